@@ -1,0 +1,136 @@
+package column
+
+import "slices"
+
+// smallDictBytes is the size up to which copying a whole dictionary once beats
+// copying the bytes of each row.
+const smallDictBytes = 2048
+
+func gather[T any, I int32 | int64](dst, src []T, rows []I) {
+	dst = dst[:len(rows)]
+	for i, r := range rows {
+		dst[i] = src[r]
+	}
+}
+
+// Gather makes v the given rows of src. It shares src's bytes and dictionary, so
+// it is valid only as long as src is.
+func (v *Vector) Gather(src *Vector, rows []int32) {
+	v.resetLike(src, len(rows))
+	gather(v.Words, src.Words, rows)
+	if src.Nulls != nil {
+		gather(v.EnsureNulls(), src.Nulls, rows)
+	}
+}
+
+// GatherOrNull is Gather with a null for each negative row number.
+func (v *Vector) GatherOrNull(src *Vector, rows []int32) {
+	v.resetLike(src, len(rows))
+	v.Const = false
+	nulls := v.EnsureNulls()
+	for i, r := range rows {
+		if r < 0 {
+			v.Words[i], nulls[i] = 0, true
+		} else {
+			v.Words[i], nulls[i] = src.Words[r], src.IsNull(int(r))
+		}
+	}
+}
+
+// Append copies all rows of src to the end of v, which is flat and stays so.
+func (v *Vector) Append(src *Vector) {
+	at := v.extend(src, src.Len())
+	copy(v.Words[at:], src.Words)
+	if src.Nulls != nil {
+		copy(v.EnsureNulls()[at:], src.Nulls)
+	}
+	v.adopt(src, v.Words[at:])
+}
+
+// AppendRows is Append for the given rows of src.
+func (v *Vector) AppendRows(src *Vector, rows []int32) {
+	at := v.extend(src, len(rows))
+	gather(v.Words[at:], src.Words, rows)
+	if src.Nulls != nil {
+		gather(v.EnsureNulls()[at:], src.Nulls, rows)
+	}
+	v.adopt(src, v.Words[at:])
+}
+
+// values returns the vector that gives v's words their meaning.
+func (v *Vector) values() *Vector {
+	if v.Dict != nil {
+		return v.Dict
+	}
+	return v
+}
+
+// extend adds n unset rows to v, in a form that can hold src's values, and
+// returns the number of the first.
+func (v *Vector) extend(src *Vector, n int) int {
+	at, from := v.Len(), src.values()
+	if v.Type.Kind == Numeric && !v.Type.Array && !v.Type.InWords() {
+		if at == 0 {
+			v.Spans, v.Scale = from.Spans, from.Scale
+		} else if n > 0 && (from.Spans || from.Scale != v.Scale) {
+			v.SpanNumerics()
+		}
+	}
+	if at+n > cap(v.Words) { // append grows large slices by a quarter, which copies too often
+		v.Words = append(make([]int64, 0, max(at+n, 2*at)), v.Words...)
+	}
+	v.Words, v.Const = v.Words[:at+n], false
+	if v.Nulls != nil {
+		v.Nulls = append(v.Nulls, make([]bool, n)...)
+	}
+	return at
+}
+
+// adopt rewrites words that were copied from src so that they stand in v alone.
+func (v *Vector) adopt(src *Vector, words []int64) {
+	from := src.values()
+	if src.Dict != nil {
+		gather(words, from.Words, words)
+	}
+	switch {
+	case !v.Spans:
+	case !from.Spans:
+		v.spanScaled(words, from.Scale)
+	case src.Dict != nil && (from == v.copiedDict || len(from.Data) <= min(smallDictBytes, 16*len(words))):
+		if from != v.copiedDict {
+			v.copiedDict, v.copiedAt = from, len(v.Data)
+			v.Data = append(v.Data, from.Data...)
+		}
+		shift := Span(v.copiedAt, 0)
+		for i := range words {
+			words[i] += shift
+		}
+	default:
+		v.copySpans(words, from.Data)
+	}
+}
+
+// copySpans copies the bytes of spans in data to v, and points the spans there.
+func (v *Vector) copySpans(spans []int64, data []byte) {
+	const stride = 16 // short values move as one fixed block, which saves a call
+	total := stride
+	for _, s := range spans {
+		total += SpanLength(s)
+	}
+	at := len(v.Data)
+	if at+total > cap(v.Data) {
+		v.Data = slices.Grow(v.Data, max(total, at))
+	}
+	dst := v.Data[:at+total]
+	for i, s := range spans {
+		offset, length := SpanOffset(s), SpanLength(s)
+		if length <= stride && offset+stride <= len(data) {
+			*(*[stride]byte)(dst[at:]) = [stride]byte(data[offset:])
+		} else {
+			copy(dst[at:], data[offset:offset+length])
+		}
+		spans[i] = Span(at, length)
+		at += length
+	}
+	v.Data = dst[:at]
+}

@@ -1,0 +1,159 @@
+// Package column holds values: their types, the vectors and batches that carry
+// them, their keys, and their text and binary forms.
+//
+// Every value is one 64-bit word. The word is the value itself, or a span of a
+// byte buffer. Code that only moves, stores, hashes or orders rows therefore has
+// two cases, however many types there are.
+package column
+
+import "fmt"
+
+// Kind is a type without its modifiers. Kinds are stored: add new ones at the end.
+type Kind uint8
+
+// The comments give each kind's form in a vector.
+const (
+	Unknown   Kind = iota // an untyped literal: a span of UTF-8
+	Bool                  // 0 or 1
+	Int2                  // the integer
+	Int4                  // the integer
+	Int8                  // the integer
+	Float4                // the bits of a float64 that a float32 holds exactly
+	Float8                // the bits of a float64
+	Numeric               // a scaled integer, or a span: see Vector.Scale
+	Text                  // a span of UTF-8
+	Varchar               // a span of UTF-8
+	Char                  // a span of UTF-8, with its padding
+	Date                  // days since 2000-01-01; the ends of int32 are the infinities
+	Timestamp             // microseconds since 2000-01-01; the ends of int64 are the infinities
+	Interval              // a span of 16 bytes
+)
+
+// MaxWordDigits is the greatest precision at which a numeric always fits a word.
+const MaxWordDigits = 18
+
+// Type is a SQL type.
+type Type struct {
+	Kind Kind
+	// Array makes this a one-dimensional array of the kind, held as a span.
+	Array bool
+	// Scale is a declared numeric's scale.
+	Scale int16
+	// Length is a character type's length or a numeric's precision; 0 means
+	// undeclared. For a timestamp or interval it is the precision plus one.
+	Length int32
+}
+
+var kinds = [...]struct {
+	name          string
+	oid, arrayOID uint32
+	size          int16
+}{
+	Unknown:   {"unknown", 705, 0, -2},
+	Bool:      {"boolean", 16, 1000, 1},
+	Int2:      {"smallint", 21, 1005, 2},
+	Int4:      {"integer", 23, 1007, 4},
+	Int8:      {"bigint", 20, 1016, 8},
+	Float4:    {"real", 700, 1021, 4},
+	Float8:    {"double precision", 701, 1022, 8},
+	Numeric:   {"numeric", 1700, 1231, -1},
+	Text:      {"text", 25, 1009, -1},
+	Varchar:   {"character varying", 1043, 1015, -1},
+	Char:      {"character", 1042, 1014, -1},
+	Date:      {"date", 1082, 1182, 4},
+	Timestamp: {"timestamp without time zone", 1114, 1115, 8},
+	Interval:  {"interval", 1186, 1187, 16},
+}
+
+// Type returns the kind's type without modifiers.
+func (k Kind) Type() Type { return Type{Kind: k} }
+
+func (k Kind) String() string { return kinds[k].name }
+
+// IsInteger reports whether k is smallint, integer or bigint.
+func (k Kind) IsInteger() bool { return k == Int2 || k == Int4 || k == Int8 }
+
+// IsFloat reports whether k is real or double precision.
+func (k Kind) IsFloat() bool { return k == Float4 || k == Float8 }
+
+// IsString reports whether k is one of the character types.
+func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Char }
+
+// Bare returns t without its modifiers.
+func (t Type) Bare() Type { return Type{Kind: t.Kind, Array: t.Array} }
+
+// InWords reports whether every value of t is a word and never a span.
+func (t Type) InWords() bool {
+	switch {
+	case t.Array, t.Kind.IsString(), t.Kind == Unknown, t.Kind == Interval:
+		return false
+	case t.Kind == Numeric:
+		return t.Length > 0 && t.Length <= MaxWordDigits && t.Scale >= 0
+	}
+	return true
+}
+
+// IsOrdinal reports whether values of t are words that compare as integers do.
+func (t Type) IsOrdinal() bool { return t.InWords() && !t.Kind.IsFloat() }
+
+// OID returns PostgreSQL's identifier of the type.
+func (t Type) OID() uint32 {
+	if t.Array {
+		return kinds[t.Kind].arrayOID
+	}
+	return kinds[t.Kind].oid
+}
+
+// TypeOf returns the type that has the OID.
+func TypeOf(oid uint32) (Type, bool) {
+	for k, info := range kinds {
+		if oid != 0 && (info.oid == oid || info.arrayOID == oid) {
+			return Type{Kind: Kind(k), Array: info.arrayOID == oid}, true
+		}
+	}
+	return Type{}, false
+}
+
+// Size returns pg_type.typlen.
+func (t Type) Size() int16 {
+	if t.Array {
+		return -1
+	}
+	return kinds[t.Kind].size
+}
+
+// Modifier returns pg_attribute.atttypmod.
+func (t Type) Modifier() int32 {
+	const header, allIntervalFields = 4, 0x7fff << 16
+	switch {
+	case t.Length == 0:
+		return -1
+	case t.Kind == Numeric:
+		return (t.Length<<16 | int32(t.Scale)&0x7ff) + header
+	case t.Kind == Timestamp:
+		return t.Length - 1
+	case t.Kind == Interval:
+		return allIntervalFields | (t.Length - 1)
+	}
+	return t.Length + header
+}
+
+// String spells the type as format_type does.
+func (t Type) String() string {
+	name := t.Kind.String()
+	switch {
+	case t.Length == 0:
+	case t.Kind == Numeric:
+		name = fmt.Sprintf("numeric(%d,%d)", t.Length, t.Scale)
+	case t.Kind == Timestamp:
+		name = fmt.Sprintf("timestamp(%d) without time zone", t.Length-1)
+	case t.Kind == Interval:
+		name = fmt.Sprintf("interval(%d)", t.Length-1)
+	default:
+		name = fmt.Sprintf("%s(%d)", name, t.Length)
+	}
+	if t.Array {
+		name += "[]"
+	}
+	return name
+}

@@ -1,0 +1,272 @@
+package physical
+
+import (
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Spec says what a stage does. It is a pointer to one of the structs in this file.
+type Spec interface {
+	// Kind returns DataStage's name for the stage.
+	Kind() string
+}
+
+// Scan reads a table: Columns[i] is the table's column at Positions[i].
+//
+// A sequential scan reads the table in stored order. A parallel one cuts it by
+// Ranges, or into Buckets (no more than are stored), or else into runs of rows
+// that follow each other in stored order.
+type Scan struct {
+	Table     catalog.ID
+	Columns   []plan.ColumnID
+	Positions []int
+	// Conditions must all be true. Those that can fail are tried last, in this order.
+	Conditions []*plan.Expr
+	KeyFilters []KeyFilter
+	Ranges     RangeMap
+	Buckets    int
+}
+
+// KeyFilter lets a scan drop rows whose ordinal Column is null or is not among a
+// join's right keys. It may keep rows that it could drop, so the join still checks.
+//
+// For a Lookup the scan waits until the reference is built, so it must not feed
+// that reference, even through other filters. For a Join or Merge the filter is
+// made for each piece, and applies only if the scan is combined with that stage.
+type KeyFilter struct {
+	Column plan.ColumnID
+	// Stage, Match and Key name the keys: RightKeys[Key] of the stage's Matches[Match].
+	Stage      StageID
+	Match, Key int
+}
+
+// Values gives rows of expressions that read no columns. It is sequential.
+type Values struct {
+	Columns []plan.ColumnID
+	Rows    [][]*plan.Expr
+}
+
+// Generate gives a set-returning function's rows, in pieces that follow each other.
+// With an input it is lateral: Args read the input's columns, and each input row
+// is repeated for each of its results.
+type Generate struct {
+	Func   *function.Generator
+	Args   []*plan.Expr
+	Column plan.ColumnID
+}
+
+// Import reads the job's file. Each block of records is a piece, in file order. How
+// many there are is not known beforehand, so it cannot feed a Funnel or be matched.
+type Import struct{ Columns []plan.ColumnID }
+
+// Filter keeps the rows for which every condition is true, trying them in order.
+type Filter struct{ Conditions []*plan.Expr }
+
+// Transformer adds columns. A definition may read those before it.
+type Transformer struct{ Definitions []plan.Definition }
+
+// Modify is a Transformer that only renames, casts, fills nulls or adds constants (R20).
+type Modify struct{ Definitions []plan.Definition }
+
+// Copy sends every row to each link that it feeds.
+type Copy struct{}
+
+// Switch is a Copy that sends a row only to the links whose case it meets (R20).
+type Switch struct {
+	// Cases has an entry for each link, in the order of the consuming stages and
+	// their inputs.
+	Cases []*plan.Expr
+}
+
+// Buffer accepts its input at any pace, so that a fork that rejoins cannot
+// deadlock. Compose inserts it.
+type Buffer struct{}
+
+// Match joins the rows so far, on the left, with one more input, on the right.
+// The right rows are held in memory and the left ones stream past.
+type Match struct {
+	Kind plan.JoinKind
+	// LeftKeys[i] equals RightKeys[i]. Their types have the same keys: see column.SameKeys.
+	LeftKeys, RightKeys []plan.ColumnID
+	// NullsMatch, if set, says for each key that null equals null.
+	NullsMatch []bool
+	// Conditions must also be true of a pair.
+	Conditions []*plan.Expr
+	// Range, in a match without keys, narrows the pairs that Conditions are tried on.
+	Range *RangeMatch
+
+	// Mark and Test are as in plan.Join. NullAware says instead that the test is the
+	// last key's equality; the pieces must then not depend on that key.
+	Mark      plan.ColumnID
+	Test      *plan.Expr
+	NullAware bool
+
+	// Output lists the columns that are needed after this match.
+	Output []plan.ColumnID
+}
+
+// RangeMatch says that only right rows with Low <= Value <= High can match. Value
+// is a left column. One of the bounds may be 0. All are ordinal, with the same keys.
+type RangeMatch struct{ Value, Low, High plan.ColumnID }
+
+// LookupCreate gathers a Lookup's reference and indexes it. It feeds an Entire link.
+type LookupCreate struct{}
+
+// Lookup matches its primary input with references that are each held whole (R12).
+// Matches[i] is for Inputs[i+1], and the last one's Output is the stage's.
+//
+// Left rows keep their order. A kind that gives right rows on their own gives them
+// at the end, as one more piece, and may be only the last of the matches.
+type Lookup struct{ Matches []Match }
+
+// SparseLookup is a Lookup that reads, for each batch, only those rows of a table
+// that have the batch's keys (R13). The first right key is the table's first sort
+// key and is ordinal. The kind gives no right rows on their own.
+type SparseLookup struct {
+	Reference Scan
+	Match     Match
+}
+
+// Join matches co-partitioned inputs piece by piece, through a hash table (R15).
+// Its inputs and order are as a Lookup's, but right rows on their own come at the
+// end of their piece, in the order that they came in.
+type Join struct{ Matches []Match }
+
+// Merge is a Join whose inputs are all ascending on the first key within each
+// piece, so that it needs no hash table (R16).
+type Merge struct{ Matches []Match }
+
+// Aggregator groups the rows of each piece. Without keys it gives a row even for
+// no input, and is sequential or Partial.
+type Aggregator struct {
+	Keys    []plan.ColumnID
+	Calls   []plan.AggregateCall
+	Carried []plan.ColumnID
+	// Sorted says that rows with equal keys are adjacent. Groups then keep their order.
+	Sorted bool
+	// Partial says that a later Aggregator combines the results. A group may then be
+	// given many times, and all that a player gives is one piece.
+	Partial bool
+}
+
+// Sort orders each piece. It is stable.
+type Sort struct {
+	Order []plan.SortKey
+	// Presorted is how many leading keys are in order already (R19).
+	Presorted int
+	// Unique, if not 0, keeps the first row for each value of that many leading keys.
+	Unique int
+	// Top, if not 0, keeps only that many rows.
+	Top int64
+	// Whole sorts all of a player's pieces together, into one piece.
+	Whole bool
+}
+
+// RemoveDuplicates skips Offset and keeps Count (or plan.NoLimit) rows of each run
+// of equal keys. With Last it keeps only the last row of each run.
+type RemoveDuplicates struct {
+	Keys          []plan.ColumnID
+	Offset, Count int64
+	Last          bool
+}
+
+// Head skips Offset rows and keeps Count (or plan.NoLimit). Each player counts for itself.
+type Head struct{ Offset, Count int64 }
+
+// FunnelMode says what order a Funnel's rows are promised to have.
+type FunnelMode uint8
+
+// A sequential Funnel in sort mode merges its inputs, which are each in Order.
+const (
+	Continuous FunnelMode = iota
+	Sequence
+	SortFunnel
+)
+
+// Funnel gives the pieces of its first input, then those of the next, and so on.
+// Output[i] is Sources[b][i] of input b.
+type Funnel struct {
+	Mode    FunnelMode
+	Sources [][]plan.ColumnID
+	Order   []plan.SortKey
+}
+
+// Export hands the result to the client. It is sequential. Columns may repeat.
+type Export struct{ Columns []plan.ColumnID }
+
+// Write adds rows to a table. Columns has an entry for each of the table's.
+type Write struct {
+	Table   catalog.ID
+	Columns []plan.ColumnID
+	// Arrives is the layout that the rows have already (R11). Under Hash and
+	// Modulus a piece is a bucket. Under Ranges with an Order, the pieces follow each
+	// other in that order.
+	Arrives catalog.Layout
+}
+
+// Kind implements Spec.
+func (*Scan) Kind() string { return "Data Set" }
+
+// Kind implements Spec.
+func (*Values) Kind() string { return "Row Generator" }
+
+// Kind implements Spec.
+func (*Generate) Kind() string { return "Row Generator" }
+
+// Kind implements Spec.
+func (*Import) Kind() string { return "Sequential File" }
+
+// Kind implements Spec.
+func (*Filter) Kind() string { return "Filter" }
+
+// Kind implements Spec.
+func (*Transformer) Kind() string { return "Transformer" }
+
+// Kind implements Spec.
+func (*Modify) Kind() string { return "Modify" }
+
+// Kind implements Spec.
+func (*Copy) Kind() string { return "Copy" }
+
+// Kind implements Spec.
+func (*Switch) Kind() string { return "Switch" }
+
+// Kind implements Spec.
+func (*Buffer) Kind() string { return "Buffer" }
+
+// Kind implements Spec.
+func (*LookupCreate) Kind() string { return "Lookup" }
+
+// Kind implements Spec.
+func (*Lookup) Kind() string { return "Lookup" }
+
+// Kind implements Spec.
+func (*SparseLookup) Kind() string { return "Sparse Lookup" }
+
+// Kind implements Spec.
+func (*Join) Kind() string { return "Join" }
+
+// Kind implements Spec.
+func (*Merge) Kind() string { return "Merge" }
+
+// Kind implements Spec.
+func (*Aggregator) Kind() string { return "Aggregator" }
+
+// Kind implements Spec.
+func (*Sort) Kind() string { return "Sort" }
+
+// Kind implements Spec.
+func (*RemoveDuplicates) Kind() string { return "Remove Duplicates" }
+
+// Kind implements Spec.
+func (*Head) Kind() string { return "Head" }
+
+// Kind implements Spec.
+func (*Funnel) Kind() string { return "Funnel" }
+
+// Kind implements Spec.
+func (*Export) Kind() string { return "Sequential File" }
+
+// Kind implements Spec.
+func (*Write) Kind() string { return "Data Set" }

@@ -1,0 +1,148 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
+)
+
+// Op is the form of an expression.
+type Op uint8
+
+// All that SQL can write comes down to these.
+const (
+	Const       Op = iota // Value
+	Ref                   // Column, which may be an enclosing query's
+	Call                  // Func(Args...): operators and casts too
+	And                   // two or more Args
+	Or                    // two or more Args
+	Not                   // one of Args
+	IsNull                // one of Args
+	NotDistinct           // two Args that "=" takes as they are
+	In                    // Args[0] IN (Args[1:]...), all constants that "=" takes with it as they are
+	Case                  // when, then, ..., else; only the branch taken is computed
+	Coalesce              // computed from the left, as far as needed
+	SubqueryOp            // Subquery; none is left once the plan is unnested
+)
+
+// Expr is a typed scalar expression. It never changes once built, so it may be shared.
+// The branches of Case and Coalesce have the expression's kind, and also its
+// modifiers if it has any.
+type Expr struct {
+	Op       Op
+	Type     column.Type
+	Column   ColumnID         `json:",omitzero"`
+	Value    column.Value     `json:",omitzero"`
+	Func     *function.Scalar `json:",omitzero"`
+	Args     []*Expr          `json:",omitzero"`
+	Subquery *Subquery        `json:"-"`
+}
+
+// SubqueryKind says what an expression asks of a subquery.
+type SubqueryKind uint8
+
+// x op ALL (q) is written NOT (NOT (x op c) for ANY row of q).
+const (
+	ScalarSubquery SubqueryKind = iota // Column of the only row, or null
+	ExistsSubquery                     // whether there is a row
+	AnySubquery                        // the OR of Test over all rows, in three-valued logic
+)
+
+// Subquery is a query inside an expression. It may read enclosing queries' columns.
+type Subquery struct {
+	Kind   SubqueryKind
+	Root   Node
+	Column ColumnID
+	Test   *Expr
+}
+
+// Constant returns a constant expression.
+func Constant(t column.Type, v column.Value) *Expr { return &Expr{Op: Const, Type: t, Value: v} }
+
+// Boolean returns the constant true or false.
+func Boolean(b bool) *Expr { return Constant(column.Bool.Type(), column.BoolValue(b)) }
+
+// Predicate returns a boolean expression of a form other than Call.
+func Predicate(op Op, args ...*Expr) *Expr {
+	return &Expr{Op: op, Type: column.Bool.Type(), Args: args}
+}
+
+// Apply returns a call of f that has f's result type.
+func Apply(f *function.Scalar, args ...*Expr) *Expr {
+	return &Expr{Op: Call, Type: f.Result, Func: f, Args: args}
+}
+
+// Comparison returns which comparison e is, or 0.
+func (e *Expr) Comparison() function.Comparison {
+	if e.Op != Call {
+		return 0
+	}
+	return e.Func.Comparison
+}
+
+// Contains reports whether test holds for e or a part of it. It does not enter subqueries.
+func (e *Expr) Contains(test func(*Expr) bool) bool {
+	return test(e) || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Contains(test) })
+}
+
+// Reads returns the columns that the expressions read, outside subqueries.
+func Reads(exprs ...*Expr) ColumnSet {
+	var s ColumnSet
+	for _, e := range exprs {
+		e.Contains(func(part *Expr) bool {
+			if part.Op == Ref {
+				s.Add(part.Column)
+			}
+			return false
+		})
+	}
+	return s
+}
+
+// Volatile reports whether computing e twice may give two values.
+func (e *Expr) Volatile() bool {
+	return e.Contains(func(part *Expr) bool { return part.Op == Call && part.Func.Volatile })
+}
+
+// CanFail reports whether some row could make e raise an error.
+func (e *Expr) CanFail() bool {
+	return e.Contains(func(part *Expr) bool {
+		return part.Op == SubqueryOp || part.Op == Call && !part.Func.NeverFails
+	})
+}
+
+// Equal reports whether two expressions are written the same.
+func (e *Expr) Equal(o *Expr) bool {
+	return e == o || e.Op == o.Op && e.Type == o.Type && e.Column == o.Column && e.Value == o.Value &&
+		e.Func == o.Func && e.Subquery == o.Subquery && slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
+}
+
+// Rewrite applies f to each part of e from the leaves up, and copies only what
+// changes. It does not enter subqueries.
+func (e *Expr) Rewrite(f func(*Expr) *Expr) *Expr {
+	result := e
+	for i, arg := range e.Args {
+		if changed := arg.Rewrite(f); changed != arg {
+			if result == e {
+				clone := *e
+				clone.Args = slices.Clone(e.Args)
+				result = &clone
+			}
+			result.Args[i] = changed
+		}
+	}
+	return f(result)
+}
+
+// Conjuncts splits e at its ANDs.
+func Conjuncts(e *Expr) []*Expr {
+	if e.Op != And {
+		return []*Expr{e}
+	}
+	var all []*Expr
+	for _, arg := range e.Args {
+		all = append(all, Conjuncts(arg)...)
+	}
+	return all
+}

@@ -1,0 +1,55 @@
+package plan
+
+import "fmt"
+
+// Output returns the columns that a node gives.
+func Output(node Node) ColumnSet {
+	switch n := node.(type) {
+	case *Scan:
+		return SetOf(n.Columns...)
+	case *Values:
+		return SetOf(n.Columns...)
+	case *Generate:
+		return SetOf(n.Column)
+	case *Import:
+		return SetOf(n.Columns...)
+	case *CTERef:
+		return SetOf(n.Columns...)
+	case *Union:
+		return SetOf(n.Columns...)
+	case *Filter:
+		return Output(n.Input)
+	case *Limit:
+		return Output(n.Input)
+	case *Project:
+		s := Output(n.Input)
+		for _, d := range n.Definitions {
+			s.Add(d.Column)
+		}
+		return s
+	case *Aggregate:
+		s := SetOf(n.Keys...)
+		s.Add(n.Carried...)
+		for _, c := range n.Calls {
+			s.Add(c.Column)
+		}
+		return s
+	case *Join:
+		return n.Kind.Output(Output(n.Left), Output(n.Right), n.Mark)
+	}
+	panic(fmt.Sprintf("unknown node %T", node))
+}
+
+// Output returns the columns that a join of this kind gives.
+func (k JoinKind) Output(left, right ColumnSet, mark ColumnID) ColumnSet {
+	switch k {
+	case SemiJoin, AntiJoin:
+		return left
+	case RightSemiJoin, RightAntiJoin:
+		return right
+	case MarkJoin:
+		return left.Union(SetOf(mark))
+	default:
+		return left.Union(right)
+	}
+}

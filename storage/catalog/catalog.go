@@ -1,0 +1,96 @@
+// Package catalog describes schemas, tables and views as plain data. A value that
+// a transaction hands out belongs to its snapshot and never changes.
+package catalog
+
+import "github.com/tutti-sql/tutti/column"
+
+// ID identifies a schema, table or view for as long as the store lives.
+type ID uint32
+
+// Name is a relation's full name.
+type Name struct{ Schema, Name string }
+
+// Column is a table's column.
+type Column struct {
+	Name    string
+	Type    column.Type
+	NotNull bool
+	// Default is the SQL text of the default expression, if there is one.
+	Default string
+}
+
+// Table is a Data Set: its definition, and what is known of its rows.
+// Columns are named by position.
+type Table struct {
+	ID ID
+	Name
+	Columns []Column
+	// PrimaryKey is enforced. KeyName is its constraint's name.
+	PrimaryKey []int
+	KeyName    string
+	// Declared is the layout that the user asked for, and that every write keeps.
+	// Its order is the primary key unless the user chose another.
+	Declared Layout
+
+	Contents Contents
+}
+
+// Method is a way to divide a table's rows into partitions.
+type Method uint8
+
+// The methods. Methods are stored: add new ones at the end.
+const (
+	// Ranges cuts the rows wherever a job likes: at values of the first sort key
+	// if there is one. It is the default, and suits any number of nodes.
+	Ranges Method = iota
+	// Hash puts a row in the bucket that column.Bucket gives for the hash of its keys.
+	Hash
+	// Modulus puts a row in the bucket that column.Modulus gives for its one integer key.
+	Modulus
+)
+
+// Layout is how rows are partitioned and ordered.
+type Layout struct {
+	Method Method
+	// Keys and Buckets, a power of two, are set for Hash and Modulus.
+	Keys    []int
+	Buckets int
+	// Order is the order of each segment.
+	Order []column.SortKey
+}
+
+// Contents is what storage knows of a table's rows. All but the estimates in
+// Stats is exact, so the optimizer may rely on it.
+type Contents struct {
+	Rows, Bytes int64
+	Segments    int
+	// Layout is the one that the rows have: the declared one, or else one that
+	// the writes happened to keep.
+	Layout Layout
+	// Sorted says that segments do not overlap, so that a scan gives each piece in
+	// Layout.Order. Under Ranges the pieces then follow each other in that order too.
+	Sorted bool
+	// Stats has an entry for each column.
+	Stats []Stats
+}
+
+// Stats describes one column's values.
+type Stats struct {
+	Nulls int64
+	// Min and Max are set for an ordinal type that has a value other than null.
+	Min, Max int64
+	// Distinct estimates the number of different values, and Width their mean bytes.
+	Distinct, Width float64
+}
+
+// View is a stored query.
+type View struct {
+	ID ID
+	Name
+	// Query is a SELECT whose relations all have full names.
+	Query string
+	// Columns are the names and types that the view gives its query's columns.
+	Columns []Column
+	// Reads lists the tables and views that Query names.
+	Reads []ID
+}
