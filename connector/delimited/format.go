@@ -1,0 +1,33 @@
+// Package delimited reads and writes COPY's csv and text formats, with
+// PostgreSQL's meaning. It is the Sequential File stage: several players read
+// one stream at once, each converting its own blocks (R9).
+package delimited
+
+// Header says what the first line is.
+type Header uint8
+
+// The values of COPY's HEADER option.
+const (
+	NoHeader    Header = iota // the first line is a row
+	WithHeader                // it is skipped when reading, and holds the names when writing
+	MatchHeader               // it must hold the columns' names; for reading only
+)
+
+// Format is COPY's options, with the defaults filled in: start from TextFormat or CSVFormat.
+type Format struct {
+	CSV bool
+	// Quote and Escape matter in CSV only. Escape defaults to Quote.
+	Delimiter, Quote, Escape byte
+	Null                     string
+	Header                   Header
+	// Each of these is nil, or has a flag for each column that is copied.
+	ForceNotNull, ForceNull, ForceQuote []bool
+}
+
+// TextFormat returns the text format's defaults.
+func TextFormat() Format { return Format{Delimiter: '\t', Null: `\N`} }
+
+// CSVFormat returns the csv format's defaults.
+func CSVFormat() Format { return Format{CSV: true, Delimiter: ',', Quote: '"', Escape: '"'} }
+
+func flagged(flags []bool, i int) bool { return i < len(flags) && flags[i] }
