@@ -1,0 +1,51 @@
+package optimizer
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Options is what a session tells the optimizer. No option changes an answer.
+type Options struct {
+	// Nodes names the nodes that a job may use. Without any, it has one.
+	Nodes []string
+	// DisableCombination gives every stage players of its own.
+	DisableCombination bool
+	// ForceParallel runs all that can be parallel on every node, however small it is.
+	ForceParallel bool
+	// ForceJoin and ForceAggregator are honoured wherever that kind of stage is legal.
+	ForceJoin       JoinMethod
+	ForceAggregator AggregatorMethod
+	// Memory is the most bytes that a Lookup's reference may take; 0 means no limit.
+	Memory int64
+	// Sample, if set, returns some thousands of a table's rows, with all its columns.
+	Sample func(catalog.ID) (*column.Batch, error)
+}
+
+// JoinMethod is a kind of stage that joins.
+type JoinMethod uint8
+
+// AnyJoin leaves the choice to the optimizer.
+const (
+	AnyJoin JoinMethod = iota
+	UseLookup
+	UseSparseLookup
+	UseJoin
+	UseMerge
+)
+
+// JoinMethods has each JoinMethod's name as a setting spells it, in order.
+var JoinMethods = []string{"any", "lookup", "sparse", "join", "merge"}
+
+// AggregatorMethod is a way to find groups.
+type AggregatorMethod uint8
+
+// AnyAggregator leaves the choice to the optimizer.
+const (
+	AnyAggregator AggregatorMethod = iota
+	HashAggregator
+	SortAggregator
+)
+
+// AggregatorMethods has each AggregatorMethod's name as a setting spells it, in order.
+var AggregatorMethods = []string{"any", "hash", "sort"}
