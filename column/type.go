@@ -157,3 +157,12 @@ func (t Type) String() string {
 	}
 	return name
 }
+
+// Kinds returns every kind but Unknown.
+func Kinds() []Kind {
+	all := make([]Kind, len(kinds)-1)
+	for i := range all {
+		all[i] = Kind(i + 1)
+	}
+	return all
+}

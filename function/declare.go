@@ -1,0 +1,90 @@
+package function
+
+import "github.com/tutti-sql/tutti/column"
+
+// A file declares its overloads in one function, which families lists:
+//
+//	func declareCase(t *table) {
+//		t.scalar("upper", takes(tText), tText, upper, "Converts to upper case.").neverFails()
+//		t.scalar("concat", takes(Any), tText, concat, "Joins text forms.").variadic().seesNulls()
+//		t.cast(tChar, tText, Implicit, trimPadding).neverFails()
+//		for _, element := range everyType() {
+//			t.scalar("cardinality", takes(arrayOf(element)), tInt4, cardinality, "Counts the elements.")
+//		}
+//	}
+
+// Any is the type of a parameter that takes an argument of any type as it is.
+var Any = column.Unknown.Type()
+
+var (
+	tBool      = column.Bool.Type()
+	tInt2      = column.Int2.Type()
+	tInt4      = column.Int4.Type()
+	tInt8      = column.Int8.Type()
+	tFloat4    = column.Float4.Type()
+	tFloat8    = column.Float8.Type()
+	tNumeric   = column.Numeric.Type()
+	tText      = column.Text.Type()
+	tVarchar   = column.Varchar.Type()
+	tChar      = column.Char.Type()
+	tDate      = column.Date.Type()
+	tTimestamp = column.Timestamp.Type()
+	tInterval  = column.Interval.Type()
+
+	integerTypes = takes(tInt2, tInt4, tInt8)
+	floatTypes   = takes(tFloat4, tFloat8)
+)
+
+func takes(types ...column.Type) []column.Type { return types }
+
+func arrayOf(element column.Type) column.Type {
+	element.Array = true
+	return element
+}
+
+// everyType returns the type of each kind, for declaring a polymorphic function.
+func everyType() []column.Type {
+	var types []column.Type
+	for _, k := range column.Kinds() {
+		types = append(types, k.Type())
+	}
+	return types
+}
+
+// scalar declares a function, or an operator if the name is a symbol.
+func (t *table) scalar(name string, args []column.Type, result column.Type, kernel Kernel, doc string) *Scalar {
+	return t.scalars.add(name, &Scalar{Name: name, Args: args, Result: result, Kernel: kernel, Doc: doc})
+}
+
+// cast declares a cast for a context and those after it. Declaring the pair again
+// for a later context replaces it there. A cast from a type to itself applies modifiers.
+func (t *table) cast(from, to column.Type, context CastContext, kernel Kernel) *Scalar {
+	s, pair := t.scalar("", takes(from), to, kernel, ""), castPair{from, to}
+	if t.casts[pair] == nil {
+		t.casts[pair] = new([Explicit + 1]*Scalar)
+	}
+	slots := t.casts[pair]
+	replaced := slots[context]
+	for c := context; c <= Explicit && slots[c] == replaced; c++ {
+		slots[c] = s
+	}
+	return s
+}
+
+// aggregate declares an aggregate function.
+func (t *table) aggregate(name string, args []column.Type, result column.Type, newAccumulator func([]column.Type, column.Type) Accumulator, doc string) *Aggregate {
+	return t.aggregates.add(name, &Aggregate{Name: name, Args: args, Result: result, New: newAccumulator, Doc: doc})
+}
+
+// generator declares a set-returning function.
+func (t *table) generator(name string, args []column.Type, result column.Type, open func([]column.Value) (Sequence, error), doc string) *Generator {
+	return t.generators.add(name, &Generator{Name: name, Args: args, Result: result, Open: open, Doc: doc})
+}
+
+func (s *Scalar) neverFails() *Scalar { s.NeverFails = true; return s }
+func (s *Scalar) seesNulls() *Scalar  { s.SeesNulls = true; return s }
+func (s *Scalar) variadic() *Scalar   { s.Variadic = true; return s }
+func (s *Scalar) volatile() *Scalar   { s.Volatile = true; return s }
+
+// stateful gives a function that was declared with a nil kernel one for each goroutine.
+func (s *Scalar) stateful(newKernel func() Kernel) *Scalar { s.NewKernel = newKernel; return s }

@@ -1,0 +1,71 @@
+package function
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// families lists the functions that declare overloads: see declare.go.
+func families() []func(*table) {
+	return []func(*table){
+		// Booleans and numbers.
+
+		// Strings, dates, times and arrays.
+	}
+}
+
+// table indexes the overloads. It never changes once built.
+type table struct {
+	scalars    index[*Scalar]
+	aggregates index[*Aggregate]
+	generators index[*Generator]
+	casts      map[castPair]*[Explicit + 1]*Scalar
+}
+
+type castPair struct{ from, to column.Type }
+
+var (
+	built     table
+	buildOnce sync.Once
+)
+
+func builtins() *table {
+	buildOnce.Do(func() {
+		built.casts = map[castPair]*[Explicit + 1]*Scalar{}
+		for _, declare := range families() {
+			declare(&built)
+		}
+	})
+	return &built
+}
+
+// index holds overloads in the order of their declaration, and by name.
+type index[T overload] struct {
+	all    []T
+	byName map[string][]T
+}
+
+func (x *index[T]) add(name string, o T) T {
+	if x.byName == nil {
+		x.byName = map[string][]T{}
+	}
+	x.all, x.byName[name] = append(x.all, o), append(x.byName[name], o)
+	return o
+}
+
+// Scalars lists the operators, casts and scalar functions.
+func Scalars() []*Scalar { return slices.Clone(builtins().scalars.all) }
+
+// Aggregates lists the aggregate functions.
+func Aggregates() []*Aggregate { return slices.Clone(builtins().aggregates.all) }
+
+// Generators lists the set-returning functions.
+func Generators() []*Generator { return slices.Clone(builtins().generators.all) }
+
+// IsAggregate reports whether an aggregate function has the name.
+func IsAggregate(name string) bool { return builtins().aggregates.byName[name] != nil }
+
+// IsGenerator reports whether a set-returning function has the name.
+func IsGenerator(name string) bool { return builtins().generators.byName[name] != nil }
