@@ -1,6 +1,9 @@
 package column
 
-import "github.com/tutti-sql/tutti/column/decimal"
+import (
+	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
 
 // SetScale says that a numeric vector's words are integers scaled by 10^scale.
 func (v *Vector) SetScale(scale int16) { v.Spans, v.Scale = false, scale }
@@ -19,4 +22,58 @@ func (v *Vector) spanScaled(words []int64, scale int16) {
 		v.Data = decimal.AppendScaled(v.Data, w, scale)
 		words[i] = Span(start, len(v.Data)-start)
 	}
+}
+
+// Numeric returns row i of a flat vector of numerics, in either form, or of integers.
+func (v *Vector) Numeric(i int) decimal.Decimal {
+	if v.Spans {
+		return decimal.Decode(v.Bytes(i))
+	}
+	return decimal.FromScaled(v.Words[i], v.Scale)
+}
+
+// SetNumeric sets row i of a numeric vector that is being filled in order since its
+// Reset. The vector holds scaled words for as long as every value fits one at the
+// same scale. d must already fit the type's modifiers.
+func (v *Vector) SetNumeric(i int, d decimal.Decimal) {
+	word, fits := d.Scaled()
+	if fits && v.Spans && len(v.Data) == 0 {
+		v.SetScale(int16(d.Scale()))
+	}
+	if !v.Spans {
+		if fits && d.Scale() == int(v.Scale) {
+			v.Words[i] = word
+			return
+		}
+		v.Spans = true
+		v.spanScaled(v.Words[:i], v.Scale)
+	}
+	start := len(v.Data)
+	v.Data = d.Append(v.Data)
+	v.SetTail(i, start)
+}
+
+// Numeric returns a value of a numeric or integer type.
+func (v Value) Numeric() decimal.Decimal {
+	if v.Spans {
+		return decimal.Decode([]byte(v.Bytes))
+	}
+	return decimal.FromScaled(v.Word, v.Scale)
+}
+
+// NumericValue returns d as a value, which is a scaled word if it can be.
+func NumericValue(d decimal.Decimal) Value {
+	if word, ok := d.Scaled(); ok {
+		return Value{Word: word, Scale: int16(d.Scale())}
+	}
+	return TextValue(string(d.Append(nil)))
+}
+
+// FitNumeric converts d to the numeric type t, as an assignment does.
+func FitNumeric(d decimal.Decimal, t Type) (decimal.Decimal, error) {
+	if d.IsNaN() && t.InWords() {
+		return d, sqlerr.Unsupported("NaN in type %s", t).
+			WithHint("Declare a precision above %d, or none.", MaxWordDigits)
+	}
+	return d.Fit(int(t.Length), int(t.Scale))
 }

@@ -1,10 +1,127 @@
-// Package decimal is exact decimal arithmetic with PostgreSQL's rules.
 package decimal
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/big"
+)
+
+// A stored value is a little-endian header of 14 bits of scale and two flags, and
+// then the magnitude: one or two little-endian words, or more than 16 big-endian
+// bytes. In place of a scale, NaN and the infinities have their class. A value has
+// one encoding at each scale.
+const (
+	headerBytes  = 2
+	specialFlag  = 1 << 14
+	negativeFlag = 1 << 15
+)
 
 // AppendScaled appends the encoding of coefficient / 10^scale.
 func AppendScaled(dst []byte, coefficient int64, scale int16) []byte {
-	dst = binary.LittleEndian.AppendUint16(dst, uint16(scale))
-	return binary.LittleEndian.AppendUint64(dst, uint64(coefficient))
+	dst = binary.LittleEndian.AppendUint16(dst, uint16(scale)|uint16(coefficient>>63)&negativeFlag)
+	return binary.LittleEndian.AppendUint64(dst, magnitudeOf(coefficient))
+}
+
+// Append appends the encoding of d, which is how a span holds it.
+func (d Decimal) Append(dst []byte) []byte {
+	header := uint16(d.scale)
+	if d.class != finite {
+		header = specialFlag | uint16(d.class)
+	}
+	if d.negative {
+		header |= negativeFlag
+	}
+	dst = binary.LittleEndian.AppendUint16(dst, header)
+	if d.large != nil {
+		return append(dst, d.large.Bytes()...)
+	}
+	dst = binary.LittleEndian.AppendUint64(dst, d.small.lo)
+	if d.small.hi != 0 {
+		dst = binary.LittleEndian.AppendUint64(dst, d.small.hi)
+	}
+	return dst
+}
+
+// Decode undoes Append. An empty span is zero.
+func Decode(span []byte) Decimal {
+	if len(span) < headerBytes+8 {
+		return Decimal{}
+	}
+	header, magnitude := binary.LittleEndian.Uint16(span), span[headerBytes:]
+	d := Decimal{scale: int32(header & MaxScale), negative: header&negativeFlag != 0}
+	switch {
+	case header&specialFlag != 0:
+		d.class, d.scale = class(d.scale), 0
+	case len(magnitude) > 16:
+		d.large = new(big.Int).SetBytes(magnitude)
+	case len(magnitude) == 16:
+		d.small = uint128{binary.LittleEndian.Uint64(magnitude[8:]), binary.LittleEndian.Uint64(magnitude)}
+	default:
+		d.small.lo = binary.LittleEndian.Uint64(magnitude)
+	}
+	return d
+}
+
+// A key is a byte for the rank. For a finite value other than zero there follow
+// three bytes for the place of the first digit, and the digits from there on in
+// big-endian words of 19, without trailing words of zeros. A negative value has
+// all of that reversed, and a last byte that puts it after its longer kin.
+const (
+	keyRankBias     = 2
+	keyExponentBias = 1 << 23
+	keyNegativeEnd  = 0xff
+)
+
+// AppendScaledKey is AppendKey for coefficient / 10^scale.
+func AppendScaledKey(dst []byte, coefficient int64, scale int16) []byte {
+	if coefficient == 0 {
+		return append(dst, keyRankBias)
+	}
+	m, negative := magnitudeOf(coefficient), coefficient < 0
+	digits := wordDigits(m)
+	dst = appendKeyHead(dst, digits-int(scale), negative)
+	dst = appendKeyWord(dst, m*pow10[wordPowers-digits], negative)
+	if negative {
+		dst = append(dst, keyNegativeEnd)
+	}
+	return dst
+}
+
+// AppendKey appends bytes that are equal, and ordered, as values are by Cmp.
+func (d Decimal) AppendKey(dst []byte) []byte {
+	if coefficient, ok := d.Scaled(); ok {
+		return AppendScaledKey(dst, coefficient, int16(d.scale))
+	}
+	if d.class != finite {
+		return append(dst, byte(keyRankBias+d.rank()))
+	}
+	var buffer [smallDigits]byte
+	digits := d.appendDigits(buffer[:0])
+	dst = appendKeyHead(dst, len(digits)-d.Scale(), d.negative)
+	for digits[len(digits)-1] == '0' {
+		digits = digits[:len(digits)-1]
+	}
+	for len(digits) > 0 {
+		n := min(len(digits), wordPowers)
+		dst = appendKeyWord(dst, parseWord(digits[:n])*pow10[wordPowers-n], d.negative)
+		digits = digits[n:]
+	}
+	if d.negative {
+		dst = append(dst, keyNegativeEnd)
+	}
+	return dst
+}
+
+func appendKeyHead(dst []byte, exponent int, negative bool) []byte {
+	head := (keyRankBias+1)<<24 + keyExponentBias + exponent
+	if negative {
+		head = (keyRankBias-1)<<24 + keyExponentBias - exponent
+	}
+	return binary.BigEndian.AppendUint32(dst, uint32(head))
+}
+
+func appendKeyWord(dst []byte, digits uint64, negative bool) []byte {
+	if negative {
+		digits = pow10[wordPowers] - digits
+	}
+	return binary.BigEndian.AppendUint64(dst, digits)
 }

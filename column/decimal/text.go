@@ -1,0 +1,213 @@
+package decimal
+
+import (
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+// smallDigits is room for the digits of any 128-bit magnitude.
+const smallDigits = 40
+
+// ParseScaled is the fast path of Parse. It returns the text's value times 10^scale,
+// if the text is a plain number that needs no rounding and the result has at most
+// 18 digits.
+func ParseScaled[T string | []byte](text T, scale int16) (coefficient int64, ok bool) {
+	coefficient, own, ok := ParsePlain(text)
+	pad := int(scale) - int(own)
+	if !ok || pad < 0 || pad >= wordPowers || magnitudeOf(coefficient) >= pow10[wordPowers-1-pad] {
+		return 0, false
+	}
+	return coefficient * int64(pow10[pad]), true
+}
+
+// ParsePlain parses an optional minus and up to 18 digits with an optional point.
+func ParsePlain[T string | []byte](text T) (coefficient int64, scale int16, ok bool) {
+	negative := len(text) > 0 && text[0] == '-'
+	if negative {
+		text = text[1:]
+	}
+	digits := len(text)
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c-'0' <= 9:
+			coefficient = coefficient*10 + int64(c-'0')
+		case c == '.' && digits == len(text):
+			digits, scale = digits-1, int16(digits-1-i)
+		default:
+			return 0, 0, false
+		}
+	}
+	if negative {
+		coefficient = -coefficient
+	}
+	return coefficient, scale, digits > 0 && digits < wordPowers
+}
+
+// Parse is PostgreSQL's input function for numeric.
+func Parse(text string) (Decimal, error) {
+	if coefficient, scale, ok := ParsePlain(text); ok {
+		return FromScaled(coefficient, scale), nil
+	}
+	s := strings.ToLower(strings.Trim(text, " \t\n\r\v\f"))
+	if s == "nan" {
+		return nan, nil
+	}
+	s, negative := cutSign(s)
+	d, ok, err := parseUnsigned(s)
+	if !ok {
+		return d, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type numeric: \"%s\"", text)
+	}
+	if negative {
+		d = d.Neg()
+	}
+	return d, err
+}
+
+func cutSign(s string) (rest string, negative bool) {
+	if s != "" && (s[0] == '-' || s[0] == '+') {
+		return s[1:], s[0] == '-'
+	}
+	return s, false
+}
+
+// parseUnsigned parses lower-case text. ok is false for bad syntax.
+func parseUnsigned(s string) (d Decimal, ok bool, err error) {
+	if s == "inf" || s == "infinity" {
+		return Infinity(false), true, nil
+	}
+	if len(s) > 2 && s[0] == '0' && strings.IndexByte("xob", s[1]) >= 0 {
+		return parsePrefixed(s)
+	}
+	mantissa, exponentText, hasExponent := strings.Cut(s, "e")
+	exponentText, negativeExponent := cutSign(exponentText)
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	whole, wholeOK := plainDigits(whole)
+	fraction, fractionOK := plainDigits(fraction)
+	exponentText, exponentOK := plainDigits(exponentText)
+	if !wholeOK || !fractionOK || !exponentOK || len(whole)+len(fraction) == 0 || hasExponent && exponentText == "" {
+		return d, false, nil
+	}
+	exponent, err := strconv.Atoi("0" + exponentText)
+	if err != nil || exponent > math.MaxInt32/2 {
+		return d, true, ErrOverflow
+	}
+	if negativeExponent {
+		exponent = -exponent
+	}
+	d, err = fromDigits(whole+fraction, len(fraction)-exponent)
+	return d, true, err
+}
+
+// parsePrefixed parses an integer in base 16, 8 or 2.
+func parsePrefixed(s string) (d Decimal, ok bool, err error) {
+	if len(s) > 8*MaxIntegerDigits {
+		return d, true, ErrOverflow
+	}
+	n, ok := new(big.Int).SetString(s, 0)
+	if !ok {
+		return d, false, nil
+	}
+	d = fromBig(n, 0)
+	return d, true, d.Check()
+}
+
+// plainDigits checks a run of digits, and drops the underscores that may part them.
+func plainDigits(s string) (string, bool) {
+	for i := range len(s) {
+		if s[i]-'0' > 9 && (s[i] != '_' || i == 0 || i == len(s)-1 || s[i-1] == '_') {
+			return s, false
+		}
+	}
+	return strings.ReplaceAll(s, "_", ""), true
+}
+
+// fromDigits returns digits / 10^scale, for a scale of either sign.
+func fromDigits(digits string, scale int) (Decimal, error) {
+	digits = strings.TrimLeft(digits, "0")
+	switch {
+	case scale > MaxScale, digits != "" && len(digits)-scale > MaxIntegerDigits:
+		return nan, ErrOverflow
+	case digits == "":
+		return Decimal{scale: int32(max(scale, 0))}, nil
+	case len(digits) > 2*wordPowers:
+		n, _ := new(big.Int).SetString(digits, 10)
+		return fromBig(n, 0).shift(-scale), nil
+	}
+	cut := max(len(digits)-wordPowers, 0)
+	m, _ := uint128{lo: parseWord(digits[:cut])}.mulPow10(wordPowers)
+	m, _ = m.add(uint128{lo: parseWord(digits[cut:])})
+	return Decimal{small: m}.shift(-scale), nil
+}
+
+func parseWord[T string | []byte](digits T) (n uint64) {
+	for i := range len(digits) {
+		n = n*10 + uint64(digits[i]-'0')
+	}
+	return n
+}
+
+// AppendScaledText appends the text form of coefficient / 10^scale.
+func AppendScaledText(dst []byte, coefficient int64, scale int16) []byte {
+	if coefficient < 0 {
+		dst = append(dst, '-')
+	}
+	var buffer [wordPowers + 1]byte
+	return appendWithPoint(dst, strconv.AppendUint(buffer[:0], magnitudeOf(coefficient), 10), int(scale))
+}
+
+// AppendText appends PostgreSQL's text form of d.
+func (d Decimal) AppendText(dst []byte) []byte {
+	if d.negative {
+		dst = append(dst, '-')
+	}
+	switch d.class {
+	case notANumber:
+		return append(dst, "NaN"...)
+	case infinite:
+		return append(dst, "Infinity"...)
+	}
+	var buffer [smallDigits]byte
+	return appendWithPoint(dst, d.appendDigits(buffer[:0]), d.Scale())
+}
+
+func (d Decimal) String() string { return string(d.AppendText(nil)) }
+
+func appendWithPoint(dst, digits []byte, scale int) []byte {
+	whole := len(digits) - scale
+	switch {
+	case scale == 0:
+		return append(dst, digits...)
+	case whole > 0:
+		dst = append(append(dst, digits[:whole]...), '.')
+		return append(dst, digits[whole:]...)
+	}
+	dst = append(dst, '0', '.')
+	for range -whole {
+		dst = append(dst, '0')
+	}
+	return append(dst, digits...)
+}
+
+// appendDigits appends the magnitude.
+func (d Decimal) appendDigits(dst []byte) []byte {
+	if d.large != nil {
+		return d.large.Append(dst, 10)
+	}
+	var words [2]uint64
+	m, n := d.small, 0
+	for ; m.hi != 0; n++ {
+		m, words[n] = m.divWord(pow10[wordPowers])
+	}
+	dst = strconv.AppendUint(dst, m.lo, 10)
+	for n--; n >= 0; n-- {
+		for range wordPowers - max(wordDigits(words[n]), 1) {
+			dst = append(dst, '0')
+		}
+		dst = strconv.AppendUint(dst, words[n], 10)
+	}
+	return dst
+}

@@ -1,0 +1,111 @@
+package decimal
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math/big"
+	"math/bits"
+)
+
+// wordPowers is the greatest power of ten that fits an unsigned word.
+const wordPowers = 19
+
+var pow10 = [wordPowers + 1]uint64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+}
+
+// Pow10 returns 10^n, if n is from 0 to 18.
+func Pow10(n int) (power int64, ok bool) {
+	if n < 0 || n >= wordPowers {
+		return 0, false
+	}
+	return int64(pow10[n]), true
+}
+
+type uint128 struct{ hi, lo uint64 }
+
+func (a uint128) add(b uint128) (sum uint128, ok bool) {
+	lo, carry := bits.Add64(a.lo, b.lo, 0)
+	hi, carry := bits.Add64(a.hi, b.hi, carry)
+	return uint128{hi, lo}, carry == 0
+}
+
+func (a uint128) sub(b uint128) uint128 {
+	lo, borrow := bits.Sub64(a.lo, b.lo, 0)
+	return uint128{a.hi - b.hi - borrow, lo}
+}
+
+func (a uint128) cmp(b uint128) int {
+	if a.hi != b.hi {
+		return cmp.Compare(a.hi, b.hi)
+	}
+	return cmp.Compare(a.lo, b.lo)
+}
+
+func (a uint128) mulWord(b uint64) (product uint128, ok bool) {
+	middle, lo := bits.Mul64(a.lo, b)
+	over, hi := bits.Mul64(a.hi, b)
+	hi, carry := bits.Add64(hi, middle, 0)
+	return uint128{hi, lo}, over|carry == 0
+}
+
+func (a uint128) mul(b uint128) (product uint128, ok bool) {
+	if b.hi != 0 {
+		a, b = b, a
+	}
+	product, ok = a.mulWord(b.lo)
+	return product, ok && b.hi == 0
+}
+
+func (a uint128) mulPow10(n int) (product uint128, ok bool) {
+	for ok = true; ok && n > 0; n -= wordPowers {
+		a, ok = a.mulWord(pow10[min(n, wordPowers)])
+	}
+	return a, ok
+}
+
+func (a uint128) divWord(b uint64) (quotient uint128, remainder uint64) {
+	if a.hi >= b {
+		quotient.hi, a.hi = a.hi/b, a.hi%b
+	}
+	quotient.lo, remainder = bits.Div64(a.hi, a.lo, b)
+	return quotient, remainder
+}
+
+// div divides by any b that is not zero.
+func (a uint128) div(b uint128) (quotient, remainder uint128) {
+	if b.hi == 0 {
+		quotient, remainder.lo = a.divWord(b.lo)
+		return quotient, remainder
+	}
+	// Dividing by the top 64 bits of b gives the quotient or one more.
+	shift := uint(bits.LeadingZeros64(b.hi))
+	q, _ := bits.Div64(a.hi>>1, a.hi<<63|a.lo>>1, b.hi<<shift|b.lo>>(64-shift))
+	q = max(q>>(63-shift), 1) - 1
+	product, _ := b.mulWord(q)
+	if remainder = a.sub(product); remainder.cmp(b) >= 0 {
+		q, remainder = q+1, remainder.sub(b)
+	}
+	return uint128{lo: q}, remainder
+}
+
+func (a uint128) digits() int {
+	if a.hi == 0 {
+		return wordDigits(a.lo)
+	}
+	top, _ := a.divWord(pow10[wordPowers])
+	return wordPowers + top.digits()
+}
+
+func (a uint128) toBig(z *big.Int) {
+	var b [16]byte
+	binary.BigEndian.PutUint64(b[:], a.hi)
+	binary.BigEndian.PutUint64(b[8:], a.lo)
+	z.SetBytes(b[:])
+}
+
+func uint128FromBig(z *big.Int) uint128 {
+	var b [16]byte
+	z.FillBytes(b[:])
+	return uint128{binary.BigEndian.Uint64(b[:]), binary.BigEndian.Uint64(b[8:])}
+}

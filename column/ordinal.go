@@ -1,0 +1,38 @@
+package column
+
+import (
+	"math"
+
+	"github.com/tutti-sql/tutti/column/decimal"
+)
+
+// OrdinalBounds places a constant among the words of an ordinal type: floor is the
+// greatest word that is no greater than it, and exact says that they are equal.
+// ok is false if that cannot be said, as of a null, NaN or a value beyond int64.
+func OrdinalBounds(of, constant Type, v Value) (floor int64, exact, ok bool) {
+	isNumber := func(t Type) bool { return t.Kind.IsInteger() || t.Kind == Numeric }
+	switch {
+	case v.Null, !of.IsOrdinal(), constant.Array:
+		return 0, false, false
+	case isNumber(of) && isNumber(constant):
+		d := v.Numeric()
+		rounded := d.Round(int(of.Scale), decimal.Floor)
+		floor, ok = rounded.Scaled()
+		return floor, ok && rounded.Cmp(d) == 0, ok
+	case of.Kind == constant.Kind:
+		return v.Word, true, true
+	case of.Kind == Date && constant.Kind == Timestamp:
+		if v.Word == math.MinInt64 || v.Word == math.MaxInt64 {
+			return v.Word >> 32, true, true
+		}
+		days, micros := floorDivide(v.Word, microsPerDay)
+		return days, micros == 0, true
+	case of.Kind == Timestamp && constant.Kind == Date:
+		if v.Word == math.MinInt32 || v.Word == math.MaxInt32 {
+			return math.MaxInt64 ^ v.Word>>63, true, true
+		}
+		ok = max(v.Word, -v.Word) <= math.MaxInt64/microsPerDay
+		return v.Word * microsPerDay, ok, ok
+	}
+	return 0, false, false
+}
