@@ -16,6 +16,7 @@ const (
 	NullValueNotAllowed          Code = "22004"
 	InvalidDatetimeFormat        Code = "22007"
 	DatetimeFieldOverflow        Code = "22008"
+	InvalidTimeZoneDisplacement  Code = "22009"
 	SubstringError               Code = "22011"
 	DivisionByZero               Code = "22012"
 	IntervalFieldOverflow        Code = "22015"

@@ -1,0 +1,126 @@
+package format
+
+import (
+	"unsafe"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+func parseNumerics(in, out *column.Vector) (int, error) {
+	if out.Type.InWords() {
+		return parseWordNumerics(in, out)
+	}
+	if parseOneScale(in, out) {
+		return 0, nil
+	}
+	return parseSpanNumerics(in, out)
+}
+
+func receiveNumerics(in, out *column.Vector) (int, error) {
+	if out.Type.InWords() {
+		return receiveWordNumerics(in, out)
+	}
+	return receiveSpanNumerics(in, out)
+}
+
+var (
+	parseSpanNumerics   = eachSpan(numericReader(decimal.Parse).span)
+	receiveSpanNumerics = eachSpan(numericReader(receiveDecimal).span)
+	receiveWordNumerics = eachWord(numericReader(receiveDecimal).word)
+)
+
+func receiveDecimal(s string) (decimal.Decimal, error) {
+	return decimal.ParseBinary(unsafe.Slice(unsafe.StringData(s), len(s)))
+}
+
+// numericReader reads one form of a numeric.
+type numericReader func(string) (decimal.Decimal, error)
+
+func (read numericReader) fit(t column.Type, s string) (decimal.Decimal, error) {
+	d, err := read(s)
+	if err != nil {
+		return d, err
+	}
+	return d.Fit(int(t.Length), int(t.Scale))
+}
+
+func (read numericReader) span(dst []byte, t column.Type, s string) ([]byte, error) {
+	d, err := read.fit(t, s)
+	return d.Append(dst), err
+}
+
+func (read numericReader) word(t column.Type, s string) (int64, error) {
+	d, err := read.fit(t, s)
+	word, ok := d.Scaled()
+	if err == nil && !ok {
+		err = sqlerr.Unsupported("%s in a value of type %s", d, t)
+	}
+	return word, err
+}
+
+func parseWordNumerics(in, out *column.Vector) (row int, err error) {
+	limit, _ := decimal.Pow10(int(out.Type.Length))
+	data, words, scale := in.Data, out.Words[:len(in.Words)], int(out.Scale)
+	for i, span := range in.Words {
+		digits, short := loadDigits(data, span)
+		digits, given := dropPoint(digits)
+		// Eight digits cannot overflow with up to ten zeros after them.
+		if zeros := uint(scale - given); short && zeros <= 10 && nonDigits(digits) == 0 {
+			factor, _ := decimal.Pow10(int(zeros))
+			if words[i] = digitsValue(digits) * factor; words[i] < limit {
+				continue
+			}
+		}
+		if in.IsNull(i) {
+			words[i] = 0
+		} else if n, ok := decimal.ParseScaled(in.Text(i), out.Scale); ok && n < limit && n > -limit {
+			words[i] = n
+		} else if words[i], err = numericReader(decimal.Parse).word(out.Type, in.Text(i)); err != nil {
+			return i, err
+		}
+	}
+	return 0, nil
+}
+
+// parseOneScale gives a type that is not always in words that form, if all rows allow it.
+func parseOneScale(in, out *column.Vector) bool {
+	declared, scale := out.Type.Length > 0, out.Type.Scale
+	known := declared
+	if scale < 0 {
+		return false
+	}
+	for i := range out.Words {
+		n, own, ok := int64(0), scale, true
+		switch {
+		case in.IsNull(i):
+		case declared: // with more digits than a word has
+			n, ok = decimal.ParseScaled(in.Text(i), scale)
+		default:
+			if n, own, ok = decimal.ParsePlain(in.Text(i)); !known {
+				scale, known = own, true
+			}
+		}
+		if !ok || own != scale {
+			return false
+		}
+		out.Words[i] = n
+	}
+	out.SetScale(scale)
+	return true
+}
+
+func appendNumeric(dst []byte, v *column.Vector, row int) []byte {
+	if v.Spans {
+		return decimal.Decode(v.Bytes(row)).AppendText(dst)
+	}
+	return decimal.AppendScaledText(dst, v.Words[row], v.Scale)
+}
+
+func sendNumeric(dst []byte, v *column.Vector, row int) []byte {
+	if v.Spans {
+		return decimal.Decode(v.Bytes(row)).AppendBinary(dst)
+	}
+	return decimal.FromScaled(v.Words[row], v.Scale).AppendBinary(dst)
+}

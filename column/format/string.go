@@ -1,0 +1,183 @@
+package format
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+var stringCodec = codec{parseStrings, parseStrings, appendString, appendString}
+
+func appendString(dst []byte, v *column.Vector, row int) []byte { return append(dst, v.Bytes(row)...) }
+
+func parseStrings(in, out *column.Vector) (int, error) {
+	if IsASCII(in) {
+		return fit(in, out, true, false)
+	}
+	for i := range in.Words {
+		if in.IsNull(i) {
+			continue
+		}
+		if invalid := CheckUTF8(in.Text(i)); invalid != nil {
+			var before column.Vector
+			before.View(in, 0, i)
+			if row, err := fit(&before, out, false, false); err != nil {
+				return row, err
+			}
+			return i, invalid
+		}
+	}
+	return fit(in, out, false, false)
+}
+
+// CheckUTF8 refuses text that is not UTF-8 or that holds a zero byte.
+func CheckUTF8(s string) error {
+	if utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 {
+		return nil
+	}
+	for {
+		r, size := utf8.DecodeRuneInString(s)
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			break
+		}
+		s = s[size:]
+	}
+	claimed := bits.LeadingZeros8(^s[0])
+	if claimed < 2 || claimed > utf8.UTFMax {
+		claimed = 1
+	}
+	shown := fmt.Sprintf("% #x", s[:min(claimed, len(s))])
+	return sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": %s`, shown)
+}
+
+// IsASCII reports whether the spans of a flat vector are sure to hold only the
+// bytes 1 to 127. Bytes that lie between the spans may make it say no.
+func IsASCII(v *column.Vector) bool {
+	from, to, total := math.MaxInt, 0, 0
+	for _, span := range v.Words {
+		offset, length := column.SpanOffset(span), column.SpanLength(span)
+		from, to, total = min(from, offset), max(to, offset+length), total+length
+	}
+	if total == 0 {
+		return true
+	}
+	if to-from <= 2*total {
+		return unusualBytes(v.Data[from:to]) == 0
+	}
+	var unusual uint64
+	data := v.Data
+	for _, span := range v.Words {
+		offset, length := column.SpanOffset(span), column.SpanLength(span)
+		if length <= 8 && offset+8 <= len(data) {
+			unusual |= unusualIn(binary.LittleEndian.Uint64(data[offset:])) & (1<<(8*uint(length)) - 1)
+		} else {
+			unusual |= unusualBytes(data[offset : offset+length])
+		}
+	}
+	return unusual&highBits == 0
+}
+
+// unusualIn sets the high bit of the first byte that is zero or not ASCII, and of none before it.
+func unusualIn(word uint64) uint64 { return word | (word - eachByte) }
+
+// unusualBytes is zero if all of b is ASCII other than zero.
+func unusualBytes(b []byte) uint64 {
+	le := binary.LittleEndian
+	var unusual uint64
+	if len(b) < 8 {
+		for _, c := range b {
+			unusual |= uint64(c | (c - 1))
+		}
+		return unusual & highBits
+	}
+	unusual = unusualIn(le.Uint64(b[len(b)-8:]))
+	for ; len(b) >= 32; b = b[32:] {
+		unusual |= unusualIn(le.Uint64(b)) | unusualIn(le.Uint64(b[8:])) | unusualIn(le.Uint64(b[16:])) | unusualIn(le.Uint64(b[24:]))
+	}
+	for ; len(b) >= 8; b = b[8:] {
+		unusual |= unusualIn(le.Uint64(b))
+	}
+	return unusual & highBits
+}
+
+// CharOffset returns where the character after the first n of s starts, or len(s).
+func CharOffset(s string, n int) int {
+	if n >= len(s) {
+		return len(s)
+	}
+	for i := range s {
+		if n <= 0 {
+			return i
+		}
+		n--
+	}
+	return len(s)
+}
+
+// Fit sets out, which has been reset to a character type, to the strings of the
+// flat vector in, cut and padded to that type's length. Unless truncate is set, only
+// spaces may be cut. Out may share in's Data.
+func Fit(in, out *column.Vector, truncate bool) error {
+	_, err := fit(in, out, out.Type.Length > 0 && IsASCII(in), truncate)
+	return err
+}
+
+func fit(in, out *column.Vector, ascii, truncate bool) (int, error) {
+	limit, words := int(out.Type.Length), out.Words[:len(in.Words)]
+	copy(words, in.Words)
+	if limit > 0 {
+		shortest := limit
+		for i, span := range words {
+			length := column.SpanLength(span)
+			shortest = min(shortest, length)
+			if length <= limit || in.IsNull(i) {
+				continue
+			}
+			s := in.Text(i)
+			end := CharOffset(s, limit)
+			if !truncate && strings.TrimLeft(s[end:], " ") != "" {
+				return i, sqlerr.New(sqlerr.StringDataRightTruncation, "value too long for type %s", out.Type)
+			}
+			words[i] = column.Span(column.SpanOffset(span), end)
+		}
+		if out.Type.Kind == column.Char && (shortest < limit || !ascii) {
+			return pad(in, out, words, ascii)
+		}
+	}
+	out.ShareData(in.Data)
+	return 0, nil
+}
+
+// pad moves words, which are spans of in's Data, to out's, with spaces after them.
+func pad(in, out *column.Vector, words []int64, ascii bool) (int, error) {
+	const block = 16
+	limit, data := int(out.Type.Length), out.Data
+	for i, span := range words {
+		if in.IsNull(i) {
+			words[i] = 0
+			continue
+		}
+		offset, length := column.SpanOffset(span), column.SpanLength(span)
+		value, start, size := in.Data[offset:offset+length], len(data), limit
+		if !ascii {
+			size += length - utf8.RuneCount(value)
+		}
+		if start+size > MaxBatchBytes {
+			return i, ErrTooLarge
+		}
+		data = append(slices.Grow(data, size+block), value...)[:start+size+block]
+		for at := start + length; at < start+size; at += block {
+			*(*[block]byte)(data[at:]) = [block]byte([]byte("                "))
+		}
+		data, words[i] = data[:start+size], column.Span(start, size)
+	}
+	out.Data = data
+	return 0, nil
+}
