@@ -1,0 +1,87 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// resized returns n elements of no particular value, in s's memory if they fit.
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// bit compiles to a flag read, without a branch.
+func bit(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func everyRow(dst []int32, n int) []int32 {
+	dst = resized(dst, n)
+	for i := range dst {
+		dst[i] = int32(i)
+	}
+	return dst
+}
+
+// keepByRow keeps each row r for which keep[r] is 1.
+func keepByRow(rows []int32, keep []int64) []int32 {
+	n := 0
+	for _, r := range rows {
+		rows[n] = r
+		n += int(keep[r])
+	}
+	return rows[:n]
+}
+
+// keepByPosition keeps each rows[i] for which keep[i] is 1.
+func keepByPosition(rows []int32, keep []int64) []int32 {
+	keep = keep[:len(rows)]
+	n := 0
+	for i, r := range rows {
+		rows[n] = r
+		n += int(keep[i])
+	}
+	return rows[:n]
+}
+
+// truth reads boolean vectors as conditions.
+type truth struct {
+	flat  column.Vector
+	words []int64
+}
+
+// of returns 1 for each row that is true, and 0 for each that is false or null.
+func (t *truth) of(v *column.Vector) []int64 {
+	v = v.Flat(&t.flat)
+	if v.Nulls == nil {
+		return v.Words
+	}
+	t.words = resized(t.words, v.Len())
+	words, nulls := t.words[:len(v.Words)], v.Nulls[:len(v.Words)]
+	for i, w := range v.Words {
+		words[i] = w & (bit(nulls[i]) ^ 1)
+	}
+	return words
+}
+
+// nullUnion finds the rows that are null in any of several vectors.
+type nullUnion struct{ buffer []bool }
+
+// add returns the union of two sets of flags, either of which may be nil. It
+// writes only to its own buffer, which a may be.
+func (u *nullUnion) add(a, b []bool) []bool {
+	if a == nil {
+		return b
+	}
+	if b == nil {
+		return a
+	}
+	u.buffer = resized(u.buffer, len(a))
+	union, b := u.buffer[:len(a)], b[:len(a)]
+	for i, null := range a {
+		union[i] = bit(null)|bit(b[i]) != 0
+	}
+	return union
+}
