@@ -1,0 +1,165 @@
+package delimited
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+// A field is a span of the block with these flags above it.
+const (
+	// quoted says that the span is what stood between two quotes.
+	quoted int64 = 1 << (61 + iota)
+	// encoded says that the span is the field as written, and has to be decoded.
+	encoded
+
+	spanBits = quoted - 1
+)
+
+// splitter cuts a block into records and fields.
+type splitter struct {
+	format *Format
+	width  int
+	block
+	marks marks
+	// position is where the next record starts.
+	position int
+
+	// fields holds a batch, column after column, stride apart.
+	fields []int64
+	stride int
+	// flags has the union of each column's flags.
+	flags []int64
+	// starts has where each record of the batch starts, and then where the last ends.
+	starts []int
+}
+
+// malformed describes a record that could not be split into the right number of fields.
+type malformed struct {
+	fields int
+	err    *sqlerr.Error // nil if the number is all that is wrong
+}
+
+func (s *splitter) reset(b block) {
+	s.block, s.position = b, 0
+	s.marks.reset(b.data, s.format)
+}
+
+func (s *splitter) column(c, rows int) []int64 { return s.fields[c*s.stride:][:rows] }
+
+// split splits up to limit records, and returns how many were good. If it stops at
+// a bad one, the fields that this has are in the batch's next row.
+func (s *splitter) split(limit int) (rows int, bad *malformed) {
+	const stagger = 8 // keeps the columns from competing for the same lines of the cache
+	s.stride = min(limit, len(s.data)) + stagger
+	s.fields = slices.Grow(s.fields[:0], s.width*s.stride)[:s.width*s.stride]
+	s.flags = append(s.flags[:0], make([]int64, s.width)...)
+	s.starts = append(s.starts[:0], s.position)
+	for ; rows < limit && s.position < len(s.data); rows++ {
+		fields, err := s.splitRecord(rows)
+		s.starts = append(s.starts, s.position)
+		if err != nil || fields != s.width && (s.width > 0 || len(s.record(rows)) > 0) {
+			return rows, &malformed{fields, err}
+		}
+	}
+	return rows, nil
+}
+
+// record returns a record of the batch as it was written, without its ending.
+func (s *splitter) record(row int) []byte {
+	return bytes.TrimSuffix(s.data[s.starts[row]:s.starts[row+1]], []byte(s.ending))
+}
+
+// splitRecord stores the next record's fields, as many as there is room for, and counts them.
+func (s *splitter) splitRecord(row int) (count int, err *sqlerr.Error) {
+	data, start, delimiter := s.data, s.position, s.format.Delimiter
+	for {
+		start, count = s.splitPlainFields(row, start, count)
+		end := s.marks.next()
+		field := column.Span(start, end-start)
+		if end < len(data) && data[end] == s.marks.protector {
+			if field, end, err = s.protectedField(start, end); err != nil {
+				s.position = end
+				return count, err
+			}
+		}
+		if count < s.width {
+			s.fields[count*s.stride+row] = field
+			s.flags[count] |= field &^ spanBits
+		}
+		if count++; end == len(data) || data[end] != delimiter {
+			return count, s.endRecord(end)
+		}
+		start = end + 1
+	}
+}
+
+// splitPlainFields is splitRecord's fast path. It takes the fields that are in the
+// window, have no other mark than their delimiter, and have a column.
+func (s *splitter) splitPlainFields(row, start, count int) (newStart, newCount int) {
+	m := &s.marks
+	data, base, delimiter := m.data, m.base, m.delimiter
+	fields, stride := s.fields, s.stride
+	slot, taken := count*stride+row, 0
+	for _, offset := range m.found[m.used:] {
+		end := base + int(offset)
+		if uint(end) >= uint(len(data)) || data[end] != delimiter || uint(slot) >= uint(len(fields)) {
+			break
+		}
+		fields[slot] = column.Span(start, end-start)
+		start, slot, taken = end+1, slot+stride, taken+1
+	}
+	m.used += taken
+	return start, count + taken
+}
+
+// protectedField finishes a field whose first quote or backslash is at first.
+func (s *splitter) protectedField(start, first int) (field int64, end int, err *sqlerr.Error) {
+	data, f := s.data, s.format
+	sections, closing := 0, 0
+	for end = first; end < len(data) && data[end] == s.marks.protector; end = s.marks.next() {
+		sections++
+		if f.CSV {
+			if closing = s.closeQuote(end); closing == len(data) {
+				return 0, closing, errUnterminated
+			}
+		} else if end+1 < len(data) {
+			if data[end+1] == '.' {
+				return 0, end + len(endMarker), errMarkerNotAlone
+			}
+			s.marks.skip(end + 1)
+		}
+	}
+	if f.CSV && sections == 1 && first == start && closing == end-1 &&
+		(f.Escape == f.Quote || bytes.IndexByte(data[start:end], f.Escape) < 0) {
+		return column.Span(start+1, closing-start-1) | quoted, end, nil
+	}
+	return column.Span(start, end-start) | encoded, end, nil
+}
+
+// closeQuote is Format.closingQuote by way of the marks.
+func (s *splitter) closeQuote(open int) int {
+	for {
+		at := s.marks.next()
+		if at == len(s.data) || s.data[at] == s.format.Quote && s.format.closes(s.data, open, at) {
+			return at
+		}
+	}
+}
+
+// endRecord moves past the line break at end, which must be of the input's kind.
+func (s *splitter) endRecord(end int) *sqlerr.Error {
+	s.position = end
+	switch rest := s.data[end:]; {
+	case len(rest) == 0:
+		return nil
+	case rest[0] != s.ending[0] || s.ending == crlf && (len(rest) == 1 || rest[1] != '\n'):
+		return s.format.strayBreak(rest[0])
+	case s.ending == crlf:
+		s.marks.next()
+	}
+	s.position += len(s.ending)
+	return nil
+}
