@@ -44,10 +44,14 @@ func isUnknown(t column.Type) bool { return t.Kind == column.Unknown && !t.Array
 // type is the target, whose modifiers the kernel applies.
 func FindCast(from, to column.Type, context CastContext) (*Scalar, bool) {
 	slots := builtins().casts[castPair{from.Bare(), to.Bare()}]
-	if slots == nil {
+	if slots == nil || slots[context] == nil {
 		return nil, false
 	}
-	return slots[context], slots[context] != nil
+	cast := slots[context]
+	if to != to.Bare() && cast.withModifiers != nil {
+		cast = cast.withModifiers
+	}
+	return cast, true
 }
 
 // Passes reports whether an argument may be given to a parameter with no cast.

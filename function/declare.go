@@ -88,3 +88,9 @@ func (s *Scalar) volatile() *Scalar   { s.Volatile = true; return s }
 
 // stateful gives a function that was declared with a nil kernel one for each goroutine.
 func (s *Scalar) stateful(newKernel func() Kernel) *Scalar { s.NewKernel = newKernel; return s }
+
+// failsOnlyByModifiers marks a cast that NeverFails unless its target has modifiers.
+func (s *Scalar) failsOnlyByModifiers() {
+	checked := *s
+	s.NeverFails, s.withModifiers = true, &checked
+}

@@ -44,6 +44,8 @@ type Scalar struct {
 
 	// Doc is one sentence for the function list.
 	Doc string
+
+	withModifiers *Scalar // the cast to use in place of this one if the target has modifiers
 }
 
 // IsCast reports whether s converts its one argument to the call's type.

@@ -11,6 +11,8 @@ import (
 func families() []func(*table) {
 	return []func(*table){
 		// Booleans and numbers.
+		declareComparisons, declareNumberOperators, declareNumberCasts,
+		declareRounding, declarePowers, declareTrigonometry, declareNumberFunctions,
 
 		// Strings, dates, times and arrays.
 	}

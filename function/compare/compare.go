@@ -1,0 +1,109 @@
+// Package compare holds the kernels of the comparison operators and of greatest
+// and least, for all types. Package function declares them and states their contract.
+//
+// Outcomes are the bits of a function.Comparison: 1 less, 2 equal and 4 greater.
+package compare
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
+	"github.com/tutti-sql/tutti/function/arith"
+)
+
+const (
+	less = 1 << iota
+	equal
+	greater
+)
+
+// holds returns 1 if the result of a three-way comparison is among the outcomes.
+func holds(outcomes uint8, order int) int64 { return int64(outcomes >> (uint(order+1) & 3) & 1) }
+
+// Numerics returns the kernel of a comparison of numerics of any scales and forms.
+func Numerics(outcomes uint8) arith.Kernel {
+	return func(args []*column.Vector, out *column.Vector) error {
+		if a, b, ok := arith.Align(args[0], args[1], out.Words); ok {
+			simd.CompareWords(out.Words, a, b, outcomes)
+			return nil
+		}
+		for i := range out.Words {
+			out.Words[i] = holds(outcomes, args[0].Numeric(i).Cmp(args[1].Numeric(i)))
+		}
+		return nil
+	}
+}
+
+// ByKeys returns a kernel, for one goroutine, that compares arguments with the same keys.
+func ByKeys(outcomes uint8) arith.Kernel {
+	var scratch [2]column.Vector
+	return func(args []*column.Vector, out *column.Vector) error {
+		compareKeys(out.Words, column.Key(args[0], &scratch[0]), column.Key(args[1], &scratch[1]), outcomes)
+		return nil
+	}
+}
+
+// OwnKeys returns the kernel that compares values that are their own keys.
+func OwnKeys(outcomes uint8) arith.Kernel {
+	return func(args []*column.Vector, out *column.Vector) error {
+		compareKeys(out.Words, args[0], args[1], outcomes)
+		return nil
+	}
+}
+
+func compareKeys(dst []int64, a, b *column.Vector, outcomes uint8) {
+	switch {
+	case !a.Spans:
+		simd.CompareWords(dst, a.Words, b.Words, outcomes)
+	case outcomes == equal:
+		equalSpans(dst, a, b)
+	case outcomes == less|greater:
+		equalSpans(dst, a, b)
+		for i := range dst {
+			dst[i] ^= 1
+		}
+	default:
+		for i := range dst {
+			dst[i] = holds(outcomes, bytes.Compare(a.Bytes(i), b.Bytes(i)))
+		}
+	}
+}
+
+func equalSpans(dst []int64, a, b *column.Vector) {
+	if a.Const {
+		a, b = b, a
+	}
+	if b.Const {
+		equalToConstant(dst, a, b.Bytes(0))
+		return
+	}
+	for i := range dst {
+		dst[i] = bit(column.SpanLength(a.Words[i]^b.Words[i]) == 0 && a.Text(i) == b.Text(i))
+	}
+}
+
+// equalToConstant settles most rows by their length and first word, without a call.
+func equalToConstant(dst []int64, v *column.Vector, constant []byte) {
+	var padded [8]byte
+	unused := 8 * (len(padded) - copy(padded[:], constant))
+	head, mask := binary.LittleEndian.Uint64(padded[:]), ^uint64(0)>>unused
+	data := v.Data
+	for i, span := range v.Words[:len(dst)] {
+		if offset := column.SpanOffset(span); offset+len(padded) <= len(data) {
+			differences := (binary.LittleEndian.Uint64(data[offset:])^head)&mask | uint64(column.SpanLength(span)^len(constant))
+			if dst[i] = bit(differences == 0); len(constant) <= len(padded) || differences != 0 {
+				continue
+			}
+		}
+		dst[i] = bit(bytes.Equal(v.Bytes(i), constant))
+	}
+}
+
+func bit(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}

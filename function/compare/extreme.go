@@ -1,0 +1,62 @@
+package compare
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function/arith"
+)
+
+// Extreme returns a kernel, for one goroutine, that is greatest for a direction of
+// 1 and least for -1. It skips nulls, and takes the first of equal values.
+func Extreme(direction int) arith.Kernel {
+	return (&extreme{direction: direction}).run
+}
+
+type extreme struct {
+	direction int
+	numeric   bool // numerics of different types have different keys, so they go by value
+	keys      []*column.Vector
+	scratch   []column.Vector
+}
+
+func (e *extreme) run(args []*column.Vector, out *column.Vector) error {
+	if len(e.keys) != len(args) {
+		e.keys, e.scratch = make([]*column.Vector, len(args)), make([]column.Vector, len(args))
+	}
+	e.numeric = out.Type.Bare() == column.Numeric.Type()
+	for j, arg := range args {
+		if e.keys[j] = arg; !e.numeric {
+			e.keys[j] = column.Key(arg, &e.scratch[j])
+		}
+	}
+	for i := range out.Words {
+		switch j := e.winner(i); {
+		case j < 0:
+			out.SetNull(i)
+		case e.numeric:
+			out.SetNumeric(i, args[j].Numeric(i))
+		case out.Spans:
+			out.SetBytes(i, args[j].Bytes(i))
+		default:
+			out.Words[i] = args[j].Words[i]
+		}
+	}
+	return nil
+}
+
+// winner returns which argument gives a row its value, or -1 if all are null.
+func (e *extreme) winner(row int) int {
+	best := -1
+	for j, key := range e.keys {
+		if !key.IsNull(row) && (best < 0 || e.order(key, e.keys[best], row) == e.direction) {
+			best = j
+		}
+	}
+	return best
+}
+
+func (e *extreme) order(a, b *column.Vector, row int) int {
+	if e.numeric {
+		return a.Numeric(row).Cmp(b.Numeric(row))
+	}
+	return column.CompareKeys(a, row, b, row)
+}
