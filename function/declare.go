@@ -72,8 +72,8 @@ func (t *table) cast(from, to column.Type, context CastContext, kernel Kernel) *
 }
 
 // aggregate declares an aggregate function.
-func (t *table) aggregate(name string, args []column.Type, result column.Type, newAccumulator func([]column.Type, column.Type) Accumulator, doc string) *Aggregate {
-	return t.aggregates.add(name, &Aggregate{Name: name, Args: args, Result: result, New: newAccumulator, Doc: doc})
+func (t *table) aggregate(name string, args []column.Type, result column.Type, state newAccumulator, doc string) *Aggregate {
+	return t.aggregates.add(name, &Aggregate{Name: name, Args: args, Result: result, New: state, Doc: doc})
 }
 
 // generator declares a set-returning function.

@@ -13,6 +13,7 @@ func families() []func(*table) {
 		// Booleans and numbers.
 		declareComparisons, declareNumberOperators, declareNumberCasts,
 		declareRounding, declarePowers, declareTrigonometry, declareNumberFunctions,
+		declareTotals, declareReductions,
 
 		// Strings, dates, times and arrays.
 	}

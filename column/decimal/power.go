@@ -23,14 +23,18 @@ const (
 
 // Sqrt returns the square root.
 func (d Decimal) Sqrt() (Decimal, error) {
+	weight, _ := d.firstGroup()
+	return d.SqrtAt(resultScale(weight*groupDigits/2+1, d, d))
+}
+
+// SqrtAt returns the square root at a scale that is not negative.
+func (d Decimal) SqrtAt(scale int) (Decimal, error) {
 	if d.negative {
 		return nan, ErrNegativeRoot
 	}
 	if d.class != finite {
 		return d, nil
 	}
-	weight, _ := d.firstGroup()
-	scale := resultScale(weight*groupDigits/2+1, d, d)
 	finer := max(scale+1, d.Scale())
 	root := d.coefficientAt(2 * finer)
 	return fromBig(root.Sqrt(root), finer).Round(scale, HalfAway), nil

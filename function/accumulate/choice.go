@@ -1,0 +1,236 @@
+package accumulate
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// Choice keeps the least, the greatest or the first value of any type.
+type Choice struct {
+	operation Operation
+	result    column.Type
+	ownKey    bool
+	// lastWins settles a tie between values that can be told apart, as PostgreSQL does.
+	lastWins bool
+
+	values, keys cells
+	seen         []bool
+
+	rows         rows
+	spans, keyed column.Vector
+}
+
+// NewChoice returns the state of Min, Max or First.
+func NewChoice(operation Operation, result column.Type) *Choice {
+	ownKey := column.IsOwnKey(result)
+	return &Choice{operation: operation, result: result, ownKey: ownKey, lastWins: !ownKey && result.Kind != column.Char}
+}
+
+// Resize adds empty groups.
+func (c *Choice) Resize(n int) {
+	c.values.words, c.seen = grown(c.values.words, n), grown(c.seen, n)
+	if !c.ownKey && c.operation != First {
+		c.keys.words = grown(c.keys.words, n)
+	}
+}
+
+// Clear drops all groups.
+func (c *Choice) Clear() {
+	c.values.clear()
+	c.keys.clear()
+	c.seen = c.seen[:0]
+}
+
+// Size returns the bytes in use.
+func (c *Choice) Size() int { return c.values.size() + c.keys.size() + len(c.seen) }
+
+// Add offers each row to its group.
+func (c *Choice) Add(groups []int32, args []*column.Vector) error {
+	groups, v := c.rows.withoutNulls(groups, args[0])
+	if !v.Spans && !c.result.InWords() {
+		c.spans.Reset(c.result, 0)
+		c.spans.Append(v)
+		c.spans.SpanNumerics()
+		v = &c.spans
+	}
+	if c.operation == First {
+		for i, g := range groups {
+			if !c.seen[g] {
+				c.values.set(g, v, i)
+				c.seen[g] = true
+			}
+		}
+		return nil
+	}
+	keys, best, better := column.Key(v, &c.keyed), &c.keys, 1
+	if c.ownKey {
+		best = &c.values
+	}
+	if c.operation == Min {
+		better = -1
+	}
+	for i, g := range groups {
+		if c.seen[g] {
+			if order := best.compareRow(keys, i, g); order != better && (order != 0 || !c.lastWins) {
+				continue
+			}
+		}
+		if c.values.set(g, v, i); !c.ownKey {
+			c.keys.set(g, keys, i)
+		}
+		c.seen[g] = true
+	}
+	return nil
+}
+
+// AddRuns offers each run to its group.
+func (c *Choice) AddRuns(first int, ends []int32, args []*column.Vector) error {
+	return c.Add(c.rows.expand(first, ends), args)
+}
+
+// Results gives the chosen values.
+func (c *Choice) Results(from, to int, out *column.Vector) error {
+	out.Reset(c.result, to-from)
+	copy(out.Words, c.values.words[from:to])
+	if out.Spans {
+		out.ShareData(c.values.data)
+	}
+	nullUnless(c.seen[from:to], out)
+	return nil
+}
+
+// cells holds one word or span for each group, which may be replaced.
+type cells struct {
+	words []int64
+	data  []byte
+	live  int // how many bytes of data are in spans
+}
+
+func (c *cells) clear()    { *c = cells{words: c.words[:0], data: c.data[:0]} }
+func (c *cells) size() int { return 8*len(c.words) + len(c.data) }
+
+func (c *cells) bytes(span int64) []byte {
+	return c.data[column.SpanOffset(span):][:column.SpanLength(span)]
+}
+
+func (c *cells) compareRow(v *column.Vector, row int, group int32) int {
+	if v.Spans {
+		return bytes.Compare(v.Bytes(row), c.bytes(c.words[group]))
+	}
+	return cmp.Compare(v.Words[row], c.words[group])
+}
+
+func (c *cells) set(group int32, v *column.Vector, row int) {
+	if !v.Spans {
+		c.words[group] = v.Words[row]
+		return
+	}
+	value, old := v.Bytes(row), c.words[group]
+	c.live += len(value) - column.SpanLength(old)
+	if len(value) <= column.SpanLength(old) {
+		c.words[group] = column.Span(column.SpanOffset(old), copy(c.bytes(old), value))
+		return
+	}
+	c.words[group] = column.Span(len(c.data), len(value))
+	if c.data = append(c.data, value...); len(c.data) > 2*c.live+8*len(c.words) {
+		c.compact()
+	}
+}
+
+// compact drops the bytes of replaced values.
+func (c *cells) compact() {
+	data := make([]byte, 0, 2*c.live)
+	for g, span := range c.words {
+		c.words[g] = column.Span(len(data), column.SpanLength(span))
+		data = append(data, c.bytes(span)...)
+	}
+	c.data = data
+}
+
+// NumericChoice is Choice for numerics that need not be words. It works on words
+// for as long as all come as words of one scale.
+type NumericChoice struct {
+	words   *Words
+	general *Choice
+	// hasScale says that words has its scale, and isGeneral that general has taken over.
+	hasScale, isGeneral bool
+}
+
+// NewNumericChoice returns the state of Min, Max or First.
+func NewNumericChoice(operation Operation, result column.Type) *NumericChoice {
+	return &NumericChoice{words: NewWords(operation, result, result), general: NewChoice(operation, result)}
+}
+
+// Resize adds empty groups.
+func (n *NumericChoice) Resize(groups int) {
+	if n.isGeneral {
+		n.general.Resize(groups)
+	} else {
+		n.words.Resize(groups)
+	}
+}
+
+// Clear drops all groups.
+func (n *NumericChoice) Clear() {
+	n.words.Clear()
+	n.general.Clear()
+	n.hasScale, n.isGeneral = false, false
+}
+
+// Size returns the bytes in use.
+func (n *NumericChoice) Size() int { return n.words.Size() + n.general.Size() }
+
+// Add offers each row to its group.
+func (n *NumericChoice) Add(groups []int32, args []*column.Vector) error {
+	if n.takesWords(args[0]) {
+		return n.words.Add(groups, args)
+	}
+	if err := n.generalize(); err != nil {
+		return err
+	}
+	return n.general.Add(groups, args)
+}
+
+// AddRuns offers each run to its group.
+func (n *NumericChoice) AddRuns(first int, ends []int32, args []*column.Vector) error {
+	if n.takesWords(args[0]) {
+		return n.words.AddRuns(first, ends, args)
+	}
+	return n.Add(n.words.rows.expand(first, ends), args)
+}
+
+func (n *NumericChoice) takesWords(v *column.Vector) bool {
+	if !n.hasScale {
+		n.words.scale, n.hasScale = v.Scale, true
+	}
+	return !n.isGeneral && !v.Spans && v.Scale == n.words.scale
+}
+
+// generalize moves the choices so far from words to general.
+func (n *NumericChoice) generalize() error {
+	if n.isGeneral {
+		return nil
+	}
+	var chosen column.Vector
+	groups := make([]int32, len(n.words.words))
+	for g := range groups {
+		groups[g] = int32(g)
+	}
+	if err := n.words.Results(0, len(groups), &chosen); err != nil {
+		return err
+	}
+	n.isGeneral = true
+	n.words.Clear()
+	n.general.Resize(len(groups))
+	return n.general.Add(groups, []*column.Vector{&chosen})
+}
+
+// Results gives the chosen values.
+func (n *NumericChoice) Results(from, to int, out *column.Vector) error {
+	if n.isGeneral {
+		return n.general.Results(from, to, out)
+	}
+	return n.words.Results(from, to, out)
+}

@@ -1,0 +1,162 @@
+package accumulate
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function/arith"
+)
+
+// Fold keeps a state of fixed size for each group, and is null for a group that has
+// seen no value. The zero state is the empty one.
+type Fold[S any] struct {
+	result column.Type
+	// add adds rows that are not null. A state that is not seen yet is the zero one.
+	add func(states []seen[S], groups []int32, v *column.Vector) error
+	put func(state S, out *column.Vector, row int)
+
+	states []seen[S]
+	rows   rows
+}
+
+type seen[S any] struct {
+	state S
+	ok    bool
+}
+
+// Resize adds empty groups.
+func (f *Fold[S]) Resize(n int) { f.states = grown(f.states, n) }
+
+// Clear drops all groups.
+func (f *Fold[S]) Clear() { f.states = f.states[:0] }
+
+// Size returns the bytes in use.
+func (f *Fold[S]) Size() int { return len(f.states) * int(unsafe.Sizeof(seen[S]{})) }
+
+// Add adds each row to its group.
+func (f *Fold[S]) Add(groups []int32, args []*column.Vector) error {
+	groups, v := f.rows.withoutNulls(groups, args[0])
+	return f.add(f.states, groups, v)
+}
+
+// AddRuns adds each run to its group.
+func (f *Fold[S]) AddRuns(first int, ends []int32, args []*column.Vector) error {
+	return f.Add(f.rows.expand(first, ends), args)
+}
+
+// Results gives a value for each state.
+func (f *Fold[S]) Results(from, to int, out *column.Vector) error {
+	out.Reset(f.result, to-from)
+	for i, s := range f.states[from:to] {
+		if s.ok {
+			f.put(s.state, out, i)
+		} else {
+			out.SetNull(i)
+		}
+	}
+	return nil
+}
+
+// NewFloatSum returns the state of a sum of floats, computed in the result's precision.
+func NewFloatSum(_ []column.Type, result column.Type) *Fold[float64] {
+	narrow := result.Kind == column.Float4
+	add := func(sums []seen[float64], groups []int32, v *column.Vector) error {
+		for i, x := range v.Floats()[:len(groups)] {
+			s, sum := &sums[groups[i]], x
+			if s.ok {
+				sum += s.state
+			}
+			if narrow {
+				sum = float64(float32(sum))
+			}
+			if math.IsInf(sum, 0) && arith.IsFinite(x) && arith.IsFinite(s.state) {
+				return arith.ErrFloatOverflow
+			}
+			*s = seen[float64]{sum, true}
+		}
+		return nil
+	}
+	return &Fold[float64]{result: result, add: add, put: func(sum float64, out *column.Vector, row int) { out.Floats()[row] = sum }}
+}
+
+// NewIntervalSum returns the state of a sum of intervals.
+func NewIntervalSum(_ []column.Type, result column.Type) *Fold[datetime.Interval] {
+	add := func(sums []seen[datetime.Interval], groups []int32, v *column.Vector) error {
+		for i, g := range groups {
+			sum, err := sums[g].state.Add(datetime.DecodeInterval(v.Bytes(i)))
+			if err != nil {
+				return err
+			}
+			sums[g] = seen[datetime.Interval]{sum, true}
+		}
+		return nil
+	}
+	return &Fold[datetime.Interval]{result: result, add: add, put: putInterval}
+}
+
+func putInterval(v datetime.Interval, out *column.Vector, row int) {
+	start := len(out.Data)
+	out.Data = v.Encode(out.Data)
+	out.SetTail(row, start)
+}
+
+// Strings is the state of string_agg.
+type Strings struct {
+	joined []seen[[]byte]
+	bytes  int
+	rows   rows
+}
+
+// NewStrings returns the state of string_agg.
+func NewStrings(_ []column.Type, _ column.Type) *Strings { return new(Strings) }
+
+// Resize adds empty groups.
+func (s *Strings) Resize(n int) { s.joined = grown(s.joined, n) }
+
+// Clear drops all groups.
+func (s *Strings) Clear() {
+	clear(s.joined)
+	s.joined, s.bytes = s.joined[:0], 0
+}
+
+// Size returns the bytes in use.
+func (s *Strings) Size() int { return len(s.joined)*int(unsafe.Sizeof(seen[[]byte]{})) + s.bytes }
+
+// Add appends each row to its group, after the row's delimiter unless it comes first.
+func (s *Strings) Add(groups []int32, args []*column.Vector) error {
+	values, delimiters := args[0], args[1]
+	for i, g := range groups {
+		if values.IsNull(i) {
+			continue
+		}
+		text := s.joined[g].state
+		if s.joined[g].ok && !delimiters.IsNull(i) {
+			text = append(text, delimiters.Bytes(i)...)
+		}
+		if text = append(text, values.Bytes(i)...); len(text) > column.MaxValueBytes {
+			return sqlerr.New(sqlerr.ProgramLimitExceeded, "string is longer than the maximum of %d bytes", column.MaxValueBytes)
+		}
+		s.bytes += cap(text) - cap(s.joined[g].state)
+		s.joined[g] = seen[[]byte]{text, true}
+	}
+	return nil
+}
+
+// AddRuns appends each run to its group.
+func (s *Strings) AddRuns(first int, ends []int32, args []*column.Vector) error {
+	return s.Add(s.rows.expand(first, ends), args)
+}
+
+// Results gives the joined strings.
+func (s *Strings) Results(from, to int, out *column.Vector) error {
+	out.Reset(column.Text.Type(), to-from)
+	for i, text := range s.joined[from:to] {
+		if out.SetBytes(i, text.state); !text.ok {
+			out.SetNull(i)
+		}
+	}
+	return nil
+}

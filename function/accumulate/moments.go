@@ -1,0 +1,94 @@
+package accumulate
+
+import (
+	"math"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function/arith"
+)
+
+// Moments summarizes floats for their variance by the method of Youngs and Cramer,
+// which loses less precision than a sum of squares. Between the steps of an
+// aggregate it travels as an array of its three fields.
+type Moments struct {
+	count, sum float64
+	spread     float64 // the sum of squared distances from the mean
+}
+
+// NewMoments returns the state that summarizes floats.
+func NewMoments(_ []column.Type, result column.Type) *Fold[Moments] {
+	return newMomentsFold(result, func(states []seen[Moments], groups []int32, v *column.Vector) error {
+		for i, x := range v.Floats()[:len(groups)] {
+			s := &states[groups[i]]
+			if s.ok = true; !s.state.add(x) {
+				return arith.ErrFloatOverflow
+			}
+		}
+		return nil
+	})
+}
+
+// NewMomentsMerger returns the state that summarizes summaries.
+func NewMomentsMerger(_ []column.Type, result column.Type) *Fold[Moments] {
+	var fields column.Vector
+	return newMomentsFold(result, func(states []seen[Moments], groups []int32, v *column.Vector) error {
+		for i, g := range groups {
+			s := &states[g]
+			if s.ok = true; !s.state.merge(readMoments(v.Bytes(i), &fields)) {
+				return arith.ErrFloatOverflow
+			}
+		}
+		return nil
+	})
+}
+
+func newMomentsFold(result column.Type, add func([]seen[Moments], []int32, *column.Vector) error) *Fold[Moments] {
+	var fields column.Vector
+	fields.Reset(column.Float8.Type(), 3)
+	return &Fold[Moments]{result: result, add: add, put: func(m Moments, out *column.Vector, row int) {
+		copy(fields.Floats(), []float64{m.count, m.sum, m.spread})
+		start := len(out.Data)
+		out.Data = column.AppendArray(out.Data, &fields, 0, fields.Len())
+		out.SetTail(row, start)
+	}}
+}
+
+func readMoments(array []byte, scratch *column.Vector) Moments {
+	column.ReadArray(column.Float8, array, scratch)
+	fields := scratch.Floats()
+	return Moments{fields[0], fields[1], fields[2]}
+}
+
+// add reports false if finite values overflowed.
+func (m *Moments) add(x float64) bool {
+	before := *m
+	m.count, m.sum = m.count+1, m.sum+x
+	if before.count > 0 {
+		distance := float64(x*m.count) - m.sum
+		m.spread += distance * distance / (m.count * before.count)
+	}
+	return m.settle(before.sum, x)
+}
+
+// merge reports false if finite values overflowed.
+func (m *Moments) merge(other Moments) bool {
+	before := *m
+	if before.count == 0 {
+		*m = other
+		return true
+	}
+	m.count, m.sum = m.count+other.count, m.sum+other.sum
+	distance := before.sum/before.count - other.sum/other.count
+	m.spread += other.spread + before.count*other.count*distance*distance/m.count
+	return m.settle(before.sum, other.sum)
+}
+
+// settle makes the spread NaN once a value is not finite. It reports false if
+// the two sums that were just combined were finite.
+func (m *Moments) settle(a, b float64) bool {
+	if arith.IsFinite(m.sum) && arith.IsFinite(m.spread) {
+		return true
+	}
+	m.spread = math.NaN()
+	return !arith.IsFinite(a) || !arith.IsFinite(b)
+}
