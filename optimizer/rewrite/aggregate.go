@@ -1,0 +1,117 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/optimizer/props"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// simplifyAggregates makes calls and keys as cheap as the input's properties allow.
+func (r *rewriter) simplifyAggregates() {
+	var memo props.Memo
+	r.bottomUp(func(node plan.Node) plan.Node {
+		n, ok := node.(*plan.Aggregate)
+		if !ok {
+			return node
+		}
+		input := memo.Of(n.Input)
+		for i := range n.Calls {
+			simplifyCall(&n.Calls[i], n.Keys, input)
+		}
+		reduceKeys(n, input)
+		if args, ok := soleDistinctArgs(n.Calls); ok {
+			return r.stackDistinct(n, args, input)
+		}
+		return n
+	})
+}
+
+func simplifyCall(call *plan.AggregateCall, keys []plan.ColumnID, input *props.Props) {
+	switch call.Func.Name {
+	case "min", "max", "bool_and", "bool_or", "every":
+		call.Distinct = false
+	}
+	if call.Distinct && input.IsKey(plan.SetOf(slices.Concat(keys, call.Args)...)) {
+		call.Distinct = false
+	}
+	if call.Func.Name == "count" && !call.Distinct && len(call.Args) == 1 && input.NotNull.Has(call.Args[0]) {
+		if countRows, err := function.ResolveAggregate("count", nil); err == nil {
+			call.Func, call.Args = countRows, nil
+		}
+	}
+}
+
+// reduceKeys carries the keys that the others determine. One key always stays,
+// because without keys there would be a group even for no rows.
+func reduceKeys(n *plan.Aggregate, input *props.Props) {
+	if len(n.Keys) < 2 {
+		return
+	}
+	kept, determined := input.Reduce(n.Keys)
+	if len(kept) == 0 {
+		kept, determined = determined[:1:1], determined[1:]
+	}
+	n.Keys, n.Carried = kept, slices.Concat(n.Carried, determined)
+}
+
+// soleDistinctArgs returns the arguments of the DISTINCT calls, if there are some,
+// all have the same, and the other calls can be computed in two steps.
+func soleDistinctArgs(calls []plan.AggregateCall) ([]plan.ColumnID, bool) {
+	first := slices.IndexFunc(calls, func(call plan.AggregateCall) bool { return call.Distinct })
+	if first < 0 {
+		return nil, false
+	}
+	args := calls[first].Args
+	return args, every(calls, func(call plan.AggregateCall) bool {
+		if call.Distinct {
+			return call.Filter == 0 && slices.Equal(call.Args, args)
+		}
+		return call.Func.Split != nil
+	})
+}
+
+// stackDistinct groups by the keys and the DISTINCT arguments first, and then by the keys.
+func (r *rewriter) stackDistinct(upper *plan.Aggregate, args []plan.ColumnID, input *props.Props) plan.Node {
+	lower := &plan.Aggregate{Input: upper.Input, Keys: distinct(slices.Concat(upper.Keys, args))}
+	_, lower.Carried = partition(upper.Carried, plan.SetOf(lower.Keys...).Has)
+	calls := upper.Calls
+	upper.Input, upper.Calls = lower, nil
+	var finished []plan.Definition
+	for _, call := range calls {
+		if call.Distinct {
+			call.Distinct = false
+			simplifyCall(&call, nil, input)
+			upper.Calls = append(upper.Calls, call)
+			continue
+		}
+		value := r.splitCall(call, lower, upper)
+		if otherwise := r.valueForNoRows(call); len(upper.Keys) == 0 && !isNull(otherwise) {
+			value = coalesce(value, otherwise)
+		}
+		finished = append(finished, plan.Definition{Column: call.Column, Expr: value})
+	}
+	return project(upper, finished)
+}
+
+// splitCall computes a call's parts in lower, combines them in upper, and returns its value.
+func (r *rewriter) splitCall(call plan.AggregateCall, lower, upper *plan.Aggregate) *plan.Expr {
+	split, result := call.Func.Split, r.columns.Type(call.Column)
+	var parts []*plan.Expr
+	for _, part := range split.Parts {
+		t := part.Partial.Result
+		if split.Finish == nil {
+			t = result
+		}
+		partial := r.columns.Add(part.Partial.Name, t)
+		combined := r.fresh(partial)
+		lower.Calls = append(lower.Calls, plan.AggregateCall{Column: partial, Func: part.Partial, Args: slices.Clone(call.Args), Filter: call.Filter})
+		upper.Calls = append(upper.Calls, plan.AggregateCall{Column: combined, Func: part.Combine, Args: []plan.ColumnID{partial}})
+		parts = append(parts, r.columns.Ref(combined))
+	}
+	if split.Finish == nil {
+		return parts[0]
+	}
+	return &plan.Expr{Op: plan.Call, Type: result, Func: split.Finish, Args: parts}
+}

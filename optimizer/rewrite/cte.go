@@ -1,0 +1,50 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// inlineCTEs replaces each reader of a CTE by the CTE's tree, if it is the only
+// reader or if computing the rows again costs less than sharing them.
+func (r *rewriter) inlineCTEs() {
+	readers := map[*plan.CTE]int{}
+	r.bottomUp(func(node plan.Node) plan.Node {
+		if ref, ok := node.(*plan.CTERef); ok {
+			readers[ref.CTE]++
+		}
+		return node
+	})
+	if len(readers) == 0 {
+		return
+	}
+	r.bottomUp(func(node plan.Node) plan.Node {
+		ref, ok := node.(*plan.CTERef)
+		if !ok || readers[ref.CTE] > 1 && !isCheap(ref.CTE.Root) {
+			return node
+		}
+		root, renaming := ref.CTE.Root, plan.Renaming(nil)
+		if readers[ref.CTE] > 1 {
+			root, renaming = r.clone(root)
+		}
+		sources := make([]plan.ColumnID, len(ref.Columns))
+		for i, position := range ref.Positions {
+			sources[i] = renaming.Of(ref.CTE.Columns[position])
+		}
+		return r.aliases(root, ref.Columns, sources)
+	})
+}
+
+// isCheap reports whether a tree is no more than a filtered scan, or has no rows.
+func isCheap(node plan.Node) bool {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return true
+	case *plan.Filter:
+		return !slices.ContainsFunc(n.Conditions, (*plan.Expr).Volatile) && isCheap(n.Input)
+	case *plan.Project:
+		return every(n.Definitions, func(d plan.Definition) bool { return d.Expr.Op == plan.Ref || isConstant(d.Expr) }) && isCheap(n.Input)
+	}
+	return isEmpty(node)
+}

@@ -1,0 +1,202 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/optimizer/props"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// joinDomains removes the lateral joins that are left. The right side is computed
+// once for the domain, which is the distinct values of the left columns that it
+// reads, and is joined back on those. Outer joins go first, so that the left side
+// is never correlated itself and can be shared with the domain as a CTE.
+func (r *rewriter) joinDomains() {
+	r.eachTree(func(root plan.Node, _ *plan.CTE) plan.Node {
+		r.resolveLaterals(root)
+		return root
+	})
+}
+
+func (r *rewriter) resolveLaterals(node plan.Node) {
+	j, ok := node.(*plan.Join)
+	if !ok || !j.Lateral {
+		for _, input := range node.Inputs() {
+			r.resolveLaterals(*input)
+		}
+		return
+	}
+	r.resolveLaterals(j.Left)
+	if _, generates := j.Right.(*plan.Generate); generates && j.Kind == plan.InnerJoin {
+		return
+	}
+	var reads plan.ColumnSet
+	plan.Walk(j.Right, func(node plan.Node) { reads = reads.Union(plan.NodeReads(node)) })
+	if outer := reads.Intersect(plan.Output(j.Left)); !outer.Empty() {
+		d := r.shareDomain(&j.Left, outer)
+		right, names := d.push(j.Right)
+		j.Right, j.Conditions = right, append(d.match(nil, names), j.Conditions...)
+	}
+	j.Lateral = false
+	r.resolveLaterals(j.Right)
+}
+
+// domain is the distinct values of some columns of a lateral join's left side.
+type domain struct {
+	*rewriter
+	source *plan.CTE
+	// outer are the columns, under their ids in the left side, and positions their places in source.
+	outer     plan.ColumnSet
+	positions []int
+	notNull   plan.ColumnSet
+}
+
+// shareDomain makes the left side a CTE, and returns the domain of its outer columns.
+func (r *rewriter) shareDomain(left *plan.Node, outer plan.ColumnSet) *domain {
+	// The right side may tell 1.0 from 1.00, so the domain must too.
+	for _, id := range outer.List() {
+		if !column.KeyIsValue(r.columns.Type(id)) {
+			outer.Add(r.define(left, "spelling", plan.Cast(r.columns.Ref(id), column.Text.Type())))
+		}
+	}
+	root, renaming := r.clone(*left)
+	d := &domain{rewriter: r, source: &plan.CTE{Name: "outer rows", Root: root}, outer: outer, notNull: props.Of(*left).NotNull}
+	ref := &plan.CTERef{CTE: d.source, Columns: plan.Output(*left).List()}
+	for position, id := range ref.Columns {
+		d.source.Columns = append(d.source.Columns, renaming.Of(id))
+		ref.Positions = append(ref.Positions, position)
+		if outer.Has(id) {
+			d.positions = append(d.positions, position)
+		}
+	}
+	*left = ref
+	return d
+}
+
+// freshNames returns a new column for each outer one.
+func (d *domain) freshNames() plan.Renaming {
+	names := plan.Renaming{}
+	for id := range d.outer.All() {
+		names[id] = d.fresh(id)
+	}
+	return names
+}
+
+// list returns the columns that stand for the outer ones, always in the same order.
+func (d *domain) list(names plan.Renaming) []plan.ColumnID {
+	ids := d.outer.List()
+	for i, id := range ids {
+		ids[i] = names.Of(id)
+	}
+	return ids
+}
+
+// read returns the domain's rows.
+func (d *domain) read() (plan.Node, plan.Renaming) {
+	names := d.freshNames()
+	ref := &plan.CTERef{CTE: d.source, Columns: d.list(names), Positions: slices.Clone(d.positions)}
+	return &plan.Aggregate{Input: ref, Keys: d.list(names)}, names
+}
+
+// match returns the conditions that two rows belong to the same domain row.
+func (d *domain) match(left, right plan.Renaming) []*plan.Expr {
+	var conditions []*plan.Expr
+	for id := range d.outer.All() {
+		a, b := d.columns.Ref(left.Of(id)), d.columns.Ref(right.Of(id))
+		if d.notNull.Has(id) && a.Type.IsOrdinal() {
+			conditions = append(conditions, plan.Compare(function.Equal, a, b))
+		} else {
+			conditions = append(conditions, plan.Predicate(plan.NotDistinct, a, b))
+		}
+	}
+	return conditions
+}
+
+// push returns the rows that node gives for each row of the domain, along with that
+// row, and the names that its columns have there.
+func (d *domain) push(node plan.Node) (plan.Node, plan.Renaming) {
+	if !readsAny(node, d.outer) {
+		rows, names := d.read()
+		return &plan.Join{Left: rows, Right: node}, names
+	}
+	switch n := node.(type) {
+	case *plan.Values:
+		return d.push(d.spreadRows(n, func(e *plan.Expr) bool { return len(e.Args) > 0 || e.Op == plan.Ref }))
+	case *plan.Generate:
+		rows, names := d.read()
+		plan.MapReads(n, names.Of)
+		return &plan.Join{Left: rows, Right: n, Lateral: true}, names
+	case *plan.Union:
+		return d.pushUnion(n)
+	case *plan.Join:
+		return d.pushJoin(n)
+	}
+	names := d.pushAt(node.Inputs()[0])
+	plan.MapReads(node, names.Of)
+	switch n := node.(type) {
+	case *plan.Limit:
+		n.Per = distinct(append(d.list(names), n.Per...))
+	case *plan.Aggregate:
+		scalar := len(n.Keys) == 0
+		n.Keys = distinct(append(d.list(names), n.Keys...))
+		if scalar {
+			rows, all := d.read()
+			return d.joinGroups(rows, n, d.match(all, names)), all
+		}
+	}
+	return node, names
+}
+
+func (d *domain) pushAt(input *plan.Node) (names plan.Renaming) {
+	*input, names = d.push(*input)
+	return names
+}
+
+func (d *domain) pushUnion(n *plan.Union) (plan.Node, plan.Renaming) {
+	for b := range n.Branches {
+		names := d.pushAt(&n.Branches[b])
+		sources := slices.Concat(n.Sources[b], d.outer.List())
+		for i, id := range sources {
+			sources[i] = names.Of(id)
+		}
+		n.Sources[b] = sources
+	}
+	names := d.freshNames()
+	n.Columns = slices.Concat(n.Columns, d.list(names))
+	return n, names
+}
+
+func (d *domain) pushJoin(n *plan.Join) (plan.Node, plan.Renaming) {
+	var names plan.Renaming
+	switch {
+	case n.Lateral:
+		// From here on the right side depends on the left alone.
+		names = d.pushAt(&n.Left)
+		plan.Walk(n.Right, func(node plan.Node) { plan.MapReads(node, names.Of) })
+	case n.Kind != plan.FullJoin && !readsAny(n.Right, d.outer):
+		names = d.pushAt(&n.Left)
+	case n.Kind == plan.InnerJoin && !readsAny(n.Left, d.outer):
+		names = d.pushAt(&n.Right)
+	default:
+		return d.pushBothSides(n)
+	}
+	plan.MapReads(n, names.Of)
+	return n, names
+}
+
+func (d *domain) pushBothSides(n *plan.Join) (plan.Node, plan.Renaming) {
+	left, right := d.pushAt(&n.Left), d.pushAt(&n.Right)
+	plan.MapReads(n, left.Of)
+	n.Conditions = append(d.match(left, right), n.Conditions...)
+	if n.Kind != plan.FullJoin {
+		return n, left
+	}
+	names := d.freshNames()
+	var either []plan.Definition
+	for id := range d.outer.All() {
+		either = append(either, plan.Definition{Column: names[id], Expr: coalesce(d.columns.Ref(left[id]), d.columns.Ref(right[id]))})
+	}
+	return project(n, either), names
+}

@@ -1,0 +1,122 @@
+// Package rewrite brings a bound plan into the normal form that the planner expects:
+//
+//   - There is no subquery, outer reference or right join. The only lateral join is
+//     an inner one, without conditions, whose right side is a Generate.
+//   - Constants are folded and stand on the right of comparisons.
+//   - Each condition is as low as it can go, and so are semi and anti joins.
+//   - Inner joins form groups with nothing between them.
+//   - Every column, call and join is needed, and every CTE is read more than once.
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// pass is one step. It keeps the query's meaning.
+type pass struct {
+	name string
+	run  func(*rewriter)
+}
+
+var passes = []pass{
+	// Folding comes first because it bares the equalities that unnesting looks for.
+	{"fold", (*rewriter).foldConstants},
+	{"unnest", (*rewriter).unnestSubqueries},
+	{"domain", (*rewriter).joinDomains},
+	{"raise", (*rewriter).raiseConstantErrors},
+	{"inline", (*rewriter).inlineCTEs},
+	{"rename", (*rewriter).dropRenames},
+	{"outer", (*rewriter).strengthenJoins},
+	{"project", (*rewriter).liftProjects},
+	{"push", (*rewriter).pushConditions},
+	{"semi", (*rewriter).pushSemiJoins},
+	// Keys are known only while scans still have their columns, so pruning follows.
+	{"aggregate", (*rewriter).simplifyAggregates},
+	{"prune", (*rewriter).pruneColumns},
+	{"trivial", (*rewriter).dropTrivialNodes},
+	{"limit", (*rewriter).pushLimits},
+	// Dropped nodes may have left a CTE with one reader, or Projects that meet.
+	{"inline again", (*rewriter).inlineCTEs},
+	{"rename again", (*rewriter).dropRenames},
+	{"project again", (*rewriter).liftProjects},
+	{"prune again", (*rewriter).pruneColumns},
+}
+
+// Normalize rewrites q in place.
+func Normalize(q *plan.Query) error { return runPasses(q, passes) }
+
+func runPasses(q *plan.Query, passes []pass) error {
+	r := &rewriter{query: q, columns: q.Columns, boundColumns: len(q.Columns.List)}
+	for _, p := range passes {
+		if p.run(r); r.err != nil {
+			return r.err
+		}
+	}
+	return nil
+}
+
+// rewriter is what the passes share.
+type rewriter struct {
+	query        *plan.Query
+	columns      *plan.Columns
+	boundColumns int
+	// unfoldable holds the constant expressions that raise an error.
+	unfoldable map[*plan.Expr]error
+	// err is the first failure. The pass that sets it may leave the plan in any state.
+	err error
+}
+
+func (r *rewriter) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+// maxAddedColumns stops a plan from growing exponentially as its parts are copied.
+const maxAddedColumns = 100_000
+
+// clone is plan.Clone within that bound.
+func (r *rewriter) clone(node plan.Node) (plan.Node, plan.Renaming) {
+	if len(r.columns.List) > r.boundColumns+maxAddedColumns {
+		r.fail(sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex to plan"))
+		return emptyLike(node), nil
+	}
+	return plan.Clone(node, r.columns)
+}
+
+// eachTree replaces the query's tree and then each CTE's, readers before what they read.
+// The CTE is nil for the query's own tree.
+func (r *rewriter) eachTree(f func(root plan.Node, cte *plan.CTE) plan.Node) {
+	r.query.Root = f(r.query.Root, nil)
+	for _, cte := range slices.Backward(plan.CTEs(r.query.Root)) {
+		cte.Root = f(cte.Root, cte)
+	}
+}
+
+// bottomUp replaces every node, after its inputs and the CTE that it reads.
+func (r *rewriter) bottomUp(f func(plan.Node) plan.Node) {
+	r.query.Root = (&transformer{f: f}).apply(r.query.Root)
+}
+
+// transformer replaces nodes from the leaves up. It enters each CTE once.
+type transformer struct {
+	f       func(plan.Node) plan.Node
+	entered map[*plan.CTE]bool
+}
+
+func (t *transformer) apply(node plan.Node) plan.Node {
+	if ref, ok := node.(*plan.CTERef); ok && !t.entered[ref.CTE] {
+		if t.entered == nil {
+			t.entered = map[*plan.CTE]bool{}
+		}
+		t.entered[ref.CTE] = true
+		ref.CTE.Root = t.apply(ref.CTE.Root)
+	}
+	for _, input := range node.Inputs() {
+		*input = t.apply(*input)
+	}
+	return t.f(node)
+}

@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+)
+
+// String writes the plan as an indented tree, followed by its CTEs. Columns that
+// share a name are numbered in the order that they appear.
+func (q *Query) String() string {
+	p := &planPrinter{columns: q.Columns, names: map[ColumnID]string{}, uses: map[string]int{}}
+	p.name = p.uniqueName
+	p.line(0, "output "+p.list(q.Output)+clause("order", p.order(q.Order)))
+	p.tree(q.Root, 1)
+	for _, cte := range CTEs(q.Root) {
+		p.line(0, "cte "+cte.Name+clause("gives", p.list(cte.Columns)))
+		p.tree(cte.Root, 1)
+	}
+	return p.text.String()
+}
+
+type planPrinter struct {
+	exprPrinter
+	columns *Columns
+	names   map[ColumnID]string
+	uses    map[string]int
+	text    strings.Builder
+}
+
+func (p *planPrinter) uniqueName(id ColumnID) string {
+	if name, ok := p.names[id]; ok {
+		return name
+	}
+	name := p.columns.Name(id)
+	p.uses[name]++
+	if n := p.uses[name]; n > 1 || name == "" {
+		name = fmt.Sprintf("%s#%d", name, n)
+	}
+	p.names[id] = name
+	return name
+}
+
+func (p *planPrinter) line(depth int, text string) {
+	p.text.WriteString(strings.Repeat("  ", depth) + text + "\n")
+}
+
+func (p *planPrinter) tree(node Node, depth int) {
+	p.line(depth, p.heading(node))
+	for _, input := range node.Inputs() {
+		p.tree(*input, depth+1)
+	}
+}
+
+func (p *planPrinter) heading(node Node) string {
+	switch n := node.(type) {
+	case *Scan:
+		return "scan " + n.Table.Name.Name + p.tuple(n.Columns)
+	case *Values:
+		return strings.TrimSpace("values" + p.tuple(n.Columns) + " " + joinWith(n.Rows, ", ", p.row))
+	case *Generate:
+		return "generate " + p.name(n.Column) + " := " + n.Func.Name + p.row(n.Args)
+	case *Import:
+		return "import " + n.Name + p.tuple(n.Columns)
+	case *CTERef:
+		return "read " + n.CTE.Name + p.tuple(n.Columns)
+	case *Filter:
+		return "filter " + joinWith(n.Conditions, " AND ", p.condition)
+	case *Project:
+		return "project " + joinWith(n.Definitions, ", ", p.definition)
+	case *Join:
+		return p.join(n)
+	case *Aggregate:
+		return "aggregate" + clause("by", p.list(n.Keys)) + clause("carry", p.list(n.Carried)) +
+			clause("compute", joinWith(n.Calls, ", ", p.aggregateCall))
+	case *Limit:
+		return fmt.Sprintf("limit %d offset %d", n.Count, n.Offset) + clause("per", p.list(n.Per)) + clause("order", p.order(n.Order))
+	case *Union:
+		return "union" + p.tuple(n.Columns) + " of" + joinWith(n.Sources, ",", p.tuple)
+	}
+	panic(fmt.Sprintf("unknown node %T", node))
+}
+
+func (p *planPrinter) join(n *Join) string {
+	text := n.Kind.String() + " join"
+	if n.Lateral {
+		text += " lateral"
+	}
+	if n.Kind == MarkJoin {
+		text += " " + p.name(n.Mark)
+	}
+	if n.Test != nil {
+		text += " := " + p.expr(n.Test)
+	}
+	return text + clause("on", joinWith(n.Conditions, " AND ", p.condition))
+}
+
+func (p *planPrinter) aggregateCall(c AggregateCall) string {
+	args := p.list(c.Args)
+	if c.Distinct {
+		args = "DISTINCT " + args
+	}
+	text := p.name(c.Column) + " := " + c.Func.Name + "(" + args + ")"
+	if c.Filter != 0 {
+		text += " FILTER " + p.name(c.Filter)
+	}
+	return text
+}
+
+func (p *planPrinter) definition(d Definition) string {
+	return p.name(d.Column) + " := " + p.expr(d.Expr)
+}
+
+func (p *planPrinter) order(keys []SortKey) string {
+	return joinWith(keys, ", ", func(key SortKey) string {
+		text := p.name(key.Column)
+		if key.Descending {
+			text += " DESC"
+		}
+		switch {
+		case key.NullsFirst && !key.Descending:
+			text += " NULLS FIRST"
+		case !key.NullsFirst && key.Descending:
+			text += " NULLS LAST"
+		}
+		return text
+	})
+}
+
+func (p *planPrinter) list(ids []ColumnID) string  { return joinWith(ids, ", ", p.name) }
+func (p *planPrinter) tuple(ids []ColumnID) string { return " (" + p.list(ids) + ")" }
+func (p *planPrinter) row(exprs []*Expr) string    { return "(" + joinWith(exprs, ", ", p.expr) + ")" }
+
+func clause(word, text string) string {
+	if text == "" {
+		return ""
+	}
+	return " " + word + " " + text
+}
