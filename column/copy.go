@@ -134,3 +134,19 @@ func (v *Vector) copySpans(spans []int64, data []byte) {
 	}
 	v.Data = dst[:at]
 }
+
+// AppendOwned is Append for a vector that was itself filled by appending, whose
+// bytes are all in use and so can be copied in one go.
+func (v *Vector) AppendOwned(src *Vector) {
+	if !src.Spans || !v.Spans || v.Type.Kind == Numeric {
+		v.Append(src)
+		return
+	}
+	at, shift := v.extend(src, src.Len()), Span(len(v.Data), 0)
+	for i, span := range src.Words {
+		v.Words[at+i] = span + shift
+	}
+	if v.Data = append(v.Data, src.Data...); src.Nulls != nil {
+		copy(v.EnsureNulls()[at:], src.Nulls)
+	}
+}

@@ -180,3 +180,8 @@ func (v *Vector) resetLike(src *Vector, n int) {
 		v.ShareData(src.Data)
 	}
 }
+
+// Reserve makes room for Append to add that many rows and bytes.
+func (v *Vector) Reserve(rows, bytes int) {
+	v.Words, v.Data = slices.Grow(v.Words, rows), slices.Grow(v.Data, bytes)
+}

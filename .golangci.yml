@@ -1,0 +1,148 @@
+version: "2"
+
+run:
+  timeout: 15m
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+  settings:
+    # Imports point down the table in docs/architecture.md. Tests may reach up, to
+    # drive their package with SQL.
+    depguard:
+      rules:
+        wire:
+          list-mode: lax
+          files: ["${config-path}/wire/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/wire
+            - github.com/tutti-sql/tutti/session
+            - github.com/tutti-sql/tutti/exec
+            - github.com/tutti-sql/tutti/optimizer
+            - github.com/tutti-sql/tutti/physical
+            - github.com/tutti-sql/tutti/sql/
+            - github.com/tutti-sql/tutti/connector
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        session:
+          list-mode: lax
+          files: ["${config-path}/session/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/session
+            - github.com/tutti-sql/tutti/exec
+            - github.com/tutti-sql/tutti/optimizer
+            - github.com/tutti-sql/tutti/physical
+            - github.com/tutti-sql/tutti/sql/
+            - github.com/tutti-sql/tutti/connector
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        exec:
+          list-mode: lax
+          files: ["${config-path}/exec/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/exec
+            - github.com/tutti-sql/tutti/optimizer
+            - github.com/tutti-sql/tutti/physical
+            - github.com/tutti-sql/tutti/sql/
+            - github.com/tutti-sql/tutti/connector
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        optimizer:
+          list-mode: lax
+          files: ["${config-path}/optimizer/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/optimizer
+            - github.com/tutti-sql/tutti/physical
+            - github.com/tutti-sql/tutti/sql/
+            - github.com/tutti-sql/tutti/connector
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        physical:
+          list-mode: lax
+          files: ["${config-path}/physical/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/physical
+            - github.com/tutti-sql/tutti/sql/
+            - github.com/tutti-sql/tutti/connector
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        sql:
+          list-mode: lax
+          files: ["${config-path}/sql/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/sql/
+            - github.com/tutti-sql/tutti/connector
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        connector:
+          list-mode: lax
+          files: ["${config-path}/connector/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/connector
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        storage:
+          list-mode: lax
+          files: ["${config-path}/storage/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        function:
+          list-mode: lax
+          files: ["${config-path}/function/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        column:
+          list-mode: lax
+          files: ["${config-path}/column/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        configs:
+          list-mode: lax
+          files: ["${config-path}/configs/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/configs
+  exclusions:
+    presets:
+      - std-error-handling
+
+formatters:
+  enable:
+    - gofmt

@@ -1,0 +1,75 @@
+// Command bench runs one workload on a PostgreSQL-wire server and on DuckDB,
+// checks that the answers agree, and prints how many times faster the server is.
+//
+// The server is found through the usual PG* environment variables.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+)
+
+type options struct {
+	dataset string
+	scale   float64
+	queries string
+	only    *regexp.Regexp
+	cache   string
+	load    bool
+	runs    int
+	timeout time.Duration
+	want    float64
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.dataset, "data", "tpch", "data set: tpch or tpcds")
+	flag.Float64Var(&o.scale, "sf", 1, "scale factor")
+	flag.StringVar(&o.queries, "queries", "", "file of queries to run instead of the data set's own")
+	only := flag.String("only", "", "run only the queries whose name matches this regular expression")
+	flag.StringVar(&o.cache, "cache", filepath.Join(os.TempDir(), "referee"), "folder for generated data")
+	flag.BoolVar(&o.load, "load", true, "create and load the server's tables first")
+	flag.IntVar(&o.runs, "runs", 3, "timed runs of each query, after one checked run; the best counts")
+	flag.DurationVar(&o.timeout, "timeout", time.Minute, "limit for one query on the server")
+	flag.Float64Var(&o.want, "want", 0, "fail if the geometric mean speed-up is below this")
+	flag.Parse()
+
+	var err error
+	if o.only, err = regexp.Compile(*only); err == nil {
+		err = run(context.Background(), o)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options) error {
+	if o.runs < 1 {
+		return errors.New("-runs must be at least 1")
+	}
+	data, err := openDataset(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer data.duck.Close()
+	srv := &server{schema: data.name, timeout: o.timeout}
+	defer srv.close(ctx)
+
+	if o.load {
+		if err := data.load(ctx, srv); err != nil {
+			return err
+		}
+	}
+	queries, err := data.queries(ctx, o)
+	if err != nil {
+		return err
+	}
+	return race(ctx, data.duck, srv, queries, o)
+}

@@ -1,0 +1,144 @@
+// Package exec runs a score. The conductor starts a section leader for each node,
+// each leader starts its node's players, and rows pass from player to player (R1).
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/exec/link"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/storage"
+)
+
+// Job is a score and the ends of it that lie outside the score.
+type Job struct {
+	Score *physical.Score
+	Txn   *storage.Txn
+	// Import supplies the rows of an Import stage.
+	Import connector.Source
+	// Export receives the rows of an Export stage, from one goroutine. It may block.
+	Export func(*column.Batch) error
+	// SaveDesign, if set, keeps the score before any player starts.
+	SaveDesign func(*physical.Score) error
+	// BatchRows is column.BatchRows if it is 0.
+	BatchRows int
+	// Timed asks for each stage's time.
+	Timed bool
+}
+
+// Result is the outcome of a job.
+type Result struct {
+	// Rows counts the rows exported or written.
+	Rows   int64
+	Report physical.Report
+}
+
+// errComplete ends the players whose rows the finished job turned out not to need.
+var errComplete = errors.New("the job is complete")
+
+// conductor holds what a job's players share.
+type conductor struct {
+	*Job
+	ctx  context.Context
+	stop context.CancelCauseFunc
+
+	stages []sharedStage
+	links  map[physical.DataSet]*link.Link
+	cuts   map[physical.RangeMap]cuts
+	writer *storage.Writer
+
+	report           physical.Report
+	leaders, players atomic.Int32
+	finalPlayers     atomic.Int32 // those of the last stage that have not ended
+}
+
+// Run runs a job to its end, or until ctx ends or a player fails. No goroutine of
+// the job outlives it. It starts the job in R2's order.
+func Run(ctx context.Context, job *Job) (result Result, err error) {
+	start := time.Now()
+	c := &conductor{Job: job}
+	c.ctx, c.stop = context.WithCancelCause(ctx)
+	defer func() {
+		c.stop(errComplete)
+		if err != nil && c.writer != nil {
+			c.writer.Abort()
+		}
+		result.Report = c.report
+		result.Report.Leaders, result.Report.Players = int(c.leaders.Load()), int(c.players.Load())
+		result.Report.Elapsed = time.Since(start)
+	}()
+	defer sqlerr.Recover(&err)
+
+	if err := c.prepare(); err != nil {
+		return result, err
+	}
+	if job.SaveDesign != nil {
+		if err := job.SaveDesign(job.Score); err != nil {
+			return result, fmt.Errorf("saving the job's design: %w", err)
+		}
+	}
+	c.conduct()
+	if err := context.Cause(c.ctx); !errors.Is(err, errComplete) {
+		return result, err
+	}
+	result.Rows, err = c.conclude(ctx)
+	return result, err
+}
+
+// conduct starts the section leaders and waits for them.
+func (c *conductor) conduct() {
+	c.finalPlayers.Store(int32(c.Score.Stages[c.lastStage()].Partitions))
+	var leaders sync.WaitGroup
+	for node := range c.Score.Leaders() {
+		leaders.Go(func() { c.lead(node) })
+	}
+	leaders.Wait()
+}
+
+// lead is a section leader: it starts one node's players and relays their failures.
+func (c *conductor) lead(node int) {
+	c.leaders.Add(1)
+	var players sync.WaitGroup
+	for i := range c.Score.Operators {
+		op := &c.Score.Operators[i]
+		for partition, at := range op.Nodes {
+			if at != node {
+				continue
+			}
+			players.Go(func() {
+				c.players.Add(1)
+				p := &player{conductor: c, operator: op, partition: partition}
+				// A failure must be known before the player's links close, or their
+				// readers would take what they have for the whole.
+				defer p.leave()
+				if err := p.play(); err != nil {
+					c.stop(err)
+				} else if p.lastStage() == c.lastStage() && c.finalPlayers.Add(-1) == 0 {
+					c.stop(errComplete)
+				}
+			})
+		}
+	}
+	players.Wait()
+}
+
+func (c *conductor) lastStage() physical.StageID { return physical.StageID(len(c.Score.Stages) - 1) }
+
+// conclude completes a Write and counts the job's rows.
+func (c *conductor) conclude(ctx context.Context) (rows int64, err error) {
+	if c.writer != nil {
+		return c.writer.Finish(ctx, c.Score.Stages[c.lastStage()].Partitions)
+	}
+	for _, counts := range c.report.Stages[c.lastStage()] {
+		rows += counts.RowsIn
+	}
+	return rows, nil
+}

@@ -1,0 +1,108 @@
+package exec
+
+import (
+	"fmt"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/scan"
+	"github.com/tutti-sql/tutti/exec/stage"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/storage"
+)
+
+type pushFunc = func(*column.Batch) error
+
+// countedSource reads pieces whose number is known beforehand.
+type countedSource struct {
+	*flow.Claims
+	read func(piece int, push pushFunc) error
+}
+
+func (s countedSource) Read(piece int, push pushFunc) error { return s.read(piece, push) }
+
+// source returns the player's instance of a stage that has no input.
+func (p *player) source(id physical.StageID, env *flow.Env) flow.Source {
+	shared := &p.stages[id]
+	source := countedSource{Claims: &shared.Claims}
+	switch spec := env.Stage.Spec.(type) {
+	case *physical.Scan:
+		scanner := scan.New(env, spec, env.Stage.Output, p.keyFilters(env, spec))
+		source.read = func(piece int, push pushFunc) error { return scanner.Read(shared.scanPieces[piece], push) }
+	case *physical.Values:
+		source.read = func(_ int, push pushFunc) error { return stage.ReadValues(env, spec, push) }
+	case *physical.Generate:
+		source.read = func(piece int, push pushFunc) error { return shared.series.Read(env, piece, push) }
+	case *physical.Import:
+		file := &importer{p.Import.NewReader(), env, flow.NewPicker(spec.Columns, env.Stage.Output)}
+		if !env.Stage.Sequential() {
+			return file
+		}
+		source.read = func(_ int, push pushFunc) error { return file.readAll(push) }
+	default:
+		panic(fmt.Sprintf("stage %s needs an input", env.Stage.Name))
+	}
+	return source
+}
+
+// keyFilters returns those of a scan's key filters that this player can apply.
+func (p *player) keyFilters(env *flow.Env, spec *physical.Scan) []scan.KeyFilter {
+	var filters []scan.KeyFilter
+	for _, f := range spec.KeyFilters {
+		filter := scan.KeyFilter{Column: f.Column}
+		if table := p.stages[p.Score.Stages[f.Stage].Inputs[f.Match+1].From].table; table != nil {
+			filter.Keys = func() (*scan.KeySet, error) { return table.KeySet(env, f.Key) }
+		} else if match := p.piecewise[matchID{f.Stage, f.Match}]; match != nil {
+			filter.Keys = func() (*scan.KeySet, error) { return match.KeySet(f.Key), nil }
+		} else {
+			continue
+		}
+		filters = append(filters, filter)
+	}
+	return filters
+}
+
+type importer struct {
+	connector.Reader
+	env *flow.Env
+	out *flow.Picker
+}
+
+func (f *importer) Read(_ int, push pushFunc) error {
+	return f.Reader.Read(f.env.BatchRows, func(b *column.Batch) error { return push(f.out.Pick(b)) })
+}
+
+func (f *importer) readAll(push pushFunc) error {
+	for {
+		piece, ok, err := f.Claim()
+		if !ok || err != nil {
+			return err
+		}
+		if err := f.Read(piece, push); err != nil {
+			return err
+		}
+	}
+}
+
+type exporter struct {
+	flow.Sink
+	env    *flow.Env
+	export pushFunc
+}
+
+func (e exporter) Push(b *column.Batch) error {
+	e.env.Counts.RowsOut += int64(b.Rows)
+	return e.export(b)
+}
+
+type tableWriter struct{ *storage.Part }
+
+func (w tableWriter) Begin(piece int) error {
+	w.Part.Begin(piece)
+	return nil
+}
+
+func (w tableWriter) Push(b *column.Batch) error { return w.Append(b) }
+
+func (tableWriter) Finish() error { return nil }

@@ -1,0 +1,213 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+var errSecondMatch = sqlerr.New(sqlerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+
+// matcher streams one player's left rows past a reference. They keep their order.
+type matcher struct {
+	flow.Consumer
+	env   *flow.Env
+	match *physical.Match
+	ref   *reference
+
+	prober *prober
+	filter *pairFilter
+	marker *marker
+	out    *paired
+
+	matched []bool // of each row of the left batch
+	seen    []bool // of each right row, for kinds that give those alone
+	left    []int32
+	right   []int32
+}
+
+func newMatcher(env *flow.Env, match *physical.Match, left, right []plan.ColumnID, next flow.Consumer) *matcher {
+	keys := match.LeftKeys
+	if match.Range != nil {
+		keys = []plan.ColumnID{match.Range.Value}
+	}
+	m := &matcher{
+		Consumer: next, env: env, match: match, prober: newProber(env, left, keys),
+		filter: newPairFilter(env, left, right, match.Conditions), out: newPaired(env, left, right, match.Output),
+	}
+	if match.Kind == plan.MarkJoin {
+		m.marker = newMarker(m, left, right)
+	}
+	return m
+}
+
+// use starts matching with a reference that has just been built.
+func (m *matcher) use(ref *reference) {
+	m.ref = ref
+	m.prober.use(&ref.main, ref.bands)
+	if m.marker != nil {
+		m.marker.use(ref)
+	}
+	if givesRightAlone(m.match.Kind) {
+		m.seen = flow.Resize(m.seen, ref.rows.Rows)
+		clear(m.seen)
+	}
+}
+
+func (m *matcher) Push(b *column.Batch) error {
+	switch m.match.Kind {
+	case plan.InnerJoin, plan.RightJoin:
+		return m.pairs(m.prober, m.filter, b, nil, func(left, right []int32) error { return m.emit(b, left, right, false) })
+	case plan.SemiJoin, plan.AntiJoin:
+		return m.pushExisting(b)
+	case plan.RightSemiJoin, plan.RightAntiJoin:
+		return m.noteSeen(b)
+	case plan.MarkJoin:
+		return m.marker.push(b)
+	default:
+		return m.pushOuter(b)
+	}
+}
+
+// pairs is prober.pairs for the pairs that pass a filter. It notes their right rows as seen.
+func (m *matcher) pairs(p *prober, f *pairFilter, b *column.Batch, done []bool, each func(left, right []int32) error) error {
+	return p.pairs(b, done, func(left, right []int32) error {
+		n, err := f.narrow(b, m.ref, left, right)
+		if err != nil || n == 0 {
+			return err
+		}
+		if seen := m.seen; seen != nil {
+			for _, row := range right[:n] {
+				seen[row] = true
+			}
+		}
+		return each(left[:n], right[:n])
+	})
+}
+
+func (m *matcher) emit(b *column.Batch, left, right []int32, padded bool) error {
+	if len(left) == b.Rows && m.prober.unique() {
+		left = nil
+	}
+	m.out.setLeft(b, left)
+	m.out.setRight(m.ref, right, padded)
+	return m.Consumer.Push(&m.out.batch)
+}
+
+// pushOuter gives the pairs, and in their places the left rows that have none.
+func (m *matcher) pushOuter(b *column.Batch) error {
+	if m.prober.unique() && m.filter == nil && m.seen == nil {
+		right := m.prober.groups(b)
+		m.ref.main.resolve(right)
+		return m.emit(b, nil, right, slices.Contains(right, -1))
+	}
+	next := int32(0) // the first left row that has not been given
+	m.left, m.right = m.left[:0], m.right[:0]
+	padUpTo := func(row int32) {
+		for ; next < row; next++ {
+			m.left, m.right = append(m.left, next), append(m.right, -1)
+		}
+	}
+	flush := func() error {
+		left, right := m.left, m.right
+		m.left, m.right = left[:0], right[:0]
+		if len(left) == 0 {
+			return nil
+		}
+		return m.emit(b, left, right, slices.Contains(right, -1))
+	}
+	err := m.pairs(m.prober, m.filter, b, nil, func(left, right []int32) error {
+		for i, row := range left {
+			if row < next && m.match.Kind == plan.SingleJoin {
+				return errSecondMatch
+			}
+			padUpTo(row)
+			m.left, m.right, next = append(m.left, row), append(m.right, right[i]), row+1
+		}
+		if len(m.left) < m.env.BatchRows {
+			return nil
+		}
+		return flush()
+	})
+	if err != nil {
+		return err
+	}
+	padUpTo(int32(b.Rows))
+	return flush()
+}
+
+// exists sets the flag of each left row that has a match.
+func (m *matcher) exists(p *prober, f *pairFilter, b *column.Batch, flags []bool) error {
+	if f == nil && p.bands == nil {
+		for row, id := range p.groups(b) {
+			flags[row] = flow.Bit(flags[row])|flow.Bit(id >= 0) != 0
+		}
+		return nil
+	}
+	return m.pairs(p, f, b, flags, func(left, _ []int32) error {
+		for _, row := range left {
+			flags[row] = true
+		}
+		return nil
+	})
+}
+
+func (m *matcher) findMatched(f *pairFilter, b *column.Batch) error {
+	m.matched = flow.Resize(m.matched, b.Rows)
+	clear(m.matched)
+	return m.exists(m.prober, f, b, m.matched)
+}
+
+func (m *matcher) pushExisting(b *column.Batch) error {
+	if err := m.findMatched(m.filter, b); err != nil {
+		return err
+	}
+	m.left = flow.RowsWhere(m.left, m.matched, m.match.Kind == plan.SemiJoin)
+	switch len(m.left) {
+	case 0:
+		return nil
+	case b.Rows:
+		m.out.setLeft(b, nil)
+	default:
+		m.out.setLeft(b, m.left)
+	}
+	return m.Consumer.Push(&m.out.batch)
+}
+
+func (m *matcher) noteSeen(b *column.Batch) error {
+	if m.filter != nil || m.prober.bands != nil || m.prober.unique() {
+		return m.pairs(m.prober, m.filter, b, nil, func(_, _ []int32) error { return nil })
+	}
+	// A group is marked once, however many left rows have its key.
+	x := &m.ref.main
+	for _, id := range m.prober.groups(b) {
+		for at, end := x.group(id); at < end; at++ {
+			row := at
+			if x.rows != nil {
+				row = x.rows[at]
+			}
+			if m.seen[row] {
+				break
+			}
+			m.seen[row] = true
+		}
+	}
+	return nil
+}
+
+// pushRightAlone gives the right rows that the kind gives without a left one.
+func (m *matcher) pushRightAlone() error {
+	if !givesRightAlone(m.match.Kind) {
+		return nil
+	}
+	m.right = flow.RowsWhere(m.right, m.seen, m.match.Kind == plan.RightSemiJoin)
+	return flow.Windows(len(m.right), m.env.BatchRows, func(from, to int) error {
+		m.out.setLeftNull(to - from)
+		m.out.setRight(m.ref, m.right[from:to], false)
+		return m.Consumer.Push(&m.out.batch)
+	})
+}

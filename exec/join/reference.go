@@ -1,0 +1,80 @@
+// Package join runs the Lookup, Sparse Lookup, Join and Merge stages. They differ
+// in which right rows are held at a time, and share the matching itself.
+package join
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// reference is right rows held in memory, with their indexes.
+type reference struct {
+	match   *physical.Match
+	columns []plan.ColumnID
+	rows    *column.Batch
+	// lasting says that the rows never change, so they may serve as dictionaries.
+	lasting bool
+
+	main  index
+	bands *bands
+	// A null-aware mark also looks, by all keys but the last, among the rows whose
+	// last key is null and among all rows.
+	nullLast, anyLast index
+}
+
+func (r *reference) column(id plan.ColumnID) *column.Vector {
+	if id == 0 {
+		return nil
+	}
+	return r.rows.Columns[flow.Position(r.columns, id)]
+}
+
+// needsPairs reports whether it matters which right rows a left row matches.
+func needsPairs(m *physical.Match) bool {
+	switch m.Kind {
+	case plan.SemiJoin, plan.AntiJoin, plan.MarkJoin:
+		return len(m.Conditions) > 0 || m.Test != nil && !m.NullAware || m.Range != nil
+	default:
+		return true
+	}
+}
+
+// givesRightAlone reports whether the kind gives right rows without a left one.
+func givesRightAlone(kind plan.JoinKind) bool {
+	return kind == plan.RightJoin || kind == plan.FullJoin || kind == plan.RightSemiJoin || kind == plan.RightAntiJoin
+}
+
+// HasLastPiece reports whether a Lookup gives a piece of right rows at its end.
+func HasLastPiece(spec *physical.Lookup) bool {
+	return givesRightAlone(spec.Matches[len(spec.Matches)-1].Kind)
+}
+
+func (r *reference) buildIndexes(sorted bool) {
+	m := r.match
+	if m.Range != nil {
+		r.bands = r.main.buildBands(r.column(m.Range.Low), r.column(m.Range.High))
+		return
+	}
+	keys := flow.NewPicker(r.columns, m.RightKeys).Pick(r.rows)
+	r.main.build(keys, matchableRows(keys, m.NullsMatch), sorted, needsPairs(m))
+	if !m.NullAware {
+		return
+	}
+	last := len(keys.Columns) - 1
+	others := &column.Batch{Rows: keys.Rows, Columns: keys.Columns[:last]}
+	matchable := matchableRows(others, m.NullsMatch)
+	r.anyLast.build(others, matchable, false, needsPairs(m))
+	withNull := slices.DeleteFunc(flow.RowsWhere([]int32{}, keys.Columns[last].Nulls, true), func(row int32) bool {
+		_, found := slices.BinarySearch(matchable, row)
+		return matchable != nil && !found
+	})
+	r.nullLast.build(others, withNull, false, needsPairs(m))
+}
+
+func (r *reference) size() int {
+	return r.rows.Size() + r.main.size() + r.nullLast.size() + r.anyLast.size()
+}

@@ -1,0 +1,78 @@
+package keytable
+
+import (
+	"math/bits"
+
+	"github.com/tutti-sql/tutti/exec/flow"
+)
+
+const (
+	// maxPresized bounds what a wrong estimate can make a table allocate.
+	maxPresized = 1 << 21
+	// cachedSlots is about how many slots stay in a core's own cache.
+	cachedSlots = 1 << 15
+)
+
+// slot keeps the hash, so that a search rarely looks at a wrong key and growing
+// needs no keys at all. Its id counts from 1; 0 marks it free.
+type slot struct {
+	hash uint32
+	id   int32
+}
+
+// hashIndex is open addressing with linear probing, at most half full.
+type hashIndex struct {
+	slots []slot
+	shift uint
+}
+
+func (h *hashIndex) size() int { return 8 * len(h.slots) }
+
+func (h *hashIndex) reset(keys int) {
+	width := uint(bits.Len(uint(max(2*keys-1, 15))))
+	h.slots, h.shift = flow.Resize(h.slots, 1<<width), 32-width
+	clear(h.slots)
+}
+
+// reserve makes room for that many keys in all.
+func (h *hashIndex) reserve(keys int) {
+	if 2*keys <= len(h.slots) {
+		return
+	}
+	old := h.slots
+	if len(old) > 0 {
+		h.slots = nil
+	}
+	h.reset(keys)
+	for _, s := range old {
+		if s.id != 0 {
+			h.add(s.hash, s.id-1)
+		}
+	}
+}
+
+func (h *hashIndex) home(hash uint32) int { return int(hash >> (h.shift & 31)) }
+
+func (h *hashIndex) set(at int, hash uint32, id int32) { h.slots[at] = slot{hash, id + 1} }
+
+// add inserts an id that is known not to be there.
+func (h *hashIndex) add(hash uint32, id int32) {
+	at := h.home(hash)
+	for h.slots[at].id != 0 {
+		at = (at + 1) & (len(h.slots) - 1)
+	}
+	h.set(at, hash, id)
+}
+
+// touch loads each hash's slot. These loads do not wait for each other as those of
+// a search do, so their cache misses overlap.
+//
+//go:noinline
+func (h *hashIndex) touch(hashes []uint32) (sum int32) {
+	if len(h.slots) > cachedSlots {
+		for _, hash := range hashes {
+			sum += h.slots[h.home(hash)].id
+		}
+	}
+	return sum
+}

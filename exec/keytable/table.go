@@ -1,0 +1,245 @@
+// Package keytable numbers the distinct keys of rows from 0, for grouping and joining.
+//
+// It watches the range of each key column and packs a row's keys into as few
+// words as those ranges need; strings are first given small numbers. While the
+// packed keys are dense they index an array, and otherwise a hash table.
+package keytable
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
+	"github.com/tutti-sql/tutti/exec/flow"
+)
+
+const (
+	// An array is used up to smallArray entries, or arrayWaste for each key.
+	smallArray = 1 << 16
+	arrayWaste = 32
+	maxArray   = 1 << 26
+)
+
+// Table maps keys to ids. Null equals null. One goroutine inserts; afterwards any
+// number may search, each with a Finder.
+type Table struct {
+	interners []interner
+	layout    layout
+	packed    [][]int64 // for each word of the layout, each id's keys
+	count     int
+	expected  int
+
+	dense bool
+	array []int32 // id+1 by packed key, then a 0 for keys out of range
+	hash  hashIndex
+
+	encoder encoder
+	fresh   []int32
+}
+
+// New returns an empty table for that many key columns.
+func New(keys int) *Table {
+	t := &Table{interners: make([]interner, keys), layout: layout{fields: make([]field, 2*keys)}}
+	t.encoder.init(t)
+	return t
+}
+
+// Reset empties the table, which expects about that many keys.
+func (t *Table) Reset(expected int) {
+	t.count, t.expected = 0, expected
+	clear(t.layout.fields)
+	t.layout.words = 0
+	for i := range t.interners {
+		t.interners[i].reset()
+	}
+	t.encoder.reset()
+}
+
+// Len returns the number of ids given out.
+func (t *Table) Len() int { return t.count }
+
+// Size returns about how many bytes the table takes.
+func (t *Table) Size() int {
+	size := 8*t.count*t.layout.words + 4*len(t.array) + t.hash.size()
+	for i := range t.interners {
+		size += t.interners[i].size()
+	}
+	return size
+}
+
+// Foresee fits an empty table to the ordinal keys among all that are to come, so
+// that it never has to be rebuilt for them.
+func (t *Table) Foresee(keys *column.Batch) {
+	for k, v := range keys.Columns {
+		if v.Type.IsOrdinal() && v.Dict == nil && v.Nulls == nil && keys.Rows > 0 {
+			t.layout.fields[2*k].cover(simd.MinMax(v.Words))
+		}
+	}
+}
+
+// Dense reports whether Foresee's ranges let the table be an array.
+func (t *Table) Dense() bool {
+	l := layout{fields: t.layout.fields}
+	l.arrange()
+	return t.suitsArray(&l)
+}
+
+func (t *Table) suitsArray(l *layout) bool {
+	limit := min(max(smallArray, arrayWaste*max(t.expected, t.count)), maxArray)
+	return l.words == 1 && l.greatest < uint64(limit)
+}
+
+// Insert sets ids[i] to the id of row i's keys. It returns the rows that brought
+// new keys, in the order of their ids, valid until the next call.
+func (t *Table) Insert(keys *column.Batch, ids []int32) (fresh []int32) {
+	codes := t.encoder.encode(keys, true)
+	t.admit(codes)
+	words, base, _ := t.encoder.pack(&t.layout, codes, keys.Rows, false)
+	t.fresh = flow.Resize(t.fresh, keys.Rows)
+	if t.dense {
+		return t.insertDense(words[0], base, ids)
+	}
+	return t.insertHashed(words, base, ids)
+}
+
+func (t *Table) insertDense(keys []int64, base int64, ids []int32) []int32 {
+	array, fresh, packed := t.array, t.fresh[:0], t.packed[0]
+	ids = ids[:len(keys)]
+	for i, key := range keys {
+		id := array[key-base]
+		if id == 0 {
+			packed, fresh = append(packed, key-base), append(fresh, int32(i))
+			id = int32(len(packed))
+			array[key-base] = id
+		}
+		ids[i] = id - 1
+	}
+	t.packed[0], t.count = packed, len(packed)
+	return fresh
+}
+
+func (t *Table) insertHashed(words [][]int64, base int64, ids []int32) []int32 {
+	t.hash.reserve(t.count + len(words[0]))
+	hashes := t.encoder.hashWords(words, base)
+	t.hash.touch(hashes)
+	fresh := t.fresh[:0]
+	for i, h := range hashes {
+		id, slot := t.search(h, words, base, i)
+		if id < 0 {
+			id = int32(t.count)
+			t.count++
+			t.hash.set(slot, h, id)
+			t.packed[0] = append(t.packed[0], words[0][i]-base)
+			for w := 1; w < len(words); w++ {
+				t.packed[w] = append(t.packed[w], words[w][i])
+			}
+			fresh = append(fresh, int32(i))
+		}
+		ids[i] = id
+	}
+	return fresh
+}
+
+// search returns the id of a row's packed keys, or else -1 and the slot for them.
+func (t *Table) search(hash uint32, words [][]int64, base int64, row int) (id int32, slot int) {
+	slots, first, key := t.hash.slots, t.packed[0], words[0][row]-base
+	for slot = t.hash.home(hash); slots[slot].id != 0; slot = (slot + 1) & (len(slots) - 1) {
+		if id = slots[slot].id - 1; slots[slot].hash != hash || first[id] != key {
+			continue
+		}
+		w := 1
+		for w < len(words) && t.packed[w][id] == words[w][row] {
+			w++
+		}
+		if w == len(words) {
+			return id, slot
+		}
+	}
+	return -1, slot
+}
+
+// admit widens the layout until it covers the codes, and repacks the stored keys.
+func (t *Table) admit(codes []fieldCodes) {
+	covered := t.layout.words > 0
+	for f, c := range codes {
+		covered = covered && t.layout.fields[f].covers(c.low, c.high)
+	}
+	if covered {
+		return
+	}
+	stored := t.layout.unpack(t.packed, t.count)
+	for f, c := range codes {
+		t.layout.fields[f].cover(c.low, c.high)
+	}
+	t.layout.arrange()
+	for len(t.packed) < t.layout.words {
+		t.packed = append(t.packed, nil)
+	}
+	t.layout.pack(t.packed, stored, t.count, nil)
+	t.reindex()
+}
+
+func (t *Table) reindex() {
+	if t.dense = t.suitsArray(&t.layout); t.dense {
+		t.array = flow.Resize(t.array, int(t.layout.greatest)+2)
+		clear(t.array)
+		for id, key := range t.packed[0] {
+			t.array[key] = int32(id + 1)
+		}
+		return
+	}
+	t.array = t.array[:0]
+	t.hash.reset(max(t.count, min(t.expected, maxPresized)))
+	for id, h := range t.encoder.hashWords(t.packed[:t.layout.words], 0) {
+		t.hash.add(h, int32(id))
+	}
+}
+
+// Finder searches a table that no longer changes.
+type Finder struct {
+	table   *Table
+	encoder encoder
+}
+
+// NewFinder returns a finder for one goroutine.
+func (t *Table) NewFinder() *Finder {
+	f := &Finder{table: t}
+	f.encoder.init(t)
+	return f
+}
+
+// Reset must be called after the table has changed.
+func (f *Finder) Reset() { f.encoder.reset() }
+
+// Find sets ids[i] to the id of row i's keys, or to -1.
+func (f *Finder) Find(keys *column.Batch, ids []int32) {
+	t := f.table
+	ids = ids[:keys.Rows]
+	if t.count == 0 {
+		for i := range ids {
+			ids[i] = -1
+		}
+		return
+	}
+	words, base, outside := f.encoder.pack(&t.layout, f.encoder.encode(keys, false), keys.Rows, true)
+	if t.dense {
+		findDense(t.array, words[0], base, ids)
+	} else {
+		hashes := f.encoder.hashWords(words, base)
+		t.hash.touch(hashes)
+		for i, h := range hashes {
+			ids[i], _ = t.search(h, words, base, i)
+		}
+	}
+	for i, out := range outside {
+		ids[i] |= -int32(flow.Bit(out))
+	}
+}
+
+func findDense(array []int32, keys []int64, base int64, ids []int32) {
+	last := uint64(len(array) - 1)
+	ids = ids[:len(keys)]
+	for i, key := range keys {
+		at := uint64(key - base)
+		at ^= (at ^ last) & -uint64(flow.Bit(at > last)) // min, which Go would compile to a branch here
+		ids[i] = array[at] - 1
+	}
+}

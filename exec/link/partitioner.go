@@ -1,0 +1,159 @@
+package link
+
+import (
+	"sort"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/keytable"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// maxBlockBytes bounds a block of wide rows.
+const maxBlockBytes = 8 << 20
+
+// partitioner routes rows by key. It stages rows until each piece's share is worth
+// a batch, and then lays them out in one block, piece after piece.
+type partitioner struct {
+	flow.Sink
+	link   *Link
+	keys   *flow.Picker
+	route  func(keys *column.Batch, pieces []int32)
+	heavy  *keytable.Finder
+	staged *column.Batch
+	pieces []int32 // of each staged row
+
+	turn           int32
+	ids, rows, all []int32
+	ends           []int32
+}
+
+func newPartitioner(l *Link) *partitioner {
+	p := &partitioner{link: l, staged: column.NewBatch(l.Types), ends: make([]int32, l.Pieces())}
+	keys := l.Keys
+	switch l.Method {
+	case physical.Hash:
+		p.route = HashRouter(l.Buckets)
+	case physical.Modulus:
+		p.route = modulusRouter(l.Buckets)
+	default:
+		keys, p.route = []plan.ColumnID{l.Order[0].Column}, rangeRouter(l.CutType, l.Cuts)
+	}
+	p.keys = flow.NewPicker(l.Columns, keys)
+	if len(l.Heavy) > 0 {
+		values := column.VectorOf(l.Types[flow.Position(l.Columns, keys[0])], l.Heavy...)
+		table := keytable.New(1)
+		table.Insert(&column.Batch{Rows: len(l.Heavy), Columns: []*column.Vector{values}}, make([]int32, len(l.Heavy)))
+		p.heavy = table.NewFinder()
+	}
+	return p
+}
+
+func (p *partitioner) Push(b *column.Batch) error {
+	at := len(p.pieces)
+	p.staged.Append(b)
+	p.pieces = append(p.pieces, make([]int32, b.Rows)...)
+	keys := p.keys.Pick(b)
+	p.route(keys, p.pieces[at:])
+	if p.heavy != nil {
+		p.spread(b, keys, at)
+	}
+	if 4*p.staged.Rows < len(p.ends)*p.link.BatchRows && p.staged.Size() < maxBlockBytes {
+		return nil
+	}
+	return p.Finish()
+}
+
+// spread reroutes the rows of heavy keys, which are staged from at on (R6).
+func (p *partitioner) spread(b, keys *column.Batch, at int) {
+	p.ids, p.rows = flow.Resize(p.ids, b.Rows), p.rows[:0]
+	p.heavy.Find(keys, p.ids)
+	if !p.link.CopyHeavy {
+		p.turn = (p.turn + 1) % int32(len(p.ends))
+	}
+	for row, id := range p.ids {
+		if id >= 0 {
+			p.pieces[at+row], p.rows = p.turn, append(p.rows, int32(row))
+		}
+	}
+	for piece := 1; p.link.CopyHeavy && piece < len(p.ends); piece++ {
+		p.staged.AppendRows(b, p.rows)
+		for range p.rows {
+			p.pieces = append(p.pieces, int32(piece))
+		}
+	}
+}
+
+// Finish hands over the staged rows.
+func (p *partitioner) Finish() error {
+	p.all = GroupByPiece(p.all, p.pieces, p.ends)
+	block := column.NewBatch(p.link.Types)
+	block.AppendRows(p.staged, p.all)
+	p.staged.Clear()
+	p.pieces = p.pieces[:0]
+	return p.link.deal(block, p.ends)
+}
+
+// GroupByPiece returns the row numbers in the order of their pieces, in dst's
+// memory, and sets where each piece ends among them.
+func GroupByPiece(dst, pieces, ends []int32) []int32 {
+	clear(ends)
+	for _, piece := range pieces {
+		ends[piece]++
+	}
+	total := int32(0)
+	for piece, count := range ends {
+		ends[piece] = total
+		total += count
+	}
+	dst = flow.Resize(dst, len(pieces))
+	for row, piece := range pieces {
+		dst[ends[piece]] = int32(row)
+		ends[piece]++
+	}
+	return dst
+}
+
+// HashRouter returns a function that gives each row's hash bucket.
+func HashRouter(buckets int) func(keys *column.Batch, pieces []int32) {
+	var (
+		hasher column.Hasher
+		hashes []uint64
+	)
+	return func(keys *column.Batch, pieces []int32) {
+		hashes = flow.Resize(hashes, keys.Rows)
+		hasher.Hash(keys.Columns, hashes)
+		for i, h := range hashes {
+			pieces[i] = int32(column.Bucket(h, buckets))
+		}
+	}
+}
+
+func modulusRouter(buckets int) func(*column.Batch, []int32) {
+	var scratch column.Vector
+	return func(keys *column.Batch, pieces []int32) {
+		key := keys.Columns[0].Flat(&scratch)
+		for i, w := range key.Words {
+			pieces[i] = int32(column.Modulus(w, buckets) * flow.Bit(!key.IsNull(i)))
+		}
+	}
+}
+
+func rangeRouter(t column.Type, values []column.Value) func(*column.Batch, []int32) {
+	var scratch column.Vector
+	cuts := column.Key(column.VectorOf(t, values...), new(column.Vector))
+	return func(keys *column.Batch, pieces []int32) {
+		key := column.Key(keys.Columns[0], &scratch)
+		for i, w := range key.Words {
+			switch {
+			case key.IsNull(i):
+				pieces[i] = int32(len(values))
+			case key.Spans:
+				pieces[i] = int32(sort.Search(len(values), func(c int) bool { return cuts.Text(c) > key.Text(i) }))
+			default:
+				pieces[i] = int32(flow.CountUpTo(cuts.Words, w))
+			}
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/order"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/physical"
+)
+
+// NewReader returns one consuming player's end of the link.
+func (l *Link) NewReader() flow.Source { return &reader{link: l, window: column.NewBatch(l.Types)} }
+
+type reader struct {
+	link   *Link
+	window *column.Batch
+}
+
+func (r *reader) Claim() (piece int, ok bool, err error) {
+	l := r.link
+	l.mu.Lock()
+	piece = l.claimed
+	l.claimed++
+	l.mu.Unlock()
+	if l.Method == physical.Same {
+		ok, err = l.produced(piece)
+		return piece, ok, err
+	}
+	return piece, piece < l.Pieces(), nil
+}
+
+func (r *reader) Read(piece int, push func(*column.Batch) error) error {
+	switch r.link.Method {
+	case physical.CollectOrdered:
+		return r.eachProduced(func(piece int) error { return r.readInTurn([]order.Source{r.cursor(piece, r.window)}, push) })
+	case physical.CollectRoundRobin:
+		cursors := make([]order.Source, r.link.Producers)
+		for i := range cursors {
+			cursors[i] = r.cursor(i, r.window)
+		}
+		return r.readInTurn(cursors, push)
+	case physical.CollectSortMerge:
+		return r.merge(push)
+	default:
+		return r.readInTurn([]order.Source{r.cursor(piece, r.window)}, push)
+	}
+}
+
+func (r *reader) eachProduced(f func(piece int) error) error {
+	for piece := 0; ; piece++ {
+		if ok, err := r.link.produced(piece); !ok || err != nil {
+			return err
+		}
+		if err := f(piece); err != nil {
+			return err
+		}
+	}
+}
+
+// cursor returns a function that gives a queue's batches, through window.
+func (r *reader) cursor(queue int, window *column.Batch) order.Source {
+	var (
+		current parcel
+		at      int
+	)
+	return func() (_ *column.Batch, err error) {
+		if at == current.to {
+			if current, err = r.link.receive(queue, current); current.batch == nil {
+				at = 0
+				return nil, err
+			}
+			at = current.from
+		}
+		end := min(current.to, at+r.link.BatchRows)
+		window.View(current.batch, at, end)
+		at = end
+		return window, nil
+	}
+}
+
+func (r *reader) readInTurn(cursors []order.Source, push func(*column.Batch) error) error {
+	for turn := 0; len(cursors) > 0; {
+		turn %= len(cursors)
+		b, err := cursors[turn]()
+		if err != nil {
+			return err
+		}
+		if b == nil {
+			cursors = slices.Delete(cursors, turn, turn+1)
+			continue
+		}
+		if err := push(b); err != nil {
+			return err
+		}
+		turn++
+	}
+	return nil
+}
+
+func (r *reader) merge(push func(*column.Batch) error) error {
+	var cursors []order.Source
+	l := r.link
+	if err := r.eachProduced(func(piece int) error {
+		cursors = append(cursors, r.cursor(piece, column.NewBatch(l.Types)))
+		return nil
+	}); err != nil {
+		return err
+	}
+	return order.Merge(cursors, l.Types, flow.SortKeys(l.Columns, l.Order), l.BatchRows, push)
+}

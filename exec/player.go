@@ -1,0 +1,193 @@
+package exec
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/exec/aggregate"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/join"
+	"github.com/tutti-sql/tutti/exec/stage"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// player runs one partition of an operator. It wires up its own instance of each
+// stage, from the last backwards, and then drains the sources through them.
+type player struct {
+	*conductor
+	operator  *physical.Operator
+	partition int
+	clock     *flow.Clock
+	// piecewise has the matches of the player's Join and Merge stages, for key filters.
+	piecewise map[matchID]*join.Piecewise
+}
+
+type matchID struct {
+	stage physical.StageID
+	match int
+}
+
+func (p *player) lastStage() physical.StageID { return p.operator.Stages[len(p.operator.Stages)-1] }
+
+func (p *player) play() (err error) {
+	defer sqlerr.Recover(&err)
+	if p.Timed {
+		p.clock = new(flow.Clock)
+	}
+	p.piecewise = map[matchID]*join.Piecewise{}
+	return flow.Drain(p.wire(p.lastStage(), p.outlet()))
+}
+
+// leave tells the player's links that it has ended.
+func (p *player) leave() {
+	for _, set := range p.stages[p.lastStage()].outputs {
+		p.links[set].ProducerLeft()
+	}
+	for set, l := range p.links {
+		if slices.Contains(p.operator.Stages, set.To) {
+			l.ConsumerLeft()
+		}
+	}
+}
+
+func (p *player) counts(id physical.StageID) *physical.Counts {
+	return &p.report.Stages[id][p.partition]
+}
+
+func (p *player) env(id physical.StageID) *flow.Env {
+	return &flow.Env{
+		Context: p.ctx, Columns: p.Score.Columns, BatchRows: p.batchRows(), Stage: p.Score.Stages[id],
+		Partition: p.partition, Pieces: p.stages[id].Pieces, Counts: p.counts(id), Clock: p.clock,
+	}
+}
+
+// outlet returns the consumer of the operator's last stage, if that has one.
+func (p *player) outlet() flow.Consumer {
+	id := p.lastStage()
+	var writers []flow.Consumer
+	for i, set := range p.stages[id].outputs {
+		var writer flow.Consumer = &meter{player: p, next: p.links[set].NewWriter(p.partition), from: p.counts(id)}
+		if spec, ok := p.Score.Stages[id].Spec.(*physical.Switch); ok {
+			writer = stage.NewFilter(p.env(id), spec.Cases[i:i+1], p.inputColumns(id, 0), writer)
+		}
+		writers = append(writers, writer)
+	}
+	if len(writers) == 1 {
+		return writers[0]
+	}
+	return stage.NewFork(writers)
+}
+
+func (p *player) inputColumns(id physical.StageID, input int) []plan.ColumnID {
+	return p.Score.Stages[p.Score.Stages[id].Inputs[input].From].Output
+}
+
+// connect returns the feeds that end in the consumer of one of a stage's inputs.
+func (p *player) connect(id physical.StageID, input int, to flow.Consumer) []flow.Feed {
+	m := &meter{player: p, next: to, to: p.counts(id), stage: p.Score.Stages[id]}
+	if l := p.links[physical.DataSet{To: id, Input: input}]; l != nil {
+		return []flow.Feed{{Source: &meteredSource{Source: l.NewReader(), player: p}, To: m}}
+	}
+	from := p.Score.Stages[id].Inputs[input].From
+	m.from = p.counts(from)
+	return p.wire(from, m)
+}
+
+// wire makes the player's instance of a stage, feeding next, and returns what feeds it.
+func (p *player) wire(id physical.StageID, next flow.Consumer) []flow.Feed {
+	env := p.env(id)
+	if len(env.Stage.Inputs) == 0 {
+		return []flow.Feed{{Source: &meteredSource{p.source(id, env), p, env.Stage, env.Counts}, To: next}}
+	}
+	if spec, ok := env.Stage.Spec.(*physical.Funnel); ok {
+		return p.wireFunnel(id, stage.NewFunnel(env, spec, next), spec.Mode == physical.SortFunnel && env.Stage.Sequential())
+	}
+	return p.connect(id, 0, p.step(id, env, next))
+}
+
+// step returns the consumer of a stage's primary input.
+func (p *player) step(id physical.StageID, env *flow.Env, next flow.Consumer) flow.Consumer {
+	input := p.inputColumns(id, 0)
+	switch spec := env.Stage.Spec.(type) {
+	case *physical.Filter:
+		return stage.NewFilter(env, spec.Conditions, input, next)
+	case *physical.Transformer:
+		return stage.NewTransformer(env, spec.Definitions, input, next)
+	case *physical.Modify:
+		return stage.NewTransformer(env, spec.Definitions, input, next)
+	case *physical.Copy, *physical.Buffer:
+		return stage.NewProjection(input, env.Stage.Output, next)
+	case *physical.Switch:
+		return next // the outlet has a filter for each case
+	case *physical.Generate:
+		return stage.NewLateralGenerator(env, spec, input, next)
+	case *physical.LookupCreate:
+		return p.stages[id].table.NewCreator(env, input)
+	case *physical.Lookup:
+		return p.chain(id, spec.Matches, next, func(i int, left []plan.ColumnID, next flow.Consumer) flow.Consumer {
+			return p.stages[env.Stage.Inputs[i+1].From].table.NewLookup(env, left, env.Pieces-1, next)
+		})
+	case *physical.SparseLookup:
+		return join.NewSparse(env, spec, p.stages[id].data, input, stage.NewProjection(spec.Match.Output, env.Stage.Output, next))
+	case *physical.Join:
+		return p.chainPiecewise(id, env, spec.Matches, false, next)
+	case *physical.Merge:
+		return p.chainPiecewise(id, env, spec.Matches, true, next)
+	case *physical.Aggregator:
+		return aggregate.New(env, spec, input, next)
+	case *physical.Sort:
+		return stage.NewSort(env, spec, input, next)
+	case *physical.RemoveDuplicates:
+		return stage.NewRemoveDuplicates(env, spec, input, next)
+	case *physical.Head:
+		return stage.NewHead(env, spec, input, next)
+	case *physical.Export:
+		return stage.NewProjection(input, spec.Columns, exporter{env: env, export: p.Export})
+	case *physical.Write:
+		return stage.NewProjection(input, spec.Columns, tableWriter{Part: p.writer.NewPart()})
+	}
+	panic(fmt.Sprintf("stage %s cannot have an input", env.Stage.Name))
+}
+
+// chain joins up a stage's matches, each of which takes the output of the one before.
+func (p *player) chain(id physical.StageID, matches []physical.Match, next flow.Consumer,
+	newMatch func(i int, left []plan.ColumnID, next flow.Consumer) flow.Consumer,
+) flow.Consumer {
+	for i := len(matches) - 1; i > 0; i-- {
+		next = newMatch(i, matches[i-1].Output, next)
+	}
+	return newMatch(0, p.inputColumns(id, 0), next)
+}
+
+func (p *player) chainPiecewise(id physical.StageID, env *flow.Env, matches []physical.Match, sorted bool, next flow.Consumer) flow.Consumer {
+	all := make([]*join.Piecewise, len(matches))
+	first := p.chain(id, matches, next, func(i int, left []plan.ColumnID, next flow.Consumer) flow.Consumer {
+		all[i] = join.NewPiecewise(env, &matches[i], left, p.inputColumns(id, i+1), sorted, next)
+		return all[i]
+	})
+	// A match offers its keys only to the scans wired after it, which run after it has begun.
+	for i, match := range slices.Backward(all) {
+		match.Right = p.connect(id, i+1, match.RightSink())
+		p.piecewise[matchID{id, i}] = match
+	}
+	return first
+}
+
+func (p *player) wireFunnel(id physical.StageID, funnel *stage.Funnel, merged bool) []flow.Feed {
+	inputs := make([][]plan.ColumnID, len(p.Score.Stages[id].Inputs))
+	for i := range inputs {
+		inputs[i] = p.inputColumns(id, i)
+	}
+	if merged {
+		return []flow.Feed{funnel.Merged(inputs, func(i int, to flow.Consumer) []flow.Feed { return p.connect(id, i, to) })}
+	}
+	var feeds []flow.Feed
+	firstPiece := 0
+	for i, columns := range inputs {
+		feeds = append(feeds, p.connect(id, i, funnel.Input(i, columns, firstPiece))...)
+		firstPiece += p.inputPieces(id, i)
+	}
+	return feeds
+}

@@ -1,0 +1,176 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/join"
+	"github.com/tutti-sql/tutti/exec/link"
+	"github.com/tutti-sql/tutti/exec/stage"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/storage"
+)
+
+// A scan that may cut where it likes aims at pieces of about pieceRows, and at
+// several for each player, so that the players end together.
+const pieceRows, piecesPerPlayer = 1 << 16, 8
+
+// sharedStage is what the players of one stage share. Each kind uses its own fields.
+type sharedStage struct {
+	// Claims counts the pieces that the stage gives, and hands them out if it is a source.
+	flow.Claims
+	// outputs are the data sets that the stage feeds.
+	outputs []physical.DataSet
+
+	data       *storage.DataSet
+	scanPieces []storage.Piece
+	series     *stage.Series
+	table      *join.Table
+}
+
+// cuts are the values at which a range map cuts.
+type cuts struct {
+	values []column.Value
+	of     column.Type
+}
+
+// prepare opens what each stage reads or writes, and makes the links.
+func (c *conductor) prepare() error {
+	stages := c.Score.Stages
+	c.stages = make([]sharedStage, len(stages))
+	c.links, c.cuts = map[physical.DataSet]*link.Link{}, map[physical.RangeMap]cuts{}
+	for i, s := range stages {
+		id := physical.StageID(i)
+		c.report.Stages = append(c.report.Stages, make([]physical.Counts, s.Partitions))
+		for input := range s.Inputs {
+			if err := c.prepareLink(physical.DataSet{To: id, Input: input}); err != nil {
+				return err
+			}
+		}
+		pieces, err := c.prepareStage(id)
+		if err != nil {
+			return inStage(s, err)
+		}
+		if c.stages[id].Pieces = pieces; s.Sequential() {
+			c.stages[id].Pieces = 1
+		}
+	}
+	return nil
+}
+
+func (c *conductor) batchRows() int {
+	if c.BatchRows == 0 {
+		return column.BatchRows
+	}
+	return c.BatchRows
+}
+
+func (c *conductor) prepareLink(set physical.DataSet) error {
+	to := c.Score.Stages[set.To]
+	in := to.Inputs[set.Input]
+	if in.Method == physical.Entire || !slices.Contains(c.Score.DataSets, set) {
+		return nil
+	}
+	from := c.Score.Stages[in.From]
+	_, buffered := to.Spec.(*physical.Buffer)
+	config := link.Config{
+		Link: in, Columns: from.Output, Types: c.Score.Columns.Types(from.Output),
+		Producers: from.Partitions, Consumers: to.Partitions, ProducedPieces: c.stages[in.From].Pieces,
+		Buffered: buffered, BatchRows: c.batchRows(),
+	}
+	if in.Method == physical.Range {
+		cuts, err := c.cutsOf(in.Ranges)
+		if err != nil {
+			return err
+		}
+		config.Cuts, config.CutType = cuts.values, cuts.of
+	}
+	c.links[set] = link.New(c.ctx, config)
+	c.stages[in.From].outputs = append(c.stages[in.From].outputs, set)
+	return nil
+}
+
+// inputPieces returns how many pieces reach an input of a stage.
+func (c *conductor) inputPieces(id physical.StageID, input int) int {
+	if l := c.links[physical.DataSet{To: id, Input: input}]; l != nil {
+		return l.Pieces()
+	}
+	return c.stages[c.Score.Stages[id].Inputs[input].From].Pieces
+}
+
+// prepareStage returns the number of pieces that the stage gives if it is parallel.
+func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
+	s, shared := c.Score.Stages[id], &c.stages[id]
+	if len(s.Inputs) > 0 {
+		pieces = c.inputPieces(id, 0)
+	}
+	switch spec := s.Spec.(type) {
+	case *physical.Scan:
+		shared.scanPieces, err = c.cutTable(spec, s.Partitions)
+		pieces = len(shared.scanPieces)
+	case *physical.Generate:
+		if len(s.Inputs) == 0 {
+			if shared.series, err = stage.OpenSeries(spec, s.Partitions); err == nil {
+				pieces = shared.series.Pieces
+			}
+		}
+	case *physical.Import:
+		pieces = link.UnknownPieces
+	case *physical.Lookup:
+		for i, in := range s.Inputs[1:] {
+			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], s.Partitions)
+		}
+		pieces += flow.Bit(join.HasLastPiece(spec))
+	case *physical.SparseLookup:
+		shared.data, err = c.Txn.DataSet(spec.Reference.Table)
+	case *physical.Aggregator:
+		if spec.Partial {
+			pieces = s.Partitions
+		}
+	case *physical.Sort:
+		if spec.Whole {
+			pieces = s.Partitions
+		}
+	case *physical.Funnel:
+		for input := 1; input < len(s.Inputs); input++ {
+			pieces += c.inputPieces(id, input)
+		}
+	case *physical.Write:
+		c.writer, err = c.Txn.NewWriter(spec.Table, spec.Arrives)
+	}
+	return pieces, err
+}
+
+func (c *conductor) cutTable(spec *physical.Scan, players int) ([]storage.Piece, error) {
+	data, err := c.Txn.DataSet(spec.Table)
+	switch {
+	case err != nil:
+		return nil, err
+	case players == 1:
+		return data.Runs(1), nil
+	case spec.Buckets > 0:
+		return data.Buckets(spec.Buckets), nil
+	case spec.Ranges.Pieces > 0:
+		cuts, err := c.cutsOf(spec.Ranges)
+		if err != nil {
+			return nil, err
+		}
+		return data.Ranges(cuts.values)
+	}
+	return data.Runs(max(int(data.Table().Contents.Rows/pieceRows), piecesPerPlayer*players)), nil
+}
+
+func (c *conductor) cutsOf(ranges physical.RangeMap) (cuts, error) {
+	if known, ok := c.cuts[ranges]; ok {
+		return known, nil
+	}
+	data, err := c.Txn.DataSet(ranges.Table)
+	if err != nil {
+		return cuts{}, err
+	}
+	values, err := data.Cuts(ranges.Pieces)
+	table := data.Table()
+	c.cuts[ranges] = cuts{values, table.Columns[table.Contents.Layout.Order[0].Column].Type}
+	return c.cuts[ranges], err
+}

@@ -1,0 +1,94 @@
+package scan
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
+	"github.com/tutti-sql/tutti/exec/flow"
+)
+
+const (
+	// An exact bitmap is used while it has at most this many bits for each key,
+	// or for each row that it will be tried on.
+	bitsPerKey, bitsPerProbe = 128, 8
+	maxExactBits             = 1 << 30
+	bloomBitsPerKey          = 16
+)
+
+// KeySet holds a join's keys so that a scan can drop rows that have none of them:
+// as an exact bitmap if the keys are dense enough, and else as a Bloom filter.
+type KeySet struct {
+	low, high int64 // low > high if the set is empty
+	exact     bool
+	bits      []uint64
+}
+
+// Fill makes s the set of a flat ordinal vector's values, which will be tried on
+// about that many rows.
+func (s *KeySet) Fill(keys *column.Vector, probes int) {
+	words := keys.Words
+	if keys.Nulls != nil {
+		words = make([]int64, 0, len(words))
+		for i, w := range keys.Words {
+			if !keys.Nulls[i] {
+				words = append(words, w)
+			}
+		}
+	}
+	if len(words) == 0 {
+		s.low, s.high = math.MaxInt64, math.MinInt64
+		return
+	}
+	s.low, s.high = simd.MinMax(words)
+	extent := uint64(s.high - s.low)
+	if s.exact = extent < uint64(min(max(bitsPerKey*len(words), bitsPerProbe*probes), maxExactBits)); s.exact {
+		s.bits = flow.Resize(s.bits, int(extent>>6)+1)
+		set, low := s.bits, s.low
+		clear(set)
+		for _, w := range words {
+			set[uint64(w-low)>>6] |= 1 << (uint64(w-low) & 63)
+		}
+		return
+	}
+	s.bits = flow.Resize(s.bits, 1<<bits.Len(uint(len(words)*bloomBitsPerKey/64)))
+	clear(s.bits)
+	for _, w := range words {
+		at, pattern := s.bloom(w)
+		s.bits[at] |= pattern
+	}
+}
+
+// bloom returns a key's three bits, which share a word so that a test is one load.
+func (s *KeySet) bloom(key int64) (at int, pattern uint64) {
+	high, low := bits.Mul64(uint64(key), 0x9e3779b97f4a7c15)
+	h := high ^ low
+	return int(h>>32) & (len(s.bits) - 1), 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63)
+}
+
+// meets reports whether the set may have a key from low to high.
+func (s *KeySet) meets(low, high int64) bool {
+	low, high = max(low, s.low), min(high, s.high)
+	if low > high || !s.exact {
+		return low <= high
+	}
+	for _, w := range s.bits[uint64(low-s.low)>>6 : uint64(high-s.low)>>6+1] {
+		if w != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// likelyRows returns the positions of the words that a Bloom filter may hold.
+func (s *KeySet) likelyRows(dst []int32, words []int64) []int32 {
+	dst = flow.Resize(dst, len(words))
+	n := 0
+	for i, w := range words {
+		at, pattern := s.bloom(w)
+		dst[n] = int32(i)
+		n += flow.Bit(s.bits[at]&pattern == pattern)
+	}
+	return dst[:n]
+}

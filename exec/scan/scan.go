@@ -1,0 +1,192 @@
+// Package scan reads a Data Set for a player. It skips row groups by their zones,
+// tests rows in their encoded form, and decodes only those that pass.
+package scan
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/chunk"
+)
+
+// KeyFilter is a physical.KeyFilter at run time.
+type KeyFilter struct {
+	Column plan.ColumnID
+	// Keys returns the set for the piece being read, waiting for it if need be.
+	Keys func() (*KeySet, error)
+}
+
+// Scanner is one player's reader of a table.
+type Scanner struct {
+	env   *flow.Env
+	spec  *physical.Scan
+	tests []*rankedTest
+	// fixed is how many of the last tests can fail, and so must stay in their order.
+	fixed  int
+	output []int // positions in spec.Columns
+
+	extent storage.Extent
+	chunks []*chunk.Chunk // of the extent, by position in spec.Columns, loaded on demand
+	mask   []uint64       // the extent's rows that have passed so far
+	rows   []int32
+	batch  *column.Batch
+}
+
+// rankedTest remembers how well a test has done, to run the best ones first.
+type rankedTest struct {
+	test
+	tried, passed float64
+	skipped       int
+}
+
+// rank is the cost of dropping one row.
+func (t *rankedTest) rank() float64 { return t.cost() * (t.tried + 2) / (t.tried - t.passed + 1) }
+
+// New returns a scanner that gives the output columns.
+func New(env *flow.Env, spec *physical.Scan, output []plan.ColumnID, filters []KeyFilter) *Scanner {
+	s := &Scanner{env: env, spec: spec, chunks: make([]*chunk.Chunk, len(spec.Columns)), batch: env.NewBatch(output)}
+	for _, id := range output {
+		s.output = append(s.output, flow.Position(spec.Columns, id))
+	}
+	for _, f := range filters {
+		s.tests = append(s.tests, &rankedTest{test: &keyTest{column: flow.Position(spec.Columns, f.Column), keys: f.Keys}})
+	}
+	safe, failing := s.compileConditions()
+	for _, t := range slices.Concat(safe, failing) {
+		s.tests = append(s.tests, &rankedTest{test: t})
+	}
+	s.fixed = len(failing)
+	return s
+}
+
+// Read pushes the rows of a piece that pass the tests.
+func (s *Scanner) Read(piece storage.Piece, push func(*column.Batch) error) error {
+	for _, s.extent = range piece {
+		if err := s.env.Context.Err(); err != nil {
+			return err
+		}
+		clear(s.chunks)
+		passed, err := s.filter()
+		if err == nil && passed > 0 {
+			err = s.eachWindow(passed, func(w window) error { return s.emit(w, push) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Scanner) length() int { return s.extent.To - s.extent.From }
+
+func (s *Scanner) zone(col int) storage.Zone { return s.extent.Group.Zone(s.spec.Positions[col]) }
+
+func (s *Scanner) chunk(col int) (c *chunk.Chunk, err error) {
+	if s.chunks[col] == nil {
+		s.chunks[col], err = s.extent.Group.Chunk(s.spec.Positions[col])
+	}
+	return s.chunks[col], err
+}
+
+// filter sets the mask to the extent's rows that pass, and counts them.
+func (s *Scanner) filter() (passed int, err error) {
+	for _, t := range s.tests {
+		if excluded, err := t.excludes(s); excluded || err != nil {
+			return 0, err
+		}
+	}
+	passed = s.length()
+	s.env.Counts.RowsIn += int64(passed)
+	s.mask = flow.Resize(s.mask, (passed+63)/64)
+	simd.FillMask(s.mask, passed)
+	slices.SortStableFunc(s.tests[:len(s.tests)-s.fixed], func(a, b *rankedTest) int { return cmp.Compare(a.rank(), b.rank()) })
+	for _, t := range s.tests {
+		if t.resting() {
+			continue
+		}
+		if err := t.apply(s, passed); err != nil {
+			return 0, err
+		}
+		left := simd.CountMask(s.mask)
+		t.tried, t.passed = t.tried/2+float64(passed), t.passed/2+float64(left)
+		if passed = left; passed == 0 {
+			break
+		}
+	}
+	return passed, nil
+}
+
+// resting reports whether to leave out a key filter that has dropped next to
+// nothing. It gets another try now and then, as the data may change along the table.
+func (t *rankedTest) resting() bool {
+	const useless, retryEvery = 0.95, 8
+	if _, optional := t.test.(*keyTest); !optional || t.passed <= useless*t.tried {
+		return false
+	}
+	t.skipped++
+	return t.skipped%retryEvery != 0
+}
+
+// window is some of an extent's rows: those listed, counting from start, or else
+// the n that begin there.
+type window struct {
+	start, n int
+	rows     []int32
+}
+
+// eachWindow covers the rows of the mask, of which there are that many, in batches.
+func (s *Scanner) eachWindow(passed int, each func(window) error) error {
+	size := s.env.BatchRows
+	if passed == s.length() {
+		return flow.Windows(passed, size, func(from, to int) error { return each(window{start: from, n: to - from}) })
+	}
+	for word := 0; word < len(s.mask); {
+		end, count := word, 0
+		for ; end < len(s.mask) && (count == 0 || count+64 <= size); end++ {
+			count += bits.OnesCount64(s.mask[end])
+		}
+		s.rows = simd.MaskToRows(s.rows, s.mask[word:end])
+		if err := flow.Windows(count, size, func(from, to int) error {
+			return each(window{start: 64 * word, n: to - from, rows: s.rows[from:to]})
+		}); err != nil {
+			return err
+		}
+		word = end
+	}
+	return nil
+}
+
+// decode reads a window of a column into out.
+func (s *Scanner) decode(col int, w window, out *column.Vector) error {
+	c, err := s.chunk(col)
+	if err != nil {
+		return err
+	}
+	from := s.extent.From + w.start
+	switch {
+	case w.rows == nil:
+		c.Read(from, w.n, out)
+	case int(w.rows[w.n-1]-w.rows[0]) == w.n-1:
+		c.Read(from+int(w.rows[0]), w.n, out)
+	default:
+		c.ReadRows(from, w.rows, out)
+	}
+	return nil
+}
+
+func (s *Scanner) emit(w window, push func(*column.Batch) error) error {
+	s.batch.Rows = w.n
+	for i, col := range s.output {
+		if err := s.decode(col, w, s.batch.Columns[i]); err != nil {
+			return err
+		}
+	}
+	return push(s.batch)
+}

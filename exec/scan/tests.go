@@ -1,0 +1,159 @@
+package scan
+
+import (
+	"math"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// test is one condition on the rows of the scanner's extent.
+type test interface {
+	// excludes reports whether the row group's zones prove that no row passes.
+	excludes(*Scanner) (bool, error)
+	// apply clears the failing rows from the mask, which has that many.
+	apply(s *Scanner, rows int) error
+	// cost is about the nanoseconds that a row takes.
+	cost() float64
+}
+
+// compileConditions returns the tests that cannot fail, and the others.
+func (s *Scanner) compileConditions() (safe, failing []test) {
+	ranges := map[plan.ColumnID]*rangeTest{}
+	for _, e := range s.spec.Conditions {
+		if low, high, ok := ordinalRange(e); ok {
+			id := e.Args[0].Column
+			if ranges[id] == nil {
+				ranges[id] = &rangeTest{flow.Position(s.spec.Columns, id), math.MinInt64, math.MaxInt64}
+				safe = append(safe, ranges[id])
+			}
+			ranges[id].low, ranges[id].high = max(ranges[id].low, low), min(ranges[id].high, high)
+		} else if e.CanFail() || e.Volatile() {
+			failing = append(failing, s.newExprTest(e))
+		} else {
+			safe = append(safe, s.newExprTest(e))
+		}
+	}
+	return safe, failing
+}
+
+// ordinalRange returns the words for which a comparison of a column with a
+// constant is true, if they form a range.
+func ordinalRange(e *plan.Expr) (low, high int64, ok bool) {
+	op := e.Comparison()
+	if op == 0 || op == function.NotEqual {
+		return 0, 0, false
+	}
+	col, constant := e.Args[0], e.Args[1]
+	if col.Op != plan.Ref || !col.Type.IsOrdinal() || constant.Op != plan.Const || constant.Value.Null {
+		return 0, 0, false
+	}
+	floor, exact, ok := column.OrdinalBounds(col.Type, constant.Type, constant.Value)
+	if !ok || floor == math.MinInt64 || floor == math.MaxInt64 {
+		return 0, 0, false
+	}
+	low, high = math.MinInt64, math.MaxInt64
+	included := op&function.Equal != 0
+	if op&function.Less == 0 {
+		low = floor + int64(flow.Bit(!included || !exact))
+	}
+	if op&function.Greater == 0 {
+		high = floor - int64(flow.Bit(!included && exact))
+	}
+	return low, high, true
+}
+
+// rangeTest keeps the rows of an ordinal column that lie from low to high.
+type rangeTest struct {
+	column    int
+	low, high int64
+}
+
+func (*rangeTest) cost() float64 { return 0.05 }
+
+func (t *rangeTest) excludes(s *Scanner) (bool, error) {
+	zone := s.zone(t.column)
+	return max(t.low, zone.Min) > min(t.high, zone.Max) || zone.Nulls == s.extent.Group.Rows(), nil
+}
+
+func (t *rangeTest) apply(s *Scanner, _ int) error {
+	if zone := s.zone(t.column); zone.Nulls == 0 && t.low <= zone.Min && zone.Max <= t.high {
+		return nil
+	}
+	c, err := s.chunk(t.column)
+	if err == nil {
+		c.AndBetween(s.extent.From, s.length(), t.low, t.high, s.mask)
+	}
+	return err
+}
+
+// keyTest keeps the rows of an ordinal column that may be among a join's keys.
+type keyTest struct {
+	column int
+	keys   func() (*KeySet, error)
+	set    *KeySet
+	values column.Vector
+	kept   []int32
+}
+
+func (t *keyTest) cost() float64 {
+	if t.set.exact {
+		return 0.5
+	}
+	return 2
+}
+
+func (t *keyTest) excludes(s *Scanner) (excluded bool, err error) {
+	if t.set, err = t.keys(); err != nil {
+		return false, err
+	}
+	zone := s.zone(t.column)
+	return !t.set.meets(zone.Min, zone.Max), nil
+}
+
+func (t *keyTest) apply(s *Scanner, rows int) error {
+	if t.set.exact {
+		c, err := s.chunk(t.column)
+		if err == nil {
+			c.AndMember(s.extent.From, s.length(), t.set.low, t.set.bits, s.mask)
+		}
+		return err
+	}
+	return s.eachWindow(rows, func(w window) error {
+		if err := s.decode(t.column, w, &t.values); err != nil {
+			return err
+		}
+		t.kept = t.set.likelyRows(t.kept, t.values.Words)
+		s.keep(w, t.kept)
+		return nil
+	})
+}
+
+// keep clears a window's rows from the mask, except those at the given positions.
+func (s *Scanner) keep(w window, kept []int32) {
+	if len(kept) == w.n {
+		return
+	}
+	mask, first, last := s.mask, w.start, w.start+w.n-1
+	if w.rows != nil {
+		first, last = w.start+int(w.rows[0]), w.start+int(w.rows[w.n-1])
+		for i, at := range kept {
+			kept[i] = w.rows[at]
+		}
+	}
+	// Every row of the mask from first to last is in the window.
+	before, after := mask[first>>6]&(1<<(first&63)-1), mask[last>>6]&^(2<<(last&63)-1)
+	clear(mask[first>>6 : last>>6+1])
+	word, at := uint64(0), first>>6
+	for _, row := range kept {
+		// The word is built in a register, so that no store has to be read back.
+		bit := w.start + int(row)
+		word = word&-uint64(flow.Bit(bit>>6 == at)) | 1<<(bit&63)
+		at = bit >> 6
+		mask[at] = word
+	}
+	mask[first>>6] |= before
+	mask[last>>6] |= after
+}

@@ -1,0 +1,68 @@
+// Package stage runs the stages that need no package of their own. Each
+// constructor returns one player's part of a stage whose input has the given columns.
+package stage
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/sql/eval"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// NewProjection passes on the given columns of every row.
+func NewProjection(input, output []plan.ColumnID, next flow.Consumer) flow.Consumer {
+	return &projection{next, flow.NewPicker(input, output)}
+}
+
+type projection struct {
+	flow.Consumer
+	out *flow.Picker
+}
+
+func (p *projection) Push(b *column.Batch) error { return p.Consumer.Push(p.out.Pick(b)) }
+
+// NewFilter returns a Filter.
+func NewFilter(env *flow.Env, conditions []*plan.Expr, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+	return &filter{next, eval.CompileFilter(input, conditions), env.NewSelector(input, env.Stage.Output)}
+}
+
+type filter struct {
+	flow.Consumer
+	conditions *eval.Filter
+	out        *flow.Selector
+}
+
+func (f *filter) Push(b *column.Batch) error {
+	rows, err := f.conditions.Select(b)
+	if err != nil {
+		return err
+	}
+	return f.out.PushRows(f.Consumer, b, rows)
+}
+
+// NewTransformer returns a Transformer or Modify.
+func NewTransformer(env *flow.Env, definitions []plan.Definition, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+	all := slices.Clone(input)
+	for _, d := range definitions {
+		all = append(all, d.Column)
+	}
+	return &transformer{Consumer: next, program: eval.Compile(input, definitions), out: flow.NewPicker(all, env.Stage.Output)}
+}
+
+type transformer struct {
+	flow.Consumer
+	program *eval.Program
+	all     column.Batch
+	out     *flow.Picker
+}
+
+func (t *transformer) Push(b *column.Batch) error {
+	defined, err := t.program.Run(b)
+	if err != nil {
+		return err
+	}
+	t.all.Rows, t.all.Columns = b.Rows, append(append(t.all.Columns[:0], b.Columns...), defined...)
+	return t.Consumer.Push(t.out.Pick(&t.all))
+}

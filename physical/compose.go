@@ -1,0 +1,114 @@
+package physical
+
+import "fmt"
+
+// Compose makes a score of a graph of stages. It inserts buffers against
+// deadlock and groups the stages into operators: as few as possible if combine
+// is set, and else one for each stage.
+func Compose(score *Score, combine bool) {
+	insertBuffers(score)
+
+	// last[s] is the final stage of the operator that s belongs to.
+	last := make([]StageID, len(score.Stages))
+	for id := range last {
+		last[id] = StageID(id)
+	}
+	for id := len(score.Stages) - 1; id >= 0; id-- {
+		for _, in := range score.Stages[id].Inputs {
+			if combine && in.Method == Same && !score.Stages[in.From].Forks() {
+				last[in.From] = last[id]
+			}
+		}
+	}
+	members := make([][]StageID, len(score.Stages))
+	for id, end := range last {
+		members[end] = append(members[end], StageID(id))
+	}
+
+	score.Operators, score.DataSets = nil, nil
+	for _, stages := range members {
+		if stages == nil {
+			continue
+		}
+		nodes := make([]int, score.Stages[stages[0]].Partitions)
+		for p := range nodes {
+			nodes[p] = p % len(score.Nodes)
+		}
+		score.Operators = append(score.Operators, Operator{Stages: stages, Nodes: nodes})
+		for _, id := range stages {
+			for i, in := range score.Stages[id].Inputs {
+				if last[in.From] != last[id] {
+					score.DataSets = append(score.DataSets, DataSet{To: id, Input: i})
+				}
+			}
+		}
+	}
+}
+
+// Forks reports whether the stage may feed several links.
+func (s *Stage) Forks() bool {
+	switch s.Spec.(type) {
+	case *Copy, *Switch:
+		return true
+	}
+	return false
+}
+
+// Keyed reports whether the method routes each row by its keys. Such a link holds
+// all its rows before any is read.
+func (m Method) Keyed() bool { return m == Hash || m == Modulus || m == Range }
+
+// Leaders counts the nodes that have a player, and so a section leader.
+func (s *Score) Leaders() int {
+	leaders := 0
+	for _, op := range s.Operators {
+		for _, node := range op.Nodes {
+			leaders = max(leaders, node+1)
+		}
+	}
+	return leaders
+}
+
+// Players counts the players of all operators.
+func (s *Score) Players() int {
+	players := 0
+	for _, op := range s.Operators {
+		players += len(op.Nodes)
+	}
+	return players
+}
+
+// insertBuffers puts a Buffer on each link out of a fork that could make the fork
+// wait, because one reader may need another to have finished.
+func insertBuffers(score *Score) {
+	var stages []*Stage
+	moved := make([]StageID, len(score.Stages))
+	buffers := 0
+	for id, stage := range score.Stages {
+		_, isBuffer := stage.Spec.(*Buffer)
+		for i := range stage.Inputs {
+			in := &stage.Inputs[i]
+			from := score.Stages[in.From]
+			in.From = moved[in.From]
+			if !from.Forks() || in.Method.Keyed() || isBuffer {
+				continue
+			}
+			stages = append(stages, &Stage{
+				Name: fmt.Sprintf("buffer(%d)", buffers), Spec: &Buffer{}, Inputs: []Link{*in},
+				Output: from.Output, Partitions: stage.Partitions, Rows: from.Rows,
+			})
+			*in = Link{From: StageID(len(stages) - 1)}
+			buffers++
+		}
+		moved[id] = StageID(len(stages))
+		stages = append(stages, stage)
+	}
+	for _, stage := range stages {
+		if scan, ok := stage.Spec.(*Scan); ok {
+			for i := range scan.KeyFilters {
+				scan.KeyFilters[i].Stage = moved[scan.KeyFilters[i].Stage]
+			}
+		}
+	}
+	score.Stages = stages
+}
