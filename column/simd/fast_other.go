@@ -1,3 +1,5 @@
+//go:build !amd64
+
 package simd
 
 // Without vector code, every kernel leaves all its rows to the Go loop.
@@ -10,8 +12,8 @@ func widenFast[T Packed]([]int64, []T, int64) int                     { return 0
 func compareFast(_, _, _ []int64, _ uint8) int                        { return 0 }
 func addFast(_, _, _ []int64) (done int, signs int64)                 { return 0, 0 }
 func subtractFast(_, _, _ []int64) (done int, signs int64)            { return 0, 0 }
-func multiplyFast(_, _, _ []int64) (done int, lost int64)             { return 0, 0 }
-func multiplyByFast(_, _ []int64, _ int64) (done int, lost int64)     { return 0, 0 }
+func multiplyFast(_, _, _ []int64) int                                { return 0 }
+func multiplyByFast(_, _ []int64, _ int64) int                        { return 0 }
 func minMaxFast(_ []int64, least, greatest int64) (int, int64, int64) { return 0, least, greatest }
 func sumFast([]int64) (done int, high int64, low uint64)              { return 0, 0, 0 }
 func indexFast(_, _ []byte) (at int, found bool)                      { return 0, false }

@@ -8,6 +8,8 @@
 // A mask is a []uint64 in which bit i stands for row i. Bits past the last row are zero.
 package simd
 
+//go:generate go run ./internal/generate -out avx2_amd64.s -stubs avx2_amd64.go -pkg simd
+
 import (
 	"math/bits"
 	"slices"

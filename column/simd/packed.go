@@ -38,6 +38,12 @@ func AndMember[T Packed](mask []uint64, values []T, offset int64, set []uint64) 
 // members returns those of the candidates, a mask on values, that are in set.
 func members[T Packed](candidates uint64, values []T, offset int64, set []uint64) uint64 {
 	var keep uint64
+	if bits.OnesCount64(candidates) > 32 {
+		for j, v := range values {
+			keep |= Member(set, uint64(v)+uint64(offset)) << (j & 63)
+		}
+		return candidates & keep
+	}
 	for candidates &= ^uint64(0) >> (64 - len(values)); candidates != 0; candidates &= candidates - 1 {
 		j := bits.TrailingZeros64(candidates)
 		keep |= Member(set, uint64(values[j])+uint64(offset)) << (j & 63)

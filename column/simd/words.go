@@ -41,8 +41,8 @@ func Subtract(dst, a, b []int64) (overflow bool) {
 // Multiply sets dst, which may be a or b, to a * b. Rows that overflow wrap around.
 func Multiply(dst, a, b []int64) (overflow bool) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	done, lost := multiplyFast(dst, a, b)
-	for i := done; i < len(dst); i++ {
+	var lost int64
+	for i := multiplyFast(dst, a, b); i < len(dst); i++ {
 		product, high := multiply(a[i], b[i])
 		dst[i] = product
 		lost |= high
@@ -53,8 +53,8 @@ func Multiply(dst, a, b []int64) (overflow bool) {
 // MultiplyBy is Multiply with the same factor for every row.
 func MultiplyBy(dst, a []int64, factor int64) (overflow bool) {
 	a = a[:len(dst)]
-	done, lost := multiplyByFast(dst, a, factor)
-	for i := done; i < len(dst); i++ {
+	var lost int64
+	for i := multiplyByFast(dst, a, factor); i < len(dst); i++ {
 		product, high := multiply(a[i], factor)
 		dst[i] = product
 		lost |= high
