@@ -16,6 +16,10 @@ func families() []func(*table) {
 		declareTotals, declareReductions,
 
 		// Strings, dates, times and arrays.
+		declareTextCasts, declareStringParts, declareStringBuilders, declareConcatenation, declareQuoting,
+		declareLike, declareRegexps, declareTimeCasts, declareTimeArithmetic, declareTimeConstructors,
+		declareTimeFields, declareSeries, declareArrays,
+		declareArrayCasts, // after all other casts
 	}
 }
 

@@ -71,7 +71,7 @@ func Age(a, b int64) (Interval, error) {
 // Bin returns the start of t's bin, where bins are stride long and one starts at origin.
 func Bin(stride Interval, t, origin int64) (int64, error) {
 	var c checked
-	width := c.add(c.scale(int64(stride.Days), MicrosPerDay), stride.Micros)
+	width, fits := stride.FixedLength()
 	distance := c.subtract(t, origin)
 	switch {
 	case TimestampIsInfinite(t):
@@ -82,7 +82,7 @@ func Bin(stride Interval, t, origin int64) (int64, error) {
 		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "timestamps cannot be binned into infinite intervals")
 	case stride.Months != 0:
 		return 0, sqlerr.New(sqlerr.FeatureNotSupported, "timestamps cannot be binned into intervals containing months or years")
-	case c.overflow:
+	case c.overflow || !fits:
 		return 0, ErrIntervalRange
 	case width <= 0:
 		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "stride must be greater than zero")

@@ -188,3 +188,10 @@ func (v Interval) Justify() (Interval, error) {
 	days, micros = carry(days, micros, MicrosPerDay)
 	return new(checked).interval(days/daysPerMonth, days%daysPerMonth, micros)
 }
+
+// FixedLength returns v in microseconds, if it has no months and that fits.
+func (v Interval) FixedLength() (micros int64, ok bool) {
+	var c checked
+	micros = c.add(c.scale(int64(v.Days), MicrosPerDay), v.Micros)
+	return micros, v.Months == 0 && !c.overflow
+}

@@ -70,7 +70,7 @@ func (r *intervalReader) readTokens(s string) {
 	tokens := r.tokenize(room[:0], s, maxBytes)
 	ago := len(tokens) > 0 && strings.EqualFold(tokens[len(tokens)-1].text, "ago")
 	if ago {
-		tokens = tokens[:len(tokens)-1]
+		tokens, r.unit = tokens[:len(tokens)-1], 0
 	}
 	for _, t := range slices.Backward(tokens) {
 		switch {
@@ -81,6 +81,7 @@ func (r *intervalReader) readTokens(s string) {
 		default:
 			r.quantity(t.text)
 		}
+		r.require(!r.overflow, fieldOverflow)
 	}
 	r.expect(r.infinity != 0 || r.seen != 0 && !r.unitPending)
 	if ago {
@@ -128,6 +129,10 @@ func (r *intervalReader) quantity(s string) {
 		n, r.unit = r.add(r.scale(n, 12), sign*months), Month
 	} else {
 		fraction = float64(sign) * r.fraction(rest)
+	}
+	if r.unit == 0 {
+		r.fail(badSyntax)
+		return
 	}
 	r.accumulate(n, fraction, r.unit)
 	if r.unit == Second && fraction != 0 {

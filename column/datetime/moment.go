@@ -248,7 +248,7 @@ func (m *moment) joinedDate(s string) {
 func (m *moment) number(s string, namedMonth bool) {
 	n, rest := m.integer(s, 32)
 	if m.require(len(rest) < len(s), badSyntax); rest != "" {
-		m.micros = m.fractionMicros(rest)
+		m.micros += m.fractionMicros(rest) - m.micros%MicrosPerSecond
 	}
 	seen, long := m.seen&dateParts, len(s) >= 3
 	switch {

@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -45,7 +46,8 @@ var foundZones sync.Map
 func isZoneName(name string) bool {
 	offset := skip(name, skip(name, 0, letters), "+-")
 	if isDigit(at(name, offset)) && skip(name, offset, digits+letters+":") == len(name) {
-		return true
+		hours, err := strconv.Atoi(name[offset:skip(name, offset, digits)])
+		return err == nil && hours < 7*24
 	}
 	key := strings.ToLower(name)
 	if _, ok := foundZones.Load(key); ok {

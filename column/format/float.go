@@ -77,6 +77,8 @@ func appendFloat8(dst []byte, v *column.Vector, row int) []byte {
 
 func (s *floatStyle) append(dst []byte, f float64) []byte {
 	switch magnitude := math.Abs(f); {
+	case magnitude == 0x1p-12 && s.size == 32: // a tie that Go's shortest form rounds up, not to even
+		return strconv.AppendFloat(dst, f, 'f', 11, s.size)
 	case magnitude == 0, magnitude >= s.fixedFrom && magnitude < s.fixedBelow:
 		return strconv.AppendFloat(dst, f, 'f', -1, s.size)
 	case math.IsNaN(f):

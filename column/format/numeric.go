@@ -5,7 +5,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/decimal"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 func parseNumerics(in, out *column.Vector) (int, error) {
@@ -43,7 +42,7 @@ func (read numericReader) fit(t column.Type, s string) (decimal.Decimal, error) 
 	if err != nil {
 		return d, err
 	}
-	return d.Fit(int(t.Length), int(t.Scale))
+	return column.FitNumeric(d, t)
 }
 
 func (read numericReader) span(dst []byte, t column.Type, s string) ([]byte, error) {
@@ -53,10 +52,7 @@ func (read numericReader) span(dst []byte, t column.Type, s string) ([]byte, err
 
 func (read numericReader) word(t column.Type, s string) (int64, error) {
 	d, err := read.fit(t, s)
-	word, ok := d.Scaled()
-	if err == nil && !ok {
-		err = sqlerr.Unsupported("%s in a value of type %s", d, t)
-	}
+	word, _ := d.Scaled() // the precision bounds it
 	return word, err
 }
 
@@ -119,8 +115,5 @@ func appendNumeric(dst []byte, v *column.Vector, row int) []byte {
 }
 
 func sendNumeric(dst []byte, v *column.Vector, row int) []byte {
-	if v.Spans {
-		return decimal.Decode(v.Bytes(row)).AppendBinary(dst)
-	}
-	return decimal.FromScaled(v.Words[row], v.Scale).AppendBinary(dst)
+	return v.Numeric(row).AppendBinary(dst)
 }

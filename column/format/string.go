@@ -112,13 +112,13 @@ func CharOffset(s string, n int) int {
 	if n >= len(s) {
 		return len(s)
 	}
-	for i := range s {
-		if n <= 0 {
-			return i
+	at := 0
+	for ; n > 0 && at < len(s); n-- {
+		if at++; s[at-1] >= utf8.RuneSelf {
+			at += bits.LeadingZeros8(^s[at-1]) - 1
 		}
-		n--
 	}
-	return len(s)
+	return at
 }
 
 // Fit sets out, which has been reset to a character type, to the strings of the

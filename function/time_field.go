@@ -1,0 +1,261 @@
+package function
+
+import (
+	"math"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/simd"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+func declareTimeFields(t *table) {
+	for _, source := range takes(tDate, tTimestamp, tInterval) {
+		t.scalar("extract", takes(tText, source), tNumeric, extractField, "Takes a field, exactly.")
+		t.scalar("date_part", takes(tText, source), tFloat8, datePart, "Takes a field, as a float.")
+	}
+	const truncateDoc = "Drops the fields that are smaller than a unit."
+	t.scalar("date_trunc", takes(tText, tTimestamp), tTimestamp, truncateTimestamps, truncateDoc)
+	t.scalar("date_trunc", takes(tText, tInterval), tInterval, truncateIntervals, truncateDoc)
+	t.scalar("date_bin", takes(tInterval, tTimestamp, tTimestamp), tTimestamp, binTimestamps,
+		"Returns the start of a timestamp's bin, given the bins' length and the start of one.")
+}
+
+// unitReader reads the names of units from an argument, parsing each run of one name once.
+type unitReader struct {
+	names   *column.Vector
+	kind    column.Kind // of the values that the units apply to
+	allowed func(datetime.Unit) bool
+	unit    datetime.Unit
+}
+
+func (r *unitReader) at(row int) (datetime.Unit, error) {
+	if r.unit != 0 && r.names.Words[row] == r.names.Words[max(row-1, 0)] {
+		return r.unit, nil
+	}
+	name := r.names.Text(row)
+	if r.unit = datetime.ParseUnit(name); r.unit == 0 {
+		return 0, unknownUnit(name, r.kind)
+	}
+	if !r.allowed(r.unit) {
+		return 0, sqlerr.New(sqlerr.FeatureNotSupported, `unit "%s" not supported for type %s`, strings.ToLower(name), r.kind)
+	}
+	return r.unit, nil
+}
+
+func unknownUnit(name string, kind column.Kind) error {
+	return sqlerr.New(sqlerr.InvalidParameterValue, `unit "%s" not recognized for type %s`, strings.ToLower(name), kind)
+}
+
+// lengthAt is at for date_trunc, which does not know the other fields' names.
+func (r *unitReader) lengthAt(row int) (datetime.Unit, error) {
+	unit, err := r.at(row)
+	if unit > datetime.Millennium {
+		return 0, unknownUnit(r.names.Text(row), r.kind)
+	}
+	return unit, err
+}
+
+func notZone(u datetime.Unit) bool { return u != datetime.Zone }
+
+func fieldUnits(names *column.Vector, kind column.Kind) unitReader {
+	r := unitReader{names: names, kind: kind, allowed: notZone}
+	switch kind {
+	case column.Date:
+		r.allowed = func(u datetime.Unit) bool { return u >= datetime.Day && notZone(u) }
+	case column.Interval:
+		r.allowed = func(u datetime.Unit) bool { return u <= datetime.Millennium || u == datetime.Epoch }
+	}
+	return r
+}
+
+// growsWithoutBound reports whether the field of an infinite value is infinite, and not null.
+func growsWithoutBound(kind column.Kind, u datetime.Unit) bool {
+	return u >= datetime.Year && u <= datetime.Millennium || u >= datetime.ISOYear ||
+		kind == column.Interval && (u == datetime.Hour || u == datetime.Day)
+}
+
+// fieldScale says how many digits of what fieldWord returns lie after the point.
+func fieldScale(u datetime.Unit) int16 {
+	switch u {
+	case datetime.Second:
+		return 6
+	case datetime.Millisecond:
+		return 3
+	}
+	return 0
+}
+
+// isFractionalCount reports whether a field is the whole value, which fieldWord cannot give.
+func isFractionalCount(kind column.Kind, u datetime.Unit) bool {
+	return kind != column.Date && (u == datetime.Epoch || u == datetime.Julian)
+}
+
+func fieldWord(v *column.Vector, row int, unit datetime.Unit) int64 {
+	date, micros := [1]int64{v.Words[row]}, int64(0)
+	switch v.Type.Kind {
+	case column.Interval:
+		return intervalAt(v, row).Field(unit)
+	case column.Timestamp:
+		date[0], micros = datetime.Split(date[0])
+	}
+	if unit < datetime.Day {
+		return datetime.ClockField(micros, unit)
+	}
+	datetime.DateFields(date[:], date[:], unit)
+	return date[0]
+}
+
+// calendarFields is the fast path for one field of the dates of finite values. It
+// sets dst to integers if it applies.
+func calendarFields(args []*column.Vector, unit datetime.Unit, dst []int64) bool {
+	dates, kind := args[1].Words, args[1].Type.Kind
+	if !args[0].Const || kind == column.Interval || unit < datetime.Day || isFractionalCount(kind, unit) {
+		return false
+	}
+	if kind == column.Timestamp {
+		for i, t := range dates {
+			dst[i] = datetime.TimestampToDate(t)
+		}
+		dates = dst
+	}
+	if least, greatest := simd.MinMax(dates); !datetime.DateInRange(least) || !datetime.DateInRange(greatest) {
+		return false
+	}
+	datetime.DateFields(dst, dates, unit)
+	return true
+}
+
+func extractField(args []*column.Vector, out *column.Vector) error {
+	source, units := args[1], fieldUnits(args[0], args[1].Type.Kind)
+	for i := range out.Words {
+		unit, err := units.at(i)
+		switch infinity := infinityAt(source, i); {
+		case err != nil:
+			return err
+		case i == 0 && calendarFields(args, unit, out.Words):
+			out.SetScale(0)
+			return nil
+		case infinity != 0 && growsWithoutBound(units.kind, unit):
+			out.SetNumeric(i, decimal.Infinity(infinity < 0))
+		case infinity != 0:
+			out.SetNull(i)
+		case isFractionalCount(units.kind, unit):
+			count, err := exactCount(source, i, unit)
+			if err != nil {
+				return err
+			}
+			out.SetNumeric(i, count)
+		default:
+			out.SetNumeric(i, decimal.FromScaled(fieldWord(source, i, unit), fieldScale(unit)))
+		}
+	}
+	return nil
+}
+
+// wholeAndMicros returns a finite timestamp or interval in seconds, or in days for
+// Julian, and the microseconds that are left over.
+func wholeAndMicros(v *column.Vector, row int, unit datetime.Unit) (whole, micros int64) {
+	if v.Type.Kind == column.Interval {
+		return intervalAt(v, row).Seconds()
+	}
+	date, micros := datetime.Split(v.Words[row])
+	if unit == datetime.Julian {
+		return date - datetime.JulianEpoch, micros
+	}
+	return (date - datetime.UnixEpoch) * (datetime.MicrosPerDay / datetime.MicrosPerSecond), micros
+}
+
+func exactCount(v *column.Vector, row int, unit datetime.Unit) (decimal.Decimal, error) {
+	whole, micros := wholeAndMicros(v, row, unit)
+	if unit == datetime.Epoch {
+		return decimal.FromInt64(whole).Add(decimal.FromScaled(micros, 6)), nil
+	}
+	fraction, err := decimal.FromInt64(micros).Div(decimal.FromInt64(datetime.MicrosPerDay))
+	return decimal.FromInt64(whole).Add(fraction), err
+}
+
+// secondsAsFloat rounds as PostgreSQL does, which converts the fraction on its own.
+func secondsAsFloat(micros int64, perSecond float64) float64 {
+	whole, fraction := float64(micros/datetime.MicrosPerSecond), float64(micros%datetime.MicrosPerSecond)
+	return float64(whole*perSecond) + fraction/(datetime.MicrosPerSecond/perSecond)
+}
+
+func floatCount(v *column.Vector, row int, unit datetime.Unit) float64 {
+	const secondsPerDay = datetime.MicrosPerDay / datetime.MicrosPerSecond
+	if v.Type.Kind == column.Interval {
+		x := intervalAt(v, row)
+		years, months, days := int64(x.Months/12), int64(x.Months%12), int64(x.Days)
+		return float64(x.Micros)/datetime.MicrosPerSecond + float64(years*(365.25*secondsPerDay)) +
+			float64(months*30*secondsPerDay) + float64(days*secondsPerDay)
+	}
+	whole, micros := wholeAndMicros(v, row, unit)
+	switch {
+	case unit == datetime.Julian:
+		return float64(whole) + secondsAsFloat(micros, 1)/secondsPerDay
+	case whole < math.MaxInt64/datetime.MicrosPerSecond-secondsPerDay:
+		return float64(whole*datetime.MicrosPerSecond+micros) / datetime.MicrosPerSecond
+	}
+	return (float64(v.Words[row]) - datetime.UnixEpoch*datetime.MicrosPerDay) / datetime.MicrosPerSecond
+}
+
+func datePart(args []*column.Vector, out *column.Vector) error {
+	source, kind, floats := args[1], args[1].Type.Kind, out.Floats()
+	units := fieldUnits(args[0], kind)
+	if kind == column.Date { // it counts as its midnight
+		units = fieldUnits(args[0], column.Timestamp)
+	}
+	for i := range floats {
+		unit, err := units.at(i)
+		switch infinity := infinityAt(source, i); {
+		case err != nil:
+			return err
+		case i == 0 && calendarFields(args, unit, out.Words):
+			for k, word := range out.Words {
+				floats[k] = float64(word)
+			}
+			return nil
+		case infinity != 0 && growsWithoutBound(kind, unit):
+			floats[i] = math.Inf(infinity)
+		case infinity != 0:
+			out.SetNull(i)
+		case isFractionalCount(kind, unit):
+			floats[i] = floatCount(source, i, unit)
+		case fieldScale(unit) != 0:
+			floats[i] = secondsAsFloat(fieldWord(source, i, unit), math.Pow10(6-int(fieldScale(unit))))
+		default:
+			floats[i] = float64(fieldWord(source, i, unit))
+		}
+	}
+	return nil
+}
+
+func truncateTimestamps(args []*column.Vector, out *column.Vector) error {
+	units := unitReader{names: args[0], kind: column.Timestamp, allowed: notZone}
+	return buildWords(out, func(i int) (int64, error) {
+		unit, err := units.lengthAt(i)
+		if err != nil {
+			return 0, err
+		}
+		return datetime.Truncate(args[1].Words[i], unit)
+	})
+}
+
+func truncateIntervals(args []*column.Vector, out *column.Vector) error {
+	units := unitReader{names: args[0], kind: column.Interval, allowed: func(u datetime.Unit) bool { return u != datetime.Week && notZone(u) }}
+	return buildIntervals(out, func(i int) (datetime.Interval, error) {
+		unit, err := units.lengthAt(i)
+		if err != nil {
+			return datetime.Interval{}, err
+		}
+		return intervalAt(args[1], i).Truncate(unit), nil
+	})
+}
+
+func binTimestamps(args []*column.Vector, out *column.Vector) error {
+	return buildWords(out, func(i int) (int64, error) {
+		return datetime.Bin(intervalAt(args[0], i), args[1].Words[i], args[2].Words[i])
+	})
+}
