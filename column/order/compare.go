@@ -57,10 +57,10 @@ func compareKeys(a []key, i int, b []key, j int) int {
 
 // compareNulls orders two values of which at least one is null.
 func compareNulls(aNull, bNull bool, d column.Direction) int {
-	switch {
-	case aNull == bNull:
+	if aNull == bNull {
 		return 0
-	case aNull == d.NullsFirst:
+	}
+	if aNull == d.NullsFirst {
 		return -1
 	}
 	return 1

@@ -116,6 +116,7 @@ func (f *Format) wholeRecordsForwards(data []byte, ending lineEnding) int {
 //
 // In text the marker ends the data wherever it stands. CSV has no marker, but psql
 // before version 18 sends one, so there it counts only as the last line of all.
+// On that line its ending is psql's choice, and need not be the data's.
 func (f *Format) cutEndMarker(data []byte, ending lineEnding, final bool) (before []byte, found bool) {
 	from := 0
 	if f.CSV {
@@ -130,17 +131,12 @@ func (f *Format) cutEndMarker(data []byte, ending lineEnding, final bool) (befor
 			return data, false
 		}
 		before, from = data[:from+i], from+i+len(endMarker)
-		if f.endsMarker(data[from:]) && f.endsRecord(before, ending) {
+		rest := data[from:]
+		lastLine := final && (lineEnding(rest) == lf || lineEnding(rest) == crlf)
+		if (lastLine || !f.CSV && bytes.HasPrefix(rest, []byte(ending))) && f.endsRecord(before, ending) {
 			return before, true
 		}
 	}
-}
-
-func (f *Format) endsMarker(rest []byte) bool {
-	if f.CSV {
-		return lineEnding(rest) == lf || lineEnding(rest) == crlf
-	}
-	return len(rest) > 0 && (rest[0] == '\n' || rest[0] == '\r')
 }
 
 // endsRecord reports whether a record starts right after data.

@@ -24,6 +24,7 @@ type fault struct {
 var (
 	errUnterminated   = badFormat("unterminated CSV quoted field")
 	errMarkerNotAlone = badFormat("end-of-copy marker is not alone on its line")
+	errMarkerEnding   = badFormat("end-of-copy marker does not match previous newline style")
 )
 
 func badFormat(message string, args ...any) *sqlerr.Error {

@@ -120,6 +120,7 @@ func TestImportErrors(t *testing.T) {
 		{csv, "1,a,," + strings.Repeat("é", 60), "22P04 extra data after last expected column", `1: "1,a,,` + strings.Repeat("é", 47) + `..."`},
 		{text, "1\ta\n2\tb\r\n", "22P04 literal carriage return found in data", "2: \"2\tb\""},
 		{text, "1\ta\\.\n", "22P04 end-of-copy marker is not alone on its line", "1: \"1\ta\\.\""},
+		{text, "1\ta\n\\.\r2\tb\n", "22P04 end-of-copy marker does not match previous newline style", `2: "\."`},
 		{text, "1\t\\377\n", `22021 invalid byte sequence for encoding "UTF8": 0xff`, `1, column b: "?"`},
 		{matched, "a,c\n", `22P04 column name mismatch in header line field 2: got "c", expected "b"`, `1: "a,c"`},
 		{matched, "a,\n", `22P04 column name mismatch in header line field 2: got null value (""), expected "b"`, `1: "a,"`},

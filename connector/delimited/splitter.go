@@ -127,7 +127,7 @@ func (s *splitter) protectedField(start, first int) (field int64, end int, err *
 			}
 		} else if end+1 < len(data) {
 			if data[end+1] == '.' {
-				return 0, end + len(endMarker), errMarkerNotAlone
+				return 0, end + len(endMarker), s.strayMarker(end)
 			}
 			s.marks.skip(end + 1)
 		}
@@ -162,4 +162,13 @@ func (s *splitter) endRecord(end int) *sqlerr.Error {
 	}
 	s.position += len(s.ending)
 	return nil
+}
+
+// strayMarker refuses an end marker that did not end the input.
+func (s *splitter) strayMarker(at int) *sqlerr.Error {
+	rest := s.data[at+len(endMarker):]
+	if len(rest) > 0 && (rest[0] == '\n' || rest[0] == '\r') && !bytes.HasPrefix(rest, []byte(s.ending)) {
+		return errMarkerEnding
+	}
+	return errMarkerNotAlone
 }
