@@ -1,0 +1,126 @@
+// Package console runs scripts in a session and prints their output, as psql does.
+package console
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session"
+)
+
+// Console is a session and the place where its output goes.
+type Console struct {
+	session *session.Session
+	// out keeps its first error for Flush, which follows each statement.
+	out     *bufio.Writer
+	notices io.Writer
+}
+
+// New returns a console that prints results and command tags to out.
+func New(s *session.Session, out, notices io.Writer) *Console {
+	return &Console{session: s, out: bufio.NewWriter(out), notices: notices}
+}
+
+// Run runs a script's statements one by one. The first to fail gives an *Error that has
+// the script's name. COPY FROM STDIN reads copyData, or if that is nil, the script's
+// next lines, up to one that holds only \.
+func (c *Console) Run(ctx context.Context, name string, text, copyData io.Reader) error {
+	script := newScript(text)
+	for {
+		statement, err := script.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = c.session.Run(ctx, statement.text, &output{Console: c, script: script, copyData: copyData})
+		}
+		if err := c.out.Flush(); err != nil {
+			return err
+		}
+		if err != nil {
+			return &Error{script: name, statement: statement, cause: sqlerr.From(err)}
+		}
+	}
+}
+
+// output is the session.Client of one statement.
+type output struct {
+	*Console
+	script   *script
+	copyData io.Reader
+
+	table     *table
+	copiedOut bool
+}
+
+func (o *output) Columns(columns []session.Column) { o.table = newTable(o.out, columns) }
+
+func (o *output) Rows(batch *column.Batch) error { return o.table.add(batch) }
+
+func (o *output) Complete(tag string) {
+	switch {
+	case o.table != nil:
+		o.table.finish()
+	case tag != "" && !o.copiedOut:
+		_, _ = o.out.WriteString(tag + "\n")
+	}
+}
+
+func (o *output) Notice(severity session.Severity, notice *sqlerr.Error) {
+	_, _ = io.WriteString(o.notices, string(severity)+":  "+notice.Message+details(notice)+"\n")
+}
+
+func (o *output) CopyIn(context.Context, int) (io.ReadCloser, error) {
+	if o.copyData != nil {
+		return io.NopCloser(o.copyData), nil
+	}
+	return io.NopCloser(&inlineData{script: o.script}), nil
+}
+
+func (o *output) CopyOut(int) io.WriteCloser {
+	o.copiedOut = true
+	return flushCloser{o.out}
+}
+
+type flushCloser struct{ *bufio.Writer }
+
+func (f flushCloser) Close() error { return f.Flush() }
+
+// Interruptible returns a reader of r that gives up when ctx ends, even if r is a
+// terminal or a pipe that has nothing to say.
+func Interruptible(ctx context.Context, r io.Reader) io.Reader {
+	return &interruptible{ctx: ctx, source: r}
+}
+
+type interruptible struct {
+	ctx    context.Context
+	source io.Reader
+	// buffer is what an abandoned read may still write to.
+	buffer []byte
+}
+
+func (r *interruptible) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	if len(r.buffer) < len(p) {
+		r.buffer = make([]byte, len(p))
+	}
+	var n int
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		n, err = r.source.Read(r.buffer[:len(p)])
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return copy(p, r.buffer[:n]), err
+	case <-r.ctx.Done():
+		return 0, r.ctx.Err()
+	}
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/wire"
+)
+
+func newServeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve PostgreSQL clients",
+		Long: `Serve PostgreSQL clients until SIGINT or SIGTERM.
+
+The first start makes the superuser and the database, both named tutti. The
+password is the one in TUTTI_PASSWORD, or else a generated one. Every start
+prints a psql command that connects.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			settings, err := configure(cmd)
+			if err != nil {
+				return err
+			}
+			return serve(cmd.Context(), settings, cmd.OutOrStdout())
+		},
+	}
+	configs.ServeFlags(cmd.Flags())
+	return cmd
+}
+
+func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err error) {
+	if settings.Data == "" {
+		return errors.New("data: a server needs a data folder")
+	}
+	listener, err := wire.Listen(settings.Listen, settings.AllowUnencrypted)
+	if errors.Is(err, wire.ErrNotLoopback) {
+		return fmt.Errorf("listen: %w and traffic is not encrypted; add --allow-unencrypted if you trust the network", err)
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }() // Serve closes it too
+
+	engine, err := openEngine(settings)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, engine.Close()) }()
+	environment, err := preparePassword(engine, settings.Data)
+	if err != nil {
+		return err
+	}
+	if settings.Pprof != "" {
+		profiles, err := serveProfiles(settings.Pprof)
+		if err != nil {
+			return fmt.Errorf("pprof: %w", err)
+		}
+		defer func() { _ = profiles.Close() }()
+	}
+
+	slog.Info("listening", "address", listener.Addr().String(), "data", settings.Data,
+		"nodes", len(settings.Nodes.Working()), "memory_mib", settings.Memory>>20)
+	command := environment + psqlCommand(listener.Addr().(*net.TCPAddr))
+	if _, err := fmt.Fprintf(out, "Tutti is ready. Connect with:\n\n  %s\n\n", command); err != nil {
+		return err
+	}
+	err = (&wire.Server{Engine: engine}).Serve(ctx, listener)
+	slog.Info("stopping")
+	return err
+}
+
+// serveProfiles keeps to loopback, because profiles need no password.
+func serveProfiles(address string) (*http.Server, error) {
+	listener, err := wire.Listen(address, false)
+	if err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("/debug/pprof/", pprof.Index)
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }() // it ends when the server is closed
+	return server, nil
+}

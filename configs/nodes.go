@@ -1,0 +1,76 @@
+package configs
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+)
+
+// MaxNodes is the most nodes that a configuration or a session may have.
+const MaxNodes = 256
+
+// DefaultPool is the pool of the nodes and disks that get ordinary work.
+const DefaultPool = ""
+
+// Node is a logical node: one share of each parallel stage.
+type Node struct {
+	Name string
+	// FastName is the node's host.
+	FastName string
+	Pools    []string
+	// Disks hold data sets, and ScratchDisks hold spilled rows.
+	Disks, ScratchDisks []Resource
+}
+
+// Resource is a node's folder. A relative path starts at the data folder.
+type Resource struct {
+	Path  string
+	Pools []string
+}
+
+// Nodes is a configuration, in the order of its file.
+type Nodes []Node
+
+// LocalNodes returns n nodes that keep their data in the data folder.
+func LocalNodes(n int) Nodes {
+	nodes := make(Nodes, n)
+	for i := range nodes {
+		nodes[i] = Node{Name: NodeName(i + 1), FastName: "localhost", Pools: []string{DefaultPool}}
+	}
+	return nodes
+}
+
+// NodeName names a node that no file has named. Numbers start at 1.
+func NodeName(number int) string { return "node" + strconv.Itoa(number) }
+
+// Works reports whether the node gets work.
+func (n Node) Works() bool { return slices.Contains(n.Pools, DefaultPool) }
+
+// Working returns the names of the nodes that get work.
+func (nodes Nodes) Working() []string {
+	var names []string
+	for _, node := range nodes {
+		if node.Works() {
+			names = append(names, node.Name)
+		}
+	}
+	return names
+}
+
+// Disks returns the folders that new data sets go to: the working nodes' resource
+// disks in the default pool, each once.
+func (nodes Nodes) Disks(dataFolder string) []string {
+	var disks []string
+	for _, node := range nodes {
+		for _, disk := range node.Disks {
+			path := filepath.Clean(disk.Path)
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(dataFolder, path)
+			}
+			if node.Works() && slices.Contains(disk.Pools, DefaultPool) && !slices.Contains(disks, path) {
+				disks = append(disks, path)
+			}
+		}
+	}
+	return disks
+}

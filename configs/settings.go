@@ -1,0 +1,152 @@
+// Package configs reads Tutti's start-up settings and DataStage's .apt
+// configuration file, and holds samples of both.
+package configs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spf13/viper"
+)
+
+// Settings is what a process is started with.
+type Settings struct {
+	// Data is the data folder. It is empty for a temporary store.
+	Data string
+	// Files is the only folder whose files COPY may use. It is empty for none.
+	Files string
+	// Nodes has at least one node in the default pool.
+	Nodes Nodes
+	// Memory is in bytes.
+	Memory   int64
+	LogLevel slog.Level
+
+	Listen string
+	// AllowUnencrypted lets the server listen beyond loopback.
+	AllowUnencrypted bool
+	// Pprof is where to serve Go's profiles, if anywhere.
+	Pprof string
+}
+
+// ServeFlags defines the flags of a server.
+func ServeFlags(flags *pflag.FlagSet) {
+	flags.String("data", "tutti-data", "`folder` that holds the database")
+	flags.String("files", "", "`folder` whose files COPY may read and write (default none)")
+	flags.String("listen", "127.0.0.1:5433", "`address` for PostgreSQL clients")
+	flags.Bool("allow-unencrypted", false, "listen beyond loopback although traffic is not encrypted")
+	flags.String("pprof", "", "loopback `address` for Go's profiles")
+	flags.Lookup("pprof").Hidden = true
+	engineFlags(flags, "info")
+}
+
+// RunFlags defines the flags of a process that runs scripts without a server.
+func RunFlags(flags *pflag.FlagSet) {
+	flags.String("data", "", "`folder` that holds the database (default a temporary one)")
+	flags.String("files", ".", "`folder` whose files COPY may read and write")
+	engineFlags(flags, "warn")
+}
+
+func engineFlags(flags *pflag.FlagSet, logLevel string) {
+	flags.String("nodes", "", "`number` of nodes that a job may use (default one for each core)")
+	flags.String("apt-config", "", ".apt `file` that lists nodes and disks (default $APT_CONFIG_FILE)")
+	flags.String("memory", "", "memory to use, as a `size` such as 4GiB (default 60% of what is allowed)")
+	flags.String("log-level", logLevel, "least `level` to log: debug, info, warn or error")
+	flags.String("config", "", "YAML `file` of settings, with the flags' names as keys")
+}
+
+// Load takes each setting from the first place that has it: a flag, a TUTTI_*
+// variable, the YAML file, or the flag's default.
+func Load(flags *pflag.FlagSet) (Settings, error) {
+	v, err := gather(flags)
+	if err != nil {
+		return Settings{}, err
+	}
+	s := Settings{
+		Data:   v.GetString("data"),
+		Files:  v.GetString("files"),
+		Listen: v.GetString("listen"),
+		Pprof:  v.GetString("pprof"),
+	}
+	if s.AllowUnencrypted, err = strconv.ParseBool(cmp.Or(v.GetString("allow-unencrypted"), "false")); err != nil {
+		return Settings{}, fmt.Errorf("allow-unencrypted: %q is neither true nor false", v.GetString("allow-unencrypted"))
+	}
+	if err := s.LogLevel.UnmarshalText([]byte(v.GetString("log-level"))); err != nil {
+		return Settings{}, fmt.Errorf("log-level: %q is not debug, info, warn or error", v.GetString("log-level"))
+	}
+	if s.Memory, err = chooseMemory(v.GetString("memory")); err != nil {
+		return Settings{}, fmt.Errorf("memory: %w", err)
+	}
+	s.Nodes, err = chooseNodes(v, flags)
+	return s, err
+}
+
+func gather(flags *pflag.FlagSet) (*viper.Viper, error) {
+	v := viper.New()
+	v.SetEnvPrefix("tutti")
+	v.SetEnvKeyReplacer(strings.NewReplacer("-", "_"))
+	v.AutomaticEnv()
+	if err := v.BindPFlags(flags); err != nil {
+		return nil, err
+	}
+	path := v.GetString("config")
+	if path == "" {
+		return v, nil
+	}
+	file := viper.New()
+	file.SetConfigFile(path)
+	file.SetConfigType("yaml")
+	if err := file.ReadInConfig(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if err := checkKeys(file); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return v, v.MergeConfigMap(file.AllSettings())
+}
+
+// checkKeys accepts the server's keys whatever the command, so that one file serves all.
+func checkKeys(file *viper.Viper) error {
+	var known pflag.FlagSet
+	ServeFlags(&known)
+	for _, key := range slices.Sorted(slices.Values(file.AllKeys())) {
+		if known.Lookup(key) == nil || key == "config" {
+			return fmt.Errorf("unknown key %q", key)
+		}
+		if _, isList := file.Get(key).([]any); isList {
+			return fmt.Errorf("key %q takes one value, not a list", key)
+		}
+	}
+	return nil
+}
+
+func chooseNodes(v *viper.Viper, flags *pflag.FlagSet) (Nodes, error) {
+	count, path := v.GetString("nodes"), v.GetString("apt-config")
+	switch {
+	case count == "" && path == "":
+		path = os.Getenv("APT_CONFIG_FILE")
+	case count == "" || path == "":
+	case flags.Changed("nodes") == flags.Changed("apt-config"):
+		return nil, errors.New("nodes and apt-config are both set; choose one")
+	case flags.Changed("nodes"):
+		path = ""
+	}
+	if path != "" {
+		return ReadAPT(path)
+	}
+	if count == "" {
+		return LocalNodes(min(runtime.GOMAXPROCS(0), MaxNodes)), nil
+	}
+	n, err := strconv.Atoi(count)
+	if err != nil || n < 1 || n > MaxNodes {
+		return nil, fmt.Errorf("nodes: %q is not a number from 1 to %d", count, MaxNodes)
+	}
+	return LocalNodes(n), nil
+}

@@ -1,0 +1,27 @@
+# Settings for `tutti serve --config configs/tutti.yaml`.
+# Each key is also a flag (--log-level) and a variable (TUTTI_LOG_LEVEL).
+# A flag overrides a variable, and a variable overrides this file.
+
+# The folder that holds the database. It is made on the first start.
+data: tutti-data
+
+# Where PostgreSQL clients connect.
+listen: 127.0.0.1:5433
+
+# Traffic is not encrypted, so an address beyond loopback is refused unless this is true.
+allow-unencrypted: false
+
+# The only folder whose files COPY may read and write. Without it, COPY uses no files.
+# files: /srv/tutti/files
+
+# How many ways a job may run. The default is one node for each core.
+# nodes: 4
+
+# In place of `nodes`: a DataStage configuration file, which also names the disks.
+# apt-config: configs/4node.apt
+
+# The default is 60% of what the machine or the cgroup allows.
+# memory: 4GiB
+
+# debug, info, warn or error.
+log-level: info

@@ -1,0 +1,112 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/exec"
+	"github.com/tutti-sql/tutti/sql/bind"
+)
+
+// command is one execution of a statement.
+type command struct {
+	*Session
+	client Client
+	text   string
+	// inScript says that other statements share the transaction, though there may be no BEGIN.
+	inScript bool
+}
+
+// run carries a statement out and returns its command tag.
+func (c *command) run(ctx context.Context, statement bind.Statement) (tag string, err error) {
+	defer sqlerr.Recover(&err)
+	if err = ctx.Err(); err == nil {
+		tag, err = c.dispatch(ctx, statement)
+	}
+	return tag, withCause(ctx, err)
+}
+
+func (c *command) dispatch(ctx context.Context, statement bind.Statement) (string, error) {
+	switch st := statement.(type) {
+	case *bind.Select:
+		columns := queryColumns(st.Query.Names, st.Query.Types())
+		job := &exec.Job{Export: c.client.Rows}
+		if err := c.plan(job, st.Query, nil); err != nil {
+			return "", err
+		}
+		c.client.Columns(columns)
+		result, err := c.runJob(ctx, job)
+		return countTag("SELECT", result.Rows), err
+	case *bind.Insert:
+		if err := c.beginWrite("INSERT"); err != nil {
+			return "", err
+		}
+		rows, err := c.planAndRun(ctx, &exec.Job{}, st.Query, st.Table)
+		return countTag("INSERT 0", rows), err
+	case *bind.CopyFrom:
+		rows, err := c.copyFrom(ctx, st)
+		return countTag("COPY", rows), err
+	case *bind.CopyTo:
+		rows, err := c.copyTo(ctx, st)
+		return countTag("COPY", rows), err
+	case *bind.Explain:
+		return "EXPLAIN", c.explain(ctx, st)
+	case *bind.CreateSchema:
+		return "CREATE SCHEMA", c.createSchema(st)
+	case *bind.CreateTable:
+		return "CREATE TABLE", c.createEmptyTable(st)
+	case *bind.CreateTableAs:
+		return c.createTableAs(ctx, st)
+	case *bind.CreateView:
+		return "CREATE VIEW", c.createView(st)
+	case *bind.Drop:
+		return c.drop(st)
+	case *bind.Truncate:
+		return "TRUNCATE TABLE", c.truncate(st)
+	case *bind.Analyze:
+		// Statistics are gathered, and space is returned, as tables are written.
+		if st.Vacuum {
+			return "VACUUM", c.outsideBlock("VACUUM")
+		}
+		return "ANALYZE", nil
+	case *bind.Set:
+		return c.set(st)
+	case *bind.Show:
+		return "SHOW", c.show(st)
+	case *bind.Transaction:
+		return c.controlTransaction(st)
+	case *bind.Discard:
+		return "DISCARD " + st.Target, c.discard(st)
+	case *bind.Deallocate:
+		return c.deallocate(st)
+	}
+	return "", sqlerr.New(sqlerr.InternalError, "no way to run a %T", statement)
+}
+
+func countTag(verb string, rows int64) string { return verb + " " + strconv.FormatInt(rows, 10) }
+
+func (c *command) notify(severity Severity, notice *sqlerr.Error) {
+	if severity == Notice && c.settings.HideNotices || c.settings.HideWarnings {
+		return
+	}
+	c.client.Notice(severity, notice)
+}
+
+func (c *command) inBlock() bool { return c.status != Idle || c.inScript }
+
+func (c *command) outsideBlock(action string) error {
+	if c.inBlock() {
+		return sqlerr.New(sqlerr.ActiveTransaction, "%s cannot run inside a transaction block", action)
+	}
+	return nil
+}
+
+// withCause replaces a context's bare error with the reason why it ended.
+func withCause(ctx context.Context, err error) error {
+	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
+		return context.Cause(ctx)
+	}
+	return err
+}

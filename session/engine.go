@@ -1,0 +1,127 @@
+// Package session is a statement's life: it is parsed, bound, planned, run as a
+// job and committed, by one path whether it came over the wire or from a script.
+package session
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/storage"
+)
+
+const (
+	// Database is the name of the one database.
+	Database = "tutti"
+	// Superuser is the name of the one user.
+	Superuser = "tutti"
+)
+
+// The shares of Options.Memory, as divisors.
+const (
+	cacheShare  = 2
+	loadShare   = 4
+	lookupShare = 4
+)
+
+// Options configures an Engine.
+type Options struct {
+	// Data is the folder that holds the database.
+	Data string
+	// Files is the only folder whose files COPY may use. It is empty for none.
+	Files string
+	// Nodes defaults to one node.
+	Nodes configs.Nodes
+	// Memory is in bytes. With 0, each of its users takes its own default.
+	Memory int64
+	// ChunkRows, if set, overrides the size of stored chunks.
+	ChunkRows int
+}
+
+// Engine is what the sessions of one database share. Goroutines may share it.
+type Engine struct {
+	store   *storage.Store
+	nodes   configs.Nodes
+	working []string
+	memory  int64
+	files   *os.Root
+	history history
+	designs *designs
+}
+
+// Open opens the database in a folder, making it if there is none.
+func Open(options Options) (*Engine, error) {
+	e := &Engine{nodes: options.Nodes, memory: options.Memory}
+	if len(e.nodes) == 0 {
+		e.nodes = configs.LocalNodes(1)
+	}
+	e.working = e.nodes.Working()
+	if err := e.open(options); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func (e *Engine) open(options Options) error {
+	data, err := filepath.Abs(options.Data)
+	if err != nil {
+		return err
+	}
+	if options.Files != "" {
+		files, err := filepath.Abs(options.Files)
+		if err == nil {
+			e.files, err = os.OpenRoot(files)
+		}
+		if err != nil {
+			return fmt.Errorf("files folder: %w", err)
+		}
+	}
+	if err := os.MkdirAll(data, 0o700); err != nil {
+		return fmt.Errorf("data folder: %w", err)
+	}
+	e.store, err = storage.Open(data, storage.Options{
+		Disks:      e.nodes.Disks(data),
+		CacheBytes: e.memory / cacheShare,
+		LoadBytes:  e.memory / loadShare,
+		ChunkRows:  options.ChunkRows,
+	})
+	if err != nil {
+		return err
+	}
+	e.designs, err = openDesigns(filepath.Join(data, designsFolder))
+	return err
+}
+
+// Close closes the database. Every session must be closed first.
+func (e *Engine) Close() error {
+	var errs []error
+	if e.designs != nil {
+		errs = append(errs, e.designs.close())
+	}
+	if e.store != nil {
+		errs = append(errs, e.store.Close())
+	}
+	if e.files != nil {
+		errs = append(errs, e.files.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// nodeNames names the nodes of a session that asks for count of them, or for all
+// with 0. Nodes are logical, so it may ask for more than are configured.
+func (e *Engine) nodeNames(count int) []string {
+	if count == 0 {
+		count = len(e.working)
+	}
+	names := slices.Clip(e.working[:min(count, len(e.working))])
+	for number := len(names) + 1; len(names) < count; number++ {
+		name := configs.NodeName(number)
+		if !slices.ContainsFunc(e.nodes, func(n configs.Node) bool { return n.Name == name }) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

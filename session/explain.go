@@ -1,0 +1,91 @@
+package session
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/exec"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/physical/explain"
+	"github.com/tutti-sql/tutti/sql/bind"
+)
+
+var explainColumns = textColumns("QUERY PLAN")
+
+func (c *command) explain(ctx context.Context, st *bind.Explain) error {
+	job := &exec.Job{Timed: st.Analyze && st.Timing}
+	if err := c.planExplained(job, st); err != nil {
+		return err
+	}
+	if job.Score == nil {
+		return sendText(c.client, explainColumns, nil)
+	}
+	var report *physical.Report
+	if st.Analyze {
+		result, err := c.runJob(ctx, job)
+		if err != nil {
+			return err
+		}
+		report = &result.Report
+	}
+	lines, err := printScore(st.Format, job.Score, report)
+	if err != nil {
+		return err
+	}
+	return sendText(c.client, explainColumns, lines)
+}
+
+// planExplained leaves the job without a score if the statement would run none.
+func (c *command) planExplained(job *exec.Job, st *bind.Explain) error {
+	switch inner := st.Statement.(type) {
+	case *bind.Select:
+		job.Export = func(*column.Batch) error { return nil }
+		return c.plan(job, inner.Query, nil)
+	case *bind.Insert:
+		if st.Analyze {
+			if err := c.beginWrite("INSERT"); err != nil {
+				return err
+			}
+		}
+		return c.plan(job, inner.Query, inner.Table)
+	case *bind.CreateTableAs:
+		return c.planExplainedCreate(job, inner, st.Analyze)
+	}
+	return sqlerr.Unsupported("EXPLAIN of this statement")
+}
+
+// planExplainedCreate makes the table, since a score needs its target, but keeps it only for ANALYZE.
+func (c *command) planExplainedCreate(job *exec.Job, st *bind.CreateTableAs, keep bool) error {
+	if keep {
+		if err := c.beginWrite("CREATE TABLE AS"); err != nil {
+			return err
+		}
+	}
+	table, err := c.createTable(&st.CreateTable)
+	if table == nil {
+		return err
+	}
+	if !st.NoData {
+		err = c.plan(job, st.Query, table)
+	}
+	if err == nil && !keep {
+		_, err = c.txn.Drop(table.ID, false)
+	}
+	return err
+}
+
+func printScore(format bind.ExplainFormat, score *physical.Score, report *physical.Report) ([]string, error) {
+	lines := func(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
+	switch format {
+	case bind.ExplainJSON:
+		document, err := explain.JSON(score, report)
+		return []string{document}, err
+	case bind.ExplainDOT:
+		return lines(explain.DOT(score, report)), nil
+	case bind.ExplainMermaid:
+		return lines(explain.Mermaid(score, report)), nil
+	}
+	return explain.Text(score, report), nil
+}

@@ -1,0 +1,82 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/exec"
+	"github.com/tutti-sql/tutti/optimizer"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/physical/explain"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// plan gives a job the score that writes a query's rows to target, or exports them if that is nil.
+func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) (err error) {
+	job.Txn, job.BatchRows = c.txn.Txn, c.settings.BatchRows
+	job.Score, err = optimizer.Plan(query, target, optimizer.Options{
+		Nodes:              c.engine.nodeNames(c.settings.Nodes),
+		DisableCombination: c.settings.DisableCombination,
+		ForceParallel:      c.settings.ForceParallel,
+		ForceJoin:          c.settings.ForceJoin,
+		ForceAggregator:    c.settings.ForceAggregator,
+		Memory:             c.engine.memory / lookupShare,
+		Sample: func(id catalog.ID) (*column.Batch, error) {
+			rows, err := job.Txn.DataSet(id)
+			if err != nil {
+				return nil, err
+			}
+			return rows.Sample()
+		},
+	})
+	if err == nil && c.settings.DumpScore {
+		c.notifyLines(explain.Text(job.Score, nil))
+	}
+	return err
+}
+
+// runJob runs a planned job and enters it in the history.
+func (c *command) runJob(ctx context.Context, job *exec.Job) (result exec.Result, err error) {
+	c.txn.ranJob = true
+	application, _ := c.settings.Get("application_name")
+	record := c.engine.history.start(c.user, application, c.text, len(job.Score.Nodes))
+	defer func() { c.engine.history.finish(ctx, record, result, err) }()
+	defer sqlerr.Recover(&err)
+	job.SaveDesign = func(score *physical.Score) error {
+		c.engine.designs.save(record, score)
+		return nil
+	}
+	result, err = exec.Run(ctx, job)
+	if err == nil && c.settings.RecordCounts {
+		c.notifyLines(recordCounts(job.Score, &result.Report))
+	}
+	return result, err
+}
+
+func (c *command) planAndRun(ctx context.Context, job *exec.Job, query *plan.Query, target *catalog.Table) (int64, error) {
+	if err := c.plan(job, query, target); err != nil {
+		return 0, err
+	}
+	result, err := c.runJob(ctx, job)
+	return result.Rows, err
+}
+
+func (c *command) notifyLines(lines []string) {
+	c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s", strings.Join(lines, "\n")))
+}
+
+// recordCounts has a line for each player of each stage, which shows skew (R6).
+func recordCounts(score *physical.Score, report *physical.Report) []string {
+	lines := []string{"record counts"}
+	for stage, partitions := range report.Stages {
+		for partition, counts := range partitions {
+			lines = append(lines, fmt.Sprintf("%s,%d: %d records in, %d out",
+				score.Stages[stage].Name, partition, counts.RowsIn, counts.RowsOut))
+		}
+	}
+	return lines
+}

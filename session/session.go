@@ -1,0 +1,170 @@
+package session
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/parse"
+)
+
+var (
+	errFailedTransaction = sqlerr.New(sqlerr.InFailedTransaction,
+		"current transaction is aborted, commands ignored until end of transaction block")
+	errTimeout = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to statement timeout")
+)
+
+// Session is one client's settings, transaction and prepared statements. It is used
+// by one goroutine at a time. Any error that it returns has failed the transaction.
+type Session struct {
+	engine *Engine
+	user   string
+
+	// settings are those in force. RESET goes back to initial, and ROLLBACK to committed.
+	settings, initial, committed *settings.Values
+	// reported are those that the client was last told of.
+	reported *settings.Values
+
+	status Status
+	// txn is nil between transactions.
+	txn      *transaction
+	prepared map[string]*Prepared
+}
+
+// NewSession starts a session for a user who has logged in. The parameters are
+// settings, and become the values to which RESET returns.
+func (e *Engine) NewSession(user, database string, parameters map[string]string) (*Session, error) {
+	if database != Database {
+		return nil, sqlerr.New(sqlerr.InvalidCatalogName, "database %q does not exist", database)
+	}
+	values := settings.Defaults(user)
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		var err error
+		if values, err = values.With(name, parameters[name]); err != nil {
+			return nil, err
+		}
+	}
+	return &Session{
+		engine: e, user: user, status: Idle,
+		settings: values, initial: values, committed: values,
+		prepared: make(map[string]*Prepared),
+	}, nil
+}
+
+// Close rolls back what is not committed.
+func (s *Session) Close() { s.rollback() }
+
+// ChangedParameters yields the settings that clients follow and that have changed
+// since it was last called.
+func (s *Session) ChangedParameters() iter.Seq2[string, string] {
+	before, now := s.reported, s.settings
+	s.reported = now
+	return func(yield func(string, string) bool) {
+		if before == now {
+			return
+		}
+		for setting, value := range now.All() {
+			if !setting.Reported {
+				continue
+			}
+			if before != nil {
+				if old, _ := before.Get(setting.Name); old == value {
+					continue
+				}
+			}
+			if !yield(setting.Name, value) {
+				return
+			}
+		}
+	}
+}
+
+// Run runs a script up to its first error. Unless the script or an earlier one says
+// otherwise, its statements are one transaction, which is durable before the last completes.
+func (s *Session) Run(ctx context.Context, script string, client Client) (err error) {
+	defer s.failOn(&err)
+	defer sqlerr.Recover(&err)
+	statements, err := parse.Script(script)
+	if err != nil {
+		return err
+	}
+	var tag string
+	for i, statement := range statements {
+		if i > 0 {
+			client.Complete(tag)
+		}
+		if tag, err = s.runOne(ctx, statement, client, len(statements) > 1); err != nil {
+			return err
+		}
+	}
+	if err := s.Sync(); err != nil {
+		return err
+	}
+	client.Complete(tag)
+	return nil
+}
+
+func (s *Session) runOne(ctx context.Context, statement parse.Statement, client Client, inScript bool) (string, error) {
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
+	bound, err := s.bind(statement, &bind.Context{})
+	if err != nil {
+		return "", err
+	}
+	c := command{Session: s, client: client, text: statement.Text, inScript: inScript}
+	return c.run(ctx, bound)
+}
+
+func (s *Session) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.settings.StatementTimeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, s.settings.StatementTimeout, errTimeout)
+}
+
+// bind binds a statement in the current transaction, which it begins if need be.
+// The caller fills in what the context says of parameters.
+func (s *Session) bind(statement parse.Statement, scope *bind.Context) (bind.Statement, error) {
+	if s.status == Failed && !statement.EndsTransaction() {
+		return nil, errFailedTransaction
+	}
+	s.beginStatement()
+	scope.Catalog = relations{s.engine, s.txn.Txn}
+	scope.SearchPath = s.settings.SearchPath
+	scope.Now = s.txn.began.In(s.settings.TimeZone)
+	scope.User, scope.Database = s.user, Database
+	scope.Setting = s.settings.Get
+	return bind.Bind(scope, statement)
+}
+
+func (s *Session) failOn(err *error) {
+	if *err != nil {
+		s.Fail()
+	}
+}
+
+// resultColumns describes the rows that a statement returns. It is nil if there are none.
+func resultColumns(statement bind.Statement) ([]Column, error) {
+	switch st := statement.(type) {
+	case *bind.Select:
+		return queryColumns(st.Query.Names, st.Query.Types()), nil
+	case *bind.Explain:
+		return explainColumns, nil
+	case *bind.Show:
+		return showColumns(st)
+	}
+	return nil, nil
+}
+
+func queryColumns(names []string, types []column.Type) []Column {
+	columns := make([]Column, len(types))
+	for i, t := range types {
+		columns[i] = Column{names[i], t}
+	}
+	return columns
+}

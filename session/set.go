@@ -1,0 +1,90 @@
+package session
+
+import (
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/sql/bind"
+)
+
+func (c *command) set(st *bind.Set) (string, error) {
+	tag := "SET"
+	if st.Reset {
+		tag = "RESET"
+	}
+	if st.Name == "" {
+		c.resetAll()
+		return tag, nil
+	}
+	setting, err := settings.Find(st.Name)
+	if err != nil {
+		return "", err
+	}
+	value, _ := c.initial.Get(st.Name)
+	if len(st.Values) > 0 {
+		if value, err = setting.Join(st.Values); err != nil {
+			return "", err
+		}
+	}
+	if st.Local && !c.inBlock() {
+		c.notify(Warning, sqlerr.New(sqlerr.NoActiveTransaction, "SET LOCAL can only be used in transaction blocks"))
+	}
+	return tag, c.assign(st.Name, value, st.Local || setting.PerTransaction)
+}
+
+// assign changes a setting until the transaction ends if local, and else beyond a commit.
+func (s *Session) assign(name, value string, local bool) error {
+	changed, err := s.settings.With(name, value)
+	if err != nil {
+		return err
+	}
+	s.settings = changed
+	if !local {
+		s.txn.onCommit, err = s.txn.onCommit.With(name, value)
+	}
+	return err
+}
+
+func (s *Session) resetAll() {
+	s.settings, s.txn.onCommit = s.initial.WithModesOf(s.settings, ""), s.initial
+}
+
+func showColumns(st *bind.Show) ([]Column, error) {
+	if st.Name == "all" {
+		return textColumns("name", "setting", "description"), nil
+	}
+	setting, err := settings.Find(st.Name)
+	if err != nil {
+		return nil, err
+	}
+	return textColumns(setting.Name), nil
+}
+
+func (c *command) show(st *bind.Show) error {
+	columns, err := showColumns(st)
+	if err != nil {
+		return err
+	}
+	if value, found := c.settings.Get(st.Name); found {
+		return sendText(c.client, columns, []string{value})
+	}
+	var names, values, descriptions []string
+	for setting, value := range c.settings.All() {
+		names = append(names, setting.Name)
+		values = append(values, value)
+		descriptions = append(descriptions, setting.Description)
+	}
+	return sendText(c.client, columns, names, values, descriptions)
+}
+
+// discard has work only for ALL: no plans, sequences or temporary tables are kept.
+func (c *command) discard(st *bind.Discard) error {
+	if st.Target != "ALL" {
+		return nil
+	}
+	if err := c.outsideBlock("DISCARD ALL"); err != nil {
+		return err
+	}
+	c.resetAll()
+	c.deallocateAll()
+	return nil
+}

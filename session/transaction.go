@@ -1,0 +1,143 @@
+package session
+
+import (
+	"time"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage"
+)
+
+// Status says whether a session is between BEGIN and its end, by the protocol's letters.
+type Status byte
+
+// The statuses.
+const (
+	Idle    Status = 'I'
+	InBlock Status = 'T'
+	// Failed accepts nothing but the end of the block.
+	Failed Status = 'E'
+)
+
+// transaction is a block, or else the statements up to the next Sync.
+type transaction struct {
+	*storage.Txn
+	began time.Time
+	// ranJob says that the snapshot has been read, and writes counts statements that changed it.
+	ranJob bool
+	writes int
+	// onCommit is the settings without those that SET LOCAL changed.
+	onCommit *settings.Values
+	// portals are those that are not closed, and pending counts the ones with more to do.
+	portals map[*Portal]struct{}
+	pending int
+}
+
+// Status returns the session's status.
+func (s *Session) Status() Status { return s.status }
+
+// Sync commits the statements so far, unless they are in a block.
+func (s *Session) Sync() (err error) {
+	defer s.failOn(&err)
+	defer sqlerr.Recover(&err)
+	if s.status != Idle {
+		return nil
+	}
+	return s.commit()
+}
+
+// Fail rolls the transaction back after an error. A block stays failed until the client ends it.
+func (s *Session) Fail() {
+	s.rollback()
+	if s.status == InBlock {
+		s.status = Failed
+	}
+}
+
+// beginStatement begins a transaction, or lets one see what others have committed since.
+// A transaction that has written keeps its snapshot, because its changes rest on it.
+func (s *Session) beginStatement() {
+	t := s.txn
+	switch {
+	case t == nil:
+		s.txn = &transaction{Txn: s.engine.store.Begin(), began: time.Now(), onCommit: s.settings}
+		s.settings = s.settings.WithModesOf(s.settings, "default_")
+	case t.writes == 0 && t.pending == 0 && (!t.ranJob || !s.settings.RepeatableRead):
+		t.Rollback()
+		t.Txn = s.engine.store.Begin()
+	}
+}
+
+func (s *Session) commit() error {
+	t := s.endTransaction()
+	if t == nil {
+		return nil
+	}
+	if err := t.Commit(); err != nil {
+		return err
+	}
+	s.settings, s.committed = t.onCommit, t.onCommit
+	return nil
+}
+
+func (s *Session) rollback() {
+	if t := s.endTransaction(); t != nil {
+		t.Rollback()
+	}
+}
+
+// endTransaction stops all that reads the transaction and returns it, if there is one.
+func (s *Session) endTransaction() *transaction {
+	t := s.txn
+	if t != nil {
+		for p := range t.portals {
+			p.Close()
+		}
+		s.txn, s.settings = nil, s.committed
+	}
+	return t
+}
+
+// beginWrite comes before any change to the database. The action names it for an error.
+func (s *Session) beginWrite(action string) error {
+	if s.settings.ReadOnly {
+		return sqlerr.New(sqlerr.ReadOnlyTransaction, "cannot execute %s in a read-only transaction", action)
+	}
+	s.txn.writes++
+	return nil
+}
+
+func (c *command) controlTransaction(st *bind.Transaction) (string, error) {
+	if st.Action == bind.Begin || st.Action == bind.StartTransaction {
+		return st.Action.String(), c.beginBlock(st)
+	}
+	status := c.status
+	if status == Idle {
+		c.notify(Warning, sqlerr.New(sqlerr.NoActiveTransaction, "there is no transaction in progress"))
+	}
+	c.status = Idle
+	if st.Action == bind.Rollback || status == Failed {
+		c.rollback()
+		return bind.Rollback.String(), nil
+	}
+	return bind.Commit.String(), c.commit()
+}
+
+func (c *command) beginBlock(st *bind.Transaction) error {
+	if c.status == InBlock {
+		c.notify(Warning, sqlerr.New(sqlerr.ActiveTransaction, "there is already a transaction in progress"))
+	}
+	if st.Isolation != "" {
+		if err := c.assign("transaction_isolation", st.Isolation, true); err != nil {
+			return err
+		}
+	}
+	if st.ReadOnly {
+		if err := c.assign("transaction_read_only", "on", true); err != nil {
+			return err
+		}
+	}
+	c.status = InBlock
+	return nil
+}

@@ -1,0 +1,182 @@
+package session
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// systemSchema holds the views of the engine's own state.
+const systemSchema = "apt"
+
+// relations is the binder's catalog: a transaction's tables and views, and the system's.
+type relations struct {
+	engine *Engine
+	txn    *storage.Txn
+}
+
+func (r relations) HasSchema(name string) bool { return name == systemSchema || r.txn.HasSchema(name) }
+
+func (r relations) Relation(schema, name string) (bind.Relation, bool) {
+	var found bind.Relation
+	if schema == systemSchema {
+		found.Virtual = r.systemView(name)
+	} else {
+		full := catalog.Name{Schema: schema, Name: name}
+		found.Table, found.View = r.txn.Table(full), r.txn.View(full)
+	}
+	return found, found != bind.Relation{}
+}
+
+func (r relations) systemView(name string) *bind.Virtual {
+	switch name {
+	case "data_sets":
+		return virtual(dataSetFields, r.txn.Tables)
+	case "nodes":
+		return virtual(nodeFields, func() []configs.Node { return r.engine.nodes })
+	case "jobs":
+		return virtual(jobFields, r.engine.history.list)
+	}
+	return nil
+}
+
+// field is a column of a view that has a row for each T.
+type field[T any] struct {
+	name  string
+	kind  column.Kind
+	value func(T) column.Value
+}
+
+func virtual[T any](fields []field[T], list func() []T) *bind.Virtual {
+	view := &bind.Virtual{Rows: func() [][]column.Value {
+		var rows [][]column.Value
+		for _, item := range list() {
+			row := make([]column.Value, len(fields))
+			for i, f := range fields {
+				row[i] = f.value(item)
+			}
+			rows = append(rows, row)
+		}
+		return rows
+	}}
+	for _, f := range fields {
+		view.Columns = append(view.Columns, catalog.Column{Name: f.name, Type: f.kind.Type()})
+	}
+	return view
+}
+
+var dataSetFields = []field[*catalog.Table]{
+	{"schema_name", column.Text, func(t *catalog.Table) column.Value { return text(t.Schema) }},
+	{"table_name", column.Text, func(t *catalog.Table) column.Value { return text(t.Name.Name) }},
+	{"partition_by", column.Text, func(t *catalog.Table) column.Value { return text(partitioning(t)) }},
+	{"buckets", column.Int4, func(t *catalog.Table) column.Value { return wordOrNull(t.Contents.Layout.Buckets) }},
+	{"sort_by", column.Text, func(t *catalog.Table) column.Value { return text(sortOrder(t)) }},
+	{"sorted", column.Bool, func(t *catalog.Table) column.Value {
+		return column.BoolValue(t.Contents.Sorted && len(t.Contents.Layout.Order) > 0)
+	}},
+	{"segments", column.Int4, func(t *catalog.Table) column.Value { return column.WordValue(int64(t.Contents.Segments)) }},
+	{"rows", column.Int8, func(t *catalog.Table) column.Value { return column.WordValue(t.Contents.Rows) }},
+	{"bytes", column.Int8, func(t *catalog.Table) column.Value { return column.WordValue(t.Contents.Bytes) }},
+}
+
+var nodeFields = []field[configs.Node]{
+	{"name", column.Text, func(n configs.Node) column.Value { return text(n.Name) }},
+	{"fastname", column.Text, func(n configs.Node) column.Value { return text(n.FastName) }},
+	{"pools", column.Text, func(n configs.Node) column.Value { return text(commaList(n.Pools, strconv.Quote)) }},
+	{"works", column.Bool, func(n configs.Node) column.Value { return column.BoolValue(n.Works()) }},
+	{"disks", column.Text, func(n configs.Node) column.Value { return folders(n.Disks) }},
+	{"scratch_disks", column.Text, func(n configs.Node) column.Value { return folders(n.ScratchDisks) }},
+}
+
+var jobFields = []field[jobRecord]{
+	{"id", column.Int8, func(j jobRecord) column.Value { return column.WordValue(j.id) }},
+	{"user_name", column.Text, func(j jobRecord) column.Value { return text(j.user) }},
+	{"application_name", column.Text, func(j jobRecord) column.Value { return text(j.application) }},
+	{"state", column.Text, func(j jobRecord) column.Value { return text(string(j.state)) }},
+	{"started", column.Timestamp, func(j jobRecord) column.Value {
+		return column.WordValue(j.started.Sub(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).Microseconds())
+	}},
+	{"elapsed_ms", column.Float8, func(j jobRecord) column.Value {
+		if j.state == running {
+			j.elapsed = time.Since(j.started)
+		}
+		return column.WordValue(int64(math.Float64bits(float64(j.elapsed.Microseconds()) / 1000)))
+	}},
+	{"nodes", column.Int4, func(j jobRecord) column.Value { return wordOrNull(j.nodes) }},
+	{"processes", column.Int4, func(j jobRecord) column.Value { return wordOrNull(j.processes) }},
+	{"rows", column.Int8, func(j jobRecord) column.Value {
+		if j.state != finished {
+			return column.Null
+		}
+		return column.WordValue(j.rows)
+	}},
+	{"sqlstate", column.Text, func(j jobRecord) column.Value { return text(string(j.code)) }},
+	{"error", column.Text, func(j jobRecord) column.Value { return text(j.message) }},
+	{"statement", column.Text, func(j jobRecord) column.Value { return text(j.statement) }},
+}
+
+// text is null for the empty string.
+func text(s string) column.Value {
+	if s == "" {
+		return column.Null
+	}
+	return column.TextValue(strings.ToValidUTF8(s, "\uFFFD"))
+}
+
+func wordOrNull(n int) column.Value {
+	if n == 0 {
+		return column.Null
+	}
+	return column.WordValue(int64(n))
+}
+
+func commaList[T any](items []T, spell func(T) string) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = spell(item)
+	}
+	return strings.Join(words, ", ")
+}
+
+func folders(resources []configs.Resource) column.Value {
+	return text(commaList(resources, func(r configs.Resource) string { return r.Path }))
+}
+
+// partitioning and sortOrder spell the layout that the rows have as CREATE TABLE takes it.
+func partitioning(t *catalog.Table) string {
+	layout := t.Contents.Layout
+	keys := commaList(layout.Keys, func(i int) string { return settings.QuoteName(t.Columns[i].Name) })
+	switch {
+	case layout.Method == catalog.Hash:
+		return fmt.Sprintf("hash(%s)", keys)
+	case layout.Method == catalog.Modulus:
+		return fmt.Sprintf("modulus(%s)", keys)
+	case len(layout.Order) > 0:
+		return fmt.Sprintf("range(%s)", settings.QuoteName(t.Columns[layout.Order[0].Column].Name))
+	}
+	return ""
+}
+
+func sortOrder(t *catalog.Table) string {
+	return commaList(t.Contents.Layout.Order, func(key column.SortKey) string {
+		name := settings.QuoteName(t.Columns[key.Column].Name)
+		switch {
+		case key.Descending && key.NullsFirst:
+			return name + " desc"
+		case key.Descending:
+			return name + " desc nulls last"
+		case key.NullsFirst:
+			return name + " nulls first"
+		}
+		return name
+	})
+}

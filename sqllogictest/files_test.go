@@ -1,0 +1,60 @@
+package sqllogictest_test
+
+import (
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/session"
+	"github.com/tutti-sql/tutti/sqllogictest"
+	"github.com/tutti-sql/tutti/wire/wiretest"
+)
+
+type settings = map[string]string
+
+// configurations are the ways in which every file is run. None may change an answer.
+var configurations = []struct {
+	name             string
+	nodes, chunkRows int
+	settings         settings
+}{
+	{"1-node", 1, 0, nil},
+	{"2-nodes", 2, 0, nil},
+	{"5-nodes-parallel", 5, 0, settings{"apt_force_parallel": "on"}},
+	{"tiny-batches", 2, 7, settings{"apt_force_parallel": "on", "apt_batch_rows": "3"}},
+	{"uncombined", 2, 64, settings{"apt_force_parallel": "on", "apt_disable_combination": "on", "apt_batch_rows": "16"}},
+	{"lookup-hash", 2, 64, settings{"apt_force_parallel": "on", "apt_force_join": "lookup", "apt_force_aggregator": "hash"}},
+	{"sparse", 2, 64, settings{"apt_force_join": "sparse"}},
+	{"join", 5, 64, settings{"apt_force_parallel": "on", "apt_force_join": "join"}},
+	{"merge-sort", 2, 64, settings{"apt_force_parallel": "on", "apt_force_join": "merge", "apt_force_aggregator": "sort"}},
+}
+
+// TestFiles runs testdata. To run one file one way: -run TestFiles/2-nodes/ddl/views.
+func TestFiles(t *testing.T) {
+	files, err := sqllogictest.Load("testdata")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, c := range configurations {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			server := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(c.nodes), ChunkRows: c.chunkRows})
+			runner := sqllogictest.Runner{Server: server.Config(t), Timeout: time.Minute}
+			maps.Copy(runner.Server.RuntimeParams, c.settings)
+			for _, file := range files {
+				name := strings.TrimPrefix(filepath.ToSlash(file.Name), "testdata/")
+				t.Run(strings.TrimSuffix(name, ".test"), func(t *testing.T) {
+					report, err := runner.Run(t.Context(), file)
+					for _, failure := range report.Failures {
+						t.Error(failure)
+					}
+					require.NoError(t, err)
+				})
+			}
+		})
+	}
+}
