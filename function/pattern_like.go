@@ -36,13 +36,20 @@ func negatedMatch(newKernel func() Kernel) func() Kernel {
 
 func newFoldedLike() Kernel {
 	like, folded := newLike(), []*column.Vector{{}, {}}
+	window := []*column.Vector{{}}
 	return func(args []*column.Vector, out *column.Vector) error {
 		for i, arg := range args {
-			folded[i].Reset(tText, arg.Len())
-			if err := lowerCase(args[i:i+1], folded[i]); err != nil {
+			if window[0].View(arg, 0, arg.Len()); arg.Const {
+				window[0].View(arg, 0, 1)
+			}
+			v := folded[i]
+			v.Reset(tText, window[0].Len())
+			if err := lowerCase(window, v); err != nil {
 				return err
 			}
-			folded[i].Const = arg.Const
+			for v.Const = arg.Const; v.Len() < arg.Len(); {
+				v.Words = append(v.Words, v.Words[0])
+			}
 		}
 		return like(folded, out)
 	}

@@ -18,8 +18,11 @@ type Interval struct {
 // IntervalBytes is the size of an encoded interval.
 const IntervalBytes = 16
 
-// DecodeInterval reads what Encode wrote.
+// DecodeInterval reads what Encode wrote. An empty span, which a null row may have, is zero.
 func DecodeInterval(b []byte) Interval {
+	if len(b) == 0 {
+		return Interval{}
+	}
 	le := binary.LittleEndian
 	return Interval{int64(le.Uint64(b)), int32(le.Uint32(b[8:])), int32(le.Uint32(b[12:]))}
 }

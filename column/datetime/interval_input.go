@@ -60,6 +60,7 @@ const (
 func (r *intervalReader) expect(ok bool) { r.require(ok, badSyntax) }
 
 func (r *intervalReader) mark(units uint32) {
+	r.require(!r.overflow, fieldOverflow)
 	r.expect(r.seen&units == 0)
 	r.seen |= units
 }
@@ -81,7 +82,6 @@ func (r *intervalReader) readTokens(s string) {
 		default:
 			r.quantity(t.text)
 		}
-		r.require(!r.overflow, fieldOverflow)
 	}
 	r.expect(r.infinity != 0 || r.seen != 0 && !r.unitPending)
 	if ago {
@@ -200,7 +200,7 @@ func (r *intervalReader) readISO(s string) {
 }
 
 func (r *intervalReader) readISOHalf(s string, half isoHalf) {
-	for first := true; s != "" && r.problem == noProblem; first = false {
+	for first := true; s != "" && r.problem == noProblem && !r.overflow; first = false {
 		n, fraction, rest := r.isoNumber(s)
 		switch designator := strings.IndexByte(half.designators, at(rest, 0)); {
 		case designator >= 0:

@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -285,7 +286,7 @@ func (m *moment) runTogether(s string, known parts) {
 	case len(whole) != 6:
 		m.fail(badSyntax)
 	}
-	m.hour, m.micros = n/10000, n/100%100*MicrosPerMinute+n%100*MicrosPerSecond+fraction
+	m.hour, m.micros = n/10000, n/100%100*MicrosPerMinute+n%100*MicrosPerSecond+cmp.Or(fraction, m.micros)
 	m.mark(timePart)
 }
 
