@@ -1,0 +1,208 @@
+// Package chunk holds one column of one row group: small on disk, and in memory
+// laid out so that filters run on it with vector instructions.
+package chunk
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
+)
+
+// MaxRows is the most rows that a chunk holds.
+const MaxRows = 1 << 16
+
+// Chunk is a decoded run of values. It never changes, so goroutines may share it.
+type Chunk struct {
+	typ   column.Type
+	rows  int
+	scale int16
+
+	// words has the values, or the codes if dict is set. It is nil for plain spans.
+	words frame
+	dict  *column.Vector
+	// Row i of plain spans is data[offsets[i]:offsets[i+1]].
+	data    []byte
+	offsets []uint32
+
+	// Both are nil if no row is null. valid has a spare word at its end.
+	nulls []bool
+	valid []uint64
+}
+
+// Rows returns the number of rows.
+func (c *Chunk) Rows() int { return c.rows }
+
+// Size returns about how many bytes of memory the chunk takes.
+func (c *Chunk) Size() int {
+	const overhead = 256
+	size := overhead + len(c.data) + 4*len(c.offsets) + len(c.nulls) + 8*len(c.valid)
+	if c.words != nil {
+		size += c.words.size()
+	}
+	if c.dict != nil {
+		size += c.dict.Size()
+	}
+	return size
+}
+
+// Dict returns the values of a dictionary-coded chunk, always at the same address,
+// and nil for any other chunk.
+func (c *Chunk) Dict() *column.Vector { return c.dict }
+
+// IsNull reports whether a row is null.
+func (c *Chunk) IsNull(row int) bool { return c.nulls != nil && c.nulls[row] }
+
+// Word returns a row of an ordinal chunk.
+func (c *Chunk) Word(row int) int64 { return c.words.at(row) }
+
+// Value copies one row out of the chunk.
+func (c *Chunk) Value(row int) column.Value {
+	var v column.Vector
+	c.Read(row, 1, &v)
+	return v.Value(0)
+}
+
+// Read makes out the n rows that start at from. Spans share the chunk's bytes,
+// and unless they are dictionary-coded they lie end to end.
+func (c *Chunk) Read(from, n int, out *column.Vector) {
+	c.reset(out, n)
+	if c.words != nil {
+		c.words.read(out.Words, from)
+	} else {
+		words, start := out.Words, c.offsets[from]
+		for i, end := range c.offsets[from+1:][:len(words)] {
+			words[i], start = column.Span(int(start), int(end-start)), end
+		}
+	}
+	if c.nulls != nil {
+		copy(out.EnsureNulls(), c.nulls[from:])
+	}
+}
+
+// ReadRows is Read for chosen rows, which count from the row from.
+func (c *Chunk) ReadRows(from int, rows []int32, out *column.Vector) {
+	c.reset(out, len(rows))
+	if c.words != nil {
+		c.words.readRows(out.Words, from, rows)
+	} else {
+		words, offsets := out.Words[:len(rows)], c.offsets[from:]
+		for i, r := range rows {
+			words[i] = column.Span(int(offsets[r]), int(offsets[r+1]-offsets[r]))
+		}
+	}
+	if c.nulls != nil {
+		dst, src := out.EnsureNulls()[:len(rows)], c.nulls[from:]
+		for i, r := range rows {
+			dst[i] = src[r]
+		}
+	}
+}
+
+func (c *Chunk) reset(out *column.Vector, n int) {
+	out.Reset(c.typ, n)
+	switch {
+	case c.dict != nil:
+		out.Dict, out.Spans = c.dict, false
+	case c.words != nil:
+		out.SetScale(c.scale)
+	default:
+		out.ShareData(c.data)
+	}
+}
+
+// AndBetween clears bit i of mask unless row from+i is between low and high, for
+// n rows. It tests ordinals, or the codes if there is a dictionary. Nulls fail.
+func (c *Chunk) AndBetween(from, n int, low, high int64, mask []uint64) {
+	mask = mask[:maskWords(n)]
+	c.words.andBetween(mask, from, n, low, high)
+	c.AndNotNull(from, n, mask)
+}
+
+// AndMember is like AndBetween, but keeps a row if bit (word - base) of set is 1.
+func (c *Chunk) AndMember(from, n int, base int64, set []uint64, mask []uint64) {
+	mask = mask[:maskWords(n)]
+	c.words.andMember(mask, from, n, base, set)
+	c.AndNotNull(from, n, mask)
+}
+
+// AndNotNull clears bit i of mask if row from+i is null, for n rows of any chunk.
+func (c *Chunk) AndNotNull(from, n int, mask []uint64) {
+	if c.valid == nil {
+		return
+	}
+	valid, shift := c.valid[from/64:], uint(from%64)
+	for i := range mask[:maskWords(n)] {
+		mask[i] &= valid[i]>>shift | valid[i+1]<<(64-shift)
+	}
+}
+
+func maskWords(rows int) int { return (rows + 63) / 64 }
+
+// frame is words held as distances from the least of them.
+type frame interface {
+	size() int
+	at(row int) int64
+	read(dst []int64, from int)
+	readRows(dst []int64, from int, rows []int32)
+	andBetween(mask []uint64, from, n int, low, high int64)
+	andMember(mask []uint64, from, n int, base int64, set []uint64)
+}
+
+// packed is a frame whose distances each fit a T.
+type packed[T simd.Packed] struct {
+	min, max int64
+	values   []T
+}
+
+func (p *packed[T]) size() int { return len(p.values) * bitsFor(uint64(^T(0))) / 8 }
+
+func (p *packed[T]) at(row int) int64 { return p.min + int64(p.values[row]) }
+
+func (p *packed[T]) read(dst []int64, from int) {
+	simd.Widen(dst, p.values[from:from+len(dst)], p.min)
+}
+
+func (p *packed[T]) readRows(dst []int64, from int, rows []int32) {
+	simd.WidenRows(dst, p.values[from:], rows, p.min)
+}
+
+func (p *packed[T]) andBetween(mask []uint64, from, n int, low, high int64) {
+	low, high = max(low, p.min), min(high, p.max)
+	switch {
+	case low > high:
+		clear(mask)
+	case low > p.min || high < p.max:
+		simd.AndBetween(mask, p.values[from:from+n], T(low-p.min), T(high-p.min))
+	}
+}
+
+func (p *packed[T]) andMember(mask []uint64, from, n int, base int64, set []uint64) {
+	simd.AndMember(mask, p.values[from:from+n], p.min-base, set)
+}
+
+// constant is a frame whose words are all the same.
+type constant int64
+
+func (constant) size() int { return 0 }
+
+func (c constant) at(int) int64 { return int64(c) }
+
+func (c constant) read(dst []int64, _ int) {
+	for i := range dst {
+		dst[i] = int64(c)
+	}
+}
+
+func (c constant) readRows(dst []int64, _ int, _ []int32) { c.read(dst, 0) }
+
+func (c constant) andBetween(mask []uint64, _, _ int, low, high int64) {
+	if int64(c) < low || int64(c) > high {
+		clear(mask)
+	}
+}
+
+func (c constant) andMember(mask []uint64, _, _ int, base int64, set []uint64) {
+	bit := uint64(int64(c) - base)
+	if int64(c) < base || bit/64 >= uint64(len(set)) || set[bit/64]>>(bit%64)&1 == 0 {
+		clear(mask)
+	}
+}

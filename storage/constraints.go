@@ -1,0 +1,196 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/order"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// checkNotNull reports the first row that has a null where none may be.
+func checkNotNull(t *catalog.Table, rows *column.Batch) error {
+	row, col := rows.Rows, -1
+	for i, v := range rows.Columns {
+		if t.Columns[i].NotNull && v.Nulls != nil {
+			if at := slices.Index(v.Nulls[:row], true); at >= 0 {
+				row, col = at, i
+			}
+		}
+	}
+	if col < 0 {
+		return nil
+	}
+	const shownBytes = 64
+	var values []string
+	for i, v := range rows.Columns {
+		text := valueText(t.Columns[i].Type, v.Value(row))
+		if len(text) > shownBytes {
+			text = strings.ToValidUTF8(text[:shownBytes], "") + "..."
+		}
+		values = append(values, text)
+	}
+	err := sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`,
+		t.Columns[col].Name, t.Name.Name).WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
+	err.Schema, err.Table, err.Column = t.Schema, t.Name.Name, t.Columns[col].Name
+	return err
+}
+
+func valueText(t column.Type, v column.Value) string {
+	if v.Null {
+		return "null"
+	}
+	return format.ValueText(t, v)
+}
+
+var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+
+func (s *shape) duplicateError(keys *column.Batch, row int) error {
+	t := s.table
+	var names, values []string
+	for i, col := range t.PrimaryKey {
+		name := t.Columns[col].Name
+		if !plainName.MatchString(name) {
+			name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+		}
+		names, values = append(names, name), append(values, valueText(t.Columns[col].Type, keys.Columns[s.primaryKey[i]].Value(row)))
+	}
+	err := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, t.KeyName).
+		WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), strings.Join(values, ", "))
+	err.Schema, err.Table, err.Constraint = t.Schema, t.Name.Name, t.KeyName
+	return err
+}
+
+// neighbours finds adjacent rows that are equal.
+type neighbours struct {
+	candidates []int32
+	scratch    column.Vector
+}
+
+// firstEqual returns the first row of keys that equals the one before, or -1.
+// No key is null.
+func (n *neighbours) firstEqual(keys *column.Batch) int {
+	rows := slices.Grow(n.candidates[:0], keys.Rows)[:max(keys.Rows-1, 0)]
+	for i := range rows {
+		rows[i] = int32(i + 1)
+	}
+	n.candidates = rows
+	// In sorted rows the last key changes most often, so it leaves the fewest.
+	for _, v := range slices.Backward(keys.Columns) {
+		if rows = keepEqual(column.Key(v, &n.scratch), rows); len(rows) == 0 {
+			return -1
+		}
+	}
+	return int(rows[0])
+}
+
+func keepEqual(key *column.Vector, rows []int32) []int32 {
+	kept, words := 0, key.Words
+	if key.Spans {
+		return slices.DeleteFunc(rows, func(r int32) bool { return !bytes.Equal(key.Bytes(int(r)), key.Bytes(int(r-1))) })
+	}
+	for _, r := range rows {
+		rows[kept] = r
+		if words[r] == words[r-1] {
+			kept++
+		}
+	}
+	return rows[:kept]
+}
+
+// checkKeys fails if a segment has a primary key that one of the layers has.
+func (d *DataSet) checkKeys(ctx context.Context, s *segment, layers []*layer) error {
+	if len(d.table.PrimaryKey) == 0 {
+		return nil
+	}
+	for _, l := range layers {
+		keys, a, b := d.rows, s.groups, l.segment.groups
+		if d.index != nil {
+			keys, a, b = d.index, s.index, l.segment.index
+		}
+		if err := keys.checkDisjoint(ctx, pieceOf(a), pieceOf(b)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkDisjoint fails if two sorted runs share a key.
+func (s *shape) checkDisjoint(ctx context.Context, few, many Piece) error {
+	// One search costs about as much as merging this many rows.
+	const searchCost = 128
+	if few.Rows() > many.Rows() {
+		few, many = many, few
+	}
+	few, err := s.within(few, many)
+	if err != nil || len(few) == 0 {
+		return err
+	}
+	if rows := few.Rows(); rows == 1 || rows*searchCost < many.Rows() {
+		return s.searchEach(ctx, few, many)
+	}
+	if many, err = s.within(many, few); err != nil {
+		return err
+	}
+	var n neighbours
+	last := column.NewBatch(s.keyTypes)
+	sources := []order.Source{s.keyReader().source(few), s.keyReader().source(many)}
+	return order.Merge(sources, s.keyTypes, s.keyOrder, column.BatchRows, func(keys *column.Batch) error {
+		if last.Rows > 0 && s.compare(last, 0, keys, 0) == 0 {
+			return s.duplicateError(keys, 0)
+		}
+		if row := n.firstEqual(keys); row >= 0 {
+			return s.duplicateError(keys, row)
+		}
+		last.Clear()
+		last.AppendRows(keys, []int32{int32(keys.Rows - 1)})
+		return context.Cause(ctx)
+	})
+}
+
+// within returns the rows of p whose keys lie between the first and last of bounds.
+func (s *shape) within(p, bounds Piece) (Piece, error) {
+	var ends [2]position
+	stored, limits := s.keyReader(), s.keyReader()
+	for outcome, at := range []position{bounds.start(), bounds.last()} {
+		key, err := limits.at(bounds, at)
+		if err != nil {
+			return nil, err
+		}
+		if ends[outcome], err = p.search(stored.reaches(key, 0, outcome)); err != nil {
+			return nil, err
+		}
+	}
+	return p.appendBetween(nil, ends[0], ends[1]), nil
+}
+
+// searchEach fails if many has a key of few, none of which is beyond many's last.
+func (s *shape) searchEach(ctx context.Context, few, many Piece) error {
+	stored, next := s.keyReader(), s.keyReader().source(few)
+	for ctx.Err() == nil {
+		keys, err := next()
+		if keys == nil {
+			return err
+		}
+		for row := range keys.Rows {
+			at, err := many.search(stored.reaches(keys, row, 0))
+			if err != nil {
+				return err
+			}
+			found, err := stored.at(many, at)
+			if err != nil {
+				return err
+			}
+			if s.compare(found, 0, keys, row) == 0 {
+				return s.duplicateError(keys, row)
+			}
+		}
+	}
+	return context.Cause(ctx)
+}

@@ -1,0 +1,181 @@
+package storage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/order"
+)
+
+// run is row groups whose rows are in a shape's order from first to last.
+type run = []*RowGroup
+
+// chain joins groups, each in order, into runs without reading them.
+func (s *shape) chain(groups []writtenGroup) (runs []run, err error) {
+	for i, g := range groups {
+		outcome := 1
+		if i > 0 {
+			outcome = s.compare(groups[i-1].bounds, 1, g.bounds, 0)
+		}
+		if outcome == 0 && s.table != nil {
+			return nil, s.duplicateError(g.bounds, 0)
+		}
+		if outcome > 0 {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], g.group)
+	}
+	return runs, nil
+}
+
+// merge makes one run of several, in as many passes as memory demands.
+func (t task) merge(s *shape, runs []run) (run, error) {
+	for width := t.mergeWidth(runs); len(runs) > width; {
+		var jobs [][]Piece
+		for some := range slices.Chunk(runs, width) {
+			jobs = append(jobs, piecesOf(some))
+		}
+		merged, err := t.rewrite(s, jobs)
+		if err != nil {
+			return nil, err
+		}
+		t.discard(slices.Concat(runs...))
+		runs = merged
+	}
+	if len(runs) <= 1 {
+		return slices.Concat(runs...), nil
+	}
+	jobs, err := t.splitByKey(s, piecesOf(runs))
+	if err != nil {
+		return nil, err
+	}
+	merged, err := t.rewrite(s, jobs)
+	t.discard(slices.Concat(runs...))
+	return slices.Concat(merged...), err
+}
+
+func piecesOf(runs []run) (pieces []Piece) {
+	for _, r := range runs {
+		pieces = append(pieces, pieceOf(r))
+	}
+	return pieces
+}
+
+// mergeWidth returns how many runs a worker can merge at once, holding a group of each.
+func (t task) mergeWidth(runs []run) int {
+	const readerBytes = 16 << 10 // for each column, besides its chunk
+	largest := 1
+	for _, g := range slices.Concat(runs...) {
+		largest = max(largest, g.flatBytes()/2+readerBytes*len(g.types))
+	}
+	return max(int(t.store.options.LoadBytes)/t.workers/largest, 2)
+}
+
+// splitByKey cuts all the runs at the same keys, into a job for each range of keys.
+func (t task) splitByKey(s *shape, runs []Piece) ([][]Piece, error) {
+	all := slices.Concat(runs...)
+	n := min(2*t.workers, all.Rows()/t.store.options.ChunkRows)
+	if n <= 1 || t.workers == 1 {
+		return [][]Piece{runs}, nil
+	}
+	pivots, err := s.pivots(all, n, false)
+	if err != nil {
+		return nil, err
+	}
+	jobs, stored := make([][]Piece, pivots.Rows+1), s.keyReader()
+	for _, r := range runs {
+		ranges := make([]Piece, len(jobs))
+		if err := r.cut(ranges, func(i int) rowTest { return stored.reaches(pivots, i, 0) }); err != nil {
+			return nil, err
+		}
+		for i, p := range ranges {
+			jobs[i] = append(jobs[i], p)
+		}
+	}
+	return jobs, nil
+}
+
+// rewrite merges the pieces of each job into a new run.
+func (t task) rewrite(s *shape, jobs [][]Piece) ([]run, error) {
+	runs := make([]run, len(jobs))
+	return runs, t.each(len(jobs), func(ctx context.Context, i int) error {
+		out := newGroupWriter(t.writeSet, s)
+		err := s.readMerged(jobs[i], func(rows *column.Batch) error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return out.add(rows)
+		})
+		if err == nil {
+			err = out.flush()
+		}
+		if err != nil {
+			return err
+		}
+		chained, err := s.chain(out.written)
+		runs[i] = slices.Concat(chained...)
+		return err
+	})
+}
+
+func (s *shape) readMerged(pieces []Piece, emit func(*column.Batch) error) error {
+	var sources []order.Source
+	for _, p := range pieces {
+		sources = append(sources, s.rowReader().source(p))
+	}
+	if len(sources) > 1 {
+		return order.Merge(sources, s.workTypes, s.keys, column.BatchRows, emit)
+	}
+	for {
+		rows, err := sources[0]()
+		if rows == nil {
+			return err
+		}
+		if err := emit(rows); err != nil {
+			return err
+		}
+	}
+}
+
+// coalesce joins small groups that are next to each other, and leaves the rest alone.
+func (t task) coalesce(s *shape, groups run) (run, error) {
+	stretches := t.store.stretches(groups)
+	var jobs [][]Piece
+	for _, stretch := range stretches {
+		if len(stretch) > 1 {
+			jobs = append(jobs, []Piece{pieceOf(stretch)})
+		}
+	}
+	if len(jobs) == 0 {
+		return groups, nil
+	}
+	joined, err := t.rewrite(s, jobs)
+	if err != nil {
+		return nil, err
+	}
+	for i, stretch := range stretches {
+		if len(stretch) > 1 {
+			t.discard(stretch)
+			stretches[i], joined = joined[0], joined[1:]
+		}
+	}
+	return slices.Concat(stretches...), nil
+}
+
+// stretches cuts groups into large ones on their own, and small ones that fit in one.
+func (s *Store) stretches(groups run) (stretches []run) {
+	var rowsLeft, bytesLeft int
+	for _, g := range groups {
+		rows, bytes := g.Rows(), g.flatBytes()
+		small := 4*(rows-1) < s.options.ChunkRows && 4*bytes < s.groupBytes()
+		if !small || rows > rowsLeft || bytes > bytesLeft {
+			stretches, rowsLeft, bytesLeft = append(stretches, nil), s.options.ChunkRows, s.groupBytes()
+		}
+		stretches[len(stretches)-1] = append(stretches[len(stretches)-1], g)
+		if rowsLeft, bytesLeft = rowsLeft-rows, bytesLeft-bytes; !small {
+			rowsLeft = 0
+		}
+	}
+	return stretches
+}

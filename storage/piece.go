@@ -1,0 +1,113 @@
+package storage
+
+import "sort"
+
+// Extent is the rows of a group from From up to To. It is never empty.
+type Extent struct {
+	Group    *RowGroup
+	From, To int
+}
+
+// Piece is rows that one player reads, in order.
+type Piece []Extent
+
+func pieceOf(groups []*RowGroup) Piece {
+	p := make(Piece, len(groups))
+	for i, g := range groups {
+		p[i] = Extent{g, 0, g.Rows()}
+	}
+	return p
+}
+
+// Rows returns the number of rows.
+func (p Piece) Rows() (rows int) {
+	for _, e := range p {
+		rows += e.To - e.From
+	}
+	return rows
+}
+
+// add appends rows unless there are none, joining them to the last extent if it can.
+func (p Piece) add(g *RowGroup, from, to int) Piece {
+	switch last := len(p) - 1; {
+	case from >= to:
+	case last >= 0 && p[last].Group == g && p[last].To == from:
+		p[last].To = to
+	default:
+		p = append(p, Extent{g, from, to})
+	}
+	return p
+}
+
+// position is a row of the group of one of a piece's extents.
+// The piece's end is row 0 of the extent after its last.
+type position struct{ extent, row int }
+
+func (p Piece) start() position { return p.startOf(0) }
+
+func (p Piece) end() position { return position{extent: len(p)} }
+
+func (p Piece) last() position { return position{len(p) - 1, p[len(p)-1].To - 1} }
+
+func (p Piece) startOf(extent int) position {
+	if extent == len(p) {
+		return p.end()
+	}
+	return position{extent, p[extent].From}
+}
+
+// advance returns the position that is some rows after at, or the end.
+func (p Piece) advance(at position, rows int) position {
+	for at.extent < len(p) {
+		left := p[at.extent].To - at.row
+		if rows < left {
+			return position{at.extent, at.row + rows}
+		}
+		at, rows = p.startOf(at.extent+1), rows-left
+	}
+	return at
+}
+
+// appendBetween appends to dst the rows of p from one position up to another.
+func (p Piece) appendBetween(dst Piece, from, to position) Piece {
+	for ; from.extent < to.extent; from = p.startOf(from.extent + 1) {
+		dst = dst.add(p[from.extent].Group, from.row, p[from.extent].To)
+	}
+	if from.extent == to.extent && to.extent < len(p) {
+		dst = dst.add(p[to.extent].Group, from.row, to.row)
+	}
+	return dst
+}
+
+// rowTest is false of the rows before some point, and true of the rest.
+type rowTest func(g *RowGroup, row int) (bool, error)
+
+// search returns the first position at which reached is true.
+func (p Piece) search(reached rowTest) (at position, err error) {
+	test := func(g *RowGroup, row int) (ok bool) {
+		if err == nil {
+			ok, err = reached(g, row)
+		}
+		return ok
+	}
+	at = p.startOf(sort.Search(len(p), func(i int) bool { return test(p[i].Group, p[i].To-1) }))
+	if at.extent < len(p) {
+		e := p[at.extent]
+		at.row += sort.Search(e.To-1-e.From, func(i int) bool { return test(e.Group, e.From+i) })
+	}
+	return at, err
+}
+
+// cut appends to each of pieces its share of p. Piece i ends where reached(i) begins.
+func (p Piece) cut(pieces []Piece, reached func(i int) rowTest) error {
+	from, last := p.start(), len(pieces)-1
+	for i := range last {
+		to, err := p.search(reached(i))
+		if err != nil {
+			return err
+		}
+		pieces[i], from = p.appendBetween(pieces[i], from, to), to
+	}
+	pieces[last] = p.appendBetween(pieces[last], from, p.end())
+	return nil
+}

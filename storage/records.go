@@ -1,0 +1,128 @@
+package storage
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/storage/chunk"
+)
+
+// The catalog is stored as these records and the catalog package's types, in JSON.
+
+// rootRecord is written at start-up.
+type rootRecord struct {
+	// Name keeps apart the stores that share a resource disk.
+	Name string
+	// Disks has the path of each resource disk that was ever listed, from disk 1 on.
+	Disks []string
+}
+
+type segmentRecord struct {
+	Groups  []groupRecord
+	Index   []groupRecord `json:",omitzero"`
+	Layout  catalog.Layout
+	Follows bool
+	// Sketches are little-endian words.
+	Sketches [][]byte
+}
+
+type groupRecord struct {
+	ID   uint64
+	Disk int `json:",omitzero"`
+	// Ingested says that the group is a file of its own.
+	Ingested bool `json:",omitzero"`
+	Rows     int
+	Bytes    int
+	Columns  []chunk.Summary
+	// SampleRows is the size of the sample that is stored after the chunks.
+	SampleRows int         `json:",omitzero"`
+	Buckets    []bucketRun `json:",omitzero"`
+}
+
+// bucketRun says that a row group's rows from the end of the run before, up to
+// End, are in one bucket.
+type bucketRun struct{ Bucket, End int }
+
+var (
+	rootKey   = []byte{prefixRoot}
+	lastIDKey = []byte{prefixRoot, 'i'}
+)
+
+func idKey(prefix byte, id catalog.ID) []byte {
+	return binary.BigEndian.AppendUint32([]byte{prefix}, uint32(id))
+}
+
+func segmentKey(table catalog.ID, position int) []byte {
+	return binary.BigEndian.AppendUint32(idKey(prefixSegment, table), uint32(position))
+}
+
+func nameKey(prefix byte, name string) []byte { return append([]byte{prefix}, name...) }
+
+func recordOf(l *layer) segmentRecord {
+	r := segmentRecord{Layout: l.segment.layout, Follows: l.follows}
+	for _, g := range l.segment.groups {
+		r.Groups = append(r.Groups, g.record)
+	}
+	for _, g := range l.segment.index {
+		r.Index = append(r.Index, g.record)
+	}
+	for _, c := range l.segment.totals.columns {
+		words := make([]byte, 0, 8*len(c.sketch))
+		for _, hash := range c.sketch {
+			words = binary.LittleEndian.AppendUint64(words, hash)
+		}
+		r.Sketches = append(r.Sketches, words)
+	}
+	return r
+}
+
+func (r *segmentRecord) sketches() []chunk.Sketch {
+	sketches := make([]chunk.Sketch, len(r.Sketches))
+	for i, words := range r.Sketches {
+		for ; len(words) >= 8; words = words[8:] {
+			sketches[i] = append(sketches[i], binary.LittleEndian.Uint64(words))
+		}
+	}
+	return sketches
+}
+
+// recordBatch writes records and keeps the errors.
+type recordBatch struct {
+	batch *pebble.Batch
+	err   error
+}
+
+func (b *recordBatch) set(key []byte, record any) {
+	value, err := json.Marshal(record)
+	b.err = errors.Join(b.err, err, b.batch.Set(key, value, nil))
+}
+
+func (b *recordBatch) delete(key []byte) { b.err = errors.Join(b.err, b.batch.Delete(key, nil)) }
+
+// writeRecords stores, atomically and durably, what fill writes.
+func (s *Store) writeRecords(fill func(*recordBatch)) error {
+	return s.disks[0].write(pebble.Sync, func(batch *pebble.Batch) error {
+		b := recordBatch{batch: batch}
+		fill(&b)
+		b.set(lastIDKey, s.lastID.Load())
+		return b.err
+	})
+}
+
+// setChanged writes the difference between two versions of a map.
+func setChanged[K comparable, V any](b *recordBatch, old, next map[K]V, key func(K) []byte, same func(V, V) bool) {
+	for k := range old {
+		if _, ok := next[k]; !ok {
+			b.delete(key(k))
+		}
+	}
+	for k, is := range next {
+		if was, ok := old[k]; !ok || !same(was, is) {
+			b.set(key(k), is)
+		}
+	}
+}

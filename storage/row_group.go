@@ -1,0 +1,101 @@
+package storage
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/chunk"
+)
+
+// RowGroup is rows that are stored together, as one chunk for each column.
+// It never changes, so goroutines may share it.
+type RowGroup struct {
+	store  *Store
+	types  []column.Type
+	record groupRecord
+	slots  []slot
+}
+
+// Zone is what is known of a chunk without reading it.
+type Zone struct {
+	// Min and Max are set for an ordinal column that has a value other than null.
+	Min, Max int64
+	Nulls    int
+}
+
+func newRowGroup(s *Store, types []column.Type, record groupRecord) *RowGroup {
+	return &RowGroup{store: s, types: types, record: record, slots: make([]slot, len(types))}
+}
+
+// Rows returns the number of rows, which is never 0.
+func (g *RowGroup) Rows() int { return g.record.Rows }
+
+// Zone describes a column.
+func (g *RowGroup) Zone(col int) Zone {
+	c := &g.record.Columns[col]
+	return Zone{Min: c.Min, Max: c.Max, Nulls: c.Nulls}
+}
+
+// Chunk returns a column, through the cache.
+func (g *RowGroup) Chunk(col int) (*chunk.Chunk, error) {
+	s := &g.slots[col]
+	if c := s.chunk.Load(); c != nil {
+		if !s.used.Load() {
+			s.used.Store(true)
+		}
+		return c, nil
+	}
+	s.loading.Lock()
+	defer s.loading.Unlock()
+	if c := s.chunk.Load(); c != nil {
+		return c, nil
+	}
+	c, err := g.load(col)
+	if err == nil {
+		g.store.cache.fill(s, c)
+	}
+	return c, err
+}
+
+// chunkOnce is Chunk for a column that is not worth caching.
+func (g *RowGroup) chunkOnce(col int) (*chunk.Chunk, error) {
+	if c := g.slots[col].chunk.Load(); c != nil {
+		return c, nil
+	}
+	return g.load(col)
+}
+
+func (g *RowGroup) load(col int) (c *chunk.Chunk, err error) {
+	err = g.disk().read(g.key(col), func(stored []byte) (err error) {
+		c, err = decodeChunk(g.types[col], stored, g.Rows())
+		return err
+	})
+	return c, err
+}
+
+func decodeChunk(t column.Type, stored []byte, rows int) (*chunk.Chunk, error) {
+	c, err := chunk.Decode(t, stored)
+	if err == nil && c.Rows() != rows {
+		return nil, chunk.ErrDamaged
+	}
+	return c, err
+}
+
+func (g *RowGroup) disk() *disk { return g.store.disks[g.record.Disk] }
+
+// values returns how many values are stored: the chunks, and perhaps a sample.
+func (g *RowGroup) values() int { return len(g.types) + min(g.record.SampleRows, 1) }
+
+func (g *RowGroup) key(value int) []byte {
+	if g.record.Ingested {
+		return groupKey(prefixIngested, g.record.ID, value)
+	}
+	return groupKey(prefixLogged, g.record.ID, value)
+}
+
+// flatBytes returns about how many bytes the rows take as a batch.
+func (g *RowGroup) flatBytes() int {
+	size := 0
+	for _, c := range g.record.Columns {
+		size += 8*g.Rows() + int(c.Bytes)
+	}
+	return size
+}

@@ -1,0 +1,139 @@
+package storage
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/chunk"
+)
+
+const (
+	sampleRows = 2048
+	// sampleBytes bounds the sample of a table whose rows are wide.
+	sampleBytes = 8 << 20
+	// A row group stores one row in sampleRate again, as one small value, if that
+	// makes minStoredSample rows. The sample of a large table is drawn from those.
+	sampleRate      = 128
+	minStoredSample = 32
+)
+
+// draw chooses n of the rows, ascending: one at random from each of n even stretches.
+func draw[T int | int32](rows, n int, seed uint64) []T {
+	random := rand.New(rand.NewPCG(uint64(rows), seed))
+	chosen := make([]T, n)
+	for i := range chosen {
+		from, to := i*rows/n, (i+1)*rows/n
+		chosen[i] = T(from + random.IntN(to-from))
+	}
+	return chosen
+}
+
+// Sample returns up to 2,048 rows, drawn uniformly, in stored order. The same load
+// gives the same sample. The batch is shared and must not be changed.
+func (d *DataSet) Sample() (*column.Batch, error) {
+	d.sampleMu.Lock()
+	defer d.sampleMu.Unlock()
+	if d.sample != nil {
+		return d.sample, nil
+	}
+	sample, err := d.drawSample()
+	if err == nil {
+		d.sample, err = recode(sample)
+	}
+	return d.sample, err
+}
+
+func (d *DataSet) drawSample() (*column.Batch, error) {
+	contents, width := &d.table.Contents, 1.0
+	for _, stats := range contents.Stats {
+		width += stats.Width
+	}
+	rows := int(contents.Rows)
+	chosen := draw[int](rows, min(rows, sampleRows, int(sampleBytes/width)+1), 0)
+	sample, start := column.NewBatch(d.rows.types), 0
+	for _, e := range d.all() {
+		var local []int32
+		for ; len(chosen) > 0 && chosen[0] < start+e.To; chosen = chosen[1:] {
+			local = append(local, int32(chosen[0]-start))
+		}
+		if len(local) > 0 {
+			if err := e.Group.appendSample(sample, local, uint64(start)); err != nil {
+				return nil, err
+			}
+		}
+		start += e.To
+	}
+	return sample, nil
+}
+
+// appendSample appends the given rows, or as many from the stored sample.
+func (g *RowGroup) appendSample(sample *column.Batch, rows []int32, seed uint64) error {
+	source := g.chunkOnce
+	if len(rows) <= g.record.SampleRows {
+		chunks, err := g.storedSample()
+		if err != nil {
+			return err
+		}
+		rows = draw[int32](g.record.SampleRows, len(rows), seed)
+		source = func(col int) (*chunk.Chunk, error) { return chunks[col], nil }
+	}
+	var values column.Vector
+	for col, v := range sample.Columns {
+		c, err := source(col)
+		if err != nil {
+			return err
+		}
+		c.ReadRows(0, rows, &values)
+		v.Append(&values)
+	}
+	sample.Rows += len(rows)
+	return nil
+}
+
+// encodeSample appends the stored form of a sample: each column's length and chunk.
+func encodeSample(dst []byte, e *chunk.Encoder, columns []*column.Vector, rows []int32) []byte {
+	var values column.Vector
+	for _, v := range columns {
+		values.Gather(v, rows)
+		start := len(dst) + 4
+		dst, _ = e.Encode(append(dst, 0, 0, 0, 0), &values, nil)
+		binary.LittleEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
+	}
+	return dst
+}
+
+func (g *RowGroup) storedSample() (chunks []*chunk.Chunk, err error) {
+	err = g.disk().read(g.key(len(g.types)), func(stored []byte) error {
+		for _, t := range g.types {
+			if len(stored) < 4 || int(binary.LittleEndian.Uint32(stored)) > len(stored)-4 {
+				return chunk.ErrDamaged
+			}
+			end := 4 + int(binary.LittleEndian.Uint32(stored))
+			c, err := decodeChunk(t, stored[4:end], g.record.SampleRows)
+			if err != nil {
+				return err
+			}
+			chunks, stored = append(chunks, c), stored[end:]
+		}
+		return nil
+	})
+	return chunks, err
+}
+
+// recode gives dictionaries to the columns whose values repeat.
+func recode(sample *column.Batch) (*column.Batch, error) {
+	var e chunk.Encoder
+	for _, v := range sample.Columns {
+		if v.Spans && sample.Rows > 0 {
+			stored, _ := e.Encode(nil, v, nil)
+			c, err := chunk.Decode(v.Type, stored)
+			if err != nil {
+				return nil, err
+			}
+			*v = column.Vector{}
+			c.Read(0, sample.Rows, v)
+		}
+	}
+	return sample, nil
+}

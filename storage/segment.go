@@ -1,0 +1,143 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/storage/chunk"
+)
+
+// segment is rows that are in one order from first to last: by bucket, if the
+// layout has buckets, and then by the layout's keys. It never changes.
+type segment struct {
+	groups []*RowGroup
+	// index has the rows' primary keys, sorted, if the rows' own order does not
+	// bring equal keys together.
+	index  []*RowGroup
+	layout catalog.Layout
+	totals totals
+}
+
+func newSegment(groups, index []*RowGroup, layout catalog.Layout, sketches []chunk.Sketch) *segment {
+	s := &segment{groups: groups, index: index, layout: layout}
+	for _, g := range groups {
+		s.totals = s.totals.plus(totalsOf(g))
+	}
+	for _, g := range index {
+		s.totals.bytes += int64(g.record.Bytes)
+	}
+	for i, sketch := range sketches {
+		s.totals.columns[i].sketch = sketch
+	}
+	return s
+}
+
+// layer is a segment in its place in a table. It sums up the table as far as
+// itself, so that adding a segment costs the same however many came before.
+type layer struct {
+	segment *segment
+	// follows says that the segment's keys come after those of all before it.
+	follows bool
+
+	totals totals
+	// layout is the one that all segments so far were checked to have.
+	layout catalog.Layout
+	sorted bool
+}
+
+func (d *DataSet) newLayer(below []*layer, s *segment, follows bool) *layer {
+	l := &layer{segment: s, follows: follows, totals: s.totals, layout: s.layout, sorted: true}
+	if len(below) == 0 {
+		return l
+	}
+	last := below[len(below)-1]
+	l.totals, l.sorted = last.totals.plus(s.totals), last.sorted && follows
+	switch {
+	case !sameLayout(last.layout, s.layout):
+		l.layout = catalog.Layout{}
+	case !l.sorted && !d.rows.enforced:
+		l.layout.Order = nil
+	}
+	l.sorted = l.sorted || len(l.layout.Order) == 0
+	return l
+}
+
+func sameLayout(a, b catalog.Layout) bool {
+	return a.Method == b.Method && a.Buckets == b.Buckets && slices.Equal(a.Keys, b.Keys) && slices.Equal(a.Order, b.Order)
+}
+
+func groupsIn(layers []*layer) (groups []*RowGroup) {
+	for _, l := range layers {
+		groups = append(append(groups, l.segment.groups...), l.segment.index...)
+	}
+	return groups
+}
+
+// totals describes some rows. The totals of adjacent rows add up.
+type totals struct {
+	rows, bytes int64
+	columns     []columnTotals
+}
+
+type columnTotals struct {
+	chunk.Summary
+	sketch chunk.Sketch
+}
+
+func totalsOf(g *RowGroup) totals {
+	t := totals{rows: int64(g.Rows()), bytes: int64(g.record.Bytes), columns: make([]columnTotals, len(g.types))}
+	for i, c := range g.record.Columns {
+		t.columns[i].Summary = c
+	}
+	return t
+}
+
+// plus returns the totals of t's rows followed by u's.
+func (t totals) plus(u totals) totals {
+	if t.rows == 0 {
+		return u
+	}
+	sum := totals{rows: t.rows + u.rows, bytes: t.bytes + u.bytes, columns: slices.Clone(t.columns)}
+	for i, b := range u.columns {
+		a := &sum.columns[i]
+		a.Ascending = a.Ascending && b.Ascending && a.Max <= b.Min
+		if int64(a.Nulls) == t.rows {
+			a.Min, a.Max = b.Min, b.Max
+		} else if int64(b.Nulls) < u.rows {
+			a.Min, a.Max = min(a.Min, b.Min), max(a.Max, b.Max)
+		}
+		a.Nulls, a.Bytes, a.sketch = a.Nulls+b.Nulls, a.Bytes+b.Bytes, a.sketch.Union(b.sketch)
+	}
+	return sum
+}
+
+// contents describes a table whose last layer is l.
+func (l *layer) contents(table *catalog.Table, segments int) catalog.Contents {
+	c := catalog.Contents{Rows: l.totals.rows, Bytes: l.totals.bytes, Segments: segments, Layout: l.layout, Sorted: l.sorted}
+	for i, total := range l.totals.columns {
+		stats := total.stats(table.Columns[i].Type, c.Rows)
+		if slices.Equal(table.PrimaryKey, []int{i}) {
+			stats.Distinct = float64(c.Rows)
+		}
+		c.Stats = append(c.Stats, stats)
+		// A constant column is in order too, but no ranges can be cut from it.
+		if total.Ascending && total.Min < total.Max && sameLayout(c.Layout, catalog.Layout{}) {
+			c.Layout.Order = []column.SortKey{{Column: i}}
+		}
+	}
+	return c
+}
+
+func (c columnTotals) stats(t column.Type, rows int64) catalog.Stats {
+	const wordBytes = 8
+	values := float64(rows - int64(c.Nulls))
+	s := catalog.Stats{Nulls: int64(c.Nulls), Min: c.Min, Max: c.Max, Distinct: min(c.sketch.Distinct(), values), Width: wordBytes}
+	if t.IsOrdinal() {
+		s.Distinct = min(s.Distinct, float64(uint64(c.Max-c.Min))+1)
+	}
+	if c.Bytes > 0 {
+		s.Width = float64(c.Bytes) / values
+	}
+	return s
+}

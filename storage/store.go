@@ -1,0 +1,223 @@
+// Package storage keeps the catalog and the Data Sets in Pebble, and gives
+// transactions snapshots of them. docs/storage.md describes what is on disk.
+package storage
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/storage/chunk"
+)
+
+// FormatVersion is the version of the stored form that this build reads and writes.
+const FormatVersion = 1
+
+const (
+	defaultSchema     = "public"
+	defaultCacheBytes = 1 << 30
+	defaultLoadBytes  = 256 << 20
+	// firstID leaves the IDs below it to system objects, as PostgreSQL's OIDs do.
+	firstID = 16384
+)
+
+// Options configure a Store. The zero value of each is a default.
+type Options struct {
+	// Disks are the folders that new chunks are spread over. None means the data folder.
+	Disks []string
+	// CacheBytes bounds the decoded chunks that are kept in memory.
+	CacheBytes int64
+	// LoadBytes bounds the rows that one Writer holds in order to sort them.
+	LoadBytes int64
+	FS        vfs.FS
+	// ChunkRows is the most rows in a row group.
+	ChunkRows int
+}
+
+// Store is an open data folder.
+type Store struct {
+	options Options
+	lock    io.Closer
+	// disks is indexed by the number that row groups record. Disk 0 is the data folder
+	// and has the catalog. A disk that is neither listed nor holds data is nil.
+	disks   []*disk
+	targets []*disk
+	cache   cache
+	reaper  *reaper
+	// smallTableRows is the size up to which a table is kept as one sorted segment.
+	smallTableRows int
+
+	lastID    atomic.Uint32
+	lastGroup atomic.Uint64
+
+	commitMu sync.Mutex
+
+	mu      sync.Mutex
+	current *snapshot
+	readers map[uint64]int // open transactions, by the version of their snapshot
+	retired []retirement   // in order of version
+	closed  bool
+}
+
+// Open opens the store in dir. If there is none it makes one, with the schema public.
+func Open(dir string, options Options) (*Store, error) {
+	if options.FS == nil {
+		options.FS = vfs.Default
+	}
+	options.CacheBytes = cmp.Or(options.CacheBytes, defaultCacheBytes)
+	options.LoadBytes = cmp.Or(options.LoadBytes, defaultLoadBytes)
+	options.ChunkRows = min(max(cmp.Or(options.ChunkRows, chunk.MaxRows), 1), chunk.MaxRows)
+	s := &Store{options: options, smallTableRows: smallTableRows, readers: map[uint64]int{}, reaper: newReaper()}
+	s.cache.capacity = options.CacheBytes
+	if err := s.open(dir); err != nil {
+		return nil, errors.Join(ioError(err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) open(dir string) error {
+	files := s.options.FS
+	exists, err := checkFormat(files, dir)
+	if err != nil {
+		return err
+	}
+	if s.lock, err = lockFolder(files, dir); err != nil {
+		return err
+	}
+	main, err := openDisk(files, 0, files.PathJoin(dir, "store"), exists)
+	if err != nil {
+		return err
+	}
+	s.disks = []*disk{main}
+	if !exists {
+		if err := writeFormat(files, dir); err != nil {
+			return err
+		}
+	}
+	return s.recover()
+}
+
+const formatFile, formatPrefix = "FORMAT", "tutti format "
+
+// checkFormat reports whether dir has a store, and fails if this build cannot read it.
+func checkFormat(files vfs.FS, dir string) (exists bool, err error) {
+	f, err := files.Open(files.PathJoin(dir, formatFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	text, err := io.ReadAll(io.LimitReader(f, 64))
+	if err := errors.Join(err, f.Close()); err != nil {
+		return false, err
+	}
+	version, err := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(string(text), formatPrefix)))
+	switch {
+	case err != nil || version < 1:
+		return false, sqlerr.New(sqlerr.DataCorrupted, `the %s file in data folder "%s" is damaged`, formatFile, dir)
+	case version > FormatVersion:
+		return false, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+			`data folder "%s" has format version %d, but this Tutti reads only up to version %d`, dir, version, FormatVersion).
+			WithHint("Use the newer Tutti that wrote it.")
+	}
+	return true, nil
+}
+
+func writeFormat(files vfs.FS, dir string) error {
+	path := files.PathJoin(dir, formatFile)
+	f, err := files.Create(path+".new", vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(f, formatPrefix+strconv.Itoa(FormatVersion)+"\n")
+	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	if err := files.Rename(path+".new", path); err != nil {
+		return err
+	}
+	return syncFolder(files, dir)
+}
+
+func syncFolder(files vfs.FS, dir string) error {
+	f, err := files.OpenDir(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+// makeFolder makes dir and any parents that are missing, so that they survive a crash.
+func makeFolder(files vfs.FS, dir string) error {
+	parent := files.PathDir(dir)
+	if _, err := files.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return nil // any other trouble shows when the folder is used
+	}
+	if err := makeFolder(files, parent); err != nil {
+		return err
+	}
+	if err := files.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return syncFolder(files, parent)
+}
+
+func lockFolder(files vfs.FS, dir string) (io.Closer, error) {
+	if err := makeFolder(files, dir); err != nil {
+		return nil, err
+	}
+	lock, err := files.Lock(files.PathJoin(dir, "LOCK"))
+	if _, cannotCreate := errors.AsType[*fs.PathError](err); err != nil && !cannotCreate {
+		return nil, sqlerr.New(sqlerr.ObjectInUse, `data folder "%s" is in use by another Tutti process`, dir).
+			WithHint("Stop that process, or choose another folder with --data.")
+	}
+	return lock, err
+}
+
+// Close closes the store. Transactions that are still open fail from then on.
+func (s *Store) Close() error {
+	s.commitMu.Lock()
+	defer s.commitMu.Unlock()
+	s.mu.Lock()
+	wasClosed := s.closed
+	s.closed = true
+	s.mu.Unlock()
+	if wasClosed {
+		return nil
+	}
+	s.reaper.wait()
+	var errs []error
+	for _, d := range s.disks {
+		if d != nil {
+			errs = append(errs, d.close())
+		}
+	}
+	if s.lock != nil {
+		errs = append(errs, s.lock.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// Begin starts a transaction. It never waits for a writer.
+func (s *Store) Begin() *Txn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := &Txn{store: s, base: s.current, added: map[catalog.ID][]*segment{}}
+	t.view.Store(s.current)
+	s.readers[s.current.version]++
+	return t
+}
+
+// CachedBytes returns how much memory the chunk cache holds.
+func (s *Store) CachedBytes() int64 { return s.cache.size() }
+
+func (s *Store) newID() catalog.ID { return catalog.ID(s.lastID.Add(1)) }

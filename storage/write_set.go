@@ -1,0 +1,173 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/cockroachdb/pebble/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+const (
+	// minIngestedBytes is the size from which a row group is a file of its own.
+	minIngestedBytes = 64 << 10
+	// maxSyncs bounds the files that a write has open while they are synced.
+	maxSyncs = 16
+)
+
+// writeSet stores new row groups and owns them until they are committed or deleted.
+type writeSet struct {
+	store *Store
+
+	mu     sync.Mutex
+	owned  map[*RowGroup]bool
+	staged []stagedFile
+}
+
+// stagedFile is a row group's file that Pebble does not have yet.
+type stagedFile struct {
+	group *RowGroup
+	// synced waits until the file is on the disk.
+	synced func() error
+}
+
+// newWriteSet needs t.mu.
+func (t *Txn) newWriteSet() *writeSet {
+	w := &writeSet{store: t.store, owned: map[*RowGroup]bool{}}
+	t.writes = append(t.writes, w)
+	return w
+}
+
+// put stores a group's values, and completes its record. The group can be read
+// after settle.
+func (w *writeSet) put(g *RowGroup, values [][]byte) error {
+	r := &g.record
+	r.ID = w.store.lastGroup.Add(1)
+	d := w.store.targets[r.ID%uint64(len(w.store.targets))]
+	r.Disk, r.Ingested = d.number, r.Bytes >= minIngestedBytes
+	if err := d.checkSpace(r.Bytes); err != nil {
+		return err
+	}
+	w.mu.Lock()
+	w.owned[g] = true
+	w.mu.Unlock()
+	if r.Ingested {
+		return ioError(w.stage(g, values))
+	}
+	return d.write(pebble.NoSync, func(b *pebble.Batch) (err error) {
+		for i, value := range values {
+			err = errors.Join(err, b.Set(g.key(i), value, nil))
+		}
+		return err
+	})
+}
+
+// stage writes a group's file and syncs it in the background, while encoding goes on.
+func (w *writeSet) stage(g *RowGroup, values [][]byte) error {
+	f, err := g.disk().stage(g.record.ID, values)
+	if err != nil {
+		return err
+	}
+	synced := sync.OnceValue(func() (err error) {
+		defer sqlerr.Recover(&err)
+		return errors.Join(f.Sync(), f.Close())
+	})
+	go func() { _ = synced() }() // whoever waits gets the error
+	w.mu.Lock()
+	w.staged = append(w.staged, stagedFile{g, synced})
+	behind := w.staged[:max(len(w.staged)-maxSyncs, 0)]
+	w.mu.Unlock()
+	if len(behind) > 0 {
+		return behind[len(behind)-1].synced()
+	}
+	return nil
+}
+
+// settle hands the staged files to Pebble. No put may be under way.
+func (w *writeSet) settle() error {
+	paths := map[*disk][]string{}
+	for _, f := range w.staged {
+		if err := f.synced(); err != nil {
+			return ioError(err)
+		}
+		d := f.group.disk()
+		paths[d] = append(paths[d], d.stagingPath(f.group.record.ID))
+	}
+	for d, files := range paths {
+		if err := d.ingest(files); err != nil {
+			return err
+		}
+	}
+	w.staged = nil
+	return nil
+}
+
+// discard deletes those of the groups that w owns, which no snapshot has seen.
+func (w *writeSet) discard(groups []*RowGroup) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var dead []*RowGroup
+	for _, g := range groups {
+		if w.owned[g] {
+			delete(w.owned, g)
+			dead = append(dead, g)
+		}
+	}
+	w.store.reaper.add(dead)
+}
+
+// disown leaves the groups to the catalog.
+func (w *writeSet) disown(groups map[*RowGroup]bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	maps.DeleteFunc(w.owned, func(g *RowGroup, _ bool) bool { return groups[g] })
+}
+
+// abandon deletes all that w still owns.
+func (w *writeSet) abandon() {
+	w.mu.Lock()
+	staged, owned := w.staged, slices.Collect(maps.Keys(w.owned))
+	w.staged = nil
+	w.mu.Unlock()
+	for _, f := range staged {
+		_ = f.synced() // only to have the file closed
+		d := f.group.disk()
+		if err := d.files.Remove(d.stagingPath(f.group.record.ID)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			slog.Warn("could not remove a staged file; the next start will", "error", err)
+		}
+	}
+	w.discard(owned)
+}
+
+// task is work on stored rows that may be shared among goroutines.
+type task struct {
+	*writeSet
+	ctx     context.Context
+	workers int
+}
+
+// each calls f for 0 to n-1 on the workers, and settles what those calls stored.
+func (t task) each(n int, f func(ctx context.Context, i int) error) error {
+	group, ctx := errgroup.WithContext(t.ctx)
+	group.SetLimit(t.workers)
+	for i := range n {
+		group.Go(func() (err error) {
+			defer sqlerr.Recover(&err)
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return f(ctx, i)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return t.settle()
+}

@@ -1,0 +1,202 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/storage/chunk"
+)
+
+// Writer adds rows to a table, as one segment. Players write through Parts of their
+// own; once they have all stopped, one goroutine calls Finish or Abort.
+type Writer struct {
+	txn    *Txn
+	target *DataSet
+	set    *writeSet
+	shape  *shape
+	// feeds counts those that share the memory for sorting.
+	feeds atomic.Int64
+
+	mu    sync.Mutex
+	parts []*Part
+	ended bool
+}
+
+// NewWriter starts to add rows to a table. arrives is the layout that they are
+// thought to have: a table without a declared one records it, if they do (R11).
+func (t *Txn) NewWriter(id catalog.ID, arrives catalog.Layout) (*Writer, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ended {
+		return nil, errTxnEnded
+	}
+	d, err := t.DataSet(id)
+	if err != nil {
+		return nil, err
+	}
+	if len(d.layers) > 0 {
+		arrives = d.layers[len(d.layers)-1].layout
+	} else if checkLayout(arrives, d.table.Columns) != nil {
+		arrives = catalog.Layout{}
+	}
+	return &Writer{txn: t, target: d, set: t.newWriteSet(), shape: d.rows.claiming(arrives)}, nil
+}
+
+// Part is one player's share of a Writer.
+type Part struct {
+	writer      *Writer
+	rows, index *feed
+	keys        column.Batch
+	counters    []chunk.Counter
+}
+
+// NewPart returns a Part for one goroutine. Goroutines may call it at once.
+func (w *Writer) NewPart() *Part {
+	p := &Part{writer: w, rows: w.newFeed(w.shape), counters: make([]chunk.Counter, len(w.shape.types))}
+	p.rows.out.counters = p.counters
+	if w.target.index != nil {
+		p.index = w.newFeed(w.target.index)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.parts = append(w.parts, p)
+	return p
+}
+
+func (w *Writer) newFeed(s *shape) *feed {
+	w.feeds.Add(1)
+	return &feed{out: newGroupWriter(w.set, s)}
+}
+
+// Begin starts a piece. Pieces may come in any order, and their numbers may have gaps.
+// A table without a declared layout keeps them in the order of their numbers.
+func (p *Part) Begin(piece int) {
+	p.rows.out.piece = piece
+	if p.index != nil {
+		p.index.out.piece = piece
+	}
+}
+
+// Append adds rows to the piece. They have the table's columns, in vectors of any form.
+func (p *Part) Append(rows *column.Batch) error {
+	w := p.writer
+	if err := checkNotNull(w.target.table, rows); err != nil {
+		return err
+	}
+	// Half is left for the room that growing buffers have to spare.
+	memory := int(w.set.store.options.LoadBytes / w.feeds.Load() / 2)
+	return w.set.store.inParts(rows, func(rows *column.Batch) error {
+		if err := p.rows.add(rows, memory); err != nil || p.index == nil {
+			return err
+		}
+		p.keys.Rows, p.keys.Columns = rows.Rows, p.keys.Columns[:0]
+		for _, col := range w.target.table.PrimaryKey {
+			p.keys.Columns = append(p.keys.Columns, rows.Columns[col])
+		}
+		return p.index.add(&p.keys, memory)
+	})
+}
+
+// End ends the piece.
+func (p *Part) End() error {
+	if err := p.rows.endPiece(); err != nil || p.index == nil {
+		return err
+	}
+	return p.index.endPiece()
+}
+
+// end reports whether the writer had not ended before.
+func (w *Writer) end() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	first := !w.ended
+	w.ended = true
+	return first
+}
+
+// Abort deletes what was written. After Finish it does nothing.
+func (w *Writer) Abort() {
+	if w.end() {
+		w.set.abandon()
+	}
+}
+
+// Finish puts the rows in order, enforces the primary key and adds them to the
+// transaction, using up to workers goroutines. After an error it has added none.
+func (w *Writer) Finish(ctx context.Context, workers int) (rows int64, err error) {
+	if !w.end() {
+		return 0, errors.New("the writer has ended")
+	}
+	defer func() {
+		if err != nil {
+			w.set.abandon()
+		}
+	}()
+	defer sqlerr.Recover(&err)
+	t := task{writeSet: w.set, ctx: ctx, workers: max(workers, 1)}
+	s, err := w.segment(t)
+	if s == nil {
+		return 0, err
+	}
+	if err := w.txn.addSegment(t, w.target.table.ID, s); err != nil {
+		return 0, err
+	}
+	return s.totals.rows, nil
+}
+
+// segment returns nil if there are no rows.
+func (w *Writer) segment(t task) (*segment, error) {
+	var rows, keys []*feed
+	for _, p := range w.parts {
+		rows, keys = append(rows, p.rows), append(keys, p.index)
+	}
+	var index run
+	if w.target.index != nil {
+		var err error
+		if index, _, err = t.assemble(w.target.index, keys); err != nil {
+			return nil, err
+		}
+	}
+	groups, layout, err := t.assemble(w.shape, rows)
+	if err != nil || len(groups) == 0 {
+		return nil, err
+	}
+	sketches := make([]chunk.Sketch, len(w.shape.types))
+	for _, p := range w.parts {
+		for i := range sketches {
+			sketches[i] = sketches[i].Union(p.counters[i].Sketch())
+		}
+	}
+	return newSegment(groups, index, layout, sketches), nil
+}
+
+// addSegment folds s only with the transaction's own segments, as the committed
+// ones may be others by the time of its commit.
+func (t *Txn) addSegment(work task, id catalog.ID, s *segment) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ended {
+		return errTxnEnded
+	}
+	next := t.view.Load().clone()
+	d, err := next.dataSet(id)
+	if err != nil {
+		return err
+	}
+	committed := len(d.layers) - len(t.added[id])
+	if d, err = d.add(work, []*segment{s}, d.layers, committed); err != nil {
+		return err
+	}
+	t.added[id] = nil
+	for _, l := range d.layers[committed:] {
+		t.added[id] = append(t.added[id], l.segment)
+	}
+	next.tables[id] = d
+	t.view.Store(next)
+	return nil
+}
