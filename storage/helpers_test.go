@@ -1,0 +1,168 @@
+package storage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+type (
+	tester = require.TestingT
+	row    = []column.Value
+)
+
+func open(t tester, options Options) *Store {
+	if options.FS == nil {
+		options.FS = vfs.NewMem()
+	}
+	s, err := Open("/data", options)
+	require.NoError(t, err)
+	return s
+}
+
+func closeStore(t tester, s *Store) { require.NoError(t, s.Close()) }
+
+func named(name string) catalog.Name { return catalog.Name{Schema: "public", Name: name} }
+
+// pairs defines a table of two integers, k and v.
+func pairs(name string, key ...int) catalog.Table {
+	bigint := column.Int8.Type()
+	return catalog.Table{Name: named(name), PrimaryKey: key, Columns: []catalog.Column{{Name: "k", Type: bigint}, {Name: "v", Type: bigint}}}
+}
+
+func pair(k, v int) row { return row{column.WordValue(int64(k)), column.WordValue(int64(v))} }
+
+// series returns pairs with ascending keys, and values that do not compress.
+func series(from, to int) (rows []row) {
+	for k := from; k < to; k++ {
+		rows = append(rows, pair(k, k*k*0x1e3779b97f4a7c15))
+	}
+	return rows
+}
+
+func create(t tester, s *Store, definition catalog.Table) catalog.ID {
+	txn := s.Begin()
+	table, err := txn.CreateTable(definition)
+	require.NoError(t, err)
+	require.NoError(t, txn.Commit())
+	return table.ID
+}
+
+func batchOf(table *catalog.Table, rows []row) *column.Batch {
+	b := &column.Batch{Rows: len(rows)}
+	for i, c := range table.Columns {
+		values := make([]column.Value, len(rows))
+		for r := range rows {
+			values[r] = rows[r][i]
+		}
+		b.Columns = append(b.Columns, column.VectorOf(c.Type, values...))
+	}
+	return b
+}
+
+// write gives each piece to a Part of its own, last piece first.
+func write(txn *Txn, id catalog.ID, arrives catalog.Layout, pieces ...[]row) error {
+	w, err := txn.NewWriter(id, arrives)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	for number, rows := range slices.Backward(pieces) {
+		if err := writePiece(w.NewPart(), number, batchOf(txn.TableByID(id), rows)); err != nil {
+			return err
+		}
+	}
+	_, err = w.Finish(context.Background(), 2)
+	return err
+}
+
+func writePiece(p *Part, number int, batches ...*column.Batch) error {
+	p.Begin(number)
+	for _, b := range batches {
+		if err := p.Append(b); err != nil {
+			return err
+		}
+	}
+	return p.End()
+}
+
+func insert(s *Store, id catalog.ID, rows ...row) error {
+	txn := s.Begin()
+	defer txn.Rollback()
+	if err := write(txn, id, catalog.Layout{}, rows); err != nil {
+		return err
+	}
+	return txn.Commit()
+}
+
+func read(t tester, pieces ...Piece) (rows []row) {
+	for _, e := range slices.Concat(pieces...) {
+		require.Less(t, e.From, e.To)
+		start := len(rows)
+		rows = append(rows, make([]row, e.To-e.From)...)
+		for col := range e.Group.types {
+			c, err := e.Group.Chunk(col)
+			require.NoError(t, err)
+			var v column.Vector
+			c.Read(e.From, e.To-e.From, &v)
+			for i := range v.Len() {
+				rows[start+i] = append(rows[start+i], v.Value(i))
+			}
+		}
+	}
+	return rows
+}
+
+func dataSet(t tester, txn *Txn, id catalog.ID) *DataSet {
+	d, err := txn.DataSet(id)
+	require.NoError(t, err)
+	return d
+}
+
+// committed returns a table's latest rows and description.
+func committed(t tester, s *Store, id catalog.ID) ([]row, catalog.Contents) {
+	txn := s.Begin()
+	defer txn.Rollback()
+	return read(t, dataSet(t, txn, id).Runs(1)...), txn.TableByID(id).Contents
+}
+
+func requireRows(t tester, want, got []row) {
+	if !slices.EqualFunc(want, got, slices.Equal) {
+		require.Equal(t, want, got)
+	}
+}
+
+func requireCode(t tester, code sqlerr.Code, err error) *sqlerr.Error {
+	require.Error(t, err)
+	require.Equal(t, code, sqlerr.From(err).Code, "%v", err)
+	return sqlerr.From(err)
+}
+
+// requireNoGarbage checks that the disks hold the committed row groups and nothing else.
+func requireNoGarbage(t tester, s *Store) {
+	s.reaper.wait()
+	live := s.liveGroups()
+	for _, d := range s.disks {
+		if d == nil {
+			continue
+		}
+		want, got := 0, 0
+		for _, g := range live[d.number] {
+			want += g.values()
+		}
+		require.NoError(t, d.scan(nil, rootKey, func(_, _ []byte) (bool, error) {
+			got++
+			return true, nil
+		}))
+		require.Equal(t, want, got)
+		staged, err := d.files.List(d.stagingDir())
+		require.NoError(t, err)
+		require.Empty(t, staged)
+	}
+}

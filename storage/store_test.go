@@ -1,0 +1,180 @@
+package storage
+
+import (
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func TestCatalogSurvivesRestart(t *testing.T) {
+	dir := t.TempDir()
+	s, err := Open(dir, Options{})
+	require.NoError(t, err)
+	id, txn := create(t, s, pairs("t", 0)), s.Begin()
+	require.NoError(t, txn.CreateSchema("other"))
+	require.NoError(t, txn.SetMeta("role", []byte{0, 255}))
+	require.NoError(t, errOf(txn.CreateView(viewOf("v", id), false)))
+	require.NoError(t, write(txn, id, catalog.Layout{}, series(0, 10)))
+	require.NoError(t, txn.Commit())
+
+	refusal := requireCode(t, sqlerr.ObjectInUse, errOf(Open(dir, Options{})))
+	require.Contains(t, refusal.Message, "in use by another Tutti process")
+	closeStore(t, s)
+	requireCode(t, sqlerr.AdminShutdown, insert(s, id, pair(99, 0)))
+
+	s, err = Open(dir, Options{})
+	require.NoError(t, err)
+	defer closeStore(t, s)
+	after := s.Begin()
+	require.Equal(t, []string{"other", "public"}, after.Schemas())
+	require.Equal(t, []byte{0, 255}, after.Meta("role"))
+	require.Equal(t, txn.Tables(), after.Tables())
+	require.Equal(t, txn.Views(), after.Views())
+	require.Greater(t, create(t, s, pairs("u")), after.Views()[0].ID)
+}
+
+func TestNewerFormatIsRefusedUntouched(t *testing.T) {
+	files := vfs.NewMem()
+	require.NoError(t, files.MkdirAll("/data", 0o700))
+	f, err := files.Create("/data/FORMAT", vfs.WriteCategoryUnspecified)
+	require.NoError(t, err)
+	require.NoError(t, errOf(io.WriteString(f, "tutti format 99\n")))
+	require.NoError(t, f.Close())
+	before := files.String()
+	refusal := requireCode(t, sqlerr.ObjectNotInPrerequisiteState, errOf(Open("/data", Options{FS: files})))
+	require.Contains(t, refusal.Message, "format version 99")
+	require.Equal(t, before, files.String())
+}
+
+func TestDisksMayChange(t *testing.T) {
+	files := vfs.NewMem()
+	s := open(t, Options{FS: files, Disks: []string{"/a", "/b"}})
+	id, txn := create(t, s, pairs("t", 0)), s.Begin()
+	require.NoError(t, write(txn, id, catalog.Layout{}, series(0, 20_000), series(20_000, 40_000)))
+	require.NoError(t, txn.Commit())
+	require.Len(t, s.liveGroups(), 2)
+	closeStore(t, s)
+
+	s = open(t, Options{FS: files, Disks: []string{"/c"}})
+	require.NoError(t, insert(s, id, series(40_000, 40_010)...))
+	rows, _ := committed(t, s, id)
+	requireRows(t, series(0, 40_010), rows)
+	closeStore(t, s)
+
+	require.NoError(t, files.RemoveAll("/b"))
+	missing := requireCode(t, sqlerr.UndefinedFile, errOf(Open("/data", Options{FS: files})))
+	require.Contains(t, missing.Message, `resource disk "/b"`)
+}
+
+func TestCrashAtAnyMoment(t *testing.T) {
+	type crash struct {
+		files   *vfs.MemFS
+		commits int64
+	}
+	// The sizes reach the log, ingested files, and a fold of both.
+	ends := []int{0, 5, 9000, 9003, 18_000}
+	files, random, all := vfs.NewCrashableMem(), rand.New(rand.NewPCG(1, 2)), series(0, 18_000)
+	var mu sync.Mutex
+	var crashes []crash
+	var commits atomic.Int64
+	commits.Store(-1)
+	options := Options{Disks: []string{"/a", "/b"}}
+	options.FS = errorfs.Wrap(files, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if done := commits.Load(); done >= 0 && slices.Contains([]errorfs.OpKind{errorfs.OpFileSync, errorfs.OpFileSyncData, errorfs.OpRemove}, op.Kind) {
+			crashes = append(crashes, crash{files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: len(crashes) % 3 * 50, RNG: random}), done})
+		}
+		return nil
+	}))
+	s := open(t, options)
+	id := create(t, s, pairs("t", 0))
+	for commits.Store(0); int(commits.Load()) < len(ends)-1; commits.Add(1) {
+		require.NoError(t, insert(s, id, all[ends[commits.Load()]:ends[commits.Load()+1]]...))
+	}
+	closeStore(t, s)
+
+	require.Greater(t, len(crashes), 10)
+	for _, c := range crashes {
+		options.FS = c.files
+		s := open(t, options)
+		rows, _ := committed(t, s, id)
+		require.Contains(t, ends[c.commits:min(int(c.commits)+2, len(ends))], len(rows))
+		requireRows(t, all[:len(rows)], rows)
+		requireNoGarbage(t, s)
+		closeStore(t, s)
+	}
+}
+
+// fullFS reports that there is no space while full is set.
+type fullFS struct {
+	vfs.FS
+	full *atomic.Bool
+}
+
+func (f fullFS) GetDiskUsage(string) (vfs.DiskUsage, error) {
+	if f.full.Load() {
+		return vfs.DiskUsage{TotalBytes: 1 << 30}, nil
+	}
+	return vfs.DiskUsage{TotalBytes: 1 << 30, AvailBytes: 1 << 30}, nil
+}
+
+func TestFullDisk(t *testing.T) {
+	var reported, filesFail, logFails atomic.Bool
+	files := errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpFileWrite && (filesFail.Load() && strings.HasSuffix(op.Path, ".sst") || logFails.Load() && strings.HasSuffix(op.Path, ".log")) {
+			return syscall.ENOSPC
+		}
+		return nil
+	}))
+	s := open(t, Options{FS: fullFS{files, &reported}})
+	id := create(t, s, pairs("t", 0))
+	for _, full := range []*atomic.Bool{&reported, &filesFail} {
+		full.Store(true)
+		requireCode(t, sqlerr.DiskFull, insert(s, id, series(0, 20_000)...))
+		full.Store(false)
+		requireNoGarbage(t, s)
+	}
+	require.NoError(t, insert(s, id, pair(1, 1)))
+
+	// Pebble cannot go on writing after its log fails, but reads still work.
+	logFails.Store(true)
+	requireCode(t, sqlerr.DiskFull, insert(s, id, pair(2, 2)))
+	requireCode(t, sqlerr.DiskFull, insert(s, id, pair(3, 3)))
+	rows, _ := committed(t, s, id)
+	require.Equal(t, []row{pair(1, 1)}, rows)
+	require.Error(t, s.Close())
+}
+
+func TestDamagedFileFailsTheRead(t *testing.T) {
+	files := vfs.NewMem()
+	s := open(t, Options{FS: files})
+	id := create(t, s, pairs("t", 0))
+	require.NoError(t, insert(s, id, series(0, 20_000)...))
+	closeStore(t, s)
+	names, err := files.List("/data/store")
+	require.NoError(t, err)
+	name := names[slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, ".sst") })]
+	f, err := files.OpenReadWrite("/data/store/"+name, vfs.WriteCategoryUnspecified)
+	require.NoError(t, err)
+	require.NoError(t, errOf(f.WriteAt([]byte("damage"), 50_000)))
+	require.NoError(t, f.Close())
+
+	s = open(t, Options{FS: files})
+	defer closeStore(t, s)
+	group := dataSet(t, s.Begin(), id).Runs(1)[0][0].Group
+	require.NoError(t, errOf(group.Chunk(0)))
+	requireCode(t, sqlerr.DataCorrupted, errOf(group.Chunk(1)))
+}
