@@ -34,6 +34,9 @@ type Scalar struct {
 	// NeverFails says that no argument raises an error, so the optimizer may
 	// compute the function for rows that the query would have left out.
 	NeverFails bool
+	// OnlyOverflows is set on numeric +, - and *, whose one error is a result with
+	// more digits than any numeric has. The operands' types often rule that out.
+	OnlyOverflows bool
 	// Comparison is set on the six comparison operators.
 	Comparison Comparison
 

@@ -35,9 +35,9 @@ func declareNumberOperators(t *table) {
 }
 
 func (t *table) arithmetic(args []column.Type, result column.Type, add, subtract, multiply, divide Kernel) {
-	t.scalar("+", args, result, add, "Adds.")
-	t.scalar("-", args, result, subtract, "Subtracts.")
-	t.scalar("*", args, result, multiply, "Multiplies.")
+	t.scalar("+", args, result, add, "Adds.").OnlyOverflows = result == tNumeric
+	t.scalar("-", args, result, subtract, "Subtracts.").OnlyOverflows = result == tNumeric
+	t.scalar("*", args, result, multiply, "Multiplies.").OnlyOverflows = result == tNumeric
 	t.scalar("/", args, result, divide, "Divides; integers are truncated.")
 }
 

@@ -79,7 +79,7 @@ func (d Decimal) Log(x Decimal) (Decimal, error) {
 	switch {
 	case d.IsNaN(), x.IsNaN():
 		return nan, nil
-	case d.negative, x.negative:
+	case d.negative, x.negative && (!d.isZero() || x.class == infinite):
 		return nan, ErrLogOfNegative
 	case d.isZero(), x.isZero():
 		return nan, ErrLogOfZero

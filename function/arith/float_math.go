@@ -92,12 +92,6 @@ func Power(x, y float64) (float64, error) {
 	return inRange(result, x)
 }
 
-// Cot returns the cotangent.
-func Cot(x float64) float64 { return 1 / math.Tan(x) }
-
-// Atan2 returns the angle of the point (x, y).
-func Atan2(y, x float64) (float64, error) { return math.Atan2(y, x), nil }
-
 // Within returns the kernel of a function that is defined from low to high, and for NaN.
 func Within(low, high float64, f func(float64) float64) Kernel {
 	return OnFloatChecked(func(x float64) (float64, error) {

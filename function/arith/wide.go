@@ -34,6 +34,13 @@ func (a wide) mul(b wide) wide {
 	return exactSum(product, math.FMA(a.hi, b.hi, -product)+(a.hi*b.lo+a.lo*b.hi))
 }
 
+func (a wide) neg() wide { return wide{-a.hi, -a.lo} }
+
+func (a wide) div(b wide) wide {
+	q := a.hi / b.hi
+	return exactSum(q, (math.FMA(-q, b.hi, a.hi)+a.lo-q*b.lo)/b.hi)
+}
+
 const expStepBits = 6
 
 // expSteps holds 2^(i/64).

@@ -108,7 +108,7 @@ func (e *Expr) Volatile() bool {
 // CanFail reports whether some row could make e raise an error.
 func (e *Expr) CanFail() bool {
 	return e.Contains(func(part *Expr) bool {
-		return part.Op == SubqueryOp || part.Op == Call && !part.Func.NeverFails
+		return part.Op == SubqueryOp || part.Op == Call && part.callCanFail()
 	})
 }
 
