@@ -1,8 +1,20 @@
-// Package optimizer turns a logical plan into a score.
+// Package optimizer turns a logical plan into a score, in three steps.
+//
+// Choosing goes up the plan and gives a tree of relations, each with its estimated
+// rows, cost and layout. It settles the order of joins and the kind of each.
+//
+// Building goes down that tree with a request for how rows should be cut, and comes
+// back with stages. It trusts no estimate: wherever the physical.Properties of an
+// input fall short of a need, it inserts a partitioner, a collector or a sort.
+//
+// Finishing numbers the stages, passes join keys to scans and drops needless columns.
 package optimizer
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/optimizer/rewrite"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -10,6 +22,85 @@ import (
 
 // Plan returns a checked score that writes q's rows to target, or exports them if
 // target is nil. It may change q.
-func Plan(q *plan.Query, target *catalog.Table, options Options) (*physical.Score, error) {
-	return nil, sqlerr.Unsupported("planning")
+func Plan(q *plan.Query, target *catalog.Table, options Options) (score *physical.Score, err error) {
+	defer sqlerr.Recover(&err)
+	if err := rewrite.Normalize(q); err != nil {
+		return nil, err
+	}
+	p := newPlanner(q, options)
+	needed := plan.SetOf(slices.Concat(q.Output, physical.OrderColumns(q.Order))...)
+	root := p.choose(q.Root, goal{needed: needed})
+	if target == nil {
+		score = p.finish(p.export(root, q))
+	} else {
+		score = p.finish(p.write(root, q, target))
+	}
+	physical.Compose(score, !options.DisableCombination)
+	if err := physical.Check(score, p.table); err != nil {
+		return nil, err
+	}
+	return score, nil
+}
+
+// planner is the state of one call of Plan.
+type planner struct {
+	options Options
+	columns *plan.Columns
+	tables  map[catalog.ID]*catalog.Table
+	facts   []*facts // by column
+	// hasChoice says that better estimates could change the score.
+	hasChoice bool
+	chosen    map[plan.Node]*relation
+	forks     map[*plan.CTE]*stage
+	advice    []physical.Advice
+}
+
+func newPlanner(q *plan.Query, options Options) *planner {
+	if len(options.Nodes) == 0 {
+		options.Nodes = []string{"node1"}
+	}
+	p := &planner{
+		options: options,
+		columns: q.Columns,
+		tables:  map[catalog.ID]*catalog.Table{},
+		chosen:  map[plan.Node]*relation{},
+		forks:   map[*plan.CTE]*stage{},
+	}
+	plan.Walk(q.Root, func(node plan.Node) {
+		switch node.(type) {
+		case *plan.Join, *plan.CTERef:
+			p.hasChoice = true
+		}
+	})
+	return p
+}
+
+func (p *planner) table(id catalog.ID) *catalog.Table { return p.tables[id] }
+
+// export builds the stages that hand a result to the client.
+func (p *planner) export(r *relation, q *plan.Query) *stage {
+	s := p.build(r, request{order: q.Order, natural: true})
+	return p.add(&physical.Export{Columns: q.Output}, s.Rows, p.inOrder(s, q.Order, 0))
+}
+
+// write builds the stages that add a result to a table. They keep whatever layout
+// the rows have, so that the next job finds it (R11).
+func (p *planner) write(r *relation, q *plan.Query, target *catalog.Table) *stage {
+	want := request{order: q.Order, natural: true}
+	if stored := r.layoutOn(plan.SetOf(q.Output...)); stored.buckets > 0 {
+		want = p.cutBy(stored, p.playersFor(stored.rows()))
+	}
+	s := p.build(r, want)
+	in := same(s)
+	declared := target.Declared.Method != catalog.Ranges || len(target.Declared.Order) > 0
+	if len(q.Order) > 0 && !declared && !s.inTotalOrder(q.Order) {
+		in = p.inOrder(s, q.Order, 0)
+	}
+	arrives := in.properties().Layout(q.Output)
+	w := p.add(&physical.Write{Table: target.ID, Columns: q.Output, Arrives: arrives}, s.Rows, in)
+	w.Name = target.Name.Name
+	if len(arrives.Keys)+len(arrives.Order) > 0 && !declared {
+		w.decide("Data Set", 11, "%s records that its rows arrive %s", w.Name, describeLayout(target, arrives))
+	}
+	return w
 }

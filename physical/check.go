@@ -287,23 +287,26 @@ func (c *checker) checkKeyFilter(scan StageID, f KeyFilter) error {
 	if !NeedsLeftMatch(m.Kind) || m.NullsMatch != nil && m.NullsMatch[f.Key] {
 		return errors.New("a key filter comes from a match that needs the rows that it drops")
 	}
-	if c.awaits(source.Inputs[f.Match+1].From, scan, make([]bool, len(c.score.Stages))) {
+	if Awaits(func(id StageID) *Stage { return c.score.Stages[id] }, source.Inputs[f.Match+1].From, scan) {
 		return errors.New("it waits for keys that are made from its own rows")
 	}
 	return nil
 }
 
-// awaits reports whether a stage cannot finish before the scan has run.
-func (c *checker) awaits(id, scan StageID, seen []bool) bool {
-	if id == scan || seen[id] {
-		return id == scan
+// Awaits reports whether a stage cannot finish before another has run, because of
+// links or key filters.
+func Awaits(stage func(StageID) *Stage, waiter, awaited StageID) bool {
+	seen := map[StageID]bool{}
+	var visit func(StageID) bool
+	visit = func(id StageID) bool {
+		if id == awaited || seen[id] {
+			return id == awaited
+		}
+		seen[id] = true
+		if scan, ok := stage(id).Spec.(*Scan); ok {
+			return slices.ContainsFunc(scan.KeyFilters, func(f KeyFilter) bool { return visit(stage(f.Stage).Inputs[f.Match+1].From) })
+		}
+		return slices.ContainsFunc(stage(id).Inputs, func(l Link) bool { return visit(l.From) })
 	}
-	seen[id] = true
-	s := c.score.Stages[id]
-	if other, ok := s.Spec.(*Scan); ok {
-		return slices.ContainsFunc(other.KeyFilters, func(f KeyFilter) bool {
-			return c.awaits(c.score.Stages[f.Stage].Inputs[f.Match+1].From, scan, seen)
-		})
-	}
-	return slices.ContainsFunc(s.Inputs, func(l Link) bool { return c.awaits(l.From, scan, seen) })
+	return visit(waiter)
 }

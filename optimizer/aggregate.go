@@ -1,0 +1,130 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+type aggregateOp struct{ *plan.Aggregate }
+
+func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
+	p.hasChoice = p.hasChoice || len(n.Keys) > 0
+	r := p.aggregated(n)
+	if twice := distinctFirst(n); twice != nil && r.layout.keys == nil && r.rows < minEarlyGroups && p.playersFor(r.inputs[0].rows) > 1 {
+		return p.aggregated(twice)
+	}
+	if r.rows >= minEarlyGroups {
+		if early := p.groupedEarly(n); early != nil && early.cost < r.cost {
+			return early
+		}
+	}
+	return r
+}
+
+// aggregated returns the relation that groups n's input just as n says.
+func (p *planner) aggregated(n *plan.Aggregate) *relation {
+	known := plan.SetOf(slices.Concat(n.Keys, n.Carried)...)
+	input := p.choose(n.Input, goal{needed: plan.NodeReads(n), grouped: known})
+	r := &relation{
+		op: &aggregateOp{n}, inputs: []*relation{input}, columns: plan.Output(n), name: "groups of " + input.name,
+		rows: p.groups(input, n.Keys), layout: input.layoutOn(known), equal: input.equal,
+	}
+	r.layout.sorted = r.layout.sorted && len(n.Keys) == 1
+	work := costCall*float64(len(n.Calls)) + costHeldColumn*p.width(plan.SetOf(n.Carried...))*r.rows/input.rows
+	switch {
+	case r.layout.sorted:
+		work += costSortedGroup
+	case r.layout.keys != nil:
+		work += costPieceGroup
+	case len(n.Keys) > 0:
+		work += p.groupCost(n.Keys, r.rows)
+		partials := min(input.rows, r.rows*float64(p.playersFor(input.rows)))
+		r.cost += linkCost(partials, p.width(r.columns)) + partials*costPieceGroup
+		r.layout = layout{keys: n.Keys}
+	}
+	r.cost += input.cost + input.rows*work
+	return r
+}
+
+// groupCost is the cost of finding a row's group among all of them.
+func (p *planner) groupCost(keys []plan.ColumnID, groups float64) float64 {
+	if len(keys) == 1 && p.factsOf(keys[0]).span() <= maxArraySlots {
+		return costArrayIndex + costArrayProbe.at(groups)
+	}
+	return costHashGroup.at(groups) * float64(len(keys))
+}
+
+// distinctFirst restates an aggregate whose calls all take the same DISTINCT
+// arguments as two. The first has many groups, and so can use every node.
+func distinctFirst(n *plan.Aggregate) *plan.Aggregate {
+	if len(n.Calls) == 0 {
+		return nil
+	}
+	args := n.Calls[0].Args
+	calls := slices.Clone(n.Calls)
+	for i, call := range calls {
+		if !call.Distinct || call.Filter != 0 || !slices.Equal(call.Args, args) {
+			return nil
+		}
+		calls[i].Distinct = false
+	}
+	keys := plan.SetOf(slices.Concat(n.Keys, n.Carried, args)...).List()
+	return &plan.Aggregate{Input: &plan.Aggregate{Input: n.Input, Keys: keys}, Keys: n.Keys, Carried: n.Carried, Calls: calls}
+}
+
+func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
+	input := r.inputs[0]
+	var cut request
+	if r.layout.table != nil {
+		cut = p.cutFor(r.layout, want, input.scannedRows())
+	}
+	s := p.build(input, cut)
+	in := p.together(s, op.Keys, op.Carried)
+	if in.link.Method == physical.Same {
+		whole := p.group(in, op.Aggregate, r.rows, want.order)
+		if !s.Sequential() {
+			whole.decide("No repartition", 18, "%s is partitioned by the keys of its groups already", input.name)
+		}
+		return whole
+	}
+	partials := min(r.rows*float64(s.Partitions), s.Rows)
+	shrinks := partials <= maxPartialShare*s.Rows || len(op.Keys) == 0 || p.options.ForceParallel && s.Rows < rowsForPlayer
+	if !shrinks || !splittable(op.Calls) || p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
+		whole := p.group(in, op.Aggregate, r.rows, want.order)
+		whole.decide("Repartition", 6, "%s of %s go to their groups as they are, without partial results", countRows(s.Rows), input.name)
+		return whole
+	}
+	parts := p.split(op.Calls)
+	partial := p.add(&physical.Aggregator{Keys: op.Keys, Carried: op.Carried, Calls: parts.partial, Partial: true}, partials, same(s))
+	partial.decide("Aggregator", 18, "each node sums up its share of %s first, so only %s move", countRows(s.Rows), countRows(partials))
+	combine := &plan.Aggregate{Keys: op.Keys, Carried: op.Carried, Calls: parts.combine}
+	return p.define(p.group(p.together(partial, op.Keys, op.Carried), combine, r.rows, want.order), parts.finish)
+}
+
+// group adds the stage that finds whole groups within each piece.
+func (p *planner) group(in feed, n *plan.Aggregate, rows float64, preferred []plan.SortKey) *stage {
+	spec := &physical.Aggregator{Keys: n.Keys, Carried: n.Carried, Calls: n.Calls}
+	if len(n.Keys) == 0 {
+		return p.add(spec, rows, in)
+	}
+	adjacent := in.properties().Adjacent(n.Keys, n.Carried)
+	if p.options.ForceAggregator == SortAggregator && !adjacent {
+		in, adjacent = p.sortedPieces(in, groupOrder(n.Keys, preferred)), true
+	}
+	if !adjacent || p.options.ForceAggregator == HashAggregator {
+		s := p.add(spec, rows, in)
+		s.decide("Aggregator", 18, "%s by %s are held in a table, which needs no sort", count(rows, "group"), p.list(n.Keys))
+		return s
+	}
+	if len(n.Calls) == 0 && in.properties().Adjacent(n.Keys, nil) && in.properties().Together(n.Keys) {
+		s := p.add(&physical.RemoveDuplicates{Keys: n.Keys, Count: 1}, rows, in)
+		s.decide("Remove Duplicates", 19, "rows with equal %s are adjacent, so the first of each run is kept", p.list(n.Keys))
+		return s
+	}
+	spec.Sorted = true
+	s := p.add(spec, rows, in)
+	s.decide("Aggregator", 19, "rows with equal %s are adjacent, so %s stream through one at a time", p.list(n.Keys), count(rows, "group"))
+	return s
+}

@@ -1,0 +1,98 @@
+package optimizer
+
+// Costs are rough nanoseconds for one row on one core.
+const (
+	costEncodedTest = 0.2 // a simple condition, on encoded data
+	costCondition   = 4   // any other condition
+	costDecode      = 0.5 // for each column of a row that survives a scan
+	costKeyFilter   = 1   // for each scanned row
+	costExpression  = 2
+	costOutput      = 0.5 // for each column of a joined row
+
+	costGather     = 2 // a reference row
+	costHeldColumn = 1 // each of its columns
+	costArrayIndex = 2
+	costArraySlot  = 0.2 // each key in an array's range, whether a row has it or not
+	costSparse     = 150 // a primary row
+	costPair       = 3   // a pair that no key narrows down
+	costMergeRight = 3
+	costMergeLeft  = 1
+	costJoinRight  = 6
+	costJoinLeft   = 3
+	costPiecewise  = 500 // once for a Join or Merge, to cut its inputs
+
+	costLink       = 5
+	costLinkColumn = 2
+	costSort       = 30
+	costSortColumn = 3
+
+	costSortedGroup = 1.5
+	costPieceGroup  = 6 // hashing within a piece, whose groups stay in cache
+	costCall        = 1
+)
+
+// These costs grow as a table outgrows the caches.
+var (
+	costArrayProbe = bySize{1, 2}
+	costHashIndex  = bySize{10, 25}
+	costHashProbe  = bySize{4, 20}
+	costHashGroup  = bySize{3, 30}
+)
+
+// bySize is a cost with a table that is cached, and with one that is far too large for that.
+type bySize struct{ cached, uncached float64 }
+
+func (c bySize) at(entries float64) float64 {
+	const halfCached = 500_000
+	return c.cached + (c.uncached-c.cached)*entries/(entries+halfCached)
+}
+
+func linkCost(rows, width float64) float64 { return rows * (costLink + costLinkColumn*width) }
+
+func sortCost(rows, width float64) float64 { return rows * (costSort + costSortColumn*width) }
+
+// Sizes at which one way of working gives way to another.
+const (
+	rowsForPlayer   = 20_000 // the least work that is worth a player (R5)
+	rowsInRange     = 64 << 10
+	rangesForPlayer = 4
+	rowsInBucket    = 32 << 10
+	minBuckets      = 16
+	maxBuckets      = 256
+
+	// keysForPlayer is how many different keys it takes to keep a player busy (R6).
+	keysForPlayer = 16
+	// heavyShare of the rows on one key are too many for one bucket.
+	heavyShare = 0.1
+
+	maxArraySlots = 8 << 20
+	indexBytes    = 16 // for each reference row, beside its columns
+
+	// A key filter must keep less than maxFilterShare of the rows, and each that it
+	// drops is taken to save at most filterWorth.
+	maxFilterShare = 0.7
+	filterWorth    = 25
+
+	// Grouping twice pays if the first step leaves less than maxPartialShare of the
+	// rows. Before a join it is tried only for minEarlyGroups or more.
+	maxPartialShare = 0.5
+	minEarlyGroups  = 1000
+
+	// Join order is exhaustive up to this many inputs and pairs of their subsets.
+	maxExhaustiveInputs = 10
+	maxExhaustivePairs  = 3000
+
+	adviceRows = 100_000 // the least that a table must have to be worth storing again
+)
+
+// Guesses, for when nothing is known.
+const (
+	guessEqual    = 0.05
+	guessRange    = 0.25
+	guessPattern  = 0.1
+	guessOther    = 0.5
+	guessBand     = 0.02 // the share of pairs that a range lookup tries
+	guessRows     = 1_000_000
+	guessElements = 10 // the rows that a lateral function gives for each
+	guessBytes    = 24 // a value that is not a word
+)

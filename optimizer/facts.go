@@ -1,0 +1,171 @@
+package optimizer
+
+import (
+	"math"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// facts is what is known or guessed of a column where it is defined.
+type facts struct {
+	// distinct is the number of different values, or 0 if that is not known.
+	distinct float64
+	// nulls is the share of rows that are null, and bytes the size of a value.
+	nulls, bytes float64
+	// low and high bound the words of an ordinal column if bounded is set.
+	low, high float64
+	bounded   bool
+	// table and position name the stored column that the values come from, if any.
+	table    *catalog.Table
+	position int
+}
+
+// factsOf returns a column's facts, to read or to fill in.
+func (p *planner) factsOf(c plan.ColumnID) *facts {
+	if int(c) >= len(p.facts) {
+		p.facts = append(p.facts, make([]*facts, len(p.columns.List)+1-len(p.facts))...)
+	}
+	if p.facts[c] == nil {
+		p.facts[c] = &facts{bytes: 8}
+		if !p.columns.Type(c).InWords() {
+			p.facts[c].bytes = guessBytes
+		}
+	}
+	return p.facts[c]
+}
+
+func storedFacts(table *catalog.Table, position int) facts {
+	f := facts{table: table, position: position, bytes: 8}
+	if position >= len(table.Contents.Stats) {
+		return f
+	}
+	stats, t := table.Contents.Stats[position], table.Columns[position].Type
+	rows := max(float64(table.Contents.Rows), 1)
+	f.distinct = min(max(stats.Distinct, 1), rows)
+	f.nulls = float64(stats.Nulls) / rows
+	if !t.InWords() {
+		f.bytes += stats.Width
+	}
+	if t.IsOrdinal() && stats.Nulls < table.Contents.Rows {
+		f.low, f.high, f.bounded = float64(stats.Min), float64(stats.Max), true
+		f.distinct = min(f.distinct, f.span())
+	}
+	if len(table.PrimaryKey) == 1 && table.PrimaryKey[0] == position {
+		f.distinct = rows
+	}
+	return f
+}
+
+// span returns how many words lie within the bounds.
+func (f *facts) span() float64 {
+	if !f.bounded {
+		return math.Inf(1)
+	}
+	return f.high - f.low + 1
+}
+
+// width weighs the columns by the work of moving them: 1 for a word, more for a long string.
+func (p *planner) width(columns plan.ColumnSet) float64 {
+	width := 0.0
+	for c := range columns.All() {
+		width += 1 + (p.factsOf(c).bytes-8)/16
+	}
+	return width
+}
+
+// rowBytes returns the memory that one row of the columns takes.
+func (p *planner) rowBytes(columns plan.ColumnSet) float64 {
+	bytes := 0.0
+	for c := range columns.All() {
+		bytes += p.factsOf(c).bytes
+	}
+	return bytes
+}
+
+// thinned returns how many of some distinct values remain when rows are cut down to kept.
+func thinned(distinct, rows, kept float64) float64 {
+	if kept >= rows || distinct <= 1 {
+		return distinct
+	}
+	return max(1, -distinct*math.Expm1(max(rows/distinct, 1)*math.Log1p(-kept/rows)))
+}
+
+// distinct estimates how many different values a column has among r's rows.
+func (p *planner) distinct(r *relation, c plan.ColumnID) float64 {
+	switch op := r.op.(type) {
+	case *scanOp:
+		return op.distinct(p, r, c)
+	case *projectOp:
+		for _, d := range op.definitions {
+			if d.Column == c {
+				return p.distinctValues(r.inputs[0], d.Expr)
+			}
+		}
+	case *joinOp:
+		for _, key := range op.keys {
+			if op.kind == plan.InnerJoin && (key.left.Column == c || key.right.Column == c) {
+				return min(key.distinct, r.rows)
+			}
+		}
+	case *aggregateOp:
+		if r.inputs[0].columns.Has(c) {
+			return min(p.distinct(r.inputs[0], c), r.rows)
+		}
+	}
+	for _, input := range r.inputs {
+		if input.columns.Has(c) {
+			return thinned(p.distinct(input, c), input.rows, r.rows)
+		}
+	}
+	if known := p.factsOf(c).distinct; known > 0 {
+		return min(known, r.rows)
+	}
+	return r.rows
+}
+
+// distinctValues is distinct for an expression.
+func (p *planner) distinctValues(r *relation, e *plan.Expr) float64 {
+	switch {
+	case e.Op == plan.Ref:
+		return p.distinct(r, e.Column)
+	case e.Type.Kind == column.Bool:
+		return 2
+	case e.Volatile():
+		return r.rows
+	}
+	values := 1.0
+	if e.Op == plan.Case {
+		for i := 1; i < len(e.Args); i += 2 {
+			values += p.distinctValues(r, e.Args[i])
+		}
+		return min(values+p.distinctValues(r, e.Args[len(e.Args)-1])-1, r.rows)
+	}
+	for _, arg := range e.Args {
+		values *= p.distinctValues(r, arg)
+	}
+	// A function that turns a date into a number takes one of its few fields.
+	if e.Op == plan.Call && len(e.Args) == 2 && e.Args[0].Type.Kind.IsString() && e.Args[1].Type.Kind >= column.Date {
+		values = math.Cbrt(values)
+	}
+	return min(values, r.rows)
+}
+
+// groups estimates how many different rows of the columns r has. The columns of one
+// table can have no more than the table has rows.
+func (p *planner) groups(r *relation, columns []plan.ColumnID) float64 {
+	byTable := map[*catalog.Table]float64{}
+	product, most := 1.0, 1.0
+	for _, c := range columns {
+		distinct := p.distinct(r, c)
+		most = max(most, distinct)
+		if table := p.factsOf(c).table; table != nil {
+			before := max(byTable[table], 1)
+			distinct = max(min(distinct, float64(table.Contents.Rows)/before), 1)
+			byTable[table] = before * distinct
+		}
+		product = min(product*distinct, math.MaxFloat32)
+	}
+	return min(max(most, -product*math.Expm1(-r.rows/product)), r.rows)
+}

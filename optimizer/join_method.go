@@ -1,0 +1,349 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// candidate is one way to compute a subset: an input, or a join of two candidates.
+type candidate struct {
+	*subset
+	input       *joinInput
+	left, right *candidate
+	method      JoinMethod
+	// lead is the key that is merged, sought or partitioned on.
+	lead int
+	// cut is the layout that a Join or Merge works in, and stays says which sides have it.
+	cut   layout
+	stays [2]bool
+	// filters has a bit for each key that is worth passing to the left side's scans,
+	// and thinning is the share of rows that the best of them leaves.
+	filters  uint64
+	thinning float64
+
+	// cost is the whole cost. Of the join's own, leftCost grows with the left rows
+	// and rightCost with the right ones.
+	cost, leftCost, rightCost float64
+	// defied counts the joins that are not of the forced kind.
+	defied int
+	layout layout
+	use    use
+}
+
+// flipped returns the kind that does the same with its sides swapped.
+func flipped(kind plan.JoinKind) (plan.JoinKind, bool) {
+	switch kind {
+	case plan.InnerJoin, plan.FullJoin:
+		return kind, true
+	case plan.LeftJoin:
+		return plan.RightJoin, true
+	case plan.SemiJoin:
+		return plan.RightSemiJoin, true
+	case plan.AntiJoin:
+		return plan.RightAntiJoin, true
+	}
+	return kind, false
+}
+
+// matchup is a step with its sides chosen, and a plan for each.
+type matchup struct {
+	*joinSearch
+	kind plan.JoinKind
+	// l and r say which of the step's sides are left and right.
+	l, r        int
+	left, right *candidate
+	result      *subset
+}
+
+// weigh offers every way to do s.step as a plan for the result.
+func (s *joinSearch) weigh(result *subset) {
+	m := matchup{joinSearch: s, kind: s.step.kind, l: 0, r: 1, result: result}
+	m.weighPlans()
+	if kind, ok := flipped(m.kind); ok {
+		m.kind, m.l, m.r = kind, 1, 0
+		m.weighPlans()
+	}
+}
+
+func (m *matchup) weighPlans() {
+	for _, m.left = range m.step.sides[m.l].plans {
+		for _, m.right = range m.step.sides[m.r].plans {
+			m.weighLookup()
+			if len(m.step.keys) > 0 {
+				m.weighSparse()
+				m.weighPiecewise()
+			}
+		}
+	}
+}
+
+// begin returns a candidate with the cost of its inputs.
+func (m *matchup) begin(method JoinMethod) candidate {
+	c := candidate{
+		subset: m.result, left: m.left, right: m.right, method: method, thinning: 1,
+		cost: m.left.cost + m.right.cost, defied: m.left.defied + m.right.defied,
+	}
+	if forced := m.p.options.ForceJoin; forced != AnyJoin && forced != method {
+		c.defied++
+	}
+	return c
+}
+
+// end adds the costs that every method has, and offers the candidate.
+func (m *matchup) end(c *candidate) {
+	st := &m.step
+	c.leftCost += st.matched * costOutput * m.result.width
+	if len(st.keys) > 0 {
+		c.leftCost += st.pairs * costExpression * float64(len(st.conditions))
+	}
+	c.cost += c.leftCost + c.rightCost
+	m.offer(c)
+}
+
+// heldBytes returns the memory that a Lookup would take.
+func (m *matchup) heldBytes() float64 {
+	return m.right.rows * (indexBytes + m.right.bytes + 8*float64(len(m.step.keys)))
+}
+
+func (m *matchup) fits() bool {
+	return m.p.options.Memory == 0 || m.heldBytes() <= float64(m.p.options.Memory)
+}
+
+func (m *matchup) weighLookup() {
+	keys, held := m.step.keys, m.right.rows
+	if len(keys) > 0 && !m.fits() {
+		return
+	}
+	c := m.begin(UseLookup)
+	if !physical.GivesRightAlone(m.kind) {
+		c.layout = m.left.layout
+	}
+	index, probe := held*costHashIndex.at(held), costHashProbe.at(held)
+	switch len(keys) {
+	case 0:
+		index, probe = 0, m.pairsTried()*costPair
+	case 1:
+		if e := keys[0].classes[m.r].memberIn(m.right.inputs).expr; e.Op == plan.Ref {
+			if slots := m.p.factsOf(e.Column).span(); slots <= maxArraySlots && held*costArrayIndex+slots*costArraySlot < 4*index {
+				index, probe = held*costArrayIndex+slots*costArraySlot, costArrayProbe.at(slots)
+			}
+		}
+	}
+	// While one player indexes the reference, the others wait.
+	c.rightCost = held*(costGather+costHeldColumn*m.right.width) + index*float64(len(m.p.options.Nodes))
+	m.filterLeft(&c, false)
+	c.leftCost = m.left.rows * c.thinning * probe
+	m.end(&c)
+}
+
+// pairsTried returns how many right rows each left row meets in a match without keys.
+func (m *matchup) pairsTried() float64 {
+	if attached := m.step.sides[1].attached; attached != nil {
+		if _, ok := keySides(attached.attached.Test); ok {
+			return 1
+		}
+	}
+	var right plan.ColumnSet
+	for rest := m.right.inputs; rest != 0; rest &= rest - 1 {
+		right = right.Union(m.inputs[rest.first()].columns)
+	}
+	if band := findBand(expressions(m.step.conditions), right); band != nil && band.Low != 0 && band.High != 0 {
+		return max(m.right.rows*guessBand, 1)
+	}
+	return m.right.rows
+}
+
+// filterLeft costs in the key filters that would pay.
+func (m *matchup) filterLeft(c *candidate, piecewise bool) {
+	if !physical.NeedsLeftMatch(m.kind) {
+		return
+	}
+	best := 0.0
+	for i := range m.step.keys[:min(len(m.step.keys), 64)] {
+		key := &m.step.keys[i]
+		kept := m.step.kept(key, m.l)
+		if key.nullsMatch || kept > maxFilterShare {
+			continue
+		}
+		e := m.left.exposure(key.classes[m.l], piecewise)
+		saved := min(e.saved, m.left.cost)*(1-kept) - e.tested*costKeyFilter
+		// The join itself also has fewer rows to look for.
+		if gain := saved + m.left.rows*(1-kept)*costJoinLeft; e.tested > 0 && gain > 0 {
+			c.filters |= 1 << i
+			if kept < c.thinning {
+				best, c.thinning = saved, kept
+			}
+		}
+	}
+	c.cost -= best
+}
+
+// exposure is relation.exposure for a class.
+func (c *candidate) exposure(key *class, piecewise bool) exposure {
+	if c.inputs&key.inputs == 0 {
+		return exposure{}
+	}
+	if c.input != nil {
+		if piecewise {
+			return key.memberIn(c.inputs).streamed
+		}
+		return key.memberIn(c.inputs).exposed
+	}
+	var e exposure
+	if moved := c.method >= UseJoin && !c.stays[0]; !piecewise || !moved {
+		if e = c.left.exposure(key, piecewise); e.tested > 0 {
+			e.saved = e.saved*c.thinning + c.leftCost
+		}
+	}
+	if !piecewise && c.method != UseSparseLookup {
+		if right := c.right.exposure(key, false); right.tested > 0 {
+			e = e.plus(right).plus(exposure{saved: c.rightCost})
+		}
+	}
+	return e
+}
+
+func (m *matchup) weighSparse() {
+	if m.right.input == nil || physical.GivesRightAlone(m.kind) {
+		return
+	}
+	scan, ok := m.right.input.relation.op.(*scanOp)
+	stored := m.right.layout
+	if !ok || stored.table == nil || stored.buckets > 0 || !m.p.columns.Type(stored.keys[0]).IsOrdinal() {
+		return
+	}
+	lead := m.keyOn(stored.keys[0], m.r)
+	if lead < 0 || m.step.keys[lead].nullsMatch {
+		return
+	}
+	c := m.begin(UseSparseLookup)
+	c.lead, c.layout = lead, m.left.layout
+	c.cost -= m.right.cost
+	sought := m.left.rows * float64(max(scan.Table.Contents.Segments, 1))
+	if stored.sorted {
+		sought = m.left.rows
+	}
+	read := m.left.rows * scan.scanned / m.step.keys[lead].values
+	c.leftCost = sought*costSparse + read*(costJoinRight+costHeldColumn*m.right.width)
+	m.end(&c)
+}
+
+// keyOn returns the step's key whose given side is equal to a column, or -1.
+func (m *matchup) keyOn(c plan.ColumnID, side int) int {
+	class := m.classOf[c]
+	return slices.IndexFunc(m.step.keys, func(key stepKey) bool { return key.classes[side] == class })
+}
+
+// suits reports whether a side's layout is on keys of the step.
+func (m *matchup) suits(l layout, side int) bool {
+	return l.keys != nil && !slices.ContainsFunc(l.keys, func(c plan.ColumnID) bool { return m.keyOn(c, side) < 0 })
+}
+
+// alike reports whether both sides' layouts cut the same keys in the same way.
+func (m *matchup) alike() bool {
+	a, b := m.left.layout, m.right.layout
+	if (a.table == nil) != (b.table == nil) || a.table != nil && a.table.Contents.Layout.Method != b.table.Contents.Layout.Method {
+		return false
+	}
+	return slices.EqualFunc(a.keys, b.keys, func(x, y plan.ColumnID) bool { return m.keyOn(x, m.l) == m.keyOn(y, m.r) })
+}
+
+// weighPiecewise offers a Join, and a Merge if it needs no sort or is forced.
+func (m *matchup) weighPiecewise() {
+	left, right := m.left.layout, m.right.layout
+	stays := [2]bool{m.suits(left, m.l), m.suits(right, m.r)}
+	if stays[0] && stays[1] && !m.alike() {
+		stays = [2]bool{m.left.rows >= m.right.rows, m.left.rows < m.right.rows}
+	}
+	cut, lead := m.cutOf(stays)
+	sameBuckets := left.buckets == right.buckets
+	sorted := [2]bool{stays[0] && left.sorted, stays[1] && right.sorted}
+	method := UseJoin
+	if forced := m.p.options.ForceJoin; forced == UseMerge || forced != UseJoin && sorted[0] && sorted[1] && sameBuckets {
+		method = UseMerge
+	}
+	if m.step.keys[lead].nullsMatch {
+		method = UseJoin
+	}
+
+	c := m.begin(method)
+	c.cut, c.stays, c.lead = cut, stays, lead
+	c.layout = m.layoutAfter(&c, sorted)
+	c.cost += costPiecewise
+	if stays[0] {
+		m.filterLeft(&c, true)
+	}
+	perRow := [2]float64{costJoinLeft, costJoinRight}
+	if method == UseMerge {
+		perRow = [2]float64{costMergeLeft, costMergeRight}
+	}
+	for side, from := range [2]*candidate{m.left, m.right} {
+		if !stays[side] {
+			perRow[side] += linkCost(1, from.width+float64(len(m.step.keys)))
+		}
+		if method == UseMerge && !sorted[side] {
+			perRow[side] += sortCost(1, from.width)
+		}
+	}
+	c.leftCost = m.left.rows * c.thinning * perRow[0]
+	c.rightCost = m.right.rows * (perRow[1] + costHeldColumn*m.right.width)
+	m.end(&c)
+}
+
+// cutOf returns the layout that both sides will have, and the key that leads it.
+func (m *matchup) cutOf(stays [2]bool) (cut layout, lead int) {
+	left, right := m.left.layout, m.right.layout
+	switch {
+	case stays[0] && stays[1]:
+		cut = left
+		if right.rows() > left.rows() {
+			cut.table = right.table
+		}
+		cut.buckets = min(left.buckets, right.buckets)
+		return cut, m.keyOn(left.keys[0], m.l)
+	case stays[0]:
+		return left, m.keyOn(left.keys[0], m.l)
+	case stays[1]:
+		return right, m.keyOn(right.keys[0], m.r)
+	}
+	for i, key := range m.step.keys {
+		if key.values > m.step.keys[lead].values {
+			lead = i
+		}
+	}
+	return layout{}, lead
+}
+
+// layoutAfter returns the layout of a Join's or Merge's rows: that of the side whose
+// keys are never made null.
+func (m *matchup) layoutAfter(c *candidate, sorted [2]bool) layout {
+	if m.kind == plan.FullJoin {
+		return layout{}
+	}
+	side, stepSide, from := 0, m.l, m.left
+	if physical.GivesRightAlone(m.kind) {
+		side, stepSide, from = 1, m.r, m.right
+	}
+	l := c.cut
+	l.sorted = sorted[side] && m.kind != plan.RightJoin && l.buckets == from.layout.buckets
+	if c.stays[side] {
+		l.keys = from.layout.keys
+		return l
+	}
+	key := m.step.keys[c.lead].classes[stepSide].memberIn(from.inputs).expr
+	if key.Op != plan.Ref || len(l.keys) > 1 {
+		return layout{}
+	}
+	l.keys = []plan.ColumnID{key.Column}
+	return l
+}
+
+func expressions(predicates []*predicate) []*plan.Expr {
+	var exprs []*plan.Expr
+	for _, pr := range predicates {
+		exprs = append(exprs, pr.expr)
+	}
+	return exprs
+}

@@ -1,0 +1,99 @@
+package optimizer
+
+import (
+	"fmt"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/physical"
+)
+
+// buildPiecewise builds a Join or a Merge.
+func (op *joinOp) buildPiecewise(p *planner, r *relation, want request) *stage {
+	work := op.work
+	for side, input := range r.inputs {
+		if work = max(work, input.rows); op.stays[side] {
+			work = max(work, input.scannedRows())
+		}
+	}
+	cut := p.cutFor(op.cut, want, work)
+	var sides [2]*stage
+	for side, input := range r.inputs {
+		var own request
+		if op.stays[side] {
+			own = cut
+		}
+		sides[side] = p.build(input, own)
+	}
+	m, leftStage, rightStage := op.match(p, sides[0], sides[1])
+	left, right := op.coPartition(p, &m, leftStage, rightStage, cut.players)
+
+	method := op.method
+	if method == UseMerge && p.options.ForceJoin == UseMerge {
+		left = p.sortedPieces(left, physical.Ascending(m.LeftKeys[:1]))
+		right = p.sortedPieces(right, physical.Ascending(m.RightKeys[:1]))
+	}
+	if !physical.Mergeable(left.properties(), right.properties(), &m) {
+		method = UseJoin
+	}
+	s := p.addMatch(r, method, m, left, right)
+	op.explain(p, s, r, method, &m, left.link, right.link)
+	return s
+}
+
+// coPartition brings rows that could match into pieces of the same number. It moves
+// as few as it can (R18).
+func (op *joinOp) coPartition(p *planner, m *physical.Match, l, r *stage, players int) (left, right feed) {
+	if l.Partitions == r.Partitions && physical.CoPartitioned(l.properties, r.properties, m) {
+		return same(l), same(r)
+	}
+	if players == 1 {
+		return collectedNaturally(l), collectedNaturally(r)
+	}
+	leftKeys, rightKeys := m.LeftKeys[:m.PlainKeys()], m.RightKeys[:m.PlainKeys()]
+	onLeft, onRight := l.properties.PartitionedBy(leftKeys), r.properties.PartitionedBy(rightKeys)
+	switch {
+	case onLeft != nil && (op.stays[0] || onRight == nil):
+		return same(l), feed{r, l.properties.Partitioning.Link(pick(rightKeys, onLeft)), l.Partitions}
+	case onRight != nil:
+		return feed{l, r.properties.Partitioning.Link(pick(leftKeys, onRight)), r.Partitions}, same(r)
+	}
+	// Later stages are more likely to share one key than all of them.
+	if op.keys[0].distinct >= float64(keysForPlayer*players) {
+		leftKeys, rightKeys = leftKeys[:1], rightKeys[:1]
+	}
+	rows := max(l.Rows, r.Rows)
+	left, right = hashed(l, leftKeys, rows, players), hashed(r, rightKeys, rows, players)
+	if len(leftKeys) == 1 && !physical.GivesRightAlone(m.Kind) && column.KeyIsValue(p.columns.Type(leftKeys[0])) {
+		if heavy := p.heavyValues(leftKeys[0]); heavy != nil {
+			left.link.Heavy, right.link.Heavy, right.link.CopyHeavy = heavy, heavy, true
+		}
+	}
+	return left, right
+}
+
+func (op *joinOp) explain(p *planner, s *stage, r *relation, method JoinMethod, m *physical.Match, left, right physical.Link) {
+	a, b := r.inputs[0], r.inputs[1]
+	sides := fmt.Sprintf("%s, %s, and %s, %s,", a.name, countRows(a.rows), b.name, countRows(b.rows))
+	key := p.list(m.LeftKeys[:1])
+	if method == UseMerge {
+		s.decide("Merge", 16, "%s are both in order of %s, so no table is built", sides, key)
+		return
+	}
+	reason := "costs less than a Lookup"
+	switch {
+	case p.options.ForceJoin == UseJoin:
+		reason = "was asked for"
+	case !op.fits:
+		reason = "needs less memory than a Lookup, which would not fit"
+	}
+	s.decide("Join", 15, "%s are joined piece by piece on %s, which %s", sides, key, reason)
+	for side, link := range []physical.Link{left, right} {
+		if link.Method == physical.Same && !s.Sequential() {
+			s.decide("No repartition", 18, "%s is partitioned by the join's key already", r.inputs[side].name)
+		}
+	}
+	if left.Heavy != nil {
+		s.decide("Skew", 6, "%s of %s would fill a partition, so those rows are dealt to all and their matches copied",
+			count(float64(len(left.Heavy)), "value"), key)
+	}
+}

@@ -1,0 +1,90 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// inTotalOrder reports whether reading the pieces one after another gives the order.
+func (s *stage) inTotalOrder(order []plan.SortKey) bool {
+	return s.properties.Sorted(order) == len(order) && (s.Sequential() || s.properties.Consecutive)
+}
+
+// inOrder brings rows to one player in the given order. If top is not 0, only that
+// many leading rows will be read.
+func (p *planner) inOrder(s *stage, order []plan.SortKey, top int64) feed {
+	sorted := s.properties.Sorted(order)
+	merge := physical.Link{Method: physical.CollectSortMerge, Order: order}
+	switch {
+	case len(order) == 0:
+		return collectedNaturally(p.firstOfEachPlayer(s, top))
+	case s.inTotalOrder(order):
+		s.decide("No sort", 19, "the rows are in order of %s already", p.list(physical.OrderColumns(order)))
+		return collectedNaturally(p.firstOfEachPlayer(s, top))
+	case top == 0 && sorted == len(order):
+		s.decide("No sort", 18, "each piece is in order of %s already, so they are merged", p.list(physical.OrderColumns(order)))
+		return collected(s, merge)
+	case s.Sequential():
+		return same(p.sort(same(s), physical.Sort{Order: order, Top: top}))
+	case top == 0 && s.properties.RangesLead(order):
+		return collectedNaturally(p.sort(same(s), physical.Sort{Order: order}))
+	case p.playersFor(s.Rows) == 1 && top == 0:
+		return same(p.sort(collectedAnyhow(s), physical.Sort{Order: order}))
+	}
+	return collected(p.sort(same(s), physical.Sort{Order: order, Top: top, Whole: true}), merge)
+}
+
+// firstOfEachPlayer stops each player once it alone has given enough rows.
+func (p *planner) firstOfEachPlayer(s *stage, top int64) *stage {
+	if top == 0 || s.Sequential() {
+		return s
+	}
+	return p.add(&physical.Head{Count: top}, min(s.Rows, float64(top)*float64(s.Partitions)), same(s))
+}
+
+// sort adds a Sort that reuses as much order as there is (R19).
+func (p *planner) sort(in feed, spec physical.Sort) *stage {
+	if !spec.Whole {
+		spec.Presorted = in.properties().Sorted(spec.Order)
+	}
+	rows := in.from.Rows
+	s := p.add(&spec, rows, in)
+	keys := physical.OrderColumns(spec.Order)
+	switch {
+	case spec.Presorted > 0:
+		s.decide("Sort", 19, "the rows are in order of %s already, so only each run of those is sorted", p.list(keys[:spec.Presorted]))
+	case spec.Top > 0:
+		s.decide("Sort", 17, "of %s, only the first %d by %s are kept", countRows(rows), spec.Top, p.list(keys))
+	default:
+		s.decide("Sort", 17, "%s are sorted by %s", countRows(rows), p.list(keys))
+	}
+	if spec.Top > 0 {
+		s.Rows = min(rows, float64(spec.Top)*float64(s.Partitions))
+	}
+	return s
+}
+
+// sortedPieces puts each piece in order, unless it is.
+func (p *planner) sortedPieces(in feed, order []plan.SortKey) feed {
+	if in.properties().Sorted(order) == len(order) {
+		return in
+	}
+	return same(p.sort(in, physical.Sort{Order: order}))
+}
+
+// groupOrder returns an order that makes equal keys adjacent, and that begins as
+// the preferred one does for as long as it can (R18).
+func groupOrder(keys []plan.ColumnID, preferred []plan.SortKey) []plan.SortKey {
+	var order []plan.SortKey
+	rest := slices.Clone(keys)
+	for _, key := range preferred {
+		i := slices.Index(rest, key.Column)
+		if i < 0 {
+			break
+		}
+		order, rest = append(order, key), slices.Delete(rest, i, i+1)
+	}
+	return append(order, physical.Ascending(rest)...)
+}

@@ -1,0 +1,103 @@
+package optimizer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// playersFor returns how many players so many rows of work are worth (R5).
+func (p *planner) playersFor(rows float64) int {
+	nodes := len(p.options.Nodes)
+	if p.options.ForceParallel {
+		return nodes
+	}
+	return int(max(min(math.Ceil(rows/rowsForPlayer), float64(nodes)), 1))
+}
+
+// cutBy returns a request for pieces that follow a stored layout.
+func (p *planner) cutBy(l layout, players int) request {
+	want := request{players: players}
+	switch {
+	case l.table == nil || players == 1:
+	case l.buckets > 0:
+		want.buckets = l.buckets
+	default:
+		want.ranges = physical.RangeMap{Table: l.table.ID, Pieces: max(int(l.rows()/rowsInRange), rangesForPlayer*players)}
+	}
+	return want
+}
+
+// cutFor is cutBy, unless the consumer has asked for a cut of its own.
+func (p *planner) cutFor(l layout, want request, rows float64) request {
+	if want.cut() {
+		return want
+	}
+	return p.cutBy(l, max(p.playersFor(rows), want.players))
+}
+
+// scannedRows returns the most rows that any stage of r's own pipeline sees.
+func (r *relation) scannedRows() float64 {
+	if scan, ok := r.op.(*scanOp); ok {
+		return scan.scanned
+	}
+	if len(r.inputs) == 0 || r.layout.table == nil {
+		return r.rows
+	}
+	return max(r.rows, r.inputs[0].scannedRows())
+}
+
+func same(s *stage) feed { return feed{from: s, players: s.Partitions} }
+
+// collected brings all rows to one player, by the given collector if one is needed.
+func collected(s *stage, link physical.Link) feed {
+	if s.Sequential() {
+		return same(s)
+	}
+	return feed{s, link, 1}
+}
+
+func collectedAnyhow(s *stage) feed { return collected(s, physical.Link{Method: physical.CollectAny}) }
+
+// collectedNaturally keeps whatever order the rows have that a user would expect.
+func collectedNaturally(s *stage) feed {
+	if s.natural || s.properties.Consecutive {
+		return collected(s, physical.Link{Method: physical.CollectOrdered})
+	}
+	return collectedAnyhow(s)
+}
+
+// dealt shares rows out among exactly so many players.
+func dealt(s *stage, players int) feed {
+	switch players {
+	case s.Partitions:
+		return same(s)
+	case 1:
+		return collectedNaturally(s)
+	}
+	return feed{s, physical.Link{Method: physical.RoundRobin}, players}
+}
+
+// hashed cuts rows into buckets that are sized for a stage that sees so many rows.
+func hashed(s *stage, keys []plan.ColumnID, rows float64, players int) feed {
+	buckets := minBuckets
+	for buckets < maxBuckets && (float64(buckets*rowsInBucket) < rows || buckets < 2*players) {
+		buckets *= 2
+	}
+	return feed{s, physical.Link{Method: physical.Hash, Keys: keys, Buckets: buckets}, players}
+}
+
+// together brings rows that agree on keys into one piece, and moves none if they
+// are so already (R18). The keys determine the carried columns.
+func (p *planner) together(s *stage, keys, carried []plan.ColumnID) feed {
+	players := p.playersFor(s.Rows)
+	switch {
+	case len(keys) > 0 && s.properties.Together(slices.Concat(keys, carried)):
+		return same(s)
+	case len(keys) == 0 || players == 1:
+		return collectedAnyhow(s)
+	}
+	return hashed(s, keys, s.Rows, players)
+}

@@ -1,0 +1,178 @@
+package optimizer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// relation is a plan node with its choices made and its estimates. It never changes.
+type relation struct {
+	op      operator
+	inputs  []*relation
+	columns plan.ColumnSet
+	// name says in a few words where the rows come from.
+	name string
+	rows float64
+	// cost includes the inputs'.
+	cost   float64
+	layout layout
+	// equal lists pairs of columns that agree in every row.
+	equal [][2]plan.ColumnID
+}
+
+// operator is how a relation is computed.
+type operator interface {
+	build(p *planner, r *relation, want request) *stage
+}
+
+// layout is a partitioning that a relation can have at no cost. It guides choices
+// and proves nothing.
+type layout struct {
+	keys []plan.ColumnID
+	// table is the largest of the tables whose scans must be cut on request. Without
+	// one the rows have crossed a Hash link.
+	table *catalog.Table
+	// buckets is the most that all those tables have, or 0 if they are cut into ranges.
+	buckets int
+	// sorted says that each piece is ascending on the first key.
+	sorted bool
+}
+
+func (l layout) rows() float64 {
+	if l.table == nil {
+		return 0
+	}
+	return float64(l.table.Contents.Rows)
+}
+
+// goal is what the nodes above will do with a node's rows.
+type goal struct {
+	needed plan.ColumnSet
+	// grouped are columns that it would help to be partitioned by.
+	grouped plan.ColumnSet
+}
+
+func (g goal) reading(node plan.Node) goal {
+	g.needed = g.needed.Union(plan.NodeReads(node))
+	return g
+}
+
+// choose returns the best relation that it can find for a node.
+func (p *planner) choose(node plan.Node, g goal) *relation {
+	r, ok := p.chosen[node]
+	if ok {
+		return r
+	}
+	switch n := node.(type) {
+	case *plan.Scan:
+		r = p.chooseScan(n, nil, g)
+	case *plan.Values:
+		r = chooseValues(n)
+	case *plan.Generate:
+		r = chooseGenerate(n)
+	case *plan.Import:
+		r = chooseImport(n)
+	case *plan.CTERef:
+		r = p.chooseReader(n, nil)
+	case *plan.Filter:
+		r = p.chooseFilter(n, g)
+	case *plan.Project:
+		r = p.projected(p.choose(n.Input, g.reading(n)), n.Definitions)
+	case *plan.Join:
+		r = p.chooseJoin(n, g)
+	case *plan.Aggregate:
+		r = p.chooseAggregate(n)
+	case *plan.Limit:
+		r = p.chooseLimit(n, g)
+	case *plan.Union:
+		r = p.chooseUnion(n)
+	default:
+		panic(fmt.Sprintf("unknown node %T", node))
+	}
+	p.chosen[node] = r
+	return r
+}
+
+// above returns a relation that op makes of r, row by row, at the given cost for each.
+func (r *relation) above(op operator, cost float64) *relation {
+	next := *r
+	next.op, next.inputs = op, []*relation{r}
+	next.cost += r.rows * cost
+	return &next
+}
+
+// equals returns c and the columns that agree with it.
+func (r *relation) equals(c plan.ColumnID) plan.ColumnSet {
+	found := plan.SetOf(c)
+	for grown := true; grown; {
+		grown = false
+		for _, pair := range r.equal {
+			if found.Has(pair[0]) != found.Has(pair[1]) {
+				found.Add(pair[0], pair[1])
+				grown = true
+			}
+		}
+	}
+	return found
+}
+
+// layoutOn restates r's layout in the given columns, or returns none.
+func (r *relation) layoutOn(columns plan.ColumnSet) layout {
+	l := r.layout
+	l.keys = slices.Clone(l.keys)
+	for i, key := range l.keys {
+		if columns.Has(key) {
+			continue
+		}
+		others := r.equals(key).Intersect(columns)
+		if others.Empty() {
+			return layout{}
+		}
+		l.keys[i] = others.List()[0]
+	}
+	return l
+}
+
+// exposure is what a key filter on some column would bear on.
+type exposure struct {
+	// saved is the cost that would vanish if the filter dropped every row.
+	saved float64
+	// tested is the number of scanned rows that the filter would look at.
+	tested float64
+}
+
+func (e exposure) plus(o exposure) exposure { return exposure{e.saved + o.saved, e.tested + o.tested} }
+
+// exposure estimates the effect of a key filter on c. One that is made for each
+// piece reaches only the scan that streams through r.
+func (r *relation) exposure(c plan.ColumnID, piecewise bool) exposure {
+	if piecewise && r.layout.table == nil {
+		return exposure{}
+	}
+	var e exposure
+	switch op := r.op.(type) {
+	case *scanOp:
+		return exposure{op.avoidable, op.scanned}
+	case *limitOp, *readerOp:
+		return e
+	case *unionOp:
+		for b, input := range r.inputs {
+			e = e.plus(input.exposure(op.Sources[b][slices.Index(op.Columns, c)], piecewise))
+		}
+		return e
+	}
+	own, equals := r.cost, r.equals(c)
+	for i, input := range r.inputs {
+		own -= input.cost
+		if found := equals.Intersect(input.columns); !found.Empty() && (i == 0 || !piecewise) {
+			e = e.plus(input.exposure(found.List()[0], piecewise))
+		}
+	}
+	if e.tested > 0 {
+		e.saved = max(e.saved+own, 0)
+	}
+	return e
+}

@@ -1,0 +1,73 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/sql/eval"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// sample returns some of a table's rows, or nil. Planning goes on without them.
+func (p *planner) sample(table *catalog.Table) *column.Batch {
+	if p.options.Sample == nil {
+		return nil
+	}
+	rows, err := p.options.Sample(table.ID)
+	if err != nil || rows == nil || rows.Rows == 0 {
+		return nil
+	}
+	return rows
+}
+
+// scanShare estimates the share of a table's rows that meet the conditions, by
+// trying them on its sample. That sees patterns and correlations, as statistics cannot.
+func (p *planner) scanShare(scan *plan.Scan, conditions []*plan.Expr) float64 {
+	guess := p.selectivity(conditions)
+	if !p.hasChoice || len(conditions) == 0 || slices.ContainsFunc(conditions, (*plan.Expr).Volatile) {
+		return guess
+	}
+	sample := p.sample(scan.Table)
+	if sample == nil {
+		return guess
+	}
+	in := &column.Batch{Rows: sample.Rows, Columns: make([]*column.Vector, len(scan.Positions))}
+	for i, position := range scan.Positions {
+		in.Columns[i] = sample.Columns[position]
+	}
+	rows, err := eval.CompileFilter(scan.Columns, conditions).Select(in)
+	if err != nil {
+		return guess
+	}
+	met, tried := float64(len(rows)), float64(sample.Rows)
+	const enough = 3
+	if met >= enough || int64(sample.Rows) >= scan.Table.Contents.Rows {
+		return met / tried
+	}
+	// So few rows say little more than that the share is small. The guess counts as
+	// one more row that was met, after as many tries as it would take.
+	return (met + 1) / (tried + 1/guess)
+}
+
+// heavyValues returns the values that a great share of a stored column's rows have.
+func (p *planner) heavyValues(c plan.ColumnID) []column.Value {
+	f := p.factsOf(c)
+	if f.table == nil {
+		return nil
+	}
+	sample := p.sample(f.table)
+	if sample == nil {
+		return nil
+	}
+	counts := map[column.Value]int{}
+	threshold := max(int(heavyShare*float64(sample.Rows)), 2)
+	var heavy []column.Value
+	for row := range sample.Rows {
+		value := sample.Columns[f.position].Value(row)
+		if counts[value]++; counts[value] == threshold && !value.Null {
+			heavy = append(heavy, value)
+		}
+	}
+	return heavy
+}

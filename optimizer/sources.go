@@ -1,0 +1,73 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+type valuesOp struct{ *plan.Values }
+
+func chooseValues(n *plan.Values) *relation {
+	return &relation{op: valuesOp{n}, columns: plan.SetOf(n.Columns...), name: "values", rows: max(float64(len(n.Rows)), 1)}
+}
+
+func (op valuesOp) build(p *planner, r *relation, _ request) *stage {
+	return p.source(&physical.Values{Columns: op.Columns, Rows: op.Rows}, r.rows, 1)
+}
+
+type importOp struct{ *plan.Import }
+
+func chooseImport(n *plan.Import) *relation {
+	return &relation{op: importOp{n}, columns: plan.SetOf(n.Columns...), name: n.Name, rows: guessRows}
+}
+
+func (op importOp) build(p *planner, r *relation, _ request) *stage {
+	s := p.source(&physical.Import{Columns: op.Columns}, r.rows, len(p.options.Nodes))
+	s.decide("Readers", 9, "the file is parsed in blocks, on every node")
+	return s
+}
+
+// generateOp calls a set-returning function: once, or for each row of its input.
+type generateOp struct{ *plan.Generate }
+
+func chooseGenerate(n *plan.Generate) *relation {
+	return &relation{op: generateOp{n}, columns: plan.SetOf(n.Column), name: n.Func.Name, rows: generatedRows(n)}
+}
+
+func (p *planner) chooseLateral(n *plan.Join, generate *plan.Generate, g goal) *relation {
+	r := p.choose(n.Left, g.reading(n).reading(generate)).above(generateOp{generate}, costExpression)
+	r.columns = r.columns.Union(plan.SetOf(generate.Column))
+	r.rows *= guessElements
+	return p.filtered(r, n.Conditions)
+}
+
+// generatedRows asks the function how many rows it will give.
+func generatedRows(n *plan.Generate) float64 {
+	args := make([]column.Value, len(n.Args))
+	for i, arg := range n.Args {
+		if arg.Op != plan.Const || arg.Value.Null {
+			return guessElements
+		}
+		args[i] = arg.Value
+	}
+	sequence, err := n.Func.Open(args)
+	if err != nil {
+		return guessElements // the job will raise the error, if it gets that far
+	}
+	return max(float64(sequence.Len()), 1)
+}
+
+func (op generateOp) build(p *planner, r *relation, want request) *stage {
+	spec := &physical.Generate{Func: op.Func, Args: op.Args, Column: op.Column}
+	if len(r.inputs) > 0 {
+		return p.add(spec, r.rows, same(p.build(r.inputs[0], want)))
+	}
+	// Each player computes the arguments for itself.
+	if slices.ContainsFunc(op.Args, (*plan.Expr).Volatile) {
+		return p.source(spec, r.rows, 1)
+	}
+	return p.source(spec, r.rows, max(p.playersFor(r.rows), want.players))
+}
