@@ -89,6 +89,11 @@ func (s *Scalar) volatile() *Scalar   { s.Volatile = true; return s }
 // stateful gives a function that was declared with a nil kernel one for each goroutine.
 func (s *Scalar) stateful(newKernel func() Kernel) *Scalar { s.NewKernel = newKernel; return s }
 
+// safeWith marks a function that cannot fail if accepts holds for the argument at a position.
+func (s *Scalar) safeWith(position int, accepts func(column.Value) bool) {
+	s.SafeWith = &SafeArgument{position, accepts}
+}
+
 // failsOnlyByModifiers marks a cast that NeverFails unless its target has modifiers.
 func (s *Scalar) failsOnlyByModifiers() {
 	checked := *s

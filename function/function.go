@@ -37,6 +37,8 @@ type Scalar struct {
 	// OnlyOverflows is set on numeric +, - and *, whose one error is a result with
 	// more digits than any numeric has. The operands' types often rule that out.
 	OnlyOverflows bool
+	// SafeWith is set if only one argument can cause an error.
+	SafeWith *SafeArgument
 	// Comparison is set on the six comparison operators.
 	Comparison Comparison
 
@@ -49,6 +51,12 @@ type Scalar struct {
 	Doc string
 
 	withModifiers *Scalar // the cast to use in place of this one if the target has modifiers
+}
+
+// SafeArgument tells which values of the argument at a position rule errors out.
+type SafeArgument struct {
+	Position int
+	Accepts  func(column.Value) bool
 }
 
 // IsCast reports whether s converts its one argument to the call's type.

@@ -11,12 +11,13 @@ import (
 )
 
 func declareLike(t *table) {
+	complete := func(pattern column.Value) bool { return !strings.HasSuffix(pattern.Bytes, `\`) }
 	for _, subject := range takes(tText, tChar) { // the padding of a char counts
 		args := takes(subject, tText)
-		t.scalar("~~", args, tBool, nil, "LIKE.").stateful(newLike)
-		t.scalar("!~~", args, tBool, nil, "NOT LIKE.").stateful(negatedMatch(newLike))
-		t.scalar("~~*", args, tBool, nil, "ILIKE.").stateful(newFoldedLike)
-		t.scalar("!~~*", args, tBool, nil, "NOT ILIKE.").stateful(negatedMatch(newFoldedLike))
+		t.scalar("~~", args, tBool, nil, "LIKE.").stateful(newLike).safeWith(1, complete)
+		t.scalar("!~~", args, tBool, nil, "NOT LIKE.").stateful(negatedMatch(newLike)).safeWith(1, complete)
+		t.scalar("~~*", args, tBool, nil, "ILIKE.").stateful(newFoldedLike).safeWith(1, complete)
+		t.scalar("!~~*", args, tBool, nil, "NOT ILIKE.").stateful(negatedMatch(newFoldedLike)).safeWith(1, complete)
 	}
 	t.scalar("like_escape", takes(tText, tText), tText, rewritePattern(appendLikeEscaped), "Makes a LIKE pattern use backslash as its escape.")
 }

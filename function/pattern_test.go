@@ -55,6 +55,13 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 	}
 }
 
+func TestOnlyAnOpenEscapeMakesLikeUnsafe(t *testing.T) {
+	like, err := ResolveScalar("~~", takes(tText, tText))
+	require.NoError(t, err)
+	assert.True(t, like.SafeWith.Accepts(column.TextValue(`%a\%`)))
+	assert.False(t, like.SafeWith.Accepts(column.TextValue(`%a\`)))
+}
+
 func TestLikeDoesNotBacktrack(t *testing.T) {
 	assert.False(t, compileLike(strings.Repeat("%a_", 100)+"%b%").match(strings.Repeat("a", 5000)))
 }

@@ -29,7 +29,8 @@ func declareStringParts(t *table) {
 	}
 	for _, name := range []string{"substring", "substr"} {
 		t.scalar(name, takes(tText, tInt4), tText, substring, "Takes the characters from a position on.").neverFails()
-		t.scalar(name, takes(tText, tInt4, tInt4), tText, substring, "Takes some characters from a position on.")
+		t.scalar(name, takes(tText, tInt4, tInt4), tText, substring, "Takes some characters from a position on.").
+			safeWith(2, func(count column.Value) bool { return count.Word >= 0 })
 	}
 	t.scalar("left", takes(tText, tInt4), tText, leftPart, "Takes the first n characters, or all but the last -n.").neverFails()
 	t.scalar("right", takes(tText, tInt4), tText, rightPart, "Takes the last n characters, or all but the first -n.").neverFails()
@@ -38,7 +39,8 @@ func declareStringParts(t *table) {
 		t.scalar("ltrim", args, tText, trimEnds(true, false), "Drops spaces, or given characters, from the start.").neverFails()
 		t.scalar("rtrim", args, tText, trimEnds(false, true), "Drops spaces, or given characters, from the end.").neverFails()
 	}
-	t.scalar("split_part", takes(tText, tText, tInt4), tText, splitPart, "Takes the nth field, counting from the end if n is negative.")
+	t.scalar("split_part", takes(tText, tText, tInt4), tText, splitPart, "Takes the nth field, counting from the end if n is negative.").
+		safeWith(2, func(n column.Value) bool { return n.Word != 0 })
 }
 
 func countBytes(args []*column.Vector, out *column.Vector) error {

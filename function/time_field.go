@@ -13,8 +13,12 @@ import (
 
 func declareTimeFields(t *table) {
 	for _, source := range takes(tDate, tTimestamp, tInterval) {
-		t.scalar("extract", takes(tText, source), tNumeric, extractField, "Takes a field, exactly.")
-		t.scalar("date_part", takes(tText, source), tFloat8, datePart, "Takes a field, as a float.")
+		hasField := func(name column.Value) bool {
+			unit := datetime.ParseUnit(name.Bytes)
+			return unit != 0 && fieldUnits(nil, source.Kind).allowed(unit)
+		}
+		t.scalar("extract", takes(tText, source), tNumeric, extractField, "Takes a field, exactly.").safeWith(0, hasField)
+		t.scalar("date_part", takes(tText, source), tFloat8, datePart, "Takes a field, as a float.").safeWith(0, hasField)
 	}
 	const truncateDoc = "Drops the fields that are smaller than a unit."
 	t.scalar("date_trunc", takes(tText, tTimestamp), tTimestamp, truncateTimestamps, truncateDoc)

@@ -70,7 +70,9 @@ func TimestampIsInfinite(t int64) bool {
 const (
 	daysPerEra = 146097 // 400 years
 	shiftYears = 400 << 23
-	shiftDays  = daysPerEra<<23 + 730425
+	shiftDays  = daysPerEra<<23 + daysFromYearZero
+
+	daysFromYearZero = 730425 // 0000-03-01 to 2000-01-01
 )
 
 // Civil returns a date's year, month and day.

@@ -49,7 +49,7 @@ func TestOutputReadsBack(t *testing.T) {
 
 func TestPlainDateRefusesNearMisses(t *testing.T) {
 	for _, s := range []string{"2001-02-29", "2001-13-01", "2001-00-01", "2001-01-00", "2001-04-31", "0000-01-01", "2001-01-0:", "2001/01-01", "20\xb01-01-01", "2001-17-01"} {
-		_, ok := plainDate(s)
+		_, ok := PlainDate((*[PlainDateBytes]byte)([]byte(s)))
 		assert.False(t, ok, s)
 	}
 }

@@ -90,7 +90,8 @@ func skip(s string, i int, set string) int {
 // tokenize cuts s into tokens, which may take up to limit bytes in all.
 func (r *reader) tokenize(tokens []token, s string, limit int) []token {
 	for s != "" && r.problem == noProblem {
-		t, end := token{}, 1
+		var t token
+		var end int
 		switch c := s[0]; {
 		case isDigit(c):
 			t.shape, end = scanDigits(s)

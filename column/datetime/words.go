@@ -16,6 +16,7 @@ var (
 	// otherKeywords may, like the names above, have digits straight after them.
 	otherKeywords = wordSet(`ad allballs am at bc d dow doy dst epoch h infinity isodow isoyear j jd julian m mm
 		now on pm s t today tomorrow y yesterday`)
+	//nolint:misspell // one is the zone of Tahiti
 	zoneAbbreviations = wordSet(`acdt acsst acst act acwst adt aedt aesst aest aft akdt akst almst almt amst amt anast anat
 		arst art ast awsst awst azost azot azst azt bdst bdt bnt bort bot bra brst brt bst btt cadt cast cct cdt cest cet
 		cetdst chadt chast chut ckt clst clt cot cst cxt davt ddut easst east eat edt eest eet eetdst egst egt est fet fjst

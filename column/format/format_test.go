@@ -147,6 +147,19 @@ func TestUndeclaredNumericsUseWordsAtOneScale(t *testing.T) {
 	assert.Equal(t, "1.50 2.5", ValueText(out.Type, out.Value(0))+" "+ValueText(out.Type, out.Value(1)))
 }
 
+func TestCharIsPaddedInCharacters(t *testing.T) {
+	for _, length := range []int{3, padBlock, 100} {
+		for _, texts := range [][]string{{"a", "", "abc", "ab"}, {"é", "", "ééé"}} {
+			var out column.Vector
+			_, err := ParseText(column.Type{Kind: column.Char, Length: int32(length)}, fields("0123456789abcdef", texts...), &out)
+			require.NoError(t, err)
+			for i, text := range texts {
+				assert.Equal(t, fmt.Sprintf("%-*s", length, text), out.Text(i))
+			}
+		}
+	}
+}
+
 func TestKeywordsAreSorted(t *testing.T) { assert.True(t, slices.IsSorted(keywords)) }
 
 var loadColumns = []struct {

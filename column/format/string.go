@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -147,37 +148,58 @@ func fit(in, out *column.Vector, ascii, truncate bool) (int, error) {
 			}
 			words[i] = column.Span(column.SpanOffset(span), end)
 		}
-		if out.Type.Kind == column.Char && (shortest < limit || !ascii) {
-			return pad(in, out, words, ascii)
+		switch {
+		case out.Type.Kind != column.Char, ascii && shortest == limit:
+		case ascii && limit <= padBlock:
+			padShort(in.Data, out, words)
+			return 0, nil
+		default:
+			return pad(in, out, words)
 		}
 	}
 	out.ShareData(in.Data)
 	return 0, nil
 }
 
+const padBlock = 32
+
+var spaces = [padBlock]byte(bytes.Repeat([]byte(" "), padBlock))
+
 // pad moves words, which are spans of in's Data, to out's, with spaces after them.
-func pad(in, out *column.Vector, words []int64, ascii bool) (int, error) {
-	const block = 16
-	limit, data := int(out.Type.Length), out.Data
+func pad(in, out *column.Vector, words []int64) (int, error) {
 	for i, span := range words {
-		if in.IsNull(i) {
-			words[i] = 0
-			continue
+		start := len(out.Data)
+		if !in.IsNull(i) {
+			value := in.Data[column.SpanOffset(span):][:column.SpanLength(span)]
+			missing := int(out.Type.Length) - utf8.RuneCount(value)
+			if err := CheckSize(len(value)+missing, start); err != nil {
+				return i, err
+			}
+			for out.Data = append(out.Data, value...); missing > 0; missing -= padBlock {
+				out.Data = append(out.Data, spaces[:min(missing, padBlock)]...)
+			}
 		}
-		offset, length := column.SpanOffset(span), column.SpanLength(span)
-		value, start, size := in.Data[offset:offset+length], len(data), limit
-		if !ascii {
-			size += length - utf8.RuneCount(value)
-		}
-		if start+size > MaxBatchBytes {
-			return i, ErrTooLarge
-		}
-		data = append(slices.Grow(data, size+block), value...)[:start+size+block]
-		for at := start + length; at < start+size; at += block {
-			*(*[block]byte)(data[at:]) = [block]byte([]byte("                "))
-		}
-		data, words[i] = data[:start+size], column.Span(start, size)
+		out.SetTail(i, start)
 	}
-	out.Data = data
 	return 0, nil
+}
+
+// padShort is pad for ASCII and a length of up to a block. It writes whole blocks, of
+// which the next row overwrites the excess.
+func padShort(src []byte, out *column.Vector, words []int64) {
+	size := int(out.Type.Length)
+	total := size * len(words)
+	dst := slices.Grow(out.Data, total+padBlock)[:total+padBlock]
+	for i, span := range words {
+		offset, at := column.SpanOffset(span), i*size
+		if offset+padBlock <= len(src) {
+			block := [padBlock]byte(src[offset:])
+			*(*[padBlock]byte)(dst[at:]) = block
+		} else {
+			copy(dst[at:], src[offset:])
+		}
+		*(*[padBlock]byte)(dst[at+min(column.SpanLength(span), size):]) = spaces
+		words[i] = column.Span(at, size)
+	}
+	out.Data = dst[:total]
 }

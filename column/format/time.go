@@ -11,10 +11,17 @@ import (
 func precision(t column.Type) int { return int(t.Length) - 1 }
 
 func parseDates(in, out *column.Vector) (row int, err error) {
-	for i := range out.Words {
+	data, words := in.Data, out.Words[:len(in.Words)]
+	for i, span := range in.Words {
+		if column.SpanLength(span) == datetime.PlainDateBytes {
+			var ok bool
+			if words[i], ok = datetime.PlainDate((*[datetime.PlainDateBytes]byte)(data[column.SpanOffset(span):])); ok {
+				continue
+			}
+		}
 		if in.IsNull(i) {
-			out.Words[i] = 0
-		} else if out.Words[i], err = datetime.ParseDate(in.Text(i)); err != nil {
+			words[i] = 0
+		} else if words[i], err = datetime.ParseDate(in.Text(i)); err != nil {
 			return i, err
 		}
 	}

@@ -8,6 +8,9 @@ import (
 // callCanFail reports whether a call's own function can raise an error for some
 // values of its arguments.
 func (e *Expr) callCanFail() bool {
+	if safe := e.Func.SafeWith; safe != nil && e.Args[safe.Position].Op == Const {
+		return !safe.Accepts(e.Args[safe.Position].Value)
+	}
 	return !e.Func.NeverFails && (!e.Func.OnlyOverflows || e.integerDigits() > decimal.MaxIntegerDigits)
 }
 
