@@ -1,0 +1,131 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// maxAggregates bounds the different aggregate calls of one block.
+const maxAggregates = 10_000
+
+// aggregateCall is a call whose arguments are not yet columns.
+type aggregateCall struct {
+	column   plan.ColumnID
+	function *function.Aggregate
+	args     []*plan.Expr
+	distinct bool
+	filter   *plan.Expr // true if there is none
+}
+
+func (c *aggregateCall) equal(o *aggregateCall) bool {
+	return c.function == o.function && c.distinct == o.distinct && c.filter.Equal(o.filter) &&
+		slices.EqualFunc(c.args, o.args, (*plan.Expr).Equal) &&
+		!c.filter.Volatile() && !slices.ContainsFunc(c.args, (*plan.Expr).Volatile)
+}
+
+// orderBlind lists the aggregates on whose results an ORDER BY in the call has no bearing.
+var orderBlind = []string{"avg", "bool_and", "bool_or", "count", "every", "max", "min", "sum"}
+
+// aggregate binds a call and returns a reference to its result. The call belongs to
+// the innermost block whose columns it reads.
+func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
+	marks := s.block.mark()
+	var earlier []int
+	for k := s.block; k != nil; k = k.outer {
+		earlier = append(earlier, len(k.aggregatesAt))
+	}
+	generator := s.block.generator
+	call, err := s.aggregateCall(name, n)
+	if err != nil {
+		return nil, err
+	}
+	owner, level := s.block.innermostRead(marks)
+	if owner == nil {
+		owner = s.block
+	}
+	for k, i := s.block, 0; i <= level; k, i = k.outer, i+1 {
+		if len(k.aggregatesAt) > earlier[i] {
+			return nil, s.errorAt(k.aggregatesAt[earlier[i]], sqlerr.GroupingError, "aggregate function calls cannot be nested")
+		}
+	}
+	switch {
+	case s.block.generator != generator:
+		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls")
+	case !owner.clause.allowsAggregates():
+		return nil, s.errorAt(n.Location, sqlerr.GroupingError, "aggregate functions are not allowed in %s", owner.clause)
+	case len(owner.aggregates) == maxAggregates:
+		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a query can have at most %d aggregates", maxAggregates)
+	}
+	for i := marks[level]; i < len(owner.uses); i++ {
+		owner.uses[i].aggregated = true
+	}
+	owner.aggregatesAt = append(owner.aggregatesAt, n.Location)
+	if i := slices.IndexFunc(owner.aggregates, call.equal); i >= 0 {
+		return s.columns.Ref(owner.aggregates[i].column), nil
+	}
+	call.column = s.columns.Add(name, call.function.Result)
+	owner.aggregates = append(owner.aggregates, call)
+	return s.columns.Ref(call.column), nil
+}
+
+func (s *scope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCall, error) {
+	args, err := s.exprs(n.Args)
+	if err != nil {
+		return nil, err
+	}
+	call := &aggregateCall{distinct: n.AggDistinct, filter: plan.Boolean(true)}
+	if call.function, err = function.ResolveAggregate(name, typesOf(args)); err != nil {
+		return nil, s.locate(n.Location, err)
+	}
+	if len(args) == 0 && !n.AggStar {
+		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name)
+	}
+	if call.args, err = s.passAll(args, call.function.Args); err != nil {
+		return nil, err
+	}
+	for _, item := range n.AggOrder {
+		if !slices.Contains(orderBlind, name) {
+			return nil, s.unsupported(n.Location, "ORDER BY in an aggregate call")
+		}
+		if _, err := s.typedExpr(item.GetSortBy().Node); err != nil {
+			return nil, err
+		}
+	}
+	if n.AggFilter != nil {
+		around := s.block.clause
+		s.block.clause = inFilter
+		call.filter, err = s.condition(n.AggFilter, "FILTER")
+		s.block.clause = around
+	}
+	return call, err
+}
+
+// aggregateCalls defines each call's filter and arguments as columns above input,
+// and returns the node that has them all.
+func (b *binder) aggregateCalls(input plan.Node, calls []*aggregateCall) (plan.Node, []plan.AggregateCall) {
+	planned := make([]plan.AggregateCall, len(calls))
+	filters := b.projectOver(input)
+	for i, c := range calls {
+		planned[i] = plan.AggregateCall{Column: c.column, Func: c.function, Distinct: c.distinct}
+		if !c.filter.Equal(plan.Boolean(true)) {
+			planned[i].Filter = filters.sharedColumn("filter", c.filter)
+		}
+	}
+	args := b.projectOver(filters.node())
+	for i, c := range calls {
+		for _, arg := range c.args {
+			// A row that the filter rejects must not raise an error.
+			if filter := planned[i].Filter; filter != 0 && arg.CanFail() {
+				arg = &plan.Expr{Op: plan.Case, Type: arg.Type, Args: []*plan.Expr{b.columns.Ref(filter), arg, plan.Constant(arg.Type, column.Null)}}
+			}
+			planned[i].Args = append(planned[i].Args, args.sharedColumn(c.function.Name+"_arg", arg))
+		}
+	}
+	return args.node(), planned
+}

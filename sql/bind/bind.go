@@ -1,0 +1,177 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Limits on one statement. Those on columns and parameters are PostgreSQL's.
+const (
+	maxTableColumns  = 1600
+	maxResultColumns = 1664
+	maxJoinColumns   = 32767
+	maxParameters    = 65535
+	// maxRelations bounds the items of all FROM clauses, and so the depth of a join tree.
+	maxRelations = 5000
+	// maxDepth bounds the nesting of expressions and queries, through views.
+	maxDepth = 2 * parse.MaxDepth
+	// A plan may have baseBudget parts, and budgetPerByte more for each byte of SQL.
+	// Only views and repeated operands, which can double it at each level, come near that.
+	baseBudget    = 500_000
+	budgetPerByte = 4
+)
+
+// noLocation is the location of what is not in the statement's text.
+const noLocation = -1
+
+// binder holds what all parts of one statement share.
+type binder struct {
+	ctx *Context
+	// source is the text being bound: the statement's, a view's or a default's.
+	source  parse.Statement
+	columns *plan.Columns
+
+	depth, budget, relations int
+	// openViews are being expanded, outermost first; seenViews have added to the budget.
+	openViews, seenViews []catalog.ID
+	// definition is set while the query of CREATE VIEW is bound.
+	definition *viewDefinition
+	// hoisted holds the operands that await a Project. See scope.hoist.
+	hoisted map[plan.ColumnID]*plan.Expr
+	// subqueryNames holds the heading of each scalar subquery's column.
+	subqueryNames map[*pg.SubLink]string
+}
+
+// Bind resolves a statement's names and types.
+func Bind(ctx *Context, s parse.Statement) (bound Statement, err error) {
+	defer sqlerr.Recover(&err)
+	b := &binder{
+		ctx:           ctx,
+		source:        s,
+		columns:       &plan.Columns{},
+		budget:        baseBudget + budgetPerByte*len(s.Text),
+		hoisted:       map[plan.ColumnID]*plan.Expr{},
+		subqueryNames: map[*pg.SubLink]string{},
+	}
+	if bound, err = b.statement(s.Tree); err != nil {
+		return nil, err
+	}
+	if i := slices.Index(ctx.ParamTypes, untyped); i >= 0 && ctx.Describe {
+		return nil, sqlerr.New(sqlerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
+	}
+	return bound, nil
+}
+
+func (b *binder) statement(node *pg.Node) (Statement, error) {
+	switch n := node.GetNode().(type) {
+	case *pg.Node_SelectStmt:
+		if into, rest := splitInto(n.SelectStmt); into != nil {
+			return b.tableFromQuery(into, rest, false)
+		}
+		query, err := b.query(n.SelectStmt)
+		return &Select{query}, err
+	case *pg.Node_InsertStmt:
+		return b.insert(n.InsertStmt)
+	case *pg.Node_CopyStmt:
+		return b.copy(n.CopyStmt)
+	case *pg.Node_CreateSchemaStmt:
+		return createSchema(n.CreateSchemaStmt)
+	case *pg.Node_CreateStmt:
+		return b.createTable(n.CreateStmt)
+	case *pg.Node_CreateTableAsStmt:
+		return b.createTableAs(n.CreateTableAsStmt)
+	case *pg.Node_ViewStmt:
+		return b.createView(n.ViewStmt)
+	case *pg.Node_DropStmt:
+		return b.drop(n.DropStmt)
+	case *pg.Node_TruncateStmt:
+		return b.truncate(n.TruncateStmt)
+	case *pg.Node_VacuumStmt:
+		return b.analyze(n.VacuumStmt)
+	case *pg.Node_ExplainStmt:
+		return b.explain(n.ExplainStmt)
+	case *pg.Node_VariableSetStmt:
+		return set(n.VariableSetStmt)
+	case *pg.Node_VariableShowStmt:
+		return show(n.VariableShowStmt), nil
+	case *pg.Node_TransactionStmt:
+		return transaction(n.TransactionStmt)
+	case *pg.Node_DiscardStmt:
+		return discard(n.DiscardStmt), nil
+	case *pg.Node_DeallocateStmt:
+		return &Deallocate{n.DeallocateStmt.Name}, nil
+	}
+	return nil, sqlerr.Unsupported("%s", b.statementName(node))
+}
+
+// enter counts one level of nesting, which the caller must leave if there is no error.
+func (b *binder) enter() error {
+	if b.depth == maxDepth {
+		return sqlerr.New(sqlerr.StatementTooComplex, "statement is nested too deeply")
+	}
+	if err := b.spend(1); err != nil {
+		return err
+	}
+	b.depth++
+	return nil
+}
+
+func (b *binder) leave() { b.depth-- }
+
+// spend counts parts of the plan against the budget.
+func (b *binder) spend(parts int) error {
+	if b.budget -= parts; b.budget < 0 {
+		return sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex").
+			WithDetail("It grows too large when its views and repeated operands are written out.")
+	}
+	return nil
+}
+
+// within runs bind on stored text. Errors there have no position in the statement.
+func (b *binder) within(text string, bind func(*pg.SelectStmt) error) error {
+	statements, err := parse.Script(text)
+	if err == nil && (len(statements) != 1 || statements[0].Tree.GetSelectStmt() == nil) {
+		err = fmt.Errorf("stored text is not one query: %s", text)
+	}
+	if err == nil {
+		source, definition := b.source, b.definition
+		b.source, b.definition = statements[0], nil
+		err = bind(statements[0].Tree.GetSelectStmt())
+		b.source, b.definition = source, definition
+	}
+	if err == nil {
+		return nil
+	}
+	unplaced := *sqlerr.From(err)
+	unplaced.Position = 0
+	return &unplaced
+}
+
+// errorAt returns an error that points at a location.
+func (b *binder) errorAt(at int32, code sqlerr.Code, format string, args ...any) *sqlerr.Error {
+	err := sqlerr.New(code, format, args...)
+	err.Position = b.source.Position(at)
+	return err
+}
+
+// locate returns a copy of err that points at a location.
+func (b *binder) locate(at int32, err error) error {
+	located := *sqlerr.From(err)
+	located.Position = b.source.Position(at)
+	return &located
+}
+
+// The types that the binder itself deals in.
+var (
+	untyped  = column.Unknown.Type()
+	boolType = column.Bool.Type()
+	textType = column.Text.Type()
+)

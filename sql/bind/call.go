@@ -1,0 +1,100 @@
+package bind
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// functionName returns the name that a call uses, and checks the call's form.
+func (s *scope) functionName(n *pg.FuncCall) (string, error) {
+	if err := refuse(
+		feature{n.Over != nil, "a window function"},
+		feature{n.AggWithinGroup, "WITHIN GROUP"},
+		feature{n.FuncVariadic, "VARIADIC"},
+	); err != nil {
+		return "", s.locate(n.Location, err)
+	}
+	name, err := s.builtinName(n.Funcname, n.Location)
+	if err != nil || function.IsAggregate(name) {
+		return name, err
+	}
+	for _, f := range []feature{
+		{n.AggStar, name + "(*)"}, {n.AggDistinct, "DISTINCT"}, {len(n.AggOrder) > 0, "ORDER BY"}, {n.AggFilter != nil, "FILTER"},
+	} {
+		if f.used {
+			return "", s.misusedFunction(name, f.name, n)
+		}
+	}
+	return name, nil
+}
+
+// misusedFunction reports a clause that only an aggregate takes, unless the function is unknown.
+func (s *scope) misusedFunction(name, clause string, n *pg.FuncCall) error {
+	if !function.IsGenerator(name) {
+		if _, err := s.scalarCall(name, n); err != nil {
+			return err
+		}
+	}
+	return s.errorAt(n.Location, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", clause, name)
+}
+
+func (s *scope) funcCall(n *pg.FuncCall) (*plan.Expr, error) {
+	name, err := s.functionName(n)
+	switch {
+	case err != nil:
+		return nil, err
+	case function.IsAggregate(name):
+		return s.aggregate(name, n)
+	case function.IsGenerator(name):
+		return s.setInExpression(name, n)
+	}
+	return s.scalarCall(name, n)
+}
+
+func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
+	args, err := s.exprs(n.Args)
+	if err != nil {
+		return nil, err
+	}
+	if e, err := s.sessionFunction(name, args, n.Location); e != nil || err != nil {
+		return e, err
+	}
+	// A type's name casts its one argument.
+	if kind, ok := kindNames[name]; ok && len(args) == 1 && canCoerce(args[0].Type, kind.Type(), function.Explicit) {
+		return s.coerce(args[0], kind.Type(), function.Explicit)
+	}
+	return s.operator(name, n.Location, args...)
+}
+
+func (s *scope) generate(name string, n *pg.FuncCall) (*plan.Generate, error) {
+	args, err := s.exprs(n.Args)
+	if err != nil {
+		return nil, err
+	}
+	f, err := function.ResolveGenerator(name, typesOf(args))
+	if err != nil {
+		return nil, s.locate(n.Location, err)
+	}
+	exprs, err := s.passAll(args, f.Args)
+	return &plan.Generate{Func: f, Args: exprs, Column: s.columns.Add(name, f.Result)}, err
+}
+
+// setInExpression binds a set-returning function outside FROM. A select list may have one.
+func (s *scope) setInExpression(name string, n *pg.FuncCall) (*plan.Expr, error) {
+	generate, err := s.generate(name, n)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.block.clause != inSelectList:
+		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.block.clause)
+	case s.block.conditional > 0:
+		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in CASE or COALESCE")
+	case s.block.generator != nil:
+		return nil, s.unsupported(n.Location, "more than one set-returning function in a select list")
+	}
+	s.block.generator = generate
+	return s.columns.Ref(generate.Column), nil
+}

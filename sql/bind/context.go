@@ -1,0 +1,53 @@
+// Package bind turns a parsed statement into a typed logical plan, or into a plain
+// description of a command, by PostgreSQL's rules of scope and type.
+//
+// It checks every field of each parse node that it accepts, and refuses what the
+// engine cannot do with SQLSTATE 0A000. It never changes a parse tree.
+package bind
+
+import (
+	"time"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Catalog finds the objects that a statement names.
+type Catalog interface {
+	Relation(schema, name string) (Relation, bool)
+	HasSchema(name string) bool
+}
+
+// Relation is what a name in FROM can stand for. Exactly one field is set.
+type Relation struct {
+	Table   *catalog.Table
+	View    *catalog.View
+	Virtual *Virtual
+}
+
+// Virtual is a relation whose rows are computed when a statement that reads it is bound.
+type Virtual struct {
+	Columns []catalog.Column
+	Rows    func() [][]column.Value
+}
+
+// Context is all that a statement's meaning depends on, apart from its text.
+type Context struct {
+	Catalog
+	// SearchPath lists schemas, which need not exist. "$user" stands for User, and
+	// pg_catalog comes first unless it is listed.
+	SearchPath []string
+	// Now is when the transaction began, in the session's time zone.
+	Now            time.Time
+	User, Database string
+	// Setting returns a setting as SHOW prints it. version() reads "server_version".
+	Setting func(name string) (string, bool)
+
+	// ParamTypes are the types of $1, $2 and so on. With Describe, Bind infers those
+	// that are Unknown or missing.
+	ParamTypes []column.Type
+	// ParamValues become constants, so a statement is bound again for each execution.
+	ParamValues []column.Value
+	// Describe says that there are no values yet, and that the plan will not run.
+	Describe bool
+}

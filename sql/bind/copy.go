@@ -1,0 +1,75 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
+	if err := refuse(feature{n.IsProgram, "COPY with PROGRAM"}, feature{n.WhereClause != nil, "COPY FROM ... WHERE"}); err != nil {
+		return nil, err
+	}
+	if n.Query != nil {
+		return b.copyQuery(n)
+	}
+	table, err := b.copyTable(n)
+	if err != nil {
+		return nil, err
+	}
+	var copied []int
+	for _, name := range identifiers(n.Attlist) {
+		if copied, err = appendColumn(copied, table, name); err != nil {
+			return nil, err
+		}
+	}
+	if len(n.Attlist) == 0 {
+		copied = positions(len(table.Columns))
+	}
+	columns := pick(table.Columns, copied)
+	rel := b.newColumns(columns)
+	format, err := b.copyFormat(n, table, rel.names)
+	if err != nil {
+		return nil, err
+	}
+	if !n.IsFrom {
+		rel.node = &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(rel.ids), Positions: copied}
+		return &CopyTo{Query: b.queryOf(rel), File: n.Filename, Format: format}, nil
+	}
+	rel.node = &plan.Import{Name: cmp.Or(n.Filename, "STDIN"), Columns: slices.Clone(rel.ids)}
+	query, err := b.fillTable(table, rel, copied)
+	return &CopyFrom{Table: table, Columns: columns, Query: query, File: n.Filename, Format: format}, err
+}
+
+func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
+	found, err := b.commandTarget(n.Relation)
+	switch {
+	case err != nil || found.Table != nil:
+		return found.Table, err
+	case n.IsFrom:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot copy to view "%s"`, n.Relation.Relname)
+	}
+	return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot copy from view "%s"`, n.Relation.Relname).
+		WithHint("Try the COPY (SELECT ...) TO variant.")
+}
+
+func (b *binder) copyQuery(n *pg.CopyStmt) (Statement, error) {
+	selected := n.Query.GetSelectStmt()
+	if selected == nil {
+		return nil, sqlerr.Unsupported("COPY (%s)", constructName(n.Query))
+	}
+	if selected.IntoClause != nil {
+		return nil, sqlerr.Unsupported("COPY (SELECT INTO)")
+	}
+	query, err := b.query(selected)
+	if err != nil {
+		return nil, err
+	}
+	format, err := b.copyFormat(n, nil, query.Names)
+	return &CopyTo{Query: query, File: n.Filename, Format: format}, err
+}

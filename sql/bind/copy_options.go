@@ -1,0 +1,201 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector/delimited"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+var copyOptionNames = strings.Fields(`default delimiter encoding escape force_not_null force_null force_quote
+	format freeze header log_verbosity null on_error quote reject_limit`)
+
+// copyOptions turns COPY's options into a format. The grammar gives the old syntax the new one's form.
+type copyOptions struct {
+	*binder
+	given   map[string]option
+	loading bool
+	// table is nil when a query is copied. names are the copied columns.
+	table  *catalog.Table
+	names  []string
+	format delimited.Format
+}
+
+func (b *binder) copyFormat(n *pg.CopyStmt, table *catalog.Table, names []string) (delimited.Format, error) {
+	c := &copyOptions{binder: b, given: map[string]option{}, loading: n.IsFrom, table: table, names: names}
+	for _, o := range optionList(n.Options) {
+		if _, repeated := c.given[o.name]; repeated {
+			return c.format, b.errorAt(o.at, sqlerr.SyntaxError, "conflicting or redundant options")
+		}
+		if !slices.Contains(copyOptionNames, o.name) {
+			return c.format, b.errorAt(o.at, sqlerr.SyntaxError, `option "%s" not recognized`, o.name)
+		}
+		if o.name != "header" && o.name != "freeze" {
+			if _, err := o.requiredText(); err != nil {
+				return c.format, err
+			}
+		}
+		c.given[o.name] = o
+	}
+	for _, step := range []func() error{c.chooseFormat, c.checkOthers, c.setHeader, c.setCharacters, c.checkCharacters, c.setForced} {
+		if err := step(); err != nil {
+			return c.format, err
+		}
+	}
+	return c.format, nil
+}
+
+// text returns an option's value, or its default.
+func (c *copyOptions) text(name, otherwise string) string {
+	if o, ok := c.given[name]; ok {
+		return o.text()
+	}
+	return otherwise
+}
+
+func (c *copyOptions) chooseFormat() error {
+	switch name := c.text("format", "text"); name {
+	case "text":
+		c.format = delimited.TextFormat()
+	case "csv":
+		c.format = delimited.CSVFormat()
+	case "binary":
+		return sqlerr.Unsupported("COPY in binary format")
+	default:
+		return c.errorAt(c.given["format"].at, sqlerr.InvalidParameterValue, `COPY format "%s" not recognized`, name)
+	}
+	for _, name := range []string{"quote", "escape", "force_quote", "force_not_null", "force_null"} {
+		if _, ok := c.given[name]; ok && !c.format.CSV {
+			return sqlerr.New(sqlerr.FeatureNotSupported, "COPY %s requires CSV mode", strings.ToUpper(name))
+		}
+	}
+	return nil
+}
+
+// checkOthers checks the options that the format has no place for. FREEZE and
+// LOG_VERBOSITY change nothing here.
+func (c *copyOptions) checkOthers() error {
+	if o, ok := c.given["freeze"]; ok {
+		freeze, err := o.boolean()
+		if err != nil {
+			return err
+		}
+		if freeze && !c.loading {
+			return invalidValue("COPY FREEZE cannot be used with COPY TO")
+		}
+	}
+	encoding := c.text("encoding", "utf8")
+	_, hasDefault := c.given["default"]
+	_, hasLimit := c.given["reject_limit"]
+	return refuse(
+		feature{!slices.Contains([]string{"utf8", "utf-8", "unicode"}, strings.ToLower(encoding)), "COPY in encoding " + encoding},
+		feature{!strings.EqualFold(c.text("on_error", "stop"), "stop"), "COPY ON_ERROR"},
+		feature{hasDefault, "COPY DEFAULT"},
+		feature{hasLimit, "COPY REJECT_LIMIT"},
+	)
+}
+
+func (c *copyOptions) setHeader() error {
+	o, ok := c.given["header"]
+	if !ok {
+		return nil
+	}
+	if strings.EqualFold(o.text(), "match") {
+		if c.format.Header = delimited.MatchHeader; !c.loading {
+			return sqlerr.New(sqlerr.FeatureNotSupported, `cannot use "%s" with HEADER in COPY TO`, o.text())
+		}
+		return nil
+	}
+	on, err := o.boolean()
+	if err != nil {
+		return sqlerr.New(sqlerr.SyntaxError, `header requires a Boolean value or "match"`)
+	}
+	if on {
+		c.format.Header = delimited.WithHeader
+	}
+	return nil
+}
+
+func (c *copyOptions) setCharacters() error {
+	f := &c.format
+	f.Null = c.text("null", f.Null)
+	for _, character := range []struct {
+		name             string
+		place, otherwise *byte
+	}{{"delimiter", &f.Delimiter, &f.Delimiter}, {"quote", &f.Quote, &f.Quote}, {"escape", &f.Escape, &f.Quote}} {
+		text := c.text(character.name, string(*character.otherwise))
+		if len(text) != 1 {
+			return sqlerr.New(sqlerr.FeatureNotSupported, "COPY %s must be a single one-byte character", character.name)
+		}
+		*character.place = text[0]
+	}
+	return nil
+}
+
+func (c *copyOptions) checkCharacters() error {
+	const partOfEscapes = `\.abcdefghijklmnopqrstuvwxyz0123456789`
+	switch f := c.format; {
+	case f.Delimiter == '\r' || f.Delimiter == '\n':
+		return invalidValue("COPY delimiter cannot be newline or carriage return")
+	case strings.ContainsAny(f.Null, "\r\n"):
+		return invalidValue("COPY null representation cannot use newline or carriage return")
+	case !f.CSV && strings.IndexByte(partOfEscapes, f.Delimiter) >= 0:
+		return invalidValue(`COPY delimiter cannot be "%c"`, f.Delimiter)
+	case f.CSV && f.Delimiter == f.Quote:
+		return invalidValue("COPY delimiter and quote must be different")
+	case strings.IndexByte(f.Null, f.Delimiter) >= 0:
+		return invalidValue("COPY delimiter character must not appear in the NULL specification")
+	case f.CSV && strings.IndexByte(f.Null, f.Quote) >= 0:
+		return invalidValue("CSV quote character must not appear in the NULL specification")
+	}
+	return nil
+}
+
+func (c *copyOptions) setForced() (err error) {
+	if c.format.ForceQuote, err = c.forced("force_quote", false); err != nil {
+		return err
+	}
+	if c.format.ForceNotNull, err = c.forced("force_not_null", true); err != nil {
+		return err
+	}
+	c.format.ForceNull, err = c.forced("force_null", true)
+	return err
+}
+
+// forced returns a flag for each copied column that says whether an option lists it.
+func (c *copyOptions) forced(name string, forLoading bool) ([]bool, error) {
+	o, ok := c.given[name]
+	upper := strings.ToUpper(name)
+	switch {
+	case !ok:
+		return nil, nil
+	case c.loading && !forLoading:
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "COPY %s cannot be used with COPY FROM", upper)
+	case forLoading && !c.loading:
+		return nil, invalidValue("COPY %s cannot be used with COPY TO", upper)
+	case o.value.GetAStar() != nil:
+		return slices.Repeat([]bool{true}, len(c.names)), nil
+	case o.value.GetList() == nil:
+		return nil, c.errorAt(o.at, sqlerr.InvalidParameterValue, `argument to option "%s" must be a list of column names`, name)
+	}
+	flags := make([]bool, len(c.names))
+	for _, listed := range identifiers(o.value.GetList().Items) {
+		i := slices.Index(c.names, listed)
+		switch {
+		case i >= 0:
+			flags[i] = true
+		case c.table == nil:
+			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, listed)
+		default:
+			if _, err := appendColumn(nil, c.table, listed); err != nil {
+				return nil, err
+			}
+			return nil, sqlerr.New(sqlerr.InvalidColumnReference, `%s column "%s" not referenced by COPY`, upper, listed)
+		}
+	}
+	return flags, nil
+}

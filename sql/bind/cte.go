@@ -1,0 +1,105 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// cte is a WITH query.
+type cte struct {
+	name string
+	// home is the scope of its definition.
+	home  *scope
+	query *pg.SelectStmt
+	bound relation
+	// shared is nil if the query reads an enclosing query's columns.
+	shared *plan.CTE
+}
+
+// with returns a scope that also sees the queries of a WITH clause, if there is one.
+func (s *scope) with(n *pg.WithClause) (*scope, error) {
+	if n.GetRecursive() {
+		return nil, s.unsupported(n.Location, "WITH RECURSIVE")
+	}
+	defined := map[string]bool{}
+	for _, node := range n.GetCtes() {
+		definition := node.GetCommonTableExpr()
+		if defined[definition.Ctename] {
+			return nil, s.errorAt(definition.Location, sqlerr.DuplicateAlias, `WITH query name "%s" specified more than once`, definition.Ctename)
+		}
+		defined[definition.Ctename] = true
+		c, err := s.defineCTE(definition)
+		if err != nil {
+			return nil, err
+		}
+		s = &scope{binder: s.binder, parent: s, block: s.block, cte: c}
+	}
+	return s, nil
+}
+
+// defineCTE binds a WITH query. MATERIALIZED and its opposite cannot change a
+// result, so the choice is left to the optimizer.
+func (s *scope) defineCTE(n *pg.CommonTableExpr) (*cte, error) {
+	c := &cte{name: n.Ctename, home: s, query: n.Ctequery.GetSelectStmt()}
+	switch {
+	case c.query == nil:
+		return nil, s.unsupported(n.Location, "%s in WITH", constructName(n.Ctequery))
+	case n.SearchClause != nil || n.CycleClause != nil:
+		return nil, s.errorAt(n.Location, sqlerr.SyntaxError, "WITH query is not recursive")
+	}
+	if err := s.countRelation(); err != nil {
+		return nil, err
+	}
+	marks := s.block.mark()
+	rel, err := s.subselect(c.query)
+	if err != nil {
+		return nil, err
+	}
+	if len(n.Aliascolnames) > len(rel.ids) {
+		return nil, s.errorAt(n.Location, sqlerr.InvalidColumnReference,
+			`WITH query "%s" has %d columns available but %d columns specified`, n.Ctename, len(rel.ids), len(n.Aliascolnames))
+	}
+	copy(rel.names, identifiers(n.Aliascolnames))
+	c.bound = rel
+	if outer, _ := s.block.innermostRead(marks); outer == nil {
+		c.shared = &plan.CTE{Name: n.Ctename, Root: rel.node, Columns: distinctIDs(slices.Concat(rel.ids, sortColumns(rel.order)))}
+	}
+	return c, nil
+}
+
+func (s *scope) findCTE(v *pg.RangeVar) *cte {
+	for ; s != nil && v.Schemaname == ""; s = s.parent {
+		if s.cte != nil && s.cte.name == v.Relname {
+			return s.cte
+		}
+	}
+	return nil
+}
+
+// read returns the CTE's rows under new columns.
+func (c *cte) read() (relation, error) {
+	if c.shared == nil {
+		rel, err := c.home.subselect(c.query)
+		rel.names = c.bound.names
+		return rel, err
+	}
+	columns := c.home.columns
+	ref := &plan.CTERef{CTE: c.shared, Positions: positions(len(c.shared.Columns))}
+	renamed := make(map[plan.ColumnID]plan.ColumnID, len(c.shared.Columns))
+	for _, id := range c.shared.Columns {
+		renamed[id] = columns.Add(columns.Name(id), columns.Type(id))
+		ref.Columns = append(ref.Columns, renamed[id])
+	}
+	rel := relation{node: ref, names: c.bound.names, order: slices.Clone(c.bound.order)}
+	for _, id := range c.bound.ids {
+		rel.ids = append(rel.ids, renamed[id])
+	}
+	for i, key := range rel.order {
+		rel.order[i].Column = renamed[key.Column]
+	}
+	return rel, nil
+}

@@ -1,0 +1,223 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// source is a FROM clause, or a part of one.
+type source struct {
+	node   plan.Node
+	ranges []*rangeVar
+	// order is the ORDER BY of a lone subquery, which a query that only filters and
+	// projects it keeps.
+	order []plan.SortKey
+}
+
+// oneRow returns what SELECT without FROM reads.
+func oneRow() *plan.Values { return &plan.Values{Rows: [][]*plan.Expr{{}}} }
+
+func (s *scope) from(items []*pg.Node) (source, error) {
+	if len(items) == 0 {
+		return source{node: oneRow()}, nil
+	}
+	all, err := s.fromItem(items[0], s)
+	if err != nil {
+		return all, err
+	}
+	for _, item := range items[1:] {
+		if all, _, err = s.joinTo(all, plan.InnerJoin, item, s); err != nil {
+			return all, err
+		}
+	}
+	return all, nil
+}
+
+// fromItem binds an item in s, or in lateral if it may read the items before it.
+func (s *scope) fromItem(node *pg.Node, lateral *scope) (source, error) {
+	if err := s.countRelation(); err != nil {
+		return source{}, err
+	}
+	s.block.clause = inFrom
+	switch n := node.GetNode().(type) {
+	case *pg.Node_RangeVar:
+		return s.namedRelation(n.RangeVar)
+	case *pg.Node_JoinExpr:
+		return s.join(n.JoinExpr, lateral)
+	case *pg.Node_RangeFunction:
+		return lateral.rangeFunction(n.RangeFunction)
+	case *pg.Node_RangeSubselect:
+		if !n.RangeSubselect.Lateral {
+			lateral = s
+		}
+		rel, err := lateral.subselect(n.RangeSubselect.Subquery.GetSelectStmt())
+		if err != nil {
+			return source{}, err
+		}
+		return s.addRange(&rangeVar{}, rel, n.RangeSubselect.Alias)
+	}
+	return source{}, sqlerr.Unsupported("%s", constructName(node))
+}
+
+func (b *binder) countRelation() error {
+	if b.relations++; b.relations > maxRelations {
+		return sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex").
+			WithDetail("It has more than %d relations and joins.", maxRelations)
+	}
+	return nil
+}
+
+// addRange makes r stand for a relation, under an alias if there is one.
+func (s *scope) addRange(r *rangeVar, rel relation, alias *pg.Alias) (source, error) {
+	r.fields = make([]field, len(rel.ids))
+	for i, id := range rel.ids {
+		r.fields[i] = field{rel.names[i], id, r}
+	}
+	if err := s.declare(r, "table", alias); err != nil {
+		return source{}, err
+	}
+	return source{rel.node, []*rangeVar{r}, rel.order}, nil
+}
+
+// declare applies an alias to a range and adds it to the block.
+func (s *scope) declare(r *rangeVar, kind string, alias *pg.Alias) error {
+	if alias != nil {
+		r.name, r.aliased = alias.Aliasname, true
+		if len(alias.Colnames) > len(r.fields) {
+			return sqlerr.New(sqlerr.InvalidColumnReference, `%s "%s" has %d columns available but %d columns specified`,
+				kind, r.name, len(r.fields), len(alias.Colnames))
+		}
+		for i, name := range identifiers(alias.Colnames) {
+			r.fields[i].name = name
+		}
+	}
+	s.block.everyRange = append(s.block.everyRange, r)
+	return s.spend(len(r.fields))
+}
+
+func (s *scope) namedRelation(v *pg.RangeVar) (source, error) {
+	r := &rangeVar{name: v.Relname}
+	var rel relation
+	var err error
+	if c := s.findCTE(v); c != nil {
+		rel, err = c.read()
+	} else {
+		rel, err = s.storedRelation(v, r)
+	}
+	if err != nil {
+		return source{}, err
+	}
+	return s.addRange(r, rel, v.Alias)
+}
+
+// storedRelation reads a relation of the catalog, and notes in r what it is.
+func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
+	found, name, err := s.lookUp(v)
+	if err != nil {
+		return relation{}, err
+	}
+	r.relation = name
+	if s.definition != nil {
+		s.definition.qualify(v, name, found)
+	}
+	switch {
+	case found.View != nil:
+		return s.expandView(found.View)
+	case found.Virtual != nil:
+		return s.virtual(found.Virtual), nil
+	}
+	rel := s.newColumns(found.Table.Columns)
+	scan := &plan.Scan{Table: found.Table, Alias: v.Relname, Columns: slices.Clone(rel.ids), Positions: positions(len(rel.ids))}
+	if v.Alias != nil {
+		scan.Alias = v.Alias.Aliasname
+	}
+	for _, position := range found.Table.PrimaryKey {
+		r.key = append(r.key, rel.ids[position])
+	}
+	rel.node = scan
+	return rel, nil
+}
+
+// positions returns 0 to n-1.
+func positions(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// newColumns returns a relation of new columns, which has no node yet.
+func (b *binder) newColumns(columns []catalog.Column) relation {
+	rel := relation{ids: make([]plan.ColumnID, len(columns)), names: make([]string, len(columns))}
+	for i, c := range columns {
+		rel.ids[i], rel.names[i] = b.columns.Add(c.Name, c.Type), c.Name
+	}
+	return rel
+}
+
+func (b *binder) virtual(v *Virtual) relation {
+	rel := b.newColumns(v.Columns)
+	values := &plan.Values{Columns: slices.Clone(rel.ids)}
+	if !b.ctx.Describe && b.definition == nil {
+		for _, row := range v.Rows() {
+			exprs := make([]*plan.Expr, len(row))
+			for i, value := range row {
+				exprs[i] = plan.Constant(v.Columns[i].Type, value)
+			}
+			values.Rows = append(values.Rows, exprs)
+		}
+	}
+	rel.node = values
+	return rel
+}
+
+// rangeFunction binds a function in FROM. One that returns no set gives one row.
+func (s *scope) rangeFunction(n *pg.RangeFunction) (source, error) {
+	parts := n.Functions[0].GetList().GetItems()
+	if err := refuse(
+		feature{n.Ordinality, "WITH ORDINALITY"},
+		feature{n.IsRowsfrom, "ROWS FROM"},
+		feature{len(n.Coldeflist) > 0, "a column definition list"},
+	); err != nil {
+		return source{}, err
+	}
+	s.block.clause = inFunction
+	node, id, err := s.functionRows(parts[0])
+	if err != nil {
+		return source{}, err
+	}
+	name := s.heading(parts[0])
+	if n.Alias != nil {
+		name = n.Alias.Aliasname
+	}
+	return s.addRange(&rangeVar{name: name}, relation{node: node, ids: []plan.ColumnID{id}, names: []string{name}}, n.Alias)
+}
+
+func (s *scope) functionRows(node *pg.Node) (plan.Node, plan.ColumnID, error) {
+	if call := node.GetFuncCall(); call != nil {
+		name, err := s.functionName(call)
+		if err != nil {
+			return nil, 0, err
+		}
+		if function.IsGenerator(name) {
+			generate, err := s.generate(name, call)
+			if err != nil {
+				return nil, 0, err
+			}
+			return generate, generate.Column, nil
+		}
+	}
+	t, err := s.typedExpr(node)
+	if err != nil {
+		return nil, 0, err
+	}
+	id := s.columns.Add(s.heading(node), t.Type)
+	return &plan.Values{Columns: []plan.ColumnID{id}, Rows: [][]*plan.Expr{{t.Expr}}}, id, nil
+}

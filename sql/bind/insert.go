@@ -1,0 +1,189 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// insertion is an INSERT whose rows are being bound.
+type insertion struct {
+	*scope
+	table *catalog.Table
+	// written is the column list, and positions the columns that take the values.
+	written   []*pg.Node
+	positions []int
+}
+
+// insert ignores OVERRIDING, which means nothing without identity columns.
+func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
+	if err := refuse(feature{n.OnConflictClause != nil, "ON CONFLICT"}, feature{len(n.ReturningList) > 0, "RETURNING"}); err != nil {
+		return nil, err
+	}
+	s, err := b.rootScope(inFrom).with(n.WithClause)
+	if err != nil {
+		return nil, err
+	}
+	found, name, err := b.lookUp(n.Relation)
+	switch {
+	case err != nil:
+		return nil, err
+	case found.View != nil:
+		return nil, b.unsupported(n.Relation.Location, "INSERT into a view")
+	case found.Table == nil:
+		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for table %s", name.Name)
+	}
+	in := &insertion{scope: s, table: found.Table, written: n.Cols}
+	if err := in.resolveColumns(); err != nil {
+		return nil, err
+	}
+	rel, err := in.rows(n.SelectStmt.GetSelectStmt())
+	if err != nil {
+		return nil, err
+	}
+	query, err := b.fillTable(in.table, rel, in.positions[:len(rel.ids)])
+	return &Insert{Table: in.table, Query: query}, err
+}
+
+func (in *insertion) resolveColumns() (err error) {
+	if len(in.written) == 0 {
+		in.positions = positions(len(in.table.Columns))
+	}
+	for _, node := range in.written {
+		n := node.GetResTarget()
+		if len(n.Indirection) > 0 {
+			return in.unsupported(n.Location, "assigning to a part of a column")
+		}
+		if in.positions, err = appendColumn(in.positions, in.table, n.Name); err != nil {
+			return in.locate(n.Location, err)
+		}
+	}
+	return nil
+}
+
+// appendColumn adds the position of a table's column to a list that must not have it yet.
+func appendColumn(list []int, table *catalog.Table, name string) ([]int, error) {
+	position := columnPosition(table.Columns, name)
+	switch {
+	case position < 0:
+		return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name.Name)
+	case slices.Contains(list, position):
+		return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, name)
+	}
+	return append(list, position), nil
+}
+
+// rows binds the rows to insert, with the types of the columns that take them.
+func (in *insertion) rows(n *pg.SelectStmt) (relation, error) {
+	switch {
+	case n == nil:
+		return relation{node: oneRow()}, nil
+	case len(n.ValuesLists) > 0 && !sortsOrLimits(n) && n.WithClause == nil && len(n.LockingClause) == 0:
+		return in.valueRows(n.ValuesLists)
+	}
+	rel, err := in.openSubselect(n)
+	if err != nil {
+		return rel, err
+	}
+	terms := in.resultTerms(rel)
+	if err := in.checkWidth(len(terms), func(i int) int32 { return terms[i].at }); err != nil {
+		return rel, err
+	}
+	return in.convertResult(rel, func(i int, t term) (*plan.Expr, error) {
+		return in.assign(t, in.table.Columns[in.positions[i]], "expression")
+	})
+}
+
+func (in *insertion) checkWidth(width int, locationOf func(int) int32) error {
+	switch {
+	case width > len(in.positions):
+		return in.errorAt(locationOf(len(in.positions)), sqlerr.SyntaxError, "INSERT has more expressions than target columns")
+	case width < len(in.written):
+		return in.errorAt(in.written[width].GetResTarget().Location, sqlerr.SyntaxError, "INSERT has more target columns than expressions")
+	}
+	return nil
+}
+
+// valueRows binds plain VALUES, in which each value goes straight to its column's type.
+func (in *insertion) valueRows(lists []*pg.Node) (relation, error) {
+	first := lists[0].GetList().GetItems()
+	if err := in.checkWidth(len(first), func(i int) int32 { return startOf(first[i]) }); err != nil {
+		return relation{}, err
+	}
+	columns := pick(in.table.Columns, in.positions[:len(first)])
+	rel := in.newColumns(columns)
+	values := &plan.Values{Columns: slices.Clone(rel.ids), Rows: make([][]*plan.Expr, len(lists))}
+	in.block.clause = inValues
+	for r, list := range lists {
+		items := list.GetList().GetItems()
+		if len(items) != len(first) {
+			return relation{}, in.unevenValues(startOf(items[0]))
+		}
+		values.Rows[r] = make([]*plan.Expr, len(items))
+		for i, item := range items {
+			var err error
+			if values.Rows[r][i], err = in.value(item, columns[i]); err != nil {
+				return relation{}, err
+			}
+		}
+	}
+	rel.node = values
+	return rel, nil
+}
+
+func (in *insertion) value(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
+	if node.GetSetToDefault() != nil {
+		return in.storedDefault(c)
+	}
+	t, err := in.expr(node)
+	if err != nil {
+		return nil, err
+	}
+	return in.assign(t, c, "expression")
+}
+
+// fillTable returns the query that gives all of a table's columns: those at the
+// positions from rel, and defaults for the rest.
+func (b *binder) fillTable(table *catalog.Table, rel relation, given []int) (*plan.Query, error) {
+	defaults := b.projectOver(rel.node)
+	full := relation{ids: make([]plan.ColumnID, len(table.Columns)), order: rel.order}
+	for i, position := range given {
+		full.ids[position] = rel.ids[i]
+	}
+	for i, c := range table.Columns {
+		if full.names = append(full.names, c.Name); full.ids[i] != 0 {
+			continue
+		}
+		e, err := b.storedDefault(c)
+		if err != nil {
+			return nil, err
+		}
+		full.ids[i] = defaults.column(c.Name, e)
+	}
+	full.node = defaults.node()
+	return b.queryOf(full), nil
+}
+
+func (b *binder) storedDefault(c catalog.Column) (e *plan.Expr, err error) {
+	if c.Default == "" {
+		return plan.Constant(c.Type, column.Null), nil
+	}
+	err = b.within("SELECT "+c.Default, func(n *pg.SelectStmt) (err error) {
+		e, err = b.defaultExpr(n.TargetList[0].GetResTarget().Val, c)
+		return err
+	})
+	return e, err
+}
+
+func (b *binder) defaultExpr(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
+	t, err := b.rootScope(inDefault).expr(node)
+	if err != nil {
+		return nil, err
+	}
+	return b.assign(t, c, "default expression")
+}

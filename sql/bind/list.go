@@ -1,0 +1,213 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// inList binds IN, whose op is "=", and NOT IN, whose op is "<>".
+func (s *scope) inList(op string, n *pg.A_Expr) (*plan.Expr, error) {
+	left, err := s.row(n.Lexpr)
+	if err != nil {
+		return nil, err
+	}
+	var constants []term
+	var others []row
+	for _, node := range n.Rexpr.GetList().GetItems() {
+		item, err := s.rowBeside(n.Lexpr, node)
+		if err != nil {
+			return nil, err
+		}
+		if len(left) == 1 && len(item) == 1 && isConstant(item[0].Expr) {
+			constants = append(constants, item[0].term)
+		} else {
+			others = append(others, item)
+		}
+	}
+	var tests []*plan.Expr
+	if len(constants) > 0 {
+		if constants, err = s.listAsOneType(left[0].term, constants); err != nil {
+			return nil, err
+		}
+		if tests, err = s.compareEach(op, op == "<>", left[0], constants, n.Location); err != nil {
+			return nil, err
+		}
+	}
+	for _, item := range others {
+		test, err := s.compareRows(op, left, item, n.Location)
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, test)
+	}
+	return connect(op == "<>", tests), nil
+}
+
+// listAsOneType gives two or more items the type that they and left have in common.
+// If there is none, each is left to find its own operator.
+func (s *scope) listAsOneType(left term, items []term) ([]term, error) {
+	common, err := function.CommonType("IN", append([]column.Type{left.Type}, typesOf(items)...))
+	if shared := err == nil && len(items) > 1; !shared {
+		return items, nil
+	}
+	for i, item := range items {
+		if items[i].Expr, err = s.branch(item, common.Bare()); err != nil {
+			return nil, err
+		}
+		items[i].param = 0
+	}
+	return items, nil
+}
+
+// compareEach returns conditions of which all, or any, must hold for left op item to
+// hold for all, or any, of the items. A list of constants becomes one In where it can.
+func (s *scope) compareEach(op string, all bool, left *operand, items []term, at int32) ([]*plan.Expr, error) {
+	uniform := len(items) > 1 && !slices.ContainsFunc(items, func(t term) bool {
+		return t.Type.Bare() != items[0].Type.Bare() || !isConstant(t.Expr)
+	})
+	if uniform && (op == "=" && !all || op == "<>" && all) {
+		in, err := s.in(op, left, items, at)
+		return []*plan.Expr{negatedIf(all, in)}, err
+	}
+	tests := make([]*plan.Expr, len(items))
+	for i, item := range items {
+		var err error
+		if tests[i], err = s.compare(op, left, &operand{term: item}, at); err != nil {
+			return nil, err
+		}
+	}
+	return tests, nil
+}
+
+// in returns left IN (constants), which are of one kind.
+func (s *scope) in(op string, left *operand, constants []term, at int32) (*plan.Expr, error) {
+	first, err := s.compare(op, left, &operand{term: constants[0]}, at)
+	if err != nil {
+		return nil, err
+	}
+	args := append(make([]*plan.Expr, 0, 1+len(constants)), first.Args[0])
+	for _, constant := range constants {
+		e, err := s.pass(constant, first.Func.Args[1])
+		if err == nil {
+			e, err = fold(e)
+		}
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, e)
+	}
+	return plan.Predicate(plan.In, args...), nil
+}
+
+// arrayComparison binds op ANY (array) and op ALL (array).
+func (s *scope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, error) {
+	left, err := s.operand(n.Lexpr)
+	if err != nil {
+		return nil, err
+	}
+	items, element, err := s.arrayItems(op, left.Type, n)
+	if err != nil {
+		return nil, err
+	}
+	all := n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL
+	if len(items) == 0 {
+		// The operator must exist even so.
+		_, err := s.compare(op, left, &operand{term: term{Expr: plan.Constant(element, column.Null)}}, n.Location)
+		return plan.Boolean(all), err
+	}
+	tests, err := s.compareEach(op, all, left, items, n.Location)
+	return connect(all, tests), err
+}
+
+// arrayItems returns the elements of the array on the right of ANY or ALL, and their
+// type. A null array gives the same result as one null element, so it is that.
+func (s *scope) arrayItems(op string, left column.Type, n *pg.A_Expr) ([]term, column.Type, error) {
+	if constructor := n.Rexpr.GetAArrayExpr(); constructor != nil {
+		return s.arrayElements(constructor, untyped)
+	}
+	array, err := s.expr(n.Rexpr)
+	if err != nil {
+		return nil, untyped, err
+	}
+	if array.Type == untyped {
+		f, err := function.ResolveScalar(op, []column.Type{left, untyped})
+		if err != nil {
+			return nil, untyped, s.locate(n.Location, err)
+		}
+		if array.Expr, err = s.coerce(array, column.ArrayOf(f.Args[1]), function.Implicit); err != nil {
+			return nil, untyped, err
+		}
+	}
+	switch {
+	case !array.Type.Array:
+		return nil, untyped, s.errorAt(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
+	case !isConstant(array.Expr):
+		return nil, untyped, s.unsupported(array.at, "ANY or ALL of an array that is not constant")
+	}
+	constant, err := fold(array.Expr)
+	element := array.Type.Kind.Type()
+	if err != nil || constant.Value.Null {
+		return []term{{Expr: plan.Constant(element, column.Null), at: array.at}}, element, err
+	}
+	var elements column.Vector
+	column.ReadArray(element.Kind, []byte(constant.Value.Bytes), &elements)
+	items := make([]term, len(elements.Words))
+	for i := range items {
+		items[i] = term{Expr: plan.Constant(element, elements.Value(i)), at: array.at}
+	}
+	s.budget += budgetPerByte * len(items)
+	return items, element, nil
+}
+
+// arrayElements binds the elements of ARRAY[...] as a type, or as their common one if that is untyped.
+func (s *scope) arrayElements(n *pg.A_ArrayExpr, element column.Type) ([]term, column.Type, error) {
+	items, err := s.exprs(n.Elements)
+	if err != nil {
+		return nil, element, err
+	}
+	if slices.ContainsFunc(items, func(t term) bool { return t.Type.Array }) {
+		return nil, element, s.unsupported(n.Location, "a multidimensional array")
+	}
+	if element == untyped {
+		if len(items) == 0 {
+			return nil, element, s.errorAt(n.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array")
+		}
+		if element, err = s.commonType("ARRAY", items); err != nil {
+			return nil, element, err
+		}
+	}
+	for i, item := range items {
+		e, err := s.coerce(item, element.Bare(), function.Explicit)
+		if err != nil {
+			return nil, element, err
+		}
+		items[i] = term{Expr: e, at: item.at}
+	}
+	return items, element.Bare(), nil
+}
+
+// arrayConstant binds ARRAY[...] as a value.
+func (s *scope) arrayConstant(n *pg.A_ArrayExpr, element column.Type) (*plan.Expr, error) {
+	items, element, err := s.arrayElements(n, element)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]column.Value, len(items))
+	for i, item := range items {
+		if !isConstant(item.Expr) {
+			return nil, s.unsupported(item.at, "ARRAY of values that are not constant")
+		}
+		constant, err := fold(item.Expr)
+		if err != nil {
+			return nil, err
+		}
+		values[i] = constant.Value
+	}
+	return plan.Constant(column.ArrayOf(element), column.ArrayValue(column.VectorOf(element, values...))), nil
+}

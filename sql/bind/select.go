@@ -1,0 +1,252 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+var errTooManyResults = sqlerr.New(sqlerr.TooManyColumns, "target lists can have at most %d entries", maxResultColumns)
+
+// target is an item of a select list.
+type target struct {
+	term
+	name string
+	// aggregatesAt has the locations of the block's aggregates that it calls.
+	aggregatesAt []int32
+}
+
+// selection is a SELECT whose clauses are being bound. All its expressions are
+// written over the columns of FROM and the aggregates' results; grouping then
+// rewrites them over the keys. Clauses name targets by their positions.
+type selection struct {
+	*scope
+	from source
+	// targets are the result's columns, of which there are shown, and then those
+	// that only other clauses need.
+	targets []target
+	shown   int
+
+	where, having []*plan.Expr
+	grouped       bool
+	groupBy       []int
+	orderBy       []sortItem
+	distinct      bool
+	distinctOn    []int
+	offset, count int64
+}
+
+// selectBlock binds the clauses in PostgreSQL's order, which decides the first error
+// and the types of parameters.
+func (s *scope) selectBlock(n *pg.SelectStmt) (relation, error) {
+	from, err := s.from(n.FromClause)
+	if err != nil {
+		return relation{}, err
+	}
+	q := &selection{scope: s.seeing(from.ranges), from: from}
+	for _, bind := range []func(*pg.SelectStmt) error{
+		q.bindTargets, q.bindConditions, q.bindOrderBy, q.bindGroupBy, q.bindDistinct, q.bindLimit,
+	} {
+		if err := bind(n); err != nil {
+			return relation{}, err
+		}
+	}
+	return q.build()
+}
+
+// sortAndLimit applies ORDER BY and LIMIT to VALUES or to a set operation.
+func (s *scope) sortAndLimit(n *pg.SelectStmt, rel relation) (relation, error) {
+	from, err := s.addRange(&rangeVar{}, rel, nil)
+	if err != nil {
+		return relation{}, err
+	}
+	q := &selection{scope: s.seeing(from.ranges), from: from, shown: len(rel.ids)}
+	q.targets = q.readAll(from.ranges, noLocation)
+	if err := q.bindOrderBy(n); err != nil {
+		return relation{}, err
+	}
+	if n.Op != pg.SetOperation_SETOP_NONE && len(q.targets) > q.shown {
+		return relation{}, s.errorAt(q.targets[q.shown].at, sqlerr.FeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause").
+			WithDetail("Only result column names can be used, not expressions or functions.").
+			WithHint("Add the expression/function to every SELECT, or move the UNION into a FROM clause.")
+	}
+	if err := q.bindLimit(n); err != nil {
+		return relation{}, err
+	}
+	return q.build()
+}
+
+func (q *selection) bindTargets(n *pg.SelectStmt) error {
+	q.block.clause = inSelectList
+	for _, node := range n.TargetList {
+		item := node.GetResTarget()
+		if isStar(item.Val) {
+			expanded, err := q.star(item.Val.GetColumnRef())
+			if err != nil {
+				return err
+			}
+			q.targets = append(q.targets, expanded...)
+		} else {
+			t, err := q.target(item.Val, item.Name)
+			if err != nil {
+				return err
+			}
+			q.targets = append(q.targets, t)
+		}
+		if len(q.targets) > maxResultColumns {
+			return errTooManyResults
+		}
+	}
+	q.shown = len(q.targets)
+	return nil
+}
+
+func (q *selection) target(node *pg.Node, alias string) (target, error) {
+	before := len(q.block.aggregatesAt)
+	t, err := q.expr(node)
+	if err != nil {
+		return target{}, err
+	}
+	if alias == "" {
+		alias = q.heading(node)
+	}
+	return target{t, alias, q.block.aggregatesAt[before:]}, nil
+}
+
+func (q *selection) bindConditions(n *pg.SelectStmt) (err error) {
+	if n.WhereClause != nil {
+		q.block.clause = inWhere
+		if q.where, err = q.conditions(n.WhereClause, "WHERE"); err != nil {
+			return err
+		}
+	}
+	if n.HavingClause != nil {
+		q.block.clause, q.grouped = inHaving, true
+		q.having, err = q.conditions(n.HavingClause, "HAVING")
+	}
+	return err
+}
+
+// findTarget resolves an item of ORDER BY, GROUP BY or DISTINCT ON: a result
+// column's name or number, or else an expression, which it adds if it is new.
+func (q *selection) findTarget(node *pg.Node) (position int, at int32, err error) {
+	position = -1
+	if constant := node.GetAConst(); constant != nil {
+		at = constant.Location
+		position, err = q.targetByNumber(constant)
+	} else if ref := node.GetColumnRef(); len(ref.GetFields()) == 1 {
+		at = ref.Location
+		position, err = q.targetByName(identifiers(ref.Fields)[0], at)
+	}
+	if err == nil && position < 0 {
+		position, at, err = q.targetByValue(node)
+	}
+	if err == nil {
+		q.targets[position].term, err = q.settle(q.targets[position].term)
+	}
+	return position, at, err
+}
+
+func (q *selection) targetByNumber(n *pg.A_Const) (int, error) {
+	if n.GetIval() == nil {
+		return 0, q.errorAt(n.Location, sqlerr.SyntaxError, "non-integer constant in %s", q.block.clause)
+	}
+	number := int(n.GetIval().Ival)
+	if number < 1 || number > q.shown {
+		return 0, q.errorAt(n.Location, sqlerr.InvalidColumnReference, "%s position %d is not in select list", q.block.clause, number)
+	}
+	return number - 1, nil
+}
+
+// targetByName returns -1 if the name is not a result column's. In GROUP BY the
+// columns of FROM come first.
+func (q *selection) targetByName(name string, at int32) (int, error) {
+	found := -1
+	if _, _, count := q.findPlain(name); count > 0 && q.block.clause == inGroupBy {
+		return found, nil
+	}
+	for i, t := range q.targets[:q.shown] {
+		switch {
+		case t.name != name:
+		case found < 0:
+			found = i
+		case !t.Equal(q.targets[found].Expr):
+			return 0, q.errorAt(at, sqlerr.AmbiguousColumn, `%s "%s" is ambiguous`, q.block.clause, name)
+		}
+	}
+	return found, nil
+}
+
+func (q *selection) targetByValue(node *pg.Node) (position int, at int32, err error) {
+	t, err := q.target(node, "")
+	if err != nil {
+		return 0, 0, err
+	}
+	position = slices.IndexFunc(q.targets, func(other target) bool { return other.Equal(t.Expr) && other.param == t.param })
+	if position >= 0 {
+		return position, t.at, nil
+	}
+	if q.targets = append(q.targets, t); len(q.targets) > maxResultColumns {
+		return 0, 0, errTooManyResults
+	}
+	return len(q.targets) - 1, t.at, nil
+}
+
+// build stacks the block's nodes in the order in which SQL computes its clauses.
+func (q *selection) build() (relation, error) {
+	node, order := q.filter(q.from.node, q.where), q.from.order
+	if q.grouped || len(q.block.aggregates) > 0 {
+		var err error
+		if node, err = q.group(node); err != nil {
+			return relation{}, err
+		}
+		node, order = q.filter(node, q.having), nil
+	}
+	node = q.expandSet(node)
+
+	result := q.projectOver(node)
+	ids, names := make([]plan.ColumnID, len(q.targets)), make([]string, len(q.targets))
+	for i, t := range q.targets {
+		ids[i], names[i] = result.column(t.name, t.asText()), t.name
+	}
+	node = result.node()
+
+	if len(q.orderBy) > 0 || q.distinct || len(q.distinctOn) > 0 {
+		order = sortKeys(q.orderBy, ids)
+	}
+	if q.distinct {
+		node = distinctRows(node, ids)
+	} else if len(q.distinctOn) > 0 {
+		node = &plan.Limit{Input: node, Per: distinctIDs(pick(ids, q.distinctOn)), Order: slices.Clone(order), Count: 1}
+	}
+	if q.offset > 0 || q.count != plan.NoLimit {
+		node = &plan.Limit{Input: node, Order: slices.Clone(order), Offset: q.offset, Count: q.count}
+	}
+	return relation{node, ids[:q.shown:q.shown], names[:q.shown:q.shown], order, q.targets[:q.shown]}, nil
+}
+
+// expandSet pairs each row with the rows of the select list's set-returning function.
+func (q *selection) expandSet(node plan.Node) plan.Node {
+	generate := q.block.generator
+	switch {
+	case generate == nil:
+		return node
+	case len(q.from.ranges) == 0 && len(q.where) == 0 && len(q.hoisted) == 0:
+		return generate
+	}
+	for _, arg := range generate.Args {
+		node = q.placeHoisted(node, arg)
+	}
+	return &plan.Join{Left: node, Right: generate, Lateral: !allConstant(generate.Args)}
+}
+
+func pick[T any](items []T, positions []int) []T {
+	picked := make([]T, len(positions))
+	for i, position := range positions {
+		picked[i] = items[position]
+	}
+	return picked
+}

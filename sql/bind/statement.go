@@ -1,0 +1,185 @@
+package bind
+
+import (
+	"github.com/tutti-sql/tutti/connector/delimited"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Statement is a bound statement: a pointer to one of the structs in this file.
+//
+// A statement that writes carries a query whose Output has one column for each
+// of the table's, of exactly its type. Storage enforces NOT NULL and the key.
+// Whether the name of a new object is free is left to the caller.
+type Statement interface{ statement() }
+
+// Select returns a query's rows.
+type Select struct{ Query *plan.Query }
+
+// Insert adds a query's rows to a table.
+type Insert struct {
+	Table *catalog.Table
+	Query *plan.Query
+}
+
+// CreateSchema is CREATE SCHEMA.
+type CreateSchema struct {
+	Name        string
+	IfNotExists bool
+}
+
+// CreateTable is CREATE TABLE. The table has no ID yet.
+type CreateTable struct {
+	Table       catalog.Table
+	IfNotExists bool
+}
+
+// CreateTableAs is CREATE TABLE AS, or SELECT INTO.
+type CreateTableAs struct {
+	CreateTable
+	Query *plan.Query
+	// NoData says that the query only gives the table its columns.
+	NoData bool
+}
+
+// CreateView is CREATE VIEW. The view has no ID yet. If it replaces one, its
+// columns have been checked against the old ones.
+type CreateView struct {
+	View    catalog.View
+	Replace bool
+}
+
+// ObjectKind is what a DROP removes.
+type ObjectKind uint8
+
+// The kinds of object.
+const (
+	SchemaObject ObjectKind = iota
+	TableObject
+	ViewObject
+)
+
+func (k ObjectKind) String() string { return [...]string{"schema", "table", "view"}[k] }
+
+// Object is an existing schema, table or view. A schema has only Name.Schema.
+type Object struct {
+	ID catalog.ID
+	catalog.Name
+}
+
+// Drop is DROP SCHEMA, TABLE or VIEW. What depends on the objects is left to the caller.
+type Drop struct {
+	Kind ObjectKind
+	// Objects all exist, and none is there twice.
+	Objects []Object
+	Cascade bool
+	// Notices has a message for each name that IF EXISTS skipped.
+	Notices []string
+}
+
+// Truncate is TRUNCATE.
+type Truncate struct{ Tables []*catalog.Table }
+
+// CopyFrom loads a table. Its query reads a plan.Import of Columns.
+type CopyFrom struct {
+	Table *catalog.Table
+	// Columns are the fields of each record, in order.
+	Columns []catalog.Column
+	Query   *plan.Query
+	// File is empty for STDIN.
+	File   string
+	Format delimited.Format
+}
+
+// CopyTo writes out a query's rows.
+type CopyTo struct {
+	Query *plan.Query
+	// File is empty for STDOUT.
+	File   string
+	Format delimited.Format
+}
+
+// Analyze is ANALYZE or VACUUM. Without tables it means all of them.
+type Analyze struct {
+	Tables []*catalog.Table
+	Vacuum bool
+}
+
+// ExplainFormat is the form of EXPLAIN's result.
+type ExplainFormat string
+
+// The formats.
+const (
+	ExplainText    ExplainFormat = "text"
+	ExplainJSON    ExplainFormat = "json"
+	ExplainDOT     ExplainFormat = "dot"
+	ExplainMermaid ExplainFormat = "mermaid"
+)
+
+// Explain shows the score of a *Select, *Insert or *CreateTableAs.
+type Explain struct {
+	Statement                       Statement
+	Analyze, Verbose, Costs, Timing bool
+	Format                          ExplainFormat
+}
+
+// Set is SET or RESET. Special forms such as SET TIME ZONE come under their setting's name.
+type Set struct {
+	// Name is in lower case, and empty for RESET ALL.
+	Name string
+	// Values are the items of the list as text, unquoted. RESET and DEFAULT have none.
+	Values []string
+	Local  bool
+	// Reset says that the statement was spelled RESET.
+	Reset bool
+}
+
+// Show is SHOW. Name is in lower case, and "all" for SHOW ALL.
+type Show struct{ Name string }
+
+// TransactionAction is what a Transaction does.
+type TransactionAction uint8
+
+// The actions.
+const (
+	Begin TransactionAction = iota
+	StartTransaction
+	Commit
+	Rollback
+)
+
+// String returns the action's command tag.
+func (a TransactionAction) String() string {
+	return [...]string{"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK"}[a]
+}
+
+// Transaction begins or ends a transaction block.
+type Transaction struct {
+	Action TransactionAction
+	// Isolation is the level asked for, in lower case, if any.
+	Isolation string
+	ReadOnly  bool
+}
+
+// Discard is DISCARD. Target is ALL, PLANS, SEQUENCES or TEMP.
+type Discard struct{ Target string }
+
+// Deallocate forgets a prepared statement, or all of them if Name is empty.
+type Deallocate struct{ Name string }
+
+func (*Select) statement()       {}
+func (*Insert) statement()       {}
+func (*CreateSchema) statement() {}
+func (*CreateTable) statement()  {}
+func (*CreateView) statement()   {}
+func (*Drop) statement()         {}
+func (*Truncate) statement()     {}
+func (*CopyFrom) statement()     {}
+func (*CopyTo) statement()       {}
+func (*Analyze) statement()      {}
+func (*Explain) statement()      {}
+func (*Set) statement()          {}
+func (*Show) statement()         {}
+func (*Transaction) statement()  {}
+func (*Discard) statement()      {}
+func (*Deallocate) statement()   {}

@@ -1,0 +1,166 @@
+package bind
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// kindNames has the names in pg_type. The grammar turns SQL's other spellings into these.
+var kindNames = map[string]column.Kind{
+	"bool": column.Bool, "int2": column.Int2, "int4": column.Int4, "int8": column.Int8,
+	"float4": column.Float4, "float8": column.Float8, "numeric": column.Numeric,
+	"text": column.Text, "varchar": column.Varchar, "bpchar": column.Char,
+	"date": column.Date, "timestamp": column.Timestamp, "interval": column.Interval,
+}
+
+// missingTypes are PostgreSQL's other types.
+var missingTypes = strings.Fields(`bigserial bit box bytea char cid cidr circle datemultirange daterange inet
+	int2vector int4multirange int4range int8multirange int8range json jsonb jsonpath line lseg macaddr macaddr8
+	money name nummultirange numrange oid oidvector path pg_lsn point polygon record regclass regcollation
+	regconfig regdictionary regnamespace regoper regoperator regproc regprocedure regrole regtype serial serial2
+	serial4 serial8 smallserial tid time timestamptz timetz tsmultirange tsquery tsrange tstzmultirange tstzrange
+	tsvector unknown uuid varbit void xid xid8 xml`)
+
+// PostgreSQL's limits on modifiers.
+const (
+	maxStringLength  = 10 << 20
+	maxNumericDigits = 1000
+	maxSecondDigits  = 6
+)
+
+// typeName resolves a type. Fields is the mask of an interval's fields, such as
+// DAY TO HOUR, which a column.Type does not record.
+func (b *binder) typeName(n *pg.TypeName) (t column.Type, fields intervalFields, err error) {
+	if err := refuse(feature{n.Setof, "SETOF"}, feature{n.PctType, "%TYPE"}); err != nil {
+		return t, 0, err
+	}
+	name, err := b.builtinName(n.Names, n.Location)
+	if err != nil {
+		return t, 0, err
+	}
+	kind, ok := kindNames[name]
+	switch {
+	case slices.Contains(missingTypes, name):
+		return t, 0, b.unsupported(n.Location, "type %s", name)
+	case !ok:
+		return t, 0, b.errorAt(n.Location, sqlerr.UndefinedObject, `type "%s" does not exist`, name)
+	}
+	modifiers, err := typeModifiers(n.Typmods)
+	if fields = allFields; err == nil && kind == column.Interval && len(modifiers) > 0 {
+		fields, modifiers = intervalFields(modifiers[0]), modifiers[1:]
+	}
+	if t = (column.Type{Kind: kind, Array: len(n.ArrayBounds) > 0}); err == nil && len(modifiers) > 0 {
+		t, err = modify(t, name, modifiers)
+	}
+	if err != nil {
+		return t, 0, b.locate(n.Location, err)
+	}
+	return t, fields, nil
+}
+
+func typeModifiers(nodes []*pg.Node) ([]int32, error) {
+	modifiers := make([]int32, len(nodes))
+	for i, node := range nodes {
+		if node.GetAConst() == nil {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "type modifiers must be simple constants or identifiers")
+		}
+		v, err := format.ParseValue(column.Int4.Type(), constantText(node.GetAConst()))
+		if err != nil {
+			return nil, err
+		}
+		modifiers[i] = int32(v.Word)
+	}
+	return modifiers, nil
+}
+
+// constantText returns a literal without its quotes.
+func constantText(n *pg.A_Const) string {
+	switch v := n.GetVal().(type) {
+	case *pg.A_Const_Ival:
+		return strconv.Itoa(int(v.Ival.GetIval()))
+	case *pg.A_Const_Fval:
+		return v.Fval.GetFval()
+	case *pg.A_Const_Boolval:
+		return strconv.FormatBool(v.Boolval.GetBoolval())
+	}
+	return n.GetSval().GetSval()
+}
+
+func invalidValue(message string, args ...any) error {
+	return sqlerr.New(sqlerr.InvalidParameterValue, message, args...)
+}
+
+// modify applies one or more modifiers to a type.
+func modify(t column.Type, name string, modifiers []int32) (column.Type, error) {
+	first := modifiers[0]
+	switch t.Kind {
+	case column.Numeric:
+		return modifyNumeric(t, modifiers)
+	case column.Varchar, column.Char:
+		name = strings.TrimPrefix(name, "bp")
+		if t.Length = first; first < 1 {
+			return t, invalidValue("length for type %s must be at least 1", name)
+		} else if first > maxStringLength {
+			return t, invalidValue("length for type %s cannot exceed %d", name, maxStringLength)
+		}
+	case column.Timestamp, column.Interval:
+		if t.Length = min(first, maxSecondDigits) + 1; first < 0 {
+			return t, invalidValue("%s(%d) precision must not be negative", strings.ToUpper(name), first)
+		}
+	default:
+		return t, sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, name)
+	}
+	if len(modifiers) > 1 {
+		return t, invalidValue("invalid type modifier")
+	}
+	return t, nil
+}
+
+func modifyNumeric(t column.Type, modifiers []int32) (column.Type, error) {
+	precision, scale := modifiers[0], int32(0)
+	if len(modifiers) > 1 {
+		scale = modifiers[1]
+	}
+	switch {
+	case len(modifiers) > 2:
+		return t, invalidValue("invalid NUMERIC type modifier")
+	case precision < 1 || precision > maxNumericDigits:
+		return t, invalidValue("NUMERIC precision %d must be between 1 and %d", precision, maxNumericDigits)
+	case scale < -maxNumericDigits || scale > maxNumericDigits:
+		return t, invalidValue("NUMERIC scale %d must be between %d and %d", scale, -maxNumericDigits, maxNumericDigits)
+	}
+	t.Length, t.Scale = precision, int16(scale)
+	return t, nil
+}
+
+func (s *scope) typeCast(n *pg.TypeCast) (*plan.Expr, error) {
+	to, fields, err := s.typeName(n.TypeName)
+	if err != nil {
+		return nil, err
+	}
+	var t term
+	if array := n.Arg.GetAArrayExpr(); array != nil && to.Array {
+		t.Expr, err = s.arrayConstant(array, column.Type{Kind: to.Kind})
+	} else {
+		t, err = s.expr(n.Arg)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if t.Type != untyped && n.Location >= 0 {
+		t.at = n.Location
+	}
+	if fields != allFields {
+		return s.castToFields(t, to, fields)
+	}
+	return s.coerce(t, to, function.Explicit)
+}

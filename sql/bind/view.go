@@ -1,0 +1,170 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// expandView binds a view's text in place of its name.
+func (b *binder) expandView(view *catalog.View) (relation, error) {
+	if slices.Contains(b.openViews, view.ID) {
+		return relation{}, sqlerr.New(sqlerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name.Name)
+	}
+	if !slices.Contains(b.seenViews, view.ID) {
+		b.seenViews = append(b.seenViews, view.ID)
+		b.budget += budgetPerByte * len(view.Query)
+	}
+	b.openViews = append(b.openViews, view.ID)
+	defer func() { b.openViews = b.openViews[:len(b.openViews)-1] }()
+
+	var rel relation
+	err := b.within(view.Query, func(n *pg.SelectStmt) (err error) {
+		rel, err = b.rootScope(inFrom).subselect(n)
+		return err
+	})
+	if err != nil {
+		return rel, err
+	}
+	if len(rel.ids) != len(view.Columns) {
+		return rel, sqlerr.New(sqlerr.InvalidObjectDefinition, `view "%s" no longer matches the views that it reads`, view.Name.Name).
+			WithHint("Drop the view and create it again.")
+	}
+	for i, c := range view.Columns {
+		rel.names[i] = c.Name
+	}
+	return rel, nil
+}
+
+// viewDefinition gathers what makes a view's text independent of the search path,
+// and of columns that the views it reads may gain.
+type viewDefinition struct {
+	reads []catalog.ID
+	// prefixes go before the token at a location; stars replace the reference there.
+	prefixes, stars map[int32]string
+}
+
+func (d *viewDefinition) qualify(v *pg.RangeVar, name catalog.Name, r Relation) {
+	if v.Schemaname == "" {
+		d.prefixes[v.Location] = quote(name.Schema) + "."
+	}
+	switch {
+	case r.Table != nil:
+		d.reads = append(d.reads, r.Table.ID)
+	case r.View != nil:
+		d.reads = append(d.reads, r.View.ID)
+	}
+}
+
+// spellOut replaces a star by its columns, if each has a name that finds it in s.
+func (d *viewDefinition) spellOut(s *scope, star *pg.ColumnRef, ranges []*rangeVar) {
+	var names []string
+	for _, r := range ranges {
+		for _, f := range r.fields {
+			name, ok := s.nameFor(r, f)
+			if !ok {
+				return
+			}
+			names = append(names, name)
+		}
+	}
+	if len(names) > 0 {
+		d.stars[star.Location] = strings.Join(names, ", ")
+	}
+}
+
+// nameFor returns SQL that names a field of r and nothing else.
+func (s *scope) nameFor(r *rangeVar, f field) (string, bool) {
+	for _, via := range []*rangeVar{r, f.owner} {
+		same, count := findField(via.fields, f.name)
+		if _, found, err := s.findRange([]string{via.name}, noLocation); via.name != "" && err == nil && found == via && count == 1 && same.id == f.id {
+			return quote(via.name) + "." + quote(f.name), true
+		}
+	}
+	_, same, count := s.findPlain(f.name)
+	return quote(f.name), count == 1 && same.id == f.id
+}
+
+// text returns the query that follows the AS of CREATE VIEW, with the edits made.
+func (d *viewDefinition) text(source parse.Statement) string {
+	tokens := source.Tokens()
+	start := 1
+	for !tokens[start].Is("as") || tokens[start-1].Is(".") {
+		start++
+	}
+	tokens = tokens[start+1:]
+	var text strings.Builder
+	copied := tokens[0].From
+	for i, token := range tokens {
+		prefix, columns := d.prefixes[token.From], d.stars[token.From]
+		if prefix == "" && columns == "" {
+			continue
+		}
+		text.WriteString(source.Slice(copied, token.From))
+		if i > 0 && tokens[i-1].To == token.From {
+			text.WriteByte(' ')
+		}
+		text.WriteString(prefix + columns)
+		if copied = token.From; columns != "" {
+			copied = tokens[i+slices.IndexFunc(tokens[i:], func(t parse.Token) bool { return t.Is("*") })].To
+		}
+	}
+	text.WriteString(source.Slice(copied, tokens[len(tokens)-1].To))
+	return text.String()
+}
+
+func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
+	if err := refuse(
+		feature{n.WithCheckOption != pg.ViewCheckOption_NO_CHECK_OPTION, "WITH CHECK OPTION"},
+		feature{len(n.Options) > 0, "CREATE VIEW ... WITH"},
+	); err != nil {
+		return nil, err
+	}
+	if n.Query.GetSelectStmt().IntoClause != nil {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain SELECT INTO")
+	}
+	b.definition = &viewDefinition{prefixes: map[int32]string{}, stars: map[int32]string{}}
+	query, err := b.query(n.Query.GetSelectStmt())
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(b.definition.reads)
+	view := catalog.View{Query: b.definition.text(b.source), Reads: slices.Compact(b.definition.reads)}
+	if len(n.Aliases) > len(query.Output) {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
+	}
+	if view.Name, err = b.newName(n.View); err != nil {
+		return nil, err
+	}
+	if view.Columns, err = resultColumns(query, n.Aliases); err != nil {
+		return nil, err
+	}
+	if old, ok := b.ctx.Relation(view.Schema, view.Name.Name); ok && n.Replace {
+		if old.View == nil {
+			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, view.Name.Name)
+		}
+		err = checkReplacement(old.View.Columns, view.Columns)
+	}
+	return &CreateView{View: view, Replace: n.Replace}, err
+}
+
+// checkReplacement lets a view gain columns at its end, and change no other.
+func checkReplacement(old, columns []catalog.Column) error {
+	if len(columns) < len(old) {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range old {
+		switch c := columns[i]; {
+		case c.Name != was.Name:
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, c.Name)
+		case c.Type != was.Type:
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, c.Name, was.Type, c.Type)
+		}
+	}
+	return nil
+}
