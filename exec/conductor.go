@@ -14,6 +14,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/exec/link"
+	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/storage"
 )
@@ -28,6 +29,11 @@ type Job struct {
 	Export func(*column.Batch) error
 	// SaveDesign, if set, keeps the score before any player starts.
 	SaveDesign func(*physical.Score) error
+	// Budget, if set, limits the job's memory. The job then spills to Scratch.
+	Budget  *memory.Budget
+	Scratch *storage.Scratch
+	// ForceSpill makes everything spill that can.
+	ForceSpill bool
 	// BatchRows is column.BatchRows if it is 0.
 	BatchRows int
 	// Timed asks for each stage's time.
@@ -54,6 +60,8 @@ type conductor struct {
 	links  map[physical.DataSet]*link.Link
 	cuts   map[physical.RangeMap]cuts
 	writer *storage.Writer
+	grant  *memory.Grant
+	area   *storage.Area
 
 	report           physical.Report
 	leaders, players atomic.Int32
@@ -77,6 +85,12 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 	}()
 	defer sqlerr.Recover(&err)
 
+	if c.grant, err = job.Budget.Admit(ctx, needOf(job.Score)); err != nil {
+		return result, err
+	}
+	defer c.grant.Release()
+	c.area = job.Scratch.NewArea()
+	defer c.area.Close()
 	if err := c.prepare(); err != nil {
 		return result, err
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/exec/scan"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
@@ -89,10 +90,13 @@ type exporter struct {
 	flow.Sink
 	env    *flow.Env
 	export pushFunc
+	grant  *memory.Grant
 }
 
 func (e exporter) Push(b *column.Batch) error {
 	e.env.Counts.RowsOut += int64(b.Rows)
+	e.grant.SetPaused(true)
+	defer e.grant.SetPaused(false)
 	return e.export(b)
 }
 

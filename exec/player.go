@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/aggregate"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/join"
+	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -60,6 +61,7 @@ func (p *player) env(id physical.StageID) *flow.Env {
 	return &flow.Env{
 		Context: p.ctx, Columns: p.Score.Columns, BatchRows: p.batchRows(), Stage: p.Score.Stages[id],
 		Partition: p.partition, Pieces: p.stages[id].Pieces, Counts: p.counts(id), Clock: p.clock,
+		KeepsOrder: p.stages[id].keepsOrder, Memory: p.newAccount(memory.Working, len(p.operator.Nodes)), Scratch: p.area,
 	}
 }
 
@@ -68,7 +70,7 @@ func (p *player) outlet() flow.Consumer {
 	id := p.lastStage()
 	var writers []flow.Consumer
 	for i, set := range p.stages[id].outputs {
-		var writer flow.Consumer = &meter{player: p, next: p.links[set].NewWriter(p.partition), from: p.counts(id)}
+		var writer flow.Consumer = &meter{player: p, next: p.links[set].NewWriter(p.partition, p.counts(id)), from: p.counts(id)}
 		if spec, ok := p.Score.Stages[id].Spec.(*physical.Switch); ok {
 			writer = stage.NewFilter(p.env(id), spec.Cases[i:i+1], p.inputColumns(id, 0), writer)
 		}
@@ -127,7 +129,7 @@ func (p *player) step(id physical.StageID, env *flow.Env, next flow.Consumer) fl
 		return p.stages[id].table.NewCreator(env, input)
 	case *physical.Lookup:
 		return p.chain(id, spec.Matches, next, func(i int, left []plan.ColumnID, next flow.Consumer) flow.Consumer {
-			return p.stages[env.Stage.Inputs[i+1].From].table.NewLookup(env, left, env.Pieces-1, next)
+			return p.stages[env.Stage.Inputs[i+1].From].table.NewLookup(env, left, next)
 		})
 	case *physical.SparseLookup:
 		return join.NewSparse(env, spec, p.stages[id].data, input, stage.NewProjection(spec.Match.Output, env.Stage.Output, next))
@@ -144,7 +146,7 @@ func (p *player) step(id physical.StageID, env *flow.Env, next flow.Consumer) fl
 	case *physical.Head:
 		return stage.NewHead(env, spec, input, next)
 	case *physical.Export:
-		return stage.NewProjection(input, spec.Columns, exporter{env: env, export: p.Export})
+		return stage.NewProjection(input, spec.Columns, exporter{env: env, export: p.Export, grant: p.grant})
 	case *physical.Write:
 		return stage.NewProjection(input, spec.Columns, tableWriter{Part: p.writer.NewPart()})
 	}
@@ -164,7 +166,7 @@ func (p *player) chain(id physical.StageID, matches []physical.Match, next flow.
 func (p *player) chainPiecewise(id physical.StageID, env *flow.Env, matches []physical.Match, sorted bool, next flow.Consumer) flow.Consumer {
 	all := make([]*join.Piecewise, len(matches))
 	first := p.chain(id, matches, next, func(i int, left []plan.ColumnID, next flow.Consumer) flow.Consumer {
-		all[i] = join.NewPiecewise(env, &matches[i], left, p.inputColumns(id, i+1), sorted, next)
+		all[i] = join.NewPiecewise(env.Fork(), &matches[i], left, p.inputColumns(id, i+1), sorted, next)
 		return all[i]
 	})
 	// A match offers its keys only to the scans wired after it, which run after it has begun.

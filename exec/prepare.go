@@ -7,6 +7,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/join"
 	"github.com/tutti-sql/tutti/exec/link"
+	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/storage"
@@ -20,6 +21,8 @@ const pieceRows, piecesPerPlayer = 1 << 16, 8
 type sharedStage struct {
 	// Claims counts the pieces that the stage gives, and hands them out if it is a source.
 	flow.Claims
+	// keepsOrder says that a later stage may rely on the pieces and order that this one gives.
+	keepsOrder bool
 	// outputs are the data sets that the stage feeds.
 	outputs []physical.DataSet
 
@@ -39,6 +42,7 @@ type cuts struct {
 func (c *conductor) prepare() error {
 	stages := c.Score.Stages
 	c.stages = make([]sharedStage, len(stages))
+	c.markOrderKept()
 	c.links, c.cuts = map[physical.DataSet]*link.Link{}, map[physical.RangeMap]cuts{}
 	for i, s := range stages {
 		id := physical.StageID(i)
@@ -77,7 +81,7 @@ func (c *conductor) prepareLink(set physical.DataSet) error {
 	config := link.Config{
 		Link: in, Columns: from.Output, Types: c.Score.Columns.Types(from.Output),
 		Producers: from.Partitions, Consumers: to.Partitions, ProducedPieces: c.stages[in.From].Pieces,
-		Buffered: buffered, BatchRows: c.batchRows(),
+		Buffered: buffered, BatchRows: c.batchRows(), Memory: c.newAccount(memory.Resting, 1), Scratch: c.area,
 	}
 	if in.Method == physical.Range {
 		cuts, err := c.cutsOf(in.Ranges)
@@ -119,7 +123,7 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 		pieces = link.UnknownPieces
 	case *physical.Lookup:
 		for i, in := range s.Inputs[1:] {
-			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], s.Partitions)
+			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], s.Partitions, c.newAccount(memory.Resting, 1))
 		}
 		pieces += flow.Bit(join.HasLastPiece(spec))
 	case *physical.SparseLookup:

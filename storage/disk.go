@@ -193,12 +193,7 @@ func (d *disk) stage(group uint64, values [][]byte) (vfs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := sstable.NewWriter(unsyncedFile{f}, sstable.WriterOptions{
-		TableFormat: sstable.TableFormatPebblev4,
-		Compression: sstable.NoCompression,
-		// Each value gets a block of its own, so that reading one reads no other.
-		BlockSize: 1, IndexBlockSize: 1 << 20,
-	})
+	w := newValueTable(f)
 	for i := 0; i < len(values) && err == nil; i++ {
 		err = w.Set(groupKey(prefixIngested, group, i), values[i])
 	}
@@ -206,6 +201,16 @@ func (d *disk) stage(group uint64, values [][]byte) (vfs.File, error) {
 		return nil, errors.Join(err, f.Close(), d.files.Remove(d.stagingPath(group)))
 	}
 	return f, nil
+}
+
+// newValueTable starts a sorted file of large values.
+func newValueTable(f vfs.File) *sstable.Writer {
+	return sstable.NewWriter(unsyncedFile{f}, sstable.WriterOptions{
+		TableFormat: sstable.TableFormatPebblev4,
+		Compression: sstable.NoCompression,
+		// Each value gets a block of its own, so that reading one reads no other.
+		BlockSize: 1, IndexBlockSize: 1 << 20,
+	})
 }
 
 func (d *disk) ingest(paths []string) error {

@@ -3,26 +3,22 @@ package aggregate
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
-	"github.com/tutti-sql/tutti/exec/keytable"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // call is one aggregate call and its state for every group.
 type call struct {
-	state  function.Accumulator
-	args   *flow.Selector
-	filter int // the position of the FILTER column, or -1
-	// seen holds each group's arguments for DISTINCT.
-	seen *keytable.Table
+	state    function.Accumulator
+	args     *flow.Selector
+	filter   int // the position of the FILTER column, or -1
+	distinct *distinct
 
-	flat        []*column.Vector
-	scratch     []column.Vector
-	condition   column.Vector
-	groupColumn column.Vector
-	seenKeys    column.Batch
-	rows, ids   []int32
-	groups      []int32
+	flat      []*column.Vector
+	scratch   []column.Vector
+	condition column.Vector
+	rows      []int32
+	groups    []int32
 }
 
 func newCall(env *flow.Env, spec *plan.AggregateCall, input []plan.ColumnID) *call {
@@ -35,26 +31,20 @@ func newCall(env *flow.Env, spec *plan.AggregateCall, input []plan.ColumnID) *ca
 		c.filter = flow.Position(input, spec.Filter)
 	}
 	if spec.Distinct {
-		c.seen = keytable.New(1 + len(spec.Args))
+		c.distinct = newDistinct(env, c, spec.Args)
 	}
 	return c
 }
 
 // takesAll reports whether every row counts.
-func (c *call) takesAll() bool { return c.filter < 0 && c.seen == nil }
+func (c *call) takesAll() bool { return c.filter < 0 && c.distinct == nil }
 
-func (c *call) size() int {
-	if c.seen != nil {
-		return c.state.Size() + c.seen.Size()
+// finish adds the rows that were put aside.
+func (c *call) finish() error {
+	if c.distinct == nil {
+		return nil
 	}
-	return c.state.Size()
-}
-
-func (c *call) clear() {
-	c.state.Clear()
-	if c.seen != nil {
-		c.seen.Reset(0)
-	}
+	return c.distinct.finish()
 }
 
 func (c *call) flatten(args *column.Batch) []*column.Vector {
@@ -70,15 +60,15 @@ func (c *call) add(b *column.Batch, groups []int32) error {
 		return c.state.Add(groups, c.flatten(c.args.Pick(b)))
 	}
 	rows := c.filteredRows(b)
-	if c.seen != nil && len(rows) > 0 {
-		rows = c.unseenRows(c.args.Gather(b, rows), rows, groups)
-	}
 	if len(rows) == 0 {
 		return nil
 	}
 	c.groups = flow.Resize(c.groups, len(rows))
 	for i, row := range rows {
 		c.groups[i] = groups[row]
+	}
+	if c.distinct != nil {
+		return c.distinct.add(c.args.Gather(b, rows), c.groups)
 	}
 	return c.state.Add(c.groups, c.flatten(c.args.Gather(b, rows)))
 }
@@ -97,20 +87,4 @@ func (c *call) filteredRows(b *column.Batch) []int32 {
 		n += flow.Bit(w != 0) &^ flow.Bit(condition.IsNull(i))
 	}
 	return c.rows[:n]
-}
-
-// unseenRows narrows rows, whose arguments are args, to those that are new to their group.
-func (c *call) unseenRows(args *column.Batch, rows, groups []int32) []int32 {
-	c.groupColumn.Reset(column.Int8.Type(), len(rows))
-	for i, row := range rows {
-		c.groupColumn.Words[i] = int64(groups[row])
-	}
-	c.seenKeys.Rows = len(rows)
-	c.seenKeys.Columns = append(append(c.seenKeys.Columns[:0], args.Columns...), &c.groupColumn)
-	c.ids = flow.Resize(c.ids, len(rows))
-	fresh := c.seen.Insert(&c.seenKeys, c.ids)
-	for i, at := range fresh {
-		rows[i] = rows[at]
-	}
-	return rows[:len(fresh)]
 }

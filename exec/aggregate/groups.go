@@ -10,6 +10,9 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// growthRoom allows for buffers that double as they grow.
+const growthRoom = 2
+
 // New returns one player's part of an Aggregator.
 func New(env *flow.Env, spec *physical.Aggregator, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
 	g := newGroups(env, spec, input, next)
@@ -17,7 +20,7 @@ func New(env *flow.Env, spec *physical.Aggregator, input []plan.ColumnID, next f
 	if spec.Sorted || len(spec.Keys) == 0 {
 		method = &sortMethod{groups: g}
 	} else {
-		method = newHashMethod(g)
+		method = newHashMethod(g, input)
 	}
 	if spec.Partial && !env.Stage.Sequential() {
 		return flow.Whole(env, method)
@@ -75,14 +78,24 @@ func (g *groups) resize() {
 func (g *groups) size() int {
 	size := g.firsts.Size()
 	for _, c := range g.calls {
-		size += c.size()
+		size += c.state.Size()
 	}
 	return size
 }
 
+func (g *groups) Finish() error {
+	g.firsts, g.calls = nil, nil
+	g.env.Hold(0)
+	return g.Consumer.Finish()
+}
+
 // flush gives all groups and forgets them.
 func (g *groups) flush() error {
-	g.env.Hold(g.size())
+	for _, c := range g.calls {
+		if err := c.finish(); err != nil {
+			return err
+		}
+	}
 	given := len(g.firsts.Columns)
 	err := flow.Windows(g.count(), g.env.BatchRows, func(from, to int) error {
 		g.result.Rows = to - from
@@ -98,7 +111,7 @@ func (g *groups) flush() error {
 	})
 	g.firsts.Clear()
 	for _, c := range g.calls {
-		c.clear()
+		c.state.Clear()
 	}
 	return err
 }

@@ -2,55 +2,50 @@ package aggregate
 
 import (
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/exec/flow"
-	"github.com/tutti-sql/tutti/exec/keytable"
+	"github.com/tutti-sql/tutti/exec/spill"
+	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // maxPartialGroups is how many groups a partial Aggregator holds before it gives them.
 const maxPartialGroups = 1 << 20
 
-// hashMethod holds all of a piece's groups, and finds a row's through a key table.
+// hashMethod holds a piece's groups, and finds a row's through a key table. When
+// memory runs out, a partial Aggregator gives its groups early. Any other finishes
+// the groups that it has, and puts aside the rows of new ones until it has.
 type hashMethod struct {
 	*groups
-	table *keytable.Table
-	ids   []int32
+	table *spill.Table
 }
 
-func newHashMethod(g *groups) *hashMethod {
-	h := &hashMethod{groups: g, table: keytable.New(len(g.spec.Keys))}
-	share := g.env.Stage.Rows / float64(g.env.Stage.Partitions)
-	if !g.spec.Partial {
-		share = g.env.Stage.Rows / float64(max(g.env.Pieces, 1))
-	}
-	h.table.Reset(int(min(share, maxPartialGroups)))
+func newHashMethod(g *groups, input []plan.ColumnID) *hashMethod {
+	h := &hashMethod{g, spill.NewTable(g.env, input, g.spec.Keys)}
+	h.table.Reset(int(min(g.env.Stage.Rows/float64(max(g.env.Pieces, 1)), maxPartialGroups)))
 	return h
 }
 
 func (h *hashMethod) Push(b *column.Batch) error {
-	h.ids = flow.Resize(h.ids, b.Rows)
-	h.open(b, h.table.Insert(h.keys.Pick(b), h.ids))
+	b, ids, fresh, err := h.table.Add(b)
+	if err != nil || b.Rows == 0 {
+		return err
+	}
+	h.open(b, fresh)
 	for _, c := range h.calls {
-		if err := c.add(b, h.ids); err != nil {
+		if err := c.add(b, ids); err != nil {
 			return err
 		}
 	}
-	if h.spec.Partial && h.count() >= maxPartialGroups {
-		return h.flushAll()
+	fits := h.env.Hold(growthRoom * (h.size() + h.table.Size()))
+	if h.spec.Partial && (!fits || h.count() >= maxPartialGroups) {
+		return h.table.Drain(h.Push, h.flush)
+	}
+	if !fits {
+		h.table.Close()
 	}
 	return nil
 }
 
-func (h *hashMethod) flushAll() error {
-	if h.count() == 0 {
-		return nil
-	}
-	h.env.Hold(h.size() + h.table.Size())
-	h.table.Reset(h.count())
-	return h.flush()
-}
-
 func (h *hashMethod) End() error {
-	if err := h.flushAll(); err != nil {
+	if err := h.table.Drain(h.Push, h.flush); err != nil {
 		return err
 	}
 	return h.Consumer.End()

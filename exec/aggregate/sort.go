@@ -63,6 +63,7 @@ func (s *sortMethod) addRuns(b *column.Batch, starts []int32) error {
 	}
 	s.ends, s.ids = append(append(s.ends[:0], inner...), int32(b.Rows)), s.ids[:0]
 	s.open(b, starts)
+	s.env.Hold(s.size()) // about a batch of groups, which cannot be made less
 	for _, c := range s.calls {
 		var err error
 		if c.takesAll() {

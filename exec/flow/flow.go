@@ -9,8 +9,10 @@ import (
 	"sync/atomic"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage"
 )
 
 // Consumer receives one player's share of a link: any number of pieces, each as
@@ -119,6 +121,19 @@ type Env struct {
 	Counts *physical.Counts
 	// Clock is nil unless the job is timed.
 	Clock *Clock
+	// KeepsOrder says that a later stage may rely on the pieces and order of the output.
+	KeepsOrder bool
+
+	Memory  *memory.Account
+	Scratch *storage.Area
+}
+
+// Fork returns an Env for another holder of rows within the stage. It has an
+// account of its own, and may define columns.
+func (e *Env) Fork() *Env {
+	fork := *e
+	fork.Columns, fork.Memory = &plan.Columns{List: slices.Clip(e.Columns.List)}, e.Memory.Sibling()
+	return &fork
 }
 
 // Idle runs f, which waits for other players, without counting its time.
@@ -132,8 +147,11 @@ func (e *Env) NewBatch(columns []plan.ColumnID) *column.Batch {
 	return column.NewBatch(e.Columns.Types(columns))
 }
 
-// Hold records that the stage holds that many bytes.
-func (e *Env) Hold(bytes int) { e.Counts.Memory = max(e.Counts.Memory, int64(bytes)) }
+// Hold asks for the stage to hold that many bytes in all. If it may not, it must spill.
+func (e *Env) Hold(bytes int) bool {
+	e.Counts.Memory = max(e.Counts.Memory, int64(bytes))
+	return e.Memory.Hold(bytes)
+}
 
 // Windows calls each for consecutive ranges of at most size that cover 0 to n.
 func Windows(n, size int, each func(from, to int) error) error {
@@ -143,6 +161,15 @@ func Windows(n, size int, each func(from, to int) error) error {
 		}
 	}
 	return nil
+}
+
+// EachWindow lends a large batch to f, at most size rows at a time.
+func EachWindow(b *column.Batch, size int, f func(*column.Batch) error) error {
+	window := column.NewBatch(make([]column.Type, len(b.Columns)))
+	return Windows(b.Rows, size, func(from, to int) error {
+		window.View(b, from, to)
+		return f(window)
+	})
 }
 
 // Resize returns s with length n and any contents, in s's memory if that suffices.

@@ -110,3 +110,23 @@ func CountUpTo(words []int64, limit int64) int {
 	}
 	return at + Bit(words[at] <= limit)
 }
+
+// GroupByPiece returns the row numbers in the order of their pieces, in dst's
+// memory, and sets where each piece ends among them.
+func GroupByPiece(dst, pieces, ends []int32) []int32 {
+	clear(ends)
+	for _, piece := range pieces {
+		ends[piece]++
+	}
+	total := int32(0)
+	for piece, count := range ends {
+		ends[piece] = total
+		total += count
+	}
+	dst = Resize(dst, len(pieces))
+	for row, piece := range pieces {
+		dst[ends[piece]] = int32(row)
+		ends[piece]++
+	}
+	return dst
+}

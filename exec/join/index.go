@@ -6,7 +6,6 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/keytable"
-	"github.com/tutti-sql/tutti/exec/link"
 )
 
 // indexBatchRows is how many rows are indexed at a time.
@@ -55,7 +54,7 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 		return
 	}
 	x.spareEnds = flow.Resize(x.spareEnds, x.table.Len())
-	x.spareRows = link.GroupByPiece(x.spareRows, x.ids, x.spareEnds)
+	x.spareRows = flow.GroupByPiece(x.spareRows, x.ids, x.spareEnds)
 	x.rows, x.ends = x.spareRows, x.spareEnds
 	if chosen != nil {
 		for i, row := range x.rows {
@@ -70,13 +69,6 @@ func newVectors(n int) []*column.Vector {
 		vectors[i] = new(column.Vector)
 	}
 	return vectors
-}
-
-func (x *index) size() int {
-	if x.table == nil {
-		return 0
-	}
-	return x.table.Size() + 4*(len(x.ids)+len(x.rows)+len(x.ends))
 }
 
 // group returns where a group's rows lie in the index's order.

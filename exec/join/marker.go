@@ -16,7 +16,7 @@ type marker struct {
 	whenTrue, whenNull *pairFilter
 	nullLast, anyLast  *prober
 	lastKey            int
-	unknown, others    []bool
+	others             []bool
 }
 
 func newMarker(m *matcher, left, right []plan.ColumnID) *marker {
@@ -41,20 +41,13 @@ func (k *marker) use(ref *reference) {
 	}
 }
 
-func (k *marker) push(b *column.Batch) error {
-	if err := k.findMatched(k.whenTrue, b); err != nil {
-		return err
-	}
-	k.unknown = append(k.unknown[:0], k.matched...)
-	if err := k.findUnknown(b); err != nil {
-		return err
-	}
+func (k *marker) push(b *column.Batch, o *outcomes) error {
 	k.out.setLeft(b, nil)
 	if at := slices.Index(k.match.Output, k.match.Mark); at >= 0 {
 		mark := k.out.own.Columns[at]
 		mark.Reset(column.Bool.Type(), b.Rows)
-		for row, matched := range k.matched {
-			if mark.Words[row] = int64(flow.Bit(matched)); k.unknown[row] != matched {
+		for row, matched := range o.matched {
+			if mark.Words[row] = int64(flow.Bit(matched)); o.unknown[row] && !matched {
 				mark.SetNull(row)
 			}
 		}
@@ -62,16 +55,19 @@ func (k *marker) push(b *column.Batch) error {
 	return k.Consumer.Push(&k.out.batch)
 }
 
-// findUnknown flags the rows that have a match for which the test is null.
-func (k *marker) findUnknown(b *column.Batch) error {
+// find flags the rows that have a match for which the test is true, and those for which it is null.
+func (k *marker) find(b *column.Batch, o *outcomes) error {
+	if err := k.exists(k.prober, k.whenTrue, b, o.matched); err != nil {
+		return err
+	}
 	if k.whenNull != nil {
-		return k.exists(k.prober, k.whenNull, b, k.unknown)
+		return k.exists(k.prober, k.whenNull, b, o.unknown)
 	}
 	if !k.match.NullAware {
 		return nil
 	}
 	nulls := b.Columns[k.lastKey].Nulls
-	if err := k.exists(k.nullLast, k.filter, b, k.unknown); err != nil || nulls == nil {
+	if err := k.exists(k.nullLast, k.filter, b, o.unknown); err != nil || nulls == nil {
 		return err
 	}
 	k.others = flow.Resize(k.others, b.Rows)
@@ -80,7 +76,7 @@ func (k *marker) findUnknown(b *column.Batch) error {
 	}
 	err := k.exists(k.anyLast, k.filter, b, k.others)
 	for row, null := range nulls {
-		k.unknown[row] = k.unknown[row] || null && k.others[row]
+		o.unknown[row] = o.unknown[row] || null && k.others[row]
 	}
 	return err
 }

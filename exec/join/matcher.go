@@ -24,10 +24,10 @@ type matcher struct {
 	marker *marker
 	out    *paired
 
-	matched []bool // of each row of the left batch
-	seen    []bool // of each right row, for kinds that give those alone
-	left    []int32
-	right   []int32
+	outcomes outcomes
+	seen     []bool // of each right row, for kinds that give those alone
+	left     []int32
+	right    []int32
 }
 
 func newMatcher(env *flow.Env, match *physical.Match, left, right []plan.ColumnID, next flow.Consumer) *matcher {
@@ -62,12 +62,17 @@ func (m *matcher) Push(b *column.Batch) error {
 	switch m.match.Kind {
 	case plan.InnerJoin, plan.RightJoin:
 		return m.pairs(m.prober, m.filter, b, nil, func(left, right []int32) error { return m.emit(b, left, right, false) })
-	case plan.SemiJoin, plan.AntiJoin:
-		return m.pushExisting(b)
+	case plan.SemiJoin, plan.AntiJoin, plan.MarkJoin:
+		o := &m.outcomes
+		o.matched, o.unknown = flow.Resize(o.matched, b.Rows), flow.Resize(o.unknown, b.Rows)
+		clear(o.matched)
+		clear(o.unknown)
+		if err := m.pushPart(b, o); err != nil {
+			return err
+		}
+		return m.pushRest(b, o)
 	case plan.RightSemiJoin, plan.RightAntiJoin:
 		return m.noteSeen(b)
-	case plan.MarkJoin:
-		return m.marker.push(b)
 	default:
 		return m.pushOuter(b)
 	}
@@ -156,18 +161,42 @@ func (m *matcher) exists(p *prober, f *pairFilter, b *column.Batch, flags []bool
 	})
 }
 
-func (m *matcher) findMatched(f *pairFilter, b *column.Batch) error {
-	m.matched = flow.Resize(m.matched, b.Rows)
-	clear(m.matched)
-	return m.exists(m.prober, f, b, m.matched)
+// outcomes is what is known of the rows of a left batch: whether each has a match,
+// and for a mark whether it has one for which the test is null.
+type outcomes struct{ matched, unknown []bool }
+
+// pushPart is Push when the reference is only some of the right rows. It gives
+// pairs, and adds what it learns of the left rows to o.
+func (m *matcher) pushPart(b *column.Batch, o *outcomes) error {
+	switch m.match.Kind {
+	case plan.SemiJoin, plan.AntiJoin:
+		return m.exists(m.prober, m.filter, b, o.matched)
+	case plan.MarkJoin:
+		return m.marker.find(b, o)
+	case plan.LeftJoin, plan.FullJoin, plan.SingleJoin:
+		return m.pairs(m.prober, m.filter, b, nil, func(left, right []int32) error {
+			for _, row := range left {
+				if o.matched[row] && m.match.Kind == plan.SingleJoin {
+					return errSecondMatch
+				}
+				o.matched[row] = true
+			}
+			return m.emit(b, left, right, false)
+		})
+	default:
+		return m.Push(b)
+	}
 }
 
-func (m *matcher) pushExisting(b *column.Batch) error {
-	if err := m.findMatched(m.filter, b); err != nil {
-		return err
+// pushRest gives what pushPart could not, once o covers all right rows.
+func (m *matcher) pushRest(b *column.Batch, o *outcomes) error {
+	switch m.match.Kind {
+	case plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin:
+		return nil
+	case plan.MarkJoin:
+		return m.marker.push(b, o)
 	}
-	m.left = flow.RowsWhere(m.left, m.matched, m.match.Kind == plan.SemiJoin)
-	switch len(m.left) {
+	switch m.left = flow.RowsWhere(m.left, o.matched, m.match.Kind == plan.SemiJoin); len(m.left) {
 	case 0:
 		return nil
 	case b.Rows:
@@ -175,6 +204,7 @@ func (m *matcher) pushExisting(b *column.Batch) error {
 	default:
 		m.out.setLeft(b, m.left)
 	}
+	m.out.setNull(m.out.right)
 	return m.Consumer.Push(&m.out.batch)
 }
 
@@ -206,7 +236,8 @@ func (m *matcher) pushRightAlone() error {
 	}
 	m.right = flow.RowsWhere(m.right, m.seen, m.match.Kind == plan.RightSemiJoin)
 	return flow.Windows(len(m.right), m.env.BatchRows, func(from, to int) error {
-		m.out.setLeftNull(to - from)
+		m.out.batch.Rows = to - from
+		m.out.setNull(m.out.left)
 		m.out.setRight(m.ref, m.right[from:to], false)
 		return m.Consumer.Push(&m.out.batch)
 	})

@@ -45,12 +45,11 @@ func (p *paired) setLeft(b *column.Batch, rows []int32) {
 	}
 }
 
-// setLeftNull sets the left columns to n nulls.
-func (p *paired) setLeftNull(n int) {
-	p.batch.Rows = n
-	for i, at := range p.left {
+// setNull sets the columns of one side to nulls.
+func (p *paired) setNull(side []int) {
+	for i, at := range side {
 		if v := p.own.Columns[i]; at >= 0 {
-			v.Fill(v.Type, column.Null, n)
+			v.Fill(v.Type, column.Null, p.batch.Rows)
 			p.batch.Columns[i] = v
 		}
 	}

@@ -13,7 +13,7 @@ type prober struct {
 	keys   *flow.Picker
 	index  *index
 	bands  *bands
-	finder *keytable.Finder
+	finder keytable.Finder
 
 	scratch          column.Vector
 	ids, left, right []int32
@@ -28,10 +28,7 @@ func (p *prober) use(x *index, b *bands) {
 	if p.index, p.bands = x, b; b != nil {
 		return
 	}
-	if p.finder == nil {
-		p.finder = x.table.NewFinder()
-	}
-	p.finder.Reset()
+	p.finder.Use(x.table)
 }
 
 // groups returns each row's group in the index, or -1.

@@ -3,6 +3,7 @@
 package join
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
@@ -75,6 +76,12 @@ func (r *reference) buildIndexes(sorted bool) {
 	r.nullLast.build(others, withNull, false, needsPairs(m))
 }
 
-func (r *reference) size() int {
-	return r.rows.Size() + r.main.size() + r.nullLast.size() + r.anyLast.size()
+// footprint returns about how many bytes rows take once indexed, with room for
+// their buffers to grow. It is past any budget before row numbers can overflow.
+func footprint(rows *column.Batch) int {
+	const indexBytesPerRow, maxRows = 40, math.MaxInt32 / 2
+	if rows.Rows > maxRows {
+		return math.MaxInt / 2
+	}
+	return 2*rows.Size() + indexBytesPerRow*rows.Rows
 }

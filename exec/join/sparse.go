@@ -13,11 +13,10 @@ import (
 
 // sparse is a Sparse Lookup: it fetches by key the right rows that each batch needs (R13).
 type sparse struct {
-	*matcher
+	*holder
 	data    *storage.DataSet
 	scanner *scan.Scanner
 	key     int
-	held    reference
 
 	flat  column.Vector
 	keys  []int64
@@ -34,8 +33,8 @@ func NewSparse(env *flow.Env, spec *physical.SparseLookup, data *storage.DataSet
 	needed.Add(slices.Concat(m.RightKeys, m.Output)...)
 	right := needed.Intersect(plan.SetOf(spec.Reference.Columns...)).List()
 	return &sparse{
-		matcher: newMatcher(env, m, left, right, next), data: data, scanner: scan.New(env, &spec.Reference, right, nil),
-		key: flow.Position(left, m.LeftKeys[0]), held: reference{match: m, columns: right, rows: env.NewBatch(right)},
+		holder: newHolder(env, m, left, right, false, next), data: data, scanner: scan.New(env, &spec.Reference, right, nil),
+		key: flow.Position(left, m.LeftKeys[0]),
 	}
 }
 
@@ -51,12 +50,11 @@ func (s *sparse) Push(b *column.Batch) (err error) {
 	if s.piece, err = s.data.Seek(slices.Compact(s.keys), s.piece[:0]); err != nil {
 		return err
 	}
-	s.held.rows.Clear()
-	if err := s.scanner.Read(s.piece, collector{rows: s.held.rows}.Push); err != nil {
+	if err := s.fill(func() error { return s.scanner.Read(s.piece, s.pushRight) }); err != nil {
 		return err
 	}
-	s.held.buildIndexes(false)
-	s.env.Hold(s.held.size())
-	s.use(&s.held)
-	return s.matcher.Push(b)
+	if err := s.holder.Push(b); err != nil {
+		return err
+	}
+	return s.conclude()
 }

@@ -201,13 +201,19 @@ type Finder struct {
 
 // NewFinder returns a finder for one goroutine.
 func (t *Table) NewFinder() *Finder {
-	f := &Finder{table: t}
-	f.encoder.init(t)
+	f := new(Finder)
+	f.Use(t)
 	return f
 }
 
-// Reset must be called after the table has changed.
-func (f *Finder) Reset() { f.encoder.reset() }
+// Use points the finder at a table. It must be called again after the table changes.
+func (f *Finder) Use(t *Table) {
+	if f.table != t {
+		f.table = t
+		f.encoder.init(t)
+	}
+	f.encoder.reset()
+}
 
 // Find sets ids[i] to the id of row i's keys, or to -1.
 func (f *Finder) Find(keys *column.Batch, ids []int32) {

@@ -71,7 +71,7 @@ func TestTableAgreesWithAMap(t *testing.T) {
 				}
 				require.Equal(t, wantFresh, fresh)
 			}
-			finder.Reset()
+			finder.Use(table)
 			b, spelled := draw()
 			ids := make([]int32, b.Rows)
 			finder.Find(b, ids)

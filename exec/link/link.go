@@ -8,8 +8,10 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage"
 )
 
 // UnknownPieces is the piece count of a source that finds its end as it reads.
@@ -32,11 +34,16 @@ type Config struct {
 	// Buffered lets the producers run ahead without limit.
 	Buffered  bool
 	BatchRows int
+	// Memory and Scratch serve a link that holds all its rows: a keyed or buffered one.
+	Memory  *memory.Account
+	Scratch *storage.Area
 }
 
-// parcel is some rows of a batch that the link owns.
+// parcel is some rows of a batch that the link owns, or else all of a spilled one.
+// The zero parcel is the end of a queue.
 type parcel struct {
 	batch    *column.Batch
+	spilled  storage.Spilled
 	from, to int
 }
 
@@ -61,6 +68,7 @@ type Link struct {
 	queued, starving     int
 	producers, consumers int // those that have not left
 	claimed              int
+	held                 int // bytes
 	free                 []*column.Batch
 }
 
@@ -92,7 +100,32 @@ func (l *Link) Pieces() int {
 func (l *Link) ProducerLeft() { l.change(func() { l.producers-- }) }
 
 // ConsumerLeft must be called when a consuming player ends, however it ends.
-func (l *Link) ConsumerLeft() { l.change(func() { l.consumers-- }) }
+func (l *Link) ConsumerLeft() {
+	l.change(func() {
+		if l.consumers--; l.consumers == 0 {
+			l.queues, l.free = nil, nil
+			l.Memory.Hold(0)
+		}
+	})
+}
+
+// hold reports whether the link may keep that many more bytes in memory.
+func (l *Link) hold(bytes int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.consumers == 0 || !l.Memory.Hold(l.held+bytes) {
+		return l.consumers == 0
+	}
+	l.held += bytes
+	return true
+}
+
+// spill returns a parcel of a batch's rows, written to the scratch disks.
+func (l *Link) spill(b *column.Batch, counts *physical.Counts) (parcel, error) {
+	at, err := l.Scratch.Put(b)
+	counts.Spilled += int64(at.Bytes)
+	return parcel{spilled: at, to: b.Rows}, err
+}
 
 func (l *Link) change(f func()) {
 	l.mu.Lock()
@@ -124,37 +157,34 @@ func (l *Link) refusal() error {
 	return l.ctx.Err()
 }
 
-// send queues a batch and returns an empty one in its place.
-func (l *Link) send(to int, b *column.Batch) (*column.Batch, error) {
+// send queues a parcel, and returns an empty batch if it has one to spare.
+func (l *Link) send(to int, p parcel) (spare *column.Batch, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for l.full() && l.refusal() == nil {
 		l.hasRoom.Wait()
 	}
 	if err := l.refusal(); err != nil {
-		return b, err
+		return nil, err
 	}
 	q := l.queue(to)
-	q.parcels = append(q.parcels, parcel{b, 0, b.Rows})
+	q.parcels = append(q.parcels, p)
 	l.queued++
 	l.hasRows.Broadcast()
 	if n := len(l.free); n > 0 {
-		b, l.free = l.free[n-1], l.free[:n-1]
-		return b, nil
+		spare, l.free = l.free[n-1], l.free[:n-1]
 	}
-	return column.NewBatch(l.Types), nil
+	return spare, nil
 }
 
-// deal queues a block whose rows before ends[0] go to queue 0, and so on. It wakes
-// nobody, since a keyed piece is of no use until it is whole.
-func (l *Link) deal(block *column.Batch, ends []int32) error {
+// deal adds a parcel to each queue that has one. It wakes nobody, since a keyed
+// piece is of no use until it is whole.
+func (l *Link) deal(parcels []parcel) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	from := 0
-	for i, end := range ends {
-		if q, to := l.queue(i), int(end); to > from {
-			q.parcels = append(q.parcels, parcel{block, from, to})
-			from = to
+	for i, p := range parcels {
+		if q := l.queue(i); p.to > p.from {
+			q.parcels = append(q.parcels, p)
 		}
 	}
 	return l.refusal()
@@ -171,14 +201,20 @@ func (l *Link) await(ready func() bool) error {
 	return l.ctx.Err()
 }
 
-// receive returns a queue's next parcel, or one without a batch at its end. The
+// receive returns a queue's next parcel, or the zero one at its end. The
 // parcel that the caller has finished with may be reused.
 func (l *Link) receive(from int, finished parcel) (parcel, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if finished.batch != nil && !l.Method.Keyed() && len(l.free) < parcelsPerPlayer {
-		finished.batch.Clear()
-		l.free = append(l.free, finished.batch)
+	if b := finished.batch; b != nil && !l.Method.Keyed() {
+		if l.Buffered {
+			l.held -= bufferedSize(b)
+			l.Memory.Hold(l.held)
+		}
+		if len(l.free) < parcelsPerPlayer {
+			b.Clear()
+			l.free = append(l.free, b)
+		}
 	}
 	err := l.await(func() bool { q := l.queue(from); return q.closed || len(q.parcels) > 0 && !l.Method.Keyed() })
 	q := l.queue(from)
@@ -192,6 +228,9 @@ func (l *Link) receive(from int, finished parcel) (parcel, error) {
 	}
 	return p, nil
 }
+
+// bufferedSize allows for the spare room of a batch that was filled by appending.
+func bufferedSize(b *column.Batch) int { return 2*b.Size() + 256 }
 
 // produced reports whether the producers give a piece of that number.
 func (l *Link) produced(piece int) (bool, error) {

@@ -11,13 +11,14 @@ import (
 )
 
 // maxBlockBytes bounds a block of wide rows.
-const maxBlockBytes = 8 << 20
+const maxBlockBytes = 4 << 20
 
 // partitioner routes rows by key. It stages rows until each piece's share is worth
 // a batch, and then lays them out in one block, piece after piece.
 type partitioner struct {
 	flow.Sink
 	link   *Link
+	counts *physical.Counts
 	keys   *flow.Picker
 	route  func(keys *column.Batch, pieces []int32)
 	heavy  *keytable.Finder
@@ -29,12 +30,12 @@ type partitioner struct {
 	ends           []int32
 }
 
-func newPartitioner(l *Link) *partitioner {
-	p := &partitioner{link: l, staged: column.NewBatch(l.Types), ends: make([]int32, l.Pieces())}
+func newPartitioner(l *Link, counts *physical.Counts) *partitioner {
+	p := &partitioner{link: l, counts: counts, staged: column.NewBatch(l.Types), ends: make([]int32, l.Pieces())}
 	keys := l.Keys
 	switch l.Method {
 	case physical.Hash:
-		p.route = HashRouter(l.Buckets)
+		p.route = hashRouter(l.Buckets)
 	case physical.Modulus:
 		p.route = modulusRouter(l.Buckets)
 	default:
@@ -86,37 +87,32 @@ func (p *partitioner) spread(b, keys *column.Batch, at int) {
 }
 
 // Finish hands over the staged rows.
-func (p *partitioner) Finish() error {
-	p.all = GroupByPiece(p.all, p.pieces, p.ends)
-	block := column.NewBatch(p.link.Types)
-	block.AppendRows(p.staged, p.all)
+func (p *partitioner) Finish() (err error) {
+	l := p.link
+	p.all = flow.GroupByPiece(p.all, p.pieces, p.ends)
+	block, kept := column.NewBatch(l.Types), l.hold(p.staged.Size())
+	if kept {
+		block.AppendRows(p.staged, p.all)
+	}
+	parcels, from := make([]parcel, len(p.ends)), 0
+	for piece, end := range p.ends {
+		if to := int(end); kept {
+			parcels[piece] = parcel{batch: block, from: from, to: to}
+		} else if to > from {
+			block.Gather(p.staged, p.all[from:to])
+			if parcels[piece], err = l.spill(block, p.counts); err != nil {
+				return err
+			}
+		}
+		from = int(end)
+	}
 	p.staged.Clear()
 	p.pieces = p.pieces[:0]
-	return p.link.deal(block, p.ends)
+	return l.deal(parcels)
 }
 
-// GroupByPiece returns the row numbers in the order of their pieces, in dst's
-// memory, and sets where each piece ends among them.
-func GroupByPiece(dst, pieces, ends []int32) []int32 {
-	clear(ends)
-	for _, piece := range pieces {
-		ends[piece]++
-	}
-	total := int32(0)
-	for piece, count := range ends {
-		ends[piece] = total
-		total += count
-	}
-	dst = flow.Resize(dst, len(pieces))
-	for row, piece := range pieces {
-		dst[ends[piece]] = int32(row)
-		ends[piece]++
-	}
-	return dst
-}
-
-// HashRouter returns a function that gives each row's hash bucket.
-func HashRouter(buckets int) func(keys *column.Batch, pieces []int32) {
+// hashRouter returns a function that gives each row's hash bucket.
+func hashRouter(buckets int) func(keys *column.Batch, pieces []int32) {
 	var (
 		hasher column.Hasher
 		hashes []uint64

@@ -61,19 +61,29 @@ func (r *reader) eachProduced(f func(piece int) error) error {
 // cursor returns a function that gives a queue's batches, through window.
 func (r *reader) cursor(queue int, window *column.Batch) order.Source {
 	var (
-		current parcel
-		at      int
+		current      parcel
+		rows, loaded *column.Batch
+		at           int
 	)
 	return func() (_ *column.Batch, err error) {
 		if at == current.to {
-			if current, err = r.link.receive(queue, current); current.batch == nil {
+			if current, err = r.link.receive(queue, current); current.to == 0 {
 				at = 0
 				return nil, err
 			}
-			at = current.from
+			if rows, at = current.batch, current.from; rows == nil {
+				if loaded == nil {
+					loaded = column.NewBatch(r.link.Types)
+				}
+				if err := r.link.Scratch.Get(current.spilled, loaded); err != nil {
+					return nil, err
+				}
+				r.link.Scratch.Drop(current.spilled)
+				rows = loaded
+			}
 		}
 		end := min(current.to, at+r.link.BatchRows)
-		window.View(current.batch, at, end)
+		window.View(rows, at, end)
 		at = end
 		return window, nil
 	}

@@ -8,18 +8,20 @@ import (
 	"github.com/tutti-sql/tutti/physical"
 )
 
-// NewWriter returns one producing player's end of the link.
-func (l *Link) NewWriter(partition int) flow.Consumer {
+// NewWriter returns one producing player's end of the link. What it spills is
+// added to counts.
+func (l *Link) NewWriter(partition int, counts *physical.Counts) flow.Consumer {
 	if l.Method.Keyed() {
-		return newPartitioner(l)
+		return newPartitioner(l, counts)
 	}
-	return &streamer{link: l, partition: partition, turn: partition, pending: column.NewBatch(l.Types)}
+	return &streamer{link: l, counts: counts, partition: partition, turn: partition, pending: column.NewBatch(l.Types)}
 }
 
 // streamer sends whole batches as they fill.
 type streamer struct {
 	flow.Sink
 	link                   *Link
+	counts                 *physical.Counts
 	partition, piece, turn int
 	pending                *column.Batch
 }
@@ -62,7 +64,17 @@ func (s *streamer) Finish() error {
 }
 
 func (s *streamer) flush() (err error) {
-	s.pending, err = s.link.send(s.destination(), s.pending)
+	l, b := s.link, s.pending
+	if l.Buffered && !l.hold(bufferedSize(b)) {
+		p, err := l.spill(b, s.counts)
+		if b.Clear(); err == nil {
+			_, err = l.send(s.destination(), p)
+		}
+		return err
+	}
+	if s.pending, err = l.send(s.destination(), parcel{batch: b, to: b.Rows}); s.pending == nil {
+		s.pending = column.NewBatch(l.Types)
+	}
 	return err
 }
 

@@ -60,6 +60,11 @@ func (s *KeySet) Fill(keys *column.Vector, probes int) {
 	}
 }
 
+// Everything returns the set of all keys.
+func Everything() *KeySet {
+	return &KeySet{low: math.MinInt64, high: math.MaxInt64, bits: []uint64{math.MaxUint64}}
+}
+
 // bloom returns a key's three bits, which share a word so that a test is one load.
 func (s *KeySet) bloom(key int64) (at int, pattern uint64) {
 	high, low := bits.Mul64(uint64(key), 0x9e3779b97f4a7c15)

@@ -7,8 +7,16 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/order"
 	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/spill"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+const (
+	// sortBytesPerRow is what ordering takes besides the rows.
+	sortBytesPerRow = 32
+	// mergeWidth is how many spilled runs are merged at once.
+	mergeWidth = 32
 )
 
 // NewSort returns a Sort.
@@ -19,6 +27,7 @@ func NewSort(env *flow.Env, spec *physical.Sort, input []plan.ColumnID, next flo
 	}
 	s := &sorter{
 		Consumer: next, env: env, spec: spec, keys: flow.SortKeys(input, spec.Order),
+		all: env.NewSelector(input, input), types: env.Columns.Types(input),
 		held: env.NewBatch(input), spare: env.NewBatch(input), out: env.NewSelector(input, env.Stage.Output),
 		presorted: flow.NewPicker(input, keys[:spec.Presorted]), unique: env.NewSelector(input, keys[:spec.Unique]),
 	}
@@ -38,6 +47,9 @@ type sorter struct {
 	order       order.Sorter
 	wanted      int64 // rows that the piece may still give
 	cutoff      cutoff
+	spilled     []spill.Run
+	all         *flow.Selector
+	types       []column.Type
 
 	presorted *flow.Picker
 	runs      flow.Runs
@@ -58,7 +70,9 @@ func (s *sorter) Push(b *column.Batch) error {
 	switch {
 	case s.wanted == 0:
 	case s.spec.Presorted > 0:
-		return s.pushPresorted(b)
+		if err := s.pushPresorted(b); err != nil {
+			return err
+		}
 	case s.cutoff.set:
 		s.held.AppendRows(b, s.cutoff.survivors(b, s.keys[0]))
 	default:
@@ -67,7 +81,10 @@ func (s *sorter) Push(b *column.Batch) error {
 	if s.spec.Top > 0 && int64(s.held.Rows-s.env.BatchRows)/2 >= s.spec.Top {
 		s.keepTop()
 	}
-	return nil
+	if s.held.Rows < s.env.BatchRows || s.env.Hold(2*s.held.Size()+sortBytesPerRow*s.held.Rows) {
+		return nil
+	}
+	return s.spillHeld()
 }
 
 // pushPresorted holds only the runs of the presorted keys that fill a batch (R19).
@@ -90,7 +107,6 @@ func (s *sorter) pushPresorted(b *column.Batch) error {
 
 // sorted returns the held rows that are to be given, in order.
 func (s *sorter) sorted() []int32 {
-	s.env.Hold(s.held.Size())
 	rows := s.order.Sort(s.held, s.keys)
 	if s.spec.Unique > 0 && len(rows) > 0 {
 		starts := new(flow.Runs).Starts(s.unique.Gather(s.held, rows))
@@ -113,7 +129,75 @@ func (s *sorter) keepTop() {
 	}
 }
 
+// spillHeld writes the held rows as a sorted run (R17).
+func (s *sorter) spillHeld() error {
+	var run spill.Run
+	for window := range slices.Chunk(s.sorted(), s.env.BatchRows) {
+		if err := run.Add(s.env, s.all.Gather(s.held, window)); err != nil {
+			return err
+		}
+	}
+	s.spilled = append(s.spilled, run)
+	s.held.Clear()
+	return nil
+}
+
+// merge gives the rows of adjacent runs in order, and drops the runs.
+func (s *sorter) merge(runs []spill.Run, emit func(*column.Batch) error) error {
+	sources := make([]order.Source, len(runs))
+	for i := range runs {
+		sources[i] = runs[i].Cursor(s.env, s.types)
+		defer runs[i].Drop(s.env)
+	}
+	return order.Merge(sources, s.types, s.keys, s.env.BatchRows, emit)
+}
+
+func (s *sorter) flushSpilled() error {
+	if err := s.spillHeld(); err != nil {
+		return err
+	}
+	s.release()
+	runs := s.spilled
+	for s.spilled = nil; len(runs) > mergeWidth; {
+		var longer []spill.Run
+		// Only as many runs are merged as it takes to leave a number that fits.
+		for len(runs) > 1 && len(longer)+len(runs) > mergeWidth {
+			var run spill.Run
+			width := min(mergeWidth, len(runs), len(longer)+len(runs)-mergeWidth+1)
+			if err := s.merge(runs[:width], func(b *column.Batch) error { return run.Add(s.env, b) }); err != nil {
+				return err
+			}
+			longer, runs = append(longer, run), runs[width:]
+		}
+		runs = append(longer, runs...)
+	}
+	var keys flow.Runs
+	window := s.env.NewBatch(s.env.Stage.Output)
+	return s.merge(runs, func(b *column.Batch) error {
+		if s.spec.Unique > 0 {
+			b = s.out.Gather(b, keys.Starts(s.unique.Pick(b)))
+		} else {
+			b = s.out.Pick(b)
+		}
+		n := min(int64(b.Rows), s.wanted)
+		if s.wanted -= n; n == 0 {
+			return nil
+		}
+		window.View(b, 0, int(n))
+		return s.Consumer.Push(window)
+	})
+}
+
+// release gives back the memory that rows were held in.
+func (s *sorter) release() {
+	s.held, s.spare, s.order = column.NewBatch(s.types), column.NewBatch(s.types), order.Sorter{}
+	s.env.Hold(0)
+}
+
 func (s *sorter) flush() error {
+	if s.spilled != nil {
+		return s.flushSpilled()
+	}
 	if s.held.Rows == 0 {
 		return nil
 	}
@@ -128,44 +212,14 @@ func (s *sorter) flush() error {
 	return nil
 }
 
+func (s *sorter) Finish() error {
+	s.release()
+	return s.Consumer.Finish()
+}
+
 func (s *sorter) End() error {
 	if err := s.flush(); err != nil {
 		return err
 	}
 	return s.Consumer.End()
-}
-
-// cutoff is the first key of the last row of a top-N sort. Rows that sort after it
-// are dropped without being copied.
-type cutoff struct {
-	set           bool
-	key           column.Value
-	last, scratch column.Vector
-	rows          []int32
-}
-
-func (c *cutoff) moveTo(v *column.Vector, row int) {
-	c.last.View(v, row, row+1)
-	c.key = column.Key(&c.last, &c.scratch).Value(0)
-	c.set = !c.key.Null
-}
-
-func (c *cutoff) survivors(b *column.Batch, by column.SortKey) []int32 {
-	key, n := column.Key(b.Columns[by.Column], &c.scratch), 0
-	c.rows = flow.Resize(c.rows, b.Rows)
-	flip := -int64(flow.Bit(by.Descending)) // inverting the bits reverses the order
-	for i, w := range key.Words {
-		c.rows[n] = int32(i)
-		switch {
-		case key.IsNull(i):
-			n += flow.Bit(by.NullsFirst)
-		case !key.Spans:
-			n += flow.Bit(w^flip <= c.key.Word^flip)
-		case by.Descending:
-			n += flow.Bit(key.Text(i) >= c.key.Bytes)
-		default:
-			n += flow.Bit(key.Text(i) <= c.key.Bytes)
-		}
-	}
-	return c.rows[:n]
 }

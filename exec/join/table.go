@@ -1,0 +1,259 @@
+package join
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/memory"
+	"github.com/tutti-sql/tutti/exec/scan"
+	"github.com/tutti-sql/tutti/exec/spill"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+const (
+	// partRows is how many rows a player gathers in one part of a table.
+	partRows = 1 << 14
+	// keySetProbes is the least number of rows that a table's key set is expected to serve.
+	keySetProbes = 1 << 21
+)
+
+// Table is a Lookup's reference, which all players share (R12).
+type Table struct {
+	reference
+	built    chan struct{}
+	keySets  []func() *scan.KeySet
+	creators atomic.Int32 // players that are still gathering
+
+	mu       sync.Mutex
+	parts    []*column.Batch
+	users    int // players that are still matching
+	seen     bitmap
+	rowCount int64 // of the spilled rows
+	held     int   // bytes
+	account  *memory.Account
+
+	// spilled says that the table outgrew its memory. Its rows are then in runs.
+	spilled bool
+	runs    [spill.FanOut]spill.Run
+}
+
+// NewTable returns the table for a match, to be filled by the players of the
+// create stage and read by that many users.
+func NewTable(match *physical.Match, create *physical.Stage, users int, account *memory.Account) *Table {
+	t := &Table{
+		reference: reference{match: match, columns: create.Output, lasting: true},
+		built:     make(chan struct{}), users: users, account: account,
+	}
+	t.creators.Store(int32(create.Partitions))
+	for _, key := range match.RightKeys {
+		t.keySets = append(t.keySets, sync.OnceValue(func() *scan.KeySet {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			if t.rows == nil {
+				return scan.Everything()
+			}
+			set := new(scan.KeySet)
+			set.Fill(t.column(key), keySetProbes)
+			return set
+		}))
+	}
+	return t
+}
+
+func (t *Table) wait(ctx context.Context) error {
+	select {
+	case <-t.built:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// release frees a table that has no users left. Key sets, which other scans may
+// still ask for, then pass everything.
+func (t *Table) release(env *flow.Env) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.rows, t.main, t.nullLast, t.anyLast = nil, index{}, index{}, index{}
+	t.account.Hold(0)
+	dropAll(env, &t.runs)
+}
+
+// KeySet waits for the table and returns the values of one of its keys.
+func (t *Table) KeySet(env *flow.Env, key int) (*scan.KeySet, error) {
+	if err := env.Idle(func() error { return t.wait(env.Context) }); err != nil {
+		return nil, err
+	}
+	return t.keySets[key](), nil
+}
+
+// NewCreator returns one player's part of the stage that fills the table.
+func (t *Table) NewCreator(env *flow.Env, input []plan.ColumnID) flow.Consumer {
+	return &creator{env: env, table: t, picker: flow.NewPicker(input, t.columns)}
+}
+
+type creator struct {
+	flow.Sink
+	env    *flow.Env
+	table  *Table
+	picker *flow.Picker
+	parts  []*column.Batch
+	// charged is the last part's footprint when the table last heard of it.
+	charged int
+
+	side       numbered
+	partitions *spill.Partitions
+}
+
+func (c *creator) Push(b *column.Batch) error {
+	c.env.Counts.RowsOut += int64(b.Rows)
+	if b = c.picker.Pick(b); c.partitions != nil {
+		return c.spill(b)
+	}
+	if n := len(c.parts); n == 0 || c.parts[n-1].Rows+b.Rows > partRows {
+		part := c.env.NewBatch(c.table.columns)
+		if n > 0 {
+			for i, v := range part.Columns {
+				v.Reserve(partRows, len(c.parts[n-1].Columns[i].Data)*9/8)
+			}
+		}
+		c.parts, c.charged = append(c.parts, part), 0
+	}
+	part := c.parts[len(c.parts)-1]
+	part.Append(b)
+	more := footprint(part) - c.charged
+	c.charged, c.env.Counts.Memory = c.charged+more, c.env.Counts.Memory+int64(more)
+	if c.table.grow(more) {
+		return nil
+	}
+	return c.spillParts()
+}
+
+// grow reports whether the table may take more bytes. Once refused, it spills.
+func (t *Table) grow(bytes int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.held += bytes
+	t.spilled = t.spilled || !t.account.Hold(t.held)
+	return !t.spilled
+}
+
+func (c *creator) spillParts() error {
+	if c.partitions == nil {
+		c.env = c.env.Fork()
+		c.side = newNumbered(c.env, c.table.columns, c.table.match.RightKeys, c.table.match.NullAware)
+		c.partitions = c.side.newPartitions(c.env, 0)
+	}
+	for ; len(c.parts) > 0; c.parts = c.parts[1:] {
+		if err := flow.EachWindow(c.parts[0], c.env.BatchRows, c.spill); err != nil {
+			return err
+		}
+		c.parts[0] = nil
+	}
+	return nil
+}
+
+func (c *creator) spill(b *column.Batch) error {
+	t := c.table
+	t.mu.Lock()
+	first := t.rowCount
+	t.rowCount += int64(b.Rows)
+	t.mu.Unlock()
+	return c.partitions.Add(c.side.with(b, first))
+}
+
+// handIn gives the table the player's rows.
+func (c *creator) handIn() error {
+	if c.partitions != nil {
+		if err := c.partitions.Flush(); err != nil {
+			return err
+		}
+	}
+	t := c.table
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.parts, c.parts = append(t.parts, c.parts...), nil
+	for i := 0; c.partitions != nil && i < len(t.runs); i++ {
+		t.runs[i].Extend(c.partitions.Runs[i])
+	}
+	c.partitions = nil
+	return nil
+}
+
+// Finish hands in the player's rows. The last player to do so completes the table.
+func (c *creator) Finish() error {
+	t := c.table
+	if err := c.handIn(); err != nil || t.creators.Add(-1) > 0 {
+		return err
+	}
+	if err := c.complete(); err != nil {
+		return err
+	}
+	close(t.built)
+	return nil
+}
+
+func (c *creator) complete() error {
+	t := c.table
+	if !t.spilled {
+		return t.build(c.env)
+	}
+	defer t.account.Hold(0)
+	c.parts, t.parts = t.parts, nil
+	if err := c.spillParts(); err != nil {
+		return err
+	}
+	return c.handIn()
+}
+
+// build joins the parts and indexes them. The stage's other players have ended,
+// so a large table borrows their nodes.
+func (t *Table) build(env *flow.Env) error {
+	if len(t.parts) == 1 {
+		t.rows, t.parts = t.parts[0], nil
+		t.buildIndexes(false)
+		return nil
+	}
+	t.rows = env.NewBatch(t.columns)
+	for _, part := range t.parts {
+		t.rows.Rows += part.Rows
+	}
+	indexed := plan.SetOf(t.match.RightKeys...)
+	if r := t.match.Range; r != nil {
+		indexed.Add(r.Low, r.High)
+	}
+	var others errgroup.Group
+	others.SetLimit(env.Stage.Partitions)
+	for i, id := range t.columns {
+		if !indexed.Has(id) && t.rows.Rows > partRows {
+			others.Go(func() (err error) {
+				defer sqlerr.Recover(&err)
+				t.joinParts(i)
+				return nil
+			})
+		} else {
+			t.joinParts(i)
+		}
+	}
+	t.buildIndexes(false)
+	defer func() { t.parts = nil }()
+	return others.Wait()
+}
+
+func (t *Table) joinParts(col int) {
+	v, bytes := t.rows.Columns[col], 0
+	for _, part := range t.parts {
+		bytes += len(part.Columns[col].Data)
+	}
+	v.Reserve(t.rows.Rows, bytes)
+	for _, part := range t.parts {
+		v.AppendOwned(part.Columns[col])
+	}
+}

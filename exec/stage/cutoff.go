@@ -1,0 +1,41 @@
+package stage
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/exec/flow"
+)
+
+// cutoff is the first key of the last row of a top-N sort. Rows that sort after it
+// are dropped without being copied.
+type cutoff struct {
+	set           bool
+	key           column.Value
+	last, scratch column.Vector
+	rows          []int32
+}
+
+func (c *cutoff) moveTo(v *column.Vector, row int) {
+	c.last.View(v, row, row+1)
+	c.key = column.Key(&c.last, &c.scratch).Value(0)
+	c.set = !c.key.Null
+}
+
+func (c *cutoff) survivors(b *column.Batch, by column.SortKey) []int32 {
+	key, n := column.Key(b.Columns[by.Column], &c.scratch), 0
+	c.rows = flow.Resize(c.rows, b.Rows)
+	flip := -int64(flow.Bit(by.Descending)) // inverting the bits reverses the order
+	for i, w := range key.Words {
+		c.rows[n] = int32(i)
+		switch {
+		case key.IsNull(i):
+			n += flow.Bit(by.NullsFirst)
+		case !key.Spans:
+			n += flow.Bit(w^flip <= c.key.Word^flip)
+		case by.Descending:
+			n += flow.Bit(key.Text(i) >= c.key.Bytes)
+		default:
+			n += flow.Bit(key.Text(i) <= c.key.Bytes)
+		}
+	}
+	return c.rows[:n]
+}
