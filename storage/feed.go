@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/order"
@@ -17,6 +18,7 @@ type feed struct {
 	bucketer bucketer
 	// unsorted is set once the feed sorts. It holds rows from any number of pieces.
 	unsorted *column.Batch
+	emptied  *column.Batch // a buffer to use again
 	sorter   order.Sorter
 	// broken says that the rows do not have a layout that was only claimed.
 	broken bool
@@ -27,53 +29,80 @@ func (f *feed) add(rows *column.Batch, memory int) error {
 	if rows = f.bucketer.extend(f.out.shape, rows); f.unsorted != nil {
 		const sortBytesPerRow = 32
 		if f.unsorted.Append(rows); f.unsorted.Size()+sortBytesPerRow*f.unsorted.Rows >= memory {
-			return f.writeSorted()
+			return f.writeSorted(f.unsorted)
 		}
 		return nil
 	}
-	if f.out.buffer.Append(rows); f.out.full() && f.mayWrite() {
-		return f.out.cut()
+	if f.out.buffer.Append(rows); f.out.full() {
+		return f.write(f.out.cut)
 	}
 	return nil
 }
 
 func (f *feed) endPiece() error {
-	if f.unsorted == nil && f.mayWrite() {
-		return f.out.flush()
+	if f.unsorted == nil {
+		return f.write(f.out.flush)
 	}
 	return nil
 }
 
-// mayWrite checks the order of the buffered rows, and takes them away if they need sorting.
-func (f *feed) mayWrite() bool {
-	s := f.out.shape
-	switch {
-	case f.broken || len(s.keys) == 0 || order.IsSorted(f.out.buffer, s.keys):
-	case s.enforced:
-		f.unsorted, f.out.buffer = f.out.buffer, column.NewBatch(s.workTypes)
-		return false
-	default:
-		f.broken = true
+// write calls asTheyAre if the buffered rows need no sorting, and else takes them away.
+func (f *feed) write(asTheyAre func() error) error {
+	s, rows := f.out.shape, f.out.buffer
+	if f.broken || len(s.keys) == 0 || order.IsSorted(rows, s.keys) {
+		return asTheyAre()
 	}
-	return true
+	if !s.enforced {
+		f.broken = true
+		return asTheyAre()
+	}
+	if f.out.buffer = f.emptied; f.emptied == nil {
+		f.out.buffer = column.NewBatch(s.workTypes)
+	}
+	if head, tail, ok := seams(rows, s.keys[:1]); ok {
+		f.emptied = rows
+		return f.writeSorted(rows, head, tail)
+	}
+	f.unsorted, f.emptied = rows, nil
+	return nil
 }
 
-func (f *feed) writeSorted() error {
-	rows := column.NewBatch(f.out.shape.workTypes)
-	for some := range slices.Chunk(f.sorter.Sort(f.unsorted, f.out.shape.keys), column.BatchRows) {
-		rows.Gather(f.unsorted, some)
-		if err := f.out.add(rows); err != nil {
+// seams reports whether rows are in order by a leading key that has many values. Only
+// the rows before head and from tail on can then overlap those that come before and
+// after, so the rest are final once they are sorted among themselves.
+func seams(rows *column.Batch, leading []column.SortKey) (head, tail int, ok bool) {
+	if !order.IsSorted(rows, leading) {
+		return 0, 0, false
+	}
+	head = sort.Search(rows.Rows, func(i int) bool { return order.CompareRows(rows, i, rows, 0, leading) > 0 })
+	tail = sort.Search(rows.Rows, func(i int) bool { return order.CompareRows(rows, i, rows, rows.Rows-1, leading) == 0 })
+	return head, tail, 2*(tail-head) >= rows.Rows
+}
+
+// writeSorted sorts, writes and clears rows. No group spans one of the breaks.
+func (f *feed) writeSorted(rows *column.Batch, breaks ...int) error {
+	sorted, from := f.sorter.Sort(rows, f.out.shape.keys), 0
+	some := column.NewBatch(f.out.shape.workTypes)
+	for _, to := range append(breaks, rows.Rows) {
+		for chosen := range slices.Chunk(sorted[from:to], column.BatchRows) {
+			some.Gather(rows, chosen)
+			if err := f.out.add(some); err != nil {
+				return err
+			}
+		}
+		if err := f.out.flush(); err != nil {
 			return err
 		}
+		from = to
 	}
-	f.unsorted.Clear()
-	return f.out.flush()
+	rows.Clear()
+	return nil
 }
 
 // close writes the rows that are left, and returns all the groups.
 func (f *feed) close() (_ []writtenGroup, err error) {
 	if err = f.endPiece(); err == nil && f.unsorted != nil {
-		err = f.writeSorted()
+		err = f.writeSorted(f.unsorted)
 	}
 	written := f.out.written
 	*f = feed{broken: f.broken} // leaves the memory to the merge
@@ -96,10 +125,12 @@ func (t task) assemble(s *shape, feeds []*feed) (run, catalog.Layout, error) {
 	if err != nil {
 		return nil, s.layout, err
 	}
-	if !s.enforced && (len(runs) > 1 || slices.ContainsFunc(feeds, func(f *feed) bool { return f.broken })) {
-		s, runs = s.claiming(catalog.Layout{}), []run{slices.Concat(runs...)}
+	merged := slices.Concat(runs...)
+	if s.enforced && len(runs) > 1 {
+		merged, err = t.arrange(s, groups)
+	} else if len(runs) > 1 || slices.ContainsFunc(feeds, func(f *feed) bool { return f.broken }) {
+		s = s.claiming(catalog.Layout{})
 	}
-	merged, err := t.merge(s, runs)
 	if err == nil {
 		merged, err = t.coalesce(s, merged)
 	}

@@ -29,6 +29,52 @@ func (s *shape) chain(groups []writtenGroup) (runs []run, err error) {
 	return runs, nil
 }
 
+// clusters divides groups, each in order, into sets whose keys do not overlap. The
+// sets ascend, and the groups of a set stay in the order that they were given in.
+func (s *shape) clusters(groups []writtenGroup) [][]writtenGroup {
+	byFirstKey := make([]int, len(groups))
+	for i := range byFirstKey {
+		byFirstKey[i] = i
+	}
+	slices.SortStableFunc(byFirstKey, func(a, b int) int { return s.compare(groups[a].bounds, 0, groups[b].bounds, 0) })
+	clusterOf, count := make([]int, len(groups)), 0
+	var reach *column.Batch // the bounds that end last
+	for _, i := range byFirstKey {
+		bounds := groups[i].bounds
+		if reach == nil || s.compare(reach, 1, bounds, 0) < 0 {
+			count++
+		}
+		if reach == nil || s.compare(reach, 1, bounds, 1) < 0 {
+			reach = bounds
+		}
+		clusterOf[i] = count - 1
+	}
+	clusters := make([][]writtenGroup, count)
+	for i, g := range groups {
+		clusters[clusterOf[i]] = append(clusters[clusterOf[i]], g)
+	}
+	return clusters
+}
+
+// arrange makes one run of groups that are each in order, merging only those that overlap.
+func (t task) arrange(s *shape, groups []writtenGroup) (run, error) {
+	clusters := s.clusters(groups)
+	stretches, jobs := make([]run, len(clusters)), make([][]Piece, len(clusters))
+	for i, cluster := range clusters {
+		runs, err := s.chain(cluster)
+		if err != nil {
+			return nil, err
+		}
+		// Small clusters are merged side by side, and a large one by all the workers.
+		if small := 2*t.workers*len(cluster) <= len(groups); small && len(runs) > 1 && len(runs) <= t.mergeWidth(runs) {
+			stretches[i], jobs[i] = slices.Concat(runs...), piecesOf(runs)
+		} else if stretches[i], err = t.merge(s, runs); err != nil {
+			return nil, err
+		}
+	}
+	return t.replace(s, stretches, jobs)
+}
+
 // merge makes one run of several, in as many passes as memory demands.
 func (t task) merge(s *shape, runs []run) (run, error) {
 	for width := t.mergeWidth(runs); len(runs) > width; {
@@ -138,29 +184,31 @@ func (s *shape) readMerged(pieces []Piece, emit func(*column.Batch) error) error
 	}
 }
 
-// coalesce joins small groups that are next to each other, and leaves the rest alone.
-func (t task) coalesce(s *shape, groups run) (run, error) {
-	stretches := t.store.stretches(groups)
-	var jobs [][]Piece
-	for _, stretch := range stretches {
-		if len(stretch) > 1 {
-			jobs = append(jobs, []Piece{pieceOf(stretch)})
-		}
-	}
-	if len(jobs) == 0 {
-		return groups, nil
-	}
-	joined, err := t.rewrite(s, jobs)
+// replace joins the stretches into one run, rewriting each that has a job.
+func (t task) replace(s *shape, stretches []run, jobs [][]Piece) (run, error) {
+	rewritten, err := t.rewrite(s, slices.DeleteFunc(slices.Clone(jobs), func(job []Piece) bool { return job == nil }))
 	if err != nil {
 		return nil, err
 	}
-	for i, stretch := range stretches {
-		if len(stretch) > 1 {
-			t.discard(stretch)
-			stretches[i], joined = joined[0], joined[1:]
+	for i, job := range jobs {
+		if job != nil {
+			t.discard(stretches[i])
+			stretches[i], rewritten = rewritten[0], rewritten[1:]
 		}
 	}
 	return slices.Concat(stretches...), nil
+}
+
+// coalesce joins small groups that are next to each other, and leaves the rest alone.
+func (t task) coalesce(s *shape, groups run) (run, error) {
+	stretches := t.store.stretches(groups)
+	jobs := make([][]Piece, len(stretches))
+	for i, stretch := range stretches {
+		if len(stretch) > 1 {
+			jobs[i] = []Piece{pieceOf(stretch)}
+		}
+	}
+	return t.replace(s, stretches, jobs)
 }
 
 // stretches cuts groups into large ones on their own, and small ones that fit in one.

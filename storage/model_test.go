@@ -137,8 +137,9 @@ func (m *model) write(txn *Txn, arrives catalog.Layout, rows []row) error {
 func (m *model) load(t *rapid.T, txn *Txn, arrives catalog.Layout) {
 	rows := m.drawRows(t)
 	if rapid.Bool().Draw(t, "in order") {
+		keys := arrives.Order[:min(len(arrives.Order), rapid.SampledFrom([]int{3, 1}).Draw(t, "keys in order"))]
 		slices.SortStableFunc(rows, func(a, b row) int {
-			return cmp.Or(bucketOf(arrives, arrives.Buckets, a)-bucketOf(arrives, arrives.Buckets, b), compareBy(arrives.Order)(a, b))
+			return cmp.Or(bucketOf(arrives, arrives.Buckets, a)-bucketOf(arrives, arrives.Buckets, b), compareBy(keys)(a, b))
 		})
 	}
 	if all := slices.Concat(m.rows, rows); len(all) > 0 && len(m.table.PrimaryKey) > 0 && rapid.Bool().Draw(t, "duplicate") {

@@ -14,7 +14,7 @@ const (
 	sampleBytes = 8 << 20
 	// A row group stores one row in sampleRate again, as one small value, if that
 	// makes minStoredSample rows. The sample of a large table is drawn from those.
-	sampleRate      = 128
+	sampleRate      = 64
 	minStoredSample = 32
 )
 
@@ -69,7 +69,7 @@ func (d *DataSet) drawSample() (*column.Batch, error) {
 
 // appendSample appends the given rows, or as many from the stored sample.
 func (g *RowGroup) appendSample(sample *column.Batch, rows []int32, seed uint64) error {
-	source := g.chunkOnce
+	source := g.Chunk
 	if len(rows) <= g.record.SampleRows {
 		chunks, err := g.storedSample()
 		if err != nil {

@@ -169,12 +169,12 @@ func TestDamagedFileFailsTheRead(t *testing.T) {
 	name := names[slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, ".sst") })]
 	f, err := files.OpenReadWrite("/data/store/"+name, vfs.WriteCategoryUnspecified)
 	require.NoError(t, err)
-	require.NoError(t, errOf(f.WriteAt([]byte("damage"), 50_000)))
+	require.NoError(t, errOf(f.WriteAt([]byte("damage"), 1000)))
 	require.NoError(t, f.Close())
 
 	s = open(t, Options{FS: files})
 	defer closeStore(t, s)
 	group := dataSet(t, s.Begin(), id).Runs(1)[0][0].Group
-	require.NoError(t, errOf(group.Chunk(0)))
-	requireCode(t, sqlerr.DataCorrupted, errOf(group.Chunk(1)))
+	require.NoError(t, errOf(group.Chunk(1)))
+	requireCode(t, sqlerr.DataCorrupted, errOf(group.Chunk(0)))
 }

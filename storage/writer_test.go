@@ -32,6 +32,20 @@ func TestPiecesInKeyOrderAreWrittenOnce(t *testing.T) {
 	requireRows(t, series(0, 250), read(t, dataSet(t, txn, id).Runs(1)...))
 }
 
+func TestRowsInOrderOfTheLeadingKeyAreMergedOnlyAtSeams(t *testing.T) {
+	s := open(t, Options{ChunkRows: 100})
+	defer closeStore(t, s)
+	id, txn := create(t, s, pairs("t", 0, 1)), s.Begin()
+	var rows, want []row
+	for i := range 240 {
+		rows, want = append(rows, pair(i/4, 3-i%4)), append(want, pair(i/4, i%4))
+	}
+	require.NoError(t, write(txn, id, catalog.Layout{}, rows[:82], rows[82:162], rows[162:]))
+	require.Equal(t, []int{4, 76, 4, 76, 4, 72, 4}, groupSizes(t, txn, id))
+	require.EqualValues(t, 3*3+2, s.lastGroup.Load())
+	requireRows(t, want, read(t, dataSet(t, txn, id).Runs(1)...))
+}
+
 func TestSmallPiecesAreJoinedInOrder(t *testing.T) {
 	s := open(t, Options{ChunkRows: 100})
 	defer closeStore(t, s)
