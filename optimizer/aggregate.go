@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tutti-sql/tutti/physical"
@@ -12,9 +13,6 @@ type aggregateOp struct{ *plan.Aggregate }
 func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 	p.hasChoice = p.hasChoice || len(n.Keys) > 0
 	r := p.aggregated(n)
-	if twice := distinctFirst(n); twice != nil && r.layout.keys == nil && r.rows < minEarlyGroups && p.playersFor(r.inputs[0].rows) > 1 {
-		return p.aggregated(twice)
-	}
 	if r.rows >= minEarlyGroups {
 		if early := p.groupedEarly(n); early != nil && early.cost < r.cost {
 			return early
@@ -32,6 +30,12 @@ func (p *planner) aggregated(n *plan.Aggregate) *relation {
 		rows: p.groups(input, n.Keys), layout: input.layoutOn(known), equal: input.equal,
 	}
 	r.layout.sorted = r.layout.sorted && len(n.Keys) == 1
+	for _, call := range n.Calls {
+		if call.Func.Name == "count" {
+			// It takes k*k/2 rows to make k different counts.
+			p.factsOf(call.Column).distinct = math.Sqrt(2 * input.rows)
+		}
+	}
 	work := costCall*float64(len(n.Calls)) + costHeldColumn*p.width(plan.SetOf(n.Carried...))*r.rows/input.rows
 	switch {
 	case r.layout.sorted:
@@ -56,32 +60,17 @@ func (p *planner) groupCost(keys []plan.ColumnID, groups float64) float64 {
 	return costHashGroup.at(groups) * float64(len(keys))
 }
 
-// distinctFirst restates an aggregate whose calls all take the same DISTINCT
-// arguments as two. The first has many groups, and so can use every node.
-func distinctFirst(n *plan.Aggregate) *plan.Aggregate {
-	if len(n.Calls) == 0 {
-		return nil
-	}
-	args := n.Calls[0].Args
-	calls := slices.Clone(n.Calls)
-	for i, call := range calls {
-		if !call.Distinct || call.Filter != 0 || !slices.Equal(call.Args, args) {
-			return nil
-		}
-		calls[i].Distinct = false
-	}
-	keys := plan.SetOf(slices.Concat(n.Keys, n.Carried, args)...).List()
-	return &plan.Aggregate{Input: &plan.Aggregate{Input: n.Input, Keys: keys}, Keys: n.Keys, Carried: n.Carried, Calls: calls}
-}
-
 func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 	input := r.inputs[0]
 	var cut request
 	if r.layout.table != nil {
 		cut = p.cutFor(r.layout, want, input.scannedRows())
 	}
+	if r.rows >= float64(keysForPlayer*minBuckets*len(p.options.Nodes)) {
+		cut.grouped = op.Keys
+	}
 	s := p.build(input, cut)
-	in := p.together(s, op.Keys, op.Carried)
+	in := p.together(s, op.Keys, op.Carried, want)
 	if in.link.Method == physical.Same {
 		whole := p.group(in, op.Aggregate, r.rows, want.order)
 		if !s.Sequential() {
@@ -100,7 +89,7 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 	partial := p.add(&physical.Aggregator{Keys: op.Keys, Carried: op.Carried, Calls: parts.partial, Partial: true}, partials, same(s))
 	partial.decide("Aggregator", 18, "each node sums up its share of %s first, so only %s move", countRows(s.Rows), countRows(partials))
 	combine := &plan.Aggregate{Keys: op.Keys, Carried: op.Carried, Calls: parts.combine}
-	return p.define(p.group(p.together(partial, op.Keys, op.Carried), combine, r.rows, want.order), parts.finish)
+	return p.define(p.group(p.together(partial, op.Keys, op.Carried, want), combine, r.rows, want.order), parts.finish)
 }
 
 // group adds the stage that finds whole groups within each piece.

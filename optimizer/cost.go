@@ -65,6 +65,9 @@ const (
 	// heavyShare of the rows on one key are too many for one bucket.
 	heavyShare = 0.1
 
+	// fewPairs for each row are cheaper to test than a further key is to compute.
+	fewPairs = 4
+
 	maxArraySlots = 8 << 20
 	indexBytes    = 16 // for each reference row, beside its columns
 

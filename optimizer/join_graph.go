@@ -121,7 +121,7 @@ func (g *joinGraph) flatten(node plan.Node, isRoot bool, room *int) inputSet {
 		if join, ok := n.Input.(*plan.Join); ok && movable(join) && (isRoot || !volatile(n.Conditions)) {
 			inputs := g.flatten(join, isRoot, room)
 			for _, e := range n.Conditions {
-				g.addPredicate(e, inputs, e.CanFail())
+				g.addPredicate(e, inputs, e.CanFail() || join.Kind == plan.FullJoin)
 			}
 			return inputs
 		}

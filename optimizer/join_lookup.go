@@ -10,9 +10,9 @@ import (
 )
 
 // buildPrimary builds the left side of a lookup, with players enough for the work.
-func (op *joinOp) buildPrimary(p *planner, r *relation, want request, work float64) *stage {
+func (op *joinOp) buildPrimary(p *planner, r *relation, want request) *stage {
 	if !want.cut() {
-		want.players = max(want.players, p.playersFor(work))
+		want.players = max(want.players, p.playersFor(op.work))
 	}
 	return p.build(r.inputs[0], want)
 }
@@ -27,7 +27,7 @@ func (p *planner) spread(s *stage, work float64) feed {
 
 func (op *joinOp) buildLookup(p *planner, r *relation, want request) *stage {
 	reference := r.inputs[1]
-	m, left, right := op.match(p, op.buildPrimary(p, r, want, op.work), p.build(reference, request{}))
+	m, left, right := op.match(p, op.buildPrimary(p, r, want), p.build(reference, request{}))
 	if len(op.keys) == 0 {
 		m.Range = findBand(op.conditions, reference.columns)
 	}
@@ -47,11 +47,7 @@ func (op *joinOp) buildLookup(p *planner, r *relation, want request) *stage {
 func (op *joinOp) buildSparse(p *planner, r *relation, want request) *stage {
 	reference := r.inputs[1]
 	scan := reference.op.(*scanOp)
-	computed := slices.ContainsFunc(op.keys, func(key joinKey) bool { return key.right.Op != plan.Ref })
-	if computed || volatile(scan.conditions) {
-		return op.buildLookup(p, r, want)
-	}
-	m, left, _ := op.match(p, op.buildPrimary(p, r, want, op.work), nil)
+	m, left, _ := op.match(p, op.buildPrimary(p, r, want), nil)
 	s := p.add(&physical.SparseLookup{Reference: *scan.spec(), Match: m}, r.rows, same(left))
 	s.decide("Sparse lookup", 13, "%s is stored in order of %s, so it is read only where %s of %s point",
 		reference.name, p.list(m.RightKeys[:1]), countRows(left.Rows), r.inputs[0].name)

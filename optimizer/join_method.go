@@ -215,7 +215,8 @@ func (m *matchup) weighSparse() {
 		return
 	}
 	lead := m.keyOn(stored.keys[0], m.r)
-	if lead < 0 || m.step.keys[lead].nullsMatch {
+	if lead < 0 || m.step.keys[lead].nullsMatch || volatile(scan.conditions) ||
+		slices.ContainsFunc(m.step.keys, func(key stepKey) bool { return key.classes[m.r].members[0].expr.Op != plan.Ref }) {
 		return
 	}
 	c := m.begin(UseSparseLookup)

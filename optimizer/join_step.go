@@ -21,7 +21,9 @@ type step struct {
 }
 
 type stepKey struct {
-	classes    [2]*class
+	classes [2]*class
+	// from is the condition that the key stands for, unless it is a shared class.
+	from       *predicate
 	nullsMatch bool
 	// values is the number that the key's values are drawn from.
 	values float64
@@ -52,7 +54,7 @@ func (s *joinSearch) connect(a, b *subset, cross bool) bool {
 	}
 	for _, c := range s.shared {
 		if c.inputs&a.inputs != 0 && c.inputs&b.inputs != 0 {
-			st.addKey(c, c, false)
+			st.addKey(c, c, nil)
 		}
 	}
 	for _, pr := range s.predicates {
@@ -67,6 +69,9 @@ func (s *joinSearch) connect(a, b *subset, cross bool) bool {
 	if !cross && b.attached == nil && len(st.keys)+len(st.conditions) == 0 {
 		return false
 	}
+	if len(st.keys) > 1 {
+		st.dropComputedKeys()
+	}
 	s.estimate()
 	return true
 }
@@ -75,7 +80,7 @@ func (st *step) addCondition(pr *predicate) {
 	if pr.sides[0] != nil {
 		for first := range 2 {
 			if st.sides[0].inputs.has(pr.sideInputs[first]) && st.sides[1].inputs.has(pr.sideInputs[1-first]) {
-				st.addKey(pr.sides[first], pr.sides[1-first], pr.expr.Op == plan.NotDistinct)
+				st.addKey(pr.sides[first], pr.sides[1-first], pr)
 				return
 			}
 		}
@@ -85,9 +90,29 @@ func (st *step) addCondition(pr *predicate) {
 
 // addKey adds a key. The side with fewer values is taken to have only values that
 // the other could have, and conditions to have chosen among them at random.
-func (st *step) addKey(a, b *class, nullsMatch bool) {
+func (st *step) addKey(a, b *class, from *predicate) {
 	values := max(min(a.domain, b.domain), st.sides[0].distinct[a.index], st.sides[1].distinct[b.index], 1)
-	st.keys = append(st.keys, stepKey{[2]*class{a, b}, nullsMatch, values})
+	st.keys = append(st.keys, stepKey{[2]*class{a, b}, from, from != nil && from.expr.Op == plan.NotDistinct, values})
+}
+
+// computed reports whether a side of the key is an expression.
+func (key stepKey) computed() bool {
+	return key.classes[0].members[0].expr.Op != plan.Ref || key.classes[1].members[0].expr.Op != plan.Ref
+}
+
+// dropComputedKeys tests computed keys as conditions if a plain key leaves each
+// row only a few others to try. They are then computed for those pairs alone.
+func (st *step) dropComputedKeys() {
+	fewer := min(st.sides[0].rows, st.sides[1].rows)
+	if !slices.ContainsFunc(st.keys, func(key stepKey) bool { return !key.computed() && fewer <= fewPairs*key.values }) {
+		return
+	}
+	st.keys = slices.DeleteFunc(st.keys, func(key stepKey) bool {
+		if key.computed() {
+			st.conditions = append(st.conditions, key.from)
+		}
+		return key.computed()
+	})
 }
 
 func (s *joinSearch) estimate() {
@@ -96,7 +121,12 @@ func (s *joinSearch) estimate() {
 	st.pairs = left * right / s.keyValues()
 	matches := st.pairs
 	for _, pr := range st.conditions {
-		matches *= pr.share
+		share := pr.share
+		if len(st.keys) > 0 {
+			// Rows that have a key in common are more alike than any two.
+			share = max(share, guessEqual)
+		}
+		matches *= share
 	}
 	found := min(matches/left, 1) // the share of left rows that have a match
 	for i := range st.keys {

@@ -39,7 +39,7 @@ func (op *limitOp) build(p *planner, r *relation, want request) *stage {
 
 func (op *limitOp) buildPerKey(p *planner, r *relation, want request) *stage {
 	input := r.inputs[0]
-	in := p.together(p.build(input, p.cutFor(r.layout, want, input.scannedRows())), op.Per, nil)
+	in := p.together(p.build(input, p.cutFor(r.layout, want, input.scannedRows())), op.Per, nil, want)
 	order := groupOrder(op.Per, op.Order)
 	for _, key := range op.Order {
 		if !slices.Contains(op.Per, key.Column) {

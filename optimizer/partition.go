@@ -91,13 +91,15 @@ func hashed(s *stage, keys []plan.ColumnID, rows float64, players int) feed {
 
 // together brings rows that agree on keys into one piece, and moves none if they
 // are so already (R18). The keys determine the carried columns.
-func (p *planner) together(s *stage, keys, carried []plan.ColumnID) feed {
+func (p *planner) together(s *stage, keys, carried []plan.ColumnID, want request) feed {
 	players := p.playersFor(s.Rows)
 	switch {
 	case len(keys) > 0 && s.properties.Together(slices.Concat(keys, carried)):
 		return same(s)
 	case len(keys) == 0 || players == 1:
 		return collectedAnyhow(s)
+	case want.grouped != nil && plan.SetOf(want.grouped...).SubsetOf(plan.SetOf(keys...)):
+		keys = want.grouped
 	}
 	return hashed(s, keys, s.Rows, players)
 }

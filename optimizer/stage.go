@@ -34,6 +34,8 @@ type request struct {
 	// ranges or buckets is how to cut the scans behind the relation's layout.
 	ranges  physical.RangeMap
 	buckets int
+	// grouped are the keys of a later grouping, with values enough to partition by.
+	grouped []plan.ColumnID
 	// order is the order that the rows will be put in.
 	order []plan.SortKey
 	// natural says that a user will see the rows in the order that they come.
