@@ -86,11 +86,7 @@ func (r *rewriter) stackDistinct(upper *plan.Aggregate, args []plan.ColumnID, in
 			upper.Calls = append(upper.Calls, call)
 			continue
 		}
-		value := r.splitCall(call, lower, upper)
-		if otherwise := r.valueForNoRows(call); len(upper.Keys) == 0 && !isNull(otherwise) {
-			value = coalesce(value, otherwise)
-		}
-		finished = append(finished, plan.Definition{Column: call.Column, Expr: value})
+		finished = append(finished, plan.Definition{Column: call.Column, Expr: r.splitCall(call, lower, upper)})
 	}
 	return project(upper, finished)
 }

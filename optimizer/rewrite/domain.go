@@ -15,23 +15,38 @@ import (
 // is never correlated itself and can be shared with the domain as a CTE.
 func (r *rewriter) joinDomains() {
 	r.eachTree(func(root plan.Node, _ *plan.CTE) plan.Node {
-		r.resolveLaterals(root)
+		r.resolveLaterals(root, nil)
 		return root
 	})
 }
 
-func (r *rewriter) resolveLaterals(node plan.Node) {
-	j, ok := node.(*plan.Join)
-	if !ok || !j.Lateral {
-		for _, input := range node.Inputs() {
-			r.resolveLaterals(*input)
+// resolveLaterals is given conditions that a row of node must meet to matter.
+func (r *rewriter) resolveLaterals(node plan.Node, above []*plan.Expr) {
+	switch n := node.(type) {
+	case *plan.Filter:
+		r.resolveLaterals(n.Input, slices.Concat(n.Conditions, above))
+	case *plan.Project:
+		r.resolveLaterals(n.Input, above)
+	case *plan.Join:
+		left, right := conditionsOnSides(n, above)
+		r.resolveLaterals(n.Left, left)
+		if _, generates := n.Right.(*plan.Generate); n.Lateral && (!generates || n.Kind != plan.InnerJoin) {
+			r.joinDomain(n, left)
 		}
-		return
+		r.resolveLaterals(n.Right, right)
+	default:
+		for _, input := range node.Inputs() {
+			r.resolveLaterals(*input, nil)
+		}
 	}
-	r.resolveLaterals(j.Left)
-	if _, generates := j.Right.(*plan.Generate); generates && j.Kind == plan.InnerJoin {
-		return
-	}
+}
+
+func (r *rewriter) joinDomain(j *plan.Join, above []*plan.Expr) {
+	// Once the left side is shared, no condition from above can reach it. Without
+	// them it might be a cross product.
+	known, _ := splitBySide(above, plan.Output(j.Left))
+	j.Left = filter(j.Left, known)
+
 	var reads plan.ColumnSet
 	plan.Walk(j.Right, func(node plan.Node) { reads = reads.Union(plan.NodeReads(node)) })
 	if outer := reads.Intersect(plan.Output(j.Left)); !outer.Empty() {
@@ -40,7 +55,6 @@ func (r *rewriter) resolveLaterals(node plan.Node) {
 		j.Right, j.Conditions = right, append(d.match(nil, names), j.Conditions...)
 	}
 	j.Lateral = false
-	r.resolveLaterals(j.Right)
 }
 
 // domain is the distinct values of some columns of a lateral join's left side.

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -25,8 +26,11 @@ func (r row) with(other row) row {
 // panics with a failure when the query raises an error.
 type interpreter struct {
 	columns *plan.Columns
-	tables  map[string][][]column.Value
+	// steps counts down, because nested subqueries take exponential time here.
+	steps *int
 }
+
+var errTooSlow = errors.New("too many steps")
 
 type failure struct{ error }
 
@@ -38,7 +42,7 @@ func must[T any](value T, err error) T {
 }
 
 // answer returns a query's rows as sorted text.
-func answer(q *plan.Query, tables map[string][][]column.Value) (lines []string, err error) {
+func answer(q *plan.Query, steps int) (lines []string, err error) {
 	defer func() {
 		switch problem := recover().(type) {
 		case nil:
@@ -48,7 +52,7 @@ func answer(q *plan.Query, tables map[string][][]column.Value) (lines []string, 
 			panic(problem)
 		}
 	}()
-	in := interpreter{q.Columns, tables}
+	in := interpreter{q.Columns, &steps}
 	for _, r := range in.run(q.Root, nil) {
 		lines = append(lines, in.text(r, q.Output))
 	}
@@ -75,7 +79,7 @@ func rowOf(ids []plan.ColumnID, value func(i int) column.Value) row {
 func (in interpreter) run(node plan.Node, outer row) (rows []row) {
 	switch n := node.(type) {
 	case *plan.Scan:
-		for _, stored := range in.tables[n.Table.Name.Name] {
+		for _, stored := range tables[n.Table.Name.Name] {
 			rows = append(rows, rowOf(n.Columns, func(i int) column.Value { return stored[n.Positions[i]] }))
 		}
 	case *plan.Values:
@@ -148,6 +152,7 @@ func (in interpreter) join(n *plan.Join, outer row) (rows []row) {
 		}
 		var pairs []row
 		for i, r := range right {
+			in.step()
 			if pair := l.with(r); in.holds(n.Conditions, outer.with(pair)) {
 				pairs, matched[i] = append(pairs, pair), true
 			}
@@ -277,7 +282,14 @@ func (in interpreter) forAny(test *plan.Expr, rows []row, outer row) column.Valu
 	return result
 }
 
+func (in interpreter) step() {
+	if *in.steps--; *in.steps < 0 {
+		panic(failure{errTooSlow})
+	}
+}
+
 func (in interpreter) value(e *plan.Expr, r row) column.Value {
+	in.step()
 	switch e.Op {
 	case plan.Const:
 		return e.Value

@@ -102,21 +102,14 @@ func (r *rewriter) hoistOverInner(j *plan.Join, outer plan.ColumnSet) plan.Node 
 // has none. That avoids the "count bug".
 func (r *rewriter) joinGroups(left plan.Node, groups *plan.Aggregate, conditions []*plan.Expr) plan.Node {
 	var defaults []plan.Definition
-	for i := range groups.Calls {
-		defaults = r.appendDefault(defaults, &groups.Calls[i], r.valueForNoRows(groups.Calls[i]))
+	for i, call := range groups.Calls {
+		if value := r.valueForNoRows(call); !isNull(value) {
+			found := r.fresh(call.Column)
+			groups.Calls[i].Column = found
+			defaults = append(defaults, plan.Definition{Column: call.Column, Expr: coalesce(r.columns.Ref(found), value)})
+		}
 	}
 	return project(&plan.Join{Kind: plan.LeftJoin, Left: left, Right: groups, Conditions: conditions}, defaults)
-}
-
-// appendDefault moves a call to a new column and defines the old one as that, or as
-// the value where that is null. It does nothing if the value is null too.
-func (r *rewriter) appendDefault(definitions []plan.Definition, call *plan.AggregateCall, value *plan.Expr) []plan.Definition {
-	if isNull(value) {
-		return definitions
-	}
-	id := call.Column
-	call.Column = r.fresh(id)
-	return append(definitions, plan.Definition{Column: id, Expr: coalesce(r.columns.Ref(call.Column), value)})
 }
 
 func (r *rewriter) valueForNoRows(call plan.AggregateCall) *plan.Expr {

@@ -71,7 +71,7 @@ func conditionsOnSides(j *plan.Join, above []*plan.Expr) (left, right []*plan.Ex
 	case plan.FullJoin:
 		return nil, nil
 	case plan.InnerJoin, plan.SemiJoin:
-		both := slices.Concat(above, j.Conditions)
+		both := slices.Concat(j.Conditions, above)
 		return both, both
 	}
 	return above, j.Conditions

@@ -81,6 +81,9 @@ func (u *unnester) join(j *plan.Join) plan.Node {
 		left, right, reads := plan.Output(j.Left), plan.Output(j.Right), subqueryReads(c)
 		var h *host
 		switch {
+		case j.Kind == plan.LeftJoin && !reads.Intersects(left) && !c.ReadsAny(left):
+			j.Right = u.where(j.Right, []*plan.Expr{c})
+			continue
 		case !reads.Intersects(left):
 			h = u.hostAt(&j.Right)
 			h.hidden = left
