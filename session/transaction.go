@@ -1,6 +1,7 @@
 package session
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -109,35 +110,50 @@ func (s *Session) beginWrite(action string) error {
 }
 
 func (c *command) controlTransaction(st *bind.Transaction) (string, error) {
-	if st.Action == bind.Begin || st.Action == bind.StartTransaction {
-		return st.Action.String(), c.beginBlock(st)
+	switch st.Action {
+	case bind.Commit, bind.Rollback:
+		return c.endBlock(st.Action)
+	case bind.SetDefaultModes:
+		return st.Action.String(), c.setModes(st, "default_")
+	case bind.SetModes:
+		if !c.inBlock() {
+			c.notify(Warning, sqlerr.New(sqlerr.NoActiveTransaction, "SET TRANSACTION can only be used in transaction blocks"))
+		}
+		return st.Action.String(), c.setModes(st, "")
 	}
+	if c.status == InBlock {
+		c.notify(Warning, sqlerr.New(sqlerr.ActiveTransaction, "there is already a transaction in progress"))
+	}
+	if err := c.setModes(st, ""); err != nil {
+		return "", err
+	}
+	c.status = InBlock
+	return st.Action.String(), nil
+}
+
+func (c *command) endBlock(action bind.TransactionAction) (string, error) {
 	status := c.status
 	if status == Idle {
 		c.notify(Warning, sqlerr.New(sqlerr.NoActiveTransaction, "there is no transaction in progress"))
 	}
 	c.status = Idle
-	if st.Action == bind.Rollback || status == Failed {
+	if action == bind.Rollback || status == Failed {
 		c.rollback()
 		return bind.Rollback.String(), nil
 	}
 	return bind.Commit.String(), c.commit()
 }
 
-func (c *command) beginBlock(st *bind.Transaction) error {
-	if c.status == InBlock {
-		c.notify(Warning, sqlerr.New(sqlerr.ActiveTransaction, "there is already a transaction in progress"))
-	}
+// setModes sets the modes of this transaction, or with the prefix "default_", of later ones.
+func (c *command) setModes(st *bind.Transaction, prefix string) error {
+	local := prefix == ""
 	if st.Isolation != "" {
-		if err := c.assign("transaction_isolation", st.Isolation, true); err != nil {
+		if err := c.assign(prefix+"transaction_isolation", st.Isolation, local); err != nil {
 			return err
 		}
 	}
-	if st.ReadOnly {
-		if err := c.assign("transaction_read_only", "on", true); err != nil {
-			return err
-		}
+	if st.ReadOnly || st.ReadWrite {
+		return c.assign(prefix+"transaction_read_only", strconv.FormatBool(st.ReadOnly), local)
 	}
-	c.status = InBlock
 	return nil
 }
