@@ -66,6 +66,10 @@ func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		owner.uses[i].aggregated = true
 	}
 	owner.aggregatesAt = append(owner.aggregatesAt, n.Location)
+	// The search for an equal call is linear, so it counts against the budget.
+	if err := s.spend(len(owner.aggregates) / 128); err != nil {
+		return nil, err
+	}
 	if i := slices.IndexFunc(owner.aggregates, call.equal); i >= 0 {
 		return s.columns.Ref(owner.aggregates[i].column), nil
 	}

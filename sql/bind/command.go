@@ -62,6 +62,12 @@ func (b *binder) explainFormat(o option) (ExplainFormat, error) {
 func set(n *pg.VariableSetStmt) (Statement, error) {
 	switch n.Kind {
 	case pg.VariableSetKind_VAR_SET_MULTI:
+		switch {
+		case n.Name == "TRANSACTION":
+			return transactionModes(SetModes, n.Args), nil
+		case n.Name == "SESSION CHARACTERISTICS" && !n.IsLocal:
+			return transactionModes(SetDefaultModes, n.Args), nil
+		}
 		return nil, sqlerr.Unsupported("SET %s", n.Name)
 	case pg.VariableSetKind_VAR_SET_CURRENT:
 		return nil, sqlerr.Unsupported("SET ... FROM CURRENT")
@@ -91,19 +97,24 @@ var transactionActions = map[pg.TransactionStmtKind]TransactionAction{
 	pg.TransactionStmtKind_TRANS_STMT_ROLLBACK: Rollback,
 }
 
-// transaction ignores DEFERRABLE, which only lets a reader wait for a safe snapshot.
-func transaction(n *pg.TransactionStmt) (Statement, error) {
-	action, ok := transactionActions[n.Kind]
+// transactionModes ignores DEFERRABLE, which only lets a reader wait for a safe snapshot.
+func transactionModes(action TransactionAction, modes []*pg.Node) *Transaction {
 	t := &Transaction{Action: action}
-	for _, o := range optionList(n.Options) {
+	for _, o := range optionList(modes) {
 		switch o.name {
 		case "transaction_isolation":
 			t.Isolation = o.text()
 		case "transaction_read_only":
 			t.ReadOnly = o.text() == "1"
+			t.ReadWrite = !t.ReadOnly
 		}
 	}
-	return t, refuse(
+	return t
+}
+
+func transaction(n *pg.TransactionStmt) (Statement, error) {
+	action, ok := transactionActions[n.Kind]
+	return transactionModes(action, n.Options), refuse(
 		feature{n.SavepointName != "", "SAVEPOINT"},
 		feature{!ok, "two-phase commit"},
 		feature{n.Chain, "AND CHAIN"},

@@ -153,16 +153,16 @@ func (s *scope) mergeColumn(name string, join *plan.Join, left, right []field, m
 		return field{}, err
 	}
 	sides := []term{s.refTerm(l.id), s.refTerm(r.id)}
-	common, err := s.commonType("JOIN/USING", sides)
-	if err != nil {
-		return field{}, err
-	}
 	equal, err := s.operator("=", noLocation, sides...)
 	if err != nil {
 		return field{}, err
 	}
 	join.Conditions = append(join.Conditions, equal)
 
+	common, err := s.commonType("JOIN/USING", sides)
+	if err != nil {
+		return field{}, err
+	}
 	chosen := l
 	if join.Kind == plan.RightJoin || join.Kind == plan.InnerJoin && sides[0].Type != common && sides[1].Type == common {
 		chosen = r

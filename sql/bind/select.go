@@ -89,6 +89,10 @@ func (q *selection) bindTargets(n *pg.SelectStmt) error {
 				return err
 			}
 			q.targets = append(q.targets, expanded...)
+			if item.Name != "" && q.definition != nil {
+				// A star ignores an alias, which the last of its columns would not.
+				delete(q.definition.stars, startOf(item.Val))
+			}
 		} else {
 			t, err := q.target(item.Val, item.Name)
 			if err != nil {

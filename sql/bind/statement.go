@@ -146,19 +146,23 @@ const (
 	StartTransaction
 	Commit
 	Rollback
+	// SetModes is SET TRANSACTION, and SetDefaultModes is SET SESSION CHARACTERISTICS.
+	SetModes
+	SetDefaultModes
 )
 
 // String returns the action's command tag.
 func (a TransactionAction) String() string {
-	return [...]string{"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK"}[a]
+	return [...]string{"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "SET", "SET"}[a]
 }
 
-// Transaction begins or ends a transaction block.
+// Transaction begins or ends a transaction block, or sets its modes.
 type Transaction struct {
 	Action TransactionAction
 	// Isolation is the level asked for, in lower case, if any.
 	Isolation string
-	ReadOnly  bool
+	// ReadOnly and ReadWrite are both false if neither was asked for.
+	ReadOnly, ReadWrite bool
 }
 
 // Discard is DISCARD. Target is ALL, PLANS, SEQUENCES or TEMP.

@@ -1,0 +1,148 @@
+package bind_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/bind/bindtest"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+var update = flag.Bool("update", false, "rewrite testdata/plans.txt")
+
+func queryOf(s bind.Statement) *plan.Query {
+	switch s := s.(type) {
+	case *bind.Insert:
+		return s.Query
+	case *bind.CopyFrom:
+		return s.Query
+	}
+	return s.(*bind.Select).Query
+}
+
+func TestPlans(t *testing.T) {
+	c := newCatalog(t)
+	var cases []string
+	for _, test := range readCases(t, "plans.txt") {
+		bound, err := c.Bind(test[0])
+		require.NoError(t, err, test[0])
+		got := strings.TrimSpace(queryOf(bound).String())
+		if cases = append(cases, test[0]+"\n"+got+"\n"); !*update {
+			assert.Equal(t, test[1], got, test[0])
+		}
+	}
+	if *update {
+		require.NoError(t, os.WriteFile("testdata/plans.txt", []byte(strings.Join(cases, "\n")), 0o644))
+	}
+}
+
+func TestParametersBecomeConstants(t *testing.T) {
+	c := newCatalog(t)
+	ctx := c.Context()
+	ctx.ParamTypes = []column.Type{column.Int4.Type(), column.Int8.Type()}
+	ctx.ParamValues = []column.Value{column.WordValue(7), column.WordValue(3)}
+	bound, err := bindtest.BindIn(ctx, "select b from t where a = $1 limit $2")
+	require.NoError(t, err)
+	assert.Equal(t, c.Query(t, "select b from t where a = 7 limit 3").String(), queryOf(bound).String())
+	_, err = bindtest.BindIn(ctx, "select $3")
+	assert.EqualError(t, err, "there is no parameter $3")
+}
+
+func TestUnsupportedFeaturesAreNamed(t *testing.T) {
+	c := newCatalog(t)
+	for sql, feature := range map[string]string{
+		"select sum(a) over () from t":                        "a window function",
+		"select a from t group by rollup (a)":                 "ROLLUP",
+		"with recursive w as (select 1) select 1":             "WITH RECURSIVE",
+		"with w as (delete from t) select 1":                  "DELETE in WITH",
+		"select 1 intersect all select 1":                     "INTERSECT ALL",
+		"select a from t for update":                          "FOR UPDATE or FOR SHARE",
+		"select a from t order by a fetch next row with ties": "FETCH FIRST ... WITH TIES",
+		`select c collate "C" from t`:                         "COLLATE",
+		"select * from t tablesample system (1)":              "TABLESAMPLE",
+		"select * from generate_series(1, 2) with ordinality": "WITH ORDINALITY",
+		"select t from t":                                     "a whole row as a value",
+		"select '{}'::jsonb":                                  "type jsonb",
+		"update t set a = 1":                                  "UPDATE",
+		"insert into t values (1) on conflict do nothing":     "ON CONFLICT",
+		"insert into t values (1) returning a":                "RETURNING",
+		"create temp table n (a int)":                         "a temporary table or view",
+		"create table n (a int unique)":                       "a UNIQUE constraint",
+		"create table n (a int, check (a > 0))":               "a CHECK constraint",
+		"create table n (a int primary key deferrable)":       "DEFERRABLE",
+		"create unique index on t (a)":                        "CREATE UNIQUE INDEX",
+		"drop index i":                                        "DROP INDEX",
+		"copy t from program 'true'":                          "COPY with PROGRAM",
+		"copy t to stdout binary":                             "COPY in binary format",
+		"savepoint s":                                         "SAVEPOINT",
+	} {
+		_, err := c.Bind(sql)
+		require.EqualError(t, err, feature+" is not supported", sql)
+		assert.Equal(t, sqlerr.FeatureNotSupported, sqlerr.From(err).Code, sql)
+	}
+}
+
+func TestExponentialGrowthIsRefused(t *testing.T) {
+	c := newCatalog(t)
+	const levels = 40
+	views := "create view v0 as select 1 as a;"
+	for i := range levels {
+		views += fmt.Sprintf("create view v%d as select a from v%[2]d union all select a from v%[2]d;", i+1, i)
+	}
+	errs := []error{c.Define(views)}
+	for _, parts := range [][3]string{
+		{"(", "h", " between true and true)"},
+		{"(", "(select h)", " between true and true)"},
+		{"nullif(", "a", ", 1)"},
+		{"case ", "a", " when 1 then 2 when 2 then 1 end"},
+	} {
+		_, err := c.Bind("select " + strings.Repeat(parts[0], levels) + parts[1] + strings.Repeat(parts[2], levels) + " from t")
+		errs = append(errs, err)
+	}
+	for i, err := range errs {
+		require.Error(t, err, i)
+		assert.Equal(t, sqlerr.StatementTooComplex, sqlerr.From(err).Code, i)
+	}
+}
+
+func longStatements(n int) map[string]string {
+	return map[string]string{
+		"insert": "insert into t (a, c, d) values (1, 'a', 1.5)" + strings.Repeat(", (1, 'a', 1.5)", n),
+		"values": "values (1, 'a')" + strings.Repeat(", (2.5, null)", n),
+		"in":     "select a from t where d in (1" + strings.Repeat(", 2", n) + ")",
+		"rows":   "select a from t where (a, b) in ((1, 2)" + strings.Repeat(", (1, 2)", n) + ")",
+		"or":     "select a from t where a = 1" + strings.Repeat(" or a = 1 and b = 2", n),
+		"union":  "select 1" + strings.Repeat(" union all select 1", min(n, 1900)),
+	}
+}
+
+func TestLongFlatStatementsBind(t *testing.T) {
+	c := newCatalog(t)
+	for name, sql := range longStatements(5000) {
+		_, err := c.Bind(sql)
+		assert.NoError(t, err, name)
+	}
+}
+
+func BenchmarkLongStatements(b *testing.B) {
+	c := bindtest.New(b, "create table t (a int, b bigint, c text, d numeric(10,2))")
+	for _, n := range []int{10_000, 100_000} {
+		for name, sql := range longStatements(n) {
+			b.Run(fmt.Sprint(name, n), func(b *testing.B) {
+				for b.Loop() {
+					_, err := c.Bind(sql)
+					require.NoError(b, err)
+				}
+			})
+		}
+	}
+}
