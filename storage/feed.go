@@ -24,10 +24,14 @@ type feed struct {
 	broken bool
 }
 
-// add takes rows, and holds about memory bytes at most in order to sort them.
-func (f *feed) add(rows *column.Batch, memory int) error {
+// add takes rows. The load's memory is shared among so many feeds.
+func (f *feed) add(rows *column.Batch, feeds int) error {
+	store := f.out.set.store
+	f.out.maxBytes = store.groupBytes(feeds)
 	if rows = f.bucketer.extend(f.out.shape, rows); f.unsorted != nil {
 		const sortBytesPerRow = 32
+		// Half is left for the room that growing buffers have to spare.
+		memory := int(store.options.LoadBytes) / feeds / 2
 		if f.unsorted.Append(rows); f.unsorted.Size()+sortBytesPerRow*f.unsorted.Rows >= memory {
 			return f.writeSorted(f.unsorted)
 		}

@@ -5,13 +5,11 @@ import (
 	"github.com/tutti-sql/tutti/storage/chunk"
 )
 
-// maxGroupBytes is the most bytes that rows may take before they make a row group.
-const maxGroupBytes = 32 << 20
-
-// groupBytes is maxGroupBytes, or less if loads have little memory.
-func (s *Store) groupBytes() int {
-	const least = 64 << 10
-	return int(min(max(s.options.LoadBytes/8, least), maxGroupBytes))
+// groupBytes returns how many bytes rows may take before they make a row group, when
+// so many writers share a load's memory. Each has two buffers.
+func (s *Store) groupBytes(writers int) int {
+	const least, most = 64 << 10, 32 << 20
+	return min(max(int(s.options.LoadBytes)/max(2*writers, 8), least), most)
 }
 
 // writtenGroup is a new row group, with what is needed to join it to its neighbours.
@@ -28,6 +26,7 @@ type groupWriter struct {
 	shape *shape
 	// counters has one for each column, or is nil if the values were counted before.
 	counters []chunk.Counter
+	maxBytes int
 	piece    int
 	written  []writtenGroup
 
@@ -39,14 +38,16 @@ type groupWriter struct {
 	neighbours    neighbours
 }
 
-func newGroupWriter(set *writeSet, s *shape) *groupWriter {
-	types := s.workTypes
-	return &groupWriter{set: set, shape: s, buffer: column.NewBatch(types), spare: column.NewBatch(types), window: column.NewBatch(types)}
+func newGroupWriter(set *writeSet, s *shape, writers int) *groupWriter {
+	return &groupWriter{
+		set: set, shape: s, maxBytes: set.store.groupBytes(writers),
+		buffer: column.NewBatch(s.workTypes), spare: column.NewBatch(s.workTypes), window: column.NewBatch(s.workTypes),
+	}
 }
 
 // add takes rows of the shape's workTypes.
 func (w *groupWriter) add(rows *column.Batch) error {
-	return w.set.store.inParts(rows, func(part *column.Batch) error {
+	return w.inParts(rows, func(part *column.Batch) error {
 		w.buffer.Append(part)
 		if w.full() {
 			return w.cut()
@@ -57,8 +58,8 @@ func (w *groupWriter) add(rows *column.Batch) error {
 
 // full waits for a quarter more than a group's rows, so that no small group is left over.
 func (w *groupWriter) full() bool {
-	s := w.set.store
-	return w.buffer.Rows > s.options.ChunkRows+s.options.ChunkRows/4 || w.buffer.Size() >= s.groupBytes()
+	most := w.set.store.options.ChunkRows
+	return w.buffer.Rows > most+most/4 || w.buffer.Size() >= w.maxBytes
 }
 
 // cut writes the buffer's first rows, until it is not full.
@@ -146,17 +147,17 @@ func bucketRuns(buckets []int64) (runs []bucketRun) {
 }
 
 // inParts calls f with rows, in parts that each fit a row group or are one row.
-func (s *Store) inParts(rows *column.Batch, f func(*column.Batch) error) error {
-	if rows.Rows <= 1 || rows.Rows <= s.options.ChunkRows && spanBytes(rows) <= s.groupBytes() {
+func (w *groupWriter) inParts(rows *column.Batch, f func(*column.Batch) error) error {
+	if rows.Rows <= 1 || rows.Rows <= w.set.store.options.ChunkRows && spanBytes(rows) <= w.maxBytes {
 		return f(rows)
 	}
 	half := column.NewBatch(make([]column.Type, len(rows.Columns)))
 	half.View(rows, 0, rows.Rows/2)
-	if err := s.inParts(half, f); err != nil {
+	if err := w.inParts(half, f); err != nil {
 		return err
 	}
 	half.View(rows, rows.Rows/2, rows.Rows)
-	return s.inParts(half, f)
+	return w.inParts(half, f)
 }
 
 // spanBytes returns how many bytes the rows' spans take once each has its own.

@@ -138,10 +138,10 @@ func requireRows(t tester, want, got []row) {
 	}
 }
 
-func requireCode(t tester, code sqlerr.Code, err error) *sqlerr.Error {
+func requireCode(t tester, code sqlerr.Code, err error) sqlerr.Error {
 	require.Error(t, err)
 	require.Equal(t, code, sqlerr.From(err).Code, "%v", err)
-	return sqlerr.From(err)
+	return *sqlerr.From(err)
 }
 
 // requireNoGarbage checks that the disks hold the committed row groups and nothing else.

@@ -146,7 +146,7 @@ func (t task) splitByKey(s *shape, runs []Piece) ([][]Piece, error) {
 func (t task) rewrite(s *shape, jobs [][]Piece) ([]run, error) {
 	runs := make([]run, len(jobs))
 	return runs, t.each(len(jobs), func(ctx context.Context, i int) error {
-		out := newGroupWriter(t.writeSet, s)
+		out := newGroupWriter(t.writeSet, s, t.workers)
 		err := s.readMerged(jobs[i], func(rows *column.Batch) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
@@ -201,7 +201,7 @@ func (t task) replace(s *shape, stretches []run, jobs [][]Piece) (run, error) {
 
 // coalesce joins small groups that are next to each other, and leaves the rest alone.
 func (t task) coalesce(s *shape, groups run) (run, error) {
-	stretches := t.store.stretches(groups)
+	stretches := t.stretches(groups)
 	jobs := make([][]Piece, len(stretches))
 	for i, stretch := range stretches {
 		if len(stretch) > 1 {
@@ -212,13 +212,14 @@ func (t task) coalesce(s *shape, groups run) (run, error) {
 }
 
 // stretches cuts groups into large ones on their own, and small ones that fit in one.
-func (s *Store) stretches(groups run) (stretches []run) {
+func (t task) stretches(groups run) (stretches []run) {
+	maxRows, maxBytes := t.store.options.ChunkRows, t.store.groupBytes(t.workers)
 	var rowsLeft, bytesLeft int
 	for _, g := range groups {
 		rows, bytes := g.Rows(), g.flatBytes()
-		small := 4*(rows-1) < s.options.ChunkRows && 4*bytes < s.groupBytes()
+		small := 4*(rows-1) < maxRows && 4*bytes < maxBytes
 		if !small || rows > rowsLeft || bytes > bytesLeft {
-			stretches, rowsLeft, bytesLeft = append(stretches, nil), s.options.ChunkRows, s.groupBytes()
+			stretches, rowsLeft, bytesLeft = append(stretches, nil), maxRows, maxBytes
 		}
 		stretches[len(stretches)-1] = append(stretches[len(stretches)-1], g)
 		if rowsLeft, bytesLeft = rowsLeft-rows, bytesLeft-bytes; !small {

@@ -19,7 +19,7 @@ var errDamagedCatalog = sqlerr.New(sqlerr.DataCorrupted, "the stored catalog is 
 
 // recover reads the catalog, opens the resource disks, and deletes the chunks that
 // no committed transaction refers to.
-func (s *Store) recover() error {
+func (s *Store) recover(dir string) error {
 	var root rootRecord
 	s.current = newSnapshot()
 	err := s.disks[0].scan(rootKey, nil, func(key, value []byte) (bool, error) {
@@ -32,10 +32,14 @@ func (s *Store) recover() error {
 		return err
 	}
 	live := s.liveGroups()
-	if err := s.saveRoot(&root); err != nil {
+	listed, err := diskPaths(dir, s.options.Disks)
+	if err != nil {
 		return err
 	}
-	if err := s.openResourceDisks(root, live); err != nil {
+	if err := s.saveRoot(&root, listed); err != nil {
+		return err
+	}
+	if err := s.openResourceDisks(dir, root, listed, live); err != nil {
 		return err
 	}
 	for _, d := range s.disks {
@@ -105,14 +109,31 @@ func (s *Store) liveGroups() map[int][]*RowGroup {
 	return live
 }
 
-// saveRoot adds newly listed disks to the root, and sets up a new store.
-func (s *Store) saveRoot(root *rootRecord) (err error) {
-	s.options.Disks = slices.Clone(s.options.Disks)
-	for i, path := range s.options.Disks {
+// dataFolder is the recorded path of disk 0.
+const dataFolder = "."
+
+// diskPaths returns paths as they are recorded: absolute, or relative to the data
+// folder if they are inside it, so that it can be moved or copied whole.
+func diskPaths(dir string, disks []string) (paths []string, err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	for _, path := range disks {
 		if path, err = filepath.Abs(path); err != nil {
-			return err
+			return nil, err
 		}
-		if s.options.Disks[i] = path; !slices.Contains(root.Disks, path) {
+		if inside, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(inside) {
+			path = inside
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+// saveRoot adds newly listed disks to the root, and sets up a new store.
+func (s *Store) saveRoot(root *rootRecord, listed []string) error {
+	for _, path := range listed {
+		if path != dataFolder && !slices.Contains(root.Disks, path) {
 			root.Disks = append(root.Disks, path)
 		}
 	}
@@ -127,12 +148,16 @@ func (s *Store) saveRoot(root *rootRecord) (err error) {
 	})
 }
 
-func (s *Store) openResourceDisks(root rootRecord, live map[int][]*RowGroup) error {
+func (s *Store) openResourceDisks(data string, root rootRecord, paths []string, live map[int][]*RowGroup) error {
 	files := s.options.FS
 	s.disks = append(s.disks, make([]*disk, len(root.Disks))...)
 	for i, path := range root.Disks {
-		number, dir := i+1, files.PathJoin(path, root.Name)
-		listed, holdsData := slices.Contains(s.options.Disks, path), len(live[number]) > 0
+		number := i + 1
+		listed, holdsData := slices.Contains(paths, path), len(live[number]) > 0
+		if !filepath.IsAbs(path) {
+			path = files.PathJoin(data, path)
+		}
+		dir := files.PathJoin(path, root.Name)
 		if _, err := files.Stat(dir); err != nil && holdsData {
 			return sqlerr.New(sqlerr.UndefinedFile, `resource disk "%s" holds tables' data but is missing: %v`, path, err).
 				WithHint(`Put the folder "%s" back at that path.`, dir)
@@ -147,8 +172,8 @@ func (s *Store) openResourceDisks(root rootRecord, live map[int][]*RowGroup) err
 			s.targets = append(s.targets, d)
 		}
 	}
-	if len(s.targets) == 0 {
-		s.targets = s.disks[:1]
+	if len(paths) == 0 || slices.Contains(paths, dataFolder) {
+		s.targets = append(s.targets, s.disks[0])
 	}
 	return nil
 }

@@ -103,7 +103,7 @@ func (s *Store) open(dir string) error {
 			return err
 		}
 	}
-	return s.recover()
+	return s.recover(dir)
 }
 
 const formatFile, formatPrefix = "FORMAT", "tutti format "

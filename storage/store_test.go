@@ -1,8 +1,12 @@
 package storage
 
 import (
+	"context"
+	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -76,6 +80,38 @@ func TestDisksMayChange(t *testing.T) {
 	require.NoError(t, files.RemoveAll("/b"))
 	missing := requireCode(t, sqlerr.UndefinedFile, errOf(Open("/data", Options{FS: files})))
 	require.Contains(t, missing.Message, `resource disk "/b"`)
+}
+
+func TestDataFolderMovesWithTheDisksInsideIt(t *testing.T) {
+	before, after := filepath.Join(t.TempDir(), "before"), filepath.Join(t.TempDir(), "after")
+	s, err := Open(before, Options{Disks: []string{before, filepath.Join(before, "disk")}, ChunkRows: 5})
+	require.NoError(t, err)
+	id := create(t, s, pairs("t", 0))
+	require.NoError(t, insert(s, id, series(0, 20)...))
+	require.Len(t, s.liveGroups(), 2)
+	closeStore(t, s)
+
+	require.NoError(t, os.Rename(before, after))
+	s, err = Open(after, Options{})
+	require.NoError(t, err)
+	defer closeStore(t, s)
+	rows, _ := committed(t, s, id)
+	requireRows(t, series(0, 20), rows)
+}
+
+func TestCompactionLeavesIngestedFilesAlone(t *testing.T) {
+	s := open(t, Options{})
+	defer closeStore(t, s)
+	id, db := create(t, s, pairs("t", 0)), s.disks[0].db
+	for _, rows := range [][]row{series(0, 1), series(1, 60_000), series(60_000, 60_001), series(60_001, 80_000)} {
+		require.NoError(t, insert(s, create(t, s, pairs(fmt.Sprint(rows[0]))), rows...))
+		require.NoError(t, insert(s, id, rows[0]))
+		require.NoError(t, db.Flush())
+	}
+	require.NoError(t, db.Compact(context.Background(), []byte{prefixLogged}, []byte{prefixView + 1}, false))
+	bottom := db.Metrics().Levels[6]
+	require.EqualValues(t, 2, bottom.TablesIngested)
+	require.Less(t, bottom.TableBytesRead, bottom.TableBytesIngested/4)
 }
 
 func TestCrashAtAnyMoment(t *testing.T) {

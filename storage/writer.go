@@ -69,8 +69,7 @@ func (w *Writer) NewPart() *Part {
 }
 
 func (w *Writer) newFeed(s *shape) *feed {
-	w.feeds.Add(1)
-	return &feed{out: newGroupWriter(w.set, s)}
+	return &feed{out: newGroupWriter(w.set, s, int(w.feeds.Add(1)))}
 }
 
 // Begin starts a piece. Pieces may come in any order, and their numbers may have gaps.
@@ -88,17 +87,16 @@ func (p *Part) Append(rows *column.Batch) error {
 	if err := checkNotNull(w.target.table, rows); err != nil {
 		return err
 	}
-	// Half is left for the room that growing buffers have to spare.
-	memory := int(w.set.store.options.LoadBytes / w.feeds.Load() / 2)
-	return w.set.store.inParts(rows, func(rows *column.Batch) error {
-		if err := p.rows.add(rows, memory); err != nil || p.index == nil {
+	feeds := int(w.feeds.Load())
+	return p.rows.out.inParts(rows, func(rows *column.Batch) error {
+		if err := p.rows.add(rows, feeds); err != nil || p.index == nil {
 			return err
 		}
 		p.keys.Rows, p.keys.Columns = rows.Rows, p.keys.Columns[:0]
 		for _, col := range w.target.table.PrimaryKey {
 			p.keys.Columns = append(p.keys.Columns, rows.Columns[col])
 		}
-		return p.index.add(&p.keys, memory)
+		return p.index.add(&p.keys, feeds)
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/simd"
 )
 
@@ -41,6 +42,9 @@ func drawVector(t *rapid.T, types ...column.Type) *column.Vector {
 	if v.Type.Kind == column.Numeric {
 		if v.SetScale(3); rapid.Bool().Draw(t, "spans") {
 			v.SpanNumerics()
+			start := len(v.Data)
+			v.Data = decimal.NaN().Append(v.Data)
+			v.SetTail(0, start)
 		}
 	} else if v.Spans {
 		for i, w := range v.Words {
@@ -59,7 +63,9 @@ func drawVector(t *rapid.T, types ...column.Type) *column.Vector {
 func valuesOf(v *column.Vector) []column.Value {
 	values := make([]column.Value, v.Len())
 	for i := range values {
-		values[i] = v.Value(i)
+		if values[i] = v.Value(i); v.Type.Kind == column.Numeric && !v.IsNull(i) {
+			values[i] = column.NumericValue(values[i].Numeric())
+		}
 	}
 	return values
 }
@@ -95,6 +101,18 @@ func TestReadGivesWhatWasEncoded(t *testing.T) {
 			require.Equal(t, []column.Value{want[from+n-1], want[from]}, valuesOf(out))
 		}
 	})
+}
+
+func TestNumericsOfOneScaleBecomeWords(t *testing.T) {
+	for scale, wantSpans := range map[int16]bool{2: false, 3: true} {
+		v := column.VectorOf(column.Numeric.Type(), column.Null, column.Value{Word: 150, Scale: 2}, column.Value{Word: -7, Scale: scale})
+		v.SpanNumerics()
+		c, _ := roundTrip(t, v)
+		var out column.Vector
+		c.Read(0, 3, &out)
+		require.Equal(t, wantSpans, out.Spans)
+		require.Equal(t, valuesOf(v), valuesOf(&out))
+	}
 }
 
 func TestSummary(t *testing.T) {

@@ -62,11 +62,15 @@ type Encoder struct {
 	runWords, runLengths    []int64
 	text, compressed        []byte
 	dictionary              dictionary
+	scaled                  column.Vector
 }
 
 // Encode appends the stored form of v, a flat vector of 1 to MaxRows rows and at
 // most 2 GiB. It adds v's values to distinct unless that is nil.
 func (e *Encoder) Encode(dst []byte, v *column.Vector, distinct *Counter) ([]byte, Summary) {
+	if v.Spans && v.Type.Kind == column.Numeric && !v.Type.Array && e.scale(v) {
+		v = &e.scaled
+	}
 	start := len(dst)
 	summary := Summary{Nulls: countTrue(v.Nulls)}
 	dst = appendNumbers(dst, v.Len(), summary.Nulls)
@@ -89,6 +93,26 @@ func (e *Encoder) Encode(dst []byte, v *column.Vector, distinct *Counter) ([]byt
 		}
 	}
 	return binary.LittleEndian.AppendUint64(dst, xxh3.Hash(dst[start:])), summary
+}
+
+// scale makes e.scaled the numerics in v as words, if they all fit at one scale.
+func (e *Encoder) scale(v *column.Vector) bool {
+	out := &e.scaled
+	out.Reset(v.Type, v.Len())
+	for i := range v.Words {
+		if v.IsNull(i) {
+			out.SetNull(i)
+			continue
+		}
+		value := v.Numeric(i)
+		word, fits := value.Scaled()
+		if !fits || !out.Spans && value.Scale() != int(out.Scale) {
+			return false
+		}
+		out.SetScale(int16(value.Scale()))
+		out.Words[i] = word
+	}
+	return !out.Spans
 }
 
 func appendNumbers(dst []byte, numbers ...int) []byte {
