@@ -74,7 +74,7 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 	if in.link.Method == physical.Same {
 		whole := p.group(in, op.Aggregate, r.rows, want.order)
 		if !s.Sequential() {
-			whole.decide("No repartition", 18, "%s is partitioned by the keys of its groups already", input.name)
+			whole.decide("No repartition", 18, "rows with equal %s share a partition already", p.list(op.Keys))
 		}
 		return whole
 	}
@@ -82,7 +82,7 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 	shrinks := partials <= maxPartialShare*s.Rows || len(op.Keys) == 0 || p.options.ForceParallel && s.Rows < rowsForPlayer
 	if !shrinks || !splittable(op.Calls) || p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
 		whole := p.group(in, op.Aggregate, r.rows, want.order)
-		whole.decide("Repartition", 6, "%s of %s go to their groups as they are, without partial results", countRows(s.Rows), input.name)
+		whole.decide("Repartition", 6, "%s go to their groups as they are, without partial results", countRows(s.Rows))
 		return whole
 	}
 	parts := p.split(op.Calls)

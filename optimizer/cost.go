@@ -85,7 +85,7 @@ const (
 	maxExhaustiveInputs = 10
 	maxExhaustivePairs  = 3000
 
-	adviceRows = 100_000 // the least that a table must have to be worth storing again
+	adviceRows = 500_000 // the least that a table must have to be worth storing again
 )
 
 // Guesses, for when nothing is known.

@@ -49,8 +49,8 @@ func (op *joinOp) buildSparse(p *planner, r *relation, want request) *stage {
 	scan := reference.op.(*scanOp)
 	m, left, _ := op.match(p, op.buildPrimary(p, r, want), nil)
 	s := p.add(&physical.SparseLookup{Reference: *scan.spec(), Match: m}, r.rows, same(left))
-	s.decide("Sparse lookup", 13, "%s is stored in order of %s, so it is read only where %s of %s point",
-		reference.name, p.list(m.RightKeys[:1]), countRows(left.Rows), r.inputs[0].name)
+	s.decide("Sparse lookup", 13, "%s is stored in order of %s, so it is read only for the keys of %s, %s",
+		reference.name, p.list(m.RightKeys[:1]), r.inputs[0].name, countRows(left.Rows))
 	return s
 }
 

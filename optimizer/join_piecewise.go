@@ -89,7 +89,7 @@ func (op *joinOp) explain(p *planner, s *stage, r *relation, method JoinMethod, 
 	s.decide("Join", 15, "%s are joined piece by piece on %s, which %s", sides, key, reason)
 	for side, link := range []physical.Link{left, right} {
 		if link.Method == physical.Same && !s.Sequential() {
-			s.decide("No repartition", 18, "%s is partitioned by the join's key already", r.inputs[side].name)
+			s.decide("No repartition", 18, "the rows of %s are partitioned by the join's key already", r.inputs[side].name)
 		}
 	}
 	if left.Heavy != nil {

@@ -79,14 +79,14 @@ func (p *planner) table(id catalog.ID) *catalog.Table { return p.tables[id] }
 
 // export builds the stages that hand a result to the client.
 func (p *planner) export(r *relation, q *plan.Query) *stage {
-	s := p.build(r, request{order: q.Order, natural: true})
+	s := p.build(r, p.towards(r, q.Order))
 	return p.add(&physical.Export{Columns: q.Output}, s.Rows, p.inOrder(s, q.Order, 0))
 }
 
 // write builds the stages that add a result to a table. They keep whatever layout
 // the rows have, so that the next job finds it (R11).
 func (p *planner) write(r *relation, q *plan.Query, target *catalog.Table) *stage {
-	want := request{order: q.Order, natural: true}
+	want := p.towards(r, q.Order)
 	if stored := r.layoutOn(plan.SetOf(q.Output...)); stored.buckets > 0 {
 		want = p.cutBy(stored, p.playersFor(stored.rows()))
 	}

@@ -3,6 +3,7 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -10,6 +11,19 @@ import (
 // inTotalOrder reports whether reading the pieces one after another gives the order.
 func (s *stage) inTotalOrder(order []plan.SortKey) bool {
 	return s.properties.Sorted(order) == len(order) && (s.Sequential() || s.properties.Consecutive)
+}
+
+// towards returns the request for rows that will be put in order. If only its start
+// is stored, ranges let each piece be finished on its own.
+func (p *planner) towards(r *relation, order []plan.SortKey) request {
+	var want request
+	if len(order) > 1 && order[0].Direction == (column.Direction{}) {
+		if l := r.layoutOn(plan.SetOf(order[0].Column)); l.sorted && l.buckets == 0 {
+			want = p.cutBy(l, p.playersFor(r.scannedRows()))
+		}
+	}
+	want.order, want.natural = order, true
+	return want
 }
 
 // inOrder brings rows to one player in the given order. If top is not 0, only that
@@ -21,7 +35,9 @@ func (p *planner) inOrder(s *stage, order []plan.SortKey, top int64) feed {
 	case len(order) == 0:
 		return collectedNaturally(p.firstOfEachPlayer(s, top))
 	case s.inTotalOrder(order):
-		s.decide("No sort", 19, "the rows are in order of %s already", p.list(physical.OrderColumns(order)))
+		if _, limited := s.Spec.(*physical.Head); !limited {
+			s.decide("No sort", 19, "the rows are in order of %s already", p.list(physical.OrderColumns(order)))
+		}
 		return collectedNaturally(p.firstOfEachPlayer(s, top))
 	case top == 0 && sorted == len(order):
 		s.decide("No sort", 18, "each piece is in order of %s already, so they are merged", p.list(physical.OrderColumns(order)))

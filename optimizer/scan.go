@@ -1,7 +1,6 @@
 package optimizer
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
@@ -27,7 +26,10 @@ func (p *planner) chooseScan(n *plan.Scan, conditions []*plan.Expr, g goal) *rel
 	}
 	stored := max(float64(n.Table.Contents.Rows), 1)
 	op := &scanOp{Scan: n, conditions: conditions, scanned: stored}
-	r := &relation{op: op, columns: plan.SetOf(n.Columns...), name: cmp.Or(n.Alias, n.Table.Name.Name)}
+	r := &relation{op: op, columns: plan.SetOf(n.Columns...), name: n.Table.Name.Name}
+	if n.Alias != "" && n.Alias != r.name {
+		r.name += " " + n.Alias
+	}
 	r.rows = max(stored*p.scanShare(n, conditions), 1)
 	r.layout = p.storedLayout(op)
 
@@ -107,7 +109,7 @@ func (op *scanOp) build(p *planner, r *relation, want request) *stage {
 		spec.Ranges, spec.Buckets = want.ranges, want.buckets
 	}
 	s := p.source(spec, r.rows, players)
-	s.Name = r.name
+	s.Name = op.Table.Name.Name
 	if nodes := len(p.options.Nodes); nodes > 1 {
 		s.decide("Parallelism", 5, "%s, %s to read, runs on %d of %d nodes", r.name, countRows(op.scanned), players, nodes)
 	}
