@@ -38,17 +38,11 @@ var passes = []pass{
 	{"prune", (*rewriter).pruneColumns},
 	{"trivial", (*rewriter).dropTrivialNodes},
 	{"limit", (*rewriter).pushLimits},
-	// Dropped nodes may have left a CTE with one reader, or Projects that meet.
-	{"inline again", (*rewriter).inlineCTEs},
-	{"rename again", (*rewriter).dropRenames},
-	{"project again", (*rewriter).liftProjects},
-	{"prune again", (*rewriter).pruneColumns},
+	{"settle", (*rewriter).settle},
 }
 
 // Normalize rewrites q in place.
-func Normalize(q *plan.Query) error { return runPasses(q, passes) }
-
-func runPasses(q *plan.Query, passes []pass) error {
+func Normalize(q *plan.Query) error {
 	r := &rewriter{query: q, columns: q.Columns, boundColumns: len(q.Columns.List)}
 	for _, p := range passes {
 		if p.run(r); r.err != nil {
@@ -56,6 +50,23 @@ func runPasses(q *plan.Query, passes []pass) error {
 		}
 	}
 	return nil
+}
+
+// settle tidies what the dropping of nodes has left: Projects that meet, and CTEs
+// that have lost readers. It ends because each further round has one CTE fewer.
+func (r *rewriter) settle() {
+	for r.err == nil {
+		r.dropRenames()
+		r.liftProjects()
+		r.pruneColumns()
+		ctes := len(plan.CTEs(r.query.Root))
+		if r.inlineCTEs(); len(plan.CTEs(r.query.Root)) == ctes {
+			return
+		}
+		r.pushConditions()
+		r.pushSemiJoins()
+		r.dropTrivialNodes()
+	}
 }
 
 // rewriter is what the passes share.

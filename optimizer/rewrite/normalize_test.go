@@ -122,6 +122,7 @@ func TestErrors(t *testing.T) {
 		"select case when a > 9 then (select max(6 / g) from v) end from t":             "",
 		"select (select count(*) from v where f = a and 6 / g > 0) from t where a <> 1": "",
 		"select a from t where exists (select 1 / 0 from u where c = a)":                "",
+		"select a from (select a, (select c from u), 1 / 0 from t) q":                   "",
 		"select a from t where b <> 0 and (select 6 / b) > 1":                           "",
 	} {
 		q := bound(t, sql)

@@ -11,10 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var randomQueries = flag.Int("queries", 500, "how many random queries to try")
+var (
+	randomQueries = flag.Uint64("queries", 500, "how many random queries to try")
+	firstSeed     = flag.Uint64("seed", 0, "the seed of the first random query")
+)
 
 func TestRandomQueriesKeepTheirAnswers(t *testing.T) {
-	for seed := range uint64(*randomQueries) {
+	for seed := *firstSeed; seed < *firstSeed+*randomQueries; seed++ {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 		sql := g.query(nil, 1+g.IntN(3))
 		require.NotPanics(t, func() { requireSameAnswer(t, sql) }, sql)
