@@ -22,14 +22,14 @@ const (
 )
 
 var errTooDeep = sqlerr.New(sqlerr.StatementTooComplex, "statement is nested too deeply").
-	WithHint("Brackets, operators, joins and set operations can nest %d levels deep.", MaxDepth)
+	WithHint("Brackets, operators, joins and set operations can nest %d levels deep.", depthLimit)
 
 func checkLimits(text string) error {
 	if len(text) > MaxBytes {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "statement is too long").
 			WithDetail("It has %d bytes, and the limit is %d.", len(text), MaxBytes)
 	}
-	if len(text) <= MaxDepth {
+	if len(text) <= depthLimit {
 		return nil
 	}
 	gauge := depthGauge{open: []bracket{{}}}
@@ -42,7 +42,7 @@ func checkLimits(text string) error {
 		case tokens == MaxTokens:
 			return sqlerr.New(sqlerr.ProgramLimitExceeded, "statement is too long").
 				WithDetail("It has more than %d tokens.", MaxTokens)
-		case len(gauge.open) > MaxDepth:
+		case len(gauge.open) > depthLimit:
 			return errTooDeep
 		case previous != "." || !isLetter(token[0]): // After a dot, a keyword is only a name.
 			gauge.add(token)
@@ -52,7 +52,7 @@ func checkLimits(text string) error {
 }
 
 func checkDepth(depth, length int) error {
-	if depth > MaxDepth {
+	if depth > depthLimit {
 		return errTooDeep
 	}
 	if int64(depth)*int64(length) > maxCopying {

@@ -63,14 +63,16 @@ func TestNesting(t *testing.T) {
 		{"", "", "select 1 case", " union select 1 end, 1 case"},
 		{"select 1 from ", "", "t", " join t on a and b"},
 		{"", "with a as (", "select 1", ") select 1"},
+		{"select ", "(select order by a or b and ", "1", ")"},
+		{"select ", "(select a or b and ", "1", ")"},
 	} {
 		nest := func(n int) error {
 			_, err := Script(c.start + strings.Repeat(c.open, n) + c.middle + strings.Repeat(c.close, n))
 			return err
 		}
-		require.NoError(t, nest(MaxDepth/2-5), c)
+		require.NoError(t, nest(depthLimit/2-5), c)
 		// Near the limit the text either parses or is refused: it does not overflow the C stack.
-		if err := nest(MaxDepth - 5); err != nil {
+		if err := nest(depthLimit - 5); err != nil {
 			assert.Equal(t, sqlerr.StatementTooComplex, sqlerr.From(err).Code, c)
 		}
 		assert.Equal(t, errTooDeep, nest(100_000), c)
