@@ -3,7 +3,6 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -98,8 +97,7 @@ func (u *unnester) join(j *plan.Join) plan.Node {
 	}
 	if len(twoSided) > 0 {
 		if j.Kind == plan.FullJoin {
-			u.fail(sqlerr.Unsupported("a subquery that reads both sides of a FULL JOIN in its condition"))
-			return j
+			return u.splitFullJoin(j, slices.Concat(j.Conditions, twoSided))
 		}
 		j.Right, j.Conditions, j.Lateral = u.where(j.Right, append(j.Conditions, twoSided...)), nil, true
 	}

@@ -1,0 +1,58 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// splitFullJoin unnests a full join whose conditions have a subquery that reads both
+// sides. It becomes the left join, and the right rows that have no match.
+func (u *unnester) splitFullJoin(j *plan.Join, conditions []*plan.Expr) plan.Node {
+	if !isRepeatable(j) || slices.ContainsFunc(conditions, (*plan.Expr).Volatile) {
+		u.fail(sqlerr.Unsupported("a FULL JOIN that has a LIMIT or a volatile function, and a subquery on both sides in its condition,"))
+		return j
+	}
+	// The subqueries name the sides' columns, so each half is unnested under those
+	// ids and gets its own only afterwards.
+	half := func(kind plan.JoinKind, kept, other plan.Node) plan.Node {
+		return u.decorrelate(&plan.Join{Kind: kind, Left: copyTree(kept), Right: u.where(copyTree(other), conditions), Lateral: true})
+	}
+	union := &plan.Union{Columns: plan.Output(j).List()}
+	add := func(branch plan.Node, given plan.ColumnSet) {
+		branch, renaming := u.clone(branch)
+		var nulls plan.ColumnSet
+		sources := make([]plan.ColumnID, len(union.Columns))
+		for i, id := range union.Columns {
+			if sources[i] = renaming.Of(id); !given.Has(id) {
+				sources[i] = u.fresh(id)
+				nulls.Add(sources[i])
+			}
+		}
+		union.Branches, union.Sources = append(union.Branches, u.withNulls(branch, nulls)), append(union.Sources, sources)
+	}
+	add(half(plan.LeftJoin, j.Left, j.Right), plan.Output(j))
+	add(half(plan.AntiJoin, j.Right, j.Left), plan.Output(j.Right))
+	return union
+}
+
+// isRepeatable reports whether a tree is sure to give the same rows each time.
+func isRepeatable(root plan.Node) bool {
+	repeatable := true
+	plan.Walk(root, func(node plan.Node) {
+		_, limits := node.(*plan.Limit)
+		repeatable = repeatable && !limits
+		plan.VisitExprs(node, func(e **plan.Expr) { repeatable = repeatable && !(*e).Volatile() })
+	})
+	return repeatable
+}
+
+// copyTree copies every node, and keeps the column ids.
+func copyTree(node plan.Node) plan.Node {
+	node = plan.Copy(node)
+	for _, input := range node.Inputs() {
+		*input = copyTree(*input)
+	}
+	return node
+}
