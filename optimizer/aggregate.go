@@ -44,12 +44,17 @@ func (p *planner) aggregated(n *plan.Aggregate) *relation {
 		work += costPieceGroup
 	case len(n.Keys) > 0:
 		work += p.groupCost(n.Keys, r.rows)
-		partials := min(input.rows, r.rows*float64(p.playersFor(input.rows)))
+		partials := partialRows(r.rows, input.rows, p.playersFor(input.rows))
 		r.cost += linkCost(partials, p.width(r.columns)) + partials*costPieceGroup
 		r.layout = layout{keys: n.Keys}
 	}
 	r.cost += input.cost + input.rows*work
 	return r
+}
+
+// partialRows returns how many rows are left when each player groups its own share.
+func partialRows(groups, rows float64, players int) float64 {
+	return min(float64(players)*thinned(groups, rows, rows/float64(players)), rows)
 }
 
 // groupCost is the cost of finding a row's group among all of them.
@@ -78,7 +83,7 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 		}
 		return whole
 	}
-	partials := min(r.rows*float64(s.Partitions), s.Rows)
+	partials := partialRows(r.rows, s.Rows, s.Partitions)
 	shrinks := partials <= maxPartialShare*s.Rows || len(op.Keys) == 0 || p.options.ForceParallel && s.Rows < rowsForPlayer
 	if !shrinks || !splittable(op.Calls) || p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
 		whole := p.group(in, op.Aggregate, r.rows, want.order)

@@ -98,9 +98,12 @@ func (p *planner) distinct(r *relation, c plan.ColumnID) float64 {
 	case *scanOp:
 		return op.distinct(p, r, c)
 	case *projectOp:
-		for _, d := range op.definitions {
+		for i, d := range op.definitions {
 			if d.Column == c {
-				return p.distinctValues(r.inputs[0], d.Expr)
+				if op.distinct[i] == 0 {
+					op.distinct[i] = p.distinctValues(r.inputs[0], d.Expr)
+				}
+				return op.distinct[i]
 			}
 		}
 	case *joinOp:

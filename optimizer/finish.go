@@ -14,9 +14,10 @@ import (
 func (p *planner) finish(last *stage) *physical.Score {
 	stages := number(last)
 	routeForks(stages)
+	nameStages(stages)
+	explainStandIns(stages)
 	p.placeKeyFilters(stages)
 	trimColumns(stages)
-	nameStages(stages)
 	score := &physical.Score{Nodes: p.options.Nodes, Columns: p.columns, Advice: p.advice}
 	for _, s := range stages {
 		score.Stages = append(score.Stages, &s.Stage)

@@ -25,7 +25,7 @@ func (p *planner) chooseJoinOrder(root plan.Node, g goal) *relation {
 	for i := range search.inputs {
 		parts = append(parts, search.leaf(i))
 	}
-	if len(parts) <= maxExhaustiveInputs {
+	if len(parts) <= maxExhaustiveInputs && connectedPairs(parts) <= maxExhaustivePairs {
 		parts = search.exhaustive(parts)
 	}
 	all := search.greedy(parts)
@@ -77,23 +77,35 @@ func (s *joinSearch) leaf(i int) *subset {
 	return set
 }
 
-// exhaustive plans every connected subset from every pair of its parts, unless
-// there are too many. It returns the largest subsets, which cover all inputs.
+// connectedPairs counts the joins that an exhaustive search would look at, at most.
+func connectedPairs(leaves []*subset) (pairs int) {
+	neighbours := make([]inputSet, 1<<len(leaves)) // 0 for a subset that is not connected
+	for _, leaf := range leaves {
+		neighbours[leaf.inputs] = leaf.neighbours
+	}
+	for all := inputSet(1); int(all) < len(neighbours); all++ {
+		for left, right := range all.splits {
+			if neighbours[left]&right != 0 && neighbours[right] != 0 {
+				neighbours[all] = neighbours[left] | neighbours[right]
+				pairs++
+			}
+		}
+	}
+	return pairs
+}
+
+// exhaustive plans every connected subset from every pair of its parts. It returns
+// the largest subsets, which cover all inputs.
 func (s *joinSearch) exhaustive(leaves []*subset) []*subset {
 	subsets := make([]*subset, 1<<len(leaves))
 	for _, leaf := range leaves {
 		subsets[leaf.inputs] = leaf
 	}
-	pairs := 0
 	for all := inputSet(1); int(all) < len(subsets); all++ {
-		rest := all & (all - 1)
-		for right := rest; right != 0; right = (right - 1) & rest {
-			a, b := subsets[all&^right], subsets[right]
+		for left, right := range all.splits {
+			a, b := subsets[left], subsets[right]
 			if a == nil || b == nil || !s.connect(a, b, false) {
 				continue
-			}
-			if pairs++; pairs > maxExhaustivePairs {
-				return leaves
 			}
 			if subsets[all] == nil {
 				subsets[all] = s.union()

@@ -51,23 +51,23 @@ func (op *joinOp) coPartition(p *planner, m *physical.Match, l, r *stage, player
 	}
 	leftKeys, rightKeys := m.LeftKeys[:m.PlainKeys()], m.RightKeys[:m.PlainKeys()]
 	onLeft, onRight := l.properties.PartitionedBy(leftKeys), r.properties.PartitionedBy(rightKeys)
-	switch {
-	case onLeft != nil && (op.stays[0] || onRight == nil):
+	if onLeft != nil && (op.stays[0] || onRight == nil) {
 		return same(l), feed{r, l.properties.Partitioning.Link(pick(rightKeys, onLeft)), l.Partitions}
-	case onRight != nil:
-		return feed{l, r.properties.Partitioning.Link(pick(leftKeys, onRight)), r.Partitions}, same(r)
 	}
 	// Later stages are more likely to share one key than all of them.
 	if op.keys[0].distinct >= float64(keysForPlayer*players) {
 		leftKeys, rightKeys = leftKeys[:1], rightKeys[:1]
 	}
+	var heavy []column.Value
+	if len(leftKeys) == 1 && !physical.GivesRightAlone(m.Kind) && column.KeyIsValue(p.columns.Type(leftKeys[0])) {
+		heavy = p.heavyValues(leftKeys[0], heavyShare)
+	}
+	if onRight != nil && heavy == nil {
+		return feed{l, r.properties.Partitioning.Link(pick(m.LeftKeys, onRight)), r.Partitions}, same(r)
+	}
 	rows := max(l.Rows, r.Rows)
 	left, right = hashed(l, leftKeys, rows, players), hashed(r, rightKeys, rows, players)
-	if len(leftKeys) == 1 && !physical.GivesRightAlone(m.Kind) && column.KeyIsValue(p.columns.Type(leftKeys[0])) {
-		if heavy := p.heavyValues(leftKeys[0]); heavy != nil {
-			left.link.Heavy, right.link.Heavy, right.link.CopyHeavy = heavy, heavy, true
-		}
-	}
+	left.link.Heavy, right.link.Heavy, right.link.CopyHeavy = heavy, heavy, heavy != nil
 	return left, right
 }
 

@@ -28,7 +28,7 @@ var layouts = []string{
 	"WITH (partition_by = 'modulus(k)', sort_by = 'k')",
 }
 
-const randomTables = 10
+const randomTables, testNodes = 10, 5
 
 // randomSchema makes tables of every layout, with nulls, a heavy key and, in some,
 // segments that overlap. The last two have a primary key.
@@ -141,8 +141,8 @@ type database struct {
 	rows    []string
 }
 
-func openDatabase(t *testing.T, chunkRows int) *database {
-	engine, err := session.Open(session.Options{Data: t.TempDir(), Nodes: configs.LocalNodes(5), ChunkRows: chunkRows})
+func openDatabase(t testing.TB, chunkRows int) *database {
+	engine, err := session.Open(session.Options{Data: t.TempDir(), Nodes: configs.LocalNodes(testNodes), ChunkRows: chunkRows})
 	require.NoError(t, err)
 	s, err := engine.NewSession(session.Superuser, session.Database, nil)
 	require.NoError(t, err)
@@ -171,7 +171,7 @@ func (d *database) Rows(batch *column.Batch) error {
 	return nil
 }
 
-func (d *database) run(t *testing.T, sql string, ordered bool) []string {
+func (d *database) run(t testing.TB, sql string, ordered bool) []string {
 	d.rows = nil
 	assert.NoError(t, d.session.Run(t.Context(), sql, d), sql)
 	if !ordered {

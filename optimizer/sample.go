@@ -50,8 +50,8 @@ func (p *planner) scanShare(scan *plan.Scan, conditions []*plan.Expr) float64 {
 	return (met + 1) / (tried + 1/guess)
 }
 
-// heavyValues returns the values that a great share of a stored column's rows have.
-func (p *planner) heavyValues(c plan.ColumnID) []column.Value {
+// heavyValues returns the values that at least a given share of a stored column's rows have.
+func (p *planner) heavyValues(c plan.ColumnID, share float64) []column.Value {
 	f := p.factsOf(c)
 	if f.table == nil {
 		return nil
@@ -61,9 +61,11 @@ func (p *planner) heavyValues(c plan.ColumnID) []column.Value {
 		return nil
 	}
 	counts := map[column.Value]int{}
-	threshold := max(int(heavyShare*float64(sample.Rows)), 2)
+	// A value that matters shows in a few hundred rows. An odd stride avoids short cycles.
+	stride := sample.Rows/256 | 1
+	threshold := max(int(share*float64(sample.Rows/stride)), 2)
 	var heavy []column.Value
-	for row := range sample.Rows {
+	for row := 0; row < sample.Rows; row += stride {
 		value := sample.Columns[f.position].Value(row)
 		if counts[value]++; counts[value] == threshold && !value.Null {
 			heavy = append(heavy, value)

@@ -65,8 +65,7 @@ func (op *scanOp) spec() *physical.Scan {
 	return &physical.Scan{Table: op.Table.ID, Columns: op.Columns, Positions: op.Positions, Conditions: op.conditions}
 }
 
-// storedLayout returns the layout that a scan can be cut by, unless its keys have
-// too few values to share out.
+// storedLayout returns the layout that a scan can usefully be cut by.
 func (p *planner) storedLayout(op *scanOp) layout {
 	stored := op.Table.Contents.Layout
 	positions := stored.Keys
@@ -74,14 +73,7 @@ func (p *planner) storedLayout(op *scanOp) layout {
 		positions = []int{position}
 	}
 	l := layout{keys: op.spec().ColumnsAt(positions), table: op.Table}
-	if l.keys == nil {
-		return layout{}
-	}
-	values := 1.0
-	for _, key := range l.keys {
-		values *= p.factsOf(key).distinct
-	}
-	if op.scanned > rowsForPlayer && values < float64(2*len(p.options.Nodes)) {
+	if l.keys == nil || p.lopsided(op, l.keys) {
 		return layout{}
 	}
 	if stored.Method != catalog.Ranges {
@@ -89,6 +81,20 @@ func (p *planner) storedLayout(op *scanOp) layout {
 	}
 	l.sorted = op.Table.Contents.Sorted && len(stored.Order) > 0 && stored.Order[0] == column.SortKey{Column: positions[0]}
 	return l
+}
+
+// lopsided reports whether cutting a table by keys would leave nodes idle (R6).
+func (p *planner) lopsided(op *scanOp, keys []plan.ColumnID) bool {
+	players := float64(p.playersFor(op.scanned))
+	if players == 1 || p.options.ForceParallel {
+		return false
+	}
+	values := 1.0
+	for _, key := range keys {
+		values *= p.factsOf(key).distinct
+	}
+	return values < 2*players ||
+		p.hasChoice && len(keys) == 1 && values < (1-heavyShare)*op.scanned && p.heavyValues(keys[0], max(1/players, heavyShare)) != nil
 }
 
 func (op *scanOp) distinct(p *planner, r *relation, c plan.ColumnID) float64 {

@@ -40,13 +40,17 @@ func (op filterOp) build(p *planner, r *relation, want request) *stage {
 	return p.add(&physical.Filter{Conditions: op.conditions}, r.rows, same(s))
 }
 
-type projectOp struct{ definitions []plan.Definition }
+type projectOp struct {
+	definitions []plan.Definition
+	// distinct remembers estimates, which a tower of definitions would ask for again and again.
+	distinct []float64
+}
 
 func (p *planner) projected(input *relation, definitions []plan.Definition) *relation {
 	if len(definitions) == 0 {
 		return input
 	}
-	r := input.above(&projectOp{definitions}, costExpression*float64(len(definitions)))
+	r := input.above(&projectOp{definitions, make([]float64, len(definitions))}, costExpression*float64(len(definitions)))
 	var defined plan.ColumnSet
 	for _, d := range definitions {
 		defined.Add(d.Column)
@@ -78,6 +82,20 @@ func (p *planner) define(s *stage, definitions []plan.Definition) *stage {
 		return p.add(spec, s.Rows, same(s))
 	}
 	return p.replace(s, spec, s.Rows)
+}
+
+// explainStandIns records where a cheaper stage does a Transformer's work.
+func explainStandIns(stages []*stage) {
+	for _, s := range stages {
+		switch s.Spec.(type) {
+		case *physical.Filter:
+			s.decide("Filter", 20, "%s only drops rows, which needs no Transformer", s.Name)
+		case *physical.Modify:
+			if !s.inputs[0].Forks() {
+				s.decide("Modify", 20, "%s only renames, casts or fills in, which needs no Transformer", s.Name)
+			}
+		}
+	}
 }
 
 // onlyConverts reports whether a Modify can compute e.
