@@ -105,8 +105,12 @@ func ofCTERef(n *plan.CTERef, root *Props) *Props {
 			p.NotNull.Add(n.Columns[i])
 		}
 	}
-	if root.IsKey(plan.SetOf(sources...)) {
-		kept, _ := root.Reduce(sources)
+	if given := plan.SetOf(sources...); root.IsKey(given) {
+		// A key that is known is much quicker to reduce than all the columns.
+		if root.key.SubsetOf(given) {
+			given = root.key
+		}
+		kept, _ := root.Reduce(given.List())
 		var key plan.ColumnSet
 		for _, source := range kept {
 			key.Add(n.Columns[slices.Index(sources, source)])

@@ -33,11 +33,13 @@ func (p *Props) Closure(columns plan.ColumnSet) plan.ColumnSet {
 }
 
 func (p *Props) closure(columns plan.ColumnSet) plan.ColumnSet {
+	columns = columns.Union(plan.ColumnSet{})
 	for grew := true; grew; {
 		grew = false
 		for _, d := range p.dependencies {
 			if d.from.SubsetOf(columns) && !d.to.SubsetOf(columns) {
-				columns, grew = columns.Union(d.to), true
+				columns.AddAll(d.to)
+				grew = true
 			}
 		}
 	}

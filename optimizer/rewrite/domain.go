@@ -5,7 +5,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -48,7 +47,7 @@ func (r *rewriter) joinDomain(j *plan.Join, above []*plan.Expr) {
 	j.Left = filter(j.Left, known)
 
 	var reads plan.ColumnSet
-	plan.Walk(j.Right, func(node plan.Node) { reads = reads.Union(plan.NodeReads(node)) })
+	plan.Walk(j.Right, func(node plan.Node) { reads.AddAll(plan.NodeReads(node)) })
 	if outer := reads.Intersect(plan.Output(j.Left)); !outer.Empty() {
 		d := r.shareDomain(&j.Left, outer)
 		right, names := d.push(j.Right)
@@ -76,13 +75,17 @@ func (r *rewriter) shareDomain(left *plan.Node, outer plan.ColumnSet) *domain {
 		}
 	}
 	root, renaming := r.clone(*left)
-	d := &domain{rewriter: r, source: &plan.CTE{Name: "outer rows", Root: root}, outer: outer, notNull: props.Of(*left).NotNull}
+	d := &domain{rewriter: r, source: &plan.CTE{Name: "outer rows", Root: root}, outer: outer}
+	notNull := r.shared.Of(root).NotNull
 	ref := &plan.CTERef{CTE: d.source, Columns: plan.Output(*left).List()}
 	for position, id := range ref.Columns {
 		d.source.Columns = append(d.source.Columns, renaming.Of(id))
 		ref.Positions = append(ref.Positions, position)
 		if outer.Has(id) {
 			d.positions = append(d.positions, position)
+		}
+		if notNull.Has(renaming.Of(id)) {
+			d.notNull.Add(id)
 		}
 	}
 	*left = ref

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -76,6 +77,8 @@ type rewriter struct {
 	boundColumns int
 	// unfoldable holds the constant expressions that raise an error.
 	unfoldable map[*plan.Expr]error
+	// shared describes the left sides that have become CTEs, while joinDomains runs.
+	shared props.Memo
 	// err is the first failure. The pass that sets it may leave the plan in any state.
 	err error
 }

@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"cmp"
+
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -30,27 +32,23 @@ func (r *rewriter) pushSemiJoins() {
 // dropped by the given columns, or nil if there is none.
 func lowestPlace(node plan.Node, reads plan.ColumnSet) *plan.Node {
 	var sides []*plan.Node
-	worthPassing := false
 	switch n := node.(type) {
 	case *plan.Project, *plan.Filter:
-		sides = n.Inputs()
+		// Passing a node that joins nothing on gains only if something lower does.
+		return lowestPlace(*n.Inputs()[0], reads)
 	case *plan.Join:
-		sides, worthPassing = n.Inputs(), givesRight(n.Kind)
-		if n.Kind == plan.FullJoin {
-			return nil
-		}
-		if _, inner := asInnerJoin(n); !inner {
-			sides = sides[:1]
+		if _, inner := asInnerJoin(n); inner {
+			sides = n.Inputs()
+		} else if !givesRight(n.Kind) {
+			return lowestPlace(n.Left, reads)
+		} else if n.Kind != plan.FullJoin {
+			sides = n.Inputs()[:1]
 		}
 	}
 	for _, side := range sides {
-		if !reads.SubsetOf(plan.Output(*side)) {
-			continue
+		if reads.SubsetOf(plan.Output(*side)) {
+			return cmp.Or(lowestPlace(*side, reads), side)
 		}
-		if lower := lowestPlace(*side, reads); lower != nil || !worthPassing {
-			return lower
-		}
-		return side
 	}
 	return nil
 }

@@ -116,6 +116,16 @@ func NodeReads(node Node) ColumnSet {
 	return s
 }
 
+// AddAll puts the columns of t in a set as Add does.
+func (s *ColumnSet) AddAll(t ColumnSet) {
+	for len(s.words) < len(t.words) {
+		s.words = append(s.words, 0)
+	}
+	for i, w := range t.words {
+		s.words[i] |= w
+	}
+}
+
 // AddReads puts the columns that e reads, outside subqueries, in a set as Add does.
 func (s *ColumnSet) AddReads(e *Expr) {
 	if e.Op == Ref {
