@@ -222,7 +222,7 @@ func (q *selection) build() (relation, error) {
 		order = sortKeys(q.orderBy, ids)
 	}
 	if q.distinct {
-		node = distinctRows(node, ids)
+		node = distinctRows(node, ids[:q.shown])
 	} else if len(q.distinctOn) > 0 {
 		node = &plan.Limit{Input: node, Per: distinctIDs(pick(ids, q.distinctOn)), Order: slices.Clone(order), Count: 1}
 	}
