@@ -17,6 +17,7 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/physical"
 )
 
 // recorder keeps a script's rows and notices as text.
@@ -247,5 +248,18 @@ func BenchmarkSmallQuery(b *testing.B) {
 	s := connect(b, open(b, Options{}))
 	for b.Loop() {
 		s.run("SELECT 1")
+	}
+}
+
+// BenchmarkSaveDesign measures the part of that cost that grows with the job.
+func BenchmarkSaveDesign(b *testing.B) {
+	engine := open(b, Options{})
+	score := &physical.Score{Nodes: []string{"node1", "node2"}}
+	for range 30 {
+		score.Stages = append(score.Stages, &physical.Stage{Name: "Lookup_12", Spec: &physical.Lookup{}, Inputs: make([]physical.Link, 2)})
+	}
+	record := &jobRecord{statement: strings.Repeat("x", 1000)}
+	for ; b.Loop(); record.id++ {
+		engine.designs.save(record, score)
 	}
 }
