@@ -6,27 +6,35 @@
 // two cases, however many types there are.
 package column
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Kind is a type without its modifiers. Kinds are stored: add new ones at the end.
 type Kind uint8
 
 // The comments give each kind's form in a vector.
 const (
-	Unknown   Kind = iota // an untyped literal: a span of UTF-8
-	Bool                  // 0 or 1
-	Int2                  // the integer
-	Int4                  // the integer
-	Int8                  // the integer
-	Float4                // the bits of a float64 that a float32 holds exactly
-	Float8                // the bits of a float64
-	Numeric               // a scaled integer, or a span: see Vector.Scale
-	Text                  // a span of UTF-8
-	Varchar               // a span of UTF-8
-	Char                  // a span of UTF-8, with its padding
-	Date                  // days since 2000-01-01; the ends of int32 are the infinities
-	Timestamp             // microseconds since 2000-01-01; the ends of int64 are the infinities
-	Interval              // a span of 16 bytes
+	Unknown     Kind = iota // an untyped literal: a span of UTF-8
+	Bool                    // 0 or 1
+	Int2                    // the integer
+	Int4                    // the integer
+	Int8                    // the integer
+	Float4                  // the bits of a float64 that a float32 holds exactly
+	Float8                  // the bits of a float64
+	Numeric                 // a scaled integer, or a span: see Vector.Scale
+	Text                    // a span of UTF-8
+	Varchar                 // a span of UTF-8
+	Char                    // a span of UTF-8, with its padding
+	Date                    // days since 2000-01-01; the ends of int32 are the infinities
+	Timestamp               // microseconds since 2000-01-01; the ends of int64 are the infinities
+	Interval                // a span of 16 bytes
+	TimestampTZ             // a Timestamp in UTC
+	Time                    // microseconds since midnight, up to a whole day
+	TimeTZ                  // a time and an offset: see datetime.PackTime
+	Bytea                   // a span
+	UUID                    // a span of 16 bytes
 )
 
 // MaxWordDigits is the greatest precision at which a numeric always fits a word.
@@ -49,20 +57,25 @@ var kinds = [...]struct {
 	oid, arrayOID uint32
 	size          int16
 }{
-	Unknown:   {"unknown", 705, 0, -2},
-	Bool:      {"boolean", 16, 1000, 1},
-	Int2:      {"smallint", 21, 1005, 2},
-	Int4:      {"integer", 23, 1007, 4},
-	Int8:      {"bigint", 20, 1016, 8},
-	Float4:    {"real", 700, 1021, 4},
-	Float8:    {"double precision", 701, 1022, 8},
-	Numeric:   {"numeric", 1700, 1231, -1},
-	Text:      {"text", 25, 1009, -1},
-	Varchar:   {"character varying", 1043, 1015, -1},
-	Char:      {"character", 1042, 1014, -1},
-	Date:      {"date", 1082, 1182, 4},
-	Timestamp: {"timestamp without time zone", 1114, 1115, 8},
-	Interval:  {"interval", 1186, 1187, 16},
+	Unknown:     {"unknown", 705, 0, -2},
+	Bool:        {"boolean", 16, 1000, 1},
+	Int2:        {"smallint", 21, 1005, 2},
+	Int4:        {"integer", 23, 1007, 4},
+	Int8:        {"bigint", 20, 1016, 8},
+	Float4:      {"real", 700, 1021, 4},
+	Float8:      {"double precision", 701, 1022, 8},
+	Numeric:     {"numeric", 1700, 1231, -1},
+	Text:        {"text", 25, 1009, -1},
+	Varchar:     {"character varying", 1043, 1015, -1},
+	Char:        {"character", 1042, 1014, -1},
+	Date:        {"date", 1082, 1182, 4},
+	Timestamp:   {"timestamp without time zone", 1114, 1115, 8},
+	Interval:    {"interval", 1186, 1187, 16},
+	TimestampTZ: {"timestamp with time zone", 1184, 1185, 8},
+	Time:        {"time without time zone", 1083, 1183, 8},
+	TimeTZ:      {"time with time zone", 1266, 1270, 12},
+	Bytea:       {"bytea", 17, 1001, -1},
+	UUID:        {"uuid", 2950, 2951, 16},
 }
 
 // Type returns the kind's type without modifiers.
@@ -79,13 +92,16 @@ func (k Kind) IsFloat() bool { return k == Float4 || k == Float8 }
 // IsString reports whether k is one of the character types.
 func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Char }
 
+// HasClock reports whether k is a time or a timestamp, with or without a zone.
+func (k Kind) HasClock() bool { return k == Timestamp || k == TimestampTZ || k == Time || k == TimeTZ }
+
 // Bare returns t without its modifiers.
 func (t Type) Bare() Type { return Type{Kind: t.Kind, Array: t.Array} }
 
 // InWords reports whether every value of t is a word and never a span.
 func (t Type) InWords() bool {
 	switch {
-	case t.Array, t.Kind.IsString(), t.Kind == Unknown, t.Kind == Interval:
+	case t.Array, t.Kind.IsString(), t.Kind == Unknown, t.Kind == Interval, t.Kind == Bytea, t.Kind == UUID:
 		return false
 	case t.Kind == Numeric:
 		return t.Length > 0 && t.Length <= MaxWordDigits && t.Scale >= 0
@@ -130,7 +146,7 @@ func (t Type) Modifier() int32 {
 		return -1
 	case t.Kind == Numeric:
 		return (t.Length<<16 | int32(t.Scale)&0x7ff) + header
-	case t.Kind == Timestamp:
+	case t.Kind.HasClock():
 		return t.Length - 1
 	case t.Kind == Interval:
 		return allIntervalFields | (t.Length - 1)
@@ -145,8 +161,8 @@ func (t Type) String() string {
 	case t.Length == 0:
 	case t.Kind == Numeric:
 		name = fmt.Sprintf("numeric(%d,%d)", t.Length, t.Scale)
-	case t.Kind == Timestamp:
-		name = fmt.Sprintf("timestamp(%d) without time zone", t.Length-1)
+	case t.Kind.HasClock():
+		name = strings.Replace(name, " ", fmt.Sprintf("(%d) ", t.Length-1), 1)
 	case t.Kind == Interval:
 		name = fmt.Sprintf("interval(%d)", t.Length-1)
 	default:

@@ -18,8 +18,8 @@ func Category(t column.Type) (category byte, preferred bool) {
 		return 'N', k == column.Float8
 	case k.IsString():
 		return stringCategory, k == column.Text
-	case k == column.Date, k == column.Timestamp:
-		return 'D', false
+	case k == column.Date, k.HasClock():
+		return 'D', k == column.TimestampTZ
 	case k == column.Interval:
 		return 'T', true
 	}

@@ -22,20 +22,23 @@ type codec struct {
 }
 
 var codecs = [...]codec{
-	column.Unknown:   stringCodec,
-	column.Bool:      {eachWord(parseBool), eachWord(receiveBool), appendBool, sendBool},
-	column.Int2:      {parseIntegers, eachWord(receiveInteger), appendInteger, sendInt16},
-	column.Int4:      {parseIntegers, eachWord(receiveInteger), appendInteger, sendInt32},
-	column.Int8:      {parseIntegers, eachWord(receiveInteger), appendInteger, sendInt64},
-	column.Float4:    {eachWord(parseFloat), eachWord(receiveFloat4), appendFloat4, sendFloat4},
-	column.Float8:    {eachWord(parseFloat), eachWord(receiveInteger), appendFloat8, sendInt64},
-	column.Numeric:   {parseNumerics, receiveNumerics, appendNumeric, sendNumeric},
-	column.Text:      stringCodec,
-	column.Varchar:   stringCodec,
-	column.Char:      stringCodec,
-	column.Date:      {parseDates, eachWord(receiveDate), appendDate, sendInt32},
-	column.Timestamp: {eachWord(parseTimestamp), eachWord(receiveTimestamp), appendTimestamp, sendInt64},
-	column.Interval:  {eachSpan(parseInterval), eachSpan(receiveInterval), appendInterval, sendInterval},
+	column.Unknown:     stringCodec,
+	column.Bool:        {eachWord(parseBool), eachWord(receiveBool), appendBool, sendBool},
+	column.Int2:        {parseIntegers, eachWord(receiveInteger), appendInteger, sendInt16},
+	column.Int4:        {parseIntegers, eachWord(receiveInteger), appendInteger, sendInt32},
+	column.Int8:        {parseIntegers, eachWord(receiveInteger), appendInteger, sendInt64},
+	column.Float4:      {eachWord(parseFloat), eachWord(receiveFloat4), appendFloat4, sendFloat4},
+	column.Float8:      {eachWord(parseFloat), eachWord(receiveInteger), appendFloat8, sendInt64},
+	column.Numeric:     {parseNumerics, receiveNumerics, appendNumeric, sendNumeric},
+	column.Text:        stringCodec,
+	column.Varchar:     stringCodec,
+	column.Char:        stringCodec,
+	column.Date:        {parseDates, eachWord(receiveDate), appendDate, sendInt32},
+	column.Timestamp:   {eachWord(parseTimestamp), eachWord(receiveTimestamp), appendTimestamp, sendInt64},
+	column.Interval:    {eachSpan(parseInterval), eachSpan(receiveInterval), appendInterval, sendInterval},
+	column.TimestampTZ: {eachWord(parseTimestamp), eachWord(receiveTimestamp), appendTimestamp, sendInt64},
+	column.Bytea:       {eachSpan(parseBytea), eachSpan(receiveRaw), appendBytea, sendRaw},
+	column.UUID:        {eachSpan(parseUUID), eachSpan(receiveUUID), appendUUID, sendRaw},
 }
 
 func codecOf(t column.Type) codec {

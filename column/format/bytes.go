@@ -1,0 +1,105 @@
+package format
+
+import (
+	"encoding/hex"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+// UUIDBytes is the size of a uuid.
+const UUIDBytes = 16
+
+func parseBytea(dst []byte, _ column.Type, s string) ([]byte, error) {
+	if digits, ok := strings.CutPrefix(s, `\x`); ok {
+		return DecodeHex(dst, digits)
+	}
+	return DecodeEscapes(dst, s)
+}
+
+func hexDigit(c byte) (value byte, ok bool) {
+	if c-'0' <= 9 {
+		return c - '0', true
+	}
+	return c | 0x20 - 'a' + 10, c|0x20-'a' < 6
+}
+
+// DecodeHex appends the bytes that pairs of hexadecimal digits stand for.
+func DecodeHex(dst []byte, s string) ([]byte, error) {
+	for s = strings.TrimLeft(s, " \t\r\n"); s != ""; s = strings.TrimLeft(s, " \t\r\n") {
+		var b byte
+		for range 2 {
+			if s == "" {
+				return nil, sqlerr.New(sqlerr.InvalidParameterValue, "invalid hexadecimal data: odd number of digits")
+			}
+			digit, ok := hexDigit(s[0])
+			if !ok {
+				return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid hexadecimal digit: "%s"`, s[:CharOffset(s, 1)])
+			}
+			b, s = b<<4|digit, s[1:]
+		}
+		dst = append(dst, b)
+	}
+	return dst, nil
+}
+
+// DecodeEscapes appends s with its doubled backslashes and octal escapes undone.
+func DecodeEscapes(dst []byte, s string) ([]byte, error) {
+	for {
+		plain, rest, found := strings.Cut(s, `\`)
+		switch dst = append(dst, plain...); {
+		case !found:
+			return dst, nil
+		case strings.HasPrefix(rest, `\`):
+			dst, s = append(dst, '\\'), rest[1:]
+		case len(rest) >= 3 && rest[0]-'0' < 4 && rest[1]-'0' < 8 && rest[2]-'0' < 8:
+			dst, s = append(dst, (rest[0]-'0')<<6|(rest[1]-'0')<<3|(rest[2]-'0')), rest[3:]
+		default:
+			return nil, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type bytea")
+		}
+	}
+}
+
+func appendBytea(dst []byte, v *column.Vector, row int) []byte {
+	return hex.AppendEncode(append(dst, `\x`...), v.Bytes(row))
+}
+
+func receiveRaw(dst []byte, _ column.Type, s string) ([]byte, error) { return append(dst, s...), nil }
+
+func sendRaw(dst []byte, v *column.Vector, row int) []byte { return append(dst, v.Bytes(row)...) }
+
+// parseUUID takes a hyphen after any group of four digits, and braces around all.
+func parseUUID(dst []byte, _ column.Type, text string) ([]byte, error) {
+	s := text
+	if len(s) > 2 && s[0] == '{' && s[len(s)-1] == '}' {
+		s = s[1 : len(s)-1]
+	}
+	for i := range UUIDBytes {
+		if i > 0 && i%2 == 0 {
+			s = strings.TrimPrefix(s, "-")
+		}
+		if len(s) < 2 {
+			return nil, syntaxError(column.UUID, text)
+		}
+		high, highOK := hexDigit(s[0])
+		low, lowOK := hexDigit(s[1])
+		if !highOK || !lowOK || i == UUIDBytes-1 && len(s) > 2 {
+			return nil, syntaxError(column.UUID, text)
+		}
+		dst, s = append(dst, high<<4|low), s[2:]
+	}
+	return dst, nil
+}
+
+func receiveUUID(dst []byte, _ column.Type, s string) ([]byte, error) {
+	return append(dst, s...), checkBinarySize(s, UUIDBytes)
+}
+
+func appendUUID(dst []byte, v *column.Vector, row int) []byte {
+	b := v.Bytes(row)
+	for _, size := range [...]int{4, 2, 2, 2} {
+		dst, b = append(hex.AppendEncode(dst, b[:size]), '-'), b[size:]
+	}
+	return hex.AppendEncode(dst, b)
+}
