@@ -60,17 +60,35 @@ func (nodes Nodes) Working() []string {
 // Disks returns the folders that new data sets go to: the working nodes' resource
 // disks in the default pool, each once.
 func (nodes Nodes) Disks(dataFolder string) []string {
+	return nodes.folders(dataFolder, DefaultPool, func(n Node) []Resource { return n.Disks })
+}
+
+// ScratchDisks returns the folders that jobs spill to: the working nodes' scratch
+// disks in the default pool or those for sorts and buffers, or else the data folder.
+func (nodes Nodes) ScratchDisks(dataFolder string) []string {
 	var disks []string
+	for _, pool := range []string{DefaultPool, "sort", "buffer"} {
+		disks = append(disks, nodes.folders(dataFolder, pool, func(n Node) []Resource { return n.ScratchDisks })...)
+	}
+	if disks == nil {
+		return []string{dataFolder}
+	}
+	slices.Sort(disks)
+	return slices.Compact(disks)
+}
+
+func (nodes Nodes) folders(dataFolder, pool string, resources func(Node) []Resource) []string {
+	var folders []string
 	for _, node := range nodes {
-		for _, disk := range node.Disks {
+		for _, disk := range resources(node) {
 			path := filepath.Clean(disk.Path)
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(dataFolder, path)
 			}
-			if node.Works() && slices.Contains(disk.Pools, DefaultPool) && !slices.Contains(disks, path) {
-				disks = append(disks, path)
+			if node.Works() && slices.Contains(disk.Pools, pool) && !slices.Contains(folders, path) {
+				folders = append(folders, path)
 			}
 		}
 	}
-	return disks
+	return folders
 }

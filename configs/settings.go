@@ -26,8 +26,10 @@ type Settings struct {
 	// Nodes has at least one node in the default pool.
 	Nodes Nodes
 	// Memory is in bytes.
-	Memory   int64
-	LogLevel slog.Level
+	Memory int64
+	// ScratchLimit is in bytes, or 0 for no limit.
+	ScratchLimit int64
+	LogLevel     slog.Level
 
 	Listen string
 	// AllowUnencrypted lets the server listen beyond loopback.
@@ -58,6 +60,7 @@ func engineFlags(flags *pflag.FlagSet, logLevel string) {
 	flags.String("nodes", "", "`number` of nodes that a job may use (default one for each core)")
 	flags.String("apt-config", "", ".apt `file` that lists nodes and disks (default $APT_CONFIG_FILE)")
 	flags.String("memory", "", "memory to use, as a `size` such as 4GiB (default 60% of what is allowed)")
+	flags.String("scratch-limit", "", "most that jobs may have spilled at once, as a `size` (default what the disks hold)")
 	flags.String("log-level", logLevel, "least `level` to log: debug, info, warn or error")
 	flags.String("config", "", "YAML `file` of settings, with the flags' names as keys")
 }
@@ -83,6 +86,11 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 	}
 	if s.Memory, err = chooseMemory(v.GetString("memory")); err != nil {
 		return Settings{}, fmt.Errorf("memory: %w", err)
+	}
+	if text, ok := v.GetString("scratch-limit"), true; text != "" {
+		if s.ScratchLimit, ok = parseSize(text); !ok || s.ScratchLimit == 0 {
+			return Settings{}, fmt.Errorf("scratch-limit: %q is not a size such as 100GiB", text)
+		}
 	}
 	s.Nodes, err = chooseNodes(v, flags)
 	return s, err

@@ -23,5 +23,8 @@ allow-unencrypted: false
 # The default is 60% of what the machine or the cgroup allows.
 # memory: 4GiB
 
+# The most that jobs may have spilled at any time. The default is what the disks hold.
+# scratch-limit: 100GiB
+
 # debug, info, warn or error.
 log-level: info

@@ -32,6 +32,8 @@ type Job struct {
 	// Budget, if set, limits the job's memory. The job then spills to Scratch.
 	Budget  *memory.Budget
 	Scratch *storage.Scratch
+	// LoadBytes is what a storage.Writer may hold.
+	LoadBytes int64
 	// ForceSpill makes everything spill that can.
 	ForceSpill bool
 	// BatchRows is column.BatchRows if it is 0.
@@ -85,7 +87,7 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 	}()
 	defer sqlerr.Recover(&err)
 
-	if c.grant, err = job.Budget.Admit(ctx, needOf(job.Score)); err != nil {
+	if c.grant, err = job.Budget.Admit(ctx, job.need()); err != nil {
 		return result, err
 	}
 	defer c.grant.Release()

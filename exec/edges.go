@@ -36,7 +36,7 @@ func (p *player) source(id physical.StageID, env *flow.Env) flow.Source {
 	case *physical.Generate:
 		source.read = func(piece int, push pushFunc) error { return shared.series.Read(env, piece, push) }
 	case *physical.Import:
-		file := &importer{p.Import.NewReader(), env, flow.NewPicker(spec.Columns, env.Stage.Output)}
+		file := &importer{p.Import.NewReader(), env, flow.NewPicker(spec.Columns, env.Stage.Output), p.grant}
 		if !env.Stage.Sequential() {
 			return file
 		}
@@ -66,8 +66,14 @@ func (p *player) keyFilters(env *flow.Env, spec *physical.Scan) []scan.KeyFilter
 
 type importer struct {
 	connector.Reader
-	env *flow.Env
-	out *flow.Picker
+	env   *flow.Env
+	out   *flow.Picker
+	grant *memory.Grant
+}
+
+func (f *importer) Claim() (piece int, ok bool, err error) {
+	f.grant.Pause(func() { piece, ok, err = f.Reader.Claim() })
+	return piece, ok, err
 }
 
 func (f *importer) Read(_ int, push pushFunc) error {
@@ -93,11 +99,10 @@ type exporter struct {
 	grant  *memory.Grant
 }
 
-func (e exporter) Push(b *column.Batch) error {
+func (e exporter) Push(b *column.Batch) (err error) {
 	e.env.Counts.RowsOut += int64(b.Rows)
-	e.grant.SetPaused(true)
-	defer e.grant.SetPaused(false)
-	return e.export(b)
+	e.grant.Pause(func() { err = e.export(b) })
+	return err
 }
 
 type tableWriter struct{ *storage.Part }

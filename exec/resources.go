@@ -11,12 +11,12 @@ import (
 // shortJobRows is the most rows that a stage of a short job is expected to give.
 const shortJobRows = 100_000
 
-// needOf returns what a job takes however much it spills: its batches, and the
+// need returns what a job takes however much it spills: its batches, and the
 // floor of each stage and link that holds rows.
-func needOf(score *physical.Score) memory.Need {
-	const batchesPerStage, bytesPerValue = 2, 16
+func (j *Job) need() memory.Need {
+	const batchesPerStage, bytesPerValue, importBytes = 2, 16, 8 << 20
 	need := memory.Need{Short: true}
-	for _, s := range score.Stages {
+	for _, s := range j.Score.Stages {
 		need.Short = need.Short && s.Rows <= shortJobRows
 		rowBytes := float64(bytesPerValue * (len(s.Output) + 1))
 		each := batchesPerStage * rowBytes * min(s.Rows+1, column.BatchRows)
@@ -24,13 +24,19 @@ func needOf(score *physical.Score) memory.Need {
 			each += min(rowBytes*s.Rows, 2*memory.Floor)
 		}
 		need.Least += int64(each) * int64(s.Partitions)
+		switch s.Spec.(type) {
+		case *physical.Import:
+			need.Least += importBytes * int64(s.Partitions)
+		case *physical.Write:
+			need.Least += int64(min(rowBytes*s.Rows, float64(j.LoadBytes)))
+		}
 	}
 	return need
 }
 
 func holdsRows(s *physical.Stage) bool {
 	switch s.Spec.(type) {
-	case *physical.LookupCreate, *physical.Join, *physical.Merge, *physical.Aggregator, *physical.Sort, *physical.Buffer, *physical.Write:
+	case *physical.LookupCreate, *physical.Join, *physical.Merge, *physical.Aggregator, *physical.Sort, *physical.Buffer:
 		return true
 	}
 	return slices.ContainsFunc(s.Inputs, func(in physical.Link) bool { return in.Method.Keyed() })

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -18,13 +19,6 @@ const (
 	Database = "tutti"
 	// Superuser is the name of the one user.
 	Superuser = "tutti"
-)
-
-// The shares of Options.Memory, as divisors.
-const (
-	cacheShare  = 2
-	loadShare   = 4
-	lookupShare = 4
 )
 
 // Options configures an Engine.
@@ -37,6 +31,8 @@ type Options struct {
 	Nodes configs.Nodes
 	// Memory is in bytes. With 0, each of its users takes its own default.
 	Memory int64
+	// ScratchLimit bounds the bytes that jobs have spilled at any time. 0 is no bound.
+	ScratchLimit int64
 	// ChunkRows, if set, overrides the size of stored chunks.
 	ChunkRows int
 }
@@ -46,7 +42,9 @@ type Engine struct {
 	store   *storage.Store
 	nodes   configs.Nodes
 	working []string
-	memory  int64
+	shares  shares
+	budget  *memory.Budget
+	scratch *storage.Scratch
 	files   *os.Root
 	history history
 	designs *designs
@@ -54,7 +52,10 @@ type Engine struct {
 
 // Open opens the database in a folder, making it if there is none.
 func Open(options Options) (*Engine, error) {
-	e := &Engine{nodes: options.Nodes, memory: options.Memory}
+	e := &Engine{nodes: options.Nodes, shares: divide(options.Memory)}
+	if options.Memory > 0 {
+		e.budget = memory.NewBudget(e.shares.jobs)
+	}
 	if len(e.nodes) == 0 {
 		e.nodes = configs.LocalNodes(1)
 	}
@@ -84,11 +85,14 @@ func (e *Engine) open(options Options) error {
 	}
 	e.store, err = storage.Open(data, storage.Options{
 		Disks:      e.nodes.Disks(data),
-		CacheBytes: e.memory / cacheShare,
-		LoadBytes:  e.memory / loadShare,
+		CacheBytes: e.shares.cache,
+		LoadBytes:  e.shares.load,
 		ChunkRows:  options.ChunkRows,
 	})
 	if err != nil {
+		return err
+	}
+	if e.scratch, err = openScratch(e.nodes, data, options.ScratchLimit); err != nil {
 		return err
 	}
 	e.designs, err = openDesigns(filepath.Join(data, designsFolder))

@@ -18,13 +18,14 @@ import (
 // plan gives a job the score that writes a query's rows to target, or exports them if that is nil.
 func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) (err error) {
 	job.Txn, job.BatchRows = c.txn.Txn, c.settings.BatchRows
+	job.Budget, job.LoadBytes, job.Scratch, job.ForceSpill = c.engine.budget, c.engine.shares.load, c.engine.scratch, c.settings.ForceSpill
 	job.Score, err = optimizer.Plan(query, target, optimizer.Options{
 		Nodes:              c.engine.nodeNames(c.settings.Nodes),
 		DisableCombination: c.settings.DisableCombination,
 		ForceParallel:      c.settings.ForceParallel,
 		ForceJoin:          c.settings.ForceJoin,
 		ForceAggregator:    c.settings.ForceAggregator,
-		Memory:             c.engine.memory / lookupShare,
+		Memory:             c.engine.shares.lookup,
 		Sample: func(id catalog.ID) (*column.Batch, error) {
 			rows, err := job.Txn.DataSet(id)
 			if err != nil {

@@ -29,6 +29,8 @@ var configurations = []struct {
 	{"tiny-batches", 2, 7, settings{"apt_force_parallel": "on", "apt_batch_rows": "3"}},
 	{"uncombined", 2, 64, settings{"apt_force_parallel": "on", "apt_disable_combination": "on", "apt_batch_rows": "16"}},
 	{"lookup-hash", 2, 64, settings{"apt_force_parallel": "on", "apt_force_join": "lookup", "apt_force_aggregator": "hash"}},
+	{"spill", 2, 64, settings{"apt_force_spill": "on", "apt_batch_rows": "64"}},
+	{"spill-parallel", 3, 64, settings{"apt_force_spill": "on", "apt_force_parallel": "on", "apt_batch_rows": "16"}},
 	{"sparse", 2, 64, settings{"apt_force_join": "sparse"}},
 	{"join", 5, 64, settings{"apt_force_parallel": "on", "apt_force_join": "join"}},
 	{"merge-sort", 2, 64, settings{"apt_force_parallel": "on", "apt_force_join": "merge", "apt_force_aggregator": "sort"}},

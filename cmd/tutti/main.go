@@ -55,6 +55,6 @@ func configure(cmd *cobra.Command) (configs.Settings, error) {
 
 func openEngine(settings configs.Settings) (*session.Engine, error) {
 	return session.Open(session.Options{
-		Data: settings.Data, Files: settings.Files, Nodes: settings.Nodes, Memory: settings.Memory,
+		Data: settings.Data, Files: settings.Files, Nodes: settings.Nodes, Memory: settings.Memory, ScratchLimit: settings.ScratchLimit,
 	})
 }

@@ -52,8 +52,9 @@ type Grant struct {
 	admitted chan struct{}
 
 	// These are guarded by the budget's lock.
-	paused, released bool
-	held             [kinds]int64
+	pauses   int
+	released bool
+	held     [kinds]int64
 }
 
 func (g *Grant) lane() *lane {
@@ -110,20 +111,20 @@ func (b *Budget) change(f func()) {
 	}
 }
 
-// SetPaused says whether the job is waiting for its client.
-func (g *Grant) SetPaused(paused bool) {
-	if g == nil {
-		return
+// Pause runs wait, in which the job waits for its client.
+func (g *Grant) Pause(wait func()) {
+	if g != nil {
+		g.addPauses(1)
+		defer g.addPauses(-1)
 	}
+	wait()
+}
+
+func (g *Grant) addPauses(n int) {
 	g.budget.change(func() {
-		switch {
-		case g.paused == paused || g.released:
-		case paused:
-			g.lane().running--
-		default:
-			g.lane().running++
-		}
-		g.paused = paused
+		before := min(g.pauses, 1)
+		g.pauses += n
+		g.lane().running += before - min(g.pauses, 1)
 	})
 }
 
@@ -139,7 +140,7 @@ func (g *Grant) Release() {
 			l.waiting = slices.Delete(l.waiting, at, at+1)
 			return
 		}
-		if b.charged -= g.need.Least + g.held[Working] + g.held[Resting]; !g.paused {
+		if b.charged -= g.need.Least + g.held[Working] + g.held[Resting]; g.pauses == 0 {
 			l.running--
 		}
 		if !g.need.Short {

@@ -54,8 +54,7 @@ func TestJobsQueueButShortOnesPass(t *testing.T) {
 		_, err := b.Admit(ctx, Need{Least: 30 * mib})
 		require.ErrorIs(t, err, context.Canceled)
 
-		running.SetPaused(true)
-		(<-queued).Release()
+		running.Pause(func() { (<-queued).Release() })
 		running.Release()
 		require.Zero(t, b.Charged())
 	})

@@ -48,6 +48,11 @@ var table = []Setting{
 		Description: "Runs even small inputs on every node.",
 	},
 	{
+		Name: "apt_force_spill", initial: "off",
+		assign:      boolean(func(v *Values, on bool) { v.ForceSpill = on }),
+		Description: "Spills all rows that can be spilled.",
+	},
+	{
 		Name: "apt_nodes", initial: "0",
 		assign:      integer(0, configs.MaxNodes, func(v *Values, n int) { v.Nodes = n }),
 		Description: "The number of nodes that a job may use; 0 means those configured.",

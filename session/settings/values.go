@@ -23,10 +23,10 @@ type Values struct {
 	// RepeatableRead and ReadOnly describe the current transaction.
 	RepeatableRead, ReadOnly bool
 
-	DumpScore, RecordCounts           bool
-	DisableCombination, ForceParallel bool
-	ForceJoin                         optimizer.JoinMethod
-	ForceAggregator                   optimizer.AggregatorMethod
+	DumpScore, RecordCounts                       bool
+	DisableCombination, ForceParallel, ForceSpill bool
+	ForceJoin                                     optimizer.JoinMethod
+	ForceAggregator                               optimizer.AggregatorMethod
 	// Nodes is 0 for all that are configured.
 	Nodes     int
 	BatchRows int
