@@ -59,7 +59,11 @@ func partialRows(groups, rows float64, players int) float64 {
 
 // groupCost is the cost of finding a row's group among all of them.
 func (p *planner) groupCost(keys []plan.ColumnID, groups float64) float64 {
-	if len(keys) == 1 && p.factsOf(keys[0]).span() <= maxArraySlots {
+	slots := 1.0
+	for _, key := range keys {
+		slots *= p.factsOf(key).span()
+	}
+	if suitsArray(slots, groups) {
 		return costArrayIndex + costArrayProbe.at(groups)
 	}
 	return costHashGroup.at(groups) * float64(len(keys))

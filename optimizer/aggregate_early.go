@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -37,6 +38,7 @@ func (p *planner) groupedEarly(n *plan.Aggregate) *relation {
 		return nil
 	}
 	parts := p.split(n.Calls)
+	countRowsIfNeverNull(parts.partial, props.Of(e.facts).NotNull)
 	first := &plan.Aggregate{Input: withDefinitions(e.facts, e.below), Keys: keys, Calls: parts.partial}
 	early := p.aggregated(first)
 	if early.rows > maxPartialShare*early.inputs[0].rows {
@@ -59,6 +61,17 @@ func (p *planner) groupedEarly(n *plan.Aggregate) *relation {
 		renames = append(renames, plan.Definition{Column: call.Column, Expr: p.columns.Ref(call.Args[0])})
 	}
 	return p.projected(p.choose(withDefinitions(joined, renames), goal{needed: plan.Output(n)}), parts.finish)
+}
+
+// countRowsIfNeverNull spares reading a column that only an outer join made nullable.
+func countRowsIfNeverNull(calls []plan.AggregateCall, notNull plan.ColumnSet) {
+	for i, call := range calls {
+		if call.Func.Name == "count" && len(call.Args) == 1 && notNull.Has(call.Args[0]) {
+			if all, err := function.ResolveAggregate("count", nil); err == nil {
+				calls[i].Func, calls[i].Args = all, nil
+			}
+		}
+	}
 }
 
 // countNothing makes the counts of a row without a match 0 where they would be null.
@@ -86,7 +99,7 @@ func (p *planner) divide(n *plan.Aggregate) (e earlyGrouping, ok bool) {
 		input = project.Input
 		for _, d := range project.Definitions {
 			switch {
-			case d.Expr.Volatile(), args.Has(d.Column) && (grouped.Has(d.Column) || !harmless(d.Expr)):
+			case d.Expr.Volatile(), args.Has(d.Column) && (grouped.Has(d.Column) || p.risky(d.Expr)):
 				return e, false
 			case args.Has(d.Column):
 				e.below = append(e.below, d)
@@ -184,19 +197,6 @@ func readThrough(columns plan.ColumnSet, definitions []plan.Definition) plan.Col
 		columns = columns.Without(plan.SetOf(d.Column)).Union(plan.Reads(d.Expr))
 	}
 	return columns
-}
-
-// harmless reports whether e may be computed for rows that a join would have
-// dropped. Exact sums and products overflow only past any declared precision.
-func harmless(e *plan.Expr) bool {
-	return !e.Contains(func(part *plan.Expr) bool {
-		if part.Op != plan.Call || part.Func.NeverFails {
-			return false
-		}
-		undeclared := func(arg *plan.Expr) bool { return arg.Op == plan.Ref && !arg.Type.InWords() }
-		arithmetic := part.Func.Name == "+" || part.Func.Name == "-" || part.Func.Name == "*"
-		return !arithmetic || part.Type.Kind != column.Numeric || slices.ContainsFunc(part.Args, undeclared)
-	})
 }
 
 // noteOp records a decision and leaves the rows as they are.

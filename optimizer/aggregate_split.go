@@ -36,6 +36,7 @@ func (p *planner) split(calls []plan.AggregateCall) splitCalls {
 		if split.Finish == nil {
 			continue
 		}
+		p.finishes = append(p.finishes, split.Finish)
 		result := &plan.Expr{Op: plan.Call, Type: p.columns.Type(call.Column), Func: split.Finish}
 		for _, part := range split.Parts {
 			result.Args = append(result.Args, p.columns.Ref(s.part(p, call, part, 0)))

@@ -47,6 +47,9 @@ func (c bySize) at(entries float64) float64 {
 	return c.cached + (c.uncached-c.cached)*entries/(entries+halfCached)
 }
 
+// suitsArray reports whether the executor would index so many keys by an array.
+func suitsArray(slots, keys float64) bool { return slots <= min(max(1<<16, 32*keys), 1<<26) }
+
 func linkCost(rows, width float64) float64 { return rows * (costLink + costLinkColumn*width) }
 
 func sortCost(rows, width float64) float64 { return rows * (costSort + costSortColumn*width) }
@@ -68,8 +71,7 @@ const (
 	// fewPairs for each row are cheaper to test than a further key is to compute.
 	fewPairs = 4
 
-	maxArraySlots = 8 << 20
-	indexBytes    = 16 // for each reference row, beside its columns
+	indexBytes = 16 // for each reference row, beside its columns
 
 	// A key filter must keep less than maxFilterShare of the rows, and each that it
 	// drops is taken to save at most filterWorth.

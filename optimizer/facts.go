@@ -17,6 +17,9 @@ type facts struct {
 	// low and high bound the words of an ordinal column if bounded is set.
 	low, high float64
 	bounded   bool
+	// spread is the share of that range over which the rows that a scan keeps are
+	// scattered, or 0 if that is not known.
+	spread float64
 	// table and position name the stored column that the values come from, if any.
 	table    *catalog.Table
 	position int
@@ -64,6 +67,14 @@ func (f *facts) span() float64 {
 		return math.Inf(1)
 	}
 	return f.high - f.low + 1
+}
+
+// span is facts.span for an expression.
+func (p *planner) span(e *plan.Expr) float64 {
+	if e.Op != plan.Ref {
+		return math.Inf(1)
+	}
+	return p.factsOf(e.Column).span()
 }
 
 // width weighs the columns by the work of moving them: 1 for a word, more for a long string.

@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
@@ -27,6 +28,8 @@ type member struct {
 	input    inputSet
 	expr     *plan.Expr
 	distinct float64
+	// spread is the least number of values that those were picked from.
+	spread float64
 	// exposed is for a filter from a Lookup, and streamed for one from a piece.
 	exposed, streamed exposure
 }
@@ -37,6 +40,17 @@ type composite struct {
 	inputs  inputSet
 	classes []*class
 	domain  float64
+}
+
+// spreadIn returns the spread that the class has once some inputs are joined.
+func (c *class) spreadIn(inputs inputSet) float64 {
+	spread := math.Inf(1)
+	for i := range c.members {
+		if inputs.has(c.members[i].input) {
+			spread = min(spread, c.members[i].spread)
+		}
+	}
+	return spread
 }
 
 // memberIn returns the member that stands for the class among some inputs.
@@ -120,7 +134,8 @@ func (g *joinGraph) classFor(e *plan.Expr) *class {
 	if e.Op == plan.Ref && r.columns.Has(e.Column) {
 		g.classOf[e.Column] = c
 		c.grouped = g.goal.grouped.Has(e.Column)
-		c.domain = max(c.domain, g.p.factsOf(e.Column).distinct)
+		f := g.p.factsOf(e.Column)
+		c.domain, m.spread = max(c.domain, f.distinct), f.distinct*f.spread
 		if e.Type.IsOrdinal() {
 			m.exposed, m.streamed = r.exposure(e.Column, false), r.exposure(e.Column, true)
 		}

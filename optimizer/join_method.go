@@ -121,15 +121,15 @@ func (m *matchup) weighLookup() {
 		c.layout = m.left.layout
 	}
 	index, probe := held*costHashIndex.at(held), costHashProbe.at(held)
-	switch len(keys) {
-	case 0:
+	slots := 1.0
+	for _, key := range keys {
+		slots *= m.p.span(key.classes[m.r].memberIn(m.right.inputs).expr)
+	}
+	switch {
+	case len(keys) == 0:
 		index, probe = 0, m.pairsTried()*costPair
-	case 1:
-		if e := keys[0].classes[m.r].memberIn(m.right.inputs).expr; e.Op == plan.Ref {
-			if slots := m.p.factsOf(e.Column).span(); slots <= maxArraySlots && held*costArrayIndex+slots*costArraySlot < 4*index {
-				index, probe = held*costArrayIndex+slots*costArraySlot, costArrayProbe.at(slots)
-			}
-		}
+	case suitsArray(slots, held):
+		index, probe = held*costArrayIndex+slots*costArraySlot, costArrayProbe.at(slots)
 	}
 	// While one player indexes the reference, the others wait.
 	c.rightCost = held*(costGather+costHeldColumn*m.right.width) + index*float64(len(m.p.options.Nodes))

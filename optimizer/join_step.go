@@ -91,7 +91,10 @@ func (st *step) addCondition(pr *predicate) {
 // addKey adds a key. The side with fewer values is taken to have only values that
 // the other could have, and conditions to have chosen among them at random.
 func (st *step) addKey(a, b *class, from *predicate) {
-	values := max(min(a.domain, b.domain), st.sides[0].distinct[a.index], st.sides[1].distinct[b.index], 1)
+	values := max(min(a.domain, b.domain), 1)
+	for side, c := range [2]*class{a, b} {
+		values = max(values, st.sides[side].distinct[c.index], c.spreadIn(st.sides[side].inputs))
+	}
 	st.keys = append(st.keys, stepKey{[2]*class{a, b}, from, from != nil && from.expr.Op == plan.NotDistinct, values})
 }
 

@@ -40,7 +40,7 @@ func (p *planner) placeKeyFilters(stages []*stage) {
 	routes := p.keyRoutes(stages)
 	slices.SortStableFunc(routes, func(a, b keyRoute) int { return cmp.Compare(a.kept(), b.kept()) })
 	for _, route := range routes {
-		f := keyFilterer{p, route.keySource, stages}
+		f := keyFilterer{p: p, keySource: route.keySource, stages: stages}
 		at, m := route.at, route.at.spec()
 		if route.rightward {
 			f.push(at.stage.inputs[at.match+1], plan.SetOf(m.RightKeys[at.key]))
@@ -89,6 +89,9 @@ type keyFilterer struct {
 	p *planner
 	keySource
 	stages []*stage
+	// fragile says that something between here and the join can raise an error, so
+	// rows may be taken from it but none may be added or changed.
+	fragile bool
 }
 
 // push filters the scans under s, given that a row of s is of no use unless each of
@@ -97,13 +100,14 @@ func (f keyFilterer) push(s *stage, columns plan.ColumnSet) (placed bool) {
 	if columns = columns.Intersect(s.offers); columns.Empty() {
 		return false
 	}
+	f.fragile = f.fragile || f.canFail(s.Spec)
 	switch spec := s.Spec.(type) {
 	case *physical.Scan:
 		placed = f.place(s, spec, columns)
 	case *physical.Lookup, *physical.Join, *physical.Merge:
 		placed = f.pushBefore(s, len(s.joins), columns)
 	case *physical.SparseLookup:
-		left, _ := throughMatch(&spec.Match, columns)
+		left, _ := f.through(&spec.Match, columns)
 		placed = f.pushInput(s, 0, left)
 	case *physical.Funnel:
 		placed = !f.piecewise() && f.pushFunnel(s, spec, columns)
@@ -114,15 +118,18 @@ func (f keyFilterer) push(s *stage, columns plan.ColumnSet) (placed bool) {
 			}
 		}
 		placed = f.pushInput(s, 0, columns)
-	case *physical.Filter, *physical.Aggregator, *physical.LookupCreate, *physical.Generate:
+	case *physical.Filter, *physical.LookupCreate, *physical.Generate:
 		placed = len(s.inputs) > 0 && f.pushInput(s, 0, columns)
+	case *physical.Aggregator:
+		// A scan may drop only some rows of a group, which changes its results.
+		placed = (!f.fragile || len(spec.Calls) == 0) && f.pushInput(s, 0, columns)
 	case *physical.RemoveDuplicates:
-		placed = f.pushInput(s, 0, columns.Intersect(plan.SetOf(spec.Keys...)))
+		placed = !f.fragile && f.pushInput(s, 0, columns.Intersect(plan.SetOf(spec.Keys...)))
 	case *physical.Sort:
 		if spec.Unique > 0 {
 			columns = columns.Intersect(plan.SetOf(physical.OrderColumns(spec.Order[:spec.Unique])...))
 		}
-		placed = spec.Top == 0 && f.pushInput(s, 0, columns)
+		placed = spec.Top == 0 && (!f.fragile || spec.Unique == 0) && f.pushInput(s, 0, columns)
 	}
 	if placed {
 		s.Rows = max(s.Rows*f.kept(), 1)
@@ -155,20 +162,26 @@ func (f keyFilterer) pushBefore(s *stage, match int, columns plan.ColumnSet) (pl
 	matches := physical.MatchesOf(s.Spec)
 	for i := range slices.Backward(matches[:match]) {
 		var right plan.ColumnSet
-		columns, right = throughMatch(&matches[i], columns)
+		f.fragile = f.fragile || f.matchCanFail(&matches[i])
+		columns, right = f.through(&matches[i], columns)
 		placed = f.pushInput(s, i+1, right) || placed
 	}
 	return f.pushInput(s, 0, columns) || placed
 }
 
-// throughMatch returns the columns of each side that may be filtered in place of
-// some of a match's. A side that may be absent is filtered only by the other's keys.
-func throughMatch(m *physical.Match, columns plan.ColumnSet) (left, right plan.ColumnSet) {
+// through returns the columns of each side that may be filtered in place of
+// some of a match's. A side that may be absent is filtered only by the other's
+// keys. That turns matches into misses, among rows that the join will drop.
+func (f keyFilterer) through(m *physical.Match, columns plan.ColumnSet) (left, right plan.ColumnSet) {
 	if m.Kind == plan.FullJoin {
 		return left, right
 	}
 	inner, givesRight := m.Kind == plan.InnerJoin, physical.GivesRightAlone(m.Kind)
+	onlyDrops := inner || m.Kind == plan.SemiJoin || m.Kind == plan.RightSemiJoin
 	for k := range m.PlainKeys() {
+		if f.fragile && !onlyDrops {
+			break
+		}
 		if (inner || givesRight) && columns.Has(m.RightKeys[k]) {
 			left.Add(m.LeftKeys[k])
 		}
@@ -183,6 +196,23 @@ func throughMatch(m *physical.Match, columns plan.ColumnSet) (left, right plan.C
 		right = right.Union(columns)
 	}
 	return left, right
+}
+
+// canFail reports whether a stage, leaving its matches aside, may raise an error for some row.
+func (f keyFilterer) canFail(spec physical.Spec) bool {
+	switch s := spec.(type) {
+	case *physical.Filter:
+		return slices.ContainsFunc(s.Conditions, f.p.risky)
+	case *physical.SparseLookup:
+		return f.matchCanFail(&s.Match)
+	case *physical.Generate:
+		return true
+	}
+	return slices.ContainsFunc(physical.DefinitionsOf(spec), func(d plan.Definition) bool { return f.p.risky(d.Expr) })
+}
+
+func (f keyFilterer) matchCanFail(m *physical.Match) bool {
+	return m.Kind == plan.SingleJoin || m.Test != nil && f.p.risky(m.Test) || slices.ContainsFunc(m.Conditions, f.p.risky)
 }
 
 func (f keyFilterer) place(s *stage, scan *physical.Scan, columns plan.ColumnSet) bool {

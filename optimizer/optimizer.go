@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/optimizer/rewrite"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -52,7 +53,9 @@ type planner struct {
 	hasChoice bool
 	chosen    map[plan.Node]*relation
 	forks     map[*plan.CTE]*stage
-	advice    []physical.Advice
+	// finishes are the functions that finish split aggregates.
+	finishes []*function.Scalar
+	advice   []physical.Advice
 }
 
 func newPlanner(q *plan.Query, options Options) *planner {

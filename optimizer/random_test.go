@@ -12,6 +12,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/session"
 )
@@ -153,8 +154,9 @@ func openDatabase(t testing.TB, chunkRows int) *database {
 	return &database{session: s}
 }
 
-func (d *database) Columns([]session.Column) {}
-func (d *database) Complete(string)          {}
+func (d *database) Columns([]session.Column)               {}
+func (d *database) Complete(string)                        {}
+func (d *database) Notice(session.Severity, *sqlerr.Error) {}
 
 func (d *database) Rows(batch *column.Batch) error {
 	for row := range batch.Rows {
@@ -192,6 +194,16 @@ func TestNoSwitchChangesAnAnswer(t *testing.T) {
 			require.Equal(t, want, db.run(t, script, ordered), script)
 		}
 	}
+}
+
+// A filter on b alone would leave most of a without a match, and their count 0.
+func TestKeyFiltersRaiseNoErrors(t *testing.T) {
+	db := openDatabase(t, 16)
+	db.run(t, `CREATE TABLE b AS SELECT g % 100 AS k FROM generate_series(1, 1000) g; SET apt_force_parallel = on; SET apt_force_join = 'lookup'`, false)
+	assert.Equal(t, []string{"10"}, db.run(t, `
+		SELECT sum(share) FROM (
+			SELECT k, 100 / (SELECT count(*) FROM b WHERE b.k = a.k) AS share FROM generate_series(0, 99) a(k)
+		) shares JOIN (VALUES (7), (700)) wanted(k) ON shares.k = wanted.k AND share > wanted.k`, false))
 }
 
 func TestLayoutSurvivesToTheNextJob(t *testing.T) {

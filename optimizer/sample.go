@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
@@ -42,12 +43,34 @@ func (p *planner) scanShare(scan *plan.Scan, conditions []*plan.Expr) float64 {
 	}
 	met, tried := float64(len(rows)), float64(sample.Rows)
 	const enough = 3
+	if met >= enough {
+		p.noteSpread(scan.Columns, in, rows)
+	}
 	if met >= enough || int64(sample.Rows) >= scan.Table.Contents.Rows {
 		return met / tried
 	}
 	// So few rows say little more than that the share is small. The guess counts as
 	// one more row that was met, after as many tries as it would take.
 	return (met + 1) / (tried + 1/guess)
+}
+
+// noteSpread records how widely the sampled rows that met the conditions lie. One
+// month of every year and one whole year may be as many days, but only the second
+// can all fall within the few years that another table has.
+func (p *planner) noteSpread(columns []plan.ColumnID, sample *column.Batch, rows []int32) {
+	for i, c := range columns {
+		f, v := p.factsOf(c), sample.Columns[i]
+		if !f.bounded || v.Dict != nil {
+			continue
+		}
+		low, high := int64(math.MaxInt64), int64(math.MinInt64)
+		for _, row := range rows {
+			if !v.IsNull(int(row)) {
+				low, high = min(low, v.Words[row]), max(high, v.Words[row])
+			}
+		}
+		f.spread = max(float64(high)-float64(low)+1, 0) / f.span()
+	}
 }
 
 // heavyValues returns the values that at least a given share of a stored column's rows have.

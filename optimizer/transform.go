@@ -3,6 +3,7 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -118,4 +119,16 @@ func (p *planner) materialize(s *stage, exprs []*plan.Expr) (*stage, []plan.Colu
 		columns = append(columns, c)
 	}
 	return p.define(s, definitions), columns
+}
+
+// risky reports whether e might raise an error for a row that the query itself
+// would not have given it. Exact sums and products, and the ends of aggregates, fail
+// only beyond the hundred thousand digits that a numeric holds.
+func (p *planner) risky(e *plan.Expr) bool {
+	return e.Contains(func(part *plan.Expr) bool {
+		if part.Op != plan.Call || part.Func.NeverFails || slices.Contains(p.finishes, part.Func) {
+			return false
+		}
+		return part.Type.Kind != column.Numeric || part.Func.Name != "+" && part.Func.Name != "-" && part.Func.Name != "*"
+	})
 }
