@@ -23,6 +23,8 @@ type player struct {
 	clock     *flow.Clock
 	// piecewise has the matches of the player's Join and Merge stages, for key filters.
 	piecewise map[matchID]*join.Piecewise
+	// rightInputs is how many right inputs of those stages enclose the one being wired.
+	rightInputs int
 }
 
 type matchID struct {
@@ -61,7 +63,8 @@ func (p *player) env(id physical.StageID) *flow.Env {
 	return &flow.Env{
 		Context: p.ctx, Columns: p.Score.Columns, BatchRows: p.batchRows(), Stage: p.Score.Stages[id],
 		Partition: p.partition, Pieces: p.stages[id].Pieces, Counts: p.counts(id), Clock: p.clock,
-		KeepsOrder: p.stages[id].keepsOrder, Memory: p.newAccount(memory.Working, len(p.operator.Nodes)), Scratch: p.area,
+		KeepsOrder: p.stages[id].keepsOrder, Prompt: p.rightInputs > 0,
+		Memory: p.newAccount(memory.Working, len(p.operator.Nodes)), Scratch: p.area,
 	}
 }
 
@@ -171,7 +174,9 @@ func (p *player) chainPiecewise(id physical.StageID, env *flow.Env, matches []ph
 	})
 	// A match offers its keys only to the scans wired after it, which run after it has begun.
 	for i, match := range slices.Backward(all) {
+		p.rightInputs++
 		match.Right = p.connect(id, i+1, match.RightSink())
+		p.rightInputs--
 		p.piecewise[matchID{id, i}] = match
 	}
 	return first

@@ -123,6 +123,8 @@ type Env struct {
 	Clock *Clock
 	// KeepsOrder says that a later stage may rely on the pieces and order of the output.
 	KeepsOrder bool
+	// Prompt says that each piece must be given before the next is taken.
+	Prompt bool
 
 	Memory  *memory.Account
 	Scratch *storage.Area

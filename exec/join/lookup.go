@@ -40,7 +40,9 @@ func (l *lookup) awaitTable() error {
 }
 
 // deferred reports whether the pieces are given only at the end.
-func (l *lookup) deferred() bool { return l.spilled != nil && !l.env.Stage.Sequential() }
+func (l *lookup) deferred() bool {
+	return l.spilled != nil && !l.env.Stage.Sequential() && !l.env.Prompt
+}
 
 func (l *lookup) Begin(piece int) error {
 	if err := l.awaitTable(); err != nil {
@@ -65,10 +67,10 @@ func (l *lookup) End() error {
 		l.pieces[len(l.pieces)-1].end = l.spilled.left.count
 		return nil
 	}
+	if err := l.matchSpilled(); err != nil {
+		return err
+	}
 	if l.env.Stage.Sequential() {
-		if err := l.matchSpilled(); err != nil {
-			return err
-		}
 		if err := l.pushAlone(); err != nil {
 			return err
 		}
@@ -94,14 +96,13 @@ func (l *lookup) Finish() error {
 	if err := l.awaitTable(); err != nil {
 		return err
 	}
-	parallel := !l.env.Stage.Sequential()
-	if parallel {
+	if l.deferred() {
 		if err := l.matchSpilled(); err != nil {
 			return err
 		}
 	}
 	if l.leave() {
-		if parallel && givesRightAlone(l.match.Kind) {
+		if !l.env.Stage.Sequential() && givesRightAlone(l.match.Kind) {
 			if err := flow.Piece(l.Consumer, l.env.Pieces-1, l.pushAlone); err != nil {
 				return err
 			}

@@ -19,6 +19,8 @@ type Piecewise struct {
 	Right []flow.Feed
 
 	keySets []*pieceKeys
+	// begun is false between pieces. A scan may run then, behind a Lookup that has spilled.
+	begun bool
 }
 
 type pieceKeys struct {
@@ -54,6 +56,7 @@ func (p *Piecewise) Begin(piece int) error {
 	for _, set := range p.keySets {
 		set.filled = false
 	}
+	p.begun = true
 	return p.fill(func() error {
 		if p.env.Stage.Sequential() {
 			return flow.Drain(p.Right)
@@ -64,6 +67,7 @@ func (p *Piecewise) Begin(piece int) error {
 
 // End implements flow.Consumer.
 func (p *Piecewise) End() error {
+	p.begun = false
 	if err := p.conclude(); err != nil {
 		return err
 	}
@@ -82,7 +86,7 @@ func (p *Piecewise) Finish() error {
 
 // KeySet returns the values of one of the current piece's right keys.
 func (p *Piecewise) KeySet(key int) *scan.KeySet {
-	if p.spilled != nil {
+	if p.spilled != nil || !p.begun {
 		return scan.Everything()
 	}
 	set := p.keySets[key]

@@ -25,11 +25,15 @@ func NewSort(env *flow.Env, spec *physical.Sort, input []plan.ColumnID, next flo
 	for i, k := range spec.Order {
 		keys[i] = k.Column
 	}
+	presorted := keys[:spec.Presorted]
+	if spec.Unique > 0 { // a run must hold all the duplicates of its rows
+		presorted = keys[:min(spec.Presorted, spec.Unique)]
+	}
 	s := &sorter{
 		Consumer: next, env: env, spec: spec, keys: flow.SortKeys(input, spec.Order),
 		all: env.NewSelector(input, input), types: env.Columns.Types(input),
 		held: env.NewBatch(input), spare: env.NewBatch(input), out: env.NewSelector(input, env.Stage.Output),
-		presorted: flow.NewPicker(input, keys[:spec.Presorted]), unique: env.NewSelector(input, keys[:spec.Unique]),
+		presorted: flow.NewPicker(input, presorted), unique: env.NewSelector(input, keys[:spec.Unique]),
 	}
 	if spec.Whole && !env.Stage.Sequential() {
 		return flow.Whole(env, s)
