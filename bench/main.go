@@ -25,6 +25,7 @@ type options struct {
 	runs    int
 	timeout time.Duration
 	want    float64
+	memory  string
 }
 
 func main() {
@@ -38,6 +39,7 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 3, "timed runs of each query, after one checked run; the best counts")
 	flag.DurationVar(&o.timeout, "timeout", time.Minute, "limit for one query on the server")
 	flag.Float64Var(&o.want, "want", 0, "fail if the geometric mean speed-up is below this")
+	flag.StringVar(&o.memory, "memory", "", "DuckDB's memory limit, such as 512MiB; give the server the same with its --memory")
 	flag.Parse()
 
 	var err error
@@ -59,6 +61,11 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	defer data.duck.Close()
+	if o.memory != "" {
+		if _, err := data.duck.ExecContext(ctx, "SET memory_limit = ?", o.memory); err != nil {
+			return err
+		}
+	}
 	srv := &server{schema: data.name, timeout: o.timeout}
 	defer srv.close(ctx)
 
