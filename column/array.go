@@ -53,7 +53,7 @@ func AppendElement(dst []byte, v *Vector, i int) []byte {
 	dst = append(dst, tagValue)
 	var value []byte
 	switch {
-	case v.Type.Kind.IsString():
+	case v.Type.isTerminated():
 		return append(append(dst, v.Bytes(i)...), 0)
 	case v.Spans:
 		value = v.Bytes(i)
@@ -66,37 +66,84 @@ func AppendElement(dst []byte, v *Vector, i int) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(value))), value...)
 }
 
+// AppendWordElement is AppendElement for a kind, other than numeric, that is held in words.
+func AppendWordElement(dst []byte, word int64) []byte {
+	return appendWordKey(append(dst, tagValue), word)
+}
+
+// isTerminated reports whether an element of type t ends in a zero.
+func (t Type) isTerminated() bool { return t.Kind.IsString() && !t.Array }
+
 // ReadArray resets out to the elements of an array of the kind, as a flat vector
 // of the type without modifiers. It shares the array's bytes.
-func ReadArray(kind Kind, array []byte, out *Vector) {
-	out.Reset(kind.Type(), 0)
-	if out.Spans {
+func ReadArray(kind Kind, array []byte, out *Vector) { readArray(kind.Type(), array, out) }
+
+// Elements is ReadArray for row i of a flat vector of arrays. It keeps their Definition.
+func (v *Vector) Elements(i int, out *Vector) { readArray(v.Type.Element().Bare(), v.Bytes(i), out) }
+
+func readArray(element Type, array []byte, out *Vector) {
+	if out.Reset(element, 0); out.Spans {
 		out.ShareData(array)
 	}
-	for at := 0; at < len(array); {
-		null := array[at] == tagNull
-		at++
-		var word int64
-		switch {
-		case null:
-			out.EnsureNulls()
-		case !out.Spans:
-			word = int64(binary.BigEndian.Uint64(array[at:])) ^ math.MinInt64
-			at += 8
-		case kind.IsString():
-			length := bytes.IndexByte(array[at:], 0)
-			word = Span(at, length)
-			at += length + 1
-		default:
-			length, header := binary.Uvarint(array[at:])
-			word = Span(at+header, int(length))
-			at += header + int(length)
-		}
-		out.Words = append(out.Words, word)
-		if out.Nulls != nil {
-			out.Nulls = append(out.Nulls, null)
-		}
+	out.pushElements(array, 0)
+}
+
+// ResetElements makes v an empty vector for PushElements, which shares the bytes of arrays.
+func (v *Vector) ResetElements(arrays *Vector) {
+	if v.Reset(arrays.Type.Element().Bare(), 0); v.Spans {
+		v.ShareData(arrays.Data)
 	}
+}
+
+// PushElements adds the elements of row i of the flat vector that ResetElements was given.
+func (v *Vector) PushElements(arrays *Vector, i int) {
+	at := SpanOffset(arrays.Words[i])
+	v.pushElements(arrays.Data[:at+SpanLength(arrays.Words[i])], at)
+}
+
+func (v *Vector) pushElements(data []byte, at int) {
+	if !v.Spans && v.Nulls == nil {
+		words := v.Words
+		for ; at < len(data) && data[at] == tagValue; at += 9 {
+			words = append(words, int64(binary.BigEndian.Uint64(data[at+1:]))^math.MinInt64)
+		}
+		v.Words = words
+	}
+	for at < len(data) {
+		at = v.pushElement(data, at)
+	}
+}
+
+// pushElement adds the element at a position of data, and returns where it ends.
+func (v *Vector) pushElement(data []byte, at int) int {
+	switch at++; {
+	case data[at-1] == tagNull:
+		v.PushNull()
+		return at
+	case !v.Spans:
+		v.Push(int64(binary.BigEndian.Uint64(data[at:])) ^ math.MinInt64)
+		return at + 8
+	case v.Type.isTerminated():
+		length := bytes.IndexByte(data[at:], 0)
+		v.Push(Span(at, length))
+		return at + length + 1
+	}
+	length, header := binary.Uvarint(data[at:])
+	v.Push(Span(at+header, int(length)))
+	return at + header + int(length)
+}
+
+// Push adds a row to a flat vector.
+func (v *Vector) Push(word int64) {
+	if v.Words = append(v.Words, word); v.Nulls != nil {
+		v.Nulls = append(v.Nulls, false)
+	}
+}
+
+// PushNull adds a null row to a flat vector.
+func (v *Vector) PushNull() {
+	v.Nulls = append(v.EnsureNulls(), true)
+	v.Words = append(v.Words, 0)
 }
 
 // ArrayValue returns the array that holds all rows of elements.

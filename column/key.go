@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/document"
 )
 
 const microsPerDay int64 = 86400e6
@@ -55,7 +56,13 @@ func Key(v, scratch *Vector) *Vector {
 // IsOwnKey reports whether values of t are their keys, word for word or byte for byte.
 func IsOwnKey(t Type) bool {
 	if t.Array {
-		t = t.Kind.Type()
+		// Other elements in spans start with their lengths.
+		if t = t.Kind.Type(); !t.InWords() && !t.isTerminated() {
+			return false
+		}
+	}
+	if t.Kind == JSONB || t.Kind == Record {
+		return false
 	}
 	return !t.Kind.IsFloat() && t.Kind != Char && t.Kind != Interval && (t.Kind != Numeric || t.InWords())
 }
@@ -66,7 +73,11 @@ func (v *Vector) writeKeys(keys, words []int64, t Type, from *Vector) {
 	keys = keys[:len(words)]
 	switch {
 	case t.Array:
-		v.spanKeys(keys, words, from.Data, (&arrayKeyer{kind: t.Kind}).append)
+		v.spanKeys(keys, words, from.Data, (&arrayKeyer{element: t.Element().Bare()}).append)
+	case t.Kind == JSONB:
+		v.spanKeys(keys, words, from.Data, func(dst, span []byte) []byte { return document.AppendKey(dst, document.View(span)) })
+	case t.Kind == Record:
+		v.recordKeys(keys, words, t, from.Data)
 	case t.Kind.IsFloat():
 		for i, w := range words {
 			keys[i] = FloatKey(w)
@@ -149,34 +160,44 @@ func floorDivide(a, b int64) (quotient, remainder int64) {
 
 // arrayKeyer makes the keys of arrays whose elements are not their own keys.
 type arrayKeyer struct {
-	kind              Kind
+	element           Type
 	elements, scratch Vector
 }
 
 func (a *arrayKeyer) append(dst, array []byte) []byte {
-	ReadArray(a.kind, array, &a.elements)
+	readArray(a.element, array, &a.elements)
 	keys := Key(&a.elements, &a.scratch)
-	for i, word := range keys.Words {
-		switch {
-		case keys.IsNull(i):
-			dst = append(dst, tagNull)
-		case keys.Spans:
-			dst = appendTerminated(append(dst, tagValue), keys.Bytes(i))
-		default:
-			dst = appendWordKey(append(dst, tagValue), word)
-		}
+	for i := range keys.Words {
+		dst = appendPartKey(dst, keys, i)
 	}
 	return dst
 }
 
-// appendTerminated appends key so that what follows it cannot change its order.
-func appendTerminated(dst, key []byte) []byte {
-	for _, b := range key {
-		if dst = append(dst, b); b == 0 {
-			dst = append(dst, 1)
-		}
+// appendPartKey appends a row of keys as an element or a field of a longer key.
+func appendPartKey(dst []byte, keys *Vector, i int) []byte {
+	switch {
+	case keys.IsNull(i):
+		return append(dst, tagNull)
+	case keys.Spans:
+		return document.AppendTerminated(append(dst, tagValue), keys.Bytes(i))
 	}
-	return append(dst, 0, 0)
+	return AppendWordElement(dst, keys.Words[i])
+}
+
+func (v *Vector) recordKeys(keys, spans []int64, t Type, data []byte) {
+	records := NewRecordReader(t)
+	records.Read(spans, data)
+	fields := make([]*Vector, len(records.Values))
+	for f := range fields {
+		fields[f] = Key(&records.Values[f], new(Vector))
+	}
+	for i := range keys {
+		start := len(v.Data)
+		for _, field := range fields {
+			v.Data = appendPartKey(v.Data, field, i)
+		}
+		keys[i] = Span(start, len(v.Data)-start)
+	}
 }
 
 // SameKeys reports whether keys of the two types may be compared with each other.

@@ -35,6 +35,10 @@ const (
 	TimeTZ                  // a time and an offset: see datetime.PackTime
 	Bytea                   // a span
 	UUID                    // a span of 16 bytes
+	JSON                    // a span of valid JSON text
+	JSONB                   // a span of JSON text in canonical form: see package document
+	Enum                    // the word of a Label
+	Record                  // a span: see RecordReader
 )
 
 // MaxWordDigits is the greatest precision at which a numeric always fits a word.
@@ -50,6 +54,8 @@ type Type struct {
 	// Length is a character type's length or a numeric's precision; 0 means
 	// undeclared. For a timestamp or interval it is the precision plus one.
 	Length int32
+	// Definition is set for an enum or a record. It is not a modifier.
+	Definition Definition `json:",omitempty"`
 }
 
 var kinds = [...]struct {
@@ -76,6 +82,10 @@ var kinds = [...]struct {
 	TimeTZ:      {"time with time zone", 1266, 1270, 12},
 	Bytea:       {"bytea", 17, 1001, -1},
 	UUID:        {"uuid", 2950, 2951, 16},
+	JSON:        {"json", 114, 199, -1},
+	JSONB:       {"jsonb", 3802, 3807, -1},
+	Enum:        {"anyenum", 3500, 2277, 4},
+	Record:      {"record", 2249, 2287, -1},
 }
 
 // Type returns the kind's type without modifiers.
@@ -96,12 +106,13 @@ func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Char }
 func (k Kind) HasClock() bool { return k == Timestamp || k == TimestampTZ || k == Time || k == TimeTZ }
 
 // Bare returns t without its modifiers.
-func (t Type) Bare() Type { return Type{Kind: t.Kind, Array: t.Array} }
+func (t Type) Bare() Type { return Type{Kind: t.Kind, Array: t.Array, Definition: t.Definition} }
 
 // InWords reports whether every value of t is a word and never a span.
 func (t Type) InWords() bool {
 	switch {
-	case t.Array, t.Kind.IsString(), t.Kind == Unknown, t.Kind == Interval, t.Kind == Bytea, t.Kind == UUID:
+	case t.Array, t.Kind.IsString(), t.Kind == Unknown, t.Kind == Interval, t.Kind == Bytea, t.Kind == UUID,
+		t.Kind == JSON, t.Kind == JSONB, t.Kind == Record:
 		return false
 	case t.Kind == Numeric:
 		return t.Length > 0 && t.Length <= MaxWordDigits && t.Scale >= 0
@@ -114,16 +125,21 @@ func (t Type) IsOrdinal() bool { return t.InWords() && !t.Kind.IsFloat() }
 
 // OID returns PostgreSQL's identifier of the type.
 func (t Type) OID() uint32 {
-	if t.Array {
-		return kinds[t.Kind].arrayOID
+	info := kinds[t.Kind]
+	if t.Kind == Enum && !t.IsGeneric() {
+		e, _ := t.enumHeader()
+		info.oid, info.arrayOID = e.OID, e.ArrayOID
 	}
-	return kinds[t.Kind].oid
+	if t.Array {
+		return info.arrayOID
+	}
+	return info.oid
 }
 
 // TypeOf returns the type that has the OID.
 func TypeOf(oid uint32) (Type, bool) {
 	for k, info := range kinds {
-		if oid != 0 && (info.oid == oid || info.arrayOID == oid) {
+		if oid != 0 && Kind(k) != Enum && Kind(k) != Record && (info.oid == oid || info.arrayOID == oid) {
 			return Type{Kind: Kind(k), Array: info.arrayOID == oid}, true
 		}
 	}
@@ -158,6 +174,9 @@ func (t Type) Modifier() int32 {
 func (t Type) String() string {
 	name := t.Kind.String()
 	switch {
+	case t.Kind == Enum && !t.IsGeneric():
+		e, _ := t.enumHeader()
+		name = e.Name
 	case t.Length == 0:
 	case t.Kind == Numeric:
 		name = fmt.Sprintf("numeric(%d,%d)", t.Length, t.Scale)
@@ -174,11 +193,13 @@ func (t Type) String() string {
 	return name
 }
 
-// Kinds returns every kind but Unknown.
+// Kinds returns every kind that is a type by itself: all but Unknown, Enum and Record.
 func Kinds() []Kind {
-	all := make([]Kind, len(kinds)-1)
-	for i := range all {
-		all[i] = Kind(i + 1)
+	var all []Kind
+	for k := Unknown + 1; int(k) < len(kinds); k++ {
+		if !k.Type().IsGeneric() {
+			all = append(all, k)
+		}
 	}
 	return all
 }

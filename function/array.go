@@ -1,7 +1,6 @@
 package function
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -34,7 +33,8 @@ func declareArrays(t *table) {
 		for _, args := range [][]column.Type{takes(array, tText), takes(array, tText, tText)} {
 			t.scalar("array_to_string", args, tText, nil, "Joins the elements' text forms.").stateful(newArrayToString).seesNulls()
 		}
-		t.scalar("array_position", takes(array, element), tInt4, nil, "Finds an element.").stateful(newArrayPosition).seesNulls()
+		declare("array_ndims", takes(array), tInt4, dimensionCount, "Counts the dimensions.").neverFails()
+		declare("array_dims", takes(array), tText, dimensionText, "Spells the bounds.").neverFails()
 		t.generator("unnest", takes(array), element, unnest(element.Kind), "Returns the elements as rows.")
 	}
 	for _, args := range [][]column.Type{takes(tText, tText), takes(tText, tText, tText)} {
@@ -55,16 +55,13 @@ func declareArrayCasts(t *table) {
 
 func newArrayCast(cast *Scalar) func() Kernel {
 	return func() Kernel {
-		kernel := cast.Kernel
-		if cast.NewKernel != nil {
-			kernel = cast.NewKernel()
-		}
+		kernel := cast.kernel()
 		var elements, converted, placed column.Vector
 		var rows, places []int32
 		present := []*column.Vector{{}}
 		return func(args []*column.Vector, out *column.Vector) error {
 			return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
-				column.ReadArray(args[0].Type.Kind, args[0].Bytes(i), &elements)
+				args[0].Elements(i, &elements)
 				rows, places = rows[:0], places[:0]
 				for k := range elements.Words {
 					if places = append(places, -1); !elements.IsNull(k) {
@@ -113,8 +110,8 @@ func (k arrayKernel) new() Kernel {
 	var elements column.Vector
 	return func(args []*column.Vector, out *column.Vector) error {
 		for i := range out.Words {
-			if i == 0 || !args[0].Const {
-				column.ReadArray(args[0].Type.Kind, args[0].Bytes(i), &elements)
+			if i == 0 || args[0].Words[i] != args[0].Words[i-1] {
+				args[0].Elements(i, &elements)
 			}
 			k(&elements, wordOr(args, 1, i, 0), out, i)
 		}
@@ -159,7 +156,7 @@ func newArrayToString() Kernel {
 				out.SetNull(i)
 				return dst, nil
 			}
-			column.ReadArray(args[0].Type.Kind, args[0].Bytes(i), &elements)
+			args[0].Elements(i, &elements)
 			start, between := len(dst), ""
 			for k := range elements.Words {
 				switch {
@@ -178,40 +175,6 @@ func newArrayToString() Kernel {
 			return dst, nil
 		})
 	}
-}
-
-func newArrayPosition() Kernel {
-	var elements, scratch column.Vector
-	var array []byte
-	return func(args []*column.Vector, out *column.Vector) error {
-		for i := range out.Words {
-			if args[0].IsNull(i) {
-				out.SetNull(i)
-				continue
-			}
-			// As the array's last element, the one that is sought gets a key of the same form.
-			array = column.AppendElement(append(array[:0], args[0].Bytes(i)...), args[1], i)
-			column.ReadArray(args[0].Type.Kind, array, &elements)
-			keys, at, last := column.Key(&elements, &scratch), 0, elements.Len()-1
-			for !sameKey(keys, at, last) {
-				at++
-			}
-			if out.Words[i] = int64(at + 1); at == last {
-				out.SetNull(i)
-			}
-		}
-		return nil
-	}
-}
-
-func sameKey(keys *column.Vector, a, b int) bool {
-	switch {
-	case keys.IsNull(a) || keys.IsNull(b):
-		return keys.IsNull(a) == keys.IsNull(b)
-	case keys.Spans:
-		return bytes.Equal(keys.Bytes(a), keys.Bytes(b))
-	}
-	return keys.Words[a] == keys.Words[b]
 }
 
 func stringToArray(args []*column.Vector, out *column.Vector) error {

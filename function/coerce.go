@@ -20,6 +20,10 @@ func Category(t column.Type) (category byte, preferred bool) {
 		return stringCategory, k == column.Text
 	case k == column.Date, k.HasClock():
 		return 'D', k == column.TimestampTZ
+	case k == column.Enum:
+		return 'E', false
+	case k == column.Record:
+		return 'P', false
 	case k == column.Interval:
 		return 'T', true
 	}
@@ -43,7 +47,7 @@ func isUnknown(t column.Type) bool { return t.Kind == column.Unknown && !t.Array
 // FindCast returns the cast between two types that the context allows. The call's
 // type is the target, whose modifiers the kernel applies.
 func FindCast(from, to column.Type, context CastContext) (*Scalar, bool) {
-	slots := builtins().casts[castPair{from.Bare(), to.Bare()}]
+	slots := builtins().casts[castPair{from.Bare().Generic(), to.Bare().Generic()}]
 	if slots == nil || slots[context] == nil {
 		return nil, false
 	}

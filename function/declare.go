@@ -29,6 +29,10 @@ var (
 	tChar      = column.Char.Type()
 	tDate      = column.Date.Type()
 	tTimestamp = column.Timestamp.Type()
+	tJSON      = column.JSON.Type()
+	tJSONB     = column.JSONB.Type()
+	tEnum      = column.Enum.Type()
+	tRecord    = column.Record.Type()
 	tInterval  = column.Interval.Type()
 
 	integerTypes = takes(tInt2, tInt4, tInt8)
@@ -43,8 +47,9 @@ func arrayOf(element column.Type) column.Type {
 }
 
 // everyType returns the type of each kind, for declaring a polymorphic function.
+// Resolution gives tEnum and tRecord the definition that the arguments have.
 func everyType() []column.Type {
-	var types []column.Type
+	types := takes(tEnum, tRecord)
 	for _, k := range column.Kinds() {
 		types = append(types, k.Type())
 	}
@@ -98,4 +103,12 @@ func (s *Scalar) safeWith(position int, accepts func(column.Value) bool) {
 func (s *Scalar) failsOnlyByModifiers() {
 	checked := *s
 	s.NeverFails, s.withModifiers = true, &checked
+}
+
+// kernel returns a kernel for one goroutine.
+func (s *Scalar) kernel() Kernel {
+	if s.NewKernel != nil {
+		return s.NewKernel()
+	}
+	return s.Kernel
 }

@@ -24,17 +24,17 @@ func (s *Scalar) Parameter(i int) column.Type { return s.Args[min(i, len(s.Args)
 // the types, by the rules of chapter 10 of PostgreSQL's manual. The caller casts
 // each argument that Passes does not allow.
 func ResolveScalar(name string, args []column.Type) (*Scalar, error) {
-	return builtins().scalars.resolve(name, args)
+	return resolveInstance(&builtins().scalars, name, args)
 }
 
 // ResolveAggregate is ResolveScalar for aggregate functions.
 func ResolveAggregate(name string, args []column.Type) (*Aggregate, error) {
-	return builtins().aggregates.resolve(name, args)
+	return resolveInstance(&builtins().aggregates, name, args)
 }
 
 // ResolveGenerator is ResolveScalar for set-returning functions.
 func ResolveGenerator(name string, args []column.Type) (*Generator, error) {
-	return builtins().generators.resolve(name, args)
+	return resolveInstance(&builtins().generators, name, args)
 }
 
 // IsOperator reports whether a name is an operator's symbol.
@@ -62,8 +62,8 @@ func (c candidate) count(args []column.Type, test func(arg, param column.Type) b
 	return n
 }
 
-func (x *index[T]) resolve(name string, args []column.Type) (T, error) {
-	overloads := x.byName[name]
+func (x *index[T]) resolve(name string, given []column.Type) (T, error) {
+	overloads, args := x.byName[name], genericTypes(given)
 	var found []candidate
 	for i, o := range overloads {
 		params, variadic := o.parameters()
@@ -74,7 +74,7 @@ func (x *index[T]) resolve(name string, args []column.Type) (T, error) {
 	}
 	if found = narrow(found, args, IsOperator(name)); len(found) != 1 {
 		var none T
-		return none, resolutionError(name, args, len(found) > 1)
+		return none, resolutionError(name, given, len(found) > 1)
 	}
 	return overloads[found[0].position], nil
 }

@@ -18,7 +18,7 @@ func families() []func(*table) {
 		// Strings, dates, times and arrays.
 		declareTextCasts, declareStringParts, declareStringBuilders, declareConcatenation, declareQuoting,
 		declareLike, declareRegexps, declareTimeCasts, declareTimeArithmetic, declareTimeConstructors,
-		declareTimeFields, declareSeries, declareArrays,
+		declareTimeFields, declareSeries, declareArrays, declareArraySearches, declareArrayReshaping,
 		declareArrayCasts, // after all other casts
 	}
 }

@@ -22,7 +22,7 @@ type arrays struct {
 }
 
 func arrayCodec(element column.Type) codec {
-	a := &arrays{element: element, codec: codecs[element.Kind]}
+	a := &arrays{element: element, codec: codecOf(element)}
 	return codec{eachSpan(a.parseText), eachSpan(a.parseBinary), a.appendText, a.appendBinary}
 }
 

@@ -39,11 +39,18 @@ var codecs = [...]codec{
 	column.TimestampTZ: {eachWord(parseTimestamp), eachWord(receiveTimestamp), appendTimestamp, sendInt64},
 	column.Bytea:       {eachSpan(parseBytea), eachSpan(receiveRaw), appendBytea, sendRaw},
 	column.UUID:        {eachSpan(parseUUID), eachSpan(receiveUUID), appendUUID, sendRaw},
+	column.JSON:        jsonCodec,
+	column.JSONB:       jsonbCodec,
 }
 
 func codecOf(t column.Type) codec {
-	if t.Array {
+	switch {
+	case t.Array:
 		return arrayCodec(t.Element())
+	case t.Kind == column.Enum:
+		return enumCodec(t)
+	case t.Kind == column.Record:
+		return recordCodec(t)
 	}
 	return codecs[t.Kind]
 }

@@ -68,7 +68,11 @@ func (s *scope) compound(node *pg.Node) (*plan.Expr, error) {
 	case *pg.Node_SubLink:
 		return s.subLink(n.SubLink)
 	case *pg.Node_AArrayExpr:
-		return s.arrayConstant(n.AArrayExpr, untyped)
+		return s.arrayValue(n.AArrayExpr, untyped)
+	case *pg.Node_AIndirection:
+		return s.indirection(n.AIndirection)
+	case *pg.Node_RowExpr:
+		return s.rowValue(n.RowExpr)
 	case *pg.Node_SetToDefault:
 		return nil, s.errorAt(n.SetToDefault.Location, sqlerr.SyntaxError, "DEFAULT is not allowed in this context")
 	}
@@ -98,6 +102,8 @@ func startOf(node *pg.Node) int32 {
 		own, first = n.SubLink.Location, n.SubLink.Testexpr
 	case *pg.Node_TypeCast:
 		own, first = earliest(n.TypeCast.Location, n.TypeCast.TypeName.Location), n.TypeCast.Arg
+	case *pg.Node_AIndirection:
+		return startOf(n.AIndirection.Arg)
 	case nil:
 		return noLocation
 	default:

@@ -68,6 +68,12 @@ func (s *scope) joinTo(left source, kind plan.JoinKind, item *pg.Node, lateral *
 		}
 		break
 	}
+	if kind == plan.LeftJoin || kind == plan.FullJoin {
+		s.markOptional(&join.Right, right.ranges)
+	}
+	if kind == plan.RightJoin || kind == plan.FullJoin {
+		s.markOptional(&join.Left, left.ranges)
+	}
 	return source{node: join, ranges: append(left.ranges, right.ranges...)}, join, nil
 }
 

@@ -111,11 +111,21 @@ func (s *scope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	items, element, err := s.arrayItems(op, left.Type, n)
+	all := n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL
+	var items []term
+	var element column.Type
+	if constructor := n.Rexpr.GetAArrayExpr(); constructor != nil {
+		items, element, err = s.arrayElements(constructor, untyped)
+	} else if array, fault := s.arrayBeside(op, left.Type, n); fault != nil {
+		return nil, fault
+	} else if isConstant(array.Expr) {
+		items, element, err = s.arrayItems(array)
+	} else {
+		return s.quantified(op, all, left.term, array, n.Location)
+	}
 	if err != nil {
 		return nil, err
 	}
-	all := n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL
 	if len(items) == 0 {
 		// The operator must exist even so.
 		_, err := s.compare(op, left, &operand{term: term{Expr: plan.Constant(element, column.Null)}}, n.Location)
@@ -125,38 +135,33 @@ func (s *scope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, error) {
 	return connect(all, tests), err
 }
 
-// arrayItems returns the elements of the array on the right of ANY or ALL, and their
-// type. A null array gives the same result as one null element, so it is that.
-func (s *scope) arrayItems(op string, left column.Type, n *pg.A_Expr) ([]term, column.Type, error) {
-	if constructor := n.Rexpr.GetAArrayExpr(); constructor != nil {
-		return s.arrayElements(constructor, untyped)
-	}
+// arrayBeside binds the array on the right of ANY or ALL.
+func (s *scope) arrayBeside(op string, left column.Type, n *pg.A_Expr) (term, error) {
 	array, err := s.expr(n.Rexpr)
-	if err != nil {
-		return nil, untyped, err
-	}
-	if array.Type == untyped {
-		f, err := function.ResolveScalar(op, []column.Type{left, untyped})
-		if err != nil {
-			return nil, untyped, s.locate(n.Location, err)
-		}
-		if array.Expr, err = s.coerce(array, column.ArrayOf(f.Args[1]), function.Implicit); err != nil {
-			return nil, untyped, err
-		}
-	}
 	switch {
-	case !array.Type.Array:
-		return nil, untyped, s.errorAt(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
-	case !isConstant(array.Expr):
-		return nil, untyped, s.unsupported(array.at, "ANY or ALL of an array that is not constant")
+	case err != nil, array.Type.Array:
+		return array, err
+	case array.Type != untyped:
+		return array, s.errorAt(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
 	}
+	f, err := function.ResolveScalar(op, []column.Type{left, untyped})
+	if err != nil {
+		return array, s.locate(n.Location, err)
+	}
+	array.Expr, err = s.coerce(array, column.ArrayOf(f.Args[1]), function.Implicit)
+	return array, err
+}
+
+// arrayItems returns the elements of a constant array, and their type. A null array
+// gives ANY and ALL the same result as one null element, so it is that.
+func (s *scope) arrayItems(array term) ([]term, column.Type, error) {
 	constant, err := fold(array.Expr)
-	element := array.Type.Kind.Type()
+	element := array.Type.Element().Bare()
 	if err != nil || constant.Value.Null {
 		return []term{{Expr: plan.Constant(element, column.Null), at: array.at}}, element, err
 	}
 	var elements column.Vector
-	column.ReadArray(element.Kind, []byte(constant.Value.Bytes), &elements)
+	column.VectorOf(array.Type, constant.Value).Elements(0, &elements)
 	items := make([]term, len(elements.Words))
 	for i := range items {
 		items[i] = term{Expr: plan.Constant(element, elements.Value(i)), at: array.at}
@@ -190,24 +195,4 @@ func (s *scope) arrayElements(n *pg.A_ArrayExpr, element column.Type) ([]term, c
 		items[i] = term{Expr: e, at: item.at}
 	}
 	return items, element.Bare(), nil
-}
-
-// arrayConstant binds ARRAY[...] as a value.
-func (s *scope) arrayConstant(n *pg.A_ArrayExpr, element column.Type) (*plan.Expr, error) {
-	items, element, err := s.arrayElements(n, element)
-	if err != nil {
-		return nil, err
-	}
-	values := make([]column.Value, len(items))
-	for i, item := range items {
-		if !isConstant(item.Expr) {
-			return nil, s.unsupported(item.at, "ARRAY of values that are not constant")
-		}
-		constant, err := fold(item.Expr)
-		if err != nil {
-			return nil, err
-		}
-		values[i] = constant.Value
-	}
-	return plan.Constant(column.ArrayOf(element), column.ArrayValue(column.VectorOf(element, values...))), nil
 }

@@ -186,6 +186,15 @@ func (b *binder) suggestHeading(node *pg.Node) (name string, firm bool) {
 		if name = b.subqueryNames[n.SubLink]; n.SubLink.SubLinkType == pg.SubLinkType_EXISTS_SUBLINK {
 			name = "exists"
 		}
+	case *pg.Node_AIndirection:
+		for _, step := range slices.Backward(n.AIndirection.Indirection) {
+			if field := step.GetString_(); field != nil {
+				return field.Sval, true
+			}
+		}
+		return b.suggestHeading(n.AIndirection.Arg)
+	case *pg.Node_RowExpr:
+		name = "row"
 	case *pg.Node_AArrayExpr:
 		name = "array"
 	case *pg.Node_CoalesceExpr:

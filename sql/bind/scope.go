@@ -91,6 +91,10 @@ type rangeVar struct {
 	key []plan.ColumnID
 	// qualifiedOnly says that a join around it gives its columns their plain names.
 	qualifiedOnly bool
+	// scalar says that it is a function of one column, which its name stands for.
+	scalar bool
+	// present is set beneath an outer join. It returns a column that is null where the join found no row.
+	present func() plan.ColumnID
 }
 
 // field is a named column.
@@ -150,7 +154,7 @@ func (s *scope) columnRef(n *pg.ColumnRef) (term, error) {
 	case s.block.clause == inDefault:
 		return term{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")
 	case name == "":
-		return term{}, s.unsupported(n.Location, "a whole row as a value")
+		return s.wholeRow(qualifier, n.Location)
 	case len(qualifier) == 0:
 		return s.plainColumn(name, n.Location)
 	}
@@ -210,7 +214,7 @@ func (s *scope) plainColumn(name string, at int32) (term, error) {
 		return home.read(via, f, at), nil
 	}
 	if _, _, err := s.findRange([]string{name}, noLocation); err == nil {
-		return term{}, s.unsupported(at, "a whole row as a value")
+		return s.wholeRow([]string{name}, at)
 	}
 	return term{}, s.errorAt(at, sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
 }

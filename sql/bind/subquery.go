@@ -9,15 +9,15 @@ import (
 )
 
 func (s *scope) subLink(n *pg.SubLink) (*plan.Expr, error) {
-	if n.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK {
-		return nil, s.unsupported(n.Location, "ARRAY of a subquery")
-	}
 	sub := &plan.Subquery{}
 	rel, err := s.subquery(sub, n)
 	if err != nil {
 		return nil, err
 	}
 	switch n.SubLinkType {
+	case pg.SubLinkType_ARRAY_SUBLINK:
+		s.subqueryNames[n] = "array"
+		return s.arraySubquery(sub, rel, n.Location)
 	case pg.SubLinkType_EXISTS_SUBLINK:
 		sub.Kind = plan.ExistsSubquery
 		return subqueryExpr(sub, boolType), nil

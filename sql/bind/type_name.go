@@ -20,12 +20,13 @@ var kindNames = map[string]column.Kind{
 	"float4": column.Float4, "float8": column.Float8, "numeric": column.Numeric,
 	"text": column.Text, "varchar": column.Varchar, "bpchar": column.Char,
 	"date": column.Date, "timestamp": column.Timestamp, "interval": column.Interval,
+	"json": column.JSON, "jsonb": column.JSONB,
 	"bytea": column.Bytea, "uuid": column.UUID,
 }
 
 // missingTypes are PostgreSQL's other types.
 var missingTypes = strings.Fields(`bigserial bit box char cid cidr circle datemultirange daterange inet
-	int2vector int4multirange int4range int8multirange int8range json jsonb jsonpath line lseg macaddr macaddr8
+	int2vector int4multirange int4range int8multirange int8range jsonpath line lseg macaddr macaddr8
 	money name nummultirange numrange oid oidvector path pg_lsn point polygon record regclass regcollation
 	regconfig regdictionary regnamespace regoper regoperator regproc regprocedure regrole regtype serial serial2
 	serial4 serial8 smallserial tid time timestamptz timetz tsmultirange tsquery tsrange tstzmultirange tstzrange
@@ -150,7 +151,7 @@ func (s *scope) typeCast(n *pg.TypeCast) (*plan.Expr, error) {
 	}
 	var t term
 	if array := n.Arg.GetAArrayExpr(); array != nil && to.Array {
-		t.Expr, err = s.arrayConstant(array, column.Type{Kind: to.Kind})
+		t.Expr, err = s.arrayValue(array, to.Element().Bare())
 	} else {
 		t, err = s.expr(n.Arg)
 	}

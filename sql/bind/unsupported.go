@@ -31,7 +31,6 @@ func (b *binder) unsupported(at int32, format string, args ...any) error {
 
 // constructNames gives the SQL words for kinds of parse node that have no binding.
 var constructNames = map[string]string{
-	"a_indirection":      "subscripting or field selection",
 	"collate_clause":     "COLLATE",
 	"delete_stmt":        "DELETE",
 	"execute_stmt":       "EXECUTE",
@@ -41,7 +40,6 @@ var constructNames = map[string]string{
 	"named_arg_expr":     "a named argument",
 	"range_table_func":   "XMLTABLE",
 	"range_table_sample": "TABLESAMPLE",
-	"row_expr":           "a row as a value",
 	"table_like_clause":  "CREATE TABLE ... LIKE",
 	"update_stmt":        "UPDATE",
 }

@@ -1,0 +1,64 @@
+package format
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/document"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+// jsonbVersion starts the binary form of jsonb, which is otherwise its text.
+const jsonbVersion = 1
+
+var (
+	jsonCodec  = codec{parseJSON, parseJSON, appendString, appendString}
+	jsonbCodec = codec{parseJSONB(false), parseJSONB(true), appendString, sendJSONB}
+)
+
+func parseJSON(in, out *column.Vector) (int, error) {
+	var p document.Parser
+	ascii := IsASCII(in)
+	out.ShareData(in.Data)
+	for i, span := range in.Words {
+		if out.Words[i] = 0; in.IsNull(i) {
+			continue
+		}
+		if !ascii {
+			if err := CheckUTF8(in.Text(i)); err != nil {
+				return i, err
+			}
+		}
+		if err := p.Check(in.Text(i)); err != nil {
+			return i, err
+		}
+		out.Words[i] = span
+	}
+	return 0, nil
+}
+
+func parseJSONB(versioned bool) parser {
+	return func(in, out *column.Vector) (int, error) {
+		var p document.Parser
+		ascii := IsASCII(in)
+		return eachSpan(func(dst []byte, _ column.Type, s string) ([]byte, error) {
+			if versioned {
+				if s == "" {
+					return nil, errShortBinary
+				}
+				if s[0] != jsonbVersion {
+					return nil, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported jsonb version number %d", s[0])
+				}
+				s = s[1:]
+			}
+			if !ascii {
+				if err := CheckUTF8(s); err != nil {
+					return nil, err
+				}
+			}
+			return p.AppendCanonical(dst, s)
+		})(in, out)
+	}
+}
+
+func sendJSONB(dst []byte, v *column.Vector, row int) []byte {
+	return append(append(dst, jsonbVersion), v.Bytes(row)...)
+}

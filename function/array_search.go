@@ -1,0 +1,246 @@
+package function
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+func declareArraySearches(t *table) {
+	for _, element := range everyType() {
+		array := arrayOf(element)
+		pair, sought := takes(array, array), takes(array, element)
+		t.scalar("@>", pair, tBool, nil, "Contains all elements of.").stateful(newArrayTest(0, true)).neverFails()
+		t.scalar("<@", pair, tBool, nil, "Has only elements of.").stateful(newArrayTest(1, true)).neverFails()
+		t.scalar("&&", pair, tBool, nil, "Shares an element with.").stateful(newArrayTest(0, false)).neverFails()
+		search := func(name string, args []column.Type, result column.Type, row searchRow, doc string) {
+			t.scalar(name, args, result, nil, doc).stateful(row.new).seesNulls()
+		}
+		search("array_position", sought, tInt4, firstPosition, "Finds an element.")
+		search("array_position", takes(array, element, tInt4), tInt4, firstPosition, "Finds an element, from a subscript on.")
+		search("array_positions", sought, arrayOf(tInt4), allPositions, "Finds all elements that equal a value.")
+		search("array_remove", sought, array, replaceMatches, "Drops the elements that equal a value.")
+		search("array_replace", takes(array, element, element), array, replaceMatches, "Replaces the elements that equal a value.")
+	}
+}
+
+// keyedArray is one row's elements and their keys, which it keeps while rows repeat a span.
+type keyedArray struct {
+	elements, scratch column.Vector
+	keys              *column.Vector
+	span              int64
+	// sorted lists the elements that are not null in order, once they have been searched often.
+	sorted   []int
+	searches int
+}
+
+// read must be called for each batch's row 0 first.
+func (a *keyedArray) read(v *column.Vector, row int) {
+	if row == 0 || v.Words[row] != a.span {
+		v.Elements(row, &a.elements)
+		a.span, a.keys, a.sorted, a.searches = v.Words[row], column.Key(&a.elements, &a.scratch), a.sorted[:0], 0
+	}
+}
+
+// has reports whether an element equals a row of keys. Null equals nothing.
+func (a *keyedArray) has(keys *column.Vector, row int) bool {
+	const few = 16
+	if keys.IsNull(row) {
+		return false
+	}
+	if a.searches++; a.searches < few || a.keys.Len() < few {
+		for k := range a.keys.Words {
+			if sameKey(a.keys, k, keys, row) {
+				return true
+			}
+		}
+		return false
+	}
+	if a.searches == few {
+		for k := range a.keys.Words {
+			if !a.keys.IsNull(k) {
+				a.sorted = append(a.sorted, k)
+			}
+		}
+		slices.SortFunc(a.sorted, func(i, j int) int { return column.CompareKeys(a.keys, i, a.keys, j) })
+	}
+	_, found := slices.BinarySearchFunc(a.sorted, row, func(k, row int) int { return column.CompareKeys(a.keys, k, keys, row) })
+	return found
+}
+
+// sameKey is IS NOT DISTINCT FROM.
+func sameKey(a *column.Vector, i int, b *column.Vector, j int) bool {
+	switch {
+	case a.IsNull(i) || b.IsNull(j):
+		return a.IsNull(i) == b.IsNull(j)
+	case a.Spans:
+		return a.Text(i) == b.Text(j)
+	}
+	return a.Words[i] == b.Words[j]
+}
+
+// newArrayTest tells whether the argument at a position has all, or any, of the other's elements.
+func newArrayTest(whole int, all bool) func() Kernel {
+	return func() Kernel {
+		var have, want keyedArray
+		return func(args []*column.Vector, out *column.Vector) error {
+			for i := range out.Words {
+				have.read(args[whole], i)
+				want.read(args[1-whole], i)
+				k := 0
+				for k < want.keys.Len() && have.has(want.keys, k) == all {
+					k++
+				}
+				out.Words[i] = truthWord(k == want.keys.Len() == all)
+			}
+			return nil
+		}
+	}
+}
+
+// arraySearch looks for the second argument in the first.
+type arraySearch struct {
+	keyedArray
+	sought *column.Vector
+	args   []*column.Vector
+}
+
+func (s *arraySearch) matches(k, row int) bool { return sameKey(s.keys, k, s.sought, row) }
+
+// searchRow sets one row of out, whose array is not null.
+type searchRow func(s *arraySearch, out *column.Vector, row int) error
+
+func (each searchRow) new() Kernel {
+	var s arraySearch
+	var bare, scratch column.Vector
+	return func(args []*column.Vector, out *column.Vector) error {
+		// Elements have no modifiers, and a numeric's key depends on them.
+		bare.View(args[1], 0, out.Len())
+		bare.Type = bare.Type.Bare()
+		s.args, s.sought = args, column.Key(&bare, &scratch)
+		for i := range out.Words {
+			if s.read(args[0], i); args[0].IsNull(i) {
+				out.SetNull(i)
+			} else if err := each(&s, out, i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func firstPosition(s *arraySearch, out *column.Vector, row int) error {
+	if len(s.args) > 2 && s.args[2].IsNull(row) {
+		return nullNotAllowed("initial position must not be null")
+	}
+	for k := max(int(wordOr(s.args, 2, row, 1)), 1) - 1; k < s.keys.Len(); k++ {
+		if s.matches(k, row) {
+			out.Words[row] = int64(k + 1)
+			return nil
+		}
+	}
+	out.SetNull(row)
+	return nil
+}
+
+func allPositions(s *arraySearch, out *column.Vector, row int) error {
+	start := len(out.Data)
+	for k := range s.keys.Words {
+		if s.matches(k, row) {
+			out.Data = column.AppendWordElement(out.Data, int64(k+1))
+		}
+	}
+	out.SetTail(row, start)
+	return checkTail(out.Data, start)
+}
+
+// replaceMatches drops the matches if there is no third argument.
+func replaceMatches(s *arraySearch, out *column.Vector, row int) error {
+	start := len(out.Data)
+	for k := range s.keys.Words {
+		if !s.matches(k, row) {
+			out.Data = column.AppendElement(out.Data, &s.elements, k)
+		} else if len(s.args) > 2 {
+			out.Data = column.AppendElement(out.Data, s.args[2], row)
+		}
+		if err := checkTail(out.Data, start); err != nil {
+			return err
+		}
+	}
+	out.SetTail(row, start)
+	return nil
+}
+
+var quantifiers [2]derived[*Scalar, Scalar]
+
+// Quantified returns x op ANY (array), or x op ALL (array), for an operator that gives a boolean.
+func Quantified(op *Scalar, all bool) *Scalar {
+	return quantifiers[truthWord(all)].get(op, func() *Scalar {
+		return &Scalar{
+			Name: [...]string{"any", "all"}[truthWord(all)] + "[" + op.Name + "]",
+			Args: takes(op.Args[0], arrayOf(op.Args[1])), Result: tBool, SeesNulls: true, NeverFails: op.NeverFails,
+			NewKernel: func() Kernel { return (&quantifier{op: op.kernel(), neutral: truthWord(all)}).run },
+		}
+	})
+}
+
+// quantifier runs an operator on batches of pairs of a row's value and an element.
+type quantifier struct {
+	op Kernel
+	// neutral is the result for an empty array. Any other outcome decides a row.
+	neutral                        int64
+	elements, left, right, results column.Vector
+	rows, kept                     []int32
+	pair                           [2]*column.Vector
+}
+
+func (q *quantifier) run(args []*column.Vector, out *column.Vector) error {
+	values, arrays := args[0], args[1]
+	unknown := out.EnsureNulls()
+	for row := 0; row < out.Len(); {
+		q.elements.ResetElements(arrays)
+		q.rows, q.kept = q.rows[:0], q.kept[:0]
+		for ; row < out.Len() && q.elements.Len() < column.BatchRows; row++ {
+			out.Words[row] = q.neutral
+			if arrays.IsNull(row) || values.IsNull(row) {
+				unknown[row] = arrays.IsNull(row) || len(arrays.Bytes(row)) > 0
+				continue
+			}
+			first := q.elements.Len()
+			q.elements.PushElements(arrays, row)
+			for k := first; k < q.elements.Len(); k++ {
+				if q.elements.IsNull(k) {
+					unknown[row] = true
+				} else {
+					q.rows, q.kept = append(q.rows, int32(row)), append(q.kept, int32(k))
+				}
+			}
+		}
+		if err := q.decide(values, out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *quantifier) decide(values, out *column.Vector) error {
+	if len(q.rows) == 0 {
+		return nil
+	}
+	q.left.Gather(values, q.rows)
+	q.right.Gather(&q.elements, q.kept)
+	q.results.Reset(tBool, len(q.rows))
+	q.pair = [2]*column.Vector{&q.left, &q.right}
+	if err := q.op(q.pair[:], &q.results); err != nil {
+		return err
+	}
+	for k, row := range q.rows {
+		switch result := q.results.Words[k]; {
+		case q.results.IsNull(k):
+			out.Nulls[row] = out.Words[row] == q.neutral
+		case result != q.neutral:
+			out.Words[row], out.Nulls[row] = result, false
+		}
+	}
+	return nil
+}
