@@ -9,6 +9,8 @@ package column
 import (
 	"fmt"
 	"strings"
+
+	"github.com/tutti-sql/tutti/column/datetime"
 )
 
 // Kind is a type without its modifiers. Kinds are stored: add new ones at the end.
@@ -56,6 +58,9 @@ type Type struct {
 	Length int32
 	// Definition is set for an enum or a record. It is not a modifier.
 	Definition Definition `json:",omitempty"`
+	// Style is nil in plans, tables and batches. It is set only while values are converted
+	// to or from text, or lent to a kernel, on behalf of a session: see In.
+	Style *datetime.Style `json:"-"`
 }
 
 var kinds = [...]struct {

@@ -69,6 +69,7 @@ func newArrayCast(cast *Scalar) func() Kernel {
 					}
 				}
 				present[0].Gather(&elements, rows)
+				present[0].Type.Style = args[0].Type.Style
 				if converted.Reset(out.Type.Element(), len(rows)); len(rows) > 0 {
 					if err := kernel(present, &converted); err != nil {
 						return nil, err

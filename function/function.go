@@ -3,7 +3,10 @@
 // and the executor all read it.
 package function
 
-import "github.com/tutti-sql/tutti/column"
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+)
 
 // Kernel computes a scalar function for a batch.
 //
@@ -46,6 +49,10 @@ type Scalar struct {
 	// NewKernel stands in for Kernel when the kernel keeps state between batches,
 	// such as a compiled pattern. Each result is used by one goroutine.
 	NewKernel func() Kernel
+	// OnSession is the kernel of a function that uses its caller's session: see For.
+	OnSession func(session *Session, args []*column.Vector, out *column.Vector) error
+	// Style is set on the copies that In makes.
+	Style *datetime.Style
 
 	// Doc is one sentence for the function list.
 	Doc string

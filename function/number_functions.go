@@ -98,5 +98,4 @@ func declareNumberFunctions(t *table) {
 	t.scalar("div", takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(arith.Quotient), "Divides and truncates.")
 	t.scalar("width_bucket", takes(tFloat8, tFloat8, tFloat8, tInt4), tInt4, arith.FloatBucket, bucketDoc)
 	t.scalar("width_bucket", takes(tNumeric, tNumeric, tNumeric, tInt4), tInt4, arith.NumericBucket, bucketDoc)
-	t.scalar("random", nil, tFloat8, arith.Random, "Returns a random number that is at least 0 and less than 1.").volatile().neverFails()
 }

@@ -18,6 +18,10 @@ func declareSeries(t *table) {
 		t.generator(name, takes(tNumeric, tNumeric, tNumeric)[:count], tNumeric, openNumericSeries, doc)
 	}
 	t.generator(name, takes(tTimestamp, tTimestamp, tInterval), tTimestamp, openTimestampSeries, "Steps from a start to a stop.")
+	for count := 3; count <= 4; count++ {
+		t.generator(name, takes(tTimestampTZ, tTimestampTZ, tInterval, tText)[:count], tTimestampTZ, openTimestampSeries,
+			"Steps from a start to a stop, on the calendar of a zone.")
+	}
 }
 
 var errZeroStep = sqlerr.New(sqlerr.InvalidParameterValue, "step size cannot equal zero")
@@ -114,6 +118,7 @@ func (s listedRows) Len() int64 { return int64(s.rows.Len()) }
 func (s listedRows) Read(from int64, out *column.Vector) error {
 	var window column.Vector
 	window.View(s.rows, int(from), int(from)+out.Len())
+	window.Type = out.Type
 	out.Reset(out.Type, 0)
 	out.Append(&window)
 	return nil
@@ -134,18 +139,30 @@ func openTimestampSeries(args []column.Value) (Sequence, error) {
 	case datetime.TimestampIsInfinite(start) || datetime.TimestampIsInfinite(stop):
 		return nil, sqlerr.Unsupported("an endless series of timestamps")
 	}
-	if micros, even := step.FixedLength(); even {
+	zone := datetime.UTC
+	if len(args) > 3 {
+		// A session's zone may be called what is also an abbreviation, such as CET.
+		var found bool
+		if zone, found = datetime.LoadZone(args[3].Bytes); !found {
+			var err error
+			if zone, err = (*datetime.Style)(nil).NamedZone(args[3].Bytes); err != nil {
+				return nil, err
+			}
+		}
+	}
+	_, fixed := zone.Fixed()
+	if micros, even := step.FixedLength(); even && (fixed || step.Days == 0) {
 		return newWordSeries(start, stop, micros), nil
 	}
-	// Months differ in length, and a day that one of them cuts short stays so.
+	// Months and a zone's days differ in length, and a day that one of them cuts short stays so.
 	rows := column.NewVector(tTimestamp)
 	for t := start; cmp.Compare(t, stop) != step.Sign(); {
 		if rows.Len() == maxListedTimestamps {
-			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "a series that steps by months may have at most %d rows", maxListedTimestamps)
+			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "a series that steps by the calendar may have at most %d rows", maxListedTimestamps)
 		}
 		rows.Words = append(rows.Words, t)
 		var err error
-		if t, err = datetime.AddInterval(t, step); err != nil {
+		if t, err = zone.AddInterval(t, step); err != nil {
 			return nil, err
 		}
 	}

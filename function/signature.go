@@ -1,6 +1,7 @@
 package function
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
@@ -25,8 +26,14 @@ func (a *Aggregate) Signature() string {
 // Signature names the overload by its name and parameters.
 func (g *Generator) Signature() string { return signature(g.Name, g) }
 
-// MarshalText gives the signature.
-func (s *Scalar) MarshalText() ([]byte, error) { return []byte(s.Signature()), nil }
+// MarshalText gives the signature, and any style.
+func (s *Scalar) MarshalText() ([]byte, error) {
+	if s.Style == nil {
+		return []byte(s.Signature()), nil
+	}
+	style, err := json.Marshal(s.Style)
+	return append([]byte(s.Signature()+" in "), style...), err
+}
 
 // MarshalText gives the signature.
 func (a *Aggregate) MarshalText() ([]byte, error) { return []byte(a.Signature()), nil }

@@ -19,6 +19,7 @@ func families() []func(*table) {
 		declareTextCasts, declareStringParts, declareStringBuilders, declareConcatenation, declareQuoting,
 		declareLike, declareRegexps, declareTimeCasts, declareTimeArithmetic, declareTimeConstructors,
 		declareTimeFields, declareSeries, declareArrays, declareArraySearches, declareArrayReshaping,
+		declareInstants, declareTimesOfDay, declareSessionFunctions,
 		declareArrayCasts, // after all other casts
 	}
 }

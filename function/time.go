@@ -15,18 +15,20 @@ func declareTimeCasts(t *table) {
 	t.cast(tInterval, tInterval, Implicit, roundIntervals)
 }
 
+// commutative declares an operator with its operands in both orders.
+func (t *table) commutative(name string, a, b, result column.Type, kernel Kernel, doc string) {
+	t.scalar(name, takes(a, b), result, kernel, doc)
+	t.scalar(name, takes(b, a), result, func(args []*column.Vector, out *column.Vector) error {
+		return kernel([]*column.Vector{args[1], args[0]}, out)
+	}, doc)
+}
+
 func declareTimeArithmetic(t *table) {
-	commutative := func(name string, a, b, result column.Type, kernel Kernel, doc string) {
-		t.scalar(name, takes(a, b), result, kernel, doc)
-		t.scalar(name, takes(b, a), result, func(args []*column.Vector, out *column.Vector) error {
-			return kernel([]*column.Vector{args[1], args[0]}, out)
-		}, doc)
-	}
-	commutative("+", tDate, tInt4, tDate, shiftDates(1), "Adds days.")
+	t.commutative("+", tDate, tInt4, tDate, shiftDates(1), "Adds days.")
 	t.scalar("-", takes(tDate, tInt4), tDate, shiftDates(-1), "Subtracts days.")
 	t.scalar("-", takes(tDate, tDate), tInt4, daysBetween, "Counts the days between dates.")
 	for _, moment := range takes(tDate, tTimestamp) {
-		commutative("+", moment, tInterval, tTimestamp, shiftMoments(false), "Adds an interval.")
+		t.commutative("+", moment, tInterval, tTimestamp, shiftMoments(false), "Adds an interval.")
 		t.scalar("-", takes(moment, tInterval), tTimestamp, shiftMoments(true), "Subtracts an interval.")
 	}
 	timestamps, one, two := takes(tTimestamp, tTimestamp), takes(tInterval), takes(tInterval, tInterval)
@@ -35,7 +37,7 @@ func declareTimeArithmetic(t *table) {
 	t.scalar("+", two, tInterval, combineIntervals(datetime.Interval.Add), "Adds intervals.")
 	t.scalar("-", two, tInterval, combineIntervals(datetime.Interval.Subtract), "Subtracts intervals.")
 	t.scalar("-", one, tInterval, changeIntervals(datetime.Interval.Negate), "Negates an interval.")
-	commutative("*", tInterval, tFloat8, tInterval, scaleIntervals(datetime.Interval.Multiply), "Multiplies an interval.")
+	t.commutative("*", tInterval, tFloat8, tInterval, scaleIntervals(datetime.Interval.Multiply), "Multiplies an interval.")
 	t.scalar("/", takes(tInterval, tFloat8), tInterval, scaleIntervals(datetime.Interval.Divide), "Divides an interval.")
 	t.scalar("justify_hours", one, tInterval, changeIntervals(datetime.Interval.JustifyHours), "Turns each 24 hours into a day.")
 	t.scalar("justify_days", one, tInterval, changeIntervals(datetime.Interval.JustifyDays), "Turns each 30 days into a month.")
@@ -141,22 +143,26 @@ func shiftMoments(subtract bool) Kernel {
 			}
 			moments = out.Words
 		}
-		var step datetime.Interval
-		for i, t := range moments {
-			if i == 0 || !intervals.Const {
-				if step = intervalAt(intervals, i); subtract {
-					step, err = step.Negate()
-				}
-			}
-			if err == nil {
-				out.Words[i], err = datetime.AddInterval(t, step)
-			}
-			if err != nil {
-				return err
+		return shiftBy(moments, intervals, subtract, datetime.AddInterval, out)
+	}
+}
+
+func shiftBy(moments []int64, intervals *column.Vector, subtract bool, add func(int64, datetime.Interval) (int64, error), out *column.Vector) (err error) {
+	var step datetime.Interval
+	for i, t := range moments {
+		if i == 0 || !intervals.Const {
+			if step = intervalAt(intervals, i); subtract {
+				step, err = step.Negate()
 			}
 		}
-		return nil
+		if err == nil {
+			out.Words[i], err = add(t, step)
+		}
+		if err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 func intervalBetween(between func(a, b int64) (datetime.Interval, error)) Kernel {
@@ -227,12 +233,9 @@ func makeTimestamp(args []*column.Vector, out *column.Vector) error {
 		if err != nil {
 			return 0, err
 		}
-		hour, minute, seconds := args[3].Words[i], args[4].Words[i], args[5].Floats()[i]
-		inMinute := math.RoundToEven(seconds * datetime.MicrosPerSecond)
-		micros := hour*datetime.MicrosPerHour + minute*datetime.MicrosPerMinute + int64(inMinute)
-		valid := uint64(hour) <= 24 && uint64(minute) < 60 && inMinute >= 0 && inMinute <= datetime.MicrosPerMinute
-		if !valid || micros > datetime.MicrosPerDay {
-			return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "time field value out of range: %d:%02d:%02g", hour, minute, seconds)
+		micros, err := timeOfFields(args[3:], i)
+		if err != nil {
+			return 0, err
 		}
 		if t, ok := datetime.Timestamp(date, micros); ok {
 			return t, nil

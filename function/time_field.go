@@ -62,7 +62,7 @@ func (r *unitReader) lengthAt(row int) (datetime.Unit, error) {
 	return unit, err
 }
 
-func notZone(u datetime.Unit) bool { return u != datetime.Zone }
+func notZone(u datetime.Unit) bool { return u != datetime.ZoneOffset }
 
 func fieldUnits(names *column.Vector, kind column.Kind) unitReader {
 	r := unitReader{names: names, kind: kind, allowed: notZone}
@@ -237,14 +237,7 @@ func datePart(args []*column.Vector, out *column.Vector) error {
 }
 
 func truncateTimestamps(args []*column.Vector, out *column.Vector) error {
-	units := unitReader{names: args[0], kind: column.Timestamp, allowed: notZone}
-	return buildWords(out, func(i int) (int64, error) {
-		unit, err := units.lengthAt(i)
-		if err != nil {
-			return 0, err
-		}
-		return datetime.Truncate(args[1].Words[i], unit)
-	})
+	return truncateInstants(datetime.UTC, args, out)
 }
 
 func truncateIntervals(args []*column.Vector, out *column.Vector) error {

@@ -36,7 +36,7 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		if err := c.plan(job, st.Query, nil); err != nil {
 			return "", err
 		}
-		c.client.Columns(columns)
+		c.client.Columns(c.inStyle(columns))
 		result, err := c.runJob(ctx, job)
 		return countTag("SELECT", result.Rows), err
 	case *bind.Insert:

@@ -33,6 +33,7 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	}
 	defer func() { _ = source.Close() }() // it was only read
 
+	st.Format.Style = c.Style()
 	job.Import = delimited.NewImporter(source, st.Format, st.Table.Name.Name, st.Columns)
 	result, err := c.runJob(ctx, job)
 	if err == nil && st.File == "" {
@@ -44,6 +45,7 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 
 func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err error) {
 	columns := len(st.Query.Output)
+	st.Format.Style = c.Style()
 	encoder := delimited.NewEncoder(st.Format, st.Query.Names, st.Query.Types())
 	job := &exec.Job{}
 	if err := c.plan(job, st.Query, nil); err != nil {

@@ -43,6 +43,7 @@ func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) 
 // runJob runs a planned job and enters it in the history.
 func (c *command) runJob(ctx context.Context, job *exec.Job) (result exec.Result, err error) {
 	c.txn.ranJob = true
+	c.functions.Running(ctx)
 	application, _ := c.settings.Get("application_name")
 	record := c.engine.history.start(c.user, application, c.text, len(job.Score.Nodes))
 	defer func() { c.engine.history.finish(ctx, record, result, err) }()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
@@ -34,6 +35,8 @@ type Session struct {
 	// txn is nil between transactions.
 	txn      *transaction
 	prepared map[string]*Prepared
+
+	functions function.Session
 }
 
 // NewSession starts a session for a user who has logged in. The parameters are
@@ -136,7 +139,7 @@ func (s *Session) bind(statement parse.Statement, scope *bind.Context) (bind.Sta
 	s.beginStatement()
 	scope.Catalog = relations{s.engine, s.txn.Txn}
 	scope.SearchPath = s.settings.SearchPath
-	scope.Now = s.txn.began.In(s.settings.TimeZone)
+	scope.Style, scope.Session = s.Style(), &s.functions
 	scope.User, scope.Database = s.user, Database
 	scope.Setting = s.settings.Get
 	return bind.Bind(scope, statement)

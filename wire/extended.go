@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/session"
@@ -82,7 +83,7 @@ func (c *conn) bind() error {
 	}
 	c.closePortal(name)
 
-	values, err := parameterValues(&message, prepared.ParamTypes)
+	values, err := parameterValues(&message, prepared.ParamTypes, c.session.Style())
 	if err != nil {
 		return err
 	}
@@ -102,7 +103,7 @@ func (c *conn) bind() error {
 	return nil
 }
 
-func parameterValues(message *pgproto3.Bind, types []column.Type) ([]column.Value, error) {
+func parameterValues(message *pgproto3.Bind, types []column.Type, style *datetime.Style) ([]column.Value, error) {
 	codes := formats(message.ParameterFormatCodes)
 	if !codes.fits(len(message.Parameters)) {
 		return nil, violation("bind message has %d parameter formats but %d parameters", len(codes), len(message.Parameters))
@@ -127,7 +128,7 @@ func parameterValues(message *pgproto3.Bind, types []column.Type) ([]column.Valu
 		}
 		raw.Reset(column.Text.Type(), 1)
 		raw.SetBytes(0, bytes)
-		if _, err := parse(types[i], &raw, &parsed); err != nil {
+		if _, err := parse(types[i].In(style), &raw, &parsed); err != nil {
 			return nil, sqlerr.From(err).Within("parameter $%d", i+1)
 		}
 		values[i] = parsed.Value(0)

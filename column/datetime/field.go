@@ -1,7 +1,7 @@
 package datetime
 
 // DateFields sets dst to a field of each finite date, as extract does. The unit is
-// Day or one after it, but not Zone. Dst may be dates.
+// Day or one after it, but not ZoneOffset. Dst may be dates.
 func DateFields(dst, dates []int64, unit Unit) {
 	dst = dst[:len(dates)]
 	switch unit {

@@ -3,7 +3,6 @@ package datetime
 import (
 	"cmp"
 	"strings"
-	"time"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -29,6 +28,10 @@ const (
 // moment gathers a date and time from tokens in any of the orders that PostgreSQL takes.
 type moment struct {
 	reader
+	style *Style
+	// timeOnly says that a time is wanted, so that the date may be missing.
+	timeOnly bool
+
 	seen parts
 	// expected is the part that the last token announced: timePart after T, dateParts after J.
 	expected parts
@@ -37,25 +40,38 @@ type moment struct {
 	hour, micros                int64
 	infinity                    int64 // an infinite timestamp, or 0
 
+	// The zone is given in one of these three ways.
+	zone         *Zone
+	abbreviation string
+	offset       int64
+
 	namedMonth, shortYear, julian, bc, pm bool
 }
 
-func parseMoment(typeName, s string) (moment, error) {
+func (m *moment) parse(typeName, s string) error {
 	const maxBytes = 153
-	var m moment
 	var room [maxTokens + 1]token
-	for _, t := range m.tokenize(room[:0], s, maxBytes) {
+	tokens := m.tokenize(room[:0], s, maxBytes)
+	for i, t := range tokens {
 		if m.problem != noProblem {
 			break
 		}
+		if m.timeOnly && m.expected == 0 && isDigit(t.text[0]) && t.shape != clockShape && (i > 0 || !startsWithDate(tokens)) {
+			m.expected = timePart
+		}
 		if m.read(t); m.problem == unknownZone {
-			return m, sqlerr.New(sqlerr.InvalidParameterValue, `time zone "%s" not recognized`, strings.ToLower(t.text))
+			return sqlerr.New(sqlerr.InvalidParameterValue, `time zone "%s" not recognized`, strings.ToLower(t.text))
 		}
 	}
 	if m.finish(); m.problem != noProblem {
-		return m, m.problem.error(typeName, s)
+		return m.problem.error(typeName, s)
 	}
-	return m, nil
+	return nil
+}
+
+// startsWithDate reports whether the first token of a time of day is a date.
+func startsWithDate(tokens []token) bool {
+	return len(tokens) > 1 && (tokens[1].shape == clockShape || tokens[len(tokens)-1].shape == dateShape && tokens[0].shape == dateShape)
 }
 
 func (m *moment) mark(p parts) {
@@ -85,15 +101,21 @@ func (m *moment) read(t token) {
 		m.word(t.text)
 	case t.shape == numberShape:
 		m.loneNumber(t.text)
-	case !m.has(monthPart | dayPart):
+	case !m.has(monthPart|dayPart) && (!m.timeOnly || m.seen == 0):
 		m.joinedDate(t.text)
 	case isDigit(t.text[0]):
 		m.require(strings.Contains(t.text, "-"), badSyntax)
 		m.announced(t.text, timePart)
 	default:
-		m.require(isZoneName(t.text), unknownZone)
-		m.mark(zonePart)
+		m.namedZone(t.text, unknownZone)
 	}
+}
+
+func (m *moment) namedZone(name string, otherwise problem) {
+	var found bool
+	m.zone, found = LoadZone(name)
+	m.require(found, otherwise)
+	m.mark(zonePart)
 }
 
 // announced reads a Julian day or a time without colons, and any zone after it.
@@ -136,6 +158,9 @@ func (m *moment) zoneOffset(s string) {
 	}
 	m.require(uint64(hours) <= 15 && uint64(minutes) < 60 && uint64(seconds) < 60, zoneOverflow)
 	m.require(rest == "", badSyntax)
+	if m.offset = hours*MicrosPerHour + minutes*MicrosPerMinute + seconds*MicrosPerSecond; s[0] == '-' {
+		m.offset = -m.offset
+	}
 	m.mark(zonePart)
 }
 
@@ -149,7 +174,7 @@ func (m *moment) word(text string) {
 		m.pm = word == "pm"
 		m.mark(meridiemPart)
 	case "t":
-		m.require(m.has(dateParts), badSyntax)
+		m.require(m.has(dateParts) || m.timeOnly, badSyntax)
 		m.expected = timePart
 	case "j", "jd", "julian":
 		m.expected = dateParts
@@ -178,10 +203,13 @@ func (m *moment) special(word string) {
 }
 
 func (m *moment) relative(word string) {
-	date, micros := Split(FromTime(time.Now()))
+	now := m.style.Instant()
+	offset := m.style.TimeZone().Offset(now)
+	date, micros := Split(now + offset)
 	switch word {
 	case "now":
 		m.setTime(micros)
+		m.offset = offset
 		m.mark(zonePart)
 	case "tomorrow":
 		date++
@@ -202,7 +230,11 @@ func (m *moment) name(word, text string) {
 	case weekdayNames[word]:
 		m.mark(weekdayPart)
 	default:
-		m.require(zoneAbbreviations[word] || isZoneName(text), badSyntax)
+		if _, ok := m.style.abbreviated(word, 0); !ok {
+			m.namedZone(text, badSyntax)
+			return
+		}
+		m.abbreviation = word
 		m.mark(zonePart)
 	}
 }
@@ -258,9 +290,15 @@ func (m *moment) number(s string, namedMonth bool) {
 	case seen == yearPart && len(s) == 3 && n >= 1 && n <= 366:
 		m.dayOfYear, m.month, m.day = n, 1, 1
 		m.mark(monthPart | dayPart)
-	case seen == monthPart|dayPart, long && (seen == 0 || seen == monthPart && namedMonth):
+	case seen == yearPart|monthPart && namedMonth && long && m.shortYear: // what seemed a year was the day
+		m.day, m.year, m.shortYear = m.year, n, false
+		m.mark(dayPart)
+	case seen == monthPart|dayPart, (long || m.style.order() == YMD) && (seen == 0 || seen == monthPart && namedMonth):
 		m.year, m.shortYear = n, !long
 		m.mark(yearPart)
+	case seen == 0 && m.style.order() == DMY:
+		m.day = n
+		m.mark(dayPart)
 	case seen&monthPart == 0:
 		m.month = n
 		m.mark(monthPart)
@@ -286,6 +324,7 @@ func (m *moment) runTogether(s string, known parts) {
 	case len(whole) != 6:
 		m.fail(badSyntax)
 	}
+	m.require(!m.timeOnly || n/100%100 < 60 && n%100 <= 60, fieldOverflow)
 	m.hour, m.micros = n/10000, n/100%100*MicrosPerMinute+n%100*MicrosPerSecond+cmp.Or(fraction, m.micros)
 	m.mark(timePart)
 }
@@ -293,6 +332,7 @@ func (m *moment) runTogether(s string, known parts) {
 func (m *moment) finish() {
 	m.require(m.expected == 0, badSyntax)
 	if m.has(specialPart) {
+		m.require(!m.timeOnly, badSyntax)
 		m.year, m.month, m.day = Civil(UnixEpoch)
 		return
 	}
@@ -311,7 +351,14 @@ func (m *moment) finish() {
 			m.hour += 12
 		}
 	}
-	m.require(m.has(dateParts) && (!m.has(summerPart) || m.has(zonePart)), badSyntax)
+	m.require(!m.has(summerPart) || m.has(zonePart) && m.zone == nil, badSyntax)
+	if !m.timeOnly {
+		m.require(m.has(dateParts), badSyntax)
+		return
+	}
+	m.require(m.clockMicros() <= MicrosPerDay, fieldOverflow)
+	// Without a date, only a zone that never changed has an offset.
+	m.require(m.has(timePart) && (m.has(dateParts) || m.zone == nil || m.zone.index == nil), badSyntax)
 }
 
 func (m *moment) settleYear() {

@@ -16,10 +16,13 @@ func AppendTimestamp(dst []byte, t int64) []byte {
 	if TimestampIsInfinite(t) {
 		return appendInfinity(dst, t < 0)
 	}
+	return appendEra(appendDateAndClock(dst, t))
+}
+
+func appendDateAndClock(dst []byte, t int64) (_ []byte, year int64) {
 	date, micros := Split(t)
 	year, month, day := Civil(date)
-	dst = append(appendCivil(dst, year, month, day), ' ')
-	return appendEra(appendClock(dst, uint64(micros)), year)
+	return appendClock(append(appendCivil(dst, year, month, day), ' '), uint64(micros)), year
 }
 
 // AppendInterval appends an interval in the postgres style.

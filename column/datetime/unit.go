@@ -27,7 +27,7 @@ const (
 	ISOYear
 	Julian
 	Epoch
-	Zone
+	ZoneOffset
 )
 
 var unitNames = byWord([]string{
@@ -50,7 +50,7 @@ var unitNames = byWord([]string{
 	ISOYear:      "isoyear",
 	Julian:       "j jd julian",
 	Epoch:        "epoch",
-	Zone:         "timezone timezone_h timezone_m",
+	ZoneOffset: "timezone timezone_h timezone_m",
 })
 
 // byWord maps each word of each line to the line's number.
@@ -69,9 +69,9 @@ func ParseUnit(name string) Unit { return Unit(unitNames[strings.ToLower(name[:m
 
 // The lengths of the units, in the part of an interval that holds them.
 var (
-	unitMicros = [Zone + 1]int64{Microsecond: 1, Millisecond: 1000, Second: MicrosPerSecond, Minute: MicrosPerMinute, Hour: MicrosPerHour}
-	unitDays   = [Zone + 1]int64{Day: 1, Week: 7}
-	unitMonths = [Zone + 1]int64{Month: 1, Quarter: 3, Year: 12, Decade: 120, Century: 1200, Millennium: 12000}
+	unitMicros = [ZoneOffset + 1]int64{Microsecond: 1, Millisecond: 1000, Second: MicrosPerSecond, Minute: MicrosPerMinute, Hour: MicrosPerHour}
+	unitDays   = [ZoneOffset + 1]int64{Day: 1, Week: 7}
+	unitMonths = [ZoneOffset + 1]int64{Month: 1, Quarter: 3, Year: 12, Decade: 120, Century: 1200, Millennium: 12000}
 )
 
 // Truncate returns the start of the unit of time that holds t. The unit is a length.

@@ -1,12 +1,8 @@
 package datetime
 
-import (
-	"strconv"
-	"strings"
-	"sync"
-	"time"
-)
+import "strings"
 
+//nolint:misspell // one is the zone of Tahiti
 var (
 	monthNames = byWord([]string{
 		1: "jan january", "feb february", "mar march", "apr april", "may", "jun june", "jul july",
@@ -16,16 +12,47 @@ var (
 	// otherKeywords may, like the names above, have digits straight after them.
 	otherKeywords = wordSet(`ad allballs am at bc d dow doy dst epoch h infinity isodow isoyear j jd julian m mm
 		now on pm s t today tomorrow y yesterday`)
-	//nolint:misspell // one is the zone of Tahiti
-	zoneAbbreviations = wordSet(`acdt acsst acst act acwst adt aedt aesst aest aft akdt akst almst almt amst amt anast anat
-		arst art ast awsst awst azost azot azst azt bdst bdt bnt bort bot bra brst brt bst btt cadt cast cct cdt cest cet
-		cetdst chadt chast chut ckt clst clt cot cst cxt davt ddut easst east eat edt eest eet eetdst egst egt est fet fjst
-		fjt fkst fkt fnst fnt galt gamt gest get gft gilt gmt gyt hkt hst ict idt iot irkst irkt irt ist jayt jst kdt kgst
-		kgt kost krast krat kst lhdt lhst ligt lint lkt magst magt mart mawt mdt mest mesz met metdst mez mht mmt mpt msd
-		msk mst must mut mvt myt ndt nft novst novt npt nst nut nzdt nzst nzt omsst omst pdt pet petst pett pgt pht pkst
-		pkt pmdt pmst pont pst pwt pyst pyt ret sadt sast sct sgt taht tft tjt tkt tmt tot trut tvt uct ulast ulat ut utc
-		uyst uyt uzst uzt vet vlast vlat volt vut wadt wakt wast wat wdt wet wetdst wft wgst wgt xjt yakst yakt yapt yekst
-		yekt z zulu`)
+	zoneAbbreviations = byNumber(map[int64]string{ // minutes east of UTC
+		-660: "nut",
+		-600: "ckt hst taht",
+		-570: "mart",
+		-540: "akst gamt",
+		-480: "akdt pst",
+		-420: "mst pdt",
+		-360: "cst galt mdt",
+		-300: "act cdt cot easst east est pet",
+		-240: "amt ast bot edt gyt vet",
+		-210: "nft nst",
+		-180: "adt arst art bra brt clst clt fkst fkt gft pmst pyst pyt uyt wgt",
+		-150: "ndt",
+		-120: "brst fnt pmdt uyst wgst",
+		-60:  "azot egt fnst",
+		0:    "azost egst gmt uct ut utc wet z zulu",
+		60:   "bst cet met mez wat wetdst",
+		120:  "bdst cest cetdst eet ist mest mesz metdst sast",
+		180:  "eat eest eetdst fet idt msk volt",
+		210:  "irt",
+		240:  "amst azst azt gest get msd mut ret sct",
+		270:  "aft",
+		300:  "mawt must mvt pkt tft tjt tmt uzt yekt",
+		330:  "lkt",
+		345:  "npt",
+		360:  "almt bdt btt iot kgst kgt omsst omst pkst uzst xjt yekst",
+		390:  "mmt",
+		420:  "almst cxt davt ict krast krat novst novt wast",
+		480:  "awst bnt bort cct hkt irkst irkt myt pht sgt ulat wadt",
+		525:  "acwst",
+		540:  "awsst jayt jst kst pwt ulast wdt yakst yakt",
+		570:  "acst cast",
+		600:  "aest chut ddut kdt ligt mpt pgt trut vlast vlat yapt",
+		630:  "acdt acsst cadt lhst sadt",
+		660:  "aedt aesst kost lhdt magst magt pont vut",
+		720:  "anast anat fjt gilt mht nzst nzt petst pett tvt wakt wft",
+		765:  "chast",
+		780:  "fjst nzdt tkt tot",
+		825:  "chadt",
+		840:  "lint",
+	})
 )
 
 func wordSet(words string) map[string]bool {
@@ -40,31 +67,12 @@ func isKeyword(word string) bool {
 	return otherKeywords[word] || weekdayNames[word] || monthNames[word] != 0
 }
 
-// foundZones spares a file read for each row that names a zone.
-var foundZones sync.Map
-
-// isZoneName accepts a POSIX zone such as UTC+3, and a name in the system's database.
-func isZoneName(name string) bool {
-	offset := skip(name, skip(name, 0, letters), "+-")
-	if isDigit(at(name, offset)) && skip(name, offset, digits+letters+":") == len(name) {
-		hours, err := strconv.Atoi(name[offset:skip(name, offset, digits)])
-		return err == nil && hours < 7*24
-	}
-	key := strings.ToLower(name)
-	if _, ok := foundZones.Load(key); ok {
-		return true
-	}
-	capitalized := []byte(key)
-	for i, c := range capitalized {
-		if isLetter(c) && (i == 0 || !isLetter(key[i-1])) {
-			capitalized[i] = c - 'a' + 'A'
+func byNumber(lines map[int64]string) map[string]int64 {
+	numbers := map[string]int64{}
+	for number, line := range lines {
+		for word := range strings.FieldsSeq(line) {
+			numbers[word] = number
 		}
 	}
-	for _, spelling := range [...]string{strings.Clone(name), string(capitalized)} {
-		if _, err := time.LoadLocation(spelling); err == nil && key != "local" {
-			foundZones.Store(strings.Clone(key), nil)
-			return true
-		}
-	}
-	return false
+	return numbers
 }

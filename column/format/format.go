@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -36,7 +37,9 @@ var codecs = [...]codec{
 	column.Date:        {parseDates, eachWord(receiveDate), appendDate, sendInt32},
 	column.Timestamp:   {eachWord(parseTimestamp), eachWord(receiveTimestamp), appendTimestamp, sendInt64},
 	column.Interval:    {eachSpan(parseInterval), eachSpan(receiveInterval), appendInterval, sendInterval},
-	column.TimestampTZ: {eachWord(parseTimestamp), eachWord(receiveTimestamp), appendTimestamp, sendInt64},
+	column.TimestampTZ: {eachWord(parseInstant), eachWord(receiveTimestamp), appendInstantIn(datetime.UTC), sendInt64},
+	column.Time:        {eachWord(parseTime), eachWord(receiveTime), appendTime, sendInt64},
+	column.TimeTZ:      {eachWord(parseTimeTZ), eachWord(receiveTimeTZ), appendTimeTZ, sendTimeTZ},
 	column.Bytea:       {eachSpan(parseBytea), eachSpan(receiveRaw), appendBytea, sendRaw},
 	column.UUID:        {eachSpan(parseUUID), eachSpan(receiveUUID), appendUUID, sendRaw},
 	column.JSON:        jsonCodec,
@@ -52,7 +55,7 @@ func codecOf(t column.Type) codec {
 	case t.Kind == column.Record:
 		return recordCodec(t)
 	}
-	return codecs[t.Kind]
+	return codecs[t.Kind].inStyle(t)
 }
 
 // Text returns the appender of t's text form. It is for one goroutine.
@@ -72,6 +75,7 @@ func ParseText(t column.Type, text, out *column.Vector) (row int, err error) {
 			err = invalid
 		}
 	}
+	out.Type.Style = nil
 	return row, err
 }
 

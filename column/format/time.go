@@ -21,7 +21,7 @@ func parseDates(in, out *column.Vector) (row int, err error) {
 		}
 		if in.IsNull(i) {
 			words[i] = 0
-		} else if words[i], err = datetime.ParseDate(in.Text(i)); err != nil {
+		} else if words[i], err = out.Type.Style.ParseDate(in.Text(i)); err != nil {
 			return i, err
 		}
 	}
@@ -41,7 +41,7 @@ func appendDate(dst []byte, v *column.Vector, row int) []byte {
 }
 
 func parseTimestamp(t column.Type, s string) (int64, error) {
-	micros, err := datetime.ParseTimestamp(s)
+	micros, err := t.Style.ParseTimestamp(s)
 	return datetime.RoundTimestamp(micros, precision(t)), err
 }
 

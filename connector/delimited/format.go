@@ -3,6 +3,8 @@
 // one stream at once, each converting its own blocks (R9).
 package delimited
 
+import "github.com/tutti-sql/tutti/column/datetime"
+
 // Header says what the first line is.
 type Header uint8
 
@@ -22,6 +24,8 @@ type Format struct {
 	Header                   Header
 	// Each of these is nil, or has a flag for each column that is copied.
 	ForceNotNull, ForceNull, ForceQuote []bool
+	// Style says how dates and times are read and written. It may be nil.
+	Style *datetime.Style
 }
 
 // TextFormat returns the text format's defaults.

@@ -99,7 +99,7 @@ func (p *parser) readBatch(batchRows int) *fault {
 			n++
 		}
 		text := p.text(c, n, flagged(p.format.ForceNotNull, c), flagged(p.format.ForceNull, c))
-		if row, err := format.ParseText(target.Type, text, p.batch.Columns[c]); err != nil {
+		if row, err := format.ParseText(target.Type.In(p.format.Style), text, p.batch.Columns[c]); err != nil {
 			found := &fault{row: row, column: &p.columns[c], value: text.Value(row), err: sqlerr.From(err)}
 			if row == rows {
 				found.fields = bad.fields

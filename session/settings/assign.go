@@ -176,45 +176,6 @@ func clientEncoding(_ *Values, name, value string) (string, error) {
 	return "", refused(name, value)
 }
 
-func dateStyle(_ *Values, name, value string) (string, error) {
-	for word := range strings.SplitSeq(strings.ToLower(value), ",") {
-		switch strings.TrimSpace(word) {
-		case "iso", "mdy", "us", "noneuro", "noneuropean", "default":
-		case "sql", "postgres", "german", "ymd", "dmy", "euro", "european":
-			return "", refused(name, value)
-		default:
-			return "", invalid(name, value)
-		}
-	}
-	return "ISO, MDY", nil
-}
-
-// posixZone matches a fixed zone such as GMT-05:30, whose offset counts westwards.
-var posixZone = regexp.MustCompile(`^[A-Za-z]{3,}([+-]?)(\d\d?)(?::([0-5]\d))?$`)
-
-func timeZone(v *Values, name, value string) (string, error) {
-	if upper := strings.ToUpper(value); upper == "UTC" || upper == "GMT" {
-		v.TimeZone = time.UTC
-		return upper, nil
-	}
-	if match := posixZone.FindStringSubmatch(value); match != nil {
-		hours, _ := strconv.Atoi(match[2])
-		minutes, _ := strconv.Atoi(match[3])
-		offset := hours*3600 + minutes*60
-		if match[1] != "-" {
-			offset = -offset
-		}
-		v.TimeZone = time.FixedZone(value, offset)
-		return strings.ToUpper(value), nil
-	}
-	zone, err := time.LoadLocation(value)
-	if err != nil || value == "" || value == "Local" {
-		return "", invalid(name, value).WithHint("Name a zone as the tz database spells it, such as Europe/Paris.")
-	}
-	v.TimeZone = zone
-	return value, nil
-}
-
 var (
 	// listedName matches the first name of a list, and the comma after it.
 	listedName = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|([^\s,"]+))\s*(,|$)`)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/optimizer"
 )
@@ -102,7 +103,7 @@ var table = []Setting{
 	{Name: "integer_datetimes", initial: "on", Reported: true, Description: "Whether timestamps are integers."},
 	{
 		Name: "IntervalStyle", initial: "postgres", Reported: true,
-		assign:      choice([]string{"postgres"}, nil, "postgres_verbose", "sql_standard", "iso_8601"),
+		assign:      choice(datetime.IntervalStyles, intervalStyle, "postgres_verbose", "sql_standard"),
 		Description: "The format of intervals.",
 	},
 	{Name: "is_superuser", initial: "on", Reported: true, Description: "Whether the user is a superuser."},
@@ -143,7 +144,7 @@ var table = []Setting{
 	},
 	{
 		Name: "TimeZone", initial: "UTC", Reported: true, assign: timeZone,
-		Description: "The zone in which the current date and time are told.",
+		Description: "The zone in which timestamps are read, computed and printed.",
 	},
 	{
 		Name: "transaction_isolation", initial: "read committed", PerTransaction: true,

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/optimizer"
 )
@@ -16,7 +17,7 @@ import (
 // keep the one to which it would go back.
 type Values struct {
 	SearchPath       []string
-	TimeZone         *time.Location
+	Style            datetime.Style
 	StatementTimeout time.Duration
 	// HideNotices and HideWarnings follow client_min_messages.
 	HideNotices, HideWarnings bool

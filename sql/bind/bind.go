@@ -3,11 +3,13 @@ package bind
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -38,6 +40,11 @@ type binder struct {
 	// source is the text being bound: the statement's, a view's or a default's.
 	source  parse.Statement
 	columns *plan.Columns
+
+	// ownFunctions holds the copies of functions that are tied to the session. See call.
+	ownFunctions map[*function.Scalar]*function.Scalar
+	// began is the value of statement_timestamp, once it has been asked for.
+	began time.Time
 
 	depth, budget, relations int
 	// openViews are being expanded, outermost first; seenViews have added to the budget.

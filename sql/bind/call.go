@@ -74,6 +74,7 @@ func (s *scope) generate(name string, n *pg.FuncCall) (*plan.Generate, error) {
 	if err != nil {
 		return nil, err
 	}
+	args = s.withZone(name, args)
 	f, err := function.ResolveGenerator(name, typesOf(args))
 	if err != nil {
 		return nil, s.locate(n.Location, err)

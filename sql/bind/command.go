@@ -78,6 +78,10 @@ func set(n *pg.VariableSetStmt) (Statement, error) {
 		Reset: n.Kind == pg.VariableSetKind_VAR_RESET || n.Kind == pg.VariableSetKind_VAR_RESET_ALL,
 	}
 	for _, arg := range n.Args {
+		if literal := arg.GetTypeCast().GetArg().GetAConst(); literal != nil { // only SET TIME ZONE INTERVAL has a cast
+			set.Values = append(set.Values, "interval '"+constantText(literal)+"'")
+			continue
+		}
 		if arg.GetAConst() == nil {
 			return nil, sqlerr.Unsupported("SET to a value that is not a plain constant")
 		}

@@ -6,9 +6,9 @@
 package bind
 
 import (
-	"time"
-
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -37,8 +37,10 @@ type Context struct {
 	// SearchPath lists schemas, which need not exist. "$user" stands for User, and
 	// pg_catalog comes first unless it is listed.
 	SearchPath []string
-	// Now is when the transaction began, in the session's time zone.
-	Now            time.Time
+	// Style has the session's time zone and forms of dates, and when the transaction began.
+	Style *datetime.Style
+	// Session is what functions such as setseed and pg_sleep work on. It may be nil.
+	Session        *function.Session
 	User, Database string
 	// Setting returns a setting as SHOW prints it. version() reads "server_version".
 	Setting func(name string) (string, bool)

@@ -220,7 +220,7 @@ func (b *binder) number(text string, at int32) (*plan.Expr, error) {
 }
 
 func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr, error) {
-	v, err := format.ParseValue(t, text)
+	v, err := format.ParseValue(t.In(b.ctx.Style), text)
 	if err != nil {
 		return nil, b.locate(at, err)
 	}

@@ -1,9 +1,8 @@
 package bind
 
 import (
-	"regexp"
-
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -11,40 +10,28 @@ import (
 // intervalFields is the grammar's mask for a range of fields such as DAY TO HOUR.
 type intervalFields int32
 
-const (
-	monthField  intervalFields = 1 << 1
-	yearField   intervalFields = 1 << 2
-	dayField    intervalFields = 1 << 3
-	hourField   intervalFields = 1 << 10
-	minuteField intervalFields = 1 << 11
-	secondField intervalFields = 1 << 12
-	allFields   intervalFields = 0x7fff
-)
+const allFields intervalFields = 0x7fff
 
-// smallest names the last field of the range.
-func (f intervalFields) smallest() string {
-	switch {
-	case f&secondField != 0:
-		return "second"
-	case f&minuteField != 0:
-		return "minute"
-	case f&hourField != 0:
-		return "hour"
-	case f&dayField != 0:
-		return "day"
-	case f&monthField != 0:
-		return "month"
-	case f&yearField != 0:
-		return "year"
+// fieldBits lists the fields from the largest down.
+var fieldBits = [...]struct {
+	bit  intervalFields
+	name string
+}{{1 << 2, "year"}, {1 << 1, "month"}, {1 << 3, "day"}, {1 << 10, "hour"}, {1 << 11, "minute"}, {1 << 12, "second"}}
+
+// ends names the first and last fields of the range.
+func (f intervalFields) ends() (first, last string) {
+	for _, field := range fieldBits {
+		if f&field.bit != 0 {
+			if last = field.name; first == "" {
+				first = last
+			}
+		}
 	}
-	return "second"
+	if first == "" {
+		return "year", "second"
+	}
+	return first, last
 }
-
-var (
-	wholeNumber      = regexp.MustCompile(`^\s*[-+]?\d+\s*$`)
-	endsInNumber     = regexp.MustCompile(`(^|\s)[-+]?(\d+\.?\d*|\.\d+)\s*$`)
-	minutesAndSecond = regexp.MustCompile(`(^|[-+\s])(\d+:\d+)(\s|$)`)
-)
 
 // castToFields converts to an interval of a range of fields. A literal's last number
 // counts the smallest field, and anything smaller is cut off.
@@ -52,20 +39,20 @@ func (b *binder) castToFields(t term, to column.Type, fields intervalFields) (*p
 	if to.Array {
 		return nil, b.unsupported(t.at, "an array of intervals with fields")
 	}
-	unit, whole := fields.smallest(), false
+	first, last := fields.ends()
 	if t.Type == untyped && !t.Value.Null {
-		text := t.Value.Bytes
-		whole = wholeNumber.MatchString(text)
-		if endsInNumber.MatchString(text) {
-			text += " " + unit
-		} else if fields == minuteField|secondField {
-			text = minutesAndSecond.ReplaceAllString(text, "${1}0:${2}${3}")
+		v, err := datetime.ParseIntervalFields(t.Value.Bytes, datetime.ParseUnit(first), datetime.ParseUnit(last))
+		if err == nil {
+			v, err = v.Round(int(to.Length) - 1)
 		}
-		t.Expr = plan.Constant(untyped, column.TextValue(text))
+		if err != nil {
+			return nil, b.locate(t.at, err)
+		}
+		return plan.Constant(to, column.TextValue(string(v.Encode(nil)))), nil
 	}
 	e, err := b.coerce(t, to, function.Explicit)
-	if err != nil || whole || unit == "second" {
+	if err != nil || last == "second" {
 		return e, err
 	}
-	return b.operator("date_trunc", t.at, term{Expr: textConstant(unit)}, term{Expr: e})
+	return b.operator("date_trunc", t.at, term{Expr: textConstant(last)}, term{Expr: e})
 }

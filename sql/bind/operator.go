@@ -16,7 +16,10 @@ func (b *binder) operator(name string, at int32, args ...term) (*plan.Expr, erro
 		return nil, b.locate(at, err)
 	}
 	exprs, err := b.passAll(args, f.Args)
-	return plan.Apply(f, exprs...), err
+	if err != nil {
+		return nil, err
+	}
+	return b.call(f, f.Result, exprs...), nil
 }
 
 func (s *scope) operatorExpr(n *pg.A_Expr) (*plan.Expr, error) {

@@ -3,7 +3,6 @@ package bind
 import (
 	"runtime"
 	"strings"
-	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -22,14 +21,11 @@ func valueFunctionName(n *pg.SQLValueFunction) string {
 
 // valueFunction binds one of SQL's keywords that stand for a value of the session.
 func (s *scope) valueFunction(n *pg.SQLValueFunction) (*plan.Expr, error) {
-	switch name := valueFunctionName(n); name {
-	case "current_date":
-		return s.parseLiteral(s.ctx.Now.Format(time.DateOnly), column.Date.Type(), n.Location)
-	case "localtimestamp":
-		t := column.Type{Kind: column.Timestamp, Length: min(n.Typmod, maxSecondDigits) + 1}
-		return s.parseLiteral(s.ctx.Now.Format(time.DateTime+".000000"), t, n.Location)
-	case "current_time", "localtime":
-		return nil, s.unsupported(n.Location, "type time")
+	name := valueFunctionName(n)
+	if kind, ok := clockKeywords[name]; ok {
+		return s.transactionTime(column.Type{Kind: kind, Length: min(n.Typmod, maxSecondDigits) + 1})
+	}
+	switch name {
 	case "current_catalog":
 		return textConstant(s.ctx.Database), nil
 	case "current_role", "user":
@@ -42,6 +38,9 @@ func (s *scope) valueFunction(n *pg.SQLValueFunction) (*plan.Expr, error) {
 // sessionFunction computes a function that is constant for the statement. It returns
 // nil if the call is not of one.
 func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr, error) {
+	if e, err := s.clockFunction(name, args, at); e != nil || err != nil {
+		return e, err
+	}
 	switch {
 	case name == "pg_typeof" && len(args) == 1:
 		return textConstant(args[0].Type.Bare().String()), nil
@@ -63,9 +62,6 @@ func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr,
 	case "version":
 		version, _ := s.setting("server_version")
 		return textConstant("PostgreSQL " + version + " on " + runtime.GOARCH + "-" + runtime.GOOS + ", served by Tutti"), nil
-	case "current_timestamp", "now", "transaction_timestamp", "statement_timestamp", "clock_timestamp":
-		return nil, s.errorAt(at, sqlerr.FeatureNotSupported, "type timestamp with time zone is not supported").
-			WithHint("Use localtimestamp.")
 	}
 	return nil, nil
 }

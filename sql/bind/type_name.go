@@ -22,6 +22,7 @@ var kindNames = map[string]column.Kind{
 	"date": column.Date, "timestamp": column.Timestamp, "interval": column.Interval,
 	"json": column.JSON, "jsonb": column.JSONB,
 	"bytea": column.Bytea, "uuid": column.UUID,
+	"timestamptz": column.TimestampTZ, "time": column.Time, "timetz": column.TimeTZ,
 }
 
 // missingTypes are PostgreSQL's other types.
@@ -29,7 +30,7 @@ var missingTypes = strings.Fields(`bigserial bit box char cid cidr circle datemu
 	int2vector int4multirange int4range int8multirange int8range jsonpath line lseg macaddr macaddr8
 	money name nummultirange numrange oid oidvector path pg_lsn point polygon record regclass regcollation
 	regconfig regdictionary regnamespace regoper regoperator regproc regprocedure regrole regtype serial serial2
-	serial4 serial8 smallserial tid time timestamptz timetz tsmultirange tsquery tsrange tstzmultirange tstzrange
+	serial4 serial8 smallserial tid tsmultirange tsquery tsrange tstzmultirange tstzrange
 	tsvector unknown varbit void xid xid8 xml`)
 
 // PostgreSQL's limits on modifiers.
@@ -114,7 +115,7 @@ func modify(t column.Type, name string, modifiers []int32) (column.Type, error) 
 		} else if first > maxStringLength {
 			return t, invalidValue("length for type %s cannot exceed %d", name, maxStringLength)
 		}
-	case column.Timestamp, column.Interval:
+	case column.Timestamp, column.TimestampTZ, column.Time, column.TimeTZ, column.Interval:
 		if t.Length = min(first, maxSecondDigits) + 1; first < 0 {
 			return t, invalidValue("%s(%d) precision must not be negative", strings.ToUpper(name), first)
 		}

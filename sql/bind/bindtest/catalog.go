@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -92,7 +93,7 @@ func (c *Catalog) Context() *bind.Context {
 	return &bind.Context{
 		Catalog:    c,
 		SearchPath: []string{defaultSchema},
-		Now:        time.Date(2024, time.February, 29, 12, 30, 0, 0, time.UTC),
+		Style:      &datetime.Style{Now: datetime.FromTime(time.Date(2024, time.February, 29, 12, 30, 0, 0, time.UTC))},
 		User:       "tutti",
 		Database:   "tutti",
 	}

@@ -1,0 +1,75 @@
+package bind
+
+import (
+	"time"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+var instantType = column.TimestampTZ.Type()
+
+// clockKeywords gives the kind of each keyword that tells when the transaction began.
+var clockKeywords = map[string]column.Kind{
+	"current_date": column.Date, "current_time": column.TimeTZ, "current_timestamp": column.TimestampTZ,
+	"localtime": column.Time, "localtimestamp": column.Timestamp,
+}
+
+// call returns a call of f, which carries the session's style if that bears on it.
+func (b *binder) call(f *function.Scalar, result column.Type, args ...*plan.Expr) *plan.Expr {
+	types := make([]column.Type, len(args))
+	for i, arg := range args {
+		types[i] = arg.Type
+	}
+	if needsStyle := f.NeedsStyle(b.ctx.Style, types, result); needsStyle || f.OnSession != nil {
+		// Expressions are equal only if they call the same copy.
+		if b.ownFunctions == nil {
+			b.ownFunctions = map[*function.Scalar]*function.Scalar{}
+		}
+		switch {
+		case b.ownFunctions[f] != nil:
+		case needsStyle:
+			b.ownFunctions[f] = f.In(b.ctx.Style)
+		default:
+			b.ownFunctions[f] = f.For(b.ctx.Session)
+		}
+		f = b.ownFunctions[f]
+	}
+	return &plan.Expr{Op: plan.Call, Type: result, Func: f, Args: args}
+}
+
+// transactionTime returns when the transaction began, as a constant of a date or time type.
+func (b *binder) transactionTime(t column.Type) (*plan.Expr, error) {
+	return b.parseLiteral("now", t, noLocation)
+}
+
+// clockFunction binds the functions that read the session's clock or zone and that
+// the function table therefore cannot hold. It returns nil for any other call.
+func (b *binder) clockFunction(name string, args []term, at int32) (*plan.Expr, error) {
+	switch {
+	case (name == "now" || name == "transaction_timestamp") && len(args) == 0:
+		return b.transactionTime(instantType)
+	case name == "statement_timestamp" && len(args) == 0:
+		if b.began.IsZero() {
+			b.began = time.Now()
+		}
+		return plan.Constant(instantType, column.WordValue(datetime.FromTime(b.began))), nil
+	case name == "age" && len(args) == 1 && canCoerce(args[0].Type, instantType, function.Implicit):
+		today, err := b.transactionTime(column.Date.Type())
+		if err != nil {
+			return nil, err
+		}
+		return b.operator(name, at, term{Expr: today}, args[0])
+	}
+	return nil, nil
+}
+
+// withZone gives a series of instants the session's zone, unless it has one.
+func (b *binder) withZone(name string, args []term) []term {
+	if f, err := function.ResolveGenerator(name, typesOf(args)); err != nil || name != "generate_series" || f.Result != instantType || len(args) != 3 {
+		return args
+	}
+	return append(args, term{Expr: textConstant(b.ctx.Style.TimeZone().String())})
+}
