@@ -7,6 +7,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/storage"
 )
@@ -26,6 +27,18 @@ func divide(memory int64) shares {
 	rest := max(memory-memory/8-fixedOverhead, memory/2)
 	jobs := rest * 3 / 5
 	return shares{cache: rest - jobs, jobs: jobs, load: min(jobs/3, maxLoad), lookup: jobs / 3}
+}
+
+var memoryFields = []field[*Engine]{
+	bytesField("jobs_bytes", func(e *Engine) int64 { return e.budget.Charged() }),
+	bytesField("jobs_limit", func(e *Engine) int64 { return e.shares.jobs }),
+	bytesField("cache_bytes", func(e *Engine) int64 { return e.store.CachedBytes() }),
+	bytesField("cache_limit", func(e *Engine) int64 { return e.shares.cache }),
+	bytesField("scratch_bytes", func(e *Engine) int64 { return e.scratch.Used() }),
+}
+
+func bytesField(name string, bytes func(*Engine) int64) field[*Engine] {
+	return field[*Engine]{name, column.Int8, func(e *Engine) column.Value { return column.WordValue(bytes(e)) }}
 }
 
 // openScratch takes a folder on each scratch disk. Its name comes from the data

@@ -43,6 +43,8 @@ func (r relations) systemView(name string) *bind.Virtual {
 		return virtual(dataSetFields, r.txn.Tables)
 	case "nodes":
 		return virtual(nodeFields, func() []configs.Node { return r.engine.nodes })
+	case "memory":
+		return virtual(memoryFields, func() []*Engine { return []*Engine{r.engine} })
 	case "jobs":
 		return virtual(jobFields, r.engine.history.list)
 	}

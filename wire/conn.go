@@ -154,11 +154,13 @@ func (c *conn) query(ctx context.Context) error {
 	return c.session.Run(ctx, message.String, &results{conn: c, describes: true})
 }
 
-// cancelable returns a context that a cancel request ends, until done is called.
+// cancelable returns a context that a cancel request or a hang-up ends, until done is called.
 func (c *conn) cancelable(parent context.Context) (ctx context.Context, done func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	c.cancel.Store(&cancel)
+	stopWatching := watchClient(ctx, c.socket, cancel)
 	return ctx, func() {
+		stopWatching()
 		c.cancel.Store(nil)
 		cancel(nil)
 	}

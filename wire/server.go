@@ -5,6 +5,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -13,6 +14,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -24,6 +26,8 @@ import (
 const (
 	defaultLoginTimeout   = time.Minute
 	defaultMaxConnections = 1000
+	// maxStrangers is how many more sockets may be open than clients may be logged in.
+	maxStrangers = 1000
 	// acceptPause gives a process that is out of descriptors time to close some.
 	acceptPause = 100 * time.Millisecond
 )
@@ -70,11 +74,18 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer stopClients(errShutdown)
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
 
+	var sockets atomic.Int64
 	for {
 		socket, err := listener.Accept()
 		switch {
+		case err == nil && sockets.Load() >= int64(s.maxConnections()+maxStrangers):
+			_ = socket.Close()
 		case err == nil:
-			running.Go(func() { newConn(s, socket).serve(clientCtx) })
+			sockets.Add(1)
+			running.Go(func() {
+				defer sockets.Add(-1)
+				newConn(s, socket).serve(clientCtx)
+			})
 		case ctx.Err() != nil:
 			return nil
 		case errors.Is(err, net.ErrClosed):
@@ -86,15 +97,13 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 }
 
+func (s *Server) maxConnections() int { return cmp.Or(s.MaxConnections, defaultMaxConnections) }
+
 // register gives a client the key with which it can cancel its statements.
 func (s *Server) register(c *conn, secretBytes int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	limit := s.MaxConnections
-	if limit == 0 {
-		limit = defaultMaxConnections
-	}
-	if len(s.clients) >= limit {
+	if len(s.clients) >= s.maxConnections() {
 		return sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already")
 	}
 	if s.clients == nil {

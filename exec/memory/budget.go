@@ -32,6 +32,9 @@ func NewBudget(bytes int64) *Budget { return &Budget{total: bytes} }
 
 // Charged returns the bytes that jobs hold or have been promised.
 func (b *Budget) Charged() int64 {
+	if b == nil {
+		return 0
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.charged
