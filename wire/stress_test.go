@@ -7,13 +7,13 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/configs"
@@ -63,17 +63,18 @@ func TestManyClients(t *testing.T) {
 
 	clients := make([]stressClient, *stressClients)
 	deadline := time.Now().Add(*stressTime)
-	var running sync.WaitGroup
+	var running errgroup.Group
 	for i := range clients {
 		c := &clients[i]
 		*c = stressClient{t: t, config: server.Config(t), random: rand.New(rand.NewPCG(uint64(i), 0)), answers: answers}
-		running.Go(func() {
+		running.Go(func() error {
 			for time.Now().Before(deadline) && !t.Failed() {
 				c.session()
 			}
+			return nil
 		})
 	}
-	running.Wait()
+	require.NoError(t, running.Wait())
 
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
 		const ownGoroutines = 3 // those of this check
