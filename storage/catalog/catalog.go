@@ -1,10 +1,10 @@
-// Package catalog describes schemas, tables and views as plain data. A value that
+// Package catalog describes a database's objects as plain data. A value that
 // a transaction hands out belongs to its snapshot and never changes.
 package catalog
 
 import "github.com/tutti-sql/tutti/column"
 
-// ID identifies a schema, table or view for as long as the store lives.
+// ID identifies an object, whatever its name becomes, for as long as the store lives.
 type ID uint32
 
 // Name is a relation's full name.
@@ -17,6 +17,35 @@ type Column struct {
 	NotNull bool
 	// Default is the SQL text of the default expression, if there is one.
 	Default string
+	// Reads lists the sequences that Default names.
+	Reads []ID `json:",omitzero"`
+	// Identity is set if Default takes the next value of the column's own sequence.
+	Identity Identity `json:",omitzero"`
+	// Generated is the SQL text that computes the column from the others of its row.
+	Generated string `json:",omitzero"`
+	Comment   string `json:",omitzero"`
+}
+
+// Identity says whether a column is an identity column, by pg_attribute's letters.
+type Identity byte
+
+// The kinds of identity column.
+const (
+	Always    Identity = 'a'
+	ByDefault Identity = 'd'
+)
+
+// About is what any object may have besides its definition.
+type About struct {
+	Owner   string `json:",omitzero"`
+	Comment string `json:",omitzero"`
+}
+
+// Schema is a namespace of relations.
+type Schema struct {
+	ID   ID
+	Name string
+	About
 }
 
 // Table is a Data Set: its definition, and what is known of its rows.
@@ -24,10 +53,20 @@ type Column struct {
 type Table struct {
 	ID ID
 	Name
+	About
 	Columns []Column
-	// PrimaryKey is enforced. KeyName is its constraint's name.
+	// PrimaryKey is enforced. KeyName is its constraint's name. Both repeat what
+	// the primary one of Indexes says.
 	PrimaryKey []int
 	KeyName    string
+	// Indexes include those of the PRIMARY KEY and UNIQUE constraints.
+	Indexes     []Index      `json:",omitzero"`
+	Checks      []Check      `json:",omitzero"`
+	ForeignKeys []ForeignKey `json:",omitzero"`
+	// Materialized is set if the table is a materialized view.
+	Materialized *Materialized `json:",omitzero"`
+	// OnCommit is for a temporary table.
+	OnCommit OnCommit `json:",omitzero"`
 	// Declared is the layout that the user asked for, and that every write keeps.
 	// Its order is the primary key unless the user chose another.
 	Declared Layout
@@ -87,10 +126,11 @@ type Stats struct {
 type View struct {
 	ID ID
 	Name
+	About
 	// Query is a SELECT whose relations all have full names.
 	Query string
 	// Columns are the names and types that the view gives its query's columns.
 	Columns []Column
-	// Reads lists the tables and views that Query names.
+	// Reads lists the tables, views and sequences that Query names.
 	Reads []ID
 }

@@ -1,0 +1,94 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// Constraint is what all constraints have.
+type Constraint struct {
+	ID      ID
+	Name    string
+	Comment string `json:",omitzero"`
+	// NotValid says that the rows from before the constraint have not been checked.
+	NotValid bool `json:",omitzero"`
+}
+
+// Index is recorded but stores nothing. A unique one is enforced.
+// It is a relation in its table's schema.
+type Index struct {
+	ID      ID
+	Name    string
+	Comment string `json:",omitzero"`
+	Method  string
+	Keys    []IndexKey
+	Include []int `json:",omitzero"`
+	// Where is the SQL text of a partial index's condition.
+	Where            string `json:",omitzero"`
+	Unique           bool   `json:",omitzero"`
+	NullsNotDistinct bool   `json:",omitzero"`
+	Primary          bool   `json:",omitzero"`
+	// Constraint is set for a PRIMARY KEY or UNIQUE constraint, which has the index's name.
+	Constraint *Constraint `json:",omitzero"`
+}
+
+// IndexKey is the SQL text of an expression or, without one, a column.
+type IndexKey struct {
+	Column     int
+	Expression string `json:",omitzero"`
+	column.Direction
+}
+
+// Columns returns the keys of an index that covers every row and has no expression, or else nil.
+func (x *Index) Columns() (columns []int) {
+	for _, key := range x.Keys {
+		if key.Expression != "" || x.Where != "" {
+			return nil
+		}
+		columns = append(columns, key.Column)
+	}
+	return columns
+}
+
+// IsKey reports whether the index makes exactly the columns unique, in any order.
+func (x *Index) IsKey(columns []int) bool {
+	return x.Unique && len(columns) > 0 && slices.Equal(slices.Sorted(slices.Values(x.Columns())), slices.Sorted(slices.Values(columns)))
+}
+
+// Check is a CHECK constraint.
+type Check struct {
+	Constraint
+	// Expression is SQL text, which reads Columns.
+	Expression string
+	Columns    []int
+}
+
+// Action is what a foreign key does when the key that it refers to goes, by pg_constraint's letters.
+type Action byte
+
+// The actions.
+const (
+	NoAction   Action = 'a'
+	Restrict   Action = 'r'
+	Cascade    Action = 'c'
+	SetNull    Action = 'n'
+	SetDefault Action = 'd'
+)
+
+// ForeignKey requires Columns to have a null or to equal ParentColumns in some row of Parent.
+type ForeignKey struct {
+	Constraint
+	Columns       []int
+	Parent        ID
+	ParentColumns []int
+	// ParentIndex is the index that makes ParentColumns unique.
+	ParentIndex        ID
+	OnDelete, OnUpdate Action
+	// ClearedColumns, if any, are the only ones that ON DELETE SET NULL or SET DEFAULT sets.
+	ClearedColumns []int `json:",omitzero"`
+	// MatchFull forbids a key that is partly null.
+	MatchFull bool `json:",omitzero"`
+	// Deferrable lets SET CONSTRAINTS put the check off until commit, and Deferred makes that the default.
+	Deferrable, Deferred bool `json:",omitzero"`
+}

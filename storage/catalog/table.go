@@ -1,0 +1,103 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// Materialized is the query whose rows a table holds. Its fields are as a View's.
+type Materialized struct {
+	Query string
+	Reads []ID
+	// Populated is false after WITH NO DATA, and the table may not be read then.
+	Populated bool
+}
+
+// OnCommit is what happens to a temporary table at the end of each transaction.
+type OnCommit uint8
+
+// The choices.
+const (
+	PreserveRows OnCommit = iota
+	DeleteRows
+	DropTable
+)
+
+// TemporaryPrefix starts the name of each session's schema of temporary relations.
+const TemporaryPrefix = "pg_temp_"
+
+// IsTemporary reports whether the relation lasts no longer than its session.
+func (n Name) IsTemporary() bool { return strings.HasPrefix(n.Schema, TemporaryPrefix) }
+
+// Kind is a kind of object, as messages spell it.
+type Kind string
+
+// The kinds.
+const (
+	SchemaKind       Kind = "schema"
+	TableKind        Kind = "table"
+	ViewKind         Kind = "view"
+	MaterializedKind Kind = "materialized view"
+	SequenceKind     Kind = "sequence"
+	IndexKind        Kind = "index"
+)
+
+// Kind tells a table from a materialized view.
+func (t *Table) Kind() Kind {
+	if t.Materialized != nil {
+		return MaterializedKind
+	}
+	return TableKind
+}
+
+// Index returns the table's index that has the ID, or nil.
+func (t *Table) Index(id ID) *Index {
+	if i := slices.IndexFunc(t.Indexes, func(x Index) bool { return x.ID == id }); i >= 0 {
+		return &t.Indexes[i]
+	}
+	return nil
+}
+
+// Constraints lists the table's constraints of every kind, apart from NOT NULL.
+func (t *Table) Constraints() (all []*Constraint) {
+	for _, x := range t.Indexes {
+		if x.Constraint != nil {
+			all = append(all, x.Constraint)
+		}
+	}
+	for i := range t.Checks {
+		all = append(all, &t.Checks[i].Constraint)
+	}
+	for i := range t.ForeignKeys {
+		all = append(all, &t.ForeignKeys[i].Constraint)
+	}
+	return all
+}
+
+// Clone returns a copy whose definition may be changed. Lists of positions and of IDs
+// are still shared: they may be replaced but not edited.
+func (t *Table) Clone() *Table {
+	c := *t
+	c.Columns, c.Indexes = slices.Clone(t.Columns), slices.Clone(t.Indexes)
+	c.Checks, c.ForeignKeys = slices.Clone(t.Checks), slices.Clone(t.ForeignKeys)
+	for i, x := range c.Indexes {
+		c.Indexes[i].Keys = slices.Clone(x.Keys)
+		if x.Constraint != nil {
+			c.Indexes[i].Constraint = new(*x.Constraint)
+		}
+	}
+	if t.Materialized != nil {
+		c.Materialized = new(*t.Materialized)
+	}
+	return &c
+}
+
+// KeyOrder returns the ascending order of the primary key.
+func (t *Table) KeyOrder() (order []column.SortKey) {
+	for _, position := range t.PrimaryKey {
+		order = append(order, column.SortKey{Column: position})
+	}
+	return order
+}
