@@ -18,6 +18,7 @@ func tuneCollector(memory int64) {
 		ballast = make([]byte, min(memory/8, maxBallast))
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memory + int64(len(ballast)))
+		// An eighth is left for what Go does not count: the program itself and what C allocates.
+		debug.SetMemoryLimit(memory - memory/8 + int64(len(ballast)))
 	}
 }
