@@ -57,7 +57,7 @@ func number(n int64) *plan.Expr { return plan.Constant(bigint, column.WordValue(
 func (d *design) series(first, last int64, partitions int) physical.Link {
 	f, err := function.ResolveGenerator("generate_series", []column.Type{bigint, bigint})
 	require.NoError(d.t, err)
-	return d.add(&physical.Generate{Func: f, Args: []*plan.Expr{number(first), number(last)}, Column: d.n[0]}, partitions)
+	return d.add(&physical.Generate{Func: f, Args: []*plan.Expr{number(first), number(last)}, Columns: d.n[:1]}, partitions)
 }
 
 func (d *design) export(in physical.Link) { d.add(&physical.Export{Columns: d.n}, 1, in) }

@@ -35,7 +35,6 @@ func declareArrays(t *table) {
 		}
 		declare("array_ndims", takes(array), tInt4, dimensionCount, "Counts the dimensions.").neverFails()
 		declare("array_dims", takes(array), tText, dimensionText, "Spells the bounds.").neverFails()
-		t.generator("unnest", takes(array), element, unnest(element.Kind), "Returns the elements as rows.")
 	}
 	for _, args := range [][]column.Type{takes(tText, tText), takes(tText, tText, tText)} {
 		t.scalar("string_to_array", args, arrayOf(tText), stringToArray, "Cuts a string at a delimiter.").seesNulls()
@@ -203,12 +202,4 @@ func stringToArray(args []*column.Vector, out *column.Vector) error {
 		}
 		return dst, nil
 	})
-}
-
-func unnest(kind column.Kind) func([]column.Value) (Sequence, error) {
-	return func(args []column.Value) (Sequence, error) {
-		rows := new(column.Vector)
-		column.ReadArray(kind, []byte(args[0].Bytes), rows)
-		return listedRows{rows}, nil
-	}
 }

@@ -81,11 +81,6 @@ func (t *table) aggregate(name string, args []column.Type, result column.Type, s
 	return t.aggregates.add(name, &Aggregate{Name: name, Args: args, Result: result, New: state, Doc: doc})
 }
 
-// generator declares a set-returning function.
-func (t *table) generator(name string, args []column.Type, result column.Type, open func([]column.Value) (Sequence, error), doc string) *Generator {
-	return t.generators.add(name, &Generator{Name: name, Args: args, Result: result, Open: open, Doc: doc})
-}
-
 func (s *Scalar) neverFails() *Scalar { s.NeverFails = true; return s }
 func (s *Scalar) seesNulls() *Scalar  { s.SeesNulls = true; return s }
 func (s *Scalar) variadic() *Scalar   { s.Variadic = true; return s }

@@ -135,23 +135,6 @@ type Accumulator interface {
 	Size() int
 }
 
-// Generator is one overload of a set-returning function with one column.
-type Generator struct {
-	Name   string
-	Args   []column.Type
-	Result column.Type
-	// Open prepares the rows for arguments that are not null.
-	Open func(args []column.Value) (Sequence, error)
-	Doc  string
-}
-
-// Sequence is a generator's rows. Several goroutines may read it at once.
-type Sequence interface {
-	Len() int64
-	// Read sets out, which the caller has reset, to the rows that start at from.
-	Read(from int64, out *column.Vector) error
-}
-
 // CastContext says where a cast is applied without being written.
 type CastContext uint8
 

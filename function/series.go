@@ -13,8 +13,8 @@ import (
 func declareSeries(t *table) {
 	const name, doc = "generate_series", "Counts from a start to a stop, by a step or by 1."
 	for count := 2; count <= 3; count++ {
-		t.generator(name, takes(tInt4, tInt4, tInt4)[:count], tInt4, openIntegerSeries, doc)
-		t.generator(name, takes(tInt8, tInt8, tInt8)[:count], tInt8, openIntegerSeries, doc)
+		t.setReturning(name, takes(tInt4, tInt4, tInt4)[:count], tInt4, newIntegerSeries, doc)
+		t.setReturning(name, takes(tInt8, tInt8, tInt8)[:count], tInt8, newIntegerSeries, doc)
 		t.generator(name, takes(tNumeric, tNumeric, tNumeric)[:count], tNumeric, openNumericSeries, doc)
 	}
 	t.generator(name, takes(tTimestamp, tTimestamp, tInterval), tTimestamp, openTimestampSeries, "Steps from a start to a stop.")
@@ -57,14 +57,6 @@ func (s wordSeries) Read(from int64, out *column.Vector) error {
 		out.Words[i], word = word, word+s.step
 	}
 	return nil
-}
-
-func openIntegerSeries(args []column.Value) (Sequence, error) {
-	step := seriesStep(args).Word
-	if step == 0 {
-		return nil, errZeroStep
-	}
-	return newWordSeries(args[0].Word, args[1].Word, step), nil
 }
 
 type numericSeries struct {

@@ -18,7 +18,8 @@ func families() []func(*table) {
 		// Strings, dates, times and arrays.
 		declareTextCasts, declareStringParts, declareStringBuilders, declareConcatenation, declareQuoting,
 		declareLike, declareRegexps, declareTimeCasts, declareTimeArithmetic, declareTimeConstructors,
-		declareTimeFields, declareSeries, declareArrays, declareArraySearches, declareArrayReshaping,
+		declareTimeFields, declareSeries, declareArrays, declareArraySearches, declareArrayReshaping, declareArrayGenerators,
+		declareJSONCasts, declareJSONReading, declareJSONBuilders, declareJSONEdits,
 		declareInstants, declareTimesOfDay, declareSessionFunctions,
 		declareArrayCasts, // after all other casts
 	}

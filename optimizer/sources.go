@@ -34,34 +34,34 @@ func (op importOp) build(p *planner, r *relation, _ request) *stage {
 type generateOp struct{ *plan.Generate }
 
 func chooseGenerate(n *plan.Generate) *relation {
-	return &relation{op: generateOp{n}, columns: plan.SetOf(n.Column), name: n.Func.Name, rows: generatedRows(n)}
+	return &relation{op: generateOp{n}, columns: plan.SetOf(n.Columns...), name: n.Func.Name, rows: generatedRows(n)}
 }
 
 func (p *planner) chooseLateral(n *plan.Join, generate *plan.Generate, g goal) *relation {
 	r := p.choose(n.Left, g.reading(n).reading(generate)).above(generateOp{generate}, costExpression)
-	r.columns = r.columns.Union(plan.SetOf(generate.Column))
+	r.columns = r.columns.Union(plan.SetOf(generate.Columns...))
 	r.rows *= guessElements
 	return p.filtered(r, n.Conditions)
 }
 
 // generatedRows asks the function how many rows it will give.
 func generatedRows(n *plan.Generate) float64 {
-	args := make([]column.Value, len(n.Args))
+	args := make([]*column.Vector, len(n.Args))
 	for i, arg := range n.Args {
 		if arg.Op != plan.Const || arg.Value.Null {
 			return guessElements
 		}
-		args[i] = arg.Value
+		args[i] = column.VectorOf(arg.Type, arg.Value)
 	}
-	sequence, err := n.Func.Open(args)
+	count, err := n.Func.Count(args)
 	if err != nil {
 		return guessElements // the job will raise the error, if it gets that far
 	}
-	return max(float64(sequence.Len()), 1)
+	return max(float64(count), 1)
 }
 
 func (op generateOp) build(p *planner, r *relation, want request) *stage {
-	spec := &physical.Generate{Func: op.Func, Args: op.Args, Column: op.Column}
+	spec := &physical.Generate{Func: op.Func, Args: op.Args, Columns: op.Columns}
 	if len(r.inputs) > 0 {
 		return p.add(spec, r.rows, same(p.build(r.inputs[0], want)))
 	}

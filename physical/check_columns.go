@@ -93,7 +93,7 @@ func Offers(s *Stage, inputs []plan.ColumnSet) plan.ColumnSet {
 	case *Funnel:
 		return plan.SetOf(s.Output...)
 	case *Generate:
-		defined.Add(spec.Column)
+		defined.AddAll(plan.SetOf(spec.Columns...))
 	case *Transformer, *Modify:
 		for _, d := range DefinitionsOf(spec) {
 			defined.Add(d.Column)

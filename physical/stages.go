@@ -51,9 +51,9 @@ type Values struct {
 // With an input it is lateral: Args read the input's columns, and each input row
 // is repeated for each of its results.
 type Generate struct {
-	Func   *function.Generator
-	Args   []*plan.Expr
-	Column plan.ColumnID
+	Func    *function.Generator
+	Args    []*plan.Expr
+	Columns []plan.ColumnID
 }
 
 // Import reads the job's file. Each block of records is a piece, in file order. How

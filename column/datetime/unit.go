@@ -50,7 +50,7 @@ var unitNames = byWord([]string{
 	ISOYear:      "isoyear",
 	Julian:       "j jd julian",
 	Epoch:        "epoch",
-	ZoneOffset: "timezone timezone_h timezone_m",
+	ZoneOffset:   "timezone timezone_h timezone_m",
 })
 
 // byWord maps each word of each line to the line's number.

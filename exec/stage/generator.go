@@ -44,8 +44,9 @@ func constant(e *plan.Expr) (column.Value, error) {
 
 // Series is the rows of a Generate stage that has no input, in even pieces.
 type Series struct {
-	spec     *physical.Generate
-	sequence function.Sequence // nil if an argument is null
+	spec  *physical.Generate
+	args  []*column.Vector
+	total int64
 	// Pieces is at least 1.
 	Pieces int
 }
@@ -53,47 +54,88 @@ type Series struct {
 // OpenSeries prepares a series for that many players.
 func OpenSeries(spec *physical.Generate, players int) (s *Series, err error) {
 	const pieceRows, maxPieces = 1 << 16, 1 << 16
-	args := make([]column.Value, len(spec.Args))
-	for i, e := range spec.Args {
-		if args[i], err = constant(e); err != nil {
+	s = &Series{spec: spec, Pieces: 1}
+	argBytes := 0
+	for _, e := range spec.Args {
+		value, err := constant(e)
+		if err != nil {
 			return nil, err
 		}
+		s.args, argBytes = append(s.args, column.VectorOf(e.Type, value)), argBytes+len(value.Bytes)
 	}
-	s = &Series{spec: spec, Pieces: 1}
-	if s.sequence, err = open(spec.Func, args); s.sequence != nil && players > 1 {
-		s.Pieces = int(min(max(s.sequence.Len()/pieceRows, int64(players)), maxPieces))
+	if s.total, err = spec.Func.Count(s.args); players > 1 && s.total > 0 {
+		// Each piece expands the arguments anew, so long ones allow only few pieces.
+		s.Pieces = int(min(max(s.total/int64(max(pieceRows, argBytes)), int64(players)), maxPieces))
 	}
 	return s, err
 }
 
-func open(f *function.Generator, args []column.Value) (function.Sequence, error) {
-	if slices.Contains(args, column.Null) {
-		return nil, nil
-	}
-	return f.Open(args)
-}
-
 // Read pushes one piece.
 func (s *Series) Read(env *flow.Env, piece int, push func(*column.Batch) error) error {
-	if s.sequence == nil {
-		return nil
+	share := s.total/int64(s.Pieces) + 1
+	from := min(int64(piece)*share, s.total)
+	x, out := newExpansion(env, s.spec), flow.NewPicker(s.spec.Columns, env.Stage.Output)
+	x.push = func(results *column.Batch) error { return push(out.Pick(results)) }
+	if err := x.Expand(s.args, make([]int64, 1)); err != nil {
+		return err
 	}
-	total := s.sequence.Len()
-	share := total/int64(s.Pieces) + 1
-	from := min(int64(piece)*share, total)
-	columns := []plan.ColumnID{s.spec.Column}
-	rows, out := env.NewBatch(columns), flow.NewPicker(columns, env.Stage.Output)
-	for end := from + min(share, total-from); from < end; from += int64(rows.Rows) {
-		rows.Rows = int(min(end-from, int64(env.BatchRows)))
-		rows.Columns[0].Reset(rows.Columns[0].Type, rows.Rows)
-		if err := s.sequence.Read(from, rows.Columns[0]); err != nil {
-			return err
+	if err := x.add(0, from, from+min(share, s.total-from)); err != nil {
+		return err
+	}
+	return x.flush()
+}
+
+// expansion reads a function's results in full batches.
+type expansion struct {
+	function.Expander
+	push    func(results *column.Batch) error
+	types   []column.Type
+	results *column.Batch
+	// rows and places say which results the next batch has.
+	rows   []int32
+	places []int64
+	limit  int
+}
+
+func newExpansion(env *flow.Env, spec *physical.Generate) *expansion {
+	return &expansion{
+		Expander: spec.Func.NewExpander(), types: env.Columns.Types(spec.Columns), results: env.NewBatch(spec.Columns), limit: env.BatchRows,
+	}
+}
+
+// add reads some of the results of a row of arguments.
+func (x *expansion) add(row int32, from, to int64) error {
+	for from < to {
+		at := len(x.rows)
+		n := int(min(to-from, int64(x.limit-at)))
+		x.rows, x.places = slices.Grow(x.rows, n)[:at+n], slices.Grow(x.places, n)[:at+n]
+		rows, places := x.rows[at:], x.places[at:at+n]
+		for k := range places {
+			rows[k], places[k] = row, from+int64(k)
 		}
-		if err := push(out.Pick(rows)); err != nil {
-			return err
+		if from += int64(n); at+n == x.limit {
+			if err := x.flush(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func (x *expansion) flush() error {
+	if len(x.rows) == 0 {
+		return nil
+	}
+	x.results.Rows = len(x.rows)
+	for i, v := range x.results.Columns {
+		v.Reset(x.types[i], len(x.rows))
+	}
+	err := x.Read(x.rows, x.places, x.results.Columns)
+	if err == nil {
+		err = x.push(x.results)
+	}
+	x.rows, x.places = x.rows[:0], x.places[:0]
+	return err
 }
 
 // NewLateralGenerator returns a Generate stage that has an input.
@@ -102,23 +144,26 @@ func NewLateralGenerator(env *flow.Env, spec *physical.Generate, input []plan.Co
 	for i, e := range spec.Args {
 		definitions[i].Expr = e
 	}
-	return &lateral{
-		Consumer: next, env: env, spec: spec, args: eval.Compile(input, definitions),
-		values: make([]column.Value, len(spec.Args)), results: column.NewVector(env.Columns.Type(spec.Column)),
-		repeated: env.NewSelector(input, input), out: flow.NewPicker(append(slices.Clip(input), spec.Column), env.Stage.Output),
+	l := &lateral{
+		Consumer: next, args: eval.Compile(input, definitions), expansion: newExpansion(env, spec),
+		flat: make([]column.Vector, len(spec.Args)), window: column.NewBatch(make([]column.Type, len(spec.Args))),
+		repeated: env.NewSelector(input, input), out: flow.NewPicker(slices.Concat(input, spec.Columns), env.Stage.Output),
 	}
+	l.expansion.push = l.pair
+	return l
 }
 
 type lateral struct {
 	flow.Consumer
-	env    *flow.Env
-	spec   *physical.Generate
-	args   *eval.Program
-	values []column.Value
+	args      *eval.Program
+	flat      []column.Vector
+	values    column.Batch
+	window    *column.Batch
+	counts    []int64
+	expansion *expansion
 
-	part     column.Vector
-	results  *column.Vector
-	rows     []int32 // the input row of each result
+	input    *column.Batch
+	first    int32 // the row of input at which the window starts
 	repeated *flow.Selector
 	all      column.Batch
 	out      *flow.Picker
@@ -126,49 +171,51 @@ type lateral struct {
 
 func (l *lateral) Push(b *column.Batch) error {
 	args, err := l.args.Run(b)
-	for row := 0; row < b.Rows && err == nil; row++ {
-		for i, v := range args {
-			l.values[i] = v.Value(row)
-		}
-		err = l.expand(b, row)
+	l.input, l.values.Columns = b, l.values.Columns[:0]
+	for i, arg := range args {
+		l.values.Columns = append(l.values.Columns, arg.Flat(&l.flat[i]))
 	}
-	if err != nil {
-		return err
+	for from, to := 0, 0; from < b.Rows && err == nil; from = to {
+		to = l.windowEnd(from)
+		err = l.expand(from, to)
 	}
-	return l.flush(b)
+	return err
 }
 
-func (l *lateral) expand(b *column.Batch, row int) error {
-	sequence, err := open(l.spec.Func, l.values)
-	if sequence == nil || err != nil {
-		return err
-	}
-	for from := int64(0); from < sequence.Len(); from += int64(l.part.Len()) {
-		l.part.Reset(l.results.Type, int(min(sequence.Len()-from, int64(l.env.BatchRows-len(l.rows)))))
-		if err := sequence.Read(from, &l.part); err != nil {
-			return err
-		}
-		l.results.Append(&l.part)
-		for range l.part.Len() {
-			l.rows = append(l.rows, int32(row))
-		}
-		if len(l.rows) == l.env.BatchRows {
-			if err := l.flush(b); err != nil {
-				return err
+// windowEnd bounds the bytes that are expanded at once, since many rows may share one long value.
+func (l *lateral) windowEnd(row int) int {
+	const windowBytes = 256 << 10
+	for size := 0; row < l.input.Rows && size < windowBytes; row++ {
+		for _, v := range l.values.Columns {
+			if v.Spans {
+				size += column.SpanLength(v.Words[row])
 			}
 		}
 	}
-	return nil
+	return row
 }
 
-func (l *lateral) flush(b *column.Batch) error {
-	if len(l.rows) == 0 {
-		return nil
+func (l *lateral) expand(from, to int) error {
+	l.window.View(&l.values, from, to)
+	l.first, l.counts = int32(from), slices.Grow(l.counts[:0], to-from)[:to-from]
+	if err := l.expansion.Expand(l.window.Columns, l.counts); err != nil {
+		return err
 	}
-	l.all.Rows = len(l.rows)
-	l.all.Columns = append(append(l.all.Columns[:0], l.repeated.Gather(b, l.rows).Columns...), l.results)
-	err := l.Consumer.Push(l.out.Pick(&l.all))
-	l.rows = l.rows[:0]
-	l.results.Reset(l.results.Type, 0)
-	return err
+	for row, count := range l.counts {
+		if err := l.expansion.add(int32(row), 0, count); err != nil {
+			return err
+		}
+	}
+	return l.expansion.flush()
+}
+
+// pair pushes results beside the input rows that they come from.
+func (l *lateral) pair(results *column.Batch) error {
+	rows := l.expansion.rows
+	for k := range rows {
+		rows[k] += l.first
+	}
+	l.all.Rows = results.Rows
+	l.all.Columns = append(append(l.all.Columns[:0], l.repeated.Gather(l.input, rows).Columns...), results.Columns...)
+	return l.Consumer.Push(l.out.Pick(&l.all))
 }

@@ -120,18 +120,16 @@ func (in interpreter) run(node plan.Node, outer row) (rows []row) {
 }
 
 func (in interpreter) generate(n *plan.Generate, outer row) (rows []row) {
-	var args []column.Value
+	var args []*column.Vector
 	for _, arg := range n.Args {
-		args = append(args, in.value(arg, outer))
+		args = append(args, column.VectorOf(arg.Type, in.value(arg, outer)))
 	}
-	if slices.Contains(args, column.Null) {
-		return nil
-	}
-	sequence, out := must(n.Func.Open(args)), &column.Vector{}
-	for i := range sequence.Len() {
-		out.Reset(in.columns.Type(n.Column), 1)
-		must(0, sequence.Read(i, out))
-		rows = append(rows, row{n.Column: out.Value(0)})
+	expander, count, out := n.Func.NewExpander(), []int64{0}, &column.Vector{}
+	must(0, expander.Expand(args, count))
+	for i := range count[0] {
+		out.Reset(in.columns.Type(n.Columns[0]), 1)
+		must(0, expander.Read([]int32{0}, []int64{i}, []*column.Vector{out}))
+		rows = append(rows, row{n.Columns[0]: out.Value(0)})
 	}
 	return rows
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -31,6 +32,9 @@ func (r *rewriter) decorrelate(j *plan.Join) plan.Node {
 	}
 	if j.Kind == plan.LeftJoin && len(j.Conditions) == 0 && hasOneRow(j.Right) {
 		j.Kind = plan.InnerJoin
+	}
+	if g, ok := j.Right.(*plan.Generate); ok && j.Kind == plan.LeftJoin && len(j.Conditions) == 0 {
+		j.Kind, j.Right = plan.InnerJoin, &plan.Generate{Func: function.Padded(g.Func), Args: g.Args, Columns: g.Columns}
 	}
 	if j.Kind == plan.InnerJoin {
 		if hoisted := r.hoistOverInner(j, outer); hoisted != nil {

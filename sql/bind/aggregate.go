@@ -40,7 +40,7 @@ func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	for k := s.block; k != nil; k = k.outer {
 		earlier = append(earlier, len(k.aggregatesAt))
 	}
-	generator := s.block.generator
+	setUses := s.block.setUses
 	call, err := s.aggregateCall(name, n)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		}
 	}
 	switch {
-	case s.block.generator != generator:
+	case s.block.setUses != setUses:
 		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls")
 	case !owner.clause.allowsAggregates():
 		return nil, s.errorAt(n.Location, sqlerr.GroupingError, "aggregate functions are not allowed in %s", owner.clause)

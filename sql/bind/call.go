@@ -68,34 +68,3 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	}
 	return s.operator(name, n.Location, args...)
 }
-
-func (s *scope) generate(name string, n *pg.FuncCall) (*plan.Generate, error) {
-	args, err := s.exprs(n.Args)
-	if err != nil {
-		return nil, err
-	}
-	args = s.withZone(name, args)
-	f, err := function.ResolveGenerator(name, typesOf(args))
-	if err != nil {
-		return nil, s.locate(n.Location, err)
-	}
-	exprs, err := s.passAll(args, f.Args)
-	return &plan.Generate{Func: f, Args: exprs, Column: s.columns.Add(name, f.Result)}, err
-}
-
-// setInExpression binds a set-returning function outside FROM. A select list may have one.
-func (s *scope) setInExpression(name string, n *pg.FuncCall) (*plan.Expr, error) {
-	generate, err := s.generate(name, n)
-	switch {
-	case err != nil:
-		return nil, err
-	case s.block.clause != inSelectList:
-		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.block.clause)
-	case s.block.conditional > 0:
-		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in CASE or COALESCE")
-	case s.block.generator != nil:
-		return nil, s.unsupported(n.Location, "more than one set-returning function in a select list")
-	}
-	s.block.generator = generate
-	return s.columns.Ref(generate.Column), nil
-}

@@ -71,6 +71,8 @@ func (s *scope) compound(node *pg.Node) (*plan.Expr, error) {
 		return s.arrayValue(n.AArrayExpr, untyped)
 	case *pg.Node_AIndirection:
 		return s.indirection(n.AIndirection)
+	case *pg.Node_JsonIsPredicate:
+		return s.isJSON(n.JsonIsPredicate)
 	case *pg.Node_RowExpr:
 		return s.rowValue(n.RowExpr)
 	case *pg.Node_SetToDefault:

@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -176,48 +175,4 @@ func (b *binder) virtual(v *Virtual) relation {
 	}
 	rel.node = values
 	return rel
-}
-
-// rangeFunction binds a function in FROM. One that returns no set gives one row.
-func (s *scope) rangeFunction(n *pg.RangeFunction) (source, error) {
-	parts := n.Functions[0].GetList().GetItems()
-	if err := refuse(
-		feature{n.Ordinality, "WITH ORDINALITY"},
-		feature{n.IsRowsfrom, "ROWS FROM"},
-		feature{len(n.Coldeflist) > 0, "a column definition list"},
-	); err != nil {
-		return source{}, err
-	}
-	s.block.clause = inFunction
-	node, id, err := s.functionRows(parts[0])
-	if err != nil {
-		return source{}, err
-	}
-	name := s.heading(parts[0])
-	if n.Alias != nil {
-		name = n.Alias.Aliasname
-	}
-	return s.addRange(&rangeVar{name: name}, relation{node: node, ids: []plan.ColumnID{id}, names: []string{name}}, n.Alias)
-}
-
-func (s *scope) functionRows(node *pg.Node) (plan.Node, plan.ColumnID, error) {
-	if call := node.GetFuncCall(); call != nil {
-		name, err := s.functionName(call)
-		if err != nil {
-			return nil, 0, err
-		}
-		if function.IsGenerator(name) {
-			generate, err := s.generate(name, call)
-			if err != nil {
-				return nil, 0, err
-			}
-			return generate, generate.Column, nil
-		}
-	}
-	t, err := s.typedExpr(node)
-	if err != nil {
-		return nil, 0, err
-	}
-	id := s.columns.Add(s.heading(node), t.Type)
-	return &plan.Values{Columns: []plan.ColumnID{id}, Rows: [][]*plan.Expr{{t.Expr}}}, id, nil
 }

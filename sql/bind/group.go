@@ -65,9 +65,7 @@ type grouping struct {
 
 // group returns the block's Aggregate, and rewrites the targets and HAVING to read it.
 func (q *selection) group(input plan.Node) (plan.Node, error) {
-	if q.block.generator != nil {
-		return nil, sqlerr.Unsupported("a set-returning function in a grouped select list")
-	}
+	input = q.expandGroupedSets(input, pick(q.targets, q.groupBy))
 	g := &grouping{scope: q.scope, node: &plan.Aggregate{}, useOf: map[*plan.Expr]use{}}
 	for _, u := range q.block.uses {
 		g.useOf[u.ref] = u
@@ -84,6 +82,11 @@ func (q *selection) group(input plan.Node) (plan.Node, error) {
 	var err error
 	for i := range q.targets {
 		if q.targets[i].Expr, err = g.rewrite(q.targets[i].Expr); err != nil {
+			return nil, err
+		}
+	}
+	for _, call := range q.block.sets {
+		if call.Args, err = g.rewriteAll(call.Args); err != nil {
 			return nil, err
 		}
 	}
@@ -128,6 +131,9 @@ func (g *grouping) checkRef(ref *plan.Expr) (err error) {
 	if operand := g.hoisted[ref.Column]; operand != nil {
 		g.hoisted[ref.Column], err = g.rewrite(operand)
 		return err
+	}
+	if g.block.groupedSets.Has(ref.Column) {
+		return sqlerr.New(sqlerr.GroupingError, "a set-returning function that is part of a grouping key must be used as that key")
 	}
 	if u, own := g.useOf[ref]; own && !g.admit(u) {
 		return g.errorAt(u.at, sqlerr.GroupingError,

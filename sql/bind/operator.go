@@ -5,6 +5,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -12,6 +14,10 @@ import (
 // operator resolves and applies an operator or a scalar function.
 func (b *binder) operator(name string, at int32, args ...term) (*plan.Expr, error) {
 	f, err := function.ResolveScalar(name, typesOf(args))
+	// The planner may compare json as text, but SQL may not.
+	if err == nil && f.Comparison != 0 && f.Args[0].Kind == column.JSON {
+		err = sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s %s %s", args[0].Type, name, args[1].Type)
+	}
 	if err != nil {
 		return nil, b.locate(at, err)
 	}

@@ -63,8 +63,11 @@ type block struct {
 	aggregates []*aggregateCall
 	// aggregatesAt has the location of every call, shared or not.
 	aggregatesAt []int32
-	// generator is the select list's set-returning function.
-	generator *plan.Generate
+	// sets are the select list's set-returning functions, and setUses counts their mentions.
+	sets    []*setCall
+	setUses int
+	// groupedSets has the columns of those that are computed before grouping.
+	groupedSets plan.ColumnSet
 }
 
 type span struct{ from, to int }

@@ -209,7 +209,7 @@ func (q *selection) build() (relation, error) {
 		}
 		node, order = q.filter(node, q.having), nil
 	}
-	node = q.expandSet(node)
+	node = q.expandSets(node, q.block.sets)
 
 	result := q.projectOver(node)
 	ids, names := make([]plan.ColumnID, len(q.targets)), make([]string, len(q.targets))
@@ -230,21 +230,6 @@ func (q *selection) build() (relation, error) {
 		node = &plan.Limit{Input: node, Order: slices.Clone(order), Offset: q.offset, Count: q.count}
 	}
 	return relation{node, ids[:q.shown:q.shown], names[:q.shown:q.shown], order, q.targets[:q.shown]}, nil
-}
-
-// expandSet pairs each row with the rows of the select list's set-returning function.
-func (q *selection) expandSet(node plan.Node) plan.Node {
-	generate := q.block.generator
-	switch {
-	case generate == nil:
-		return node
-	case len(q.from.ranges) == 0 && len(q.where) == 0 && len(q.hoisted) == 0:
-		return generate
-	}
-	for _, arg := range generate.Args {
-		node = q.placeHoisted(node, arg)
-	}
-	return &plan.Join{Left: node, Right: generate, Lateral: !allConstant(generate.Args)}
 }
 
 func pick[T any](items []T, positions []int) []T {

@@ -45,7 +45,7 @@ func Copy(node Node) Node {
 	case *Values:
 		return &Values{slices.Clone(n.Columns), cloneRows(n.Rows)}
 	case *Generate:
-		return &Generate{n.Func, slices.Clone(n.Args), n.Column}
+		return &Generate{n.Func, slices.Clone(n.Args), slices.Clone(n.Columns)}
 	case *Import:
 		return &Import{n.Name, slices.Clone(n.Columns)}
 	case *CTERef:

@@ -58,7 +58,7 @@ func (p *planPrinter) heading(node Node) string {
 	case *Values:
 		return strings.TrimSpace("values" + p.tuple(n.Columns) + " " + joinWith(n.Rows, ", ", p.row))
 	case *Generate:
-		return "generate " + p.name(n.Column) + " := " + n.Func.Name + p.row(n.Args)
+		return "generate " + p.list(n.Columns) + " := " + n.Func.Name + p.row(n.Args)
 	case *Import:
 		return "import " + n.Name + p.tuple(n.Columns)
 	case *CTERef:

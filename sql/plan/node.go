@@ -44,9 +44,9 @@ type Values struct {
 // Generate is a set-returning function in FROM. Its arguments read no column but
 // an enclosing query's.
 type Generate struct {
-	Func   *function.Generator
-	Args   []*Expr
-	Column ColumnID
+	Func    *function.Generator
+	Args    []*Expr
+	Columns []ColumnID
 }
 
 // Import is the rows that COPY FROM reads. The session supplies them to the job.

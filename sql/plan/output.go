@@ -10,7 +10,7 @@ func Output(node Node) ColumnSet {
 	case *Values:
 		return SetOf(n.Columns...)
 	case *Generate:
-		return SetOf(n.Column)
+		return SetOf(n.Columns...)
 	case *Import:
 		return SetOf(n.Columns...)
 	case *CTERef:

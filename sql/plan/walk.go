@@ -86,7 +86,7 @@ func VisitDefined(node Node, visit func(*ColumnID)) {
 	case *Union:
 		visitEach(n.Columns, visit)
 	case *Generate:
-		visit(&n.Column)
+		visitEach(n.Columns, visit)
 	case *Project:
 		for i := range n.Definitions {
 			visit(&n.Definitions[i].Column)

@@ -1,0 +1,164 @@
+package function
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function/regex"
+)
+
+func declareArrayGenerators(t *table) {
+	for _, element := range everyType() {
+		array := arrayOf(element)
+		t.setReturning("unnest", takes(array), element, newUnnest, "Returns the elements as rows.")
+		for _, args := range [][]column.Type{takes(array, tInt4), takes(array, tInt4, tBool)} {
+			t.setReturning("generate_subscripts", args, tInt4, newSubscripts, "Returns a dimension's subscripts, perhaps in reverse.")
+		}
+	}
+	for _, args := range [][]column.Type{takes(tText, tText), takes(tText, tText, tText)} {
+		t.setReturning("string_to_table", args, tText, newStringToTable, "Cuts a string into rows at a delimiter.")
+		t.setReturning("regexp_split_to_table", args, tText, newRegexpSplitToTable, "Cuts a string into rows at each match.")
+		t.setReturning("regexp_matches", args, arrayOf(tText), newRegexpMatches, "Returns the groups of the first match, or with flag g of all.")
+	}
+}
+
+func newUnnest() Expander {
+	return newLister(1, func(args, lists []*column.Vector, end func(int)) error {
+		lists[0].ResetElements(args[0])
+		for row := range args[0].Words {
+			if !args[0].IsNull(row) {
+				lists[0].PushElements(args[0], row)
+			}
+			end(row)
+		}
+		return nil
+	})
+}
+
+func newSubscripts() Expander {
+	var elements column.Vector
+	return &progressions{of: func(args []*column.Vector, row int) (wordSeries, error) {
+		args[0].Elements(row, &elements)
+		switch count := int64(elements.Len()); {
+		case args[1].Words[row] != 1:
+			return wordSeries{}, nil
+		case wordOr(args, 2, row, 0) != 0:
+			return wordSeries{count, -1, count}, nil
+		default:
+			return wordSeries{1, 1, count}, nil
+		}
+	}}
+}
+
+func newStringToTable() Expander {
+	unnest, arrays := newUnnest(), []*column.Vector{{}}
+	return &prepared{unnest, func(args []*column.Vector) ([]*column.Vector, error) {
+		arrays[0].Reset(arrayOf(tText), args[0].Len())
+		return arrays, stringToArray(args, arrays[0])
+	}}
+}
+
+// prepared is an Expander whose arguments are computed from the function's.
+type prepared struct {
+	Expander
+	prepare func(args []*column.Vector) ([]*column.Vector, error)
+}
+
+func (p *prepared) Expand(args []*column.Vector, counts []int64) error {
+	args, err := p.prepare(args)
+	if err != nil {
+		return err
+	}
+	return p.Expander.Expand(args, counts)
+}
+
+// regexpLister lists the results of each row that has no nulls.
+func regexpLister(result column.Type, each func(re *regex.Regexp, s string, global bool, list *column.Vector) error) Expander {
+	var cache regex.Cache
+	return newLister(1, func(args, lists []*column.Vector, end func(int)) error {
+		lists[0].Reset(result, 0)
+		for row := range args[0].Words {
+			if !anyNull(args, row) {
+				flags := textOr(args, 2, row, "")
+				re, err := cache.Compile(args[1].Text(row), flags)
+				if err == nil {
+					err = each(re, args[0].Text(row), strings.Contains(flags, "g"), lists[0])
+				}
+				if err != nil {
+					return err
+				}
+			}
+			end(row)
+		}
+		return nil
+	})
+}
+
+// visitMatches visits the first match, or all that do not overlap.
+func visitMatches(re *regex.Regexp, s string, all bool, visit func(match []int) error) error {
+	for from, more := 0, true; more && from <= len(s); more = all {
+		match, err := re.Find(s, from)
+		if match == nil || err != nil {
+			return err
+		}
+		if err := visit(match); err != nil {
+			return err
+		}
+		if from = match[1]; match[0] == match[1] {
+			_, size := utf8.DecodeRuneInString(s[from:])
+			from += max(size, 1)
+		}
+	}
+	return nil
+}
+
+func pushText(list *column.Vector, s string) {
+	list.Push(0)
+	list.SetText(list.Len()-1, s)
+}
+
+func newRegexpSplitToTable() Expander {
+	return regexpLister(tText, func(re *regex.Regexp, s string, global bool, list *column.Vector) error {
+		if global {
+			return sqlerr.New(sqlerr.InvalidParameterValue, `regexp_split_to_table() does not support the "global" option`)
+		}
+		start := 0
+		err := visitMatches(re, s, true, func(match []int) error {
+			// An empty match at either end, or just after another match, cuts nothing.
+			if match[0] < len(s) && match[1] > start {
+				pushText(list, s[start:match[0]])
+				start = match[1]
+			}
+			return nil
+		})
+		pushText(list, s[start:])
+		return err
+	})
+}
+
+func newRegexpMatches() Expander {
+	var groups column.Vector
+	return regexpLister(arrayOf(tText), func(re *regex.Regexp, s string, global bool, list *column.Vector) error {
+		return visitMatches(re, s, global, func(match []int) error {
+			if len(match) > 2 {
+				match = match[2:]
+			}
+			start := len(list.Data)
+			for ; len(match) > 0; match = match[2:] {
+				if groups.Reset(tText, 0); match[0] < 0 {
+					groups.PushNull()
+				} else {
+					pushText(&groups, s[match[0]:match[1]])
+				}
+				list.Data = column.AppendElement(list.Data, &groups, 0)
+				if err := checkTail(list.Data, start); err != nil {
+					return err
+				}
+			}
+			list.Push(column.Span(start, len(list.Data)-start))
+			return nil
+		})
+	})
+}

@@ -1,0 +1,310 @@
+package function
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/document"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function/accumulate"
+)
+
+func declareJSONBuilders(t *table) {
+	for _, typ := range jsonTypes {
+		prefix := typ.String()
+		build := func(name string, args []column.Type, row jsonBuilder, doc string) *Scalar {
+			return t.scalar(name, args, typ, nil, doc).stateful(row.new)
+		}
+		build("to_"+prefix, takes(Any), buildValue, "Converts a value.")
+		for _, args := range [][]column.Type{nil, takes(Any)} {
+			build(prefix+"_build_array", args, buildArray, "Makes an array of the arguments.").seesNulls().Variadic = args != nil
+			build(prefix+"_build_object", args, buildObject, "Makes an object of keys and values.").seesNulls().Variadic = args != nil
+		}
+		build(prefix+"_object", takes(arrayOf(tText)), buildFromTexts, "Makes an object from keys and values in turn.")
+		build(prefix+"_object", takes(arrayOf(tText), arrayOf(tText)), buildFromTexts, "Makes an object from keys and from values.")
+		build(prefix+"_strip_nulls", takes(typ), buildWithoutNulls, "Drops the fields that are null, at all depths.")
+		build(prefix+"_strip_nulls", takes(typ, tBool), buildWithoutNulls, "Drops the fields, and perhaps the elements, that are null.")
+		t.aggregate(prefix+"_agg", takes(Any), typ, newJSONAggregate, "Collects the values in an array.")
+		t.aggregate(prefix+"_object_agg", takes(Any, Any), typ, newJSONAggregate, "Collects keys and values in an object.")
+	}
+	t.scalar("row_to_json", takes(tRecord), tJSON, nil, "Converts a row to an object.").stateful(jsonBuilder(buildValue).new)
+	for _, element := range everyType() {
+		t.scalar("array_to_json", takes(arrayOf(element)), tJSON, nil, "Converts an array.").stateful(jsonBuilder(buildValue).new)
+	}
+	t.scalar("jsonb_pretty", takes(tJSONB), tText, prettyJSON, "Indents a value.")
+}
+
+// jsonAppender returns the appender of a type's values as JSON. It takes nulls too.
+func jsonAppender(t column.Type) format.Appender {
+	value := jsonValueAppender(t)
+	return func(dst []byte, v *column.Vector, row int) []byte {
+		if v.IsNull(row) {
+			return append(dst, "null"...)
+		}
+		return value(dst, v, row)
+	}
+}
+
+func jsonValueAppender(t column.Type) format.Appender {
+	switch k := t.Kind; {
+	case t.Array:
+		return jsonArrayAppender(t)
+	case k == column.Record:
+		return jsonRecordAppender(t)
+	case k == column.Bool:
+		return castAppender(t)
+	case k == column.JSON, k == column.JSONB, k.IsInteger():
+		return format.Text(t)
+	case k.IsString():
+		return func(dst []byte, v *column.Vector, row int) []byte { return document.AppendString(dst, v.Text(row)) }
+	}
+	text, number := format.Text(t), t.Kind.IsFloat() || t.Kind == column.Numeric
+	var form []byte
+	return func(dst []byte, v *column.Vector, row int) []byte {
+		form = text(form[:0], v, row)
+		switch {
+		case number && form[len(form)-1] <= '9': // not NaN or Infinity
+			return append(dst, form...)
+		case t.Kind == column.Timestamp, t.Kind == column.TimestampTZ:
+			form = isoTimestamp(form, t.Kind == column.TimestampTZ)
+		}
+		return document.AppendString(dst, document.View(form))
+	}
+}
+
+// isoTimestamp puts a T in a timestamp's text form, and minutes in its offset.
+func isoTimestamp(form []byte, zoned bool) []byte {
+	space := bytes.IndexByte(form, ' ')
+	if space < 0 {
+		return form
+	}
+	form[space] = 'T'
+	if end := len(bytes.TrimSuffix(form, []byte(" BC"))); zoned && form[end-3] != ':' {
+		return slices.Insert(form, end, ':', '0', '0')
+	}
+	return form
+}
+
+func jsonArrayAppender(t column.Type) format.Appender {
+	var elements column.Vector
+	element := jsonAppender(t.Element())
+	return func(dst []byte, v *column.Vector, row int) []byte {
+		v.Elements(row, &elements)
+		dst = append(dst, '[')
+		for k := range elements.Words {
+			dst = element(separate(dst, ","), &elements, k)
+		}
+		return append(dst, ']')
+	}
+}
+
+func jsonRecordAppender(t column.Type) format.Appender {
+	records := column.NewRecordReader(t)
+	var keys [][]byte
+	var values []format.Appender
+	for _, f := range records.Fields {
+		keys, values = append(keys, append(document.AppendString(nil, f.Name), ':')), append(values, jsonAppender(f.Type))
+	}
+	return func(dst []byte, v *column.Vector, row int) []byte {
+		records.Read(v.Words[row:row+1], v.Data)
+		dst = append(dst, '{')
+		for f, value := range values {
+			dst = value(append(separate(dst, ","), keys[f]...), &records.Values[f], 0)
+		}
+		return append(dst, '}')
+	}
+}
+
+// jsonWriter has what building JSON from one call's arguments needs.
+type jsonWriter struct {
+	appenders []format.Appender
+	parser    document.Parser
+	loose     []byte
+	lists     [2]column.Vector
+}
+
+func (w *jsonWriter) prepare(args []*column.Vector) {
+	for _, arg := range args[len(w.appenders):] {
+		w.appenders = append(w.appenders, jsonAppender(arg.Type))
+	}
+}
+
+// finish appends the loose text as a value of type t. Functions can nest values in
+// others, so one that is long enough to be too deep is checked.
+func (w *jsonWriter) finish(dst []byte, t column.Type) ([]byte, error) {
+	text := document.View(w.loose)
+	if t == tJSONB {
+		return w.parser.AppendCanonical(dst, text)
+	}
+	if len(text) > 2*document.MaxDepth {
+		return append(dst, text...), w.parser.Check(text)
+	}
+	return append(dst, text...), nil
+}
+
+// appendMember appends the key at a position of args, and the value after it.
+func (w *jsonWriter) appendMember(dst []byte, args []*column.Vector, at, row int) ([]byte, error) {
+	switch t := args[at].Type; {
+	case args[at].IsNull(row):
+		return dst, nullNotAllowed("null value not allowed for object key")
+	case t.Array, t.Kind == column.Record, slices.Contains(jsonTypes, t):
+		return dst, invalidJSONUse("key value must be scalar, not array, composite, or json")
+	}
+	start := len(dst)
+	if dst = w.appenders[at](dst, args[at], row); dst[start] != '"' {
+		dst = append(slices.Insert(dst, start, '"'), '"')
+	}
+	return w.appenders[at+1](append(dst, " : "...), args[at+1], row), nil
+}
+
+// jsonBuilder appends one row's result as json has it.
+type jsonBuilder func(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error)
+
+func (build jsonBuilder) new() Kernel {
+	var w jsonWriter
+	return func(args []*column.Vector, out *column.Vector) error {
+		w.prepare(args)
+		return buildSpans(out, func(dst []byte, i int) (_ []byte, err error) {
+			if w.loose, err = build(&w, w.loose[:0], args, i); err != nil {
+				return nil, err
+			}
+			return w.finish(dst, out.Type)
+		})
+	}
+}
+
+func buildValue(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error) {
+	return w.appenders[0](dst, args[0], row), nil
+}
+
+func buildArray(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error) {
+	dst = append(dst, '[')
+	for k, arg := range args {
+		if dst = w.appenders[k](separate(dst, ", "), arg, row); len(dst) > column.MaxValueBytes {
+			return nil, format.ErrTooLarge
+		}
+	}
+	return append(dst, ']'), nil
+}
+
+func buildObject(w *jsonWriter, dst []byte, args []*column.Vector, row int) (_ []byte, err error) {
+	if len(args)%2 != 0 {
+		return nil, invalidJSONUse("argument list must have even number of elements")
+	}
+	dst = append(dst, '{')
+	for k := 0; k < len(args) && err == nil; k += 2 {
+		if dst, err = w.appendMember(separate(dst, ", "), args, k, row); len(dst) > column.MaxValueBytes {
+			return nil, format.ErrTooLarge
+		}
+	}
+	return append(dst, '}'), err
+}
+
+func buildFromTexts(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error) {
+	keys, values, stride := &w.lists[0], &w.lists[1], 3-len(args)
+	args[0].Elements(row, keys)
+	args[len(args)-1].Elements(row, values)
+	if keys.Len()%stride != 0 {
+		return nil, sqlerr.New(sqlerr.ArraySubscriptError, "array must have even number of elements")
+	}
+	if keys.Len() != values.Len() {
+		return nil, sqlerr.New(sqlerr.ArraySubscriptError, "mismatched array dimensions")
+	}
+	dst = append(dst, '{')
+	for k := 0; k < keys.Len(); k += stride {
+		if keys.IsNull(k) {
+			return nil, nullNotAllowed("null value not allowed for object key")
+		}
+		dst = append(document.AppendString(separate(dst, ", "), keys.Text(k)), " : "...)
+		if at := k + stride - 1; values.IsNull(at) {
+			dst = append(dst, "null"...)
+		} else {
+			dst = document.AppendString(dst, values.Text(at))
+		}
+	}
+	return append(dst, '}'), nil
+}
+
+func buildWithoutNulls(_ *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error) {
+	return appendWithoutNulls(dst, document.Trim(args[0].Text(row)), wordOr(args, 1, row, 0) != 0), nil
+}
+
+func appendWithoutNulls(dst []byte, value string, inArrays bool) []byte {
+	if document.KindOf(value).IsScalar() {
+		return append(dst, value...)
+	}
+	dst = append(dst, value[0])
+	for key, item := range document.Items(value) {
+		if item != "null" || key == "" && !inArrays {
+			dst = appendWithoutNulls(startItem(dst, key), item, inArrays)
+		}
+	}
+	return append(dst, value[len(value)-1])
+}
+
+// startItem appends what comes before a value in an array, or in an object if there is a key.
+func startItem(dst []byte, key string) []byte {
+	if dst = separate(dst, ","); key != "" {
+		dst = append(append(dst, key...), ':')
+	}
+	return dst
+}
+
+// newJSONAggregate collects an array from one argument, or an object from two.
+func newJSONAggregate(types []column.Type, result column.Type) Accumulator {
+	var w jsonWriter
+	open, end, structured := "[", "]", types[0].Array || types[0].Kind == column.Record
+	if len(types) == 2 {
+		open, end, structured = "{ ", " }", false
+	}
+	add := func(dst []byte, args []*column.Vector, row int) ([]byte, error) {
+		switch w.prepare(args); {
+		case len(dst) == 0:
+			dst = append(dst, open...)
+		case structured && !args[0].IsNull(row):
+			dst = append(dst, ", \n "...)
+		default:
+			dst = append(dst, ", "...)
+		}
+		if len(args) == 2 {
+			return w.appendMember(dst, args, 0, row)
+		}
+		return buildValue(&w, dst, args, row)
+	}
+	return accumulate.NewCollection(result, add, func(dst, collected []byte) ([]byte, error) {
+		w.loose = append(append(w.loose[:0], collected...), end...)
+		return w.finish(dst, result)
+	})
+}
+
+func prettyJSON(args []*column.Vector, out *column.Vector) error {
+	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
+		return appendPretty(dst, args[0].Text(i), 0, len(dst)+column.MaxValueBytes), nil
+	})
+}
+
+// appendPretty stops early once dst is longer than limit.
+func appendPretty(dst []byte, value string, depth, limit int) []byte {
+	newLine := func(dst []byte, depth int) []byte {
+		dst = append(dst, '\n')
+		for range depth {
+			dst = append(dst, "    "...)
+		}
+		return dst
+	}
+	if document.KindOf(value).IsScalar() {
+		return append(dst, value...)
+	}
+	dst = append(dst, value[0])
+	for key, item := range document.Items(value) {
+		if dst = newLine(separate(dst, ","), depth+1); key != "" {
+			dst = append(append(dst, key...), ": "...)
+		}
+		if dst = appendPretty(dst, item, depth+1, limit); len(dst) > limit {
+			return dst
+		}
+	}
+	return append(newLine(dst, depth), value[len(value)-1])
+}
