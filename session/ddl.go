@@ -143,7 +143,7 @@ func (c *command) cascadeNotice(also []storage.Dropped) *sqlerr.Error {
 		if !slices.Contains(c.settings.SearchPath, dropped.Name.Schema) {
 			name = settings.QuoteName(dropped.Name.Schema) + "." + name
 		}
-		lines = append(lines, "drop cascades to "+dropped.Kind+" "+name)
+		lines = append(lines, "drop cascades to "+dropped.Called(name))
 	}
 	if len(also) == 1 {
 		return sqlerr.New(sqlerr.SuccessfulCompletion, "%s", lines[0])

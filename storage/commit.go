@@ -53,6 +53,11 @@ func (t *Txn) Commit() (err error) {
 func (t *Txn) rebase(latest *snapshot) (*snapshot, error) {
 	next := latest.clone()
 	next.version++
+	for id := range t.added {
+		if was, is := t.base.tables[id], latest.tables[id]; was != nil && is != nil && was.revision != is.revision {
+			return nil, errConcurrentUpdate
+		}
+	}
 	for _, c := range t.changes {
 		if err := c(next); err != nil {
 			return nil, err
@@ -117,7 +122,7 @@ func (c tableChange) changed(d *DataSet) []*layer {
 func (c tableChange) write(b *recordBatch) {
 	if c.next == nil {
 		b.delete(idKey(prefixTable, c.id))
-	} else if c.old == nil {
+	} else if c.old == nil || c.old.rows != c.next.rows {
 		b.set(idKey(prefixTable, c.id), c.next.definition())
 	}
 	added := c.changed(c.next)
@@ -133,11 +138,12 @@ func (c tableChange) write(b *recordBatch) {
 func (t *Txn) publish(old, next *snapshot) error {
 	s, changes := t.store, tableChanges(old, next)
 	var removed []*RowGroup
-	kept := map[*RowGroup]bool{}
+	// A group that was given other columns is another value with the same ID.
+	kept := map[uint64]*RowGroup{}
 	for _, c := range changes {
 		removed = append(removed, groupsIn(c.changed(c.old))...)
 		for _, g := range groupsIn(c.changed(c.next)) {
-			kept[g] = true
+			kept[g.record.ID] = g
 		}
 	}
 	if err := syncLogs(kept); err != nil {
@@ -154,16 +160,16 @@ func (t *Txn) publish(old, next *snapshot) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.current = next
-	if removed = slices.DeleteFunc(removed, func(g *RowGroup) bool { return kept[g] }); len(removed) > 0 {
+	if removed = slices.DeleteFunc(removed, func(g *RowGroup) bool { return kept[g.record.ID] != nil }); len(removed) > 0 {
 		s.retired = append(s.retired, retirement{next.version, removed})
 	}
 	return nil
 }
 
 // syncLogs makes small row groups durable. Those on disk 0 share the catalog's log.
-func syncLogs(groups map[*RowGroup]bool) error {
+func syncLogs(groups map[uint64]*RowGroup) error {
 	synced := map[int]bool{0: true}
-	for g := range groups {
+	for _, g := range groups {
 		if !g.record.Ingested && !synced[g.record.Disk] {
 			synced[g.record.Disk] = true
 			if err := g.disk().sync(); err != nil {
@@ -177,6 +183,8 @@ func syncLogs(groups map[*RowGroup]bool) error {
 func writeChanges(b *recordBatch, old, next *snapshot, tables []tableChange) {
 	setChanged(b, old.schemas, next.schemas, func(name string) []byte { return nameKey(prefixSchema, name) }, equal)
 	setChanged(b, old.views, next.views, func(id catalog.ID) []byte { return idKey(prefixView, id) }, equal)
+	setChanged(b, old.sequences, next.sequences, func(id catalog.ID) []byte { return idKey(prefixSequence, id) }, equal)
+	setChanged(b, old.about, next.about, func(id catalog.ID) []byte { return idKey(prefixAbout, id) }, equal)
 	setChanged(b, old.meta, next.meta, func(key string) []byte { return nameKey(prefixMeta, key) }, slices.Equal)
 	for _, c := range tables {
 		c.write(b)

@@ -22,6 +22,8 @@ type DataSet struct {
 	layers []*layer
 	// rows is the declared shape of the rows, and index that of segments' indexes, or nil.
 	rows, index *shape
+	// revision counts the changes to the definition since the store was opened.
+	revision int
 
 	sampleMu sync.Mutex
 	sample   *column.Batch
@@ -85,7 +87,7 @@ func (d *DataSet) withLayers(layers []*layer) *DataSet {
 	} else {
 		table.Contents = layers[len(layers)-1].contents(&table, len(layers))
 	}
-	return &DataSet{store: d.store, table: &table, layers: layers, rows: d.rows, index: d.index}
+	return &DataSet{store: d.store, table: &table, layers: layers, rows: d.rows, index: d.index, revision: d.revision}
 }
 
 func (d *DataSet) definition() catalog.Table {

@@ -25,6 +25,9 @@ const (
 	prefixRoot     = 'c'
 	prefixMeta     = 'm' // key
 	prefixSchema   = 'n' // name
+	prefixAbout    = 'o' // a schema's ID
+	prefixCounter  = 'p' // ID
+	prefixSequence = 'q' // ID
 	prefixTable    = 't' // ID
 	prefixSegment  = 'u' // table ID, position
 	prefixView     = 'v' // ID

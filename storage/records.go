@@ -41,6 +41,8 @@ type groupRecord struct {
 	// SampleRows is the size of the sample that is stored after the chunks.
 	SampleRows int         `json:",omitzero"`
 	Buckets    []bucketRun `json:",omitzero"`
+	// Stored is set if the table has gained or lost columns since the group was written.
+	Stored *storedColumns `json:",omitzero"`
 }
 
 // bucketRun says that a row group's rows from the end of the run before, up to
@@ -55,6 +57,8 @@ var (
 func idKey(prefix byte, id catalog.ID) []byte {
 	return binary.BigEndian.AppendUint32([]byte{prefix}, uint32(id))
 }
+
+func keyID(key []byte) catalog.ID { return catalog.ID(binary.BigEndian.Uint32(key[1:])) }
 
 func segmentKey(table catalog.ID, position int) []byte {
 	return binary.BigEndian.AppendUint32(idKey(prefixSegment, table), uint32(position))

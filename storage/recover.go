@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"encoding/json"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -29,6 +30,9 @@ func (s *Store) recover(dir string) error {
 		return true, nil
 	})
 	if err != nil {
+		return err
+	}
+	if err := s.sweepCounters(); err != nil {
 		return err
 	}
 	live := s.liveGroups()
@@ -69,9 +73,18 @@ func (s *Store) loadRecord(root *rootRecord, key, value []byte) (err error) {
 	case prefixView:
 		return load(value, func(v *catalog.View) { c.views[v.ID], c.names[v.Name] = v, v.ID })
 	case prefixTable:
-		return load(value, func(t catalog.Table) { c.tables[t.ID], c.names[t.Name] = emptyDataSet(s, t), t.ID })
+		return load(value, func(t catalog.Table) {
+			c.tables[t.ID] = emptyDataSet(s, t)
+			maps.Insert(c.names, namesOf(&t))
+		})
+	case prefixSequence:
+		return load(value, func(q *catalog.Sequence) { c.sequences[q.ID], c.names[q.Name] = q, q.ID })
+	case prefixAbout:
+		return load(value, func(a catalog.About) { c.about[keyID(key)] = a })
+	case prefixCounter:
+		return load(value, func(at catalog.Position) { s.counter(keyID(key), at) })
 	case prefixSegment:
-		id := catalog.ID(binary.BigEndian.Uint32(key[1:]))
+		id := keyID(key)
 		return load(value, func(r segmentRecord) {
 			d := c.tables[id]
 			seg := newSegment(s.groupsOf(r.Groups, d.rows), s.groupsOf(r.Index, d.index), r.Layout, r.sketches())

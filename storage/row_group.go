@@ -64,7 +64,11 @@ func (g *RowGroup) chunkOnce(col int) (*chunk.Chunk, error) {
 }
 
 func (g *RowGroup) load(col int) (c *chunk.Chunk, err error) {
-	err = g.disk().read(g.key(col), func(stored []byte) (err error) {
+	value := g.source(col)
+	if value == filled {
+		return g.fill(col, g.Rows())
+	}
+	err = g.disk().read(g.key(value), func(stored []byte) (err error) {
 		c, err = decodeChunk(g.types[col], stored, g.Rows())
 		return err
 	})
@@ -82,7 +86,7 @@ func decodeChunk(t column.Type, stored []byte, rows int) (*chunk.Chunk, error) {
 func (g *RowGroup) disk() *disk { return g.store.disks[g.record.Disk] }
 
 // values returns how many values are stored: the chunks, and perhaps a sample.
-func (g *RowGroup) values() int { return len(g.types) + min(g.record.SampleRows, 1) }
+func (g *RowGroup) values() int { return g.storedWidth() + min(g.record.SampleRows, 1) }
 
 func (g *RowGroup) key(value int) []byte {
 	if g.record.Ingested {

@@ -103,22 +103,26 @@ func encodeSample(dst []byte, e *chunk.Encoder, columns []*column.Vector, rows [
 	return dst
 }
 
-func (g *RowGroup) storedSample() (chunks []*chunk.Chunk, err error) {
-	err = g.disk().read(g.key(len(g.types)), func(stored []byte) error {
-		for _, t := range g.types {
+func (g *RowGroup) storedSample() ([]*chunk.Chunk, error) {
+	chunks := make([]*chunk.Chunk, len(g.types))
+	return chunks, g.disk().read(g.key(g.storedWidth()), func(stored []byte) (err error) {
+		values := make([][]byte, g.storedWidth())
+		for i := range values {
 			if len(stored) < 4 || int(binary.LittleEndian.Uint32(stored)) > len(stored)-4 {
 				return chunk.ErrDamaged
 			}
 			end := 4 + int(binary.LittleEndian.Uint32(stored))
-			c, err := decodeChunk(t, stored[4:end], g.record.SampleRows)
-			if err != nil {
-				return err
-			}
-			chunks, stored = append(chunks, c), stored[end:]
+			values[i], stored = stored[4:end], stored[end:]
 		}
-		return nil
+		for col := 0; col < len(chunks) && err == nil; col++ {
+			if value := g.source(col); value == filled {
+				chunks[col], err = g.fill(col, g.record.SampleRows)
+			} else {
+				chunks[col], err = decodeChunk(g.types[col], values[value], g.record.SampleRows)
+			}
+		}
+		return err
 	})
-	return chunks, err
 }
 
 // recode gives dictionaries to the columns whose values repeat.

@@ -41,6 +41,8 @@ type Options struct {
 	FS        vfs.FS
 	// ChunkRows is the most rows in a row group.
 	ChunkRows int
+	// Sibling, if set, is a store whose cache this one shares.
+	Sibling *Store
 }
 
 // Store is an open data folder.
@@ -49,10 +51,11 @@ type Store struct {
 	lock    io.Closer
 	// disks is indexed by the number that row groups record. Disk 0 is the data folder
 	// and has the catalog. A disk that is neither listed nor holds data is nil.
-	disks   []*disk
-	targets []*disk
-	cache   cache
-	reaper  *reaper
+	disks    []*disk
+	targets  []*disk
+	cache    *cache
+	counters counters
+	reaper   *reaper
 	// smallTableRows is the size up to which a table is kept as one sorted segment.
 	smallTableRows int
 
@@ -77,7 +80,10 @@ func Open(dir string, options Options) (*Store, error) {
 	options.LoadBytes = cmp.Or(options.LoadBytes, defaultLoadBytes)
 	options.ChunkRows = min(max(cmp.Or(options.ChunkRows, chunk.MaxRows), 1), chunk.MaxRows)
 	s := &Store{options: options, smallTableRows: smallTableRows, readers: map[uint64]int{}, reaper: newReaper()}
-	s.cache.capacity = options.CacheBytes
+	s.cache = &cache{capacity: options.CacheBytes}
+	if options.Sibling != nil {
+		s.cache = options.Sibling.cache
+	}
 	if err := s.open(dir); err != nil {
 		return nil, errors.Join(ioError(err), s.Close())
 	}
@@ -195,7 +201,7 @@ func (s *Store) Close() error {
 		return nil
 	}
 	s.reaper.wait()
-	var errs []error
+	errs := []error{s.counters.settle()}
 	for _, d := range s.disks {
 		if d != nil {
 			errs = append(errs, d.close())
@@ -215,6 +221,17 @@ func (s *Store) Begin() *Txn {
 	t.view.Store(s.current)
 	s.readers[s.current.version]++
 	return t
+}
+
+// Destroy closes the store and deletes it from every disk. dir is where it was opened.
+func (s *Store) Destroy(dir string) error {
+	err := s.Close()
+	for _, d := range s.disks {
+		if d != nil {
+			err = errors.Join(err, d.files.RemoveAll(d.dir))
+		}
+	}
+	return errors.Join(err, s.options.FS.RemoveAll(dir))
 }
 
 // CachedBytes returns how much memory the chunk cache holds.

@@ -28,6 +28,8 @@ type Txn struct {
 	added map[catalog.ID][]*segment
 	// writes own the row groups that the transaction stored.
 	writes []*writeSet
+	// transients holds a *DataSet for each ID that NewTransient or Rebuild gave out.
+	transients sync.Map
 }
 
 // change edits a private copy of a snapshot.
@@ -63,11 +65,17 @@ func (t *Txn) HasSchema(name string) bool { return t.SchemaID(name) != 0 }
 func (t *Txn) SchemaID(name string) catalog.ID { return t.view.Load().schemas[name] }
 
 // Table returns the table that has the name, or nil.
-func (t *Txn) Table(name catalog.Name) *catalog.Table { return t.TableByID(t.view.Load().names[name]) }
+func (t *Txn) Table(name catalog.Name) *catalog.Table {
+	s := t.view.Load()
+	if d := s.tables[s.names[name]]; d != nil {
+		return d.table
+	}
+	return nil
+}
 
 // TableByID returns the table that has the ID, or nil.
 func (t *Txn) TableByID(id catalog.ID) *catalog.Table {
-	if d := t.view.Load().tables[id]; d != nil {
+	if d, err := t.DataSet(id); err == nil {
 		return d.table
 	}
 	return nil
@@ -93,7 +101,12 @@ func (t *Txn) Tables() []*catalog.Table {
 func (t *Txn) Views() []*catalog.View { return t.view.Load().sortedViews() }
 
 // DataSet returns a table's rows as they are now. Later writes do not change it.
-func (t *Txn) DataSet(id catalog.ID) (*DataSet, error) { return t.view.Load().dataSet(id) }
+func (t *Txn) DataSet(id catalog.ID) (*DataSet, error) {
+	if d, ok := t.transients.Load(id); ok {
+		return d.(*DataSet), nil
+	}
+	return t.view.Load().dataSet(id)
+}
 
 // Meta returns a small value that SetMeta stored, or nil. It must not be changed.
 func (t *Txn) Meta(key string) []byte { return t.view.Load().meta[key] }
@@ -120,13 +133,6 @@ func (t *Txn) CreateSchema(name string) error {
 	return t.apply(func(s *snapshot) error { return s.createSchema(name, id) })
 }
 
-// Dropped is a relation that went with the object that was dropped.
-type Dropped struct {
-	// Kind is "table" or "view".
-	Kind string
-	Name catalog.Name
-}
-
 // DropSchema removes a schema. With cascade it removes, and returns, the relations
 // that are in it or read those; without, there must be none.
 func (t *Txn) DropSchema(name string, cascade bool) (also []Dropped, err error) {
@@ -137,13 +143,15 @@ func (t *Txn) DropSchema(name string, cascade bool) (also []Dropped, err error) 
 	return also, err
 }
 
-// CreateTable adds an empty table. It sets the ID and the Contents, makes the key
+// CreateTable adds an empty table. It sets the Contents, and the ID if it is 0, makes the key
 // NOT NULL, and fills in a KeyName, Order or number of Buckets that is missing.
 func (t *Txn) CreateTable(definition catalog.Table) (*catalog.Table, error) {
-	definition.ID = t.store.newID()
+	if definition.ID == 0 {
+		definition.ID = t.store.newID()
+	}
 	d, err := newDataSet(t.store, definition)
 	if err == nil {
-		err = t.apply(func(s *snapshot) error { return s.createTable(d) })
+		err = t.apply(func(s *snapshot) error { return s.putTable(d) })
 	}
 	if err != nil {
 		return nil, err
@@ -158,7 +166,7 @@ func (t *Txn) CreateView(view catalog.View, replace bool) (*catalog.View, error)
 		old = t.View(view.Name)
 	}
 	if old != nil {
-		view.ID = old.ID
+		view.ID, view.About = old.ID, old.About
 	} else {
 		view.ID = t.store.newID()
 	}
@@ -171,8 +179,8 @@ func (t *Txn) CreateView(view catalog.View, replace bool) (*catalog.View, error)
 	return &view, nil
 }
 
-// Drop removes a table or view. With cascade it removes, and returns, the views
-// that read it; without, there must be none.
+// Drop removes a relation or index. With cascade it removes, and returns, what
+// depends on it; without, there must be none.
 func (t *Txn) Drop(id catalog.ID, cascade bool) ([]Dropped, error) {
 	return t.DropAll([]catalog.ID{id}, cascade)
 }

@@ -44,7 +44,7 @@ func TestDefinitionChecks(t *testing.T) {
 
 	also, err := txn.Drop(id, true)
 	require.NoError(t, err)
-	require.Equal(t, []Dropped{{"view", named("v")}, {"view", named("w")}}, also)
+	require.Equal(t, []Dropped{{Kind: "view", Name: named("v")}, {Kind: "view", Name: named("w")}}, also)
 	require.NoError(t, txn.Commit())
 	require.Empty(t, s.Begin().Tables())
 	require.Empty(t, s.Begin().Views())

@@ -124,10 +124,10 @@ func (w *writeSet) discard(groups []*RowGroup) {
 }
 
 // disown leaves the groups to the catalog.
-func (w *writeSet) disown(groups map[*RowGroup]bool) {
+func (w *writeSet) disown(groups map[uint64]*RowGroup) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	maps.DeleteFunc(w.owned, func(g *RowGroup, _ bool) bool { return groups[g] })
+	maps.DeleteFunc(w.owned, func(g *RowGroup, _ bool) bool { return groups[g.record.ID] != nil })
 }
 
 // abandon deletes all that w still owns.

@@ -181,6 +181,9 @@ func (t *Txn) addSegment(work task, id catalog.ID, s *segment) error {
 	if t.ended {
 		return errTxnEnded
 	}
+	if d, ok := t.transients.Load(id); ok {
+		return t.addTransient(work, d.(*DataSet), s)
+	}
 	next := t.view.Load().clone()
 	d, err := next.dataSet(id)
 	if err != nil {

@@ -101,3 +101,19 @@ func (t *Table) KeyOrder() (order []column.SortKey) {
 	}
 	return order
 }
+
+// Renumbered returns the layout of a table that keeps only some columns. It reports
+// false if the layout needs another.
+func (l Layout) Renumbered(kept []int) (Layout, bool) {
+	ok := true
+	l.Keys, l.Order = slices.Clone(l.Keys), slices.Clone(l.Order)
+	for i, position := range l.Keys {
+		l.Keys[i] = slices.Index(kept, position)
+		ok = ok && l.Keys[i] >= 0
+	}
+	for i, key := range l.Order {
+		l.Order[i].Column = slices.Index(kept, key.Column)
+		ok = ok && l.Order[i].Column >= 0
+	}
+	return l, ok
+}
