@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // buildPiecewise builds a Join or a Merge.
@@ -59,15 +60,20 @@ func (op *joinOp) coPartition(p *planner, m *physical.Match, l, r *stage, player
 		leftKeys, rightKeys = leftKeys[:1], rightKeys[:1]
 	}
 	var heavy []column.Value
-	if len(leftKeys) == 1 && !physical.GivesRightAlone(m.Kind) && column.KeyIsValue(p.columns.Type(leftKeys[0])) {
-		heavy = p.heavyValues(leftKeys[0], heavyShare)
+	copyLeft := false
+	for side, keys := range [][]plan.ColumnID{leftKeys, rightKeys} {
+		if heavy == nil && len(keys) == 1 && physical.MayCopyHeavy(m.Kind, side == 1) && column.KeyIsValue(p.columns.Type(keys[0])) {
+			heavy, copyLeft = p.heavyValues(keys[0], heavyShare), side == 1
+		}
 	}
 	if onRight != nil && heavy == nil {
 		return feed{l, r.properties.Partitioning.Link(pick(m.LeftKeys, onRight)), r.Partitions}, same(r)
 	}
 	rows := max(l.Rows, r.Rows)
 	left, right = hashed(l, leftKeys, rows, players), hashed(r, rightKeys, rows, players)
-	left.link.Heavy, right.link.Heavy, right.link.CopyHeavy = heavy, heavy, heavy != nil
+	if heavy != nil {
+		left.link.Heavy, right.link.Heavy, left.link.CopyHeavy, right.link.CopyHeavy = heavy, heavy, copyLeft, !copyLeft
+	}
 	return left, right
 }
 

@@ -128,12 +128,14 @@ func (m queryMaker) statement(depth int) (sql string, ordered bool) {
 
 // settings returns a random choice of the switches, none of which may change an answer.
 func (m queryMaker) settings() string {
-	return fmt.Sprintf("SET apt_nodes = %s; SET apt_force_parallel = %s; SET apt_force_join = '%s'; SET apt_force_aggregator = '%s'; SET apt_disable_combination = %s",
+	return fmt.Sprintf("SET apt_nodes = %s; SET apt_force_parallel = %s; SET apt_force_join = '%s'; SET apt_force_aggregator = '%s'; SET apt_disable_combination = %s; "+
+		"SET apt_force_spill = %s; SET apt_batch_rows = %s",
 		m.oneOf("1", "2", "3", "5"), m.oneOf("on", "on", "on", "off"), m.oneOf("any", "any", "lookup", "sparse", "join", "merge"),
-		m.oneOf("any", "any", "hash", "sort"), m.oneOf("off", "off", "off", "on"))
+		m.oneOf("any", "any", "hash", "sort"), m.oneOf("off", "off", "off", "on"), m.oneOf("off", "off", "on"), m.oneOf("8", "2048"))
 }
 
-const plainSettings = "SET apt_nodes = 1; SET apt_force_parallel = off; SET apt_force_join = 'lookup'; SET apt_force_aggregator = 'hash'; SET apt_disable_combination = off"
+const plainSettings = "SET apt_nodes = 1; SET apt_force_parallel = off; SET apt_force_join = 'lookup'; SET apt_force_aggregator = 'hash'; SET apt_disable_combination = off; " +
+	"SET apt_force_spill = off; RESET apt_batch_rows"
 
 // database runs SQL and keeps the rows that it gives, as text.
 type database struct {

@@ -85,6 +85,15 @@ func (p Properties) allFixedBy(columns, given []plan.ColumnID) bool {
 	return !slices.ContainsFunc(columns, func(c plan.ColumnID) bool { return !p.fixedBy(c, given) })
 }
 
+// MayCopyHeavy reports whether a match is right although rows of its left side, or
+// else of its right, are in every piece: it must not give those on their own.
+func MayCopyHeavy(kind plan.JoinKind, left bool) bool {
+	if left {
+		return kind == plan.InnerJoin || kind != plan.FullJoin && GivesRightAlone(kind)
+	}
+	return !GivesRightAlone(kind)
+}
+
 // Together reports whether rows that agree on the columns share a piece.
 func (p Properties) Together(columns []plan.ColumnID) bool {
 	return p.Single || p.keyed() && p.allFixedBy(p.Partitioning.Keys, columns)
@@ -154,7 +163,7 @@ func CoPartitioned(left, right Properties, m *Match) bool {
 	if len(l.Keys) == 0 || len(l.Keys) != len(r.Keys) || l.Method != r.Method || l.Buckets != r.Buckets || l.Ranges != r.Ranges {
 		return false
 	}
-	if !slices.Equal(l.Heavy, r.Heavy) || l.Heavy != nil && (l.CopyHeavy || !r.CopyHeavy || GivesRightAlone(m.Kind)) {
+	if !slices.Equal(l.Heavy, r.Heavy) || l.Heavy != nil && (l.CopyHeavy == r.CopyHeavy || !MayCopyHeavy(m.Kind, l.CopyHeavy)) {
 		return false
 	}
 	for i := range l.Keys {
