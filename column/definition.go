@@ -117,6 +117,9 @@ type RecordReader struct {
 // NewRecordReader returns a reader of records of a type.
 func NewRecordReader(t Type) *RecordReader {
 	fields := t.Fields()
+	for i, f := range fields {
+		fields[i].Type = f.Type.In(t.Style)
+	}
 	return &RecordReader{fields, make([]Vector, len(fields))}
 }
 

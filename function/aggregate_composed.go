@@ -4,20 +4,22 @@ import "github.com/tutti-sql/tutti/column"
 
 // composed declares an aggregate that a kernel finishes from the results of others,
 // each of which splits into one part.
-func (t *table) composed(name string, arg, result column.Type, finish Kernel, doc string, parts ...*Aggregate) {
+func (t *table) composed(name string, arg, result column.Type, finish Kernel, doc string, parts ...*Aggregate) *Aggregate {
 	split := &Split{Finish: &Scalar{Name: "finish_" + name, Result: result, SeesNulls: true, Kernel: finish}}
 	for _, part := range parts {
 		split.Parts = append(split.Parts, part.Split.Parts[0])
 		split.Finish.Args = append(split.Finish.Args, part.Result)
 	}
-	t.aggregate(name, takes(arg), result, func(args []column.Type, result column.Type) Accumulator {
+	a := t.aggregate(name, takes(arg), result, func(args []column.Type, result column.Type) Accumulator {
 		c := &composite{result: result, finish: finish}
 		for _, part := range parts {
 			c.parts = append(c.parts, part.New(args, part.Result))
 			c.summaries = append(c.summaries, new(column.Vector))
 		}
 		return c
-	}, doc).Split = split
+	}, doc)
+	a.Split = split
+	return a
 }
 
 // composite is the accumulator of a composed aggregate that runs in one step.

@@ -51,6 +51,9 @@ func FindCast(from, to column.Type, context CastContext) (*Scalar, bool) {
 	if slots == nil || slots[context] == nil {
 		return nil, false
 	}
+	if from.Kind == column.Record && to.Kind == column.Record && !sameLayout(from, to) {
+		return nil, false
+	}
 	cast := slots[context]
 	if to != to.Bare() && cast.withModifiers != nil {
 		cast = cast.withModifiers

@@ -233,12 +233,12 @@ func buildWithoutNulls(_ *jsonWriter, dst []byte, args []*column.Vector, row int
 
 func appendWithoutNulls(dst []byte, value string, inArrays bool) []byte {
 	if document.KindOf(value).IsScalar() {
-		return append(dst, value...)
+		return append(dst, document.Respell(value)...)
 	}
 	dst = append(dst, value[0])
 	for key, item := range document.Items(value) {
 		if item != "null" || key == "" && !inArrays {
-			dst = appendWithoutNulls(startItem(dst, key), item, inArrays)
+			dst = appendWithoutNulls(startItem(dst, document.Respell(key)), item, inArrays)
 		}
 	}
 	return append(dst, value[len(value)-1])
@@ -255,12 +255,15 @@ func startItem(dst []byte, key string) []byte {
 // newJSONAggregate collects an array from one argument, or an object from two.
 func newJSONAggregate(types []column.Type, result column.Type) Accumulator {
 	var w jsonWriter
+	for _, t := range types {
+		w.appenders = append(w.appenders, jsonAppender(t))
+	}
 	open, end, structured := "[", "]", types[0].Array || types[0].Kind == column.Record
 	if len(types) == 2 {
 		open, end, structured = "{ ", " }", false
 	}
 	add := func(dst []byte, args []*column.Vector, row int) ([]byte, error) {
-		switch w.prepare(args); {
+		switch {
 		case len(dst) == 0:
 			dst = append(dst, open...)
 		case structured && !args[0].IsNull(row):

@@ -11,11 +11,7 @@ import (
 
 func declareJSONCasts(t *table) {
 	t.cast(tJSON, tJSONB, Assignment, parseTextForm)
-	t.cast(tJSONB, tJSON, Assignment, func(args []*column.Vector, out *column.Vector) error {
-		out.ShareData(args[0].Data)
-		copy(out.Words, args[0].Words)
-		return nil
-	}).neverFails()
+	t.cast(tJSONB, tJSON, Assignment, relabel).neverFails()
 	for _, to := range takes(tBool, tInt2, tInt4, tInt8, tFloat4, tFloat8, tNumeric) {
 		t.cast(tJSONB, to, Explicit, nil).stateful(func() Kernel { return newJSONScalarCast(to) })
 	}

@@ -1,6 +1,28 @@
 package function
 
-import "github.com/tutti-sql/tutti/column"
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// declareRecordCast declares the cast that renames a record's fields. FindCast checks their types.
+func declareRecordCast(t *table) { t.cast(tRecord, tRecord, Implicit, relabel).neverFails() }
+
+// relabel gives spans another type.
+func relabel(args []*column.Vector, out *column.Vector) error {
+	out.ShareData(args[0].Data)
+	copy(out.Words, args[0].Words)
+	return nil
+}
+
+// sameLayout reports whether two types differ at most in the names of fields.
+func sameLayout(a, b column.Type) bool {
+	if a.Kind != column.Record || a.Generic() != b.Generic() {
+		return a == b
+	}
+	return slices.EqualFunc(a.Fields(), b.Fields(), func(x, y column.Field) bool { return sameLayout(x.Type, y.Type) })
+}
 
 // Row builds a record from its fields. The call's type says what they are.
 var Row = &Scalar{Name: "row", Args: takes(Any), Variadic: true, Result: tRecord, SeesNulls: true, Kernel: buildRecords}

@@ -69,10 +69,11 @@ func definitionFor(name string, o overload, args []column.Type) (found column.De
 	}
 	for i, arg := range args {
 		if params[min(i, len(params)-1)].IsGeneric() && arg.Definition != "" {
-			if found != "" && found != arg.Definition {
+			if found == "" {
+				found = arg.Definition
+			} else if !sameLayout(column.Type{Kind: arg.Kind, Definition: found}, arg.Element().Bare()) {
 				return "", resolutionError(name, args, false)
 			}
-			found = arg.Definition
 		}
 	}
 	if found == "" && !slices.ContainsFunc(args, column.Type.IsGeneric) {

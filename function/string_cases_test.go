@@ -120,14 +120,19 @@ func generateRecorded(c recordedCall) (*column.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	sequence, err := g.Open(c.values)
-	if err != nil {
+	var args []*column.Vector
+	for i, value := range c.values {
+		args = append(args, column.VectorOf(c.types[i], value))
+	}
+	expander, count := g.NewExpander(), []int64{0}
+	if err := expander.Expand(args, count); err != nil {
 		return nil, err
 	}
 	all, part := column.NewVector(g.Result), new(column.Vector)
-	for from := int64(0); from < sequence.Len() && err == nil; from += 2 {
-		part.Reset(g.Result, int(min(2, sequence.Len()-from)))
-		err = sequence.Read(from, part)
+	for from := int64(0); from < count[0] && err == nil; from += 2 {
+		n := min(2, count[0]-from)
+		part.Reset(g.Result, int(n))
+		err = expander.Read([]int32{0, 0}[:n], []int64{from, from + 1}[:n], []*column.Vector{part})
 		all.Append(part)
 	}
 	return column.VectorOf(arrayOf(g.Result), column.ArrayValue(all)), err

@@ -56,3 +56,19 @@ func styleOf(args []*column.Vector, out *column.Vector) *datetime.Style {
 	}
 	return out.Type.Style
 }
+
+// In returns a, or a copy that spells its arguments in a session's style if that bears on it.
+func (a *Aggregate) In(style *datetime.Style, args []column.Type) *Aggregate {
+	if style.IsDefault() || !slices.Contains(jsonTypes, a.Result) || !slices.ContainsFunc(args, column.Type.HasStyle) {
+		return a
+	}
+	styled := *a
+	styled.New = func(args []column.Type, result column.Type) Accumulator {
+		args = slices.Clone(args)
+		for i, t := range args {
+			args[i] = t.In(style)
+		}
+		return a.New(args, result)
+	}
+	return &styled
+}

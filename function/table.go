@@ -13,13 +13,13 @@ func families() []func(*table) {
 		// Booleans and numbers.
 		declareComparisons, declareNumberOperators, declareNumberCasts,
 		declareRounding, declarePowers, declareTrigonometry, declareNumberFunctions,
-		declareTotals, declareReductions,
+		declareTotals, declareReductions, declareRegression,
 
 		// Strings, dates, times and arrays.
 		declareTextCasts, declareStringParts, declareStringBuilders, declareConcatenation, declareQuoting,
 		declareLike, declareRegexps, declareTimeCasts, declareTimeArithmetic, declareTimeConstructors,
 		declareTimeFields, declareSeries, declareArrays, declareArraySearches, declareArrayReshaping, declareArrayGenerators,
-		declareJSONCasts, declareJSONReading, declareJSONBuilders, declareJSONEdits,
+		declareJSONCasts, declareJSONReading, declareJSONBuilders, declareJSONEdits, declareJSONPaths, declareRecordCast,
 		declareInstants, declareTimesOfDay, declareSessionFunctions,
 		declareArrayCasts, // after all other casts
 	}

@@ -96,3 +96,15 @@ func Unquote(quoted string) string {
 	text, _ := AppendUnquoted(nil, quoted)
 	return View(text)
 }
+
+// Respell returns a scalar with the fewest escapes, if it is a string that text can hold.
+func Respell(value string) string {
+	if strings.IndexByte(value, '\\') < 0 {
+		return value
+	}
+	text, err := AppendUnquoted(nil, value)
+	if err != nil {
+		return value
+	}
+	return View(AppendString(nil, View(text)))
+}

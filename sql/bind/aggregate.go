@@ -87,6 +87,7 @@ func (s *scope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCall, erro
 	if call.function, err = function.ResolveAggregate(name, typesOf(args)); err != nil {
 		return nil, s.locate(n.Location, err)
 	}
+	call.function = call.function.In(s.ctx.Style, typesOf(args))
 	if len(args) == 0 && !n.AggStar {
 		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name)
 	}

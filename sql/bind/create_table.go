@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -91,7 +92,6 @@ func (t *tableBuilder) addColumn(n *pg.ColumnDef) error {
 		return err
 	}
 	if err := refuse(
-		feature{columnType.Array, "an array column"},
 		feature{fields != allFields, "an interval column with fields"},
 		feature{n.CollClause != nil, "COLLATE"},
 		feature{n.Compression != "", "COMPRESSION"},
@@ -231,8 +231,8 @@ func (b *binder) tableFromQuery(into *pg.IntoClause, n *pg.SelectStmt, ifNotExis
 	if table.Columns, err = resultColumns(query, into.ColNames); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Array }) {
-		return nil, sqlerr.Unsupported("an array column")
+	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Kind == column.Record }); i >= 0 {
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type record`, table.Columns[i].Name)
 	}
 	table.Declared, err = b.layout(&table, into.Options)
 	return &CreateTableAs{CreateTable{table, ifNotExists}, query, into.SkipData}, err

@@ -163,7 +163,7 @@ func (s *scope) exprList(nodes []*pg.Node) ([]term, error) {
 			terms = append(terms, t)
 			continue
 		}
-		targets, err := s.star(node.GetColumnRef())
+		targets, err := s.expand(node)
 		if err != nil {
 			return nil, err
 		}

@@ -53,7 +53,7 @@ func (s *scope) jsonFields(object *plan.Expr, definitions []*pg.Node) ([]target,
 			return nil, err
 		}
 		args := []*plan.Expr{object, plan.Constant(textType, column.TextValue(name))}
-		targets = append(targets, target{term: term{Expr: &plan.Expr{Op: plan.Call, Type: t, Func: function.JSONField, Args: args}}, name: name})
+		targets = append(targets, target{term: term{Expr: s.call(function.JSONField, t, args...)}, name: name})
 	}
 	return targets, nil
 }

@@ -51,7 +51,7 @@ func (s *scope) operatorExpr(n *pg.A_Expr) (*plan.Expr, error) {
 }
 
 func (s *scope) plainOperator(name string, n *pg.A_Expr) (*plan.Expr, error) {
-	if n.Lexpr.GetRowExpr() != nil {
+	if n.Lexpr.GetRowExpr() != nil && (n.Rexpr.GetRowExpr() != nil || n.Rexpr.GetSubLink() != nil) {
 		return s.rowOperator(name, n)
 	}
 	sides := []*pg.Node{n.Lexpr, n.Rexpr}
@@ -165,6 +165,9 @@ func (s *scope) nullTest(n *pg.NullTest) (*plan.Expr, error) {
 	fields, err := s.row(n.Arg)
 	if err != nil {
 		return nil, err
+	}
+	if n.Arg.GetRowExpr() == nil && isRecord(fields[0].Type) {
+		return s.recordNullTest(fields[0], n.Nulltesttype == pg.NullTestType_IS_NOT_NULL)
 	}
 	tests := make([]*plan.Expr, len(fields))
 	for i, f := range fields {

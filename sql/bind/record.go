@@ -65,16 +65,58 @@ func (s *scope) wholeRow(qualifier []string, at int32) (term, error) {
 	return term{Expr: &plan.Expr{Op: plan.Case, Type: e.Type, Args: []*plan.Expr{present, e, plan.Constant(e.Type, column.Null)}}, at: at}, nil
 }
 
-// fieldsOf returns the fields of a record.
-func fieldsOf(record *plan.Expr) []*plan.Expr {
+// fieldOf returns the field at a position of a record.
+func fieldOf(record *plan.Expr, position int, t column.Type) *plan.Expr {
 	if record.Func == function.Row {
-		return record.Args
+		return record.Args[position]
 	}
-	var exprs []*plan.Expr
+	return &plan.Expr{Op: plan.Call, Type: t, Func: function.RecordField, Args: []*plan.Expr{record, integerConstant(position)}}
+}
+
+// fieldsOf returns all fields of a record.
+func (s *scope) fieldsOf(record *operand) ([]target, error) {
+	var targets []target
 	for i, f := range record.Type.Fields() {
-		exprs = append(exprs, &plan.Expr{Op: plan.Call, Type: f.Type, Func: function.RecordField, Args: []*plan.Expr{record, integerConstant(i)}})
+		t, err := s.take(record)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, target{term: term{Expr: fieldOf(t.Expr, i, f.Type), at: t.at}, name: f.Name})
 	}
-	return exprs
+	return targets, nil
+}
+
+// recordNullTest tells whether all fields are null, or whether none is.
+func (s *scope) recordNullTest(record *operand, negated bool) (*plan.Expr, error) {
+	fields, err := s.fieldsOf(record)
+	tests := make([]*plan.Expr, len(fields))
+	for i, f := range fields {
+		tests[i] = negatedIf(negated, plan.Predicate(plan.IsNull, f.Expr))
+	}
+	return plan.AndOf(tests...), err
+}
+
+// expand returns the columns that a node for which isStar holds stands for.
+func (s *scope) expand(node *pg.Node) ([]target, error) {
+	n := node.GetAIndirection()
+	if n == nil {
+		return s.star(node.GetColumnRef())
+	}
+	before := len(s.block.aggregatesAt)
+	record, err := s.operand(&pg.Node{Node: &pg.Node_AIndirection{
+		AIndirection: &pg.A_Indirection{Arg: n.Arg, Indirection: n.Indirection[:len(n.Indirection)-1]},
+	}})
+	if err != nil {
+		return nil, err
+	}
+	if !isRecord(record.Type) {
+		return nil, s.errorAt(record.at, sqlerr.WrongObjectType, "type %s is not composite", record.Type.Bare())
+	}
+	targets, err := s.fieldsOf(record)
+	for i := range targets {
+		targets[i].aggregatesAt = s.block.aggregatesAt[before:]
+	}
+	return targets, err
 }
 
 func isRecord(t column.Type) bool { return t.Kind == column.Record && !t.Array }
@@ -84,15 +126,16 @@ func (s *scope) selectField(record term, step *pg.Node) (*plan.Expr, error) {
 	name := step.GetString_().GetSval()
 	switch {
 	case step.GetAStar() != nil:
-		return nil, s.unsupported(record.at, "expanding a value with .*")
+		return nil, s.errorAt(record.at, sqlerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
 	case !isRecord(record.Type):
 		return nil, s.errorAt(record.at, sqlerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, record.Type.Bare())
 	}
-	i := slices.IndexFunc(record.Type.Fields(), func(f column.Field) bool { return f.Name == name })
+	fields := record.Type.Fields()
+	i := slices.IndexFunc(fields, func(f column.Field) bool { return f.Name == name })
 	if i < 0 {
 		return nil, s.errorAt(record.at, sqlerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
 	}
-	return fieldsOf(record.Expr)[i], nil
+	return fieldOf(record.Expr, i, fields[i].Type), nil
 }
 
 // markOptional notes that the ranges of one side of an outer join may have no row.

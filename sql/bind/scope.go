@@ -264,9 +264,12 @@ func (s *scope) missingRange(name string, at int32) error {
 	return s.errorAt(at, sqlerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name)
 }
 
-// isStar reports whether a node is * or name.*.
+// isStar reports whether a node is *, name.* or (record).*.
 func isStar(node *pg.Node) bool {
 	fields := node.GetColumnRef().GetFields()
+	if n := node.GetAIndirection(); n != nil {
+		fields = n.Indirection
+	}
 	return len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil
 }
 

@@ -84,7 +84,7 @@ func (q *selection) bindTargets(n *pg.SelectStmt) error {
 	for _, node := range n.TargetList {
 		item := node.GetResTarget()
 		if isStar(item.Val) {
-			expanded, err := q.star(item.Val.GetColumnRef())
+			expanded, err := q.expand(item.Val)
 			if err != nil {
 				return err
 			}

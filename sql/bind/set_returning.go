@@ -17,6 +17,7 @@ func (s *scope) generate(name string, nodes []*pg.Node, at int32) (*plan.Generat
 	if err != nil {
 		return nil, err
 	}
+	args = s.withZone(name, args)
 	f, err := function.ResolveGenerator(name, typesOf(args))
 	if err != nil {
 		return nil, s.locate(at, err)

@@ -21,13 +21,15 @@ var kindNames = map[string]column.Kind{
 	"text": column.Text, "varchar": column.Varchar, "bpchar": column.Char,
 	"date": column.Date, "timestamp": column.Timestamp, "interval": column.Interval,
 	"json": column.JSON, "jsonb": column.JSONB,
+	"jsonpath": column.Text, // a path is checked when it is used
+
 	"bytea": column.Bytea, "uuid": column.UUID,
 	"timestamptz": column.TimestampTZ, "time": column.Time, "timetz": column.TimeTZ,
 }
 
 // missingTypes are PostgreSQL's other types.
 var missingTypes = strings.Fields(`bigserial bit box char cid cidr circle datemultirange daterange inet
-	int2vector int4multirange int4range int8multirange int8range jsonpath line lseg macaddr macaddr8
+	int2vector int4multirange int4range int8multirange int8range line lseg macaddr macaddr8
 	money name nummultirange numrange oid oidvector path pg_lsn point polygon record regclass regcollation
 	regconfig regdictionary regnamespace regoper regoperator regproc regprocedure regrole regtype serial serial2
 	serial4 serial8 smallserial tid tsmultirange tsquery tsrange tstzmultirange tstzrange
