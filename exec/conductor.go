@@ -44,7 +44,7 @@ type Job struct {
 
 // Result is the outcome of a job.
 type Result struct {
-	// Rows counts the rows exported or written.
+	// Rows counts the rows exported or changed.
 	Rows   int64
 	Report physical.Report
 }
@@ -61,13 +61,16 @@ type conductor struct {
 	stages []sharedStage
 	links  map[physical.DataSet]*link.Link
 	cuts   map[physical.RangeMap]cuts
-	writer *storage.Writer
 	grant  *memory.Grant
 	area   *storage.Area
 
+	effects []*effect
+	// result is set if the job both changes tables and exports rows.
+	result *heldResult
+
 	report           physical.Report
 	leaders, players atomic.Int32
-	finalPlayers     atomic.Int32 // those of the last stage that have not ended
+	finalPlayers     atomic.Int32 // those of Writes and the Export that have not ended
 }
 
 // Run runs a job to its end, or until ctx ends or a player fails. No goroutine of
@@ -78,8 +81,8 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 	c.ctx, c.stop = context.WithCancelCause(ctx)
 	defer func() {
 		c.stop(errComplete)
-		if err != nil && c.writer != nil {
-			c.writer.Abort()
+		if err != nil {
+			c.abortEffects()
 		}
 		result.Report = c.report
 		result.Report.Leaders, result.Report.Players = int(c.leaders.Load()), int(c.players.Load())
@@ -111,7 +114,11 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 
 // conduct starts the section leaders and waits for them.
 func (c *conductor) conduct() {
-	c.finalPlayers.Store(int32(c.Score.Stages[c.lastStage()].Partitions))
+	for _, s := range c.Score.Stages {
+		if s.Final() {
+			c.finalPlayers.Add(int32(s.Partitions))
+		}
+	}
 	var leaders sync.WaitGroup
 	for node := range c.Score.Leaders() {
 		leaders.Go(func() { c.lead(node) })
@@ -137,7 +144,7 @@ func (c *conductor) lead(node int) {
 				defer p.leave()
 				if err := p.play(); err != nil {
 					c.stop(err)
-				} else if p.lastStage() == c.lastStage() && c.finalPlayers.Add(-1) == 0 {
+				} else if c.Score.Stages[p.lastStage()].Final() && c.finalPlayers.Add(-1) == 0 {
 					c.stop(errComplete)
 				}
 			})
@@ -146,15 +153,10 @@ func (c *conductor) lead(node int) {
 	players.Wait()
 }
 
-func (c *conductor) lastStage() physical.StageID { return physical.StageID(len(c.Score.Stages) - 1) }
-
-// conclude completes a Write and counts the job's rows.
+// conclude makes the job's changes, exports the result that waited for them, and counts its rows.
 func (c *conductor) conclude(ctx context.Context) (rows int64, err error) {
-	if c.writer != nil {
-		return c.writer.Finish(ctx, c.Score.Stages[c.lastStage()].Partitions)
+	if err = c.applyEffects(ctx); err == nil && c.result != nil {
+		err = c.result.release(ctx, c.export)
 	}
-	for _, counts := range c.report.Stages[c.lastStage()] {
-		rows += counts.RowsIn
-	}
-	return rows, nil
+	return c.countRows(), err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/tutti-sql/tutti/exec/scan"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
-	"github.com/tutti-sql/tutti/storage"
 )
 
 type pushFunc = func(*column.Batch) error
@@ -92,26 +91,27 @@ func (f *importer) readAll(push pushFunc) error {
 	}
 }
 
+func (c *conductor) newExporter(env *flow.Env, spec *physical.Export) flow.Consumer {
+	if len(c.effects) == 0 {
+		return exporter{env: env, export: c.export}
+	}
+	c.result = &heldResult{env: env, types: c.Score.Columns.Types(spec.Columns)}
+	return c.result
+}
+
+// export hands rows to the client, which may take its time.
+func (c *conductor) export(b *column.Batch) (err error) {
+	c.grant.Pause(func() { err = c.Export(b) })
+	return err
+}
+
 type exporter struct {
 	flow.Sink
 	env    *flow.Env
 	export pushFunc
-	grant  *memory.Grant
 }
 
-func (e exporter) Push(b *column.Batch) (err error) {
+func (e exporter) Push(b *column.Batch) error {
 	e.env.Counts.RowsOut += int64(b.Rows)
-	e.grant.Pause(func() { err = e.export(b) })
-	return err
+	return e.export(b)
 }
-
-type tableWriter struct{ *storage.Part }
-
-func (w tableWriter) Begin(piece int) error {
-	w.Part.Begin(piece)
-	return nil
-}
-
-func (w tableWriter) Push(b *column.Batch) error { return w.Append(b) }
-
-func (tableWriter) Finish() error { return nil }

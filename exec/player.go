@@ -148,10 +148,12 @@ func (p *player) step(id physical.StageID, env *flow.Env, next flow.Consumer) fl
 		return stage.NewRemoveDuplicates(env, spec, input, next)
 	case *physical.Head:
 		return stage.NewHead(env, spec, input, next)
+	case *physical.SurrogateKey:
+		return stage.NewSurrogateKey(env, spec, input, next)
 	case *physical.Export:
-		return stage.NewProjection(input, spec.Columns, exporter{env: env, export: p.Export, grant: p.grant})
+		return stage.NewProjection(input, spec.Columns, p.newExporter(env, spec))
 	case *physical.Write:
-		return stage.NewProjection(input, spec.Columns, tableWriter{Part: p.writer.NewPart()})
+		return newChanger(env, spec, p.stages[id].effect, input)
 	}
 	panic(fmt.Sprintf("stage %s cannot have an input", env.Stage.Name))
 }

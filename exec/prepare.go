@@ -30,6 +30,7 @@ type sharedStage struct {
 	scanPieces []storage.Piece
 	series     *stage.Series
 	table      *join.Table
+	effect     *effect
 }
 
 // cuts are the values at which a range map cuts.
@@ -141,7 +142,7 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 			pieces += c.inputPieces(id, input)
 		}
 	case *physical.Write:
-		c.writer, err = c.Txn.NewWriter(spec.Table, spec.Arrives)
+		err = c.openEffect(id, spec)
 	}
 	return pieces, err
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-// finish makes a score of the stages that lead to last.
-func (p *planner) finish(last *stage) *physical.Score {
-	stages := number(last)
+// finish makes a score of the stages that lead to the ends.
+func (p *planner) finish(ends []*stage) *physical.Score {
+	stages := number(ends)
 	routeForks(stages)
 	nameStages(stages)
 	explainStandIns(stages)
@@ -27,7 +27,7 @@ func (p *planner) finish(last *stage) *physical.Score {
 }
 
 // number lists the stages about as they will start: references before their primary.
-func number(last *stage) []*stage {
+func number(ends []*stage) []*stage {
 	var stages []*stage
 	seen := map[*stage]bool{}
 	var visit func(*stage)
@@ -46,7 +46,9 @@ func number(last *stage) []*stage {
 		s.id = physical.StageID(len(stages))
 		stages = append(stages, s)
 	}
-	visit(last)
+	for _, end := range ends {
+		visit(end)
+	}
 	return stages
 }
 

@@ -17,6 +17,8 @@ type joinOp struct {
 	mark       plan.ColumnID
 	test       *plan.Expr
 	nullAware  bool
+	// snapshots says that the join compares two sets of rows on their key.
+	snapshots bool
 	// cut and stays are as in a candidate.
 	cut   layout
 	stays [2]bool
@@ -55,6 +57,7 @@ func (s *joinSearch) relation(c *candidate) *relation {
 	}
 	if input := st.sides[1].attached; input != nil {
 		op.setMark(input.attached, right.columns)
+		op.snapshots = s.p.comparesSnapshots(input.attached)
 	}
 	r := &relation{
 		op: op, inputs: []*relation{left, right}, columns: op.kind.Output(left.columns, right.columns, op.mark),

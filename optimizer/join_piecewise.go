@@ -37,7 +37,9 @@ func (op *joinOp) buildPiecewise(p *planner, r *relation, want request) *stage {
 		method = UseJoin
 	}
 	s := p.addMatch(r, method, m, left, right)
-	op.explain(p, s, r, method, &m, left.link, right.link)
+	if !op.nameChangeCapture(p, s, r) {
+		op.explain(p, s, r, method, &m, left.link, right.link)
+	}
 	return s
 }
 

@@ -11,31 +11,27 @@
 package optimizer
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/optimizer/rewrite"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-// Plan returns a checked score that writes q's rows to target, or exports them if
-// target is nil. It may change q.
+// Plan returns a checked score that makes q's changes and writes its rows to target,
+// or exports them if target is nil. It may change q.
 func Plan(q *plan.Query, target *catalog.Table, options Options) (score *physical.Score, err error) {
 	defer sqlerr.Recover(&err)
+	if target != nil {
+		writeTo(q, target)
+	}
 	if err := rewrite.Normalize(q); err != nil {
 		return nil, err
 	}
 	p := newPlanner(q, options)
-	needed := plan.SetOf(slices.Concat(q.Output, physical.OrderColumns(q.Order))...)
-	root := p.choose(q.Root, goal{needed: needed})
-	if target == nil {
-		score = p.finish(p.export(root, q))
-	} else {
-		score = p.finish(p.write(root, q, target))
-	}
+	score = p.finish(p.outputs(q))
 	physical.Compose(score, !options.DisableCombination)
 	if err := physical.Check(score, p.table); err != nil {
 		return nil, err
@@ -51,6 +47,7 @@ type planner struct {
 	facts   []*facts // by column
 	// hasChoice says that better estimates could change the score.
 	hasChoice bool
+	memo      props.Memo
 	chosen    map[plan.Node]*relation
 	forks     map[*plan.CTE]*stage
 	// finishes are the functions that finish split aggregates.
@@ -84,26 +81,4 @@ func (p *planner) table(id catalog.ID) *catalog.Table { return p.tables[id] }
 func (p *planner) export(r *relation, q *plan.Query) *stage {
 	s := p.build(r, p.towards(r, q.Order))
 	return p.add(&physical.Export{Columns: q.Output}, s.Rows, p.inOrder(s, q.Order, 0))
-}
-
-// write builds the stages that add a result to a table. They keep whatever layout
-// the rows have, so that the next job finds it (R11).
-func (p *planner) write(r *relation, q *plan.Query, target *catalog.Table) *stage {
-	want := p.towards(r, q.Order)
-	if stored := r.layoutOn(plan.SetOf(q.Output...)); stored.buckets > 0 {
-		want = p.cutBy(stored, p.playersFor(stored.rows()))
-	}
-	s := p.build(r, want)
-	in := same(s)
-	declared := target.Declared.Method != catalog.Ranges || len(target.Declared.Order) > 0
-	if len(q.Order) > 0 && !declared && !s.inTotalOrder(q.Order) {
-		in = p.inOrder(s, q.Order, 0)
-	}
-	arrives := in.properties().Layout(q.Output)
-	w := p.add(&physical.Write{Table: target.ID, Columns: q.Output, Arrives: arrives}, s.Rows, in)
-	w.Name = target.Name.Name
-	if len(arrives.Keys)+len(arrives.Order) > 0 && !declared {
-		w.decide("Data Set", 11, "%s records that its rows arrive %s", w.Name, describeLayout(target, arrives))
-	}
-	return w
 }

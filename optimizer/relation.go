@@ -73,6 +73,10 @@ func (p *planner) choose(node plan.Node, g goal) *relation {
 		r = chooseValues(n)
 	case *plan.Generate:
 		r = chooseGenerate(n)
+	case *plan.ByKey:
+		r = p.chooseByKey(n, g)
+	case *plan.Sequence:
+		r = p.chooseSequence(n, g)
 	case *plan.Import:
 		r = chooseImport(n)
 	case *plan.CTERef:
@@ -156,7 +160,7 @@ func (r *relation) exposure(c plan.ColumnID, piecewise bool) exposure {
 	switch op := r.op.(type) {
 	case *scanOp:
 		return exposure{op.avoidable, op.scanned}
-	case *limitOp, *readerOp:
+	case *limitOp, *byKeyOp, sequenceOp, *readerOp:
 		return e
 	case *unionOp:
 		for b, input := range r.inputs {

@@ -251,7 +251,9 @@ func checkArrival(w *Write, input Properties) error {
 func (c *checker) checkPlace(id StageID, s *Stage) error {
 	links := 1
 	switch spec := s.Spec.(type) {
-	case *Export, *Write:
+	case *Write:
+		links = 0
+	case *Export:
 		return need(int(id) == len(c.score.Stages)-1, "to be the last stage")
 	case *Copy:
 		links = max(c.consumers[id], 1)

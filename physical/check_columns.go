@@ -59,7 +59,7 @@ func Reads(spec Spec) plan.ColumnSet {
 	case *Export:
 		return plan.SetOf(s.Columns...)
 	case *Write:
-		return plan.SetOf(s.Columns...)
+		return (&plan.Change{Old: s.Old, New: s.Columns, Adds: s.Adds}).Reads()
 	}
 	return plan.ColumnSet{}
 }
@@ -94,6 +94,8 @@ func Offers(s *Stage, inputs []plan.ColumnSet) plan.ColumnSet {
 		return plan.SetOf(s.Output...)
 	case *Generate:
 		defined.AddAll(plan.SetOf(spec.Columns...))
+	case *SurrogateKey:
+		defined.Add(spec.Column)
 	case *Transformer, *Modify:
 		for _, d := range DefinitionsOf(spec) {
 			defined.Add(d.Column)

@@ -54,6 +54,15 @@ func (s *Stage) Forks() bool {
 	return false
 }
 
+// Final reports whether the stage is one that a job ends in.
+func (s *Stage) Final() bool {
+	switch s.Spec.(type) {
+	case *Write, *Export:
+		return true
+	}
+	return false
+}
+
 // Keyed reports whether the method routes each row by its keys. Such a link holds
 // all its rows before any is read.
 func (m Method) Keyed() bool { return m == Hash || m == Modulus || m == Range }

@@ -19,7 +19,8 @@ type Score struct {
 	// Nodes names the nodes that the job may use.
 	Nodes   []string
 	Columns *plan.Columns
-	// Stages come after those that feed them. The last is the job's Export or Write.
+	// Stages come after those that feed them. A job ends in any number of Writes and
+	// at most one Export, which is the last stage.
 	Stages []*Stage
 
 	// Operators and DataSets group the stages into players. Compose sets them.

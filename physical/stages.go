@@ -135,7 +135,11 @@ type Join struct{ Matches []Match }
 
 // Merge is a Join whose inputs are all ascending on the first key within each
 // piece, so that it needs no hash table (R16).
-type Merge struct{ Matches []Match }
+type Merge struct {
+	Matches []Match
+	// CapturesChanges says that the one match is a full join on a key of both inputs.
+	CapturesChanges bool
+}
 
 // Aggregator groups the rows of each piece. Without keys it gives a row even for
 // no input, and is sequential or Partial.
@@ -169,7 +173,13 @@ type RemoveDuplicates struct {
 	Keys          []plan.ColumnID
 	Offset, Count int64
 	Last          bool
+	// NullsDiffer and Rejects go with a Count of 1. The first keeps every row that has
+	// a null key, and the second makes a duplicate an error, as an upsert needs.
+	NullsDiffer, Rejects bool
 }
+
+// SurrogateKey adds a bigint that grows within each piece, and from piece to piece.
+type SurrogateKey struct{ Column plan.ColumnID }
 
 // Head skips Offset rows and keeps Count (or plan.NoLimit). Each player counts for itself.
 type Head struct{ Offset, Count int64 }
@@ -195,7 +205,9 @@ type Funnel struct {
 // Export hands the result to the client. It is sequential. Columns may repeat.
 type Export struct{ Columns []plan.ColumnID }
 
-// Write adds rows to a table. Columns has an entry for each of the table's.
+// Write changes a table, as a plan.Change does. Columns has an entry for each of the
+// table's, or none if it only deletes. A job's Writes take effect together, once
+// all its players have ended.
 type Write struct {
 	Table   catalog.ID
 	Columns []plan.ColumnID
@@ -203,6 +215,10 @@ type Write struct {
 	// Modulus a piece is a bucket. Under Ranges with an Order, the pieces follow each
 	// other in that order.
 	Arrives catalog.Layout
+
+	Old, Adds plan.ColumnID
+	Command   string
+	Counted   bool
 }
 
 // Kind implements Spec.
@@ -248,7 +264,12 @@ func (*SparseLookup) Kind() string { return "Sparse Lookup" }
 func (*Join) Kind() string { return "Join" }
 
 // Kind implements Spec.
-func (*Merge) Kind() string { return "Merge" }
+func (m *Merge) Kind() string {
+	if m.CapturesChanges {
+		return "Change Capture"
+	}
+	return "Merge"
+}
 
 // Kind implements Spec.
 func (*Aggregator) Kind() string { return "Aggregator" }
@@ -258,6 +279,9 @@ func (*Sort) Kind() string { return "Sort" }
 
 // Kind implements Spec.
 func (*RemoveDuplicates) Kind() string { return "Remove Duplicates" }
+
+// Kind implements Spec.
+func (*SurrogateKey) Kind() string { return "Surrogate Key" }
 
 // Kind implements Spec.
 func (*Head) Kind() string { return "Head" }

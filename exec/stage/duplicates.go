@@ -10,6 +10,9 @@ import (
 // NewRemoveDuplicates returns a Remove Duplicates.
 func NewRemoveDuplicates(env *flow.Env, spec *physical.RemoveDuplicates, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
 	base := deduplicator{Consumer: next, keys: flow.NewPicker(input, spec.Keys), out: env.NewSelector(input, env.Stage.Output)}
+	if spec.NullsDiffer || spec.Rejects {
+		return &uniqueKeys{deduplicator: base, spec: spec}
+	}
 	if spec.Last {
 		return &keepLast{deduplicator: base, pending: env.NewBatch(env.Stage.Output)}
 	}

@@ -36,6 +36,7 @@ var passes = []pass{
 	{"semi", (*rewriter).pushSemiJoins},
 	// Keys are known only while scans still have their columns, so pruning follows.
 	{"aggregate", (*rewriter).simplifyAggregates},
+	{"repeats", (*rewriter).dropRepeatChecks},
 	{"prune", (*rewriter).pruneColumns},
 	{"trivial", (*rewriter).dropTrivialNodes},
 	{"limit", (*rewriter).pushLimits},

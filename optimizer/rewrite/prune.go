@@ -75,6 +75,10 @@ func (p *pruner) narrow(node plan.Node) plan.Node {
 		if len(n.Definitions) == 0 {
 			return n.Input
 		}
+	case *plan.Sequence:
+		if !p.needed.Has(n.Column) {
+			return n.Input
+		}
 	case *plan.Aggregate:
 		return p.narrowAggregate(n)
 	case *plan.Join:

@@ -53,6 +53,10 @@ func (p *pusher) push(node plan.Node, conditions []*plan.Expr) plan.Node {
 		return n
 	case *plan.Join:
 		return p.pushIntoJoin(n, conditions)
+	case *plan.Effects, *plan.ByKey, *plan.Sequence:
+		for _, input := range n.Inputs() {
+			*input = p.push(*input, nil)
+		}
 	case *plan.CTERef:
 		p.noteReader(n, conditions)
 	}

@@ -113,15 +113,29 @@ func describe(score *physical.Score, stage *physical.Stage) []string {
 		s.add("key=%s", s.names(spec.Keys))
 		s.addIf(spec.Last, "keep=last")
 		s.limits(spec.Offset, spec.Count, !spec.Last)
+		s.addIf(spec.Rejects, "duplicates=fail")
 	case *physical.Head:
 		s.limits(spec.Offset, spec.Count, true)
 	case *physical.Funnel:
 		s.add("mode=%s", [...]string{"continuous", "sequence", "sort"}[spec.Mode])
 		s.addIf(len(spec.Order) > 0, "key=%s", s.order(spec.Order))
 	case *physical.Write:
-		s.add("append")
+		s.write(spec)
+	case *physical.SurrogateKey:
+		s.add("column=%s", score.Columns.Name(spec.Column))
 	}
 	return s.phrases
+}
+
+func (s *settings) write(spec *physical.Write) {
+	if spec.Old != 0 {
+		s.add("delete=%s", s.score.Columns.Name(spec.Old))
+	}
+	if spec.Adds != 0 {
+		s.add("append if %s", s.score.Columns.Name(spec.Adds))
+	} else if spec.Columns != nil {
+		s.add("append")
+	}
 }
 
 func (s *settings) limits(offset, count int64, counted bool) {

@@ -59,6 +59,12 @@ func (p *planPrinter) heading(node Node) string {
 		return strings.TrimSpace("values" + p.tuple(n.Columns) + " " + joinWith(n.Rows, ", ", p.row))
 	case *Generate:
 		return "generate " + p.list(n.Columns) + " := " + n.Func.Name + p.row(n.Args)
+	case *Effects:
+		return joinWith(n.Changes, "; ", p.change)
+	case *ByKey:
+		return p.byKey(n)
+	case *Sequence:
+		return "sequence " + p.name(n.Column)
 	case *Import:
 		return "import " + n.Name + p.tuple(n.Columns)
 	case *CTERef:

@@ -19,6 +19,15 @@ func Output(node Node) ColumnSet {
 		return SetOf(n.Columns...)
 	case *Filter:
 		return Output(n.Input)
+	case *Effects:
+		if n.Result == nil {
+			return ColumnSet{}
+		}
+		return Output(n.Result)
+	case *ByKey:
+		return Output(n.Input)
+	case *Sequence:
+		return Output(n.Input).Union(SetOf(n.Column))
 	case *Limit:
 		return Output(n.Input)
 	case *Project:

@@ -60,11 +60,16 @@ func VisitOperands(node Node, visit func(*ColumnID)) {
 				visit(&n.Calls[i].Filter)
 			}
 		}
+	case *Effects:
+		for i := range n.Changes {
+			n.Changes[i].VisitOperands(visit)
+		}
+	case *ByKey:
+		visitEach(n.Keys, visit)
+		visitOrder(n.Order, visit)
 	case *Limit:
 		visitEach(n.Per, visit)
-		for i := range n.Order {
-			visit(&n.Order[i].Column)
-		}
+		visitOrder(n.Order, visit)
 	case *Union:
 		for _, sources := range n.Sources {
 			visitEach(sources, visit)
@@ -79,6 +84,8 @@ func VisitDefined(node Node, visit func(*ColumnID)) {
 		visitEach(n.Columns, visit)
 	case *Values:
 		visitEach(n.Columns, visit)
+	case *Sequence:
+		visit(&n.Column)
 	case *Import:
 		visitEach(n.Columns, visit)
 	case *CTERef:

@@ -1,0 +1,155 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Effects is the root of a plan that changes tables. It gives the rows of Result.
+// All its inputs read one snapshot and run to their end, and then the changes take
+// effect together, deletions first.
+type Effects struct {
+	// Result is nil if the statement returns no rows.
+	Result  Node
+	Changes []Change
+}
+
+// Change replaces, deletes or adds one row of a table for each row of Input.
+type Change struct {
+	Input Node
+	Table *catalog.Table
+	// Old, if set, has the id of a stored row to delete, or null.
+	Old ColumnID
+	// New, if set, is the row to add. It has a column for each of the table's, of
+	// exactly its type.
+	New []ColumnID
+	// Adds, if set, is a boolean that picks the rows for which New counts.
+	Adds ColumnID
+	// Order is the order in which a table without one of its own keeps the rows.
+	Order []SortKey
+	// Command names the statement, for the error that a row is changed twice.
+	Command string
+	// Counted says that the command tag counts the rows of Input.
+	Counted bool
+}
+
+// Repeats says what a ByKey does with rows that share a key.
+type Repeats uint8
+
+// The rules.
+const (
+	KeepRepeats Repeats = iota
+	KeepFirst
+	RejectRepeats
+)
+
+// ByKey puts the rows of an upsert in the order of a unique key of its table (R25).
+type ByKey struct {
+	Input Node
+	Table *catalog.Table
+	// Keys[i] is for the table's column at Positions[i], or is Computed.
+	Keys      []ColumnID
+	Positions []int
+	// NullsMatch lets a key with a null in it repeat another.
+	NullsMatch bool
+	Repeats    Repeats
+	// Order decides which row is the first of its key.
+	Order []SortKey
+}
+
+// Computed is the position of a key that is no stored column.
+const Computed = math.MinInt
+
+// Sequence adds a bigint that grows from row to row, in the order that a query
+// without ORDER BY would show them.
+type Sequence struct {
+	Input  Node
+	Column ColumnID
+}
+
+// Inputs implements Node.
+func (n *Effects) Inputs() []*Node {
+	var inputs []*Node
+	for i := range n.Changes {
+		inputs = append(inputs, &n.Changes[i].Input)
+	}
+	if n.Result != nil {
+		inputs = append(inputs, &n.Result)
+	}
+	return inputs
+}
+
+// Inputs implements Node.
+func (n *ByKey) Inputs() []*Node { return []*Node{&n.Input} }
+
+// Inputs implements Node.
+func (n *Sequence) Inputs() []*Node { return []*Node{&n.Input} }
+
+// Changes returns the changes that a query makes.
+func (q *Query) Changes() []Change {
+	if effects, ok := q.Root.(*Effects); ok {
+		return effects.Changes
+	}
+	return nil
+}
+
+// Clone returns a change that shares no slice with c.
+func (c Change) Clone() Change {
+	c.New, c.Order = slices.Clone(c.New), slices.Clone(c.Order)
+	return c
+}
+
+// VisitOperands visits the place of each column that the change reads.
+func (c *Change) VisitOperands(visit func(*ColumnID)) {
+	for _, id := range []*ColumnID{&c.Old, &c.Adds} {
+		if *id != 0 {
+			visit(id)
+		}
+	}
+	visitEach(c.New, visit)
+	visitOrder(c.Order, visit)
+}
+
+// Reads returns the columns that the change reads.
+func (c *Change) Reads() ColumnSet {
+	var s ColumnSet
+	c.VisitOperands(func(id *ColumnID) { s.Add(*id) })
+	return s
+}
+
+func visitOrder(order []SortKey, visit func(*ColumnID)) {
+	for i := range order {
+		visit(&order[i].Column)
+	}
+}
+
+func (n *Effects) copy() *Effects {
+	clone := &Effects{Result: n.Result}
+	for _, c := range n.Changes {
+		clone.Changes = append(clone.Changes, c.Clone())
+	}
+	return clone
+}
+
+func (p *planPrinter) change(c Change) string {
+	text := "change " + c.Table.Name.Name
+	if c.Old != 0 {
+		text += " delete " + p.name(c.Old)
+	}
+	if text += clause("add", p.list(c.New)); c.Adds != 0 {
+		text += " if " + p.name(c.Adds)
+	}
+	return text + clause("order", p.order(c.Order))
+}
+
+func (p *planPrinter) byKey(n *ByKey) string {
+	return "by key " + p.list(n.Keys) + [...]string{"", " keep first", " reject repeats"}[n.Repeats] + clause("order", p.order(n.Order))
+}
+
+func (n *ByKey) copy() *ByKey {
+	clone := *n
+	clone.Keys, clone.Order = slices.Clone(n.Keys), slices.Clone(n.Order)
+	return &clone
+}
