@@ -58,6 +58,9 @@ type Type struct {
 	Length int32
 	// Definition is set for an enum or a record. It is not a modifier.
 	Definition Definition `json:",omitempty"`
+	// Collation is a modifier of a string: the tag of the language that orders it. It changes
+	// no key, so queries order by sort keys that they compute. Empty means the order of bytes.
+	Collation string `json:",omitempty"`
 	// Style is nil in plans, tables and batches. It is set only while values are converted
 	// to or from text, or lent to a kernel, on behalf of a session: see In.
 	Style *datetime.Style `json:"-"`

@@ -53,6 +53,8 @@ type Scalar struct {
 	OnSession func(session *Session, args []*column.Vector, out *column.Vector) error
 	// Style is set on the copies that In makes.
 	Style *datetime.Style
+	// Collation is set on the copies that Collated makes.
+	Collation string
 
 	// Doc is one sentence for the function list.
 	Doc string

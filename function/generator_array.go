@@ -1,8 +1,8 @@
 package function
 
 import (
+	"cmp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -96,24 +96,6 @@ func regexpLister(result column.Type, each func(re *regex.Regexp, s string, glob
 	})
 }
 
-// visitMatches visits the first match, or all that do not overlap.
-func visitMatches(re *regex.Regexp, s string, all bool, visit func(match []int) error) error {
-	for from, more := 0, true; more && from <= len(s); more = all {
-		match, err := re.Find(s, from)
-		if match == nil || err != nil {
-			return err
-		}
-		if err := visit(match); err != nil {
-			return err
-		}
-		if from = match[1]; match[0] == match[1] {
-			_, size := utf8.DecodeRuneInString(s[from:])
-			from += max(size, 1)
-		}
-	}
-	return nil
-}
-
 func pushText(list *column.Vector, s string) {
 	list.Push(0)
 	list.SetText(list.Len()-1, s)
@@ -124,41 +106,22 @@ func newRegexpSplitToTable() Expander {
 		if global {
 			return sqlerr.New(sqlerr.InvalidParameterValue, `regexp_split_to_table() does not support the "global" option`)
 		}
-		start := 0
-		err := visitMatches(re, s, true, func(match []int) error {
-			// An empty match at either end, or just after another match, cuts nothing.
-			if match[0] < len(s) && match[1] > start {
-				pushText(list, s[start:match[0]])
-				start = match[1]
-			}
-			return nil
-		})
-		pushText(list, s[start:])
-		return err
+		return splitAtMatches(re, s, list)
 	})
 }
 
 func newRegexpMatches() Expander {
 	var groups column.Vector
 	return regexpLister(arrayOf(tText), func(re *regex.Regexp, s string, global bool, list *column.Vector) error {
-		return visitMatches(re, s, global, func(match []int) error {
-			if len(match) > 2 {
-				match = match[2:]
-			}
+		var tooLarge error
+		err := re.Each(s, 0, func(match []int) bool {
 			start := len(list.Data)
-			for ; len(match) > 0; match = match[2:] {
-				if groups.Reset(tText, 0); match[0] < 0 {
-					groups.PushNull()
-				} else {
-					pushText(&groups, s[match[0]:match[1]])
-				}
-				list.Data = column.AppendElement(list.Data, &groups, 0)
-				if err := checkTail(list.Data, start); err != nil {
-					return err
-				}
+			if list.Data, tooLarge = appendGroups(list.Data, s, match, &groups); tooLarge != nil {
+				return false
 			}
 			list.Push(column.Span(start, len(list.Data)-start))
-			return nil
+			return global
 		})
+		return cmp.Or(err, tooLarge)
 	})
 }

@@ -1,8 +1,8 @@
 package function
 
 import (
+	"cmp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
@@ -86,30 +86,23 @@ func newRegexpReplace() Kernel {
 			if err != nil {
 				return nil, err
 			}
-			return appendReplaced(dst, re, args[0].Text(i), args[2].Text(i), strings.Contains(flags, "g"))
+			return appendReplaced(dst, re, args[0].Text(i), args[2].Text(i), 0, int(truthWord(!strings.Contains(flags, "g"))))
 		})
 	}
 }
 
-func appendReplaced(dst []byte, re *regex.Regexp, s, template string, all bool) ([]byte, error) {
-	start, copied := len(dst), 0
-	for from, more := 0, true; more && from <= len(s); more = all {
-		match, err := re.Find(s, from)
-		if err != nil {
-			return nil, err
+// appendReplaced replaces the nth match from an offset on, or all of them if n is 0.
+func appendReplaced(dst []byte, re *regex.Regexp, s, template string, from, n int) ([]byte, error) {
+	start, copied, seen := len(dst), 0, 0
+	var tooLarge error
+	err := re.Each(s, from, func(match []int) bool {
+		if seen++; seen >= n {
+			dst, tooLarge = appendExpanded(append(dst, s[copied:match[0]]...), start, template, s, match)
+			copied = match[1]
 		}
-		if match == nil {
-			break
-		}
-		if dst, err = appendExpanded(append(dst, s[copied:match[0]]...), start, template, s, match); err != nil {
-			return nil, err
-		}
-		if copied, from = match[1], match[1]; match[0] == match[1] {
-			_, size := utf8.DecodeRuneInString(s[from:])
-			from += max(size, 1)
-		}
-	}
-	return append(dst, s[copied:]...), nil
+		return tooLarge == nil && seen != n
+	})
+	return append(dst, s[copied:]...), cmp.Or(err, tooLarge)
 }
 
 // appendExpanded appends template with \1 to \9 and \& filled in, to a value that begins at start.

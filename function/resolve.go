@@ -29,7 +29,8 @@ func ResolveScalar(name string, args []column.Type) (*Scalar, error) {
 
 // ResolveAggregate is ResolveScalar for aggregate functions.
 func ResolveAggregate(name string, args []column.Type) (*Aggregate, error) {
-	return resolveInstance(&builtins().aggregates, name, args)
+	a, err := resolveInstance(&builtins().aggregates, name, args)
+	return a.collatedFor(args), err
 }
 
 // ResolveGenerator is ResolveScalar for set-returning functions.

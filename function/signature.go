@@ -12,6 +12,9 @@ func (s *Scalar) Signature() string {
 	if s.IsCast() {
 		return "cast(" + s.Args[0].String() + " as " + s.Result.String() + ")"
 	}
+	if s.Collation != "" {
+		return signature(s.Name, s) + " collate " + s.Collation
+	}
 	return signature(s.Name, s)
 }
 

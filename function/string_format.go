@@ -17,8 +17,27 @@ func declareQuoting(t *table) {
 	t.scalar("quote_ident", takes(tText), tText, rewriteText(format.AppendIdentifier), "Quotes a name if SQL needs it quoted.")
 	t.scalar("quote_literal", takes(tText), tText, quoteLiteral, literalDoc)
 	t.scalar("quote_literal", takes(Any), tText, nil, literalDoc).stateful(castingToText(0, quoteLiteral))
+	const nullableDoc = "Does as quote_literal, but writes NULL for a null."
+	t.scalar("quote_nullable", takes(Any), tText, nil, nullableDoc).stateful(newQuoteNullable).seesNulls()
 	t.scalar("format", takes(tText), tText, formatText, formatDoc).seesNulls()
 	t.scalar("format", takes(tText, Any), tText, formatText, formatDoc).variadic().seesNulls()
+}
+
+func newQuoteNullable() Kernel {
+	var row, scratch column.Vector
+	return func(args []*column.Vector, out *column.Vector) error {
+		return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
+			if args[0].IsNull(i) {
+				return append(dst, "NULL"...), nil
+			}
+			row.View(args[0], i, i+1)
+			text, err := castToText(&row, &scratch)
+			if err != nil {
+				return nil, err
+			}
+			return format.AppendLiteral(dst, text.Text(0)), nil
+		})
+	}
 }
 
 func formatText(args []*column.Vector, out *column.Vector) error {

@@ -20,7 +20,9 @@ func families() []func(*table) {
 		declareLike, declareRegexps, declareTimeCasts, declareTimeArithmetic, declareTimeConstructors,
 		declareTimeFields, declareSeries, declareArrays, declareArraySearches, declareArrayReshaping, declareArrayGenerators,
 		declareJSONCasts, declareJSONReading, declareJSONBuilders, declareJSONEdits, declareJSONPaths, declareRecordCast,
-		declareInstants, declareTimesOfDay, declareSessionFunctions,
+		declareInstants, declareTimesOfDay, declareSessionFunctions, declareFormatting,
+		declareBinaryStrings, declareDigests, declareEncodings, declareUUIDs, declareUnicode,
+		declarePredicates, declareSpecialFunctions, declareRegexpSearches,
 		declareArrayCasts, // after all other casts
 	}
 }

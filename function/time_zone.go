@@ -39,8 +39,10 @@ func declareInstants(t *table) {
 	t.zoned("date_trunc", takes(tText, tTimestampTZ), tTimestampTZ, truncateInstants, "Drops the fields that are smaller than a unit.")
 	t.scalar("date_bin", takes(tInterval, tTimestampTZ, tTimestampTZ), tTimestampTZ, binTimestamps,
 		"Returns the start of a timestamp's bin, given the bins' length and the start of one.")
-	t.zoned("make_timestamptz", takes(tInt4, tInt4, tInt4, tInt4, tInt4, tFloat8), tTimestampTZ, makeInstants,
-		"Makes a timestamp of year, month, day, hour, minute and seconds.")
+	const makeDoc = "Makes a timestamp of year, month, day, hour, minute and seconds."
+	fields := takes(tInt4, tInt4, tInt4, tInt4, tInt4, tFloat8, tText)
+	t.scalar("make_timestamptz", fields[:6], tTimestampTZ, inSessionZone(makeInstants), makeDoc)
+	t.scalar("make_timestamptz", fields, tTimestampTZ, nil, makeDoc).stateful(inGivenZone(6, writtenZoneAt, makeInstants))
 	t.scalar("to_timestamp", takes(tFloat8), tTimestampTZ, fromUnixSeconds, "Converts seconds since 1970.")
 	t.scalar("clock_timestamp", nil, tTimestampTZ, readClock, "Returns the time at which it is called.").volatile().neverFails()
 
@@ -50,7 +52,7 @@ func declareInstants(t *table) {
 	}{{tTimestampTZ, tTimestamp, toLocalTimes}, {tTimestamp, tTimestampTZ, toInstants}, {tTimeTZ, tTimeTZ, moveTimesToZone}} {
 		t.scalar("timezone", takes(c.from), c.to, inSessionZone(c.kernel), "Is AT LOCAL.")
 		for _, zone := range takes(tText, tInterval) {
-			t.scalar("timezone", takes(zone, c.from), c.to, nil, "Is AT TIME ZONE.").stateful(inGivenZone(0, c.kernel))
+			t.scalar("timezone", takes(zone, c.from), c.to, nil, "Is AT TIME ZONE.").stateful(inGivenZone(0, zoneAt, c.kernel))
 		}
 	}
 }
@@ -58,7 +60,7 @@ func declareInstants(t *table) {
 // zoned declares a function in the session's zone, and one that takes a zone as a last argument.
 func (t *table) zoned(name string, args []column.Type, result column.Type, kernel zonedKernel, doc string) {
 	t.scalar(name, args, result, inSessionZone(kernel), doc)
-	t.scalar(name, append(args[:len(args):len(args)], tText), result, nil, doc).stateful(inGivenZone(len(args), kernel))
+	t.scalar(name, append(args[:len(args):len(args)], tText), result, nil, doc).stateful(inGivenZone(len(args), zoneAt, kernel))
 }
 
 func inSessionZone(kernel zonedKernel) Kernel {
@@ -69,7 +71,7 @@ func inSessionZone(kernel zonedKernel) Kernel {
 
 // inGivenZone runs a kernel on the other arguments, for each run of rows that name
 // one zone. The result is in words.
-func inGivenZone(position int, kernel zonedKernel) func() Kernel {
+func inGivenZone(position int, find func(*column.Vector, int, *datetime.Style) (*datetime.Zone, error), kernel zonedKernel) func() Kernel {
 	const maxRemembered = 1024
 	return func() Kernel {
 		zones := map[string]*datetime.Zone{}
@@ -84,7 +86,7 @@ func inGivenZone(position int, kernel zonedKernel) func() Kernel {
 				to = endOfRun(names, from)
 				zone := zones[names.Text(from)]
 				if zone == nil {
-					if zone, err = zoneAt(names, from, styleOf(args, out)); err != nil {
+					if zone, err = find(names, from, styleOf(args, out)); err != nil {
 						return err
 					}
 					if len(zones) < maxRemembered {
@@ -135,6 +137,15 @@ func zoneAt(v *column.Vector, row int, style *datetime.Style) (*datetime.Zone, e
 		return zone, nil
 	}
 	return nil, sqlerr.New(sqlerr.InvalidParameterValue, `interval time zone "%s" %s`, datetime.AppendInterval(nil, offset), rule)
+}
+
+// writtenZoneAt is zoneAt with offsets as literals have them: +02 lies east, not west as in POSIX.
+func writtenZoneAt(v *column.Vector, row int, style *datetime.Style) (*datetime.Zone, error) {
+	if name := v.Text(row); strings.IndexAny(name, "+-") == 0 {
+		_, offset, err := style.ParseTime("time zone", "00:00"+name)
+		return datetime.FixedZone("", "", offset), err
+	}
+	return zoneAt(v, row, style)
 }
 
 // roundResult applies the precision of out's type, if it has one.

@@ -1,0 +1,134 @@
+package function
+
+import (
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/function/template"
+)
+
+func declareFormatting(t *table) {
+	const printDoc = "Prints a value by a pattern."
+	for _, typ := range takes(tTimestamp, tTimestampTZ, tInterval) {
+		t.scalar("to_char", takes(typ, tText), tText, nil, printDoc).stateful(byPattern(compileTime, printTimes))
+	}
+	for _, typ := range takes(tInt4, tInt8, tFloat4, tFloat8, tNumeric) {
+		t.scalar("to_char", takes(typ, tText), tText, nil, printDoc).stateful(byPattern(compilePrinter, printNumbers))
+	}
+	texts := takes(tText, tText)
+	t.scalar("to_date", texts, tDate, nil, "Reads a date by a pattern.").
+		stateful(byPattern(compileTime, readTimes((*template.Time).ReadDate)))
+	t.scalar("to_timestamp", texts, tTimestampTZ, nil, "Reads a timestamp by a pattern.").
+		stateful(byPattern(compileTime, readTimes((*template.Time).ReadInstant)))
+	t.scalar("to_number", texts, tNumeric, nil, "Reads a number by a pattern.").stateful(byPattern(template.CompileNumber, readNumbers))
+}
+
+// patternKernel sets the rows of out from one row up to another, which share a pattern.
+type patternKernel[P any] func(pattern P, args []*column.Vector, out *column.Vector, from, to int) error
+
+// byPattern makes a kernel that compiles its second argument only when that changes.
+func byPattern[P any](compile func(string) (*P, error), kernel patternKernel[*P]) func() Kernel {
+	const maxPatternBytes = 1 << 20
+	return func() Kernel {
+		var source string
+		var pattern *P
+		return func(args []*column.Vector, out *column.Vector) (err error) {
+			for from, to := 0, 0; from < out.Len() && err == nil; from = to {
+				to = endOfRun(args[1], from)
+				if text := args[1].Text(from); len(text) > maxPatternBytes {
+					return format.ErrTooLarge
+				} else if pattern == nil || text != source {
+					if pattern, err = compile(text); err != nil {
+						return err
+					}
+					source = strings.Clone(text)
+				}
+				err = kernel(pattern, args, out, from, to)
+			}
+			return err
+		}
+	}
+}
+
+func compileTime(pattern string) (*template.Time, error) { return template.CompileTime(pattern), nil }
+
+func compilePrinter(pattern string) (*template.NumberPrinter, error) {
+	number, err := template.CompileNumber(pattern)
+	return &template.NumberPrinter{Number: number}, err
+}
+
+func printTimes(pattern *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
+	in, empty := args[0], args[1].Text(from) == ""
+	var zone *datetime.Zone
+	if in.Type.Kind == column.TimestampTZ {
+		zone = in.Type.Style.TimeZone()
+	}
+	for i := from; i < to && err == nil; i++ {
+		start := len(out.Data)
+		switch {
+		case empty || infinityAt(in, i) != 0:
+			out.SetNull(i)
+			continue
+		case in.Spans:
+			out.Data, err = pattern.AppendInterval(out.Data, intervalAt(in, i))
+		default:
+			out.Data, err = pattern.AppendTimestamp(out.Data, in.Words[i], zone)
+		}
+		if err == nil {
+			err = endSpan(out, i, start)
+		}
+	}
+	return err
+}
+
+// endSpan is SetTail for a value that may have grown too long.
+func endSpan(out *column.Vector, row, start int) error {
+	out.SetTail(row, start)
+	return format.CheckSize(len(out.Data)-start, start)
+}
+
+func printNumbers(printer *template.NumberPrinter, args []*column.Vector, out *column.Vector, from, to int) (err error) {
+	const float4Digits, float8Digits = 6, 15
+	for in, i := args[0], from; i < to && err == nil; i++ {
+		start := len(out.Data)
+		switch in.Type.Kind {
+		case column.Numeric:
+			out.Data = printer.AppendDecimal(out.Data, in.Numeric(i))
+		case column.Float4:
+			out.Data = printer.AppendFloat(out.Data, in.Floats()[i], float4Digits)
+		case column.Float8:
+			out.Data = printer.AppendFloat(out.Data, in.Floats()[i], float8Digits)
+		default:
+			out.Data = printer.AppendDecimal(out.Data, decimal.FromInt64(in.Words[i]))
+		}
+		err = endSpan(out, i, start)
+	}
+	return err
+}
+
+func readTimes(read func(*template.Time, string, *datetime.Style) (int64, error)) patternKernel[*template.Time] {
+	return func(pattern *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
+		for i := from; i < to && err == nil; i++ {
+			out.Words[i], err = read(pattern, args[0].Text(i), out.Type.Style)
+		}
+		return err
+	}
+}
+
+func readNumbers(pattern *template.Number, args []*column.Vector, out *column.Vector, from, to int) error {
+	for i := from; i < to; i++ {
+		if args[1].Text(i) == "" {
+			out.SetNull(i)
+			continue
+		}
+		d, err := pattern.Read(args[0].Text(i))
+		if err != nil {
+			return err
+		}
+		out.SetNumeric(i, d)
+	}
+	return nil
+}
