@@ -46,22 +46,13 @@ func (t Type) IsGeneric() bool { return (t.Kind == Enum || t.Kind == Record) && 
 type Enumeration struct {
 	Name          string
 	OID, ArrayOID uint32
-	// Labels are in order, which is also that of their words.
-	Labels []Label
-}
-
-// Label is one value of an enum. Its word never changes.
-type Label struct {
-	Text string
-	Word int64
+	// Labels are in order. A value is the position of its label.
+	Labels []string
 }
 
 // Type returns the type that e describes.
 func (e Enumeration) Type() Type {
-	parts := []string{e.Name, strconv.Itoa(int(e.OID)), strconv.Itoa(int(e.ArrayOID))}
-	for _, l := range e.Labels {
-		parts = append(parts, l.Text, strconv.FormatInt(l.Word, 10))
-	}
+	parts := append([]string{e.Name, strconv.Itoa(int(e.OID)), strconv.Itoa(int(e.ArrayOID))}, e.Labels...)
 	return Type{Kind: Enum, Definition: define(parts)}
 }
 
@@ -69,7 +60,7 @@ func (e Enumeration) Type() Type {
 func (t Type) Enumeration() Enumeration {
 	e, d := t.enumHeader()
 	for d != "" {
-		e.Labels = append(e.Labels, Label{d.next(), d.nextNumber()})
+		e.Labels = append(e.Labels, d.next())
 	}
 	return e
 }

@@ -39,7 +39,7 @@ const (
 	UUID                    // a span of 16 bytes
 	JSON                    // a span of valid JSON text
 	JSONB                   // a span of JSON text in canonical form: see package document
-	Enum                    // the word of a Label
+	Enum                    // the position of a label
 	Record                  // a span: see RecordReader
 )
 

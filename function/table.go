@@ -19,7 +19,7 @@ func families() []func(*table) {
 		declareTextCasts, declareStringParts, declareStringBuilders, declareConcatenation, declareQuoting,
 		declareLike, declareRegexps, declareTimeCasts, declareTimeArithmetic, declareTimeConstructors,
 		declareTimeFields, declareSeries, declareArrays, declareArraySearches, declareArrayReshaping, declareArrayGenerators,
-		declareJSONCasts, declareJSONReading, declareJSONBuilders, declareJSONEdits, declareJSONPaths, declareRecordCast,
+		declareJSONCasts, declareJSONReading, declareJSONBuilders, declareJSONEdits, declareJSONPaths, declareRecordCast, declareEnums,
 		declareInstants, declareTimesOfDay, declareSessionFunctions, declareFormatting,
 		declareBinaryStrings, declareDigests, declareEncodings, declareUUIDs, declareUnicode,
 		declarePredicates, declareSpecialFunctions, declareRegexpSearches,

@@ -61,6 +61,12 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		return c.createTableAs(ctx, st)
 	case *bind.CreateView:
 		return "CREATE VIEW", c.createView(st)
+	case *bind.CreateEnum:
+		return "CREATE TYPE", c.createEnum(st)
+	case *bind.AlterEnum:
+		return "ALTER TYPE", c.alterEnum(ctx, st)
+	case *bind.DropEnums:
+		return "DROP TYPE", c.dropEnums(st)
 	case *bind.Drop:
 		return c.drop(st)
 	case *bind.Truncate:

@@ -121,6 +121,9 @@ func (c *command) dropObjects(st *bind.Drop) (also []storage.Dropped, err error)
 			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist,
 				"cannot drop %s %s because it is required by the database system", st.Kind, cmp.Or(object.Name.Name, object.Schema))
 		case st.Kind == bind.SchemaObject:
+			if err := c.dropSchemaEnums(object.Schema, st.Cascade); err != nil {
+				return nil, err
+			}
 			contents, err := c.txn.DropSchema(object.Schema, st.Cascade)
 			if err != nil {
 				return nil, err

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"slices"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -17,8 +16,8 @@ func enumCodec(t column.Type) codec {
 	parse := eachWord(func(_ column.Type, s string) (int64, error) {
 		if words == nil {
 			words = make(map[string]int64, len(e.Labels))
-			for _, l := range e.Labels {
-				words[l.Text] = l.Word
+			for i, label := range e.Labels {
+				words[label] = int64(i)
 			}
 		}
 		word, ok := words[s]
@@ -28,11 +27,10 @@ func enumCodec(t column.Type) codec {
 		return word, nil
 	})
 	write := func(dst []byte, v *column.Vector, row int) []byte {
-		at, ok := slices.BinarySearchFunc(e.Labels, v.Words[row], func(l column.Label, word int64) int { return cmp.Compare(l.Word, word) })
-		if !ok { // the word of a null row
-			return dst
+		if word := uint64(v.Words[row]); word < uint64(len(e.Labels)) { // that of a null row may be anything
+			return append(dst, e.Labels[word]...)
 		}
-		return append(dst, e.Labels[at].Text...)
+		return dst
 	}
 	return codec{parse, parse, write, write}
 }

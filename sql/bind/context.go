@@ -16,6 +16,7 @@ import (
 type Catalog interface {
 	Relation(schema, name string) (Relation, bool)
 	HasSchema(name string) bool
+	Enum(name catalog.Name) (column.Type, bool)
 }
 
 // Relation is what a name in FROM can stand for. Exactly one field is set.

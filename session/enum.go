@@ -1,0 +1,129 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/exec"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func (r relations) Enum(name catalog.Name) (column.Type, bool) { return r.txn.Enum(name) }
+
+func (c *command) createEnum(st *bind.CreateEnum) error {
+	if err := c.beginWrite("CREATE TYPE"); err != nil {
+		return err
+	}
+	if _, exists := c.txn.Enum(st.Name); exists || c.txn.Table(st.Name) != nil || c.txn.View(st.Name) != nil {
+		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, st.Name.Name)
+	}
+	e := column.Enumeration{Name: st.Name.Name, OID: uint32(c.txn.NewID()), ArrayOID: uint32(c.txn.NewID()), Labels: st.Labels}
+	return c.txn.PutEnum(st.Name.Schema, e)
+}
+
+// alterEnum rewrites the tables that use the enum, since a value is its label's position.
+func (c *command) alterEnum(ctx context.Context, st *bind.AlterEnum) error {
+	if err := c.beginWrite("ALTER TYPE"); err != nil {
+		return err
+	}
+	if st.Notice != nil {
+		c.notify(Notice, st.Notice)
+		return nil
+	}
+	for _, table := range c.txn.Tables() {
+		if err := c.convertEnumColumns(ctx, st, *table); err != nil {
+			return err
+		}
+	}
+	for _, old := range c.txn.Views() {
+		view := *old
+		if view.Columns = st.Retype(view.Columns); view.Columns != nil {
+			if err := c.txn.RedefineView(view); err != nil {
+				return err
+			}
+		}
+	}
+	return c.txn.PutEnum(st.Schema, st.New.Enumeration())
+}
+
+func (c *command) convertEnumColumns(ctx context.Context, st *bind.AlterEnum, table catalog.Table) error {
+	if table.Columns = st.Retype(table.Columns); table.Columns == nil {
+		return nil
+	}
+	rows, err := c.txn.Rebuild(table)
+	if err == nil {
+		_, err = c.planAndRun(ctx, &exec.Job{}, st.Conversion(rows), c.txn.TableByID(table.ID))
+	}
+	return err
+}
+
+func (c *command) dropEnums(st *bind.DropEnums) error {
+	if err := c.beginWrite("DROP TYPE"); err != nil {
+		return err
+	}
+	for _, message := range st.Notices {
+		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s", message))
+	}
+	for _, name := range st.Names {
+		if err := c.dropEnum(name, st.Cascade, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dropSchemaEnums drops the enums of a schema that is about to go.
+func (c *command) dropSchemaEnums(schema string, cascade bool) error {
+	for _, t := range c.txn.Enums(schema) {
+		if !cascade {
+			return stillNeeded("schema "+schema, fmt.Sprintf("type %s depends on schema %s", t, schema))
+		}
+		if err := c.dropEnum(catalog.Name{Schema: schema, Name: t.Enumeration().Name}, true, schema); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func stillNeeded(object string, reasons ...string) error {
+	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", object).
+		WithDetail("%s", strings.Join(reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+}
+
+// dropEnum ignores the relations of a schema that is going too.
+func (c *command) dropEnum(name catalog.Name, cascade bool, going string) error {
+	t, _ := c.txn.Enum(name)
+	var reasons []string
+	uses := func(kind catalog.Kind, relation catalog.Name, columns []catalog.Column) bool {
+		before := len(reasons)
+		for _, col := range columns {
+			if col.Type.Element().OID() == t.OID() && relation.Schema != going {
+				reasons = append(reasons, fmt.Sprintf("column %s of %s %s depends on type %s", col.Name, kind, relation.Name, col.Type))
+			}
+		}
+		return len(reasons) > before
+	}
+	tables := slices.DeleteFunc(c.txn.Tables(), func(table *catalog.Table) bool { return !uses(table.Kind(), table.Name, table.Columns) })
+	var views []catalog.ID
+	for _, view := range c.txn.Views() {
+		if uses(catalog.ViewKind, view.Name, view.Columns) {
+			views = append(views, view.ID)
+		}
+	}
+	switch {
+	case reasons != nil && !cascade:
+		return stillNeeded("type "+name.Name, reasons...)
+	case len(tables) > 0:
+		return sqlerr.Unsupported("dropping a table's column along with its type").WithDetail("%s", reasons[0]).WithHint("Drop the column first.")
+	case views != nil:
+		if _, err := c.txn.DropAll(views, true); err != nil {
+			return err
+		}
+	}
+	return c.txn.DropEnum(name)
+}

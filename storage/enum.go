@@ -1,0 +1,46 @@
+package storage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// An enum is stored as a meta value, under the ID of its schema, which survives a renaming.
+func (t *Txn) enumKey(name catalog.Name) string {
+	return fmt.Sprintf("enum/%d/%s", t.SchemaID(name.Schema), name.Name)
+}
+
+func enumType(stored []byte) column.Type {
+	return column.Type{Kind: column.Enum, Definition: column.Definition(stored)}
+}
+
+// Enum returns the enum type that has the name.
+func (t *Txn) Enum(name catalog.Name) (column.Type, bool) {
+	stored := t.Meta(t.enumKey(name))
+	return enumType(stored), stored != nil
+}
+
+// Enums returns the enum types of a schema, oldest first.
+func (t *Txn) Enums(schema string) (types []column.Type) {
+	prefix := t.enumKey(catalog.Name{Schema: schema})
+	for key, stored := range t.view.Load().meta {
+		if strings.HasPrefix(key, prefix) {
+			types = append(types, enumType(stored))
+		}
+	}
+	slices.SortFunc(types, func(a, b column.Type) int { return cmp.Compare(a.OID(), b.OID()) })
+	return types
+}
+
+// PutEnum adds or replaces an enum. Columns that have an earlier version of it keep that.
+func (t *Txn) PutEnum(schema string, e column.Enumeration) error {
+	return t.SetMeta(t.enumKey(catalog.Name{Schema: schema, Name: e.Name}), []byte(e.Type().Definition))
+}
+
+// DropEnum removes an enum.
+func (t *Txn) DropEnum(name catalog.Name) error { return t.SetMeta(t.enumKey(name), nil) }
