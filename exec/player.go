@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/join"
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/exec/stage"
+	"github.com/tutti-sql/tutti/exec/window"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -144,6 +145,10 @@ func (p *player) step(id physical.StageID, env *flow.Env, next flow.Consumer) fl
 		return aggregate.New(env, spec, input, next)
 	case *physical.Sort:
 		return stage.NewSort(env, spec, input, next)
+	case *physical.Window:
+		return window.New(env, spec, input, next)
+	case *physical.Shortlist:
+		return window.NewShortlist(env, spec, input, next)
 	case *physical.RemoveDuplicates:
 		return stage.NewRemoveDuplicates(env, spec, input, next)
 	case *physical.Head:

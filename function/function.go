@@ -103,6 +103,8 @@ type Aggregate struct {
 	New func(args []column.Type, result column.Type) Accumulator
 	// Split, if set, lets the aggregate be computed in two steps.
 	Split *Split
+	// Order is set on the copies that OrderedBy makes.
+	Order *Ordering
 	Doc   string
 }
 

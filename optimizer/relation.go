@@ -89,6 +89,8 @@ func (p *planner) choose(node plan.Node, g goal) *relation {
 		r = p.chooseJoin(n, g)
 	case *plan.Aggregate:
 		r = p.chooseAggregate(n)
+	case *plan.Window:
+		r = p.chooseWindow(n, g)
 	case *plan.Limit:
 		r = p.chooseLimit(n, g)
 	case *plan.Union:
@@ -160,7 +162,7 @@ func (r *relation) exposure(c plan.ColumnID, piecewise bool) exposure {
 	switch op := r.op.(type) {
 	case *scanOp:
 		return exposure{op.avoidable, op.scanned}
-	case *limitOp, *byKeyOp, sequenceOp, *readerOp:
+	case *limitOp, *windowOp, *byKeyOp, sequenceOp, *readerOp:
 		return e
 	case *unionOp:
 		for b, input := range r.inputs {

@@ -142,6 +142,8 @@ func (c *checker) checkNeeds(s *Stage, inputs []Properties) error {
 			need(spec.Partial || len(spec.Keys) > 0 || s.Sequential(), "to be sequential to give one group"),
 			need(spec.Partial || inputs[0].Together(slices.Concat(spec.Keys, spec.Carried)), "equal keys to share a piece"),
 			need(!spec.Sorted || inputs[0].Adjacent(spec.Keys, spec.Carried), "equal keys to be adjacent"))
+	case *Window:
+		return spec.checkNeeds(inputs[0])
 	case *RemoveDuplicates:
 		return errors.Join(
 			need(inputs[0].Together(spec.Keys), "equal keys to share a piece"),

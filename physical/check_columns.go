@@ -54,6 +54,10 @@ func Reads(spec Spec) plan.ColumnSet {
 		return reads
 	case *Sort:
 		return plan.SetOf(OrderColumns(s.Order)...)
+	case *Window:
+		return plan.NodeReads(s.node())
+	case *Shortlist:
+		return plan.SetOf(s.Keys...).Union(plan.SetOf(s.By.Column))
 	case *RemoveDuplicates:
 		return plan.SetOf(s.Keys...)
 	case *Export:
@@ -105,6 +109,8 @@ func Offers(s *Stage, inputs []plan.ColumnSet) plan.ColumnSet {
 		for _, call := range spec.Calls {
 			defined.Add(call.Column)
 		}
+	case *Window:
+		defined = spec.node().Defined()
 	case *SparseLookup:
 		return spec.Match.Kind.Output(in, plan.SetOf(spec.Reference.Columns...), spec.Match.Mark)
 	case *Lookup, *Join, *Merge:

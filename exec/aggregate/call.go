@@ -9,10 +9,14 @@ import (
 
 // call is one aggregate call and its state for every group.
 type call struct {
-	state    function.Accumulator
-	args     *flow.Selector
-	filter   int // the position of the FILTER column, or -1
-	distinct *distinct
+	state  function.Accumulator
+	args   *flow.Selector
+	filter int // the position of the FILTER column, or -1
+	// aside, if set, takes the rows in place of the state, and passes them on.
+	aside interface {
+		add(args *column.Batch, groups []int32) error
+		finish() error
+	}
 
 	flat      []*column.Vector
 	scratch   []column.Vector
@@ -30,21 +34,23 @@ func newCall(env *flow.Env, spec *plan.AggregateCall, input []plan.ColumnID) *ca
 	if spec.Filter != 0 {
 		c.filter = flow.Position(input, spec.Filter)
 	}
-	if spec.Distinct {
-		c.distinct = newDistinct(env, c, spec.Args)
+	if spec.Func.Order != nil {
+		c.aside = newOrdered(env, c, spec)
+	} else if spec.Distinct {
+		c.aside = newDistinct(env, c, spec.Args)
 	}
 	return c
 }
 
 // takesAll reports whether every row counts.
-func (c *call) takesAll() bool { return c.filter < 0 && c.distinct == nil }
+func (c *call) takesAll() bool { return c.filter < 0 && c.aside == nil }
 
 // finish adds the rows that were put aside.
 func (c *call) finish() error {
-	if c.distinct == nil {
+	if c.aside == nil {
 		return nil
 	}
-	return c.distinct.finish()
+	return c.aside.finish()
 }
 
 func (c *call) flatten(args *column.Batch) []*column.Vector {
@@ -67,8 +73,8 @@ func (c *call) add(b *column.Batch, groups []int32) error {
 	for i, row := range rows {
 		c.groups[i] = groups[row]
 	}
-	if c.distinct != nil {
-		return c.distinct.add(c.args.Gather(b, rows), c.groups)
+	if c.aside != nil {
+		return c.aside.add(c.args.Gather(b, rows), c.groups)
 	}
 	return c.state.Add(c.groups, c.flatten(c.args.Gather(b, rows)))
 }

@@ -42,6 +42,8 @@ func (m *Memo) derive(node plan.Node) *Props {
 		return ofJoin(n, m.Of(n.Left), m.Of(n.Right))
 	case *plan.Aggregate:
 		return ofAggregate(n, m.Of(n.Input))
+	case *plan.Window:
+		return ofWindow(n, m.Of(n.Input))
 	case *plan.Limit:
 		p := m.Of(n.Input)
 		if n.Count == 0 || n.Count == 1 {

@@ -153,6 +153,8 @@ func (d *domain) push(node plan.Node) (plan.Node, plan.Renaming) {
 	names := d.pushAt(node.Inputs()[0])
 	plan.MapReads(node, names.Of)
 	switch n := node.(type) {
+	case *plan.Window:
+		n.Partition = distinct(append(d.list(names), n.Partition...))
 	case *plan.Limit:
 		n.Per = distinct(append(d.list(names), n.Per...))
 	case *plan.Aggregate:

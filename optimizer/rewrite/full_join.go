@@ -42,7 +42,8 @@ func isRepeatable(root plan.Node) bool {
 	repeatable := true
 	plan.Walk(root, func(node plan.Node) {
 		_, limits := node.(*plan.Limit)
-		repeatable = repeatable && !limits
+		_, numbers := node.(*plan.Window) // ties may fall either way
+		repeatable = repeatable && !limits && !numbers
 		plan.VisitExprs(node, func(e **plan.Expr) { repeatable = repeatable && !(*e).Volatile() })
 	})
 	return repeatable

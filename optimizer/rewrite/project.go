@@ -25,6 +25,8 @@ func (r *rewriter) dropRenames() {
 		case *plan.Aggregate:
 			n.Keys = distinct(n.Keys)
 			n.Carried = distinct(slices.Concat(n.Keys, n.Carried))[len(n.Keys):]
+		case *plan.Window:
+			n.Partition = distinct(n.Partition)
 		case *plan.Limit:
 			n.Per = distinct(n.Per)
 		}

@@ -79,6 +79,8 @@ func (p *pruner) narrow(node plan.Node) plan.Node {
 		if !p.needed.Has(n.Column) {
 			return n.Input
 		}
+	case *plan.Window:
+		return p.narrowWindow(n)
 	case *plan.Aggregate:
 		return p.narrowAggregate(n)
 	case *plan.Join:

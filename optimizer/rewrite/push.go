@@ -46,6 +46,8 @@ func (p *pusher) push(node plan.Node, conditions []*plan.Expr) plan.Node {
 		return filter(n, stuck)
 	case *plan.Aggregate:
 		return p.pushIntoGroups(n, n.Keys, conditions, true)
+	case *plan.Window:
+		return p.pushIntoWindow(n, conditions)
 	case *plan.Limit:
 		return p.pushIntoGroups(n, n.Per, conditions, n.Offset == 0 && n.Count != 0)
 	case *plan.Union:

@@ -109,6 +109,13 @@ func describe(score *physical.Score, stage *physical.Stage) []string {
 		s.addIf(spec.Presorted < len(spec.Order), "key=%s", s.order(spec.Order[spec.Presorted:]))
 		s.addIf(spec.Unique > 0, "unique=%s", s.order(spec.Order[:spec.Unique]))
 		s.addIf(spec.Top > 0, "top=%d", spec.Top)
+	case *physical.Window:
+		s.addIf(len(spec.Partition) > 0, "key=%s", s.names(spec.Partition))
+		s.addIf(len(spec.Order) > 0, "order=%s", s.order(spec.Order))
+		s.add("%s", joined(spec.Calls, ", ", func(c plan.WindowCall) string { return c.Describe(s.score.Columns.Name) }))
+	case *physical.Shortlist:
+		s.addIf(len(spec.Keys) > 0, "key=%s", s.names(spec.Keys))
+		s.add("top=%d by %s", spec.Count, s.order([]plan.SortKey{spec.By}))
 	case *physical.RemoveDuplicates:
 		s.add("key=%s", s.names(spec.Keys))
 		s.addIf(spec.Last, "keep=last")

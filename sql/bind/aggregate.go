@@ -21,10 +21,13 @@ type aggregateCall struct {
 	args     []*plan.Expr
 	distinct bool
 	filter   *plan.Expr // true if there is none
+	// direct are the arguments before WITHIN GROUP, and directUses the columns that they read.
+	direct     []*plan.Expr
+	directUses []use
 }
 
 func (c *aggregateCall) equal(o *aggregateCall) bool {
-	return c.function == o.function && c.distinct == o.distinct && c.filter.Equal(o.filter) &&
+	return c.function.Same(o.function) && c.distinct == o.distinct && c.filter.Equal(o.filter) &&
 		slices.EqualFunc(c.args, o.args, (*plan.Expr).Equal) &&
 		!c.filter.Volatile() && !slices.ContainsFunc(c.args, (*plan.Expr).Volatile)
 }
@@ -79,6 +82,14 @@ func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
 }
 
 func (s *scope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCall, error) {
+	switch orderedSet := function.IsOrderedSet(name); {
+	case orderedSet && n.AggWithinGroup:
+		return s.orderedSetCall(name, n)
+	case orderedSet:
+		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", name)
+	case n.AggWithinGroup:
+		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name)
+	}
 	args, err := s.exprs(n.Args)
 	if err != nil {
 		return nil, err
@@ -94,21 +105,20 @@ func (s *scope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCall, erro
 	if call.args, err = s.passAll(args, call.function.Args); err != nil {
 		return nil, err
 	}
-	for _, item := range n.AggOrder {
-		if !slices.Contains(orderBlind, name) {
-			return nil, s.unsupported(n.Location, "ORDER BY in an aggregate call")
-		}
-		if _, err := s.typedExpr(item.GetSortBy().Node); err != nil {
-			return nil, err
-		}
+	if err := s.orderCall(call, n); err != nil {
+		return nil, err
 	}
+	return call, s.aggregateFilter(call, n)
+}
+
+func (s *scope) aggregateFilter(call *aggregateCall, n *pg.FuncCall) (err error) {
 	if n.AggFilter != nil {
 		around := s.block.clause
 		s.block.clause = inFilter
 		call.filter, err = s.condition(n.AggFilter, "FILTER")
 		s.block.clause = around
 	}
-	return call, err
+	return err
 }
 
 // aggregateCalls defines each call's filter and arguments as columns above input,

@@ -119,6 +119,10 @@ func (q *selection) bindDistinctOn(items []*pg.Node) error {
 }
 
 func (q *selection) bindLimit(n *pg.SelectStmt) (err error) {
+	q.withTies = n.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES
+	if q.withTies && n.LimitCount.GetAConst().GetIsnull() {
+		return sqlerr.New(sqlerr.InvalidRowCountInLimit, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
+	}
 	if q.offset, err = q.rowCount(n.LimitOffset, inOffset, 0, sqlerr.InvalidRowCountInOffset); err != nil {
 		return err
 	}

@@ -63,6 +63,7 @@ type block struct {
 	aggregates []*aggregateCall
 	// aggregatesAt has the location of every call, shared or not.
 	aggregatesAt []int32
+	windows      windowing
 	// sets are the select list's set-returning functions, and setUses counts their mentions.
 	sets    []*setCall
 	setUses int

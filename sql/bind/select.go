@@ -37,6 +37,7 @@ type selection struct {
 	distinct      bool
 	distinctOn    []int
 	offset, count int64
+	withTies      bool
 }
 
 // selectBlock binds the clauses in PostgreSQL's order, which decides the first error
@@ -47,8 +48,9 @@ func (s *scope) selectBlock(n *pg.SelectStmt) (relation, error) {
 		return relation{}, err
 	}
 	q := &selection{scope: s.seeing(from.ranges), from: from}
+	q.block.windows.clause = n.WindowClause
 	for _, bind := range []func(*pg.SelectStmt) error{
-		q.bindTargets, q.bindConditions, q.bindOrderBy, q.bindGroupBy, q.bindDistinct, q.bindLimit,
+		q.bindTargets, q.bindConditions, q.bindOrderBy, q.bindGroupBy, q.bindDistinct, q.bindLimit, q.bindWindows, q.checkDirectArguments,
 	} {
 		if err := bind(n); err != nil {
 			return relation{}, err
@@ -201,6 +203,7 @@ func (q *selection) targetByValue(node *pg.Node) (position int, at int32, err er
 
 // build stacks the block's nodes in the order in which SQL computes its clauses.
 func (q *selection) build() (relation, error) {
+	lent := q.lendWindowOperands()
 	node, order := q.filter(q.from.node, q.where), q.from.order
 	if q.grouped || len(q.block.aggregates) > 0 {
 		var err error
@@ -209,6 +212,7 @@ func (q *selection) build() (relation, error) {
 		}
 		node, order = q.filter(node, q.having), nil
 	}
+	node = q.applyWindows(node, lent)
 	node = q.expandSets(node, q.block.sets)
 
 	result := q.projectOver(node)
@@ -226,7 +230,9 @@ func (q *selection) build() (relation, error) {
 	} else if len(q.distinctOn) > 0 {
 		node = &plan.Limit{Input: node, Per: distinctIDs(pick(ids, q.distinctOn)), Order: slices.Clone(order), Count: 1}
 	}
-	if q.offset > 0 || q.count != plan.NoLimit {
+	if q.withTies && q.count > 0 {
+		node = q.limitWithTies(node, order)
+	} else if q.offset > 0 || q.count != plan.NoLimit {
 		node = &plan.Limit{Input: node, Order: slices.Clone(order), Offset: q.offset, Count: q.count}
 	}
 	return relation{node, ids[:q.shown:q.shown], names[:q.shown:q.shown], order, q.targets[:q.shown]}, nil

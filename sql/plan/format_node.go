@@ -78,6 +78,8 @@ func (p *planPrinter) heading(node Node) string {
 	case *Aggregate:
 		return "aggregate" + clause("by", p.list(n.Keys)) + clause("carry", p.list(n.Carried)) +
 			clause("compute", joinWith(n.Calls, ", ", p.aggregateCall))
+	case *Window:
+		return p.window(n)
 	case *Limit:
 		return fmt.Sprintf("limit %d offset %d", n.Count, n.Offset) + clause("per", p.list(n.Per)) + clause("order", p.order(n.Order))
 	case *Union:

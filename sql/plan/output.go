@@ -28,6 +28,8 @@ func Output(node Node) ColumnSet {
 		return Output(n.Input)
 	case *Sequence:
 		return Output(n.Input).Union(SetOf(n.Column))
+	case *Window:
+		return Output(n.Input).Union(n.Defined())
 	case *Limit:
 		return Output(n.Input)
 	case *Project:

@@ -67,6 +67,8 @@ func VisitOperands(node Node, visit func(*ColumnID)) {
 	case *ByKey:
 		visitEach(n.Keys, visit)
 		visitOrder(n.Order, visit)
+	case *Window:
+		n.visitOperands(visit)
 	case *Limit:
 		visitEach(n.Per, visit)
 		visitOrder(n.Order, visit)
@@ -99,6 +101,10 @@ func VisitDefined(node Node, visit func(*ColumnID)) {
 			visit(&n.Definitions[i].Column)
 		}
 	case *Aggregate:
+		for i := range n.Calls {
+			visit(&n.Calls[i].Column)
+		}
+	case *Window:
 		for i := range n.Calls {
 			visit(&n.Calls[i].Column)
 		}

@@ -1,0 +1,296 @@
+package bind
+
+import (
+	"math"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/eval"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// The bits of WindowDef.FrameOptions. Each bit for an end follows that for the start.
+const (
+	frameWritten        = 0x1
+	frameRows           = 0x4
+	frameGroups         = 0x8
+	frameStartCurrent   = 0x200
+	frameStartPreceding = 0x800
+	frameStartFollowing = 0x2000
+	frameExcludeCurrent = 0x8000
+	frameExcludeGroup   = 0x10000
+	frameExcludeTies    = 0x20000
+)
+
+var errFrameSize = sqlerr.New(sqlerr.InvalidPrecedingOrFollowingSize, "invalid preceding or following size in window function")
+
+// window is a bound window definition.
+type window struct {
+	partition, order []*plan.Expr
+	directions       []column.Direction
+	frame            plan.Frame
+	framed           bool
+	// key and limits are the frame's Key and the Limit of each of its bounds, or nil.
+	key    *plan.Expr
+	limits [2]*plan.Expr
+}
+
+// over binds what follows OVER.
+func (s *scope) over(def *pg.WindowDef) (*window, error) {
+	all := len(s.block.windows.clause)
+	if def.Name != "" {
+		return s.namedWindow(def.Name, def.Location, all)
+	}
+	return s.windowDefinition(def, all)
+}
+
+// namedWindow finds a window among the first few of the WINDOW clause.
+func (s *scope) namedWindow(name string, at int32, visible int) (_ *window, err error) {
+	w := &s.block.windows
+	i := slices.IndexFunc(w.clause[:visible], func(n *pg.Node) bool { return n.GetWindowDef().Name == name })
+	if i < 0 {
+		return nil, s.errorAt(at, sqlerr.UndefinedObject, `window "%s" does not exist`, name)
+	}
+	if w.named == nil {
+		w.named = map[string]*window{}
+	}
+	if w.named[name] == nil {
+		w.named[name], err = s.windowDefinition(w.clause[i].GetWindowDef(), i)
+	}
+	return w.named[name], err
+}
+
+func (s *scope) windowDefinition(def *pg.WindowDef, visible int) (*window, error) {
+	if err := s.enter(); err != nil {
+		return nil, err
+	}
+	defer s.leave()
+	w, err := s.inheritedWindow(def, visible)
+	if err != nil {
+		return nil, err
+	}
+	s.block.windows.inDefinition = true
+	defer func() { s.block.windows.inDefinition = false }()
+	for _, item := range def.OrderClause {
+		key, direction, err := s.sortExpr(item.GetSortBy())
+		if err != nil {
+			return nil, err
+		}
+		w.order, w.directions = append(w.order, key), append(w.directions, direction)
+	}
+	for _, item := range def.PartitionClause {
+		key, _, err := s.sortExpr(&pg.SortBy{Node: item})
+		if err != nil {
+			return nil, err
+		}
+		w.partition = append(w.partition, key)
+	}
+	return w, s.bindFrame(w, def)
+}
+
+// sortExpr binds a sort key that cannot name a result column.
+func (s *scope) sortExpr(by *pg.SortBy) (*plan.Expr, column.Direction, error) {
+	key, err := s.expr(by.Node)
+	if err == nil {
+		key, err = s.settle(key)
+	}
+	if err != nil {
+		return nil, column.Direction{}, err
+	}
+	if key.Type.Kind == column.JSON {
+		return nil, column.Direction{}, s.errorAt(key.at, sqlerr.UndefinedFunction, "could not identify an ordering operator for type %s", key.Type)
+	}
+	direction, err := s.direction(by)
+	return key.Expr, direction, err
+}
+
+// inheritedWindow returns what a definition copies from the window that it names.
+func (s *scope) inheritedWindow(def *pg.WindowDef, visible int) (*window, error) {
+	if def.Refname == "" {
+		return &window{}, nil
+	}
+	base, err := s.namedWindow(def.Refname, def.Location, visible)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(def.PartitionClause) > 0:
+		return nil, s.errorAt(def.Location, sqlerr.WindowingError, `cannot override PARTITION BY clause of window "%s"`, def.Refname)
+	case len(def.OrderClause) > 0 && len(base.order) > 0:
+		return nil, s.errorAt(def.Location, sqlerr.WindowingError, `cannot override ORDER BY clause of window "%s"`, def.Refname)
+	case base.framed:
+		return nil, s.errorAt(def.Location, sqlerr.WindowingError, `cannot copy window "%s" because it has a frame clause`, def.Refname)
+	}
+	return &window{partition: base.partition, order: base.order, directions: base.directions}, nil
+}
+
+func (s *scope) bindFrame(w *window, def *pg.WindowDef) error {
+	options, f := def.FrameOptions, &w.frame
+	w.framed = options&frameWritten != 0
+	switch {
+	case options&frameRows != 0:
+		f.Unit = plan.RowsFrame
+	case options&frameGroups != 0 && len(w.order) == 0:
+		return s.errorAt(def.Location, sqlerr.WindowingError, "GROUPS mode requires an ORDER BY clause")
+	case options&frameGroups != 0:
+		f.Unit = plan.GroupsFrame
+	}
+	switch {
+	case options&frameExcludeCurrent != 0:
+		f.Exclude = plan.ExcludeCurrentRow
+	case options&frameExcludeGroup != 0:
+		f.Exclude = plan.ExcludeGroup
+	case options&frameExcludeTies != 0:
+		f.Exclude = plan.ExcludeTies
+	}
+	for side, bound := range []*plan.FrameBound{&f.Start, &f.End} {
+		switch {
+		case options>>side&frameStartCurrent != 0:
+			bound.Kind = plan.CurrentRow
+		case options>>side&frameStartPreceding != 0:
+			bound.Kind = plan.Preceding
+		case options>>side&frameStartFollowing != 0:
+			bound.Kind = plan.Following
+		}
+		var err error
+		switch offset := []*pg.Node{def.StartOffset, def.EndOffset}[side]; {
+		case offset == nil:
+		case f.Unit != plan.RangeFrame:
+			bound.Offset, err = s.countOffset(offset, f.Unit, side)
+		case len(w.order) != 1:
+			err = s.errorAt(def.Location, sqlerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column")
+		default:
+			err = s.rangeOffset(w, bound, offset, side)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var frameSides = [...]string{"starting", "ending"}
+
+// frameOffset computes an offset, which convert gives its type.
+func (s *scope) frameOffset(node *pg.Node, unit string, side int, convert func(term) (*plan.Expr, error)) (*plan.Expr, error) {
+	around, firstUse := s.block.clause, len(s.block.uses)
+	s.block.clause = clause("window " + unit)
+	t, err := s.expr(node)
+	if s.block.clause = around; err != nil {
+		return nil, err
+	}
+	e, err := convert(t)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(s.block.uses) > firstUse:
+		return nil, s.errorAt(s.block.uses[firstUse].at, sqlerr.InvalidColumnReference, "argument of %s must not contain variables", unit)
+	case readsRows(e):
+		return nil, s.unsupported(t.at, "a subquery or an outer column in a frame's offset")
+	}
+	value, err := eval.Constant(e)
+	if err == nil && value.Null && !s.ctx.Describe {
+		err = sqlerr.New(sqlerr.NullValueNotAllowed, "frame %s offset must not be null", frameSides[side])
+	}
+	return plan.Constant(e.Type, value), err
+}
+
+func (s *scope) countOffset(node *pg.Node, unit plan.FrameUnit, side int) (int64, error) {
+	name := "ROWS"
+	if unit == plan.GroupsFrame {
+		name = "GROUPS"
+	}
+	offset, err := s.frameOffset(node, name, side, func(t term) (*plan.Expr, error) { return s.argument(t, column.Int8.Type(), name) })
+	if err != nil {
+		return 0, err
+	}
+	if offset.Value.Word < 0 {
+		return 0, sqlerr.New(sqlerr.InvalidPrecedingOrFollowingSize, "frame %s offset must not be negative", frameSides[side])
+	}
+	return offset.Value.Word, nil
+}
+
+// rangeKinds returns the kinds in which a key and an offset from it are added.
+func rangeKinds(key column.Type) (sum, offset column.Kind, ok bool) {
+	switch k := key.Kind; {
+	case key.Array:
+	case k.IsInteger():
+		return k, column.Int8, true
+	case k.IsFloat():
+		return column.Float8, column.Float8, true
+	case k == column.Numeric:
+		return k, k, true
+	case k == column.Date:
+		return column.Timestamp, column.Interval, true
+	case k == column.Timestamp, k == column.TimestampTZ, k == column.Time, k == column.Interval:
+		return k, column.Interval, true
+	}
+	return 0, 0, false
+}
+
+// rangeOffset sets the bound's Offset where it is a distance between words, and else its limit.
+func (s *scope) rangeOffset(w *window, bound *plan.FrameBound, node *pg.Node, side int) error {
+	key := w.order[0]
+	sum, offsetKind, ok := rangeKinds(key.Type)
+	offset, err := s.frameOffset(node, "RANGE", side, func(t term) (*plan.Expr, error) {
+		const refusal = "RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s"
+		switch {
+		case !ok:
+			return nil, s.errorAt(t.at, sqlerr.FeatureNotSupported, refusal, key.Type.Bare())
+		case !canCoerce(t.Type, offsetKind.Type(), function.Implicit):
+			return nil, s.errorAt(t.at, sqlerr.FeatureNotSupported, refusal+" and offset type %s", key.Type.Bare(), t.Type.Bare())
+		}
+		return s.coerce(t, offsetKind.Type(), function.Implicit)
+	})
+	if err != nil || offset.Value.Null {
+		return err
+	}
+	sign, finite := offsetSign(offset)
+	switch {
+	case sign < 0:
+		return errFrameSize
+	case sum.IsInteger():
+		bound.Offset = offset.Value.Word
+		return nil
+	case sum == column.Time && finite:
+		if bound.Offset = datetime.DecodeInterval([]byte(offset.Value.Bytes)).Micros; bound.Offset < 0 {
+			return errFrameSize
+		}
+		return nil
+	case !finite:
+		return sqlerr.Unsupported("an infinite offset in a RANGE frame")
+	}
+	if w.key = key; key.Type.Kind != sum {
+		w.key = plan.Cast(key, sum.Type())
+	}
+	op := "+"
+	if bound.Kind == plan.Preceding != w.directions[0].Descending {
+		op = "-"
+	}
+	w.limits[side], err = s.operator(op, noLocation, term{Expr: w.key, at: noLocation}, term{Expr: offset, at: noLocation})
+	return err
+}
+
+// offsetSign counts NaN as negative, as both are refused.
+func offsetSign(offset *plan.Expr) (sign int, finite bool) {
+	switch v := offset.Value; offset.Type.Kind {
+	case column.Interval:
+		interval := datetime.DecodeInterval([]byte(v.Bytes))
+		return interval.Sign(), interval.Infinity() == 0
+	case column.Numeric:
+		if d := v.Numeric(); !d.IsNaN() {
+			return d.Sign(), d.IsFinite()
+		}
+	case column.Float8:
+		if f := math.Float64frombits(uint64(v.Word)); f >= 0 {
+			return 1, !math.IsInf(f, 0)
+		}
+	default:
+		return int(v.Word >> 63), true
+	}
+	return -1, false
+}
