@@ -29,6 +29,9 @@ func ResolveScalar(name string, args []column.Type) (*Scalar, error) {
 
 // ResolveAggregate is ResolveScalar for aggregate functions.
 func ResolveAggregate(name string, args []column.Type) (*Aggregate, error) {
+	if name == "array_agg" && len(args) == 1 && args[0].Array {
+		return nil, sqlerr.Unsupported("an array of more than one dimension")
+	}
 	a, err := resolveInstance(&builtins().aggregates, name, args)
 	return a.collatedFor(args), err
 }

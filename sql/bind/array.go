@@ -39,17 +39,21 @@ func (s *scope) arraySubquery(sub *plan.Subquery, rel relation, at int32) (*plan
 		return nil, s.errorAt(at, sqlerr.SyntaxError, "subquery must return only one column")
 	}
 	element := s.columns.Type(rel.ids[0])
-	if element.Array {
-		return nil, s.unsupported(at, "a multidimensional array")
-	}
 	f, err := function.ResolveAggregate("array_agg", []column.Type{element})
 	if err != nil {
 		return nil, s.locate(at, err)
 	}
-	if len(rel.order) > 0 {
-		return nil, s.unsupported(at, "ARRAY of an ordered subquery")
-	}
 	call := plan.AggregateCall{Column: s.columns.Add("array", f.Result), Func: f, Args: slices.Clone(rel.ids)}
+	if len(rel.order) > 0 {
+		order := function.Ordering{Passed: 1}
+		for _, key := range rel.order {
+			if !slices.Contains(call.Args, key.Column) {
+				call.Args = append(call.Args, key.Column)
+			}
+			order.Keys = append(order.Keys, column.SortKey{Column: slices.Index(call.Args, key.Column), Direction: key.Direction})
+		}
+		call.Func = f.OrderedBy(order)
+	}
 	sub.Kind, sub.Column = plan.ScalarSubquery, call.Column
 	sub.Root = &plan.Aggregate{Input: rel.node, Calls: []plan.AggregateCall{call}}
 	return &plan.Expr{Op: plan.Coalesce, Type: f.Result, Args: []*plan.Expr{subqueryExpr(sub, f.Result), emptyArray(element)}}, nil

@@ -57,7 +57,8 @@ func (b *binder) typeName(n *pg.TypeName) (t column.Type, fields intervalFields,
 	case slices.Contains(missingTypes, name):
 		return t, 0, b.unsupported(n.Location, "type %s", name)
 	case !ok:
-		return t, 0, b.errorAt(n.Location, sqlerr.UndefinedObject, `type "%s" does not exist`, name)
+		t, err = b.enumTypeName(n)
+		return t, allFields, err
 	}
 	modifiers, err := typeModifiers(n.Typmods)
 	if fields = allFields; err == nil && kind == column.Interval && len(modifiers) > 0 {
