@@ -19,6 +19,7 @@ func bestTimes(b *testing.B, db *database, scripts []string) []float64 {
 	best := slices.Repeat([]float64{math.Inf(1)}, len(scripts))
 	for b.Loop() {
 		for i, script := range scripts {
+			db.run(b, script, false) // so that none pays for the caches that another emptied
 			start := time.Now()
 			db.run(b, script, false)
 			best[i] = min(best[i], time.Since(start).Seconds())
