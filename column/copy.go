@@ -113,15 +113,29 @@ func (v *Vector) adopt(src *Vector, words []int64) {
 // copySpans copies the bytes of spans in data to v, and points the spans there.
 func (v *Vector) copySpans(spans []int64, data []byte) {
 	const stride = 16 // short values move as one fixed block, which saves a call
-	total := stride
+	total, first, end, gaps := 0, len(data), 0, 0
 	for _, s := range spans {
-		total += SpanLength(s)
+		offset := SpanOffset(s)
+		gaps |= (offset - end) * min(total, 1)
+		total, first, end = total+SpanLength(s), min(first, offset), max(end, offset+SpanLength(s))
+	}
+	// Spans that follow each other, or that mostly share their bytes, move in one piece.
+	together := total > 0 && (gaps == 0 && end-first == total || 2*(end-first) <= total)
+	if together {
+		total = end - first
 	}
 	at := len(v.Data)
-	if at+total > cap(v.Data) {
-		v.Data = slices.Grow(v.Data, max(total, at))
+	if at+total+stride > cap(v.Data) {
+		v.Data = slices.Grow(v.Data, max(total+stride, at))
 	}
-	dst := v.Data[:at+total]
+	if together {
+		v.Data = append(v.Data, data[first:end]...)
+		for i := range spans {
+			spans[i] += int64(at-first) << spanLengthBits
+		}
+		return
+	}
+	dst := v.Data[:at+total+stride]
 	for i, s := range spans {
 		offset, length := SpanOffset(s), SpanLength(s)
 		if length <= stride && offset+stride <= len(data) {

@@ -2,6 +2,7 @@ package function
 
 import (
 	"crypto/md5"
+	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"slices"
@@ -52,11 +53,21 @@ func changeCase(first byte, change func(rune) rune) Kernel {
 		if !format.IsASCII(args[0]) {
 			return general(args, out)
 		}
-		err := concatenate(args, out)
-		for i, c := range out.Data {
-			out.Data[i] = c ^ byte(truthWord(c-first < 26))<<5
+		out.Reset(out.Type, 0)
+		out.Append(args[0])
+		// Adding to an ASCII byte carries into its top bit just when it is past a bound.
+		const ones = 0x0101010101010101
+		fromFirst, pastLast := uint64(0x80-first)*ones, uint64(0x80-first-26)*ones
+		data := out.Data
+		for ; len(data) >= 8; data = data[8:] {
+			w := binary.LittleEndian.Uint64(data)
+			low := w &^ (0x80 * ones) // bytes between the rows need not be ASCII
+			binary.LittleEndian.PutUint64(data, w^(low+fromFirst)&^(low+pastLast)&(0x80*ones)>>2)
 		}
-		return err
+		for i, c := range data {
+			data[i] = c ^ byte(truthWord(c-first < 26))<<5
+		}
+		return nil
 	}
 }
 

@@ -9,9 +9,8 @@ const (
 	costExpression  = 2
 	costOutput      = 0.5 // for each column of a joined row
 
-	costGather     = 2 // a reference row
-	costHeldColumn = 1 // each of its columns
-	costArrayIndex = 2
+	costGather     = 2   // a reference row
+	costHeldColumn = 1   // each of its columns
 	costArraySlot  = 0.2 // each key in an array's range, whether a row has it or not
 	costSparse     = 150 // a primary row
 	costPair       = 3   // a pair that no key narrows down
@@ -33,7 +32,8 @@ const (
 
 // These costs grow as a table outgrows the caches.
 var (
-	costArrayProbe = bySize{1, 2}
+	costArrayIndex = bySize{2, 12}
+	costArrayProbe = bySize{1, 3}
 	costHashIndex  = bySize{10, 25}
 	costHashProbe  = bySize{4, 20}
 	costHashGroup  = bySize{3, 30}
@@ -48,7 +48,7 @@ func (c bySize) at(entries float64) float64 {
 }
 
 // suitsArray reports whether the executor would index so many keys by an array.
-func suitsArray(slots, keys float64) bool { return slots <= min(max(1<<16, 32*keys), 1<<26) }
+func suitsArray(slots, keys float64) bool { return slots <= min(max(1<<16, 16*keys), 1<<26) }
 
 func linkCost(rows, width float64) float64 { return rows * (costLink + costLinkColumn*width) }
 

@@ -17,6 +17,7 @@ func tuneCollector(memory int64) {
 	if os.Getenv("GOGC") == "" && ballast == nil {
 		ballast = make([]byte, min(memory/8, maxBallast))
 	}
+	adviseHugePages(memory)
 	if os.Getenv("GOMEMLIMIT") == "" {
 		// An eighth is left for what Go does not count: the program itself and what C allocates.
 		debug.SetMemoryLimit(memory - memory/8 + int64(len(ballast)))

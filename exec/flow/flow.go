@@ -174,5 +174,14 @@ func EachWindow(b *column.Batch, size int, f func(*column.Batch) error) error {
 	})
 }
 
+// Doubled returns s with room for one more. append alone grows a large slice by a
+// quarter, which copies it too often.
+func Doubled[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
+}
+
 // Resize returns s with length n and any contents, in s's memory if that suffices.
 func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

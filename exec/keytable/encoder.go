@@ -18,6 +18,7 @@ type encoder struct {
 	alone   [1][]int64
 	outside []bool
 	hashes  []uint32
+	rows    []int32
 }
 
 type columnEncoder struct {
@@ -74,17 +75,20 @@ func (c *columnEncoder) separateNulls(values []int64, nulls []bool, filler int64
 // pack returns the packed keys, from whose first word base must still be taken.
 // With check set it also flags the rows that are out of range, if there may be any.
 func (e *encoder) pack(l *layout, codes []fieldCodes, n int, check bool) (words [][]int64, base int64, outside []bool) {
-	if len(codes) == 2 && l.fields[1].extent == 0 && codes[1].values == nil {
-		// One key without nulls is its own packed form, and is simply not found if out of range.
-		e.alone[0] = codes[0].values
-		return e.alone[:], l.fields[0].low, nil
-	}
+	// One key without nulls is its own packed form. An array checks its range by itself.
+	alone := len(codes) == 2 && l.fields[1].extent == 0 && codes[1].values == nil
+	check = check && (!alone || !e.table.dense)
 	for f := 0; check && outside == nil && f < len(codes); f++ {
 		if !l.fields[f].covers(codes[f].low, codes[f].high) {
 			e.outside = flow.Resize(e.outside, n)
 			clear(e.outside)
 			outside = e.outside
 		}
+	}
+	if alone {
+		l.fields[0].markOutside(outside, codes[0])
+		e.alone[0] = codes[0].values
+		return e.alone[:], l.fields[0].low, outside
 	}
 	for len(e.words) < l.words {
 		e.words = append(e.words, nil)
@@ -100,6 +104,14 @@ func mix(w uint64) uint64 {
 
 func (e *encoder) hashWords(words [][]int64, base int64) []uint32 {
 	hashes := flow.Resize(e.hashes, len(words[0]))
+	e.hashes = hashes
+	if e.table.layout.narrow() {
+		for i, w := range words[0] {
+			h := uint32(w-base) * 0x9e3779b1 // each step can be undone, so no two keys share a hash
+			hashes[i] = (h ^ h>>15) * 0x85ebca6b
+		}
+		return hashes
+	}
 	for i, w := range words[0] {
 		hashes[i] = uint32(mix(uint64(w-base)) >> 32)
 	}
@@ -108,6 +120,16 @@ func (e *encoder) hashWords(words [][]int64, base int64) []uint32 {
 			hashes[i] = uint32(mix(uint64(w)+uint64(hashes[i])*0xd6e8feb86659fd93) >> 32)
 		}
 	}
-	e.hashes = hashes
 	return hashes
+}
+
+// unfound returns the positions of the ids that are -1.
+func (e *encoder) unfound(ids []int32) []int32 {
+	e.rows = flow.Resize(e.rows, len(ids))
+	rows, n := e.rows, 0
+	for i, id := range ids {
+		rows[n] = int32(i)
+		n -= int(id >> 31)
+	}
+	return rows[:n]
 }

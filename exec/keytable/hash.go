@@ -29,7 +29,8 @@ type hashIndex struct {
 func (h *hashIndex) size() int { return 8 * len(h.slots) }
 
 func (h *hashIndex) reset(keys int) {
-	width := uint(bits.Len(uint(max(2*keys-1, 15))))
+	// A small table can afford to be so empty that few searches take a second step.
+	width := uint(bits.Len(uint(max(2*keys-1, min(8*keys, cachedSlots)-1, 15))))
 	h.slots, h.shift = flow.Resize(h.slots, 1<<width), 32-width
 	clear(h.slots)
 }
@@ -62,6 +63,21 @@ func (h *hashIndex) add(hash uint32, id int32) {
 		at = (at + 1) & (len(h.slots) - 1)
 	}
 	h.set(at, hash, id)
+}
+
+// candidates sets each id to that of the first slot that has the hash, or to -1.
+func (h *hashIndex) candidates(hashes []uint32, ids []int32) {
+	h.touch(hashes)
+	slots, shift := h.slots, h.shift&31
+	for i, hash := range hashes {
+		at := int(hash >> shift)
+		s := slots[at]
+		for min(s.hash^hash, uint32(s.id)) != 0 { // one branch, which is as a rule not taken
+			at = (at + 1) & (len(slots) - 1)
+			s = slots[at]
+		}
+		ids[i] = s.id - 1
+	}
 }
 
 // touch loads each hash's slot. These loads do not wait for each other as those of

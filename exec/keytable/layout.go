@@ -27,8 +27,8 @@ func (f *field) high() int64 { return f.low + int64(f.extent) }
 func (f *field) covers(low, high int64) bool { return f.used && low >= f.low && high <= f.high() }
 
 // cover widens f. After the first time it at least doubles, so that keys that keep
-// climbing cause few rebuilds.
-func (f *field) cover(low, high int64) {
+// climbing cause few rebuilds; it grows faster unless keys are to stay dense.
+func (f *field) cover(low, high int64, dense bool) {
 	if f.covers(low, high) {
 		return
 	}
@@ -38,7 +38,7 @@ func (f *field) cover(low, high int64) {
 	}
 	downward := low < f.low
 	low, high = min(low, f.low), max(high, f.high())
-	wanted := uint64(math.MaxUint64) >> (64 - min(64, max(bits.Len64(uint64(high-low)), bits.Len64(f.extent)+1)))
+	wanted := uint64(math.MaxUint64) >> (64 - min(64, max(bits.Len64(uint64(high-low)), bits.Len64(f.extent)+2-flow.Bit(dense))))
 	slack := wanted - uint64(high-low)
 	if downward {
 		low -= int64(min(slack, uint64(low-math.MinInt64)))
@@ -54,6 +54,9 @@ type layout struct {
 	words    int
 	greatest uint64 // the greatest packed key, if there is one word
 }
+
+// narrow reports whether packed keys fit 32 bits, and so can be told apart by their hashes.
+func (l *layout) narrow() bool { return l.words == 1 && l.greatest <= math.MaxUint32 }
 
 func (l *layout) arrange() {
 	l.words, l.greatest = 1, 0

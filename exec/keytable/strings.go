@@ -64,12 +64,16 @@ type stringEncoder struct {
 
 	dict, dictKey *column.Vector
 	translation   []int64
+
+	repeats       repeats
+	distinct      column.Vector
+	distinctCodes []int64
 }
 
 func (e *stringEncoder) encode(in *interner, v *column.Vector, insert bool) []int64 {
 	e.codes = flow.Resize(e.codes, v.Len())
 	if v.Dict == nil || v.Dict.Len() > largeDict {
-		e.encodeFlat(in, column.Key(v, &e.key), e.codes, insert)
+		e.encodeUncoded(in, v, insert)
 		return e.codes
 	}
 	if v.Dict != e.dict {
@@ -83,6 +87,21 @@ func (e *stringEncoder) encode(in *interner, v *column.Vector, insert bool) []in
 		e.translateNew(in, v.Words, insert)
 	}
 	return codes
+}
+
+func (e *stringEncoder) encodeUncoded(in *interner, v *column.Vector, insert bool) {
+	firsts, places := e.repeats.find(v.Words)
+	if firsts == nil {
+		e.encodeFlat(in, column.Key(v, &e.key), e.codes, insert)
+		return
+	}
+	e.distinct.Gather(v, firsts)
+	e.distinct.Nulls = nil // a null row's word may be another row's too
+	e.distinctCodes = flow.Resize(e.distinctCodes, len(firsts))
+	e.encodeFlat(in, column.Key(&e.distinct, &e.key), e.distinctCodes, insert)
+	for i, place := range places {
+		e.codes[i] = e.distinctCodes[place]
+	}
 }
 
 func (e *stringEncoder) learn(in *interner, dict *column.Vector, insert bool) {

@@ -14,7 +14,7 @@ import (
 const (
 	// An array is used up to smallArray entries, or arrayWaste for each key.
 	smallArray = 1 << 16
-	arrayWaste = 32
+	arrayWaste = 16
 	maxArray   = 1 << 26
 )
 
@@ -70,7 +70,8 @@ func (t *Table) Size() int {
 func (t *Table) Foresee(keys *column.Batch) {
 	for k, v := range keys.Columns {
 		if v.Type.IsOrdinal() && v.Dict == nil && v.Nulls == nil && keys.Rows > 0 {
-			t.layout.fields[2*k].cover(simd.MinMax(v.Words))
+			low, high := simd.MinMax(v.Words)
+			t.layout.fields[2*k].cover(low, high, true)
 		}
 	}
 }
@@ -100,17 +101,27 @@ func (t *Table) Insert(keys *column.Batch, ids []int32) (fresh []int32) {
 	return t.insertHashed(words, base, ids)
 }
 
+// Both ways of inserting first look all rows up, in a loop whose cache misses
+// overlap, and then go back to the rows that were not found.
+
 func (t *Table) insertDense(keys []int64, base int64, ids []int32) []int32 {
 	array, fresh, packed := t.array, t.fresh[:0], t.packed[0]
 	ids = ids[:len(keys)]
+	missing := int32(0)
 	for i, key := range keys {
-		id := array[key-base]
-		if id == 0 {
-			packed, fresh = append(packed, key-base), append(fresh, int32(i))
-			id = int32(len(packed))
-			array[key-base] = id
+		id := array[key-base] - 1
+		ids[i], missing = id, missing|id
+	}
+	if missing >= 0 {
+		return fresh
+	}
+	for _, row := range t.encoder.unfound(ids) {
+		key := keys[row] - base
+		if array[key] == 0 {
+			packed, fresh = append(flow.Doubled(packed), key), append(fresh, row)
+			array[key] = int32(len(packed))
 		}
-		ids[i] = id - 1
+		ids[row] = array[key] - 1
 	}
 	t.packed[0], t.count = packed, len(packed)
 	return fresh
@@ -119,23 +130,43 @@ func (t *Table) insertDense(keys []int64, base int64, ids []int32) []int32 {
 func (t *Table) insertHashed(words [][]int64, base int64, ids []int32) []int32 {
 	t.hash.reserve(t.count + len(words[0]))
 	hashes := t.encoder.hashWords(words, base)
-	t.hash.touch(hashes)
+	t.lookUp(hashes, words, base, ids)
 	fresh := t.fresh[:0]
-	for i, h := range hashes {
-		id, slot := t.search(h, words, base, i)
+	for _, row := range t.encoder.unfound(ids[:len(hashes)]) {
+		id, slot := t.search(hashes[row], words, base, int(row))
 		if id < 0 {
 			id = int32(t.count)
 			t.count++
-			t.hash.set(slot, h, id)
-			t.packed[0] = append(t.packed[0], words[0][i]-base)
+			t.hash.set(slot, hashes[row], id)
+			t.packed[0] = append(flow.Doubled(t.packed[0]), words[0][row]-base)
 			for w := 1; w < len(words); w++ {
-				t.packed[w] = append(t.packed[w], words[w][i])
+				t.packed[w] = append(flow.Doubled(t.packed[w]), words[w][row])
 			}
-			fresh = append(fresh, int32(i))
+			fresh = append(fresh, row)
 		}
-		ids[i] = id
+		ids[row] = id
 	}
 	return fresh
+}
+
+// lookUp sets ids from the hash table.
+func (t *Table) lookUp(hashes []uint32, words [][]int64, base int64, ids []int32) {
+	ids = ids[:len(hashes)]
+	t.hash.candidates(hashes, ids)
+	if t.layout.narrow() || t.count == 0 {
+		return
+	}
+	differs := int64(0)
+	for w, word := range words {
+		stored, offset := t.packed[w], base*int64(flow.Bit(w == 0))
+		for i, id := range ids {
+			none := id >> 31
+			differs |= ((stored[id&^none] + offset) ^ word[i]) &^ int64(none)
+		}
+	}
+	for i := 0; differs != 0 && i < len(ids); i++ { // two keys share a hash, which is rare
+		ids[i], _ = t.search(hashes[i], words, base, i)
+	}
 }
 
 // search returns the id of a row's packed keys, or else -1 and the slot for them.
@@ -163,11 +194,14 @@ func (t *Table) admit(codes []fieldCodes) {
 		covered = covered && t.layout.fields[f].covers(c.low, c.high)
 	}
 	if covered {
+		if !t.dense && t.suitsArray(&t.layout) {
+			t.reindex()
+		}
 		return
 	}
 	stored := t.layout.unpack(t.packed, t.count)
 	for f, c := range codes {
-		t.layout.fields[f].cover(c.low, c.high)
+		t.layout.fields[f].cover(c.low, c.high, t.dense || t.count == 0)
 	}
 	t.layout.arrange()
 	for len(t.packed) < t.layout.words {
@@ -229,11 +263,7 @@ func (f *Finder) Find(keys *column.Batch, ids []int32) {
 	if t.dense {
 		findDense(t.array, words[0], base, ids)
 	} else {
-		hashes := f.encoder.hashWords(words, base)
-		t.hash.touch(hashes)
-		for i, h := range hashes {
-			ids[i], _ = t.search(h, words, base, i)
-		}
+		t.lookUp(f.encoder.hashWords(words, base), words, base, ids)
 	}
 	for i, out := range outside {
 		ids[i] |= -int32(flow.Bit(out))

@@ -3,6 +3,7 @@ package keytable
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -30,6 +31,9 @@ func drawColumn(t *rapid.T, kind column.Kind, rows int) *column.Vector {
 	}
 	v := column.VectorOf(kind.Type(), values...)
 	if kind != column.Text || rapid.Bool().Draw(t, "flat") {
+		for i, value := range values {
+			v.Words[i] = v.Words[slices.Index(values, value)] // equal strings share a span
+		}
 		return v
 	}
 	coded := &column.Vector{Type: v.Type, Dict: v, Nulls: v.Nulls, Words: make([]int64, rows)}
@@ -43,7 +47,7 @@ func TestTableAgreesWithAMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		kinds := rapid.SliceOfN(rapid.SampledFrom([]column.Kind{column.Int8, column.Text}), 0, 3).Draw(t, "kinds")
 		draw := func() (*column.Batch, []string) {
-			b := &column.Batch{Rows: rapid.IntRange(1, 30).Draw(t, "rows")}
+			b := &column.Batch{Rows: rapid.IntRange(1, 100).Draw(t, "rows")}
 			spelled := make([]string, b.Rows)
 			for _, kind := range kinds {
 				v := drawColumn(t, kind, b.Rows)

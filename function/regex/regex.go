@@ -21,6 +21,9 @@ type Regexp struct {
 	// later also matches the character before, so that a search from the middle of a
 	// string sees its context. It is compiled when it is first needed.
 	later *regexp.Regexp
+
+	uses      int
+	automaton *automaton
 }
 
 // Cache keeps recently compiled expressions. The zero value is ready, for one goroutine.
@@ -74,7 +77,21 @@ func (re *Regexp) check(s string) error {
 }
 
 // Match reports whether s holds a match.
-func (re *Regexp) Match(s string) (bool, error) { return re.first.MatchString(s), re.check(s) }
+func (re *Regexp) Match(s string) (found bool, err error) {
+	const worthAutomaton = 32 // uses
+	if re.uses++; re.uses == worthAutomaton {
+		if re.automaton, err = newAutomaton(re.source); err != nil {
+			return false, err
+		}
+	}
+	if re.automaton != nil {
+		if outcome := re.automaton.run(s); outcome != tooMany {
+			return outcome == matched, re.check(s)
+		}
+		re.automaton = nil
+	}
+	return re.first.MatchString(s), re.check(s)
+}
 
 // Find returns the bounds of the first match that starts at from or later, and then
 // those of its groups, or nil. A series of calls on one string starts at 0.

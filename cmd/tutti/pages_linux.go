@@ -1,0 +1,19 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"golang.org/x/sys/unix"
+)
+
+// adviseHugePages asks for huge pages where the heap will lie, which spares large
+// tables most of their page faults and address look-ups. Go keeps the addresses of a
+// block that it has freed, and the advice stays with them. Under a small limit the
+// rounding to huge pages would cost too much.
+func adviseHugePages(memory int64) {
+	const leastMemory, mostAdvised = 2 << 30, 4 << 30
+	if memory >= leastMemory {
+		_ = unix.Madvise(make([]byte, min(memory/2, mostAdvised)), unix.MADV_HUGEPAGE) // it is only advice
+		debug.FreeOSMemory()
+	}
+}
