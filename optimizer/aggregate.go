@@ -64,7 +64,7 @@ func (p *planner) groupCost(keys []plan.ColumnID, groups float64) float64 {
 		slots *= p.factsOf(key).span()
 	}
 	if suitsArray(slots, groups) {
-		return costArrayIndex + costArrayProbe.at(groups)
+		return costArrayIndex.at(groups) + costArrayProbe.at(groups)
 	}
 	return costHashGroup.at(groups) * float64(len(keys))
 }
@@ -88,7 +88,7 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 		return whole
 	}
 	partials := partialRows(r.rows, s.Rows, s.Partitions)
-	shrinks := partials <= maxPartialShare*s.Rows || len(op.Keys) == 0 || p.options.ForceParallel && s.Rows < rowsForPlayer
+	shrinks := partials <= maxPartialShare.at(r.rows)*s.Rows || len(op.Keys) == 0 || p.options.ForceParallel && s.Rows < rowsForPlayer
 	if !shrinks || !splittable(op.Calls) || p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
 		whole := p.group(in, op.Aggregate, r.rows, want.order)
 		whole.decide("Repartition", 6, "%s go to their groups as they are, without partial results", countRows(s.Rows))

@@ -41,7 +41,7 @@ func (p *planner) groupedEarly(n *plan.Aggregate) *relation {
 	countRowsIfNeverNull(parts.partial, props.Of(e.facts).NotNull)
 	first := &plan.Aggregate{Input: withDefinitions(e.facts, e.below), Keys: keys, Calls: parts.partial}
 	early := p.aggregated(first)
-	if early.rows > maxPartialShare*early.inputs[0].rows {
+	if early.rows > maxPartialShare.cached*early.inputs[0].rows {
 		return nil
 	}
 	p.chosen[first] = early.above(noteOp{physical.Decision{Subject: "Aggregator", Rule: 14, Reason: fmt.Sprintf(

@@ -78,10 +78,8 @@ const (
 	maxFilterShare = 0.7
 	filterWorth    = 25
 
-	// Grouping twice pays if the first step leaves less than maxPartialShare of the
-	// rows. Before a join it is tried only for minEarlyGroups or more.
-	maxPartialShare = 0.5
-	minEarlyGroups  = 1000
+	// Grouping before a join is tried only for minEarlyGroups or more.
+	minEarlyGroups = 1000
 
 	// Join order is exhaustive up to this many inputs and pairs of their subsets.
 	maxExhaustiveInputs = 10
@@ -89,6 +87,9 @@ const (
 
 	adviceRows = 500_000 // the least that a table must have to be worth storing again
 )
+
+// Grouping twice pays if the first step leaves less than this share of the rows.
+var maxPartialShare = bySize{0.5, 0.1}
 
 // Guesses, for when nothing is known.
 const (
