@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function/arith"
 )
 
 // localeName matches the names that PostgreSQL gives to the locales of ICU and of the C library.
@@ -31,6 +32,9 @@ func FindCollation(name string) (string, error) {
 	}
 	return "", sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, name)
 }
+
+// Collate is a COLLATE clause, which changes only its argument's type.
+var Collate = &Scalar{Name: "collate", Args: takes(Any), Result: tText, NeverFails: true, Kernel: arith.Identity}
 
 // SortKey gives bytes that are ordered as its argument is in the collation of its type.
 var SortKey = &Scalar{
@@ -97,6 +101,11 @@ func (s *Scalar) OrdersText() bool {
 // Collated returns a function that OrdersText as it is in a collation. It is no
 // Comparison, because the order of stored and sorted text says nothing about it.
 func (s *Scalar) Collated(collation string) *Scalar {
+	known, _ := collatedCopies.LoadOrStore([2]string{s.Signature(), collation}, s.collated(collation))
+	return known.(*Scalar)
+}
+
+func (s *Scalar) collated(collation string) *Scalar {
 	onKeys, _ := ResolveScalar(s.Name, takes(tBytea, tBytea)) // every type has these functions
 	collated := *s
 	collated.Comparison, collated.Kernel, collated.Collation = 0, nil, collation
@@ -128,8 +137,8 @@ func (s *Scalar) Collated(collation string) *Scalar {
 	return &collated
 }
 
-// collatedAggregates keeps one copy of an aggregate for each collation, so that equal calls stay equal.
-var collatedAggregates sync.Map
+// collatedCopies keeps one copy of a function for each collation, so that equal calls stay equal.
+var collatedCopies sync.Map
 
 // collatedFor returns a as it is for arguments of which the first may have a collation.
 // That bears on the type of a string result, and on the order that min and max go by.
@@ -137,7 +146,7 @@ func (a *Aggregate) collatedFor(args []column.Type) *Aggregate {
 	if a == nil || len(args) == 0 || args[0].Collation == "" || !a.Result.Kind.IsString() || a.Result.Array {
 		return a
 	}
-	known, _ := collatedAggregates.LoadOrStore([2]string{a.Signature(), args[0].Collation}, a.collated(args[0].Collation))
+	known, _ := collatedCopies.LoadOrStore([2]string{a.Signature(), args[0].Collation}, a.collated(args[0].Collation))
 	return known.(*Aggregate)
 }
 

@@ -31,7 +31,7 @@ type patternKernel[P any] func(pattern P, args []*column.Vector, out *column.Vec
 
 // byPattern makes a kernel that compiles its second argument only when that changes.
 func byPattern[P any](compile func(string) (*P, error), kernel patternKernel[*P]) func() Kernel {
-	const maxPatternBytes = 1 << 20
+	const maxPatternBytes = 1 << 14
 	return func() Kernel {
 		var source string
 		var pattern *P

@@ -50,10 +50,10 @@ func (m *Marked) Part(s string) (part string, found bool, err error) {
 	}
 	isBoundary := func(i int) bool { return i == len(s) || utf8.RuneStart(s[i]) }
 	from, to := 0, len(s)
-	for from < to && !(isBoundary(from) && matches(m.fromPart, s[from:]) && matches(m.before, s[:from])) {
+	for from < to && (!isBoundary(from) || !matches(m.fromPart, s[from:]) || !matches(m.before, s[:from])) {
 		from++
 	}
-	for to > from && !(isBoundary(to) && matches(m.part, s[from:to]) && matches(m.after, s[to:])) {
+	for to > from && (!isBoundary(to) || !matches(m.part, s[from:to]) || !matches(m.after, s[to:])) {
 		to--
 	}
 	return s[from:to], true, nil

@@ -74,8 +74,11 @@ func appendOrdinal(dst, digits []byte, upper bool) []byte {
 
 // pad puts a byte before position start until what follows it is width bytes long.
 func pad(dst []byte, start, width int, fill byte) []byte {
-	for len(dst)-start < width {
-		dst = slices.Insert(dst, start, fill)
+	missing := max(start+width-len(dst), 0)
+	dst = slices.Grow(dst, missing)[:len(dst)+missing]
+	copy(dst[start+missing:], dst[start:])
+	for i := range missing {
+		dst[start+i] = fill
 	}
 	return dst
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -43,7 +42,7 @@ func TestShownForms(t *testing.T) {
 func TestPOSIXZoneCountsWestwards(t *testing.T) {
 	v, err := Defaults("u").With("TimeZone", "GMT-05:30")
 	require.NoError(t, err)
-	_, offset := time.Now().In(v.TimeZone).Zone()
+	offset := int(v.Style.Zone.Offset(0) / 1e6)
 	assert.Equal(t, 5*3600+30*60, offset)
 }
 
