@@ -63,6 +63,9 @@ type conductor struct {
 	cuts   map[physical.RangeMap]cuts
 	grant  *memory.Grant
 	area   *storage.Area
+	// loop and rounds are set if the score is a round of a Loop stage.
+	loop   *loop
+	rounds *rounds
 
 	effects []*effect
 	// result is set if the job both changes tables and exports rows.

@@ -34,6 +34,8 @@ func (p *player) source(id physical.StageID, env *flow.Env) flow.Source {
 		source.read = func(_ int, push pushFunc) error { return stage.ReadValues(env, spec, push) }
 	case *physical.Generate:
 		source.read = func(piece int, push pushFunc) error { return shared.series.Read(env, piece, push) }
+	case *physical.Feedback:
+		source.read = p.readFeedback(env, spec)
 	case *physical.Import:
 		file := &importer{p.Import.NewReader(), env, flow.NewPicker(spec.Columns, env.Stage.Output), p.grant}
 		if !env.Stage.Sequential() {

@@ -37,11 +37,19 @@ func (p *player) lastStage() physical.StageID { return p.operator.Stages[len(p.o
 
 func (p *player) play() (err error) {
 	defer sqlerr.Recover(&err)
+	if p.stages[p.lastStage()].idle {
+		return nil
+	}
+	return flow.Drain(p.feeds())
+}
+
+// feeds wires the player's stages.
+func (p *player) feeds() []flow.Feed {
 	if p.Timed {
 		p.clock = new(flow.Clock)
 	}
 	p.piecewise = map[matchID]*join.Piecewise{}
-	return flow.Drain(p.wire(p.lastStage(), p.outlet()))
+	return p.wire(p.lastStage(), p.outlet())
 }
 
 // leave tells the player's links that it has ended.
@@ -155,6 +163,10 @@ func (p *player) step(id physical.StageID, env *flow.Env, next flow.Consumer) fl
 		return stage.NewHead(env, spec, input, next)
 	case *physical.SurrogateKey:
 		return stage.NewSurrogateKey(env, spec, input, next)
+	case *physical.Loop:
+		return p.newLoop(id, env, spec, next)
+	case *physical.EndLoop:
+		return stage.NewProjection(input, spec.Columns, loopEnd{rows: p.loop.results[p.partition], counts: env.Counts})
 	case *physical.Export:
 		return stage.NewProjection(input, spec.Columns, p.newExporter(env, spec))
 	case *physical.Write:

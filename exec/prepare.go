@@ -23,6 +23,8 @@ type sharedStage struct {
 	flow.Claims
 	// keepsOrder says that a later stage may rely on the pieces and order that this one gives.
 	keepsOrder bool
+	// idle says that a round of a loop has no need of the stage.
+	idle bool
 	// outputs are the data sets that the stage feeds.
 	outputs []physical.DataSet
 
@@ -47,7 +49,9 @@ func (c *conductor) prepare() error {
 	c.links, c.cuts = map[physical.DataSet]*link.Link{}, map[physical.RangeMap]cuts{}
 	for i, s := range stages {
 		id := physical.StageID(i)
-		c.report.Stages = append(c.report.Stages, make([]physical.Counts, s.Partitions))
+		if i == len(c.report.Stages) { // else a loop's earlier rounds have counted here
+			c.report.Stages = append(c.report.Stages, make([]physical.Counts, s.Partitions))
+		}
 		for input := range s.Inputs {
 			if err := c.prepareLink(physical.DataSet{To: id, Input: input}); err != nil {
 				return err
@@ -60,6 +64,9 @@ func (c *conductor) prepare() error {
 		if c.stages[id].Pieces = pieces; s.Sequential() {
 			c.stages[id].Pieces = 1
 		}
+	}
+	if c.rounds != nil {
+		c.rounds.keepTables(c.stages)
 	}
 	return nil
 }
@@ -120,6 +127,8 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 				pieces = shared.series.Pieces
 			}
 		}
+	case *physical.Feedback:
+		pieces = c.loopOf(spec).last.Batches()
 	case *physical.Import:
 		pieces = link.UnknownPieces
 	case *physical.Lookup:

@@ -36,7 +36,7 @@ func (j *Job) need() memory.Need {
 
 func holdsRows(s *physical.Stage) bool {
 	switch s.Spec.(type) {
-	case *physical.LookupCreate, *physical.Join, *physical.Merge, *physical.Aggregator, *physical.Sort, *physical.Buffer:
+	case *physical.LookupCreate, *physical.Join, *physical.Merge, *physical.Aggregator, *physical.Sort, *physical.Loop, *physical.Buffer:
 		return true
 	}
 	return slices.ContainsFunc(s.Inputs, func(in physical.Link) bool { return in.Method.Keyed() })

@@ -89,16 +89,16 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 	}
 	partials := partialRows(r.rows, s.Rows, s.Partitions)
 	shrinks := partials <= maxPartialShare.at(r.rows)*s.Rows || len(op.Keys) == 0 || p.options.ForceParallel && s.Rows < rowsForPlayer
-	if !shrinks || !splittable(op.Calls) || p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
+	if !shrinks || !plan.Splittable(op.Calls) || p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
 		whole := p.group(in, op.Aggregate, r.rows, want.order)
 		whole.decide("Repartition", 6, "%s go to their groups as they are, without partial results", countRows(s.Rows))
 		return whole
 	}
 	parts := p.split(op.Calls)
-	partial := p.add(&physical.Aggregator{Keys: op.Keys, Carried: op.Carried, Calls: parts.partial, Partial: true}, partials, same(s))
+	partial := p.add(&physical.Aggregator{Keys: op.Keys, Carried: op.Carried, Calls: parts.Partial, Partial: true}, partials, same(s))
 	partial.decide("Aggregator", 18, "each node sums up its share of %s first, so only %s move", countRows(s.Rows), countRows(partials))
-	combine := &plan.Aggregate{Keys: op.Keys, Carried: op.Carried, Calls: parts.combine}
-	return p.define(p.group(p.together(partial, op.Keys, op.Carried, want), combine, r.rows, want.order), parts.finish)
+	combine := &plan.Aggregate{Keys: op.Keys, Carried: op.Carried, Calls: parts.Combine}
+	return p.define(p.group(p.together(partial, op.Keys, op.Carried, want), combine, r.rows, want.order), parts.Finish)
 }
 
 // group adds the stage that finds whole groups within each piece.

@@ -25,7 +25,7 @@ type earlyGrouping struct {
 
 // groupedEarly returns the best relation that groups before n's join, or nil.
 func (p *planner) groupedEarly(n *plan.Aggregate) *relation {
-	if !splittable(n.Calls) {
+	if !plan.Splittable(n.Calls) {
 		return nil
 	}
 	e, ok := p.divide(n)
@@ -38,8 +38,8 @@ func (p *planner) groupedEarly(n *plan.Aggregate) *relation {
 		return nil
 	}
 	parts := p.split(n.Calls)
-	countRowsIfNeverNull(parts.partial, props.Of(e.facts).NotNull)
-	first := &plan.Aggregate{Input: withDefinitions(e.facts, e.below), Keys: keys, Calls: parts.partial}
+	countRowsIfNeverNull(parts.Partial, props.Of(e.facts).NotNull)
+	first := &plan.Aggregate{Input: withDefinitions(e.facts, e.below), Keys: keys, Calls: parts.Partial}
 	early := p.aggregated(first)
 	if early.rows > maxPartialShare.cached*early.inputs[0].rows {
 		return nil
@@ -52,15 +52,15 @@ func (p *planner) groupedEarly(n *plan.Aggregate) *relation {
 	}
 	joined := withDefinitions(&plan.Join{Kind: e.kind, Left: e.rest, Right: first, Conditions: e.conditions}, e.above)
 	if !props.Of(joined).IsKey(plan.SetOf(n.Keys...)) {
-		second := &plan.Aggregate{Input: joined, Keys: n.Keys, Carried: n.Carried, Calls: parts.combine}
-		return p.projected(p.aggregated(second), parts.finish)
+		second := &plan.Aggregate{Input: joined, Keys: n.Keys, Carried: n.Carried, Calls: parts.Combine}
+		return p.projected(p.aggregated(second), parts.Finish)
 	}
 	// Each group has one row, so there is nothing to combine.
 	var renames []plan.Definition
-	for _, call := range parts.combine {
+	for _, call := range parts.Combine {
 		renames = append(renames, plan.Definition{Column: call.Column, Expr: p.columns.Ref(call.Args[0])})
 	}
-	return p.projected(p.choose(withDefinitions(joined, renames), goal{needed: plan.Output(n)}), parts.finish)
+	return p.projected(p.choose(withDefinitions(joined, renames), goal{needed: plan.Output(n)}), parts.Finish)
 }
 
 // countRowsIfNeverNull spares reading a column that only an outer join made nullable.
@@ -75,9 +75,9 @@ func countRowsIfNeverNull(calls []plan.AggregateCall, notNull plan.ColumnSet) {
 }
 
 // countNothing makes the counts of a row without a match 0 where they would be null.
-func (p *planner) countNothing(parts splitCalls) []plan.Definition {
+func (p *planner) countNothing(parts plan.SplitCalls) []plan.Definition {
 	var definitions []plan.Definition
-	for i, call := range parts.partial {
+	for i, call := range parts.Partial {
 		if call.Func.Name != "count" {
 			continue
 		}
@@ -85,7 +85,7 @@ func (p *planner) countNothing(parts splitCalls) []plan.Definition {
 		c := p.columns.Add(p.columns.Name(call.Column), t)
 		orZero := &plan.Expr{Op: plan.Coalesce, Type: t, Args: []*plan.Expr{p.columns.Ref(call.Column), plan.Constant(t, column.WordValue(0))}}
 		definitions = append(definitions, plan.Definition{Column: c, Expr: orZero})
-		parts.combine[i].Args = []plan.ColumnID{c}
+		parts.Combine[i].Args = []plan.ColumnID{c}
 	}
 	return definitions
 }

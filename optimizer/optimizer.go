@@ -50,6 +50,8 @@ type planner struct {
 	memo      props.Memo
 	chosen    map[plan.Node]*relation
 	forks     map[*plan.CTE]*stage
+	// feedbackRows is the estimate for one round of each recursion.
+	feedbackRows map[int]float64
 	// finishes are the functions that finish split aggregates.
 	finishes []*function.Scalar
 	advice   []physical.Advice
@@ -60,11 +62,12 @@ func newPlanner(q *plan.Query, options Options) *planner {
 		options.Nodes = []string{"node1"}
 	}
 	p := &planner{
-		options: options,
-		columns: q.Columns,
-		tables:  map[catalog.ID]*catalog.Table{},
-		chosen:  map[plan.Node]*relation{},
-		forks:   map[*plan.CTE]*stage{},
+		options:      options,
+		columns:      q.Columns,
+		tables:       map[catalog.ID]*catalog.Table{},
+		chosen:       map[plan.Node]*relation{},
+		forks:        map[*plan.CTE]*stage{},
+		feedbackRows: map[int]float64{},
 	}
 	plan.Walk(q.Root, func(node plan.Node) {
 		switch node.(type) {

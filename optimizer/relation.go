@@ -93,6 +93,10 @@ func (p *planner) choose(node plan.Node, g goal) *relation {
 		r = p.chooseWindow(n, g)
 	case *plan.Limit:
 		r = p.chooseLimit(n, g)
+	case *plan.Recursion:
+		r = p.chooseRecursion(n)
+	case *plan.Feedback:
+		r = p.chooseFeedback(n)
 	case *plan.Union:
 		r = p.chooseUnion(n)
 	default:
@@ -162,7 +166,7 @@ func (r *relation) exposure(c plan.ColumnID, piecewise bool) exposure {
 	switch op := r.op.(type) {
 	case *scanOp:
 		return exposure{op.avoidable, op.scanned}
-	case *limitOp, *windowOp, *byKeyOp, sequenceOp, *readerOp:
+	case *limitOp, *recursionOp, *windowOp, *byKeyOp, sequenceOp, *readerOp:
 		return e
 	case *unionOp:
 		for b, input := range r.inputs {

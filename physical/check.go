@@ -65,7 +65,7 @@ func (c *checker) checkStage(id StageID, s *Stage) error {
 
 func takesInputs(spec Spec, n int) bool {
 	switch s := spec.(type) {
-	case *Scan, *Values, *Import:
+	case *Scan, *Values, *Feedback, *Import:
 		return n == 0
 	case *Generate:
 		return n <= 1
@@ -153,6 +153,8 @@ func (c *checker) checkNeeds(s *Stage, inputs []Properties) error {
 			need(inputs[0].Sorted(spec.Order) >= spec.Presorted, "its presorted keys to be in order"),
 			need(spec.Presorted == 0 || !spec.Whole || s.Sequential(), "one piece at a time to reuse an order"),
 			need(spec.Unique == 0 || inputs[0].Together(OrderColumns(spec.Order[:spec.Unique])), "equal keys to share a piece"))
+	case *Loop:
+		return c.checkLoop(s, spec)
 	case *Head:
 		return need(spec.Offset == 0 || s.Sequential(), "to be sequential to skip rows")
 	case *Funnel:
@@ -255,7 +257,7 @@ func (c *checker) checkPlace(id StageID, s *Stage) error {
 	switch spec := s.Spec.(type) {
 	case *Write:
 		links = 0
-	case *Export:
+	case *Export, *EndLoop:
 		return need(int(id) == len(c.score.Stages)-1, "to be the last stage")
 	case *Copy:
 		links = max(c.consumers[id], 1)

@@ -60,6 +60,10 @@ func Reads(spec Spec) plan.ColumnSet {
 		return plan.SetOf(s.Keys...).Union(plan.SetOf(s.By.Column))
 	case *RemoveDuplicates:
 		return plan.SetOf(s.Keys...)
+	case *Loop:
+		return plan.SetOf(s.Seed...)
+	case *EndLoop:
+		return plan.SetOf(s.Columns...)
 	case *Export:
 		return plan.SetOf(s.Columns...)
 	case *Write:
@@ -91,6 +95,10 @@ func Offers(s *Stage, inputs []plan.ColumnSet) plan.ColumnSet {
 	case *Scan:
 		return plan.SetOf(spec.Columns...)
 	case *Values:
+		return plan.SetOf(spec.Columns...)
+	case *Loop:
+		return plan.SetOf(spec.Columns...)
+	case *Feedback:
 		return plan.SetOf(spec.Columns...)
 	case *Import:
 		return plan.SetOf(spec.Columns...)

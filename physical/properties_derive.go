@@ -73,6 +73,8 @@ func Delivers(s *Stage, inputs []Properties, tables Tables) Properties {
 			p = p.facts()
 		}
 		p.Order, p.Consecutive = spec.Order, p.RangesLead(spec.Order)
+	case *Loop:
+		p = Properties{}
 	case *Funnel:
 		p = Properties{}
 		if spec.Mode == SortFunnel {

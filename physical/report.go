@@ -13,6 +13,8 @@ type Report struct {
 
 // Counts is what one player did in one stage.
 type Counts struct {
+	// Round is what the stages inside a Loop did, over all rounds.
+	Round           Report
 	RowsIn, RowsOut int64
 	// Time leaves out other stages and waiting. It is measured only on request.
 	Time time.Duration

@@ -85,6 +85,16 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		return c.controlTransaction(st)
 	case *bind.Discard:
 		return "DISCARD " + st.Target, c.discard(st)
+	case *bind.DeclareCursor:
+		return "DECLARE CURSOR", c.declare(ctx, st)
+	case *bind.Fetch:
+		return c.fetch(ctx, st)
+	case *bind.CloseCursor:
+		return c.closeCursor(st)
+	case *bind.Prepare:
+		return "PREPARE", c.prepare(st)
+	case *bind.SetFunctions:
+		return st.Tag, c.setFunctions(st)
 	case *bind.Deallocate:
 		return c.deallocate(st)
 	}

@@ -48,6 +48,18 @@ func (s *Session) Prepare(name, text string, paramTypes []column.Type) (err erro
 		}
 		prepared.statement, prepared.ParamTypes = &statements[0], scope.ParamTypes
 	}
+	return s.keepPrepared(name, prepared)
+}
+
+func (c *command) prepare(st *bind.Prepare) error {
+	columns, err := resultColumns(st.Described)
+	if err != nil {
+		return err
+	}
+	return c.keepPrepared(st.Name, &Prepared{ParamTypes: st.ParamTypes, Columns: columns, statement: &st.Source})
+}
+
+func (s *Session) keepPrepared(name string, prepared *Prepared) error {
 	if s.prepared[name] != nil {
 		return sqlerr.New(sqlerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
@@ -65,6 +77,15 @@ func (s *Session) Prepared(name string) (*Prepared, error) {
 		return nil, sqlerr.New(sqlerr.InvalidStatementName, "unnamed prepared statement does not exist")
 	}
 	return nil, sqlerr.New(sqlerr.InvalidStatementName, `prepared statement "%s" does not exist`, name)
+}
+
+// PreparedStatement implements bind.Named.
+func (s *Session) PreparedStatement(name string) (*parse.Statement, []column.Type, error) {
+	prepared, err := s.Prepared(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	return prepared.statement, prepared.ParamTypes, nil
 }
 
 // Deallocate forgets a prepared statement, if there is one of that name.

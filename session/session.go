@@ -35,6 +35,7 @@ type Session struct {
 	// txn is nil between transactions.
 	txn      *transaction
 	prepared map[string]*Prepared
+	cursors  map[string]*declared
 
 	functions function.Session
 }
@@ -60,7 +61,10 @@ func (e *Engine) NewSession(user, database string, parameters map[string]string)
 }
 
 // Close rolls back what is not committed.
-func (s *Session) Close() { s.rollback() }
+func (s *Session) Close() {
+	s.closeCursors(everyCursor)
+	s.rollback()
+}
 
 // ChangedParameters yields the settings that clients follow and that have changed
 // since it was last called.
@@ -138,6 +142,8 @@ func (s *Session) bind(statement parse.Statement, scope *bind.Context) (bind.Sta
 	}
 	s.beginStatement()
 	scope.Catalog = relations{s.engine, s.txn.Txn}
+	scope.Named = s
+	scope.Functions = s.txn.Functions
 	scope.SearchPath = s.settings.SearchPath
 	scope.Style, scope.Session = s.Style(), &s.functions
 	scope.User, scope.Database = s.user, Database
@@ -156,6 +162,10 @@ func resultColumns(statement bind.Statement) ([]Column, error) {
 	switch st := statement.(type) {
 	case *bind.Select:
 		return queryColumns(st.Query.Names, st.Query.Types()), nil
+	case *bind.Fetch:
+		if !st.Move {
+			return queryColumns(st.Names, st.Types), nil
+		}
 	case *bind.Explain:
 		return explainColumns, nil
 	case *bind.Show:

@@ -85,6 +85,7 @@ func (c *command) discard(st *bind.Discard) error {
 		return err
 	}
 	c.resetAll()
+	c.closeCursors(everyCursor)
 	c.deallocateAll()
 	return nil
 }

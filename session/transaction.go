@@ -71,6 +71,7 @@ func (s *Session) beginStatement() {
 }
 
 func (s *Session) commit() error {
+	s.holdCursors()
 	t := s.endTransaction()
 	if t == nil {
 		return nil
@@ -90,6 +91,7 @@ func (s *Session) rollback() {
 
 // endTransaction stops all that reads the transaction and returns it, if there is one.
 func (s *Session) endTransaction() *transaction {
+	s.closeCursors(func(d *declared) bool { return !d.committed })
 	t := s.txn
 	if t != nil {
 		for p := range t.portals {

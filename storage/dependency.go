@@ -112,6 +112,10 @@ func (s *snapshot) dropSchema(name string, cascade bool) ([]Dropped, error) {
 	if s.schemas[name] == 0 {
 		return nil, errNoSchema(name)
 	}
+	functions, err := s.dropFunctions(name, cascade)
+	if err != nil {
+		return nil, err
+	}
 	var ids []catalog.ID
 	for relation, id := range s.names {
 		q := s.sequences[id]
@@ -127,7 +131,7 @@ func (s *snapshot) dropSchema(name string, cascade bool) ([]Dropped, error) {
 	dropped, err := s.removeAll("schema "+name+" because other objects depend on it", append(members, s.dependentRelations(ids)...), cascade)
 	delete(s.about, s.schemas[name])
 	delete(s.schemas, name)
-	return dropped, err
+	return append(dropped, functions...), err
 }
 
 // removal gathers what goes in one DROP.

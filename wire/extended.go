@@ -155,6 +155,10 @@ func (c *conn) describe() error {
 		c.out.send(description(prepared.Columns, nil))
 	case portalObject:
 		p, err := c.portal(message.Name)
+		if columns, declared := c.session.DescribeCursor(message.Name); declared && err != nil {
+			c.out.send(description(columns, nil))
+			return nil
+		}
 		if err != nil {
 			return err
 		}

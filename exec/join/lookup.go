@@ -107,7 +107,7 @@ func (l *lookup) Finish() error {
 				return err
 			}
 		}
-		l.table.release(l.env)
+		l.table.Release(l.env)
 	}
 	return l.Consumer.Finish()
 }

@@ -2,6 +2,7 @@ package join
 
 import (
 	"context"
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -76,9 +77,23 @@ func (t *Table) wait(ctx context.Context) error {
 	}
 }
 
-// release frees a table that has no users left. Key sets, which other scans may
+// Built reports whether the table is complete.
+func (t *Table) Built() bool {
+	select {
+	case <-t.built:
+		return true
+	default:
+		return false
+	}
+}
+
+// Keep lets any number of users come and go until the caller releases the table. The
+// match must give no right rows alone.
+func (t *Table) Keep() { t.users = math.MaxInt }
+
+// Release frees a table that has no users left. Key sets, which other scans may
 // still ask for, then pass everything.
-func (t *Table) release(env *flow.Env) {
+func (t *Table) Release(env *flow.Env) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.rows, t.main, t.nullLast, t.anyLast = nil, index{}, index{}, index{}

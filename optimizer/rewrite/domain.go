@@ -145,6 +145,10 @@ func (d *domain) push(node plan.Node) (plan.Node, plan.Renaming) {
 		rows, names := d.read()
 		plan.MapReads(n, names.Of)
 		return &plan.Join{Left: rows, Right: n, Lateral: true}, names
+	case *plan.Recursion:
+		return d.pushRecursion(n)
+	case *plan.Feedback:
+		return d.pushFeedback(n)
 	case *plan.Union:
 		return d.pushUnion(n)
 	case *plan.Join:

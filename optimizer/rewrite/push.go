@@ -53,6 +53,8 @@ func (p *pusher) push(node plan.Node, conditions []*plan.Expr) plan.Node {
 	case *plan.Union:
 		p.pushIntoBranches(n, conditions)
 		return n
+	case *plan.Recursion:
+		n.Seed, n.Step = p.push(n.Seed, nil), p.push(n.Step, nil)
 	case *plan.Join:
 		return p.pushIntoJoin(n, conditions)
 	case *plan.Effects, *plan.ByKey, *plan.Sequence:

@@ -83,6 +83,11 @@ func describe(score *physical.Score, stage *physical.Stage) []string {
 		s.add("rows=%d", len(spec.Rows))
 	case *physical.Generate:
 		s.add("%s(%s)", spec.Func.Name, joined(spec.Args, ", ", s.expr))
+	case *physical.Loop:
+		s.add("seed=%s", s.names(spec.Seed))
+		s.addIf(spec.Distinct, "distinct")
+	case *physical.EndLoop:
+		s.add("next=%s", s.names(spec.Columns))
 	case *physical.Filter:
 		s.where(spec.Conditions)
 	case *physical.Transformer:

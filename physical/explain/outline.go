@@ -46,6 +46,7 @@ type stage struct {
 	Inputs   []physical.StageID `json:"inputs,omitempty"`
 	Estimate int64              `json:"estimated_rows"`
 	Actual   *actual            `json:"actual,omitempty"`
+	Round    *outline           `json:"round,omitempty"`
 	title    string
 }
 
@@ -123,6 +124,14 @@ func newStage(score *physical.Score, report *physical.Report, id physical.StageI
 	}
 	if report != nil {
 		out.Actual = newActual(report.Stages[id])
+	}
+	if loop, ok := s.Spec.(*physical.Loop); ok {
+		var rounds *physical.Report
+		if report != nil && report.Stages[id][0].Round.Stages != nil {
+			rounds = &report.Stages[id][0].Round
+		}
+		out.Round = newOutline(loop.Round, rounds)
+		out.Round.ElapsedMS = nil
 	}
 	return out
 }

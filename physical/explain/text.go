@@ -12,8 +12,12 @@ const combined = "APT_CombinedOperatorController:"
 // Text returns the lines of the dump score (R3), followed by the optimizer's
 // decisions and advice. With a report it adds what each stage did.
 func Text(score *physical.Score, report *physical.Report) []string {
-	p := &printer{outline: newOutline(score, report)}
-	p.line("main_program: This step has %s:", count(len(p.DataSets), "dataset"))
+	return text("main_program", newOutline(score, report))
+}
+
+func text(program string, o *outline) []string {
+	p := &printer{outline: o}
+	p.line("%s: This step has %s:", program, count(len(p.DataSets), "dataset"))
 	for i, set := range p.DataSets {
 		p.line("ds%d: {%s", i, p.endpoint(set.From))
 		p.line("      %s", set.Routing)
@@ -92,6 +96,11 @@ func (p *printer) stageLines(head string, s *stage) {
 	if a := s.Actual; a != nil {
 		p.line("          rows=%d %v estimate=%d skew=%.2f time=%.2fms memory=%s spill=%s",
 			a.Rows, a.RowsPerPartition, s.Estimate, a.Skew, a.TimeMS, bytes(a.MemoryBytes), bytes(a.SpilledBytes))
+	}
+	if s.Round != nil {
+		for _, line := range text("each round of "+s.Name, s.Round) {
+			p.line("        | %s", line)
+		}
 	}
 }
 

@@ -46,15 +46,19 @@ type binder struct {
 	// began is the value of statement_timestamp, once it has been asked for.
 	began time.Time
 
-	depth, budget, relations int
+	depth, budget, relations, loops int
 	// openViews are being expanded, outermost first; seenViews have added to the budget.
 	openViews, seenViews []catalog.ID
+	// function is the innermost SQL function that is being inlined.
+	function *openFunction
 	// definition is set while the query of CREATE VIEW is bound.
 	definition *viewDefinition
 	// hoisted holds the operands that await a Project. See scope.hoist.
 	hoisted map[plan.ColumnID]*plan.Expr
 	// subqueryNames holds the heading of each scalar subquery's column.
 	subqueryNames map[*pg.SubLink]string
+	// subqueryTrees holds what each subquery was bound from.
+	subqueryTrees map[*plan.Subquery]*pg.SubLink
 }
 
 // Bind resolves a statement's names and types.
@@ -67,6 +71,7 @@ func Bind(ctx *Context, s parse.Statement) (bound Statement, err error) {
 		budget:        baseBudget + budgetPerByte*len(s.Text),
 		hoisted:       map[plan.ColumnID]*plan.Expr{},
 		subqueryNames: map[*pg.SubLink]string{},
+		subqueryTrees: map[*plan.Subquery]*pg.SubLink{},
 	}
 	if bound, err = b.statement(s.Tree); err != nil {
 		return nil, err
@@ -95,9 +100,14 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		return b.createTable(n.CreateStmt)
 	case *pg.Node_CreateTableAsStmt:
 		return b.createTableAs(n.CreateTableAsStmt)
+	case *pg.Node_CreateFunctionStmt:
+		return b.createFunction(n.CreateFunctionStmt)
 	case *pg.Node_ViewStmt:
 		return b.createView(n.ViewStmt)
 	case *pg.Node_DropStmt:
+		if n.DropStmt.RemoveType == pg.ObjectType_OBJECT_FUNCTION {
+			return b.dropFunctions(n.DropStmt)
+		}
 		return b.drop(n.DropStmt)
 	case *pg.Node_TruncateStmt:
 		return b.truncate(n.TruncateStmt)
@@ -113,6 +123,16 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		return transaction(n.TransactionStmt)
 	case *pg.Node_DiscardStmt:
 		return discard(n.DiscardStmt), nil
+	case *pg.Node_DeclareCursorStmt:
+		return b.declareCursor(n.DeclareCursorStmt)
+	case *pg.Node_FetchStmt:
+		return b.fetch(n.FetchStmt)
+	case *pg.Node_ClosePortalStmt:
+		return &CloseCursor{n.ClosePortalStmt.Portalname}, nil
+	case *pg.Node_PrepareStmt:
+		return b.prepare(n.PrepareStmt)
+	case *pg.Node_ExecuteStmt:
+		return b.execute(n.ExecuteStmt)
 	case *pg.Node_DeallocateStmt:
 		return &Deallocate{n.DeallocateStmt.Name}, nil
 	}

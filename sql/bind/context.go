@@ -35,6 +35,9 @@ type Virtual struct {
 // Context is all that a statement's meaning depends on, apart from its text.
 type Context struct {
 	Catalog
+	Named Named
+	// Functions returns the SQL functions that have a name. It may be nil.
+	Functions func(catalog.Name) ([]catalog.Function, error)
 	// SearchPath lists schemas, which need not exist. "$user" stands for User, and
 	// pg_catalog comes first unless it is listed.
 	SearchPath []string

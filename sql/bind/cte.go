@@ -13,18 +13,18 @@ import (
 type cte struct {
 	name string
 	// home is the scope of its definition.
-	home  *scope
-	query *pg.SelectStmt
-	bound relation
+	home       *scope
+	definition *pg.CommonTableExpr
+	recursive  bool
+	// working is set, and little else, inside the query's own recursive term.
+	working *workingTable
+	bound   relation
 	// shared is nil if the query reads an enclosing query's columns.
 	shared *plan.CTE
 }
 
 // with returns a scope that also sees the queries of a WITH clause, if there is one.
 func (s *scope) with(n *pg.WithClause) (*scope, error) {
-	if n.GetRecursive() {
-		return nil, s.unsupported(n.Location, "WITH RECURSIVE")
-	}
 	defined := map[string]bool{}
 	for _, node := range n.GetCtes() {
 		definition := node.GetCommonTableExpr()
@@ -32,7 +32,16 @@ func (s *scope) with(n *pg.WithClause) (*scope, error) {
 			return nil, s.errorAt(definition.Location, sqlerr.DuplicateAlias, `WITH query name "%s" specified more than once`, definition.Ctename)
 		}
 		defined[definition.Ctename] = true
-		c, err := s.defineCTE(definition)
+	}
+	members := n.GetCtes()
+	if n.GetRecursive() {
+		var err error
+		if members, err = s.inOrderOfUse(members); err != nil {
+			return nil, err
+		}
+	}
+	for _, node := range members {
+		c, err := s.defineCTE(node.GetCommonTableExpr(), n.Recursive)
 		if err != nil {
 			return nil, err
 		}
@@ -43,19 +52,19 @@ func (s *scope) with(n *pg.WithClause) (*scope, error) {
 
 // defineCTE binds a WITH query. MATERIALIZED and its opposite cannot change a
 // result, so the choice is left to the optimizer.
-func (s *scope) defineCTE(n *pg.CommonTableExpr) (*cte, error) {
-	c := &cte{name: n.Ctename, home: s, query: n.Ctequery.GetSelectStmt()}
+func (s *scope) defineCTE(n *pg.CommonTableExpr, mayRecurse bool) (*cte, error) {
+	c := &cte{name: n.Ctename, home: s, definition: n, recursive: mayRecurse && len(mentionsOf(n.Ctename, n)) > 0}
 	switch {
-	case c.query == nil:
+	case n.Ctequery.GetSelectStmt() == nil:
 		return nil, s.unsupported(n.Location, "%s in WITH", constructName(n.Ctequery))
-	case n.SearchClause != nil || n.CycleClause != nil:
+	case !c.recursive && (n.SearchClause != nil || n.CycleClause != nil):
 		return nil, s.errorAt(n.Location, sqlerr.SyntaxError, "WITH query is not recursive")
 	}
 	if err := s.countRelation(); err != nil {
 		return nil, err
 	}
 	marks := s.block.mark()
-	rel, err := s.subselect(c.query)
+	rel, err := c.bind()
 	if err != nil {
 		return nil, err
 	}
@@ -65,10 +74,17 @@ func (s *scope) defineCTE(n *pg.CommonTableExpr) (*cte, error) {
 	}
 	copy(rel.names, identifiers(n.Aliascolnames))
 	c.bound = rel
-	if outer, _ := s.block.innermostRead(marks); outer == nil {
+	if outer, _ := s.block.innermostRead(marks); outer == nil && (s.loops == 0 || !readsWorkingTable(rel.node)) {
 		c.shared = &plan.CTE{Name: n.Ctename, Root: rel.node, Columns: distinctIDs(slices.Concat(rel.ids, sortColumns(rel.order)))}
 	}
 	return c, nil
+}
+
+func (c *cte) bind() (relation, error) {
+	if c.recursive {
+		return c.home.recursion(c.definition)
+	}
+	return c.home.subselect(c.definition.Ctequery.GetSelectStmt())
 }
 
 func (s *scope) findCTE(v *pg.RangeVar) *cte {
@@ -81,9 +97,12 @@ func (s *scope) findCTE(v *pg.RangeVar) *cte {
 }
 
 // read returns the CTE's rows under new columns.
-func (c *cte) read() (relation, error) {
+func (c *cte) read(reader *block) (relation, error) {
+	if c.working != nil {
+		return c.home.readWorkingTable(c.working, reader), nil
+	}
 	if c.shared == nil {
-		rel, err := c.home.subselect(c.query)
+		rel, err := c.bind()
 		rel.names = c.bound.names
 		return rel, err
 	}

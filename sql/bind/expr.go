@@ -62,7 +62,9 @@ func (s *scope) compound(node *pg.Node) (*plan.Expr, error) {
 	case *pg.Node_MinMaxExpr:
 		return s.minMax(n.MinMaxExpr)
 	case *pg.Node_FuncCall:
-		return s.funcCall(n.FuncCall)
+		return s.anyCall(n.FuncCall)
+	case *pg.Node_GroupingFunc:
+		return s.groupingFunc(n.GroupingFunc)
 	case *pg.Node_SqlvalueFunction:
 		return s.valueFunction(n.SqlvalueFunction)
 	case *pg.Node_SubLink:
@@ -231,6 +233,9 @@ func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr,
 
 // parameter binds $n as its value, or as a null of its type if there are no values yet.
 func (s *scope) parameter(n *pg.ParamRef) (term, error) {
+	if s.function != nil {
+		return s.function.parameter(n)
+	}
 	ctx, number := s.ctx, int(n.Number)
 	known := len(ctx.ParamValues)
 	if ctx.Describe {

@@ -50,7 +50,7 @@ func (s *scope) fromItem(node *pg.Node, lateral *scope) (source, error) {
 	case *pg.Node_JoinExpr:
 		return s.join(n.JoinExpr, lateral)
 	case *pg.Node_RangeFunction:
-		return lateral.rangeFunction(n.RangeFunction)
+		return lateral.functionInFrom(n.RangeFunction)
 	case *pg.Node_RangeSubselect:
 		if !n.RangeSubselect.Lateral {
 			lateral = s
@@ -105,7 +105,7 @@ func (s *scope) namedRelation(v *pg.RangeVar) (source, error) {
 	var rel relation
 	var err error
 	if c := s.findCTE(v); c != nil {
-		rel, err = c.read()
+		rel, err = c.read(s.block)
 	} else {
 		rel, err = s.storedRelation(v, r)
 	}

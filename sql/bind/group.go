@@ -4,54 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
-
-// bindGroupBy binds plain grouping, for which GROUP BY DISTINCT means nothing more.
-func (q *selection) bindGroupBy(n *pg.SelectStmt) error {
-	q.block.clause = inGroupBy
-	return q.addGroupItems(n.GroupClause)
-}
-
-func (q *selection) addGroupItems(items []*pg.Node) error {
-	for _, item := range items {
-		q.grouped = true
-		if err := q.addGroupItem(item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (q *selection) addGroupItem(item *pg.Node) error {
-	if row := item.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
-		return q.addGroupItems(row.Args)
-	}
-	if set := item.GetGroupingSet(); set != nil {
-		switch set.Kind {
-		case pg.GroupingSetKind_GROUPING_SET_EMPTY:
-			return nil
-		case pg.GroupingSetKind_GROUPING_SET_SETS:
-			return q.unsupported(set.Location, "GROUPING SETS")
-		default:
-			return q.unsupported(set.Location, "%s", sqlWords(set.Kind.String(), "GROUPING_SET_"))
-		}
-	}
-	position, _, err := q.findTarget(item)
-	if err != nil {
-		return err
-	}
-	if at := q.targets[position].aggregatesAt; len(at) > 0 {
-		return q.errorAt(at[0], sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY")
-	}
-	if !slices.Contains(q.groupBy, position) {
-		q.groupBy = append(q.groupBy, position)
-	}
-	return nil
-}
 
 // grouping rewrites expressions over the rows of FROM into ones over the groups.
 type grouping struct {
@@ -60,10 +15,12 @@ type grouping struct {
 	// keys are the grouped expressions, and keySet their columns.
 	keys   []plan.Definition
 	keySet plan.ColumnSet
+	// common has the keys that are in every grouping set.
+	common plan.ColumnSet
 	useOf  map[*plan.Expr]use
 }
 
-// group returns the block's Aggregate, and rewrites the targets and HAVING to read it.
+// group returns the block's groups, and rewrites the targets and HAVING to read them.
 func (q *selection) group(input plan.Node) (plan.Node, error) {
 	input = q.expandGroupedSets(input, pick(q.targets, q.groupBy))
 	g := &grouping{scope: q.scope, node: &plan.Aggregate{}, useOf: map[*plan.Expr]use{}}
@@ -71,11 +28,20 @@ func (q *selection) group(input plan.Node) (plan.Node, error) {
 		g.useOf[u.ref] = u
 	}
 	keys := q.projectOver(input)
-	for _, t := range pick(q.targets, q.groupBy) {
-		if id := keys.sharedColumn(t.name, t.Expr); !g.keySet.Has(id) {
+	keyOf := make([]plan.ColumnID, len(q.targets))
+	for _, position := range q.groupBy {
+		t := q.targets[position]
+		id := keys.sharedColumn(t.name, t.Expr)
+		if keyOf[position] = id; !g.keySet.Has(id) {
 			g.keySet.Add(id)
 			g.keys, g.node.Keys = append(g.keys, plan.Definition{Column: id, Expr: t.Expr}), append(g.node.Keys, id)
 		}
+	}
+	sets := make([]plan.ColumnSet, len(q.block.groupingSets))
+	g.common = g.keySet
+	for i, set := range q.block.groupingSets {
+		sets[i] = plan.SetOf(pick(keyOf, set)...)
+		g.common = g.common.Intersect(sets[i])
 	}
 	g.node.Input, g.node.Calls = q.aggregateCalls(keys.node(), q.block.aggregates)
 
@@ -90,8 +56,20 @@ func (q *selection) group(input plan.Node) (plan.Node, error) {
 			return nil, err
 		}
 	}
-	q.having, err = g.rewriteAll(q.having)
-	return g.node, err
+	if q.having, err = g.rewriteAll(q.having); err != nil {
+		return nil, err
+	}
+	return g.overSets(sets)
+}
+
+// keyFor returns the column of the key that e is, or 0.
+func (g *grouping) keyFor(e *plan.Expr) plan.ColumnID {
+	for _, key := range g.keys {
+		if g.same(key.Expr, e) {
+			return key.Column
+		}
+	}
+	return 0
 }
 
 func (g *grouping) rewriteAll(exprs []*plan.Expr) ([]*plan.Expr, error) {
@@ -107,13 +85,12 @@ func (g *grouping) rewriteAll(exprs []*plan.Expr) ([]*plan.Expr, error) {
 
 // rewrite replaces the largest parts of e that are keys, and checks the columns that remain.
 func (g *grouping) rewrite(e *plan.Expr) (_ *plan.Expr, err error) {
-	if e.Op == plan.Const {
+	key := g.keyFor(e)
+	if e.Op == plan.Const && (key == 0 || g.common.Has(key)) {
 		return e, nil
 	}
-	for _, key := range g.keys {
-		if key.Expr.Equal(e) {
-			return g.columns.Ref(key.Column), nil
-		}
+	if key != 0 {
+		return g.columns.Ref(key), nil
 	}
 	if e.Op == plan.Ref {
 		return e, g.checkRef(e)
@@ -163,7 +140,7 @@ func (g *grouping) admit(u use) bool {
 	if g.keySet.Has(u.id) {
 		return true
 	}
-	if len(u.owner.key) == 0 || !plan.SetOf(u.owner.key...).SubsetOf(g.keySet) {
+	if len(u.owner.key) == 0 || !plan.SetOf(u.owner.key...).SubsetOf(g.common) {
 		return false
 	}
 	if !slices.Contains(g.node.Carried, u.id) {

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"strconv"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -14,6 +16,8 @@ type operand struct {
 	// node is nil for an operand that is only a column.
 	node  *pg.Node
 	taken bool
+	// facesRow says that it is one value, on the other side of a row constructor.
+	facesRow bool
 }
 
 func (s *scope) operand(node *pg.Node) (*operand, error) {
@@ -49,8 +53,7 @@ func hasSubquery(e *plan.Expr) bool {
 // saves repeating a subquery. The operand becomes a column, which placeHoisted
 // defines beneath the node that reads it.
 func (s *scope) hoist(o *operand) error {
-	c := s.block.clause
-	possible := c.allowsAggregates() || c == inWhere || c == inGroupBy || c == inFilter
+	c, possible := s.block.clause, s.canHoist()
 	switch volatile := o.Volatile(); {
 	case volatile && !possible:
 		return s.unsupported(o.at, "a volatile operand of CASE or NULLIF in %s", c)
@@ -60,6 +63,11 @@ func (s *scope) hoist(o *operand) error {
 		o.Expr, o.node = s.columns.Ref(id), nil
 	}
 	return nil
+}
+
+func (s *scope) canHoist() bool {
+	c := s.block.clause
+	return c.allowsAggregates() || c == inWhere || c == inGroupBy || c == inFilter
 }
 
 // placeHoisted returns input with the hoisted operands that e reads defined above it.
@@ -105,12 +113,31 @@ func (s *scope) row(node *pg.Node) (row, error) {
 	return r, nil
 }
 
-// rowBeside binds the other side of a comparison with left, which is also a row or also not.
+// rowBeside binds the other side of a comparison with left. It is taken apart only if both are row constructors.
 func (s *scope) rowBeside(left, node *pg.Node) (row, error) {
-	if (left.GetRowExpr() == nil) != (node.GetRowExpr() == nil) {
-		return nil, s.unsupported(startOf(node), "comparing a row with a single value")
+	if left.GetRowExpr() != nil && node.GetRowExpr() != nil {
+		return s.row(node)
 	}
-	return s.row(node)
+	o, err := s.operand(node)
+	o.facesRow = left.GetRowExpr() != nil
+	return row{o}, err
+}
+
+// matching returns left as one record if that is what it is compared with.
+func (s *scope) matching(left, right row) (row, error) {
+	if len(right) != 1 || !right[0].facesRow {
+		return left, nil
+	}
+	fields := make([]target, len(left))
+	for i, o := range left {
+		t, err := s.take(o)
+		if err != nil {
+			return nil, err
+		}
+		fields[i] = target{term: t, name: "f" + strconv.Itoa(i+1)}
+	}
+	e, err := s.record(fields)
+	return row{{term: term{Expr: e, at: right[0].at}}}, err
 }
 
 // compare applies an operator that must give a boolean.
@@ -139,6 +166,10 @@ func (s *scope) checkRows(left, right row, at int32) error {
 
 // compareRows writes a comparison of rows as comparisons of their fields.
 func (s *scope) compareRows(op string, left, right row, at int32) (*plan.Expr, error) {
+	left, err := s.matching(left, right)
+	if err != nil {
+		return nil, err
+	}
 	switch err := s.checkRows(left, right, at); {
 	case err != nil:
 		return nil, err

@@ -122,6 +122,9 @@ func (s *scope) distinctFrom(n *pg.A_Expr) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if left, err = s.matching(left, right); err != nil {
+		return nil, err
+	}
 	if err := s.checkRows(left, right, n.Location); err != nil {
 		return nil, err
 	}

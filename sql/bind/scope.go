@@ -60,7 +60,9 @@ type block struct {
 	// subqueryUses holds the part of uses that each subquery of an expression added.
 	subqueryUses map[*plan.Subquery]span
 
-	aggregates []*aggregateCall
+	aggregates   []*aggregateCall
+	groupings    []*groupingCall
+	groupingSets []groupingSet
 	// aggregatesAt has the location of every call, shared or not.
 	aggregatesAt []int32
 	windows      windowing
@@ -93,6 +95,8 @@ type rangeVar struct {
 	fields   []field
 	// key is a table's primary key.
 	key []plan.ColumnID
+	// constants has the values of those parameters of a SQL function that are known.
+	constants map[plan.ColumnID]*plan.Expr
 	// qualifiedOnly says that a join around it gives its columns their plain names.
 	qualifiedOnly bool
 	// scalar says that it is a function of one column, which its name stands for.
@@ -146,6 +150,9 @@ func (k *block) innermostRead(since useMarks) (*block, int) {
 
 // read returns a reference to a column of one of the scope's own ranges.
 func (s *scope) read(via *rangeVar, f field, at int32) term {
+	if value := via.constants[f.id]; value != nil {
+		return term{Expr: value, at: at}
+	}
 	ref := s.columns.Ref(f.id)
 	s.block.uses = append(s.block.uses, use{field: f, ref: ref, via: via, at: at})
 	return term{Expr: ref, at: at}

@@ -13,9 +13,6 @@ import (
 
 func (s *scope) setOperation(n *pg.SelectStmt) (relation, error) {
 	name := sqlWords(n.Op.String(), "SETOP_")
-	if n.All && n.Op != pg.SetOperation_SETOP_UNION {
-		return relation{}, sqlerr.Unsupported("%s ALL", name)
-	}
 	left, err := s.openSubselect(n.Larg)
 	if err != nil {
 		return relation{}, err
@@ -28,9 +25,9 @@ func (s *scope) setOperation(n *pg.SelectStmt) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
-	// A Union's column may drop its sources' modifiers. The other operations give
+	// A Union's column may drop its sources' modifiers. INTERSECT and EXCEPT without ALL give
 	// the left side's own columns.
-	exact := n.Op != pg.SetOperation_SETOP_UNION
+	exact := n.Op != pg.SetOperation_SETOP_UNION && !n.All
 	convert := func(i int, t term) (*plan.Expr, error) {
 		if exact {
 			return s.coerce(t, types[i], function.Implicit)
@@ -42,6 +39,9 @@ func (s *scope) setOperation(n *pg.SelectStmt) (relation, error) {
 	}
 	if right, err = s.convertResult(right, convert); err != nil {
 		return relation{}, err
+	}
+	if n.All && n.Op != pg.SetOperation_SETOP_UNION {
+		return s.matchCounts(n.Op, left, right, types)
 	}
 	switch n.Op {
 	case pg.SetOperation_SETOP_INTERSECT:
@@ -105,4 +105,39 @@ func (s *scope) matchRows(kind plan.JoinKind, left, right relation) (relation, e
 		join.Conditions = append(join.Conditions, same)
 	}
 	return relation{node: join, ids: left.ids, names: left.names}, nil
+}
+
+// matchCounts is INTERSECT ALL or EXCEPT ALL. It counts each distinct row on both
+// sides, and repeats it as often as the lesser count or their difference.
+func (s *scope) matchCounts(op pg.SetOperation, left, right relation, types []column.Type) (relation, error) {
+	for i, side := range []*relation{&left, &right} {
+		p := s.projectOver(side.node)
+		side.ids = append(slices.Clip(side.ids), p.column("in_left", plan.Boolean(i == 0)), p.column("in_right", plan.Boolean(i == 1)))
+		side.node, side.names = p.node(), append(slices.Clip(side.names), "in_left", "in_right")
+	}
+	width := len(types)
+	both := s.union(left, right, append(types, boolType, boolType), true)
+	count, err := function.ResolveAggregate("count", nil)
+	if err != nil {
+		return relation{}, err
+	}
+	groups := &plan.Aggregate{Input: both.node, Keys: slices.Clone(both.ids[:width])}
+	var counts []term
+	for _, side := range both.ids[width:] {
+		id := s.columns.Add("count", count.Result)
+		groups.Calls, counts = append(groups.Calls, plan.AggregateCall{Column: id, Func: count, Filter: side}), append(counts, s.refTerm(id))
+	}
+	a, b := counts[0].Expr, counts[1].Expr
+	times := &plan.Expr{Op: plan.Case, Type: a.Type, Args: []*plan.Expr{plan.Compare(function.Less, a, b), a, b}}
+	if op == pg.SetOperation_SETOP_EXCEPT {
+		if times, err = s.operator("-", noLocation, counts...); err != nil {
+			return relation{}, err
+		}
+	}
+	series, err := function.ResolveGenerator("generate_series", typesOf(counts))
+	copies := &plan.Generate{
+		Func: series, Args: []*plan.Expr{plan.Constant(a.Type, column.WordValue(1)), times},
+		Columns: []plan.ColumnID{s.columns.Add("copy", a.Type)},
+	}
+	return relation{node: &plan.Join{Left: groups, Right: copies, Lateral: true}, ids: both.ids[:width:width], names: left.names[:width:width]}, err
 }

@@ -10,6 +10,7 @@ import (
 
 func (s *scope) subLink(n *pg.SubLink) (*plan.Expr, error) {
 	sub := &plan.Subquery{}
+	s.subqueryTrees[sub] = n
 	rel, err := s.subquery(sub, n)
 	if err != nil {
 		return nil, err

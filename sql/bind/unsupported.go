@@ -34,7 +34,6 @@ var constructNames = map[string]string{
 	"collate_clause":     "COLLATE",
 	"delete_stmt":        "DELETE",
 	"execute_stmt":       "EXECUTE",
-	"grouping_func":      "GROUPING",
 	"insert_stmt":        "INSERT",
 	"merge_stmt":         "MERGE",
 	"named_arg_expr":     "a named argument",

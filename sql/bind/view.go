@@ -97,6 +97,7 @@ func (d *viewDefinition) text(source parse.Statement) string {
 	for !tokens[start].Is("as") || tokens[start-1].Is(".") {
 		start++
 	}
+	head := tokens[:start]
 	tokens = tokens[start+1:]
 	var text strings.Builder
 	copied := tokens[0].From
@@ -115,7 +116,22 @@ func (d *viewDefinition) text(source parse.Statement) string {
 		}
 	}
 	text.WriteString(source.Slice(copied, tokens[len(tokens)-1].To))
-	return text.String()
+	return spellOutRecursion(source, head, text.String())
+}
+
+// spellOutRecursion puts back the WITH clause that CREATE RECURSIVE VIEW stands for.
+func spellOutRecursion(source parse.Statement, head []parse.Token, query string) string {
+	view := slices.IndexFunc(head, func(t parse.Token) bool { return t.Is("view") })
+	if view < 1 || !head[view-1].Is("recursive") {
+		return query
+	}
+	n := source.Tree.GetViewStmt()
+	name, columns := quote(n.View.Relname), identifiers(n.Aliases)
+	for i, c := range columns {
+		columns[i] = quote(c)
+	}
+	list := strings.Join(columns, ", ")
+	return "WITH RECURSIVE " + name + " (" + list + ") AS (" + query + ") SELECT " + list + " FROM " + name
 }
 
 func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {

@@ -16,24 +16,42 @@ func (r Renaming) Of(id ColumnID) ColumnID {
 	return id
 }
 
-// Clone copies a tree that has no subqueries, giving a fresh id to each column that
-// it defines. CTEs stay shared.
+// Clone copies a tree, giving a fresh id to each column that it defines. CTEs stay shared.
 func Clone(root Node, columns *Columns) (Node, Renaming) {
-	renaming := Renaming{}
-	var clone func(Node) Node
-	clone = func(node Node) Node {
-		node = Copy(node)
-		for _, input := range node.Inputs() {
-			*input = clone(*input)
-		}
-		MapReads(node, renaming.Of)
-		VisitDefined(node, func(id *ColumnID) {
-			fresh := columns.Add(columns.Name(*id), columns.Type(*id))
-			renaming[*id], *id = fresh, fresh
-		})
-		return node
+	c := cloner{columns, Renaming{}}
+	return c.node(root), c.renaming
+}
+
+type cloner struct {
+	columns  *Columns
+	renaming Renaming
+}
+
+func (c cloner) node(node Node) Node {
+	node = Copy(node)
+	for _, input := range node.Inputs() {
+		*input = c.node(*input)
 	}
-	return clone(root), renaming
+	MapReads(node, c.renaming.Of)
+	VisitExprs(node, func(e **Expr) { *e = (*e).Rewrite(c.subquery) })
+	VisitDefined(node, func(id *ColumnID) {
+		fresh := c.columns.Add(c.columns.Name(*id), c.columns.Type(*id))
+		c.renaming[*id], *id = fresh, fresh
+	})
+	return node
+}
+
+func (c cloner) subquery(e *Expr) *Expr {
+	if e.Op != SubqueryOp {
+		return e
+	}
+	sub := *e.Subquery
+	sub.Root = c.node(sub.Root)
+	sub.Column = c.renaming.Of(sub.Column)
+	if sub.Test != nil {
+		sub.Test = sub.Test.MapColumns(c.renaming.Of).Rewrite(c.subquery)
+	}
+	return &Expr{Op: SubqueryOp, Type: e.Type, Subquery: &sub}
 }
 
 // Copy returns a node that shares its inputs and expressions with the given one,
@@ -66,6 +84,10 @@ func Copy(node Node) Node {
 		return &Aggregate{n.Input, slices.Clone(n.Keys), calls, slices.Clone(n.Carried)}
 	case *Limit:
 		return &Limit{n.Input, slices.Clone(n.Per), slices.Clone(n.Order), n.Offset, n.Count}
+	case *Recursion:
+		return &Recursion{n.Loop, n.Name, n.Seed, n.Step, cloneRows(n.Sources), slices.Clone(n.Columns), n.Distinct}
+	case *Feedback:
+		return &Feedback{n.Loop, slices.Clone(n.Columns), slices.Clone(n.Awaits)}
 	case *Union:
 		return &Union{slices.Clone(n.Branches), cloneRows(n.Sources), slices.Clone(n.Columns)}
 	}

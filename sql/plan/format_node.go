@@ -82,6 +82,10 @@ func (p *planPrinter) heading(node Node) string {
 		return p.window(n)
 	case *Limit:
 		return fmt.Sprintf("limit %d offset %d", n.Count, n.Offset) + clause("per", p.list(n.Per)) + clause("order", p.order(n.Order))
+	case *Recursion:
+		return "recursion " + n.Name + p.tuple(n.Columns) + " of" + joinWith(n.Sources, ",", p.tuple)
+	case *Feedback:
+		return "feedback" + p.tuple(n.Columns)
 	case *Union:
 		return "union" + p.tuple(n.Columns) + " of" + joinWith(n.Sources, ",", p.tuple)
 	}

@@ -15,6 +15,10 @@ func Output(node Node) ColumnSet {
 		return SetOf(n.Columns...)
 	case *CTERef:
 		return SetOf(n.Columns...)
+	case *Recursion:
+		return SetOf(n.Columns...)
+	case *Feedback:
+		return SetOf(n.Columns...)
 	case *Union:
 		return SetOf(n.Columns...)
 	case *Filter:

@@ -72,6 +72,11 @@ func VisitOperands(node Node, visit func(*ColumnID)) {
 	case *Limit:
 		visitEach(n.Per, visit)
 		visitOrder(n.Order, visit)
+	case *Recursion:
+		visitEach(n.Sources[0], visit)
+		visitEach(n.Sources[1], visit)
+	case *Feedback:
+		visitEach(n.Awaits, visit)
 	case *Union:
 		for _, sources := range n.Sources {
 			visitEach(sources, visit)
@@ -91,6 +96,10 @@ func VisitDefined(node Node, visit func(*ColumnID)) {
 	case *Import:
 		visitEach(n.Columns, visit)
 	case *CTERef:
+		visitEach(n.Columns, visit)
+	case *Recursion:
+		visitEach(n.Columns, visit)
+	case *Feedback:
 		visitEach(n.Columns, visit)
 	case *Union:
 		visitEach(n.Columns, visit)

@@ -1,0 +1,167 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// userCall is a call of a SQL function, with an argument of the right type for each parameter.
+type userCall struct {
+	*catalog.Function
+	args []*plan.Expr
+	at   int32
+	// uses is what the arguments added to the log of the calling block.
+	uses span
+}
+
+// visibleFunctions returns the overloads of a name that no earlier schema hides.
+func (b *binder) visibleFunctions(name *pg.RangeVar) (visible []catalog.Function, err error) {
+	if b.ctx.Functions == nil {
+		return nil, nil
+	}
+	path := []string{name.Schemaname}
+	if name.Schemaname == "" {
+		path = b.schemas()
+	}
+	for _, schema := range path {
+		overloads, err := b.ctx.Functions(catalog.Name{Schema: schema, Name: name.Relname})
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range overloads {
+			if !slices.ContainsFunc(visible, func(o catalog.Function) bool { return o.Takes(f.Types()) }) {
+				visible = append(visible, f)
+			}
+		}
+	}
+	return visible, nil
+}
+
+// resolveUserCall returns nil, and no error, if the call is for a built-in function to take or refuse.
+func (s *scope) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
+	name := dottedName(n.Funcname)
+	overloads, err := s.visibleFunctions(name)
+	plain := n.Over == nil && n.AggFilter == nil && len(n.AggOrder) == 0 && !n.AggStar && !n.AggDistinct && !n.FuncVariadic
+	if err != nil || len(overloads) == 0 || !plain || s.checkDatabase(name) != nil {
+		return nil, err
+	}
+	firstUse := len(s.block.uses)
+	args, names, err := s.namedArguments(n.Args)
+	if err != nil {
+		return nil, err
+	}
+	overloads = slices.DeleteFunc(overloads, func(f catalog.Function) bool { return matchArguments(&f, names) == nil })
+	var signatures [][]column.Type
+	for _, f := range overloads {
+		signatures = append(signatures, pick(f.Types(), matchArguments(&f, names)))
+	}
+	positional := len(names) == 0 || names[len(names)-1] == ""
+	if builtin, ok := builtinSignature(name.Relname, typesOf(args)); ok && positional && name.Schemaname == "" {
+		// pg_catalog comes first in the path.
+		if slices.ContainsFunc(signatures, func(own []column.Type) bool { return slices.Equal(own, builtin) }) {
+			return nil, nil
+		}
+		signatures = append(signatures, builtin)
+	}
+	best, err := function.Choose(name.Relname, signatures, typesOf(args))
+	if err != nil {
+		return nil, s.locate(n.Location, err)
+	}
+	if best == len(overloads) {
+		return nil, nil
+	}
+	call := &userCall{Function: &overloads[best], at: n.Location, uses: span{firstUse, len(s.block.uses)}}
+	if s.definition != nil && name.Schemaname == "" {
+		s.definition.prefixes[n.Location] = quote(call.Schema) + "."
+	}
+	return call, s.passArguments(call, args, matchArguments(call.Function, names))
+}
+
+// builtinSignature returns the parameters of the built-in function that would take the arguments.
+func builtinSignature(name string, args []column.Type) ([]column.Type, bool) {
+	if f, err := function.ResolveScalar(name, args); err == nil {
+		parameters := make([]column.Type, len(args))
+		for i := range args {
+			parameters[i] = f.Parameter(i)
+		}
+		return parameters, true
+	}
+	if f, err := function.ResolveAggregate(name, args); err == nil {
+		return f.Args, true
+	}
+	if f, err := function.ResolveGenerator(name, args); err == nil {
+		return f.Args, true
+	}
+	return nil, false
+}
+
+// namedArguments also returns each argument's name, which is empty if it goes by position.
+func (s *scope) namedArguments(nodes []*pg.Node) ([]term, []string, error) {
+	nodes, names := slices.Clone(nodes), make([]string, len(nodes))
+	for i, node := range nodes {
+		switch named := node.GetNamedArgExpr(); {
+		case named == nil && i > 0 && names[i-1] != "":
+			return nil, nil, s.errorAt(startOf(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
+		case named == nil:
+		case slices.Contains(names, named.Name):
+			return nil, nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
+		default:
+			nodes[i], names[i] = named.Arg, named.Name
+		}
+	}
+	args, err := s.exprs(nodes)
+	return args, names, err
+}
+
+// matchArguments returns the parameter of each argument, or nil if f cannot take them.
+func matchArguments(f *catalog.Function, names []string) []int {
+	matched := make([]int, 0, len(names))
+	for position, name := range names {
+		if name != "" {
+			position = columnPosition(f.Parameters, name)
+		}
+		if position < 0 || position >= len(f.Parameters) || slices.Contains(matched, position) {
+			return nil
+		}
+		matched = append(matched, position)
+	}
+	for position, p := range f.Parameters {
+		if p.Default == "" && !slices.Contains(matched, position) {
+			return nil
+		}
+	}
+	return matched
+}
+
+func (b *binder) passArguments(call *userCall, args []term, matched []int) (err error) {
+	call.args = make([]*plan.Expr, len(call.Parameters))
+	for position, p := range call.Parameters {
+		if i := slices.Index(matched, position); i >= 0 {
+			call.args[position], err = b.coerce(args[i], p.Type, function.Implicit)
+		} else {
+			call.args[position], err = b.defaultArgument(p)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *binder) defaultArgument(p catalog.Column) (e *plan.Expr, err error) {
+	err = b.within(p.Default, func(n *pg.SelectStmt) error {
+		t, err := b.rootScope(inDefault).expr(n.TargetList[0].GetResTarget().Val)
+		if err == nil {
+			e, err = b.argument(t, p.Type, "DEFAULT")
+		}
+		return err
+	})
+	return e, err
+}

@@ -1,0 +1,83 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// sharedRows is a tree that the plan reads in several places.
+type sharedRows struct {
+	*binder
+	root plan.Node
+	// cte is nil if the rows depend on an enclosing query, so that each place computes them.
+	cte *plan.CTE
+}
+
+// share takes a tree over. Its column ids are then free for another node to define.
+func (b *binder) share(name string, root plan.Node, columns []plan.ColumnID) (*sharedRows, plan.Renaming) {
+	root, renaming := plan.Clone(root, b.columns)
+	rows := &sharedRows{binder: b, root: root}
+	if standsAlone(root) {
+		rows.cte = &plan.CTE{Name: name, Root: root, Columns: renamed(columns, renaming)}
+	}
+	return rows, renaming
+}
+
+// read returns the rows under new columns.
+func (r *sharedRows) read() (plan.Node, plan.Renaming, error) {
+	before := len(r.columns.List)
+	if r.cte == nil {
+		node, renaming := plan.Clone(r.root, r.columns)
+		return node, renaming, r.spend(8 * (len(r.columns.List) - before))
+	}
+	ref, renaming := &plan.CTERef{CTE: r.cte, Positions: positions(len(r.cte.Columns))}, plan.Renaming{}
+	for _, id := range r.cte.Columns {
+		renaming[id] = r.columnLike(id)
+		ref.Columns = append(ref.Columns, renaming[id])
+	}
+	return ref, renaming, r.spend(len(ref.Columns))
+}
+
+func (b *binder) columnLike(id plan.ColumnID) plan.ColumnID {
+	return b.columns.Add(b.columns.Name(id), b.columns.Type(id))
+}
+
+func renamed(ids []plan.ColumnID, renaming plan.Renaming) []plan.ColumnID {
+	ids = slices.Clone(ids)
+	for i, id := range ids {
+		ids[i] = renaming.Of(id)
+	}
+	return ids
+}
+
+// standsAlone reports whether a tree reads nothing but what it defines itself.
+func standsAlone(root plan.Node) bool {
+	var reads, defined plan.ColumnSet
+	walkWithSubqueries(root, func(node plan.Node) {
+		reads.AddAll(plan.NodeReads(node))
+		plan.VisitDefined(node, func(id *plan.ColumnID) { defined.Add(*id) })
+	}, func(sub *plan.Subquery) {
+		if sub.Test != nil {
+			reads.AddReads(sub.Test)
+		}
+	})
+	return reads.SubsetOf(defined) && !readsWorkingTable(root)
+}
+
+// walkWithSubqueries visits each node and each subquery of a tree, at any depth.
+func walkWithSubqueries(root plan.Node, visit func(plan.Node), visitSubquery func(*plan.Subquery)) {
+	var enter func(*plan.Expr) bool
+	enter = func(e *plan.Expr) bool {
+		if sub := e.Subquery; sub != nil {
+			visitSubquery(sub)
+			walkWithSubqueries(sub.Root, visit, visitSubquery)
+			return sub.Test != nil && sub.Test.Contains(enter)
+		}
+		return false
+	}
+	plan.Walk(root, func(node plan.Node) {
+		visit(node)
+		plan.VisitExprs(node, func(e **plan.Expr) { (*e).Contains(enter) })
+	})
+}

@@ -1,0 +1,45 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// FunctionKind is the kind of a Function. It is not a relation.
+const FunctionKind Kind = "function"
+
+// Function is a function written in SQL. Its name and its parameters' types identify it.
+type Function struct {
+	Name
+	// Parameters may lack names. Their defaults are SELECT statements.
+	Parameters []Column
+	// Results has one column, without a name, unless the function returns named ones.
+	Results []Column
+	// Set says that it returns any number of rows, and Strict that a null argument gives none.
+	Set, Strict bool
+	// Body is a SELECT.
+	Body string
+}
+
+// Types returns the types of the parameters.
+func (f *Function) Types() []column.Type {
+	types := make([]column.Type, len(f.Parameters))
+	for i, p := range f.Parameters {
+		types[i] = p.Type
+	}
+	return types
+}
+
+// Takes reports whether the parameters have exactly these types.
+func (f *Function) Takes(types []column.Type) bool { return slices.Equal(f.Types(), types) }
+
+// Signature spells a function's name and types as PostgreSQL's messages do.
+func Signature(name string, types []column.Type) string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = t.String()
+	}
+	return name + "(" + strings.Join(names, ", ") + ")"
+}
