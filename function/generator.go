@@ -42,6 +42,7 @@ type Expander interface {
 	// constant, may have nulls, and stay valid until the next Expand.
 	Expand(args []*column.Vector, counts []int64) error
 	// Read sets row k of each column to result places[k], counted from 0, of row rows[k].
+	// Rows never fall, and the places of one row follow each other.
 	// The caller has reset the columns to their types and to len(rows), which is at least 1.
 	Read(rows []int32, places []int64, out []*column.Vector) error
 }

@@ -53,7 +53,7 @@ func (s *sequences) Expand(args []*column.Vector, counts []int64) error {
 func (s *sequences) Read(rows []int32, places []int64, out []*column.Vector) error {
 	out[0].Reset(out[0].Type, 0)
 	for start, end := 0, 0; start < len(rows); start = end {
-		for end < len(rows) && rows[end] == rows[start] && places[end]-places[start] == int64(end-start) {
+		for end < len(rows) && rows[end] == rows[start] {
 			end++
 		}
 		if err := s.seek(int(rows[start])); err != nil {
@@ -90,6 +90,9 @@ func (p *progressions) Expand(args []*column.Vector, counts []int64) (err error)
 }
 
 func (p *progressions) Read(rows []int32, places []int64, out []*column.Vector) error {
+	if rows[0] == rows[len(rows)-1] {
+		return p.series[rows[0]].Read(places[0], out[0])
+	}
 	words, places := out[0].Words[:len(rows)], places[:len(rows)]
 	for k, row := range rows {
 		s := &p.series[row]
