@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/join"
 	"github.com/tutti-sql/tutti/exec/link"
 	"github.com/tutti-sql/tutti/exec/memory"
+	"github.com/tutti-sql/tutti/exec/scan"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/storage"
@@ -119,7 +120,7 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 	}
 	switch spec := s.Spec.(type) {
 	case *physical.Scan:
-		shared.scanPieces, err = c.cutTable(spec, s.Partitions)
+		shared.scanPieces, err = c.cutTable(spec, s.Partitions, shared.keepsOrder)
 		pieces = len(shared.scanPieces)
 	case *physical.Generate:
 		if len(s.Inputs) == 0 {
@@ -156,8 +157,18 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 	return pieces, err
 }
 
-func (c *conductor) cutTable(spec *physical.Scan, players int) ([]storage.Piece, error) {
+func (c *conductor) cutTable(spec *physical.Scan, players int, inOrder bool) ([]storage.Piece, error) {
 	data, err := c.Txn.DataSet(spec.Table)
+	if err != nil {
+		return nil, err
+	}
+	if low, high, ok := scan.KeyRange(spec, data.Table()); ok && players == 1 {
+		piece, err := data.Between(low, high, inOrder)
+		return []storage.Piece{piece}, err
+	}
+	if inOrder {
+		data, err = data.Ordered()
+	}
 	switch {
 	case err != nil:
 		return nil, err

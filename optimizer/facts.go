@@ -40,6 +40,9 @@ func (p *planner) factsOf(c plan.ColumnID) *facts {
 }
 
 func storedFacts(table *catalog.Table, position int) facts {
+	if position == catalog.RowID {
+		return facts{distinct: max(float64(table.Contents.Rows), 1), bytes: 8}
+	}
 	f := facts{table: table, position: position, bytes: 8}
 	if position >= len(table.Contents.Stats) {
 		return f

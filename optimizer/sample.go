@@ -35,7 +35,12 @@ func (p *planner) scanShare(scan *plan.Scan, conditions []*plan.Expr) float64 {
 	}
 	in := &column.Batch{Rows: sample.Rows, Columns: make([]*column.Vector, len(scan.Positions))}
 	for i, position := range scan.Positions {
-		in.Columns[i] = sample.Columns[position]
+		if position != catalog.RowID {
+			in.Columns[i] = sample.Columns[position]
+			continue
+		}
+		in.Columns[i] = new(column.Vector)
+		in.Columns[i].Fill(column.Int8.Type(), column.WordValue(0), sample.Rows)
 	}
 	rows, err := eval.CompileFilter(scan.Columns, conditions).Select(in)
 	if err != nil {

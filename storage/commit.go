@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"context"
 	"maps"
 	"slices"
 
@@ -14,68 +13,112 @@ func (t *Txn) Rollback() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.ended {
-		t.end()
+		t.end(0)
 	}
 }
 
-// end deletes the row groups that the transaction wrote and still owns.
-func (t *Txn) end() {
+// end gives up the locks and the snapshot.
+func (t *Txn) end(committed uint64) {
 	t.ended = true
-	for _, b := range t.writes {
-		b.abandon()
+	if t.unlock(committed) {
+		t.abandon()
 	}
 	t.store.release(t.base.version)
+	if t.held != nil {
+		t.store.release(t.held.version)
+	}
+}
+
+// abandon deletes the row groups that the transaction wrote and still owns.
+func (t *Txn) abandon() {
+	for _, w := range t.writes {
+		w.abandon()
+	}
 }
 
 // Commit ends the transaction, and makes all its changes durable or, with an error, none.
-func (t *Txn) Commit() (err error) {
+func (t *Txn) Commit() error {
+	next, err := t.commit()
+	if next == nil {
+		return err
+	}
+	for id, k := range t.stakes {
+		if d := next.tables[id]; d != nil && (k.writes() || k.private) {
+			t.store.afterWrite(d)
+		}
+	}
+	return nil
+}
+
+// commit returns the snapshot that it made, if any.
+func (t *Txn) commit() (next *snapshot, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ended {
-		return errTxnEnded
+		return nil, errTxnEnded
 	}
-	defer t.end()
-	if len(t.changes) == 0 && len(t.added) == 0 {
-		return nil
+	writes := len(t.changes) > 0
+	for _, k := range t.stakes {
+		writes = writes || k.writes()
 	}
-	s := t.store
-	s.commitMu.Lock()
-	defer s.commitMu.Unlock()
-	defer sqlerr.Recover(&err)
-	next, err := t.rebase(s.current)
-	if err != nil {
-		return err
+	if writes {
+		next, err = t.publish(t.outcome, func() {})
 	}
-	return t.publish(s.current, next)
+	if next == nil {
+		t.end(0)
+	} else {
+		t.end(next.version)
+	}
+	return next, err
 }
 
-// rebase returns latest with the transaction's changes.
-func (t *Txn) rebase(latest *snapshot) (*snapshot, error) {
-	next := latest.clone()
-	next.version++
-	for id := range t.added {
-		if was, is := t.base.tables[id], latest.tables[id]; was != nil && is != nil && was.revision != is.revision {
-			return nil, errConcurrentUpdate
+// outcome returns what committing on top of head would make.
+func (t *Txn) outcome(head *snapshot) (*snapshot, error) {
+	next, _, err := t.rebase(head)
+	for id, k := range t.stakes {
+		if err == nil && k.writes() {
+			next.tables[id].edits++
 		}
+	}
+	return next, err
+}
+
+// rebase returns latest with the transaction's changes, and the stakes as they are there.
+func (t *Txn) rebase(latest *snapshot) (*snapshot, map[catalog.ID]stake, error) {
+	if len(t.changes) == 0 && t.stakes == nil {
+		return latest, nil, nil
+	}
+	next, stakes := latest.with(), maps.Clone(t.stakes)
+	if len(t.changes) > 0 {
+		next = latest.clone()
 	}
 	for _, c := range t.changes {
 		if err := c(next); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	w := task{writeSet: t.newWriteSet(), ctx: context.Background(), workers: 1}
-	for _, id := range slices.Sorted(maps.Keys(t.added)) {
+	for id, k := range t.stakes {
+		if !k.writes() {
+			continue
+		}
 		d := next.tables[id]
 		if d == nil {
-			return nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, t.TableByID(id).Name.Name)
+			return nil, nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, t.view.Load().nameOf(id))
 		}
-		unseen := d.layers[sharedLayers(t.base.tables[id], d):]
+		if was, is := t.base.tables[id], latest.tables[id]; was != nil && is != nil && was.revision != is.revision {
+			return nil, nil, errConcurrentUpdate
+		}
+		k, complete := k.in(d.era)
+		if !complete || d.deleted.meets(k.deleted) {
+			return nil, nil, errConcurrentUpdate
+		}
 		var err error
-		if next.tables[id], err = d.add(w, t.added[id], unseen, 0); err != nil {
-			return nil, err
+		if next.tables[id], err = d.extended(k.added, k.deleted); err != nil {
+			return nil, nil, err
 		}
+		stakes[id] = k
 	}
-	return next, nil
+	return next, stakes, nil
 }
 
 // sharedLayers returns how many leading layers two versions of a table have in
@@ -132,11 +175,49 @@ func (c tableChange) write(b *recordBatch) {
 	for i := len(added); i < len(c.changed(c.old)); i++ {
 		b.delete(segmentKey(c.id, c.shared+i))
 	}
+	var was, is rowSet
+	if c.old != nil {
+		was = c.old.deleted
+	}
+	if c.next != nil {
+		is = c.next.deleted
+	}
+	b.setDeleted(c.id, was, is)
 }
 
-// publish makes next durable, and then current.
-func (t *Txn) publish(old, next *snapshot) error {
-	s, changes := t.store, tableChanges(old, next)
+// publish commits what derive makes of the last commit, and returns it. Commits take turns
+// only to enter the log, when entered is called, so that many can wait for one sync.
+func (t *Txn) publish(derive func(head *snapshot) (*snapshot, error), entered func()) (_ *snapshot, err error) {
+	defer sqlerr.Recover(&err)
+	if err := t.syncLogs(); err != nil {
+		return nil, err
+	}
+	next, synced, err := t.enter(derive, entered)
+	if err == nil {
+		err = synced()
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := t.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if next.version > s.current.version {
+		s.current = next
+	}
+	return next, nil
+}
+
+func (t *Txn) enter(derive func(head *snapshot) (*snapshot, error), entered func()) (next *snapshot, synced func() error, err error) {
+	s := t.store
+	s.commitMu.Lock()
+	defer s.commitMu.Unlock()
+	old := s.head
+	if next, err = derive(old); err != nil {
+		return nil, nil, err
+	}
+	next.version = old.version + 1
+	changes := tableChanges(old, next)
 	var removed []*RowGroup
 	// A group that was given other columns is another value with the same ID.
 	kept := map[uint64]*RowGroup{}
@@ -146,49 +227,52 @@ func (t *Txn) publish(old, next *snapshot) error {
 			kept[g.record.ID] = g
 		}
 	}
-	if err := syncLogs(kept); err != nil {
-		return err
-	}
 	// A write that fails may still have reached the disk, so from here on only
 	// the next start can tell whether these groups are dead.
 	for _, w := range t.writes {
 		w.disown(kept)
 	}
-	if err := s.writeRecords(func(b *recordBatch) { writeChanges(b, old, next, changes) }); err != nil {
-		return err
+	synced, err = s.startRecords(func(b *recordBatch) {
+		if len(t.changes) > 0 {
+			writeDefinitions(b, old, next)
+		}
+		for _, c := range changes {
+			c.write(b)
+		}
+	})
+	if err != nil {
+		return nil, nil, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.current = next
-	if removed = slices.DeleteFunc(removed, func(g *RowGroup) bool { return kept[g.record.ID] != nil }); len(removed) > 0 {
-		s.retired = append(s.retired, retirement{next.version, removed})
-	}
-	return nil
+	s.head = next
+	s.retire(next.version, removed, kept, len(t.changes) > 0)
+	entered()
+	return next, synced, nil
 }
 
 // syncLogs makes small row groups durable. Those on disk 0 share the catalog's log.
-func syncLogs(groups map[uint64]*RowGroup) error {
-	synced := map[int]bool{0: true}
-	for _, g := range groups {
-		if !g.record.Ingested && !synced[g.record.Disk] {
-			synced[g.record.Disk] = true
-			if err := g.disk().sync(); err != nil {
-				return err
+func (t *Txn) syncLogs() error {
+	var disks []*disk
+	for _, w := range t.writes {
+		for g := range w.owned {
+			if !g.record.Ingested && g.record.Disk != 0 && !slices.Contains(disks, g.disk()) {
+				disks = append(disks, g.disk())
 			}
+		}
+	}
+	for _, d := range disks {
+		if err := d.sync(); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func writeChanges(b *recordBatch, old, next *snapshot, tables []tableChange) {
+func writeDefinitions(b *recordBatch, old, next *snapshot) {
 	setChanged(b, old.schemas, next.schemas, func(name string) []byte { return nameKey(prefixSchema, name) }, equal)
 	setChanged(b, old.views, next.views, func(id catalog.ID) []byte { return idKey(prefixView, id) }, equal)
 	setChanged(b, old.sequences, next.sequences, func(id catalog.ID) []byte { return idKey(prefixSequence, id) }, equal)
 	setChanged(b, old.about, next.about, func(id catalog.ID) []byte { return idKey(prefixAbout, id) }, equal)
 	setChanged(b, old.meta, next.meta, func(key string) []byte { return nameKey(prefixMeta, key) }, slices.Equal)
-	for _, c := range tables {
-		c.write(b)
-	}
 }
 
 func equal[T comparable](a, b T) bool { return a == b }

@@ -104,21 +104,32 @@ func keepEqual(key *column.Vector, rows []int32) []int32 {
 	return rows[:kept]
 }
 
-// checkKeys fails if a segment has a primary key that one of the layers has.
-func (d *DataSet) checkKeys(ctx context.Context, s *segment, layers []*layer) error {
+// checkKeys fails if a segment has a primary key that a row of the others has, unless it is deleted.
+func (d *DataSet) checkKeys(ctx context.Context, s *segment, others []*segment, deleted rowSet) error {
 	if len(d.table.PrimaryKey) == 0 {
 		return nil
 	}
-	for _, l := range layers {
-		keys, a, b := d.rows, s.groups, l.segment.groups
-		if d.index != nil {
-			keys, a, b = d.index, s.index, l.segment.index
+	for _, other := range others {
+		if d.apart(s, other) || deleted.countIn(other.groups) == other.totals.rows {
+			continue
 		}
-		if err := keys.checkDisjoint(ctx, pieceOf(a), pieceOf(b)); err != nil {
+		keys, a, b := d.rows, s.groups, other.groups
+		if d.index != nil {
+			keys, a, b = d.index, s.index, other.index
+		}
+		if err := keys.checkDisjoint(ctx, pieceOf(a), deleted.appendExtents(nil, b)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// apart reports whether the ranges of their columns prove that two segments share no key.
+func (d *DataSet) apart(a, b *segment) bool {
+	return slices.ContainsFunc(d.table.PrimaryKey, func(col int) bool {
+		x, y := &a.totals.columns[col], &b.totals.columns[col]
+		return d.rows.types[col].IsOrdinal() && (x.Max < y.Min || y.Max < x.Min)
+	})
 }
 
 // checkDisjoint fails if two sorted runs share a key.
@@ -182,6 +193,9 @@ func (s *shape) searchEach(ctx context.Context, few, many Piece) error {
 			at, err := many.search(stored.reaches(keys, row, 0))
 			if err != nil {
 				return err
+			}
+			if many[at.extent].deleted.has(at.row) {
+				continue
 			}
 			found, err := stored.at(many, at)
 			if err != nil {

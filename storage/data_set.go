@@ -25,8 +25,17 @@ type DataSet struct {
 	// revision counts the changes to the definition since the store was opened.
 	revision int
 
-	sampleMu sync.Mutex
-	sample   *column.Batch
+	// edits counts the commits that changed the rows, which compaction does not.
+	edits int
+	// deleted has the rows, and index entries, that are stored but no longer there.
+	deleted rowSet
+	era     *era
+	// interleaved is every row in order, in a data set that Ordered made.
+	interleaved Piece
+
+	lazyMu  sync.Mutex
+	sample  *column.Batch
+	ordered *DataSet
 }
 
 // newDataSet completes a table's definition and returns it without rows.
@@ -75,19 +84,39 @@ func checkLayout(l catalog.Layout, columns []catalog.Column) error {
 }
 
 func emptyDataSet(s *Store, t catalog.Table) *DataSet {
-	d := &DataSet{store: s, table: &t}
+	d := &DataSet{store: s, table: &t, era: new(era)}
 	d.rows, d.index = shapesOf(d.table)
 	return d.withLayers(nil)
 }
 
-func (d *DataSet) withLayers(layers []*layer) *DataSet {
+func (d *DataSet) withLayers(layers []*layer) *DataSet { return d.with(layers, d.deleted) }
+
+func (d *DataSet) withDeleted(deleted rowSet) *DataSet { return d.with(d.layers, deleted) }
+
+func (d *DataSet) with(layers []*layer, deleted rowSet) *DataSet {
 	table := *d.table
+	next := &DataSet{
+		store: d.store, table: &table, layers: layers, rows: d.rows, index: d.index,
+		revision: d.revision, edits: d.edits, deleted: deleted, era: d.era,
+	}
 	if len(layers) == 0 {
 		table.Contents = catalog.Contents{Layout: table.Declared, Sorted: true, Stats: make([]catalog.Stats, len(table.Columns))}
-	} else {
-		table.Contents = layers[len(layers)-1].contents(&table, len(layers))
+		return next
 	}
-	return &DataSet{store: d.store, table: &table, layers: layers, rows: d.rows, index: d.index, revision: d.revision}
+	top := layers[len(layers)-1]
+	rows := top.totals.rows
+	for _, l := range layers {
+		rows -= deleted.countIn(l.segment.groups)
+	}
+	table.Contents = top.contents(&table, rows, len(layers))
+	table.Contents.Sorted = next.strays() <= next.strayLimit()
+	return next
+}
+
+// anew makes d, which nobody has seen, follow old without keeping the IDs of its rows.
+func (d *DataSet) anew(old *DataSet) *DataSet {
+	d.era, d.edits = new(era), old.edits+1
+	return d
 }
 
 func (d *DataSet) definition() catalog.Table {
@@ -99,20 +128,14 @@ func (d *DataSet) definition() catalog.Table {
 // Table describes the data set.
 func (d *DataSet) Table() *catalog.Table { return d.table }
 
-// all returns every row, in stored order.
-func (d *DataSet) all() (p Piece) {
-	for _, l := range d.layers {
-		for _, g := range l.segment.groups {
-			p = append(p, Extent{g, 0, g.Rows()})
-		}
-	}
-	return p
-}
+// all returns every stored row.
+func (d *DataSet) all() Piece { return slices.Concat(d.runs()...) }
 
 // Runs cuts the rows into even pieces that follow each other in stored order.
 // There are that many unless there are fewer rows, and always at least one.
 func (d *DataSet) Runs(pieces int) []Piece {
-	all, rows := d.all(), int(d.table.Contents.Rows)
+	all := d.all()
+	rows := all.Rows()
 	runs := make([]Piece, max(min(pieces, rows), 1))
 	from := all.start()
 	for i := range runs {
@@ -142,7 +165,7 @@ func (d *DataSet) Cuts(pieces int) ([]column.Value, error) {
 		return nil, err
 	}
 	first := newShape(d.rows.types, catalog.Layout{Order: []column.SortKey{{Column: col}}})
-	pivots, err := first.pivots(d.all(), pieces, d.table.Contents.Sorted)
+	pivots, err := first.pivots(d.all(), pieces, d.strays() == 0 || d.interleaved != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -167,8 +190,8 @@ func (d *DataSet) Ranges(cuts []column.Value) ([]Piece, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, l := range d.layers {
-		if err := pieceOf(l.segment.groups).cut(pieces, func(i int) rowTest { return atLeast(col, cuts[i]) }); err != nil {
+	for _, rows := range d.runs() {
+		if err := rows.cut(pieces, func(i int) rowTest { return atLeast(col, cuts[i]) }); err != nil {
 			return nil, err
 		}
 	}
@@ -210,7 +233,7 @@ func (d *DataSet) Buckets(n int) []Piece {
 			if layout.Method == catalog.Modulus {
 				bucket = column.Modulus(int64(run.Bucket), n)
 			}
-			pieces[bucket], e.From = pieces[bucket].add(e.Group, e.From, run.End), run.End
+			pieces[bucket], e.From = pieces[bucket].add(e, e.From, run.End), run.End
 		}
 	}
 	return pieces
@@ -230,7 +253,7 @@ func (d *DataSet) Seek(keys []int64, into Piece) (Piece, error) {
 	for _, l := range d.layers {
 		for _, g := range l.segment.groups {
 			var err error
-			if into, err = g.seek(layout, keys, into); err != nil {
+			if into, err = g.seek(layout, keys, d.deleted, into); err != nil {
 				return nil, err
 			}
 		}
@@ -238,7 +261,7 @@ func (d *DataSet) Seek(keys []int64, into Piece) (Piece, error) {
 	return into, nil
 }
 
-func (g *RowGroup) seek(layout catalog.Layout, keys []int64, into Piece) (Piece, error) {
+func (g *RowGroup) seek(layout catalog.Layout, keys []int64, deleted rowSet, into Piece) (Piece, error) {
 	key := layout.Order[0]
 	zone := g.Zone(key.Column)
 	if zone.Nulls == g.Rows() || zone.Max < keys[0] || zone.Min > keys[len(keys)-1] {
@@ -253,12 +276,12 @@ func (g *RowGroup) seek(layout catalog.Layout, keys []int64, into Piece) (Piece,
 	if err != nil {
 		return nil, err
 	}
-	runs, from := g.record.Buckets, 0
+	whole, runs, from := deleted.extentOf(g), g.record.Buckets, 0
 	if layout.Method == catalog.Ranges {
 		runs = []bucketRun{{End: g.Rows()}}
 	}
 	for _, run := range runs {
-		c.Seek(from, run.End, key.Direction, keys, func(from, to int) { into = into.add(g, from, to) })
+		c.Seek(from, run.End, key.Direction, keys, func(from, to int) { into = into.add(whole, from, to) })
 		from = run.End
 	}
 	return into, nil

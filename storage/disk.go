@@ -31,6 +31,7 @@ const (
 	prefixTable    = 't' // ID
 	prefixSegment  = 'u' // table ID, position
 	prefixView     = 'v' // ID
+	prefixDeleted  = 'x' // table ID, row group
 )
 
 // reserveBytes of a disk are left to Pebble's log and manifest, as it cannot go on
@@ -119,8 +120,7 @@ func (d *disk) modify(f func(*pebble.DB) error) (err error) {
 			if !ok {
 				cause = fmt.Errorf("%v", p)
 			}
-			d.failure = sqlerr.From(ioError(cause)).WithHint(`Nothing more can be written to "%s" until Tutti restarts.`, d.dir)
-			err = d.failure
+			err = d.fail(cause)
 		}
 	}()
 	return d.use(f)
@@ -137,9 +137,39 @@ func (d *disk) write(options *pebble.WriteOptions, fill func(*pebble.Batch) erro
 	})
 }
 
+// start puts the batch that fill makes in the log. synced waits until it is on the disk.
+func (d *disk) start(fill func(*pebble.Batch) error) (synced func() error, err error) {
+	var batch *pebble.Batch
+	err = d.modify(func(db *pebble.DB) error {
+		batch = db.NewBatch()
+		if err := fill(batch); err != nil {
+			return errors.Join(err, batch.Close())
+		}
+		return db.ApplyNoSyncWait(batch, pebble.Sync)
+	})
+	return func() error {
+		if err := batch.SyncWait(); err != nil {
+			d.writeMu.Lock()
+			defer d.writeMu.Unlock()
+			return d.fail(err)
+		}
+		return batch.Close()
+	}, err
+}
+
+// fail stops all writing. It needs writeMu.
+func (d *disk) fail(cause error) error {
+	d.failure = sqlerr.From(ioError(cause)).WithHint(`Nothing more can be written to "%s" until Tutti restarts.`, d.dir)
+	return d.failure
+}
+
 // sync makes all earlier writes durable.
 func (d *disk) sync() error {
-	return d.write(pebble.Sync, func(b *pebble.Batch) error { return b.LogData(nil, nil) })
+	synced, err := d.start(func(b *pebble.Batch) error { return b.LogData(nil, nil) })
+	if err != nil {
+		return err
+	}
+	return synced()
 }
 
 // read lends f the value of a key that must exist.

@@ -26,6 +26,8 @@ type groupWriter struct {
 	shape *shape
 	// counters has one for each column, or is nil if the values were counted before.
 	counters []chunk.Counter
+	// tracker is set if the shape is tracked.
+	tracker  *tracker
 	maxBytes int
 	piece    int
 	written  []writtenGroup
@@ -107,7 +109,11 @@ func (w *groupWriter) write(from, to int) error {
 	bounds := column.NewBatch(s.keyTypes)
 	bounds.AppendRows(keys, []int32{0, int32(rows.Rows - 1)})
 	w.written = append(w.written, writtenGroup{g, w.piece, bounds})
-	return w.set.put(g, values)
+	err := w.set.put(g, values)
+	if err == nil && s.tracked {
+		w.tracker.record(g, rows.Columns[len(rows.Columns)-1].Words)
+	}
+	return err
 }
 
 func (w *groupWriter) encode(rows *column.Batch) (groupRecord, [][]byte) {

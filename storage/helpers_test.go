@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -101,26 +102,61 @@ func insert(s *Store, id catalog.ID, rows ...row) error {
 	return txn.Commit()
 }
 
+// read returns the rows that are not deleted.
 func read(t tester, pieces ...Piece) (rows []row) {
+	rows, _ = readWithIDs(t, pieces...)
+	return rows
+}
+
+func readWithIDs(t tester, pieces ...Piece) (rows []row, ids []int64) {
 	for _, e := range slices.Concat(pieces...) {
 		require.Less(t, e.From, e.To)
-		start := len(rows)
-		rows = append(rows, make([]row, e.To-e.From)...)
+		mask := make([]uint64, (e.To-e.From+63)/64)
+		simd.FillMask(mask, e.To-e.From)
+		e.ClearDeleted(mask)
+		live, start := simd.MaskToRows(nil, mask), len(rows)
+		if len(live) == 0 {
+			continue
+		}
+		rows = append(rows, make([]row, len(live))...)
+		var v column.Vector
 		for col := range e.Group.types {
 			c, err := e.Group.Chunk(col)
 			require.NoError(t, err)
-			var v column.Vector
-			c.Read(e.From, e.To-e.From, &v)
+			c.ReadRows(e.From, live, &v)
 			for i := range v.Len() {
 				rows[start+i] = append(rows[start+i], v.Value(i))
 			}
 		}
+		e.Group.ReadIDs(e.From, len(live), live, &v)
+		ids = append(ids, v.Words...)
 	}
-	return rows
+	return rows, ids
+}
+
+// deleterOf returns a Deleter that has been given the rows that match.
+func deleterOf(t tester, txn *Txn, id catalog.ID, matches func(row) bool) *Deleter {
+	d, err := txn.NewDeleter(id)
+	require.NoError(t, err)
+	parts := []*DeleterPart{d.NewPart(), d.NewPart()}
+	rows, ids := readWithIDs(t, dataSet(t, txn, id).Runs(1)...)
+	for i, r := range rows {
+		if matches(r) {
+			parts[i%2].Delete(column.VectorOf(column.Int8.Type(), column.WordValue(ids[i]), column.Null))
+		}
+	}
+	return d
+}
+
+func remove(t tester, txn *Txn, id catalog.ID, matches func(row) bool) error {
+	_, _, err := deleterOf(t, txn, id, matches).Finish(context.Background())
+	return err
 }
 
 func dataSet(t tester, txn *Txn, id catalog.ID) *DataSet {
 	d, err := txn.DataSet(id)
+	require.NoError(t, err)
+	d, err = d.Ordered()
 	require.NoError(t, err)
 	return d
 }

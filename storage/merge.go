@@ -113,7 +113,7 @@ func (t task) mergeWidth(runs []run) int {
 	const readerBytes = 16 << 10 // for each column, besides its chunk
 	largest := 1
 	for _, g := range slices.Concat(runs...) {
-		largest = max(largest, g.flatBytes()/2+readerBytes*len(g.types))
+		largest = max(largest, g.flatBytes()/2+min(readerBytes, 256+8*g.Rows())*len(g.types))
 	}
 	return max(int(t.store.options.LoadBytes)/t.workers/largest, 2)
 }
@@ -144,15 +144,27 @@ func (t task) splitByKey(s *shape, runs []Piece) ([][]Piece, error) {
 
 // rewrite merges the pieces of each job into a new run.
 func (t task) rewrite(s *shape, jobs [][]Piece) ([]run, error) {
+	steps := make([][]step, len(jobs))
+	for i := range jobs {
+		steps[i] = jobs[i : i+1]
+	}
+	return t.rewriteSteps(s, steps)
+}
+
+// rewriteSteps writes the steps of each job as a new run.
+func (t task) rewriteSteps(s *shape, jobs [][]step) ([]run, error) {
 	runs := make([]run, len(jobs))
-	return runs, t.each(len(jobs), func(ctx context.Context, i int) error {
+	return runs, t.each(len(jobs), func(ctx context.Context, i int) (err error) {
 		out := newGroupWriter(t.writeSet, s, t.workers)
-		err := s.readMerged(jobs[i], func(rows *column.Batch) error {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			return out.add(rows)
-		})
+		out.tracker = t.tracker
+		for j := 0; j < len(jobs[i]) && err == nil; j++ {
+			err = s.readMerged(t.sourcesOf(s, jobs[i][j]), func(rows *column.Batch) error {
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
+				return out.add(rows)
+			})
+		}
 		if err == nil {
 			err = out.flush()
 		}
@@ -165,11 +177,18 @@ func (t task) rewrite(s *shape, jobs [][]Piece) ([]run, error) {
 	})
 }
 
-func (s *shape) readMerged(pieces []Piece, emit func(*column.Batch) error) error {
-	var sources []order.Source
+func (t task) sourcesOf(s *shape, pieces []Piece) (sources []order.Source) {
 	for _, p := range pieces {
+		p = slices.Clone(p)
+		for i, e := range p {
+			p[i].deleted = t.deleted[e.Group.record.ID]
+		}
 		sources = append(sources, s.rowReader().source(p))
 	}
+	return sources
+}
+
+func (s *shape) readMerged(sources []order.Source, emit func(*column.Batch) error) error {
 	if len(sources) > 1 {
 		return order.Merge(sources, s.workTypes, s.keys, column.BatchRows, emit)
 	}
@@ -217,7 +236,7 @@ func (t task) stretches(groups run) (stretches []run) {
 	var rowsLeft, bytesLeft int
 	for _, g := range groups {
 		rows, bytes := g.Rows(), g.flatBytes()
-		small := 4*(rows-1) < maxRows && 4*bytes < maxBytes
+		small := t.small(g)
 		if !small || rows > rowsLeft || bytes > bytesLeft {
 			stretches, rowsLeft, bytesLeft = append(stretches, nil), maxRows, maxBytes
 		}
@@ -227,4 +246,9 @@ func (t task) stretches(groups run) (stretches []run) {
 		}
 	}
 	return stretches
+}
+
+// small reports whether a group is worth joining to its neighbours.
+func (t task) small(g *RowGroup) bool {
+	return 4*(g.Rows()-1) < t.store.options.ChunkRows && 4*g.flatBytes() < t.store.groupBytes(t.workers)
 }

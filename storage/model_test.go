@@ -84,6 +84,8 @@ type model struct {
 	rows   []row
 	keys   map[string]bool
 	serial int64
+	// thinned says that rows have been deleted, so that statistics are only bounds.
+	thinned bool
 }
 
 func (m *model) keyOf(r row) (key string) {
@@ -154,6 +156,38 @@ func (m *model) load(t *rapid.T, txn *Txn, arrives catalog.Layout) {
 	m.rows = append(m.rows, rows...)
 }
 
+// thin deletes some rows.
+func (m *model) thin(t *rapid.T, txn *Txn) {
+	every := rapid.SampledFrom([]int64{1, 2, 9, 50}).Draw(t, "delete every")
+	doomed := func(r row) bool { return (r[serialColumn].Word+m.serial)%every == 0 }
+	deleted, repeated, err := deleterOf(t, txn, m.table.ID, doomed).Finish(context.Background())
+	require.NoError(t, err)
+	require.False(t, repeated)
+	before := len(m.rows)
+	m.rows = slices.DeleteFunc(m.rows, func(r row) bool {
+		if doomed(r) {
+			delete(m.keys, m.keyOf(r))
+		}
+		return doomed(r)
+	})
+	require.EqualValues(t, before-len(m.rows), deleted)
+	m.thinned = true
+}
+
+// step does one thing to the table, or to the store behind the transaction's back.
+func (m *model) step(t *rapid.T, txn *Txn, arrives catalog.Layout) {
+	switch rapid.IntRange(0, 6).Draw(t, "step") {
+	case 0, 1:
+		m.thin(t, txn)
+	case 2:
+		require.NoError(t, m.store.Vacuum(context.Background(), m.table.ID, 2))
+	case 3:
+		require.NoError(t, txn.Refresh())
+	default:
+		m.load(t, txn, arrives)
+	}
+}
+
 func (m *model) requireAll(t *rapid.T, got []row) {
 	bySerial := compareBy([]column.SortKey{{Column: serialColumn}})
 	requireRows(t, slices.SortedFunc(slices.Values(m.rows), bySerial), slices.SortedFunc(slices.Values(got), bySerial))
@@ -167,6 +201,9 @@ func (m *model) check(t *rapid.T, txn *Txn) {
 	requireRows(t, stored, read(t, d.Runs(5)...))
 	require.EqualValues(t, len(m.rows), contents.Rows)
 	m.checkStats(t, contents)
+	sample, err := d.Sample()
+	require.NoError(t, err)
+	require.Equal(t, min(len(m.rows), sampleRows), sample.Rows)
 	layout := contents.Layout
 	if d.rows.enforced {
 		require.True(t, sameLayout(m.table.Declared, layout))
@@ -183,7 +220,7 @@ func (m *model) check(t *rapid.T, txn *Txn) {
 		keys := slices.Sorted(slices.Values(rapid.SliceOf(rapid.Int64Range(-200, 200)).Draw(t, "keys")))
 		found, err := d.Seek(keys, nil)
 		require.NoError(t, err)
-		requireRows(t, slices.DeleteFunc(stored, func(r row) bool {
+		requireRows(t, slices.DeleteFunc(read(t, d.withLayers(d.layers).Runs(1)...), func(r row) bool {
 			key := r[layout.Order[0].Column]
 			return key.Null || !slices.Contains(keys, key.Word)
 		}), read(t, found))
@@ -204,7 +241,10 @@ func (m *model) checkStats(t *rapid.T, contents catalog.Contents) {
 			}
 		}
 		want.Distinct = float64(len(seen))
-		require.Equal(t, want, got)
+		if !m.thinned {
+			require.Equal(t, want, got)
+		}
+		require.True(t, want.Nulls <= got.Nulls && (len(seen) == 0 || got.Min <= want.Min && want.Max <= got.Max))
 	}
 }
 
@@ -254,10 +294,10 @@ func TestRandomWritesKeepEveryPromise(t *testing.T) {
 		defer func() { closeStore(t, m.store) }()
 		m.store.smallTableRows = rapid.SampledFrom([]int{0, smallTableRows}).Draw(t, "small table")
 		arrives := m.create(t)
-		for range rapid.IntRange(1, 3).Draw(t, "transactions") {
+		for range rapid.IntRange(1, 4).Draw(t, "transactions") {
 			txn := m.store.Begin()
-			for range rapid.IntRange(1, 2).Draw(t, "loads") {
-				m.load(t, txn, arrives)
+			for range rapid.IntRange(1, 4).Draw(t, "steps") {
+				m.step(t, txn, arrives)
 			}
 			m.check(t, txn)
 			require.NoError(t, txn.Commit())
@@ -270,8 +310,16 @@ func TestRandomWritesKeepEveryPromise(t *testing.T) {
 		closeStore(t, m.store)
 		m.store = open(t, options)
 		txn := m.store.Begin()
-		require.Equal(t, before, txn.TableByID(m.table.ID).Contents)
+		after := txn.TableByID(m.table.ID).Contents
+		after.Sorted = before.Sorted // it depends on smallTableRows
+		require.Equal(t, before, after)
 		m.check(t, txn)
+		txn.Rollback()
+		require.NoError(t, m.store.Vacuum(context.Background(), m.table.ID, 1))
+		txn = m.store.Begin()
+		m.check(t, txn)
+		d := dataSet(t, txn, m.table.ID)
+		require.True(t, len(d.layers) <= 1 && d.all().Rows() == len(m.rows))
 		requireNoGarbage(t, m.store)
 	})
 }

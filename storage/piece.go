@@ -1,25 +1,48 @@
 package storage
 
-import "sort"
+import (
+	"slices"
+	"sort"
+)
 
-// Extent is the rows of a group from From up to To. It is never empty.
+// Extent is the rows of a group from From up to To. It is never empty, but any of
+// its rows may be deleted.
 type Extent struct {
 	Group    *RowGroup
 	From, To int
+	deleted  bitmap
 }
+
+// HasDeleted reports whether any row of the group is deleted.
+func (e *Extent) HasDeleted() bool { return e.deleted.count > 0 }
+
+// ClearDeleted clears bit i of mask if row From+i is deleted.
+func (e *Extent) ClearDeleted(mask []uint64) {
+	first, shift := e.From>>6, uint(e.From&63)
+	for i := range mask[:min(len(mask), max(len(e.deleted.words)-first, 0))] {
+		mask[i] &^= e.deleted.words[first+i]>>shift | e.deleted.word(first+i+1)<<(64-shift)
+	}
+}
+
+func (e *Extent) isOneDeletedRow() bool { return e.To-e.From == 1 && e.deleted.has(e.From) }
 
 // Piece is rows that one player reads, in order.
 type Piece []Extent
 
-func pieceOf(groups []*RowGroup) Piece {
-	p := make(Piece, len(groups))
-	for i, g := range groups {
-		p[i] = Extent{g, 0, g.Rows()}
+func pieceOf(groups []*RowGroup) Piece { return rowSet(nil).appendExtents(nil, groups) }
+
+// extentOf returns all of a group, in which the rows of s are deleted.
+func (s rowSet) extentOf(g *RowGroup) Extent { return Extent{g, 0, g.Rows(), s[g.record.ID]} }
+
+func (s rowSet) appendExtents(p Piece, groups []*RowGroup) Piece {
+	p = slices.Grow(p, len(groups))
+	for _, g := range groups {
+		p = append(p, s.extentOf(g))
 	}
 	return p
 }
 
-// Rows returns the number of rows.
+// Rows returns the number of rows, counting those that are deleted.
 func (p Piece) Rows() (rows int) {
 	for _, e := range p {
 		rows += e.To - e.From
@@ -27,14 +50,14 @@ func (p Piece) Rows() (rows int) {
 	return rows
 }
 
-// add appends rows unless there are none, joining them to the last extent if it can.
-func (p Piece) add(g *RowGroup, from, to int) Piece {
+// add appends rows of e's group, if any, joining them to the last extent if it can.
+func (p Piece) add(e Extent, from, to int) Piece {
 	switch last := len(p) - 1; {
 	case from >= to:
-	case last >= 0 && p[last].Group == g && p[last].To == from:
+	case last >= 0 && p[last].Group == e.Group && p[last].To == from:
 		p[last].To = to
 	default:
-		p = append(p, Extent{g, from, to})
+		p = append(p, Extent{e.Group, from, to, e.deleted})
 	}
 	return p
 }
@@ -71,10 +94,10 @@ func (p Piece) advance(at position, rows int) position {
 // appendBetween appends to dst the rows of p from one position up to another.
 func (p Piece) appendBetween(dst Piece, from, to position) Piece {
 	for ; from.extent < to.extent; from = p.startOf(from.extent + 1) {
-		dst = dst.add(p[from.extent].Group, from.row, p[from.extent].To)
+		dst = dst.add(p[from.extent], from.row, p[from.extent].To)
 	}
 	if from.extent == to.extent && to.extent < len(p) {
-		dst = dst.add(p[to.extent].Group, from.row, to.row)
+		dst = dst.add(p[to.extent], from.row, to.row)
 	}
 	return dst
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
-	"math"
 	"slices"
 	"sync"
 
@@ -19,6 +18,21 @@ type retirement struct {
 	groups  []*RowGroup
 }
 
+// retire notes that a version has none of the removed groups but the kept ones. With
+// revives, some of those may be groups that a compaction retired while a transaction
+// was giving their table a new definition.
+func (s *Store) retire(version uint64, removed []*RowGroup, kept map[uint64]*RowGroup, revives bool) {
+	isKept := func(g *RowGroup) bool { return kept[g.record.ID] != nil }
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := 0; revives && len(kept) > 0 && i < len(s.retired); i++ {
+		s.retired[i].groups = slices.DeleteFunc(s.retired[i].groups, isKept)
+	}
+	if removed = slices.DeleteFunc(removed, isKept); len(removed) > 0 {
+		s.retired = append(s.retired, retirement{version, removed})
+	}
+}
+
 // release ends a transaction's hold on its snapshot.
 func (s *Store) release(version uint64) {
 	s.mu.Lock()
@@ -27,7 +41,7 @@ func (s *Store) release(version uint64) {
 		return
 	}
 	delete(s.readers, version)
-	oldest := uint64(math.MaxUint64)
+	oldest := s.current.version
 	for v := range s.readers {
 		oldest = min(oldest, v)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -109,12 +110,56 @@ func (b *recordBatch) delete(key []byte) { b.err = errors.Join(b.err, b.batch.De
 
 // writeRecords stores, atomically and durably, what fill writes.
 func (s *Store) writeRecords(fill func(*recordBatch)) error {
-	return s.disks[0].write(pebble.Sync, func(batch *pebble.Batch) error {
+	synced, err := s.startRecords(fill)
+	if err != nil {
+		return err
+	}
+	return synced()
+}
+
+// startRecords is writeRecords, but leaves waiting for the disk to the caller.
+func (s *Store) startRecords(fill func(*recordBatch)) (synced func() error, err error) {
+	return s.disks[0].start(func(batch *pebble.Batch) error {
 		b := recordBatch{batch: batch}
 		fill(&b)
 		b.set(lastIDKey, s.lastID.Load())
 		return b.err
 	})
+}
+
+// A group's deleted rows are a list of entries, to which each commit appends: the
+// number of a word of the bitmap, and bits of that word.
+const deletedEntryBytes = 2 + 8
+
+// setDeleted writes the difference between two versions of a table's deleted rows.
+func (b *recordBatch) setDeleted(table catalog.ID, old, next rowSet) {
+	key := func(group uint64) []byte { return binary.BigEndian.AppendUint64(idKey(prefixDeleted, table), group) }
+	for group := range old {
+		if _, ok := next[group]; !ok {
+			b.delete(key(group))
+		}
+	}
+	for group, is := range next {
+		was := old[group]
+		if is.count == was.count { // rows never come back
+			continue
+		}
+		var entries []byte
+		for i, word := range is.words {
+			if word &^= was.word(i); word != 0 {
+				entries = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint16(entries, uint16(i)), word)
+			}
+		}
+		// Pebble's own merge operator concatenates.
+		b.err = errors.Join(b.err, b.batch.Merge(key(group), entries, nil))
+	}
+}
+
+func deletedRows(entries []byte) (rows bitmap) {
+	for entry := range slices.Chunk(entries, deletedEntryBytes) {
+		rows.addWord(int(binary.LittleEndian.Uint16(entry)), binary.LittleEndian.Uint64(entry[2:]))
+	}
+	return rows
 }
 
 // setChanged writes the difference between two versions of a map.

@@ -32,6 +32,10 @@ func (s *Store) recover(dir string) error {
 	if err != nil {
 		return err
 	}
+	for id, d := range s.current.tables {
+		s.current.tables[id] = d.withLayers(d.layers) // counts the deleted rows
+	}
+	s.head = s.current
 	if err := s.sweepCounters(); err != nil {
 		return err
 	}
@@ -83,6 +87,14 @@ func (s *Store) loadRecord(root *rootRecord, key, value []byte) (err error) {
 		return load(value, func(a catalog.About) { c.about[keyID(key)] = a })
 	case prefixCounter:
 		return load(value, func(at catalog.Position) { s.counter(keyID(key), at) })
+	case prefixDeleted:
+		d := c.tables[keyID(key)]
+		if d.deleted == nil {
+			d.deleted = rowSet{}
+		}
+		rows := deletedRows(value)
+		d.deleted[binary.BigEndian.Uint64(key[5:])] = rows
+		return nil
 	case prefixSegment:
 		id := keyID(key)
 		return load(value, func(r segmentRecord) {

@@ -98,7 +98,7 @@ func needsOf(t *catalog.Table) (needs []catalog.ID) {
 // successor returns the next revision of d's table, without rows.
 func (d *DataSet) successor(definition catalog.Table) *DataSet {
 	next := emptyDataSet(d.store, definition)
-	next.revision = d.revision + 1
+	next.revision, next.edits, next.era, next.deleted = d.revision+1, d.edits, d.era, d.deleted
 	return next
 }
 
@@ -153,12 +153,9 @@ func (t *Txn) Rebuild(definition catalog.Table) (*catalog.Table, error) {
 // replace puts next, which was made from all of seen's rows, in seen's place.
 func (t *Txn) replace(seen, next *DataSet) error {
 	id := seen.table.ID
-	t.mu.Lock()
-	committed := seen.layers[:len(seen.layers)-len(t.added[id])]
-	delete(t.added, id)
-	t.mu.Unlock()
+	next = next.withLayers(next.layers).anew(seen)
 	return t.apply(func(s *snapshot) error {
-		if d := s.tables[id]; d != seen && (d == nil || d.revision != seen.revision || !slices.Equal(d.layers, committed)) {
+		if d := s.tables[id]; d == nil || d.revision != seen.revision || d.edits != seen.edits {
 			return errConcurrentUpdate
 		}
 		return s.putTable(next)
@@ -174,7 +171,10 @@ func (t *Txn) NewTransient(name string, columns []catalog.Column) *catalog.Table
 }
 
 func (t *Txn) addTransient(work task, d *DataSet, s *segment) error {
-	d, err := d.add(work, []*segment{s}, nil, 0)
+	d, err := d.extended([]*segment{s}, nil)
+	if err == nil {
+		d, _, err = d.foldOwn(work, 0)
+	}
 	if err == nil {
 		t.transients.Store(d.table.ID, d)
 	}

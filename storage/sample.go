@@ -32,8 +32,8 @@ func draw[T int | int32](rows, n int, seed uint64) []T {
 // Sample returns up to 2,048 rows, drawn uniformly, in stored order. The same load
 // gives the same sample. The batch is shared and must not be changed.
 func (d *DataSet) Sample() (*column.Batch, error) {
-	d.sampleMu.Lock()
-	defer d.sampleMu.Unlock()
+	d.lazyMu.Lock()
+	defer d.lazyMu.Unlock()
 	if d.sample != nil {
 		return d.sample, nil
 	}
@@ -53,30 +53,38 @@ func (d *DataSet) drawSample() (*column.Batch, error) {
 	chosen := draw[int](rows, min(rows, sampleRows, int(sampleBytes/width)+1), 0)
 	sample, start := column.NewBatch(d.rows.types), 0
 	for _, e := range d.all() {
+		end := start + e.To - e.deleted.count
 		var local []int32
-		for ; len(chosen) > 0 && chosen[0] < start+e.To; chosen = chosen[1:] {
+		for ; len(chosen) > 0 && chosen[0] < end; chosen = chosen[1:] {
 			local = append(local, int32(chosen[0]-start))
 		}
 		if len(local) > 0 {
-			if err := e.Group.appendSample(sample, local, uint64(start)); err != nil {
+			if err := e.appendSample(sample, local, uint64(start)); err != nil {
 				return nil, err
 			}
 		}
-		start += e.To
+		start = end
 	}
 	return sample, nil
 }
 
-// appendSample appends the given rows, or as many from the stored sample.
-func (g *RowGroup) appendSample(sample *column.Batch, rows []int32, seed uint64) error {
+// appendSample appends rows of a whole group, given by their ranks among those that are
+// not deleted. If few are deleted, it may take as many from the stored sample instead.
+func (e *Extent) appendSample(sample *column.Batch, rows []int32, seed uint64) error {
+	g := e.Group
 	source := g.Chunk
-	if len(rows) <= g.record.SampleRows {
+	if len(rows) <= g.record.SampleRows && float64(e.deleted.count) <= tolerableWear*float64(g.Rows()) {
 		chunks, err := g.storedSample()
 		if err != nil {
 			return err
 		}
 		rows = draw[int32](g.record.SampleRows, len(rows), seed)
 		source = func(col int) (*chunk.Chunk, error) { return chunks[col], nil }
+	} else if e.HasDeleted() {
+		live := e.deleted.appendOthers(nil, 0, g.Rows())
+		for i, rank := range rows {
+			rows[i] = live[rank]
+		}
 	}
 	var values column.Vector
 	for col, v := range sample.Columns {

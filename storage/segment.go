@@ -44,10 +44,12 @@ type layer struct {
 	// layout is the one that all segments so far were checked to have.
 	layout catalog.Layout
 	sorted bool
+	// longest is the most rows that are known to be in order: a segment, or the first few.
+	longest int64
 }
 
 func (d *DataSet) newLayer(below []*layer, s *segment, follows bool) *layer {
-	l := &layer{segment: s, follows: follows, totals: s.totals, layout: s.layout, sorted: true}
+	l := &layer{segment: s, follows: follows, totals: s.totals, layout: s.layout, sorted: true, longest: s.totals.rows}
 	if len(below) == 0 {
 		return l
 	}
@@ -59,12 +61,23 @@ func (d *DataSet) newLayer(below []*layer, s *segment, follows bool) *layer {
 	case !l.sorted && !d.rows.enforced:
 		l.layout.Order = nil
 	}
-	l.sorted = l.sorted || len(l.layout.Order) == 0
+	if l.sorted = l.sorted || len(l.layout.Order) == 0; l.sorted {
+		l.longest = l.totals.rows
+	}
+	l.longest = max(l.longest, last.longest)
 	return l
 }
 
 func sameLayout(a, b catalog.Layout) bool {
 	return a.Method == b.Method && a.Buckets == b.Buckets && slices.Equal(a.Keys, b.Keys) && slices.Equal(a.Order, b.Order)
+}
+
+func segmentsOf(layers []*layer) []*segment {
+	segments := make([]*segment, len(layers))
+	for i, l := range layers {
+		segments[i] = l.segment
+	}
+	return segments
 }
 
 func groupsIn(layers []*layer) (groups []*RowGroup) {
@@ -112,11 +125,13 @@ func (t totals) plus(u totals) totals {
 	return sum
 }
 
-// contents describes a table whose last layer is l.
-func (l *layer) contents(table *catalog.Table, segments int) catalog.Contents {
-	c := catalog.Contents{Rows: l.totals.rows, Bytes: l.totals.bytes, Segments: segments, Layout: l.layout, Sorted: l.sorted}
+// contents describes a table whose last layer is l, and which has so many rows left.
+func (l *layer) contents(table *catalog.Table, rows int64, segments int) catalog.Contents {
+	c := catalog.Contents{Rows: rows, Bytes: l.totals.bytes, Segments: segments, Layout: l.layout}
+	c.Stats = make([]catalog.Stats, 0, len(l.totals.columns))
 	for i, total := range l.totals.columns {
-		stats := total.stats(table.Columns[i].Type, c.Rows)
+		stats := total.stats(table.Columns[i].Type, l.totals.rows)
+		stats.Nulls, stats.Distinct = min(stats.Nulls, rows), min(stats.Distinct, float64(rows))
 		if slices.Equal(table.PrimaryKey, []int{i}) {
 			stats.Distinct = float64(c.Rows)
 		}

@@ -27,6 +27,8 @@ type shape struct {
 	// workTypes includes the bucket, and keys order batches of those types.
 	workTypes []column.Type
 	keys      []column.SortKey
+	// tracked says that the last of workTypes is the ID that the row had.
+	tracked bool
 	// keyTypes and keyOrder are the same for a batch that has only the keys.
 	keyTypes []column.Type
 	keyOrder []column.SortKey
@@ -97,6 +99,13 @@ func (s *shape) claiming(layout catalog.Layout) *shape {
 		return s
 	}
 	return newShape(s.types, layout)
+}
+
+// withIDs returns the shape in which to rewrite rows and note where they go.
+func (s *shape) withIDs() *shape {
+	tracked := *s
+	tracked.tracked, tracked.workTypes = true, append(slices.Clip(s.workTypes), column.Int8.Type())
+	return &tracked
 }
 
 // keysOf points keys at the key columns of rows, and returns it.
@@ -171,6 +180,10 @@ type reader struct {
 	rows     *column.Batch
 	keys     column.Batch
 	bucketer bucketer
+
+	live    []int32
+	ids     column.Vector
+	tracked column.Batch
 }
 
 func (s *shape) rowReader() *reader {
@@ -197,6 +210,11 @@ func (s *shape) keyReader() *reader {
 
 // read returns n rows of a group, valid until the next call.
 func (r *reader) read(g *RowGroup, from, n int) (*column.Batch, error) {
+	return r.readSome(g, from, n, nil)
+}
+
+// readSome is read for the listed rows, which count from the row from, if there is a list.
+func (r *reader) readSome(g *RowGroup, from, n int, listed []int32) (*column.Batch, error) {
 	if g != r.group {
 		if err := r.open(g); err != nil {
 			return nil, err
@@ -204,11 +222,20 @@ func (r *reader) read(g *RowGroup, from, n int) (*column.Batch, error) {
 	}
 	r.rows.Rows = n
 	for i, c := range r.chunks {
-		c.Read(from, n, r.rows.Columns[r.columns[i]])
+		if listed == nil {
+			c.Read(from, n, r.rows.Columns[r.columns[i]])
+		} else {
+			c.ReadRows(from, listed, r.rows.Columns[r.columns[i]])
+		}
 	}
 	rows := r.bucketer.extend(r.shape, r.rows)
-	if r.keysOnly {
+	switch {
+	case r.keysOnly:
 		return r.shape.keysOf(rows, &r.keys), nil
+	case r.shape.tracked:
+		g.ReadIDs(from, n, listed, &r.ids)
+		r.tracked.Rows, r.tracked.Columns = n, append(append(r.tracked.Columns[:0], rows.Columns...), &r.ids)
+		return &r.tracked, nil
 	}
 	return rows, nil
 }
@@ -237,17 +264,21 @@ func (r *reader) at(p Piece, at position) (*column.Batch, error) {
 	return r.read(p[at.extent].Group, at.row, 1)
 }
 
-// source returns the rows of a piece, batch by batch.
+// source returns the rows of a piece that are not deleted, batch by batch.
 func (r *reader) source(p Piece) order.Source {
 	at := p.start()
 	return func() (*column.Batch, error) {
-		if at == p.end() {
-			return nil, nil
+		for at != p.end() {
+			e, from := p[at.extent], at.row
+			n := min(e.To-from, column.BatchRows)
+			if at = p.advance(at, n); !e.HasDeleted() {
+				return r.read(e.Group, from, n)
+			}
+			if r.live = e.deleted.appendOthers(r.live[:0], from, n); len(r.live) > 0 {
+				return r.readSome(e.Group, from, len(r.live), r.live)
+			}
 		}
-		e, from := p[at.extent], at.row
-		n := min(e.To-from, column.BatchRows)
-		at = p.advance(at, n)
-		return r.read(e.Group, from, n)
+		return nil, nil
 	}
 }
 

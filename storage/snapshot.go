@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -39,6 +40,24 @@ func (s *snapshot) clone() *snapshot {
 		tables: maps.Clone(s.tables), views: maps.Clone(s.views), meta: maps.Clone(s.meta),
 		sequences: maps.Clone(s.sequences), about: maps.Clone(s.about),
 	}
+}
+
+// with returns a copy in which only the tables may be changed, starting with those given.
+func (s *snapshot) with(tables ...*DataSet) *snapshot {
+	next := *s
+	next.tables = maps.Clone(s.tables)
+	for _, d := range tables {
+		next.tables[d.table.ID] = d
+	}
+	return &next
+}
+
+// nameOf names a table for a message.
+func (s *snapshot) nameOf(id catalog.ID) string {
+	if d := s.tables[id]; d != nil {
+		return d.table.Name.Name
+	}
+	return strconv.Itoa(int(id))
 }
 
 func (s *snapshot) sortedViews() []*catalog.View {

@@ -4,6 +4,7 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -41,6 +43,10 @@ type Options struct {
 	FS        vfs.FS
 	// ChunkRows is the most rows in a row group.
 	ChunkRows int
+	// CompactionPause is the time between looks for tables to compact. With 0 there are none.
+	CompactionPause time.Duration
+	// ReserveLoad, if set, waits until a compaction may use LoadBytes of memory.
+	ReserveLoad func(context.Context) (release func(), err error)
 	// Sibling, if set, is a store whose cache this one shares.
 	Sibling *Store
 }
@@ -62,7 +68,12 @@ type Store struct {
 	lastID    atomic.Uint32
 	lastGroup atomic.Uint64
 
+	locks     locks
+	compactor compactor
+
 	commitMu sync.Mutex
+	// head is the last commit in the log. It becomes current once it is on the disk.
+	head *snapshot
 
 	mu      sync.Mutex
 	current *snapshot
@@ -76,10 +87,15 @@ func Open(dir string, options Options) (*Store, error) {
 	if options.FS == nil {
 		options.FS = vfs.Default
 	}
+	if options.ReserveLoad == nil {
+		options.ReserveLoad = func(context.Context) (func(), error) { return func() {}, nil }
+	}
 	options.CacheBytes = cmp.Or(options.CacheBytes, defaultCacheBytes)
 	options.LoadBytes = cmp.Or(options.LoadBytes, defaultLoadBytes)
 	options.ChunkRows = min(max(cmp.Or(options.ChunkRows, chunk.MaxRows), 1), chunk.MaxRows)
 	s := &Store{options: options, smallTableRows: smallTableRows, readers: map[uint64]int{}, reaper: newReaper()}
+	s.locks.tables = map[catalog.ID]*tableLock{}
+	s.compactor = compactor{turn: make(chan struct{}, 1), stop: func() {}, busy: map[*segment]bool{}, written: map[catalog.ID]time.Time{}}
 	s.cache = &cache{capacity: options.CacheBytes}
 	if options.Sibling != nil {
 		s.cache = options.Sibling.cache
@@ -87,6 +103,7 @@ func Open(dir string, options Options) (*Store, error) {
 	if err := s.open(dir); err != nil {
 		return nil, errors.Join(ioError(err), s.Close())
 	}
+	s.startCompactor()
 	return s, nil
 }
 
@@ -191,6 +208,7 @@ func lockFolder(files vfs.FS, dir string) (io.Closer, error) {
 
 // Close closes the store. Transactions that are still open fail from then on.
 func (s *Store) Close() error {
+	s.compactor.stop()
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
 	s.mu.Lock()
@@ -215,12 +233,24 @@ func (s *Store) Close() error {
 
 // Begin starts a transaction. It never waits for a writer.
 func (s *Store) Begin() *Txn {
+	t := &Txn{store: s, base: s.acquire()}
+	t.view.Store(t.base)
+	return t
+}
+
+// acquire returns the latest snapshot, and keeps its row groups until release.
+func (s *Store) acquire() *snapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	t := &Txn{store: s, base: s.current, added: map[catalog.ID][]*segment{}}
-	t.view.Store(s.current)
 	s.readers[s.current.version]++
-	return t
+	return s.current
+}
+
+// latest returns the latest snapshot. An open transaction may read its row groups.
+func (s *Store) latest() *snapshot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current
 }
 
 // Destroy closes the store and deletes it from every disk. dir is where it was opened.

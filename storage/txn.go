@@ -17,15 +17,22 @@ var errTxnEnded = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the transacti
 // It must end with Commit or Rollback, and its data sets may not be read after that.
 type Txn struct {
 	store *Store
-	base  *snapshot
 	view  atomic.Pointer[snapshot] // base with the changes
+	waiter
+	stale       atomic.Bool
+	lockTimeout atomic.Int64
+	// deleters counts those that are open. They name rows by their places, so none may move.
+	deleters atomic.Int32
 
 	mu    sync.Mutex
 	ended bool
+	// held is an earlier base whose row groups are still needed, or nil.
+	base, held *snapshot
 	// changes are made again at commit, on whatever has been committed by then.
 	changes []change
-	// added has the segments that follow each table's committed ones in view.
-	added map[catalog.ID][]*segment
+	stakes  map[catalog.ID]stake
+	// losses counts the times in a row that a statement found its rows changed.
+	losses int
 	// writes own the row groups that the transaction stored.
 	writes []*writeSet
 	// transients holds a *DataSet for each ID that NewTransient or Rebuild gave out.
@@ -35,8 +42,8 @@ type Txn struct {
 // change edits a private copy of a snapshot.
 type change func(*snapshot) error
 
-// apply makes a change, or none of it. The rows added to the tables that it
-// drops or empties are forgotten.
+// apply makes a change, or none of it. What the transaction did to the rows of the
+// tables that it drops, empties or replaces is forgotten.
 func (t *Txn) apply(c change) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -47,9 +54,17 @@ func (t *Txn) apply(c change) error {
 	if err := c(next); err != nil {
 		return err
 	}
-	maps.DeleteFunc(t.added, func(id catalog.ID, _ []*segment) bool {
-		return next.tables[id] == nil || len(next.tables[id].layers) == 0
-	})
+	old := t.view.Load()
+	for id, k := range t.stakes {
+		if next.tables[id] == nil {
+			t.stakes[id] = stake{modes: k.modes}
+		}
+	}
+	for id, d := range next.tables {
+		if was := old.tables[id]; was == nil || was.era != d.era {
+			t.setStake(id, stake{modes: t.stakes[id].modes, private: true})
+		}
+	}
 	t.changes = append(t.changes, c)
 	t.view.Store(next)
 	return nil
@@ -200,7 +215,7 @@ func (t *Txn) Truncate(id catalog.ID) error {
 	return t.apply(func(s *snapshot) error {
 		d, err := s.dataSet(id)
 		if err == nil {
-			s.tables[id] = d.withLayers(nil)
+			s.tables[id] = d.with(nil, nil).anew(d)
 		}
 		return err
 	})

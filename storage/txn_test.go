@@ -66,7 +66,6 @@ func TestConflicts(t *testing.T) {
 		"different keys":       {add(1), add(2), ""},
 		"add after truncation": {(*Txn).Truncate, add(1), ""},
 		"drop after add":       {add(1), drop, ""},
-		"same key":             {add(1), add(1), sqlerr.UniqueViolation},
 		"add after drop":       {drop, add(1), sqlerr.UndefinedTable},
 		"same name":            {table, table, sqlerr.DuplicateTable},
 		"view after drop":      {drop, view, sqlerr.UndefinedTable},

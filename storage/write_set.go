@@ -151,10 +151,24 @@ type task struct {
 	*writeSet
 	ctx     context.Context
 	workers int
+	// A fold leaves out the deleted rows, and tells the tracker where the others go.
+	deleted rowSet
+	tracker *tracker
 }
 
 // each calls f for 0 to n-1 on the workers, and settles what those calls stored.
 func (t task) each(n int, f func(ctx context.Context, i int) error) error {
+	if t.ctx.Err() != nil {
+		return context.Cause(t.ctx)
+	}
+	if n == 1 {
+		if err := f(t.ctx, 0); err != nil {
+			return err
+		}
+	}
+	if n <= 1 {
+		return t.settle()
+	}
 	group, ctx := errgroup.WithContext(t.ctx)
 	group.SetLimit(t.workers)
 	for i := range n {

@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -130,8 +131,9 @@ func (w *Writer) Finish(ctx context.Context, workers int) (rows int64, err error
 	if !w.end() {
 		return 0, errors.New("the writer has ended")
 	}
+	shown := false // other transactions may be reading the keys
 	defer func() {
-		if err != nil {
+		if err != nil && !shown {
 			w.set.abandon()
 		}
 	}()
@@ -141,6 +143,7 @@ func (w *Writer) Finish(ctx context.Context, workers int) (rows int64, err error
 	if s == nil {
 		return 0, err
 	}
+	shown = true
 	if err := w.txn.addSegment(t, w.target.table.ID, s); err != nil {
 		return 0, err
 	}
@@ -173,31 +176,65 @@ func (w *Writer) segment(t task) (*segment, error) {
 	return newSegment(groups, index, layout, sketches), nil
 }
 
-// addSegment folds s only with the transaction's own segments, as the committed
-// ones may be others by the time of its commit.
+// addSegment checks a segment's keys and adds it to the table.
 func (t *Txn) addSegment(work task, id catalog.ID, s *segment) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.ended {
-		return errTxnEnded
-	}
 	if d, ok := t.transients.Load(id); ok {
 		return t.addTransient(work, d.(*DataSet), s)
 	}
-	next := t.view.Load().clone()
-	d, err := next.dataSet(id)
+	d, err := t.beginWrite(work.ctx, id)
+	if err == nil {
+		err = d.checkKeys(work.ctx, s, segmentsOf(d.layers), d.deleted)
+	}
 	if err != nil {
 		return err
 	}
-	committed := len(d.layers) - len(t.added[id])
-	if d, err = d.add(work, []*segment{s}, d.layers, committed); err != nil {
+	// The committed segments may be others by the time of the commit, so they are not folded.
+	committed := len(d.layers) - len(t.stakes[id].added)
+	next, err := d.extended([]*segment{s}, nil)
+	if err == nil {
+		err = t.claimKeys(work.ctx, d, s)
+	}
+	if err != nil {
 		return err
 	}
-	t.added[id] = nil
-	for _, l := range d.layers[committed:] {
-		t.added[id] = append(t.added[id], l.segment)
+	t.view.Store(t.view.Load().with(next))
+	if t.deleters.Load() > 0 {
+		return nil
 	}
-	next.tables[id] = d
-	t.view.Store(next)
+	work.writeSet = t.newWriteSet()
+	// The rows are added by now, and a fold that fails leaves them as they are.
+	if folded, f, err := next.foldOwn(work, committed); err == nil && f != nil {
+		t.noteFolding(folded, committed, f)
+	}
 	return nil
+}
+
+// foldOwn folds the small segments, if there are many, after the first frozen ones.
+func (d *DataSet) foldOwn(work task, frozen int) (*DataSet, *folding, error) {
+	from := d.foldFrom(frozen)
+	if from == len(d.layers) {
+		return d, nil, nil
+	}
+	f, err := d.fold(work, segmentsOf(d.layers[from:]), tolerableWear)
+	if err == nil {
+		d, err = d.folded(f)
+	}
+	return d, f, err
+}
+
+func (t *Txn) noteFolding(d *DataSet, committed int, f *folding) {
+	k := t.stakes[d.table.ID]
+	for _, s := range f.old {
+		if k.deleted.countIn(s.groups) > 0 {
+			k.folded = append(slices.Clip(k.folded), s)
+		}
+	}
+	k.added = segmentsOf(d.layers[committed:])
+	k.deleted, _ = f.moves.apply(k.deleted)
+	t.view.Store(t.view.Load().with(d))
+	t.store.locks.mu.Lock()
+	defer t.store.locks.mu.Unlock()
+	t.register(d.table.ID, k)
 }

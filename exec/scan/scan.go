@@ -13,6 +13,7 @@ import (
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
 	"github.com/tutti-sql/tutti/storage/chunk"
 )
 
@@ -56,7 +57,9 @@ func New(env *flow.Env, spec *physical.Scan, output []plan.ColumnID, filters []K
 		s.output = append(s.output, flow.Position(spec.Columns, id))
 	}
 	for _, f := range filters {
-		s.tests = append(s.tests, &rankedTest{test: &keyTest{column: flow.Position(spec.Columns, f.Column), keys: f.Keys}})
+		if col := flow.Position(spec.Columns, f.Column); !s.isID(col) {
+			s.tests = append(s.tests, &rankedTest{test: &keyTest{column: col, keys: f.Keys}})
+		}
 	}
 	safe, failing := s.compileConditions()
 	for _, t := range slices.Concat(safe, failing) {
@@ -86,6 +89,8 @@ func (s *Scanner) Read(piece storage.Piece, push func(*column.Batch) error) erro
 
 func (s *Scanner) length() int { return s.extent.To - s.extent.From }
 
+func (s *Scanner) isID(col int) bool { return s.spec.Positions[col] == catalog.RowID }
+
 func (s *Scanner) zone(col int) storage.Zone { return s.extent.Group.Zone(s.spec.Positions[col]) }
 
 func (s *Scanner) chunk(col int) (c *chunk.Chunk, err error) {
@@ -106,6 +111,12 @@ func (s *Scanner) filter() (passed int, err error) {
 	s.env.Counts.RowsIn += int64(passed)
 	s.mask = flow.Resize(s.mask, (passed+63)/64)
 	simd.FillMask(s.mask, passed)
+	if s.extent.HasDeleted() {
+		s.extent.ClearDeleted(s.mask)
+		if passed = simd.CountMask(s.mask); passed == 0 {
+			return 0, nil
+		}
+	}
 	slices.SortStableFunc(s.tests[:len(s.tests)-s.fixed], func(a, b *rankedTest) int { return cmp.Compare(a.rank(), b.rank()) })
 	for _, t := range s.tests {
 		if t.resting() {
@@ -165,11 +176,15 @@ func (s *Scanner) eachWindow(passed int, each func(window) error) error {
 
 // decode reads a window of a column into out.
 func (s *Scanner) decode(col int, w window, out *column.Vector) error {
+	from := s.extent.From + w.start
+	if s.isID(col) {
+		s.extent.Group.ReadIDs(from, w.n, w.rows, out)
+		return nil
+	}
 	c, err := s.chunk(col)
 	if err != nil {
 		return err
 	}
-	from := s.extent.From + w.start
 	switch {
 	case w.rows == nil:
 		c.Read(from, w.n, out)

@@ -6,7 +6,9 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // test is one condition on the rows of the scanner's extent.
@@ -23,7 +25,7 @@ type test interface {
 func (s *Scanner) compileConditions() (safe, failing []test) {
 	ranges := map[plan.ColumnID]*rangeTest{}
 	for _, e := range s.spec.Conditions {
-		if low, high, ok := ordinalRange(e); ok {
+		if low, high, ok := ordinalRange(e); ok && e.Args[0].Column != s.spec.ColumnAt(catalog.RowID) {
 			id := e.Args[0].Column
 			if ranges[id] == nil {
 				ranges[id] = &rangeTest{flow.Position(s.spec.Columns, id), math.MinInt64, math.MaxInt64}
@@ -156,4 +158,20 @@ func (s *Scanner) keep(w window, kept []int32) {
 	}
 	mask[first>>6] |= before
 	mask[last>>6] |= after
+}
+
+// KeyRange returns the bounds that a scan's conditions put on the first sort key of
+// a table that is stored in ranges, if they put any.
+func KeyRange(spec *physical.Scan, table *catalog.Table) (low, high int64, bounded bool) {
+	position, ok := physical.RangeKey(table)
+	if !ok {
+		return 0, 0, false
+	}
+	low, high = math.MinInt64, math.MaxInt64
+	for _, e := range spec.Conditions {
+		if from, to, ok := ordinalRange(e); ok && e.Args[0].Column == spec.ColumnAt(position) {
+			low, high, bounded = max(low, from), min(high, to), true
+		}
+	}
+	return low, high, bounded
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Memo derives each node's properties once. Its zero value is ready to use. What it
@@ -70,6 +71,11 @@ func ofScan(n *plan.Scan) *Props {
 	stats := n.Table.Contents.Stats
 	var key plan.ColumnSet
 	for i, position := range n.Positions {
+		if position == catalog.RowID {
+			p.NotNull.Add(n.Columns[i])
+			p.addKey(plan.SetOf(n.Columns[i]))
+			continue
+		}
 		inKey := slices.Contains(n.Table.PrimaryKey, position)
 		if inKey {
 			key.Add(n.Columns[i])
@@ -80,7 +86,7 @@ func ofScan(n *plan.Scan) *Props {
 	}
 	unread := func(position int) bool { return !slices.Contains(n.Positions, position) }
 	if !key.Empty() && !slices.ContainsFunc(n.Table.PrimaryKey, unread) {
-		p.setKey(key)
+		p.addKey(key)
 	}
 	return p
 }

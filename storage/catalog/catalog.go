@@ -10,6 +10,9 @@ type ID uint32
 // Name is a relation's full name.
 type Name struct{ Schema, Name string }
 
+// RowID is the position from which a scan reads the ID of each row, a bigint.
+const RowID = -1
+
 // Column is a table's column.
 type Column struct {
 	Name    string
@@ -106,14 +109,15 @@ type Contents struct {
 	// Layout is the one that the rows have: the declared one, or else one that
 	// the writes happened to keep.
 	Layout Layout
-	// Sorted says that segments do not overlap, so that a scan gives each piece in
+	// Sorted says that segments overlap little or not at all, so that a scan can give each piece in
 	// Layout.Order. Under Ranges the pieces then follow each other in that order too.
 	Sorted bool
 	// Stats has an entry for each column.
 	Stats []Stats
 }
 
-// Stats describes one column's values.
+// Stats describes one column's values. Deleted rows may still count, so Nulls, Min
+// and Max are only bounds.
 type Stats struct {
 	Nulls int64
 	// Min and Max are set for an ordinal type that has a value other than null.
