@@ -52,7 +52,7 @@ func (d *DataSet) drawSample() (*column.Batch, error) {
 	rows := int(contents.Rows)
 	chosen := draw[int](rows, min(rows, sampleRows, int(sampleBytes/width)+1), 0)
 	sample, start := column.NewBatch(d.rows.types), 0
-	for _, e := range d.all() {
+	for _, e := range d.withLayers(d.layers).all() { // whole groups, even after Ordered
 		end := start + e.To - e.deleted.count
 		var local []int32
 		for ; len(chosen) > 0 && chosen[0] < end; chosen = chosen[1:] {
