@@ -36,7 +36,7 @@ func (j *Job) need() memory.Need {
 
 func holdsRows(s *physical.Stage) bool {
 	switch s.Spec.(type) {
-	case *physical.LookupCreate, *physical.Join, *physical.Merge, *physical.Aggregator, *physical.Sort, *physical.Loop, *physical.Buffer:
+	case *physical.LookupCreate, *physical.Join, *physical.Merge, *physical.Aggregator, *physical.Sort, *physical.Window, *physical.Loop, *physical.Buffer:
 		return true
 	}
 	return slices.ContainsFunc(s.Inputs, func(in physical.Link) bool { return in.Method.Keyed() })
@@ -64,7 +64,7 @@ func (c *conductor) markOrderKept() {
 
 func reliesOnOrder(s *physical.Stage, input int, outputKeepsOrder bool) bool {
 	switch spec := s.Spec.(type) {
-	case *physical.Filter, *physical.Transformer, *physical.Modify, *physical.Copy, *physical.Switch, *physical.Buffer, *physical.SparseLookup:
+	case *physical.Filter, *physical.Transformer, *physical.Modify, *physical.Copy, *physical.Switch, *physical.Buffer, *physical.SparseLookup, *physical.Shortlist:
 		return outputKeepsOrder
 	case *physical.Lookup:
 		return input == 0 && outputKeepsOrder

@@ -48,8 +48,21 @@ func (p *planner) inOrder(s *stage, order []plan.SortKey, top int64) feed {
 		return collectedNaturally(p.sort(same(s), physical.Sort{Order: order}))
 	case p.playersFor(s.Rows) == 1 && top == 0:
 		return same(p.sort(collectedAnyhow(s), physical.Sort{Order: order}))
+	case top == 0 && p.suitsSampling(s, order[0]):
+		in := hashed(s, nil, s.Rows, p.playersFor(s.Rows))
+		in.link.Method, in.link.Order = physical.Sampled, order[:1]
+		ranges := p.sort(in, physical.Sort{Order: order})
+		ranges.decide("Range", 6, "a sample cuts the rows into ranges of %s, so the sorted pieces need no merge", p.list([]plan.ColumnID{order[0].Column}))
+		return collectedNaturally(ranges)
 	}
 	return collected(p.sort(same(s), physical.Sort{Order: order, Top: top, Whole: true}), merge)
+}
+
+// suitsSampling reports whether ranges of a sort's first key would share its work evenly.
+func (p *planner) suitsSampling(s *stage, first plan.SortKey) bool {
+	f := p.factsOf(first.Column)
+	return s.Rows >= minBuckets*rowsInBucket/4 && p.playersFor(s.Rows) > 1 &&
+		p.columns.Type(first.Column).InWords() && f.distinct >= maxBuckets && f.nulls < heavyShare
 }
 
 // firstOfEachPlayer stops each player once it alone has given enough rows.

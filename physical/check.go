@@ -104,6 +104,8 @@ func (c *checker) checkLink(s *Stage, input int) error {
 			return errors.New("a Range partitioner has one key")
 		}
 		return c.checkRangeMap(link.Ranges, c.score.Columns.Type(link.Order[0].Column))
+	case Sampled:
+		return need(len(link.Order) == 1 && link.Buckets > 0, "one key and some pieces to cut by a sample")
 	case CollectSortMerge:
 		if c.delivered[link.From].Sorted(link.Order) < len(link.Order) {
 			return errors.New("the pieces to merge are not sorted")

@@ -65,7 +65,7 @@ func (s *Stage) Final() bool {
 
 // Keyed reports whether the method routes each row by its keys. Such a link holds
 // all its rows before any is read.
-func (m Method) Keyed() bool { return m == Hash || m == Modulus || m == Range }
+func (m Method) Keyed() bool { return m == Hash || m == Modulus || m == Range || m == Sampled }
 
 // Leaders counts the nodes that have a player, and so a section leader.
 func (s *Score) Leaders() int {

@@ -38,6 +38,8 @@ type Partitioning struct {
 	Ranges    RangeMap
 	Heavy     []column.Value
 	CopyHeavy bool
+	// By is the key of Sampled. No other rows are cut alike, so it has no Keys.
+	By plan.SortKey
 }
 
 // Link returns a link that cuts rows into the same pieces, by other columns.
@@ -134,6 +136,9 @@ func (p Properties) Sorted(order []plan.SortKey) int {
 
 // RangesLead reports whether pieces that are each in order would be Consecutive.
 func (p Properties) RangesLead(order []plan.SortKey) bool {
+	if p.Partitioning.Method == Sampled {
+		return len(order) > 0 && order[0] == p.Partitioning.By
+	}
 	return p.Partitioning.Method == Range && len(order) > 0 &&
 		order[0].Direction == column.Direction{} && p.Equal(order[0].Column, p.Partitioning.Keys[0])
 }

@@ -21,6 +21,8 @@ func (p Properties) Across(link Link) Properties {
 		after.Partitioning = Partitioning{Method: link.Method, Keys: link.Keys, Buckets: link.Buckets, Heavy: link.Heavy, CopyHeavy: link.CopyHeavy}
 	case Range:
 		after.Partitioning = Partitioning{Method: Range, Keys: OrderColumns(link.Order), Ranges: link.Ranges}
+	case Sampled:
+		after.Partitioning = Partitioning{Method: Sampled, By: link.Order[0]}
 	case CollectAny, CollectRoundRobin:
 		after.Single = true
 	case CollectOrdered:

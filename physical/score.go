@@ -61,7 +61,7 @@ type Link struct {
 	Method Method
 	// Keys are those of Hash and Modulus.
 	Keys []plan.ColumnID `json:",omitzero"`
-	// Order is that of SortMerge, or the one key of Range.
+	// Order is that of SortMerge, or the one key of Range or Sampled.
 	Order []plan.SortKey `json:",omitzero"`
 	// Buckets, a power of two, is the number of pieces that Hash and Modulus make.
 	Buckets int `json:",omitzero"`
@@ -83,6 +83,9 @@ const (
 	Hash
 	Modulus
 	Range
+	// Sampled cuts into at most Buckets ranges of its one sort key, which it chooses from
+	// a sample of the rows. The pieces follow each other in that order.
+	Sampled
 	// RoundRobin and Random deal batches to one piece for each consuming player.
 	RoundRobin
 	Random

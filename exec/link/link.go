@@ -70,6 +70,7 @@ type Link struct {
 	claimed              int
 	held                 int // bytes
 	free                 []*column.Batch
+	sampling             sampling
 }
 
 // New returns a link that fails once ctx has ended.
@@ -85,7 +86,7 @@ func (l *Link) Pieces() int {
 	switch l.Method {
 	case physical.Same:
 		return l.ProducedPieces
-	case physical.Hash, physical.Modulus:
+	case physical.Hash, physical.Modulus, physical.Sampled:
 		return l.Buckets
 	case physical.Range:
 		return len(l.Cuts) + 1

@@ -38,6 +38,8 @@ func newPartitioner(l *Link, counts *physical.Counts) *partitioner {
 		p.route = hashRouter(l.Buckets)
 	case physical.Modulus:
 		p.route = modulusRouter(l.Buckets)
+	case physical.Sampled:
+		keys, p.route = []plan.ColumnID{l.Order[0].Column}, l.sampling.cuts.router(l.Order[0].Direction)
 	default:
 		keys, p.route = []plan.ColumnID{l.Order[0].Column}, rangeRouter(l.CutType, l.Cuts)
 	}

@@ -15,10 +15,17 @@ func (l *Link) NewReader() flow.Source { return &reader{link: l, window: column.
 type reader struct {
 	link   *Link
 	window *column.Batch
+	routed bool
 }
 
 func (r *reader) Claim() (piece int, ok bool, err error) {
 	l := r.link
+	if l.Method == physical.Sampled && !r.routed {
+		if err := l.routeSampled(); err != nil {
+			return 0, false, err
+		}
+		r.routed = true
+	}
 	l.mu.Lock()
 	piece = l.claimed
 	l.claimed++

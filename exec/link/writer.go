@@ -11,6 +11,9 @@ import (
 // NewWriter returns one producing player's end of the link. What it spills is
 // added to counts.
 func (l *Link) NewWriter(partition int, counts *physical.Counts) flow.Consumer {
+	if l.Method == physical.Sampled {
+		return &sampler{link: l, counts: counts, staged: column.NewBatch(l.Types)}
+	}
 	if l.Method.Keyed() {
 		return newPartitioner(l, counts)
 	}

@@ -240,7 +240,7 @@ func routing(score *physical.Score, in physical.Link, to *physical.Stage) string
 		partitioner = keyed("APT_HashPartitioner", in.Keys)
 	case physical.Modulus:
 		partitioner = keyed("APT_ModulusPartitioner", in.Keys)
-	case physical.Range:
+	case physical.Range, physical.Sampled:
 		partitioner = keyed("APT_RangePartitioner", []plan.ColumnID{in.Order[0].Column})
 	case physical.RoundRobin:
 		partitioner = "eRoundRobin"
