@@ -76,7 +76,9 @@ func Aggregates() []*Aggregate { return slices.Clone(builtins().aggregates.all) 
 func Generators() []*Generator { return slices.Clone(builtins().generators.all) }
 
 // IsAggregate reports whether an aggregate function has the name.
-func IsAggregate(name string) bool { return builtins().aggregates.byName[name] != nil }
+func IsAggregate(name string) bool {
+	return builtins().aggregates.byName[name] != nil || IsOrderedSet(name)
+}
 
 // IsGenerator reports whether a set-returning function has the name.
 func IsGenerator(name string) bool { return builtins().generators.byName[name] != nil }

@@ -34,6 +34,7 @@ var passes = []pass{
 	{"project", (*rewriter).liftProjects},
 	{"push", (*rewriter).pushConditions},
 	{"semi", (*rewriter).pushSemiJoins},
+	{"window", (*rewriter).groupWholePartitions},
 	// Keys are known only while scans still have their columns, so pruning follows.
 	{"aggregate", (*rewriter).simplifyAggregates},
 	{"repeats", (*rewriter).dropRepeatChecks},

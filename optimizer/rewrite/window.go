@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -48,4 +49,50 @@ func (p *pruner) narrowWindow(n *plan.Window) plan.Node {
 		return n.Input
 	}
 	return n
+}
+
+// groupWholePartitions turns a Window whose calls all aggregate whole partitions into a
+// join with the groups, which needs no order. That reads the input twice, so it must
+// be one that is cheap to repeat.
+func (r *rewriter) groupWholePartitions() {
+	r.bottomUp(func(node plan.Node) plan.Node {
+		n, ok := node.(*plan.Window)
+		if !ok || !readsOneTable(n.Input) || !isRepeatable(n.Input) ||
+			len(n.Order) > 0 || !every(n.Calls, aggregatesPartition) {
+			return node
+		}
+		input, names := r.clone(n.Input)
+		groups := &plan.Aggregate{Input: input, Keys: slices.Clone(n.Partition)}
+		for _, c := range n.Calls {
+			groups.Calls = append(groups.Calls, plan.AggregateCall{Column: c.Column, Func: c.Aggregate, Args: c.Args, Filter: c.Filter})
+		}
+		plan.MapReads(groups, names.Of)
+		join, notNull := &plan.Join{Left: n.Input, Right: groups}, props.Of(n.Input).NotNull
+		for _, id := range n.Partition {
+			a, b := r.columns.Ref(id), r.columns.Ref(names.Of(id))
+			if notNull.Has(id) && a.Type.IsOrdinal() {
+				join.Conditions = append(join.Conditions, plan.Compare(function.Equal, a, b))
+			} else {
+				join.Conditions = append(join.Conditions, plan.Predicate(plan.NotDistinct, a, b))
+			}
+		}
+		return join
+	})
+}
+
+func readsOneTable(node plan.Node) bool {
+	switch node.(type) {
+	case *plan.Scan:
+		return true
+	case *plan.Filter, *plan.Project:
+		return readsOneTable(*node.Inputs()[0])
+	}
+	return false
+}
+
+// aggregatesPartition reports whether a call of a window without an order sees its whole partition.
+func aggregatesPartition(c plan.WindowCall) bool {
+	f := c.Frame
+	return c.Aggregate != nil && c.Aggregate.Split != nil && f.Exclude == plan.ExcludeNone &&
+		(f.Unit == plan.RangeFrame || f.Start.Kind == plan.Unbounded && f.End.Kind == plan.Unbounded)
 }

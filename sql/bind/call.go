@@ -11,8 +11,6 @@ import (
 // functionName returns the name that a call uses, and checks the call's form.
 func (s *scope) functionName(n *pg.FuncCall) (string, error) {
 	if err := refuse(
-		feature{n.Over != nil, "a window function"},
-		feature{n.AggWithinGroup, "WITHIN GROUP"},
 		feature{n.FuncVariadic, "VARIADIC"},
 	); err != nil {
 		return "", s.locate(n.Location, err)
@@ -21,8 +19,15 @@ func (s *scope) functionName(n *pg.FuncCall) (string, error) {
 	if err != nil || function.IsAggregate(name) {
 		return name, err
 	}
+	if function.WindowNamed(name) != 0 && n.AggWithinGroup {
+		return "", s.unsupported(n.Location, "a hypothetical-set aggregate")
+	}
+	if function.WindowNamed(name) != 0 {
+		return "", s.errorAt(n.Location, sqlerr.WrongObjectType, "window function %s requires an OVER clause", name)
+	}
 	for _, f := range []feature{
 		{n.AggStar, name + "(*)"}, {n.AggDistinct, "DISTINCT"}, {len(n.AggOrder) > 0, "ORDER BY"}, {n.AggFilter != nil, "FILTER"},
+		{n.Over != nil, "OVER"},
 	} {
 		if f.used {
 			return "", s.misusedFunction(name, f.name, n)
@@ -42,6 +47,9 @@ func (s *scope) misusedFunction(name, clause string, n *pg.FuncCall) error {
 }
 
 func (s *scope) funcCall(n *pg.FuncCall) (*plan.Expr, error) {
+	if n.Over != nil {
+		return s.windowFunction(n)
+	}
 	name, err := s.functionName(n)
 	switch {
 	case err != nil:

@@ -60,9 +60,7 @@ func (s *scope) openSubselect(n *pg.SelectStmt) (relation, error) {
 		return relation{}, s.errorAt(n.IntoClause.Rel.Location, sqlerr.SyntaxError, "SELECT ... INTO is not allowed here")
 	}
 	if err := refuse(
-		feature{len(n.WindowClause) > 0, "WINDOW"},
 		feature{len(n.LockingClause) > 0, "FOR UPDATE or FOR SHARE"},
-		feature{n.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES, "FETCH FIRST ... WITH TIES"},
 	); err != nil {
 		return relation{}, err
 	}
