@@ -37,7 +37,7 @@ func (a *Aggregate) Same(b *Aggregate) bool {
 
 // IsOrderedSet reports whether the name is that of an aggregate that needs WITHIN GROUP.
 func IsOrderedSet(name string) bool {
-	return name == "percentile_cont" || name == "percentile_disc" || name == "mode"
+	return name == "percentile_cont" || name == "percentile_disc" || name == "mode" || WindowNamed(name).IsHypothetical()
 }
 
 // OrderedSet returns such an aggregate for values of a type, which come last among its
@@ -54,4 +54,42 @@ func OrderedSet(name string, values column.Type, many bool) *Aggregate {
 		a.Args, a.New = takes(values), stateOf(accumulate.NewMode)
 	}
 	return a
+}
+
+// IsHypothetical reports whether w also ranks a row that is not there, WITHIN GROUP.
+func (w Window) IsHypothetical() bool { return w >= Rank && w <= CumeDist }
+
+// Hypothetical returns that aggregate. Its argument is 1 for each row that counts as
+// coming before the hypothetical one, and 0 for the others.
+func (w Window) Hypothetical() (*Aggregate, error) {
+	a := &Aggregate{Name: w.String(), Args: takes(tInt4), Result: tInt8}
+	if w >= PercentRank {
+		a.Result = tFloat8
+	}
+	sum, err := ResolveAggregate("sum", a.Args)
+	a.New = func([]column.Type, column.Type) Accumulator {
+		return &composite{
+			result: a.Result, finish: w.finishHypothetical, summaries: []*column.Vector{{}, {}},
+			parts: []Accumulator{sum.New(a.Args, tInt8), accumulate.NewCount(a.Args, tInt8)},
+		}
+	}
+	return a, err
+}
+
+func (w Window) finishHypothetical(args []*column.Vector, out *column.Vector) error {
+	for i, before := range args[0].Words {
+		rows := args[1].Words[i]
+		if rows == 0 {
+			before = 0
+		}
+		switch w {
+		case PercentRank:
+			out.Floats()[i] = float64(before) / float64(max(rows, 1))
+		case CumeDist:
+			out.Floats()[i] = float64(before+1) / float64(rows+1)
+		default:
+			out.Words[i] = before + 1
+		}
+	}
+	return nil
 }

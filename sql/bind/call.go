@@ -16,18 +16,15 @@ func (s *scope) functionName(n *pg.FuncCall) (string, error) {
 		return "", s.locate(n.Location, err)
 	}
 	name, err := s.builtinName(n.Funcname, n.Location)
+	if function.WindowNamed(name) != 0 && !n.AggWithinGroup {
+		return "", s.errorAt(n.Location, sqlerr.WrongObjectType, "window function %s requires an OVER clause", name)
+	}
 	if err != nil || function.IsAggregate(name) {
 		return name, err
 	}
-	if function.WindowNamed(name) != 0 && n.AggWithinGroup {
-		return "", s.unsupported(n.Location, "a hypothetical-set aggregate")
-	}
-	if function.WindowNamed(name) != 0 {
-		return "", s.errorAt(n.Location, sqlerr.WrongObjectType, "window function %s requires an OVER clause", name)
-	}
 	for _, f := range []feature{
 		{n.AggStar, name + "(*)"}, {n.AggDistinct, "DISTINCT"}, {len(n.AggOrder) > 0, "ORDER BY"}, {n.AggFilter != nil, "FILTER"},
-		{n.Over != nil, "OVER"},
+		{n.AggWithinGroup, "WITHIN GROUP"}, {n.Over != nil, "OVER"},
 	} {
 		if f.used {
 			return "", s.misusedFunction(name, f.name, n)
