@@ -43,8 +43,7 @@ func newOrdered(env *flow.Env, c *call, spec *plan.AggregateCall) *ordered {
 		sort.Order = append(sort.Order, plan.SortKey{Column: columns[key.Column], Direction: key.Direction})
 	}
 	if spec.Distinct {
-		sort.Order = append(sort.Order, physical.Ascending(columns[:passed])...)
-		sort.Unique = len(sort.Order)
+		sort.Unique = len(sort.Order) // the keys of such a call are all its arguments
 	}
 	env.Stage = &physical.Stage{Spec: sort, Output: append(slices.Clone(columns[:passed]), group), Partitions: 1}
 	o := &ordered{call: c, order: order, passed: passed, kept: env.NewBatch(spec.Args)}

@@ -33,6 +33,9 @@ func (s *scope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
 	}
 	collects := !call.function.Result.InWords() && call.function.Result.Kind != column.Numeric || call.function.Result.Array
 	if (len(order.Keys) > 0 || call.distinct && collects) && !orderIsIrrelevant(call.function) {
+		for i := 0; call.distinct && i < order.Passed; i++ {
+			order.Keys = append(order.Keys, column.SortKey{Column: i})
+		}
 		call.function, call.args = call.function.OrderedBy(order), args
 	}
 	return nil
