@@ -85,7 +85,7 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 	defer func() {
 		c.stop(errComplete)
 		if err != nil {
-			c.abortEffects()
+			err = c.abortEffects(err)
 		}
 		result.Report = c.report
 		result.Report.Leaders, result.Report.Players = int(c.leaders.Load()), int(c.players.Load())

@@ -4,8 +4,10 @@ import (
 	"context"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/spill"
+	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
@@ -13,28 +15,62 @@ import (
 
 // effect is what a Write has gathered. None of it shows until all players have ended.
 type effect struct {
-	stage  physical.StageID
-	writer *storage.Writer
+	stage   physical.StageID
+	spec    *physical.Write
+	writer  *storage.Writer
+	deleter *storage.Deleter
+	deleted int64
 }
 
 func (c *conductor) openEffect(id physical.StageID, spec *physical.Write) (err error) {
-	e := &effect{stage: id}
+	e := &effect{stage: id, spec: spec}
 	c.effects, c.stages[id].effect = append(c.effects, e), e
-	if spec.Columns != nil {
-		e.writer, err = c.Txn.NewWriter(spec.Table, spec.Arrives)
+	if spec.Old != 0 || spec.All {
+		if e.deleter, err = c.Txn.NewDeleter(spec.Table); err != nil {
+			return err
+		}
+		if spec.All {
+			e.deleter.NameAll()
+		}
+	}
+	if spec.Columns == nil {
+		return nil
+	}
+	if e.writer, err = c.Txn.NewWriter(spec.Table, spec.Arrives); err == nil {
+		e.writer.FreeKeys = spec.FreeKeys
 	}
 	return err
 }
 
-func (c *conductor) abortEffects() {
+// abortEffects returns the error to report for the one that ended the job. A row
+// that is changed twice may first show as two new rows with one key.
+func (c *conductor) abortEffects(err error) error {
 	for _, e := range c.effects {
+		if e.deleter != nil && e.deleter.Repeated() && sqlerr.From(err).Code == sqlerr.UniqueViolation {
+			err = changedTwice(e.spec.Command)
+		}
 		if e.writer != nil {
 			e.writer.Abort()
 		}
 	}
+	return err
 }
 
+// applyEffects deletes before it adds, so that a row may take the key of one that goes.
 func (c *conductor) applyEffects(ctx context.Context) error {
+	for _, e := range c.effects {
+		if e.deleter == nil {
+			continue
+		}
+		deleted, repeated, err := e.deleter.Finish(ctx)
+		if err != nil {
+			return err
+		}
+		if repeated {
+			return changedTwice(e.spec.Command)
+		}
+		e.deleted = deleted
+	}
 	for _, e := range c.effects {
 		if e.writer == nil {
 			continue
@@ -46,12 +82,22 @@ func (c *conductor) applyEffects(ctx context.Context) error {
 	return nil
 }
 
+func changedTwice(command string) error {
+	if command == "INSERT" {
+		return stage.ErrUpsertedTwice
+	}
+	return sqlerr.New(sqlerr.CardinalityViolation, "%s command cannot affect row a second time", command).
+		WithHint("Ensure that not more than one source row matches any one target row.")
+}
+
 // countRows counts the rows for the command tag: those of the statement's own change
 // if it has one, and else those exported.
 func (c *conductor) countRows() (rows int64) {
 	counted := physical.StageID(len(c.Score.Stages) - 1)
 	for _, e := range c.effects {
-		if c.Score.Stages[e.stage].Spec.(*physical.Write).Counted {
+		if e.spec.Counted && e.spec.All {
+			return e.deleted
+		} else if e.spec.Counted {
 			counted = e.stage
 		}
 	}
@@ -61,12 +107,13 @@ func (c *conductor) countRows() (rows int64) {
 	return rows
 }
 
-// changer is one player's part of a Write.
+// changer is one player's part of a Write. It splits the ids to delete from the rows to add (R25).
 type changer struct {
 	flow.Sink
-	adds  *flow.Picker
-	part  *storage.Part
-	added *flow.Selector
+	old, adds *flow.Picker
+	deleter   *storage.DeleterPart
+	part      *storage.Part
+	added     *flow.Selector
 
 	flat column.Vector
 	rows []int32
@@ -74,6 +121,9 @@ type changer struct {
 
 func newChanger(env *flow.Env, spec *physical.Write, e *effect, input []plan.ColumnID) *changer {
 	c := &changer{added: env.NewSelector(input, spec.Columns)}
+	if spec.Old != 0 {
+		c.old, c.deleter = flow.NewPicker(input, []plan.ColumnID{spec.Old}), e.deleter.NewPart()
+	}
 	if spec.Adds != 0 {
 		c.adds = flow.NewPicker(input, []plan.ColumnID{spec.Adds})
 	}
@@ -91,6 +141,9 @@ func (c *changer) Begin(piece int) error {
 }
 
 func (c *changer) Push(b *column.Batch) error {
+	if c.old != nil {
+		c.deleter.Delete(c.old.Pick(b).Columns[0])
+	}
 	switch {
 	case c.part == nil:
 		return nil

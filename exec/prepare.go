@@ -120,7 +120,7 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 	}
 	switch spec := s.Spec.(type) {
 	case *physical.Scan:
-		shared.scanPieces, err = c.cutTable(spec, s.Partitions, shared.keepsOrder)
+		shared.scanPieces, err = c.cutTable(s, spec, shared.keepsOrder)
 		pieces = len(shared.scanPieces)
 	case *physical.Generate:
 		if len(s.Inputs) == 0 {
@@ -157,12 +157,12 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 	return pieces, err
 }
 
-func (c *conductor) cutTable(spec *physical.Scan, players int, inOrder bool) ([]storage.Piece, error) {
+func (c *conductor) cutTable(s *physical.Stage, spec *physical.Scan, inOrder bool) ([]storage.Piece, error) {
 	data, err := c.Txn.DataSet(spec.Table)
 	if err != nil {
 		return nil, err
 	}
-	if low, high, ok := scan.KeyRange(spec, data.Table()); ok && players == 1 {
+	if low, high, ok := scan.KeyRange(spec, data.Table()); ok && s.Sequential() {
 		piece, err := data.Between(low, high, inOrder)
 		return []storage.Piece{piece}, err
 	}
@@ -172,7 +172,7 @@ func (c *conductor) cutTable(spec *physical.Scan, players int, inOrder bool) ([]
 	switch {
 	case err != nil:
 		return nil, err
-	case players == 1:
+	case s.Sequential():
 		return data.Runs(1), nil
 	case spec.Buckets > 0:
 		return data.Buckets(spec.Buckets), nil
@@ -183,7 +183,12 @@ func (c *conductor) cutTable(spec *physical.Scan, players int, inOrder bool) ([]
 		}
 		return data.Ranges(cuts.values)
 	}
-	return data.Runs(max(int(data.Table().Contents.Rows/pieceRows), piecesPerPlayer*players)), nil
+	rows := data.Table().Contents.Rows
+	if c.Score.Writes() {
+		// A written piece ends a row group, and small groups have to be written again.
+		rows = min(rows, int64(s.Rows))
+	}
+	return data.Runs(max(int(rows/pieceRows), piecesPerPlayer*s.Partitions)), nil
 }
 
 func (c *conductor) cutsOf(ranges physical.RangeMap) (cuts, error) {

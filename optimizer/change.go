@@ -39,6 +39,9 @@ func (p *planner) outputs(q *plan.Query) []*stage {
 // have, so that the next job finds it (R11).
 func (p *planner) change(c *plan.Change) *stage {
 	target := c.Table
+	if deletesAll(c) {
+		return p.deleteAll(c)
+	}
 	r := p.choose(c.Input, goal{needed: c.Reads()})
 	want := p.towards(r, c.Order)
 	if stored := r.layoutOn(plan.SetOf(c.New...)); stored.buckets > 0 {
@@ -52,7 +55,8 @@ func (p *planner) change(c *plan.Change) *stage {
 	}
 	arrives := in.properties().Layout(c.New)
 	w := p.add(&physical.Write{
-		Table: target.ID, Columns: c.New, Arrives: arrives, Old: c.Old, Adds: c.Adds, Command: c.Command, Counted: c.Counted,
+		Table: target.ID, Columns: c.New, Arrives: arrives,
+		Old: c.Old, Adds: c.Adds, Command: c.Command, Counted: c.Counted, FreeKeys: c.FreeKeys,
 	}, s.Rows, in)
 	w.Name = target.Name.Name
 	if len(arrives.Keys)+len(arrives.Order) > 0 && !declared {
@@ -61,6 +65,19 @@ func (p *planner) change(c *plan.Change) *stage {
 	if c.Old != 0 && c.New != nil && !p.memo.Of(c.Input).NotNull.Has(c.Old) {
 		w.decide("Upsert", 25, "the rows that %s has already are found first, so inserts and updates are applied separately", w.Name)
 	}
+	return w
+}
+
+func deletesAll(c *plan.Change) bool {
+	scan, ok := c.Input.(*plan.Scan)
+	return ok && c.New == nil && scan.Table.ID == c.Table.ID && slices.Equal(scan.Positions, []int{catalog.RowID})
+}
+
+// deleteAll builds a Write that needs no rows.
+func (p *planner) deleteAll(c *plan.Change) *stage {
+	none := p.source(&physical.Values{}, 1, 1)
+	w := p.add(&physical.Write{Table: c.Table.ID, All: true, Command: c.Command, Counted: c.Counted}, 1, same(none))
+	w.Name = c.Table.Name.Name
 	return w
 }
 

@@ -113,7 +113,7 @@ func (m *matchup) fits() bool {
 
 func (m *matchup) weighLookup() {
 	keys, held := m.step.keys, m.right.rows
-	if len(keys) > 0 && !m.fits() {
+	if len(keys) > 0 && (!m.fits() || m.capturesChanges()) {
 		return
 	}
 	c := m.begin(UseLookup)

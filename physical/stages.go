@@ -216,9 +216,11 @@ type Write struct {
 	// other in that order.
 	Arrives catalog.Layout
 
-	Old, Adds plan.ColumnID
-	Command   string
-	Counted   bool
+	Old, Adds         plan.ColumnID
+	Command           string
+	Counted, FreeKeys bool
+	// All deletes every row, in place of those that the input names.
+	All bool
 }
 
 // Kind implements Spec.

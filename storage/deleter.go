@@ -23,6 +23,8 @@ type Deleter struct {
 	mu    sync.Mutex
 	parts []*DeleterPart
 	ended bool
+	// all says that the parts name every row, and every entry of the indexes too.
+	all bool
 }
 
 // DeleterPart is one player's share of a Deleter.
@@ -103,7 +105,10 @@ func (d *Deleter) Finish(ctx context.Context) (rows int64, repeated bool, err er
 	if err != nil {
 		return 0, false, err
 	}
-	doomed, err := d.target.withIndexRows(ctx, named)
+	doomed := named
+	if !d.all {
+		doomed, err = d.target.withIndexRows(ctx, named)
+	}
 	if err == nil {
 		err = t.claimRows(ctx, d.target, stake{deleted: doomed}, Wait)
 	}

@@ -16,6 +16,10 @@ import (
 // Writer adds rows to a table, as one segment. Players write through Parts of their
 // own; once they have all stopped, one goroutine calls Finish or Abort.
 type Writer struct {
+	// FreeKeys promises that no row that the table had when the writer began, and
+	// still has, shares its primary key with a new one.
+	FreeKeys bool
+
 	txn    *Txn
 	target *DataSet
 	set    *writeSet
@@ -144,10 +148,20 @@ func (w *Writer) Finish(ctx context.Context, workers int) (rows int64, err error
 		return 0, err
 	}
 	shown = true
-	if err := w.txn.addSegment(t, w.target.table.ID, s); err != nil {
+	if err := w.addSegment(t, s); err != nil {
 		return 0, err
 	}
 	return s.totals.rows, nil
+}
+
+// rivals returns the segments of the table as it is now that could have a new row's key.
+func (w *Writer) rivals(now *DataSet) []*segment {
+	segments := segmentsOf(now.layers)
+	if !w.FreeKeys {
+		return segments
+	}
+	seen := segmentsOf(w.target.layers)
+	return slices.DeleteFunc(segments, func(s *segment) bool { return slices.Contains(seen, s) })
 }
 
 // segment returns nil if there are no rows.
@@ -177,7 +191,8 @@ func (w *Writer) segment(t task) (*segment, error) {
 }
 
 // addSegment checks a segment's keys and adds it to the table.
-func (t *Txn) addSegment(work task, id catalog.ID, s *segment) error {
+func (w *Writer) addSegment(work task, s *segment) error {
+	t, id := w.txn, w.target.table.ID
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if d, ok := t.transients.Load(id); ok {
@@ -185,7 +200,7 @@ func (t *Txn) addSegment(work task, id catalog.ID, s *segment) error {
 	}
 	d, err := t.beginWrite(work.ctx, id)
 	if err == nil {
-		err = d.checkKeys(work.ctx, s, segmentsOf(d.layers), d.deleted)
+		err = d.checkKeys(work.ctx, s, w.rivals(d), d.deleted)
 	}
 	if err != nil {
 		return err

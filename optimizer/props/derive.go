@@ -52,6 +52,18 @@ func (m *Memo) derive(node plan.Node) *Props {
 			p.addKey(plan.SetOf(n.Per...))
 		}
 		return p
+	case *plan.ByKey:
+		p := m.Of(n.Input)
+		if keys := plan.SetOf(n.Keys...); n.Repeats != plan.KeepRepeats && (n.NullsMatch || keys.SubsetOf(p.NotNull)) {
+			p = p.extended()
+			p.addKey(keys)
+		}
+		return p
+	case *plan.Sequence:
+		p := m.Of(n.Input).extended()
+		p.Output = p.Output.Union(plan.SetOf(n.Column))
+		p.addKey(plan.SetOf(n.Column))
+		return p
 	case *plan.Union:
 		return m.ofUnion(n)
 	}

@@ -140,6 +140,7 @@ func describe(score *physical.Score, stage *physical.Stage) []string {
 }
 
 func (s *settings) write(spec *physical.Write) {
+	s.addIf(spec.All, "delete all")
 	if spec.Old != 0 {
 		s.add("delete=%s", s.score.Columns.Name(spec.Old))
 	}

@@ -27,6 +27,8 @@ type Change struct {
 	New []ColumnID
 	// Adds, if set, is a boolean that picks the rows for which New counts.
 	Adds ColumnID
+	// FreeKeys says that no stored row that stays has the primary key of a new one.
+	FreeKeys bool
 	// Order is the order in which a table without one of its own keeps the rows.
 	Order []SortKey
 	// Command names the statement, for the error that a row is changed twice.
