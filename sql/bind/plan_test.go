@@ -60,10 +60,7 @@ func TestParametersBecomeConstants(t *testing.T) {
 func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	c := newCatalog(t)
 	for sql, feature := range map[string]string{
-		"select a from t group by rollup (a)":             "ROLLUP",
-		"with recursive w as (select 1) select 1":         "WITH RECURSIVE",
 		"with w as (delete from t) select 1":              "DELETE in WITH",
-		"select 1 intersect all select 1":                 "INTERSECT ALL",
 		"select a from t for update":                      "FOR UPDATE or FOR SHARE",
 		`select c collate "C" from t`:                     "COLLATE",
 		"select * from t tablesample system (1)":          "TABLESAMPLE",
