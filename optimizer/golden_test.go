@@ -133,7 +133,7 @@ func planCase(t *testing.T, c *bindtest.Catalog, text string) *physical.Score {
 	return score
 }
 
-var methodNames = []string{"", "hash ", "modulus ", "range ", "round robin ", "random ", "", "any ", "in turn ", "ordered ", "sort merge "}
+var methodNames = []string{"", "hash ", "modulus ", "range ", "sampled ", "round robin ", "random ", "", "any ", "in turn ", "ordered ", "sort merge "}
 
 // outline prints a score as a tree, and then its decisions but for the routine ones.
 func outline(score *physical.Score) string {

@@ -82,6 +82,8 @@ func Copy(node Node) Node {
 			calls[i].Args = slices.Clone(calls[i].Args)
 		}
 		return &Aggregate{n.Input, slices.Clone(n.Keys), calls, slices.Clone(n.Carried)}
+	case *Window:
+		return n.copy()
 	case *Limit:
 		return &Limit{n.Input, slices.Clone(n.Per), slices.Clone(n.Order), n.Offset, n.Count}
 	case *Recursion:
