@@ -27,6 +27,7 @@ var passes = []pass{
 	{"fold", (*rewriter).foldConstants},
 	{"unnest", (*rewriter).unnestSubqueries},
 	{"domain", (*rewriter).joinDomains},
+	{"collate", (*rewriter).collateOrders},
 	{"raise", (*rewriter).raiseConstantErrors},
 	{"inline", (*rewriter).inlineCTEs},
 	{"rename", (*rewriter).dropRenames},

@@ -31,6 +31,7 @@ func (s *scope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
 		}
 		order.Keys = append(order.Keys, column.SortKey{Column: position, Direction: direction})
 	}
+	args = bySortKeys(order.Keys, args)
 	collects := !call.function.Result.InWords() && call.function.Result.Kind != column.Numeric || call.function.Result.Array
 	if (len(order.Keys) > 0 || call.distinct && collects) && !orderIsIrrelevant(call.function) {
 		for i := 0; call.distinct && i < order.Passed; i++ {
@@ -77,6 +78,7 @@ func (s *scope) orderedSetCall(name string, n *pg.FuncCall) (*aggregateCall, err
 	if call.args, err = s.passAll(all, call.function.Args); err != nil {
 		return nil, err
 	}
+	call.args = bySortKeys(keys, call.args)
 	call.direct = call.args[:len(direct)]
 	call.function = call.function.OrderedBy(function.Ordering{Keys: keys, Passed: len(all), SkipsNulls: true})
 	return call, s.aggregateFilter(call, n)

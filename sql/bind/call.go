@@ -60,7 +60,7 @@ func (s *scope) funcCall(n *pg.FuncCall) (*plan.Expr, error) {
 }
 
 func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
-	args, err := s.exprs(n.Args)
+	args, err := s.arguments(name, n)
 	if err != nil {
 		return nil, err
 	}

@@ -120,7 +120,10 @@ func (b *binder) commonType(construct string, terms []term) (column.Type, error)
 	types := typesOf(terms)
 	common, err := function.CommonType(construct, types)
 	if err == nil {
-		return common, nil
+		if isCollatable(common) {
+			common.Collation, err = b.collationOf(terms, false)
+		}
+		return common, err
 	}
 	// The value to blame ends the shortest list that has no common type.
 	blamed := sort.Search(len(types)-1, func(last int) bool {

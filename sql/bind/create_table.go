@@ -88,12 +88,14 @@ func (t *tableBuilder) addElement(element *pg.Node) error {
 
 func (t *tableBuilder) addColumn(n *pg.ColumnDef) error {
 	columnType, fields, err := t.typeName(n.TypeName)
+	if err == nil {
+		columnType, err = t.collatedType(columnType, n.CollClause)
+	}
 	if err != nil {
 		return err
 	}
 	if err := refuse(
 		feature{fields != allFields, "an interval column with fields"},
-		feature{n.CollClause != nil, "COLLATE"},
 		feature{n.Compression != "", "COMPRESSION"},
 		feature{n.StorageName != "", "STORAGE"},
 		feature{len(n.Fdwoptions) > 0, "OPTIONS on a column"},

@@ -47,6 +47,8 @@ func (s *scope) compound(node *pg.Node) (*plan.Expr, error) {
 		return s.literal(n.AConst)
 	case *pg.Node_TypeCast:
 		return s.typeCast(n.TypeCast)
+	case *pg.Node_CollateClause:
+		return s.collate(n.CollateClause)
 	case *pg.Node_AExpr:
 		return s.operatorExpr(n.AExpr)
 	case *pg.Node_BoolExpr:
@@ -106,6 +108,8 @@ func startOf(node *pg.Node) int32 {
 		own, first = n.SubLink.Location, n.SubLink.Testexpr
 	case *pg.Node_TypeCast:
 		own, first = earliest(n.TypeCast.Location, n.TypeCast.TypeName.Location), n.TypeCast.Arg
+	case *pg.Node_CollateClause:
+		return startOf(n.CollateClause.Arg)
 	case *pg.Node_AIndirection:
 		return startOf(n.AIndirection.Arg)
 	case nil:

@@ -25,7 +25,7 @@ func (b *binder) operator(name string, at int32, args ...term) (*plan.Expr, erro
 	if err != nil {
 		return nil, err
 	}
-	return b.call(f, f.Result, exprs...), nil
+	return b.collateCall(b.call(f, f.Result, exprs...), args)
 }
 
 func (s *scope) operatorExpr(n *pg.A_Expr) (*plan.Expr, error) {

@@ -62,7 +62,6 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	for sql, feature := range map[string]string{
 		"with w as (delete from t) select 1":              "DELETE in WITH",
 		"select a from t for update":                      "FOR UPDATE or FOR SHARE",
-		`select c collate "C" from t`:                     "COLLATE",
 		"select * from t tablesample system (1)":          "TABLESAMPLE",
 		"update t set a = 1":                              "UPDATE",
 		"insert into t values (1) on conflict do nothing": "ON CONFLICT",

@@ -44,6 +44,8 @@ func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr,
 	switch {
 	case name == "pg_typeof" && len(args) == 1:
 		return textConstant(args[0].Type.Bare().String()), nil
+	case name == "pg_input_is_valid" && len(args) == 2:
+		return s.inputIsValid(args[0], args[1])
 	case name == "current_setting" && (len(args) == 1 || len(args) == 2):
 		return s.currentSetting(args)
 	case len(args) > 0:

@@ -165,6 +165,9 @@ func (s *scope) typeCast(n *pg.TypeCast) (*plan.Expr, error) {
 	if t.Type != untyped && n.Location >= 0 {
 		t.at = n.Location
 	}
+	if isCollatable(to) {
+		to.Collation = t.Type.Collation
+	}
 	if fields != allFields {
 		return s.castToFields(t, to, fields)
 	}

@@ -31,7 +31,6 @@ func (b *binder) unsupported(at int32, format string, args ...any) error {
 
 // constructNames gives the SQL words for kinds of parse node that have no binding.
 var constructNames = map[string]string{
-	"collate_clause":     "COLLATE",
 	"delete_stmt":        "DELETE",
 	"execute_stmt":       "EXECUTE",
 	"insert_stmt":        "INSERT",

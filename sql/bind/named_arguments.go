@@ -1,0 +1,69 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// arguments binds the arguments of a scalar function, and puts those that have names in their places.
+func (s *scope) arguments(name string, n *pg.FuncCall) ([]term, error) {
+	positional := slices.IndexFunc(n.Args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil })
+	if positional < 0 {
+		return s.exprs(n.Args)
+	}
+	args, err := s.exprs(n.Args[:positional])
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, node := range n.Args[positional:] {
+		named := node.GetNamedArgExpr()
+		switch {
+		case named == nil:
+			return nil, s.errorAt(startOf(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
+		case slices.Contains(names, named.Name):
+			return nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
+		}
+		arg, err := s.expr(named.Arg)
+		if err != nil {
+			return nil, err
+		}
+		args, names = append(args, arg), append(names, named.Name)
+	}
+	for _, parameters := range function.NamedParameters(name) {
+		if placed, ok := placeArguments(args[:positional], args[positional:], names, parameters); ok {
+			return placed, nil
+		}
+	}
+	var spelled []string
+	for i, arg := range args {
+		if spelled = append(spelled, arg.Type.Bare().String()); i >= positional {
+			spelled[i] = names[i-positional] + " => " + spelled[i]
+		}
+	}
+	return nil, s.errorAt(n.Location, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(spelled, ", "))
+}
+
+// placeArguments gives each parameter, up to the last that is named, its argument or its default.
+func placeArguments(positional, named []term, names []string, parameters []function.NamedParameter) ([]term, bool) {
+	placed, left := slices.Clone(positional), len(named)
+	for _, p := range parameters[min(len(positional), len(parameters)):] {
+		switch i := slices.Index(names, p.Name); {
+		case left == 0:
+		case i >= 0:
+			placed, left = append(placed, named[i]), left-1
+		case p.Default == "":
+			return nil, false
+		default:
+			placed = append(placed, term{Expr: plan.Constant(untyped, column.TextValue(p.Default)), at: noLocation})
+		}
+	}
+	return placed, left == 0
+}
