@@ -47,6 +47,8 @@ func (s *scope) fromItem(node *pg.Node, lateral *scope) (source, error) {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_RangeVar:
 		return s.namedRelation(n.RangeVar)
+	case *pg.Node_RangeTableSample:
+		return s.tableSample(n.RangeTableSample)
 	case *pg.Node_JoinExpr:
 		return s.join(n.JoinExpr, lateral)
 	case *pg.Node_RangeFunction:

@@ -25,7 +25,7 @@ func (s groupingSet) with(other groupingSet) groupingSet {
 // bindGroupBy spells GROUP BY out as grouping sets, of which plain grouping has one.
 func (q *selection) bindGroupBy(n *pg.SelectStmt) (err error) {
 	q.block.clause = inGroupBy
-	q.grouped = q.grouped || len(n.GroupClause) > 0 || len(q.block.groupings) > 0
+	q.grouped = q.grouped || len(n.GroupClause) > 0
 	if q.block.groupingSets, err = q.crossSets(n.GroupClause); err == nil && n.GroupDistinct {
 		slices.SortFunc(q.block.groupingSets, slices.Compare)
 		q.block.groupingSets = slices.CompactFunc(q.block.groupingSets, slices.Equal)

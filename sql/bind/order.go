@@ -148,7 +148,11 @@ func (q *selection) rowCount(node *pg.Node, c clause, none int64, negative sqler
 	case len(q.block.uses) > firstUse:
 		return 0, q.errorAt(q.block.uses[firstUse].at, sqlerr.InvalidColumnReference, "argument of %s must not contain variables", c)
 	case readsRows(e):
-		return 0, q.unsupported(t.at, "a subquery or an outer column in %s", c)
+		if q.lateCounts == nil {
+			q.lateCounts = map[clause]*plan.Expr{}
+		}
+		q.lateCounts[c] = e
+		return none, nil
 	}
 	count, err := eval.Constant(e)
 	switch {

@@ -37,7 +37,9 @@ type selection struct {
 	distinct      bool
 	distinctOn    []int
 	offset, count int64
-	withTies      bool
+	// lateCounts has the LIMIT and OFFSET that only the job can compute.
+	lateCounts map[clause]*plan.Expr
+	withTies   bool
 }
 
 // selectBlock binds the clauses in PostgreSQL's order, which decides the first error
@@ -191,7 +193,7 @@ func (q *selection) targetByValue(node *pg.Node) (position int, at int32, err er
 	if err != nil {
 		return 0, 0, err
 	}
-	position = slices.IndexFunc(q.targets, func(other target) bool { return other.Equal(t.Expr) && other.param == t.param })
+	position = slices.IndexFunc(q.targets, func(other target) bool { return q.same(other.Expr, t.Expr) && other.param == t.param })
 	if position >= 0 {
 		return position, t.at, nil
 	}
@@ -205,7 +207,7 @@ func (q *selection) targetByValue(node *pg.Node) (position int, at int32, err er
 func (q *selection) build() (relation, error) {
 	lent := q.lendWindowOperands()
 	node, order := q.filter(q.from.node, q.where), q.from.order
-	if q.grouped || len(q.block.aggregates) > 0 {
+	if q.grouped || len(q.block.aggregatesAt) > 0 {
 		var err error
 		if node, err = q.group(node); err != nil {
 			return relation{}, err
@@ -230,7 +232,12 @@ func (q *selection) build() (relation, error) {
 	} else if len(q.distinctOn) > 0 {
 		node = &plan.Limit{Input: node, Per: distinctIDs(pick(ids, q.distinctOn)), Order: slices.Clone(order), Count: 1}
 	}
-	if q.withTies && q.count > 0 {
+	if q.lateCounts != nil {
+		var err error
+		if node, err = q.limitAtRunTime(node, order); err != nil {
+			return relation{}, err
+		}
+	} else if q.withTies && q.count > 0 {
 		node = q.limitWithTies(node, order)
 	} else if q.offset > 0 || q.count != plan.NoLimit {
 		node = &plan.Limit{Input: node, Order: slices.Clone(order), Offset: q.offset, Count: q.count}
