@@ -17,7 +17,7 @@ const (
 	// tolerableWear is the share of a group's rows that may be deleted before it is rewritten.
 	tolerableWear = 1.0 / 8
 	// A table may have this many segments before they are joined in the background.
-	tolerableSegments = 2 * foldWidth
+	tolerableSegments = 3 * foldWidth
 	// After a compaction the compactor rests this many times as long as it worked.
 	restFactor = 2
 	// A table is quiet once it has not been written for this many pauses.
@@ -110,6 +110,11 @@ func (d *DataSet) compactFrom(quiet bool, wear float64) int {
 // Vacuum makes a table one sorted segment without deleted rows, using up to workers goroutines.
 func (s *Store) Vacuum(ctx context.Context, id catalog.ID, workers int) error {
 	return s.compact(ctx, id, workers, 0, func(d *DataSet) int { return d.compactFrom(true, 0) })
+}
+
+// Vacuum is the store's. It is no part of the transaction, which does not see its effect.
+func (t *Txn) Vacuum(ctx context.Context, id catalog.ID, workers int) error {
+	return t.store.Vacuum(ctx, id, workers)
 }
 
 // compact folds a table's layers from the one that choose returns, in as many passes as

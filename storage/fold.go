@@ -14,6 +14,8 @@ const (
 	smallTableBytes = 1 << 20
 	// Small segments are folded when there are this many, so that most writes fold none.
 	foldWidth = 12
+	// Rewriting this many rows costs no more than having a segment for them.
+	trivialRows = 256
 	// Such a fold rewrites no more than these, which bounds what it adds to a write.
 	maxFoldRows  = 32 << 10
 	maxFoldBytes = 4 << 20
@@ -89,7 +91,7 @@ func (d *DataSet) foldFrom(frozen int) int {
 	for ; from > frozen; from-- {
 		s := d.layers[from-1].segment
 		live := s.totals.rows - d.deleted.countIn(s.groups)
-		if n-from >= foldWidth && live >= 2*rows || rows+live > maxFoldRows || bytes+s.totals.bytes > maxFoldBytes {
+		if from < n && live >= max(2*rows, trivialRows) || rows+live > maxFoldRows || bytes+s.totals.bytes > maxFoldBytes {
 			break
 		}
 		rows, bytes = rows+live, bytes+s.totals.bytes

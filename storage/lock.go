@@ -157,13 +157,27 @@ func (t *Txn) limited(ctx context.Context) (context.Context, context.CancelFunc)
 func (t *Txn) pause(ctx context.Context, h holder, until <-chan time.Time) error {
 	t.store.locks.mu.Unlock()
 	defer t.store.locks.mu.Lock()
-	select {
-	case <-h.released:
-	case <-until:
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	wait := func() {
+		select {
+		case <-h.released:
+		case <-until:
+		case <-ctx.Done():
+		}
 	}
-	return nil
+	if idle, ok := ctx.Value(idleKey{}).(func(func())); ok {
+		idle(wait)
+	} else {
+		wait()
+	}
+	return context.Cause(ctx)
+}
+
+type idleKey struct{}
+
+// WithIdler returns a context under which each wait for a lock is made by calling idle.
+// A job that waits must not keep the holder's next statement from starting.
+func WithIdler(ctx context.Context, idle func(wait func())) context.Context {
+	return context.WithValue(ctx, idleKey{}, idle)
 }
 
 // await waits for the first of the holders, unless that would never end.

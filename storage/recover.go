@@ -155,6 +155,8 @@ func diskPaths(dir string, disks []string) (paths []string, err error) {
 	return paths, nil
 }
 
+func newStoreName() string { return "tutti-" + strings.ToLower(rand.Text()[:12]) }
+
 // saveRoot adds newly listed disks to the root, and sets up a new store.
 func (s *Store) saveRoot(root *rootRecord, listed []string) error {
 	for _, path := range listed {
@@ -164,7 +166,7 @@ func (s *Store) saveRoot(root *rootRecord, listed []string) error {
 	}
 	return s.writeRecords(func(b *recordBatch) {
 		if root.Name == "" {
-			root.Name = "tutti-" + strings.ToLower(rand.Text()[:12])
+			root.Name = newStoreName()
 			s.lastID.Store(firstID - 1)
 			s.current.schemas[defaultSchema] = s.newID()
 			b.set(nameKey(prefixSchema, defaultSchema), s.current.schemas[defaultSchema])

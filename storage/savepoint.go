@@ -66,6 +66,13 @@ func (t *Txn) restore(p Savepoint, retrying bool) error {
 	return t.moveTo(t.base)
 }
 
+// Behind reports whether others have committed since the snapshot.
+func (t *Txn) Behind() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.store.latest() != t.base
+}
+
 // Refresh lets the transaction see what others have committed since its snapshot.
 // Data sets from before may be read afterwards only if they were kept with Hold.
 func (t *Txn) Refresh() error {

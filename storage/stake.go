@@ -69,13 +69,28 @@ func (t *Txn) outdated(err error) error {
 	return err
 }
 
-// beginWrite locks a table for a change to its rows, and returns it as t sees it.
-func (t *Txn) beginWrite(ctx context.Context, id catalog.ID) (*DataSet, error) {
-	if err := t.lock(ctx, id, RowExclusive, Wait); err != nil {
-		return nil, err
+// LockDefinition is Lock that fails as stale if the table has been altered or dropped
+// since the snapshot.
+func (t *Txn) LockDefinition(ctx context.Context, id catalog.ID, mode LockMode) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.lockDefinition(ctx, id, mode)
+}
+
+func (t *Txn) lockDefinition(ctx context.Context, id catalog.ID, mode LockMode) error {
+	if err := t.lock(ctx, id, mode, Wait); err != nil {
+		return err
 	}
 	if was, is := t.base.tables[id], t.store.latest().tables[id]; was != nil && (is == nil || is.revision != was.revision) {
-		return nil, t.outdated(errConcurrentUpdate)
+		return t.outdated(errConcurrentUpdate)
+	}
+	return nil
+}
+
+// beginWrite locks a table for a change to its rows, and returns it as t sees it.
+func (t *Txn) beginWrite(ctx context.Context, id catalog.ID) (*DataSet, error) {
+	if err := t.lockDefinition(ctx, id, RowExclusive); err != nil {
+		return nil, err
 	}
 	return t.view.Load().dataSet(id)
 }

@@ -116,7 +116,7 @@ func (s *Store) open(dir string) error {
 	if s.lock, err = lockFolder(files, dir); err != nil {
 		return err
 	}
-	main, err := openDisk(files, 0, files.PathJoin(dir, "store"), exists)
+	main, err := openDisk(files, 0, files.PathJoin(dir, storeFolder), exists)
 	if err != nil {
 		return err
 	}
@@ -128,6 +128,8 @@ func (s *Store) open(dir string) error {
 	}
 	return s.recover(dir)
 }
+
+const storeFolder = "store"
 
 const formatFile, formatPrefix = "FORMAT", "tutti format "
 
@@ -156,12 +158,16 @@ func checkFormat(files vfs.FS, dir string) (exists bool, err error) {
 }
 
 func writeFormat(files vfs.FS, dir string) error {
+	return writeFormatText(files, dir, formatPrefix+strconv.Itoa(FormatVersion)+"\n")
+}
+
+func writeFormatText(files vfs.FS, dir, text string) error {
 	path := files.PathJoin(dir, formatFile)
 	f, err := files.Create(path+".new", vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(f, formatPrefix+strconv.Itoa(FormatVersion)+"\n")
+	_, err = io.WriteString(f, text)
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}

@@ -147,7 +147,7 @@ func TestSingleRowInsertsLeaveFewSegments(t *testing.T) {
 			requireCode(t, sqlerr.UniqueViolation, insert(s, id, pair(rows/2, 0)))
 			got, contents := committed(t, s, id)
 			require.Len(t, got, rows)
-			require.LessOrEqual(t, contents.Segments, foldWidth)
+			require.LessOrEqual(t, contents.Segments, 2*foldWidth)
 			require.True(t, name != "ascending" || contents.Sorted)
 			requireNoGarbage(t, s)
 		})

@@ -1,0 +1,190 @@
+package storage
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strconv"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+var errDamagedArchive = sqlerr.New(sqlerr.DataCorrupted, "the backup is damaged or incomplete")
+
+type archiveReader struct {
+	in  *bufio.Reader
+	sum uint32
+}
+
+// read trusts no length: memory grows only as bytes arrive.
+func (r *archiveReader) read(n uint32) ([]byte, error) {
+	const trusted = 1 << 20
+	buffer := bytes.NewBuffer(make([]byte, 0, min(n, trusted)+bytes.MinRead))
+	if _, err := io.CopyN(buffer, r.in, int64(n)); errors.Is(err, io.EOF) {
+		return nil, errDamagedArchive
+	} else if err != nil {
+		return nil, err
+	}
+	r.sum = crc32.Update(r.sum, castagnoli, buffer.Bytes())
+	return buffer.Bytes(), nil
+}
+
+func (r *archiveReader) next() (e entry, err error) {
+	lengths, err := r.read(8)
+	if err != nil {
+		return e, err
+	}
+	if e.key, err = r.read(binary.BigEndian.Uint32(lengths)); err != nil {
+		return e, err
+	}
+	if e.value, err = r.read(binary.BigEndian.Uint32(lengths[4:])); err != nil {
+		return e, err
+	}
+	want := r.sum
+	sum, err := r.read(4)
+	if err == nil && (binary.BigEndian.Uint32(sum) != want || len(e.key) == 0) {
+		err = errDamagedArchive
+	}
+	return e, err
+}
+
+func (r *archiveReader) checkHeader() error {
+	if start, _ := r.in.Peek(8 + len(archiveKey)); !bytes.HasSuffix(start, []byte(archiveKey)) {
+		return sqlerr.New(sqlerr.DataCorrupted, "the file is not a Tutti backup")
+	}
+	header, err := r.next()
+	if err != nil {
+		return err
+	}
+	if version, err := strconv.Atoi(string(header.value)); err != nil || version > FormatVersion {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+			"the backup has format version %s, but this Tutti reads only up to version %d", header.value, FormatVersion)
+	}
+	return nil
+}
+
+// Restore makes a data folder, which must be new or empty, from an archive. All the
+// chunks go in that folder. After an error it leaves the folder empty.
+func Restore(ctx context.Context, files vfs.FS, archive io.Reader, dir string) (err error) {
+	r := &archiveReader{in: bufio.NewReader(archive)}
+	if err := r.checkHeader(); err != nil {
+		return err
+	}
+	if names, err := files.List(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return ioError(err)
+	} else if len(names) > 0 {
+		return sqlerr.New(sqlerr.ObjectInUse, `data folder "%s" is not empty`, dir)
+	}
+	lock, err := lockFolder(files, dir)
+	if err != nil {
+		return ioError(err)
+	}
+	if err = errors.Join(r.restore(ctx, files, dir), lock.Close()); err != nil {
+		names, _ := files.List(dir) // without them there is nothing more to do
+		for _, name := range names {
+			err = errors.Join(err, files.RemoveAll(files.PathJoin(dir, name)))
+		}
+	}
+	return ioError(err)
+}
+
+func (r *archiveReader) restore(ctx context.Context, files vfs.FS, dir string) (err error) {
+	defer sqlerr.Recover(&err)
+	// No server opens the folder until this is replaced.
+	if err := writeFormatText(files, dir, "incomplete restore\n"); err != nil {
+		return err
+	}
+	e, err := r.next()
+	for err == nil && string(e.key) == folderKey && filepath.IsLocal(string(e.value)) {
+		folder := files.PathJoin(dir, string(e.value))
+		if e, err = r.restoreStore(ctx, files, files.PathJoin(folder, storeFolder)); err == nil && folder != files.PathJoin(dir) {
+			err = writeFormat(files, folder)
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case string(e.key) != endKey:
+		return errDamagedArchive
+	}
+	return writeFormat(files, dir)
+}
+
+// restoreStore returns the entry that follows the store's.
+func (r *archiveReader) restoreStore(ctx context.Context, files vfs.FS, dir string) (e entry, err error) {
+	d, err := openDisk(files, 0, dir, false)
+	if err != nil {
+		return e, err
+	}
+	defer func() { err = errors.Join(err, d.close()) }()
+	for e, err = r.next(); err == nil && e.key[0] >= prefixIngested; {
+		if err = context.Cause(ctx); err != nil {
+			return e, err
+		}
+		if e.key[0] == prefixIngested {
+			e, err = r.restoreGroup(d, e)
+		} else if err = restoreRecord(d, e); err == nil {
+			e, err = r.next()
+		}
+	}
+	if err == nil {
+		err = d.sync()
+	}
+	return e, err
+}
+
+// restoreGroup ingests the group whose first value is e, and returns the entry after its last.
+func (r *archiveReader) restoreGroup(d *disk, e entry) (_ entry, err error) {
+	id := binary.BigEndian.Uint64(e.key[1:])
+	var values [][]byte
+	for bytes.Equal(e.key, groupKey(prefixIngested, id, len(values))) {
+		values = append(values, e.value)
+		if e, err = r.next(); err != nil {
+			return e, err
+		}
+	}
+	if len(values) == 0 {
+		return e, errDamagedArchive
+	}
+	f, err := d.stage(id, values)
+	if err == nil {
+		err = errors.Join(f.Sync(), f.Close())
+	}
+	if err == nil {
+		err = d.ingest([]string{d.stagingPath(id)})
+	}
+	return e, err
+}
+
+// restoreRecord stores an entry as it must be in a store that has no resource disks.
+func restoreRecord(d *disk, e entry) (err error) {
+	switch {
+	case bytes.Equal(e.key, rootKey):
+		e.value, err = json.Marshal(rootRecord{Name: newStoreName()})
+	case e.key[0] == prefixSegment:
+		var r segmentRecord
+		if err = json.Unmarshal(e.value, &r); err != nil {
+			return errDamagedArchive
+		}
+		for _, groups := range [][]groupRecord{r.Groups, r.Index} {
+			for i := range groups {
+				groups[i].Disk = 0
+			}
+		}
+		e.value, err = json.Marshal(r)
+	}
+	if err != nil {
+		return err
+	}
+	return d.write(pebble.NoSync, func(b *pebble.Batch) error { return b.Set(e.key, e.value, nil) })
+}
