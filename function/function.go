@@ -34,6 +34,8 @@ type Scalar struct {
 	SeesNulls bool
 	// Volatile says that two calls with the same arguments may differ.
 	Volatile bool
+	// InOrder says that the calls for a query's rows are made one after another, in their order.
+	InOrder bool
 	// NeverFails says that no argument raises an error, so the optimizer may
 	// compute the function for rows that the query would have left out.
 	NeverFails bool

@@ -28,8 +28,8 @@ func (p *planner) adviseLayout(r *relation, op *joinOp) {
 		name, by := table.Name.Name, table.Columns[position].Name
 		advice = append(advice, physical.Advice{
 			Reason: fmt.Sprintf("with %s stored in order of %s, the join of %s and %s could be a Merge (R16)", name, by, r.inputs[0].name, r.inputs[1].name),
-			Statement: fmt.Sprintf("CREATE TABLE %s.%s WITH (sort_by = '%s') AS SELECT * FROM %[1]s.%[4]s",
-				quoted(table.Schema), quoted(name+"_by_"+by), strings.ReplaceAll(quoted(by), "'", "''"), quoted(name)),
+			Statement: fmt.Sprintf("ALTER TABLE %s.%s SET (partition_by = 'auto', sort_by = '%s')",
+				quoted(table.Schema), quoted(name), strings.ReplaceAll(quoted(by), "'", "''")),
 		})
 	}
 	for _, a := range advice {

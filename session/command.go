@@ -13,6 +13,7 @@ import (
 // command is one execution of a statement.
 type command struct {
 	*Session
+	// client is nil for the work that a commit adds.
 	client Client
 	text   string
 	// inScript says that other statements share the transaction, though there may be no BEGIN.
@@ -67,6 +68,10 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		return "ALTER TYPE", c.alterEnum(ctx, st)
 	case *bind.DropEnums:
 		return "DROP TYPE", c.dropEnums(st)
+	case *bind.Define:
+		return c.define(ctx, st)
+	case *bind.Database:
+		return c.defineDatabase(st)
 	case *bind.Drop:
 		return c.drop(st)
 	case *bind.Truncate:
@@ -104,7 +109,7 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 func countTag(verb string, rows int64) string { return verb + " " + strconv.FormatInt(rows, 10) }
 
 func (c *command) notify(severity Severity, notice *sqlerr.Error) {
-	if severity == Notice && c.settings.HideNotices || c.settings.HideWarnings {
+	if severity == Notice && c.settings.HideNotices || c.settings.HideWarnings || c.client == nil {
 		return
 	}
 	c.client.Notice(severity, notice)

@@ -22,9 +22,9 @@ func (c *command) createSchema(st *bind.CreateSchema) error {
 	if err := c.beginWrite("CREATE SCHEMA"); err != nil {
 		return err
 	}
-	switch exists := (relations{c.engine, c.txn.Txn}).HasSchema(st.Name); {
+	switch exists := c.relations().HasSchema(st.Name); {
 	case !exists:
-		return c.txn.CreateSchema(st.Name)
+		return cmp.Or(c.txn.CreateSchema(st.Name), c.txn.SetSchemaAbout(st.Name, catalog.About{Owner: c.user}))
 	case !st.IfNotExists:
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, st.Name)
 	}
@@ -43,12 +43,17 @@ func (c *command) createEmptyTable(st *bind.CreateTable) error {
 // createTable returns no table if IF NOT EXISTS skipped it.
 func (c *command) createTable(st *bind.CreateTable) (*catalog.Table, error) {
 	name := st.Table.Name
-	if err := checkUserSchema(name); err != nil {
+	if err := c.prepareSchema(name); err != nil {
 		return nil, err
 	}
 	if st.IfNotExists && (c.txn.Table(name) != nil || c.txn.View(name) != nil) {
 		c.notify(Notice, sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Name))
 		return nil, nil
+	}
+	for _, q := range st.Sequences {
+		if err := c.txn.PutSequence(q); err != nil {
+			return nil, err
+		}
 	}
 	return c.txn.CreateTable(st.Table)
 }
@@ -70,7 +75,7 @@ func (c *command) createView(st *bind.CreateView) error {
 	if err := c.beginWrite("CREATE VIEW"); err != nil {
 		return err
 	}
-	if err := checkUserSchema(st.View.Name); err != nil {
+	if err := c.prepareSchema(st.View.Name); err != nil {
 		return err
 	}
 	_, err := c.txn.CreateView(st.View, st.Replace)
@@ -89,16 +94,25 @@ func (c *command) truncate(st *bind.Truncate) error {
 	if err := c.beginWrite("TRUNCATE TABLE"); err != nil {
 		return err
 	}
-	for _, table := range st.Tables {
+	tables, err := c.withChildren(st)
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
 		if err := c.txn.Truncate(table.ID); err != nil {
 			return err
+		}
+		if st.RestartIdentity {
+			if err := c.restartSequences(table.ID); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
 func (c *command) drop(st *bind.Drop) (string, error) {
-	tag := "DROP " + strings.ToUpper(st.Kind.String())
+	tag := "DROP " + strings.ToUpper(string(st.Kind))
 	if err := c.beginWrite(tag); err != nil {
 		return "", err
 	}
@@ -120,7 +134,7 @@ func (c *command) dropObjects(st *bind.Drop) (also []storage.Dropped, err error)
 		case object.Schema == systemSchema:
 			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist,
 				"cannot drop %s %s because it is required by the database system", st.Kind, cmp.Or(object.Name.Name, object.Schema))
-		case st.Kind == bind.SchemaObject:
+		case st.Kind == catalog.SchemaKind:
 			if err := c.dropSchemaEnums(object.Schema, st.Cascade); err != nil {
 				return nil, err
 			}
@@ -143,7 +157,7 @@ func (c *command) cascadeNotice(also []storage.Dropped) *sqlerr.Error {
 	var lines []string
 	for _, dropped := range also[:min(len(also), maxListedDrops)] {
 		name := settings.QuoteName(dropped.Name.Name)
-		if !slices.Contains(c.settings.SearchPath, dropped.Name.Schema) {
+		if !slices.Contains(c.settings.SearchPath, dropped.Name.Schema) && !dropped.Name.IsTemporary() {
 			name = settings.QuoteName(dropped.Name.Schema) + "." + name
 		}
 		lines = append(lines, "drop cascades to "+dropped.Called(name))

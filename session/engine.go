@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/exec/memory"
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	// Database is the name of the one database.
+	// Database is the name of the first database, which holds the list of the others.
 	Database = "tutti"
 	// Superuser is the name of the one user.
 	Superuser = "tutti"
@@ -37,7 +38,7 @@ type Options struct {
 	ChunkRows int
 }
 
-// Engine is what the sessions of one database share. Goroutines may share it.
+// Engine is what the sessions of one server share. Goroutines may share it.
 type Engine struct {
 	store   *storage.Store
 	nodes   configs.Nodes
@@ -48,6 +49,9 @@ type Engine struct {
 	files   *os.Root
 	history history
 	designs *designs
+
+	databases    databases
+	sessionCount atomic.Int64
 }
 
 // Open opens the database in a folder, making it if there is none.
@@ -83,13 +87,13 @@ func (e *Engine) open(options Options) error {
 	if err := os.MkdirAll(data, 0o700); err != nil {
 		return fmt.Errorf("data folder: %w", err)
 	}
-	e.store, err = storage.Open(data, storage.Options{
-		Disks:      e.nodes.Disks(data),
-		CacheBytes: e.shares.cache,
-		LoadBytes:  e.shares.load,
-		ChunkRows:  options.ChunkRows,
-	})
-	if err != nil {
+	e.databases.folder = filepath.Join(data, databasesFolder)
+	e.databases.open = func(folder string) (*storage.Store, error) { return e.openStore(folder, options) }
+	if e.store, err = e.openStore(data, options); err != nil {
+		return err
+	}
+	e.databases.first = e.store
+	if err := e.databases.load(); err != nil {
 		return err
 	}
 	if e.scratch, err = openScratch(e.nodes, data, options.ScratchLimit); err != nil {
@@ -99,6 +103,24 @@ func (e *Engine) open(options Options) error {
 	return err
 }
 
+// openStore opens a database's store. Any after the first share its cache.
+func (e *Engine) openStore(data string, options Options) (*storage.Store, error) {
+	store, err := storage.Open(data, storage.Options{
+		Disks:      e.nodes.Disks(data),
+		CacheBytes: e.shares.cache,
+		LoadBytes:  e.shares.load,
+		ChunkRows:  options.ChunkRows,
+		Sibling:    e.store,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := dropTemporary(store); err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	return store, nil
+}
+
 // Close closes the database. Every session must be closed first.
 func (e *Engine) Close() error {
 	var errs []error
@@ -106,7 +128,7 @@ func (e *Engine) Close() error {
 		errs = append(errs, e.designs.close())
 	}
 	if e.store != nil {
-		errs = append(errs, e.store.Close())
+		errs = append(errs, e.databases.close(), e.store.Close())
 	}
 	if e.files != nil {
 		errs = append(errs, e.files.Close())

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -12,6 +13,8 @@ import (
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 var (
@@ -25,6 +28,14 @@ var (
 type Session struct {
 	engine *Engine
 	user   string
+	// store is that of the database, which leave lets go of.
+	database string
+	store    *storage.Store
+	leave    func()
+
+	temporarySchema string
+	usedTemporary   bool
+	drawn           drawn
 
 	// settings are those in force. RESET goes back to initial, and ROLLBACK to committed.
 	settings, initial, committed *settings.Values
@@ -43,9 +54,6 @@ type Session struct {
 // NewSession starts a session for a user who has logged in. The parameters are
 // settings, and become the values to which RESET returns.
 func (e *Engine) NewSession(user, database string, parameters map[string]string) (*Session, error) {
-	if database != Database {
-		return nil, sqlerr.New(sqlerr.InvalidCatalogName, "database %q does not exist", database)
-	}
 	values := settings.Defaults(user)
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		var err error
@@ -53,8 +61,14 @@ func (e *Engine) NewSession(user, database string, parameters map[string]string)
 			return nil, err
 		}
 	}
+	store, leave, err := e.databases.connect(database)
+	if err != nil {
+		return nil, err
+	}
 	return &Session{
-		engine: e, user: user, status: Idle,
+		database: database, store: store, leave: leave,
+		temporarySchema: catalog.TemporaryPrefix + strconv.FormatInt(e.sessionCount.Add(1), 10),
+		engine:          e, user: user, status: Idle,
 		settings: values, initial: values, committed: values,
 		prepared: make(map[string]*Prepared),
 	}, nil
@@ -64,6 +78,8 @@ func (e *Engine) NewSession(user, database string, parameters map[string]string)
 func (s *Session) Close() {
 	s.closeCursors(everyCursor)
 	s.rollback()
+	s.closeTemporary()
+	s.leave()
 }
 
 // ChangedParameters yields the settings that clients follow and that have changed
@@ -141,14 +157,23 @@ func (s *Session) bind(statement parse.Statement, scope *bind.Context) (bind.Sta
 		return nil, errFailedTransaction
 	}
 	s.beginStatement()
-	scope.Catalog = relations{s.engine, s.txn.Txn}
+	return bind.Bind(s.complete(scope), statement)
+}
+
+func (s *Session) bindContext() *bind.Context { return s.complete(&bind.Context{}) }
+
+// complete fills in what a context says of the session, and returns it.
+func (s *Session) complete(scope *bind.Context) *bind.Context {
+	scope.Catalog = s.relations()
+	scope.TemporarySchema, scope.NewID, scope.Changes = s.temporarySchema, s.txn.NewID, s.txn.Txn
+	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly}
 	scope.Named = s
 	scope.Functions = s.txn.Functions
 	scope.SearchPath = s.settings.SearchPath
 	scope.Style, scope.Session = s.Style(), &s.functions
-	scope.User, scope.Database = s.user, Database
+	scope.User, scope.Database = s.user, s.database
 	scope.Setting = s.settings.Get
-	return bind.Bind(scope, statement)
+	return scope
 }
 
 func (s *Session) failOn(err *error) {

@@ -76,10 +76,16 @@ func (c *command) show(st *bind.Show) error {
 	return sendText(c.client, columns, names, values, descriptions)
 }
 
-// discard has work only for ALL: no plans, sequences or temporary tables are kept.
+// discard has no work for PLANS, as none are kept.
 func (c *command) discard(st *bind.Discard) error {
-	if st.Target != "ALL" {
+	switch st.Target {
+	case "PLANS":
 		return nil
+	case "SEQUENCES":
+		c.drawn.forget()
+		return nil
+	case "TEMP":
+		return c.discardTemporary()
 	}
 	if err := c.outsideBlock("DISCARD ALL"); err != nil {
 		return err
@@ -87,5 +93,6 @@ func (c *command) discard(st *bind.Discard) error {
 	c.resetAll()
 	c.closeCursors(everyCursor)
 	c.deallocateAll()
-	return nil
+	c.drawn.forget()
+	return c.discardTemporary()
 }

@@ -62,15 +62,18 @@ func (s *Session) beginStatement() {
 	t := s.txn
 	switch {
 	case t == nil:
-		s.txn = &transaction{Txn: s.engine.store.Begin(), began: time.Now(), onCommit: s.settings}
+		s.txn = &transaction{Txn: s.store.Begin(), began: time.Now(), onCommit: s.settings}
 		s.settings = s.settings.WithModesOf(s.settings, "default_")
 	case t.writes == 0 && t.pending == 0 && (!t.ranJob || !s.settings.RepeatableRead):
 		t.Rollback()
-		t.Txn = s.engine.store.Begin()
+		t.Txn = s.store.Begin()
 	}
 }
 
 func (s *Session) commit() error {
+	if err := s.beforeCommit(); err != nil {
+		return err
+	}
 	s.holdCursors()
 	t := s.endTransaction()
 	if t == nil {

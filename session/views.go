@@ -22,17 +22,29 @@ const systemSchema = "apt"
 type relations struct {
 	engine *Engine
 	txn    *storage.Txn
+	// temporary is the one schema of temporary relations that is seen.
+	temporary string
 }
 
-func (r relations) HasSchema(name string) bool { return name == systemSchema || r.txn.HasSchema(name) }
+func (s *Session) relations() relations { return relations{s.engine, s.txn.Txn, s.temporarySchema} }
+
+func (r relations) hides(schema string) bool {
+	return strings.HasPrefix(schema, catalog.TemporaryPrefix) && schema != r.temporary
+}
+
+func (r relations) HasSchema(name string) bool {
+	return name == systemSchema || r.txn.HasSchema(name) && !r.hides(name)
+}
 
 func (r relations) Relation(schema, name string) (bind.Relation, bool) {
 	var found bind.Relation
 	if schema == systemSchema {
 		found.Virtual = r.systemView(name)
-	} else {
+	} else if !r.hides(schema) {
 		full := catalog.Name{Schema: schema, Name: name}
 		found.Table, found.View = r.txn.Table(full), r.txn.View(full)
+		found.Sequence = r.txn.Sequence(full)
+		found.Indexed, found.Index = r.txn.Index(full)
 	}
 	return found, found != bind.Relation{}
 }

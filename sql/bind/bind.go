@@ -53,6 +53,8 @@ type binder struct {
 	function *openFunction
 	// definition is set while the query of CREATE VIEW is bound.
 	definition *viewDefinition
+	// examining says that the query is bound to learn of it, and will not run.
+	examining bool
 	// hoisted holds the operands that await a Project. See scope.hoist.
 	hoisted map[plan.ColumnID]*plan.Expr
 	// subqueryNames holds the heading of each scalar subquery's column.
@@ -61,10 +63,8 @@ type binder struct {
 	subqueryTrees map[*plan.Subquery]*pg.SubLink
 }
 
-// Bind resolves a statement's names and types.
-func Bind(ctx *Context, s parse.Statement) (bound Statement, err error) {
-	defer sqlerr.Recover(&err)
-	b := &binder{
+func newBinder(ctx *Context, s parse.Statement) *binder {
+	return &binder{
 		ctx:           ctx,
 		source:        s,
 		columns:       &plan.Columns{},
@@ -73,6 +73,12 @@ func Bind(ctx *Context, s parse.Statement) (bound Statement, err error) {
 		subqueryNames: map[*pg.SubLink]string{},
 		subqueryTrees: map[*plan.Subquery]*pg.SubLink{},
 	}
+}
+
+// Bind resolves a statement's names and types.
+func Bind(ctx *Context, s parse.Statement) (bound Statement, err error) {
+	defer sqlerr.Recover(&err)
+	b := newBinder(ctx, s)
 	if bound, err = b.statement(s.Tree); err != nil {
 		return nil, err
 	}
@@ -83,6 +89,9 @@ func Bind(ctx *Context, s parse.Statement) (bound Statement, err error) {
 }
 
 func (b *binder) statement(node *pg.Node) (Statement, error) {
+	if define := b.definitionOf(node); define != nil {
+		return define, nil
+	}
 	switch n := node.GetNode().(type) {
 	case *pg.Node_SelectStmt:
 		if into, rest := splitInto(n.SelectStmt); into != nil {
@@ -96,6 +105,10 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		return b.copy(n.CopyStmt)
 	case *pg.Node_CreateSchemaStmt:
 		return createSchema(n.CreateSchemaStmt)
+	case *pg.Node_CreatedbStmt:
+		return b.createDatabase(n.CreatedbStmt)
+	case *pg.Node_DropdbStmt:
+		return dropDatabase(n.DropdbStmt), nil
 	case *pg.Node_CreateStmt:
 		return b.createTable(n.CreateStmt)
 	case *pg.Node_CreateTableAsStmt:
@@ -174,12 +187,7 @@ func (b *binder) within(text string, bind func(*pg.SelectStmt) error) error {
 		err = bind(statements[0].Tree.GetSelectStmt())
 		b.source, b.definition = source, definition
 	}
-	if err == nil {
-		return nil
-	}
-	unplaced := *sqlerr.From(err)
-	unplaced.Position = 0
-	return &unplaced
+	return unplaced(err)
 }
 
 // errorAt returns an error that points at a location.

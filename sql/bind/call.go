@@ -60,6 +60,9 @@ func (s *scope) funcCall(n *pg.FuncCall) (*plan.Expr, error) {
 }
 
 func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
+	if e, err := s.sequenceCall(name, n); e != nil || err != nil {
+		return e, err
+	}
 	args, err := s.arguments(name, n)
 	if err != nil {
 		return nil, err

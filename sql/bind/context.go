@@ -19,17 +19,29 @@ type Catalog interface {
 	Enum(name catalog.Name) (column.Type, bool)
 }
 
-// Relation is what a name in FROM can stand for. Exactly one field is set.
+// Relation is what a name in FROM can stand for. Exactly one field is set, apart
+// from Indexed, which is the table of Index.
 type Relation struct {
-	Table   *catalog.Table
-	View    *catalog.View
-	Virtual *Virtual
+	Table    *catalog.Table
+	View     *catalog.View
+	Virtual  *Virtual
+	Sequence *catalog.Sequence
+	Index    *catalog.Index
+	Indexed  *catalog.Table
 }
 
 // Virtual is a relation whose rows are computed when a statement that reads it is bound.
 type Virtual struct {
 	Columns []catalog.Column
 	Rows    func() [][]column.Value
+}
+
+// Changes is what a statement that changes rows needs in order to keep constraints.
+type Changes interface {
+	// Children lists the tables that have a foreign key to a table.
+	Children(catalog.ID) []*catalog.Table
+	// NewTransient returns an empty table that only this transaction has.
+	NewTransient(name string, columns []catalog.Column) *catalog.Table
 }
 
 // Context is all that a statement's meaning depends on, apart from its text.
@@ -46,6 +58,13 @@ type Context struct {
 	// Session is what functions such as setseed and pg_sleep work on. It may be nil.
 	Session        *function.Session
 	User, Database string
+	// TemporarySchema is what pg_temp stands for. It need not exist yet.
+	TemporarySchema string
+	// NewID gives IDs to the objects that a statement defines.
+	NewID     func() catalog.ID
+	Sequences Sequences
+	// Changes may be nil if the statement will not run.
+	Changes Changes
 	// Setting returns a setting as SHOW prints it. version() reads "server_version".
 	Setting func(name string) (string, bool)
 

@@ -123,6 +123,9 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
+	if err := s.checkReadable(found, v.Location); err != nil {
+		return relation{}, err
+	}
 	r.relation = name
 	if s.definition != nil {
 		s.definition.qualify(v, name, found)
@@ -132,6 +135,8 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
 		return s.expandView(found.View)
 	case found.Virtual != nil:
 		return s.virtual(found.Virtual), nil
+	case found.Sequence != nil:
+		return s.virtual(s.sequenceRow(found.Sequence)), nil
 	}
 	rel := s.newColumns(found.Table.Columns)
 	scan := &plan.Scan{Table: found.Table, Alias: v.Relname, Columns: slices.Clone(rel.ids), Positions: positions(len(rel.ids))}
@@ -140,6 +145,9 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
 	}
 	for _, position := range found.Table.PrimaryKey {
 		r.key = append(r.key, rel.ids[position])
+	}
+	if s.definition != nil {
+		s.definition.tables[found.Table.ID] = append(s.definition.tables[found.Table.ID], slices.Clone(rel.ids))
 	}
 	rel.node = scan
 	return rel, nil

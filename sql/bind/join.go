@@ -158,6 +158,8 @@ func (s *scope) mergeColumn(name string, join *plan.Join, left, right []field, m
 	if err != nil {
 		return field{}, err
 	}
+	s.definition.use(l.id)
+	s.definition.use(r.id)
 	sides := []term{s.refTerm(l.id), s.refTerm(r.id)}
 	equal, err := s.operator("=", noLocation, sides...)
 	if err != nil {

@@ -30,11 +30,21 @@ func (b *binder) schemas() []string {
 		if schema == "$user" {
 			schema = b.ctx.User
 		}
-		if b.ctx.HasSchema(schema) {
+		if schema = b.realSchema(schema); b.ctx.HasSchema(schema) {
 			found = append(found, schema)
 		}
 	}
 	return found
+}
+
+// temporaryAlias stands for the session's own schema of temporary relations.
+const temporaryAlias = "pg_temp"
+
+func (b *binder) realSchema(schema string) string {
+	if schema == temporaryAlias {
+		return b.ctx.TemporarySchema
+	}
+	return schema
 }
 
 // checkDatabase refuses a name that starts with another database's.
@@ -48,10 +58,13 @@ func (b *binder) checkDatabase(v *pg.RangeVar) error {
 
 // search looks a relation up in its schema, or else along the search path.
 func (b *binder) search(v *pg.RangeVar) (Relation, catalog.Name, bool) {
-	path := []string{v.Schemaname}
+	path := []string{b.realSchema(v.Schemaname)}
 	if v.Schemaname == "" {
 		if path = b.schemas(); !slices.Contains(path, systemSchema) {
 			path = slices.Insert(path, 0, systemSchema)
+		}
+		if !slices.Contains(path, b.ctx.TemporarySchema) && b.ctx.HasSchema(b.ctx.TemporarySchema) {
+			path = slices.Insert(path, 0, b.ctx.TemporarySchema)
 		}
 	}
 	for _, schema := range path {
@@ -92,7 +105,7 @@ func (b *binder) commandTarget(v *pg.RangeVar) (Relation, error) {
 
 // checkSchema reports a schema that is named and does not exist.
 func (b *binder) checkSchema(schema string) error {
-	if schema == "" || schema == systemSchema || b.ctx.HasSchema(schema) {
+	if schema == "" || schema == systemSchema || b.ctx.HasSchema(b.realSchema(schema)) {
 		return nil
 	}
 	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, schema)
@@ -101,11 +114,14 @@ func (b *binder) checkSchema(schema string) error {
 // newName returns the full name of a relation that is to be created.
 func (b *binder) newName(v *pg.RangeVar) (catalog.Name, error) {
 	name := catalog.Name{Schema: v.Schemaname, Name: v.Relname}
-	if v.Relpersistence == "t" || name.Schema == "pg_temp" {
-		return name, b.unsupported(v.Location, "a temporary table or view")
-	}
 	if err := b.checkDatabase(v); err != nil {
 		return name, err
+	}
+	switch {
+	case name.Schema == temporaryAlias, name.Schema == "" && v.Relpersistence == "t", name.Schema != "" && name.Schema == b.ctx.TemporarySchema:
+		return catalog.Name{Schema: b.ctx.TemporarySchema, Name: v.Relname}, nil
+	case v.Relpersistence == "t":
+		return name, b.errorAt(v.Location, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
 	}
 	if err := b.checkSchema(name.Schema); err != nil {
 		return name, b.locate(v.Location, err)

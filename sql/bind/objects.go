@@ -23,14 +23,8 @@ func createSchema(n *pg.CreateSchemaStmt) (Statement, error) {
 	)
 }
 
-var objectKinds = map[pg.ObjectType]ObjectKind{
-	pg.ObjectType_OBJECT_SCHEMA: SchemaObject,
-	pg.ObjectType_OBJECT_TABLE:  TableObject,
-	pg.ObjectType_OBJECT_VIEW:   ViewObject,
-}
-
 func (b *binder) drop(n *pg.DropStmt) (Statement, error) {
-	kind, ok := objectKinds[n.RemoveType]
+	kind, ok := relationKinds[n.RemoveType]
 	if !ok {
 		return nil, sqlerr.Unsupported("%s", b.statementName(b.source.Tree))
 	}
@@ -43,7 +37,7 @@ func (b *binder) drop(n *pg.DropStmt) (Statement, error) {
 			}
 			continue
 		}
-		if code := sqlerr.From(err).Code; !n.MissingOk || code != sqlerr.UndefinedTable && code != sqlerr.InvalidSchemaName {
+		if code := sqlerr.From(err).Code; !n.MissingOk || code != sqlerr.UndefinedTable && code != sqlerr.UndefinedObject && code != sqlerr.InvalidSchemaName {
 			return nil, err
 		}
 		drop.Notices = append(drop.Notices, fmt.Sprintf("%v, skipping", err))
@@ -51,49 +45,60 @@ func (b *binder) drop(n *pg.DropStmt) (Statement, error) {
 	return drop, nil
 }
 
-func (b *binder) findObject(kind ObjectKind, node *pg.Node) (Object, error) {
-	if kind == SchemaObject {
+func (b *binder) findObject(kind catalog.Kind, node *pg.Node) (Object, error) {
+	if kind == catalog.SchemaKind {
 		schema := node.GetString_().GetSval()
 		if schema == systemSchema {
 			return Object{}, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", schema)
 		}
 		return Object{Name: catalog.Name{Schema: schema}}, b.checkSchema(schema)
 	}
-	parts := identifiers(node.GetList().GetItems())
-	if len(parts) > 3 {
-		return Object{}, sqlerr.New(sqlerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+	v, err := rangeVarOf(identifiers(node.GetList().GetItems()))
+	if err != nil {
+		return Object{}, err
 	}
-	parts = append(make([]string, 3-len(parts)), parts...)
-	v := &pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: noLocation}
 	if err := cmp.Or(b.checkDatabase(v), b.checkSchema(v.Schemaname)); err != nil {
 		return Object{}, err
 	}
 	found, name, ok := b.search(v)
-	wrongKind := sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a %s`, v.Relname, kind)
-	switch {
+	switch actual, id := found.identity(); {
+	case !ok && kind == catalog.IndexKind:
+		return Object{}, sqlerr.New(sqlerr.UndefinedObject, `index "%s" does not exist`, v.Relname)
 	case !ok:
 		return Object{}, sqlerr.New(sqlerr.UndefinedTable, `%s "%s" does not exist`, kind, v.Relname)
-	case found.Virtual != nil:
+	case id == 0:
 		return Object{}, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, v.Relname)
-	case found.Table != nil && kind == TableObject:
-		return Object{found.Table.ID, name}, nil
-	case found.Table != nil:
-		return Object{}, wrongKind.WithHint("Use DROP TABLE to remove a table.")
-	case kind == ViewObject:
-		return Object{found.View.ID, name}, nil
+	case actual != kind:
+		return Object{}, errWrongKind(v.Relname, kind).WithHint("Use DROP %s to remove %s.", strings.ToUpper(string(actual)), withArticle(actual))
+	default:
+		return Object{id, name}, b.checkSeparable(found)
 	}
-	return Object{}, wrongKind.WithHint("Use DROP VIEW to remove a view.")
 }
 
-// truncate ignores RESTART IDENTITY and CASCADE: there are no sequences or foreign keys for them to reach.
+// checkSeparable refuses to drop the index of a constraint, or the sequence of an identity column.
+func (b *binder) checkSeparable(r Relation) error {
+	var object, whole string
+	if r.Index != nil && r.Index.Constraint != nil {
+		object, whole = "index "+r.Index.Name, "constraint "+r.Index.Name+" on table "+r.Indexed.Name.Name
+	} else if q := r.Sequence; q != nil && q.Table != 0 {
+		if table := b.ctx.Sequences.TableByID(q.Table); table.Columns[q.Column].Identity != 0 {
+			object, whole = "sequence "+q.Name.Name, "column "+table.Columns[q.Column].Name+" of table "+table.Name.Name
+		}
+	}
+	if object == "" {
+		return nil
+	}
+	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", object, whole).WithHint("You can drop %s instead.", whole)
+}
+
 func (b *binder) truncate(n *pg.TruncateStmt) (Statement, error) {
-	truncate := &Truncate{}
+	truncate := &Truncate{Cascade: n.Behavior == pg.DropBehavior_DROP_CASCADE, RestartIdentity: n.RestartSeqs}
 	for _, node := range n.Relations {
 		found, err := b.commandTarget(node.GetRangeVar())
 		if err != nil {
 			return nil, err
 		}
-		if found.Table == nil {
+		if found.Table == nil || found.Table.Materialized != nil {
 			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, node.GetRangeVar().Relname)
 		}
 		truncate.Tables = append(truncate.Tables, found.Table)

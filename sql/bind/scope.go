@@ -153,6 +153,7 @@ func (s *scope) read(via *rangeVar, f field, at int32) term {
 	if value := via.constants[f.id]; value != nil {
 		return term{Expr: value, at: at}
 	}
+	s.definition.use(f.id)
 	ref := s.columns.Ref(f.id)
 	s.block.uses = append(s.block.uses, use{field: f, ref: ref, via: via, at: at})
 	return term{Expr: ref, at: at}

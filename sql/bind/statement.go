@@ -28,9 +28,11 @@ type CreateSchema struct {
 	IfNotExists bool
 }
 
-// CreateTable is CREATE TABLE. The table has no ID yet.
+// CreateTable is CREATE TABLE.
 type CreateTable struct {
-	Table       catalog.Table
+	Table catalog.Table
+	// Sequences are those of its serial and identity columns.
+	Sequences   []catalog.Sequence
 	IfNotExists bool
 }
 
@@ -49,27 +51,15 @@ type CreateView struct {
 	Replace bool
 }
 
-// ObjectKind is what a DROP removes.
-type ObjectKind uint8
-
-// The kinds of object.
-const (
-	SchemaObject ObjectKind = iota
-	TableObject
-	ViewObject
-)
-
-func (k ObjectKind) String() string { return [...]string{"schema", "table", "view"}[k] }
-
-// Object is an existing schema, table or view. A schema has only Name.Schema.
+// Object is an existing schema or relation. A schema has only Name.Schema.
 type Object struct {
 	ID catalog.ID
 	catalog.Name
 }
 
-// Drop is DROP SCHEMA, TABLE or VIEW. What depends on the objects is left to the caller.
+// Drop is DROP of schemas, or of relations of one kind. What depends on the objects is left to the caller.
 type Drop struct {
-	Kind ObjectKind
+	Kind catalog.Kind
 	// Objects all exist, and none is there twice.
 	Objects []Object
 	Cascade bool
@@ -78,7 +68,10 @@ type Drop struct {
 }
 
 // Truncate is TRUNCATE.
-type Truncate struct{ Tables []*catalog.Table }
+type Truncate struct {
+	Tables                   []*catalog.Table
+	Cascade, RestartIdentity bool
+}
 
 // CopyFrom loads a table. Its query reads a plan.Import of Columns.
 type CopyFrom struct {

@@ -38,7 +38,7 @@ func TestCommands(t *testing.T) {
 		"truncate t":                    &bind.Truncate{Tables: []*catalog.Table{table}},
 		"vacuum analyze t (a)":          &bind.Analyze{Tables: []*catalog.Table{table}, Vacuum: true},
 		"drop table if exists t, n, public.t cascade": &bind.Drop{
-			Kind: bind.TableObject, Objects: []bind.Object{{ID: table.ID, Name: table.Name}}, Cascade: true,
+			Kind: catalog.TableKind, Objects: []bind.Object{{ID: table.ID, Name: table.Name}}, Cascade: true,
 			Notices: []string{`table "n" does not exist, skipping`},
 		},
 	} {

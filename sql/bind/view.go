@@ -5,9 +5,11 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -45,20 +47,39 @@ func (b *binder) expandView(view *catalog.View) (relation, error) {
 // and of columns that the views it reads may gain.
 type viewDefinition struct {
 	reads []catalog.ID
+	// temporary says that the query reads a temporary relation.
+	temporary bool
+	// tables has the columns of each reading of a table, and used those that the query names.
+	tables map[catalog.ID][][]plan.ColumnID
+	used   plan.ColumnSet
 	// prefixes go before the token at a location; stars replace the reference there.
 	prefixes, stars map[int32]string
+}
+
+func newViewDefinition() *viewDefinition {
+	return &viewDefinition{prefixes: map[int32]string{}, stars: map[int32]string{}, tables: map[catalog.ID][][]plan.ColumnID{}}
+}
+
+// use notes that the query names a column. It does nothing if d is nil.
+func (d *viewDefinition) use(id plan.ColumnID) {
+	if d != nil {
+		d.used.Add(id)
+	}
 }
 
 func (d *viewDefinition) qualify(v *pg.RangeVar, name catalog.Name, r Relation) {
 	if v.Schemaname == "" {
 		d.prefixes[v.Location] = quote(name.Schema) + "."
 	}
-	switch {
-	case r.Table != nil:
-		d.reads = append(d.reads, r.Table.ID)
-	case r.View != nil:
-		d.reads = append(d.reads, r.View.ID)
+	if _, id := r.identity(); id != 0 {
+		d.reads, d.temporary = append(d.reads, id), d.temporary || name.IsTemporary()
 	}
+}
+
+// storedForm returns the text to store of the query that has been defined, and what it reads.
+func (b *binder) storedForm() (string, []catalog.ID) {
+	text, sequences := b.qualifySequences(b.definition.text(b.source))
+	return text, slices.Compact(slices.Sorted(slices.Values(append(b.definition.reads, sequences...))))
 }
 
 // spellOut replaces a star by its columns, if each has a name that finds it in s.
@@ -99,6 +120,11 @@ func (d *viewDefinition) text(source parse.Statement) string {
 	}
 	head := tokens[:start]
 	tokens = tokens[start+1:]
+	for _, ending := range [][]string{{"with", "data"}, {"with", "no", "data"}} {
+		if rest := len(tokens) - len(ending); rest > 0 && slices.EqualFunc(tokens[rest:], ending, parse.Token.Is) {
+			tokens = tokens[:rest]
+		}
+	}
 	var text strings.Builder
 	copied := tokens[0].From
 	for i, token := range tokens {
@@ -144,17 +170,21 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 	if n.Query.GetSelectStmt().IntoClause != nil {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain SELECT INTO")
 	}
-	b.definition = &viewDefinition{prefixes: map[int32]string{}, stars: map[int32]string{}}
+	b.definition, b.examining = newViewDefinition(), true
 	query, err := b.query(n.Query.GetSelectStmt())
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(b.definition.reads)
-	view := catalog.View{Query: b.definition.text(b.source), Reads: slices.Compact(b.definition.reads)}
+	view := catalog.View{About: catalog.About{Owner: b.ctx.User}}
+	view.Query, view.Reads = b.storedForm()
 	if len(n.Aliases) > len(query.Output) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
-	if view.Name, err = b.newName(n.View); err != nil {
+	name := proto.Clone(n.View).(*pg.RangeVar)
+	if b.definition.temporary {
+		name.Relpersistence = "t"
+	}
+	if view.Name, err = b.newName(name); err != nil {
 		return nil, err
 	}
 	if view.Columns, err = resultColumns(query, n.Aliases); err != nil {

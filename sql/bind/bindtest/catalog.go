@@ -44,23 +44,26 @@ func (c *Catalog) Define(script string) error {
 		if err != nil {
 			return err
 		}
-		c.lastID++
 		switch created := bound.(type) {
 		case *bind.CreateSchema:
 			c.schemas[created.Name] = true
 		case *bind.CreateTable:
 			table := &created.Table
-			table.ID = c.lastID
 			table.Contents = catalog.Contents{Layout: table.Declared, Sorted: true, Stats: make([]catalog.Stats, len(table.Columns))}
 			c.relations[table.Name] = bind.Relation{Table: table}
 		case *bind.CreateView:
-			created.View.ID = c.lastID
+			created.View.ID = c.newID()
 			c.relations[created.View.Name] = bind.Relation{View: &created.View}
 		default:
 			return fmt.Errorf("not a definition: %s", s.Text)
 		}
 	}
 	return nil
+}
+
+func (c *Catalog) newID() catalog.ID {
+	c.lastID++
+	return c.lastID
 }
 
 // Relation implements bind.Catalog.
@@ -92,6 +95,7 @@ func (c *Catalog) TableByID(id catalog.ID) *catalog.Table {
 func (c *Catalog) Context() *bind.Context {
 	return &bind.Context{
 		Catalog:    c,
+		NewID:      c.newID,
 		SearchPath: []string{defaultSchema},
 		Style:      &datetime.Style{Now: datetime.FromTime(time.Date(2024, time.February, 29, 12, 30, 0, 0, time.UTC))},
 		User:       "tutti",

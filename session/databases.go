@@ -1,0 +1,199 @@
+package session
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+const (
+	// databasesFolder has a store for each database but the first, named by its ID.
+	databasesFolder = "databases"
+	// databasesKey is where the first database's store lists the others.
+	databasesKey = "databases"
+)
+
+// database is a catalog of its own, in a store that shares the first one's cache.
+type database struct {
+	ID    catalog.ID
+	Name  string
+	Owner string
+
+	// store is nil until a client connects.
+	store    *storage.Store
+	sessions int
+}
+
+// databases are those that CREATE DATABASE made.
+type databases struct {
+	first  *storage.Store
+	folder string
+	open   func(folder string) (*storage.Store, error)
+
+	mu   sync.Mutex
+	list []*database
+}
+
+// load reads the list, and removes the folders that an interrupted CREATE or DROP left.
+func (d *databases) load() error {
+	txn := d.first.Begin()
+	defer txn.Rollback()
+	if stored := txn.Meta(databasesKey); stored != nil {
+		if err := json.Unmarshal(stored, &d.list); err != nil {
+			return err
+		}
+	}
+	entries, err := os.ReadDir(d.folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		id, err := strconv.ParseUint(entry.Name(), 10, 32)
+		if err == nil && !slices.ContainsFunc(d.list, func(db *database) bool { return db.ID == catalog.ID(id) }) {
+			if err := os.RemoveAll(filepath.Join(d.folder, entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *databases) save(list []*database) error {
+	stored, err := json.Marshal(list)
+	if err != nil {
+		return err
+	}
+	txn := d.first.Begin()
+	defer txn.Rollback()
+	if err := txn.SetMeta(databasesKey, stored); err != nil {
+		return err
+	}
+	if err := txn.Commit(); err != nil {
+		return err
+	}
+	d.list = list
+	return nil
+}
+
+func (d *databases) folderOf(db *database) string {
+	return filepath.Join(d.folder, strconv.FormatUint(uint64(db.ID), 10))
+}
+
+func (d *databases) find(name string) *database {
+	if i := slices.IndexFunc(d.list, func(db *database) bool { return db.Name == name }); i >= 0 {
+		return d.list[i]
+	}
+	return nil
+}
+
+func errNoDatabase(name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, name)
+}
+
+func (d *databases) ensureOpen(db *database) (err error) {
+	if db.store == nil {
+		db.store, err = d.open(d.folderOf(db))
+	}
+	return err
+}
+
+// connect returns a database's store, which cannot be dropped until leave is called.
+func (d *databases) connect(name string) (store *storage.Store, leave func(), err error) {
+	if name == Database {
+		return d.first, func() {}, nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	db := d.find(name)
+	if db == nil {
+		return nil, nil, errNoDatabase(name)
+	}
+	if err := d.ensureOpen(db); err != nil {
+		return nil, nil, err
+	}
+	db.sessions++
+	return db.store, sync.OnceFunc(func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		db.sessions--
+	}), nil
+}
+
+// create only lists the database. Its store is made when a client first connects.
+func (d *databases) create(name, owner string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if name == Database || d.find(name) != nil {
+		return sqlerr.New(sqlerr.DuplicateDatabase, `database "%s" already exists`, name)
+	}
+	txn := d.first.Begin()
+	defer txn.Rollback()
+	return d.save(append(slices.Clip(d.list), &database{ID: txn.NewID(), Name: name, Owner: owner}))
+}
+
+func (d *databases) drop(name string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	db := d.find(name)
+	switch {
+	case name == Database:
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop database %s because it is required by the database system", name)
+	case db == nil:
+		return errNoDatabase(name)
+	case db.sessions > 0:
+		return sqlerr.New(sqlerr.ObjectInUse, `database "%s" is being accessed by other users`, name)
+	}
+	// Only an open store knows which resource disks hold its chunks.
+	if err := d.ensureOpen(db); err != nil {
+		return err
+	}
+	if err := d.save(slices.DeleteFunc(slices.Clone(d.list), func(other *database) bool { return other == db })); err != nil {
+		return err
+	}
+	return db.store.Destroy(d.folderOf(db))
+}
+
+func (d *databases) close() (err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, db := range d.list {
+		if db.store != nil {
+			err = errors.Join(err, db.store.Close())
+		}
+	}
+	return err
+}
+
+func (c *command) defineDatabase(st *bind.Database) (tag string, err error) {
+	if tag = "CREATE DATABASE"; st.Drop {
+		tag = "DROP DATABASE"
+	}
+	if err := c.outsideBlock(tag); err != nil {
+		return "", err
+	}
+	if err := c.beginWrite(tag); err != nil {
+		return "", err
+	}
+	switch {
+	case !st.Drop:
+		return tag, c.engine.databases.create(st.Name, c.user)
+	case st.Name == c.database:
+		return "", sqlerr.New(sqlerr.ObjectInUse, "cannot drop the currently open database")
+	}
+	err = c.engine.databases.drop(st.Name)
+	if err != nil && st.IfExists && sqlerr.From(err).Code == sqlerr.InvalidCatalogName {
+		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%v, skipping", err))
+		return tag, nil
+	}
+	return tag, err
+}

@@ -1,0 +1,80 @@
+package session
+
+import (
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Temporary relations are ordinary ones in a schema that only their session sees. The
+// session drops it as it closes, and start-up drops any that a crash left.
+
+// prepareSchema checks that a new relation may go in its schema, and makes that if it is the temporary one.
+func (c *command) prepareSchema(name catalog.Name) error {
+	if !name.IsTemporary() {
+		return checkUserSchema(name)
+	}
+	if c.usedTemporary = true; c.txn.HasSchema(name.Schema) {
+		return nil
+	}
+	return c.txn.CreateSchema(name.Schema)
+}
+
+// beforeCommit makes the deferred checks, and then does what ON COMMIT asks of temporary tables.
+func (s *Session) beforeCommit() error {
+	if s.txn == nil || !s.usedTemporary {
+		return nil
+	}
+	var dropped []catalog.ID
+	for _, table := range s.txn.Tables() {
+		switch {
+		case table.Schema != s.temporarySchema:
+		case table.OnCommit == catalog.DropTable:
+			dropped = append(dropped, table.ID)
+		case table.OnCommit == catalog.DeleteRows && table.Contents.Rows > 0:
+			if err := s.txn.Truncate(table.ID); err != nil {
+				return err
+			}
+		}
+	}
+	if dropped == nil {
+		return nil
+	}
+	_, err := s.txn.DropAll(dropped, true)
+	return err
+}
+
+func (c *command) discardTemporary() error {
+	if !c.txn.HasSchema(c.temporarySchema) {
+		return nil
+	}
+	c.txn.writes++
+	_, err := c.txn.DropSchema(c.temporarySchema, true)
+	return err
+}
+
+// dropTemporary drops the temporary schemas whose names are given, or else all.
+func dropTemporary(store *storage.Store, names ...string) error {
+	txn := store.Begin()
+	defer txn.Rollback()
+	for _, name := range txn.Schemas() {
+		if strings.HasPrefix(name, catalog.TemporaryPrefix) && (names == nil || slices.Contains(names, name)) {
+			if _, err := txn.DropSchema(name, true); err != nil {
+				return err
+			}
+		}
+	}
+	return txn.Commit()
+}
+
+func (s *Session) closeTemporary() {
+	if !s.usedTemporary {
+		return
+	}
+	if err := dropTemporary(s.store, s.temporarySchema); err != nil {
+		slog.Warn("could not drop temporary tables; the next start will", "error", err)
+	}
+}

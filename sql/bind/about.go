@@ -1,0 +1,129 @@
+package bind
+
+import (
+	"cmp"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func (d *definer) comment(n *pg.CommentStmt) error {
+	setComment := func(about *catalog.About) { about.Comment = n.Comment }
+	parts, part := identifiers(n.Object.GetList().GetItems()), ""
+	switch n.Objtype {
+	case pg.ObjectType_OBJECT_SCHEMA:
+		return d.describeSchema(n.Object.GetString_().GetSval(), setComment)
+	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_TABCONSTRAINT:
+		if len(parts) < 2 {
+			return sqlerr.New(sqlerr.SyntaxError, "column name must be qualified")
+		}
+		parts, part = parts[:len(parts)-1], parts[len(parts)-1]
+	default:
+		if relationKinds[n.Objtype] == "" {
+			return sqlerr.Unsupported("COMMENT ON %s", sqlWords(n.Objtype.String(), "OBJECT_"))
+		}
+	}
+	v, err := rangeVarOf(parts)
+	if err != nil {
+		return err
+	}
+	found, err := d.find(v, relationKinds[n.Objtype], false)
+	switch {
+	case err != nil:
+		return err
+	case n.Objtype == pg.ObjectType_OBJECT_COLUMN:
+		return d.commentOnColumn(found, part, n.Comment)
+	case n.Objtype != pg.ObjectType_OBJECT_TABCONSTRAINT:
+		return d.describe(found, setComment)
+	case found.Table == nil:
+		return errWrongKind(v.Relname, catalog.TableKind)
+	}
+	return d.edit(found.id, func(t *catalog.Table) error {
+		constraint := constraintNamed(t, part)
+		if constraint == nil {
+			return errNoConstraint(t, part)
+		}
+		constraint.Comment = n.Comment
+		return nil
+	})
+}
+
+func (d *definer) commentOnColumn(r *definedRelation, name, comment string) error {
+	columns := columnsOf(r.Relation)
+	position := columnPosition(columns, name)
+	if position < 0 {
+		return errNoColumn(r.name.Name, name)
+	}
+	if columns[position].Comment = comment; r.View != nil {
+		view := *r.View
+		view.Columns = columns
+		return d.editor.RedefineView(view)
+	}
+	return d.edit(r.id, func(t *catalog.Table) error {
+		t.Columns = columns
+		return nil
+	})
+}
+
+// describe changes a relation's owner or comment. An index has its table's owner.
+func (d *definer) describe(r *definedRelation, change func(*catalog.About)) error {
+	switch {
+	case r.View != nil:
+		view := *r.View
+		change(&view.About)
+		return d.editor.RedefineView(view)
+	case r.Sequence != nil:
+		q := *r.Sequence
+		change(&q.About)
+		return d.editor.PutSequence(q)
+	}
+	return d.edit(cmp.Or(r.Table, r.Indexed).ID, func(t *catalog.Table) error {
+		if index := t.Index(r.id); index != nil {
+			about := catalog.About{Comment: index.Comment}
+			change(&about)
+			index.Comment = about.Comment
+		} else {
+			change(&t.About)
+		}
+		return nil
+	})
+}
+
+func (d *definer) describeSchema(name string, change func(*catalog.About)) error {
+	schema, err := d.findSchema(name)
+	if err != nil {
+		return err
+	}
+	change(&schema.About)
+	return d.editor.SetSchemaAbout(name, schema.About)
+}
+
+// owner returns the role that is to own an object. The session's user is the only one.
+func (b *binder) owner(role *pg.RoleSpec) (string, error) {
+	if name := cmp.Or(role.Rolename, b.ctx.User); name != b.ctx.User {
+		return "", sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
+	}
+	return b.ctx.User, nil
+}
+
+func (d *definer) setOwner(r *definedRelation, role *pg.RoleSpec) error {
+	owner, err := d.owner(role)
+	if err != nil {
+		return err
+	}
+	for _, q := range d.sequencesOf(r.id) {
+		q.Owner = owner
+		err = cmp.Or(err, d.editor.PutSequence(q))
+	}
+	return cmp.Or(err, d.describe(r, func(about *catalog.About) { about.Owner = owner }))
+}
+
+func (d *definer) setSchemaOwner(n *pg.AlterOwnerStmt) error {
+	owner, err := d.owner(n.Newowner)
+	if err != nil {
+		return err
+	}
+	return d.describeSchema(n.Object.GetString_().GetSval(), func(about *catalog.About) { about.Owner = owner })
+}

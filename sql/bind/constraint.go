@@ -1,0 +1,285 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// constraintOrder is the order in which constraints are made, which decides their default names.
+var constraintOrder = []pg.ConstrType{
+	pg.ConstrType_CONSTR_GENERATED, pg.ConstrType_CONSTR_CHECK, pg.ConstrType_CONSTR_PRIMARY,
+	pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_FOREIGN,
+}
+
+// addPending adds the pending constraints, up to those of a type.
+func (t *tableBuilder) addPending(last pg.ConstrType) error {
+	rank := func(p pendingConstraint) int { return slices.Index(constraintOrder, p.Contype) }
+	slices.SortStableFunc(t.pending, func(a, b pendingConstraint) int { return rank(a) - rank(b) })
+	for ; len(t.pending) > 0 && rank(t.pending[0]) <= slices.Index(constraintOrder, last); t.pending = t.pending[1:] {
+		if err := t.addConstraint(t.pending[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tableBuilder) addConstraint(p pendingConstraint) error {
+	if p.deferrable && p.Contype != pg.ConstrType_CONSTR_FOREIGN {
+		return t.unsupported(p.Location, "DEFERRABLE on a constraint other than a foreign key")
+	}
+	if p.Contype != pg.ConstrType_CONSTR_PRIMARY {
+		return t.unsupported(p.Location, "this constraint")
+	}
+	if constraintNamed(t.table, p.Conname) != nil {
+		return errConstraintExists(t.table, p.Conname)
+	}
+	switch p.Contype {
+	case pg.ConstrType_CONSTR_GENERATED:
+		return t.addGeneration(p)
+	case pg.ConstrType_CONSTR_CHECK:
+		return t.addCheck(p)
+	case pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE:
+		return t.addKey(p)
+	case pg.ConstrType_CONSTR_FOREIGN:
+		return t.addForeignKey(p)
+	}
+	return t.unsupported(p.Location, "an EXCLUDE constraint")
+}
+
+func constraintNamed(table *catalog.Table, name string) *catalog.Constraint {
+	for _, c := range table.Constraints() {
+		if c.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
+func errConstraintExists(table *catalog.Table, name string) error {
+	return sqlerr.New(sqlerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name, table.Name.Name)
+}
+
+func (t *tableBuilder) newConstraint(p pendingConstraint, columns []int, label string) catalog.Constraint {
+	return catalog.Constraint{ID: t.ctx.NewID(), Name: cmp.Or(p.Conname, t.chooseName(namesAt(t.table, columns), label)), NotValid: p.SkipValidation}
+}
+
+func namesAt(table *catalog.Table, positions []int) []string {
+	names := make([]string, len(positions))
+	for i, position := range positions {
+		names[i] = table.Columns[position].Name
+	}
+	return names
+}
+
+// columns returns the names that a constraint lists, or else the column that it is written on.
+func (p pendingConstraint) columns(listed []*pg.Node) []string {
+	if p.column != "" {
+		return []string{p.column}
+	}
+	return identifiers(listed)
+}
+
+func (t *tableBuilder) addCheck(p pendingConstraint) error {
+	text, err := t.definedExpr(p.RawExpr, t.tokens.after("check", p.RawExpr)[1:].item(), inCheck)
+	if err != nil {
+		return err
+	}
+	check := catalog.Check{Expression: text, Columns: columnsIn(t.table, text)}
+	named := check.Columns
+	if len(named) > 1 {
+		named = nil
+	}
+	check.Constraint = t.newConstraint(p, named, "check")
+	t.table.Checks = append(t.table.Checks, check)
+	return nil
+}
+
+// addKey adds a PRIMARY KEY or UNIQUE constraint. Storage parameters and tablespaces
+// say nothing of an index that is not built.
+func (t *tableBuilder) addKey(p pendingConstraint) error {
+	index := catalog.Index{
+		Name: p.Conname, Method: "btree", Unique: true, NullsNotDistinct: p.NullsNotDistinct,
+		Primary: p.Contype == pg.ConstrType_CONSTR_PRIMARY, Constraint: &catalog.Constraint{},
+	}
+	if p.Indexname != "" {
+		return t.adoptIndex(p, index.Primary)
+	}
+	keys, err := t.keyColumns(p, p.columns(p.Keys))
+	if err == nil {
+		index.Include, err = t.keyColumns(p, identifiers(p.Including))
+	}
+	if err != nil {
+		return err
+	}
+	for _, position := range keys {
+		index.Keys = append(index.Keys, catalog.IndexKey{Column: position})
+	}
+	// One statement makes one index of keys that are the same.
+	repeats := func(x catalog.Index) bool {
+		_, stored := t.ctx.Relation(t.table.Schema, x.Name)
+		return !stored && slices.Equal(x.Keys, index.Keys) && x.NullsNotDistinct == index.NullsNotDistinct
+	}
+	if p.Conname == "" && !index.Primary && slices.ContainsFunc(t.table.Indexes, repeats) {
+		return nil
+	}
+	return t.addIndex(index, p.Location)
+}
+
+func (t *tableBuilder) keyColumns(p pendingConstraint, names []string) (keys []int, err error) {
+	kind := "unique"
+	if p.Contype == pg.ConstrType_CONSTR_PRIMARY {
+		kind = "primary key"
+	}
+	for _, name := range names {
+		position := columnPosition(t.table.Columns, name)
+		switch {
+		case position < 0:
+			return nil, t.errorAt(p.Location, sqlerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
+		case slices.Contains(keys, position):
+			return nil, t.errorAt(p.Location, sqlerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, kind)
+		}
+		keys = append(keys, position)
+	}
+	return keys, nil
+}
+
+// adoptIndex makes a constraint of a unique index.
+func (t *tableBuilder) adoptIndex(p pendingConstraint, primary bool) error {
+	i := slices.IndexFunc(t.table.Indexes, func(x catalog.Index) bool { return x.Name == p.Indexname })
+	if i < 0 {
+		return t.errorAt(p.Location, sqlerr.UndefinedObject, `index "%s" does not exist`, p.Indexname)
+	}
+	index := &t.table.Indexes[i]
+	switch {
+	case index.Constraint != nil:
+		return t.errorAt(p.Location, sqlerr.ObjectNotInPrerequisiteState, `index "%s" is already associated with a constraint`, index.Name)
+	case !index.Unique || index.Columns() == nil:
+		return t.errorAt(p.Location, sqlerr.WrongObjectType, `"%s" is not a unique index on columns of all rows`, index.Name)
+	}
+	index.Name, index.Primary = cmp.Or(p.Conname, index.Name), primary
+	index.Constraint = &catalog.Constraint{ID: t.ctx.NewID(), Name: index.Name}
+	return t.notePrimary(index, p.Location)
+}
+
+// notePrimary makes an index the table's primary key, if it says that it is.
+func (t *tableBuilder) notePrimary(index *catalog.Index, at int32) error {
+	if !index.Primary {
+		return nil
+	}
+	if t.table.PrimaryKey != nil {
+		return t.errorAt(at, sqlerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, t.table.Name.Name)
+	}
+	t.table.PrimaryKey, t.table.KeyName = index.Columns(), index.Name
+	for _, position := range t.table.PrimaryKey {
+		t.table.Columns[position].NotNull = true
+	}
+	return nil
+}
+
+func (t *tableBuilder) addForeignKey(p pendingConstraint) error {
+	parent, err := t.parentTable(p.Pktable)
+	if err != nil {
+		return err
+	}
+	k := catalog.ForeignKey{
+		Parent: parent.ID, OnDelete: catalog.Action(p.FkDelAction[0]), OnUpdate: catalog.Action(p.FkUpdAction[0]),
+		MatchFull: p.FkMatchtype == "f", Deferrable: p.deferrable, Deferred: p.deferred,
+	}
+	if k.Columns, err = referenceColumns(t.table, p.columns(p.FkAttrs)); err != nil {
+		return err
+	}
+	if k.ClearedColumns, err = referenceColumns(t.table, identifiers(p.FkDelSetCols)); err != nil {
+		return err
+	}
+	if k.ParentColumns, k.ParentIndex, err = referencedKey(parent, identifiers(p.PkAttrs)); err != nil {
+		return err
+	}
+	k.Constraint = t.newConstraint(p, k.Columns, "fkey")
+	t.table.ForeignKeys = append(t.table.ForeignKeys, k)
+	return checkForeignKey(t.table, &k, parent)
+}
+
+func (t *tableBuilder) parentTable(v *pg.RangeVar) (*catalog.Table, error) {
+	_, isStored := t.ctx.Relation(t.table.Schema, t.table.Name.Name)
+	if schema := t.realSchema(v.Schemaname); v.Relname == t.table.Name.Name && (schema == t.table.Schema || schema == "" && !isStored) {
+		return t.table, nil
+	}
+	found, err := t.commandTarget(v)
+	switch parent := found.Table; {
+	case err != nil:
+		return nil, err
+	case parent == nil || parent.Materialized != nil:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `referenced relation "%s" is not a table`, v.Relname)
+	case parent.IsTemporary() && !t.table.IsTemporary():
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")
+	case !parent.IsTemporary() && t.table.IsTemporary():
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on temporary tables may reference only temporary tables")
+	}
+	return found.Table, nil
+}
+
+func referenceColumns(table *catalog.Table, names []string) (columns []int, err error) {
+	for _, name := range names {
+		position := columnPosition(table.Columns, name)
+		if position < 0 {
+			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" referenced in foreign key constraint does not exist`, name)
+		}
+		columns = append(columns, position)
+	}
+	return columns, nil
+}
+
+// referencedKey returns the columns that a foreign key refers to, and their index.
+func referencedKey(parent *catalog.Table, names []string) ([]int, catalog.ID, error) {
+	columns, err := referenceColumns(parent, names)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, index := range parent.Indexes {
+		if columns == nil && index.Primary || index.IsKey(columns) {
+			if columns == nil {
+				columns = parent.PrimaryKey
+			}
+			return columns, index.ID, nil
+		}
+	}
+	if columns == nil {
+		return nil, 0, sqlerr.New(sqlerr.UndefinedObject, `there is no primary key for referenced table "%s"`, parent.Name.Name)
+	}
+	return nil, 0, sqlerr.New(sqlerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, parent.Name.Name)
+}
+
+func checkForeignKey(child *catalog.Table, k *catalog.ForeignKey, parent *catalog.Table) error {
+	if len(k.Columns) != len(k.ParentColumns) {
+		return sqlerr.New(sqlerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree")
+	}
+	for _, position := range k.ClearedColumns {
+		if !slices.Contains(k.Columns, position) {
+			return sqlerr.New(sqlerr.InvalidColumnReference, `column "%s" referenced in ON DELETE SET action must be part of foreign key`, child.Columns[position].Name)
+		}
+	}
+	sets := func(a catalog.Action) bool { return a == catalog.SetNull || a == catalog.SetDefault }
+	for i, position := range k.Columns {
+		from, to := child.Columns[position], parent.Columns[k.ParentColumns[i]]
+		if from.Generated != "" && (sets(k.OnDelete) || sets(k.OnUpdate) || k.OnUpdate == catalog.Cascade) {
+			return sqlerr.New(sqlerr.SyntaxError, "invalid action for foreign key constraint containing generated column")
+		}
+		if !canRefer(from.Type, to.Type) {
+			return sqlerr.New(sqlerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, k.Name).
+				WithDetail(`Key columns "%s" of the referencing table and "%s" of the referenced table are of incompatible types: %s and %s.`,
+					from.Name, to.Name, from.Type.Bare(), to.Type.Bare())
+		}
+	}
+	return nil
+}
+
+func canRefer(from, to column.Type) bool {
+	return from.Kind.IsInteger() && to.Kind.IsInteger() && from.Array == to.Array || canCoerce(from, to.Bare(), function.Implicit)
+}

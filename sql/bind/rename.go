@@ -1,0 +1,257 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// renamedType returns the type of object that the statement names after ALTER.
+func renamedType(n *pg.RenameStmt) pg.ObjectType {
+	switch n.RenameType {
+	case pg.ObjectType_OBJECT_COLUMN:
+		return n.RelationType
+	case pg.ObjectType_OBJECT_TABCONSTRAINT:
+		return pg.ObjectType_OBJECT_TABLE
+	}
+	return n.RenameType
+}
+
+func (d *definer) rename(n *pg.RenameStmt) error {
+	if n.RenameType == pg.ObjectType_OBJECT_SCHEMA {
+		return d.renameSchema(n.Subname, n.Newname)
+	}
+	found, err := d.findAltered(n.Relation, renamedType(n), n.MissingOk)
+	switch {
+	case found == nil || err != nil:
+		return err
+	case n.RenameType == pg.ObjectType_OBJECT_COLUMN:
+		return d.renameColumn(found, n.Subname, n.Newname)
+	case n.RenameType == pg.ObjectType_OBJECT_TABCONSTRAINT:
+		if found.Table == nil {
+			return errWrongKind(found.name.Name, catalog.TableKind)
+		}
+		return d.edit(found.id, func(t *catalog.Table) error { return renameConstraint(t, n.Subname, n.Newname) })
+	}
+	if _, taken := d.ctx.Relation(found.name.Schema, n.Newname); taken {
+		return errRelationExists(n.Newname)
+	}
+	if found.Index != nil {
+		return d.edit(found.Indexed.ID, func(t *catalog.Table) error { return renameIndex(t, t.Index(found.id), n.Newname) })
+	}
+	return d.move(found.name, catalog.Name{Schema: found.name.Schema, Name: n.Newname})
+}
+
+func errNoConstraint(table *catalog.Table, name string) error {
+	return sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, table.Name.Name)
+}
+
+func renameConstraint(table *catalog.Table, from, to string) error {
+	constraint := constraintNamed(table, from)
+	if constraint == nil {
+		return errNoConstraint(table, from)
+	}
+	if i := slices.IndexFunc(table.Indexes, func(x catalog.Index) bool { return x.Constraint == constraint }); i >= 0 {
+		return renameIndex(table, &table.Indexes[i], to)
+	}
+	if constraintNamed(table, to) != nil {
+		return errConstraintExists(table, to)
+	}
+	constraint.Name = to
+	return nil
+}
+
+func renameIndex(table *catalog.Table, index *catalog.Index, to string) error {
+	if index.Name = to; index.Constraint == nil {
+		return nil
+	}
+	if constraintNamed(table, to) != nil {
+		return errConstraintExists(table, to)
+	}
+	if index.Constraint.Name = to; index.Primary {
+		table.KeyName = to
+	}
+	return nil
+}
+
+// columnsOf returns a copy of the columns of a table or view.
+func columnsOf(r Relation) []catalog.Column {
+	switch {
+	case r.Table != nil:
+		return slices.Clone(r.Table.Columns)
+	case r.View != nil:
+		return slices.Clone(r.View.Columns)
+	}
+	return nil
+}
+
+func (d *definer) renameColumn(r *definedRelation, from, to string) error {
+	before, after := columnsOf(r.Relation), columnsOf(r.Relation)
+	position := columnPosition(before, from)
+	switch {
+	case position < 0:
+		return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, from)
+	case columnPosition(before, to) >= 0:
+		return errColumnExists(r.name.Name, to)
+	}
+	after[position].Name = to
+	var err error
+	if r.View != nil {
+		view := *r.View
+		view.Columns = after
+		err = d.editor.RedefineView(view)
+	} else {
+		err = d.edit(r.id, func(t *catalog.Table) error {
+			t.Columns = after
+			return renameInExpressions(t, from, to)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return d.updateReaders(r.id, relationChange{r.name, r.name, before, after, positions(len(after))})
+}
+
+func renameInExpressions(t *catalog.Table, from, to string) (err error) {
+	var texts []*string
+	for i := range t.Columns {
+		texts = append(texts, &t.Columns[i].Generated)
+	}
+	for i := range t.Checks {
+		texts = append(texts, &t.Checks[i].Expression)
+	}
+	for i, x := range t.Indexes {
+		texts = append(texts, &t.Indexes[i].Where)
+		for k := range x.Keys {
+			texts = append(texts, &x.Keys[k].Expression)
+		}
+	}
+	for i := 0; i < len(texts) && err == nil; i++ {
+		*texts[i], err = mapColumns(*texts[i], func(name string) string {
+			if name == from {
+				return to
+			}
+			return name
+		})
+	}
+	return err
+}
+
+// move gives a table, view or sequence another full name.
+func (d *definer) move(from, to catalog.Name) (err error) {
+	found, _ := d.ctx.Relation(from.Schema, from.Name)
+	_, id := found.identity()
+	columns := columnsOf(found)
+	change := relationChange{from, to, columns, columns, positions(len(columns))}
+	switch {
+	case found.View != nil:
+		view := *found.View
+		view.Name = to
+		err = d.editor.RedefineView(view)
+	case found.Sequence != nil:
+		q := *found.Sequence
+		q.Name = to
+		err = cmp.Or(d.editor.PutSequence(q), d.updateDefaults(id, change))
+	default:
+		err = d.edit(id, func(t *catalog.Table) error {
+			t.Name = to
+			return nil
+		})
+	}
+	for _, q := range d.sequencesOf(id) {
+		if err == nil && q.Schema != to.Schema {
+			err = d.move(q.Name, catalog.Name{Schema: to.Schema, Name: q.Name.Name})
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return d.updateReaders(id, change)
+}
+
+// updateDefaults follows a sequence's new name in the defaults that use it.
+func (d *definer) updateDefaults(id catalog.ID, change relationChange) (err error) {
+	for _, table := range d.editor.Tables() {
+		if err != nil || !slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return slices.Contains(c.Reads, id) }) {
+			continue
+		}
+		err = d.edit(table.ID, func(t *catalog.Table) error {
+			for i, c := range t.Columns {
+				t.Columns[i].Default = mapSequences(c.Default, change.sequenceName)
+			}
+			return nil
+		})
+	}
+	return err
+}
+
+func (d *definer) setSchema(n *pg.AlterObjectSchemaStmt) error {
+	found, err := d.findAltered(n.Relation, n.ObjectType, n.MissingOk)
+	if found == nil || err != nil {
+		return err
+	}
+	to, err := d.newName(&pg.RangeVar{Schemaname: n.Newschema, Relname: found.name.Name, Location: noLocation})
+	_, taken := d.ctx.Relation(to.Schema, to.Name)
+	switch {
+	case err != nil || to == found.name:
+		return err
+	case to.IsTemporary() || found.name.IsTemporary():
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
+	case found.Index != nil:
+		return sqlerr.New(sqlerr.WrongObjectType, `cannot change schema of index "%s"`, to.Name).WithHint("Change the schema of the table instead.")
+	case found.Sequence != nil && found.Sequence.Table != 0:
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move an owned sequence into another schema")
+	case taken:
+		return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists in schema "%s"`, to.Name, to.Schema)
+	}
+	return d.move(found.name, to)
+}
+
+// findSchema returns a schema that users may change.
+func (d *definer) findSchema(name string) (catalog.Schema, error) {
+	schema := d.editor.Schema(name)
+	if err := d.checkSchema(name); err != nil {
+		return schema, err
+	}
+	if schema.ID == 0 || strings.HasPrefix(name, catalog.TemporaryPrefix) {
+		return schema, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", name)
+	}
+	return schema, nil
+}
+
+func (d *definer) renameSchema(from, to string) error {
+	if _, err := d.findSchema(from); err != nil {
+		return err
+	}
+	if _, err := createSchema(&pg.CreateSchemaStmt{Schemaname: to}); err != nil {
+		return err
+	}
+	if d.ctx.HasSchema(to) {
+		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, to)
+	}
+	var names []catalog.Name
+	for _, t := range d.editor.Tables() {
+		names = append(names, t.Name)
+	}
+	for _, v := range d.editor.Views() {
+		names = append(names, v.Name)
+	}
+	for _, q := range d.editor.Sequences() {
+		if q.Table == 0 {
+			names = append(names, q.Name)
+		}
+	}
+	return d.editor.RenameSchema(from, to, func() (err error) {
+		for _, name := range names {
+			if name.Schema == from && err == nil {
+				err = d.move(name, catalog.Name{Schema: to, Name: name.Name})
+			}
+		}
+		return err
+	})
+}

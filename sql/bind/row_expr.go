@@ -1,0 +1,82 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// The expressions that read one row of a table, and nothing else.
+const (
+	inCheck      clause = "check constraints"
+	inGenerated  clause = "column generation expressions"
+	inIndexKey   clause = "index expressions"
+	inIndexWhere clause = "index predicates"
+	inTransform  clause = "transform expressions"
+)
+
+// rowExpr binds an expression in which the ids are the table's columns.
+func (b *binder) rowExpr(node *pg.Node, table *catalog.Table, ids []plan.ColumnID, c clause) (term, error) {
+	if links := partsOf[*pg.SubLink](node); len(links) > 0 {
+		return term{}, b.errorAt(links[0].Location, sqlerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(string(c), "s"))
+	}
+	r := &rangeVar{name: table.Name.Name, relation: table.Name}
+	for i, id := range ids {
+		r.fields = append(r.fields, field{name: table.Columns[i].Name, id: id, owner: r})
+	}
+	return b.rootScope(c).seeing([]*rangeVar{r}).expr(node)
+}
+
+// storedRowExpr is rowExpr for text in the catalog. It converts the value to a column's type.
+func (b *binder) storedRowExpr(text string, table *catalog.Table, ids []plan.ColumnID, to catalog.Column) (e *plan.Expr, err error) {
+	err = b.within(selectPrefix+text, func(n *pg.SelectStmt) error {
+		t, err := b.rowExpr(n.TargetList[0].GetResTarget().Val, table, ids, inCheck)
+		if err == nil {
+			e, err = b.assign(t, to, "default expression")
+		}
+		return err
+	})
+	return e, err
+}
+
+// sessionValues are the functions that the binder turns into constants.
+var sessionValues = strings.Fields(`now transaction_timestamp statement_timestamp current_setting current_database current_schema version`)
+
+// isImmutable reports whether an expression has the same value for a row in any session at any time.
+func isImmutable(node *pg.Node, e *plan.Expr) bool {
+	readsSession := func(call *pg.FuncCall) bool {
+		return slices.Contains(sessionValues, identifiers(call.Funcname)[len(call.Funcname)-1])
+	}
+	isZoned := func(e *plan.Expr) bool { return e.Type.Kind == column.TimestampTZ }
+	readsZone := func(e *plan.Expr) bool {
+		return e.Op == plan.Call && e.Func.Style != nil && e.Func.Name != "timezone" && (isZoned(e) || slices.ContainsFunc(e.Args, isZoned))
+	}
+	return !e.Volatile() && !e.Contains(readsZone) && len(partsOf[*pg.SQLValueFunction](node)) == 0 &&
+		!slices.ContainsFunc(partsOf[*pg.FuncCall](node), readsSession)
+}
+
+// definedExpr checks an expression of a table's definition, and returns the text to store.
+func (t *tableBuilder) definedExpr(node *pg.Node, written tokens, c clause) (string, error) {
+	value, err := t.rowExpr(node, t.table, t.newColumns(t.table.Columns).ids, c)
+	switch {
+	case err != nil:
+	case c == inCheck:
+		_, err = t.argument(value, boolType, "CHECK")
+	case c == inGenerated && !isImmutable(node, value.Expr):
+		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "generation expression is not immutable")
+	case !isImmutable(node, value.Expr):
+		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in %s must be marked IMMUTABLE", strings.TrimSuffix(string(c), "s"))
+	case c == inIndexWhere:
+		_, err = t.argument(value, boolType, "WHERE")
+	}
+	if err != nil {
+		return "", err
+	}
+	return mapColumns(written.text(t.source), func(name string) string { return name })
+}

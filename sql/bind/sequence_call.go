@@ -1,0 +1,174 @@
+package bind
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Sequences is a session's use of sequences. Players call it at the same time.
+type Sequences interface {
+	SequenceByID(catalog.ID) *catalog.Sequence
+	TableByID(catalog.ID) *catalog.Table
+	// Owned returns the sequence that a column owns, or nil.
+	Owned(table catalog.ID, position int) *catalog.Sequence
+	Position(*catalog.Sequence) catalog.Position
+	// Next fills values with the sequence's next ones.
+	Next(q *catalog.Sequence, values []int64) error
+	Set(*catalog.Sequence, catalog.Position) error
+	// Current returns the value that the session last took from a sequence or, if that is nil, from any.
+	Current(*catalog.Sequence) (int64, error)
+}
+
+var bigintType = column.Int8.Type()
+
+// sequenceParameters has the parameters of each sequence function. The last of setval's is optional.
+var sequenceParameters = map[string][]column.Type{
+	"lastval": {}, "nextval": {textType}, "currval": {textType}, "setval": {textType, bigintType, boolType},
+	"pg_get_serial_sequence": {textType, textType},
+}
+
+// sequenceCall returns nil if the call is not of a sequence function.
+func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
+	parameters, ok := sequenceParameters[name]
+	if !ok || len(n.Args) != len(parameters) && (name != "setval" || len(n.Args) != 2) {
+		return nil, nil
+	}
+	nodes := slices.Clone(n.Args)
+	if len(nodes) > 0 {
+		if cast := nodes[0].GetTypeCast(); cast != nil && slices.Contains(identifiers(cast.TypeName.Names), "regclass") {
+			nodes[0] = cast.Arg
+		}
+	}
+	args, err := s.exprs(nodes)
+	if err != nil {
+		return nil, err
+	}
+	f := &function.Scalar{Name: name, Args: parameters[:len(args)], Result: bigintType, Volatile: true, InOrder: name == "nextval"}
+	for i, arg := range args {
+		if !canCoerce(arg.Type, f.Args[i], function.Implicit) {
+			return nil, nil
+		}
+	}
+	exprs, err := s.passAll(args, f.Args)
+	if err != nil {
+		return nil, err
+	}
+	if name == "pg_get_serial_sequence" {
+		f.Result, f.Volatile, f.Kernel = textType, false, s.serialSequences
+		return plan.Apply(f, exprs...), nil
+	}
+	if len(nodes) > 0 && nodes[0].GetAConst().GetSval() != nil {
+		if _, err := s.sequenceNamed(nodes[0].GetAConst().GetSval().Sval); err != nil {
+			return nil, s.locate(args[0].at, err)
+		}
+	}
+	f.Kernel = func(args []*column.Vector, out *column.Vector) error { return s.useSequences(name, args, out) }
+	return plan.Apply(f, exprs...), nil
+}
+
+// useSequences computes a sequence function, a block of values at a time while its name stays the same.
+func (b *binder) useSequences(function string, args []*column.Vector, out *column.Vector) (err error) {
+	for from, to := 0, 0; from < out.Len() && err == nil; from = to {
+		var q *catalog.Sequence
+		if to = out.Len(); len(args) > 0 {
+			if q, err = b.sequenceNamed(args[0].Text(from)); err != nil {
+				return err
+			}
+			if !args[0].Const || function == "setval" {
+				to = from + 1
+			}
+		}
+		switch values := out.Words[from:to]; function {
+		case "nextval":
+			err = b.ctx.Sequences.Next(q, values)
+		case "setval":
+			values[0] = args[1].Words[from]
+			err = b.setSequence(q, catalog.Position{Last: values[0], Called: len(args) == 2 || args[2].Words[from] != 0})
+		default:
+			values[0], err = b.ctx.Sequences.Current(q)
+			for i := range values {
+				values[i] = values[0]
+			}
+		}
+	}
+	return err
+}
+
+func (b *binder) setSequence(q *catalog.Sequence, at catalog.Position) error {
+	if at.Last < q.Min || at.Last > q.Max {
+		return sqlerr.New(sqlerr.NumericValueOutOfRange, `setval: value %d is out of bounds for sequence "%s" (%d..%d)`, at.Last, q.Name.Name, q.Min, q.Max)
+	}
+	return b.ctx.Sequences.Set(q, at)
+}
+
+// serialSequences is the kernel of pg_get_serial_sequence.
+func (b *binder) serialSequences(args []*column.Vector, out *column.Vector) error {
+	for i := range out.Len() {
+		found, name, err := b.relationNamed(args[0].Text(i))
+		if err != nil {
+			return err
+		}
+		if found.Table == nil {
+			return errWrongKind(name, catalog.TableKind)
+		}
+		position, err := findColumn(found.Table, args[1].Text(i))
+		if err != nil {
+			return err
+		}
+		if q := b.ctx.Sequences.Owned(found.Table.ID, position); q != nil {
+			out.SetText(i, fullName(q.Name))
+		} else {
+			out.SetNull(i)
+		}
+	}
+	return nil
+}
+
+var leadingName = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([^".\s]+))\s*(\.|$)`)
+
+// relationNamed finds a relation by a name that is held in a value.
+func (b *binder) relationNamed(text string) (found Relation, name string, err error) {
+	var parts []string
+	for more := true; more; {
+		match := leadingName.FindStringSubmatch(text)
+		if match == nil {
+			return found, "", sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
+		}
+		parts = append(parts, strings.ReplaceAll(match[1], `""`, `"`)+strings.ToLower(match[2]))
+		text, more = text[len(match[0]):], match[3] != ""
+	}
+	v, err := rangeVarOf(parts)
+	if err == nil {
+		found, err = b.commandTarget(v)
+	}
+	return found, v.GetRelname(), err
+}
+
+func (b *binder) sequenceNamed(text string) (*catalog.Sequence, error) {
+	found, name, err := b.relationNamed(text)
+	if err == nil && found.Sequence == nil {
+		kind, _ := found.identity()
+		err = sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, name).WithDetail("This operation is not supported for %s.", plural(kind))
+	}
+	return found.Sequence, err
+}
+
+// sequenceRow is what a query reads from a sequence.
+func (b *binder) sequenceRow(q *catalog.Sequence) *Virtual {
+	return &Virtual{
+		Columns: []catalog.Column{{Name: "last_value", Type: bigintType}, {Name: "log_cnt", Type: bigintType}, {Name: "is_called", Type: boolType}},
+		Rows: func() [][]column.Value {
+			at := b.ctx.Sequences.Position(q)
+			return [][]column.Value{{column.WordValue(at.Last), column.WordValue(0), column.BoolValue(at.Called)}}
+		},
+	}
+}

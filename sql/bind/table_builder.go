@@ -1,0 +1,339 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// maxNameBytes is PostgreSQL's limit on a name.
+const maxNameBytes = 63
+
+// tableBuilder adds columns and constraints to a table's definition.
+type tableBuilder struct {
+	*binder
+	table  *catalog.Table
+	tokens tokens
+	// sequences are those of the new serial and identity columns.
+	sequences []catalog.Sequence
+	// pending are the constraints that wait until all columns are known.
+	pending []pendingConstraint
+}
+
+// pendingConstraint is a constraint as it was written, on the table or on a column.
+type pendingConstraint struct {
+	*pg.Constraint
+	// column is empty for a constraint on the table.
+	column               string
+	deferrable, deferred bool
+}
+
+func (b *binder) newTableBuilder(table *catalog.Table) *tableBuilder {
+	return &tableBuilder{binder: b, table: table, tokens: b.source.Tokens()}
+}
+
+var serialKinds = map[string]column.Kind{
+	"smallserial": column.Int2, "serial2": column.Int2, "serial": column.Int4,
+	"serial4": column.Int4, "bigserial": column.Int8, "serial8": column.Int8,
+}
+
+// addColumn leaves the column's constraints pending.
+func (t *tableBuilder) addColumn(n *pg.ColumnDef) (err error) {
+	c, position := catalog.Column{Name: n.Colname}, len(t.table.Columns)
+	kind, serial := serialKinds[strings.TrimPrefix(strings.Join(identifiers(n.TypeName.Names), "."), systemSchema+".")]
+	switch {
+	case !serial:
+		c.Type, err = t.columnType(n)
+	case len(n.TypeName.ArrayBounds) > 0:
+		err = t.errorAt(n.TypeName.Location, sqlerr.FeatureNotSupported, "array of serial is not implemented")
+	default:
+		c.Type = kind.Type()
+	}
+	if t.table.Columns = append(t.table.Columns, c); err == nil && serial {
+		err = t.number(position, nil)
+	}
+	if err != nil {
+		return err
+	}
+	nullable := false
+	for i, node := range n.Constraints {
+		constraint := node.GetConstraint()
+		nullable = nullable || constraint.Contype == pg.ConstrType_CONSTR_NULL
+		if err := t.addToColumn(position, constraint, n.Constraints[i+1:]); err != nil {
+			return err
+		}
+		if nullable && t.table.Columns[position].NotNull {
+			return t.columnError(constraint, c.Name, "conflicting NULL/NOT NULL declarations")
+		}
+	}
+	return nil
+}
+
+func (t *tableBuilder) columnError(n *pg.Constraint, name, problem string) error {
+	return t.errorAt(n.Location, sqlerr.SyntaxError, `%s for column "%s" of table "%s"`, problem, name, t.table.Name.Name)
+}
+
+// addToColumn takes a clause of a column's definition, which later ones follow.
+func (t *tableBuilder) addToColumn(position int, n *pg.Constraint, later []*pg.Node) error {
+	c := &t.table.Columns[position]
+	switch n.Contype {
+	case pg.ConstrType_CONSTR_NULL:
+	case pg.ConstrType_CONSTR_NOTNULL:
+		c.NotNull = true
+	case pg.ConstrType_CONSTR_DEFAULT:
+		if c.Identity != 0 {
+			return t.columnError(n, c.Name, "both default and identity specified")
+		} else if c.Default != "" {
+			return t.columnError(n, c.Name, "multiple default values specified")
+		}
+		written := t.tokens.after("default", n.RawExpr).item()
+		if len(later) > 0 {
+			written = written[:len(written)-len(written.from(later[0].GetConstraint().Location))]
+		}
+		return t.setDefault(c, n.RawExpr, written)
+	case pg.ConstrType_CONSTR_IDENTITY:
+		if c.Identity != 0 {
+			return t.columnError(n, c.Name, "multiple identity specifications")
+		} else if c.Default != "" {
+			return t.columnError(n, c.Name, "both default and identity specified")
+		}
+		return t.addIdentity(position, n)
+	case pg.ConstrType_CONSTR_ATTR_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_DEFERRED:
+		last := len(t.pending) - 1
+		if last < 0 || t.pending[last].column != c.Name {
+			return t.errorAt(n.Location, sqlerr.SyntaxError, "misplaced DEFERRABLE clause")
+		}
+		p := &t.pending[last]
+		p.deferrable, p.deferred = true, p.deferred || n.Contype == pg.ConstrType_CONSTR_ATTR_DEFERRED
+	case pg.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_IMMEDIATE:
+	default:
+		t.postpone(n, c.Name)
+	}
+	return nil
+}
+
+func (t *tableBuilder) postpone(n *pg.Constraint, column string) {
+	t.pending = append(t.pending, pendingConstraint{n, column, n.Deferrable || n.Initdeferred, n.Initdeferred})
+}
+
+func (t *tableBuilder) setDefault(c *catalog.Column, expr *pg.Node, written tokens) error {
+	if _, err := t.defaultExpr(expr, *c); err != nil {
+		return err
+	}
+	c.Default, c.Reads = t.qualifySequences(written.text(t.source))
+	return nil
+}
+
+func (t *tableBuilder) addIdentity(position int, n *pg.Constraint) error {
+	c := &t.table.Columns[position]
+	if !c.Type.Kind.IsInteger() || c.Type.Array {
+		return errIdentityType
+	}
+	c.Identity = catalog.Identity(n.GeneratedWhen[0])
+	return t.number(position, n.Options)
+}
+
+var errIdentityType = invalidValue("identity column type must be smallint, integer, or bigint")
+
+// number gives a column a sequence of its own.
+func (t *tableBuilder) number(position int, options []*pg.Node) error {
+	c := &t.table.Columns[position]
+	q := t.newSequence(catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")})
+	q.Kind = c.Type.Kind
+	for _, node := range options {
+		if o := node.GetDefElem(); o.Defname == "sequence_name" {
+			parts := identifiers(o.Arg.GetList().GetItems())
+			q.Name.Name = parts[len(parts)-1]
+		}
+	}
+	if err := t.setSequenceOptions(&q, options); err != nil {
+		return err
+	}
+	t.own(position, q)
+	return nil
+}
+
+// own makes a new sequence the source of a column's values.
+func (t *tableBuilder) own(position int, q catalog.Sequence) {
+	q.Table, q.Column, q.Owner = t.table.ID, position, t.table.Owner
+	c := &t.table.Columns[position]
+	c.NotNull, c.Default, c.Reads = true, "nextval("+quoteLiteral(fullName(q.Name))+"::regclass)", []catalog.ID{q.ID}
+	t.sequences = append(t.sequences, q)
+}
+
+func (t *tableBuilder) addGeneration(p pendingConstraint) (err error) {
+	c := &t.table.Columns[columnPosition(t.table.Columns, p.column)]
+	switch {
+	case c.Identity != 0:
+		return t.columnError(p.Constraint, c.Name, "both identity and generation expression specified")
+	case c.Default != "":
+		return t.columnError(p.Constraint, c.Name, "both default and generation expression specified")
+	case c.Generated != "":
+		return t.columnError(p.Constraint, c.Name, "multiple generation clauses specified")
+	}
+	return t.setGeneration(c, p.RawExpr)
+}
+
+func (t *tableBuilder) setGeneration(c *catalog.Column, expr *pg.Node) (err error) {
+	if c.Generated, err = t.definedExpr(expr, t.tokens.after("as", expr)[1:].item(), inGenerated); err != nil {
+		return err
+	}
+	for _, generated := range t.table.Columns {
+		for _, read := range pick(t.table.Columns, columnsIn(t.table, generated.Generated)) {
+			if read.Generated != "" {
+				return sqlerr.New(sqlerr.InvalidObjectDefinition, `cannot use generated column "%s" in column generation expression`, read.Name).
+					WithDetail("A generated column cannot reference another generated column.")
+			}
+		}
+	}
+	_, err = t.storedRowExpr(c.Generated, t.table, t.newColumns(t.table.Columns).ids, *c)
+	return err
+}
+
+// isTaken reports whether a relation of the table's schema has a name, or soon will.
+func (t *tableBuilder) isTaken(name string) bool {
+	_, exists := t.ctx.Relation(t.table.Schema, name)
+	return exists || name == t.table.Name.Name ||
+		slices.ContainsFunc(t.table.Indexes, func(x catalog.Index) bool { return x.Name == name }) ||
+		slices.ContainsFunc(t.sequences, func(q catalog.Sequence) bool { return q.Name.Name == name })
+}
+
+// chooseName returns the name that PostgreSQL gives to a part of the table: the
+// table's, the columns' and a label, which takes a number if that is not free.
+func (t *tableBuilder) chooseName(columns []string, label string) string {
+	for attempt := 0; ; attempt++ {
+		table, middle, end := t.table.Name.Name, strings.Join(columns, "_"), "_"+label
+		if attempt > 0 {
+			end += strconv.Itoa(attempt)
+		}
+		for len(table)+min(len(middle), 1)+len(middle)+len(end) > maxNameBytes {
+			if len(table) > len(middle) {
+				table = table[:len(table)-1]
+			} else {
+				middle = middle[:len(middle)-1]
+			}
+		}
+		if middle != "" {
+			middle = "_" + middle
+		}
+		if name := strings.ToValidUTF8(table+middle+end, ""); !t.isTaken(name) && constraintNamed(t.table, name) == nil {
+			return name
+		}
+	}
+}
+
+// The parts of LIKE's INCLUDING mask.
+const (
+	likeComments = 1 << iota
+	_
+	likeConstraints
+	likeDefaults
+	likeGenerated
+	likeIdentity
+	likeIndexes
+)
+
+// like copies the columns of another relation, and returns what copies the rest once
+// the table's own constraints are in place.
+func (t *tableBuilder) like(n *pg.TableLikeClause) (finish func() error, err error) {
+	found, _, err := t.lookUp(n.Relation)
+	if err != nil {
+		return nil, err
+	}
+	model := found.Table
+	switch {
+	case found.View != nil:
+		model = &catalog.Table{Columns: found.View.Columns}
+	case found.Virtual != nil:
+		model = &catalog.Table{Columns: found.Virtual.Columns}
+	case model == nil:
+		return nil, t.errorAt(n.Relation.Location, sqlerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, n.Relation.Relname)
+	}
+	offset := len(t.table.Columns)
+	for _, c := range model.Columns {
+		t.likeColumn(c, n.Options)
+	}
+	return func() error {
+		copied := model.Clone()
+		renumber(copied, func(position int) int { return position + offset })
+		return t.likeConstraints(copied, n.Options)
+	}, nil
+}
+
+func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) {
+	c := catalog.Column{Name: model.Name, Type: model.Type, NotNull: model.NotNull}
+	if including&likeDefaults != 0 && model.Identity == 0 {
+		c.Default, c.Reads = model.Default, model.Reads
+	}
+	if including&likeGenerated != 0 {
+		c.Generated = model.Generated
+	}
+	if including&likeComments != 0 {
+		c.Comment = model.Comment
+	}
+	if including&likeIdentity != 0 {
+		c.Identity = model.Identity
+	}
+	if t.table.Columns = append(t.table.Columns, c); c.Identity != 0 {
+		q := *t.ctx.Sequences.SequenceByID(model.Reads[0])
+		q.ID, q.Name = t.ctx.NewID(), catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")}
+		q.Counter, q.Initial, q.Comment = 0, catalog.Position{Last: q.Start}, ""
+		t.own(len(t.table.Columns)-1, q)
+	}
+}
+
+func (t *tableBuilder) likeConstraints(model *catalog.Table, including uint32) (err error) {
+	if including&likeConstraints != 0 {
+		for _, check := range model.Checks {
+			check.ID, check.NotValid = t.ctx.NewID(), false
+			if including&likeComments == 0 {
+				check.Comment = ""
+			}
+			t.table.Checks = append(t.table.Checks, check)
+		}
+	}
+	if including&likeIndexes != 0 {
+		for _, index := range model.Indexes {
+			if index.Name = ""; including&likeComments == 0 {
+				index.Comment = ""
+			}
+			err = cmp.Or(err, t.addIndex(index, noLocation))
+		}
+	}
+	return err
+}
+
+// renumber moves the positions in a table's indexes and constraints.
+func renumber(t *catalog.Table, move func(int) int) {
+	for i := range t.Indexes {
+		x := &t.Indexes[i]
+		x.Include = moved(x.Include, move)
+		for k, key := range x.Keys {
+			if key.Expression == "" {
+				x.Keys[k].Column = move(key.Column)
+			}
+		}
+	}
+	for i := range t.Checks {
+		t.Checks[i].Columns = moved(t.Checks[i].Columns, move)
+	}
+	for i := range t.ForeignKeys {
+		k := &t.ForeignKeys[i]
+		k.Columns, k.ClearedColumns = moved(k.Columns, move), moved(k.ClearedColumns, move)
+	}
+	t.PrimaryKey = moved(t.PrimaryKey, move)
+}
+
+func moved(positions []int, move func(int) int) (result []int) {
+	for _, position := range positions {
+		result = append(result, move(position))
+	}
+	return result
+}

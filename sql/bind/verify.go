@@ -1,0 +1,175 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// verifier looks for rows that break a constraint, with queries that run as ordinary jobs.
+type verifier struct {
+	ctx    *Context
+	runner Runner
+}
+
+// changedRows is the name by which a verifier's SQL reads a table that is not in the catalog.
+const changedRows = "pg_changes.rows"
+
+type withChanges struct {
+	Catalog
+	rows *catalog.Table
+}
+
+func (c withChanges) Relation(schema, name string) (Relation, bool) {
+	if schema+"."+name == changedRows {
+		return Relation{Table: c.rows}, true
+	}
+	return c.Catalog.Relation(schema, name)
+}
+
+// reading returns a verifier in which changedRows stands for a table.
+func (v verifier) reading(rows *catalog.Table) verifier {
+	ctx := *v.ctx
+	ctx.Catalog = withChanges{ctx.Catalog, rows}
+	return verifier{&ctx, v.runner}
+}
+
+// firstRow returns the text of each value in some row of a query, or nil if it has none.
+func (v verifier) firstRow(pattern string, args ...any) ([]string, error) {
+	query, err := bindQuery(v.ctx, fmt.Sprintf(pattern, args...)+" LIMIT 1")
+	if err != nil {
+		return nil, err
+	}
+	types := query.Types()
+	row, err := v.runner.FirstRow(query)
+	var texts []string
+	for i, value := range row {
+		texts = append(texts, valueText(types[i], value))
+	}
+	return texts, err
+}
+
+func valueText(t column.Type, value column.Value) string {
+	if value.Null {
+		return "null"
+	}
+	return format.ValueText(t, value)
+}
+
+func violation(table *catalog.Table, constraint string, err *sqlerr.Error) error {
+	err.Schema, err.Table, err.Constraint = table.Schema, table.Name.Name, constraint
+	return err
+}
+
+func keyText(names, values []string) string {
+	return fmt.Sprintf("Key (%s)=(%s)", strings.Join(names, ", "), strings.Join(values, ", "))
+}
+
+// columnList is SQL for some columns or other values.
+type columnList []string
+
+func listOf(alias string, names []string) (list columnList) {
+	for _, name := range names {
+		list = append(list, alias+"."+quote(name))
+	}
+	return list
+}
+
+func (l columnList) String() string { return strings.Join(l, ", ") }
+
+// all returns a condition that holds if each value passes a test, such as IS NULL.
+func (l columnList) all(test string) string { return strings.Join(l, " "+test+" AND ") + " " + test }
+
+// each compares two lists, pair by pair.
+func (l columnList) each(operator string, other columnList) string {
+	return joinEach(positions(len(l)), " AND ", func(i int) string { return l[i] + " " + operator + " " + other[i] })
+}
+
+func (v verifier) check(table *catalog.Table, c *catalog.Check) error {
+	row, err := v.firstRow("SELECT true FROM %s WHERE (%s) IS FALSE", fullName(table.Name), c.Expression)
+	if row == nil {
+		return err
+	}
+	return violation(table, c.Name, sqlerr.New(sqlerr.CheckViolation, `check constraint "%s" of relation "%s" is violated by some row`, c.Name, table.Name.Name))
+}
+
+// needsJob reports whether an index forbids rows that the primary key, which storage enforces, allows.
+func needsJob(table *catalog.Table, index *catalog.Index) bool {
+	lacks := func(position int) bool { return !slices.Contains(index.Columns(), position) }
+	return index.Unique && (table.PrimaryKey == nil || slices.ContainsFunc(table.PrimaryKey, lacks))
+}
+
+// unique fails if two rows have one key: any key, or only one of the added rows' if there are some.
+func (v verifier) unique(table *catalog.Table, index *catalog.Index, added *catalog.Table) error {
+	var shown, values, names []string
+	for i, key := range index.Keys {
+		text := key.Expression
+		if text == "" {
+			text = identifier(table.Columns[key.Column].Name)
+		}
+		shown, names = append(shown, text), append(names, fmt.Sprint("key", i))
+		values = append(values, fmt.Sprintf("%s AS key%d", text, i))
+	}
+	keysOf := func(rows string) string {
+		if index.Where != "" {
+			rows += " WHERE " + index.Where
+		}
+		return fmt.Sprintf("(SELECT %s FROM %s)", columnList(values), rows)
+	}
+	keys := listOf("stored", names)
+	condition, equals := keys.all("IS NOT NULL"), "="
+	if index.NullsNotDistinct {
+		condition, equals = "true", "IS NOT DISTINCT FROM"
+	}
+	if added != nil && 2*added.Contents.Rows < table.Contents.Rows {
+		condition = fmt.Sprintf("EXISTS (SELECT FROM %s added WHERE %s)", keysOf(changedRows), keys.each(equals, listOf("added", names)))
+	}
+	row, err := v.reading(added).firstRow("SELECT %s FROM %s stored WHERE %s GROUP BY %[1]s HAVING count(*) > 1", keys, keysOf(fullName(table.Name)), condition)
+	if row == nil {
+		return err
+	}
+	return violation(table, index.Name, sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, index.Name).
+		WithDetail("%s already exists.", keyText(shown, row)))
+}
+
+// has returns the condition that some row of a table has a key.
+func has(table *catalog.Table, positions []int, operator string, key columnList) string {
+	return fmt.Sprintf("EXISTS (SELECT FROM %s other WHERE %s)", fullName(table.Name), listOf("other", namesAt(table, positions)).each(operator, key))
+}
+
+// parents fails if a row lacks its parent: any row, or only an added one if there are some.
+func (v verifier) parents(child *catalog.Table, k *catalog.ForeignKey, added *catalog.Table) error {
+	parent, names := v.runner.TableByID(k.Parent), namesAt(child, k.Columns)
+	key, rows := listOf("child", names), fullName(child.Name)
+	if added != nil {
+		v, rows = v.reading(added), changedRows
+	}
+	find := func(condition, equals string) ([]string, error) {
+		const pattern = "SELECT %s FROM %s child WHERE %s"
+		row, err := v.firstRow(pattern, key, rows, condition)
+		if row == nil || added == nil {
+			return row, err
+		}
+		// The row may have been changed or deleted since it was added.
+		return v.firstRow(pattern+" AND %s", key, rows, condition, has(child, k.Columns, equals, key))
+	}
+	failure := sqlerr.New(sqlerr.ForeignKeyViolation, `insert or update on table "%s" violates foreign key constraint "%s"`, child.Name.Name, k.Name)
+	if k.MatchFull && len(key) > 1 {
+		row, err := find(fmt.Sprintf("NOT (%s) AND NOT (%s)", key.all("IS NULL"), key.all("IS NOT NULL")), "IS NOT DISTINCT FROM")
+		if err != nil {
+			return err
+		} else if row != nil {
+			return violation(child, k.Name, failure.WithDetail("MATCH FULL does not allow mixing of null and nonnull key values."))
+		}
+	}
+	row, err := find(key.all("IS NOT NULL")+" AND NOT "+has(parent, k.ParentColumns, "=", key), "=")
+	if row == nil {
+		return err
+	}
+	return violation(child, k.Name, failure.WithDetail(`%s is not present in table "%s".`, keyText(names, row), parent.Name.Name))
+}

@@ -1,0 +1,35 @@
+package storage
+
+import (
+	"math"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func TestSequenceNeverRepeatsAfterAPowerCut(t *testing.T) {
+	files, name := vfs.NewCrashableMem(), catalog.Name{Schema: defaultSchema, Name: "s"}
+	last := int64(0)
+	for _, count := range []int{1, 32, 33, 5000, 2} {
+		s, err := Open("data", Options{FS: files})
+		require.NoError(t, err)
+		if txn := s.Begin(); last == 0 {
+			require.NoError(t, txn.PutSequence(catalog.Sequence{
+				ID: txn.NewID(), Name: name, Increment: 3, Min: 1, Max: math.MaxInt64, Initial: catalog.Position{Last: 1},
+			}))
+			require.NoError(t, txn.Commit())
+		}
+		txn := s.Begin()
+		q, value := txn.Sequence(name), make([]int64, 1)
+		for range count {
+			require.NoError(t, txn.Counter(q).Next(q, value))
+			require.Greater(t, value[0], last)
+			last = value[0]
+		}
+		files = files.CrashClone(vfs.CrashCloneCfg{})
+		require.NoError(t, s.Close())
+	}
+}
