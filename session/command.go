@@ -32,6 +32,9 @@ func (c *command) run(ctx context.Context, statement bind.Statement) (tag string
 func (c *command) dispatch(ctx context.Context, statement bind.Statement) (string, error) {
 	switch st := statement.(type) {
 	case *bind.Select:
+		if err := c.beginChanges(st.Query); err != nil {
+			return "", err
+		}
 		columns := queryColumns(st.Query.Names, st.Query.Types())
 		job := &exec.Job{Export: c.client.Rows}
 		if err := c.plan(job, st.Query, nil); err != nil {
@@ -40,12 +43,8 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		c.client.Columns(c.inStyle(columns))
 		result, err := c.runJob(ctx, job)
 		return countTag("SELECT", result.Rows), err
-	case *bind.Insert:
-		if err := c.beginWrite("INSERT"); err != nil {
-			return "", err
-		}
-		rows, err := c.planAndRun(ctx, &exec.Job{}, st.Query, st.Table)
-		return countTag("INSERT 0", rows), err
+	case *bind.Change:
+		return c.change(ctx, st)
 	case *bind.CopyFrom:
 		rows, err := c.copyFrom(ctx, st)
 		return countTag("COPY", rows), err

@@ -19,7 +19,7 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 		return 0, err
 	}
 	job := &exec.Job{}
-	if err := c.plan(job, st.Query, st.Table); err != nil {
+	if err := c.plan(job, st.Query, nil); err != nil {
 		return 0, err
 	}
 	var source io.ReadCloser
@@ -44,6 +44,9 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 }
 
 func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err error) {
+	if err := c.beginChanges(st.Query); err != nil {
+		return 0, err
+	}
 	columns := len(st.Query.Output)
 	st.Format.Style = c.Style()
 	encoder := delimited.NewEncoder(st.Format, st.Query.Names, st.Query.Types())

@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/physical/explain"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 var explainColumns = textColumns("QUERY PLAN")
@@ -39,17 +40,20 @@ func (c *command) explain(ctx context.Context, st *bind.Explain) error {
 
 // planExplained leaves the job without a score if the statement would run none.
 func (c *command) planExplained(job *exec.Job, st *bind.Explain) error {
-	switch inner := st.Statement.(type) {
-	case *bind.Select:
-		job.Export = func(*column.Batch) error { return nil }
-		return c.plan(job, inner.Query, nil)
-	case *bind.Insert:
+	job.Export = func(*column.Batch) error { return nil }
+	planQuery := func(query *plan.Query) error {
 		if st.Analyze {
-			if err := c.beginWrite("INSERT"); err != nil {
+			if err := c.beginChanges(query); err != nil {
 				return err
 			}
 		}
-		return c.plan(job, inner.Query, inner.Table)
+		return c.plan(job, query, nil)
+	}
+	switch inner := st.Statement.(type) {
+	case *bind.Select:
+		return planQuery(inner.Query)
+	case *bind.Change:
+		return planQuery(inner.Query)
 	case *bind.CreateTableAs:
 		return c.planExplainedCreate(job, inner, st.Analyze)
 	}

@@ -108,8 +108,11 @@ func (p *Portal) advance(ctx context.Context, limit int, client Client) (suspend
 
 // setFetched makes a query's tag count the rows of the last Execute alone.
 func (p *Portal) setFetched(rows int64) {
-	if _, isQuery := p.bound.(*bind.Select); isQuery {
+	switch st := p.bound.(type) {
+	case *bind.Select:
 		p.tag = countTag("SELECT", rows)
+	case *bind.Change:
+		p.tag = changeTag(st, rows)
 	}
 }
 

@@ -187,6 +187,10 @@ func resultColumns(statement bind.Statement) ([]Column, error) {
 	switch st := statement.(type) {
 	case *bind.Select:
 		return queryColumns(st.Query.Names, st.Query.Types()), nil
+	case *bind.Change:
+		if st.Returns {
+			return queryColumns(st.Query.Names, st.Query.Types()), nil
+		}
 	case *bind.Fetch:
 		if !st.Move {
 			return queryColumns(st.Names, st.Types), nil

@@ -51,6 +51,9 @@ type binder struct {
 	openViews, seenViews []catalog.ID
 	// function is the innermost SQL function that is being inlined.
 	function *openFunction
+	// changes are the statement's effects so far.
+	changes     []plan.Change
+	pastChanges []pastChange
 	// definition is set while the query of CREATE VIEW is bound.
 	definition *viewDefinition
 	// examining says that the query is bound to learn of it, and will not run.
@@ -99,8 +102,8 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		}
 		query, err := b.query(n.SelectStmt)
 		return &Select{query}, err
-	case *pg.Node_InsertStmt:
-		return b.insert(n.InsertStmt)
+	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
+		return b.changeStatement(node)
 	case *pg.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
 	case *pg.Node_CreateSchemaStmt:

@@ -42,8 +42,13 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 		return &CopyTo{Query: b.queryOf(rel), File: n.Filename, Format: format}, nil
 	}
 	rel.node = &plan.Import{Name: cmp.Or(n.Filename, "STDIN"), Columns: slices.Clone(rel.ids)}
-	query, err := b.fillTable(table, rel, copied)
-	return &CopyFrom{Table: table, Columns: columns, Query: query, File: n.Filename, Format: format}, err
+	c, err := b.fillTable(table, rel, copied)
+	if err != nil {
+		return nil, err
+	}
+	c.counted = true
+	returned, err := b.changeRows(c)
+	return &CopyFrom{Table: table, Columns: columns, Query: b.queryOf(returned), File: n.Filename, Format: format}, err
 }
 
 func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
@@ -58,15 +63,26 @@ func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
 		WithHint("Try the COPY (SELECT ...) TO variant.")
 }
 
+// copiedQuery binds the statement in COPY (...) TO.
+func (b *binder) copiedQuery(node *pg.Node) (*plan.Query, error) {
+	if selected := node.GetSelectStmt(); selected != nil {
+		if selected.IntoClause != nil {
+			return nil, sqlerr.Unsupported("COPY (SELECT INTO)")
+		}
+		return b.query(selected)
+	}
+	change, err := b.changeStatement(node)
+	if err != nil {
+		return nil, err
+	}
+	if !change.Returns {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
+	}
+	return change.Query, nil
+}
+
 func (b *binder) copyQuery(n *pg.CopyStmt) (Statement, error) {
-	selected := n.Query.GetSelectStmt()
-	if selected == nil {
-		return nil, sqlerr.Unsupported("COPY (%s)", constructName(n.Query))
-	}
-	if selected.IntoClause != nil {
-		return nil, sqlerr.Unsupported("COPY (SELECT INTO)")
-	}
-	query, err := b.query(selected)
+	query, err := b.copiedQuery(n.Query)
 	if err != nil {
 		return nil, err
 	}

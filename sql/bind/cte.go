@@ -54,10 +54,7 @@ func (s *scope) with(n *pg.WithClause) (*scope, error) {
 // result, so the choice is left to the optimizer.
 func (s *scope) defineCTE(n *pg.CommonTableExpr, mayRecurse bool) (*cte, error) {
 	c := &cte{name: n.Ctename, home: s, definition: n, recursive: mayRecurse && len(mentionsOf(n.Ctename, n)) > 0}
-	switch {
-	case n.Ctequery.GetSelectStmt() == nil:
-		return nil, s.unsupported(n.Location, "%s in WITH", constructName(n.Ctequery))
-	case !c.recursive && (n.SearchClause != nil || n.CycleClause != nil):
+	if !c.recursive && (n.SearchClause != nil || n.CycleClause != nil) {
 		return nil, s.errorAt(n.Location, sqlerr.SyntaxError, "WITH query is not recursive")
 	}
 	if err := s.countRelation(); err != nil {
@@ -80,8 +77,15 @@ func (s *scope) defineCTE(n *pg.CommonTableExpr, mayRecurse bool) (*cte, error) 
 	return c, nil
 }
 
+func (c *cte) changesRows() bool { return c.definition.Ctequery.GetSelectStmt() == nil }
+
 func (c *cte) bind() (relation, error) {
-	if c.recursive {
+	switch {
+	case c.changesRows() && c.recursive:
+		return relation{}, c.home.errorAt(c.definition.Location, sqlerr.InvalidRecursion, `recursive query "%s" must not contain data-modifying statements`, c.name)
+	case c.changesRows():
+		return c.home.changeInWith(c.definition)
+	case c.recursive:
 		return c.home.recursion(c.definition)
 	}
 	return c.home.subselect(c.definition.Ctequery.GetSelectStmt())
@@ -106,13 +110,10 @@ func (c *cte) read(reader *block) (relation, error) {
 		rel.names = c.bound.names
 		return rel, err
 	}
-	columns := c.home.columns
-	ref := &plan.CTERef{CTE: c.shared, Positions: positions(len(c.shared.Columns))}
-	renamed := make(map[plan.ColumnID]plan.ColumnID, len(c.shared.Columns))
-	for _, id := range c.shared.Columns {
-		renamed[id] = columns.Add(columns.Name(id), columns.Type(id))
-		ref.Columns = append(ref.Columns, renamed[id])
+	if c.bound.ids == nil && c.changesRows() {
+		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.name)
 	}
+	ref, renamed := c.home.readShared(c.shared)
 	rel := relation{node: ref, names: c.bound.names, order: slices.Clone(c.bound.order)}
 	for _, id := range c.bound.ids {
 		rel.ids = append(rel.ids, renamed[id])

@@ -58,6 +58,9 @@ func (b *binder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error) {
 		return nil, sqlerr.Unsupported("a BINARY cursor")
 	}
 	query, err := b.query(n.Query.GetSelectStmt())
+	if err == nil && len(query.Changes()) > 0 {
+		err = sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
+	}
 	return &DeclareCursor{Name: n.Portalname, Select: &Select{query}, Scroll: has(cursorScroll), Hold: has(cursorHold)}, err
 }
 

@@ -79,6 +79,8 @@ func (s *scope) compound(node *pg.Node) (*plan.Expr, error) {
 		return s.isJSON(n.JsonIsPredicate)
 	case *pg.Node_RowExpr:
 		return s.rowValue(n.RowExpr)
+	case *pg.Node_MergeSupportFunc:
+		return s.mergeAction(n.MergeSupportFunc)
 	case *pg.Node_SetToDefault:
 		return nil, s.errorAt(n.SetToDefault.Location, sqlerr.SyntaxError, "DEFAULT is not allowed in this context")
 	}

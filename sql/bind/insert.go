@@ -21,24 +21,12 @@ type insertion struct {
 }
 
 // insert ignores OVERRIDING, which means nothing without identity columns.
-func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
-	if err := refuse(feature{n.OnConflictClause != nil, "ON CONFLICT"}, feature{len(n.ReturningList) > 0, "RETURNING"}); err != nil {
-		return nil, err
-	}
-	s, err := b.rootScope(inFrom).with(n.WithClause)
+func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
+	table, err := s.changedTable(insertCommand, n.Relation)
 	if err != nil {
 		return nil, err
 	}
-	found, name, err := b.lookUp(n.Relation)
-	switch {
-	case err != nil:
-		return nil, err
-	case found.View != nil:
-		return nil, b.unsupported(n.Relation.Location, "INSERT into a view")
-	case found.Table == nil:
-		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for table %s", name.Name)
-	}
-	in := &insertion{scope: s, table: found.Table, written: n.Cols}
+	in := &insertion{scope: s, table: table, written: n.Cols}
 	if err := in.resolveColumns(); err != nil {
 		return nil, err
 	}
@@ -46,8 +34,43 @@ func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	query, err := b.fillTable(in.table, rel, in.positions[:len(rel.ids)])
-	return &Insert{Table: in.table, Query: query}, err
+	c, err := s.fillTable(table, rel, in.positions[:len(rel.ids)])
+	if err != nil {
+		return nil, err
+	}
+	own, err := s.tableRange(table, n.Relation, c.new)
+	if err == nil && n.OnConflictClause != nil {
+		err = s.onConflict(c, n.OnConflictClause, own)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, s.returning(c, n.ReturningList, own, []*rangeVar{own})
+}
+
+// insertedRow binds the INSERT of a MERGE, and returns a value for each of the table's columns.
+func (s *scope) insertedRow(table *catalog.Table, columns, values []*pg.Node) ([]*plan.Expr, error) {
+	in := &insertion{scope: s, table: table, written: columns}
+	if err := in.resolveColumns(); err != nil {
+		return nil, err
+	}
+	if err := in.checkWidth(len(values), func(i int) int32 { return startOf(values[i]) }); err != nil {
+		return nil, err
+	}
+	s.block.clause = inValues
+	row := make([]*plan.Expr, len(table.Columns))
+	for i, c := range table.Columns {
+		var err error
+		if given := slices.Index(in.positions[:len(values)], i); given >= 0 {
+			row[i], err = s.storedValue(values[given], c)
+		} else {
+			row[i], err = s.storedDefault(c)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return row, nil
 }
 
 func (in *insertion) resolveColumns() (err error) {
@@ -127,7 +150,7 @@ func (in *insertion) valueRows(lists []*pg.Node) (relation, error) {
 		values.Rows[r] = make([]*plan.Expr, len(items))
 		for i, item := range items {
 			var err error
-			if values.Rows[r][i], err = in.value(item, columns[i]); err != nil {
+			if values.Rows[r][i], err = in.storedValue(item, columns[i]); err != nil {
 				return relation{}, err
 			}
 		}
@@ -136,37 +159,26 @@ func (in *insertion) valueRows(lists []*pg.Node) (relation, error) {
 	return rel, nil
 }
 
-func (in *insertion) value(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
-	if node.GetSetToDefault() != nil {
-		return in.storedDefault(c)
-	}
-	t, err := in.expr(node)
-	if err != nil {
-		return nil, err
-	}
-	return in.assign(t, c, "expression")
-}
-
-// fillTable returns the query that gives all of a table's columns: those at the
+// fillTable returns the change that adds rows with all of a table's columns: those at the
 // positions from rel, and defaults for the rest.
-func (b *binder) fillTable(table *catalog.Table, rel relation, given []int) (*plan.Query, error) {
+func (b *binder) fillTable(table *catalog.Table, rel relation, given []int) (*rowChange, error) {
 	defaults := b.projectOver(rel.node)
-	full := relation{ids: make([]plan.ColumnID, len(table.Columns)), order: rel.order}
+	full := &rowChange{command: insertCommand, table: table, new: make([]plan.ColumnID, len(table.Columns)), order: rel.order}
 	for i, position := range given {
-		full.ids[position] = rel.ids[i]
+		full.new[position] = rel.ids[i]
 	}
 	for i, c := range table.Columns {
-		if full.names = append(full.names, c.Name); full.ids[i] != 0 {
+		if full.new[i] != 0 {
 			continue
 		}
 		e, err := b.storedDefault(c)
 		if err != nil {
 			return nil, err
 		}
-		full.ids[i] = defaults.column(c.Name, e)
+		full.new[i] = defaults.column(c.Name, e)
 	}
 	full.node = defaults.node()
-	return b.queryOf(full), nil
+	return full, nil
 }
 
 func (b *binder) storedDefault(c catalog.Column) (e *plan.Expr, err error) {

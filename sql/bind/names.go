@@ -211,6 +211,8 @@ func (b *binder) suggestHeading(node *pg.Node) (name string, firm bool) {
 		return b.suggestHeading(n.AIndirection.Arg)
 	case *pg.Node_GroupingFunc:
 		name = "grouping"
+	case *pg.Node_MergeSupportFunc:
+		name = "merge_action"
 	case *pg.Node_RowExpr:
 		name = "row"
 	case *pg.Node_AArrayExpr:

@@ -67,7 +67,7 @@ func (s *scope) hoist(o *operand) error {
 
 func (s *scope) canHoist() bool {
 	c := s.block.clause
-	return c.allowsAggregates() || c == inWhere || c == inGroupBy || c == inFilter
+	return c.allowsAggregates() || c == inWhere || c == inGroupBy || c == inFilter || c == inUpdate || c == inReturning || c == inMergeWhen
 }
 
 // placeHoisted returns input with the hoisted operands that e reads defined above it.

@@ -21,7 +21,7 @@ var update = flag.Bool("update", false, "rewrite testdata/plans.txt")
 
 func queryOf(s bind.Statement) *plan.Query {
 	switch s := s.(type) {
-	case *bind.Insert:
+	case *bind.Change:
 		return s.Query
 	case *bind.CopyFrom:
 		return s.Query
@@ -60,16 +60,12 @@ func TestParametersBecomeConstants(t *testing.T) {
 func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	c := newCatalog(t)
 	for sql, feature := range map[string]string{
-		"with w as (delete from t) select 1":              "DELETE in WITH",
-		"select a from t for update":                      "FOR UPDATE or FOR SHARE",
-		"select * from t tablesample system (1)":          "TABLESAMPLE",
-		"update t set a = 1":                              "UPDATE",
-		"insert into t values (1) on conflict do nothing": "ON CONFLICT",
-		"insert into t values (1) returning a":            "RETURNING",
-		"create table n (a int primary key deferrable)":   "DEFERRABLE on a constraint other than a foreign key",
-		"copy t from program 'true'":                      "COPY with PROGRAM",
-		"copy t to stdout binary":                         "COPY in binary format",
-		"savepoint s":                                     "SAVEPOINT",
+		"select a from t for update":                    "FOR UPDATE or FOR SHARE",
+		"select * from t tablesample system (1)":        "TABLESAMPLE",
+		"create table n (a int primary key deferrable)": "DEFERRABLE on a constraint other than a foreign key",
+		"copy t from program 'true'":                    "COPY with PROGRAM",
+		"copy t to stdout binary":                       "COPY in binary format",
+		"savepoint s":                                   "SAVEPOINT",
 	} {
 		_, err := c.Bind(sql)
 		require.EqualError(t, err, feature+" is not supported", sql)

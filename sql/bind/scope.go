@@ -38,6 +38,10 @@ const (
 	inLimit      clause = "LIMIT"
 	inOffset     clause = "OFFSET"
 	inValues     clause = "VALUES"
+	inUpdate     clause = "UPDATE"
+	inReturning  clause = "RETURNING"
+	inMergeWhen  clause = "MERGE WHEN conditions"
+	inIndex      clause = "index expressions"
 	inDefault    clause = "DEFAULT expressions"
 )
 
@@ -52,6 +56,8 @@ type block struct {
 	clause clause
 	// conditional counts the CASEs and COALESCEs around the expression being bound.
 	conditional int
+	// mergeAction is what merge_action() reads.
+	mergeAction plan.ColumnID
 	// everyRange includes those out of sight, for error messages.
 	everyRange []*rangeVar
 	// uses logs each reference to the block's columns, from any depth. What a piece

@@ -31,11 +31,7 @@ func (r *sharedRows) read() (plan.Node, plan.Renaming, error) {
 		node, renaming := plan.Clone(r.root, r.columns)
 		return node, renaming, r.spend(8 * (len(r.columns.List) - before))
 	}
-	ref, renaming := &plan.CTERef{CTE: r.cte, Positions: positions(len(r.cte.Columns))}, plan.Renaming{}
-	for _, id := range r.cte.Columns {
-		renaming[id] = r.columnLike(id)
-		ref.Columns = append(ref.Columns, renaming[id])
-	}
+	ref, renaming := r.readShared(r.cte)
 	return ref, renaming, r.spend(len(ref.Columns))
 }
 

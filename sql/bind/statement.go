@@ -8,18 +8,20 @@ import (
 
 // Statement is a bound statement: a pointer to one of the structs in this file.
 //
-// A statement that writes carries a query whose Output has one column for each
-// of the table's, of exactly its type. Storage enforces NOT NULL and the key.
+// A query makes its own changes (see plan.Effects), except that the Output of
+// CreateTableAs has the new table's columns. Storage enforces NOT NULL and the key.
 // Whether the name of a new object is free is left to the caller.
 type Statement interface{ statement() }
 
 // Select returns a query's rows.
 type Select struct{ Query *plan.Query }
 
-// Insert adds a query's rows to a table.
-type Insert struct {
-	Table *catalog.Table
-	Query *plan.Query
+// Change is INSERT, UPDATE, DELETE or MERGE. Its query's root is a plan.Effects.
+type Change struct {
+	Command string
+	Query   *plan.Query
+	// Returns says that the query gives the rows of a RETURNING.
+	Returns bool
 }
 
 // CreateSchema is CREATE SCHEMA.
@@ -73,7 +75,7 @@ type Truncate struct {
 	Cascade, RestartIdentity bool
 }
 
-// CopyFrom loads a table. Its query reads a plan.Import of Columns.
+// CopyFrom loads a table. Its query writes a plan.Import of Columns.
 type CopyFrom struct {
 	Table *catalog.Table
 	// Columns are the fields of each record, in order.
@@ -109,7 +111,7 @@ const (
 	ExplainMermaid ExplainFormat = "mermaid"
 )
 
-// Explain shows the score of a *Select, *Insert or *CreateTableAs.
+// Explain shows the score of a *Select, *Change or *CreateTableAs.
 type Explain struct {
 	Statement                       Statement
 	Analyze, Verbose, Costs, Timing bool
@@ -165,7 +167,7 @@ type Discard struct{ Target string }
 type Deallocate struct{ Name string }
 
 func (*Select) statement()       {}
-func (*Insert) statement()       {}
+func (*Change) statement()       {}
 func (*CreateSchema) statement() {}
 func (*CreateTable) statement()  {}
 func (*CreateView) statement()   {}

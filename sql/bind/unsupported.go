@@ -31,15 +31,11 @@ func (b *binder) unsupported(at int32, format string, args ...any) error {
 
 // constructNames gives the SQL words for kinds of parse node that have no binding.
 var constructNames = map[string]string{
-	"delete_stmt":        "DELETE",
 	"execute_stmt":       "EXECUTE",
-	"insert_stmt":        "INSERT",
-	"merge_stmt":         "MERGE",
 	"named_arg_expr":     "a named argument",
 	"range_table_func":   "XMLTABLE",
 	"range_table_sample": "TABLESAMPLE",
 	"table_like_clause":  "CREATE TABLE ... LIKE",
-	"update_stmt":        "UPDATE",
 }
 
 // nodeKind returns the name of a parse node's type, such as "update_stmt".

@@ -64,6 +64,12 @@ func Copy(node Node) Node {
 		return &Values{slices.Clone(n.Columns), cloneRows(n.Rows)}
 	case *Generate:
 		return &Generate{n.Func, slices.Clone(n.Args), slices.Clone(n.Columns)}
+	case *Effects:
+		return n.copy()
+	case *ByKey:
+		return n.copy()
+	case *Sequence:
+		return &Sequence{n.Input, n.Column}
 	case *Import:
 		return &Import{n.Name, slices.Clone(n.Columns)}
 	case *CTERef:

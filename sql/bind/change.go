@@ -1,0 +1,260 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// The commands that change rows.
+const (
+	insertCommand = "INSERT"
+	updateCommand = "UPDATE"
+	deleteCommand = "DELETE"
+	mergeCommand  = "MERGE"
+)
+
+// rowChange is what a statement does to a table: each row of node deletes a stored
+// row, adds a row, or does both.
+type rowChange struct {
+	command string
+	table   *catalog.Table
+	node    plan.Node
+	// id and old are the stored row that goes. They are null where a row is only
+	// added, and unset if that is all that the statement does.
+	id  plan.ColumnID
+	old []plan.ColumnID
+	// new is the row that comes, with exactly the table's types. DELETE has none.
+	new []plan.ColumnID
+	// adds, if set, is false where a row is only deleted. There new repeats old.
+	adds  plan.ColumnID
+	order []plan.SortKey
+	// free, if set, is a row whose primary key no stored row has once old has gone.
+	free []plan.ColumnID
+
+	// returning reads the columns of node.
+	returning []target
+	// counted says that the change is the statement's own, and not one in its WITH.
+	counted bool
+}
+
+// pastChange remembers which stored rows an earlier part of the statement changes.
+type pastChange struct {
+	*rowChange
+	rows *plan.CTE
+}
+
+// changeRows makes a change one of the statement's effects, and returns the rows of
+// its RETURNING. Every row that INSERT, COPY, UPDATE, DELETE or MERGE writes passes here.
+func (b *binder) changeRows(c *rowChange) (relation, error) {
+	result := b.projectOver(c.node)
+	var returned relation
+	for _, t := range c.returning {
+		returned.ids, returned.names = append(returned.ids, result.column(t.name, t.asText())), append(returned.names, t.name)
+	}
+	change := plan.Change{
+		Input: result.node(), Table: c.table, Old: c.id, New: c.new, Adds: c.adds, Order: c.order,
+		Command: c.command, Counted: c.counted, FreeKeys: c.keysAreFree(),
+	}.Clone()
+	if c.returning != nil || !c.counted {
+		rows := &plan.CTE{Name: c.table.Name.Name + "_changes", Root: change.Input, Columns: distinctIDs(append(change.Reads().List(), returned.ids...))}
+		var renaming plan.Renaming
+		change.Input, renaming = b.readShared(rows)
+		change.VisitOperands(func(id *plan.ColumnID) { *id = renaming[*id] })
+		returned.node, renaming = b.readShared(rows)
+		for i, id := range returned.ids {
+			returned.ids[i] = renaming[id]
+		}
+		b.pastChanges = append(b.pastChanges, pastChange{c, rows})
+	}
+	b.changes = append(b.changes, change)
+	return returned, nil
+}
+
+// keysAreFree reports whether storage need not look for the new rows' primary keys.
+func (c *rowChange) keysAreFree() bool {
+	key := c.table.PrimaryKey
+	return c.free != nil && c.new != nil && slices.Equal(pick(c.new, key), pick(c.free, key))
+}
+
+// readShared returns a reader of all a CTE's columns, and what it calls them.
+func (b *binder) readShared(shared *plan.CTE) (*plan.CTERef, plan.Renaming) {
+	ref := &plan.CTERef{CTE: shared, Positions: positions(len(shared.Columns))}
+	renaming := make(plan.Renaming, len(shared.Columns))
+	for _, id := range shared.Columns {
+		renaming[id] = b.columnLike(id)
+		ref.Columns = append(ref.Columns, renaming[id])
+	}
+	return ref, renaming
+}
+
+// withChanges returns the root of a statement whose result, if it has one, is node.
+func (b *binder) withChanges(node plan.Node) plan.Node {
+	if len(b.changes) == 0 {
+		return node
+	}
+	return &plan.Effects{Result: node, Changes: b.changes}
+}
+
+// changeStatement binds INSERT, UPDATE, DELETE or MERGE as a statement of its own.
+func (b *binder) changeStatement(node *pg.Node) (*Change, error) {
+	c, err := b.rootScope(inFrom).rowChange(node)
+	if err != nil {
+		return nil, err
+	}
+	c.counted = true
+	returned, err := b.changeRows(c)
+	return &Change{Command: c.command, Query: b.queryOf(returned), Returns: c.returning != nil}, err
+}
+
+// changeInWith binds a WITH query that changes rows. Its result has no node unless it has RETURNING.
+func (s *scope) changeInWith(n *pg.CommonTableExpr) (relation, error) {
+	switch {
+	case s.depth > 1:
+		return relation{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level")
+	case s.definition != nil:
+		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
+	}
+	c, err := s.rowChange(n.Ctequery)
+	if err != nil {
+		return relation{}, err
+	}
+	return s.changeRows(c)
+}
+
+func (s *scope) rowChange(node *pg.Node) (*rowChange, error) {
+	if err := s.enter(); err != nil {
+		return nil, err
+	}
+	defer s.leave()
+	var with *pg.WithClause
+	var bind func(*scope) (*rowChange, error)
+	switch n := node.GetNode().(type) {
+	case *pg.Node_InsertStmt:
+		with, bind = n.InsertStmt.WithClause, func(s *scope) (*rowChange, error) { return s.insert(n.InsertStmt) }
+	case *pg.Node_UpdateStmt:
+		with, bind = n.UpdateStmt.WithClause, func(s *scope) (*rowChange, error) { return s.update(n.UpdateStmt) }
+	case *pg.Node_DeleteStmt:
+		with, bind = n.DeleteStmt.WithClause, func(s *scope) (*rowChange, error) { return s.delete(n.DeleteStmt) }
+	case *pg.Node_MergeStmt:
+		with, bind = n.MergeStmt.WithClause, func(s *scope) (*rowChange, error) { return s.merge(n.MergeStmt) }
+	default:
+		return nil, sqlerr.Unsupported("%s", constructName(node))
+	}
+	inner, err := s.newBlock().with(with)
+	if err != nil {
+		return nil, err
+	}
+	return bind(inner)
+}
+
+// changedTable finds the table that a command names.
+func (b *binder) changedTable(command string, v *pg.RangeVar) (*catalog.Table, error) {
+	found, name, err := b.lookUp(v)
+	switch {
+	case err != nil:
+		return nil, err
+	case found.View != nil:
+		preposition := map[string]string{insertCommand: "into", updateCommand: "of", deleteCommand: "from", mergeCommand: "into"}
+		return nil, b.unsupported(v.Location, "%s %s a view", command, preposition[command])
+	case found.Table == nil:
+		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for table %s", name.Name)
+	}
+	return found.Table, nil
+}
+
+// storedRows is the rows that a table has before the statement, with their ids.
+type storedRows struct {
+	relation
+	table *catalog.Table
+	id    plan.ColumnID
+}
+
+// storedRows reads a table to change it. As in PostgreSQL a statement changes a row
+// only once, so it leaves out the rows that an earlier one of the commands changes.
+func (b *binder) storedRows(table *catalog.Table, commands ...string) storedRows {
+	rows := storedRows{relation: b.newColumns(table.Columns), table: table, id: b.columns.Add("row_id", column.Int8.Type())}
+	rows.node = &plan.Scan{
+		Table: table, Alias: table.Name.Name,
+		Columns: append(slices.Clone(rows.ids), rows.id), Positions: append(positions(len(rows.ids)), catalog.RowID),
+	}
+	for _, past := range b.pastChanges {
+		if past.table.ID != table.ID || past.id == 0 || !slices.Contains(commands, past.command) {
+			continue
+		}
+		changed, renaming := b.readShared(past.rows)
+		same := b.equal(renaming[past.id], rows.id)
+		rows.node = b.filter(rows.node, []*plan.Expr{notExists(b.filter(changed, []*plan.Expr{same}))})
+	}
+	return rows
+}
+
+// tableRange makes the name that a statement gives its table stand for the columns.
+func (s *scope) tableRange(table *catalog.Table, v *pg.RangeVar, ids []plan.ColumnID) (*rangeVar, error) {
+	r := &rangeVar{name: v.Relname, relation: table.Name}
+	_, err := s.addRange(r, relation{ids: ids, names: columnNames(table)}, v.Alias)
+	return r, err
+}
+
+// rowRange returns a range of a table's columns that no FROM clause declares.
+func rowRange(name string, table *catalog.Table, ids []plan.ColumnID) *rangeVar {
+	r := &rangeVar{name: name, aliased: true}
+	for i, c := range table.Columns {
+		r.fields = append(r.fields, field{name: c.Name, id: ids[i], owner: r})
+	}
+	return r
+}
+
+func columnNames(table *catalog.Table) []string {
+	names := make([]string, len(table.Columns))
+	for i, c := range table.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// defineRow makes values the change's new row.
+func (b *binder) defineRow(c *rowChange, values []*plan.Expr) {
+	p := b.projectOver(c.node)
+	c.new = make([]plan.ColumnID, len(values))
+	for i, e := range values {
+		c.new[i] = p.column(c.table.Columns[i].Name, e)
+	}
+	c.node = p.node()
+}
+
+// define adds a column to the rows of a change.
+func (b *binder) define(c *rowChange, name string, e *plan.Expr) plan.ColumnID {
+	p := b.projectOver(c.node)
+	id := p.column(name, e)
+	c.node = p.node()
+	return id
+}
+
+func (b *binder) equal(x, y plan.ColumnID) *plan.Expr {
+	return plan.Compare(function.Equal, b.columns.Ref(x), b.columns.Ref(y))
+}
+
+func (b *binder) isSet(id plan.ColumnID) *plan.Expr {
+	return plan.Predicate(plan.Not, plan.Predicate(plan.IsNull, b.columns.Ref(id)))
+}
+
+func notExists(rows plan.Node) *plan.Expr {
+	return plan.Predicate(plan.Not, subqueryExpr(&plan.Subquery{Kind: plan.ExistsSubquery, Root: rows}, boolType))
+}
+
+// ifElse returns CASE WHEN test THEN yes ELSE no END, for branches of one type.
+func ifElse(test, yes, no *plan.Expr) *plan.Expr {
+	if yes.Equal(no) {
+		return no
+	}
+	return &plan.Expr{Op: plan.Case, Type: no.Type, Args: []*plan.Expr{test, yes, no}}
+}
+
+func nullOf(t column.Type) *plan.Expr { return plan.Constant(t, column.Null) }

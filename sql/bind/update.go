@@ -1,0 +1,190 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func (s *scope) update(n *pg.UpdateStmt) (*rowChange, error) {
+	c, ranges, err := s.pickRows(updateCommand, n.Relation, n.FromClause, n.WhereClause)
+	if err != nil {
+		return nil, err
+	}
+	values, err := s.seeing(ranges).assignments(c, n.TargetList, plan.Boolean(true))
+	if err != nil {
+		return nil, err
+	}
+	s.defineRow(c, values)
+	return c, s.returning(c, n.ReturningList, ranges[0], ranges)
+}
+
+func (s *scope) delete(n *pg.DeleteStmt) (*rowChange, error) {
+	c, ranges, err := s.pickRows(deleteCommand, n.Relation, n.UsingClause, n.WhereClause)
+	if err != nil {
+		return nil, err
+	}
+	return c, s.returning(c, n.ReturningList, ranges[0], ranges)
+}
+
+// pickRows binds the rows that UPDATE or DELETE changes. The table is the first of the ranges.
+func (s *scope) pickRows(command string, v *pg.RangeVar, from []*pg.Node, where *pg.Node) (*rowChange, []*rangeVar, error) {
+	table, err := s.changedTable(command, v)
+	if err != nil {
+		return nil, nil, err
+	}
+	stored := s.storedRows(table, insertCommand, updateCommand, deleteCommand, mergeCommand)
+	own, err := s.tableRange(table, v, stored.ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	c := &rowChange{command: command, table: table, node: stored.node, id: stored.id, old: stored.ids, free: stored.ids}
+	ranges := []*rangeVar{own}
+	if len(from) > 0 {
+		others, err := s.from(from)
+		if err == nil {
+			err = checkDistinctNames(ranges, others.ranges)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		c.node, ranges = &plan.Join{Left: c.node, Right: others.node}, append(ranges, others.ranges...)
+	}
+	if where != nil {
+		s.block.clause = inWhere
+		conditions, err := s.seeing(ranges).conditions(where, "WHERE")
+		if err != nil {
+			return nil, nil, err
+		}
+		c.node = s.filter(c.node, conditions)
+	}
+	if len(from) > 0 {
+		c.node = &plan.Limit{Input: c.node, Per: []plan.ColumnID{c.id}, Count: 1}
+	}
+	return c, ranges, nil
+}
+
+// assignments binds SET, and returns the value that each of the table's columns gets
+// in the rows for which applies is true.
+func (s *scope) assignments(c *rowChange, list []*pg.Node, applies *plan.Expr) ([]*plan.Expr, error) {
+	s.block.clause = inUpdate
+	values := make([]*plan.Expr, len(c.table.Columns))
+	var fields []*plan.Expr // of the subquery that is assigned to a row of columns
+	for _, node := range list {
+		item := node.GetResTarget()
+		position, err := s.assignedColumn(c.table, item)
+		if err != nil {
+			return nil, err
+		}
+		if values[position] != nil {
+			return nil, sqlerr.New(sqlerr.SyntaxError, `multiple assignments to same column "%s"`, item.Name)
+		}
+		to, part := c.table.Columns[position], item.Val.GetMultiAssignRef()
+		if part.GetColno() == 1 {
+			if fields, err = s.assignedRow(part, applies); err != nil {
+				return nil, err
+			}
+		}
+		switch {
+		case part == nil:
+			values[position], err = s.storedValue(item.Val, to)
+		case fields == nil:
+			values[position], err = s.storedValue(part.Source.GetRowExpr().Args[part.Colno-1], to)
+		default:
+			values[position], err = s.assign(term{Expr: fields[part.Colno-1], at: item.Location}, to, "expression")
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for i, id := range c.old {
+		if values[i] == nil {
+			values[i] = s.columns.Ref(id)
+		}
+	}
+	return values, nil
+}
+
+func (b *binder) assignedColumn(table *catalog.Table, item *pg.ResTarget) (int, error) {
+	found, err := appendColumn(nil, table, item.Name)
+	if err != nil {
+		return 0, b.locate(item.Location, err)
+	}
+	if len(item.Indirection) > 0 {
+		return 0, b.unsupported(item.Location, "assigning to a part of a column")
+	}
+	return found[0], nil
+}
+
+// assignedRow binds the right side of SET (a, b) = ..., unless it is a list of values.
+func (s *scope) assignedRow(n *pg.MultiAssignRef, applies *plan.Expr) ([]*plan.Expr, error) {
+	uneven := func() error {
+		return s.errorAt(startOf(n.Source), sqlerr.SyntaxError, "number of columns does not match number of values")
+	}
+	if list := n.Source.GetRowExpr(); list != nil && !slices.ContainsFunc(list.Args, isStar) {
+		if len(list.Args) != int(n.Ncolumns) {
+			return nil, uneven()
+		}
+		return nil, nil
+	}
+	fields, err := s.assignedFields(n.Source, applies)
+	if err == nil && len(fields) != int(n.Ncolumns) {
+		return nil, uneven()
+	}
+	return fields, err
+}
+
+func (s *scope) assignedFields(source *pg.Node, applies *plan.Expr) ([]*plan.Expr, error) {
+	if list := source.GetRowExpr(); list != nil {
+		terms, err := s.exprList(list.Args)
+		fields := make([]*plan.Expr, len(terms))
+		for i, t := range terms {
+			fields[i] = t.Expr
+		}
+		return fields, err
+	}
+	link := source.GetSubLink()
+	if link.GetSubLinkType() != pg.SubLinkType_EXPR_SUBLINK {
+		return nil, s.errorAt(startOf(source), sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
+	}
+	// The subquery runs once for all its columns, which travel as a record.
+	sub := &plan.Subquery{Kind: plan.ScalarSubquery}
+	rel, err := s.subquery(sub, link)
+	if err != nil {
+		return nil, err
+	}
+	targets := make([]target, len(rel.ids))
+	for i, id := range rel.ids {
+		targets[i] = target{term: s.refTerm(id), name: rel.names[i]}
+	}
+	record, err := s.record(targets)
+	if err != nil {
+		return nil, err
+	}
+	packed := s.projectOver(rel.node)
+	sub.Column = packed.column("row", record)
+	sub.Root = packed.node()
+	id := s.columns.Add("row", record.Type)
+	s.hoisted[id] = ifElse(applies, subqueryExpr(sub, record.Type), nullOf(record.Type))
+	fields := make([]*plan.Expr, len(targets))
+	for i, t := range targets {
+		fields[i] = fieldOf(s.columns.Ref(id), i, t.Type)
+	}
+	return fields, nil
+}
+
+// storedValue binds an expression, or DEFAULT, that goes into a column.
+func (s *scope) storedValue(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
+	if node.GetSetToDefault() != nil {
+		return s.storedDefault(c)
+	}
+	t, err := s.expr(node)
+	if err != nil {
+		return nil, err
+	}
+	return s.assign(t, c, "expression")
+}
