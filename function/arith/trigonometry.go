@@ -8,7 +8,7 @@ import "math"
 var halfPi = [...]float64{0x1.921fb54442d18p0, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110}
 
 // reducible reports whether halfPi is precise enough for x. Zero is left out to keep its sign.
-func reducible(x float64) bool { return x != 0 && math.Abs(x) < 0x1p48 }
+func reducible(x float64) bool { return x != 0 && math.Abs(x) < 0x1p44 }
 
 // Sin returns the sine.
 func Sin(x float64) float64 {
@@ -62,42 +62,40 @@ func otherLeg(x float64) wide {
 // angle is atan2, by one step of Newton's method from package math's result.
 func angle(y, x wide) float64 {
 	guess := math.Atan2(y.hi, x.hi)
-	if size := math.Hypot(x.hi, y.hi); !reducible(guess) || size < 0x1p-900 || size > 0x1p900 {
+	if size := math.Abs(x.hi) + math.Abs(y.hi); !reducible(guess) || size < 0x1p-900 || size > 0x1p900 {
 		return guess
 	}
 	sin, cos := wideSine(guess, 0), wideSine(guess, 1)
 	return guess + y.mul(cos).add(x.mul(sin).neg()).hi/(x.hi*cos.hi+y.hi*sin.hi)
 }
 
-// wideSine returns the sine of x plus some quarter turns.
-func wideSine(x float64, quarters int) wide {
-	n, r := math.RoundToEven(x*(2/math.Pi)), wide{hi: x}
-	for _, part := range halfPi {
-		r = r.add(wide{hi: -n}.mul(wide{hi: part}))
-	}
-	quarters += int(n)
-	if quarters&1 == 0 {
-		r = r.mul(alternatingSeries(r, 1))
-	} else {
-		r = alternatingSeries(r, 0)
-	}
-	if quarters&2 != 0 {
-		return r.neg()
-	}
-	return r
-}
+// quarterSteps is how many steps of the table make a quarter turn.
+const quarterSteps = 64
 
-// alternatingSeries sums Taylor's series of cos r for an offset of 0, and of
-// sin r / r for 1. Only the first terms are large enough to need wide arithmetic.
-func alternatingSeries(r wide, offset float64) wide {
-	const terms, wideTerms = 11, 4
-	divisor := func(k float64) float64 { return -(2*k + offset - 1) * (2*k + offset) }
-	square, sum := r.mul(r), wide{hi: 1}
-	for k := float64(terms); k > wideTerms; k-- {
-		sum.hi = 1 + sum.hi*square.hi/divisor(k)
+// sineSteps holds the sines of a whole turn, from Taylor's series.
+var sineSteps = func() (table [4 * quarterSteps]wide) {
+	for i := 1; i <= quarterSteps; i++ {
+		x := wide{halfPi[0], halfPi[1]}.mul(wide{hi: float64(i) / quarterSteps})
+		var sum wide
+		for k, term := 1.0, x; k < 40; k, term = k+2, term.mul(x).mul(x).div(wide{hi: -(k + 1) * (k + 2)}) {
+			sum = sum.add(term)
+		}
+		table[i], table[2*quarterSteps-i] = sum, sum
+		table[2*quarterSteps+i], table[4*quarterSteps-i] = sum.neg(), sum.neg()
 	}
-	for k := float64(wideTerms); k > 0; k-- {
-		sum = wide{hi: 1}.add(sum.mul(square).div(wide{hi: divisor(k)}))
-	}
-	return sum
+	return table
+}()
+
+// wideSine returns the sine of x plus some quarter turns, as that of the nearest
+// step plus a small angle.
+func wideSine(x float64, quarters int) wide {
+	n := math.RoundToEven(x * (2 * quarterSteps / math.Pi))
+	turned := n / quarterSteps
+	r := wide{hi: math.FMA(-turned, halfPi[0], x)}.plusProduct(wide{halfPi[1], halfPi[2]}, -turned, 0)
+	at := int(n) + quarters*quarterSteps
+	sin, cos := sineSteps[uint8(at)], sineSteps[uint8(at+quarterSteps)]
+	square := r.hi * r.hi
+	sinTail := r.lo - r.hi*square*(1.0/6-square*(1.0/120-square*(1.0/5040)))
+	cosTail := -r.hi*r.lo - square*(0.5-square*(1.0/24-square*(1.0/720-square*(1.0/40320))))
+	return sin.plusProduct(cos, r.hi, cos.hi*sinTail+sin.hi*cosTail)
 }

@@ -3,7 +3,6 @@ package arith
 import (
 	"math"
 	"math/big"
-	"sync"
 )
 
 // wide is the unevaluated sum of two floats, and so has about 106 bits. Package math
@@ -44,8 +43,7 @@ func (a wide) div(b wide) wide {
 const expStepBits = 6
 
 // expSteps holds 2^(i/64).
-var expSteps = sync.OnceValue(func() *[1 << expStepBits]wide {
-	var steps [1 << expStepBits]wide
+var expSteps = func() (steps [1 << expStepBits]wide) {
 	root, power := big.NewFloat(2).SetPrec(128), big.NewFloat(1).SetPrec(128)
 	for range expStepBits {
 		root.Sqrt(root)
@@ -55,39 +53,67 @@ var expSteps = sync.OnceValue(func() *[1 << expStepBits]wide {
 		steps[i].lo, _ = new(big.Float).Sub(power, big.NewFloat(steps[i].hi)).Float64()
 		power.Mul(power, root)
 	}
-	return &steps
-})
+	return steps
+}()
 
-// exp returns the float nearest to e^a.
+// exp returns the float nearest to e^a: a step from the table, times a short series.
 func (a wide) exp() float64 {
-	const beyondFloats = 800
+	const beyondFloats, steps, bias = 800, 1 << expStepBits, 1023
 	if math.IsNaN(a.hi) || math.Abs(a.hi) > beyondFloats {
 		return math.Exp(a.hi)
 	}
-	mantissa, exponent := a.expParts()
-	return math.Ldexp(mantissa.hi, exponent)
-}
-
-// expParts returns e^a as mantissa * 2^exponent.
-func (a wide) expParts() (mantissa wide, exponent int) {
-	const steps = 1 << expStepBits
 	n := math.RoundToEven(a.hi * (steps / math.Ln2))
-	r := a.add(wideLn2.mul(wide{hi: -n / steps}))
-	x := r.hi
-	tail := x * (1.0/6 + x*(1.0/24+x*(1.0/120+x*(1.0/720+x*(1.0/5040+x/40320)))))
-	series := wide{hi: 1}.add(r.add(r.mul(r).mul(exactSum(0.5, tail))))
-	return series.mul(expSteps()[int(n)&(steps-1)]), int(n) >> expStepBits
+	r, rest := math.FMA(-n/steps, wideLn2.hi, a.hi), a.lo-n/steps*wideLn2.lo
+	tail := r * r * (0.5 + r*(1.0/6+r*(1.0/24+r*(1.0/120+r*(1.0/720+r*(1.0/5040))))))
+	step := expSteps[int(n)&(steps-1)]
+	mantissa := step.plusProduct(step, r, step.hi*(tail+rest*(1+r+tail))).hi
+	exponent := int(n) >> expStepBits
+	if exponent <= 1-bias || exponent >= bias {
+		return math.Ldexp(mantissa, exponent)
+	}
+	return mantissa * math.Float64frombits(uint64(exponent+bias)<<52)
 }
 
-// wideLog returns the logarithm of a finite, positive x.
-func wideLog(x float64) wide {
-	if f := x - 1; math.Abs(f) < 0x1p-20 {
-		return exactSum(f, -f*f/2).add(wide{hi: f * f * f * (1.0/3 - f/4)})
+// plusProduct returns a + b*x + small.
+func (a wide) plusProduct(b wide, x, small float64) wide {
+	product := float64(b.hi * x)
+	sum := exactSum(a.hi, product)
+	return exactSum(sum.hi, sum.lo+math.FMA(b.hi, x, -product)+a.lo+b.lo*x+small)
+}
+
+const logSteps = 128
+
+// logStep is a float near 128/i, and the logarithm of its inverse.
+type logStep struct {
+	factor float64
+	log    wide
+}
+
+var logTable = func() (table [2 * logSteps]logStep) {
+	for i := logSteps / 2; i < len(table); i++ {
+		// log(1/f) is twice the sum of z^k / k over odd k, with z = (1-f) / (1+f).
+		factor := logSteps / float64(i)
+		z := exactSum(1, -factor).div(exactSum(1, factor))
+		var sum wide
+		for k, power := 1.0, z; k < 70; k, power = k+2, power.mul(z).mul(z) {
+			sum = sum.add(power.div(wide{hi: k / 2}))
+		}
+		table[i] = logStep{factor, sum}
 	}
-	// One step of Newton's method doubles the precision of a guess.
+	return table
+}()
+
+// wideLog returns the logarithm of a finite, positive x. A power of two and a factor
+// from the table bring x so near to 1 that a short series does the rest.
+func wideLog(x float64) wide {
 	fraction, power := math.Frexp(x)
-	guess := math.Log(fraction) + float64(power)*math.Ln2
-	mantissa, exponent := wide{hi: -guess}.expParts()
-	miss := mantissa.mul(wide{hi: math.Ldexp(x, exponent)}).add(wide{hi: -1})
-	return wide{hi: guess}.add(miss).add(wide{hi: -miss.hi * miss.hi / 2})
+	if fraction < math.Sqrt2/2 {
+		fraction, power = 2*fraction, power-1
+	}
+	step := &logTable[uint8(fraction*logSteps+0.5)]
+	product := float64(fraction * step.factor)
+	r, rest := product-1, math.FMA(fraction, step.factor, -product)
+	tail := r * r * r * (1.0/3 - r*(1.0/4-r*(1.0/5-r*(1.0/6-r*(1.0/7-r*(1.0/8-r*(1.0/9)))))))
+	series := wide{hi: r}.plusProduct(wide{hi: -r / 2}, r, tail+rest*(1-r*(1-r)))
+	return step.log.plusProduct(wideLn2, float64(power), 0).add(series)
 }

@@ -18,7 +18,7 @@ func (r *rewriter) simplifyAggregates() {
 		}
 		input := memo.Of(n.Input)
 		for i := range n.Calls {
-			simplifyCall(&n.Calls[i], n.Keys, input)
+			simplifyCall(&n.Calls[i], n, input)
 		}
 		reduceKeys(n, input)
 		if args, ok := soleDistinctArgs(n.Calls); ok {
@@ -28,15 +28,29 @@ func (r *rewriter) simplifyAggregates() {
 	})
 }
 
-func simplifyCall(call *plan.AggregateCall, keys []plan.ColumnID, input *props.Props) {
+// definitionCanFail reports whether computing a column below node may raise an error,
+// which would be lost if nothing read the column.
+func definitionCanFail(node plan.Node, id plan.ColumnID) bool {
+	if project, ok := node.(*plan.Project); ok {
+		for _, d := range project.Definitions {
+			if d.Column == id {
+				return d.Expr.CanFail()
+			}
+		}
+	}
+	return slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return definitionCanFail(*input, id) })
+}
+
+func simplifyCall(call *plan.AggregateCall, n *plan.Aggregate, input *props.Props) {
 	switch call.Func.Name {
 	case "min", "max", "bool_and", "bool_or", "every":
 		call.Distinct = false
 	}
-	if call.Distinct && input.IsKey(plan.SetOf(slices.Concat(keys, call.Args)...)) {
+	if call.Distinct && input.IsKey(plan.SetOf(slices.Concat(n.Keys, call.Args)...)) {
 		call.Distinct = false
 	}
-	if call.Func.Name == "count" && !call.Distinct && len(call.Args) == 1 && input.NotNull.Has(call.Args[0]) {
+	if call.Func.Name == "count" && !call.Distinct && len(call.Args) == 1 && input.NotNull.Has(call.Args[0]) &&
+		!definitionCanFail(n.Input, call.Args[0]) {
 		if countRows, err := function.ResolveAggregate("count", nil); err == nil {
 			call.Func, call.Args = countRows, nil
 		}
