@@ -24,6 +24,8 @@ type player struct {
 	clock     *flow.Clock
 	// piecewise has the matches of the player's Join and Merge stages, for key filters.
 	piecewise map[matchID]*join.Piecewise
+	// cutoffs has, by first key, that of the top-N Sort that was wired last.
+	cutoffs map[plan.ColumnID]*flow.Cutoff
 	// rightInputs is how many right inputs of those stages enclose the one being wired.
 	rightInputs int
 }
@@ -48,7 +50,7 @@ func (p *player) feeds() []flow.Feed {
 	if p.Timed {
 		p.clock = new(flow.Clock)
 	}
-	p.piecewise = map[matchID]*join.Piecewise{}
+	p.piecewise, p.cutoffs = map[matchID]*join.Piecewise{}, map[plan.ColumnID]*flow.Cutoff{}
 	return p.wire(p.lastStage(), p.outlet())
 }
 
@@ -152,6 +154,10 @@ func (p *player) step(id physical.StageID, env *flow.Env, next flow.Consumer) fl
 	case *physical.Aggregator:
 		return aggregate.New(env, spec, input, next)
 	case *physical.Sort:
+		if spec.Top > 0 {
+			env.Cutoff = new(flow.Cutoff)
+			p.cutoffs[spec.Order[0].Column] = env.Cutoff
+		}
 		return stage.NewSort(env, spec, input, next)
 	case *physical.Window:
 		return window.New(env, spec, input, next)

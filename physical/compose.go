@@ -7,6 +7,9 @@ import "fmt"
 // is set, and else one for each stage.
 func Compose(score *Score, combine bool) {
 	insertBuffers(score)
+	if combine {
+		passCutoffs(score)
+	}
 
 	// last[s] is the final stage of the operator that s belongs to.
 	last := make([]StageID, len(score.Stages))

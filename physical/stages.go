@@ -24,8 +24,11 @@ type Scan struct {
 	// Conditions must all be true. Those that can fail are tried last, in this order.
 	Conditions []*plan.Expr
 	KeyFilters []KeyFilter
-	Ranges     RangeMap
-	Buckets    int
+	// Cutoff, if set, is the first key of a top-N Sort that is combined with the scan.
+	// The scan may drop rows that cannot reach the top.
+	Cutoff  plan.ColumnID
+	Ranges  RangeMap
+	Buckets int
 }
 
 // KeyFilter lets a scan drop rows whose ordinal Column is null or is not among a

@@ -125,6 +125,8 @@ type Env struct {
 	KeepsOrder bool
 	// Prompt says that each piece must be given before the next is taken.
 	Prompt bool
+	// Cutoff, if set, is where a top-N Sort keeps its cutoff for a scan to see.
+	Cutoff *Cutoff
 
 	Memory  *memory.Account
 	Scratch *storage.Area

@@ -5,19 +5,17 @@ import (
 	"github.com/tutti-sql/tutti/exec/flow"
 )
 
-// cutoff is the first key of the last row of a top-N sort. Rows that sort after it
-// are dropped without being copied.
+// cutoff moves a flow.Cutoff, and drops rows by it before they are copied.
 type cutoff struct {
-	set           bool
-	key           column.Value
+	*flow.Cutoff
 	last, scratch column.Vector
 	rows          []int32
 }
 
 func (c *cutoff) moveTo(v *column.Vector, row int) {
 	c.last.View(v, row, row+1)
-	c.key = column.Key(&c.last, &c.scratch).Value(0)
-	c.set = !c.key.Null
+	c.Key = column.Key(&c.last, &c.scratch).Value(0)
+	c.Set = !c.Key.Null
 }
 
 func (c *cutoff) survivors(b *column.Batch, by column.SortKey) []int32 {
@@ -30,11 +28,11 @@ func (c *cutoff) survivors(b *column.Batch, by column.SortKey) []int32 {
 		case key.IsNull(i):
 			n += flow.Bit(by.NullsFirst)
 		case !key.Spans:
-			n += flow.Bit(w^flip <= c.key.Word^flip)
+			n += flow.Bit(w^flip <= c.Key.Word^flip)
 		case by.Descending:
-			n += flow.Bit(key.Text(i) >= c.key.Bytes)
+			n += flow.Bit(key.Text(i) >= c.Key.Bytes)
 		default:
-			n += flow.Bit(key.Text(i) <= c.key.Bytes)
+			n += flow.Bit(key.Text(i) <= c.Key.Bytes)
 		}
 	}
 	return c.rows[:n]

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -35,6 +36,9 @@ func NewSort(env *flow.Env, spec *physical.Sort, input []plan.ColumnID, next flo
 		held: env.NewBatch(input), spare: env.NewBatch(input), out: env.NewSelector(input, env.Stage.Output),
 		presorted: flow.NewPicker(input, presorted), unique: env.NewSelector(input, keys[:spec.Unique]),
 	}
+	if s.cutoff.Cutoff = cmp.Or(env.Cutoff, new(flow.Cutoff)); spec.Top > 0 {
+		s.cutoff.Direction = spec.Order[0].Direction
+	}
 	if spec.Whole && !env.Stage.Sequential() {
 		return flow.Whole(env, s)
 	}
@@ -66,7 +70,7 @@ func (s *sorter) Begin(piece int) error {
 		s.wanted = math.MaxInt64
 	}
 	s.runs.Reset()
-	s.cutoff.set = false
+	s.cutoff.Set = false
 	return s.Consumer.Begin(piece)
 }
 
@@ -77,7 +81,7 @@ func (s *sorter) Push(b *column.Batch) error {
 		if err := s.pushPresorted(b); err != nil {
 			return err
 		}
-	case s.cutoff.set:
+	case s.cutoff.Set:
 		s.held.AppendRows(b, s.cutoff.survivors(b, s.keys[0]))
 	default:
 		s.held.Append(b)

@@ -160,6 +160,9 @@ func (s *settings) scan(spec *physical.Scan) {
 	s.addIf(spec.Ranges.Pieces > 0, "cut by key range")
 	s.addIf(spec.Buckets > 0, "buckets=%d", spec.Buckets)
 	s.where(spec.Conditions)
+	if spec.Cutoff != 0 {
+		s.add("%s may reach the top", s.score.Columns.Name(spec.Cutoff))
+	}
 	for _, f := range spec.KeyFilters {
 		s.add("%s in keys of %s", s.score.Columns.Name(f.Column), s.score.Stages[f.Stage].Name)
 	}

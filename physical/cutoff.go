@@ -1,0 +1,36 @@
+package physical
+
+import "slices"
+
+// passCutoffs lets a scan drop the rows that a top-N Sort after it would.
+func passCutoffs(score *Score) {
+	for _, stage := range score.Stages {
+		sort, ok := stage.Spec.(*Sort)
+		if !ok || sort.Top == 0 || sort.Presorted > 0 || !sort.Whole && !stage.Sequential() {
+			continue
+		}
+		key := sort.Order[0].Column
+		if scan := combinedScan(score, stage); scan != nil && slices.Contains(scan.Columns, key) && score.Columns.Type(key).IsOrdinal() {
+			scan.Cutoff = key
+		}
+	}
+}
+
+// combinedScan returns the scan whose rows reach a stage in the same player, each
+// without effect on the others.
+func combinedScan(score *Score, stage *Stage) *Scan {
+	for stage.Inputs[0].Method == Same {
+		stage = score.Stages[stage.Inputs[0].From]
+		switch spec := stage.Spec.(type) {
+		case *Scan:
+			return spec
+		case *Filter, *Transformer, *Modify, *SparseLookup, *Lookup, *Join, *Merge:
+			if slices.ContainsFunc(MatchesOf(spec), func(m Match) bool { return GivesRightAlone(m.Kind) }) {
+				return nil
+			}
+		default:
+			return nil
+		}
+	}
+	return nil
+}
