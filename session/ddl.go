@@ -24,7 +24,7 @@ func (c *command) createSchema(st *bind.CreateSchema) error {
 	}
 	switch exists := c.relations().HasSchema(st.Name); {
 	case !exists:
-		return cmp.Or(c.txn.CreateSchema(st.Name), c.txn.SetSchemaAbout(st.Name, catalog.About{Owner: c.user}))
+		return cmp.Or(c.txn.CreateSchema(st.Name), c.txn.SetSchemaAbout(st.Name, catalog.About{Owner: c.rights().Role}))
 	case !st.IfNotExists:
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, st.Name)
 	}

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -14,7 +15,11 @@ func (t *Txn) NewID() catalog.ID { return t.store.newID() }
 // Schema returns the schema that has the name. Its ID is 0 if there is none.
 func (t *Txn) Schema(name string) catalog.Schema {
 	s := t.view.Load()
-	return catalog.Schema{ID: s.schemas[name], Name: name, About: s.about[s.schemas[name]]}
+	schema := catalog.Schema{ID: s.schemas[name], Name: name, About: s.about[s.schemas[name]]}
+	if schema.ID != 0 && schema.Owner == 0 && !strings.HasPrefix(name, catalog.TemporaryPrefix) {
+		schema.About = catalog.FirstSchema() // every later one is given an owner
+	}
+	return schema
 }
 
 // Index returns the index that has the name, and its table, or else nils.

@@ -101,11 +101,11 @@ func (d *definer) describeSchema(name string, change func(*catalog.About)) error
 }
 
 // owner returns the role that is to own an object. The session's user is the only one.
-func (b *binder) owner(role *pg.RoleSpec) (string, error) {
+func (b *binder) owner(role *pg.RoleSpec) (catalog.ID, error) {
 	if name := cmp.Or(role.Rolename, b.ctx.User); name != b.ctx.User {
-		return "", sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
+		return 0, sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
 	}
-	return b.ctx.User, nil
+	return catalog.FirstRole, nil
 }
 
 func (d *definer) setOwner(r *definedRelation, role *pg.RoleSpec) error {

@@ -175,7 +175,7 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := catalog.View{About: catalog.About{Owner: b.ctx.User}}
+	view := catalog.View{About: catalog.About{Owner: catalog.FirstRole}}
 	view.Query, view.Reads = b.storedForm()
 	if len(n.Aliases) > len(query.Output) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")

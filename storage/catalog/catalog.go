@@ -40,7 +40,8 @@ const (
 
 // About is what any object may have besides its definition.
 type About struct {
-	Owner   string `json:",omitzero"`
+	Owner   ID     `json:"Role,omitzero"`
+	ACL     ACL    `json:",omitzero"`
 	Comment string `json:",omitzero"`
 }
 

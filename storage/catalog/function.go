@@ -13,6 +13,7 @@ const FunctionKind Kind = "function"
 // Function is a function written in SQL. Its name and its parameters' types identify it.
 type Function struct {
 	Name
+	About
 	// Parameters may lack names. Their defaults are SELECT statements.
 	Parameters []Column
 	// Results has one column, without a name, unless the function returns named ones.
