@@ -41,6 +41,21 @@ const (
 	JSONB                   // a span of JSON text in canonical form: see package document
 	Enum                    // the position of a label
 	Record                  // a span: see RecordReader
+
+	OID      // an integer from 0 to 2^32-1
+	XID      // as an OID
+	Name     // a span of UTF-8, of up to MaxNameBytes
+	Letter   // "char": a byte
+	RegClass // a span: see Reference, which the next five are too
+	RegType
+	RegProc
+	RegProcedure
+	RegNamespace
+	RegRole
+	Int2Vector // a span, as an array of smallint is
+	OIDVector  // a span, as an array of oid is
+	ACLItem    // a span of its text form
+	NodeTree   // a span of SQL text
 )
 
 // MaxWordDigits is the greatest precision at which a numeric always fits a word.
@@ -94,6 +109,21 @@ var kinds = [...]struct {
 	JSONB:       {"jsonb", 3802, 3807, -1},
 	Enum:        {"anyenum", 3500, 2277, 4},
 	Record:      {"record", 2249, 2287, -1},
+
+	OID:          {"oid", 26, 1028, 4},
+	XID:          {"xid", 28, 1011, 4},
+	Name:         {"name", 19, 1003, 64},
+	Letter:       {`"char"`, 18, 1002, 1},
+	RegClass:     {"regclass", 2205, 2210, 4},
+	RegType:      {"regtype", 2206, 2211, 4},
+	RegProc:      {"regproc", 24, 1008, 4},
+	RegProcedure: {"regprocedure", 2202, 2207, 4},
+	RegNamespace: {"regnamespace", 4089, 4090, 4},
+	RegRole:      {"regrole", 4096, 4097, 4},
+	Int2Vector:   {"int2vector", 22, 1006, -1},
+	OIDVector:    {"oidvector", 30, 1013, -1},
+	ACLItem:      {"aclitem", 1033, 1034, 16},
+	NodeTree:     {"pg_node_tree", 194, 0, -1},
 }
 
 // Type returns the kind's type without modifiers.
@@ -108,7 +138,7 @@ func (k Kind) IsInteger() bool { return k == Int2 || k == Int4 || k == Int8 }
 func (k Kind) IsFloat() bool { return k == Float4 || k == Float8 }
 
 // IsString reports whether k is one of the character types.
-func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Char }
+func (k Kind) IsString() bool { return k == Text || k == Varchar || k == Char || k == Name }
 
 // HasClock reports whether k is a time or a timestamp, with or without a zone.
 func (k Kind) HasClock() bool { return k == Timestamp || k == TimestampTZ || k == Time || k == TimeTZ }
@@ -120,7 +150,7 @@ func (t Type) Bare() Type { return Type{Kind: t.Kind, Array: t.Array, Definition
 func (t Type) InWords() bool {
 	switch {
 	case t.Array, t.Kind.IsString(), t.Kind == Unknown, t.Kind == Interval, t.Kind == Bytea, t.Kind == UUID,
-		t.Kind == JSON, t.Kind == JSONB, t.Kind == Record:
+		t.Kind == JSON, t.Kind == JSONB, t.Kind == Record, RegClass <= t.Kind && t.Kind <= NodeTree:
 		return false
 	case t.Kind == Numeric:
 		return t.Length > 0 && t.Length <= MaxWordDigits && t.Scale >= 0

@@ -41,6 +41,18 @@ func (v *Vector) Value(i int) Value {
 	return Value{Word: v.Words[i], Scale: v.Scale}
 }
 
+// Set makes row i of a flat vector a value, of any kind but numeric.
+func (v *Vector) Set(i int, value Value) {
+	switch {
+	case value.Null:
+		v.SetNull(i)
+	case v.Spans:
+		v.SetText(i, value.Bytes)
+	default:
+		v.Words[i] = value.Word
+	}
+}
+
 // Fill makes v a constant vector of n rows.
 func (v *Vector) Fill(t Type, value Value, n int) {
 	v.Reset(t, n)

@@ -8,7 +8,7 @@ import (
 )
 
 func declareTextCasts(t *table) {
-	characterTypes := takes(tText, tVarchar, tChar)
+	characterTypes := takes(tText, tVarchar, tChar, tName)
 	for _, to := range characterTypes {
 		declareCastToText(t, column.Unknown.Type(), to, Implicit)
 		for _, from := range characterTypes {
@@ -26,7 +26,11 @@ func declareTextCasts(t *table) {
 			}
 			for _, text := range characterTypes {
 				declareExplicitParse(t, text, other)
-				declareCastToText(t, other, text, Assignment)
+				if text == tText && (other == tLetter || other == tNodeTree) {
+					declareCastToText(t, other, text, Implicit)
+				} else {
+					declareCastToText(t, other, text, Assignment)
+				}
 			}
 		}
 	}
@@ -87,7 +91,7 @@ func newTextCast(truncate bool) func() Kernel {
 func castToText(in, scratch *column.Vector) (*column.Vector, error) {
 	scratch.Reset(tText, in.Len())
 	switch in.Type.Bare() {
-	case tText, tVarchar, column.Unknown.Type():
+	case tText, tVarchar, tName, column.Unknown.Type():
 		return in, nil
 	case tChar:
 		sliceRows(in, scratch, func(s string, _ int) (int, int) {

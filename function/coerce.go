@@ -16,6 +16,12 @@ func Category(t column.Type) (category byte, preferred bool) {
 		return 'B', true
 	case k.IsInteger(), k.IsFloat(), k == column.Numeric:
 		return 'N', k == column.Float8
+	case k == column.OID, k.IsReference():
+		return 'N', k == column.OID
+	case k == column.Letter, k == column.NodeTree:
+		return 'Z', false
+	case t.AsArray().Array:
+		return 'A', false
 	case k.IsString():
 		return stringCategory, k == column.Text
 	case k == column.Date, k.HasClock():
@@ -71,7 +77,7 @@ func Passes(from, to column.Type) bool {
 	case from.Kind.IsInteger() && to.Kind.IsInteger():
 		return from.Size() < to.Size()
 	}
-	return from.Kind == column.Float4 && to == tFloat8 || from.Kind == column.Varchar && to == tText
+	return from.Kind == column.Float4 && to == tFloat8 || (from.Kind == column.Varchar || from.Kind == column.Name) && to == tText
 }
 
 // coerces reports whether from becomes to without a cast being written.

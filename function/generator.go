@@ -17,7 +17,9 @@ type Generator struct {
 	Columns []column.Field
 	// NewExpander returns the function's state for one goroutine.
 	NewExpander func() Expander
-	Doc         string
+	// Narrowed, if set, returns the function that gives only some of the Columns, at least one.
+	Narrowed func(kept []int) *Generator
+	Doc      string
 }
 
 // Outputs returns the columns. One that the function does not name has no name.

@@ -68,6 +68,13 @@ func (c candidate) count(args []column.Type, test func(arg, param column.Type) b
 
 func (x *index[T]) resolve(name string, given []column.Type) (T, error) {
 	overloads, args := x.byName[name], genericTypes(given)
+	if !slices.ContainsFunc(args, isUnknown) {
+		for _, o := range overloads {
+			if params, _ := o.parameters(); slices.EqualFunc(args, params, func(arg, param column.Type) bool { return arg.Bare() == param }) {
+				return o, nil
+			}
+		}
+	}
 	var found []candidate
 	for i, o := range overloads {
 		params, variadic := o.parameters()

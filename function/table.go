@@ -23,6 +23,7 @@ func families() []func(*table) {
 		declareInstants, declareTimesOfDay, declareSessionFunctions, declareFormatting,
 		declareBinaryStrings, declareDigests, declareEncodings, declareUUIDs, declareUnicode,
 		declarePredicates, declareSpecialFunctions, declareRegexpSearches,
+		declareSystemCasts,
 		declareArrayCasts, // after all other casts
 	}
 }

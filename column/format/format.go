@@ -44,6 +44,12 @@ var codecs = [...]codec{
 	column.UUID:        {eachSpan(parseUUID), eachSpan(receiveUUID), appendUUID, sendRaw},
 	column.JSON:        jsonCodec,
 	column.JSONB:       jsonbCodec,
+	column.OID:         oidCodec,
+	column.XID:         oidCodec,
+	column.Name:        stringCodec,
+	column.Letter:      letterCodec,
+	column.ACLItem:     aclItemCodec,
+	column.NodeTree:    nodeTreeCodec,
 }
 
 func codecOf(t column.Type) codec {
@@ -54,6 +60,10 @@ func codecOf(t column.Type) codec {
 		return enumCodec(t)
 	case t.Kind == column.Record:
 		return recordCodec(t)
+	case t.Kind.IsReference():
+		return referenceCodec
+	case t.AsArray().Array:
+		return vectorCodec(t.AsArray().Element())
 	}
 	return codecs[t.Kind].inStyle(t)
 }

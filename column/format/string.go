@@ -133,6 +133,9 @@ func Fit(in, out *column.Vector, truncate bool) error {
 func fit(in, out *column.Vector, ascii, truncate bool) (int, error) {
 	limit, words := int(out.Type.Length), out.Words[:len(in.Words)]
 	copy(words, in.Words)
+	if out.Type.Kind == column.Name {
+		cutNames(in, words)
+	}
 	if limit > 0 {
 		shortest := limit
 		for i, span := range words {

@@ -68,6 +68,10 @@ func (p *pruner) narrow(node plan.Node) plan.Node {
 		p.readers[n.CTE] = append(p.readers[n.CTE], n)
 	case *plan.Values:
 		n.Columns = pickInRows(n.Rows, n.Columns, p.needed)
+	case *plan.Generate:
+		if n.Func.Narrowed != nil {
+			p.narrowGenerate(n)
+		}
 	case *plan.Union:
 		n.Columns = pickInRows(n.Sources, n.Columns, p.needed)
 	case *plan.Project:
@@ -92,6 +96,17 @@ func (p *pruner) narrow(node plan.Node) plan.Node {
 		}
 	}
 	return node
+}
+
+func (p *pruner) narrowGenerate(n *plan.Generate) {
+	var kept []int
+	var columns []plan.ColumnID
+	for i, id := range n.Columns {
+		if p.needed.Has(id) || kept == nil && i == len(n.Columns)-1 {
+			kept, columns = append(kept, i), append(columns, id)
+		}
+	}
+	n.Func, n.Columns = n.Func.Narrowed(kept), columns
 }
 
 func (p *pruner) narrowAggregate(n *plan.Aggregate) plan.Node {

@@ -35,7 +35,7 @@ func (s *scope) functionName(n *pg.FuncCall) (string, error) {
 
 // misusedFunction reports a clause that only an aggregate takes, unless the function is unknown.
 func (s *scope) misusedFunction(name, clause string, n *pg.FuncCall) error {
-	if !function.IsGenerator(name) {
+	if !s.isGenerator(name) {
 		if _, err := s.scalarCall(name, n); err != nil {
 			return err
 		}
@@ -53,7 +53,7 @@ func (s *scope) funcCall(n *pg.FuncCall) (*plan.Expr, error) {
 		return nil, err
 	case function.IsAggregate(name):
 		return s.aggregate(name, n)
-	case function.IsGenerator(name):
+	case s.isGenerator(name):
 		return s.setInExpression(name, n)
 	}
 	return s.scalarCall(name, n)
@@ -68,6 +68,9 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		return nil, err
 	}
 	if e, err := s.sessionFunction(name, args, n.Location); e != nil || err != nil {
+		return e, err
+	}
+	if e, err := s.systemCall(name, n.Location, args); e != nil || err != nil {
 		return e, err
 	}
 	// A type's name casts its one argument.

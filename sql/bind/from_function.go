@@ -102,7 +102,7 @@ func (s *scope) functionItem(node *pg.Node, definitions []*pg.Node) (items []fun
 		return []functionItem{item}, err
 	case len(definitions) > 0:
 		return nil, s.errorAt(startOf(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
-	case !function.IsGenerator(name):
+	case !s.isGenerator(name):
 		t, err := s.typedExpr(node)
 		return []functionItem{{value: t.Expr, name: s.heading(node)}}, err
 	}

@@ -138,6 +138,9 @@ func (s *scope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, error) {
 // arrayBeside binds the array on the right of ANY or ALL.
 func (s *scope) arrayBeside(op string, left column.Type, n *pg.A_Expr) (term, error) {
 	array, err := s.expr(n.Rexpr)
+	if err == nil {
+		array, err = s.asArray(array)
+	}
 	switch {
 	case err != nil, array.Type.Array:
 		return array, err

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -16,6 +17,10 @@ func (s *scope) generate(name string, nodes []*pg.Node, at int32) (*plan.Generat
 	args, err := s.exprs(nodes)
 	if err != nil {
 		return nil, err
+	}
+	if overloads := s.systemGenerators(name); len(overloads) > 0 {
+		f, exprs, err := chooseOverload(s.binder, name, at, overloads, func(f *function.Generator) []column.Type { return f.Args }, args)
+		return &plan.Generate{Func: f, Args: exprs}, err
 	}
 	args = s.withZone(name, args)
 	f, err := function.ResolveGenerator(name, typesOf(args))

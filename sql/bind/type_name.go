@@ -25,15 +25,19 @@ var kindNames = map[string]column.Kind{
 
 	"bytea": column.Bytea, "uuid": column.UUID,
 	"timestamptz": column.TimestampTZ, "time": column.Time, "timetz": column.TimeTZ,
+
+	"oid": column.OID, "xid": column.XID, "name": column.Name, "char": column.Letter,
+	"regclass": column.RegClass, "regtype": column.RegType, "regproc": column.RegProc, "regprocedure": column.RegProcedure,
+	"regnamespace": column.RegNamespace, "regrole": column.RegRole,
+	"int2vector": column.Int2Vector, "oidvector": column.OIDVector, "aclitem": column.ACLItem, "pg_node_tree": column.NodeTree,
 }
 
 // missingTypes are PostgreSQL's other types.
-var missingTypes = strings.Fields(`bigserial bit box char cid cidr circle datemultirange daterange inet
-	int2vector int4multirange int4range int8multirange int8range line lseg macaddr macaddr8
-	money name nummultirange numrange oid oidvector path pg_lsn point polygon record regclass regcollation
-	regconfig regdictionary regnamespace regoper regoperator regproc regprocedure regrole regtype serial serial2
-	serial4 serial8 smallserial tid tsmultirange tsquery tsrange tstzmultirange tstzrange
-	tsvector unknown varbit void xid xid8 xml`)
+var missingTypes = strings.Fields(`bigserial bit box cid cidr circle datemultirange daterange inet int4multirange int4range
+	int8multirange int8range line lseg macaddr macaddr8 money nummultirange numrange path pg_lsn point
+	polygon record regcollation regconfig regdictionary regoper regoperator serial serial2 serial4
+	serial8 smallserial tid tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector unknown
+	varbit void xid8 xml`)
 
 // PostgreSQL's limits on modifiers.
 const (

@@ -1,0 +1,126 @@
+package function
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// Functions that read the catalog are made by the layer that has it, with the help of this file.
+
+// RowByRow returns the kernel of a function that is computed from one row's values at a time.
+func RowByRow(compute func(args []column.Value) (column.Value, error), seesNulls bool) Kernel {
+	return func(args []*column.Vector, out *column.Vector) error {
+		values := make([]column.Value, len(args))
+		for row := range out.Words {
+			result, err := column.Null, error(nil)
+			if readRow(values, args, row); seesNulls || !anyNull(args, row) {
+				result, err = compute(values)
+			}
+			if err != nil {
+				return err
+			}
+			out.Set(row, result)
+		}
+		return nil
+	}
+}
+
+func readRow(values []column.Value, args []*column.Vector, row int) {
+	for i, arg := range args {
+		values[i] = arg.Value(row)
+	}
+}
+
+// Listing returns a set-returning function that lists the results of one row of arguments
+// at a time. A null argument gives none.
+func Listing(name string, args []column.Type, columns []column.Field, list func(args []column.Value) ([][]column.Value, error)) *Generator {
+	fill := func(args, lists []*column.Vector, row int) error {
+		values := make([]column.Value, len(args))
+		readRow(values, args, row)
+		results, err := list(values)
+		for _, result := range results {
+			for i, v := range lists {
+				v.Push(0)
+				v.Set(v.Len()-1, result[i])
+			}
+		}
+		return err
+	}
+	g := &Generator{Name: name, Args: args, Result: columns[0].Type, NewExpander: func() Expander {
+		return newLister(len(columns), func(args, lists []*column.Vector, end func(int)) error {
+			for i, v := range lists {
+				v.Reset(columns[i].Type, 0)
+			}
+			rows := 1
+			if len(args) > 0 {
+				rows = args[0].Len()
+			}
+			for row := range rows {
+				if !anyNull(args, row) {
+					if err := fill(args, lists, row); err != nil {
+						return err
+					}
+				}
+				end(row)
+			}
+			return nil
+		})
+	}}
+	g.giving(columns...)
+	return g
+}
+
+// Rows is a table in memory whose columns are made when they are first read. Goroutines share it.
+type Rows interface {
+	Len() int
+	// Column returns a flat vector that never changes.
+	Column(position int) *column.Vector
+}
+
+// Reading returns the function without arguments that gives a table's rows.
+func Reading(name string, columns []column.Field, rows Rows) *Generator {
+	positions := make([]int, len(columns))
+	for i := range positions {
+		positions[i] = i
+	}
+	return reading(name, columns, rows, positions)
+}
+
+func reading(name string, columns []column.Field, rows Rows, positions []int) *Generator {
+	return &Generator{
+		Name: name, Columns: columns, Result: columns[0].Type,
+		NewExpander: func() Expander { return &rowReader{rows: rows, positions: positions} },
+		Narrowed: func(kept []int) *Generator {
+			fields, places := make([]column.Field, len(kept)), make([]int, len(kept))
+			for i, k := range kept {
+				fields[i], places[i] = columns[k], positions[k]
+			}
+			return reading(name, fields, rows, places)
+		},
+	}
+}
+
+type rowReader struct {
+	rows      Rows
+	positions []int
+	picks     []int32
+}
+
+func (r *rowReader) Expand(_ []*column.Vector, counts []int64) error {
+	for i := range counts {
+		counts[i] = int64(r.rows.Len())
+	}
+	return nil
+}
+
+func (r *rowReader) Read(_ []int32, places []int64, out []*column.Vector) error {
+	r.picks = slices.Grow(r.picks[:0], len(places))[:len(places)]
+	for k, place := range places {
+		r.picks[k] = int32(place)
+	}
+	for i, position := range r.positions {
+		out[i].Gather(r.rows.Column(position), r.picks)
+	}
+	return nil
+}

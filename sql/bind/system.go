@@ -1,0 +1,106 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// System is implemented by a Catalog that has functions to read it with. They are tied
+// to one statement, and asking twice gives the same ones.
+type System interface {
+	// Scalars and Generators return the overloads of a name.
+	Scalars(name string) []*function.Scalar
+	Generators(name string) []*function.Generator
+	// Resolver returns the function that completes references of a type, or arrays of them.
+	Resolver(column.Type) *function.Scalar
+}
+
+// systemCall returns nil if no function of the name reads the catalog.
+func (b *binder) systemCall(name string, at int32, args []term) (*plan.Expr, error) {
+	system, ok := b.ctx.Catalog.(System)
+	if !ok {
+		return nil, nil
+	}
+	overloads := system.Scalars(name)
+	if len(overloads) == 0 {
+		return nil, nil
+	}
+	f, exprs, err := chooseOverload(b, name, at, overloads, func(f *function.Scalar) []column.Type { return f.Args }, args)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Apply(f, exprs...), nil
+}
+
+func (b *binder) systemGenerators(name string) []*function.Generator {
+	if system, ok := b.ctx.Catalog.(System); ok {
+		return system.Generators(name)
+	}
+	return nil
+}
+
+func (b *binder) isGenerator(name string) bool {
+	return function.IsGenerator(name) || len(b.systemGenerators(name)) > 0
+}
+
+// chooseOverload resolves a call and converts its arguments. Text may stand for a regclass.
+func chooseOverload[F any](b *binder, name string, at int32, overloads []F, parameters func(F) []column.Type, args []term) (chosen F, exprs []*plan.Expr, err error) {
+	overloads = slices.DeleteFunc(slices.Clone(overloads), func(f F) bool { return len(parameters(f)) != len(args) })
+	signatures := make([][]column.Type, len(overloads))
+	for i, f := range overloads {
+		signatures[i] = slices.Clone(parameters(f))
+		for k, p := range signatures[i] {
+			if p == column.RegClass.Type() && isCollatable(args[k].Type) {
+				signatures[i][k] = textType
+			}
+		}
+	}
+	best, err := function.Choose(name, signatures, typesOf(args))
+	if err != nil {
+		return chosen, nil, b.locate(at, err)
+	}
+	chosen, exprs = overloads[best], make([]*plan.Expr, len(args))
+	for i, p := range parameters(chosen) {
+		if p == signatures[best][i] {
+			exprs[i], err = b.pass(args[i], p)
+		} else {
+			exprs[i], err = b.coerce(args[i], p, function.Explicit)
+		}
+		if err != nil {
+			return chosen, nil, err
+		}
+	}
+	return chosen, exprs, nil
+}
+
+// resolved finds the names or OIDs that a cast to regclass or the like, or its input, leaves open.
+func (b *binder) resolved(e *plan.Expr, at int32) (*plan.Expr, error) {
+	if !e.Type.Kind.IsReference() {
+		return e, nil
+	}
+	system, ok := b.ctx.Catalog.(System)
+	if !ok {
+		return nil, b.unsupported(at, "type %s outside a session", e.Type)
+	}
+	call := plan.Apply(system.Resolver(e.Type), e)
+	if e.Op != plan.Const {
+		return call, nil
+	}
+	call, err := fold(call)
+	if err != nil {
+		return nil, b.locate(at, err)
+	}
+	return call, nil
+}
+
+// asArray converts an int2vector or oidvector to its array, and leaves anything else.
+func (b *binder) asArray(t term) (term, error) {
+	if t.Type.AsArray() == t.Type {
+		return t, nil
+	}
+	e, err := b.coerce(t, t.Type.AsArray(), function.Implicit)
+	return term{Expr: e, at: t.at}, err
+}
