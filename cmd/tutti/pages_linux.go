@@ -11,9 +11,11 @@ import (
 // block that it has freed, and the advice stays with them. Under a small limit the
 // rounding to huge pages would cost too much.
 func adviseHugePages(memory int64) {
-	const leastMemory, mostAdvised = 2 << 30, 4 << 30
+	const leastMemory, mostAdvised = 2 << 30, 2 << 30
 	if memory >= leastMemory {
-		_ = unix.Madvise(make([]byte, min(memory/2, mostAdvised)), unix.MADV_HUGEPAGE) // it is only advice
+		for _, block := range untouched(min(memory/2, mostAdvised)) {
+			_ = unix.Madvise(block, unix.MADV_HUGEPAGE) // it is only advice
+		}
 		debug.FreeOSMemory()
 	}
 }
