@@ -1,6 +1,8 @@
 package function
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function/accumulate"
 )
@@ -82,7 +84,7 @@ var dispersions = []struct {
 
 func declareReductions(t *table) {
 	for _, typ := range comparableTypes() {
-		if typ != tBool {
+		if !slices.Contains(takes(tBool, column.UUID.Type(), tJSON, tJSONB), typ) {
 			t.reduction("min", typ, accumulate.Min, "Returns the least value.")
 			t.reduction("max", typ, accumulate.Max, "Returns the greatest value.")
 		}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha512"
 	"hash"
 	"hash/crc32"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -114,8 +115,12 @@ func overlayBytes(args []*column.Vector, out *column.Vector) error {
 		if start < 1 {
 			return nil, errNegativeLength
 		}
+		end := start + wordOr(args, 3, i, int64(len(inserted)))
+		if end > math.MaxInt32 {
+			return nil, sqlerr.New(sqlerr.NumericValueOutOfRange, "integer out of range")
+		}
 		dst = append(append(dst, s[:within(s, start)]...), inserted...)
-		return append(dst, s[within(s, start+wordOr(args, 3, i, int64(len(inserted)))):]...), nil
+		return append(dst, s[within(s, end):]...), nil
 	})
 }
 

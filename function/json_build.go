@@ -119,6 +119,7 @@ func jsonRecordAppender(t column.Type) format.Appender {
 
 // jsonWriter has what building JSON from one call's arguments needs.
 type jsonWriter struct {
+	result    column.Type
 	appenders []format.Appender
 	parser    document.Parser
 	loose     []byte
@@ -147,6 +148,8 @@ func (w *jsonWriter) finish(dst []byte, t column.Type) ([]byte, error) {
 // appendMember appends the key at a position of args, and the value after it.
 func (w *jsonWriter) appendMember(dst []byte, args []*column.Vector, at, row int) ([]byte, error) {
 	switch t := args[at].Type; {
+	case args[at].IsNull(row) && w.result == tJSONB:
+		return dst, invalidJSONUse("argument %d: key must not be null", at+1)
 	case args[at].IsNull(row):
 		return dst, nullNotAllowed("null value not allowed for object key")
 	case t.Array, t.Kind == column.Record, slices.Contains(jsonTypes, t):
@@ -165,6 +168,7 @@ type jsonBuilder func(w *jsonWriter, dst []byte, args []*column.Vector, row int)
 func (build jsonBuilder) new() Kernel {
 	var w jsonWriter
 	return func(args []*column.Vector, out *column.Vector) error {
+		w.result = out.Type
 		w.prepare(args)
 		return buildSpans(out, func(dst []byte, i int) (_ []byte, err error) {
 			if w.loose, err = build(&w, w.loose[:0], args, i); err != nil {
@@ -254,7 +258,7 @@ func startItem(dst []byte, key string) []byte {
 
 // newJSONAggregate collects an array from one argument, or an object from two.
 func newJSONAggregate(types []column.Type, result column.Type) Accumulator {
-	var w jsonWriter
+	w := jsonWriter{result: result}
 	for _, t := range types {
 		w.appenders = append(w.appenders, jsonAppender(t))
 	}

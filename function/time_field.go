@@ -18,7 +18,10 @@ func declareTimeFields(t *table) {
 			return unit != 0 && fieldUnits(nil, source.Kind).allowed(unit)
 		}
 		t.scalar("extract", takes(tText, source), tNumeric, extractField, "Takes a field, exactly.").safeWith(0, hasField)
-		t.scalar("date_part", takes(tText, source), tFloat8, datePart, "Takes a field, as a float.").safeWith(0, hasField)
+		part := t.scalar("date_part", takes(tText, source), tFloat8, datePart, "Takes a field, as a float.")
+		if source != tDate { // which may lie beyond the last timestamp
+			part.safeWith(0, hasField)
+		}
 	}
 	const truncateDoc = "Drops the fields that are smaller than a unit."
 	t.scalar("date_trunc", takes(tText, tTimestamp), tTimestamp, truncateTimestamps, truncateDoc)
@@ -208,7 +211,10 @@ func floatCount(v *column.Vector, row int, unit datetime.Unit) float64 {
 func datePart(args []*column.Vector, out *column.Vector) error {
 	source, kind, floats := args[1], args[1].Type.Kind, out.Floats()
 	units := fieldUnits(args[0], kind)
-	if kind == column.Date { // it counts as its midnight
+	if kind == column.Date { // it counts as its midnight, and must have one
+		if err := dateToTimestamp(args[1:], out); err != nil {
+			return err
+		}
 		units = fieldUnits(args[0], column.Timestamp)
 	}
 	for i := range floats {

@@ -131,6 +131,8 @@ func (t *translator) bracketItem() string {
 			t.refuse("[[:<:]] or [[:>:]]")
 		case classes[name] == "":
 			t.fail(invalid("invalid character class"))
+		case t.ignoreCase && (name == "upper" || name == "lower"):
+			name = "alpha" // even letters that have no case
 		}
 		return classes[name]
 	}

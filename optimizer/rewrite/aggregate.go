@@ -96,7 +96,7 @@ func (r *rewriter) stackDistinct(upper *plan.Aggregate, args []plan.ColumnID, in
 	for _, call := range calls {
 		if call.Distinct {
 			call.Distinct = false
-			simplifyCall(&call, nil, input)
+			simplifyCall(&call, upper, input)
 			upper.Calls = append(upper.Calls, call)
 			continue
 		}

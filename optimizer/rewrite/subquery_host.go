@@ -64,7 +64,11 @@ func (h *host) instance(sub *plan.Subquery, g guard) (j *plan.Join, value plan.C
 	root, renaming := h.clone(sub.Root)
 	j = &plan.Join{Right: root, Lateral: true}
 	if sub.Test != nil {
+		// A subquery in the test is joined before the rows that it is compared with.
+		hidden := h.hidden
+		h.hidden = hidden.Union(plan.Output(sub.Root))
 		j.Test = h.extract(sub.Test, g).MapColumns(renaming.Of)
+		h.hidden = hidden
 	}
 	value = renaming.Of(sub.Column)
 	if sub.Kind == plan.ScalarSubquery && !plan.Output(root).Has(value) {

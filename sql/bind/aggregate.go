@@ -26,9 +26,9 @@ type aggregateCall struct {
 	directUses []use
 }
 
-func (c *aggregateCall) equal(o *aggregateCall) bool {
-	return c.function.Same(o.function) && c.distinct == o.distinct && c.filter.Equal(o.filter) &&
-		slices.EqualFunc(c.args, o.args, (*plan.Expr).Equal) &&
+func (b *binder) sameAggregate(c, o *aggregateCall) bool {
+	return c.function.Same(o.function) && c.distinct == o.distinct && b.same(c.filter, o.filter) &&
+		slices.EqualFunc(c.args, o.args, b.same) &&
 		!c.filter.Volatile() && !slices.ContainsFunc(c.args, (*plan.Expr).Volatile)
 }
 
@@ -73,7 +73,7 @@ func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	if err := s.spend(len(owner.aggregates) / 128); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(owner.aggregates, call.equal); i >= 0 {
+	if i := slices.IndexFunc(owner.aggregates, func(o *aggregateCall) bool { return s.sameAggregate(call, o) }); i >= 0 {
 		return s.columns.Ref(owner.aggregates[i].column), nil
 	}
 	call.column = s.columns.Add(name, call.function.Result)

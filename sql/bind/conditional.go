@@ -138,7 +138,7 @@ func (s *scope) minMax(n *pg.MinMaxExpr) (*plan.Expr, error) {
 		return nil, err
 	}
 	name := minMaxName(n)
-	exprs, _, err := s.unify(strings.ToUpper(name), args)
+	exprs, common, err := s.unify(strings.ToUpper(name), args)
 	if err != nil {
 		return nil, err
 	}
@@ -148,5 +148,11 @@ func (s *scope) minMax(n *pg.MinMaxExpr) (*plan.Expr, error) {
 	for i, e := range exprs {
 		args[i] = term{Expr: e, at: args[i].at}
 	}
-	return s.operator(name, n.Location, args...)
+	call, err := s.operator(name, n.Location, args...)
+	if err != nil || call.Type != common.Bare() {
+		return call, err
+	}
+	modified := *call
+	modified.Type = common // it keeps the modifiers that all arguments share
+	return &modified, nil
 }

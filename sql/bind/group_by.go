@@ -149,7 +149,7 @@ func (s *scope) groupingFunc(n *pg.GroupingFunc) (*plan.Expr, error) {
 	}
 	owner.aggregatesAt = append(owner.aggregatesAt, n.Location)
 	for _, c := range owner.groupings {
-		if slices.EqualFunc(c.args, args, func(a, b term) bool { return a.Equal(b.Expr) }) {
+		if slices.EqualFunc(c.args, args, func(a, b term) bool { return s.same(a.Expr, b.Expr) }) {
 			return s.columns.Ref(c.column), nil
 		}
 	}

@@ -13,6 +13,9 @@ func (b *binder) same(x, y *plan.Expr) bool {
 	if x.Equal(y) {
 		return true
 	}
+	if left, right := b.hoisted[x.Column], b.hoisted[y.Column]; left != nil && right != nil {
+		return b.same(left, right)
+	}
 	if len(b.subqueryTrees) < 2 || x.Op != y.Op || x.Type != y.Type || x.Func != y.Func {
 		return false
 	}

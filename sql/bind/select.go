@@ -181,7 +181,7 @@ func (q *selection) targetByName(name string, at int32) (int, error) {
 		case t.name != name:
 		case found < 0:
 			found = i
-		case !t.Equal(q.targets[found].Expr):
+		case !q.same(t.Expr, q.targets[found].Expr):
 			return 0, q.errorAt(at, sqlerr.AmbiguousColumn, `%s "%s" is ambiguous`, q.block.clause, name)
 		}
 	}

@@ -52,10 +52,10 @@ func (c *windowCall) operands() []**plan.Expr {
 	return places
 }
 
-func (c *windowCall) equal(o *windowCall) bool {
+func (b *binder) sameWindowCall(c, o *windowCall) bool {
 	return c.Func == o.Func && (c.Func != 0 || c.Aggregate.Same(o.Aggregate)) && c.frame == o.frame && len(c.partition) == len(o.partition) &&
 		len(c.args) == len(o.args) && slices.Equal(c.directions, o.directions) &&
-		slices.EqualFunc(c.operands(), o.operands(), func(a, b **plan.Expr) bool { return (*a).Equal(*b) && !(*a).Volatile() })
+		slices.EqualFunc(c.operands(), o.operands(), func(x, y **plan.Expr) bool { return b.same(*x, *y) && !(*x).Volatile() })
 }
 
 // windowFunction binds a call with OVER and returns a reference to its result.
@@ -89,7 +89,7 @@ func (s *scope) windowFunction(n *pg.FuncCall) (*plan.Expr, error) {
 	if call.Func.UsesFrame() {
 		call.frame, call.key, call.limits = over.frame, over.key, over.limits
 	}
-	if i := slices.IndexFunc(w.calls, call.equal); i >= 0 {
+	if i := slices.IndexFunc(w.calls, func(o *windowCall) bool { return s.sameWindowCall(call, o) }); i >= 0 {
 		return s.columns.Ref(w.calls[i].Column), nil
 	}
 	call.Column = s.columns.Add(name, result)

@@ -42,8 +42,7 @@ func (m *dictionaryMemo) lookUp(c *call, arg *column.Vector) *column.Vector {
 }
 
 func (m *dictionaryMemo) computeEntries(c *call) error {
-	m.entries.View(m.dict, 0, m.dict.Len())
-	m.entries.Nulls = nil
+	m.entries.View(m.dict, 0, m.dict.Len()) // with its nulls, whose spans need not hold a value
 	for i := range c.args {
 		c.args[i] = &m.entries // compute replaces those that are constants
 	}
