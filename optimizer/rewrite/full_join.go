@@ -10,8 +10,9 @@ import (
 // splitFullJoin unnests a full join whose conditions have a subquery that reads both
 // sides. It becomes the left join, and the right rows that have no match.
 func (u *unnester) splitFullJoin(j *plan.Join, conditions []*plan.Expr) plan.Node {
+	j.Left, j.Right = u.computedOnce(j.Left), u.computedOnce(j.Right)
 	if !isRepeatable(j) || slices.ContainsFunc(conditions, (*plan.Expr).Volatile) {
-		u.fail(sqlerr.Unsupported("a FULL JOIN that has a LIMIT or a volatile function, and a subquery on both sides in its condition,"))
+		u.fail(sqlerr.Unsupported("a correlated or volatile FULL JOIN whose condition has a subquery on both sides"))
 		return j
 	}
 	// The subqueries name the sides' columns, so each half is unnested under those
@@ -35,6 +36,25 @@ func (u *unnester) splitFullJoin(j *plan.Join, conditions []*plan.Expr) plan.Nod
 	add(half(plan.LeftJoin, j.Left, j.Right), plan.Output(j))
 	add(half(plan.AntiJoin, j.Right, j.Left), plan.Output(j.Right))
 	return union
+}
+
+// computedOnce makes a CTE of a tree that could give other rows a second time, unless it is correlated.
+func (u *unnester) computedOnce(root plan.Node) plan.Node {
+	var reads, defined plan.ColumnSet
+	plan.Walk(root, func(node plan.Node) {
+		reads.AddAll(plan.NodeReads(node))
+		plan.VisitDefined(node, func(id *plan.ColumnID) { defined.Add(*id) })
+	})
+	if isRepeatable(root) || !reads.SubsetOf(defined) {
+		return root
+	}
+	ref := &plan.CTERef{CTE: &plan.CTE{Name: "side"}, Columns: plan.Output(root).List()}
+	var renaming plan.Renaming
+	ref.CTE.Root, renaming = u.clone(root)
+	for i, id := range ref.Columns {
+		ref.CTE.Columns, ref.Positions = append(ref.CTE.Columns, renaming.Of(id)), append(ref.Positions, i)
+	}
+	return ref
 }
 
 // isRepeatable reports whether a tree is sure to give the same rows each time.

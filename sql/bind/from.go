@@ -77,8 +77,18 @@ func (b *binder) countRelation() error {
 // addRange makes r stand for a relation, under an alias if there is one.
 func (s *scope) addRange(r *rangeVar, rel relation, alias *pg.Alias) (source, error) {
 	r.fields = make([]field, len(rel.ids))
+	var seen plan.ColumnSet
+	var copies []plan.Definition
 	for i, id := range rel.ids {
+		if seen.Has(id) { // grouping must tell it from the column that it repeats
+			copied := plan.Definition{Column: s.columns.Add(rel.names[i], s.columns.Type(id)), Expr: s.columns.Ref(id)}
+			id, copies = copied.Column, append(copies, copied)
+		}
+		seen.Add(id)
 		r.fields[i] = field{rel.names[i], id, r}
+	}
+	if copies != nil {
+		rel.node = &plan.Project{Input: rel.node, Definitions: copies}
 	}
 	if err := s.declare(r, "table", alias); err != nil {
 		return source{}, err

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -13,8 +14,8 @@ func (b *binder) same(x, y *plan.Expr) bool {
 	if x.Equal(y) {
 		return true
 	}
-	if left, right := b.hoisted[x.Column], b.hoisted[y.Column]; left != nil && right != nil {
-		return b.same(left, right)
+	if left, right := b.hoisted[x.Column], b.hoisted[y.Column]; left != nil || right != nil {
+		return b.same(cmp.Or(left, x), cmp.Or(right, y))
 	}
 	if len(b.subqueryTrees) < 2 || x.Op != y.Op || x.Type != y.Type || x.Func != y.Func {
 		return false

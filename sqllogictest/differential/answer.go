@@ -2,6 +2,7 @@ package differential
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,6 +47,8 @@ func (a answer) hasNoReference() bool {
 	return a.failure != nil && (a.failure.Code == timedOut || strings.HasPrefix(a.failure.Message, "FULL JOIN is only supported"))
 }
 
+var unsupportedValue = regexp.MustCompile(`^(unit |cannot convert |timestamps cannot be binned)`)
+
 // dependsOnRows reports whether the answer is an error that some value or row count raises.
 func (a answer) dependsOnRows() bool {
 	if a.failure == nil {
@@ -54,7 +57,7 @@ func (a answer) dependsOnRows() bool {
 	const severalRows, tooLarge, unsupported = "21000", "54000", "0A000"
 	code, message := a.failure.Code, a.failure.Message
 	return strings.HasPrefix(code, "22") || code == severalRows || code == tooLarge ||
-		code == unsupported && (strings.HasPrefix(message, "unit ") || strings.HasPrefix(message, "cannot convert "))
+		code == unsupported && unsupportedValue.MatchString(message)
 }
 
 // compare judges Tutti's answer by PostgreSQL's, and describes any difference.

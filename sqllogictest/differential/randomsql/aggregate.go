@@ -29,16 +29,10 @@ func (g *generator) group(s *selection, want request) {
 	defer g.enter("group")()
 	rows := s.in
 	var keys []expr
-	keyRows, sets := rows, g.chance(20)
-	if sets {
-		keyRows.outer = nil // or GROUPING could belong to the enclosing query
-	}
+	sets := g.chance(20)
 	if !want.oneRow || g.chance(15) {
 		for range g.weighted(3, 6, 3, 1) {
-			key := g.value(keyRows).asKey()
-			if sets && !slices.ContainsFunc(rows.columns, func(c expr) bool { return strings.Contains(key.sql, c.sql) }) {
-				key = pick(g.dice, rows.columns) // PostgreSQL does not null every use of a constant key
-			}
+			key := g.groupingKey(rows, sets)
 			key.local = key.local || !slices.Contains(rows.columns, key)
 			keys = append(keys, key)
 		}
@@ -66,6 +60,19 @@ func (g *generator) group(s *selection, want request) {
 	} else if keys == nil {
 		s.clauses += " HAVING true" // there is one group even if no item uses an aggregate
 	}
+}
+
+// groupingKey gives grouping sets no key that is constant, which PostgreSQL does not null in every
+// use, or that reads only outer columns, as GROUPING would then belong to the enclosing query.
+func (g *generator) groupingKey(rows scope, sets bool) expr {
+	if !sets {
+		return g.value(rows).asKey()
+	}
+	key := pick(g.dice, rows.columns)
+	if g.chance(30) {
+		return expr{sql: fmt.Sprintf("coalesce(%s, %s)", key.sql, g.expr(key.typ, rows, 2).sql), typ: key.typ}
+	}
+	return key
 }
 
 // groupingSets returns sets that between them use every key.

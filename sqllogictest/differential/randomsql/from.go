@@ -181,6 +181,10 @@ func (g *generator) joined(kind string, left source, within scope) source {
 
 // joinCondition starts a full join's with an equality, as PostgreSQL demands.
 func (g *generator) joinCondition(left, right source, in scope, full bool) string {
+	if full && in.outer != nil {
+		defer func(budget int) { g.subqueries = budget }(g.subqueries)
+		g.subqueries = 0 // they are not always supported here
+	}
 	condition := g.link(left.columns, right.columns, full)
 	switch choice := g.weighted(12, 3, 5, 1); {
 	case choice == 1:

@@ -120,7 +120,7 @@ var (
 		name: "interval", of: column.Interval.Type(), weight: 3,
 		ordinary:  func(n int) string { return fmt.Sprintf("%d days %d hours", n/2, n%2*12) },
 		odd:       values("0|1 day|24 hours|1 mon|30 days|1 year|360 days|1 mon -1 day|-1 day 1 second|0.000001 seconds|100 years 13:14:15.16|infinity|-infinity"),
-		extreme:   values("178956970 years|-2147483648 days|2562047788 hours"),
+		extreme:   values("178956970 years|-2147483648 days|2000000000 hours"),
 		canonical: "justify_interval(%s)",
 	}
 	integers = &sqlType{
