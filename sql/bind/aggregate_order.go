@@ -21,7 +21,7 @@ func (s *scope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
 		if err != nil {
 			return err
 		}
-		position := slices.IndexFunc(args, key.Equal)
+		position := slices.IndexFunc(args, func(arg *plan.Expr) bool { return s.same(arg, key) })
 		if position < 0 {
 			if call.distinct {
 				return s.errorAt(startOf(item.GetSortBy().Node), sqlerr.InvalidColumnReference,

@@ -58,8 +58,8 @@ type binder struct {
 	definition *viewDefinition
 	// examining says that the query is bound to learn of it, and will not run.
 	examining bool
-	// hoisted holds the operands that await a Project. See scope.hoist.
-	hoisted map[plan.ColumnID]*plan.Expr
+	// hoisted holds the operands that await a Project, and operands all as they were written. See scope.hoist.
+	hoisted, operands map[plan.ColumnID]*plan.Expr
 	// subqueryNames holds the heading of each scalar subquery's column.
 	subqueryNames map[*pg.SubLink]string
 	// subqueryTrees holds what each subquery was bound from.
@@ -73,6 +73,7 @@ func newBinder(ctx *Context, s parse.Statement) *binder {
 		columns:       &plan.Columns{},
 		budget:        baseBudget + budgetPerByte*len(s.Text),
 		hoisted:       map[plan.ColumnID]*plan.Expr{},
+		operands:      map[plan.ColumnID]*plan.Expr{},
 		subqueryNames: map[*pg.SubLink]string{},
 		subqueryTrees: map[*plan.Subquery]*pg.SubLink{},
 	}

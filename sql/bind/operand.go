@@ -59,7 +59,7 @@ func (s *scope) hoist(o *operand) error {
 		return s.unsupported(o.at, "a volatile operand of CASE or NULLIF in %s", c)
 	case volatile, possible && s.block.conditional == 0 && hasSubquery(o.Expr):
 		id := s.columns.Add("operand", o.Type)
-		s.hoisted[id] = o.Expr
+		s.hoisted[id], s.operands[id] = o.Expr, o.Expr
 		o.Expr, o.node = s.columns.Ref(id), nil
 	}
 	return nil

@@ -14,7 +14,7 @@ func (b *binder) same(x, y *plan.Expr) bool {
 	if x.Equal(y) {
 		return true
 	}
-	if left, right := b.hoisted[x.Column], b.hoisted[y.Column]; left != nil || right != nil {
+	if left, right := b.operands[x.Column], b.operands[y.Column]; left != nil || right != nil {
 		return b.same(cmp.Or(left, x), cmp.Or(right, y))
 	}
 	if len(b.subqueryTrees) < 2 || x.Op != y.Op || x.Type != y.Type || x.Func != y.Func {

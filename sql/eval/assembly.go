@@ -37,6 +37,14 @@ func (a *assembly) add(piece *column.Vector, rows []int32) {
 	}
 }
 
+// whole returns a piece that has every row, under the result's type. That may lack the piece's
+// modifiers, and keys of numerics depend on them.
+func (a *assembly) whole(piece *column.Vector) *column.Vector {
+	a.head.View(piece, 0, piece.Len())
+	a.head.Type = a.pool.Type
+	return &a.head
+}
+
 // finish returns the vector once every row has been added.
 func (a *assembly) finish() *column.Vector {
 	if a.someNull {

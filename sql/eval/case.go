@@ -53,8 +53,11 @@ func (c *choice) run(values []*column.Vector, n int) (*column.Vector, error) {
 			continue
 		}
 		v, err := result.some(values, n, c.taken)
-		if err != nil || len(c.taken) == n {
-			return v, err
+		if err != nil {
+			return nil, err
+		}
+		if len(c.taken) == n {
+			return c.assembly.whole(v), nil
 		}
 		c.assembly.add(v, c.taken)
 	}

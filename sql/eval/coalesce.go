@@ -15,8 +15,11 @@ func (c *coalesce) run(values []*column.Vector, n int) (*column.Vector, error) {
 	c.left = everyRow(c.left, n)
 	for _, arg := range c.args {
 		v, err := arg.some(values, n, c.left)
-		if err != nil || len(c.left) == n && v.Nulls == nil {
-			return v, err
+		if err != nil {
+			return nil, err
+		}
+		if len(c.left) == n && v.Nulls == nil {
+			return c.assembly.whole(v), nil
 		}
 		c.assembly.add(v, c.left)
 		left, count := c.left, 0

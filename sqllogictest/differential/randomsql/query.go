@@ -196,7 +196,7 @@ func (g *generator) finish(s selection, want request) relation {
 	case plain && g.chance(7):
 		on := g.value(s.in).asKey().sql
 		s.quantifier, keys = "DISTINCT ON ("+on+") ", []string{on + g.direction()}
-	case limited && !want.oneRow && g.chance(15):
+	case limited && !want.oneRow && s.rows > 1 && g.chance(15):
 		r := s.relation(false)
 		r.sql += fmt.Sprintf(" ORDER BY 1%s FETCH FIRST %d ROWS WITH TIES", g.direction(), g.between(1, 5))
 		return r
