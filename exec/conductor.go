@@ -158,7 +158,7 @@ func (c *conductor) lead(node int) {
 
 // conclude makes the job's changes, exports the result that waited for them, and counts its rows.
 func (c *conductor) conclude(ctx context.Context) (rows int64, err error) {
-	if err = c.applyEffects(ctx); err == nil && c.result != nil {
+	if err = c.applyEffects(storage.WithIdler(ctx, c.grant.Pause)); err == nil && c.result != nil {
 		err = c.result.release(ctx, c.export)
 	}
 	return c.countRows(), err

@@ -18,13 +18,15 @@ type command struct {
 	text   string
 	// inScript says that other statements share the transaction, though there may be no BEGIN.
 	inScript bool
+	// rebind, if set, binds the statement again so that it can be run on a later snapshot.
+	rebind func() (bind.Statement, error)
 }
 
 // run carries a statement out and returns its command tag.
 func (c *command) run(ctx context.Context, statement bind.Statement) (tag string, err error) {
 	defer sqlerr.Recover(&err)
 	if err = ctx.Err(); err == nil {
-		tag, err = c.dispatch(ctx, statement)
+		tag, err = c.settle(ctx, statement)
 	}
 	return tag, withCause(ctx, err)
 }
@@ -76,11 +78,15 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 	case *bind.Truncate:
 		return "TRUNCATE TABLE", c.truncate(st)
 	case *bind.Analyze:
-		// Statistics are gathered, and space is returned, as tables are written.
+		// Statistics are gathered as tables are written.
 		if st.Vacuum {
-			return "VACUUM", c.outsideBlock("VACUUM")
+			return "VACUUM", c.vacuum(ctx, st)
 		}
 		return "ANALYZE", nil
+	case *bind.LockTables:
+		return "LOCK TABLE", c.lockTables(ctx, st)
+	case *bind.Backup:
+		return "CALL", c.backup(ctx)
 	case *bind.Set:
 		return c.set(st)
 	case *bind.Show:

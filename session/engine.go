@@ -110,7 +110,10 @@ func (e *Engine) openStore(data string, options Options) (*storage.Store, error)
 		CacheBytes: e.shares.cache,
 		LoadBytes:  e.shares.load,
 		ChunkRows:  options.ChunkRows,
-		Sibling:    e.store,
+
+		CompactionPause: compactionPause,
+		ReserveLoad:     e.reserveLoad,
+		Sibling:         e.store,
 	})
 	if err != nil {
 		return nil, err

@@ -1,14 +1,17 @@
 package session
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -52,4 +55,13 @@ func openScratch(nodes configs.Nodes, data string, limit int64) (*storage.Scratc
 		}
 	}
 	return storage.NewScratch(vfs.Default, folders, limit)
+}
+
+// compactionPause is the time between a store's looks for tables to compact.
+const compactionPause = 500 * time.Millisecond
+
+// reserveLoad admits a compaction as it would a job that loads a table.
+func (e *Engine) reserveLoad(ctx context.Context) (release func(), err error) {
+	grant, err := e.budget.Admit(ctx, memory.Need{Least: e.shares.load})
+	return grant.Release, err
 }

@@ -92,6 +92,10 @@ func (p *Portal) advance(ctx context.Context, limit int, client Client) (suspend
 			}
 		}
 		c := command{Session: p.session, client: client, text: p.prepared.statement.Text}
+		c.rebind = func() (bind.Statement, error) {
+			err := p.bind()
+			return p.bound, err
+		}
 		if limit == 0 || p.Columns == nil {
 			p.tag, err = c.run(ctx, p.bound)
 			return false, err

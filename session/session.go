@@ -140,6 +140,7 @@ func (s *Session) runOne(ctx context.Context, statement parse.Statement, client 
 		return "", err
 	}
 	c := command{Session: s, client: client, text: statement.Text, inScript: inScript}
+	c.rebind = func() (bind.Statement, error) { return s.bind(statement, &bind.Context{}) }
 	return c.run(ctx, bound)
 }
 
@@ -157,6 +158,11 @@ func (s *Session) bind(statement parse.Statement, scope *bind.Context) (bind.Sta
 		return nil, errFailedTransaction
 	}
 	s.beginStatement()
+	if !statement.EndsTransaction() {
+		if err := s.refresh(); err != nil {
+			return nil, err
+		}
+	}
 	return bind.Bind(s.complete(scope), statement)
 }
 

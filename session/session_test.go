@@ -107,8 +107,8 @@ func TestIsolation(t *testing.T) {
 	a.expect(count+"; COMMIT", "2")
 
 	a.run("BEGIN; INSERT INTO t VALUES (4)")
-	b.run("INSERT INTO t VALUES (4)")
-	require.Error(t, a.Run(t.Context(), "COMMIT", &recorder{}))
+	b.fails(sqlerr.LockNotAvailable, "SET lock_timeout = 1; INSERT INTO t VALUES (4)")
+	a.run("COMMIT")
 	assert.Equal(t, Idle, a.Status())
 	a.expect(count, "4")
 }

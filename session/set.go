@@ -37,6 +37,9 @@ func (s *Session) assign(name, value string, local bool) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkModes(changed); err != nil {
+		return err
+	}
 	s.settings = changed
 	if !local {
 		s.txn.onCommit, err = s.txn.onCommit.With(name, value)

@@ -25,7 +25,7 @@ const (
 type transaction struct {
 	*storage.Txn
 	began time.Time
-	// ranJob says that the snapshot has been read, and writes counts statements that changed it.
+	// ranJob says that the snapshot has been read, and writes counts the times that it changed.
 	ranJob bool
 	writes int
 	// onCommit is the settings without those that SET LOCAL changed.
@@ -33,6 +33,9 @@ type transaction struct {
 	// portals are those that are not closed, and pending counts the ones with more to do.
 	portals map[*Portal]struct{}
 	pending int
+	// release, if set, lets go of the snapshot that a suspended job still reads.
+	release    func()
+	savepoints []savepoint
 }
 
 // Status returns the session's status.
@@ -50,23 +53,19 @@ func (s *Session) Sync() (err error) {
 
 // Fail rolls the transaction back after an error. A block stays failed until the client ends it.
 func (s *Session) Fail() {
-	s.rollback()
+	if !s.failToSavepoint() {
+		s.rollback()
+	}
 	if s.status == InBlock {
 		s.status = Failed
 	}
 }
 
-// beginStatement begins a transaction, or lets one see what others have committed since.
-// A transaction that has written keeps its snapshot, because its changes rest on it.
+// beginStatement begins a transaction, unless there is one.
 func (s *Session) beginStatement() {
-	t := s.txn
-	switch {
-	case t == nil:
+	if s.txn == nil {
 		s.txn = &transaction{Txn: s.store.Begin(), began: time.Now(), onCommit: s.settings}
 		s.settings = s.settings.WithModesOf(s.settings, "default_")
-	case t.writes == 0 && t.pending == 0 && (!t.ranJob || !s.settings.RepeatableRead):
-		t.Rollback()
-		t.Txn = s.store.Begin()
 	}
 }
 
@@ -100,6 +99,9 @@ func (s *Session) endTransaction() *transaction {
 		for p := range t.portals {
 			p.Close()
 		}
+		if t.release != nil {
+			t.release()
+		}
 		s.txn, s.settings = nil, s.committed
 	}
 	return t
@@ -117,7 +119,12 @@ func (s *Session) beginWrite(action string) error {
 func (c *command) controlTransaction(st *bind.Transaction) (string, error) {
 	switch st.Action {
 	case bind.Commit, bind.Rollback:
+		if st.Chain {
+			return c.chain(st.Action)
+		}
 		return c.endBlock(st.Action)
+	case bind.Savepoint, bind.Release, bind.RollbackTo:
+		return c.controlSavepoint(st)
 	case bind.SetDefaultModes:
 		return st.Action.String(), c.setModes(st, "default_")
 	case bind.SetModes:

@@ -38,7 +38,7 @@ func newCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.CompletionOptions.HiddenDefaultCmd = true
-	root.AddCommand(newServeCommand(), newRunCommand())
+	root.AddCommand(newServeCommand(), newRunCommand(), newBackupCommand(), newRestoreCommand())
 	return root
 }
 

@@ -109,8 +109,8 @@ var table = []Setting{
 	{Name: "is_superuser", initial: "on", Reported: true, Description: "Whether the user is a superuser."},
 	{Name: "jit", initial: "off", assign: boolean(nil), Description: "Has no effect, as nothing is compiled."},
 	{
-		Name: "lock_timeout", initial: "0", assign: duration(nil),
-		Description: "Has no effect, as no statement waits for a lock.",
+		Name: "lock_timeout", initial: "0", assign: duration(func(v *Values, d time.Duration) { v.LockTimeout = d }),
+		Description: "How long a statement may wait for a lock; 0 means for ever.",
 	},
 	{Name: "max_identifier_length", initial: "63", Description: "The most bytes in a name."},
 	{

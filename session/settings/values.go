@@ -19,6 +19,7 @@ type Values struct {
 	SearchPath       []string
 	Style            datetime.Style
 	StatementTimeout time.Duration
+	LockTimeout      time.Duration
 	// HideNotices and HideWarnings follow client_min_messages.
 	HideNotices, HideWarnings bool
 	// RepeatableRead and ReadOnly describe the current transaction.

@@ -136,6 +136,10 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		return set(n.VariableSetStmt)
 	case *pg.Node_VariableShowStmt:
 		return show(n.VariableShowStmt), nil
+	case *pg.Node_LockStmt:
+		return b.lockTables(n.LockStmt)
+	case *pg.Node_CallStmt:
+		return callProcedure(n.CallStmt)
 	case *pg.Node_TransactionStmt:
 		return transaction(n.TransactionStmt)
 	case *pg.Node_DiscardStmt:

@@ -95,10 +95,13 @@ func show(n *pg.VariableShowStmt) Statement { return &Show{strings.ToLower(n.Nam
 func discard(n *pg.DiscardStmt) Statement { return &Discard{sqlWords(n.Target.String(), "DISCARD_")} }
 
 var transactionActions = map[pg.TransactionStmtKind]TransactionAction{
-	pg.TransactionStmtKind_TRANS_STMT_BEGIN:    Begin,
-	pg.TransactionStmtKind_TRANS_STMT_START:    StartTransaction,
-	pg.TransactionStmtKind_TRANS_STMT_COMMIT:   Commit,
-	pg.TransactionStmtKind_TRANS_STMT_ROLLBACK: Rollback,
+	pg.TransactionStmtKind_TRANS_STMT_BEGIN:       Begin,
+	pg.TransactionStmtKind_TRANS_STMT_START:       StartTransaction,
+	pg.TransactionStmtKind_TRANS_STMT_COMMIT:      Commit,
+	pg.TransactionStmtKind_TRANS_STMT_ROLLBACK:    Rollback,
+	pg.TransactionStmtKind_TRANS_STMT_SAVEPOINT:   Savepoint,
+	pg.TransactionStmtKind_TRANS_STMT_RELEASE:     Release,
+	pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO: RollbackTo,
 }
 
 // transactionModes ignores DEFERRABLE, which only lets a reader wait for a safe snapshot.
@@ -118,9 +121,7 @@ func transactionModes(action TransactionAction, modes []*pg.Node) *Transaction {
 
 func transaction(n *pg.TransactionStmt) (Statement, error) {
 	action, ok := transactionActions[n.Kind]
-	return transactionModes(action, n.Options), refuse(
-		feature{n.SavepointName != "", "SAVEPOINT"},
-		feature{!ok, "two-phase commit"},
-		feature{n.Chain, "AND CHAIN"},
-	)
+	t := transactionModes(action, n.Options)
+	t.Savepoint, t.Chain = n.SavepointName, n.Chain
+	return t, refuse(feature{!ok, "two-phase commit"})
 }

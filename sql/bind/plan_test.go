@@ -64,7 +64,6 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 		"create table n (a int primary key deferrable)": "DEFERRABLE on a constraint other than a foreign key",
 		"copy t from program 'true'":                    "COPY with PROGRAM",
 		"copy t to stdout binary":                       "COPY in binary format",
-		"savepoint s":                                   "SAVEPOINT",
 	} {
 		_, err := c.Bind(sql)
 		require.EqualError(t, err, feature+" is not supported", sql)

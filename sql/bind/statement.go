@@ -144,11 +144,14 @@ const (
 	// SetModes is SET TRANSACTION, and SetDefaultModes is SET SESSION CHARACTERISTICS.
 	SetModes
 	SetDefaultModes
+	Savepoint
+	Release
+	RollbackTo
 )
 
 // String returns the action's command tag.
 func (a TransactionAction) String() string {
-	return [...]string{"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "SET", "SET"}[a]
+	return [...]string{"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "SET", "SET", "SAVEPOINT", "RELEASE", "ROLLBACK"}[a]
 }
 
 // Transaction begins or ends a transaction block, or sets its modes.
@@ -158,6 +161,9 @@ type Transaction struct {
 	Isolation string
 	// ReadOnly and ReadWrite are both false if neither was asked for.
 	ReadOnly, ReadWrite bool
+	// Savepoint is the name of one, and Chain is AND CHAIN.
+	Savepoint string
+	Chain     bool
 }
 
 // Discard is DISCARD. Target is ALL, PLANS, SEQUENCES or TEMP.

@@ -30,10 +30,11 @@ func (s Statement) Position(location int32) int {
 // Slice returns the text between two locations.
 func (s Statement) Slice(from, to int32) string { return s.script[from:to] }
 
-// EndsTransaction reports whether s is COMMIT or ROLLBACK, which a failed transaction still accepts.
+// EndsTransaction reports whether s is COMMIT or any ROLLBACK, which a failed transaction still accepts.
 func (s Statement) EndsTransaction() bool {
 	kind := s.Tree.GetTransactionStmt().GetKind()
-	return kind == pg.TransactionStmtKind_TRANS_STMT_COMMIT || kind == pg.TransactionStmtKind_TRANS_STMT_ROLLBACK
+	return kind == pg.TransactionStmtKind_TRANS_STMT_COMMIT || kind == pg.TransactionStmtKind_TRANS_STMT_ROLLBACK ||
+		kind == pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO
 }
 
 // Token is a word, literal, operator or punctuation mark between two locations.

@@ -1,0 +1,61 @@
+package session
+
+import (
+	"bufio"
+	"context"
+	"path/filepath"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage"
+)
+
+// BackupStatement makes a server send a backup of all its databases, as COPY TO STDOUT sends rows.
+const BackupStatement = "CALL tutti.backup()"
+
+func (c *command) backup(ctx context.Context) error {
+	const messageBytes = 256 << 10
+	if c.user != Superuser {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be superuser to make a backup")
+	}
+	copies, err := c.engine.beginBackup()
+	defer func() {
+		for _, backup := range copies {
+			backup.Close()
+		}
+	}()
+	if err != nil {
+		return err
+	}
+	out := c.client.CopyOut(1)
+	buffered := bufio.NewWriterSize(out, messageBytes)
+	if err := storage.WriteArchive(ctx, buffered, copies); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return out.Close()
+}
+
+// beginBackup returns a backup of each database, by its folder inside the data folder.
+func (e *Engine) beginBackup() (map[string]*storage.Backup, error) {
+	d := &e.databases
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	stores := map[string]*storage.Store{".": d.first}
+	for _, db := range d.list {
+		if err := d.ensureOpen(db); err != nil {
+			return nil, err
+		}
+		stores[filepath.Join(databasesFolder, filepath.Base(d.folderOf(db)))] = db.store
+	}
+	copies := map[string]*storage.Backup{}
+	for folder, store := range stores {
+		backup, err := store.BeginBackup()
+		if err != nil {
+			return copies, err
+		}
+		copies[folder] = backup
+	}
+	return copies, nil
+}

@@ -1,0 +1,103 @@
+package session
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage"
+)
+
+// savepoint is all that ROLLBACK TO brings back.
+type savepoint struct {
+	name               string
+	stored             storage.Savepoint
+	settings, onCommit *settings.Values
+	portals            map[*Portal]struct{}
+	cursors            []*declared
+}
+
+func (c *command) controlSavepoint(st *bind.Transaction) (string, error) {
+	if c.status == Idle {
+		action := map[bind.TransactionAction]string{
+			bind.Savepoint: "SAVEPOINT", bind.Release: "RELEASE SAVEPOINT", bind.RollbackTo: "ROLLBACK TO SAVEPOINT",
+		}
+		return "", sqlerr.New(sqlerr.NoActiveTransaction, "%s can only be used in transaction blocks", action[st.Action])
+	}
+	t, tag := c.txn, st.Action.String()
+	if st.Action == bind.Savepoint {
+		t.savepoints = append(t.savepoints, savepoint{
+			name: st.Savepoint, stored: t.Savepoint(), settings: c.settings, onCommit: t.onCommit,
+			portals: maps.Clone(t.portals), cursors: slices.Collect(maps.Values(c.cursors)),
+		})
+		return tag, nil
+	}
+	for i, p := range slices.Backward(t.savepoints) {
+		switch {
+		case p.name != st.Savepoint:
+		case st.Action == bind.Release:
+			t.savepoints = slices.Delete(t.savepoints, i, len(t.savepoints))
+			return tag, nil
+		default:
+			t.savepoints, c.status = slices.Delete(t.savepoints, i+1, len(t.savepoints)), InBlock
+			return tag, c.rollbackTo(p)
+		}
+	}
+	return "", sqlerr.New(sqlerr.InvalidSavepoint, `savepoint "%s" does not exist`, st.Savepoint)
+}
+
+func (s *Session) rollbackTo(p savepoint) error {
+	t := s.txn
+	s.closeCursors(func(d *declared) bool { return !slices.Contains(p.cursors, d) })
+	for portal := range t.portals {
+		if _, older := p.portals[portal]; !older {
+			portal.Close()
+		}
+	}
+	s.settings, t.onCommit = p.settings, p.onCommit
+	t.writes++
+	return t.RollbackTo(p.stored)
+}
+
+// failToSavepoint undoes a block's work since its last savepoint, so that others need not
+// wait for its locks, and reports whether it could.
+func (s *Session) failToSavepoint() bool {
+	if s.txn == nil || len(s.txn.savepoints) == 0 {
+		return false
+	}
+	last := s.txn.savepoints[len(s.txn.savepoints)-1]
+	last.portals = nil // any of them may be the one that failed
+	return s.rollbackTo(last) == nil
+}
+
+// chain is endBlock that begins another block with the same modes.
+func (c *command) chain(action bind.TransactionAction) (string, error) {
+	if c.status == Idle {
+		return "", sqlerr.New(sqlerr.NoActiveTransaction, "%s AND CHAIN can only be used in transaction blocks", action)
+	}
+	modes := c.settings
+	tag, err := c.endBlock(action)
+	if err == nil {
+		c.beginStatement()
+		c.settings, c.status = c.settings.WithModesOf(modes, ""), InBlock
+	}
+	return tag, err
+}
+
+// checkModes refuses a change to the transaction's modes that comes too late.
+func (s *Session) checkModes(changed *settings.Values) error {
+	var fault string
+	switch t := s.txn; {
+	case changed.RepeatableRead != s.settings.RepeatableRead && t.ranJob:
+		fault = "SET TRANSACTION ISOLATION LEVEL must be called before any query"
+	case changed.RepeatableRead != s.settings.RepeatableRead && len(t.savepoints) > 0:
+		fault = "SET TRANSACTION ISOLATION LEVEL must not be called in a subtransaction"
+	case s.settings.ReadOnly && !changed.ReadOnly && t.ranJob:
+		fault = "transaction read-write mode must be set before any query"
+	default:
+		return nil
+	}
+	return sqlerr.New(sqlerr.ActiveTransaction, "%s", fault)
+}
