@@ -62,6 +62,12 @@ func (c *conductor) applyEffects(ctx context.Context) error {
 		if e.deleter == nil {
 			continue
 		}
+		if lock := e.spec.Lock; lock != nil {
+			if err := e.deleter.Lock(ctx, *lock); err != nil {
+				return err
+			}
+			continue
+		}
 		deleted, repeated, err := e.deleter.Finish(ctx)
 		if err != nil {
 			return err

@@ -56,7 +56,7 @@ func (p *planner) change(c *plan.Change) *stage {
 	arrives := in.properties().Layout(c.New)
 	w := p.add(&physical.Write{
 		Table: target.ID, Columns: c.New, Arrives: arrives,
-		Old: c.Old, Adds: c.Adds, Command: c.Command, Counted: c.Counted, FreeKeys: c.FreeKeys,
+		Old: c.Old, Lock: c.Lock, Adds: c.Adds, Command: c.Command, Counted: c.Counted, FreeKeys: c.FreeKeys,
 	}, s.Rows, in)
 	w.Name = target.Name.Name
 	if len(arrives.Keys)+len(arrives.Order) > 0 && !declared {
@@ -70,7 +70,7 @@ func (p *planner) change(c *plan.Change) *stage {
 
 func deletesAll(c *plan.Change) bool {
 	scan, ok := c.Input.(*plan.Scan)
-	return ok && c.New == nil && scan.Table.ID == c.Table.ID && slices.Equal(scan.Positions, []int{catalog.RowID})
+	return ok && c.Lock == nil && c.New == nil && scan.Table.ID == c.Table.ID && slices.Equal(scan.Positions, []int{catalog.RowID})
 }
 
 // deleteAll builds a Write that needs no rows.

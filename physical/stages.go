@@ -222,6 +222,8 @@ type Write struct {
 	Old, Adds         plan.ColumnID
 	Command           string
 	Counted, FreeKeys bool
+	// Lock, if set, says that the rows are locked and not deleted.
+	Lock *catalog.RowLock
 	// All deletes every row, in place of those that the input names.
 	All bool
 }

@@ -2,9 +2,11 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -44,7 +46,7 @@ func (c *command) settle(ctx context.Context, statement bind.Statement) (string,
 		case err == nil || !t.Stale() || ctx.Err() != nil:
 			return tag, err
 		case c.settings.RepeatableRead && t.ranJob:
-			return "", err
+			return "", asSerializationFailure(statement, err)
 		case client.committed || c.rebind == nil:
 			return "", err
 		}
@@ -59,6 +61,15 @@ func (c *command) settle(ctx context.Context, statement bind.Statement) (string,
 			return "", err
 		}
 	}
+}
+
+// asSerializationFailure keeps an upsert from reporting the duplicate that it was meant to handle.
+func asSerializationFailure(statement bind.Statement, err error) error {
+	st, ok := statement.(*bind.Change)
+	if ok && st.Command == "INSERT" && slices.ContainsFunc(st.Query.Changes(), func(c plan.Change) bool { return c.FreeKeys }) {
+		return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update")
+	}
+	return err
 }
 
 // lockAndDispatch first takes the locks that a statement cannot leave until its end.

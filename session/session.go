@@ -175,6 +175,7 @@ func (s *Session) complete(scope *bind.Context) *bind.Context {
 	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly}
 	scope.Named = s
 	scope.Functions = s.txn.Functions
+	scope.SkipLocked = s.txn.SkipLocked
 	scope.SearchPath = s.settings.SearchPath
 	scope.Style, scope.Session = s.Style(), &s.functions
 	scope.User, scope.Database = s.user, s.database

@@ -123,14 +123,20 @@ func (d *Deleter) Finish(ctx context.Context) (rows int64, repeated bool, err er
 
 // Lock is Finish for a statement that only keeps others from changing the rows and,
 // unless both share them, from locking them.
-func (d *Deleter) Lock(ctx context.Context, shared bool, patience Patience) (err error) {
+func (d *Deleter) Lock(ctx context.Context, how catalog.RowLock) (err error) {
 	defer sqlerr.Recover(&err)
 	named, _, err := d.end()
 	if err != nil {
 		return err
 	}
 	t, wanted := d.txn, stake{exclusive: named}
-	if shared {
+	patience := Wait
+	if how.NoWait {
+		patience = NoWait
+	} else if how.SkipLocked {
+		patience = Skip
+	}
+	if how.Shared {
 		wanted = stake{shared: named}
 	}
 	t.mu.Lock()

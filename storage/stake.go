@@ -194,7 +194,7 @@ func (t *Txn) lose(ctx context.Context, table *tableLock, before *Txn) error {
 	return t.outdated(errConcurrentUpdate)
 }
 
-// SkipLocked returns the ID of a transient table that has a table's rows, under the
+// SkipLocked returns a transient table that has a table's rows, under the
 // same row IDs, less those that others have locked in a way that conflicts.
 func (t *Txn) SkipLocked(id catalog.ID, shared bool) (*catalog.Table, error) {
 	d, err := t.view.Load().dataSet(id)

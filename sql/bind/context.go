@@ -46,6 +46,8 @@ type Changes interface {
 
 // Context is all that a statement's meaning depends on, apart from its text.
 type Context struct {
+	// SkipLocked returns a table without the rows that other transactions have locked.
+	SkipLocked func(id catalog.ID, shared bool) (*catalog.Table, error)
 	Catalog
 	Named Named
 	// Functions returns the SQL functions that have a name. It may be nil.

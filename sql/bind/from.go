@@ -61,7 +61,7 @@ func (s *scope) fromItem(node *pg.Node, lateral *scope) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
-		return s.addRange(&rangeVar{}, rel, n.RangeSubselect.Alias)
+		return s.addRange(&rangeVar{nested: true}, rel, n.RangeSubselect.Alias)
 	}
 	return source{}, sqlerr.Unsupported("%s", constructName(node))
 }
@@ -142,6 +142,7 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
 	}
 	switch {
 	case found.View != nil:
+		r.nested = true
 		return s.expandView(found.View)
 	case found.Virtual != nil:
 		return s.virtual(found.Virtual), nil
@@ -159,7 +160,7 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
 	if s.definition != nil {
 		s.definition.tables[found.Table.ID] = append(s.definition.tables[found.Table.ID], slices.Clone(rel.ids))
 	}
-	rel.node = scan
+	rel.node, r.scan, r.table = scan, scan, found.Table
 	return rel, nil
 }
 

@@ -60,7 +60,6 @@ func TestParametersBecomeConstants(t *testing.T) {
 func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	c := newCatalog(t)
 	for sql, feature := range map[string]string{
-		"select a from t for update":                    "FOR UPDATE or FOR SHARE",
 		"create table n (a int primary key deferrable)": "DEFERRABLE on a constraint other than a foreign key",
 		"copy t from program 'true'":                    "COPY with PROGRAM",
 		"copy t to stdout binary":                       "COPY in binary format",

@@ -99,6 +99,10 @@ type rangeVar struct {
 	relation catalog.Name
 	aliased  bool
 	fields   []field
+	// scan reads table, if the range is one. nested marks a view or a subquery.
+	scan   *plan.Scan
+	table  *catalog.Table
+	nested bool
 	// key is a table's primary key.
 	key []plan.ColumnID
 	// constants has the values of those parameters of a SQL function that are known.

@@ -45,6 +45,7 @@ type selection struct {
 // selectBlock binds the clauses in PostgreSQL's order, which decides the first error
 // and the types of parameters.
 func (s *scope) selectBlock(n *pg.SelectStmt) (relation, error) {
+	outerUses := s.block.outerUses()
 	from, err := s.from(n.FromClause)
 	if err != nil {
 		return relation{}, err
@@ -57,6 +58,9 @@ func (s *scope) selectBlock(n *pg.SelectStmt) (relation, error) {
 		if err := bind(n); err != nil {
 			return relation{}, err
 		}
+	}
+	if len(n.LockingClause) > 0 {
+		return q.buildLocking(n.LockingClause, s.block.outerUses() > outerUses)
 	}
 	return q.build()
 }

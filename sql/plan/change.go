@@ -31,6 +31,8 @@ type Change struct {
 	FreeKeys bool
 	// Order is the order in which a table without one of its own keeps the rows.
 	Order []SortKey
+	// Lock, if set, says that the row is locked and not deleted.
+	Lock *catalog.RowLock
 	// Command names the statement, for the error that a row is changed twice.
 	Command string
 	// Counted says that the command tag counts the rows of Input.
@@ -137,7 +139,9 @@ func (n *Effects) copy() *Effects {
 
 func (p *planPrinter) change(c Change) string {
 	text := "change " + c.Table.Name.Name
-	if c.Old != 0 {
+	if c.Lock != nil {
+		text += " lock " + p.name(c.Old)
+	} else if c.Old != 0 {
 		text += " delete " + p.name(c.Old)
 	}
 	if text += clause("add", p.list(c.New)); c.Adds != 0 {

@@ -13,6 +13,9 @@ type Name struct{ Schema, Name string }
 // RowID is the position from which a scan reads the ID of each row, a bigint.
 const RowID = -1
 
+// RowLock is how a query locks the rows that it returns.
+type RowLock struct{ Shared, NoWait, SkipLocked bool }
+
 // Column is a table's column.
 type Column struct {
 	Name    string
