@@ -34,8 +34,8 @@ func TestServerProcess(t *testing.T) {
 	require.NoError(t, execute(t.Context(), "", os.Stdout, "serve", "--data", data, "--listen", "127.0.0.1:0"))
 }
 
-// startServer returns the address of a server in a process of its own, and a way to kill that.
-func startServer(t *testing.T, data string) (address string, kill func()) {
+// startProcess returns the address of a server in a process of its own, and a way to kill that.
+func startProcess(t *testing.T, data string) (address string, kill func()) {
 	t.Setenv("TUTTI_PASSWORD", "secret")
 	server := exec.Command(os.Args[0], "-test.run=^TestServerProcess$")
 	server.Env = append(os.Environ(), servedFolder+"="+data)
@@ -100,7 +100,7 @@ func runRounds(ctx context.Context, conn *pgconn.PgConn, done int) (int, error) 
 }
 
 func startRounds(t *testing.T, data string) (address string, kill func()) {
-	address, kill = startServer(t, data)
+	address, kill = startProcess(t, data)
 	setUp := "CREATE TABLE counts (k bigint PRIMARY KEY, n int); CREATE TABLE rounds (round int PRIMARY KEY);"
 	require.NoError(t, connectTo(t, address).Exec(t.Context(), setUp+fmt.Sprintf(round, 1)).Close())
 	return address, kill
@@ -121,7 +121,7 @@ func TestKilledServerLosesNothing(t *testing.T) {
 		acknowledged, err = runRounds(t.Context(), conn, found)
 		require.NotErrorAs(t, err, new(*pgconn.PgError))
 		kill()
-		address, kill = startServer(t, data)
+		address, kill = startProcess(t, data)
 	}
 }
 
@@ -137,6 +137,6 @@ func TestBackupOfABusyServer(t *testing.T) {
 	writing.Wait()
 
 	require.NoError(t, execute(t.Context(), "", io.Discard, "restore", "--data", restored, file))
-	address, _ = startServer(t, restored)
+	address, _ = startProcess(t, restored)
 	require.Positive(t, wholeRounds(t, connectTo(t, address)))
 }
