@@ -39,7 +39,9 @@ func (c *command) settle(ctx context.Context, statement bind.Statement) (string,
 	}
 	t.SetLockTimeout(c.settings.LockTimeout)
 	client := &repeatedClient{Client: c.client}
-	c.client = client
+	// A statement that this one starts, such as a cursor's query, is not the one that rebind gives.
+	rebind := c.rebind
+	c.client, c.rebind = client, nil
 	for start := t.Savepoint(); ; {
 		tag, err := c.lockAndDispatch(ctx, statement)
 		switch {
@@ -47,7 +49,7 @@ func (c *command) settle(ctx context.Context, statement bind.Statement) (string,
 			return tag, err
 		case c.settings.RepeatableRead && t.ranJob:
 			return "", asSerializationFailure(statement, err)
-		case client.committed || c.rebind == nil:
+		case client.committed || rebind == nil:
 			return "", err
 		}
 		if t.release == nil && (t.pending > 1 || len(c.cursors) > 0) {
@@ -57,7 +59,7 @@ func (c *command) settle(ctx context.Context, statement bind.Statement) (string,
 			return "", err
 		}
 		t.writes++
-		if statement, err = c.rebind(); err != nil {
+		if statement, err = rebind(); err != nil {
 			return "", err
 		}
 	}
