@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // command is one execution of a statement.
@@ -20,6 +21,11 @@ type command struct {
 	inScript bool
 	// rebind, if set, binds the statement again so that it can be run on a later snapshot.
 	rebind func() (bind.Statement, error)
+	// obligations are those of the jobs that have been planned. enforcing says that they are being met.
+	obligations []*plan.Obligations
+	enforcing   bool
+	// locked counts the obligations whose locks are held.
+	locked int
 }
 
 // run carries a statement out and returns its command tag.
@@ -32,6 +38,7 @@ func (c *command) run(ctx context.Context, statement bind.Statement) (tag string
 }
 
 func (c *command) dispatch(ctx context.Context, statement bind.Statement) (string, error) {
+	c.obligations, c.locked = nil, 0 // those of an attempt that failed
 	switch st := statement.(type) {
 	case *bind.Select:
 		if err := c.beginChanges(st.Query); err != nil {
@@ -73,10 +80,12 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		return c.define(ctx, st)
 	case *bind.Database:
 		return c.defineDatabase(st)
+	case *bind.SetConstraints:
+		return "SET CONSTRAINTS", c.setConstraints(ctx, st)
 	case *bind.Drop:
 		return c.drop(st)
 	case *bind.Truncate:
-		return "TRUNCATE TABLE", c.truncate(st)
+		return "TRUNCATE TABLE", c.truncate(ctx, st)
 	case *bind.Analyze:
 		// Statistics are gathered as tables are written.
 		if st.Vacuum {

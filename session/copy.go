@@ -22,6 +22,10 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	if err := c.plan(job, st.Query, nil); err != nil {
 		return 0, err
 	}
+	// The statement cannot begin again once the client has sent rows.
+	if err := c.lockObligations(ctx); err != nil {
+		return 0, err
+	}
 	var source io.ReadCloser
 	if st.File == "" {
 		source, err = c.client.CopyIn(ctx, len(st.Columns))

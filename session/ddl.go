@@ -90,11 +90,11 @@ func checkUserSchema(name catalog.Name) error {
 		WithDetail("System catalog modifications are currently disallowed.")
 }
 
-func (c *command) truncate(st *bind.Truncate) error {
+func (c *command) truncate(ctx context.Context, st *bind.Truncate) error {
 	if err := c.beginWrite("TRUNCATE TABLE"); err != nil {
 		return err
 	}
-	tables, err := c.withChildren(st)
+	tables, err := c.withChildren(ctx, st)
 	if err != nil {
 		return err
 	}

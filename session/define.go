@@ -17,6 +17,10 @@ func (c *command) define(ctx context.Context, st *bind.Define) (string, error) {
 	if err := c.beginWrite(st.Command); err != nil {
 		return "", err
 	}
+	// Checks that wait know tables as they are now.
+	if err := c.verifyWaiting(ctx, always); err != nil {
+		return "", err
+	}
 	return st.Apply(c.editor(ctx))
 }
 
@@ -78,7 +82,7 @@ func (e editor) Remove(ids []catalog.ID, cascade bool) error {
 func (e editor) Notice(notice *sqlerr.Error) { e.command.notify(Notice, notice) }
 
 // withChildren adds, to the tables that TRUNCATE names, those that refer to them.
-func (c *command) withChildren(st *bind.Truncate) ([]*catalog.Table, error) {
+func (c *command) withChildren(ctx context.Context, st *bind.Truncate) ([]*catalog.Table, error) {
 	tables := slices.Clone(st.Tables)
 	for i := 0; i < len(tables); i++ {
 		for _, child := range c.txn.Children(tables[i].ID) {
@@ -91,6 +95,9 @@ func (c *command) withChildren(st *bind.Truncate) ([]*catalog.Table, error) {
 					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name.Name)
 			}
 			c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, `truncate cascades to table "%s"`, child.Name.Name))
+			if err := c.editor(ctx).Lock(child.ID); err != nil {
+				return nil, err
+			}
 			tables = append(tables, child)
 		}
 	}

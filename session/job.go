@@ -17,6 +17,7 @@ import (
 
 // plan gives a job the score that writes a query's rows to target, or exports them if that is nil.
 func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) (err error) {
+	c.noteObligations(query)
 	job.Txn, job.BatchRows = c.txn.Txn, c.settings.BatchRows
 	job.Budget, job.LoadBytes, job.Scratch, job.ForceSpill = c.engine.budget, c.engine.shares.load, c.engine.scratch, c.settings.ForceSpill
 	job.Score, err = optimizer.Plan(query, target, optimizer.Options{
@@ -40,8 +41,20 @@ func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) 
 	return err
 }
 
-// runJob runs a planned job and enters it in the history.
-func (c *command) runJob(ctx context.Context, job *exec.Job) (result exec.Result, err error) {
+// runJob runs a planned job, and then those that keep the constraints on what it changed.
+func (c *command) runJob(ctx context.Context, job *exec.Job) (exec.Result, error) {
+	if err := c.lockObligations(ctx); err != nil {
+		return exec.Result{}, err
+	}
+	result, err := c.runRecorded(ctx, job)
+	if err != nil {
+		return result, err
+	}
+	return result, c.meetObligations(ctx)
+}
+
+// runRecorded runs a planned job and enters it in the history.
+func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.Result, err error) {
 	c.txn.ranJob = true
 	c.functions.Running(ctx)
 	application, _ := c.settings.Get("application_name")

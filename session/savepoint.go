@@ -17,6 +17,7 @@ type savepoint struct {
 	settings, onCommit *settings.Values
 	portals            map[*Portal]struct{}
 	cursors            []*declared
+	deferrals          deferrals
 }
 
 func (c *command) controlSavepoint(st *bind.Transaction) (string, error) {
@@ -30,7 +31,7 @@ func (c *command) controlSavepoint(st *bind.Transaction) (string, error) {
 	if st.Action == bind.Savepoint {
 		t.savepoints = append(t.savepoints, savepoint{
 			name: st.Savepoint, stored: t.Savepoint(), settings: c.settings, onCommit: t.onCommit,
-			portals: maps.Clone(t.portals), cursors: slices.Collect(maps.Values(c.cursors)),
+			portals: maps.Clone(t.portals), cursors: slices.Collect(maps.Values(c.cursors)), deferrals: t.deferrals.clone(),
 		})
 		return tag, nil
 	}
@@ -56,7 +57,7 @@ func (s *Session) rollbackTo(p savepoint) error {
 			portal.Close()
 		}
 	}
-	s.settings, t.onCommit = p.settings, p.onCommit
+	s.settings, t.onCommit, t.deferrals = p.settings, p.onCommit, p.deferrals.clone()
 	t.writes++
 	return t.RollbackTo(p.stored)
 }

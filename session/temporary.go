@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"log/slog"
 	"slices"
 	"strings"
@@ -25,8 +26,12 @@ func (c *command) prepareSchema(name catalog.Name) error {
 
 // beforeCommit makes the deferred checks, and then does what ON COMMIT asks of temporary tables.
 func (s *Session) beforeCommit() error {
-	if s.txn == nil || !s.usedTemporary {
+	if s.txn == nil || len(s.txn.deferrals.waiting) == 0 && !s.usedTemporary {
 		return nil
+	}
+	c := command{Session: s, text: "COMMIT"}
+	if err := c.verifyWaiting(context.Background(), always); err != nil {
+		return err
 	}
 	var dropped []catalog.ID
 	for _, table := range s.txn.Tables() {

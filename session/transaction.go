@@ -24,7 +24,8 @@ const (
 // transaction is a block, or else the statements up to the next Sync.
 type transaction struct {
 	*storage.Txn
-	began time.Time
+	began     time.Time
+	deferrals deferrals
 	// ranJob says that the snapshot has been read, and writes counts the times that it changed.
 	ranJob bool
 	writes int

@@ -13,7 +13,7 @@ import (
 // LockMode is a way to lock a table, or a set of them. Reading takes no lock.
 type LockMode uint16
 
-// PostgreSQL's modes, and two that guard foreign keys without holding up other writers.
+// PostgreSQL's modes, and three that guard constraints without holding up all writers.
 const (
 	AccessShare LockMode = 1 << iota
 	RowShare
@@ -28,6 +28,8 @@ const (
 	KeepKeys
 	// RemoveKeys is for one that deletes or changes keys to which others may refer.
 	RemoveKeys
+	// AddKeys is for one that relies on nobody else adding keys to a unique index.
+	AddKeys
 )
 
 func (m LockMode) conflicts() LockMode {
@@ -48,6 +50,8 @@ func (m LockMode) conflicts() LockMode {
 		return RowExclusive | sharing | strong
 	case Exclusive:
 		return ^AccessShare
+	case AddKeys:
+		return AddKeys | strong
 	case KeepKeys:
 		return RemoveKeys | strong
 	case RemoveKeys:

@@ -111,6 +111,8 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		return createSchema(n.CreateSchemaStmt)
 	case *pg.Node_CreatedbStmt:
 		return b.createDatabase(n.CreatedbStmt)
+	case *pg.Node_ConstraintsSetStmt:
+		return setConstraints(n.ConstraintsSetStmt), nil
 	case *pg.Node_DropdbStmt:
 		return dropDatabase(n.DropdbStmt), nil
 	case *pg.Node_CreateStmt:

@@ -53,6 +53,10 @@ type pastChange struct {
 // changeRows makes a change one of the statement's effects, and returns the rows of
 // its RETURNING. Every row that INSERT, COPY, UPDATE, DELETE or MERGE writes passes here.
 func (b *binder) changeRows(c *rowChange) (relation, error) {
+	if err := b.applyChecks(c); err != nil {
+		return relation{}, err
+	}
+	obligations, witnesses := b.obligations(c)
 	result := b.projectOver(c.node)
 	var returned relation
 	for _, t := range c.returning {
@@ -60,14 +64,22 @@ func (b *binder) changeRows(c *rowChange) (relation, error) {
 	}
 	change := plan.Change{
 		Input: result.node(), Table: c.table, Old: c.id, New: c.new, Adds: c.adds, Order: c.order,
-		Command: c.command, Counted: c.counted, FreeKeys: c.keysAreFree(),
+		Command: c.command, Counted: c.counted, FreeKeys: c.keysAreFree(), Obligations: obligations,
 	}.Clone()
-	if c.returning != nil || !c.counted {
-		rows := &plan.CTE{Name: c.table.Name.Name + "_changes", Root: change.Input, Columns: distinctIDs(append(change.Reads().List(), returned.ids...))}
+	if c.returning != nil || !c.counted || witnesses != nil {
+		shared := append(change.Reads().List(), returned.ids...)
+		for _, w := range witnesses {
+			shared = append(shared, w.Reads().List()...)
+		}
+		rows := &plan.CTE{Name: c.table.Name.Name + "_changes", Root: change.Input, Columns: distinctIDs(shared)}
 		var renaming plan.Renaming
-		change.Input, renaming = b.readShared(rows)
-		change.VisitOperands(func(id *plan.ColumnID) { *id = renaming[*id] })
-		returned.node, renaming = b.readShared(rows)
+		change = b.fromShared(change, rows)
+		for _, w := range witnesses {
+			b.changes = append(b.changes, b.fromShared(w, rows))
+		}
+		if c.returning != nil || !c.counted {
+			returned.node, renaming = b.readShared(rows)
+		}
 		for i, id := range returned.ids {
 			returned.ids[i] = renaming[id]
 		}
@@ -81,6 +93,14 @@ func (b *binder) changeRows(c *rowChange) (relation, error) {
 func (c *rowChange) keysAreFree() bool {
 	key := c.table.PrimaryKey
 	return c.free != nil && c.new != nil && slices.Equal(pick(c.new, key), pick(c.free, key))
+}
+
+// fromShared makes a change read its columns from a CTE.
+func (b *binder) fromShared(change plan.Change, rows *plan.CTE) plan.Change {
+	var renaming plan.Renaming
+	change.Input, renaming = b.readShared(rows)
+	change.VisitOperands(func(id *plan.ColumnID) { *id = renaming[*id] })
+	return change
 }
 
 // readShared returns a reader of all a CTE's columns, and what it calls them.
@@ -163,6 +183,9 @@ func (b *binder) changedTable(command string, v *pg.RangeVar) (*catalog.Table, e
 	case found.View != nil:
 		preposition := map[string]string{insertCommand: "into", updateCommand: "of", deleteCommand: "from", mergeCommand: "into"}
 		return nil, b.unsupported(v.Location, "%s %s a view", command, preposition[command])
+	case found.Sequence != nil, found.Index != nil:
+		kind, _ := found.identity()
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot change %s "%s"`, kind, name.Name)
 	case found.Table == nil:
 		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for table %s", name.Name)
 	}
@@ -220,13 +243,14 @@ func columnNames(table *catalog.Table) []string {
 }
 
 // defineRow makes values the change's new row.
-func (b *binder) defineRow(c *rowChange, values []*plan.Expr) {
+func (b *binder) defineRow(c *rowChange, values []*plan.Expr) error {
 	p := b.projectOver(c.node)
 	c.new = make([]plan.ColumnID, len(values))
 	for i, e := range values {
 		c.new[i] = p.column(c.table.Columns[i].Name, e)
 	}
 	c.node = p.node()
+	return b.computeGenerated(c)
 }
 
 // define adds a column to the rows of a change.

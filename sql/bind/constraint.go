@@ -34,9 +34,6 @@ func (t *tableBuilder) addConstraint(p pendingConstraint) error {
 	if p.deferrable && p.Contype != pg.ConstrType_CONSTR_FOREIGN {
 		return t.unsupported(p.Location, "DEFERRABLE on a constraint other than a foreign key")
 	}
-	if p.Contype != pg.ConstrType_CONSTR_PRIMARY {
-		return t.unsupported(p.Location, "this constraint")
-	}
 	if constraintNamed(t.table, p.Conname) != nil {
 		return errConstraintExists(t.table, p.Conname)
 	}

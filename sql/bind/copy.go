@@ -31,6 +31,9 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 	if len(n.Attlist) == 0 {
 		copied = positions(len(table.Columns))
 	}
+	if copied, err = withoutGenerated(table, copied, len(n.Attlist) > 0); err != nil {
+		return nil, err
+	}
 	columns := pick(table.Columns, copied)
 	rel := b.newColumns(columns)
 	format, err := b.copyFormat(n, table, rel.names)
@@ -55,7 +58,7 @@ func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
 	found, err := b.commandTarget(n.Relation)
 	switch {
 	case err != nil || found.Table != nil:
-		return found.Table, err
+		return found.Table, cmp.Or(err, b.checkReadable(found, noLocation))
 	case n.IsFrom:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot copy to view "%s"`, n.Relation.Relname)
 	}

@@ -26,8 +26,6 @@ func (d *definer) createIndex(n *pg.IndexStmt) error {
 			WithDetail("This operation is not supported for %s.", plural(found.kind))
 	case !slices.Contains(indexMethods, n.AccessMethod):
 		return sqlerr.New(sqlerr.UndefinedObject, `access method "%s" does not exist`, n.AccessMethod)
-	case n.Unique && n.AccessMethod == "btree":
-		return sqlerr.Unsupported("a unique index")
 	case n.Unique && n.AccessMethod != "btree":
 		return sqlerr.New(sqlerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, n.AccessMethod)
 	}
@@ -88,7 +86,7 @@ func (t *tableBuilder) indexKey(n *pg.IndexElem, written tokens) (key catalog.In
 	} else if slices.ContainsFunc(written, func(token parse.Token) bool { return token.Is("(") }) {
 		written = written.throughBracket()
 	}
-	key.Expression, err = t.definedExpr(n.Expr, written, inIndexKey)
+	key.Expression, err = t.definedExpr(n.Expr, written, inIndex)
 	return key, err
 }
 

@@ -20,7 +20,6 @@ type insertion struct {
 	positions []int
 }
 
-// insert ignores OVERRIDING, which means nothing without identity columns.
 func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 	table, err := s.changedTable(insertCommand, n.Relation)
 	if err != nil {
@@ -34,7 +33,11 @@ func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := s.fillTable(table, rel, in.positions[:len(rel.ids)])
+	given, err := in.override(n.Override, len(rel.ids), valueLists(n.SelectStmt.GetSelectStmt())...)
+	if err != nil {
+		return nil, err
+	}
+	c, err := s.fillTable(table, rel, given)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +52,7 @@ func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 }
 
 // insertedRow binds the INSERT of a MERGE, and returns a value for each of the table's columns.
-func (s *scope) insertedRow(table *catalog.Table, columns, values []*pg.Node) ([]*plan.Expr, error) {
+func (s *scope) insertedRow(table *catalog.Table, columns, values []*pg.Node, overriding pg.OverridingKind) ([]*plan.Expr, error) {
 	in := &insertion{scope: s, table: table, written: columns}
 	if err := in.resolveColumns(); err != nil {
 		return nil, err
@@ -57,11 +60,14 @@ func (s *scope) insertedRow(table *catalog.Table, columns, values []*pg.Node) ([
 	if err := in.checkWidth(len(values), func(i int) int32 { return startOf(values[i]) }); err != nil {
 		return nil, err
 	}
+	taken, err := in.override(overriding, len(values), values)
+	if err != nil {
+		return nil, err
+	}
 	s.block.clause = inValues
 	row := make([]*plan.Expr, len(table.Columns))
 	for i, c := range table.Columns {
-		var err error
-		if given := slices.Index(in.positions[:len(values)], i); given >= 0 {
+		if given := slices.Index(taken, i); given >= 0 {
 			row[i], err = s.storedValue(values[given], c)
 		} else {
 			row[i], err = s.storedDefault(c)
@@ -162,10 +168,12 @@ func (in *insertion) valueRows(lists []*pg.Node) (relation, error) {
 // fillTable returns the change that adds rows with all of a table's columns: those at the
 // positions from rel, and defaults for the rest.
 func (b *binder) fillTable(table *catalog.Table, rel relation, given []int) (*rowChange, error) {
-	defaults := b.projectOver(rel.node)
+	defaults := b.projectOver(inItsOrder(table, rel, given))
 	full := &rowChange{command: insertCommand, table: table, new: make([]plan.ColumnID, len(table.Columns)), order: rel.order}
 	for i, position := range given {
-		full.new[position] = rel.ids[i]
+		if position != ignored {
+			full.new[position] = rel.ids[i]
+		}
 	}
 	for i, c := range table.Columns {
 		if full.new[i] != 0 {
@@ -178,7 +186,7 @@ func (b *binder) fillTable(table *catalog.Table, rel relation, given []int) (*ro
 		full.new[i] = defaults.column(c.Name, e)
 	}
 	full.node = defaults.node()
-	return full, nil
+	return full, b.computeGenerated(full)
 }
 
 func (b *binder) storedDefault(c catalog.Column) (e *plan.Expr, err error) {

@@ -77,7 +77,9 @@ func (s *scope) merge(n *pg.MergeStmt) (*rowChange, error) {
 		}
 	}
 	m.chooseActions(join)
-	m.applyActions()
+	if err := m.applyActions(); err != nil {
+		return nil, err
+	}
 	return m.change, s.returning(m.change, n.ReturningList, own, both)
 }
 
@@ -106,7 +108,7 @@ func (m *merging) when(n *pg.MergeWhenClause) (err error) {
 	switch n.CommandType {
 	case pg.CmdType_CMD_INSERT:
 		action.command = insertCommand
-		action.row, err = s.insertedRow(c.table, n.TargetList, n.Values)
+		action.row, err = s.insertedRow(c.table, n.TargetList, n.Values, n.Override)
 	case pg.CmdType_CMD_UPDATE:
 		action.command = updateCommand
 		action.row, err = s.assignments(c, n.TargetList, m.takes(len(m.actions)))
@@ -157,23 +159,26 @@ func (m *merging) chooseActions(join *plan.Join) {
 }
 
 // applyActions defines the row that each action gives.
-func (m *merging) applyActions() {
+func (m *merging) applyActions() error {
 	c := m.change
 	if len(m.actions) == 0 {
 		m.block.mergeAction = m.define(c, "merge_action", nullOf(textType))
-		return
+		return nil
 	}
 	row := make([]*plan.Expr, len(c.old))
 	for i := range row {
 		row[i] = m.byAction(func(a mergeAction) *plan.Expr { return a.row[i] })
 	}
-	m.defineRow(c, row)
+	if err := m.defineRow(c, row); err != nil {
+		return err
+	}
 	if adds := m.byAction(func(a mergeAction) *plan.Expr { return plan.Boolean(a.command != deleteCommand) }); !adds.Equal(plan.Boolean(true)) {
 		c.adds = m.define(c, "adds", adds)
 	}
 	m.block.mergeAction = m.define(c, "merge_action", m.byAction(func(a mergeAction) *plan.Expr {
 		return plan.Constant(textType, column.TextValue(a.command))
 	}))
+	return nil
 }
 
 // byAction returns the value that belongs to each row's action.

@@ -16,7 +16,6 @@ import (
 const (
 	inCheck      clause = "check constraints"
 	inGenerated  clause = "column generation expressions"
-	inIndexKey   clause = "index expressions"
 	inIndexWhere clause = "index predicates"
 	inTransform  clause = "transform expressions"
 )

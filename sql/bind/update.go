@@ -19,7 +19,9 @@ func (s *scope) update(n *pg.UpdateStmt) (*rowChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.defineRow(c, values)
+	if err := s.defineRow(c, values); err != nil {
+		return nil, err
+	}
 	return c, s.returning(c, n.ReturningList, ranges[0], ranges)
 }
 
@@ -84,6 +86,9 @@ func (s *scope) assignments(c *rowChange, list []*pg.Node, applies *plan.Expr) (
 			return nil, sqlerr.New(sqlerr.SyntaxError, `multiple assignments to same column "%s"`, item.Name)
 		}
 		to, part := c.table.Columns[position], item.Val.GetMultiAssignRef()
+		if err := checkUpdatable(to, item.Val); err != nil {
+			return nil, err
+		}
 		if part.GetColno() == 1 {
 			if fields, err = s.assignedRow(part, applies); err != nil {
 				return nil, err

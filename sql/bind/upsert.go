@@ -112,8 +112,7 @@ func (s *scope) updateConflicts(c *rowChange, n *pg.OnConflictClause, index cata
 		}
 		values[i] = ifElse(matched, e, s.columns.Ref(proposed[i]))
 	}
-	s.defineRow(c, values)
-	return nil
+	return s.defineRow(c, values)
 }
 
 func byKey(input plan.Node, key *plan.ByKey, repeats plan.Repeats) plan.Node {

@@ -37,6 +37,8 @@ type Change struct {
 	Command string
 	// Counted says that the command tag counts the rows of Input.
 	Counted bool
+	// Obligations, if set, are for whoever runs the job.
+	Obligations *Obligations
 }
 
 // Repeats says what a ByKey does with rows that share a key.

@@ -1,0 +1,167 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Actions returns the statements that carry a change on to the rows that referred to
+// what it took away. Each is bound when it is called, as it reads what those before it did.
+func Actions(ctx *Context, runner Runner, o *plan.Obligations) (actions []func() (*Change, error)) {
+	for _, r := range referrersOf(runner, o) {
+		add := func(text string) {
+			actions = append(actions, func() (*Change, error) {
+				s, err := parseOne(text)
+				if err != nil {
+					return nil, err
+				}
+				change, err := newBinder(verifier{ctx: ctx}.reading(r.removed).ctx, s).changeStatement(s.Tree)
+				return change, unplaced(err)
+			})
+		}
+		for _, e := range r.events() {
+			if text := r.action(e); text != "" {
+				add(text)
+			}
+		}
+	}
+	return actions
+}
+
+// Verify fails if a change, whose actions have been taken, has left a constraint broken.
+// It checks the foreign keys that are due, and reports whether it left out any.
+func Verify(ctx *Context, runner Runner, o *plan.Obligations, due func(*catalog.ForeignKey) bool) (postponed bool, err error) {
+	v, table, added := verifier{ctx, runner}, runner.TableByID(o.Table), runner.TableByID(o.Added)
+	if table == nil {
+		return false, nil
+	}
+	someAdded := added == nil || added.Contents.Rows > 0
+	for _, x := range table.Indexes {
+		if someAdded && slices.Contains(o.Indexes, x.ID) {
+			if err := v.unique(table, &x, added); err != nil {
+				return false, err
+			}
+		}
+	}
+	for _, r := range referrersOf(runner, o) {
+		for _, e := range r.events() {
+			// Only NO ACTION can wait.
+			if e.action == catalog.NoAction && !due(r.key) {
+				postponed = true
+			} else if err := v.children(r, e); err != nil {
+				return false, err
+			}
+		}
+	}
+	for _, k := range table.ForeignKeys {
+		if !someAdded || !slices.Contains(o.ForeignKeys, k.ID) {
+			continue
+		}
+		if !due(&k) {
+			postponed = true
+		} else if err := v.parents(table, &k, added); err != nil {
+			return false, err
+		}
+	}
+	return postponed, nil
+}
+
+// referrer is a foreign key some of whose parents have gone or changed.
+type referrer struct {
+	key                    *catalog.ForeignKey
+	child, parent, removed *catalog.Table
+}
+
+func referrersOf(runner Runner, o *plan.Obligations) (found []referrer) {
+	removed := runner.TableByID(o.Removed)
+	if removed == nil || removed.Contents.Rows == 0 {
+		return nil
+	}
+	for _, child := range runner.Children(o.Table) {
+		for i, k := range child.ForeignKeys {
+			if slices.Contains(o.Referrers, k.ID) {
+				found = append(found, referrer{&child.ForeignKeys[i], child, runner.TableByID(o.Table), removed})
+			}
+		}
+	}
+	return found
+}
+
+// event is one of the two things that can befall a parent.
+type event struct {
+	deleted bool
+	action  catalog.Action
+	// condition picks its rows from the removed ones.
+	condition string
+}
+
+// events returns those that happened, as the range of the removed rows' first column shows.
+func (r referrer) events() (events []event) {
+	deleted := r.removed.Contents.Stats[0]
+	if deleted.Max == 1 {
+		events = append(events, event{true, r.key.OnDelete, "gone." + deletedColumn})
+	}
+	if deleted.Min == 0 {
+		same := r.keys(oldKeyColumn).each("IS NOT DISTINCT FROM", r.keys(newKeyColumn))
+		events = append(events, event{false, r.key.OnUpdate, fmt.Sprintf("NOT gone.%s AND NOT (%s)", deletedColumn, same)})
+	}
+	return events
+}
+
+// keys lists the old or the new keys of the removed rows.
+func (r referrer) keys(pattern string) (list columnList) {
+	for _, position := range r.key.ParentColumns {
+		list = append(list, "gone."+fmt.Sprintf(pattern, position))
+	}
+	return list
+}
+
+// action returns the statement that an event calls for, if any.
+func (r referrer) action(e event) string {
+	names := namesAt(r.child, r.key.Columns)
+	child := fullName(r.child.Name) + " child"
+	where := e.condition + " AND " + listOf("child", names).each("=", r.keys(oldKeyColumn))
+	among := fmt.Sprintf("WHERE EXISTS (SELECT FROM %s gone WHERE %s)", changedRows, where)
+	set := func(value func(int) string) string {
+		return "UPDATE " + child + " SET " + joinEach(positions(len(names)), ", ", func(i int) string { return quote(names[i]) + " = " + value(i) })
+	}
+	if e.deleted && r.key.ClearedColumns != nil {
+		names = namesAt(r.child, r.key.ClearedColumns)
+	}
+	switch {
+	case e.action == catalog.SetNull:
+		return set(func(int) string { return "NULL" }) + " " + among
+	case e.action == catalog.SetDefault:
+		return set(func(int) string { return "DEFAULT" }) + " " + among
+	case e.action != catalog.Cascade:
+		return ""
+	case e.deleted:
+		return "DELETE FROM " + child + " " + among
+	}
+	return fmt.Sprintf("%s FROM %s gone WHERE %s", set(func(i int) string { return r.keys(newKeyColumn)[i] }), changedRows, where)
+}
+
+// children fails if a row still refers to a key that an event took away.
+func (v verifier) children(r referrer, e event) error {
+	if e.action == catalog.Cascade || e.action == catalog.SetNull {
+		return nil
+	}
+	key := r.keys(oldKeyColumn)
+	condition := e.condition + " AND " + has(r.child, r.key.Columns, "=", key)
+	code, broken, state := sqlerr.RestrictViolation, "RESTRICT setting of foreign key constraint", "referenced"
+	if e.action != catalog.Restrict {
+		condition += " AND NOT " + has(r.parent, r.key.ParentColumns, "=", key)
+		code, broken, state = sqlerr.ForeignKeyViolation, "foreign key constraint", "still referenced"
+	}
+	row, err := v.reading(r.removed).firstRow("SELECT %s FROM %s gone WHERE %s", key, changedRows, condition)
+	if row == nil {
+		return err
+	}
+	return violation(r.child, r.key.Name,
+		sqlerr.New(code, `update or delete on table "%s" violates %s "%s" on table "%s"`, r.parent.Name.Name, broken, r.key.Name, r.child.Name.Name).
+			WithDetail(`%s is %s from table "%s".`, keyText(namesAt(r.parent, r.key.ParentColumns), row), state, r.child.Name.Name))
+}
