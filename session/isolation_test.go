@@ -91,6 +91,9 @@ func TestLocks(t *testing.T) {
 	a.run("ROLLBACK TO s")
 	b.expect("SELECT k FROM t FOR UPDATE NOWAIT", "1")
 
+	a.expect("DECLARE c CURSOR FOR SELECT k FROM t FOR UPDATE; FETCH c", "1")
+	b.fails(sqlerr.LockNotAvailable, "SELECT k FROM t FOR SHARE NOWAIT")
+
 	a.run("LOCK t")
 	b.expect("SELECT k FROM t", "1")
 	b.fails(sqlerr.LockNotAvailable, "SET lock_timeout = 1; INSERT INTO t VALUES (9, 9)")

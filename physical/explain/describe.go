@@ -141,7 +141,9 @@ func describe(score *physical.Score, stage *physical.Stage) []string {
 
 func (s *settings) write(spec *physical.Write) {
 	s.addIf(spec.All, "delete all")
-	if spec.Old != 0 {
+	if spec.Lock != nil {
+		s.add("lock=%s", s.score.Columns.Name(spec.Old))
+	} else if spec.Old != 0 {
 		s.add("delete=%s", s.score.Columns.Name(spec.Old))
 	}
 	if spec.Adds != 0 {

@@ -2,11 +2,13 @@ package bind
 
 import (
 	"math"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // DeclareCursor is DECLARE.
@@ -58,7 +60,7 @@ func (b *binder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error) {
 		return nil, sqlerr.Unsupported("a BINARY cursor")
 	}
 	query, err := b.query(n.Query.GetSelectStmt())
-	if err == nil && len(query.Changes()) > 0 {
+	if err == nil && slices.ContainsFunc(query.Changes(), func(c plan.Change) bool { return c.Lock == nil }) {
 		err = sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	}
 	return &DeclareCursor{Name: n.Portalname, Select: &Select{query}, Scroll: has(cursorScroll), Hold: has(cursorHold)}, err
