@@ -14,8 +14,16 @@ func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 	p.hasChoice = p.hasChoice || len(n.Keys) > 0
 	r := p.aggregated(n)
 	if r.rows >= minEarlyGroups {
-		if early := p.groupedEarly(n); early != nil && early.cost < r.cost {
-			return early
+		// The inputs that are only grouped by are joined late: all of them, or those with wide columns.
+		grouped := plan.SetOf(slices.Concat(n.Keys, n.Carried)...).List()
+		wide := slices.DeleteFunc(slices.Clone(grouped), func(c plan.ColumnID) bool { return p.columns.Type(c).InWords() })
+		for i, late := range [][]plan.ColumnID{grouped, wide} {
+			if i > 0 && (len(wide) == 0 || len(wide) == len(grouped)) {
+				break
+			}
+			if early := p.groupedEarly(n, plan.SetOf(late...)); early != nil && early.cost < r.cost {
+				r = early
+			}
 		}
 	}
 	return r

@@ -23,12 +23,13 @@ type earlyGrouping struct {
 	below, above []plan.Definition
 }
 
-// groupedEarly returns the best relation that groups before n's join, or nil.
-func (p *planner) groupedEarly(n *plan.Aggregate) *relation {
+// groupedEarly returns the best relation that groups before n's join with the
+// inputs of the late columns, or nil.
+func (p *planner) groupedEarly(n *plan.Aggregate, late plan.ColumnSet) *relation {
 	if !plan.Splittable(n.Calls) {
 		return nil
 	}
-	e, ok := p.divide(n)
+	e, ok := p.divide(n, late)
 	if !ok {
 		return nil
 	}
@@ -91,7 +92,7 @@ func (p *planner) countNothing(parts plan.SplitCalls) []plan.Definition {
 }
 
 // divide divides the join under n, if there is a safe way to.
-func (p *planner) divide(n *plan.Aggregate) (e earlyGrouping, ok bool) {
+func (p *planner) divide(n *plan.Aggregate, late plan.ColumnSet) (e earlyGrouping, ok bool) {
 	args := plan.NodeReads(&plan.Aggregate{Calls: n.Calls})
 	grouped := plan.SetOf(slices.Concat(n.Keys, n.Carried)...)
 	input := n.Input
@@ -115,7 +116,7 @@ func (p *planner) divide(n *plan.Aggregate) (e earlyGrouping, ok bool) {
 	args = readThrough(args, e.below)
 	switch e.kind = join.Kind; e.kind {
 	case plan.InnerJoin:
-		ok = p.divideInner(&e, join, args, readThrough(grouped, e.above))
+		ok = p.divideInner(&e, join, args, readThrough(late, e.above))
 		return e, ok
 	case plan.LeftJoin:
 		// A row without a match must add nothing to any call.

@@ -72,6 +72,8 @@ const (
 	fewPairs = 4
 
 	indexBytes = 16 // for each reference row, beside its columns
+	// slotsForEntry of an array take as much cache as one entry of a hash table.
+	slotsForEntry = 8
 
 	// A key filter must keep less than maxFilterShare of the rows, and each that it
 	// drops is taken to save at most filterWorth.

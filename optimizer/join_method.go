@@ -129,7 +129,7 @@ func (m *matchup) weighLookup() {
 	case len(keys) == 0:
 		index, probe = 0, m.pairsTried()*costPair
 	case suitsArray(slots, held):
-		index, probe = held*costArrayIndex.at(slots)+slots*costArraySlot, costArrayProbe.at(slots)
+		index, probe = held*costArrayIndex.at(slots/slotsForEntry)+slots*costArraySlot, costArrayProbe.at(slots)
 	}
 	// While one player indexes the reference, the others wait.
 	c.rightCost = held*(costGather+costHeldColumn*m.right.width) + index*float64(len(m.p.options.Nodes))

@@ -136,13 +136,15 @@ func (p *planner) materialize(s *stage, exprs []*plan.Expr) (*stage, []plan.Colu
 }
 
 // risky reports whether e might raise an error for a row that the query itself
-// would not have given it. Exact sums and products, and the ends of aggregates, fail
+// would not have given it. Exact sums, products and shares, and the ends of aggregates, fail
 // only beyond the hundred thousand digits that a numeric holds.
 func (p *planner) risky(e *plan.Expr) bool {
 	return e.Contains(func(part *plan.Expr) bool {
 		if part.Op != plan.Call || part.Func.NeverFails || slices.Contains(p.finishes, part.Func) {
 			return false
 		}
-		return part.Type.Kind != column.Numeric || part.Func.Name != "+" && part.Func.Name != "-" && part.Func.Name != "*"
+		name := part.Func.Name
+		byConstant := name == "/" && part.Args[1].Op == plan.Const && part.Args[1].Value.Word != 0
+		return part.Type.Kind != column.Numeric || name != "+" && name != "-" && name != "*" && !byConstant
 	})
 }

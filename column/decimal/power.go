@@ -35,6 +35,9 @@ func (d Decimal) SqrtAt(scale int) (Decimal, error) {
 	if d.class != finite {
 		return d, nil
 	}
+	if square, fits := d.smallAt(2 * scale); fits && 2*scale >= d.Scale() && square.hi < 1<<62 {
+		return fromSmall(uint128{lo: square.roundedRoot()}, scale, false), nil
+	}
 	finer := max(scale+1, d.Scale())
 	root := d.coefficientAt(2 * finer)
 	return fromBig(root.Sqrt(root), finer).Round(scale, HalfAway), nil

@@ -3,6 +3,7 @@ package decimal
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"math/big"
 	"math/bits"
 )
@@ -87,6 +88,26 @@ func (a uint128) div(b uint128) (quotient, remainder uint128) {
 		q, remainder = q+1, remainder.sub(b)
 	}
 	return uint128{lo: q}, remainder
+}
+
+// roundedRoot returns the integer nearest to the square root of a value under 2^126.
+func (a uint128) roundedRoot() uint64 {
+	root := uint64(math.Sqrt(float64(a.hi)*0x1p64 + float64(a.lo)))
+	if root == 0 {
+		return 0
+	}
+	// A step of Newton's method leaves the root's floor, or one more.
+	quotient, _ := a.divWord(root)
+	root = root/2 + quotient.lo/2 + root&quotient.lo&1
+	square, _ := uint128{lo: root}.mulWord(root)
+	if square.cmp(a) > 0 {
+		root--
+		square, _ = uint128{lo: root}.mulWord(root)
+	}
+	if a.sub(square).cmp(uint128{lo: root}) > 0 {
+		root++
+	}
+	return root
 }
 
 func (a uint128) digits() int {

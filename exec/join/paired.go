@@ -11,7 +11,7 @@ import (
 
 // maxDictRows is the size up to which a reference's strings are given as a
 // dictionary, so that later stages work once for each right row.
-const maxDictRows = 1 << 16
+const maxDictRows = 1 << 17
 
 // paired makes batches of some columns from pairs of left and right rows.
 type paired struct {
@@ -68,12 +68,17 @@ func (p *paired) setRight(r *reference, rows []int32, padded bool) {
 		case r.rows.Rows == 1:
 			v.Gather(src, rows)
 			v.Const = true
-		case r.lasting && src.Spans && src.Nulls == nil && src.Type.Kind.IsString() && r.rows.Rows <= maxDictRows:
+		case r.lasting && src.Dict == nil && src.Type.Kind.IsString() && r.rows.Rows <= maxDictRows:
 			v.Reset(src.Type, len(rows))
 			for j, row := range rows {
 				v.Words[j] = int64(row)
 			}
-			v.Dict = src
+			if v.Dict = src; src.Nulls != nil {
+				nulls := v.EnsureNulls()
+				for j, row := range rows {
+					nulls[j] = src.Nulls[row]
+				}
+			}
 		default:
 			v.Gather(src, rows)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/keytable"
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/exec/scan"
 	"github.com/tutti-sql/tutti/exec/spill"
@@ -233,6 +234,9 @@ func (c *creator) complete() error {
 func (t *Table) build(env *flow.Env) error {
 	if len(t.parts) == 1 {
 		t.rows, t.parts = t.parts[0], nil
+		for col, v := range t.rows.Columns {
+			t.rows.Columns[col] = recoded(v)
+		}
 		t.buildIndexes(false)
 		return nil
 	}
@@ -271,4 +275,25 @@ func (t *Table) joinParts(col int) {
 	for _, part := range t.parts {
 		v.AppendOwned(part.Columns[col])
 	}
+	*v = *recoded(v)
+}
+
+// recoded gives a dictionary to strings that evidently came from some: they have
+// fewer bytes than rows. Later stages then work once for each different value.
+func recoded(v *column.Vector) *column.Vector {
+	if !v.Type.Kind.IsString() || !column.KeyIsValue(v.Type) || len(v.Data) >= v.Len() {
+		return v
+	}
+	coded, dict := &column.Vector{Type: v.Type, Spans: true, Nulls: v.Nulls}, column.NewVector(v.Type)
+	coded.Words = make([]int64, 0, v.Len())
+	table, ids := keytable.New(1), make([]int32, indexBatchRows)
+	_ = flow.EachWindow(&column.Batch{Rows: v.Len(), Columns: []*column.Vector{v}}, indexBatchRows, func(b *column.Batch) error {
+		dict.AppendRows(b.Columns[0], table.Insert(b, ids))
+		for _, id := range ids[:b.Rows] {
+			coded.Words = append(coded.Words, int64(id))
+		}
+		return nil
+	})
+	coded.Dict = dict
+	return coded
 }
