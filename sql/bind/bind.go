@@ -123,7 +123,14 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		return b.createFunction(n.CreateFunctionStmt)
 	case *pg.Node_ViewStmt:
 		return b.createView(n.ViewStmt)
+	case *pg.Node_CreateEnumStmt:
+		return b.createEnum(n.CreateEnumStmt)
+	case *pg.Node_AlterEnumStmt:
+		return b.alterEnum(n.AlterEnumStmt)
 	case *pg.Node_DropStmt:
+		if n.DropStmt.RemoveType == pg.ObjectType_OBJECT_TYPE {
+			return b.dropEnums(n.DropStmt)
+		}
 		if n.DropStmt.RemoveType == pg.ObjectType_OBJECT_FUNCTION {
 			return b.dropFunctions(n.DropStmt)
 		}
