@@ -208,6 +208,22 @@ func (t Type) Modifier() int32 {
 	return t.Length + header
 }
 
+// WithModifier undoes Modifier. It ignores an interval's fields, and a modifier that the kind cannot have.
+func (t Type) WithModifier(modifier int32) Type {
+	const header, anyPrecision = 4, 0xffff
+	switch {
+	case modifier < 0:
+	case t.Kind.HasClock(), t.Kind == Interval && modifier&anyPrecision != anyPrecision:
+		t.Length = modifier&anyPrecision + 1
+	case modifier < header:
+	case t.Kind == Numeric:
+		t.Length, t.Scale = (modifier-header)>>16, int16(modifier-header)<<5>>5
+	case t.Kind == Varchar, t.Kind == Char:
+		t.Length = modifier - header
+	}
+	return t
+}
+
 // String spells the type as format_type does.
 func (t Type) String() string {
 	name := t.Kind.String()

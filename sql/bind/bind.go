@@ -58,6 +58,8 @@ type binder struct {
 	definition *viewDefinition
 	// examining says that the query is bound to learn of it, and will not run.
 	examining bool
+	// notes is set while stored text is bound in order to print it.
+	notes *notes
 	// hoisted holds the operands that await a Project, and operands all as they were written. See scope.hoist.
 	hoisted, operands map[plan.ColumnID]*plan.Expr
 	// subqueryNames holds the heading of each scalar subquery's column.
@@ -199,10 +201,10 @@ func (b *binder) within(text string, bind func(*pg.SelectStmt) error) error {
 		err = fmt.Errorf("stored text is not one query: %s", text)
 	}
 	if err == nil {
-		source, definition := b.source, b.definition
-		b.source, b.definition = statements[0], nil
+		source, definition, notes := b.source, b.definition, b.notes
+		b.source, b.definition, b.notes = statements[0], nil, nil
 		err = bind(statements[0].Tree.GetSelectStmt())
-		b.source, b.definition = source, definition
+		b.source, b.definition, b.notes = source, definition, notes
 	}
 	return unplaced(err)
 }

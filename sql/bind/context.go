@@ -34,6 +34,8 @@ type Relation struct {
 type Virtual struct {
 	Columns []catalog.Column
 	Rows    func() [][]column.Value
+	// Vectors stands in for Rows in a table of pg_catalog. It has the Columns and then tableoid.
+	Vectors function.Rows
 }
 
 // Changes is what a statement that changes rows needs in order to keep constraints.

@@ -26,6 +26,12 @@ type term struct {
 func (b *binder) refTerm(id plan.ColumnID) term { return term{Expr: b.columns.Ref(id), at: noLocation} }
 
 func (s *scope) expr(node *pg.Node) (term, error) {
+	t, err := s.anyExpr(node)
+	s.notes.note(s, node, t)
+	return t, err
+}
+
+func (s *scope) anyExpr(node *pg.Node) (term, error) {
 	if err := s.enter(); err != nil {
 		return term{}, err
 	}
@@ -234,7 +240,7 @@ func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr,
 	if err != nil {
 		return nil, b.locate(at, err)
 	}
-	return plan.Constant(t, v), nil
+	return b.resolved(plan.Constant(t, v), at)
 }
 
 // parameter binds $n as its value, or as a null of its type if there are no values yet.
@@ -259,7 +265,9 @@ func (s *scope) parameter(n *pg.ParamRef) (term, error) {
 	} else if t.Type == untyped {
 		t.param = n.Number
 	}
-	return t, nil
+	var err error
+	t.Expr, err = s.resolved(t.Expr, t.at)
+	return t, err
 }
 
 func (b *binder) paramType(number int32) column.Type { return b.ctx.ParamTypes[number-1] }

@@ -144,6 +144,8 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
 	case found.View != nil:
 		r.nested = true
 		return s.expandView(found.View)
+	case found.Virtual != nil && found.Virtual.Vectors != nil:
+		return s.systemTable(found.Virtual, r), nil
 	case found.Virtual != nil:
 		return s.virtual(found.Virtual), nil
 	case found.Sequence != nil:

@@ -2,9 +2,7 @@ package bind
 
 import (
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -17,16 +15,10 @@ func (s *scope) inputIsValid(text, name term) (*plan.Expr, error) {
 	if err != nil || name.Value.Null {
 		return plan.Constant(boolType, column.Null), err
 	}
-	// PostgreSQL's grammar is the judge of how types are spelled.
-	statements, err := parse.Script("SELECT CAST(NULL AS " + name.Value.Bytes + ")")
-	if err != nil || len(statements) != 1 {
-		return nil, s.errorAt(name.at, sqlerr.SyntaxError, `invalid type name "%s"`, name.Value.Bytes)
+	spelled, err := parseTypeName(name.Value.Bytes)
+	if err != nil {
+		return nil, s.locate(name.at, err)
 	}
-	targets := statements[0].Tree.GetSelectStmt().GetTargetList()
-	if len(targets) != 1 || targets[0].GetResTarget().GetVal().GetTypeCast() == nil {
-		return nil, s.errorAt(name.at, sqlerr.SyntaxError, `invalid type name "%s"`, name.Value.Bytes)
-	}
-	spelled := targets[0].GetResTarget().GetVal().GetTypeCast().TypeName
 	spelled.Location = name.at
 	t, _, err := s.typeName(spelled)
 	return s.call(function.InputIsValid, boolType, args[0], plan.Constant(t, column.Null)), err

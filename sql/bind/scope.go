@@ -99,6 +99,8 @@ type rangeVar struct {
 	relation catalog.Name
 	aliased  bool
 	fields   []field
+	// hidden are columns that only their names find.
+	hidden []field
 	// scan reads table, if the range is one. nested marks a view or a subquery.
 	scan   *plan.Scan
 	table  *catalog.Table
@@ -164,6 +166,9 @@ func (s *scope) read(via *rangeVar, f field, at int32) term {
 		return term{Expr: value, at: at}
 	}
 	s.definition.use(f.id)
+	if s.notes != nil {
+		s.notes.last = f
+	}
 	ref := s.columns.Ref(f.id)
 	s.block.uses = append(s.block.uses, use{field: f, ref: ref, via: via, at: at})
 	return term{Expr: ref, at: at}
@@ -185,6 +190,9 @@ func (s *scope) columnRef(n *pg.ColumnRef) (term, error) {
 		return term{}, err
 	}
 	f, count := findField(r.fields, name)
+	if count == 0 {
+		f, count = findField(r.hidden, name)
+	}
 	switch count {
 	case 0:
 		return term{}, s.errorAt(n.Location, sqlerr.UndefinedColumn, "column %s.%s does not exist", r.name, name)
@@ -213,6 +221,8 @@ func findField(fields []field, name string) (found field, count int) {
 func (s *scope) findPlain(name string) (via *rangeVar, found field, count int) {
 	for _, r := range s.ranges {
 		if f, n := findField(r.fields, name); n > 0 && !r.qualifiedOnly {
+			via, found, count = r, f, count+n
+		} else if f, n := findField(r.hidden, name); n > 0 {
 			via, found, count = r, f, count+n
 		}
 	}

@@ -1,9 +1,7 @@
 package bind
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -133,18 +131,11 @@ func (b *binder) serialSequences(args []*column.Vector, out *column.Vector) erro
 	return nil
 }
 
-var leadingName = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([^".\s]+))\s*(\.|$)`)
-
 // relationNamed finds a relation by a name that is held in a value.
 func (b *binder) relationNamed(text string) (found Relation, name string, err error) {
-	var parts []string
-	for more := true; more; {
-		match := leadingName.FindStringSubmatch(text)
-		if match == nil {
-			return found, "", sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
-		}
-		parts = append(parts, strings.ReplaceAll(match[1], `""`, `"`)+strings.ToLower(match[2]))
-		text, more = text[len(match[0]):], match[3] != ""
+	parts, err := NameParts(text)
+	if err != nil {
+		return found, "", err
 	}
 	v, err := rangeVarOf(parts)
 	if err == nil {

@@ -104,3 +104,18 @@ func (b *binder) asArray(t term) (term, error) {
 	e, err := b.coerce(t, t.Type.AsArray(), function.Implicit)
 	return term{Expr: e, at: t.at}, err
 }
+
+// tableOID is the one column of a system table that * leaves out.
+const tableOID = "tableoid"
+
+func (b *binder) systemTable(table *Virtual, r *rangeVar) relation {
+	rel := b.newColumns(table.Columns)
+	fields := make([]column.Field, 0, len(table.Columns)+1)
+	for _, c := range table.Columns {
+		fields = append(fields, column.Field{Name: c.Name, Type: c.Type})
+	}
+	fields = append(fields, column.Field{Name: tableOID, Type: column.OID.Type()})
+	r.hidden = []field{{tableOID, b.columns.Add(tableOID, column.OID.Type()), r}}
+	rel.node = &plan.Generate{Func: function.Reading(r.relation.Name, fields, table.Vectors), Columns: append(slices.Clone(rel.ids), r.hidden[0].id)}
+	return rel
+}

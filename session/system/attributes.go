@@ -1,0 +1,83 @@
+package system
+
+import (
+	"cmp"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// attribute is a row of pg_attribute.
+type attribute struct {
+	of *relation
+	*catalog.Column
+	number int
+}
+
+func (s *snapshot) listAttributes() []attribute {
+	relations, count := s.relations().all, 0
+	for i := range relations {
+		count += relations[i].columnCount()
+	}
+	all := make([]attribute, 0, count)
+	for i := range relations {
+		columns := relations[i].attributes()
+		for position := range columns {
+			all = append(all, attribute{&relations[i], &columns[position], position + 1})
+		}
+	}
+	return all
+}
+
+// expressionOf returns what pg_attrdef has for a column. An identity's default is not shown.
+func expressionOf(c *catalog.Column) string {
+	return either(c.Identity != 0, "", cmp.Or(c.Default, c.Generated))
+}
+
+func attributeTable(s *snapshot) table {
+	return tableOf(s.listAttributes(), fields[attribute]{
+		"attrelid":     func(a *attribute) column.Value { return oid(a.of.id) },
+		"attname":      func(a *attribute) column.Value { return text(a.Name) },
+		"atttypid":     func(a *attribute) column.Value { return typeID(a.Type) },
+		"attlen":       func(a *attribute) column.Value { return number(a.Type.Size()) },
+		"attnum":       func(a *attribute) column.Value { return number(a.number) },
+		"atttypmod":    func(a *attribute) column.Value { return number(a.Type.Modifier()) },
+		"attndims":     func(a *attribute) column.Value { return number(either(a.Type.Array && a.of.kind == tableKind, 1, 0)) },
+		"attbyval":     func(a *attribute) column.Value { return boolean(byValue(a.Type)) },
+		"attalign":     func(a *attribute) column.Value { return letter(alignment(a.Type)) },
+		"attstorage":   func(a *attribute) column.Value { return letter(storageOf(a.Type)) },
+		"attnotnull":   func(a *attribute) column.Value { return boolean(a.NotNull) },
+		"atthasdef":    func(a *attribute) column.Value { return boolean(expressionOf(a.Column) != "") },
+		"attidentity":  func(a *attribute) column.Value { return letter(byte(a.Identity)) },
+		"attgenerated": func(a *attribute) column.Value { return letter(either[byte](a.Generated != "", 's', 0)) },
+		"attcollation": func(a *attribute) column.Value { return oid(collationID(a.Type)) },
+	}).with(map[string]column.Value{"attislocal": yes})
+}
+
+// columnDefault is a row of pg_attrdef.
+type columnDefault struct {
+	id catalog.ID
+	attribute
+}
+
+func (s *snapshot) listDefaults() (all []columnDefault) {
+	ids := userIDs()
+	for relations, i := s.relations().all, 0; i < len(relations); i++ {
+		r := &relations[i]
+		for position := range r.columns {
+			if c := &r.columns[position]; expressionOf(c) != "" {
+				all = append(all, columnDefault{ids.next(r.id, c.Name), attribute{r, c, position + 1}})
+			}
+		}
+	}
+	return all
+}
+
+func defaultTable(s *snapshot) table {
+	return tableOf(s.defaults(), fields[columnDefault]{
+		"oid":     func(d *columnDefault) column.Value { return oid(d.id) },
+		"adrelid": func(d *columnDefault) column.Value { return oid(d.of.id) },
+		"adnum":   func(d *columnDefault) column.Value { return number(d.number) },
+		"adbin":   func(d *columnDefault) column.Value { return nodeTree(d.Type, expressionOf(d.Column)) },
+	})
+}

@@ -1,0 +1,224 @@
+package system
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// The pg_get_*def functions, which spell objects as the statements that define them do.
+
+func declareDefinitions(t *functionTable) {
+	for _, pretty := range [][]column.Type{nil, takes(tBool)} {
+		with := func(first ...column.Type) []column.Type { return slices.Concat(first, pretty) }
+		t.scalar("pg_get_expr", with(column.NodeTree.Type(), tOID), tText, (*Catalog).getExpression)
+		t.scalar("pg_get_viewdef", with(tOID), tText, about((*snapshot).relation, (*Catalog).viewDefinition))
+		t.scalar("pg_get_viewdef", with(tText), tText, (*Catalog).namedViewDefinition)
+		t.scalar("pg_get_constraintdef", with(tOID), tText, about((*snapshot).constraint, (*Catalog).constraintDefinition))
+		t.scalar("pg_get_ruledef", with(tOID), tText, about((*snapshot).relation, (*Catalog).ruleDefinition))
+		t.constant("pg_get_triggerdef", with(tOID), tText, column.Null)
+	}
+	t.scalar("pg_get_viewdef", takes(tOID, tInt4), tText, about((*snapshot).relation, func(c *Catalog, r *relation, args []column.Value) column.Value {
+		return c.viewDefinition(r, []column.Value{args[0], yes})
+	}))
+	t.scalar("pg_get_indexdef", takes(tOID), tText, about((*snapshot).relation, (*Catalog).indexDefinition))
+	t.scalar("pg_get_indexdef", takes(tOID, tInt4, tBool), tText, about((*snapshot).relation, (*Catalog).indexDefinition))
+	for name := range strings.FieldsSeq("partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns function_sqlbody") {
+		t.constant("pg_get_"+name, takes(tOID), tText, column.Null)
+	}
+	t.constant("pg_get_statisticsobjdef_expressions", takes(tOID), column.ArrayOf(tText), column.Null)
+	t.constant("pg_get_replica_identity_index", takes(tRegClass), tRegClass, column.Null)
+}
+
+func (c *Catalog) speller(pretty bool) bind.Speller {
+	return bind.Speller{Context: c.Scope, Pretty: pretty, TypeName: func(t column.Type) string {
+		return c.formatType(catalog.ID(t.OID()), t.Modifier(), true)
+	}}
+}
+
+// getExpression reads what nodeTree wrote.
+func (c *Catalog) getExpression(args []column.Value) (column.Value, error) {
+	digits, expression, _ := strings.Cut(args[0].Bytes, " ")
+	id, err := strconv.Atoi(digits)
+	if err != nil { // a view's query
+		return args[0], nil
+	}
+	to, builtin := column.TypeOf(uint32(id))
+	if !builtin {
+		if t := c.snapshot().dataType(catalog.ID(id)); t != nil {
+			to = t.form
+		}
+	}
+	var table *catalog.Table
+	if r := c.snapshot().relation(idOf(args[1])); r != nil {
+		table = r.table
+	}
+	return text(c.speller(flagAt(args, 2)).Expression(expression, table, to)), nil
+}
+
+func (c *Catalog) viewDefinition(r *relation, args []column.Value) column.Value {
+	query, _ := r.query()
+	if query == "" {
+		return column.Null
+	}
+	return text(c.speller(flagAt(args, 1)).Query(query, r.columns) + ";")
+}
+
+func (c *Catalog) namedViewDefinition(args []column.Value) (column.Value, error) {
+	id, err := c.relationID(args[0].Bytes)
+	if err != nil {
+		return column.Null, err
+	}
+	return c.viewDefinition(c.snapshot().relation(id), args), nil
+}
+
+func (c *Catalog) ruleDefinition(r *relation, args []column.Value) column.Value {
+	query := c.viewDefinition(r, args)
+	name := spell(r.name, flagAt(args, 1) && c.isRelationVisible(r))
+	return onlyIf(!query.Null, text(`CREATE RULE "_RETURN" AS`+"\n    ON SELECT TO "+name+" DO INSTEAD "+query.Bytes))
+}
+
+func columnList(t *catalog.Table, positions []int) string {
+	return "(" + joinEach(positions, ", ", func(position int) string { return quoted(t.Columns[position].Name) }) + ")"
+}
+
+// indexDefinition gives the whole statement, or with a number only that column.
+func (c *Catalog) indexDefinition(r *relation, args []column.Value) column.Value {
+	if r.index == nil {
+		return column.Null
+	}
+	x, pretty := r.index, flagAt(args, 2)
+	key := func(k catalog.IndexKey) string {
+		if k.Expression == "" {
+			return quoted(r.table.Columns[k.Column].Name)
+		}
+		return c.speller(pretty).IndexKey(k.Expression, r.table)
+	}
+	if len(args) > 1 && args[1].Word != 0 {
+		switch i := int(args[1].Word - 1); {
+		case i < 0 || i >= r.columnCount():
+			return text("")
+		case i < len(x.Keys):
+			return text(key(x.Keys[i]))
+		default:
+			return text(key(catalog.IndexKey{Column: x.Include[i-len(x.Keys)]}))
+		}
+	}
+	keys := joinEach(x.Keys, ", ", func(k catalog.IndexKey) string { return key(k) + directionText(k.Direction) })
+	table := spell(r.table.Name, pretty && c.isRelationVisible(c.snapshot().relation(r.table.ID)))
+	definition := "CREATE " + either(x.Unique, "UNIQUE ", "") + "INDEX " + quoted(x.Name) + " ON " + table + " USING " + methodOf(x) + " (" + keys + ")" +
+		included(r.table, x) + either(x.NullsNotDistinct, " NULLS NOT DISTINCT", "")
+	if x.Where != "" {
+		definition += " WHERE " + c.speller(pretty).Expression(x.Where, r.table, tBool)
+	}
+	return text(definition)
+}
+
+func included(t *catalog.Table, x *catalog.Index) string {
+	return either(len(x.Include) > 0, " INCLUDE "+columnList(t, x.Include), "")
+}
+
+func directionText(d column.Direction) string {
+	if d.Descending {
+		return either(d.NullsFirst, " DESC", " DESC NULLS LAST")
+	}
+	return either(d.NullsFirst, " NULLS FIRST", "")
+}
+
+func (c *Catalog) constraintDefinition(k *constraint, args []column.Value) column.Value {
+	var definition string
+	switch columns := columnList(k.table, k.columns); k.kind {
+	case primaryConstraint:
+		definition = "PRIMARY KEY " + columns + included(k.table, k.index)
+	case uniqueConstraint:
+		definition = "UNIQUE " + either(k.index.NullsNotDistinct, "NULLS NOT DISTINCT ", "") + columns + included(k.table, k.index)
+	case checkConstraint:
+		definition = "CHECK (" + c.speller(flagAt(args, 1)).Expression(k.check.Expression, k.table, tBool) + ")"
+	case foreignConstraint:
+		definition = "FOREIGN KEY " + columns + c.references(k.table, k.key)
+	default:
+		definition = "NOT NULL " + quoted(k.table.Columns[k.columns[0]].Name)
+	}
+	return text(definition + either(k.NotValid, " NOT VALID", ""))
+}
+
+var actionNames = map[catalog.Action]string{
+	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL", catalog.SetDefault: "SET DEFAULT",
+}
+
+func (c *Catalog) references(t *catalog.Table, k *catalog.ForeignKey) string {
+	clause := " REFERENCES " + c.relationName(k.Parent) + columnList(c.snapshot().relation(k.Parent).table, k.ParentColumns) + either(k.MatchFull, " MATCH FULL", "")
+	if action := actionNames[k.OnUpdate]; action != "" {
+		clause += " ON UPDATE " + action
+	}
+	if action := actionNames[k.OnDelete]; action != "" {
+		clause += " ON DELETE " + action + either(len(k.ClearedColumns) > 0, " "+columnList(t, k.ClearedColumns), "")
+	}
+	return clause + either(k.Deferrable, " DEFERRABLE", "") + either(k.Deferred, " INITIALLY DEFERRED", "")
+}
+
+func declareRoutineDefinitions(t *functionTable) {
+	declare := func(name string, spell func(*Catalog, *routine) string) {
+		t.scalar(name, takes(tOID), tText, about((*snapshot).routine, func(c *Catalog, r *routine, _ []column.Value) column.Value { return text(spell(c, r)) }))
+	}
+	declare("pg_get_function_arguments", func(c *Catalog, r *routine) string { return c.argumentList(r, true) })
+	declare("pg_get_function_identity_arguments", func(c *Catalog, r *routine) string { return c.argumentList(r, false) })
+	declare("pg_get_function_result", (*Catalog).resultText)
+	declare("pg_get_functiondef", (*Catalog).routineDefinition)
+	t.scalar("pg_get_function_arg_default", takes(tOID, tInt4), tText, about((*snapshot).routine, func(c *Catalog, r *routine, args []column.Value) column.Value {
+		if all, i := r.parameters(), int(args[1].Word-1); 0 <= i && i < len(all) && all[i].Default != "" {
+			return text(c.defaultText(all[i]))
+		}
+		return column.Null
+	}))
+	t.scalar("oidvectortypes", takes(column.OIDVector.Type()), tText, func(c *Catalog, args []column.Value) (column.Value, error) {
+		return text(joinEach(elementsOf(column.OID, args[0]), ", ", func(id column.Value) string { return c.formatType(idOf(id), -1, false) })), nil
+	})
+}
+
+func (c *Catalog) defaultText(p parameter) string {
+	return c.speller(false).Expression(strings.TrimPrefix(p.Default, "SELECT "), nil, p.Type)
+}
+
+func (c *Catalog) parameterText(p parameter) string {
+	return either(p.mode == 'o', "OUT ", "") + either(p.Name != "", quoted(p.Name)+" ", "") + c.typeName(p.Type)
+}
+
+func (c *Catalog) argumentList(r *routine, defaults bool) string {
+	if r.defined == nil {
+		return c.typeList(r.args, ", ")
+	}
+	return joinEach(slices.DeleteFunc(r.parameters(), func(p parameter) bool { return p.mode == 't' }), ", ", func(p parameter) string {
+		if defaults && p.Default != "" {
+			return c.parameterText(p) + " DEFAULT " + c.defaultText(p)
+		}
+		return c.parameterText(p)
+	})
+}
+
+func (c *Catalog) resultText(r *routine) string {
+	if columns := slices.DeleteFunc(r.parameters(), func(p parameter) bool { return p.mode != 't' }); len(columns) > 0 {
+		return "TABLE(" + joinEach(columns, ", ", c.parameterText) + ")"
+	}
+	return either(r.set, "SETOF ", "") + c.formatType(r.result, -1, false)
+}
+
+var volatilityNames = map[byte]string{'i': " IMMUTABLE", 's': " STABLE"}
+
+func (c *Catalog) routineDefinition(r *routine) string {
+	body, language := r.name.Name, internalLanguage
+	if r.defined != nil {
+		body, language = r.defined.Body, sqlLanguage
+	}
+	quote := "$function"
+	for strings.Contains(body, quote) {
+		quote += "x"
+	}
+	options := volatilityNames[r.volatility] + either(r.strict, " STRICT", "")
+	return "CREATE OR REPLACE FUNCTION " + spell(r.name, false) + "(" + c.argumentList(r, true) + ")\n RETURNS " + c.resultText(r) +
+		"\n LANGUAGE " + language.name + "\n" + options + either(options != "", "\n", "") + "AS " + quote + "$" + body + quote + "$\n"
+}

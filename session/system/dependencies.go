@@ -1,0 +1,137 @@
+package system
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// The values of deptype.
+const (
+	normalDependency    = 'n'
+	automaticDependency = 'a'
+	internalDependency  = 'i'
+)
+
+// dependency is a row of pg_depend. pg_dump orders its output by these.
+type dependency struct {
+	of, on address
+	kind   byte
+}
+
+type dependencies struct {
+	*snapshot
+	all []dependency
+}
+
+func (d *dependencies) add(of, on address, kind byte) {
+	d.all = append(d.all, dependency{of, on, kind})
+}
+
+func relationAddress(id catalog.ID) address { return addressOf("pg_class", id) }
+
+func (d *dependencies) onSchema(of address, name catalog.Name) {
+	d.add(of, addressOf("pg_namespace", d.schemaIDs[name.Schema]), normalDependency)
+}
+
+func (d *dependencies) onType(of address, t column.Type) {
+	if t.Kind == column.Enum {
+		d.add(of, addressOf("pg_type", catalog.ID(t.OID())), normalDependency)
+	}
+}
+
+func (d *dependencies) ofRelation(r *relation) {
+	self := relationAddress(r.id)
+	switch {
+	case r.index != nil && r.index.Constraint != nil:
+		d.add(self, addressOf("pg_constraint", r.index.Constraint.ID), internalDependency)
+	case r.index != nil:
+		for _, position := range indexedColumns(r.index) {
+			d.add(self, relationAddress(r.table.ID).column(position), automaticDependency)
+		}
+	default:
+		d.onSchema(self, r.name)
+	}
+	for position, c := range r.columns {
+		d.onType(self.column(position), c.Type)
+	}
+	if q := r.sequence; q != nil && q.Table != 0 {
+		identity := d.relation(q.Table).columns[q.Column].Identity != 0
+		d.add(self, relationAddress(q.Table).column(q.Column), either[byte](identity, internalDependency, automaticDependency))
+	}
+	if r.hasRule() {
+		rule := addressOf("pg_rewrite", r.id)
+		d.add(rule, self, internalDependency)
+		_, reads := r.query()
+		for _, read := range reads {
+			d.add(rule, relationAddress(read), normalDependency)
+		}
+	}
+}
+
+func (d *dependencies) ofConstraint(c *constraint) {
+	self := addressOf("pg_constraint", c.ID)
+	for _, position := range c.columns {
+		d.add(self, relationAddress(c.table.ID).column(position), automaticDependency)
+	}
+	if c.key != nil {
+		d.add(self, relationAddress(c.key.ParentIndex), normalDependency)
+		for _, position := range c.key.ParentColumns {
+			d.add(self, relationAddress(c.key.Parent).column(position), normalDependency)
+		}
+	}
+}
+
+func (d *dependencies) ofType(t *dataType) {
+	switch self := addressOf("pg_type", t.id); {
+	case t.name.Schema == catalogSchema || t.name.Schema == informationSchema:
+	case t.form.Array:
+		d.add(self, addressOf("pg_type", t.element), internalDependency)
+	case t.relation != 0:
+		d.add(self, relationAddress(t.relation), internalDependency)
+	default:
+		d.onSchema(self, t.name)
+	}
+}
+
+func (s *snapshot) listDependencies() []dependency {
+	d := &dependencies{snapshot: s}
+	for _, r := range s.relationsWhere(func(r *relation) bool { return r.shape == nil }) {
+		d.ofRelation(&r)
+	}
+	for _, c := range s.constraints().all {
+		d.ofConstraint(&c)
+	}
+	for _, t := range s.types().all {
+		d.ofType(&t)
+	}
+	for _, c := range s.defaults() {
+		self := addressOf("pg_attrdef", c.id)
+		d.add(self, relationAddress(c.of.id).column(c.number-1), either[byte](c.Generated != "", internalDependency, automaticDependency))
+		for _, read := range c.Reads {
+			d.add(self, relationAddress(read), normalDependency)
+		}
+	}
+	for _, r := range s.routines().all {
+		if self := addressOf("pg_proc", r.id); r.defined != nil {
+			d.onSchema(self, r.name)
+			for _, c := range slices.Concat(r.defined.Results, r.defined.Parameters) {
+				d.onType(self, c.Type)
+			}
+		}
+	}
+	return d.all
+}
+
+func dependencyTable(s *snapshot) table {
+	return tableOf(s.listDependencies(), fields[dependency]{
+		"classid":     func(d *dependency) column.Value { return oid(d.of.class) },
+		"objid":       func(d *dependency) column.Value { return oid(d.of.id) },
+		"objsubid":    func(d *dependency) column.Value { return number(d.of.part) },
+		"refclassid":  func(d *dependency) column.Value { return oid(d.on.class) },
+		"refobjid":    func(d *dependency) column.Value { return oid(d.on.id) },
+		"refobjsubid": func(d *dependency) column.Value { return number(d.on.part) },
+		"deptype":     func(d *dependency) column.Value { return letter(d.kind) },
+	})
+}

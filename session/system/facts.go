@@ -1,0 +1,131 @@
+package system
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+var serverStart = time.Now()
+
+func declareServerFacts(t *functionTable) {
+	t.scalar("pg_get_userbyid", takes(tOID), tName, func(c *Catalog, args []column.Value) (column.Value, error) {
+		if name := c.Access.RoleName(idOf(args[0])); name != "" {
+			return text(name), nil
+		}
+		return text(fmt.Sprintf("unknown (OID=%d)", args[0].Word)), nil
+	})
+	t.scalar("pg_encoding_to_char", takes(tInt4), tName, func(_ *Catalog, args []column.Value) (column.Value, error) {
+		return text(either(args[0].Word == utf8Encoding, "UTF8", "")), nil
+	})
+	t.scalar("pg_char_to_encoding", takes(tName), tInt4, func(_ *Catalog, args []column.Value) (column.Value, error) {
+		return number(either(strings.EqualFold(strings.ReplaceAll(args[0].Bytes, "-", ""), "UTF8"), utf8Encoding, -1)), nil
+	})
+	t.constant("getdatabaseencoding", nil, tName, text("UTF8"))
+	t.constant("pg_client_encoding", nil, tName, text("UTF8"))
+	t.constant("pg_postmaster_start_time", nil, column.TimestampTZ.Type(), instant(serverStart))
+	t.constant("pg_is_in_recovery", nil, tBool, boolean(false))
+	t.constant("pg_tablespace_location", takes(tOID), tText, text(""))
+	t.constant("pg_relation_is_publishable", takes(tRegClass), tBool, boolean(false))
+	t.scalar("pg_sequence_last_value", takes(tRegClass), tInt8, func(c *Catalog, args []column.Value) (column.Value, error) {
+		at, readable := c.position(args[0])
+		return onlyIf(readable && at.Called, number(at.Last)), nil
+	}).volatile = true
+}
+
+// position returns how far a sequence has come, if it is one and the user may know.
+func (c *Catalog) position(id column.Value) (at catalog.Position, readable bool) {
+	r := c.snapshot().relation(idOf(id))
+	if r == nil || r.sequence == nil || c.isOthers(r.name.Schema) || !c.Rights.May(catalog.Select|catalog.Usage, catalog.SequenceKind, r.about) {
+		return at, false
+	}
+	return c.Txn.Counter(r.sequence).Position(), true
+}
+
+func declareLists(t *functionTable) {
+	type rows = [][]column.Value
+	t.setReturning("pg_get_sequence_data", takes(tRegClass), []column.Field{field("last_value", tInt8), field("is_called", tBool)},
+		func(c *Catalog, args []column.Value) (rows, error) {
+			at, readable := c.position(args[0])
+			return rows{{onlyIf(readable, number(at.Last)), onlyIf(readable, boolean(at.Called))}}, nil
+		})
+	t.setReturning("pg_options_to_table", takes(column.ArrayOf(tText)), []column.Field{field("option_name", tText), field("option_value", tText)},
+		func(_ *Catalog, args []column.Value) (all rows, _ error) {
+			for _, option := range elementsOf(column.Text, args[0]) {
+				name, value, given := strings.Cut(option.Bytes, "=")
+				all = append(all, []column.Value{text(name), onlyIf(given, text(value))})
+			}
+			return all, nil
+		})
+	t.setReturning("pg_partition_ancestors", takes(tRegClass), []column.Field{field("relid", tRegClass)},
+		func(*Catalog, []column.Value) (rows, error) { return nil, nil }) // no table is a partition
+	t.setReturning("pg_get_keywords", nil, []column.Field{field("word", tText), field("catcode", tLetter), field("catdesc", tText)},
+		func(*Catalog, []column.Value) (all rows, _ error) {
+			for _, k := range parse.Keywords() {
+				all = append(all, []column.Value{text(k.Word), letter(k.Category), text(keywordCategories[k.Category])})
+			}
+			return all, nil
+		})
+}
+
+var keywordCategories = map[byte]string{
+	'U': "unreserved", 'C': "unreserved (cannot be function or type name)", 'T': "reserved (can be function or type name)", 'R': "reserved",
+}
+
+// aclKinds has the letters that acldefault takes. Objects of the other kinds start with no grants, or do not exist.
+var aclKinds = map[byte]catalog.Kind{
+	'r': catalog.TableKind, 's': catalog.SequenceKind, 'd': catalog.DatabaseKind, 'f': catalog.FunctionKind,
+	'n': catalog.SchemaKind, 'T': catalog.TypeKind, 'l': catalog.TypeKind,
+}
+
+func declareACLs(t *functionTable) {
+	acl := column.ArrayOf(column.ACLItem.Type())
+	t.scalar("acldefault", takes(tLetter, tOID), acl, func(c *Catalog, args []column.Value) (column.Value, error) {
+		kind, found := aclKinds[byte(args[0].Word)]
+		return c.snapshot().acl(either(found, catalog.InitialACL(kind, idOf(args[1])), catalog.ACL{})), nil
+	})
+	columns := []column.Field{field("grantor", tOID), field("grantee", tOID), field("privilege_type", tText), field("is_grantable", tBool)}
+	t.setReturning("aclexplode", takes(acl), columns, func(c *Catalog, args []column.Value) (all [][]column.Value, _ error) {
+		for _, item := range elementsOf(column.ACLItem, args[0]) {
+			g, err := c.readGrant(item)
+			if err != nil {
+				return nil, err
+			}
+			for _, name := range g.Privileges.Names() {
+				all = append(all, []column.Value{oid(g.Grantor), oid(g.Grantee), text(name), boolean(g.Grantable&catalog.PrivilegeNamed(name) != 0)})
+			}
+		}
+		return all, nil
+	})
+}
+
+func (c *Catalog) readGrant(item column.Value) (g catalog.Grant, err error) {
+	parts := format.ACLItemForm.FindStringSubmatch(item.Bytes)
+	if parts == nil {
+		return g, sqlerr.New(sqlerr.NullValueNotAllowed, "ACL arrays must not contain null values")
+	}
+	for bit := catalog.Privileges(1); bit <= catalog.Maintain; bit <<= 1 {
+		spelled := strings.Trim(catalog.Grant{Privileges: bit}.Text(func(catalog.ID) string { return "" }), "=/")
+		g.Privileges |= either(strings.Contains(parts[2], spelled), bit, 0)
+		g.Grantable |= either(strings.Contains(parts[2], spelled+"*"), bit, 0)
+	}
+	if g.Grantee, err = c.granteeID(parts[1]); err == nil {
+		g.Grantor, err = c.granteeID(parts[3])
+	}
+	return g, err
+}
+
+// granteeID undoes granteeName.
+func (c *Catalog) granteeID(name string) (catalog.ID, error) {
+	if id, err := strconv.ParseUint("0"+name, 10, 32); err == nil {
+		return catalog.ID(id), nil
+	}
+	return c.roleID(either(name[0] == '"', name, `"`+name+`"`))
+}

@@ -1,0 +1,260 @@
+package system
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// The values of relkind.
+const (
+	tableKind        = 'r'
+	viewKind         = 'v'
+	materializedKind = 'm'
+	sequenceKind     = 'S'
+	indexKind        = 'i'
+)
+
+// pageBytes is the unit of relpages.
+const pageBytes = 8192
+
+// relation is a row of pg_class.
+type relation struct {
+	id      catalog.ID
+	name    catalog.Name
+	kind    byte
+	about   catalog.About
+	columns []catalog.Column
+	// table is also set for an index, which has no columns until attributesOf works them out.
+	table    *catalog.Table
+	index    *catalog.Index
+	view     *catalog.View
+	sequence *catalog.Sequence
+	shape    *shape
+}
+
+type relationList struct {
+	all  []relation
+	byID map[catalog.ID]*relation
+}
+
+var sequenceColumns = []catalog.Column{
+	{Name: "last_value", Type: column.Int8.Type(), NotNull: true},
+	{Name: "log_cnt", Type: column.Int8.Type(), NotNull: true},
+	{Name: "is_called", Type: column.Bool.Type(), NotNull: true},
+}
+
+// systemRelationAbout lets everyone read a relation of the system.
+var systemRelationAbout = catalog.About{
+	Owner: catalog.FirstRole,
+	ACL:   append(catalog.InitialACL(catalog.TableKind, catalog.FirstRole), catalog.Grant{Grantor: catalog.FirstRole, Privileges: catalog.Select}),
+}
+
+func (s *snapshot) listRelations() *relationList {
+	tables := s.stored.Tables()
+	all := make([]relation, 0, len(shapes().all)+2*len(tables))
+	for _, of := range shapes().all {
+		all = append(all, relation{id: of.id, name: of.name, kind: of.kind, about: systemRelationAbout, columns: of.columns, shape: of})
+	}
+	for _, t := range tables {
+		kind := either[byte](t.Materialized != nil, materializedKind, tableKind)
+		all = append(all, relation{id: t.ID, name: t.Name, kind: kind, about: t.About, columns: t.Columns, table: t})
+		for i := range t.Indexes {
+			x := &t.Indexes[i]
+			name, about := catalog.Name{Schema: t.Schema, Name: x.Name}, catalog.About{Owner: t.Owner, Comment: x.Comment}
+			all = append(all, relation{id: x.ID, name: name, kind: indexKind, about: about, table: t, index: x})
+		}
+	}
+	for _, v := range s.stored.Views() {
+		all = append(all, relation{id: v.ID, name: v.Name, kind: viewKind, about: v.About, columns: v.Columns, view: v})
+	}
+	for _, q := range s.stored.Sequences() {
+		all = append(all, relation{id: q.ID, name: q.Name, kind: sequenceKind, about: q.About, columns: sequenceColumns, sequence: q})
+	}
+	list := &relationList{all, make(map[catalog.ID]*relation, len(all))}
+	for i := range all {
+		list.byID[all[i].id] = &all[i]
+	}
+	return list
+}
+
+func (s *snapshot) relation(id catalog.ID) *relation { return s.relations().byID[id] }
+
+func (s *snapshot) relationNamed(name catalog.Name) *relation {
+	if HasRelation(name) {
+		return s.relation(shapes().named[name].id)
+	}
+	return s.relation(s.stored.RelationID(name))
+}
+
+// relationsWhere copies the relations that pass a test.
+func (s *snapshot) relationsWhere(test func(*relation) bool) (found []relation) {
+	for all, i := s.relations().all, 0; i < len(all); i++ {
+		if test(&all[i]) {
+			found = append(found, all[i])
+		}
+	}
+	return found
+}
+
+func (r *relation) hasRows() bool    { return r.table != nil && r.index == nil }
+func (r *relation) hasRowType() bool { return r.kind != indexKind && r.kind != sequenceKind }
+
+// query returns the text of a view or materialized view, and what it reads.
+func (r *relation) query() (string, []catalog.ID) {
+	switch {
+	case r.view != nil:
+		return r.view.Query, r.view.Reads
+	case r.kind == materializedKind:
+		return r.table.Materialized.Query, r.table.Materialized.Reads
+	case r.shape != nil && r.shape.view != nil:
+		return r.shape.view().Query, nil
+	}
+	return "", nil
+}
+
+// contents is empty for a relation that stores no rows.
+func (r *relation) contents() (c catalog.Contents) {
+	if r.hasRows() {
+		return r.table.Contents
+	}
+	return c
+}
+
+func (r *relation) privilegeKind() catalog.Kind {
+	return either(r.kind == sequenceKind, catalog.SequenceKind, catalog.TableKind)
+}
+
+func (r *relation) columnCount() int {
+	if r.index != nil {
+		return len(r.index.Keys) + len(r.index.Include)
+	}
+	return len(r.columns)
+}
+
+// attributes returns the columns, those of an index too.
+func (r *relation) attributes() []catalog.Column {
+	if r.index != nil {
+		return bind.IndexColumns(r.table, r.index)
+	}
+	return r.columns
+}
+
+func namespaceTable(s *snapshot) table {
+	return tableOf(s.schemas, fields[catalog.Schema]{
+		"oid":      func(n *catalog.Schema) column.Value { return oid(n.ID) },
+		"nspname":  func(n *catalog.Schema) column.Value { return text(n.Name) },
+		"nspowner": func(n *catalog.Schema) column.Value { return oid(n.Owner) },
+		"nspacl":   func(n *catalog.Schema) column.Value { return s.acl(n.ACL) },
+	})
+}
+
+func classTable(s *snapshot) table {
+	// PostgreSQL keeps foreign keys by triggers, and clients look for keys only if there are any.
+	linked := map[catalog.ID]bool{}
+	for _, r := range s.relations().all {
+		if r.hasRows() {
+			for _, key := range r.table.ForeignKeys {
+				linked[r.id], linked[key.Parent] = true, true
+			}
+		}
+	}
+	return tableOf(s.relations().all, fields[relation]{
+		"oid":          func(r *relation) column.Value { return oid(r.id) },
+		"relname":      func(r *relation) column.Value { return text(r.name.Name) },
+		"relnamespace": func(r *relation) column.Value { return oid(s.schemaIDs[r.name.Schema]) },
+		"reltype":      func(r *relation) column.Value { return oid(either(r.hasRowType(), rowTypeID(r.id), 0)) },
+		"relowner":     func(r *relation) column.Value { return oid(r.about.Owner) },
+		"relam":        func(r *relation) column.Value { return oid(r.method()) },
+		"relfilenode":  func(r *relation) column.Value { return oid(either(r.kind == viewKind, 0, r.id)) },
+		"relpages": func(r *relation) column.Value {
+			return number(min((r.contents().Bytes+pageBytes-1)/pageBytes, math.MaxInt32))
+		},
+		"reltuples":      func(r *relation) column.Value { return real4(either(r.hasRows(), float32(r.contents().Rows), -1)) },
+		"relhasindex":    func(r *relation) column.Value { return boolean(r.hasRows() && len(r.table.Indexes) > 0) },
+		"relpersistence": func(r *relation) column.Value { return letter(either[byte](r.name.IsTemporary(), 't', 'p')) },
+		"relkind":        func(r *relation) column.Value { return letter(r.kind) },
+		"relnatts":       func(r *relation) column.Value { return number(r.columnCount()) },
+		"relchecks": func(r *relation) column.Value {
+			if !r.hasRows() {
+				return number(0)
+			}
+			return number(len(r.table.Checks))
+		},
+		"relhasrules":    func(r *relation) column.Value { return boolean(r.hasRule()) },
+		"relhastriggers": func(r *relation) column.Value { return boolean(linked[r.id]) },
+		"relispopulated": func(r *relation) column.Value {
+			return boolean(r.kind != materializedKind || r.table.Materialized.Populated)
+		},
+		"relreplident": func(r *relation) column.Value { return letter(either[byte](r.hasRows(), 'd', 'n')) },
+		"relacl":       func(r *relation) column.Value { return s.acl(either(r.shape == nil, r.about.ACL, nil)) },
+	})
+}
+
+func real4(f float32) column.Value { return column.WordValue(int64(math.Float64bits(float64(f)))) }
+
+func (r *relation) hasRule() bool { return r.kind == viewKind || r.kind == materializedKind }
+
+// ruleTable has the rule that PostgreSQL keeps each view's query in. It has its view's OID.
+func ruleTable(s *snapshot) table {
+	id := func(r *relation) column.Value { return oid(r.id) }
+	return tableOf(s.relationsWhere((*relation).hasRule), fields[relation]{
+		"oid": id, "ev_class": id,
+		"ev_action": func(r *relation) column.Value {
+			query, _ := r.query()
+			return text(query)
+		},
+	}).with(map[string]column.Value{
+		"rulename": text("_RETURN"), "ev_type": letter('1'), "ev_enabled": letter('O'), "is_instead": yes, "ev_qual": text("<>"),
+	})
+}
+
+func sequenceTable(s *snapshot) table {
+	return tableOf(s.relationsWhere(func(r *relation) bool { return r.sequence != nil }), fields[relation]{
+		"seqrelid":     func(r *relation) column.Value { return oid(r.id) },
+		"seqtypid":     func(r *relation) column.Value { return typeID(r.sequence.Kind.Type()) },
+		"seqstart":     func(r *relation) column.Value { return number(r.sequence.Start) },
+		"seqincrement": func(r *relation) column.Value { return number(r.sequence.Increment) },
+		"seqmax":       func(r *relation) column.Value { return number(r.sequence.Max) },
+		"seqmin":       func(r *relation) column.Value { return number(r.sequence.Min) },
+		"seqcache":     func(r *relation) column.Value { return number(r.sequence.Cache) },
+		"seqcycle":     func(r *relation) column.Value { return boolean(r.sequence.Cycle) },
+	})
+}
+
+// accessMethod is a name that CREATE TABLE or CREATE INDEX takes after USING.
+type accessMethod struct {
+	id   catalog.ID
+	name string
+}
+
+const heapID = 2
+
+var accessMethods = []accessMethod{{heapID, "heap"}, {403, "btree"}, {405, "hash"}, {783, "gist"}, {2742, "gin"}, {3580, "brin"}, {4000, "spgist"}}
+
+func (r *relation) method() catalog.ID {
+	if r.index == nil {
+		return either[catalog.ID](r.kind == tableKind || r.kind == materializedKind, heapID, 0)
+	}
+	return accessMethods[max(slices.IndexFunc(accessMethods, func(m accessMethod) bool { return m.name == methodOf(r.index) }), 0)].id
+}
+
+func methodOf(x *catalog.Index) string { return cmp.Or(x.Method, "btree") }
+
+func methodTable(*snapshot) table {
+	return tableOf(accessMethods, fields[accessMethod]{
+		"oid":    func(m *accessMethod) column.Value { return oid(m.id) },
+		"amname": func(m *accessMethod) column.Value { return text(m.name) },
+		"amtype": func(m *accessMethod) column.Value { return letter(either[byte](m.id == heapID, 't', 'i')) },
+	})
+}
+
+func tablespaceTable(*snapshot) table {
+	return tableOf(make([]struct{}, 1), nil).with(map[string]column.Value{
+		"oid": oid(defaultTablespaceID), "spcname": text("pg_default"), "spcowner": oid(catalog.FirstRole),
+	})
+}

@@ -1,0 +1,293 @@
+package system
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// routine is a row of pg_proc, or of pg_operator.
+type routine struct {
+	id     catalog.ID
+	name   catalog.Name
+	about  catalog.About
+	args   []catalog.ID
+	result catalog.ID
+
+	aggregate, variadic, strict, set bool
+	// volatility is provolatile.
+	volatility byte
+	// defined is set for a function written in SQL.
+	defined *catalog.Function
+}
+
+type routineList struct {
+	all   []routine
+	byID  map[catalog.ID]*routine
+	named map[catalog.Name][]*routine
+}
+
+func (s *snapshot) listRoutines() *routineList {
+	all, ids := slices.Clone(builtins().functions), userIDs()
+	for _, schema := range s.schemas {
+		for _, f := range s.stored.FunctionsIn(schema.Name) {
+			r := routine{name: f.Name, about: f.About, args: typeIDs(f.Types()), result: recordID, strict: f.Strict, set: f.Set, volatility: 'v', defined: &f}
+			if len(f.Results) == 1 {
+				r.result = catalog.ID(f.Results[0].Type.OID())
+			}
+			r.id, r.about.Owner = ids.next(schema.ID, r.signature()), cmp.Or(f.Owner, catalog.FirstRole)
+			all = append(all, r)
+		}
+	}
+	list := &routineList{all, make(map[catalog.ID]*routine, len(all)), map[catalog.Name][]*routine{}}
+	for i := range all {
+		r := &all[i]
+		list.byID[r.id], list.named[r.name] = r, append(list.named[r.name], r)
+	}
+	return list
+}
+
+func (r *routine) signature() string { return fmt.Sprint(r.name.Name, r.args) }
+
+// typeIDs gives the types of a signature, in which a record stands for any type.
+func typeIDs(types []column.Type) []catalog.ID {
+	ids := make([]catalog.ID, len(types))
+	for i, t := range types {
+		switch ids[i] = catalog.ID(t.OID()); {
+		case t == function.Any:
+			ids[i] = anyID
+		case t.Kind == column.Record && t.IsGeneric():
+			ids[i] = either(t.Array, anyArrayID, anyElementID)
+		}
+	}
+	return ids
+}
+
+// builtinList is the function table, and the functions of this package.
+type builtinList struct {
+	functions, operators []routine
+	converters           map[string]column.Reference
+}
+
+var builtins func() *builtinList
+
+func init() { builtins = sync.OnceValue(listBuiltins) } // the list includes the functions that read it
+
+func listBuiltins() *builtinList {
+	list, ids := &builtinList{converters: map[string]column.Reference{}}, builtinIDs()
+	for _, name := range converterNames() {
+		if _, seen := list.converters[name]; !seen {
+			list.converters[name] = column.Reference{OID: uint32(ids.next(0, name)), Name: name}
+		}
+	}
+	all := declaredRoutines()
+	// A function of any type is declared once for each. Only the one for records is kept.
+	type family struct {
+		name, doc string
+		arity     int
+	}
+	sizes := map[family]int{}
+	for _, r := range all {
+		sizes[family{r.name.Name, r.about.Comment, len(r.args)}]++
+	}
+	for _, r := range all {
+		generic := slices.Contains(r.args, anyElementID) || slices.Contains(r.args, anyArrayID)
+		if r.name.Name == "" || !generic && sizes[family{r.name.Name, r.about.Comment, len(r.args)}] > len(column.Kinds()) {
+			continue
+		}
+		if r.id = ids.next(0, r.signature()); function.IsOperator(r.name.Name) {
+			list.operators = append(list.operators, r)
+		} else {
+			list.functions = append(list.functions, r)
+		}
+	}
+	return list
+}
+
+func declaredRoutines() (all []routine) {
+	add := func(name, doc string, args []column.Type, result column.Type) *routine {
+		full := builtinName(name)
+		if schema, rest, qualified := strings.Cut(name, "."); qualified {
+			full = catalog.Name{Schema: schema, Name: rest}
+		}
+		about := catalog.About{Owner: catalog.FirstRole, Comment: doc}
+		all = append(all, routine{name: full, about: about, args: typeIDs(args), result: typeIDs([]column.Type{result})[0], volatility: 'i'})
+		return &all[len(all)-1]
+	}
+	for _, f := range function.Scalars() {
+		r := add(f.Name, f.Doc, f.Args, f.Result)
+		r.variadic, r.strict, r.volatility = f.Variadic, !f.SeesNulls, either[byte](f.Volatile, 'v', 'i')
+	}
+	for _, f := range function.Aggregates() {
+		add(f.Name, f.Doc, f.Args, f.Result).aggregate = true
+	}
+	for _, f := range function.Generators() {
+		add(f.Name, f.Doc, f.Args, f.Result).set = true
+	}
+	for _, f := range functions().all {
+		r := add(f.name, "", f.args, f.result)
+		r.set, r.strict, r.volatility = f.list != nil, !f.seesNulls, either[byte](f.volatile, 'v', 's')
+	}
+	return all
+}
+
+// subscriptHandler is how clients tell an array type.
+const subscriptHandler = "array_subscript_handler"
+
+// converterNames lists what the regproc columns of pg_type hold. SQL cannot call them.
+func converterNames() []string {
+	types := []dataType{{form: column.ArrayOf(column.Int4.Type())}, {kind: enumType}, {kind: compositeType}}
+	for _, kind := range column.Kinds() {
+		types = append(types, builtinType(kind))
+	}
+	for _, p := range pseudoTypes {
+		types = append(types, dataType{name: builtinName(p.name), kind: pseudoType})
+	}
+	names := []string{subscriptHandler}
+	for _, t := range types {
+		names = append(names, t.converter("in"), t.converter("out"), t.converter("recv"), t.converter("send"))
+	}
+	return names
+}
+
+func converterNamed(name string) column.Reference { return builtins().converters[name] }
+
+// language is a row of pg_language.
+type language struct {
+	id   catalog.ID
+	name string
+}
+
+var internalLanguage, sqlLanguage = language{12, "internal"}, language{14, "sql"}
+
+func languageTable(*snapshot) table {
+	return tableOf([]language{internalLanguage, sqlLanguage}, fields[language]{
+		"oid":          func(l *language) column.Value { return oid(l.id) },
+		"lanname":      func(l *language) column.Value { return text(l.name) },
+		"lanpltrusted": func(l *language) column.Value { return boolean(*l == sqlLanguage) },
+	}).with(map[string]column.Value{"lanowner": oid(catalog.FirstRole)})
+}
+
+// parameter is an argument of a SQL function, or one of its named results.
+type parameter struct {
+	catalog.Column
+	// mode is the letter of proargmodes.
+	mode byte
+}
+
+func (r *routine) parameters() (all []parameter) {
+	if r.defined == nil {
+		return nil
+	}
+	for _, p := range r.defined.Parameters {
+		all = append(all, parameter{p, 'i'})
+	}
+	for _, result := range r.defined.Results {
+		if result.Name != "" {
+			all = append(all, parameter{result, either[byte](r.set, 't', 'o')})
+		}
+	}
+	return all
+}
+
+func (r *routine) defaults() (texts []string) {
+	for _, p := range r.parameters() {
+		if p.Default != "" {
+			texts = append(texts, strings.TrimPrefix(p.Default, "SELECT "))
+		}
+	}
+	return texts
+}
+
+func routineTable(s *snapshot) table {
+	// withResults computes a column that is null unless the function names its results.
+	withResults := func(kind column.Kind, element func(parameter) column.Value) func(*routine) column.Value {
+		return func(r *routine) column.Value {
+			return onlyIf(len(r.parameters()) > len(r.args), arrayOf(kind, r.parameters(), element))
+		}
+	}
+	return tableOf(s.routines().all, fields[routine]{
+		"oid":          func(r *routine) column.Value { return oid(r.id) },
+		"proname":      func(r *routine) column.Value { return text(r.name.Name) },
+		"pronamespace": func(r *routine) column.Value { return oid(s.schemaIDs[r.name.Schema]) },
+		"proowner":     func(r *routine) column.Value { return oid(r.about.Owner) },
+		"prolang":      func(r *routine) column.Value { return oid(either(r.defined != nil, sqlLanguage, internalLanguage).id) },
+		"procost":      func(r *routine) column.Value { return real4(either[float32](r.defined != nil, 100, 1)) },
+		"prorows":      func(r *routine) column.Value { return real4(either[float32](r.set, 1000, 0)) },
+		"provariadic": func(r *routine) column.Value {
+			if !r.variadic {
+				return oid(0)
+			}
+			return oid(r.args[len(r.args)-1])
+		},
+		"prokind":         func(r *routine) column.Value { return letter(either[byte](r.aggregate, 'a', 'f')) },
+		"proisstrict":     func(r *routine) column.Value { return boolean(r.strict) },
+		"proretset":       func(r *routine) column.Value { return boolean(r.set) },
+		"provolatile":     func(r *routine) column.Value { return letter(r.volatility) },
+		"proparallel":     func(r *routine) column.Value { return letter(either[byte](r.defined != nil, 'u', 's')) },
+		"pronargs":        func(r *routine) column.Value { return number(len(r.args)) },
+		"pronargdefaults": func(r *routine) column.Value { return number(len(r.defaults())) },
+		"prorettype":      func(r *routine) column.Value { return oid(r.result) },
+		"proargtypes":     func(r *routine) column.Value { return arrayOf(column.OID, r.args, oid) },
+		"proallargtypes":  withResults(column.OID, func(p parameter) column.Value { return typeID(p.Type) }),
+		"proargmodes":     withResults(column.Letter, func(p parameter) column.Value { return letter(p.mode) }),
+		"proargnames": func(r *routine) column.Value {
+			named := slices.ContainsFunc(r.parameters(), func(p parameter) bool { return p.Name != "" })
+			return onlyIf(named, arrayOf(column.Text, r.parameters(), func(p parameter) column.Value { return text(p.Name) }))
+		},
+		"proargdefaults": func(r *routine) column.Value { return nodeTree(column.Type{}, strings.Join(r.defaults(), ", ")) },
+		"prosrc": func(r *routine) column.Value {
+			if r.defined == nil {
+				return text(r.name.Name)
+			}
+			return text(r.defined.Body)
+		},
+		"proacl": func(r *routine) column.Value { return s.acl(r.about.ACL) },
+	})
+}
+
+func operatorTable(*snapshot) table {
+	return tableOf(builtins().operators, fields[routine]{
+		"oid":       func(r *routine) column.Value { return oid(r.id) },
+		"oprname":   func(r *routine) column.Value { return text(r.name.Name) },
+		"oprkind":   func(r *routine) column.Value { return letter(either[byte](len(r.args) == 1, 'l', 'b')) },
+		"oprleft":   func(r *routine) column.Value { return oid(either(len(r.args) == 1, 0, r.args[0])) },
+		"oprright":  func(r *routine) column.Value { return oid(r.args[len(r.args)-1]) },
+		"oprresult": func(r *routine) column.Value { return oid(r.result) },
+	}).with(map[string]column.Value{"oprnamespace": oid(catalogSchemaID), "oprowner": oid(catalog.FirstRole)})
+}
+
+// cast is a row of pg_cast.
+type cast struct {
+	id       catalog.ID
+	from, to column.Type
+	context  byte
+}
+
+// castTable leaves out the casts that any type has to and from its text form, as PostgreSQL's does.
+func castTable(*snapshot) table {
+	var all []cast
+	ids := builtinIDs()
+	for _, from := range column.Kinds() {
+		for _, to := range column.Kinds() {
+			for context := function.Implicit; context <= function.Explicit; context++ {
+				if _, ok := function.FindCast(from.Type(), to.Type(), context); ok && from != to && (context == function.Implicit || from.IsString() == to.IsString()) {
+					all = append(all, cast{ids.next(catalog.ID(from), to.String()), from.Type(), to.Type(), "iae"[context]})
+					break
+				}
+			}
+		}
+	}
+	return tableOf(all, fields[cast]{
+		"oid":         func(c *cast) column.Value { return oid(c.id) },
+		"castsource":  func(c *cast) column.Value { return typeID(c.from) },
+		"casttarget":  func(c *cast) column.Value { return typeID(c.to) },
+		"castcontext": func(c *cast) column.Value { return letter(c.context) },
+	}).with(map[string]column.Value{"castmethod": letter('i')})
+}

@@ -1,0 +1,149 @@
+package system
+
+import (
+	"sync"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// storedTables depend on the catalog and the roles alone, so sessions share their rows.
+// A table that is in neither map, and is not a view in SQL, lists what Tutti lacks, and is empty.
+var storedTables = map[string]func(*snapshot) table{
+	"pg_namespace": namespaceTable, "pg_class": classTable, "pg_attribute": attributeTable, "pg_attrdef": defaultTable,
+	"pg_index": indexTable, "pg_sequence": sequenceTable, "pg_rewrite": ruleTable, "pg_constraint": constraintTable,
+	"pg_type": typeTable, "pg_enum": enumTable, "pg_collation": collationTable,
+	"pg_proc": routineTable, "pg_operator": operatorTable, "pg_cast": castTable, "pg_language": languageTable,
+	"pg_depend": dependencyTable, "pg_description": descriptionTable, "pg_am": methodTable, "pg_tablespace": tablespaceTable,
+	"pg_authid": roleTable, "pg_auth_members": membershipTable, "pg_db_role_setting": roleSettingTable,
+	"pg_default_acl": defaultACLTable, "pg_init_privs": initialACLTable,
+}
+
+// liveTables are computed for each statement.
+var liveTables = map[string]func(*Catalog) table{
+	"pg_database": databaseTable, "pg_shdescription": sharedDescriptionTable,
+	"pg_settings": settingTable, "pg_stat_activity": activityTable,
+}
+
+// table is a number of rows, and the way to compute each column that is not blank.
+type table struct {
+	count   int
+	columns map[string]func(row int) column.Value
+}
+
+// fields computes columns, by name, from the item that a row describes.
+type fields[T any] map[string]func(*T) column.Value
+
+func tableOf[T any](items []T, columns fields[T]) table {
+	t := table{len(items), make(map[string]func(int) column.Value, len(columns))}
+	for name, value := range columns {
+		t.columns[name] = func(row int) column.Value { return value(&items[row]) }
+	}
+	return t
+}
+
+// with adds columns that are the same in every row.
+func (t table) with(constants map[string]column.Value) table {
+	for name, value := range constants {
+		t.columns[name] = func(int) column.Value { return value }
+	}
+	return t
+}
+
+// rows holds the columns of a table that have been read so far.
+type rows struct {
+	shape   *shape
+	table   func() table
+	vectors []lazyVector
+}
+
+type lazyVector struct {
+	once sync.Once
+	column.Vector
+}
+
+func newRows(s *shape, list func() table) *rows {
+	return &rows{s, sync.OnceValue(list), make([]lazyVector, len(s.columns)+1)}
+}
+
+// Len implements function.Rows.
+func (r *rows) Len() int { return r.table().count }
+
+// Column implements function.Rows.
+func (r *rows) Column(position int) *column.Vector {
+	v := &r.vectors[position]
+	v.once.Do(func() { r.fill(position, &v.Vector) })
+	return &v.Vector
+}
+
+func (r *rows) fill(position int, v *column.Vector) {
+	if position == len(r.shape.columns) {
+		v.Fill(column.OID.Type(), oid(r.shape.id), r.Len())
+		return
+	}
+	c := r.shape.columns[position]
+	value := r.table().columns[c.Name]
+	if value == nil {
+		v.Fill(c.Type, blank(c), r.Len())
+		return
+	}
+	v.Reset(c.Type, r.Len())
+	for row := range v.Words {
+		v.Set(row, value(row))
+	}
+}
+
+func (c *Catalog) rowsOf(s *shape) *rows {
+	list := liveTables[s.name.Name]
+	if list == nil {
+		return c.snapshot().rowsOf(s)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.live[s] == nil {
+		c.live[s] = newRows(s, func() table { return list(c) })
+	}
+	return c.live[s]
+}
+
+func oid(id catalog.ID) column.Value                         { return column.WordValue(int64(id)) }
+func letter(c byte) column.Value                             { return column.WordValue(int64(c)) }
+func number[T int | int16 | int32 | int64](n T) column.Value { return column.WordValue(int64(n)) }
+
+var (
+	text    = column.TextValue
+	boolean = column.BoolValue
+	yes     = boolean(true)
+)
+
+func textOrNull(s string) column.Value { return onlyIf(s != "", text(s)) }
+
+func onlyIf(present bool, v column.Value) column.Value {
+	if !present {
+		return column.Null
+	}
+	return v
+}
+
+// either is a conditional expression, for the many columns that have one of two values.
+func either[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
+
+// arrayOf returns an array, or a vector, that has an element for each item.
+func arrayOf[T any](kind column.Kind, items []T, element func(T) column.Value) column.Value {
+	var elements column.Vector
+	elements.Reset(kind.Type(), len(items))
+	for i, item := range items {
+		elements.Set(i, element(item))
+	}
+	return column.ArrayValue(&elements)
+}
+
+// attributeNumbers lists columns as the catalogs count them, from 1. It is null for none.
+func attributeNumbers(positions []int) column.Value {
+	return onlyIf(len(positions) > 0, arrayOf(column.Int2, positions, func(position int) column.Value { return number(position + 1) }))
+}

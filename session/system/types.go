@@ -1,0 +1,321 @@
+package system
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// The values of typtype.
+const (
+	baseType      = 'b'
+	compositeType = 'c'
+	enumType      = 'e'
+	pseudoType    = 'p'
+)
+
+// dataType is a row of pg_type.
+type dataType struct {
+	id    catalog.ID
+	name  catalog.Name
+	kind  byte
+	about catalog.About
+	// form is the engine's type. It is a record for a table's rows, and unknown for a pseudo-type.
+	form                     column.Type
+	element, array, relation catalog.ID
+}
+
+type typeList struct {
+	all   []dataType
+	byID  map[catalog.ID]*dataType
+	named map[catalog.Name]*dataType
+}
+
+const (
+	anyID        catalog.ID = 2276
+	anyArrayID   catalog.ID = 2277
+	anyElementID catalog.ID = 2283
+	recordID     catalog.ID = 2249
+)
+
+// pseudoTypes are those that signatures use or that clients compare with.
+var pseudoTypes = []struct {
+	id   catalog.ID
+	name string
+}{
+	{705, "unknown"}, {2275, "cstring"}, {anyID, "any"}, {anyArrayID, "anyarray"}, {2278, "void"}, {2279, "trigger"},
+	{2281, "internal"}, {anyElementID, "anyelement"}, {3500, "anyenum"}, {3838, "event_trigger"},
+}
+
+// rowTypeID derives the OID of the type of a relation's rows. The next is that of its array.
+func rowTypeID(relation catalog.ID) catalog.ID { return 1<<30 + 2*relation }
+
+func typeID(t column.Type) column.Value { return oid(catalog.ID(t.OID())) }
+
+func (s *snapshot) listTypes() *typeList {
+	var all []dataType
+	add := func(t dataType) {
+		if all = append(all, t); t.array != 0 {
+			name := catalog.Name{Schema: t.name.Schema, Name: "_" + t.name.Name}
+			kind := either[byte](t.kind == pseudoType, pseudoType, baseType)
+			all = append(all, dataType{id: t.array, name: name, kind: kind, about: catalog.About{Owner: t.about.Owner}, form: column.ArrayOf(t.form), element: t.id})
+		}
+	}
+	for _, kind := range append(column.Kinds(), column.Record) {
+		add(builtinType(kind))
+	}
+	for _, p := range pseudoTypes {
+		add(dataType{id: p.id, name: builtinName(p.name), kind: pseudoType, about: builtinAbout})
+	}
+	for _, schema := range s.schemas {
+		for _, t := range s.stored.Enums(schema.Name) {
+			e := t.Enumeration()
+			name := catalog.Name{Schema: schema.Name, Name: e.Name}
+			add(dataType{id: catalog.ID(e.OID), name: name, kind: enumType, about: s.enumAbout(name), form: t, array: catalog.ID(e.ArrayOID)})
+		}
+	}
+	for _, r := range s.relations().all {
+		if id := rowTypeID(r.id); r.hasRowType() {
+			add(dataType{id: id, name: r.name, kind: compositeType, about: catalog.About{Owner: r.about.Owner}, form: column.Record.Type(), array: id + 1, relation: r.id})
+		}
+	}
+	list := &typeList{all, make(map[catalog.ID]*dataType, len(all)), make(map[catalog.Name]*dataType, len(all))}
+	for i := range all {
+		list.byID[all[i].id], list.named[all[i].name] = &all[i], &all[i]
+	}
+	return list
+}
+
+func (s *snapshot) enumAbout(catalog.Name) catalog.About { return builtinAbout }
+
+var builtinAbout = catalog.About{Owner: catalog.FirstRole}
+
+func builtinName(name string) catalog.Name { return catalog.Name{Schema: catalogSchema, Name: name} }
+
+func builtinType(kind column.Kind) dataType {
+	form := kind.Type()
+	t := dataType{
+		id: catalog.ID(form.OID()), name: builtinName(bind.KindName(kind)), about: builtinAbout, form: form,
+		kind: either[byte](kind == column.Record, pseudoType, baseType), array: catalog.ID(column.ArrayOf(form).OID()),
+	}
+	if form.AsArray().Array {
+		t.element = catalog.ID(form.AsArray().Element().OID())
+	} else if kind == column.Name {
+		t.element = catalog.ID(column.Letter.Type().OID())
+	}
+	return t
+}
+
+func (t *dataType) category() (category byte, preferred bool) {
+	if t.kind == compositeType {
+		return 'C', false
+	} else if t.kind == pseudoType && t.name.Name != "unknown" {
+		return 'P', false
+	}
+	return function.Category(t.form)
+}
+
+// converter names the function by which PostgreSQL reads or writes values of the type.
+func (t *dataType) converter(suffix string) string {
+	switch {
+	case t.form.Array:
+		return "array_" + suffix
+	case t.kind == enumType:
+		return "enum_" + suffix
+	case t.kind == compositeType:
+		return "record_" + suffix
+	case t.kind == pseudoType, t.form.HasStyle(),
+		slices.Contains([]column.Kind{column.Numeric, column.UUID, column.JSON, column.JSONB, column.NodeTree}, t.form.Kind):
+		return t.name.Name + "_" + suffix
+	}
+	return t.name.Name + suffix
+}
+
+func typeTable(s *snapshot) table {
+	converter := func(suffix string) func(*dataType) column.Value {
+		return func(t *dataType) column.Value { return converterNamed(t.converter(suffix)).Value() }
+	}
+	return tableOf(s.types().all, fields[dataType]{
+		"oid":          func(t *dataType) column.Value { return oid(t.id) },
+		"typname":      func(t *dataType) column.Value { return text(t.name.Name) },
+		"typnamespace": func(t *dataType) column.Value { return oid(s.schemaIDs[t.name.Schema]) },
+		"typowner":     func(t *dataType) column.Value { return oid(t.about.Owner) },
+		"typlen":       func(t *dataType) column.Value { return number(t.form.Size()) },
+		"typbyval":     func(t *dataType) column.Value { return boolean(byValue(t.form)) },
+		"typtype":      func(t *dataType) column.Value { return letter(t.kind) },
+		"typcategory": func(t *dataType) column.Value {
+			category, _ := t.category()
+			return letter(category)
+		},
+		"typispreferred": func(t *dataType) column.Value {
+			_, preferred := t.category()
+			return boolean(preferred)
+		},
+		"typrelid": func(t *dataType) column.Value { return oid(t.relation) },
+		"typsubscript": func(t *dataType) column.Value {
+			return either(t.form.AsArray().Array, converterNamed(subscriptHandler), column.Reference{}).Value()
+		},
+		"typelem":  func(t *dataType) column.Value { return oid(t.element) },
+		"typarray": func(t *dataType) column.Value { return oid(t.array) },
+		"typinput": converter("in"), "typoutput": converter("out"), "typreceive": converter("recv"), "typsend": converter("send"),
+		"typalign":     func(t *dataType) column.Value { return letter(alignment(t.form)) },
+		"typstorage":   func(t *dataType) column.Value { return letter(storageOf(t.form)) },
+		"typcollation": func(t *dataType) column.Value { return oid(collationID(t.form)) },
+		"typacl":       func(t *dataType) column.Value { return s.acl(t.about.ACL) },
+	}).with(map[string]column.Value{"typisdefined": yes, "typdelim": letter(','), "typtypmod": number(-1)})
+}
+
+// byValue, alignment and storageOf say how PostgreSQL lays a type out. Clients only show or compare them.
+func byValue(t column.Type) bool { return t.Size() > 0 && t.Size() <= 8 }
+
+func alignment(t column.Type) byte {
+	switch size := t.Element().Size(); {
+	case t.Kind == column.Record, size >= 8 && t.Kind != column.UUID && t.Kind != column.Name:
+		return 'd'
+	case t.Array, size == 4, size == -1:
+		return 'i'
+	case size == 2:
+		return 's'
+	}
+	return 'c'
+}
+
+func storageOf(t column.Type) byte {
+	switch {
+	case t.Size() != -1, !t.Array && t.AsArray().Array:
+		return 'p'
+	case t.Kind == column.Numeric && !t.Array:
+		return 'm'
+	}
+	return 'x'
+}
+
+// label is a row of pg_enum.
+type label struct {
+	id, enum catalog.ID
+	position int
+	text     string
+}
+
+func enumTable(s *snapshot) table {
+	var labels []label
+	ids := userIDs()
+	for _, t := range s.types().all {
+		if t.kind == enumType {
+			for i, written := range t.form.Enumeration().Labels {
+				labels = append(labels, label{ids.next(t.id, written), t.id, i + 1, written})
+			}
+		}
+	}
+	return tableOf(labels, fields[label]{
+		"oid":           func(l *label) column.Value { return oid(l.id) },
+		"enumtypid":     func(l *label) column.Value { return oid(l.enum) },
+		"enumsortorder": func(l *label) column.Value { return real4(float32(l.position)) },
+		"enumlabel":     func(l *label) column.Value { return text(l.text) },
+	})
+}
+
+// formatType spells a type as SQL does. The modifier is -1 for none, and explicit says
+// that the lack of one is known rather than unsaid.
+func (c *Catalog) formatType(id catalog.ID, modifier int32, explicit bool) string {
+	form, builtin := column.TypeOf(uint32(id))
+	if builtin {
+		if form.Kind == column.Char && modifier < 0 && explicit {
+			return "bpchar" + either(form.Array, "[]", "") // "character" would mean character(1)
+		}
+		return form.WithModifier(modifier).String()
+	}
+	switch t := c.snapshot().types().byID[id]; {
+	case t == nil:
+		return either(id == 0, "-", "???")
+	case t.form.Array:
+		return c.formatType(t.element, modifier, explicit) + "[]"
+	default:
+		return spell(t.name, c.isTypeVisible(t))
+	}
+}
+
+func (c *Catalog) typeName(t column.Type) string { return c.formatType(catalog.ID(t.OID()), -1, false) }
+
+func (c *Catalog) isTypeVisible(t *dataType) bool {
+	return c.firstInPath(t.name.Schema, func(schema string) bool {
+		return c.snapshot().types().named[catalog.Name{Schema: schema, Name: t.name.Name}] != nil
+	})
+}
+
+// findType returns 0 if the text is well formed and names no type.
+func (c *Catalog) findType(written string) (catalog.ID, error) {
+	parts, array, err := bind.TypeNameParts(written)
+	if err != nil {
+		return 0, err
+	}
+	for i, part := range parts {
+		parts[i] = quoted(part)
+	}
+	t, _, err := find(c, strings.Join(parts, "."), func(name catalog.Name) *dataType { return c.snapshot().types().named[name] })
+	if t == nil {
+		return 0, err
+	}
+	return either(array && !t.form.Array, t.array, t.id), nil
+}
+
+// collation is a row of pg_collation.
+type collation struct {
+	id           catalog.ID
+	name, locale string
+}
+
+const (
+	defaultCollationID catalog.ID = 100
+	bytesCollationID   catalog.ID = 950
+)
+
+func collationID(t column.Type) catalog.ID {
+	switch {
+	case t.Collation != "":
+		return userIDs().next(0, t.Collation)
+	case t.Kind == column.Name:
+		return bytesCollationID
+	case t.Kind.IsString(), t.Kind == column.NodeTree:
+		return defaultCollationID
+	}
+	return 0
+}
+
+// collationTable has the collations that order by bytes, and those of the languages that columns use.
+func collationTable(s *snapshot) table {
+	all := []collation{{id: defaultCollationID, name: "default"}, {id: bytesCollationID, name: "C"}, {id: 951, name: "POSIX"}}
+	for _, r := range s.relations().all {
+		for _, c := range r.columns {
+			tag := c.Type.Collation
+			if tag != "" && !slices.ContainsFunc(all, func(known collation) bool { return known.locale == tag }) {
+				all = append(all, collation{collationID(c.Type), tag + "-x-icu", tag})
+			}
+		}
+	}
+	libcLocale := func(c *collation) column.Value {
+		return onlyIf(c.locale == "" && c.id != defaultCollationID, text(c.name))
+	}
+	return tableOf(all, fields[collation]{
+		"oid":      func(c *collation) column.Value { return oid(c.id) },
+		"collname": func(c *collation) column.Value { return text(c.name) },
+		"collprovider": func(c *collation) column.Value {
+			return letter(either(c.locale != "", 'i', either[byte](c.id == defaultCollationID, 'd', 'c')))
+		},
+		"collcollate": libcLocale, "collctype": libcLocale,
+		"colllocale": func(c *collation) column.Value { return textOrNull(c.locale) },
+	}).with(map[string]column.Value{
+		"collnamespace": oid(catalogSchemaID), "collowner": oid(catalog.FirstRole), "collisdeterministic": yes, "collencoding": number(-1),
+	})
+}
+
+// nodeTree is a value of pg_node_tree: the OID of the type that an expression is converted
+// to, a space and its stored text. It is null for no text.
+func nodeTree(to column.Type, expression string) column.Value {
+	return onlyIf(expression != "", text(strconv.Itoa(int(to.OID()))+" "+expression))
+}

@@ -1,0 +1,70 @@
+package bind
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+// Names that are held in values, such as the input of regclass and regtype.
+
+var leadingName = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([^".\s]+))\s*(\.|$)`)
+
+// NameParts cuts a dotted name into its identifiers.
+func NameParts(text string) (parts []string, err error) {
+	for more := true; more; {
+		match := leadingName.FindStringSubmatch(text)
+		if match == nil {
+			return nil, sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
+		}
+		parts = append(parts, strings.ReplaceAll(match[1], `""`, `"`)+strings.ToLower(match[2]))
+		text, more = text[len(match[0]):], match[3] != ""
+	}
+	return parts, nil
+}
+
+// parseTypeName lets PostgreSQL's grammar judge how a type is spelled.
+func parseTypeName(text string) (*pg.TypeName, error) {
+	if s, err := parseOne("SELECT CAST(NULL AS " + text + ")"); err == nil {
+		if targets := s.Tree.GetSelectStmt().GetTargetList(); len(targets) == 1 && targets[0].GetResTarget().GetVal().GetTypeCast() != nil {
+			return targets[0].GetResTarget().GetVal().GetTypeCast().TypeName, nil
+		}
+	}
+	return nil, sqlerr.New(sqlerr.SyntaxError, `invalid type name "%s"`, text)
+}
+
+// TypeNameParts returns the name in pg_type of a type, or of its elements, as SQL spells it.
+func TypeNameParts(text string) (parts []string, array bool, err error) {
+	n, err := parseTypeName(text)
+	return identifiers(n.GetNames()), len(n.GetArrayBounds()) > 0, err
+}
+
+// KindNamed returns the kind that has a name in pg_type, or Unknown.
+func KindNamed(name string) column.Kind { return kindNames[name] }
+
+// KindName returns a kind's name in pg_type.
+func KindName(kind column.Kind) string {
+	for name, k := range kindNames {
+		if k == kind && kind != column.Text { // which has a second name
+			return name
+		}
+	}
+	return kind.String()
+}
+
+// SearchPath returns the schemas that exist and in which names are looked for, in order.
+// With implicit, it has those that are searched without being listed.
+func SearchPath(ctx *Context, implicit bool) []string {
+	path := (&binder{ctx: ctx}).schemas()
+	for _, schema := range []string{systemSchema, ctx.TemporarySchema} {
+		if implicit && !slices.Contains(path, schema) && (schema == systemSchema || ctx.HasSchema(schema)) {
+			path = slices.Insert(path, 0, schema)
+		}
+	}
+	return path
+}
