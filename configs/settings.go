@@ -32,7 +32,9 @@ type Settings struct {
 	LogLevel     slog.Level
 
 	Listen string
-	// AllowUnencrypted lets the server listen beyond loopback.
+	// TLSCert and TLSKey are PEM files, or else empty.
+	TLSCert, TLSKey string
+	// AllowUnencrypted lets clients beyond loopback do without TLS.
 	AllowUnencrypted bool
 	// Pprof is where to serve Go's profiles, if anywhere.
 	Pprof string
@@ -43,7 +45,9 @@ func ServeFlags(flags *pflag.FlagSet) {
 	flags.String("data", "tutti-data", "`folder` that holds the database")
 	flags.String("files", "", "`folder` whose files COPY may read and write (default none)")
 	flags.String("listen", "127.0.0.1:5433", "`address` for PostgreSQL clients")
-	flags.Bool("allow-unencrypted", false, "listen beyond loopback although traffic is not encrypted")
+	flags.String("tls-cert", "", "PEM `file` of the server's certificate and its chain")
+	flags.String("tls-key", "", "PEM `file` of the certificate's private key")
+	flags.Bool("allow-unencrypted", false, "accept clients without TLS on an address beyond loopback")
 	flags.String("pprof", "", "loopback `address` for Go's profiles")
 	flags.Lookup("pprof").Hidden = true
 	engineFlags(flags, "info")
@@ -77,6 +81,9 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 		Files:  v.GetString("files"),
 		Listen: v.GetString("listen"),
 		Pprof:  v.GetString("pprof"),
+
+		TLSCert: v.GetString("tls-cert"),
+		TLSKey:  v.GetString("tls-key"),
 	}
 	if s.AllowUnencrypted, err = strconv.ParseBool(cmp.Or(v.GetString("allow-unencrypted"), "false")); err != nil {
 		return Settings{}, fmt.Errorf("allow-unencrypted: %q is neither true nor false", v.GetString("allow-unencrypted"))

@@ -8,7 +8,11 @@ data: tutti-data
 # Where PostgreSQL clients connect.
 listen: 127.0.0.1:5433
 
-# Traffic is not encrypted, so an address beyond loopback is refused unless this is true.
+# The server's certificate, with its chain, and its private key. An address beyond loopback needs them.
+# tls-cert: /etc/tutti/server.crt
+# tls-key: /etc/tutti/server.key
+
+# Whether clients may do without TLS on an address beyond loopback.
 allow-unencrypted: false
 
 # The only folder whose files COPY may read and write. Without it, COPY uses no files.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -14,9 +13,6 @@ const BackupStatement = "CALL tutti.backup()"
 
 func (c *command) backup(ctx context.Context) error {
 	const messageBytes = 256 << 10
-	if c.user != Superuser {
-		return sqlerr.New(sqlerr.InsufficientPrivilege, "must be superuser to make a backup")
-	}
 	copies, err := c.engine.beginBackup()
 	defer func() {
 		for _, backup := range copies {
@@ -26,7 +22,7 @@ func (c *command) backup(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	out := c.client.CopyOut(1)
+	out := c.client.CopyOut(1, false)
 	buffered := bufio.NewWriterSize(out, messageBytes)
 	if err := storage.WriteArchive(ctx, buffered, copies); err != nil {
 		return err

@@ -20,9 +20,9 @@ type Client interface {
 	Notice(severity Severity, notice *sqlerr.Error)
 
 	// CopyIn begins COPY FROM STDIN. A Read gives up when ctx ends.
-	CopyIn(ctx context.Context, columns int) (io.ReadCloser, error)
+	CopyIn(ctx context.Context, columns int, binary bool) (io.ReadCloser, error)
 	// CopyOut begins COPY TO STDOUT. Each Write is one record, and Close follows only success.
-	CopyOut(columns int) io.WriteCloser
+	CopyOut(columns int, binary bool) io.WriteCloser
 }
 
 // Column describes one column of a result.

@@ -26,6 +26,8 @@ type command struct {
 	enforcing   bool
 	// locked counts the obligations whose locks are held.
 	locked int
+	// editedRoles is the statement's own copy of the roles.
+	editedRoles *roleSet
 }
 
 // run carries a statement out and returns its command tag.
@@ -34,7 +36,7 @@ func (c *command) run(ctx context.Context, statement bind.Statement) (tag string
 	if err = ctx.Err(); err == nil {
 		tag, err = c.settle(ctx, statement)
 	}
-	return tag, withCause(ctx, err)
+	return tag, c.withoutHiddenValues(withCause(ctx, err))
 }
 
 func (c *command) dispatch(ctx context.Context, statement bind.Statement) (string, error) {

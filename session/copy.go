@@ -8,11 +8,20 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector/delimited"
+	"github.com/tutti-sql/tutti/connector/pgbinary"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/sql/bind"
 )
 
 const fileBufferBytes = 256 << 10
+
+// rowEncoder writes one of COPY's formats.
+type rowEncoder interface {
+	Header(dst []byte) []byte
+	Load(rows *column.Batch)
+	AppendRow(dst []byte, row int) []byte
+	Trailer(dst []byte) []byte
+}
 
 func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, err error) {
 	if err := c.beginWrite("COPY FROM"); err != nil {
@@ -28,7 +37,7 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	}
 	var source io.ReadCloser
 	if st.File == "" {
-		source, err = c.client.CopyIn(ctx, len(st.Columns))
+		source, err = c.client.CopyIn(ctx, len(st.Columns), st.Format.Binary)
 	} else {
 		source, err = c.engine.openFile(st.File)
 	}
@@ -38,7 +47,11 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	defer func() { _ = source.Close() }() // it was only read
 
 	st.Format.Style = c.Style()
-	job.Import = delimited.NewImporter(source, st.Format, st.Table.Name.Name, st.Columns)
+	if st.Format.Binary {
+		job.Import = pgbinary.NewImporter(source, st.Table.Name.Name, st.Columns)
+	} else {
+		job.Import = delimited.NewImporter(source, st.Format, st.Table.Name.Name, st.Columns)
+	}
 	result, err := c.runJob(ctx, job)
 	if err == nil && st.File == "" {
 		// The rows may end at a marker, but the client can still fail the COPY after it.
@@ -53,13 +66,16 @@ func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err 
 	}
 	columns := len(st.Query.Output)
 	st.Format.Style = c.Style()
-	encoder := delimited.NewEncoder(st.Format, st.Query.Names, st.Query.Types())
+	var encoder rowEncoder = delimited.NewEncoder(st.Format, st.Query.Names, st.Query.Types())
+	if st.Format.Binary {
+		encoder = pgbinary.NewEncoder(st.Query.Types())
+	}
 	job := &exec.Job{}
 	if err := c.plan(job, st.Query, nil); err != nil {
 		return 0, err
 	}
 	if st.File == "" {
-		out := c.client.CopyOut(columns)
+		out := c.client.CopyOut(columns, st.Format.Binary)
 		if rows, err = c.export(ctx, job, encoder, out); err != nil {
 			return 0, err
 		}
@@ -76,7 +92,7 @@ func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err 
 }
 
 // export runs a planned job and gives out each of its records in one Write.
-func (c *command) export(ctx context.Context, job *exec.Job, encoder *delimited.Encoder, out io.Writer) (int64, error) {
+func (c *command) export(ctx context.Context, job *exec.Job, encoder rowEncoder, out io.Writer) (int64, error) {
 	record := encoder.Header(nil)
 	if len(record) > 0 {
 		if _, err := out.Write(record); err != nil {
@@ -94,5 +110,8 @@ func (c *command) export(ctx context.Context, job *exec.Job, encoder *delimited.
 		return nil
 	}
 	result, err := c.runJob(ctx, job)
+	if record = encoder.Trailer(record[:0]); err == nil && len(record) > 0 {
+		_, err = out.Write(record)
+	}
 	return result.Rows, err
 }

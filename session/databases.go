@@ -25,9 +25,8 @@ const (
 
 // database is a catalog of its own, in a store that shares the first one's cache.
 type database struct {
-	ID    catalog.ID
-	Name  string
-	Owner string
+	ID   catalog.ID
+	Name string
 
 	// store is nil until a client connects.
 	store    *storage.Store
@@ -130,7 +129,7 @@ func (d *databases) connect(name string) (store *storage.Store, leave func(), er
 }
 
 // create only lists the database. Its store is made when a client first connects.
-func (d *databases) create(name, owner string) error {
+func (d *databases) create(name string) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if name == Database || d.find(name) != nil {
@@ -138,7 +137,7 @@ func (d *databases) create(name, owner string) error {
 	}
 	txn := d.first.Begin()
 	defer txn.Rollback()
-	return d.save(append(slices.Clip(d.list), &database{ID: txn.NewID(), Name: name, Owner: owner}))
+	return d.save(append(slices.Clip(d.list), &database{ID: txn.NewID(), Name: name}))
 }
 
 func (d *databases) drop(name string) error {
@@ -186,10 +185,14 @@ func (c *command) defineDatabase(st *bind.Database) (tag string, err error) {
 	}
 	switch {
 	case !st.Drop:
-		return tag, c.engine.databases.create(st.Name, c.user)
+		c.editRoles().Databases[st.Name] = catalog.About{Owner: st.Owner}
+		return tag, c.engine.databases.create(st.Name)
+	case c.engine.databases.has(st.Name) && !c.rights().Has(c.access().Database(st.Name).Owner):
+		return "", sqlerr.New(sqlerr.InsufficientPrivilege, "must be owner of database %s", st.Name)
 	case st.Name == c.database:
 		return "", sqlerr.New(sqlerr.ObjectInUse, "cannot drop the currently open database")
 	}
+	delete(c.editRoles().Databases, st.Name)
 	err = c.engine.databases.drop(st.Name)
 	if err != nil && st.IfExists && sqlerr.From(err).Code == sqlerr.InvalidCatalogName {
 		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%v, skipping", err))

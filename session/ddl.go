@@ -24,7 +24,11 @@ func (c *command) createSchema(st *bind.CreateSchema) error {
 	}
 	switch exists := c.relations().HasSchema(st.Name); {
 	case !exists:
-		return cmp.Or(c.txn.CreateSchema(st.Name), c.txn.SetSchemaAbout(st.Name, catalog.About{Owner: c.rights().Role}))
+		about := catalog.About{Owner: st.Owner}
+		if err := c.own(&about, catalog.SchemaKind, ""); err != nil {
+			return err
+		}
+		return cmp.Or(c.txn.CreateSchema(st.Name), c.txn.SetSchemaAbout(st.Name, about))
 	case !st.IfNotExists:
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, st.Name)
 	}
@@ -51,9 +55,12 @@ func (c *command) createTable(st *bind.CreateTable) (*catalog.Table, error) {
 		return nil, nil
 	}
 	for _, q := range st.Sequences {
-		if err := c.txn.PutSequence(q); err != nil {
+		if err := c.putSequence(q); err != nil {
 			return nil, err
 		}
+	}
+	if err := c.own(&st.Table.About, catalog.TableKind, name.Schema); err != nil {
+		return nil, err
 	}
 	return c.txn.CreateTable(st.Table)
 }
@@ -76,6 +83,9 @@ func (c *command) createView(st *bind.CreateView) error {
 		return err
 	}
 	if err := c.prepareSchema(st.View.Name); err != nil {
+		return err
+	}
+	if err := c.own(&st.View.About, catalog.ViewKind, st.View.Schema); err != nil {
 		return err
 	}
 	_, err := c.txn.CreateView(st.View, st.Replace)

@@ -65,7 +65,16 @@ func (e editor) PutSequence(q catalog.Sequence) error {
 	if err := e.command.prepareSchema(q.Name); err != nil {
 		return err
 	}
-	return e.Txn.PutSequence(q)
+	return e.command.putSequence(q)
+}
+
+func (c *command) putSequence(q catalog.Sequence) error {
+	if c.txn.SequenceByID(q.ID) == nil {
+		if err := c.own(&q.About, catalog.SequenceKind, q.Schema); err != nil {
+			return err
+		}
+	}
+	return c.txn.PutSequence(q)
 }
 
 func (e editor) Remove(ids []catalog.ID, cascade bool) error {

@@ -18,7 +18,7 @@ import (
 const (
 	// Database is the name of the first database, which holds the list of the others.
 	Database = "tutti"
-	// Superuser is the name of the one user.
+	// Superuser is the name of the first user.
 	Superuser = "tutti"
 )
 
@@ -49,6 +49,7 @@ type Engine struct {
 	files   *os.Root
 	history history
 	designs *designs
+	roles   roles
 
 	databases    databases
 	sessionCount atomic.Int64
@@ -93,7 +94,7 @@ func (e *Engine) open(options Options) error {
 		return err
 	}
 	e.databases.first = e.store
-	if err := e.databases.load(); err != nil {
+	if err := errors.Join(e.roles.load(e.store), e.databases.load()); err != nil {
 		return err
 	}
 	if e.scratch, err = openScratch(e.nodes, data, options.ScratchLimit); err != nil {

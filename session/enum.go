@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,7 +24,7 @@ func (c *command) createEnum(st *bind.CreateEnum) error {
 		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, st.Name.Name)
 	}
 	e := column.Enumeration{Name: st.Name.Name, OID: uint32(c.txn.NewID()), ArrayOID: uint32(c.txn.NewID()), Labels: st.Labels}
-	return c.txn.PutEnum(st.Name.Schema, e)
+	return cmp.Or(c.txn.PutEnum(st.Name.Schema, e), c.txn.SetTypeAbout(catalog.ID(e.OID), catalog.About{Owner: c.settings.Role}))
 }
 
 // alterEnum rewrites the tables that use the enum, since a value is its label's position.

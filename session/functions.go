@@ -3,6 +3,7 @@ package session
 import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (c *command) setFunctions(st *bind.SetFunctions) error {
@@ -11,6 +12,11 @@ func (c *command) setFunctions(st *bind.SetFunctions) error {
 	}
 	for _, message := range st.Notices {
 		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s", message))
+	}
+	if f := st.New; f != nil {
+		if err := c.own(&f.About, catalog.FunctionKind, f.Schema); err != nil {
+			return err
+		}
 	}
 	for name, overloads := range st.Overloads {
 		if err := checkUserSchema(name); err != nil {

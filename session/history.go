@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
+	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 const (
@@ -28,6 +29,7 @@ const (
 // jobRecord is one job in the history.
 type jobRecord struct {
 	id                           int64
+	login                        catalog.ID
 	user, application, statement string
 	started                      time.Time
 	nodes                        int
@@ -48,9 +50,9 @@ type history struct {
 	ring   [keptJobs]*jobRecord
 }
 
-func (h *history) start(user, application, statement string, nodes int) *jobRecord {
+func (h *history) start(login catalog.ID, user, application, statement string, nodes int) *jobRecord {
 	record := &jobRecord{
-		user: user, application: application, statement: excerpt(statement),
+		login: login, user: user, application: application, statement: excerpt(statement),
 		started: time.Now(), nodes: nodes, state: running,
 	}
 	h.mu.Lock()

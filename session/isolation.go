@@ -131,7 +131,7 @@ func (c *command) vacuum(ctx context.Context, st *bind.Analyze) error {
 	if len(tables) == 0 {
 		tables = c.txn.Tables()
 	}
-	for _, table := range tables {
+	for _, table := range c.maintained(tables) {
 		if err := c.txn.Vacuum(ctx, table.ID, len(c.engine.working)); err != nil {
 			return err
 		}

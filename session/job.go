@@ -58,7 +58,7 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 	c.txn.ranJob = true
 	c.functions.Running(ctx)
 	application, _ := c.settings.Get("application_name")
-	record := c.engine.history.start(c.user, application, c.text, len(job.Score.Nodes))
+	record := c.engine.history.start(c.login, c.user, application, c.text, len(job.Score.Nodes))
 	defer func() { c.engine.history.finish(ctx, record, result, err) }()
 	defer sqlerr.Recover(&err)
 	job.SaveDesign = func(score *physical.Score) error {

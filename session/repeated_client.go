@@ -27,12 +27,12 @@ func (c *repeatedClient) Rows(batch *column.Batch) error {
 	return c.Client.Rows(batch)
 }
 
-func (c *repeatedClient) CopyIn(ctx context.Context, columns int) (io.ReadCloser, error) {
+func (c *repeatedClient) CopyIn(ctx context.Context, columns int, binary bool) (io.ReadCloser, error) {
 	c.committed = true
-	return c.Client.CopyIn(ctx, columns)
+	return c.Client.CopyIn(ctx, columns, binary)
 }
 
-func (c *repeatedClient) CopyOut(columns int) io.WriteCloser {
+func (c *repeatedClient) CopyOut(columns int, binary bool) io.WriteCloser {
 	c.committed = true
-	return c.Client.CopyOut(columns)
+	return c.Client.CopyOut(columns, binary)
 }

@@ -1,11 +1,127 @@
 package session
 
-import "github.com/tutti-sql/tutti/storage/catalog"
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"sync"
+	"sync/atomic"
 
-var firstAccess = catalog.NewAccess(Superuser)
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// rolesKey is where the first database's store keeps the roles of all databases.
+const rolesKey = "roles"
+
+var errRolesChanged = sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to a concurrent change of roles")
+
+// roleSet is one version of the roles and their passwords. Once others can see it, it never changes.
+type roleSet struct {
+	*catalog.Access
+	Verifiers map[catalog.ID]verifier
+	// Version counts the commits that came before.
+	Version int64
+}
+
+func (r *roleSet) clone() *roleSet { return &roleSet{r.Clone(), maps.Clone(r.Verifiers), r.Version} }
+
+// roles are the server's. Every statement sees the latest, whatever its snapshot.
+type roles struct {
+	store  *storage.Store
+	latest atomic.Pointer[roleSet]
+	// committing orders the changes.
+	committing sync.Mutex
+
+	mu sync.Mutex
+	// sessions counts those of each role that has logged in.
+	sessions map[catalog.ID]int
+}
+
+func (r *roles) load(store *storage.Store) error {
+	txn := store.Begin()
+	defer txn.Rollback()
+	set := &roleSet{Access: catalog.NewAccess(Superuser), Verifiers: map[catalog.ID]verifier{}}
+	if stored := txn.Meta(rolesKey); stored != nil {
+		set = new(roleSet)
+		if err := json.Unmarshal(stored, set); err != nil {
+			return fmt.Errorf("stored roles: %w", err)
+		}
+	}
+	r.store, r.sessions = store, map[catalog.ID]int{}
+	r.latest.Store(set)
+	return nil
+}
+
+// commit commits a transaction of the first database along with changed roles.
+func (r *roles) commit(txn *storage.Txn, changed *roleSet) error {
+	defer txn.Rollback()
+	r.committing.Lock()
+	defer r.committing.Unlock()
+	if changed.Version != r.latest.Load().Version {
+		return errRolesChanged
+	}
+	next := *changed
+	next.Version++
+	stored, err := json.Marshal(next)
+	if err == nil {
+		err = txn.Refresh()
+	}
+	if err == nil {
+		err = txn.SetMeta(rolesKey, stored)
+	}
+	if err == nil {
+		err = txn.Commit()
+	}
+	if err == nil {
+		r.latest.Store(&next)
+	}
+	return err
+}
+
+// commitWithRoles commits a transaction. Another database's is not atomic with its roles.
+// They go first, so that no grant can name a role that never came to be.
+func (s *Session) commitWithRoles(t *transaction) error {
+	switch roles := &s.engine.roles; {
+	case t.roles == nil:
+	case s.store == roles.store:
+		return roles.commit(t.Txn, t.roles)
+	default:
+		if err := roles.commit(roles.store.Begin(), t.roles); err != nil {
+			t.Rollback()
+			return err
+		}
+	}
+	return t.Commit()
+}
+
+// checkRoles keeps a transaction that has changed roles from missing what others have revoked since.
+func (s *Session) checkRoles() error {
+	if own := s.txn.roles; own != nil && own.Version != s.engine.roles.latest.Load().Version {
+		return errRolesChanged
+	}
+	return nil
+}
+
+func (s *Session) roleSet() *roleSet {
+	if s.txn != nil && s.txn.roles != nil {
+		return s.txn.roles
+	}
+	return s.engine.roles.latest.Load()
+}
 
 // access returns the roles, and the owners and grants of databases, as the session sees them.
-func (s *Session) access() *catalog.Access { return firstAccess }
+func (s *Session) access() *catalog.Access { return s.roleSet().Access }
 
 // rights returns those of the current role.
-func (s *Session) rights() *catalog.Rights { return s.access().Rights(catalog.FirstRole, s.database) }
+func (s *Session) rights() *catalog.Rights { return s.access().Rights(s.settings.Role, s.database) }
+
+// editRoles returns roles that the statement may change in place.
+func (c *command) editRoles() *roleSet {
+	if c.editedRoles == nil || c.editedRoles != c.txn.roles {
+		c.editedRoles = c.roleSet().clone()
+		c.txn.roles = c.editedRoles
+	}
+	return c.editedRoles
+}

@@ -15,6 +15,7 @@ type savepoint struct {
 	name               string
 	stored             storage.Savepoint
 	settings, onCommit *settings.Values
+	roles              *roleSet
 	portals            map[*Portal]struct{}
 	cursors            []*declared
 	deferrals          deferrals
@@ -30,7 +31,7 @@ func (c *command) controlSavepoint(st *bind.Transaction) (string, error) {
 	t, tag := c.txn, st.Action.String()
 	if st.Action == bind.Savepoint {
 		t.savepoints = append(t.savepoints, savepoint{
-			name: st.Savepoint, stored: t.Savepoint(), settings: c.settings, onCommit: t.onCommit,
+			name: st.Savepoint, stored: t.Savepoint(), settings: c.settings, onCommit: t.onCommit, roles: t.roles,
 			portals: maps.Clone(t.portals), cursors: slices.Collect(maps.Values(c.cursors)), deferrals: t.deferrals.clone(),
 		})
 		return tag, nil
@@ -58,6 +59,7 @@ func (s *Session) rollbackTo(p savepoint) error {
 		}
 	}
 	s.settings, t.onCommit, t.deferrals = p.settings, p.onCommit, p.deferrals.clone()
+	t.roles = p.roles
 	t.writes++
 	return t.RollbackTo(p.stored)
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -34,6 +35,7 @@ type sequences struct {
 	*storage.Txn
 	drawn    *drawn
 	readOnly bool
+	rights   *catalog.Rights
 }
 
 func (s sequences) Owned(table catalog.ID, position int) *catalog.Sequence {
@@ -55,7 +57,7 @@ func (s sequences) checkWritable(q *catalog.Sequence, function string) error {
 }
 
 func (s sequences) Next(q *catalog.Sequence, values []int64) error {
-	if err := s.checkWritable(q, "nextval"); err != nil {
+	if err := cmp.Or(s.need(toDraw, q), s.checkWritable(q, "nextval")); err != nil {
 		return err
 	}
 	s.drawn.mu.Lock()
@@ -69,7 +71,7 @@ func (s sequences) Next(q *catalog.Sequence, values []int64) error {
 }
 
 func (s sequences) Set(q *catalog.Sequence, at catalog.Position) error {
-	if err := s.checkWritable(q, "setval"); err != nil {
+	if err := cmp.Or(s.need(catalog.Update, q), s.checkWritable(q, "setval")); err != nil {
 		return err
 	}
 	s.drawn.mu.Lock()
@@ -87,6 +89,9 @@ func (s sequences) Current(q *catalog.Sequence) (int64, error) {
 		if q = s.SequenceByID(s.drawn.last); q == nil {
 			return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
 		}
+	}
+	if err := s.need(catalog.Usage|catalog.Select, q); err != nil {
+		return 0, err
 	}
 	value, ok := s.drawn.values[q.ID]
 	if !ok {

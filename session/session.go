@@ -1,10 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"iter"
-	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/tutti-sql/tutti/column"
@@ -27,7 +26,9 @@ var (
 // by one goroutine at a time. Any error that it returns has failed the transaction.
 type Session struct {
 	engine *Engine
-	user   string
+	// user is the name that the role login had when it logged in.
+	user  string
+	login catalog.ID
 	// store is that of the database, which leave lets go of.
 	database string
 	store    *storage.Store
@@ -54,21 +55,24 @@ type Session struct {
 // NewSession starts a session for a user who has logged in. The parameters are
 // settings, and become the values to which RESET returns.
 func (e *Engine) NewSession(user, database string, parameters map[string]string) (*Session, error) {
-	values := settings.Defaults(user)
-	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		var err error
-		if values, err = values.With(name, parameters[name]); err != nil {
-			return nil, err
-		}
-	}
-	store, leave, err := e.databases.connect(database)
+	login, logOut, err := e.roles.admit(user, database)
 	if err != nil {
 		return nil, err
 	}
+	values, err := startingValues(e.roles.latest.Load().Access, login, parameters)
+	if err != nil {
+		logOut()
+		return nil, err
+	}
+	store, leave, err := e.databases.connect(database)
+	if err != nil {
+		logOut()
+		return nil, err
+	}
 	return &Session{
-		database: database, store: store, leave: leave,
+		database: database, store: store, leave: func() { leave(); logOut() },
 		temporarySchema: catalog.TemporaryPrefix + strconv.FormatInt(e.sessionCount.Add(1), 10),
-		engine:          e, user: user, status: Idle,
+		engine:          e, user: user, login: login.ID, status: Idle,
 		settings: values, initial: values, committed: values,
 		prepared: make(map[string]*Prepared),
 	}, nil
@@ -159,7 +163,7 @@ func (s *Session) bind(statement parse.Statement, scope *bind.Context) (bind.Sta
 	}
 	s.beginStatement()
 	if !statement.EndsTransaction() {
-		if err := s.refresh(); err != nil {
+		if err := cmp.Or(s.checkRoles(), s.refresh()); err != nil {
 			return nil, err
 		}
 	}
@@ -170,15 +174,15 @@ func (s *Session) bindContext() *bind.Context { return s.complete(&bind.Context{
 
 // complete fills in what a context says of the session, and returns it.
 func (s *Session) complete(scope *bind.Context) *bind.Context {
-	scope.Catalog = s.relations()
+	scope.Catalog, scope.Security = s.relations(), s.security()
 	scope.TemporarySchema, scope.NewID, scope.Changes = s.temporarySchema, s.txn.NewID, s.txn.Txn
-	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly}
+	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly, scope.Rights}
 	scope.Named = s
 	scope.Functions = s.txn.Functions
 	scope.SkipLocked = s.txn.SkipLocked
 	scope.SearchPath = s.settings.SearchPath
 	scope.Style, scope.Session = s.Style(), &s.functions
-	scope.User, scope.Database = s.user, s.database
+	scope.User, scope.Database = scope.Access.RoleName(s.settings.Role), s.database
 	scope.Setting = s.settings.Get
 	return scope
 }

@@ -42,10 +42,10 @@ func (r *recorder) Notice(_ Severity, notice *sqlerr.Error) {
 	r.notices = append(r.notices, strings.TrimSpace(notice.Message+"\n"+notice.Detail))
 }
 
-func (*recorder) CopyIn(context.Context, int) (io.ReadCloser, error) {
+func (*recorder) CopyIn(context.Context, int, bool) (io.ReadCloser, error) {
 	return nil, errors.ErrUnsupported
 }
-func (*recorder) CopyOut(int) io.WriteCloser { panic("a client's own fault") }
+func (*recorder) CopyOut(int, bool) io.WriteCloser { panic("a client's own fault") }
 
 type tester struct {
 	*Session

@@ -33,7 +33,7 @@ func (c *command) set(st *bind.Set) (string, error) {
 
 // assign changes a setting until the transaction ends if local, and else beyond a commit.
 func (s *Session) assign(name, value string, local bool) error {
-	changed, err := s.settings.With(name, value)
+	changed, err := s.with(s.settings, name, value)
 	if err != nil {
 		return err
 	}
@@ -42,13 +42,14 @@ func (s *Session) assign(name, value string, local bool) error {
 	}
 	s.settings = changed
 	if !local {
-		s.txn.onCommit, err = s.txn.onCommit.With(name, value)
+		s.txn.onCommit, err = s.with(s.txn.onCommit, name, value)
 	}
 	return err
 }
 
+// resetAll leaves the role as it is.
 func (s *Session) resetAll() {
-	s.settings, s.txn.onCommit = s.initial.WithModesOf(s.settings, ""), s.initial
+	s.settings, s.txn.onCommit = s.initial.WithModesOf(s.settings, "").WithRolesOf(s.settings), s.initial.WithRolesOf(s.txn.onCommit)
 }
 
 func showColumns(st *bind.Show) ([]Column, error) {
@@ -93,7 +94,7 @@ func (c *command) discard(st *bind.Discard) error {
 	if err := c.outsideBlock("DISCARD ALL"); err != nil {
 		return err
 	}
-	c.resetAll()
+	c.settings, c.txn.onCommit = c.initial.WithModesOf(c.settings, ""), c.initial
 	c.closeCursors(everyCursor)
 	c.deallocateAll()
 	c.drawn.forget()

@@ -31,6 +31,8 @@ type transaction struct {
 	writes int
 	// onCommit is the settings without those that SET LOCAL changed.
 	onCommit *settings.Values
+	// roles is set if the transaction has changed them.
+	roles *roleSet
 	// portals are those that are not closed, and pending counts the ones with more to do.
 	portals map[*Portal]struct{}
 	pending int
@@ -79,7 +81,7 @@ func (s *Session) commit() error {
 	if t == nil {
 		return nil
 	}
-	if err := t.Commit(); err != nil {
+	if err := s.commitWithRoles(t); err != nil {
 		return err
 	}
 	s.settings, s.committed = t.onCommit, t.onCommit

@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,9 +25,12 @@ type relations struct {
 	txn    *storage.Txn
 	// temporary is the one schema of temporary relations that is seen.
 	temporary string
+	rights    *catalog.Rights
 }
 
-func (s *Session) relations() relations { return relations{s.engine, s.txn.Txn, s.temporarySchema} }
+func (s *Session) relations() relations {
+	return relations{s.engine, s.txn.Txn, s.temporarySchema, s.rights()}
+}
 
 func (r relations) hides(schema string) bool {
 	return strings.HasPrefix(schema, catalog.TemporaryPrefix) && schema != r.temporary
@@ -52,15 +56,33 @@ func (r relations) Relation(schema, name string) (bind.Relation, bool) {
 func (r relations) systemView(name string) *bind.Virtual {
 	switch name {
 	case "data_sets":
-		return virtual(dataSetFields, r.txn.Tables)
+		return virtual(dataSetFields, r.readableTables)
 	case "nodes":
-		return virtual(nodeFields, func() []configs.Node { return r.engine.nodes })
+		return virtual(nodeFields, r.nodes)
 	case "memory":
 		return virtual(memoryFields, func() []*Engine { return []*Engine{r.engine} })
 	case "jobs":
-		return virtual(jobFields, r.engine.history.list)
+		return virtual(jobFields, r.jobs)
 	}
 	return nil
+}
+
+func (r relations) readableTables() []*catalog.Table {
+	return slices.DeleteFunc(r.txn.Tables(), func(t *catalog.Table) bool { return !mayRead(r.rights, t) })
+}
+
+// jobs are those of the roles whose privileges the current one has, as a statement's text can hold data.
+func (r relations) jobs() []jobRecord {
+	return slices.DeleteFunc(r.engine.history.list(), func(j jobRecord) bool { return !r.rights.Has(j.login) && !r.rights.Has(catalog.ReadAllStats) })
+}
+
+// nodes have their folders only for a role that may read all settings.
+func (r relations) nodes() []configs.Node {
+	nodes := slices.Clone(r.engine.nodes)
+	for i := 0; i < len(nodes) && !r.rights.Has(catalog.ReadAllSettings); i++ {
+		nodes[i].Disks, nodes[i].ScratchDisks = nil, nil
+	}
+	return nodes
 }
 
 // field is a column of a view that has a row for each T.

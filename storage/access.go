@@ -2,18 +2,26 @@ package storage
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 const defaultACLsKey = "default-privileges"
 
-// DefaultACLs lists what ALTER DEFAULT PRIVILEGES has set. Some may be for schemas that are gone.
+// DefaultACLs lists what ALTER DEFAULT PRIVILEGES has set.
 func (t *Txn) DefaultACLs() (defaults []catalog.DefaultACL, err error) {
-	if stored := t.Meta(defaultACLsKey); stored != nil {
-		err = json.Unmarshal(stored, &defaults)
+	stored := t.Meta(defaultACLsKey)
+	if stored == nil {
+		return nil, nil
 	}
-	return defaults, err
+	err = json.Unmarshal(stored, &defaults)
+	schemas := slices.Collect(maps.Values(t.view.Load().schemas))
+	return slices.DeleteFunc(defaults, func(d catalog.DefaultACL) bool { return d.Schema != 0 && !slices.Contains(schemas, d.Schema) }), err
 }
 
 // SetDefaultACLs replaces the list.
@@ -23,4 +31,56 @@ func (t *Txn) SetDefaultACLs(defaults []catalog.DefaultACL) error {
 		return err
 	}
 	return t.SetMeta(defaultACLsKey, stored)
+}
+
+func typeAboutKey(id catalog.ID) string { return fmt.Sprint("type-about/", id) }
+
+// TypeAbout returns an enum's owner and comment.
+func (t *Txn) TypeAbout(enum column.Type) catalog.About {
+	about := catalog.About{Owner: catalog.FirstRole}
+	_ = json.Unmarshal(t.Meta(typeAboutKey(catalog.ID(enum.OID()))), &about) // there may be none
+	return about
+}
+
+// SetTypeAbout changes them.
+func (t *Txn) SetTypeAbout(id catalog.ID, about catalog.About) error {
+	stored, err := json.Marshal(about)
+	if err != nil {
+		return err
+	}
+	return t.SetMeta(typeAboutKey(id), stored)
+}
+
+// Objects lists the database's schemas, types, functions and relations, apart from indexes.
+func (t *Txn) Objects() (objects []catalog.Object, err error) {
+	meta := t.view.Load().meta
+	keys := slices.Sorted(maps.Keys(meta))
+	for _, name := range t.Schemas() {
+		schema := t.Schema(name)
+		objects = append(objects, catalog.Object{Kind: catalog.SchemaKind, ID: schema.ID, Name: catalog.Name{Name: name}, About: schema.About})
+		for _, enum := range t.Enums(name) {
+			full := catalog.Name{Schema: name, Name: enum.Enumeration().Name}
+			objects = append(objects, catalog.Object{Kind: catalog.TypeKind, ID: catalog.ID(enum.OID()), Name: full, About: t.TypeAbout(enum)})
+		}
+		prefix := functionKey(schema.ID, "")
+		for i, _ := slices.BinarySearch(keys, prefix); i < len(keys) && strings.HasPrefix(keys[i], prefix); i++ {
+			overloads, err := decodeFunctions(name, meta[keys[i]])
+			if err != nil {
+				return nil, err
+			}
+			for _, f := range overloads {
+				objects = append(objects, catalog.Object{Kind: catalog.FunctionKind, Name: f.Name, About: f.About, Function: &f})
+			}
+		}
+	}
+	for _, table := range t.Tables() {
+		objects = append(objects, catalog.Object{Kind: table.Kind(), ID: table.ID, Name: table.Name, About: table.About})
+	}
+	for _, view := range t.Views() {
+		objects = append(objects, catalog.Object{Kind: catalog.ViewKind, ID: view.ID, Name: view.Name, About: view.About})
+	}
+	for _, q := range t.Sequences() {
+		objects = append(objects, catalog.Object{Kind: catalog.SequenceKind, ID: q.ID, Name: q.Name, About: q.About})
+	}
+	return objects, nil
 }

@@ -43,4 +43,7 @@ func (t *Txn) PutEnum(schema string, e column.Enumeration) error {
 }
 
 // DropEnum removes an enum.
-func (t *Txn) DropEnum(name catalog.Name) error { return t.SetMeta(t.enumKey(name), nil) }
+func (t *Txn) DropEnum(name catalog.Name) error {
+	enum, _ := t.Enum(name)
+	return cmp.Or(t.SetMeta(t.enumKey(name), nil), t.SetMeta(typeAboutKey(catalog.ID(enum.OID())), nil))
+}

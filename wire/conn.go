@@ -1,8 +1,8 @@
 package wire
 
 import (
-	"bufio"
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
@@ -20,11 +20,13 @@ const farewellTimeout = time.Second
 
 // conn is one client. Only key and cancel are for other connections to read.
 type conn struct {
-	server  *Server
-	socket  net.Conn
-	in      reader
-	out     writer
-	session *session.Session
+	server *Server
+	socket net.Conn
+	// encrypted, if set, is what in and out use in place of the socket.
+	encrypted *tls.Conn
+	in        reader
+	out       writer
+	session   *session.Session
 
 	key pgproto3.BackendKeyData
 	// cancel stops the statement that is running, if any.
@@ -38,7 +40,7 @@ type conn struct {
 func newConn(server *Server, socket net.Conn) *conn {
 	return &conn{
 		server: server, socket: socket,
-		in:      reader{in: bufio.NewReaderSize(socket, readBytes)},
+		in:      newReader(socket),
 		out:     writer{out: socket},
 		portals: make(map[string]*portal),
 	}
@@ -67,6 +69,9 @@ func (c *conn) serve(ctx context.Context) {
 		c.out.send(report("FATAL", e))
 		_ = c.out.flush() // the client may have gone
 	}
+	if c.encrypted != nil {
+		_ = c.encrypted.CloseWrite()
+	}
 }
 
 func (c *conn) converse(ctx context.Context) (err error) {
@@ -80,7 +85,7 @@ func (c *conn) converse(ctx context.Context) (err error) {
 		return err
 	}
 	for ctx.Err() == nil {
-		kind, err := c.in.next()
+		kind, err := c.await()
 		if err != nil || kind == terminateMessage {
 			return err
 		}
@@ -89,6 +94,20 @@ func (c *conn) converse(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+// await returns the type of the next message, unless the session is idle for longer than it may be.
+func (c *conn) await() (byte, error) {
+	limit, timeout := c.session.IdleLimit()
+	if limit == 0 {
+		return c.in.next()
+	}
+	timer := time.AfterFunc(limit, func() { _ = c.socket.SetReadDeadline(time.Now()) })
+	kind, err := c.in.next()
+	if !timer.Stop() {
+		return 0, timeout
+	}
+	return kind, err
 }
 
 // handle answers one message. It returns only errors that end the connection.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -12,9 +13,17 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-func (r *results) CopyIn(ctx context.Context, columns int) (io.ReadCloser, error) {
+func copyResponse(columns int, binary bool) *pgproto3.CopyOutResponse {
+	var code byte = pgproto3.TextFormat
+	if binary {
+		code = pgproto3.BinaryFormat
+	}
+	return &pgproto3.CopyOutResponse{OverallFormat: code, ColumnFormatCodes: slices.Repeat([]uint16{uint16(code)}, columns)}
+}
+
+func (r *results) CopyIn(ctx context.Context, columns int, binary bool) (io.ReadCloser, error) {
 	c := r.conn
-	c.out.send(&pgproto3.CopyInResponse{ColumnFormatCodes: make([]uint16, columns)})
+	c.out.send((*pgproto3.CopyInResponse)(copyResponse(columns, binary)))
 	if err := c.out.flush(); err != nil {
 		return nil, err
 	}
@@ -101,8 +110,8 @@ func (in *copyIn) Close() error {
 	return in.conn.socket.SetReadDeadline(time.Time{})
 }
 
-func (r *results) CopyOut(columns int) io.WriteCloser {
-	r.conn.out.send(&pgproto3.CopyOutResponse{ColumnFormatCodes: make([]uint16, columns)})
+func (r *results) CopyOut(columns int, binary bool) io.WriteCloser {
+	r.conn.out.send(copyResponse(columns, binary))
 	return &copyOut{out: &r.conn.out}
 }
 

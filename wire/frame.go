@@ -66,6 +66,8 @@ type reader struct {
 	broken error
 }
 
+func newReader(in io.Reader) reader { return reader{in: bufio.NewReaderSize(in, readBytes)} }
+
 // next skips what is left of the current message and returns the type of the next.
 // It may be called again after a read deadline has interrupted it.
 func (r *reader) next() (byte, error) {

@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -55,6 +56,9 @@ func Listen(address string, anywhere bool) (net.Listener, error) {
 // Server gives each client a session of its engine.
 type Server struct {
 	Engine *session.Engine
+	// Certificate, if set, lets clients use TLS. RequireTLS refuses those that do not.
+	Certificate *tls.Certificate
+	RequireTLS  bool
 	// LoginTimeout is how long a client has to log in. Zero means a minute.
 	LoginTimeout time.Duration
 	// MaxConnections limits the clients that are logged in. Zero means 1,000.

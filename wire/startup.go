@@ -30,6 +30,7 @@ const (
 	longKeyBytes       = 32
 
 	scramMechanism = "SCRAM-SHA-256"
+	boundMechanism = scramMechanism + "-PLUS"
 )
 
 // logIn takes the connection from its first byte to an open session. It leaves
@@ -42,6 +43,9 @@ func (c *conn) logIn(ctx context.Context) error {
 	packet, err := c.startupPacket()
 	if err != nil || packet == nil {
 		return err
+	}
+	if c.server.RequireTLS && c.encrypted == nil {
+		return errUnencrypted
 	}
 	parameters, keyBytes, err := c.negotiate(packet)
 	if err != nil {
@@ -68,10 +72,13 @@ func (c *conn) logIn(ctx context.Context) error {
 	return nil
 }
 
-// startupPacket declines each kind of encryption once, and returns the packet that
+// startupPacket answers a request for each kind of encryption once, and returns the packet that
 // asks for a session, or nil after a cancel request.
 func (c *conn) startupPacket() ([]byte, error) {
-	declined := make(map[uint32]bool)
+	if err := c.encryptDirectly(); err != nil {
+		return nil, err
+	}
+	answered := make(map[uint32]bool)
 	for {
 		packet, err := c.in.startup()
 		if err != nil {
@@ -84,10 +91,9 @@ func (c *conn) startupPacket() ([]byte, error) {
 				c.server.cancel(&request)
 			}
 			return nil, nil
-		case (code == sslCode || code == gssCode) && !declined[code]:
-			declined[code] = true
-			c.out.buffer = append(c.out.buffer, 'N')
-			if err := c.out.flush(); err != nil {
+		case (code == sslCode || code == gssCode) && !answered[code]:
+			answered[code] = true
+			if err := c.answerRequest(code); err != nil {
 				return nil, err
 			}
 		default:
@@ -138,13 +144,17 @@ func (c *conn) authenticate(user string) error {
 	if err != nil {
 		return err
 	}
-	conversation := server.NewConversation()
+	binding, mechanisms := c.channelBinding(), []string{scramMechanism}
+	if binding.IsSupported() {
+		mechanisms = []string{boundMechanism, scramMechanism}
+	}
+	conversation := server.NewConversationWithChannelBinding(binding)
 
 	var first pgproto3.SASLInitialResponse
-	if err := c.challenge(&pgproto3.AuthenticationSASL{AuthMechanisms: []string{scramMechanism}}, &first); err != nil {
+	if err := c.challenge(&pgproto3.AuthenticationSASL{AuthMechanisms: mechanisms}, &first); err != nil {
 		return err
 	}
-	if first.AuthMechanism != scramMechanism {
+	if binds := strings.HasPrefix(string(first.Data), "p="); !slices.Contains(mechanisms, first.AuthMechanism) || binds != (first.AuthMechanism == boundMechanism) {
 		return violation("client selected an invalid SASL authentication mechanism")
 	}
 	reply, err := conversation.Step(string(first.Data))

@@ -43,10 +43,12 @@ func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err e
 	if settings.Data == "" {
 		return errors.New("data: a server needs a data folder")
 	}
-	listener, err := wire.Listen(settings.Listen, settings.AllowUnencrypted)
-	if errors.Is(err, wire.ErrNotLoopback) {
-		return fmt.Errorf("listen: %w and traffic is not encrypted; add --allow-unencrypted if you trust the network", err)
-	} else if err != nil {
+	if err := checkFilesFolder(settings); err != nil {
+		return err
+	}
+	server := new(wire.Server)
+	listener, err := listen(settings, server)
+	if err != nil {
 		return err
 	}
 	defer func() { _ = listener.Close() }() // Serve closes it too
@@ -74,7 +76,8 @@ func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err e
 	if _, err := fmt.Fprintf(out, "Tutti is ready. Connect with:\n\n  %s\n\n", command); err != nil {
 		return err
 	}
-	err = (&wire.Server{Engine: engine}).Serve(ctx, listener)
+	server.Engine = engine
+	err = server.Serve(ctx, listener)
 	slog.Info("stopping")
 	return err
 }

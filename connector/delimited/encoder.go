@@ -79,6 +79,9 @@ func (e *Encoder) AppendRow(dst []byte, row int) []byte {
 	return append(dst, '\n')
 }
 
+// Trailer appends nothing, as the rows just end.
+func (*Encoder) Trailer(dst []byte) []byte { return dst }
+
 // AppendBatch appends a record for each of the rows.
 func (e *Encoder) AppendBatch(dst []byte, rows *column.Batch) []byte {
 	e.Load(rows)

@@ -17,7 +17,8 @@ const (
 
 // Format is COPY's options, with the defaults filled in: start from TextFormat or CSVFormat.
 type Format struct {
-	CSV bool
+	// Binary says that COPY uses neither of this package's formats, and that the rest means nothing.
+	Binary, CSV bool
 	// Quote and Escape matter in CSV only. Escape defaults to Quote.
 	Delimiter, Quote, Escape byte
 	Null                     string

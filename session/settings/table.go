@@ -96,8 +96,14 @@ var table = []Setting{
 		Description: "Any value above 0 prints floats in the shortest exact form.",
 	},
 	{
-		Name: "idle_in_transaction_session_timeout", initial: "0", assign: noTimeout,
+		Name: "idle_in_transaction_session_timeout", initial: "0",
+		assign:      duration(func(v *Values, d time.Duration) { v.IdleInTransactionTimeout = d }),
 		Description: "How long a transaction may stay idle; 0 means for ever.",
+	},
+	{
+		Name: "idle_session_timeout", initial: "0",
+		assign:      duration(func(v *Values, d time.Duration) { v.IdleSessionTimeout = d }),
+		Description: "How long a session may stay idle outside a transaction; 0 means for ever.",
 	},
 	{Name: "in_hot_standby", initial: "off", Reported: true, Description: "Whether the server is a standby."},
 	{Name: "integer_datetimes", initial: "on", Reported: true, Description: "Whether timestamps are integers."},
@@ -113,6 +119,11 @@ var table = []Setting{
 		Description: "How long a statement may wait for a lock; 0 means for ever.",
 	},
 	{Name: "max_identifier_length", initial: "63", Description: "The most bytes in a name."},
+	{
+		Name: "password_encryption", initial: "scram-sha-256", assign: choice([]string{"scram-sha-256"}, nil, "md5"),
+		Description: "How passwords are hashed.",
+	},
+	{Name: "role", initial: NoRole, Description: "The role that SET ROLE has chosen."},
 	{
 		Name: "row_security", initial: "on", assign: boolean(nil),
 		Description: "Has no effect, as there are no row policies.",

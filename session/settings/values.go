@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/optimizer"
+	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Values is a value for every setting. It never changes, so a transaction can
@@ -19,7 +20,11 @@ type Values struct {
 	SearchPath       []string
 	Style            datetime.Style
 	StatementTimeout time.Duration
-	LockTimeout      time.Duration
+	// The idle timeouts end a session that waits so long for its client, in a transaction or outside one.
+	IdleInTransactionTimeout, IdleSessionTimeout time.Duration
+	// Role is whose privileges count. It is SessionRole unless SET ROLE has chosen another.
+	Role, SessionRole catalog.ID
+	LockTimeout       time.Duration
 	// HideNotices and HideWarnings follow client_min_messages.
 	HideNotices, HideWarnings bool
 	// RepeatableRead and ReadOnly describe the current transaction.

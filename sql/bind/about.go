@@ -99,31 +99,3 @@ func (d *definer) describeSchema(name string, change func(*catalog.About)) error
 	change(&schema.About)
 	return d.editor.SetSchemaAbout(name, schema.About)
 }
-
-// owner returns the role that is to own an object. The session's user is the only one.
-func (b *binder) owner(role *pg.RoleSpec) (catalog.ID, error) {
-	if name := cmp.Or(role.Rolename, b.ctx.User); name != b.ctx.User {
-		return 0, sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
-	}
-	return catalog.FirstRole, nil
-}
-
-func (d *definer) setOwner(r *definedRelation, role *pg.RoleSpec) error {
-	owner, err := d.owner(role)
-	if err != nil {
-		return err
-	}
-	for _, q := range d.sequencesOf(r.id) {
-		q.Owner = owner
-		err = cmp.Or(err, d.editor.PutSequence(q))
-	}
-	return cmp.Or(err, d.describe(r, func(about *catalog.About) { about.Owner = owner }))
-}
-
-func (d *definer) setSchemaOwner(n *pg.AlterOwnerStmt) error {
-	owner, err := d.owner(n.Newowner)
-	if err != nil {
-		return err
-	}
-	return d.describeSchema(n.Object.GetString_().GetSval(), func(about *catalog.About) { about.Owner = owner })
-}

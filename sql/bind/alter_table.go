@@ -28,7 +28,7 @@ func (d *definer) alterRelation(n *pg.AlterTableStmt) error {
 		}
 		switch {
 		case step.Subtype == pg.AlterTableType_AT_ChangeOwner:
-			err = d.setOwner(found, step.Newowner)
+			err = d.setOwner(found.object(), step.Newowner)
 		case found.Table != nil && (step.Subtype == pg.AlterTableType_AT_SetRelOptions || step.Subtype == pg.AlterTableType_AT_ResetRelOptions):
 			err = d.setLayout(found.Table.Clone(), step)
 		case found.kind == catalog.TableKind:

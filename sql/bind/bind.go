@@ -85,7 +85,10 @@ func newBinder(ctx *Context, s parse.Statement) *binder {
 func Bind(ctx *Context, s parse.Statement) (bound Statement, err error) {
 	defer sqlerr.Recover(&err)
 	b := newBinder(ctx, s)
-	if bound, err = b.statement(s.Tree); err != nil {
+	if bound, err = b.statement(s.Tree); err == nil {
+		err = b.authorize(bound)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if i := slices.Index(ctx.ParamTypes, untyped); i >= 0 && ctx.Describe {
@@ -110,7 +113,7 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 	case *pg.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
 	case *pg.Node_CreateSchemaStmt:
-		return createSchema(n.CreateSchemaStmt)
+		return b.createSchema(n.CreateSchemaStmt)
 	case *pg.Node_CreatedbStmt:
 		return b.createDatabase(n.CreatedbStmt)
 	case *pg.Node_ConstraintsSetStmt:

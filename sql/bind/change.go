@@ -171,7 +171,11 @@ func (s *scope) rowChange(node *pg.Node) (*rowChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bind(inner)
+	c, err := bind(inner)
+	if err != nil {
+		return nil, err
+	}
+	return c, s.needToChange(node, c.table)
 }
 
 // changedTable finds the table that a command names.

@@ -219,7 +219,7 @@ func (t *tableBuilder) parentTable(v *pg.RangeVar) (*catalog.Table, error) {
 	case !parent.IsTemporary() && t.table.IsTemporary():
 		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on temporary tables may reference only temporary tables")
 	}
-	return found.Table, nil
+	return found.Table, t.need(catalog.References, found.object())
 }
 
 func referenceColumns(table *catalog.Table, names []string) (columns []int, err error) {

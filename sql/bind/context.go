@@ -51,6 +51,7 @@ type Context struct {
 	// SkipLocked returns a table without the rows that other transactions have locked.
 	SkipLocked func(id catalog.ID, shared bool) (*catalog.Table, error)
 	Catalog
+	Security
 	Named Named
 	// Functions returns the SQL functions that have a name. It may be nil.
 	Functions func(catalog.Name) ([]catalog.Function, error)

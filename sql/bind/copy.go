@@ -57,8 +57,10 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
 	found, err := b.commandTarget(n.Relation)
 	switch {
-	case err != nil || found.Table != nil:
-		return found.Table, cmp.Or(err, b.checkReadable(found, noLocation))
+	case err != nil || found.Table != nil && n.IsFrom:
+		return found.Table, err
+	case found.Table != nil:
+		return found.Table, b.checkReadable(found, noLocation)
 	case n.IsFrom:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot copy to view "%s"`, n.Relation.Relname)
 	}

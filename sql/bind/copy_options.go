@@ -64,7 +64,13 @@ func (c *copyOptions) chooseFormat() error {
 	case "csv":
 		c.format = delimited.CSVFormat()
 	case "binary":
-		return sqlerr.Unsupported("COPY in binary format")
+		c.format = delimited.TextFormat()
+		c.format.Binary = true
+		for _, name := range []string{"delimiter", "null", "default"} {
+			if _, ok := c.given[name]; ok {
+				return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in BINARY mode", strings.ToUpper(name))
+			}
+		}
 	default:
 		return c.errorAt(c.given["format"].at, sqlerr.InvalidParameterValue, `COPY format "%s" not recognized`, name)
 	}
@@ -122,6 +128,9 @@ func (c *copyOptions) setHeader() error {
 
 func (c *copyOptions) setCharacters() error {
 	f := &c.format
+	if f.Binary && f.Header != delimited.NoHeader {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot specify HEADER in BINARY mode")
+	}
 	f.Null = c.text("null", f.Null)
 	for _, character := range []struct {
 		name             string

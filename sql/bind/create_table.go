@@ -45,7 +45,7 @@ var commitActions = map[pg.OnCommitAction]catalog.OnCommit{
 
 // newTable returns a table that has no columns yet.
 func (b *binder) newTable(v *pg.RangeVar, onCommit pg.OnCommitAction, tablespace, method string) (table catalog.Table, err error) {
-	table = catalog.Table{ID: b.ctx.NewID(), About: catalog.About{Owner: catalog.FirstRole}, OnCommit: commitActions[onCommit]}
+	table = catalog.Table{ID: b.ctx.NewID(), About: catalog.About{Owner: b.ctx.Rights.Role}, OnCommit: commitActions[onCommit]}
 	if table.Name, err = b.newName(v); err != nil {
 		return table, err
 	}

@@ -7,12 +7,14 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Database is CREATE DATABASE or DROP DATABASE.
 type Database struct {
 	Name           string
 	Drop, IfExists bool
+	Owner          catalog.ID
 }
 
 // SetConstraints is SET CONSTRAINTS. Without names it means all of them.
@@ -34,12 +36,13 @@ var databaseOptions = map[string][]string{
 	"connection_limit": {"-1"}, "allow_connections": {"true"}, "is_template": {"false"},
 }
 
-func (b *binder) createDatabase(n *pg.CreatedbStmt) (Statement, error) {
+func (b *binder) createDatabase(n *pg.CreatedbStmt) (_ Statement, err error) {
+	create := &Database{Name: n.Dbname, Owner: b.ctx.Rights.Role}
 	for i, o := range optionList(n.Options) {
 		switch value := o.text(); {
 		case n.Options[i].GetDefElem().Arg == nil:
 		case o.name == "owner":
-			if _, err := b.owner(&pg.RoleSpec{Rolename: value}); err != nil {
+			if create.Owner, err = b.roleID(&pg.RoleSpec{Rolename: value}); err != nil {
 				return nil, err
 			}
 		case databaseOptions[o.name] == nil:
@@ -48,7 +51,7 @@ func (b *binder) createDatabase(n *pg.CreatedbStmt) (Statement, error) {
 			return nil, b.unsupported(o.at, "CREATE DATABASE with %s %s", strings.ToUpper(o.name), value)
 		}
 	}
-	return &Database{Name: n.Dbname}, nil
+	return create, nil
 }
 
 // dropDatabase takes FORCE, but ends no session: a database that is in use stays.

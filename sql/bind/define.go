@@ -45,6 +45,7 @@ type Runner interface {
 // the methods that it shares with a transaction there.
 type Editor interface {
 	Runner
+	AccessEditor
 	Tables() []*catalog.Table
 	Views() []*catalog.View
 	Sequences() []*catalog.Sequence
@@ -81,6 +82,9 @@ type definer struct {
 
 // definitionOf returns nil if the node is not a statement that is bound as it is applied.
 func (b *binder) definitionOf(node *pg.Node) *Define {
+	if define := b.accessDefinition(node); define != nil {
+		return define
+	}
 	step := func(command string, apply func(*definer) error) *Define { return &Define{command, b, apply} }
 	alter := func(t pg.ObjectType) string { return "ALTER " + strings.ToUpper(string(relationKinds[t])) }
 	switch n := node.GetNode().(type) {
@@ -109,10 +113,6 @@ func (b *binder) definitionOf(node *pg.Node) *Define {
 	case *pg.Node_AlterObjectSchemaStmt:
 		if t := n.AlterObjectSchemaStmt.ObjectType; relationKinds[t] != "" {
 			return step(alter(t), func(d *definer) error { return d.setSchema(n.AlterObjectSchemaStmt) })
-		}
-	case *pg.Node_AlterOwnerStmt:
-		if n.AlterOwnerStmt.ObjectType == pg.ObjectType_OBJECT_SCHEMA {
-			return step("ALTER SCHEMA", func(d *definer) error { return d.setSchemaOwner(n.AlterOwnerStmt) })
 		}
 	}
 	return nil
@@ -168,7 +168,7 @@ type definedRelation struct {
 	id   catalog.ID
 }
 
-// find locks a relation. It must be of the kind, unless that is empty. If it is
+// find locks a relation that the role owns. It must be of the kind, unless that is empty. If it is
 // missing and may be, the result is nil.
 func (d *definer) find(v *pg.RangeVar, kind catalog.Kind, mayBeMissing bool) (*definedRelation, error) {
 	found, name, ok := d.search(v)
@@ -185,6 +185,9 @@ func (d *definer) find(v *pg.RangeVar, kind catalog.Kind, mayBeMissing bool) (*d
 		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, v.Relname)
 	case kind != "" && kind != r.kind:
 		return nil, errWrongKind(v.Relname, kind)
+	}
+	if err := d.needToOwn(found.object()); err != nil && !d.maintains(found) {
+		return nil, err
 	}
 	if table := cmp.Or(found.Table, found.Indexed); table != nil {
 		return r, d.editor.Lock(table.ID)

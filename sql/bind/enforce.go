@@ -19,7 +19,7 @@ func Actions(ctx *Context, runner Runner, o *plan.Obligations) (actions []func()
 				if err != nil {
 					return nil, err
 				}
-				change, err := newBinder(verifier{ctx: ctx}.reading(r.removed).ctx, s).changeStatement(s.Tree)
+				change, err := newBinder(verifier{ctx: ctx}.reading(r.removed).ctx.asSystem(), s).changeStatement(s.Tree)
 				return change, unplaced(err)
 			})
 		}

@@ -18,6 +18,8 @@ const maxFunctionArgs = 100
 type SetFunctions struct {
 	Tag       string
 	Overloads map[catalog.Name][]catalog.Function
+	// New, if set, is the one of them that has no owner yet.
+	New *catalog.Function
 	// Notices has a message for each function that IF EXISTS skipped.
 	Notices []string
 }
@@ -60,9 +62,18 @@ func (b *binder) createFunction(n *pg.CreateFunctionStmt) (Statement, error) {
 		if err := checkReplacedFunction(&overloads[i], f, n.Replace); err != nil {
 			return nil, err
 		}
+		if err := b.needToOwn(functionObject(&overloads[i])); err != nil {
+			return nil, err
+		}
+		f.About = overloads[i].About
+		f.Owner = cmp.Or(f.Owner, catalog.FirstRole)
 		overloads = slices.Delete(overloads, i, i+1)
 	}
-	return &SetFunctions{Tag: "CREATE FUNCTION", Overloads: map[catalog.Name][]catalog.Function{f.Name: append(overloads, *f)}}, nil
+	st := &SetFunctions{Tag: "CREATE FUNCTION", Overloads: map[catalog.Name][]catalog.Function{f.Name: append(overloads, *f)}}
+	if f.Owner == 0 {
+		st.New = &st.Overloads[f.Name][len(overloads)]
+	}
+	return st, nil
 }
 
 func checkReplacedFunction(old, f *catalog.Function, replace bool) error {
@@ -227,6 +238,7 @@ func (b *binder) checkBody(f *catalog.Function, _ *pg.CreateFunctionStmt) error 
 	if check, _ := b.ctx.Setting("check_function_bodies"); check == "off" {
 		return nil
 	}
+	b.examining = true
 	_, _, err := b.functionBody(f, make([]*plan.Expr, len(f.Parameters)))
 	return err
 }
@@ -241,6 +253,9 @@ func (b *binder) dropFunctions(n *pg.DropStmt) (Statement, error) {
 			}
 			st.Notices = append(st.Notices, err.Error()+", skipping")
 			continue
+		}
+		if err := b.needToDrop(functionObject(f)); err != nil {
+			return nil, err
 		}
 		left, begun := st.Overloads[f.Name]
 		if !begun {

@@ -37,6 +37,10 @@ func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body rela
 			return body, nil, sqlerr.Unsupported("a recursive SQL function")
 		}
 	}
+	if err := b.needToCall(f); err != nil {
+		return body, nil, err
+	}
+	defer b.act(actor{})() // a body has the caller's privileges, even in a view
 	home, columns := b.rootScope(inFrom), b.newColumns(f.Parameters)
 	r := &rangeVar{name: f.Name.Name, constants: map[plan.ColumnID]*plan.Expr{}}
 	for i, id := range columns.ids {

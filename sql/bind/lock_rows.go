@@ -101,6 +101,9 @@ func (q *selection) lockScan(r *rangeVar, clause *pg.LockingClause) (lock plan.C
 		NoWait:     clause.WaitPolicy == pg.LockWaitPolicy_LockWaitError,
 		SkipLocked: clause.WaitPolicy == pg.LockWaitPolicy_LockWaitSkip,
 	}}
+	if err := q.needOnRows(catalog.Update, tableObject(r.table)); err != nil {
+		return lock, err
+	}
 	scan := r.scan
 	if !slices.Contains(scan.Positions, catalog.RowID) {
 		scan.Columns = append(scan.Columns, q.columns.Add("row_id", column.Int8.Type()))

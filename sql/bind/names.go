@@ -23,14 +23,14 @@ func identifiers(nodes []*pg.Node) []string {
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
-// schemas returns the schemas of the search path that exist.
+// schemas returns the schemas of the search path that exist, and that the role may use.
 func (b *binder) schemas() []string {
 	var found []string
 	for _, schema := range b.ctx.SearchPath {
 		if schema == "$user" {
 			schema = b.ctx.User
 		}
-		if schema = b.realSchema(schema); b.ctx.HasSchema(schema) {
+		if schema = b.realSchema(schema); b.ctx.HasSchema(schema) && b.needUsage(schema) == nil {
 			found = append(found, schema)
 		}
 	}
@@ -80,6 +80,9 @@ func (b *binder) lookUp(v *pg.RangeVar) (Relation, catalog.Name, error) {
 	if err := b.checkDatabase(v); err != nil {
 		return Relation{}, catalog.Name{}, err
 	}
+	if err := b.needUsage(v.Schemaname); err != nil {
+		return Relation{}, catalog.Name{}, b.locate(v.Location, err)
+	}
 	r, name, ok := b.search(v)
 	if !ok {
 		written := v.Relname
@@ -119,7 +122,8 @@ func (b *binder) newName(v *pg.RangeVar) (catalog.Name, error) {
 	}
 	switch {
 	case name.Schema == temporaryAlias, name.Schema == "" && v.Relpersistence == "t", name.Schema != "" && name.Schema == b.ctx.TemporarySchema:
-		return catalog.Name{Schema: b.ctx.TemporarySchema, Name: v.Relname}, nil
+		name.Schema = b.ctx.TemporarySchema
+		return name, b.needToCreate(name)
 	case v.Relpersistence == "t":
 		return name, b.errorAt(v.Location, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
 	}
@@ -136,6 +140,9 @@ func (b *binder) newName(v *pg.RangeVar) (catalog.Name, error) {
 	if name.Schema == systemSchema {
 		return name, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied to create "%s.%s"`, name.Schema, name.Name).
 			WithDetail("System catalog modifications are currently disallowed.")
+	}
+	if err := b.needToCreate(name); err != nil {
+		return name, b.locate(v.Location, err)
 	}
 	return name, nil
 }

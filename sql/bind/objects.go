@@ -12,15 +12,18 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-func createSchema(n *pg.CreateSchemaStmt) (Statement, error) {
-	if strings.HasPrefix(n.Schemaname, "pg_") {
-		return nil, sqlerr.New(sqlerr.ReservedName, `unacceptable schema name "%s"`, n.Schemaname).
-			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+func checkSchemaName(name string) error {
+	if !strings.HasPrefix(name, "pg_") {
+		return nil
 	}
-	return &CreateSchema{Name: n.Schemaname, IfNotExists: n.IfNotExists}, refuse(
-		feature{n.Authrole != nil, "CREATE SCHEMA ... AUTHORIZATION"},
-		feature{len(n.SchemaElts) > 0, "CREATE SCHEMA with objects in it"},
-	)
+	return sqlerr.New(sqlerr.ReservedName, `unacceptable schema name "%s"`, name).WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+}
+
+func (b *binder) createSchema(n *pg.CreateSchemaStmt) (Statement, error) {
+	owner, err := b.roleID(n.Authrole)
+	name := cmp.Or(n.Schemaname, b.ctx.Access.RoleName(owner))
+	return &CreateSchema{Name: name, Owner: owner, IfNotExists: n.IfNotExists},
+		cmp.Or(err, checkSchemaName(name), refuse(feature{len(n.SchemaElts) > 0, "CREATE SCHEMA with objects in it"}))
 }
 
 func (b *binder) drop(n *pg.DropStmt) (Statement, error) {
@@ -57,7 +60,7 @@ func (b *binder) findObject(kind catalog.Kind, node *pg.Node) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	if err := cmp.Or(b.checkDatabase(v), b.checkSchema(v.Schemaname)); err != nil {
+	if err := cmp.Or(b.checkDatabase(v), b.checkSchema(v.Schemaname), b.needUsage(v.Schemaname)); err != nil {
 		return Object{}, err
 	}
 	found, name, ok := b.search(v)

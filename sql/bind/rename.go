@@ -221,14 +221,14 @@ func (d *definer) findSchema(name string) (catalog.Schema, error) {
 	if schema.ID == 0 || strings.HasPrefix(name, catalog.TemporaryPrefix) {
 		return schema, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", name)
 	}
-	return schema, nil
+	return schema, d.needToOwn(d.schemaObject(name))
 }
 
 func (d *definer) renameSchema(from, to string) error {
 	if _, err := d.findSchema(from); err != nil {
 		return err
 	}
-	if _, err := createSchema(&pg.CreateSchemaStmt{Schemaname: to}); err != nil {
+	if err := cmp.Or(d.need(catalog.Create, d.databaseObject(d.ctx.Database)), checkSchemaName(to)); err != nil {
 		return err
 	}
 	if d.ctx.HasSchema(to) {

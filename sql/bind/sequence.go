@@ -14,7 +14,7 @@ import (
 
 // newSequence returns a sequence that still needs setSequenceOptions.
 func (b *binder) newSequence(name catalog.Name) catalog.Sequence {
-	return catalog.Sequence{ID: b.ctx.NewID(), Name: name, About: catalog.About{Owner: catalog.FirstRole}, Kind: column.Int8, Cache: 1}
+	return catalog.Sequence{ID: b.ctx.NewID(), Name: name, About: catalog.About{Owner: b.ctx.Rights.Role}, Kind: column.Int8, Cache: 1}
 }
 
 func (d *definer) createSequence(n *pg.CreateSeqStmt) error {

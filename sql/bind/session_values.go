@@ -52,8 +52,10 @@ func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr,
 		return nil, nil
 	}
 	switch name {
-	case "current_user", "session_user":
+	case "current_user":
 		return textConstant(s.ctx.User), nil
+	case "session_user":
+		return textConstant(s.ctx.Access.RoleName(s.ctx.SessionRole)), nil
 	case "current_database":
 		return textConstant(s.ctx.Database), nil
 	case "current_schema":

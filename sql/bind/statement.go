@@ -27,6 +27,7 @@ type Change struct {
 // CreateSchema is CREATE SCHEMA.
 type CreateSchema struct {
 	Name        string
+	Owner       catalog.ID
 	IfNotExists bool
 }
 

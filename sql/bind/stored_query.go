@@ -51,7 +51,7 @@ func (d *definer) examine(text string) (*plan.Query, *viewDefinition, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	b := newBinder(d.ctx, s)
+	b := newBinder(d.ctx.asSystem(), s)
 	b.definition = newViewDefinition()
 	b.examining = true
 	query, err := b.query(s.Tree.GetSelectStmt())
@@ -143,7 +143,7 @@ func (d *definer) populate(table *catalog.Table, withData bool) (int64, error) {
 	if _, err := d.editor.Rebuild(*table); err != nil || !withData {
 		return 0, err
 	}
-	query, err := bindQuery(d.ctx, table.Materialized.Query)
+	query, err := bindQuery(d.ctx.asOwner(table.Owner), table.Materialized.Query)
 	if err != nil {
 		return 0, err
 	}
@@ -164,11 +164,13 @@ func bindQuery(ctx *Context, text string) (*plan.Query, error) {
 	return query, unplaced(err)
 }
 
-// checkReadable refuses an index, and a materialized view that has no rows to give.
+// checkReadable refuses an index, what the role may not read, and a materialized view that has no rows to give.
 func (b *binder) checkReadable(r Relation, at int32) error {
-	switch {
+	switch denial := b.needOnRows(catalog.Select, r.object()); {
 	case r.Index != nil:
 		return b.errorAt(at, sqlerr.WrongObjectType, `cannot open relation "%s"`, r.Index.Name).WithDetail("This operation is not supported for indexes.")
+	case denial != nil:
+		return denial
 	case r.Table == nil || r.Table.Materialized == nil || r.Table.Materialized.Populated || b.examining || b.ctx.Describe:
 		return nil
 	}

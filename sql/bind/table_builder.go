@@ -244,6 +244,9 @@ const (
 // the table's own constraints are in place.
 func (t *tableBuilder) like(n *pg.TableLikeClause) (finish func() error, err error) {
 	found, _, err := t.lookUp(n.Relation)
+	if err == nil {
+		err = t.needOnRows(catalog.Select, found.object())
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func (v verifier) reading(rows *catalog.Table) verifier {
 
 // firstRow returns the text of each value in some row of a query, or nil if it has none.
 func (v verifier) firstRow(pattern string, args ...any) ([]string, error) {
-	query, err := bindQuery(v.ctx, fmt.Sprintf(pattern, args...)+" LIMIT 1")
+	query, err := bindQuery(v.ctx.asSystem(), fmt.Sprintf(pattern, args...)+" LIMIT 1")
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,7 @@ func (b *binder) expandView(view *catalog.View) (relation, error) {
 	}
 	b.openViews = append(b.openViews, view.ID)
 	defer func() { b.openViews = b.openViews[:len(b.openViews)-1] }()
+	defer b.act(actor{b.ctx.rightsOf(view.Owner), true})()
 
 	var rel relation
 	err := b.within(view.Query, func(n *pg.SelectStmt) (err error) {
@@ -175,7 +176,7 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := catalog.View{About: catalog.About{Owner: catalog.FirstRole}}
+	view := catalog.View{}
 	view.Query, view.Reads = b.storedForm()
 	if len(n.Aliases) > len(query.Output) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")

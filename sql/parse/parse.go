@@ -38,7 +38,7 @@ func parseScript(text string) ([]Statement, error) {
 	}
 	encoded, err := parser.ParseToProtobuf(text)
 	if err != nil {
-		return nil, syntaxError(err)
+		return nil, withoutQuotedPassword(syntaxError(err), text)
 	}
 	// One level of SQL is several levels of messages.
 	const messagesPerLevel = 12

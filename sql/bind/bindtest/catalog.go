@@ -93,8 +93,10 @@ func (c *Catalog) TableByID(id catalog.ID) *catalog.Table {
 
 // Context returns a new context for the catalog, with a fixed time.
 func (c *Catalog) Context() *bind.Context {
+	access := catalog.NewAccess("tutti")
 	return &bind.Context{
 		Catalog:    c,
+		Security:   bind.Security{Access: access, Rights: access.Rights(catalog.FirstRole, "tutti"), SessionRole: catalog.FirstRole},
 		NewID:      c.newID,
 		SearchPath: []string{defaultSchema},
 		Style:      &datetime.Style{Now: datetime.FromTime(time.Date(2024, time.February, 29, 12, 30, 0, 0, time.UTC))},

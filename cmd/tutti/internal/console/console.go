@@ -74,14 +74,14 @@ func (o *output) Notice(severity session.Severity, notice *sqlerr.Error) {
 	_, _ = io.WriteString(o.notices, string(severity)+":  "+notice.Message+details(notice)+"\n")
 }
 
-func (o *output) CopyIn(context.Context, int) (io.ReadCloser, error) {
+func (o *output) CopyIn(context.Context, int, bool) (io.ReadCloser, error) {
 	if o.copyData != nil {
 		return io.NopCloser(o.copyData), nil
 	}
 	return io.NopCloser(&inlineData{script: o.script}), nil
 }
 
-func (o *output) CopyOut(int) io.WriteCloser {
+func (o *output) CopyOut(int, bool) io.WriteCloser {
 	o.copiedOut = true
 	return flushCloser{o.out}
 }

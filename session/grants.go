@@ -1,0 +1,144 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func (s *Session) security() bind.Security {
+	access := s.access()
+	return bind.Security{
+		Access: access, Rights: access.Rights(s.settings.Role, s.database),
+		SessionRole: s.settings.SessionRole, SchemaNamed: s.txn.Schema, TypeAbout: s.txn.TypeAbout,
+	}
+}
+
+// own gives a new object its first grants, and the current role as its owner unless it has one.
+func (c *command) own(about *catalog.About, kind catalog.Kind, schema string) error {
+	defaults, err := c.txn.DefaultACLs()
+	about.Owner = cmp.Or(about.Owner, c.settings.Role)
+	about.ACL = catalog.NewACL(defaults, kind, about.Owner, c.txn.SchemaID(schema))
+	return err
+}
+
+// withoutHiddenValues drops the detail of a broken constraint, which quotes
+// a row, unless the role may read the table.
+func (c *command) withoutHiddenValues(err error) error {
+	const integrityViolations = "23"
+	if err == nil || c.txn == nil {
+		return err
+	}
+	e, rights := *sqlerr.From(err), c.rights()
+	if !strings.HasPrefix(string(e.Code), integrityViolations) || rights.Superuser {
+		return err
+	}
+	if table := c.txn.Table(catalog.Name{Schema: e.Schema, Name: e.Table}); table != nil && mayRead(rights, table) {
+		return err
+	}
+	e.Detail = ""
+	return &e
+}
+
+func mayRead(rights *catalog.Rights, table *catalog.Table) bool {
+	return rights.May(catalog.Select, catalog.TableKind, table.About)
+}
+
+// maintained returns the tables of a VACUUM that the role may maintain, and warns of the others.
+func (c *command) maintained(tables []*catalog.Table) []*catalog.Table {
+	rights := c.rights()
+	return slices.DeleteFunc(slices.Clone(tables), func(t *catalog.Table) bool {
+		if rights.Has(catalog.DatabaseOwner) || rights.May(catalog.Maintain, catalog.TableKind, t.About) {
+			return false
+		}
+		c.notify(Warning, sqlerr.New(sqlerr.Warning, `permission denied to vacuum "%s", skipping it`, t.Name.Name))
+		return true
+	})
+}
+
+func (e editor) EditAccess() *catalog.Access { return e.command.editRoles().Access }
+
+func (e editor) SetPassword(role catalog.ID, password string) error {
+	return e.command.editRoles().setPassword(role, password)
+}
+
+func (e editor) SettingValue(st *bind.Set) (string, error) {
+	setting, err := settings.Find(st.Name)
+	if err != nil {
+		return "", err
+	}
+	value, err := setting.Join(st.Values)
+	if err == nil {
+		_, err = e.command.with(e.command.settings, st.Name, value)
+	}
+	return value, err
+}
+
+func (e editor) HasDatabase(name string) bool { return e.command.engine.databases.has(name) }
+
+func (e editor) Warn(warning *sqlerr.Error) { e.command.notify(Warning, warning) }
+
+func (e editor) RemoveObject(o catalog.Object, cascade bool) error {
+	if o.Kind == catalog.TypeKind {
+		return e.command.dropEnum(o.Name, cascade, "")
+	}
+	_, err := e.command.drop(&bind.Drop{Kind: o.Kind, Objects: []bind.Object{{Name: catalog.Name{Schema: o.Name.Name}}}, Cascade: cascade})
+	return err
+}
+
+func (e editor) UsedElsewhere(role catalog.ID) (names []string, err error) {
+	d := &e.command.engine.databases
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, db := range append([]*database{{Name: Database, store: d.first}}, d.list...) {
+		if db.Name == e.command.database {
+			continue
+		}
+		if err := d.ensureOpen(db); err != nil {
+			return nil, err
+		}
+		if used, err := usesRole(db.store, role); err != nil {
+			return nil, err
+		} else if used {
+			names = append(names, db.Name)
+		}
+	}
+	return names, nil
+}
+
+func usesRole(store *storage.Store, role catalog.ID) (bool, error) {
+	txn := store.Begin()
+	defer txn.Rollback()
+	objects, err := txn.Objects()
+	defaults, defaultsErr := txn.DefaultACLs()
+	return slices.ContainsFunc(objects, func(o catalog.Object) bool { return o.Owner == role || o.ACL.Names(role) }) ||
+		slices.ContainsFunc(defaults, func(d catalog.DefaultACL) bool { return d.Role == role || d.ACL.Names(role) }), cmp.Or(err, defaultsErr)
+}
+
+func (d *databases) has(name string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return name == Database || d.find(name) != nil
+}
+
+// need fails unless the role has one of the privileges on a sequence. Who may write
+// to an identity column may also draw from its sequence.
+func (s sequences) need(wanted catalog.Privileges, q *catalog.Sequence) error {
+	if s.rights.May(wanted, catalog.SequenceKind, q.About) {
+		return nil
+	}
+	if table := s.TableByID(q.Table); wanted == toDraw && table != nil && table.Columns[q.Column].Identity != 0 &&
+		s.rights.May(catalog.Insert|catalog.Update, catalog.TableKind, table.About) {
+		return nil
+	}
+	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for sequence %s", q.Name.Name)
+}
+
+// toDraw are the privileges of which nextval needs one.
+const toDraw = catalog.Usage | catalog.Update
