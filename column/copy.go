@@ -65,14 +65,20 @@ func (v *Vector) values() *Vector {
 	return v
 }
 
+func (v *Vector) allNull() bool { return len(v.Nulls) == v.Len() && !slices.Contains(v.Nulls, false) }
+
 // extend adds n unset rows to v, in a form that can hold src's values, and
 // returns the number of the first.
 func (v *Vector) extend(src *Vector, n int) int {
 	at, from := v.Len(), src.values()
 	if v.Type.Kind == Numeric && !v.Type.Array && !v.Type.InWords() {
-		if at == 0 {
+		// Nulls fit any form, so they never force one.
+		switch {
+		case v.Spans == from.Spans && v.Scale == from.Scale, src.allNull():
+		case v.allNull():
 			v.Spans, v.Scale = from.Spans, from.Scale
-		} else if n > 0 && (from.Spans || from.Scale != v.Scale) {
+			clear(v.Words)
+		default:
 			v.SpanNumerics()
 		}
 	}

@@ -34,6 +34,8 @@ const (
 var (
 	costArrayIndex = bySize{2, 12}
 	costArrayProbe = bySize{1, 3}
+	costRegroup    = bySize{2, 8} // bringing together the reference rows of each key
+	costFetch      = bySize{0, 4} // each column of a matched reference row
 	costHashIndex  = bySize{10, 25}
 	costHashProbe  = bySize{4, 20}
 	costHashGroup  = bySize{3, 30}

@@ -133,9 +133,21 @@ func (m *matchup) weighLookup() {
 	}
 	// While one player indexes the reference, the others wait.
 	c.rightCost = held*(costGather+costHeldColumn*m.right.width) + index*float64(len(m.p.options.Nodes))
+	if values := m.rightKeyValues(); len(keys) > 0 && held > 2*values {
+		c.rightCost += held * costRegroup.at(held) * float64(len(m.p.options.Nodes))
+	}
 	m.filterLeft(&c, false)
-	c.leftCost = m.left.rows * c.thinning * probe
+	c.leftCost = m.left.rows*c.thinning*probe + m.step.matched*m.right.width*costFetch.at(held)
 	m.end(&c)
+}
+
+// rightKeyValues returns how many different keys the right rows may have.
+func (m *matchup) rightKeyValues() float64 {
+	values := 1.0
+	for _, key := range m.step.keys {
+		values *= m.step.sides[m.r].distinct[key.classes[m.r].index]
+	}
+	return values
 }
 
 // pairsTried returns how many right rows each left row meets in a match without keys.

@@ -39,30 +39,35 @@ const (
 
 // Decimal is an immutable numeric value. The zero value is 0.
 type Decimal struct {
-	small    uint128
-	large    *big.Int // the magnitude, if and only if it does not fit small
-	scale    int32    // never negative
-	negative bool     // never set on zero
+	small uint128
+	large *big.Int // the magnitude, if and only if it does not fit small
+	form
+}
+
+// form is a struct of its own because Go keeps in registers only those of up to four fields.
+type form struct {
+	scale    int32 // never negative
+	negative bool  // never set on zero
 	class    class
 }
 
 var (
 	one = FromInt64(1)
-	nan = Decimal{class: notANumber}
+	nan = Decimal{form: form{class: notANumber}}
 )
 
 // NaN returns the value that is not a number.
 func NaN() Decimal { return nan }
 
 // Infinity returns one of the two infinities.
-func Infinity(negative bool) Decimal { return Decimal{class: infinite, negative: negative} }
+func Infinity(negative bool) Decimal { return Decimal{form: form{class: infinite, negative: negative}} }
 
 // FromInt64 returns n with scale 0.
 func FromInt64(n int64) Decimal { return FromScaled(n, 0) }
 
 // FromScaled returns coefficient / 10^scale. The scale is not negative.
 func FromScaled(coefficient int64, scale int16) Decimal {
-	return Decimal{small: uint128{lo: magnitudeOf(coefficient)}, scale: int32(scale), negative: coefficient < 0}
+	return Decimal{small: uint128{lo: magnitudeOf(coefficient)}, form: form{scale: int32(scale), negative: coefficient < 0}}
 }
 
 // FromScaled128 is FromScaled for a 128-bit coefficient in two's complement.
@@ -71,7 +76,7 @@ func FromScaled128(high int64, low uint64, scale int16) Decimal {
 	if high < 0 {
 		m = uint128{}.sub(m)
 	}
-	return Decimal{small: m, scale: int32(scale), negative: high < 0}
+	return Decimal{small: m, form: form{scale: int32(scale), negative: high < 0}}
 }
 
 func magnitudeOf(n int64) uint64 {
@@ -80,12 +85,12 @@ func magnitudeOf(n int64) uint64 {
 }
 
 func fromSmall(m uint128, scale int, negative bool) Decimal {
-	return Decimal{small: m, scale: int32(scale), negative: negative && m != uint128{}}
+	return Decimal{small: m, form: form{scale: int32(scale), negative: negative && m != uint128{}}}
 }
 
 // fromBig returns coefficient / 10^scale, and keeps the coefficient's memory.
 func fromBig(coefficient *big.Int, scale int) Decimal {
-	d := Decimal{scale: int32(scale), negative: coefficient.Sign() < 0}
+	d := Decimal{form: form{scale: int32(scale), negative: coefficient.Sign() < 0}}
 	if coefficient.Abs(coefficient).BitLen() > 128 {
 		d.large = coefficient
 	} else {

@@ -47,7 +47,7 @@ func Decode(span []byte) Decimal {
 		return Decimal{}
 	}
 	header, magnitude := binary.LittleEndian.Uint16(span), span[headerBytes:]
-	d := Decimal{scale: int32(header & MaxScale), negative: header&negativeFlag != 0}
+	d := Decimal{form: form{scale: int32(header & MaxScale), negative: header&negativeFlag != 0}}
 	switch {
 	case header&specialFlag != 0:
 		d.class, d.scale = class(d.scale), 0

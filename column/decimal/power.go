@@ -56,7 +56,7 @@ func (d Decimal) Exp() (Decimal, error) {
 	case x >= maxExpArgument:
 		return nan, ErrOverflow
 	case x <= -maxExpArgument:
-		return Decimal{scale: maxResultScale}, nil
+		return Decimal{form: form{scale: maxResultScale}}, nil
 	}
 	exponent := int(x * math.Log10E)
 	scale := resultScale(exponent, d, d)
@@ -153,7 +153,7 @@ func (d Decimal) integerPower(e Decimal, n int) (Decimal, error) {
 	case exponent > MaxIntegerDigits:
 		return nan, ErrOverflow
 	case exponent+1 < -maxResultScale:
-		return Decimal{scale: maxResultScale}, nil
+		return Decimal{form: form{scale: maxResultScale}}, nil
 	}
 	scale, count := resultScale(int(exponent), d, e), max(n, -n)
 	if !d.isZero() && max(d.digits(), d.Scale())*count > maxExactDigits {
@@ -170,7 +170,7 @@ func (d Decimal) integerPower(e Decimal, n int) (Decimal, error) {
 // realPower is Pow for finite operands and a d that is not negative.
 func (d Decimal) realPower(e Decimal) (Decimal, error) {
 	if d.isZero() {
-		return Decimal{scale: significantDigits}, nil
+		return Decimal{form: form{scale: significantDigits}}, nil
 	}
 	logarithm := d.lnReal(guardBits)
 	x, _ := logarithm.Mul(logarithm, e.real(guardBits)).Float64()
@@ -178,7 +178,7 @@ func (d Decimal) realPower(e Decimal) (Decimal, error) {
 	case x >= maxExpArgument:
 		return nan, ErrOverflow
 	case x <= -maxExpArgument:
-		return Decimal{scale: maxResultScale}, nil
+		return Decimal{form: form{scale: maxResultScale}}, nil
 	}
 	exponent := int(x * math.Log10E)
 	return d.powerAt(e, exponent, resultScale(exponent, d, e)), nil

@@ -132,7 +132,7 @@ func fromDigits(digits string, scale int) (Decimal, error) {
 	case scale > MaxScale, digits != "" && len(digits)-scale > MaxIntegerDigits:
 		return nan, ErrOverflow
 	case digits == "":
-		return Decimal{scale: int32(max(scale, 0))}, nil
+		return Decimal{form: form{scale: int32(max(scale, 0))}}, nil
 	case len(digits) > 2*wordPowers:
 		n, _ := new(big.Int).SetString(digits, 10)
 		return fromBig(n, 0).shift(-scale), nil

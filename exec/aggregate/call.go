@@ -1,7 +1,10 @@
 package aggregate
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -87,10 +90,9 @@ func (c *call) filteredRows(b *column.Batch) []int32 {
 		}
 		return c.rows
 	}
-	condition, n := b.Columns[c.filter].Flat(&c.condition), 0
-	for i, w := range condition.Words {
-		c.rows[n] = int32(i)
-		n += flow.Bit(w != 0) &^ flow.Bit(condition.IsNull(i))
+	condition := b.Columns[c.filter].Flat(&c.condition)
+	if c.rows = simd.TrueRows(c.rows, condition.Words); condition.Nulls == nil {
+		return c.rows
 	}
-	return c.rows[:n]
+	return slices.DeleteFunc(c.rows, func(row int32) bool { return condition.Nulls[row] })
 }

@@ -36,6 +36,7 @@ var passes = []pass{
 	{"push", (*rewriter).pushConditions},
 	{"semi", (*rewriter).pushSemiJoins},
 	{"window", (*rewriter).groupWholePartitions},
+	{"pivot", (*rewriter).filterPivots},
 	// Keys are known only while scans still have their columns, so pruning follows.
 	{"aggregate", (*rewriter).simplifyAggregates},
 	{"repeats", (*rewriter).dropRepeatChecks},
