@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -31,13 +32,15 @@ type database struct {
 	// store is nil until a client connects.
 	store    *storage.Store
 	sessions int
+	cache    system.Cache
 }
 
 // databases are those that CREATE DATABASE made.
 type databases struct {
-	first  *storage.Store
-	folder string
-	open   func(folder string) (*storage.Store, error)
+	first      *storage.Store
+	firstCache system.Cache
+	folder     string
+	open       func(folder string) (*storage.Store, error)
 
 	mu   sync.Mutex
 	list []*database

@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -22,7 +23,7 @@ func (c *command) createSchema(st *bind.CreateSchema) error {
 	if err := c.beginWrite("CREATE SCHEMA"); err != nil {
 		return err
 	}
-	switch exists := c.relations().HasSchema(st.Name); {
+	switch exists := c.bindContext().HasSchema(st.Name); {
 	case !exists:
 		about := catalog.About{Owner: st.Owner}
 		if err := c.own(&about, catalog.SchemaKind, ""); err != nil {
@@ -93,7 +94,7 @@ func (c *command) createView(st *bind.CreateView) error {
 }
 
 func checkUserSchema(name catalog.Name) error {
-	if name.Schema != systemSchema {
+	if name.Schema != systemSchema && !system.IsSchema(name.Schema) {
 		return nil
 	}
 	return sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied to create "%s.%s"`, name.Schema, name.Name).

@@ -52,6 +52,7 @@ type Engine struct {
 	roles   roles
 
 	databases    databases
+	backends     backends
 	sessionCount atomic.Int64
 }
 

@@ -66,6 +66,9 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 		return nil
 	}
 	result, err = exec.Run(ctx, job)
+	if changes := c.configured.take(); err == nil {
+		err = c.applyConfigured(changes)
+	}
 	if err == nil && c.settings.RecordCounts {
 		c.notifyLines(recordCounts(job.Score, &result.Report))
 	}

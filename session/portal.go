@@ -72,8 +72,8 @@ func (p *Portal) Execute(ctx context.Context, limit int, client Client) (suspend
 	case p.done:
 		p.setFetched(0)
 	default:
-		ctx, cancel := p.session.withTimeout(ctx)
-		defer cancel()
+		ctx, done := p.session.running(ctx, p.prepared.statement.Text)
+		defer done()
 		if suspended, err = p.advance(ctx, limit, client); suspended || err != nil {
 			return suspended, err
 		}

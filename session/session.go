@@ -49,7 +49,9 @@ type Session struct {
 	prepared map[string]*Prepared
 	cursors  map[string]*declared
 
-	functions function.Session
+	functions  function.Session
+	configured configured
+	backend    backend
 }
 
 // NewSession starts a session for a user who has logged in. The parameters are
@@ -69,13 +71,16 @@ func (e *Engine) NewSession(user, database string, parameters map[string]string)
 		logOut()
 		return nil, err
 	}
-	return &Session{
+	number := e.sessionCount.Add(1)
+	s := &Session{
 		database: database, store: store, leave: func() { leave(); logOut() },
-		temporarySchema: catalog.TemporaryPrefix + strconv.FormatInt(e.sessionCount.Add(1), 10),
+		temporarySchema: catalog.TemporaryPrefix + strconv.FormatInt(number, 10),
 		engine:          e, user: user, login: login.ID, status: Idle,
 		settings: values, initial: values, committed: values,
 		prepared: make(map[string]*Prepared),
-	}, nil
+	}
+	s.register(number)
+	return s, nil
 }
 
 // Close rolls back what is not committed.
@@ -84,6 +89,7 @@ func (s *Session) Close() {
 	s.rollback()
 	s.closeTemporary()
 	s.leave()
+	s.engine.backends.open.Delete(&s.backend)
 }
 
 // ChangedParameters yields the settings that clients follow and that have changed
@@ -137,8 +143,8 @@ func (s *Session) Run(ctx context.Context, script string, client Client) (err er
 }
 
 func (s *Session) runOne(ctx context.Context, statement parse.Statement, client Client, inScript bool) (string, error) {
-	ctx, cancel := s.withTimeout(ctx)
-	defer cancel()
+	ctx, done := s.running(ctx, statement.Text)
+	defer done()
 	bound, err := s.bind(statement, &bind.Context{})
 	if err != nil {
 		return "", err
@@ -174,7 +180,7 @@ func (s *Session) bindContext() *bind.Context { return s.complete(&bind.Context{
 
 // complete fills in what a context says of the session, and returns it.
 func (s *Session) complete(scope *bind.Context) *bind.Context {
-	scope.Catalog, scope.Security = s.relations(), s.security()
+	scope.Catalog, scope.Security = s.relations(scope), s.security()
 	scope.TemporarySchema, scope.NewID, scope.Changes = s.temporarySchema, s.txn.NewID, s.txn.Txn
 	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly, scope.Rights}
 	scope.Named = s

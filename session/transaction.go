@@ -62,6 +62,7 @@ func (s *Session) Fail() {
 	if s.status == InBlock {
 		s.status = Failed
 	}
+	s.publish()
 }
 
 // beginStatement begins a transaction, unless there is one.

@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -26,10 +27,11 @@ type relations struct {
 	// temporary is the one schema of temporary relations that is seen.
 	temporary string
 	rights    *catalog.Rights
+	system    *statementSystem
 }
 
-func (s *Session) relations() relations {
-	return relations{s.engine, s.txn.Txn, s.temporarySchema, s.rights()}
+func (s *Session) relations(scope *bind.Context) relations {
+	return relations{s.engine, s.txn.Txn, s.temporarySchema, s.rights(), &statementSystem{session: s, scope: scope}}
 }
 
 func (r relations) hides(schema string) bool {
@@ -37,15 +39,16 @@ func (r relations) hides(schema string) bool {
 }
 
 func (r relations) HasSchema(name string) bool {
-	return name == systemSchema || r.txn.HasSchema(name) && !r.hides(name)
+	return name == systemSchema || system.IsSchema(name) || r.txn.HasSchema(name) && !r.hides(name)
 }
 
 func (r relations) Relation(schema, name string) (bind.Relation, bool) {
 	var found bind.Relation
-	if schema == systemSchema {
+	if full := (catalog.Name{Schema: schema, Name: name}); system.HasRelation(full) {
+		return r.system.catalog().Relation(full), true
+	} else if schema == systemSchema {
 		found.Virtual = r.systemView(name)
 	} else if !r.hides(schema) {
-		full := catalog.Name{Schema: schema, Name: name}
 		found.Table, found.View = r.txn.Table(full), r.txn.View(full)
 		found.Sequence = r.txn.Sequence(full)
 		found.Indexed, found.Index = r.txn.Index(full)

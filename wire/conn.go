@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -49,12 +50,14 @@ func newConn(server *Server, socket net.Conn) *conn {
 // serve talks to the client until it leaves, breaks the protocol, or ctx ends.
 func (c *conn) serve(ctx context.Context) {
 	defer func() { _ = c.socket.Close() }()
+	ctx, terminate := context.WithCancel(ctx)
+	defer terminate()
 	defer context.AfterFunc(ctx, func() {
 		_ = c.socket.SetReadDeadline(time.Now())
 		_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
 	})()
 
-	err := c.converse(ctx)
+	err := c.converse(ctx, terminate)
 	if ctx.Err() != nil {
 		err = errShutdown
 	} else if err != nil {
@@ -74,13 +77,15 @@ func (c *conn) serve(ctx context.Context) {
 	}
 }
 
-func (c *conn) converse(ctx context.Context) (err error) {
+func (c *conn) converse(ctx context.Context, terminate func()) (err error) {
 	defer sqlerr.Recover(&err)
 	defer c.server.unregister(c)
 	if err := c.logIn(ctx); err != nil || c.session == nil {
 		return err
 	}
 	defer c.session.Close()
+	client, _ := netip.ParseAddrPort(c.socket.RemoteAddr().String()) // it may not be on the network
+	c.session.Attach(int32(c.key.ProcessID), client, terminate)
 	if err := c.ready(); err != nil {
 		return err
 	}

@@ -84,6 +84,14 @@ var table = []Setting{
 		Description: "The format of dates, and the order of their fields in input.",
 	},
 	{
+		Name: "default_table_access_method", initial: "heap", assign: choice([]string{"heap"}, nil),
+		Description: "The one kind of table, by the name that dumps use.",
+	},
+	{
+		Name: "default_tablespace", initial: "", assign: choice([]string{"", "pg_default"}, nil),
+		Description: "Where tables go. There is one tablespace.",
+	},
+	{
 		Name: "default_transaction_isolation", initial: "read committed", assign: isolation(nil),
 		Description: "The isolation level of each new transaction.",
 	},
@@ -119,6 +127,7 @@ var table = []Setting{
 		Description: "How long a statement may wait for a lock; 0 means for ever.",
 	},
 	{Name: "max_identifier_length", initial: "63", Description: "The most bytes in a name."},
+	{Name: "max_index_keys", initial: "32", Description: "The most columns in an index."},
 	{
 		Name: "password_encryption", initial: "scram-sha-256", assign: choice([]string{"scram-sha-256"}, nil, "md5"),
 		Description: "How passwords are hashed.",
@@ -148,6 +157,7 @@ var table = []Setting{
 		assign:      duration(func(v *Values, d time.Duration) { v.StatementTimeout = d }),
 		Description: "How long a statement may run; 0 means for ever.",
 	},
+	{Name: "synchronize_seqscans", initial: "on", assign: boolean(nil), Description: "Has no effect, as scans never join each other."},
 	{
 		Name: "synchronous_commit", initial: "on",
 		assign:      choice([]string{"local", "remote_write", "remote_apply", "on", "off"}, nil),
@@ -170,5 +180,9 @@ var table = []Setting{
 	{
 		Name: "transaction_timeout", initial: "0", assign: noTimeout,
 		Description: "How long a transaction may last; 0 means for ever.",
+	},
+	{
+		Name: "xmloption", initial: "content", assign: choice([]string{"content", "document"}, nil),
+		Description: "Has no effect, as there is no type xml.",
 	},
 }

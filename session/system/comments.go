@@ -54,8 +54,7 @@ func (s *snapshot) listComments() *commentList {
 	}
 	for _, schema := range s.schemas {
 		for _, t := range s.stored.Enums(schema.Name) {
-			about := s.enumAbout(catalog.Name{Schema: schema.Name, Name: t.Enumeration().Name})
-			list.add(addressOf("pg_type", catalog.ID(t.OID())), about.Comment)
+			list.add(addressOf("pg_type", catalog.ID(t.OID())), s.enumAbout(t).Comment)
 		}
 	}
 	for _, r := range s.routines().all {

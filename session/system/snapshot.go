@@ -49,7 +49,6 @@ const (
 	publicSchemaID      catalog.ID = 2200
 	informationSchemaID catalog.ID = 13328
 	defaultTablespaceID catalog.ID = 1663
-	firstUserID         catalog.ID = 16384
 )
 
 // systemSchemaAbout lets everyone use a schema of the system.
@@ -83,7 +82,7 @@ func newSnapshot(stored *storage.Txn, access *catalog.Access) *snapshot {
 
 // schemaID gives a store's first object, which is the schema public, the OID that clients expect.
 func schemaID(stored catalog.ID) catalog.ID {
-	return either(stored == firstUserID, publicSchemaID, stored)
+	return either(stored == catalog.FirstID, publicSchemaID, stored)
 }
 
 func (s *snapshot) schema(id catalog.ID) *catalog.Schema {
@@ -117,7 +116,7 @@ type idSource struct {
 }
 
 func userIDs() idSource    { return idSource{1 << 30, 1 << 30, map[catalog.ID]bool{}} }
-func builtinIDs() idSource { return idSource{100, firstUserID - 100, map[catalog.ID]bool{}} }
+func builtinIDs() idSource { return idSource{100, catalog.FirstID - 100, map[catalog.ID]bool{}} }
 
 func (s idSource) next(owner catalog.ID, name string) catalog.ID {
 	const spread = 2654435761

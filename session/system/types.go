@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,7 +77,7 @@ func (s *snapshot) listTypes() *typeList {
 		for _, t := range s.stored.Enums(schema.Name) {
 			e := t.Enumeration()
 			name := catalog.Name{Schema: schema.Name, Name: e.Name}
-			add(dataType{id: catalog.ID(e.OID), name: name, kind: enumType, about: s.enumAbout(name), form: t, array: catalog.ID(e.ArrayOID)})
+			add(dataType{id: catalog.ID(e.OID), name: name, kind: enumType, about: s.enumAbout(t), form: t, array: catalog.ID(e.ArrayOID)})
 		}
 	}
 	for _, r := range s.relations().all {
@@ -91,7 +92,11 @@ func (s *snapshot) listTypes() *typeList {
 	return list
 }
 
-func (s *snapshot) enumAbout(catalog.Name) catalog.About { return builtinAbout }
+func (s *snapshot) enumAbout(t column.Type) catalog.About {
+	about := s.stored.TypeAbout(t)
+	about.Owner = cmp.Or(about.Owner, catalog.FirstRole)
+	return about
+}
 
 var builtinAbout = catalog.About{Owner: catalog.FirstRole}
 

@@ -60,12 +60,7 @@ func (b *binder) checkDatabase(v *pg.RangeVar) error {
 func (b *binder) search(v *pg.RangeVar) (Relation, catalog.Name, bool) {
 	path := []string{b.realSchema(v.Schemaname)}
 	if v.Schemaname == "" {
-		if path = b.schemas(); !slices.Contains(path, systemSchema) {
-			path = slices.Insert(path, 0, systemSchema)
-		}
-		if !slices.Contains(path, b.ctx.TemporarySchema) && b.ctx.HasSchema(b.ctx.TemporarySchema) {
-			path = slices.Insert(path, 0, b.ctx.TemporarySchema)
-		}
+		path = b.searchPath()
 	}
 	for _, schema := range path {
 		if r, ok := b.ctx.Relation(schema, v.Relname); ok {

@@ -7,8 +7,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -27,9 +25,9 @@ func (s *scope) valueFunction(n *pg.SQLValueFunction) (*plan.Expr, error) {
 	}
 	switch name {
 	case "current_catalog":
-		return textConstant(s.ctx.Database), nil
+		return nameConstant(s.ctx.Database), nil
 	case "current_role", "user":
-		return textConstant(s.ctx.User), nil
+		return nameConstant(s.ctx.User), nil
 	default:
 		return s.sessionFunction(name, nil, n.Location)
 	}
@@ -43,26 +41,24 @@ func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr,
 	}
 	switch {
 	case name == "pg_typeof" && len(args) == 1:
-		return textConstant(args[0].Type.Bare().String()), nil
+		return s.typeOf(args[0])
 	case name == "pg_input_is_valid" && len(args) == 2:
 		return s.inputIsValid(args[0], args[1])
-	case name == "current_setting" && (len(args) == 1 || len(args) == 2):
-		return s.currentSetting(args)
 	case len(args) > 0:
 		return nil, nil
 	}
 	switch name {
 	case "current_user":
-		return textConstant(s.ctx.User), nil
+		return nameConstant(s.ctx.User), nil
 	case "session_user":
-		return textConstant(s.ctx.Access.RoleName(s.ctx.SessionRole)), nil
+		return nameConstant(s.ctx.Access.RoleName(s.ctx.SessionRole)), nil
 	case "current_database":
-		return textConstant(s.ctx.Database), nil
+		return nameConstant(s.ctx.Database), nil
 	case "current_schema":
 		if path := s.schemas(); len(path) > 0 {
-			return textConstant(path[0]), nil
+			return nameConstant(path[0]), nil
 		}
-		return plan.Constant(textType, column.Null), nil
+		return plan.Constant(column.Name.Type(), column.Null), nil
 	case "version":
 		version, _ := s.setting("server_version")
 		return textConstant("PostgreSQL " + version + " on " + runtime.GOARCH + "-" + runtime.GOOS + ", served by Tutti"), nil
@@ -77,32 +73,12 @@ func (b *binder) setting(name string) (string, bool) {
 	return b.ctx.Setting(strings.ToLower(name))
 }
 
-// currentSetting computes current_setting(name [, missing_ok]).
-func (s *scope) currentSetting(args []term) (*plan.Expr, error) {
-	var values [2]column.Value
-	for i, parameter := range []column.Type{textType, boolType}[:len(args)] {
-		if !canCoerce(args[i].Type, parameter, function.Implicit) {
-			return nil, nil
-		}
-		if !isConstant(args[i].Expr) {
-			return nil, s.unsupported(args[i].at, "current_setting of a value that is not constant")
-		}
-		e, err := s.pass(args[i], parameter)
-		if err == nil {
-			e, err = fold(e)
-		}
-		if err != nil {
-			return nil, err
-		}
-		values[i] = e.Value
+func nameConstant(s string) *plan.Expr { return plan.Constant(column.Name.Type(), column.TextValue(s)) }
+
+func (b *binder) typeOf(t term) (*plan.Expr, error) {
+	typeOf := plan.Constant(column.RegType.Type(), column.Reference{OID: t.Type.OID(), Name: t.Type.Bare().String()}.Value())
+	if t.Type.Kind != column.Enum {
+		return typeOf, nil
 	}
-	name, missingOK := values[0], values[1]
-	switch value, ok := s.setting(name.Bytes); {
-	case name.Null || missingOK.Null || !ok && missingOK.Word != 0:
-		return plan.Constant(textType, column.Null), nil
-	case !ok:
-		return nil, sqlerr.New(sqlerr.UndefinedObject, `unrecognized configuration parameter "%s"`, name.Bytes)
-	default:
-		return textConstant(value), nil
-	}
+	return b.resolved(typeOf, t.at) // its name may need a schema
 }

@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -205,28 +204,11 @@ func (t *tableBuilder) isTaken(name string) bool {
 		slices.ContainsFunc(t.sequences, func(q catalog.Sequence) bool { return q.Name.Name == name })
 }
 
-// chooseName returns the name that PostgreSQL gives to a part of the table: the
-// table's, the columns' and a label, which takes a number if that is not free.
+// chooseName names a part of the table as PostgreSQL does.
 func (t *tableBuilder) chooseName(columns []string, label string) string {
-	for attempt := 0; ; attempt++ {
-		table, middle, end := t.table.Name.Name, strings.Join(columns, "_"), "_"+label
-		if attempt > 0 {
-			end += strconv.Itoa(attempt)
-		}
-		for len(table)+min(len(middle), 1)+len(middle)+len(end) > maxNameBytes {
-			if len(table) > len(middle) {
-				table = table[:len(table)-1]
-			} else {
-				middle = middle[:len(middle)-1]
-			}
-		}
-		if middle != "" {
-			middle = "_" + middle
-		}
-		if name := strings.ToValidUTF8(table+middle+end, ""); !t.isTaken(name) && constraintNamed(t.table, name) == nil {
-			return name
-		}
-	}
+	return catalog.PartName(t.table.Name.Name, strings.Join(columns, "_"), label, func(name string) bool {
+		return t.isTaken(name) || constraintNamed(t.table, name) != nil
+	})
 }
 
 // The parts of LIKE's INCLUDING mask.

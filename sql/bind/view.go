@@ -72,7 +72,7 @@ func (d *viewDefinition) qualify(v *pg.RangeVar, name catalog.Name, r Relation) 
 	if v.Schemaname == "" {
 		d.prefixes[v.Location] = quote(name.Schema) + "."
 	}
-	if _, id := r.identity(); id != 0 {
+	if _, id := r.identity(); id >= catalog.FirstID {
 		d.reads, d.temporary = append(d.reads, id), d.temporary || name.IsTemporary()
 	}
 }

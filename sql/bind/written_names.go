@@ -60,9 +60,17 @@ func KindName(kind column.Kind) string {
 // SearchPath returns the schemas that exist and in which names are looked for, in order.
 // With implicit, it has those that are searched without being listed.
 func SearchPath(ctx *Context, implicit bool) []string {
-	path := (&binder{ctx: ctx}).schemas()
-	for _, schema := range []string{systemSchema, ctx.TemporarySchema} {
-		if implicit && !slices.Contains(path, schema) && (schema == systemSchema || ctx.HasSchema(schema)) {
+	b := &binder{ctx: ctx}
+	if implicit {
+		return b.searchPath()
+	}
+	return b.schemas()
+}
+
+func (b *binder) searchPath() []string {
+	path := b.schemas()
+	for _, schema := range []string{systemSchema, b.ctx.TemporarySchema} {
+		if !slices.Contains(path, schema) && (schema == systemSchema || b.ctx.HasSchema(schema)) {
 			path = slices.Insert(path, 0, schema)
 		}
 	}

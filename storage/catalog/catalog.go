@@ -7,6 +7,9 @@ import "github.com/tutti-sql/tutti/column"
 // ID identifies an object, whatever its name becomes, for as long as the store lives.
 type ID uint32
 
+// FirstID is the least ID that a store gives. Those below are the system's, as in PostgreSQL.
+const FirstID ID = 16384
+
 // Name is a relation's full name.
 type Name struct{ Schema, Name string }
 

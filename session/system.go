@@ -1,0 +1,127 @@
+package session
+
+import (
+	"sync"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/session/system"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// firstDatabaseID is the OID of the database that the first start makes.
+const firstDatabaseID catalog.ID = 5
+
+// statementSystem makes a statement's system catalog, which most statements never ask for.
+type statementSystem struct {
+	session *Session
+	scope   *bind.Context
+	once    sync.Once
+	made    *system.Catalog
+}
+
+// catalog is first called while the statement is bound, so it may read the session.
+func (l *statementSystem) catalog() *system.Catalog {
+	l.once.Do(func() {
+		s, access := l.session, l.scope.Access
+		if s.txn.roles != nil {
+			access = access.Clone() // the transaction may change its own again
+		}
+		l.made = system.New(system.Session{
+			Txn: s.txn.Txn, Cache: s.engine.databases.cacheOf(s.database), Access: access, Rights: l.scope.Rights, Scope: l.scope,
+			Settings: s.settings, Initial: s.initial, Set: s.configured.add,
+			Databases: s.engine.databases.describe, PID: s.backend.PID, Backends: &s.engine.backends,
+		})
+	})
+	return l.made
+}
+
+// Scalars implements bind.System.
+func (r relations) Scalars(name string) []*function.Scalar {
+	if !system.HasFunction(name) {
+		return nil
+	}
+	return r.system.catalog().Scalars(name)
+}
+
+// Generators implements bind.System.
+func (r relations) Generators(name string) []*function.Generator {
+	if !system.HasFunction(name) {
+		return nil
+	}
+	return r.system.catalog().Generators(name)
+}
+
+// Resolver implements bind.System.
+func (r relations) Resolver(t column.Type) *function.Scalar { return r.system.catalog().Resolver(t) }
+
+// configured holds the calls of set_config until their job ends, since players make them.
+type configured struct {
+	mu    sync.Mutex
+	calls []settingChange
+}
+
+type settingChange struct {
+	name, value string
+	local       bool
+}
+
+func (c *configured) add(name, value string, local bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.calls = append(c.calls, settingChange{name, value, local})
+}
+
+func (c *configured) take() (calls []settingChange) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	calls, c.calls = c.calls, nil
+	return calls
+}
+
+// applyConfigured does what SET would for each change.
+func (c *command) applyConfigured(changes []settingChange) error {
+	for _, change := range changes {
+		if err := c.assign(change.name, change.value, change.local); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *databases) cacheOf(name string) *system.Cache {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if db := d.find(name); db != nil {
+		return &db.cache
+	}
+	return &d.firstCache
+}
+
+func (d *databases) describe() []system.Database {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	described := func(id catalog.ID, name string) system.Database {
+		return system.Database{ID: id, Name: name, Size: func() (int64, error) { return d.size(name) }}
+	}
+	all := []system.Database{described(firstDatabaseID, Database)}
+	for _, db := range d.list {
+		all = append(all, described(db.ID, db.Name))
+	}
+	return all
+}
+
+func (d *databases) size(name string) (bytes int64, err error) {
+	store, leave, err := d.connect(name)
+	if err != nil {
+		return 0, err
+	}
+	defer leave()
+	txn := store.Begin()
+	defer txn.Rollback()
+	for _, table := range txn.Tables() {
+		bytes += table.Contents.Bytes
+	}
+	return bytes, nil
+}
