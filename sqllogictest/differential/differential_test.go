@@ -6,9 +6,12 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/pprof"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tutti-sql/tutti/configs"
@@ -21,44 +24,77 @@ import (
 var (
 	firstSeed      = flag.Uint64("seed", 1, "the first round's seed; each further round takes the next")
 	queries        = flag.Int("queries", 3000, "how many queries to run")
-	maxDifferences = flag.Int("differences", 1, "stop after this many differences")
+	maxDifferences = flag.Int64("differences", 1, "stop after this many differences")
 	strict         = flag.Bool("strict", false, "report errors on Tutti alone even where SQL allows them")
 )
 
 const queriesPerRound = 250
 
-// chunkRows has a server for each size of stored chunk. 0 is the default.
+// chunkRows has a server for each size of stored chunk. 0 is the default. A round's seed picks its server.
 var chunkRows = []int{0, 7, 64}
+
+// tally counts the queries of each verdict.
+type tally [differential.Different + 1]atomic.Int64
+
+func (t *tally) String() string {
+	var text string
+	for verdict := range t {
+		text += fmt.Sprintf("\n%7d %s", t[verdict].Load(), differential.Verdict(verdict))
+	}
+	return text
+}
 
 func TestRandomQueries(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is small, and short-lived
-	postgres := connect(t, pgtest.Start(t).Config(t))
-	var servers []*pgconn.PgConn
-	for _, rows := range chunkRows {
-		server := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2), ChunkRows: rows})
-		servers = append(servers, connect(t, server.Config(t)))
+	postgres := pgtest.Start(t)
+	var counts tally
+	var running sync.WaitGroup
+	for server, rows := range chunkRows {
+		reference := connect(t, newDatabase(t, postgres, fmt.Sprint("chunks_", rows)))
+		tutti := connect(t, wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2), ChunkRows: rows}).Config(t))
+		running.Go(func() {
+			for done, seed := 0, *firstSeed; done < *queries; done, seed = done+queriesPerRound, seed+1 {
+				if seed%uint64(len(chunkRows)) != uint64(server) {
+					continue
+				}
+				if !play(t, differential.NewRound(seed, reference, tutti), seed, min(queriesPerRound, *queries-done), &counts) {
+					return
+				}
+			}
+		})
 	}
+	running.Wait()
+	t.Log(&counts)
+	if *queries >= queriesPerRound*len(chunkRows) {
+		assert.Greater(t, counts[differential.SameRows].Load(), counts[differential.NoRows].Load(), "most queries should give rows")
+	}
+}
 
-	var tally [differential.Different + 1]int
-	defer func() { t.Log(summary(tally[:])) }()
-	var round *differential.Round
-	for i := 0; i < *queries && tally[differential.Different] < *maxDifferences; i++ {
-		seed := *firstSeed + uint64(i/queriesPerRound)
-		server := seed % uint64(len(servers))
-		if i%queriesPerRound == 0 {
-			round = differential.NewRound(seed, postgres, servers[server])
-			round.Strict = *strict
+// play runs a round, and reports whether its server should go on to another.
+func play(t *testing.T, round *differential.Round, seed uint64, queries int, counts *tally) bool {
+	round.Strict = *strict
+	for i := range queries {
+		if counts[differential.Different].Load() >= *maxDifferences {
+			return false
 		}
 		outcome, err := round.Next(t.Context())
-		if tally[outcome.Verdict]++; outcome.Verdict == differential.Different {
-			t.Errorf("-seed %d -queries %d, on 2 nodes with ChunkRows %d:\n%s", seed, i%queriesPerRound+1, chunkRows[server], outcome.Reproduction)
+		if counts[outcome.Verdict].Add(1); outcome.Verdict == differential.Different {
+			t.Errorf("-seed %d -queries %d, on 2 nodes with ChunkRows %d:\n%s", seed, i+1, chunkRows[seed%uint64(len(chunkRows))], outcome.Reproduction)
 		}
-		if err != nil {
+		if !assert.NoError(t, err) {
 			_ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1) // shows where a deadlock lies
-			t.Fatal(err)
+			return false
 		}
 	}
-	require.Greater(t, tally[differential.SameRows], tally[differential.NoRows], "most queries should give rows")
+	return true
+}
+
+func newDatabase(t *testing.T, server *pgtest.Server, name string) *pgconn.Config {
+	config := server.Config(t)
+	require.NoError(t, connect(t, config).Exec(t.Context(), "CREATE DATABASE "+name).Close())
+	config = config.Copy()
+	config.Database = name
+	return config
 }
 
 func connect(t *testing.T, config *pgconn.Config) *pgconn.PgConn {
@@ -66,12 +102,4 @@ func connect(t *testing.T, config *pgconn.Config) *pgconn.PgConn {
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.Conn().Close() })
 	return conn
-}
-
-func summary(tally []int) string {
-	var text string
-	for verdict, count := range tally {
-		text += fmt.Sprintf("\n%7d %s", count, differential.Verdict(verdict))
-	}
-	return text
 }

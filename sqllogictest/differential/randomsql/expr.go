@@ -2,6 +2,7 @@ package randomsql
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -190,7 +191,7 @@ func (g *generator) link(left, right []expr, onlyEquality bool) string {
 		return "true"
 	}
 	if !g.chance(25) {
-		isKey := func(e expr) bool { return strings.HasSuffix(e.sql, ".id") || strings.HasSuffix(e.sql, ".k") }
+		isKey := func(e expr) bool { return slices.Contains([]string{".id", ".k", ".u"}, path.Ext(e.sql)) }
 		left, right = preferring(left, isKey), preferring(right, isKey)
 	}
 	a := pick(g.dice, preferring(left, func(a expr) bool {

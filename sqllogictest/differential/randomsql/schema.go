@@ -3,7 +3,6 @@ package randomsql
 import (
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,7 +36,11 @@ type tableColumn struct {
 	notNull           bool
 }
 
-const sampleRows = 60
+const (
+	sampleRows = 60
+	// fewestColumns is how many columns of random types follow id and k, at least.
+	fewestColumns = 6
+)
 
 // NewSchema makes tables that range from next to no rows up to hundreds, and now and then thousands.
 func NewSchema(random *rand.Rand) *Schema {
@@ -57,7 +60,7 @@ func (d *dice) table(name, prefix string, size int) *table {
 	t := &table{name: name}
 	identifier, key := pick(d, []*sqlType{int4, int4, int8}), pick(d, []*sqlType{int4, int4, int8, int2})
 	t.columns = []tableColumn{{"id", identifier.name, identifier, d.chance(50)}, {"k", key.name, key, d.chance(40)}}
-	for i := range d.between(6, 11) {
+	for i := range d.between(fewestColumns, 11) {
 		typ := d.anyType()
 		c := tableColumn{fmt.Sprint(prefix, i), typ.name, typ, d.chance(25)}
 		if typ.declared != nil && d.chance(65) {
@@ -77,6 +80,9 @@ func (d *dice) table(name, prefix string, size int) *table {
 			rows[i] = append(rows[i], value(i))
 		}
 	}
+	if d.chance(30) {
+		d.addUniqueColumn(t, rows)
+	}
 	if d.chance(50) {
 		d.random.Shuffle(size, func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	}
@@ -90,7 +96,28 @@ func (d *dice) table(name, prefix string, size int) *table {
 	if size > 100 && d.chance(30) {
 		d.copyRows(t, size*step+2)
 	}
+	for range d.weighted(6, 3, 1) {
+		t.changes = append(t.changes, d.change(t))
+	}
 	return t
+}
+
+// addUniqueColumn adds u, which is no key as long as several rows may be null.
+func (d *dice) addUniqueColumn(t *table, rows []row) {
+	t.columns = append(t.columns, tableColumn{name: "u", declaration: "int4 UNIQUE", typ: int4})
+	for i := range rows {
+		rows[i] = append(rows[i], d.word("NULL", strconv.Itoa(i), strconv.Itoa(i)))
+	}
+}
+
+// change returns a DELETE or an UPDATE of some rows.
+func (d *dice) change(t *table) string {
+	where := " WHERE " + d.word("id % 5 = 2", "id BETWEEN 4 AND 15", "k = 2", "id % 2 = 0 AND id > 9", "id = 3")
+	if d.chance(50) {
+		return "DELETE FROM " + t.name + where
+	}
+	c := pick(d, t.columns[2:2+fewestColumns])
+	return "UPDATE " + t.name + " SET " + d.word("k = k % 7 + 1", c.name+" = "+quote(c.typ.ordinary(d.roll(20)))) + where
 }
 
 // copyRows makes the table several times larger by a job that reads it.
@@ -98,6 +125,9 @@ func (d *dice) copyRows(t *table, idStep int) {
 	t.copies = d.between(1, 8)
 	items := mapped(t.columns, func(c tableColumn) string { return c.name })
 	items[0], items[1] = fmt.Sprint("id + n * ", idStep), d.word("k", "k % 100 + n")
+	if i := slices.Index(items, "u"); i >= 0 {
+		items[i] = "NULL"
+	}
 	t.changes = append(t.changes, fmt.Sprintf("INSERT INTO %[1]s SELECT %[2]s FROM %[1]s, generate_series(1, %[3]d) n%[4]s",
 		t.name, strings.Join(items, ", "), t.copies, d.word("", " ORDER BY 1", " ORDER BY 2 DESC")))
 }
@@ -219,68 +249,4 @@ func (t *table) create(layouts bool) string {
 		statement += " WITH (" + strings.Join(t.layout, ", ") + ")"
 	}
 	return statement
-}
-
-var words = regexp.MustCompile(`\w+`)
-
-// For returns the tables that a query reads. No new queries can be made on them.
-func (s *Schema) For(q Query) *Schema {
-	used := words.FindAllString(q.SQL, -1)
-	return &Schema{tables: filter(s.all(), func(t *table) bool { return slices.Contains(used, t.name) })}
-}
-
-// Shrink is like For, but also cuts the tables down as far as the query still fails.
-func (s *Schema) Shrink(q Query, fails func(*Schema) bool) *Schema {
-	best, used := s.For(q), words.FindAllString(q.SQL, -1)
-	for i := range best.tables {
-		try := func(edit func(*table)) bool {
-			t := *best.tables[i]
-			if edit(&t); (q.Errors == Determined || q.Errors == AnyRow) && t.size() == 0 {
-				return false // its errors would no longer be certain
-			}
-			candidate := &Schema{tables: replaced(best.tables, i, &t)}
-			failed := fails(candidate)
-			if failed {
-				best = candidate
-			}
-			return failed
-		}
-		for j := len(best.tables[i].changes) - 1; j >= 0; j-- {
-			try(func(t *table) { t.changes = slices.Concat(t.changes[:j], t.changes[j+1:]) })
-		}
-		try(func(t *table) { t.layout = nil })
-		try(func(t *table) { t.key = "" })
-		try(func(t *table) { t.keepColumns(used) })
-		try(func(t *table) { t.loads = filter([][]row{slices.Concat(t.loads...)}, hasRows) })
-		// Finer cuts of a table that stays large would take too long.
-		for cut := best.tables[i].size(); cut > 0 && best.tables[i].size() <= 16*cut; cut /= 2 {
-			for from := 0; from < best.tables[i].size(); {
-				if !try(func(t *table) { t.dropRows(from, from+cut) }) {
-					from += cut
-				}
-			}
-		}
-	}
-	return best
-}
-
-func hasRows(load []row) bool { return len(load) > 0 }
-
-// keepColumns drops the columns that neither the names nor the table's own definition mention.
-func (t *table) keepColumns(names []string) {
-	names = slices.Concat(names, words.FindAllString(fmt.Sprint("id ", t.key, t.layout, t.changes), -1))
-	for i := len(t.columns) - 1; i >= 0; i-- {
-		if !slices.Contains(names, t.columns[i].name) {
-			t.columns = slices.Concat(t.columns[:i], t.columns[i+1:])
-			t.loads = mapped(t.loads, func(load []row) []row {
-				return mapped(load, func(r row) row { return slices.Concat(r[:i], r[i+1:]) })
-			})
-		}
-	}
-}
-
-func (t *table) dropRows(from, to int) {
-	position := -1
-	outside := func(row) bool { position++; return position < from || position >= to }
-	t.loads = filter(mapped(t.loads, func(load []row) []row { return filter(load, outside) }), hasRows)
 }
