@@ -131,7 +131,12 @@ func (each searchRow) new() Kernel {
 
 func firstPosition(s *arraySearch, out *column.Vector, row int) error {
 	if len(s.args) > 2 && s.args[2].IsNull(row) {
-		return nullNotAllowed("initial position must not be null")
+		// PostgreSQL looks at the position only if the array could hold the value.
+		if s.keys.Len() > 0 && (!s.args[1].IsNull(row) || slices.Contains(s.keys.Nulls, true)) {
+			return nullNotAllowed("initial position must not be null")
+		}
+		out.SetNull(row)
+		return nil
 	}
 	for k := max(int(wordOr(s.args, 2, row, 1)), 1) - 1; k < s.keys.Len(); k++ {
 		if s.matches(k, row) {

@@ -133,7 +133,7 @@ func (e expr) canonical() expr {
 
 // asKey keeps GROUP BY and ORDER BY from taking a literal for a position.
 func (e expr) asKey() expr {
-	if strings.Trim(e.sql, "(-.0123456789)") == "" || e.sql == "true" || e.sql == "false" {
+	if strings.Trim(e.sql, "( -.0123456789)") == "" || e.sql == "true" || e.sql == "false" {
 		e.sql += "::" + e.typ.name
 	}
 	return e
