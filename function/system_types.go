@@ -49,7 +49,7 @@ func declareVector(t *table, vector column.Type) {
 	array := vector.AsArray()
 	t.cast(vector, array, Implicit, shareSpans).neverFails()
 	declare := func(name string, result column.Type, kernel arrayKernel) {
-		t.scalar(name, takes(vector, tInt4), result, nil, "").neverFails().stateful(func() Kernel {
+		t.scalar(name, takes(vector, tInt4), result, nil, "As for an array, with subscripts from 0.").neverFails().stateful(func() Kernel {
 			onArrays := kernel.new()
 			return func(args []*column.Vector, out *column.Vector) error { return onArrays(viewAsArray(args), out) }
 		})

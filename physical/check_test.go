@@ -35,7 +35,7 @@ func TestCheckRejectsBrokenScores(t *testing.T) {
 		merged  = "SELECT s.id, sum(product), max(buyer) FROM sale s JOIN line ON sale = s.id GROUP BY s.id"
 		looked  = "SELECT number FROM line JOIN product p ON p.id = product WHERE brand = 1"
 		grouped = "SELECT product, count(*) FROM line GROUP BY product"
-		sorted  = "SELECT product FROM line ORDER BY product"
+		sorted  = "SELECT product FROM line ORDER BY product LIMIT 1000"
 	)
 	tests := []struct {
 		name, sql string

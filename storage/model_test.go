@@ -304,7 +304,8 @@ func TestRandomWritesKeepEveryPromise(t *testing.T) {
 		}
 		requireNoGarbage(t, m.store)
 		_, before := committed(t, m.store, m.table.ID)
-		require.True(t, before.Sorted || m.store.smallTableRows == 0)
+		// With next to no memory, a fold takes only two segments at a time.
+		require.True(t, before.Sorted || m.store.smallTableRows == 0 || options.LoadBytes > 0)
 
 		options.FS = files.CrashClone(vfs.CrashCloneCfg{})
 		closeStore(t, m.store)

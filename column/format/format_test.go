@@ -30,7 +30,7 @@ func fields(gap string, texts ...string) *column.Vector {
 
 func TestEveryKindHasACodec(t *testing.T) {
 	for _, kind := range column.Kinds() {
-		c := codecs[kind]
+		c := codecOf(kind.Type())
 		assert.True(t, c.parseText != nil && c.parseBinary != nil && c.text != nil && c.binary != nil, kind)
 	}
 }

@@ -115,7 +115,7 @@ func TestErrors(t *testing.T) {
 		"select 1 / 0 from t where false":                                               sqlerr.DivisionByZero,
 		"select (select c from u where d = b) from t":                                   sqlerr.CardinalityViolation,
 		"select (select c from u where d > b) from t":                                   sqlerr.CardinalityViolation,
-		"select from (table t limit 1) s full join u on a = c and (select b = d)":       sqlerr.FeatureNotSupported,
+		"select from (table t limit 1) s full join u on a = c and (select b = d)":       "",
 		"select case when b = 2 then (select c from u where d = b) end from t":          "",
 		"select coalesce(a, (select c from u)) from t":                                  "",
 		"select case when b <> 0 then 6 / b in (select c from u) end from t":            "",

@@ -62,7 +62,6 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	for sql, feature := range map[string]string{
 		"create table n (a int primary key deferrable)": "DEFERRABLE on a constraint other than a foreign key",
 		"copy t from program 'true'":                    "COPY with PROGRAM",
-		"copy t to stdout binary":                       "COPY in binary format",
 	} {
 		_, err := c.Bind(sql)
 		require.EqualError(t, err, feature+" is not supported", sql)

@@ -34,7 +34,7 @@ func TestCommands(t *testing.T) {
 		"abort":                         &bind.Transaction{Action: bind.Rollback},
 		"discard all":                   &bind.Discard{Target: "ALL"},
 		"deallocate all":                &bind.Deallocate{},
-		"create schema if not exists s": &bind.CreateSchema{Name: "s", IfNotExists: true},
+		"create schema if not exists s": &bind.CreateSchema{Name: "s", Owner: 10, IfNotExists: true},
 		"truncate t":                    &bind.Truncate{Tables: []*catalog.Table{table}},
 		"vacuum analyze t (a)":          &bind.Analyze{Tables: []*catalog.Table{table}, Vacuum: true},
 		"drop table if exists t, n, public.t cascade": &bind.Drop{
