@@ -1,10 +1,19 @@
 // Package connector is the edge of a job: files, and rows that come from outside.
 package connector
 
-import "github.com/tutti-sql/tutti/column"
+import (
+	"os"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// UnknownPieces is the piece count of a source that finds its end as it reads.
+const UnknownPieces = -1
 
 // Source is outside rows that several players read at once (R9).
 type Source interface {
+	// Pieces returns how many pieces there are, or UnknownPieces.
+	Pieces() int
 	// NewReader returns a reader for one player.
 	NewReader() Reader
 }
@@ -15,4 +24,11 @@ type Reader interface {
 	Claim() (piece int, ok bool, err error)
 	// Read lends the claimed piece's rows to emit, at most batchRows at a time.
 	Read(batchRows int, emit func(*column.Batch) error) error
+}
+
+// Folder is the files that a statement may read.
+type Folder interface {
+	Open(path string) (*os.File, error)
+	// Match returns the paths of the files that a pattern stands for, in order. There is at least one.
+	Match(pattern string) ([]string, error)
 }

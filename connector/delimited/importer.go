@@ -16,6 +16,9 @@ type Importer struct {
 	format  Format
 	table   string
 	columns []catalog.Column
+	// file and tally are set if bad records are passed over.
+	file  string
+	tally *connector.Tally
 
 	// reading guards the next two fields. It may be held while waiting for a client.
 	reading sync.Mutex
@@ -35,6 +38,9 @@ func NewImporter(r io.Reader, format Format, table string, columns []catalog.Col
 	im.input = newInput(r, &im.format, table)
 	return im
 }
+
+// Pieces implements connector.Source.
+func (im *Importer) Pieces() int { return connector.UnknownPieces }
 
 // NewReader returns a reader for one player.
 func (im *Importer) NewReader() connector.Reader {
@@ -103,7 +109,7 @@ func (r *reader) earliest(err error) error {
 	im.checking.Lock()
 	defer im.checking.Unlock()
 	for i := 0; im.badData == nil; i++ {
-		if b := im.unfinished[i]; b.piece == r.block.piece {
+		if b := im.unfinished[i]; b.piece == r.block.piece || im.tally != nil { // a second look would count records twice
 			im.badData = err
 		} else {
 			im.badData = r.parser.parse(b, column.BatchRows, func(*column.Batch) bool { return true })

@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -18,6 +19,14 @@ type parser struct {
 	// texts has each column's values before conversion, which batch may point into.
 	texts []column.Vector
 	batch *column.Batch
+
+	// The rest is set if bad records are passed over.
+	file   string
+	tally  *connector.Tally
+	sorter *connector.Sorter
+	faults []connector.Fault
+	// lines is how many line breaks the block has before the position counted.
+	lines, counted int
 }
 
 func newParser(im *Importer) *parser {
@@ -25,31 +34,44 @@ func newParser(im *Importer) *parser {
 	for i, c := range im.columns {
 		types[i] = c.Type
 	}
-	return &parser{
+	p := &parser{
 		splitter: splitter{format: &im.format, width: len(types)},
 		table:    im.table, columns: im.columns,
 		texts: make([]column.Vector, len(types)), batch: column.NewBatch(types),
 	}
+	if im.tally != nil {
+		p.file, p.tally, p.sorter = im.file, im.tally, connector.NewSorter(types, im.tally.Rejects)
+	}
+	return p
 }
 
 // parse lends the block's rows to yield for as long as that returns true. Its error
 // describes the block's first bad record.
 func (p *parser) parse(b block, batchRows int, yield func(*column.Batch) bool) error {
 	p.reset(b)
+	p.lines, p.counted = 0, 0
 	if b.piece == 0 && p.format.Header != NoHeader {
 		if bad := p.readHeader(); bad != nil {
 			return p.describe(bad)
 		}
 	}
 	for p.position < len(p.data) {
-		if bad := p.readBatch(batchRows); bad != nil {
+		rows, bad := p.next(batchRows)
+		if bad != nil {
 			return p.describe(bad)
 		}
-		if !yield(p.batch) {
+		if rows.Rows > 0 && !yield(rows) {
 			break
 		}
 	}
 	return nil
+}
+
+func (p *parser) next(batchRows int) (*column.Batch, *fault) {
+	if p.tally != nil {
+		return p.readRejecting(batchRows)
+	}
+	return p.batch, p.readBatch(batchRows)
 }
 
 func (p *parser) readHeader() *fault {

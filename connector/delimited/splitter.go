@@ -52,10 +52,7 @@ func (s *splitter) column(c, rows int) []int64 { return s.fields[c*s.stride:][:r
 // split splits up to limit records, and returns how many were good. If it stops at
 // a bad one, the fields that this has are in the batch's next row.
 func (s *splitter) split(limit int) (rows int, bad *malformed) {
-	const stagger = 8 // keeps the columns from competing for the same lines of the cache
-	s.stride = min(limit, len(s.data)) + stagger
-	s.fields = slices.Grow(s.fields[:0], s.width*s.stride)[:s.width*s.stride]
-	s.flags = append(s.flags[:0], make([]int64, s.width)...)
+	s.begin(limit)
 	s.starts = append(s.starts[:0], s.position)
 	for ; rows < limit && s.position < len(s.data); rows++ {
 		fields, err := s.splitRecord(rows)
@@ -65,6 +62,14 @@ func (s *splitter) split(limit int) (rows int, bad *malformed) {
 		}
 	}
 	return rows, nil
+}
+
+// begin makes room for a batch of up to limit records.
+func (s *splitter) begin(limit int) {
+	const stagger = 8 // keeps the columns from competing for the same lines of the cache
+	s.stride = min(limit, len(s.data)) + stagger
+	s.fields = slices.Grow(s.fields[:0], s.width*s.stride)[:s.width*s.stride]
+	s.flags = append(s.flags[:0], make([]int64, s.width)...)
 }
 
 // record returns a record of the batch as it was written, without its ending.

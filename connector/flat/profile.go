@@ -1,0 +1,176 @@
+package flat
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+)
+
+// traits are what can be told from how values are written. A column has those of all its values.
+type traits uint32
+
+const (
+	isText traits = 1 << iota
+	isBool
+	isNumber
+	isDate
+	isTime
+	isDocument
+
+	// A number with a mark in it reads only with a decimal point, only with a
+	// decimal comma, or with either, as 1.234 and 1,234 do.
+	needsPoint
+	needsComma
+	eitherPoint
+	eitherComma
+	// isWide marks a number that no scaled word holds.
+	isWide
+	isGrouped
+
+	dayFirst
+	monthFirst
+	eitherFirst
+	hasClock
+	hasZone
+	lacksZone
+
+	// isUntidy marks a blank, or spaces around a value.
+	isUntidy
+
+	classes = isText | isBool | isNumber | isDate | isTime | isDocument
+)
+
+// profile sums up the values of a column.
+type profile struct {
+	traits traits
+	// whole and scale are the most digits before and after the decimal mark, if that
+	// is a point and if it is a comma.
+	whole, scale [2]int
+	// doubt is the first value that has two readings.
+	doubt place
+}
+
+// place is a value and where it stands.
+type place struct {
+	value, path string
+	line        int64
+}
+
+func (p *profile) add(other *profile) {
+	p.traits |= other.traits
+	for i := range p.whole {
+		p.whole[i], p.scale[i] = max(p.whole[i], other.whole[i]), max(p.scale[i], other.scale[i])
+	}
+	if p.doubt.value == "" {
+		p.doubt = other.doubt
+	}
+}
+
+// observeAll takes in a batch of values, and returns the row that became the doubt, or -1.
+func (p *profile) observeAll(values *column.Vector, layout string) (doubt int) {
+	doubt = -1
+	for i := 0; i < values.Len(); i++ {
+		if layout == "" {
+			if i = p.skipUsual(values, i); i == values.Len() {
+				break
+			}
+		}
+		if !values.IsNull(i) && p.observe(values.Text(i), layout) {
+			doubt = i
+		}
+	}
+	return doubt
+}
+
+// skipUsual returns the first row from a given one on that may add to the profile.
+func (p *profile) skipUsual(values *column.Vector, from int) int {
+	switch data := values.Data; {
+	case p.traits&isNumber != 0:
+		whole, scale := min(p.whole[0], p.whole[1]), p.scale[0]
+		if p.traits&needsPoint != 0 {
+			whole = p.whole[0]
+		} else {
+			scale = 0
+		}
+		for i, span := range values.Words[from:] {
+			if !isUsualNumber(data[column.SpanOffset(span):][:column.SpanLength(span)], min(whole, column.MaxWordDigits), scale) {
+				return from + i
+			}
+		}
+	case p.traits&isDate != 0:
+		for i, span := range values.Words[from:] {
+			if column.SpanLength(span) != datetime.PlainDateBytes {
+				return from + i
+			}
+			if _, ok := datetime.PlainDate((*[datetime.PlainDateBytes]byte)(data[column.SpanOffset(span):])); !ok {
+				return from + i
+			}
+		}
+	default:
+		return from
+	}
+	return values.Len()
+}
+
+// isUsualNumber reports whether s is digits, with or without a point, of no more than the given counts.
+func isUsualNumber(s []byte, whole, scale int) bool {
+	point, others := len(s), 0
+	for i, c := range s {
+		if c-'0' > 9 {
+			point, others = i, others+1
+		}
+	}
+	return uint(point-1) < uint(whole) && (s[0] != '0' || point == 1) &&
+		(others == 0 || others == 1 && s[point] == '.' && uint(len(s)-point-2) < uint(scale))
+}
+
+// observe takes in one value, and reports whether that became the doubt.
+func (p *profile) observe(value, layout string) bool {
+	s := trim(value)
+	var found traits
+	if s != "" {
+		found = p.classify(s, layout)
+	}
+	if len(s) != len(value) || s == "" {
+		found |= isUntidy
+	}
+	if p.traits |= found; found&(eitherPoint|eitherComma|eitherFirst) == 0 || p.doubt.value != "" {
+		return false
+	}
+	p.doubt.value = strings.Clone(s)
+	return true
+}
+
+func trim(s string) string {
+	if s != "" && s[0]-'!' < 94 && s[len(s)-1]-'!' < 94 {
+		return s
+	}
+	return strings.TrimSpace(s)
+}
+
+func (p *profile) classify(s, layout string) traits {
+	if layout != "" {
+		if _, err := time.Parse(layout, s); err == nil {
+			return layoutTraits(layout)
+		}
+	}
+	if found := p.number(s); found != 0 {
+		return found
+	}
+	switch {
+	case s == "t", s == "f", strings.EqualFold(s, "true"), strings.EqualFold(s, "false"):
+		return isBool
+	case s == "NaN", s == "Infinity", s == "-Infinity":
+		return isNumber | isWide
+	}
+	return momentTraits(s)
+}
+
+// classOf returns which of the classes one value is of, or 0 if it is blank.
+func classOf(value, layout string) traits {
+	var p profile
+	p.observe(value, layout)
+	return p.traits & classes
+}

@@ -1,0 +1,269 @@
+package flat
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/connector/stream"
+)
+
+// shownBytes is how much of a record a message quotes.
+const shownBytes = 100
+
+// Source reads some columns of a file set.
+type Source struct {
+	set    *connector.FileSet
+	folder connector.Folder
+	// wanted has the positions of the columns to give, and fields those of the fields to convert.
+	wanted, fields []int
+	style          datetime.Style
+	layout         string
+	tally          *connector.Tally
+
+	// mu guards the rest. Pieces are claimed in order, so one stream at a time is open.
+	mu      sync.Mutex
+	claimed int
+	file    *os.File
+	text    io.Reader
+	// position is how much of text has been read.
+	position int64
+}
+
+// Open returns a source of the set's columns at the wanted positions. It must be closed.
+func Open(folder connector.Folder, set *connector.FileSet, wanted []int, style *datetime.Style, tally *connector.Tally) (*Source, error) {
+	s := &Source{set: set, folder: folder, wanted: wanted, tally: tally}
+	if style != nil {
+		s.style = *style
+	}
+	for i := range set.Fields {
+		// Which records are rejected must not depend on which columns are read.
+		if set.Rejects.Continue || slices.Contains(wanted, i) {
+			s.fields = append(s.fields, i)
+		}
+	}
+	var err error
+	s.layout, err = layoutOf(set.DateFormat)
+	return s, err
+}
+
+// Pieces implements connector.Source.
+func (s *Source) Pieces() int { return len(s.set.Pieces) }
+
+// Close ends the reading of a stream that was not read to its end.
+func (s *Source) Close() error {
+	if s.file == nil {
+		return nil
+	}
+	file := s.file
+	s.file = nil
+	return file.Close()
+}
+
+// NewReader implements connector.Source.
+func (s *Source) NewReader() connector.Reader {
+	types := make([]column.Type, len(s.fields))
+	for i, field := range s.fields {
+		types[i] = s.set.Fields[field].Type
+	}
+	return &reader{
+		Source: s, batch: column.NewBatch(types), tidied: make([]column.Vector, len(types)),
+		sorter: connector.NewSorter(types, s.set.Rejects), out: column.Batch{Columns: make([]*column.Vector, len(s.wanted))},
+	}
+}
+
+// readStream reads a piece of a file that can only be read from its start.
+func (s *Source) readStream(number int, data []byte) (err error) {
+	piece := &s.set.Pieces[number]
+	if s.file == nil || s.set.Pieces[number-1].File != piece.File {
+		_ = s.Close() // it was only read
+		if s.file, err = s.set.Files[piece.File].Open(s.folder); err != nil {
+			return err
+		}
+		if s.text, err = stream.Open(s.file, s.set.Encoding); err != nil {
+			_ = s.Close()
+			return err
+		}
+		s.position = 0
+	}
+	if _, err = io.CopyN(io.Discard, s.text, piece.Offset-s.position); err == nil {
+		_, err = io.ReadFull(s.text, data)
+	}
+	s.position = piece.Offset + piece.Length
+	return err
+}
+
+type reader struct {
+	*Source
+	piece *connector.Piece
+	data  []byte
+	// split is for the file of.
+	split splitter
+	of    *connector.File
+	// line is the number of the line that the position counted is on.
+	line    int64
+	counted int
+
+	tidied []column.Vector
+	batch  *column.Batch
+	faults []connector.Fault
+	sorter *connector.Sorter
+	out    column.Batch
+}
+
+func (r *reader) Claim() (piece int, ok bool, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if piece = r.claimed; piece == len(r.set.Pieces) {
+		return 0, false, nil
+	}
+	r.claimed++
+	r.piece = &r.set.Pieces[piece]
+	r.data = slices.Grow(r.data[:0], int(r.piece.Length))[:r.piece.Length]
+	if f := &r.set.Files[r.piece.File]; f.Streamed {
+		err = inFile(f.Path, r.readStream(piece, r.data))
+	}
+	return piece, err == nil, err
+}
+
+// load makes the claimed piece the splitter's.
+func (r *reader) load() error {
+	f := &r.set.Files[r.piece.File]
+	if !f.Streamed {
+		file, err := f.Open(r.folder)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		if _, err := file.ReadAt(r.data, r.piece.Offset); err != nil {
+			return connector.ReadError(f.Path, err)
+		}
+	}
+	switch {
+	case r.of == f:
+	case r.set.Format == connector.JSON:
+		r.split = newMembers(r.set, f, r.fields)
+	default:
+		r.split = newSplitter(&r.set.Request, f)
+	}
+	r.of, r.line, r.counted = f, r.piece.First, 0
+	r.split.Reset(r.data)
+	return nil
+}
+
+func (r *reader) Read(batchRows int, emit func(*column.Batch) error) error {
+	if err := r.load(); err != nil {
+		return err
+	}
+	malformed := func(row int, err *sqlerr.Error) { r.faults = append(r.faults, connector.Fault{Row: row, Err: err}) }
+	for {
+		r.faults = r.faults[:0]
+		if r.batch.Rows = r.split.Split(batchRows, malformed); r.batch.Rows == 0 {
+			return nil
+		}
+		for i := range r.fields {
+			r.convert(i)
+		}
+		if err := r.admit(); err != nil {
+			return err
+		}
+		if rows := r.sorter.Sort(r.batch, r.of.Path, r.faults); rows.Rows > 0 {
+			if err := emit(r.pick(rows)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// convert fills a column of the batch.
+func (r *reader) convert(i int) {
+	place, out := r.fields[i], r.batch.Columns[i]
+	field := &r.set.Fields[place]
+	if field.IsPath {
+		out.Fill(field.Type, column.TextValue(r.of.Path), r.batch.Rows)
+		return
+	}
+	if r.of.Places != nil {
+		place = r.of.Places[place]
+	}
+	bad := func(row int, err error) {
+		r.faults = append(r.faults, connector.Fault{Row: row, Err: sqlerr.From(err), Field: field.Name})
+	}
+	text := markNulls(r.split.Text(place), r.set.Null)
+	if field.Tidy {
+		text = r.tidy(field, text, &r.tidied[i], bad)
+	}
+	style := r.style
+	style.Order = field.DateOrder
+	connector.Convert(field.Type.In(&style), text, out, bad)
+	for row := 0; field.NotNull && row < len(text.Nulls); row++ {
+		if text.Nulls[row] {
+			bad(row, sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" violates not-null constraint`, field.Name))
+		}
+	}
+}
+
+// tidy writes the values of text to out as SQL writes them. A blank becomes null.
+func (r *reader) tidy(field *connector.Field, text, out *column.Vector, bad func(int, error)) *column.Vector {
+	class := classOfType(field.Type)
+	out.Reset(text.Type, text.Len())
+	for row := range text.Words {
+		s, start, ok := trim(text.Text(row)), len(out.Data), true
+		switch {
+		case s == "" || text.IsNull(row):
+			out.SetNull(row)
+			continue
+		case class == isNumber:
+			out.Data, ok = appendNumber(out.Data, s, field.DecimalComma)
+		case class == isDate:
+			out.Data = appendMoment(out.Data, s, r.layout)
+		default:
+			out.Data = append(out.Data, s...)
+		}
+		if out.SetTail(row, start); !ok {
+			bad(row, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for a number with a decimal comma: "%s"`, connector.Legible([]byte(s), shownBytes)))
+		}
+	}
+	return out
+}
+
+// admit gives the batch's faults their places, and fails at one that may not be passed over.
+func (r *reader) admit() error {
+	r.faults = connector.FirstFaults(r.faults)
+	for i := range r.faults {
+		f := &r.faults[i]
+		start, end := r.split.Record(f.Row)
+		r.line += int64(bytes.Count(r.data[r.counted:start], []byte{r.of.Break}))
+		f.Line, f.Record, r.counted = r.line, r.data[start:end], start
+		err := withEncodingHint(f.Err)
+		if r.set.Rejects.Continue {
+			err = r.tally.Add(f.Err)
+		}
+		switch {
+		case err == nil:
+		case f.Field != "":
+			return err.Within(`file "%s", line %d, column %s`, r.of.Path, f.Line, f.Field)
+		default:
+			return err.Within(`file "%s", line %d: "%s"`, r.of.Path, f.Line, connector.Legible(f.Record, shownBytes))
+		}
+	}
+	return nil
+}
+
+// pick returns the wanted columns of rows, which has all the set's if rejects are passed over.
+func (r *reader) pick(rows *column.Batch) *column.Batch {
+	for i, position := range r.wanted {
+		if !r.set.Rejects.Continue {
+			position = slices.Index(r.fields, position)
+		}
+		r.out.Columns[i] = rows.Columns[position]
+	}
+	r.out.Rows = rows.Rows
+	return &r.out
+}

@@ -1,0 +1,220 @@
+package flat
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/connector/stream"
+)
+
+const (
+	// headBytes is how much of a file its layout is found in.
+	headBytes = 1 << 20
+	// A piece has about a part of its file, within these bounds.
+	minPieceBytes, maxPieceBytes, pieceParts = 256 << 10, 6 << 20, 16
+)
+
+// survey is what one pass over a file finds. It never changes afterwards.
+type survey struct {
+	connector.File
+	request *connector.Request
+	layout  string
+	// names and profiles are by position in the file. A field without a name has "".
+	names    []string
+	profiles []profile
+	pieces   []connector.Piece
+	// headed says that the file has a header, and empty that it has not even that.
+	headed, empty bool
+	// trailing says that the header has no field for the last one of the records.
+	trailing bool
+}
+
+// block is whole records, and what they are found to hold.
+type block struct {
+	data         []byte
+	offset, line int64
+	length, rows int64
+	names        []string
+	profiles     []profile
+}
+
+func (b *block) lineAt(position int, lineBreak byte) int64 {
+	return b.line + int64(bytes.Count(b.data[:position], []byte{lineBreak}))
+}
+
+// run surveys the text of a file on so many goroutines.
+func (s *survey) run(ctx context.Context, file io.Reader, workers int) error {
+	text, err := stream.Open(file, s.request.Encoding)
+	if err != nil {
+		return err
+	}
+	s.Streamed = !text.Verbatim
+	size := min(max(int(s.Size/pieceParts), minPieceBytes), maxPieceBytes)
+	c := &cutter{text: text, size: size, path: s.Path}
+	head, err := c.fill(nil, headBytes)
+	if err != nil {
+		return err
+	}
+	top := sniffer{survey: s, head: head, partial: !c.ended}
+	if err := top.sniff(); err != nil {
+		return err
+	}
+	c.carried, c.offset, c.line, c.lineBreak = head[top.start:], int64(top.start), top.lineAt(top.start), s.Break
+	if c.ended && len(head) <= size {
+		workers = 1
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for range workers {
+		group.Go(func() error { return s.work(ctx, c) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	s.gather(c.blocks)
+	return nil
+}
+
+func (s *survey) work(ctx context.Context, c *cutter) (err error) {
+	defer sqlerr.Recover(&err)
+	var split splitter
+	whole := (&lines{lineBreak: s.Break}).Whole
+	if s.request.Format != connector.JSON {
+		split = newSplitter(s.request, &s.File)
+		whole = split.Whole
+	}
+	var buffer []byte
+	for ctx.Err() == nil {
+		b, err := c.next(&buffer, whole)
+		switch {
+		case b == nil:
+			return err
+		case split != nil:
+			s.surveyFields(b, split)
+		case s.request.Strict:
+			b.rows = b.lineAt(len(b.data), s.Break) - b.line
+		default:
+			surveyObjects(b, s.Break, s.layout)
+		}
+		b.data = nil
+	}
+	return ctx.Err()
+}
+
+// surveyFields profiles each field of a block. Malformed records have no say: the job will meet them.
+func (s *survey) surveyFields(b *block, split splitter) {
+	r := s.request
+	// One word makes a column text, unless it is declared to be something else.
+	thorough := r.Columns != nil || r.Types != nil
+	b.profiles = make([]profile, s.Width)
+	split.Reset(b.data)
+	var malformed []int
+	bad := func(row int, _ *sqlerr.Error) { malformed = append(malformed, row) }
+	for rows := split.Split(column.BatchRows, bad); rows > 0; rows = split.Split(column.BatchRows, bad) {
+		b.rows += int64(rows)
+		for c := range b.profiles {
+			p := &b.profiles[c]
+			if p.traits&classes != 0 && r.AllText && !thorough || p.traits&isText != 0 && !s.isDeclaredValue(c) {
+				continue
+			}
+			values := markNulls(split.Text(c), r.Null)
+			for _, row := range malformed {
+				values.SetNull(row)
+			}
+			if row := p.observeAll(values, s.layout); row >= 0 {
+				start, _ := split.Record(row)
+				p.doubt.line = b.lineAt(start, s.Break)
+			}
+		}
+		malformed = malformed[:0]
+	}
+}
+
+// isDeclaredValue reports whether the request may give the field at a position a type other than text.
+func (s *survey) isDeclaredValue(position int) bool {
+	if columns := s.request.Columns; len(columns) == s.Width {
+		return classOfType(columns[position].Type) != isText
+	}
+	return s.request.Columns != nil || s.request.Types != nil
+}
+
+// gather makes pieces of the blocks, and adds up their profiles.
+func (s *survey) gather(blocks []*block) {
+	var found keys
+	s.profiles = make([]profile, len(s.names))
+	for _, b := range blocks {
+		s.pieces = append(s.pieces, connector.Piece{Offset: b.offset, Length: b.length, First: b.line, Rows: b.rows})
+		for i := range b.profiles {
+			field := i
+			if b.names != nil {
+				if field = found.number(b.names[i]); field == len(s.profiles) {
+					s.names, s.profiles = found.names, append(s.profiles, profile{})
+				}
+			}
+			b.profiles[i].doubt.path = s.Path
+			s.profiles[field].add(&b.profiles[i])
+		}
+	}
+}
+
+// cutter cuts a text into blocks, for several goroutines.
+type cutter struct {
+	sync.Mutex
+	text      io.Reader
+	path      string
+	size      int
+	lineBreak byte
+	// carried is what was read beyond the last block. It starts at offset, on line.
+	carried      []byte
+	offset, line int64
+	ended        bool
+	blocks       []*block
+}
+
+// next reads a block into buffer, which it may replace. It returns nil at the end.
+func (c *cutter) next(buffer *[]byte, whole func([]byte) int) (b *block, err error) {
+	c.Lock()
+	defer c.Unlock()
+	data, length := append((*buffer)[:0], c.carried...), 0
+	for size := c.size; length == 0; size *= 2 {
+		if size/2 >= column.MaxValueBytes {
+			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "record is longer than the limit of %d bytes", column.MaxValueBytes).
+				WithHint("A quote that is never closed makes one record of all that follows it.").Within(`file "%s", line %d`, c.path, c.line)
+		}
+		size = min(size, column.MaxValueBytes)
+		if data, err = c.fill(data, size); err != nil || len(data) == 0 {
+			return nil, err
+		}
+		if length = len(data); length > size || !c.ended {
+			length = whole(data[:size])
+		}
+		if size == column.MaxValueBytes {
+			size++
+		}
+	}
+	b = &block{data: data[:length], offset: c.offset, length: int64(length), line: c.line}
+	*buffer, c.carried, c.blocks = data, append(c.carried[:0], data[length:]...), append(c.blocks, b)
+	c.offset, c.line = c.offset+b.length, b.lineAt(length, c.lineBreak)
+	return b, nil
+}
+
+// fill reads until data has size bytes or the text ends.
+func (c *cutter) fill(data []byte, size int) ([]byte, error) {
+	const firstBytes = 32 << 10
+	for len(data) < size && !c.ended {
+		data = slices.Grow(data, min(size-len(data), max(firstBytes, 8*len(data))))
+		n, err := c.text.Read(data[len(data):min(size, cap(data))])
+		if data, c.ended = data[:len(data)+n], errors.Is(err, io.EOF); err != nil && !c.ended {
+			return nil, err
+		}
+	}
+	return data, nil
+}

@@ -1,0 +1,126 @@
+package flat
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
+)
+
+// evidence is what all the columns of a file set show of its ways.
+type evidence struct {
+	*connector.Request
+	traits traits
+	// commas says that commas part the fields, which makes a point a decimal point.
+	commas bool
+}
+
+// settle gives a field its type, unless that is declared, and says how its values are written.
+func (e *evidence) settle(f *connector.Field, p *profile) (err error) {
+	class := p.class()
+	if f.Type.Kind != column.Unknown {
+		class = classOfType(f.Type)
+	}
+	found := column.Text.Type()
+	switch class {
+	case isBool:
+		found = column.Bool.Type()
+	case isTime:
+		found = column.Time.Type()
+	case isDocument:
+		found = column.JSONB.Type()
+	case isNumber:
+		f.DecimalComma, err = e.decimalComma(f.Name, p)
+		found = p.numberType(f.DecimalComma)
+		f.Tidy = f.DecimalComma || p.traits&isGrouped != 0
+		if f.Type.Kind == column.Unknown && (f.DecimalComma && p.traits&needsPoint != 0 || !f.DecimalComma && p.traits&needsComma != 0) {
+			found, class = column.Text.Type(), isText
+		}
+	case isDate:
+		f.DateOrder, err = e.dateOrder(f.Name, p)
+		found, f.Tidy = p.dateType(), e.DateFormat != ""
+	}
+	if f.Type.Kind == column.Unknown {
+		f.Type = found
+	}
+	f.Tidy = class != isText && class != isDocument && (f.Tidy || p.traits&isUntidy != 0)
+	return err
+}
+
+// class returns the one class that fits all the values.
+func (p *profile) class() traits {
+	class := p.traits & classes
+	switch {
+	case class&isDocument != 0:
+		return isDocument
+	case class&(class-1) != 0, class == 0, p.traits.has(needsPoint | needsComma), p.traits.has(dayFirst | monthFirst), p.traits.has(hasZone | lacksZone):
+		return isText
+	}
+	return class
+}
+
+func (t traits) has(all traits) bool { return t&all == all }
+
+func classOfType(t column.Type) traits {
+	switch k := t.Kind; {
+	case t.Array:
+	case k.IsInteger(), k.IsFloat(), k == column.Numeric:
+		return isNumber
+	case k == column.Date, k == column.Timestamp, k == column.TimestampTZ:
+		return isDate
+	case k == column.Bool:
+		return isBool
+	case k == column.Time:
+		return isTime
+	}
+	return isText
+}
+
+func (p *profile) dateType() column.Type {
+	switch {
+	case p.traits&hasZone != 0:
+		return column.TimestampTZ.Type()
+	case p.traits&hasClock != 0:
+		return column.Timestamp.Type()
+	}
+	return column.Date.Type()
+}
+
+func (e *evidence) decimalComma(name string, p *profile) (bool, error) {
+	const needs = needsPoint | needsComma
+	switch own, all := p.traits&needs, e.traits&needs; {
+	case e.Decimal != 0:
+		return e.Decimal == ',', nil
+	case own != 0 || p.traits&(eitherPoint|eitherComma) == 0:
+		return own == needsComma, nil
+	case all == needsPoint || all == needsComma:
+		return all == needsComma, nil
+	case e.commas && p.traits&eitherComma == 0:
+		return false, nil
+	}
+	return false, p.doubt.ambiguous(name, "its mark may be a decimal mark or a thousands separator",
+		"Say which is the decimal mark, with decimal => '.' or decimal => ','.")
+}
+
+func (e *evidence) dateOrder(name string, p *profile) (datetime.Order, error) {
+	const firsts = dayFirst | monthFirst
+	order := p.traits & firsts
+	if order == 0 {
+		order = e.traits & firsts
+	}
+	switch {
+	case e.DateFormat != "":
+		return orderOf(e.DateFormat), nil
+	case order == dayFirst:
+		return datetime.DMY, nil
+	case order == monthFirst || p.traits&eitherFirst == 0:
+		return datetime.MDY, nil
+	}
+	return 0, p.doubt.ambiguous(name, "the day or the month may come first",
+		"Say which, with date_format => 'DD/MM/YYYY' or date_format => 'MM/DD/YYYY'.")
+}
+
+func (at place) ambiguous(name, why, hint string) error {
+	return sqlerr.New(sqlerr.BadCopyFileFormat, `"%s" in column "%s" is ambiguous: %s`, at.value, name, why).
+		WithHint("%s", hint).Within(`file "%s", line %d`, at.path, at.line)
+}
