@@ -20,6 +20,8 @@ type Rejects struct {
 	Limit    int64 `json:",omitzero"`
 	// Keep gives each bad record as a row that has values only in the reject columns.
 	Keep bool `json:",omitzero"`
+	// Silent asks for no notice of how many there were.
+	Silent bool `json:",omitzero"`
 }
 
 // RejectColumns describe a bad record. They are null for a good one, and the last only for that.

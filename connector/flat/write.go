@@ -1,0 +1,146 @@
+package flat
+
+import (
+	"io"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/document"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/connector/stream"
+	"github.com/tutti-sql/tutti/function"
+)
+
+// Records writes rows as lines of text, for one goroutine. delimited.Encoder describes its methods.
+type Records interface {
+	Header(dst []byte) []byte
+	Load(rows *column.Batch)
+	AppendRow(dst []byte, row int) []byte
+}
+
+// Writer is a connector.Target for text records.
+type Writer struct {
+	Out         io.Writer
+	NewRecords  func() Records
+	Compression stream.Compression
+	// Encoding is nil for UTF-8.
+	Encoding encoding.Encoding
+}
+
+// PartSize implements connector.Target. A part stays in the cache while it is encoded.
+func (w *Writer) PartSize() (rows, bytes int) { return 64 << 10, 1 << 20 }
+
+// Begin implements connector.Target.
+func (w *Writer) Begin(*column.Batch) error {
+	p, err := w.newPart()
+	if err == nil {
+		err = p.finish(p.records.Header(nil))
+	}
+	if err != nil {
+		return err
+	}
+	return p.Write()
+}
+
+// End implements connector.Target.
+func (w *Writer) End() error { return nil }
+
+// NewEncoder implements connector.Target.
+func (w *Writer) NewEncoder() (connector.Encoder, error) { return w.newPart() }
+
+func (w *Writer) newPart() (*textPart, error) {
+	compress, err := w.Compression.NewCompressor()
+	return &textPart{Writer: w, records: w.NewRecords(), compress: compress}, err
+}
+
+type textPart struct {
+	*Writer
+	records    Records
+	compress   func(dst, text []byte) ([]byte, error)
+	text, data []byte
+}
+
+func (p *textPart) Encode(rows *column.Batch) error {
+	p.records.Load(rows)
+	p.text = p.text[:0]
+	for row := range rows.Rows {
+		p.text = p.records.AppendRow(p.text, row)
+	}
+	return p.finish(p.text)
+}
+
+// finish makes data the bytes that stand for text in the file.
+func (p *textPart) finish(text []byte) (err error) {
+	if text, err = Recode(text, p.Encoding); err != nil || p.compress == nil {
+		p.data = text
+		return err
+	}
+	p.data, err = p.compress(p.data[:0], text)
+	return err
+}
+
+func (p *textPart) Write() error {
+	_, err := p.Out.Write(p.data)
+	return err
+}
+
+// Recode returns text in an encoding, which is nil for UTF-8.
+func Recode(text []byte, e encoding.Encoding) ([]byte, error) {
+	if e == nil {
+		return text, nil
+	}
+	recoded, err := e.NewEncoder().Bytes(text)
+	if err != nil {
+		return nil, sqlerr.New(sqlerr.UntranslatableCharacter, `a character has no equivalent in encoding "%v"`, e)
+	}
+	return recoded, nil
+}
+
+// objectRecords writes each row as a JSON object.
+type objectRecords []member
+
+type member struct {
+	key     []byte
+	value   format.Appender
+	values  *column.Vector
+	scratch column.Vector
+}
+
+// NewObjects returns Records that are JSON objects with the names as keys.
+func NewObjects(names []string, types []column.Type) Records {
+	o := make(objectRecords, len(names))
+	for i, name := range names {
+		if i > 0 {
+			o[i].key = []byte{','}
+		}
+		o[i].key, o[i].value = append(document.AppendString(o[i].key, name), ':'), function.JSONAppender(types[i])
+	}
+	return o
+}
+
+func (o objectRecords) Header(dst []byte) []byte { return dst }
+
+func (o objectRecords) Load(rows *column.Batch) {
+	for i := range o {
+		o[i].values = rows.Columns[i].Flat(&o[i].scratch)
+	}
+}
+
+func (o objectRecords) AppendRow(dst []byte, row int) []byte {
+	dst = append(dst, '{')
+	for i := range o {
+		m, start := &o[i], len(dst)
+		dst = m.value(append(dst, m.key...), m.values, row)
+		if kind := m.values.Type.Kind; kind == column.JSON || kind == column.Record {
+			for j := start; j < len(dst); j++ {
+				if dst[j] == '\n' || dst[j] == '\r' { // in valid JSON these are only space
+					dst[j] = ' '
+				}
+			}
+		}
+	}
+	return append(dst, '}', '\n')
+}

@@ -1,0 +1,259 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"math/bits"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/encoding/rle"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+var (
+	errShortChunk = errors.New("a column has fewer rows than its row group")
+	errChecksum   = errors.New("a page does not match its checksum")
+	errIndex      = errors.New("a value is not in its dictionary")
+	errLevels     = errors.New("a page's levels are damaged")
+)
+
+// chunk reads one column of a row group, a page at a time.
+type chunk struct {
+	decoder
+	codec format.CompressionCodec
+	// stored holds the chunk's bytes, and rest is those that have not been read.
+	stored, rest []byte
+	dictionary   *column.Vector
+	// defs and reps are the levels of the last page.
+	defs, reps []byte
+	buffer     []byte
+	// page has the rows that were decoded last, of which so many are used.
+	page, lists, window column.Vector
+	rows                *column.Vector
+	used                int
+}
+
+func (c *chunk) load(file io.ReaderAt, size int64, f *field, meta *format.ColumnMetaData) error {
+	start := meta.DataPageOffset
+	if meta.DictionaryPageOffset > 0 && (start == 0 || meta.DictionaryPageOffset < start) {
+		start = meta.DictionaryPageOffset
+	}
+	length := meta.TotalCompressedSize
+	if start < 0 || length < 0 || length > size-start {
+		return errors.New("a column lies outside the file")
+	}
+	c.stored = slices.Grow(c.stored[:0], int(length))[:length]
+	c.field, c.codec, c.rest, c.dictionary, c.rows, c.used = f, meta.Codec, c.stored, nil, &c.page, 0
+	c.page.Reset(f.values.Type, 0)
+	_, err := file.ReadAt(c.stored, start)
+	return err
+}
+
+// ready returns how many rows can be taken, which is at least one.
+func (c *chunk) ready() (rows int, err error) {
+	for c.used == c.rows.Len() && err == nil {
+		if c.used = 0; len(c.rest) == 0 {
+			return 0, errShortChunk
+		}
+		if c.list {
+			err = c.readLists()
+		} else {
+			err = c.readPage()
+		}
+	}
+	return c.rows.Len() - c.used, err
+}
+
+func (c *chunk) take(rows int) *column.Vector {
+	c.window.View(c.rows, c.used, c.used+rows)
+	c.used += rows
+	return &c.window
+}
+
+// readPage makes page the next page's values, with a row for each level. That may be none.
+func (c *chunk) readPage() error {
+	var header format.PageHeader
+	in := new(thrift.CompactProtocol).NewReaderFromBytes(c.rest)
+	if err := thrift.NewDecoder(in).Decode(&header); err != nil {
+		return err
+	}
+	data, size := c.rest[in.BytesRead():], int(header.CompressedPageSize)
+	if size < 0 || size > len(data) {
+		return errPageSize
+	}
+	if data, c.rest = data[:size], data[size:]; header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(data) {
+		return errChecksum
+	}
+	c.page.Reset(c.values.Type, 0)
+	if header.Type == format.DataPageV2 {
+		return c.readSecondVersion(&header, data)
+	}
+	data, err := decompress(c.codec, &c.buffer, data, int(header.UncompressedPageSize))
+	switch {
+	case err != nil:
+		return err
+	case header.Type == format.DataPage:
+		return c.readFirstVersion(&header.DataPageHeader.V, data)
+	case header.Type != format.DictionaryPage:
+		return nil
+	}
+	n := int(header.DictionaryPageHeader.V.NumValues)
+	if n < 0 || n > 8*len(data) {
+		return errShortPage
+	}
+	// A dictionary may be kept by those who are lent it, so it shares no buffer.
+	c.dictionary = new(column.Vector)
+	return (&decoder{field: c.field}).decode(c.dictionary, plainEncoding, data, n)
+}
+
+func (c *chunk) readFirstVersion(h *format.DataPageHeader, data []byte) error {
+	var levels [2][]byte
+	for i, stored := range [2]bool{c.list, c.defined > 0} {
+		if !stored {
+			continue
+		}
+		if e := [2]format.Encoding{h.RepetitionLevelEncoding, h.DefinitionLevelEncoding}[i]; e != format.RLE {
+			return sqlerr.Unsupported("Parquet encoding %v for levels", e)
+		}
+		if len(data) < 4 || int(binary.LittleEndian.Uint32(data)) > len(data)-4 {
+			return errLevels
+		}
+		end := 4 + int(binary.LittleEndian.Uint32(data))
+		levels[i], data = data[4:end], data[end:]
+	}
+	return c.readValues(int(h.NumValues), levels[0], levels[1], h.Encoding, data)
+}
+
+func (c *chunk) readSecondVersion(header *format.PageHeader, data []byte) (err error) {
+	h := &header.DataPageHeaderV2.V
+	reps, defs := int(h.RepetitionLevelsByteLength), int(h.DefinitionLevelsByteLength)
+	if reps < 0 || defs < 0 || reps+defs > len(data) {
+		return errLevels
+	}
+	values := data[reps+defs:]
+	if h.IsCompressed.V || !h.IsCompressed.Valid {
+		if values, err = decompress(c.codec, &c.buffer, values, int(header.UncompressedPageSize)-reps-defs); err != nil {
+			return err
+		}
+	}
+	return c.readValues(int(h.NumValues), data[:reps], data[reps:reps+defs], h.Encoding, values)
+}
+
+func readLevels(dst, data []byte, highest uint8, n int) ([]byte, error) {
+	dst, err := (&rle.Encoding{BitWidth: bits.Len8(highest)}).DecodeLevels(dst, data)
+	if err != nil || len(dst) < n {
+		return nil, errLevels
+	}
+	return dst[:n], nil
+}
+
+func (c *chunk) readValues(n int, reps, defs []byte, e format.Encoding, data []byte) (err error) {
+	if n < 0 || n > maxPageValues {
+		return errPageSize
+	}
+	values := n
+	if c.defined > 0 {
+		if c.defs, err = readLevels(c.defs, defs, c.defined, n); err != nil {
+			return err
+		}
+		values = bytes.Count(c.defs, []byte{c.defined})
+	}
+	if c.list {
+		if c.reps, err = readLevels(c.reps, reps, 1, n); err != nil {
+			return err
+		}
+	}
+	switch {
+	case values == 0:
+	case e == format.RLEDictionary || e == format.PlainDictionary:
+		err = c.lookUp(data, values)
+	case encodings[e] == nil:
+		err = sqlerr.Unsupported("Parquet encoding %v", e)
+	default:
+		err = c.decode(&c.page, encodings[e], data, values)
+	}
+	if err == nil && values < n {
+		c.spread(n)
+	}
+	return err
+}
+
+// lookUp makes page the values that data has the numbers of. Strings stay coded.
+func (c *chunk) lookUp(data []byte, n int) (err error) {
+	if c.int32s, err = indexEncoding.DecodeInt32(c.int32s[:0], data); err != nil || len(c.int32s) < n || c.dictionary == nil {
+		return orShort(err)
+	}
+	c.page.Reset(c.values.Type, n)
+	c.page.Spans, c.page.Scale = c.dictionary.Spans, c.dictionary.Scale
+	words, known := c.page.Words[:n], c.dictionary.Words
+	if c.dictionary.Spans {
+		c.page.Dict = c.dictionary
+		for i, index := range c.int32s[:n] {
+			if words[i] = int64(index); uint(index) >= uint(len(known)) {
+				return errIndex
+			}
+		}
+		return nil
+	}
+	for i, index := range c.int32s[:n] {
+		if uint(index) >= uint(len(known)) {
+			return errIndex
+		}
+		words[i] = known[index]
+	}
+	return nil
+}
+
+// spread moves the page's values apart, to make room for its nulls.
+func (c *chunk) spread(n int) {
+	values := c.page.Len()
+	words := slices.Grow(c.page.Words, n-values)[:n]
+	c.page.Words = words
+	nulls := c.page.EnsureNulls()
+	for i := n - 1; i >= values; i-- {
+		if nulls[i] = c.defs[i] != c.defined; nulls[i] {
+			words[i] = 0
+		} else {
+			values--
+			words[i] = words[values]
+		}
+	}
+}
+
+// readLists reads all the pages, because a list may go on from one to the next.
+func (c *chunk) readLists() error {
+	lists := &c.lists
+	lists.Reset(c.sqlType(), 0)
+	c.rows = lists
+	for start := 0; len(c.rest) > 0; {
+		if err := c.readPage(); err != nil {
+			return err
+		}
+		for i := range c.page.Words {
+			switch {
+			case c.reps[i] != 0 && lists.Len() == 0:
+				return errLevels
+			case c.reps[i] != 0:
+			case c.defs[i]+1 < c.present:
+				lists.PushNull()
+			default:
+				start = len(lists.Data)
+				lists.Push(0)
+			}
+			if c.defs[i] >= c.present {
+				if lists.Data = column.AppendElement(lists.Data, &c.page, i); len(lists.Data)-start > column.MaxValueBytes {
+					return errPageSize
+				}
+				lists.SetTail(lists.Len()-1, start)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package parquet
+
+import (
+	"sync/atomic"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
+)
+
+// Source reads some columns of a file set. Each row group is a piece.
+type Source struct {
+	set     *connector.FileSet
+	folder  connector.Folder
+	wanted  []int
+	claimed atomic.Int64
+}
+
+// Open returns a source of the set's columns at the wanted positions.
+func Open(folder connector.Folder, set *connector.FileSet, wanted []int) (*Source, error) {
+	for _, i := range wanted {
+		if f := set.Fields[i]; f.Lacks != "" {
+			return nil, sqlerr.Unsupported(`Parquet type %s of column "%s"`, f.Lacks, f.Name).WithHint("The other columns can be read without it.")
+		}
+	}
+	return &Source{set: set, folder: folder, wanted: wanted}, nil
+}
+
+// Pieces implements connector.Source.
+func (s *Source) Pieces() int { return len(s.set.Pieces) }
+
+// NewReader implements connector.Source.
+func (s *Source) NewReader() connector.Reader {
+	return &reader{Source: s, chunks: make([]chunk, len(s.wanted)), batch: column.Batch{Columns: make([]*column.Vector, len(s.wanted))}}
+}
+
+type reader struct {
+	*Source
+	piece *connector.Piece
+	// footer is that of file.
+	file   *connector.File
+	footer *footer
+	chunks []chunk
+	path   column.Vector
+	batch  column.Batch
+}
+
+func (r *reader) Claim() (piece int, ok bool, err error) {
+	if piece = int(r.claimed.Add(1)) - 1; piece >= len(r.set.Pieces) {
+		return 0, false, nil
+	}
+	r.piece = &r.set.Pieces[piece]
+	return piece, true, nil
+}
+
+// load reads the claimed row group's wanted chunks.
+func (r *reader) load() error {
+	of := &r.set.Files[r.piece.File]
+	file, err := of.Open(r.folder)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	if r.file != of {
+		if r.footer, err = readFooter(file, of.Size); err != nil {
+			return damaged(of.Path, err)
+		}
+		r.file = of
+	}
+	for i, position := range r.wanted {
+		if r.set.Fields[position].IsPath {
+			continue
+		}
+		f := &r.footer.fields[of.Places[position]]
+		if err := r.chunks[i].load(file, of.Size, f, &r.footer.groups[r.piece.First].Columns[f.leaf].MetaData); err != nil {
+			return damaged(of.Path, err)
+		}
+	}
+	return nil
+}
+
+func (r *reader) Read(batchRows int, emit func(*column.Batch) error) error {
+	if err := r.load(); err != nil {
+		return err
+	}
+	for left := r.piece.Rows; left > 0; left -= int64(r.batch.Rows) {
+		if err := r.fill(int(min(left, int64(batchRows)))); err != nil {
+			return damaged(r.file.Path, err)
+		}
+		if err := emit(&r.batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fill makes the batch up to so many rows: as many as the current page of each column has left.
+func (r *reader) fill(rows int) (err error) {
+	defer sqlerr.Recover(&err)
+	for i := range r.chunks {
+		if c := &r.chunks[i]; c.field != nil {
+			ready, err := c.ready()
+			if err != nil {
+				return sqlerr.From(err).Within("row group %d, column %s", r.piece.First, c.name)
+			}
+			rows = min(rows, ready)
+		}
+	}
+	for i := range r.chunks {
+		if c := &r.chunks[i]; c.field != nil {
+			r.batch.Columns[i] = c.take(rows)
+		} else {
+			r.path.Fill(column.Text.Type(), column.TextValue(r.file.Path), rows)
+			r.batch.Columns[i] = &r.path
+		}
+	}
+	r.batch.Rows = rows
+	return nil
+}
