@@ -40,7 +40,7 @@ func (p *player) source(id physical.StageID, env *flow.Env) flow.Source {
 	case *physical.Feedback:
 		source.read = p.readFeedback(env, spec)
 	case *physical.Import:
-		file := &importer{p.Import.NewReader(), env, flow.NewPicker(spec.Columns, env.Stage.Output), p.grant}
+		file := &importer{shared.outside.NewReader(), env, flow.NewPicker(spec.Columns, env.Stage.Output), p.grant}
 		if !env.Stage.Sequential() {
 			return file
 		}

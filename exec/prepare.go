@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/join"
@@ -32,6 +33,7 @@ type sharedStage struct {
 	data       *storage.DataSet
 	scanPieces []storage.Piece
 	series     *stage.Series
+	outside connector.Source
 	table      *join.Table
 	effect     *effect
 }
@@ -131,7 +133,12 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 	case *physical.Feedback:
 		pieces = c.loopOf(spec).last.Batches()
 	case *physical.Import:
-		pieces = link.UnknownPieces
+		if shared.outside = c.Import; spec.Files != nil {
+			shared.outside, err = c.Open(spec)
+		}
+		if err == nil {
+			pieces = shared.outside.Pieces()
+		}
 	case *physical.Lookup:
 		for i, in := range s.Inputs[1:] {
 			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], s.Partitions, c.newAccount(memory.Resting, 1))

@@ -78,7 +78,7 @@ func (p *planner) choose(node plan.Node, g goal) *relation {
 	case *plan.Sequence:
 		r = p.chooseSequence(n, g)
 	case *plan.Import:
-		r = chooseImport(n)
+		r = p.chooseImport(n, nil)
 	case *plan.CTERef:
 		r = p.chooseReader(n, nil)
 	case *plan.Filter:

@@ -18,18 +18,6 @@ func (op valuesOp) build(p *planner, r *relation, _ request) *stage {
 	return p.source(&physical.Values{Columns: op.Columns, Rows: op.Rows}, r.rows, 1)
 }
 
-type importOp struct{ *plan.Import }
-
-func chooseImport(n *plan.Import) *relation {
-	return &relation{op: importOp{n}, columns: plan.SetOf(n.Columns...), name: n.Name, rows: guessRows}
-}
-
-func (op importOp) build(p *planner, r *relation, _ request) *stage {
-	s := p.source(&physical.Import{Columns: op.Columns}, r.rows, len(p.options.Nodes))
-	s.decide("Readers", 9, "the file is parsed in blocks, on every node")
-	return s
-}
-
 // generateOp calls a set-returning function: once, or for each row of its input.
 type generateOp struct{ *plan.Generate }
 

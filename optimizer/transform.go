@@ -14,6 +14,8 @@ func (p *planner) chooseFilter(n *plan.Filter, g goal) *relation {
 	switch input := n.Input.(type) {
 	case *plan.Scan:
 		return p.chooseScan(input, n.Conditions, g)
+	case *plan.Import:
+		return p.chooseImport(input, n.Conditions)
 	case *plan.CTERef:
 		return p.chooseReader(input, n.Conditions)
 	case *plan.Join:

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -59,9 +60,15 @@ type Generate struct {
 	Columns []plan.ColumnID
 }
 
-// Import reads the job's file. Each block of records is a piece, in file order. How
-// many there are is not known beforehand, so it cannot feed a Funnel or be matched.
-type Import struct{ Columns []plan.ColumnID }
+// Import reads files, in the pieces that Files lists: Columns[i] is its column at Positions[i].
+//
+// Without Files it reads the job's one stream. Each block of records is then a piece.
+// How many there are is not known beforehand, so it cannot feed a Funnel or be matched.
+type Import struct {
+	Columns []plan.ColumnID
+	Files *connector.FileSet `json:",omitzero"`
+	Positions []int `json:",omitzero"`
+}
 
 // Filter keeps the rows for which every condition is true, trying them in order.
 type Filter struct{ Conditions []*plan.Expr }

@@ -2,10 +2,14 @@ package session
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"os"
 
+	"github.com/tutti-sql/tutti/connector/flat"
+	"github.com/tutti-sql/tutti/connector/stream"
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector/delimited"
 	"github.com/tutti-sql/tutti/connector/pgbinary"
@@ -15,14 +19,6 @@ import (
 
 const fileBufferBytes = 256 << 10
 
-// rowEncoder writes one of COPY's formats.
-type rowEncoder interface {
-	Header(dst []byte) []byte
-	Load(rows *column.Batch)
-	AppendRow(dst []byte, row int) []byte
-	Trailer(dst []byte) []byte
-}
-
 func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, err error) {
 	if err := c.beginWrite("COPY FROM"); err != nil {
 		return 0, err
@@ -30,6 +26,10 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	job := &exec.Job{}
 	if err := c.plan(job, st.Query, nil); err != nil {
 		return 0, err
+	}
+	if st.Kind != "" { // the score names the files
+		result, err := c.runJob(ctx, job)
+		return result.Rows, err
 	}
 	// The statement cannot begin again once the client has sent rows.
 	if err := c.lockObligations(ctx); err != nil {
@@ -46,18 +46,53 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	}
 	defer func() { _ = source.Close() }() // it was only read
 
-	st.Format.Style = c.Style()
-	if st.Format.Binary {
-		job.Import = pgbinary.NewImporter(source, st.Table.Name.Name, st.Columns)
-	} else {
-		job.Import = delimited.NewImporter(source, st.Format, st.Table.Name.Name, st.Columns)
+	tally := &connector.Tally{Rejects: st.Rejects}
+	if job.Import, err = c.importer(st, source, tally); err != nil {
+		return 0, err
 	}
 	result, err := c.runJob(ctx, job)
 	if err == nil && st.File == "" {
 		// The rows may end at a marker, but the client can still fail the COPY after it.
 		_, err = io.Copy(io.Discard, source)
 	}
+	if err == nil {
+		c.notifyRejects(tally)
+	}
 	return result.Rows, err
+}
+
+// importer returns the rows of a stream in one of PostgreSQL's formats. A file may be compressed.
+func (c *command) importer(st *bind.CopyFrom, source io.Reader, tally *connector.Tally) (_ connector.Source, err error) {
+	if st.Format.Binary {
+		return pgbinary.NewImporter(source, st.Table.Name.Name, st.Columns), nil
+	}
+	name, text := cmp.Or(st.File, "STDIN"), stream.Text{Reader: source}
+	if st.File != "" {
+		text, err = stream.Decompress(source)
+	}
+	if err == nil && st.Encoding != "" {
+		text, err = text.Decode(st.Encoding)
+	}
+	if err != nil {
+		return nil, connector.ReadError(name, err)
+	}
+	st.Format.Style = c.Style()
+	importer := delimited.NewImporter(namedReader{text, name}, st.Format, st.Table.Name.Name, st.Columns)
+	importer.From(st.File, tally)
+	return importer, nil
+}
+
+// namedReader gives its failures a SQLSTATE and the name of what is read.
+type namedReader struct {
+	io.Reader
+	name string
+}
+
+func (r namedReader) Read(p []byte) (n int, err error) {
+	if n, err = r.Reader.Read(p); err != nil && err != io.EOF && r.name != "STDIN" {
+		err = connector.ReadError(r.name, err)
+	}
+	return n, err
 }
 
 func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err error) {
@@ -66,22 +101,27 @@ func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err 
 	}
 	columns := len(st.Query.Output)
 	st.Format.Style = c.Style()
-	var encoder rowEncoder = delimited.NewEncoder(st.Format, st.Query.Names, st.Query.Types())
-	if st.Format.Binary {
-		encoder = pgbinary.NewEncoder(st.Query.Types())
-	}
+	encoder := newRowEncoder(st)
 	job := &exec.Job{}
 	if err := c.plan(job, st.Query, nil); err != nil {
 		return 0, err
 	}
 	if st.File == "" {
+		encoding, err := stream.Encoding(st.Encoding)
+		if err != nil {
+			return 0, err
+		}
 		out := c.client.CopyOut(columns, st.Format.Binary)
-		if rows, err = c.export(ctx, job, encoder, out); err != nil {
+		if rows, err = c.export(ctx, job, encoder, stream.Recoder{Out: out, Encoding: encoding}); err != nil {
 			return 0, err
 		}
 		return rows, out.Close()
 	}
 	err = c.engine.writeFile(st.File, func(file *os.File) (err error) {
+		if !st.Format.Binary {
+			rows, err = c.exportInParts(ctx, job, st, file)
+			return err
+		}
 		out := bufio.NewWriterSize(file, fileBufferBytes)
 		if rows, err = c.export(ctx, job, encoder, out); err != nil {
 			return err
@@ -92,7 +132,7 @@ func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err 
 }
 
 // export runs a planned job and gives out each of its records in one Write.
-func (c *command) export(ctx context.Context, job *exec.Job, encoder rowEncoder, out io.Writer) (int64, error) {
+func (c *command) export(ctx context.Context, job *exec.Job, encoder flat.Records, out io.Writer) (int64, error) {
 	record := encoder.Header(nil)
 	if len(record) > 0 {
 		if _, err := out.Write(record); err != nil {

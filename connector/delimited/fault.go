@@ -60,10 +60,19 @@ func (p *parser) nullFault(row int, c *catalog.Column) *fault {
 	return &fault{row: row, column: c, value: column.Null, err: err}
 }
 
-// describe gives a fault its place in the input. As in PostgreSQL, a record of
+// describe gives a fault its place in the input, and names the file if there is one.
+func (p *parser) describe(f *fault) error {
+	err := p.place(f)
+	if p.file != "" {
+		return err.Within(`file "%s"`, p.file)
+	}
+	return err
+}
+
+// place gives a fault its line and column. As in PostgreSQL, a record of
 // several lines goes by the number of its last. The parser is of no use afterwards
 // until it is reset.
-func (p *parser) describe(f *fault) error {
+func (p *parser) place(f *fault) *sqlerr.Error {
 	record, start := p.record(f.row), p.starts[f.row]
 	firstLine := p.line + p.ending.count(p.data[:start])
 	line := firstLine + p.ending.count(record)

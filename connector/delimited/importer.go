@@ -16,8 +16,8 @@ type Importer struct {
 	format  Format
 	table   string
 	columns []catalog.Column
-	// file and tally are set if bad records are passed over.
 	file  string
+	// tally is set if bad records are passed over.
 	tally *connector.Tally
 
 	// reading guards the next two fields. It may be held while waiting for a client.

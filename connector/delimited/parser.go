@@ -14,14 +14,13 @@ import (
 // the fields a column at a time.
 type parser struct {
 	splitter
-	table   string
+	table, file string
 	columns []catalog.Column
 	// texts has each column's values before conversion, which batch may point into.
 	texts []column.Vector
 	batch *column.Batch
 
 	// The rest is set if bad records are passed over.
-	file   string
 	tally  *connector.Tally
 	sorter *connector.Sorter
 	faults []connector.Fault
@@ -36,11 +35,11 @@ func newParser(im *Importer) *parser {
 	}
 	p := &parser{
 		splitter: splitter{format: &im.format, width: len(types)},
-		table:    im.table, columns: im.columns,
+		table:    im.table, file: im.file, columns: im.columns,
 		texts: make([]column.Vector, len(types)), batch: column.NewBatch(types),
 	}
 	if im.tally != nil {
-		p.file, p.tally, p.sorter = im.file, im.tally, connector.NewSorter(types, im.tally.Rejects)
+		p.tally, p.sorter = im.tally, connector.NewSorter(types, im.tally.Rejects)
 	}
 	return p
 }

@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
@@ -9,12 +10,16 @@ import (
 	"github.com/tutti-sql/tutti/connector"
 )
 
-// Reject makes the importer go on past bad records, as far as tally allows. It must
-// be called before any reader is made.
+// From names the importer's file, which is empty for STDIN, and lets it go on past bad
+// records as far as tally allows. It must be called before any reader is made.
 //
 // As in PostgreSQL only a value that its type refuses is passed over, unless rejects
 // are kept: then so is a record with the wrong number of fields, bad bytes or a forbidden null.
-func (im *Importer) Reject(file string, tally *connector.Tally) { im.file, im.tally = file, tally }
+func (im *Importer) From(file string, tally *connector.Tally) {
+	if im.file = file; tally.Continue {
+		im.tally = tally
+	}
+}
 
 // readRejecting is readBatch that passes over bad records. Its fault is one that it may not pass.
 func (p *parser) readRejecting(batchRows int) (*column.Batch, *fault) {
@@ -48,7 +53,7 @@ func (p *parser) readRejecting(batchRows int) (*column.Batch, *fault) {
 	if refused := p.admit(); refused != nil {
 		return nil, refused
 	}
-	return p.sorter.Sort(p.batch, p.file, p.faults), fatal
+	return p.sorter.Sort(p.batch, cmp.Or(p.file, "STDIN"), p.faults), fatal
 }
 
 // admit counts the batch's bad records and gives them their places.

@@ -8,7 +8,6 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/document"
 	"github.com/tutti-sql/tutti/column/format"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/stream"
 	"github.com/tutti-sql/tutti/function"
@@ -19,9 +18,10 @@ type Records interface {
 	Header(dst []byte) []byte
 	Load(rows *column.Batch)
 	AppendRow(dst []byte, row int) []byte
+	Trailer(dst []byte) []byte
 }
 
-// Writer is a connector.Target for text records.
+// Writer is a connector.Target for text records that have no trailer.
 type Writer struct {
 	Out         io.Writer
 	NewRecords  func() Records
@@ -74,7 +74,7 @@ func (p *textPart) Encode(rows *column.Batch) error {
 
 // finish makes data the bytes that stand for text in the file.
 func (p *textPart) finish(text []byte) (err error) {
-	if text, err = Recode(text, p.Encoding); err != nil || p.compress == nil {
+	if text, err = stream.Recode(text, p.Encoding); err != nil || p.compress == nil {
 		p.data = text
 		return err
 	}
@@ -85,18 +85,6 @@ func (p *textPart) finish(text []byte) (err error) {
 func (p *textPart) Write() error {
 	_, err := p.Out.Write(p.data)
 	return err
-}
-
-// Recode returns text in an encoding, which is nil for UTF-8.
-func Recode(text []byte, e encoding.Encoding) ([]byte, error) {
-	if e == nil {
-		return text, nil
-	}
-	recoded, err := e.NewEncoder().Bytes(text)
-	if err != nil {
-		return nil, sqlerr.New(sqlerr.UntranslatableCharacter, `a character has no equivalent in encoding "%v"`, e)
-	}
-	return recoded, nil
 }
 
 // objectRecords writes each row as a JSON object.
@@ -122,6 +110,8 @@ func NewObjects(names []string, types []column.Type) Records {
 }
 
 func (o objectRecords) Header(dst []byte) []byte { return dst }
+
+func (o objectRecords) Trailer(dst []byte) []byte { return dst }
 
 func (o objectRecords) Load(rows *column.Batch) {
 	for i := range o {

@@ -27,7 +27,7 @@ type Writer struct {
 	names   []string
 	types   []column.Type
 	fields  []field
-	meta    format.FileMetaData
+	footer  format.FileMetaData
 	written int64
 }
 
@@ -52,8 +52,8 @@ func (w *Writer) PartSize() (rows, bytes int) { return 120 << 10, 32 << 20 }
 
 // Begin implements connector.Target. The first rows give a numeric without a scale its scale.
 func (w *Writer) Begin(first *column.Batch) (err error) {
-	w.meta = format.FileMetaData{Version: 2, CreatedBy: "Tutti"}
-	w.meta.Schema = append(w.meta.Schema, format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(w.types)))})
+	w.footer = format.FileMetaData{Version: 2, CreatedBy: "Tutti"}
+	w.footer.Schema = append(w.footer.Schema, format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(w.types)))})
 	optional, one := thrift.New(format.Optional), thrift.New[int32](1)
 	for i, t := range w.types {
 		if t.Kind == column.Numeric && t.Length == 0 {
@@ -63,13 +63,13 @@ func (w *Writer) Begin(first *column.Batch) (err error) {
 		if leaf.Name, leaf.RepetitionType = w.names[i], optional; t.Array {
 			list := format.SchemaElement{Name: leaf.Name, RepetitionType: optional, NumChildren: one}
 			annotate(&list, &format.ListType{}, deprecated.List)
-			w.meta.Schema = append(w.meta.Schema, list, format.SchemaElement{Name: "list", RepetitionType: thrift.New(format.Repeated), NumChildren: one})
+			w.footer.Schema = append(w.footer.Schema, list, format.SchemaElement{Name: "list", RepetitionType: thrift.New(format.Repeated), NumChildren: one})
 			leaf.Name = "element"
 		}
-		w.meta.Schema = append(w.meta.Schema, leaf)
-		w.meta.ColumnOrders = append(w.meta.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
+		w.footer.Schema = append(w.footer.Schema, leaf)
+		w.footer.ColumnOrders = append(w.footer.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
 	}
-	if w.fields, _, err = fieldsOf(w.meta.Schema); err != nil {
+	if w.fields, _, err = fieldsOf(w.footer.Schema); err != nil {
 		return err
 	}
 	return w.write([]byte(magic))
@@ -158,7 +158,7 @@ func (w *Writer) write(data []byte) error {
 
 // End implements connector.Target.
 func (w *Writer) End() error {
-	data, err := thrift.Marshal(new(thrift.CompactProtocol), &w.meta)
+	data, err := thrift.Marshal(new(thrift.CompactProtocol), &w.footer)
 	if err != nil {
 		return err
 	}
@@ -199,7 +199,7 @@ func (g *groupEncoder) Write() error {
 			meta.DictionaryPageOffset += g.written
 		}
 	}
-	g.group.FileOffset, g.group.TotalCompressedSize, g.group.Ordinal = g.written, int64(len(g.data)), int16(len(g.meta.RowGroups))
-	g.meta.RowGroups, g.meta.NumRows = append(g.meta.RowGroups, g.group), g.meta.NumRows+g.group.NumRows
+	g.group.FileOffset, g.group.TotalCompressedSize, g.group.Ordinal = g.written, int64(len(g.data)), int16(len(g.footer.RowGroups))
+	g.footer.RowGroups, g.footer.NumRows = append(g.footer.RowGroups, g.group), g.footer.NumRows+g.group.NumRows
 	return g.write(g.data)
 }

@@ -44,6 +44,9 @@ func NewImporter(r io.Reader, table string, columns []catalog.Column) *Importer 
 	return &Importer{table: table, columns: columns, in: bufio.NewReaderSize(r, bufferBytes)}
 }
 
+// Pieces implements connector.Source.
+func (im *Importer) Pieces() int { return connector.UnknownPieces }
+
 // NewReader returns a reader for one player.
 func (im *Importer) NewReader() connector.Reader {
 	r := &reader{importer: im, fields: make([]column.Vector, len(im.columns))}

@@ -127,3 +127,30 @@ func Open(r io.Reader, encoding string) (Text, error) {
 	}
 	return text.Decode(encoding)
 }
+
+// Recode returns text in an encoding, which is nil for UTF-8.
+func Recode(text []byte, e encoding.Encoding) ([]byte, error) {
+	if e == nil {
+		return text, nil
+	}
+	recoded, err := e.NewEncoder().Bytes(text)
+	if err != nil {
+		return nil, sqlerr.New(sqlerr.UntranslatableCharacter, `a character has no equivalent in encoding "%v"`, e)
+	}
+	return recoded, nil
+}
+
+// Recoder writes whole characters of UTF-8 to Out in another encoding.
+type Recoder struct {
+	Out io.Writer
+	// Encoding is nil for UTF-8.
+	Encoding encoding.Encoding
+}
+
+func (r Recoder) Write(text []byte) (int, error) {
+	recoded, err := Recode(text, r.Encoding)
+	if err == nil {
+		_, err = r.Out.Write(recoded)
+	}
+	return len(text), err
+}

@@ -54,6 +54,8 @@ type binder struct {
 	// changes are the statement's effects so far.
 	changes     []plan.Change
 	pastChanges []pastChange
+	// rejecting has the records of each call that reads files and has a reject table.
+	rejecting map[*pg.FuncCall]*plan.CTE
 	// definition is set while the query of CREATE VIEW is bound.
 	definition *viewDefinition
 	// examining says that the query is bound to learn of it, and will not run.

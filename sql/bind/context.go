@@ -6,6 +6,7 @@
 package bind
 
 import (
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/function"
@@ -70,6 +71,8 @@ type Context struct {
 	Sequences Sequences
 	// Changes may be nil if the statement will not run.
 	Changes Changes
+	// Files finds out what files hold. It may be nil.
+	Files func(*connector.Request) (*connector.FileSet, error)
 	// Setting returns a setting as SHOW prints it. version() reads "server_version".
 	Setting func(name string) (string, bool)
 

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -36,22 +35,21 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 	}
 	columns := pick(table.Columns, copied)
 	rel := b.newColumns(columns)
-	format, err := b.copyFormat(n, table, rel.names)
+	format, file, err := b.copyFormat(n, table, rel.names)
 	if err != nil {
 		return nil, err
 	}
 	if !n.IsFrom {
 		rel.node = &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(rel.ids), Positions: copied}
-		return &CopyTo{Query: b.queryOf(rel), File: n.Filename, Format: format}, nil
+		return &CopyTo{Query: b.queryOf(rel), File: n.Filename, Format: format, CopyFile: file}, nil
 	}
-	rel.node = &plan.Import{Name: cmp.Or(n.Filename, "STDIN"), Columns: slices.Clone(rel.ids)}
-	c, err := b.fillTable(table, rel, copied)
+	c, err := b.copiedRows(table, copied, n.Filename, file)
 	if err != nil {
 		return nil, err
 	}
 	c.counted = true
 	returned, err := b.changeRows(c)
-	return &CopyFrom{Table: table, Columns: columns, Query: b.queryOf(returned), File: n.Filename, Format: format}, err
+	return &CopyFrom{Table: table, Columns: columns, Query: b.queryOf(returned), File: n.Filename, Format: format, CopyFile: file}, err
 }
 
 func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
@@ -91,6 +89,6 @@ func (b *binder) copyQuery(n *pg.CopyStmt) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	format, err := b.copyFormat(n, nil, query.Names)
-	return &CopyTo{Query: query, File: n.Filename, Format: format}, err
+	format, file, err := b.copyFormat(n, nil, query.Names)
+	return &CopyTo{Query: query, File: n.Filename, Format: format, CopyFile: file}, err
 }

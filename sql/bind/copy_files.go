@@ -46,6 +46,8 @@ func (c *copyOptions) setFile() (err error) {
 			return c.errorAt(o.at, sqlerr.InvalidParameterValue, "COPY %s cannot be used with COPY TO", upper)
 		case name == "compression" && (c.loading || c.path == ""):
 			return invalidValue("COPY COMPRESSION can only be used with COPY TO a file")
+		case c.format.Binary && (name == "encoding" || name == "compression" || rejecting && !strings.EqualFold(o.text(), "stop")):
+			return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in BINARY mode", upper)
 		case f.Kind == "", name == "format", name == "compression", name == "freeze", name == "log_verbosity":
 		case f.Kind == connector.Parquet || !rejecting && name != "encoding":
 			return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in %s mode", upper, strings.ToUpper(string(f.Kind)))

@@ -6,13 +6,14 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/delimited"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 var copyOptionNames = strings.Fields(`default delimiter encoding escape force_not_null force_null force_quote
-	format freeze header log_verbosity null on_error quote reject_limit`)
+	format freeze header log_verbosity null on_error quote reject_limit compression reject_table`)
 
 // copyOptions turns COPY's options into a format. The grammar gives the old syntax the new one's form.
 type copyOptions struct {
@@ -23,30 +24,33 @@ type copyOptions struct {
 	table  *catalog.Table
 	names  []string
 	format delimited.Format
+	// path is empty for STDIN and STDOUT.
+	path string
+	file CopyFile
 }
 
-func (b *binder) copyFormat(n *pg.CopyStmt, table *catalog.Table, names []string) (delimited.Format, error) {
-	c := &copyOptions{binder: b, given: map[string]option{}, loading: n.IsFrom, table: table, names: names}
+func (b *binder) copyFormat(n *pg.CopyStmt, table *catalog.Table, names []string) (delimited.Format, CopyFile, error) {
+	c := &copyOptions{binder: b, given: map[string]option{}, loading: n.IsFrom, path: n.Filename, table: table, names: names}
 	for _, o := range optionList(n.Options) {
 		if _, repeated := c.given[o.name]; repeated {
-			return c.format, b.errorAt(o.at, sqlerr.SyntaxError, "conflicting or redundant options")
+			return c.format, c.file, b.errorAt(o.at, sqlerr.SyntaxError, "conflicting or redundant options")
 		}
 		if !slices.Contains(copyOptionNames, o.name) {
-			return c.format, b.errorAt(o.at, sqlerr.SyntaxError, `option "%s" not recognized`, o.name)
+			return c.format, c.file, b.errorAt(o.at, sqlerr.SyntaxError, `option "%s" not recognized`, o.name)
 		}
 		if o.name != "header" && o.name != "freeze" {
 			if _, err := o.requiredText(); err != nil {
-				return c.format, err
+				return c.format, c.file, err
 			}
 		}
 		c.given[o.name] = o
 	}
-	for _, step := range []func() error{c.chooseFormat, c.checkOthers, c.setHeader, c.setCharacters, c.checkCharacters, c.setForced} {
+	for _, step := range []func() error{c.chooseFormat, c.checkOthers, c.setFile, c.setHeader, c.setCharacters, c.checkCharacters, c.setForced} {
 		if err := step(); err != nil {
-			return c.format, err
+			return c.format, c.file, err
 		}
 	}
-	return c.format, nil
+	return c.format, c.file, nil
 }
 
 // text returns an option's value, or its default.
@@ -63,6 +67,8 @@ func (c *copyOptions) chooseFormat() error {
 		c.format = delimited.TextFormat()
 	case "csv":
 		c.format = delimited.CSVFormat()
+	case "json", "parquet":
+		c.format, c.file.Kind = delimited.TextFormat(), connector.Format(name)
 	case "binary":
 		c.format = delimited.TextFormat()
 		c.format.Binary = true
@@ -82,8 +88,7 @@ func (c *copyOptions) chooseFormat() error {
 	return nil
 }
 
-// checkOthers checks the options that the format has no place for. FREEZE and
-// LOG_VERBOSITY change nothing here.
+// checkOthers checks the options that the format has no place for. FREEZE changes nothing here.
 func (c *copyOptions) checkOthers() error {
 	if o, ok := c.given["freeze"]; ok {
 		freeze, err := o.boolean()
@@ -94,15 +99,8 @@ func (c *copyOptions) checkOthers() error {
 			return invalidValue("COPY FREEZE cannot be used with COPY TO")
 		}
 	}
-	encoding := c.text("encoding", "utf8")
 	_, hasDefault := c.given["default"]
-	_, hasLimit := c.given["reject_limit"]
-	return refuse(
-		feature{!slices.Contains([]string{"utf8", "utf-8", "unicode"}, strings.ToLower(encoding)), "COPY in encoding " + encoding},
-		feature{!strings.EqualFold(c.text("on_error", "stop"), "stop"), "COPY ON_ERROR"},
-		feature{hasDefault, "COPY DEFAULT"},
-		feature{hasLimit, "COPY REJECT_LIMIT"},
-	)
+	return refuse(feature{hasDefault, "COPY DEFAULT"})
 }
 
 func (c *copyOptions) setHeader() error {

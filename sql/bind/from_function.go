@@ -23,6 +23,11 @@ type functionItem struct {
 // rangeFunction binds functions in FROM. One that returns no set gives one row.
 func (s *scope) rangeFunction(n *pg.RangeFunction) (source, error) {
 	s.block.clause = inFunction
+	if call, name, err := s.fileReaderOf(n); err != nil {
+		return source{}, err
+	} else if call != nil {
+		return s.readFiles(n, call, name)
+	}
 	items, err := s.functionItems(n)
 	if err != nil {
 		return source{}, err

@@ -69,6 +69,11 @@ func (b *binder) describeFiles(r *connector.Request) (*connector.FileSet, error)
 	if b.ctx.Files == nil {
 		return nil, sqlerr.Unsupported("reading a file here")
 	}
+	// Even the names of a file's columns are only for those who may read it.
+	if rights := b.ctx.Rights; !rights.Superuser && !rights.Has(catalog.ReadServerFiles) {
+		return nil, denied("permission denied to read a file").
+			WithDetail(`Only roles with privileges of the "%s" role may read a file.`, b.ctx.Access.RoleName(catalog.ReadServerFiles))
+	}
 	set, err := b.ctx.Files(r)
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func (b *binder) rejectTable(name string) (table *catalog.Table, err error) {
 			return nil, sqlerr.From(err).WithHint(rejectTableHint)
 		}
 	}
-	return table, nil
+	return table, b.need(catalog.Insert, tableObject(table))
 }
 
 // divertRejects is a reject link. It makes the bad records among the rows of an import

@@ -84,7 +84,8 @@ type CopyFrom struct {
 	Query   *plan.Query
 	// File is empty for STDIN.
 	File   string
-	Format delimited.Format
+	Format  delimited.Format
+	CopyFile
 }
 
 // CopyTo writes out a query's rows.
@@ -93,6 +94,7 @@ type CopyTo struct {
 	// File is empty for STDOUT.
 	File   string
 	Format delimited.Format
+	CopyFile
 }
 
 // Analyze is ANALYZE or VACUUM. Without tables it means all of them.

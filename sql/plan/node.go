@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -49,10 +50,13 @@ type Generate struct {
 	Columns []ColumnID
 }
 
-// Import is the rows that COPY FROM reads. The session supplies them to the job.
+// Import reads files: Columns[i] is the column of Files at Positions[i]. Without
+// Files it is the stream that COPY FROM reads, which the session supplies to the job.
 type Import struct {
 	Name    string
 	Columns []ColumnID
+	Files *connector.FileSet
+	Positions []int
 }
 
 // CTE is a WITH query, computed once however often it is read. One that reads
