@@ -25,7 +25,7 @@ type Job struct {
 	Txn   *storage.Txn
 	// Import supplies the rows of an Import stage that names no files, and Open those of one that does.
 	Import connector.Source
-	Open func(*physical.Import) (connector.Source, error)
+	Open   func(*physical.Import) (connector.Source, error)
 	// Export receives the rows of an Export stage, from one goroutine. It may block.
 	Export func(*column.Batch) error
 	// SaveDesign, if set, keeps the score before any player starts.

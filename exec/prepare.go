@@ -3,8 +3,8 @@ package exec
 import (
 	"slices"
 
-	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/join"
 	"github.com/tutti-sql/tutti/exec/link"
@@ -33,7 +33,7 @@ type sharedStage struct {
 	data       *storage.DataSet
 	scanPieces []storage.Piece
 	series     *stage.Series
-	outside connector.Source
+	outside    connector.Source
 	table      *join.Table
 	effect     *effect
 }

@@ -65,9 +65,9 @@ type Generate struct {
 // Without Files it reads the job's one stream. Each block of records is then a piece.
 // How many there are is not known beforehand, so it cannot feed a Funnel or be matched.
 type Import struct {
-	Columns []plan.ColumnID
-	Files *connector.FileSet `json:",omitzero"`
-	Positions []int `json:",omitzero"`
+	Columns   []plan.ColumnID
+	Files     *connector.FileSet `json:",omitzero"`
+	Positions []int              `json:",omitzero"`
 }
 
 // Filter keeps the rows for which every condition is true, trying them in order.

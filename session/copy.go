@@ -7,12 +7,12 @@ import (
 	"io"
 	"os"
 
-	"github.com/tutti-sql/tutti/connector/flat"
-	"github.com/tutti-sql/tutti/connector/stream"
-	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/delimited"
+	"github.com/tutti-sql/tutti/connector/flat"
 	"github.com/tutti-sql/tutti/connector/pgbinary"
+	"github.com/tutti-sql/tutti/connector/stream"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/sql/bind"
 )

@@ -16,7 +16,7 @@ type Importer struct {
 	format  Format
 	table   string
 	columns []catalog.Column
-	file  string
+	file    string
 	// tally is set if bad records are passed over.
 	tally *connector.Tally
 

@@ -15,7 +15,7 @@ import (
 type parser struct {
 	splitter
 	table, file string
-	columns []catalog.Column
+	columns     []catalog.Column
 	// texts has each column's values before conversion, which batch may point into.
 	texts []column.Vector
 	batch *column.Batch

@@ -240,4 +240,3 @@ func (u *union) settle() error {
 	}
 	return nil
 }
-

@@ -6,9 +6,9 @@
 package bind
 
 import (
-	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )

@@ -84,7 +84,7 @@ type CopyFrom struct {
 	Query   *plan.Query
 	// File is empty for STDIN.
 	File   string
-	Format  delimited.Format
+	Format delimited.Format
 	CopyFile
 }
 

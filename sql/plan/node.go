@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -53,9 +53,9 @@ type Generate struct {
 // Import reads files: Columns[i] is the column of Files at Positions[i]. Without
 // Files it is the stream that COPY FROM reads, which the session supplies to the job.
 type Import struct {
-	Name    string
-	Columns []ColumnID
-	Files *connector.FileSet
+	Name      string
+	Columns   []ColumnID
+	Files     *connector.FileSet
 	Positions []int
 }
 
