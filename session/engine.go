@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/connector/flat"
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/storage"
 )
@@ -40,16 +41,17 @@ type Options struct {
 
 // Engine is what the sessions of one server share. Goroutines may share it.
 type Engine struct {
-	store   *storage.Store
-	nodes   configs.Nodes
-	working []string
-	shares  shares
-	budget  *memory.Budget
-	scratch *storage.Scratch
-	files   *os.Root
-	history history
-	designs *designs
-	roles   roles
+	store    *storage.Store
+	nodes    configs.Nodes
+	working  []string
+	shares   shares
+	budget   *memory.Budget
+	scratch  *storage.Scratch
+	files    *os.Root
+	surveyor flat.Surveyor
+	history  history
+	designs  *designs
+	roles    roles
 
 	databases    databases
 	backends     backends

@@ -65,7 +65,10 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 		c.engine.designs.save(record, score)
 		return nil
 	}
+	files := &imports{command: c}
+	job.Open = files.open
 	result, err = exec.Run(ctx, job)
+	files.close(err == nil)
 	if changes := c.configured.take(); err == nil {
 		err = c.applyConfigured(changes)
 	}

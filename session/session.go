@@ -145,12 +145,12 @@ func (s *Session) Run(ctx context.Context, script string, client Client) (err er
 func (s *Session) runOne(ctx context.Context, statement parse.Statement, client Client, inScript bool) (string, error) {
 	ctx, done := s.running(ctx, statement.Text)
 	defer done()
-	bound, err := s.bind(statement, &bind.Context{})
+	bound, err := s.bind(statement, &bind.Context{Files: s.fileDescriber(ctx)})
 	if err != nil {
 		return "", err
 	}
 	c := command{Session: s, client: client, text: statement.Text, inScript: inScript}
-	c.rebind = func() (bind.Statement, error) { return s.bind(statement, &bind.Context{}) }
+	c.rebind = func() (bind.Statement, error) { return s.bind(statement, &bind.Context{Files: s.fileDescriber(ctx)}) }
 	return c.run(ctx, bound)
 }
 
@@ -184,6 +184,9 @@ func (s *Session) complete(scope *bind.Context) *bind.Context {
 	scope.TemporarySchema, scope.NewID, scope.Changes = s.temporarySchema, s.txn.NewID, s.txn.Txn
 	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly, scope.Rights}
 	scope.Named = s
+	if scope.Files == nil {
+		scope.Files = s.fileDescriber(context.Background())
+	}
 	scope.Functions = s.txn.Functions
 	scope.SkipLocked = s.txn.SkipLocked
 	scope.SearchPath = s.settings.SearchPath
