@@ -52,7 +52,7 @@ func TestReadCSVFindsLayoutAndTypes(t *testing.T) {
 		{"zip,n\n00501,9223372036854775807\n10001,9223372036854775808\n", "", `{"zip":"00501","n":9223372036854775807} {"zip":"10001","n":9223372036854775808}`},
 		{"1,true\n2,FALSE\n", "", `{"column1":1,"column2":true} {"column1":2,"column2":false}`},
 		{"a,a\n5\" pipe,\"x\ny\"\n6\" pipe, \"\"\"z\"\"\"\n\"\",q\n,r\n", "", `{"a":"5\" pipe","a_2":"x\ny"} {"a":"6\" pipe","a_2":"\"z\""} {"a":"","a_2":"q"} {"a":null,"a_2":"r"}`},
-		{"a;b\n1.234;caf\xe9\nNA;x\n", ", decimal => ',', encoding => 'WIN1252', null_string => 'NA'", `{"a":1234,"b":"café"} {"a":null,"b":"x"}`},
+		{"a;b\n1.234;caf\xe9\nNA;x\n", ", decimal_mark => ',', encoding => 'WIN1252', null_string => 'NA'", `{"a":1234,"b":"café"} {"a":null,"b":"x"}`},
 		{"\xff\xfea\x00\n\x007\x00\n\x00", "", `{"a":7}`},
 		{"at\n2024-01-02T03:04:05+01:00\n", "", `{"at":"2024-01-02T02:04:05+00:00"}`},
 		{"a,b\n1,2\n", ", types => 'b text'", `{"a":1,"b":"2"}`},
@@ -66,7 +66,7 @@ func TestReadersNameTheCause(t *testing.T) {
 	s := newWithFiles(t)
 	for i, c := range [][]string{
 		{"read_csv('%d')", "a,b\n1,\n2,01/02/2024\n", `"01/02/2024" in column "b" is ambiguous`, "date_format", "line 3"},
-		{"read_csv('%d')", "a;b\n1;1.234\n", `"1.234"`, "decimal =>", "line 2"},
+		{"read_csv('%d')", "a;b\n1;1.234\n", `"1.234"`, "decimal_mark =>", "line 2"},
 		{"read_csv('%d')", "a,2023,2024\nx,1,2\n", "header =>"},
 		{"read_csv('%d')", "a,b\n\"1\n\",2\n3,4\n5\n", "1 fields where 2", `"3", line 5`},
 		{"read_csv('%d')", "a,b\n1,caf\xe9\n", "encoding =>", "line 2, column b"},

@@ -19,6 +19,8 @@ type fault struct {
 	value  column.Value
 	// fields counts the record's fields if it has too few or too many.
 	fields int
+	// overLimit says that the record is refused only for those that were passed over before it.
+	overLimit bool
 }
 
 var (
@@ -76,7 +78,7 @@ func (p *parser) place(f *fault) *sqlerr.Error {
 	record, start := p.record(f.row), p.starts[f.row]
 	firstLine := p.line + p.ending.count(p.data[:start])
 	line := firstLine + p.ending.count(record)
-	if invalid := format.CheckUTF8(string(record)); invalid != nil {
+	if invalid := format.CheckUTF8(string(record)); invalid != nil && !f.overLimit {
 		if f.err.Code == sqlerr.CharacterNotInRepertoire && f.column != nil {
 			return f.err.Within("COPY %s, line %d, column %s", p.table, line, f.column.Name)
 		}

@@ -67,7 +67,7 @@ func (p *parser) admit() *fault {
 			return &fault{row: f.Row, err: f.Err}
 		}
 		if err := p.tally.Add(f.Err); err != nil {
-			return &fault{row: f.Row, err: err}
+			return &fault{row: f.Row, err: err, overLimit: true}
 		}
 	}
 	return nil

@@ -99,7 +99,7 @@ func (e *evidence) decimalComma(name string, p *profile) (bool, error) {
 		return false, nil
 	}
 	return false, p.doubt.ambiguous(name, "its mark may be a decimal mark or a thousands separator",
-		"Say which is the decimal mark, with decimal => '.' or decimal => ','.")
+		"Say which is the decimal mark, with decimal_mark => '.' or decimal_mark => ','.")
 }
 
 func (e *evidence) dateOrder(name string, p *profile) (datetime.Order, error) {

@@ -24,8 +24,8 @@ type fileReader struct {
 const textOptions = "file_column encoding skip types all_text date_format on_error reject_limit reject_table"
 
 var fileReaders = map[string]fileReader{
-	"read_csv":     {connector.CSV, "delimiter quote escape header null_string decimal keep_empty_rows " + textOptions},
-	"read_fixed":   {connector.Fixed, "widths header null_string decimal keep_empty_rows " + textOptions},
+	"read_csv":     {connector.CSV, "delimiter quote escape header null_string decimal_mark keep_empty_rows " + textOptions},
+	"read_fixed":   {connector.Fixed, "widths header null_string decimal_mark keep_empty_rows " + textOptions},
 	"read_json":    {connector.JSON, textOptions},
 	"read_parquet": {connector.Parquet, "file_column"},
 }
@@ -197,9 +197,9 @@ func (r *fileRequest) set(name, value string) (err error) {
 				return invalidValue("widths must be a list of at most %d positive integers", maxTableColumns)
 			}
 		}
-	case "decimal":
+	case "decimal_mark":
 		if value != "." && value != "," {
-			return invalidValue("decimal must be '.' or ','")
+			return invalidValue("decimal_mark must be '.' or ','")
 		}
 		r.Decimal = value[0]
 	case "types":
