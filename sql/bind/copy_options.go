@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/delimited"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -67,8 +68,10 @@ func (c *copyOptions) chooseFormat() error {
 		c.format = delimited.TextFormat()
 	case "csv":
 		c.format = delimited.CSVFormat()
-	case "json", "parquet":
-		c.format, c.file.Kind = delimited.TextFormat(), connector.Format(name)
+	case "json", parse.CopyJSON:
+		c.format, c.file.Kind = delimited.TextFormat(), connector.JSON
+	case "parquet":
+		c.format, c.file.Kind = delimited.TextFormat(), connector.Parquet
 	case "binary":
 		c.format = delimited.TextFormat()
 		c.format.Binary = true

@@ -36,7 +36,7 @@ func parseScript(text string) ([]Statement, error) {
 	if err := checkEncoding(text); err != nil {
 		return nil, err
 	}
-	encoded, err := parser.ParseToProtobuf(text)
+	encoded, err := parser.ParseToProtobuf(respellCopyJSON(text))
 	if err != nil {
 		return nil, withoutQuotedPassword(syntaxError(err), text)
 	}
