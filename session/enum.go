@@ -20,6 +20,9 @@ func (c *command) createEnum(st *bind.CreateEnum) error {
 	if err := c.beginWrite("CREATE TYPE"); err != nil {
 		return err
 	}
+	if err := checkUserSchema(st.Name); err != nil {
+		return err
+	}
 	if _, exists := c.txn.Enum(st.Name); exists || c.txn.Table(st.Name) != nil || c.txn.View(st.Name) != nil {
 		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, st.Name.Name)
 	}

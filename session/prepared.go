@@ -19,6 +19,8 @@ type Prepared struct {
 
 	// statement is nil if the text had none.
 	statement *parse.Statement
+	// fromSQL tells PREPARE from the protocol's message.
+	fromSQL bool
 }
 
 // Prepare keeps a statement under a name. The types that are missing or unknown are
@@ -56,7 +58,7 @@ func (c *command) prepare(st *bind.Prepare) error {
 	if err != nil {
 		return err
 	}
-	return c.keepPrepared(st.Name, &Prepared{ParamTypes: st.ParamTypes, Columns: columns, statement: &st.Source})
+	return c.keepPrepared(st.Name, &Prepared{ParamTypes: st.ParamTypes, Columns: columns, statement: &st.Source, fromSQL: true})
 }
 
 func (s *Session) keepPrepared(name string, prepared *Prepared) error {

@@ -180,7 +180,8 @@ func (s *Session) bindContext() *bind.Context { return s.complete(&bind.Context{
 
 // complete fills in what a context says of the session, and returns it.
 func (s *Session) complete(scope *bind.Context) *bind.Context {
-	scope.Catalog, scope.Security = s.relations(scope), s.security()
+	relations := s.relations(scope)
+	scope.Catalog, scope.System, scope.Security = relations, relations.system, s.security()
 	scope.TemporarySchema, scope.NewID, scope.Changes = s.temporarySchema, s.txn.NewID, s.txn.Txn
 	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly, scope.Rights}
 	scope.Named = s

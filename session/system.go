@@ -1,6 +1,8 @@
 package session
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/tutti-sql/tutti/column"
@@ -31,6 +33,7 @@ func (l *statementSystem) catalog() *system.Catalog {
 		l.made = system.New(system.Session{
 			Txn: s.txn.Txn, Cache: s.engine.databases.cacheOf(s.database), Access: access, Rights: l.scope.Rights, Scope: l.scope,
 			Settings: s.settings, Initial: s.initial, Set: s.configured.add,
+			Prepared:  describePrepared(s.prepared),
 			Databases: s.engine.databases.describe, PID: s.backend.PID, Backends: &s.engine.backends,
 		})
 	})
@@ -38,23 +41,23 @@ func (l *statementSystem) catalog() *system.Catalog {
 }
 
 // Scalars implements bind.System.
-func (r relations) Scalars(name string) []*function.Scalar {
+func (l *statementSystem) Scalars(name string) []*function.Scalar {
 	if !system.HasFunction(name) {
 		return nil
 	}
-	return r.system.catalog().Scalars(name)
+	return l.catalog().Scalars(name)
 }
 
 // Generators implements bind.System.
-func (r relations) Generators(name string) []*function.Generator {
+func (l *statementSystem) Generators(name string) []*function.Generator {
 	if !system.HasFunction(name) {
 		return nil
 	}
-	return r.system.catalog().Generators(name)
+	return l.catalog().Generators(name)
 }
 
 // Resolver implements bind.System.
-func (r relations) Resolver(t column.Type) *function.Scalar { return r.system.catalog().Resolver(t) }
+func (l *statementSystem) Resolver(t column.Type) *function.Scalar { return l.catalog().Resolver(t) }
 
 // configured holds the calls of set_config until their job ends, since players make them.
 type configured struct {
@@ -88,6 +91,20 @@ func (c *command) applyConfigured(changes []settingChange) error {
 		}
 	}
 	return nil
+}
+
+// describePrepared lists the statements that have names.
+func describePrepared(prepared map[string]*Prepared) (all []system.Prepared) {
+	for _, name := range slices.Sorted(maps.Keys(prepared)) {
+		if p := prepared[name]; name != "" && p.statement != nil {
+			described := system.Prepared{Name: name, Text: p.statement.Text, FromSQL: p.fromSQL, Parameters: p.ParamTypes}
+			for _, c := range p.Columns {
+				described.Results = append(described.Results, c.Type)
+			}
+			all = append(all, described)
+		}
+	}
+	return all
 }
 
 func (d *databases) cacheOf(name string) *system.Cache {

@@ -66,10 +66,12 @@ func declareLists(t *functionTable) {
 		})
 	t.setReturning("pg_partition_ancestors", takes(tRegClass), []column.Field{field("relid", tRegClass)},
 		func(*Catalog, []column.Value) (rows, error) { return nil, nil }) // no table is a partition
-	t.setReturning("pg_get_keywords", nil, []column.Field{field("word", tText), field("catcode", tLetter), field("catdesc", tText)},
+	t.setReturning("pg_get_keywords", nil,
+		[]column.Field{field("word", tText), field("catcode", tLetter), field("barelabel", tBool), field("catdesc", tText), field("baredesc", tText)},
 		func(*Catalog, []column.Value) (all rows, _ error) {
 			for _, k := range parse.Keywords() {
-				all = append(all, []column.Value{text(k.Word), letter(k.Category), text(keywordCategories[k.Category])})
+				labelling := either(k.BareLabel, "can be bare label", "requires AS")
+				all = append(all, []column.Value{text(k.Word), letter(k.Category), boolean(k.BareLabel), text(keywordCategories[k.Category]), text(labelling)})
 			}
 			return all, nil
 		})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/bind"
@@ -90,8 +91,11 @@ func declareReferences(t *functionTable) {
 		t.named[resolverName(one)] = []*overload{{name: one.String(), args: takes(one), result: one, compute: resolve}}
 		t.named[resolverName(array)] = []*overload{{name: one.String(), args: takes(array), result: array, compute: forElements(kind, resolve)}}
 		t.scalar("to_"+kind.String(), takes(tText), one, func(c *Catalog, args []column.Value) (column.Value, error) {
-			v, err := c.complete(kind, column.Reference{Name: args[0].Bytes})
-			if _, ok := err.(missing); ok || args[0].Bytes == "" || err != nil && sqlerr.From(err).Code == sqlerr.InvalidName {
+			v, err := format.ParseValue(one, args[0].Bytes)
+			if err == nil {
+				v, err = c.complete(kind, column.ReferenceIn(v.Bytes))
+			}
+			if _, ok := err.(missing); ok || err != nil && sqlerr.From(err).Code == sqlerr.InvalidName {
 				return column.Null, nil
 			}
 			return v, err

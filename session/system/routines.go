@@ -37,7 +37,7 @@ func (s *snapshot) listRoutines() *routineList {
 	all, ids := slices.Clone(builtins().functions), userIDs()
 	for _, schema := range s.schemas {
 		for _, f := range s.stored.FunctionsIn(schema.Name) {
-			r := routine{name: f.Name, about: f.About, args: typeIDs(f.Types()), result: recordID, strict: f.Strict, set: f.Set, volatility: 'v', defined: &f}
+			r := routine{name: f.Name, about: f.About, args: typeIDs(f.Types()), result: recordID, strict: f.Strict, set: f.Set, volatility: cmp.Or(f.Volatility, "volatile")[0], defined: &f}
 			if len(f.Results) == 1 {
 				r.result = catalog.ID(f.Results[0].Type.OID())
 			}

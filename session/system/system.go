@@ -39,6 +39,7 @@ type Session struct {
 	// Set is told of each change that set_config has checked. Players call it.
 	Set func(name, value string, local bool)
 
+	Prepared  []Prepared
 	Databases func() []Database
 	PID       int32
 	Backends  Backends

@@ -22,7 +22,7 @@ var storedTables = map[string]func(*snapshot) table{
 // liveTables are computed for each statement.
 var liveTables = map[string]func(*Catalog) table{
 	"pg_database": databaseTable, "pg_shdescription": sharedDescriptionTable,
-	"pg_settings": settingTable, "pg_stat_activity": activityTable,
+	"pg_settings": settingTable, "pg_stat_activity": activityTable, "pg_prepared_statements": preparedTable,
 }
 
 // table is a number of rows, and the way to compute each column that is not blank.

@@ -88,6 +88,8 @@ func (s *scope) indirection(n *pg.A_Indirection) (*plan.Expr, error) {
 			t.Expr, err = s.selectField(t, steps[0])
 		case t.Type == column.JSONB.Type():
 			t.Expr, err = s.jsonSubscript(t, indices)
+		case t.Type == column.Name.Type() && !indices.IsSlice:
+			t.Expr, err = s.letterOf(t, indices)
 		case !t.Type.AsArray().Array:
 			err = s.errorAt(t.at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t.Type.Bare())
 		case len(steps) > 1 && steps[1].GetAIndices() != nil:

@@ -53,7 +53,9 @@ type Context struct {
 	SkipLocked func(id catalog.ID, shared bool) (*catalog.Table, error)
 	Catalog
 	Security
-	Named Named
+	// System may be nil.
+	System System
+	Named  Named
 	// Functions returns the SQL functions that have a name. It may be nil.
 	Functions func(catalog.Name) ([]catalog.Function, error)
 	// SearchPath lists schemas, which need not exist. "$user" stands for User, and

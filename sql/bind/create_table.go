@@ -94,6 +94,7 @@ func (t *tableBuilder) columnType(n *pg.ColumnDef) (column.Type, error) {
 	}
 	if err := refuse(
 		feature{fields != allFields, "an interval column with fields"},
+		feature{columnType.Kind.IsReference(), unstorable(columnType)},
 		feature{n.Compression != "", "COMPRESSION"},
 		feature{n.StorageName != "", "STORAGE"},
 		feature{len(n.Fdwoptions) > 0, "OPTIONS on a column"},
@@ -150,6 +151,9 @@ func (b *binder) tableFromQuery(into *pg.IntoClause, n *pg.SelectStmt, ifNotExis
 	}
 	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Kind == column.Record }); i >= 0 {
 		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type record`, table.Columns[i].Name)
+	}
+	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Kind.IsReference() }); i >= 0 {
+		return nil, sqlerr.Unsupported("%s", unstorable(table.Columns[i].Type))
 	}
 	table.Declared, err = b.layout(&table, into.Options)
 	return &CreateTableAs{CreateTable{Table: table, IfNotExists: ifNotExists}, query, into.SkipData}, err

@@ -181,7 +181,7 @@ func (d *definer) find(v *pg.RangeVar, kind catalog.Kind, mayBeMissing bool) (*d
 	}
 	r := &definedRelation{Relation: found, name: name}
 	switch r.kind, r.id = found.identity(); {
-	case r.id == 0:
+	case r.id < catalog.FirstID:
 		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, v.Relname)
 	case kind != "" && kind != r.kind:
 		return nil, errWrongKind(v.Relname, kind)

@@ -106,7 +106,9 @@ func defineBody(f *catalog.Function, n *pg.CreateFunctionStmt) (err error) {
 			f.Body, written = identifiers(o.Arg.GetList().GetItems())[0], true
 		case "strict":
 			f.Strict = o.Arg.GetBoolean().GetBoolval()
-		case "volatility", "cost", "rows", "parallel", "leakproof":
+		case "volatility":
+			f.Volatility = o.Arg.GetString_().GetSval()
+		case "cost", "rows", "parallel", "leakproof":
 		default:
 			if o.Defname != "security" || o.Arg.GetBoolean().GetBoolval() {
 				return sqlerr.Unsupported("the function option %s", sqlWords(o.Defname, ""))

@@ -69,7 +69,7 @@ func (b *binder) findObject(kind catalog.Kind, node *pg.Node) (Object, error) {
 		return Object{}, sqlerr.New(sqlerr.UndefinedObject, `index "%s" does not exist`, v.Relname)
 	case !ok:
 		return Object{}, sqlerr.New(sqlerr.UndefinedTable, `%s "%s" does not exist`, kind, v.Relname)
-	case id == 0:
+	case id < catalog.FirstID:
 		return Object{}, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, v.Relname)
 	case actual != kind:
 		return Object{}, errWrongKind(v.Relname, kind).WithHint("Use DROP %s to remove %s.", strings.ToUpper(string(actual)), withArticle(actual))

@@ -63,13 +63,14 @@ func isImmutable(node *pg.Node, e *plan.Expr) bool {
 // definedExpr checks an expression of a table's definition, and returns the text to store.
 func (t *tableBuilder) definedExpr(node *pg.Node, written tokens, c clause) (string, error) {
 	value, err := t.rowExpr(node, t.table, t.newColumns(t.table.Columns).ids, c)
+	immutable := err == nil && isImmutable(node, value.Expr) && !t.readsSystem(value.Expr)
 	switch {
 	case err != nil:
 	case c == inCheck:
 		_, err = t.argument(value, boolType, "CHECK")
-	case c == inGenerated && !isImmutable(node, value.Expr):
+	case c == inGenerated && !immutable:
 		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "generation expression is not immutable")
-	case !isImmutable(node, value.Expr):
+	case !immutable:
 		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in %s must be marked IMMUTABLE", strings.TrimSuffix(string(c), "s"))
 	case c == inIndexWhere:
 		_, err = t.argument(value, boolType, "WHERE")

@@ -47,6 +47,9 @@ func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		}
 	}
 	args, err := s.exprs(nodes)
+	if err == nil && len(args) > 0 {
+		args[0], err = s.relationName(args[0])
+	}
 	if err != nil {
 		return nil, err
 	}

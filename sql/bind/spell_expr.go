@@ -95,7 +95,7 @@ func isUntyped(node *pg.Node) bool {
 // literal prints a constant so that it reads back as the type.
 func (p *printer) literal(n *pg.A_Const, t column.Type) {
 	text := constantText(n)
-	if n.GetSval() != nil && t != untyped && (!t.HasStyle() || strings.ToLower(text) == strings.ToUpper(text)) { // 'now' stays
+	if (n.GetSval() != nil || n.GetFval() != nil) && t != untyped && (!t.HasStyle() || strings.ToLower(text) == strings.ToUpper(text)) { // 'now' stays
 		if e, err := p.seen.parseLiteral(text, t.Bare(), noLocation); err == nil {
 			text = format.ValueText(t.Bare().In(p.Context.Style), e.Value)
 		}

@@ -3,12 +3,14 @@ package bind
 import (
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-// System is implemented by a Catalog that has functions to read it with. They are tied
+// System has the functions that read the catalog or the session. They are tied
 // to one statement, and asking twice gives the same ones.
 type System interface {
 	// Scalars and Generators return the overloads of a name.
@@ -20,11 +22,7 @@ type System interface {
 
 // systemCall returns nil if no function of the name reads the catalog.
 func (b *binder) systemCall(name string, at int32, args []term) (*plan.Expr, error) {
-	system, ok := b.ctx.Catalog.(System)
-	if !ok {
-		return nil, nil
-	}
-	overloads := system.Scalars(name)
+	overloads := b.systemScalars(name)
 	if len(overloads) == 0 {
 		return nil, nil
 	}
@@ -35,11 +33,25 @@ func (b *binder) systemCall(name string, at int32, args []term) (*plan.Expr, err
 	return plan.Apply(f, exprs...), nil
 }
 
-func (b *binder) systemGenerators(name string) []*function.Generator {
-	if system, ok := b.ctx.Catalog.(System); ok {
-		return system.Generators(name)
+func (b *binder) systemScalars(name string) []*function.Scalar {
+	if b.ctx.System == nil {
+		return nil
 	}
-	return nil
+	return b.ctx.System.Scalars(name)
+}
+
+func (b *binder) systemGenerators(name string) []*function.Generator {
+	if b.ctx.System == nil {
+		return nil
+	}
+	return b.ctx.System.Generators(name)
+}
+
+// readsSystem reports whether an expression's value depends on the catalog or the session.
+func (b *binder) readsSystem(e *plan.Expr) bool {
+	return e.Contains(func(part *plan.Expr) bool {
+		return part.Op == plan.Call && slices.Contains(b.systemScalars(part.Func.Name), part.Func)
+	})
 }
 
 func (b *binder) isGenerator(name string) bool {
@@ -81,11 +93,10 @@ func (b *binder) resolved(e *plan.Expr, at int32) (*plan.Expr, error) {
 	if !e.Type.Kind.IsReference() {
 		return e, nil
 	}
-	system, ok := b.ctx.Catalog.(System)
-	if !ok {
+	if b.ctx.System == nil {
 		return nil, b.unsupported(at, "type %s outside a session", e.Type)
 	}
-	call := plan.Apply(system.Resolver(e.Type), e)
+	call := plan.Apply(b.ctx.System.Resolver(e.Type), e)
 	if e.Op != plan.Const {
 		return call, nil
 	}
@@ -119,3 +130,31 @@ func (b *binder) systemTable(table *Virtual, r *rangeVar) relation {
 	rel.node = &plan.Generate{Func: function.Reading(r.relation.Name, fields, table.Vectors), Columns: append(slices.Clone(rel.ids), r.hidden[0].id)}
 	return rel
 }
+
+// letterOf binds name[subscript], which counts from 0.
+func (s *scope) letterOf(name term, n *pg.A_Indices) (*plan.Expr, error) {
+	at, err := s.subscript(n.Uidx, 0)
+	if err == nil {
+		at.Expr, err = s.operator("+", name.at, at, term{Expr: integerConstant(1)})
+	}
+	if err == nil {
+		name.Expr, err = s.operator("substr", name.at, name, at, term{Expr: integerConstant(1)})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.coerce(name, column.Letter.Type(), function.Explicit)
+}
+
+// relationName converts an oid or regclass to the name that finds its relation, and leaves anything else.
+func (b *binder) relationName(t term) (_ term, err error) {
+	if t.Type.Kind == column.OID || t.Type.Kind == column.RegClass {
+		if t.Expr, err = b.coerce(t, column.RegClass.Type(), function.Explicit); err == nil {
+			t.Expr, err = b.coerce(t, textType, function.Explicit)
+		}
+	}
+	return t, err
+}
+
+// unstorable names a column whose values carry names, which would not follow a renaming.
+func unstorable(t column.Type) string { return "a table's column of type " + t.String() }

@@ -14,6 +14,8 @@ import (
 type Keyword struct {
 	Word     string
 	Category byte
+	// BareLabel says that it may name a result column without AS.
+	BareLabel bool
 }
 
 // Keywords lists the keywords in order.
@@ -21,9 +23,14 @@ var Keywords = sync.OnceValue(func() (all []Keyword) {
 	for _, token := range slices.Sorted(maps.Keys(pg.Token_value)) {
 		word := strings.ToLower(strings.TrimSuffix(token, "_P"))
 		if scanned, err := pg.Scan(word); err == nil && int32(scanned.Tokens[0].Token) == pg.Token_value[token] && scanned.Tokens[0].KeywordKind != 0 {
-			all = append(all, Keyword{word, " UCTR"[scanned.Tokens[0].KeywordKind]})
+			all = append(all, Keyword{word, " UCTR"[scanned.Tokens[0].KeywordKind], isBareLabel(word)})
 		}
 	}
 	slices.SortFunc(all, func(a, b Keyword) int { return strings.Compare(a.Word, b.Word) })
 	return all
 })
+
+func isBareLabel(word string) bool {
+	statements, err := Script("SELECT 1 " + word)
+	return err == nil && statements[0].Tree.GetSelectStmt().TargetList[0].GetResTarget().Name == word
+}

@@ -20,6 +20,8 @@ type Function struct {
 	Results []Column
 	// Set says that it returns any number of rows, and Strict that a null argument gives none.
 	Set, Strict bool
+	// Volatility is the word that the definition had, if any. The planner goes by the body.
+	Volatility string `json:",omitzero"`
 	// Body is a SELECT.
 	Body string
 }
