@@ -65,7 +65,7 @@ func (c *Catalog) viewDefinition(r *relation, args []column.Value) column.Value 
 	if query == "" {
 		return column.Null
 	}
-	return text(c.speller(flagAt(args, 1)).Query(query, r.columns) + ";")
+	return text(c.speller(flagAt(args, 1)).Query(query, r.name.Schema, r.columns) + ";")
 }
 
 func (c *Catalog) namedViewDefinition(args []column.Value) (column.Value, error) {

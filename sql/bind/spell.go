@@ -118,13 +118,13 @@ func (s Speller) IndexKey(text string, table *catalog.Table) string {
 	return "(" + spelled + ")"
 }
 
-// Query spells a view's query, which gives the columns.
-func (s Speller) Query(text string, columns []catalog.Column) string {
+// Query spells the query of a view in a schema, which gives the columns.
+func (s Speller) Query(text, schema string, columns []catalog.Column) string {
 	names := make([]string, len(columns))
 	for i, c := range columns {
 		names[i] = c.Name
 	}
-	if p, query := s.printerOf(text); p != nil {
+	if p, query := s.printerOf(text, schema, "public"); p != nil {
 		bound, err := p.bound.query(query)
 		if err == nil {
 			if p.query(query, names, false); !p.failed {

@@ -38,6 +38,8 @@ func (p *printer) expr(node *pg.Node) {
 		p.list(strings.ToUpper(minMaxName(n.MinMaxExpr))+"(", n.MinMaxExpr.Args, p.types[node].Bare(), ")")
 	case *pg.Node_AArrayExpr:
 		p.list("ARRAY[", n.AArrayExpr.Elements, p.types[node].Element().Bare(), "]")
+	case *pg.Node_GroupingFunc:
+		p.list("GROUPING(", n.GroupingFunc.Args, untyped, ")")
 	case *pg.Node_SubLink:
 		p.subLink(n.SubLink, node)
 	default:
@@ -166,8 +168,6 @@ func (p *printer) isPrimary(node *pg.Node) bool {
 		return n.AExpr.Kind == pg.A_Expr_Kind_AEXPR_NULLIF
 	case *pg.Node_BoolExpr, *pg.Node_NullTest, *pg.Node_BooleanTest, *pg.Node_SubLink:
 		return false
-	case *pg.Node_FuncCall:
-		return n.FuncCall.Funcformat != pg.CoercionForm_COERCE_SQL_SYNTAX || lastName(n.FuncCall.Funcname) == "extract"
 	}
 	return true
 }
@@ -253,7 +253,11 @@ func (p *printer) operation(n *pg.A_Expr, node *pg.Node) {
 		p.bracket(!p.Pretty, func() {
 			p.operand(n.Lexpr, untyped, nil)
 			p.write(" ", op, " ", strings.TrimPrefix(n.Kind.String(), "AEXPR_OP_"), " ")
-			p.bracket(true, func() { p.expr(n.Rexpr) })
+			array := untyped
+			if element := p.parameters(op, n.Lexpr, n.Rexpr)[1]; element != untyped {
+				array = column.ArrayOf(element)
+			}
+			p.bracket(true, func() { p.literalAs(n.Rexpr, array) })
 		})
 	default:
 		p.asWritten(node)
@@ -324,6 +328,16 @@ func (p *printer) call(n *pg.FuncCall, node *pg.Node) {
 		p.write("EXTRACT(", constantText(args[0].GetAConst()), " FROM ")
 		p.expr(args[1])
 		p.write(")")
+		return
+	case n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX && name == "timezone" && len(args) == 2:
+		p.bracket(true, func() {
+			p.operand(args[1], parameters[1], nil)
+			p.write(" AT TIME ZONE ")
+			p.operand(args[0], parameters[0], nil)
+		})
+		return
+	case n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX && slices.Contains([]string{"timezone", `"overlaps"`, "is_normalized"}, name):
+		p.bracket(true, func() { p.asWritten(node) }) // they are written as operators
 		return
 	case n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX, n.AggWithinGroup, n.FuncVariadic, n.Over != nil && !isPlainWindow(n.Over),
 		slices.ContainsFunc(args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil }):

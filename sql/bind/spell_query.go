@@ -36,7 +36,11 @@ func (p *printer) query(n *pg.SelectStmt, names []string, named bool) {
 	}
 	if n.LimitCount != nil {
 		p.clause(0, " LIMIT ")
-		p.expr(n.LimitCount)
+		if n.LimitCount.GetAConst().GetIsnull() {
+			p.write("ALL")
+		} else {
+			p.expr(n.LimitCount)
+		}
 	}
 }
 
@@ -96,16 +100,10 @@ func (p *printer) setOperation(n *pg.SelectStmt, names []string, named bool) {
 func (p *printer) selection(n *pg.SelectStmt, names []string, named bool) {
 	p.indent += queryIndent
 	p.qualify = p.qualify || len(n.FromClause) != 1 || n.FromClause[0].GetJoinExpr() != nil
-	keys := func(nodes []*pg.Node) {
-		for i, key := range nodes {
-			p.separate(i)
-			p.key(n, key, names)
-		}
-	}
 	if p.write(" SELECT"); len(n.DistinctClause) > 0 {
 		if p.write(" DISTINCT"); n.DistinctClause[0].Node != nil {
 			p.write(" ON ")
-			p.bracket(true, func() { keys(n.DistinctClause) })
+			p.bracket(true, func() { p.keys(n, n.DistinctClause, names) })
 		}
 	}
 	p.targets(n.TargetList, names, named)
@@ -124,7 +122,7 @@ func (p *printer) selection(n *pg.SelectStmt, names []string, named bool) {
 	}
 	if len(n.GroupClause) > 0 {
 		p.clause(1, " GROUP BY ")
-		keys(n.GroupClause)
+		p.keys(n, n.GroupClause, names)
 	}
 	if n.HavingClause != nil {
 		p.clause(0, " HAVING ")
@@ -165,6 +163,17 @@ func (p *printer) targets(list []*pg.Node, names []string, named bool) {
 	}
 }
 
+var groupingWords = map[pg.GroupingSetKind]string{
+	pg.GroupingSetKind_GROUPING_SET_ROLLUP: "ROLLUP", pg.GroupingSetKind_GROUPING_SET_CUBE: "CUBE", pg.GroupingSetKind_GROUPING_SET_SETS: "GROUPING SETS ",
+}
+
+func (p *printer) keys(n *pg.SelectStmt, keys []*pg.Node, names []string) {
+	for i, key := range keys {
+		p.separate(i)
+		p.key(n, key, names)
+	}
+}
+
 // key prints an item of ORDER BY, GROUP BY or DISTINCT ON. One that stands for an output column is spelled out.
 func (p *printer) key(n *pg.SelectStmt, key *pg.Node, names []string) {
 	first := n
@@ -182,8 +191,11 @@ func (p *printer) key(n *pg.SelectStmt, key *pg.Node, names []string) {
 		}
 	}
 	switch {
-	case key.GetGroupingSet() != nil, key.GetRowExpr() != nil:
-		p.failed = true
+	case key.GetGroupingSet() != nil:
+		p.write(groupingWords[key.GetGroupingSet().Kind])
+		p.bracket(true, func() { p.keys(n, key.GetGroupingSet().Content, names) })
+	case key.GetRowExpr().GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST:
+		p.bracket(true, func() { p.keys(n, key.GetRowExpr().Args, names) })
 	case key.GetColumnRef() != nil:
 		name := lastName(key.GetColumnRef().Fields)
 		taken := false // by another output column
