@@ -40,7 +40,8 @@ func start(t testing.TB) pair {
 	t.Helper()
 	postgres := pgtest.Start(t)
 	execute(t, postgres.URL,
-		fmt.Sprintf("CREATE ROLE %s LOGIN SUPERUSER CREATEDB CREATEROLE REPLICATION BYPASSRLS PASSWORD '%s'", session.Superuser, wiretest.Password),
+		"CREATE ROLE renamer SUPERUSER; SET SESSION AUTHORIZATION renamer; ALTER ROLE postgres RENAME TO "+session.Superuser,
+		fmt.Sprintf("SET SESSION AUTHORIZATION %s; ALTER ROLE CURRENT_USER PASSWORD '%s'; DROP ROLE renamer", session.Superuser, wiretest.Password),
 		fmt.Sprintf("CREATE DATABASE %s OWNER %s", session.Database, session.Superuser))
 	tutti := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2)})
 	return pair{server(tutti.Address), server(postgres.Address)}

@@ -23,6 +23,14 @@ func usePgx(t *testing.T, s server) string {
 	require.NoError(t, err)
 	defer conn.Close(ctx)
 
+	_, err = conn.Exec(ctx, "CREATE TYPE mood AS ENUM ('sad', 'glad')")
+	require.NoError(t, err)
+	for _, value := range []string{"'glad'::mood", "ARRAY['glad'::mood]"} {
+		sent := conn.PgConn().ExecParams(ctx, "SELECT "+value, nil, nil, nil, []int16{pgx.BinaryFormatCode}).Read()
+		require.NoError(t, sent.Err)
+		back := conn.PgConn().ExecParams(ctx, "SELECT $1", sent.Rows[0], []uint32{sent.FieldDescriptions[0].DataTypeOID}, []int16{pgx.BinaryFormatCode}, nil).Read()
+		fmt.Fprintf(out, "%s %s\n", back.Rows, code(back.Err))
+	}
 	for _, value := range lines(t, "values.txt") {
 		describeBinary(t, out, conn.PgConn(), value)
 	}

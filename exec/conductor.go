@@ -124,37 +124,47 @@ func (c *conductor) conduct() {
 		}
 	}
 	var leaders sync.WaitGroup
-	for node := range c.Score.Leaders() {
+	for node := 1; node < c.Score.Leaders(); node++ {
 		leaders.Go(func() { c.lead(node) })
 	}
+	c.lead(0)
 	leaders.Wait()
 }
 
-// lead is a section leader: it starts one node's players and relays their failures.
+// lead is a section leader: it starts the players of one node and waits for them. The first
+// leader and each leader's last player need no goroutine, so that a small job starts none.
 func (c *conductor) lead(node int) {
 	c.leaders.Add(1)
 	var players sync.WaitGroup
+	var last *player
 	for i := range c.Score.Operators {
 		op := &c.Score.Operators[i]
 		for partition, at := range op.Nodes {
 			if at != node {
 				continue
 			}
-			players.Go(func() {
-				c.players.Add(1)
-				p := &player{conductor: c, operator: op, partition: partition}
-				// A failure must be known before the player's links close, or their
-				// readers would take what they have for the whole.
-				defer p.leave()
-				if err := p.play(); err != nil {
-					c.stop(err)
-				} else if c.Score.Stages[p.lastStage()].Final() && c.finalPlayers.Add(-1) == 0 {
-					c.stop(errComplete)
-				}
-			})
+			if p := last; p != nil {
+				players.Go(func() { c.perform(p) })
+			}
+			last = &player{conductor: c, operator: op, partition: partition}
 		}
 	}
+	if last != nil {
+		c.perform(last)
+	}
 	players.Wait()
+}
+
+func (c *conductor) perform(p *player) {
+	c.players.Add(1)
+	defer p.leave()
+	// A failure must be known before the player's links close, or their
+	// readers would take what they have for the whole.
+	if err := p.play(); err != nil {
+		c.stop(err)
+	} else if c.Score.Stages[p.lastStage()].Final() && c.finalPlayers.Add(-1) == 0 {
+		c.stop(errComplete)
+	}
 }
 
 // conclude makes the job's changes, exports the result that waited for them, and counts its rows.

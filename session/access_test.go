@@ -108,6 +108,8 @@ func TestNoRouteToATableWithoutPrivilege(t *testing.T) {
 		ALTER ROLE ann SET role = tutti
 		ALTER ROLE tutti PASSWORD 'x'
 		SET ROLE tutti
+		SELECT set_config('role', 'tutti', true)
+		SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'tutti'
 		SET SESSION AUTHORIZATION tutti
 		DROP DATABASE tutti
 		CALL tutti.backup()`) {
@@ -120,6 +122,9 @@ func TestNoRouteToATableWithoutPrivilege(t *testing.T) {
 
 	ann.expect("SELECT table_name FROM apt.data_sets ORDER BY 1", "later", "mine")
 	ann.expect("SELECT DISTINCT user_name FROM apt.jobs", "ann")
+	ann.expect("SELECT query FROM pg_stat_activity WHERE usename = 'tutti'", "<insufficient privilege>")
+	ann.run("CREATE MATERIALIZED VIEW jobs AS SELECT DISTINCT user_name, current_user::text FROM apt.jobs")
+	admin.expect("REFRESH MATERIALIZED VIEW jobs; TABLE jobs", "ann, ann")
 	assert.Contains(t, ann.run("VACUUM secret").notices, `permission denied to vacuum "secret", skipping it`)
 	admin.expect("TABLE secret", "1, hidden, 1")
 }
@@ -213,7 +218,12 @@ func TestPasswordsAreKeptNowhere(t *testing.T) {
 		require.Error(t, err)
 		assert.NotContains(t, err.Error(), password)
 	}
-	assert.NotContains(t, strings.Join(s.run("TABLE apt.jobs").rows, ""), password)
+	s.run("ALTER USER ann PASSWORD '" + password + "'")
+	watcher := connect(t, engine)
+	shown := strings.Join(watcher.run("TABLE apt.jobs; TABLE pg_stat_activity; TABLE pg_authid").rows, "")
+	assert.Contains(t, shown, "ALTER USER ann PASSWORD")
+	assert.NotContains(t, shown, password)
+	watcher.Close()
 	s.Close()
 	require.NoError(t, engine.Close())
 	require.NoError(t, filepath.WalkDir(options.Data, func(path string, entry fs.DirEntry, err error) error {

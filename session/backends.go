@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/session/system"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 var errCanceled = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
@@ -35,8 +36,10 @@ func (all *backends) List() (list []system.Backend) {
 	for key := range all.open.Range {
 		b := key.(*backend)
 		b.mu.Lock()
-		list = append(list, b.Backend)
+		shown := b.Backend
 		b.mu.Unlock()
+		shown.Query = parse.WithoutPasswords(shown.Query)
+		list = append(list, shown)
 	}
 	slices.SortFunc(list, func(a, b system.Backend) int { return cmp.Compare(a.PID, b.PID) })
 	return list

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/bind"
 )
 
 // Client takes the output of statements. It is called by one goroutine at a time,
@@ -27,8 +28,9 @@ type Client interface {
 
 // Column describes one column of a result.
 type Column struct {
-	Name string
-	Type column.Type
+	Name   string
+	Type   column.Type
+	Origin bind.Origin
 }
 
 // Severity is the level of a message that is not an error.
@@ -43,7 +45,7 @@ const (
 func textColumns(names ...string) []Column {
 	columns := make([]Column, len(names))
 	for i, name := range names {
-		columns[i] = Column{name, column.Text.Type()}
+		columns[i] = Column{Name: name, Type: column.Text.Type()}
 	}
 	return columns
 }

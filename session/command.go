@@ -46,7 +46,7 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		if err := c.beginChanges(st.Query); err != nil {
 			return "", err
 		}
-		columns := queryColumns(st.Query.Names, st.Query.Types())
+		columns := queryColumns(st.Query.Names, st.Query.Types(), st.Origins...)
 		job := &exec.Job{Export: c.client.Rows}
 		if err := c.plan(job, st.Query, nil); err != nil {
 			return "", err

@@ -16,6 +16,26 @@ import (
 
 func (r relations) Enum(name catalog.Name) (column.Type, bool) { return r.txn.Enum(name) }
 
+// TypeOf finds a type, which may be one of the database's enums, by its OID.
+func (s *Session) TypeOf(oid uint32) (column.Type, bool) {
+	if t, builtin := column.TypeOf(oid); builtin || oid == 0 {
+		return t, builtin
+	}
+	txn := s.store.Begin()
+	defer txn.Rollback()
+	if s.txn != nil {
+		txn = s.txn.Txn
+	}
+	for _, schema := range txn.Schemas() {
+		for _, t := range txn.Enums(schema) {
+			if t.Array = t.Enumeration().ArrayOID == oid; t.OID() == oid {
+				return t, true
+			}
+		}
+	}
+	return column.Type{}, false
+}
+
 func (c *command) createEnum(st *bind.CreateEnum) error {
 	if err := c.beginWrite("CREATE TYPE"); err != nil {
 		return err

@@ -12,11 +12,11 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-func (s *Session) security() bind.Security {
+func (s *Session) security(role catalog.ID) bind.Security {
 	access := s.access()
 	return bind.Security{
-		Access: access, Rights: access.Rights(s.settings.Role, s.database),
-		SessionRole: s.settings.SessionRole, SchemaNamed: s.txn.Schema, TypeAbout: s.txn.TypeAbout,
+		Access: access, Rights: access.Rights(role, s.database),
+		As: s.completeAs, SessionRole: s.settings.SessionRole, SchemaNamed: s.txn.Schema, TypeAbout: s.txn.TypeAbout,
 	}
 }
 

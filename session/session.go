@@ -180,8 +180,13 @@ func (s *Session) bindContext() *bind.Context { return s.complete(&bind.Context{
 
 // complete fills in what a context says of the session, and returns it.
 func (s *Session) complete(scope *bind.Context) *bind.Context {
+	return s.completeAs(s.settings.Role, scope)
+}
+
+func (s *Session) completeAs(role catalog.ID, scope *bind.Context) *bind.Context {
+	scope.Security = s.security(role)
 	relations := s.relations(scope)
-	scope.Catalog, scope.System, scope.Security = relations, relations.system, s.security()
+	scope.Catalog, scope.System = relations, relations.system
 	scope.TemporarySchema, scope.NewID, scope.Changes = s.temporarySchema, s.txn.NewID, s.txn.Txn
 	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly, scope.Rights}
 	scope.Named = s
@@ -192,7 +197,7 @@ func (s *Session) complete(scope *bind.Context) *bind.Context {
 	scope.SkipLocked = s.txn.SkipLocked
 	scope.SearchPath = s.settings.SearchPath
 	scope.Style, scope.Session = s.Style(), &s.functions
-	scope.User, scope.Database = scope.Access.RoleName(s.settings.Role), s.database
+	scope.User, scope.Database = scope.Access.RoleName(role), s.database
 	scope.Setting = s.settings.Get
 	return scope
 }
@@ -207,7 +212,7 @@ func (s *Session) failOn(err *error) {
 func resultColumns(statement bind.Statement) ([]Column, error) {
 	switch st := statement.(type) {
 	case *bind.Select:
-		return queryColumns(st.Query.Names, st.Query.Types()), nil
+		return queryColumns(st.Query.Names, st.Query.Types(), st.Origins...), nil
 	case *bind.Change:
 		if st.Returns {
 			return queryColumns(st.Query.Names, st.Query.Types()), nil
@@ -224,10 +229,13 @@ func resultColumns(statement bind.Statement) ([]Column, error) {
 	return nil, nil
 }
 
-func queryColumns(names []string, types []column.Type) []Column {
+func queryColumns(names []string, types []column.Type, origins ...bind.Origin) []Column {
 	columns := make([]Column, len(types))
 	for i, t := range types {
-		columns[i] = Column{names[i], t}
+		columns[i] = Column{Name: names[i], Type: t}
+	}
+	for i, origin := range origins {
+		columns[i].Origin = origin
 	}
 	return columns
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -30,10 +31,13 @@ func (l *statementSystem) catalog() *system.Catalog {
 		if s.txn.roles != nil {
 			access = access.Clone() // the transaction may change its own again
 		}
+		with := func(v *settings.Values, name, value string) (*settings.Values, error) {
+			return withSetting(v, access, s.login, name, value)
+		}
 		l.made = system.New(system.Session{
 			Txn: s.txn.Txn, Cache: s.engine.databases.cacheOf(s.database), Access: access, Rights: l.scope.Rights, Scope: l.scope,
-			Settings: s.settings, Initial: s.initial, Set: s.configured.add,
-			Prepared:  describePrepared(s.prepared),
+			Prepared: describePrepared(s.prepared),
+			Settings: s.settings, Initial: s.initial, With: with, Set: s.configured.add,
 			Databases: s.engine.databases.describe, PID: s.backend.PID, Backends: &s.engine.backends,
 		})
 	})

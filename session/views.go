@@ -31,7 +31,7 @@ type relations struct {
 }
 
 func (s *Session) relations(scope *bind.Context) relations {
-	return relations{s.engine, s.txn.Txn, s.temporarySchema, s.rights(), &statementSystem{session: s, scope: scope}}
+	return relations{s.engine, s.txn.Txn, s.temporarySchema, scope.Rights, &statementSystem{session: s, scope: scope}}
 }
 
 func (r relations) hides(schema string) bool {

@@ -57,7 +57,7 @@ func (c *conn) parse() error {
 	types := make([]column.Type, len(message.ParameterOIDs))
 	for i, oid := range message.ParameterOIDs {
 		var known bool
-		if types[i], known = column.TypeOf(oid); !known && oid != 0 {
+		if types[i], known = c.session.TypeOf(oid); !known && oid != 0 {
 			return sqlerr.Unsupported("the type of parameter $%d, with OID %d,", i+1, oid)
 		}
 	}

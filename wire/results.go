@@ -42,6 +42,7 @@ func description(columns []session.Column, codes formats) pgproto3.BackendMessag
 	for i, c := range columns {
 		fields[i] = pgproto3.FieldDescription{
 			Name: []byte(c.Name), Format: codes.code(i),
+			TableOID: uint32(c.Origin.Relation), TableAttributeNumber: uint16(c.Origin.Number),
 			DataTypeOID: c.Type.OID(), DataTypeSize: c.Type.Size(), TypeModifier: c.Type.Modifier(),
 		}
 	}

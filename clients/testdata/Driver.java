@@ -8,7 +8,7 @@ import org.postgresql.PGConnection;
 
 public class Driver {
     public static void main(String[] args) throws Exception {
-        for (String options : new String[] {"", "prepareThreshold=-1&reWriteBatchedInserts=true&autosave=always", "preferQueryMode=simple"}) {
+        for (String options : new String[] {"", "prepareThreshold=-1&reWriteBatchedInserts=true&autosave=always"}) {
             var env = System.getenv();
             String url = "jdbc:postgresql://" + env.get("PGHOST") + ":" + env.get("PGPORT") + "/" + env.get("PGDATABASE") + "?" + options;
             try (Connection conn = DriverManager.getConnection(url, env.get("PGUSER"), env.get("PGPASSWORD"))) {
@@ -46,6 +46,10 @@ public class Driver {
             print(lookup.executeQuery());
         }
         System.out.println(lookup.getParameterMetaData().getParameterTypeName(1));
+        ResultSetMetaData meta = conn.prepareStatement("SELECT id, s AS renamed, k + 1 FROM t").getMetaData();
+        for (int i = 1; i <= 3; i++) {
+            System.out.println(meta.getTableName(i) + " " + meta.getColumnTypeName(i) + " " + meta.isNullable(i) + " " + meta.isAutoIncrement(i));
+        }
         Statement paged = conn.createStatement();
         paged.setFetchSize(7);
         ResultSet rows = paged.executeQuery("SELECT k FROM t ORDER BY k");

@@ -21,7 +21,7 @@ CREATE FUNCTION shop.total() RETURNS bigint LANGUAGE sql AS 'SELECT sum(price) F
 CREATE VIEW shop.summed AS SELECT shop.total();
 CREATE VIEW public.outside AS SELECT count(*) FROM shop.item;
 GRANT SELECT ON shop.cheap, shop.summed, outside TO readers;
-GRANT EXECUTE ON shop.item TO ann;
+GRANT EXECUTE ON SEQUENCE shop.item_id_seq TO ann;
 GRANT SELECT ON SCHEMA shop TO ann;
 GRANT SELECT ON shop.item TO nobody;
 GRANT SELECT ON shop.item TO PUBLIC WITH GRANT OPTION;
@@ -42,7 +42,7 @@ SET ROLE nobody;
 ALTER ROLE ann PASSWORD 'b';
 ALTER ROLE ann SET statement_timeout = 5000;
 ALTER ROLE ann CREATEDB;
-ALTER ROLE bob PASSWORD 'b';
+ALTER ROLE bob NOLOGIN;
 GRANT readers TO bob;
 RESET SESSION AUTHORIZATION;
 
@@ -63,7 +63,6 @@ TRUNCATE shop.item;
 DROP TABLE shop.item;
 DROP VIEW shop.cheap;
 DROP SCHEMA shop;
-DROP FUNCTION shop.total;
 ALTER TABLE shop.item ADD x int;
 CREATE INDEX ON shop.item (price);
 COMMENT ON TABLE shop.item IS 'x';
@@ -117,6 +116,21 @@ REVOKE SELECT ON shop.item FROM bob;
 REVOKE SELECT ON shop.item FROM bob CASCADE;
 SELECT * FROM bob.passed;
 
+SELECT relname, relacl, relowner::regrole FROM pg_class WHERE relnamespace = 'shop'::regnamespace AND relkind <> 'i' ORDER BY 1;
+SELECT rolname, has_table_privilege(oid, 'shop.item', 'select, insert') AS item, has_schema_privilege(rolname, 'shop', 'USAGE') AS shop,
+  has_table_privilege(rolname, 'shop.cheap'::regclass, 'SELECT WITH GRANT OPTION') AS may_grant,
+  has_column_privilege(rolname, 'shop.cheap', 'price', 'SELECT') AS price, has_any_column_privilege(oid, 'shop.log', 'UPDATE') AS log,
+  has_sequence_privilege(rolname, 'shop.item_id_seq', 'USAGE') AS seq, has_function_privilege(rolname, 'shop.total()', 'EXECUTE') AS total,
+  has_database_privilege(rolname, 'tutti', 'CREATE') AS db, has_type_privilege(rolname, 'integer', 'USAGE') AS type,
+  pg_has_role(rolname, 'readers', 'MEMBER') AS member, pg_has_role(oid, 'readers', 'USAGE') AS inherits
+FROM pg_roles WHERE rolname !~ '^pg_' ORDER BY 1;
+SELECT has_table_privilege('public', 'pg_class', 'SELECT'), has_table_privilege(1::oid, 'SELECT'), has_schema_privilege('public', 'CREATE');
+SELECT has_table_privilege('shop.item', 'USAGE');
+SELECT has_table_privilege('nobody', 'shop.item', 'SELECT');
+SELECT has_table_privilege('nothing', 'SELECT');
+\du
+\drg
+
 -- Defaults, predefined roles and transactions.
 ALTER DEFAULT PRIVILEGES IN SCHEMA shop GRANT SELECT ON TABLES TO readers;
 ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC;
@@ -139,10 +153,19 @@ SET ROLE ann;
 SELECT count(*) FROM shop.item;
 RESET ALL;
 SELECT current_user;
+SELECT set_config('role', 'bob', false);
+SELECT current_user;
 DISCARD ALL;
 SELECT current_user;
 
+CREATE TYPE shop.mood AS ENUM ('a');
+ALTER TYPE shop.mood OWNER TO cy;
+SET ROLE ann;
+DROP TYPE shop.mood;
+RESET ROLE;
 ALTER TABLE shop.item OWNER TO cy;
+\dp shop.*
+\ddp
 DROP ROLE tutti;
 REASSIGN OWNED BY cy TO bob;
 DROP OWNED BY cy;

@@ -17,6 +17,7 @@ func families() []func(*functionTable) {
 	return []func(*functionTable){
 		declareReferences, declareVisibility, declareComments, declareDefinitions, declareRoutineDefinitions, declareSizes,
 		declareSettings, declareBackends, declareServerFacts, declareACLs, declareLists, declareInformationHelpers,
+		declarePrivileges,
 	}
 }
 

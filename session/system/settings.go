@@ -57,7 +57,7 @@ func (c *Catalog) setConfig(args []column.Value) (column.Value, error) {
 	if args[1].Null {
 		value, _ = c.Initial.Get(name)
 	}
-	changed, err := c.configured.With(name, value)
+	changed, err := c.With(c.configured, name, value)
 	if err != nil {
 		return column.Null, err
 	}

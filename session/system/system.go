@@ -36,6 +36,8 @@ type Session struct {
 
 	// Settings are those in force, and Initial those to which RESET returns.
 	Settings, Initial *settings.Values
+	// With is Values.With that also knows which roles the session may take.
+	With func(v *settings.Values, name, value string) (*settings.Values, error)
 	// Set is told of each change that set_config has checked. Players call it.
 	Set func(name, value string, local bool)
 

@@ -40,6 +40,9 @@ type binder struct {
 	// source is the text being bound: the statement's, a view's or a default's.
 	source  parse.Statement
 	columns *plan.Columns
+	actor   actor
+	// readings are the tables and views that have been read so far.
+	readings []reading
 
 	// ownFunctions holds the copies of functions that are tied to the session. See call.
 	ownFunctions map[*function.Scalar]*function.Scalar
@@ -74,6 +77,7 @@ func newBinder(ctx *Context, s parse.Statement) *binder {
 	return &binder{
 		ctx:           ctx,
 		source:        s,
+		actor:         ctx.actor,
 		columns:       &plan.Columns{},
 		budget:        baseBudget + budgetPerByte*len(s.Text),
 		hoisted:       map[plan.ColumnID]*plan.Expr{},
@@ -109,7 +113,10 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 			return b.tableFromQuery(into, rest, false)
 		}
 		query, err := b.query(n.SelectStmt)
-		return &Select{query}, err
+		if err != nil {
+			return nil, err
+		}
+		return &Select{query, b.origins(query)}, nil
 	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
 		return b.changeStatement(node)
 	case *pg.Node_CopyStmt:
@@ -206,6 +213,7 @@ func (b *binder) within(text string, bind func(*pg.SelectStmt) error) error {
 		err = fmt.Errorf("stored text is not one query: %s", text)
 	}
 	if err == nil {
+		defer b.act(actor{b.actor.reader, true})()
 		source, definition, notes := b.source, b.definition, b.notes
 		b.source, b.definition, b.notes = statements[0], nil, nil
 		err = bind(statements[0].Tree.GetSelectStmt())

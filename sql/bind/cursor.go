@@ -63,7 +63,7 @@ func (b *binder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error) {
 	if err == nil && slices.ContainsFunc(query.Changes(), func(c plan.Change) bool { return c.Lock == nil }) {
 		err = sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	}
-	return &DeclareCursor{Name: n.Portalname, Select: &Select{query}, Scroll: has(cursorScroll), Hold: has(cursorHold)}, err
+	return &DeclareCursor{Name: n.Portalname, Select: &Select{Query: query}, Scroll: has(cursorScroll), Hold: has(cursorHold)}, err
 }
 
 func (b *binder) fetch(n *pg.FetchStmt) (_ Statement, err error) {

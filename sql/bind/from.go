@@ -128,7 +128,7 @@ func (s *scope) namedRelation(v *pg.RangeVar) (source, error) {
 }
 
 // storedRelation reads a relation of the catalog, and notes in r what it is.
-func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
+func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err error) {
 	found, name, err := s.lookUp(v)
 	if err != nil {
 		return relation{}, err
@@ -137,6 +137,7 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
 		return relation{}, err
 	}
 	r.relation = name
+	defer func() { s.readings = append(s.readings, reading{found.object().ID, slices.Clone(rel.ids)}) }()
 	if s.definition != nil {
 		s.definition.qualify(v, name, found)
 	}
@@ -151,7 +152,7 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (relation, error) {
 	case found.Sequence != nil:
 		return s.virtual(s.sequenceRow(found.Sequence)), nil
 	}
-	rel := s.newColumns(found.Table.Columns)
+	rel = s.newColumns(found.Table.Columns)
 	scan := &plan.Scan{Table: found.Table, Alias: v.Relname, Columns: slices.Clone(rel.ids), Positions: positions(len(rel.ids))}
 	if v.Alias != nil {
 		scan.Alias = v.Alias.Aliasname

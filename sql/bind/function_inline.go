@@ -40,7 +40,6 @@ func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body rela
 	if err := b.needToCall(f); err != nil {
 		return body, nil, err
 	}
-	defer b.act(actor{})() // a body has the caller's privileges, even in a view
 	home, columns := b.rootScope(inFrom), b.newColumns(f.Parameters)
 	r := &rangeVar{name: f.Name.Name, constants: map[plan.ColumnID]*plan.Expr{}}
 	for i, id := range columns.ids {
@@ -52,6 +51,7 @@ func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body rela
 	b.function = &openFunction{f, b.function, home}
 	defer func() { b.function = b.function.caller }()
 	err = b.within(f.Body, func(n *pg.SelectStmt) (err error) {
+		defer b.act(actor{})() // a body has the caller's privileges, even in a view
 		if body, err = home.subselect(n); err == nil {
 			body, err = b.functionResult(f, body)
 		}

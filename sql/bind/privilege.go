@@ -20,11 +20,14 @@ type Security struct {
 	// Rights are those of the current role. SessionRole is the one before any SET ROLE.
 	Rights      *catalog.Rights
 	SessionRole catalog.ID
+	// As fills in a context as the session would if it had another role.
+	As func(role catalog.ID, scope *Context) *Context
 	// SchemaNamed has no owner for a schema that the system provides.
 	SchemaNamed func(name string) catalog.Schema
 	TypeAbout   func(column.Type) catalog.About
 
-	actor
+	// actor is the one that a binder starts with.
+	actor actor
 }
 
 // actor is on whose behalf some text names relations. The zero value is the client.
@@ -45,10 +48,9 @@ func (c *Context) asSystem() *Context {
 
 // asOwner returns the context of a stored query that runs wholly as its owner.
 func (c *Context) asOwner(owner catalog.ID) *Context {
-	owned := *c
-	owned.Rights, owned.actor = c.rightsOf(owner), actor{stored: true}
-	owned.User = c.Access.RoleName(owned.Rights.Role)
-	return &owned
+	owned := c.As(cmp.Or(owner, catalog.FirstRole), &Context{})
+	owned.actor.stored = true
+	return owned
 }
 
 // rightsOf takes an object without an owner to be the first superuser's.
@@ -58,9 +60,9 @@ func (c *Context) rightsOf(role catalog.ID) *catalog.Rights {
 
 // act binds for another actor until the result is called.
 func (b *binder) act(a actor) (restore func()) {
-	before := b.ctx.actor
-	b.ctx.actor = a
-	return func() { b.ctx.actor = before }
+	before := b.actor
+	b.actor = a
+	return func() { b.actor = before }
 }
 
 func denied(format string, args ...any) *sqlerr.Error {
@@ -121,7 +123,7 @@ func (b *binder) need(wanted catalog.Privileges, o catalog.Object) error {
 // nothing, and a relation of the system's leaves out by itself what a role may not see.
 func (b *binder) needOnRows(wanted catalog.Privileges, o catalog.Object) error {
 	if b.examining || b.ctx.Describe || o.Owner == 0 && wanted == catalog.Select && isSystem(o) ||
-		cmp.Or(b.ctx.reader, b.ctx.Rights).May(wanted, o.Kind, o.About) {
+		cmp.Or(b.actor.reader, b.ctx.Rights).May(wanted, o.Kind, o.About) {
 		return nil
 	}
 	return errNoPrivilege(o)
@@ -153,7 +155,7 @@ func (b *binder) needToDrop(o catalog.Object) error {
 
 // needUsage checks a schema in which a name is to be looked up.
 func (b *binder) needUsage(schema string) error {
-	if b.ctx.Rights.Superuser || b.ctx.stored {
+	if b.ctx.Rights.Superuser || b.actor.stored {
 		return nil
 	}
 	if o := b.schemaObject(schema); o.Owner != 0 {

@@ -14,7 +14,11 @@ import (
 type Statement interface{ statement() }
 
 // Select returns a query's rows.
-type Select struct{ Query *plan.Query }
+type Select struct {
+	Query *plan.Query
+	// Origins, if set, has one for each column of the result.
+	Origins []Origin
+}
 
 // Change is INSERT, UPDATE, DELETE or MERGE. Its query's root is a plan.Effects.
 type Change struct {
