@@ -8,9 +8,11 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
 )
 
@@ -23,7 +25,7 @@ const (
 )
 
 // designs writes each job's design to disk before it starts (R2), where it tells what
-// was running should the process die. Every query waits for this, so the files are
+// was running should the process die. A query waits for this, so the files are
 // a ring that stays open, and a design costs one write and no sync.
 type designs struct {
 	folder string
@@ -58,6 +60,12 @@ type designStage struct {
 
 func openDesigns(folder string) (*designs, error) {
 	return &designs{folder: folder}, os.MkdirAll(folder, 0o700)
+}
+
+// isMomentary reports whether one player should be through a job with one batch of rows.
+// Saving the design of such a job would cost more than running it.
+func isMomentary(score *physical.Score) bool {
+	return score.Players() == 1 && !slices.ContainsFunc(score.Stages, func(s *physical.Stage) bool { return s.Rows > column.BatchRows })
 }
 
 // save does not fail the job: a full disk should not stop queries that only read.

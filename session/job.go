@@ -61,9 +61,11 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 	record := c.engine.history.start(c.login, c.user, application, c.text, len(job.Score.Nodes))
 	defer func() { c.engine.history.finish(ctx, record, result, err) }()
 	defer sqlerr.Recover(&err)
-	job.SaveDesign = func(score *physical.Score) error {
-		c.engine.designs.save(record, score)
-		return nil
+	if !isMomentary(job.Score) {
+		job.SaveDesign = func(score *physical.Score) error {
+			c.engine.designs.save(record, score)
+			return nil
+		}
 	}
 	files := &imports{command: c}
 	job.Open = files.open

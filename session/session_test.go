@@ -199,6 +199,7 @@ func TestNotices(t *testing.T) {
 func TestHistoryAndDesignsAreBounded(t *testing.T) {
 	data := t.TempDir()
 	s := connect(t, open(t, Options{Data: data}))
+	s.run("SET apt_disable_combination = on") // a job of one player is too small to be saved
 	s.run("SELECT '" + strings.Repeat("é", keptStatementBytes) + "'")
 	for range keptJobs + 1 {
 		s.run("SELECT 1")

@@ -32,6 +32,8 @@ type conn struct {
 	key pgproto3.BackendKeyData
 	// cancel stops the statement that is running, if any.
 	cancel atomic.Pointer[context.CancelCauseFunc]
+	// watching says that a look for a hang-up is due.
+	watching atomic.Bool
 
 	portals map[string]*portal
 	// skipping is set from an error in the extended protocol until the next Sync.
@@ -182,9 +184,8 @@ func (c *conn) query(ctx context.Context) error {
 func (c *conn) cancelable(parent context.Context) (ctx context.Context, done func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	c.cancel.Store(&cancel)
-	stopWatching := watchClient(ctx, c.socket, cancel)
+	c.watch()
 	return ctx, func() {
-		stopWatching()
 		c.cancel.Store(nil)
 		cancel(nil)
 	}

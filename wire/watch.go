@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"context"
 	"net"
 	"syscall"
 	"time"
@@ -16,19 +15,20 @@ const watchInterval = 50 * time.Millisecond
 
 var errClientGone = sqlerr.New(sqlerr.ConnectionFailure, "connection to client lost")
 
-// watchClient cancels a statement whose client hangs up, until stop is called. A
-// statement that ends within the first interval pays only for a timer.
-func watchClient(ctx context.Context, socket net.Conn, cancel context.CancelCauseFunc) (stop func() bool) {
-	return time.AfterFunc(watchInterval, func() {
-		for !hasHungUp(socket) {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(watchInterval):
-			}
+// watch cancels the running statement if its client hangs up. One timer serves all the
+// statements that begin before it is due, so a short one pays nothing.
+func (c *conn) watch() {
+	statement := c.cancel.Load()
+	if statement == nil || !c.watching.CompareAndSwap(false, true) {
+		return
+	}
+	time.AfterFunc(watchInterval, func() {
+		if c.cancel.Load() == statement && hasHungUp(c.socket) {
+			(*statement)(errClientGone)
 		}
-		cancel(errClientGone)
-	}).Stop
+		c.watching.Store(false)
+		c.watch()
+	})
 }
 
 // hasHungUp asks the system rather than reading, which would take the client's next message.

@@ -155,6 +155,10 @@ func AppendScaledText(dst []byte, coefficient int64, scale int16) []byte {
 	if coefficient < 0 {
 		dst = append(dst, '-')
 	}
+	if n := magnitudeOf(coefficient); scale > 0 && scale <= runDigits {
+		unit := pow10[scale]
+		return appendRun(append(appendUnsigned(dst, n/unit), '.'), spread(n%unit), int(scale))
+	}
 	var buffer [wordPowers + 1]byte
 	return appendWithPoint(dst, strconv.AppendUint(buffer[:0], magnitudeOf(coefficient), 10), int(scale))
 }

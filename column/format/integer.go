@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"strconv"
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
@@ -120,7 +119,7 @@ func receiveInteger(t column.Type, s string) (int64, error) {
 }
 
 func appendInteger(dst []byte, v *column.Vector, row int) []byte {
-	return strconv.AppendInt(dst, v.Words[row], 10)
+	return decimal.AppendInteger(dst, v.Words[row])
 }
 
 func sendInt16(dst []byte, v *column.Vector, row int) []byte {
