@@ -22,6 +22,7 @@ type cursor struct {
 	// paused gives the turn back, and is closed when the statement has ended.
 	paused chan struct{}
 
+	columns        []Column
 	limit, fetched int64
 	stopped        bool
 	tag            string
@@ -50,6 +51,19 @@ func (c *cursor) fetch(ctx context.Context, limit int) bool {
 	c.resume <- struct{}{}
 	_, suspended := <-c.paused
 	return suspended
+}
+
+// sendTo gives the rest of the rows to a client, which may not be the one that had the first.
+func (c *cursor) sendTo(client Client) {
+	if c.Client != client && c.columns != nil {
+		client.Columns(c.columns)
+	}
+	c.Client = client
+}
+
+func (c *cursor) Columns(columns []Column) {
+	c.columns = columns
+	c.Client.Columns(columns)
 }
 
 // stop ends the statement and waits for it.

@@ -52,7 +52,11 @@ func (s *Session) declaredCursor(name string) (*declared, error) {
 }
 
 // CursorColumns implements bind.Named.
-func (s *Session) CursorColumns(name string) ([]string, []column.Type, error) {
+func (s *Session) CursorColumns(name string) (names []string, types []column.Type, err error) {
+	if p := s.queryPortal(name); p != nil {
+		query := p.bound.(*bind.Select).Query
+		return query.Names, query.Types(), nil
+	}
 	d, err := s.declaredCursor(name)
 	if err != nil {
 		return nil, nil, err
@@ -95,6 +99,9 @@ func (s *Session) holdCursors() {
 }
 
 func (c *command) fetch(ctx context.Context, st *bind.Fetch) (string, error) {
+	if p := c.queryPortal(st.Name); p != nil {
+		return c.fetchPortal(ctx, p, st)
+	}
 	d, err := c.declaredCursor(st.Name)
 	if err != nil {
 		return "", err

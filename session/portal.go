@@ -11,6 +11,8 @@ import (
 
 // Portal is a prepared statement with its parameters. It lasts no longer than its transaction.
 type Portal struct {
+	// Name is for the caller to set.
+	Name string
 	// Columns is nil if the statement returns no rows.
 	Columns []Column
 
@@ -61,7 +63,7 @@ func (p *Portal) bind() (err error) {
 }
 
 // Execute runs the statement. With a limit above 0 it suspends the job after that
-// many rows, and the next call, which must have the same client, goes on from there.
+// many rows, and the next call goes on from there.
 func (p *Portal) Execute(ctx context.Context, limit int, client Client) (suspended bool, err error) {
 	defer p.session.failOn(&err)
 	defer sqlerr.Recover(&err)
@@ -102,6 +104,7 @@ func (p *Portal) advance(ctx context.Context, limit int, client Client) (suspend
 		}
 		p.cursor = newCursor(c, p.bound)
 	}
+	p.cursor.sendTo(client)
 	if p.cursor.fetch(ctx, limit) {
 		return true, nil
 	}

@@ -98,6 +98,7 @@ func (c *conn) bind() error {
 	if err != nil {
 		return err
 	}
+	bound.Name = name
 	c.portals[name] = &portal{Portal: bound, results: results{conn: c, formats: resultFormats}}
 	c.out.send(&pgproto3.BindComplete{})
 	return nil

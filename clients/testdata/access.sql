@@ -3,7 +3,7 @@
 \set SHOW_CONTEXT never
 CREATE ROLE readers;
 CREATE USER ann PASSWORD 'a' IN ROLE readers;
-CREATE USER bob CREATEROLE CONNECTION LIMIT 3 VALID UNTIL 'infinity';
+CREATE USER bob CREATEROLE CONNECTION LIMIT 3 VALID UNTIL '2999-01-01';
 CREATE USER cy NOINHERIT IN ROLE readers;
 CREATE ROLE ann;
 CREATE ROLE pg_mine;
@@ -161,7 +161,9 @@ SELECT current_user;
 CREATE TYPE shop.mood AS ENUM ('a');
 ALTER TYPE shop.mood OWNER TO cy;
 SET ROLE ann;
+\set VERBOSITY sqlstate
 DROP TYPE shop.mood;
+\set VERBOSITY default
 RESET ROLE;
 ALTER TABLE shop.item OWNER TO cy;
 \dp shop.*

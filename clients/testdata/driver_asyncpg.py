@@ -20,7 +20,7 @@ async def main():
     async with conn.transaction():
         print(sum([row["k"] async for row in conn.cursor("SELECT k FROM t", prefetch=700)]))
         cursor = await conn.cursor("SELECT k FROM t ORDER BY k")
-        print(await cursor.forward(10), await cursor.fetch(2))
+        print(await cursor.forward(10), await cursor.fetch(2), await cursor.forward(5000), await cursor.fetch(1))
     try:
         await conn.fetch("SELECT pg_sleep(60)", timeout=0.3)
     except asyncio.TimeoutError:

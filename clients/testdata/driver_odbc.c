@@ -10,7 +10,7 @@ static void print(SQLRETURN result) {
 	SQLCHAR state[6], text[512];
 	SQLSMALLINT columns = 0, type, scale;
 	SQLULEN size;
-	SQLLEN length;
+	SQLLEN length = 0;
 	if (!SQL_SUCCEEDED(result)) {
 		SQLGetDiagRec(SQL_HANDLE_STMT, statement, 1, state, NULL, text, sizeof text, NULL);
 		printf("%s %s\n", state, text);

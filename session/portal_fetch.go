@@ -1,0 +1,58 @@
+package session
+
+import (
+	"context"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/sql/bind"
+)
+
+// queryPortal returns the portal of a query that has the name, which FETCH and MOVE may use as a cursor's.
+func (s *Session) queryPortal(name string) *Portal {
+	if s.txn == nil || name == "" {
+		return nil
+	}
+	for p := range s.txn.portals {
+		if _, isQuery := p.bound.(*bind.Select); isQuery && p.Name == name {
+			return p
+		}
+	}
+	return nil
+}
+
+// fetcher takes a portal's rows for a FETCH, which describes them itself, or drops them for a MOVE.
+type fetcher struct {
+	Client
+	move bool
+	rows int64
+}
+
+func (*fetcher) Columns([]Column) {}
+
+func (f *fetcher) Rows(batch *column.Batch) error {
+	if f.rows += int64(batch.Rows); f.move {
+		return nil
+	}
+	return f.Client.Rows(batch)
+}
+
+func (c *command) fetchPortal(ctx context.Context, p *Portal, st *bind.Fetch) (string, error) {
+	if st.Mode != bind.Consecutive || st.Count < 1 {
+		return "", errForwardOnly
+	}
+	verb, f := "MOVE", &fetcher{Client: c.client, move: st.Move}
+	if !st.Move {
+		verb = "FETCH"
+		c.client.Columns(c.inStyle(p.Columns))
+	}
+	if !p.done {
+		suspended, err := p.advance(ctx, int(st.Count), f)
+		if err != nil {
+			return "", err
+		}
+		if !suspended {
+			p.finish()
+		}
+	}
+	return countTag(verb, f.rows), nil
+}
