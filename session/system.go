@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -101,7 +102,7 @@ func (c *command) applyConfigured(changes []settingChange) error {
 func describePrepared(prepared map[string]*Prepared) (all []system.Prepared) {
 	for _, name := range slices.Sorted(maps.Keys(prepared)) {
 		if p := prepared[name]; name != "" && p.statement != nil {
-			described := system.Prepared{Name: name, Text: p.statement.Text, FromSQL: p.fromSQL, Parameters: p.ParamTypes}
+			described := system.Prepared{Name: name, Text: parse.WithoutPasswords(p.statement.Text), FromSQL: p.fromSQL, Parameters: p.ParamTypes}
 			for _, c := range p.Columns {
 				described.Results = append(described.Results, c.Type)
 			}

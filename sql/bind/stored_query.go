@@ -173,7 +173,7 @@ func (b *binder) checkReadable(r Relation, at int32) error {
 		return denial
 	case r.Table == nil || r.Table.Materialized == nil || r.Table.Materialized.Populated || b.examining || b.ctx.Describe:
 		return nil
-	case b.ctx.reader != nil && b.ctx.reader.Role == 0: // the system checks a new index
+	case b.actor.reader != nil && b.actor.reader.Role == 0: // the system checks a new index
 		return nil
 	}
 	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, r.Table.Name.Name).
