@@ -28,7 +28,8 @@ func withSecret(t *testing.T) (admin, user tester) {
 		CREATE TABLE secret (k serial PRIMARY KEY, v text CHECK (v <> 'bad'), n int NOT NULL); INSERT INTO secret (v, n) VALUES ('hidden', 1);
 		CREATE VIEW shown AS SELECT k FROM secret; CREATE MATERIALIZED VIEW kept AS SELECT * FROM secret;
 		CREATE FUNCTION peek() RETURNS text LANGUAGE sql AS 'SELECT v FROM secret'; CREATE VIEW peeking AS SELECT peek();
-		GRANT SELECT ON peeking TO ann; COPY secret TO 'secret.txt'`)
+		CREATE TABLE rejects (record text, reason text); CREATE SCHEMA closed; CREATE TABLE closed.rejects (LIKE rejects);
+		GRANT ALL ON closed.rejects TO ann; GRANT SELECT ON peeking TO ann; COPY secret TO 'secret.txt'`)
 	return admin, connectAs(t, engine, "ann", Database)
 }
 
@@ -61,6 +62,10 @@ func TestNoRouteToATableWithoutPrivilege(t *testing.T) {
 		COPY secret FROM STDIN
 		COPY mine FROM 'secret.txt'
 		COPY mine TO 'mine.txt'
+		COPY mine FROM STDIN (REJECT_TABLE rejects)
+		COPY mine FROM STDIN (REJECT_TABLE 'closed.rejects')
+		SELECT * FROM read_csv('secret.txt')
+		TABLE closed.rejects
 		CREATE TABLE c AS TABLE secret
 		CREATE TABLE c (LIKE secret)
 		CREATE TABLE c (k int REFERENCES secret)
@@ -120,7 +125,7 @@ func TestNoRouteToATableWithoutPrivilege(t *testing.T) {
 	_, err := admin.engine.NewSession("ann", Database, map[string]string{"role": Superuser})
 	assert.ErrorContains(t, err, "permission denied")
 
-	ann.expect("SELECT table_name FROM apt.data_sets ORDER BY 1", "later", "mine")
+	ann.expect("SELECT table_name FROM apt.data_sets ORDER BY 1", "later", "mine", "rejects")
 	ann.expect("SELECT DISTINCT user_name FROM apt.jobs", "ann")
 	ann.expect("SELECT query FROM pg_stat_activity WHERE usename = 'tutti'", "<insufficient privilege>")
 	ann.run("CREATE MATERIALIZED VIEW jobs AS SELECT DISTINCT user_name, current_user::text FROM apt.jobs")
@@ -172,6 +177,17 @@ func TestRevokeReachesOpenSessions(t *testing.T) {
 	ann.run("BEGIN; ALTER ROLE ann PASSWORD 'x'")
 	admin.run("REVOKE pg_read_all_data FROM ann")
 	ann.fails(sqlerr.SerializationFailure, "TABLE secret")
+}
+
+func TestGrantCannotUndoAConcurrentRevoke(t *testing.T) {
+	a, _ := withSecret(t)
+	b := connect(t, a.engine)
+	for _, object := range []string{"SCHEMA public", "shown", "secret_k_seq", "FUNCTION peek", "DATABASE tutti"} {
+		a.run("GRANT ALL ON " + object + " TO ann")
+		a.run("BEGIN; GRANT ALL ON " + object + " TO pg_monitor")
+		b.run("REVOKE ALL ON " + object + " FROM ann")
+		a.fails(sqlerr.SerializationFailure, "COMMIT")
+	}
 }
 
 func TestServerFilesHaveTheirOwnRoles(t *testing.T) {

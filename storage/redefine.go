@@ -199,11 +199,15 @@ func (t *Txn) RedefineView(view catalog.View) error {
 	})
 }
 
-// SetSchemaAbout changes a schema's owner and comment.
+// SetSchemaAbout changes a schema's owner, grants and comment.
 func (t *Txn) SetSchemaAbout(name string, about catalog.About) error {
+	seen := t.view.Load().about[t.SchemaID(name)]
 	return t.apply(func(s *snapshot) error {
 		if s.schemas[name] == 0 {
 			return errNoSchema(name)
+		}
+		if !s.about[s.schemas[name]].Equal(seen) {
+			return errConcurrentUpdate
 		}
 		s.about[s.schemas[name]] = about
 		return nil

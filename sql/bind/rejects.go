@@ -52,6 +52,7 @@ func (b *binder) rejectTable(name string) (table *catalog.Table, err error) {
 		if len(n.FromClause) != 1 || sortsOrLimits(n) {
 			return sqlerr.New(sqlerr.SyntaxError, "invalid name syntax")
 		}
+		defer b.act(actor{})() // the name is the client's
 		table, err = b.changedTable(insertCommand, n.FromClause[0].GetRangeVar())
 		return err
 	})
