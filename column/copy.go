@@ -13,6 +13,12 @@ func gather[T any, I int32 | int64](dst, src []T, rows []I) {
 	}
 }
 
+func scatter[T any](dst, src []T, places []int32) {
+	for i, value := range src[:len(places)] {
+		dst[places[i]] = value
+	}
+}
+
 // Gather makes v the given rows of src. It shares src's bytes and dictionary, so
 // it is valid only as long as src is.
 func (v *Vector) Gather(src *Vector, rows []int32) {
@@ -63,6 +69,17 @@ func (v *Vector) values() *Vector {
 		return v.Dict
 	}
 	return v
+}
+
+// AppendPermuted is Append with row i of src in the given place among the new rows.
+// When the places climb in a few streams, that beats reading src out of order.
+func (v *Vector) AppendPermuted(src *Vector, places []int32) {
+	at := v.extend(src, len(places))
+	scatter(v.Words[at:], src.Words, places)
+	if src.Nulls != nil {
+		scatter(v.EnsureNulls()[at:], src.Nulls, places)
+	}
+	v.adopt(src, v.Words[at:])
 }
 
 func (v *Vector) allNull() bool { return len(v.Nulls) == v.Len() && !slices.Contains(v.Nulls, false) }

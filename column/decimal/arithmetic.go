@@ -90,10 +90,8 @@ func (d Decimal) DivAt(e Decimal, scale int, mode Rounding) (Decimal, error) {
 func (d Decimal) quotient(e Decimal, scale int, mode Rounding) Decimal {
 	negative := d.negative != e.negative
 	divisorScale := max(e.Scale(), d.Scale()-scale)
-	a, aFits := d.smallAt(divisorScale + scale)
 	b, bFits := e.smallAt(divisorScale)
-	if aFits && bFits {
-		q, r := a.div(b)
+	if q, r, fits := d.small.shiftedDiv(divisorScale+scale-d.Scale(), b); fits && bFits && d.large == nil {
 		if r != (uint128{}) && mode.goesAway(negative, r.cmp(b.sub(r)) >= 0) {
 			q, _ = q.add(uint128{lo: 1})
 		}

@@ -90,6 +90,30 @@ func (a uint128) div(b uint128) (quotient, remainder uint128) {
 	return uint128{lo: q}, remainder
 }
 
+// shiftedDiv divides a times 10^places by b. If that product is too wide, it brings
+// the digits down a few at a time, as long division does.
+func (a uint128) shiftedDiv(places int, b uint128) (quotient, remainder uint128, ok bool) {
+	if b == (uint128{}) {
+		return a, a, false
+	}
+	if shifted, fits := a.mulPow10(places); fits {
+		quotient, remainder = shifted.div(b)
+		return quotient, remainder, true
+	}
+	room := min(bits.LeadingZeros64(b.hi)*3/10, wordPowers) // digits that a remainder can gain
+	quotient, remainder = a.div(b)
+	for ok = room > 0; ok && places > 0; places -= room {
+		power := pow10[min(places, room)]
+		remainder, _ = remainder.mulWord(power)
+		var digits uint128
+		digits, remainder = remainder.div(b)
+		if quotient, ok = quotient.mulWord(power); ok {
+			quotient, ok = quotient.add(digits)
+		}
+	}
+	return quotient, remainder, ok
+}
+
 // roundedRoot returns the integer nearest to the square root of a value under 2^126.
 func (a uint128) roundedRoot() uint64 {
 	root := uint64(math.Sqrt(float64(a.hi)*0x1p64 + float64(a.lo)))

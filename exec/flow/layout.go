@@ -111,18 +111,36 @@ func CountUpTo(words []int64, limit int64) int {
 	return at + Bit(words[at] <= limit)
 }
 
+func pieceStarts(pieces, starts []int32) {
+	clear(starts)
+	for _, piece := range pieces {
+		starts[piece]++
+	}
+	total := int32(0)
+	for piece, count := range starts {
+		starts[piece] = total
+		total += count
+	}
+}
+
+// LayOut appends to block the rows of staged in the order of their pieces, which it
+// overwrites, and sets where each piece ends among them.
+func LayOut(block, staged *column.Batch, pieces, ends []int32) {
+	pieceStarts(pieces, ends)
+	for row, piece := range pieces {
+		pieces[row] = ends[piece]
+		ends[piece]++
+	}
+	block.Rows += staged.Rows
+	for i, v := range block.Columns {
+		v.AppendPermuted(staged.Columns[i], pieces)
+	}
+}
+
 // GroupByPiece returns the row numbers in the order of their pieces, in dst's
 // memory, and sets where each piece ends among them.
 func GroupByPiece(dst, pieces, ends []int32) []int32 {
-	clear(ends)
-	for _, piece := range pieces {
-		ends[piece]++
-	}
-	total := int32(0)
-	for piece, count := range ends {
-		ends[piece] = total
-		total += count
-	}
+	pieceStarts(pieces, ends)
 	dst = Resize(dst, len(pieces))
 	for row, piece := range pieces {
 		dst[ends[piece]] = int32(row)

@@ -24,14 +24,16 @@ type partitioner struct {
 	heavy  *keytable.Finder
 	staged *column.Batch
 	pieces []int32 // of each staged row
+	// block is used again if it was spilled.
+	block, window *column.Batch
 
-	turn           int32
-	ids, rows, all []int32
-	ends           []int32
+	turn      int32
+	ids, rows []int32
+	ends      []int32
 }
 
 func newPartitioner(l *Link, counts *physical.Counts) *partitioner {
-	p := &partitioner{link: l, counts: counts, staged: column.NewBatch(l.Types), ends: make([]int32, l.Pieces())}
+	p := &partitioner{link: l, counts: counts, staged: column.NewBatch(l.Types), window: column.NewBatch(l.Types), ends: make([]int32, l.Pieces())}
 	keys := l.Keys
 	switch l.Method {
 	case physical.Hash:
@@ -91,18 +93,21 @@ func (p *partitioner) spread(b, keys *column.Batch, at int) {
 // Finish hands over the staged rows.
 func (p *partitioner) Finish() (err error) {
 	l := p.link
-	p.all = flow.GroupByPiece(p.all, p.pieces, p.ends)
-	block, kept := column.NewBatch(l.Types), l.hold(p.staged.Size())
-	if kept {
-		block.AppendRows(p.staged, p.all)
+	if p.block == nil {
+		p.block = column.NewBatch(l.Types)
+	}
+	block, kept := p.block, l.hold(p.staged.Size())
+	block.Clear()
+	if flow.LayOut(block, p.staged, p.pieces, p.ends); kept {
+		p.block = nil
 	}
 	parcels, from := make([]parcel, len(p.ends)), 0
 	for piece, end := range p.ends {
 		if to := int(end); kept {
 			parcels[piece] = parcel{batch: block, from: from, to: to}
 		} else if to > from {
-			block.Gather(p.staged, p.all[from:to])
-			if parcels[piece], err = l.spill(block, p.counts); err != nil {
+			p.window.View(block, from, to)
+			if parcels[piece], err = l.spill(p.window, p.counts); err != nil {
 				return err
 			}
 		}

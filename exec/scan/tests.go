@@ -32,6 +32,8 @@ func (s *Scanner) compileConditions() (safe, failing []test) {
 				safe = append(safe, ranges[id])
 			}
 			ranges[id].low, ranges[id].high = max(ranges[id].low, low), min(ranges[id].high, high)
+		} else if t := s.newNullTest(e); t != nil {
+			safe = append(safe, t)
 		} else if e.CanFail() || e.Volatile() {
 			failing = append(failing, s.newExprTest(e))
 		} else {
