@@ -44,7 +44,7 @@ func (g *generator) group(s *selection, want request) {
 	case sets:
 		s.clauses += " GROUP BY " + g.groupingSets(keys)
 		s.rows, s.in.identity = 2*s.rows+1, nil
-		s.in.columns = append(s.in.columns, expr{sql: "GROUPING(" + list(keys[g.roll(len(keys)):]) + ")", typ: int4, local: true})
+		s.in.columns = append(s.in.columns, expr{sql: "GROUPING(" + list(keys[g.roll(len(keys)):]) + ")", typ: integer, local: true})
 	default:
 		s.clauses += " GROUP BY " + list(keys)
 	}
@@ -105,7 +105,7 @@ func (g *generator) aggregate(rows scope, wanted *sqlType, over string) expr {
 	if over == "" {
 		distinct = g.maybe(15, "DISTINCT ")
 	}
-	call, picks := expr{sql: "count(*)", typ: int8}, false
+	call, picks := expr{sql: "count(*)", typ: bigint}, false
 	switch choice, overloads := g.weighted(2, 2, 10, 3), aggregatesOf()[arg.typ]; {
 	case choice == 0:
 	case choice == 2 && overloads != nil:
@@ -145,7 +145,7 @@ func (g *generator) orderedAggregate(arg expr, rows scope, distinct string) expr
 	}
 	switch choice := g.roll(7); {
 	case choice == 0:
-		return collect("array_agg(%s ORDER BY %s)", g.expr(int4, rows, 1), integers)
+		return collect("array_agg(%s ORDER BY %s)", g.expr(integer, rows, 1), integerArray)
 	case choice == 1:
 		return collect("jsonb_agg(%s ORDER BY %s)", g.expr(text, rows, 1), jsonb)
 	case choice == 2:
@@ -153,8 +153,8 @@ func (g *generator) orderedAggregate(arg expr, rows scope, distinct string) expr
 	case choice == 3:
 		return within("percentile_disc("+g.word("0.5", "0", "1", "0.3")+")", arg.typ)
 	case choice == 5 && !strings.Contains(arg.sql, "SELECT"):
-		return within(g.word("rank(", "dense_rank(")+arg.typ.literal(g.constant(arg.typ))+")", int8)
-	case choice == 4 && (arg.typ == int2 || arg.typ == int4):
+		return within(g.word("rank(", "dense_rank(")+arg.typ.literal(g.constant(arg.typ))+")", bigint)
+	case choice == 4 && (arg.typ == smallint || arg.typ == integer):
 		return within("percentile_cont("+g.word("0.5", "0", "1", "0.25")+")", float8)
 	}
 	return collect("string_agg(%s, ',' ORDER BY %s)", expr{sql: arg.sql + "::text", typ: text}, text)
@@ -165,7 +165,7 @@ func (g *generator) summable(name string, arg expr, rows scope) (string, expr) {
 	switch arg.typ {
 	case float4, float8:
 		// Sums of small quarters are exact. Their variances are not.
-		arg = expr{sql: fmt.Sprintf("(%s %% 100 / 4.0)::%s", g.expr(int4, rows, 1).sql, arg.typ.name), typ: arg.typ}
+		arg = expr{sql: fmt.Sprintf("(%s %% 100 / 4.0)::%s", g.expr(integer, rows, 1).sql, arg.typ.name), typ: arg.typ}
 		if name != "sum" {
 			name = "avg"
 		}

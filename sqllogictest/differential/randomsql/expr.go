@@ -9,7 +9,7 @@ import (
 
 // narrower lists the types that give way to a type where branches meet, as in CASE or UNION.
 var narrower = map[*sqlType][]*sqlType{
-	int4: {int2}, int8: {int2, int4}, numeric: {int4, int8}, float8: {int4, float4, int8},
+	integer: {smallint}, bigint: {smallint, integer}, numeric: {integer, bigint}, float8: {integer, float4, bigint},
 	text: {varchar, char}, timestamp: {date}, timestamptz: {date, timestamp},
 }
 
@@ -227,8 +227,8 @@ func (g *generator) spendSubquery() bool {
 }
 
 func (g *generator) scalarSubquery(t *sqlType, in scope) expr {
-	if t == integers && g.chance(50) {
-		elements := g.derived(g.query(request{within: in.inner(), types: []*sqlType{int4}}))
+	if t == integerArray && g.chance(50) {
+		elements := g.derived(g.query(request{within: in.inner(), types: []*sqlType{integer}}))
 		return expr{sql: fmt.Sprintf("ARRAY(SELECT * FROM %s ORDER BY 1%s LIMIT 9)", elements.sql, g.direction()), typ: t}
 	}
 	want := request{within: in.inner(), types: []*sqlType{t}, oneRow: true}

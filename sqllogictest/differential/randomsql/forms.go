@@ -10,13 +10,13 @@ var safeForms = map[*sqlType][]string{
 		"({text} ~ {regexp})", "({text} !~* {regexp})", "({text} SIMILAR TO {similar})",
 		"({int4} = ANY ({int4[]}::int4[]))", "({int4} <> ALL ({int4[]}::int4[]))", "({int8} < ANY ({int4[]}::int4[]))", "({text} = ANY ({text[]}::text[]))",
 	},
-	int2: {"({int2} % {divisor}::int2)", "({int4} % 100)::int2"},
-	int4: {
+	smallint: {"({int2} % {divisor}::int2)", "({int4} % 100)::int2"},
+	integer: {
 		"({int4} % {divisor})", "({int4} / {divisor})", "({int2} + {small})", "({int4} / 2 - {int2})", "({int2}::int4 * {int2})",
 		"({int8} % {divisor})::int4", "({int4} % 1000 + {small})", "(- ({int4} / 2))", "position({text} IN {text})",
 		"length({bpchar})", "({int4[]})[{int4}]", "(CASE {int4} WHEN {small} THEN {int4} WHEN {int4} THEN {small} END)",
 	},
-	int8: {
+	bigint: {
 		"({int4}::int8 + {int4})", "({int4} - {int4}::int8)", "({int4}::int8 * {int4})", "({int8} / {divisor})", "({int8} % {divisor})",
 		"({int4}::int8 / nullif({int4}, 0))", "({int8} % nullif({int2}, 0))", "({int8} / 2 + {small})", "abs({int4}::int8)",
 	},
@@ -37,24 +37,24 @@ var safeForms = map[*sqlType][]string{
 		"({jsonb} ->> {key})", "json_build_array({any}, {any})::text", "({jsonb}::json -> {key})::text",
 		"to_char({timestamp}, {momentPicture})", "to_char({int4}, {numberPicture})", "to_char({numeric}, {numberPicture})",
 	},
-	varchar:     {"{text}::varchar(3)", "{bpchar}::varchar(8)"},
-	char:        {"{text}::char(3)", "{bpchar}::char(9)", "{varchar}::char"},
-	date:        {"({date} + {small})", "({date} - {int2})", "(DATE '2000-01-01' + {int4} % 1000)", "{timestamp}::date", "{timestamptz}::date"},
-	timestamp:   {"({date} + {span})", "({timestamp} - {span})", "date_trunc({unit}, {timestamp})", "({date} + {time})", "({timestamptz} AT TIME ZONE {zone})"},
-	timestamptz: {"({timestamptz} + {span})", "date_trunc({unit}, {timestamptz})", "({timestamp} AT TIME ZONE {zone})", "({timestamp} AT TIME ZONE {offset})"},
-	clock:       {"({time} + {span})"},
-	zonedClock:  {"({timetz} AT TIME ZONE {offset})", "({timetz} - {span})"},
-	interval:    {"({interval} + {span})", "(- {interval})", "({timestamp} - TIMESTAMP '2000-01-01')", "({span} * {small})"},
-	integers:    {"ARRAY[{int4}, {int4}]", "({int4[]} || {int4})", "({int4[]} || {int4[]})", "({int4[]})[{small}:{small}]"},
-	jsonb:       {"to_jsonb({any})", "jsonb_build_object('a', {any}, 'b', {any})", "({jsonb} -> {key})", "({jsonb} || {jsonb})", "to_json({any})::jsonb"},
-	texts:       {"ARRAY[{text}]", "({text} || {text[]})"},
+	varchar:      {"{text}::varchar(3)", "{bpchar}::varchar(8)"},
+	char:         {"{text}::char(3)", "{bpchar}::char(9)", "{varchar}::char"},
+	date:         {"({date} + {small})", "({date} - {int2})", "(DATE '2000-01-01' + {int4} % 1000)", "{timestamp}::date", "{timestamptz}::date"},
+	timestamp:    {"({date} + {span})", "({timestamp} - {span})", "date_trunc({unit}, {timestamp})", "({date} + {time})", "({timestamptz} AT TIME ZONE {zone})"},
+	timestamptz:  {"({timestamptz} + {span})", "date_trunc({unit}, {timestamptz})", "({timestamp} AT TIME ZONE {zone})", "({timestamp} AT TIME ZONE {offset})"},
+	clock:        {"({time} + {span})"},
+	zonedClock:   {"({timetz} AT TIME ZONE {offset})", "({timetz} - {span})"},
+	interval:     {"({interval} + {span})", "(- {interval})", "({timestamp} - TIMESTAMP '2000-01-01')", "({span} * {small})"},
+	integerArray: {"ARRAY[{int4}, {int4}]", "({int4[]} || {int4})", "({int4[]} || {int4[]})", "({int4[]})[{small}:{small}]"},
+	jsonb:        {"to_jsonb({any})", "jsonb_build_object('a', {any}, 'b', {any})", "({jsonb} -> {key})", "({jsonb} || {jsonb})", "to_json({any})::jsonb"},
+	textArray:    {"ARRAY[{text}]", "({text} || {text[]})"},
 }
 
 // riskyForms fail on some values.
 var riskyForms = map[*sqlType][]string{
 	boolean: {"({text} LIKE {text} ESCAPE 'a')"},
-	int4:    {"({int2} * {int4})", "({int4} / {int2})"},
-	int8:    {"({int4} + {int8})", "({int8} * {int2})", "({int8} / {int4})"},
+	integer: {"({int2} * {int4})", "({int4} / {int2})"},
+	bigint:  {"({int4} + {int8})", "({int8} * {int2})", "({int8} / {int4})"},
 	numeric: {
 		"nullif({numeric}, 'NaN')::numeric(6,2)", "nullif({numeric}, 'NaN')::numeric(18,6)", "{numeric}::numeric(4,-2)",
 		"{float8}::numeric(30,5)", "{int8}::numeric(10,1)", "{text}::numeric(20,1)", "({int4} / {numeric})", "({numeric} ^ {small})", "({moderate} ^ {moderate})",

@@ -73,12 +73,12 @@ func (g *generator) with(within scope) string {
 func (g *generator) recursion(name string, within scope) relation {
 	defer g.enter("recursion")()
 	r := relation{sql: name, columns: []expr{
-		{sql: "step", typ: int4}, {sql: "k", typ: int8}, {sql: "v", typ: pick(g.dice, []*sqlType{int4, text, date, boolean, integers})},
+		{sql: "step", typ: integer}, {sql: "k", typ: bigint}, {sql: "v", typ: pick(g.dice, []*sqlType{integer, text, date, boolean, integerArray})},
 	}}
 	term := func(from source, step string) string {
 		in := scope{columns: from.columns, rows: maxWork}
 		return fmt.Sprintf("SELECT %s AS step, %s::int8 AS k, %s AS v FROM %s", step,
-			g.expr(int4, in, 1).sql, g.expr(r.columns[2].typ, in, 1).sql, from.sql)
+			g.expr(integer, in, 1).sql, g.expr(r.columns[2].typ, in, 1).sql, from.sql)
 	}
 	first, steps := g.source(within, 8), g.between(1, 4)
 	again := g.aliased(r)

@@ -58,7 +58,7 @@ func NewSchema(random *rand.Rand) *Schema {
 
 func (d *dice) table(name, prefix string, size int) *table {
 	t := &table{name: name}
-	identifier, key := pick(d, []*sqlType{int4, int4, int8}), pick(d, []*sqlType{int4, int4, int8, int2})
+	identifier, key := pick(d, []*sqlType{integer, integer, bigint}), pick(d, []*sqlType{integer, integer, bigint, smallint})
 	t.columns = []tableColumn{{"id", identifier.name, identifier, d.chance(50)}, {"k", key.name, key, d.chance(40)}}
 	for i := range d.between(fewestColumns, 11) {
 		typ := d.anyType()
@@ -104,7 +104,7 @@ func (d *dice) table(name, prefix string, size int) *table {
 
 // addUniqueColumn adds u, which is no key as long as several rows may be null.
 func (d *dice) addUniqueColumn(t *table, rows []row) {
-	t.columns = append(t.columns, tableColumn{name: "u", declaration: "int4 UNIQUE", typ: int4})
+	t.columns = append(t.columns, tableColumn{name: "u", declaration: "int4 UNIQUE", typ: integer})
 	for i := range rows {
 		rows[i] = append(rows[i], d.word("NULL", strconv.Itoa(i), strconv.Itoa(i)))
 	}
@@ -189,7 +189,7 @@ func (c tableColumn) oddValues() []string {
 }
 
 func (d *dice) samples() *table {
-	t := &table{name: "samples", key: "id", columns: []tableColumn{{"id", "int4", int4, true}}}
+	t := &table{name: "samples", key: "id", columns: []tableColumn{{"id", "int4", integer, true}}}
 	rows := make([]row, sampleRows)
 	for i := range rows {
 		rows[i] = row{strconv.Itoa(i)}

@@ -51,15 +51,15 @@ var (
 		name: "bool", of: column.Bool.Type(), weight: 4, odd: values("t|f"),
 		ordinary: func(n int) string { return strconv.FormatBool(n%2 != 0) },
 	}
-	int2 = &sqlType{
+	smallint = &sqlType{
 		name: "int2", of: column.Int2.Type(), family: "number", weight: 4, ordinary: strconv.Itoa,
 		odd: values("0|-1|255|256|32767|-32768"),
 	}
-	int4 = &sqlType{
+	integer = &sqlType{
 		name: "int4", of: column.Int4.Type(), family: "number", weight: 14, ordinary: strconv.Itoa,
 		odd: values("0|-1|32768|65536|16777217|1000000|2147483647|-2147483648"),
 	}
-	int8 = &sqlType{
+	bigint = &sqlType{
 		name: "int8", of: column.Int8.Type(), family: "number", weight: 7, ordinary: strconv.Itoa,
 		odd: values("0|-1|2147483648|4294967296|9007199254740993|1000000000000000000|9223372036854775807|-9223372036854775808"),
 	}
@@ -123,12 +123,12 @@ var (
 		extreme:   values("178956970 years|-2147483648 days|2000000000 hours"),
 		canonical: "justify_interval(%s)",
 	}
-	integers = &sqlType{
+	integerArray = &sqlType{
 		name: "int4[]", of: column.Type{Kind: column.Int4, Array: true}, weight: 2,
 		ordinary: func(n int) string { return fmt.Sprintf("{%d,%d}", n/2, n%3) },
 		odd:      values("{}|{NULL}|{1}|{1,NULL,3}|{3,2,1,2}|{2147483647,-2147483648}"),
 	}
-	texts = &sqlType{
+	textArray = &sqlType{
 		name: "text[]", of: column.Type{Kind: column.Text, Array: true}, weight: 1,
 		ordinary: func(n int) string { return fmt.Sprintf("{%s,%s}", letters(n/2), letters(n%3)) },
 		odd:      values(`{}|{NULL}|{a}|{"",NULL,"NULL"}|{"a b","c,d","e\"f"}|{é,b,a}`),
@@ -149,8 +149,8 @@ var (
 	}
 
 	allTypes = []*sqlType{
-		int4, boolean, int2, int8, numeric, float4, float8, text, varchar, char,
-		date, timestamp, timestamptz, clock, zonedClock, interval, integers, texts, bytea, uuid, jsonb,
+		integer, boolean, smallint, bigint, numeric, float4, float8, text, varchar, char,
+		date, timestamp, timestamptz, clock, zonedClock, interval, integerArray, textArray, bytea, uuid, jsonb,
 	}
 	typeWeights = mapped(allTypes, func(t *sqlType) int { return t.weight })
 )
@@ -186,7 +186,7 @@ func (t *sqlType) literal(value string) string {
 	switch {
 	case t == boolean && len(value) > 1:
 		return value
-	case t == int4, t == numeric && strings.Contains(value, "."):
+	case t == integer, t == numeric && strings.Contains(value, "."):
 		if strings.HasPrefix(value, "-") {
 			return "(" + value + ")"
 		}

@@ -64,15 +64,15 @@ func (g *generator) windowCall(w window, rows scope) expr {
 	call := func(t *sqlType, sql string) expr { return expr{sql: sql + over, typ: t, local: true} }
 	switch choice := g.weighted(3, 1, 8, 2, 1, 3, 3); {
 	case choice == 0:
-		return call(int8, g.word("rank()", "dense_rank()"))
+		return call(bigint, g.word("rank()", "dense_rank()"))
 	case choice == 1:
 		return call(float8, g.word("percent_rank()", "cume_dist()"))
 	case choice == 2 || !w.total:
 		return g.aggregate(rows, nil, over)
 	case choice == 3:
-		return call(int8, "row_number()")
+		return call(bigint, "row_number()")
 	case choice == 4:
-		return call(int4, "ntile("+g.word("1", "2", "3", "7")+")")
+		return call(integer, "ntile("+g.word("1", "2", "3", "7")+")")
 	case choice == 5:
 		value := g.value(rows)
 		offset := g.fill(form{text: g.word("{small}", "{small}", "{int4} % 3")}, rows, 0)
