@@ -36,7 +36,8 @@ const (
 
 // reserveBytes of a disk are left to Pebble's log and manifest, as it cannot go on
 // after failing to write those.
-const reserveBytes = 32 << 20
+// Should another program take even those, Pebble is spared all writes below leastBytes.
+const reserveBytes, leastBytes = 32 << 20, 1 << 20
 
 var errClosed = sqlerr.New(sqlerr.AdminShutdown, "the store is closed")
 
@@ -113,6 +114,9 @@ func (d *disk) modify(f func(*pebble.DB) error) (err error) {
 	defer d.writeMu.Unlock()
 	if d.failure != nil {
 		return d.failure
+	}
+	if err := requireSpace(d.files, d.dir, leastBytes); err != nil {
+		return err
 	}
 	defer func() {
 		if p := recover(); p != nil {
@@ -205,10 +209,12 @@ func (d *disk) excise(first, end uint64) error {
 	})
 }
 
-func (d *disk) checkSpace(bytes int) error {
+func (d *disk) checkSpace(bytes int) error { return requireSpace(d.files, d.dir, bytes+reserveBytes) }
+
+func requireSpace(files vfs.FS, dir string, bytes int) error {
 	// Some file systems cannot say; a write then finds out.
-	if usage, err := d.files.GetDiskUsage(d.dir); err == nil && usage.TotalBytes > 0 && usage.AvailBytes < uint64(bytes+reserveBytes) {
-		return ioError(fmt.Errorf(`"%s": %w`, d.dir, syscall.ENOSPC))
+	if usage, err := files.GetDiskUsage(dir); err == nil && usage.TotalBytes > 0 && usage.AvailBytes < uint64(bytes) {
+		return ioError(fmt.Errorf(`"%s": %w`, dir, syscall.ENOSPC))
 	}
 	return nil
 }

@@ -48,7 +48,11 @@ func (s *Scratch) acquire() ([]*disk, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for len(s.disks) < len(s.dirs) {
-		d, err := openDisk(s.files, len(s.disks), s.dirs[len(s.disks)], false)
+		dir := s.dirs[len(s.disks)]
+		if err := requireSpace(s.files, s.files.PathDir(dir), reserveBytes); err != nil {
+			return nil, errors.Join(err, s.remove())
+		}
+		d, err := openDisk(s.files, len(s.disks), dir, false)
 		if err != nil {
 			return nil, errors.Join(ioError(err), s.remove())
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -184,6 +185,16 @@ func TestFullDisk(t *testing.T) {
 		requireNoGarbage(t, s)
 	}
 	require.NoError(t, insert(s, id, pair(1, 1)))
+
+	// A disk that something else has filled takes no commit and no spill, until there is room.
+	reported.Store(true)
+	txn := s.Begin()
+	require.NoError(t, txn.Truncate(id))
+	requireCode(t, sqlerr.DiskFull, txn.Commit())
+	scratch, err := NewScratch(s.options.FS, []string{"/data/scratch"}, 0)
+	require.NoError(t, err)
+	requireCode(t, sqlerr.DiskFull, errOf(scratch.NewArea().Put(&column.Batch{Rows: 1})))
+	reported.Store(false)
 
 	// Pebble cannot go on writing after its log fails, but reads still work.
 	logFails.Store(true)
