@@ -67,7 +67,7 @@ func TestDump(t *testing.T) {
 			dump := source.dump(t, "tutti")
 			servers.compareWith(t, func(s server) string {
 				s.restore(t, database, dump)
-				return s.run(t, pgtest.Program(t, "psql"), "-X", "-d", database, "-c", `\dp`, "-c", `\d sales.*`, "-c", "TABLE sales.daily") +
+				return s.run(t, pgtest.Program(t, "psql"), "-X", "-d", database, "-c", `\dp`, "-c", `\d sales.*`, "-c", "TABLE sales.daily ORDER BY day") +
 					s.dump(t, database, "--data-only")
 			})
 		})

@@ -63,7 +63,7 @@ func (c *Catalog) Define(script string) error {
 
 func (c *Catalog) newID() catalog.ID {
 	c.lastID++
-	return c.lastID
+	return catalog.FirstID + c.lastID
 }
 
 // Relation implements bind.Catalog.
