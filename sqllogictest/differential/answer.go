@@ -41,10 +41,11 @@ func (v Verdict) String() string {
 	}[v]
 }
 
-// hasNoReference reports whether PostgreSQL met one of its own limits.
+// hasNoReference reports whether PostgreSQL met one of its own limits or faults.
 func (a answer) hasNoReference() bool {
-	const timedOut = "57014"
-	return a.failure != nil && (a.failure.Code == timedOut || strings.HasPrefix(a.failure.Message, "FULL JOIN is only supported"))
+	const timedOut, internal = "57014", "XX000"
+	return a.failure != nil && (a.failure.Code == timedOut || a.failure.Code == internal ||
+		strings.HasPrefix(a.failure.Message, "FULL JOIN is only supported"))
 }
 
 var unsupportedValue = regexp.MustCompile(`^(unit |cannot convert |timestamps cannot be binned)`)
