@@ -67,7 +67,8 @@ func (d Decimal) lnReal(precision uint) *big.Float {
 // log10 estimates the logarithm of the absolute value of a finite d that is not zero.
 func (d Decimal) log10() float64 {
 	exponent := d.digits() - d.Scale() - 1
-	mantissa, _ := d.Abs().shift(-exponent).Round(wordPowers-1, TowardZero).Float(64)
+	// PostgreSQL looks at the first four groups of digits, and its scales depend on that.
+	mantissa, _ := d.Abs().shift(-exponent).Round(exponent&(groupDigits-1)+3*groupDigits, TowardZero).Float(64)
 	return math.Log10(mantissa) + float64(exponent)
 }
 
