@@ -29,7 +29,7 @@ type Request struct {
 	Encoding string
 	// Delimiter, Quote and Escape have at most one byte. An empty Quote means that there is none.
 	Delimiter, Quote, Escape *string
-	Header                   *bool
+	Header, Footer           *bool
 	// Skip is a number of lines.
 	Skip *int
 	// Null is a second way to write a null, besides an empty field.
@@ -69,9 +69,10 @@ type Field struct {
 	IsPath bool `json:",omitzero"`
 
 	// Tidy says that some values are not written as SQL writes them. The rest says how they are.
-	Tidy         bool           `json:",omitzero"`
-	DecimalComma bool           `json:",omitzero"`
-	DateOrder    datetime.Order `json:",omitzero"`
+	Tidy         bool `json:",omitzero"`
+	DecimalComma bool `json:",omitzero"`
+	// DateOrder is nil if the files show none. The session's then counts.
+	DateOrder *datetime.Order `json:",omitzero"`
 }
 
 // Version tells one content of a file from another.
@@ -91,6 +92,8 @@ type File struct {
 	// are ranges of what it decompresses or decodes to.
 	Streamed                 bool `json:",omitzero"`
 	Delimiter, Quote, Escape byte `json:",omitzero"`
+	// Spaced says that the spaces after a delimiter are part of it.
+	Spaced bool `json:",omitzero"`
 	// Break is the byte that ends a line.
 	Break byte `json:",omitzero"`
 }
@@ -99,11 +102,16 @@ type File struct {
 type Piece struct {
 	File           int
 	Offset, Length int64
-	// First is the number of its first line, or of the row group.
-	First, Rows int64
+	Rows           int64
+	// Blocks cut a range between records. Group is the number of a row group.
+	Blocks []Block `json:",omitzero"`
+	Group  int     `json:",omitzero"`
 	// Bounds, if set, has an entry for each of the set's fields.
 	Bounds []Bounds `json:"-"`
 }
+
+// Block is so many bytes of a piece, which start on a line of this number.
+type Block struct{ Length, Line int64 }
 
 // Bounds enclose the values of a column that are not null, if they are Known.
 type Bounds struct {

@@ -19,6 +19,10 @@ type encodedColumn struct {
 	text    format.Appender
 	values  *column.Vector
 	scratch column.Vector
+
+	shortcut shortcut
+	special  []uint64
+	before   []remembered
 }
 
 // controls are the bytes that the text format spells as a backslash and one of controlLetters.
@@ -60,7 +64,13 @@ func (e *Encoder) Header(dst []byte) []byte {
 // Load makes rows, whose vectors may be of any form, the batch that AppendRow reads.
 func (e *Encoder) Load(rows *column.Batch) {
 	for i := range e.columns {
-		e.columns[i].values = rows.Columns[i].Flat(&e.columns[i].scratch)
+		c := &e.columns[i]
+		c.values = rows.Columns[i].Flat(&c.scratch)
+		if c.shortcut = e.shortcutFor(i); c.shortcut == asBytes {
+			e.markSpecial(c)
+		} else if c.shortcut == asBefore && c.before == nil {
+			c.before = make([]remembered, rememberedWords)
+		}
 	}
 }
 
@@ -70,9 +80,17 @@ func (e *Encoder) AppendRow(dst []byte, row int) []byte {
 		if i > 0 {
 			dst = append(dst, e.format.Delimiter)
 		}
-		if c := &e.columns[i]; c.values.IsNull(row) {
+		c := &e.columns[i]
+		switch word := c.values.Words[row]; {
+		case c.values.IsNull(row):
 			dst = append(dst, e.format.Null...)
-		} else {
+		case c.shortcut == asDigits && uint64(word) < digitsBelow:
+			dst = appendDigits(dst, uint64(word), uint(c.values.Scale))
+		case c.shortcut == asBytes && c.isPlain(word):
+			dst = append(dst, c.values.Bytes(row)...)
+		case c.shortcut == asBefore:
+			dst = e.appendAsBefore(dst, c, row)
+		default:
 			dst = e.protect(c.text(dst, c.values, row), len(dst), flagged(e.format.ForceQuote, i))
 		}
 	}

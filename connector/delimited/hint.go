@@ -19,14 +19,20 @@ var separators = []struct {
 // hint names the evident cause of a fault in the record at start, if there is one.
 // It may move the parser on.
 func (p *parser) hint(f *fault, record []byte, start int) string {
+	if f.fields == 1 && len(bytes.TrimSpace(record)) == 0 {
+		return "The line is empty. Remove it, or load the file through read_csv, which passes over empty lines."
+	}
 	if hint := p.separatorHint(f, record); hint != "" || p.piece > 0 {
 		return hint
 	}
 	const title = "The first line seems to be a title. Remove all that comes before the header or the first row."
 	switch header := p.format.Header != NoHeader; {
 	case start > 0:
-		if header && p.ending.count(p.data[:start]) == 1 && namesColumn(f) {
+		if header && namesColumn(f) {
 			return title
+		}
+		if p.format.Header == WithHeader && p.ending.count(p.data[:start]) == 1 && !p.headerMatches() {
+			return "The first line does not name the table's columns in their order. List the file's columns after the table, or use read_csv."
 		}
 	case f.fields > 0 && f.fields < p.width:
 		if p.wholeRecordFollows(f) && (f.fields == 1 || header) {
@@ -63,6 +69,18 @@ func (p *parser) separatorHint(f *fault, record []byte) string {
 		return fmt.Sprintf("The fields seem to be separated by %s. Use DELIMITER %s.", separator.name, separator.literal)
 	}
 	return ""
+}
+
+// headerMatches reports whether the block's first line has the columns' names, in any case.
+func (p *parser) headerMatches() bool {
+	p.reset(p.block)
+	rows, _ := p.split(1)
+	for c := 0; c < p.width && rows == 1; c++ {
+		if !strings.EqualFold(strings.TrimSpace(p.text(c, 1, true, false).Text(0)), p.columns[c].Name) {
+			return false
+		}
+	}
+	return rows == 1
 }
 
 func namesColumn(f *fault) bool {

@@ -6,28 +6,30 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
 )
 
 // Loose splits CSV as spreadsheets write it, which is not quite as COPY does: a quote
 // counts only at the start of a field, and lines may end in LF and CRLF alike.
 type Loose struct {
 	parser
-	dialect   Format
-	lineBreak byte
-	keepEmpty bool
+	dialect           Format
+	lineBreak         byte
+	spaced, keepEmpty bool
 	// ends has where each record of the batch ends, before its line break.
-	ends   []int
-	fieldN int
+	ends []int
+	// count is how many fields the last record has.
+	count int
 }
 
 var errAfterQuote = badFormat("text after the closing quote of a field").
 	WithHint(`A quote inside a quoted field must be doubled. Set escape => '\' if a backslash marks it, or quote => '' if quotes are plain text.`)
 
-// NewLoose returns a splitter for records of width fields. A quote of 0 means none.
+// NewLoose returns a splitter for a file's records. A quote of 0 means none.
 // Records with nothing in any field are passed over, unless keepEmpty is set.
-func NewLoose(delimiter, quote, escape, lineBreak byte, width int, keepEmpty bool) *Loose {
-	l := &Loose{dialect: Format{CSV: true, Delimiter: delimiter, Quote: quote, Escape: escape}, lineBreak: lineBreak, keepEmpty: keepEmpty}
-	l.format, l.width, l.texts = &l.dialect, width, make([]column.Vector, width)
+func NewLoose(f *connector.File, keepEmpty bool) *Loose {
+	l := &Loose{dialect: Format{CSV: true, Delimiter: f.Delimiter, Quote: f.Quote, Escape: f.Escape}, lineBreak: f.Break, spaced: f.Spaced, keepEmpty: keepEmpty}
+	l.format, l.width, l.texts = &l.dialect, f.Width, make([]column.Vector, f.Width)
 	return l
 }
 
@@ -85,7 +87,7 @@ func (l *Loose) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows int
 	for rows < limit && l.position < len(l.data) {
 		start := l.position
 		count, end, err := l.splitLoosely(rows)
-		if l.fieldN = count; l.isEmpty(l.data[start:end], count) {
+		if l.count = count; l.isEmpty(l.data[start:end], count) {
 			continue
 		}
 		l.starts, l.ends = append(l.starts, start), append(l.ends, end)
@@ -179,7 +181,17 @@ func (l *Loose) quotedField(open int) (field int64, next int, err *sqlerr.Error)
 }
 
 // Text returns the batch's values of one field. An empty one without quotes is null.
-func (l *Loose) Text(field int) *column.Vector { return l.text(field, len(l.ends), false, false) }
+func (l *Loose) Text(field int) *column.Vector {
+	if spans := l.column(field, len(l.ends)); l.spaced {
+		for i, span := range spans {
+			if at, length := column.SpanOffset(span&spanBits), column.SpanLength(span); span <= spanBits {
+				rest := len(bytes.TrimLeft(l.data[at:at+length], " "))
+				spans[i] = column.Span(at+length-rest, rest)
+			}
+		}
+	}
+	return l.text(field, len(l.ends), false, false)
+}
 
 // Record returns where a record of the batch starts and ends.
 func (l *Loose) Record(row int) (start, end int) { return l.starts[row], l.ends[row] }
@@ -191,7 +203,7 @@ func (l *Loose) Next() (fields []string, ok bool) {
 	if l.Split(1, func(_ int, err *sqlerr.Error) { malformed = err == errAfterQuote || err == errUnterminated }) == 0 {
 		return nil, false
 	}
-	for c := 0; c < min(l.fieldN, l.width) && !malformed; c++ {
+	for c := 0; c < min(l.count, l.width) && !malformed; c++ {
 		fields = append(fields, string(l.Text(c).Bytes(0)))
 	}
 	return slices.Clip(fields), true

@@ -11,22 +11,24 @@ import (
 )
 
 var (
-	namedDate = regexp.MustCompile(`^(\d{1,2}[ -][A-Za-z]{3,9}[ -]|[A-Za-z]{3,9} \d{1,2},? )\d{4}$`)
+	namedDate = regexp.MustCompile(`^(\d{1,2}[ -][A-Za-z]{3,9}[ -]|[A-Za-z]{3,9} \d{1,2},? )\d{4}`)
 	zoneForm  = regexp.MustCompile(`^ ?(Z|UTC|[+-]\d\d(:?\d\d)?)$`)
 )
 
 // momentTraits returns the traits of a date, a timestamp or a time of day, and else isText.
 func momentTraits(s string) traits {
 	found, rest := dateTraits(s)
+	if found == 0 && len(s) >= len("1 May 2000") {
+		if date := namedDate.FindString(s); date != "" {
+			if _, err := datetime.ParseDate(date); err == nil {
+				found, rest = isDate, s[len(date):]
+			}
+		}
+	}
 	switch {
 	case found == 0:
 		if rest, ok := cutClock(s); ok && rest == "" && strings.Count(s, ":") == 2 {
 			return isTime
-		}
-		if len(s) >= len("1 May 2000") && s[len(s)-1] <= '9' && namedDate.MatchString(s) {
-			if _, err := datetime.ParseDate(s); err == nil {
-				return isDate
-			}
 		}
 		return isText
 	case rest == "":
@@ -74,7 +76,7 @@ func dateTraits(s string) (found traits, rest string) {
 	}
 	switch dmy, mdy := datetime.IsDay(c, b, a), datetime.IsDay(c, a, b); {
 	case dmy && a == b:
-		return isDate, s
+		return isDate | sameFirst, s
 	case dmy && (!mdy || separator == '.'): // no custom puts the month first with points
 		return isDate | dayFirst, s
 	case dmy:

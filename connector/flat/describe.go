@@ -16,8 +16,8 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-// maxRemembered bounds the pieces and fields of all the surveys that a Surveyor keeps.
-const maxRemembered = 100_000
+// maxRemembered bounds the blocks, pieces and fields of all the surveys that a Surveyor keeps.
+const maxRemembered = 500_000
 
 // Surveyor describes files, and remembers what it finds by path, size and modification
 // time. The zero value is ready, for any number of goroutines.
@@ -98,7 +98,7 @@ func (sv *Surveyor) survey(ctx context.Context, folder connector.Folder, path st
 	}
 	sv.mu.Lock()
 	defer sv.mu.Unlock()
-	size := 1 + len(fresh.pieces) + len(fresh.profiles)
+	size := 1 + int(fresh.Size/blockBytes) + len(fresh.pieces) + len(fresh.profiles)
 	if sv.remembered += size; sv.known == nil || sv.remembered > maxRemembered {
 		sv.known, sv.remembered = map[surveyKey]*survey{}, size
 	}

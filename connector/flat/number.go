@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -57,6 +58,41 @@ func leadingDigits(s string) (n int) {
 		n++
 	}
 	return n
+}
+
+// spacedGroups are thousands parted by a no-break space or an apostrophe. A plain space is as likely to part a telephone number.
+var (
+	spacedGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([\x{a0}\x{202f}\x{2009}'’]\d{3})+([.,]\d+)?$`)
+	groupSpaces  = strings.NewReplacer("\u00a0", "", "\u202f", "", "\u2009", "", "'", "", "’", "")
+)
+
+// respell rewrites the signs and groups of typeset and accountants' numbers. It returns anything else as it is.
+func respell(s string) (_ string, how traits) {
+	switch last := len(s) - 1; {
+	case strings.HasPrefix(s, "−"):
+		s, how = "-"+s[len("−"):], isGrouped
+	case last > 1 && s[0] == '(' && s[last] == ')':
+		s, how = "-"+s[1:last], isGrouped|isAccounting
+	case last > 0 && s[last] == '-':
+		s, how = "-"+s[:last], isGrouped|isAccounting
+	}
+	if strings.ContainsAny(s, "\u00a0\u202f\u2009'’") && spacedGroups.MatchString(s) {
+		return groupSpaces.Replace(s), how | isGrouped
+	}
+	return s, how
+}
+
+// anyNumber is number for one that may need respelling.
+func (p *profile) anyNumber(s string) traits {
+	if found := p.number(s); found != 0 {
+		return found | isOrdinary
+	}
+	if respelled, how := respell(s); how != 0 {
+		if found := p.number(respelled); found != 0 {
+			return found | how
+		}
+	}
+	return 0
 }
 
 // number returns the traits of a number, and takes note of its digits. It returns 0 for anything else.
@@ -124,7 +160,11 @@ func (p *profile) numberType(comma bool) column.Type {
 // appendNumber appends s as SQL writes numbers. It fails if s has marks that do not fit the style.
 func appendNumber(dst []byte, s string, comma bool) (_ []byte, ok bool) {
 	if !readNumeral(s, comma).ok {
-		return append(dst, s...), !comma || !strings.Contains(s, ".")
+		respelled, _ := respell(s)
+		if !readNumeral(respelled, comma).ok {
+			return append(dst, s...), !comma || !strings.Contains(s, ".")
+		}
+		s = respelled
 	}
 	mark, group := marksOf(comma)
 	for i := range len(s) {

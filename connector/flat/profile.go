@@ -1,6 +1,8 @@
 package flat
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"time"
 
@@ -27,11 +29,17 @@ const (
 	eitherComma
 	// isWide marks a number that no scaled word holds.
 	isWide
+	// isGrouped marks a number that SQL cannot read as it stands, and isAccounting one
+	// that is written (5) or 5-. That is no number unless its column has an ordinary one.
 	isGrouped
+	isAccounting
+	isOrdinary
 
 	dayFirst
 	monthFirst
 	eitherFirst
+	// sameFirst marks a date such as 05/05/2024.
+	sameFirst
 	hasClock
 	hasZone
 	lacksZone
@@ -63,7 +71,7 @@ func (p *profile) add(other *profile) {
 	for i := range p.whole {
 		p.whole[i], p.scale[i] = max(p.whole[i], other.whole[i]), max(p.scale[i], other.scale[i])
 	}
-	if p.doubt.value == "" {
+	if p.doubt.value == "" || other.doubt.path == p.doubt.path && other.doubt.value != "" && other.doubt.line < p.doubt.line {
 		p.doubt = other.doubt
 	}
 }
@@ -87,7 +95,7 @@ func (p *profile) observeAll(values *column.Vector, layout string) (doubt int) {
 // skipUsual returns the first row from a given one on that may add to the profile.
 func (p *profile) skipUsual(values *column.Vector, from int) int {
 	switch data := values.Data; {
-	case p.traits&isNumber != 0:
+	case p.traits.has(isNumber | isOrdinary):
 		whole, scale := min(p.whole[0], p.whole[1]), p.scale[0]
 		if p.traits&needsPoint != 0 {
 			whole = p.whole[0]
@@ -95,7 +103,19 @@ func (p *profile) skipUsual(values *column.Vector, from int) int {
 			scale = 0
 		}
 		for i, span := range values.Words[from:] {
-			if !isUsualNumber(data[column.SpanOffset(span):][:column.SpanLength(span)], min(whole, column.MaxWordDigits), scale) {
+			at, length := column.SpanOffset(span), column.SpanLength(span)
+			if uint(length-1) < 8 && at+8 <= len(data) {
+				// This is isUsualNumber on all the bytes at once. Those that are no digits have their high bit set.
+				const each = 0x0101010101010101
+				digits := binary.LittleEndian.Uint64(data[at:]) ^ '0'*each
+				others := (digits + (0x7f-9)*each | digits) & (0x80 * each) & (1<<(8*uint(length)) - 1)
+				point := min(bits.TrailingZeros64(others)/8, length)
+				if uint(point-1) < uint(whole) && (byte(digits) != 0 || point == 1) &&
+					(others == 0 || others&(others-1) == 0 && data[at+point] == '.' && uint(length-point-2) < uint(scale)) {
+					continue
+				}
+			}
+			if !isUsualNumber(data[at:at+length], min(whole, column.MaxWordDigits), scale) {
 				return from + i
 			}
 		}
@@ -156,7 +176,7 @@ func (p *profile) classify(s, layout string) traits {
 			return layoutTraits(layout)
 		}
 	}
-	if found := p.number(s); found != 0 {
+	if found := p.anyNumber(s); found != 0 {
 		return found
 	}
 	switch {

@@ -29,7 +29,7 @@ func newSplitter(r *connector.Request, f *connector.File) splitter {
 	if r.Format == connector.Fixed {
 		return &fixed{lines: lines{lineBreak: f.Break, keepEmpty: r.KeepEmptyRows}, widths: r.Widths, texts: make([]column.Vector, len(r.Widths))}
 	}
-	return delimited.NewLoose(f.Delimiter, f.Quote, f.Escape, f.Break, f.Width, r.KeepEmptyRows)
+	return delimited.NewLoose(f, r.KeepEmptyRows)
 }
 
 // markNulls makes null the values that are written as the marker.

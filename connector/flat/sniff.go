@@ -20,6 +20,8 @@ const (
 	// delimiters are tried in this order. Of two that fit equally the first wins,
 	// because the later ones are more usual inside values.
 	delimiters = "\t;|,"
+	// blanks are all that an empty row has.
+	blanks = delimiters + " \r\n\x1a"
 )
 
 // sniffer finds a file's layout in its first bytes.
@@ -77,7 +79,29 @@ func (s *sniffer) sniff() error {
 	for r.Skip == nil && len(records) > 1 && s.isTitle(records[0]) {
 		records, titled = records[1:], true
 	}
+	s.Spaced = len(records) > 0 && isSpaced(records[0], s.head[records[0].start:records[0].end], s.Delimiter)
 	return s.findHeader(records, titled)
+}
+
+// isSpaced reports whether a space follows each delimiter of a record.
+func isSpaced(r sampled, written []byte, delimiter byte) bool {
+	return len(r.fields) > 1 && bytes.Count(written, []byte{delimiter, ' '}) == bytes.Count(written, []byte{delimiter})
+}
+
+var totalLine = regexp.MustCompile(`(?i)^[ "]*((grand )?totals?|sum|summe|gesamt):?[ "]*([,;|\t] *){2}`)
+
+// cutFooter returns the last records of a file without its footer, if it is said to have one.
+// It refuses to guess about a line that looks like one, which would count every sum twice.
+func (s *survey) cutFooter(b *block) ([]byte, error) {
+	start := bytes.LastIndexByte(bytes.TrimRight(b.data, blanks), s.Break) + 1
+	switch footer := s.request.Footer; {
+	case footer != nil && *footer:
+		return b.data[:start], nil
+	case footer == nil && s.request.Format == connector.CSV && totalLine.Match(b.data[start:]):
+		return nil, badFormat("the last line is ambiguous: it may be a record or a row of totals").
+			WithHint("Leave it out with footer => true, or keep it with footer => false.").Within(`file "%s", line %d`, s.Path, b.lineAt(start, s.Break))
+	}
+	return b.data, nil
 }
 
 func (s *sniffer) refuseForeign() error {
@@ -138,7 +162,7 @@ func (s *sniffer) findDialect() (best []sampled) {
 }
 
 func (s *sniffer) sample(delimiter byte) (records []sampled) {
-	split := delimited.NewLoose(delimiter, s.Quote, s.Escape, s.Break, maxFields+1, false)
+	split := delimited.NewLoose(&connector.File{Delimiter: delimiter, Quote: s.Quote, Escape: s.Escape, Break: s.Break, Width: maxFields + 1}, false)
 	split.Reset(s.head[s.start:])
 	for len(records) < sampleRecords {
 		fields, ok := split.Next()
@@ -302,7 +326,7 @@ func (s *sniffer) lineAt(position int) int64 {
 }
 
 func withEncodingHint(err *sqlerr.Error) *sqlerr.Error {
-	if err.Code != sqlerr.CharacterNotInRepertoire {
+	if err.Code != sqlerr.CharacterNotInRepertoire || strings.HasSuffix(err.Message, ": 0x00") {
 		return err
 	}
 	return err.WithHint("The file is not UTF-8. Name its encoding, as in encoding => 'windows-1252'.")

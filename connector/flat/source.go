@@ -102,7 +102,8 @@ func (s *Source) readStream(number int, data []byte) (err error) {
 type reader struct {
 	*Source
 	piece *connector.Piece
-	data  []byte
+	// data is the block that is being read, which lies in buffer.
+	data, buffer []byte
 	// split is for the file of.
 	split splitter
 	of    *connector.File
@@ -125,26 +126,44 @@ func (r *reader) Claim() (piece int, ok bool, err error) {
 	}
 	r.claimed++
 	r.piece = &r.set.Pieces[piece]
-	r.data = slices.Grow(r.data[:0], int(r.piece.Length))[:r.piece.Length]
 	if f := &r.set.Files[r.piece.File]; f.Streamed {
-		err = inFile(f.Path, r.readStream(piece, r.data))
+		r.buffer = slices.Grow(r.buffer[:0], int(r.piece.Length))[:r.piece.Length]
+		err = inFile(f.Path, r.readStream(piece, r.buffer))
 	}
 	return piece, err == nil, err
 }
 
-// load makes the claimed piece the splitter's.
-func (r *reader) load() error {
+func (r *reader) Read(batchRows int, emit func(*column.Batch) error) (err error) {
 	f := &r.set.Files[r.piece.File]
+	r.turnTo(f)
+	var file *os.File
 	if !f.Streamed {
-		file, err := f.Open(r.folder)
-		if err != nil {
+		if file, err = f.Open(r.folder); err != nil {
 			return err
 		}
 		defer func() { _ = file.Close() }() // it was only read
-		if _, err := file.ReadAt(r.data, r.piece.Offset); err != nil {
-			return connector.ReadError(f.Path, err)
+	}
+	var at int64
+	for _, b := range r.piece.Blocks {
+		if f.Streamed {
+			r.data = r.buffer[at : at+b.Length]
+		} else {
+			r.buffer = slices.Grow(r.buffer[:0], int(b.Length))
+			r.data = r.buffer[:b.Length]
+			if _, err := file.ReadAt(r.data, r.piece.Offset+at); err != nil {
+				return connector.ReadError(f.Path, err)
+			}
+		}
+		at, r.line, r.counted = at+b.Length, b.Line, 0
+		if err := r.readBlock(batchRows, emit); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// turnTo gives the reader a splitter for a file.
+func (r *reader) turnTo(f *connector.File) {
 	switch {
 	case r.of == f:
 	case r.set.Format == connector.JSON:
@@ -152,15 +171,11 @@ func (r *reader) load() error {
 	default:
 		r.split = newSplitter(&r.set.Request, f)
 	}
-	r.of, r.line, r.counted = f, r.piece.First, 0
-	r.split.Reset(r.data)
-	return nil
+	r.of = f
 }
 
-func (r *reader) Read(batchRows int, emit func(*column.Batch) error) error {
-	if err := r.load(); err != nil {
-		return err
-	}
+func (r *reader) readBlock(batchRows int, emit func(*column.Batch) error) error {
+	r.split.Reset(r.data)
 	malformed := func(row int, err *sqlerr.Error) { r.faults = append(r.faults, connector.Fault{Row: row, Err: err}) }
 	for {
 		r.faults = r.faults[:0]
@@ -200,7 +215,9 @@ func (r *reader) convert(i int) {
 		text = r.tidy(field, text, &r.tidied[i], bad)
 	}
 	style := r.style
-	style.Order = field.DateOrder
+	if field.DateOrder != nil {
+		style.Order = *field.DateOrder
+	}
 	connector.Convert(field.Type.In(&style), text, out, bad)
 	for row := 0; field.NotNull && row < len(text.Nulls); row++ {
 		if text.Nulls[row] {

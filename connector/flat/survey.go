@@ -19,8 +19,10 @@ import (
 const (
 	// headBytes is how much of a file its layout is found in.
 	headBytes = 1 << 20
-	// A piece has about a part of its file, within these bounds.
-	minPieceBytes, maxPieceBytes, pieceParts = 256 << 10, 6 << 20, 16
+	// blockBytes is how much is read at a time: little enough to stay in the cache.
+	blockBytes = 256 << 10
+	// A piece is blocks that make about a part of their file, up to a limit.
+	pieceParts, maxPieceBytes = 16, 6 << 20
 )
 
 // survey is what one pass over a file finds. It never changes afterwards.
@@ -43,8 +45,10 @@ type block struct {
 	data         []byte
 	offset, line int64
 	length, rows int64
-	names        []string
-	profiles     []profile
+	last         bool
+	// names and profiles are those of the keys in a block of JSON.
+	names    []string
+	profiles []profile
 }
 
 func (b *block) lineAt(position int, lineBreak byte) int64 {
@@ -58,8 +62,7 @@ func (s *survey) run(ctx context.Context, file io.Reader, workers int) error {
 		return err
 	}
 	s.Streamed = !text.Verbatim
-	size := min(max(int(s.Size/pieceParts), minPieceBytes), maxPieceBytes)
-	c := &cutter{text: text, size: size, path: s.Path}
+	c := &cutter{text: text, path: s.Path}
 	head, err := c.fill(nil, headBytes)
 	if err != nil {
 		return err
@@ -69,9 +72,10 @@ func (s *survey) run(ctx context.Context, file io.Reader, workers int) error {
 		return err
 	}
 	c.carried, c.offset, c.line, c.lineBreak = head[top.start:], int64(top.start), top.lineAt(top.start), s.Break
-	if c.ended && len(head) <= size {
+	if c.ended && len(head) <= blockBytes {
 		workers = 1
 	}
+	s.profiles = make([]profile, s.Width)
 	group, ctx := errgroup.WithContext(ctx)
 	for range workers {
 		group.Go(func() error { return s.work(ctx, c) })
@@ -92,13 +96,19 @@ func (s *survey) work(ctx context.Context, c *cutter) (err error) {
 		whole = split.Whole
 	}
 	var buffer []byte
+	profiles := make([]profile, s.Width)
+	defer s.addProfiles(c, profiles)
 	for ctx.Err() == nil {
 		b, err := c.next(&buffer, whole)
+		if b != nil && b.last {
+			b.data, err = s.cutFooter(b)
+			b.length = int64(len(b.data))
+		}
 		switch {
-		case b == nil:
+		case b == nil || err != nil:
 			return err
 		case split != nil:
-			s.surveyFields(b, split)
+			s.surveyFields(b, split, profiles)
 		case s.request.Strict:
 			b.rows = b.lineAt(len(b.data), s.Break) - b.line
 		default:
@@ -109,19 +119,27 @@ func (s *survey) work(ctx context.Context, c *cutter) (err error) {
 	return ctx.Err()
 }
 
-// surveyFields profiles each field of a block. Malformed records have no say: the job will meet them.
-func (s *survey) surveyFields(b *block, split splitter) {
+// addProfiles adds what one goroutine has found in CSV or fixed fields.
+func (s *survey) addProfiles(c *cutter, profiles []profile) {
+	c.Lock()
+	defer c.Unlock()
+	for i := range profiles {
+		s.profiles[i].add(&profiles[i])
+	}
+}
+
+// surveyFields adds each field of a block to its profile. Malformed records have no say: the job will meet them.
+func (s *survey) surveyFields(b *block, split splitter, profiles []profile) {
 	r := s.request
 	// One word makes a column text, unless it is declared to be something else.
 	thorough := r.Columns != nil || r.Types != nil
-	b.profiles = make([]profile, s.Width)
 	split.Reset(b.data)
 	var malformed []int
 	bad := func(row int, _ *sqlerr.Error) { malformed = append(malformed, row) }
 	for rows := split.Split(column.BatchRows, bad); rows > 0; rows = split.Split(column.BatchRows, bad) {
 		b.rows += int64(rows)
-		for c := range b.profiles {
-			p := &b.profiles[c]
+		for c := range profiles {
+			p := &profiles[c]
 			if p.traits&classes != 0 && r.AllText && !thorough || p.traits&isText != 0 && !s.isDeclaredValue(c) {
 				continue
 			}
@@ -131,7 +149,7 @@ func (s *survey) surveyFields(b *block, split splitter) {
 			}
 			if row := p.observeAll(values, s.layout); row >= 0 {
 				start, _ := split.Record(row)
-				p.doubt.line = b.lineAt(start, s.Break)
+				p.doubt.path, p.doubt.line = s.Path, b.lineAt(start, s.Break)
 			}
 		}
 		malformed = malformed[:0]
@@ -149,15 +167,17 @@ func (s *survey) isDeclaredValue(position int) bool {
 // gather makes pieces of the blocks, and adds up their profiles.
 func (s *survey) gather(blocks []*block) {
 	var found keys
-	s.profiles = make([]profile, len(s.names))
 	for _, b := range blocks {
-		s.pieces = append(s.pieces, connector.Piece{Offset: b.offset, Length: b.length, First: b.line, Rows: b.rows})
+		if n := len(s.pieces); n == 0 || s.pieces[n-1].Length >= min(s.Size/pieceParts, maxPieceBytes) {
+			s.pieces = append(s.pieces, connector.Piece{Offset: b.offset})
+		}
+		piece := &s.pieces[len(s.pieces)-1]
+		piece.Length, piece.Rows = piece.Length+b.length, piece.Rows+b.rows
+		piece.Blocks = append(piece.Blocks, connector.Block{Length: b.length, Line: b.line})
 		for i := range b.profiles {
-			field := i
-			if b.names != nil {
-				if field = found.number(b.names[i]); field == len(s.profiles) {
-					s.names, s.profiles = found.names, append(s.profiles, profile{})
-				}
+			field := found.number(b.names[i])
+			if field == len(s.profiles) {
+				s.names, s.profiles = found.names, append(s.profiles, profile{})
 			}
 			b.profiles[i].doubt.path = s.Path
 			s.profiles[field].add(&b.profiles[i])
@@ -170,7 +190,6 @@ type cutter struct {
 	sync.Mutex
 	text      io.Reader
 	path      string
-	size      int
 	lineBreak byte
 	// carried is what was read beyond the last block. It starts at offset, on line.
 	carried      []byte
@@ -184,7 +203,7 @@ func (c *cutter) next(buffer *[]byte, whole func([]byte) int) (b *block, err err
 	c.Lock()
 	defer c.Unlock()
 	data, length := append((*buffer)[:0], c.carried...), 0
-	for size := c.size; length == 0; size *= 2 {
+	for size := blockBytes; length == 0; size *= 2 {
 		if size/2 >= column.MaxValueBytes {
 			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "record is longer than the limit of %d bytes", column.MaxValueBytes).
 				WithHint("A quote that is never closed makes one record of all that follows it.").Within(`file "%s", line %d`, c.path, c.line)
@@ -194,13 +213,13 @@ func (c *cutter) next(buffer *[]byte, whole func([]byte) int) (b *block, err err
 			return nil, err
 		}
 		if length = len(data); length > size || !c.ended {
-			length = whole(data[:size])
+			length = whole(bytes.TrimRight(data[:size], blanks)) // which keeps the last line for the last block
 		}
 		if size == column.MaxValueBytes {
 			size++
 		}
 	}
-	b = &block{data: data[:length], offset: c.offset, length: int64(length), line: c.line}
+	b = &block{data: data[:length], offset: c.offset, length: int64(length), line: c.line, last: length == len(data)}
 	*buffer, c.carried, c.blocks = data, append(c.carried[:0], data[length:]...), append(c.blocks, b)
 	c.offset, c.line = c.offset+b.length, b.lineAt(length, c.lineBreak)
 	return b, nil

@@ -53,6 +53,8 @@ func (p *profile) class() traits {
 	switch {
 	case class&isDocument != 0:
 		return isDocument
+	case p.traits&(isAccounting|isOrdinary) == isAccounting:
+		return isText
 	case class&(class-1) != 0, class == 0, p.traits.has(needsPoint | needsComma), p.traits.has(dayFirst | monthFirst), p.traits.has(hasZone | lacksZone):
 		return isText
 	}
@@ -93,6 +95,7 @@ func (e *evidence) decimalComma(name string, p *profile) (bool, error) {
 		return e.Decimal == ',', nil
 	case own != 0 || p.traits&(eitherPoint|eitherComma) == 0:
 		return own == needsComma, nil
+	case e.commas && all == needsComma && p.traits&eitherComma == 0: // the signs disagree
 	case all == needsPoint || all == needsComma:
 		return all == needsComma, nil
 	case e.commas && p.traits&eitherComma == 0:
@@ -102,7 +105,7 @@ func (e *evidence) decimalComma(name string, p *profile) (bool, error) {
 		"Say which is the decimal mark, with decimal_mark => '.' or decimal_mark => ','.")
 }
 
-func (e *evidence) dateOrder(name string, p *profile) (datetime.Order, error) {
+func (e *evidence) dateOrder(name string, p *profile) (*datetime.Order, error) {
 	const firsts = dayFirst | monthFirst
 	order := p.traits & firsts
 	if order == 0 {
@@ -110,13 +113,15 @@ func (e *evidence) dateOrder(name string, p *profile) (datetime.Order, error) {
 	}
 	switch {
 	case e.DateFormat != "":
-		return orderOf(e.DateFormat), nil
+		return new(orderOf(e.DateFormat)), nil
 	case order == dayFirst:
-		return datetime.DMY, nil
-	case order == monthFirst || p.traits&eitherFirst == 0:
-		return datetime.MDY, nil
+		return new(datetime.DMY), nil
+	case order == monthFirst, p.traits&(sameFirst|eitherFirst) == sameFirst:
+		return new(datetime.MDY), nil
+	case p.traits&eitherFirst == 0:
+		return nil, nil
 	}
-	return 0, p.doubt.ambiguous(name, "the day or the month may come first",
+	return nil, p.doubt.ambiguous(name, "the day or the month may come first",
 		"Say which, with date_format => 'DD/MM/YYYY' or date_format => 'MM/DD/YYYY'.")
 }
 

@@ -112,7 +112,7 @@ func addFile(set *connector.FileSet, folder connector.Folder, path string) error
 		return sqlerr.New(sqlerr.BadCopyFileFormat, `the columns of file "%s" differ in name or type from those of "%s"`, path, set.Files[0].Path)
 	}
 	for number, group := range foot.groups {
-		piece := connector.Piece{File: len(set.Files), First: int64(number), Rows: group.NumRows}
+		piece := connector.Piece{File: len(set.Files), Group: number, Rows: group.NumRows}
 		for _, place := range places {
 			piece.Bounds = append(piece.Bounds, foot.fields[place].bounds(&group))
 		}

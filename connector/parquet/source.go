@@ -72,7 +72,7 @@ func (r *reader) load() error {
 			continue
 		}
 		f := &r.footer.fields[of.Places[position]]
-		if err := r.chunks[i].load(file, of.Size, f, &r.footer.groups[r.piece.First].Columns[f.leaf].MetaData); err != nil {
+		if err := r.chunks[i].load(file, of.Size, f, &r.footer.groups[r.piece.Group].Columns[f.leaf].MetaData); err != nil {
 			return damaged(of.Path, err)
 		}
 	}
@@ -101,7 +101,7 @@ func (r *reader) fill(rows int) (err error) {
 		if c := &r.chunks[i]; c.field != nil {
 			ready, err := c.ready()
 			if err != nil {
-				return sqlerr.From(err).Within("row group %d, column %s", r.piece.First, c.name)
+				return sqlerr.From(err).Within("row group %d, column %s", r.piece.Group, c.name)
 			}
 			rows = min(rows, ready)
 		}

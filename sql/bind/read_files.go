@@ -24,8 +24,8 @@ type fileReader struct {
 const textOptions = "file_column encoding skip types all_text date_format on_error reject_limit reject_table"
 
 var fileReaders = map[string]fileReader{
-	"read_csv":     {connector.CSV, "delimiter quote escape header null_string decimal_mark keep_empty_rows " + textOptions},
-	"read_fixed":   {connector.Fixed, "widths header null_string decimal_mark keep_empty_rows " + textOptions},
+	"read_csv":     {connector.CSV, "delimiter quote escape header footer null_string decimal_mark keep_empty_rows " + textOptions},
+	"read_fixed":   {connector.Fixed, "widths header footer null_string decimal_mark keep_empty_rows " + textOptions},
 	"read_json":    {connector.JSON, textOptions},
 	"read_parquet": {connector.Parquet, "file_column"},
 }
@@ -170,21 +170,22 @@ func (r *fileRequest) constant(node *pg.Node) (string, error) {
 
 func (r *fileRequest) set(name, value string) (err error) {
 	switch name {
-	case "delimiter", "quote", "escape":
-		if value == `\t` {
-			value = "\t"
-		}
-		if len(value) > 1 || value == "" && name != "quote" || strings.ContainsAny(value, "\r\n") {
-			return invalidValue("%s must be a single one-byte character", name)
-		}
-		*map[string]**string{"delimiter": &r.Delimiter, "quote": &r.Quote, "escape": &r.Escape}[name] = &value
-	case "header", "all_text", "keep_empty_rows":
-		on, err := format.ParseValue(boolType, value)
-		if name == "header" {
-			r.Header = new(bool)
-		}
-		*map[string]*bool{"header": r.Header, "all_text": &r.AllText, "keep_empty_rows": &r.KeepEmptyRows}[name] = on.Word != 0
-		return err
+	case "delimiter":
+		r.Delimiter, err = characterOf(name, value)
+	case "quote":
+		r.Quote, err = characterOf(name, value)
+	case "escape":
+		r.Escape, err = characterOf(name, value)
+	case "header":
+		r.Header = new(bool)
+		*r.Header, err = truthOf(value)
+	case "footer":
+		r.Footer = new(bool)
+		*r.Footer, err = truthOf(value)
+	case "all_text":
+		r.AllText, err = truthOf(value)
+	case "keep_empty_rows":
+		r.KeepEmptyRows, err = truthOf(value)
 	case "skip":
 		lines, err := strconv.Atoi(value)
 		if r.Skip = &lines; err != nil || lines < 0 {
@@ -213,7 +214,22 @@ func (r *fileRequest) set(name, value string) (err error) {
 	case "file_column":
 		r.FileColumn = value
 	}
-	return nil
+	return err
+}
+
+func truthOf(value string) (bool, error) {
+	truth, err := format.ParseValue(boolType, value)
+	return truth.Word != 0, err
+}
+
+func characterOf(name, value string) (*string, error) {
+	if value == `\t` {
+		value = "\t"
+	}
+	if len(value) > 1 || value == "" && name != "quote" || strings.ContainsAny(value, "\r\n") {
+		return nil, invalidValue("%s must be a single one-byte character", name)
+	}
+	return &value, nil
 }
 
 // setTypes reads a list such as "zip text, price numeric(9,2)".
