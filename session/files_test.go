@@ -57,6 +57,7 @@ func TestReadCSVFindsLayoutAndTypes(t *testing.T) {
 		{"at\n2024-01-02T03:04:05+01:00\n", "", `{"at":"2024-01-02T02:04:05+00:00"}`},
 		{"id, price, day\n1, 1\u00a0234.5, 2024-02-13\n2, 0.25, 2024-03-01\nTotal, , \n", ", footer => true", usual},
 		{"a, b, c\n1, (1), x\n(2), (2), y\n3-, (3), \n−4, (4), z\n", "", `{"a":1,"b":"(1)","c":"x"} {"a":-2,"b":"(2)","c":"y"} {"a":-3,"b":"(3)","c":null} {"a":-4,"b":"(4)","c":"z"}`},
+		{"a\n1\n\n2\n", "", `{"a":1} {"a":null} {"a":2}`},
 		{"a,b\n1,2\n", ", types => 'b text'", `{"a":1,"b":"2"}`},
 	} {
 		s.write(fmt.Sprint(i), c.content)
@@ -76,6 +77,7 @@ func TestReadersNameTheCause(t *testing.T) {
 		{"read_csv('%d') AS (a int, b date)", "a,b\n1,2024-01-01\n2,2024-02-30\n3,2024-01-01\n", "2024-02-30", "line 3, column b"},
 		{"read_csv('%d')", "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03abc", "could not read"},
 		{"read_csv('%d')", "a,b,c\n1,x,2\nTotal,,2\n", "footer =>", "line 3"},
+		{"read_csv('%d')", "name\nSmith, John\nDoe, Jane\n", "skip => 1 or skip => 0", "line 2"},
 		{"read_json('%d')", `[{"a": 1}]`, "array, not an object", "line 1"},
 		{"read_fixed('%d', widths => ARRAY[1, 1])", "12\n345\n", "longer than", "line 2"},
 		{"read_parquet('%d')", "a,b\n", "not valid Parquet"},

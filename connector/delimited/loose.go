@@ -106,7 +106,8 @@ func (l *Loose) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows int
 }
 
 func (l *Loose) isEmpty(record []byte, fields int) bool {
-	if fields == l.width && (l.keepEmpty || fields == 1 && len(record) > 0 && record[0] == l.dialect.Quote) {
+	// With one column, an empty line is how a null is written.
+	if fields == l.width && (l.keepEmpty || fields == 1) {
 		return false
 	}
 	for len(record) > 0 {

@@ -75,12 +75,17 @@ func (s *sniffer) sniff() error {
 		return s.findHeader(s.sampleFixed(), false)
 	}
 	records := s.findDialect()
-	titled := false
+	var title *sampled
 	for r.Skip == nil && len(records) > 1 && s.isTitle(records[0]) {
-		records, titled = records[1:], true
+		title, records = &records[0], records[1:]
+	}
+	if title != nil && !s.endsTitle(*title, records) {
+		line := s.lineAt(records[0].start)
+		return badFormat("the line before this one is ambiguous: it may be a title or the header").
+			WithHint("Say where the header is, with skip => %d or skip => %d.", line-1, line-2).Within(`file "%s", line %d`, s.Path, line)
 	}
 	s.Spaced = len(records) > 0 && isSpaced(records[0], s.head[records[0].start:records[0].end], s.Delimiter)
-	return s.findHeader(records, titled)
+	return s.findHeader(records, title != nil)
 }
 
 // isSpaced reports whether a space follows each delimiter of a record.
@@ -226,6 +231,14 @@ func (s *sniffer) isTitle(r sampled) bool {
 		return r.filled() <= max(1, s.Width/2) || strings.HasPrefix(r.fields[0], "#")
 	}
 	return r.filled() <= max(1, min(2, s.Width/3)) && classOf(r.fields[0], s.layout) == isText
+}
+
+// endsTitle reports whether something sets a title off from the records after it: an
+// empty line, or numbers or dates, which tell a header from a row.
+func (s *sniffer) endsTitle(title sampled, records []sampled) bool {
+	return s.lineAt(records[0].start) > s.lineAt(title.end)+1 || slices.ContainsFunc(records, func(r sampled) bool {
+		return slices.ContainsFunc(r.fields, func(field string) bool { return trim(field) != "" && s.isValue(field) })
+	})
 }
 
 // findHeader takes the names from the first record, if that is what it holds.
