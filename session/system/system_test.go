@@ -1,8 +1,10 @@
 package system
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +15,7 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-func emptyStore(t *testing.T) *storage.Txn {
+func emptyStore(t testing.TB) *storage.Txn {
 	store, err := storage.Open(t.TempDir(), storage.Options{})
 	require.NoError(t, err)
 	txn := store.Begin()
@@ -60,4 +62,37 @@ func TestCacheFollowsTheCatalog(t *testing.T) {
 	assert.Nil(t, first.relationNamed(name))
 	assert.NotNil(t, second.relationNamed(name))
 	assert.NotSame(t, second, cache.snapshot(txn, access.Clone()))
+}
+
+// BenchmarkFirstDescribe computes the columns that describing a table reads, after a change to the catalog.
+func BenchmarkFirstDescribe(b *testing.B) {
+	txn, access := emptyStore(b), catalog.NewAccess("owner")
+	for i := range 5000 {
+		table := catalog.Table{Name: catalog.Name{Schema: "public", Name: fmt.Sprint("t", i)}, PrimaryKey: []int{0}}
+		for c := range 8 {
+			table.Columns = append(table.Columns, catalog.Column{Name: fmt.Sprint("c", c), Type: tInt4, NotNull: c < 2, Default: either(c == 2, "0", "")})
+		}
+		key := &catalog.Constraint{ID: txn.NewID(), Name: table.Name.Name + "_pkey"}
+		table.Indexes = []catalog.Index{{ID: txn.NewID(), Name: key.Name, Keys: []catalog.IndexKey{{}}, Unique: true, Primary: true, Constraint: key}}
+		_, err := txn.CreateTable(table)
+		require.NoError(b, err)
+	}
+	read := map[string]string{
+		"pg_class":      "oid relname relnamespace relchecks relkind relhasindex relhasrules relhastriggers relpersistence relreplident relam",
+		"pg_attribute":  "attrelid attname atttypid atttypmod attnum atthasdef attnotnull attcollation attidentity attgenerated attisdropped",
+		"pg_attrdef":    "adrelid adnum adbin",
+		"pg_type":       "oid typcollation",
+		"pg_collation":  "oid collname",
+		"pg_index":      "indexrelid indrelid indisprimary indisunique",
+		"pg_constraint": "oid conrelid conindid contype condeferrable condeferred",
+	}
+	for b.Loop() {
+		s := newSnapshot(txn, access)
+		for name, columns := range read {
+			of := shapes().named[builtinName(name)]
+			for c := range strings.FieldsSeq(columns) {
+				s.rowsOf(of).Column(slices.Index(columnNames(of), c))
+			}
+		}
+	}
 }
