@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"bytes"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -16,8 +18,22 @@ func (t *Txn) Definitions() *Txn {
 	return frozen
 }
 
-// SameCatalog reports whether nothing, not even a count of rows, can differ between what two transactions see.
-func (t *Txn) SameCatalog(other *Txn) bool { return t.view.Load() == other.view.Load() }
+// SameDefinitions reports whether what two transactions see differs in nothing but the rows of tables.
+func (t *Txn) SameDefinitions(other *Txn) bool {
+	a, b := t.view.Load(), other.view.Load()
+	return a == b || maps.Equal(a.schemas, b.schemas) && maps.Equal(a.views, b.views) && maps.Equal(a.sequences, b.sequences) &&
+		maps.EqualFunc(a.meta, b.meta, bytes.Equal) && maps.EqualFunc(a.about, b.about, catalog.About.Equal) &&
+		maps.EqualFunc(a.tables, b.tables, sameDefinition)
+}
+
+func sameDefinition(a, b *DataSet) bool {
+	if a == b {
+		return true
+	}
+	x, y := *a.table, *b.table
+	x.Contents, y.Contents = catalog.Contents{}, catalog.Contents{}
+	return reflect.DeepEqual(x, y)
+}
 
 // RelationID returns the ID of the relation or index that has the name, or 0.
 func (t *Txn) RelationID(name catalog.Name) catalog.ID { return t.view.Load().names[name] }

@@ -31,22 +31,17 @@ type constraint struct {
 
 type constraintList struct {
 	all  []constraint
-	byID map[catalog.ID]int
+	byID func(catalog.ID) *constraint
 }
 
 func (s *snapshot) listConstraints() *constraintList {
-	var all []constraint
-	ids := userIDs()
+	all, ids := make([]constraint, 0, 2*len(s.relations().all)), userIDs()
 	for _, r := range s.relations().all {
 		if r.kind == tableKind && r.table != nil {
 			all = appendConstraints(all, r.table, ids)
 		}
 	}
-	list := &constraintList{all, make(map[catalog.ID]int, len(all))}
-	for i := range all {
-		list.byID[all[i].ID] = i
-	}
-	return list
+	return &constraintList{all, indexBy(all, func(c *constraint) catalog.ID { return c.ID })}
 }
 
 func appendConstraints(all []constraint, t *catalog.Table, ids idSource) []constraint {

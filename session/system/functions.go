@@ -161,12 +161,7 @@ func about[T any](find func(*snapshot, catalog.ID) *T, value func(c *Catalog, ob
 	}
 }
 
-func (s *snapshot) dataType(id catalog.ID) *dataType { return s.types().byID[id] }
+func (s *snapshot) dataType(id catalog.ID) *dataType { return s.types().byID(id) }
 func (s *snapshot) routine(id catalog.ID) *routine   { return s.routines().byID[id] }
 
-func (s *snapshot) constraint(id catalog.ID) *constraint {
-	if i, found := s.constraints().byID[id]; found {
-		return &s.constraints().all[i]
-	}
-	return nil
-}
+func (s *snapshot) constraint(id catalog.ID) *constraint { return s.constraints().byID(id) }

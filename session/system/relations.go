@@ -118,11 +118,23 @@ func (r *relation) query() (string, []catalog.ID) {
 }
 
 // contents is empty for a relation that stores no rows.
-func (r *relation) contents() (c catalog.Contents) {
+func (c *Catalog) contents(r *relation) catalog.Contents {
 	if r.hasRows() {
-		return r.table.Contents
+		if table := c.Txn.TableByID(r.id); table != nil {
+			return table.Contents
+		}
 	}
-	return c
+	return catalog.Contents{}
+}
+
+// classSizes has the columns of pg_class that change with the rows.
+func classSizes(c *Catalog) table {
+	return tableOf(c.snapshot().relations().all, fields[relation]{
+		"relpages": func(r *relation) column.Value {
+			return number(min((c.contents(r).Bytes+pageBytes-1)/pageBytes, math.MaxInt32))
+		},
+		"reltuples": func(r *relation) column.Value { return real4(either(r.hasRows(), float32(c.contents(r).Rows), -1)) },
+	})
 }
 
 func (r *relation) privilegeKind() catalog.Kind {
@@ -164,17 +176,13 @@ func classTable(s *snapshot) table {
 		}
 	}
 	return tableOf(s.relations().all, fields[relation]{
-		"oid":          func(r *relation) column.Value { return oid(r.id) },
-		"relname":      func(r *relation) column.Value { return text(r.name.Name) },
-		"relnamespace": func(r *relation) column.Value { return oid(s.schemaIDs[r.name.Schema]) },
-		"reltype":      func(r *relation) column.Value { return oid(either(r.hasRowType(), rowTypeID(r.id), 0)) },
-		"relowner":     func(r *relation) column.Value { return oid(r.about.Owner) },
-		"relam":        func(r *relation) column.Value { return oid(r.method()) },
-		"relfilenode":  func(r *relation) column.Value { return oid(either(r.kind == viewKind, 0, r.id)) },
-		"relpages": func(r *relation) column.Value {
-			return number(min((r.contents().Bytes+pageBytes-1)/pageBytes, math.MaxInt32))
-		},
-		"reltuples":      func(r *relation) column.Value { return real4(either(r.hasRows(), float32(r.contents().Rows), -1)) },
+		"oid":            func(r *relation) column.Value { return oid(r.id) },
+		"relname":        func(r *relation) column.Value { return text(r.name.Name) },
+		"relnamespace":   func(r *relation) column.Value { return oid(s.schemaIDs[r.name.Schema]) },
+		"reltype":        func(r *relation) column.Value { return oid(either(r.hasRowType(), rowTypeID(r.id), 0)) },
+		"relowner":       func(r *relation) column.Value { return oid(r.about.Owner) },
+		"relam":          func(r *relation) column.Value { return oid(r.method()) },
+		"relfilenode":    func(r *relation) column.Value { return oid(either(r.kind == viewKind, 0, r.id)) },
 		"relhasindex":    func(r *relation) column.Value { return boolean(r.hasRows() && len(r.table.Indexes) > 0) },
 		"relpersistence": func(r *relation) column.Value { return letter(either[byte](r.name.IsTemporary(), 't', 'p')) },
 		"relkind":        func(r *relation) column.Value { return letter(r.kind) },

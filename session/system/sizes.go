@@ -11,8 +11,8 @@ import (
 )
 
 func declareSizes(t *functionTable) {
-	stored := about((*snapshot).relation, func(_ *Catalog, r *relation, args []column.Value) column.Value {
-		return number(either(len(args) == 1 || args[1].Bytes == "main", r.contents().Bytes, 0))
+	stored := about((*snapshot).relation, func(c *Catalog, r *relation, args []column.Value) column.Value {
+		return number(either(len(args) == 1 || args[1].Bytes == "main", c.contents(r).Bytes, 0))
 	})
 	for _, name := range []string{"pg_relation_size", "pg_table_size", "pg_total_relation_size"} {
 		t.scalar(name, takes(tRegClass), tInt8, stored)
@@ -21,8 +21,8 @@ func declareSizes(t *functionTable) {
 	t.scalar("pg_indexes_size", takes(tRegClass), tInt8, about((*snapshot).relation, func(*Catalog, *relation, []column.Value) column.Value {
 		return number(0) // an index stores nothing
 	}))
-	t.scalar("pg_stat_get_live_tuples", takes(tOID), tInt8, about((*snapshot).relation, func(_ *Catalog, r *relation, _ []column.Value) column.Value {
-		return number(r.contents().Rows)
+	t.scalar("pg_stat_get_live_tuples", takes(tOID), tInt8, about((*snapshot).relation, func(c *Catalog, r *relation, _ []column.Value) column.Value {
+		return number(c.contents(r).Rows)
 	}))
 	t.scalar("pg_database_size", takes(tName), tInt8, (*Catalog).databaseSize)
 	t.scalar("pg_database_size", takes(tOID), tInt8, (*Catalog).databaseSize)

@@ -10,12 +10,12 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-// Cache keeps a database's latest snapshot for the sessions that see the same catalog.
+// Cache keeps a database's latest snapshot for the sessions that see the same definitions.
 // The zero value is ready.
 type Cache struct{ latest atomic.Pointer[snapshot] }
 
 func (c *Cache) snapshot(txn *storage.Txn, access *catalog.Access) *snapshot {
-	if s := c.latest.Load(); s != nil && s.access == access && s.stored.SameCatalog(txn) {
+	if s := c.latest.Load(); s != nil && s.access == access && s.stored.SameDefinitions(txn) {
 		return s
 	}
 	s := newSnapshot(txn.Definitions(), access)
@@ -24,7 +24,7 @@ func (c *Cache) snapshot(txn *storage.Txn, access *catalog.Access) *snapshot {
 }
 
 // snapshot is the catalog at one moment, arranged as PostgreSQL's is. Each part is
-// worked out when it is first needed.
+// worked out when it is first needed. It outlives changes to rows, so its counts of them are stale.
 type snapshot struct {
 	stored *storage.Txn
 	access *catalog.Access
@@ -128,4 +128,16 @@ func (s idSource) next(owner catalog.ID, name string) catalog.ID {
 			return id
 		}
 	}
+}
+
+// indexBy returns a way to find items by a key, which builds its map when it is first used.
+func indexBy[T any, K comparable](items []T, key func(*T) K) func(K) *T {
+	index := sync.OnceValue(func() map[K]*T {
+		index := make(map[K]*T, len(items))
+		for i := range items {
+			index[key(&items[i])] = &items[i]
+		}
+		return index
+	})
+	return func(k K) *T { return index()[k] }
 }

@@ -19,9 +19,9 @@ var storedTables = map[string]func(*snapshot) table{
 	"pg_default_acl": defaultACLTable, "pg_init_privs": initialACLTable,
 }
 
-// liveTables are computed for each statement.
+// liveTables are computed for each statement. One that is also stored has only some columns here.
 var liveTables = map[string]func(*Catalog) table{
-	"pg_database": databaseTable, "pg_shdescription": sharedDescriptionTable,
+	"pg_class": classSizes, "pg_database": databaseTable, "pg_shdescription": sharedDescriptionTable,
 	"pg_settings": settingTable, "pg_stat_activity": activityTable, "pg_prepared_statements": preparedTable,
 }
 
@@ -55,6 +55,8 @@ type rows struct {
 	shape   *shape
 	table   func() table
 	vectors []lazyVector
+	// stored, if set, has the columns that table lacks.
+	stored *rows
 }
 
 type lazyVector struct {
@@ -63,7 +65,7 @@ type lazyVector struct {
 }
 
 func newRows(s *shape, list func() table) *rows {
-	return &rows{s, sync.OnceValue(list), make([]lazyVector, len(s.columns)+1)}
+	return &rows{shape: s, table: sync.OnceValue(list), vectors: make([]lazyVector, len(s.columns)+1)}
 }
 
 // Len implements function.Rows.
@@ -71,6 +73,9 @@ func (r *rows) Len() int { return r.table().count }
 
 // Column implements function.Rows.
 func (r *rows) Column(position int) *column.Vector {
+	if r.stored != nil && (position == len(r.shape.columns) || r.table().columns[r.shape.columns[position].Name] == nil) {
+		return r.stored.Column(position)
+	}
 	v := &r.vectors[position]
 	v.once.Do(func() { r.fill(position, &v.Vector) })
 	return &v.Vector
@@ -102,6 +107,9 @@ func (c *Catalog) rowsOf(s *shape) *rows {
 	defer c.mu.Unlock()
 	if c.live[s] == nil {
 		c.live[s] = newRows(s, func() table { return list(c) })
+		if storedTables[s.name.Name] != nil {
+			c.live[s].stored = c.snapshot().rowsOf(s)
+		}
 	}
 	return c.live[s]
 }

@@ -33,8 +33,8 @@ type dataType struct {
 
 type typeList struct {
 	all   []dataType
-	byID  map[catalog.ID]*dataType
-	named map[catalog.Name]*dataType
+	byID  func(catalog.ID) *dataType
+	named func(catalog.Name) *dataType
 }
 
 const (
@@ -59,7 +59,7 @@ func rowTypeID(relation catalog.ID) catalog.ID { return 1<<30 + 2*relation }
 func typeID(t column.Type) column.Value { return oid(catalog.ID(t.OID())) }
 
 func (s *snapshot) listTypes() *typeList {
-	var all []dataType
+	all := make([]dataType, 0, len(s.relations().all))
 	add := func(t dataType) {
 		if all = append(all, t); t.array != 0 {
 			name := catalog.Name{Schema: t.name.Schema, Name: "_" + t.name.Name}
@@ -85,11 +85,7 @@ func (s *snapshot) listTypes() *typeList {
 			add(dataType{id: id, name: r.name, kind: compositeType, about: catalog.About{Owner: r.about.Owner}, form: column.Record.Type(), array: id + 1, relation: r.id})
 		}
 	}
-	list := &typeList{all, make(map[catalog.ID]*dataType, len(all)), make(map[catalog.Name]*dataType, len(all))}
-	for i := range all {
-		list.byID[all[i].id], list.named[all[i].name] = &all[i], &all[i]
-	}
-	return list
+	return &typeList{all, indexBy(all, func(t *dataType) catalog.ID { return t.id }), indexBy(all, func(t *dataType) catalog.Name { return t.name })}
 }
 
 func (s *snapshot) enumAbout(t column.Type) catalog.About {
@@ -235,7 +231,7 @@ func (c *Catalog) formatType(id catalog.ID, modifier int32, explicit bool) strin
 		}
 		return form.WithModifier(modifier).String()
 	}
-	switch t := c.snapshot().types().byID[id]; {
+	switch t := c.snapshot().types().byID(id); {
 	case t == nil:
 		return either(id == 0, "-", "???")
 	case t.form.Array:
@@ -249,7 +245,7 @@ func (c *Catalog) typeName(t column.Type) string { return c.formatType(catalog.I
 
 func (c *Catalog) isTypeVisible(t *dataType) bool {
 	return c.firstInPath(t.name.Schema, func(schema string) bool {
-		return c.snapshot().types().named[catalog.Name{Schema: schema, Name: t.name.Name}] != nil
+		return c.snapshot().types().named(catalog.Name{Schema: schema, Name: t.name.Name}) != nil
 	})
 }
 
@@ -262,7 +258,7 @@ func (c *Catalog) findType(written string) (catalog.ID, error) {
 	for i, part := range parts {
 		parts[i] = quoted(part)
 	}
-	t, _, err := find(c, strings.Join(parts, "."), func(name catalog.Name) *dataType { return c.snapshot().types().named[name] })
+	t, _, err := find(c, strings.Join(parts, "."), func(name catalog.Name) *dataType { return c.snapshot().types().named(name) })
 	if t == nil {
 		return 0, err
 	}
