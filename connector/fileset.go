@@ -65,6 +65,8 @@ type Field struct {
 	NotNull bool `json:",omitzero"`
 	// Lacks names the type that the column has in the files, if no SQL type stands for it.
 	Lacks string `json:",omitzero"`
+	// Distinct estimates the number of different values. It is 0 if they are many.
+	Distinct int64 `json:",omitzero"`
 	// IsPath marks the request's FileColumn.
 	IsPath bool `json:",omitzero"`
 

@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"math"
 	"path"
 	"slices"
 
@@ -28,8 +29,33 @@ func (p *planner) chooseImport(n *plan.Import, conditions []*plan.Expr) *relatio
 			return piece.Bounds != nil && slices.ContainsFunc(conditions, func(e *plan.Expr) bool { return op.rulesOut(e, piece.Bounds) })
 		})
 		op.files, r.rows = &files, max(float64(files.Rows()), 1)
+		for i, position := range n.Positions {
+			if position < len(files.Fields) {
+				p.factsOf(n.Columns[i]).distinct = distinctIn(&files, position)
+			}
+		}
 	}
 	return p.filtered(r, conditions)
+}
+
+// distinctIn estimates the different values of a field. It returns 0 if there is no telling.
+func distinctIn(files *connector.FileSet, position int) float64 {
+	field := &files.Fields[position]
+	if field.IsPath {
+		return float64(len(files.Files))
+	}
+	if field.Distinct > 0 || !field.Type.IsOrdinal() || len(files.Pieces) == 0 {
+		return float64(field.Distinct)
+	}
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, piece := range files.Pieces {
+		if piece.Bounds == nil || !piece.Bounds[position].Known {
+			return 0
+		}
+		b := piece.Bounds[position]
+		low, high = min(low, float64(b.Low.Word)), max(high, float64(b.High.Word))
+	}
+	return max(high-low+1, 1)
 }
 
 // rulesOut reports whether a condition is true of no row within the bounds.

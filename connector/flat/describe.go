@@ -98,7 +98,7 @@ func (sv *Surveyor) survey(ctx context.Context, folder connector.Folder, path st
 	}
 	sv.mu.Lock()
 	defer sv.mu.Unlock()
-	size := 1 + int(fresh.Size/blockBytes) + len(fresh.pieces) + len(fresh.profiles)
+	size := 1 + int(fresh.Size/blockBytes) + len(fresh.pieces) + len(fresh.profiles)*maxSampled/16
 	if sv.remembered += size; sv.known == nil || sv.remembered > maxRemembered {
 		sv.known, sv.remembered = map[surveyKey]*survey{}, size
 	}

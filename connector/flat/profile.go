@@ -57,7 +57,8 @@ type profile struct {
 	// is a point and if it is a comma.
 	whole, scale [2]int
 	// doubt is the first value that has two readings.
-	doubt place
+	doubt  place
+	sample sample
 }
 
 // place is a value and where it stands.
@@ -68,6 +69,7 @@ type place struct {
 
 func (p *profile) add(other *profile) {
 	p.traits |= other.traits
+	p.sample.add(&other.sample)
 	for i := range p.whole {
 		p.whole[i], p.scale[i] = max(p.whole[i], other.whole[i]), max(p.scale[i], other.scale[i])
 	}

@@ -21,6 +21,8 @@ const (
 	headBytes = 1 << 20
 	// blockBytes is how much is read at a time: little enough to stay in the cache.
 	blockBytes = 256 << 10
+	// One block in sampledBlocks is looked at for the number of different values in text.
+	sampledBlocks = 8
 	// A piece is blocks that make about a part of their file, up to a limit.
 	pieceParts, maxPieceBytes = 16, 6 << 20
 )
@@ -140,10 +142,14 @@ func (s *survey) surveyFields(b *block, split splitter, profiles []profile) {
 		b.rows += int64(rows)
 		for c := range profiles {
 			p := &profiles[c]
-			if p.traits&classes != 0 && r.AllText && !thorough || p.traits&isText != 0 && !s.isDeclaredValue(c) {
+			settled := p.traits&classes != 0 && r.AllText && !thorough || p.traits&isText != 0 && !s.isDeclaredValue(c)
+			if settled && (p.sample.isFull() || b.rows > column.BatchRows || b.offset/blockBytes%sampledBlocks != 0) {
 				continue
 			}
 			values := markNulls(split.Text(c), r.Null)
+			if p.sample.take(values); settled {
+				continue
+			}
 			for _, row := range malformed {
 				values.SetNull(row)
 			}

@@ -17,6 +17,7 @@ type evidence struct {
 
 // settle gives a field its type, unless that is declared, and says how its values are written.
 func (e *evidence) settle(f *connector.Field, p *profile) (err error) {
+	f.Distinct = p.sample.distinct()
 	class := p.class()
 	if f.Type.Kind != column.Unknown {
 		class = classOfType(f.Type)

@@ -40,12 +40,16 @@ type chunk struct {
 	used                int
 }
 
-func (c *chunk) load(file io.ReaderAt, size int64, f *field, meta *format.ColumnMetaData) error {
-	start := meta.DataPageOffset
-	if meta.DictionaryPageOffset > 0 && (start == 0 || meta.DictionaryPageOffset < start) {
-		start = meta.DictionaryPageOffset
+// chunkStart returns where a chunk's first page is. Writers differ in which offsets they leave 0.
+func chunkStart(meta *format.ColumnMetaData) int64 {
+	if meta.DictionaryPageOffset > 0 && (meta.DataPageOffset == 0 || meta.DictionaryPageOffset < meta.DataPageOffset) {
+		return meta.DictionaryPageOffset
 	}
-	length := meta.TotalCompressedSize
+	return meta.DataPageOffset
+}
+
+func (c *chunk) load(file io.ReaderAt, size int64, f *field, meta *format.ColumnMetaData) error {
+	start, length := chunkStart(meta), meta.TotalCompressedSize
 	if start < 0 || length < 0 || length > size-start {
 		return errors.New("a column lies outside the file")
 	}

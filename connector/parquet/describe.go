@@ -100,10 +100,14 @@ func addFile(set *connector.FileSet, folder connector.Folder, path string) error
 		own[i] = connector.Field{Name: f.name, Type: f.sqlType(), Lacks: f.lacks}
 	}
 	if len(set.Files) == 0 {
-		set.Fields = own
+		set.Fields = slices.Clone(own)
+		for i := range own {
+			set.Fields[i].Distinct = foot.fields[i].distinct(file, foot.groups)
+		}
 	}
 	places := make([]int, len(set.Fields))
 	for i, f := range set.Fields {
+		f.Distinct = 0
 		if places[i] = i; i >= len(own) || own[i] != f {
 			places[i] = slices.Index(own, f)
 		}
