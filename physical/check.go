@@ -13,7 +13,7 @@ import (
 // Check rejects a score that could give a wrong answer or never end: one with a
 // stage whose input lacks a column, an order or a partitioning that it needs.
 func Check(score *Score, tables Tables) error {
-	c := checker{score: score, tables: tables, consumers: make([]int, len(score.Stages))}
+	c := checker{score: score, delivered: make([]Properties, 0, len(score.Stages)), tables: tables, consumers: make([]int, len(score.Stages))}
 	if len(score.Stages) == 0 {
 		return sqlerr.New(sqlerr.InternalError, "invalid score: it has no stages")
 	}

@@ -104,6 +104,8 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		return "SHOW", c.show(st)
 	case *bind.Transaction:
 		return c.controlTransaction(st)
+	case *bind.Unlisten:
+		return "UNLISTEN", nil
 	case *bind.Discard:
 		return "DISCARD " + st.Target, c.discard(st)
 	case *bind.DeclareCursor:

@@ -48,6 +48,10 @@ var passes = []pass{
 
 // Normalize rewrites q in place.
 func Normalize(q *plan.Query) error {
+	if row := constantRow(q.Root); row != nil {
+		q.Root = row
+		return nil
+	}
 	r := &rewriter{query: q, columns: q.Columns, boundColumns: len(q.Columns.List)}
 	for _, p := range passes {
 		if p.run(r); r.err != nil {
@@ -55,6 +59,25 @@ func Normalize(q *plan.Query) error {
 		}
 	}
 	return nil
+}
+
+// constantRow returns a query of nothing but constants as one node, which no pass could improve, or else nil.
+func constantRow(root plan.Node) *plan.Values {
+	project, ok := root.(*plan.Project)
+	if !ok {
+		return nil
+	}
+	if from, ok := project.Input.(*plan.Values); !ok || len(from.Rows) != 1 || len(from.Columns) > 0 {
+		return nil
+	}
+	row := &plan.Values{Rows: make([][]*plan.Expr, 1)}
+	for _, d := range project.Definitions {
+		if d.Expr.Op != plan.Const {
+			return nil
+		}
+		row.Columns, row.Rows[0] = append(row.Columns, d.Column), append(row.Rows[0], d.Expr)
+	}
+	return row
 }
 
 // settle tidies what the dropping of nodes has left: Projects that meet, and CTEs

@@ -31,6 +31,7 @@ func declareServerFacts(t *functionTable) {
 	t.constant("getdatabaseencoding", nil, tName, text("UTF8"))
 	t.constant("pg_client_encoding", nil, tName, text("UTF8"))
 	t.constant("pg_postmaster_start_time", nil, column.TimestampTZ.Type(), instant(serverStart))
+	t.constant("pg_advisory_unlock_all", nil, tText, text("")) // no session can hold one
 	t.constant("pg_is_in_recovery", nil, tBool, boolean(false))
 	t.constant("pg_tablespace_location", takes(tOID), tText, text(""))
 	t.constant("pg_relation_is_publishable", takes(tRegClass), tBool, boolean(false))

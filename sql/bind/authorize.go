@@ -21,7 +21,7 @@ func (b *binder) authorize(statement Statement) (err error) {
 	switch st := statement.(type) {
 	case *Select, *Change, *DeclareCursor, *CreateTable, *CreateTableAs, *CreateEnum, *SetFunctions:
 		return nil // their names have been checked
-	case *Set, *Show, *Transaction, *SetConstraints, *Discard, *Prepare, *Deallocate, *Fetch, *CloseCursor:
+	case *Set, *Show, *Transaction, *SetConstraints, *Discard, *Unlisten, *Prepare, *Deallocate, *Fetch, *CloseCursor:
 		return nil // they touch only the session
 	case *Analyze:
 		return nil // it skips the tables that the role may not maintain

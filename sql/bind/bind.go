@@ -165,6 +165,8 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		return callProcedure(n.CallStmt)
 	case *pg.Node_TransactionStmt:
 		return transaction(n.TransactionStmt)
+	case *pg.Node_UnlistenStmt:
+		return &Unlisten{}, nil
 	case *pg.Node_DiscardStmt:
 		return discard(n.DiscardStmt), nil
 	case *pg.Node_DeclareCursorStmt:

@@ -176,6 +176,9 @@ type Transaction struct {
 // Discard is DISCARD. Target is ALL, PLANS, SEQUENCES or TEMP.
 type Discard struct{ Target string }
 
+// Unlisten is UNLISTEN, which pools send. It has nothing to do, as there is no LISTEN.
+type Unlisten struct{}
+
 // Deallocate forgets a prepared statement, or all of them if Name is empty.
 type Deallocate struct{ Name string }
 
@@ -193,5 +196,6 @@ func (*Explain) statement()      {}
 func (*Set) statement()          {}
 func (*Show) statement()         {}
 func (*Transaction) statement()  {}
+func (*Unlisten) statement()     {}
 func (*Discard) statement()      {}
 func (*Deallocate) statement()   {}
