@@ -178,7 +178,12 @@ func wholeAndMicros(v *column.Vector, row int, unit datetime.Unit) (whole, micro
 func exactCount(v *column.Vector, row int, unit datetime.Unit) (decimal.Decimal, error) {
 	whole, micros := wholeAndMicros(v, row, unit)
 	if unit == datetime.Epoch {
-		return decimal.FromInt64(whole).Add(decimal.FromScaled(micros, 6)), nil
+		seconds := decimal.FromInt64(whole).Add(decimal.FromScaled(micros, 6))
+		if v.Type.InWords() && seconds.Cmp(decimal.FromScaled(math.MaxInt64, 6)) >= 0 {
+			// Past what a bigint holds, PostgreSQL divides numerics and so keeps four places.
+			seconds = seconds.Round(4, decimal.HalfAway).Round(6, decimal.HalfAway)
+		}
+		return seconds, nil
 	}
 	fraction, err := decimal.FromInt64(micros).Div(decimal.FromInt64(datetime.MicrosPerDay))
 	return decimal.FromInt64(whole).Add(fraction), err
