@@ -4,6 +4,10 @@ run:
   timeout: 15m
   build-tags: [clients]
 
+issues:
+  max-same-issues: 0
+  build-tags: [clients]
+
 linters:
   default: standard
   enable:
@@ -15,6 +19,9 @@ linters:
     - revive
     - unconvert
   settings:
+    staticcheck:
+      # A stage names the consumer that it embeds, to show where its rows go (QF1008).
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     # Imports point down the table in docs/architecture.md. Tests may reach up, to
     # drive their package with SQL.
     depguard:

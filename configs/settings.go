@@ -94,7 +94,8 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 	if s.Memory, err = chooseMemory(v.GetString("memory")); err != nil {
 		return Settings{}, fmt.Errorf("memory: %w", err)
 	}
-	if text, ok := v.GetString("scratch-limit"), true; text != "" {
+	if text := v.GetString("scratch-limit"); text != "" {
+		var ok bool
 		if s.ScratchLimit, ok = parseSize(text); !ok || s.ScratchLimit == 0 {
 			return Settings{}, fmt.Errorf("scratch-limit: %q is not a size such as 100GiB", text)
 		}

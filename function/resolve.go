@@ -24,7 +24,7 @@ func (s *Scalar) Parameter(i int) column.Type { return s.Args[min(i, len(s.Args)
 // the types, by the rules of chapter 10 of PostgreSQL's manual. The caller casts
 // each argument that Passes does not allow.
 func ResolveScalar(name string, args []column.Type) (*Scalar, error) {
-	return resolveInstance(&builtins().scalars, name, args)
+	return resolveInstance(&builtins().scalars, (*Scalar).instance, name, args)
 }
 
 // ResolveAggregate is ResolveScalar for aggregate functions.
@@ -32,13 +32,13 @@ func ResolveAggregate(name string, args []column.Type) (*Aggregate, error) {
 	if name == "array_agg" && len(args) == 1 && args[0].Array {
 		return nil, sqlerr.Unsupported("an array of more than one dimension")
 	}
-	a, err := resolveInstance(&builtins().aggregates, name, args)
+	a, err := resolveInstance(&builtins().aggregates, (*Aggregate).instance, name, args)
 	return a.collatedFor(args), err
 }
 
 // ResolveGenerator is ResolveScalar for set-returning functions.
 func ResolveGenerator(name string, args []column.Type) (*Generator, error) {
-	return resolveInstance(&builtins().generators, name, args)
+	return resolveInstance(&builtins().generators, (*Generator).instance, name, args)
 }
 
 // IsOperator reports whether a name is an operator's symbol.

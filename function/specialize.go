@@ -121,10 +121,7 @@ func (g *Generator) instance(d column.Definition) *Generator {
 }
 
 // resolveInstance is resolve for arguments that may be enums or records.
-func resolveInstance[T interface {
-	overload
-	instance(column.Definition) T
-}](x *index[T], name string, args []column.Type) (T, error) {
+func resolveInstance[T overload](x *index[T], instance func(T, column.Definition) T, name string, args []column.Type) (T, error) {
 	o, err := x.resolve(name, args)
 	if err != nil {
 		return o, err
@@ -133,5 +130,5 @@ func resolveInstance[T interface {
 	if d == "" {
 		return o, err
 	}
-	return o.instance(d), nil
+	return instance(o, d), nil
 }

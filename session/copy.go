@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"bufio"
 	"cmp"
 	"context"
@@ -89,7 +90,7 @@ type namedReader struct {
 }
 
 func (r namedReader) Read(p []byte) (n int, err error) {
-	if n, err = r.Reader.Read(p); err != nil && err != io.EOF && r.name != "STDIN" {
+	if n, err = r.Reader.Read(p); err != nil && !errors.Is(err, io.EOF) && r.name != "STDIN" {
 		err = connector.ReadError(r.name, err)
 	}
 	return n, err

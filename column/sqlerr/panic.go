@@ -5,7 +5,7 @@ import (
 	"runtime/debug"
 )
 
-// Recover, when deferred, turns a panic into an internal error in *err, so that
+// Recover is deferred to turn a panic into an internal error in *err, so that
 // a bug fails one statement and not the server. Every goroutine that works for
 // a statement defers it.
 func Recover(err *error) {

@@ -176,7 +176,7 @@ func (c *chunk) readValues(n int, reps, defs []byte, e format.Encoding, data []b
 	}
 	switch {
 	case values == 0:
-	case e == format.RLEDictionary || e == format.PlainDictionary:
+	case e == format.RLEDictionary || e == format.PlainDictionary: //nolint:staticcheck // older files use it
 		err = c.lookUp(data, values)
 	case encodings[e] == nil:
 		err = sqlerr.Unsupported("Parquet encoding %v", e)

@@ -40,7 +40,7 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 	x.table.Foresee(keys)
 	x.rows, x.ends, x.sorted = chosen, nil, nil
 
-	if sorted && len(keys.Columns) == 1 && keys.Columns[0].Nulls == nil && !(keys.Columns[0].Type.IsOrdinal() && x.table.Dense()) {
+	if sorted && len(keys.Columns) == 1 && keys.Columns[0].Nulls == nil && (!keys.Columns[0].Type.IsOrdinal() || !x.table.Dense()) {
 		x.sorted, x.ends = newSortedKeys(keys)
 		return
 	}

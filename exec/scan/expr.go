@@ -102,7 +102,7 @@ func (t *exprTest) prepareDomain(s *Scanner, c *chunk.Chunk, rows int) bool {
 	}
 	t.domain = d
 	// A value that no row has may raise an error, and the encoded test drops all nulls.
-	t.usable = !(d.nulls && t.passesNull()) && t.computeSet() == nil
+	t.usable = (!d.nulls || !t.passesNull()) && t.computeSet() == nil
 	return t.usable
 }
 

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -83,7 +84,7 @@ func declareReferences(t *functionTable) {
 		one, array := kind.Type(), column.ArrayOf(kind.Type())
 		resolve := func(c *Catalog, args []column.Value) (column.Value, error) {
 			v, err := c.complete(kind, column.ReferenceIn(args[0].Bytes))
-			if m, ok := err.(missing); ok {
+			if m, ok := errors.AsType[missing](err); ok {
 				err = m.error
 			}
 			return v, err
@@ -95,7 +96,7 @@ func declareReferences(t *functionTable) {
 			if err == nil {
 				v, err = c.complete(kind, column.ReferenceIn(v.Bytes))
 			}
-			if _, ok := err.(missing); ok || err != nil && sqlerr.From(err).Code == sqlerr.InvalidName {
+			if _, ok := errors.AsType[missing](err); ok || err != nil && sqlerr.From(err).Code == sqlerr.InvalidName {
 				return column.Null, nil
 			}
 			return v, err

@@ -175,13 +175,13 @@ func (p *printer) clause(more int, text string) {
 	p.indent += queryIndent
 }
 
-// bracket puts what print writes in brackets, if they are wanted.
-func (p *printer) bracket(wanted bool, print func()) {
+// bracket puts what inside writes in brackets, if they are wanted.
+func (p *printer) bracket(wanted bool, inside func()) {
 	if wanted {
 		p.write("(")
 		defer p.write(")")
 	}
-	print()
+	inside()
 }
 
 // IndexColumns returns the names and types of an index's keys and included columns.

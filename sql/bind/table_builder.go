@@ -12,9 +12,6 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-// maxNameBytes is PostgreSQL's limit on a name.
-const maxNameBytes = 63
-
 // tableBuilder adds columns and constraints to a table's definition.
 type tableBuilder struct {
 	*binder

@@ -289,7 +289,7 @@ func spanBytes(data []byte, span int64) []byte {
 func (e *Encoder) appendText(dst, text []byte) []byte {
 	compression := compressionNone
 	if len(text) >= minCompressedBytes {
-		e.compressed = s2.Encode(e.compressed[:cap(e.compressed)], text)
+		e.compressed = s2.Encode(e.compressed[:cap(e.compressed)], text) //nolint:staticcheck // S2 is part of the stored format
 		if len(e.compressed) < len(text)-len(text)/8 {
 			compression, text = compressionS2, e.compressed
 		}
