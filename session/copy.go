@@ -1,10 +1,10 @@
 package session
 
 import (
-	"errors"
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 
