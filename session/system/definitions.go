@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -27,6 +28,7 @@ func declareDefinitions(t *functionTable) {
 	}))
 	t.scalar("pg_get_indexdef", takes(tOID), tText, about((*snapshot).relation, (*Catalog).indexDefinition))
 	t.scalar("pg_get_indexdef", takes(tOID, tInt4, tBool), tText, about((*snapshot).relation, (*Catalog).indexDefinition))
+	t.scalar("pg_get_serial_sequence", takes(tText, tText), tText, (*Catalog).serialSequence)
 	for name := range strings.FieldsSeq("partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns function_sqlbody") {
 		t.constant("pg_get_"+name, takes(tOID), tText, column.Null)
 	}
@@ -80,6 +82,23 @@ func (c *Catalog) ruleDefinition(r *relation, args []column.Value) column.Value 
 	query := c.viewDefinition(r, args)
 	name := spell(r.name, flagAt(args, 1) && c.isRelationVisible(r))
 	return onlyIf(!query.Null, text(`CREATE RULE "_RETURN" AS`+"\n    ON SELECT TO "+name+" DO INSTEAD "+query.Bytes))
+}
+
+// serialSequence names the sequence that a column owns. Tools ask it of every kind of relation.
+func (c *Catalog) serialSequence(args []column.Value) (column.Value, error) {
+	id, err := c.relationID(args[0].Bytes)
+	if err != nil {
+		return column.Null, err
+	}
+	r, name := c.snapshot().relation(id), args[1].Bytes
+	position := slices.IndexFunc(r.attributes(), func(a catalog.Column) bool { return a.Name == name })
+	if position < 0 {
+		return column.Null, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, r.name.Name)
+	}
+	if q := c.Scope.Sequences.Owned(id, position); q != nil {
+		return text(spell(q.Name, false)), nil
+	}
+	return column.Null, nil
 }
 
 func columnList(t *catalog.Table, positions []int) string {

@@ -31,7 +31,6 @@ var bigintType = column.Int8.Type()
 // sequenceParameters has the parameters of each sequence function. The last of setval's is optional.
 var sequenceParameters = map[string][]column.Type{
 	"lastval": {}, "nextval": {textType}, "currval": {textType}, "setval": {textType, bigintType, boolType},
-	"pg_get_serial_sequence": {textType, textType},
 }
 
 // sequenceCall returns nil if the call is not of a sequence function.
@@ -62,10 +61,6 @@ func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	exprs, err := s.passAll(args, f.Args)
 	if err != nil {
 		return nil, err
-	}
-	if name == "pg_get_serial_sequence" {
-		f.Result, f.Volatile, f.Kernel = textType, false, s.serialSequences
-		return plan.Apply(f, exprs...), nil
 	}
 	if len(nodes) > 0 && nodes[0].GetAConst().GetSval() != nil {
 		if _, err := s.sequenceNamed(nodes[0].GetAConst().GetSval().Sval); err != nil {
@@ -109,29 +104,6 @@ func (b *binder) setSequence(q *catalog.Sequence, at catalog.Position) error {
 		return sqlerr.New(sqlerr.NumericValueOutOfRange, `setval: value %d is out of bounds for sequence "%s" (%d..%d)`, at.Last, q.Name.Name, q.Min, q.Max)
 	}
 	return b.ctx.Sequences.Set(q, at)
-}
-
-// serialSequences is the kernel of pg_get_serial_sequence.
-func (b *binder) serialSequences(args []*column.Vector, out *column.Vector) error {
-	for i := range out.Len() {
-		found, name, err := b.relationNamed(args[0].Text(i))
-		if err != nil {
-			return err
-		}
-		if found.Table == nil {
-			return errWrongKind(name, catalog.TableKind)
-		}
-		position, err := findColumn(found.Table, args[1].Text(i))
-		if err != nil {
-			return err
-		}
-		if q := b.ctx.Sequences.Owned(found.Table.ID, position); q != nil {
-			out.SetText(i, fullName(q.Name))
-		} else {
-			out.SetNull(i)
-		}
-	}
-	return nil
 }
 
 // relationNamed finds a relation by a name that is held in a value.
