@@ -36,6 +36,15 @@ func ResolveAggregate(name string, args []column.Type) (*Aggregate, error) {
 	return a.collatedFor(args), err
 }
 
+// CountRows returns count(*).
+func CountRows() *Aggregate {
+	count, err := ResolveAggregate("count", nil)
+	if err != nil {
+		panic(err)
+	}
+	return count
+}
+
 // ResolveGenerator is ResolveScalar for set-returning functions.
 func ResolveGenerator(name string, args []column.Type) (*Generator, error) {
 	return resolveInstance(&builtins().generators, (*Generator).instance, name, args)

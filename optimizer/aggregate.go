@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -102,7 +103,7 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 		whole.decide("Repartition", 6, "%s go to their groups as they are, without partial results", countRows(s.Rows))
 		return whole
 	}
-	parts := p.split(op.Calls)
+	parts := p.split(op.Calls, props.Of(op.Input).NotNull)
 	partial := p.add(&physical.Aggregator{Keys: op.Keys, Carried: op.Carried, Calls: parts.Partial, Partial: true}, partials, same(s))
 	partial.decide("Aggregator", 18, "each node sums up its share of %s first, so only %s move", countRows(s.Rows), countRows(partials))
 	combine := &plan.Aggregate{Keys: op.Keys, Carried: op.Carried, Calls: parts.Combine}

@@ -38,8 +38,9 @@ func (p *planner) groupedEarly(n *plan.Aggregate, late plan.ColumnSet) *relation
 	if len(keys) == 0 || slices.ContainsFunc(keys, func(c plan.ColumnID) bool { return !column.KeyIsValue(p.columns.Type(c)) }) {
 		return nil
 	}
-	parts := p.split(n.Calls)
-	countRowsIfNeverNull(parts.Partial, props.Of(e.facts).NotNull)
+	notNull := props.Of(e.facts).NotNull
+	parts := p.split(n.Calls, notNull)
+	countRowsIfNeverNull(parts.Partial, notNull)
 	first := &plan.Aggregate{Input: withDefinitions(e.facts, e.below), Keys: keys, Calls: parts.Partial}
 	early := p.aggregated(first)
 	if early.rows > maxPartialShare.cached*early.inputs[0].rows {
@@ -68,9 +69,7 @@ func (p *planner) groupedEarly(n *plan.Aggregate, late plan.ColumnSet) *relation
 func countRowsIfNeverNull(calls []plan.AggregateCall, notNull plan.ColumnSet) {
 	for i, call := range calls {
 		if call.Func.Name == "count" && len(call.Args) == 1 && notNull.Has(call.Args[0]) {
-			if all, err := function.ResolveAggregate("count", nil); err == nil {
-				calls[i].Func, calls[i].Args = all, nil
-			}
+			calls[i].Func, calls[i].Args = function.CountRows(), nil
 		}
 	}
 }

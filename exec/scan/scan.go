@@ -33,11 +33,11 @@ type Scanner struct {
 	fixed  int
 	output []int // positions in spec.Columns
 
-	extent storage.Extent
-	chunks []*chunk.Chunk // of the extent, by position in spec.Columns, loaded on demand
-	mask   []uint64       // the extent's rows that have passed so far
-	rows   []int32
-	batch  *column.Batch
+	extent        storage.Extent
+	chunks        []*chunk.Chunk // of the extent, by position in spec.Columns, loaded on demand
+	mask          []uint64       // the extent's rows that have passed so far
+	rows, runEnds []int32
+	batch         *column.Batch
 }
 
 // rankedTest remembers how well a test has done, to run the best ones first.
@@ -150,6 +150,32 @@ func (t *rankedTest) resting() bool {
 type window struct {
 	start, n int
 	rows     []int32
+	// runEnds, if the rows have few gaps, says where each stretch without one ends among them.
+	runEnds []int32
+}
+
+// findRuns returns the runEnds of ascending rows, or nil.
+func (s *Scanner) findRuns(rows []int32) []int32 {
+	const rowsForGap = 24
+	if missing := int(rows[len(rows)-1]-rows[0]) + 1 - len(rows); missing*rowsForGap > len(rows) {
+		return nil
+	}
+	s.runEnds = s.runEnds[:0]
+	for i := 1; i < len(rows); i++ {
+		if rows[i] != rows[i-1]+1 {
+			s.runEnds = append(s.runEnds, int32(i))
+		}
+	}
+	s.runEnds = append(s.runEnds, int32(len(rows)))
+	return s.runEnds
+}
+
+func closeGaps[T any](values []T, w window) []T {
+	for i, end := range w.runEnds[1:] {
+		start := w.runEnds[i]
+		copy(values[start:end], values[w.rows[start]-w.rows[0]:])
+	}
+	return values[:w.n]
 }
 
 // eachWindow covers the rows of the mask, of which there are that many, in batches.
@@ -165,7 +191,7 @@ func (s *Scanner) eachWindow(passed int, each func(window) error) error {
 		}
 		s.rows = simd.MaskToRows(s.rows, s.mask[word:end])
 		if err := flow.Windows(count, size, func(from, to int) error {
-			return each(window{start: 64 * word, n: to - from, rows: s.rows[from:to]})
+			return each(window{start: 64 * word, n: to - from, rows: s.rows[from:to], runEnds: s.findRuns(s.rows[from:to])})
 		}); err != nil {
 			return err
 		}
@@ -188,8 +214,12 @@ func (s *Scanner) decode(col int, w window, out *column.Vector) error {
 	switch {
 	case w.rows == nil:
 		c.Read(from, w.n, out)
-	case int(w.rows[w.n-1]-w.rows[0]) == w.n-1:
-		c.Read(from+int(w.rows[0]), w.n, out)
+	case w.runEnds != nil:
+		// Decoding all rows and closing the few gaps beats picking the rows one by one.
+		c.Read(from+int(w.rows[0]), int(w.rows[w.n-1]-w.rows[0])+1, out)
+		if out.Words = closeGaps(out.Words, w); out.Nulls != nil {
+			out.Nulls = closeGaps(out.Nulls, w)
+		}
 	default:
 		c.ReadRows(from, w.rows, out)
 	}

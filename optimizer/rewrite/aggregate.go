@@ -51,9 +51,7 @@ func simplifyCall(call *plan.AggregateCall, n *plan.Aggregate, input *props.Prop
 	}
 	if call.Func.Name == "count" && !call.Distinct && len(call.Args) == 1 && input.NotNull.Has(call.Args[0]) &&
 		!definitionCanFail(n.Input, call.Args[0]) {
-		if countRows, err := function.ResolveAggregate("count", nil); err == nil {
-			call.Func, call.Args = countRows, nil
-		}
+		call.Func, call.Args = function.CountRows(), nil
 	}
 }
 

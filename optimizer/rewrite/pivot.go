@@ -73,10 +73,7 @@ func (r *rewriter) filterPivot(n *plan.Aggregate, i int, below, above *plan.Proj
 
 // countRows returns an aggregate's count(*) under a filter, adding the call if it is new.
 func (r *rewriter) countRows(n *plan.Aggregate, filter plan.ColumnID) *plan.Expr {
-	count, err := function.ResolveAggregate("count", nil)
-	if err != nil {
-		panic(err)
-	}
+	count := function.CountRows()
 	at := slices.IndexFunc(n.Calls, func(c plan.AggregateCall) bool { return c.Func == count && c.Filter == filter })
 	if at < 0 {
 		at, n.Calls = len(n.Calls), append(n.Calls, plan.AggregateCall{Column: r.columns.Add("count", count.Result), Func: count, Filter: filter})

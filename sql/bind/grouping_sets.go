@@ -43,7 +43,7 @@ func (g *grouping) unionOfSets(sets []plan.ColumnSet) (plan.Node, error) {
 	input, calls := g.node.Input, g.node.Calls
 	var finish []plan.Definition
 	if splits {
-		split := plan.Split(calls, g.columns)
+		split := plan.Split(calls, g.columns, plan.ColumnSet{})
 		calls, finish = split.Combine, split.Finish
 		for i := range calls {
 			// A part has one column at every level.

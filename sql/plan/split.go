@@ -20,8 +20,8 @@ func Splittable(calls []AggregateCall) bool {
 }
 
 // Split splits calls that are Splittable. Equal parts are computed once, so that
-// sum(x) and avg(x) share a sum.
-func Split(calls []AggregateCall, columns *Columns) SplitCalls {
+// sum(x) and avg(x) share a sum, and the means of columns that are never null a count.
+func Split(calls []AggregateCall, columns *Columns, notNull ColumnSet) SplitCalls {
 	var s SplitCalls
 	// Calls that are their own only part go first, so that it can take their column.
 	for _, call := range calls {
@@ -38,7 +38,11 @@ func Split(calls []AggregateCall, columns *Columns) SplitCalls {
 		}
 		result := &Expr{Op: Call, Type: columns.Type(call.Column), Func: split.Finish}
 		for _, part := range split.Parts {
-			result.Args = append(result.Args, columns.Ref(s.part(columns, call, part, 0)))
+			of := call
+			if part.Partial.Name == "count" && SetOf(call.Args...).SubsetOf(notNull) {
+				part, of.Args = function.CountRows().Split.Parts[0], nil
+			}
+			result.Args = append(result.Args, columns.Ref(s.part(columns, of, part, 0)))
 		}
 		s.Finish = append(s.Finish, Definition{Column: call.Column, Expr: result})
 	}
