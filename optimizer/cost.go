@@ -89,6 +89,10 @@ const (
 	maxExhaustiveInputs = 10
 	maxExhaustivePairs  = 3000
 
+	// A sampled link spills its rows twice if they do not fit, where sorted runs spill
+	// once. Runs are chosen for rows of more than this many times a Lookup's memory.
+	sampledMemories = 4
+
 	adviceRows = 500_000 // the least that a table must have to be worth storing again
 )
 

@@ -60,6 +60,9 @@ func (p *planner) inOrder(s *stage, order []plan.SortKey, top int64) feed {
 
 // suitsSampling reports whether ranges of a sort's first key would share its work evenly.
 func (p *planner) suitsSampling(s *stage, first plan.SortKey) bool {
+	if memory := float64(p.options.Memory); memory > 0 && s.Rows*p.rowBytes(s.offers) > sampledMemories*memory {
+		return false
+	}
 	f := p.factsOf(first.Column)
 	return s.Rows >= minBuckets*rowsInBucket/4 && p.playersFor(s.Rows) > 1 &&
 		p.columns.Type(first.Column).InWords() && f.distinct >= maxBuckets && f.nulls < heavyShare

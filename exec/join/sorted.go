@@ -1,8 +1,6 @@
 package join
 
 import (
-	"cmp"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
 )
@@ -33,30 +31,50 @@ func newSortedKeys(keys *column.Batch) (*sortedKeys, []int32) {
 func (s *sortedKeys) find(v *column.Vector, ids []int32) {
 	key := column.Key(v, &s.scratch)
 	if key.Spans {
-		s.at = walk(s.at, s.keys.Len(), s.keys.Text, key.Text, key.Nulls, ids)
-		return
+		s.findTexts(key, ids)
+	} else {
+		s.findWords(key, ids)
 	}
-	right, left := s.keys.Words, key.Words
-	s.at = walk(s.at, len(right), func(i int) int64 { return right[i] }, func(i int) int64 { return left[i] }, key.Nulls, ids)
 }
 
-// walk matches ascending left keys with the n right keys from at on, and returns
-// where it got to.
-func walk[K cmp.Ordered](at, n int, right, left func(int) K, nulls []bool, ids []int32) int {
-	for i := range ids {
-		if ids[i] = -1; nulls != nil && nulls[i] {
+func (s *sortedKeys) findWords(key *column.Vector, ids []int32) {
+	right, at := s.keys.Words, s.at
+	for i, w := range key.Words[:len(ids)] {
+		if ids[i] = -1; key.IsNull(i) {
 			continue
 		}
-		key := left(i)
-		for step := 1; at < n && right(at) < key; {
-			if at+step < n && right(at+step) < key {
-				at, step = at+step, 2*step
-			} else {
-				at, step = at+1, max(step/2, 1)
+		if at < len(right) && right[at] < w {
+			if at++; at < len(right) && right[at] < w {
+				at = skipAhead(at, len(right), func(j int) bool { return right[j] < w })
 			}
 		}
-		if at < n && right(at) == key {
+		if at < len(right) && right[at] == w {
 			ids[i] = int32(at)
+		}
+	}
+	s.at = at
+}
+
+func (s *sortedKeys) findTexts(key *column.Vector, ids []int32) {
+	for i := range ids {
+		if ids[i] = -1; key.IsNull(i) {
+			continue
+		}
+		text := key.Text(i)
+		if s.at = skipAhead(s.at, s.keys.Len(), func(j int) bool { return s.keys.Text(j) < text }); s.at < s.keys.Len() && s.keys.Text(s.at) == text {
+			ids[i] = int32(s.at)
+		}
+	}
+}
+
+// skipAhead returns the first position from at up to n that is not before the key,
+// in steps that double.
+func skipAhead(at, n int, before func(int) bool) int {
+	for step := 1; at < n && before(at); {
+		if at+step < n && before(at+step) {
+			at, step = at+step, 2*step
+		} else {
+			at, step = at+1, max(step/2, 1)
 		}
 	}
 	return at

@@ -17,7 +17,7 @@ const (
 	// sortBytesPerRow is what ordering takes besides the rows.
 	sortBytesPerRow = 32
 	// mergeWidth is how many spilled runs are merged at once.
-	mergeWidth = 32
+	mergeWidth = 96
 )
 
 // NewSort returns a Sort.

@@ -55,12 +55,12 @@ func Sqrt(x float64) (float64, error) {
 func Exp(x float64) (float64, error) { return inRange(wide{hi: x}.exp(), x) }
 
 // Ln returns the natural logarithm.
-func Ln(x float64) (float64, error) { return scaledLog(x, wide{hi: 1}) }
+func Ln(x float64) (float64, error) { return logarithm(x, false) }
 
 // Log10 returns the logarithm to the base 10.
-func Log10(x float64) (float64, error) { return scaledLog(x, wideLog10E) }
+func Log10(x float64) (float64, error) { return logarithm(x, true) }
 
-func scaledLog(x float64, factor wide) (float64, error) {
+func logarithm(x float64, decimalBase bool) (float64, error) {
 	switch {
 	case x == 0:
 		return 0, decimal.ErrLogOfZero
@@ -68,8 +68,10 @@ func scaledLog(x float64, factor wide) (float64, error) {
 		return 0, decimal.ErrLogOfNegative
 	case !IsFinite(x):
 		return x, nil
+	case decimalBase:
+		return wideLog(x).mul(wideLog10E).hi, nil
 	}
-	return wideLog(x).mul(factor).hi, nil
+	return wideLog(x).hi, nil
 }
 
 // Power returns x to the power of y.
@@ -85,7 +87,12 @@ func Power(x, y float64) (float64, error) {
 		return inRange(x*x, x)
 	}
 	const decisive = 1e30 // a greater exponent overflows or underflows no less
-	result := wideLog(math.Abs(x)).mul(wide{hi: min(max(y, -decisive), decisive)}).exp()
+	log, factor := wideLog(math.Abs(x)), y
+	if math.Abs(y) > decisive {
+		factor = math.Copysign(decisive, y)
+	}
+	product := float64(log.hi * factor)
+	result := wide{product, math.FMA(log.hi, factor, -product) + log.lo*factor}.exp()
 	if x < 0 && math.Mod(y, 2) != 0 {
 		result = -result
 	}

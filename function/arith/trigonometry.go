@@ -44,7 +44,14 @@ func Asin(x float64) float64 { return angle(wide{hi: x}, otherLeg(x)) }
 func Acos(x float64) float64 { return angle(otherLeg(x), wide{hi: x}) }
 
 // Atan returns the inverse tangent.
-func Atan(x float64) float64 { return angle(wide{hi: x}, wide{hi: 1}) }
+func Atan(x float64) float64 {
+	guess := math.Atan(x)
+	if !reducible(x) || math.Abs(x) < 0x1p-900 {
+		return guess
+	}
+	sin, cos := wideSine(guess, 0), wideSine(guess, 1)
+	return guess + (math.FMA(x, cos.hi, -sin.hi)+x*cos.lo-sin.lo)/(cos.hi+x*sin.hi)
+}
 
 // Atan2 returns the angle of the point (x, y).
 func Atan2(y, x float64) (float64, error) { return angle(wide{hi: y}, wide{hi: x}), nil }
@@ -89,13 +96,17 @@ var sineSteps = func() (table [4 * quarterSteps]wide) {
 // wideSine returns the sine of x plus some quarter turns, as that of the nearest
 // step plus a small angle.
 func wideSine(x float64, quarters int) wide {
-	n := math.RoundToEven(x * (2 * quarterSteps / math.Pi))
-	turned := n / quarterSteps
-	r := wide{hi: math.FMA(-turned, halfPi[0], x)}.plusProduct(wide{halfPi[1], halfPi[2]}, -turned, 0)
-	at := int(n) + quarters*quarterSteps
-	sin, cos := sineSteps[uint8(at)], sineSteps[uint8(at+quarterSteps)]
+	shifted := float64(x*(2*quarterSteps/math.Pi)) + rounder
+	turned := (shifted - rounder) / quarterSteps
+	second := float64(turned * halfPi[1])
+	r := exactSum(math.FMA(-turned, halfPi[0], x), -second)
+	r.lo -= math.FMA(turned, halfPi[1], -second) + turned*halfPi[2]
+	at := uint8(math.Float64bits(shifted)) + uint8(quarters*quarterSteps)
+	sin, cos := &sineSteps[at], &sineSteps[at+quarterSteps]
 	square := r.hi * r.hi
 	sinTail := r.lo - r.hi*square*(1.0/6-square*(1.0/120-square*(1.0/5040)))
 	cosTail := -r.hi*r.lo - square*(0.5-square*(1.0/24-square*(1.0/720-square*(1.0/40320))))
-	return sin.plusProduct(cos, r.hi, cos.hi*sinTail+sin.hi*cosTail)
+	product := float64(cos.hi * r.hi)
+	sum := orderedSum(sin.hi, product)
+	return orderedSum(sum.hi, sum.lo+math.FMA(cos.hi, r.hi, -product)+sin.lo+cos.lo*r.hi+cos.hi*sinTail+sin.hi*cosTail)
 }

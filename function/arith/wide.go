@@ -11,10 +11,7 @@ import (
 // library under PostgreSQL nearly always does.
 type wide struct{ hi, lo float64 }
 
-var (
-	wideLn2    = wide{math.Ln2, math.Ln2 - 0x1.62e42fefa39efp-1}
-	wideLog10E = wide{math.Log10E, math.Log10E - 0x1.bcb7b1526e50ep-2}
-)
+var wideLog10E = wide{math.Log10E, math.Log10E - 0x1.bcb7b1526e50ep-2}
 
 // exactSum returns a + b without rounding.
 func exactSum(a, b float64) wide {
@@ -56,29 +53,42 @@ var expSteps = func() (steps [1 << expStepBits]wide) {
 	return steps
 }()
 
+// rounder, when added to a float of under 2^51, leaves it whole and in the low bits.
+const rounder = 0x1.8p52
+
+// shortLn2 has few enough bits that its multiples are exact, and restOfLn2 is the rest.
+const (
+	shortLn2  = 0x1.62e42fefp-1
+	restOfLn2 = math.Ln2 - shortLn2
+)
+
+// orderedSum is exactSum for an a that is zero or no smaller than b.
+func orderedSum(a, b float64) wide {
+	sum := a + b
+	return wide{sum, a - sum + b}
+}
+
 // exp returns the float nearest to e^a: a step from the table, times a short series.
 func (a wide) exp() float64 {
 	const beyondFloats, steps, bias = 800, 1 << expStepBits, 1023
-	if math.IsNaN(a.hi) || math.Abs(a.hi) > beyondFloats {
+	if inRange := math.Abs(a.hi) <= beyondFloats; !inRange {
 		return math.Exp(a.hi)
 	}
-	n := math.RoundToEven(a.hi * (steps / math.Ln2))
-	r, rest := math.FMA(-n/steps, wideLn2.hi, a.hi), a.lo-n/steps*wideLn2.lo
-	tail := r * r * (0.5 + r*(1.0/6+r*(1.0/24+r*(1.0/120+r*(1.0/720+r*(1.0/5040))))))
-	step := expSteps[int(n)&(steps-1)]
-	mantissa := step.plusProduct(step, r, step.hi*(tail+rest*(1+r+tail))).hi
-	exponent := int(n) >> expStepBits
+	shifted := float64(a.hi*(steps/math.Ln2)) + rounder
+	n, whole := shifted-rounder, int(int32(math.Float64bits(shifted)))
+	r, rest := a.hi-n*(shortLn2/steps), a.lo-n*(restOfLn2/steps)
+	x := r + rest
+	square := x * x
+	tail := square * (0.5 + x*(1.0/6) + square*(1.0/24+x*(1.0/120)+square*(1.0/720+x*(1.0/5040))))
+	step := &expSteps[whole&(steps-1)]
+	product := float64(step.hi * r)
+	sum := orderedSum(step.hi, product)
+	mantissa := sum.hi + (sum.lo + math.FMA(step.hi, r, -product) + step.lo*(1+x) + step.hi*(rest+tail))
+	exponent := whole >> expStepBits
 	if exponent <= 1-bias || exponent >= bias {
 		return math.Ldexp(mantissa, exponent)
 	}
 	return mantissa * math.Float64frombits(uint64(exponent+bias)<<52)
-}
-
-// plusProduct returns a + b*x + small.
-func (a wide) plusProduct(b wide, x, small float64) wide {
-	product := float64(b.hi * x)
-	sum := exactSum(a.hi, product)
-	return exactSum(sum.hi, sum.lo+math.FMA(b.hi, x, -product)+a.lo+b.lo*x+small)
 }
 
 const logSteps = 128
@@ -106,14 +116,21 @@ var logTable = func() (table [2 * logSteps]logStep) {
 // wideLog returns the logarithm of a finite, positive x. A power of two and a factor
 // from the table bring x so near to 1 that a short series does the rest.
 func wideLog(x float64) wide {
-	fraction, power := math.Frexp(x)
-	if fraction < math.Sqrt2/2 {
-		fraction, power = 2*fraction, power-1
+	const bitsOfRootHalf, lifted = 0x3fe6a09e667f3bcd, 64
+	power := 0.0
+	if x < 0x1p-1000 {
+		x, power = x*(1<<lifted), -lifted
 	}
+	exponent := int64(math.Float64bits(x)-bitsOfRootHalf) >> 52
+	fraction := math.Float64frombits(math.Float64bits(x) - uint64(exponent)<<52)
+	power += float64(exponent)
 	step := &logTable[uint8(fraction*logSteps+0.5)]
 	product := float64(fraction * step.factor)
 	r, rest := product-1, math.FMA(fraction, step.factor, -product)
-	tail := r * r * r * (1.0/3 - r*(1.0/4-r*(1.0/5-r*(1.0/6-r*(1.0/7-r*(1.0/8-r*(1.0/9)))))))
-	series := wide{hi: r}.plusProduct(wide{hi: -r / 2}, r, tail+rest*(1-r*(1-r)))
-	return step.log.plusProduct(wideLn2, float64(power), 0).add(series)
+	square := float64(r * r)
+	tail := square * r * (1.0/3 - r*(1.0/4) + square*(1.0/5-r*(1.0/6)+square*(1.0/7-r*(1.0/8)+square*(1.0/9))))
+	whole, series := orderedSum(power*shortLn2, step.log.hi), orderedSum(r, -square/2)
+	sum := exactSum(whole.hi, series.hi)
+	small := power*restOfLn2 + step.log.lo + rest*(1-r+square) - math.FMA(r, r, -square)/2
+	return orderedSum(sum.hi, sum.lo+whole.lo+series.lo+tail+small)
 }

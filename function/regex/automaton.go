@@ -19,6 +19,22 @@ const (
 	tooMany = -3
 )
 
+// contexts has a character of each kind that assertions tell apart. The first states
+// are the idle ones, without threads, after each of these.
+var contexts = [...]rune{-1, '\n', 'a', ' '}
+
+func contextOf(r rune) int32 {
+	switch {
+	case r < 0:
+		return 0
+	case r == '\n':
+		return 1
+	case syntax.IsWordChar(r):
+		return 2
+	}
+	return 3
+}
+
 // automaton tells whether there is a match with one table look-up for each character.
 // It is deterministic, and is built as the subjects lead through it.
 type automaton struct {
@@ -53,14 +69,24 @@ func newAutomaton(source string) (*automaton, error) {
 		return nil, err
 	}
 	a := &automaton{program: program, wide: map[transition]int32{}, rows: map[string]int32{}, visited: make([]bool, len(program.Inst))}
-	a.rowOf(nil, -1)
+	for _, previous := range contexts {
+		a.rowOf(nil, previous)
+	}
 	return a, nil
 }
 
-// run returns matched, tooMany, or else something that is neither.
-func (a *automaton) run(s string) int32 {
+// run looks for a match that starts at from or later. Its outcome is matched, tooMany,
+// or else something that is neither. No match starts before earliest.
+func (a *automaton) run(s string, from int) (outcome int32, earliest int) {
 	row, table := int32(0), a.table
-	for i := 0; i < len(s); {
+	if from > 0 {
+		row = contextOf(rune(s[from-1])) * columns
+	}
+	earliest = from
+	for i := from; i < len(s); {
+		if row < int32(len(contexts))*columns {
+			earliest = i
+		}
 		if c := s[i]; c < columns {
 			if next := table[row+int32(c)]; next >= 0 {
 				row, i = next, i+1
@@ -69,7 +95,7 @@ func (a *automaton) run(s string) int32 {
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if row = a.follow(row, r); row < 0 {
-			return row
+			return row, earliest
 		}
 		table, i = a.table, i+size
 	}
@@ -77,7 +103,7 @@ func (a *automaton) run(s string) int32 {
 		next := a.step(row, -1)
 		a.states[row/columns].atEnd = next
 	}
-	return a.states[row/columns].atEnd
+	return a.states[row/columns].atEnd, earliest
 }
 
 func (a *automaton) follow(row int32, r rune) int32 {
@@ -130,13 +156,7 @@ func (a *automaton) step(row int32, r rune) int32 {
 		}
 	}
 	slices.Sort(threads)
-	switch {
-	case syntax.IsWordChar(r):
-		r = 'a'
-	case r != '\n':
-		r = ' '
-	}
-	return a.rowOf(slices.Compact(threads), r)
+	return a.rowOf(slices.Compact(threads), contexts[contextOf(r)])
 }
 
 func (a *automaton) rowOf(threads []uint32, previous rune) int32 {

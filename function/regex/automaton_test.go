@@ -17,7 +17,10 @@ func TestAutomatonAgreesWithGo(t *testing.T) {
 		require.NoError(t, err)
 		want := regexp.MustCompile(source)
 		for _, s := range rapid.SliceOfN(rapid.StringOf(rapid.RuneFrom([]rune("abé \n"))), 20, 20).Draw(t, "subjects") {
-			require.Equal(t, want.MatchString(s), a.run(s) == matched, "%q on %q", source, s)
+			outcome, earliest := a.run(s, 0)
+			match := want.FindStringIndex(s)
+			require.Equal(t, match != nil, outcome == matched, "%q on %q", source, s)
+			require.True(t, match == nil || earliest <= match[0], "%q on %q", source, s)
 		}
 	})
 }

@@ -76,21 +76,26 @@ func (re *Regexp) check(s string) error {
 	return nil
 }
 
-// Match reports whether s holds a match.
-func (re *Regexp) Match(s string) (found bool, err error) {
+// screen runs the automaton, once the expression has been used enough to deserve one.
+// Without one, the outcome is tooMany.
+func (re *Regexp) screen(s string, from int) (outcome int32, earliest int) {
 	const worthAutomaton = 32 // uses
 	if re.uses++; re.uses == worthAutomaton {
-		if re.automaton, err = newAutomaton(re.source); err != nil {
-			return false, err
-		}
+		re.automaton, _ = newAutomaton(re.source) // the source has been compiled before
 	}
 	if re.automaton != nil {
-		if outcome := re.automaton.run(s); outcome != tooMany {
-			return outcome == matched, re.check(s)
+		if outcome, earliest = re.automaton.run(s, from); outcome != tooMany {
+			return outcome, earliest
 		}
 		re.automaton = nil
 	}
-	return re.first.MatchString(s), re.check(s)
+	return tooMany, from
+}
+
+// Match reports whether s holds a match.
+func (re *Regexp) Match(s string) (bool, error) {
+	outcome, _ := re.screen(s, 0)
+	return outcome == matched || outcome == tooMany && re.first.MatchString(s), re.check(s)
 }
 
 // Find returns the bounds of the first match that starts at from or later, and then
@@ -100,7 +105,16 @@ func (re *Regexp) Find(s string, from int) (match []int, err error) {
 		return nil, sqlerr.Unsupported("taking a match of a regular expression that is greedy only in part")
 	}
 	if from == 0 {
-		return re.first.FindStringSubmatchIndex(s), re.check(s)
+		if err := re.check(s); err != nil {
+			return nil, err
+		}
+	}
+	outcome, from := re.screen(s, from)
+	if outcome != matched && outcome != tooMany {
+		return nil, nil
+	}
+	if from == 0 {
+		return re.first.FindStringSubmatchIndex(s), nil
 	}
 	if re.later == nil {
 		if re.later, err = re.compile("(?s:.)" + re.source); err != nil {

@@ -82,6 +82,26 @@ func isJoinKey(node plan.Node, e *plan.Expr) bool {
 	return overJoin && props.IsEquality(e) && !isConstant(e.Args[1])
 }
 
+// guardKeys ties each left key that can fail to the conditions on the left row that
+// come before it, because a join computes its keys before it tries anything else.
+func guardKeys(conditions []*plan.Expr, left plan.ColumnSet) []*plan.Expr {
+	var before []*plan.Expr
+	for i, c := range conditions {
+		if c.ReadsOnly(left) && isHarmless(c) {
+			before = append(before, c)
+		} else if len(before) > 0 && props.IsEquality(c) {
+			args, all := slices.Clone(c.Args), plan.AndOf(slices.Clone(before)...)
+			for side, key := range args {
+				if guarded := key.Op == plan.Case && key.Args[0].Equal(all); !guarded && key.ReadsOnly(left) && key.CanFail() {
+					args[side] = onlyIf(all, key)
+				}
+			}
+			conditions[i] = withArgs(c, args)
+		}
+	}
+	return conditions
+}
+
 // guardByCorrelation ties each condition that can fail to a correlated one before
 // it. Otherwise it would be pushed down and meet rows that no outer row asks for.
 func guardByCorrelation(root plan.Node, outer plan.ColumnSet) {

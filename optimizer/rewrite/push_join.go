@@ -35,7 +35,7 @@ func (p *pusher) pushIntoJoin(j *plan.Join, above []*plan.Expr) plan.Node {
 	right := plan.Output(j.Right)
 	toRight, kept := splitBySide(j.Conditions, right)
 	toRight = append(toRight, carryConstants(restrictions(j.Left), kept, right)...)
-	j.Right, j.Conditions = p.push(j.Right, toRight), kept
+	j.Right, j.Conditions = p.push(j.Right, toRight), guardKeys(kept, left)
 	return filter(j, stuck)
 }
 

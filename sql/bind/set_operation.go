@@ -117,10 +117,7 @@ func (s *scope) matchCounts(op pg.SetOperation, left, right relation, types []co
 	}
 	width := len(types)
 	both := s.union(left, right, append(types, boolType, boolType), true)
-	count, err := function.ResolveAggregate("count", nil)
-	if err != nil {
-		return relation{}, err
-	}
+	count := function.CountRows()
 	groups := &plan.Aggregate{Input: both.node, Keys: slices.Clone(both.ids[:width])}
 	var counts []term
 	for _, side := range both.ids[width:] {
@@ -130,6 +127,7 @@ func (s *scope) matchCounts(op pg.SetOperation, left, right relation, types []co
 	a, b := counts[0].Expr, counts[1].Expr
 	times := &plan.Expr{Op: plan.Case, Type: a.Type, Args: []*plan.Expr{plan.Compare(function.Less, a, b), a, b}}
 	if op == pg.SetOperation_SETOP_EXCEPT {
+		var err error
 		if times, err = s.operator("-", noLocation, counts...); err != nil {
 			return relation{}, err
 		}
