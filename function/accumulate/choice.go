@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // Choice keeps the least, the greatest or the first value of any type.
@@ -18,8 +19,8 @@ type Choice struct {
 	values, keys cells
 	seen         []bool
 
-	rows         rows
-	spans, keyed column.Vector
+	rows                 rows
+	spans, keyed, winner column.Vector
 }
 
 // NewChoice returns the state of Min, Max or First.
@@ -87,6 +88,19 @@ func (c *Choice) Add(groups []int32, args []*column.Vector) error {
 
 // AddRuns offers each run to its group.
 func (c *Choice) AddRuns(first int, ends []int32, args []*column.Vector) error {
+	if v := args[0]; len(ends) == 1 && c.operation != First && c.result.InWords() && v.Nulls == nil {
+		// Of one run, only the last row with the best key can matter.
+		keys, row := column.Key(v, &c.keyed).Words, v.Len()-1
+		least, best := simd.MinMax(keys)
+		if c.operation == Min {
+			best = least
+		}
+		for keys[row] != best {
+			row--
+		}
+		c.winner.View(v, row, row+1)
+		return c.Add(c.rows.expand(first, []int32{1}), []*column.Vector{&c.winner})
+	}
 	return c.Add(c.rows.expand(first, ends), args)
 }
 

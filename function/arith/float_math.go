@@ -29,6 +29,7 @@ func Sign(x float64) float64 {
 // inRange checks a result that is zero or infinite only if its argument is.
 func inRange(result, x float64) (float64, error) {
 	switch {
+	case result > 0 && result <= math.MaxFloat64:
 	case math.IsInf(result, 0) && IsFinite(x):
 		return result, ErrFloatOverflow
 	case result == 0 && x != 0 && IsFinite(x):
