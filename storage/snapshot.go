@@ -124,21 +124,5 @@ func (s *snapshot) createView(view, old *catalog.View) error {
 			return sqlerr.New(sqlerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name.Name)
 		}
 	}
-	return checkReplacement(old.Columns, view.Columns)
-}
-
-// checkReplacement allows a view only to gain columns, as other views may read it.
-func checkReplacement(old, columns []catalog.Column) error {
-	if len(columns) < len(old) {
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
-	}
-	for i, was := range old {
-		switch is := columns[i]; {
-		case is.Name != was.Name:
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, is.Name)
-		case is.Type != was.Type:
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, is.Type)
-		}
-	}
-	return nil
+	return catalog.CheckReplacement(old.Columns, view.Columns)
 }

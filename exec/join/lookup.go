@@ -3,6 +3,7 @@ package join
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -102,7 +103,7 @@ func (l *lookup) Finish() error {
 		}
 	}
 	if l.leave() {
-		if !l.env.Stage.Sequential() && givesRightAlone(l.match.Kind) {
+		if !l.env.Stage.Sequential() && physical.GivesRightAlone(l.match.Kind) {
 			if err := flow.Piece(l.Consumer, l.env.Pieces-1, l.pushAlone); err != nil {
 				return err
 			}

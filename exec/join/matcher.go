@@ -52,7 +52,7 @@ func (m *matcher) use(ref *reference) {
 	if m.marker != nil {
 		m.marker.use(ref)
 	}
-	if givesRightAlone(m.match.Kind) {
+	if physical.GivesRightAlone(m.match.Kind) {
 		m.seen = flow.Resize(m.seen, ref.rows.Rows)
 		clear(m.seen)
 	}
@@ -231,7 +231,7 @@ func (m *matcher) noteSeen(b *column.Batch) error {
 
 // pushRightAlone gives the right rows that the kind gives without a left one.
 func (m *matcher) pushRightAlone() error {
-	if !givesRightAlone(m.match.Kind) {
+	if !physical.GivesRightAlone(m.match.Kind) {
 		return nil
 	}
 	m.right = flow.RowsWhere(m.right, m.seen, m.match.Kind == plan.RightSemiJoin)

@@ -44,14 +44,9 @@ func needsPairs(m *physical.Match) bool {
 	}
 }
 
-// givesRightAlone reports whether the kind gives right rows without a left one.
-func givesRightAlone(kind plan.JoinKind) bool {
-	return kind == plan.RightJoin || kind == plan.FullJoin || kind == plan.RightSemiJoin || kind == plan.RightAntiJoin
-}
-
 // HasLastPiece reports whether a Lookup gives a piece of right rows at its end.
 func HasLastPiece(spec *physical.Lookup) bool {
-	return givesRightAlone(spec.Matches[len(spec.Matches)-1].Kind)
+	return physical.GivesRightAlone(spec.Matches[len(spec.Matches)-1].Kind)
 }
 
 func (r *reference) buildIndexes(sorted bool) {

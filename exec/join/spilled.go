@@ -77,7 +77,7 @@ func newSpilledMatch(env *flow.Env, match *physical.Match, left, right []plan.Co
 	}
 	if env.KeepsOrder {
 		s.match.Output = append(slices.Clip(match.Output), s.left.number())
-		if givesRightAlone(match.Kind) {
+		if physical.GivesRightAlone(match.Kind) {
 			s.match.Output = append(s.match.Output, s.right.number())
 		}
 	}
@@ -231,7 +231,7 @@ func (s *spilledMatch) matchInPasses(left *spill.Run, next func() (*column.Batch
 
 // pushRightAlone gives the right rows that the kind gives without a left one.
 func (s *spilledMatch) pushRightAlone(right *[spill.FanOut]spill.Run) error {
-	if !givesRightAlone(s.match.Kind) {
+	if !physical.GivesRightAlone(s.match.Kind) {
 		return nil
 	}
 	return s.ordered(s.right.number(), nil, func(results flow.Consumer) error {

@@ -195,23 +195,7 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 		if old.View == nil {
 			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, view.Name.Name)
 		}
-		err = checkReplacement(old.View.Columns, view.Columns)
+		err = catalog.CheckReplacement(old.View.Columns, view.Columns)
 	}
 	return &CreateView{View: view, Replace: n.Replace}, err
-}
-
-// checkReplacement lets a view gain columns at its end, and change no other.
-func checkReplacement(old, columns []catalog.Column) error {
-	if len(columns) < len(old) {
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
-	}
-	for i, was := range old {
-		switch c := columns[i]; {
-		case c.Name != was.Name:
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, c.Name)
-		case c.Type != was.Type:
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, c.Name, was.Type, c.Type)
-		}
-	}
-	return nil
 }

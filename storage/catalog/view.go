@@ -1,0 +1,19 @@
+package catalog
+
+import "github.com/tutti-sql/tutti/column/sqlerr"
+
+// CheckReplacement allows a view only to gain columns, as other views may read it.
+func CheckReplacement(old, columns []Column) error {
+	if len(columns) < len(old) {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range old {
+		switch is := columns[i]; {
+		case is.Name != was.Name:
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, is.Name)
+		case is.Type != was.Type:
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, is.Type)
+		}
+	}
+	return nil
+}
