@@ -33,6 +33,24 @@ linters:
           allow:
             - github.com/tutti-sql/tutti/wire
             - github.com/tutti-sql/tutti/session
+            - github.com/tutti-sql/tutti/cluster
+            - github.com/tutti-sql/tutti/exec
+            - github.com/tutti-sql/tutti/optimizer
+            - github.com/tutti-sql/tutti/physical
+            - github.com/tutti-sql/tutti/sql/
+            - github.com/tutti-sql/tutti/connector
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        monitor:
+          list-mode: lax
+          files: ["${config-path}/monitor/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/monitor
+            - github.com/tutti-sql/tutti/session
+            - github.com/tutti-sql/tutti/cluster
             - github.com/tutti-sql/tutti/exec
             - github.com/tutti-sql/tutti/optimizer
             - github.com/tutti-sql/tutti/physical
@@ -48,6 +66,22 @@ linters:
           deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
           allow:
             - github.com/tutti-sql/tutti/session
+            - github.com/tutti-sql/tutti/cluster
+            - github.com/tutti-sql/tutti/exec
+            - github.com/tutti-sql/tutti/optimizer
+            - github.com/tutti-sql/tutti/physical
+            - github.com/tutti-sql/tutti/sql/
+            - github.com/tutti-sql/tutti/connector
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        cluster:
+          list-mode: lax
+          files: ["${config-path}/cluster/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/cluster
             - github.com/tutti-sql/tutti/exec
             - github.com/tutti-sql/tutti/optimizer
             - github.com/tutti-sql/tutti/physical
