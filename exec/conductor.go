@@ -41,6 +41,9 @@ type Job struct {
 	BatchRows int
 	// Timed asks for each stage's time.
 	Timed bool
+	// Watch, if set, is called before any player starts. Any goroutine may call current, at
+	// any time, for what the job has done so far. A watched job is timed.
+	Watch func(current func() physical.Report)
 }
 
 // Result is the outcome of a job.
@@ -72,6 +75,8 @@ type conductor struct {
 	// result is set if the job both changes tables and exports rows.
 	result *heldResult
 
+	// gauges is nil unless the job is timed or watched.
+	gauges           *gauges
 	report           physical.Report
 	leaders, players atomic.Int32
 	finalPlayers     atomic.Int32 // those of Writes and the Export that have not ended
@@ -102,6 +107,12 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 	defer c.area.Close()
 	if err := c.prepare(); err != nil {
 		return result, err
+	}
+	if job.Timed || job.Watch != nil {
+		c.gauges = c.newGauges(start)
+	}
+	if job.Watch != nil {
+		job.Watch(c.gauges.report)
 	}
 	if job.SaveDesign != nil {
 		if err := job.SaveDesign(job.Score); err != nil {

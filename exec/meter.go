@@ -14,13 +14,14 @@ import (
 type meter struct {
 	*player
 	next flow.Consumer
-	// from and to are nil at a link's end, and stage is nil where to is.
+	// from and to are nil at a link's end. account and stage go with to.
 	from, to *physical.Counts
+	account  *flow.Account
 	stage    *physical.Stage
 }
 
 func (m *meter) call(f func() error) error {
-	defer m.clock.Charge(m.clock.Charge(m.to))
+	defer m.clock.Charge(m.clock.Charge(m.account))
 	return inStage(m.stage, f())
 }
 
@@ -46,14 +47,18 @@ func (m *meter) Finish() error { return m.call(m.next.Finish) }
 // meteredSource does for a source what a meter does for a consumer.
 type meteredSource struct {
 	flow.Source
-	player *player
-	stage  *physical.Stage
-	counts *physical.Counts
+	player  *player
+	stage   *physical.Stage
+	account *flow.Account
 }
 
 func (s *meteredSource) Read(piece int, push pushFunc) error {
-	defer s.player.clock.Charge(s.player.clock.Charge(s.counts))
-	return inStage(s.stage, s.Source.Read(piece, push))
+	defer s.player.clock.Charge(s.player.clock.Charge(s.account))
+	err := s.Source.Read(piece, push)
+	if s.account != nil {
+		s.account.Counts.Pieces++
+	}
+	return inStage(s.stage, err)
 }
 
 // stageError is an error that already names its stage.

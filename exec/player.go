@@ -47,9 +47,7 @@ func (p *player) play() (err error) {
 
 // feeds wires the player's stages.
 func (p *player) feeds() []flow.Feed {
-	if p.Timed {
-		p.clock = new(flow.Clock)
-	}
+	p.clock = p.gauges.clock(p.lastStage(), p.partition)
 	p.piecewise, p.cutoffs = map[matchID]*join.Piecewise{}, map[plan.ColumnID]*flow.Cutoff{}
 	return p.wire(p.lastStage(), p.outlet())
 }
@@ -102,7 +100,7 @@ func (p *player) inputColumns(id physical.StageID, input int) []plan.ColumnID {
 
 // connect returns the feeds that end in the consumer of one of a stage's inputs.
 func (p *player) connect(id physical.StageID, input int, to flow.Consumer) []flow.Feed {
-	m := &meter{player: p, next: to, to: p.counts(id), stage: p.Score.Stages[id]}
+	m := &meter{player: p, next: to, to: p.counts(id), account: p.gauges.account(id, p.partition), stage: p.Score.Stages[id]}
 	if l := p.links[physical.DataSet{To: id, Input: input}]; l != nil {
 		return []flow.Feed{{Source: &meteredSource{Source: l.NewReader(), player: p}, To: m}}
 	}
@@ -115,7 +113,7 @@ func (p *player) connect(id physical.StageID, input int, to flow.Consumer) []flo
 func (p *player) wire(id physical.StageID, next flow.Consumer) []flow.Feed {
 	env := p.env(id)
 	if len(env.Stage.Inputs) == 0 {
-		return []flow.Feed{{Source: &meteredSource{p.source(id, env), p, env.Stage, env.Counts}, To: next}}
+		return []flow.Feed{{Source: &meteredSource{p.source(id, env), p, env.Stage, p.gauges.account(id, p.partition)}, To: next}}
 	}
 	if spec, ok := env.Stage.Spec.(*physical.Funnel); ok {
 		return p.wireFunnel(id, stage.NewFunnel(env, spec, next), spec.Mode == physical.SortFunnel && env.Stage.Sequential())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec/flow"
@@ -78,6 +79,10 @@ func (r *rounds) newConductor() (*conductor, error) {
 	c.report = r.env.Counts.Round
 	err := c.prepare()
 	r.env.Counts.Round = c.report
+	// A round can be a single row, so it is not timed merely because the job is watched.
+	if err == nil && c.Timed {
+		c.gauges = c.newGauges(time.Now())
+	}
 	return c, err
 }
 

@@ -17,6 +17,8 @@ type command struct {
 	// client is nil for the work that a commit adds.
 	client Client
 	text   string
+	// cancel stops the statement. It is nil for the work that a commit adds.
+	cancel context.CancelCauseFunc
 	// inScript says that other statements share the transaction, though there may be no BEGIN.
 	inScript bool
 	// rebind, if set, binds the statement again so that it can be run on a later snapshot.
@@ -33,6 +35,8 @@ type command struct {
 // run carries a statement out and returns its command tag.
 func (c *command) run(ctx context.Context, statement bind.Statement) (tag string, err error) {
 	defer sqlerr.Recover(&err)
+	ctx, c.cancel = context.WithCancelCause(ctx)
+	defer c.cancel(nil)
 	if err = ctx.Err(); err == nil {
 		tag, err = c.settle(ctx, statement)
 	}

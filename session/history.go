@@ -1,9 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -14,6 +17,8 @@ import (
 const (
 	// keptJobs is how many of the latest jobs the history holds.
 	keptJobs = 1000
+	// keptScores is for how many of those the score is kept, in case its graph is asked for.
+	keptScores = 64
 	// keptStatementBytes is how much of each job's statement it holds.
 	keptStatementBytes = 4096
 )
@@ -28,61 +33,121 @@ const (
 
 // jobRecord is one job in the history.
 type jobRecord struct {
-	id                           int64
-	login                        catalog.ID
-	user, application, statement string
-	started                      time.Time
-	nodes                        int
+	id                                     int64
+	login                                  catalog.ID
+	pid                                    int32
+	user, database, application, statement string
+	started                                time.Time
+	nodes                                  int
+	// watch is nil unless the job reports on its stages.
+	watch *watch
 
 	// The history's lock guards the rest.
 	state     jobState
+	cancel    context.CancelCauseFunc
 	elapsed   time.Duration
 	rows      int64
+	spilled   int64
 	processes int
 	code      sqlerr.Code
 	message   string
 }
 
-// history is the latest jobs since the engine was opened.
-type history struct {
-	mu     sync.Mutex
-	lastID int64
-	ring   [keptJobs]*jobRecord
+// newRecord describes a planned job, and has it watched if anyone may look.
+func (c *command) newRecord(job *exec.Job) *jobRecord {
+	application, _ := c.settings.Get("application_name")
+	record := &jobRecord{
+		login: c.login, pid: c.backend.PID, user: c.user, database: c.database, application: application,
+		statement: excerpt(c.text), started: time.Now(), nodes: len(job.Score.Nodes), state: running, cancel: c.cancel,
+	}
+	if c.engine.history.watched.Load() && !c.settings.NoMonitor {
+		record.watch = &watch{every: c.settings.MonitorTime, rows: int64(c.settings.MonitorSize), score: job.Score}
+		job.Watch = record.watch.follow
+	}
+	return record
 }
 
-func (h *history) start(login catalog.ID, user, application, statement string, nodes int) *jobRecord {
-	record := &jobRecord{
-		login: login, user: user, application: application, statement: excerpt(statement),
-		started: time.Now(), nodes: nodes, state: running,
-	}
+// visibleTo is true for the roles that have the privileges of the job's, as a statement's text can hold data.
+func (j *jobRecord) visibleTo(rights *catalog.Rights) bool {
+	return rights.Has(j.login) || rights.Has(catalog.ReadAllStats)
+}
+
+// history is the jobs that are running, and the latest that have ended since the engine was opened.
+type history struct {
+	// watched says that jobs are to report on their stages.
+	watched atomic.Bool
+
+	mu      sync.Mutex
+	lastID  int64
+	running []*jobRecord
+	// ended counts the jobs that have entered ring.
+	ended int64
+	ring  [keptJobs]*jobRecord
+	// onEnd, if set, is told of each job that ends.
+	onEnd func(*jobRecord)
+}
+
+func (h *history) start(record *jobRecord) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.lastID++
 	record.id = h.lastID
-	h.ring[record.id%keptJobs] = record
-	return record
+	h.running = append(h.running, record)
 }
 
 func (h *history) finish(ctx context.Context, record *jobRecord, result exec.Result, err error) {
+	if record.watch != nil {
+		record.watch.end(result.Report)
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	record.state, record.elapsed = finished, time.Since(record.started)
+	record.end(&result, withCause(ctx, err))
+	at := slices.Index(h.running, record)
+	h.running = slices.Delete(h.running, at, at+1)
+	if old := h.ring[(h.ended+keptJobs-keptScores)%keptJobs]; old != nil && old.watch != nil {
+		old.watch.forget()
+	}
+	h.ring[h.ended%keptJobs] = record
+	h.ended++
+	if h.onEnd != nil {
+		h.onEnd(record)
+	}
+}
+
+func (j *jobRecord) end(result *exec.Result, err error) {
+	j.state, j.elapsed, j.cancel = finished, time.Since(j.started), nil
+	for _, partitions := range result.Report.Stages {
+		for i := range partitions {
+			j.spilled += partitions[i].Spilled
+		}
+	}
 	if err != nil {
-		failure := sqlerr.From(withCause(ctx, err))
-		record.state, record.code, record.message = aborted, failure.Code, excerpt(failure.Message)
+		failure := sqlerr.From(err)
+		j.state, j.code, j.message = aborted, failure.Code, excerpt(failure.Message)
 		return
 	}
 	const conductors = 1
-	record.rows, record.processes = result.Rows, conductors+result.Report.Leaders+result.Report.Players
+	j.rows, j.processes = result.Rows, conductors+result.Report.Leaders+result.Report.Players
 }
 
 // list returns copies of the records, oldest first.
 func (h *history) list() []jobRecord {
+	records := h.where(func(*jobRecord) bool { return true })
+	slices.SortFunc(records, func(a, b jobRecord) int { return cmp.Compare(a.id, b.id) })
+	return records
+}
+
+// where returns copies of some records, in no order.
+func (h *history) where(wanted func(*jobRecord) bool) (records []jobRecord) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	var records []jobRecord
-	for id := max(h.lastID-keptJobs, 0) + 1; id <= h.lastID; id++ {
-		records = append(records, *h.ring[id%keptJobs])
+	for _, record := range slices.Concat(h.running, h.ring[:min(h.ended, keptJobs)]) {
+		if wanted(record) {
+			records = append(records, *record)
+			if record.state == running {
+				records[len(records)-1].elapsed = time.Since(record.started)
+			}
+		}
 	}
 	return records
 }

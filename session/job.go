@@ -57,8 +57,8 @@ func (c *command) runJob(ctx context.Context, job *exec.Job) (exec.Result, error
 func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.Result, err error) {
 	c.txn.ranJob = true
 	c.functions.Running(ctx)
-	application, _ := c.settings.Get("application_name")
-	record := c.engine.history.start(c.login, c.user, application, c.text, len(job.Score.Nodes))
+	record := c.newRecord(job)
+	c.engine.history.start(record)
 	defer func() { c.engine.history.finish(ctx, record, result, err) }()
 	defer sqlerr.Recover(&err)
 	if !isMomentary(job.Score) {

@@ -74,9 +74,8 @@ func (r relations) readableTables() []*catalog.Table {
 	return slices.DeleteFunc(r.txn.Tables(), func(t *catalog.Table) bool { return !mayRead(r.rights, t) })
 }
 
-// jobs are those of the roles whose privileges the current one has, as a statement's text can hold data.
 func (r relations) jobs() []jobRecord {
-	return slices.DeleteFunc(r.engine.history.list(), func(j jobRecord) bool { return !r.rights.Has(j.login) && !r.rights.Has(catalog.ReadAllStats) })
+	return slices.DeleteFunc(r.engine.history.list(), func(j jobRecord) bool { return !j.visibleTo(r.rights) })
 }
 
 // nodes have their folders only for a role that may read all settings.
@@ -145,9 +144,6 @@ var jobFields = []field[jobRecord]{
 		return column.WordValue(j.started.Sub(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).Microseconds())
 	}},
 	{"elapsed_ms", column.Float8, func(j jobRecord) column.Value {
-		if j.state == running {
-			j.elapsed = time.Since(j.started)
-		}
 		return column.WordValue(int64(math.Float64bits(float64(j.elapsed.Microseconds()) / 1000)))
 	}},
 	{"nodes", column.Int4, func(j jobRecord) column.Value { return wordOrNull(j.nodes) }},

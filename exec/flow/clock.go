@@ -1,26 +1,59 @@
 package flow
 
 import (
+	"sync"
 	"time"
 
 	"github.com/tutti-sql/tutti/physical"
 )
 
-// Clock divides one player's time among its stages. A nil Clock does nothing.
+// epoch lets a Clock read the monotonic clock alone, which costs half as much as time.Now.
+var epoch = time.Now()
+
+// apart keeps what neighbouring players write out of each other's cache lines.
+type apart [64]byte
+
+// Account is one player's counts for one stage. Only the player touches Counts. Others
+// see the copy that its Clock makes whenever the player leaves the stage.
+type Account struct {
+	Counts *physical.Counts
+	shown  physical.Tally
+	_      apart
+}
+
+// Clock divides one player's time among its stages, and shows their counts to other
+// goroutines. A nil Clock does nothing.
 type Clock struct {
-	account *physical.Counts
-	since   time.Time
+	mu      sync.Mutex
+	account *Account
+	since   time.Duration
+	_       apart
 }
 
 // Charge gives the time from now on to a stage, or to none, and returns who had it.
-func (c *Clock) Charge(account *physical.Counts) (previous *physical.Counts) {
-	if c == nil {
-		return nil
+func (c *Clock) Charge(account *Account) (previous *Account) {
+	if c == nil || account == c.account {
+		return account
 	}
-	now := time.Now()
-	if c.account != nil {
-		c.account.Time += now.Sub(c.since)
+	now := time.Since(epoch)
+	c.mu.Lock()
+	if previous = c.account; previous != nil {
+		previous.Counts.Time += now - c.since
+		previous.shown = previous.Counts.Tally
 	}
-	previous, c.account, c.since = c.account, account, now
+	c.account, c.since = account, now
+	c.mu.Unlock()
 	return previous
+}
+
+// Read returns an account as the player last left it, with the time that it has spent
+// there since. Any goroutine may call it.
+func (c *Clock) Read(account *Account) physical.Tally {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	tally := account.shown
+	if account == c.account {
+		tally.Time += time.Since(epoch) - c.since
+	}
+	return tally
 }

@@ -119,7 +119,7 @@ type Env struct {
 	// Pieces is how many the stage gives over all its players, or negative if unknown.
 	Pieces int
 	Counts *physical.Counts
-	// Clock is nil unless the job is timed.
+	// Clock is nil unless the job is timed or watched.
 	Clock *Clock
 	// KeepsOrder says that a later stage may rely on the pieces and order of the output.
 	KeepsOrder bool

@@ -58,6 +58,9 @@ type actual struct {
 	TimeMS       float64 `json:"time_ms"`
 	MemoryBytes  int64   `json:"memory_bytes"`
 	SpilledBytes int64   `json:"spilled_bytes"`
+	// Hosts and BytesMoved are those of a job on several hosts.
+	Hosts      []string `json:"hosts,omitempty"`
+	BytesMoved int64    `json:"bytes_moved,omitempty"`
 }
 
 type decision struct {
@@ -127,7 +130,7 @@ func newStage(score *physical.Score, report *physical.Report, id physical.StageI
 	}
 	if loop, ok := s.Spec.(*physical.Loop); ok {
 		var rounds *physical.Report
-		if report != nil && report.Stages[id][0].Round.Stages != nil {
+		if report != nil && len(report.Stages[id][0].Round.Stages) == len(loop.Round.Stages) {
 			rounds = &report.Stages[id][0].Round
 		}
 		out.Round = newOutline(loop.Round, rounds)
@@ -144,9 +147,12 @@ func newActual(partitions []physical.Counts) *actual {
 		a.Rows, a.RowsPerPartition = a.Rows+c.RowsOut, append(a.RowsPerPartition, c.RowsOut)
 		a.TimeMS = max(a.TimeMS, round(c.Time.Seconds()*1000))
 		a.MemoryBytes, a.SpilledBytes = a.MemoryBytes+c.Memory, a.SpilledBytes+c.Spilled
+		a.Hosts, a.BytesMoved = append(a.Hosts, c.Hosts...), a.BytesMoved+c.BytesMoved
 		load := max(c.RowsIn, c.RowsOut)
 		loads, total = append(loads, load), total+load
 	}
+	slices.Sort(a.Hosts)
+	a.Hosts = slices.Compact(a.Hosts)
 	if total > 0 {
 		a.Skew = round(float64(slices.Max(loads)) * float64(len(loads)) / float64(total))
 	}

@@ -96,6 +96,9 @@ func (p *printer) stageLines(head string, s *stage) {
 	if a := s.Actual; a != nil {
 		p.line("          rows=%d %v estimate=%d skew=%.2f time=%.2fms memory=%s spill=%s",
 			a.Rows, a.RowsPerPartition, s.Estimate, a.Skew, a.TimeMS, bytes(a.MemoryBytes), bytes(a.SpilledBytes))
+		if len(a.Hosts) > 0 {
+			p.line("          hosts=%s moved=%s", strings.Join(a.Hosts, ","), bytes(a.BytesMoved))
+		}
 	}
 	if s.Round != nil {
 		for _, line := range text("each round of "+s.Name, s.Round) {

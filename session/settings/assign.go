@@ -143,6 +143,16 @@ func duration(store func(*Values, time.Duration)) assigner {
 	}
 }
 
+// seconds is duration for a setting whose bare numbers are seconds.
+func seconds(store func(*Values, time.Duration)) assigner {
+	return func(v *Values, name, value string) (string, error) {
+		if _, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil {
+			value += "s"
+		}
+		return duration(store)(v, name, value)
+	}
+}
+
 func noTimeout(v *Values, name, value string) (string, error) {
 	shown, err := duration(nil)(v, name, value)
 	if err == nil && shown != "0" {

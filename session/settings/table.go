@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"math"
 	"strconv"
 	"time"
 
@@ -52,6 +53,21 @@ var table = []Setting{
 		Name: "apt_force_spill", initial: "off",
 		assign:      boolean(func(v *Values, on bool) { v.ForceSpill = on }),
 		Description: "Spills all rows that can be spilled.",
+	},
+	{
+		Name: "apt_monitor_size", initial: "0",
+		assign:      integer(0, math.MaxInt32, func(v *Values, n int) { v.MonitorSize = n }),
+		Description: "The rows between a job's reports to the monitor; 0 leaves them to apt_monitor_time.",
+	},
+	{
+		Name: "apt_monitor_time", initial: "500ms",
+		assign:      seconds(func(v *Values, d time.Duration) { v.MonitorTime = d }),
+		Description: "The time between a job's reports to the monitor; 0 leaves them to apt_monitor_size.",
+	},
+	{
+		Name: "apt_no_jobmon", initial: "off",
+		assign:      boolean(func(v *Values, on bool) { v.NoMonitor = on }),
+		Description: "Keeps a job from reporting on its stages to the monitor.",
 	},
 	{
 		Name: "apt_nodes", initial: "0",

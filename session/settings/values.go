@@ -30,6 +30,11 @@ type Values struct {
 	// RepeatableRead and ReadOnly describe the current transaction.
 	RepeatableRead, ReadOnly bool
 
+	// A job reports to the monitor every MonitorTime or MonitorSize rows, unless NoMonitor is set.
+	MonitorTime time.Duration
+	MonitorSize int
+	NoMonitor   bool
+
 	DumpScore, RecordCounts                       bool
 	DisableCombination, ForceParallel, ForceSpill bool
 	ForceJoin                                     optimizer.JoinMethod
