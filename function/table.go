@@ -43,11 +43,22 @@ var (
 	buildOnce sync.Once
 )
 
+var extensions []func() []*Scalar
+
+// Extend adds functions to the table, for a package whose libraries are too heavy for
+// this one to link. It must be called while the program is initialized.
+func Extend(list func() []*Scalar) { extensions = append(extensions, list) }
+
 func builtins() *table {
 	buildOnce.Do(func() {
 		built.casts = map[castPair]*[Explicit + 1]*Scalar{}
 		for _, declare := range families() {
 			declare(&built)
+		}
+		for _, list := range extensions {
+			for _, s := range list() {
+				built.scalars.add(s.Name, s)
+			}
 		}
 	})
 	return &built

@@ -165,6 +165,11 @@ var table = []Setting{
 	{Name: "server_version_num", initial: "180000", Description: "The same version as an integer."},
 	{Name: "session_authorization", Reported: true, Description: "The user who logged in."},
 	{
+		Name: "sql_dialect", initial: "postgresql",
+		assign:      choice([]string{"postgresql", "mysql"}, func(v *Values, i int) { v.MySQL = i == 1 }),
+		Description: "The language of statements: postgresql or mysql.",
+	},
+	{
 		Name: "standard_conforming_strings", initial: "on", Reported: true, assign: alwaysOn,
 		Description: "Makes a backslash in a string an ordinary character.",
 	},

@@ -29,6 +29,8 @@ type Values struct {
 	HideNotices, HideWarnings bool
 	// RepeatableRead and ReadOnly describe the current transaction.
 	RepeatableRead, ReadOnly bool
+	// MySQL says that statements are in that dialect.
+	MySQL bool
 
 	// A job reports to the monitor every MonitorTime or MonitorSize rows, unless NoMonitor is set.
 	MonitorTime time.Duration

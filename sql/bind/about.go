@@ -34,7 +34,7 @@ func (d *definer) comment(n *pg.CommentStmt) error {
 	case err != nil:
 		return err
 	case n.Objtype == pg.ObjectType_OBJECT_COLUMN:
-		return d.commentOnColumn(found, part, n.Comment)
+		return d.describeColumn(found, part, func(c *catalog.Column) { c.Comment = n.Comment })
 	case n.Objtype != pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return d.describe(found, setComment)
 	case found.Table == nil:
@@ -50,13 +50,30 @@ func (d *definer) comment(n *pg.CommentStmt) error {
 	})
 }
 
-func (d *definer) commentOnColumn(r *definedRelation, name, comment string) error {
+// label sets a column's MySQL definition. No other provider of labels exists.
+func (d *definer) label(n *pg.SecLabelStmt) error {
+	parts := identifiers(n.Object.GetList().GetItems())
+	if n.Provider != "mysql" || n.Objtype != pg.ObjectType_OBJECT_COLUMN || len(parts) < 2 {
+		return sqlerr.Unsupported("SECURITY LABEL")
+	}
+	v, err := rangeVarOf(parts[:len(parts)-1])
+	if err != nil {
+		return err
+	}
+	found, err := d.find(v, "", false)
+	if err != nil {
+		return err
+	}
+	return d.describeColumn(found, parts[len(parts)-1], func(c *catalog.Column) { c.MySQL = n.Label })
+}
+
+func (d *definer) describeColumn(r *definedRelation, name string, change func(*catalog.Column)) error {
 	columns := columnsOf(r.Relation)
 	position := columnPosition(columns, name)
 	if position < 0 {
 		return errNoColumn(r.name.Name, name)
 	}
-	if columns[position].Comment = comment; r.View != nil {
+	if change(&columns[position]); r.View != nil {
 		view := *r.View
 		view.Columns = columns
 		return d.editor.RedefineView(view)

@@ -245,7 +245,7 @@ func (d *definer) retype(t *tableBuilder, position int, step *pg.AlterTableCmd) 
 	if c.Generated != "" && n.RawDefault != nil {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot specify USING when altering type of generated column")
 	}
-	c.Type = to
+	c.Type, c.MySQL = to, ""
 	if err := cmp.Or(d.retypeDefault(t.table, position, old), d.checkRetyped(t.table)); err != nil {
 		return err
 	}

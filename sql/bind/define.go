@@ -98,6 +98,8 @@ func (b *binder) definitionOf(node *pg.Node) *Define {
 		return step("REFRESH MATERIALIZED VIEW", func(d *definer) error { return d.refresh(n.RefreshMatViewStmt) })
 	case *pg.Node_CommentStmt:
 		return step("COMMENT", func(d *definer) error { return d.comment(n.CommentStmt) })
+	case *pg.Node_SecLabelStmt:
+		return step("SECURITY LABEL", func(d *definer) error { return d.label(n.SecLabelStmt) })
 	case *pg.Node_CreateTableAsStmt:
 		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
 			return step("CREATE MATERIALIZED VIEW", func(d *definer) error { return d.createMaterialized(n.CreateTableAsStmt) })

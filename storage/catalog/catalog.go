@@ -33,6 +33,9 @@ type Column struct {
 	// Generated is the SQL text that computes the column from the others of its row.
 	Generated string `json:",omitzero"`
 	Comment   string `json:",omitzero"`
+	// MySQL is what a column's MySQL definition says beyond Type, such as its collation.
+	// Only that dialect reads it.
+	MySQL string `json:",omitzero"`
 }
 
 // Identity says whether a column is an identity column, by pg_attribute's letters.
