@@ -35,25 +35,25 @@ func declareRounding(t *table) {
 func declarePowers(t *table) {
 	for _, f := range []struct {
 		name    string
-		float   func(float64) (float64, error)
+		float   Kernel
 		numeric func(decimal.Decimal) (decimal.Decimal, error)
 		doc     string
 	}{
-		{"sqrt", arith.Sqrt, decimal.Decimal.Sqrt, "Returns the square root."},
-		{"exp", arith.Exp, decimal.Decimal.Exp, "Raises e to a power."},
-		{"ln", arith.Ln, decimal.Decimal.Ln, "Returns the natural logarithm."},
-		{"log", arith.Log10, decimal.FromInt64(10).Log, "Returns the logarithm to the base 10."},
-		{"log10", arith.Log10, decimal.FromInt64(10).Log, "Returns the logarithm to the base 10."},
+		{"sqrt", arith.SqrtFloats, decimal.Decimal.Sqrt, "Returns the square root."},
+		{"exp", arith.ExpFloats, decimal.Decimal.Exp, "Raises e to a power."},
+		{"ln", arith.LnFloats, decimal.Decimal.Ln, "Returns the natural logarithm."},
+		{"log", arith.Log10Floats, decimal.FromInt64(10).Log, "Returns the logarithm to the base 10."},
+		{"log10", arith.Log10Floats, decimal.FromInt64(10).Log, "Returns the logarithm to the base 10."},
 	} {
-		t.scalar(f.name, takes(tFloat8), tFloat8, arith.OnFloatChecked(f.float), f.doc)
+		t.scalar(f.name, takes(tFloat8), tFloat8, f.float, f.doc)
 		t.scalar(f.name, takes(tNumeric), tNumeric, arith.OnNumeric(f.numeric), f.doc)
 	}
 	for _, name := range []string{"^", "power", "pow"} {
-		t.scalar(name, takes(tFloat8, tFloat8), tFloat8, arith.OnFloatPair(arith.Power), "Raises to a power.")
+		t.scalar(name, takes(tFloat8, tFloat8), tFloat8, arith.PowerFloats, "Raises to a power.")
 		t.scalar(name, takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(decimal.Decimal.Pow), "Raises to a power.")
 	}
 	t.scalar("log", takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(decimal.Decimal.Log), "Returns the logarithm to the base that comes first.")
-	t.scalar("|/", takes(tFloat8), tFloat8, arith.OnFloatChecked(arith.Sqrt), "Returns the square root.")
+	t.scalar("|/", takes(tFloat8), tFloat8, arith.SqrtFloats, "Returns the square root.")
 	t.scalar("||/", takes(tFloat8), tFloat8, arith.OnFloat(math.Cbrt), "Returns the cube root.").neverFails()
 	t.scalar("cbrt", takes(tFloat8), tFloat8, arith.OnFloat(math.Cbrt), "Returns the cube root.").neverFails()
 }
@@ -63,13 +63,13 @@ func declareTrigonometry(t *table) {
 	float := func(name string, kernel Kernel, doc string) *Scalar {
 		return t.scalar(name, takes(tFloat8), tFloat8, kernel, doc)
 	}
-	float("sin", arith.Within(-largest, largest, arith.Sin), "Returns the sine.")
-	float("cos", arith.Within(-largest, largest, arith.Cos), "Returns the cosine.")
+	float("sin", arith.SinFloats, "Returns the sine.")
+	float("cos", arith.CosFloats, "Returns the cosine.")
 	float("tan", arith.Within(-largest, largest, arith.Tan), "Returns the tangent.")
 	float("cot", arith.Within(-largest, largest, arith.Cot), "Returns the cotangent.")
 	float("asin", arith.Within(-1, 1, arith.Asin), "Returns the inverse sine.")
 	float("acos", arith.Within(-1, 1, arith.Acos), "Returns the inverse cosine.")
-	float("atan", arith.OnFloat(arith.Atan), "Returns the inverse tangent.").neverFails()
+	float("atan", arith.AtanFloats, "Returns the inverse tangent.").neverFails()
 	float("sinh", arith.OnFloat(math.Sinh), "Returns the hyperbolic sine.").neverFails()
 	float("cosh", arith.OnFloat(math.Cosh), "Returns the hyperbolic cosine.").neverFails()
 	float("tanh", arith.OnFloat(math.Tanh), "Returns the hyperbolic tangent.").neverFails()

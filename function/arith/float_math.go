@@ -102,10 +102,14 @@ func Power(x, y float64) (float64, error) {
 
 // Within returns the kernel of a function that is defined from low to high, and for NaN.
 func Within(low, high float64, f func(float64) float64) Kernel {
-	return OnFloatChecked(func(x float64) (float64, error) {
+	return OnFloatChecked(within(low, high, f))
+}
+
+func within(low, high float64, f func(float64) float64) func(float64) (float64, error) {
+	return func(x float64) (float64, error) {
 		if x < low || x > high {
 			return 0, errOutsideDomain
 		}
 		return f(x), nil
-	})
+	}
 }
