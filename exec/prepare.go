@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/join"
@@ -143,7 +144,7 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 		for i, in := range s.Inputs[1:] {
 			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], s.Partitions, c.newAccount(memory.Resting, 1))
 		}
-		pieces += flow.Bit(join.HasLastPiece(spec))
+		pieces += int(simd.Bit(join.HasLastPiece(spec)))
 	case *physical.SparseLookup:
 		shared.data, err = c.Txn.DataSet(spec.Reference.Table)
 	case *physical.Aggregator:

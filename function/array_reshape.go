@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/accumulate"
 )
@@ -82,7 +83,7 @@ func pickSorted(positions []int, a *keyedArray, args []*column.Vector, row int) 
 	keys := column.Key(&a.elements, &a.scratch)
 	slices.SortStableFunc(positions, func(i, j int) int {
 		if keys.IsNull(i) || keys.IsNull(j) {
-			return int(nullSign * (truthWord(keys.IsNull(i)) - truthWord(keys.IsNull(j))))
+			return int(nullSign * (simd.Bit(keys.IsNull(i)) - simd.Bit(keys.IsNull(j))))
 		}
 		return sign * column.CompareKeys(keys, i, keys, j)
 	})

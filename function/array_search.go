@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 func declareArraySearches(t *table) {
@@ -91,7 +92,7 @@ func newArrayTest(whole int, all bool) func() Kernel {
 				for k < want.keys.Len() && have.has(want.keys, k) == all {
 					k++
 				}
-				out.Words[i] = truthWord(k == want.keys.Len() == all)
+				out.Words[i] = simd.Bit(k == want.keys.Len() == all)
 			}
 			return nil
 		}
@@ -180,11 +181,11 @@ var quantifiers [2]derived[*Scalar, Scalar]
 
 // Quantified returns x op ANY (array), or x op ALL (array), for an operator that gives a boolean.
 func Quantified(op *Scalar, all bool) *Scalar {
-	return quantifiers[truthWord(all)].get(op, func() *Scalar {
+	return quantifiers[simd.Bit(all)].get(op, func() *Scalar {
 		return &Scalar{
-			Name: [...]string{"any", "all"}[truthWord(all)] + "[" + op.Name + "]",
+			Name: [...]string{"any", "all"}[simd.Bit(all)] + "[" + op.Name + "]",
 			Args: takes(op.Args[0], arrayOf(op.Args[1])), Result: tBool, SeesNulls: true, NeverFails: op.NeverFails,
-			NewKernel: func() Kernel { return (&quantifier{op: op.kernel(), neutral: truthWord(all)}).run },
+			NewKernel: func() Kernel { return (&quantifier{op: op.kernel(), neutral: simd.Bit(all)}).run },
 		}
 	})
 }

@@ -2,6 +2,7 @@ package function
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -19,7 +20,7 @@ func enumEnd(last bool) Kernel {
 		if count == 0 {
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "enum %s contains no values", out.Type)
 		}
-		out.Fill(out.Type, column.WordValue(truthWord(last)*(count-1)), out.Len())
+		out.Fill(out.Type, column.WordValue(simd.Bit(last)*(count-1)), out.Len())
 		return nil
 	}
 }
@@ -45,7 +46,7 @@ func enumRange(args []*column.Vector, out *column.Vector) error {
 func MoveLabels(from, to column.Type, position int) *Scalar {
 	move := func(args []*column.Vector, out *column.Vector) error {
 		for i, word := range args[0].Words {
-			out.Words[i] = word + truthWord(word >= int64(position))
+			out.Words[i] = word + simd.Bit(word >= int64(position))
 		}
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/document"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -134,7 +135,7 @@ func newIsJSON() Kernel {
 				kind := document.KindOf(text)
 				ok = shape == kind.String() || shape == "scalar" && kind.IsScalar()
 			}
-			out.Words[i] = truthWord(ok && (args[2].Words[i] == 0 || hasUniqueKeys(text)))
+			out.Words[i] = simd.Bit(ok && (args[2].Words[i] == 0 || hasUniqueKeys(text)))
 		}
 		return nil
 	}

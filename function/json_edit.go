@@ -3,6 +3,7 @@ package function
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/document"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -108,7 +109,7 @@ type pathEdit struct {
 func editPath(usual, other pathAction) jsonBuilder {
 	return func(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error) {
 		e := pathEdit{usual, &w.lists[0], textOr(args, 2, row, "")}
-		if byDefault := truthWord(usual == createAt); wordOr(args, 3, row, byDefault) != byDefault {
+		if byDefault := simd.Bit(usual == createAt); wordOr(args, 3, row, byDefault) != byDefault {
 			e.action = other
 		}
 		args[1].Elements(row, e.steps)

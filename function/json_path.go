@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/document"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/jsonpath"
 )
@@ -65,7 +66,7 @@ func pathKernel(set func(q *pathQuery, out *column.Vector, row int) error, silen
 }
 
 func setExists(q *pathQuery, out *column.Vector, row int) error {
-	if out.Words[row] = truthWord(len(q.items) > 0); q.failed {
+	if out.Words[row] = simd.Bit(len(q.items) > 0); q.failed {
 		out.SetNull(row)
 	}
 	return nil
@@ -74,7 +75,7 @@ func setExists(q *pathQuery, out *column.Vector, row int) error {
 func setMatch(q *pathQuery, out *column.Vector, row int) error {
 	switch single := len(q.items) == 1; {
 	case single && document.KindOf(q.items[0]) == document.Boolean:
-		out.Words[row] = truthWord(q.items[0] == "true")
+		out.Words[row] = simd.Bit(q.items[0] == "true")
 	case single && q.items[0] == "null", q.silent:
 		out.SetNull(row)
 	default:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/document"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -153,7 +154,7 @@ func jsonArrayLength(args []*column.Vector, out *column.Vector) error {
 func testTexts(test func(a, b string) bool) Kernel {
 	return func(args []*column.Vector, out *column.Vector) error {
 		for i := range out.Words {
-			out.Words[i] = truthWord(test(args[0].Text(i), args[1].Text(i)))
+			out.Words[i] = simd.Bit(test(args[0].Text(i), args[1].Text(i)))
 		}
 		return nil
 	}
@@ -169,7 +170,7 @@ func newHasKeys(all bool) func() Kernel {
 				for k < keys.Len() && (keys.IsNull(k) || document.Has(args[0].Text(i), keys.Text(k)) == all) {
 					k++
 				}
-				out.Words[i] = truthWord(k == keys.Len() == all)
+				out.Words[i] = simd.Bit(k == keys.Len() == all)
 			}
 			return nil
 		}

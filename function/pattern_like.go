@@ -72,7 +72,7 @@ func newLike() Kernel {
 			if matched && p.danglingEscape {
 				return sqlerr.New(sqlerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
 			}
-			out.Words[i] = truthWord(matched)
+			out.Words[i] = simd.Bit(matched)
 		}
 		return nil
 	}
@@ -198,17 +198,17 @@ func (p *likePattern) matchAll(subjects *column.Vector, out []int64) {
 	switch {
 	case plain && p.tail.text == "":
 		for i := range out {
-			out[i] = truthWord(strings.HasPrefix(subjects.Text(i), p.head.text))
+			out[i] = simd.Bit(strings.HasPrefix(subjects.Text(i), p.head.text))
 		}
 	case plain && p.head.text == "":
 		for i := range out {
-			out[i] = truthWord(strings.HasSuffix(subjects.Text(i), p.tail.text))
+			out[i] = simd.Bit(strings.HasSuffix(subjects.Text(i), p.tail.text))
 		}
 	case len(p.needle) > 0 && p.head.text == "" && spansAscendDensely(subjects.Words):
 		p.searchBuffer(subjects, out)
 	default:
 		for i := range out {
-			out[i] = truthWord(p.match(subjects.Text(i)))
+			out[i] = simd.Bit(p.match(subjects.Text(i)))
 		}
 	}
 }
@@ -244,7 +244,7 @@ func (p *likePattern) searchBuffer(subjects *column.Vector, out []int64) {
 			row++
 		}
 		if column.SpanOffset(spans[row]) <= found {
-			out[row] = truthWord(needleSuffices || p.match(subjects.Text(row)))
+			out[row] = simd.Bit(needleSuffices || p.match(subjects.Text(row)))
 			row++
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/regex"
 )
@@ -44,7 +45,7 @@ func newRegexpTest(defaultFlags string) func() Kernel {
 				if err != nil {
 					return err
 				}
-				out.Words[i] = truthWord(matched)
+				out.Words[i] = simd.Bit(matched)
 			}
 			return nil
 		}
@@ -86,7 +87,7 @@ func newRegexpReplace() Kernel {
 			if err != nil {
 				return nil, err
 			}
-			return appendReplaced(dst, re, args[0].Text(i), args[2].Text(i), 0, int(truthWord(!strings.Contains(flags, "g"))))
+			return appendReplaced(dst, re, args[0].Text(i), args[2].Text(i), 0, int(simd.Bit(!strings.Contains(flags, "g"))))
 		})
 	}
 }

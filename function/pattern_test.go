@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -45,7 +46,7 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 		}
 		want := make([]int64, rows)
 		for i := range want {
-			want[i] = truthWord(oracle.MatchString(subjects.Text(i)))
+			want[i] = simd.Bit(oracle.MatchString(subjects.Text(i)))
 		}
 		out.Reset(tBool, rows)
 		require.NoError(t, like([]*column.Vector{&subjects, repeatedText(pattern, rows)}, &out))

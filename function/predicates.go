@@ -3,6 +3,7 @@ package function
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -28,7 +29,7 @@ func countNulls(null bool) Kernel {
 		clear(out.Words)
 		for _, arg := range args {
 			for i := range out.Words {
-				out.Words[i] += truthWord(arg.IsNull(i) == null)
+				out.Words[i] += simd.Bit(arg.IsNull(i) == null)
 			}
 		}
 		return nil
@@ -105,7 +106,7 @@ func newOverlaps(start column.Type) func() Kernel {
 			}
 			for i := range out.Words {
 				overlaps, known := periodAt(args[0], ends[0], i).overlaps(periodAt(args[2], ends[1], i))
-				if out.Words[i] = truthWord(overlaps); !known {
+				if out.Words[i] = simd.Bit(overlaps); !known {
 					out.SetNull(i)
 				}
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -65,7 +66,7 @@ func changeCase(first byte, change func(rune) rune) Kernel {
 			binary.LittleEndian.PutUint64(data, w^(low+fromFirst)&^(low+pastLast)&(0x80*ones)>>2)
 		}
 		for i, c := range data {
-			data[i] = c ^ byte(truthWord(c-first < 26))<<5
+			data[i] = c ^ byte(simd.Bit(c-first < 26))<<5
 		}
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -78,7 +79,7 @@ func findSubstring(args []*column.Vector, out *column.Vector) error {
 
 func startsWith(args []*column.Vector, out *column.Vector) error {
 	for i := range out.Words {
-		out.Words[i] = truthWord(strings.HasPrefix(args[0].Text(i), args[1].Text(i)))
+		out.Words[i] = simd.Bit(strings.HasPrefix(args[0].Text(i), args[1].Text(i)))
 	}
 	return nil
 }

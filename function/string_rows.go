@@ -86,5 +86,3 @@ func wordOr(args []*column.Vector, position, row int, absent int64) int64 {
 	}
 	return absent
 }
-
-func truthWord(b bool) int64 { return column.BoolValue(b).Word }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -58,7 +59,7 @@ func normalizeText(args []*column.Vector, out *column.Vector) error {
 func isNormalized(args []*column.Vector, out *column.Vector) error {
 	return buildWords(out, func(i int) (int64, error) {
 		form, err := normalForm(args, i)
-		return truthWord(form.IsNormalString(args[0].Text(i))), err
+		return simd.Bit(form.IsNormalString(args[0].Text(i))), err
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/arith"
 )
@@ -69,7 +70,7 @@ func declareVector(t *table, vector column.Type) {
 		var elements column.Vector
 		return &progressions{of: func(args []*column.Vector, row int) (wordSeries, error) {
 			column.ReadArray(array.Kind, args[0].Bytes(row), &elements)
-			return wordSeries{0, 1, int64(elements.Len()) * truthWord(args[1].Words[row] == 1)}, nil
+			return wordSeries{0, 1, int64(elements.Len()) * simd.Bit(args[1].Words[row] == 1)}, nil
 		}}
 	}, "")
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -202,7 +203,7 @@ func infinityAt(v *column.Vector, row int) int {
 
 func timeIsFinite(args []*column.Vector, out *column.Vector) error {
 	for i := range out.Words {
-		out.Words[i] = truthWord(infinityAt(args[0], i) == 0)
+		out.Words[i] = simd.Bit(infinityAt(args[0], i) == 0)
 	}
 	return nil
 }

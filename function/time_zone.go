@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -94,7 +95,7 @@ func inGivenZone(position int, find func(*column.Vector, int, *datetime.Style) (
 					}
 				}
 				for i, view := range others {
-					view.View(args[i+int(truthWord(i >= position))], from, to)
+					view.View(args[i+int(simd.Bit(i >= position))], from, to)
 				}
 				part.View(out, from, to)
 				if err = kernel(zone, others, &part); err != nil {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // key is one sort key's values for a batch.
@@ -74,13 +75,13 @@ func directed(c int, d column.Direction) int {
 }
 
 // flip is the mask that makes unsigned order the key's direction.
-func (k key) flip() uint64 { return -bit(k.Descending) }
+func (k key) flip() uint64 { return -uint64(simd.Bit(k.Descending)) }
 
 // abbreviate returns a number that never decreases from one row to a later one in order.
 func (k key) abbreviate(i int) uint64 {
 	switch {
 	case k.IsNull(i):
-		return -bit(!k.NullsFirst)
+		return -uint64(simd.Bit(!k.NullsFirst))
 	case k.Spans:
 		return spanDigit(k.Data, k.Words[i], 0) ^ k.flip()
 	}
@@ -103,14 +104,6 @@ func spanDigit(data []byte, span int64, depth int) uint64 {
 		digit = binary.BigEndian.Uint64(padded[:])
 	}
 	return digit&^(math.MaxUint64>>(8*min(left, digitBytes)&63)) | uint64(left)
-}
-
-// bit compiles to a flag read, without a branch.
-func bit(b bool) uint64 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // IsSorted reports whether the rows are in the order of the keys.

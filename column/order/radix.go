@@ -3,6 +3,8 @@ package order
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 const (
@@ -62,7 +64,7 @@ func survey(entries []entry) (least, greatest uint64, sorted bool) {
 	least, greatest = entries[0].digit, entries[0].digit
 	var descents uint64
 	for _, e := range entries {
-		descents |= bit(e.digit < greatest)
+		descents |= uint64(simd.Bit(e.digit < greatest))
 		least, greatest = min(least, e.digit), max(greatest, e.digit)
 	}
 	return least, greatest, descents == 0

@@ -112,9 +112,9 @@ func (f *field) pack(entries []entry) {
 	origin := uint64(f.origin) ^ flip
 	switch {
 	case f.kind == nullField:
-		first := bit(f.NullsFirst)
+		first := uint64(simd.Bit(f.NullsFirst))
 		for i, e := range entries {
-			entries[i].digit = e.digit<<1 | (bit(nulls[e.row]) ^ first)
+			entries[i].digit = e.digit<<1 | (uint64(simd.Bit(nulls[e.row])) ^ first)
 		}
 	case nulls == nil:
 		for i, e := range entries {
@@ -122,7 +122,7 @@ func (f *field) pack(entries []entry) {
 		}
 	default:
 		for i, e := range entries {
-			entries[i].digit = e.digit<<width | (uint64(words[e.row])^flip-origin)&(bit(nulls[e.row])-1)
+			entries[i].digit = e.digit<<width | (uint64(words[e.row])^flip-origin)&(uint64(simd.Bit(nulls[e.row]))-1)
 		}
 	}
 }

@@ -22,7 +22,7 @@ func ByteMask(mask []uint64, data []byte, a, b, c, d byte) {
 	for i := byteMaskFast(mask, data, a, b, c, d); i < len(data); i += 64 {
 		var found uint64
 		for j, x := range data[i:min(i+64, len(data))] {
-			found |= (bit(x == a) | bit(x == b) | bit(x == c) | bit(x == d)) << (j & 63)
+			found |= uint64(Bit(x == a)|Bit(x == b)|Bit(x == c)|Bit(x == d)) << (j & 63)
 		}
 		mask[i/64] = found
 	}

@@ -190,7 +190,7 @@ func sumFast(words []int64) (done int, high int64, low uint64) {
 	low = wrapped[0] + wrapped[1] + wrapped[2] + wrapped[3]
 	upper := int64(uppers[0]+uppers[1]+uppers[2]+uppers[3]) - int64(8*n)<<31
 	// The lower halves add less than 2^64 to upper * 2^32, so they carry once at most.
-	return 8 * n, upper>>32 + int64(bit(low < uint64(upper)<<32)), low
+	return 8 * n, upper>>32 + Bit(low < uint64(upper)<<32), low
 }
 
 // indexFast returns where the needle is, or else how many starts it has ruled out.

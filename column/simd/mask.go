@@ -70,13 +70,13 @@ func TrueRows(dst []int32, words []int64) []int32 {
 	done, n := trueRowsFast(dst, words)
 	for i := done; i < len(words); i++ {
 		dst[n] = int32(i)
-		n += int(bit(words[i] != 0))
+		n += int(Bit(words[i] != 0))
 	}
 	return dst[:n]
 }
 
-// bit compiles to a flag read, without a branch.
-func bit(b bool) uint64 {
+// Bit returns 1 for true and 0 for false, without a branch.
+func Bit(b bool) int64 {
 	if b {
 		return 1
 	}

@@ -16,7 +16,7 @@ func AndBetween[T Packed](mask []uint64, values []T, low, high T) {
 		}
 		var keep uint64
 		for j, v := range values[i:min(i+64, len(values))] {
-			keep |= bit(v-low <= width) << (j & 63)
+			keep |= uint64(Bit(v-low <= width)) << (j & 63)
 		}
 		mask[i/64] &= keep
 	}
@@ -53,7 +53,7 @@ func members[T Packed](candidates uint64, values []T, offset int64, set []uint64
 
 // Member returns bit i of a set that is not empty, or 0 if i lies outside it. It does not branch.
 func Member(set []uint64, i uint64) uint64 {
-	inside := bit(i>>6 < uint64(len(set)))
+	inside := uint64(Bit(i>>6 < uint64(len(set))))
 	return set[i>>6&-inside] >> (i & 63) & inside
 }
 

@@ -32,7 +32,7 @@ func generate[T any](n int, next func() T) []T {
 func maskOf(n int, on func(i int) bool) []uint64 {
 	mask := make([]uint64, MaskWords(n))
 	for i := range n {
-		mask[i/64] |= bit(on(i)) << (i % 64)
+		mask[i/64] |= uint64(Bit(on(i))) << (i % 64)
 	}
 	return mask
 }
@@ -138,7 +138,7 @@ func TestCompareAndSummarize(t *testing.T) {
 		total := new(big.Int)
 		for i, x := range a {
 			want := x < b[i] && outcomes&1 != 0 || x == b[i] && outcomes&2 != 0 || x > b[i] && outcomes&4 != 0
-			require.True(t, got[i] == int64(bit(want)))
+			require.True(t, got[i] == Bit(want))
 			total.Add(total, big.NewInt(x))
 		}
 		least, greatest := MinMax(a)

@@ -10,7 +10,7 @@ import (
 func CompareWords(dst, a, b []int64, outcomes uint8) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := compareFast(dst, a, b, outcomes); i < len(dst); i++ {
-		dst[i] = int64(outcomes >> ((bit(a[i] >= b[i]) + bit(a[i] > b[i])) & 3) & 1)
+		dst[i] = int64(outcomes >> ((Bit(a[i] >= b[i]) + Bit(a[i] > b[i])) & 3) & 1)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -79,21 +80,13 @@ func (s *Selector) PushRows(to Consumer, b *column.Batch, rows []int32) error {
 	return to.Push(s.Gather(b, rows))
 }
 
-// Bit returns 1 for true and 0 for false, without a branch.
-func Bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 // RowsWhere returns the positions of the flags that equal want, in dst's memory.
 func RowsWhere(dst []int32, flags []bool, want bool) []int32 {
 	dst = Resize(dst, len(flags))
 	n := 0
 	for i, flag := range flags {
 		dst[n] = int32(i)
-		n += Bit(flag == want)
+		n += int(simd.Bit(flag == want))
 	}
 	return dst[:n]
 }
@@ -106,9 +99,9 @@ func CountUpTo(words []int64, limit int64) int {
 	}
 	at := 0
 	for n := len(words); n > 1; n -= n / 2 {
-		at += n / 2 & -Bit(words[at+n/2-1] <= limit)
+		at += n / 2 & -int(simd.Bit(words[at+n/2-1] <= limit))
 	}
-	return at + Bit(words[at] <= limit)
+	return at + int(simd.Bit(words[at] <= limit))
 }
 
 func pieceStarts(pieces, starts []int32) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // Runs finds the runs of equal keys in a stream of batches. Null equals null.
@@ -43,12 +44,12 @@ func (r *Runs) Starts(keys *column.Batch) []int32 {
 func (r *Runs) wordStarts(words []int64, fresh bool) []int32 {
 	starts := Resize(r.starts, len(words)+1)
 	starts[0] = 0
-	n, last := Bit(fresh), words[0]
+	n, last := int(simd.Bit(fresh)), words[0]
 	for i, w := range words {
 		if i > 0 {
 			starts[n] = int32(i)
 		}
-		n += Bit(w != last)
+		n += int(simd.Bit(w != last))
 		last = w
 	}
 	r.starts = starts[:n]

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -47,7 +48,7 @@ func (k *marker) push(b *column.Batch, o *outcomes) error {
 		mark := k.out.own.Columns[at]
 		mark.Reset(column.Bool.Type(), b.Rows)
 		for row, matched := range o.matched {
-			if mark.Words[row] = int64(flow.Bit(matched)); o.unknown[row] && !matched {
+			if mark.Words[row] = simd.Bit(matched); o.unknown[row] && !matched {
 				mark.SetNull(row)
 			}
 		}

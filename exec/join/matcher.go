@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/physical"
@@ -149,7 +150,7 @@ func (m *matcher) pushOuter(b *column.Batch) error {
 func (m *matcher) exists(p *prober, f *pairFilter, b *column.Batch, flags []bool) error {
 	if f == nil && p.bands == nil {
 		for row, id := range p.groups(b) {
-			flags[row] = flow.Bit(flags[row])|flow.Bit(id >= 0) != 0
+			flags[row] = simd.Bit(flags[row])|simd.Bit(id >= 0) != 0
 		}
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/spill"
 	"github.com/tutti-sql/tutti/exec/stage"
@@ -42,7 +43,7 @@ type numbered struct {
 
 func newNumbered(env *flow.Env, columns, keys []plan.ColumnID, nullAware bool) numbered {
 	columns = append(slices.Clip(columns), env.Columns.Add("row number", column.Int8.Type()))
-	keys = keys[:len(keys)-flow.Bit(nullAware)]
+	keys = keys[:len(keys)-int(simd.Bit(nullAware))]
 	return numbered{columns: columns, keys: keys, types: env.Columns.Types(columns)}
 }
 

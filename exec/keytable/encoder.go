@@ -66,7 +66,7 @@ func (e *encoder) encode(keys *column.Batch, insert bool) []fieldCodes {
 func (c *columnEncoder) separateNulls(values []int64, nulls []bool, filler int64) ([]int64, fieldCodes) {
 	c.values, c.flags = flow.Resize(c.values, len(values)), flow.Resize(c.flags, len(values))
 	for i, v := range values {
-		null := int64(flow.Bit(nulls[i]))
+		null := simd.Bit(nulls[i])
 		c.values[i], c.flags[i] = v^(v^filler)&-null, null
 	}
 	return c.values, fieldCodes{values: c.flags, high: 1}

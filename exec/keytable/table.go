@@ -158,7 +158,7 @@ func (t *Table) lookUp(hashes []uint32, words [][]int64, base int64, ids []int32
 	}
 	differs := int64(0)
 	for w, word := range words {
-		stored, offset := t.packed[w], base*int64(flow.Bit(w == 0))
+		stored, offset := t.packed[w], base*simd.Bit(w == 0)
 		for i, id := range ids {
 			none := id >> 31
 			differs |= ((stored[id&^none] + offset) ^ word[i]) &^ int64(none)
@@ -266,7 +266,7 @@ func (f *Finder) Find(keys *column.Batch, ids []int32) {
 		t.lookUp(f.encoder.hashWords(words, base), words, base, ids)
 	}
 	for i, out := range outside {
-		ids[i] |= -int32(flow.Bit(out))
+		ids[i] |= -int32(simd.Bit(out))
 	}
 }
 
@@ -275,7 +275,7 @@ func findDense(array []int32, keys []int64, base int64, ids []int32) {
 	ids = ids[:len(keys)]
 	for i, key := range keys {
 		at := uint64(key - base)
-		at ^= (at ^ last) & -uint64(flow.Bit(at > last)) // min, which Go would compile to a branch here
+		at ^= (at ^ last) & -uint64(simd.Bit(at > last)) // min, which Go would compile to a branch here
 		ids[i] = array[at] - 1
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"sort"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/keytable"
 	"github.com/tutti-sql/tutti/physical"
@@ -138,7 +139,7 @@ func modulusRouter(buckets int) func(*column.Batch, []int32) {
 	return func(keys *column.Batch, pieces []int32) {
 		key := keys.Columns[0].Flat(&scratch)
 		for i, w := range key.Words {
-			pieces[i] = int32(column.Modulus(w, buckets) * flow.Bit(!key.IsNull(i)))
+			pieces[i] = int32(column.Modulus(w, buckets) * int(simd.Bit(!key.IsNull(i))))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -64,7 +65,7 @@ func (t *exprTest) apply(s *Scanner, rows int) error {
 	}
 	t.lastCost = 0
 	for _, v := range t.batch.Columns {
-		t.lastCost += 1 + 9*float64(flow.Bit(!v.Type.InWords()))
+		t.lastCost += 1 + 9*float64(simd.Bit(!v.Type.InWords()))
 	}
 	return s.eachWindow(rows, func(w window) error {
 		t.batch.Rows = w.n

@@ -93,7 +93,7 @@ func (s *KeySet) likelyRows(dst []int32, words []int64) []int32 {
 	for i, w := range words {
 		at, pattern := s.bloom(w)
 		dst[n] = int32(i)
-		n += flow.Bit(s.bits[at]&pattern == pattern)
+		n += int(simd.Bit(s.bits[at]&pattern == pattern))
 	}
 	return dst[:n]
 }

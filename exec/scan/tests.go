@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/physical"
@@ -61,10 +62,10 @@ func ordinalRange(e *plan.Expr) (low, high int64, ok bool) {
 	low, high = math.MinInt64, math.MaxInt64
 	included := op&function.Equal != 0
 	if op&function.Less == 0 {
-		low = floor + int64(flow.Bit(!included || !exact))
+		low = floor + simd.Bit(!included || !exact)
 	}
 	if op&function.Greater == 0 {
-		high = floor - int64(flow.Bit(!included && exact))
+		high = floor - simd.Bit(!included && exact)
 	}
 	return low, high, true
 }
@@ -154,7 +155,7 @@ func (s *Scanner) keep(w window, kept []int32) {
 	for _, row := range kept {
 		// The word is built in a register, so that no store has to be read back.
 		bit := w.start + int(row)
-		word = word&-uint64(flow.Bit(bit>>6 == at)) | 1<<(bit&63)
+		word = word&-uint64(simd.Bit(bit>>6 == at)) | 1<<(bit&63)
 		at = bit >> 6
 		mask[at] = word
 	}

@@ -2,6 +2,7 @@ package spill
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/keytable"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -51,7 +52,7 @@ func (t *Table) Add(b *column.Batch) (taken *column.Batch, ids, fresh []int32, e
 	known := 0
 	for row, id := range t.ids {
 		t.known[known], t.unknown[row-known], t.ids[known] = int32(row), int32(row), id
-		known += flow.Bit(id >= 0)
+		known += int(simd.Bit(id >= 0))
 	}
 	if known < b.Rows {
 		err = t.overflow.Add(t.rowsOf.Gather(b, t.unknown[:b.Rows-known]))

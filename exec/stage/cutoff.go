@@ -2,6 +2,7 @@ package stage
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 )
 
@@ -21,18 +22,18 @@ func (c *cutoff) moveTo(v *column.Vector, row int) {
 func (c *cutoff) survivors(b *column.Batch, by column.SortKey) []int32 {
 	key, n := column.Key(b.Columns[by.Column], &c.scratch), 0
 	c.rows = flow.Resize(c.rows, b.Rows)
-	flip := -int64(flow.Bit(by.Descending)) // inverting the bits reverses the order
+	flip := -simd.Bit(by.Descending) // inverting the bits reverses the order
 	for i, w := range key.Words {
 		c.rows[n] = int32(i)
 		switch {
 		case key.IsNull(i):
-			n += flow.Bit(by.NullsFirst)
+			n += int(simd.Bit(by.NullsFirst))
 		case !key.Spans:
-			n += flow.Bit(w^flip <= c.Key.Word^flip)
+			n += int(simd.Bit(w^flip <= c.Key.Word^flip))
 		case by.Descending:
-			n += flow.Bit(key.Text(i) >= c.Key.Bytes)
+			n += int(simd.Bit(key.Text(i) >= c.Key.Bytes))
 		default:
-			n += flow.Bit(key.Text(i) <= c.Key.Bytes)
+			n += int(simd.Bit(key.Text(i) <= c.Key.Bytes))
 		}
 	}
 	return c.rows[:n]

@@ -2,6 +2,7 @@ package window
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/function"
@@ -106,7 +107,7 @@ func (a *aggregate) dropRepeats(s *spans) {
 	n, lastLo, lastHi := 0, s.lo[0], s.hi[0]
 	for i, lo := range s.lo {
 		hi := s.hi[i]
-		n += flow.Bit((lo^lastLo)|(hi^lastHi) != 0)
+		n += int(simd.Bit((lo^lastLo)|(hi^lastHi) != 0))
 		s.lo[n], s.hi[n], a.frameOf[i], lastLo, lastHi = lo, hi, int32(n), lo, hi
 	}
 	s.resize(n + 1)
@@ -140,7 +141,7 @@ func (o *operands) add(state function.Accumulator, page *column.Batch, rows, gro
 		filter, n := page.Columns[o.filter].Flat(new(column.Vector)), 0
 		for i, row := range rows {
 			rows[n], groups[n] = row, groups[i]
-			n += flow.Bit(filter.Words[row] != 0 && !filter.IsNull(int(row)))
+			n += int(simd.Bit(filter.Words[row] != 0 && !filter.IsNull(int(row))))
 		}
 		rows, groups = rows[:n], groups[:n]
 	}

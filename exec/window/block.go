@@ -2,6 +2,7 @@ package window
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/spill"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -123,7 +124,7 @@ func (p *places) advance(b *block, rows *column.Batch) {
 	p.start, p.end = flow.Resize(p.start, n), flow.Resize(p.end, n)
 	partition := p.partition
 	for i := range p.start {
-		partition += int32(flow.Bit(b.partitions[partition+1] == p.first+int32(i)))
+		partition += int32(simd.Bit(b.partitions[partition+1] == p.first+int32(i)))
 		p.start[i], p.end[i] = b.partitions[partition], b.partitions[partition+1]
 	}
 	if p.partition = partition; len(b.peers) == 1 {
@@ -132,7 +133,7 @@ func (p *places) advance(b *block, rows *column.Batch) {
 	p.group, p.firstGroup, p.endGroup = flow.Resize(p.group, n), flow.Resize(p.firstGroup, n), flow.Resize(p.endGroup, n)
 	run, firstRun, endRun := p.run, p.firstRun, p.endRun
 	for i := range p.group {
-		run += int32(flow.Bit(b.peers[run+1] == p.first+int32(i)))
+		run += int32(simd.Bit(b.peers[run+1] == p.first+int32(i)))
 		if run == endRun {
 			for firstRun = run; b.peers[endRun] < p.end[i]; {
 				endRun++

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -123,7 +124,7 @@ type seeker struct {
 }
 
 func (s *seeker) seek(dst []int32, at *places, bound plan.FrameBound, side int) error {
-	limits, sign := s.limits(at, bound), 1-2*flow.Bit(s.Descending)
+	limits, sign := s.limits(at, bound), 1-2*int(simd.Bit(s.Descending))
 	for i := range dst {
 		if limits.IsNull(i) {
 			dst[i] = s.block.peers[int(at.group[i])+side]
@@ -138,7 +139,7 @@ func (s *seeker) seek(dst []int32, at *places, bound plan.FrameBound, side int) 
 			var c int
 			switch k := int(s.row - s.pageFirst); {
 			case s.keys.IsNull(k):
-				c = 1 - 2*flow.Bit(s.NullsFirst)
+				c = 1 - 2*int(simd.Bit(s.NullsFirst))
 			case !s.keys.Spans && !limits.Spans && s.keys.Scale == limits.Scale:
 				c = sign * cmp.Compare(s.keys.Words[k], limits.Words[i])
 			case limits.Type.Kind == column.Numeric:

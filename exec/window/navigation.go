@@ -2,6 +2,7 @@ package window
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/function"
@@ -56,7 +57,7 @@ func (n *navigation) compute(at *places) (*column.Vector, error) {
 }
 
 func (n *navigation) shift(at *places, offsets *column.Vector) {
-	sign := int64(1 - 2*flow.Bit(n.spec.Func == function.Lag))
+	sign := 1 - 2*simd.Bit(n.spec.Func == function.Lag)
 	for i, offset := range offsets.Words {
 		row := int64(at.first) + int64(i) + sign*offset
 		if row < int64(at.start[i]) || row >= int64(at.end[i]) {

@@ -67,7 +67,7 @@ func (c *counter) open() (bool, error) {
 		if c.filter >= 0 {
 			counts = counts && held.Columns[c.filter].Words[i] != 0 && !held.Columns[c.filter].IsNull(i)
 		}
-		c.counts[i+1] = c.counts[i] + int32(flow.Bit(counts))
+		c.counts[i+1] = c.counts[i] + int32(simd.Bit(counts))
 	}
 	return true, nil
 }

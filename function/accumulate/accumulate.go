@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // When most rows fall in a few groups, each addition would wait for the one before
@@ -69,18 +70,11 @@ func (r *rows) withoutNulls(groups []int32, v *column.Vector) ([]int32, *column.
 	keptGroups, keptWords, n := r.groups, r.words, 0
 	for i, null := range v.Nulls[:len(groups)] {
 		keptGroups[n], keptWords[n] = groups[i], v.Words[i]
-		n += int(bit(!null))
+		n += int(simd.Bit(!null))
 	}
 	r.compact.View(v, 0, 0)
 	r.compact.Words, r.compact.Nulls = keptWords[:n], nil
 	return keptGroups[:n], &r.compact
-}
-
-func bit(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // nullUnless makes null each row of out whose group has seen no value.

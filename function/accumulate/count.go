@@ -1,6 +1,9 @@
 package accumulate
 
-import "github.com/tutti-sql/tutti/column"
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
+)
 
 // Count counts the rows in which its argument, if it has one, is not null.
 type Count struct{ counts []int64 }
@@ -22,7 +25,7 @@ func (c *Count) Add(groups []int32, args []*column.Vector) error {
 	counts := c.counts
 	if len(args) > 0 && args[0].Nulls != nil {
 		for i, null := range args[0].Nulls[:len(groups)] {
-			counts[groups[i]] += bit(!null)
+			counts[groups[i]] += simd.Bit(!null)
 		}
 		return nil
 	}
@@ -58,7 +61,7 @@ func (c *Count) AddRuns(first int, ends []int32, args []*column.Vector) error {
 	for i, end := range ends {
 		var nulls int64
 		for _, null := range args[0].Nulls[start:end] {
-			nulls += bit(null)
+			nulls += simd.Bit(null)
 		}
 		counts[i], start = counts[i]-nulls, end
 	}

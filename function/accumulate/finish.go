@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // The kernels here finish an aggregate from its parts. They see nulls, and expect
@@ -61,7 +62,7 @@ type Dispersion struct {
 
 // Exact finishes from an exact sum, a count and a sum of squares.
 func (d Dispersion) Exact(args []*column.Vector, out *column.Vector) error {
-	return eachGroup(args[1], bit(d.Sample), out, func(i int, count int64) error {
+	return eachGroup(args[1], simd.Bit(d.Sample), out, func(i int, count int64) error {
 		result, err := d.exact(args[0].Numeric(i), count, args[2].Numeric(i))
 		out.SetNumeric(i, result)
 		return err
@@ -74,7 +75,7 @@ func (d Dispersion) exact(sum decimal.Decimal, count int64, squares decimal.Deci
 	if numerator.Sign() <= 0 {
 		return decimal.Decimal{}, nil
 	}
-	variance, err := numerator.Div(n.Mul(decimal.FromInt64(count - bit(d.Sample))))
+	variance, err := numerator.Div(n.Mul(decimal.FromInt64(count - simd.Bit(d.Sample))))
 	if err != nil || !d.Root {
 		return variance, err
 	}
@@ -84,7 +85,7 @@ func (d Dispersion) exact(sum decimal.Decimal, count int64, squares decimal.Deci
 // Float finishes from Moments.
 func (d Dispersion) Float(args []*column.Vector, out *column.Vector) error {
 	var fields column.Vector
-	lost := float64(bit(d.Sample))
+	lost := float64(simd.Bit(d.Sample))
 	for i := range out.Words {
 		var m Moments
 		if !args[0].IsNull(i) {

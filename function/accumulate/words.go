@@ -69,7 +69,7 @@ func (w *Words) Add(groups []int32, args []*column.Vector) error {
 		}
 	case First:
 		for i, g := range groups {
-			states[g], seen[g] = states[g]|words[i]&(bit(seen[g])-1), true
+			states[g], seen[g] = states[g]|words[i]&(simd.Bit(seen[g])-1), true
 		}
 	case BitAnd:
 		for i, g := range groups {

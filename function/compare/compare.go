@@ -80,7 +80,7 @@ func equalSpans(dst []int64, a, b *column.Vector) {
 		return
 	}
 	for i := range dst {
-		dst[i] = bit(column.SpanLength(a.Words[i]^b.Words[i]) == 0 && a.Text(i) == b.Text(i))
+		dst[i] = simd.Bit(column.SpanLength(a.Words[i]^b.Words[i]) == 0 && a.Text(i) == b.Text(i))
 	}
 }
 
@@ -93,17 +93,10 @@ func equalToConstant(dst []int64, v *column.Vector, constant []byte) {
 	for i, span := range v.Words[:len(dst)] {
 		if offset := column.SpanOffset(span); offset+len(padded) <= len(data) {
 			differences := (binary.LittleEndian.Uint64(data[offset:])^head)&mask | uint64(column.SpanLength(span)^len(constant))
-			if dst[i] = bit(differences == 0); len(constant) <= len(padded) || differences != 0 {
+			if dst[i] = simd.Bit(differences == 0); len(constant) <= len(padded) || differences != 0 {
 				continue
 			}
 		}
-		dst[i] = bit(bytes.Equal(v.Bytes(i), constant))
+		dst[i] = simd.Bit(bytes.Equal(v.Bytes(i), constant))
 	}
-}
-
-func bit(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
 }

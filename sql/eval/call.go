@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -106,7 +107,7 @@ func (c *call) computeWithout(nulls []bool) (*column.Vector, error) {
 	rows, count := c.rows, 0
 	for i, null := range nulls {
 		rows[count] = int32(i)
-		count += int(bit(!null))
+		count += int(simd.Bit(!null))
 	}
 	rows = rows[:count]
 	switch count {

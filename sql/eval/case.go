@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -106,13 +107,13 @@ func (b *blend) overlay(meets []int64, result *column.Vector) {
 	if result.Nulls == nil {
 		nulls := b.out.Nulls
 		for i, null := range nulls {
-			nulls[i] = bit(null)&^meets[i] != 0
+			nulls[i] = simd.Bit(null)&^meets[i] != 0
 		}
 		return
 	}
 	nulls := b.out.EnsureNulls()
 	for i, m := range meets {
-		nulls[i] = bit(nulls[i])&^m|bit(result.Nulls[i])&m != 0
+		nulls[i] = simd.Bit(nulls[i])&^m|simd.Bit(result.Nulls[i])&m != 0
 	}
 }
 

@@ -1,6 +1,9 @@
 package eval
 
-import "github.com/tutti-sql/tutti/column"
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
+)
 
 // coalesce computes each argument for the rows that are still null.
 type coalesce struct {
@@ -25,7 +28,7 @@ func (c *coalesce) run(values []*column.Vector, n int) (*column.Vector, error) {
 		left, count := c.left, 0
 		for i, null := range v.Nulls {
 			left[count] = left[i]
-			count += int(bit(null))
+			count += int(simd.Bit(null))
 		}
 		if c.left = left[:count]; count == 0 {
 			break

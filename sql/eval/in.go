@@ -137,11 +137,11 @@ func (s *keySet) probe(args []*column.Vector, out *column.Vector) error {
 		}
 	case keys.Spans:
 		for i := range found {
-			found[i] = bit(s.table[s.findSpan(keys.Bytes(i))] != 0)
+			found[i] = simd.Bit(s.table[s.findSpan(keys.Bytes(i))] != 0)
 		}
 	default:
 		for i, w := range keys.Words {
-			found[i] = bit(s.table[s.findWord(w)] != 0)
+			found[i] = simd.Bit(s.table[s.findWord(w)] != 0)
 		}
 	}
 	if s.hasNull {

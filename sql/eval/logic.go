@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -28,7 +29,7 @@ type connective struct {
 }
 
 func (s *scope) newConnective(t *term) *connective {
-	c := &connective{neutral: bit(t.op == plan.And)}
+	c := &connective{neutral: simd.Bit(t.op == plan.And)}
 	for i, arg := range t.args {
 		if i == 0 || s.harmless(arg) {
 			c.eager = append(c.eager, s.compile(arg))
@@ -59,7 +60,7 @@ func (c *connective) run(values []*column.Vector, n int) (*column.Vector, error)
 	}
 	nulls := c.out.Nulls
 	for i, null := range nulls {
-		nulls[i] = bit(null)&^decided[i] != 0
+		nulls[i] = simd.Bit(null)&^decided[i] != 0
 	}
 	if neutral != 0 {
 		for i := range decided {
@@ -79,9 +80,9 @@ func (c *connective) addAll(v *column.Vector) {
 	}
 	unknown, nulls := c.out.EnsureNulls()[:len(v.Words)], v.Nulls[:len(v.Words)]
 	for i, w := range v.Words {
-		null := bit(nulls[i])
+		null := simd.Bit(nulls[i])
 		decided[i] |= (w ^ neutral) & (null ^ 1)
-		unknown[i] = bit(unknown[i])|null != 0
+		unknown[i] = simd.Bit(unknown[i])|null != 0
 	}
 }
 
@@ -117,7 +118,7 @@ func (t *isNull) run(values []*column.Vector, n int) (*column.Vector, error) {
 	words := t.out.Words
 	clear(words)
 	for i, null := range values[t.arg].Nulls {
-		words[i] = bit(null)
+		words[i] = simd.Bit(null)
 	}
 	return &t.out, nil
 }
@@ -143,7 +144,7 @@ func (d *notDistinct) run(values []*column.Vector, n int) (*column.Vector, error
 	copy(words, d.truth.of(values[d.equal]))
 	if left, right := values[d.left].Nulls, values[d.right].Nulls; left != nil && right != nil {
 		for i := range words {
-			words[i] |= bit(left[i]) & bit(right[i])
+			words[i] |= simd.Bit(left[i]) & simd.Bit(right[i])
 		}
 	}
 	return &d.out, nil

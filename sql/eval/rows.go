@@ -4,18 +4,11 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // resized returns n elements of no particular value, in s's memory if they fit.
 func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
-// bit compiles to a flag read, without a branch.
-func bit(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
-}
 
 func everyRow(dst []int32, n int) []int32 {
 	dst = resized(dst, n)
@@ -61,7 +54,7 @@ func (t *truth) of(v *column.Vector) []int64 {
 	t.words = resized(t.words, v.Len())
 	words, nulls := t.words[:len(v.Words)], v.Nulls[:len(v.Words)]
 	for i, w := range v.Words {
-		words[i] = w & (bit(nulls[i]) ^ 1)
+		words[i] = w & (simd.Bit(nulls[i]) ^ 1)
 	}
 	return words
 }
@@ -81,7 +74,7 @@ func (u *nullUnion) add(a, b []bool) []bool {
 	u.buffer = resized(u.buffer, len(a))
 	union, b := u.buffer[:len(a)], b[:len(a)]
 	for i, null := range a {
-		union[i] = bit(null)|bit(b[i]) != 0
+		union[i] = simd.Bit(null)|simd.Bit(b[i]) != 0
 	}
 	return union
 }
