@@ -23,6 +23,8 @@ type Settings struct {
 	Data string
 	// Files is the only folder whose files COPY may use. It is empty for none.
 	Files string
+	// FileBuckets has the URLs of the bucket prefixes whose objects COPY may use, parted by spaces.
+	FileBuckets string
 	// Nodes has at least one node in the default pool.
 	Nodes Nodes
 	// Memory is in bytes.
@@ -61,6 +63,7 @@ func RunFlags(flags *pflag.FlagSet) {
 }
 
 func engineFlags(flags *pflag.FlagSet, logLevel string) {
+	flags.String("file-buckets", "", "`URLs` such as s3://bucket/prefix/, parted by spaces, whose objects COPY may read and write (default none)")
 	flags.String("nodes", "", "`number` of nodes that a job may use (default one for each core)")
 	flags.String("apt-config", "", ".apt `file` that lists nodes and disks (default $APT_CONFIG_FILE)")
 	flags.String("memory", "", "memory to use, as a `size` such as 4GiB (default 60% of what is allowed)")
@@ -81,6 +84,8 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 		Files:  v.GetString("files"),
 		Listen: v.GetString("listen"),
 		Pprof:  v.GetString("pprof"),
+
+		FileBuckets: v.GetString("file-buckets"),
 
 		TLSCert: v.GetString("tls-cert"),
 		TLSKey:  v.GetString("tls-key"),

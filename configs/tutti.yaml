@@ -18,6 +18,9 @@ allow-unencrypted: false
 # The only folder whose files COPY may read and write. Without it, COPY uses no files.
 # files: /srv/tutti/files
 
+# The only bucket prefixes whose objects COPY may read and write, parted by spaces.
+# file-buckets: s3://landing/sales/ s3://reports/?region=eu-west-1
+
 # How many ways a job may run. The default is one node for each core.
 # nodes: 4
 

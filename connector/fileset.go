@@ -1,12 +1,10 @@
 package connector
 
 import (
-	"os"
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -47,6 +45,8 @@ type Request struct {
 	// FileColumn, if set, names one more column, which holds the path of each row's file.
 	FileColumn string
 	Rejects    Rejects
+	// Ahead is how many bytes of remote files may be fetched before they are wanted.
+	Ahead int `json:",omitzero"`
 }
 
 // FileSet is files as plain data, with all that any node needs to read any piece of them.
@@ -67,6 +67,8 @@ type Field struct {
 	Lacks string `json:",omitzero"`
 	// Distinct estimates the number of different values. It is 0 if they are many.
 	Distinct int64 `json:",omitzero"`
+	// Bytes is the most memory that reading one row group of it takes.
+	Bytes int64 `json:",omitzero"`
 	// IsPath marks the request's FileColumn.
 	IsPath bool `json:",omitzero"`
 
@@ -75,12 +77,6 @@ type Field struct {
 	DecimalComma bool `json:",omitzero"`
 	// DateOrder is nil if the files show none. The session's then counts.
 	DateOrder *datetime.Order `json:",omitzero"`
-}
-
-// Version tells one content of a file from another.
-type Version struct {
-	Path           string
-	Size, Modified int64
 }
 
 // File is one file of a FileSet.
@@ -138,36 +134,21 @@ func (s *FileSet) Columns() []catalog.Column {
 	return slices.Concat(columns, s.Rejects.Columns())
 }
 
-// VersionOf returns the version of an open file.
-func VersionOf(path string, file *os.File) (Version, error) {
-	info, err := file.Stat()
-	if err != nil {
-		return Version{}, ReadError(path, err)
+// Memory returns about how many bytes so many readers of the columns at the positions hold.
+func (s *FileSet) Memory(positions []int, readers int) int64 {
+	const converting = 2 << 20
+	var each, remote int64
+	for _, position := range positions {
+		if position < len(s.Fields) {
+			each += s.Fields[position].Bytes
+		}
 	}
-	return Version{path, info.Size(), info.ModTime().UnixNano()}, nil
-}
-
-// Open opens the file, which must still be of this version.
-func (v Version) Open(folder Folder) (*os.File, error) {
-	file, err := folder.Open(v.Path)
-	if err != nil {
-		return nil, err
+	for _, p := range s.Pieces {
+		if f := &s.Files[p.File]; IsRemote(f.Path) {
+			each, remote = max(each, p.Length), remote+f.Size
+		} else if f.Streamed {
+			each = max(each, p.Length)
+		}
 	}
-	now, err := VersionOf(v.Path, file)
-	if err == nil && now != v {
-		err = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `file "%s" changed while it was being read`, v.Path)
-	}
-	if err != nil {
-		_ = file.Close() // it was only read
-		return nil, err
-	}
-	return file, nil
-}
-
-// ReadError gives a failure to read or decompress a file its SQLSTATE.
-func ReadError(path string, err error) error {
-	if known := sqlerr.From(err); known.Code != sqlerr.InternalError {
-		return err
-	}
-	return sqlerr.New(sqlerr.IOError, `could not read file "%s": %v`, path, err)
+	return int64(readers)*(each+converting) + min(remote, int64(s.Ahead))
 }

@@ -2,8 +2,6 @@
 package connector
 
 import (
-	"os"
-
 	"github.com/tutti-sql/tutti/column"
 )
 
@@ -18,17 +16,16 @@ type Source interface {
 	NewReader() Reader
 }
 
+// Shuffler is a Source that is faster if it may give its rows in another order than their own.
+type Shuffler interface {
+	// Shuffle allows that. It is called before any reader is made.
+	Shuffle()
+}
+
 // Reader takes pieces of a Source that no other reader has taken.
 type Reader interface {
 	// Claim takes the next piece. Pieces count from 0 in the source's own order.
 	Claim() (piece int, ok bool, err error)
 	// Read lends the claimed piece's rows to emit, at most batchRows at a time.
 	Read(batchRows int, emit func(*column.Batch) error) error
-}
-
-// Folder is the files that a statement may read.
-type Folder interface {
-	Open(path string) (*os.File, error)
-	// Match returns the paths of the files that a pattern stands for, in order. There is at least one.
-	Match(pattern string) ([]string, error)
 }

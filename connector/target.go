@@ -40,9 +40,15 @@ type exporter struct {
 	types  []column.Type
 	begun  bool
 	next   part
-	parts  chan part
-	free   chan *column.Batch
+	// spelled is the spelledSize of next.
+	spelled int
+	parts   chan part
+	free    chan *column.Batch
 }
+
+// PartsHeld returns about how many times the size of a part Export holds: the rows that are being
+// gathered, and on each goroutine a part's rows and its encoded form.
+func PartsHeld(workers int) int { return 1 + 2*workers }
 
 // Export writes the rows that produce pushes to a target, in their order, and encodes them on so many goroutines.
 func Export(ctx context.Context, target Target, types []column.Type, workers int, produce func(push func(*column.Batch) error) error) error {
@@ -69,10 +75,29 @@ func Export(ctx context.Context, target Target, types []column.Type, workers int
 
 func (e *exporter) push(rows *column.Batch) error {
 	e.next.rows.Append(rows)
-	if most, bytes := e.target.PartSize(); e.next.rows.Rows < most && e.next.rows.Size() < bytes {
+	e.spelled += spelledSize(rows)
+	if most, bytes := e.target.PartSize(); e.next.rows.Rows < most && max(e.spelled, e.next.rows.Size()) < bytes {
 		return nil
 	}
+	e.spelled = 0
 	return e.send()
+}
+
+// spelledSize returns how many bytes the rows' values have, counting one that they share each time.
+func spelledSize(rows *column.Batch) (bytes int) {
+	for _, v := range rows.Columns {
+		switch {
+		case v.Dict != nil && v.Dict.Spans:
+			for _, code := range v.Words {
+				bytes += column.SpanLength(v.Dict.Words[code])
+			}
+		case v.Dict == nil && v.Spans:
+			for _, span := range v.Words {
+				bytes += column.SpanLength(span)
+			}
+		}
+	}
+	return bytes
 }
 
 func (e *exporter) send() error {

@@ -35,6 +35,8 @@ type Job struct {
 	Scratch *storage.Scratch
 	// LoadBytes is what a storage.Writer may hold.
 	LoadBytes int64
+	// BufferBytes is what the source of Import and the receiver of Export hold, besides a block for each reader.
+	BufferBytes int64
 	// ForceSpill makes everything spill that can.
 	ForceSpill bool
 	// BatchRows is column.BatchRows if it is 0.

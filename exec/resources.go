@@ -15,7 +15,7 @@ const shortJobRows = 100_000
 // floor of each stage and link that holds rows.
 func (j *Job) need() memory.Need {
 	const batchesPerStage, bytesPerValue, importBytes = 2, 16, 8 << 20
-	need := memory.Need{Short: true}
+	need := memory.Need{Short: true, Least: j.BufferBytes}
 	for _, s := range j.Score.Stages {
 		need.Short = need.Short && s.Rows <= shortJobRows
 		rowBytes := float64(bytesPerValue * (len(s.Output) + 1))
@@ -24,9 +24,13 @@ func (j *Job) need() memory.Need {
 			each += min(rowBytes*s.Rows, 2*memory.Floor)
 		}
 		need.Least += int64(each) * int64(s.Partitions)
-		switch s.Spec.(type) {
+		switch spec := s.Spec.(type) {
 		case *physical.Import:
-			need.Least += importBytes * int64(s.Partitions)
+			if spec.Files != nil {
+				need.Least += spec.Files.Memory(spec.Positions, s.Partitions)
+			} else {
+				need.Least += importBytes * int64(s.Partitions)
+			}
 		case *physical.Write:
 			need.Least += int64(min(rowBytes*s.Rows, float64(j.LoadBytes)))
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector"
@@ -40,13 +39,14 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	if st.File == "" {
 		source, err = c.client.CopyIn(ctx, len(st.Columns), st.Format.Binary)
 	} else {
-		source, err = c.engine.openFile(st.File)
+		source, _, err = c.engine.openFile(ctx, st.File)
 	}
 	if err != nil {
 		return 0, err
 	}
 	defer func() { _ = source.Close() }() // it was only read
 
+	job.BufferBytes = int64(c.engine.transferBytes(st.File))
 	tally := &connector.Tally{Rejects: st.Rejects}
 	if job.Import, err = c.importer(st, source, tally); err != nil {
 		return 0, err
@@ -118,7 +118,8 @@ func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err 
 		}
 		return rows, out.Close()
 	}
-	err = c.engine.writeFile(st.File, func(file *os.File) (err error) {
+	job.BufferBytes = int64(c.engine.transferBytes(st.File))
+	err = c.engine.writeFile(ctx, st.File, func(file io.Writer) (err error) {
 		if !st.Format.Binary {
 			rows, err = c.exportInParts(ctx, job, st, file)
 			return err

@@ -11,7 +11,9 @@ import (
 	"sync/atomic"
 
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/flat"
+	"github.com/tutti-sql/tutti/connector/local"
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/storage"
 )
@@ -29,6 +31,8 @@ type Options struct {
 	Data string
 	// Files is the only folder whose files COPY may use. It is empty for none.
 	Files string
+	// FileBuckets, if set, is the remote files that statements may use. The engine closes it.
+	FileBuckets connector.Folder
 	// Nodes defaults to one node.
 	Nodes configs.Nodes
 	// Memory is in bytes. With 0, each of its users takes its own default.
@@ -47,7 +51,8 @@ type Engine struct {
 	shares   shares
 	budget   *memory.Budget
 	scratch  *storage.Scratch
-	files    *os.Root
+	files    *local.Folder
+	buckets  connector.Folder
 	surveyor flat.Surveyor
 	history  history
 	designs  *designs
@@ -60,7 +65,7 @@ type Engine struct {
 
 // Open opens the database in a folder, making it if there is none.
 func Open(options Options) (*Engine, error) {
-	e := &Engine{nodes: options.Nodes, shares: divide(options.Memory)}
+	e := &Engine{nodes: options.Nodes, buckets: options.FileBuckets, shares: divide(options.Memory)}
 	if options.Memory > 0 {
 		e.budget = memory.NewBudget(e.shares.jobs)
 	}
@@ -80,11 +85,7 @@ func (e *Engine) open(options Options) error {
 		return err
 	}
 	if options.Files != "" {
-		files, err := filepath.Abs(options.Files)
-		if err == nil {
-			e.files, err = os.OpenRoot(files)
-		}
-		if err != nil {
+		if e.files, err = local.Open(options.Files); err != nil {
 			return fmt.Errorf("files folder: %w", err)
 		}
 	}
@@ -136,6 +137,9 @@ func (e *Engine) Close() error {
 	}
 	if e.store != nil {
 		errs = append(errs, e.databases.close(), e.store.Close())
+	}
+	if e.buckets != nil {
+		errs = append(errs, e.buckets.Close())
 	}
 	if e.files != nil {
 		errs = append(errs, e.files.Close())

@@ -31,9 +31,13 @@ func newRowEncoder(st *bind.CopyTo) flat.Records {
 	return delimited.NewEncoder(st.Format, st.Query.Names, types)
 }
 
-func newTarget(st *bind.CopyTo, out io.Writer) (connector.Target, error) {
+func (c *command) newTarget(st *bind.CopyTo, out io.Writer) (connector.Target, error) {
 	if st.Kind == connector.Parquet {
-		return parquet.NewWriter(out, st.Query.Names, st.Query.Types(), parquet.Codecs[cmp.Or(st.Compression, "snappy")])
+		w, err := parquet.NewWriter(out, st.Query.Names, st.Query.Types(), parquet.Codecs[cmp.Or(st.Compression, "snappy")])
+		if err == nil {
+			w.GroupBytes = c.engine.fileShare(4*connector.PartsHeld(c.workers()), 1<<20, w.GroupBytes)
+		}
+		return w, err
 	}
 	encoding, err := stream.Encoding(st.Encoding)
 	return &flat.Writer{
@@ -44,10 +48,12 @@ func newTarget(st *bind.CopyTo, out io.Writer) (connector.Target, error) {
 
 // exportInParts runs a planned job, and has as many goroutines as there are nodes encode its rows.
 func (c *command) exportInParts(ctx context.Context, job *exec.Job, st *bind.CopyTo, out io.Writer) (rows int64, err error) {
-	target, err := newTarget(st, out)
+	target, err := c.newTarget(st, out)
 	if err != nil {
 		return 0, err
 	}
+	_, partBytes := target.PartSize()
+	job.BufferBytes += int64(connector.PartsHeld(c.workers()) * partBytes)
 	err = connector.Export(ctx, target, st.Query.Types(), c.workers(), func(push func(*column.Batch) error) error {
 		job.Export = push
 		result, err := c.runJob(ctx, job)

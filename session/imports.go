@@ -3,67 +3,53 @@ package session
 import (
 	"context"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/flat"
 	"github.com/tutti-sql/tutti/connector/parquet"
+	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
 )
 
-// folder is the files that a session may read.
-type folder struct{ *Session }
+// describer is how the binder learns what files hold.
+type describer = func(*connector.Request) (*connector.FileSet, error)
 
-func (f folder) Open(path string) (*os.File, error) { return f.engine.openFile(path) }
+func (s *Session) fileDescriber(ctx context.Context) describer {
+	return func(r *connector.Request) (*connector.FileSet, error) {
+		set, err := s.describeFiles(ctx, r)
+		return set, withCause(ctx, err)
+	}
+}
 
-// Match takes a path that names a file as it is, whatever characters it has.
-func (f folder) Match(pattern string) ([]string, error) {
-	name, err := f.engine.fileName(pattern)
+// earlyDescriber is fileDescriber for a statement that is bound before it runs. It counts as
+// running while it waits for files, so that it can be seen, cancelled and timed out.
+func (s *Session) earlyDescriber(ctx context.Context, text string) describer {
+	return func(r *connector.Request) (*connector.FileSet, error) {
+		ctx, done := s.running(ctx, text)
+		defer done()
+		return s.fileDescriber(ctx)(r)
+	}
+}
+
+func (s *Session) describeFiles(ctx context.Context, r *connector.Request) (*connector.FileSet, error) {
+	folder, err := s.engine.folderOf(r.Pattern)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := f.engine.files.Stat(name); err == nil || !strings.ContainsAny(name, "*?[") {
-		return []string{pattern}, nil
-	}
-	name = filepath.ToSlash(filepath.Clean(name))
-	found, err := fs.Glob(f.engine.files.FS(), name)
+	paths, err := connector.Match(ctx, folder, r.Pattern)
 	if err != nil {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid file pattern "%s"`, pattern)
+		return nil, err
 	}
-	var paths []string
-	for _, path := range found {
-		// As in a shell, a wildcard passes over hidden files. Those that are still being written are such.
-		if info, err := f.engine.files.Stat(path); (err != nil || !info.IsDir()) && (!isHidden(path) || isHidden(name)) {
-			paths = append(paths, path)
-		}
+	if r.Ahead = s.engine.transferBytes(r.Pattern); r.Format == connector.Parquet {
+		return parquet.Describe(ctx, folder, paths, r)
 	}
-	if paths == nil {
-		return nil, sqlerr.New(sqlerr.UndefinedFile, `no file matches "%s"`, pattern)
-	}
-	return paths, nil
-}
-
-func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
-
-// fileDescriber returns the function with which the binder learns what files hold.
-func (s *Session) fileDescriber(ctx context.Context) func(*connector.Request) (*connector.FileSet, error) {
-	return func(r *connector.Request) (set *connector.FileSet, err error) {
-		paths, err := folder{s}.Match(r.Pattern)
-		if err != nil {
-			return nil, err
-		}
-		if r.Format == connector.Parquet {
-			set, err = parquet.Describe(ctx, folder{s}, paths, r)
-		} else {
-			set, err = s.engine.surveyor.Describe(ctx, folder{s}, paths, r, s.workers())
-		}
-		return set, withCause(ctx, err)
-	}
+	// A survey waits its turn as a job does.
+	return s.engine.surveyor.Describe(ctx, folder, paths, r, s.workers(), func(bytes int64) (func(), error) {
+		grant, err := s.engine.budget.Admit(ctx, memory.Need{Least: bytes, Short: r.Ahead == 0})
+		return grant.Release, err
+	})
 }
 
 // workers returns how many goroutines may work on a file outside a job.
@@ -72,19 +58,28 @@ func (s *Session) workers() int { return max(len(s.engine.nodeNames(s.settings.N
 // imports opens the file sets of one job.
 type imports struct {
 	*command
+	ctx     context.Context
 	mu      sync.Mutex
 	opened  []io.Closer
 	tallies []*connector.Tally
 }
 
 func (im *imports) open(spec *physical.Import) (connector.Source, error) {
-	if spec.Files.Format == connector.Parquet {
-		return parquet.Open(folder{im.Session}, spec.Files, spec.Positions)
+	folder, err := im.engine.folderOf(spec.Files.Pattern)
+	if err != nil {
+		return nil, err
 	}
 	im.mu.Lock()
 	defer im.mu.Unlock()
+	if spec.Files.Format == connector.Parquet {
+		source, err := parquet.Open(im.ctx, folder, spec.Files, spec.Positions)
+		if err == nil {
+			im.opened = append(im.opened, source)
+		}
+		return source, err
+	}
 	tally := &connector.Tally{Rejects: spec.Files.Rejects}
-	source, err := flat.Open(folder{im.Session}, spec.Files, spec.Positions, im.Style(), tally)
+	source, err := flat.Open(im.ctx, folder, spec.Files, spec.Positions, im.Style(), tally)
 	im.opened, im.tallies = append(im.opened, source), append(im.tallies, tally)
 	return source, err
 }

@@ -67,7 +67,7 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 			return nil
 		}
 	}
-	files := &imports{command: c}
+	files := &imports{command: c, ctx: ctx}
 	job.Open = files.open
 	result, err = exec.Run(ctx, job)
 	files.close(err == nil)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -25,7 +26,7 @@ type Prepared struct {
 
 // Prepare keeps a statement under a name. The types that are missing or unknown are
 // inferred. Only the statement with the empty name may be replaced.
-func (s *Session) Prepare(name, text string, paramTypes []column.Type) (err error) {
+func (s *Session) Prepare(ctx context.Context, name, text string, paramTypes []column.Type) (err error) {
 	defer s.failOn(&err)
 	defer sqlerr.Recover(&err)
 	if name == "" {
@@ -40,7 +41,7 @@ func (s *Session) Prepare(name, text string, paramTypes []column.Type) (err erro
 	}
 	prepared := &Prepared{ParamTypes: paramTypes}
 	if len(statements) == 1 {
-		scope := &bind.Context{ParamTypes: slices.Clone(paramTypes), Describe: true}
+		scope := &bind.Context{ParamTypes: slices.Clone(paramTypes), Describe: true, Files: s.earlyDescriber(ctx, text)}
 		bound, err := s.bind(statements[0], scope)
 		if err != nil {
 			return err

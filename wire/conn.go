@@ -146,9 +146,9 @@ func (c *conn) dispatch(ctx context.Context, kind byte) error {
 	case queryMessage:
 		return c.query(ctx)
 	case parseMessage:
-		return c.parse()
+		return c.parse(ctx)
 	case bindMessage:
-		return c.bind()
+		return c.bind(ctx)
 	case describeMessage:
 		return c.describe()
 	case executeMessage:

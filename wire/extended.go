@@ -49,7 +49,7 @@ func (f formats) check() error {
 	return nil
 }
 
-func (c *conn) parse() error {
+func (c *conn) parse(ctx context.Context) error {
 	var message pgproto3.Parse
 	if err := c.in.decode(&message, maxMessageBytes); err != nil {
 		return err
@@ -61,14 +61,16 @@ func (c *conn) parse() error {
 			return sqlerr.Unsupported("the type of parameter $%d, with OID %d,", i+1, oid)
 		}
 	}
-	if err := c.session.Prepare(message.Name, message.Query, types); err != nil {
+	ctx, done := c.cancelable(ctx)
+	defer done()
+	if err := c.session.Prepare(ctx, message.Name, message.Query, types); err != nil {
 		return err
 	}
 	c.out.send(&pgproto3.ParseComplete{})
 	return nil
 }
 
-func (c *conn) bind() error {
+func (c *conn) bind(ctx context.Context) error {
 	var message pgproto3.Bind
 	if err := c.in.decode(&message, maxMessageBytes); err != nil {
 		return err
@@ -94,7 +96,9 @@ func (c *conn) bind() error {
 	if prepared.Columns != nil && !resultFormats.fits(len(prepared.Columns)) {
 		return violation("bind message has %d result formats but query has %d columns", len(resultFormats), len(prepared.Columns))
 	}
-	bound, err := c.session.Bind(prepared, values)
+	ctx, done := c.cancelable(ctx)
+	defer done()
+	bound, err := c.session.Bind(ctx, prepared, values)
 	if err != nil {
 		return err
 	}

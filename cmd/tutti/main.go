@@ -8,12 +8,15 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	_ "gocloud.dev/blob/s3blob" // the driver for s3:// URLs
 
 	"github.com/tutti-sql/tutti/cmd/tutti/internal/console"
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/connector/bucket"
 	"github.com/tutti-sql/tutti/session"
 )
 
@@ -54,7 +57,12 @@ func configure(cmd *cobra.Command) (configs.Settings, error) {
 }
 
 func openEngine(settings configs.Settings) (*session.Engine, error) {
+	buckets, err := bucket.Open(context.Background(), strings.Fields(settings.FileBuckets))
+	if err != nil {
+		return nil, fmt.Errorf("file-buckets: %w", err)
+	}
 	return session.Open(session.Options{
-		Data: settings.Data, Files: settings.Files, Nodes: settings.Nodes, Memory: settings.Memory, ScratchLimit: settings.ScratchLimit,
+		FileBuckets: buckets,
+		Data:        settings.Data, Files: settings.Files, Nodes: settings.Nodes, Memory: settings.Memory, ScratchLimit: settings.ScratchLimit,
 	})
 }

@@ -32,19 +32,54 @@ type surveyKey struct {
 	options string
 }
 
+// Reserver waits until so many bytes may be held, and returns what gives them back.
+type Reserver func(bytes int64) (release func(), err error)
+
+// allowance is what the survey of one file may use, once admit has returned.
+type allowance struct {
+	workers, ahead int
+	admit          func() error
+}
+
+func (a allowance) bytes(path string) int {
+	const workerBytes = 8 * blockBytes
+	bytes := 2*headBytes + a.workers*workerBytes
+	if depth := connector.Depth(path, a.ahead, connector.RangeBytes); depth > 0 {
+		bytes += (depth + 1) * connector.RangeBytes
+	}
+	return bytes
+}
+
 // Describe returns the file set that the paths make, working on so many goroutines.
-func (sv *Surveyor) Describe(ctx context.Context, folder connector.Folder, paths []string, r *connector.Request, workers int) (*connector.FileSet, error) {
+// It reserves memory only if a file has to be surveyed.
+func (sv *Surveyor) Describe(ctx context.Context, folder connector.Folder, paths []string, r *connector.Request, workers int, reserve Reserver) (*connector.FileSet, error) {
 	layout, err := layoutOf(r.DateFormat)
 	if err != nil {
 		return nil, err
 	}
+	var release func()
+	defer func() {
+		if release != nil {
+			release()
+		}
+	}()
 	surveys := make([]*survey, len(paths))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(workers)
+	atOnce := workers
+	if connector.IsRemote(r.Pattern) { // small objects take their time in round trips
+		atOnce = max(workers, connector.Depth(r.Pattern, r.Ahead, connector.RangeBytes))
+	}
+	atOnce = min(atOnce, len(paths))
+	group.SetLimit(atOnce)
+	each := allowance{workers: max(workers/len(paths), min(workers, 2)), ahead: r.Ahead / atOnce}
+	each.admit = sync.OnceValue(func() (err error) {
+		release, err = reserve(int64(atOnce * each.bytes(r.Pattern)))
+		return err
+	})
 	for i, path := range paths {
 		group.Go(func() (err error) {
 			defer sqlerr.Recover(&err)
-			surveys[i], err = sv.survey(ctx, folder, path, &survey{request: r, layout: layout}, max(workers/len(paths), min(workers, 2)))
+			surveys[i], err = sv.survey(ctx, folder, path, &survey{request: r, layout: layout}, each)
 			return inFile(path, err)
 		})
 	}
@@ -71,17 +106,12 @@ func inFile(path string, err error) error {
 }
 
 // survey runs a fresh survey and returns it, unless an equal one is remembered.
-func (sv *Surveyor) survey(ctx context.Context, folder connector.Folder, path string, fresh *survey, workers int) (*survey, error) {
-	file, err := folder.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	if fresh.Version, err = connector.VersionOf(path, file); err != nil {
+func (sv *Surveyor) survey(ctx context.Context, folder connector.Folder, path string, fresh *survey, allowed allowance) (_ *survey, err error) {
+	if fresh.Version, err = folder.Stat(ctx, path); err != nil {
 		return nil, err
 	}
 	telling := *fresh.request
-	telling.Pattern, telling.FileColumn, telling.Rejects = "", "", connector.Rejects{}
+	telling.Pattern, telling.FileColumn, telling.Rejects, telling.Ahead = "", "", connector.Rejects{}, 0
 	options, err := json.Marshal(telling)
 	if err != nil {
 		return nil, err
@@ -93,7 +123,15 @@ func (sv *Surveyor) survey(ctx context.Context, folder connector.Folder, path st
 	if known != nil {
 		return known, nil
 	}
-	if err := fresh.run(ctx, file, workers); err != nil {
+	if err := allowed.admit(); err != nil {
+		return nil, err
+	}
+	file, err := connector.Stream(ctx, folder, fresh.Version, allowed.ahead)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	if err := fresh.run(ctx, file, allowed.workers); err != nil {
 		return nil, err
 	}
 	sv.mu.Lock()

@@ -2,16 +2,13 @@ package flat
 
 import (
 	"bytes"
-	"io"
-	"os"
+	"context"
 	"slices"
-	"sync"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/connector/stream"
 )
 
 // shownBytes is how much of a record a message quotes.
@@ -19,26 +16,18 @@ const shownBytes = 100
 
 // Source reads some columns of a file set.
 type Source struct {
-	set    *connector.FileSet
-	folder connector.Folder
+	set *connector.FileSet
 	// wanted has the positions of the columns to give, and fields those of the fields to convert.
 	wanted, fields []int
 	style          datetime.Style
 	layout         string
 	tally          *connector.Tally
-
-	// mu guards the rest. Pieces are claimed in order, so one stream at a time is open.
-	mu      sync.Mutex
-	claimed int
-	file    *os.File
-	text    io.Reader
-	// position is how much of text has been read.
-	position int64
+	*pieces
 }
 
 // Open returns a source of the set's columns at the wanted positions. It must be closed.
-func Open(folder connector.Folder, set *connector.FileSet, wanted []int, style *datetime.Style, tally *connector.Tally) (*Source, error) {
-	s := &Source{set: set, folder: folder, wanted: wanted, tally: tally}
+func Open(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int, style *datetime.Style, tally *connector.Tally) (*Source, error) {
+	s := &Source{set: set, wanted: wanted, tally: tally, pieces: newPieces(ctx, folder, set)}
 	if style != nil {
 		s.style = *style
 	}
@@ -56,16 +45,6 @@ func Open(folder connector.Folder, set *connector.FileSet, wanted []int, style *
 // Pieces implements connector.Source.
 func (s *Source) Pieces() int { return len(s.set.Pieces) }
 
-// Close ends the reading of a stream that was not read to its end.
-func (s *Source) Close() error {
-	if s.file == nil {
-		return nil
-	}
-	file := s.file
-	s.file = nil
-	return file.Close()
-}
-
 // NewReader implements connector.Source.
 func (s *Source) NewReader() connector.Reader {
 	types := make([]column.Type, len(s.fields))
@@ -78,32 +57,11 @@ func (s *Source) NewReader() connector.Reader {
 	}
 }
 
-// readStream reads a piece of a file that can only be read from its start.
-func (s *Source) readStream(number int, data []byte) (err error) {
-	piece := &s.set.Pieces[number]
-	if s.file == nil || s.set.Pieces[number-1].File != piece.File {
-		_ = s.Close() // it was only read
-		if s.file, err = s.set.Files[piece.File].Open(s.folder); err != nil {
-			return err
-		}
-		if s.text, err = stream.Open(s.file, s.set.Encoding); err != nil {
-			_ = s.Close()
-			return err
-		}
-		s.position = 0
-	}
-	if _, err = io.CopyN(io.Discard, s.text, piece.Offset-s.position); err == nil {
-		_, err = io.ReadFull(s.text, data)
-	}
-	s.position = piece.Offset + piece.Length
-	return err
-}
-
 type reader struct {
 	*Source
-	piece *connector.Piece
-	// data is the block that is being read, which lies in buffer.
-	data, buffer []byte
+	hand
+	// data is the block that is being read.
+	data []byte
 	// split is for the file of.
 	split splitter
 	of    *connector.File
@@ -118,48 +76,14 @@ type reader struct {
 	out    column.Batch
 }
 
-func (r *reader) Claim() (piece int, ok bool, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if piece = r.claimed; piece == len(r.set.Pieces) {
-		return 0, false, nil
-	}
-	r.claimed++
-	r.piece = &r.set.Pieces[piece]
-	if f := &r.set.Files[r.piece.File]; f.Streamed {
-		r.buffer = slices.Grow(r.buffer[:0], int(r.piece.Length))[:r.piece.Length]
-		err = inFile(f.Path, r.readStream(piece, r.buffer))
-	}
-	return piece, err == nil, err
-}
+func (r *reader) Claim() (piece int, ok bool, err error) { return r.claim(&r.hand) }
 
-func (r *reader) Read(batchRows int, emit func(*column.Batch) error) (err error) {
-	f := &r.set.Files[r.piece.File]
-	r.turnTo(f)
-	var file *os.File
-	if !f.Streamed {
-		if file, err = f.Open(r.folder); err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }() // it was only read
-	}
-	var at int64
-	for _, b := range r.piece.Blocks {
-		if f.Streamed {
-			r.data = r.buffer[at : at+b.Length]
-		} else {
-			r.buffer = slices.Grow(r.buffer[:0], int(b.Length))
-			r.data = r.buffer[:b.Length]
-			if _, err := file.ReadAt(r.data, r.piece.Offset+at); err != nil {
-				return connector.ReadError(f.Path, err)
-			}
-		}
-		at, r.line, r.counted = at+b.Length, b.Line, 0
-		if err := r.readBlock(batchRows, emit); err != nil {
-			return err
-		}
-	}
-	return nil
+func (r *reader) Read(batchRows int, emit func(*column.Batch) error) error {
+	r.turnTo(&r.set.Files[r.piece.File])
+	return r.eachBlock(&r.hand, func(data []byte, line int64) error {
+		r.data, r.line, r.counted = data, line, 0
+		return r.readBlock(batchRows, emit)
+	})
 }
 
 // turnTo gives the reader a splitter for a file.

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
-	"io"
 	"math/bits"
 	"slices"
 
@@ -28,9 +27,9 @@ var (
 type chunk struct {
 	decoder
 	codec format.CompressionCodec
-	// stored holds the chunk's bytes, and rest is those that have not been read.
-	stored, rest []byte
-	dictionary   *column.Vector
+	// rest is the chunk's bytes that have not been read.
+	rest       []byte
+	dictionary *column.Vector
 	// defs and reps are the levels of the last page.
 	defs, reps []byte
 	buffer     []byte
@@ -48,16 +47,9 @@ func chunkStart(meta *format.ColumnMetaData) int64 {
 	return meta.DataPageOffset
 }
 
-func (c *chunk) load(file io.ReaderAt, size int64, f *field, meta *format.ColumnMetaData) error {
-	start, length := chunkStart(meta), meta.TotalCompressedSize
-	if start < 0 || length < 0 || length > size-start {
-		return errors.New("a column lies outside the file")
-	}
-	c.stored = slices.Grow(c.stored[:0], int(length))[:length]
-	c.field, c.codec, c.rest, c.dictionary, c.rows, c.used = f, meta.Codec, c.stored, nil, &c.page, 0
-	c.page.Reset(f.values.Type, 0)
-	_, err := file.ReadAt(c.stored, start)
-	return err
+func (c *chunk) start(s storedChunk) {
+	c.field, c.codec, c.rest, c.dictionary, c.rows, c.used = s.field, s.codec, s.data, nil, &c.page, 0
+	c.page.Reset(c.values.Type, 0)
 }
 
 // ready returns how many rows can be taken, which is at least one.

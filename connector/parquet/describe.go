@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -26,19 +28,8 @@ type footer struct {
 
 func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
 	defer sqlerr.Recover(&err)
-	var tail [8]byte
-	if _, err := file.ReadAt(tail[:], size-8); err != nil || string(tail[4:]) != magic {
-		if string(tail[4:]) == "PARE" {
-			return nil, sqlerr.Unsupported("an encrypted Parquet file")
-		}
-		return nil, errors.New("it does not end as a Parquet file does")
-	}
-	length := int64(binary.LittleEndian.Uint32(tail[:]))
-	if length > min(size-8, maxPageBytes) {
-		return nil, errors.New("its footer is longer than itself")
-	}
-	data := make([]byte, length)
-	if _, err := file.ReadAt(data, size-8-length); err != nil {
+	data, err := footerBytes(file, size)
+	if err != nil {
 		return nil, err
 	}
 	var meta format.FileMetaData
@@ -59,6 +50,32 @@ func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
 	return &footer{fields, meta.RowGroups}, err
 }
 
+// footerBytes reads the end of a file, and reads again only if the footer is longer than most.
+func footerBytes(file io.ReaderAt, size int64) ([]byte, error) {
+	const usualBytes, tailBytes = 64 << 10, 8
+	data := make([]byte, min(size, usualBytes))
+	if _, err := file.ReadAt(data, size-int64(len(data))); err != nil {
+		return nil, err
+	}
+	switch {
+	case bytes.HasSuffix(data, []byte("PARE")):
+		return nil, sqlerr.Unsupported("an encrypted Parquet file")
+	case size < tailBytes || !bytes.HasSuffix(data, []byte(magic)):
+		return nil, errors.New("it does not end as a Parquet file does")
+	}
+	end := int64(len(data)) - tailBytes
+	switch length := int64(binary.LittleEndian.Uint32(data[end:])); {
+	case length > min(size-tailBytes, maxPageBytes):
+		return nil, errors.New("its footer is longer than itself")
+	case length <= end:
+		return data[end-length : end], nil
+	default:
+		data = make([]byte, length)
+		_, err := file.ReadAt(data, size-tailBytes-length)
+		return data, err
+	}
+}
+
 // damaged names the file in an error. One without a SQLSTATE says that the file is not valid.
 func damaged(path string, err error) *sqlerr.Error {
 	if known := sqlerr.From(err); known.Code != sqlerr.InternalError {
@@ -69,61 +86,92 @@ func damaged(path string, err error) *sqlerr.Error {
 
 // Describe returns the file set that the paths make. Their columns are matched by name.
 func Describe(ctx context.Context, folder connector.Folder, paths []string, r *connector.Request) (*connector.FileSet, error) {
+	const usualFooterBytes = 1 << 20
+	described := connector.NewAhead(ctx, len(paths), connector.Depth(r.Pattern, r.Ahead, usualFooterBytes), func(ctx context.Context, i int, d *description) error {
+		return d.read(ctx, folder, paths[i], i == 0)
+	})
+	defer func() { _ = described.Close() }() // it cannot fail
 	set := &connector.FileSet{Request: *r}
-	for _, path := range paths {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	for i := range paths {
+		d, err := described.Take(i, nil)
+		if err == nil {
+			err = cmp.Or(d.addTo(set), ctx.Err())
 		}
-		if err := addFile(set, folder, path); err != nil {
+		if err != nil {
 			return nil, err
 		}
 	}
 	return set, nil
 }
 
-func addFile(set *connector.FileSet, folder connector.Folder, path string) error {
-	file, err := folder.Open(path)
+// description is what can be told of a file without reading its rows.
+type description struct {
+	connector.Version
+	*footer
+	distinct []int64
+}
+
+func (d *description) read(ctx context.Context, folder connector.Folder, path string, first bool) (err error) {
+	if d.Version, err = folder.Stat(ctx, path); err != nil {
+		return err
+	}
+	file, err := folder.Open(ctx, d.Version)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	version, err := connector.VersionOf(path, file)
-	if err != nil {
-		return err
-	}
-	foot, err := readFooter(file, version.Size)
-	if err != nil {
+	if d.footer, err = readFooter(file, d.Size); err != nil {
 		return damaged(path, err)
 	}
-	own := make([]connector.Field, len(foot.fields))
-	for i, f := range foot.fields {
+	d.distinct = make([]int64, len(d.fields))
+	if first && !connector.IsRemote(path) { // an estimate is not worth a request for each column
+		for i := range d.fields {
+			d.distinct[i] = d.fields[i].distinct(file, d.groups)
+		}
+	}
+	return nil
+}
+
+func (d *description) addTo(set *connector.FileSet) error {
+	own := make([]connector.Field, len(d.fields))
+	for i, f := range d.fields {
 		own[i] = connector.Field{Name: f.name, Type: f.sqlType(), Lacks: f.lacks}
 	}
 	if len(set.Files) == 0 {
 		set.Fields = slices.Clone(own)
 		for i := range own {
-			set.Fields[i].Distinct = foot.fields[i].distinct(file, foot.groups)
+			set.Fields[i].Distinct = d.distinct[i]
 		}
 	}
 	places := make([]int, len(set.Fields))
 	for i, f := range set.Fields {
-		f.Distinct = 0
+		f.Distinct, f.Bytes = 0, 0
 		if places[i] = i; i >= len(own) || own[i] != f {
 			places[i] = slices.Index(own, f)
 		}
 	}
 	if len(own) != len(places) || slices.Contains(places, -1) {
-		return sqlerr.New(sqlerr.BadCopyFileFormat, `the columns of file "%s" differ in name or type from those of "%s"`, path, set.Files[0].Path)
+		return sqlerr.New(sqlerr.BadCopyFileFormat, `the columns of file "%s" differ in name or type from those of "%s"`, d.Path, set.Files[0].Path)
 	}
-	for number, group := range foot.groups {
+	for number, group := range d.groups {
 		piece := connector.Piece{File: len(set.Files), Group: number, Rows: group.NumRows}
-		for _, place := range places {
-			piece.Bounds = append(piece.Bounds, foot.fields[place].bounds(&group))
+		for i, place := range places {
+			set.Fields[i].Bytes = max(set.Fields[i].Bytes, d.fields[place].memory(&group))
+			piece.Bounds = append(piece.Bounds, d.fields[place].bounds(&group))
 		}
 		set.Pieces = append(set.Pieces, piece)
 	}
-	set.Files = append(set.Files, connector.File{Version: version, Places: places})
+	set.Files = append(set.Files, connector.File{Version: d.Version, Places: places})
 	return nil
+}
+
+// memory estimates what reading a field's chunk takes: itself as it is stored, and at most all of it decompressed and decoded.
+func (f *field) memory(group *format.RowGroup) int64 {
+	if f.lacks != "" {
+		return 0
+	}
+	meta, bounded := &group.Columns[f.leaf].MetaData, func(n int64) int64 { return min(max(n, 0), maxPageBytes) }
+	return bounded(meta.TotalCompressedSize) + bounded(meta.TotalUncompressedSize) + 8*bounded(meta.NumValues)
 }
 
 // bounds reads a chunk's statistics, if the field is of a type whose order is sure.

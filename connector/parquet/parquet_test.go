@@ -12,12 +12,8 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/connector/local"
 )
-
-type anyFile struct{}
-
-func (anyFile) Open(path string) (*os.File, error)  { return os.Open(path) }
-func (anyFile) Match(path string) ([]string, error) { return []string{path}, nil }
 
 // A file with any one byte changed is read, or is refused with a SQLSTATE of its own.
 func TestDamagedFiles(t *testing.T) {
@@ -34,16 +30,20 @@ func TestDamagedFiles(t *testing.T) {
 	require.NoError(t, connector.Export(t.Context(), w, types, 1, func(push func(*column.Batch) error) error { return push(rows) }))
 
 	path := filepath.Join(t.TempDir(), "f")
+	folder, err := local.Open(filepath.Dir(path))
+	require.NoError(t, err)
+	defer folder.Close()
 	read := func(data []byte) error {
 		require.NoError(t, os.WriteFile(path, data, 0o644))
-		set, err := Describe(t.Context(), anyFile{}, []string{path}, &connector.Request{})
+		set, err := Describe(t.Context(), folder, []string{path}, &connector.Request{})
 		if err != nil {
 			return err
 		}
-		source, err := Open(anyFile{}, set, []int{0, 1, 2}[:min(3, len(set.Fields))])
+		source, err := Open(t.Context(), folder, set, []int{0, 1, 2}[:min(3, len(set.Fields))])
 		if err != nil {
 			return err
 		}
+		defer source.Close()
 		r := source.NewReader()
 		if _, ok, err := r.Claim(); !ok {
 			return err

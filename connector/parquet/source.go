@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"context"
 	"sync/atomic"
 
 	"github.com/tutti-sql/tutti/column"
@@ -11,20 +12,23 @@ import (
 // Source reads some columns of a file set. Each row group is a piece.
 type Source struct {
 	set     *connector.FileSet
-	folder  connector.Folder
+	groups  *connector.Ahead[group]
 	wanted  []int
 	claimed atomic.Int64
 }
 
-// Open returns a source of the set's columns at the wanted positions.
-func Open(folder connector.Folder, set *connector.FileSet, wanted []int) (*Source, error) {
+// Open returns a source of the set's columns at the wanted positions. It must be closed.
+func Open(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int) (*Source, error) {
 	for _, i := range wanted {
 		if f := set.Fields[i]; f.Lacks != "" {
 			return nil, sqlerr.Unsupported(`Parquet type %s of column "%s"`, f.Lacks, f.Name).WithHint("The other columns can be read without it.")
 		}
 	}
-	return &Source{set: set, folder: folder, wanted: wanted}, nil
+	return &Source{set: set, groups: loadGroups(ctx, folder, set, wanted), wanted: wanted}, nil
 }
+
+// Close ends the fetching of row groups that were not read.
+func (s *Source) Close() error { return s.groups.Close() }
 
 // Pieces implements connector.Source.
 func (s *Source) Pieces() int { return len(s.set.Pieces) }
@@ -36,10 +40,9 @@ func (s *Source) NewReader() connector.Reader {
 
 type reader struct {
 	*Source
-	piece *connector.Piece
-	// footer is that of file.
+	piece  *connector.Piece
 	file   *connector.File
-	footer *footer
+	group  *group
 	chunks []chunk
 	path   column.Vector
 	batch  column.Batch
@@ -50,38 +53,16 @@ func (r *reader) Claim() (piece int, ok bool, err error) {
 		return 0, false, nil
 	}
 	r.piece = &r.set.Pieces[piece]
-	return piece, true, nil
-}
-
-// load reads the claimed row group's wanted chunks.
-func (r *reader) load() error {
-	of := &r.set.Files[r.piece.File]
-	file, err := of.Open(r.folder)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	if r.file != of {
-		if r.footer, err = readFooter(file, of.Size); err != nil {
-			return damaged(of.Path, err)
-		}
-		r.file = of
-	}
-	for i, position := range r.wanted {
-		if r.set.Fields[position].IsPath {
-			continue
-		}
-		f := &r.footer.fields[of.Places[position]]
-		if err := r.chunks[i].load(file, of.Size, f, &r.footer.groups[r.piece.Group].Columns[f.leaf].MetaData); err != nil {
-			return damaged(of.Path, err)
-		}
-	}
-	return nil
+	r.file = &r.set.Files[r.piece.File]
+	r.group, err = r.groups.Take(piece, r.group)
+	return piece, err == nil, err
 }
 
 func (r *reader) Read(batchRows int, emit func(*column.Batch) error) error {
-	if err := r.load(); err != nil {
-		return err
+	for i, stored := range r.group.chunks {
+		if stored.field != nil {
+			r.chunks[i].start(stored)
+		}
 	}
 	for left := r.piece.Rows; left > 0; left -= int64(r.batch.Rows) {
 		if err := r.fill(int(min(left, int64(batchRows)))); err != nil {

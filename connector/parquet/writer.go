@@ -22,6 +22,9 @@ var Codecs = map[string]format.CompressionCodec{"none": format.Uncompressed, "sn
 
 // Writer writes a file. Each part of the rows becomes a row group.
 type Writer struct {
+	// GroupBytes ends a row group whose rows take that much memory. It may be lowered before the first.
+	GroupBytes int
+
 	out     io.Writer
 	codec   format.CompressionCodec
 	names   []string
@@ -44,11 +47,11 @@ func NewWriter(out io.Writer, names []string, types []column.Type, codec format.
 	if len(types) == 0 {
 		return nil, sqlerr.Unsupported("a Parquet file without columns")
 	}
-	return &Writer{out: out, codec: codec, names: names, types: types}, nil
+	return &Writer{GroupBytes: 32 << 20, out: out, codec: codec, names: names, types: types}, nil
 }
 
 // PartSize implements connector.Target.
-func (w *Writer) PartSize() (rows, bytes int) { return 120 << 10, 32 << 20 }
+func (w *Writer) PartSize() (rows, bytes int) { return 120 << 10, w.GroupBytes }
 
 // Begin implements connector.Target. The first rows give a numeric without a scale its scale.
 func (w *Writer) Begin(first *column.Batch) (err error) {

@@ -1,0 +1,146 @@
+package connector
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+// Ahead loads numbered items, and starts on those that follow before they are asked for.
+// Goroutines may share it.
+type Ahead[T any] struct {
+	ctx          context.Context
+	stop         context.CancelFunc
+	count, depth int
+	load         func(ctx context.Context, number int, into *T) error
+	loading      sync.WaitGroup
+
+	mu sync.Mutex
+	// loads has the items before started that have not been taken.
+	loads   map[int]*loaded[T]
+	started int
+	free    []*T
+}
+
+type loaded[T any] struct {
+	item *T
+	err  error
+	done chan struct{}
+}
+
+// NewAhead returns a loader of count items that keeps depth of them on their way. With a depth
+// of 0 each is loaded by the goroutine that takes it. It must be closed.
+func NewAhead[T any](ctx context.Context, count, depth int, load func(ctx context.Context, number int, into *T) error) *Ahead[T] {
+	a := &Ahead[T]{count: count, depth: depth, load: load, loads: map[int]*loaded[T]{}}
+	a.ctx, a.stop = context.WithCancel(ctx)
+	return a
+}
+
+// Take returns an item, which no one has taken before. The memory of spent, if that is set, is used again.
+func (a *Ahead[T]) Take(number int, spent *T) (*T, error) {
+	if a.depth == 0 {
+		if spent == nil {
+			spent = new(T)
+		}
+		return spent, a.load(a.ctx, number, spent)
+	}
+	a.mu.Lock()
+	if spent != nil {
+		a.free = append(a.free, spent)
+	}
+	for ; a.started < min(number+1+a.depth, a.count); a.started++ {
+		a.start(a.started)
+	}
+	l := a.loads[number]
+	delete(a.loads, number)
+	a.mu.Unlock()
+	<-l.done
+	return l.item, l.err
+}
+
+func (a *Ahead[T]) start(number int) {
+	l := &loaded[T]{item: new(T), done: make(chan struct{})}
+	if last := len(a.free) - 1; last >= 0 {
+		l.item, a.free = a.free[last], a.free[:last]
+	}
+	a.loads[number] = l
+	a.loading.Go(func() {
+		defer close(l.done)
+		defer sqlerr.Recover(&l.err)
+		l.err = a.load(a.ctx, number, l.item)
+	})
+}
+
+// Close ends the loads that are on their way, and waits for them.
+func (a *Ahead[T]) Close() error {
+	a.stop()
+	a.loading.Wait()
+	return nil
+}
+
+// Depth returns how many items of a size a reader of the path should fetch early, given so many bytes for them.
+func Depth(path string, ahead int, size int64) int {
+	const maxRequests = 16
+	if !IsRemote(path) {
+		return 0
+	}
+	return int(min(max(int64(ahead)/max(size, 1), 1), maxRequests))
+}
+
+// RangeBytes is how much of a remote file a stream asks for at once.
+const RangeBytes = 8 << 20
+
+// Stream reads a file from its start. Of a remote one it fetches up to ahead bytes early, in several requests at once.
+func Stream(ctx context.Context, folder Folder, v Version, ahead int) (io.ReadCloser, error) {
+	if !IsRemote(v.Path) {
+		file, err := folder.Open(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		return localStream{io.NewSectionReader(file, 0, v.Size), file}, nil
+	}
+	count := int((v.Size + RangeBytes - 1) / RangeBytes)
+	return &remoteStream{Ahead: NewAhead(ctx, count, Depth(v.Path, ahead, RangeBytes), func(ctx context.Context, number int, data *[]byte) error {
+		offset := int64(number) * RangeBytes
+		return ReadRange(ctx, folder, v, Resize(data, min(RangeBytes, v.Size-offset)), offset)
+	})}, nil
+}
+
+// Resize gives a buffer a length, without keeping what it holds, and returns it.
+func Resize(buffer *[]byte, length int64) []byte {
+	*buffer = slices.Grow((*buffer)[:0], int(length))[:length]
+	return *buffer
+}
+
+type localStream struct {
+	io.Reader
+	io.Closer
+}
+
+type remoteStream struct {
+	*Ahead[[]byte]
+	// rest is what has not been read of the last range that was taken.
+	last  *[]byte
+	rest  []byte
+	taken int
+	err   error
+}
+
+func (s *remoteStream) Read(p []byte) (int, error) {
+	if len(s.rest) == 0 && s.err == nil {
+		if s.taken == s.count {
+			return 0, io.EOF
+		}
+		s.last, s.err = s.Take(s.taken, s.last)
+		s.rest, s.taken = *s.last, s.taken+1
+	}
+	if s.err != nil {
+		return 0, s.err
+	}
+	n := copy(p, s.rest)
+	s.rest = s.rest[n:]
+	return n, nil
+}

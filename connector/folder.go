@@ -1,0 +1,113 @@
+package connector
+
+import (
+	"context"
+	"io"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+// Folder is the files that statements may use. It refuses a path that leads anywhere else.
+type Folder interface {
+	// Stat returns the version that a file now has.
+	Stat(ctx context.Context, path string) (Version, error)
+	// Glob returns the paths of the files that a pattern stands for, in order.
+	Glob(ctx context.Context, pattern string) ([]string, error)
+	// Open opens a file for as long as ctx lasts.
+	Open(ctx context.Context, v Version) (Content, error)
+	// Write makes a file of what fill writes. It appears whole or not at all.
+	// Up to about buffer bytes may be held on their way to it.
+	Write(ctx context.Context, path string, buffer int, fill func(io.Writer) error) error
+	io.Closer
+}
+
+// Content is an open file. A read fails if the file is no longer of the version that was opened.
+type Content interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// Version tells one content of a file from another.
+type Version struct {
+	Path           string
+	Size, Modified int64
+	// Tag is what a bucket calls this content.
+	Tag string `json:",omitzero"`
+}
+
+// Changed is the error for a file that is no longer of this version.
+func (v Version) Changed() error {
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `file "%s" changed while it was being read`, v.Path)
+}
+
+var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]*://`)
+
+// IsRemote reports whether a path is the URL of an object in a bucket. Each read of one
+// takes a round trip, so reads should be few, large and early.
+func IsRemote(path string) bool { return urlScheme.MatchString(path) }
+
+// Wildcards are the characters that make a path a pattern.
+const Wildcards = "*?["
+
+// Match returns the paths that a pattern stands for, of which there is at least one.
+// A path that names a file is taken as it is, whatever characters it has.
+func Match(ctx context.Context, folder Folder, pattern string) ([]string, error) {
+	if !strings.ContainsAny(pattern, Wildcards) {
+		return []string{pattern}, nil
+	}
+	if _, err := folder.Stat(ctx, pattern); err == nil {
+		return []string{pattern}, nil
+	}
+	found, err := folder.Glob(ctx, pattern)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, p := range found {
+		// As in a shell, a wildcard passes over hidden files. Those that are still being written are such.
+		if !isHidden(p) || isHidden(pattern) {
+			paths = append(paths, p)
+		}
+	}
+	if paths == nil {
+		return nil, sqlerr.New(sqlerr.UndefinedFile, `no file matches "%s"`, pattern)
+	}
+	return paths, nil
+}
+
+func isHidden(name string) bool { return strings.HasPrefix(path.Base(name), ".") }
+
+// BadPattern is the error for a pattern that path.Match refuses.
+func BadPattern(pattern string) error {
+	return sqlerr.New(sqlerr.InvalidParameterValue, `invalid file pattern "%s"`, pattern)
+}
+
+// OutsideBuckets is the error for a remote path that the operator has not allowed.
+func OutsideBuckets(path string) error {
+	return sqlerr.New(sqlerr.InsufficientPrivilege, `path "%s" is outside the buckets that the server may use`, path).
+		WithHint("Start the server with its bucket and prefix in --file-buckets.")
+}
+
+// ReadRange fills data from a position in a file.
+func ReadRange(ctx context.Context, folder Folder, v Version, data []byte, offset int64) error {
+	file, err := folder.Open(ctx, v)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	if _, err := file.ReadAt(data, offset); err != nil {
+		return ReadError(v.Path, err)
+	}
+	return nil
+}
+
+// ReadError gives a failure to read or decompress a file its SQLSTATE.
+func ReadError(path string, err error) error {
+	if known := sqlerr.From(err); known.Code != sqlerr.InternalError {
+		return err
+	}
+	return sqlerr.New(sqlerr.IOError, `could not read file "%s": %v`, path, err)
+}
