@@ -184,7 +184,8 @@ func TestAFailedWriteLeavesTheOldObject(t *testing.T) {
 	s := newFakeS3(t)
 	s.put("in/out", "old")
 	for _, rows := range []int{10, 30000} {
-		_, err := s.run(fmt.Sprintf("COPY (SELECT repeat('x', 1000), 1 / (%d - i) FROM generate_series(1, %[1]d) i) TO 's3://b/in/out'", rows))
+		_, err := run(t, fmt.Sprintf("COPY (SELECT repeat('x', 1000), 1 / (%d - i) FROM generate_series(1, %[1]d) i) TO 's3://b/in/out'", rows),
+			"--file-buckets", s.url, "--nodes", "1", "--memory", "256MiB")
 		assert.ErrorContains(t, err, "division by zero")
 		assert.Equal(t, "old", s.get("in/out"))
 	}
