@@ -51,7 +51,7 @@ func (t *Txn) SetTypeAbout(id catalog.ID, about catalog.About) error {
 	return t.SetMeta(typeAboutKey(id), stored)
 }
 
-// Objects lists the database's schemas, types, functions and relations, apart from indexes.
+// Objects lists the database's schemas, types, functions, foreign servers and relations, apart from indexes.
 func (t *Txn) Objects() (objects []catalog.Object, err error) {
 	meta := t.view.Load().meta
 	keys := slices.Sorted(maps.Keys(meta))
@@ -82,5 +82,5 @@ func (t *Txn) Objects() (objects []catalog.Object, err error) {
 	for _, q := range t.Sequences() {
 		objects = append(objects, catalog.Object{Kind: catalog.SequenceKind, ID: q.ID, Name: q.Name, About: q.About})
 	}
-	return objects, nil
+	return append(objects, t.foreignObjects()...), nil
 }

@@ -83,6 +83,9 @@ func (s *snapshot) putTable(d *DataSet) error {
 			return err
 		}
 	}
+	if f := d.table.Foreign; f != nil && s.meta[serverKey(f.Server)] == nil {
+		return errConcurrentUpdate
+	}
 	return s.requireRelations(needsOf(d.table))
 }
 

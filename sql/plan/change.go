@@ -39,6 +39,8 @@ type Change struct {
 	Counted bool
 	// Obligations, if set, are for whoever runs the job.
 	Obligations *Obligations
+	// Foreign is set if the table is a foreign one.
+	Foreign *ForeignChange
 }
 
 // Repeats says what a ByKey does with rows that share a key.

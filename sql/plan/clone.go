@@ -71,7 +71,7 @@ func Copy(node Node) Node {
 	case *Sequence:
 		return &Sequence{n.Input, n.Column}
 	case *Import:
-		return &Import{n.Name, slices.Clone(n.Columns), n.Files, slices.Clone(n.Positions)}
+		return &Import{n.Name, slices.Clone(n.Columns), n.Files, slices.Clone(n.Positions), n.Foreign}
 	case *CTERef:
 		return &CTERef{n.CTE, slices.Clone(n.Columns), slices.Clone(n.Positions)}
 	case *Filter:

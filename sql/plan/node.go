@@ -50,13 +50,14 @@ type Generate struct {
 	Columns []ColumnID
 }
 
-// Import reads files: Columns[i] is the column of Files at Positions[i]. Without
-// Files it is the stream that COPY FROM reads, which the session supplies to the job.
+// Import reads files or a foreign table: Columns[i] is their column at Positions[i].
+// Without either it is the stream that COPY FROM reads, which the session supplies to the job.
 type Import struct {
 	Name      string
 	Columns   []ColumnID
 	Files     *connector.FileSet
 	Positions []int
+	Foreign   *Foreign
 }
 
 // CTE is a WITH query, computed once however often it is read. One that reads

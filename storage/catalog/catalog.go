@@ -36,6 +36,8 @@ type Column struct {
 	// MySQL is what a column's MySQL definition says beyond Type, such as its collation.
 	// Only that dialect reads it.
 	MySQL string `json:",omitzero"`
+	// Options are for a column of a foreign table.
+	Options Options `json:",omitzero"`
 }
 
 // Identity says whether a column is an identity column, by pg_attribute's letters.
@@ -78,6 +80,8 @@ type Table struct {
 	ForeignKeys []ForeignKey `json:",omitzero"`
 	// Materialized is set if the table is a materialized view.
 	Materialized *Materialized `json:",omitzero"`
+	// Foreign is set if the rows are in another database. None is stored here then.
+	Foreign *Foreign `json:",omitzero"`
 	// OnCommit is for a temporary table.
 	OnCommit OnCommit `json:",omitzero"`
 	// Declared is the layout that the user asked for, and that every write keeps.

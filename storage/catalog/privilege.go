@@ -61,7 +61,7 @@ func (p Privileges) Names() (names []string) {
 // Privileges returns all that can be granted on an object of the kind.
 func (k Kind) Privileges() Privileges {
 	switch k {
-	case TableKind, ViewKind, MaterializedKind:
+	case TableKind, ViewKind, MaterializedKind, ForeignKind:
 		return Insert | Select | Update | Delete | Truncate | References | Trigger | Maintain
 	case SequenceKind:
 		return Select | Update | Usage
@@ -71,7 +71,7 @@ func (k Kind) Privileges() Privileges {
 		return Create | Temporary | Connect
 	case FunctionKind:
 		return Execute
-	case TypeKind:
+	case TypeKind, ServerKind:
 		return Usage
 	}
 	return 0

@@ -44,10 +44,13 @@ const (
 	IndexKind        Kind = "index"
 )
 
-// Kind tells a table from a materialized view.
+// Kind tells a table from a materialized view and a foreign table.
 func (t *Table) Kind() Kind {
-	if t.Materialized != nil {
+	switch {
+	case t.Materialized != nil:
 		return MaterializedKind
+	case t.Foreign != nil:
+		return ForeignKind
 	}
 	return TableKind
 }

@@ -1,0 +1,104 @@
+package remote
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column/format"
+)
+
+// Identifier spells a name as SQL.
+func Identifier(name string) string { return string(format.AppendIdentifier(nil, name)) }
+
+// Literal spells a string as SQL, whatever standard_conforming_strings says.
+func Literal(text string) string {
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if strings.Contains(text, `\`) {
+		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
+	}
+	return quoted
+}
+
+// Query reads some columns of some rows.
+type Query struct {
+	Relation
+	Columns []Column
+	// Conditions are SQL that AND can join as it is.
+	Conditions []string
+	// Limit is 0 for none.
+	Limit int64
+	// Pages, if not 0, says that readers may share the table, which had about so many.
+	Pages int64
+}
+
+// Where returns a copy of q that has further conditions.
+func (q Query) Where(conditions ...string) *Query {
+	q.Conditions = slices.Concat(q.Conditions, conditions)
+	return &q
+}
+
+// SQL returns the query's text.
+func (q *Query) SQL() string {
+	list := make([]string, len(q.Columns))
+	for i, c := range q.Columns {
+		if list[i] = " " + c.Quoted; !c.Same {
+			// A cast to text would not give the type's own output, and IS NULL looks inside a row.
+			list[i] = " CASE num_nulls(" + c.Quoted + ") WHEN 0 THEN format('%s', " + c.Quoted + ") END"
+		}
+	}
+	text := "SELECT" + strings.Join(list, ",") + " FROM " + q.Quoted + WhereClause(q.Conditions)
+	if q.Limit > 0 {
+		text += " LIMIT " + strconv.FormatInt(q.Limit, 10)
+	}
+	return text
+}
+
+// WhereClause returns nothing if there are no conditions, and else starts with a space.
+func WhereClause(conditions []string) string {
+	if len(conditions) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(conditions, " AND ")
+}
+
+// Alias is what a Write's SQL calls its table.
+const Alias = "t"
+
+// Write adds rows to a relation, or runs a statement on it.
+type Write struct {
+	Relation
+	// Statement, if set, is all that there is to do.
+	Statement string
+	// Columns are those that the rows have.
+	Columns []Column
+	// Copy sends the rows by COPY. Else they are the parameters of INSERTs, which end in OnConflict.
+	Copy       bool
+	OnConflict string
+}
+
+// SQL returns the statement's text. An INSERT is for so many rows.
+func (w *Write) SQL(rows int) string {
+	if w.Statement != "" {
+		return w.Statement
+	}
+	names := make([]string, len(w.Columns))
+	for i, c := range w.Columns {
+		names[i] = c.Quoted
+	}
+	list := " (" + strings.Join(names, ", ") + ")"
+	switch {
+	case w.Copy:
+		return "COPY " + w.Quoted + list + " FROM STDIN (FORMAT binary)"
+	case len(names) == 0:
+		return "INSERT INTO " + w.Quoted + " AS " + Alias + " SELECT FROM generate_series(1, " + strconv.Itoa(rows) + ")" + w.OnConflict
+	}
+	values := make([]string, rows)
+	for row := range values {
+		for i := range names {
+			names[i] = "$" + strconv.Itoa(row*len(names)+i+1)
+		}
+		values[row] = "(" + strings.Join(names, ", ") + ")"
+	}
+	return "INSERT INTO " + w.Quoted + " AS " + Alias + list + " VALUES " + strings.Join(values, ", ") + w.OnConflict
+}
