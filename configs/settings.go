@@ -38,6 +38,11 @@ type Settings struct {
 	TLSCert, TLSKey string
 	// AllowUnencrypted lets clients beyond loopback do without TLS.
 	AllowUnencrypted bool
+	// HTTP is the job monitor's address, or empty for none. HTTPMayMove says that no one chose it.
+	HTTP        string
+	HTTPMayMove bool
+	// HTTPNames are further host names to which the monitor answers.
+	HTTPNames []string
 	// Pprof is where to serve Go's profiles, if anywhere.
 	Pprof string
 }
@@ -47,6 +52,8 @@ func ServeFlags(flags *pflag.FlagSet) {
 	flags.String("data", "tutti-data", "`folder` that holds the database")
 	flags.String("files", "", "`folder` whose files COPY may read and write (default none)")
 	flags.String("listen", "127.0.0.1:5433", "`address` for PostgreSQL clients")
+	flags.String("http", "127.0.0.1:5480", "`address` of the job monitor and metrics, or off")
+	flags.String("http-names", "", "further host `names`, parted by spaces, to which the job monitor answers")
 	flags.String("tls-cert", "", "PEM `file` of the server's certificate and its chain")
 	flags.String("tls-key", "", "PEM `file` of the certificate's private key")
 	flags.Bool("allow-unencrypted", false, "accept clients without TLS on an address beyond loopback")
@@ -89,6 +96,9 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 
 		TLSCert: v.GetString("tls-cert"),
 		TLSKey:  v.GetString("tls-key"),
+	}
+	if address := v.GetString("http"); address != "off" {
+		s.HTTP, s.HTTPMayMove, s.HTTPNames = address, !v.IsSet("http"), strings.Fields(v.GetString("http-names"))
 	}
 	if s.AllowUnencrypted, err = strconv.ParseBool(cmp.Or(v.GetString("allow-unencrypted"), "false")); err != nil {
 		return Settings{}, fmt.Errorf("allow-unencrypted: %q is neither true nor false", v.GetString("allow-unencrypted"))

@@ -8,6 +8,12 @@ data: tutti-data
 # Where PostgreSQL clients connect.
 listen: 127.0.0.1:5433
 
+# Where the job monitor, /metrics and /healthz are served, or "off". Unless it is set, a free port stands in for a busy 5480.
+# http: 127.0.0.1:5480
+
+# Host names by which the monitor is reached, besides localhost and those in the certificate.
+# http-names: tutti.internal
+
 # The server's certificate, with its chain, and its private key. An address beyond loopback needs them.
 # tls-cert: /etc/tutti/server.crt
 # tls-key: /etc/tutti/server.key

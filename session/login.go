@@ -20,20 +20,13 @@ const (
 
 // admit lets a user who has proved its password into a database, until leave is called.
 func (r *roles) admit(user, database string) (role *catalog.Role, leave func(), err error) {
-	access := r.latest.Load().Access
-	switch role = access.Named(user); {
-	case role == nil:
-		return nil, nil, sqlerr.New(sqlerr.InvalidAuthorization, `role "%s" does not exist`, user)
-	case !role.Login:
-		return nil, nil, sqlerr.New(sqlerr.InvalidAuthorization, `role "%s" is not permitted to log in`, user)
-	case !access.Rights(role.ID, database).May(catalog.Connect, catalog.DatabaseKind, access.Database(database)):
-		return nil, nil, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied for database "%s"`, database).
-			WithDetail("User does not have CONNECT privilege.")
+	if role, err = mayConnect(r.latest.Load().Access, user, database); err != nil {
+		return nil, nil, err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !role.Superuser && role.ConnectionLimit >= 0 && r.sessions[role.ID] >= role.ConnectionLimit {
-		return nil, nil, sqlerr.New(sqlerr.TooManyConnections, `too many connections for role "%s"`, user)
+	if err := checkConnectionLimit(role, r.sessions[role.ID]); err != nil {
+		return nil, nil, err
 	}
 	r.sessions[role.ID]++
 	return role, sync.OnceFunc(func() {
@@ -41,6 +34,28 @@ func (r *roles) admit(user, database string) (role *catalog.Role, leave func(), 
 		defer r.mu.Unlock()
 		r.sessions[role.ID]--
 	}), nil
+}
+
+func mayConnect(access *catalog.Access, user, database string) (*catalog.Role, error) {
+	role := access.Named(user)
+	switch {
+	case role == nil:
+		return nil, sqlerr.New(sqlerr.InvalidAuthorization, `role "%s" does not exist`, user)
+	case !role.Login:
+		return nil, sqlerr.New(sqlerr.InvalidAuthorization, `role "%s" is not permitted to log in`, user)
+	case !access.Rights(role.ID, database).May(catalog.Connect, catalog.DatabaseKind, access.Database(database)):
+		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied for database "%s"`, database).
+			WithDetail("User does not have CONNECT privilege.")
+	}
+	return role, nil
+}
+
+// checkConnectionLimit fails if a role that has so many sessions may not have another.
+func checkConnectionLimit(role *catalog.Role, sessions int) error {
+	if !role.Superuser && role.ConnectionLimit >= 0 && sessions >= role.ConnectionLimit {
+		return sqlerr.New(sqlerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
+	}
+	return nil
 }
 
 // startingValues applies the role's own settings, and then those that the client asks for.

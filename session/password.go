@@ -35,21 +35,25 @@ type verifier struct {
 }
 
 func newVerifier(password string) (verifier, error) {
+	salt := make([]byte, saltBytes)
+	_, _ = rand.Read(salt) // never fails
+	return saltedVerifier(password, salt, scramIterations)
+}
+
+func saltedVerifier(password string, salt []byte, iterations int) (verifier, error) {
 	client, err := scram.SHA256.NewClient("", password, "")
 	if err != nil {
 		// Clients use a password as it is if SASLprep refuses it.
 		client, err = scram.SHA256.NewClientUnprepped("", password, "")
 	}
-	salt := make([]byte, saltBytes)
-	_, _ = rand.Read(salt) // never fails
 	var keys scram.StoredCredentials
 	if err == nil {
-		keys, err = client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(salt), Iters: scramIterations})
+		keys, err = client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(salt), Iters: iterations})
 	}
 	if err != nil {
 		return verifier{}, errors.New("could not hash the password") // the library's error may quote it
 	}
-	return verifier{scramIterations, salt, keys.StoredKey, keys.ServerKey}, nil
+	return verifier{iterations, salt, keys.StoredKey, keys.ServerKey}, nil
 }
 
 // parseVerifier reports false if the text is not a verifier, and so is a password.
@@ -116,19 +120,18 @@ func (e *Engine) SetPassword(user, password string) (err error) {
 // Credentials returns what checks a user's password. For an unknown user they match
 // no password but have a steady salt, so that a client cannot tell the two apart.
 func (e *Engine) Credentials(user string) (scram.StoredCredentials, error) {
-	roles := e.roles.latest.Load()
-	v, found := roles.verifierOf(user)
-	if !found {
-		v = decoy(roles.Verifiers[catalog.FirstRole].StoredKey, user)
-	}
+	v := e.roles.latest.Load().verifierOrDecoy(user)
 	return scram.StoredCredentials{
 		KeyFactors: scram.KeyFactors{Salt: string(v.Salt), Iters: v.Iterations},
 		StoredKey:  v.StoredKey, ServerKey: v.ServerKey,
 	}, nil
 }
 
-func decoy(secret []byte, user string) verifier {
-	mac := hmac.New(sha256.New, secret)
+func (r *roleSet) verifierOrDecoy(user string) verifier {
+	if v, found := r.verifierOf(user); found {
+		return v
+	}
+	mac := hmac.New(sha256.New, r.Verifiers[catalog.FirstRole].StoredKey)
 	mac.Write([]byte(user))
 	key := make([]byte, sha256.Size)
 	_, _ = rand.Read(key) // never fails

@@ -53,6 +53,14 @@ func (w *watch) refresh() {
 	}
 }
 
+// latest returns the report that the monitor is to show.
+func (w *watch) latest() physical.Report {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.refresh()
+	return w.report
+}
+
 // due reports whether enough time has passed, or some stage has given enough rows, since the last report.
 func (w *watch) due(now *physical.Report) bool {
 	if len(w.report.Stages) != len(now.Stages) || w.every == 0 && w.rows == 0 || w.every > 0 && now.Elapsed-w.report.Elapsed >= w.every {

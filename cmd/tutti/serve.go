@@ -69,11 +69,19 @@ func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err e
 		}
 		defer func() { _ = profiles.Close() }()
 	}
+	page, stopMonitor, err := startMonitor(settings, engine, server.Certificate)
+	if err != nil {
+		return err
+	}
+	defer stopMonitor()
 
 	slog.Info("listening", "address", listener.Addr().String(), "data", settings.Data,
 		"nodes", len(settings.Nodes.Working()), "memory_mib", settings.Memory>>20)
-	command := environment + psqlCommand(listener.Addr().(*net.TCPAddr))
-	if _, err := fmt.Fprintf(out, "Tutti is ready. Connect with:\n\n  %s\n\n", command); err != nil {
+	ready := fmt.Sprintf("Tutti is ready. Connect with:\n\n  %s%s\n\n", environment, psqlCommand(listener.Addr().(*net.TCPAddr)))
+	if page != "" {
+		ready += fmt.Sprintf("Watch its jobs at %s\n\n", page)
+	}
+	if _, err := io.WriteString(out, ready); err != nil {
 		return err
 	}
 	server.Engine = engine

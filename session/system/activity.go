@@ -30,14 +30,17 @@ type Backends interface {
 	Signal(pid int32, terminate bool) bool
 }
 
-// mayReach is the one rule of who may watch or signal whose session: its own role's members, and those
-// of a role that is made for it. Only a superuser may signal a superuser's.
-func (c *Catalog) mayReach(b *Backend, through catalog.ID) bool {
-	role := c.Access.Named(b.User)
+// MayReach is the one rule of who may watch or signal a role's session: that role's members, and those
+// of a role that is made for it. Only a superuser may signal a superuser's. A role that is gone is nil.
+func MayReach(rights *catalog.Rights, role *catalog.Role, through catalog.ID) bool {
 	if role != nil && role.Superuser && through == catalog.SignalBackend {
-		return c.Rights.Superuser
+		return rights.Superuser
 	}
-	return c.Rights.Has(through) || role != nil && c.Rights.Has(role.ID)
+	return rights.Has(through) || role != nil && rights.Has(role.ID)
+}
+
+func (c *Catalog) mayReach(b *Backend, through catalog.ID) bool {
+	return MayReach(c.Rights, c.Access.Named(b.User), through)
 }
 
 func activityTable(c *Catalog) table {
