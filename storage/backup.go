@@ -77,7 +77,7 @@ func (b *Backup) write(ctx context.Context, w *archiveWriter) error {
 	for _, g := range b.groups {
 		for i := range g.values() {
 			// The value is copied, so that a slow reader does not hold the disk open.
-			err := g.disk().read(g.key(i), func(stored []byte) error {
+			err := g.read(i, func(stored []byte) error {
 				value = append(value[:0], stored...)
 				return nil
 			})

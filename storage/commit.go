@@ -250,10 +250,13 @@ func (t *Txn) enter(derive func(head *snapshot) (*snapshot, error), entered func
 }
 
 // syncLogs makes small row groups durable. Those on disk 0 share the catalog's log.
+// For groups in the bucket it makes sure that the bucket is still this store's.
 func (t *Txn) syncLogs() error {
 	var disks []*disk
+	inBucket := false
 	for _, w := range t.writes {
 		for g := range w.owned {
+			inBucket = inBucket || g.record.Object != nil
 			if !g.record.Ingested && g.record.Disk != 0 && !slices.Contains(disks, g.disk()) {
 				disks = append(disks, g.disk())
 			}
@@ -263,6 +266,9 @@ func (t *Txn) syncLogs() error {
 		if err := d.sync(); err != nil {
 			return err
 		}
+	}
+	if inBucket {
+		return t.store.remote.keeper.renew()
 	}
 	return nil
 }

@@ -164,6 +164,9 @@ func (d *DataSet) Cuts(pieces int) ([]column.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	if cuts := d.cutsFromZones(col, pieces); cuts != nil {
+		return cuts, nil
+	}
 	first := newShape(d.rows.types, catalog.Layout{Order: []column.SortKey{{Column: col}}})
 	pivots, err := first.pivots(d.all(), pieces, d.strays() == 0 || d.interleaved != nil)
 	if err != nil {
@@ -178,10 +181,35 @@ func (d *DataSet) Cuts(pieces int) ([]column.Value, error) {
 	return cuts, nil
 }
 
+// cutsFromZones cuts between row groups, which spares each host from fetching all the
+// keys from the bucket. It returns nil unless those cuts are about as good as any.
+func (d *DataSet) cutsFromZones(col, pieces int) (cuts []column.Value) {
+	all := d.all()
+	if d.store.remote == nil || !d.rows.types[col].IsOrdinal() || 2*len(all) < pieces {
+		return nil
+	}
+	var least []int64
+	for _, e := range all {
+		if zone := e.Group.Zone(col); zone.Nulls < e.Group.Rows() {
+			least = append(least, zone.Min)
+		}
+	}
+	slices.Sort(least)
+	least = slices.Compact(least)
+	pieces = min(pieces, len(least))
+	for i := 1; i < pieces; i++ {
+		cuts = append(cuts, column.WordValue(least[i*len(least)/pieces]))
+	}
+	return cuts
+}
+
 // Ranges returns len(cuts)+1 pieces. Piece i has the rows whose first sort key is at
 // least cuts[i-1] and less than cuts[i], and the last has the nulls. The cuts ascend,
 // and are of any type that has the same keys.
-func (d *DataSet) Ranges(cuts []column.Value) ([]Piece, error) {
+func (d *DataSet) Ranges(cuts []column.Value) ([]Piece, error) { return d.SomeRanges(cuts, nil) }
+
+// SomeRanges is Ranges for a host that reads only the wanted pieces. The others are left empty.
+func (d *DataSet) SomeRanges(cuts []column.Value, wanted func(piece int) bool) ([]Piece, error) {
 	pieces := make([]Piece, len(cuts)+1)
 	if len(d.layers) == 0 {
 		return pieces, nil
@@ -191,7 +219,7 @@ func (d *DataSet) Ranges(cuts []column.Value) ([]Piece, error) {
 		return nil, err
 	}
 	for _, rows := range d.runs() {
-		if err := rows.cut(pieces, func(i int) rowTest { return atLeast(col, cuts[i]) }); err != nil {
+		if err := rows.cut(pieces, func(i int) rowTest { return atLeast(col, cuts[i]) }, wanted); err != nil {
 			return nil, err
 		}
 	}

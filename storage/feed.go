@@ -113,17 +113,22 @@ func (f *feed) close() (_ []writtenGroup, err error) {
 	return written, err
 }
 
-// assemble makes one run of all that the feeds were given, and returns the layout that it has.
-func (t task) assemble(s *shape, feeds []*feed) (run, catalog.Layout, error) {
+// closeFeeds returns all the groups of some feeds, and whether any of them is broken.
+func (t task) closeFeeds(feeds []*feed) (_ []writtenGroup, broken bool, err error) {
 	written := make([][]writtenGroup, len(feeds))
-	err := t.each(len(feeds), func(_ context.Context, i int) (err error) {
+	err = t.each(len(feeds), func(_ context.Context, i int) (err error) {
 		written[i], err = feeds[i].close()
 		return err
 	})
+	return slices.Concat(written...), slices.ContainsFunc(feeds, func(f *feed) bool { return f.broken }), err
+}
+
+// assemble makes one run of all that the feeds were given, and returns the layout that it has.
+func (t task) assemble(s *shape, feeds []*feed) (run, catalog.Layout, error) {
+	groups, broken, err := t.closeFeeds(feeds)
 	if err != nil {
 		return nil, s.layout, err
 	}
-	groups := slices.Concat(written...)
 	slices.SortStableFunc(groups, func(a, b writtenGroup) int { return cmp.Compare(a.piece, b.piece) })
 	runs, err := s.chain(groups)
 	if err != nil {
@@ -132,7 +137,7 @@ func (t task) assemble(s *shape, feeds []*feed) (run, catalog.Layout, error) {
 	merged := slices.Concat(runs...)
 	if s.enforced && len(runs) > 1 {
 		merged, err = t.arrange(s, groups)
-	} else if len(runs) > 1 || slices.ContainsFunc(feeds, func(f *feed) bool { return f.broken }) {
+	} else if len(runs) > 1 || broken {
 		s = s.claiming(catalog.Layout{})
 	}
 	if err == nil {

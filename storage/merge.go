@@ -132,7 +132,7 @@ func (t task) splitByKey(s *shape, runs []Piece) ([][]Piece, error) {
 	jobs, stored := make([][]Piece, pivots.Rows+1), s.keyReader()
 	for _, r := range runs {
 		ranges := make([]Piece, len(jobs))
-		if err := r.cut(ranges, func(i int) rowTest { return stored.reaches(pivots, i, 0) }); err != nil {
+		if err := r.cut(ranges, func(i int) rowTest { return stored.reaches(pivots, i, 0) }, nil); err != nil {
 			return nil, err
 		}
 		for i, p := range ranges {

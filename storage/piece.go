@@ -122,15 +122,20 @@ func (p Piece) search(reached rowTest) (at position, err error) {
 }
 
 // cut appends to each of pieces its share of p. Piece i ends where reached(i) begins.
-func (p Piece) cut(pieces []Piece, reached func(i int) rowTest) error {
+// If wanted is set, no row is read for the sake of the other pieces, which get none.
+func (p Piece) cut(pieces []Piece, reached func(i int) rowTest, wanted func(i int) bool) (err error) {
 	from, last := p.start(), len(pieces)-1
-	for i := range last {
-		to, err := p.search(reached(i))
-		if err != nil {
-			return err
+	for i := range pieces {
+		to, keep := p.end(), wanted == nil || wanted(i)
+		if i < last && (keep || wanted(i+1)) {
+			if to, err = p.search(reached(i)); err != nil {
+				return err
+			}
 		}
-		pieces[i], from = p.appendBetween(pieces[i], from, to), to
+		if keep {
+			pieces[i] = p.appendBetween(pieces[i], from, to)
+		}
+		from = to
 	}
-	pieces[last] = p.appendBetween(pieces[last], from, p.end())
 	return nil
 }

@@ -104,11 +104,29 @@ func (r *reaper) wait() {
 
 func deleteGroups(groups []*RowGroup) (err error) {
 	defer sqlerr.Recover(&err)
+	var objects []string
+	var stored []*RowGroup
+	for _, g := range groups {
+		if g.store.cache.forget(g); g.record.Object != nil {
+			objects = append(objects, g.record.Object.Key)
+		} else {
+			stored = append(stored, g)
+		}
+	}
+	if len(objects) > 0 {
+		err = groups[0].store.remote.remove(objects)
+	}
+	if len(stored) > 0 {
+		err = errors.Join(err, deleteFromDisks(stored))
+	}
+	return err
+}
+
+func deleteFromDisks(groups []*RowGroup) (err error) {
 	slices.SortFunc(groups, func(a, b *RowGroup) int { return cmp.Compare(a.record.ID, b.record.ID) })
 	keys, filesOn := map[*disk][][]byte{}, map[*disk]bool{}
 	first := groups[0].record.ID
 	for i, g := range groups {
-		g.store.cache.forget(g)
 		if g.record.Ingested {
 			filesOn[g.disk()] = true
 		} else {

@@ -20,6 +20,8 @@ type rootRecord struct {
 	Name string
 	// Disks has the path of each resource disk that was ever listed, from disk 1 on.
 	Disks []string
+	// Tokens are those that the bucket may hold if no other copy of the store has used it.
+	Tokens []string `json:",omitzero"`
 }
 
 type segmentRecord struct {
@@ -36,9 +38,11 @@ type groupRecord struct {
 	Disk int `json:",omitzero"`
 	// Ingested says that the group is a file of its own.
 	Ingested bool `json:",omitzero"`
-	Rows     int
-	Bytes    int
-	Columns  []chunk.Summary
+	// Object is set if the group lies in the bucket, and not on a disk.
+	Object  *object `json:",omitzero"`
+	Rows    int
+	Bytes   int
+	Columns []chunk.Summary
 	// SampleRows is the size of the sample that is stored after the chunks.
 	SampleRows int         `json:",omitzero"`
 	Buckets    []bucketRun `json:",omitzero"`

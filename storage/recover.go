@@ -39,7 +39,6 @@ func (s *Store) recover(dir string) error {
 	if err := s.sweepCounters(); err != nil {
 		return err
 	}
-	live := s.liveGroups()
 	listed, err := diskPaths(dir, s.options.Disks)
 	if err != nil {
 		return err
@@ -47,9 +46,16 @@ func (s *Store) recover(dir string) error {
 	if err := s.saveRoot(&root, listed); err != nil {
 		return err
 	}
-	if err := s.openResourceDisks(dir, root, listed, live); err != nil {
+	if err := s.openResourceDisks(dir, root, listed, s.liveGroups()); err != nil {
 		return err
 	}
+	if err = s.openBucket(root); err == nil && s.options.MoveToBucket {
+		err = s.moveToBucket()
+	}
+	if err != nil {
+		return err
+	}
+	live := s.liveGroups()
 	for _, d := range s.disks {
 		if d != nil {
 			if err := d.sweep(live[d.number]); err != nil {
@@ -126,12 +132,19 @@ func (s *Store) groupsOf(records []groupRecord, of *shape) (groups []*RowGroup) 
 // liveGroups returns the committed row groups of each disk.
 func (s *Store) liveGroups() map[int][]*RowGroup {
 	live := map[int][]*RowGroup{}
-	for _, d := range s.current.tables {
-		for _, g := range groupsIn(d.layers) {
+	for _, g := range s.committedGroups() {
+		if g.record.Object == nil {
 			live[g.record.Disk] = append(live[g.record.Disk], g)
 		}
 	}
 	return live
+}
+
+func (s *Store) committedGroups() (groups []*RowGroup) {
+	for _, d := range s.current.tables {
+		groups = append(groups, groupsIn(d.layers)...)
+	}
+	return groups
 }
 
 // dataFolder is the recorded path of disk 0.

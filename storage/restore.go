@@ -166,7 +166,7 @@ func (r *archiveReader) restoreGroup(d *disk, e entry) (_ entry, err error) {
 	return e, err
 }
 
-// restoreRecord stores an entry as it must be in a store that has no resource disks.
+// restoreRecord stores an entry as it must be in a store that has no resource disks and no bucket.
 func restoreRecord(d *disk, e entry) (err error) {
 	switch {
 	case bytes.Equal(e.key, rootKey):
@@ -178,7 +178,8 @@ func restoreRecord(d *disk, e entry) (err error) {
 		}
 		for _, groups := range [][]groupRecord{r.Groups, r.Index} {
 			for i := range groups {
-				groups[i].Disk = 0
+				g := &groups[i]
+				g.Disk, g.Ingested, g.Object = 0, g.Ingested || g.Object != nil, nil
 			}
 		}
 		e.value, err = json.Marshal(r)

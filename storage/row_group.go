@@ -1,7 +1,10 @@
 package storage
 
 import (
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/chunk"
 )
 
@@ -12,6 +15,8 @@ type RowGroup struct {
 	types  []column.Type
 	record groupRecord
 	slots  []slot
+	// enclosed has the stored values of a group that came in a Manifest.
+	enclosed [][]byte
 }
 
 // Zone is what is known of a chunk without reading it.
@@ -68,7 +73,7 @@ func (g *RowGroup) load(col int) (c *chunk.Chunk, err error) {
 	if value == filled {
 		return g.fill(col, g.Rows())
 	}
-	err = g.disk().read(g.key(value), func(stored []byte) (err error) {
+	err = g.read(value, func(stored []byte) (err error) {
 		c, err = decodeChunk(g.types[col], stored, g.Rows())
 		return err
 	})
@@ -83,13 +88,44 @@ func decodeChunk(t column.Type, stored []byte, rows int) (*chunk.Chunk, error) {
 	return c, err
 }
 
+// read lends f one of the stored values.
+func (g *RowGroup) read(value int, f func(stored []byte) error) error {
+	switch {
+	case g.record.Object != nil:
+		return g.store.remote.read(g.record.Object, value, f)
+	case g.enclosed != nil:
+		return f(g.enclosed[value])
+	}
+	return g.disk().read(g.key(value), f)
+}
+
+// Prefetch brings columns of a group in a bucket into the cache side by side, so that
+// a scan waits for the bucket once and not for each. Positions below 0 are passed over.
+func (g *RowGroup) Prefetch(columns []int) error {
+	if g.record.Object == nil {
+		return nil
+	}
+	var fetches errgroup.Group
+	fetches.SetLimit(bucketRequests)
+	for _, col := range columns {
+		if col >= 0 && g.slots[col].chunk.Load() == nil {
+			fetches.Go(func() (err error) {
+				defer sqlerr.Recover(&err)
+				_, err = g.Chunk(col)
+				return err
+			})
+		}
+	}
+	return fetches.Wait()
+}
+
 func (g *RowGroup) disk() *disk { return g.store.disks[g.record.Disk] }
 
 // values returns how many values are stored: the chunks, and perhaps a sample.
 func (g *RowGroup) values() int { return g.storedWidth() + min(g.record.SampleRows, 1) }
 
 func (g *RowGroup) key(value int) []byte {
-	if g.record.Ingested {
+	if g.record.Ingested || g.record.Object != nil {
 		return groupKey(prefixIngested, g.record.ID, value)
 	}
 	return groupKey(prefixLogged, g.record.ID, value)

@@ -113,7 +113,7 @@ func encodeSample(dst []byte, e *chunk.Encoder, columns []*column.Vector, rows [
 
 func (g *RowGroup) storedSample() ([]*chunk.Chunk, error) {
 	chunks := make([]*chunk.Chunk, len(g.types))
-	return chunks, g.disk().read(g.key(g.storedWidth()), func(stored []byte) (err error) {
+	return chunks, g.read(g.storedWidth(), func(stored []byte) (err error) {
 		values := make([][]byte, g.storedWidth())
 		for i := range values {
 			if len(stored) < 4 || int(binary.LittleEndian.Uint32(stored)) > len(stored)-4 {

@@ -62,11 +62,23 @@ func (s *Scratch) NewArea() *Area { return &Area{scratch: s} }
 
 // Put writes a batch that has rows.
 func (a *Area) Put(b *column.Batch) (Spilled, error) {
+	return a.put(func(w *scratchWriter) []byte {
+		w.buffer = w.encoder.Append(w.buffer[:0], b)
+		return w.buffer
+	})
+}
+
+// PutEncoded writes bytes as they are. Get can read them if they are a parcel.
+func (a *Area) PutEncoded(encoded []byte) (Spilled, error) {
+	return a.put(func(*scratchWriter) []byte { return encoded })
+}
+
+func (a *Area) put(value func(*scratchWriter) []byte) (Spilled, error) {
 	f, err := a.lockWritableFile()
 	if err != nil {
 		return Spilled{}, ioError(err)
 	}
-	at, err := a.write(f, b)
+	at, err := a.write(f, value(f.writing))
 	f.mu.Unlock()
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -110,21 +122,19 @@ func (a *Area) takeFile() (f *scratchFile, err error) {
 	return f, nil
 }
 
-func (a *Area) write(f *scratchFile, b *column.Batch) (Spilled, error) {
-	w := f.writing
-	w.buffer = w.encoder.Append(w.buffer[:0], b)
+func (a *Area) write(f *scratchFile, value []byte) (Spilled, error) {
 	const checkEvery = 4 << 20
-	if size := int64(len(w.buffer)); f.bytes == 0 || f.bytes/checkEvery != (f.bytes+size)/checkEvery {
-		if err := f.disk.checkSpace(checkEvery + len(w.buffer)); err != nil {
+	if size := int64(len(value)); f.bytes == 0 || f.bytes/checkEvery != (f.bytes+size)/checkEvery {
+		if err := f.disk.checkSpace(checkEvery + len(value)); err != nil {
 			return Spilled{}, err
 		}
 	}
-	if err := a.scratch.reserve(int64(len(w.buffer))); err != nil {
+	if err := a.scratch.reserve(int64(len(value))); err != nil {
 		return Spilled{}, err
 	}
-	at := Spilled{f, int32(f.values), int32(min(len(w.buffer), math.MaxInt32))}
-	f.values, f.live, f.bytes = f.values+1, f.live+1, f.bytes+int64(len(w.buffer))
-	if err := w.table.Set(groupKey(prefixIngested, f.id, int(at.value)), w.buffer); err != nil {
+	at := Spilled{f, int32(f.values), int32(min(len(value), math.MaxInt32))}
+	f.values, f.live, f.bytes = f.values+1, f.live+1, f.bytes+int64(len(value))
+	if err := f.writing.table.Set(groupKey(prefixIngested, f.id, int(at.value)), value); err != nil {
 		return at, err
 	}
 	if f.bytes >= scratchFileBytes || f.values == math.MaxUint16 {
@@ -146,6 +156,13 @@ func (f *scratchFile) ingest() error {
 
 // Get reads a batch into one that has its types.
 func (a *Area) Get(at Spilled, into *column.Batch) error {
+	return a.read(at, func(value []byte) error {
+		parcel.Decode(value, into)
+		return nil
+	})
+}
+
+func (a *Area) read(at Spilled, use func(value []byte) error) error {
 	f := at.file
 	f.mu.Lock()
 	err := f.ingest()
@@ -153,10 +170,7 @@ func (a *Area) Get(at Spilled, into *column.Batch) error {
 	if err != nil {
 		return ioError(err)
 	}
-	return f.disk.read(groupKey(prefixIngested, f.id, int(at.value)), func(value []byte) error {
-		parcel.Decode(value, into)
-		return nil
-	})
+	return f.disk.read(groupKey(prefixIngested, f.id, int(at.value)), use)
 }
 
 // Drop says that a batch will not be read again.

@@ -49,6 +49,24 @@ type Options struct {
 	ReserveLoad func(context.Context) (release func(), err error)
 	// Sibling, if set, is a store whose cache this one shares.
 	Sibling *Store
+	// Bucket, if set, takes the large row groups in place of the disks. ChunkCache may be nil.
+	Bucket     Bucket
+	ChunkCache *ChunkCache
+	// MoveToBucket makes Open move there the large row groups that the disks hold.
+	MoveToBucket bool
+}
+
+func (o Options) withDefaults() Options {
+	if o.FS == nil {
+		o.FS = vfs.Default
+	}
+	if o.ReserveLoad == nil {
+		o.ReserveLoad = func(context.Context) (func(), error) { return func() {}, nil }
+	}
+	o.CacheBytes = cmp.Or(o.CacheBytes, defaultCacheBytes)
+	o.LoadBytes = cmp.Or(o.LoadBytes, defaultLoadBytes)
+	o.ChunkRows = min(max(cmp.Or(o.ChunkRows, chunk.MaxRows), 1), chunk.MaxRows)
+	return o
 }
 
 // Store is an open data folder.
@@ -57,11 +75,14 @@ type Store struct {
 	lock    io.Closer
 	// disks is indexed by the number that row groups record. Disk 0 is the data folder
 	// and has the catalog. A disk that is neither listed nor holds data is nil.
-	disks    []*disk
-	targets  []*disk
-	cache    *cache
-	counters counters
-	reaper   *reaper
+	disks   []*disk
+	targets []*disk
+	// remote is nil without a bucket.
+	remote      *remote
+	stopSweeper func()
+	cache       *cache
+	counters    counters
+	reaper      *reaper
 	// smallTableRows is the size up to which a table is kept as one sorted segment.
 	smallTableRows int
 
@@ -84,16 +105,8 @@ type Store struct {
 
 // Open opens the store in dir. If there is none it makes one, with the schema public.
 func Open(dir string, options Options) (*Store, error) {
-	if options.FS == nil {
-		options.FS = vfs.Default
-	}
-	if options.ReserveLoad == nil {
-		options.ReserveLoad = func(context.Context) (func(), error) { return func() {}, nil }
-	}
-	options.CacheBytes = cmp.Or(options.CacheBytes, defaultCacheBytes)
-	options.LoadBytes = cmp.Or(options.LoadBytes, defaultLoadBytes)
-	options.ChunkRows = min(max(cmp.Or(options.ChunkRows, chunk.MaxRows), 1), chunk.MaxRows)
-	s := &Store{options: options, smallTableRows: smallTableRows, readers: map[uint64]int{}, reaper: newReaper()}
+	options = options.withDefaults()
+	s := &Store{options: options, smallTableRows: smallTableRows, readers: map[uint64]int{}, reaper: newReaper(), stopSweeper: func() {}}
 	s.locks.tables = map[catalog.ID]*tableLock{}
 	s.compactor = compactor{turn: make(chan struct{}, 1), stop: func() {}, busy: map[*segment]bool{}, written: map[catalog.ID]time.Time{}}
 	s.cache = &cache{capacity: options.CacheBytes}
@@ -104,6 +117,9 @@ func Open(dir string, options Options) (*Store, error) {
 		return nil, errors.Join(ioError(err), s.Close())
 	}
 	s.startCompactor()
+	if s.remote != nil {
+		s.stopSweeper = s.remote.keeper.startSweeper()
+	}
 	return s, nil
 }
 
@@ -215,6 +231,7 @@ func lockFolder(files vfs.FS, dir string) (io.Closer, error) {
 // Close closes the store. Transactions that are still open fail from then on.
 func (s *Store) Close() error {
 	s.compactor.stop()
+	s.stopSweeper()
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
 	s.mu.Lock()
@@ -262,6 +279,9 @@ func (s *Store) latest() *snapshot {
 // Destroy closes the store and deletes it from every disk. dir is where it was opened.
 func (s *Store) Destroy(dir string) error {
 	err := s.Close()
+	if s.remote != nil {
+		err = errors.Join(err, s.remote.keeper.destroy())
+	}
 	for _, d := range s.disks {
 		if d != nil {
 			err = errors.Join(err, d.files.RemoveAll(d.dir))

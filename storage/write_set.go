@@ -18,7 +18,7 @@ import (
 const (
 	// minIngestedBytes is the size from which a row group is a file of its own.
 	minIngestedBytes = 64 << 10
-	// maxSyncs bounds the files that a write has open while they are synced.
+	// maxSyncs bounds the files that a write has open while they are synced, or uploaded.
 	maxSyncs = 16
 )
 
@@ -31,7 +31,7 @@ type writeSet struct {
 	staged []stagedFile
 }
 
-// stagedFile is a row group's file that Pebble does not have yet.
+// stagedFile is a row group's file that Pebble does not have yet, or an object on its way to the bucket.
 type stagedFile struct {
 	group *RowGroup
 	// synced waits until the file is on the disk.
@@ -50,14 +50,18 @@ func (t *Txn) newWriteSet() *writeSet {
 func (w *writeSet) put(g *RowGroup, values [][]byte) error {
 	r := &g.record
 	r.ID = w.store.lastGroup.Add(1)
+	// A small group is quicker to store beside the catalog, if that is here.
+	if remote := w.store.remote; remote != nil && (r.Bytes >= minIngestedBytes || remote.keeper == nil) {
+		data := remote.place(g, values)
+		w.own(g)
+		return ioError(w.await(g, func() error { return remote.bucket.Put(context.Background(), r.Object.Key, data) }))
+	}
 	d := w.store.targets[r.ID%uint64(len(w.store.targets))]
 	r.Disk, r.Ingested = d.number, r.Bytes >= minIngestedBytes
 	if err := d.checkSpace(r.Bytes); err != nil {
 		return err
 	}
-	w.mu.Lock()
-	w.owned[g] = true
-	w.mu.Unlock()
+	w.own(g)
 	if r.Ingested {
 		return ioError(w.stage(g, values))
 	}
@@ -69,15 +73,26 @@ func (w *writeSet) put(g *RowGroup, values [][]byte) error {
 	})
 }
 
-// stage writes a group's file and syncs it in the background, while encoding goes on.
+func (w *writeSet) own(g *RowGroup) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.owned[g] = true
+}
+
+// stage writes a group's file.
 func (w *writeSet) stage(g *RowGroup, values [][]byte) error {
 	f, err := g.disk().stage(g.record.ID, values)
 	if err != nil {
 		return err
 	}
+	return w.await(g, func() error { return errors.Join(f.Sync(), f.Close()) })
+}
+
+// await makes a group durable in the background, while encoding goes on.
+func (w *writeSet) await(g *RowGroup, makeDurable func() error) error {
 	synced := sync.OnceValue(func() (err error) {
 		defer sqlerr.Recover(&err)
-		return errors.Join(f.Sync(), f.Close())
+		return makeDurable()
 	})
 	go func() { _ = synced() }() // whoever waits gets the error
 	w.mu.Lock()
@@ -97,8 +112,10 @@ func (w *writeSet) settle() error {
 		if err := f.synced(); err != nil {
 			return ioError(err)
 		}
-		d := f.group.disk()
-		paths[d] = append(paths[d], d.stagingPath(f.group.record.ID))
+		if f.group.record.Ingested {
+			d := f.group.disk()
+			paths[d] = append(paths[d], d.stagingPath(f.group.record.ID))
+		}
 	}
 	for d, files := range paths {
 		if err := d.ingest(files); err != nil {
@@ -138,6 +155,9 @@ func (w *writeSet) abandon() {
 	w.mu.Unlock()
 	for _, f := range staged {
 		_ = f.synced() // only to have the file closed
+		if !f.group.record.Ingested {
+			continue
+		}
 		d := f.group.disk()
 		if err := d.files.Remove(d.stagingPath(f.group.record.ID)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			slog.Warn("could not remove a staged file; the next start will", "error", err)

@@ -24,8 +24,8 @@ type Writer struct {
 	target *DataSet
 	set    *writeSet
 	shape  *shape
-	// feeds counts those that share the memory for sorting.
-	feeds atomic.Int64
+	// sharers counts the feeds that share the memory for sorting.
+	sharers atomic.Int64
 
 	mu    sync.Mutex
 	parts []*Part
@@ -58,6 +58,8 @@ type Part struct {
 	rows, index *feed
 	keys        column.Batch
 	counters    []chunk.Counter
+	// adopted stands in for the counters if a guest wrote the rows.
+	adopted []chunk.Sketch
 }
 
 // NewPart returns a Part for one goroutine. Goroutines may call it at once.
@@ -74,7 +76,7 @@ func (w *Writer) NewPart() *Part {
 }
 
 func (w *Writer) newFeed(s *shape) *feed {
-	return &feed{out: newGroupWriter(w.set, s, int(w.feeds.Add(1)))}
+	return &feed{out: newGroupWriter(w.set, s, int(w.sharers.Add(1)))}
 }
 
 // Begin starts a piece. Pieces may come in any order, and their numbers may have gaps.
@@ -92,7 +94,7 @@ func (p *Part) Append(rows *column.Batch) error {
 	if err := checkNotNull(w.target.table, rows); err != nil {
 		return err
 	}
-	feeds := int(w.feeds.Load())
+	feeds := int(w.sharers.Load())
 	return p.rows.out.inParts(rows, func(rows *column.Batch) error {
 		if err := p.rows.add(rows, feeds); err != nil || p.index == nil {
 			return err
@@ -166,10 +168,7 @@ func (w *Writer) rivals(now *DataSet) []*segment {
 
 // segment returns nil if there are no rows.
 func (w *Writer) segment(t task) (*segment, error) {
-	var rows, keys []*feed
-	for _, p := range w.parts {
-		rows, keys = append(rows, p.rows), append(keys, p.index)
-	}
+	rows, keys := w.feeds()
 	var index run
 	if w.target.index != nil {
 		var err error
@@ -181,13 +180,27 @@ func (w *Writer) segment(t task) (*segment, error) {
 	if err != nil || len(groups) == 0 {
 		return nil, err
 	}
+	return newSegment(groups, index, layout, w.sketches()), nil
+}
+
+func (w *Writer) feeds() (rows, keys []*feed) {
+	for _, p := range w.parts {
+		rows, keys = append(rows, p.rows), append(keys, p.index)
+	}
+	return rows, keys
+}
+
+func (w *Writer) sketches() []chunk.Sketch {
 	sketches := make([]chunk.Sketch, len(w.shape.types))
 	for _, p := range w.parts {
 		for i := range sketches {
 			sketches[i] = sketches[i].Union(p.counters[i].Sketch())
 		}
+		for i, sketch := range p.adopted {
+			sketches[i] = sketches[i].Union(sketch)
+		}
 	}
-	return newSegment(groups, index, layout, sketches), nil
+	return sketches
 }
 
 // addSegment checks a segment's keys and adds it to the table.

@@ -1,0 +1,87 @@
+package storage
+
+import (
+	"log/slog"
+	"sync"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// ChunkCache keeps stored chunks from a bucket in a Pebble store on this host, and drops
+// the oldest first. It starts empty. A nil cache keeps nothing.
+type ChunkCache struct {
+	area     *Area
+	capacity int64
+	warn     sync.Once
+
+	mu     sync.Mutex
+	bytes  int64
+	places map[chunkKey]Spilled
+	order  []chunkKey
+}
+
+type chunkKey struct {
+	object string
+	value  int
+}
+
+// NewChunkCache takes the folder for its own, and keeps about capacity bytes there.
+func NewChunkCache(files vfs.FS, dir string, capacity int64) (*ChunkCache, error) {
+	scratch, err := NewScratch(files, []string{dir}, 0)
+	return &ChunkCache{area: scratch.NewArea(), capacity: capacity, places: map[chunkKey]Spilled{}}, err
+}
+
+// get lends f a chunk, if the cache has it and can read it.
+func (c *ChunkCache) get(key chunkKey, f func([]byte) error) (hit bool, err error) {
+	if c == nil {
+		return false, nil
+	}
+	c.mu.Lock()
+	at, ok := c.places[key]
+	c.mu.Unlock()
+	if ok {
+		// A chunk may be dropped just now. The bucket still has it.
+		_ = c.area.read(at, func(stored []byte) error {
+			hit, err = true, f(stored)
+			return nil
+		})
+	}
+	return hit, err
+}
+
+func (c *ChunkCache) put(key chunkKey, stored []byte) {
+	if c == nil {
+		return
+	}
+	at, err := c.area.PutEncoded(stored)
+	if err != nil {
+		c.warn.Do(func() { slog.Warn("could not cache a chunk on this host", "error", err) })
+		return
+	}
+	for _, unwanted := range c.enter(key, at) {
+		c.area.Drop(unwanted)
+	}
+}
+
+// enter lists a chunk, and returns the places that are no longer listed.
+func (c *ChunkCache) enter(key chunkKey, at Spilled) (unwanted []Spilled) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, ok := c.places[key]; ok {
+		return []Spilled{at}
+	}
+	c.places[key], c.order, c.bytes = at, append(c.order, key), c.bytes+int64(at.Bytes)
+	for ; c.bytes > c.capacity; c.order = c.order[1:] {
+		oldest := c.places[c.order[0]]
+		delete(c.places, c.order[0])
+		unwanted, c.bytes = append(unwanted, oldest), c.bytes-int64(oldest.Bytes)
+	}
+	return unwanted
+}
+
+// Close empties the folder. No store may be using the cache.
+func (c *ChunkCache) Close() {
+	if c != nil {
+		c.area.Close()
+	}
+}

@@ -1,0 +1,174 @@
+package storage
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Manifest is some tables of a snapshot as plain data. With it and the bucket, a host
+// without the catalog can read them and prepare changes to them.
+type Manifest struct {
+	ChunkRows int
+	Tables    []tableManifest
+}
+
+type tableManifest struct {
+	Definition catalog.Table
+	Segments   []segmentRecord
+	Deleted    map[uint64][]uint64
+	// Enclosed has the values of the row groups that are not in the bucket.
+	Enclosed map[uint64][][]byte
+}
+
+// BytesOutsideBucket returns the size of the row groups that a Manifest would have to enclose.
+func (d *DataSet) BytesOutsideBucket() (bytes int64) {
+	for _, e := range d.all() {
+		if e.Group.record.Object == nil {
+			bytes += int64(e.Group.record.Bytes)
+		}
+	}
+	return bytes
+}
+
+// Manifest describes tables as the transaction sees them now. It is valid until the transaction ends.
+func (t *Txn) Manifest(ids []catalog.ID) (*Manifest, error) {
+	m := &Manifest{ChunkRows: t.store.options.ChunkRows}
+	for _, id := range ids {
+		d, err := t.DataSet(id)
+		if err != nil {
+			return nil, err
+		}
+		table, err := d.manifest()
+		if err != nil {
+			return nil, err
+		}
+		m.Tables = append(m.Tables, table)
+	}
+	return m, nil
+}
+
+func (d *DataSet) manifest() (m tableManifest, err error) {
+	t := d.table
+	m = tableManifest{
+		Definition: catalog.Table{ID: t.ID, Name: t.Name, Columns: t.Columns, PrimaryKey: t.PrimaryKey, KeyName: t.KeyName, Declared: t.Declared},
+		Deleted:    d.deleted.words(), Enclosed: map[uint64][][]byte{},
+	}
+	for _, l := range d.layers {
+		segment := segmentRecord{Layout: l.segment.layout, Follows: l.follows}
+		for _, g := range l.segment.groups {
+			if segment.Groups = append(segment.Groups, g.record); g.record.Object != nil {
+				continue
+			}
+			if m.Enclosed[g.record.ID], err = g.storedValues(); err != nil {
+				return m, err
+			}
+		}
+		m.Segments = append(m.Segments, segment)
+	}
+	return m, nil
+}
+
+// Guest reads and writes row groups in a bucket, on a host that has no catalog.
+// Goroutines may share it.
+type Guest struct {
+	options Options
+	cache   *cache
+
+	mu sync.Mutex
+	// slots lets a job find the chunks that earlier ones decoded.
+	slots   map[string][]slot
+	pruneAt int
+}
+
+// NewGuest uses the options' Bucket, ChunkCache, CacheBytes and LoadBytes.
+func NewGuest(options Options) *Guest {
+	options = options.withDefaults()
+	return &Guest{options: options, cache: &cache{capacity: options.CacheBytes}, slots: map[string][]slot{}}
+}
+
+// Begin returns a transaction that sees a manifest's tables, and names new row groups with
+// the prefix. It is never committed or rolled back: its Writers and Deleters are handed over.
+func (g *Guest) Begin(m *Manifest, prefix string) *Txn {
+	s := &Store{options: g.options, cache: g.cache, reaper: newReaper(), smallTableRows: smallTableRows}
+	s.options.ChunkRows = m.ChunkRows
+	s.remote = &remote{bucket: g.options.Bucket, cache: g.options.ChunkCache, prefix: prefix}
+	t := &Txn{store: s, base: newSnapshot()}
+	for _, table := range m.Tables {
+		d := emptyDataSet(s, table.Definition)
+		var layers []*layer
+		for _, r := range table.Segments {
+			groups := s.groupsOf(r.Groups, d.rows)
+			for _, group := range groups {
+				group.enclosed = table.Enclosed[group.record.ID]
+			}
+			g.shareSlots(groups)
+			layers = append(layers, d.newLayer(layers, newSegment(groups, nil, r.Layout, nil), r.Follows))
+		}
+		t.base.tables[d.table.ID] = d.with(layers, rowSetOf(table.Deleted))
+	}
+	t.view.Store(t.base)
+	return t
+}
+
+func (g *Guest) shareSlots(groups []*RowGroup) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.slots) > g.pruneAt {
+		g.prune()
+	}
+	// One object gives other chunks once its table's columns have changed.
+	types := fmt.Sprintf("%#v", groups[0].types)
+	for _, group := range groups {
+		if group.record.Object == nil {
+			continue
+		}
+		key := fmt.Sprint(group.record.Object.Key, group.record.Stored, types)
+		if known, ok := g.slots[key]; ok {
+			group.slots = known
+		}
+		g.slots[key] = group.slots
+	}
+}
+
+// prune forgets the groups that have no chunk in memory.
+func (g *Guest) prune() {
+	const leastKept = 1 << 14
+	for key, slots := range g.slots {
+		if !hasChunks(slots) {
+			delete(g.slots, key)
+		}
+	}
+	g.pruneAt = max(2*len(g.slots), leastKept)
+}
+
+func hasChunks(slots []slot) bool {
+	for i := range slots {
+		if slots[i].chunk.Load() != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (s rowSet) words() map[uint64][]uint64 {
+	words := make(map[uint64][]uint64, len(s))
+	for group, b := range s {
+		words[group] = b.words
+	}
+	return words
+}
+
+func rowSetOf(words map[uint64][]uint64) rowSet {
+	s := make(rowSet, len(words))
+	for group, list := range words {
+		var b bitmap
+		for i, word := range slices.Backward(list) {
+			b.addWord(i, word)
+		}
+		s[group] = b
+	}
+	return s
+}
