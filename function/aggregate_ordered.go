@@ -26,7 +26,7 @@ func (a *Aggregate) OrderedBy(o Ordering) *Aggregate {
 	ordered := *a
 	ordered.Order, ordered.Split = &o, nil
 	ordered.New = func(args []column.Type, result column.Type) Accumulator { return a.New(args[:o.Passed], result) }
-	return &ordered
+	return ordered.madeFrom(a, Recipe{Step: orderStep, Order: &o})
 }
 
 // Same reports whether two aggregates of one statement compute the same from the same arguments.
@@ -53,7 +53,7 @@ func OrderedSet(name string, values column.Type, many bool) *Aggregate {
 	if name == "mode" {
 		a.Args, a.New = takes(values), stateOf(accumulate.NewMode)
 	}
-	return a
+	return a.madeFrom(nil, Recipe{Step: orderedSetStep, Name: name, Type: values, Flag: many})
 }
 
 // IsHypothetical reports whether w also ranks a row that is not there, WITHIN GROUP.

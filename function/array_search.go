@@ -182,11 +182,12 @@ var quantifiers [2]derived[*Scalar, Scalar]
 // Quantified returns x op ANY (array), or x op ALL (array), for an operator that gives a boolean.
 func Quantified(op *Scalar, all bool) *Scalar {
 	return quantifiers[simd.Bit(all)].get(op, func() *Scalar {
-		return &Scalar{
+		s := &Scalar{
 			Name: [...]string{"any", "all"}[simd.Bit(all)] + "[" + op.Name + "]",
 			Args: takes(op.Args[0], arrayOf(op.Args[1])), Result: tBool, SeesNulls: true, NeverFails: op.NeverFails,
 			NewKernel: func() Kernel { return (&quantifier{op: op.kernel(), neutral: simd.Bit(all)}).run },
 		}
+		return s.madeFrom(op, Recipe{Step: quantifierStep, Flag: all})
 	})
 }
 

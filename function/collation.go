@@ -101,7 +101,7 @@ func (s *Scalar) OrdersText() bool {
 // Collated returns a function that OrdersText as it is in a collation. It is no
 // Comparison, because the order of stored and sorted text says nothing about it.
 func (s *Scalar) Collated(collation string) *Scalar {
-	known, _ := collatedCopies.LoadOrStore([2]string{s.Signature(), collation}, s.collated(collation))
+	known, _ := collatedCopies.LoadOrStore([2]string{s.Signature(), collation}, s.collated(collation).madeFrom(s, Recipe{Step: collationStep, Name: collation}))
 	return known.(*Scalar)
 }
 

@@ -62,6 +62,7 @@ type Scalar struct {
 	Doc string
 
 	withModifiers *Scalar // the cast to use in place of this one if the target has modifiers
+	origin        *origin[Scalar]
 }
 
 // SafeArgument tells which values of the argument at a position rule errors out.
@@ -108,6 +109,8 @@ type Aggregate struct {
 	// Order is set on the copies that OrderedBy makes.
 	Order *Ordering
 	Doc   string
+
+	origin *origin[Aggregate]
 }
 
 // Split computes an aggregate from rows that lie in several partitions. Each of

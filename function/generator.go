@@ -20,6 +20,8 @@ type Generator struct {
 	// Narrowed, if set, returns the function that gives only some of the Columns, at least one.
 	Narrowed func(kept []int) *Generator
 	Doc      string
+
+	origin *origin[Generator]
 }
 
 // Outputs returns the columns. One that the function does not name has no name.
@@ -103,7 +105,8 @@ func (l *lister) Read(rows []int32, places []int64, out []*column.Vector) error 
 
 // Once is the generator that gives its argument, for a scalar function in FROM.
 func Once(t column.Type) *Generator {
-	return &Generator{Name: "once", Args: takes(t), Result: t, NewExpander: func() Expander { return new(once) }}
+	g := &Generator{Name: "once", Args: takes(t), Result: t, NewExpander: func() Expander { return new(once) }}
+	return g.madeFrom(nil, Recipe{Step: onceStep, Type: t})
 }
 
 type once struct{ values *column.Vector }

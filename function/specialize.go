@@ -97,7 +97,7 @@ func (s *Scalar) instance(d column.Definition) *Scalar {
 	return scalarInstances.get(instance[Scalar]{s, d}, func() *Scalar {
 		made := *s
 		made.Args, made.Result = defined(d, s.Args...), defined(d, s.Result)[0]
-		return &made
+		return made.madeFrom(s, instanceRecipe(d))
 	})
 }
 
@@ -108,7 +108,7 @@ func (a *Aggregate) instance(d column.Definition) *Aggregate {
 		if made.Args, made.Result = defined(d, a.Args...), defined(d, a.Result)[0]; a.Split != nil {
 			made.selfCombining()
 		}
-		return &made
+		return made.madeFrom(a, instanceRecipe(d))
 	})
 }
 
@@ -116,7 +116,7 @@ func (g *Generator) instance(d column.Definition) *Generator {
 	return generatorInstances.get(instance[Generator]{g, d}, func() *Generator {
 		made := *g
 		made.Args, made.Result = defined(d, g.Args...), defined(d, g.Result)[0]
-		return &made
+		return made.madeFrom(g, instanceRecipe(d))
 	})
 }
 

@@ -44,7 +44,7 @@ func (s *Scalar) In(style *datetime.Style) *Scalar {
 			return err
 		}
 	}
-	return &styled
+	return styled.madeFrom(s, Recipe{Step: styleStep, Style: style})
 }
 
 // styleOf returns the style of the call that a kernel is computing.

@@ -54,7 +54,7 @@ func (p *planner) aggregated(n *plan.Aggregate) *relation {
 	case len(n.Keys) > 0:
 		work += p.groupCost(n.Keys, r.rows)
 		partials := partialRows(r.rows, input.rows, p.playersFor(input.rows))
-		r.cost += linkCost(partials, p.width(r.columns)) + partials*costPieceGroup
+		r.cost += p.linkCost(partials, p.width(r.columns)) + partials*costPieceGroup
 		r.layout = layout{keys: n.Keys}
 	}
 	r.cost += input.cost + input.rows*work

@@ -52,7 +52,12 @@ func (c bySize) at(entries float64) float64 {
 // suitsArray reports whether the executor would index so many keys by an array.
 func suitsArray(slots, keys float64) bool { return slots <= min(max(1<<16, 16*keys), 1<<26) }
 
-func linkCost(rows, width float64) float64 { return rows * (costLink + costLinkColumn*width) }
+func (p *planner) linkCost(rows, width float64) float64 {
+	if p.hosts > 0 {
+		rows *= networkFactor
+	}
+	return rows * (costLink + costLinkColumn*width)
+}
 
 func sortCost(rows, width float64) float64 { return rows * (costSort + costSortColumn*width) }
 

@@ -113,7 +113,7 @@ func (m *matchup) fits() bool {
 
 func (m *matchup) weighLookup() {
 	keys, held := m.step.keys, m.right.rows
-	if len(keys) > 0 && (!m.fits() || m.capturesChanges()) {
+	if len(keys) > 0 && (!m.fits() || m.capturesChanges() || m.p.hosts > 0 && physical.GivesRightAlone(m.kind)) {
 		return
 	}
 	c := m.begin(UseLookup)
@@ -133,6 +133,8 @@ func (m *matchup) weighLookup() {
 	}
 	// While one player indexes the reference, the others wait.
 	c.rightCost = held*(costGather+costHeldColumn*m.right.width) + index*float64(len(m.p.options.Nodes))
+	// Each host needs a copy of its own.
+	c.rightCost += m.p.linkCost(held, m.right.width) * float64(m.p.hosts) / 2
 	if values := m.rightKeyValues(); len(keys) > 0 && held > 2*values {
 		c.rightCost += held * costRegroup.at(held) * float64(len(m.p.options.Nodes))
 	}
@@ -294,7 +296,7 @@ func (m *matchup) weighPiecewise() {
 	}
 	for side, from := range [2]*candidate{m.left, m.right} {
 		if !stays[side] {
-			perRow[side] += linkCost(1, from.width+float64(len(m.step.keys)))
+			perRow[side] += m.p.linkCost(1, from.width+float64(len(m.step.keys)))
 		}
 		if method == UseMerge && !sorted[side] {
 			perRow[side] += sortCost(1, from.width)

@@ -8,6 +8,9 @@
 // input fall short of a need, it inserts a partitioner, a collector or a sort.
 //
 // Finishing numbers the stages, passes join keys to scans and drops needless columns.
+//
+// A job that could be worth other hosts goes through all three again, for their nodes,
+// and each of its stages is then placed.
 package optimizer
 
 import (
@@ -31,8 +34,19 @@ func Plan(q *plan.Query, target *catalog.Table, options Options) (score *physica
 		return nil, err
 	}
 	p := newPlanner(q, options)
-	score = p.finish(p.outputs(q))
-	physical.Compose(score, !options.DisableCombination)
+	if score, err = p.score(q); err != nil || options.Cluster == nil {
+		return score, err
+	}
+	return p.distribute(q, score)
+}
+
+func (p *planner) score(q *plan.Query) (*physical.Score, error) {
+	score := p.finish(p.outputs(q))
+	if p.hosts > 0 {
+		score.Hosts = p.options.Cluster.Hosts
+		p.place(score)
+	}
+	physical.Compose(score, !p.options.DisableCombination)
 	if err := physical.Check(score, p.table); err != nil {
 		return nil, err
 	}
@@ -42,6 +56,8 @@ func Plan(q *plan.Query, target *catalog.Table, options Options) (score *physica
 // planner is the state of one call of Plan.
 type planner struct {
 	options Options
+	// hosts counts those of the options' nodes, or is 0 if they are the server's.
+	hosts   int
 	columns *plan.Columns
 	tables  map[catalog.ID]*catalog.Table
 	facts   []*facts // by column

@@ -9,6 +9,8 @@ import (
 type Options struct {
 	// Nodes names the nodes that a job may use. Without any, it has one.
 	Nodes []string
+	// Cluster, if set, has more nodes on other hosts.
+	Cluster *Cluster
 	// DisableCombination gives every stage players of its own.
 	DisableCombination bool
 	// ForceParallel runs all that can be parallel on every node, however small it is.

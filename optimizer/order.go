@@ -63,8 +63,9 @@ func (p *planner) suitsSampling(s *stage, first plan.SortKey) bool {
 	if memory := float64(p.options.Memory); memory > 0 && s.Rows*p.rowBytes(s.offers) > sampledMemories*memory {
 		return false
 	}
+	// A sample would have to pass between hosts before any of them could route a row.
 	f := p.factsOf(first.Column)
-	return s.Rows >= minBuckets*rowsInBucket/4 && p.playersFor(s.Rows) > 1 &&
+	return p.hosts == 0 && s.Rows >= minBuckets*rowsInBucket/4 && p.playersFor(s.Rows) > 1 &&
 		p.columns.Type(first.Column).InWords() && f.distinct >= maxBuckets && f.nulls < heavyShare
 }
 

@@ -88,7 +88,7 @@ func (c *checker) checkLink(s *Stage, input int) error {
 	switch {
 	case link.Method == Entire:
 	case link.Method == Same:
-		if from.Partitions != s.Partitions {
+		if from.Partitions != s.Partitions && (s.Site != Everywhere || from.Site == Everywhere || s.Sequential()) {
 			return fmt.Errorf("a Same link joins %d partitions to %d", from.Partitions, s.Partitions)
 		}
 	case (link.Method >= CollectAny) != s.Sequential():

@@ -18,7 +18,7 @@ func Compose(score *Score, combine bool) {
 	}
 	for id := len(score.Stages) - 1; id >= 0; id-- {
 		for _, in := range score.Stages[id].Inputs {
-			if combine && in.Method == Same && !score.Stages[in.From].Forks() {
+			if combine && score.combines(score.Stages[id], in) {
 				last[in.From] = last[id]
 			}
 		}
@@ -45,6 +45,9 @@ func Compose(score *Score, combine bool) {
 				}
 			}
 		}
+	}
+	if score.Hosts != nil {
+		divide(score)
 	}
 }
 
@@ -107,7 +110,7 @@ func insertBuffers(score *Score) {
 			}
 			stages = append(stages, &Stage{
 				Name: fmt.Sprintf("buffer(%d)", buffers), Spec: &Buffer{}, Inputs: []Link{*in},
-				Output: from.Output, Partitions: stage.Partitions, Rows: from.Rows,
+				Output: from.Output, Partitions: stage.Partitions, Site: stage.Site, Rows: from.Rows,
 			})
 			*in = Link{From: StageID(len(stages) - 1)}
 			buffers++

@@ -19,7 +19,7 @@ func passCutoffs(score *Score) {
 // combinedScan returns the scan whose rows reach a stage in the same player, each
 // without effect on the others.
 func combinedScan(score *Score, stage *Stage) *Scan {
-	for stage.Inputs[0].Method == Same {
+	for score.combines(stage, stage.Inputs[0]) {
 		stage = score.Stages[stage.Inputs[0].From]
 		switch spec := stage.Spec.(type) {
 		case *Scan:

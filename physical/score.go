@@ -17,7 +17,9 @@ import (
 // Score is all that the executor needs to run a job, besides a snapshot.
 type Score struct {
 	// Nodes names the nodes that the job may use.
-	Nodes   []string
+	Nodes []string
+	// Hosts has each node's host, if the job may leave the server.
+	Hosts   []string
 	Columns *plan.Columns
 	// Stages come after those that feed them. A job ends in any number of Writes and
 	// at most one Export, which is the last stage.
@@ -26,6 +28,8 @@ type Score struct {
 	// Operators and DataSets group the stages into players. Compose sets them.
 	Operators []Operator
 	DataSets  []DataSet
+	// Sections group the operators, if any runs on other hosts.
+	Sections []Section
 
 	Decisions []Decision
 	Advice    []Advice
@@ -46,6 +50,7 @@ type Stage struct {
 	Output []plan.ColumnID
 	// Partitions is the number of players. A stage with one is sequential.
 	Partitions int
+	Site       Site
 	// Rows is the optimizer's estimate of the rows that the stage gives.
 	Rows float64
 }

@@ -90,7 +90,7 @@ func newOutline(score *physical.Score, report *physical.Report) *outline {
 			out.Mode = "sequential"
 		}
 		for _, node := range op.Nodes {
-			out.Nodes = append(out.Nodes, score.Nodes[node])
+			out.Nodes = append(out.Nodes, nodeName(score, node, score.Stages[op.Stages[0]].Site))
 		}
 		for _, id := range op.Stages {
 			operatorOf[id] = i
@@ -102,6 +102,9 @@ func newOutline(score *physical.Score, report *physical.Report) *outline {
 		to := score.Stages[set.To]
 		in := to.Inputs[set.Input]
 		o.DataSets = append(o.DataSets, dataSet{endpoint{operatorOf[in.From], in.From}, endpoint{operatorOf[set.To], set.To}, routing(score, in, to)})
+		if score.Crosses(set) {
+			o.DataSets[len(o.DataSets)-1].Routing += " through the bucket"
+		}
 	}
 	for _, d := range score.Decisions {
 		o.Decisions = append(o.Decisions, decision(d))
@@ -114,6 +117,19 @@ func newOutline(score *physical.Score, report *physical.Report) *outline {
 		o.ElapsedMS = new(round(report.Elapsed.Seconds() * 1000))
 	}
 	return o
+}
+
+// nodeName says where a player runs, in a job on several hosts.
+func nodeName(score *physical.Score, node int, site physical.Site) string {
+	switch {
+	case !score.Distributed():
+		return score.Nodes[node]
+	case site == physical.Hosts:
+		return score.Nodes[node] + "@" + score.Hosts[node]
+	case site == physical.Everywhere:
+		return "every host"
+	}
+	return "server"
 }
 
 func newStage(score *physical.Score, report *physical.Report, id physical.StageID) stage {
