@@ -23,6 +23,8 @@ import (
 type Job struct {
 	Score *physical.Score
 	Txn   *storage.Txn
+	// Share must be set if the score uses several hosts. Only that part of it then runs.
+	Share *Share
 	// Import supplies the rows of an Import stage that names no files, and Open those of one that does.
 	Import connector.Source
 	Open   func(*physical.Import) (connector.Source, error)
@@ -53,6 +55,8 @@ type Result struct {
 	// Rows counts the rows exported or changed.
 	Rows   int64
 	Report physical.Report
+	// Handover is set by a Share that is not the last.
+	Handover Handover
 }
 
 // errComplete ends the players whose rows the finished job turned out not to need.
@@ -65,10 +69,12 @@ type conductor struct {
 	stop context.CancelCauseFunc
 
 	stages []sharedStage
-	links  map[physical.DataSet]*link.Link
-	cuts   map[physical.RangeMap]cuts
-	grant  *memory.Grant
-	area   *storage.Area
+	// here is the result of playersHere.
+	here  []int
+	links map[physical.DataSet]*link.Link
+	cuts  map[physical.RangeMap]cuts
+	grant *memory.Grant
+	area  *storage.Area
 	// loop and rounds are set if the score is a round of a Loop stage.
 	loop   *loop
 	rounds *rounds
@@ -81,14 +87,14 @@ type conductor struct {
 	gauges           *gauges
 	report           physical.Report
 	leaders, players atomic.Int32
-	finalPlayers     atomic.Int32 // those of Writes and the Export that have not ended
+	finalPlayers     atomic.Int32 // those whose rows leave the job or the process, and that have not ended
 }
 
 // Run runs a job to its end, or until ctx ends or a player fails. No goroutine of
 // the job outlives it. It starts the job in R2's order.
 func Run(ctx context.Context, job *Job) (result Result, err error) {
 	start := time.Now()
-	c := &conductor{Job: job}
+	c := &conductor{Job: job, here: job.playersHere()}
 	c.ctx, c.stop = context.WithCancelCause(ctx)
 	defer func() {
 		c.stop(errComplete)
@@ -101,7 +107,7 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 	}()
 	defer sqlerr.Recover(&err)
 
-	if c.grant, err = job.Budget.Admit(ctx, job.need()); err != nil {
+	if c.grant, err = job.Budget.Admit(ctx, c.need()); err != nil {
 		return result, err
 	}
 	defer c.grant.Release()
@@ -125,18 +131,28 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 	if err := context.Cause(c.ctx); !errors.Is(err, errComplete) {
 		return result, err
 	}
-	result.Rows, err = c.conclude(ctx)
+	if job.Share != nil && job.Share.Section.Site != physical.Server {
+		result.Handover, err = c.handOver(ctx)
+	} else {
+		result.Rows, err = c.conclude(ctx)
+	}
 	return result, err
 }
 
 // conduct starts the section leaders and waits for them.
 func (c *conductor) conduct() {
-	for _, s := range c.Score.Stages {
-		if s.Final() {
-			c.finalPlayers.Add(int32(s.Partitions))
+	for i := range c.Score.Stages {
+		if id := physical.StageID(i); c.isEnd(id) {
+			c.finalPlayers.Add(int32(c.playersOf(id)))
 		}
 	}
+	if c.finalPlayers.Load() == 0 {
+		c.stop(errComplete)
+	}
 	var leaders sync.WaitGroup
+	for i := 0; c.Share != nil && i < len(c.Share.Section.Inputs); i++ {
+		leaders.Go(func() { c.receive(c.Share.Section.Inputs[i]) })
+	}
 	for node := 1; node < c.Score.Leaders(); node++ {
 		leaders.Go(func() { c.lead(node) })
 	}
@@ -147,13 +163,12 @@ func (c *conductor) conduct() {
 // lead is a section leader: it starts the players of one node and waits for them. The first
 // leader and each leader's last player need no goroutine, so that a small job starts none.
 func (c *conductor) lead(node int) {
-	c.leaders.Add(1)
 	var players sync.WaitGroup
 	var last *player
 	for i := range c.Score.Operators {
 		op := &c.Score.Operators[i]
 		for partition, at := range op.Nodes {
-			if at != node {
+			if at != node || !c.plays(i, partition) {
 				continue
 			}
 			if p := last; p != nil {
@@ -163,6 +178,7 @@ func (c *conductor) lead(node int) {
 		}
 	}
 	if last != nil {
+		c.leaders.Add(1)
 		c.perform(last)
 	}
 	players.Wait()
@@ -175,7 +191,7 @@ func (c *conductor) perform(p *player) {
 	// readers would take what they have for the whole.
 	if err := p.play(); err != nil {
 		c.stop(err)
-	} else if c.Score.Stages[p.lastStage()].Final() && c.finalPlayers.Add(-1) == 0 {
+	} else if c.isEnd(p.lastStage()) && c.finalPlayers.Add(-1) == 0 {
 		c.stop(errComplete)
 	}
 }

@@ -16,8 +16,18 @@ type pushFunc = func(*column.Batch) error
 
 // countedSource reads pieces whose number is known beforehand.
 type countedSource struct {
-	*flow.Claims
+	claims *flow.Claims
+	// owns, if set, tells this process's pieces from those of others.
+	owns func(piece int) bool
 	read func(piece int, push pushFunc) error
+}
+
+func (s countedSource) Claim() (piece int, ok bool, err error) {
+	for {
+		if piece, ok, err = s.claims.Claim(); !ok || s.owns == nil || s.owns(piece) {
+			return piece, ok, err
+		}
+	}
 }
 
 func (s countedSource) Read(piece int, push pushFunc) error { return s.read(piece, push) }
@@ -25,7 +35,7 @@ func (s countedSource) Read(piece int, push pushFunc) error { return s.read(piec
 // source returns the player's instance of a stage that has no input.
 func (p *player) source(id physical.StageID, env *flow.Env) flow.Source {
 	shared := &p.stages[id]
-	source := countedSource{Claims: &shared.Claims}
+	source := countedSource{claims: &shared.Claims, owns: p.owns(id, shared.Pieces)}
 	switch spec := env.Stage.Spec.(type) {
 	case *physical.Scan:
 		scanner := scan.New(env, spec, env.Stage.Output, p.keyFilters(env, spec))

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -20,6 +21,8 @@ type effect struct {
 	writer  *storage.Writer
 	deleter *storage.Deleter
 	deleted int64
+	// adopted counts the rows that reached the Write on other hosts.
+	adopted int64
 }
 
 func (c *conductor) openEffect(id physical.StageID, spec *physical.Write) (err error) {
@@ -59,6 +62,9 @@ func (c *conductor) abortEffects(err error) error {
 // applyEffects deletes before it adds, so that a row may take the key of one that goes.
 func (c *conductor) applyEffects(ctx context.Context) error {
 	for _, e := range c.effects {
+		if c.Share != nil {
+			e.adopt(c.Share.Changes)
+		}
 		if e.deleter == nil {
 			continue
 		}
@@ -81,7 +87,7 @@ func (c *conductor) applyEffects(ctx context.Context) error {
 		if e.writer == nil {
 			continue
 		}
-		if _, err := e.writer.Finish(ctx, c.Score.Stages[e.stage].Partitions); err != nil {
+		if _, err := e.writer.Finish(ctx, min(c.Score.Stages[e.stage].Partitions, runtime.GOMAXPROCS(0))); err != nil {
 			return err
 		}
 	}
@@ -104,10 +110,14 @@ func (c *conductor) countRows() (rows int64) {
 		if e.spec.Counted && e.spec.All {
 			return e.deleted
 		} else if e.spec.Counted {
-			counted = e.stage
+			counted, rows = e.stage, e.adopted
 		}
 	}
-	for _, counts := range c.report.Stages[counted] {
+	return rows + c.rowsInto(counted)
+}
+
+func (c *conductor) rowsInto(id physical.StageID) (rows int64) {
+	for _, counts := range c.report.Stages[id] {
 		rows += counts.RowsIn
 	}
 	return rows

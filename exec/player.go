@@ -73,7 +73,7 @@ func (p *player) env(id physical.StageID) *flow.Env {
 		Context: p.ctx, Columns: p.Score.Columns, BatchRows: p.batchRows(), Stage: p.Score.Stages[id],
 		Partition: p.partition, Pieces: p.stages[id].Pieces, Counts: p.counts(id), Clock: p.clock,
 		KeepsOrder: p.stages[id].keepsOrder, Prompt: p.rightInputs > 0,
-		Memory: p.newAccount(memory.Working, len(p.operator.Nodes)), Scratch: p.area,
+		Memory: p.newAccount(memory.Working, p.playersOf(id)), Scratch: p.area,
 	}
 }
 

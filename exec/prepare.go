@@ -61,7 +61,13 @@ func (c *conductor) prepare() error {
 				return err
 			}
 		}
-		pieces, err := c.prepareStage(id)
+		var pieces int
+		var err error
+		if c.playersOf(id) > 0 {
+			pieces, err = c.prepareStage(id)
+		} else {
+			err = c.prepareAbsent(id)
+		}
 		if err != nil {
 			return inStage(s, err)
 		}
@@ -88,6 +94,9 @@ func (c *conductor) prepareLink(set physical.DataSet) error {
 	if in.Method == physical.Entire || !slices.Contains(c.Score.DataSets, set) {
 		return nil
 	}
+	if c.playersOf(set.To) == 0 && (c.playersOf(in.From) == 0 || !c.Score.Crosses(set)) {
+		return nil
+	}
 	from := c.Score.Stages[in.From]
 	_, buffered := to.Spec.(*physical.Buffer)
 	config := link.Config{
@@ -102,7 +111,7 @@ func (c *conductor) prepareLink(set physical.DataSet) error {
 		}
 		config.Cuts, config.CutType = cuts.values, cuts.of
 	}
-	c.links[set] = link.New(c.ctx, config)
+	c.links[set] = c.newLink(set, config)
 	c.stages[in.From].outputs = append(c.stages[in.From].outputs, set)
 	return nil
 }
@@ -123,7 +132,7 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 	}
 	switch spec := s.Spec.(type) {
 	case *physical.Scan:
-		shared.scanPieces, err = c.cutTable(s, spec, shared.keepsOrder)
+		shared.scanPieces, err = c.cutTable(id, spec)
 		pieces = len(shared.scanPieces)
 	case *physical.Generate:
 		if len(s.Inputs) == 0 {
@@ -141,9 +150,7 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 			pieces = shared.outside.Pieces()
 		}
 	case *physical.Lookup:
-		for i, in := range s.Inputs[1:] {
-			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], s.Partitions, c.newAccount(memory.Resting, 1))
-		}
+		c.prepareReferences(id, spec)
 		pieces += int(simd.Bit(join.HasLastPiece(spec)))
 	case *physical.SparseLookup:
 		shared.data, err = c.Txn.DataSet(spec.Reference.Table)
@@ -165,7 +172,30 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 	return pieces, err
 }
 
-func (c *conductor) cutTable(s *physical.Stage, spec *physical.Scan, inOrder bool) ([]storage.Piece, error) {
+// prepareAbsent does what is needed here for a stage that runs elsewhere: a Lookup's reference
+// may filter a scan here, and it is the server that makes a Write's changes.
+func (c *conductor) prepareAbsent(id physical.StageID) error {
+	switch spec := c.Score.Stages[id].Spec.(type) {
+	case *physical.Lookup:
+		c.prepareReferences(id, spec)
+	case *physical.Write:
+		if c.Share.Section.Site == physical.Server {
+			return c.openEffect(id, spec)
+		}
+	}
+	return nil
+}
+
+func (c *conductor) prepareReferences(id physical.StageID, spec *physical.Lookup) {
+	for i, in := range c.Score.Stages[id].Inputs[1:] {
+		if c.playersOf(in.From) > 0 {
+			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], c.playersOf(id), c.newAccount(memory.Resting, 1))
+		}
+	}
+}
+
+func (c *conductor) cutTable(id physical.StageID, spec *physical.Scan) ([]storage.Piece, error) {
+	s, inOrder := c.Score.Stages[id], c.stages[id].keepsOrder
 	data, err := c.Txn.DataSet(spec.Table)
 	if err != nil {
 		return nil, err
@@ -189,7 +219,7 @@ func (c *conductor) cutTable(s *physical.Stage, spec *physical.Scan, inOrder boo
 		if err != nil {
 			return nil, err
 		}
-		return data.Ranges(cuts.values)
+		return data.Ranges(cuts.values, c.owns(id, len(cuts.values)+1))
 	}
 	rows := data.Table().Contents.Rows
 	if c.Score.Writes() {

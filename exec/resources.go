@@ -13,26 +13,30 @@ const shortJobRows = 100_000
 
 // need returns what a job takes however much it spills: its batches, and the
 // floor of each stage and link that holds rows.
-func (j *Job) need() memory.Need {
+func (c *conductor) need() memory.Need {
 	const batchesPerStage, bytesPerValue, importBytes = 2, 16, 8 << 20
-	need := memory.Need{Short: true, Least: j.BufferBytes}
-	for _, s := range j.Score.Stages {
+	need := memory.Need{Short: true, Least: c.BufferBytes}
+	for id, s := range c.Score.Stages {
+		players := c.playersOf(physical.StageID(id))
+		if players == 0 {
+			continue
+		}
 		need.Short = need.Short && s.Rows <= shortJobRows
 		rowBytes := float64(bytesPerValue * (len(s.Output) + 1))
 		each := batchesPerStage * rowBytes * min(s.Rows+1, column.BatchRows)
 		if holdsRows(s) {
 			each += min(rowBytes*s.Rows, 2*memory.Floor)
 		}
-		need.Least += int64(each) * int64(s.Partitions)
+		need.Least += int64(each) * int64(players)
 		switch spec := s.Spec.(type) {
 		case *physical.Import:
 			if spec.Files != nil {
-				need.Least += spec.Files.Memory(spec.Positions, s.Partitions)
+				need.Least += spec.Files.Memory(spec.Positions, players)
 			} else {
-				need.Least += importBytes * int64(s.Partitions)
+				need.Least += importBytes * int64(players)
 			}
 		case *physical.Write:
-			need.Least += int64(min(rowBytes*s.Rows, float64(j.LoadBytes)))
+			need.Least += int64(min(rowBytes*s.Rows, float64(c.LoadBytes)))
 		}
 	}
 	return need

@@ -206,10 +206,9 @@ func (d *DataSet) cutsFromZones(col, pieces int) (cuts []column.Value) {
 // Ranges returns len(cuts)+1 pieces. Piece i has the rows whose first sort key is at
 // least cuts[i-1] and less than cuts[i], and the last has the nulls. The cuts ascend,
 // and are of any type that has the same keys.
-func (d *DataSet) Ranges(cuts []column.Value) ([]Piece, error) { return d.SomeRanges(cuts, nil) }
-
-// SomeRanges is Ranges for a host that reads only the wanted pieces. The others are left empty.
-func (d *DataSet) SomeRanges(cuts []column.Value, wanted func(piece int) bool) ([]Piece, error) {
+//
+// A host that reads only some pieces says which are wanted. The others are then left empty.
+func (d *DataSet) Ranges(cuts []column.Value, wanted func(piece int) bool) ([]Piece, error) {
 	pieces := make([]Piece, len(cuts)+1)
 	if len(d.layers) == 0 {
 		return pieces, nil

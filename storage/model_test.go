@@ -268,7 +268,7 @@ func (m *model) checkRanges(t *rapid.T, d *DataSet) {
 	}
 	cuts, err := d.Cuts(rapid.IntRange(1, 9).Draw(t, "pieces"))
 	require.NoError(t, err)
-	pieces, err := d.Ranges(cuts)
+	pieces, err := d.Ranges(cuts, nil)
 	require.NoError(t, err)
 	require.Len(t, pieces, len(cuts)+1)
 	m.requireAll(t, read(t, pieces...))

@@ -37,12 +37,16 @@ type Config struct {
 	// Memory and Scratch serve a link that holds all its rows: a keyed or buffered one.
 	Memory  *memory.Account
 	Scratch *storage.Area
+	// Send is set if the consumers are in other processes, and Inlet if the producers are.
+	Send  func(queue int, frame []byte) error
+	Inlet *Inlet
 }
 
-// parcel is some rows of a batch that the link owns, or else all of a spilled one.
+// parcel is some rows of a batch that the link owns, or else all of an encoded or spilled one.
 // The zero parcel is the end of a queue.
 type parcel struct {
 	batch    *column.Batch
+	encoded  []byte
 	spilled  storage.Spilled
 	from, to int
 }
@@ -76,22 +80,25 @@ type Link struct {
 // New returns a link that fails once ctx has ended.
 func New(ctx context.Context, config Config) *Link {
 	l := &Link{Config: config, ctx: ctx, producers: config.Producers, consumers: config.Consumers}
+	if config.Inlet != nil {
+		l.producers, l.consumers = 1, config.Inlet.Consumers
+	}
 	l.hasRows.L, l.hasRoom.L = &l.mu, &l.mu
 	context.AfterFunc(ctx, func() { l.change(func() {}) })
 	return l
 }
 
 // Pieces returns the number of pieces that the consumers get, or UnknownPieces.
-func (l *Link) Pieces() int {
-	switch l.Method {
+func (c *Config) Pieces() int {
+	switch c.Method {
 	case physical.Same:
-		return l.ProducedPieces
+		return c.ProducedPieces
 	case physical.Hash, physical.Modulus, physical.Sampled:
-		return l.Buckets
+		return c.Buckets
 	case physical.Range:
-		return len(l.Cuts) + 1
+		return len(c.Cuts) + 1
 	case physical.RoundRobin, physical.Random:
-		return l.Consumers
+		return c.Consumers
 	default:
 		return 1
 	}
@@ -207,6 +214,10 @@ func (l *Link) await(ready func() bool) error {
 func (l *Link) receive(from int, finished parcel) (parcel, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if finished.encoded != nil && !l.Method.Keyed() {
+		l.held -= frameHeader + len(finished.encoded)
+		l.Memory.Hold(l.held)
+	}
 	if b := finished.batch; b != nil && !l.Method.Keyed() {
 		if l.Buffered {
 			l.held -= bufferedSize(b)

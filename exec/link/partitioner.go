@@ -18,14 +18,13 @@ const maxBlockBytes = 4 << 20
 // a batch, and then lays them out in one block, piece after piece.
 type partitioner struct {
 	flow.Sink
-	link   *Link
-	counts *physical.Counts
+	framer
 	keys   *flow.Picker
 	route  func(keys *column.Batch, pieces []int32)
 	heavy  *keytable.Finder
 	staged *column.Batch
 	pieces []int32 // of each staged row
-	// block is used again if it was spilled.
+	// block is used again if it was spilled or sent.
 	block, window *column.Batch
 
 	turn      int32
@@ -34,7 +33,7 @@ type partitioner struct {
 }
 
 func newPartitioner(l *Link, counts *physical.Counts) *partitioner {
-	p := &partitioner{link: l, counts: counts, staged: column.NewBatch(l.Types), window: column.NewBatch(l.Types), ends: make([]int32, l.Pieces())}
+	p := &partitioner{framer: framer{link: l, counts: counts}, staged: column.NewBatch(l.Types), window: column.NewBatch(l.Types), ends: make([]int32, l.Pieces())}
 	keys := l.Keys
 	switch l.Method {
 	case physical.Hash:
@@ -97,7 +96,7 @@ func (p *partitioner) Finish() (err error) {
 	if p.block == nil {
 		p.block = column.NewBatch(l.Types)
 	}
-	block, kept := p.block, l.hold(p.staged.Size())
+	block, kept := p.block, l.Send == nil && l.hold(p.staged.Size())
 	block.Clear()
 	if flow.LayOut(block, p.staged, p.pieces, p.ends); kept {
 		p.block = nil
@@ -108,7 +107,12 @@ func (p *partitioner) Finish() (err error) {
 			parcels[piece] = parcel{batch: block, from: from, to: to}
 		} else if to > from {
 			p.window.View(block, from, to)
-			if parcels[piece], err = l.spill(p.window, p.counts); err != nil {
+			if l.Send != nil {
+				err = p.send(piece, p.window)
+			} else {
+				parcels[piece], err = l.spill(p.window, p.counts)
+			}
+			if err != nil {
 				return err
 			}
 		}

@@ -27,6 +27,9 @@ func (r *reader) Claim() (piece int, ok bool, err error) {
 		r.routed = true
 	}
 	l.mu.Lock()
+	for l.isForeign(l.claimed) {
+		l.claimed++
+	}
 	piece = l.claimed
 	l.claimed++
 	l.mu.Unlock()
@@ -82,10 +85,9 @@ func (r *reader) cursor(queue int, window *column.Batch) order.Source {
 				if loaded == nil {
 					loaded = column.NewBatch(r.link.Types)
 				}
-				if err := r.link.Scratch.Get(current.spilled, loaded); err != nil {
+				if err := r.link.load(current, loaded); err != nil {
 					return nil, err
 				}
-				r.link.Scratch.Drop(current.spilled)
 				rows = loaded
 			}
 		}

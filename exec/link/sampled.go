@@ -117,10 +117,9 @@ func (l *Link) routeBlock(p *partitioner, block parcel) (err error) {
 	}()
 	if p.staged = block.batch; p.staged == nil {
 		p.staged = column.NewBatch(l.Types)
-		if err := l.Scratch.Get(block.spilled, p.staged); err != nil {
+		if err := l.load(block, p.staged); err != nil {
 			return err
 		}
-		l.Scratch.Drop(block.spilled)
 	}
 	p.pieces = flow.Resize(p.pieces, p.staged.Rows)
 	p.route(p.keys.Pick(p.staged), p.pieces)

@@ -17,14 +17,13 @@ func (l *Link) NewWriter(partition int, counts *physical.Counts) flow.Consumer {
 	if l.Method.Keyed() {
 		return newPartitioner(l, counts)
 	}
-	return &streamer{link: l, counts: counts, partition: partition, turn: partition, pending: column.NewBatch(l.Types)}
+	return &streamer{framer: framer{link: l, counts: counts}, partition: partition, turn: partition, pending: column.NewBatch(l.Types)}
 }
 
 // streamer sends whole batches as they fill.
 type streamer struct {
 	flow.Sink
-	link                   *Link
-	counts                 *physical.Counts
+	framer
 	partition, piece, turn int
 	pending                *column.Batch
 }
@@ -54,20 +53,32 @@ func (s *streamer) End() error {
 		}
 	}
 	if s.link.keepsPieces() {
-		s.link.closeQueue(s.piece)
+		return s.closeQueue(s.piece)
 	}
 	return nil
 }
 
 func (s *streamer) Finish() error {
 	if s.link.Method == physical.CollectRoundRobin {
-		s.link.closeQueue(s.partition)
+		return s.closeQueue(s.partition)
 	}
+	return nil
+}
+
+func (s *streamer) closeQueue(queue int) error {
+	if s.link.Send != nil {
+		return s.send(queue, nil)
+	}
+	s.link.closeQueue(queue)
 	return nil
 }
 
 func (s *streamer) flush() (err error) {
 	l, b := s.link, s.pending
+	if l.Send != nil {
+		defer b.Clear()
+		return s.send(s.destination(), b)
+	}
 	if l.Buffered && !l.hold(bufferedSize(b)) {
 		p, err := l.spill(b, s.counts)
 		if b.Clear(); err == nil {

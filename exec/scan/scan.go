@@ -107,6 +107,9 @@ func (s *Scanner) filter() (passed int, err error) {
 			return 0, err
 		}
 	}
+	if err := s.extent.Group.Prefetch(s.spec.Positions); err != nil {
+		return 0, err
+	}
 	passed = s.length()
 	s.env.Counts.RowsIn += int64(passed)
 	s.mask = flow.Resize(s.mask, (passed+63)/64)

@@ -100,9 +100,12 @@ func as[To, From simd.Packed | bool](s []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
 }
 
+// Rows returns the number of a parcel's rows.
+func Rows(data []byte) int { return int(binary.LittleEndian.Uint32(data)) }
+
 // Decode makes a batch, which has the parcel's types, a copy of its rows.
 func Decode(data []byte, into *column.Batch) {
-	into.Rows, data = int(binary.LittleEndian.Uint32(data)), data[4:]
+	into.Rows, data = Rows(data), data[4:]
 	for _, v := range into.Columns {
 		v.Reset(v.Type, into.Rows)
 		flags := data[0]
