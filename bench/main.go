@@ -26,6 +26,8 @@ type options struct {
 	timeout time.Duration
 	want    float64
 	memory  string
+	files   string
+	pid     int
 }
 
 func main() {
@@ -40,6 +42,8 @@ func main() {
 	flag.DurationVar(&o.timeout, "timeout", time.Minute, "limit for one query on the server")
 	flag.Float64Var(&o.want, "want", 0, "fail if the geometric mean speed-up is below this")
 	flag.StringVar(&o.memory, "memory", "", "DuckDB's memory limit, such as 512MiB; give the server the same with its --memory")
+	flag.StringVar(&o.files, "files", "", "the server's --files folder: time reading and writing files there, in place of a data set's queries")
+	flag.IntVar(&o.pid, "pid", 0, "with -files, the server's process: count processor time and not elapsed time")
 	flag.Parse()
 
 	var err error
@@ -55,6 +59,9 @@ func main() {
 func run(ctx context.Context, o options) error {
 	if o.runs < 1 {
 		return errors.New("-runs must be at least 1")
+	}
+	if o.files != "" {
+		return raceFiles(ctx, o)
 	}
 	data, err := openDataset(ctx, o)
 	if err != nil {

@@ -16,7 +16,7 @@ type Source interface {
 	NewReader() Reader
 }
 
-// Shuffler is a Source that is faster if it may give its rows in another order than their own.
+// Shuffler is a Source that is faster if its pieces may be claimed out of order.
 type Shuffler interface {
 	// Shuffle allows that. It is called before any reader is made.
 	Shuffle()

@@ -90,9 +90,9 @@ func (r *run) close() {
 }
 
 // claim is connector.Reader's Claim.
-func (p *pieces) claim(h *hand) (number int, ok bool, err error) {
+func (p *pieces) claim(h *hand) (index int, ok bool, err error) {
 	p.mu.Lock()
-	if number = p.claimed; number == len(p.set.Pieces) {
+	if p.claimed == len(p.set.Pieces) {
 		p.mu.Unlock()
 		return 0, false, nil
 	}
@@ -105,7 +105,7 @@ func (p *pieces) claim(h *hand) (number int, ok bool, err error) {
 		ahead /= max(p.readers, 2)
 	}
 	h.piece, h.whole = &p.set.Pieces[index], nil
-	h.run.next, h.run.turn, p.claimed = index+1, after, number+1
+	h.run.next, h.run.turn, p.claimed = index+1, after, p.claimed+1
 	p.mu.Unlock()
 
 	defer close(after)
@@ -124,7 +124,7 @@ func (p *pieces) claim(h *hand) (number int, ok bool, err error) {
 		h.fetched, err = p.fetched.Take(index, h.fetched)
 		h.whole = h.fetched
 	}
-	return number, err == nil, err
+	return index, err == nil, err
 }
 
 // runFor returns the run that a reader's next piece comes from. There is one.
