@@ -13,6 +13,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/exec/link"
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
@@ -28,6 +29,8 @@ type Job struct {
 	// Import supplies the rows of an Import stage that names no files, and Open those of one that does.
 	Import connector.Source
 	Open   func(*physical.Import) (connector.Source, error)
+	// Remote carries out the stages that read or change foreign tables.
+	Remote remote.Databases
 	// Export receives the rows of an Export stage, from one goroutine. It may block.
 	Export func(*column.Batch) error
 	// SaveDesign, if set, keeps the score before any player starts.
@@ -79,7 +82,8 @@ type conductor struct {
 	loop   *loop
 	rounds *rounds
 
-	effects []*effect
+	effects        []*effect
+	foreignEffects []*foreignEffect
 	// result is set if the job both changes tables and exports rows.
 	result *heldResult
 
@@ -198,7 +202,10 @@ func (c *conductor) perform(p *player) {
 
 // conclude makes the job's changes, exports the result that waited for them, and counts its rows.
 func (c *conductor) conclude(ctx context.Context) (rows int64, err error) {
-	if err = c.applyEffects(storage.WithIdler(ctx, c.grant.Pause)); err == nil && c.result != nil {
+	if err = c.applyEffects(storage.WithIdler(ctx, c.grant.Pause)); err == nil {
+		err = c.applyForeignEffects(ctx)
+	}
+	if err == nil && c.result != nil {
 		err = c.result.release(ctx, c.export)
 	}
 	return c.countRows(), err

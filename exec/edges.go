@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/scan"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 type pushFunc = func(*column.Batch) error
@@ -50,15 +51,22 @@ func (p *player) source(id physical.StageID, env *flow.Env) flow.Source {
 	case *physical.Feedback:
 		source.read = p.readFeedback(env, spec)
 	case *physical.Import:
-		file := &importer{shared.outside.NewReader(), env, flow.NewPicker(spec.Columns, env.Stage.Output), p.grant}
-		if !env.Stage.Sequential() {
-			return file
-		}
-		source.read = func(_ int, push pushFunc) error { return file.readAll(push) }
+		return p.outsideSource(shared, env, spec.Columns)
+	case *physical.ForeignScan:
+		return p.outsideSource(shared, env, spec.Columns)
 	default:
 		panic(fmt.Sprintf("stage %s needs an input", env.Stage.Name))
 	}
 	return source
+}
+
+// outsideSource reads files or another database, whose rows have the columns.
+func (p *player) outsideSource(shared *sharedStage, env *flow.Env, columns []plan.ColumnID) flow.Source {
+	rows := &importer{shared.outside.NewReader(), env, flow.NewPicker(columns, env.Stage.Output), p.grant}
+	if !env.Stage.Sequential() {
+		return rows
+	}
+	return countedSource{claims: &shared.Claims, read: func(_ int, push pushFunc) error { return rows.readAll(push) }}
 }
 
 // keyFilters returns those of a scan's key filters that this player can apply.
@@ -107,7 +115,7 @@ func (f *importer) readAll(push pushFunc) error {
 }
 
 func (c *conductor) newExporter(env *flow.Env, spec *physical.Export) flow.Consumer {
-	if len(c.effects) == 0 {
+	if len(c.effects)+len(c.foreignEffects) == 0 {
 		return exporter{env: env, export: c.export}
 	}
 	c.result = &heldResult{env: env, types: c.Score.Columns.Types(spec.Columns)}

@@ -105,6 +105,11 @@ func changedTwice(command string) error {
 // countRows counts the rows for the command tag: those of the statement's own change
 // if it has one, and else those exported.
 func (c *conductor) countRows() (rows int64) {
+	for _, e := range c.foreignEffects {
+		if e.spec.Counted {
+			return e.changed
+		}
+	}
 	counted := physical.StageID(len(c.Score.Stages) - 1)
 	for _, e := range c.effects {
 		if e.spec.Counted && e.spec.All {

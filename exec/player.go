@@ -145,6 +145,10 @@ func (p *player) step(id physical.StageID, env *flow.Env, next flow.Consumer) fl
 		})
 	case *physical.SparseLookup:
 		return join.NewSparse(env, spec, p.stages[id].data, input, stage.NewProjection(spec.Match.Output, env.Stage.Output, next))
+	case *physical.ForeignLookup:
+		return join.NewForeignSparse(env, spec, p.Remote, input, stage.NewProjection(spec.Match.Output, env.Stage.Output, next))
+	case *physical.ForeignWrite:
+		return p.stages[id].foreignEffect.newConsumer(env, input)
 	case *physical.Join:
 		return p.chainPiecewise(id, env, spec.Matches, false, next)
 	case *physical.Merge:

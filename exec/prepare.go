@@ -31,12 +31,13 @@ type sharedStage struct {
 	// outputs are the data sets that the stage feeds.
 	outputs []physical.DataSet
 
-	data       *storage.DataSet
-	scanPieces []storage.Piece
-	series     *stage.Series
-	outside    connector.Source
-	table      *join.Table
-	effect     *effect
+	data          *storage.DataSet
+	scanPieces    []storage.Piece
+	series        *stage.Series
+	outside       connector.Source
+	table         *join.Table
+	effect        *effect
+	foreignEffect *foreignEffect
 }
 
 // cuts are the values at which a range map cuts.
@@ -149,6 +150,12 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 		if err == nil {
 			pieces = shared.outside.Pieces()
 		}
+	case *physical.ForeignScan:
+		if shared.outside, err = c.Remote.Read(c.ctx, &spec.Query, s.Partitions); err == nil {
+			pieces = shared.outside.Pieces()
+		}
+	case *physical.ForeignWrite:
+		c.openForeignEffect(id, spec)
 	case *physical.Lookup:
 		c.prepareReferences(id, spec)
 		pieces += int(simd.Bit(join.HasLastPiece(spec)))

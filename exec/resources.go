@@ -29,6 +29,8 @@ func (c *conductor) need() memory.Need {
 		}
 		need.Least += int64(each) * int64(players)
 		switch spec := s.Spec.(type) {
+		case *physical.ForeignScan:
+			need.Least += importBytes * int64(players)
 		case *physical.Import:
 			if spec.Files != nil {
 				need.Least += spec.Files.Memory(spec.Positions, players)

@@ -39,6 +39,9 @@ func (p *planner) outputs(q *plan.Query) []*stage {
 // have, so that the next job finds it (R11).
 func (p *planner) change(c *plan.Change) *stage {
 	target := c.Table
+	if c.Foreign != nil {
+		return p.changeForeign(c)
+	}
 	if deletesAll(c) {
 		return p.deleteAll(c)
 	}

@@ -21,6 +21,9 @@ type importOp struct {
 
 // chooseImport returns the rows that meet the conditions.
 func (p *planner) chooseImport(n *plan.Import, conditions []*plan.Expr) *relation {
+	if n.Foreign != nil {
+		return p.chooseForeign(n, conditions)
+	}
 	op := &importOp{Import: n}
 	r := &relation{op: op, columns: plan.SetOf(n.Columns...), name: n.Name, rows: guessRows}
 	if n.Files != nil {

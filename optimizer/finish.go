@@ -87,6 +87,14 @@ func trimColumns(stages []*stage) {
 		switch spec := s.Spec.(type) {
 		case *physical.Funnel:
 			reads = trimFunnel(s, spec, output)
+		case *physical.ForeignScan:
+			s.Output = output.List()
+			spec.Narrow(output)
+		case *physical.ForeignLookup:
+			s.Output = output.List()
+			spec.Match.Output = s.Output
+			reads = []plan.ColumnSet{output.Union(spec.Match.Reads())}
+			spec.Reference.Narrow(reads[0])
 		case *physical.SparseLookup:
 			s.Output = output.List()
 			spec.Match.Output = s.Output

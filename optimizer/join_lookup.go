@@ -46,7 +46,10 @@ func (op *joinOp) buildLookup(p *planner, r *relation, want request) *stage {
 
 func (op *joinOp) buildSparse(p *planner, r *relation, want request) *stage {
 	reference := r.inputs[1]
-	scan := reference.op.(*scanOp)
+	scan, stored := reference.op.(*scanOp)
+	if !stored {
+		return op.buildForeignLookup(p, r, want)
+	}
 	m, left, _ := op.match(p, op.buildPrimary(p, r, want), nil)
 	s := p.add(&physical.SparseLookup{Reference: *scan.spec(), Match: m}, r.rows, same(left))
 	s.decide("Sparse lookup", 13, "%s is stored in order of %s, so it is read only for the keys of %s, %s",

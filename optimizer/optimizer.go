@@ -42,6 +42,9 @@ func Plan(q *plan.Query, target *catalog.Table, options Options) (score *physica
 
 func (p *planner) score(q *plan.Query) (*physical.Score, error) {
 	score := p.finish(p.outputs(q))
+	if p.failure != nil {
+		return nil, p.failure
+	}
 	if p.hosts > 0 {
 		score.Hosts = p.options.Cluster.Hosts
 		p.place(score)
@@ -71,6 +74,8 @@ type planner struct {
 	// finishes are the functions that finish split aggregates.
 	finishes []*function.Scalar
 	advice   []physical.Advice
+	// failure is the first that came of a foreign table.
+	failure error
 }
 
 func newPlanner(q *plan.Query, options Options) *planner {

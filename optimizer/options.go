@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -22,6 +23,8 @@ type Options struct {
 	Memory int64
 	// Sample, if set, returns some thousands of a table's rows, with all its columns.
 	Sample func(catalog.ID) (*column.Batch, error)
+	// Remote is needed if the query has a foreign table.
+	Remote remote.Catalog
 }
 
 // JoinMethod is a kind of stage that joins.

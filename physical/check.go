@@ -65,7 +65,7 @@ func (c *checker) checkStage(id StageID, s *Stage) error {
 
 func takesInputs(spec Spec, n int) bool {
 	switch s := spec.(type) {
-	case *Scan, *Values, *Feedback, *Import:
+	case *Scan, *Values, *Feedback, *Import, *ForeignScan:
 		return n == 0
 	case *Generate:
 		return n <= 1
@@ -130,13 +130,15 @@ func (c *checker) checkNeeds(s *Stage, inputs []Properties) error {
 	switch spec := s.Spec.(type) {
 	case *Scan:
 		return c.checkScan(spec, s.Sequential())
-	case *Values, *Export:
+	case *Values, *Export, *ForeignWrite:
 		return need(s.Sequential(), "to be sequential")
 	case *Lookup:
 		return need(!slices.ContainsFunc(spec.Matches[:len(spec.Matches)-1], func(m Match) bool { return GivesRightAlone(m.Kind) }),
 			"a match that gives right rows alone to be its last")
 	case *SparseLookup:
 		return c.checkSparse(spec)
+	case *ForeignLookup:
+		return need(spec.Match.PlainKeys() > 0 && !GivesRightAlone(spec.Match.Kind), "a key, and a match that gives no right rows alone")
 	case *Join, *Merge:
 		return checkPiecewise(spec, inputs)
 	case *Aggregator:
@@ -257,7 +259,7 @@ func checkArrival(w *Write, input Properties) error {
 func (c *checker) checkPlace(id StageID, s *Stage) error {
 	links := 1
 	switch spec := s.Spec.(type) {
-	case *Write:
+	case *Write, *ForeignWrite:
 		links = 0
 	case *Export, *EndLoop:
 		return need(int(id) == len(c.score.Stages)-1, "to be the last stage")

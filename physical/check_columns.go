@@ -66,6 +66,8 @@ func Reads(spec Spec) plan.ColumnSet {
 		return plan.SetOf(s.Columns...)
 	case *Export:
 		return plan.SetOf(s.Columns...)
+	case *ForeignWrite:
+		return plan.SetOf(s.Columns...)
 	case *Write:
 		return (&plan.Change{Old: s.Old, New: s.Columns, Adds: s.Adds}).Reads()
 	}
@@ -102,6 +104,10 @@ func Offers(s *Stage, inputs []plan.ColumnSet) plan.ColumnSet {
 		return plan.SetOf(spec.Columns...)
 	case *Import:
 		return plan.SetOf(spec.Columns...)
+	case *ForeignScan:
+		return plan.SetOf(spec.Columns...)
+	case *ForeignLookup:
+		return spec.Match.Kind.Output(in, plan.SetOf(spec.Reference.Columns...), spec.Match.Mark)
 	case *Funnel:
 		return plan.SetOf(s.Output...)
 	case *Generate:
@@ -154,6 +160,8 @@ func (c *checker) checkColumns(s *Stage) error {
 		if err := c.checkScanColumns(&spec.Reference); err != nil {
 			return err
 		}
+		return c.checkMatchColumns(s, []Match{spec.Match}, append(inputs, plan.SetOf(spec.Reference.Columns...)))
+	case *ForeignLookup:
 		return c.checkMatchColumns(s, []Match{spec.Match}, append(inputs, plan.SetOf(spec.Reference.Columns...)))
 	case *Lookup, *Join, *Merge:
 		return c.checkMatchColumns(s, MatchesOf(spec), inputs)

@@ -63,7 +63,7 @@ func (s *Stage) Forks() bool {
 // Final reports whether the stage is one that a job ends in.
 func (s *Stage) Final() bool {
 	switch s.Spec.(type) {
-	case *Write, *Export, *EndLoop:
+	case *Write, *ForeignWrite, *Export, *EndLoop:
 		return true
 	}
 	return false

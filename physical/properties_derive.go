@@ -58,6 +58,8 @@ func Delivers(s *Stage, inputs []Properties, tables Tables) Properties {
 		for i := range spec.Matches {
 			p = p.afterMatch(inputs[i+1].facts(), &spec.Matches[i])
 		}
+	case *ForeignLookup:
+		p = p.afterMatch(Properties{}, &spec.Match)
 	case *SparseLookup:
 		p = p.afterMatch(Properties{}, &spec.Match)
 	case *Join, *Merge:

@@ -30,6 +30,7 @@ type command struct {
 	locked int
 	// editedRoles is the statement's own copy of the roles.
 	editedRoles *roleSet
+	reached     reached
 }
 
 // run carries a statement out and returns its command tag.
@@ -37,6 +38,7 @@ func (c *command) run(ctx context.Context, statement bind.Statement) (tag string
 	defer sqlerr.Recover(&err)
 	ctx, c.cancel = context.WithCancelCause(ctx)
 	defer c.cancel(nil)
+	c.reached = reached{ctx: ctx}
 	if err = ctx.Err(); err == nil {
 		tag, err = c.settle(ctx, statement)
 	}

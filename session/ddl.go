@@ -119,7 +119,7 @@ func (c *command) truncate(ctx context.Context, st *bind.Truncate) error {
 			}
 		}
 	}
-	return nil
+	return c.truncateForeign(ctx, st)
 }
 
 func (c *command) drop(st *bind.Drop) (string, error) {

@@ -42,14 +42,14 @@ func (c *command) settle(ctx context.Context, statement bind.Statement) (string,
 	// A statement that this one starts, such as a cursor's query, is not the one that rebind gives.
 	rebind := c.rebind
 	c.client, c.rebind = client, nil
-	for start := t.Savepoint(); ; {
+	for start, sent := t.Savepoint(), c.remotes.Writes(); ; {
 		tag, err := c.lockAndDispatch(ctx, statement)
 		switch {
 		case err == nil || !t.Stale() || ctx.Err() != nil:
 			return tag, err
 		case c.settings.RepeatableRead && t.ranJob:
 			return "", asSerializationFailure(statement, err)
-		case client.committed || rebind == nil:
+		case client.committed || rebind == nil || c.remotes.Writes() != sent:
 			return "", err
 		}
 		if t.release == nil && (t.pending > 1 || len(c.cursors) > 0) {

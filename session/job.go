@@ -27,6 +27,7 @@ func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) 
 		ForceJoin:          c.settings.ForceJoin,
 		ForceAggregator:    c.settings.ForceAggregator,
 		Memory:             c.engine.shares.lookup,
+		Remote:             remoteCatalog{c},
 		Sample: func(id catalog.ID) (*column.Batch, error) {
 			rows, err := job.Txn.DataSet(id)
 			if err != nil {
@@ -69,6 +70,11 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 	}
 	files := &imports{command: c, ctx: ctx}
 	job.Open = files.open
+	if c.reached.links != nil {
+		databases := c.remoteJob(ctx)
+		defer databases.Close()
+		job.Remote = databases
+	}
 	result, err = exec.Run(ctx, job)
 	files.close(err == nil)
 	if changes := c.configured.take(); err == nil {

@@ -41,6 +41,7 @@ func (c *command) controlSavepoint(st *bind.Transaction) (string, error) {
 		case p.name != st.Savepoint:
 		case st.Action == bind.Release:
 			t.savepoints = slices.Delete(t.savepoints, i, len(t.savepoints))
+			c.remotes.Release(i + 1)
 			return tag, nil
 		default:
 			t.savepoints, c.status = slices.Delete(t.savepoints, i+1, len(t.savepoints)), InBlock
@@ -50,6 +51,7 @@ func (c *command) controlSavepoint(st *bind.Transaction) (string, error) {
 	return "", sqlerr.New(sqlerr.InvalidSavepoint, `savepoint "%s" does not exist`, st.Savepoint)
 }
 
+// rollbackTo goes back to a savepoint, which must be the last.
 func (s *Session) rollbackTo(p savepoint) error {
 	t := s.txn
 	s.closeCursors(func(d *declared) bool { return !slices.Contains(p.cursors, d) })
@@ -61,6 +63,7 @@ func (s *Session) rollbackTo(p savepoint) error {
 	s.settings, t.onCommit, t.deferrals = p.settings, p.onCommit, p.deferrals.clone()
 	t.roles = p.roles
 	t.writes++
+	s.remotes.RollbackTo(len(t.savepoints))
 	return t.RollbackTo(p.stored)
 }
 

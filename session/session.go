@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector/postgres"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
@@ -48,6 +49,8 @@ type Session struct {
 	txn      *transaction
 	prepared map[string]*Prepared
 	cursors  map[string]*declared
+	// remotes are the connections to other databases.
+	remotes postgres.Pool
 
 	functions  function.Session
 	configured configured
@@ -87,6 +90,7 @@ func (e *Engine) NewSession(user, database string, parameters map[string]string)
 func (s *Session) Close() {
 	s.closeCursors(everyCursor)
 	s.rollback()
+	s.remotes.Close()
 	s.closeTemporary()
 	s.leave()
 	s.engine.backends.open.Delete(&s.backend)
@@ -193,7 +197,7 @@ func (s *Session) completeAs(role catalog.ID, scope *bind.Context) *bind.Context
 	if scope.Files == nil {
 		scope.Files = s.fileDescriber(context.Background())
 	}
-	scope.Functions = s.txn.Functions
+	scope.Functions, scope.Server = s.txn.Functions, s.txn.Server
 	scope.SkipLocked = s.txn.SkipLocked
 	scope.SearchPath = s.settings.SearchPath
 	scope.Style, scope.Session = s.Style(), &s.functions

@@ -82,6 +82,11 @@ func (s *Session) commit() error {
 	if t == nil {
 		return nil
 	}
+	// Other databases go first, as they are the likelier to refuse.
+	if err := s.remotes.Commit(); err != nil {
+		t.Rollback()
+		return err
+	}
 	if err := s.commitWithRoles(t); err != nil {
 		return err
 	}
@@ -92,6 +97,7 @@ func (s *Session) commit() error {
 func (s *Session) rollback() {
 	if t := s.endTransaction(); t != nil {
 		t.Rollback()
+		s.remotes.Rollback()
 	}
 }
 

@@ -64,7 +64,7 @@ func (p *pruner) narrow(node plan.Node) plan.Node {
 	case *plan.Scan:
 		n.Columns, n.Positions = pick(n.Columns, n.Columns, p.needed), pick(n.Positions, n.Columns, p.needed)
 	case *plan.Import:
-		if n.Files != nil {
+		if n.Files != nil || n.Foreign != nil {
 			n.Columns, n.Positions = pick(n.Columns, n.Columns, p.needed), pick(n.Positions, n.Columns, p.needed)
 		}
 	case *plan.CTERef:

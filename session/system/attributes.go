@@ -36,21 +36,22 @@ func expressionOf(c *catalog.Column) string {
 
 func attributeTable(s *snapshot) table {
 	return tableOf(s.listAttributes(), fields[attribute]{
-		"attrelid":     func(a *attribute) column.Value { return oid(a.of.id) },
-		"attname":      func(a *attribute) column.Value { return text(a.Name) },
-		"atttypid":     func(a *attribute) column.Value { return typeID(a.Type) },
-		"attlen":       func(a *attribute) column.Value { return number(a.Type.Size()) },
-		"attnum":       func(a *attribute) column.Value { return number(a.number) },
-		"atttypmod":    func(a *attribute) column.Value { return number(a.Type.Modifier()) },
-		"attndims":     func(a *attribute) column.Value { return number(either(a.Type.Array && a.of.kind == tableKind, 1, 0)) },
-		"attbyval":     func(a *attribute) column.Value { return boolean(byValue(a.Type)) },
-		"attalign":     func(a *attribute) column.Value { return letter(alignment(a.Type)) },
-		"attstorage":   func(a *attribute) column.Value { return letter(storageOf(a.Type)) },
-		"attnotnull":   func(a *attribute) column.Value { return boolean(a.NotNull) },
-		"atthasdef":    func(a *attribute) column.Value { return boolean(expressionOf(a.Column) != "") },
-		"attidentity":  func(a *attribute) column.Value { return letter(byte(a.Identity)) },
-		"attgenerated": func(a *attribute) column.Value { return letter(either[byte](a.Generated != "", 's', 0)) },
-		"attcollation": func(a *attribute) column.Value { return oid(collationID(a.Type)) },
+		"attrelid":      func(a *attribute) column.Value { return oid(a.of.id) },
+		"attname":       func(a *attribute) column.Value { return text(a.Name) },
+		"atttypid":      func(a *attribute) column.Value { return typeID(a.Type) },
+		"attlen":        func(a *attribute) column.Value { return number(a.Type.Size()) },
+		"attnum":        func(a *attribute) column.Value { return number(a.number) },
+		"atttypmod":     func(a *attribute) column.Value { return number(a.Type.Modifier()) },
+		"attndims":      func(a *attribute) column.Value { return number(either(a.Type.Array && a.of.kind == tableKind, 1, 0)) },
+		"attbyval":      func(a *attribute) column.Value { return boolean(byValue(a.Type)) },
+		"attalign":      func(a *attribute) column.Value { return letter(alignment(a.Type)) },
+		"attstorage":    func(a *attribute) column.Value { return letter(storageOf(a.Type)) },
+		"attnotnull":    func(a *attribute) column.Value { return boolean(a.NotNull) },
+		"atthasdef":     func(a *attribute) column.Value { return boolean(expressionOf(a.Column) != "") },
+		"attidentity":   func(a *attribute) column.Value { return letter(byte(a.Identity)) },
+		"attgenerated":  func(a *attribute) column.Value { return letter(either[byte](a.Generated != "", 's', 0)) },
+		"attfdwoptions": func(a *attribute) column.Value { return optionList(a.Options) },
+		"attcollation":  func(a *attribute) column.Value { return oid(collationID(a.Type)) },
 	}).with(map[string]column.Value{"attislocal": yes})
 }
 

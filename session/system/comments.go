@@ -60,6 +60,7 @@ func (s *snapshot) listComments() *commentList {
 	for _, r := range s.routines().all {
 		list.add(addressOf("pg_proc", r.id), r.about.Comment)
 	}
+	list.addForeignData(s)
 	return list
 }
 

@@ -121,6 +121,7 @@ func (s *snapshot) listDependencies() []dependency {
 			}
 		}
 	}
+	d.ofForeignData()
 	return d.all
 }
 

@@ -85,7 +85,7 @@ var keywordCategories = map[byte]string{
 // aclKinds has the letters that acldefault takes. Objects of the other kinds start with no grants, or do not exist.
 var aclKinds = map[byte]catalog.Kind{
 	'r': catalog.TableKind, 's': catalog.SequenceKind, 'd': catalog.DatabaseKind, 'f': catalog.FunctionKind,
-	'n': catalog.SchemaKind, 'T': catalog.TypeKind, 'l': catalog.TypeKind,
+	'n': catalog.SchemaKind, 'T': catalog.TypeKind, 'l': catalog.TypeKind, 'S': catalog.ServerKind, 'F': catalog.ServerKind,
 }
 
 func declareACLs(t *functionTable) {

@@ -7,10 +7,11 @@ FROM pg_namespace WHERE information_schema._pg_may_use_schema(oid);
 
 CREATE VIEW tables AS
 SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname AS table_name,
-       CASE WHEN relpersistence = 't' THEN 'LOCAL TEMPORARY' WHEN relkind = 'r' THEN 'BASE TABLE' ELSE 'VIEW' END AS table_type,
-       CASE WHEN relkind = 'r' THEN 'YES' ELSE 'NO' END AS is_insertable_into, 'NO' AS is_typed
+       CASE WHEN relpersistence = 't' THEN 'LOCAL TEMPORARY' WHEN relkind = 'r' THEN 'BASE TABLE'
+            WHEN relkind = 'f' THEN 'FOREIGN' ELSE 'VIEW' END AS table_type,
+       CASE WHEN relkind <> 'v' THEN 'YES' ELSE 'NO' END AS is_insertable_into, 'NO' AS is_typed
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE relkind IN ('r', 'v') AND information_schema._pg_may_see(c.oid);
+WHERE relkind IN ('r', 'v', 'f') AND information_schema._pg_may_see(c.oid);
 
 CREATE VIEW views AS
 SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname AS table_name,
@@ -25,7 +26,7 @@ SELECT current_database() AS view_catalog, vn.nspname AS view_schema, v.relname 
        current_database() AS table_catalog, n.nspname AS table_schema, c.relname AS table_name
 FROM pg_depend JOIN pg_class v ON v.oid = objid JOIN pg_namespace vn ON vn.oid = v.relnamespace
 JOIN pg_class c ON c.oid = refobjid JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE classid = 'pg_catalog.pg_rewrite'::regclass AND deptype = 'n' AND v.relkind = 'v' AND c.relkind IN ('r', 'v')
+WHERE classid = 'pg_catalog.pg_rewrite'::regclass AND deptype = 'n' AND v.relkind = 'v' AND c.relkind IN ('r', 'v', 'f')
   AND information_schema._pg_acts_as(c.relowner);
 
 CREATE VIEW columns AS
@@ -49,13 +50,13 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname
        CASE WHEN seqcycle THEN 'YES' ELSE 'NO' END AS identity_cycle,
        CASE WHEN attgenerated = '' THEN 'NEVER' ELSE 'ALWAYS' END AS is_generated,
        CASE WHEN attgenerated <> '' THEN pg_get_expr(adbin, adrelid) END AS generation_expression,
-       CASE WHEN relkind = 'r' THEN 'YES' ELSE 'NO' END AS is_updatable
+       CASE WHEN relkind <> 'v' THEN 'YES' ELSE 'NO' END AS is_updatable
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute ON attrelid = c.oid
 JOIN pg_type t ON t.oid = atttypid JOIN pg_namespace tn ON tn.oid = typnamespace
 LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
 LEFT JOIN pg_collation l ON l.oid = attcollation AND collname <> 'default'
 LEFT JOIN (pg_catalog.pg_depend JOIN pg_sequence ON seqrelid = objid AND deptype = 'i') ON refobjid = attrelid AND refobjsubid = attnum
-WHERE relkind IN ('r', 'v') AND information_schema._pg_may_see(c.oid);
+WHERE relkind IN ('r', 'v', 'f') AND information_schema._pg_may_see(c.oid);
 
 CREATE VIEW column_udt_usage AS
 SELECT udt_catalog, udt_schema, udt_name, table_catalog, table_schema, table_name, column_name FROM information_schema.columns;
@@ -128,7 +129,7 @@ SELECT pg_get_userbyid(grantor) AS grantor, CASE grantee WHEN 0 THEN 'PUBLIC' EL
        CASE WHEN is_grantable OR grantee = relowner THEN 'YES' ELSE 'NO' END AS is_grantable,
        CASE WHEN privilege_type = 'SELECT' THEN 'YES' ELSE 'NO' END AS with_hierarchy
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace CROSS JOIN aclexplode(coalesce(relacl, acldefault('r', relowner)))
-WHERE relkind IN ('r', 'v') AND privilege_type <> 'MAINTAIN'
+WHERE relkind IN ('r', 'v', 'f') AND privilege_type <> 'MAINTAIN'
   AND (grantee = 0 OR information_schema._pg_acts_as(grantee) OR information_schema._pg_acts_as(grantor));
 
 CREATE VIEW role_table_grants AS
@@ -180,3 +181,16 @@ SELECT 'UTF8' AS character_set_name, 'UCS' AS character_repertoire, 'UTF8' AS fo
 
 CREATE VIEW collations AS
 SELECT current_database() AS collation_catalog, 'pg_catalog' AS collation_schema, collname AS collation_name, 'NO PAD' AS pad_attribute FROM pg_collation;
+
+CREATE VIEW foreign_tables AS
+SELECT current_database() AS foreign_table_catalog, nspname AS foreign_table_schema, relname AS foreign_table_name,
+       current_database() AS foreign_server_catalog, srvname AS foreign_server_name
+FROM pg_foreign_table JOIN pg_class c ON c.oid = ftrelid JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_foreign_server s ON s.oid = ftserver
+WHERE information_schema._pg_may_see(c.oid);
+
+CREATE VIEW foreign_servers AS
+SELECT current_database() AS foreign_server_catalog, srvname AS foreign_server_name, current_database() AS foreign_data_wrapper_catalog,
+       fdwname AS foreign_data_wrapper_name, srvtype AS foreign_server_type, srvversion AS foreign_server_version,
+       pg_get_userbyid(srvowner) AS authorization_identifier
+FROM pg_foreign_server s JOIN pg_foreign_data_wrapper w ON w.oid = srvfdw
+WHERE information_schema._pg_acts_as(srvowner) OR has_server_privilege(s.oid, 'USAGE');

@@ -35,6 +35,7 @@ func declarePrivileges(t *functionTable) {
 		"schema":     onObject(catalog.SchemaKind.Privileges(), findSchema),
 		"database":   onObject(catalog.DatabaseKind.Privileges(), findDatabase),
 		"function":   onObject(catalog.Execute, findRoutine),
+		"server":     onObject(catalog.Usage, findServer),
 		"type":       onObject(catalog.Usage, findDataType),
 	} {
 		declare("has_"+name+"_privilege", ask, takes(tText), takes(tOID))

@@ -61,7 +61,7 @@ func (s *snapshot) listRelations() *relationList {
 		all = append(all, relation{id: of.id, name: of.name, kind: of.kind, about: systemRelationAbout, columns: of.columns, shape: of})
 	}
 	for _, t := range tables {
-		kind := either[byte](t.Materialized != nil, materializedKind, tableKind)
+		kind := either[byte](t.Materialized != nil, materializedKind, either[byte](t.Foreign != nil, foreignKind, tableKind))
 		all = append(all, relation{id: t.ID, name: t.Name, kind: kind, about: t.About, columns: t.Columns, table: t})
 		for i := range t.Indexes {
 			x := &t.Indexes[i]
@@ -133,7 +133,9 @@ func classSizes(c *Catalog) table {
 		"relpages": func(r *relation) column.Value {
 			return number(min((c.contents(r).Bytes+pageBytes-1)/pageBytes, math.MaxInt32))
 		},
-		"reltuples": func(r *relation) column.Value { return real4(either(r.hasRows(), float32(c.contents(r).Rows), -1)) },
+		"reltuples": func(r *relation) column.Value {
+			return real4(either(r.hasRows() && r.kind != foreignKind, float32(c.contents(r).Rows), -1))
+		},
 	})
 }
 

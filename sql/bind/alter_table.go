@@ -29,6 +29,8 @@ func (d *definer) alterRelation(n *pg.AlterTableStmt) error {
 		switch {
 		case step.Subtype == pg.AlterTableType_AT_ChangeOwner:
 			err = d.setOwner(found.object(), step.Newowner)
+		case found.kind == catalog.ForeignKind:
+			err = d.alterForeignTable(found.Table.Clone(), step)
 		case found.Table != nil && (step.Subtype == pg.AlterTableType_AT_SetRelOptions || step.Subtype == pg.AlterTableType_AT_ResetRelOptions):
 			err = d.setLayout(found.Table.Clone(), step)
 		case found.kind == catalog.TableKind:
@@ -121,6 +123,9 @@ func (d *definer) putSequences(t *tableBuilder) error {
 // indexes that are chosen by their ID and columns.
 func (d *definer) validate(id catalog.ID, chosen func(catalog.ID, []int) bool) error {
 	table := d.editor.TableByID(id)
+	if table.Foreign != nil {
+		return nil // its constraints only say what its server is taken to keep
+	}
 	v := verifier{ctx: d.ctx, runner: d.editor}
 	var checks []func() error
 	for _, x := range table.Indexes {

@@ -26,7 +26,7 @@ func (b *binder) authorize(statement Statement) (err error) {
 	case *Analyze:
 		return nil // it skips the tables that the role may not maintain
 	case *Define:
-		if slices.Contains(checkedDefinitions, st.Command) {
+		if slices.Contains(checkedDefinitions, st.Command) || slices.Contains(foreignDefinitions, st.Command) {
 			return nil
 		}
 	case *Explain:

@@ -38,6 +38,9 @@ type rowChange struct {
 	// free, if set, is a row whose primary key no stored row has once old has gone.
 	free []plan.ColumnID
 
+	// foreign has the clauses that a foreign table's server is sent.
+	foreign *plan.ForeignChange
+
 	// returning reads the columns of node.
 	returning []target
 	// counted says that the change is the statement's own, and not one in its WITH.
@@ -53,6 +56,9 @@ type pastChange struct {
 // changeRows makes a change one of the statement's effects, and returns the rows of
 // its RETURNING. Every row that INSERT, COPY, UPDATE, DELETE or MERGE writes passes here.
 func (b *binder) changeRows(c *rowChange) (relation, error) {
+	if c.table.Foreign != nil {
+		return relation{}, b.changeForeignRows(c)
+	}
 	if err := b.applyChecks(c); err != nil {
 		return relation{}, err
 	}

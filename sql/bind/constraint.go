@@ -34,6 +34,9 @@ func (t *tableBuilder) addConstraint(p pendingConstraint) error {
 	if p.deferrable && p.Contype != pg.ConstrType_CONSTR_FOREIGN {
 		return t.unsupported(p.Location, "DEFERRABLE on a constraint other than a foreign key")
 	}
+	if kind := keyConstraints[p.Contype]; kind != "" && t.table.Foreign != nil {
+		return t.errorAt(p.Location, sqlerr.FeatureNotSupported, "%s constraints are not supported on foreign tables", kind)
+	}
 	if constraintNamed(t.table, p.Conname) != nil {
 		return errConstraintExists(t.table, p.Conname)
 	}
@@ -212,7 +215,7 @@ func (t *tableBuilder) parentTable(v *pg.RangeVar) (*catalog.Table, error) {
 	switch parent := found.Table; {
 	case err != nil:
 		return nil, err
-	case parent == nil || parent.Materialized != nil:
+	case parent == nil || parent.Kind() != catalog.TableKind:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `referenced relation "%s" is not a table`, v.Relname)
 	case parent.IsTemporary() && !t.table.IsTemporary():
 		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")

@@ -58,6 +58,8 @@ type Context struct {
 	Named  Named
 	// Functions returns the SQL functions that have a name. It may be nil.
 	Functions func(catalog.Name) ([]catalog.Function, error)
+	// Server returns the server of a foreign table.
+	Server func(catalog.ID) *catalog.Server
 	// SearchPath lists schemas, which need not exist. "$user" stands for User, and
 	// pg_catalog comes first unless it is listed.
 	SearchPath []string

@@ -97,7 +97,7 @@ func (t *tableBuilder) columnType(n *pg.ColumnDef) (column.Type, error) {
 		feature{columnType.Kind.IsReference(), unstorable(columnType)},
 		feature{n.Compression != "", "COMPRESSION"},
 		feature{n.StorageName != "", "STORAGE"},
-		feature{len(n.Fdwoptions) > 0, "OPTIONS on a column"},
+		feature{len(n.Fdwoptions) > 0 && t.table.Foreign == nil, "OPTIONS on a column"},
 	); err != nil {
 		return columnType, t.locate(n.Location, err)
 	}

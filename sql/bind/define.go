@@ -46,6 +46,7 @@ type Runner interface {
 type Editor interface {
 	Runner
 	AccessEditor
+	ForeignEditor
 	Tables() []*catalog.Table
 	Views() []*catalog.View
 	Sequences() []*catalog.Sequence
@@ -82,7 +83,7 @@ type definer struct {
 
 // definitionOf returns nil if the node is not a statement that is bound as it is applied.
 func (b *binder) definitionOf(node *pg.Node) *Define {
-	if define := b.accessDefinition(node); define != nil {
+	if define := cmp.Or(b.foreignDefinition(node), b.accessDefinition(node)); define != nil {
 		return define
 	}
 	step := func(command string, apply func(*definer) error) *Define { return &Define{command, b, apply} }
@@ -121,12 +122,13 @@ func (b *binder) definitionOf(node *pg.Node) *Define {
 }
 
 var relationKinds = map[pg.ObjectType]catalog.Kind{
-	pg.ObjectType_OBJECT_SCHEMA:   catalog.SchemaKind,
-	pg.ObjectType_OBJECT_TABLE:    catalog.TableKind,
-	pg.ObjectType_OBJECT_VIEW:     catalog.ViewKind,
-	pg.ObjectType_OBJECT_MATVIEW:  catalog.MaterializedKind,
-	pg.ObjectType_OBJECT_SEQUENCE: catalog.SequenceKind,
-	pg.ObjectType_OBJECT_INDEX:    catalog.IndexKind,
+	pg.ObjectType_OBJECT_SCHEMA:        catalog.SchemaKind,
+	pg.ObjectType_OBJECT_TABLE:         catalog.TableKind,
+	pg.ObjectType_OBJECT_VIEW:          catalog.ViewKind,
+	pg.ObjectType_OBJECT_MATVIEW:       catalog.MaterializedKind,
+	pg.ObjectType_OBJECT_SEQUENCE:      catalog.SequenceKind,
+	pg.ObjectType_OBJECT_INDEX:         catalog.IndexKind,
+	pg.ObjectType_OBJECT_FOREIGN_TABLE: catalog.ForeignKind,
 }
 
 // identity returns what a relation is, and its ID, which is 0 for a virtual one.

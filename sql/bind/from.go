@@ -163,7 +163,11 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err e
 	if s.definition != nil {
 		s.definition.tables[found.Table.ID] = append(s.definition.tables[found.Table.ID], slices.Clone(rel.ids))
 	}
-	rel.node, r.scan, r.table = scan, scan, found.Table
+	if r.table = found.Table; r.table.Foreign != nil {
+		rel.node = &plan.Import{Name: v.Relname, Columns: scan.Columns, Positions: scan.Positions, Foreign: new(s.foreign(r.table))}
+	} else {
+		rel.node, r.scan = scan, scan
+	}
 	return rel, nil
 }
 

@@ -13,13 +13,14 @@ import (
 )
 
 var grantedKinds = map[pg.ObjectType]catalog.Kind{
-	pg.ObjectType_OBJECT_DATABASE: catalog.DatabaseKind,
-	pg.ObjectType_OBJECT_SCHEMA:   catalog.SchemaKind,
-	pg.ObjectType_OBJECT_TYPE:     catalog.TypeKind,
-	pg.ObjectType_OBJECT_TABLE:    catalog.TableKind,
-	pg.ObjectType_OBJECT_SEQUENCE: catalog.SequenceKind,
-	pg.ObjectType_OBJECT_FUNCTION: catalog.FunctionKind,
-	pg.ObjectType_OBJECT_ROUTINE:  catalog.FunctionKind,
+	pg.ObjectType_OBJECT_DATABASE:       catalog.DatabaseKind,
+	pg.ObjectType_OBJECT_SCHEMA:         catalog.SchemaKind,
+	pg.ObjectType_OBJECT_TYPE:           catalog.TypeKind,
+	pg.ObjectType_OBJECT_TABLE:          catalog.TableKind,
+	pg.ObjectType_OBJECT_SEQUENCE:       catalog.SequenceKind,
+	pg.ObjectType_OBJECT_FUNCTION:       catalog.FunctionKind,
+	pg.ObjectType_OBJECT_ROUTINE:        catalog.FunctionKind,
+	pg.ObjectType_OBJECT_FOREIGN_SERVER: catalog.ServerKind,
 }
 
 // granting is a GRANT or REVOKE, without its objects.
@@ -136,6 +137,8 @@ func (d *definer) namedObject(kind catalog.Kind, node *pg.Node) (o catalog.Objec
 			err = sqlerr.Unsupported("changing the owner or grants of a system schema")
 		}
 		return o, err
+	case catalog.ServerKind:
+		return d.serverObject(name)
 	case catalog.TypeKind:
 		_, found, err := d.findEnum(node.GetList().GetItems())
 		if err != nil {

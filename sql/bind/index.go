@@ -21,7 +21,7 @@ func (d *definer) createIndex(n *pg.IndexStmt) error {
 	switch {
 	case err != nil:
 		return err
-	case found.Table == nil:
+	case found.Table == nil || found.Table.Foreign != nil:
 		return sqlerr.New(sqlerr.WrongObjectType, `cannot create index on relation "%s"`, found.name.Name).
 			WithDetail("This operation is not supported for %s.", plural(found.kind))
 	case !slices.Contains(indexMethods, n.AccessMethod):

@@ -91,6 +91,9 @@ func (q *selection) lockedRanges(clause *pg.LockingClause) ([]*rangeVar, error) 
 	if slices.ContainsFunc(ranges, func(r *rangeVar) bool { return r.nested }) {
 		return nil, sqlerr.Unsupported("%s of a view or subquery", words)
 	}
+	if slices.ContainsFunc(ranges, func(r *rangeVar) bool { return r.table != nil && r.table.Foreign != nil }) {
+		return nil, sqlerr.Unsupported("%s of a foreign table", words)
+	}
 	return slices.DeleteFunc(slices.Clone(ranges), func(r *rangeVar) bool { return r.scan == nil }), nil
 }
 

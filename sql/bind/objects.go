@@ -104,6 +104,9 @@ func (b *binder) truncate(n *pg.TruncateStmt) (Statement, error) {
 		if found.Table == nil || found.Table.Materialized != nil {
 			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, node.GetRangeVar().Relname)
 		}
+		if err := b.checkAllows(found.Table, "truncatable", "TRUNCATE"); err != nil {
+			return nil, err
+		}
 		truncate.Tables = append(truncate.Tables, found.Table)
 	}
 	return truncate, nil

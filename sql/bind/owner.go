@@ -22,6 +22,10 @@ func (d *definer) store(o catalog.Object) error {
 		return d.editor.SetSchemaAbout(o.Name.Name, o.About)
 	case catalog.TypeKind:
 		return d.editor.SetTypeAbout(o.ID, o.About)
+	case catalog.ServerKind:
+		return d.storeServer(o)
+	case catalog.MappingKind:
+		return nil // it stays its role's
 	case catalog.FunctionKind:
 		return d.editOverloads(o.Function, func(all []catalog.Function, i int) []catalog.Function {
 			all[i].About = o.About
@@ -84,7 +88,7 @@ func (d *definer) setOwner(o catalog.Object, role *pg.RoleSpec) error {
 	}
 	err = cmp.Or(d.needToOwn(o), d.needToBecome(owner), d.checkReceiver(o, owner))
 	for _, q := range d.editor.Sequences() {
-		if err == nil && q.Table == o.ID && o.Kind == catalog.TableKind {
+		if err == nil && q.Table == o.ID && (o.Kind == catalog.TableKind || o.Kind == catalog.ForeignKind) {
 			err = d.handOver(Relation{Sequence: q}.object(), owner)
 		}
 	}
@@ -214,7 +218,9 @@ func (d *definer) dropOwned(n *pg.DropOwnedStmt) error {
 		case !owned, o.Kind == catalog.DatabaseKind:
 		case o.Kind == catalog.FunctionKind:
 			err = d.editOverloads(o.Function, func(all []catalog.Function, i int) []catalog.Function { return slices.Delete(all, i, i+1) })
-		case o.Kind == catalog.SchemaKind:
+		case o.Kind == catalog.MappingKind:
+			err = d.removeMapping(d.ctx.Server(o.ID), o.Owner)
+		case o.Kind == catalog.SchemaKind, o.Kind == catalog.ServerKind:
 			others = append(others, o)
 		case o.Kind == catalog.TypeKind:
 			others = slices.Insert(others, 0, o)
@@ -228,7 +234,11 @@ func (d *definer) dropOwned(n *pg.DropOwnedStmt) error {
 	cascade := n.Behavior == pg.DropBehavior_DROP_CASCADE
 	err = d.editor.Remove(relations, cascade)
 	for i := 0; i < len(others) && err == nil; i++ {
-		err = d.editor.RemoveObject(others[i], cascade)
+		if o := others[i]; o.Kind == catalog.ServerKind {
+			err = d.dropServer(d.ctx.Server(o.ID), cascade)
+		} else {
+			err = d.editor.RemoveObject(o, cascade)
+		}
 	}
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -51,6 +52,9 @@ func (t *tableBuilder) addColumn(n *pg.ColumnDef) (err error) {
 		err = t.errorAt(n.TypeName.Location, sqlerr.FeatureNotSupported, "array of serial is not implemented")
 	default:
 		c.Type = kind.Type()
+	}
+	if err == nil && t.table.Foreign != nil {
+		c.Options, err = withOptions(nil, n.Fdwoptions, remote.ColumnRules)
 	}
 	if t.table.Columns = append(t.table.Columns, c); err == nil && serial {
 		err = t.number(position, nil)

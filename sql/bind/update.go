@@ -11,6 +11,9 @@ import (
 )
 
 func (s *scope) update(n *pg.UpdateStmt) (*rowChange, error) {
+	if s.isForeign(n.Relation) {
+		return s.shippedChange(updateCommand, n.Relation, n.TargetList, n.FromClause, n.ReturningList, n.WhereClause)
+	}
 	c, ranges, err := s.pickRows(updateCommand, n.Relation, n.FromClause, n.WhereClause)
 	if err != nil {
 		return nil, err
@@ -26,6 +29,9 @@ func (s *scope) update(n *pg.UpdateStmt) (*rowChange, error) {
 }
 
 func (s *scope) delete(n *pg.DeleteStmt) (*rowChange, error) {
+	if s.isForeign(n.Relation) {
+		return s.shippedChange(deleteCommand, n.Relation, nil, n.UsingClause, n.ReturningList, n.WhereClause)
+	}
 	c, ranges, err := s.pickRows(deleteCommand, n.Relation, n.UsingClause, n.WhereClause)
 	if err != nil {
 		return nil, err

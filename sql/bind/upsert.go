@@ -19,6 +19,9 @@ func (s *scope) onConflict(c *rowChange, n *pg.OnConflictClause, table *rangeVar
 		return s.errorAt(n.Location, sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name).")
 	}
+	if c.table.Foreign != nil {
+		return s.foreignConflict(c, n, table)
+	}
 	indexes, err := s.arbiters(c.table, n.Infer, table)
 	switch {
 	case err != nil || len(indexes) == 0:

@@ -9,8 +9,8 @@ import (
 const hiddenPassword = "'********'"
 
 // WithoutPasswords returns SQL that may be logged or shown to others. It cuts the text
-// short at the first PASSWORD of a statement that creates or alters a role, and works
-// on text that does not parse.
+// short at the first PASSWORD of a statement that creates or alters a role, a user
+// mapping or a server, and works on text that does not parse.
 func WithoutPasswords(text string) string {
 	if at := passwordAt(text); at >= 0 {
 		return text[:at] + " " + hiddenPassword
@@ -28,9 +28,9 @@ func passwordAt(text string) int {
 		switch token := strings.ToLower(l.next()); {
 		case token == "":
 			return -1
-		case token == "password" && ofRole:
+		case ofRole && strings.HasSuffix(strings.TrimSuffix(token, `"`), "password"): // or a mapping's sslpassword
 			return l.at
-		case token == "role" || token == "user" || token == "group":
+		case token == "role" || token == "user" || token == "group" || token == "server":
 			ofRole, previous = ofRole || previous == "create" || previous == "alter", token
 		default:
 			ofRole, previous = ofRole && token != ";", token
