@@ -25,9 +25,12 @@ var sizeUnits = map[string]float64{
 	"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
 }
 
+// DefaultMemory returns the bytes that a process uses unless it is told otherwise.
+func DefaultMemory() int64 { return max(allowedMemory(os.DirFS("/"))/100*defaultPercent, minMemory) }
+
 func chooseMemory(text string) (int64, error) {
 	if text == "" {
-		return max(allowedMemory(os.DirFS("/"))/100*defaultPercent, minMemory), nil
+		return DefaultMemory(), nil
 	}
 	size, ok := parseSize(text)
 	if !ok {

@@ -1,7 +1,10 @@
 package configs
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 )
@@ -43,6 +46,29 @@ func LocalNodes(n int) Nodes {
 // NodeName names a node that no file has named. Numbers start at 1.
 func NodeName(number int) string { return "node" + strconv.Itoa(number) }
 
+// ConductorPool has the nodes that the server itself runs, when the others are on other hosts.
+const ConductorPool = "conductor"
+
+// InPool returns the nodes of a pool.
+func (nodes Nodes) InPool(pool string) Nodes {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n Node) bool { return !slices.Contains(n.Pools, pool) })
+}
+
+// OfConductor returns the configuration of a cluster's server: the nodes of the
+// ConductorPool, or else one for each core.
+func (nodes Nodes) OfConductor() Nodes {
+	own := nodes.InPool(ConductorPool)
+	for i := range own {
+		own[i].Pools = []string{DefaultPool}
+	}
+	if len(own) == 0 {
+		return nodePerCore()
+	}
+	return own
+}
+
+func nodePerCore() Nodes { return LocalNodes(min(runtime.GOMAXPROCS(0), MaxNodes)) }
+
 // Works reports whether the node gets work.
 func (n Node) Works() bool { return slices.Contains(n.Pools, DefaultPool) }
 
@@ -75,6 +101,19 @@ func (nodes Nodes) ScratchDisks(dataFolder string) []string {
 	}
 	slices.Sort(disks)
 	return slices.Compact(disks)
+}
+
+// ScratchFolders returns a folder on each scratch disk. Its name comes from the data
+// folder's, so that processes may share a disk and each finds what its crash left.
+func (nodes Nodes) ScratchFolders(dataFolder string) []string {
+	sum := sha256.Sum256([]byte(dataFolder))
+	folders := nodes.ScratchDisks(dataFolder)
+	for i, disk := range folders {
+		if folders[i] = filepath.Join(disk, "scratch"); disk != dataFolder {
+			folders[i] += fmt.Sprintf("-%x", sum[:8])
+		}
+	}
+	return folders
 }
 
 func (nodes Nodes) folders(dataFolder, pool string, resources func(Node) []Resource) []string {

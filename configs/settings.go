@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,11 +31,12 @@ type Settings struct {
 	// ScratchLimit is in bytes, or 0 for no limit.
 	ScratchLimit int64
 	LogLevel     slog.Level
+	Cluster
 
 	Listen string
 	// TLSCert and TLSKey are PEM files, or else empty.
 	TLSCert, TLSKey string
-	// AllowUnencrypted lets clients beyond loopback do without TLS.
+	// AllowUnencrypted lets clients, the bucket and Temporal do without TLS beyond loopback.
 	AllowUnencrypted bool
 	// HTTP is the job monitor's address, or empty for none. HTTPMayMove says that no one chose it.
 	HTTP        string
@@ -56,7 +56,6 @@ func ServeFlags(flags *pflag.FlagSet) {
 	flags.String("http-names", "", "further host `names`, parted by spaces, to which the job monitor answers")
 	flags.String("tls-cert", "", "PEM `file` of the server's certificate and its chain")
 	flags.String("tls-key", "", "PEM `file` of the certificate's private key")
-	flags.Bool("allow-unencrypted", false, "accept clients without TLS on an address beyond loopback")
 	flags.String("pprof", "", "loopback `address` for Go's profiles")
 	flags.Lookup("pprof").Hidden = true
 	engineFlags(flags, "info")
@@ -72,6 +71,13 @@ func RunFlags(flags *pflag.FlagSet) {
 func engineFlags(flags *pflag.FlagSet, logLevel string) {
 	flags.String("file-buckets", "", "`URLs` such as s3://bucket/prefix/, parted by spaces, whose objects COPY may read and write (default none)")
 	flags.String("nodes", "", "`number` of nodes that a job may use (default one for each core)")
+	temporalFlag(flags)
+	processFlags(flags, logLevel)
+}
+
+func processFlags(flags *pflag.FlagSet, logLevel string) {
+	bucketFlags(flags)
+	flags.Bool("allow-unencrypted", false, "do without TLS beyond loopback")
 	flags.String("apt-config", "", ".apt `file` that lists nodes and disks (default $APT_CONFIG_FILE)")
 	flags.String("memory", "", "memory to use, as a `size` such as 4GiB (default 60% of what is allowed)")
 	flags.String("scratch-limit", "", "most that jobs may have spilled at once, as a `size` (default what the disks hold)")
@@ -115,6 +121,9 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 			return Settings{}, fmt.Errorf("scratch-limit: %q is not a size such as 100GiB", text)
 		}
 	}
+	if s.Cluster, err = loadCluster(v, &s); err != nil {
+		return Settings{}, err
+	}
 	s.Nodes, err = chooseNodes(v, flags)
 	return s, err
 }
@@ -147,6 +156,7 @@ func gather(flags *pflag.FlagSet) (*viper.Viper, error) {
 func checkKeys(file *viper.Viper) error {
 	var known pflag.FlagSet
 	ServeFlags(&known)
+	fastNameFlag(&known)
 	for _, key := range slices.Sorted(slices.Values(file.AllKeys())) {
 		if known.Lookup(key) == nil || key == "config" {
 			return fmt.Errorf("unknown key %q", key)
@@ -173,7 +183,7 @@ func chooseNodes(v *viper.Viper, flags *pflag.FlagSet) (Nodes, error) {
 		return ReadAPT(path)
 	}
 	if count == "" {
-		return LocalNodes(min(runtime.GOMAXPROCS(0), MaxNodes)), nil
+		return nodePerCore(), nil
 	}
 	n, err := strconv.Atoi(count)
 	if err != nil || n < 1 || n > MaxNodes {

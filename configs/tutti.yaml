@@ -18,7 +18,7 @@ listen: 127.0.0.1:5433
 # tls-cert: /etc/tutti/server.crt
 # tls-key: /etc/tutti/server.key
 
-# Whether clients may do without TLS on an address beyond loopback.
+# Whether clients, the bucket and Temporal may do without TLS beyond loopback.
 allow-unencrypted: false
 
 # The only folder whose files COPY may read and write. Without it, COPY uses no files.
@@ -32,6 +32,13 @@ allow-unencrypted: false
 
 # In place of `nodes`: a DataStage configuration file, which also names the disks.
 # apt-config: configs/4node.apt
+
+# Where tables' data lies, in place of the disks, and how much of it this host's disk caches.
+# bucket: s3://warehouse/tutti/?region=eu-west-1
+# chunk-cache: 10GiB
+
+# The Temporal service through which jobs reach the hosts of the .apt file.
+# temporal: temporal.internal:7233
 
 # The default is 60% of what the machine or the cgroup allows.
 # memory: 4GiB

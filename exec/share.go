@@ -48,14 +48,7 @@ type Change struct {
 
 // plays reports whether this process has the player of an operator's partition.
 func (j *Job) plays(operator, partition int) bool {
-	if j.Share == nil {
-		return true
-	}
-	section := j.Share.Section
-	if section.Site == physical.Hosts && operator == section.Operators[0] {
-		return section.Parts[partition] == j.Share.Part
-	}
-	return slices.Contains(section.Operators, operator)
+	return j.Share == nil || j.Share.Section.Plays(j.Share.Part, operator, partition)
 }
 
 // playersHere counts, for each stage, the players that this process has. It is nil if it has all.

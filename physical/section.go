@@ -41,6 +41,14 @@ type Section struct {
 	Inputs, Outputs []DataSet
 }
 
+// Plays reports whether a part has the player of an operator's partition.
+func (s *Section) Plays(part, operator, partition int) bool {
+	if s.Site == Hosts && operator == s.Operators[0] {
+		return s.Parts[partition] == part
+	}
+	return slices.Contains(s.Operators, operator)
+}
+
 // stripesForPlayer bounds how many stretches of adjacent pieces a partition has. With few,
 // a host reads the same row groups however a table is cut. With several, a filter on the
 // sort key leaves work for every host.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/flat"
@@ -41,6 +43,14 @@ type Options struct {
 	ScratchLimit int64
 	// ChunkRows, if set, overrides the size of stored chunks.
 	ChunkRows int
+
+	// Bucket, if set, holds the tables' data. ChunkCacheBytes of it are kept in the data folder.
+	Bucket          storage.Bucket
+	ChunkCacheBytes int64
+	// MoveToBucket makes Open move there the data of every database.
+	MoveToBucket bool
+	// Cluster may be set if Bucket is.
+	Cluster *Cluster
 }
 
 // Engine is what the sessions of one server share. Goroutines may share it.
@@ -48,7 +58,9 @@ type Engine struct {
 	store    *storage.Store
 	nodes    configs.Nodes
 	working  []string
-	shares   shares
+	cluster  *Cluster
+	chunks   *storage.ChunkCache
+	shares   memory.Shares
 	budget   *memory.Budget
 	scratch  *storage.Scratch
 	files    *local.Folder
@@ -65,10 +77,8 @@ type Engine struct {
 
 // Open opens the database in a folder, making it if there is none.
 func Open(options Options) (*Engine, error) {
-	e := &Engine{nodes: options.Nodes, buckets: options.FileBuckets, shares: divide(options.Memory)}
-	if options.Memory > 0 {
-		e.budget = memory.NewBudget(e.shares.jobs)
-	}
+	e := &Engine{nodes: options.Nodes, buckets: options.FileBuckets, cluster: options.Cluster, shares: memory.Divide(options.Memory)}
+	e.budget = e.shares.NewBudget()
 	if len(e.nodes) == 0 {
 		e.nodes = configs.LocalNodes(1)
 	}
@@ -92,6 +102,7 @@ func (e *Engine) open(options Options) error {
 	if err := os.MkdirAll(data, 0o700); err != nil {
 		return fmt.Errorf("data folder: %w", err)
 	}
+	e.chunks = storage.NewChunkCache(vfs.Default, data, options.ChunkCacheBytes)
 	e.databases.folder = filepath.Join(data, databasesFolder)
 	e.databases.open = func(folder string) (*storage.Store, error) { return e.openStore(folder, options) }
 	if e.store, err = e.openStore(data, options); err != nil {
@@ -101,7 +112,12 @@ func (e *Engine) open(options Options) error {
 	if err := errors.Join(e.roles.load(e.store), e.databases.load()); err != nil {
 		return err
 	}
-	if e.scratch, err = openScratch(e.nodes, data, options.ScratchLimit); err != nil {
+	for i := 0; options.MoveToBucket && i < len(e.databases.list); i++ {
+		if err := e.databases.ensureOpen(e.databases.list[i]); err != nil {
+			return err
+		}
+	}
+	if e.scratch, err = storage.NewScratch(vfs.Default, e.nodes.ScratchFolders(data), options.ScratchLimit); err != nil {
 		return err
 	}
 	e.designs, err = openDesigns(filepath.Join(data, designsFolder))
@@ -112,13 +128,15 @@ func (e *Engine) open(options Options) error {
 func (e *Engine) openStore(data string, options Options) (*storage.Store, error) {
 	store, err := storage.Open(data, storage.Options{
 		Disks:      e.nodes.Disks(data),
-		CacheBytes: e.shares.cache,
-		LoadBytes:  e.shares.load,
+		CacheBytes: e.shares.Cache,
+		LoadBytes:  e.shares.Load,
 		ChunkRows:  options.ChunkRows,
 
 		CompactionPause: compactionPause,
 		ReserveLoad:     e.reserveLoad,
 		Sibling:         e.store,
+
+		Bucket: options.Bucket, ChunkCache: e.chunks, MoveToBucket: options.MoveToBucket,
 	})
 	if err != nil {
 		return nil, err
@@ -138,6 +156,7 @@ func (e *Engine) Close() error {
 	if e.store != nil {
 		errs = append(errs, e.databases.close(), e.store.Close())
 	}
+	e.chunks.Close()
 	if e.buckets != nil {
 		errs = append(errs, e.buckets.Close())
 	}

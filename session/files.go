@@ -60,5 +60,5 @@ func (e *Engine) fileShare(parts, least, most int) int {
 	if e.budget == nil {
 		return most
 	}
-	return min(max(int(e.shares.jobs)/parts, least), most)
+	return min(max(int(e.shares.Jobs)/parts, least), most)
 }

@@ -19,14 +19,19 @@ import (
 func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) (err error) {
 	c.noteObligations(query)
 	job.Txn, job.BatchRows = c.txn.Txn, c.settings.BatchRows
-	job.Budget, job.LoadBytes, job.Scratch, job.ForceSpill = c.engine.budget, c.engine.shares.load, c.engine.scratch, c.settings.ForceSpill
+	job.Budget, job.LoadBytes, job.Scratch, job.ForceSpill = c.engine.budget, c.engine.shares.Load, c.engine.scratch, c.settings.ForceSpill
+	cluster, err := c.cluster(job)
+	if err != nil {
+		return err
+	}
 	job.Score, err = optimizer.Plan(query, target, optimizer.Options{
+		Cluster:            cluster,
 		Nodes:              c.engine.nodeNames(c.settings.Nodes),
 		DisableCombination: c.settings.DisableCombination,
 		ForceParallel:      c.settings.ForceParallel,
 		ForceJoin:          c.settings.ForceJoin,
 		ForceAggregator:    c.settings.ForceAggregator,
-		Memory:             c.engine.shares.lookup,
+		Memory:             c.engine.shares.Lookup,
 		Remote:             remoteCatalog{c},
 		Sample: func(id catalog.ID) (*column.Batch, error) {
 			rows, err := job.Txn.DataSet(id)
@@ -75,7 +80,7 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 		defer databases.Close()
 		job.Remote = databases
 	}
-	result, err = exec.Run(ctx, job)
+	result, err = c.engine.run(ctx, job)
 	files.close(err == nil)
 	if changes := c.configured.take(); err == nil {
 		err = c.applyConfigured(changes)

@@ -57,8 +57,8 @@ type Usage struct {
 // Usage may be called from any goroutine.
 func (e *Engine) Usage() Usage {
 	u := Usage{
-		JobMemory: e.budget.Charged(), JobMemoryLimit: e.shares.jobs,
-		Cache: e.store.CachedBytes(), CacheLimit: e.shares.cache, Scratch: e.scratch.Used(),
+		JobMemory: e.budget.Charged(), JobMemoryLimit: e.shares.Jobs,
+		Cache: e.store.CachedBytes(), CacheLimit: e.shares.Cache, Scratch: e.scratch.Used(),
 	}
 	for range e.backends.open.Range {
 		u.Sessions++

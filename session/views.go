@@ -81,6 +81,9 @@ func (r relations) jobs() []jobRecord {
 // nodes have their folders only for a role that may read all settings.
 func (r relations) nodes() []configs.Node {
 	nodes := slices.Clone(r.engine.nodes)
+	if r.engine.cluster != nil {
+		nodes = slices.Clone(r.engine.cluster.Nodes)
+	}
 	for i := 0; i < len(nodes) && !r.rights.Has(catalog.ReadAllSettings); i++ {
 		nodes[i].Disks, nodes[i].ScratchDisks = nil, nil
 	}

@@ -10,7 +10,9 @@ import (
 // ChunkCache keeps stored chunks from a bucket in a Pebble store on this host, and drops
 // the oldest first. It starts empty. A nil cache keeps nothing.
 type ChunkCache struct {
-	area     *Area
+	area *Area
+	// emptied removes what a crash left.
+	emptied  func() error
 	capacity int64
 	warn     sync.Once
 
@@ -25,10 +27,11 @@ type chunkKey struct {
 	value  int
 }
 
-// NewChunkCache takes the folder for its own, and keeps about capacity bytes there.
-func NewChunkCache(files vfs.FS, dir string, capacity int64) (*ChunkCache, error) {
-	scratch, err := NewScratch(files, []string{dir}, 0)
-	return &ChunkCache{area: scratch.NewArea(), capacity: capacity, places: map[chunkKey]Spilled{}}, err
+// NewChunkCache keeps about capacity bytes in a data folder. It does not touch that before
+// it has a chunk to keep, by when the folder must be locked.
+func NewChunkCache(files vfs.FS, dataFolder string, capacity int64) *ChunkCache {
+	scratch := &Scratch{files: unsyncedFS{files}, dirs: []string{files.PathJoin(dataFolder, "cache")}}
+	return &ChunkCache{area: scratch.NewArea(), emptied: sync.OnceValue(scratch.remove), capacity: capacity, places: map[chunkKey]Spilled{}}
 }
 
 // get lends f a chunk, if the cache has it and can read it.
@@ -50,10 +53,13 @@ func (c *ChunkCache) get(key chunkKey, f func([]byte) error) (hit bool, err erro
 }
 
 func (c *ChunkCache) put(key chunkKey, stored []byte) {
-	if c == nil {
+	if c == nil || int64(len(stored)) > c.capacity {
 		return
 	}
-	at, err := c.area.PutEncoded(stored)
+	at, err := Spilled{}, c.emptied()
+	if err == nil {
+		at, err = c.area.PutEncoded(stored)
+	}
 	if err != nil {
 		c.warn.Do(func() { slog.Warn("could not cache a chunk on this host", "error", err) })
 		return

@@ -85,7 +85,7 @@ func Restore(ctx context.Context, files vfs.FS, archive io.Reader, dir string) (
 	} else if len(names) > 0 {
 		return sqlerr.New(sqlerr.ObjectInUse, `data folder "%s" is not empty`, dir)
 	}
-	lock, err := lockFolder(files, dir)
+	lock, err := LockFolder(files, dir)
 	if err != nil {
 		return ioError(err)
 	}

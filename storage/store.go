@@ -129,7 +129,7 @@ func (s *Store) open(dir string) error {
 	if err != nil {
 		return err
 	}
-	if s.lock, err = lockFolder(files, dir); err != nil {
+	if s.lock, err = LockFolder(files, dir); err != nil {
 		return err
 	}
 	main, err := openDisk(files, 0, files.PathJoin(dir, storeFolder), exists)
@@ -216,7 +216,8 @@ func makeFolder(files vfs.FS, dir string) error {
 	return syncFolder(files, parent)
 }
 
-func lockFolder(files vfs.FS, dir string) (io.Closer, error) {
+// LockFolder keeps other processes out of a folder, which it makes if need be.
+func LockFolder(files vfs.FS, dir string) (io.Closer, error) {
 	if err := makeFolder(files, dir); err != nil {
 		return nil, err
 	}

@@ -8,16 +8,12 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	_ "gocloud.dev/blob/s3blob" // the driver for s3:// URLs
 
 	"github.com/tutti-sql/tutti/cmd/tutti/internal/console"
 	"github.com/tutti-sql/tutti/configs"
-	"github.com/tutti-sql/tutti/connector/bucket"
-	"github.com/tutti-sql/tutti/session"
 )
 
 func main() {
@@ -41,7 +37,7 @@ func newCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.CompletionOptions.HiddenDefaultCmd = true
-	root.AddCommand(newServeCommand(), newRunCommand(), newBackupCommand(), newRestoreCommand())
+	root.AddCommand(newServeCommand(), newRunCommand(), newBackupCommand(), newRestoreCommand(), newNodeCommand(), newClusterCommand())
 	return root
 }
 
@@ -54,15 +50,4 @@ func configure(cmd *cobra.Command) (configs.Settings, error) {
 	slog.SetDefault(slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: settings.LogLevel})))
 	tuneCollector(settings.Memory)
 	return settings, nil
-}
-
-func openEngine(settings configs.Settings) (*session.Engine, error) {
-	buckets, err := bucket.Open(context.Background(), strings.Fields(settings.FileBuckets))
-	if err != nil {
-		return nil, fmt.Errorf("file-buckets: %w", err)
-	}
-	return session.Open(session.Options{
-		FileBuckets: buckets,
-		Data:        settings.Data, Files: settings.Files, Nodes: settings.Nodes, Memory: settings.Memory, ScratchLimit: settings.ScratchLimit,
-	})
 }

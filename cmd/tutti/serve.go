@@ -58,7 +58,7 @@ func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err e
 		return err
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
-	environment, err := preparePassword(engine, settings.Data)
+	environment, err := preparePassword(engine.Engine, settings.Data)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err e
 		}
 		defer func() { _ = profiles.Close() }()
 	}
-	page, stopMonitor, err := startMonitor(settings, engine, server.Certificate)
+	page, stopMonitor, err := startMonitor(settings, engine.Engine, server.Certificate)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err e
 	if _, err := io.WriteString(out, ready); err != nil {
 		return err
 	}
-	server.Engine = engine
+	server.Engine = engine.Engine
 	err = server.Serve(ctx, listener)
 	slog.Info("stopping")
 	return err

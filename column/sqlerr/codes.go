@@ -102,6 +102,7 @@ const (
 	CantChangeRuntimeParam        Code = "55P02"
 	QueryCanceled                 Code = "57014"
 	AdminShutdown                 Code = "57P01"
+	SystemError                   Code = "58000"
 	IOError                       Code = "58030"
 	UndefinedFile                 Code = "58P01"
 	ConfigFileError               Code = "F0000"

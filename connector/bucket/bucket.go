@@ -52,6 +52,15 @@ func Open(ctx context.Context, urls []string) (*Folder, error) {
 	return f, nil
 }
 
+// OpenPrefix returns the objects under one such URL as a bucket of their own. It must be closed.
+func OpenPrefix(ctx context.Context, text string) (*blob.Bucket, error) {
+	f, err := Open(ctx, []string{text})
+	if err != nil {
+		return nil, err
+	}
+	return blob.PrefixedBucket(f.roots[0].Bucket, f.roots[0].prefix), nil
+}
+
 // parseRoot also returns the URL of the root's whole bucket.
 func parseRoot(text string) (r root, opener string, err error) {
 	u, err := url.Parse(text)

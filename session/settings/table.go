@@ -30,6 +30,11 @@ var table = []Setting{
 		Description: "Gives every stage players of its own.",
 	},
 	{
+		Name: "apt_distribute", initial: "auto",
+		assign:      choice([]string{"auto", "on", "off"}, func(v *Values, i int) { v.Distribute = Distribution(i) }),
+		Description: "Says when jobs use a cluster's other hosts.",
+	},
+	{
 		Name: "apt_dump_score", initial: "off",
 		assign:      boolean(func(v *Values, on bool) { v.DumpScore = on }),
 		Description: "Sends each job's score as a notice.",
@@ -68,6 +73,14 @@ var table = []Setting{
 		Name: "apt_no_jobmon", initial: "off",
 		assign:      boolean(func(v *Values, on bool) { v.NoMonitor = on }),
 		Description: "Keeps a job from reporting on its stages to the monitor.",
+	},
+	{
+		Name: "apt_node_pool",
+		assign: func(v *Values, _, pool string) (string, error) {
+			v.NodePool = pool
+			return pool, nil
+		},
+		Description: "The pool of the nodes on other hosts that a job may use.",
 	},
 	{
 		Name: "apt_nodes", initial: "0",

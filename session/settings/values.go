@@ -14,6 +14,16 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
+// Distribution says when jobs use other hosts.
+type Distribution uint8
+
+// The choices, in the order of apt_distribute's values.
+const (
+	WhenWorthIt Distribution = iota
+	Always
+	Never
+)
+
 // Values is a value for every setting. It never changes, so a transaction can
 // keep the one to which it would go back.
 type Values struct {
@@ -41,6 +51,9 @@ type Values struct {
 	DisableCombination, ForceParallel, ForceSpill bool
 	ForceJoin                                     optimizer.JoinMethod
 	ForceAggregator                               optimizer.AggregatorMethod
+	// NodePool has the nodes on other hosts that a job may use, as far as Distribute lets it.
+	Distribute Distribution
+	NodePool   string
 	// Nodes is 0 for all that are configured.
 	Nodes     int
 	BatchRows int

@@ -1,0 +1,62 @@
+package cluster
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/exec/memory"
+	"github.com/tutti-sql/tutti/storage"
+)
+
+// Host is what a section leader has to work with.
+type Host struct {
+	// Name is the fastname of its nodes. Nodes may be empty: they only name its scratch disks.
+	Name   string
+	Nodes  configs.Nodes
+	Bucket storage.Bucket
+	// Data is its own folder.
+	Data string
+	// These are in bytes. With 0, Memory and ScratchLimit have no bound.
+	Memory, ScratchLimit, ChunkCacheBytes int64
+}
+
+// leader runs the parts that Temporal brings to one host.
+type leader struct {
+	Host
+	guest   *storage.Guest
+	scratch *storage.Scratch
+	shares  memory.Shares
+	budget  *memory.Budget
+	// close may be called once no part is running.
+	close func() error
+}
+
+func openLeader(host Host) (*leader, error) {
+	data, err := filepath.Abs(host.Data)
+	if err == nil {
+		err = os.MkdirAll(data, 0o700)
+	}
+	if err != nil {
+		return nil, err
+	}
+	lock, err := storage.LockFolder(vfs.Default, data)
+	if err != nil {
+		return nil, err
+	}
+	l := &leader{Host: host, shares: memory.Divide(host.Memory)}
+	chunks := storage.NewChunkCache(vfs.Default, data, host.ChunkCacheBytes)
+	if l.scratch, err = storage.NewScratch(vfs.Default, host.Nodes.ScratchFolders(data), host.ScratchLimit); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	l.budget = l.shares.NewBudget()
+	l.guest = storage.NewGuest(storage.Options{Bucket: host.Bucket, ChunkCache: chunks, CacheBytes: l.shares.Cache, LoadBytes: l.shares.Load})
+	l.close = func() error {
+		chunks.Close()
+		return lock.Close()
+	}
+	return l, nil
+}

@@ -1,0 +1,123 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/exec"
+	"github.com/tutti-sql/tutti/physical"
+)
+
+// heartbeatPause is also the time between a part's interim reports, and about what it takes to cancel one.
+const heartbeatPause = time.Second
+
+// lead is the activity. An error's text may quote a row, so it goes to the bucket, and Temporal
+// is told only its SQLSTATE.
+func (l *leader) lead(ctx context.Context, t task) (attempt, error) {
+	f, name := folder{l.Bucket, t.Job}, t.newAttemptName()
+	o := outcome{Section: t.Section, Part: t.Part, Host: l.Name}
+	var current atomic.Pointer[func() physical.Report]
+	defer repeat(ctx, func(ctx context.Context) { activity.RecordHeartbeat(ctx) })()
+	stopReports := repeat(ctx, func(ctx context.Context) {
+		if report := current.Load(); report != nil {
+			interim := outcome{Section: t.Section, Part: t.Part, Host: l.Name, Report: (*report)()}
+			_ = store(ctx, f, interimReport(name), &interim) // the job does not depend on it
+		}
+	})
+	result, done, err := l.run(ctx, f, t, name, func(report func() physical.Report) { current.Store(&report) })
+	stopReports()
+
+	if o.Report, o.Changes = result.Report, result.Handover.Changes; err != nil {
+		o.Failure = sqlerr.From(err)
+	}
+	if stored := store(ctx, f, finalReport(name), &o); err == nil {
+		err = stored
+	}
+	if err == nil {
+		return done, nil
+	}
+	code := sqlerr.From(err).Code
+	passing := ctx.Err() != nil || mayPass(code)
+	if passing && ctx.Err() == nil {
+		slog.Warn("a part failed, and will be run again", "attempt", t.Job+name, "error", err)
+	}
+	return attempt{}, temporal.NewApplicationErrorWithOptions("the part failed", string(code),
+		temporal.ApplicationErrorOptions{NonRetryable: !passing, Details: []any{name}})
+}
+
+func (l *leader) run(ctx context.Context, f folder, t task, name string, watch func(func() physical.Report)) (_ exec.Result, _ attempt, err error) {
+	defer sqlerr.Recover(&err)
+	o, err := load[order](ctx, f, orderObject)
+	if err != nil {
+		return exec.Result{}, attempt{}, err
+	}
+	job := &exec.Job{
+		Score: o.Score, Txn: l.guest.Begin(o.Tables, o.Chunks), Budget: l.budget, Scratch: l.scratch, LoadBytes: l.shares.Load,
+		BatchRows: o.BatchRows, ForceSpill: o.ForceSpill, Timed: o.Timed,
+	}
+	if o.Watched {
+		job.Watch = watch
+	}
+	return runPart(ctx, f, job, t, name, nil)
+}
+
+// mayPass reports whether an error is the fault of a disk or the network, and not of the statement.
+func mayPass(code sqlerr.Code) bool {
+	const resourceClass = "53"
+	return code == sqlerr.IOError || strings.HasPrefix(string(code), resourceClass)
+}
+
+// repeat calls f after each heartbeatPause, until it is stopped.
+func repeat(ctx context.Context, f func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(heartbeatPause):
+				f(ctx)
+			}
+		}
+	})
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+// partFailure is a workflow's failure that an attempt's final report explains.
+type partFailure struct {
+	attempt string
+	code    sqlerr.Code
+}
+
+func (f *partFailure) Error() string { return "attempt " + f.attempt + " failed" }
+
+// workflowError gives a workflow's failure its SQLSTATE, or finds the part to blame.
+func workflowError(err error) error {
+	failure := new(partFailure)
+	app, reported := errors.AsType[*temporal.ApplicationError](err)
+	switch {
+	case err == nil:
+		return nil
+	case unclaimed(err):
+		return sqlerr.New(sqlerr.SystemError, "no host has taken a part of the job for %s", anyHostTimeout).
+			WithHint("Start tutti node on the hosts, with this version of Tutti, or SET apt_distribute = off.")
+	case reported && app.HasDetails() && app.Details(&failure.attempt) == nil:
+		failure.code = sqlerr.Code(app.Type())
+		return failure
+	}
+	return sqlerr.New(sqlerr.SystemError, "could not run the job through Temporal: %v", err).
+		WithHint("To run it on the server alone, SET apt_distribute = off.")
+}

@@ -1,0 +1,103 @@
+package configs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"github.com/spf13/viper"
+)
+
+// Cluster is how a process reaches the bucket and Temporal. Each may be empty.
+type Cluster struct {
+	// Bucket is a URL, and Temporal an address.
+	Bucket, Temporal string
+	// ChunkCache bounds the bytes of the bucket's chunks that are kept on this host's disk.
+	ChunkCache int64
+	// FastName is a section leader's host.
+	FastName string
+}
+
+const defaultChunkCache = "10GiB"
+
+// NodeFlags defines the flags of a section leader.
+func NodeFlags(flags *pflag.FlagSet) {
+	flags.String("data", "tutti-node", "`folder` for cached chunks and spilled rows")
+	fastNameFlag(flags)
+	processFlags(flags, "info")
+	temporalFlag(flags)
+}
+
+// MoveFlags defines the flags for moving a data folder's tables into a bucket.
+func MoveFlags(flags *pflag.FlagSet) {
+	flags.String("data", "tutti-data", "`folder` that holds the database")
+	processFlags(flags, "info")
+}
+
+func fastNameFlag(flags *pflag.FlagSet) {
+	flags.String("fastname", "", "this host's `name` in the .apt file (default the host name)")
+}
+
+func bucketFlags(flags *pflag.FlagSet) {
+	flags.String("bucket", "", "`URL` such as s3://bucket/prefix/ under which tables' data lies (default none)")
+	flags.String("chunk-cache", defaultChunkCache, "disk space for chunks from the bucket, as a `size`")
+}
+
+func temporalFlag(flags *pflag.FlagSet) {
+	flags.String("temporal", "", "`address` of the Temporal service through which jobs reach other hosts (default none)")
+}
+
+func loadCluster(v *viper.Viper, s *Settings) (c Cluster, err error) {
+	c = Cluster{Bucket: v.GetString("bucket"), Temporal: v.GetString("temporal"), FastName: v.GetString("fastname")}
+	var ok bool
+	if c.ChunkCache, ok = parseSize(cmp.Or(v.GetString("chunk-cache"), defaultChunkCache)); !ok {
+		return c, fmt.Errorf("chunk-cache: %q is not a size such as 100GiB", v.GetString("chunk-cache"))
+	}
+	if c.Temporal != "" && c.Bucket == "" {
+		return c, errors.New("temporal: other hosts need a bucket to read; name it with --bucket")
+	}
+	if c.Bucket == "" {
+		return c, nil
+	}
+	bucket, err := url.Parse(c.Bucket)
+	if err != nil {
+		return c, errors.New("bucket: it must be a URL such as s3://bucket/prefix/")
+	}
+	if !s.AllowUnencrypted && isExposed(bucket.Query()) {
+		return c, errors.New("bucket: its endpoint is beyond loopback, so it needs https, or --allow-unencrypted if you trust the network")
+	}
+	for _, text := range strings.Fields(s.FileBuckets) {
+		if files, err := url.Parse(text); err == nil && overlap(files, bucket) {
+			return c, errors.New("file-buckets: a prefix overlaps that of --bucket, whose objects clients must not read or write")
+		}
+	}
+	return c, nil
+}
+
+// isExposed reports whether a bucket with these parameters is reached without TLS across a network.
+func isExposed(query url.Values) bool {
+	endpoint := cmp.Or(query.Get("endpoint"), os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"))
+	u, err := url.Parse(endpoint)
+	plain := query.Has("disable_https") && query.Get("disable_https") != "false" || endpoint != "" && (err != nil || u.Scheme != "https")
+	return plain && (err != nil || !IsLoopback(u.Host))
+}
+
+func overlap(a, b *url.URL) bool {
+	folder := func(u *url.URL) string { return strings.TrimSuffix(u.Host+u.Path, "/") + "/" }
+	return strings.HasPrefix(folder(a), folder(b)) || strings.HasPrefix(folder(b), folder(a))
+}
+
+// IsLoopback reports whether a host, with or without a port, is this machine by its very name.
+func IsLoopback(address string) bool {
+	if host, _, err := net.SplitHostPort(address); err == nil {
+		address = host
+	}
+	ip, err := netip.ParseAddr(address)
+	return address == "localhost" || err == nil && ip.IsLoopback()
+}
