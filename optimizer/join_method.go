@@ -223,6 +223,10 @@ func (m *matchup) weighSparse() {
 	if m.right.input == nil || physical.GivesRightAlone(m.kind) {
 		return
 	}
+	if foreign, ok := m.right.input.relation.op.(*foreignOp); ok {
+		m.weighForeignLookup(foreign)
+		return
+	}
 	scan, ok := m.right.input.relation.op.(*scanOp)
 	stored := m.right.layout
 	if !ok || stored.table == nil || stored.buckets > 0 || !m.p.columns.Type(stored.keys[0]).IsOrdinal() {

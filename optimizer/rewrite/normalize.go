@@ -35,6 +35,7 @@ var passes = []pass{
 	{"project", (*rewriter).liftProjects},
 	{"push", (*rewriter).pushConditions},
 	{"semi", (*rewriter).pushSemiJoins},
+	{"foreign", (*rewriter).openForeignSemiJoins},
 	{"window", (*rewriter).groupWholePartitions},
 	{"pivot", (*rewriter).filterPivots},
 	// Keys are known only while scans still have their columns, so pruning follows.

@@ -107,6 +107,13 @@ func describe(score *physical.Score, stage *physical.Stage) []string {
 	case *physical.SparseLookup:
 		s.add("%s%s", spec.Match.Kind, s.on(&spec.Match))
 		s.scan(&spec.Reference)
+	case *physical.ForeignScan:
+		s.remote(spec.Query.ServerName, spec.Query.SQL())
+	case *physical.ForeignLookup:
+		s.add("%s%s", spec.Match.Kind, s.on(&spec.Match))
+		s.remote(spec.Reference.Query.ServerName, spec.Reference.Query.SQL())
+	case *physical.ForeignWrite:
+		s.remote(spec.Write.ServerName, spec.Write.SQL(1))
 	case *physical.Aggregator:
 		s.aggregator(spec)
 	case *physical.Sort:
@@ -137,6 +144,11 @@ func describe(score *physical.Score, stage *physical.Stage) []string {
 		s.add("column=%s", score.Columns.Name(spec.Column))
 	}
 	return s.phrases
+}
+
+func (s *settings) remote(server, sql string) {
+	s.add("server=%s", server)
+	s.add("remote SQL=%s", sql)
 }
 
 func (s *settings) write(spec *physical.Write) {

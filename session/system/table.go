@@ -17,12 +17,15 @@ var storedTables = map[string]func(*snapshot) table{
 	"pg_depend": dependencyTable, "pg_description": descriptionTable, "pg_am": methodTable, "pg_tablespace": tablespaceTable,
 	"pg_authid": roleTable, "pg_auth_members": membershipTable, "pg_db_role_setting": roleSettingTable,
 	"pg_default_acl": defaultACLTable, "pg_init_privs": initialACLTable,
+	"pg_extension": extensionTable, "pg_available_extensions": availableExtensionTable, "pg_foreign_data_wrapper": wrapperTable,
+	"pg_foreign_server": serverTable, "pg_foreign_table": foreignTable,
 }
 
 // liveTables are computed for each statement. One that is also stored has only some columns here.
 var liveTables = map[string]func(*Catalog) table{
 	"pg_class": classSizes, "pg_database": databaseTable, "pg_shdescription": sharedDescriptionTable,
 	"pg_settings": settingTable, "pg_stat_activity": activityTable, "pg_prepared_statements": preparedTable,
+	"pg_user_mapping": mappingTable, "pg_user_mappings": mappingTable,
 }
 
 // table is a number of rows, and the way to compute each column that is not blank.

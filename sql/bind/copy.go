@@ -57,6 +57,9 @@ func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
 	switch {
 	case err != nil || found.Table != nil && n.IsFrom:
 		return found.Table, err
+	case found.Table != nil && found.Table.Foreign != nil:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot copy from foreign table "%s"`, n.Relation.Relname).
+			WithHint("Try the COPY (SELECT ...) TO variant.")
 	case found.Table != nil:
 		return found.Table, b.checkReadable(found, noLocation)
 	case n.IsFrom:
