@@ -29,7 +29,7 @@ func declareNumberOperators(t *table) {
 		t.signOperators(left, arith.NegateFloat, arith.AbsFloat)
 	}
 	t.arithmetic(takes(tNumeric, tNumeric), tNumeric,
-		arith.AddNumerics, arith.SubtractNumerics, arith.MultiplyNumerics, arith.OnNumericPair(decimal.Decimal.Div))
+		arith.AddNumerics, arith.SubtractNumerics, arith.MultiplyNumerics, arith.DivideNumerics)
 	t.signOperators(tNumeric, arith.NegateNumeric, arith.AbsNumeric)
 	t.remainder(tNumeric, arith.OnNumericPair(decimal.Decimal.Mod))
 }

@@ -68,6 +68,12 @@ func (d Decimal) Mul(e Decimal) Decimal {
 
 // Div returns d / e, rounded to at least 16 significant digits.
 func (d Decimal) Div(e Decimal) (Decimal, error) {
+	a, aFits := d.Scaled()
+	if b, bFits := e.Scaled(); aFits && bFits {
+		if q, ok := DivScaled(a, int16(d.scale), b, int16(e.scale)); ok {
+			return q, nil
+		}
+	}
 	return d.DivAt(e, quotientScale(d, e), HalfAway)
 }
 
@@ -133,15 +139,11 @@ func (d Decimal) firstGroup() (weight int, group uint64) {
 	if d.isZero() || d.class != finite {
 		return 0, 0
 	}
-	weight = (d.digits() - d.Scale() - 1) >> 2
-	dropped := d.Scale() + weight*groupDigits
-	switch {
-	case dropped <= 0:
-		return weight, d.small.lo * pow10[-dropped]
-	case d.large == nil && d.small.hi == 0:
-		return weight, d.small.lo / pow10[dropped]
+	if d.large == nil && d.small.hi == 0 {
+		return wordGroup(d.small.lo, d.Scale())
 	}
-	d.scale = int32(dropped)
+	weight = (d.digits() - d.Scale() - 1) >> 2
+	d.scale += int32(weight * groupDigits)
 	return weight, d.Round(0, TowardZero).small.lo
 }
 

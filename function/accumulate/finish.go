@@ -7,6 +7,7 @@ import (
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/simd"
+	"github.com/tutti-sql/tutti/function/arith"
 )
 
 // The kernels here finish an aggregate from its parts. They see nulls, and expect
@@ -14,11 +15,7 @@ import (
 
 // ExactMean is avg from an exact sum and a count.
 func ExactMean(args []*column.Vector, out *column.Vector) error {
-	return eachGroup(args[1], 0, out, func(i int, count int64) error {
-		mean, err := args[0].Numeric(i).Div(decimal.FromInt64(count))
-		out.SetNumeric(i, mean)
-		return err
-	})
+	return eachGroup(args[1], 0, out, func(i int, _ int64) error { return arith.Divide(args[0], args[1], out, i) })
 }
 
 // FloatMean is avg from a sum of floats and a count.

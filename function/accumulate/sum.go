@@ -69,6 +69,15 @@ func (s *Sum) takesWords(v *column.Vector) bool {
 // Add adds each row to its group.
 func (s *Sum) Add(groups []int32, args []*column.Vector) error {
 	groups, v := s.rows.withoutNulls(groups, args[0])
+	if v.Spans {
+		s.extras = grown(s.extras, len(s.slots))
+		for i, g := range groups {
+			e := &s.extras[g]
+			e.total.AddEncoded(v.Bytes(i))
+			e.seen = true
+		}
+		return nil
+	}
 	if !s.takesWords(v) {
 		for i, g := range groups {
 			s.addExtra(int(g), v.Numeric(i))

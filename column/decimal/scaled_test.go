@@ -1,0 +1,38 @@
+package decimal
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestShortCutsAgreeWithTheGeneralCode(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	word := func() int64 {
+		return []int64{int64(r.Uint64()) >> r.IntN(64), int64(pow10[r.IntN(19)]), r.Int64N(9) - 4, math.MinInt64}[r.IntN(13)/4]
+	}
+	var sum Decimal
+	taken := 0
+	for i := range 100_000 {
+		a, aScale, b, bScale := word(), int16(r.IntN(24)), word(), int16(r.IntN(24))
+		got, ok := DivScaled(a, aScale, b, bScale)
+		if !ok {
+			continue
+		}
+		taken++
+		d, e := FromScaled(a, aScale), FromScaled(b, bScale)
+		if want := d.quotient(e, quotientScale(d, e), HalfAway); got != want {
+			t.Fatalf("%s / %s: got %s, want %s", d, e, got, want)
+		}
+		if i%20 == 0 {
+			sum = []Decimal{{}, got.Neg(), NaN(), Infinity(true)}[r.IntN(4)]
+		}
+		want := sum.Add(got)
+		if sum.AddEncoded(got.Append(nil)); string(sum.Append(nil)) != string(want.Append(nil)) {
+			t.Fatalf("adding %s: got %s, want %s", got, sum, want)
+		}
+	}
+	require.Greater(t, taken, 50_000)
+}
