@@ -24,6 +24,8 @@ type Regexp struct {
 
 	uses      int
 	automaton *automaton
+	// quick is made with the automaton.
+	quick *backtracker
 }
 
 // Cache keeps recently compiled expressions. The zero value is ready, for one goroutine.
@@ -82,6 +84,9 @@ func (re *Regexp) screen(s string, from int) (outcome int32, earliest int) {
 	const worthAutomaton = 32 // uses
 	if re.uses++; re.uses == worthAutomaton {
 		re.automaton, _ = newAutomaton(re.source) // the source has been compiled before
+		if re.automaton != nil && len(re.automaton.program.Inst) <= maxBacktrackerSteps {
+			re.quick = newBacktracker(re.automaton.program, 2*(re.first.NumSubexp()+1), !re.lazy)
+		}
 	}
 	if re.automaton != nil {
 		if outcome, earliest = re.automaton.run(s, from); outcome != tooMany {
@@ -99,7 +104,8 @@ func (re *Regexp) Match(s string) (bool, error) {
 }
 
 // Find returns the bounds of the first match that starts at from or later, and then
-// those of its groups, or nil. A series of calls on one string starts at 0.
+// those of its groups, or nil. A series of calls on one string starts at 0. The
+// result is valid until the next call.
 func (re *Regexp) Find(s string, from int) (match []int, err error) {
 	if re.lazy && re.greedy {
 		return nil, sqlerr.Unsupported("taking a match of a regular expression that is greedy only in part")
@@ -109,9 +115,16 @@ func (re *Regexp) Find(s string, from int) (match []int, err error) {
 			return nil, err
 		}
 	}
-	outcome, from := re.screen(s, from)
-	if outcome != matched && outcome != tooMany {
-		return nil, nil
+	if re.quick == nil || !re.quick.anchored {
+		var outcome int32
+		if outcome, from = re.screen(s, from); outcome != matched && outcome != tooMany {
+			return nil, nil
+		}
+	}
+	if re.quick != nil {
+		if match, settled := re.quick.find(s, from); settled {
+			return match, nil
+		}
 	}
 	if from == 0 {
 		return re.first.FindStringSubmatchIndex(s), nil
