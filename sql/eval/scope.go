@@ -20,6 +20,7 @@ type scope struct {
 	imports []imported
 	steps   []placedStep
 	values  []*column.Vector
+	inTable bool
 }
 
 type imported struct {
@@ -77,6 +78,9 @@ func (s *scope) newStep(t *term) step {
 	case plan.Const:
 		return &constant{term: t}
 	case plan.Call:
+		if t.source != nil && t.laborious && !s.inTable {
+			return s.newTable(t)
+		}
 		return s.newCall(t.function, t.typ, t.args)
 	case plan.And, plan.Or:
 		return s.newConnective(t)

@@ -28,6 +28,10 @@ type term struct {
 	volatile bool
 	// costly says that some part works on spans.
 	costly bool
+	// source, if set, is the one column that the term reads, through calls that a table may
+	// stand in for. laborious says that they take longer than a look-up.
+	source    *term
+	laborious bool
 	// filled holds a Const's rows, as many as anyone has asked for.
 	filled *column.Vector
 }
@@ -138,5 +142,6 @@ func (ts *terms) intern(f form, args ...*term) *term {
 	for _, arg := range args {
 		t.guarded, t.volatile, t.costly = t.guarded || arg.guarded, t.volatile || arg.volatile, t.costly || arg.costly
 	}
+	t.noteChain()
 	return t
 }
