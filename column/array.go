@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/tutti-sql/tutti/column/decimal"
 )
@@ -71,6 +72,11 @@ func AppendWordElement(dst []byte, word int64) []byte {
 	return appendWordKey(append(dst, tagValue), word)
 }
 
+// AppendTextElement appends an element of a string type.
+func AppendTextElement(dst []byte, text string) []byte {
+	return append(append(append(dst, tagValue), text...), 0)
+}
+
 // isTerminated reports whether an element of type t ends in a zero.
 func (t Type) isTerminated() bool { return t.Kind.IsString() && !t.Array }
 
@@ -109,9 +115,36 @@ func (v *Vector) pushElements(data []byte, at int) {
 		}
 		v.Words = words
 	}
+	if v.Type.isTerminated() && v.Nulls == nil {
+		at = v.pushStrings(data, at)
+	}
 	for at < len(data) {
 		at = v.pushElement(data, at)
 	}
+}
+
+// pushStrings adds strings up to the first null, and returns where it stopped.
+// It looks for their ends a word at a time, since most are too short to be worth a call.
+func (v *Vector) pushStrings(data []byte, at int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	words := v.Words
+	for at < len(data) && data[at] == tagValue {
+		at++
+		end := at
+		for ; end+8 <= len(data); end += 8 {
+			w := binary.LittleEndian.Uint64(data[end:])
+			if zeros := (w - ones) &^ w & highs; zeros != 0 {
+				end += bits.TrailingZeros64(zeros) / 8
+				break
+			}
+		}
+		for data[end] != 0 {
+			end++
+		}
+		words, at = append(words, Span(at, end-at)), end+1
+	}
+	v.Words = words
+	return at
 }
 
 // pushElement adds the element at a position of data, and returns where it ends.

@@ -21,6 +21,12 @@ type Ordering struct {
 // told the size of every group, and then given the groups one after another.
 type Positional interface{ Expect(sizes []int64) }
 
+// Selecting is an Accumulator that picks among its last argument's values by their order. If
+// they are words, it can instead be given each group's all at once, and in any order.
+type Selecting interface {
+	AddUnsorted(group int32, values *accumulate.Unsorted) error
+}
+
 // OrderedBy returns a copy of a that takes its rows in an order, and so cannot be split.
 func (a *Aggregate) OrderedBy(o Ordering) *Aggregate {
 	ordered := *a

@@ -178,7 +178,8 @@ func newArrayToString() Kernel {
 }
 
 func stringToArray(args []*column.Vector, out *column.Vector) error {
-	var field column.Vector
+	var null column.Vector
+	null.Fill(tText, column.Null, 1)
 	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
 		if args[0].IsNull(i) {
 			out.SetNull(i)
@@ -193,12 +194,21 @@ func stringToArray(args []*column.Vector, out *column.Vector) error {
 		case delimiter == "":
 			delimiter = "\x00" // which never occurs
 		}
-		for text := range strings.SplitSeq(s, delimiter) {
-			field.Reset(tText, 1)
-			if field.SetText(0, text); len(args) > 2 && !args[2].IsNull(i) && text == args[2].Text(i) {
-				field.SetNull(0)
+		for from := 0; len(delimiter) == 1 && len(args) == 2; from++ {
+			to := from
+			for to < len(s) && s[to] != delimiter[0] {
+				to++
 			}
-			dst = column.AppendElement(dst, &field, 0)
+			if dst, from = column.AppendTextElement(dst, s[from:to]), to; to == len(s) {
+				return dst, nil
+			}
+		}
+		for text := range strings.SplitSeq(s, delimiter) {
+			if len(args) > 2 && !args[2].IsNull(i) && text == args[2].Text(i) {
+				dst = column.AppendElement(dst, &null, 0)
+			} else {
+				dst = column.AppendTextElement(dst, text)
+			}
 		}
 		return dst, nil
 	})

@@ -115,12 +115,22 @@ func fieldWord(v *column.Vector, row int, unit datetime.Unit) int64 {
 	return date[0]
 }
 
-// calendarFields is the fast path for one field of the dates of finite values. It
+// calendarFields is the fast path for one whole field of finite values. It
 // sets dst to integers if it applies.
 func calendarFields(args []*column.Vector, unit datetime.Unit, dst []int64) bool {
 	dates, kind := args[1].Words, args[1].Type.Kind
-	if !args[0].Const || kind == column.Interval || unit < datetime.Day || isFractionalCount(kind, unit) {
+	if !args[0].Const || kind == column.Interval || fieldScale(unit) != 0 || unit == datetime.Microsecond || isFractionalCount(kind, unit) {
 		return false
+	}
+	if unit < datetime.Day {
+		if least, greatest := simd.MinMax(dates); kind != column.Timestamp || !datetime.TimestampInRange(least) || !datetime.TimestampInRange(greatest) {
+			return false
+		}
+		for i, t := range dates {
+			_, micros := datetime.Split(t)
+			dst[i] = datetime.ClockField(micros, unit)
+		}
+		return true
 	}
 	if kind == column.Timestamp {
 		for i, t := range dates {

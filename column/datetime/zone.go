@@ -199,6 +199,17 @@ func (z *Zone) Truncate(t int64, unit Unit) (int64, error) {
 // it the answer for a unit of a day or more.
 func (z *Zone) TruncateAll(dst, instants []int64, unit Unit) (err error) {
 	lastDate, last := int64(math.MinInt64), int64(0)
+	if length := unitMicros[unit]; length > 0 && z.index == nil && z.periods[0].offset == 0 {
+		for i, t := range instants {
+			if dst[i] = t; !TimestampIsInfinite(t) {
+				if uint64(t-last) >= uint64(length) {
+					last = floorDiv(t, length) * length
+				}
+				dst[i] = last
+			}
+		}
+		return nil
+	}
 	for i, t := range instants {
 		if unit < Day || !TimestampInRange(t) {
 			if dst[i], err = z.Truncate(t, unit); err != nil {

@@ -14,18 +14,20 @@ import (
 type call struct {
 	state  function.Accumulator
 	args   *flow.Selector
-	filter int // the position of the FILTER column, or -1
-	// aside, if set, takes the rows in place of the state, and passes them on.
-	aside interface {
-		add(args *column.Batch, groups []int32) error
-		finish() error
-	}
+	filter int   // the position of the FILTER column, or -1
+	aside  aside // or nil
 
 	flat      []*column.Vector
 	scratch   []column.Vector
 	condition column.Vector
 	rows      []int32
 	groups    []int32
+}
+
+// aside takes a call's rows in place of its state, and passes them on.
+type aside interface {
+	add(args *column.Batch, groups []int32) error
+	finish() error
 }
 
 func newCall(env *flow.Env, spec *plan.AggregateCall, input []plan.ColumnID) *call {
@@ -38,7 +40,7 @@ func newCall(env *flow.Env, spec *plan.AggregateCall, input []plan.ColumnID) *ca
 		c.filter = flow.Position(input, spec.Filter)
 	}
 	if spec.Func.Order != nil {
-		c.aside = newOrdered(env, c, spec)
+		c.aside = selecting(env, newOrdered(env, c, spec))
 	} else if spec.Distinct {
 		c.aside = newDistinct(env, c, spec.Args)
 	}

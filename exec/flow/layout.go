@@ -109,10 +109,15 @@ func pieceStarts(pieces, starts []int32) {
 	for _, piece := range pieces {
 		starts[piece]++
 	}
+	SizesToStarts(starts)
+}
+
+// SizesToStarts replaces the sizes of ranges that follow each other with where they start.
+func SizesToStarts(sizes []int32) {
 	total := int32(0)
-	for piece, count := range starts {
-		starts[piece] = total
-		total += count
+	for i, size := range sizes {
+		sizes[i] = total
+		total += size
 	}
 }
 

@@ -3,6 +3,7 @@ package accumulate
 import (
 	"bytes"
 	"cmp"
+	"math"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
@@ -65,6 +66,10 @@ func (c *Choice) Add(groups []int32, args []*column.Vector) error {
 		}
 		return nil
 	}
+	if c.result.Kind.IsFloat() && !c.result.Array {
+		c.addFloats(groups, v.Words)
+		return nil
+	}
 	keys, best, better := column.Key(v, &c.keyed), &c.keys, 1
 	if c.ownKey {
 		best = &c.values
@@ -84,6 +89,16 @@ func (c *Choice) Add(groups []int32, args []*column.Vector) error {
 		c.seen[g] = true
 	}
 	return nil
+}
+
+// addFloats keeps keys that are greater the better they are, and 0 for a group that is empty.
+func (c *Choice) addFloats(groups []int32, words []int64) {
+	values, keys, flip := c.values.words, c.keys.words, math.MinInt64^-simd.Bit(c.operation == Min)
+	for i, w := range words[:len(groups)] {
+		if g, key := groups[i], column.FloatKey(w)^flip; uint64(key) >= uint64(keys[g]) {
+			values[g], keys[g], c.seen[g] = w, key, true
+		}
+	}
 }
 
 // AddRuns offers each run to its group.

@@ -1,13 +1,11 @@
 package accumulate
 
 import (
-	"math"
 	"unsafe"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/function/arith"
 )
 
 // Fold keeps a state of fixed size for each group, and is null for a group that has
@@ -58,28 +56,6 @@ func (f *Fold[S]) Results(from, to int, out *column.Vector) error {
 		}
 	}
 	return nil
-}
-
-// NewFloatSum returns the state of a sum of floats, computed in the result's precision.
-func NewFloatSum(_ []column.Type, result column.Type) *Fold[float64] {
-	narrow := result.Kind == column.Float4
-	add := func(sums []seen[float64], groups []int32, v *column.Vector) error {
-		for i, x := range v.Floats()[:len(groups)] {
-			s, sum := &sums[groups[i]], x
-			if s.ok {
-				sum += s.state
-			}
-			if narrow {
-				sum = float64(float32(sum))
-			}
-			if math.IsInf(sum, 0) && arith.IsFinite(x) && arith.IsFinite(s.state) {
-				return arith.ErrFloatOverflow
-			}
-			*s = seen[float64]{sum, true}
-		}
-		return nil
-	}
-	return &Fold[float64]{result: result, add: add, put: func(sum float64, out *column.Vector, row int) { out.Floats()[row] = sum }}
 }
 
 // NewIntervalSum returns the state of a sum of intervals.

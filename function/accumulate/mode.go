@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/order"
 )
 
 // Mode finds the first of the longest runs of equal values in groups that come
@@ -18,6 +19,10 @@ type Mode struct {
 	bytes      int
 	rows       rows
 	keys, cell column.Vector
+
+	counts []int32
+	sorter order.Sorter
+	sorted column.Vector
 }
 
 type commonest struct {

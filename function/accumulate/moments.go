@@ -61,13 +61,12 @@ func readMoments(array []byte, scratch *column.Vector) Moments {
 
 // add reports false if finite values overflowed.
 func (m *Moments) add(x float64) bool {
-	before := *m
-	m.count, m.sum = m.count+1, m.sum+x
-	if before.count > 0 {
-		distance := float64(x*m.count) - m.sum
-		m.spread += distance * distance / (m.count * before.count)
+	before, count, sum := m.sum, m.count+1, m.sum+x
+	if m.count, m.sum = count, sum; count > 1 {
+		distance := float64(x*count) - sum
+		m.spread += distance * distance / (count * (count - 1))
 	}
-	return m.settle(before.sum, x)
+	return arith.IsFinite(sum+m.spread) || m.settle(before, x)
 }
 
 // merge reports false if finite values overflowed.

@@ -86,7 +86,7 @@ func (p *Percentiles) Add(groups []int32, args []*column.Vector) error {
 			return nil
 		}
 		if !p.groups[group].ok {
-			if err := p.open(group, args[0], from); err != nil {
+			if err := p.open(group, int(p.sizes[group]), args[0], from); err != nil {
 				return err
 			}
 		}
@@ -102,14 +102,14 @@ func (p *Percentiles) Add(groups []int32, args []*column.Vector) error {
 }
 
 // open works out which rows of a group are wanted.
-func (p *Percentiles) open(group int32, arg *column.Vector, row int) error {
+func (p *Percentiles) open(group int32, rows int, arg *column.Vector, row int) error {
 	if p.many {
 		p.fractions = column.Vector{}
 		arg.Elements(row, &p.fractions)
 	} else {
 		p.fractions.View(arg, row, row+1)
 	}
-	first, size := len(p.points), float64(p.sizes[group])
+	first, size := len(p.points), float64(rows)
 	for i, fraction := range p.fractions.Floats() {
 		at := point{between: [2]int32{-1, -1}}
 		switch {

@@ -73,7 +73,7 @@ func readPairs(v *column.Vector, row int, scratch *column.Vector) Pairs {
 // add reports false if finite values overflowed. It rounds as PostgreSQL's regression
 // does, which multiplies by a reciprocal where its variance divides.
 func (p *Pairs) add(x, y float64) bool {
-	before, n := *p, p.x.count+1
+	xBefore, yBefore, n := p.x.sum, p.y.sum, p.x.count+1
 	p.x.count, p.x.sum, p.y.count, p.y.sum = n, p.x.sum+x, n, p.y.sum+y
 	if n > 1 {
 		dx, dy, scale := float64(x*n)-p.x.sum, float64(y*n)-p.y.sum, 1/(n*(n-1))
@@ -81,7 +81,7 @@ func (p *Pairs) add(x, y float64) bool {
 		p.y.spread += float64(dy * dy * scale)
 		p.cross += float64(dx * dy * scale)
 	}
-	return p.settle(p.x.settle(before.x.sum, x), p.y.settle(before.y.sum, y))
+	return arith.IsFinite(p.x.sum+p.y.sum+(p.x.spread+p.y.spread)) || p.settle(p.x.settle(xBefore, x), p.y.settle(yBefore, y))
 }
 
 func (p *Pairs) merge(other Pairs) bool {

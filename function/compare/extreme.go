@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function/arith"
 )
@@ -19,6 +21,9 @@ type extreme struct {
 }
 
 func (e *extreme) run(args []*column.Vector, out *column.Vector) error {
+	if e.runOnWords(args, out) {
+		return nil
+	}
 	if len(e.keys) != len(args) {
 		e.keys, e.scratch = make([]*column.Vector, len(args)), make([]column.Vector, len(args))
 	}
@@ -41,6 +46,22 @@ func (e *extreme) run(args []*column.Vector, out *column.Vector) error {
 		}
 	}
 	return nil
+}
+
+// runOnWords applies if no argument has a null, and all are words that compare as integers do.
+func (e *extreme) runOnWords(args []*column.Vector, out *column.Vector) bool {
+	if out.Type.Kind.IsFloat() || slices.ContainsFunc(args, func(v *column.Vector) bool { return v.Spans || v.Nulls != nil || v.Scale != args[0].Scale }) {
+		return false
+	}
+	best, flip := out.Words, int64(e.direction>>1) // inverting the bits reverses the order
+	copy(best, args[0].Words)
+	for _, arg := range args[1:] {
+		for i, w := range arg.Words[:len(best)] {
+			best[i] = max(best[i]^flip, w^flip) ^ flip
+		}
+	}
+	out.SetScale(args[0].Scale)
+	return true
 }
 
 // winner returns which argument gives a row its value, or -1 if all are null.
