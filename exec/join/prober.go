@@ -15,8 +15,9 @@ type prober struct {
 	bands  *bands
 	finder keytable.Finder
 
-	scratch          column.Vector
-	ids, left, right []int32
+	scratch                 column.Vector
+	ids, found, left, right []int32
+	spans, firsts           []span
 }
 
 func newProber(env *flow.Env, left, keys []plan.ColumnID) *prober {
@@ -49,20 +50,11 @@ func (p *prober) unique() bool { return p.bands == nil && p.index.ends == nil }
 // which it may overwrite. It may leave out left rows that are marked done.
 func (p *prober) pairs(b *column.Batch, done []bool, each func(left, right []int32) error) error {
 	if p.bands != nil {
-		values := p.keys.Pick(b).Columns[0].Flat(&p.scratch)
-		return p.expand(b.Rows, done, each, func(row int) (from, to int32) {
-			if values.IsNull(row) {
-				return 0, 0
-			}
-			return p.bands.around(values.Words[row])
-		})
+		return p.expand(p.bandSpans(b), done, each)
 	}
 	ids := p.groups(b)
-	if !p.unique() {
-		return p.expand(b.Rows, done, each, func(row int) (from, to int32) { return p.index.group(ids[row]) })
-	}
-	p.left = flow.Resize(p.left, len(ids))
-	left, n := p.left, 0
+	p.found = flow.Resize(p.found, len(ids))
+	left, n := p.found, 0
 	for row, id := range ids {
 		left[n], ids[n] = int32(row), id
 		n += int(^id>>31) & 1
@@ -70,36 +62,85 @@ func (p *prober) pairs(b *column.Batch, done []bool, each func(left, right []int
 	if n == 0 {
 		return nil
 	}
-	p.index.resolve(ids[:n])
-	return each(left[:n], ids[:n])
-}
-
-// expand pairs each row with all its places in the index, a batch of pairs at a time.
-func (p *prober) expand(rows int, done []bool, each func(left, right []int32) error, places func(row int) (from, to int32)) error {
-	size := p.env.BatchRows
-	p.left, p.right = flow.Resize(p.left, size), flow.Resize(p.right, size)
-	left, right, n := p.left, p.right, 0
-	flush := func() error {
-		if err := p.env.Context.Err(); err != nil || n == 0 {
+	if p.unique() {
+		p.index.resolve(ids[:n])
+		return each(left[:n], ids[:n])
+	}
+	p.spans = flow.Resize(p.spans, n)
+	spans, ends := p.spans, p.index.ends
+	for i, id := range ids[:n] {
+		spans[i] = span{left[i], ends[max(id-1, 0)] &^ ((id - 1) >> 31), ends[id]}
+	}
+	if done != nil { // one match settles a row, and most that have any find it at once
+		p.firsts = flow.Resize(p.firsts, n)
+		for i, s := range spans {
+			spans[i].from = min(s.from+2, s.to)
+			p.firsts[i] = span{s.row, s.from, spans[i].from}
+		}
+		if err := p.expand(p.firsts, done, each); err != nil {
 			return err
 		}
-		count := n
-		n = 0
-		p.index.resolve(right[:count])
-		return each(left[:count], right[:count])
 	}
-	for row := range rows {
-		for at, end := places(row); at < end && (done == nil || !done[row]); {
-			for stop := min(end, at+int32(size-n)); at < stop; at++ {
-				left[n], right[n] = int32(row), at
-				n++
-			}
-			if n == size {
-				if err := flush(); err != nil {
-					return err
-				}
-			}
+	return p.expand(spans, done, each)
+}
+
+// span is a left row and its places in the index.
+type span struct{ row, from, to int32 }
+
+func (p *prober) bandSpans(b *column.Batch) []span {
+	values := p.keys.Pick(b).Columns[0].Flat(&p.scratch)
+	p.spans = p.spans[:0]
+	for row, word := range values.Words {
+		if !values.IsNull(row) {
+			from, to := p.bands.around(word)
+			p.spans = append(p.spans, span{int32(row), from, to})
 		}
 	}
-	return flush()
+	return p.spans
+}
+
+// fewPlaces are written whether a row has that many or not, which spares most rows a loop.
+const fewPlaces = 4
+
+// expand pairs each row with all its places in the index, a batch of pairs at a time.
+func (p *prober) expand(spans []span, done []bool, each func(left, right []int32) error) error {
+	size := int32(p.env.BatchRows)
+	p.left, p.right = flow.Resize(p.left, int(size+fewPlaces)), flow.Resize(p.right, int(size+fewPlaces))
+	for len(spans) > 0 {
+		var n int32
+		if spans, n = fillPairs(p.left, p.right, size, spans, done); n == 0 {
+			break
+		}
+		p.index.resolve(p.right[:n])
+		if err := each(p.left[:n], p.right[:n]); err != nil {
+			return err
+		}
+		if err := p.env.Context.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fillPairs writes up to size pairs, and returns what is left of the spans.
+func fillPairs(left, right []int32, size int32, spans []span, done []bool) (rest []span, n int32) {
+	for i, s := range spans {
+		if done != nil && done[s.row] || s.to <= s.from {
+			continue
+		}
+		count := min(s.to-s.from, size-n)
+		for k := int32(0); ; {
+			l, r := (*[fewPlaces]int32)(left[n+k:]), (*[fewPlaces]int32)(right[n+k:])
+			l[0], l[1], l[2], l[3] = s.row, s.row, s.row, s.row
+			r[0], r[1], r[2], r[3] = s.from+k, s.from+k+1, s.from+k+2, s.from+k+3
+			if k += fewPlaces; k >= count {
+				break
+			}
+		}
+		if n += count; n == size {
+			spans[i].from += count
+			return spans[i:], n
+		}
+	}
+	return nil, n
 }

@@ -1,52 +1,9 @@
 package keytable
 
 import (
-	"bytes"
-
-	"github.com/zeebo/xxh3"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
 )
-
-// interner numbers one key column's distinct strings from 0.
-type interner struct {
-	strings column.Vector
-	index   hashIndex
-	// filler is the code that the column's nulls get. It is one that occurs, so
-	// that it does not widen the column's range.
-	filler    int64
-	hasFiller bool
-}
-
-func (in *interner) reset() {
-	in.strings.Reset(column.Text.Type(), 0)
-	in.index.slots, in.hasFiller = in.index.slots[:0], false
-}
-
-func (in *interner) size() int { return in.strings.Size() + in.index.size() }
-
-// code returns the string's number, or -1 if it is new and insert is not set.
-func (in *interner) code(s []byte, hash uint32, insert bool) int64 {
-	slots := in.index.slots
-	if len(slots) == 0 {
-		return -1
-	}
-	at := in.index.home(hash)
-	for ; slots[at].id != 0; at = (at + 1) & (len(slots) - 1) {
-		if id := int(slots[at].id - 1); slots[at].hash == hash && bytes.Equal(in.strings.Bytes(id), s) {
-			return int64(id)
-		}
-	}
-	if !insert {
-		return -1
-	}
-	id := in.strings.Len()
-	in.strings.Words = append(in.strings.Words, 0)
-	in.strings.SetBytes(id, s)
-	in.index.set(at, hash, int32(id))
-	return int64(id)
-}
 
 const (
 	// A dictionary up to smallDict entries is translated whole, and one up to
@@ -59,7 +16,8 @@ const (
 // stringEncoder finds the codes of a column of spans.
 type stringEncoder struct {
 	key, dictScratch column.Vector
-	hashes           []uint32
+	sought           sought
+	missing          []int32
 	codes            []int64
 
 	dict, dictKey *column.Vector
@@ -116,32 +74,31 @@ func (e *stringEncoder) learn(in *interner, dict *column.Vector, insert bool) {
 	}
 }
 
+// translateNew looks up the entries that are met for the first time.
 func (e *stringEncoder) translateNew(in *interner, entries []int64, insert bool) {
-	if insert {
-		in.index.reserve(in.strings.Len() + len(entries))
+	const pending = untranslated - 1
+	codes, translation := e.codes, e.translation
+	e.missing = e.missing[:0]
+	for i, entry := range entries {
+		if codes[i] == untranslated && translation[entry] == untranslated {
+			translation[entry], e.missing = pending, append(e.missing, int32(entry))
+		}
+	}
+	if len(e.missing) == 0 {
+		return
+	}
+	e.distinct.Gather(e.dictKey, e.missing)
+	e.distinctCodes = flow.Resize(e.distinctCodes, len(e.missing))
+	e.encodeFlat(in, &e.distinct, e.distinctCodes, insert)
+	for i, entry := range e.missing {
+		translation[entry] = e.distinctCodes[i]
 	}
 	for i, entry := range entries {
-		if e.codes[i] != untranslated {
-			continue
-		}
-		if e.translation[entry] == untranslated {
-			s := e.dictKey.Bytes(int(entry))
-			e.translation[entry] = in.code(s, uint32(xxh3.Hash(s)), insert)
-		}
-		e.codes[i] = e.translation[entry]
+		codes[i] = translation[entry]
 	}
 }
 
 func (e *stringEncoder) encodeFlat(in *interner, key *column.Vector, codes []int64, insert bool) {
-	if insert {
-		in.index.reserve(in.strings.Len() + len(codes))
-	}
-	e.hashes = flow.Resize(e.hashes, len(codes))
-	for i := range e.hashes {
-		e.hashes[i] = uint32(xxh3.Hash(key.Bytes(i)))
-	}
-	in.index.touch(e.hashes)
-	for i, hash := range e.hashes {
-		codes[i] = in.code(key.Bytes(i), hash, insert)
-	}
+	e.sought.load(key)
+	in.encode(&e.sought, codes, insert)
 }

@@ -82,7 +82,7 @@ func (s *sorter) Push(b *column.Batch) error {
 			return err
 		}
 	case s.cutoff.Set:
-		s.held.AppendRows(b, s.cutoff.survivors(b, s.keys[0]))
+		s.held.AppendRows(b, s.cutoff.survivors(b, s.keys))
 	default:
 		s.held.Append(b)
 	}
@@ -133,7 +133,7 @@ func (s *sorter) keepTop() {
 	s.spare.AppendRows(s.held, rows)
 	s.held, s.spare = s.spare, s.held
 	if int64(len(rows)) == s.spec.Top {
-		s.cutoff.moveTo(s.held.Columns[s.keys[0].Column], len(rows)-1)
+		s.cutoff.moveTo(s.held, s.keys, len(rows)-1)
 	}
 }
 
