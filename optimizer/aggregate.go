@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -97,17 +98,36 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 		return whole
 	}
 	partials := partialRows(r.rows, s.Rows, s.Partitions)
-	shrinks := partials <= maxPartialShare.at(r.rows)*s.Rows || len(op.Keys) == 0 || p.options.ForceParallel && s.Rows < rowsForPlayer
-	if !shrinks || !plan.Splittable(op.Calls) || p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
+	shrinks := partials <= maxPartialShare.at(r.rows)*s.Rows || len(op.Keys) == 0
+	tentative := !shrinks && (p.mayShrink(op.Aggregate, input) || p.options.ForceParallel && s.Rows < rowsForPlayer)
+	if !shrinks && !tentative || !plan.Splittable(op.Calls) || p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
 		whole := p.group(in, op.Aggregate, r.rows, want.order)
 		whole.decide("Repartition", 6, "%s go to their groups as they are, without partial results", countRows(s.Rows))
 		return whole
 	}
 	parts := p.split(op.Calls, props.Of(op.Input).NotNull)
-	partial := p.add(&physical.Aggregator{Keys: op.Keys, Carried: op.Carried, Calls: parts.Partial, Partial: true}, partials, same(s))
-	partial.decide("Aggregator", 18, "each node sums up its share of %s first, so only %s move", countRows(s.Rows), countRows(partials))
+	partial := p.add(&physical.Aggregator{Keys: op.Keys, Carried: op.Carried, Calls: parts.Partial, Partial: true, Tentative: tentative}, partials, same(s))
+	if tentative {
+		partial.decide("Aggregator", 18, "each node sums up its share of %s first, for as long as that leaves fewer to move", countRows(s.Rows))
+	} else {
+		partial.decide("Aggregator", 18, "each node sums up its share of %s first, so only %s move", countRows(s.Rows), countRows(partials))
+	}
 	combine := &plan.Aggregate{Keys: op.Keys, Carried: op.Carried, Calls: parts.Combine}
 	return p.define(p.group(p.together(partial, op.Keys, op.Carried, want), combine, r.rows, want.order), parts.Finish)
+}
+
+// mayShrink reports whether grouping in advance is worth a try, though the estimate is against it.
+// That assumes keys that are independent and functions that lose nothing, which few are.
+// A try that fails must cost little, so no partial result may be an array.
+func (p *planner) mayShrink(n *plan.Aggregate, input *relation) bool {
+	for _, key := range n.Keys {
+		if p.factsOf(key).table != nil && (len(n.Keys) == 1 || p.distinct(input, key) > maxTrialShare*input.rows) {
+			return false
+		}
+	}
+	return input.rows >= minTrialRows && plan.Splittable(n.Calls) && !slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
+		return slices.ContainsFunc(call.Func.Split.Parts, func(part function.Part) bool { return part.Partial.Result.Array })
+	})
 }
 
 // group adds the stage that finds whole groups within each piece.

@@ -90,6 +90,10 @@ const (
 	// Grouping before a join is tried only for minEarlyGroups or more.
 	minEarlyGroups = 1000
 
+	// Grouping in advance is put to a trial for minTrialRows or more, unless one key
+	// alone has more values than maxTrialShare of them.
+	minTrialRows, maxTrialShare = 100_000, 0.2
+
 	// Join order is exhaustive up to this many inputs and pairs of their subsets.
 	maxExhaustiveInputs = 10
 	maxExhaustivePairs  = 3000

@@ -183,6 +183,9 @@ func (m *matchup) filterLeft(c *candidate, piecewise bool) {
 		}
 		e := m.left.exposure(key.classes[m.l], piecewise)
 		saved := min(e.saved, m.left.cost)*(1-kept) - e.tested*costKeyFilter
+		if piecewise && i == c.lead && m.left.layout.sorted && e.tested > 0 {
+			c.filters |= 1 << i // it lets the scan skip whole row groups
+		}
 		// The join itself also has fewer rows to look for.
 		if gain := saved + m.left.rows*(1-kept)*costJoinLeft; e.tested > 0 && gain > 0 {
 			c.filters |= 1 << i

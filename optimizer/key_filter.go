@@ -218,7 +218,9 @@ func (f keyFilterer) matchCanFail(m *physical.Match) bool {
 func (f keyFilterer) place(s *stage, scan *physical.Scan, columns plan.ColumnSet) bool {
 	c := columns.List()[0]
 	stored := float64(f.p.table(scan.Table).Contents.Rows)
-	pays := s.Rows*(1-f.kept())*filterWorth > stored*costKeyFilter && stored > column.BatchRows
+	position, ranged := physical.RangeKey(f.p.table(scan.Table))
+	skipsGroups := ranged && scan.ColumnAt(position) == c
+	pays := (skipsGroups || s.Rows*(1-f.kept())*filterWorth > stored*costKeyFilter) && stored > column.BatchRows
 	if !pays && !f.p.options.ForceParallel ||
 		!column.SameKeys(f.p.columns.Type(c), f.join().keys[f.key].right.Type) ||
 		slices.ContainsFunc(scan.KeyFilters, func(other physical.KeyFilter) bool { return other.Column == c }) ||

@@ -162,6 +162,8 @@ type Aggregator struct {
 	// Partial says that a later Aggregator combines the results. A group may then be
 	// given many times, and all that a player gives is one piece.
 	Partial bool
+	// Tentative lets a Partial one stop grouping if it finds that few rows share a group.
+	Tentative bool
 }
 
 // Sort orders each piece. It is stable.

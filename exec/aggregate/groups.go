@@ -96,22 +96,28 @@ func (g *groups) flush() error {
 			return err
 		}
 	}
-	given := len(g.firsts.Columns)
-	err := flow.Windows(g.count(), g.env.BatchRows, func(from, to int) error {
-		g.result.Rows = to - from
-		for i, v := range g.firsts.Columns {
-			g.result.Columns[i].View(v, from, to)
-		}
-		for i, c := range g.calls {
-			if err := c.state.Results(from, to, g.result.Columns[given+i]); err != nil {
-				return err
-			}
-		}
-		return g.Consumer.Push(g.resultOut.Pick(g.result))
-	})
+	err := flow.Windows(g.count(), g.env.BatchRows, func(from, to int) error { return g.give(g.firsts, from, to) })
 	g.firsts.Clear()
+	g.clearCalls()
+	return err
+}
+
+// give pushes some of the groups whose first rows are firsts.
+func (g *groups) give(firsts *column.Batch, from, to int) error {
+	g.result.Rows = to - from
+	for i, v := range firsts.Columns {
+		g.result.Columns[i].View(v, from, to)
+	}
+	for i, c := range g.calls {
+		if err := c.state.Results(from, to, g.result.Columns[len(firsts.Columns)+i]); err != nil {
+			return err
+		}
+	}
+	return g.Consumer.Push(g.resultOut.Pick(g.result))
+}
+
+func (g *groups) clearCalls() {
 	for _, c := range g.calls {
 		c.state.Clear()
 	}
-	return err
 }

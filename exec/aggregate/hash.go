@@ -15,15 +15,22 @@ const maxPartialGroups = 1 << 20
 type hashMethod struct {
 	*groups
 	table *spill.Table
+	trial trial
+	ids   []int32
 }
 
 func newHashMethod(g *groups, input []plan.ColumnID) *hashMethod {
-	h := &hashMethod{g, spill.NewTable(g.env, input, g.spec.Keys)}
-	h.table.Reset(int(min(g.env.Stage.Rows/float64(max(g.env.Pieces, 1)), maxPartialGroups)))
+	h := &hashMethod{groups: g, table: spill.NewTable(g.env, input, g.spec.Keys)}
+	if !g.spec.Tentative {
+		h.table.Reset(int(min(g.env.Stage.Rows/float64(max(g.env.Pieces, 1)), maxPartialGroups)))
+	}
 	return h
 }
 
 func (h *hashMethod) Push(b *column.Batch) error {
+	if h.trial.failed {
+		return h.passThrough(b)
+	}
 	b, ids, fresh, err := h.table.Add(b)
 	if err != nil || b.Rows == 0 {
 		return err
@@ -34,8 +41,11 @@ func (h *hashMethod) Push(b *column.Batch) error {
 			return err
 		}
 	}
+	if h.spec.Tentative {
+		h.trial.observe(b.Rows, len(fresh), h.count(), h.env)
+	}
 	fits := h.env.Hold(growthRoom * (h.size() + h.table.Size()))
-	if h.spec.Partial && (!fits || h.count() >= maxPartialGroups) {
+	if h.spec.Partial && (!fits || h.trial.failed || h.count() >= maxPartialGroups) {
 		return h.table.Drain(h.Push, h.flush)
 	}
 	if !fits {

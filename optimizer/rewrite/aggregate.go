@@ -24,8 +24,46 @@ func (r *rewriter) simplifyAggregates() {
 		if args, ok := soleDistinctArgs(n.Calls); ok {
 			return r.stackDistinct(n, args, input)
 		}
+		if len(n.Keys) == 0 && readsOneTable(n.Input) && isRepeatable(n.Input) {
+			return r.separateDistinct(n)
+		}
 		return n
 	})
+}
+
+// separateDistinct gives each set of DISTINCT arguments a copy of the input to group, and joins
+// the single rows. One Aggregator would have to see all rows, and so would have one player.
+func (r *rewriter) separateDistinct(n *plan.Aggregate) plan.Node {
+	const maxCopies = 16
+	var sets [][]plan.AggregateCall
+	var plain []plan.AggregateCall
+	for _, call := range n.Calls {
+		switch at := slices.IndexFunc(sets, func(set []plan.AggregateCall) bool { return slices.Equal(set[0].Args, call.Args) }); {
+		case !call.Distinct:
+			plain = append(plain, call)
+		case call.Filter != 0 || call.Func.Order != nil || len(sets) == maxCopies:
+			return n
+		case at < 0:
+			sets = append(sets, []plan.AggregateCall{call})
+		default:
+			sets[at] = append(sets[at], call)
+		}
+	}
+	if len(sets) == 0 {
+		return n
+	}
+	n.Calls = plain
+	var all plan.Node = n
+	for _, calls := range sets {
+		input, names := r.clone(n.Input)
+		for i := range calls {
+			calls[i].Args = slices.Clone(calls[i].Args)
+		}
+		own := &plan.Aggregate{Input: input, Calls: calls}
+		plan.MapReads(own, names.Of)
+		all = &plan.Join{Left: all, Right: r.stackDistinct(own, own.Calls[0].Args, props.Of(input))}
+	}
+	return all
 }
 
 // definitionCanFail reports whether computing a column below node may raise an error,
@@ -41,9 +79,12 @@ func definitionCanFail(node plan.Node, id plan.ColumnID) bool {
 	return slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return definitionCanFail(*input, id) })
 }
 
+func isExtreme(f *function.Aggregate) bool {
+	return slices.Contains([]string{"min", "max", "bool_and", "bool_or", "every"}, f.Name)
+}
+
 func simplifyCall(call *plan.AggregateCall, n *plan.Aggregate, input *props.Props) {
-	switch call.Func.Name {
-	case "min", "max", "bool_and", "bool_or", "every":
+	if isExtreme(call.Func) {
 		call.Distinct = false
 	}
 	if call.Distinct && input.IsKey(plan.SetOf(slices.Concat(n.Keys, call.Args)...)) {

@@ -42,6 +42,7 @@ var passes = []pass{
 	{"aggregate", (*rewriter).simplifyAggregates},
 	{"repeats", (*rewriter).dropRepeatChecks},
 	{"prune", (*rewriter).pruneColumns},
+	{"existence", (*rewriter).thinJoins},
 	{"trivial", (*rewriter).dropTrivialNodes},
 	{"limit", (*rewriter).pushLimits},
 	{"settle", (*rewriter).settle},

@@ -224,6 +224,7 @@ func (s *settings) on(m *physical.Match) string {
 func (s *settings) aggregator(spec *physical.Aggregator) {
 	s.addIf(len(spec.Keys) > 0, "method=%s", map[bool]string{true: "sort", false: "hash"}[spec.Sorted])
 	s.addIf(spec.Partial, "partial")
+	s.addIf(spec.Tentative, "tentative")
 	s.addIf(len(spec.Keys) > 0, "key=%s", s.names(spec.Keys))
 	s.addIf(len(spec.Calls) > 0, "%s", joined(spec.Calls, ", ", func(c plan.AggregateCall) string {
 		args := s.names(c.Args)

@@ -1,0 +1,103 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/optimizer/props"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// thinner turns an inner join into a semi join where one side only multiplies the
+// other's rows, and it does not matter how often a row comes.
+type thinner struct {
+	// read grows on the way down, as the pruner's set does.
+	read plan.ColumnSet
+	// counted has the CTEs to some reader of which repeats matter.
+	counted map[*plan.CTE]bool
+	grouped map[*plan.Join]bool
+	memo    props.Memo
+}
+
+func (r *rewriter) thinJoins() {
+	if !r.hasJoin() {
+		return
+	}
+	t := &thinner{read: plan.SetOf(r.query.Output...), counted: map[*plan.CTE]bool{}, grouped: map[*plan.Join]bool{}}
+	r.eachTree(func(root plan.Node, cte *plan.CTE) plan.Node {
+		if cte != nil {
+			t.read.Add(cte.Columns...)
+		}
+		t.visit(root, cte == nil || t.counted[cte])
+		return root
+	})
+}
+
+func (r *rewriter) hasJoin() (found bool) {
+	plan.Walk(r.query.Root, func(node plan.Node) {
+		switch node.(type) {
+		case *plan.Join, *plan.CTERef:
+			found = true
+		}
+	})
+	return found
+}
+
+// visit thins the joins of a tree. counts says that repeats of its rows matter.
+func (t *thinner) visit(node plan.Node, counts bool) {
+	volatile := false
+	plan.VisitExprs(node, func(e **plan.Expr) { volatile = volatile || (*e).Volatile() })
+	counts = counts || volatile
+	if j, ok := asInnerJoin(node); ok && !counts {
+		t.thin(j)
+	}
+	t.read.AddAll(plan.NodeReads(node))
+	switch n := node.(type) {
+	case *plan.CTERef:
+		t.counted[n.CTE] = t.counted[n.CTE] || counts
+	case *plan.Filter, *plan.Project, *plan.Union:
+	case *plan.Aggregate:
+		counts = !every(n.Calls, ignoresRepeats)
+	case *plan.Join:
+		if counts = counts || n.Lateral || n.Kind == plan.SingleJoin; n.Lateral {
+			t.read.AddAll(plan.NodeReads(n.Right))
+		}
+		t.visit(n.Left, counts)
+		t.visit(n.Right, volatile || counts && !onlyTests(n.Kind))
+		return
+	default:
+		counts = true
+	}
+	for _, input := range node.Inputs() {
+		t.visit(*input, counts)
+	}
+}
+
+// thin leaves alone a join that is one of a group, whose order is still to be chosen.
+func (t *thinner) thin(j *plan.Join) {
+	for _, input := range j.Inputs() {
+		if inner, ok := asInnerJoin(*input); ok {
+			t.grouped[j], t.grouped[inner] = true, true
+		}
+	}
+	if t.grouped[j] || !slices.ContainsFunc(j.Conditions, isEquality) || !every(j.Conditions, isHarmless) {
+		return
+	}
+	for _, sides := range [][2]plan.Node{{j.Left, j.Right}, {j.Right, j.Left}} {
+		if unread := sides[1]; !t.read.Intersects(plan.Output(unread)) && !t.memo.Of(unread).MatchesAtMostOnce(j.Conditions) {
+			j.Kind, j.Left, j.Right = plan.SemiJoin, sides[0], unread
+			return
+		}
+	}
+}
+
+func isEquality(e *plan.Expr) bool { return e.Comparison() == function.Equal }
+
+func onlyTests(kind plan.JoinKind) bool {
+	return kind == plan.SemiJoin || kind == plan.AntiJoin || kind == plan.MarkJoin
+}
+
+// ignoresRepeats reports whether a call gives the same however often each row comes.
+func ignoresRepeats(call plan.AggregateCall) bool {
+	return call.Distinct || isExtreme(call.Func)
+}
