@@ -51,3 +51,21 @@ func plainTimestamp(s string) (int64, bool) {
 	}
 	return t, ok && hour < 24 && minute < 60 && second < 60
 }
+
+// IsPlainDate reports whether PlainDate takes a text.
+func IsPlainDate(text *[PlainDateBytes]byte) bool {
+	pairs, ok := threePairs(binary.LittleEndian.Uint64(text[2:]), '-')
+	thousands, hundreds := text[0]-'0', text[1]-'0'
+	return ok && max(thousands, hundreds) <= 9 && thousands|hundreds|byte(pairs) != 0 && uint32(byte(pairs>>48))-1 < uint32(plainMonths[byte(pairs>>24)].days)
+}
+
+// IsPlainMoment reports whether s is a plain date and time of day, and whether Z, +HH or +HH:MM follows them.
+func IsPlainMoment(s string) (hasZone, ok bool) {
+	const toSeconds = len("YYYY-MM-DD HH:MM:SS")
+	if _, ok = plainTimestamp(s); !ok {
+		if s, _, hasZone = cutPlainOffset(s); hasZone {
+			_, ok = plainTimestamp(s)
+		}
+	}
+	return hasZone, ok && len(s) >= toSeconds && len(s) != toSeconds+1
+}

@@ -17,7 +17,7 @@ func FromFloat(f float64, digits int) Decimal {
 	}
 	var buffer [32]byte
 	mantissa, exponent, _ := bytes.Cut(strconv.AppendFloat(buffer[:0], f, 'e', digits-1, 64), []byte("e"))
-	coefficient, scale, _ := ParsePlain(bytes.TrimRight(mantissa, "0"))
+	coefficient, scale, _ := ParsePlain(string(bytes.TrimRight(mantissa, "0")))
 	n := int(parseWord(exponent[1:]))
 	if exponent[0] == '-' {
 		n = -n

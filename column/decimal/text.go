@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"encoding/binary"
 	"math"
 	"math/big"
 	"strconv"
@@ -15,7 +16,7 @@ const smallDigits = 40
 // ParseScaled is the fast path of Parse. It returns the text's value times 10^scale,
 // if the text is a plain number that needs no rounding and the result has at most
 // 18 digits.
-func ParseScaled[T string | []byte](text T, scale int16) (coefficient int64, ok bool) {
+func ParseScaled(text string, scale int16) (coefficient int64, ok bool) {
 	coefficient, own, ok := ParsePlain(text)
 	pad := int(scale) - int(own)
 	if !ok || pad < 0 || pad >= wordPowers || magnitudeOf(coefficient) >= pow10[wordPowers-1-pad] {
@@ -25,32 +26,67 @@ func ParseScaled[T string | []byte](text T, scale int16) (coefficient int64, ok 
 }
 
 // ParsePlain parses an optional minus and up to 18 digits with an optional point.
-func ParsePlain[T string | []byte](text T) (coefficient int64, scale int16, ok bool) {
-	negative := len(text) > 0 && text[0] == '-'
-	if negative {
-		text = text[1:]
-	}
-	digits := len(text)
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c-'0' <= 9:
-			coefficient = coefficient*10 + int64(c-'0')
-		case c == '.' && digits == len(text):
-			digits, scale = digits-1, int16(digits-1-i)
-		default:
-			return 0, 0, false
-		}
-	}
-	if negative {
+func ParsePlain(text string) (coefficient int64, scale int16, ok bool) {
+	n := readPlain(text)
+	if coefficient = int64(n.magnitude); n.negative {
 		coefficient = -coefficient
 	}
-	return coefficient, scale, digits > 0 && digits < wordPowers
+	return coefficient, int16(n.scale), n.digits > 0 && n.digits < wordPowers
+}
+
+// plain is a number that is written as an optional minus and digits with an optional point.
+type plain struct {
+	// magnitude is right if there are at most 19 digits. There are none if the text is anything else.
+	magnitude     uint64
+	digits, scale int
+	negative      bool
+}
+
+func readPlain(text string) (n plain) {
+	if n.negative = text != "" && text[0] == '-'; n.negative {
+		text = text[1:]
+	}
+	i := 0
+	for ; i < len(text) && text[i]-'0' <= 9; i++ {
+		n.magnitude = n.magnitude*10 + uint64(text[i]-'0')
+	}
+	if n.digits = i; i == len(text) {
+		return n
+	}
+	if text[i] != '.' {
+		return plain{}
+	}
+	fraction := text[i+1:]
+	n.digits, n.scale = i+len(fraction), len(fraction)
+	for ; len(fraction) >= runDigits; fraction = fraction[runDigits:] {
+		value, ok := readRun(fraction)
+		if !ok {
+			return plain{}
+		}
+		n.magnitude = n.magnitude*1e8 + value
+	}
+	for i := range len(fraction) {
+		if fraction[i]-'0' > 9 {
+			return plain{}
+		}
+		n.magnitude = n.magnitude*10 + uint64(fraction[i]-'0')
+	}
+	return n
+}
+
+// readRun reads the first eight bytes of s at once, if they are digits.
+func readRun(s string) (value uint64, ok bool) {
+	const each = 0x0101010101010101
+	digits := binary.LittleEndian.Uint64([]byte(s[:runDigits])) ^ '0'*each
+	pairs := digits * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	quads := pairs * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return quads * (10000<<32 + 1) >> 32, (digits+(0x7f-9)*each|digits)&(0x80*each) == 0
 }
 
 // Parse is PostgreSQL's input function for numeric.
 func Parse(text string) (Decimal, error) {
-	if coefficient, scale, ok := ParsePlain(text); ok {
-		return FromScaled(coefficient, scale), nil
+	if n := readPlain(text); n.digits > 0 && n.digits <= wordPowers {
+		return fromSmall(uint128{lo: n.magnitude}, n.scale, n.negative), nil
 	}
 	s := strings.ToLower(strings.Trim(text, " \t\n\r\v\f"))
 	if s == "nan" {

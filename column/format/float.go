@@ -10,12 +10,16 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 func floatWord(f float64) int64 { return int64(math.Float64bits(f)) }
 
 func parseFloat(t column.Type, s string) (int64, error) {
+	if f, ok := plainFloat(s); ok && t.Kind == column.Float8 {
+		return floatWord(f), nil
+	}
 	text := s
 	if s != "" && (isSpace(s[0]) || isSpace(s[len(s)-1])) {
 		text = trimSpace(s)
@@ -38,6 +42,20 @@ func parseFloat(t column.Type, s string) (int64, error) {
 		return 0, sqlerr.New(sqlerr.NumericValueOutOfRange, `"%s" is out of range for type %s`, text, t.Kind)
 	}
 	return floatWord(f), nil
+}
+
+// plainFloat reads a number with few digits and no exponent. It is the quotient of two exact floats, which one division rounds rightly.
+func plainFloat(s string) (f float64, ok bool) {
+	const longest = len("-0.") + 15
+	if len(s) > longest {
+		return 0, false
+	}
+	n, scale, ok := decimal.ParsePlain(s)
+	if !ok || n == 0 || max(n, -n) > 1<<53 {
+		return 0, false
+	}
+	unit, _ := decimal.Pow10(int(scale)) // the length bounds it
+	return float64(n) / float64(unit), true
 }
 
 // spellsZero tells a written zero from a number that underflowed.

@@ -14,7 +14,29 @@ func parseNumerics(in, out *column.Vector) (int, error) {
 	if parseOneScale(in, out) {
 		return 0, nil
 	}
+	if out.Type.Length == 0 && parsePlainSpans(in, out) {
+		return 0, nil
+	}
 	return parseSpanNumerics(in, out)
+}
+
+// parsePlainSpans keeps each row's own scale, if all are numbers.
+func parsePlainSpans(in, out *column.Vector) bool {
+	for i := range out.Words {
+		start := len(out.Data)
+		if !in.IsNull(i) {
+			if n, scale, ok := decimal.ParsePlain(in.Text(i)); ok {
+				out.Data = decimal.AppendScaled(out.Data, n, scale)
+			} else if d, err := decimal.Parse(in.Text(i)); err == nil && start < MaxBatchBytes/2 {
+				out.Data = d.Append(out.Data)
+			} else {
+				out.Data = out.Data[:0]
+				return false
+			}
+		}
+		out.SetTail(i, start)
+	}
+	return true
 }
 
 func receiveNumerics(in, out *column.Vector) (int, error) {

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -19,6 +20,9 @@ var stringCodec = codec{parseStrings, parseStrings, appendString, appendString}
 func appendString(dst []byte, v *column.Vector, row int) []byte { return append(dst, v.Bytes(row)...) }
 
 func parseStrings(in, out *column.Vector) (int, error) {
+	if out.Type.Length == 0 && isDenseText(in) {
+		return fit(in, out, false, false)
+	}
 	if IsASCII(in) {
 		return fit(in, out, true, false)
 	}
@@ -36,6 +40,28 @@ func parseStrings(in, out *column.Vector) (int, error) {
 		}
 	}
 	return fit(in, out, false, false)
+}
+
+// isDenseText reports whether the spans lie close together in text that CheckUTF8 takes, and cut no character of it.
+func isDenseText(v *column.Vector) bool {
+	const leastBytes, sparsest = 16, 8
+	// Short values are checked faster one by one, and two of them tell of the rest.
+	if v.Len() == 0 || max(column.SpanLength(v.Words[0]), column.SpanLength(v.Words[v.Len()/2])) < leastBytes {
+		return false
+	}
+	data, from, to, total := v.Data, math.MaxInt, 0, 0
+	for _, span := range v.Words {
+		offset, length := column.SpanOffset(span), column.SpanLength(span)
+		if length == 0 {
+			continue
+		}
+		end := offset + length
+		if !utf8.RuneStart(data[offset]) || end < len(data) && !utf8.RuneStart(data[end]) {
+			return false
+		}
+		from, to, total = min(from, offset), max(to, end), total+length
+	}
+	return to-from <= sparsest*total && simd.IsText(data[from:to])
 }
 
 // CheckUTF8 refuses text that is not UTF-8 or that holds a zero byte.

@@ -113,3 +113,13 @@ func findCandidateAVX2(haystack *byte, blocks int, needle *byte, middle int, las
 //
 //go:noescape
 func byteMaskAVX2(mask *uint64, data *byte, blocks int, a uint64, b uint64, c uint64, d uint64)
+
+// byteMasksAVX2 marks each of four bytes among 64 a block.
+//
+//go:noescape
+func byteMasksAVX2(masks *uint64, data *byte, blocks int, a uint64, b uint64, c uint64, d uint64)
+
+// textFaultsAVX2 looks among 32 bytes a block for one that is zero, or that UTF-8 forbids after the three before it.
+//
+//go:noescape
+func textFaultsAVX2(data *byte, blocks int, tables *[3][16]byte) (faults uint64)

@@ -1144,3 +1144,118 @@ block:
 	JNZ       block
 	VZEROUPPER
 	RET
+
+// func byteMasksAVX2(masks *uint64, data *byte, blocks int, a uint64, b uint64, c uint64, d uint64)
+// Requires: AVX, AVX2
+TEXT ·byteMasksAVX2(SB), NOSPLIT, $0-56
+	MOVQ         masks+0(FP), AX
+	MOVQ         data+8(FP), CX
+	MOVQ         a+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         b+32(FP), DX
+	VMOVQ        DX, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         c+40(FP), DX
+	VMOVQ        DX, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         d+48(FP), DX
+	VMOVQ        DX, X3
+	VPBROADCASTB X3, Y3
+	MOVQ         blocks+16(FP), DX
+
+block:
+	VMOVDQU   (CX), Y4
+	VMOVDQU   32(CX), Y5
+	VPCMPEQB  Y4, Y0, Y6
+	VPMOVMSKB Y6, BX
+	VPCMPEQB  Y5, Y0, Y6
+	VPMOVMSKB Y6, SI
+	SHLQ      $0x20, SI
+	ORQ       SI, BX
+	MOVQ      BX, (AX)
+	VPCMPEQB  Y4, Y1, Y6
+	VPMOVMSKB Y6, BX
+	VPCMPEQB  Y5, Y1, Y6
+	VPMOVMSKB Y6, SI
+	SHLQ      $0x20, SI
+	ORQ       SI, BX
+	MOVQ      BX, 8(AX)
+	VPCMPEQB  Y4, Y2, Y6
+	VPMOVMSKB Y6, BX
+	VPCMPEQB  Y5, Y2, Y6
+	VPMOVMSKB Y6, SI
+	SHLQ      $0x20, SI
+	ORQ       SI, BX
+	MOVQ      BX, 16(AX)
+	VPCMPEQB  Y4, Y3, Y4
+	VPMOVMSKB Y4, BX
+	VPCMPEQB  Y5, Y3, Y4
+	VPMOVMSKB Y4, SI
+	SHLQ      $0x20, SI
+	ORQ       SI, BX
+	MOVQ      BX, 24(AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000040, CX
+	DECQ      DX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func textFaultsAVX2(data *byte, blocks int, tables *[3][16]byte) (faults uint64)
+// Requires: AVX, AVX2
+TEXT ·textFaultsAVX2(SB), NOSPLIT, $0-32
+	MOVQ           data+0(FP), AX
+	MOVQ           tables+16(FP), CX
+	VBROADCASTI128 (CX), Y0
+	VBROADCASTI128 16(CX), Y1
+	VBROADCASTI128 32(CX), Y2
+	MOVQ           $0x000000000000000f, CX
+	VMOVQ          CX, X3
+	VPBROADCASTB   X3, Y3
+	MOVQ           $0x0000000000000080, CX
+	VMOVQ          CX, X4
+	VPBROADCASTB   X4, Y4
+	VPXOR          Y5, Y5, Y5
+	VPXOR          Y6, Y6, Y6
+	MOVQ           $0x0000000000000060, CX
+	VMOVQ          CX, X7
+	VPBROADCASTB   X7, Y7
+	MOVQ           $0x0000000000000070, CX
+	VMOVQ          CX, X8
+	VPBROADCASTB   X8, Y8
+	MOVQ           blocks+8(FP), CX
+
+block:
+	VMOVDQU   (AX), Y9
+	VMOVDQU   -1(AX), Y10
+	VPSRLW    $0x04, Y10, Y11
+	VPAND     Y3, Y11, Y11
+	VPSHUFB   Y11, Y0, Y11
+	VPSRLW    $0x00, Y10, Y10
+	VPAND     Y3, Y10, Y10
+	VPSHUFB   Y10, Y1, Y10
+	VPAND     Y10, Y11, Y11
+	VPSRLW    $0x04, Y9, Y10
+	VPAND     Y3, Y10, Y10
+	VPSHUFB   Y10, Y2, Y10
+	VPAND     Y10, Y11, Y11
+	VMOVDQU   -2(AX), Y10
+	VMOVDQU   -3(AX), Y12
+	VPSUBUSB  Y7, Y10, Y10
+	VPSUBUSB  Y8, Y12, Y12
+	VPOR      Y10, Y12, Y12
+	VPAND     Y4, Y12, Y12
+	VPXOR     Y12, Y11, Y11
+	VPCMPEQB  Y5, Y9, Y9
+	VPOR      Y9, Y11, Y11
+	VPOR      Y11, Y6, Y6
+	ADDQ      $0x00000020, AX
+	DECQ      CX
+	JNZ       block
+	VPCMPEQB  Y5, Y6, Y6
+	VPMOVMSKB Y6, AX
+	NOTL      AX
+	MOVQ      AX, faults+24(FP)
+	VZEROUPPER
+	RET

@@ -223,3 +223,20 @@ func byteMaskFast(mask []uint64, data []byte, a, b, c, d byte) int {
 	}
 	return 64 * n
 }
+
+func byteMasksFast(masks [][4]uint64, data []byte, wanted [4]byte) int {
+	n := blocks(len(data), 64)
+	if n > 0 {
+		byteMasksAVX2(&masks[0][0], &data[0], n, uint64(wanted[0]), uint64(wanted[1]), uint64(wanted[2]), uint64(wanted[3]))
+	}
+	return 64 * n
+}
+
+// textFaultsFast judges the bytes from textContext up to end.
+func textFaultsFast(data []byte) (end int, ok bool) {
+	n := blocks(len(data)-textContext, 32)
+	if n <= 0 {
+		return 0, true
+	}
+	return textContext + 32*n, textFaultsAVX2(&data[textContext], n, &pairFaults) == 0
+}

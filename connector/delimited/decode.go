@@ -1,6 +1,9 @@
 package delimited
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // decode appends the value of a field that has quotes or backslashes.
 func (f *Format) decode(dst, field []byte) []byte {
@@ -11,6 +14,9 @@ func (f *Format) decode(dst, field []byte) []byte {
 }
 
 func (f *Format) unquote(dst, field []byte) []byte {
+	if f.Escape == f.Quote {
+		return undouble(dst, field, f.Quote)
+	}
 	inside := false
 	for i := 0; i < len(field); i++ {
 		switch c := field[i]; {
@@ -24,6 +30,21 @@ func (f *Format) unquote(dst, field []byte) []byte {
 		}
 	}
 	return dst
+}
+
+// undouble is unquote for a quote that escapes itself. It copies what lies between quotes at once.
+func undouble(dst, field []byte, quote byte) []byte {
+	for inside := false; ; {
+		at := bytes.IndexByte(field, quote)
+		switch {
+		case at < 0:
+			return append(dst, field...)
+		case inside && at+1 < len(field) && field[at+1] == quote:
+			dst, field = append(dst, field[:at+1]...), field[at+2:]
+		default:
+			dst, field, inside = append(dst, field[:at]...), field[at+1:], !inside
+		}
+	}
 }
 
 func unescape(dst, field []byte) []byte {

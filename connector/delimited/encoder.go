@@ -88,6 +88,10 @@ func (e *Encoder) AppendRow(dst []byte, row int) []byte {
 			dst = appendDigits(dst, uint64(word), uint(c.values.Scale))
 		case c.shortcut == asBytes && c.isPlain(word):
 			dst = append(dst, c.values.Bytes(row)...)
+		case c.shortcut == asBytes:
+			dst = e.appendMarked(dst, c, word)
+		case c.shortcut == asIs:
+			dst = c.text(dst, c.values, row)
 		case c.shortcut == asBefore:
 			dst = e.appendAsBefore(dst, c, row)
 		default:

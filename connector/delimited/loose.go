@@ -35,6 +35,17 @@ func NewLoose(f *connector.File, keepEmpty bool) *Loose {
 
 // Whole returns how much of data, which starts with a record, is records with their line breaks.
 func (l *Loose) Whole(data []byte) int {
+	if l.lineBreak != '\n' || !l.dialect.fitsGrid() || bytes.IndexByte(data, l.dialect.Quote) < 0 {
+		return l.wholeByQuotes(data)
+	}
+	length, regular := l.grid.whole(l.regularity(""), data)
+	if !regular {
+		length += l.wholeByQuotes(data[length:])
+	}
+	return length
+}
+
+func (l *Loose) wholeByQuotes(data []byte) int {
 	whole := 0
 	for outside, from := 0, 0; ; {
 		open := len(data)
@@ -84,6 +95,13 @@ func (l *Loose) Reset(data []byte) { l.reset(block{data: data}) }
 func (l *Loose) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows int) {
 	l.begin(limit)
 	l.starts, l.ends = l.starts[:0], l.ends[:0]
+	if l.lineBreak == '\n' && !l.spaced && l.splitGrid(limit, "") {
+		if rows = l.takeGrid(); rows > 0 {
+			return rows
+		}
+		l.gridded = false
+		l.marks.seek(l.position)
+	}
 	for rows < limit && l.position < len(l.data) {
 		start := l.position
 		count, end, err := l.splitLoosely(rows)
@@ -103,6 +121,24 @@ func (l *Loose) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows int
 		rows++
 	}
 	return rows
+}
+
+// takeGrid moves past the grid's records, up to the first that is to be passed over, and counts them.
+func (l *Loose) takeGrid() int {
+	data, origin, start := l.data, l.position, l.position
+	for row := range l.grid.rows {
+		next := origin + l.grid.next(row)
+		end := next - 1
+		if l.grid.returns && end > start && data[end-1] == '\r' {
+			end--
+		}
+		if c := data[start]; (c <= ' ' || c == l.dialect.Delimiter || c == l.dialect.Quote) && l.isEmpty(data[start:end], l.width) {
+			break
+		}
+		l.starts, l.ends, start = append(l.starts, start), append(l.ends, end), next
+	}
+	l.position, l.count = start, l.width
+	return len(l.starts)
 }
 
 func (l *Loose) isEmpty(record []byte, fields int) bool {

@@ -18,12 +18,19 @@ type marks struct {
 }
 
 func (m *marks) reset(data []byte, f *Format) {
-	m.data, m.delimiter, m.protector = data, f.Delimiter, '\\'
-	if f.CSV {
-		m.protector = f.Quote
-	}
-	m.found, m.used, m.searched = m.found[:0], 0, 0
+	m.data, m.delimiter, m.protector = data, f.Delimiter, f.protector()
+	m.seek(0)
 }
+
+func (f *Format) protector() byte {
+	if f.CSV {
+		return f.Quote
+	}
+	return '\\'
+}
+
+// seek makes the next mark the first from a position on.
+func (m *marks) seek(position int) { m.found, m.used, m.searched = m.found[:0], 0, position }
 
 // next returns the position of the next mark, or the length of the data if there is none.
 func (m *marks) next() int {

@@ -144,6 +144,16 @@ func (p *parser) readBatch(batchRows int) *fault {
 func (p *parser) text(c, n int, forceNotNull, forceNull bool) *column.Vector {
 	v, fields := &p.texts[c], p.column(c, n)
 	v.Reset(column.Text.Type(), n)
+	if p.gridded {
+		shortest := p.grid.written(v.Words, c)
+		if !p.grid.isQuoted(v.Words) {
+			if v.ShareData(p.data[p.starts[0]:p.position]); shortest <= len(p.format.Null) && !forceNotNull {
+				markNulls(v, v.Words, v.Data, p.format.Null, 0)
+			}
+			return v
+		}
+		p.flags[c] = p.grid.toFields(fields, v.Words, p.starts[0])
+	}
 	// Null is told by how a field is written, which for CSV means without quotes.
 	ignored := encoded
 	if p.format.CSV {

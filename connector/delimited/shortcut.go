@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -21,6 +22,8 @@ const (
 	asBytes
 	// asBefore is for a type with few values, whose last forms are remembered.
 	asBefore
+	// asIs is for a type whose forms need no protecting.
+	asIs
 )
 
 const rememberedWords = 4096
@@ -44,10 +47,26 @@ func (e *Encoder) shortcutFor(i int) shortcut {
 		if (f.Null == "" || strings.Trim(f.Null, numberBytes) != "") && !slices.ContainsFunc([]byte(numberBytes), func(c byte) bool { return e.special[c] }) {
 			return asDigits
 		}
-	case kind.IsString() && f.CSV && f.Null == "" && len(e.columns) > 1 && len(v.Data) <= 256*v.Len():
+	case kind.IsFloat(), kind == column.Numeric, kind == column.Bool, kind == column.Timestamp, kind == column.UUID:
+		// No such form is empty, or has one of these.
+		const usual = ",;|\t\""
+		if (f.Null == "" || f.Null == `\N`) && strings.IndexByte(usual, f.Delimiter) >= 0 && (!f.CSV || f.Quote == '"') {
+			return asIs
+		}
+	case kind.IsString() && f.CSV && f.Null == "" && len(e.columns) > 1 && isDense(v):
 		return asBytes
 	}
 	return noShortcut
+}
+
+// isDense reports whether looking at all of a vector's data is faster than at each of its values.
+func isDense(v *column.Vector) bool {
+	const speedUp = 16
+	total := 0
+	for _, span := range v.Words {
+		total += column.SpanLength(span) + 1
+	}
+	return len(v.Data) <= speedUp*total
 }
 
 // markSpecial sets a bit for each byte of a CSV column's data that needs quotes.
@@ -61,6 +80,35 @@ func (e *Encoder) markSpecial(c *encodedColumn) {
 func (c *encodedColumn) isPlain(span int64) bool {
 	at, length := uint(column.SpanOffset(span)), uint(column.SpanLength(span))
 	return length-1 < 64 && (c.special[at/64]>>(at%64)|c.special[at/64+1]<<(64-at%64))<<(64-length) == 0
+}
+
+// appendMarked appends a string in quotes if it needs them.
+func (e *Encoder) appendMarked(dst []byte, c *encodedColumn, span int64) []byte {
+	at, end := column.SpanOffset(span), column.SpanOffset(span)+column.SpanLength(span)
+	value, quote := c.values.Data[at:end], e.format.Quote
+	switch {
+	case at < end && !c.hasSpecial(at, end):
+		return append(dst, value...)
+	case e.format.Escape != quote:
+		return e.appendQuoted(dst, value)
+	}
+	for dst = append(dst, quote); ; {
+		next := bytes.IndexByte(value, quote)
+		if next < 0 {
+			return append(append(dst, value...), quote)
+		}
+		dst, value = append(append(dst, value[:next+1]...), quote), value[next+1:]
+	}
+}
+
+// hasSpecial reports whether any byte of the data from one position up to another is special.
+func (c *encodedColumn) hasSpecial(at, end int) bool {
+	for ; at < end; at = at | 63 + 1 {
+		if found := c.special[at/64] >> (at % 64); found != 0 {
+			return at+bits.TrailingZeros64(found) < end
+		}
+	}
+	return false
 }
 
 func (e *Encoder) appendAsBefore(dst []byte, c *encodedColumn, row int) []byte {

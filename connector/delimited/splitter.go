@@ -34,6 +34,11 @@ type splitter struct {
 	flags []int64
 	// starts has where each record of the batch starts, and then where the last ends.
 	starts []int
+
+	// grid has the batch in place of fields if gridded is set. It is not tried again before gridFrom.
+	grid     grid
+	gridded  bool
+	gridFrom int
 }
 
 // malformed describes a record that could not be split into the right number of fields.
@@ -43,8 +48,33 @@ type malformed struct {
 }
 
 func (s *splitter) reset(b block) {
-	s.block, s.position = b, 0
+	s.block, s.position, s.gridded, s.gridFrom = b, 0, false, 0
 	s.marks.reset(b.data, s.format)
+}
+
+// regularity returns what the grid may split, where lines have the given ending.
+func (s *splitter) regularity(ending lineEnding) *regularity {
+	f := s.format
+	return &regularity{f.Delimiter, f.protector(), f.CSV && f.Quote != 0, ending}
+}
+
+// fitsGrid reports whether the only way in which a quote is escaped is by another.
+func (f *Format) fitsGrid() bool { return !f.CSV || f.Quote == 0 || f.Escape == f.Quote }
+
+// splitGrid makes the batch up to limit regular records, and reports whether it has found any.
+// The caller moves past them.
+func (s *splitter) splitGrid(limit int, ending lineEnding) bool {
+	wasGridded := s.gridded
+	if s.gridded = limit > 1 && s.width > 0 && s.position >= s.gridFrom && ending != cr && s.format.fitsGrid(); s.gridded {
+		searched := s.grid.split(s.regularity(ending), s.data[s.position:], s.width, limit)
+		if s.gridded = s.grid.rows > 0; !s.gridded {
+			s.gridFrom = s.position + searched
+		}
+	}
+	if wasGridded && !s.gridded {
+		s.marks.seek(s.position)
+	}
+	return s.gridded
 }
 
 func (s *splitter) column(c, rows int) []int64 { return s.fields[c*s.stride:][:rows] }
@@ -54,6 +84,13 @@ func (s *splitter) column(c, rows int) []int64 { return s.fields[c*s.stride:][:r
 func (s *splitter) split(limit int) (rows int, bad *malformed) {
 	s.begin(limit)
 	s.starts = append(s.starts[:0], s.position)
+	if s.splitGrid(limit, s.ending) {
+		for row := range s.grid.rows {
+			s.starts = append(s.starts, s.position+s.grid.next(row))
+		}
+		s.position = s.starts[s.grid.rows]
+		return s.grid.rows, nil
+	}
 	for ; rows < limit && s.position < len(s.data); rows++ {
 		fields, err := s.splitRecord(rows)
 		s.starts = append(s.starts, s.position)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
 )
@@ -76,10 +77,17 @@ func respell(s string) (_ string, how traits) {
 	case last > 0 && s[last] == '-':
 		s, how = "-"+s[:last], isGrouped|isAccounting
 	}
-	if strings.ContainsAny(s, "\u00a0\u202f\u2009'’") && spacedGroups.MatchString(s) {
+	if hasGroupSpace(s) && spacedGroups.MatchString(s) {
 		return groupSpaces.Replace(s), how | isGrouped
 	}
 	return s, how
+}
+
+// hasGroupSpace reports whether what follows a number's first digits may part its groups.
+func hasGroupSpace(s string) bool {
+	s = strings.TrimLeft(s, "+-")
+	s = s[leadingDigits(s):]
+	return s != "" && (s[0] == '\'' || s[0] >= utf8.RuneSelf)
 }
 
 // anyNumber is number for one that may need respelling.

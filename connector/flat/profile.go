@@ -1,13 +1,10 @@
 package flat
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strings"
 	"time"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/datetime"
 )
 
 // traits are what can be told from how values are written. A column has those of all its values.
@@ -92,60 +89,6 @@ func (p *profile) observeAll(values *column.Vector, layout string) (doubt int) {
 		}
 	}
 	return doubt
-}
-
-// skipUsual returns the first row from a given one on that may add to the profile.
-func (p *profile) skipUsual(values *column.Vector, from int) int {
-	switch data := values.Data; {
-	case p.traits.has(isNumber | isOrdinary):
-		whole, scale := min(p.whole[0], p.whole[1]), p.scale[0]
-		if p.traits&needsPoint != 0 {
-			whole = p.whole[0]
-		} else {
-			scale = 0
-		}
-		for i, span := range values.Words[from:] {
-			at, length := column.SpanOffset(span), column.SpanLength(span)
-			if uint(length-1) < 8 && at+8 <= len(data) {
-				// This is isUsualNumber on all the bytes at once. Those that are no digits have their high bit set.
-				const each = 0x0101010101010101
-				digits := binary.LittleEndian.Uint64(data[at:]) ^ '0'*each
-				others := (digits + (0x7f-9)*each | digits) & (0x80 * each) & (1<<(8*uint(length)) - 1)
-				point := min(bits.TrailingZeros64(others)/8, length)
-				if uint(point-1) < uint(whole) && (byte(digits) != 0 || point == 1) &&
-					(others == 0 || others&(others-1) == 0 && data[at+point] == '.' && uint(length-point-2) < uint(scale)) {
-					continue
-				}
-			}
-			if !isUsualNumber(data[at:at+length], min(whole, column.MaxWordDigits), scale) {
-				return from + i
-			}
-		}
-	case p.traits&isDate != 0:
-		for i, span := range values.Words[from:] {
-			if column.SpanLength(span) != datetime.PlainDateBytes {
-				return from + i
-			}
-			if _, ok := datetime.PlainDate((*[datetime.PlainDateBytes]byte)(data[column.SpanOffset(span):])); !ok {
-				return from + i
-			}
-		}
-	default:
-		return from
-	}
-	return values.Len()
-}
-
-// isUsualNumber reports whether s is digits, with or without a point, of no more than the given counts.
-func isUsualNumber(s []byte, whole, scale int) bool {
-	point, others := len(s), 0
-	for i, c := range s {
-		if c-'0' > 9 {
-			point, others = i, others+1
-		}
-	}
-	return uint(point-1) < uint(whole) && (s[0] != '0' || point == 1) &&
-		(others == 0 || others == 1 && s[point] == '.' && uint(len(s)-point-2) < uint(scale))
 }
 
 // observe takes in one value, and reports whether that became the doubt.

@@ -21,6 +21,8 @@ const (
 	headBytes = 1 << 20
 	// blockBytes is how much is read at a time: little enough to stay in the cache.
 	blockBytes = 256 << 10
+	// surveyRows are looked at together: few enough to stay in the nearest cache.
+	surveyRows = 512
 	// One block in sampledBlocks is looked at for the number of different values in text.
 	sampledBlocks = 8
 	// A piece is blocks that make about a part of their file, up to a limit.
@@ -138,7 +140,7 @@ func (s *survey) surveyFields(b *block, split splitter, profiles []profile) {
 	split.Reset(b.data)
 	var malformed []int
 	bad := func(row int, _ *sqlerr.Error) { malformed = append(malformed, row) }
-	for rows := split.Split(column.BatchRows, bad); rows > 0; rows = split.Split(column.BatchRows, bad) {
+	for rows := split.Split(surveyRows, bad); rows > 0; rows = split.Split(surveyRows, bad) {
 		b.rows += int64(rows)
 		for c := range profiles {
 			p := &profiles[c]

@@ -37,6 +37,18 @@ type chunk struct {
 	page, lists, window column.Vector
 	rows                *column.Vector
 	used                int
+	// pending is what has not been decoded of the last page.
+	pending pending
+}
+
+// pending is rows of a page. Their values are codes if coded is set, and else data in the encoding.
+type pending struct {
+	rows     int
+	defs     []byte
+	coded    bool
+	codes    []int32
+	encoding format.Encoding
+	data     []byte
 }
 
 // chunkStart returns where a chunk's first page is. Writers differ in which offsets they leave 0.
@@ -50,17 +62,20 @@ func chunkStart(meta *format.ColumnMetaData) int64 {
 func (c *chunk) start(s storedChunk) {
 	c.field, c.codec, c.rest, c.dictionary, c.rows, c.used = s.field, s.codec, s.data, nil, &c.page, 0
 	c.page.Reset(c.values.Type, 0)
+	c.pending = pending{}
 }
 
 // ready returns how many rows can be taken, which is at least one.
 func (c *chunk) ready() (rows int, err error) {
 	for c.used == c.rows.Len() && err == nil {
-		if c.used = 0; len(c.rest) == 0 {
+		switch c.used = 0; {
+		case c.pending.rows > 0:
+			err = c.decodePending()
+		case len(c.rest) == 0:
 			return 0, errShortChunk
-		}
-		if c.list {
+		case c.list:
 			err = c.readLists()
-		} else {
+		default:
 			err = c.readPage()
 		}
 	}
@@ -73,7 +88,7 @@ func (c *chunk) take(rows int) *column.Vector {
 	return &c.window
 }
 
-// readPage makes page the next page's values, with a row for each level. That may be none.
+// readPage empties page, and makes the next page's rows the pending ones, one for each level. That may be none.
 func (c *chunk) readPage() error {
 	var header format.PageHeader
 	in := new(thrift.CompactProtocol).NewReaderFromBytes(c.rest)
@@ -166,39 +181,77 @@ func (c *chunk) readValues(n int, reps, defs []byte, e format.Encoding, data []b
 			return err
 		}
 	}
+	c.pending = pending{rows: n, encoding: e, data: data, coded: e == format.RLEDictionary || e == format.PlainDictionary} //nolint:staticcheck // older files use it
+	if c.defined > 0 && values < n {
+		c.pending.defs = c.defs
+	}
 	switch {
 	case values == 0:
-	case e == format.RLEDictionary || e == format.PlainDictionary: //nolint:staticcheck // older files use it
-		err = c.lookUp(data, values)
+	case c.pending.coded:
+		if c.int32s, err = indexEncoding.DecodeInt32(c.int32s[:0], data); err != nil || len(c.int32s) < values || c.dictionary == nil {
+			return orShort(err)
+		}
+		c.pending.codes = c.int32s
 	case encodings[e] == nil:
-		err = sqlerr.Unsupported("Parquet encoding %v", e)
-	default:
-		err = c.decode(&c.page, encodings[e], data, values)
+		return sqlerr.Unsupported("Parquet encoding %v", e)
 	}
-	if err == nil && values < n {
-		c.spread(n)
-	}
-	return err
+	return nil
 }
 
-// lookUp makes page the values that data has the numbers of. Strings stay coded.
-func (c *chunk) lookUp(data []byte, n int) (err error) {
-	if c.int32s, err = indexEncoding.DecodeInt32(c.int32s[:0], data); err != nil || len(c.int32s) < n || c.dictionary == nil {
-		return orShort(err)
+// decodePending makes page the next pending rows: a batch of them, which stays in the cache, if their encoding can be cut.
+func (c *chunk) decodePending() (err error) {
+	p, size := &c.pending, c.plainSize()
+	isPlain := p.encoding == format.Plain && (size > 0 || c.element.Type.V == format.ByteArray)
+	rows := p.rows
+	if !c.list && (p.coded || isPlain) {
+		rows = min(rows, column.BatchRows)
 	}
+	values := rows
+	if p.defs != nil {
+		values = bytes.Count(p.defs[:rows], []byte{c.defined})
+	}
+	switch {
+	case values == 0:
+		c.page.Reset(c.values.Type, 0)
+	case p.coded:
+		err, p.codes = c.lookUp(p.codes[:values]), p.codes[values:]
+	case !isPlain:
+		err = c.decode(&c.page, encodings[p.encoding], p.data, values)
+	case size == 0:
+		p.data, err = c.decodeInPlace(&c.page, p.data, values)
+	case values*size > len(p.data):
+		err = errShortPage
+	default:
+		err, p.data = c.decode(&c.page, plainEncoding, p.data[:values*size], values), p.data[values*size:]
+	}
+	if err != nil {
+		return err
+	}
+	if p.rows -= rows; p.defs != nil {
+		if values < rows {
+			c.spread(p.defs[:rows])
+		}
+		p.defs = p.defs[rows:]
+	}
+	return nil
+}
+
+// lookUp makes page the values that have the codes. Strings stay coded.
+func (c *chunk) lookUp(codes []int32) error {
+	n := len(codes)
 	c.page.Reset(c.values.Type, n)
 	c.page.Spans, c.page.Scale = c.dictionary.Spans, c.dictionary.Scale
 	words, known := c.page.Words[:n], c.dictionary.Words
 	if c.dictionary.Spans {
 		c.page.Dict = c.dictionary
-		for i, index := range c.int32s[:n] {
+		for i, index := range codes {
 			if words[i] = int64(index); uint(index) >= uint(len(known)) {
 				return errIndex
 			}
 		}
 		return nil
 	}
-	for i, index := range c.int32s[:n] {
+	for i, index := range codes {
 		if uint(index) >= uint(len(known)) {
 			return errIndex
 		}
@@ -208,13 +261,13 @@ func (c *chunk) lookUp(data []byte, n int) (err error) {
 }
 
 // spread moves the page's values apart, to make room for its nulls.
-func (c *chunk) spread(n int) {
-	values := c.page.Len()
+func (c *chunk) spread(defs []byte) {
+	n, values := len(defs), c.page.Len()
 	words := slices.Grow(c.page.Words, n-values)[:n]
 	c.page.Words = words
 	nulls := c.page.EnsureNulls()
 	for i := n - 1; i >= values; i-- {
-		if nulls[i] = c.defs[i] != c.defined; nulls[i] {
+		if nulls[i] = defs[i] != c.defined; nulls[i] {
 			words[i] = 0
 		} else {
 			values--
@@ -229,7 +282,11 @@ func (c *chunk) readLists() error {
 	lists.Reset(c.sqlType(), 0)
 	c.rows = lists
 	for start := 0; len(c.rest) > 0; {
-		if err := c.readPage(); err != nil {
+		err := c.readPage()
+		if err == nil && c.pending.rows > 0 {
+			err = c.decodePending()
+		}
+		if err != nil {
 			return err
 		}
 		for i := range c.page.Words {

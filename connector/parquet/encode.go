@@ -25,6 +25,9 @@ import (
 // maxDistinct is the most strings that a chunk's dictionary holds, and maxBoundBytes its longest bound.
 const maxDistinct, maxBoundBytes = 8 << 10, 256
 
+// pageBytes of plain strings end a page.
+const pageBytes = 256 << 10
+
 func newCompressor(codec format.CompressionCodec) (func(dst, page []byte) ([]byte, error), error) {
 	switch codec {
 	case format.Snappy:
@@ -37,7 +40,7 @@ func newCompressor(codec format.CompressionCodec) (func(dst, page []byte) ([]byt
 	return func(dst, page []byte) ([]byte, error) { return append(dst, page...), nil }, nil
 }
 
-// chunkEncoder adds column chunks to data. Each has one page, and perhaps a dictionary.
+// chunkEncoder adds column chunks to data. Each has one page and perhaps a dictionary, unless it has plain strings.
 type chunkEncoder struct {
 	compress func(dst, page []byte) ([]byte, error)
 	data     []byte
@@ -58,24 +61,64 @@ func (e *chunkEncoder) encode(f *field, v *column.Vector) (_ format.ColumnMetaDa
 	}
 	v = e.setLevels(f, v.Flat(&e.flat))
 	e.meta.NumValues, e.meta.Statistics.NullCount = int64(len(e.defs)), int64(len(e.defs)-v.Len())
-	used, err := e.encodeValues(f, v)
-	if err != nil {
+	if v.Type.Kind == column.Enum {
+		v = labelsOf(v)
+	}
+	if f.element.Type.V == format.ByteArray && (v.Len() == 0 || !e.findCodes(v)) {
+		e.boundStrings(v, nil)
+		e.meta.Encoding, e.meta.DataPageOffset = append(e.meta.Encoding, format.RLE, format.Plain), int64(len(e.data))
+		err = e.addPlainStrings(f, v)
 		return e.meta, err
 	}
+	used, err := e.encodeValues(f, v)
+	if err == nil {
+		e.meta.Encoding, e.meta.DataPageOffset = append(e.meta.Encoding, format.RLE, used), int64(len(e.data))
+		err = e.startPage(f, 0, len(e.defs))
+	}
+	if err == nil {
+		e.page = append(e.page, e.values...)
+		err = e.addDataPage(len(e.defs), used)
+	}
+	return e.meta, err
+}
+
+// addPlainStrings cuts the values into pages that stay in the cache, here and for their readers.
+func (e *chunkEncoder) addPlainStrings(f *field, v *column.Vector) error {
+	for from, value := 0, 0; from < len(e.defs); {
+		to, last := from, value
+		for bytes := 0; to < len(e.defs) && (bytes < pageBytes || f.list && e.reps[to] != 0); to++ {
+			if e.defs[to] == f.defined {
+				bytes, last = bytes+4+column.SpanLength(v.Words[last]), last+1
+			}
+		}
+		if err := e.startPage(f, from, to); err != nil {
+			return err
+		}
+		for ; value < last; value++ {
+			e.page = appendString(e.page, v.Bytes(value))
+		}
+		if err := e.addDataPage(to-from, format.Plain); err != nil {
+			return err
+		}
+		from = to
+	}
+	return nil
+}
+
+// startPage makes page some of the levels.
+func (e *chunkEncoder) startPage(f *field, from, to int) error {
 	if e.page = e.page[:0]; f.list {
-		if err := e.appendLevels(e.reps, 1); err != nil {
-			return e.meta, err
+		if err := e.appendLevels(e.reps[from:to], 1); err != nil {
+			return err
 		}
 	}
-	if err := e.appendLevels(e.defs, f.defined); err != nil {
-		return e.meta, err
-	}
-	e.page = append(e.page, e.values...)
-	e.meta.Encoding, e.meta.DataPageOffset = append(e.meta.Encoding, format.RLE, used), int64(len(e.data))
-	err = e.addPage(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
-		NumValues: int32(len(e.defs)), Encoding: used, DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
+	return e.appendLevels(e.defs[from:to], f.defined)
+}
+
+func (e *chunkEncoder) addDataPage(levels int, used format.Encoding) error {
+	return e.addPage(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
+		NumValues: int32(levels), Encoding: used, DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 	})})
-	return e.meta, err
 }
 
 // setLevels sets defs and reps, and returns the values that are not null.
@@ -133,6 +176,9 @@ func (e *chunkEncoder) addPage(header format.PageHeader) (err error) {
 	}
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(e.page)), int32(len(e.compressed))
 	written, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
+	if more := len(written) + len(e.compressed); len(e.data)+more > cap(e.data) { // append grows large slices by a quarter, which copies too often
+		e.data = slices.Grow(e.data, max(more, len(e.data)))
+	}
 	e.data = append(append(e.data, written...), e.compressed...)
 	e.meta.TotalUncompressedSize += int64(len(written) + len(e.page))
 	e.meta.TotalCompressedSize += int64(len(written) + len(e.compressed))
@@ -146,7 +192,7 @@ func (e *chunkEncoder) encodeValues(f *field, v *column.Vector) (_ format.Encodi
 	case format.Int32, format.Int64:
 		return e.encodeIntegers(f, v)
 	case format.ByteArray:
-		return e.encodeStrings(v)
+		return e.encodeCodes(v)
 	case format.Boolean:
 		e.values = append(e.values, make([]byte, (v.Len()+7)/8)...)
 		for i, w := range v.Words {
@@ -231,18 +277,8 @@ func (e *chunkEncoder) storedIntegers(f *field, v *column.Vector) ([]int64, erro
 	return e.int64s, nil
 }
 
-// encodeStrings uses a dictionary if there are few distinct values.
-func (e *chunkEncoder) encodeStrings(v *column.Vector) (_ format.Encoding, err error) {
-	if v.Type.Kind == column.Enum {
-		v = labelsOf(v)
-	}
-	if v.Len() == 0 || !e.findCodes(v) {
-		for i := range v.Words {
-			e.values = appendString(e.values, v.Bytes(i))
-		}
-		e.boundStrings(v, nil)
-		return format.Plain, nil
-	}
+// encodeCodes adds the dictionary that findCodes has found.
+func (e *chunkEncoder) encodeCodes(v *column.Vector) (_ format.Encoding, err error) {
 	e.page = e.page[:0]
 	for _, first := range e.rows {
 		e.page = appendString(e.page, v.Bytes(int(first)))

@@ -90,6 +90,43 @@ func (d *decoder) decode(out *column.Vector, e encoding.Encoding, data []byte, n
 	return nil
 }
 
+// plainSize returns how many bytes each value takes in the plain encoding, or 0 if that is not a whole number.
+func (f *field) plainSize() int {
+	switch f.element.Type.V {
+	case format.Int32, format.Float:
+		return 4
+	case format.Int64, format.Double:
+		return 8
+	case format.FixedLenByteArray:
+		return int(f.element.TypeLength.V)
+	}
+	return 0
+}
+
+// decodeInPlace is decode for plain byte arrays, and returns what follows them. Out may point into data.
+// It writes spaces over their lengths, so that text can be checked as a whole.
+func (d *decoder) decodeInPlace(out *column.Vector, data []byte, n int) (rest []byte, err error) {
+	const lengthBytes, spaces = 4, 0x20202020
+	d.raw.Reset(column.Bytea.Type(), n)
+	at := 0
+	for i := range d.raw.Words {
+		if len(data)-at < lengthBytes {
+			return nil, errShortPage
+		}
+		length := int(binary.LittleEndian.Uint32(data[at:]))
+		binary.LittleEndian.PutUint32(data[at:], spaces)
+		if at += lengthBytes; length > len(data)-at {
+			return nil, errShortPage
+		} else if length > column.MaxValueBytes {
+			return nil, text.ErrTooLarge
+		}
+		d.raw.Words[i], at = column.Span(at, length), at+length
+	}
+	d.raw.ShareData(data[:at])
+	out.Reset(d.values.Type, n)
+	return data[at:], d.fromBytes(out)
+}
+
 func orShort(err error) error {
 	if err == nil {
 		return errShortPage

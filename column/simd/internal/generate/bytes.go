@@ -60,3 +60,64 @@ func byteMask() {
 	}, mask, data)
 	finish()
 }
+
+func byteMasks() {
+	routine("byteMasks", "(masks *uint64, data *byte, blocks int, a, b, c, d uint64)", "marks each of four bytes among 64 a block.")
+	masks, data := walk("masks", 4*8), walk("data", 64)
+	var wanted []reg.VecVirtual
+	for _, name := range []string{"a", "b", "c", "d"} {
+		wanted = append(wanted, bytes.splat(param(name)))
+	}
+	eachBlock(func() {
+		halves := []reg.VecVirtual{load(data.Mem), load(data.Offset(vectorBytes))}
+		for k, w := range wanted {
+			build.MOVQ(maskWord(32, func(i int) reg.GPVirtual {
+				found := build.YMM()
+				build.VPCMPEQB(halves[i], w, found)
+				return signs(build.VPMOVMSKB, found)
+			}), masks.Offset(8*k))
+		}
+	}, masks, data)
+	finish()
+}
+
+func textFaults() {
+	routine("textFaults", "(data *byte, blocks int, tables *[3][16]byte) (faults uint64)",
+		"looks among 32 bytes a block for one that is zero, or that UTF-8 forbids after the three before it.")
+	data, tables := walk("data", vectorBytes), operand.Mem{Base: param("tables")}
+	var byHalf [3]reg.VecVirtual
+	for i := range byHalf {
+		byHalf[i] = build.YMM()
+		build.VBROADCASTI128(tables.Offset(16*i), byHalf[i])
+	}
+	lowHalf, highBit, zero, faults := bytes.constant(0x0f), bytes.constant(0x80), zeros(), zeros()
+	leadOfThree, leadOfFour := bytes.constant(0xe0-0x80), bytes.constant(0xf0-0x80)
+	lookUp := func(table, v reg.VecVirtual, shift operand.U8) reg.VecVirtual {
+		found := build.YMM()
+		build.VPSRLW(shift, v, found)
+		build.VPAND(lowHalf, found, found)
+		build.VPSHUFB(found, table, found)
+		return found
+	}
+	eachBlock(func() {
+		v, before := load(data.Mem), load(data.Offset(-1))
+		found := lookUp(byHalf[0], before, 4)
+		build.VPAND(lookUp(byHalf[1], before, 0), found, found)
+		build.VPAND(lookUp(byHalf[2], v, 4), found, found)
+		// Two continuations in a row are due in the third and fourth bytes of a character, and only there.
+		third, fourth := load(data.Offset(-2)), load(data.Offset(-3))
+		build.VPSUBUSB(leadOfThree, third, third)
+		build.VPSUBUSB(leadOfFour, fourth, fourth)
+		build.VPOR(third, fourth, fourth)
+		build.VPAND(highBit, fourth, fourth)
+		build.VPXOR(fourth, found, found)
+		build.VPCMPEQB(zero, v, v)
+		build.VPOR(v, found, found)
+		build.VPOR(found, faults, faults)
+	}, data)
+	build.VPCMPEQB(zero, faults, faults)
+	sound := signs(build.VPMOVMSKB, faults)
+	build.NOTL(sound.As32())
+	build.Store(sound, build.Return("faults"))
+	finish()
+}

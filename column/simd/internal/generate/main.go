@@ -34,6 +34,8 @@ func main() {
 	sum()
 	findCandidate()
 	byteMask()
+	byteMasks()
+	textFaults()
 	build.Generate()
 }
 
