@@ -71,7 +71,7 @@ func (r relations) systemView(name string) *bind.Virtual {
 }
 
 func (r relations) readableTables() []*catalog.Table {
-	return slices.DeleteFunc(r.txn.Tables(), func(t *catalog.Table) bool { return !mayRead(r.rights, t) })
+	return slices.DeleteFunc(r.txn.Tables(), func(t *catalog.Table) bool { return t.Foreign != nil || !mayRead(r.rights, t) })
 }
 
 func (r relations) jobs() []jobRecord {

@@ -164,7 +164,7 @@ func (v *View) DataSets(database string) ([]DataSet, error) {
 	defer txn.Rollback()
 	sets, rights := []DataSet{}, v.access.Rights(v.rights.Role, database)
 	for _, t := range txn.Tables() {
-		if c := &t.Contents; mayRead(rights, t) {
+		if c := &t.Contents; t.Foreign == nil && mayRead(rights, t) {
 			sets = append(sets, DataSet{
 				Schema: t.Schema, Name: t.Name.Name, PartitionBy: partitioning(t), Buckets: c.Layout.Buckets,
 				SortBy: sortOrder(t), Sorted: c.Sorted && len(c.Layout.Order) > 0, Segments: c.Segments, Rows: c.Rows, Bytes: c.Bytes,

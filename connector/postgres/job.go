@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/connector/remote"
 )
@@ -22,14 +24,15 @@ type Job struct {
 	harmless func(cause error) bool
 	unfollow func() bool
 
-	mu      sync.Mutex
-	streams map[*conn]bool
+	// streams has the job's own connections as its keys, and room counts them.
+	streams sync.Map
+	room    *semaphore.Weighted
 }
 
 // NewJob returns a Job for the statement that has the context. Values that travel as text are
 // read in the style. harmless tells the causes for which a context ends without an error.
 func NewJob(ctx context.Context, links map[remote.Login]*Link, style *datetime.Style, harmless func(cause error) bool) *Job {
-	j := &Job{links: links, style: style, harmless: harmless, streams: map[*conn]bool{}}
+	j := &Job{links: links, style: style, harmless: harmless, room: semaphore.NewWeighted(maxStreams)}
 	j.ctx, j.cancel = context.WithCancelCause(context.Background())
 	j.unfollow = j.follow(ctx)
 	return j
@@ -47,39 +50,35 @@ func (j *Job) follow(ctx context.Context) (stop func() bool) {
 func (j *Job) Close() {
 	j.unfollow()
 	j.cancel(nil)
-	for c := range j.streams {
-		j.closeStream(c)
+	for c := range j.streams.Range {
+		j.closeStream(c.(*conn))
 	}
 }
 
 // openStream returns a connection that sees a table as a snapshot does, or nil if there is
 // none to be had. The caller then makes do with the link's.
 func (j *Job) openStream(l *Link, snapshot, table string) *conn {
-	j.mu.Lock()
-	full := len(j.streams) >= maxStreams
-	j.mu.Unlock()
-	if full {
+	if !j.room.TryAcquire(1) {
 		return nil
 	}
 	c, err := l.address.connect(j.ctx)
 	if err != nil {
+		j.room.Release(1)
 		return nil
 	}
+	j.streams.Store(c, true)
 	// Whoever is ahead in the queue for the table's lock may be waiting for the link.
 	if _, err = c.exec(j.ctx, "START TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT "+remote.Literal(snapshot)+
 		"; SET LOCAL lock_timeout = '1s'; SELECT FROM "+table+" LIMIT 0"); err != nil {
-		c.close()
+		j.closeStream(c)
 		return nil
 	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.streams[c] = true
 	return c
 }
 
 func (j *Job) closeStream(c *conn) {
-	c.close()
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	delete(j.streams, c)
+	if _, open := j.streams.LoadAndDelete(c); open {
+		c.close()
+		j.room.Release(1)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
@@ -107,8 +108,8 @@ func (s statement) assigned(position int, e *plan.Expr) (string, bool) {
 		return "DEFAULT", true
 	case e.Op == plan.Const && e.Value.Null:
 		return "NULL", true
-	case e.Op == plan.Const: // it is converted as an inserted value is
-		return remote.Literal(format.ValueText(e.Type, e.Value)), true
+	case e.Op == plan.Const: // it is converted by way of its text, which for an instant depends on the zone
+		return remote.Literal(format.ValueText(e.Type, e.Value)), s.table.Columns[position].Same || e.Type.Kind != column.TimestampTZ
 	case e.Op == plan.Ref && (e.Column == s.Stored[position] || s.OnConflict && e.Column == s.Proposed[position]):
 		return s.columns[e.Column].Quoted, true
 	case isLengthCheck(e): // which the database makes too

@@ -65,6 +65,10 @@ func declareLists(t *functionTable) {
 			}
 			return all, nil
 		})
+	t.setReturning("pg_available_extensions", nil, []column.Field{field("name", tName), field("default_version", tText), field("comment", tText)},
+		func(*Catalog, []column.Value) (rows, error) {
+			return rows{{text(catalog.Wrapper), text(extensionVersion), column.Null}}, nil
+		})
 	t.setReturning("pg_partition_ancestors", takes(tRegClass), []column.Field{field("relid", tRegClass)},
 		func(*Catalog, []column.Value) (rows, error) { return nil, nil }) // no table is a partition
 	t.setReturning("pg_get_keywords", nil,
