@@ -4,7 +4,7 @@ const step = 1.3;
 const panPixels = 80;
 const largest = 2.5;
 // Below this scale the small print gives way to larger names.
-const farScale = 0.62;
+const farScale = 0.66;
 // A press that moves further than this is a drag, and not a click.
 const dragPixels = 4;
 
