@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -25,6 +26,8 @@ type backend struct {
 	// cancel is nil unless a statement is running, and terminate if there is no connection to end.
 	cancel    context.CancelCauseFunc
 	terminate func()
+	// copying needs no lock. It is nil unless a COPY is running.
+	copying atomic.Pointer[copyProgress]
 }
 
 // backends is the open sessions. It implements system.Backends.
@@ -38,7 +41,7 @@ func (all *backends) List() (list []system.Backend) {
 		b.mu.Lock()
 		shown := b.Backend
 		b.mu.Unlock()
-		shown.Query = parse.WithoutPasswords(shown.Query)
+		shown.Query, shown.Copy = parse.WithoutPasswords(shown.Query), b.copying.Load().now()
 		list = append(list, shown)
 	}
 	slices.SortFunc(list, func(a, b system.Backend) int { return cmp.Compare(a.PID, b.PID) })

@@ -27,6 +27,8 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	if err := c.plan(job, st.Query, nil); err != nil {
 		return 0, err
 	}
+	progress := c.beginCopy(job, st.Table, true, st.File)
+	defer c.endCopy()
 	if st.Kind != "" { // the score names the files
 		result, err := c.runJob(ctx, job)
 		return result.Rows, err
@@ -39,7 +41,9 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	if st.File == "" {
 		source, err = c.client.CopyIn(ctx, len(st.Columns), st.Format.Binary)
 	} else {
-		source, _, err = c.engine.openFile(ctx, st.File)
+		var version connector.Version
+		source, version, err = c.engine.openFile(ctx, st.File)
+		progress.totalBytes.Store(version.Size)
 	}
 	if err != nil {
 		return 0, err
@@ -48,7 +52,8 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 
 	job.BufferBytes = int64(c.engine.transferBytes(st.File))
 	tally := &connector.Tally{Rejects: st.Rejects}
-	if job.Import, err = c.importer(st, source, tally); err != nil {
+	c.noteRejects(tally)
+	if job.Import, err = c.importer(st, countedReader{source, &progress.bytes}, tally); err != nil {
 		return 0, err
 	}
 	result, err := c.runJob(ctx, job)
@@ -107,13 +112,15 @@ func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err 
 	if err := c.plan(job, st.Query, nil); err != nil {
 		return 0, err
 	}
+	progress := c.beginCopy(job, st.Table, false, st.File)
+	defer c.endCopy()
 	if st.File == "" {
 		encoding, err := stream.Encoding(st.Encoding)
 		if err != nil {
 			return 0, err
 		}
 		out := c.client.CopyOut(columns, st.Format.Binary)
-		if rows, err = c.export(ctx, job, encoder, stream.Recoder{Out: out, Encoding: encoding}); err != nil {
+		if rows, err = c.export(ctx, job, encoder, stream.Recoder{Out: out, Encoding: encoding}, progress); err != nil {
 			return 0, err
 		}
 		return rows, out.Close()
@@ -121,11 +128,11 @@ func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err 
 	job.BufferBytes = int64(c.engine.transferBytes(st.File))
 	err = c.engine.writeFile(ctx, st.File, func(file io.Writer) (err error) {
 		if !st.Format.Binary {
-			rows, err = c.exportInParts(ctx, job, st, file)
+			rows, err = c.exportInParts(ctx, job, st, countedWriter{file, &progress.bytes})
 			return err
 		}
 		out := bufio.NewWriterSize(file, fileBufferBytes)
-		if rows, err = c.export(ctx, job, encoder, out); err != nil {
+		if rows, err = c.export(ctx, job, encoder, out, progress); err != nil {
 			return err
 		}
 		return out.Flush()
@@ -134,8 +141,9 @@ func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err 
 }
 
 // export runs a planned job and gives out each of its records in one Write.
-func (c *command) export(ctx context.Context, job *exec.Job, encoder flat.Records, out io.Writer) (int64, error) {
+func (c *command) export(ctx context.Context, job *exec.Job, encoder flat.Records, out io.Writer, progress *copyProgress) (int64, error) {
 	record := encoder.Header(nil)
+	written := len(record)
 	if len(record) > 0 {
 		if _, err := out.Write(record); err != nil {
 			return 0, err
@@ -148,7 +156,9 @@ func (c *command) export(ctx context.Context, job *exec.Job, encoder flat.Record
 			if _, err := out.Write(record); err != nil {
 				return err
 			}
+			written += len(record)
 		}
+		progress.bytes.Store(int64(written))
 		return nil
 	}
 	result, err := c.runJob(ctx, job)

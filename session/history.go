@@ -62,7 +62,7 @@ func (c *command) newRecord(job *exec.Job) *jobRecord {
 	}
 	if c.engine.history.watched.Load() && !c.settings.NoMonitor {
 		record.watch = &watch{every: c.settings.MonitorTime, rows: int64(c.settings.MonitorSize), score: job.Score}
-		job.Watch = record.watch.follow
+		alsoWatch(job, record.watch.follow)
 	}
 	return record
 }

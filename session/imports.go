@@ -79,6 +79,7 @@ func (im *imports) open(spec *physical.Import) (connector.Source, error) {
 		return source, err
 	}
 	tally := &connector.Tally{Rejects: spec.Files.Rejects}
+	im.noteRejects(tally)
 	source, err := flat.Open(im.ctx, folder, spec.Files, spec.Positions, im.Style(), tally)
 	im.opened, im.tallies = append(im.opened, source), append(im.tallies, tally)
 	return source, err

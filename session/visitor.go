@@ -132,7 +132,7 @@ func (v *View) describe(record *jobRecord) Job {
 	job := record.describe()
 	job.MayCancel = record.cancel != nil && v.maySignal(record)
 	if record.state == running && record.watch != nil {
-		job.Progress = record.watch.latest().Progress
+		_, job.Progress = record.watch.input()
 	}
 	return job
 }

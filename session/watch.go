@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/physical/explain"
 )
@@ -25,6 +26,17 @@ type watch struct {
 	score *physical.Score
 	graph *explain.Graph
 	ended bool
+}
+
+// alsoWatch adds to those who watch a job.
+func alsoWatch(job *exec.Job, follow func(current func() physical.Report)) {
+	first := job.Watch
+	if job.Watch = follow; first != nil {
+		job.Watch = func(current func() physical.Report) {
+			first(current)
+			follow(current)
+		}
+	}
 }
 
 // follow is the job's exec.Job.Watch.
@@ -53,12 +65,17 @@ func (w *watch) refresh() {
 	}
 }
 
-// latest returns the report that the monitor is to show.
-func (w *watch) latest() physical.Report {
+// input returns the rows that a running job's sources have given, and what share of its input they are.
+func (w *watch) input() (rows int64, share float64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.refresh()
-	return w.report
+	for id, partitions := range w.report.Stages {
+		if len(w.score.Stages[id].Inputs) == 0 {
+			rows += rowsOut(partitions)
+		}
+	}
+	return rows, w.report.Progress
 }
 
 // due reports whether enough time has passed, or some stage has given enough rows, since the last report.

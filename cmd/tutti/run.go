@@ -62,7 +62,9 @@ func withConsole(cmd *cobra.Command, use func(*console.Console) error) (err erro
 		return err
 	}
 	defer s.Close()
-	if err := use(console.New(s, cmd.OutOrStdout(), cmd.ErrOrStderr())); err != nil {
+	out, notices, stopProgress := showProgress(engine, s, cmd.OutOrStdout(), cmd.ErrOrStderr())
+	defer stopProgress()
+	if err := use(console.New(s, out, notices)); err != nil {
 		return err
 	}
 	if s.Status() != session.Idle {

@@ -21,6 +21,8 @@ type Backend struct {
 	State, Query string
 	// TransactionStart is zero between transactions.
 	Start, TransactionStart, QueryStart, StateChange time.Time
+	// Copy is nil unless the statement is a COPY.
+	Copy *Copy
 }
 
 // Backends is the server's sessions. Players call it.
@@ -43,18 +45,23 @@ func (c *Catalog) mayReach(b *Backend, through catalog.ID) bool {
 	return MayReach(c.Rights, c.Access.Named(b.User), through)
 }
 
-func activityTable(c *Catalog) table {
+// databaseOf returns what computes the OID of a backend's database.
+func (c *Catalog) databaseOf() func(*Backend) column.Value {
 	databases := c.Databases()
+	return func(b *Backend) column.Value {
+		if i := slices.IndexFunc(databases, func(d Database) bool { return d.Name == b.Database }); i >= 0 {
+			return oid(databases[i].ID)
+		}
+		return column.Null
+	}
+}
+
+func activityTable(c *Catalog) table {
 	private := func(value func(*Backend) column.Value) func(*Backend) column.Value {
 		return func(b *Backend) column.Value { return onlyIf(c.mayReach(b, catalog.ReadAllStats), value(b)) }
 	}
 	return tableOf(c.Backends.List(), fields[Backend]{
-		"datid": func(b *Backend) column.Value {
-			if i := slices.IndexFunc(databases, func(d Database) bool { return d.Name == b.Database }); i >= 0 {
-				return oid(databases[i].ID)
-			}
-			return column.Null
-		},
+		"datid":   c.databaseOf(),
 		"datname": func(b *Backend) column.Value { return text(b.Database) },
 		"pid":     func(b *Backend) column.Value { return number(b.PID) },
 		"usesysid": func(b *Backend) column.Value {

@@ -26,6 +26,7 @@ var liveTables = map[string]func(*Catalog) table{
 	"pg_class": classSizes, "pg_database": databaseTable, "pg_shdescription": sharedDescriptionTable,
 	"pg_settings": settingTable, "pg_stat_activity": activityTable, "pg_prepared_statements": preparedTable,
 	"pg_user_mapping": mappingTable, "pg_user_mappings": mappingTable,
+	"pg_stat_progress_copy": copyProgressTable,
 }
 
 // table is a number of rows, and the way to compute each column that is not blank.

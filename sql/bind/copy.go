@@ -41,7 +41,7 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 	}
 	if !n.IsFrom {
 		rel.node = &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(rel.ids), Positions: copied}
-		return &CopyTo{Query: b.queryOf(rel), File: n.Filename, Format: format, CopyFile: file}, nil
+		return &CopyTo{Table: table, Query: b.queryOf(rel), File: n.Filename, Format: format, CopyFile: file}, nil
 	}
 	c, err := b.copiedRows(table, copied, n.Filename, file)
 	if err != nil {

@@ -94,6 +94,8 @@ type CopyFrom struct {
 
 // CopyTo writes out a query's rows.
 type CopyTo struct {
+	// Table is nil unless the statement names one.
+	Table *catalog.Table
 	Query *plan.Query
 	// File is empty for STDOUT.
 	File   string
