@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -35,9 +36,9 @@ func openBrowser(t *testing.T) tab {
 	address, err := launch.Launch()
 	require.NoError(t, err)
 	t.Cleanup(func() { launch.Kill(); launch.Cleanup() })
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
-	browser := rod.New().ControlURL(address).Context(ctx).WithPanic(func(v any) { t.Fatal(v) }).MustConnect()
+	browser := rod.New().ControlURL(address).Context(ctx).WithPanic(func(v any) { t.Fatalf("%v\n%s", v, debug.Stack()) }).MustConnect()
 	return tab{browser.MustPage().MustSetViewport(1440, 860, 1, false), t}
 }
 

@@ -189,20 +189,20 @@ func TestWhoSeesAndCancels(t *testing.T) {
 
 func TestGraph(t *testing.T) {
 	f := start(t, Options{})
-	f.run("CREATE TABLE t AS SELECT n FROM generate_series(1, 1000) n")
+	f.run("CREATE TABLE t AS SELECT n FROM generate_series(1, 10000) n")
 	c := f.as("tutti")
 	graphOf := func(script string) *explain.Graph {
 		f.run(script)
 		return decode[struct{ Graph *explain.Graph }](t, c.send("GET /api/jobs/"+f.run("SELECT max(id) FROM apt.jobs"), "")).Graph
 	}
-	graph := graphOf("SET apt_force_spill = on; WITH a AS MATERIALIZED (SELECT n FROM t WHERE n <= 600) SELECT n FROM a UNION ALL SELECT -n FROM a ORDER BY 1")
+	graph := graphOf("SET apt_force_spill = on; WITH a AS MATERIALIZED (SELECT DISTINCT n % 6000 AS n FROM t) SELECT n FROM a UNION ALL SELECT -n FROM a ORDER BY 1")
 	rowsFrom, spilled := map[string][]int64{}, int64(0)
 	for _, link := range graph.Links {
 		from := graph.Stages[link.From]
 		rowsFrom[from.Kind], spilled = append(rowsFrom[from.Kind], link.Rows), spilled+from.Actual.SpilledBytes
 	}
-	assert.Equal(t, []int64{600, 600}, rowsFrom[new(physical.Copy).Kind()])
-	assert.Equal(t, []int64{1200}, rowsFrom[new(physical.Sort).Kind()])
+	assert.Equal(t, []int64{6000, 6000}, rowsFrom[new(physical.Copy).Kind()])
+	assert.Equal(t, []int64{12000}, rowsFrom[new(physical.Sort).Kind()])
 	assert.Positive(t, spilled)
 	assert.NotEmpty(t, graph.Decisions)
 	assert.Nil(t, graphOf("SET apt_no_jobmon = on; TABLE t"))

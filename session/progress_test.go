@@ -138,11 +138,11 @@ func TestReportsWhileJobsRun(t *testing.T) {
 	require.NoError(t, err)
 	s := connect(t, engine)
 	const queries = `WITH a AS MATERIALIZED (SELECT n, n % 100 AS k FROM t) SELECT k, count(*) FROM a JOIN (SELECT n FROM a) b USING (n) GROUP BY k ORDER BY k;
-		WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r JOIN t USING (n) WHERE n < 300) SELECT max(n) FROM r;
+		WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r JOIN t USING (n) WHERE n < 50) SELECT max(n) FROM r;
 		SELECT max(x) FROM (SELECT rank() OVER (PARTITION BY n % 7 ORDER BY n DESC) x FROM t); UPDATE t SET n = n WHERE n % 2 = 0;`
 	done := make(chan error)
 	go func() {
-		done <- s.Run(t.Context(), "SET apt_monitor_time = 0; SET apt_force_parallel = on; CREATE TABLE t AS SELECT n FROM generate_series(1, 30000) n;"+
+		done <- s.Run(t.Context(), "SET apt_monitor_time = 0; SET apt_force_parallel = on; CREATE TABLE t AS SELECT n FROM generate_series(1, 5000) n;"+
 			queries+"SET apt_force_spill = on; SET apt_disable_combination = on;"+queries, &recorder{})
 	}()
 	type link struct {
@@ -155,7 +155,7 @@ func TestReportsWhileJobsRun(t *testing.T) {
 		case err := <-done:
 			require.NoError(t, err)
 			ended = true
-		default:
+		case <-time.After(100 * time.Microsecond):
 		}
 		for _, job := range view.Jobs() {
 			_, graph, err := view.Job(job.ID)
@@ -166,7 +166,7 @@ func TestReportsWhileJobsRun(t *testing.T) {
 			}
 		}
 	}
-	assert.EqualValues(t, 30000, most[link{1, 0}])
+	assert.EqualValues(t, 5000, most[link{1, 0}])
 }
 
 func TestHistoryKeepsARunningJob(t *testing.T) {
