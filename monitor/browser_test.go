@@ -63,6 +63,11 @@ func logIn(f *fixture) tab {
 	return p
 }
 
+// awaitText waits until an element has a text. Unlike MustElementR it looks into SVG.
+func (p tab) awaitText(selector, text string) {
+	p.MustWait(`(selector, text) => [...document.querySelectorAll(selector)].some(e => e.textContent.includes(text))`, selector, text)
+}
+
 // rowsAbove waits until the first link shows more rows than so many, and returns them.
 func (p tab) rowsAbove(rows int) int {
 	const shown = `Number(document.querySelector(".link .rows")?.textContent.replaceAll(",", ""))`
@@ -75,7 +80,7 @@ func TestBrowserWatchesAndCancelsAJob(t *testing.T) {
 	id, ended := f.begin("tutti", endless)
 	p.MustElementR("#running a", "pg_sleep").MustClick()
 	rows := p.rowsAbove(p.rowsAbove(p.rowsAbove(0)))
-	p.MustElementR(".link.flowing", "/s")
+	p.awaitText(".link.flowing", "/s")
 	p.MustElement(".stage.slowest")
 
 	p.MustElement("#cancel").MustClick()
@@ -107,7 +112,7 @@ func TestBrowserKeepsMarkupAsText(t *testing.T) {
 	asText := func(selectors ...string) {
 		t.Helper()
 		for _, selector := range selectors {
-			p.MustWait(`(selector, text) => [...document.querySelectorAll(selector)].some(e => e.textContent.includes(text))`, selector, markup)
+			p.awaitText(selector, markup)
 		}
 		assert.False(t, p.MustHas("main img, #made"))
 	}
@@ -186,5 +191,5 @@ func TestBrowserMarksSkew(t *testing.T) {
 	f.run("SET apt_force_parallel = on; SELECT max(r) FROM (SELECT rank() OVER (PARTITION BY n / 1000000 ORDER BY n % 10) r FROM generate_series(1, 300000) n)")
 	p := logIn(f)
 	p.MustElement("#history a").MustClick()
-	p.MustElementR(".stage.skewed", "skew 2.0×")
+	p.awaitText(".stage.skewed", "skew 2.0×")
 }

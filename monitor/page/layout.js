@@ -23,9 +23,15 @@ function outline(graph) {
 }
 
 // arrange lays out some cards and their edges. An edge to or from another card ends at a bare point.
+// The main flow runs straight only if stages are aligned to its side, so both are tried.
 function arrange(cards, edges, rankdir, span = () => 1) {
+  const [left, right] = ["UL", "UR"].map((align) => arrangeAligned(cards, edges, { rankdir, align }, span));
+  return right.width * right.height < left.width * left.height ? right : left;
+}
+
+function arrangeAligned(cards, edges, direction, span) {
   const g = new Graph({ multigraph: true });
-  g.setGraph({ rankdir, align: "UL", nodesep: 16, edgesep: 8, ranksep: 30 });
+  g.setGraph({ ...direction, nodesep: 16, edgesep: 8, ranksep: 30 });
   cards.forEach((id) => g.setNode(String(id), { ...card }));
   const end = (id, edge) => {
     if (g.hasNode(String(id))) return String(id);
