@@ -2,11 +2,11 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [clients]
+  build-tags: [clients, browser]
 
 issues:
   max-same-issues: 0
-  build-tags: [clients]
+  build-tags: [clients, browser]
 
 linters:
   default: standard

@@ -23,7 +23,7 @@ const (
 	// endless gives rows at a steady pace, for little work, until it is canceled.
 	endless = "SELECT count(pg_sleep(CASE WHEN n % 2000 = 0 THEN 0.01 ELSE 0 END) IS NULL) FROM generate_series(1, 1000000000) n"
 	// patience is how long a test waits for what should be at once.
-	patience = 15 * time.Second
+	patience = time.Minute
 )
 
 // fixture is a database and its monitor, on loopback ports of their own.

@@ -8,16 +8,16 @@ import (
 	"github.com/tutti-sql/tutti/exec/memory"
 )
 
-var memoryFields = []field[*Engine]{
-	bytesField("jobs_bytes", func(e *Engine) int64 { return e.budget.Charged() }),
-	bytesField("jobs_limit", func(e *Engine) int64 { return e.shares.Jobs }),
-	bytesField("cache_bytes", func(e *Engine) int64 { return e.store.CachedBytes() }),
-	bytesField("cache_limit", func(e *Engine) int64 { return e.shares.Cache }),
-	bytesField("scratch_bytes", func(e *Engine) int64 { return e.scratch.Used() }),
+var memoryFields = []field[Usage]{
+	bytesField("jobs_bytes", func(u Usage) int64 { return u.JobMemory }),
+	bytesField("jobs_limit", func(u Usage) int64 { return u.JobMemoryLimit }),
+	bytesField("cache_bytes", func(u Usage) int64 { return u.Cache }),
+	bytesField("cache_limit", func(u Usage) int64 { return u.CacheLimit }),
+	bytesField("scratch_bytes", func(u Usage) int64 { return u.Scratch }),
 }
 
-func bytesField(name string, bytes func(*Engine) int64) field[*Engine] {
-	return field[*Engine]{name, column.Int8, func(e *Engine) column.Value { return column.WordValue(bytes(e)) }}
+func bytesField(name string, bytes func(Usage) int64) field[Usage] {
+	return field[Usage]{name, column.Int8, func(u Usage) column.Value { return column.WordValue(bytes(u)) }}
 }
 
 // compactionPause is the time between a store's looks for tables to compact.

@@ -201,3 +201,12 @@ func BenchmarkWatching(b *testing.B) {
 		}
 	}
 }
+
+func TestCheckNeedsTheDataFolder(t *testing.T) {
+	data := t.TempDir()
+	engine := open(t, Options{Data: data})
+	require.NoError(t, engine.Check())
+	require.NoError(t, os.Rename(data, data+"-moved"))
+	assert.Error(t, engine.Check())
+	require.NoError(t, os.Rename(data+"-moved", data))
+}

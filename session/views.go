@@ -1,7 +1,6 @@
 package session
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/configs"
-	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage"
@@ -59,19 +57,15 @@ func (r relations) Relation(schema, name string) (bind.Relation, bool) {
 func (r relations) systemView(name string) *bind.Virtual {
 	switch name {
 	case "data_sets":
-		return virtual(dataSetFields, r.readableTables)
+		return virtual(dataSetFields, func() []DataSet { return readableDataSets(r.txn, r.rights) })
 	case "nodes":
 		return virtual(nodeFields, r.nodes)
 	case "memory":
-		return virtual(memoryFields, func() []*Engine { return []*Engine{r.engine} })
+		return virtual(memoryFields, func() []Usage { return []Usage{r.engine.Usage()} })
 	case "jobs":
 		return virtual(jobFields, r.jobs)
 	}
 	return nil
-}
-
-func (r relations) readableTables() []*catalog.Table {
-	return slices.DeleteFunc(r.txn.Tables(), func(t *catalog.Table) bool { return t.Foreign != nil || !mayRead(r.rights, t) })
 }
 
 func (r relations) jobs() []jobRecord {
@@ -113,20 +107,6 @@ func virtual[T any](fields []field[T], list func() []T) *bind.Virtual {
 		view.Columns = append(view.Columns, catalog.Column{Name: f.name, Type: f.kind.Type()})
 	}
 	return view
-}
-
-var dataSetFields = []field[*catalog.Table]{
-	{"schema_name", column.Text, func(t *catalog.Table) column.Value { return text(t.Schema) }},
-	{"table_name", column.Text, func(t *catalog.Table) column.Value { return text(t.Name.Name) }},
-	{"partition_by", column.Text, func(t *catalog.Table) column.Value { return text(partitioning(t)) }},
-	{"buckets", column.Int4, func(t *catalog.Table) column.Value { return wordOrNull(t.Contents.Layout.Buckets) }},
-	{"sort_by", column.Text, func(t *catalog.Table) column.Value { return text(sortOrder(t)) }},
-	{"sorted", column.Bool, func(t *catalog.Table) column.Value {
-		return column.BoolValue(t.Contents.Sorted && len(t.Contents.Layout.Order) > 0)
-	}},
-	{"segments", column.Int4, func(t *catalog.Table) column.Value { return column.WordValue(int64(t.Contents.Segments)) }},
-	{"rows", column.Int8, func(t *catalog.Table) column.Value { return column.WordValue(t.Contents.Rows) }},
-	{"bytes", column.Int8, func(t *catalog.Table) column.Value { return column.WordValue(t.Contents.Bytes) }},
 }
 
 var nodeFields = []field[configs.Node]{
@@ -187,34 +167,4 @@ func commaList[T any](items []T, spell func(T) string) string {
 
 func folders(resources []configs.Resource) column.Value {
 	return text(commaList(resources, func(r configs.Resource) string { return r.Path }))
-}
-
-// partitioning and sortOrder spell the layout that the rows have as CREATE TABLE takes it.
-func partitioning(t *catalog.Table) string {
-	layout := t.Contents.Layout
-	keys := commaList(layout.Keys, func(i int) string { return settings.QuoteName(t.Columns[i].Name) })
-	switch {
-	case layout.Method == catalog.Hash:
-		return fmt.Sprintf("hash(%s)", keys)
-	case layout.Method == catalog.Modulus:
-		return fmt.Sprintf("modulus(%s)", keys)
-	case len(layout.Order) > 0:
-		return fmt.Sprintf("range(%s)", settings.QuoteName(t.Columns[layout.Order[0].Column].Name))
-	}
-	return ""
-}
-
-func sortOrder(t *catalog.Table) string {
-	return commaList(t.Contents.Layout.Order, func(key column.SortKey) string {
-		name := settings.QuoteName(t.Columns[key.Column].Name)
-		switch {
-		case key.Descending && key.NullsFirst:
-			return name + " desc"
-		case key.Descending:
-			return name + " desc nulls last"
-		case key.NullsFirst:
-			return name + " nulls first"
-		}
-		return name
-	})
 }

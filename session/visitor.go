@@ -137,19 +137,6 @@ func (v *View) describe(record *jobRecord) Job {
 	return job
 }
 
-// DataSet is a table's layout and size, as apt.data_sets has them.
-type DataSet struct {
-	Schema      string `json:"schema"`
-	Name        string `json:"name"`
-	PartitionBy string `json:"partition_by"`
-	Buckets     int    `json:"buckets"`
-	SortBy      string `json:"sort_by"`
-	Sorted      bool   `json:"sorted"`
-	Segments    int    `json:"segments"`
-	Rows        int64  `json:"rows"`
-	Bytes       int64  `json:"bytes"`
-}
-
 // DataSets lists the tables of a database that the role may read.
 func (v *View) DataSets(database string) ([]DataSet, error) {
 	if !slices.Contains(v.Databases, database) {
@@ -162,14 +149,5 @@ func (v *View) DataSets(database string) ([]DataSet, error) {
 	defer leave()
 	txn := store.Begin()
 	defer txn.Rollback()
-	sets, rights := []DataSet{}, v.access.Rights(v.rights.Role, database)
-	for _, t := range txn.Tables() {
-		if c := &t.Contents; t.Foreign == nil && mayRead(rights, t) {
-			sets = append(sets, DataSet{
-				Schema: t.Schema, Name: t.Name.Name, PartitionBy: partitioning(t), Buckets: c.Layout.Buckets,
-				SortBy: sortOrder(t), Sorted: c.Sorted && len(c.Layout.Order) > 0, Segments: c.Segments, Rows: c.Rows, Bytes: c.Bytes,
-			})
-		}
-	}
-	return sets, nil
+	return readableDataSets(txn, v.access.Rights(v.rights.Role, database)), nil
 }

@@ -62,7 +62,7 @@ func withConsole(cmd *cobra.Command, use func(*console.Console) error) (err erro
 		return err
 	}
 	defer s.Close()
-	out, notices, stopProgress := showProgress(engine, s, cmd.OutOrStdout(), cmd.ErrOrStderr())
+	out, notices, stopProgress := showProgress(engine.Engine, s, cmd.OutOrStdout(), cmd.ErrOrStderr())
 	defer stopProgress()
 	if err := use(console.New(s, out, notices)); err != nil {
 		return err

@@ -29,14 +29,13 @@ function stopPolling() {
 async function poll(view) {
   stopPolling();
   const { signal } = leaving;
+  const show = (answer) => {
+    fill(trouble);
+    return view.show(answer);
+  };
   for (let wait = 0; wait !== undefined && !signal.aborted; await new Promise((go) => setTimeout(go, wait))) {
     if (document.hidden && wait > 0) continue;
-    try {
-      wait = view.show(await api.get(view.path(), signal));
-      fill(trouble);
-    } catch (error) {
-      wait = signal.aborted ? undefined : fail(error);
-    }
+    wait = await api.get(view.path(), signal).then(show, (error) => (signal.aborted ? undefined : fail(error)));
   }
 }
 
