@@ -1,6 +1,9 @@
 package datetime
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // PlainDateBytes is the length of YYYY-MM-DD.
 const PlainDateBytes = 10
@@ -34,20 +37,27 @@ func PlainDate(text *[PlainDateBytes]byte) (date int64, ok bool) {
 
 // plainTimestamp reads a plain date, or that and HH:MM:SS with up to six more digits.
 func plainTimestamp(s string) (int64, bool) {
-	var text [len("YYYY-MM-DD HH:MM:SS.ffffff")]byte
-	copy(text[:], s)
-	date, ok := PlainDate((*[PlainDateBytes]byte)(text[:]))
+	const toSeconds, longest = len("YYYY-MM-DD HH:MM:SS"), len("YYYY-MM-DD HH:MM:SS.ffffff")
+	if len(s) != PlainDateBytes && (len(s) < toSeconds || len(s) > longest) {
+		return 0, false
+	}
+	text := unsafe.Slice(unsafe.StringData(s), len(s))
+	date, ok := PlainDate((*[PlainDateBytes]byte)(text))
 	if !ok || len(s) == PlainDateBytes {
 		return date * MicrosPerDay, ok
 	}
-	if len(s) > len(text) || s[10] != ' ' && s[10] != 'T' || len(s) > 19 && s[19] != '.' {
+	if s[10] != ' ' && s[10] != 'T' || len(s) > toSeconds && s[toSeconds] != '.' {
 		return 0, false
 	}
 	pairs, ok := threePairs(binary.LittleEndian.Uint64(text[11:]), ':')
 	hour, minute, second := int64(byte(pairs)), int64(byte(pairs>>24)), int64(byte(pairs>>48))
 	t := date*MicrosPerDay + hour*MicrosPerHour + minute*MicrosPerMinute + second*MicrosPerSecond
-	for i, place := 20, int64(1e5); i < len(s); i, place = i+1, place/10 {
-		t, ok = t+int64(s[i]-'0')*place, ok && isDigit(s[i])
+	if len(s) > toSeconds+1 {
+		// The digits after the point move to the low bytes, with zeros after them, and are added up in pairs.
+		const each = 0x0101010101010101
+		digits := (binary.LittleEndian.Uint64(text[len(s)-8:]) ^ '0'*each) >> (8 * uint(longest+2-len(s)) & 63)
+		pairs = digits*10 + digits>>8
+		t, ok = t+int64(byte(pairs))*1e4+int64(byte(pairs>>16))*100+int64(byte(pairs>>32)), ok && (digits+(0x7f-9)*each|digits)&(0x80*each) == 0
 	}
 	return t, ok && hour < 24 && minute < 60 && second < 60
 }

@@ -27,19 +27,3 @@ func ByteMask(mask []uint64, data []byte, a, b, c, d byte) {
 		mask[i/64] = found
 	}
 }
-
-// ByteMasks is ByteMask with a mask for each of the four bytes, word by word.
-func ByteMasks(masks [][4]uint64, data []byte, wanted [4]byte) {
-	masks = masks[:MaskWords(len(data))]
-	for i := byteMasksFast(masks, data, wanted); i < len(data); i += 64 {
-		var found [4]uint64
-		for j, x := range data[i:min(i+64, len(data))] {
-			for k, c := range wanted {
-				if x == c {
-					found[k] |= 1 << (j & 63)
-				}
-			}
-		}
-		masks[i/64] = found
-	}
-}

@@ -224,12 +224,18 @@ func byteMaskFast(mask []uint64, data []byte, a, b, c, d byte) int {
 	return 64 * n
 }
 
-func byteMasksFast(masks [][4]uint64, data []byte, wanted [4]byte) int {
-	n := blocks(len(data), 64)
-	if n > 0 {
-		byteMasksAVX2(&masks[0][0], &data[0], n, uint64(wanted[0]), uint64(wanted[1]), uint64(wanted[2]), uint64(wanted[3]))
+var splitsFast = cpu.X86.HasBMI1 && cpu.X86.HasPCLMULQDQ
+
+// appendEndsFast needs room for an end at each byte, and returns where the Go loop is to go on.
+func (r *Records) appendEndsFast(ends []int32, data []byte, from int) ([]int32, int) {
+	n := blocks(len(data)-from, 64)
+	if n == 0 || !splitsFast {
+		return ends, from
 	}
-	return 64 * n
+	first := &ends[:len(ends)+1][len(ends)]
+	left, next := recordEndsAVX2(&r.delimiter, first, &data[from], n, uint64(from))
+	added := int(uintptr(unsafe.Pointer(next))-uintptr(unsafe.Pointer(first))) / 4
+	return ends[:len(ends)+added], from + 64*(n-left)
 }
 
 // textFaultsFast judges the bytes from textContext up to end.

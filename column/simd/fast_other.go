@@ -18,5 +18,6 @@ func minMaxFast(_ []int64, least, greatest int64) (int, int64, int64) { return 0
 func sumFast([]int64) (done int, high int64, low uint64)              { return 0, 0, 0 }
 func indexFast(_, _ []byte) (at int, found bool)                      { return 0, false }
 func byteMaskFast(_ []uint64, _ []byte, _, _, _, _ byte) int          { return 0 }
-func byteMasksFast([][4]uint64, []byte, [4]byte) int                  { return 0 }
 func textFaultsFast([]byte) (end int, ok bool)                        { return 0, true }
+
+func (*Records) appendEndsFast(ends []int32, _ []byte, from int) ([]int32, int) { return ends, from }

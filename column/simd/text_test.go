@@ -2,6 +2,7 @@ package simd
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -29,16 +30,24 @@ func TestIsText(t *testing.T) {
 	})
 }
 
-func TestByteMasks(t *testing.T) {
+func TestRecordEnds(t *testing.T) {
+	parts := rapid.SampledFrom([]string{"a,", ",", ",,,,,,,,,,", "abcdefghijklmnopqrstuvw\n", "\r\n", `"a,""b",`, "\"\n\"\r\n", `"",`})
 	rapid.Check(t, func(t *rapid.T) {
-		wanted := [4]byte{0xff, 'c', 0, 'f'}
-		data := rapid.SliceOfN(rapid.SampledFrom([]byte("\xffabc\x00f")), rapid.IntRange(0, 200).Draw(t, "least"), 200).Draw(t, "data")
-		masks := make([][4]uint64, MaskWords(len(data)))
-		ByteMasks(masks, data, wanted)
-		for k, c := range wanted {
-			for i, want := range maskOf(len(data), func(i int) bool { return data[i] == c }) {
-				require.Equal(t, want, masks[i][k])
+		data := []byte(strings.Join(rapid.SliceOfN(parts, 30, 60).Draw(t, "parts"), ""))
+		data[rapid.IntRange(0, len(data)-1).Draw(t, "at")] = rapid.SampledFrom([]byte("a,\"\r\n")).Draw(t, "byte")
+		strictness := rapid.SampledFrom([]Strictness{{}, {}, {NoQuotes: true}, {NoReturns: true}, {NeedsReturns: true}}).Draw(t, "strictness")
+		fast := NewRecords(',', '"', strictness)
+		plain, want, wantRegular := fast, []int32{}, true
+		for at := 0; at < len(data) && wantRegular; at += 64 {
+			var found uint64
+			found, wantRegular = plain.word(data[at:min(at+64, len(data))])
+			for _, i := range MaskToRows(nil, []uint64{found}) {
+				want = append(want, int32(at)+i)
 			}
 		}
+		ends, regular := fast.AppendEnds(nil, data, 0)
+		require.Equal(t, want, ends)
+		require.Equal(t, wantRegular, regular)
+		require.Equal(t, plain, fast)
 	})
 }

@@ -145,8 +145,8 @@ func (p *parser) text(c, n int, forceNotNull, forceNull bool) *column.Vector {
 	v, fields := &p.texts[c], p.column(c, n)
 	v.Reset(column.Text.Type(), n)
 	if p.gridded {
-		shortest := p.grid.written(v.Words, c)
-		if !p.grid.isQuoted(v.Words) {
+		shortest, isQuoted := p.grid.written(v.Words, c)
+		if !isQuoted {
 			if v.ShareData(p.data[p.starts[0]:p.position]); shortest <= len(p.format.Null) && !forceNotNull {
 				markNulls(v, v.Words, v.Data, p.format.Null, 0)
 			}

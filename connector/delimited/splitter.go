@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -52,10 +53,11 @@ func (s *splitter) reset(b block) {
 	s.marks.reset(b.data, s.format)
 }
 
-// regularity returns what the grid may split, where lines have the given ending.
-func (s *splitter) regularity(ending lineEnding) *regularity {
+// regularity returns what the grid may split, where lines have the given ending, or either if that is empty.
+func (s *splitter) regularity(ending lineEnding) simd.Records {
 	f := s.format
-	return &regularity{f.Delimiter, f.protector(), f.CSV && f.Quote != 0, ending}
+	s.grid.quote = f.protector()
+	return simd.NewRecords(f.Delimiter, s.grid.quote, simd.Strictness{NoQuotes: !f.CSV || f.Quote == 0, NoReturns: ending == lf, NeedsReturns: ending == crlf})
 }
 
 // fitsGrid reports whether the only way in which a quote is escaped is by another.

@@ -176,7 +176,7 @@ func (s *survey) isDeclaredValue(position int) bool {
 func (s *survey) gather(blocks []*block) {
 	var found keys
 	for _, b := range blocks {
-		if n := len(s.pieces); n == 0 || s.pieces[n-1].Length >= min(s.Size/pieceParts, maxPieceBytes) {
+		if n := len(s.pieces); n == 0 || s.isFull(&s.pieces[n-1]) {
 			s.pieces = append(s.pieces, connector.Piece{Offset: b.offset})
 		}
 		piece := &s.pieces[len(s.pieces)-1]
@@ -191,6 +191,17 @@ func (s *survey) gather(blocks []*block) {
 			s.profiles[field].add(&b.profiles[i])
 		}
 	}
+}
+
+// isFull reports whether a piece should end. One of long records goes on if it need not be held
+// whole, since a load that has few rows of a piece writes them twice.
+func (s *survey) isFull(p *connector.Piece) bool {
+	const enoughRows, longer = 20 << 10, 4
+	bytes := min(s.Size/pieceParts, maxPieceBytes)
+	if p.Rows < enoughRows && bytes > blockBytes && !s.Streamed && !connector.IsRemote(s.Path) {
+		bytes *= longer
+	}
+	return p.Length >= bytes
 }
 
 // cutter cuts a text into blocks, for several goroutines.

@@ -3,6 +3,7 @@ package accumulate
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"math"
 
 	"github.com/tutti-sql/tutti/column"
@@ -116,7 +117,37 @@ func (c *Choice) AddRuns(first int, ends []int32, args []*column.Vector) error {
 		c.winner.View(v, row, row+1)
 		return c.Add(c.rows.expand(first, []int32{1}), []*column.Vector{&c.winner})
 	}
+	if v := args[0]; len(ends) == 1 && c.operation != First && c.ownKey && v.Spans && v.Len() > 0 {
+		row := bestBytes(v, c.operation == Min)
+		c.winner.View(v, row, row+1)
+		return c.Add(c.rows.expand(first, []int32{1}), []*column.Vector{&c.winner})
+	}
 	return c.Add(c.rows.expand(first, ends), args)
+}
+
+// bestBytes returns the row with the greatest or least bytes, which is null only if all are.
+// Nearly all rows are ruled out by their first eight bytes, or by having the best one's span.
+func bestBytes(v *column.Vector, least bool) (best int) {
+	data, flip, better := v.Data, uint64(-simd.Bit(least)), 1-2*int(simd.Bit(least))
+	var bestStart uint64
+	bestSpan := int64(-1)
+	for i, span := range v.Words {
+		var start uint64
+		if at, length := column.SpanOffset(span), column.SpanLength(span); at+8 <= len(data) {
+			start = binary.BigEndian.Uint64(data[at:]) &^ (math.MaxUint64 >> (8 * uint(length)))
+		} else {
+			var padded [8]byte
+			copy(padded[:], data[at:at+length])
+			start = binary.BigEndian.Uint64(padded[:])
+		}
+		if start ^= flip; simd.Bit(start >= bestStart)&simd.Bit(span != bestSpan) == 0 || v.IsNull(i) {
+			continue
+		}
+		if bestSpan < 0 || bytes.Compare(v.Bytes(i), v.Bytes(best)) == better {
+			best, bestStart, bestSpan = i, start, span
+		}
+	}
+	return best
 }
 
 // Results gives the chosen values.

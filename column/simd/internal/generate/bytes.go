@@ -61,26 +61,6 @@ func byteMask() {
 	finish()
 }
 
-func byteMasks() {
-	routine("byteMasks", "(masks *uint64, data *byte, blocks int, a, b, c, d uint64)", "marks each of four bytes among 64 a block.")
-	masks, data := walk("masks", 4*8), walk("data", 64)
-	var wanted []reg.VecVirtual
-	for _, name := range []string{"a", "b", "c", "d"} {
-		wanted = append(wanted, bytes.splat(param(name)))
-	}
-	eachBlock(func() {
-		halves := []reg.VecVirtual{load(data.Mem), load(data.Offset(vectorBytes))}
-		for k, w := range wanted {
-			build.MOVQ(maskWord(32, func(i int) reg.GPVirtual {
-				found := build.YMM()
-				build.VPCMPEQB(halves[i], w, found)
-				return signs(build.VPMOVMSKB, found)
-			}), masks.Offset(8*k))
-		}
-	}, masks, data)
-	finish()
-}
-
 func textFaults() {
 	routine("textFaults", "(data *byte, blocks int, tables *[3][16]byte) (faults uint64)",
 		"looks among 32 bytes a block for one that is zero, or that UTF-8 forbids after the three before it.")

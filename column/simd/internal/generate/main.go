@@ -34,7 +34,7 @@ func main() {
 	sum()
 	findCandidate()
 	byteMask()
-	byteMasks()
+	recordEnds()
 	textFaults()
 	build.Generate()
 }
