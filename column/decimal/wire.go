@@ -49,6 +49,38 @@ func (d Decimal) appendGroups(dst []byte) (_ []byte, weight int) {
 	return dst, exponent >> 2
 }
 
+// BinaryScaled reads a short binary form that has just the given scale as a scaled
+// integer. It reports false for any other, which is then for ParseBinary.
+func BinaryScaled(data string, scale int16) (n int64, ok bool) {
+	const maxGroups, wordDigits = 4, 18
+	if len(data) < wireHeaderBytes {
+		return 0, false
+	}
+	field := func(i int) int { return int(data[2*i])<<8 | int(data[2*i+1]) }
+	groups, weight, sign := field(0), int(int16(field(1))), field(2)
+	zeros := groupDigits*(weight+1-groups) + int(scale)
+	if groups > maxGroups || len(data) != wireHeaderBytes+2*groups || sign&^wireNegative != 0 || field(3) != int(scale) ||
+		zeros <= -groupDigits || groupDigits*groups+zeros > wordDigits {
+		return 0, false
+	}
+	for i := range groups {
+		group := field(wireHeaderBytes/2 + i)
+		if group >= groupBase {
+			return 0, false
+		}
+		n = n*groupBase + int64(group)
+	}
+	if zeros < 0 {
+		n /= int64(pow10[-zeros]) // as ParseBinary drops the digits past the scale
+	} else {
+		n *= int64(pow10[zeros])
+	}
+	if sign == wireNegative {
+		n = -n
+	}
+	return n, true
+}
+
 // ParseBinary undoes AppendBinary.
 func ParseBinary(data []byte) (Decimal, error) {
 	field := func(i int) int { return int(binary.BigEndian.Uint16(data[2*i:])) }

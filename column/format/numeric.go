@@ -49,8 +49,21 @@ func receiveNumerics(in, out *column.Vector) (int, error) {
 var (
 	parseSpanNumerics   = eachSpan(numericReader(decimal.Parse).span)
 	receiveSpanNumerics = eachSpan(numericReader(receiveDecimal).span)
-	receiveWordNumerics = eachWord(numericReader(receiveDecimal).word)
 )
+
+func receiveWordNumerics(in, out *column.Vector) (row int, err error) {
+	limit, _ := decimal.Pow10(int(out.Type.Length))
+	for i := range out.Words {
+		if in.IsNull(i) {
+			out.Words[i] = 0
+		} else if n, ok := decimal.BinaryScaled(in.Text(i), out.Scale); ok && n < limit && n > -limit {
+			out.Words[i] = n
+		} else if out.Words[i], err = numericReader(receiveDecimal).word(out.Type, in.Text(i)); err != nil {
+			return i, err
+		}
+	}
+	return 0, nil
+}
 
 func receiveDecimal(s string) (decimal.Decimal, error) {
 	return decimal.ParseBinary(unsafe.Slice(unsafe.StringData(s), len(s)))

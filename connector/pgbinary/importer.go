@@ -93,6 +93,9 @@ func (im *Importer) readHeader() error {
 
 // readRow adds a row to the fields and returns its size, or io.EOF if there is none.
 func (im *Importer) readRow(fields []column.Vector) (size int, err error) {
+	if size, ok := im.readBufferedRow(fields); ok {
+		return size, nil
+	}
 	if _, err := im.in.Peek(1); err != nil {
 		return 0, err // the end mark may be left out
 	}
@@ -117,6 +120,39 @@ func (im *Importer) readRow(fields []column.Vector) (size int, err error) {
 		size += len(fields[i].Data) - before
 	}
 	return size, nil
+}
+
+// readBufferedRow is readRow for the usual row, which is well formed and wholly in the buffer.
+func (im *Importer) readBufferedRow(fields []column.Vector) (size int, ok bool) {
+	data, _ := im.in.Peek(im.in.Buffered())
+	if len(data) < 2 || int(binary.BigEndian.Uint16(data)) != len(fields) {
+		return 0, false
+	}
+	end := 2
+	for range fields {
+		if len(data)-end < 4 {
+			return 0, false
+		}
+		if length := binary.BigEndian.Uint32(data[end:]); length != nullMark {
+			end += int(length)
+		}
+		end += 4
+	}
+	if end > len(data) {
+		return 0, false
+	}
+	data = data[2:]
+	for i := range fields {
+		v, length := &fields[i], binary.BigEndian.Uint32(data)
+		if data = data[4:]; length == nullMark {
+			v.PushNull()
+			continue
+		}
+		v.Push(column.Span(len(v.Data), int(length)))
+		v.Data, data, size = append(v.Data, data[:length]...), data[length:], size+int(length)
+	}
+	_, _ = im.in.Discard(end) // it is buffered
+	return size, true
 }
 
 // readField takes memory as the bytes arrive, not on the word of their length.
