@@ -32,7 +32,7 @@ func (s *Session) Prepare(ctx context.Context, name, text string, paramTypes []c
 	if name == "" {
 		s.Deallocate(name)
 	}
-	statements, err := parse.Script(text)
+	statements, err := s.parseToPrepare(text)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/mysql"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -49,6 +50,8 @@ type Session struct {
 	txn      *transaction
 	prepared map[string]*Prepared
 	cursors  map[string]*declared
+	// mysql is nil until that dialect is first used.
+	mysql *mysql.Session
 	// remotes are the connections to other databases.
 	remotes postgres.Pool
 
@@ -126,6 +129,9 @@ func (s *Session) ChangedParameters() iter.Seq2[string, string] {
 func (s *Session) Run(ctx context.Context, script string, client Client) (err error) {
 	defer s.failOn(&err)
 	defer sqlerr.Recover(&err)
+	if s.settings.MySQL {
+		return s.runMySQL(ctx, script, client)
+	}
 	statements, err := parse.Script(script)
 	if err != nil {
 		return err

@@ -1,0 +1,188 @@
+package session
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/mysql"
+	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// SpeaksMySQL reports whether sql_dialect is mysql.
+func (s *Session) SpeaksMySQL() bool { return s.settings.MySQL }
+
+func (s *Session) mysqlSession() *mysql.Session {
+	if s.mysql == nil {
+		s.mysql = mysql.NewSession()
+	}
+	return s.mysql
+}
+
+// runMySQL is Run in that dialect, where each statement of a script commits by itself.
+func (s *Session) runMySQL(ctx context.Context, script string, client Client) error {
+	statements, err := mysql.Split(script)
+	if err == nil && len(statements) == 0 {
+		client.Complete("")
+	}
+	for _, statement := range statements {
+		tag, err := s.mysqlSession().Run(mysqlHost{s, ctx, client}, statement)
+		if err == nil {
+			err = s.Sync()
+		}
+		if err != nil {
+			return err
+		}
+		client.Complete(tag)
+	}
+	return err
+}
+
+// parseToPrepare parses text in the session's dialect.
+func (s *Session) parseToPrepare(text string) ([]parse.Statement, error) {
+	if !s.settings.MySQL {
+		return parse.Script(text)
+	}
+	statements, err := mysql.Split(text)
+	var translated string
+	for _, statement := range statements[:min(len(statements), 2)] { // two are enough for the caller to refuse
+		sql, err := s.mysqlSession().Translate(mysqlHost{s, context.Background(), nil}, statement)
+		if err != nil {
+			return nil, err
+		}
+		translated += sql + ";"
+	}
+	if err != nil {
+		return nil, err
+	}
+	return parse.Script(translated)
+}
+
+// FinishMySQL makes the keys and views that a dump has left waiting, if it ended without turning its checks on again.
+func (s *Session) FinishMySQL(ctx context.Context, client Client) (err error) {
+	if s.mysql == nil {
+		return nil
+	}
+	defer s.failOn(&err)
+	defer sqlerr.Recover(&err)
+	return s.mysql.Finish(mysqlHost{s, ctx, client})
+}
+
+// mysqlHost implements mysql.Host for one statement.
+type mysqlHost struct {
+	*Session
+	ctx    context.Context
+	client Client
+}
+
+func (h mysqlHost) Find(name catalog.Name) (bind.Relation, catalog.Name, error) {
+	if h.status == Failed {
+		return bind.Relation{}, name, errFailedTransaction
+	}
+	h.beginStatement()
+	if err := cmp.Or(h.checkRoles(), h.refresh()); err != nil {
+		return bind.Relation{}, name, err
+	}
+	return bind.Find(h.bindContext(), name)
+}
+
+func (h mysqlHost) Sequence(id catalog.ID) catalog.Name {
+	h.beginStatement()
+	return h.txn.SequenceByID(id).Name
+}
+
+func (h mysqlHost) Schema(name string) (catalog.Schema, bool) {
+	if h.beginStatement(); !h.txn.HasSchema(name) {
+		return catalog.Schema{}, false
+	}
+	return h.txn.Schema(name), true
+}
+
+func (h mysqlHost) Setting(name string) string {
+	value, _ := h.settings.Get(name)
+	return value
+}
+
+func (h mysqlHost) InBlock() bool { return h.status != Idle }
+
+func (h mysqlHost) Warn(warning *sqlerr.Error) {
+	(&command{Session: h.Session, client: h.client}).notify(Warning, warning)
+}
+
+func (h mysqlHost) Exec(sql string, input []byte) (string, error) {
+	return h.run(sql, &sideClient{Client: h.client, input: input})
+}
+
+func (h mysqlHost) Value(sql string) (string, bool, error) {
+	side := &sideClient{Client: h.client}
+	_, err := h.run(sql, side)
+	return side.first, side.valid, err
+}
+
+func (h mysqlHost) Send(sql string, headings []string) (string, error) {
+	return h.run(sql, headedClient{h.client, headings})
+}
+
+// run takes the position out of an error, since that is in text which the client has not seen.
+func (h mysqlHost) run(sql string, client Client) (tag string, err error) {
+	statements, err := parse.Script(sql)
+	for i := 0; err == nil && i < len(statements); i++ {
+		tag, err = h.runOne(h.ctx, statements[i], client, false)
+	}
+	if err != nil && sqlerr.From(err).Position != 0 {
+		unplaced := *sqlerr.From(err)
+		unplaced.Position, err = 0, &unplaced
+	}
+	return tag, err
+}
+
+// sideClient serves a statement whose rows are not for the client. It keeps the first value.
+type sideClient struct {
+	Client
+	input []byte
+	first string
+	valid bool
+}
+
+func (*sideClient) Columns([]Column) {}
+
+func (c *sideClient) Rows(batch *column.Batch) error {
+	if batch.Rows > 0 && !c.valid {
+		v := batch.Columns[0].Flat(new(column.Vector))
+		if c.valid = !v.IsNull(0); c.valid {
+			c.first = format.ValueText(v.Type, v.Value(0))
+		}
+	}
+	return nil
+}
+
+func (c *sideClient) Notice(severity Severity, notice *sqlerr.Error) {
+	if c.Client != nil {
+		c.Client.Notice(severity, notice)
+	}
+}
+
+func (c *sideClient) CopyIn(context.Context, int, bool) (io.ReadCloser, error) {
+	return io.NopCloser(bytes.NewReader(c.input)), nil
+}
+
+// headedClient renames a result's columns, whose names in MySQL may be longer than PostgreSQL allows.
+type headedClient struct {
+	Client
+	headings []string
+}
+
+func (c headedClient) Columns(columns []Column) {
+	columns = slices.Clone(columns)
+	for i, heading := range c.headings {
+		columns[i].Name = heading
+	}
+	c.Client.Columns(columns)
+}

@@ -1,0 +1,200 @@
+package mysql
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"vitess.io/vitess/go/vt/sqlparser"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+var plainNumber = regexp.MustCompile(`^-?\d{1,18}$`)
+
+// comparedAs returns the class in which MySQL compares two values.
+func comparedAs(a, b value) class {
+	has := func(c class) bool { return a.class == c || b.class == c }
+	isExact := func(v value) bool {
+		return v.class.isNumber() && v.class != doubleClass || v.Members != nil ||
+			v.literal != nil && (v.literal.kind == bitsLiteral || v.class == textClass && plainNumber.MatchString(v.literal.text))
+	}
+	switch {
+	case has(nullClass):
+		return max(a.plain().class, b.plain().class)
+	case has(foreignClass), has(jsonClass), has(timeClass):
+		return max(a.class, b.class)
+	case a.class.isCalendar() || b.class.isCalendar():
+		return datetimeClass
+	case !a.class.isNumber() && !b.class.isNumber():
+		return max(a.class, b.class)
+	case isExact(a) && isExact(b):
+		return decimalClass
+	}
+	return doubleClass
+}
+
+// comparands returns SQL for two values that PostgreSQL compares as MySQL compares the values.
+func comparands(a, b value) (left, right string) {
+	c := comparedAs(a, b)
+	if c == textClass {
+		common := textOf("", a, b)
+		return common.with(a.text().sql).key(), common.with(b.text().sql).key()
+	}
+	return a.comparedIn(c), b.comparedIn(c)
+}
+
+func (v value) comparedIn(c class) string {
+	switch {
+	case v.class == nullClass:
+	case c == decimalClass && v.class == textClass && v.literal != nil:
+		return numberValue(v.literal.text).sql
+	case c == decimalClass, c == integerClass:
+		return v.number().sql
+	case c == doubleClass:
+		return v.double().sql
+	case c == binaryClass:
+		return v.binary().sql
+	case c == datetimeClass && v.literal != nil && !parseMoment(v.literal.text).Valid():
+		failWith(sqlerr.InvalidDatetimeFormat, "incorrect date value: %q", v.literal.text)
+	case c == datetimeClass:
+		refuseIf(v.class.isNumber() && v.literal == nil, "comparing a date with a number")
+		return v.calendar().sql
+	case c == timeClass:
+		refuseIf(v.class.isCalendar(), "comparing a date with a time")
+		return v.time().sql
+	case c == jsonClass:
+		return v.json().sql
+	case c == foreignClass && v.literal != nil:
+		return quote(v.literal.text)
+	}
+	return v.sql
+}
+
+func compare(a value, operator string, b value) string {
+	refuseIf(comparedAs(a, b) == jsonClass && strings.ContainsAny(operator, "<>") && operator != "<>", "comparing JSON by order")
+	left, right := comparands(a, b)
+	return infix(left, operator, right)
+}
+
+var comparisons = map[sqlparser.ComparisonExprOperator]string{
+	sqlparser.EqualOp: "=", sqlparser.NotEqualOp: "<>", sqlparser.NullSafeEqualOp: "IS NOT DISTINCT FROM",
+	sqlparser.LessThanOp: "<", sqlparser.LessEqualOp: "<=", sqlparser.GreaterThanOp: ">", sqlparser.GreaterEqualOp: ">=",
+}
+
+func (s *scope) comparison(n *sqlparser.ComparisonExpr) value {
+	switch n.Operator {
+	case sqlparser.InOp, sqlparser.NotInOp:
+		return negatedIf(n.Operator == sqlparser.NotInOp, s.in(n))
+	case sqlparser.LikeOp, sqlparser.NotLikeOp:
+		return negatedIf(n.Operator == sqlparser.NotLikeOp, s.like(n))
+	case sqlparser.RegexpOp, sqlparser.NotRegexpOp:
+		return negatedIf(n.Operator == sqlparser.NotRegexpOp, matchRegexp(s.expr(n.Left), s.expr(n.Right)).sql)
+	}
+	operator := comparisons[n.Operator]
+	sub, ofSubquery := n.Right.(*sqlparser.Subquery)
+	switch left := s.row(n.Left); {
+	case ofSubquery && n.Modifier == sqlparser.Any:
+		return boolean(s.quantified(left, operator+" ANY", sub))
+	case ofSubquery && n.Modifier == sqlparser.All:
+		return boolean(s.quantified(left, operator+" ALL", sub))
+	case len(left) == 1:
+		return boolean(compare(left[0], operator, s.expr(n.Right)))
+	default:
+		a, b := rowComparands(left, s.row(n.Right))
+		return boolean(infix(rowOf(a), operator, rowOf(b)))
+	}
+}
+
+func negatedIf(negated bool, condition string) value {
+	if negated {
+		condition = "(NOT " + condition + ")"
+	}
+	return boolean(condition)
+}
+
+// row translates a list in brackets, or one expression.
+func (s *scope) row(e sqlparser.Expr) []value {
+	if tuple, ok := e.(sqlparser.ValTuple); ok {
+		return s.exprs(tuple...)
+	}
+	return s.exprs(e)
+}
+
+func rowOf(items []string) string { return "(" + strings.Join(items, ", ") + ")" }
+
+func rowComparands(a, b []value) (left, right []string) {
+	if len(a) != len(b) {
+		failWith(sqlerr.SyntaxError, "operand should contain %d column(s)", len(a))
+	}
+	left, right = make([]string, len(a)), make([]string, len(a))
+	for i := range a {
+		left[i], right[i] = comparands(a[i], b[i])
+	}
+	return left, right
+}
+
+func (s *scope) quantified(left []value, operator string, sub *sqlparser.Subquery) string {
+	q := s.subquery(sub.Select)
+	refuseIf(slices.ContainsFunc(q.values(), func(v value) bool { return v.class == jsonClass }), "comparing with a subquery of JSON")
+	a, b := rowComparands(left, q.values())
+	return infix(rowOf(a), operator, "("+q.selecting(b)+")")
+}
+
+// in keeps the members that are compared in the same way in one list.
+func (s *scope) in(n *sqlparser.ComparisonExpr) string {
+	left := s.row(n.Left)
+	if sub, ok := n.Right.(*sqlparser.Subquery); ok {
+		return s.quantified(left, "IN", sub)
+	}
+	members, ok := n.Right.(sqlparser.ValTuple)
+	if !ok {
+		refuseNode(n)
+	}
+	var operands []string
+	lists := map[string][]string{}
+	for _, member := range members {
+		a, b := rowComparands(left, s.row(member))
+		operand := rowOf(a)
+		if lists[operand] == nil {
+			operands = append(operands, operand)
+		}
+		lists[operand] = append(lists[operand], rowOf(b))
+		s.spend(len(operand))
+	}
+	return "(" + strings.Join(each(operands, func(operand string) string { return operand + " IN " + rowOf(lists[operand]) }), " OR ") + ")"
+}
+
+func (s *scope) between(n *sqlparser.BetweenExpr) value {
+	v, from, to := s.expr(n.Left), s.expr(n.From), s.expr(n.To)
+	if v.class == textClass && from.class.isNumber() != to.class.isNumber() && from.class != nullClass && to.class != nullClass {
+		v = v.double() // all three are compared in one way
+	}
+	return negatedIf(!n.IsBetween, infix(compare(v, ">=", from), "AND", compare(v, "<=", to)))
+}
+
+func (s *scope) like(n *sqlparser.ComparisonExpr) string {
+	v, pattern, escape := s.expr(n.Left), s.expr(n.Right), `\`
+	if n.Escape != nil {
+		escape = s.expr(n.Escape).constantText("ESCAPE")
+		refuseIf(len(escape) != 1 || escape == "%" || escape == "_", "an ESCAPE that is a wildcard, or not one ASCII character,")
+	}
+	if v.class == binaryClass || pattern.class == binaryClass {
+		return call("mysql_like", v.binary().sql, pattern.binary().sql, quote(escape), "'binary'")
+	}
+	v, pattern = v.text(), pattern.text()
+	return call("mysql_like", v.sql, pattern.sql, quote(escape), textOf("", v, pattern).collationName())
+}
+
+func matchRegexp(v, pattern value) value {
+	v, pattern = v.text(), pattern.text()
+	if strings.HasSuffix(textOf("", v, pattern).collationName(), "_ci'") {
+		pattern.sql = infix("'(?i)'", "||", pattern.sql)
+	}
+	return boolean(call("mysql_regexp", v.sql, pattern.sql))
+}
+
+// ranked returns a string whose order in PostgreSQL is v's in MySQL, and from which unranked gets v back.
+func (v value) ranked() string { return call("mysql_ranked", v.sql, v.collationName()) }
+
+func unranked(sql string) string { return call("mysql_unranked", sql, "''") }

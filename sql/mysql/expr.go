@@ -1,0 +1,249 @@
+package mysql
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"vitess.io/vitess/go/vt/sqlparser"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+func (s *scope) exprs(list ...sqlparser.Expr) []value { return each(list, s.expr) }
+
+// present translates those of some optional arguments that were given.
+func (s *scope) present(list ...sqlparser.Expr) []value {
+	return s.exprs(slices.DeleteFunc(list, func(e sqlparser.Expr) bool { return e == nil })...)
+}
+
+func (s *scope) expr(e sqlparser.Expr) value {
+	defer s.enter()()
+	if key, ok := s.groupedValue(e); ok {
+		return key
+	}
+	v := s.translate(e)
+	s.spend(len(v.sql))
+	return v
+}
+
+func (s *scope) translate(e sqlparser.Expr) value {
+	switch n := e.(type) {
+	case *sqlparser.ColName:
+		return s.column(n)
+	case *sqlparser.Literal:
+		return s.literal(n)
+	case *sqlparser.NullVal:
+		return null
+	case sqlparser.BoolVal:
+		return literal{numberLiteral, map[sqlparser.BoolVal]string{false: "0", true: "1"}[n]}.value("")
+	case *sqlparser.IntroducerExpr:
+		return s.introduced(n)
+	case *sqlparser.Variable:
+		return s.variable(n)
+	case *sqlparser.AndExpr, *sqlparser.OrExpr:
+		return s.connected(e)
+	case *sqlparser.XorExpr:
+		return boolean(infix(s.expr(n.Left).condition(), "<>", s.expr(n.Right).condition()))
+	case *sqlparser.NotExpr:
+		return negatedIf(true, s.expr(n.Expr).condition())
+	case *sqlparser.IsExpr:
+		v := s.expr(n.Left)
+		if n.Right != sqlparser.IsNullOp && n.Right != sqlparser.IsNotNullOp {
+			v.sql = v.condition()
+		}
+		return boolean("(" + v.sql + " " + n.Right.ToString() + ")")
+	case *sqlparser.ComparisonExpr:
+		return s.comparison(n)
+	case *sqlparser.BetweenExpr:
+		return s.between(n)
+	case *sqlparser.BinaryExpr:
+		return s.binary(n)
+	case *sqlparser.UnaryExpr:
+		return s.unary(n)
+	case *sqlparser.CaseExpr:
+		return s.caseExpr(n)
+	case *sqlparser.ExistsExpr:
+		return boolean("(EXISTS (" + s.subquery(n.Subquery.Select).sql() + "))")
+	case *sqlparser.Subquery:
+		q := s.subquery(n.Select)
+		if len(q.fields) != 1 {
+			failWith(sqlerr.SyntaxError, "operand should contain 1 column(s)")
+		}
+		return q.fields[0].with("(" + q.sql() + ")")
+	case *sqlparser.CastExpr:
+		return s.cast(s.expr(n.Expr), n.Type)
+	case *sqlparser.ConvertExpr:
+		return s.cast(s.expr(n.Expr), n.Type)
+	case *sqlparser.ConvertUsingExpr:
+		return s.cast(s.expr(n.Expr), &sqlparser.ConvertType{Type: "char", Charset: sqlparser.ColumnCharset{Name: n.Type}})
+	case *sqlparser.CollateExpr:
+		v := s.expr(n.Expr).text()
+		v = v.computed(v.sql)
+		v.Collation, v.firmness = collationFor("", n.Collation, ""), ofClause
+		return v
+	case *sqlparser.ValuesFuncExpr:
+		return s.insertedValue(n.Name)
+	case *sqlparser.Argument:
+		return refuse("a parameter in the MySQL dialect")
+	case *sqlparser.AnyValue:
+		if s.groups == nil {
+			return s.expr(n.Arg)
+		}
+		v := s.ungrouped().expr(n.Arg)
+		return v.with(call("any_value", v.sql))
+	case sqlparser.AggrFunc:
+		return s.aggregate(n)
+	case sqlparser.WindowFunc:
+		return s.windowFunction(n)
+	}
+	return s.function(e)
+}
+
+func (s *scope) literal(n *sqlparser.Literal) value {
+	l, valid := literal{numberLiteral, n.Val}, true
+	switch n.Type {
+	case sqlparser.StrVal:
+		l.kind = stringLiteral
+	case sqlparser.HexNum:
+		l, valid = hexLiteral(n.Val[len("0x"):])
+	case sqlparser.HexVal:
+		l, valid = hexLiteral(n.Val)
+	case sqlparser.BitNum:
+		l, valid = bitLiteral(n.Val[len("0b"):])
+	case sqlparser.DateVal, sqlparser.TimestampVal:
+		return momentValue(n.Val)
+	case sqlparser.TimeVal:
+		return timeValue(n.Val)
+	}
+	if !valid {
+		refuseNode(n)
+	}
+	return l.value(s.collation)
+}
+
+// introduced translates a literal that names its character set, as in _utf8mb4'text'.
+func (s *scope) introduced(n *sqlparser.IntroducerExpr) value {
+	written, ok := n.Expr.(*sqlparser.Literal)
+	if !ok {
+		return refuseNode(n)
+	}
+	text, name := written.Val, strings.ToLower(strings.Trim(n.CharacterSet, "_ "))
+	if written.Type != sqlparser.StrVal {
+		text = s.literal(written).binary().literal.text
+	}
+	if name == "binary" {
+		return literal{binaryLiteral, text}.value("")
+	}
+	refuseIf(!strings.HasPrefix(name, "utf8") && !isASCII(text), "a literal in a character set other than UTF-8")
+	return literal{stringLiteral, text}.value(collationFor(name, "", ""))
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= 0x80 })
+}
+
+// connected translates a chain of AND, or of OR, without going a level deeper for each link.
+func (s *scope) connected(e sqlparser.Expr) value {
+	_, isAnd := e.(*sqlparser.AndExpr)
+	var terms []sqlparser.Expr
+	for {
+		if n, ok := e.(*sqlparser.AndExpr); ok && isAnd {
+			terms, e = append(terms, n.Right), n.Left
+		} else if n, ok := e.(*sqlparser.OrExpr); ok && !isAnd {
+			terms, e = append(terms, n.Right), n.Left
+		} else {
+			break
+		}
+	}
+	terms = append(terms, e)
+	slices.Reverse(terms)
+	return boolean("(" + strings.Join(each(s.exprs(terms...), value.condition), map[bool]string{true: " AND ", false: " OR "}[isAnd]) + ")")
+}
+
+func (s *scope) caseExpr(n *sqlparser.CaseExpr) value {
+	var conditions []string
+	var results []value
+	for _, when := range n.Whens {
+		if test := s.expr(when.Cond); n.Expr == nil {
+			conditions = append(conditions, test.condition())
+		} else {
+			conditions = append(conditions, compare(s.expr(n.Expr), "=", test))
+		}
+		results = append(results, s.expr(when.Val))
+	}
+	return choice(conditions, append(results, s.present(n.Else)...))
+}
+
+// choice is the result of the first condition that holds. One more result is for when none does.
+func choice(conditions []string, results []value) value {
+	converted, common := unify(results...)
+	var sql strings.Builder
+	for i, condition := range conditions {
+		sql.WriteString(" WHEN " + condition + " THEN " + converted[i])
+	}
+	return common.with("CASE" + sql.String() + clause("ELSE", converted[len(conditions):]...) + " END")
+}
+
+func orDefault(n *int, absent int) int {
+	if n == nil {
+		return absent
+	}
+	return *n
+}
+
+func (s *scope) cast(v value, to *sqlparser.ConvertType) value {
+	length := orDefault(to.Length, 0)
+	switch name := strings.ToLower(to.Type); {
+	case name == "binary" && to.Length == nil, name == "char" && to.Length == nil && strings.EqualFold(to.Charset.Name, "binary"):
+		return value{sql: v.binary().sql, class: binaryClass}
+	case name == "char", name == "nchar":
+		return s.castToText(v, to)
+	case name == "signed":
+		return v.whole()
+	case name == "unsigned":
+		if v.Unsigned {
+			return v.widened()
+		}
+		return value{sql: v.bits(), class: integerClass, traits: traits{Unsigned: true}}
+	case name == "decimal":
+		scale := orDefault(to.Scale, 0)
+		return decimal(cast(exactNumber(v), call("numeric", strconv.Itoa(orDefault(to.Length, 10)), strconv.Itoa(scale))), scale, scale)
+	case name == "double", name == "real":
+		return v.double()
+	case name == "date":
+		return v.date()
+	case name == "datetime":
+		return value{sql: cast(v.datetime().sql, call("timestamp", strconv.Itoa(length))), class: datetimeClass, scale: length}
+	case name == "time":
+		return value{sql: cast(v.time().sql, call("interval", strconv.Itoa(length))), class: timeClass, scale: length}
+	case name == "json":
+		return v.document()
+	}
+	return refuse("a cast to %s", strings.ToUpper(sqlparser.String(to)))
+}
+
+// exactNumber returns v as a numeric with every digit that it shows.
+func exactNumber(v value) string {
+	if v.class == textClass && v.Members == nil {
+		const leadingNumber = `'^\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?'`
+		return expand("CAST(coalesce(regexp_substr($1, $2), '0' || left($1, 0)) AS numeric)", v.sql, leadingNumber)
+	}
+	if v = v.number(); v.class == doubleClass {
+		return cast(cast(v.double().sql, "text"), "numeric")
+	}
+	return cast(v.sql, "numeric")
+}
+
+func (s *scope) castToText(v value, to *sqlparser.ConvertType) value {
+	collation := collationFor(to.Charset.Name, "", s.collation)
+	refuseIf(to.Charset.Binary || !strings.HasPrefix(collation, "utf8"), "converting to a character set other than UTF-8")
+	if v.class == binaryClass {
+		v = textOf(call("convert_from", v.sql, "'UTF8'"))
+	}
+	sql := v.text().sql
+	if to.Length != nil {
+		sql = call("left", sql, strconv.Itoa(*to.Length))
+	}
+	return value{sql: sql, class: textClass, traits: traits{Collation: collation}, firmness: ofColumn}
+}

@@ -1,0 +1,197 @@
+package mysql
+
+import (
+	"strconv"
+	"strings"
+
+	"vitess.io/vitess/go/vt/sqlparser"
+)
+
+var dateFunctions = map[string]builtin{
+	"now":           {0, 1, func(args []value) value { return now(localNow, args) }},
+	"utc_timestamp": {0, 1, func(args []value) value { return now(utcNow, args) }},
+	"curdate":       {0, 1, func([]value) value { return now(localNow, nil).date() }},
+	"utc_date":      {0, 1, func([]value) value { return now(utcNow, nil).date() }},
+	"curtime":       {0, 1, func(args []value) value { return now(localNow, args).time() }},
+
+	"date":        unary(value.date),
+	"time":        unary(value.time),
+	"timestamp":   unary(value.datetime),
+	"year":        calendarField("extract(year FROM $1)"),
+	"quarter":     calendarField("extract(quarter FROM $1)"),
+	"month":       calendarField("extract(month FROM $1)"),
+	"day":         calendarField("extract(day FROM $1)"),
+	"dayofyear":   calendarField("extract(doy FROM $1)"),
+	"dayofweek":   calendarField("extract(dow FROM $1) + 1"),
+	"weekday":     calendarField("extract(isodow FROM $1) - 1"),
+	"weekofyear":  calendarField("extract(week FROM $1)"),
+	"hour":        clockField("abs(extract(hour FROM $1))"),
+	"minute":      clockField("abs(extract(minute FROM $1))"),
+	"second":      clockField("trunc(abs(extract(second FROM $1)))"),
+	"microsecond": clockField("abs(extract(microseconds FROM $1)) % 1000000"),
+	"time_to_sec": clockField("trunc(extract(epoch FROM $1))"),
+	"week":        template("mi", "mysql_week($1, $2)", integerClass, "0"),
+	"yearweek":    template("mi", "mysql_yearweek($1, $2)", integerClass, "0"),
+	"dayname":     template("m", "mysql_date_format($1, '%W')", textClass),
+	"monthname":   template("m", "mysql_date_format($1, '%M')", textClass),
+	"date_format": template("ms", "mysql_date_format($1, $2)", textClass),
+	"datediff":    template("dd", "$1 - $2", integerClass),
+	"to_days":     template("d", "$1 - DATE '0001-01-01' + 366", integerClass),
+	"last_day":    template("m", "CAST(date_trunc('month', $1) + INTERVAL '1 month -1 day' AS date)", dateClass),
+	"makedate":    template("nn", "CASE WHEN $2 > 0 THEN make_date(CASE WHEN $1 < 100 THEN 1970 + ($1 + 30) % 100 ELSE $1 END, 1, 1) + ($2 - 1) END", dateClass),
+
+	"str_to_date":    {2, 2, strToDate},
+	"unix_timestamp": {0, 1, unixTimestamp},
+	"from_unixtime":  {1, 2, fromUnixTime},
+	"sec_to_time":    unary(func(v value) value { return duration(v.number()) }),
+	"timediff":       {2, 2, timeDifference},
+	"convert_tz": {3, 3, func(args []value) value {
+		v := args[0].datetime()
+		from, to := zoneName(args[1].constantText("a time zone")), zoneName(args[2].constantText("a time zone"))
+		return v.computed(call("timezone", quote(to), call("timezone", quote(from), v.sql)))
+	}},
+}
+
+const localNow, utcNow = "CAST(statement_timestamp() AS timestamp)", "timezone('UTC', statement_timestamp())"
+
+// now cuts off the digits that its argument does not ask for.
+func now(clock string, args []value) value {
+	digits := 0
+	if len(args) > 0 {
+		digits = max(0, min(args[0].constant("a precision"), microsecondDigits))
+	}
+	step := "INTERVAL '1" + strings.Repeat("0", microsecondDigits-digits) + " microseconds'"
+	return value{sql: call("date_bin", step, clock, "TIMESTAMP '2000-01-01'"), class: datetimeClass, scale: digits}
+}
+
+func calendarField(sql string) builtin {
+	return unary(func(v value) value { return integer(cast(expand(sql, v.calendar().sql), "integer")) })
+}
+
+func clockField(sql string) builtin { return template("t", cast(sql, "integer"), integerClass) }
+
+func strToDate(args []value) value {
+	format := args[1].constantText("a format of STR_TO_DATE")
+	has := func(specifiers string) bool {
+		return strings.ContainsFunc(specifiers, func(r rune) bool { return strings.Contains(format, "%"+string(r)) })
+	}
+	refuseIf(!has("Yy") || !has("mcMb") || !has("deD"), "STR_TO_DATE without a year, a month and a day")
+	v := value{sql: call("mysql_str_to_date", args[0].text().sql, quote(format)), class: datetimeClass}
+	if has("f") {
+		v.scale = microsecondDigits
+	} else if !has("HkhIlisSTr") {
+		return v.date()
+	}
+	return v
+}
+
+// seconds returns the seconds of an interval, or those since 1970, as a number with so many digits.
+func seconds(sql string, scale int) value {
+	sql = "extract(epoch FROM " + sql + ")"
+	if scale == 0 {
+		return integer(cast(sql, "bigint"))
+	}
+	return decimal(call("round", sql, strconv.Itoa(scale)), scale, scale)
+}
+
+func unixTimestamp(args []value) value {
+	v := append(args, now(localNow, nil))[0].datetime()
+	v = seconds(cast(v.sql, "timestamptz"), v.scale)
+	return v.with(expand("CASE WHEN $1 < 0 THEN 0 ELSE $1 END", v.sql))
+}
+
+func fractionDigits(number value) int {
+	if number.class == doubleClass || number.scale == anyScale {
+		return microsecondDigits
+	}
+	return min(number.scale, microsecondDigits)
+}
+
+func fromUnixTime(args []value) value {
+	const latest = "32536771199"
+	number := args[0].number()
+	v := value{class: datetimeClass, scale: fractionDigits(number)}
+	v.sql = expand("CASE WHEN $1 BETWEEN 0 AND $2 THEN CAST(to_timestamp($1) AS timestamp) END", number.double().sql, latest)
+	if len(args) > 1 {
+		return textOf(call("mysql_date_format", v.sql, args[1].text().sql))
+	}
+	return v
+}
+
+// duration turns seconds into a TIME, which goes no further than 838:59:59 either way.
+func duration(number value) value {
+	const sql = "make_interval(secs => CASE WHEN abs($1) > 3020399 THEN sign($1) * 3020399 ELSE $1 END)"
+	return value{sql: expand(sql, number.double().sql), class: timeClass, scale: fractionDigits(number)}
+}
+
+func timeDifference(args []value) value {
+	operands := each(args, func(v value) value {
+		if v.class == timeClass || v.literal != nil && timeForm.MatchString(v.literal.text) {
+			return v.time()
+		}
+		return v.calendar()
+	})
+	a, b := operands[0], operands[1]
+	refuseIf(a.class != b.class || a.class == dateClass, "TIMEDIFF of other than two times or two datetimes")
+	return duration(seconds(infix(a.sql, "-", b.sql), max(a.scale, b.scale)))
+}
+
+// unit is a length of time in microseconds, or else in months.
+type unit struct{ micros, months int64 }
+
+const microsPerDay = 24 * 3600e6
+
+var units = map[sqlparser.IntervalType]unit{
+	sqlparser.IntervalMicrosecond: {micros: 1}, sqlparser.IntervalSecond: {micros: 1e6}, sqlparser.IntervalMinute: {micros: 60e6},
+	sqlparser.IntervalHour: {micros: 3600e6}, sqlparser.IntervalDay: {micros: microsPerDay}, sqlparser.IntervalWeek: {micros: 7 * microsPerDay},
+	sqlparser.IntervalMonth: {months: 1}, sqlparser.IntervalQuarter: {months: 3}, sqlparser.IntervalYear: {months: 12},
+}
+
+func findUnit(name sqlparser.IntervalType) unit {
+	u, ok := units[name]
+	if !ok {
+		refuse("the unit %s", strings.ToUpper(name.ToString()))
+	}
+	return u
+}
+
+// interval returns so many units as an interval, and the digits that it adds to a time's seconds.
+func interval(count value, name sqlparser.IntervalType) (sql string, scale int) {
+	u, amount := findUnit(name), count.whole()
+	if name == sqlparser.IntervalMicrosecond {
+		scale = microsecondDigits
+	} else if name == sqlparser.IntervalSecond {
+		amount = count.number()
+		scale = fractionDigits(amount)
+	}
+	step := strconv.FormatInt(u.months, 10) + " months " + strconv.FormatInt(u.micros, 10) + " microseconds"
+	return infix(amount.double().sql, "*", "INTERVAL "+quote(step)), scale
+}
+
+func (s *scope) addInterval(n *sqlparser.IntervalDateExpr) value {
+	name, operator := n.Unit, "+"
+	if name == sqlparser.IntervalNone {
+		name = sqlparser.IntervalDay
+	}
+	switch n.Syntax {
+	case sqlparser.IntervalDateExprDateSub, sqlparser.IntervalDateExprSubdate, sqlparser.IntervalDateExprBinarySub:
+		operator = "-"
+	}
+	step, scale := interval(s.expr(n.Interval), name)
+	v := s.expr(n.Date)
+	refuseIf(v.class == textClass && v.literal == nil, "adding an interval to a string that is not a literal, without a cast to DATE or DATETIME,")
+	v = v.calendar()
+	sum := value{sql: infix(v.datetime().sql, operator, step), class: datetimeClass, scale: max(v.scale, scale)}
+	if v.class == dateClass && findUnit(name).micros%microsPerDay == 0 {
+		return sum.date()
+	}
+	return sum
+}
+
+func difference(name sqlparser.IntervalType, from, to value) value {
+	u := findUnit(name)
+	if u.months != 0 {
+		return integer(infix(call("mysql_months", from.sql, to.sql), "/", strconv.FormatInt(u.months, 10)))
+	}
+	return integer(expand("(CAST(extract(epoch FROM $2 - $1) * 1000000 AS bigint) / $3)", from.sql, to.sql, strconv.FormatInt(u.micros, 10)))
+}

@@ -1,0 +1,213 @@
+package mysql
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"vitess.io/vitess/go/vt/sqlparser"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// insertion is an INSERT or REPLACE that is being translated.
+type insertion struct {
+	*scope
+	relation relation
+	// columns are those that take values.
+	columns []storedColumn
+	// drawn and given say whether some rows leave the AUTO_INCREMENT column to its counter, and whether some do not.
+	drawn, given bool
+	// greatest is the greatest that was given, unless some were computed.
+	greatest int64
+	computed bool
+}
+
+func (t *translation) insertion(n *sqlparser.Insert) *insertion {
+	refuseIf(len(n.Partitions) > 0, "writing a table's PARTITION")
+	in := &insertion{scope: t.rootScope(), relation: t.relation(must(n.Table.TableName()))}
+	refuseIf(in.relation.table == nil, "changing the rows of a view")
+	in.storing, in.columns = !bool(n.Ignore), in.relation.columns
+	if len(n.Columns) > 0 {
+		in.columns = each(n.Columns, in.relation.column)
+	}
+	return in
+}
+
+func (in *insertion) target() string {
+	return quoteRelation(in.relation.name) + " (" + commaList(in.columns, func(c storedColumn) string { return quoteName(c.Name) }) + ")"
+}
+
+func (t *translation) insert(n *sqlparser.Insert) (tag string) {
+	if bool(n.Ignore) || n.Action == sqlparser.ReplaceAct || len(n.OnDup) > 0 {
+		t.addPostponedKeys()
+	}
+	in := t.insertion(n)
+	var rows string
+	switch source := n.Rows.(type) {
+	case sqlparser.Values:
+		rows = "VALUES " + commaList(source, in.row)
+	case sqlparser.TableStatement:
+		rows = in.selected(in.query(source))
+	default:
+		refuseNode(n)
+	}
+	tag = t.exec("INSERT INTO " + in.target() + " " + rows + in.onConflict(n))
+	in.advanceCounter()
+	return tag
+}
+
+func (in *insertion) checkWidth(values int) {
+	if values != len(in.columns) {
+		failWith(sqlerr.SyntaxError, "INSERT has %d values for %d columns", values, len(in.columns))
+	}
+}
+
+func (in *insertion) row(values sqlparser.ValTuple) string {
+	if len(values) == 0 {
+		values = slices.Repeat(sqlparser.ValTuple{&sqlparser.Default{}}, len(in.columns))
+	}
+	in.checkWidth(len(values))
+	row := make([]string, len(values))
+	for i, e := range values {
+		c := &in.columns[i]
+		// MariaDB's dumps have the values of generated columns, which are computed again.
+		if d, ok := e.(*sqlparser.Default); ok && d.ColName == "" || c.Generated != "" {
+			row[i], in.drawn = "DEFAULT", in.drawn || c.AutoIncrement
+		} else if v := in.expr(e); c.AutoIncrement && v.literal != nil && in.drawsNumber(c, *v.literal) {
+			row[i], in.drawn = "DEFAULT", true
+		} else {
+			row[i] = in.storedIn(c, v)
+		}
+	}
+	refuseIf(in.drawn && in.given, "an INSERT that gives some AUTO_INCREMENT values and draws others")
+	return rowOf(row)
+}
+
+func (in *insertion) selected(q query) string {
+	in.checkWidth(len(q.fields))
+	list := make([]string, len(q.fields))
+	for i, v := range q.values() {
+		if c := &in.columns[i]; c.AutoIncrement && v.literal != nil && in.drawsNumber(c, *v.literal) {
+			list[i], in.drawn = c.Default, true
+		} else {
+			list[i] = in.storedIn(c, v)
+		}
+	}
+	return "(" + q.selecting(list) + ")"
+}
+
+func (in *insertion) storedIn(c *storedColumn, v value) string {
+	sql := c.stored(v)
+	if !c.AutoIncrement || v.literal != nil {
+		return sql
+	}
+	if in.given, in.computed = true, true; in.zeroIsValue {
+		return sql
+	}
+	return requiring(infix(sql, "<>", "0"), sqlerr.FeatureNotSupported, "a computed 0 for an AUTO_INCREMENT column is not supported", sql)
+}
+
+// drawsNumber reports whether a literal for the AUTO_INCREMENT column asks for its next number, and else notes the value.
+func (in *insertion) drawsNumber(c *storedColumn, l literal) bool {
+	if l.kind == nullLiteral {
+		return true
+	}
+	number, err := strconv.ParseInt(c.storedText(l), 10, 64)
+	if err == nil && number == 0 && !in.zeroIsValue {
+		return true
+	}
+	in.given, in.greatest = true, max(in.greatest, number)
+	return false
+}
+
+// advanceCounter moves the AUTO_INCREMENT counter past the values that were given.
+func (in *insertion) advanceCounter() {
+	if in.computed {
+		in.advanceCounterPast(in.relation, "")
+	} else if in.given {
+		in.advanceCounterPast(in.relation, strconv.FormatInt(in.greatest, 10))
+	}
+}
+
+// advanceCounterPast takes the greatest stored value if it is given none. It never goes back.
+func (t *translation) advanceCounterPast(r relation, greatest string) {
+	for _, c := range r.columns {
+		if !c.AutoIncrement || len(c.Reads) != 1 {
+			continue
+		}
+		if greatest == "" {
+			greatest = "(SELECT CAST(max(" + quoteName(c.Name) + ") AS bigint) FROM " + quoteRelation(r.name) + ")"
+		}
+		counter := quoteRelation(t.host.Sequence(c.Reads[0]))
+		t.exec(expand("SELECT setval($1, $3) FROM $2 WHERE last_value <= $3", quote(counter), counter, greatest))
+	}
+}
+
+func (in *insertion) onConflict(n *sqlparser.Insert) string {
+	replaces := n.Action == sqlparser.ReplaceAct
+	if !replaces && len(n.OnDup) == 0 {
+		return map[sqlparser.Ignore]string{true: " ON CONFLICT DO NOTHING"}[n.Ignore]
+	}
+	key := in.conflictKey()
+	if key == "" {
+		return ""
+	}
+	if replaces {
+		stored := slices.DeleteFunc(slices.Clone(in.relation.columns), func(c storedColumn) bool { return c.Generated != "" })
+		return " ON CONFLICT " + key + " DO UPDATE SET " + commaList(stored, func(c storedColumn) string { return expand("$1 = excluded.$1", quoteName(c.Name)) })
+	}
+	name := in.relation.name.Name
+	s := in.rowScope(in.relation, name, quoteName(name)+".")
+	s.storing, s.inserted = in.storing, in.relation.fields("excluded.")
+	if n.RowAlias != nil {
+		refuseIf(len(n.RowAlias.Columns) > 0, "a row alias with column names")
+		s.sources = append(s.sources, source{name: n.RowAlias.TableName.String(), fields: s.inserted})
+	}
+	return " ON CONFLICT " + key + " DO UPDATE SET " + s.assignments(in.relation, sqlparser.UpdateExprs(n.OnDup))
+}
+
+// conflictKey returns the one unique key that a new row can repeat, if there is any.
+func (in *insertion) conflictKey() string {
+	var keys [][]string
+	for _, index := range in.relation.table.Indexes {
+		key, fresh := make([]string, len(index.Keys)), false
+		for i, part := range index.Keys {
+			if key[i] = "(" + part.Expression + ")"; part.Expression == "" {
+				c := in.relation.columns[part.Column]
+				key[i], fresh = quoteName(c.Name), fresh || c.AutoIncrement && !in.given
+			}
+		}
+		if index.Unique && !fresh && !in.hasCollatedTwin(index.Columns()) {
+			keys = append(keys, key)
+		}
+	}
+	refuseIf(len(keys) > 1, "REPLACE or ON DUPLICATE KEY UPDATE where a row can repeat more than one unique key")
+	if len(keys) == 0 {
+		return ""
+	}
+	return rowOf(keys[0])
+}
+
+// hasCollatedTwin reports whether a key on columns is implied by the one that compares them in their collations.
+func (in *insertion) hasCollatedTwin(positions []int) bool {
+	columns := each(positions, func(position int) storedColumn { return in.relation.columns[position] })
+	return slices.ContainsFunc(columns, storedColumn.hasCollatedKey) && slices.ContainsFunc(in.relation.table.Indexes, func(twin catalog.Index) bool {
+		return twin.Unique && slices.EqualFunc(twin.Keys, columns, func(part catalog.IndexKey, c storedColumn) bool {
+			if part.Expression == "" {
+				return !c.hasCollatedKey() && in.relation.columns[part.Column].Name == c.Name
+			}
+			return strings.HasPrefix(strings.ReplaceAll(part.Expression, `"`, ""), "mysql_key("+strings.ReplaceAll(c.Name, `"`, "")+",")
+		})
+	})
+}
+
+// insertedValue is VALUES(column).
+func (s *scope) insertedValue(n *sqlparser.ColName) value {
+	f, ok := findField(s.inserted, n.Name.String())
+	if !ok {
+		failWith(sqlerr.UndefinedColumn, "VALUES(%s) names no column of an INSERT with ON DUPLICATE KEY UPDATE", n.Name.String())
+	}
+	return f.value
+}

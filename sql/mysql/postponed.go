@@ -1,0 +1,100 @@
+package mysql
+
+import (
+	"slices"
+
+	"vitess.io/vitess/go/vt/sqlparser"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// postponed holds the definitions that wait while a dump has its checks turned off. Its foreign keys and
+// views name relations that come later, and a unique key that is checked once keeps the load's time linear.
+type postponed struct {
+	uniqueKeys  []uniqueKey
+	foreignKeys []foreignKey
+	views       []view
+}
+
+type uniqueKey struct {
+	table catalog.Name
+	sql   string
+}
+
+// forget drops what waits for the relations that match.
+func (p *postponed) forget(matches func(catalog.Name) bool) {
+	p.uniqueKeys = slices.DeleteFunc(p.uniqueKeys, func(k uniqueKey) bool { return matches(k.table) })
+	p.foreignKeys = slices.DeleteFunc(p.foreignKeys, func(k foreignKey) bool { return matches(k.child) })
+	p.views = slices.DeleteFunc(p.views, func(v view) bool { return matches(v.name) })
+}
+
+// finishPostponed makes what no longer has to wait.
+func (t *translation) finishPostponed() {
+	if t.uniqueChecks || t.foreignKeyChecks && len(t.postponed.foreignKeys) > 0 {
+		t.addPostponedKeys()
+	}
+	if t.foreignKeyChecks {
+		t.addPostponedForeignKeys()
+		t.createPostponedViews()
+	}
+}
+
+// commitEach runs a step for each item that waits, and commits it, so that one that fails takes no other with it.
+func commitEach[T any](t *translation, waiting *[]T, step func(T)) {
+	for len(*waiting) > 0 {
+		first := (*waiting)[0]
+		*waiting = (*waiting)[1:]
+		step(first)
+		check(t.host.Sync())
+	}
+}
+
+func (t *translation) addPostponedKeys() {
+	commitEach(t, &t.postponed.uniqueKeys, func(key uniqueKey) { t.exec(key.sql) })
+}
+
+// addPostponedForeignKeys does not check the rows that are there, and nor does MySQL.
+func (t *translation) addPostponedForeignKeys() {
+	commitEach(t, &t.postponed.foreignKeys, func(key foreignKey) {
+		parent, err := t.find(key.parent)
+		if err == nil && parent.table != nil {
+			columns := each(key.ReferenceDefinition.ReferencedColumns, func(name sqlparser.IdentifierCI) int { return parent.position(name.String()) })
+			if slices.ContainsFunc(parent.table.Indexes, func(index catalog.Index) bool { return index.IsKey(columns) }) {
+				t.exec(t.foreignKeySQL(key) + " NOT VALID")
+				return
+			}
+		}
+		t.host.Warn(sqlerr.New(sqlerr.Warning, "a foreign key of table %q is left out, because table %q is missing or has no such unique key",
+			key.child.Name, key.parent.Name))
+	})
+}
+
+// createPostponedViews creates each view after those that it reads.
+func (t *translation) createPostponedViews() {
+	var ordered []view
+	var place func(v view)
+	place = func(v view) {
+		t.postponed.views = slices.DeleteFunc(t.postponed.views, func(other view) bool { return other.name == v.name })
+		for _, read := range v.reads() {
+			if i := slices.IndexFunc(t.postponed.views, func(other view) bool { return other.name == read }); i >= 0 {
+				place(t.postponed.views[i])
+			}
+		}
+		ordered = append(ordered, v)
+	}
+	for len(t.postponed.views) > 0 {
+		place(t.postponed.views[0])
+	}
+	t.postponed.views = ordered
+	commitEach(t, &t.postponed.views, func(v view) { within(func() { t.storeView(v) }, "view %q", v.name.Name) })
+}
+
+// Finish turns the checks on, as the end of a dump does, and so makes all that waits.
+func (m *Session) Finish(host Host) (err error) {
+	defer catch(&err)
+	m.assign("unique_checks", "1")
+	m.assign("foreign_key_checks", "1")
+	m.begin(host).finishPostponed()
+	return nil
+}

@@ -1,0 +1,85 @@
+package mysql
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"vitess.io/vitess/go/vt/sqlparser"
+)
+
+// changed returns the one table of an UPDATE or DELETE, with its alias, and the scope of its rows.
+func (t *translation) changed(tables []sqlparser.TableExpr, with *sqlparser.With) (r relation, withClause, sql string, s *scope) {
+	table, ok := tables[0].(*sqlparser.AliasedTableExpr)
+	refuseIf(!ok || len(tables) > 1 || len(table.Partitions) > 0, "UPDATE or DELETE with several tables, or of a PARTITION,")
+	name, ok := table.Expr.(sqlparser.TableName)
+	refuseIf(!ok, "changing the rows of a query")
+	r = t.relation(name)
+	written := cmp.Or(table.As.String(), r.name.Name)
+	alias := t.alias(written)
+	s = t.rowScope(r, written, alias+".")
+	return r, s.with(with), quoteRelation(r.name) + " AS " + alias, s
+}
+
+func (s *scope) where(n *sqlparser.Where) string {
+	if n == nil {
+		return ""
+	}
+	return " WHERE " + s.expr(n.Expr).condition()
+}
+
+func (t *translation) update(n *sqlparser.Update) string {
+	refuseIf(bool(n.Ignore) || n.Limit != nil || len(n.OrderBy) > 0, "UPDATE with IGNORE, ORDER BY or LIMIT")
+	r, with, table, s := t.changed(n.TableExprs, n.With)
+	where := s.where(n.Where)
+	s.storing = true
+	return with + "UPDATE " + table + " SET " + s.assignments(r, n.Exprs) + where
+}
+
+func (t *translation) delete(n *sqlparser.Delete) string {
+	refuseIf(bool(n.Ignore) || n.Limit != nil || len(n.OrderBy) > 0 || len(n.Partitions) > 0, "DELETE with IGNORE, PARTITION, ORDER BY or LIMIT")
+	_, with, table, s := t.changed(n.TableExprs, n.With)
+	return with + "DELETE FROM " + table + s.where(n.Where)
+}
+
+// assignments translates SET. Each assignment sees those before it, so it changes the fields of s.
+func (s *scope) assignments(r relation, list sqlparser.UpdateExprs) string {
+	old, assigned := slices.Clone(s.fields), make([]string, len(r.columns))
+	var changes []string
+	for _, e := range list {
+		s.column(e.Name)
+		position := r.position(e.Name.Name.String())
+		c := &r.columns[position]
+		refuseIf(c.AutoIncrement && !sqlparser.Equals.Expr(e.Name, e.Expr), "updating an AUTO_INCREMENT column")
+		sql := cmp.Or(c.Default, "NULL")
+		if d, ok := e.Expr.(*sqlparser.Default); !ok || d.ColName != "" {
+			sql = c.stored(s.expr(e.Expr))
+		}
+		assigned[position] = sql
+		s.fields[position].sql = c.asRead(sql)
+		changes = append(changes, infix(s.fields[position].sql, "IS DISTINCT FROM", old[position].sql))
+	}
+	var sets []string
+	for i, c := range r.columns {
+		if c.OnUpdate && assigned[i] == "" {
+			moment := now(localNow, []value{literal{numberLiteral, strconv.Itoa(c.scale)}.value("")})
+			assigned[i] = expand("CASE WHEN $1 THEN $2 ELSE $3 END", strings.Join(changes, " OR "), moment.sql, old[i].sql)
+		}
+		if assigned[i] != "" {
+			sets = append(sets, quoteName(c.Name)+" = "+assigned[i])
+		}
+	}
+	return strings.Join(sets, ", ")
+}
+
+// asRead returns what reading the column gives once it has been assigned to.
+func (c *storedColumn) asRead(assigned string) string {
+	if c.class == textClass {
+		return cast(assigned, "text")
+	}
+	if c.class == foreignClass {
+		return assigned
+	}
+	return cast(cast(assigned, c.Type.String()), c.typeName())
+}
