@@ -46,14 +46,14 @@ func (s *Session) runMySQL(ctx context.Context, script string, client Client) er
 }
 
 // parseToPrepare parses text in the session's dialect.
-func (s *Session) parseToPrepare(text string) ([]parse.Statement, error) {
+func (s *Session) parseToPrepare(ctx context.Context, text string) ([]parse.Statement, error) {
 	if !s.settings.MySQL {
 		return parse.Script(text)
 	}
 	statements, err := mysql.Split(text)
 	var translated string
 	for _, statement := range statements[:min(len(statements), 2)] { // two are enough for the caller to refuse
-		sql, err := s.mysqlSession().Translate(mysqlHost{s, context.Background(), nil}, statement)
+		sql, err := s.mysqlSession().Translate(mysqlHost{s, ctx, nil}, statement)
 		if err != nil {
 			return nil, err
 		}

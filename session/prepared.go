@@ -32,7 +32,7 @@ func (s *Session) Prepare(ctx context.Context, name, text string, paramTypes []c
 	if name == "" {
 		s.Deallocate(name)
 	}
-	statements, err := s.parseToPrepare(text)
+	statements, err := s.parseToPrepare(ctx, text)
 	if err != nil {
 		return err
 	}

@@ -55,9 +55,6 @@ func (s *scope) aggregate(n sqlparser.AggrFunc) value {
 		return integer(aggregated("count", counted(arguments.exprs(n.Args...), n.Distinct)))
 	}
 	v := arguments.expr(n.GetArg()).plain()
-	if s.groups != nil && len(s.groups.keys) > 0 {
-		v = v.settled() // MySQL keeps each group's total at its scale
-	}
 	switch name := strings.ToLower(n.AggrName()); {
 	case (name == "min" || name == "max") && v.class == textClass:
 		return v.computed(unranked(aggregated(name, v.ranked())))

@@ -36,6 +36,10 @@ func comparedAs(a, b value) class {
 
 // comparands returns SQL for two values that PostgreSQL compares as MySQL compares the values.
 func comparands(a, b value) (left, right string) {
+	isShortYear := func(year, v value) bool {
+		return year.IsYear && v.literal != nil && v.class != nullClass && len(v.literal.text) <= 2 && v.sql != "(0)"
+	}
+	refuseIf(isShortYear(a, b) || isShortYear(b, a), "comparing a YEAR with a year of two digits")
 	c := comparedAs(a, b)
 	if c == textClass {
 		common := textOf("", a, b)
@@ -135,7 +139,7 @@ func rowComparands(a, b []value) (left, right []string) {
 }
 
 func (s *scope) quantified(left []value, operator string, sub *sqlparser.Subquery) string {
-	q := s.subquery(sub.Select)
+	q := s.query(sub.Select).asTable(nil)
 	refuseIf(slices.ContainsFunc(q.values(), func(v value) bool { return v.class == jsonClass }), "comparing with a subquery of JSON")
 	a, b := rowComparands(left, q.values())
 	return infix(rowOf(a), operator, "("+q.selecting(b)+")")

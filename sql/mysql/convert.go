@@ -53,9 +53,14 @@ func (v value) double() value { return double(cast(v.number().sql, "double preci
 // whole rounds v to a bigint.
 func (v value) whole() value {
 	if v.class == textClass && v.Members == nil {
-		return integer(cast(call("trunc", v.number().sql), "bigint"))
+		return integer(v.leading(`\d+`, "bigint"))
 	}
 	return integer(cast(v.number().sql, "bigint"))
+}
+
+// leading reads the number that a string starts with, or 0, given a pattern of its digits.
+func (v value) leading(digits, typeName string) string {
+	return cast(expand("coalesce(regexp_substr($1, $2), '0' || left($1, 0))", v.sql, quote(`^\s*[-+]?`+digits)), typeName)
 }
 
 func (v value) condition() string {

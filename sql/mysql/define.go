@@ -114,7 +114,9 @@ func (t *translation) alter(r relation, option sqlparser.AlterOption) {
 		t.checkNothingWaits()
 		t.exec(table + " RENAME " + quoteName(r.column(n.OldName.Name).Name) + " TO " + quoteName(n.NewName.Name.String()))
 	case sqlparser.TableOptions:
-		t.applyOptions(r.name, tableOptions(n))
+		options := tableOptions(n)
+		refuseIf(options["charset"]+options["collate"] != "", "changing a table's character set")
+		t.applyOptions(r.name, options)
 	default:
 		refuseNode(option)
 	}

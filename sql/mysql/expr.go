@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"vitess.io/vitess/go/vt/sqlparser"
-
-	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 func (s *scope) exprs(list ...sqlparser.Expr) []value { return each(list, s.expr) }
@@ -64,12 +62,10 @@ func (s *scope) translate(e sqlparser.Expr) value {
 	case *sqlparser.CaseExpr:
 		return s.caseExpr(n)
 	case *sqlparser.ExistsExpr:
-		return boolean("(EXISTS (" + s.subquery(n.Subquery.Select).sql() + "))")
+		return boolean("(EXISTS (" + s.query(n.Subquery.Select).sql() + "))")
 	case *sqlparser.Subquery:
-		q := s.subquery(n.Select)
-		if len(q.fields) != 1 {
-			failWith(sqlerr.SyntaxError, "operand should contain 1 column(s)")
-		}
+		q := s.query(n.Select)
+		refuseIf(len(q.fields) != 1, "a subquery of several columns, other than after IN,")
 		return q.fields[0].with("(" + q.sql() + ")")
 	case *sqlparser.CastExpr:
 		return s.cast(s.expr(n.Expr), n.Type)
@@ -226,8 +222,7 @@ func (s *scope) cast(v value, to *sqlparser.ConvertType) value {
 // exactNumber returns v as a numeric with every digit that it shows.
 func exactNumber(v value) string {
 	if v.class == textClass && v.Members == nil {
-		const leadingNumber = `'^\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?'`
-		return expand("CAST(coalesce(regexp_substr($1, $2), '0' || left($1, 0)) AS numeric)", v.sql, leadingNumber)
+		return v.leading(`(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`, "numeric")
 	}
 	if v = v.number(); v.class == doubleClass {
 		return cast(cast(v.double().sql, "text"), "numeric")

@@ -35,6 +35,9 @@ var choiceFunctions = map[string]builtin{
 
 // extreme is NULL if any argument is, where PostgreSQL's functions leave those out.
 func extreme(function string, args []value) value {
+	if slices.ContainsFunc(args, func(v value) bool { return v.class.isCalendar() }) {
+		args = each(args, value.calendar)
+	}
 	converted, common := unify(args...)
 	sql := call(function, converted...)
 	if common.class == textClass {

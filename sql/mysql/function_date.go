@@ -162,7 +162,9 @@ func interval(count value, name sqlparser.IntervalType) (sql string, scale int) 
 		scale = microsecondDigits
 	} else if name == sqlparser.IntervalSecond {
 		amount = count.number()
-		scale = fractionDigits(amount)
+		if count.literal == nil || !plainNumber.MatchString(count.literal.text) {
+			scale = fractionDigits(amount)
+		}
 	}
 	step := strconv.FormatInt(u.months, 10) + " months " + strconv.FormatInt(u.micros, 10) + " microseconds"
 	return infix(amount.double().sql, "*", "INTERVAL "+quote(step)), scale
@@ -178,12 +180,20 @@ func (s *scope) addInterval(n *sqlparser.IntervalDateExpr) value {
 		operator = "-"
 	}
 	step, scale := interval(s.expr(n.Interval), name)
-	v := s.expr(n.Date)
-	refuseIf(v.class == textClass && v.literal == nil, "adding an interval to a string that is not a literal, without a cast to DATE or DATETIME,")
-	v = v.calendar()
+	given := s.expr(n.Date)
+	v, inDays := given.calendar(), findUnit(name).micros%microsPerDay == 0
 	sum := value{sql: infix(v.datetime().sql, operator, step), class: datetimeClass, scale: max(v.scale, scale)}
-	if v.class == dateClass && findUnit(name).micros%microsPerDay == 0 {
+	sum.sql = expand("CASE WHEN $1 < TIMESTAMP '10000-01-01' THEN $1 END", sum.sql)
+	switch {
+	case given.class == textClass && given.literal == nil:
+		// Each string decides whether its result has a time.
+		format := expand("CASE WHEN $1 AND length(btrim($2)) <= 10 THEN '%Y-%m-%d' WHEN $3 = date_trunc('second', $3) THEN '%Y-%m-%d %T' ELSE '%Y-%m-%d %T.%f' END",
+			strconv.FormatBool(inDays), given.sql, sum.sql)
+		return textOf(call("mysql_date_format", sum.sql, format), given)
+	case v.class == dateClass && inDays:
 		return sum.date()
+	case given.class == textClass && sum.scale > 0:
+		sum.scale = microsecondDigits
 	}
 	return sum
 }

@@ -23,12 +23,9 @@ var stringFunctions = map[string]builtin{
 		texts := each(args, value.text)
 		return textOf(call("concat_ws", each(texts, sqlOf)...), texts...)
 	}},
-	"locate": {2, 3, func(args []value) value { return locate(args[0], args[1], append(args[2:], integer("1"))[0]) }},
-	"instr":  {2, 2, func(args []value) value { return locate(args[1], args[0], integer("1")) }},
-	"find_in_set": {2, 2, func(args []value) value {
-		texts := each(args, value.text)
-		return integer(call("mysql_find_in_set", texts[0].sql, texts[1].sql, textOf("", texts...).collationName()))
-	}},
+	"locate":      {2, 3, func(args []value) value { return locate(args[0], args[1], append(args[2:], integer("1"))[0]) }},
+	"instr":       {2, 2, func(args []value) value { return locate(args[1], args[0], integer("1")) }},
+	"find_in_set": {2, 2, func(args []value) value { return findInSet(args[0].text(), args[1].text()) }},
 	"strcmp": {2, 2, func(args []value) value {
 		a, b := comparands(args[0].text(), args[1].text())
 		return integer(expand("(CAST($1 > $2 AS integer) - CAST($1 < $2 AS integer))", a, b))
@@ -59,12 +56,23 @@ var stringFunctions = map[string]builtin{
 	"reverse":         template("s", "reverse($1)", textClass),
 	"repeat":          template("sn", "repeat($1, $2)", textClass),
 	"space":           template("n", "repeat(' ', $1)", textClass),
-	"lpad":            template("sns", "CASE WHEN $2 >= 0 THEN lpad($1, $2, $3) END", textClass),
-	"rpad":            template("sns", "CASE WHEN $2 >= 0 THEN rpad($1, $2, $3) END", textClass),
+	"lpad":            template("sns", "CASE WHEN $3 = '' AND $2 > length($1) THEN '' WHEN $2 >= 0 THEN lpad($1, $2, $3) END", textClass),
+	"rpad":            template("sns", "CASE WHEN $3 = '' AND $2 > length($1) THEN '' WHEN $2 >= 0 THEN rpad($1, $2, $3) END", textClass),
 	"ascii":           template("b", `get_byte($1 || CAST('\x00' AS bytea), 0)`, integerClass),
 	"md5":             template("b", "md5($1)", textClass),
 	"crc32":           template("b", "crc32($1)", integerClass),
 	"database":        template("", "CAST(current_schema() AS text)", textClass),
+}
+
+// findInSet gives a literal's place in the definition of a SET, and not in its value.
+func findInSet(wanted, list value) value {
+	find := func(in string) string {
+		return call("mysql_find_in_set", wanted.sql, in, textOf("", wanted, list).collationName())
+	}
+	if list.IsSet && wanted.literal != nil {
+		return integer(infix(cast(find(list.sql)+" > 0", "integer"), "*", find(quote(strings.Join(list.Members, ",")))))
+	}
+	return integer(find(list.sql))
 }
 
 func locate(wanted, text, from value) value {

@@ -80,7 +80,7 @@ func measure(text string) (tokenKind, int) {
 		line, _, _ := strings.Cut(text, "\n")
 		return commentToken, len(line)
 	case strings.HasPrefix(text, "/*"):
-		if length := conditionalOpening(text); length > 0 {
+		if length := ConditionalOpening(text); length > 0 {
 			return commentToken, length
 		}
 		if length := strings.Index(text[2:], "*/"); length >= 0 {
@@ -115,8 +115,8 @@ func measureQuoted(text string) (tokenKind, int) {
 // version is that of the MySQL whose conditional comments are read as SQL, and whose answers are given.
 const version = "80499"
 
-// conditionalOpening returns the length of /*! and its version if what follows is SQL, and else 0.
-func conditionalOpening(text string) int {
+// ConditionalOpening returns the length of /*! and its version if what follows is SQL, and else 0.
+func ConditionalOpening(text string) int {
 	rest, conditional := strings.CutPrefix(text, "/*!")
 	digits := 0
 	for digits < len(rest) && isDigit(rest[digits]) {

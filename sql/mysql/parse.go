@@ -28,6 +28,7 @@ var parser = sync.OnceValues(func() (*sqlparser.Parser, error) { return sqlparse
 // tree is a parsed statement.
 type tree struct {
 	root sqlparser.Statement
+	text string
 	// written has the text of each item of each SELECT, which the parser does not keep.
 	// A comment in a Select says which list is its own.
 	written [][]string
@@ -49,7 +50,7 @@ func parseTree(s Statement) tree {
 	} else if err != nil {
 		fail(syntaxError(s, 0, err.Error()))
 	}
-	return tree{root, written}
+	return tree{root, s.Text, written}
 }
 
 func tokenBefore(text string, at int) (last token) {

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"slices"
+	"strings"
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
@@ -62,12 +63,37 @@ func (t *translation) addPostponedForeignKeys() {
 			columns := each(key.ReferenceDefinition.ReferencedColumns, func(name sqlparser.IdentifierCI) int { return parent.position(name.String()) })
 			if slices.ContainsFunc(parent.table.Indexes, func(index catalog.Index) bool { return index.IsKey(columns) }) {
 				t.exec(t.foreignKeySQL(key) + " NOT VALID")
+				t.warnOfRespelledKeys(key, parent)
 				return
 			}
 		}
 		t.host.Warn(sqlerr.New(sqlerr.Warning, "a foreign key of table %q is left out, because table %q is missing or has no such unique key",
 			key.child.Name, key.parent.Name))
 	})
+}
+
+// warnOfRespelledKeys looks for rows that refer to their parent only by the collation, as 'us' does to 'US'.
+func (t *translation) warnOfRespelledKeys(key foreignKey, parent relation) {
+	child := must(t.find(key.child))
+	var equal, different []string
+	for i, name := range key.Source {
+		from, to := child.column(name), parent.column(key.ReferenceDefinition.ReferencedColumns[i])
+		if from.hasCollatedKey() {
+			equal = append(equal, infix(from.read("c.").key(), "=", from.with(to.read("p.").sql).key()))
+			different = append(different, infix(from.read("c.").sql, "<>", to.read("p.").sql))
+		} else {
+			equal = append(equal, infix(from.read("c.").sql, "=", to.read("p.").sql))
+		}
+	}
+	if len(different) == 0 {
+		return
+	}
+	count, _, err := t.host.Value(expand("SELECT count(*) FROM $1 AS c JOIN $2 AS p ON $3 WHERE $4",
+		quoteRelation(child.name), quoteRelation(parent.name), strings.Join(equal, " AND "), strings.Join(different, " OR ")))
+	if check(err); count != "0" {
+		t.host.Warn(sqlerr.New(sqlerr.Warning, "%s row(s) of table %q spell a key of table %q otherwise than it does", count, child.name.Name, parent.name.Name).
+			WithDetail("Foreign keys compare bytes, so those rows count as having no parent, and no action cascades to them."))
+	}
 }
 
 // createPostponedViews creates each view after those that it reads.

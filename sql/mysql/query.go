@@ -89,9 +89,6 @@ func (s *scope) reading(sql string, outputs []field) query {
 	}
 }
 
-// subquery translates a query within an expression.
-func (s *scope) subquery(n sqlparser.TableStatement) query { return s.query(n).asTable(nil) }
-
 func (s *scope) query(n sqlparser.TableStatement) (q query) {
 	defer s.enter()()
 	s = s.child()

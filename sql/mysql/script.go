@@ -34,7 +34,7 @@ func Split(script string) ([]Statement, error) {
 		case t.kind == unclosedToken:
 			return nil, syntaxError(Statement{Text: script, script: script}, t.at, "unterminated quotation or comment")
 		case t.kind == commentToken:
-			blanks, conditional = append(blanks, t), conditional || conditionalOpening(t.text) > 0
+			blanks, conditional = append(blanks, t), conditional || ConditionalOpening(t.text) > 0
 		case conditional && t.text == "*" && l.at < len(script) && script[l.at] == '/':
 			l.at++
 			blanks, conditional = append(blanks, token{text: "*/", at: t.at}), false

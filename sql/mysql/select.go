@@ -77,6 +77,8 @@ func (s *scope) heading(n *sqlparser.Select, position int, e *sqlparser.AliasedE
 	case *sqlparser.Literal:
 		if e.Type == sqlparser.StrVal {
 			return clip(strings.TrimLeft(e.Val, " "), maxHeadingBytes)
+		} else if e.Type == sqlparser.IntVal || e.Type == sqlparser.DecimalVal {
+			return e.Val
 		}
 	}
 	return clip(strings.ToValidUTF8(s.writtenItem(n, position), "?"), maxHeadingBytes)

@@ -84,6 +84,7 @@ func (o *options) clientUsesUTF8() bool {
 }
 
 func (t *translation) set(n *sqlparser.Set) {
+	committed := t.autocommit
 	for _, e := range n.Exprs {
 		name := e.Var.Name.Lowered()
 		switch e.Var.Scope {
@@ -95,9 +96,7 @@ func (t *translation) set(n *sqlparser.Set) {
 			refuseNode(n)
 		}
 	}
-	if t.autocommit && slices.ContainsFunc(n.Exprs, func(e *sqlparser.SetExpr) bool {
-		return e.Var.Name.Lowered() == "autocommit" && e.Var.Scope != sqlparser.VariableScope
-	}) {
+	if t.autocommit && !committed {
 		t.endBlock("COMMIT")
 	}
 	t.finishPostponed()
@@ -112,7 +111,7 @@ func (t *translation) setSystem(name string, e sqlparser.Expr) {
 	case known:
 		t.assign(name, t.settingText(e))
 	case name == "names":
-		t.assign("collation_connection", collationFor(t.settingText(e), "", ""))
+		t.assign("collation_connection", collationFor(t.settingText(e), namesCollation(t.text), ""))
 		t.assign("character_set_client", t.settingText(e))
 	case name == "time_zone" && (toDefault || strings.EqualFold(t.settingText(e), "system")):
 		t.exec("RESET TimeZone")
@@ -123,6 +122,16 @@ func (t *translation) setSystem(name string, e sqlparser.Expr) {
 	default:
 		t.exec("SET " + quoteName(name) + " = " + quote(t.settingText(e)))
 	}
+}
+
+// namesCollation finds the COLLATE of SET NAMES, which the parser drops.
+func namesCollation(statement string) string {
+	for l := (lexer{text: statement}); l.peek().kind != endToken; {
+		if l.next().is("names") && l.next().kind != endToken && l.next().is("collate") {
+			return l.next().text
+		}
+	}
+	return ""
 }
 
 // settingText returns the value that SET gives, in which a bare word is a string.
