@@ -3,8 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -12,32 +10,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tutti-sql/tutti/cmd/tutti/internal/console"
 	"github.com/tutti-sql/tutti/configs"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if err := newCommand().ExecuteContext(ctx); err != nil {
-		if errors.As(err, new(*console.Error)) {
-			fmt.Fprintln(os.Stderr, err)
-		} else {
-			fmt.Fprintln(os.Stderr, "tutti:", err)
-		}
-		os.Exit(1)
-	}
+	os.Exit(exitStatus(ctx, newCommand()))
 }
 
 func newCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "tutti",
 		Short:         "A PostgreSQL server that runs each statement as a parallel job",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.CompletionOptions.HiddenDefaultCmd = true
-	root.AddCommand(newServeCommand(), newRunCommand(), newBackupCommand(), newRestoreCommand(), newNodeCommand(), newClusterCommand())
+	root.AddCommand(newServeCommand(), newRunCommand(), newBackupCommand(), newRestoreCommand(), newNodeCommand(), newClusterCommand(), newVersionCommand())
 	return root
 }
 

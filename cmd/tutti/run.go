@@ -17,24 +17,46 @@ import (
 
 func newRunCommand() *cobra.Command {
 	var commands []string
+	options := console.Options{Variables: console.Variables{}}
 	cmd := &cobra.Command{
 		Use:   "run [-c SQL | FILE...]",
 		Short: "Run SQL without a server",
 		Long: `Run SQL from -c, from files or from standard input, and print the results.
 
 Each statement commits by itself unless it is between BEGIN and COMMIT. The first
-error stops the run. Without --data the database is temporary.`,
-		RunE: func(cmd *cobra.Command, files []string) error {
+error stops the run. Without --data the database is temporary.
+
+The exit status is 0 for success, 1 if the run could not start or write its output,
+2 for a wrong command line, 3 if a statement failed and 130 after a signal.`,
+		Example: `  tutti run --data warehouse -v day=2025-01-31 load.sql
+  tutti run --format csv -c "SELECT * FROM read_parquet('orders.parquet')"
+  tutti run --data warehouse --dialect mysql --quiet dump.sql`,
+		Args: func(_ *cobra.Command, files []string) error {
 			if len(commands) > 0 && len(files) > 0 {
 				return errors.New("give either -c or files, not both")
 			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(commands) == 0 && len(files) == 0 {
 				files = []string{"-"}
 			}
-			return withConsole(cmd, func(c *console.Console) error { return runAll(cmd, c, commands, files) })
+			return withConsole(cmd, func(c *console.Console) error {
+				if err := c.Configure(cmd.Context(), options); err != nil {
+					return err
+				}
+				if err := runAll(cmd, c, commands, files); err != nil {
+					return err
+				}
+				return c.Finish(cmd.Context())
+			})
 		},
 	}
 	cmd.Flags().StringArrayVarP(&commands, "command", "c", nil, "`SQL` to run; may be given more than once")
+	cmd.Flags().VarP(variablesFlag(options.Variables), "set", "v", `variable for :NAME, :'NAME' and :"NAME"; may be given more than once`)
+	cmd.Flags().BoolVarP(&options.Quiet, "quiet", "q", false, "print no command tags")
+	addChoice(cmd, &options.Format, "format", "`format` of results", console.Table, console.CSV, console.JSON)
+	addChoice(cmd, &options.Dialect, "dialect", "`language` of the statements", console.PostgreSQL, console.MySQL)
 	configs.RunFlags(cmd.Flags())
 	return cmd
 }
@@ -68,7 +90,7 @@ func withConsole(cmd *cobra.Command, use func(*console.Console) error) (err erro
 		return err
 	}
 	if s.Status() != session.Idle {
-		return errors.New("the script ended before COMMIT, so its last transaction was rolled back")
+		return console.ErrUncommitted
 	}
 	return nil
 }

@@ -29,7 +29,11 @@ func (e *Error) Error() string {
 		after, _, _ := strings.Cut(string(text[at:]), "\n")
 		excerpt = pointBetween(line, []rune(before[strings.LastIndexByte(before, '\n')+1:]), []rune(after))
 	}
-	return fmt.Sprintf("%s:%d: ERROR:  %s: %s%s%s", e.script, line, e.cause.Code, e.cause.Message, excerpt, details(e.cause))
+	place := e.script
+	if line > 0 {
+		place = fmt.Sprintf("%s:%d", e.script, line)
+	}
+	return fmt.Sprintf("%s: ERROR:  %s: %s%s%s", place, e.cause.Code, e.cause.Message, excerpt, details(e.cause))
 }
 
 // pointBetween shows a line with a caret under the start of its second part.

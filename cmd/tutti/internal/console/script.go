@@ -30,22 +30,28 @@ type script struct {
 	// lines counts those that have been read. rest is what remains of line number restLine.
 	lines, restLine int
 	rest            string
+	variables       Variables
+	// delimiter ends statements in the MySQL dialect.
+	delimiter string
 }
 
-func newScript(text io.Reader) *script {
-	return &script{in: bufio.NewReaderSize(text, scriptBufferBytes)}
+func newScript(text io.Reader, variables Variables) *script {
+	return &script{in: bufio.NewReaderSize(text, scriptBufferBytes), variables: variables, delimiter: ";"}
 }
 
 // next returns the next statement, or io.EOF.
-func (s *script) next() (statement, error) {
+func (s *script) next(inMySQL bool) (statement, error) {
 	var text strings.Builder
-	var lexer lexer
+	lexer, client := scanner(&lexer{}), "psql"
+	if inMySQL {
+		lexer, client = &mysqlLexer{delimiter: &s.delimiter}, "mysql"
+	}
 	var first int
 	for text.Len() <= parse.MaxBytes { // past that, the parser refuses it
 		if s.rest == "" {
 			if err := s.readLine(); errors.Is(err, io.EOF) && text.Len() > 0 {
 				break
-			} else if errors.Is(err, io.EOF) && lexer.comments > 0 {
+			} else if errors.Is(err, io.EOF) && lexer.insideComment() {
 				return statement{line: s.lines}, sqlerr.New(sqlerr.SyntaxError, "unterminated /* comment")
 			} else if err != nil {
 				return statement{line: s.lines}, err
@@ -53,19 +59,26 @@ func (s *script) next() (statement, error) {
 		}
 		token, kind := lexer.scan(s.rest)
 		if kind == backslash {
-			return statement{line: s.restLine}, sqlerr.Unsupported("the psql command %s", strings.Fields(s.rest)[0])
+			return statement{line: s.restLine}, sqlerr.Unsupported("the %s command %s", client, strings.Fields(s.rest)[0])
 		}
 		s.rest = s.rest[len(token):]
 		if text.Len() == 0 {
-			if kind != content {
+			if kind == blank || kind == terminator {
 				continue
 			}
 			first = s.restLine
 		}
-		text.WriteString(token)
 		if kind == terminator {
+			text.WriteByte(';')
 			break
 		}
+		if kind == variable {
+			var err error
+			if token, err = s.variables.substitute(token, inMySQL); err != nil {
+				return statement{line: s.restLine}, err
+			}
+		}
+		text.WriteString(token)
 	}
 	return statement{text.String(), first}, nil
 }
@@ -92,7 +105,17 @@ const (
 	blank             // white space or a comment
 	terminator
 	backslash
+	variable
 )
+
+// scanner is the lexer of one dialect, for one statement.
+type scanner interface {
+	// scan returns the start of a line that is not empty.
+	scan(line string) (string, tokenKind)
+	insideComment() bool
+}
+
+func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 // lexer knows as much of SQL as it takes to find the semicolon that ends a statement.
 type lexer struct {
@@ -105,7 +128,8 @@ type lexer struct {
 
 var dollarQuote = regexp.MustCompile(`^\$([A-Za-z_[:^ascii:]][\w[:^ascii:]]*)?\$`)
 
-// scan returns the start of a line that is not empty.
+func (l *lexer) insideComment() bool { return l.comments > 0 }
+
 func (l *lexer) scan(line string) (string, tokenKind) {
 	switch {
 	case l.closer != "":
@@ -116,7 +140,7 @@ func (l *lexer) scan(line string) (string, tokenKind) {
 	case l.comments > 0 && strings.HasPrefix(line, "*/"):
 		l.comments--
 		return line[:2], blank
-	case l.comments > 0, strings.IndexByte(" \t\r\n\f\v", line[0]) >= 0:
+	case l.comments > 0, isSpace(line[0]):
 		return line[:1], blank
 	case strings.HasPrefix(line, "--"):
 		return line, blank
@@ -137,6 +161,8 @@ func (l *lexer) scan(line string) (string, tokenKind) {
 		l.brackets = max(l.brackets-1, 0)
 	case '\\':
 		return line, backslash
+	case ':':
+		return colon(line)
 	case ';':
 		if l.brackets == 0 {
 			return line[:1], terminator
