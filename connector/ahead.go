@@ -3,7 +3,6 @@ package connector
 import (
 	"context"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -111,7 +110,10 @@ func Stream(ctx context.Context, folder Folder, v Version, ahead int) (io.ReadCl
 
 // Resize gives a buffer a length, without keeping what it holds, and returns it.
 func Resize(buffer *[]byte, length int64) []byte {
-	*buffer = slices.Grow((*buffer)[:0], int(length))[:length]
+	if length > int64(cap(*buffer)) {
+		*buffer = make([]byte, length+length/8) // the next is likely to be about as long
+	}
+	*buffer = (*buffer)[:length]
 	return *buffer
 }
 

@@ -45,6 +45,15 @@ func (r Rejects) Columns() []catalog.Column {
 type Tally struct {
 	Rejects
 	Count atomic.Int64
+	// Checks find more bad records, among those whose values are good.
+	Checks []Check
+}
+
+// Check is a constraint on the records of a source.
+type Check struct {
+	// NewTest returns a function, for one goroutine, that gives the rows which break it.
+	NewTest func() func(*column.Batch) ([]int32, error)
+	Err     *sqlerr.Error
 }
 
 // Add counts one more, and fails if that is over the limit.
@@ -67,8 +76,8 @@ type Fault struct {
 	Record []byte
 }
 
-// FirstFaults orders faults by row, and keeps for each row the one that was found first.
-func FirstFaults(faults []Fault) []Fault {
+// firstFaults orders faults by row, and keeps for each row the one that was found first.
+func firstFaults(faults []Fault) []Fault {
 	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Compare(a.Row, b.Row) })
 	return slices.CompactFunc(faults, func(a, b Fault) bool { return a.Row == b.Row })
 }
@@ -100,36 +109,72 @@ type Sorter struct {
 	kept    *column.Batch
 	rejects *column.Batch
 	whole   column.Batch
+	checks  []Check
+	tests   []func(*column.Batch) ([]int32, error)
 }
 
 // NewSorter returns a sorter for batches that have these types.
-func NewSorter(types []column.Type, r Rejects) *Sorter {
+func NewSorter(types []column.Type, t *Tally) *Sorter {
 	var rejectTypes []column.Type
-	for _, c := range r.Columns() {
+	for _, c := range t.Columns() {
 		rejectTypes = append(rejectTypes, c.Type)
 	}
-	return &Sorter{kept: column.NewBatch(types), rejects: column.NewBatch(rejectTypes)}
+	s := &Sorter{kept: column.NewBatch(types), rejects: column.NewBatch(rejectTypes), checks: t.Checks}
+	for _, check := range t.Checks {
+		s.tests = append(s.tests, check.NewTest())
+	}
+	return s
 }
 
-// Sort returns the rows without those that have faults, which FirstFaults has ordered.
+// Check adds the faults that the checks find, and returns the first of each row, in the rows' order.
+// No check sees a row that is known to be bad.
+func (s *Sorter) Check(rows *column.Batch, faults []Fault) ([]Fault, error) {
+	faults = firstFaults(faults)
+	for i, test := range s.tests {
+		good := s.without(rows, faults, false)
+		if good.Rows == 0 {
+			break
+		}
+		broken, err := test(good)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range broken {
+			if good != rows {
+				row = s.good[row]
+			}
+			faults = append(faults, Fault{Row: int(row), Err: s.checks[i].Err})
+		}
+		faults = firstFaults(faults)
+	}
+	return faults, nil
+}
+
+// without returns the rows that have no fault, or all with nulls in place of those that have.
+func (s *Sorter) without(rows *column.Batch, faults []Fault, asNulls bool) *column.Batch {
+	if len(faults) == 0 {
+		return rows
+	}
+	s.good = s.good[:0]
+	for row := range rows.Rows {
+		if len(faults) == 0 || faults[0].Row != row {
+			s.good = append(s.good, int32(row))
+		} else if faults = faults[1:]; asNulls {
+			s.good = append(s.good, -1)
+		}
+	}
+	for i, v := range s.kept.Columns {
+		v.GatherOrNull(rows.Columns[i], s.good)
+	}
+	s.kept.Rows = len(s.good)
+	return s.kept
+}
+
+// Sort returns the rows without those that have faults, which Check has ordered.
 // If rejects are kept, they stay, as nulls, and the reject columns are added.
 func (s *Sorter) Sort(rows *column.Batch, file string, faults []Fault) *column.Batch {
 	keep := len(s.rejects.Columns) > 0
-	if len(faults) > 0 {
-		s.good = s.good[:0]
-		for row, rest := 0, faults; row < rows.Rows; row++ {
-			if len(rest) == 0 || rest[0].Row != row {
-				s.good = append(s.good, int32(row))
-			} else if rest = rest[1:]; keep {
-				s.good = append(s.good, -1)
-			}
-		}
-		for i, v := range s.kept.Columns {
-			v.GatherOrNull(rows.Columns[i], s.good)
-		}
-		s.kept.Rows, rows = len(s.good), s.kept
-	}
-	if !keep {
+	if rows = s.without(rows, faults, keep); !keep {
 		return rows
 	}
 	s.describe(rows.Rows, file, faults)

@@ -150,6 +150,9 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 		if err == nil {
 			pieces = shared.outside.Pieces()
 		}
+		if source, ok := shared.outside.(connector.Shuffler); ok && err == nil && !s.Sequential() && c.takesAnyOrder(id) {
+			source.Shuffle()
+		}
 	case *physical.ForeignScan:
 		if shared.outside, err = c.Remote.Read(c.ctx, &spec.Query, s.Partitions); err == nil {
 			pieces = shared.outside.Pieces()

@@ -87,3 +87,21 @@ func reliesOnOrder(s *physical.Stage, input int, outputKeepsOrder bool) bool {
 	}
 	return true
 }
+
+// takesAnyOrder reports whether a stage's pieces may come out of order, with no link left to hold the early ones.
+func (c *conductor) takesAnyOrder(from physical.StageID) bool {
+	for id, s := range c.Score.Stages {
+		for input, in := range s.Inputs {
+			_, writes := s.Spec.(*physical.Write)
+			switch to := physical.StageID(id); {
+			case in.From != from, in.Method.Keyed() && !c.stages[from].keepsOrder:
+			case in.Method != physical.Same || slices.Contains(c.Score.DataSets, physical.DataSet{To: to, Input: input}):
+				return false
+			case writes, !reliesOnOrder(s, input, true):
+			case reliesOnOrder(s, input, false) || !c.takesAnyOrder(to):
+				return false
+			}
+		}
+	}
+	return true
+}

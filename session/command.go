@@ -31,6 +31,8 @@ type command struct {
 	// editedRoles is the statement's own copy of the roles.
 	editedRoles *roleSet
 	reached     reached
+	// recordChecks are for the one file set of a COPY.
+	recordChecks *bind.RecordChecks
 }
 
 // run carries a statement out and returns its command tag.

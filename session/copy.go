@@ -30,6 +30,7 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	progress := c.beginCopy(job, st.Table, true, st.File)
 	defer c.endCopy()
 	if st.Kind != "" { // the score names the files
+		c.recordChecks = st.Checks
 		result, err := c.runJob(ctx, job)
 		return result.Rows, err
 	}
@@ -51,7 +52,7 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	defer func() { _ = source.Close() }() // it was only read
 
 	job.BufferBytes = int64(c.engine.transferBytes(st.File))
-	tally := &connector.Tally{Rejects: st.Rejects}
+	tally := newTally(st.Rejects, st.Checks)
 	c.noteRejects(tally)
 	if job.Import, err = c.importer(st, countedReader{source, &progress.bytes}, tally); err != nil {
 		return 0, err

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -215,4 +216,58 @@ func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 	content, err := os.ReadFile(left[0])
 	require.NoError(t, err)
 	assert.Equal(t, "old", string(content))
+}
+
+func TestConstraintsRejectRecords(t *testing.T) {
+	s := newWithFiles(t)
+	s.write("csv", "1,5\nx,5\n0,5\n4,\n5,-1\n6,1\n50,60\n7,7\n")
+	s.write("json", strings.Join([]string{`{"k":1,"n":5}`, `{"k":"x","n":5}`, `{"k":0,"n":5}`, `{"k":4}`, `{"k":5,"n":-1}`, `{"k":6,"n":1}`, `{"k":50,"n":60}`, `{"k":7,"n":7}`}, "\n"))
+	s.run(`CREATE TABLE t (id serial CHECK (id > 0), k int CONSTRAINT a CHECK (k <> 0), n int NOT NULL, top int DEFAULT 100, total int GENERATED ALWAYS AS (k + n) STORED,
+			CONSTRAINT b CHECK (n * 10 / k > 0), CONSTRAINT c CHECK (total < top));
+		CREATE TABLE bad (line int, record text, reason text)`)
+	for _, format := range []string{"csv", "json"} {
+		load := "TRUNCATE t, bad RESTART IDENTITY; COPY t (k, n) FROM '" + format + "' (FORMAT " + format + ", REJECT_TABLE bad, REJECT_LIMIT %d)"
+		assert.Contains(t, s.refusal(fmt.Sprintf(load, 4)), "REJECT_LIMIT (4)")
+		s.run(fmt.Sprintf(load, 5))
+		s.expect("SELECT id, k FROM t ORDER BY k", "1, 1", "2, 6", "3, 7")
+		s.expect("SELECT line, right(reason, 3) FROM bad ORDER BY line", `2, "x"`, `3, "a"`, "4, int", `5, "b"`, `7, "c"`)
+	}
+	s.expect("SELECT record FROM bad WHERE line = 5", `{"k":5,"n":-1}`)
+	s.write("csv", "0,5\n")
+	s.fails(sqlerr.CheckViolation, "COPY t (k, n) FROM 'csv' (FORMAT csv, ON_ERROR ignore)")
+}
+
+func TestCompressedFilesAreReadAtOnce(t *testing.T) {
+	s := newWithFiles(t)
+	for file := range 4 {
+		s.run(fmt.Sprintf("COPY (SELECT i, md5(i::text) AS s FROM generate_series(%d, %d) i) TO '%d.gz' (FORMAT csv, HEADER)", file*20000+1, file*20000+20000, file))
+	}
+	s.expect("SELECT count(*), sum(i) FROM read_csv('*.gz') WHERE s = md5(i::text)", "80000, 3200040000")
+	s.expect("CREATE TABLE t AS SELECT * FROM read_csv('*.gz'); SELECT count(DISTINCT i), count(*) FROM t", "80000, 80000")
+	for _, from := range []string{"t", "read_csv('*.gz')"} {
+		s.expect("SELECT i FROM "+from+" OFFSET 49999 LIMIT 1", "50000")
+	}
+}
+
+// A stray quote makes the count of quotes a bad guide to where records end.
+func TestStrayQuotesBeforeQuotedLineBreaks(t *testing.T) {
+	s := newWithFiles(t)
+	s.write("f", "n,s\n1,5\" pipe\n"+strings.Repeat("2,\"a\n3,b\"\n", 100000))
+	s.expect("SELECT count(*), sum(n) FROM read_csv('f')", "100001, 200001")
+}
+
+func TestEarlySurveysCanBeCancelled(t *testing.T) {
+	s := newWithFiles(t)
+	const query = "SELECT * FROM read_csv('f')"
+	s.write("f", "a\n1\n")
+	require.NoError(t, s.Prepare(t.Context(), "p", query, nil))
+	prepared, err := s.Prepared("p")
+	require.NoError(t, err)
+	s.write("f", "a\n12\n")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err = s.Bind(ctx, prepared, nil)
+	assert.Equal(t, sqlerr.QueryCanceled, sqlerr.From(err).Code)
+	require.NoError(t, s.Sync())
+	assert.Equal(t, sqlerr.QueryCanceled, sqlerr.From(s.Prepare(ctx, "q", query, nil)).Code)
 }

@@ -78,7 +78,7 @@ func (im *imports) open(spec *physical.Import) (connector.Source, error) {
 		}
 		return source, err
 	}
-	tally := &connector.Tally{Rejects: spec.Files.Rejects}
+	tally := newTally(spec.Files.Rejects, im.recordChecks)
 	im.noteRejects(tally)
 	source, err := flat.Open(im.ctx, folder, spec.Files, spec.Positions, im.Style(), tally)
 	im.opened, im.tallies = append(im.opened, source), append(im.tallies, tally)

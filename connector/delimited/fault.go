@@ -75,6 +75,9 @@ func (p *parser) describe(f *fault) error {
 // several lines goes by the number of its last. The parser is of no use afterwards
 // until it is reset.
 func (p *parser) place(f *fault) *sqlerr.Error {
+	if f.row == noRow {
+		return f.err.Within("COPY %s", p.table)
+	}
 	record, start := p.record(f.row), p.starts[f.row]
 	firstLine := p.line + p.ending.count(p.data[:start])
 	line := firstLine + p.ending.count(record)

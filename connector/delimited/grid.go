@@ -44,21 +44,6 @@ func (g *grid) split(s simd.Records, data []byte, width, limit int) (searched in
 	return searched
 }
 
-// whole returns how much of data is regular records with their line breaks, and whether the rest starts like one.
-func (g *grid) whole(s simd.Records, data []byte) (length int, regular bool) {
-	regular = true
-	for at := 0; at < len(data) && regular; at += gridWindow {
-		g.ends, regular = s.AppendEnds(g.ends[:0], data[:min(at+gridWindow, len(data))], at)
-		for i := len(g.ends) - 1; i >= 0; i-- {
-			if data[g.ends[i]] == '\n' {
-				length = int(g.ends[i]) + 1
-				break
-			}
-		}
-	}
-	return length, regular
-}
-
 // next returns where the record after a row starts.
 func (g *grid) next(row int) int { return int(g.ends[(row+1)*g.width-1]) + 1 }
 
@@ -68,19 +53,13 @@ func (g *grid) written(spans []int64, c int) (shortest int, isQuoted bool) {
 	if len(spans) == 0 {
 		return 0, false
 	}
-	data, ends, width, start := g.data, g.ends, g.width, 0
+	data, width, start := g.data, g.width, 0
 	if c > 0 {
-		start = int(ends[c-1]) + 1
+		start = int(g.ends[c-1]) + 1
 	}
-	quote := g.quote
-	shortest, isQuoted = int(ends[c])-start, data[start] == quote
-	spans[0] = column.Span(start, shortest)
-	for row, at := 1, c+width; row < len(spans); row, at = row+1, at+width {
-		pair := ends[at-1 : at+1]
-		start := int(pair[0]) + 1
-		length := int(pair[1]) - start
-		spans[row], shortest, isQuoted = column.Span(start, length), min(shortest, length), isQuoted || data[start] == quote
-	}
+	spans[0] = column.Span(start, int(g.ends[c])-start)
+	shortest, isQuoted = spansBetween(spans[1:], g.ends[min(c+width-1, len(g.ends)):], width, data, g.quote)
+	shortest, isQuoted = min(shortest, column.SpanLength(spans[0])), isQuoted || data[start] == g.quote
 	if c == width-1 && g.returns {
 		for row, span := range spans {
 			if length := column.SpanLength(span); length > 0 && data[column.SpanOffset(span)+length-1] == '\r' {
@@ -89,6 +68,24 @@ func (g *grid) written(spans []int64, c int) (shortest int, isQuoted bool) {
 		}
 	}
 	return shortest, g.quotes && isQuoted
+}
+
+// spansBetween sets each span to what lies between two ends, of which the next pair is stride further on.
+// It is kept apart so that its loop has all the registers.
+//
+//go:noinline
+func spansBetween(spans []int64, ends []int32, stride int, data []byte, quote byte) (shortest int, isQuoted bool) {
+	shortest, at := len(data), 0
+	for row := range spans {
+		after := ends[at+1]
+		start := int(ends[at]) + 1
+		length := int(after) - start
+		if data[start] == quote {
+			isQuoted = true
+		}
+		spans[row], shortest, at = column.Span(start, length), min(shortest, length), at+stride
+	}
+	return shortest, isQuoted
 }
 
 // toFields turns written spans into the fields of a block in which the batch starts at origin, and returns the union of their flags.

@@ -38,7 +38,9 @@ func TestGridSplitsAsTheFieldByFieldPathDoes(t *testing.T) {
 		file.Escape, file.Spaced = rapid.SampledFrom([]byte{file.Quote, '\\'}).Draw(t, "escape"), rapid.Bool().Draw(t, "spaced")
 		loose := NewLoose(file, rapid.Bool().Draw(t, "keep"))
 		require.Equal(t, splitLoosely(loose, data, 1), splitLoosely(loose, data, limit))
-		require.Equal(t, loose.wholeByQuotes(data), loose.Whole(data))
+		guess := loose.GuessWhole(data)
+		splitLoosely(loose, data[:guess], limit)
+		require.Equal(t, loose.EndedInQuotes(), loose.Whole(data[:guess]) != guess)
 
 		f := rapid.SampledFrom([]Format{CSVFormat(), CSVFormat(), {Delimiter: ',', Null: `\N`}}).Draw(t, "format")
 		f.Null = rapid.SampledFrom([]string{"", "NA"}).Draw(t, "null")

@@ -20,6 +20,7 @@ type Loose struct {
 	ends []int
 	// count is how many fields the last record has.
 	count int
+	open  bool
 }
 
 var errAfterQuote = badFormat("text after the closing quote of a field").
@@ -35,17 +36,6 @@ func NewLoose(f *connector.File, keepEmpty bool) *Loose {
 
 // Whole returns how much of data, which starts with a record, is records with their line breaks.
 func (l *Loose) Whole(data []byte) int {
-	if l.lineBreak != '\n' || !l.dialect.fitsGrid() || bytes.IndexByte(data, l.dialect.Quote) < 0 {
-		return l.wholeByQuotes(data)
-	}
-	length, regular := l.grid.whole(l.regularity(""), data)
-	if !regular {
-		length += l.wholeByQuotes(data[length:])
-	}
-	return length
-}
-
-func (l *Loose) wholeByQuotes(data []byte) int {
 	whole := 0
 	for outside, from := 0, 0; ; {
 		open := len(data)
@@ -68,6 +58,20 @@ func (l *Loose) wholeByQuotes(data []byte) int {
 	}
 }
 
+// GuessWhole is Whole by the count of quotes, which is faster. It may be wrong if there are stray
+// ones, and then splitting what it has cut off ends in quotes.
+func (l *Loose) GuessWhole(data []byte) int {
+	if l.dialect.Quote != 0 && l.dialect.fitsGrid() {
+		if whole := l.dialect.wholeRecords(data, lineEnding(l.lineBreak)); whole > len(data)/2 {
+			return whole
+		}
+	}
+	return l.Whole(data)
+}
+
+// EndedInQuotes reports whether a quote has been left open since Reset.
+func (l *Loose) EndedInQuotes() bool { return l.open }
+
 // opens reports whether a quote outside quotes has only spaces before it in its field.
 func (l *Loose) opens(data []byte, at int) bool {
 	for at--; at >= 0 && data[at] == ' ' && l.dialect.Delimiter != ' '; {
@@ -88,7 +92,10 @@ func (l *Loose) closing(data []byte, open int) int {
 }
 
 // Reset starts on whole records.
-func (l *Loose) Reset(data []byte) { l.reset(block{data: data}) }
+func (l *Loose) Reset(data []byte) {
+	l.reset(block{data: data})
+	l.open = false
+}
 
 // Split splits up to limit records and returns how many, which is 0 at the end. It
 // reports each malformed one to bad, and gives it null fields.
@@ -207,6 +214,7 @@ func (l *Loose) quotedField(open int) (field int64, next int, err *sqlerr.Error)
 	}
 	switch {
 	case closing == len(data):
+		l.open = true
 		return 0, closing, errUnterminated
 	case next < len(data) && data[next] == f.Quote, next > closing+1 && len(bytes.Trim(data[closing+1:next], " ")) > 0,
 		next+1 < len(data) && data[next] == '\r' && l.lineBreak == '\n' && data[next+1] != '\n' && data[next+1] != '\r':

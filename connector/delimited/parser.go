@@ -39,7 +39,7 @@ func newParser(im *Importer) *parser {
 		texts: make([]column.Vector, len(types)), batch: column.NewBatch(types),
 	}
 	if im.tally != nil {
-		p.tally, p.sorter = im.tally, connector.NewSorter(types, im.tally.Rejects)
+		p.tally, p.sorter = im.tally, connector.NewSorter(types, im.tally)
 	}
 	return p
 }

@@ -49,7 +49,11 @@ func (p *parser) readRejecting(batchRows int) (*column.Batch, *fault) {
 			}
 		}
 	}
-	p.batch.Rows, p.faults = rows, connector.FirstFaults(faults)
+	var err error
+	p.batch.Rows = rows
+	if p.faults, err = p.sorter.Check(p.batch, faults); err != nil {
+		return nil, &fault{row: noRow, err: sqlerr.From(err)}
+	}
 	if refused := p.admit(); refused != nil {
 		return nil, refused
 	}
@@ -72,5 +76,8 @@ func (p *parser) admit() *fault {
 	}
 	return nil
 }
+
+// noRow is the row of a fault that no one record is known to have.
+const noRow = -1
 
 var neverIgnored = []sqlerr.Code{sqlerr.NotNullViolation, sqlerr.CharacterNotInRepertoire}

@@ -126,12 +126,13 @@ func (sv *Surveyor) survey(ctx context.Context, folder connector.Folder, path st
 	if err := allowed.admit(); err != nil {
 		return nil, err
 	}
-	file, err := connector.Stream(ctx, folder, fresh.Version, allowed.ahead)
-	if err != nil {
-		return nil, err
+	careful := *fresh
+	// What follows a wrong cut may seem to be one endless record.
+	if err = fresh.read(ctx, folder, allowed); errors.Is(err, errMiscut) || err != nil && sqlerr.From(err).Code == sqlerr.ProgramLimitExceeded {
+		fresh, careful.careful = &careful, true
+		err = fresh.read(ctx, folder, allowed)
 	}
-	defer func() { _ = file.Close() }() // it was only read
-	if err := fresh.run(ctx, file, allowed.workers); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	sv.mu.Lock()
@@ -142,6 +143,15 @@ func (sv *Surveyor) survey(ctx context.Context, folder connector.Folder, path st
 	}
 	sv.known[key] = fresh
 	return fresh, nil
+}
+
+func (s *survey) read(ctx context.Context, folder connector.Folder, allowed allowance) error {
+	file, err := connector.Stream(ctx, folder, s.Version, allowed.ahead)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return s.run(ctx, file, allowed.workers)
 }
 
 // union puts files together. Their columns are matched by name.

@@ -53,7 +53,7 @@ func (s *Source) NewReader() connector.Reader {
 	}
 	return &reader{
 		Source: s, batch: column.NewBatch(types), tidied: make([]column.Vector, len(types)),
-		sorter: connector.NewSorter(types, s.set.Rejects), out: column.Batch{Columns: make([]*column.Vector, len(s.wanted))},
+		sorter: connector.NewSorter(types, s.tally), out: column.Batch{Columns: make([]*column.Vector, len(s.wanted))},
 	}
 }
 
@@ -175,8 +175,10 @@ func (r *reader) tidy(field *connector.Field, text, out *column.Vector, bad func
 }
 
 // admit gives the batch's faults their places, and fails at one that may not be passed over.
-func (r *reader) admit() error {
-	r.faults = connector.FirstFaults(r.faults)
+func (r *reader) admit() (err error) {
+	if r.faults, err = r.sorter.Check(r.batch, r.faults); err != nil {
+		return err
+	}
 	for i := range r.faults {
 		f := &r.faults[i]
 		start, end := r.split.Record(f.Row)

@@ -13,6 +13,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/connector/delimited"
 	"github.com/tutti-sql/tutti/connector/stream"
 )
 
@@ -42,6 +43,8 @@ type survey struct {
 	headed, empty bool
 	// trailing says that the header has no field for the last one of the records.
 	trailing bool
+	// careful has blocks cut by reading all their quotes, and not by counting them.
+	careful bool
 }
 
 // block is whole records, and what they are found to hold.
@@ -91,6 +94,9 @@ func (s *survey) run(ctx context.Context, file io.Reader, workers int) error {
 	return nil
 }
 
+// errMiscut says that the survey must be run again, carefully.
+var errMiscut = errors.New("a block was cut inside quotes")
+
 func (s *survey) work(ctx context.Context, c *cutter) (err error) {
 	defer sqlerr.Recover(&err)
 	var split splitter
@@ -98,6 +104,10 @@ func (s *survey) work(ctx context.Context, c *cutter) (err error) {
 	if s.request.Format != connector.JSON {
 		split = newSplitter(s.request, &s.File)
 		whole = split.Whole
+	}
+	loose, guessing := split.(*delimited.Loose)
+	if guessing = guessing && !s.careful; guessing {
+		whole = loose.GuessWhole
 	}
 	var buffer []byte
 	profiles := make([]profile, s.Width)
@@ -112,7 +122,9 @@ func (s *survey) work(ctx context.Context, c *cutter) (err error) {
 		case b == nil || err != nil:
 			return err
 		case split != nil:
-			s.surveyFields(b, split, profiles)
+			if s.surveyFields(b, split, profiles); guessing && !b.last && loose.EndedInQuotes() {
+				return errMiscut
+			}
 		case s.request.Strict:
 			b.rows = b.lineAt(len(b.data), s.Break) - b.line
 		default:
@@ -142,14 +154,18 @@ func (s *survey) surveyFields(b *block, split splitter, profiles []profile) {
 	bad := func(row int, _ *sqlerr.Error) { malformed = append(malformed, row) }
 	for rows := split.Split(surveyRows, bad); rows > 0; rows = split.Split(surveyRows, bad) {
 		b.rows += int64(rows)
+		sampled := b.rows <= column.BatchRows && b.offset/blockBytes%sampledBlocks == 0
 		for c := range profiles {
 			p := &profiles[c]
 			settled := p.traits&classes != 0 && r.AllText && !thorough || p.traits&isText != 0 && !s.isDeclaredValue(c)
-			if settled && (p.sample.isFull() || b.rows > column.BatchRows || b.offset/blockBytes%sampledBlocks != 0) {
+			if settled && (!sampled || p.sample.isFull()) {
 				continue
 			}
 			values := markNulls(split.Text(c), r.Null)
-			if p.sample.take(values); settled {
+			if sampled {
+				p.sample.take(values)
+			}
+			if settled {
 				continue
 			}
 			for _, row := range malformed {

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/andybalholm/brotli"
@@ -21,6 +20,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
 )
 
 // Limits on one page, which keep a damaged header from taking all memory.
@@ -56,8 +56,7 @@ func decompress(codec format.CompressionCodec, buffer *[]byte, data []byte, size
 	case size == 0:
 		return nil, nil
 	}
-	*buffer = slices.Grow((*buffer)[:0], size)
-	out, n := (*buffer)[:size], size
+	out, n := connector.Resize(buffer, int64(size)), size
 	switch codec {
 	case format.Snappy:
 		if n, err = s2.DecodedLen(data); n == size {

@@ -43,6 +43,11 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 		rel.node = &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(rel.ids), Positions: copied}
 		return &CopyTo{Table: table, Query: b.queryOf(rel), File: n.Filename, Format: format, CopyFile: file}, nil
 	}
+	if file.Rejects.Keep {
+		if file.Checks, err = b.recordChecks(table, copied); err != nil {
+			return nil, err
+		}
+	}
 	c, err := b.copiedRows(table, copied, n.Filename, file)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,8 @@ type CopyFile struct {
 	// Encoding and Compression are empty unless they are named.
 	Encoding, Compression string
 	Rejects               connector.Rejects
+	// Checks is set if bad records are kept.
+	Checks *RecordChecks
 
 	rejectTable *catalog.Table
 }

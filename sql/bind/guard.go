@@ -115,8 +115,7 @@ func (b *binder) applyChecks(c *rowChange) error {
 	if c.adds != 0 {
 		cases.Args = append(cases.Args, not(b.columns.Ref(c.adds)), plan.Boolean(true))
 	}
-	byName := func(x, y catalog.Check) int { return strings.Compare(x.Name, y.Name) }
-	for _, check := range slices.SortedFunc(slices.Values(c.table.Checks), byName) {
+	for _, check := range checksByName(c.table) {
 		holds, err := b.storedRowExpr(check.Expression, c.table, c.new, catalog.Column{Type: boolType})
 		if err != nil {
 			return err
@@ -126,6 +125,14 @@ func (b *binder) applyChecks(c *rowChange) error {
 	cases.Args = append(cases.Args, plan.Boolean(true))
 	c.node = b.filter(c.node, []*plan.Expr{cases})
 	return nil
+}
+
+func checksByName(table *catalog.Table) []catalog.Check {
+	return slices.SortedFunc(slices.Values(table.Checks), func(x, y catalog.Check) int { return strings.Compare(x.Name, y.Name) })
+}
+
+func checkViolation(table *catalog.Table, constraint string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, table.Name.Name, constraint)
 }
 
 // rejection returns a call that fails, showing the new row. It is volatile so that it
@@ -142,8 +149,7 @@ func (b *binder) rejection(c *rowChange, constraint string) *plan.Expr {
 			}
 			return text
 		})
-		return violation(table, constraint, sqlerr.New(sqlerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, table.Name.Name, constraint).
-			WithDetail("Failing row contains (%s).", row))
+		return violation(table, constraint, checkViolation(table, constraint).WithDetail("Failing row contains (%s).", row))
 	}
 	var args []*plan.Expr
 	for _, id := range c.new {
