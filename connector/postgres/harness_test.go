@@ -25,7 +25,7 @@ func TestForeign(t *testing.T) {
 		"definitions": testDefinitions, "types": testTypes, "conditions": testConditions, "joins": testJoins, "writes": testWrites,
 		"transactions": testTransactions, "import": testImport, "roles": testRoles, "pushdown": testPushdown, "refusals": testRefusals,
 		"lookup": testLookup, "snapshot": testSnapshot, "cursors": testCursors, "cancel": testCancel, "loss": testLoss,
-		"secrets": testSecrets, "environment": testEnvironment, "clients": testClients, "races": testRaces,
+		"secrets": testSecrets, "environment": testEnvironment, "clients": testClients, "races": testRaces, "parameters": testParameters,
 	} {
 		t.Run(name, func(t *testing.T) { test(newWorld(t, server, "far_"+name)) })
 	}

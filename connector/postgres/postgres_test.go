@@ -76,6 +76,22 @@ func testPushdown(w *world) {
 	w.near.expect("SET apt_force_join = sparse; SELECT k FROM (VALUES ('b'), ('A')) p (loose) JOIN t USING (loose)", "2")
 }
 
+func testParameters(w *world) {
+	w.link("CREATE TABLE t (k int PRIMARY KEY, v text)")
+	const odd = `'; \ "`
+	for _, c := range []struct{ sql, tag string }{
+		{"INSERT INTO t VALUES ($1, $2)", "INSERT 0 1"},
+		{"INSERT INTO t VALUES ($1) ON CONFLICT (k) DO UPDATE SET v = t.v || $2", "INSERT 0 1"},
+		{"UPDATE t SET k = k + $1 WHERE v = $2 || $2", "UPDATE 1"},
+		{"SELECT * FROM t WHERE k > $1 AND v > $2", "SELECT 1"},
+	} {
+		result := w.near.ExecParams(w.t.Context(), c.sql, [][]byte{[]byte("1"), []byte(odd)}, nil, nil, nil).Read()
+		require.NoError(w.t, result.Err, c.sql)
+		assert.Equal(w.t, c.tag, result.CommandTag.String(), c.sql)
+	}
+	w.far.expect("TABLE t", "2|"+odd+odd)
+}
+
 func testRefusals(w *world) {
 	w.link("CREATE TABLE t (k int PRIMARY KEY, w text); INSERT INTO t VALUES (1, 'a')")
 	for _, statement := range []string{
