@@ -26,6 +26,8 @@ type options struct {
 	timeout time.Duration
 	want    float64
 	memory  string
+	restart string
+	clients int
 	files   string
 	pid     int
 }
@@ -44,6 +46,8 @@ func main() {
 	flag.StringVar(&o.memory, "memory", "", "DuckDB's memory limit, such as 512MiB; give the server the same with its --memory")
 	flag.StringVar(&o.files, "files", "", "the server's --files folder: time reading and writing files there, in place of a data set's queries")
 	flag.IntVar(&o.pid, "pid", 0, "with -files, the server's process: count processor time and not elapsed time")
+	flag.StringVar(&o.restart, "restart", "", "shell command that restarts the server; each query's first run after it is timed")
+	flag.IntVar(&o.clients, "clients", 0, "compare the server's throughput for that many clients with that for one")
 	flag.Parse()
 
 	var err error
@@ -67,12 +71,7 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	defer data.duck.Close()
-	if o.memory != "" {
-		if _, err := data.duck.ExecContext(ctx, "SET memory_limit = ?", o.memory); err != nil {
-			return err
-		}
-	}
+	defer func() { _ = data.duck.Close() }() // a restart replaces it
 	srv := &server{schema: data.name, timeout: o.timeout}
 	defer srv.close(ctx)
 
@@ -81,9 +80,28 @@ func run(ctx context.Context, o options) error {
 			return err
 		}
 	}
-	queries, err := data.queries(ctx, o)
+	w, err := data.workload(ctx, o)
 	if err != nil {
 		return err
 	}
-	return race(ctx, data.duck, srv, queries, o)
+	if err := onBoth(ctx, data, srv, w.setup); err != nil {
+		return err
+	}
+	measure := race
+	if o.clients > 0 {
+		measure = crowd
+	}
+	return errors.Join(measure(ctx, data, srv, w.queries, o), onBoth(ctx, data, srv, w.teardown))
+}
+
+func onBoth(ctx context.Context, data *dataset, srv *server, statements []string) error {
+	for _, stmt := range statements {
+		if _, err := data.peer(ctx, stmt); err != nil {
+			return fmt.Errorf("DuckDB: %w", err)
+		}
+		if err := srv.exec(ctx, stmt); err != nil {
+			return err
+		}
+	}
+	return nil
 }
