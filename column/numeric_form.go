@@ -36,17 +36,17 @@ func (v *Vector) Numeric(i int) decimal.Decimal {
 // Reset. The vector holds scaled words for as long as every value fits one at the
 // same scale. d must already fit the type's modifiers.
 func (v *Vector) SetNumeric(i int, d decimal.Decimal) {
-	word, fits := d.Scaled()
-	if fits && v.Spans && len(v.Data) == 0 {
-		v.SetScale(int16(d.Scale()))
-	}
-	if !v.Spans {
-		if fits && d.Scale() == int(v.Scale) {
+	if !v.Spans || len(v.Data) == 0 {
+		word, fits := d.Scaled()
+		if fits && (v.Spans || d.Scale() == int(v.Scale)) {
+			v.SetScale(int16(d.Scale()))
 			v.Words[i] = word
 			return
 		}
-		v.Spans = true
-		v.spanScaled(v.Words[:i], v.Scale)
+		if !v.Spans {
+			v.Spans = true
+			v.spanScaled(v.Words[:i], v.Scale)
+		}
 	}
 	start := len(v.Data)
 	v.Data = d.Append(v.Data)

@@ -177,10 +177,8 @@ func (d Decimal) digits() int {
 
 func wordDigits(m uint64) int {
 	n := bits.Len64(m) * 1233 >> 12 // log10(2) in 12 bits
-	if m >= pow10[n] {
-		n++
-	}
-	return n
+	_, below := bits.Sub64(m, pow10[n], 0)
+	return n + 1 - int(below)
 }
 
 // Check reports a value that is too large to be a numeric. Add, Sub, Mul and Round

@@ -3,6 +3,7 @@ package decimal
 import (
 	"encoding/binary"
 	"math/big"
+	"math/bits"
 )
 
 // A stored value is a little-endian header of 14 bits of scale and two flags, and
@@ -34,11 +35,9 @@ func (d Decimal) Append(dst []byte) []byte {
 	if d.large != nil {
 		return append(dst, d.large.Bytes()...)
 	}
-	dst = binary.LittleEndian.AppendUint64(dst, d.small.lo)
-	if d.small.hi != 0 {
-		dst = binary.LittleEndian.AppendUint64(dst, d.small.hi)
-	}
-	return dst
+	dst = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, d.small.lo), d.small.hi)
+	_, narrow := bits.Sub64(d.small.hi, 1, 0)
+	return dst[:len(dst)-8*int(narrow)]
 }
 
 // Decode undoes Append. An empty span is zero.

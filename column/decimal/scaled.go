@@ -23,16 +23,18 @@ func DivScaled(a int64, aScale int16, b int64, bScale int16) (quotient Decimal, 
 	if scale > maxResultScale || places > 2*wordPowers {
 		return quotient, false
 	}
+	beyond := (places - wordPowers) &^ ((places - wordPowers) >> 63)
 	var shifted uint128
-	shifted.hi, shifted.lo = bits.Mul64(dividend, pow10[min(places, wordPowers)])
-	if shifted, ok = shifted.mulWord(pow10[max(places-wordPowers, 0)]); !ok {
+	shifted.hi, shifted.lo = bits.Mul64(dividend, pow10[places-beyond])
+	if shifted, ok = shifted.mulWord(pow10[beyond]); !ok {
 		return quotient, false
 	}
 	// Half the divisor, added first, rounds halves away from zero.
 	if shifted, ok = shifted.add(uint128{lo: divisor / 2}); !ok {
 		return quotient, false
 	}
-	q, _ := shifted.divWord(divisor)
+	q := uint128{hi: shifted.hi / divisor}
+	q.lo, _ = bits.Div64(shifted.hi%divisor, shifted.lo, divisor)
 	return fromSmall(q, scale, a^b < 0), true
 }
 
@@ -43,15 +45,13 @@ func wordGroup(m uint64, scale int) (weight int, group uint64) {
 	}
 	weight = (wordDigits(m) - scale - 1) >> 2
 	dropped := scale + weight*groupDigits
-	if dropped <= 0 {
-		return weight, m * pow10[-dropped]
-	}
-	return weight, m / pow10[dropped]
+	short := dropped >> 63 // a mask, since a branch would often be mispredicted
+	return weight, m * pow10[-dropped&short] / pow10[dropped&^short]
 }
 
 // AddEncoded adds the value that a span holds to d.
 func (d *Decimal) AddEncoded(span []byte) {
-	if len(span) != headerBytes+8 && len(span) != headerBytes+16 || !d.addSmall(span) {
+	if hasWords := (len(span)-headerBytes-8)&^8 == 0; !hasWords || !d.addSmall(span) {
 		*d = d.Add(Decode(span))
 	}
 }
@@ -63,10 +63,8 @@ func (d *Decimal) addSmall(span []byte) bool {
 	if header&specialFlag != 0 || d.class != finite || d.large != nil || places > wordPowers {
 		return false
 	}
-	m := uint128{lo: binary.LittleEndian.Uint64(span[headerBytes:])}
-	if len(span) > headerBytes+8 {
-		m.hi = binary.LittleEndian.Uint64(span[headerBytes+8:])
-	}
+	hasHigh := -uint64(len(span) >> 4)
+	m := uint128{binary.LittleEndian.Uint64(span[len(span)-8:]) & hasHigh, binary.LittleEndian.Uint64(span[headerBytes:])}
 	m, ok := m.mulWord(pow10[places])
 	switch negative := header&negativeFlag != 0; {
 	case !ok:

@@ -104,6 +104,26 @@ func minMaxAVX2(words *int64, blocks int, least *[8]int64, greatest *[8]int64)
 //go:noescape
 func sumAVX2(words *int64, blocks int, wrapped *[4]uint64, uppers *[4]uint64)
 
+// orFieldAVX2 does 8 words a block.
+//
+//go:noescape
+func orFieldAVX2(dst *int64, words *int64, blocks int, low int64, shift int64)
+
+// orFlippedAVX2 does 8 words a block.
+//
+//go:noescape
+func orFlippedAVX2(dst *int64, words *int64, blocks int, flip int64)
+
+// orFlippedUnlessNullAVX2 does 8 words a block.
+//
+//go:noescape
+func orFlippedUnlessNullAVX2(dst *int64, words *int64, nulls *bool, blocks int, flip int64)
+
+// sumFourGroupsAVX2 adds up 4 rows a block for four groups, and then gives the OR of each word plus the bias.
+//
+//go:noescape
+func sumFourGroupsAVX2(groups *int32, words *int64, blocks int, first int64, bias int64, sums *[5][4]int64)
+
 // findCandidateAVX2 finds the first block of 32 starts where some match the needle's first, middle and last byte.
 //
 //go:noescape

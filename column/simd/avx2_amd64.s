@@ -1066,6 +1066,156 @@ block:
 	VZEROUPPER
 	RET
 
+// func orFieldAVX2(dst *int64, words *int64, blocks int, low int64, shift int64)
+// Requires: AVX, AVX2
+TEXT ·orFieldAVX2(SB), NOSPLIT, $0-40
+	MOVQ         low+24(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         shift+32(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         words+8(FP), CX
+	MOVQ         blocks+16(FP), DX
+
+block:
+	VMOVDQU (CX), Y2
+	VPSUBQ  Y0, Y2, Y2
+	VPSLLVQ Y1, Y2, Y2
+	VPOR    (AX), Y2, Y2
+	VMOVDQU Y2, (AX)
+	VMOVDQU 32(CX), Y2
+	VPSUBQ  Y0, Y2, Y2
+	VPSLLVQ Y1, Y2, Y2
+	VPOR    32(AX), Y2, Y2
+	VMOVDQU Y2, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func orFlippedAVX2(dst *int64, words *int64, blocks int, flip int64)
+// Requires: AVX, AVX2
+TEXT ·orFlippedAVX2(SB), NOSPLIT, $0-32
+	MOVQ         flip+24(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         words+8(FP), CX
+	MOVQ         blocks+16(FP), DX
+
+block:
+	VMOVDQU (CX), Y1
+	VPXOR   Y0, Y1, Y1
+	VPOR    (AX), Y1, Y1
+	VMOVDQU Y1, (AX)
+	VMOVDQU 32(CX), Y1
+	VPXOR   Y0, Y1, Y1
+	VPOR    32(AX), Y1, Y1
+	VMOVDQU Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	DECQ    DX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func orFlippedUnlessNullAVX2(dst *int64, words *int64, nulls *bool, blocks int, flip int64)
+// Requires: AVX, AVX2
+TEXT ·orFlippedUnlessNullAVX2(SB), NOSPLIT, $0-40
+	MOVQ         flip+32(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	VPXOR        Y1, Y1, Y1
+	MOVQ         nulls+16(FP), AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         words+8(FP), DX
+	MOVQ         blocks+24(FP), BX
+
+block:
+	VMOVDQU   (DX), Y2
+	VPMOVZXBQ (AX), Y3
+	VPCMPEQQ  Y1, Y3, Y3
+	VPXOR     Y0, Y2, Y2
+	VPAND     Y3, Y2, Y2
+	VPOR      (CX), Y2, Y2
+	VMOVDQU   Y2, (CX)
+	VMOVDQU   32(DX), Y2
+	VPMOVZXBQ 4(AX), Y3
+	VPCMPEQQ  Y1, Y3, Y3
+	VPXOR     Y0, Y2, Y2
+	VPAND     Y3, Y2, Y2
+	VPOR      32(CX), Y2, Y2
+	VMOVDQU   Y2, 32(CX)
+	ADDQ      $0x00000008, AX
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, DX
+	DECQ      BX
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func sumFourGroupsAVX2(groups *int32, words *int64, blocks int, first int64, bias int64, sums *[5][4]int64)
+// Requires: AVX, AVX2
+TEXT ·sumFourGroupsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         groups+0(FP), AX
+	MOVQ         words+8(FP), CX
+	MOVQ         first+24(FP), DX
+	MOVQ         bias+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	VPXOR        Y1, Y1, Y1
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y3, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VMOVQ        DX, X6
+	VPBROADCASTQ X6, Y6
+	INCQ         DX
+	VMOVQ        DX, X7
+	VPBROADCASTQ X7, Y7
+	INCQ         DX
+	VMOVQ        DX, X8
+	VPBROADCASTQ X8, Y8
+	INCQ         DX
+	VMOVQ        DX, X9
+	VPBROADCASTQ X9, Y9
+	INCQ         DX
+	MOVQ         blocks+16(FP), DX
+
+block:
+	VMOVDQU   (CX), Y11
+	VPMOVZXDQ (AX), Y10
+	VPCMPEQQ  Y6, Y10, Y12
+	VPAND     Y11, Y12, Y12
+	VPADDQ    Y12, Y2, Y2
+	VPCMPEQQ  Y7, Y10, Y12
+	VPAND     Y11, Y12, Y12
+	VPADDQ    Y12, Y3, Y3
+	VPCMPEQQ  Y8, Y10, Y12
+	VPAND     Y11, Y12, Y12
+	VPADDQ    Y12, Y4, Y4
+	VPCMPEQQ  Y9, Y10, Y12
+	VPAND     Y11, Y12, Y12
+	VPADDQ    Y12, Y5, Y5
+	VPADDQ    Y0, Y11, Y11
+	VPOR      Y11, Y1, Y1
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000020, CX
+	DECQ      DX
+	JNZ       block
+	MOVQ      sums+40(FP), AX
+	VMOVDQU   Y2, (AX)
+	VMOVDQU   Y3, 32(AX)
+	VMOVDQU   Y4, 64(AX)
+	VMOVDQU   Y5, 96(AX)
+	VMOVDQU   Y1, 128(AX)
+	VZEROUPPER
+	RET
+
 // func findCandidateAVX2(haystack *byte, blocks int, needle *byte, middle int, last int) (left int, candidates uint64)
 // Requires: AVX, AVX2
 TEXT ·findCandidateAVX2(SB), NOSPLIT, $0-56

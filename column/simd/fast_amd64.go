@@ -193,6 +193,36 @@ func sumFast(words []int64) (done int, high int64, low uint64) {
 	return 8 * n, upper>>32 + Bit(low < uint64(upper)<<32), low
 }
 
+func orFieldFast(dst, words []int64, low int64, shift uint) int {
+	n := blocks(len(dst), 8)
+	if n > 0 {
+		orFieldAVX2(&dst[0], &words[0], n, low, int64(shift))
+	}
+	return 8 * n
+}
+
+func orFlippedFast(dst, words []int64, nulls []bool, flip int64) int {
+	n := blocks(len(dst), 8)
+	if n > 0 && nulls == nil {
+		orFlippedAVX2(&dst[0], &words[0], n, flip)
+	} else if n > 0 {
+		orFlippedUnlessNullAVX2(&dst[0], &words[0], &nulls[0], n, flip)
+	}
+	return 8 * n
+}
+
+func sumFourGroupsFast(groups []int32, words []int64, first int32, bias int64) (done int, sums [4]int64, biased int64) {
+	n := blocks(len(groups), 4)
+	if n > 0 {
+		var lanes [5][4]int64
+		sumFourGroupsAVX2(&groups[0], &words[0], n, int64(first), bias, &lanes)
+		for i := range sums {
+			sums[i], biased = lanes[i][0]+lanes[i][1]+lanes[i][2]+lanes[i][3], biased|lanes[4][i]
+		}
+	}
+	return 4 * n, sums, biased
+}
+
 // indexFast returns where the needle is, or else how many starts it has ruled out.
 func indexFast(haystack, needle []byte) (at int, found bool) {
 	const blockStarts = 32

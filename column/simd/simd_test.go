@@ -149,6 +149,29 @@ func TestCompareAndSummarize(t *testing.T) {
 	})
 }
 
+func TestMerges(t *testing.T) {
+	trials(t, func(t *testing.T, r *rand.Rand, n int) {
+		start, words, operand, shift := randomWords(r, n), randomWords(r, n), randomWords(r, 1)[0], r.UintN(64)
+		coin := func() bool { return r.IntN(3) == 0 }
+		nulls, others, groups := generate(n, coin), generate(n, coin), generate(n, func() int32 { return r.Int32N(9) })
+		fields, flipped, present, either := slices.Clone(start), slices.Clone(start), slices.Clone(start), make([]bool, n)
+		OrField(fields, words, operand, shift)
+		OrFlipped(flipped, words, nil, operand)
+		OrFlipped(present, words, nulls, operand)
+		OrFlags(either, nulls, others)
+		var sums [9]int64
+		var biased int64
+		for i, w := range words {
+			require.True(t, fields[i] == start[i]|(w-operand)<<shift && flipped[i] == start[i]|(w^operand) && either[i] == (nulls[i] || others[i]))
+			require.True(t, nulls[i] && present[i] == start[i] || !nulls[i] && present[i] == flipped[i])
+			sums[groups[i]], biased = sums[groups[i]]+w, biased|(w+operand)
+		}
+		gotSums, gotBiased := SumFourGroups(groups, words, 4, operand)
+		require.Equal(t, sums[4:8], gotSums[:])
+		require.Equal(t, biased, gotBiased)
+	})
+}
+
 func TestBytes(t *testing.T) {
 	trials(t, func(t *testing.T, r *rand.Rand, n int) {
 		letters := 2 + r.IntN(6)

@@ -69,7 +69,8 @@ func (p *prober) pairs(b *column.Batch, done []bool, each func(left, right []int
 	p.spans = flow.Resize(p.spans, n)
 	spans, ends := p.spans, p.index.ends
 	for i, id := range ids[:n] {
-		spans[i] = span{left[i], ends[max(id-1, 0)] &^ ((id - 1) >> 31), ends[id]}
+		before, none := id-1, (id-1)>>31
+		spans[i] = span{left[i], ends[before&^none] &^ none, ends[id]}
 	}
 	if done != nil { // one match settles a row, and most that have any find it at once
 		p.firsts = flow.Resize(p.firsts, n)

@@ -3,6 +3,7 @@ package keytable
 import (
 	"math/bits"
 
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 )
 
@@ -65,30 +66,27 @@ func (h *hashIndex) add(hash uint32, id int32) {
 	h.set(at, hash, id)
 }
 
-// candidates sets each id to that of the first slot that has the hash, or to -1.
-func (h *hashIndex) candidates(hashes []uint32, ids []int32) {
-	h.touch(hashes)
+// candidates sets each id to that of the first slot that has the hash, or to -1. All rows
+// take their first step, then those that must their second, and so on. No branch depends on
+// a slot, so the cache misses overlap. The rows' numbers go to scratch.
+func (h *hashIndex) candidates(hashes []uint32, ids, scratch []int32) {
 	slots, shift := h.slots, h.shift&31
+	ids, unsettled, n := ids[:len(hashes)], scratch[:len(hashes)], 0
 	for i, hash := range hashes {
-		at := int(hash >> shift)
-		s := slots[at]
-		for min(s.hash^hash, uint32(s.id)) != 0 { // one branch, which is as a rule not taken
-			at = (at + 1) & (len(slots) - 1)
-			s = slots[at]
-		}
-		ids[i] = s.id - 1
+		s := slots[hash>>shift]
+		ids[i], unsettled[i] = s.id-1, int32(simd.Bit(s.hash != hash)&simd.Bit(s.id != 0))
 	}
-}
-
-// touch loads each hash's slot. These loads do not wait for each other as those of
-// a search do, so their cache misses overlap.
-//
-//go:noinline
-func (h *hashIndex) touch(hashes []uint32) (sum int32) {
-	if len(h.slots) > cachedSlots {
-		for _, hash := range hashes {
-			sum += h.slots[h.home(hash)].id
+	for i, other := range unsettled {
+		unsettled[n] = int32(i)
+		n += int(other)
+	}
+	for step := 1; n > 0; step++ {
+		rows := unsettled[:n]
+		n = 0
+		for _, i := range rows {
+			s := slots[(int(hashes[i]>>shift)+step)&(len(slots)-1)]
+			ids[i], unsettled[n] = s.id-1, i
+			n += int(simd.Bit(s.hash != hashes[i]) & simd.Bit(s.id != 0))
 		}
 	}
-	return sum
 }

@@ -43,16 +43,16 @@ func (in *interner) size() int { return 16*len(in.entries) + len(in.data) + in.i
 
 // sought is a batch of strings, made ready to be looked for. It is one goroutine's.
 type sought struct {
-	strings *column.Vector
-	entries []entry
-	hashes  []uint32
-	ids     []int32
-	touched byte
+	strings      *column.Vector
+	entries      []entry
+	hashes       []uint32
+	ids, scratch []int32
+	touched      byte
 }
 
 func (s *sought) load(strings *column.Vector) {
 	n, data := strings.Len(), strings.Data
-	s.strings, s.entries, s.hashes, s.ids = strings, flow.Resize(s.entries, n), flow.Resize(s.hashes, n), flow.Resize(s.ids, n)
+	s.strings, s.entries, s.hashes = strings, flow.Resize(s.entries, n), flow.Resize(s.hashes, n)
 	entries, hashes := s.entries[:n], s.hashes[:n]
 	for i, span := range strings.Words[:n] {
 		offset, length := column.SpanOffset(span), uint(column.SpanLength(span))
@@ -87,10 +87,11 @@ func (in *interner) encode(s *sought, codes []int64, insert bool) {
 		}
 		return
 	}
-	in.index.candidates(s.hashes, s.ids)
+	s.ids, s.scratch = flow.Resize(s.ids, len(codes)), flow.Resize(s.scratch, len(codes))
+	in.index.candidates(s.hashes, s.ids, s.scratch)
 	entries, wanted, hashes, differences := in.entries, s.entries[:len(codes)], s.hashes[:len(codes)], codes
 	for i, id := range s.ids[:len(codes)] {
-		e := entries[max(id, 0)]
+		e := entries[id&^(id>>31)]
 		differences[i] = int64(e.head ^ wanted[i].head | (e.tail^wanted[i].tail)&-uint64(simd.Bit(hashes[i]&lengthMask != long)))
 	}
 	if len(in.data) > 8*cachedSlots {

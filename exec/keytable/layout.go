@@ -96,9 +96,7 @@ func (l *layout) pack(dst [][]int64, codes []fieldCodes, n int, outside []bool) 
 			}
 			continue
 		}
-		for row, v := range c.values[:len(word)] {
-			word[row] |= (v - f.low) << shift
-		}
+		simd.OrField(word, c.values, f.low, shift)
 	}
 }
 

@@ -130,7 +130,7 @@ func (t *Table) insertDense(keys []int64, base int64, ids []int32) []int32 {
 func (t *Table) insertHashed(words [][]int64, base int64, ids []int32) []int32 {
 	t.hash.reserve(t.count + len(words[0]))
 	hashes := t.encoder.hashWords(words, base)
-	t.lookUp(hashes, words, base, ids)
+	t.lookUp(&t.encoder, hashes, words, base, ids)
 	fresh := t.fresh[:0]
 	for _, row := range t.encoder.unfound(ids[:len(hashes)]) {
 		id, slot := t.search(hashes[row], words, base, int(row))
@@ -150,9 +150,10 @@ func (t *Table) insertHashed(words [][]int64, base int64, ids []int32) []int32 {
 }
 
 // lookUp sets ids from the hash table.
-func (t *Table) lookUp(hashes []uint32, words [][]int64, base int64, ids []int32) {
+func (t *Table) lookUp(e *encoder, hashes []uint32, words [][]int64, base int64, ids []int32) {
 	ids = ids[:len(hashes)]
-	t.hash.candidates(hashes, ids)
+	e.rows = flow.Resize(e.rows, len(hashes))
+	t.hash.candidates(hashes, ids, e.rows)
 	if t.layout.narrow() || t.count == 0 {
 		return
 	}
@@ -263,7 +264,7 @@ func (f *Finder) Find(keys *column.Batch, ids []int32) {
 	if t.dense {
 		findDense(t.array, words[0], base, ids)
 	} else {
-		t.lookUp(f.encoder.hashWords(words, base), words, base, ids)
+		t.lookUp(&f.encoder, f.encoder.hashWords(words, base), words, base, ids)
 	}
 	for i, out := range outside {
 		ids[i] |= -int32(simd.Bit(out))

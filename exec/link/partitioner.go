@@ -132,9 +132,15 @@ func hashRouter(buckets int) func(keys *column.Batch, pieces []int32) {
 	return func(keys *column.Batch, pieces []int32) {
 		hashes = flow.Resize(hashes, keys.Rows)
 		hasher.Hash(keys.Columns, hashes)
-		for i, h := range hashes {
-			pieces[i] = int32(column.Bucket(h, buckets))
-		}
+		toBuckets(pieces, hashes, buckets)
+	}
+}
+
+// toBuckets is not part of a closure, in which Bucket would not be inlined.
+func toBuckets(pieces []int32, hashes []uint64, buckets int) {
+	pieces = pieces[:len(hashes)]
+	for i, h := range hashes {
+		pieces[i] = int32(column.Bucket(h, buckets))
 	}
 }
 

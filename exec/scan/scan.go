@@ -165,6 +165,10 @@ func (s *Scanner) findRuns(rows []int32) []int32 {
 	}
 	s.runEnds = s.runEnds[:0]
 	for i := 1; i < len(rows); i++ {
+		const leap = 8
+		for i+leap < len(rows) && rows[i+leap-1] == rows[i-1]+leap {
+			i += leap
+		}
 		if rows[i] != rows[i-1]+1 {
 			s.runEnds = append(s.runEnds, int32(i))
 		}

@@ -86,6 +86,9 @@ func (s *Sum) Add(groups []int32, args []*column.Vector) error {
 	}
 	words, done := v.Words[:len(groups)], 0
 	if suitsLanes(len(s.slots), len(groups)) {
+		if s.addByFours(groups, words) {
+			return nil
+		}
 		done = s.addInLanes(groups, words)
 	}
 	for done < len(groups) {
@@ -115,6 +118,26 @@ func addToSlots(slots []int64, groups []int32, words []int64) int {
 // safeBound returns a power of two, such that n words from -bound up to bound
 // cannot add up to more than a slot holds.
 func safeBound(n int) int64 { return 1 << (slotBits - bits.Len(uint(n))) }
+
+// addByFours makes a pass for every four groups, if they are very few, and says whether it did.
+// It cannot tell which groups had rows, so all must have had some before.
+func (s *Sum) addByFours(groups []int32, words []int64) bool {
+	const maxGroups = 8
+	if !simd.SumsGroupsQuickly() || len(s.slots) > maxGroups || slices.Contains(s.slots, 0) {
+		return false
+	}
+	bound := safeBound(len(groups))
+	for first := 0; first < len(s.slots); first += 4 {
+		sums, biased := simd.SumFourGroups(groups, words, int32(first), bound)
+		if uint64(biased) >= uint64(2*bound) { // which the first pass finds, if any does
+			return false
+		}
+		for i, sum := range sums[:min(4, len(s.slots)-first)] {
+			s.addWord(first+i, sum)
+		}
+	}
+	return true
+}
 
 // addInLanes adds all rows but the last few, or none if a word is too large. It
 // returns how many it added.

@@ -71,18 +71,9 @@ func (c *connective) run(values []*column.Vector, n int) (*column.Vector, error)
 }
 
 func (c *connective) addAll(v *column.Vector) {
-	decided, neutral := c.out.Words[:len(v.Words)], c.neutral
-	if v.Nulls == nil {
-		for i, w := range v.Words {
-			decided[i] |= w ^ neutral
-		}
-		return
-	}
-	unknown, nulls := c.out.EnsureNulls()[:len(v.Words)], v.Nulls[:len(v.Words)]
-	for i, w := range v.Words {
-		null := simd.Bit(nulls[i])
-		decided[i] |= (w ^ neutral) & (null ^ 1)
-		unknown[i] = simd.Bit(unknown[i])|null != 0
+	if simd.OrFlipped(c.out.Words, v.Words, v.Nulls, c.neutral); v.Nulls != nil {
+		unknown := c.out.EnsureNulls()
+		simd.OrFlags(unknown, unknown, v.Nulls)
 	}
 }
 

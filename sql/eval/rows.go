@@ -52,11 +52,9 @@ func (t *truth) of(v *column.Vector) []int64 {
 		return v.Words
 	}
 	t.words = resized(t.words, v.Len())
-	words, nulls := t.words[:len(v.Words)], v.Nulls[:len(v.Words)]
-	for i, w := range v.Words {
-		words[i] = w & (simd.Bit(nulls[i]) ^ 1)
-	}
-	return words
+	clear(t.words)
+	simd.OrFlipped(t.words, v.Words, v.Nulls, 0)
+	return t.words
 }
 
 // nullUnion finds the rows that are null in any of several vectors.
@@ -72,9 +70,6 @@ func (u *nullUnion) add(a, b []bool) []bool {
 		return a
 	}
 	u.buffer = resized(u.buffer, len(a))
-	union, b := u.buffer[:len(a)], b[:len(a)]
-	for i, null := range a {
-		union[i] = simd.Bit(null)|simd.Bit(b[i]) != 0
-	}
-	return union
+	simd.OrFlags(u.buffer, a, b)
+	return u.buffer
 }
