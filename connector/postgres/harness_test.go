@@ -151,12 +151,13 @@ func (c client) expect(script, want string) {
 	assert.Equal(c.t, want, c.run(script), script)
 }
 
-func (c client) fails(code, script string) *pgconn.PgError {
+// fails returns all that the error says.
+func (c client) fails(code, script string) string {
 	c.t.Helper()
 	_, _, err := c.try(script)
 	require.Error(c.t, err, script)
 	assert.Equal(c.t, code, failure(c.t, err).Code, "%s: %v", script, err)
-	return failure(c.t, err)
+	return fmt.Sprintf("%#v", failure(c.t, err))
 }
 
 func (c client) explains(query string, phrases ...string) {

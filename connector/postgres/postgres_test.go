@@ -243,7 +243,7 @@ func testSecrets(w *world) {
 		shown += watcher.run("SELECT query FROM pg_stat_activity")
 	}
 	w.near.run("ALTER SERVER far OPTIONS (sslmode 'verify-full', sslrootcert 'missing')")
-	shown += fmt.Sprintf("%#v", w.near.fails("08001", "TABLE t"))
+	shown += w.near.fails("08001", "TABLE t")
 	shown += w.near.run("SELECT * FROM apt.jobs")
 	shown += w.near.run("CREATE ROLE other; GRANT USAGE ON FOREIGN SERVER far TO other; SET ROLE other; SELECT * FROM pg_user_mapping, pg_user_mappings")
 	assert.NotContains(w.t, strings.ToLower(shown), strings.ToLower(password))

@@ -169,7 +169,7 @@ type keptError struct {
 
 func (k *keptError) Read(p []byte) (int, error) {
 	n, err := k.Reader.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // as io.Reader has it
+	if err != nil && err != io.EOF {
 		k.err = err
 	}
 	return n, err

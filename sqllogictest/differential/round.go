@@ -23,6 +23,8 @@ const shrinkTime = 10 * time.Second
 type Round struct {
 	// Strict makes an error on Tutti alone a difference, even where SQL allows it.
 	Strict bool
+	// Server, if set, is Tutti's name for PostgreSQL's database. It then reads the tables from there.
+	Server string
 
 	postgres, tutti client
 	random          *rand.Rand
@@ -74,9 +76,13 @@ func (r *Round) load(ctx context.Context, schema *randomsql.Schema) error {
 	start := []string{
 		"RESET ALL; DROP SCHEMA IF EXISTS differential CASCADE; CREATE SCHEMA differential; SET search_path = differential", r.timeZone,
 	}
+	tables := schema.Statements(true)
+	if r.Server != "" {
+		tables = []string{"IMPORT FOREIGN SCHEMA differential FROM SERVER " + r.Server + " INTO differential"}
+	}
 	return errors.Join(
 		r.postgres.execute(ctx, slices.Concat(start, schema.Statements(false), []string{"SET statement_timeout = '2s'"})...),
-		r.tutti.execute(ctx, slices.Concat(start, schema.Statements(true))...))
+		r.tutti.execute(ctx, slices.Concat(start, tables)...))
 }
 
 func (r *Round) run(ctx context.Context, t trial) (verdict Verdict, difference string, err error) {
