@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
@@ -51,9 +52,9 @@ func (c *Conductor) Close() error {
 }
 
 // Run is exec.Run for a score that uses other hosts.
-func (c *Conductor) Run(ctx context.Context, job *exec.Job) (result exec.Result, err error) {
+func (c *Conductor) Run(ctx context.Context, job *exec.Job, style *datetime.Style) (result exec.Result, err error) {
 	lease := job.Txn.NewLease()
-	r := &run{Conductor: c, job: job, lease: lease, folder: folder{c.bucket, lease.Job}}
+	r := &run{Conductor: c, job: job, style: style, lease: lease, folder: folder{c.bucket, lease.Job}}
 	r.reports = newReports(job.Score, r.folder)
 	defer func() {
 		result.Report = r.reports.merged()
@@ -93,6 +94,7 @@ func (c *Conductor) tidy(lease *storage.Lease, failed bool) {
 type run struct {
 	*Conductor
 	job     *exec.Job
+	style   *datetime.Style
 	lease   *storage.Lease
 	folder  folder
 	reports *reports
@@ -131,7 +133,7 @@ func (r *run) publish(ctx context.Context) error {
 		return err
 	}
 	return store(ctx, r.folder, orderObject, &order{
-		Score: forHosts(job.Score), Tables: tables, Chunks: r.lease.Chunks,
+		Score: forHosts(job.Score), Tables: tables, Chunks: r.lease.Chunks, Style: r.style,
 		BatchRows: job.BatchRows, ForceSpill: job.ForceSpill, Timed: job.Timed, Watched: job.Watch != nil,
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/storage"
 )
@@ -18,6 +19,8 @@ type Host struct {
 	Name   string
 	Nodes  configs.Nodes
 	Bucket storage.Bucket
+	// FileBuckets has the files that jobs may read here.
+	FileBuckets connector.Folder
 	// Data is its own folder.
 	Data string
 	// These are in bytes. With 0, Memory and ScratchLimit have no bound.

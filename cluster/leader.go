@@ -13,6 +13,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/connector/files"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
 )
@@ -63,6 +65,11 @@ func (l *leader) run(ctx context.Context, f folder, t task, name string, watch f
 	job := &exec.Job{
 		Score: o.Score, Txn: l.guest.Begin(o.Tables, o.Chunks), Budget: l.budget, Scratch: l.scratch, LoadBytes: l.shares.Load,
 		BatchRows: o.BatchRows, ForceSpill: o.ForceSpill, Timed: o.Timed,
+	}
+	var reading files.Reading
+	defer reading.Close()
+	job.Open = func(spec *physical.Import) (connector.Source, error) {
+		return reading.Open(ctx, l.FileBuckets, spec.Files, spec.Positions, o.Style, new(connector.Tally))
 	}
 	if o.Watched {
 		job.Watch = watch

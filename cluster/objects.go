@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
@@ -29,6 +30,7 @@ type order struct {
 	Tables *storage.Manifest
 	// Chunks starts the keys of the row groups that the job writes.
 	Chunks                     string
+	Style                      *datetime.Style
 	BatchRows                  int
 	ForceSpill, Timed, Watched bool
 }
@@ -47,7 +49,7 @@ func forHosts(score *physical.Score) *physical.Score {
 	shared := *score
 	shared.Stages, shared.Decisions, shared.Advice = slices.Clone(score.Stages), nil, nil
 	for id, s := range score.Stages {
-		if portable.CanTravel(s.Spec) {
+		if _, files := s.Spec.(*physical.Import); portable.CanTravel(s.Spec) && (!files || s.Site == physical.Hosts) {
 			continue
 		}
 		stage := *s

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,9 +16,11 @@ import (
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
+	"gocloud.dev/blob"
 	"gocloud.dev/blob/memblob"
 
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/connector/bucket"
 	"github.com/tutti-sql/tutti/session"
 	"github.com/tutti-sql/tutti/storage"
 )
@@ -37,14 +40,25 @@ type simulated struct {
 	around func(host string, lead func() (attempt, error)) (attempt, error)
 }
 
+// inMemory stands in for the driver of s3:// URLs.
+type inMemory struct{}
+
+func (inMemory) OpenBucketURL(context.Context, *url.URL) (*blob.Bucket, error) {
+	return memblob.OpenBucket(nil), nil
+}
+
+func init() { blob.DefaultURLMux().RegisterBucket("s3", inMemory{}) }
+
 var hostNames = []string{"localhost", "second", "third"}
 
 // simulate starts a host for each number of nodes, and returns the options of its server.
 func simulate(t *testing.T, nodes ...int) (*simulated, session.Options) {
 	s := &simulated{bucket: NewBucket(memblob.OpenBucket(nil)), leaders: map[string]*leader{}}
+	files, err := bucket.Open(t.Context(), []string{"s3://landing/"})
+	require.NoError(t, err)
 	for i, count := range nodes {
 		name := hostNames[i]
-		l, err := openLeader(Host{Name: name, Bucket: s.bucket, Data: t.TempDir(), ChunkCacheBytes: 1 << 20})
+		l, err := openLeader(Host{Name: name, Bucket: s.bucket, FileBuckets: files, Data: t.TempDir(), ChunkCacheBytes: 1 << 20})
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, l.close()) })
 		s.leaders[name] = l
@@ -54,7 +68,7 @@ func simulate(t *testing.T, nodes ...int) (*simulated, session.Options) {
 	}
 	conductor := newConductor(s.bucket, s)
 	t.Cleanup(func() { require.NoError(t, conductor.Close()) })
-	return s, session.Options{Nodes: configs.LocalNodes(2), Bucket: s.bucket, Cluster: &session.Cluster{Nodes: s.nodes, Run: conductor.Run}}
+	return s, session.Options{Nodes: configs.LocalNodes(2), Bucket: s.bucket, FileBuckets: files, Cluster: &session.Cluster{Nodes: s.nodes, Run: conductor.Run}}
 }
 
 func (s *simulated) close() {}

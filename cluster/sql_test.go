@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"flag"
 	"maps"
 	"path/filepath"
 	"strings"
@@ -10,7 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tutti-sql/tutti/session"
 	"github.com/tutti-sql/tutti/sqllogictest"
+	"github.com/tutti-sql/tutti/sqllogictest/differential"
 	"github.com/tutti-sql/tutti/wire/wiretest"
 )
 
@@ -48,4 +51,30 @@ func TestSQLFiles(t *testing.T) {
 			t.Log(cluster.jobs.Load(), "jobs used the hosts")
 		})
 	}
+}
+
+var (
+	randomQueries = flag.Int("queries", 750, "how many random queries to run")
+	firstSeed = flag.Uint64("seed", 0, "the first round's seed")
+)
+
+// TestRandomQueries compares the hosts' answers with those of one machine.
+func TestRandomQueries(t *testing.T) {
+	t.Parallel()
+	const queriesPerRound = 250
+	cluster, options := simulate(t, 2, 1, 2)
+	options.ChunkRows = 16
+	config := wiretest.Start(t, options).Config(t)
+	config.RuntimeParams["apt_distribute"] = "on"
+	spread, alone := connect(t, config), connect(t, wiretest.Start(t, session.Options{}).Config(t))
+	for i := range *randomQueries / queriesPerRound {
+		seed := *firstSeed + uint64(i)
+		round := differential.NewRound(seed, alone.PgConn, spread.PgConn)
+		for range queriesPerRound {
+			outcome, err := round.Next(t.Context())
+			require.NoError(t, err)
+			require.NotEqual(t, differential.Different, outcome.Verdict, "-seed %d:\n%s", seed, outcome.Reproduction)
+		}
+	}
+	assert.Greater(t, cluster.jobs.Load(), int64(*randomQueries/2))
 }

@@ -69,13 +69,13 @@ func RunFlags(flags *pflag.FlagSet) {
 }
 
 func engineFlags(flags *pflag.FlagSet, logLevel string) {
-	flags.String("file-buckets", "", "`URLs` such as s3://bucket/prefix/, parted by spaces, whose objects COPY may read and write (default none)")
 	flags.String("nodes", "", "`number` of nodes that a job may use (default one for each core)")
 	temporalFlag(flags)
 	processFlags(flags, logLevel)
 }
 
 func processFlags(flags *pflag.FlagSet, logLevel string) {
+	flags.String("file-buckets", "", "`URLs` such as s3://bucket/prefix/, parted by spaces, whose objects COPY may read and write (default none)")
 	bucketFlags(flags)
 	flags.Bool("allow-unencrypted", false, "do without TLS beyond loopback")
 	flags.String("apt-config", "", ".apt `file` that lists nodes and disks (default $APT_CONFIG_FILE)")

@@ -145,7 +145,7 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 		pieces = c.loopOf(spec).last.Batches()
 	case *physical.Import:
 		if shared.outside = c.Import; spec.Files != nil {
-			shared.outside, err = c.Open(spec)
+			shared.outside, err = c.openFiles(id, spec)
 		}
 		if err == nil {
 			pieces = shared.outside.Pieces()

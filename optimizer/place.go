@@ -3,6 +3,7 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/physical/portable"
 )
@@ -91,7 +92,16 @@ func canLeaveServer(s *physical.Stage) bool {
 		slices.ContainsFunc(lookup.Matches, func(m physical.Match) bool { return physical.GivesRightAlone(m.Kind) }) {
 		return false
 	}
+	if files, ok := s.Spec.(*physical.Import); ok && (s.Sequential() || !canShare(files.Files)) {
+		return false
+	}
 	return portable.CanTravel(s.Spec)
+}
+
+// canShare reports whether hosts can each read some pieces of files, without a count of rejects between them.
+func canShare(set *connector.FileSet) bool {
+	return set != nil && connector.IsRemote(set.Pattern) && !set.Rejects.Continue &&
+		!slices.ContainsFunc(set.Files, func(f connector.File) bool { return f.Streamed })
 }
 
 // placeEarliest puts on the hosts all that is parallel, or follows what is, and can go there.

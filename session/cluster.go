@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/exec"
@@ -14,8 +15,8 @@ import (
 // Cluster is the other hosts of an engine that has a bucket.
 type Cluster struct {
 	Nodes configs.Nodes
-	// Run is exec.Run for a score that uses them.
-	Run func(context.Context, *exec.Job) (exec.Result, error)
+	// Run is exec.Run for a score that uses them. They read files' dates in the style.
+	Run func(context.Context, *exec.Job, *datetime.Style) (exec.Result, error)
 }
 
 // cluster returns what a job may use of other hosts, or nil.
@@ -43,9 +44,9 @@ func (c *command) cluster(job *exec.Job) (*optimizer.Cluster, error) {
 	return cluster, nil
 }
 
-func (e *Engine) run(ctx context.Context, job *exec.Job) (exec.Result, error) {
+func (c *command) execute(ctx context.Context, job *exec.Job) (exec.Result, error) {
 	if job.Score.Distributed() {
-		return e.cluster.Run(ctx, job)
+		return c.engine.cluster.Run(ctx, job, c.Style())
 	}
 	return exec.Run(ctx, job)
 }

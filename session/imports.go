@@ -2,12 +2,11 @@ package session
 
 import (
 	"context"
-	"io"
 	"sync"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/connector/flat"
+	"github.com/tutti-sql/tutti/connector/files"
 	"github.com/tutti-sql/tutti/connector/parquet"
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
@@ -60,7 +59,7 @@ type imports struct {
 	*command
 	ctx     context.Context
 	mu      sync.Mutex
-	opened  []io.Closer
+	reading files.Reading
 	tallies []*connector.Tally
 }
 
@@ -71,25 +70,15 @@ func (im *imports) open(spec *physical.Import) (connector.Source, error) {
 	}
 	im.mu.Lock()
 	defer im.mu.Unlock()
-	if spec.Files.Format == connector.Parquet {
-		source, err := parquet.Open(im.ctx, folder, spec.Files, spec.Positions)
-		if err == nil {
-			im.opened = append(im.opened, source)
-		}
-		return source, err
-	}
 	tally := newTally(spec.Files.Rejects, im.recordChecks)
 	im.noteRejects(tally)
-	source, err := flat.Open(im.ctx, folder, spec.Files, spec.Positions, im.Style(), tally)
-	im.opened, im.tallies = append(im.opened, source), append(im.tallies, tally)
-	return source, err
+	im.tallies = append(im.tallies, tally)
+	return im.reading.Open(im.ctx, folder, spec.Files, spec.Positions, im.Style(), tally)
 }
 
 // close also tells the client of the records that a job which succeeded has passed over.
 func (im *imports) close(succeeded bool) {
-	for _, source := range im.opened {
-		_ = source.Close() // it was only read
-	}
+	im.reading.Close()
 	for _, tally := range im.tallies {
 		if succeeded {
 			im.notifyRejects(tally)

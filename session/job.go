@@ -80,7 +80,7 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 		defer databases.Close()
 		job.Remote = databases
 	}
-	result, err = c.engine.run(ctx, job)
+	result, err = c.execute(ctx, job)
 	files.close(err == nil)
 	if changes := c.configured.take(); err == nil {
 		err = c.applyConfigured(changes)

@@ -53,6 +53,11 @@ func lead(ctx context.Context, settings configs.Settings, out io.Writer) (err er
 		return err
 	}
 	defer func() { err = errors.Join(err, objects.Close()) }()
-	host.Bucket = objects
+	files, err := openFileBuckets(settings)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, files.Close()) }()
+	host.Bucket, host.FileBuckets = objects, files
 	return cluster.Lead(ctx, temporalOf(settings), host, func() { fmt.Fprintf(out, "Section leader %s is ready.\n", host.Name) })
 }

@@ -11,14 +11,14 @@ import (
 
 var bytesType = reflect.TypeFor[[]byte]()
 
-// specs lists the kinds of stage that need only their rows, a snapshot and the bucket.
+// specs lists the kinds of stage that need only their rows, a snapshot and buckets.
 // Any other stays on the server.
 var specs = typesOf(
 	&physical.Scan{}, &physical.Values{}, &physical.Generate{}, &physical.Filter{}, &physical.Transformer{},
 	&physical.Modify{}, &physical.Copy{}, &physical.Switch{}, &physical.Buffer{}, &physical.LookupCreate{},
 	&physical.Lookup{}, &physical.SparseLookup{}, &physical.Join{}, &physical.Merge{}, &physical.Aggregator{},
 	&physical.Sort{}, &physical.RemoveDuplicates{}, &physical.SurrogateKey{}, &physical.Head{}, &physical.Funnel{},
-	&physical.Window{}, &physical.Shortlist{}, &physical.Write{}, &physical.Withheld{},
+	&physical.Window{}, &physical.Shortlist{}, &physical.Import{}, &physical.Write{}, &physical.Withheld{},
 )
 
 func typesOf(examples ...physical.Spec) (types []reflect.Type) {

@@ -1,0 +1,202 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// mapBucket is a Bucket in memory.
+type mapBucket struct {
+	mu      sync.Mutex
+	objects map[string][]byte
+	gets    int
+	// putsLeft, unless it is negative, is how many more chunks may be stored.
+	putsLeft int
+}
+
+func newMapBucket() *mapBucket { return &mapBucket{objects: map[string][]byte{}, putsLeft: -1} }
+
+func (b *mapBucket) Put(_ context.Context, key string, data []byte) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if strings.Contains(key, chunksFolder) {
+		if b.putsLeft == 0 {
+			return fs.ErrClosed
+		}
+		b.putsLeft--
+	}
+	b.objects[key] = slices.Clone(data)
+	return nil
+}
+
+func (b *mapBucket) Get(_ context.Context, key string, offset, length int) ([]byte, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	data, ok := b.objects[key]
+	if b.gets++; !ok {
+		return nil, fs.ErrNotExist
+	}
+	if length >= 0 {
+		data = data[:offset+length]
+	}
+	return slices.Clone(data[offset:]), nil
+}
+
+func (b *mapBucket) Delete(_ context.Context, key string) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.objects, key)
+	return nil
+}
+
+func (b *mapBucket) List(_ context.Context, prefix string, each func(string) error) error {
+	for _, key := range b.keys("") {
+		if strings.HasPrefix(key, prefix) {
+			if err := each(key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *mapBucket) keys(folder string) []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(b.objects)), func(key string) bool { return !strings.Contains(key, folder) })
+}
+
+// noise returns rows that make large row groups.
+func noise(from, to int) (rows []row) {
+	for k := from; k < to; k++ {
+		rows = append(rows, pair(k, k*2654435761%(1<<31)))
+	}
+	return rows
+}
+
+func requireStored(t *testing.T, s *Store, id catalog.ID, want []row) {
+	t.Helper()
+	got, _ := committed(t, s, id)
+	requireRows(t, want, got)
+}
+
+func TestMovingToABucket(t *testing.T) {
+	files, bucket, rows := vfs.NewMem(), newMapBucket(), noise(0, 200_000)
+	s := open(t, Options{FS: files})
+	id := create(t, s, pairs("t", 0))
+	require.NoError(t, insert(s, id, rows[:100_000]...))
+	require.NoError(t, insert(s, id, rows[100_000:]...))
+	closeStore(t, s)
+
+	bucket.putsLeft = 3
+	_, err := Open("/data", Options{FS: files, Bucket: bucket, MoveToBucket: true})
+	requireCode(t, sqlerr.IOError, err)
+	s = open(t, Options{FS: files, Bucket: bucket})
+	requireStored(t, s, id, rows)
+	closeStore(t, s)
+
+	bucket.putsLeft = -1
+	s = open(t, Options{FS: files, Bucket: bucket, MoveToBucket: true})
+	requireStored(t, s, id, rows)
+	assert.Zero(t, s.latest().tables[id].BytesOutsideBucket())
+	assert.Empty(t, s.liveGroups())
+	requireNoGarbage(t, s)
+	require.NoError(t, s.remote.keeper.sweep(t.Context(), ""))
+	assert.Len(t, bucket.keys(chunksFolder), len(s.committedGroups()), "the interrupted move's objects are swept")
+	closeStore(t, s)
+
+	_, err = Open("/data", Options{FS: files})
+	assert.Contains(t, requireCode(t, sqlerr.ObjectNotInPrerequisiteState, err).Hint, "--bucket")
+	_, err = Open("/data", Options{FS: files, Bucket: newMapBucket()})
+	requireCode(t, sqlerr.UndefinedFile, err)
+}
+
+func TestSweepingSparesWhatIsWanted(t *testing.T) {
+	bucket, rows := newMapBucket(), noise(0, 50_000)
+	s := open(t, Options{FS: vfs.NewMem(), Bucket: bucket})
+	defer closeStore(t, s)
+	id, txn := create(t, s, pairs("t", 0)), s.Begin()
+	require.NoError(t, write(txn, id, catalog.Layout{}, rows))
+	lease := txn.NewLease()
+	for _, key := range []string{lease.Job + "order", lease.Chunks + "attempt", s.remote.prefix + "orphan"} {
+		require.NoError(t, bucket.Put(t.Context(), key, []byte("x")))
+	}
+
+	require.NoError(t, s.remote.keeper.sweep(t.Context(), ""))
+	assert.Empty(t, bucket.keys("orphan"))
+	assert.Len(t, bucket.keys(lease.Name), 2)
+	lease.End(t.Context())
+	assert.Empty(t, bucket.keys(lease.Name))
+	require.NoError(t, txn.Commit())
+	requireStored(t, s, id, rows)
+}
+
+func TestAnOutdatedCopyCannotHarmTheBucket(t *testing.T) {
+	files, bucket, rows := vfs.NewCrashableMem(), newMapBucket(), noise(0, 100_000)
+	s := open(t, Options{FS: files, Bucket: bucket})
+	id := create(t, s, pairs("t", 0))
+	require.NoError(t, insert(s, id, rows[:50_000]...))
+	outdated := files.CrashClone(vfs.CrashCloneCfg{})
+	require.NoError(t, insert(s, id, rows[50_000:]...))
+	_, err := Open("/data", Options{FS: outdated, Bucket: bucket})
+	requireCode(t, sqlerr.ObjectInUse, err)
+
+	// A copy that is up to date takes over, as after a crash, and the first may change no more.
+	successor := open(t, Options{FS: files.CrashClone(vfs.CrashCloneCfg{}), Bucket: bucket})
+	defer closeStore(t, successor)
+	requireCode(t, sqlerr.ObjectInUse, insert(s, id, noise(100_000, 150_000)...))
+	txn := s.Begin()
+	require.NoError(t, txn.Truncate(id))
+	require.NoError(t, txn.Commit())
+	closeStore(t, s)
+	requireStored(t, successor, id, rows)
+}
+
+func TestABackupHoldsTheBucketsChunks(t *testing.T) {
+	rows := noise(0, 50_000)
+	s := open(t, Options{FS: vfs.NewMem(), Bucket: newMapBucket()})
+	defer closeStore(t, s)
+	id := create(t, s, pairs("t", 0))
+	require.NoError(t, insert(s, id, rows...))
+	backup, err := s.BeginBackup()
+	require.NoError(t, err)
+	defer backup.Close()
+	var archive bytes.Buffer
+	require.NoError(t, WriteArchive(t.Context(), &archive, map[string]*Backup{".": backup}))
+
+	files := vfs.NewMem()
+	require.NoError(t, Restore(t.Context(), files, &archive, "/data"))
+	restored := open(t, Options{FS: files})
+	defer closeStore(t, restored)
+	requireStored(t, restored, id, rows)
+}
+
+func TestChunksAreCachedOnDisk(t *testing.T) {
+	for capacity, fetchesAgain := range map[int64]bool{1 << 30: false, 300 << 10: true} {
+		files, bucket, rows := vfs.NewMem(), newMapBucket(), noise(0, 200_000)
+		cache := NewChunkCache(files, "/data", capacity)
+		s := open(t, Options{FS: files, Bucket: bucket, ChunkCache: cache, CacheBytes: 1})
+		id := create(t, s, pairs("t", 0))
+		require.NoError(t, insert(s, id, rows...))
+		requireStored(t, s, id, rows)
+		before := bucket.gets
+		requireStored(t, s, id, rows)
+		assert.Equal(t, fetchesAgain, bucket.gets > before)
+		assert.LessOrEqual(t, cache.bytes, capacity)
+		closeStore(t, s)
+		cache.Close()
+	}
+}
