@@ -166,6 +166,9 @@ func (p *planner) distinctValues(r *relation, e *plan.Expr) float64 {
 	if e.Op == plan.Call && len(e.Args) == 2 && e.Args[0].Type.Kind.IsString() && e.Args[1].Type.Kind >= column.Date {
 		values = math.Cbrt(values)
 	}
+	if e.Op == plan.Call && (e.Func.Name == "%" || e.Func.Name == "mod") && e.Type.Kind.IsInteger() && e.Args[1].Op == plan.Const {
+		values = min(values, max(math.Abs(float64(e.Args[1].Value.Word)), 1))
+	}
 	return min(values, r.rows)
 }
 

@@ -10,7 +10,6 @@ import (
 type sortedKeys struct {
 	keys    column.Vector
 	scratch column.Vector
-	at      int
 }
 
 // newSortedKeys also returns where each key's rows end, or nil if each has one.
@@ -27,7 +26,8 @@ func newSortedKeys(keys *column.Batch) (*sortedKeys, []int32) {
 	return s, append(starts[1:], int32(keys.Rows))
 }
 
-// find sets ids to the positions of v's keys, or to -1.
+// find sets ids to the positions of v's keys, or to -1. Each walk starts afresh, since
+// a match may ask about a batch more than once.
 func (s *sortedKeys) find(v *column.Vector, ids []int32) {
 	key := column.Key(v, &s.scratch)
 	if key.Spans {
@@ -38,7 +38,7 @@ func (s *sortedKeys) find(v *column.Vector, ids []int32) {
 }
 
 func (s *sortedKeys) findWords(key *column.Vector, ids []int32) {
-	right, at := s.keys.Words, s.at
+	right, at := s.keys.Words, 0
 	for i, w := range key.Words[:len(ids)] {
 		if ids[i] = -1; key.IsNull(i) {
 			continue
@@ -52,17 +52,17 @@ func (s *sortedKeys) findWords(key *column.Vector, ids []int32) {
 			ids[i] = int32(at)
 		}
 	}
-	s.at = at
 }
 
 func (s *sortedKeys) findTexts(key *column.Vector, ids []int32) {
+	at := 0
 	for i := range ids {
 		if ids[i] = -1; key.IsNull(i) {
 			continue
 		}
 		text := key.Text(i)
-		if s.at = skipAhead(s.at, s.keys.Len(), func(j int) bool { return s.keys.Text(j) < text }); s.at < s.keys.Len() && s.keys.Text(s.at) == text {
-			ids[i] = int32(s.at)
+		if at = skipAhead(at, s.keys.Len(), func(j int) bool { return s.keys.Text(j) < text }); at < s.keys.Len() && s.keys.Text(at) == text {
+			ids[i] = int32(at)
 		}
 	}
 }
