@@ -104,6 +104,9 @@ func canShare(set *connector.FileSet) bool {
 		!slices.ContainsFunc(set.Files, func(f connector.File) bool { return f.Streamed })
 }
 
+// suitsHosts reports whether a stage gains by being there. With one node, that is the job's whole purpose.
+func (pl *placer) suitsHosts(s *physical.Stage) bool { return !s.Sequential() || len(pl.score.Nodes) == 1 }
+
 // placeEarliest puts on the hosts all that is parallel, or follows what is, and can go there.
 func (pl *placer) placeEarliest() {
 	for _, id := range pl.order {
@@ -113,7 +116,7 @@ func (pl *placer) placeEarliest() {
 		}
 		switch {
 		case s.Site == physical.Everywhere:
-		case after != afterHosts && (after == onHosts || !s.Sequential()) && canLeaveServer(s):
+		case after != afterHosts && (after == onHosts || pl.suitsHosts(s)) && canLeaveServer(s):
 			s.Site, after = physical.Hosts, onHosts
 		case after == beforeHosts:
 			s.Site = physical.ServerFirst
@@ -129,7 +132,7 @@ func (pl *placer) gatherOnServer() {
 	neededEarly := make([]bool, len(pl.score.Stages))
 	for _, id := range slices.Backward(pl.order) {
 		s := pl.score.Stages[id]
-		if shared := s.Site == physical.Hosts && !s.Sequential(); !shared && !neededEarly[id] {
+		if stays := s.Site == physical.Hosts && pl.suitsHosts(s); !stays && !neededEarly[id] {
 			s.Site = physical.Server
 			continue
 		}
