@@ -2,11 +2,10 @@ version: "2"
 
 run:
   timeout: 15m
-  build-tags: [clients, browser]
+  build-tags: [clients, browser, cluster]
 
 issues:
   max-same-issues: 0
-  build-tags: [clients, browser]
 
 linters:
   default: standard
