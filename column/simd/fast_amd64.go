@@ -263,7 +263,13 @@ func (r *Records) appendEndsFast(ends []int32, data []byte, from int) ([]int32, 
 		return ends, from
 	}
 	first := &ends[:len(ends)+1][len(ends)]
-	left, next := recordEndsAVX2(&r.delimiter, first, &data[from], n, uint64(from))
+	var left int
+	var next *int32
+	if 16*len(ends) > from { // fields have been short
+		left, next = manyEndsAVX2(&r.delimiter, first, &data[from], n, uint64(from), &bitPositions)
+	} else {
+		left, next = fewEndsAVX2(&r.delimiter, first, &data[from], n, uint64(from), &bitPositions)
+	}
 	added := int(uintptr(unsafe.Pointer(next))-uintptr(unsafe.Pointer(first))) / 4
 	return ends[:len(ends)+added], from + 64*(n-left)
 }

@@ -45,8 +45,9 @@ func TestRecordEnds(t *testing.T) {
 				want = append(want, int32(at)+i)
 			}
 		}
-		ends, regular := fast.AppendEnds(nil, data, 0)
-		require.Equal(t, want, ends)
+		before := rapid.IntRange(0, 1).Draw(t, "before") // which picks the kernel
+		ends, regular := fast.AppendEnds(make([]int32, before), data, 0)
+		require.Equal(t, want, ends[before:])
 		require.Equal(t, wantRegular, regular)
 		require.Equal(t, plain, fast)
 	})

@@ -38,7 +38,8 @@ func main() {
 	sumFourGroups()
 	findCandidate()
 	byteMask()
-	recordEnds()
+	recordEnds("fewEnds", storeFew)
+	recordEnds("manyEnds", storeMany)
 	textFaults()
 	build.Generate()
 }

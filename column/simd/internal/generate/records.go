@@ -23,8 +23,8 @@ const (
 )
 
 // recordEnds is Records.word and the loop around it. It also needs BMI1 and PCLMULQDQ.
-func recordEnds() {
-	routine("recordEnds", "(state *uint64, ends *int32, data *byte, blocks int, position uint64) (left int, next *int32)",
+func recordEnds(name string, store func(mask reg.GPVirtual, base reg.Register, dst reg.GPVirtual)) {
+	routine(name, "(state *uint64, ends *int32, data *byte, blocks int, position uint64, table *[256][8]byte) (left int, next *int32)",
 		"stores the ends of fields among 64 bytes a block, and stops before a block that is irregular.")
 	state, ends, data, position := operand.Mem{Base: param("state")}, param("ends"), walk("data", 64), walk("position", 64)
 	word := func(i int) operand.Mem { return state.Offset(8 * i) }
@@ -82,7 +82,7 @@ func recordEnds() {
 		}
 		build.POPCNTQ(breaks, breaks)
 		build.ADDQ(breaks, word(breaksWord))
-		storePositions(found, position.Base, ends)
+		store(found, position.Base, ends)
 	}, data, position)
 	build.Label("done")
 	build.Store(left, build.Return("left"))
@@ -111,9 +111,9 @@ func equalBytes(block pointer, wanted reg.VecVirtual) reg.GPVirtual {
 	})
 }
 
-// storePositions stores base plus the number of each set bit, and moves dst past them.
+// storeFew stores base plus the number of each set bit, and moves dst past them.
 // It stores more than there are, in order to branch seldom.
-func storePositions(mask reg.GPVirtual, base reg.Register, dst reg.GPVirtual) {
+func storeFew(mask reg.GPVirtual, base reg.Register, dst reg.GPVirtual) {
 	const atOnce = 8
 	at, t := copyOf(dst), build.GP64()
 	build.POPCNTQ(mask, t)
@@ -127,4 +127,20 @@ func storePositions(mask reg.GPVirtual, base reg.Register, dst reg.GPVirtual) {
 	}
 	build.LEAQ(operand.Mem{Base: at, Disp: 4 * atOnce}, at)
 	build.JNZ(operand.LabelRef("positions"))
+}
+
+// storeMany is storeFew by way of a table of each byte's bits, which takes the same time however many there are.
+func storeMany(mask reg.GPVirtual, base reg.Register, dst reg.GPVirtual) {
+	table, first, eight, t := param("table"), ints.splat(base), ints.constant(8), build.GP64()
+	for range 8 {
+		positions := build.YMM()
+		build.MOVBLZX(mask.As8(), t.As32())
+		build.SHRQ(operand.U8(8), mask)
+		build.VPMOVZXBD(operand.Mem{Base: table, Index: t, Scale: 8}, positions)
+		build.VPADDD(first, positions, positions)
+		build.VMOVDQU(positions, operand.Mem{Base: dst})
+		build.POPCNTL(t.As32(), t.As32())
+		build.LEAQ(operand.Mem{Base: dst, Index: t, Scale: 4}, dst)
+		build.VPADDD(eight, first, first)
+	}
 }
