@@ -65,6 +65,9 @@ func loadCluster(v *viper.Viper, s *Settings) (c Cluster, err error) {
 	if c.Bucket == "" {
 		return c, nil
 	}
+	if s.Data == "" {
+		return c, errors.New("bucket: it needs --data, as a temporary store would leave its objects behind")
+	}
 	bucket, err := url.Parse(c.Bucket)
 	if err != nil {
 		return c, errors.New("bucket: it must be a URL such as s3://bucket/prefix/")

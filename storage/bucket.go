@@ -45,6 +45,9 @@ type object struct {
 	Ends []int
 }
 
+// suitsBucket is false for the groups of small writes, which are quicker to store beside the catalog.
+func (r *groupRecord) suitsBucket() bool { return r.Bytes >= minIngestedBytes || r.Rows > maxFoldRows }
+
 // remote is a store's part of a bucket.
 type remote struct {
 	bucket Bucket
@@ -155,9 +158,10 @@ func (k *keeper) renew() error {
 		return sqlerr.New(sqlerr.ObjectInUse, "another copy of this data folder has changed its part of the bucket").
 			WithHint(`Use that copy. To go back to this one and lose what the other wrote, delete the object "%s".`, key)
 	}
-	// Both tokens are ours until the next renewal, so a crash between the writes does no harm.
+	// The last few tokens stay ours, as a write may fail, or arrive after a later one.
+	const kept = 6
 	next := newObjectName()
-	k.root.Tokens = []string{string(current), next}
+	k.root.Tokens = append(k.root.Tokens[max(len(k.root.Tokens)-kept, 0):], string(current), next)
 	if err := k.store.writeRecords(func(b *recordBatch) { b.set(rootKey, k.root) }); err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func (s *Store) moveToBucket() error {
 			var uploads errgroup.Group
 			uploads.SetLimit(bucketRequests)
 			for _, g := range groupsIn([]*layer{l}) {
-				if g.record.Ingested {
+				if g.record.Object == nil && g.record.suitsBucket() {
 					uploads.Go(g.upload)
 				}
 			}

@@ -50,8 +50,7 @@ func (t *Txn) newWriteSet() *writeSet {
 func (w *writeSet) put(g *RowGroup, values [][]byte) error {
 	r := &g.record
 	r.ID = w.store.lastGroup.Add(1)
-	// A small group is quicker to store beside the catalog, if that is here.
-	if remote := w.store.remote; remote != nil && (r.Bytes >= minIngestedBytes || remote.keeper == nil) {
+	if remote := w.store.remote; remote != nil && (r.suitsBucket() || remote.keeper == nil) {
 		data := remote.place(g, values)
 		w.own(g)
 		return ioError(w.await(g, func() error { return remote.bucket.Put(context.Background(), r.Object.Key, data) }))

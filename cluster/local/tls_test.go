@@ -37,7 +37,7 @@ func (r *rig) testEncryption(t *testing.T) {
 	config := filepath.Join(dir, "hosts.apt")
 	require.NoError(t, os.WriteFile(config, []byte(`{ node "a" { fastname "host1" } node "b" { fastname "host2" } }`), 0o600))
 	run := func(changes ...string) (string, error) {
-		cmd := exec.Command(r.tutti, "run", "--bucket", base+"https://"+bucket, "--temporal", temporal, "--apt-config", config,
+		cmd := exec.Command(r.tutti, "run", "--data", t.TempDir(), "--bucket", base+"https://"+bucket, "--temporal", temporal, "--apt-config", config,
 			"-c", "SET apt_distribute = on; EXPLAIN ANALYZE SELECT sum(i) FROM generate_series(1, 100000) i")
 		cmd.Env = append(append(os.Environ(), "AWS_CA_BUNDLE="+pemFile, "TEMPORAL_TLS=true", "TEMPORAL_TLS_SERVER_CA_CERT_PATH="+pemFile,
 			"TEMPORAL_TLS_CLIENT_CERT_PATH="+pemFile, "TEMPORAL_TLS_CLIENT_KEY_PATH="+pemFile), changes...)

@@ -35,8 +35,8 @@ that cannot be lost, and listens on no port.`,
 }
 
 func lead(ctx context.Context, settings configs.Settings, out io.Writer) (err error) {
-	if settings.Temporal == "" || settings.Data == "" {
-		return errors.New("a section leader needs --temporal, --bucket and a --data folder")
+	if settings.Temporal == "" {
+		return errors.New("a section leader needs --temporal and --bucket")
 	}
 	host := cluster.Host{
 		Name: settings.FastName, Data: settings.Data, Memory: settings.Memory,
