@@ -59,7 +59,7 @@ func (s *scope) jsonFunction(e sqlparser.Expr) value {
 	return refuseNode(e)
 }
 
-var pathStep = regexp.MustCompile(`^(?:\.([\pL_$][\pL\d_$]*)|\."([^"\\]+)"|\[(\d{1,9})\])`)
+var pathStep = regexp.MustCompile(`^(?:\.([A-Za-z_$[:^ascii:]][\w$[:^ascii:]]*)|\."([^"\\]+)"|\[(\d{1,9})\])`)
 
 // extract follows a path of members and indexes, which may be nil.
 func (s *scope) extract(document, path sqlparser.Expr) value {

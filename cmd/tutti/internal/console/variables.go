@@ -11,7 +11,7 @@ import (
 // Variables are a job's parameters, which a script uses as psql's: :name, :'name' and :"name".
 type Variables map[string]string
 
-const variableName = `[\pL_][\pL\pN_]*`
+const variableName = `[A-Za-z_[:^ascii:]][\w[:^ascii:]]*`
 
 var (
 	wholeName = regexp.MustCompile(`^` + variableName + `$`)
