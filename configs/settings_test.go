@@ -44,6 +44,7 @@ func TestPrecedence(t *testing.T) {
 	assert.Equal(t, Settings{
 		Data: "flag", LogLevel: slog.LevelDebug, Memory: 3 << 29, Nodes: LocalNodes(3),
 		AllowUnencrypted: true, Listen: "127.0.0.1:5433",
+		HTTP: "127.0.0.1:5480", HTTPMayMove: true, HTTPNames: []string{}, Cluster: Cluster{ChunkCache: 10 << 30},
 	}, got)
 }
 
