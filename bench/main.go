@@ -27,6 +27,7 @@ type options struct {
 	want    float64
 	memory  string
 	restart string
+	first   bool
 	clients int
 	files   string
 	pid     int
@@ -47,6 +48,7 @@ func main() {
 	flag.StringVar(&o.files, "files", "", "the server's --files folder: time reading and writing files there, in place of a data set's queries")
 	flag.IntVar(&o.pid, "pid", 0, "with -files, the server's process: count processor time and not elapsed time")
 	flag.StringVar(&o.restart, "restart", "", "shell command that restarts the server; each query's first run after it is timed")
+	flag.BoolVar(&o.first, "first", false, "only print the time of DuckDB's first run of the first query, as -restart needs")
 	flag.IntVar(&o.clients, "clients", 0, "compare the server's throughput for that many clients with that for one")
 	flag.Parse()
 
@@ -71,7 +73,10 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = data.duck.Close() }() // a restart replaces it
+	defer func() { _ = data.duck.Close() }() // timing a first run replaces it
+	if o.first {
+		return printFirstRun(ctx, data, o)
+	}
 	srv := &server{schema: data.name, timeout: o.timeout}
 	defer srv.close(ctx)
 
