@@ -134,11 +134,11 @@ func (c *creator) Push(b *column.Batch) error {
 		return c.spill(b)
 	}
 	if n := len(c.parts); n == 0 || c.parts[n-1].Rows+b.Rows > partRows {
-		part := c.env.NewBatch(c.table.columns)
-		if n > 0 {
-			for i, v := range part.Columns {
-				v.Reserve(partRows, len(c.parts[n-1].Columns[i].Data)*9/8)
-			}
+		var part *column.Batch
+		if n == 0 {
+			part = c.env.NewBatch(c.table.columns)
+		} else {
+			part = flow.NewBlock(c.parts[n-1], partRows)
 		}
 		c.parts, c.charged = append(c.parts, part), 0
 	}
@@ -262,8 +262,10 @@ func (t *Table) build(env *flow.Env) error {
 		}
 	}
 	t.buildIndexes(false)
-	defer func() { t.parts = nil }()
-	return others.Wait()
+	err := others.Wait()
+	flow.Recycle(t.parts)
+	t.parts = nil
+	return err
 }
 
 func (t *Table) joinParts(col int) {

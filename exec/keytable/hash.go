@@ -74,11 +74,8 @@ func (h *hashIndex) candidates(hashes []uint32, ids, scratch []int32) {
 	ids, unsettled, n := ids[:len(hashes)], scratch[:len(hashes)], 0
 	for i, hash := range hashes {
 		s := slots[hash>>shift]
-		ids[i], unsettled[i] = s.id-1, int32(simd.Bit(s.hash != hash)&simd.Bit(s.id != 0))
-	}
-	for i, other := range unsettled {
-		unsettled[n] = int32(i)
-		n += int(other)
+		ids[i], unsettled[n] = s.id-1, int32(i)
+		n += int(simd.Bit(s.hash != hash) & simd.Bit(s.id != 0))
 	}
 	for step := 1; n > 0; step++ {
 		rows := unsettled[:n]

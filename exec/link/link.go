@@ -74,6 +74,7 @@ type Link struct {
 	claimed              int
 	held                 int // bytes
 	free                 []*column.Batch
+	blocks               []*column.Batch // that keyed parcels lie in
 	sampling             sampling
 }
 
@@ -111,10 +112,20 @@ func (l *Link) ProducerLeft() { l.change(func() { l.producers-- }) }
 func (l *Link) ConsumerLeft() {
 	l.change(func() {
 		if l.consumers--; l.consumers == 0 {
-			l.queues, l.free = nil, nil
+			flow.Recycle(l.blocks)
+			l.queues, l.free, l.blocks = nil, nil, nil
 			l.Memory.Hold(0)
 		}
 	})
+}
+
+// own notes a block whose producer has done with it.
+func (l *Link) own(block *column.Batch) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.consumers > 0 {
+		l.blocks = append(l.blocks, block)
+	}
 }
 
 // hold reports whether the link may keep that many more bytes in memory.

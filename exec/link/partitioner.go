@@ -94,12 +94,13 @@ func (p *partitioner) spread(b, keys *column.Batch, at int) {
 func (p *partitioner) Finish() (err error) {
 	l := p.link
 	if p.block == nil {
-		p.block = column.NewBatch(l.Types)
+		p.block = flow.NewBlock(p.staged, p.staged.Rows)
 	}
 	block, kept := p.block, l.Send == nil && l.hold(p.staged.Size())
 	block.Clear()
 	if flow.LayOut(block, p.staged, p.pieces, p.ends); kept {
 		p.block = nil
+		defer l.own(block)
 	}
 	parcels, from := make([]parcel, len(p.ends)), 0
 	for piece, end := range p.ends {
