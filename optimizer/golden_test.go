@@ -119,7 +119,7 @@ func planCase(t *testing.T, c *bindtest.Catalog, text string) *physical.Score {
 	case "sort":
 		options.ForceAggregator = optimizer.SortAggregator
 	case "sample":
-		options.Sample = func(id catalog.ID) (*column.Batch, error) {
+		options.Sample = func(id catalog.ID, _ []int) (*column.Batch, error) {
 			if id != c.Table("click").ID {
 				return nil, errors.New("no sample")
 			}

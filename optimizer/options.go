@@ -21,8 +21,8 @@ type Options struct {
 	ForceAggregator AggregatorMethod
 	// Memory is the most bytes that a Lookup's reference may take; 0 means no limit.
 	Memory int64
-	// Sample, if set, returns some thousands of a table's rows, with all its columns.
-	Sample func(catalog.ID) (*column.Batch, error)
+	// Sample, if set, returns some thousands of a table's rows, with at least the columns at the positions.
+	Sample func(id catalog.ID, positions []int) (*column.Batch, error)
 	// Remote is needed if the query has a foreign table.
 	Remote remote.Catalog
 }

@@ -11,11 +11,11 @@ import (
 )
 
 // sample returns some of a table's rows, or nil. Planning goes on without them.
-func (p *planner) sample(table *catalog.Table) *column.Batch {
+func (p *planner) sample(table *catalog.Table, positions ...int) *column.Batch {
 	if p.options.Sample == nil {
 		return nil
 	}
-	rows, err := p.options.Sample(table.ID)
+	rows, err := p.options.Sample(table.ID, positions)
 	if err != nil || rows == nil || rows.Rows == 0 {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (p *planner) scanShare(scan *plan.Scan, conditions []*plan.Expr) float64 {
 	if !p.hasChoice || len(conditions) == 0 || slices.ContainsFunc(conditions, (*plan.Expr).Volatile) {
 		return guess
 	}
-	sample := p.sample(scan.Table)
+	sample := p.sample(scan.Table, scan.Positions...)
 	if sample == nil {
 		return guess
 	}
@@ -84,7 +84,7 @@ func (p *planner) heavyValues(c plan.ColumnID, share float64) []column.Value {
 	if f.table == nil {
 		return nil
 	}
-	sample := p.sample(f.table)
+	sample := p.sample(f.table, f.position)
 	if sample == nil {
 		return nil
 	}

@@ -33,12 +33,12 @@ func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) 
 		ForceAggregator:    c.settings.ForceAggregator,
 		Memory:             c.engine.shares.Lookup,
 		Remote:             remoteCatalog{c},
-		Sample: func(id catalog.ID) (*column.Batch, error) {
+		Sample: func(id catalog.ID, positions []int) (*column.Batch, error) {
 			rows, err := job.Txn.DataSet(id)
 			if err != nil {
 				return nil, err
 			}
-			return rows.Sample()
+			return rows.Sample(positions)
 		},
 	})
 	if err == nil && c.settings.DumpScore {

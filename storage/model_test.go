@@ -201,7 +201,7 @@ func (m *model) check(t *rapid.T, txn *Txn) {
 	requireRows(t, stored, read(t, d.Runs(5)...))
 	require.EqualValues(t, len(m.rows), contents.Rows)
 	m.checkStats(t, contents)
-	sample, err := d.Sample()
+	sample, err := d.Sample([]int{0})
 	require.NoError(t, err)
 	require.Equal(t, min(len(m.rows), sampleRows), sample.Rows)
 	layout := contents.Layout

@@ -1,10 +1,12 @@
 package storage
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/rand/v2"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/catalog"
 	"github.com/tutti-sql/tutti/storage/chunk"
 )
 
@@ -30,28 +32,43 @@ func draw[T int | int32](rows, n int, seed uint64) []T {
 }
 
 // Sample returns up to 2,048 rows, drawn uniformly, in stored order. The same load
-// gives the same sample. The batch is shared and must not be changed.
-func (d *DataSet) Sample() (*column.Batch, error) {
+// gives the same sample. The batch has a place for every column, but may lack those that are not
+// asked for. It is shared and must not be changed.
+func (d *DataSet) Sample(positions []int) (*column.Batch, error) {
 	d.lazyMu.Lock()
 	defer d.lazyMu.Unlock()
-	if d.sample != nil {
-		return d.sample, nil
+	var missing *column.Batch
+	for _, col := range positions {
+		if col != catalog.RowID && (d.sample == nil || d.sample.Columns[col] == nil) {
+			missing = cmp.Or(missing, &column.Batch{Columns: make([]*column.Vector, len(d.rows.types))})
+			missing.Columns[col] = column.NewVector(d.rows.types[col])
+		}
 	}
-	sample, err := d.drawSample()
-	if err == nil {
-		d.sample, err = recode(sample)
+	if missing == nil {
+		return cmp.Or(d.sample, new(column.Batch)), nil
 	}
-	return d.sample, err
+	if err := d.drawSample(missing); err != nil {
+		return nil, err
+	}
+	if err := recode(missing); err != nil {
+		return nil, err
+	}
+	for col := 0; d.sample != nil && col < len(missing.Columns); col++ {
+		missing.Columns[col] = cmp.Or(missing.Columns[col], d.sample.Columns[col])
+	}
+	d.sample = missing
+	return d.sample, nil
 }
 
-func (d *DataSet) drawSample() (*column.Batch, error) {
+// drawSample fills the columns that sample has.
+func (d *DataSet) drawSample(sample *column.Batch) error {
 	contents, width := &d.table.Contents, 1.0
 	for _, stats := range contents.Stats {
 		width += stats.Width
 	}
 	rows := int(contents.Rows)
 	chosen := draw[int](rows, min(rows, sampleRows, int(sampleBytes/width)+1), 0)
-	sample, start := column.NewBatch(d.rows.types), 0
+	start := 0
 	for _, e := range d.withLayers(d.layers).all() { // whole groups, even after Ordered
 		end := start + e.To - e.deleted.count
 		var local []int32
@@ -60,12 +77,12 @@ func (d *DataSet) drawSample() (*column.Batch, error) {
 		}
 		if len(local) > 0 {
 			if err := e.appendSample(sample, local, uint64(start)); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		start = end
 	}
-	return sample, nil
+	return nil
 }
 
 // appendSample appends rows of a whole group, given by their ranks among those that are
@@ -74,7 +91,7 @@ func (e *Extent) appendSample(sample *column.Batch, rows []int32, seed uint64) e
 	g := e.Group
 	source := g.Chunk
 	if len(rows) <= g.record.SampleRows && float64(e.deleted.count) <= tolerableWear*float64(g.Rows()) {
-		chunks, err := g.storedSample()
+		chunks, err := g.storedSample(sample.Columns)
 		if err != nil {
 			return err
 		}
@@ -88,6 +105,9 @@ func (e *Extent) appendSample(sample *column.Batch, rows []int32, seed uint64) e
 	}
 	var values column.Vector
 	for col, v := range sample.Columns {
+		if v == nil {
+			continue
+		}
 		c, err := source(col)
 		if err != nil {
 			return err
@@ -111,7 +131,8 @@ func encodeSample(dst []byte, e *chunk.Encoder, columns []*column.Vector, rows [
 	return dst
 }
 
-func (g *RowGroup) storedSample() ([]*chunk.Chunk, error) {
+// storedSample decodes the columns for which wanted has a vector.
+func (g *RowGroup) storedSample(wanted []*column.Vector) ([]*chunk.Chunk, error) {
 	chunks := make([]*chunk.Chunk, len(g.types))
 	return chunks, g.read(g.storedWidth(), func(stored []byte) (err error) {
 		values := make([][]byte, g.storedWidth())
@@ -123,6 +144,9 @@ func (g *RowGroup) storedSample() ([]*chunk.Chunk, error) {
 			values[i], stored = stored[4:end], stored[end:]
 		}
 		for col := 0; col < len(chunks) && err == nil; col++ {
+			if wanted[col] == nil {
+				continue
+			}
 			if value := g.source(col); value == filled {
 				chunks[col], err = g.fill(col, g.record.SampleRows)
 			} else {
@@ -134,18 +158,18 @@ func (g *RowGroup) storedSample() ([]*chunk.Chunk, error) {
 }
 
 // recode gives dictionaries to the columns whose values repeat.
-func recode(sample *column.Batch) (*column.Batch, error) {
+func recode(sample *column.Batch) error {
 	var e chunk.Encoder
 	for _, v := range sample.Columns {
-		if v.Spans && sample.Rows > 0 {
+		if v != nil && v.Spans && sample.Rows > 0 {
 			stored, _ := e.Encode(nil, v, nil)
 			c, err := chunk.Decode(v.Type, stored)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			*v = column.Vector{}
 			c.Read(0, sample.Rows, v)
 		}
 	}
-	return sample, nil
+	return nil
 }

@@ -190,7 +190,11 @@ func TestSampleOfLargeTable(t *testing.T) {
 	_, err = w.Finish(context.Background(), 2)
 	require.NoError(t, err)
 
-	sample, err := dataSet(t, txn, id).Sample()
+	d := dataSet(t, txn, id)
+	sample, err := d.Sample([]int{1})
+	require.NoError(t, err)
+	require.Nil(t, sample.Columns[0])
+	sample, err = d.Sample([]int{0})
 	require.NoError(t, err)
 	require.Equal(t, sampleRows, sample.Rows)
 	require.NotNil(t, sample.Columns[1].Dict)

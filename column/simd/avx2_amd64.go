@@ -44,6 +44,36 @@ func between64AVX2(mask *uint64, values *byte, blocks int, bias uint64, limit ui
 //go:noescape
 func widen64AVX2(dst *int64, values *byte, blocks int, base int64)
 
+// unpack8AVX2 does 8 values a block.
+//
+//go:noescape
+func unpack8AVX2(dst *byte, src *byte, blocks int, width int, plan *byte)
+
+// unpack16AVX2 does 8 values a block.
+//
+//go:noescape
+func unpack16AVX2(dst *byte, src *byte, blocks int, width int, plan *byte)
+
+// unpack32AVX2 does 8 values a block.
+//
+//go:noescape
+func unpack32AVX2(dst *byte, src *byte, blocks int, width int, plan *byte)
+
+// greatest8AVX2 finds the greatest value at each place of a block of 32 bytes.
+//
+//go:noescape
+func greatest8AVX2(values *byte, blocks int, lanes *byte)
+
+// greatest16AVX2 finds the greatest value at each place of a block of 32 bytes.
+//
+//go:noescape
+func greatest16AVX2(values *byte, blocks int, lanes *byte)
+
+// greatest32AVX2 finds the greatest value at each place of a block of 32 bytes.
+//
+//go:noescape
+func greatest32AVX2(values *byte, blocks int, lanes *byte)
+
 // member8AVX2 keeps each of 64 rows a block whose value's bit of set is on.
 //
 //go:noescape

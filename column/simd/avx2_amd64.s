@@ -364,6 +364,146 @@ block:
 	VZEROUPPER
 	RET
 
+// func unpack8AVX2(dst *byte, src *byte, blocks int, width int, plan *byte)
+// Requires: AVX, AVX2
+TEXT ·unpack8AVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    width+24(FP), DX
+	MOVQ    plan+32(FP), BX
+	VMOVDQU (BX), Y0
+	VMOVDQU 32(BX), Y1
+	VMOVDQU 64(BX), Y2
+	MOVQ    DX, BX
+	SHRQ    $0x01, BX
+	MOVQ    blocks+16(FP), SI
+
+block:
+	VMOVDQU      (CX), X3
+	VINSERTI128  $0x01, (CX)(BX*1), Y3, Y3
+	ADDQ         DX, CX
+	VPSHUFB      Y0, Y3, Y3
+	VPSRLVD      Y1, Y3, Y3
+	VPAND        Y2, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPACKUSDW    X4, X3, X4
+	VPACKUSWB    X4, X4, X4
+	VMOVQ        X4, (AX)
+	ADDQ         $0x00000008, AX
+	DECQ         SI
+	JNZ          block
+	VZEROUPPER
+	RET
+
+// func unpack16AVX2(dst *byte, src *byte, blocks int, width int, plan *byte)
+// Requires: AVX, AVX2
+TEXT ·unpack16AVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    width+24(FP), DX
+	MOVQ    plan+32(FP), BX
+	VMOVDQU (BX), Y0
+	VMOVDQU 32(BX), Y1
+	VMOVDQU 64(BX), Y2
+	MOVQ    DX, BX
+	SHRQ    $0x01, BX
+	MOVQ    blocks+16(FP), SI
+
+block:
+	VMOVDQU      (CX), X3
+	VINSERTI128  $0x01, (CX)(BX*1), Y3, Y3
+	ADDQ         DX, CX
+	VPSHUFB      Y0, Y3, Y3
+	VPSRLVD      Y1, Y3, Y3
+	VPAND        Y2, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPACKUSDW    X4, X3, X4
+	VMOVDQU      X4, (AX)
+	ADDQ         $0x00000010, AX
+	DECQ         SI
+	JNZ          block
+	VZEROUPPER
+	RET
+
+// func unpack32AVX2(dst *byte, src *byte, blocks int, width int, plan *byte)
+// Requires: AVX, AVX2
+TEXT ·unpack32AVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    width+24(FP), DX
+	MOVQ    plan+32(FP), BX
+	VMOVDQU (BX), Y0
+	VMOVDQU 32(BX), Y1
+	VMOVDQU 64(BX), Y2
+	MOVQ    DX, BX
+	SHRQ    $0x01, BX
+	MOVQ    blocks+16(FP), SI
+
+block:
+	VMOVDQU     (CX), X3
+	VINSERTI128 $0x01, (CX)(BX*1), Y3, Y3
+	ADDQ        DX, CX
+	VPSHUFB     Y0, Y3, Y3
+	VPSRLVD     Y1, Y3, Y3
+	VPAND       Y2, Y3, Y3
+	VMOVDQU     Y3, (AX)
+	ADDQ        $0x00000020, AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func greatest8AVX2(values *byte, blocks int, lanes *byte)
+// Requires: AVX, AVX2
+TEXT ·greatest8AVX2(SB), NOSPLIT, $0-24
+	MOVQ  values+0(FP), AX
+	VPXOR Y0, Y0, Y0
+	MOVQ  blocks+8(FP), CX
+
+block:
+	VPMAXUB (AX), Y0, Y0
+	ADDQ    $0x00000020, AX
+	DECQ    CX
+	JNZ     block
+	MOVQ    lanes+16(FP), AX
+	VMOVDQU Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func greatest16AVX2(values *byte, blocks int, lanes *byte)
+// Requires: AVX, AVX2
+TEXT ·greatest16AVX2(SB), NOSPLIT, $0-24
+	MOVQ  values+0(FP), AX
+	VPXOR Y0, Y0, Y0
+	MOVQ  blocks+8(FP), CX
+
+block:
+	VPMAXUW (AX), Y0, Y0
+	ADDQ    $0x00000020, AX
+	DECQ    CX
+	JNZ     block
+	MOVQ    lanes+16(FP), AX
+	VMOVDQU Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func greatest32AVX2(values *byte, blocks int, lanes *byte)
+// Requires: AVX, AVX2
+TEXT ·greatest32AVX2(SB), NOSPLIT, $0-24
+	MOVQ  values+0(FP), AX
+	VPXOR Y0, Y0, Y0
+	MOVQ  blocks+8(FP), CX
+
+block:
+	VPMAXUD (AX), Y0, Y0
+	ADDQ    $0x00000020, AX
+	DECQ    CX
+	JNZ     block
+	MOVQ    lanes+16(FP), AX
+	VMOVDQU Y0, (AX)
+	VZEROUPPER
+	RET
+
 // func member8AVX2(mask *uint64, values *byte, blocks int, set *[4]uint64)
 // Requires: AVX, AVX2
 TEXT ·member8AVX2(SB), NOSPLIT, $0-32

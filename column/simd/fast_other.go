@@ -20,6 +20,8 @@ func minMaxFast(_ []int64, least, greatest int64) (int, int64, int64) { return 0
 func sumFast([]int64) (done int, high int64, low uint64)              { return 0, 0, 0 }
 func orFieldFast(_, _ []int64, _ int64, _ uint) int                   { return 0 }
 func orFlippedFast(_, _ []int64, _ []bool, _ int64) int               { return 0 }
+func unpackFast[T Packed]([]T, []byte, int) int                       { return 0 }
+func greatestFast[T Packed]([]T) (done int, greatest T)               { return 0, 0 }
 func indexFast(_, _ []byte) (at int, found bool)                      { return 0, false }
 func byteMaskFast(_ []uint64, _ []byte, _, _, _, _ byte) int          { return 0 }
 func textFaultsFast([]byte) (end int, ok bool)                        { return 0, true }

@@ -172,6 +172,33 @@ func TestMerges(t *testing.T) {
 	})
 }
 
+func checkUnpack[T Packed](t *testing.T, r *rand.Rand, n int) {
+	width := 1 + r.IntN(40)
+	src := generate((n*width+7)/8+UnpackSlack, func() byte { return byte(r.Uint32()) })
+	got, want := make([]T, n), make([]T, n)
+	for bit := range n * width {
+		want[bit/width] |= T(src[bit/8]>>(bit%8)&1) << (bit % width)
+	}
+	Unpack(got, src, width)
+	require.True(t, slices.Equal(want, got), "width %d", width)
+	require.Equal(t, slices.Max(append(want, 0)), Greatest(got))
+}
+
+func TestUnpack(t *testing.T) {
+	trials(t, func(t *testing.T, r *rand.Rand, n int) {
+		checkUnpack[uint8](t, r, n)
+		checkUnpack[uint16](t, r, n)
+		checkUnpack[uint32](t, r, n)
+		checkUnpack[uint64](t, r, n)
+		from, flags := r.IntN(100), make([]bool, n)
+		mask := append(randomMask(r, from+n), 0)
+		ClearBitsToFlags(flags, mask, from)
+		for i, flag := range flags {
+			require.True(t, flag != has(mask, from+i))
+		}
+	})
+}
+
 func TestBytes(t *testing.T) {
 	trials(t, func(t *testing.T, r *rand.Rand, n int) {
 		letters := 2 + r.IntN(6)

@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
-
-	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // maxPackedBits is the widest value that one unaligned load always covers.
@@ -65,16 +63,5 @@ func pack(out []byte, words []int64, base int64, width uint) {
 	}
 	for _, w := range words {
 		put(uint64(w-base), width)
-	}
-}
-
-// unpack reverses appendPacked. src must be followed by 8 readable bytes.
-func unpack[T simd.Packed](dst []T, src []byte, width int) {
-	src = src[:len(src)+8]
-	mask, bit := ^uint64(0)>>(64-width), uint(0)
-	for i := range dst {
-		at := bit >> 3
-		dst[i] = T(binary.LittleEndian.Uint64(src[at:at+8]) >> (bit & 7) & mask)
-		bit += uint(width)
 	}
 }

@@ -23,8 +23,7 @@ type Chunk struct {
 	data    []byte
 	offsets []uint32
 
-	// Both are nil if no row is null. valid has a spare word at its end.
-	nulls []bool
+	// valid is nil if no row is null, and else has a spare word at its end.
 	valid []uint64
 }
 
@@ -34,7 +33,7 @@ func (c *Chunk) Rows() int { return c.rows }
 // Size returns about how many bytes of memory the chunk takes.
 func (c *Chunk) Size() int {
 	const overhead = 256
-	size := overhead + len(c.data) + 4*len(c.offsets) + len(c.nulls) + 8*len(c.valid)
+	size := overhead + len(c.data) + 4*len(c.offsets) + 8*len(c.valid)
 	if c.words != nil {
 		size += c.words.size()
 	}
@@ -49,7 +48,7 @@ func (c *Chunk) Size() int {
 func (c *Chunk) Dict() *column.Vector { return c.dict }
 
 // IsNull reports whether a row is null.
-func (c *Chunk) IsNull(row int) bool { return c.nulls != nil && c.nulls[row] }
+func (c *Chunk) IsNull(row int) bool { return c.valid != nil && c.valid[row>>6]>>(row&63)&1 == 0 }
 
 // Word returns a row of an ordinal chunk.
 func (c *Chunk) Word(row int) int64 { return c.words.at(row) }
@@ -73,8 +72,8 @@ func (c *Chunk) Read(from, n int, out *column.Vector) {
 			words[i], start = column.Span(int(start), int(end-start)), end
 		}
 	}
-	if c.nulls != nil {
-		copy(out.EnsureNulls(), c.nulls[from:])
+	if c.valid != nil {
+		simd.ClearBitsToFlags(out.EnsureNulls(), c.valid, from)
 	}
 }
 
@@ -89,10 +88,11 @@ func (c *Chunk) ReadRows(from int, rows []int32, out *column.Vector) {
 			words[i] = column.Span(int(offsets[r]), int(offsets[r+1]-offsets[r]))
 		}
 	}
-	if c.nulls != nil {
-		dst, src := out.EnsureNulls()[:len(rows)], c.nulls[from:]
+	if c.valid != nil {
+		dst, valid := out.EnsureNulls()[:len(rows)], c.valid
 		for i, r := range rows {
-			dst[i] = src[r]
+			row := uint(from + int(r))
+			dst[i] = valid[row>>6]&(1<<(row&63)) == 0
 		}
 	}
 }

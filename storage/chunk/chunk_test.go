@@ -149,7 +149,7 @@ func TestFilters(t *testing.T) {
 			simd.FillMask(got, n)
 			filter(got)
 			for i, word := range v.Words {
-				want[i/64] |= uint64(oneIf(!v.IsNull(i) && keeps(word))) << (i % 64)
+				want[i/64] |= uint64(simd.Bit(!v.IsNull(i) && keeps(word))) << (i % 64)
 			}
 			require.Equal(t, want, got)
 		}

@@ -3,7 +3,8 @@ package chunk
 import (
 	"encoding/binary"
 	"math"
-	"slices"
+	"sync"
+	"unsafe"
 
 	"github.com/klauspost/compress/s2"
 	"github.com/zeebo/xxh3"
@@ -25,7 +26,9 @@ func Decode(t column.Type, stored []byte) (*Chunk, error) {
 	if end < 0 || binary.LittleEndian.Uint64(stored[end:]) != xxh3.Hash(stored[:end]) {
 		return nil, ErrDamaged
 	}
-	d := decoder{rest: stored[:end]} // the checksum is the slack that unpack needs
+	d := decoders.Get().(*decoder)
+	defer d.release()
+	d.rest = stored[:end] // the checksum is the slack that unpacking needs
 	c := d.chunk(t)
 	if d.damaged || len(d.rest) > 0 {
 		return nil, ErrDamaged
@@ -38,6 +41,47 @@ func Decode(t column.Type, stored []byte) (*Chunk, error) {
 type decoder struct {
 	rest    []byte
 	damaged bool
+
+	// While passing is set, frames are cut from arena, of which that much is used.
+	passing bool
+	arena   []uint64
+	used    int
+	blocks  [2][blockRows]int64
+}
+
+// blockRows is how many words of a passing frame are read at a time.
+const blockRows = 512
+
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
+
+func (d *decoder) release() {
+	d.rest, d.damaged, d.used = nil, false, 0
+	decoders.Put(d)
+}
+
+// burstBytes are written for a run however short it is, which spares most runs a loop.
+const burstBytes = 32
+
+// allocate returns n values, and their bytes.
+func allocate[T simd.Packed](d *decoder, n int) (values []T, raw []byte) {
+	size := (n*int(unsafe.Sizeof(T(0))) + 7) / 8
+	var words []uint64
+	if d.passing {
+		if d.used+size > len(d.arena) {
+			d.arena, d.used = make([]uint64, 2*(d.used+size)), 0
+		}
+		words, d.used = d.arena[d.used:][:size], d.used+size
+	} else {
+		words = make([]uint64, size)
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), n), unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*size)
+}
+
+// passingFrame is frame for words that are needed only until the chunk is decoded.
+func (d *decoder) passingFrame(n int, low, high int64, mayHaveRuns bool) frame {
+	defer func(was bool) { d.passing = was }(d.passing)
+	d.passing = true
+	return d.frame(n, low, high, mayHaveRuns)
 }
 
 func (d *decoder) require(ok bool) bool {
@@ -71,11 +115,10 @@ func (d *decoder) take(n int) (taken []byte) {
 func (d *decoder) chunk(t column.Type) *Chunk {
 	c := &Chunk{typ: t, rows: d.number(1, MaxRows)}
 	if d.number(0, c.rows) > 0 {
-		c.nulls, c.valid = make([]bool, c.rows), make([]uint64, maskWords(c.rows)+1)
-		for i, null := range d.wordsWithin(c.rows, 0, 1) {
-			c.nulls[i] = null == 1
-			c.valid[i/64] |= uint64(1-null) << (i % 64)
-		}
+		c.valid = make([]uint64, maskWords(c.rows)+1)
+		mask := c.valid[:maskWords(c.rows)]
+		simd.FillMask(mask, c.rows)
+		d.passingFrame(c.rows, 0, 1, true).andBetween(mask, 0, c.rows, 0, 0)
 	}
 	form := d.number(formWords, formSpans)
 	eitherForm := t.Kind == column.Numeric && !t.Array && !t.InWords()
@@ -96,12 +139,6 @@ func (d *decoder) chunk(t column.Type) *Chunk {
 		c.offsets, c.data = d.spans(c.rows)
 	}
 	return c
-}
-
-func (d *decoder) wordsWithin(n int, low, high int64) []int64 {
-	words := make([]int64, n)
-	d.frame(n, low, high, true).read(words, 0)
-	return words
 }
 
 // frame reads n words, which must lie between low and high.
@@ -127,7 +164,8 @@ func (d *decoder) frame(n int, low, high int64, mayHaveRuns bool) frame {
 }
 
 func decodePacked[T simd.Packed](d *decoder, coding, n int, least, greatest int64) frame {
-	values, spread := make([]T, n), uint64(greatest-least)
+	values, raw := allocate[T](d, n)
+	spread := uint64(greatest - least)
 	switch coding {
 	case codingPacked:
 		decodeBits(d, values, packedWidth(spread))
@@ -139,9 +177,9 @@ func decodePacked[T simd.Packed](d *decoder, coding, n int, least, greatest int6
 			values[i] = sum
 		}
 	case codingRuns:
-		decodeRuns(d, values, least, greatest)
+		decodeRuns(d, values, raw, least, greatest)
 	}
-	if !d.require(uint64(slices.Max(values)) <= spread) {
+	if !d.require(uint64(simd.Greatest(values)) <= spread) {
 		return constant(least)
 	}
 	return &packed[T]{min: least, max: greatest, values: values}
@@ -149,33 +187,59 @@ func decodePacked[T simd.Packed](d *decoder, coding, n int, least, greatest int6
 
 func decodeBits[T simd.Packed](d *decoder, values []T, width int) {
 	if src := d.take(packedBytes(len(values), width)); !d.damaged {
-		unpack(values, src, width)
+		simd.Unpack(values, src[:len(src)+simd.UnpackSlack], width)
 	}
 }
 
-func decodeRuns[T simd.Packed](d *decoder, values []T, least, greatest int64) {
+func decodeRuns[T simd.Packed](d *decoder, values []T, raw []byte, least, greatest int64) {
 	runs := d.number(1, len(values))
-	words := d.frame(runs, least, greatest, false)
-	lengths := d.frame(runs, 1, int64(len(values)), false)
-	for run := range runs {
-		value, length := T(words.at(run)-least), int(lengths.at(run))
-		if !d.require(length <= len(values)) {
+	words := d.passingFrame(runs, least, greatest, false)
+	lengths := d.passingFrame(runs, 1, int64(len(values)), false)
+	size, at := int(unsafe.Sizeof(T(0))), 0
+	for from := 0; from < runs; from += blockRows {
+		n := min(blockRows, runs-from)
+		words.read(d.blocks[0][:n], from)
+		lengths.read(d.blocks[1][:n], from)
+		if at = fillRuns(raw, at, d.blocks[0][:n], d.blocks[1][:n], least, size); !d.require(at >= 0) {
 			return
 		}
-		for i := range values[:length] {
-			values[i] = value
-		}
-		values = values[length:]
 	}
-	d.require(len(values) == 0)
+	d.require(at == size*len(values))
+}
+
+// fillRuns writes runs of values of a size from a position on, and perhaps past their end.
+// It returns where they end, or -1 if they do not fit.
+func fillRuns(raw []byte, at int, words, lengths []int64, least int64, size int) int {
+	copies := math.MaxUint64 / (uint64(math.MaxUint64) >> (64 - 8*size))
+	for i, word := range words[:len(lengths)] {
+		end, pattern := at+size*int(lengths[i]), uint64(word-least)*copies
+		if end > len(raw) {
+			return -1
+		}
+		for ; at < end && at+burstBytes <= len(raw); at += burstBytes {
+			b := (*[burstBytes / 8]uint64)(unsafe.Pointer(&raw[at]))
+			b[0], b[1], b[2], b[3] = pattern, pattern, pattern, pattern
+		}
+		for ; at < end; at += 8 {
+			var last [8]byte
+			binary.NativeEndian.PutUint64(last[:], pattern)
+			copy(raw[at:end], last[:])
+		}
+		at = end
+	}
+	return at
 }
 
 func (d *decoder) spans(n int) (offsets []uint32, data []byte) {
 	offsets = make([]uint32, n+1)
-	total := 0
-	for i, length := range d.wordsWithin(n, 0, column.MaxValueBytes) {
-		total += int(length)
-		offsets[i+1] = uint32(total)
+	total, lengths := 0, d.passingFrame(n, 0, column.MaxValueBytes, true)
+	for from := 0; from < n; from += blockRows {
+		block := d.blocks[0][:min(blockRows, n-from)]
+		lengths.read(block, from)
+		for i, length := range block {
+			total += int(length)
+			offsets[from+i+1] = uint32(total)
+		}
 	}
 	compression := d.number(compressionNone, compressionS2)
 	text := d.take(d.number(0, len(d.rest)))

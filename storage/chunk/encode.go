@@ -124,16 +124,9 @@ func appendNumbers(dst []byte, numbers ...int) []byte {
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func countTrue(flags []bool) (n int) {
 	for _, f := range flags {
-		n += oneIf(f)
+		n += int(simd.Bit(f))
 	}
 	return n
 }
@@ -141,7 +134,7 @@ func countTrue(flags []bool) (n int) {
 func (e *Encoder) appendNulls(dst []byte, nulls []bool) []byte {
 	e.filled = resize(e.filled, len(nulls))
 	for i, null := range nulls {
-		e.filled[i] = int64(oneIf(null))
+		e.filled[i] = simd.Bit(null)
 	}
 	return e.appendWords(dst, e.filled)
 }
@@ -188,7 +181,7 @@ func profileOf(words []int64) profile {
 
 func countChanges(last int64, words []int64) (n int) {
 	for _, w := range words {
-		n += oneIf(w != last)
+		n += int(simd.Bit(w != last))
 		last = w
 	}
 	return n

@@ -10,8 +10,8 @@ import (
 // ascending keys. The chunk is ordinal, and its rows from from up to to are sorted
 // in the direction.
 func (c *Chunk) Seek(from, to int, direction column.Direction, keys []int64, found func(from, to int)) {
-	if c.nulls != nil {
-		edge := from + sort.Search(to-from, func(i int) bool { return c.nulls[from+i] != direction.NullsFirst })
+	if c.valid != nil {
+		edge := from + sort.Search(to-from, func(i int) bool { return c.IsNull(from+i) != direction.NullsFirst })
 		if direction.NullsFirst {
 			from = edge
 		} else {

@@ -20,6 +20,12 @@ func main() {
 		between(l)
 		widen(l)
 	}
+	for _, l := range []lane{bytes, shorts, ints} {
+		unpack(l)
+	}
+	greatest(bytes, three(build.VPMAXUB))
+	greatest(shorts, three(build.VPMAXUW))
+	greatest(ints, three(build.VPMAXUD))
 	memberByShuffle()
 	memberByGather(shorts)
 	memberByGather(ints)
