@@ -65,14 +65,14 @@ func (w *watch) refresh() {
 	}
 }
 
-// input returns the rows that a running job's sources have given, and what share of its input they are.
+// input returns the rows that a running job's sources have read, and what share of its input they are.
 func (w *watch) input() (rows int64, share float64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.refresh()
 	for id, partitions := range w.report.Stages {
-		if len(w.score.Stages[id].Inputs) == 0 {
-			rows += rowsOut(partitions)
+		for i := 0; i < len(partitions) && len(w.score.Stages[id].Inputs) == 0; i++ {
+			rows += max(partitions[i].RowsIn, partitions[i].RowsOut) // a scan gives only those that pass
 		}
 	}
 	return rows, w.report.Progress

@@ -77,7 +77,7 @@ export function chipFace(stage) {
   return [
     svg("title", {}, `${stage.name}: a Lookup’s table of ${format.count(actual.rows)} rows`),
     svg("rect", { class: "box", ...chip, rx: chip.height / 2 }),
-    fitted(phrase(`${format.roughly(actual.rows)} rows`, held(actual)), chip.width - 12, { class: `near ${smallPrint(stage)}`, size: 11, least: 8, ...centre }),
+    fitted(phrase(actual.rows === 1 ? "1 row" : `${format.roughly(actual.rows)} rows`, held(actual)), chip.width - 12, { class: `near ${smallPrint(stage)}`, size: 11, least: 8, ...centre }),
     fitted(format.roughly(actual.rows), chip.width, { class: "distant", size: 17, ...centre, y: centre.y + 2 }),
     flags(stage, chip.width + 50, -12),
   ];
@@ -89,6 +89,7 @@ export function linkFace(link, { path, x, y, chip: table }, bytesMoved) {
     svg("title", {}, `${format.count(link.rows)} rows`),
     svg("path", { d: path, "stroke-width": 1.5 + Math.log10(link.rows + 1) / 4, "marker-end": "url(#arrow)" }),
     table === undefined && [
+      svg("rect", { x: x - 6, y: y - (below ? 15 : 9), width: 12, height: below ? 26 : 15 }),
       svg("text", { class: "rows", x, y: y + (below ? -4 : 2), "data-rows": link.rows }, rowsOf(link.rows)),
       svg("text", { class: "small near", x, y: y + 8 }, below),
     ]);

@@ -59,8 +59,13 @@ export class Viewport {
     this.#set(x - (x - this.#x) * grown, y - (y - this.#y) * grown, scale);
   }
 
+  // centre puts a point as near the middle as it can without showing more blank space than it must.
   #centre(point, scale) {
-    this.#set(this.#space.width / 2 - point.x * scale, this.#space.height / 2 - point.y * scale, scale);
+    const offset = (axis, length) => {
+      const spare = this.#space[length] - this.size[length] * scale;
+      return spare > 0 ? spare / 2 : Math.min(Math.max(this.#space[length] / 2 - point[axis] * scale, spare), 0);
+    };
+    this.#set(offset("x", "width"), offset("y", "height"), scale);
   }
 
   #pan(dx, dy) {
