@@ -164,15 +164,10 @@ func findCandidateAVX2(haystack *byte, blocks int, needle *byte, middle int, las
 //go:noescape
 func byteMaskAVX2(mask *uint64, data *byte, blocks int, a uint64, b uint64, c uint64, d uint64)
 
-// fewEndsAVX2 stores the ends of fields among 64 bytes a block, and stops before a block that is irregular.
+// recordEndsAVX2 marks the ends of fields among 64 bytes a block.
 //
 //go:noescape
-func fewEndsAVX2(state *uint64, ends *int32, data *byte, blocks int, position uint64, table *[256][8]byte) (left int, next *int32)
-
-// manyEndsAVX2 stores the ends of fields among 64 bytes a block, and stops before a block that is irregular.
-//
-//go:noescape
-func manyEndsAVX2(state *uint64, ends *int32, data *byte, blocks int, position uint64, table *[256][8]byte) (left int, next *int32)
+func recordEndsAVX2(state *uint64, mask *uint64, data *byte, blocks int) (irregular uint64)
 
 // textFaultsAVX2 looks among 32 bytes a block for one that is zero, or that UTF-8 forbids after the three before it.
 //

@@ -1435,326 +1435,104 @@ block:
 	VZEROUPPER
 	RET
 
-// func fewEndsAVX2(state *uint64, ends *int32, data *byte, blocks int, position uint64, table *[256][8]byte) (left int, next *int32)
+// func recordEndsAVX2(state *uint64, mask *uint64, data *byte, blocks int) (irregular uint64)
 // Requires: AVX, AVX2, BMI, PCLMULQDQ, POPCNT
-TEXT ·fewEndsAVX2(SB), NOSPLIT, $0-64
+TEXT ·recordEndsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         state+0(FP), AX
-	MOVQ         ends+8(FP), CX
+	MOVQ         mask+8(FP), CX
 	MOVQ         data+16(FP), DX
-	MOVQ         position+32(FP), BX
 	VMOVQ        (AX), X0
 	VPBROADCASTB X0, Y0
 	VMOVQ        8(AX), X1
 	VPBROADCASTB X1, Y1
-	MOVQ         $0x000000000000000a, SI
-	VMOVQ        SI, X2
+	MOVQ         $0x000000000000000a, BX
+	VMOVQ        BX, X2
 	VPBROADCASTB X2, Y2
-	MOVQ         $0x000000000000000d, SI
-	VMOVQ        SI, X3
+	MOVQ         $0x000000000000000d, BX
+	VMOVQ        BX, X3
 	VPBROADCASTB X3, Y3
-	MOVQ         $0x00000000000000ff, SI
-	VMOVQ        SI, X4
+	MOVQ         $0x00000000000000ff, BX
+	VMOVQ        BX, X4
 	VPBROADCASTB X4, Y4
-	MOVQ         blocks+24(FP), SI
+	VPXOR        Y5, Y5, Y5
+	MOVQ         16(AX), BX
+	MOVQ         24(AX), SI
+	MOVQ         32(AX), DI
+	MOVQ         40(AX), R8
+	MOVQ         $0x00000000, R9
+	MOVQ         blocks+24(FP), R10
 
 block:
-	VPCMPEQB   (DX), Y0, Y5
-	VPMOVMSKB  Y5, DI
-	VPCMPEQB   32(DX), Y0, Y5
-	VPMOVMSKB  Y5, R8
-	SHLQ       $0x20, R8
-	ORQ        R8, DI
-	VPCMPEQB   (DX), Y2, Y5
-	VPMOVMSKB  Y5, R8
-	VPCMPEQB   32(DX), Y2, Y5
-	VPMOVMSKB  Y5, R9
-	SHLQ       $0x20, R9
-	ORQ        R9, R8
-	VPCMPEQB   (DX), Y1, Y5
-	VPMOVMSKB  Y5, R9
-	VPCMPEQB   32(DX), Y1, Y5
-	VPMOVMSKB  Y5, R10
-	SHLQ       $0x20, R10
-	ORQ        R10, R9
-	VPCMPEQB   (DX), Y3, Y5
-	VPMOVMSKB  Y5, R10
-	VPCMPEQB   32(DX), Y3, Y5
-	VPMOVMSKB  Y5, R11
-	SHLQ       $0x20, R11
-	ORQ        R11, R10
-	MOVQ       16(AX), R12
-	VMOVQ      R9, X5
-	VPCLMULQDQ $0x00, X4, X5, X5
-	VMOVQ      X5, R11
-	XORQ       40(AX), R11
-	ANDQ       R9, R12
-	ORQ        R9, 72(AX)
-	ORQ        R8, DI
-	ANDNQ      R9, R11, R13
-	ANDQ       R11, R9
-	ANDNQ      DI, R11, DI
-	ANDNQ      R8, R11, R8
-	ANDNQ      R10, R11, R10
-	MOVQ       DI, R14
-	ORQ        R13, R14
-	ADDQ       R14, R14
-	ORQ        48(AX), R14
-	ANDNQ      R9, R14, R14
-	ORQ        R14, R12
+	VPCMPEQB   (DX), Y1, Y6
+	VPMOVMSKB  Y6, R11
+	VPCMPEQB   32(DX), Y1, Y6
+	VPMOVMSKB  Y6, R12
+	SHLQ       $0x20, R12
+	ORQ        R12, R11
+	VMOVQ      R11, X6
+	VPOR       X6, X5, X5
+	VPCLMULQDQ $0x00, X4, X6, X6
+	VMOVQ      X6, R12
+	XORQ       R12, BX
+	VPCMPEQB   (DX), Y3, Y6
+	VPMOVMSKB  Y6, R12
+	VPCMPEQB   32(DX), Y3, Y6
+	VPMOVMSKB  Y6, R13
+	SHLQ       $0x20, R13
+	ORQ        R13, R12
+	ANDNQ      R12, BX, R12
+	VPCMPEQB   (DX), Y2, Y6
+	VPMOVMSKB  Y6, R13
+	VPCMPEQB   32(DX), Y2, Y6
+	VPMOVMSKB  Y6, R14
+	SHLQ       $0x20, R14
+	ORQ        R14, R13
+	ANDNQ      R13, BX, R13
+	LEAQ       (R8)(R12*2), R8
+	POPCNTQ    R8, R14
+	ADDQ       R14, 56(AX)
+	POPCNTQ    R13, R14
+	ADDQ       R14, 64(AX)
+	ANDNQ      R8, R13, R8
+	ORQ        R8, R9
+	MOVQ       R12, R8
+	SHRQ       $0x3f, R8
+	VPCMPEQB   (DX), Y0, Y6
+	VPMOVMSKB  Y6, R14
+	VPCMPEQB   32(DX), Y0, Y6
+	VPMOVMSKB  Y6, R15
+	SHLQ       $0x20, R15
+	ORQ        R15, R14
+	ANDNQ      R14, BX, R14
+	ORQ        R14, R13
+	MOVQ       R13, (CX)
+	ANDNQ      R11, BX, R14
+	ANDQ       BX, R11
+	ORQ        R13, R12
+	ORQ        R11, R12
+	LEAQ       (DI)(R14*2), DI
+	ANDNQ      DI, R12, DI
 	ORQ        DI, R9
-	ORQ        R10, R9
-	LEAQ       (R13)(R13*1), R14
-	ORQ        56(AX), R14
-	ANDNQ      R14, R9, R14
-	ORQ        R14, R12
-	LEAQ       (R10)(R10*1), R14
-	ORQ        64(AX), R14
-	ANDNQ      R14, R8, R9
-	ORQ        R9, R12
-	ANDNQ      R8, R14, R14
-	ANDQ       32(AX), R14
-	ORQ        R14, R12
-	MOVQ       24(AX), R14
-	ANDQ       R10, R14
-	ORQ        R14, R12
-	JNZ        done
-	SARQ       $0x3f, R11
-	MOVQ       R11, 40(AX)
-	ORQ        R10, 80(AX)
-	MOVQ       DI, R14
-	ORQ        R13, R14
-	SHRQ       $0x3f, R14
-	MOVQ       R14, 48(AX)
-	SHRQ       $0x3f, R13
-	MOVQ       R13, 56(AX)
-	SHRQ       $0x3f, R10
-	MOVQ       R10, 64(AX)
-	POPCNTQ    R8, R8
-	ADDQ       R8, 88(AX)
-	MOVQ       CX, R8
-	POPCNTQ    DI, R9
-	LEAQ       (CX)(R9*4), CX
-
-positions:
-	TZCNTQ DI, R9
-	ADDQ   BX, R9
-	MOVL   R9, (R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDQ   BX, R9
-	MOVL   R9, 4(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDQ   BX, R9
-	MOVL   R9, 8(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDQ   BX, R9
-	MOVL   R9, 12(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDQ   BX, R9
-	MOVL   R9, 16(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDQ   BX, R9
-	MOVL   R9, 20(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDQ   BX, R9
-	MOVL   R9, 24(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R9
-	ADDQ   BX, R9
-	MOVL   R9, 28(R8)
-	BLSRQ  DI, DI
-	LEAQ   32(R8), R8
-	JNZ    positions
-	ADDQ   $0x00000040, DX
-	ADDQ   $0x00000040, BX
-	DECQ   SI
-	JNZ    block
-
-done:
-	MOVQ SI, left+48(FP)
-	MOVQ CX, next+56(FP)
-	VZEROUPPER
-	RET
-
-// func manyEndsAVX2(state *uint64, ends *int32, data *byte, blocks int, position uint64, table *[256][8]byte) (left int, next *int32)
-// Requires: AVX, AVX2, BMI, PCLMULQDQ, POPCNT
-TEXT ·manyEndsAVX2(SB), NOSPLIT, $0-64
-	MOVQ         state+0(FP), AX
-	MOVQ         ends+8(FP), CX
-	MOVQ         data+16(FP), DX
-	MOVQ         position+32(FP), BX
-	VMOVQ        (AX), X0
-	VPBROADCASTB X0, Y0
-	VMOVQ        8(AX), X1
-	VPBROADCASTB X1, Y1
-	MOVQ         $0x000000000000000a, SI
-	VMOVQ        SI, X2
-	VPBROADCASTB X2, Y2
-	MOVQ         $0x000000000000000d, SI
-	VMOVQ        SI, X3
-	VPBROADCASTB X3, Y3
-	MOVQ         $0x00000000000000ff, SI
-	VMOVQ        SI, X4
-	VPBROADCASTB X4, Y4
-	MOVQ         blocks+24(FP), SI
-
-block:
-	VPCMPEQB     (DX), Y0, Y5
-	VPMOVMSKB    Y5, DI
-	VPCMPEQB     32(DX), Y0, Y5
-	VPMOVMSKB    Y5, R8
-	SHLQ         $0x20, R8
-	ORQ          R8, DI
-	VPCMPEQB     (DX), Y2, Y5
-	VPMOVMSKB    Y5, R8
-	VPCMPEQB     32(DX), Y2, Y5
-	VPMOVMSKB    Y5, R9
-	SHLQ         $0x20, R9
-	ORQ          R9, R8
-	VPCMPEQB     (DX), Y1, Y5
-	VPMOVMSKB    Y5, R9
-	VPCMPEQB     32(DX), Y1, Y5
-	VPMOVMSKB    Y5, R10
-	SHLQ         $0x20, R10
-	ORQ          R10, R9
-	VPCMPEQB     (DX), Y3, Y5
-	VPMOVMSKB    Y5, R10
-	VPCMPEQB     32(DX), Y3, Y5
-	VPMOVMSKB    Y5, R11
-	SHLQ         $0x20, R11
-	ORQ          R11, R10
-	MOVQ         16(AX), R12
-	VMOVQ        R9, X5
-	VPCLMULQDQ   $0x00, X4, X5, X5
-	VMOVQ        X5, R11
-	XORQ         40(AX), R11
-	ANDQ         R9, R12
-	ORQ          R9, 72(AX)
-	ORQ          R8, DI
-	ANDNQ        R9, R11, R13
-	ANDQ         R11, R9
-	ANDNQ        DI, R11, DI
-	ANDNQ        R8, R11, R8
-	ANDNQ        R10, R11, R10
-	MOVQ         DI, R14
-	ORQ          R13, R14
-	ADDQ         R14, R14
-	ORQ          48(AX), R14
-	ANDNQ        R9, R14, R14
-	ORQ          R14, R12
-	ORQ          DI, R9
-	ORQ          R10, R9
-	LEAQ         (R13)(R13*1), R14
-	ORQ          56(AX), R14
-	ANDNQ        R14, R9, R14
-	ORQ          R14, R12
-	LEAQ         (R10)(R10*1), R14
-	ORQ          64(AX), R14
-	ANDNQ        R14, R8, R9
-	ORQ          R9, R12
-	ANDNQ        R8, R14, R14
-	ANDQ         32(AX), R14
-	ORQ          R14, R12
-	MOVQ         24(AX), R14
-	ANDQ         R10, R14
-	ORQ          R14, R12
-	JNZ          done
-	SARQ         $0x3f, R11
-	MOVQ         R11, 40(AX)
-	ORQ          R10, 80(AX)
-	MOVQ         DI, R14
-	ORQ          R13, R14
-	SHRQ         $0x3f, R14
-	MOVQ         R14, 48(AX)
-	SHRQ         $0x3f, R13
-	MOVQ         R13, 56(AX)
-	SHRQ         $0x3f, R10
-	MOVQ         R10, 64(AX)
-	POPCNTQ      R8, R8
-	ADDQ         R8, 88(AX)
-	MOVQ         table+40(FP), R8
-	VMOVQ        BX, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $0x0000000000000008, R9
-	VMOVQ        R9, X6
-	VPBROADCASTD X6, Y6
-	MOVBLZX      DI, R9
-	SHRQ         $0x08, DI
-	VPMOVZXBD    (R8)(R9*8), Y7
-	VPADDD       Y5, Y7, Y7
-	VMOVDQU      Y7, (CX)
-	POPCNTL      R9, R9
-	LEAQ         (CX)(R9*4), CX
-	VPADDD       Y6, Y5, Y5
-	MOVBLZX      DI, R9
-	SHRQ         $0x08, DI
-	VPMOVZXBD    (R8)(R9*8), Y7
-	VPADDD       Y5, Y7, Y7
-	VMOVDQU      Y7, (CX)
-	POPCNTL      R9, R9
-	LEAQ         (CX)(R9*4), CX
-	VPADDD       Y6, Y5, Y5
-	MOVBLZX      DI, R9
-	SHRQ         $0x08, DI
-	VPMOVZXBD    (R8)(R9*8), Y7
-	VPADDD       Y5, Y7, Y7
-	VMOVDQU      Y7, (CX)
-	POPCNTL      R9, R9
-	LEAQ         (CX)(R9*4), CX
-	VPADDD       Y6, Y5, Y5
-	MOVBLZX      DI, R9
-	SHRQ         $0x08, DI
-	VPMOVZXBD    (R8)(R9*8), Y7
-	VPADDD       Y5, Y7, Y7
-	VMOVDQU      Y7, (CX)
-	POPCNTL      R9, R9
-	LEAQ         (CX)(R9*4), CX
-	VPADDD       Y6, Y5, Y5
-	MOVBLZX      DI, R9
-	SHRQ         $0x08, DI
-	VPMOVZXBD    (R8)(R9*8), Y7
-	VPADDD       Y5, Y7, Y7
-	VMOVDQU      Y7, (CX)
-	POPCNTL      R9, R9
-	LEAQ         (CX)(R9*4), CX
-	VPADDD       Y6, Y5, Y5
-	MOVBLZX      DI, R9
-	SHRQ         $0x08, DI
-	VPMOVZXBD    (R8)(R9*8), Y7
-	VPADDD       Y5, Y7, Y7
-	VMOVDQU      Y7, (CX)
-	POPCNTL      R9, R9
-	LEAQ         (CX)(R9*4), CX
-	VPADDD       Y6, Y5, Y5
-	MOVBLZX      DI, R9
-	SHRQ         $0x08, DI
-	VPMOVZXBD    (R8)(R9*8), Y7
-	VPADDD       Y5, Y7, Y7
-	VMOVDQU      Y7, (CX)
-	POPCNTL      R9, R9
-	LEAQ         (CX)(R9*4), CX
-	VPADDD       Y6, Y5, Y5
-	MOVBLZX      DI, R9
-	SHRQ         $0x08, DI
-	VPMOVZXBD    (R8)(R9*8), Y7
-	VPADDD       Y5, Y7, Y7
-	VMOVDQU      Y7, (CX)
-	POPCNTL      R9, R9
-	LEAQ         (CX)(R9*4), CX
-	VPADDD       Y6, Y5, Y5
-	ADDQ         $0x00000040, DX
-	ADDQ         $0x00000040, BX
-	DECQ         SI
-	JNZ          block
-
-done:
-	MOVQ SI, left+48(FP)
-	MOVQ CX, next+56(FP)
+	MOVQ       R14, DI
+	SHRQ       $0x3f, DI
+	ORQ        R14, R13
+	LEAQ       (SI)(R13*2), SI
+	ANDNQ      R11, SI, SI
+	ORQ        SI, R9
+	MOVQ       R13, SI
+	SHRQ       $0x3f, SI
+	SARQ       $0x3f, BX
+	ADDQ       $0x00000008, CX
+	ADDQ       $0x00000040, DX
+	DECQ       R10
+	JNZ        block
+	VMOVQ      X5, CX
+	ORQ        CX, 48(AX)
+	MOVQ       BX, 16(AX)
+	MOVQ       SI, 24(AX)
+	MOVQ       DI, 32(AX)
+	MOVQ       R8, 40(AX)
+	MOVQ       R9, irregular+32(FP)
 	VZEROUPPER
 	RET
 

@@ -256,22 +256,19 @@ func byteMaskFast(mask []uint64, data []byte, a, b, c, d byte) int {
 
 var splitsFast = cpu.X86.HasBMI1 && cpu.X86.HasPCLMULQDQ
 
-// appendEndsFast needs room for an end at each byte, and returns where the Go loop is to go on.
-func (r *Records) appendEndsFast(ends []int32, data []byte, from int) ([]int32, int) {
-	n := blocks(len(data)-from, 64)
+// markEndsFast does nothing if it meets an irregular byte.
+func (r *Records) markEndsFast(mask []uint64, data []byte) int {
+	n := blocks(len(data), 64)
 	if n == 0 || !splitsFast {
-		return ends, from
+		return 0
 	}
-	first := &ends[:len(ends)+1][len(ends)]
-	var left int
-	var next *int32
-	if 16*len(ends) > from { // fields have been short
-		left, next = manyEndsAVX2(&r.delimiter, first, &data[from], n, uint64(from), &bitPositions)
-	} else {
-		left, next = fewEndsAVX2(&r.delimiter, first, &data[from], n, uint64(from), &bitPositions)
+	before := *r
+	irregular := recordEndsAVX2(&r.delimiter, &mask[0], &data[0], n) != 0
+	if irregular || r.NoQuotes && r.quotes != 0 || r.NoReturns && r.returns != 0 || r.NeedsReturns && r.returns != r.Breaks {
+		*r = before
+		return 0
 	}
-	added := int(uintptr(unsafe.Pointer(next))-uintptr(unsafe.Pointer(first))) / 4
-	return ends[:len(ends)+added], from + 64*(n-left)
+	return 64 * n
 }
 
 // textFaultsFast judges the bytes from textContext up to end.

@@ -26,7 +26,7 @@ func indexFast(_, _ []byte) (at int, found bool)                      { return 0
 func byteMaskFast(_ []uint64, _ []byte, _, _, _, _ byte) int          { return 0 }
 func textFaultsFast([]byte) (end int, ok bool)                        { return 0, true }
 
-func (*Records) appendEndsFast(ends []int32, _ []byte, from int) ([]int32, int) { return ends, from }
+func (*Records) markEndsFast([]uint64, []byte) int { return 0 }
 
 func sumFourGroupsFast([]int32, []int64, int32, int64) (done int, sums [4]int64, biased int64) {
 	return 0, sums, 0

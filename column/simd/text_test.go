@@ -33,21 +33,21 @@ func TestIsText(t *testing.T) {
 func TestRecordEnds(t *testing.T) {
 	parts := rapid.SampledFrom([]string{"a,", ",", ",,,,,,,,,,", "abcdefghijklmnopqrstuvw\n", "\r\n", `"a,""b",`, "\"\n\"\r\n", `"",`})
 	rapid.Check(t, func(t *rapid.T) {
-		data := []byte(strings.Join(rapid.SliceOfN(parts, 30, 60).Draw(t, "parts"), ""))
+		data := []byte(strings.Join(rapid.SliceOfN(parts, 70, 90).Draw(t, "parts"), ""))
 		data[rapid.IntRange(0, len(data)-1).Draw(t, "at")] = rapid.SampledFrom([]byte("a,\"\r\n")).Draw(t, "byte")
 		strictness := rapid.SampledFrom([]Strictness{{}, {}, {NoQuotes: true}, {NoReturns: true}, {NeedsReturns: true}}).Draw(t, "strictness")
 		fast := NewRecords(',', '"', strictness)
-		plain, want, wantRegular := fast, []int32{}, true
+		plain, want, wantRegular := fast, []uint64{}, true
 		for at := 0; at < len(data) && wantRegular; at += 64 {
 			var found uint64
 			found, wantRegular = plain.word(data[at:min(at+64, len(data))])
-			for _, i := range MaskToRows(nil, []uint64{found}) {
-				want = append(want, int32(at)+i)
-			}
+			want = append(want, found)
 		}
-		before := rapid.IntRange(0, 1).Draw(t, "before") // which picks the kernel
-		ends, regular := fast.AppendEnds(make([]int32, before), data, 0)
-		require.Equal(t, want, ends[before:])
+		mask, regular := fast.AppendEnds(nil, data[:64])
+		if regular {
+			mask, regular = fast.AppendEnds(mask, data[64:])
+		}
+		require.Equal(t, want, mask)
 		require.Equal(t, wantRegular, regular)
 		require.Equal(t, plain, fast)
 	})

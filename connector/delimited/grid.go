@@ -18,6 +18,7 @@ type grid struct {
 	// quotes and returns say that the batch may have quoted fields, and lines that end in CRLF.
 	quotes, returns bool
 	quote           byte
+	mask            []uint64
 }
 
 // gridWindow is how much is searched at a time.
@@ -26,10 +27,11 @@ const gridWindow = 2 << 10
 // split makes the batch up to limit regular records from the start of data, which may be none.
 // It returns how far it has searched.
 func (g *grid) split(s simd.Records, data []byte, width, limit int) (searched int) {
-	g.data, g.width, g.rows, g.ends = data, width, 0, g.ends[:0]
-	for regular := true; regular && searched < len(data) && s.Breaks < limit && len(g.ends) <= width*(s.Breaks+1); searched += gridWindow {
-		g.ends, regular = s.AppendEnds(g.ends, data[:min(searched+gridWindow, len(data))], searched)
+	g.data, g.width, g.rows, g.mask = data, width, 0, g.mask[:0]
+	for regular := true; regular && searched < len(data) && s.Breaks < limit; searched += gridWindow {
+		g.mask, regular = s.AppendEnds(g.mask, data[searched:min(searched+gridWindow, len(data))])
 	}
+	g.ends = simd.MaskToRows(g.ends, g.mask)
 	g.quotes, g.returns = s.Seen()
 	if s.Breaks*width > len(g.ends) {
 		return searched

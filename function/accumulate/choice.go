@@ -126,12 +126,19 @@ func (c *Choice) AddRuns(first int, ends []int32, args []*column.Vector) error {
 }
 
 // bestBytes returns the row with the greatest or least bytes, which is null only if all are.
-// Nearly all rows are ruled out by their first eight bytes, or by having the best one's span.
+// Nearly all rows are ruled out by their first eight bytes, or by a span that has been seen.
 func bestBytes(v *column.Vector, least bool) (best int) {
 	data, flip, better := v.Data, uint64(-simd.Bit(least)), 1-2*int(simd.Bit(least))
 	var bestStart uint64
-	bestSpan := int64(-1)
+	found := false
+	// Spans that came through a dictionary come again and again.
+	var seen [64]int64
 	for i, span := range v.Words {
+		slot := &seen[uint64(span)*0x9e3779b97f4a7c15>>58]
+		if *slot == span+1 || v.IsNull(i) {
+			continue
+		}
+		*slot = span + 1
 		var start uint64
 		if at, length := column.SpanOffset(span), column.SpanLength(span); at+8 <= len(data) {
 			start = binary.BigEndian.Uint64(data[at:]) &^ (math.MaxUint64 >> (8 * uint(length)))
@@ -140,11 +147,11 @@ func bestBytes(v *column.Vector, least bool) (best int) {
 			copy(padded[:], data[at:at+length])
 			start = binary.BigEndian.Uint64(padded[:])
 		}
-		if start ^= flip; simd.Bit(start >= bestStart)&simd.Bit(span != bestSpan) == 0 || v.IsNull(i) {
+		if start ^= flip; start < bestStart {
 			continue
 		}
-		if bestSpan < 0 || bytes.Compare(v.Bytes(i), v.Bytes(best)) == better {
-			best, bestStart, bestSpan = i, start, span
+		if !found || bytes.Compare(v.Bytes(i), v.Bytes(best)) == better {
+			best, bestStart, found = i, start, true
 		}
 	}
 	return best

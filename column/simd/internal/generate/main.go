@@ -44,8 +44,7 @@ func main() {
 	sumFourGroups()
 	findCandidate()
 	byteMask()
-	recordEnds("fewEnds", storeFew)
-	recordEnds("manyEnds", storeMany)
+	recordEnds()
 	textFaults()
 	build.Generate()
 }
