@@ -16,6 +16,7 @@ type reader struct {
 	link   *Link
 	window *column.Batch
 	routed bool
+	loader
 }
 
 func (r *reader) Claim() (piece int, ok bool, err error) {
@@ -85,7 +86,7 @@ func (r *reader) cursor(queue int, window *column.Batch) order.Source {
 				if loaded == nil {
 					loaded = column.NewBatch(r.link.Types)
 				}
-				if err := r.link.load(current, loaded); err != nil {
+				if err := r.load(r.link, current, loaded); err != nil {
 					return nil, err
 				}
 				rows = loaded

@@ -2,6 +2,9 @@ package link
 
 import (
 	"encoding/binary"
+	"slices"
+
+	"github.com/klauspost/compress/s2"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
@@ -9,9 +12,11 @@ import (
 )
 
 // A link between processes is two links. The producers' sends each queue's rows as frames,
-// and the consumers' is filled with blocks of those. A frame is the number of a queue, a
-// length, and a parcel of that length. One without a parcel ends its queue.
-const frameHeader = 8
+// and the consumers' is filled with blocks of those. A frame is three numbers, for its queue, its
+// rows and its length, and then a parcel. One without rows ends its queue.
+//
+// Parcels are compressed, as a byte costs a bucket and a network far more than it costs S2.
+const frameHeader = 12
 
 // Inlet describes the consumers' side of a link between processes.
 type Inlet struct {
@@ -22,18 +27,23 @@ type Inlet struct {
 
 // framer is one producer's means of sending rows to other processes.
 type framer struct {
-	link    *Link
-	counts  *physical.Counts
-	encoder encoding.Encoder
-	frame   []byte
+	link         *Link
+	counts       *physical.Counts
+	encoder      encoding.Encoder
+	plain, frame []byte
 }
 
 // send sends a batch that has rows, or with nil the end of the queue.
 func (f *framer) send(queue int, b *column.Batch) error {
-	f.frame = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(f.frame[:0], uint32(queue)), 0)
-	if b != nil {
-		f.frame = f.encoder.Append(f.frame, b)
-		binary.LittleEndian.PutUint32(f.frame[4:], uint32(len(f.frame)-frameHeader))
+	var rows, length int
+	if f.frame = slices.Grow(f.frame[:0], frameHeader)[:frameHeader]; b != nil {
+		f.plain = f.encoder.Append(f.plain[:0], b)
+		f.frame = slices.Grow(f.frame, s2.MaxEncodedLen(len(f.plain)))
+		rows, length = b.Rows, len(s2.Encode(f.frame[frameHeader:cap(f.frame)], f.plain))
+	}
+	f.frame = f.frame[:frameHeader+length]
+	for i, number := range [...]int{queue, rows, length} {
+		binary.LittleEndian.PutUint32(f.frame[4*i:], uint32(number))
 	}
 	f.counts.BytesMoved += int64(len(f.frame))
 	return f.link.Send(queue, f.frame)
@@ -44,8 +54,9 @@ func (f *framer) send(queue int, b *column.Batch) error {
 func (l *Link) Fill(block []byte) error {
 	held := l.hold(len(block))
 	for len(block) > 0 {
-		queue, end := int(binary.LittleEndian.Uint32(block)), frameHeader+int(binary.LittleEndian.Uint32(block[4:]))
-		if err := l.fill(queue, block[frameHeader:end], held); err != nil {
+		number := func(i int) int { return int(binary.LittleEndian.Uint32(block[4*i:])) }
+		end := frameHeader + number(2)
+		if err := l.fill(number(0), parcel{encoded: block[frameHeader:end], to: number(1)}, held); err != nil {
 			return err
 		}
 		block = block[end:]
@@ -53,15 +64,17 @@ func (l *Link) Fill(block []byte) error {
 	return nil
 }
 
-func (l *Link) fill(queue int, encoded []byte, held bool) (err error) {
-	if len(encoded) == 0 {
+func (l *Link) fill(queue int, p parcel, held bool) (err error) {
+	if p.to == 0 {
 		l.closeQueue(queue)
 		return nil
 	}
-	p := parcel{encoded: encoded, to: encoding.Rows(encoded)}
 	if !held {
-		p.encoded = nil
-		if p.spilled, err = l.Scratch.PutEncoded(encoded); err != nil {
+		plain, err := s2.Decode(nil, p.encoded)
+		if err == nil {
+			p.spilled, err = l.Scratch.PutEncoded(plain)
+		}
+		if p.encoded = nil; err != nil {
 			return err
 		}
 	}
@@ -74,13 +87,16 @@ func (l *Link) isForeign(piece int) bool {
 	return l.Inlet != nil && l.Inlet.Owns != nil && (piece < l.Pieces() || l.Pieces() == UnknownPieces) && !l.Inlet.Owns(piece)
 }
 
-// load makes a batch of a parcel that is encoded or spilled.
-func (l *Link) load(p parcel, into *column.Batch) error {
-	if p.encoded != nil {
-		encoding.Decode(p.encoded, into)
-		return nil
+// loader makes batches of the parcels that are encoded or spilled.
+type loader struct{ plain []byte }
+
+func (d *loader) load(l *Link, p parcel, into *column.Batch) (err error) {
+	if p.encoded == nil {
+		defer l.Scratch.Drop(p.spilled)
+		return l.Scratch.Get(p.spilled, into)
 	}
-	err := l.Scratch.Get(p.spilled, into)
-	l.Scratch.Drop(p.spilled)
+	if d.plain, err = s2.Decode(d.plain[:cap(d.plain)], p.encoded); err == nil {
+		encoding.Decode(d.plain, into)
+	}
 	return err
 }

@@ -117,7 +117,7 @@ func (l *Link) routeBlock(p *partitioner, block parcel) (err error) {
 	}()
 	if p.staged = block.batch; p.staged == nil {
 		p.staged = column.NewBatch(l.Types)
-		if err := l.load(block, p.staged); err != nil {
+		if err := new(loader).load(l, block, p.staged); err != nil {
 			return err
 		}
 	}
