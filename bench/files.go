@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -115,6 +116,9 @@ func (s shape) tasks(ctx context.Context, duck *sql.DB, scratch string, o option
 	if err := generate(ctx, duck, parquet, create+";"+load+"; COPY "+thrice+" TO '%s' (FORMAT parquet)"); err != nil {
 		return nil, err
 	}
+	if err := errors.Join(warm(csv), warm(parquet)); err != nil {
+		return nil, err
+	}
 	readCSV, readParquet := "read_csv('"+csv+"')", "read_parquet('"+parquet+"')"
 	outCSV, outParquet := filepath.Join(scratch, "out.csv"), filepath.Join(scratch, "out.parquet")
 	return []fileTask{
@@ -155,6 +159,17 @@ func generate(ctx context.Context, duck *sql.DB, path, script string) error {
 		return err
 	}
 	return os.Rename(path+".partial", path)
+}
+
+// warm brings a file into the system's cache, so that the engine which goes first does not pay for that.
+func warm(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(io.Discard, file)
+	return err
 }
 
 // report alternates between the engines and prints each one's best time. A slow task is run fewer times.
