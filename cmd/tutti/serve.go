@@ -58,6 +58,9 @@ func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err e
 		return err
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
+	if err := engine.Warm(); err != nil {
+		return err
+	}
 	environment, err := preparePassword(engine.Engine, settings.Data)
 	if err != nil {
 		return err

@@ -42,6 +42,12 @@ var shapes = sync.OnceValue(func() (list shapeList) {
 	return list
 })
 
+// Warm makes the tables that every query looks its names up in.
+func Warm() {
+	shapes()
+	functions()
+}
+
 func readShape(words []string) *shape {
 	s := &shape{kind: words[2][0]}
 	s.name.Schema, s.name.Name, _ = strings.Cut(words[0], ".")
