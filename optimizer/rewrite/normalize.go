@@ -48,6 +48,24 @@ var passes = []pass{
 	{"settle", (*rewriter).settle},
 }
 
+// plainPasses are those that can change a tree that isPlain. For so small a query, the
+// others would cost a good part of the time that it runs.
+var plainPasses = []string{"fold", "collate", "raise", "rename", "project", "push", "prune", "trivial", "settle"}
+
+// isPlain reports whether a tree only filters and computes from one table, without a subquery.
+func isPlain(root plan.Node) bool {
+	if !readsOneTable(root) {
+		return false
+	}
+	plain := true
+	plan.Walk(root, func(node plan.Node) {
+		plan.VisitExprs(node, func(e **plan.Expr) {
+			plain = plain && !(*e).Contains(func(part *plan.Expr) bool { return part.Op == plan.SubqueryOp })
+		})
+	})
+	return plain
+}
+
 // Normalize rewrites q in place.
 func Normalize(q *plan.Query) error {
 	if row := constantRow(q.Root); row != nil {
@@ -55,7 +73,11 @@ func Normalize(q *plan.Query) error {
 		return nil
 	}
 	r := &rewriter{query: q, columns: q.Columns, boundColumns: len(q.Columns.List)}
+	plain := isPlain(q.Root)
 	for _, p := range passes {
+		if plain && !slices.Contains(plainPasses, p.name) {
+			continue
+		}
 		if p.run(r); r.err != nil {
 			return r.err
 		}
