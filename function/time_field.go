@@ -145,6 +145,24 @@ func calendarFields(args []*column.Vector, unit datetime.Unit, dst []int64) bool
 	return true
 }
 
+// ordinarySeconds is a bound below which a count of microseconds is far from overflow.
+const ordinarySeconds = 1 << 42
+
+// unixMicros is the fast path for the epoch of ordinary timestamps. It sets dst if it applies.
+func unixMicros(args []*column.Vector, unit datetime.Unit, dst []int64) bool {
+	const bound = ordinarySeconds * datetime.MicrosPerSecond
+	if unit != datetime.Epoch || !args[0].Const || args[1].Type.Kind != column.Timestamp {
+		return false
+	}
+	if least, greatest := simd.MinMax(args[1].Words); least < -bound || greatest > bound {
+		return false
+	}
+	for i, t := range args[1].Words[:len(dst)] {
+		dst[i] = t - datetime.UnixEpoch*datetime.MicrosPerDay
+	}
+	return true
+}
+
 func extractField(args []*column.Vector, out *column.Vector) error {
 	source, units := args[1], fieldUnits(args[0], args[1].Type.Kind)
 	for i := range out.Words {
@@ -154,6 +172,9 @@ func extractField(args []*column.Vector, out *column.Vector) error {
 			return err
 		case i == 0 && calendarFields(args, unit, out.Words):
 			out.SetScale(0)
+			return nil
+		case i == 0 && unixMicros(args, unit, out.Words):
+			out.SetScale(6)
 			return nil
 		case infinity != 0 && growsWithoutBound(units.kind, unit):
 			out.SetNumeric(i, decimal.Infinity(infinity < 0))
@@ -187,6 +208,9 @@ func wholeAndMicros(v *column.Vector, row int, unit datetime.Unit) (whole, micro
 
 func exactCount(v *column.Vector, row int, unit datetime.Unit) (decimal.Decimal, error) {
 	whole, micros := wholeAndMicros(v, row, unit)
+	if unit == datetime.Epoch && max(whole, -whole) < ordinarySeconds {
+		return decimal.FromScaled(whole*datetime.MicrosPerSecond+micros, 6), nil
+	}
 	if unit == datetime.Epoch {
 		seconds := decimal.FromInt64(whole).Add(decimal.FromScaled(micros, 6))
 		if v.Type.InWords() && seconds.Cmp(decimal.FromScaled(math.MaxInt64, 6)) >= 0 {
@@ -240,6 +264,11 @@ func datePart(args []*column.Vector, out *column.Vector) error {
 		case i == 0 && calendarFields(args, unit, out.Words):
 			for k, word := range out.Words {
 				floats[k] = float64(word)
+			}
+			return nil
+		case i == 0 && unixMicros(args, unit, out.Words):
+			for k, micros := range out.Words {
+				floats[k] = float64(micros) / datetime.MicrosPerSecond
 			}
 			return nil
 		case infinity != 0 && growsWithoutBound(kind, unit):

@@ -202,6 +202,13 @@ func (d Decimal) Round(scale int, mode Rounding) Decimal {
 		if m, ok := d.smallAt(scale); ok {
 			return fromSmall(m, scale, d.negative)
 		}
+	case d.large == nil && d.Scale()-scale <= wordPowers:
+		unit := pow10[d.Scale()-scale]
+		q, r := d.small.divWord(unit)
+		if r != 0 && mode.goesAway(d.negative, r >= unit/2) {
+			q, _ = q.add(uint128{lo: 1})
+		}
+		return fromSmall(q, scale, d.negative)
 	}
 	return d.quotient(one, scale, mode)
 }

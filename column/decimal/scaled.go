@@ -11,31 +11,76 @@ import (
 // DivScaled is Div for a / 10^aScale and b / 10^bScale. ok is false if b is zero, or if
 // the division needs more than 128 bits.
 func DivScaled(a int64, aScale int16, b int64, bScale int16) (quotient Decimal, ok bool) {
-	if b == 0 {
-		return quotient, false
+	bWeight, bFirst := wordGroup(magnitudeOf(b), int(bScale))
+	q := wordQuotient{scale: scaleOfQuotient(magnitudeOf(a), int(aScale), bWeight, bFirst, int(bScale))}
+	q.divide(a, b, int(q.scale)+int(bScale)-int(aScale))
+	return q.decimal()
+}
+
+// QuotientRows is how many rows Quotients holds.
+const QuotientRows = 64
+
+// Quotients is DivScaled for several rows. Each of its steps is a long chain of instructions,
+// and those of different rows overlap only if each step has a loop of its own.
+type Quotients [QuotientRows]wordQuotient
+
+// Divide sets a quotient for each pair of words.
+func (qs *Quotients) Divide(a []int64, aScale int16, b []int64, bScale int16) {
+	var bWeight int
+	var bFirst uint64
+	for i, divisor := range b {
+		if i == 0 || divisor != b[i-1] {
+			bWeight, bFirst = wordGroup(magnitudeOf(divisor), int(bScale))
+		}
+		qs[i].scale = scaleOfQuotient(magnitudeOf(a[i]), int(aScale), bWeight, bFirst, int(bScale))
 	}
-	dividend, divisor := magnitudeOf(a), magnitudeOf(b)
-	aWeight, aFirst := wordGroup(dividend, int(aScale))
-	bWeight, bFirst := wordGroup(divisor, int(bScale))
-	weight := aWeight - bWeight + int(aFirst-bFirst-1)>>63
-	scale := max(significantDigits-weight*groupDigits, int(aScale), int(bScale))
-	places := scale + int(bScale) - int(aScale)
-	if scale > maxResultScale || places > 2*wordPowers {
-		return quotient, false
+	for i, divisor := range b {
+		qs[i].divide(a[i], divisor, int(qs[i].scale)+int(bScale)-int(aScale))
 	}
-	beyond := (places - wordPowers) &^ ((places - wordPowers) >> 63)
+}
+
+// At returns a row's result.
+func (qs *Quotients) At(row int) (quotient Decimal, ok bool) { return qs[row].decimal() }
+
+type wordQuotient struct {
+	magnitude    uint128
+	scale        int32
+	negative, ok bool
+}
+
+func (q *wordQuotient) decimal() (Decimal, bool) {
+	return Decimal{small: q.magnitude, form: form{scale: q.scale, negative: q.negative}}, q.ok
+}
+
+// scaleOfQuotient is quotientScale without its upper limit. It multiplies the divisor's first
+// group where it could divide to find the dividend's.
+func scaleOfQuotient(a uint64, aScale, bWeight int, bFirst uint64, bScale int) int32 {
+	weight := -bWeight - 1
+	if a != 0 {
+		aWeight := (wordDigits(a) - aScale - 1) >> 2
+		dropped := aScale + aWeight*groupDigits
+		short := dropped >> 63
+		high, low := bits.Mul64(bFirst+1, pow10[dropped&^short])
+		_, borrow := bits.Sub64(a*pow10[-dropped&short], low, 0)
+		_, notGreater := bits.Sub64(0, high, borrow)
+		weight = aWeight - bWeight - int(notGreater)
+	}
+	return int32(max(significantDigits-weight*groupDigits, aScale, bScale))
+}
+
+// divide sets q to a * 10^places / b, rounded.
+func (q *wordQuotient) divide(a, b int64, places int) {
+	if q.ok = false; b == 0 || q.scale > maxResultScale || places > 2*wordPowers {
+		return
+	}
+	divisor, beyond := magnitudeOf(b), (places-wordPowers)&^((places-wordPowers)>>63)
 	var shifted uint128
-	shifted.hi, shifted.lo = bits.Mul64(dividend, pow10[places-beyond])
-	if shifted, ok = shifted.mulWord(pow10[beyond]); !ok {
-		return quotient, false
-	}
+	shifted.hi, shifted.lo = bits.Mul64(magnitudeOf(a), pow10[places-beyond])
+	shifted, fits := shifted.mulWord(pow10[beyond])
 	// Half the divisor, added first, rounds halves away from zero.
-	if shifted, ok = shifted.add(uint128{lo: divisor / 2}); !ok {
-		return quotient, false
-	}
-	q := uint128{hi: shifted.hi / divisor}
-	q.lo, _ = bits.Div64(shifted.hi%divisor, shifted.lo, divisor)
-	return fromSmall(q, scale, a^b < 0), true
+	shifted, stillFits := shifted.add(uint128{lo: divisor / 2})
+	q.magnitude, _ = shifted.divWord(divisor)
+	q.negative, q.ok = (a^b)>>63&int64(min(q.magnitude.hi|q.magnitude.lo, 1)) != 0, fits && stillFits
 }
 
 // wordGroup is firstGroup for m / 10^scale.

@@ -18,6 +18,11 @@ func TestShortCutsAgreeWithTheGeneralCode(t *testing.T) {
 	for i := range 100_000 {
 		a, aScale, b, bScale := word(), int16(r.IntN(24)), word(), int16(r.IntN(24))
 		got, ok := DivScaled(a, aScale, b, bScale)
+		var several Quotients
+		several.Divide([]int64{7, a}, aScale, []int64{word(), b}, bScale)
+		if same, alsoOK := several.At(1); alsoOK != ok || ok && same != got {
+			t.Fatalf("%d / %d: got %s among others, and %s alone", a, b, same, got)
+		}
 		if !ok {
 			continue
 		}

@@ -2,6 +2,7 @@ package keytable
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 )
 
@@ -23,6 +24,7 @@ type stringEncoder struct {
 	dict, dictKey *column.Vector
 	translation   []int64
 
+	numbers       numberRange
 	repeats       repeats
 	distinct      column.Vector
 	distinctCodes []int64
@@ -30,6 +32,9 @@ type stringEncoder struct {
 
 func (e *stringEncoder) encode(in *interner, v *column.Vector, insert bool) []int64 {
 	e.codes = flow.Resize(e.codes, v.Len())
+	if v.Dict == nil && !v.Spans && v.Len() >= numbersInRange/2 {
+		v = e.numbers.coded(v)
+	}
 	if v.Dict == nil || v.Dict.Len() > largeDict {
 		e.encodeUncoded(in, v, insert)
 		return e.codes
@@ -78,14 +83,14 @@ func (e *stringEncoder) learn(in *interner, dict *column.Vector, insert bool) {
 func (e *stringEncoder) translateNew(in *interner, entries []int64, insert bool) {
 	const pending = untranslated - 1
 	codes, translation := e.codes, e.translation
+	if least, _ := simd.MinMax(codes); least != untranslated {
+		return
+	}
 	e.missing = e.missing[:0]
 	for i, entry := range entries {
 		if codes[i] == untranslated && translation[entry] == untranslated {
 			translation[entry], e.missing = pending, append(e.missing, int32(entry))
 		}
-	}
-	if len(e.missing) == 0 {
-		return
 	}
 	e.distinct.Gather(e.dictKey, e.missing)
 	e.distinctCodes = flow.Resize(e.distinctCodes, len(e.missing))

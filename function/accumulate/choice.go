@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/order"
 	"github.com/tutti-sql/tutti/column/simd"
 )
 
@@ -20,6 +21,8 @@ type Choice struct {
 
 	values, keys cells
 	seen         []bool
+	// abbreviations are those of the groups' keys, and abbreviated those of a batch's.
+	abbreviations, abbreviated []uint64
 
 	rows                 rows
 	spans, keyed, winner column.Vector
@@ -34,6 +37,9 @@ func NewChoice(operation Operation, result column.Type) *Choice {
 // Resize adds empty groups.
 func (c *Choice) Resize(n int) {
 	c.values.words, c.seen = grown(c.values.words, n), grown(c.seen, n)
+	if c.operation != First {
+		c.abbreviations = grown(c.abbreviations, n)
+	}
 	if !c.ownKey && c.operation != First {
 		c.keys.words = grown(c.keys.words, n)
 	}
@@ -43,11 +49,13 @@ func (c *Choice) Resize(n int) {
 func (c *Choice) Clear() {
 	c.values.clear()
 	c.keys.clear()
-	c.seen = c.seen[:0]
+	c.seen, c.abbreviations = c.seen[:0], c.abbreviations[:0]
 }
 
 // Size returns the bytes in use.
-func (c *Choice) Size() int { return c.values.size() + c.keys.size() + len(c.seen) }
+func (c *Choice) Size() int {
+	return c.values.size() + c.keys.size() + len(c.seen) + 8*len(c.abbreviations)
+}
 
 // Add offers each row to its group.
 func (c *Choice) Add(groups []int32, args []*column.Vector) error {
@@ -78,16 +86,21 @@ func (c *Choice) Add(groups []int32, args []*column.Vector) error {
 	if c.operation == Min {
 		better = -1
 	}
+	// Most rows lose by their first bytes.
+	c.abbreviated = order.Abbreviate(c.abbreviated, keys, column.Direction{Descending: c.operation == Max})
 	for i, g := range groups {
 		if c.seen[g] {
-			if order := best.compareRow(keys, i, g); order != better && (order != 0 || !c.lastWins) {
+			if c.abbreviated[i] > c.abbreviations[g] {
+				continue
+			}
+			if outcome := best.compareRow(keys, i, g); outcome != better && (outcome != 0 || !c.lastWins) {
 				continue
 			}
 		}
 		if c.values.set(g, v, i); !c.ownKey {
 			c.keys.set(g, keys, i)
 		}
-		c.seen[g] = true
+		c.abbreviations[g], c.seen[g] = c.abbreviated[i], true
 	}
 	return nil
 }

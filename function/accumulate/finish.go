@@ -2,6 +2,7 @@ package accumulate
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
@@ -15,7 +16,14 @@ import (
 
 // ExactMean is avg from an exact sum and a count.
 func ExactMean(args []*column.Vector, out *column.Vector) error {
-	return eachGroup(args[1], 0, out, func(i int, _ int64) error { return arith.Divide(args[0], args[1], out, i) })
+	var empty []bool
+	if counts := args[1]; counts.Nulls != nil || slices.Contains(counts.Words, 0) {
+		empty = make([]bool, counts.Len())
+		for i, count := range counts.Words {
+			empty[i] = count == 0 || counts.IsNull(i)
+		}
+	}
+	return arith.DivideWhere(args[0], args[1], empty, out)
 }
 
 // FloatMean is avg from a sum of floats and a count.

@@ -130,33 +130,6 @@ func MultiplyNumerics(args []*column.Vector, out *column.Vector) error {
 	return eachPair(args, out, decimal.Decimal.Mul)
 }
 
-// DivideNumerics is /.
-func DivideNumerics(args []*column.Vector, out *column.Vector) error {
-	a, b := args[0], args[1]
-	for i := range out.Words {
-		if err := Divide(a, b, out, i); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Divide sets a row of out, which is being filled in order, to the quotient of that row of a and b.
-func Divide(a, b, out *column.Vector, row int) error {
-	if !a.Spans && !b.Spans {
-		if q, ok := decimal.DivScaled(a.Words[row], a.Scale, b.Words[row], b.Scale); ok {
-			out.SetNumeric(row, q)
-			return nil
-		}
-	}
-	q, err := a.Numeric(row).Div(b.Numeric(row))
-	if err != nil {
-		return err
-	}
-	out.SetNumeric(row, q)
-	return q.Check()
-}
-
 // NegateNumeric is prefix -.
 func NegateNumeric(args []*column.Vector, out *column.Vector) error {
 	if in := args[0]; !in.Spans && !simd.MultiplyBy(out.Words, in.Words, -1) {

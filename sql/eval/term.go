@@ -88,11 +88,36 @@ func (ts *terms) of(e *plan.Expr) *term {
 	for i, arg := range e.Args {
 		args[i] = ts.of(arg)
 	}
+	if e.Op == plan.Call && len(args) > 0 {
+		args[0] = ts.firstArgument(e, args)
+	}
 	t := ts.intern(form{op: e.Op, typ: e.Type, value: e.Value, function: e.Func}, args...)
 	if !t.volatile {
 		ts.byExpr[e] = t
 	}
 	return t
+}
+
+// firstArgument spares a call's first argument the digits that the call would round away.
+func (ts *terms) firstArgument(call *plan.Expr, args []*term) *term {
+	first := args[0]
+	// A term that a column is defined by is computed in full anyway.
+	if call.Args[0].Op != plan.Call || first.typ.Kind != column.Numeric || first.volatile {
+		return first
+	}
+	var others []column.Value
+	for _, arg := range args[1:] {
+		if others = append(others, arg.value); arg.op != plan.Const {
+			return first
+		}
+	}
+	rounding, ok := call.Func.Rounds(call.Type, others...)
+	if !ok {
+		return first
+	}
+	f := first.form
+	f.function = f.function.ToBeRounded(rounding)
+	return ts.intern(f, first.args...)
 }
 
 func (ts *terms) reference(e *plan.Expr) *term {

@@ -1,0 +1,85 @@
+package arith
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/simd"
+)
+
+// DivideNumerics is /.
+func DivideNumerics(args []*column.Vector, out *column.Vector) error {
+	return DivideWhere(args[0], args[1], nil, out)
+}
+
+// DivideWhere is DivideNumerics, but gives null for the rows that are flagged in nulls, if that is set.
+func DivideWhere(a, b *column.Vector, nulls []bool, out *column.Vector) error {
+	var quotients decimal.Quotients
+	for from := 0; from < out.Len(); from += decimal.QuotientRows {
+		to := min(from+decimal.QuotientRows, out.Len())
+		inWords := !a.Spans && !b.Spans
+		if inWords {
+			quotients.Divide(a.Words[from:to], a.Scale, b.Words[from:to], b.Scale)
+		}
+		for i := from; i < to; i++ {
+			if nulls != nil && nulls[i] {
+				out.SetNull(i)
+			} else if q, ok := quotients.At(i - from); ok && inWords {
+				out.SetNumeric(i, q)
+			} else if err := divideRow(a, b, out, i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func divideRow(a, b, out *column.Vector, row int) error {
+	q, err := a.Numeric(row).Div(b.Numeric(row))
+	if err != nil {
+		return err
+	}
+	out.SetNumeric(row, q)
+	return q.Check()
+}
+
+// DivideToRound returns a kernel whose results round to the scale as those of / do.
+//
+// It rounds N/D at once, where N and D are integers and the unit is the scale's. That
+// quotient is a multiple of a half, or at least 1/2D from one. The quotient of / has 17 digits
+// or more, so while N is under 10^15 it is exact in the first case, and nearer than that in the second.
+func DivideToRound(scale int, mode decimal.Rounding) Kernel {
+	const safeDigits = 15
+	return func(args []*column.Vector, out *column.Vector) error {
+		a, b := args[0], args[1]
+		shift := scale + int(b.Scale) - int(a.Scale)
+		up, down := max(shift, 0), max(-shift, 0)
+		if a.Spans || b.Spans || max(up, down, int(a.Scale), int(b.Scale)) > safeDigits ||
+			!haveDigits(a.Words, safeDigits-up) || !haveDigits(b.Words, column.MaxWordDigits-down) {
+			return DivideNumerics(args, out)
+		}
+		aFactor, _ := decimal.Pow10(up)
+		bFactor, _ := decimal.Pow10(down)
+		out.SetScale(int16(scale))
+		dst, dividends, divisors := wordPair(args, out)
+		for i := range dst {
+			if divisors[i] == 0 {
+				return decimal.ErrDivisionByZero
+			}
+			dst[i] = roundedQuotient(dividends[i]*aFactor, divisors[i]*bFactor, mode)
+		}
+		return nil
+	}
+}
+
+func roundedQuotient(n, d int64, mode decimal.Rounding) int64 {
+	q, r, negative := n/d, n%d, (n^d)>>63
+	switch mode {
+	case decimal.HalfAway:
+		return q + simd.Bit(2*max(r, -r) >= max(d, -d))*(negative|1)
+	case decimal.Floor:
+		return q - simd.Bit(r != 0)&negative
+	case decimal.Ceiling:
+		return q + simd.Bit(r != 0)&^negative
+	}
+	return q
+}

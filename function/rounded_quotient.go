@@ -1,0 +1,50 @@
+package function
+
+import (
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/function/arith"
+)
+
+// Rounding is how a call drops digits of its first argument.
+type Rounding struct {
+	Scale int
+	Mode  decimal.Rounding
+}
+
+var roundingModes = map[string]decimal.Rounding{
+	"round": decimal.HalfAway, "trunc": decimal.TowardZero, "floor": decimal.Floor, "ceil": decimal.Ceiling, "ceiling": decimal.Ceiling,
+}
+
+// Rounds reports whether a call that gives the result type depends only on its first
+// argument's rounding. places is its second argument if it has one, which must be a constant.
+func (s *Scalar) Rounds(result column.Type, places ...column.Value) (r Rounding, ok bool) {
+	switch {
+	case len(s.Args) == 0 || s.Args[0] != tNumeric || result.Array:
+		return r, false
+	case s.IsCast():
+		return Rounding{Scale: int(result.Scale)}, result.Kind.IsInteger() || result.Kind == column.Numeric && result.Length > 0 && result.Scale >= 0
+	case len(places) > 0:
+		r.Scale = int(places[0].Word)
+	}
+	r.Mode, ok = roundingModes[s.Name]
+	return r, ok && r.Scale >= 0 && r.Scale <= column.MaxWordDigits
+}
+
+var roundedDivisions derived[Rounding, Scalar]
+
+// ToBeRounded returns a function to call in place of s for a result that is only
+// going to be rounded. That is s itself, unless s divides numerics.
+func (s *Scalar) ToBeRounded(r Rounding) *Scalar {
+	if s.Name != "/" {
+		return s
+	}
+	if division, _ := ResolveScalar("/", takes(tNumeric, tNumeric)); s != division {
+		return s
+	}
+	return roundedDivisions.get(r, func() *Scalar {
+		rounded := *s
+		rounded.Kernel = arith.DivideToRound(r.Scale, r.Mode)
+		return &rounded
+	})
+}
