@@ -10,7 +10,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 )
 
@@ -25,33 +24,6 @@ type Cluster struct {
 }
 
 const defaultChunkCache = "10GiB"
-
-// NodeFlags defines the flags of a section leader.
-func NodeFlags(flags *pflag.FlagSet) {
-	flags.String("data", "tutti-node", "`folder` for cached chunks and spilled rows")
-	fastNameFlag(flags)
-	processFlags(flags, "info")
-	temporalFlag(flags)
-}
-
-// MoveFlags defines the flags for moving a data folder's tables into a bucket.
-func MoveFlags(flags *pflag.FlagSet) {
-	flags.String("data", "tutti-data", "`folder` that holds the database")
-	processFlags(flags, "info")
-}
-
-func fastNameFlag(flags *pflag.FlagSet) {
-	flags.String("fastname", "", "this host's `name` in the .apt file (default the host name)")
-}
-
-func bucketFlags(flags *pflag.FlagSet) {
-	flags.String("bucket", "", "`URL` such as s3://bucket/prefix/ under which tables' data lies (default none)")
-	flags.String("chunk-cache", defaultChunkCache, "disk space for chunks from the bucket, as a `size`")
-}
-
-func temporalFlag(flags *pflag.FlagSet) {
-	flags.String("temporal", "", "`address` of the Temporal service through which jobs reach other hosts (default none)")
-}
 
 func loadCluster(v *viper.Viper, s *Settings) (c Cluster, err error) {
 	c = Cluster{Bucket: v.GetString("bucket"), Temporal: v.GetString("temporal"), FastName: v.GetString("fastname")}

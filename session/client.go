@@ -64,3 +64,35 @@ func sendText(client Client, columns []Column, values ...[]string) error {
 	}
 	return client.Rows(&batch)
 }
+
+// resultColumns describes the rows that a statement returns. It is nil if there are none.
+func resultColumns(statement bind.Statement) ([]Column, error) {
+	switch st := statement.(type) {
+	case *bind.Select:
+		return queryColumns(st.Query.Names, st.Query.Types(), st.Origins...), nil
+	case *bind.Change:
+		if st.Returns {
+			return queryColumns(st.Query.Names, st.Query.Types()), nil
+		}
+	case *bind.Fetch:
+		if !st.Move {
+			return queryColumns(st.Names, st.Types), nil
+		}
+	case *bind.Explain:
+		return explainColumns, nil
+	case *bind.Show:
+		return showColumns(st)
+	}
+	return nil, nil
+}
+
+func queryColumns(names []string, types []column.Type, origins ...bind.Origin) []Column {
+	columns := make([]Column, len(types))
+	for i, t := range types {
+		columns[i] = Column{Name: names[i], Type: t}
+	}
+	for i, origin := range origins {
+		columns[i].Origin = origin
+	}
+	return columns
+}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/session/system"
-	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -176,30 +175,47 @@ func (d *databases) close() (err error) {
 	return err
 }
 
-func (c *command) defineDatabase(st *bind.Database) (tag string, err error) {
-	if tag = "CREATE DATABASE"; st.Drop {
-		tag = "DROP DATABASE"
+// firstDatabaseID is the OID of the database that the first start makes.
+const firstDatabaseID catalog.ID = 5
+
+func (d *databases) cacheOf(name string) *system.Cache {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if db := d.find(name); db != nil {
+		return &db.cache
 	}
-	if err := c.outsideBlock(tag); err != nil {
-		return "", err
+	return &d.firstCache
+}
+
+func (d *databases) describe() []system.Database {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	described := func(id catalog.ID, name string) system.Database {
+		return system.Database{ID: id, Name: name, Size: func() (int64, error) { return d.size(name) }}
 	}
-	if err := c.beginWrite(tag); err != nil {
-		return "", err
+	all := []system.Database{described(firstDatabaseID, Database)}
+	for _, db := range d.list {
+		all = append(all, described(db.ID, db.Name))
 	}
-	switch {
-	case !st.Drop:
-		c.editRoles().Databases[st.Name] = catalog.About{Owner: st.Owner}
-		return tag, c.engine.databases.create(st.Name)
-	case c.engine.databases.has(st.Name) && !c.rights().Has(c.access().Database(st.Name).Owner):
-		return "", sqlerr.New(sqlerr.InsufficientPrivilege, "must be owner of database %s", st.Name)
-	case st.Name == c.database:
-		return "", sqlerr.New(sqlerr.ObjectInUse, "cannot drop the currently open database")
+	return all
+}
+
+func (d *databases) size(name string) (bytes int64, err error) {
+	store, leave, err := d.connect(name)
+	if err != nil {
+		return 0, err
 	}
-	delete(c.editRoles().Databases, st.Name)
-	err = c.engine.databases.drop(st.Name)
-	if err != nil && st.IfExists && sqlerr.From(err).Code == sqlerr.InvalidCatalogName {
-		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%v, skipping", err))
-		return tag, nil
+	defer leave()
+	txn := store.Begin()
+	defer txn.Rollback()
+	for _, table := range txn.Tables() {
+		bytes += table.Contents.Bytes
 	}
-	return tag, err
+	return bytes, nil
+}
+
+func (d *databases) has(name string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return name == Database || d.find(name) != nil
 }

@@ -3,21 +3,13 @@ package session
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
-	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
-
-// maxListedDrops is how many objects a notice of a cascade names.
-const maxListedDrops = 100
 
 func (c *command) createSchema(st *bind.CreateSchema) error {
 	if err := c.beginWrite("CREATE SCHEMA"); err != nil {
@@ -101,84 +93,30 @@ func checkUserSchema(name catalog.Name) error {
 		WithDetail("System catalog modifications are currently disallowed.")
 }
 
-func (c *command) truncate(ctx context.Context, st *bind.Truncate) error {
-	if err := c.beginWrite("TRUNCATE TABLE"); err != nil {
-		return err
+func (c *command) defineDatabase(st *bind.Database) (tag string, err error) {
+	if tag = "CREATE DATABASE"; st.Drop {
+		tag = "DROP DATABASE"
 	}
-	tables, err := c.withChildren(ctx, st)
-	if err != nil {
-		return err
+	if err := c.outsideBlock(tag); err != nil {
+		return "", err
 	}
-	for _, table := range tables {
-		if err := c.txn.Truncate(table.ID); err != nil {
-			return err
-		}
-		if st.RestartIdentity {
-			if err := c.restartSequences(table.ID); err != nil {
-				return err
-			}
-		}
-	}
-	return c.truncateForeign(ctx, st)
-}
-
-func (c *command) drop(st *bind.Drop) (string, error) {
-	tag := "DROP " + strings.ToUpper(string(st.Kind))
 	if err := c.beginWrite(tag); err != nil {
 		return "", err
 	}
-	for _, message := range st.Notices {
-		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s", message))
+	switch {
+	case !st.Drop:
+		c.editRoles().Databases[st.Name] = catalog.About{Owner: st.Owner}
+		return tag, c.engine.databases.create(st.Name)
+	case c.engine.databases.has(st.Name) && !c.rights().Has(c.access().Database(st.Name).Owner):
+		return "", sqlerr.New(sqlerr.InsufficientPrivilege, "must be owner of database %s", st.Name)
+	case st.Name == c.database:
+		return "", sqlerr.New(sqlerr.ObjectInUse, "cannot drop the currently open database")
 	}
-	also, err := c.dropObjects(st)
-	if err == nil && len(also) > 0 {
-		c.notify(Notice, c.cascadeNotice(also))
+	delete(c.editRoles().Databases, st.Name)
+	err = c.engine.databases.drop(st.Name)
+	if err != nil && st.IfExists && sqlerr.From(err).Code == sqlerr.InvalidCatalogName {
+		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%v, skipping", err))
+		return tag, nil
 	}
 	return tag, err
-}
-
-// dropObjects returns the relations that went with those named.
-func (c *command) dropObjects(st *bind.Drop) (also []storage.Dropped, err error) {
-	var ids []catalog.ID
-	for _, object := range st.Objects {
-		switch {
-		case object.Schema == systemSchema:
-			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist,
-				"cannot drop %s %s because it is required by the database system", st.Kind, cmp.Or(object.Name.Name, object.Schema))
-		case st.Kind == catalog.SchemaKind:
-			if err := c.dropSchemaEnums(object.Schema, st.Cascade); err != nil {
-				return nil, err
-			}
-			contents, err := c.txn.DropSchema(object.Schema, st.Cascade)
-			if err != nil {
-				return nil, err
-			}
-			also = append(also, contents...)
-		default:
-			ids = append(ids, object.ID)
-		}
-	}
-	if ids == nil {
-		return also, nil
-	}
-	return c.txn.DropAll(ids, st.Cascade)
-}
-
-func (c *command) cascadeNotice(also []storage.Dropped) *sqlerr.Error {
-	var lines []string
-	for _, dropped := range also[:min(len(also), maxListedDrops)] {
-		name := settings.QuoteName(dropped.Name.Name)
-		if !slices.Contains(c.settings.SearchPath, dropped.Name.Schema) && !dropped.Name.IsTemporary() {
-			name = settings.QuoteName(dropped.Name.Schema) + "." + name
-		}
-		lines = append(lines, "drop cascades to "+dropped.Called(name))
-	}
-	if len(also) == 1 {
-		return sqlerr.New(sqlerr.SuccessfulCompletion, "%s", lines[0])
-	}
-	if len(also) > len(lines) {
-		lines = append(lines, fmt.Sprintf("and %d other objects", len(also)-len(lines)))
-	}
-	return sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %d other objects", len(also)).
-		WithDetail("%s", strings.Join(lines, "\n"))
 }

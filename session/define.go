@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"slices"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -68,15 +67,6 @@ func (e editor) PutSequence(q catalog.Sequence) error {
 	return e.command.putSequence(q)
 }
 
-func (c *command) putSequence(q catalog.Sequence) error {
-	if c.txn.SequenceByID(q.ID) == nil {
-		if err := c.own(&q.About, catalog.SequenceKind, q.Schema); err != nil {
-			return err
-		}
-	}
-	return c.txn.PutSequence(q)
-}
-
 func (e editor) Remove(ids []catalog.ID, cascade bool) error {
 	if len(ids) == 0 {
 		return nil
@@ -89,41 +79,3 @@ func (e editor) Remove(ids []catalog.ID, cascade bool) error {
 }
 
 func (e editor) Notice(notice *sqlerr.Error) { e.command.notify(Notice, notice) }
-
-// withChildren adds, to the tables that TRUNCATE names, those that refer to them.
-func (c *command) withChildren(ctx context.Context, st *bind.Truncate) ([]*catalog.Table, error) {
-	tables := slices.Clone(st.Tables)
-	for i := 0; i < len(tables); i++ {
-		for _, child := range c.txn.Children(tables[i].ID) {
-			if slices.ContainsFunc(tables, func(t *catalog.Table) bool { return t.ID == child.ID }) {
-				continue
-			}
-			if !st.Cascade {
-				return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
-					WithDetail(`Table "%s" references "%s".`, child.Name.Name, tables[i].Name.Name).
-					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name.Name)
-			}
-			c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, `truncate cascades to table "%s"`, child.Name.Name))
-			if err := c.editor(ctx).Lock(child.ID); err != nil {
-				return nil, err
-			}
-			tables = append(tables, child)
-		}
-	}
-	return tables, nil
-}
-
-// restartSequences restarts those that a table owns.
-func (c *command) restartSequences(table catalog.ID) error {
-	for _, q := range c.txn.Sequences() {
-		if q.Table != table {
-			continue
-		}
-		restarted := *q
-		restarted.Counter, restarted.Initial = 0, catalog.Position{Last: q.Start}
-		if err := c.txn.PutSequence(restarted); err != nil {
-			return err
-		}
-	}
-	return nil
-}

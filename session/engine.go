@@ -3,12 +3,14 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -180,4 +182,13 @@ func (e *Engine) nodeNames(count int) []string {
 		}
 	}
 	return names
+}
+
+// compactionPause is the time between a store's looks for tables to compact.
+const compactionPause = 500 * time.Millisecond
+
+// reserveLoad admits a compaction as it would a job that loads a table.
+func (e *Engine) reserveLoad(ctx context.Context) (release func(), err error) {
+	grant, err := e.budget.Admit(ctx, memory.Need{Least: e.shares.Load})
+	return grant.Release, err
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-func (r relations) Enum(name catalog.Name) (column.Type, bool) { return r.txn.Enum(name) }
-
 // TypeOf finds a type, which may be one of the database's enums, by its OID.
 func (s *Session) TypeOf(oid uint32) (column.Type, bool) {
 	if t, builtin := column.TypeOf(oid); builtin || oid == 0 {

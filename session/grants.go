@@ -12,14 +12,6 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-func (s *Session) security(role catalog.ID) bind.Security {
-	access := s.access()
-	return bind.Security{
-		Access: access, Rights: access.Rights(role, s.database),
-		As: s.completeAs, SessionRole: s.settings.SessionRole, SchemaNamed: s.txn.Schema, TypeAbout: s.txn.TypeAbout,
-	}
-}
-
 // own gives a new object its first grants, and the current role as its owner unless it has one.
 func (c *command) own(about *catalog.About, kind catalog.Kind, schema string) error {
 	defaults, err := c.txn.DefaultACLs()
@@ -48,18 +40,6 @@ func (c *command) withoutHiddenValues(err error) error {
 
 func mayRead(rights *catalog.Rights, table *catalog.Table) bool {
 	return rights.May(catalog.Select, catalog.TableKind, table.About)
-}
-
-// maintained returns the tables of a VACUUM that the role may maintain, and warns of the others.
-func (c *command) maintained(tables []*catalog.Table) []*catalog.Table {
-	rights := c.rights()
-	return slices.DeleteFunc(slices.Clone(tables), func(t *catalog.Table) bool {
-		if rights.Has(catalog.DatabaseOwner) || rights.May(catalog.Maintain, catalog.TableKind, t.About) {
-			return false
-		}
-		c.notify(Warning, sqlerr.New(sqlerr.Warning, `permission denied to vacuum "%s", skipping it`, t.Name.Name))
-		return true
-	})
 }
 
 func (e editor) EditAccess() *catalog.Access { return e.command.editRoles().Access }
@@ -120,25 +100,3 @@ func usesRole(store *storage.Store, role catalog.ID) (bool, error) {
 	return slices.ContainsFunc(objects, func(o catalog.Object) bool { return o.Owner == role || o.ACL.Names(role) }) ||
 		slices.ContainsFunc(defaults, func(d catalog.DefaultACL) bool { return d.Role == role || d.ACL.Names(role) }), cmp.Or(err, defaultsErr)
 }
-
-func (d *databases) has(name string) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return name == Database || d.find(name) != nil
-}
-
-// need fails unless the role has one of the privileges on a sequence. Who may write
-// to an identity column may also draw from its sequence.
-func (s sequences) need(wanted catalog.Privileges, q *catalog.Sequence) error {
-	if s.rights.May(wanted, catalog.SequenceKind, q.About) {
-		return nil
-	}
-	if table := s.TableByID(q.Table); wanted == toDraw && table != nil && table.Columns[q.Column].Identity != 0 &&
-		s.rights.May(catalog.Insert|catalog.Update, catalog.TableKind, table.About) {
-		return nil
-	}
-	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for sequence %s", q.Name.Name)
-}
-
-// toDraw are the privileges of which nextval needs one.
-const toDraw = catalog.Usage | catalog.Update

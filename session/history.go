@@ -156,3 +156,42 @@ func (h *history) where(wanted func(*jobRecord) bool) (records []jobRecord) {
 func excerpt(text string) string {
 	return strings.Clone(strings.ToValidUTF8(strings.TrimSpace(text[:min(len(text), keptStatementBytes)]), ""))
 }
+
+// Job is a job of the history, as the monitor shows it.
+type Job struct {
+	ID          int64     `json:"id"`
+	PID         int32     `json:"pid"`
+	User        string    `json:"user"`
+	Database    string    `json:"database"`
+	Application string    `json:"application"`
+	Statement   string    `json:"statement"`
+	Started     time.Time `json:"started"`
+	// State is running, finished or aborted.
+	State   string        `json:"state"`
+	Elapsed time.Duration `json:"elapsed_ns"`
+	// Progress and MayCancel are those of a job that is running, and the rest those of one that has ended.
+	Progress  float64     `json:"progress"`
+	MayCancel bool        `json:"may_cancel"`
+	Rows      int64       `json:"rows"`
+	Spilled   int64       `json:"spilled_bytes"`
+	Code      sqlerr.Code `json:"sqlstate,omitempty"`
+	Error     string      `json:"error,omitempty"`
+}
+
+func (j *jobRecord) describe() Job {
+	return Job{
+		ID: j.id, PID: j.pid, User: j.user, Database: j.database, Application: j.application, Statement: j.statement,
+		Started: j.started, State: string(j.state), Elapsed: j.elapsed, Rows: j.rows, Spilled: j.spilled, Code: j.code, Error: j.message,
+	}
+}
+
+// WatchJobs makes the jobs that start from now on report on their stages. If onEnd is
+// not nil, it is told of each job that ends. It must be quick and must not call the engine.
+func (e *Engine) WatchJobs(onEnd func(Job)) {
+	e.history.mu.Lock()
+	defer e.history.mu.Unlock()
+	e.history.watched.Store(true)
+	if onEnd != nil {
+		e.history.onEnd = func(record *jobRecord) { onEnd(record.describe()) }
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/files"
 	"github.com/tutti-sql/tutti/connector/parquet"
@@ -83,18 +82,5 @@ func (im *imports) close(succeeded bool) {
 		if succeeded {
 			im.notifyRejects(tally)
 		}
-	}
-}
-
-func (c *command) notifyRejects(tally *connector.Tally) {
-	count, rows, fate := tally.Count.Load(), "rows were", "skipped due to data type incompatibility"
-	if count == 1 {
-		rows = "row was"
-	}
-	if tally.Keep {
-		fate = "sent to the reject table"
-	}
-	if count > 0 && !tally.Silent {
-		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%d %s %s", count, rows, fate))
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // refresh lets a statement see what others have committed, if the isolation level allows.
@@ -72,69 +70,4 @@ func asSerializationFailure(statement bind.Statement, err error) error {
 		return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update")
 	}
 	return err
-}
-
-// lockAndDispatch first takes the locks that a statement cannot leave until its end.
-func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement) (string, error) {
-	var ids []catalog.ID
-	mode := storage.AccessExclusive
-	switch st := statement.(type) {
-	case *bind.CopyFrom:
-		ids, mode = tableIDs(st.Table), storage.RowExclusive
-	case *bind.Truncate:
-		ids = tableIDs(st.Tables...)
-	case *bind.Drop:
-		for _, object := range st.Objects {
-			if c.txn.TableByID(object.ID) != nil {
-				ids = append(ids, object.ID)
-			}
-		}
-	}
-	for i := 0; i < len(ids) && !c.settings.ReadOnly; i++ {
-		if err := c.txn.LockDefinition(ctx, ids[i], mode); err != nil {
-			return "", err
-		}
-	}
-	return c.dispatch(ctx, statement)
-}
-
-func tableIDs(tables ...*catalog.Table) (ids []catalog.ID) {
-	for _, table := range tables {
-		ids = append(ids, table.ID)
-	}
-	return ids
-}
-
-// lockTables runs LOCK TABLE. PostgreSQL's modes are numbered as storage's bits are.
-func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
-	if !c.inBlock() {
-		return sqlerr.New(sqlerr.NoActiveTransaction, "LOCK TABLE can only be used in transaction blocks")
-	}
-	patience := storage.Wait
-	if st.NoWait {
-		patience = storage.NoWait
-	}
-	for _, table := range st.Tables {
-		if err := c.txn.Lock(ctx, table.ID, storage.AccessShare<<(st.Mode-1), patience); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// vacuum compacts the tables that are named, or else all.
-func (c *command) vacuum(ctx context.Context, st *bind.Analyze) error {
-	if err := c.outsideBlock("VACUUM"); err != nil {
-		return err
-	}
-	tables := st.Tables
-	if len(tables) == 0 {
-		tables = c.txn.Tables()
-	}
-	for _, table := range c.maintained(tables) {
-		if err := c.txn.Vacuum(ctx, table.ID, len(c.engine.working)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
 )
@@ -106,4 +107,18 @@ func (c *command) deallocate(st *bind.Deallocate) (string, error) {
 	_, err := c.Prepared(st.Name)
 	c.Deallocate(st.Name)
 	return "DEALLOCATE", err
+}
+
+// describePrepared lists the statements that have names.
+func describePrepared(prepared map[string]*Prepared) (all []system.Prepared) {
+	for _, name := range slices.Sorted(maps.Keys(prepared)) {
+		if p := prepared[name]; name != "" && p.statement != nil {
+			described := system.Prepared{Name: name, Text: parse.WithoutPasswords(p.statement.Text), FromSQL: p.fromSQL, Parameters: p.ParamTypes}
+			for _, c := range p.Columns {
+				described.Results = append(described.Results, c.Type)
+			}
+			all = append(all, described)
+		}
+	}
+	return all
 }

@@ -77,33 +77,3 @@ func (s *Session) failToSavepoint() bool {
 	last.portals = nil // any of them may be the one that failed
 	return s.rollbackTo(last) == nil
 }
-
-// chain is endBlock that begins another block with the same modes.
-func (c *command) chain(action bind.TransactionAction) (string, error) {
-	if c.status == Idle {
-		return "", sqlerr.New(sqlerr.NoActiveTransaction, "%s AND CHAIN can only be used in transaction blocks", action)
-	}
-	modes := c.settings
-	tag, err := c.endBlock(action)
-	if err == nil {
-		c.beginStatement()
-		c.settings, c.status = c.settings.WithModesOf(modes, ""), InBlock
-	}
-	return tag, err
-}
-
-// checkModes refuses a change to the transaction's modes that comes too late.
-func (s *Session) checkModes(changed *settings.Values) error {
-	var fault string
-	switch t := s.txn; {
-	case changed.RepeatableRead != s.settings.RepeatableRead && t.ranJob:
-		fault = "SET TRANSACTION ISOLATION LEVEL must be called before any query"
-	case changed.RepeatableRead != s.settings.RepeatableRead && len(t.savepoints) > 0:
-		fault = "SET TRANSACTION ISOLATION LEVEL must not be called in a subtransaction"
-	case s.settings.ReadOnly && !changed.ReadOnly && t.ranJob:
-		fault = "transaction read-write mode must be set before any query"
-	default:
-		return nil
-	}
-	return sqlerr.New(sqlerr.ActiveTransaction, "%s", fault)
-}

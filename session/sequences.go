@@ -99,3 +99,28 @@ func (s sequences) Current(q *catalog.Sequence) (int64, error) {
 	}
 	return value, nil
 }
+
+// toDraw are the privileges of which nextval needs one.
+const toDraw = catalog.Usage | catalog.Update
+
+// need fails unless the role has one of the privileges on a sequence. Who may write
+// to an identity column may also draw from its sequence.
+func (s sequences) need(wanted catalog.Privileges, q *catalog.Sequence) error {
+	if s.rights.May(wanted, catalog.SequenceKind, q.About) {
+		return nil
+	}
+	if table := s.TableByID(q.Table); wanted == toDraw && table != nil && table.Columns[q.Column].Identity != 0 &&
+		s.rights.May(catalog.Insert|catalog.Update, catalog.TableKind, table.About) {
+		return nil
+	}
+	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for sequence %s", q.Name.Name)
+}
+
+func (c *command) putSequence(q catalog.Sequence) error {
+	if c.txn.SequenceByID(q.ID) == nil {
+		if err := c.own(&q.About, catalog.SequenceKind, q.Schema); err != nil {
+			return err
+		}
+	}
+	return c.txn.PutSequence(q)
+}

@@ -1,12 +1,10 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"strconv"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/postgres"
 	"github.com/tutti-sql/tutti/function"
@@ -171,81 +169,8 @@ func (s *Session) withTimeout(ctx context.Context) (context.Context, context.Can
 	return context.WithTimeoutCause(ctx, s.settings.StatementTimeout, errTimeout)
 }
 
-// bind binds a statement in the current transaction, which it begins if need be.
-// The caller fills in what the context says of parameters.
-func (s *Session) bind(statement parse.Statement, scope *bind.Context) (bind.Statement, error) {
-	if s.status == Failed && !statement.EndsTransaction() {
-		return nil, errFailedTransaction
-	}
-	s.beginStatement()
-	if !statement.EndsTransaction() {
-		if err := cmp.Or(s.checkRoles(), s.refresh()); err != nil {
-			return nil, err
-		}
-	}
-	return bind.Bind(s.complete(scope), statement)
-}
-
-func (s *Session) bindContext() *bind.Context { return s.complete(&bind.Context{}) }
-
-// complete fills in what a context says of the session, and returns it.
-func (s *Session) complete(scope *bind.Context) *bind.Context {
-	return s.completeAs(s.settings.Role, scope)
-}
-
-func (s *Session) completeAs(role catalog.ID, scope *bind.Context) *bind.Context {
-	scope.Security = s.security(role)
-	relations := s.relations(scope)
-	scope.Catalog, scope.System = relations, relations.system
-	scope.TemporarySchema, scope.NewID, scope.Changes = s.temporarySchema, s.txn.NewID, s.txn.Txn
-	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly, scope.Rights}
-	scope.Named = s
-	if scope.Files == nil {
-		scope.Files = s.fileDescriber(context.Background())
-	}
-	scope.Functions, scope.Server = s.txn.Functions, s.txn.Server
-	scope.SkipLocked = s.txn.SkipLocked
-	scope.SearchPath = s.settings.SearchPath
-	scope.Style, scope.Session = s.Style(), &s.functions
-	scope.User, scope.Database = scope.Access.RoleName(role), s.database
-	scope.Setting = s.settings.Get
-	return scope
-}
-
 func (s *Session) failOn(err *error) {
 	if *err != nil {
 		s.Fail()
 	}
-}
-
-// resultColumns describes the rows that a statement returns. It is nil if there are none.
-func resultColumns(statement bind.Statement) ([]Column, error) {
-	switch st := statement.(type) {
-	case *bind.Select:
-		return queryColumns(st.Query.Names, st.Query.Types(), st.Origins...), nil
-	case *bind.Change:
-		if st.Returns {
-			return queryColumns(st.Query.Names, st.Query.Types()), nil
-		}
-	case *bind.Fetch:
-		if !st.Move {
-			return queryColumns(st.Names, st.Types), nil
-		}
-	case *bind.Explain:
-		return explainColumns, nil
-	case *bind.Show:
-		return showColumns(st)
-	}
-	return nil, nil
-}
-
-func queryColumns(names []string, types []column.Type, origins ...bind.Origin) []Column {
-	columns := make([]Column, len(types))
-	for i, t := range types {
-		columns[i] = Column{Name: names[i], Type: t}
-	}
-	for i, origin := range origins {
-		columns[i].Origin = origin
-	}
-	return columns
 }

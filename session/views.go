@@ -9,50 +9,12 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/configs"
-	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // systemSchema holds the views of the engine's own state.
 const systemSchema = "apt"
-
-// relations is the binder's catalog: a transaction's tables and views, and the system's.
-type relations struct {
-	engine *Engine
-	txn    *storage.Txn
-	// temporary is the one schema of temporary relations that is seen.
-	temporary string
-	rights    *catalog.Rights
-	system    *statementSystem
-}
-
-func (s *Session) relations(scope *bind.Context) relations {
-	return relations{s.engine, s.txn.Txn, s.temporarySchema, scope.Rights, &statementSystem{session: s, scope: scope}}
-}
-
-func (r relations) hides(schema string) bool {
-	return strings.HasPrefix(schema, catalog.TemporaryPrefix) && schema != r.temporary
-}
-
-func (r relations) HasSchema(name string) bool {
-	return name == systemSchema || system.IsSchema(name) || r.txn.HasSchema(name) && !r.hides(name)
-}
-
-func (r relations) Relation(schema, name string) (bind.Relation, bool) {
-	var found bind.Relation
-	if full := (catalog.Name{Schema: schema, Name: name}); system.HasRelation(full) {
-		return r.system.catalog().Relation(full), true
-	} else if schema == systemSchema {
-		found.Virtual = r.systemView(name)
-	} else if !r.hides(schema) {
-		found.Table, found.View = r.txn.Table(full), r.txn.View(full)
-		found.Sequence = r.txn.Sequence(full)
-		found.Indexed, found.Index = r.txn.Index(full)
-	}
-	return found, found != bind.Relation{}
-}
 
 func (r relations) systemView(name string) *bind.Virtual {
 	switch name {
@@ -167,4 +129,16 @@ func commaList[T any](items []T, spell func(T) string) string {
 
 func folders(resources []configs.Resource) column.Value {
 	return text(commaList(resources, func(r configs.Resource) string { return r.Path }))
+}
+
+var memoryFields = []field[Usage]{
+	bytesField("jobs_bytes", func(u Usage) int64 { return u.JobMemory }),
+	bytesField("jobs_limit", func(u Usage) int64 { return u.JobMemoryLimit }),
+	bytesField("cache_bytes", func(u Usage) int64 { return u.Cache }),
+	bytesField("cache_limit", func(u Usage) int64 { return u.CacheLimit }),
+	bytesField("scratch_bytes", func(u Usage) int64 { return u.Scratch }),
+}
+
+func bytesField(name string, bytes func(Usage) int64) field[Usage] {
+	return field[Usage]{name, column.Int8, func(u Usage) column.Value { return column.WordValue(bytes(u)) }}
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -192,18 +191,4 @@ func (w *writer) flush() error {
 		w.buffer = nil // one huge row should not cost memory for the life of the connection
 	}
 	return w.err
-}
-
-func report(severity string, e *sqlerr.Error) *pgproto3.ErrorResponse {
-	return &pgproto3.ErrorResponse{
-		Severity: severity, SeverityUnlocalized: severity,
-		Code: string(e.Code), Message: printable(e.Message), Detail: printable(e.Detail), Hint: printable(e.Hint),
-		Position: int32(e.Position), Where: printable(e.Where),
-		SchemaName: e.Schema, TableName: e.Table, ColumnName: e.Column, ConstraintName: e.Constraint,
-	}
-}
-
-// printable makes text that may quote bad input safe to send as a UTF-8 C string.
-func printable(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
 }

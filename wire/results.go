@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -114,4 +115,18 @@ func (r *results) Complete(tag string) {
 func (r *results) Notice(severity session.Severity, notice *sqlerr.Error) {
 	r.conn.out.send((*pgproto3.NoticeResponse)(report(string(severity), notice)))
 	_ = r.conn.out.flush() // a failure sticks, and ends the statement at its next output
+}
+
+func report(severity string, e *sqlerr.Error) *pgproto3.ErrorResponse {
+	return &pgproto3.ErrorResponse{
+		Severity: severity, SeverityUnlocalized: severity,
+		Code: string(e.Code), Message: printable(e.Message), Detail: printable(e.Detail), Hint: printable(e.Hint),
+		Position: int32(e.Position), Where: printable(e.Where),
+		SchemaName: e.Schema, TableName: e.Table, ColumnName: e.Column, ConstraintName: e.Constraint,
+	}
+}
+
+// printable makes text that may quote bad input safe to send as a UTF-8 C string.
+func printable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
-	"github.com/xdg-go/scram"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -28,9 +27,6 @@ const (
 	newestMinorVersion = 2
 	shortKeyBytes      = 4
 	longKeyBytes       = 32
-
-	scramMechanism = "SCRAM-SHA-256"
-	boundMechanism = scramMechanism + "-PLUS"
 )
 
 // logIn takes the connection from its first byte to an open session. It leaves
@@ -133,107 +129,4 @@ func (c *conn) negotiate(packet []byte) (parameters map[string]string, keyBytes 
 		return message.Parameters, longKeyBytes, nil
 	}
 	return message.Parameters, shortKeyBytes, nil
-}
-
-// authenticate holds the SCRAM exchange. An unknown user is led through all of it,
-// and fails exactly as a wrong password does.
-func (c *conn) authenticate(user string) error {
-	server, err := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) {
-		return c.server.Engine.Credentials(user)
-	})
-	if err != nil {
-		return err
-	}
-	binding, mechanisms := c.channelBinding(), []string{scramMechanism}
-	if binding.IsSupported() {
-		mechanisms = []string{boundMechanism, scramMechanism}
-	}
-	conversation := server.NewConversationWithChannelBinding(binding)
-
-	var first pgproto3.SASLInitialResponse
-	if err := c.challenge(&pgproto3.AuthenticationSASL{AuthMechanisms: mechanisms}, &first); err != nil {
-		return err
-	}
-	if binds := strings.HasPrefix(string(first.Data), "p="); !slices.Contains(mechanisms, first.AuthMechanism) || binds != (first.AuthMechanism == boundMechanism) {
-		return violation("client selected an invalid SASL authentication mechanism")
-	}
-	reply, err := conversation.Step(string(first.Data))
-	if err != nil {
-		return violation("malformed SCRAM message")
-	}
-	var final pgproto3.SASLResponse
-	if err := c.challenge(&pgproto3.AuthenticationSASLContinue{Data: []byte(reply)}, &final); err != nil {
-		return err
-	}
-	if reply, err = conversation.Step(string(final.Data)); err != nil || !conversation.Valid() {
-		return sqlerr.New(sqlerr.InvalidPassword, "password authentication failed for user %q", user)
-	}
-	c.out.send(&pgproto3.AuthenticationSASLFinal{Data: []byte(reply)})
-	c.out.send(&pgproto3.AuthenticationOk{})
-	return nil
-}
-
-func (c *conn) challenge(question pgproto3.BackendMessage, answer pgproto3.FrontendMessage) error {
-	c.out.send(question)
-	if err := c.out.flush(); err != nil {
-		return err
-	}
-	kind, err := c.in.next()
-	if err != nil {
-		return err
-	}
-	if kind != passwordMessage {
-		return violation("expected SASL response, got message type %d", kind)
-	}
-	return c.in.decode(answer, maxLoginBytes)
-}
-
-// startupSettings returns the settings among the start-up parameters, with those
-// that "options" gives as -c name=value or --name=value.
-func startupSettings(parameters map[string]string) (map[string]string, error) {
-	settings := make(map[string]string)
-	words := splitOptions(parameters["options"])
-	for i := 0; i < len(words); i++ {
-		word := words[i]
-		if word == "-c" && i+1 < len(words) {
-			i++
-			word += words[i]
-		}
-		name, value, found := strings.Cut(word, "=")
-		if !found || !strings.HasPrefix(name, "-c") && !strings.HasPrefix(name, "--") {
-			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid command-line argument for server process: %s", words[i])
-		}
-		settings[strings.ToLower(strings.ReplaceAll(name[2:], "-", "_"))] = value
-	}
-	for name, value := range parameters {
-		switch name {
-		case "user", "database", "options":
-		case "replication":
-			if !slices.Contains([]string{"false", "off", "no", "0"}, value) {
-				return nil, sqlerr.Unsupported("replication")
-			}
-		default:
-			settings[strings.ToLower(name)] = value
-		}
-	}
-	return settings, nil
-}
-
-// splitOptions splits at white space that no backslash precedes.
-func splitOptions(options string) []string {
-	var words []string
-	var word []byte
-	for i := 0; i <= len(options); i++ {
-		if i == len(options) || strings.IndexByte(" \t\r\n", options[i]) >= 0 {
-			if len(word) > 0 {
-				words, word = append(words, string(word)), word[:0]
-			}
-			continue
-		}
-		if options[i] == '\\' && i+1 < len(options) {
-			i++
-		}
-		word = append(word, options[i])
-	}
-	return words
 }

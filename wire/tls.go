@@ -2,11 +2,8 @@ package wire
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"io"
 	"net"
-
-	"github.com/xdg-go/scram"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -71,17 +68,4 @@ func (c *conn) encrypt(socket net.Conn) error {
 	})
 	c.in, c.out = newReader(c.encrypted), writer{out: c.encrypted}
 	return c.encrypted.Handshake()
-}
-
-// channelBinding ties SCRAM to the server's certificate, if there is one that has a hash to do it with.
-func (c *conn) channelBinding() scram.ChannelBinding {
-	if c.encrypted == nil {
-		return scram.ChannelBinding{}
-	}
-	leaf, err := x509.ParseCertificate(c.server.Certificate.Certificate[0])
-	if err != nil || leaf.SignatureAlgorithm == x509.PureEd25519 {
-		return scram.ChannelBinding{}
-	}
-	binding, _ := scram.NewTLSServerEndpointBinding(&tls.ConnectionState{PeerCertificates: []*x509.Certificate{leaf}}) // empty on failure
-	return binding
 }

@@ -2,13 +2,10 @@ package system
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -84,55 +81,4 @@ func declareLists(t *functionTable) {
 
 var keywordCategories = map[byte]string{
 	'U': "unreserved", 'C': "unreserved (cannot be function or type name)", 'T': "reserved (can be function or type name)", 'R': "reserved",
-}
-
-// aclKinds has the letters that acldefault takes. Objects of the other kinds start with no grants, or do not exist.
-var aclKinds = map[byte]catalog.Kind{
-	'r': catalog.TableKind, 's': catalog.SequenceKind, 'd': catalog.DatabaseKind, 'f': catalog.FunctionKind,
-	'n': catalog.SchemaKind, 'T': catalog.TypeKind, 'l': catalog.TypeKind, 'S': catalog.ServerKind, 'F': catalog.ServerKind,
-}
-
-func declareACLs(t *functionTable) {
-	acl := column.ArrayOf(column.ACLItem.Type())
-	t.scalar("acldefault", takes(tLetter, tOID), acl, func(c *Catalog, args []column.Value) (column.Value, error) {
-		kind, found := aclKinds[byte(args[0].Word)]
-		return c.snapshot().acl(either(found, catalog.InitialACL(kind, idOf(args[1])), catalog.ACL{})), nil
-	})
-	columns := []column.Field{field("grantor", tOID), field("grantee", tOID), field("privilege_type", tText), field("is_grantable", tBool)}
-	t.setReturning("aclexplode", takes(acl), columns, func(c *Catalog, args []column.Value) (all [][]column.Value, _ error) {
-		for _, item := range elementsOf(column.ACLItem, args[0]) {
-			g, err := c.readGrant(item)
-			if err != nil {
-				return nil, err
-			}
-			for _, name := range g.Privileges.Names() {
-				all = append(all, []column.Value{oid(g.Grantor), oid(g.Grantee), text(name), boolean(g.Grantable&catalog.PrivilegeNamed(name) != 0)})
-			}
-		}
-		return all, nil
-	})
-}
-
-func (c *Catalog) readGrant(item column.Value) (g catalog.Grant, err error) {
-	parts := format.ACLItemForm.FindStringSubmatch(item.Bytes)
-	if parts == nil {
-		return g, sqlerr.New(sqlerr.NullValueNotAllowed, "ACL arrays must not contain null values")
-	}
-	for bit := catalog.Privileges(1); bit <= catalog.Maintain; bit <<= 1 {
-		spelled := strings.Trim(catalog.Grant{Privileges: bit}.Text(func(catalog.ID) string { return "" }), "=/")
-		g.Privileges |= either(strings.Contains(parts[2], spelled), bit, 0)
-		g.Grantable |= either(strings.Contains(parts[2], spelled+"*"), bit, 0)
-	}
-	if g.Grantee, err = c.granteeID(parts[1]); err == nil {
-		g.Grantor, err = c.granteeID(parts[3])
-	}
-	return g, err
-}
-
-// granteeID undoes granteeName.
-func (c *Catalog) granteeID(name string) (catalog.ID, error) {
-	if id, err := strconv.ParseUint("0"+name, 10, 32); err == nil {
-		return catalog.ID(id), nil
-	}
-	return c.roleID(either(name[0] == '"', name, `"`+name+`"`))
 }

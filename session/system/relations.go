@@ -1,9 +1,7 @@
 package system
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/bind"
@@ -205,8 +203,6 @@ func classTable(s *snapshot) table {
 	})
 }
 
-func real4(f float32) column.Value { return column.WordValue(int64(math.Float64bits(float64(f)))) }
-
 func (r *relation) hasRule() bool { return r.kind == viewKind || r.kind == materializedKind }
 
 // ruleTable has the rule that PostgreSQL keeps each view's query in. It has its view's OID.
@@ -233,33 +229,6 @@ func sequenceTable(s *snapshot) table {
 		"seqmin":       func(r *relation) column.Value { return number(r.sequence.Min) },
 		"seqcache":     func(r *relation) column.Value { return number(r.sequence.Cache) },
 		"seqcycle":     func(r *relation) column.Value { return boolean(r.sequence.Cycle) },
-	})
-}
-
-// accessMethod is a name that CREATE TABLE or CREATE INDEX takes after USING.
-type accessMethod struct {
-	id   catalog.ID
-	name string
-}
-
-const heapID = 2
-
-var accessMethods = []accessMethod{{heapID, "heap"}, {403, "btree"}, {405, "hash"}, {783, "gist"}, {2742, "gin"}, {3580, "brin"}, {4000, "spgist"}}
-
-func (r *relation) method() catalog.ID {
-	if r.index == nil {
-		return either[catalog.ID](r.kind == tableKind || r.kind == materializedKind, heapID, 0)
-	}
-	return accessMethods[max(slices.IndexFunc(accessMethods, func(m accessMethod) bool { return m.name == methodOf(r.index) }), 0)].id
-}
-
-func methodOf(x *catalog.Index) string { return cmp.Or(x.Method, "btree") }
-
-func methodTable(*snapshot) table {
-	return tableOf(accessMethods, fields[accessMethod]{
-		"oid":    func(m *accessMethod) column.Value { return oid(m.id) },
-		"amname": func(m *accessMethod) column.Value { return text(m.name) },
-		"amtype": func(m *accessMethod) column.Value { return letter(either[byte](m.id == heapID, 't', 'i')) },
 	})
 }
 

@@ -6,8 +6,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
-	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func declareSizes(t *functionTable) {
@@ -31,23 +29,6 @@ func declareSizes(t *functionTable) {
 			return text(prettySize(format.ValueText(size, args[0]))), nil
 		})
 	}
-}
-
-func (c *Catalog) databaseSize(args []column.Value) (column.Value, error) {
-	for _, d := range c.Databases() {
-		if d.Name != args[0].Bytes && (args[0].Spans || d.ID != idOf(args[0])) {
-			continue
-		}
-		if !c.Rights.May(catalog.Connect, catalog.DatabaseKind, c.Access.Database(d.Name)) && !c.Rights.Has(catalog.ReadAllStats) {
-			return column.Null, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for database %s", d.Name)
-		}
-		size, err := d.Size()
-		return number(size), err
-	}
-	if args[0].Spans {
-		return column.Null, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, args[0].Bytes)
-	}
-	return column.Null, sqlerr.New(sqlerr.UndefinedObject, "database with OID %d does not exist", args[0].Word)
 }
 
 // prettySize takes the first unit in which a number of bytes is under 10,240, and rounds halves away from zero.

@@ -3,7 +3,6 @@
 package system
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -90,12 +89,6 @@ func (c *Catalog) Relation(name catalog.Name) bind.Relation {
 		return bind.Relation{View: s.view()}
 	}
 	return bind.Relation{Virtual: &bind.Virtual{Columns: s.columns, Vectors: c.rowsOf(s)}}
-}
-
-// firstInPath reports whether a schema is the first of the search path that has some object.
-func (c *Catalog) firstInPath(schema string, has func(schema string) bool) bool {
-	i := slices.Index(c.path(), schema)
-	return i >= 0 && !slices.ContainsFunc(c.path()[:i], has)
 }
 
 // find looks an object up by a name that is held in a value, along the search path if it has no schema.

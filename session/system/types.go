@@ -3,7 +3,6 @@ package system
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
@@ -55,8 +54,6 @@ var pseudoTypes = []struct {
 
 // rowTypeID derives the OID of the type of a relation's rows. The next is that of its array.
 func rowTypeID(relation catalog.ID) catalog.ID { return 1<<30 + 2*relation }
-
-func typeID(t column.Type) column.Value { return oid(catalog.ID(t.OID())) }
 
 func (s *snapshot) listTypes() *typeList {
 	all := make([]dataType, 0, len(s.relations().all))
@@ -243,12 +240,6 @@ func (c *Catalog) formatType(id catalog.ID, modifier int32, explicit bool) strin
 
 func (c *Catalog) typeName(t column.Type) string { return c.formatType(catalog.ID(t.OID()), -1, false) }
 
-func (c *Catalog) isTypeVisible(t *dataType) bool {
-	return c.firstInPath(t.name.Schema, func(schema string) bool {
-		return c.snapshot().types().named(catalog.Name{Schema: schema, Name: t.name.Name}) != nil
-	})
-}
-
 // findType returns 0 if the text is well formed and names no type.
 func (c *Catalog) findType(written string) (catalog.ID, error) {
 	parts, array, err := bind.TypeNameParts(written)
@@ -263,60 +254,4 @@ func (c *Catalog) findType(written string) (catalog.ID, error) {
 		return 0, err
 	}
 	return either(array && !t.form.Array, t.array, t.id), nil
-}
-
-// collation is a row of pg_collation.
-type collation struct {
-	id           catalog.ID
-	name, locale string
-}
-
-const (
-	defaultCollationID catalog.ID = 100
-	bytesCollationID   catalog.ID = 950
-)
-
-func collationID(t column.Type) catalog.ID {
-	switch {
-	case t.Collation != "":
-		return userIDs().next(0, t.Collation)
-	case t.Kind == column.Name:
-		return bytesCollationID
-	case t.Kind.IsString(), t.Kind == column.NodeTree:
-		return defaultCollationID
-	}
-	return 0
-}
-
-// collationTable has the collations that order by bytes, and those of the languages that columns use.
-func collationTable(s *snapshot) table {
-	all := []collation{{id: defaultCollationID, name: "default"}, {id: bytesCollationID, name: "C"}, {id: 951, name: "POSIX"}}
-	for _, r := range s.relations().all {
-		for _, c := range r.columns {
-			tag := c.Type.Collation
-			if tag != "" && !slices.ContainsFunc(all, func(known collation) bool { return known.locale == tag }) {
-				all = append(all, collation{collationID(c.Type), tag + "-x-icu", tag})
-			}
-		}
-	}
-	libcLocale := func(c *collation) column.Value {
-		return onlyIf(c.locale == "" && c.id != defaultCollationID, text(c.name))
-	}
-	return tableOf(all, fields[collation]{
-		"oid":      func(c *collation) column.Value { return oid(c.id) },
-		"collname": func(c *collation) column.Value { return text(c.name) },
-		"collprovider": func(c *collation) column.Value {
-			return letter(either(c.locale != "", 'i', either[byte](c.id == defaultCollationID, 'd', 'c')))
-		},
-		"collcollate": libcLocale, "collctype": libcLocale,
-		"colllocale": func(c *collation) column.Value { return textOrNull(c.locale) },
-	}).with(map[string]column.Value{
-		"collnamespace": oid(catalogSchemaID), "collowner": oid(catalog.FirstRole), "collisdeterministic": yes, "collencoding": number(-1),
-	})
-}
-
-// nodeTree is a value of pg_node_tree: the OID of the type that an expression is converted
-// to, a space and its stored text. It is null for no text.
-func nodeTree(to column.Type, expression string) column.Value {
-	return onlyIf(expression != "", text(strconv.Itoa(int(to.OID()))+" "+expression))
 }

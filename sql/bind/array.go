@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"math"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -11,14 +10,6 @@ import (
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
-
-func integerConstant(n int) *plan.Expr {
-	return plan.Constant(column.Int4.Type(), column.WordValue(int64(n)))
-}
-
-func emptyArray(element column.Type) *plan.Expr {
-	return plan.Constant(column.ArrayOf(element.Bare()), column.TextValue(""))
-}
 
 // arrayValue binds ARRAY[...] as a value.
 func (s *scope) arrayValue(n *pg.A_ArrayExpr, element column.Type) (*plan.Expr, error) {
@@ -75,80 +66,38 @@ func (s *scope) quantified(op string, all bool, left, array term, at int32) (*pl
 	return plan.Apply(f, args...), err
 }
 
-// indirection binds subscripts and the selection of fields.
-func (s *scope) indirection(n *pg.A_Indirection) (*plan.Expr, error) {
-	t, err := s.expr(n.Arg)
-	for steps := n.Indirection; err == nil && len(steps) > 0; steps = steps[1:] {
-		if err = s.enter(); err != nil {
-			break
-		}
-		defer s.leave()
-		switch indices := steps[0].GetAIndices(); {
-		case indices == nil:
-			t.Expr, err = s.selectField(t, steps[0])
-		case t.Type == column.JSONB.Type():
-			t.Expr, err = s.jsonSubscript(t, indices)
-		case t.Type == column.Name.Type() && !indices.IsSlice:
-			t.Expr, err = s.letterOf(t, indices)
-		case !t.Type.AsArray().Array:
-			err = s.errorAt(t.at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t.Type.Bare())
-		case len(steps) > 1 && steps[1].GetAIndices() != nil:
-			err = s.unsupported(t.at, "a multidimensional array")
-		default:
-			t.Expr, err = s.arraySubscript(t, indices)
-		}
+// asArray converts an int2vector or oidvector to its array, and leaves anything else.
+func (b *binder) asArray(t term) (term, error) {
+	if t.Type.AsArray() == t.Type {
+		return t, nil
 	}
-	return t.Expr, err
-}
-
-func (s *scope) arraySubscript(array term, n *pg.A_Indices) (*plan.Expr, error) {
-	last, err := s.subscript(n.Uidx, math.MaxInt32)
-	if err != nil {
-		return nil, err
-	}
-	if !n.IsSlice {
-		return s.operator("array_element", array.at, array, last)
-	}
-	if !array.Type.Array {
-		return nil, s.unsupported(array.at, "a slice of type %s", array.Type)
-	}
-	first, err := s.subscript(n.Lidx, 1)
-	if err != nil {
-		return nil, err
-	}
-	return s.operator("array_slice", array.at, array, first, last)
-}
-
-func (s *scope) subscript(node *pg.Node, absent int) (term, error) {
-	if node == nil {
-		return term{Expr: integerConstant(absent)}, nil
-	}
-	t, err := s.expr(node)
-	if err != nil {
-		return t, err
-	}
-	if !canCoerce(t.Type, column.Int4.Type(), function.Assignment) {
-		return t, s.errorAt(t.at, sqlerr.DatatypeMismatch, "array subscript must have type integer")
-	}
-	e, err := s.coerce(t, column.Int4.Type(), function.Assignment)
+	e, err := b.coerce(t, t.Type.AsArray(), function.Implicit)
 	return term{Expr: e, at: t.at}, err
 }
 
-// jsonSubscript is a step of a path, so that '0' finds an element and 0 a key.
-func (s *scope) jsonSubscript(value term, n *pg.A_Indices) (*plan.Expr, error) {
-	if n.IsSlice {
-		return nil, s.errorAt(value.at, sqlerr.DatatypeMismatch, "jsonb subscript does not support slices")
-	}
-	step, err := s.typedExpr(n.Uidx)
+// arrayElements binds the elements of ARRAY[...] as a type, or as their common one if that is untyped.
+func (s *scope) arrayElements(n *pg.A_ArrayExpr, element column.Type) ([]term, column.Type, error) {
+	items, err := s.exprs(n.Elements)
 	if err != nil {
-		return nil, err
+		return nil, element, err
 	}
-	if !canCoerce(step.Type, textType, function.Implicit) && !function.Passes(step.Type, column.Int4.Type()) {
-		return nil, s.errorAt(step.at, sqlerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Bare()).
-			WithHint("jsonb subscript must be coercible to either integer or text.")
+	if slices.ContainsFunc(items, func(t term) bool { return t.Type.Array }) {
+		return nil, element, s.unsupported(n.Location, "a multidimensional array")
 	}
-	if step.Expr, err = s.coerce(step, textType, function.Assignment); err != nil {
-		return nil, err
+	if element == untyped {
+		if len(items) == 0 {
+			return nil, element, s.errorAt(n.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array")
+		}
+		if element, err = s.commonType("ARRAY", items); err != nil {
+			return nil, element, err
+		}
 	}
-	return s.operator("jsonb_extract_path", value.at, value, step)
+	for i, item := range items {
+		e, err := s.coerce(item, element.Bare(), function.Explicit)
+		if err != nil {
+			return nil, element, err
+		}
+		items[i] = term{Expr: e, at: item.at}
+	}
+	return items, element.Bare(), nil
 }

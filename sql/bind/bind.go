@@ -1,13 +1,11 @@
 package bind
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/parse"
@@ -30,9 +28,6 @@ const (
 	baseBudget    = 500_000
 	budgetPerByte = 4
 )
-
-// noLocation is the location of what is not in the statement's text.
-const noLocation = -1
 
 // binder holds what all parts of one statement share.
 type binder struct {
@@ -207,40 +202,3 @@ func (b *binder) spend(parts int) error {
 	}
 	return nil
 }
-
-// within runs bind on stored text. Errors there have no position in the statement.
-func (b *binder) within(text string, bind func(*pg.SelectStmt) error) error {
-	statements, err := parse.Script(text)
-	if err == nil && (len(statements) != 1 || statements[0].Tree.GetSelectStmt() == nil) {
-		err = fmt.Errorf("stored text is not one query: %s", text)
-	}
-	if err == nil {
-		defer b.act(actor{b.actor.reader, true})()
-		source, definition, notes := b.source, b.definition, b.notes
-		b.source, b.definition, b.notes = statements[0], nil, nil
-		err = bind(statements[0].Tree.GetSelectStmt())
-		b.source, b.definition, b.notes = source, definition, notes
-	}
-	return unplaced(err)
-}
-
-// errorAt returns an error that points at a location.
-func (b *binder) errorAt(at int32, code sqlerr.Code, format string, args ...any) *sqlerr.Error {
-	err := sqlerr.New(code, format, args...)
-	err.Position = b.source.Position(at)
-	return err
-}
-
-// locate returns a copy of err that points at a location.
-func (b *binder) locate(at int32, err error) error {
-	located := *sqlerr.From(err)
-	located.Position = b.source.Position(at)
-	return &located
-}
-
-// The types that the binder itself deals in.
-var (
-	untyped  = column.Unknown.Type()
-	boolType = column.Bool.Type()
-	textType = column.Text.Type()
-)

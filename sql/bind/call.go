@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"strings"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -78,4 +80,13 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		return s.coerce(args[0], kind.Type(), function.Explicit)
 	}
 	return s.operator(name, n.Location, args...)
+}
+
+func (b *binder) undefinedCall(name string, args []term, at int32) error {
+	types := make([]string, len(args))
+	for i, arg := range args {
+		types[i] = arg.Type.Bare().String()
+	}
+	return b.errorAt(at, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(types, ", ")).
+		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
 }

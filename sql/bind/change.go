@@ -7,7 +7,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -107,17 +106,6 @@ func (b *binder) fromShared(change plan.Change, rows *plan.CTE) plan.Change {
 	change.Input, renaming = b.readShared(rows)
 	change.VisitOperands(func(id *plan.ColumnID) { *id = renaming[*id] })
 	return change
-}
-
-// readShared returns a reader of all a CTE's columns, and what it calls them.
-func (b *binder) readShared(shared *plan.CTE) (*plan.CTERef, plan.Renaming) {
-	ref := &plan.CTERef{CTE: shared, Positions: positions(len(shared.Columns))}
-	renaming := make(plan.Renaming, len(shared.Columns))
-	for _, id := range shared.Columns {
-		renaming[id] = b.columnLike(id)
-		ref.Columns = append(ref.Columns, renaming[id])
-	}
-	return ref, renaming
 }
 
 // withChanges returns the root of a statement whose result, if it has one, is node.
@@ -244,14 +232,6 @@ func rowRange(name string, table *catalog.Table, ids []plan.ColumnID) *rangeVar 
 	return r
 }
 
-func columnNames(table *catalog.Table) []string {
-	names := make([]string, len(table.Columns))
-	for i, c := range table.Columns {
-		names[i] = c.Name
-	}
-	return names
-}
-
 // defineRow makes values the change's new row.
 func (b *binder) defineRow(c *rowChange, values []*plan.Expr) error {
 	p := b.projectOver(c.node)
@@ -270,25 +250,3 @@ func (b *binder) define(c *rowChange, name string, e *plan.Expr) plan.ColumnID {
 	c.node = p.node()
 	return id
 }
-
-func (b *binder) equal(x, y plan.ColumnID) *plan.Expr {
-	return plan.Compare(function.Equal, b.columns.Ref(x), b.columns.Ref(y))
-}
-
-func (b *binder) isSet(id plan.ColumnID) *plan.Expr {
-	return plan.Predicate(plan.Not, plan.Predicate(plan.IsNull, b.columns.Ref(id)))
-}
-
-func notExists(rows plan.Node) *plan.Expr {
-	return plan.Predicate(plan.Not, subqueryExpr(&plan.Subquery{Kind: plan.ExistsSubquery, Root: rows}, boolType))
-}
-
-// ifElse returns CASE WHEN test THEN yes ELSE no END, for branches of one type.
-func ifElse(test, yes, no *plan.Expr) *plan.Expr {
-	if yes.Equal(no) {
-		return no
-	}
-	return &plan.Expr{Op: plan.Case, Type: no.Type, Args: []*plan.Expr{test, yes, no}}
-}
-
-func nullOf(t column.Type) *plan.Expr { return plan.Constant(t, column.Null) }

@@ -9,35 +9,10 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-var instantType = column.TimestampTZ.Type()
-
 // clockKeywords gives the kind of each keyword that tells when the transaction began.
 var clockKeywords = map[string]column.Kind{
 	"current_date": column.Date, "current_time": column.TimeTZ, "current_timestamp": column.TimestampTZ,
 	"localtime": column.Time, "localtimestamp": column.Timestamp,
-}
-
-// call returns a call of f, which carries the session's style if that bears on it.
-func (b *binder) call(f *function.Scalar, result column.Type, args ...*plan.Expr) *plan.Expr {
-	types := make([]column.Type, len(args))
-	for i, arg := range args {
-		types[i] = arg.Type
-	}
-	if needsStyle := f.NeedsStyle(b.ctx.Style, types, result); needsStyle || f.OnSession != nil {
-		// Expressions are equal only if they call the same copy.
-		if b.ownFunctions == nil {
-			b.ownFunctions = map[*function.Scalar]*function.Scalar{}
-		}
-		switch {
-		case b.ownFunctions[f] != nil:
-		case needsStyle:
-			b.ownFunctions[f] = f.In(b.ctx.Style)
-		default:
-			b.ownFunctions[f] = f.For(b.ctx.Session)
-		}
-		f = b.ownFunctions[f]
-	}
-	return &plan.Expr{Op: plan.Call, Type: result, Func: f, Args: args}
 }
 
 // transactionTime returns when the transaction began, as a constant of a date or time type.
@@ -64,12 +39,4 @@ func (b *binder) clockFunction(name string, args []term, at int32) (*plan.Expr, 
 		return b.operator(name, at, term{Expr: today}, args[0])
 	}
 	return nil, nil
-}
-
-// withZone gives a series of instants the session's zone, unless it has one.
-func (b *binder) withZone(name string, args []term) []term {
-	if f, err := function.ResolveGenerator(name, typesOf(args)); err != nil || name != "generate_series" || f.Result != instantType || len(args) != 3 {
-		return args
-	}
-	return append(args, term{Expr: textConstant(b.ctx.Style.TimeZone().String())})
 }

@@ -175,3 +175,6 @@ func splitInto(n *pg.SelectStmt) (*pg.IntoClause, *pg.SelectStmt) {
 	}
 	return into, n
 }
+
+// unstorable names a column whose values carry names, which would not follow a renaming.
+func unstorable(t column.Type) string { return "a table's column of type " + t.String() }

@@ -17,14 +17,7 @@ type Database struct {
 	Owner          catalog.ID
 }
 
-// SetConstraints is SET CONSTRAINTS. Without names it means all of them.
-type SetConstraints struct {
-	Names    []string
-	Deferred bool
-}
-
-func (*Database) statement()       {}
-func (*SetConstraints) statement() {}
+func (*Database) statement() {}
 
 var byteOrderLocales = []string{"c", "posix", "c.utf8", "c.utf-8"}
 
@@ -57,12 +50,4 @@ func (b *binder) createDatabase(n *pg.CreatedbStmt) (_ Statement, err error) {
 // dropDatabase takes FORCE, but ends no session: a database that is in use stays.
 func dropDatabase(n *pg.DropdbStmt) Statement {
 	return &Database{Name: n.Dbname, Drop: true, IfExists: n.MissingOk}
-}
-
-func setConstraints(n *pg.ConstraintsSetStmt) Statement {
-	set := &SetConstraints{Deferred: n.Deferred}
-	for _, node := range n.Constraints {
-		set.Names = append(set.Names, node.GetRangeVar().Relname)
-	}
-	return set
 }

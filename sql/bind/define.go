@@ -8,7 +8,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -146,24 +145,6 @@ func (r Relation) identity() (catalog.Kind, catalog.ID) {
 	return catalog.ViewKind, 0
 }
 
-func withArticle(kind catalog.Kind) string {
-	if kind == catalog.IndexKind {
-		return "an index"
-	}
-	return "a " + string(kind)
-}
-
-func plural(kind catalog.Kind) string {
-	if kind == catalog.IndexKind {
-		return "indexes"
-	}
-	return string(kind) + "s"
-}
-
-func errWrongKind(name string, kind catalog.Kind) *sqlerr.Error {
-	return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not %s`, name, withArticle(kind))
-}
-
 // definedRelation is a relation that a Define changes.
 type definedRelation struct {
 	Relation
@@ -234,39 +215,4 @@ func (d *definer) edit(id catalog.ID, change func(*catalog.Table) error) error {
 		return err
 	}
 	return d.editor.Redefine(*table)
-}
-
-func errRelationExists(name string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name)
-}
-
-// rangeVarOf turns a dotted name into what FROM would hold.
-func rangeVarOf(parts []string) (*pg.RangeVar, error) {
-	if len(parts) > 3 {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
-	}
-	parts = append(make([]string, 3-len(parts)), parts...)
-	return &pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: noLocation}, nil
-}
-
-// parseOne parses text that the binder wrote or stored.
-func parseOne(text string) (parse.Statement, error) {
-	statements, err := parse.Script(text)
-	if err == nil && len(statements) != 1 {
-		err = sqlerr.New(sqlerr.InternalError, "stored text is not one statement: %s", text)
-	}
-	if err != nil {
-		return parse.Statement{}, err
-	}
-	return statements[0], nil
-}
-
-// unplaced returns an error without its position, which is not in the client's text.
-func unplaced(err error) error {
-	if err == nil {
-		return nil
-	}
-	moved := *sqlerr.From(err)
-	moved.Position = 0
-	return &moved
 }

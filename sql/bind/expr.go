@@ -1,14 +1,11 @@
 package bind
 
 import (
-	"math"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -93,58 +90,6 @@ func (s *scope) compound(node *pg.Node) (*plan.Expr, error) {
 	return nil, s.unsupported(startOf(node), "%s", constructName(node))
 }
 
-// startOf returns the location of an expression's first token, other than a bracket.
-func startOf(node *pg.Node) int32 {
-	var own int32
-	var first *pg.Node
-	switch n := node.GetNode().(type) {
-	case *pg.Node_AConst:
-		return n.AConst.Location
-	case *pg.Node_ColumnRef:
-		return n.ColumnRef.Location
-	case *pg.Node_FuncCall:
-		return n.FuncCall.Location
-	case *pg.Node_AExpr:
-		own, first = n.AExpr.Location, n.AExpr.Lexpr
-	case *pg.Node_BoolExpr:
-		own, first = n.BoolExpr.Location, n.BoolExpr.Args[0]
-	case *pg.Node_NullTest:
-		own, first = n.NullTest.Location, n.NullTest.Arg
-	case *pg.Node_BooleanTest:
-		own, first = n.BooleanTest.Location, n.BooleanTest.Arg
-	case *pg.Node_SubLink:
-		own, first = n.SubLink.Location, n.SubLink.Testexpr
-	case *pg.Node_TypeCast:
-		own, first = earliest(n.TypeCast.Location, n.TypeCast.TypeName.Location), n.TypeCast.Arg
-	case *pg.Node_CollateClause:
-		return startOf(n.CollateClause.Arg)
-	case *pg.Node_AIndirection:
-		return startOf(n.AIndirection.Arg)
-	case nil:
-		return noLocation
-	default:
-		return locationOf(node)
-	}
-	return earliest(own, startOf(first))
-}
-
-func earliest(a, b int32) int32 {
-	if a < 0 || b < 0 {
-		return max(a, b)
-	}
-	return min(a, b)
-}
-
-// locationOf returns the location of a parse node of any kind.
-func locationOf(node *pg.Node) int32 {
-	message := node.ProtoReflect()
-	inner := message.Get(message.WhichOneof(message.Descriptor().Oneofs().Get(0))).Message().Interface()
-	if located, ok := inner.(interface{ GetLocation() int32 }); ok {
-		return located.GetLocation()
-	}
-	return noLocation
-}
-
 // typedExpr binds an expression in a place that gives an untyped one no other type than text.
 func (s *scope) typedExpr(node *pg.Node) (term, error) {
 	t, err := s.expr(node)
@@ -206,72 +151,6 @@ func (s *scope) conditions(node *pg.Node, construct string) ([]*plan.Expr, error
 	return plan.Conjuncts(e), nil
 }
 
-func (b *binder) literal(n *pg.A_Const) (*plan.Expr, error) {
-	switch v := n.Val.(type) {
-	case nil:
-		return plan.Constant(untyped, column.Null), nil
-	case *pg.A_Const_Sval:
-		return plan.Constant(untyped, column.TextValue(v.Sval.GetSval())), nil
-	case *pg.A_Const_Boolval:
-		return plan.Boolean(v.Boolval.GetBoolval()), nil
-	case *pg.A_Const_Ival:
-		return plan.Constant(column.Int4.Type(), column.WordValue(int64(v.Ival.GetIval()))), nil
-	case *pg.A_Const_Fval:
-		return b.number(v.Fval.GetFval(), n.Location)
-	}
-	return nil, b.unsupported(n.Location, "a bit string")
-}
-
-// number gives a numeric literal the first of integer, bigint and numeric that holds it.
-func (b *binder) number(text string, at int32) (*plan.Expr, error) {
-	if !strings.Contains(text, ".") {
-		if v, err := format.ParseValue(column.Int8.Type(), text); err == nil {
-			if math.MinInt32 <= v.Word && v.Word <= math.MaxInt32 {
-				return plan.Constant(column.Int4.Type(), v), nil
-			}
-			return plan.Constant(column.Int8.Type(), v), nil
-		}
-	}
-	return b.parseLiteral(text, column.Numeric.Type(), at)
-}
-
-func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr, error) {
-	v, err := format.ParseValue(t.In(b.ctx.Style), text)
-	if err != nil {
-		return nil, b.locate(at, err)
-	}
-	return b.resolved(plan.Constant(t, v), at)
-}
-
-// parameter binds $n as its value, or as a null of its type if there are no values yet.
-func (s *scope) parameter(n *pg.ParamRef) (term, error) {
-	if s.function != nil {
-		return s.function.parameter(n)
-	}
-	ctx, number := s.ctx, int(n.Number)
-	known := len(ctx.ParamValues)
-	if ctx.Describe {
-		known = maxParameters
-	}
-	if number < 1 || number > known || s.definition != nil || s.block.clause == inDefault {
-		return term{}, s.errorAt(n.Location, sqlerr.UndefinedParameter, "there is no parameter $%d", number)
-	}
-	if missing := number - len(ctx.ParamTypes); missing > 0 {
-		ctx.ParamTypes = append(ctx.ParamTypes, make([]column.Type, missing)...)
-	}
-	t := term{Expr: plan.Constant(s.paramType(n.Number), column.Null), at: n.Location}
-	if !ctx.Describe {
-		t.Value = ctx.ParamValues[number-1]
-	} else if t.Type == untyped {
-		t.param = n.Number
-	}
-	var err error
-	t.Expr, err = s.resolved(t.Expr, t.at)
-	return t, err
-}
-
-func (b *binder) paramType(number int32) column.Type { return b.ctx.ParamTypes[number-1] }
-
 // readsRows reports whether e has a column or a subquery in it.
 func readsRows(e *plan.Expr) bool {
 	return e.Contains(func(part *plan.Expr) bool { return part.Op == plan.Ref || part.Op == plan.SubqueryOp })
@@ -293,12 +172,17 @@ func fold(e *plan.Expr) (*plan.Expr, error) {
 	return plan.Constant(e.Type, v), err
 }
 
-func not(e *plan.Expr) *plan.Expr { return plan.Predicate(plan.Not, e) }
-
-// negatedIf returns NOT e if negate is set, and else e.
-func negatedIf(negate bool, e *plan.Expr) *plan.Expr {
-	if negate {
-		return not(e)
+func typesOf(terms []term) []column.Type {
+	types := make([]column.Type, len(terms))
+	for i, t := range terms {
+		types[i] = t.Type
 	}
-	return e
+	return types
+}
+
+func firstLocation(terms []term) int32 {
+	if len(terms) == 0 {
+		return noLocation
+	}
+	return terms[0].at
 }

@@ -171,15 +171,6 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err e
 	return rel, nil
 }
 
-// positions returns 0 to n-1.
-func positions(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
 // newColumns returns a relation of new columns, which has no node yet.
 func (b *binder) newColumns(columns []catalog.Column) relation {
 	rel := relation{ids: make([]plan.ColumnID, len(columns)), names: make([]string, len(columns))}
@@ -203,4 +194,20 @@ func (b *binder) virtual(v *Virtual) relation {
 	}
 	rel.node = values
 	return rel
+}
+
+// checkReadable refuses an index, what the role may not read, and a materialized view that has no rows to give.
+func (b *binder) checkReadable(r Relation, at int32) error {
+	switch denial := b.needOnRows(catalog.Select, r.object()); {
+	case r.Index != nil:
+		return b.errorAt(at, sqlerr.WrongObjectType, `cannot open relation "%s"`, r.Index.Name).WithDetail("This operation is not supported for indexes.")
+	case denial != nil:
+		return denial
+	case r.Table == nil || r.Table.Materialized == nil || r.Table.Materialized.Populated || b.examining || b.ctx.Describe:
+		return nil
+	case b.actor.reader != nil && b.actor.reader.Role == 0: // the system checks a new index
+		return nil
+	}
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, r.Table.Name.Name).
+		WithHint("Use the REFRESH MATERIALIZED VIEW command.")
 }

@@ -30,13 +30,6 @@ func badDefinition(format string, args ...any) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InvalidFunctionDefinition, format, args...)
 }
 
-// dottedName reads a name of up to three parts.
-func dottedName(nodes []*pg.Node) *pg.RangeVar {
-	parts := append([]string{"", ""}, identifiers(nodes)...)
-	last := len(parts) - 1
-	return &pg.RangeVar{Catalogname: parts[last-2], Schemaname: parts[last-1], Relname: parts[last], Location: noLocation}
-}
-
 func (b *binder) createFunction(n *pg.CreateFunctionStmt) (Statement, error) {
 	name := dottedName(n.Funcname)
 	if err := refuse(feature{n.IsProcedure, "CREATE PROCEDURE"}, feature{name.Schemaname == "pg_temp", "a temporary function"}); err != nil {
@@ -155,13 +148,6 @@ func bodyStatements(text string, tree *pg.Node) (body []*pg.Node, err error) {
 		body = append(body, s.Tree)
 	}
 	return body, nil
-}
-
-func selectValue(value *pg.Node) *pg.Node {
-	return &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: &pg.SelectStmt{
-		TargetList:  []*pg.Node{pg.MakeResTargetNodeWithVal(value, 0)},
-		LimitOption: pg.LimitOption_LIMIT_OPTION_DEFAULT, Op: pg.SetOperation_SETOP_NONE,
-	}}}
 }
 
 func (b *binder) defineParameters(f *catalog.Function, n *pg.CreateFunctionStmt) error {

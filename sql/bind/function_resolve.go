@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -100,24 +99,6 @@ func builtinSignature(name string, args []column.Type) ([]column.Type, bool) {
 		return f.Args, true
 	}
 	return nil, false
-}
-
-// namedArguments also returns each argument's name, which is empty if it goes by position.
-func (s *scope) namedArguments(nodes []*pg.Node) ([]term, []string, error) {
-	nodes, names := slices.Clone(nodes), make([]string, len(nodes))
-	for i, node := range nodes {
-		switch named := node.GetNamedArgExpr(); {
-		case named == nil && i > 0 && names[i-1] != "":
-			return nil, nil, s.errorAt(startOf(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
-		case named == nil:
-		case slices.Contains(names, named.Name):
-			return nil, nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
-		default:
-			nodes[i], names[i] = named.Arg, named.Name
-		}
-	}
-	args, err := s.exprs(nodes)
-	return args, names, err
 }
 
 // matchArguments returns the parameter of each argument, or nil if f cannot take them.

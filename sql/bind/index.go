@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -141,3 +142,42 @@ func indexReads(table *catalog.Table, index *catalog.Index) []int {
 	}
 	return reads
 }
+
+// IndexColumns returns the names and types of an index's keys and included columns.
+func IndexColumns(table *catalog.Table, index *catalog.Index) []catalog.Column {
+	builder := tableBuilder{binder: &binder{}, table: table}
+	columns := make([]catalog.Column, 0, len(index.Keys)+len(index.Include))
+	for i, name := range builder.keyHeadings(index) {
+		c := catalog.Column{Name: name}
+		switch {
+		case i >= len(index.Keys):
+			c.Type = table.Columns[index.Include[i-len(index.Keys)]].Type
+		case index.Keys[i].Expression == "":
+			c.Type = table.Columns[index.Keys[i].Column].Type
+		default:
+			c.Type = builtinExpressionType(table, index.Keys[i].Expression)
+		}
+		columns = append(columns, c)
+	}
+	return columns
+}
+
+// builtinExpressionType is text for an expression that names one of the user's functions or types.
+func builtinExpressionType(table *catalog.Table, expression string) column.Type {
+	if statement, err := parseOne(selectPrefix + expression); err == nil {
+		b := newBinder(&Context{Catalog: noCatalog{}}, statement)
+		node := statement.Tree.GetSelectStmt().TargetList[0].GetResTarget().Val
+		if t, err := b.rowExpr(node, table, b.newColumns(table.Columns).ids, inIndex); err == nil {
+			return t.asText().Type
+		}
+	}
+	return textType
+}
+
+type noCatalog struct{}
+
+func (noCatalog) Relation(string, string) (Relation, bool) { return Relation{}, false }
+
+func (noCatalog) HasSchema(string) bool { return false }
+
+func (noCatalog) Enum(catalog.Name) (column.Type, bool) { return untyped, false }

@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -95,18 +94,6 @@ func (in *insertion) resolveColumns() (err error) {
 	return nil
 }
 
-// appendColumn adds the position of a table's column to a list that must not have it yet.
-func appendColumn(list []int, table *catalog.Table, name string) ([]int, error) {
-	position := columnPosition(table.Columns, name)
-	switch {
-	case position < 0:
-		return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name.Name)
-	case slices.Contains(list, position):
-		return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, name)
-	}
-	return append(list, position), nil
-}
-
 // rows binds the rows to insert, with the types of the columns that take them.
 func (in *insertion) rows(n *pg.SelectStmt) (relation, error) {
 	switch {
@@ -189,21 +176,30 @@ func (b *binder) fillTable(table *catalog.Table, rel relation, given []int) (*ro
 	return full, b.computeGenerated(full)
 }
 
-func (b *binder) storedDefault(c catalog.Column) (e *plan.Expr, err error) {
-	if c.Default == "" {
-		return plan.Constant(c.Type, column.Null), nil
+func valueLists(n *pg.SelectStmt) (rows [][]*pg.Node) {
+	for _, list := range n.GetValuesLists() {
+		rows = append(rows, list.GetList().GetItems())
 	}
-	err = b.within("SELECT "+c.Default, func(n *pg.SelectStmt) (err error) {
-		e, err = b.defaultExpr(n.TargetList[0].GetResTarget().Val, c)
-		return err
-	})
-	return e, err
+	return rows
 }
 
-func (b *binder) defaultExpr(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
-	t, err := b.rootScope(inDefault).expr(node)
+// inItsOrder sorts the rows before defaults are drawn from a sequence for them.
+func inItsOrder(table *catalog.Table, rel relation, given []int) plan.Node {
+	for i, c := range table.Columns {
+		if len(rel.order) > 0 && len(c.Reads) > 0 && !slices.Contains(given, i) {
+			return &plan.Limit{Input: rel.node, Order: slices.Clone(rel.order), Count: plan.NoLimit}
+		}
+	}
+	return rel.node
+}
+
+// insertAssigned is fillTable for rows that do not have the table's types yet.
+func (b *binder) insertAssigned(table *catalog.Table, rel relation, targets []int) (*rowChange, error) {
+	rel, err := b.convertResult(rel, func(i int, t term) (*plan.Expr, error) {
+		return b.assign(t, table.Columns[targets[i]], "the file's column")
+	})
 	if err != nil {
 		return nil, err
 	}
-	return b.assign(t, c, "default expression")
+	return b.fillTable(table, rel, targets)
 }

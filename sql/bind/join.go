@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -197,4 +198,18 @@ func usingField(fields []field, name, side string) (field, error) {
 		return f, nil
 	}
 	return f, sqlerr.New(sqlerr.AmbiguousColumn, `common column name "%s" appears more than once in %s table`, name, side)
+}
+
+// markOptional notes that the ranges of one side of an outer join may have no row.
+func (b *binder) markOptional(side *plan.Node, ranges []*rangeVar) {
+	present := sync.OnceValue(func() plan.ColumnID {
+		id := b.columns.Add("present", boolType)
+		*side = &plan.Project{Input: *side, Definitions: []plan.Definition{{Column: id, Expr: plan.Boolean(true)}}}
+		return id
+	})
+	for _, r := range ranges {
+		if r.present == nil {
+			r.present = present
+		}
+	}
 }

@@ -59,14 +59,6 @@ func optionItems(text string) []*pg.Node {
 	return n.SortClause
 }
 
-// plainName returns the name that a node is, or "".
-func plainName(node *pg.Node) string {
-	if fields := node.GetColumnRef().GetFields(); len(fields) == 1 {
-		return fields[0].GetString_().GetSval()
-	}
-	return ""
-}
-
 // optionColumns resolves the columns that an option names.
 func optionColumns(table *catalog.Table, option string, nodes []*pg.Node, malformed error) ([]int, error) {
 	var found []int
@@ -161,4 +153,32 @@ func leadWith(columns []int, order []column.SortKey) []column.SortKey {
 		}
 	}
 	return append(leading, rest...)
+}
+
+// setLayout applies SET or RESET of partition_by and sort_by, each of which leaves the other as it is.
+func (d *definer) setLayout(table *catalog.Table, step *pg.AlterTableCmd) error {
+	options := step.Def.GetList().GetItems()
+	written := options
+	if step.Subtype == pg.AlterTableType_AT_ResetRelOptions {
+		written = nil
+	}
+	layout, err := d.layout(table, written)
+	if err != nil {
+		return err
+	}
+	names := func(name string) bool {
+		return slices.ContainsFunc(options, func(n *pg.Node) bool { return n.GetDefElem().Defname == name })
+	}
+	old := table.Declared
+	if !names("partition_by") {
+		layout.Method, layout.Keys, layout.Buckets = old.Method, old.Keys, old.Buckets
+	}
+	if !names("sort_by") && slices.Equal(layout.Order, table.KeyOrder()) {
+		layout.Order = old.Order
+	}
+	if !names("partition_by") && !names("sort_by") {
+		return nil
+	}
+	table.Declared = layout
+	return d.rewrite(table, -1, nil)
 }

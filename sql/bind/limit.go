@@ -4,10 +4,69 @@ import (
 	"math"
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
+
+func (q *selection) bindLimit(n *pg.SelectStmt) (err error) {
+	q.withTies = n.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES
+	if q.withTies && n.LimitCount.GetAConst().GetIsnull() {
+		return sqlerr.New(sqlerr.InvalidRowCountInLimit, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
+	}
+	if q.offset, err = q.rowCount(n.LimitOffset, inOffset, 0, sqlerr.InvalidRowCountInOffset); err != nil {
+		return err
+	}
+	q.count, err = q.rowCount(n.LimitCount, inLimit, plan.NoLimit, sqlerr.InvalidRowCountInLimit)
+	return err
+}
+
+// rowCount computes LIMIT or OFFSET. A null is the same as none.
+func (q *selection) rowCount(node *pg.Node, c clause, none int64, negative sqlerr.Code) (int64, error) {
+	if node == nil {
+		return none, nil
+	}
+	q.block.clause = c
+	firstUse := len(q.block.uses)
+	t, err := q.expr(node)
+	if err != nil {
+		return 0, err
+	}
+	e, err := q.argument(t, column.Int8.Type(), string(c))
+	switch {
+	case err != nil:
+		return 0, err
+	case len(q.block.uses) > firstUse:
+		return 0, q.errorAt(q.block.uses[firstUse].at, sqlerr.InvalidColumnReference, "argument of %s must not contain variables", c)
+	case readsRows(e):
+		if q.lateCounts == nil {
+			q.lateCounts = map[clause]*plan.Expr{}
+		}
+		q.lateCounts[c] = e
+		return none, nil
+	}
+	count, err := eval.Constant(e)
+	switch {
+	case err != nil || count.Null:
+		return none, err
+	case count.Word < 0:
+		return 0, sqlerr.New(negative, "%s must not be negative", c)
+	}
+	return count.Word, nil
+}
+
+// limitWithTies keeps the rows that rank no lower than the last one that a Limit would.
+func (q *selection) limitWithTies(input plan.Node, order []plan.SortKey) plan.Node {
+	rank := q.columns.Add("rank", column.Int8.Type())
+	last := plan.Constant(column.Int8.Type(), column.WordValue(q.offset+min(q.count, math.MaxInt64-q.offset)))
+	ranked := &plan.Window{Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{{Column: rank, Func: function.Rank}}}
+	kept := &plan.Filter{Input: ranked, Conditions: []*plan.Expr{plan.Compare(function.LessOrEqual, q.columns.Ref(rank), last)}}
+	return &plan.Limit{Input: kept, Order: slices.Clone(order), Offset: q.offset, Count: plan.NoLimit}
+}
 
 // limitAtRunTime applies a LIMIT or OFFSET that has a subquery or an enclosing query's
 // column. It numbers the rows and keeps those between the bounds.

@@ -18,14 +18,6 @@ var lockWords = map[pg.LockClauseStrength]string{
 	pg.LockClauseStrength_LCS_FORUPDATE:      "FOR UPDATE",
 }
 
-// outerUses counts the references to the columns of enclosing queries.
-func (b *block) outerUses() (uses int) {
-	for b = b.outer; b != nil; b = b.outer {
-		uses += len(b.uses)
-	}
-	return uses
-}
-
 // buildLocking is build for a SELECT with FOR UPDATE or FOR SHARE. Locking the rows
 // of its result becomes one of the statement's effects.
 func (q *selection) buildLocking(clauses []*pg.Node, correlated bool) (relation, error) {

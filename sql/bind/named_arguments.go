@@ -67,3 +67,21 @@ func placeArguments(positional, named []term, names []string, parameters []funct
 	}
 	return placed, left == 0
 }
+
+// namedArguments also returns each argument's name, which is empty if it goes by position.
+func (s *scope) namedArguments(nodes []*pg.Node) ([]term, []string, error) {
+	nodes, names := slices.Clone(nodes), make([]string, len(nodes))
+	for i, node := range nodes {
+		switch named := node.GetNamedArgExpr(); {
+		case named == nil && i > 0 && names[i-1] != "":
+			return nil, nil, s.errorAt(startOf(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
+		case named == nil:
+		case slices.Contains(names, named.Name):
+			return nil, nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
+		default:
+			nodes[i], names[i] = named.Arg, named.Name
+		}
+	}
+	args, err := s.exprs(nodes)
+	return args, names, err
+}

@@ -7,21 +7,11 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 const systemSchema = "pg_catalog"
-
-// identifiers returns a list of names. A star is "".
-func identifiers(nodes []*pg.Node) []string {
-	names := make([]string, len(nodes))
-	for i, n := range nodes {
-		names[i] = n.GetString_().GetSval()
-	}
-	return names
-}
-
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 // schemas returns the schemas of the search path that exist, and that the role may use.
 func (b *binder) schemas() []string {
@@ -167,64 +157,44 @@ func (b *binder) builtinName(nodes []*pg.Node, at int32) (string, error) {
 	}
 }
 
-// columnPosition returns where a column is in a list, or -1.
-func columnPosition(columns []catalog.Column, name string) int {
-	return slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Name == name })
+func (b *binder) searchPath() []string {
+	path := b.schemas()
+	for _, schema := range []string{systemSchema, b.ctx.TemporarySchema} {
+		if !slices.Contains(path, schema) && (schema == systemSchema || b.ctx.HasSchema(schema)) {
+			path = slices.Insert(path, 0, schema)
+		}
+	}
+	return path
 }
 
-// heading returns the name of a result column that has no alias.
-func (b *binder) heading(node *pg.Node) string {
-	if name, _ := b.suggestHeading(node); name != "" {
-		return name
+// SearchPath returns the schemas that exist and in which names are looked for, in order.
+// With implicit, it has those that are searched without being listed.
+func SearchPath(ctx *Context, implicit bool) []string {
+	b := &binder{ctx: ctx}
+	if implicit {
+		return b.searchPath()
 	}
-	return "?column?"
+	return b.schemas()
 }
 
-// suggestHeading also says whether the name is firm, or one that a cast or CASE around it replaces.
-func (b *binder) suggestHeading(node *pg.Node) (name string, firm bool) {
-	last := func(names []*pg.Node) string { return names[len(names)-1].GetString_().GetSval() }
-	switch n := node.GetNode().(type) {
-	case *pg.Node_ColumnRef:
-		name = last(n.ColumnRef.Fields)
-	case *pg.Node_FuncCall:
-		name = last(n.FuncCall.Funcname)
-	case *pg.Node_AExpr:
-		if n.AExpr.Kind == pg.A_Expr_Kind_AEXPR_NULLIF {
-			name = "nullif"
-		}
-	case *pg.Node_TypeCast:
-		if name, firm = b.suggestHeading(n.TypeCast.Arg); !firm {
-			return last(n.TypeCast.TypeName.Names), false
-		}
-	case *pg.Node_CaseExpr:
-		if name, firm = b.suggestHeading(n.CaseExpr.Defresult); !firm {
-			return "case", false
-		}
-	case *pg.Node_SubLink:
-		if name = b.subqueryNames[n.SubLink]; n.SubLink.SubLinkType == pg.SubLinkType_EXISTS_SUBLINK {
-			name = "exists"
-		}
-	case *pg.Node_AIndirection:
-		for _, step := range slices.Backward(n.AIndirection.Indirection) {
-			if field := step.GetString_(); field != nil {
-				return field.Sval, true
-			}
-		}
-		return b.suggestHeading(n.AIndirection.Arg)
-	case *pg.Node_GroupingFunc:
-		name = "grouping"
-	case *pg.Node_MergeSupportFunc:
-		name = "merge_action"
-	case *pg.Node_RowExpr:
-		name = "row"
-	case *pg.Node_AArrayExpr:
-		name = "array"
-	case *pg.Node_CoalesceExpr:
-		name = "coalesce"
-	case *pg.Node_MinMaxExpr:
-		name = minMaxName(n.MinMaxExpr)
-	case *pg.Node_SqlvalueFunction:
-		name = valueFunctionName(n.SqlvalueFunction)
+// Find returns the relation that a name would stand for in a query, and its full name.
+// A name without a schema is looked for along the search path.
+func Find(ctx *Context, name catalog.Name) (Relation, catalog.Name, error) {
+	return newBinder(ctx, parse.Statement{}).lookUp(&pg.RangeVar{Schemaname: name.Schema, Relname: name.Name, Location: noLocation})
+}
+
+// rangeVarOf turns a dotted name into what FROM would hold.
+func rangeVarOf(parts []string) (*pg.RangeVar, error) {
+	if len(parts) > 3 {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
 	}
-	return name, name != ""
+	parts = append(make([]string, 3-len(parts)), parts...)
+	return &pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: noLocation}, nil
+}
+
+// dottedName reads a name of up to three parts.
+func dottedName(nodes []*pg.Node) *pg.RangeVar {
+	parts := append([]string{"", ""}, identifiers(nodes)...)
+	last := len(parts) - 1
+	return &pg.RangeVar{Catalogname: parts[last-2], Schemaname: parts[last-1], Relname: parts[last], Location: noLocation}
 }

@@ -195,3 +195,26 @@ func (s *scope) booleanTest(n *pg.BooleanTest) (*plan.Expr, error) {
 	}
 	return negatedIf(strings.HasPrefix(n.Booltesttype.String(), "IS_NOT"), e), nil
 }
+
+// call returns a call of f, which carries the session's style if that bears on it.
+func (b *binder) call(f *function.Scalar, result column.Type, args ...*plan.Expr) *plan.Expr {
+	types := make([]column.Type, len(args))
+	for i, arg := range args {
+		types[i] = arg.Type
+	}
+	if needsStyle := f.NeedsStyle(b.ctx.Style, types, result); needsStyle || f.OnSession != nil {
+		// Expressions are equal only if they call the same copy.
+		if b.ownFunctions == nil {
+			b.ownFunctions = map[*function.Scalar]*function.Scalar{}
+		}
+		switch {
+		case b.ownFunctions[f] != nil:
+		case needsStyle:
+			b.ownFunctions[f] = f.In(b.ctx.Style)
+		default:
+			b.ownFunctions[f] = f.For(b.ctx.Session)
+		}
+		f = b.ownFunctions[f]
+	}
+	return &plan.Expr{Op: plan.Call, Type: result, Func: f, Args: args}
+}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -118,48 +117,18 @@ func (q *selection) bindDistinctOn(items []*pg.Node) error {
 	return nil
 }
 
-func (q *selection) bindLimit(n *pg.SelectStmt) (err error) {
-	q.withTies = n.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES
-	if q.withTies && n.LimitCount.GetAConst().GetIsnull() {
-		return sqlerr.New(sqlerr.InvalidRowCountInLimit, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
+// sortExpr binds a sort key that cannot name a result column.
+func (s *scope) sortExpr(by *pg.SortBy) (*plan.Expr, column.Direction, error) {
+	key, err := s.expr(by.Node)
+	if err == nil {
+		key, err = s.settle(key)
 	}
-	if q.offset, err = q.rowCount(n.LimitOffset, inOffset, 0, sqlerr.InvalidRowCountInOffset); err != nil {
-		return err
-	}
-	q.count, err = q.rowCount(n.LimitCount, inLimit, plan.NoLimit, sqlerr.InvalidRowCountInLimit)
-	return err
-}
-
-// rowCount computes LIMIT or OFFSET. A null is the same as none.
-func (q *selection) rowCount(node *pg.Node, c clause, none int64, negative sqlerr.Code) (int64, error) {
-	if node == nil {
-		return none, nil
-	}
-	q.block.clause = c
-	firstUse := len(q.block.uses)
-	t, err := q.expr(node)
 	if err != nil {
-		return 0, err
+		return nil, column.Direction{}, err
 	}
-	e, err := q.argument(t, column.Int8.Type(), string(c))
-	switch {
-	case err != nil:
-		return 0, err
-	case len(q.block.uses) > firstUse:
-		return 0, q.errorAt(q.block.uses[firstUse].at, sqlerr.InvalidColumnReference, "argument of %s must not contain variables", c)
-	case readsRows(e):
-		if q.lateCounts == nil {
-			q.lateCounts = map[clause]*plan.Expr{}
-		}
-		q.lateCounts[c] = e
-		return none, nil
+	if key.Type.Kind == column.JSON {
+		return nil, column.Direction{}, s.errorAt(key.at, sqlerr.UndefinedFunction, "could not identify an ordering operator for type %s", key.Type)
 	}
-	count, err := eval.Constant(e)
-	switch {
-	case err != nil || count.Null:
-		return none, err
-	case count.Word < 0:
-		return 0, sqlerr.New(negative, "%s must not be negative", c)
-	}
-	return count.Word, nil
+	direction, err := s.direction(by)
+	return key.Expr, direction, err
 }

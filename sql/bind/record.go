@@ -3,7 +3,6 @@ package bind
 import (
 	"slices"
 	"strconv"
-	"sync"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -96,29 +95,6 @@ func (s *scope) recordNullTest(record *operand, negated bool) (*plan.Expr, error
 	return plan.AndOf(tests...), err
 }
 
-// expand returns the columns that a node for which isStar holds stands for.
-func (s *scope) expand(node *pg.Node) ([]target, error) {
-	n := node.GetAIndirection()
-	if n == nil {
-		return s.star(node.GetColumnRef())
-	}
-	before := len(s.block.aggregatesAt)
-	record, err := s.operand(&pg.Node{Node: &pg.Node_AIndirection{
-		AIndirection: &pg.A_Indirection{Arg: n.Arg, Indirection: n.Indirection[:len(n.Indirection)-1]},
-	}})
-	if err != nil {
-		return nil, err
-	}
-	if !isRecord(record.Type) {
-		return nil, s.errorAt(record.at, sqlerr.WrongObjectType, "type %s is not composite", record.Type.Bare())
-	}
-	targets, err := s.fieldsOf(record)
-	for i := range targets {
-		targets[i].aggregatesAt = s.block.aggregatesAt[before:]
-	}
-	return targets, err
-}
-
 func isRecord(t column.Type) bool { return t.Kind == column.Record && !t.Array }
 
 // selectField binds (record).name.
@@ -136,18 +112,4 @@ func (s *scope) selectField(record term, step *pg.Node) (*plan.Expr, error) {
 		return nil, s.errorAt(record.at, sqlerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
 	}
 	return fieldOf(record.Expr, i, fields[i].Type), nil
-}
-
-// markOptional notes that the ranges of one side of an outer join may have no row.
-func (b *binder) markOptional(side *plan.Node, ranges []*rangeVar) {
-	present := sync.OnceValue(func() plan.ColumnID {
-		id := b.columns.Add("present", boolType)
-		*side = &plan.Project{Input: *side, Definitions: []plan.Definition{{Column: id, Expr: plan.Boolean(true)}}}
-		return id
-	})
-	for _, r := range ranges {
-		if r.present == nil {
-			r.present = present
-		}
-	}
 }

@@ -107,14 +107,3 @@ func (b *binder) keepRejects(shared *plan.CTE, table *catalog.Table) error {
 	}
 	return err
 }
-
-// insertAssigned is fillTable for rows that do not have the table's types yet.
-func (b *binder) insertAssigned(table *catalog.Table, rel relation, targets []int) (*rowChange, error) {
-	rel, err := b.convertResult(rel, func(i int, t term) (*plan.Expr, error) {
-		return b.assign(t, table.Columns[targets[i]], "the file's column")
-	})
-	if err != nil {
-		return nil, err
-	}
-	return b.fillTable(table, rel, targets)
-}

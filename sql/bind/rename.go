@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -47,10 +46,6 @@ func (d *definer) rename(n *pg.RenameStmt) error {
 	return d.move(found.name, catalog.Name{Schema: found.name.Schema, Name: n.Newname})
 }
 
-func errNoConstraint(table *catalog.Table, name string) error {
-	return sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, table.Name.Name)
-}
-
 func renameConstraint(table *catalog.Table, from, to string) error {
 	constraint := constraintNamed(table, from)
 	if constraint == nil {
@@ -75,17 +70,6 @@ func renameIndex(table *catalog.Table, index *catalog.Index, to string) error {
 	}
 	if index.Constraint.Name = to; index.Primary {
 		table.KeyName = to
-	}
-	return nil
-}
-
-// columnsOf returns a copy of the columns of a table or view.
-func columnsOf(r Relation) []catalog.Column {
-	switch {
-	case r.Table != nil:
-		return slices.Clone(r.Table.Columns)
-	case r.View != nil:
-		return slices.Clone(r.View.Columns)
 	}
 	return nil
 }
@@ -210,48 +194,4 @@ func (d *definer) setSchema(n *pg.AlterObjectSchemaStmt) error {
 		return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists in schema "%s"`, to.Name, to.Schema)
 	}
 	return d.move(found.name, to)
-}
-
-// findSchema returns a schema that users may change.
-func (d *definer) findSchema(name string) (catalog.Schema, error) {
-	schema := d.editor.Schema(name)
-	if err := d.checkSchema(name); err != nil {
-		return schema, err
-	}
-	if schema.ID == 0 || strings.HasPrefix(name, catalog.TemporaryPrefix) {
-		return schema, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", name)
-	}
-	return schema, d.needToOwn(d.schemaObject(name))
-}
-
-func (d *definer) renameSchema(from, to string) error {
-	if _, err := d.findSchema(from); err != nil {
-		return err
-	}
-	if err := cmp.Or(d.need(catalog.Create, d.databaseObject(d.ctx.Database)), checkSchemaName(to)); err != nil {
-		return err
-	}
-	if d.ctx.HasSchema(to) {
-		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, to)
-	}
-	var names []catalog.Name
-	for _, t := range d.editor.Tables() {
-		names = append(names, t.Name)
-	}
-	for _, v := range d.editor.Views() {
-		names = append(names, v.Name)
-	}
-	for _, q := range d.editor.Sequences() {
-		if q.Table == 0 {
-			names = append(names, q.Name)
-		}
-	}
-	return d.editor.RenameSchema(from, to, func() (err error) {
-		for _, name := range names {
-			if name.Schema == from && err == nil {
-				err = d.move(name, catalog.Name{Schema: to, Name: name.Name})
-			}
-		}
-		return err
-	})
 }

@@ -21,76 +21,6 @@ type scope struct {
 	cte    *cte
 }
 
-// clause names the part of a block that is being bound, as error messages do.
-type clause string
-
-const (
-	inSelectList clause = "SELECT"
-	inFrom       clause = "FROM clause of their own query level"
-	inFunction   clause = "functions in FROM"
-	inJoin       clause = "JOIN conditions"
-	inWhere      clause = "WHERE"
-	inGroupBy    clause = "GROUP BY"
-	inHaving     clause = "HAVING"
-	inOrderBy    clause = "ORDER BY"
-	inDistinctOn clause = "DISTINCT ON"
-	inFilter     clause = "FILTER"
-	inLimit      clause = "LIMIT"
-	inOffset     clause = "OFFSET"
-	inValues     clause = "VALUES"
-	inUpdate     clause = "UPDATE"
-	inReturning  clause = "RETURNING"
-	inMergeWhen  clause = "MERGE WHEN conditions"
-	inIndex      clause = "index expressions"
-	inDefault    clause = "DEFAULT expressions"
-)
-
-// allowsAggregates reports whether the clause is computed after grouping.
-func (c clause) allowsAggregates() bool {
-	return c == inSelectList || c == inHaving || c == inOrderBy || c == inDistinctOn
-}
-
-// block is one level of query: a SELECT, a VALUES or a set operation.
-type block struct {
-	outer  *block
-	clause clause
-	// conditional counts the CASEs and COALESCEs around the expression being bound.
-	conditional int
-	// mergeAction is what merge_action() reads.
-	mergeAction plan.ColumnID
-	// everyRange includes those out of sight, for error messages.
-	everyRange []*rangeVar
-	// uses logs each reference to the block's columns, from any depth. What a piece
-	// of SQL reads is what it adds to the logs while it is bound.
-	uses []use
-	// subqueryUses holds the part of uses that each subquery of an expression added.
-	subqueryUses map[*plan.Subquery]span
-
-	aggregates   []*aggregateCall
-	groupings    []*groupingCall
-	groupingSets []groupingSet
-	// aggregatesAt has the location of every call, shared or not.
-	aggregatesAt []int32
-	windows      windowing
-	// sets are the select list's set-returning functions, and setUses counts their mentions.
-	sets    []*setCall
-	setUses int
-	// groupedSets has the columns of those that are computed before grouping.
-	groupedSets plan.ColumnSet
-}
-
-type span struct{ from, to int }
-
-// use is one reference to a column.
-type use struct {
-	field
-	ref *plan.Expr
-	via *rangeVar
-	at  int32
-	// aggregated says that it is in the argument of one of the block's aggregates.
-	aggregated bool
-}
-
 // rangeVar is an item of FROM under the name that the query knows it by.
 type rangeVar struct {
 	// name is empty for a join or subquery without an alias.
@@ -136,28 +66,6 @@ func (s *scope) newBlock() *scope {
 // seeing returns a scope of the same block that also sees the ranges.
 func (s *scope) seeing(ranges []*rangeVar) *scope {
 	return &scope{binder: s.binder, parent: s, block: s.block, ranges: ranges}
-}
-
-// useMarks is the length of the logs of a block and of those around it, innermost first.
-type useMarks []int
-
-func (k *block) mark() useMarks {
-	var marks useMarks
-	for ; k != nil; k = k.outer {
-		marks = append(marks, len(k.uses))
-	}
-	return marks
-}
-
-// innermostRead returns the nearest block, from k outwards, whose columns have been
-// read since the marks were taken, and how many levels out it is. It may be nil.
-func (k *block) innermostRead(since useMarks) (*block, int) {
-	for level := 0; k != nil; k, level = k.outer, level+1 {
-		if len(k.uses) > since[level] {
-			return k, level
-		}
-	}
-	return nil, 0
 }
 
 // read returns a reference to a column of one of the scope's own ranges.
@@ -291,47 +199,4 @@ func (s *scope) missingRange(name string, at int32) error {
 		}
 	}
 	return s.errorAt(at, sqlerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name)
-}
-
-// isStar reports whether a node is *, name.* or (record).*.
-func isStar(node *pg.Node) bool {
-	fields := node.GetColumnRef().GetFields()
-	if n := node.GetAIndirection(); n != nil {
-		fields = n.Indirection
-	}
-	return len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil
-}
-
-// star expands * or name.*.
-func (s *scope) star(n *pg.ColumnRef) ([]target, error) {
-	home, ranges := s, visible(s.ranges)
-	if len(n.Fields) > 1 {
-		found, r, err := s.findRange(identifiers(n.Fields[:len(n.Fields)-1]), n.Location)
-		if err != nil {
-			return nil, err
-		}
-		home, ranges = found, []*rangeVar{r}
-	} else if len(ranges) == 0 {
-		return nil, s.errorAt(n.Location, sqlerr.SyntaxError, "SELECT * with no tables specified is not valid")
-	}
-	if s.definition != nil {
-		s.definition.spellOut(home, n, ranges)
-	}
-	targets := home.readAll(ranges, n.Location)
-	return targets, s.spend(len(targets))
-}
-
-func (s *scope) readAll(ranges []*rangeVar, at int32) []target {
-	var targets []target
-	for _, r := range ranges {
-		for _, f := range r.fields {
-			targets = append(targets, target{term: s.read(r, f, at), name: f.name})
-		}
-	}
-	return targets
-}
-
-// visible returns the ranges whose columns need no qualifier.
-func visible(ranges []*rangeVar) []*rangeVar {
-	return slices.DeleteFunc(slices.Clone(ranges), func(r *rangeVar) bool { return r.qualifiedOnly })
 }

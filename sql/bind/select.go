@@ -248,11 +248,3 @@ func (q *selection) build() (relation, error) {
 	}
 	return relation{node, ids[:q.shown:q.shown], names[:q.shown:q.shown], order, q.targets[:q.shown]}, nil
 }
-
-func pick[T any](items []T, positions []int) []T {
-	picked := make([]T, len(positions))
-	for i, position := range positions {
-		picked[i] = items[position]
-	}
-	return picked
-}

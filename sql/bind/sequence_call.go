@@ -26,8 +26,6 @@ type Sequences interface {
 	Current(*catalog.Sequence) (int64, error)
 }
 
-var bigintType = column.Int8.Type()
-
 // sequenceParameters has the parameters of each sequence function. The last of setval's is optional.
 var sequenceParameters = map[string][]column.Type{
 	"lastval": {}, "nextval": {textType}, "currval": {textType}, "setval": {textType, bigintType, boolType},
@@ -137,4 +135,14 @@ func (b *binder) sequenceRow(q *catalog.Sequence) *Virtual {
 			return [][]column.Value{{column.WordValue(at.Last), column.WordValue(0), column.BoolValue(at.Called)}}
 		},
 	}
+}
+
+// relationName converts an oid or regclass to the name that finds its relation, and leaves anything else.
+func (b *binder) relationName(t term) (_ term, err error) {
+	if t.Type.Kind == column.OID || t.Type.Kind == column.RegClass {
+		if t.Expr, err = b.coerce(t, column.RegClass.Type(), function.Explicit); err == nil {
+			t.Expr, err = b.coerce(t, textType, function.Explicit)
+		}
+	}
+	return t, err
 }

@@ -7,10 +7,9 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
-
-func textConstant(s string) *plan.Expr { return plan.Constant(textType, column.TextValue(s)) }
 
 // valueFunctionName returns the keyword, such as current_date, in lower case.
 func valueFunctionName(n *pg.SQLValueFunction) string {
@@ -73,12 +72,28 @@ func (b *binder) setting(name string) (string, bool) {
 	return b.ctx.Setting(strings.ToLower(name))
 }
 
-func nameConstant(s string) *plan.Expr { return plan.Constant(column.Name.Type(), column.TextValue(s)) }
-
 func (b *binder) typeOf(t term) (*plan.Expr, error) {
 	typeOf := plan.Constant(column.RegType.Type(), column.Reference{OID: t.Type.OID(), Name: t.Type.Bare().String()}.Value())
 	if t.Type.Kind != column.Enum {
 		return typeOf, nil
 	}
 	return b.resolved(typeOf, t.at) // its name may need a schema
+}
+
+// inputIsValid binds pg_input_is_valid(text, type name).
+func (s *scope) inputIsValid(text, name term) (*plan.Expr, error) {
+	if name.Op != plan.Const || name.Value.Null && name.param == 0 && !s.ctx.Describe {
+		return nil, s.unsupported(name.at, "pg_input_is_valid with a type that is null or not constant")
+	}
+	args, err := s.passAll([]term{text, name}, []column.Type{textType})
+	if err != nil || name.Value.Null {
+		return plan.Constant(boolType, column.Null), err
+	}
+	spelled, err := parseTypeName(name.Value.Bytes)
+	if err != nil {
+		return nil, s.locate(name.at, err)
+	}
+	spelled.Location = name.at
+	t, _, err := s.typeName(spelled)
+	return s.call(function.InputIsValid, boolType, args[0], plan.Constant(t, column.Null)), err
 }

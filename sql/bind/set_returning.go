@@ -142,3 +142,11 @@ func (q *selection) expandGroupedSets(node plan.Node, keys []target) plan.Node {
 	}
 	return q.expandSets(node, early)
 }
+
+// withZone gives a series of instants the session's zone, unless it has one.
+func (b *binder) withZone(name string, args []term) []term {
+	if f, err := function.ResolveGenerator(name, typesOf(args)); err != nil || name != "generate_series" || f.Result != instantType || len(args) != 3 {
+		return args
+	}
+	return append(args, term{Expr: textConstant(b.ctx.Style.TimeZone().String())})
+}

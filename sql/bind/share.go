@@ -77,3 +77,14 @@ func walkWithSubqueries(root plan.Node, visit func(plan.Node), visitSubquery fun
 		plan.VisitExprs(node, func(e **plan.Expr) { (*e).Contains(enter) })
 	})
 }
+
+// readShared returns a reader of all a CTE's columns, and what it calls them.
+func (b *binder) readShared(shared *plan.CTE) (*plan.CTERef, plan.Renaming) {
+	ref := &plan.CTERef{CTE: shared, Positions: positions(len(shared.Columns))}
+	renaming := make(plan.Renaming, len(shared.Columns))
+	for _, id := range shared.Columns {
+		renaming[id] = b.columnLike(id)
+		ref.Columns = append(ref.Columns, renaming[id])
+	}
+	return ref, renaming
+}

@@ -184,43 +184,6 @@ func (p *printer) bracket(wanted bool, inside func()) {
 	inside()
 }
 
-// IndexColumns returns the names and types of an index's keys and included columns.
-func IndexColumns(table *catalog.Table, index *catalog.Index) []catalog.Column {
-	builder := tableBuilder{binder: &binder{}, table: table}
-	columns := make([]catalog.Column, 0, len(index.Keys)+len(index.Include))
-	for i, name := range builder.keyHeadings(index) {
-		c := catalog.Column{Name: name}
-		switch {
-		case i >= len(index.Keys):
-			c.Type = table.Columns[index.Include[i-len(index.Keys)]].Type
-		case index.Keys[i].Expression == "":
-			c.Type = table.Columns[index.Keys[i].Column].Type
-		default:
-			c.Type = builtinExpressionType(table, index.Keys[i].Expression)
-		}
-		columns = append(columns, c)
-	}
-	return columns
-}
-
-// builtinExpressionType is text for an expression that names one of the user's functions or types.
-func builtinExpressionType(table *catalog.Table, expression string) column.Type {
-	if statement, err := parseOne(selectPrefix + expression); err == nil {
-		b := newBinder(&Context{Catalog: noCatalog{}}, statement)
-		node := statement.Tree.GetSelectStmt().TargetList[0].GetResTarget().Val
-		if t, err := b.rowExpr(node, table, b.newColumns(table.Columns).ids, inIndex); err == nil {
-			return t.asText().Type
-		}
-	}
-	return textType
-}
-
-type noCatalog struct{}
-
-func (noCatalog) Relation(string, string) (Relation, bool) { return Relation{}, false }
-func (noCatalog) HasSchema(string) bool                    { return false }
-func (noCatalog) Enum(catalog.Name) (column.Type, bool)    { return untyped, false }
-
 func either[T any](first bool, a, b T) T {
 	if first {
 		return a

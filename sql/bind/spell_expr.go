@@ -1,14 +1,12 @@
 package bind
 
 import (
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
-	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
@@ -74,8 +72,6 @@ func (p *printer) plain(node *pg.Node) *pg.Node {
 	}
 	return node
 }
-
-func lastName(names []*pg.Node) string { return names[len(names)-1].GetString_().GetSval() }
 
 func (p *printer) columnRef(node *pg.Node, qualify bool) {
 	fields := node.GetColumnRef().Fields
@@ -172,134 +168,6 @@ func (p *printer) isPrimary(node *pg.Node) bool {
 	return true
 }
 
-// arithmeticRank is 2 for *, / and %, 1 for + and -, and else 0.
-func arithmeticRank(n *pg.A_Expr) int {
-	if n.GetKind() != pg.A_Expr_Kind_AEXPR_OP || n.Lexpr == nil {
-		return 0
-	}
-	return map[string]int{"+": 1, "-": 1, "*": 2, "/": 2, "%": 2}[lastName(n.Name)]
-}
-
-// operand prints one side of an operator.
-func (p *printer) operand(node *pg.Node, to column.Type, of *pg.A_Expr) {
-	own, outer := arithmeticRank(node.GetAExpr()), arithmeticRank(of)
-	binds := outer > 0 && (own > outer || own == outer && node == of.Lexpr)
-	p.bracket(p.Pretty && !p.isPrimary(node) && !binds && !p.converts(node, to), func() { p.as(node, to) })
-}
-
-func (p *printer) postfix(arg *pg.Node, words string) {
-	p.bracket(!p.Pretty, func() {
-		p.operand(arg, untyped, nil)
-		p.write(" ", words)
-	})
-}
-
-func (p *printer) logic(n *pg.BoolExpr) {
-	word := strings.TrimSuffix(n.Boolop.String(), "_EXPR")
-	for i, arg := range n.Args {
-		if i > 0 {
-			p.write(" ", word, " ")
-		} else if word == "NOT" {
-			p.write("NOT ")
-		}
-		inner, kind := p.plain(arg).GetBoolExpr(), p.plain(arg).GetAExpr().GetKind()
-		looser := inner != nil && (word == "NOT" || inner.Boolop == pg.BoolExprType_OR_EXPR && word == "AND")
-		quantified := kind == pg.A_Expr_Kind_AEXPR_IN || kind == pg.A_Expr_Kind_AEXPR_OP_ANY || kind == pg.A_Expr_Kind_AEXPR_OP_ALL
-		p.bracket(p.Pretty && (looser || quantified), func() { p.literalAs(arg, boolType) })
-	}
-}
-
-// parameters returns the types that a built-in function takes its arguments as. Any that is unknown is untyped.
-func (p *printer) parameters(name string, args ...*pg.Node) []column.Type {
-	types := make([]column.Type, len(args))
-	for i, arg := range args {
-		var known bool
-		if types[i], known = p.types[arg]; !known {
-			return make([]column.Type, len(args))
-		}
-	}
-	parameters, ok := builtinSignature(name, types)
-	if !ok || len(parameters) != len(args) {
-		return make([]column.Type, len(args))
-	}
-	if function.IsOperator(name) && len(args) == 2 && mixes(types[0], types[1]) {
-		return types
-	}
-	return parameters
-}
-
-// mixes reports whether PostgreSQL has operators between two types, which need no conversion.
-func mixes(a, b column.Type) bool {
-	family := func(t column.Type) int {
-		return slices.Index([]bool{t.Array, t.Kind.IsInteger(), t.Kind.IsFloat(), t.Kind == column.Name || t.Kind == column.Text,
-			t.Kind == column.Date || t.Kind == column.Timestamp || t.Kind == column.TimestampTZ}, true)
-	}
-	return family(a) > 0 && family(a) == family(b)
-}
-
-func (p *printer) operation(n *pg.A_Expr, node *pg.Node) {
-	op := lastName(n.Name)
-	switch n.Kind {
-	case pg.A_Expr_Kind_AEXPR_OP, pg.A_Expr_Kind_AEXPR_LIKE, pg.A_Expr_Kind_AEXPR_ILIKE:
-		p.infix(n, op)
-	case pg.A_Expr_Kind_AEXPR_DISTINCT:
-		p.infix(n, "IS DISTINCT FROM")
-	case pg.A_Expr_Kind_AEXPR_NULLIF:
-		p.write("NULLIF")
-		p.arguments([]*pg.Node{n.Lexpr, n.Rexpr}, p.parameters(op, n.Lexpr, n.Rexpr))
-	case pg.A_Expr_Kind_AEXPR_IN:
-		p.inList(n, op, node)
-	case pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
-		p.bracket(!p.Pretty, func() {
-			p.operand(n.Lexpr, untyped, nil)
-			p.write(" ", op, " ", strings.TrimPrefix(n.Kind.String(), "AEXPR_OP_"), " ")
-			array := untyped
-			if element := p.parameters(op, n.Lexpr, n.Rexpr)[1]; element != untyped {
-				array = column.ArrayOf(element)
-			}
-			p.bracket(true, func() { p.literalAs(n.Rexpr, array) })
-		})
-	default:
-		p.asWritten(node)
-	}
-}
-
-func (p *printer) infix(n *pg.A_Expr, words string) {
-	sides := slices.DeleteFunc([]*pg.Node{n.Lexpr, n.Rexpr}, func(side *pg.Node) bool { return side == nil })
-	parameters := p.parameters(lastName(n.Name), sides...)
-	p.bracket(!p.Pretty, func() {
-		if len(sides) == 2 {
-			p.operand(n.Lexpr, parameters[0], n)
-			p.write(" ")
-		}
-		p.write(words, " ")
-		p.operand(n.Rexpr, parameters[len(sides)-1], n)
-	})
-}
-
-// inList prints IN as a comparison with an array.
-func (p *printer) inList(n *pg.A_Expr, op string, node *pg.Node) {
-	items, types := n.Rexpr.GetList().GetItems(), []column.Type{p.types[n.Lexpr]}
-	for _, item := range items {
-		types = append(types, p.types[item])
-	}
-	element, err := function.CommonType("IN", types)
-	if _, known := p.types[n.Lexpr]; err != nil || !known || element.Array || element.Kind == column.Record {
-		p.asWritten(node)
-		return
-	}
-	widened := element.Kind == column.Varchar
-	p.bracket(!p.Pretty, func() {
-		p.operand(n.Lexpr, either(widened, textType, untyped), nil)
-		p.write(" ", op, map[string]string{"=": " ANY (", "<>": " ALL ("}[op])
-		p.bracket(widened && !p.Pretty, func() { p.list("ARRAY[", items, element.Bare(), "]") })
-		if widened {
-			p.write("::text[]")
-		}
-		p.write(")")
-	})
-}
-
 func (p *printer) list(opening string, items []*pg.Node, to column.Type, closing string) {
 	p.write(opening)
 	for i, item := range items {
@@ -307,91 +175,6 @@ func (p *printer) list(opening string, items []*pg.Node, to column.Type, closing
 		p.as(item, to)
 	}
 	p.write(closing)
-}
-
-func (p *printer) arguments(args []*pg.Node, parameters []column.Type) {
-	p.bracket(true, func() { p.each(args, parameters) })
-}
-
-func (p *printer) each(args []*pg.Node, parameters []column.Type) {
-	for i, arg := range args {
-		p.separate(i)
-		p.as(arg, parameters[i])
-	}
-}
-
-func (p *printer) call(n *pg.FuncCall, node *pg.Node) {
-	name, parameters := p.functionName(n)
-	args := slices.Clone(n.Args)
-	switch {
-	case n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX && name == `"extract"` && isUntyped(args[0]) && lowerCaseWord.MatchString(constantText(args[0].GetAConst())):
-		p.write("EXTRACT(", constantText(args[0].GetAConst()), " FROM ")
-		p.expr(args[1])
-		p.write(")")
-		return
-	case n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX && name == "timezone" && len(args) == 2:
-		p.bracket(true, func() {
-			p.operand(args[1], parameters[1], nil)
-			p.write(" AT TIME ZONE ")
-			p.operand(args[0], parameters[0], nil)
-		})
-		return
-	case n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX && slices.Contains([]string{"timezone", `"overlaps"`, "is_normalized"}, name):
-		p.bracket(true, func() { p.asWritten(node) }) // they are written as operators
-		return
-	case n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX, n.AggWithinGroup, n.FuncVariadic, n.Over != nil && !isPlainWindow(n.Over),
-		slices.ContainsFunc(args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil }):
-		p.asWritten(node)
-		return
-	case name == "nextval" || name == "currval" || name == "setval":
-		if cast := args[0].GetTypeCast(); cast != nil && lastName(cast.TypeName.Names) == "regclass" {
-			args[0] = cast.Arg
-		}
-		parameters[0] = column.RegClass.Type()
-	}
-	p.write(name, "(", either(n.AggDistinct, "DISTINCT ", ""), either(n.AggStar, "*", ""))
-	p.each(args, parameters)
-	p.sortList(" ORDER BY ", n.AggOrder, p.expr)
-	if p.write(")"); n.AggFilter != nil {
-		p.write(" FILTER (WHERE ")
-		p.expr(n.AggFilter)
-		p.write(")")
-	}
-	if w := n.Over; w != nil {
-		p.write(" OVER (")
-		if len(w.PartitionClause) > 0 {
-			p.list("PARTITION BY ", w.PartitionClause, untyped, either(len(w.OrderClause) > 0, " ", ""))
-		}
-		p.sortList("ORDER BY ", w.OrderClause, p.expr)
-		p.write(")")
-	}
-}
-
-func isPlainWindow(w *pg.WindowDef) bool {
-	const frameIsWritten = 1
-	return w.Name == "" && w.Refname == "" && w.FrameOptions&frameIsWritten == 0
-}
-
-// functionName also returns the types of the parameters, as far as they are known.
-func (p *printer) functionName(n *pg.FuncCall) (string, []column.Type) {
-	name := dottedName(n.Funcname)
-	overloads, _ := p.bound.visibleFunctions(name) // it has been bound
-	if len(overloads) == 0 {
-		if name.Schemaname == "" || name.Schemaname == systemSchema {
-			return spellName(name.Relname), p.parameters(name.Relname, n.Args...)
-		}
-		return spellName(name.Schemaname) + "." + spellName(name.Relname), make([]column.Type, len(n.Args))
-	}
-	parameters, f := make([]column.Type, len(n.Args)), overloads[0]
-	builtin := slices.ContainsFunc(p.parameters(name.Relname, n.Args...), func(t column.Type) bool { return t != untyped })
-	if len(overloads) == 1 && !builtin {
-		copy(parameters, f.Types())
-	}
-	seen, _ := p.seen.visibleFunctions(&pg.RangeVar{Relname: name.Relname})
-	if name.Schemaname == "" && builtin || !builtin && len(seen) == len(overloads) && seen[0].Schema == f.Schema {
-		return spellName(name.Relname), parameters
-	}
-	return spellName(f.Schema) + "." + spellName(name.Relname), parameters
 }
 
 func (p *printer) caseExpr(n *pg.CaseExpr, result column.Type) {

@@ -184,20 +184,40 @@ type Unlisten struct{}
 // Deallocate forgets a prepared statement, or all of them if Name is empty.
 type Deallocate struct{ Name string }
 
-func (*Select) statement()       {}
-func (*Change) statement()       {}
-func (*CreateSchema) statement() {}
-func (*CreateTable) statement()  {}
-func (*CreateView) statement()   {}
-func (*Drop) statement()         {}
-func (*Truncate) statement()     {}
-func (*CopyFrom) statement()     {}
-func (*CopyTo) statement()       {}
-func (*Analyze) statement()      {}
-func (*Explain) statement()      {}
-func (*Set) statement()          {}
-func (*Show) statement()         {}
-func (*Transaction) statement()  {}
-func (*Unlisten) statement()     {}
-func (*Discard) statement()      {}
-func (*Deallocate) statement()   {}
+// LockTables is LOCK TABLE.
+type LockTables struct {
+	Tables []*catalog.Table
+	// Mode is PostgreSQL's number: 1 for ACCESS SHARE, up to 8 for ACCESS EXCLUSIVE.
+	Mode   int
+	NoWait bool
+}
+
+// Backup is CALL tutti.backup().
+type Backup struct{}
+
+// SetConstraints is SET CONSTRAINTS. Without names it means all of them.
+type SetConstraints struct {
+	Names    []string
+	Deferred bool
+}
+
+func (*Select) statement()         {}
+func (*Change) statement()         {}
+func (*CreateSchema) statement()   {}
+func (*CreateTable) statement()    {}
+func (*CreateView) statement()     {}
+func (*Drop) statement()           {}
+func (*Truncate) statement()       {}
+func (*CopyFrom) statement()       {}
+func (*CopyTo) statement()         {}
+func (*Analyze) statement()        {}
+func (*Explain) statement()        {}
+func (*Set) statement()            {}
+func (*Show) statement()           {}
+func (*Transaction) statement()    {}
+func (*Unlisten) statement()       {}
+func (*Discard) statement()        {}
+func (*Deallocate) statement()     {}
+func (*LockTables) statement()     {}
+func (*Backup) statement()         {}
+func (*SetConstraints) statement() {}

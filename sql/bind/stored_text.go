@@ -1,115 +1,20 @@
 package bind
 
 import (
-	"cmp"
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-// The catalog keeps expressions and queries as SQL text. This file cuts such text out
-// of a statement, and edits it when what it names is renamed.
-
-// tokens is a run of a statement's tokens.
-type tokens []parse.Token
-
-// from returns the tokens from a location on.
-func (t tokens) from(at int32) tokens {
-	i, _ := slices.BinarySearchFunc(t, at, func(token parse.Token, at int32) int { return cmp.Compare(token.From, at) })
-	return t[i:]
-}
-
-// after returns the tokens that follow the keyword that introduces an expression.
-func (t tokens) after(keyword string, expr *pg.Node) tokens {
-	i := len(t) - len(t.from(startOf(expr))) - 1
-	for !t[i].Is(keyword) {
-		i--
-	}
-	return t[i+1:]
-}
-
-// item returns the tokens up to the comma or bracket that ends an item of a list.
-func (t tokens) item() tokens {
-	depth := 0
-	for i, token := range t {
-		switch token.Text {
-		case "(", "[":
-			depth++
-		case ")", "]":
-			depth--
-		}
-		if depth < 0 || depth == 0 && token.Is(",") {
-			return t[:i]
-		}
-	}
-	return t
-}
-
-// throughBracket returns the tokens up to the one that closes the first bracket.
-func (t tokens) throughBracket() tokens {
-	end := slices.IndexFunc(t, func(token parse.Token) bool { return token.Is("(") })
-	for !t[end].Is(")") {
-		end += 1 + len(t[end+1:].item())
-	}
-	return t[:end+1]
-}
-
-// dottedName returns the tokens of the name that t starts with.
-func (t tokens) dottedName() tokens {
-	n := 1
-	for n+1 < len(t) && t[n].Is(".") {
-		n += 2
-	}
-	return t[:n]
-}
-
-func (t tokens) text(source parse.Statement) string { return source.Slice(t[0].From, t[len(t)-1].To) }
-
-// replacement is new text for some tokens.
-type replacement struct {
-	old  tokens
-	text string
-}
-
-func replaceIn(text string, edits []replacement) string {
-	slices.SortFunc(edits, func(a, b replacement) int { return cmp.Compare(a.old[0].From, b.old[0].From) })
-	var result strings.Builder
-	copied := int32(0)
-	for _, e := range edits {
-		result.WriteString(text[copied:e.old[0].From] + e.text)
-		copied = e.old[len(e.old)-1].To
-	}
-	return result.String() + text[copied:]
-}
-
-// partsOf returns the parse nodes of one type within a tree.
-func partsOf[T proto.Message](tree proto.Message) (found []T) {
-	if part, ok := tree.(T); ok {
-		found = append(found, part)
-	}
-	tree.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil:
-		case field.IsList():
-			for i := range value.List().Len() {
-				found = append(found, partsOf[T](value.List().Get(i).Message().Interface())...)
-			}
-		default:
-			found = append(found, partsOf[T](value.Message().Interface())...)
-		}
-		return true
-	})
-	return found
-}
-
-var lowerCaseWord = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+// The catalog keeps expressions and queries as SQL text, which is bound anew for each use
+// and edited when what it names is renamed.
 
 // identifier spells a name, in quotes only if it needs them.
 func identifier(name string) string {
@@ -189,98 +94,6 @@ func (b *binder) qualifySequences(text string) (qualified string, reads []catalo
 	return qualified, reads
 }
 
-// relationChange is what happened to a relation that stored queries may read.
-type relationChange struct {
-	from, to catalog.Name
-	// before and after are its columns. Sources has the old position of each of
-	// after, or -1 for one that is new.
-	before, after []catalog.Column
-	sources       []int
-}
-
-// retarget edits a query so that it means what it did. The relation keeps, as
-// aliases, the names by which the query knows it and its columns.
-func (c relationChange) retarget(query string) (string, error) {
-	query = mapSequences(query, c.sequenceName)
-	s, err := parseOne(query)
-	if err != nil {
-		return "", err
-	}
-	all := tokens(s.Tokens())
-	var edits []replacement
-	for _, v := range partsOf[*pg.RangeVar](s.Tree) {
-		if (catalog.Name{Schema: v.Schemaname, Name: v.Relname}) == c.from {
-			edits = append(edits, c.reference(v, all))
-		}
-	}
-	for _, ref := range partsOf[*pg.ColumnRef](s.Tree) {
-		if names, n := identifiers(ref.Fields), len(ref.Fields); n > 2 && c.from == (catalog.Name{Schema: names[n-3], Name: names[n-2]}) {
-			edits = append(edits, replacement{all.from(ref.Location)[:2*(n-2)], ""})
-		}
-	}
-	return replaceIn(query, edits), nil
-}
-
-func (c relationChange) sequenceName(written string) string {
-	if written == fullName(c.from) {
-		return fullName(c.to)
-	}
-	return written
-}
-
-// reference rewrites one item of FROM, with its alias.
-func (c relationChange) reference(v *pg.RangeVar, all tokens) replacement {
-	rest := all.from(v.Location)
-	start, length, alias := len(all)-len(rest), len(rest.dottedName()), v.Relname
-	if v.Alias != nil {
-		if alias = v.Alias.Aliasname; rest[length].Is("as") {
-			length++
-		}
-		if length++; len(v.Alias.Colnames) > 0 {
-			length = len(rest.throughBracket())
-		}
-	}
-	known := identifiers(v.Alias.GetColnames())
-	for _, old := range c.before[min(len(known), len(c.before)):] {
-		known = append(known, old.Name)
-	}
-	text, columns := fullName(c.to), c.columnAliases(known, all)
-	if alias != c.to.Name || columns != "" {
-		text += " AS " + identifier(alias) + columns
-	}
-	if start > 0 && all[start-1].Is("table") {
-		return replacement{all[start-1 : start+length], selectPrefix + joinEach(known, ", ", identifier) + " FROM " + text}
-	}
-	return replacement{rest[:length], text}
-}
-
-// columnAliases returns the list, if one is needed, that gives columns their known
-// names. A new column is hidden if the query could take it for another.
-func (c relationChange) columnAliases(known []string, query tokens) string {
-	mentions := func(name string) bool {
-		return slices.ContainsFunc(query, func(t parse.Token) bool { return strings.EqualFold(t.Text, name) || t.Text == quote(name) })
-	}
-	var names []string
-	needed := 0
-	for i, column := range c.after {
-		name := column.Name
-		if c.sources[i] >= 0 {
-			name = known[c.sources[i]]
-		} else if mentions(name) || mentions("natural") {
-			for name = "unused"; mentions(name) || slices.Contains(known, name) || slices.Contains(names, name); {
-				name = "_" + name
-			}
-		}
-		if names = append(names, name); name != column.Name {
-			needed = i + 1
-		}
-	}
-	if needed == 0 {
-		return ""
-	}
-	return " (" + joinEach(names[:needed], ", ", identifier) + ")"
-}
-
 func joinEach[T any](items []T, separator string, spell func(T) string) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
@@ -288,3 +101,43 @@ func joinEach[T any](items []T, separator string, spell func(T) string) string {
 	}
 	return strings.Join(texts, separator)
 }
+
+// parseOne parses text that the binder wrote or stored.
+func parseOne(text string) (parse.Statement, error) {
+	statements, err := parse.Script(text)
+	if err == nil && len(statements) != 1 {
+		err = sqlerr.New(sqlerr.InternalError, "stored text is not one statement: %s", text)
+	}
+	if err != nil {
+		return parse.Statement{}, err
+	}
+	return statements[0], nil
+}
+
+// within runs bind on stored text. Errors there have no position in the statement.
+func (b *binder) within(text string, bind func(*pg.SelectStmt) error) error {
+	statements, err := parse.Script(text)
+	if err == nil && (len(statements) != 1 || statements[0].Tree.GetSelectStmt() == nil) {
+		err = fmt.Errorf("stored text is not one query: %s", text)
+	}
+	if err == nil {
+		defer b.act(actor{b.actor.reader, true})()
+		source, definition, notes := b.source, b.definition, b.notes
+		b.source, b.definition, b.notes = statements[0], nil, nil
+		err = bind(statements[0].Tree.GetSelectStmt())
+		b.source, b.definition, b.notes = source, definition, notes
+	}
+	return unplaced(err)
+}
+
+// bindQuery binds a query that is not the client's text.
+func bindQuery(ctx *Context, text string) (*plan.Query, error) {
+	s, err := parseOne(text)
+	if err != nil {
+		return nil, unplaced(err)
+	}
+	query, err := newBinder(ctx, s).query(s.Tree.GetSelectStmt())
+	return query, unplaced(err)
+}
+
+func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

@@ -3,7 +3,6 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -43,10 +42,6 @@ func (s *scope) subLink(n *pg.SubLink) (*plan.Expr, error) {
 	all := n.SubLinkType == pg.SubLinkType_ALL_SUBLINK
 	sub.Kind, sub.Test = plan.AnySubquery, negatedIf(all, test)
 	return negatedIf(all, subqueryExpr(sub, boolType)), nil
-}
-
-func subqueryExpr(sub *plan.Subquery, t column.Type) *plan.Expr {
-	return &plan.Expr{Op: plan.SubqueryOp, Type: t, Subquery: sub}
 }
 
 // subquery binds the query of an expression as sub's root, and logs what it reads of the block.

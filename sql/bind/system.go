@@ -3,8 +3,6 @@ package bind
 import (
 	"slices"
 
-	pg "github.com/pganalyze/pg_query_go/v6"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -107,15 +105,6 @@ func (b *binder) resolved(e *plan.Expr, at int32) (*plan.Expr, error) {
 	return call, nil
 }
 
-// asArray converts an int2vector or oidvector to its array, and leaves anything else.
-func (b *binder) asArray(t term) (term, error) {
-	if t.Type.AsArray() == t.Type {
-		return t, nil
-	}
-	e, err := b.coerce(t, t.Type.AsArray(), function.Implicit)
-	return term{Expr: e, at: t.at}, err
-}
-
 // tableOID is the one column of a system table that * leaves out.
 const tableOID = "tableoid"
 
@@ -130,31 +119,3 @@ func (b *binder) systemTable(table *Virtual, r *rangeVar) relation {
 	rel.node = &plan.Generate{Func: function.Reading(r.relation.Name, fields, table.Vectors), Columns: append(slices.Clone(rel.ids), r.hidden[0].id)}
 	return rel
 }
-
-// letterOf binds name[subscript], which counts from 0.
-func (s *scope) letterOf(name term, n *pg.A_Indices) (*plan.Expr, error) {
-	at, err := s.subscript(n.Uidx, 0)
-	if err == nil {
-		at.Expr, err = s.operator("+", name.at, at, term{Expr: integerConstant(1)})
-	}
-	if err == nil {
-		name.Expr, err = s.operator("substr", name.at, name, at, term{Expr: integerConstant(1)})
-	}
-	if err != nil {
-		return nil, err
-	}
-	return s.coerce(name, column.Letter.Type(), function.Explicit)
-}
-
-// relationName converts an oid or regclass to the name that finds its relation, and leaves anything else.
-func (b *binder) relationName(t term) (_ term, err error) {
-	if t.Type.Kind == column.OID || t.Type.Kind == column.RegClass {
-		if t.Expr, err = b.coerce(t, column.RegClass.Type(), function.Explicit); err == nil {
-			t.Expr, err = b.coerce(t, textType, function.Explicit)
-		}
-	}
-	return t, err
-}
-
-// unstorable names a column whose values carry names, which would not follow a renaming.
-func unstorable(t column.Type) string { return "a table's column of type " + t.String() }

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -90,23 +89,6 @@ func typeModifiers(nodes []*pg.Node) ([]int32, error) {
 		modifiers[i] = int32(v.Word)
 	}
 	return modifiers, nil
-}
-
-// constantText returns a literal without its quotes.
-func constantText(n *pg.A_Const) string {
-	switch v := n.GetVal().(type) {
-	case *pg.A_Const_Ival:
-		return strconv.Itoa(int(v.Ival.GetIval()))
-	case *pg.A_Const_Fval:
-		return v.Fval.GetFval()
-	case *pg.A_Const_Boolval:
-		return strconv.FormatBool(v.Boolval.GetBoolval())
-	}
-	return n.GetSval().GetSval()
-}
-
-func invalidValue(message string, args ...any) error {
-	return sqlerr.New(sqlerr.InvalidParameterValue, message, args...)
 }
 
 // modify applies one or more modifiers to a type.

@@ -187,15 +187,3 @@ func (s *scope) assignedFields(source *pg.Node, applies *plan.Expr) ([]*plan.Exp
 	}
 	return fields, nil
 }
-
-// storedValue binds an expression, or DEFAULT, that goes into a column.
-func (s *scope) storedValue(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
-	if node.GetSetToDefault() != nil {
-		return s.storedDefault(c)
-	}
-	t, err := s.expr(node)
-	if err != nil {
-		return nil, err
-	}
-	return s.assign(t, c, "expression")
-}

@@ -1,10 +1,7 @@
 package bind
 
 import (
-	"cmp"
-	"math"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -189,15 +186,6 @@ func (s *scope) builtinWindowArguments(call *windowCall, n *pg.FuncCall) (column
 	return result.Bare(), nil
 }
 
-func (b *binder) undefinedCall(name string, args []term, at int32) error {
-	types := make([]string, len(args))
-	for i, arg := range args {
-		types[i] = arg.Type.Bare().String()
-	}
-	return b.errorAt(at, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(types, ", ")).
-		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
-}
-
 // bindWindows checks the WINDOW clause, and that no call is needed before grouping.
 func (q *selection) bindWindows(n *pg.SelectStmt) error {
 	q.block.clause = inSelectList
@@ -243,104 +231,6 @@ func (b *binder) readsWithHoisted(exprs ...*plan.Expr) plan.ColumnSet {
 	return reads
 }
 
-// lendWindowOperands adds the calls' operands to the targets, so that grouping
-// rewrites them too. applyWindows takes them back.
-func (q *selection) lendWindowOperands() (places []**plan.Expr) {
-	for _, call := range q.block.windows.calls {
-		places = append(places, call.operands()...)
-	}
-	for _, place := range places {
-		q.targets = append(q.targets, target{term: term{Expr: *place, at: noLocation}})
-	}
-	return places
-}
-
-// applyWindows stacks a Window on the input for each different partitioning and order.
-func (q *selection) applyWindows(input plan.Node, lent []**plan.Expr) plan.Node {
-	own := len(q.targets) - len(lent)
-	for i, place := range lent {
-		*place = q.targets[own+i].Expr
-	}
-	if q.targets = q.targets[:own]; len(q.block.windows.calls) == 0 {
-		return input
-	}
-	operands := q.projectOver(input)
-	var nodes []*plan.Window
-	for _, call := range q.block.windows.calls {
-		n := call.node(operands)
-		same := func(o *plan.Window) bool {
-			return slices.Equal(n.Partition, o.Partition) && slices.Equal(n.Order, o.Order)
-		}
-		if i := slices.IndexFunc(nodes, same); i >= 0 {
-			nodes[i].Calls = append(nodes[i].Calls, n.Calls...)
-		} else {
-			nodes = append(nodes, n)
-		}
-	}
-	slices.SortStableFunc(nodes, compareWindows)
-	input = operands.node()
-	for _, n := range nodes {
-		n.Input, input = input, n
-	}
-	return input
-}
-
-// compareWindows puts a window just before those that can reuse its partitioning or
-// its sort (R18). Those without a partitioning run on one player, so they come last.
-func compareWindows(a, b *plan.Window) int {
-	if len(a.Partition) == 0 != (len(b.Partition) == 0) {
-		return len(b.Partition) - len(a.Partition)
-	}
-	return cmp.Or(slices.Compare(a.Partition, b.Partition), slices.Compare(sortColumns(b.Order), sortColumns(a.Order)))
-}
-
-// node returns a Window, without an input, for the call alone.
-func (c *windowCall) node(operands *projection) *plan.Window {
-	define := func(name string, e *plan.Expr) plan.ColumnID {
-		if e == nil {
-			return 0
-		}
-		// A volatile key of a named window is still computed only once.
-		if i := slices.IndexFunc(operands.definitions, func(d plan.Definition) bool { return d.Expr == e }); i >= 0 {
-			return operands.definitions[i].Column
-		}
-		return operands.sharedColumn(name, e)
-	}
-	n, call := &plan.Window{}, c.WindowCall
-	for _, e := range c.partition {
-		n.Partition = append(n.Partition, define("partition_key", e))
-	}
-	slices.Sort(n.Partition)
-	n.Partition = slices.Compact(n.Partition)
-	for i, e := range c.order {
-		if id := define("order_key", e); !slices.Contains(sortColumns(n.Order), id) {
-			n.Order = append(n.Order, plan.SortKey{Column: id, Direction: c.directions[i]})
-		}
-	}
-	call.Filter = define("filter", c.filter)
-	for _, arg := range c.args {
-		// A row that the filter rejects must not raise an error.
-		if c.filter != nil && arg.CanFail() && !c.filter.Volatile() && !readsSubquery(c.filter) {
-			arg = &plan.Expr{Op: plan.Case, Type: arg.Type, Args: []*plan.Expr{c.filter, arg, plan.Constant(arg.Type, column.Null)}}
-		}
-		call.Args = append(call.Args, define("window_arg", arg))
-	}
-	call.Frame = c.frame
-	call.Frame.Key = define("range_key", c.key)
-	call.Frame.Start.Limit, call.Frame.End.Limit = define("range_start", c.limits[0]), define("range_end", c.limits[1])
-	n.Calls = []plan.WindowCall{call}
-	return n
-}
-
 func readsSubquery(e *plan.Expr) bool {
 	return e.Contains(func(part *plan.Expr) bool { return part.Op == plan.SubqueryOp })
-}
-
-// limitWithTies keeps the rows that rank no lower than the last one that a Limit would.
-func (q *selection) limitWithTies(input plan.Node, order []plan.SortKey) plan.Node {
-	rank := q.columns.Add("rank", column.Int8.Type())
-	last := plan.Constant(column.Int8.Type(), column.WordValue(q.offset+min(q.count, math.MaxInt64-q.offset)))
-	ranked := &plan.Window{Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{{Column: rank, Func: function.Rank}}}
-	kept := &plan.Filter{Input: ranked, Conditions: []*plan.Expr{plan.Compare(function.LessOrEqual, q.columns.Ref(rank), last)}}
-	return &plan.Limit{Input: kept, Order: slices.Clone(order), Offset: q.offset, Count: plan.NoLimit}
 }

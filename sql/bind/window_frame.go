@@ -93,22 +93,6 @@ func (s *scope) windowDefinition(def *pg.WindowDef, visible int) (*window, error
 	return w, s.bindFrame(w, def)
 }
 
-// sortExpr binds a sort key that cannot name a result column.
-func (s *scope) sortExpr(by *pg.SortBy) (*plan.Expr, column.Direction, error) {
-	key, err := s.expr(by.Node)
-	if err == nil {
-		key, err = s.settle(key)
-	}
-	if err != nil {
-		return nil, column.Direction{}, err
-	}
-	if key.Type.Kind == column.JSON {
-		return nil, column.Direction{}, s.errorAt(key.at, sqlerr.UndefinedFunction, "could not identify an ordering operator for type %s", key.Type)
-	}
-	direction, err := s.direction(by)
-	return key.Expr, direction, err
-}
-
 // inheritedWindow returns what a definition copies from the window that it names.
 func (s *scope) inheritedWindow(def *pg.WindowDef, visible int) (*window, error) {
 	if def.Refname == "" {

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -55,24 +54,4 @@ func KindName(kind column.Kind) string {
 		}
 	}
 	return kind.String()
-}
-
-// SearchPath returns the schemas that exist and in which names are looked for, in order.
-// With implicit, it has those that are searched without being listed.
-func SearchPath(ctx *Context, implicit bool) []string {
-	b := &binder{ctx: ctx}
-	if implicit {
-		return b.searchPath()
-	}
-	return b.schemas()
-}
-
-func (b *binder) searchPath() []string {
-	path := b.schemas()
-	for _, schema := range []string{systemSchema, b.ctx.TemporarySchema} {
-		if !slices.Contains(path, schema) && (schema == systemSchema || b.ctx.HasSchema(schema)) {
-			path = slices.Insert(path, 0, schema)
-		}
-	}
-	return path
 }

@@ -53,22 +53,18 @@ func connect(op Op, conditions []*Expr) *Expr {
 	return Predicate(op, conditions...)
 }
 
-// ReadsOnly reports whether every column that e reads, outside subqueries, is in the set.
-func (e *Expr) ReadsOnly(columns ColumnSet) bool {
-	return !e.Contains(func(part *Expr) bool { return part.Op == Ref && !columns.Has(part.Column) })
+// Constant returns a constant expression.
+func Constant(t column.Type, v column.Value) *Expr { return &Expr{Op: Const, Type: t, Value: v} }
+
+// Boolean returns the constant true or false.
+func Boolean(b bool) *Expr { return Constant(column.Bool.Type(), column.BoolValue(b)) }
+
+// Predicate returns a boolean expression of a form other than Call.
+func Predicate(op Op, args ...*Expr) *Expr {
+	return &Expr{Op: op, Type: column.Bool.Type(), Args: args}
 }
 
-// ReadsAny reports whether e reads a column of the set, outside subqueries.
-func (e *Expr) ReadsAny(columns ColumnSet) bool {
-	return e.Contains(func(part *Expr) bool { return part.Op == Ref && columns.Has(part.Column) })
-}
-
-// Substitute replaces the columns that e reads, outside subqueries, by expressions.
-func (e *Expr) Substitute(values map[ColumnID]*Expr) *Expr {
-	return e.Rewrite(func(part *Expr) *Expr {
-		if part.Op == Ref && values[part.Column] != nil {
-			return values[part.Column]
-		}
-		return part
-	})
+// Apply returns a call of f that has f's result type.
+func Apply(f *function.Scalar, args ...*Expr) *Expr {
+	return &Expr{Op: Call, Type: f.Result, Func: f, Args: args}
 }

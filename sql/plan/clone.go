@@ -109,3 +109,25 @@ func cloneRows[T any](rows [][]T) [][]T {
 	}
 	return rows
 }
+
+func (n *Effects) copy() *Effects {
+	clone := &Effects{Result: n.Result}
+	for _, c := range n.Changes {
+		clone.Changes = append(clone.Changes, c.Clone())
+	}
+	return clone
+}
+
+func (n *ByKey) copy() *ByKey {
+	clone := *n
+	clone.Keys, clone.Order = slices.Clone(n.Keys), slices.Clone(n.Order)
+	return &clone
+}
+
+func (n *Window) copy() *Window {
+	calls := slices.Clone(n.Calls)
+	for i := range calls {
+		calls[i].Args = slices.Clone(calls[i].Args)
+	}
+	return &Window{n.Input, slices.Clone(n.Partition), slices.Clone(n.Order), calls, n.Top}
+}

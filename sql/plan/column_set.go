@@ -110,3 +110,23 @@ func (s ColumnSet) All() iter.Seq[ColumnID] {
 
 // List returns the columns in ascending order.
 func (s ColumnSet) List() []ColumnID { return slices.Collect(s.All()) }
+
+// AddAll puts the columns of t in a set as Add does.
+func (s *ColumnSet) AddAll(t ColumnSet) {
+	for len(s.words) < len(t.words) {
+		s.words = append(s.words, 0)
+	}
+	for i, w := range t.words {
+		s.words[i] |= w
+	}
+}
+
+// AddReads puts the columns that e reads, outside subqueries, in a set as Add does.
+func (s *ColumnSet) AddReads(e *Expr) {
+	if e.Op == Ref {
+		s.Add(e.Column)
+	}
+	for _, arg := range e.Args {
+		s.AddReads(arg)
+	}
+}

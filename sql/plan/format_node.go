@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -147,4 +148,31 @@ func clause(word, text string) string {
 		return ""
 	}
 	return " " + word + " " + text
+}
+
+func (p *planPrinter) change(c Change) string {
+	text := "change " + c.Table.Name.Name
+	if c.Lock != nil {
+		text += " lock " + p.name(c.Old)
+	} else if c.Old != 0 {
+		text += " delete " + p.name(c.Old)
+	}
+	if text += clause("add", p.list(c.New)); c.Adds != 0 {
+		text += " if " + p.name(c.Adds)
+	}
+	return text + clause("order", p.order(c.Order))
+}
+
+func (p *planPrinter) byKey(n *ByKey) string {
+	return "by key " + p.list(n.Keys) + [...]string{"", " keep first", " reject repeats"}[n.Repeats] + clause("order", p.order(n.Order))
+}
+
+func (p *planPrinter) window(n *Window) string {
+	text := "window" + clause("per", p.list(n.Partition)) + clause("order", p.order(n.Order))
+	if n.Top > 0 {
+		text += " top " + strconv.FormatInt(n.Top, 10)
+	}
+	return text + clause("compute", joinWith(n.Calls, ", ", func(c WindowCall) string {
+		return p.name(c.Column) + " := " + c.Describe(p.name)
+	}))
 }

@@ -138,26 +138,6 @@ func NodeReads(node Node) ColumnSet {
 	return s
 }
 
-// AddAll puts the columns of t in a set as Add does.
-func (s *ColumnSet) AddAll(t ColumnSet) {
-	for len(s.words) < len(t.words) {
-		s.words = append(s.words, 0)
-	}
-	for i, w := range t.words {
-		s.words[i] |= w
-	}
-}
-
-// AddReads puts the columns that e reads, outside subqueries, in a set as Add does.
-func (s *ColumnSet) AddReads(e *Expr) {
-	if e.Op == Ref {
-		s.Add(e.Column)
-	}
-	for _, arg := range e.Args {
-		s.AddReads(arg)
-	}
-}
-
 // MapReads makes one node read f(c) wherever it reads c, outside subqueries. The
 // two columns must have the same type.
 func MapReads(node Node, f func(ColumnID) ColumnID) {
@@ -165,15 +145,8 @@ func MapReads(node Node, f func(ColumnID) ColumnID) {
 	VisitExprs(node, func(e **Expr) { *e = (*e).MapColumns(f) })
 }
 
-// MapColumns returns e reading f(c) wherever it reads c, outside subqueries. The
-// two columns must have the same type.
-func (e *Expr) MapColumns(f func(ColumnID) ColumnID) *Expr {
-	return e.Rewrite(func(part *Expr) *Expr {
-		if part.Op == Ref {
-			if id := f(part.Column); id != part.Column {
-				return &Expr{Op: Ref, Type: part.Type, Column: id}
-			}
-		}
-		return part
-	})
+func visitOrder(order []SortKey, visit func(*ColumnID)) {
+	for i := range order {
+		visit(&order[i].Column)
+	}
 }

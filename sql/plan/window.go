@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -113,14 +112,6 @@ func (n *Window) Defined() ColumnSet {
 	return s
 }
 
-func (n *Window) copy() *Window {
-	calls := slices.Clone(n.Calls)
-	for i := range calls {
-		calls[i].Args = slices.Clone(calls[i].Args)
-	}
-	return &Window{n.Input, slices.Clone(n.Partition), slices.Clone(n.Order), calls, n.Top}
-}
-
 // Describe spells the call much as SQL does. It leaves out the default frame.
 func (c *WindowCall) Describe(name func(ColumnID) string) string {
 	text := c.Func.String()
@@ -153,14 +144,4 @@ func (b FrameBound) describe(side string, name func(ColumnID) string) string {
 		return strconv.FormatInt(b.Offset, 10) + " PRECEDING"
 	}
 	return strconv.FormatInt(b.Offset, 10) + " FOLLOWING"
-}
-
-func (p *planPrinter) window(n *Window) string {
-	text := "window" + clause("per", p.list(n.Partition)) + clause("order", p.order(n.Order))
-	if n.Top > 0 {
-		text += " top " + strconv.FormatInt(n.Top, 10)
-	}
-	return text + clause("compute", joinWith(n.Calls, ", ", func(c WindowCall) string {
-		return p.name(c.Column) + " := " + c.Describe(p.name)
-	}))
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"io"
@@ -61,4 +62,73 @@ func (c *command) exportInParts(ctx context.Context, job *exec.Job, st *bind.Cop
 		return err
 	})
 	return rows, err
+}
+
+const fileBufferBytes = 256 << 10
+
+func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err error) {
+	if err := c.beginChanges(st.Query); err != nil {
+		return 0, err
+	}
+	columns := len(st.Query.Output)
+	st.Format.Style = c.Style()
+	encoder := newRowEncoder(st)
+	job := &exec.Job{}
+	if err := c.plan(job, st.Query, nil); err != nil {
+		return 0, err
+	}
+	progress := c.beginCopy(job, st.Table, false, st.File)
+	defer c.endCopy()
+	if st.File == "" {
+		encoding, err := stream.Encoding(st.Encoding)
+		if err != nil {
+			return 0, err
+		}
+		out := c.client.CopyOut(columns, st.Format.Binary)
+		if rows, err = c.export(ctx, job, encoder, stream.Recoder{Out: out, Encoding: encoding}, progress); err != nil {
+			return 0, err
+		}
+		return rows, out.Close()
+	}
+	job.BufferBytes = int64(c.engine.transferBytes(st.File))
+	err = c.engine.writeFile(ctx, st.File, func(file io.Writer) (err error) {
+		if !st.Format.Binary {
+			rows, err = c.exportInParts(ctx, job, st, countedWriter{file, &progress.bytes})
+			return err
+		}
+		out := bufio.NewWriterSize(file, fileBufferBytes)
+		if rows, err = c.export(ctx, job, encoder, out, progress); err != nil {
+			return err
+		}
+		return out.Flush()
+	})
+	return rows, err
+}
+
+// export runs a planned job and gives out each of its records in one Write.
+func (c *command) export(ctx context.Context, job *exec.Job, encoder flat.Records, out io.Writer, progress *copyProgress) (int64, error) {
+	record := encoder.Header(nil)
+	written := len(record)
+	if len(record) > 0 {
+		if _, err := out.Write(record); err != nil {
+			return 0, err
+		}
+	}
+	job.Export = func(batch *column.Batch) error {
+		encoder.Load(batch)
+		for row := range batch.Rows {
+			record = encoder.AppendRow(record[:0], row)
+			if _, err := out.Write(record); err != nil {
+				return err
+			}
+			written += len(record)
+		}
+		progress.bytes.Store(int64(written))
+		return nil
+	}
+	result, err := c.runJob(ctx, job)
+	if record = encoder.Trailer(record[:0]); err == nil && len(record) > 0 {
+		_, err = out.Write(record)
+	}
+	return result.Rows, err
 }

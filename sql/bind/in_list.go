@@ -172,30 +172,3 @@ func (s *scope) arrayItems(array term) ([]term, column.Type, error) {
 	s.budget += budgetPerByte * len(items)
 	return items, element, nil
 }
-
-// arrayElements binds the elements of ARRAY[...] as a type, or as their common one if that is untyped.
-func (s *scope) arrayElements(n *pg.A_ArrayExpr, element column.Type) ([]term, column.Type, error) {
-	items, err := s.exprs(n.Elements)
-	if err != nil {
-		return nil, element, err
-	}
-	if slices.ContainsFunc(items, func(t term) bool { return t.Type.Array }) {
-		return nil, element, s.unsupported(n.Location, "a multidimensional array")
-	}
-	if element == untyped {
-		if len(items) == 0 {
-			return nil, element, s.errorAt(n.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array")
-		}
-		if element, err = s.commonType("ARRAY", items); err != nil {
-			return nil, element, err
-		}
-	}
-	for i, item := range items {
-		e, err := s.coerce(item, element.Bare(), function.Explicit)
-		if err != nil {
-			return nil, element, err
-		}
-		items[i] = term{Expr: e, at: item.at}
-	}
-	return items, element.Bare(), nil
-}

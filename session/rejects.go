@@ -2,6 +2,7 @@ package session
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/eval"
@@ -20,4 +21,17 @@ func newTally(rejects connector.Rejects, checks *bind.RecordChecks) *connector.T
 		}})
 	}
 	return tally
+}
+
+func (c *command) notifyRejects(tally *connector.Tally) {
+	count, rows, fate := tally.Count.Load(), "rows were", "skipped due to data type incompatibility"
+	if count == 1 {
+		rows = "row was"
+	}
+	if tally.Keep {
+		fate = "sent to the reject table"
+	}
+	if count > 0 && !tally.Silent {
+		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%d %s %s", count, rows, fate))
+	}
 }

@@ -12,20 +12,6 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-func checkSchemaName(name string) error {
-	if !strings.HasPrefix(name, "pg_") {
-		return nil
-	}
-	return sqlerr.New(sqlerr.ReservedName, `unacceptable schema name "%s"`, name).WithDetail(`The prefix "pg_" is reserved for system schemas.`)
-}
-
-func (b *binder) createSchema(n *pg.CreateSchemaStmt) (Statement, error) {
-	owner, err := b.roleID(n.Authrole)
-	name := cmp.Or(n.Schemaname, b.ctx.Access.RoleName(owner))
-	return &CreateSchema{Name: name, Owner: owner, IfNotExists: n.IfNotExists},
-		cmp.Or(err, checkSchemaName(name), refuse(feature{len(n.SchemaElts) > 0, "CREATE SCHEMA with objects in it"}))
-}
-
 func (b *binder) drop(n *pg.DropStmt) (Statement, error) {
 	kind, ok := relationKinds[n.RemoveType]
 	if !ok {
@@ -92,60 +78,4 @@ func (b *binder) checkSeparable(r Relation) error {
 		return nil
 	}
 	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", object, whole).WithHint("You can drop %s instead.", whole)
-}
-
-func (b *binder) truncate(n *pg.TruncateStmt) (Statement, error) {
-	truncate := &Truncate{Cascade: n.Behavior == pg.DropBehavior_DROP_CASCADE, RestartIdentity: n.RestartSeqs}
-	for _, node := range n.Relations {
-		found, err := b.commandTarget(node.GetRangeVar())
-		if err != nil {
-			return nil, err
-		}
-		if found.Table == nil || found.Table.Materialized != nil {
-			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, node.GetRangeVar().Relname)
-		}
-		if err := b.checkAllows(found.Table, "truncatable", "TRUNCATE"); err != nil {
-			return nil, err
-		}
-		truncate.Tables = append(truncate.Tables, found.Table)
-	}
-	return truncate, nil
-}
-
-var (
-	analyzeOptions = []string{"buffer_usage_limit", "skip_locked", "verbose"}
-	vacuumOptions  = strings.Fields(`analyze disable_page_skipping freeze full index_cleanup only_database_stats
-		parallel process_main process_toast skip_database_stats truncate`)
-)
-
-// analyze only checks its options, as none of them bears on a result. It skips views.
-func (b *binder) analyze(n *pg.VacuumStmt) (Statement, error) {
-	command := "ANALYZE"
-	if n.IsVacuumcmd {
-		command = "VACUUM"
-	}
-	for _, o := range optionList(n.Options) {
-		if !slices.Contains(analyzeOptions, o.name) && (!n.IsVacuumcmd || !slices.Contains(vacuumOptions, o.name)) {
-			return nil, b.errorAt(o.at, sqlerr.SyntaxError, `unrecognized %s option "%s"`, command, o.name)
-		}
-	}
-	analyze := &Analyze{Vacuum: n.IsVacuumcmd}
-	for _, node := range n.Rels {
-		item := node.GetVacuumRelation()
-		found, err := b.commandTarget(item.Relation)
-		if err != nil {
-			return nil, err
-		}
-		if found.Table == nil {
-			continue
-		}
-		var listed []int
-		for _, name := range identifiers(item.VaCols) {
-			if listed, err = appendColumn(listed, found.Table, name); err != nil {
-				return nil, err
-			}
-		}
-		analyze.Tables = append(analyze.Tables, found.Table)
-	}
-	return analyze, nil
 }

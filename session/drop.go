@@ -1,0 +1,78 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// maxListedDrops is how many objects a notice of a cascade names.
+const maxListedDrops = 100
+
+func (c *command) drop(st *bind.Drop) (string, error) {
+	tag := "DROP " + strings.ToUpper(string(st.Kind))
+	if err := c.beginWrite(tag); err != nil {
+		return "", err
+	}
+	for _, message := range st.Notices {
+		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s", message))
+	}
+	also, err := c.dropObjects(st)
+	if err == nil && len(also) > 0 {
+		c.notify(Notice, c.cascadeNotice(also))
+	}
+	return tag, err
+}
+
+// dropObjects returns the relations that went with those named.
+func (c *command) dropObjects(st *bind.Drop) (also []storage.Dropped, err error) {
+	var ids []catalog.ID
+	for _, object := range st.Objects {
+		switch {
+		case object.Schema == systemSchema:
+			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist,
+				"cannot drop %s %s because it is required by the database system", st.Kind, cmp.Or(object.Name.Name, object.Schema))
+		case st.Kind == catalog.SchemaKind:
+			if err := c.dropSchemaEnums(object.Schema, st.Cascade); err != nil {
+				return nil, err
+			}
+			contents, err := c.txn.DropSchema(object.Schema, st.Cascade)
+			if err != nil {
+				return nil, err
+			}
+			also = append(also, contents...)
+		default:
+			ids = append(ids, object.ID)
+		}
+	}
+	if ids == nil {
+		return also, nil
+	}
+	return c.txn.DropAll(ids, st.Cascade)
+}
+
+func (c *command) cascadeNotice(also []storage.Dropped) *sqlerr.Error {
+	var lines []string
+	for _, dropped := range also[:min(len(also), maxListedDrops)] {
+		name := settings.QuoteName(dropped.Name.Name)
+		if !slices.Contains(c.settings.SearchPath, dropped.Name.Schema) && !dropped.Name.IsTemporary() {
+			name = settings.QuoteName(dropped.Name.Schema) + "." + name
+		}
+		lines = append(lines, "drop cascades to "+dropped.Called(name))
+	}
+	if len(also) == 1 {
+		return sqlerr.New(sqlerr.SuccessfulCompletion, "%s", lines[0])
+	}
+	if len(also) > len(lines) {
+		lines = append(lines, fmt.Sprintf("and %d other objects", len(also)-len(lines)))
+	}
+	return sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %d other objects", len(also)).
+		WithDetail("%s", strings.Join(lines, "\n"))
+}

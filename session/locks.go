@@ -1,0 +1,86 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// lockTables runs LOCK TABLE. PostgreSQL's modes are numbered as storage's bits are.
+func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
+	if !c.inBlock() {
+		return sqlerr.New(sqlerr.NoActiveTransaction, "LOCK TABLE can only be used in transaction blocks")
+	}
+	patience := storage.Wait
+	if st.NoWait {
+		patience = storage.NoWait
+	}
+	for _, table := range st.Tables {
+		if err := c.txn.Lock(ctx, table.ID, storage.AccessShare<<(st.Mode-1), patience); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lockAndDispatch first takes the locks that a statement cannot leave until its end.
+func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement) (string, error) {
+	var ids []catalog.ID
+	mode := storage.AccessExclusive
+	switch st := statement.(type) {
+	case *bind.CopyFrom:
+		ids, mode = tableIDs(st.Table), storage.RowExclusive
+	case *bind.Truncate:
+		ids = tableIDs(st.Tables...)
+	case *bind.Drop:
+		for _, object := range st.Objects {
+			if c.txn.TableByID(object.ID) != nil {
+				ids = append(ids, object.ID)
+			}
+		}
+	}
+	for i := 0; i < len(ids) && !c.settings.ReadOnly; i++ {
+		if err := c.txn.LockDefinition(ctx, ids[i], mode); err != nil {
+			return "", err
+		}
+	}
+	return c.dispatch(ctx, statement)
+}
+
+func tableIDs(tables ...*catalog.Table) (ids []catalog.ID) {
+	for _, table := range tables {
+		ids = append(ids, table.ID)
+	}
+	return ids
+}
+
+// lockObligations takes the locks for the jobs that have been planned since it was last called.
+func (c *command) lockObligations(ctx context.Context) error {
+	for ; c.locked < len(c.obligations); c.locked++ {
+		if err := c.lockKeys(ctx, c.obligations[c.locked]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lockKeys takes the locks under which the checks of a change stay true until the
+// transaction ends. The statement is stale if it has missed what their holders did.
+func (c *command) lockKeys(ctx context.Context, o *plan.Obligations) (err error) {
+	lock := func(needed bool, table catalog.ID, mode storage.LockMode) {
+		if needed && err == nil {
+			err = c.txn.LockUnchanged(ctx, table, mode)
+		}
+	}
+	for _, k := range c.txn.TableByID(o.Table).ForeignKeys {
+		lock(slices.Contains(o.ForeignKeys, k.ID), k.Parent, storage.KeepKeys)
+	}
+	lock(len(o.Indexes) > 0, o.Table, storage.AddKeys)
+	lock(len(o.Referrers) > 0, o.Table, storage.RemoveKeys)
+	return err
+}

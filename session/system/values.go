@@ -1,0 +1,67 @@
+package system
+
+import (
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func oid(id catalog.ID) column.Value { return column.WordValue(int64(id)) }
+
+func letter(c byte) column.Value { return column.WordValue(int64(c)) }
+
+func number[T int | int16 | int32 | int64](n T) column.Value { return column.WordValue(int64(n)) }
+
+var (
+	text    = column.TextValue
+	boolean = column.BoolValue
+	yes     = boolean(true)
+)
+
+func textOrNull(s string) column.Value { return onlyIf(s != "", text(s)) }
+
+func onlyIf(present bool, v column.Value) column.Value {
+	if !present {
+		return column.Null
+	}
+	return v
+}
+
+// either is a conditional expression, for the many columns that have one of two values.
+func either[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
+
+// arrayOf returns an array, or a vector, that has an element for each item.
+func arrayOf[T any](kind column.Kind, items []T, element func(T) column.Value) column.Value {
+	var elements column.Vector
+	elements.Reset(kind.Type(), len(items))
+	for i, item := range items {
+		elements.Set(i, element(item))
+	}
+	return column.ArrayValue(&elements)
+}
+
+// attributeNumbers lists columns as the catalogs count them, from 1. It is null for none.
+func attributeNumbers(positions []int) column.Value {
+	return onlyIf(len(positions) > 0, arrayOf(column.Int2, positions, func(position int) column.Value { return number(position + 1) }))
+}
+
+func instant(t time.Time) column.Value { return onlyIf(!t.IsZero(), number(datetime.FromTime(t))) }
+
+func real4(f float32) column.Value { return column.WordValue(int64(math.Float64bits(float64(f)))) }
+
+func typeID(t column.Type) column.Value { return oid(catalog.ID(t.OID())) }
+
+// nodeTree is a value of pg_node_tree: the OID of the type that an expression is converted
+// to, a space and its stored text. It is null for no text.
+func nodeTree(to column.Type, expression string) column.Value {
+	return onlyIf(expression != "", text(strconv.Itoa(int(to.OID()))+" "+expression))
+}

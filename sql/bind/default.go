@@ -1,0 +1,40 @@
+package bind
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func (b *binder) storedDefault(c catalog.Column) (e *plan.Expr, err error) {
+	if c.Default == "" {
+		return plan.Constant(c.Type, column.Null), nil
+	}
+	err = b.within("SELECT "+c.Default, func(n *pg.SelectStmt) (err error) {
+		e, err = b.defaultExpr(n.TargetList[0].GetResTarget().Val, c)
+		return err
+	})
+	return e, err
+}
+
+func (b *binder) defaultExpr(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
+	t, err := b.rootScope(inDefault).expr(node)
+	if err != nil {
+		return nil, err
+	}
+	return b.assign(t, c, "default expression")
+}
+
+// storedValue binds an expression, or DEFAULT, that goes into a column.
+func (s *scope) storedValue(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
+	if node.GetSetToDefault() != nil {
+		return s.storedDefault(c)
+	}
+	t, err := s.expr(node)
+	if err != nil {
+		return nil, err
+	}
+	return s.assign(t, c, "expression")
+}

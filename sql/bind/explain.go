@@ -1,0 +1,60 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
+	explain := &Explain{Costs: true, Format: ExplainText}
+	timingGiven := false
+	for _, o := range optionList(n.Options) {
+		var err error
+		switch o.name {
+		case "analyze":
+			explain.Analyze, err = o.boolean()
+		case "verbose":
+			explain.Verbose, err = o.boolean()
+		case "costs":
+			explain.Costs, err = o.boolean()
+		case "timing":
+			timingGiven = true
+			explain.Timing, err = o.boolean()
+		case "format":
+			explain.Format, err = b.explainFormat(o)
+		case "buffers", "memory", "settings", "summary", "wal":
+			// Tools send these by habit. A score has no such sections to add or leave out.
+			_, err = o.boolean()
+		case "generic_plan", "serialize":
+			err = b.unsupported(o.at, "EXPLAIN option %s", strings.ToUpper(o.name))
+		default:
+			err = b.errorAt(o.at, sqlerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, o.name)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if !timingGiven {
+		explain.Timing = explain.Analyze
+	} else if explain.Timing && !explain.Analyze {
+		return nil, invalidValue("EXPLAIN option TIMING requires ANALYZE")
+	}
+	var err error
+	explain.Statement, err = b.statement(n.Query)
+	return explain, err
+}
+
+func (b *binder) explainFormat(o option) (ExplainFormat, error) {
+	text, err := o.requiredText()
+	switch format := ExplainFormat(text); {
+	case err != nil || slices.Contains([]ExplainFormat{ExplainText, ExplainJSON, ExplainDOT, ExplainMermaid}, format):
+		return format, err
+	case format == "xml" || format == "yaml":
+		return "", b.unsupported(o.at, "EXPLAIN in format %s", text)
+	}
+	return "", b.errorAt(o.at, sqlerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, text)
+}

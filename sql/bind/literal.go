@@ -1,0 +1,79 @@
+package bind
+
+import (
+	"math"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+func (b *binder) literal(n *pg.A_Const) (*plan.Expr, error) {
+	switch v := n.Val.(type) {
+	case nil:
+		return plan.Constant(untyped, column.Null), nil
+	case *pg.A_Const_Sval:
+		return plan.Constant(untyped, column.TextValue(v.Sval.GetSval())), nil
+	case *pg.A_Const_Boolval:
+		return plan.Boolean(v.Boolval.GetBoolval()), nil
+	case *pg.A_Const_Ival:
+		return plan.Constant(column.Int4.Type(), column.WordValue(int64(v.Ival.GetIval()))), nil
+	case *pg.A_Const_Fval:
+		return b.number(v.Fval.GetFval(), n.Location)
+	}
+	return nil, b.unsupported(n.Location, "a bit string")
+}
+
+// number gives a numeric literal the first of integer, bigint and numeric that holds it.
+func (b *binder) number(text string, at int32) (*plan.Expr, error) {
+	if !strings.Contains(text, ".") {
+		if v, err := format.ParseValue(column.Int8.Type(), text); err == nil {
+			if math.MinInt32 <= v.Word && v.Word <= math.MaxInt32 {
+				return plan.Constant(column.Int4.Type(), v), nil
+			}
+			return plan.Constant(column.Int8.Type(), v), nil
+		}
+	}
+	return b.parseLiteral(text, column.Numeric.Type(), at)
+}
+
+func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr, error) {
+	v, err := format.ParseValue(t.In(b.ctx.Style), text)
+	if err != nil {
+		return nil, b.locate(at, err)
+	}
+	return b.resolved(plan.Constant(t, v), at)
+}
+
+// parameter binds $n as its value, or as a null of its type if there are no values yet.
+func (s *scope) parameter(n *pg.ParamRef) (term, error) {
+	if s.function != nil {
+		return s.function.parameter(n)
+	}
+	ctx, number := s.ctx, int(n.Number)
+	known := len(ctx.ParamValues)
+	if ctx.Describe {
+		known = maxParameters
+	}
+	if number < 1 || number > known || s.definition != nil || s.block.clause == inDefault {
+		return term{}, s.errorAt(n.Location, sqlerr.UndefinedParameter, "there is no parameter $%d", number)
+	}
+	if missing := number - len(ctx.ParamTypes); missing > 0 {
+		ctx.ParamTypes = append(ctx.ParamTypes, make([]column.Type, missing)...)
+	}
+	t := term{Expr: plan.Constant(s.paramType(n.Number), column.Null), at: n.Location}
+	if !ctx.Describe {
+		t.Value = ctx.ParamValues[number-1]
+	} else if t.Type == untyped {
+		t.param = n.Number
+	}
+	var err error
+	t.Expr, err = s.resolved(t.Expr, t.at)
+	return t, err
+}
+
+func (b *binder) paramType(number int32) column.Type { return b.ctx.ParamTypes[number-1] }

@@ -1,0 +1,63 @@
+package bind
+
+import (
+	"fmt"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+func (d *definer) createMaterialized(n *pg.CreateTableAsStmt) error {
+	d.definition, d.examining = newViewDefinition(), true
+	bound, err := d.tableFromQuery(n.Into, n.Query.GetSelectStmt(), n.IfNotExists)
+	if err != nil {
+		return err
+	}
+	if d.definition.temporary {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "materialized views must not use temporary tables or views")
+	}
+	create := &bound.(*CreateTableAs).CreateTable
+	create.Table.Materialized = &catalog.Materialized{}
+	create.Table.Materialized.Query, create.Table.Materialized.Reads = d.storedForm()
+	table, err := d.editor.Create(create)
+	if table == nil || n.Into.SkipData {
+		return err
+	}
+	rows, err := d.populate(table.Clone(), true)
+	d.tag = fmt.Sprint("SELECT ", rows)
+	return err
+}
+
+// refresh takes CONCURRENTLY as given: readers never wait.
+func (d *definer) refresh(n *pg.RefreshMatViewStmt) error {
+	found, err := d.find(n.Relation, "", false)
+	switch {
+	case err != nil:
+		return err
+	case found.kind != catalog.MaterializedKind:
+		return sqlerr.New(sqlerr.FeatureNotSupported, `"%s" is not a materialized view`, found.name.Name)
+	case n.Concurrent && n.SkipData:
+		return sqlerr.New(sqlerr.SyntaxError, "CONCURRENTLY and WITH NO DATA options cannot be used together")
+	}
+	_, err = d.populate(found.Table.Clone(), !n.SkipData)
+	return err
+}
+
+// populate replaces a materialized view's rows by those of its query, or by none.
+func (d *definer) populate(table *catalog.Table, withData bool) (int64, error) {
+	table.Materialized.Populated = withData
+	if _, err := d.editor.Rebuild(*table); err != nil || !withData {
+		return 0, err
+	}
+	query, err := bindQuery(d.ctx.asOwner(table.Owner), table.Materialized.Query)
+	if err != nil {
+		return 0, err
+	}
+	rows, err := d.editor.Fill(table.ID, query)
+	if err != nil {
+		return 0, err
+	}
+	return rows, d.validate(table.ID, func(catalog.ID, []int) bool { return true })
+}

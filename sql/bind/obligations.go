@@ -1,0 +1,103 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// sets reports whether a change may give a row new values in any of the columns.
+func (c *rowChange) sets(columns []int) bool {
+	return c.new != nil && (c.command != updateCommand || slices.ContainsFunc(columns, func(i int) bool { return c.new[i] != c.old[i] }))
+}
+
+// obligations returns what a change leaves to be checked after it, and the outputs that
+// it needs for that: changes to transient tables, which have no Input yet. It returns nil
+// if there is nothing.
+func (b *binder) obligations(c *rowChange) (o *plan.Obligations, witnesses []plan.Change) {
+	if b.ctx.Describe || b.ctx.Changes == nil {
+		return nil, nil
+	}
+	o = &plan.Obligations{Table: c.table.ID}
+	var newKeys, oldKeys []int
+	for _, x := range c.table.Indexes {
+		if !needsJob(c.table, &x) {
+			continue
+		}
+		if reads := indexReads(c.table, &x); c.sets(reads) {
+			o.Indexes, newKeys = append(o.Indexes, x.ID), append(newKeys, reads...)
+		}
+	}
+	for _, k := range c.table.ForeignKeys {
+		if c.sets(k.Columns) {
+			o.ForeignKeys, newKeys = append(o.ForeignKeys, k.ID), append(newKeys, k.Columns...)
+		}
+	}
+	if len(newKeys) > 0 && c.table.Contents.Rows > 0 {
+		w := b.addedKeys(c, sortedSet(newKeys))
+		o.Added, witnesses = w.Table.ID, append(witnesses, w)
+	}
+	for _, k := range b.referrers(c) {
+		o.Referrers, oldKeys = append(o.Referrers, k.ID), append(oldKeys, k.ParentColumns...)
+	}
+	if len(oldKeys) > 0 {
+		w := b.removedKeys(c, sortedSet(oldKeys))
+		o.Removed, witnesses = w.Table.ID, append(witnesses, w)
+	}
+	if len(o.Indexes)+len(o.ForeignKeys)+len(o.Referrers) == 0 {
+		return nil, nil
+	}
+	return o, witnesses
+}
+
+// referrers returns the foreign keys whose parents a change may take away.
+func (b *binder) referrers(c *rowChange) (keys []catalog.ForeignKey) {
+	if c.id == 0 {
+		return nil
+	}
+	for _, child := range b.ctx.Changes.Children(c.table.ID) {
+		for _, k := range child.ForeignKeys {
+			if k.Parent == c.table.ID && (c.new == nil || c.sets(k.ParentColumns)) {
+				keys = append(keys, k)
+			}
+		}
+	}
+	return keys
+}
+
+func (b *binder) addedKeys(c *rowChange, keys []int) plan.Change {
+	var columns []catalog.Column
+	for _, key := range pick(c.table.Columns, keys) {
+		columns = append(columns, catalog.Column{Name: key.Name, Type: key.Type})
+	}
+	return plan.Change{Table: b.ctx.Changes.NewTransient(c.table.Name.Name+"_new_keys", columns), New: pick(c.new, keys), Adds: c.adds}
+}
+
+// The columns of Obligations.Removed: whether the row was deleted, and each key before and after.
+const (
+	deletedColumn = "deleted"
+	oldKeyColumn  = "old%d"
+	newKeyColumn  = "new%d"
+)
+
+func (b *binder) removedKeys(c *rowChange, keys []int) plan.Change {
+	deleted, after := plan.Boolean(c.new == nil), c.new
+	if c.new == nil {
+		after = c.old
+	} else if c.adds != 0 {
+		deleted = not(b.columns.Ref(c.adds))
+	}
+	w := plan.Change{New: []plan.ColumnID{b.define(c, deletedColumn, deleted)}}
+	columns, goes := []catalog.Column{{Name: deletedColumn, Type: boolType}}, []*plan.Expr{deleted}
+	for _, i := range keys {
+		t := c.table.Columns[i].Type
+		columns = append(columns, catalog.Column{Name: fmt.Sprintf(oldKeyColumn, i), Type: t}, catalog.Column{Name: fmt.Sprintf(newKeyColumn, i), Type: t})
+		w.New = append(w.New, c.old[i], after[i])
+		goes = append(goes, not(plan.Predicate(plan.NotDistinct, b.equal(c.old[i], after[i]).Args...)))
+	}
+	w.Table = b.ctx.Changes.NewTransient(c.table.Name.Name+"_old_keys", columns)
+	w.Adds = b.define(c, "key_goes", plan.AndOf(b.isSet(c.id), plan.OrOf(goes...)))
+	return w
+}

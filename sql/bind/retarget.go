@@ -1,0 +1,103 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// relationChange is what happened to a relation that stored queries may read.
+type relationChange struct {
+	from, to catalog.Name
+	// before and after are its columns. Sources has the old position of each of
+	// after, or -1 for one that is new.
+	before, after []catalog.Column
+	sources       []int
+}
+
+// retarget edits a query so that it means what it did. The relation keeps, as
+// aliases, the names by which the query knows it and its columns.
+func (c relationChange) retarget(query string) (string, error) {
+	query = mapSequences(query, c.sequenceName)
+	s, err := parseOne(query)
+	if err != nil {
+		return "", err
+	}
+	all := tokens(s.Tokens())
+	var edits []replacement
+	for _, v := range partsOf[*pg.RangeVar](s.Tree) {
+		if (catalog.Name{Schema: v.Schemaname, Name: v.Relname}) == c.from {
+			edits = append(edits, c.reference(v, all))
+		}
+	}
+	for _, ref := range partsOf[*pg.ColumnRef](s.Tree) {
+		if names, n := identifiers(ref.Fields), len(ref.Fields); n > 2 && c.from == (catalog.Name{Schema: names[n-3], Name: names[n-2]}) {
+			edits = append(edits, replacement{all.from(ref.Location)[:2*(n-2)], ""})
+		}
+	}
+	return replaceIn(query, edits), nil
+}
+
+func (c relationChange) sequenceName(written string) string {
+	if written == fullName(c.from) {
+		return fullName(c.to)
+	}
+	return written
+}
+
+// reference rewrites one item of FROM, with its alias.
+func (c relationChange) reference(v *pg.RangeVar, all tokens) replacement {
+	rest := all.from(v.Location)
+	start, length, alias := len(all)-len(rest), len(rest.dottedName()), v.Relname
+	if v.Alias != nil {
+		if alias = v.Alias.Aliasname; rest[length].Is("as") {
+			length++
+		}
+		if length++; len(v.Alias.Colnames) > 0 {
+			length = len(rest.throughBracket())
+		}
+	}
+	known := identifiers(v.Alias.GetColnames())
+	for _, old := range c.before[min(len(known), len(c.before)):] {
+		known = append(known, old.Name)
+	}
+	text, columns := fullName(c.to), c.columnAliases(known, all)
+	if alias != c.to.Name || columns != "" {
+		text += " AS " + identifier(alias) + columns
+	}
+	if start > 0 && all[start-1].Is("table") {
+		return replacement{all[start-1 : start+length], selectPrefix + joinEach(known, ", ", identifier) + " FROM " + text}
+	}
+	return replacement{rest[:length], text}
+}
+
+// columnAliases returns the list, if one is needed, that gives columns their known
+// names. A new column is hidden if the query could take it for another.
+func (c relationChange) columnAliases(known []string, query tokens) string {
+	mentions := func(name string) bool {
+		return slices.ContainsFunc(query, func(t parse.Token) bool { return strings.EqualFold(t.Text, name) || t.Text == quote(name) })
+	}
+	var names []string
+	needed := 0
+	for i, column := range c.after {
+		name := column.Name
+		if c.sources[i] >= 0 {
+			name = known[c.sources[i]]
+		} else if mentions(name) || mentions("natural") {
+			for name = "unused"; mentions(name) || slices.Contains(known, name) || slices.Contains(names, name); {
+				name = "_" + name
+			}
+		}
+		if names = append(names, name); name != column.Name {
+			needed = i + 1
+		}
+	}
+	if needed == 0 {
+		return ""
+	}
+	return " (" + joinEach(names[:needed], ", ", identifier) + ")"
+}

@@ -1,0 +1,77 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// computation gives a column its value from a row as it was before a rewrite.
+type computation func(b *binder, old *catalog.Table, ids []plan.ColumnID) (*plan.Expr, error)
+
+// rewrite writes a table's rows again under a new definition. The column at computed,
+// unless that is -1, comes from compute, and the others from those of the same name.
+func (d *definer) rewrite(table *catalog.Table, computed int, compute computation) error {
+	old, err := d.editor.Rebuild(*table)
+	if err != nil {
+		return err
+	}
+	b := newBinder(d.ctx, d.source)
+	before := b.newColumns(old.Columns)
+	p := b.projectOver(&plan.Scan{Table: old, Alias: old.Name.Name, Columns: slices.Clone(before.ids), Positions: positions(len(before.ids))})
+	var after relation
+	for i, c := range table.Columns {
+		if after.names = append(after.names, c.Name); i != computed {
+			after.ids = append(after.ids, before.ids[columnPosition(old.Columns, c.Name)])
+			continue
+		}
+		e, err := compute(b, old, before.ids)
+		if err != nil {
+			return err
+		}
+		after.ids = append(after.ids, p.column(c.Name, e))
+	}
+	after.node = p.node()
+	if _, err = d.editor.Fill(table.ID, b.queryOf(after)); err != nil && sqlerr.From(err).Code == sqlerr.NotNullViolation {
+		return errHasNulls(table, sqlerr.From(err).Column)
+	}
+	return asIndexFailure(err)
+}
+
+func generation(c catalog.Column) computation {
+	return func(b *binder, old *catalog.Table, ids []plan.ColumnID) (*plan.Expr, error) {
+		return b.storedRowExpr(c.Generated, old, ids, c)
+	}
+}
+
+// recompute rewrites one column, and checks the constraints that it is part of.
+func (d *definer) recompute(table *catalog.Table, position int, compute computation) error {
+	if err := d.rewrite(table, position, compute); err != nil {
+		return err
+	}
+	if err := d.validate(table.ID, func(_ catalog.ID, columns []int) bool { return slices.Contains(columns, position) }); err != nil {
+		return err
+	}
+	for _, child := range d.editor.Children(table.ID) {
+		for _, k := range child.ForeignKeys {
+			if k.Parent != table.ID || !slices.Contains(k.ParentColumns, position) {
+				continue
+			}
+			if err := checkForeignKey(child, &k, table); err != nil {
+				return err
+			}
+			if err := d.validate(child.ID, func(id catalog.ID, _ []int) bool { return id == k.ID }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func errHasNulls(table *catalog.Table, column string) error {
+	err := sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column, table.Name.Name)
+	err.Schema, err.Table, err.Column = table.Schema, table.Name.Name, column
+	return err
+}
