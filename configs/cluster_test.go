@@ -39,7 +39,7 @@ func TestClusterSettings(t *testing.T) {
 }
 
 func TestTheConductorsNodes(t *testing.T) {
-	nodes := Nodes{{Name: "a", Pools: []string{DefaultPool}}, {Name: "b", Pools: []string{ConductorPool}}}
+	nodes := Nodes{{Name: "a", Pools: []string{DefaultPool}}, {Name: "b", Pools: []string{conductorPool}}}
 	assert.Equal(t, []string{"b"}, nodes.OfConductor().Working())
 	assert.Equal(t, []string{"a"}, nodes.Working())
 	assert.Equal(t, nodePerCore(), nodes[:1].OfConductor())

@@ -46,8 +46,8 @@ func LocalNodes(n int) Nodes {
 // NodeName names a node that no file has named. Numbers start at 1.
 func NodeName(number int) string { return "node" + strconv.Itoa(number) }
 
-// ConductorPool has the nodes that the server itself runs, when the others are on other hosts.
-const ConductorPool = "conductor"
+// conductorPool has the nodes that the server itself runs, when the others are on other hosts.
+const conductorPool = "conductor"
 
 // InPool returns the nodes of a pool.
 func (nodes Nodes) InPool(pool string) Nodes {
@@ -55,9 +55,9 @@ func (nodes Nodes) InPool(pool string) Nodes {
 }
 
 // OfConductor returns the configuration of a cluster's server: the nodes of the
-// ConductorPool, or else one for each core.
+// conductorPool, or else one for each core.
 func (nodes Nodes) OfConductor() Nodes {
-	own := nodes.InPool(ConductorPool)
+	own := nodes.InPool(conductorPool)
 	for i := range own {
 		own[i].Pools = []string{DefaultPool}
 	}

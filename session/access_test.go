@@ -255,3 +255,16 @@ func TestPasswordsAreKeptNowhere(t *testing.T) {
 	assert.True(t, engine.HasPassword("ann"))
 	connectAs(t, engine, "ann", Database).expect("TABLE t", "1")
 }
+
+func TestATypeNeedsUsageOfItsSchema(t *testing.T) {
+	engine := open(t, Options{})
+	admin := connect(t, engine)
+	admin.run(`CREATE ROLE guest LOGIN; CREATE SCHEMA hidden; CREATE TYPE hidden.mood AS ENUM ('calm');
+		CREATE VIEW shown AS SELECT 'calm'::hidden.mood; GRANT SELECT ON shown TO guest`)
+	guest := connectAs(t, engine, "guest", Database)
+	guest.fails(sqlerr.InsufficientPrivilege, `SELECT enum_range(NULL::hidden.mood)`)
+	guest.fails(sqlerr.InsufficientPrivilege, `DROP TYPE IF EXISTS hidden.mood`)
+	guest.expect(`TABLE shown`, "calm")
+	admin.run(`GRANT USAGE ON SCHEMA hidden TO guest`)
+	guest.expect(`SELECT 'calm'::hidden.mood`, "calm")
+}

@@ -14,7 +14,8 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
-var errCanceled = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
+// ErrCanceled is the cause of a statement that a user cancels.
+var ErrCanceled = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
 
 // firstUnattachedPID keeps the sessions that have no connection apart from those that have.
 const firstUnattachedPID = 1 << 30
@@ -66,7 +67,7 @@ func (b *backend) signal(pid int32, terminate bool) bool {
 	case terminate && b.terminate != nil:
 		b.terminate()
 	case b.cancel != nil:
-		b.cancel(errCanceled)
+		b.cancel(ErrCanceled)
 	}
 	return true
 }

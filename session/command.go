@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -51,17 +50,7 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 	c.obligations, c.locked = nil, 0 // those of an attempt that failed
 	switch st := statement.(type) {
 	case *bind.Select:
-		if err := c.beginChanges(st.Query); err != nil {
-			return "", err
-		}
-		columns := queryColumns(st.Query.Names, st.Query.Types(), st.Origins...)
-		job := &exec.Job{Export: c.client.Rows}
-		if err := c.plan(job, st.Query, nil); err != nil {
-			return "", err
-		}
-		c.client.Columns(c.inStyle(columns))
-		result, err := c.runJob(ctx, job)
-		return countTag("SELECT", result.Rows), err
+		return c.query(ctx, st)
 	case *bind.Change:
 		return c.change(ctx, st)
 	case *bind.CopyFrom:
@@ -139,6 +128,22 @@ func (c *command) notify(severity Severity, notice *sqlerr.Error) {
 		return
 	}
 	c.client.Notice(severity, notice)
+}
+
+// inform sends a notice that tells of no fault.
+func (c *command) inform(format string, args ...any) {
+	c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, format, args...))
+}
+
+// informOfSkipped sends the binder's messages about what IF EXISTS did not find.
+func (c *command) informOfSkipped(messages []string) {
+	for _, message := range messages {
+		c.inform("%s", message)
+	}
+}
+
+func errNeedsBlock(action string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.NoActiveTransaction, "%s can only be used in transaction blocks", action)
 }
 
 func (c *command) inBlock() bool { return c.status != Idle || c.inScript }

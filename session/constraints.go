@@ -56,7 +56,7 @@ func (c *command) meetObligations(ctx context.Context) error {
 		for _, action := range bind.Actions(c.bindContext(), c.editor(ctx), c.obligations[next]) {
 			st, err := action()
 			if err == nil {
-				_, err = c.planAndRun(ctx, c.sideJob(), st.Query, nil)
+				_, err = c.planAndRun(ctx, sideJob(), st.Query, nil)
 			}
 			if err != nil {
 				return err
@@ -94,7 +94,7 @@ func always(*catalog.ForeignKey) bool { return true }
 
 func (c *command) setConstraints(ctx context.Context, st *bind.SetConstraints) error {
 	if !c.inBlock() {
-		c.notify(Warning, sqlerr.New(sqlerr.NoActiveTransaction, "SET CONSTRAINTS can only be used in transaction blocks"))
+		c.notify(Warning, errNeedsBlock("SET CONSTRAINTS"))
 	}
 	d := &c.txn.deferrals
 	if d.modes == nil || len(st.Names) == 0 {

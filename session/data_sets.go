@@ -2,9 +2,10 @@ package session
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/session/settings"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -50,29 +51,20 @@ var dataSetFields = []field[DataSet]{
 // partitioning and sortOrder spell the layout that the rows have as CREATE TABLE takes it.
 func partitioning(t *catalog.Table) string {
 	layout := t.Contents.Layout
-	keys := commaList(layout.Keys, func(i int) string { return settings.QuoteName(t.Columns[i].Name) })
+	keys := commaList(layout.Keys, func(i int) string { return format.Identifier(t.Columns[i].Name) })
 	switch {
 	case layout.Method == catalog.Hash:
 		return fmt.Sprintf("hash(%s)", keys)
 	case layout.Method == catalog.Modulus:
 		return fmt.Sprintf("modulus(%s)", keys)
 	case len(layout.Order) > 0:
-		return fmt.Sprintf("range(%s)", settings.QuoteName(t.Columns[layout.Order[0].Column].Name))
+		return fmt.Sprintf("range(%s)", format.Identifier(t.Columns[layout.Order[0].Column].Name))
 	}
 	return ""
 }
 
 func sortOrder(t *catalog.Table) string {
 	return commaList(t.Contents.Layout.Order, func(key column.SortKey) string {
-		name := settings.QuoteName(t.Columns[key.Column].Name)
-		switch {
-		case key.Descending && key.NullsFirst:
-			return name + " desc"
-		case key.Descending:
-			return name + " desc nulls last"
-		case key.NullsFirst:
-			return name + " nulls first"
-		}
-		return name
+		return format.Identifier(t.Columns[key.Column].Name) + strings.ToLower(format.Direction(key.Direction))
 	})
 }

@@ -43,7 +43,7 @@ func (c *command) createTable(st *bind.CreateTable) (*catalog.Table, error) {
 	if err := c.prepareSchema(name); err != nil {
 		return nil, err
 	}
-	if st.IfNotExists && (c.txn.Table(name) != nil || c.txn.View(name) != nil) {
+	if st.IfNotExists && c.txn.RelationID(name) != 0 {
 		c.notify(Notice, sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Name))
 		return nil, nil
 	}
@@ -115,7 +115,7 @@ func (c *command) defineDatabase(st *bind.Database) (tag string, err error) {
 	delete(c.editRoles().Databases, st.Name)
 	err = c.engine.databases.drop(st.Name)
 	if err != nil && st.IfExists && sqlerr.From(err).Code == sqlerr.InvalidCatalogName {
-		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%v, skipping", err))
+		c.inform("%v, skipping", err)
 		return tag, nil
 	}
 	return tag, err

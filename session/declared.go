@@ -24,7 +24,7 @@ type declared struct {
 
 func (c *command) declare(ctx context.Context, st *bind.DeclareCursor) error {
 	if !st.Hold && !c.inBlock() {
-		return sqlerr.New(sqlerr.NoActiveTransaction, "DECLARE CURSOR can only be used in transaction blocks")
+		return errNeedsBlock("DECLARE CURSOR")
 	}
 	if c.cursors[st.Name] != nil {
 		return sqlerr.New(sqlerr.DuplicateCursor, `cursor "%s" already exists`, st.Name)
@@ -96,28 +96,6 @@ func (s *Session) holdCursors() {
 	for _, d := range s.cursors {
 		d.committed = d.hold
 	}
-}
-
-func (c *command) fetch(ctx context.Context, st *bind.Fetch) (string, error) {
-	if p := c.queryPortal(st.Name); p != nil {
-		return c.fetchPortal(ctx, p, st)
-	}
-	d, err := c.declaredCursor(st.Name)
-	if err != nil {
-		return "", err
-	}
-	verb, rows := "MOVE", int64(0)
-	if !st.Move {
-		verb = "FETCH"
-		c.client.Columns(c.inStyle(queryColumns(d.names, d.types)))
-	}
-	err = d.fetch(ctx, st, func(b *column.Batch) error {
-		if rows += int64(b.Rows); st.Move {
-			return nil
-		}
-		return c.client.Rows(b)
-	})
-	return countTag(verb, rows), err
 }
 
 func (d *declared) fetch(ctx context.Context, st *bind.Fetch, give func(*column.Batch) error) error {

@@ -32,11 +32,6 @@ type editor struct {
 
 func (c *command) editor(ctx context.Context) editor { return editor{c.txn.Txn, c, ctx} }
 
-// sideJob returns a job whose rows the client does not see.
-func (c *command) sideJob() *exec.Job {
-	return &exec.Job{Export: func(*column.Batch) error { return nil }}
-}
-
 func (e editor) FirstRow(query *plan.Query) (row []column.Value, err error) {
 	job := &exec.Job{Export: func(rows *column.Batch) error {
 		for _, v := range rows.Columns[len(row):] {
@@ -51,7 +46,7 @@ func (e editor) FirstRow(query *plan.Query) (row []column.Value, err error) {
 }
 
 func (e editor) Fill(id catalog.ID, query *plan.Query) (int64, error) {
-	return e.command.planAndRun(e.ctx, e.command.sideJob(), query, e.TableByID(id))
+	return e.command.planAndRun(e.ctx, sideJob(), query, e.TableByID(id))
 }
 
 func (e editor) Lock(id catalog.ID) error { return e.LockUnchanged(e.ctx, id, storage.Exclusive) }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -21,9 +21,7 @@ func (c *command) drop(st *bind.Drop) (string, error) {
 	if err := c.beginWrite(tag); err != nil {
 		return "", err
 	}
-	for _, message := range st.Notices {
-		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s", message))
-	}
+	c.informOfSkipped(st.Notices)
 	also, err := c.dropObjects(st)
 	if err == nil && len(also) > 0 {
 		c.notify(Notice, c.cascadeNotice(also))
@@ -61,9 +59,9 @@ func (c *command) dropObjects(st *bind.Drop) (also []storage.Dropped, err error)
 func (c *command) cascadeNotice(also []storage.Dropped) *sqlerr.Error {
 	var lines []string
 	for _, dropped := range also[:min(len(also), maxListedDrops)] {
-		name := settings.QuoteName(dropped.Name.Name)
+		name := format.Identifier(dropped.Name.Name)
 		if !slices.Contains(c.settings.SearchPath, dropped.Name.Schema) && !dropped.Name.IsTemporary() {
-			name = settings.QuoteName(dropped.Name.Schema) + "." + name
+			name = format.Identifier(dropped.Name.Schema) + "." + name
 		}
 		lines = append(lines, "drop cascades to "+dropped.Called(name))
 	}

@@ -88,9 +88,7 @@ func (c *command) dropEnums(st *bind.DropEnums) error {
 	if err := c.beginWrite("DROP TYPE"); err != nil {
 		return err
 	}
-	for _, message := range st.Notices {
-		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s", message))
-	}
+	c.informOfSkipped(st.Notices)
 	for _, name := range st.Names {
 		if err := c.dropEnum(name, st.Cascade, ""); err != nil {
 			return err

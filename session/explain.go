@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
@@ -16,7 +15,8 @@ import (
 var explainColumns = textColumns("QUERY PLAN")
 
 func (c *command) explain(ctx context.Context, st *bind.Explain) error {
-	job := &exec.Job{Timed: st.Analyze && st.Timing}
+	job := sideJob()
+	job.Timed = st.Analyze && st.Timing
 	if err := c.planExplained(job, st); err != nil {
 		return err
 	}
@@ -40,7 +40,6 @@ func (c *command) explain(ctx context.Context, st *bind.Explain) error {
 
 // planExplained leaves the job without a score if the statement would run none.
 func (c *command) planExplained(job *exec.Job, st *bind.Explain) error {
-	job.Export = func(*column.Batch) error { return nil }
 	planQuery := func(query *plan.Query) error {
 		if st.Analyze {
 			if err := c.beginChanges(query); err != nil {

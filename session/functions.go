@@ -1,7 +1,6 @@
 package session
 
 import (
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -10,9 +9,7 @@ func (c *command) setFunctions(st *bind.SetFunctions) error {
 	if err := c.beginWrite(st.Tag); err != nil {
 		return err
 	}
-	for _, message := range st.Notices {
-		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s", message))
-	}
+	c.informOfSkipped(st.Notices)
 	if f := st.New; f != nil {
 		if err := c.own(&f.About, catalog.FunctionKind, f.Schema); err != nil {
 			return err

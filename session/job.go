@@ -100,7 +100,7 @@ func (c *command) planAndRun(ctx context.Context, job *exec.Job, query *plan.Que
 }
 
 func (c *command) notifyLines(lines []string) {
-	c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%s", strings.Join(lines, "\n")))
+	c.inform("%s", strings.Join(lines, "\n"))
 }
 
 // recordCounts has a line for each player of each stage, which shows skew (R6).
@@ -113,4 +113,9 @@ func recordCounts(score *physical.Score, report *physical.Report) []string {
 		}
 	}
 	return lines
+}
+
+// sideJob returns a job whose rows the client does not see.
+func sideJob() *exec.Job {
+	return &exec.Job{Export: func(*column.Batch) error { return nil }}
 }

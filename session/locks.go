@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
@@ -14,7 +13,7 @@ import (
 // lockTables runs LOCK TABLE. PostgreSQL's modes are numbered as storage's bits are.
 func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
 	if !c.inBlock() {
-		return sqlerr.New(sqlerr.NoActiveTransaction, "LOCK TABLE can only be used in transaction blocks")
+		return errNeedsBlock("LOCK TABLE")
 	}
 	patience := storage.Wait
 	if st.NoWait {

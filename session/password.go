@@ -119,12 +119,12 @@ func (e *Engine) SetPassword(user, password string) (err error) {
 
 // Credentials returns what checks a user's password. For an unknown user they match
 // no password but have a steady salt, so that a client cannot tell the two apart.
-func (e *Engine) Credentials(user string) (scram.StoredCredentials, error) {
+func (e *Engine) Credentials(user string) scram.StoredCredentials {
 	v := e.roles.latest.Load().verifierOrDecoy(user)
 	return scram.StoredCredentials{
 		KeyFactors: scram.KeyFactors{Salt: string(v.Salt), Iters: v.Iterations},
 		StoredKey:  v.StoredKey, ServerKey: v.ServerKey,
-	}, nil
+	}
 }
 
 func (r *roleSet) verifierOrDecoy(user string) verifier {

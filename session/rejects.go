@@ -2,7 +2,6 @@ package session
 
 import (
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/eval"
@@ -32,6 +31,6 @@ func (c *command) notifyRejects(tally *connector.Tally) {
 		fate = "sent to the reject table"
 	}
 	if count > 0 && !tally.Silent {
-		c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%d %s %s", count, rows, fate))
+		c.inform("%d %s %s", count, rows, fate)
 	}
 }

@@ -26,7 +26,7 @@ func (c *command) controlSavepoint(st *bind.Transaction) (string, error) {
 		action := map[bind.TransactionAction]string{
 			bind.Savepoint: "SAVEPOINT", bind.Release: "RELEASE SAVEPOINT", bind.RollbackTo: "ROLLBACK TO SAVEPOINT",
 		}
-		return "", sqlerr.New(sqlerr.NoActiveTransaction, "%s can only be used in transaction blocks", action[st.Action])
+		return "", errNeedsBlock(action[st.Action])
 	}
 	t, tag := c.txn, st.Action.String()
 	if st.Action == bind.Savepoint {

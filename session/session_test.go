@@ -234,8 +234,7 @@ func TestUnknownUserHasASteadySalt(t *testing.T) {
 	engine := open(t, Options{})
 	require.NoError(t, engine.SetPassword(Superuser, "secret"))
 	salt := func(user string) string {
-		credentials, err := engine.Credentials(user)
-		require.NoError(t, err)
+		credentials := engine.Credentials(user)
 		assert.Len(t, credentials.Salt, saltBytes)
 		return credentials.Salt
 	}

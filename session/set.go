@@ -1,7 +1,6 @@
 package session
 
 import (
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
 )
@@ -26,7 +25,7 @@ func (c *command) set(st *bind.Set) (string, error) {
 		}
 	}
 	if st.Local && !c.inBlock() {
-		c.notify(Warning, sqlerr.New(sqlerr.NoActiveTransaction, "SET LOCAL can only be used in transaction blocks"))
+		c.notify(Warning, errNeedsBlock("SET LOCAL"))
 	}
 	return tag, c.assign(st.Name, value, st.Local || setting.PerTransaction)
 }

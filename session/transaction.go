@@ -139,7 +139,7 @@ func (c *command) controlTransaction(st *bind.Transaction) (string, error) {
 		return st.Action.String(), c.setModes(st, "default_")
 	case bind.SetModes:
 		if !c.inBlock() {
-			c.notify(Warning, sqlerr.New(sqlerr.NoActiveTransaction, "SET TRANSACTION can only be used in transaction blocks"))
+			c.notify(Warning, errNeedsBlock("SET TRANSACTION"))
 		}
 		return st.Action.String(), c.setModes(st, "")
 	}
@@ -183,7 +183,7 @@ func (c *command) setModes(st *bind.Transaction, prefix string) error {
 // chain is endBlock that begins another block with the same modes.
 func (c *command) chain(action bind.TransactionAction) (string, error) {
 	if c.status == Idle {
-		return "", sqlerr.New(sqlerr.NoActiveTransaction, "%s AND CHAIN can only be used in transaction blocks", action)
+		return "", errNeedsBlock(action.String() + " AND CHAIN")
 	}
 	modes := c.settings
 	tag, err := c.endBlock(action)

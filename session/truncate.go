@@ -43,7 +43,7 @@ func (c *command) withChildren(ctx context.Context, st *bind.Truncate) ([]*catal
 					WithDetail(`Table "%s" references "%s".`, child.Name.Name, tables[i].Name.Name).
 					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name.Name)
 			}
-			c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, `truncate cascades to table "%s"`, child.Name.Name))
+			c.inform(`truncate cascades to table "%s"`, child.Name.Name)
 			if err := c.editor(ctx).Lock(child.ID); err != nil {
 				return nil, err
 			}

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -85,9 +86,7 @@ var jobFields = []field[jobRecord]{
 	{"user_name", column.Text, func(j jobRecord) column.Value { return text(j.user) }},
 	{"application_name", column.Text, func(j jobRecord) column.Value { return text(j.application) }},
 	{"state", column.Text, func(j jobRecord) column.Value { return text(string(j.state)) }},
-	{"started", column.Timestamp, func(j jobRecord) column.Value {
-		return column.WordValue(j.started.Sub(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).Microseconds())
-	}},
+	{"started", column.Timestamp, func(j jobRecord) column.Value { return column.WordValue(datetime.FromTime(j.started)) }},
 	{"elapsed_ms", column.Float8, func(j jobRecord) column.Value {
 		return column.WordValue(int64(math.Float64bits(float64(j.elapsed.Microseconds()) / 1000)))
 	}},
@@ -119,13 +118,7 @@ func wordOrNull(n int) column.Value {
 	return column.WordValue(int64(n))
 }
 
-func commaList[T any](items []T, spell func(T) string) string {
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = spell(item)
-	}
-	return strings.Join(words, ", ")
-}
+func commaList[T any](items []T, spell func(T) string) string { return format.Join(items, ", ", spell) }
 
 func folders(resources []configs.Resource) column.Value {
 	return text(commaList(resources, func(r configs.Resource) string { return r.Path }))

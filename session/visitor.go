@@ -112,7 +112,7 @@ func (v *View) Cancel(id int64) error {
 	case record.cancel == nil:
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "job %d can no longer be canceled", id)
 	}
-	record.cancel(errCanceled)
+	record.cancel(ErrCanceled)
 	return nil
 }
 

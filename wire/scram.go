@@ -21,7 +21,7 @@ const (
 // and fails exactly as a wrong password does.
 func (c *conn) authenticate(user string) error {
 	server, err := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) {
-		return c.server.Engine.Credentials(user)
+		return c.server.Engine.Credentials(user), nil
 	})
 	if err != nil {
 		return err

@@ -36,10 +36,7 @@ const (
 // ErrNotLoopback is Listen's refusal of an address that other hosts could reach.
 var ErrNotLoopback = errors.New("not a loopback address")
 
-var (
-	errShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
-	errCanceled = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
-)
+var errShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
 
 // Listen listens on a TCP address, which must be a loopback one unless anywhere is set.
 func Listen(address string, anywhere bool) (net.Listener, error) {
@@ -137,6 +134,6 @@ func (s *Server) cancel(request *pgproto3.CancelRequest) {
 		return
 	}
 	if cancel := c.cancel.Load(); cancel != nil {
-		(*cancel)(errCanceled)
+		(*cancel)(session.ErrCanceled)
 	}
 }

@@ -186,11 +186,8 @@ func clientEncoding(_ *Values, name, value string) (string, error) {
 	return "", refused(name, value)
 }
 
-var (
-	// listedName matches the first name of a list, and the comma after it.
-	listedName = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|([^\s,"]+))\s*(,|$)`)
-	plainName  = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-)
+// listedName matches the first name of a list, and the comma after it.
+var listedName = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|([^\s,"]+))\s*(,|$)`)
 
 func searchPath(v *Values, name, value string) (string, error) {
 	v.SearchPath = nil
@@ -212,12 +209,4 @@ func lowerASCII(name string) string {
 		}
 		return r
 	}, name)
-}
-
-// QuoteName puts a name in double quotes if a list of names would not keep it as it is.
-func QuoteName(name string) string {
-	if plainName.MatchString(name) {
-		return name
-	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }

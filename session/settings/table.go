@@ -98,7 +98,7 @@ var table = []Setting{
 	},
 	{
 		Name: "check_function_bodies", initial: "on", assign: boolean(nil),
-		Description: "Has no effect, as users define no functions.",
+		Description: "Makes CREATE FUNCTION check the function's body.",
 	},
 	{
 		Name: "client_encoding", initial: "UTF8", Reported: true, assign: clientEncoding,

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/optimizer"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -113,10 +114,7 @@ func (s *Setting) Join(items []string) (string, error) {
 		return "", sqlerr.New(sqlerr.InvalidParameterValue, "SET %s takes only one argument", s.Name)
 	}
 	if s.list == nameList {
-		items = slices.Clone(items)
-		for i, item := range items {
-			items[i] = QuoteName(item)
-		}
+		return format.Join(items, ", ", format.Identifier), nil
 	}
 	return strings.Join(items, ", "), nil
 }

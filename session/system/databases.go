@@ -22,18 +22,28 @@ func databaseTable(c *Catalog) table {
 }
 
 func (c *Catalog) databaseSize(args []column.Value) (column.Value, error) {
+	d, err := c.databaseGiven(args[0])
+	switch {
+	case err != nil:
+		return column.Null, err
+	case d == nil:
+		return column.Null, sqlerr.New(sqlerr.UndefinedObject, "database with OID %d does not exist", args[0].Word)
+	case !c.Rights.May(catalog.Connect, catalog.DatabaseKind, c.Access.Database(d.Name)) && !c.Rights.Has(catalog.ReadAllStats):
+		return column.Null, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for database %s", d.Name)
+	}
+	size, err := d.Size()
+	return number(size), err
+}
+
+// databaseGiven finds a database by its name or its OID. Only a name that finds none is an error.
+func (c *Catalog) databaseGiven(v column.Value) (*Database, error) {
 	for _, d := range c.Databases() {
-		if d.Name != args[0].Bytes && (args[0].Spans || d.ID != idOf(args[0])) {
-			continue
+		if either(v.Spans, d.Name == v.Bytes, int64(d.ID) == v.Word) {
+			return &d, nil
 		}
-		if !c.Rights.May(catalog.Connect, catalog.DatabaseKind, c.Access.Database(d.Name)) && !c.Rights.Has(catalog.ReadAllStats) {
-			return column.Null, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for database %s", d.Name)
-		}
-		size, err := d.Size()
-		return number(size), err
 	}
-	if args[0].Spans {
-		return column.Null, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, args[0].Bytes)
+	if v.Spans {
+		return nil, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, v.Bytes)
 	}
-	return column.Null, sqlerr.New(sqlerr.UndefinedObject, "database with OID %d does not exist", args[0].Word)
+	return nil, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -102,7 +103,7 @@ func (c *Catalog) serialSequence(args []column.Value) (column.Value, error) {
 }
 
 func columnList(t *catalog.Table, positions []int) string {
-	return "(" + joinEach(positions, ", ", func(position int) string { return quoted(t.Columns[position].Name) }) + ")"
+	return "(" + format.Join(positions, ", ", func(position int) string { return format.Identifier(t.Columns[position].Name) }) + ")"
 }
 
 // indexDefinition gives the whole statement, or with a number only that column.
@@ -113,7 +114,7 @@ func (c *Catalog) indexDefinition(r *relation, args []column.Value) column.Value
 	x, pretty := r.index, flagAt(args, 2)
 	key := func(k catalog.IndexKey) string {
 		if k.Expression == "" {
-			return quoted(r.table.Columns[k.Column].Name)
+			return format.Identifier(r.table.Columns[k.Column].Name)
 		}
 		return c.speller(pretty).IndexKey(k.Expression, r.table)
 	}
@@ -127,9 +128,9 @@ func (c *Catalog) indexDefinition(r *relation, args []column.Value) column.Value
 			return text(key(catalog.IndexKey{Column: x.Include[i-len(x.Keys)]}))
 		}
 	}
-	keys := joinEach(x.Keys, ", ", func(k catalog.IndexKey) string { return key(k) + directionText(k.Direction) })
+	keys := format.Join(x.Keys, ", ", func(k catalog.IndexKey) string { return key(k) + format.Direction(k.Direction) })
 	table := spell(r.table.Name, pretty && c.isRelationVisible(c.snapshot().relation(r.table.ID)))
-	definition := "CREATE " + either(x.Unique, "UNIQUE ", "") + "INDEX " + quoted(x.Name) + " ON " + table + " USING " + methodOf(x) + " (" + keys + ")" +
+	definition := "CREATE " + either(x.Unique, "UNIQUE ", "") + "INDEX " + format.Identifier(x.Name) + " ON " + table + " USING " + methodOf(x) + " (" + keys + ")" +
 		included(r.table, x) + either(x.NullsNotDistinct, " NULLS NOT DISTINCT", "")
 	if x.Where != "" {
 		definition += " WHERE " + c.speller(pretty).Expression(x.Where, r.table, tBool)
@@ -139,13 +140,6 @@ func (c *Catalog) indexDefinition(r *relation, args []column.Value) column.Value
 
 func included(t *catalog.Table, x *catalog.Index) string {
 	return either(len(x.Include) > 0, " INCLUDE "+columnList(t, x.Include), "")
-}
-
-func directionText(d column.Direction) string {
-	if d.Descending {
-		return either(d.NullsFirst, " DESC", " DESC NULLS LAST")
-	}
-	return either(d.NullsFirst, " NULLS FIRST", "")
 }
 
 func (c *Catalog) constraintDefinition(k *constraint, args []column.Value) column.Value {
@@ -160,7 +154,7 @@ func (c *Catalog) constraintDefinition(k *constraint, args []column.Value) colum
 	case foreignConstraint:
 		definition = "FOREIGN KEY " + columns + c.references(k.table, k.key)
 	default:
-		definition = "NOT NULL " + quoted(k.table.Columns[k.columns[0]].Name)
+		definition = "NOT NULL " + format.Identifier(k.table.Columns[k.columns[0]].Name)
 	}
 	return text(definition + either(k.NotValid, " NOT VALID", ""))
 }

@@ -10,7 +10,7 @@ import (
 
 // A file declares its functions in one function, which families lists:
 //
-//	func declareOwners(t *functionTable) {
+//	func declareServerFacts(t *functionTable) {
 //		t.scalar("pg_get_userbyid", takes(tOID), tName, func(c *Catalog, args []column.Value) (column.Value, error) {...})
 //	}
 func families() []func(*functionTable) {

@@ -1,9 +1,6 @@
 package system
 
-import (
-	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
-)
+import "github.com/tutti-sql/tutti/column"
 
 // Prepared is one of the session's prepared statements.
 type Prepared struct {
@@ -15,7 +12,7 @@ type Prepared struct {
 func preparedTable(c *Catalog) table {
 	types := func(list []column.Type) column.Value {
 		return arrayOf(column.RegType, list, func(t column.Type) column.Value {
-			return column.Reference{OID: t.OID(), Name: c.formatType(catalog.ID(t.OID()), -1, false)}.Value()
+			return column.Reference{OID: t.OID(), Name: c.typeName(t)}.Value()
 		})
 	}
 	return tableOf(c.Prepared, fields[Prepared]{

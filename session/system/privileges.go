@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -57,7 +58,7 @@ func (c *Catalog) rightsOf(role []column.Value) (*catalog.Rights, error) {
 	return c.Access.Rights(id, c.Scope.Database), err
 }
 
-func roleNamed(c *Catalog, name string) (catalog.ID, error) { return c.roleID(quoted(name)) }
+func roleNamed(c *Catalog, name string) (catalog.ID, error) { return c.roleID(format.Identifier(name)) }
 
 // identify returns the OID of an object that is given by that or by its name.
 func (c *Catalog) identify(v column.Value, named func(*Catalog, string) (catalog.ID, error)) (catalog.ID, error) {
@@ -136,24 +137,19 @@ func findColumn(c *Catalog, object []column.Value) (catalog.Kind, catalog.About,
 }
 
 func findSchema(c *Catalog, object []column.Value) (catalog.Kind, catalog.About, error) {
-	id, err := c.identify(object[0], func(c *Catalog, name string) (catalog.ID, error) { return c.schemaID(quoted(name)) })
+	id, err := c.identify(object[0], func(c *Catalog, name string) (catalog.ID, error) { return c.schemaID(format.Identifier(name)) })
 	if schema := c.snapshot().schema(id); schema != nil {
 		return catalog.SchemaKind, schema.About, nil
 	}
 	return "", catalog.About{}, err
 }
 
-func findDatabase(c *Catalog, object []column.Value) (_ catalog.Kind, _ catalog.About, err error) {
-	given := object[0]
-	for _, d := range c.Databases() {
-		if either(given.Spans, d.Name == given.Bytes, int64(d.ID) == given.Word) {
-			return catalog.DatabaseKind, c.Access.Database(d.Name), nil
-		}
+func findDatabase(c *Catalog, object []column.Value) (catalog.Kind, catalog.About, error) {
+	d, err := c.databaseGiven(object[0])
+	if d == nil {
+		return "", catalog.About{}, err
 	}
-	if given.Spans {
-		err = sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, given.Bytes)
-	}
-	return "", catalog.About{}, err
+	return catalog.DatabaseKind, c.Access.Database(d.Name), nil
 }
 
 func findRoutine(c *Catalog, object []column.Value) (catalog.Kind, catalog.About, error) {

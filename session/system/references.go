@@ -47,13 +47,13 @@ func referenceKindOf(kind column.Kind) referenceKind {
 	case column.RegNamespace:
 		return referenceKind{(*Catalog).schemaID, func(c *Catalog, id catalog.ID) string {
 			if schema := c.snapshot().schema(id); schema != nil {
-				return quoted(schema.Name)
+				return format.Identifier(schema.Name)
 			}
 			return ""
 		}}
 	}
 	return referenceKind{(*Catalog).roleID, func(c *Catalog, id catalog.ID) string {
-		return either(c.Access.Role(id) != nil, quoted(c.Access.RoleName(id)), "")
+		return either(c.Access.Role(id) != nil, format.Identifier(c.Access.RoleName(id)), "")
 	}}
 }
 
@@ -257,13 +257,5 @@ func (c *Catalog) overloadName(id catalog.ID) string {
 }
 
 func (c *Catalog) typeList(ids []catalog.ID, separator string) string {
-	return joinEach(ids, separator, func(id catalog.ID) string { return c.formatType(id, -1, false) })
-}
-
-func joinEach[T any](items []T, separator string, spell func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = spell(item)
-	}
-	return strings.Join(texts, separator)
+	return format.Join(ids, separator, func(id catalog.ID) string { return c.formatType(id, -1, false) })
 }

@@ -27,7 +27,7 @@ type relation struct {
 	kind    byte
 	about   catalog.About
 	columns []catalog.Column
-	// table is also set for an index, which has no columns until attributesOf works them out.
+	// table is also set for an index, whose columns only attributes works out.
 	table    *catalog.Table
 	index    *catalog.Index
 	view     *catalog.View

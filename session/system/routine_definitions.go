@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 )
 
 func declareRoutineDefinitions(t *functionTable) {
@@ -22,7 +23,7 @@ func declareRoutineDefinitions(t *functionTable) {
 		return column.Null
 	}))
 	t.scalar("oidvectortypes", takes(column.OIDVector.Type()), tText, func(c *Catalog, args []column.Value) (column.Value, error) {
-		return text(joinEach(elementsOf(column.OID, args[0]), ", ", func(id column.Value) string { return c.formatType(idOf(id), -1, false) })), nil
+		return text(format.Join(elementsOf(column.OID, args[0]), ", ", func(id column.Value) string { return c.formatType(idOf(id), -1, false) })), nil
 	})
 }
 
@@ -31,14 +32,14 @@ func (c *Catalog) defaultText(p parameter) string {
 }
 
 func (c *Catalog) parameterText(p parameter) string {
-	return either(p.mode == 'o', "OUT ", "") + either(p.Name != "", quoted(p.Name)+" ", "") + c.typeName(p.Type)
+	return either(p.mode == 'o', "OUT ", "") + either(p.Name != "", format.Identifier(p.Name)+" ", "") + c.typeName(p.Type)
 }
 
 func (c *Catalog) argumentList(r *routine, defaults bool) string {
 	if r.defined == nil {
 		return c.typeList(r.args, ", ")
 	}
-	return joinEach(slices.DeleteFunc(r.parameters(), func(p parameter) bool { return p.mode == 't' }), ", ", func(p parameter) string {
+	return format.Join(slices.DeleteFunc(r.parameters(), func(p parameter) bool { return p.mode == 't' }), ", ", func(p parameter) string {
 		if defaults && p.Default != "" {
 			return c.parameterText(p) + " DEFAULT " + c.defaultText(p)
 		}
@@ -48,7 +49,7 @@ func (c *Catalog) argumentList(r *routine, defaults bool) string {
 
 func (c *Catalog) resultText(r *routine) string {
 	if columns := slices.DeleteFunc(r.parameters(), func(p parameter) bool { return p.mode != 't' }); len(columns) > 0 {
-		return "TABLE(" + joinEach(columns, ", ", c.parameterText) + ")"
+		return "TABLE(" + format.Join(columns, ", ", c.parameterText) + ")"
 	}
 	return either(r.set, "SETOF ", "") + c.formatType(r.result, -1, false)
 }

@@ -117,12 +117,10 @@ func find[T any](c *Catalog, text string, named func(catalog.Name) *T) (found *T
 	return nil, written, nil
 }
 
-func quoted(name string) string { return string(format.AppendIdentifier(nil, name)) }
-
 // spell writes a name, with its schema unless the search path finds it.
 func spell(name catalog.Name, visible bool) string {
 	if visible {
-		return quoted(name.Name)
+		return format.Identifier(name.Name)
 	}
-	return quoted(name.Schema) + "." + quoted(name.Name)
+	return format.Identifier(name.Schema) + "." + format.Identifier(name.Name)
 }

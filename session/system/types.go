@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -247,7 +248,7 @@ func (c *Catalog) findType(written string) (catalog.ID, error) {
 		return 0, err
 	}
 	for i, part := range parts {
-		parts[i] = quoted(part)
+		parts[i] = format.Identifier(part)
 	}
 	t, _, err := find(c, strings.Join(parts, "."), func(name catalog.Name) *dataType { return c.snapshot().types().named(name) })
 	if t == nil {

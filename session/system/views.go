@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -35,9 +36,9 @@ func viewQueries() map[catalog.Name]string {
 func (s *shape) define(query string) *catalog.View {
 	query = catalogTable.ReplaceAllString(query, "$1 pg_catalog.$2")
 	given := headings(query)
-	list := joinEach(s.columns, ", ", func(c catalog.Column) string {
-		value := either(given == nil || slices.Contains(given, c.Name), quoted(c.Name), "NULL")
-		return value + "::" + c.Type.String() + " AS " + quoted(c.Name)
+	list := format.Join(s.columns, ", ", func(c catalog.Column) string {
+		value := either(given == nil || slices.Contains(given, c.Name), format.Identifier(c.Name), "NULL")
+		return value + "::" + c.Type.String() + " AS " + format.Identifier(c.Name)
 	})
 	return &catalog.View{ID: s.id, Name: s.name, About: systemRelationAbout, Columns: s.columns, Query: "SELECT " + list + "\nFROM (" + query + ") AS v"}
 }

@@ -33,40 +33,37 @@ type AccessEditor interface {
 
 // accessDefinition returns nil if the node is not a statement about roles, owners or grants.
 func (b *binder) accessDefinition(node *pg.Node) *Define {
-	step := func(command string, apply func(*definer) error) *Define {
-		return &Define{Command: command, binder: b, apply: apply}
-	}
 	verb := map[bool]string{true: "GRANT", false: "REVOKE"}
 	switch n := node.GetNode().(type) {
 	case *pg.Node_CreateRoleStmt:
-		return step("CREATE ROLE", func(d *definer) error { return d.createRole(n.CreateRoleStmt) })
+		return b.newDefine("CREATE ROLE", func(d *definer) error { return d.createRole(n.CreateRoleStmt) })
 	case *pg.Node_AlterRoleStmt:
-		return step("ALTER ROLE", func(d *definer) error { return d.alterRole(n.AlterRoleStmt) })
+		return b.newDefine("ALTER ROLE", func(d *definer) error { return d.alterRole(n.AlterRoleStmt) })
 	case *pg.Node_AlterRoleSetStmt:
-		return step("ALTER ROLE", func(d *definer) error { return d.setRoleSetting(n.AlterRoleSetStmt) })
+		return b.newDefine("ALTER ROLE", func(d *definer) error { return d.setRoleSetting(n.AlterRoleSetStmt) })
 	case *pg.Node_DropRoleStmt:
-		return step("DROP ROLE", func(d *definer) error { return d.dropRoles(n.DropRoleStmt) })
+		return b.newDefine("DROP ROLE", func(d *definer) error { return d.dropRoles(n.DropRoleStmt) })
 	case *pg.Node_GrantRoleStmt:
-		return step(verb[n.GrantRoleStmt.IsGrant]+" ROLE", func(d *definer) error { return d.grantRoles(n.GrantRoleStmt) })
+		return b.newDefine(verb[n.GrantRoleStmt.IsGrant]+" ROLE", func(d *definer) error { return d.grantRoles(n.GrantRoleStmt) })
 	case *pg.Node_GrantStmt:
-		return step(verb[n.GrantStmt.IsGrant], func(d *definer) error { return d.grant(n.GrantStmt) })
+		return b.newDefine(verb[n.GrantStmt.IsGrant], func(d *definer) error { return d.grant(n.GrantStmt) })
 	case *pg.Node_AlterDefaultPrivilegesStmt:
-		return step("ALTER DEFAULT PRIVILEGES", func(d *definer) error { return d.alterDefaults(n.AlterDefaultPrivilegesStmt) })
+		return b.newDefine("ALTER DEFAULT PRIVILEGES", func(d *definer) error { return d.alterDefaults(n.AlterDefaultPrivilegesStmt) })
 	case *pg.Node_ReassignOwnedStmt:
-		return step("REASSIGN OWNED", func(d *definer) error { return d.reassignOwned(n.ReassignOwnedStmt) })
+		return b.newDefine("REASSIGN OWNED", func(d *definer) error { return d.reassignOwned(n.ReassignOwnedStmt) })
 	case *pg.Node_DropOwnedStmt:
-		return step("DROP OWNED", func(d *definer) error { return d.dropOwned(n.DropOwnedStmt) })
+		return b.newDefine("DROP OWNED", func(d *definer) error { return d.dropOwned(n.DropOwnedStmt) })
 	case *pg.Node_AlterOwnerStmt:
 		if kind := grantedKinds[n.AlterOwnerStmt.ObjectType]; kind != "" {
-			return step("ALTER "+strings.ToUpper(string(kind)), func(d *definer) error { return d.alterOwner(kind, n.AlterOwnerStmt) })
+			return b.newDefine("ALTER "+strings.ToUpper(string(kind)), func(d *definer) error { return d.alterOwner(kind, n.AlterOwnerStmt) })
 		}
 	case *pg.Node_RenameStmt:
 		if n.RenameStmt.RenameType == pg.ObjectType_OBJECT_ROLE {
-			return step("ALTER ROLE", func(d *definer) error { return d.renameRole(n.RenameStmt.Subname, n.RenameStmt.Newname) })
+			return b.newDefine("ALTER ROLE", func(d *definer) error { return d.renameRole(n.RenameStmt.Subname, n.RenameStmt.Newname) })
 		}
 	case *pg.Node_CommentStmt:
 		if t := n.CommentStmt.Objtype; t == pg.ObjectType_OBJECT_ROLE || t == pg.ObjectType_OBJECT_DATABASE || grantedKinds[t] == catalog.FunctionKind {
-			return step("COMMENT", func(d *definer) error { return d.commentOnOwned(n.CommentStmt) })
+			return b.newDefine("COMMENT", func(d *definer) error { return d.commentOnOwned(n.CommentStmt) })
 		}
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -48,10 +47,7 @@ func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	owner, level := s.block.innermostRead(marks)
-	if owner == nil {
-		owner = s.block
-	}
+	owner, level := s.block.aggregateOwner(marks)
 	for k, i := s.block, 0; i <= level; k, i = k.outer, i+1 {
 		if len(k.aggregatesAt) > earlier[i] {
 			return nil, s.errorAt(k.aggregatesAt[earlier[i]], sqlerr.GroupingError, "aggregate function calls cannot be nested")
@@ -65,10 +61,7 @@ func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	case len(owner.aggregates) == maxAggregates:
 		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a query can have at most %d aggregates", maxAggregates)
 	}
-	for i := marks[level]; i < len(owner.uses); i++ {
-		owner.uses[i].aggregated = true
-	}
-	owner.aggregatesAt = append(owner.aggregatesAt, n.Location)
+	owner.noteAggregate(n.Location, marks[level])
 	// The search for an equal call is linear, so it counts against the budget.
 	if err := s.spend(len(owner.aggregates) / 128); err != nil {
 		return nil, err
@@ -137,7 +130,7 @@ func (b *binder) aggregateCalls(input plan.Node, calls []*aggregateCall) (plan.N
 		for _, arg := range c.args {
 			// A row that the filter rejects must not raise an error.
 			if filter := planned[i].Filter; filter != 0 && arg.CanFail() {
-				arg = &plan.Expr{Op: plan.Case, Type: arg.Type, Args: []*plan.Expr{b.columns.Ref(filter), arg, plan.Constant(arg.Type, column.Null)}}
+				arg = ifElse(b.columns.Ref(filter), arg, nullOf(arg.Type))
 			}
 			planned[i].Args = append(planned[i].Args, args.sharedColumn(c.function.Name+"_arg", arg))
 		}

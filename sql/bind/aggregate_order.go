@@ -128,25 +128,25 @@ func (q *selection) checkDirectArguments(*pg.SelectStmt) error {
 
 // hypothetical makes call count the rows whose values sort before the direct arguments.
 func (s *scope) hypothetical(call *aggregateCall, f function.Window, direct, values []term, keys []column.SortKey) (err error) {
-	flag := func(set bool) *plan.Expr { return plan.Constant(column.Int4.Type(), column.BoolValue(set)) }
+	flag := func(set bool) *plan.Expr { return plan.Constant(integerType, column.BoolValue(set)) }
 	var branches, sorted []*plan.Expr
 	for i, key := range keys {
 		pair, _, err := s.unify("WITHIN GROUP", []term{values[i], direct[i]})
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(pair, readsSubquery) || slices.ContainsFunc(pair, (*plan.Expr).Volatile) {
+		if slices.ContainsFunc(pair, (*plan.Expr).HasSubquery) || slices.ContainsFunc(pair, (*plan.Expr).Volatile) {
 			return sqlerr.Unsupported("a subquery or a volatile function in a hypothetical-set aggregate")
 		}
 		value, given := pair[0], pair[1]
 		branches = append(branches,
-			plan.Predicate(plan.And, plan.Predicate(plan.IsNull, value), plan.Predicate(plan.Not, plan.Predicate(plan.IsNull, given))), flag(key.NullsFirst),
-			plan.Predicate(plan.And, plan.Predicate(plan.IsNull, given), plan.Predicate(plan.Not, plan.Predicate(plan.IsNull, value))), flag(!key.NullsFirst),
+			plan.AndOf(isNull(value), not(isNull(given))), flag(key.NullsFirst),
+			plan.AndOf(isNull(given), not(isNull(value))), flag(!key.NullsFirst),
 			plan.Compare(function.Less, value, given), flag(!key.Descending),
 			plan.Compare(function.Greater, value, given), flag(key.Descending))
 		call.direct, sorted = append(call.direct, given), append(sorted, value)
 	}
-	call.args = []*plan.Expr{{Op: plan.Case, Type: column.Int4.Type(), Args: append(branches, flag(f == function.CumeDist))}}
+	call.args = []*plan.Expr{{Op: plan.Case, Type: integerType, Args: append(branches, flag(f == function.CumeDist))}}
 	if call.distinct = f == function.DenseRank; call.distinct {
 		call.args = append(call.args, sorted...)
 	}

@@ -1,6 +1,10 @@
 package bind
 
-import "github.com/tutti-sql/tutti/sql/plan"
+import (
+	"cmp"
+
+	"github.com/tutti-sql/tutti/sql/plan"
+)
 
 // clause names the part of a block that is being bound, as error messages do.
 type clause string
@@ -95,9 +99,31 @@ func (k *block) innermostRead(since useMarks) (*block, int) {
 }
 
 // outerUses counts the references to the columns of enclosing queries.
-func (b *block) outerUses() (uses int) {
-	for b = b.outer; b != nil; b = b.outer {
-		uses += len(b.uses)
+func (k *block) outerUses() (uses int) {
+	for k = k.outer; k != nil; k = k.outer {
+		uses += len(k.uses)
 	}
 	return uses
+}
+
+// aggregateOwner is innermostRead for the arguments of an aggregate or of GROUPING. A call that reads no column is k's own.
+func (k *block) aggregateOwner(since useMarks) (*block, int) {
+	owner, level := k.innermostRead(since)
+	return cmp.Or(owner, k), level
+}
+
+// noteAggregate logs such a call, whose arguments have made the uses from firstUse on.
+func (k *block) noteAggregate(at int32, firstUse int) {
+	for i := firstUse; i < len(k.uses); i++ {
+		k.uses[i].aggregated = true
+	}
+	k.aggregatesAt = append(k.aggregatesAt, at)
+}
+
+// noteSubquery logs what a subquery reads of the block.
+func (k *block) noteSubquery(sub *plan.Subquery, uses span) {
+	if k.subqueryUses == nil {
+		k.subqueryUses = map[*plan.Subquery]span{}
+	}
+	k.subqueryUses[sub] = uses
 }

@@ -8,14 +8,13 @@ import (
 
 // The types that the binder itself deals in.
 var (
-	untyped  = column.Unknown.Type()
-	boolType = column.Bool.Type()
-	textType = column.Text.Type()
+	untyped     = column.Unknown.Type()
+	boolType    = column.Bool.Type()
+	textType    = column.Text.Type()
+	integerType = column.Int4.Type()
+	bigintType  = column.Int8.Type()
+	instantType = column.TimestampTZ.Type()
 )
-
-var bigintType = column.Int8.Type()
-
-var instantType = column.TimestampTZ.Type()
 
 func nullOf(t column.Type) *plan.Expr { return plan.Constant(t, column.Null) }
 
@@ -24,14 +23,18 @@ func textConstant(s string) *plan.Expr { return plan.Constant(textType, column.T
 func nameConstant(s string) *plan.Expr { return plan.Constant(column.Name.Type(), column.TextValue(s)) }
 
 func integerConstant(n int) *plan.Expr {
-	return plan.Constant(column.Int4.Type(), column.WordValue(int64(n)))
+	return plan.Constant(integerType, column.WordValue(int64(n)))
 }
+
+func bigintConstant(n int64) *plan.Expr { return plan.Constant(bigintType, column.WordValue(n)) }
 
 func emptyArray(element column.Type) *plan.Expr {
 	return plan.Constant(column.ArrayOf(element.Bare()), column.TextValue(""))
 }
 
 func not(e *plan.Expr) *plan.Expr { return plan.Predicate(plan.Not, e) }
+
+func isNull(e *plan.Expr) *plan.Expr { return plan.Predicate(plan.IsNull, e) }
 
 // negatedIf returns NOT e if negate is set, and else e.
 func negatedIf(negate bool, e *plan.Expr) *plan.Expr {
@@ -54,7 +57,7 @@ func (b *binder) equal(x, y plan.ColumnID) *plan.Expr {
 }
 
 func (b *binder) isSet(id plan.ColumnID) *plan.Expr {
-	return plan.Predicate(plan.Not, plan.Predicate(plan.IsNull, b.columns.Ref(id)))
+	return not(isNull(b.columns.Ref(id)))
 }
 
 // ifElse returns CASE WHEN test THEN yes ELSE no END, for branches of one type.
@@ -66,7 +69,7 @@ func ifElse(test, yes, no *plan.Expr) *plan.Expr {
 }
 
 func notExists(rows plan.Node) *plan.Expr {
-	return plan.Predicate(plan.Not, subqueryExpr(&plan.Subquery{Kind: plan.ExistsSubquery, Root: rows}, boolType))
+	return not(subqueryExpr(&plan.Subquery{Kind: plan.ExistsSubquery, Root: rows}, boolType))
 }
 
 func subqueryExpr(sub *plan.Subquery, t column.Type) *plan.Expr {

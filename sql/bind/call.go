@@ -1,10 +1,9 @@
 package bind
 
 import (
-	"strings"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -12,10 +11,8 @@ import (
 
 // functionName returns the name that a call uses, and checks the call's form.
 func (s *scope) functionName(n *pg.FuncCall) (string, error) {
-	if err := refuse(
-		feature{n.FuncVariadic, "VARIADIC"},
-	); err != nil {
-		return "", s.locate(n.Location, err)
+	if n.FuncVariadic {
+		return "", s.unsupported(n.Location, "VARIADIC")
 	}
 	name, err := s.builtinName(n.Funcname, n.Location)
 	if function.WindowNamed(name) != 0 && !n.AggWithinGroup {
@@ -83,10 +80,7 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 }
 
 func (b *binder) undefinedCall(name string, args []term, at int32) error {
-	types := make([]string, len(args))
-	for i, arg := range args {
-		types[i] = arg.Type.Bare().String()
-	}
-	return b.errorAt(at, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(types, ", ")).
+	types := format.Join(args, ", ", func(arg term) string { return arg.Type.Bare().String() })
+	return b.errorAt(at, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, types).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
 }

@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -182,10 +181,9 @@ func (b *binder) changedTable(command string, v *pg.RangeVar) (*catalog.Table, e
 		preposition := map[string]string{insertCommand: "into", updateCommand: "of", deleteCommand: "from", mergeCommand: "into"}
 		return nil, b.unsupported(v.Location, "%s %s a view", command, preposition[command])
 	case found.Sequence != nil, found.Index != nil:
-		kind, _ := found.identity()
-		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot change %s "%s"`, kind, name.Name)
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot change %s "%s"`, found.object().Kind, name.Name)
 	case found.Table == nil:
-		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for table %s", name.Name)
+		return nil, denied("permission denied for table %s", name.Name)
 	}
 	return found.Table, nil
 }
@@ -200,11 +198,9 @@ type storedRows struct {
 // storedRows reads a table to change it. As in PostgreSQL a statement changes a row
 // only once, so it leaves out the rows that an earlier one of the commands changes.
 func (b *binder) storedRows(table *catalog.Table, commands ...string) storedRows {
-	rows := storedRows{relation: b.newColumns(table.Columns), table: table, id: b.columns.Add("row_id", column.Int8.Type())}
-	rows.node = &plan.Scan{
-		Table: table, Alias: table.Name.Name,
-		Columns: append(slices.Clone(rows.ids), rows.id), Positions: append(positions(len(rows.ids)), catalog.RowID),
-	}
+	rows := storedRows{relation: b.newColumns(table.Columns), table: table}
+	scan := scanOf(table, rows.ids)
+	rows.node, rows.id = scan, b.rowID(scan)
 	for _, past := range b.pastChanges {
 		if past.table.ID != table.ID || past.id == 0 || !slices.Contains(commands, past.command) {
 			continue
@@ -219,7 +215,7 @@ func (b *binder) storedRows(table *catalog.Table, commands ...string) storedRows
 // tableRange makes the name that a statement gives its table stand for the columns.
 func (s *scope) tableRange(table *catalog.Table, v *pg.RangeVar, ids []plan.ColumnID) (*rangeVar, error) {
 	r := &rangeVar{name: v.Relname, relation: table.Name}
-	_, err := s.addRange(r, relation{ids: ids, names: columnNames(table)}, v.Alias)
+	_, err := s.addRange(r, relation{ids: ids, names: columnNames(table.Columns)}, v.Alias)
 	return r, err
 }
 

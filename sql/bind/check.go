@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -50,7 +51,7 @@ func (b *binder) rejection(c *rowChange, constraint string) *plan.Expr {
 	table := c.table
 	f := &function.Scalar{Name: "reject", Args: b.columns.Types(c.new), Result: boolType, SeesNulls: true, Volatile: true}
 	f.Kernel = func(args []*column.Vector, _ *column.Vector) error {
-		row := joinEach(positions(len(args)), ", ", func(i int) string {
+		row := format.Join(positions(len(args)), ", ", func(i int) string {
 			text := valueText(table.Columns[i].Type, args[i].Value(0))
 			if len(text) > shownBytes {
 				return strings.ToValidUTF8(text[:shownBytes], "") + "..."

@@ -45,7 +45,7 @@ func (b *binder) giveType(t term, to column.Type, context function.CastContext) 
 		b.ctx.ParamTypes[t.param-1] = to.Bare()
 	}
 	if t.Value.Null {
-		return plan.Constant(to, column.Null), nil
+		return nullOf(to), nil
 	}
 	if context != function.Explicit || !to.Kind.IsString() {
 		return b.parseLiteral(t.Value.Bytes, to, t.at)

@@ -37,10 +37,7 @@ func (b *binder) collatedType(t column.Type, n *pg.CollateClause) (column.Type, 
 }
 
 func (s *scope) collate(n *pg.CollateClause) (*plan.Expr, error) {
-	t, err := s.expr(n.Arg)
-	if err == nil {
-		t, err = s.settle(t)
-	}
+	t, err := s.typedExpr(n.Arg)
 	if err != nil {
 		return nil, err
 	}

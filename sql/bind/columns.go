@@ -21,30 +21,26 @@ func findColumn(table *catalog.Table, name string) (int, error) {
 
 // appendColumn adds the position of a table's column to a list that must not have it yet.
 func appendColumn(list []int, table *catalog.Table, name string) ([]int, error) {
-	position := columnPosition(table.Columns, name)
+	position, err := findColumn(table, name)
 	switch {
-	case position < 0:
-		return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name.Name)
+	case err != nil:
+		return nil, err
 	case slices.Contains(list, position):
 		return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, name)
 	}
 	return append(list, position), nil
 }
 
-func columnNames(table *catalog.Table) []string {
-	names := make([]string, len(table.Columns))
-	for i, c := range table.Columns {
+func columnNames(columns []catalog.Column) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
 		names[i] = c.Name
 	}
 	return names
 }
 
 func namesAt(table *catalog.Table, positions []int) []string {
-	names := make([]string, len(positions))
-	for i, position := range positions {
-		names[i] = table.Columns[position].Name
-	}
-	return names
+	return columnNames(pick(table.Columns, positions))
 }
 
 // columnsOf returns a copy of the columns of a table or view.
@@ -56,4 +52,12 @@ func columnsOf(r Relation) []catalog.Column {
 		return slices.Clone(r.View.Columns)
 	}
 	return nil
+}
+
+// namesAndTypes returns columns without their defaults, constraints and comments.
+func namesAndTypes(columns []catalog.Column) (plain []catalog.Column) {
+	for _, c := range columns {
+		plain = append(plain, catalog.Column{Name: c.Name, Type: c.Type})
+	}
+	return plain
 }

@@ -18,7 +18,7 @@ func (s *scope) caseExpr(n *pg.CaseExpr) (*plan.Expr, error) {
 	defer func() { s.block.conditional-- }()
 
 	// ELSE comes first, as it weighs most in the choice of the type.
-	results := []term{{Expr: plan.Constant(untyped, column.Null), at: noLocation}}
+	results := []term{{Expr: nullOf(untyped), at: noLocation}}
 	var tests []*plan.Expr
 	for _, node := range n.Args {
 		test, err := s.caseTest(subject, node.GetCaseWhen())
@@ -119,7 +119,7 @@ func (s *scope) nullIf(n *pg.A_Expr) (*plan.Expr, error) {
 			return nil, err
 		}
 	}
-	return &plan.Expr{Op: plan.Case, Type: kept.Type, Args: []*plan.Expr{equal, plan.Constant(kept.Type, column.Null), kept.Expr}}, nil
+	return &plan.Expr{Op: plan.Case, Type: kept.Type, Args: []*plan.Expr{equal, nullOf(kept.Type), kept.Expr}}, nil
 }
 
 // comparedAsItIs reports whether PostgreSQL has an operator that takes a value of one

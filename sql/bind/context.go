@@ -49,8 +49,6 @@ type Changes interface {
 
 // Context is all that a statement's meaning depends on, apart from its text.
 type Context struct {
-	// SkipLocked returns a table without the rows that other transactions have locked.
-	SkipLocked func(id catalog.ID, shared bool) (*catalog.Table, error)
 	Catalog
 	Security
 	// System may be nil.
@@ -75,6 +73,8 @@ type Context struct {
 	Sequences Sequences
 	// Changes may be nil if the statement will not run.
 	Changes Changes
+	// SkipLocked returns a table without the rows that other transactions have locked.
+	SkipLocked func(id catalog.ID, shared bool) (*catalog.Table, error)
 	// Files finds out what files hold. It may be nil.
 	Files func(*connector.Request) (*connector.FileSet, error)
 	// Setting returns a setting as SHOW prints it. version() reads "server_version".

@@ -31,13 +31,13 @@ func (b *binder) recordChecks(table *catalog.Table, copied []int) (*RecordChecks
 	}
 	r := &RecordChecks{Fields: pick(row, copied)}
 	add := func(broken *plan.Expr, err *sqlerr.Error) {
-		if broken = withValues(broken, values); !broken.Volatile() {
+		if broken = broken.Substitute(values); !broken.Volatile() {
 			r.Checks = append(r.Checks, RecordCheck{broken, err})
 		}
 	}
 	for i, c := range table.Columns {
 		if c.NotNull && c.Generated != "" {
-			add(plan.Predicate(plan.IsNull, b.columns.Ref(row[i])),
+			add(isNull(b.columns.Ref(row[i])),
 				sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, c.Name, table.Name.Name))
 		}
 	}
@@ -67,17 +67,8 @@ func (b *binder) uncopiedValues(table *catalog.Table, copied []int, row []plan.C
 			if err != nil {
 				return nil, err
 			}
-			values[row[i]] = withValues(e, values)
+			values[row[i]] = e.Substitute(values)
 		}
 	}
 	return values, nil
-}
-
-func withValues(e *plan.Expr, values map[plan.ColumnID]*plan.Expr) *plan.Expr {
-	return e.Rewrite(func(part *plan.Expr) *plan.Expr {
-		if value := values[part.Column]; part.Op == plan.Ref && value != nil {
-			return value
-		}
-		return part
-	})
 }

@@ -201,7 +201,7 @@ func (c *copyOptions) forced(name string, forLoading bool) ([]bool, error) {
 		case c.table == nil:
 			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, listed)
 		default:
-			if _, err := appendColumn(nil, c.table, listed); err != nil {
+			if _, err := findColumn(c.table, listed); err != nil {
 				return nil, err
 			}
 			return nil, sqlerr.New(sqlerr.InvalidColumnReference, `%s column "%s" not referenced by COPY`, upper, listed)

@@ -162,16 +162,10 @@ func (b *binder) tableFromQuery(into *pg.IntoClause, n *pg.SelectStmt, ifNotExis
 // splitInto returns the INTO clause of a statement's first SELECT, if there is one, and
 // a copy of the statement without it.
 func splitInto(n *pg.SelectStmt) (*pg.IntoClause, *pg.SelectStmt) {
-	first := func(n *pg.SelectStmt) *pg.SelectStmt {
-		for n.Larg != nil {
-			n = n.Larg
-		}
-		return n
-	}
-	into := first(n).IntoClause
+	into := firstSelect(n).IntoClause
 	if into != nil {
 		n = proto.Clone(n).(*pg.SelectStmt)
-		first(n).IntoClause = nil
+		firstSelect(n).IntoClause = nil
 	}
 	return into, n
 }

@@ -113,13 +113,5 @@ func (c *cte) read(reader *block) (relation, error) {
 	if c.bound.ids == nil && c.changesRows() {
 		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.name)
 	}
-	ref, renamed := c.home.readShared(c.shared)
-	rel := relation{node: ref, names: c.bound.names, order: slices.Clone(c.bound.order)}
-	for _, id := range c.bound.ids {
-		rel.ids = append(rel.ids, renamed[id])
-	}
-	for i, key := range rel.order {
-		rel.order[i].Column = renamed[key.Column]
-	}
-	return rel, nil
+	return c.home.readSharedAs(c.bound, c.shared), nil
 }

@@ -3,17 +3,16 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (b *binder) storedDefault(c catalog.Column) (e *plan.Expr, err error) {
 	if c.Default == "" {
-		return plan.Constant(c.Type, column.Null), nil
+		return nullOf(c.Type), nil
 	}
-	err = b.within("SELECT "+c.Default, func(n *pg.SelectStmt) (err error) {
-		e, err = b.defaultExpr(n.TargetList[0].GetResTarget().Val, c)
+	err = b.withinExpr(c.Default, func(node *pg.Node) (err error) {
+		e, err = b.defaultExpr(node, c)
 		return err
 	})
 	return e, err

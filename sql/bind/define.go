@@ -80,41 +80,44 @@ type definer struct {
 	tag string
 }
 
+func (b *binder) newDefine(command string, apply func(*definer) error) *Define {
+	return &Define{Command: command, binder: b, apply: apply}
+}
+
 // definitionOf returns nil if the node is not a statement that is bound as it is applied.
 func (b *binder) definitionOf(node *pg.Node) *Define {
 	if define := cmp.Or(b.foreignDefinition(node), b.accessDefinition(node)); define != nil {
 		return define
 	}
-	step := func(command string, apply func(*definer) error) *Define { return &Define{command, b, apply} }
 	alter := func(t pg.ObjectType) string { return "ALTER " + strings.ToUpper(string(relationKinds[t])) }
 	switch n := node.GetNode().(type) {
 	case *pg.Node_IndexStmt:
-		return step("CREATE INDEX", func(d *definer) error { return d.createIndex(n.IndexStmt) })
+		return b.newDefine("CREATE INDEX", func(d *definer) error { return d.createIndex(n.IndexStmt) })
 	case *pg.Node_CreateSeqStmt:
-		return step("CREATE SEQUENCE", func(d *definer) error { return d.createSequence(n.CreateSeqStmt) })
+		return b.newDefine("CREATE SEQUENCE", func(d *definer) error { return d.createSequence(n.CreateSeqStmt) })
 	case *pg.Node_AlterSeqStmt:
-		return step("ALTER SEQUENCE", func(d *definer) error { return d.alterSequence(n.AlterSeqStmt) })
+		return b.newDefine("ALTER SEQUENCE", func(d *definer) error { return d.alterSequence(n.AlterSeqStmt) })
 	case *pg.Node_RefreshMatViewStmt:
-		return step("REFRESH MATERIALIZED VIEW", func(d *definer) error { return d.refresh(n.RefreshMatViewStmt) })
+		return b.newDefine("REFRESH MATERIALIZED VIEW", func(d *definer) error { return d.refresh(n.RefreshMatViewStmt) })
 	case *pg.Node_CommentStmt:
-		return step("COMMENT", func(d *definer) error { return d.comment(n.CommentStmt) })
+		return b.newDefine("COMMENT", func(d *definer) error { return d.comment(n.CommentStmt) })
 	case *pg.Node_SecLabelStmt:
-		return step("SECURITY LABEL", func(d *definer) error { return d.label(n.SecLabelStmt) })
+		return b.newDefine("SECURITY LABEL", func(d *definer) error { return d.label(n.SecLabelStmt) })
 	case *pg.Node_CreateTableAsStmt:
 		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
-			return step("CREATE MATERIALIZED VIEW", func(d *definer) error { return d.createMaterialized(n.CreateTableAsStmt) })
+			return b.newDefine("CREATE MATERIALIZED VIEW", func(d *definer) error { return d.createMaterialized(n.CreateTableAsStmt) })
 		}
 	case *pg.Node_AlterTableStmt:
 		if t := n.AlterTableStmt.Objtype; relationKinds[t] != "" {
-			return step(alter(t), func(d *definer) error { return d.alterRelation(n.AlterTableStmt) })
+			return b.newDefine(alter(t), func(d *definer) error { return d.alterRelation(n.AlterTableStmt) })
 		}
 	case *pg.Node_RenameStmt:
 		if t := renamedType(n.RenameStmt); relationKinds[t] != "" {
-			return step(alter(t), func(d *definer) error { return d.rename(n.RenameStmt) })
+			return b.newDefine(alter(t), func(d *definer) error { return d.rename(n.RenameStmt) })
 		}
 	case *pg.Node_AlterObjectSchemaStmt:
 		if t := n.AlterObjectSchemaStmt.ObjectType; relationKinds[t] != "" {
-			return step(alter(t), func(d *definer) error { return d.setSchema(n.AlterObjectSchemaStmt) })
+			return b.newDefine(alter(t), func(d *definer) error { return d.setSchema(n.AlterObjectSchemaStmt) })
 		}
 	}
 	return nil
@@ -128,21 +131,6 @@ var relationKinds = map[pg.ObjectType]catalog.Kind{
 	pg.ObjectType_OBJECT_SEQUENCE:      catalog.SequenceKind,
 	pg.ObjectType_OBJECT_INDEX:         catalog.IndexKind,
 	pg.ObjectType_OBJECT_FOREIGN_TABLE: catalog.ForeignKind,
-}
-
-// identity returns what a relation is, and its ID, which is 0 for a virtual one.
-func (r Relation) identity() (catalog.Kind, catalog.ID) {
-	switch {
-	case r.Table != nil:
-		return r.Table.Kind(), r.Table.ID
-	case r.View != nil:
-		return catalog.ViewKind, r.View.ID
-	case r.Sequence != nil:
-		return catalog.SequenceKind, r.Sequence.ID
-	case r.Index != nil:
-		return catalog.IndexKind, r.Index.ID
-	}
-	return catalog.ViewKind, 0
 }
 
 // definedRelation is a relation that a Define changes.
@@ -164,14 +152,15 @@ func (d *definer) find(v *pg.RangeVar, kind catalog.Kind, mayBeMissing bool) (*d
 	if _, err := d.commandTarget(v); err != nil {
 		return nil, err
 	}
-	r := &definedRelation{Relation: found, name: name}
-	switch r.kind, r.id = found.identity(); {
+	o := found.object()
+	r := &definedRelation{Relation: found, name: name, kind: o.Kind, id: o.ID}
+	switch {
 	case r.id < catalog.FirstID:
-		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, v.Relname)
+		return nil, denied(`permission denied: "%s" is a system catalog`, v.Relname)
 	case kind != "" && kind != r.kind:
 		return nil, errWrongKind(v.Relname, kind)
 	}
-	if err := d.needToOwn(found.object()); err != nil && !d.maintains(found) {
+	if err := d.needToOwn(o); err != nil && !d.maintains(found) {
 		return nil, err
 	}
 	if table := cmp.Or(found.Table, found.Indexed); table != nil {

@@ -50,17 +50,17 @@ func (b *binder) findObject(kind catalog.Kind, node *pg.Node) (Object, error) {
 		return Object{}, err
 	}
 	found, name, ok := b.search(v)
-	switch actual, id := found.identity(); {
+	switch o := found.object(); {
 	case !ok && kind == catalog.IndexKind:
 		return Object{}, sqlerr.New(sqlerr.UndefinedObject, `index "%s" does not exist`, v.Relname)
 	case !ok:
 		return Object{}, sqlerr.New(sqlerr.UndefinedTable, `%s "%s" does not exist`, kind, v.Relname)
-	case id < catalog.FirstID:
-		return Object{}, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, v.Relname)
-	case actual != kind:
-		return Object{}, errWrongKind(v.Relname, kind).WithHint("Use DROP %s to remove %s.", strings.ToUpper(string(actual)), withArticle(actual))
+	case o.ID < catalog.FirstID:
+		return Object{}, denied(`permission denied: "%s" is a system catalog`, v.Relname)
+	case o.Kind != kind:
+		return Object{}, errWrongKind(v.Relname, kind).WithHint("Use DROP %s to remove %s.", strings.ToUpper(string(o.Kind)), withArticle(o.Kind))
 	default:
-		return Object{id, name}, b.checkSeparable(found)
+		return Object{o.ID, name}, b.checkSeparable(found)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -127,7 +128,7 @@ func (r referrer) action(e event) string {
 	where := e.condition + " AND " + listOf("child", names).each("=", r.keys(oldKeyColumn))
 	among := fmt.Sprintf("WHERE EXISTS (SELECT FROM %s gone WHERE %s)", changedRows, where)
 	set := func(value func(int) string) string {
-		return "UPDATE " + child + " SET " + joinEach(positions(len(names)), ", ", func(i int) string { return quote(names[i]) + " = " + value(i) })
+		return "UPDATE " + child + " SET " + format.Join(positions(len(names)), ", ", func(i int) string { return quote(names[i]) + " = " + value(i) })
 	}
 	if e.deleted && r.key.ClearedColumns != nil {
 		names = namesAt(r.child, r.key.ClearedColumns)

@@ -46,29 +46,19 @@ func (*CreateEnum) statement() {}
 func (*AlterEnum) statement()  {}
 func (*DropEnums) statement()  {}
 
-func typeVar(names []*pg.Node) (*pg.RangeVar, error) {
-	parts := identifiers(names)
-	if len(parts) > 3 {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "improper qualified name (too many dotted names): %s", strings.Join(parts, "."))
-	}
-	parts = append(make([]string, 3-len(parts)), parts...)
-	return &pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: noLocation}, nil
-}
-
 // findEnum looks an enum up in its schema, or else along the search path.
 func (b *binder) findEnum(names []*pg.Node) (column.Type, catalog.Name, error) {
-	v, err := typeVar(names)
+	v, err := dottedName(names)
 	if err == nil {
 		err = b.checkDatabase(v)
+	}
+	if err == nil && v.Schemaname != "" {
+		err = b.needUsage(v.Schemaname)
 	}
 	if err != nil {
 		return untyped, catalog.Name{}, err
 	}
-	path := []string{v.Schemaname}
-	if v.Schemaname == "" {
-		path = b.schemas()
-	}
-	for _, schema := range path {
+	for _, schema := range b.schemasFor(v) {
 		name := catalog.Name{Schema: schema, Name: v.Relname}
 		if t, ok := b.ctx.Enum(name); ok {
 			return t, name, nil
@@ -98,7 +88,7 @@ func checkLabel(label string) error {
 }
 
 func (b *binder) createEnum(n *pg.CreateEnumStmt) (Statement, error) {
-	v, err := typeVar(n.TypeName)
+	v, err := dottedName(n.TypeName)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +164,7 @@ func (a *AlterEnum) Retype(columns []catalog.Column) (changed []catalog.Column) 
 func (a *AlterEnum) Conversion(table *catalog.Table) *plan.Query {
 	b := &binder{columns: &plan.Columns{}}
 	rel := b.newColumns(table.Columns)
-	project := &plan.Project{Input: &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(rel.ids), Positions: positions(len(rel.ids))}}
+	project := &plan.Project{Input: scanOf(table, rel.ids)}
 	for i, c := range a.Retype(table.Columns) {
 		if old := b.columns.Ref(rel.ids[i]); old.Type != c.Type {
 			rel.ids[i] = b.columns.Add(c.Name, c.Type)
@@ -194,7 +184,7 @@ func (b *binder) dropEnums(n *pg.DropStmt) (Statement, error) {
 			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop type %s[] because type %[1]s requires it", name.Name)
 		case err == nil && !slices.Contains(drop.Names, name):
 			drop.Names = append(drop.Names, name)
-		case err != nil && n.MissingOk:
+		case err != nil && n.MissingOk && sqlerr.From(err).Code == sqlerr.UndefinedObject:
 			drop.Notices = append(drop.Notices, fmt.Sprintf("%v, skipping", err))
 		case err != nil:
 			return nil, err

@@ -10,23 +10,19 @@ import (
 )
 
 func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
-	explain := &Explain{Costs: true, Format: ExplainText}
+	explain := &Explain{Format: ExplainText}
 	timingGiven := false
 	for _, o := range optionList(n.Options) {
 		var err error
 		switch o.name {
 		case "analyze":
 			explain.Analyze, err = o.boolean()
-		case "verbose":
-			explain.Verbose, err = o.boolean()
-		case "costs":
-			explain.Costs, err = o.boolean()
 		case "timing":
 			timingGiven = true
 			explain.Timing, err = o.boolean()
 		case "format":
 			explain.Format, err = b.explainFormat(o)
-		case "buffers", "memory", "settings", "summary", "wal":
+		case "buffers", "costs", "memory", "settings", "summary", "verbose", "wal":
 			// Tools send these by habit. A score has no such sections to add or leave out.
 			_, err = o.boolean()
 		case "generic_plan", "serialize":

@@ -7,7 +7,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -87,7 +86,7 @@ func (s *scope) foreignConflict(c *rowChange, n *pg.OnConflictClause, own *range
 	}
 	if n.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
 		if len(f.Key) > 0 && len(c.order) == 0 { // the first row of each key must stay the first
-			arrival := &plan.Sequence{Input: c.node, Column: s.columns.Add("arrival", column.Int8.Type())}
+			arrival := &plan.Sequence{Input: c.node, Column: s.columns.Add("arrival", bigintType)}
 			c.node, c.order = arrival, []plan.SortKey{{Column: arrival.Column}}
 		}
 		return nil

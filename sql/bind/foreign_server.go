@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -31,46 +32,45 @@ var foreignDefinitions = strings.Split("ALTER SERVER,DROP SERVER,CREATE USER MAP
 
 // foreignDefinition returns nil unless the node defines a way to another database.
 func (b *binder) foreignDefinition(node *pg.Node) *Define {
-	step := func(command string, apply func(*definer) error) *Define { return &Define{command, b, apply} }
 	const server, extension = pg.ObjectType_OBJECT_FOREIGN_SERVER, pg.ObjectType_OBJECT_EXTENSION
 	switch n := node.GetNode().(type) {
 	case *pg.Node_CreateExtensionStmt:
-		return step("CREATE EXTENSION", func(d *definer) error { return d.createExtension(n.CreateExtensionStmt) })
+		return b.newDefine("CREATE EXTENSION", func(d *definer) error { return d.createExtension(n.CreateExtensionStmt) })
 	case *pg.Node_CreateForeignServerStmt:
-		return step("CREATE SERVER", func(d *definer) error { return d.createServer(n.CreateForeignServerStmt) })
+		return b.newDefine("CREATE SERVER", func(d *definer) error { return d.createServer(n.CreateForeignServerStmt) })
 	case *pg.Node_AlterForeignServerStmt:
-		return step("ALTER SERVER", func(d *definer) error { return d.alterServer(n.AlterForeignServerStmt) })
+		return b.newDefine("ALTER SERVER", func(d *definer) error { return d.alterServer(n.AlterForeignServerStmt) })
 	case *pg.Node_CreateUserMappingStmt:
-		return step("CREATE USER MAPPING", func(d *definer) error { return d.createMapping(n.CreateUserMappingStmt) })
+		return b.newDefine("CREATE USER MAPPING", func(d *definer) error { return d.createMapping(n.CreateUserMappingStmt) })
 	case *pg.Node_AlterUserMappingStmt:
-		return step("ALTER USER MAPPING", func(d *definer) error { return d.alterMapping(n.AlterUserMappingStmt) })
+		return b.newDefine("ALTER USER MAPPING", func(d *definer) error { return d.alterMapping(n.AlterUserMappingStmt) })
 	case *pg.Node_DropUserMappingStmt:
-		return step("DROP USER MAPPING", func(d *definer) error { return d.dropMapping(n.DropUserMappingStmt) })
+		return b.newDefine("DROP USER MAPPING", func(d *definer) error { return d.dropMapping(n.DropUserMappingStmt) })
 	case *pg.Node_CreateForeignTableStmt:
-		return step("CREATE FOREIGN TABLE", func(d *definer) error { return d.createForeignTable(n.CreateForeignTableStmt) })
+		return b.newDefine("CREATE FOREIGN TABLE", func(d *definer) error { return d.createForeignTable(n.CreateForeignTableStmt) })
 	case *pg.Node_ImportForeignSchemaStmt:
-		return step("IMPORT FOREIGN SCHEMA", func(d *definer) error { return d.importSchema(n.ImportForeignSchemaStmt) })
+		return b.newDefine("IMPORT FOREIGN SCHEMA", func(d *definer) error { return d.importSchema(n.ImportForeignSchemaStmt) })
 	case *pg.Node_RenameStmt:
 		if n.RenameStmt.RenameType == server {
-			return step("ALTER SERVER", func(d *definer) error { return d.renameServer(n.RenameStmt) })
+			return b.newDefine("ALTER SERVER", func(d *definer) error { return d.renameServer(n.RenameStmt) })
 		}
 	case *pg.Node_AlterOwnerStmt:
 		if n.AlterOwnerStmt.ObjectType == server {
-			return step("ALTER SERVER", func(d *definer) error { return d.setServerOwner(n.AlterOwnerStmt) })
+			return b.newDefine("ALTER SERVER", func(d *definer) error { return d.setServerOwner(n.AlterOwnerStmt) })
 		}
 	case *pg.Node_CommentStmt:
 		switch n.CommentStmt.Objtype {
 		case server:
-			return step("COMMENT", func(d *definer) error { return d.commentOnOwned(n.CommentStmt) })
+			return b.newDefine("COMMENT", func(d *definer) error { return d.commentOnOwned(n.CommentStmt) })
 		case extension:
-			return step("COMMENT", func(d *definer) error { return d.commentOnExtension(n.CommentStmt) })
+			return b.newDefine("COMMENT", func(d *definer) error { return d.commentOnExtension(n.CommentStmt) })
 		}
 	case *pg.Node_DropStmt:
 		switch n.DropStmt.RemoveType {
 		case server:
-			return step("DROP SERVER", func(d *definer) error { return d.dropServers(n.DropStmt) })
+			return b.newDefine("DROP SERVER", func(d *definer) error { return d.dropServers(n.DropStmt) })
 		case extension:
-			return step("DROP EXTENSION", func(d *definer) error { return d.dropExtensions(n.DropStmt) })
+			return b.newDefine("DROP EXTENSION", func(d *definer) error { return d.dropExtensions(n.DropStmt) })
 		}
 	}
 	return nil
@@ -293,7 +293,7 @@ func (d *definer) dropServer(server *catalog.Server, cascade bool) error {
 // shortName leaves out a schema that is on the search path.
 func (d *definer) shortName(name catalog.Name) string {
 	if slices.Contains(d.schemas(), name.Schema) {
-		return identifier(name.Name)
+		return format.Identifier(name.Name)
 	}
 	return fullName(name)
 }

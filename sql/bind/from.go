@@ -153,7 +153,7 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err e
 		return s.virtual(s.sequenceRow(found.Sequence)), nil
 	}
 	rel = s.newColumns(found.Table.Columns)
-	scan := &plan.Scan{Table: found.Table, Alias: v.Relname, Columns: slices.Clone(rel.ids), Positions: positions(len(rel.ids))}
+	scan := scanOf(found.Table, rel.ids)
 	if v.Alias != nil {
 		scan.Alias = v.Alias.Aliasname
 	}
@@ -169,6 +169,19 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err e
 		rel.node, r.scan = scan, scan
 	}
 	return rel, nil
+}
+
+// scanOf reads all of a table's columns as the ids.
+func scanOf(table *catalog.Table, ids []plan.ColumnID) *plan.Scan {
+	return &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(ids), Positions: positions(len(ids))}
+}
+
+// rowID returns the column of a scan that has each row's id, and adds it if there is none.
+func (b *binder) rowID(scan *plan.Scan) plan.ColumnID {
+	if !slices.Contains(scan.Positions, catalog.RowID) {
+		scan.Columns, scan.Positions = append(scan.Columns, b.columns.Add("row_id", bigintType)), append(scan.Positions, catalog.RowID)
+	}
+	return scan.Columns[len(scan.Columns)-1]
 }
 
 // newColumns returns a relation of new columns, which has no node yet.

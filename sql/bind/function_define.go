@@ -31,12 +31,14 @@ func badDefinition(format string, args ...any) *sqlerr.Error {
 }
 
 func (b *binder) createFunction(n *pg.CreateFunctionStmt) (Statement, error) {
-	name := dottedName(n.Funcname)
+	name, err := dottedName(n.Funcname)
+	if err != nil {
+		return nil, err
+	}
 	if err := refuse(feature{n.IsProcedure, "CREATE PROCEDURE"}, feature{name.Schemaname == "pg_temp", "a temporary function"}); err != nil {
 		return nil, err
 	}
 	f := &catalog.Function{}
-	var err error
 	if f.Name, err = b.newName(name); err != nil {
 		return nil, err
 	}
@@ -140,9 +142,7 @@ func bodyStatements(text string, tree *pg.Node) (body []*pg.Node, err error) {
 	}
 	statements, err := parse.Script(text)
 	if err != nil {
-		unplaced := *sqlerr.From(err)
-		unplaced.Position = 0
-		return nil, &unplaced
+		return nil, unplaced(err)
 	}
 	for _, s := range statements {
 		body = append(body, s.Tree)
@@ -208,22 +208,21 @@ func (b *binder) defineResults(f *catalog.Function, n *pg.CreateFunctionStmt) er
 		f.Results = []catalog.Column{{Type: t.Bare()}}
 		return nil
 	}
-	var columns []catalog.Column
-	switch found, _, _ := b.search(dottedName(declared.Names)); {
-	case len(declared.ArrayBounds) > 0:
-	case found.Table != nil:
-		columns, err = found.Table.Columns, nil
-	case found.View != nil:
-		columns, err = found.View.Columns, nil
+	// The name may be that of a table or view, whose rows the function returns.
+	name, malformed := dottedName(declared.Names)
+	if malformed != nil || len(declared.ArrayBounds) > 0 {
+		return err
 	}
-	for _, c := range columns {
-		f.Results = append(f.Results, catalog.Column{Name: c.Name, Type: c.Type})
+	found, _, _ := b.search(name)
+	if found.Table == nil && found.View == nil {
+		return err
 	}
-	return err
+	f.Results = namesAndTypes(columnsOf(found))
+	return nil
 }
 
 func (b *binder) checkBody(f *catalog.Function, _ *pg.CreateFunctionStmt) error {
-	if check, _ := b.ctx.Setting("check_function_bodies"); check == "off" {
+	if b.setting("check_function_bodies") == "off" {
 		return nil
 	}
 	b.examining = true
@@ -257,7 +256,11 @@ func (b *binder) dropFunctions(n *pg.DropStmt) (Statement, error) {
 }
 
 func (b *binder) findFunction(n *pg.ObjectWithArgs) (*catalog.Function, error) {
-	name, wanted := dottedName(n.Objname), catalog.Function{}
+	name, err := dottedName(n.Objname)
+	if err != nil {
+		return nil, err
+	}
+	var wanted catalog.Function
 	found, err := b.visibleFunctions(name)
 	if err = cmp.Or(err, b.checkDatabase(name), b.checkSchema(name.Schemaname)); err != nil {
 		return nil, err

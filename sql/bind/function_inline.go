@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -104,7 +103,7 @@ func (s *scope) inlineValue(call *userCall) (*plan.Expr, error) {
 	}
 	var guards []*plan.Expr
 	for i := 0; call.Strict && i < len(parameters); i++ {
-		guards = append(guards, plan.Predicate(plan.IsNull, s.columns.Ref(parameters[i])))
+		guards = append(guards, isNull(s.columns.Ref(parameters[i])))
 	}
 	value = nullIfAny(guards, value)
 	args := map[plan.ColumnID]*plan.Expr{}
@@ -115,7 +114,7 @@ func (s *scope) inlineValue(call *userCall) (*plan.Expr, error) {
 			if err := s.hoist(arg); err != nil {
 				return nil, err
 			}
-			if hasSubquery(arg.Expr) {
+			if arg.HasSubquery() {
 				return s.inlineSubquery(call, body, parameters)
 			}
 		}
@@ -141,7 +140,7 @@ func nullIfAny(conditions []*plan.Expr, value *plan.Expr) *plan.Expr {
 	if len(conditions) == 0 {
 		return value
 	}
-	return &plan.Expr{Op: plan.Case, Type: value.Type, Args: []*plan.Expr{plan.OrOf(conditions...), plan.Constant(value.Type, column.Null), value}}
+	return &plan.Expr{Op: plan.Case, Type: value.Type, Args: []*plan.Expr{plan.OrOf(conditions...), nullOf(value.Type), value}}
 }
 
 // soleValue returns the expression of a body that has no FROM, no subquery and no other clause, or else nil.
@@ -150,7 +149,7 @@ func soleValue(body relation) *plan.Expr {
 	for node := body.node; ; {
 		p, ok := node.(*plan.Project)
 		if !ok {
-			if rows, ok := node.(*plan.Values); ok && len(rows.Rows) == 1 && len(rows.Columns) == 0 && !hasSubquery(value) {
+			if rows, ok := node.(*plan.Values); ok && len(rows.Rows) == 1 && len(rows.Columns) == 0 && !value.HasSubquery() {
 				return value
 			}
 			return nil
@@ -182,17 +181,14 @@ func (s *scope) inlineSubquery(call *userCall, body relation, parameters []plan.
 		}
 		for id := range plan.Reads(call.args[i]).All() {
 			if s.hoisted[id] != nil {
-				inSight = append(inSight, plan.AndOf(plan.Boolean(false), plan.Predicate(plan.IsNull, s.columns.Ref(id))))
+				inSight = append(inSight, plan.AndOf(plan.Boolean(false), isNull(s.columns.Ref(id))))
 			}
 		}
 	}
 	rows, err := s.callRows(call, body, parameters)
 	sub := &plan.Subquery{Kind: plan.ScalarSubquery, Root: rows, Column: body.ids[0]}
-	if s.block.subqueryUses == nil {
-		s.block.subqueryUses = map[*plan.Subquery]span{}
-	}
 	if s.block.conditional > 0 {
-		s.block.subqueryUses[sub] = call.uses
+		s.block.noteSubquery(sub, call.uses)
 	}
 	return nullIfAny(inSight, subqueryExpr(sub, call.Results[0].Type)), err
 }
@@ -208,7 +204,7 @@ func (s *scope) callRows(call *userCall, body relation, parameters []plan.Column
 	}
 	var guards []*plan.Expr
 	for i := 0; call.Strict && i < len(parameters); i++ {
-		guards = append(guards, not(plan.Predicate(plan.IsNull, s.columns.Ref(parameters[i]))))
+		guards = append(guards, not(isNull(s.columns.Ref(parameters[i]))))
 	}
 	args := s.filter(&plan.Values{Columns: parameters, Rows: [][]*plan.Expr{call.args}}, guards)
 	return &plan.Join{Left: args, Right: body.node, Lateral: true}, s.countRelation()

@@ -25,11 +25,7 @@ func (b *binder) visibleFunctions(name *pg.RangeVar) (visible []catalog.Function
 	if b.ctx.Functions == nil {
 		return nil, nil
 	}
-	path := []string{name.Schemaname}
-	if name.Schemaname == "" {
-		path = b.schemas()
-	}
-	for _, schema := range path {
+	for _, schema := range b.schemasFor(name) {
 		overloads, err := b.ctx.Functions(catalog.Name{Schema: schema, Name: name.Relname})
 		if err != nil {
 			return nil, err
@@ -45,7 +41,10 @@ func (b *binder) visibleFunctions(name *pg.RangeVar) (visible []catalog.Function
 
 // resolveUserCall returns nil, and no error, if the call is for a built-in function to take or refuse.
 func (s *scope) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
-	name := dottedName(n.Funcname)
+	name, err := dottedName(n.Funcname)
+	if err != nil {
+		return nil, s.locate(n.Location, err)
+	}
 	overloads, err := s.visibleFunctions(name)
 	plain := n.Over == nil && n.AggFilter == nil && len(n.AggOrder) == 0 && !n.AggStar && !n.AggDistinct && !n.FuncVariadic
 	if err != nil || len(overloads) == 0 || !plain || s.checkDatabase(name) != nil {
@@ -138,7 +137,7 @@ func (b *binder) passArguments(call *userCall, args []term, matched []int) (err 
 
 func (b *binder) defaultArgument(p catalog.Column) (e *plan.Expr, err error) {
 	err = b.within(p.Default, func(n *pg.SelectStmt) error {
-		t, err := b.rootScope(inDefault).expr(n.TargetList[0].GetResTarget().Val)
+		t, err := b.rootScope(inDefault).expr(firstTarget(n))
 		if err == nil {
 			e, err = b.argument(t, p.Type, "DEFAULT")
 		}

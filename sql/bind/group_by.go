@@ -19,7 +19,7 @@ var errTooManySets = sqlerr.New(sqlerr.StatementTooComplex, "too many grouping s
 type groupingSet []int
 
 func (s groupingSet) with(other groupingSet) groupingSet {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s, other))))
+	return sortedSet(slices.Concat(s, other))
 }
 
 // bindGroupBy spells GROUP BY out as grouping sets, of which plain grouping has one.
@@ -124,7 +124,7 @@ func (c *groupingCall) valueFor(set plan.ColumnSet) *plan.Expr {
 			bits++
 		}
 	}
-	return plan.Constant(column.Int4.Type(), column.WordValue(bits))
+	return plan.Constant(integerType, column.WordValue(bits))
 }
 
 // groupingFunc binds GROUPING. Like an aggregate, it belongs to the innermost block that it reads.
@@ -137,23 +137,17 @@ func (s *scope) groupingFunc(n *pg.GroupingFunc) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	owner, level := s.block.innermostRead(marks)
-	if owner == nil {
-		owner = s.block
-	}
+	owner, level := s.block.aggregateOwner(marks)
 	if !owner.clause.allowsAggregates() {
 		return nil, s.errorAt(n.Location, sqlerr.GroupingError, "grouping operations are not allowed in %s", owner.clause)
 	}
-	for i := marks[level]; i < len(owner.uses); i++ {
-		owner.uses[i].aggregated = true
-	}
-	owner.aggregatesAt = append(owner.aggregatesAt, n.Location)
+	owner.noteAggregate(n.Location, marks[level])
 	for _, c := range owner.groupings {
 		if slices.EqualFunc(c.args, args, func(a, b term) bool { return s.same(a.Expr, b.Expr) }) {
 			return s.columns.Ref(c.column), nil
 		}
 	}
-	id := s.columns.Add("grouping", column.Int4.Type())
+	id := s.columns.Add("grouping", integerType)
 	owner.groupings = append(owner.groupings, &groupingCall{column: id, args: args})
 	return s.columns.Ref(id), s.spend(len(owner.groupings))
 }

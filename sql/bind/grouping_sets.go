@@ -3,7 +3,6 @@ package bind
 import (
 	"slices"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -121,7 +120,7 @@ func (g *grouping) addBranch(union *plan.Union, l level) error {
 	for _, id := range union.Columns {
 		e := g.columns.Ref(nameOf(id))
 		if g.keySet.Has(id) && !l.keys.Has(id) {
-			e = plan.Constant(e.Type, column.Null)
+			e = nullOf(e.Type)
 		}
 		sources = append(sources, p.column(g.columns.Name(id), e))
 	}

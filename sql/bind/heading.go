@@ -16,19 +16,18 @@ func (b *binder) heading(node *pg.Node) string {
 
 // suggestHeading also says whether the name is firm, or one that a cast or CASE around it replaces.
 func (b *binder) suggestHeading(node *pg.Node) (name string, firm bool) {
-	last := func(names []*pg.Node) string { return names[len(names)-1].GetString_().GetSval() }
 	switch n := node.GetNode().(type) {
 	case *pg.Node_ColumnRef:
-		name = last(n.ColumnRef.Fields)
+		name = lastName(n.ColumnRef.Fields)
 	case *pg.Node_FuncCall:
-		name = last(n.FuncCall.Funcname)
+		name = lastName(n.FuncCall.Funcname)
 	case *pg.Node_AExpr:
 		if n.AExpr.Kind == pg.A_Expr_Kind_AEXPR_NULLIF {
 			name = "nullif"
 		}
 	case *pg.Node_TypeCast:
 		if name, firm = b.suggestHeading(n.TypeCast.Arg); !firm {
-			return last(n.TypeCast.TypeName.Names), false
+			return lastName(n.TypeCast.TypeName.Names), false
 		}
 	case *pg.Node_CaseExpr:
 		if name, firm = b.suggestHeading(n.CaseExpr.Defresult); !firm {

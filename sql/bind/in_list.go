@@ -128,7 +128,7 @@ func (s *scope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, error) {
 	}
 	if len(items) == 0 {
 		// The operator must exist even so.
-		_, err := s.compare(op, left, &operand{term: term{Expr: plan.Constant(element, column.Null)}}, n.Location)
+		_, err := s.compare(op, left, &operand{term: term{Expr: nullOf(element)}}, n.Location)
 		return plan.Boolean(all), err
 	}
 	tests, err := s.compareEach(op, all, left, items, n.Location)
@@ -161,7 +161,7 @@ func (s *scope) arrayItems(array term) ([]term, column.Type, error) {
 	constant, err := fold(array.Expr)
 	element := array.Type.Element().Bare()
 	if err != nil || constant.Value.Null {
-		return []term{{Expr: plan.Constant(element, column.Null), at: array.at}}, element, err
+		return []term{{Expr: nullOf(element), at: array.at}}, element, err
 	}
 	var elements column.Vector
 	column.VectorOf(array.Type, constant.Value).Elements(0, &elements)

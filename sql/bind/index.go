@@ -122,7 +122,7 @@ func (t *tableBuilder) keyHeadings(index *catalog.Index) (names []string) {
 		if key.Expression == "" {
 			add(t.table.Columns[key.Column].Name)
 		} else if s, err := parseOne(selectPrefix + key.Expression); err == nil {
-			heading, _ := t.suggestHeading(s.Tree.GetSelectStmt().TargetList[0].GetResTarget().Val)
+			heading, _ := t.suggestHeading(firstTarget(s.Tree.GetSelectStmt()))
 			add(cmp.Or(heading, "expr"))
 		}
 	}
@@ -166,7 +166,7 @@ func IndexColumns(table *catalog.Table, index *catalog.Index) []catalog.Column {
 func builtinExpressionType(table *catalog.Table, expression string) column.Type {
 	if statement, err := parseOne(selectPrefix + expression); err == nil {
 		b := newBinder(&Context{Catalog: noCatalog{}}, statement)
-		node := statement.Tree.GetSelectStmt().TargetList[0].GetResTarget().Val
+		node := firstTarget(statement.Tree.GetSelectStmt())
 		if t, err := b.rowExpr(node, table, b.newColumns(table.Columns).ids, inIndex); err == nil {
 			return t.asText().Type
 		}

@@ -52,7 +52,7 @@ func (s *scope) jsonFields(object *plan.Expr, definitions []*pg.Node) ([]target,
 		if err != nil {
 			return nil, err
 		}
-		args := []*plan.Expr{object, plan.Constant(textType, column.TextValue(name))}
+		args := []*plan.Expr{object, textConstant(name)}
 		targets = append(targets, target{term: term{Expr: s.call(function.JSONField, t, args...)}, name: name})
 	}
 	return targets, nil
@@ -68,6 +68,6 @@ func (s *scope) isJSON(n *pg.JsonIsPredicate) (*plan.Expr, error) {
 		return nil, s.errorAt(t.at, sqlerr.DatatypeMismatch, "cannot use type %s in IS JSON predicate", t.Type.Bare())
 	}
 	text, err := s.coerce(t, textType, function.Assignment)
-	shape := plan.Constant(textType, column.TextValue(strings.ToLower(sqlWords(n.ItemType.String(), "JS_TYPE_"))))
+	shape := textConstant(strings.ToLower(sqlWords(n.ItemType.String(), "JS_TYPE_")))
 	return plan.Apply(function.IsJSON, text, shape, plan.Boolean(n.UniqueKeys)), err
 }

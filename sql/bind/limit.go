@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/eval"
@@ -36,7 +35,7 @@ func (q *selection) rowCount(node *pg.Node, c clause, none int64, negative sqler
 	if err != nil {
 		return 0, err
 	}
-	e, err := q.argument(t, column.Int8.Type(), string(c))
+	e, err := q.argument(t, bigintType, string(c))
 	switch {
 	case err != nil:
 		return 0, err
@@ -61,8 +60,8 @@ func (q *selection) rowCount(node *pg.Node, c clause, none int64, negative sqler
 
 // limitWithTies keeps the rows that rank no lower than the last one that a Limit would.
 func (q *selection) limitWithTies(input plan.Node, order []plan.SortKey) plan.Node {
-	rank := q.columns.Add("rank", column.Int8.Type())
-	last := plan.Constant(column.Int8.Type(), column.WordValue(q.offset+min(q.count, math.MaxInt64-q.offset)))
+	rank := q.columns.Add("rank", bigintType)
+	last := bigintConstant(q.offset + min(q.count, math.MaxInt64-q.offset))
 	ranked := &plan.Window{Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{{Column: rank, Func: function.Rank}}}
 	kept := &plan.Filter{Input: ranked, Conditions: []*plan.Expr{plan.Compare(function.LessOrEqual, q.columns.Ref(rank), last)}}
 	return &plan.Limit{Input: kept, Order: slices.Clone(order), Offset: q.offset, Count: plan.NoLimit}
@@ -71,13 +70,11 @@ func (q *selection) limitWithTies(input plan.Node, order []plan.SortKey) plan.No
 // limitAtRunTime applies a LIMIT or OFFSET that has a subquery or an enclosing query's
 // column. It numbers the rows and keeps those between the bounds.
 func (q *selection) limitAtRunTime(input plan.Node, order []plan.SortKey) (plan.Node, error) {
-	bigint := column.Int8.Type()
-	constant := func(n int64) *plan.Expr { return plan.Constant(bigint, column.WordValue(n)) }
 	bounds := q.projectOver(oneRow())
 	bound := func(c clause, check *function.Scalar, otherwise int64) *plan.Expr {
-		e := constant(otherwise)
+		e := bigintConstant(otherwise)
 		if late := q.lateCounts[c]; late != nil {
-			e = &plan.Expr{Op: plan.Coalesce, Type: bigint, Args: []*plan.Expr{plan.Apply(check, late), e}}
+			e = &plan.Expr{Op: plan.Coalesce, Type: bigintType, Args: []*plan.Expr{plan.Apply(check, late), e}}
 		}
 		return q.columns.Ref(bounds.column("rows", e))
 	}
@@ -87,11 +84,11 @@ func (q *selection) limitAtRunTime(input plan.Node, order []plan.SortKey) (plan.
 	}
 	offset, count := bound(inOffset, function.CheckedOffset, q.offset), bound(inLimit, function.CheckedLimit, most)
 
-	number := q.columns.Add("row_number", bigint)
+	number := q.columns.Add("row_number", bigintType)
 	numbered := &plan.Window{Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{{Column: number, Func: function.RowNumber}}}
 	place := number
 	if q.withTies {
-		place = q.columns.Add("rank", bigint)
+		place = q.columns.Add("rank", bigintType)
 		numbered.Calls = append(numbered.Calls, plan.WindowCall{Column: place, Func: function.Rank})
 	}
 	taken, err := q.operator("-", noLocation, q.refTerm(place), term{Expr: offset})
@@ -99,7 +96,7 @@ func (q *selection) limitAtRunTime(input plan.Node, order []plan.SortKey) (plan.
 		return nil, err
 	}
 	return &plan.Filter{Input: &plan.Join{Left: numbered, Right: bounds.node()}, Conditions: []*plan.Expr{
-		plan.Compare(function.Greater, count, constant(0)),
+		plan.Compare(function.Greater, count, bigintConstant(0)),
 		plan.Compare(function.Greater, q.columns.Ref(number), offset),
 		plan.Compare(function.LessOrEqual, taken, count),
 	}}, nil

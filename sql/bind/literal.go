@@ -15,13 +15,13 @@ import (
 func (b *binder) literal(n *pg.A_Const) (*plan.Expr, error) {
 	switch v := n.Val.(type) {
 	case nil:
-		return plan.Constant(untyped, column.Null), nil
+		return nullOf(untyped), nil
 	case *pg.A_Const_Sval:
 		return plan.Constant(untyped, column.TextValue(v.Sval.GetSval())), nil
 	case *pg.A_Const_Boolval:
 		return plan.Boolean(v.Boolval.GetBoolval()), nil
 	case *pg.A_Const_Ival:
-		return plan.Constant(column.Int4.Type(), column.WordValue(int64(v.Ival.GetIval()))), nil
+		return integerConstant(int(v.Ival.GetIval())), nil
 	case *pg.A_Const_Fval:
 		return b.number(v.Fval.GetFval(), n.Location)
 	}
@@ -31,11 +31,11 @@ func (b *binder) literal(n *pg.A_Const) (*plan.Expr, error) {
 // number gives a numeric literal the first of integer, bigint and numeric that holds it.
 func (b *binder) number(text string, at int32) (*plan.Expr, error) {
 	if !strings.Contains(text, ".") {
-		if v, err := format.ParseValue(column.Int8.Type(), text); err == nil {
+		if v, err := format.ParseValue(bigintType, text); err == nil {
 			if math.MinInt32 <= v.Word && v.Word <= math.MaxInt32 {
-				return plan.Constant(column.Int4.Type(), v), nil
+				return plan.Constant(integerType, v), nil
 			}
-			return plan.Constant(column.Int8.Type(), v), nil
+			return plan.Constant(bigintType, v), nil
 		}
 	}
 	return b.parseLiteral(text, column.Numeric.Type(), at)
@@ -65,7 +65,7 @@ func (s *scope) parameter(n *pg.ParamRef) (term, error) {
 	if missing := number - len(ctx.ParamTypes); missing > 0 {
 		ctx.ParamTypes = append(ctx.ParamTypes, make([]column.Type, missing)...)
 	}
-	t := term{Expr: plan.Constant(s.paramType(n.Number), column.Null), at: n.Location}
+	t := term{Expr: nullOf(s.paramType(n.Number)), at: n.Location}
 	if !ctx.Describe {
 		t.Value = ctx.ParamValues[number-1]
 	} else if t.Type == untyped {

@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -99,40 +98,22 @@ func (q *selection) lockScan(r *rangeVar, clause *pg.LockingClause) (lock plan.C
 	if err := q.needOnRows(catalog.Update, tableObject(r.table)); err != nil {
 		return lock, err
 	}
-	scan := r.scan
-	if !slices.Contains(scan.Positions, catalog.RowID) {
-		scan.Columns = append(scan.Columns, q.columns.Add("row_id", column.Int8.Type()))
-		scan.Positions = append(scan.Positions, catalog.RowID)
-	}
-	lock.Old = scan.Columns[len(scan.Columns)-1]
+	lock.Old = q.rowID(r.scan)
 	if lock.Lock.SkipLocked && q.ctx.SkipLocked != nil {
-		scan.Table, err = q.ctx.SkipLocked(r.table.ID, lock.Lock.Shared)
+		r.scan.Table, err = q.ctx.SkipLocked(r.table.ID, lock.Lock.Shared)
 	}
 	return lock, err
 }
 
 // shareWithLocks computes a result once, for the locks and for whoever reads it.
 func (b *binder) shareWithLocks(rel relation, locks []plan.Change) relation {
-	kept := slices.Clone(rel.ids)
-	for _, key := range rel.order {
-		kept = append(kept, key.Column)
-	}
+	kept := slices.Concat(rel.ids, sortColumns(rel.order))
 	for _, lock := range locks {
 		kept = append(kept, lock.Old)
 	}
 	rows := &plan.CTE{Name: "locked_rows", Root: rel.node, Columns: distinctIDs(kept)}
 	for _, lock := range locks {
-		input, renaming := b.readShared(rows)
-		lock.Input, lock.Old = input, renaming[lock.Old]
-		b.changes = append(b.changes, lock)
+		b.changes = append(b.changes, b.fromShared(lock, rows))
 	}
-	node, renaming := b.readShared(rows)
-	shared := relation{node: node, names: rel.names, order: slices.Clone(rel.order)}
-	for _, id := range rel.ids {
-		shared.ids = append(shared.ids, renaming[id])
-	}
-	for i, key := range shared.order {
-		shared.order[i].Column = renaming[key.Column]
-	}
-	return shared
+	return b.readSharedAs(rel, rows)
 }

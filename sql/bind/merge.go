@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -68,7 +67,7 @@ func (s *scope) merge(n *pg.MergeStmt) (*rowChange, error) {
 	m := &merging{
 		scope: s, change: &rowChange{command: mergeCommand, table: table, node: join, id: stored.id, old: stored.ids},
 		sees:   map[pg.MergeMatchKind][]*rangeVar{whenMatched: both, whenOnlySource: source.ranges, whenOnlyTarget: {own}},
-		chosen: s.columns.Add("action", column.Int4.Type()), choices: map[pg.MergeMatchKind][]*plan.Expr{},
+		chosen: s.columns.Add("action", integerType), choices: map[pg.MergeMatchKind][]*plan.Expr{},
 	}
 	s.block.conditional++
 	for _, node := range n.MergeWhenClauses {
@@ -116,7 +115,7 @@ func (m *merging) when(n *pg.MergeWhenClause) (err error) {
 		action.command = deleteCommand
 		action.row, err = s.assignments(c, nil, nil)
 	default:
-		m.choices[n.MatchKind] = append(m.choices[n.MatchKind], condition, nullOf(column.Int4.Type()))
+		m.choices[n.MatchKind] = append(m.choices[n.MatchKind], condition, nullOf(integerType))
 		return nil
 	}
 	m.choices[n.MatchKind] = append(m.choices[n.MatchKind], condition, integerConstant(len(m.actions)))
@@ -135,7 +134,7 @@ func (m *merging) chooseActions(join *plan.Join) {
 		return slices.ContainsFunc(m.actions, func(a mergeAction) bool { return a.kind == kind })
 	}
 	choice := func(kind pg.MergeMatchKind) *plan.Expr {
-		none := nullOf(column.Int4.Type())
+		none := nullOf(integerType)
 		if !acts(kind) {
 			return none
 		}
@@ -175,9 +174,7 @@ func (m *merging) applyActions() error {
 	if adds := m.byAction(func(a mergeAction) *plan.Expr { return plan.Boolean(a.command != deleteCommand) }); !adds.Equal(plan.Boolean(true)) {
 		c.adds = m.define(c, "adds", adds)
 	}
-	m.block.mergeAction = m.define(c, "merge_action", m.byAction(func(a mergeAction) *plan.Expr {
-		return plan.Constant(textType, column.TextValue(a.command))
-	}))
+	m.block.mergeAction = m.define(c, "merge_action", m.byAction(func(a mergeAction) *plan.Expr { return textConstant(a.command) }))
 	return nil
 }
 

@@ -14,38 +14,20 @@ import (
 
 // arguments binds the arguments of a scalar function, and puts those that have names in their places.
 func (s *scope) arguments(name string, n *pg.FuncCall) ([]term, error) {
-	positional := slices.IndexFunc(n.Args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil })
-	if positional < 0 {
-		return s.exprs(n.Args)
-	}
-	args, err := s.exprs(n.Args[:positional])
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, node := range n.Args[positional:] {
-		named := node.GetNamedArgExpr()
-		switch {
-		case named == nil:
-			return nil, s.errorAt(startOf(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
-		case slices.Contains(names, named.Name):
-			return nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
-		}
-		arg, err := s.expr(named.Arg)
-		if err != nil {
-			return nil, err
-		}
-		args, names = append(args, arg), append(names, named.Name)
+	args, names, err := s.namedArguments(n.Args)
+	positional := slices.IndexFunc(names, func(name string) bool { return name != "" })
+	if err != nil || positional < 0 {
+		return args, err
 	}
 	for _, parameters := range function.NamedParameters(name) {
-		if placed, ok := placeArguments(args[:positional], args[positional:], names, parameters); ok {
+		if placed, ok := placeArguments(args[:positional], args[positional:], names[positional:], parameters); ok {
 			return placed, nil
 		}
 	}
 	var spelled []string
 	for i, arg := range args {
 		if spelled = append(spelled, arg.Type.Bare().String()); i >= positional {
-			spelled[i] = names[i-positional] + " => " + spelled[i]
+			spelled[i] = names[i] + " => " + spelled[i]
 		}
 	}
 	return nil, s.errorAt(n.Location, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(spelled, ", "))

@@ -85,10 +85,7 @@ func (b *binder) commandTarget(v *pg.RangeVar) (Relation, error) {
 		return Relation{}, err
 	}
 	r, _, err := b.lookUp(v)
-	if err != nil {
-		return r, b.locate(noLocation, err)
-	}
-	return r, nil
+	return r, unplaced(err)
 }
 
 // checkSchema reports a schema that is named and does not exist.
@@ -123,7 +120,7 @@ func (b *binder) newName(v *pg.RangeVar) (catalog.Name, error) {
 		name.Schema = path[0]
 	}
 	if name.Schema == systemSchema {
-		return name, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied to create "%s.%s"`, name.Schema, name.Name).
+		return name, denied(`permission denied to create "%s.%s"`, name.Schema, name.Name).
 			WithDetail("System catalog modifications are currently disallowed.")
 	}
 	if err := b.needToCreate(name); err != nil {
@@ -138,23 +135,17 @@ func (b *binder) builtinName(nodes []*pg.Node, at int32) (string, error) {
 	if len(nodes) == 1 {
 		return nodes[0].GetString_().GetSval(), nil
 	}
-	parts := identifiers(nodes)
-	if len(parts) == 3 && parts[0] == b.ctx.Database {
-		parts = parts[1:]
+	parts, err := b.withoutDatabase(identifiers(nodes), at)
+	if err != nil {
+		return "", err
 	}
-	switch name := strings.Join(parts, "."); {
-	case len(parts) > 3:
-		return "", b.errorAt(at, sqlerr.SyntaxError, "improper qualified name (too many dotted names): %s", name)
-	case len(parts) == 3:
-		return "", b.errorAt(at, sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", name)
-	case parts[0] == systemSchema:
+	if parts[0] == systemSchema {
 		return parts[1], nil
-	default:
-		if err := b.checkSchema(parts[0]); err != nil {
-			return "", b.locate(at, err)
-		}
-		return name, nil
 	}
+	if err := b.checkSchema(parts[0]); err != nil {
+		return "", b.locate(at, err)
+	}
+	return strings.Join(parts, "."), nil
 }
 
 func (b *binder) searchPath() []string {
@@ -183,18 +174,39 @@ func Find(ctx *Context, name catalog.Name) (Relation, catalog.Name, error) {
 	return newBinder(ctx, parse.Statement{}).lookUp(&pg.RangeVar{Schemaname: name.Schema, Relname: name.Name, Location: noLocation})
 }
 
-// rangeVarOf turns a dotted name into what FROM would hold.
-func rangeVarOf(parts []string) (*pg.RangeVar, error) {
+// rangeVarOf turns the dotted name of a relation into what FROM would hold.
+func rangeVarOf(parts []string) (*pg.RangeVar, error) { return splitName("relation", parts) }
+
+// dottedName is rangeVarOf for the name of a function or a type.
+func dottedName(nodes []*pg.Node) (*pg.RangeVar, error) {
+	return splitName("qualified", identifiers(nodes))
+}
+
+func splitName(kind string, parts []string) (*pg.RangeVar, error) {
 	if len(parts) > 3 {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+		return nil, sqlerr.New(sqlerr.SyntaxError, "improper %s name (too many dotted names): %s", kind, strings.Join(parts, "."))
 	}
 	parts = append(make([]string, 3-len(parts)), parts...)
 	return &pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: noLocation}, nil
 }
 
-// dottedName reads a name of up to three parts.
-func dottedName(nodes []*pg.Node) *pg.RangeVar {
-	parts := append([]string{"", ""}, identifiers(nodes)...)
-	last := len(parts) - 1
-	return &pg.RangeVar{Catalogname: parts[last-2], Schemaname: parts[last-1], Relname: parts[last], Location: noLocation}
+// withoutDatabase drops this database's name from the front of three parts, and refuses any other name of more than two.
+func (b *binder) withoutDatabase(parts []string, at int32) ([]string, error) {
+	switch written := strings.Join(parts, "."); {
+	case len(parts) > 3:
+		return nil, b.errorAt(at, sqlerr.SyntaxError, "improper qualified name (too many dotted names): %s", written)
+	case len(parts) < 3:
+		return parts, nil
+	case parts[0] != b.ctx.Database:
+		return nil, b.errorAt(at, sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", written)
+	}
+	return parts[1:], nil
+}
+
+// schemasFor returns the schemas in which a function or a type is looked for.
+func (b *binder) schemasFor(name *pg.RangeVar) []string {
+	if name.Schemaname == "" {
+		return b.schemas()
+	}
+	return []string{name.Schemaname}
 }

@@ -68,10 +68,7 @@ func (b *binder) referrers(c *rowChange) (keys []catalog.ForeignKey) {
 }
 
 func (b *binder) addedKeys(c *rowChange, keys []int) plan.Change {
-	var columns []catalog.Column
-	for _, key := range pick(c.table.Columns, keys) {
-		columns = append(columns, catalog.Column{Name: key.Name, Type: key.Type})
-	}
+	columns := namesAndTypes(pick(c.table.Columns, keys))
 	return plan.Change{Table: b.ctx.Changes.NewTransient(c.table.Name.Name+"_new_keys", columns), New: pick(c.new, keys), Adds: c.adds}
 }
 

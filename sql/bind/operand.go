@@ -43,10 +43,6 @@ func (s *scope) take(o *operand) (term, error) {
 	return o.term, s.spend(size)
 }
 
-func hasSubquery(e *plan.Expr) bool {
-	return e.Contains(func(part *plan.Expr) bool { return part.Op == plan.SubqueryOp })
-}
-
 // hoist makes sure that a volatile operand has one value wherever it is taken, and
 // saves repeating a subquery. The operand becomes a column, which placeHoisted
 // defines beneath the node that reads it.
@@ -55,7 +51,7 @@ func (s *scope) hoist(o *operand) error {
 	switch volatile := o.Volatile(); {
 	case volatile && !possible:
 		return s.unsupported(o.at, "a volatile operand of CASE or NULLIF in %s", c)
-	case volatile, possible && s.block.conditional == 0 && hasSubquery(o.Expr):
+	case volatile, possible && s.block.conditional == 0 && o.HasSubquery():
 		id := s.columns.Add("operand", o.Type)
 		s.hoisted[id], s.operands[id] = o.Expr, o.Expr
 		o.Expr, o.node = s.columns.Ref(id), nil

@@ -175,7 +175,7 @@ func (s *scope) nullTest(n *pg.NullTest) (*plan.Expr, error) {
 	tests := make([]*plan.Expr, len(fields))
 	for i, f := range fields {
 		// Any type will do, so a parameter is left for another place to infer.
-		tests[i] = negatedIf(n.Nulltesttype == pg.NullTestType_IS_NOT_NULL, plan.Predicate(plan.IsNull, f.asText()))
+		tests[i] = negatedIf(n.Nulltesttype == pg.NullTestType_IS_NOT_NULL, isNull(f.asText()))
 	}
 	return plan.AndOf(tests...), nil
 }
@@ -191,7 +191,7 @@ func (s *scope) booleanTest(n *pg.BooleanTest) (*plan.Expr, error) {
 	case pg.BoolTestType_IS_FALSE, pg.BoolTestType_IS_NOT_FALSE:
 		e = plan.Predicate(plan.Coalesce, not(e), plan.Boolean(false))
 	default:
-		e = plan.Predicate(plan.IsNull, e)
+		e = isNull(e)
 	}
 	return negatedIf(strings.HasPrefix(n.Booltesttype.String(), "IS_NOT"), e), nil
 }

@@ -119,10 +119,7 @@ func (q *selection) bindDistinctOn(items []*pg.Node) error {
 
 // sortExpr binds a sort key that cannot name a result column.
 func (s *scope) sortExpr(by *pg.SortBy) (*plan.Expr, column.Direction, error) {
-	key, err := s.expr(by.Node)
-	if err == nil {
-		key, err = s.settle(key)
-	}
+	key, err := s.typedExpr(by.Node)
 	if err != nil {
 		return nil, column.Direction{}, err
 	}

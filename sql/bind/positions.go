@@ -1,6 +1,9 @@
 package bind
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // positions returns 0 to n-1.
 func positions(n int) []int {
@@ -19,7 +22,10 @@ func pick[T any](items []T, positions []int) []T {
 	return picked
 }
 
-func sortedSet(items []int) []int { return slices.Compact(slices.Sorted(slices.Values(items))) }
+// sortedSet returns each item once, in ascending order.
+func sortedSet[T cmp.Ordered](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
 
 func moved(positions []int, move func(int) int) (result []int) {
 	for _, position := range positions {

@@ -65,10 +65,7 @@ func (b *binder) execute(n *pg.ExecuteStmt) (Statement, error) {
 		}
 	}
 	bound, err := Bind(&ctx, *source)
-	if err != nil {
-		return nil, b.locate(noLocation, err)
-	}
-	return bound, nil
+	return bound, unplaced(err)
 }
 
 func executes(node *pg.Node) bool {

@@ -54,10 +54,8 @@ func (s *scope) openSubselect(n *pg.SelectStmt) (relation, error) {
 	if n.IntoClause != nil {
 		return relation{}, s.errorAt(n.IntoClause.Rel.Location, sqlerr.SyntaxError, "SELECT ... INTO is not allowed here")
 	}
-	if err := refuse(
-		feature{len(n.LockingClause) > 0 && (n.Op != pg.SetOperation_SETOP_NONE || len(n.ValuesLists) > 0), "FOR UPDATE or FOR SHARE of VALUES or a set operation"},
-	); err != nil {
-		return relation{}, err
+	if len(n.LockingClause) > 0 && (n.Op != pg.SetOperation_SETOP_NONE || len(n.ValuesLists) > 0) {
+		return relation{}, sqlerr.Unsupported("FOR UPDATE or FOR SHARE of VALUES or a set operation")
 	}
 	if err := s.enter(); err != nil {
 		return relation{}, err

@@ -61,7 +61,7 @@ func (s *scope) wholeRow(qualifier []string, at int32) (term, error) {
 	}
 	// An outer join makes the row itself null, which is not a row of nulls.
 	present := home.read(r, field{"*", r.present(), r}, at).Expr
-	return term{Expr: &plan.Expr{Op: plan.Case, Type: e.Type, Args: []*plan.Expr{present, e, plan.Constant(e.Type, column.Null)}}, at: at}, nil
+	return term{Expr: ifElse(present, e, nullOf(e.Type)), at: at}, nil
 }
 
 // fieldOf returns the field at a position of a record.
@@ -90,7 +90,7 @@ func (s *scope) recordNullTest(record *operand, negated bool) (*plan.Expr, error
 	fields, err := s.fieldsOf(record)
 	tests := make([]*plan.Expr, len(fields))
 	for i, f := range fields {
-		tests[i] = negatedIf(negated, plan.Predicate(plan.IsNull, f.Expr))
+		tests[i] = negatedIf(negated, isNull(f.Expr))
 	}
 	return plan.AndOf(tests...), err
 }

@@ -60,7 +60,7 @@ func (b *binder) rejectTable(name string) (table *catalog.Table, err error) {
 		return nil, sqlerr.From(err).WithHint(rejectTableHint)
 	}
 	for _, required := range []string{"record", "reason"} {
-		if _, err := appendColumn(nil, table, required); err != nil {
+		if _, err := findColumn(table, required); err != nil {
 			return nil, sqlerr.From(err).WithHint(rejectTableHint)
 		}
 	}
@@ -87,7 +87,7 @@ func (b *binder) divertRejects(imported relation, table *catalog.Table, call *pg
 		}
 	}
 	rows, _ := b.readShared(shared)
-	good := plan.Predicate(plan.IsNull, b.columns.Ref(rows.Columns[len(rows.Columns)-1]))
+	good := isNull(b.columns.Ref(rows.Columns[len(rows.Columns)-1]))
 	return relation{node: b.filter(rows, []*plan.Expr{good}), ids: slices.Clone(rows.Columns[:own]), names: imported.names[:own]}, nil
 }
 

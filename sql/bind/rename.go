@@ -129,8 +129,7 @@ func renameInExpressions(t *catalog.Table, from, to string) (err error) {
 // move gives a table, view or sequence another full name.
 func (d *definer) move(from, to catalog.Name) (err error) {
 	found, _ := d.ctx.Relation(from.Schema, from.Name)
-	_, id := found.identity()
-	columns := columnsOf(found)
+	id, columns := found.object().ID, columnsOf(found)
 	change := relationChange{from, to, columns, columns, positions(len(columns))}
 	switch {
 	case found.View != nil:

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -67,10 +68,10 @@ func (c relationChange) reference(v *pg.RangeVar, all tokens) replacement {
 	}
 	text, columns := fullName(c.to), c.columnAliases(known, all)
 	if alias != c.to.Name || columns != "" {
-		text += " AS " + identifier(alias) + columns
+		text += " AS " + format.Identifier(alias) + columns
 	}
 	if start > 0 && all[start-1].Is("table") {
-		return replacement{all[start-1 : start+length], selectPrefix + joinEach(known, ", ", identifier) + " FROM " + text}
+		return replacement{all[start-1 : start+length], selectPrefix + format.Join(known, ", ", format.Identifier) + " FROM " + text}
 	}
 	return replacement{rest[:length], text}
 }
@@ -99,5 +100,5 @@ func (c relationChange) columnAliases(known []string, query tokens) string {
 	if needed == 0 {
 		return ""
 	}
-	return " (" + joinEach(names[:needed], ", ", identifier) + ")"
+	return " (" + format.Join(names[:needed], ", ", format.Identifier) + ")"
 }

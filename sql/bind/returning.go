@@ -52,7 +52,7 @@ func (s *scope) returning(c *rowChange, list []*pg.Node, table *rangeVar, ranges
 
 func (q *selection) returned(item *pg.ResTarget) ([]target, error) {
 	if isStar(item.Val) {
-		return q.star(item.Val.GetColumnRef())
+		return q.expand(item.Val)
 	}
 	t, err := q.target(item.Val, item.Name)
 	if err == nil {

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -36,7 +37,7 @@ func (d *definer) retype(t *tableBuilder, position int, step *pg.AlterTableCmd) 
 	return d.recompute(t.table, position, func(b *binder, old *catalog.Table, ids []plan.ColumnID) (e *plan.Expr, err error) {
 		value := b.refTerm(ids[position])
 		refusal := sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, c.Name, to.Bare()).
-			WithHint(`You might need to specify "USING %s::%s".`, identifier(c.Name), to)
+			WithHint(`You might need to specify "USING %s::%s".`, format.Identifier(c.Name), to)
 		if n.RawDefault != nil {
 			if value, err = b.rowExpr(n.RawDefault, old, ids, inTransform); err != nil {
 				return nil, err

@@ -20,7 +20,7 @@ func (d *definer) rewrite(table *catalog.Table, computed int, compute computatio
 	}
 	b := newBinder(d.ctx, d.source)
 	before := b.newColumns(old.Columns)
-	p := b.projectOver(&plan.Scan{Table: old, Alias: old.Name.Name, Columns: slices.Clone(before.ids), Positions: positions(len(before.ids))})
+	p := b.projectOver(scanOf(old, before.ids))
 	var after relation
 	for i, c := range table.Columns {
 		if after.names = append(after.names, c.Name); i != computed {

@@ -9,7 +9,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -186,7 +185,7 @@ func (d *definer) setRoleOption(role *catalog.Role, o option, adding bool) error
 			return invalidValue("invalid connection limit: %d", role.ConnectionLimit)
 		}
 	case "validUntil":
-		at, err := format.ParseValue(column.TimestampTZ.Type().In(d.ctx.Style), o.text())
+		at, err := format.ParseValue(instantType.In(d.ctx.Style), o.text())
 		role.ValidUntil = expiry(at.Word)
 		return err
 	case "addroleto", "rolemembers", "adminmembers":

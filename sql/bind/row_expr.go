@@ -34,8 +34,8 @@ func (b *binder) rowExpr(node *pg.Node, table *catalog.Table, ids []plan.ColumnI
 
 // storedRowExpr is rowExpr for text in the catalog. It converts the value to a column's type.
 func (b *binder) storedRowExpr(text string, table *catalog.Table, ids []plan.ColumnID, to catalog.Column) (e *plan.Expr, err error) {
-	err = b.within(selectPrefix+text, func(n *pg.SelectStmt) error {
-		t, err := b.rowExpr(n.TargetList[0].GetResTarget().Val, table, ids, inCheck)
+	err = b.withinExpr(text, func(node *pg.Node) error {
+		t, err := b.rowExpr(node, table, ids, inCheck)
 		if err == nil {
 			e, err = b.assign(t, to, "default expression")
 		}
@@ -50,7 +50,7 @@ var sessionValues = strings.Fields(`now transaction_timestamp statement_timestam
 // isImmutable reports whether an expression has the same value for a row in any session at any time.
 func isImmutable(node *pg.Node, e *plan.Expr) bool {
 	readsSession := func(call *pg.FuncCall) bool {
-		return slices.Contains(sessionValues, identifiers(call.Funcname)[len(call.Funcname)-1])
+		return slices.Contains(sessionValues, lastName(call.Funcname))
 	}
 	isZoned := func(e *plan.Expr) bool { return e.Type.Kind == column.TimestampTZ }
 	readsZone := func(e *plan.Expr) bool {

@@ -11,7 +11,6 @@ import (
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // sampleBlockBits gives each method the size of the runs of rows that it takes or leaves.
@@ -39,11 +38,8 @@ func (s *scope) tableSample(n *pg.RangeTableSample) (source, error) {
 		return from, s.errorAt(n.Location, sqlerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args))
 	}
 	percent, seed, err := s.sampleSettings(n)
-	bigint := column.Int8.Type()
-	id := s.columns.Add("row_id", bigint)
-	scan.Columns, scan.Positions = append(scan.Columns, id), append(scan.Positions, catalog.RowID)
-	from.node = &plan.Filter{Input: scan, Conditions: []*plan.Expr{plan.Apply(function.Sampled, s.columns.Ref(id),
-		plan.Constant(bigint, column.WordValue(seed)), plan.Constant(bigint, column.WordValue(bits)),
+	from.node = &plan.Filter{Input: scan, Conditions: []*plan.Expr{plan.Apply(function.Sampled, s.columns.Ref(s.rowID(scan)),
+		bigintConstant(seed), bigintConstant(bits),
 		plan.Constant(column.Float8.Type(), column.WordValue(int64(math.Float64bits(percent/100)))))}}
 	return from, err
 }

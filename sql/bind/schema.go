@@ -31,7 +31,7 @@ func (d *definer) findSchema(name string) (catalog.Schema, error) {
 		return schema, err
 	}
 	if schema.ID == 0 || strings.HasPrefix(name, catalog.TemporaryPrefix) {
-		return schema, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", name)
+		return schema, denied("permission denied for schema %s", name)
 	}
 	return schema, d.needToOwn(d.schemaObject(name))
 }

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -161,14 +160,9 @@ func (s *scope) plainColumn(name string, at int32) (term, error) {
 
 // findRange resolves the qualifier of a column, and returns the scope that has it too.
 func (s *scope) findRange(qualifier []string, at int32) (*scope, *rangeVar, error) {
-	if len(qualifier) == 3 && qualifier[0] == s.ctx.Database {
-		qualifier = qualifier[1:]
-	}
-	switch written := strings.Join(qualifier, "."); {
-	case len(qualifier) > 3:
-		return nil, nil, s.errorAt(at, sqlerr.SyntaxError, "improper qualified name (too many dotted names): %s", written)
-	case len(qualifier) == 3:
-		return nil, nil, s.errorAt(at, sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", written)
+	qualifier, err := s.withoutDatabase(qualifier, at)
+	if err != nil {
+		return nil, nil, err
 	}
 	name := qualifier[len(qualifier)-1]
 	matches := func(r *rangeVar) bool {

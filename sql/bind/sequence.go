@@ -89,7 +89,7 @@ func (o sequenceOptions) number(name string, absent, bare int64) (int64, error) 
 	case node.GetInteger() != nil:
 		return int64(node.GetInteger().Ival), nil
 	default:
-		value, err := format.ParseValue(column.Int8.Type(), node.GetFloat().GetFval())
+		value, err := format.ParseValue(bigintType, node.GetFloat().GetFval())
 		return value.Word, err
 	}
 }
@@ -102,9 +102,6 @@ func integerRange(kind column.Kind) (least, greatest int64) {
 // setSequenceOptions applies all options but OWNED BY, to a new sequence or a stored one.
 func (b *binder) setSequenceOptions(q *catalog.Sequence, nodes []*pg.Node) error {
 	options, isNew := sequenceOptions{}, q.Counter == 0
-	if isNew {
-		q.Increment = 1
-	}
 	for _, node := range nodes {
 		o := node.GetDefElem()
 		if _, repeated := options[o.Defname]; repeated {

@@ -120,8 +120,7 @@ func (b *binder) relationNamed(text string) (found Relation, name string, err er
 func (b *binder) sequenceNamed(text string) (*catalog.Sequence, error) {
 	found, name, err := b.relationNamed(text)
 	if err == nil && found.Sequence == nil {
-		kind, _ := found.identity()
-		err = sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, name).WithDetail("This operation is not supported for %s.", plural(kind))
+		err = sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, name).WithDetail("This operation is not supported for %s.", plural(found.object().Kind))
 	}
 	return found.Sequence, err
 }

@@ -57,19 +57,19 @@ func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr,
 		if path := s.schemas(); len(path) > 0 {
 			return nameConstant(path[0]), nil
 		}
-		return plan.Constant(column.Name.Type(), column.Null), nil
+		return nullOf(column.Name.Type()), nil
 	case "version":
-		version, _ := s.setting("server_version")
-		return textConstant("PostgreSQL " + version + " on " + runtime.GOARCH + "-" + runtime.GOOS + ", served by Tutti"), nil
+		return textConstant("PostgreSQL " + s.setting("server_version") + " on " + runtime.GOARCH + "-" + runtime.GOOS + ", served by Tutti"), nil
 	}
 	return nil, nil
 }
 
-func (b *binder) setting(name string) (string, bool) {
-	if b.ctx.Setting == nil {
-		return "", false
+// setting is empty outside a session.
+func (b *binder) setting(name string) (value string) {
+	if b.ctx.Setting != nil {
+		value, _ = b.ctx.Setting(name)
 	}
-	return b.ctx.Setting(strings.ToLower(name))
+	return value
 }
 
 func (b *binder) typeOf(t term) (*plan.Expr, error) {
@@ -87,7 +87,7 @@ func (s *scope) inputIsValid(text, name term) (*plan.Expr, error) {
 	}
 	args, err := s.passAll([]term{text, name}, []column.Type{textType})
 	if err != nil || name.Value.Null {
-		return plan.Constant(boolType, column.Null), err
+		return nullOf(boolType), err
 	}
 	spelled, err := parseTypeName(name.Value.Bytes)
 	if err != nil {
@@ -95,5 +95,5 @@ func (s *scope) inputIsValid(text, name term) (*plan.Expr, error) {
 	}
 	spelled.Location = name.at
 	t, _, err := s.typeName(spelled)
-	return s.call(function.InputIsValid, boolType, args[0], plan.Constant(t, column.Null)), err
+	return s.call(function.InputIsValid, boolType, args[0], nullOf(t)), err
 }

@@ -88,3 +88,13 @@ func (b *binder) readShared(shared *plan.CTE) (*plan.CTERef, plan.Renaming) {
 	}
 	return ref, renaming
 }
+
+// readSharedAs is readShared for a CTE that has the result and the sort keys of rel.
+func (b *binder) readSharedAs(rel relation, shared *plan.CTE) relation {
+	ref, renaming := b.readShared(shared)
+	order := slices.Clone(rel.order)
+	for i, key := range order {
+		order[i].Column = renaming[key.Column]
+	}
+	return relation{node: ref, ids: renamed(rel.ids, renaming), names: rel.names, order: order}
+}

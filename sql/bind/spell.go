@@ -63,8 +63,8 @@ type printer struct {
 // printerOf returns nil if the text is not one query. Names that the text leaves
 // unqualified are also looked for in the schemas.
 func (s Speller) printerOf(text string, schemas ...string) (*printer, *pg.SelectStmt) {
-	statement, err := parseOne(text)
-	if err != nil || statement.Tree.GetSelectStmt() == nil {
+	statement, err := parseQuery(text)
+	if err != nil {
 		return nil, nil
 	}
 	ctx := s.Context.forInspection()
@@ -110,7 +110,7 @@ func (s Speller) Expression(text string, table *catalog.Table, to column.Type) s
 func (s Speller) IndexKey(text string, table *catalog.Table) string {
 	spelled := s.Expression(text, table, untyped)
 	if statement, err := parseOne(selectPrefix + spelled); err == nil && spelled[0] != '(' {
-		node := statement.Tree.GetSelectStmt().TargetList[0].GetResTarget().Val
+		node := firstTarget(statement.Tree.GetSelectStmt())
 		if node.GetFuncCall() != nil || node.GetCoalesceExpr() != nil || node.GetMinMaxExpr() != nil {
 			return spelled
 		}
@@ -120,10 +120,7 @@ func (s Speller) IndexKey(text string, table *catalog.Table) string {
 
 // Query spells the query of a view in a schema, which gives the columns.
 func (s Speller) Query(text, schema string, columns []catalog.Column) string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.Name
-	}
+	names := columnNames(columns)
 	if p, query := s.printerOf(text, schema, "public"); p != nil {
 		bound, err := p.bound.query(query)
 		if err == nil {
@@ -135,11 +132,9 @@ func (s Speller) Query(text, schema string, columns []catalog.Column) string {
 			return " " + text
 		}
 	}
-	list := joinEach(names, ", ", spellName)
+	list := format.Join(names, ", ", format.Identifier)
 	return " SELECT " + list + "\n   FROM (" + text + ") query(" + list + ")"
 }
-
-func spellName(name string) string { return string(format.AppendIdentifier(nil, name)) }
 
 func (p *printer) write(texts ...string) {
 	for _, text := range texts {

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/function"
 )
 
@@ -58,19 +59,19 @@ func (p *printer) call(n *pg.FuncCall, node *pg.Node) {
 }
 
 func isPlainWindow(w *pg.WindowDef) bool {
-	const frameIsWritten = 1
-	return w.Name == "" && w.Refname == "" && w.FrameOptions&frameIsWritten == 0
+	return w.Name == "" && w.Refname == "" && w.FrameOptions&frameWritten == 0
 }
 
 // functionName also returns the types of the parameters, as far as they are known.
 func (p *printer) functionName(n *pg.FuncCall) (string, []column.Type) {
-	name := dottedName(n.Funcname)
-	overloads, _ := p.bound.visibleFunctions(name) // it has been bound
+	// The call has been bound, so neither fails.
+	name, _ := dottedName(n.Funcname)
+	overloads, _ := p.bound.visibleFunctions(name)
 	if len(overloads) == 0 {
 		if name.Schemaname == "" || name.Schemaname == systemSchema {
-			return spellName(name.Relname), p.parameters(name.Relname, n.Args...)
+			return format.Identifier(name.Relname), p.parameters(name.Relname, n.Args...)
 		}
-		return spellName(name.Schemaname) + "." + spellName(name.Relname), make([]column.Type, len(n.Args))
+		return format.Identifier(name.Schemaname) + "." + format.Identifier(name.Relname), make([]column.Type, len(n.Args))
 	}
 	parameters, f := make([]column.Type, len(n.Args)), overloads[0]
 	builtin := slices.ContainsFunc(p.parameters(name.Relname, n.Args...), func(t column.Type) bool { return t != untyped })
@@ -79,9 +80,9 @@ func (p *printer) functionName(n *pg.FuncCall) (string, []column.Type) {
 	}
 	seen, _ := p.seen.visibleFunctions(&pg.RangeVar{Relname: name.Relname})
 	if name.Schemaname == "" && builtin || !builtin && len(seen) == len(overloads) && seen[0].Schema == f.Schema {
-		return spellName(name.Relname), parameters
+		return format.Identifier(name.Relname), parameters
 	}
-	return spellName(f.Schema) + "." + spellName(name.Relname), parameters
+	return format.Identifier(f.Schema) + "." + format.Identifier(name.Relname), parameters
 }
 
 // parameters returns the types that a built-in function takes its arguments as. Any that is unknown is untyped.

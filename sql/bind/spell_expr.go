@@ -80,9 +80,9 @@ func (p *printer) columnRef(node *pg.Node, qualify bool) {
 	case !known:
 		p.asWritten(node)
 	case qualify && owner != "":
-		p.write(spellName(owner), ".", spellName(lastName(fields)))
+		p.write(format.Identifier(owner), ".", format.Identifier(lastName(fields)))
 	default:
-		p.write(spellName(lastName(fields)))
+		p.write(format.Identifier(lastName(fields)))
 	}
 }
 
@@ -105,7 +105,7 @@ func (p *printer) literal(n *pg.A_Const, t column.Type) {
 	case t == boolType:
 		p.write(either(text[0] == 't', "true", "false"))
 		return
-	case t == column.Int4.Type() && isDigits, t == column.Numeric.Type() && !isDigits && '0' <= text[0] && text[0] <= '9':
+	case t == integerType && isDigits, t == column.Numeric.Type() && !isDigits && '0' <= text[0] && text[0] <= '9':
 		p.write(text)
 		return
 	default:

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/format"
 )
 
 // query prints a query whose columns take the names, if any are given. With none, and without
@@ -68,7 +70,7 @@ func (p *printer) with(n *pg.WithClause) {
 			return
 		}
 		p.separate(i)
-		p.write(spellName(cte.Ctename), nameList(cte.Aliascolnames), " AS ", map[pg.CTEMaterialize]string{
+		p.write(format.Identifier(cte.Ctename), nameList(cte.Aliascolnames), " AS ", map[pg.CTEMaterialize]string{
 			pg.CTEMaterialize_CTEMaterializeAlways: "MATERIALIZED ", pg.CTEMaterialize_CTEMaterializeNever: "NOT MATERIALIZED ",
 		}[cte.Ctematerialized], "(")
 		p.line(0, "")
@@ -83,7 +85,7 @@ func nameList(names []*pg.Node) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "(" + joinEach(identifiers(names), ", ", spellName) + ")"
+	return "(" + format.Join(identifiers(names), ", ", format.Identifier) + ")"
 }
 
 func (p *printer) setOperation(n *pg.SelectStmt, names []string, named bool) {
@@ -158,7 +160,7 @@ func (p *printer) targets(list []*pg.Node, names []string, named bool) {
 			p.write("::text")
 		}
 		if ref := value.GetColumnRef(); ref != nil && lastName(ref.Fields) != name || ref == nil && (named || names != nil || name != "?column?") {
-			p.write(" AS ", spellName(name))
+			p.write(" AS ", format.Identifier(name))
 		}
 	}
 }
@@ -176,10 +178,7 @@ func (p *printer) keys(n *pg.SelectStmt, keys []*pg.Node, names []string) {
 
 // key prints an item of ORDER BY, GROUP BY or DISTINCT ON. One that stands for an output column is spelled out.
 func (p *printer) key(n *pg.SelectStmt, key *pg.Node, names []string) {
-	first := n
-	for first.Larg != nil {
-		first = first.Larg
-	}
+	first := firstSelect(n)
 	position := int(key.GetAConst().GetIval().GetIval()) - 1
 	if _, bound := p.types[key]; !bound && plainName(key) != "" {
 		position = slices.IndexFunc(first.TargetList, func(target *pg.Node) bool { return p.headingOf(target) == plainName(key) })
@@ -222,12 +221,7 @@ func (p *printer) sortList(words string, items []*pg.Node, key func(*pg.Node)) {
 		key(by.Node)
 		direction, err := p.bound.direction(by)
 		p.failed = p.failed || err != nil
-		if direction.Descending {
-			p.write(" DESC")
-		}
-		if direction.NullsFirst != direction.Descending {
-			p.write(either(direction.NullsFirst, " NULLS FIRST", " NULLS LAST"))
-		}
+		p.write(format.Direction(direction))
 	}
 }
 
@@ -258,14 +252,14 @@ func (p *printer) fromItem(node *pg.Node) {
 func (p *printer) tableName(v *pg.RangeVar) {
 	_, found, _ := p.seen.search(&pg.RangeVar{Relname: v.Relname})
 	if v.Schemaname != "" && (found.Schema != v.Schemaname || slices.Contains(p.hiding, v.Relname)) {
-		p.write(spellName(v.Schemaname), ".")
+		p.write(format.Identifier(v.Schemaname), ".")
 	}
-	p.write(spellName(v.Relname))
+	p.write(format.Identifier(v.Relname))
 }
 
 func (p *printer) alias(n *pg.Alias) {
 	if n != nil {
-		p.write(" ", spellName(n.Aliasname), nameList(n.Colnames))
+		p.write(" ", format.Identifier(n.Aliasname), nameList(n.Colnames))
 	}
 }
 

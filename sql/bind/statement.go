@@ -6,7 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-// Statement is a bound statement: a pointer to one of the structs in this file.
+// Statement is a bound statement: a pointer to a struct such as Select or CreateTable.
 //
 // A query makes its own changes (see plan.Effects), except that the Output of
 // CreateTableAs has the new table's columns. Storage enforces NOT NULL and the key.
@@ -122,9 +122,9 @@ const (
 
 // Explain shows the score of a *Select, *Change or *CreateTableAs.
 type Explain struct {
-	Statement                       Statement
-	Analyze, Verbose, Costs, Timing bool
-	Format                          ExplainFormat
+	Statement       Statement
+	Analyze, Timing bool
+	Format          ExplainFormat
 }
 
 // Set is SET or RESET. Special forms such as SET TIME ZONE come under their setting's name.

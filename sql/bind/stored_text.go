@@ -1,12 +1,12 @@
 package bind
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -16,19 +16,9 @@ import (
 // The catalog keeps expressions and queries as SQL text, which is bound anew for each use
 // and edited when what it names is renamed.
 
-// identifier spells a name, in quotes only if it needs them.
-func identifier(name string) string {
-	if lowerCaseWord.MatchString(name) {
-		if s, err := parseOne("SELECT " + name); err == nil {
-			if list := s.Tree.GetSelectStmt().TargetList; len(list) == 1 && plainName(list[0].GetResTarget().Val) == name {
-				return name
-			}
-		}
-	}
-	return quote(name)
+func fullName(name catalog.Name) string {
+	return format.Identifier(name.Schema) + "." + format.Identifier(name.Name)
 }
-
-func fullName(name catalog.Name) string { return identifier(name.Schema) + "." + identifier(name.Name) }
 
 // selectPrefix makes a statement of an expression.
 const selectPrefix = "SELECT "
@@ -45,9 +35,9 @@ func mapColumns(expression string, rename func(string) string) (string, error) {
 	all := tokens(s.Tokens())
 	var edits []replacement
 	for _, ref := range partsOf[*pg.ColumnRef](s.Tree) {
-		name := identifiers(ref.Fields)[len(ref.Fields)-1]
+		name := lastName(ref.Fields)
 		if to := rename(name); to != name || len(ref.Fields) > 1 {
-			edits = append(edits, replacement{all.from(ref.Location).dottedName(), identifier(to)})
+			edits = append(edits, replacement{all.from(ref.Location).dottedName(), format.Identifier(to)})
 		}
 	}
 	return replaceIn(selectPrefix+expression, edits)[len(selectPrefix):], nil
@@ -94,12 +84,13 @@ func (b *binder) qualifySequences(text string) (qualified string, reads []catalo
 	return qualified, reads
 }
 
-func joinEach[T any](items []T, separator string, spell func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = spell(item)
+// parseQuery is parseOne for text that must be a query.
+func parseQuery(text string) (parse.Statement, error) {
+	statement, err := parseOne(text)
+	if err == nil && statement.Tree.GetSelectStmt() == nil {
+		err = sqlerr.New(sqlerr.InternalError, "stored text is not a query: %s", text)
 	}
-	return strings.Join(texts, separator)
+	return statement, err
 }
 
 // parseOne parses text that the binder wrote or stored.
@@ -116,23 +107,25 @@ func parseOne(text string) (parse.Statement, error) {
 
 // within runs bind on stored text. Errors there have no position in the statement.
 func (b *binder) within(text string, bind func(*pg.SelectStmt) error) error {
-	statements, err := parse.Script(text)
-	if err == nil && (len(statements) != 1 || statements[0].Tree.GetSelectStmt() == nil) {
-		err = fmt.Errorf("stored text is not one query: %s", text)
-	}
+	statement, err := parseQuery(text)
 	if err == nil {
 		defer b.act(actor{b.actor.reader, true})()
 		source, definition, notes := b.source, b.definition, b.notes
-		b.source, b.definition, b.notes = statements[0], nil, nil
-		err = bind(statements[0].Tree.GetSelectStmt())
+		b.source, b.definition, b.notes = statement, nil, nil
+		err = bind(statement.Tree.GetSelectStmt())
 		b.source, b.definition, b.notes = source, definition, notes
 	}
 	return unplaced(err)
 }
 
+// withinExpr is within for the text of an expression.
+func (b *binder) withinExpr(text string, bind func(*pg.Node) error) error {
+	return b.within(selectPrefix+text, func(n *pg.SelectStmt) error { return bind(firstTarget(n)) })
+}
+
 // bindQuery binds a query that is not the client's text.
 func bindQuery(ctx *Context, text string) (*plan.Query, error) {
-	s, err := parseOne(text)
+	s, err := parseQuery(text)
 	if err != nil {
 		return nil, unplaced(err)
 	}

@@ -54,10 +54,8 @@ func (s *scope) subquery(sub *plan.Subquery, n *pg.SubLink) (relation, error) {
 	}
 	firstUse := len(s.block.uses)
 	rel, err := s.subselect(n.Subselect.GetSelectStmt())
-	if s.block.subqueryUses == nil {
-		s.block.subqueryUses = map[*plan.Subquery]span{}
-	}
-	sub.Root, s.block.subqueryUses[sub] = rel.node, span{firstUse, len(s.block.uses)}
+	sub.Root = rel.node
+	s.block.noteSubquery(sub, span{firstUse, len(s.block.uses)})
 	return rel, err
 }
 

@@ -63,10 +63,10 @@ func (s *scope) subscript(node *pg.Node, absent int) (term, error) {
 	if err != nil {
 		return t, err
 	}
-	if !canCoerce(t.Type, column.Int4.Type(), function.Assignment) {
+	if !canCoerce(t.Type, integerType, function.Assignment) {
 		return t, s.errorAt(t.at, sqlerr.DatatypeMismatch, "array subscript must have type integer")
 	}
-	e, err := s.coerce(t, column.Int4.Type(), function.Assignment)
+	e, err := s.coerce(t, integerType, function.Assignment)
 	return term{Expr: e, at: t.at}, err
 }
 
@@ -79,7 +79,7 @@ func (s *scope) jsonSubscript(value term, n *pg.A_Indices) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !canCoerce(step.Type, textType, function.Implicit) && !function.Passes(step.Type, column.Int4.Type()) {
+	if !canCoerce(step.Type, textType, function.Implicit) && !function.Passes(step.Type, integerType) {
 		return nil, s.errorAt(step.at, sqlerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Bare()).
 			WithHint("jsonb subscript must be coercible to either integer or text.")
 	}

@@ -148,8 +148,7 @@ func (t *tableBuilder) number(position int, options []*pg.Node) error {
 	q.Kind = c.Type.Kind
 	for _, node := range options {
 		if o := node.GetDefElem(); o.Defname == "sequence_name" {
-			parts := identifiers(o.Arg.GetList().GetItems())
-			q.Name.Name = parts[len(parts)-1]
+			q.Name.Name = lastName(o.Arg.GetList().GetItems())
 		}
 	}
 	if err := t.setSequenceOptions(&q, options); err != nil {

@@ -84,8 +84,7 @@ func earliest(a, b int32) int32 {
 
 // locationOf returns the location of a parse node of any kind.
 func locationOf(node *pg.Node) int32 {
-	message := node.ProtoReflect()
-	inner := message.Get(message.WhichOneof(message.Descriptor().Oneofs().Get(0))).Message().Interface()
+	inner := node.ProtoReflect().Get(innerNode(node)).Message().Interface()
 	if located, ok := inner.(interface{ GetLocation() int32 }); ok {
 		return located.GetLocation()
 	}
@@ -117,4 +116,21 @@ func selectValue(value *pg.Node) *pg.Node {
 		TargetList:  []*pg.Node{pg.MakeResTargetNodeWithVal(value, 0)},
 		LimitOption: pg.LimitOption_LIMIT_OPTION_DEFAULT, Op: pg.SetOperation_SETOP_NONE,
 	}}}
+}
+
+// firstTarget returns the first expression of a select list.
+func firstTarget(n *pg.SelectStmt) *pg.Node { return n.TargetList[0].GetResTarget().Val }
+
+// firstSelect returns the leftmost side of a set operation, and any other query itself.
+func firstSelect(n *pg.SelectStmt) *pg.SelectStmt {
+	for n.Larg != nil {
+		n = n.Larg
+	}
+	return n
+}
+
+// innerNode returns the one field that is set in a parse node.
+func innerNode(node *pg.Node) protoreflect.FieldDescriptor {
+	message := node.ProtoReflect()
+	return message.WhichOneof(message.Descriptor().Oneofs().Get(0))
 }

@@ -82,7 +82,7 @@ func typeModifiers(nodes []*pg.Node) ([]int32, error) {
 		if node.GetAConst() == nil {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "type modifiers must be simple constants or identifiers")
 		}
-		v, err := format.ParseValue(column.Int4.Type(), constantText(node.GetAConst()))
+		v, err := format.ParseValue(integerType, constantText(node.GetAConst()))
 		if err != nil {
 			return nil, err
 		}

@@ -29,32 +29,20 @@ func (b *binder) unsupported(at int32, format string, args ...any) error {
 	return b.locate(at, sqlerr.Unsupported(format, args...))
 }
 
-// constructNames gives the SQL words for kinds of parse node that have no binding.
-var constructNames = map[string]string{
-	"execute_stmt":       "EXECUTE",
-	"named_arg_expr":     "a named argument",
-	"range_table_func":   "XMLTABLE",
-	"range_table_sample": "TABLESAMPLE",
-	"table_like_clause":  "CREATE TABLE ... LIKE",
-}
-
-// nodeKind returns the name of a parse node's type, such as "update_stmt".
-func nodeKind(node *pg.Node) string {
-	message := node.ProtoReflect()
-	return string(message.WhichOneof(message.Descriptor().Oneofs().Get(0)).Name())
-}
-
+// constructName gives the SQL words for a kind of parse node that has no binding.
 func constructName(node *pg.Node) string {
-	kind := nodeKind(node)
-	switch {
-	case constructNames[kind] != "":
-		return constructNames[kind]
+	switch kind := string(innerNode(node).Name()); {
+	case kind == "named_arg_expr":
+		return "a named argument"
+	case kind == "range_table_func":
+		return "XMLTABLE"
 	case strings.HasPrefix(kind, "json"):
 		return "JSON"
 	case strings.HasPrefix(kind, "xml"):
 		return "XML"
+	default:
+		return sqlWords(strings.TrimSuffix(kind, "_stmt"), "")
 	}
-	return sqlWords(strings.TrimSuffix(kind, "_stmt"), "")
 }
 
 // sqlWords spells an enumeration's name, without its prefix, as SQL does.
@@ -64,7 +52,7 @@ func sqlWords(name, prefix string) string {
 
 // statementName names a statement by its first words.
 func (b *binder) statementName(node *pg.Node) string {
-	if name := constructNames[nodeKind(node)]; name != "" || node != b.source.Tree {
+	if node != b.source.Tree {
 		return constructName(node)
 	}
 	leading := []string{"ALTER", "CREATE", "DROP", "OR", "REPLACE", "UNIQUE", "FOREIGN", "REFRESH", "MATERIALIZED", "TEMP", "TEMPORARY"}

@@ -121,14 +121,14 @@ func (s *scope) assignments(c *rowChange, list []*pg.Node, applies *plan.Expr) (
 }
 
 func (b *binder) assignedColumn(table *catalog.Table, item *pg.ResTarget) (int, error) {
-	found, err := appendColumn(nil, table, item.Name)
+	position, err := findColumn(table, item.Name)
 	if err != nil {
 		return 0, b.locate(item.Location, err)
 	}
 	if len(item.Indirection) > 0 {
 		return 0, b.unsupported(item.Location, "assigning to a part of a column")
 	}
-	return found[0], nil
+	return position, nil
 }
 
 // assignedRow binds the right side of SET (a, b) = ..., unless it is a list of values.

@@ -39,7 +39,7 @@ func (s *scope) onConflict(c *rowChange, n *pg.OnConflictClause, table *rangeVar
 func (b *binder) skipConflicts(c *rowChange, indexes []catalog.Index) error {
 	order := c.order
 	if len(order) == 0 {
-		arrival := &plan.Sequence{Input: c.node, Column: b.columns.Add("arrival", column.Int8.Type())}
+		arrival := &plan.Sequence{Input: c.node, Column: b.columns.Add("arrival", bigintType)}
 		c.node, order = arrival, []plan.SortKey{{Column: arrival.Column}}
 	}
 	keys := make([]*plan.ByKey, len(indexes))
@@ -167,8 +167,8 @@ func (b *binder) conflict(key *plan.ByKey, index catalog.Index, stored storedRow
 func (b *binder) indexValues(table *catalog.Table, index catalog.Index, row []plan.ColumnID) (keys []*plan.Expr, where *plan.Expr, err error) {
 	s := b.rootScope(inIndex).seeing([]*rangeVar{rowRange(table.Name.Name, table, row)})
 	stored := func(text string) (e *plan.Expr, err error) {
-		err = b.within("SELECT "+text, func(n *pg.SelectStmt) error {
-			t, err := s.typedExpr(n.TargetList[0].GetResTarget().Val)
+		err = b.withinExpr(text, func(node *pg.Node) error {
+			t, err := s.typedExpr(node)
 			e = t.Expr
 			return err
 		})
@@ -245,11 +245,10 @@ func constraintIndex(table *catalog.Table, indexes []catalog.Index, name string)
 	if i := slices.IndexFunc(indexes, func(x catalog.Index) bool { return x.Constraint != nil && x.Name == name }); i >= 0 {
 		return indexes[i : i+1], nil
 	}
-	if slices.ContainsFunc(table.Checks, func(c catalog.Check) bool { return c.Name == name }) ||
-		slices.ContainsFunc(table.ForeignKeys, func(k catalog.ForeignKey) bool { return k.Name == name }) {
+	if constraintNamed(table, name) != nil {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
 	}
-	return nil, sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, table.Name.Name)
+	return nil, errNoConstraint(table, name)
 }
 
 // conflictTarget binds the keys and conditions that name an index.

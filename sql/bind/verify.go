@@ -20,12 +20,13 @@ type verifier struct {
 // changedRows is the name by which a verifier's SQL reads a table that is not in the catalog.
 const changedRows = "pg_changes.rows"
 
-type withChanges struct {
+// withChangedRows is a catalog that also has changedRows.
+type withChangedRows struct {
 	Catalog
 	rows *catalog.Table
 }
 
-func (c withChanges) Relation(schema, name string) (Relation, bool) {
+func (c withChangedRows) Relation(schema, name string) (Relation, bool) {
 	if schema+"."+name == changedRows {
 		return Relation{Table: c.rows}, true
 	}
@@ -35,7 +36,7 @@ func (c withChanges) Relation(schema, name string) (Relation, bool) {
 // reading returns a verifier in which changedRows stands for a table.
 func (v verifier) reading(rows *catalog.Table) verifier {
 	ctx := *v.ctx
-	ctx.Catalog = withChanges{ctx.Catalog, rows}
+	ctx.Catalog = withChangedRows{ctx.Catalog, rows}
 	return verifier{&ctx, v.runner}
 }
 
@@ -87,7 +88,7 @@ func (l columnList) all(test string) string { return strings.Join(l, " "+test+" 
 
 // each compares two lists, pair by pair.
 func (l columnList) each(operator string, other columnList) string {
-	return joinEach(positions(len(l)), " AND ", func(i int) string { return l[i] + " " + operator + " " + other[i] })
+	return format.Join(positions(len(l)), " AND ", func(i int) string { return l[i] + " " + operator + " " + other[i] })
 }
 
 func (v verifier) check(table *catalog.Table, c *catalog.Check) error {
@@ -110,7 +111,7 @@ func (v verifier) unique(table *catalog.Table, index *catalog.Index, added *cata
 	for i, key := range index.Keys {
 		text := key.Expression
 		if text == "" {
-			text = identifier(table.Columns[key.Column].Name)
+			text = format.Identifier(table.Columns[key.Column].Name)
 		}
 		shown, names = append(shown, text), append(names, fmt.Sprint("key", i))
 		values = append(values, fmt.Sprintf("%s AS key%d", text, i))

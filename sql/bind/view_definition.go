@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -39,7 +40,7 @@ func (d *viewDefinition) qualify(v *pg.RangeVar, name catalog.Name, r Relation) 
 	if v.Schemaname == "" {
 		d.prefixes[v.Location] = quote(name.Schema) + "."
 	}
-	if _, id := r.identity(); id >= catalog.FirstID {
+	if id := r.object().ID; id >= catalog.FirstID {
 		d.reads, d.temporary = append(d.reads, id), d.temporary || name.IsTemporary()
 	}
 }
@@ -47,7 +48,7 @@ func (d *viewDefinition) qualify(v *pg.RangeVar, name catalog.Name, r Relation) 
 // storedForm returns the text to store of the query that has been defined, and what it reads.
 func (b *binder) storedForm() (string, []catalog.ID) {
 	text, sequences := b.qualifySequences(b.definition.text(b.source))
-	return text, slices.Compact(slices.Sorted(slices.Values(append(b.definition.reads, sequences...))))
+	return text, sortedSet(append(b.definition.reads, sequences...))
 }
 
 // spellOut replaces a star by its columns, if each has a name that finds it in s.
@@ -120,10 +121,6 @@ func spellOutRecursion(source parse.Statement, head []parse.Token, query string)
 		return query
 	}
 	n := source.Tree.GetViewStmt()
-	name, columns := quote(n.View.Relname), identifiers(n.Aliases)
-	for i, c := range columns {
-		columns[i] = quote(c)
-	}
-	list := strings.Join(columns, ", ")
+	name, list := quote(n.View.Relname), format.Join(identifiers(n.Aliases), ", ", quote)
 	return "WITH RECURSIVE " + name + " (" + list + ") AS (" + query + ") SELECT " + list + " FROM " + name
 }

@@ -159,7 +159,7 @@ func (s *scope) builtinWindowArguments(call *windowCall, n *pg.FuncCall) (column
 		number = 1
 	}
 	if len(args) < form.least || len(args) > form.most ||
-		number < len(args) && !canCoerce(args[number].Type, column.Int4.Type(), function.Implicit) {
+		number < len(args) && !canCoerce(args[number].Type, integerType, function.Implicit) {
 		return result, s.undefinedCall(call.Func.String(), args, n.Location)
 	}
 	call.args = make([]*plan.Expr, len(args))
@@ -175,7 +175,7 @@ func (s *scope) builtinWindowArguments(call *windowCall, n *pg.FuncCall) (column
 	}
 	for i, arg := range args {
 		if i == number {
-			call.args[i], err = s.coerce(arg, column.Int4.Type(), function.Implicit)
+			call.args[i], err = s.coerce(arg, integerType, function.Implicit)
 		} else {
 			call.args[i], err = s.branch(arg, result.Bare())
 		}
@@ -229,8 +229,4 @@ func (b *binder) readsWithHoisted(exprs ...*plan.Expr) plan.ColumnSet {
 		}
 	}
 	return reads
-}
-
-func readsSubquery(e *plan.Expr) bool {
-	return e.Contains(func(part *plan.Expr) bool { return part.Op == plan.SubqueryOp })
 }

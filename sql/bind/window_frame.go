@@ -188,7 +188,7 @@ func (s *scope) countOffset(node *pg.Node, unit plan.FrameUnit, side int) (int64
 	if unit == plan.GroupsFrame {
 		name = "GROUPS"
 	}
-	offset, err := s.frameOffset(node, name, side, func(t term) (*plan.Expr, error) { return s.argument(t, column.Int8.Type(), name) })
+	offset, err := s.frameOffset(node, name, side, func(t term) (*plan.Expr, error) { return s.argument(t, bigintType, name) })
 	if err != nil {
 		return 0, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -75,8 +74,7 @@ func (c *windowCall) node(operands *projection) *plan.Window {
 	for _, e := range c.partition {
 		n.Partition = append(n.Partition, define("partition_key", e))
 	}
-	slices.Sort(n.Partition)
-	n.Partition = slices.Compact(n.Partition)
+	n.Partition = sortedSet(n.Partition)
 	for i, e := range c.order {
 		if id := define("order_key", e); !slices.Contains(sortColumns(n.Order), id) {
 			n.Order = append(n.Order, plan.SortKey{Column: id, Direction: c.directions[i]})
@@ -85,8 +83,8 @@ func (c *windowCall) node(operands *projection) *plan.Window {
 	call.Filter = define("filter", c.filter)
 	for _, arg := range c.args {
 		// A row that the filter rejects must not raise an error.
-		if c.filter != nil && arg.CanFail() && !c.filter.Volatile() && !readsSubquery(c.filter) {
-			arg = &plan.Expr{Op: plan.Case, Type: arg.Type, Args: []*plan.Expr{c.filter, arg, plan.Constant(arg.Type, column.Null)}}
+		if c.filter != nil && arg.CanFail() && !c.filter.Volatile() && !c.filter.HasSubquery() {
+			arg = ifElse(c.filter, arg, nullOf(arg.Type))
 		}
 		call.Args = append(call.Args, define("window_arg", arg))
 	}

@@ -10,8 +10,8 @@ import (
 const (
 	// MaxBytes limits its length.
 	MaxBytes = 64 << 20
-	// MaxTokens limits its words, literals and marks, and so the memory of its trees.
-	MaxTokens = 5_000_000
+	// maxTokens limits its words, literals and marks, and so the memory of its trees.
+	maxTokens = 5_000_000
 	// MaxDepth limits how deep brackets, operators, joins and set operations nest.
 	// Lists, and chains of AND and OR, are flat.
 	MaxDepth = 2000
@@ -39,9 +39,9 @@ func checkLimits(text string) error {
 		switch {
 		case token == "":
 			return checkDepth(gauge.finish(), len(text))
-		case tokens == MaxTokens:
+		case tokens == maxTokens:
 			return sqlerr.New(sqlerr.ProgramLimitExceeded, "statement is too long").
-				WithDetail("It has more than %d tokens.", MaxTokens)
+				WithDetail("It has more than %d tokens.", maxTokens)
 		case len(gauge.open) > depthLimit:
 			return errTooDeep
 		case previous != "." || !isLetter(token[0]): // After a dot, a keyword is only a name.

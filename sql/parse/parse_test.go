@@ -35,7 +35,7 @@ func TestErrors(t *testing.T) {
 		{"select '\xff'", sqlerr.CharacterNotInRepertoire, 0},
 		{`select e'\xff'`, sqlerr.CharacterNotInRepertoire, 0},
 		{strings.Repeat(" ", MaxBytes+1), sqlerr.ProgramLimitExceeded, 0},
-		{"select 1" + strings.Repeat(",1", MaxTokens/2), sqlerr.ProgramLimitExceeded, 0},
+		{"select 1" + strings.Repeat(",1", maxTokens/2), sqlerr.ProgramLimitExceeded, 0},
 	} {
 		_, err := Script(c.text)
 		require.Error(t, err)

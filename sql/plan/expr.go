@@ -74,12 +74,7 @@ func (e *Expr) Contains(test func(*Expr) bool) bool {
 func Reads(exprs ...*Expr) ColumnSet {
 	var s ColumnSet
 	for _, e := range exprs {
-		e.Contains(func(part *Expr) bool {
-			if part.Op == Ref {
-				s.Add(part.Column)
-			}
-			return false
-		})
+		s.AddReads(e)
 	}
 	return s
 }
@@ -94,6 +89,11 @@ func (e *Expr) CanFail() bool {
 	return e.Contains(func(part *Expr) bool {
 		return part.Op == SubqueryOp || part.Op == Call && part.callCanFail()
 	})
+}
+
+// HasSubquery reports whether e has a subquery in it.
+func (e *Expr) HasSubquery() bool {
+	return e.Contains(func(part *Expr) bool { return part.Op == SubqueryOp })
 }
 
 // Equal reports whether two expressions are written the same.

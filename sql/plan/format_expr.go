@@ -2,10 +2,10 @@ package plan
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/function"
 )
 
 // Format writes e as SQL, for people to read.
@@ -24,9 +24,9 @@ func (p exprPrinter) expr(e *Expr) string {
 	case Call:
 		return p.call(e)
 	case And:
-		return joinWith(e.Args, " AND ", p.condition)
+		return format.Join(e.Args, " AND ", p.condition)
 	case Or:
-		return joinWith(e.Args, " OR ", p.condition)
+		return format.Join(e.Args, " OR ", p.condition)
 	case Not:
 		if e.Args[0].Op == IsNull {
 			return p.operand(e.Args[0].Args[0]) + " IS NOT NULL"
@@ -35,13 +35,13 @@ func (p exprPrinter) expr(e *Expr) string {
 	case IsNull:
 		return p.operand(e.Args[0]) + " IS NULL"
 	case NotDistinct:
-		return joinWith(e.Args, " IS NOT DISTINCT FROM ", p.operand)
+		return format.Join(e.Args, " IS NOT DISTINCT FROM ", p.operand)
 	case In:
-		return p.operand(e.Args[0]) + " IN (" + joinWith(e.Args[1:], ", ", p.expr) + ")"
+		return p.operand(e.Args[0]) + " IN (" + format.Join(e.Args[1:], ", ", p.expr) + ")"
 	case Case:
 		return p.cases(e.Args)
 	case Coalesce:
-		return "coalesce(" + joinWith(e.Args, ", ", p.expr) + ")"
+		return "coalesce(" + format.Join(e.Args, ", ", p.expr) + ")"
 	}
 	return [...]string{"(subquery)", "EXISTS (subquery)", "ANY (subquery)"}[e.Subquery.Kind]
 }
@@ -51,14 +51,14 @@ func (p exprPrinter) call(e *Expr) string {
 	switch {
 	case e.Func.IsCast():
 		return p.operand(e.Args[0]) + "::" + e.Type.String()
-	case !isOperator(name):
-		return name + "(" + joinWith(e.Args, ", ", p.expr) + ")"
+	case !function.IsOperator(name):
+		return name + "(" + format.Join(e.Args, ", ", p.expr) + ")"
 	case len(e.Args) == 1:
 		return name + p.operand(e.Args[0])
 	case operatorWords[name] != "":
 		name = operatorWords[name]
 	}
-	return joinWith(e.Args, " "+name+" ", p.operand)
+	return format.Join(e.Args, " "+name+" ", p.operand)
 }
 
 func (p exprPrinter) cases(args []*Expr) string {
@@ -80,14 +80,10 @@ func (p exprPrinter) condition(e *Expr) string {
 
 // operand writes an argument of an operator.
 func (p exprPrinter) operand(e *Expr) string {
-	if len(e.Args) == 0 || e.Op == Case || e.Op == Coalesce || e.Op == Call && !isOperator(e.Func.Name) {
+	if len(e.Args) == 0 || e.Op == Case || e.Op == Coalesce || e.Op == Call && !function.IsOperator(e.Func.Name) {
 		return p.expr(e)
 	}
 	return "(" + p.expr(e) + ")"
-}
-
-func isOperator(name string) bool {
-	return name != "" && name[0] != '_' && !unicode.IsLetter(rune(name[0]))
 }
 
 func literal(t column.Type, v column.Value) string {
@@ -104,12 +100,4 @@ func literal(t column.Type, v column.Value) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-}
-
-func joinWith[T any](items []T, separator string, text func(T) string) string {
-	parts := make([]string, len(items))
-	for i, item := range items {
-		parts[i] = text(item)
-	}
-	return strings.Join(parts, separator)
 }

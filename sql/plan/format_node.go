@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/tutti-sql/tutti/column/format"
 )
 
 // String writes the plan as an indented tree, followed by its CTEs. Columns that
@@ -57,11 +59,11 @@ func (p *planPrinter) heading(node Node) string {
 	case *Scan:
 		return "scan " + n.Table.Name.Name + p.tuple(n.Columns)
 	case *Values:
-		return strings.TrimSpace("values" + p.tuple(n.Columns) + " " + joinWith(n.Rows, ", ", p.row))
+		return strings.TrimSpace("values" + p.tuple(n.Columns) + " " + format.Join(n.Rows, ", ", p.row))
 	case *Generate:
 		return "generate " + p.list(n.Columns) + " := " + n.Func.Name + p.row(n.Args)
 	case *Effects:
-		return joinWith(n.Changes, "; ", p.change)
+		return format.Join(n.Changes, "; ", p.change)
 	case *ByKey:
 		return p.byKey(n)
 	case *Sequence:
@@ -71,24 +73,24 @@ func (p *planPrinter) heading(node Node) string {
 	case *CTERef:
 		return "read " + n.CTE.Name + p.tuple(n.Columns)
 	case *Filter:
-		return "filter " + joinWith(n.Conditions, " AND ", p.condition)
+		return "filter " + format.Join(n.Conditions, " AND ", p.condition)
 	case *Project:
-		return "project " + joinWith(n.Definitions, ", ", p.definition)
+		return "project " + format.Join(n.Definitions, ", ", p.definition)
 	case *Join:
 		return p.join(n)
 	case *Aggregate:
 		return "aggregate" + clause("by", p.list(n.Keys)) + clause("carry", p.list(n.Carried)) +
-			clause("compute", joinWith(n.Calls, ", ", p.aggregateCall))
+			clause("compute", format.Join(n.Calls, ", ", p.aggregateCall))
 	case *Window:
 		return p.window(n)
 	case *Limit:
 		return fmt.Sprintf("limit %d offset %d", n.Count, n.Offset) + clause("per", p.list(n.Per)) + clause("order", p.order(n.Order))
 	case *Recursion:
-		return "recursion " + n.Name + p.tuple(n.Columns) + " of" + joinWith(n.Sources, ",", p.tuple)
+		return "recursion " + n.Name + p.tuple(n.Columns) + " of" + format.Join(n.Sources, ",", p.tuple)
 	case *Feedback:
 		return "feedback" + p.tuple(n.Columns)
 	case *Union:
-		return "union" + p.tuple(n.Columns) + " of" + joinWith(n.Sources, ",", p.tuple)
+		return "union" + p.tuple(n.Columns) + " of" + format.Join(n.Sources, ",", p.tuple)
 	}
 	panic(fmt.Sprintf("unknown node %T", node))
 }
@@ -104,7 +106,7 @@ func (p *planPrinter) join(n *Join) string {
 	if n.Test != nil {
 		text += " := " + p.expr(n.Test)
 	}
-	return text + clause("on", joinWith(n.Conditions, " AND ", p.condition))
+	return text + clause("on", format.Join(n.Conditions, " AND ", p.condition))
 }
 
 func (p *planPrinter) aggregateCall(c AggregateCall) string {
@@ -124,24 +126,12 @@ func (p *planPrinter) definition(d Definition) string {
 }
 
 func (p *planPrinter) order(keys []SortKey) string {
-	return joinWith(keys, ", ", func(key SortKey) string {
-		text := p.name(key.Column)
-		if key.Descending {
-			text += " DESC"
-		}
-		switch {
-		case key.NullsFirst && !key.Descending:
-			text += " NULLS FIRST"
-		case !key.NullsFirst && key.Descending:
-			text += " NULLS LAST"
-		}
-		return text
-	})
+	return format.Join(keys, ", ", func(key SortKey) string { return p.name(key.Column) + format.Direction(key.Direction) })
 }
 
-func (p *planPrinter) list(ids []ColumnID) string  { return joinWith(ids, ", ", p.name) }
+func (p *planPrinter) list(ids []ColumnID) string  { return format.Join(ids, ", ", p.name) }
 func (p *planPrinter) tuple(ids []ColumnID) string { return " (" + p.list(ids) + ")" }
-func (p *planPrinter) row(exprs []*Expr) string    { return "(" + joinWith(exprs, ", ", p.expr) + ")" }
+func (p *planPrinter) row(exprs []*Expr) string    { return "(" + format.Join(exprs, ", ", p.expr) + ")" }
 
 func clause(word, text string) string {
 	if text == "" {
@@ -172,7 +162,7 @@ func (p *planPrinter) window(n *Window) string {
 	if n.Top > 0 {
 		text += " top " + strconv.FormatInt(n.Top, 10)
 	}
-	return text + clause("compute", joinWith(n.Calls, ", ", func(c WindowCall) string {
+	return text + clause("compute", format.Join(n.Calls, ", ", func(c WindowCall) string {
 		return p.name(c.Column) + " := " + c.Describe(p.name)
 	}))
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/function"
 )
 
@@ -95,9 +96,7 @@ func (c *WindowCall) VisitOperands(visit func(*ColumnID)) {
 
 func (n *Window) visitOperands(visit func(*ColumnID)) {
 	visitEach(n.Partition, visit)
-	for i := range n.Order {
-		visit(&n.Order[i].Column)
-	}
+	visitOrder(n.Order, visit)
 	for i := range n.Calls {
 		n.Calls[i].VisitOperands(visit)
 	}
@@ -118,7 +117,7 @@ func (c *WindowCall) Describe(name func(ColumnID) string) string {
 	if c.Aggregate != nil {
 		text = c.Aggregate.Name
 	}
-	text += "(" + joinWith(c.Args, ", ", name) + ")"
+	text += "(" + format.Join(c.Args, ", ", name) + ")"
 	if c.Filter != 0 {
 		text += " FILTER (WHERE " + name(c.Filter) + ")"
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
@@ -128,3 +129,6 @@ func (c *Catalog) Query(t testing.TB, sql string) *plan.Query {
 	require.IsType(t, &bind.Select{}, bound)
 	return bound.(*bind.Select).Query
 }
+
+// Enum implements bind.Catalog. There are none.
+func (*Catalog) Enum(catalog.Name) (column.Type, bool) { return column.Type{}, false }

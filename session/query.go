@@ -9,21 +9,38 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+func (c *command) query(ctx context.Context, st *bind.Select) (string, error) {
+	if err := c.beginChanges(st.Query); err != nil {
+		return "", err
+	}
+	rows, err := c.runForClient(ctx, st, st.Query)
+	return countTag("SELECT", rows), err
+}
+
 // change runs INSERT, UPDATE, DELETE or MERGE.
 func (c *command) change(ctx context.Context, st *bind.Change) (string, error) {
 	if err := c.beginWrite(st.Command); err != nil {
 		return "", err
 	}
-	job := &exec.Job{Export: c.client.Rows}
-	columns := queryColumns(st.Query.Names, st.Query.Types())
-	if err := c.plan(job, st.Query, nil); err != nil {
-		return "", err
+	rows, err := c.runForClient(ctx, st, st.Query)
+	return changeTag(st, rows), err
+}
+
+// runForClient runs a statement's query, and sends the client its result if it has one.
+func (c *command) runForClient(ctx context.Context, st bind.Statement, query *plan.Query) (int64, error) {
+	columns, err := resultColumns(st)
+	if err != nil {
+		return 0, err
 	}
-	if st.Returns {
-		c.client.Columns(columns)
+	job := &exec.Job{Export: c.client.Rows}
+	if err := c.plan(job, query, nil); err != nil {
+		return 0, err
+	}
+	if columns != nil {
+		c.client.Columns(c.inStyle(columns))
 	}
 	result, err := c.runJob(ctx, job)
-	return changeTag(st, result.Rows), err
+	return result.Rows, err
 }
 
 func changeTag(st *bind.Change, rows int64) string {

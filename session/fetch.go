@@ -20,11 +20,25 @@ func (s *Session) queryPortal(name string) *Portal {
 	return nil
 }
 
-// fetcher takes a portal's rows for a FETCH, which describes them itself, or drops them for a MOVE.
+// fetcher takes rows for a FETCH, which describes them itself, or drops them for a MOVE.
 type fetcher struct {
 	Client
 	move bool
 	rows int64
+}
+
+func (c *command) beginFetch(st *bind.Fetch, columns []Column) *fetcher {
+	if !st.Move {
+		c.client.Columns(c.inStyle(columns))
+	}
+	return &fetcher{Client: c.client, move: st.Move}
+}
+
+func (f *fetcher) tag() string {
+	if f.move {
+		return countTag("MOVE", f.rows)
+	}
+	return countTag("FETCH", f.rows)
 }
 
 func (*fetcher) Columns([]Column) {}
@@ -40,11 +54,7 @@ func (c *command) fetchPortal(ctx context.Context, p *Portal, st *bind.Fetch) (s
 	if st.Mode != bind.Consecutive || st.Count < 1 {
 		return "", errForwardOnly
 	}
-	verb, f := "MOVE", &fetcher{Client: c.client, move: st.Move}
-	if !st.Move {
-		verb = "FETCH"
-		c.client.Columns(c.inStyle(p.Columns))
-	}
+	f := c.beginFetch(st, p.Columns)
 	if !p.done {
 		suspended, err := p.advance(ctx, int(st.Count), f)
 		if err != nil {
@@ -54,5 +64,18 @@ func (c *command) fetchPortal(ctx context.Context, p *Portal, st *bind.Fetch) (s
 			p.finish()
 		}
 	}
-	return countTag(verb, f.rows), nil
+	return f.tag(), nil
+}
+
+func (c *command) fetch(ctx context.Context, st *bind.Fetch) (string, error) {
+	if p := c.queryPortal(st.Name); p != nil {
+		return c.fetchPortal(ctx, p, st)
+	}
+	d, err := c.declaredCursor(st.Name)
+	if err != nil {
+		return "", err
+	}
+	f := c.beginFetch(st, queryColumns(d.names, d.types))
+	err = d.fetch(ctx, st, f.Rows)
+	return f.tag(), err
 }
