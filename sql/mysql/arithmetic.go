@@ -128,7 +128,7 @@ func (s *scope) unary(n *sqlparser.UnaryExpr) value {
 // widened returns v as a number of its class's widest type.
 func (v value) widened() value {
 	v = v.number()
-	v.single = false
+	v.single, v.Bits = false, 0
 	return v.computed(cast(v.sql, v.typeName()))
 }
 

@@ -24,8 +24,9 @@ type Host interface {
 	Setting(name string) string
 	// InBlock reports whether the session is between BEGIN and its end.
 	InBlock() bool
-	// Sync commits the statements so far, unless they are in a block.
+	// Sync commits the statements so far, unless they are in a block, and Fail rolls them back.
 	Sync() error
+	Fail()
 	Warn(*sqlerr.Error)
 
 	// Exec runs statements and returns the last one's tag. COPY FROM STDIN reads the input.
@@ -128,7 +129,7 @@ func (m *Session) Translate(host Host, s Statement) (sql string, err error) {
 func (t *translation) run() (tag string, err error) {
 	switch n := t.root.(type) {
 	case sqlparser.TableStatement:
-		t.createPostponedViews()
+		t.report(t.createPostponedViews())
 		t.beginWork()
 		q := t.rootScope().query(n)
 		return t.host.Send(q.named(), each(q.fields, func(f field) string { return f.name }))

@@ -66,7 +66,7 @@ func (s *scope) translate(e sqlparser.Expr) value {
 	case *sqlparser.Subquery:
 		q := s.query(n.Select)
 		refuseIf(len(q.fields) != 1, "a subquery of several columns, other than after IN,")
-		return q.fields[0].with("(" + q.sql() + ")")
+		return q.fields[0].computed("(" + q.sql() + ")")
 	case *sqlparser.CastExpr:
 		return s.cast(s.expr(n.Expr), n.Type)
 	case *sqlparser.ConvertExpr:
@@ -84,10 +84,11 @@ func (s *scope) translate(e sqlparser.Expr) value {
 		return refuse("a parameter in the MySQL dialect")
 	case *sqlparser.AnyValue:
 		if s.groups == nil {
-			return s.expr(n.Arg)
+			v := s.expr(n.Arg)
+			return v.computed(v.sql)
 		}
 		v := s.ungrouped().expr(n.Arg)
-		return v.with(call("any_value", v.sql))
+		return v.computed(call("any_value", v.sql))
 	case sqlparser.AggrFunc:
 		return s.aggregate(n)
 	case sqlparser.WindowFunc:

@@ -51,14 +51,16 @@ func catch(err *error) {
 	}
 }
 
+// attempt returns the error with which work fails.
+func attempt(work func()) (err error) {
+	defer catch(&err)
+	work()
+	return nil
+}
+
 // within runs work, and says what was under way if it fails.
 func within(work func(), format string, args ...any) {
-	err := func() (err error) {
-		defer catch(&err)
-		work()
-		return nil
-	}()
-	if err != nil {
+	if err := attempt(work); err != nil {
 		fail(sqlerr.From(err).Within(format, args...))
 	}
 }

@@ -1,10 +1,13 @@
 package mysql
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
 	"vitess.io/vitess/go/vt/sqlparser"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 var dateFunctions = map[string]builtin{
@@ -44,6 +47,7 @@ var dateFunctions = map[string]builtin{
 	"unix_timestamp": {0, 1, unixTimestamp},
 	"from_unixtime":  {1, 2, fromUnixTime},
 	"sec_to_time":    unary(func(v value) value { return duration(v.number()) }),
+	"time_format":    {2, 2, timeFormat},
 	"timediff":       {2, 2, timeDifference},
 	"convert_tz": {3, 3, func(args []value) value {
 		v := args[0].datetime()
@@ -122,6 +126,15 @@ func fromUnixTime(args []value) value {
 func duration(number value) value {
 	const sql = "make_interval(secs => CASE WHEN abs($1) > 3020399 THEN sign($1) * 3020399 ELSE $1 END)"
 	return value{sql: expand(sql, number.double().sql), class: timeClass, scale: fractionDigits(number)}
+}
+
+var clockFormat = regexp.MustCompile(`^([^%]|%[fHhIiklprSsT%])*$`)
+
+func timeFormat(args []value) value {
+	t, format := args[0].time().sql, args[1].constantText("a format of TIME_FORMAT")
+	refuseIf(!clockFormat.MatchString(format), "TIME_FORMAT with the parts of a date")
+	return textOf(requiring(expand("($1 >= INTERVAL '0' AND $1 < INTERVAL '24 hours')", t), sqlerr.FeatureNotSupported,
+		"TIME_FORMAT of other than a time of day is not supported", call("mysql_date_format", "TIMESTAMP '2000-01-01' + "+t, quote(format))))
 }
 
 func timeDifference(args []value) value {

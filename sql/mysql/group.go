@@ -21,6 +21,8 @@ type groupKey struct {
 	// sql is what is grouped by, and shown what stands for the expression in a group.
 	sql   string
 	shown value
+	// order is shown, but sorts as an ENUM does where a rollup has made that a mere string.
+	order value
 }
 
 func (s *scope) groupBy(n *sqlparser.GroupBy, items []item) *groups {
@@ -38,12 +40,15 @@ func (s *scope) groupBy(n *sqlparser.GroupBy, items []item) *groups {
 			}
 		}
 		v := s.naming(items, false).expr(e).settled()
-		key := groupKey{e, v.groupKey(), v.with(v.groupKey())}
+		key := groupKey{expr: e, sql: v.groupKey(), shown: v.with(v.groupKey())}
 		if v.class == textClass {
 			// The strings of a group are equal, but need not be spelled alike.
 			if key.shown = v.with(call("min", v.sql)); g.rollup {
 				key.shown.sql = "CASE WHEN " + call("grouping", key.sql) + " = 0 THEN " + key.shown.sql + " END"
 			}
+		}
+		if key.order = key.shown; g.rollup {
+			key.shown = key.shown.computed(key.shown.sql)
 		}
 		g.keys = append(g.keys, key)
 	}
@@ -66,7 +71,7 @@ func (g *groups) sql() string {
 // rollupOrder puts each total after the groups that it covers.
 func (g *groups) rollupOrder() (order []sorting) {
 	for _, key := range g.keys {
-		order = append(order, sorting{integer(call("grouping", key.sql)), sqlparser.AscOrder}, sorting{key.shown, sqlparser.AscOrder})
+		order = append(order, sorting{integer(call("grouping", key.sql)), sqlparser.AscOrder}, sorting{key.order, sqlparser.AscOrder})
 	}
 	return order
 }

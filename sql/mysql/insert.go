@@ -41,7 +41,7 @@ func (in *insertion) target() string {
 
 func (t *translation) insert(n *sqlparser.Insert) (tag string) {
 	if bool(n.Ignore) || n.Action == sqlparser.ReplaceAct || len(n.OnDup) > 0 {
-		t.addPostponedKeys()
+		t.report(t.addPostponedKeys())
 	}
 	in := t.insertion(n)
 	var rows string
@@ -72,6 +72,9 @@ func (in *insertion) row(values sqlparser.ValTuple) string {
 	row := make([]string, len(values))
 	for i, e := range values {
 		c := &in.columns[i]
+		if l, ok := e.(*sqlparser.Literal); ok && l.Type == sqlparser.StrVal && (c.class == binaryClass || c.Bits != 0) {
+			e = &sqlparser.IntroducerExpr{CharacterSet: "_binary", Expr: l} // MariaDB dumps bytes as a plain string
+		}
 		// MariaDB's dumps have the values of generated columns, which are computed again.
 		if d, ok := e.(*sqlparser.Default); ok && d.ColName == "" || c.Generated != "" {
 			row[i], in.drawn = "DEFAULT", in.drawn || c.AutoIncrement

@@ -189,6 +189,19 @@ func TestUnknownCollationLoadsAndRefusesToCompare(t *testing.T) {
 	assert.Equal(t, "s\na\n", c.run("SELECT s FROM t WHERE s COLLATE utf8mb4_0900_ai_ci = 'A'"))
 }
 
+func TestOneViewThatFailsLeavesTheOthers(t *testing.T) {
+	c := connect(t)
+	c.run("SET foreign_key_checks = 0; CREATE VIEW a AS SELECT SOUNDEX('a'); CREATE VIEW b AS SELECT x FROM c; CREATE VIEW c AS SELECT 7 AS x")
+	assert.Contains(t, c.fails(sqlerr.FeatureNotSupported, "SET foreign_key_checks = 1").Where, `view "a"`)
+	assert.Equal(t, "x\n7\n", c.run("SELECT * FROM b"))
+}
+
+func TestStringsHoldAnyBytesForBinaryColumns(t *testing.T) {
+	c := connect(t)
+	c.run("CREATE TABLE t (b blob, f bit(8)); INSERT INTO t VALUES ('\\0\xff', '\xfe'); INSERT IGNORE INTO t VALUES ('\\0\xff', '\xfe')")
+	assert.Equal(t, "h\tf\n00FF\t254\n00FF\t254\n", c.run("SELECT HEX(b) h, f FROM t"))
+}
+
 func TestEachDialectReadsTheOthersTables(t *testing.T) {
 	c := connect(t)
 	c.run("SET sql_dialect = 'postgresql'")

@@ -32,32 +32,51 @@ func (p *postponed) forget(matches func(catalog.Name) bool) {
 
 // finishPostponed makes what no longer has to wait.
 func (t *translation) finishPostponed() {
+	var errs []error
 	if t.uniqueChecks || t.foreignKeyChecks && len(t.postponed.foreignKeys) > 0 {
-		t.addPostponedKeys()
+		errs = t.addPostponedKeys()
 	}
 	if t.foreignKeyChecks {
-		t.addPostponedForeignKeys()
-		t.createPostponedViews()
+		errs = slices.Concat(errs, t.addPostponedForeignKeys(), t.createPostponedViews())
 	}
+	t.report(errs)
 }
 
-// commitEach runs a step for each item that waits, and commits it, so that one that fails takes no other with it.
-func commitEach[T any](t *translation, waiting *[]T, step func(T)) {
+// report fails with the first error, after warning of the others.
+func (t *translation) report(errs []error) {
+	if len(errs) == 0 {
+		return
+	}
+	for _, err := range errs[1:] {
+		t.host.Warn(sqlerr.From(err))
+	}
+	fail(errs[0])
+}
+
+// commitEach runs and commits a step for each item that waits, so that one that fails takes no other with it.
+func commitEach[T any](t *translation, waiting *[]T, step func(T)) (errs []error) {
 	for len(*waiting) > 0 {
 		first := (*waiting)[0]
 		*waiting = (*waiting)[1:]
-		step(first)
 		check(t.host.Sync())
+		err := attempt(func() { step(first); check(t.host.Sync()) })
+		if err != nil && (t.host.InBlock() || sqlerr.From(err).Code == sqlerr.QueryCanceled) {
+			fail(err)
+		} else if err != nil {
+			t.host.Fail()
+			errs = append(errs, err)
+		}
 	}
+	return errs
 }
 
-func (t *translation) addPostponedKeys() {
-	commitEach(t, &t.postponed.uniqueKeys, func(key uniqueKey) { t.exec(key.sql) })
+func (t *translation) addPostponedKeys() []error {
+	return commitEach(t, &t.postponed.uniqueKeys, func(key uniqueKey) { t.exec(key.sql) })
 }
 
 // addPostponedForeignKeys does not check the rows that are there, and nor does MySQL.
-func (t *translation) addPostponedForeignKeys() {
-	commitEach(t, &t.postponed.foreignKeys, func(key foreignKey) {
+func (t *translation) addPostponedForeignKeys() []error {
+	return commitEach(t, &t.postponed.foreignKeys, func(key foreignKey) {
 		parent, err := t.find(key.parent)
 		if err == nil && parent.table != nil {
 			columns := each(key.ReferenceDefinition.ReferencedColumns, func(name sqlparser.IdentifierCI) int { return parent.position(name.String()) })
@@ -97,7 +116,7 @@ func (t *translation) warnOfRespelledKeys(key foreignKey, parent relation) {
 }
 
 // createPostponedViews creates each view after those that it reads.
-func (t *translation) createPostponedViews() {
+func (t *translation) createPostponedViews() []error {
 	var ordered []view
 	var place func(v view)
 	place = func(v view) {
@@ -113,7 +132,7 @@ func (t *translation) createPostponedViews() {
 		place(t.postponed.views[0])
 	}
 	t.postponed.views = ordered
-	commitEach(t, &t.postponed.views, func(v view) { within(func() { t.storeView(v) }, "view %q", v.name.Name) })
+	return commitEach(t, &t.postponed.views, func(v view) { within(func() { t.storeView(v) }, "view %q", v.name.Name) })
 }
 
 // Finish turns the checks on, as the end of a dump does, and so makes all that waits.

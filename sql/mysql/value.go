@@ -83,7 +83,7 @@ func (v value) with(sql string) value {
 
 // computed is like with, for a result that no longer has a column's peculiarities.
 func (v value) computed(sql string) value {
-	v.traits = traits{Collation: v.Collation, Unsigned: v.Unsigned}
+	v.traits = traits{Collation: v.Collation, Unsigned: v.Unsigned, Rounded: v.Rounded, Bits: v.Bits}
 	return v.with(sql)
 }
 

@@ -27,11 +27,11 @@ func (s *scope) windowFunction(e sqlparser.WindowFunc) value {
 		return rank(over(count(n.N)))
 	case *sqlparser.FirstOrLastValueExpr:
 		v := s.windowArgument(n.Expr, n.NullTreatmentClause)
-		return v.with(over(v.sql))
+		return v.computed(over(v.sql))
 	case *sqlparser.NTHValueExpr:
 		refuseIf(n.FromFirstLastClause != nil && n.FromFirstLastClause.Type == sqlparser.FromLastType, "FROM LAST")
 		v := s.windowArgument(n.Expr, n.NullTreatmentClause)
-		return v.with(over(v.sql, count(n.N)))
+		return v.computed(over(v.sql, count(n.N)))
 	case *sqlparser.LagLeadExpr:
 		args, common := unify(append([]value{s.windowArgument(n.Expr, n.NullTreatmentClause)}, s.present(n.Default)...)...)
 		if n.N != nil {

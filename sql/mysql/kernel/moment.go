@@ -171,15 +171,19 @@ func (r *reader) fraction() (micros int64, digits int) {
 	return micros, r.digits
 }
 
-// name returns which of count names the next word is, in full or by its first three letters.
-func (r *reader) name(count int, short bool, nameOf func(int) string) int64 {
+// name returns which of count names the next word starts, if there is only one. If short, a name is its first three letters.
+func (r *reader) name(count int, short bool, nameOf func(int) string) (position int64) {
 	word := r.rest[:len(r.rest)-len(strings.TrimLeftFunc(r.rest, func(c rune) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }))]
+	found := 0
 	for i := range count {
-		if name := nameOf(i); !short && strings.EqualFold(word, name) || short && strings.EqualFold(word, name[:3]) {
-			r.expect(true, len(word))
-			return int64(i)
+		name := nameOf(i)
+		if short {
+			name = name[:3]
+		}
+		if len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
+			position, found = int64(i), found+1
 		}
 	}
-	r.failed = true
-	return 0
+	r.expect(found == 1, len(word))
+	return position
 }

@@ -107,5 +107,24 @@ WITH a AS (SELECT 1 x), b (y) AS (SELECT x + 1 FROM a) SELECT * FROM a, b, (SELE
 WITH RECURSIVE n AS (SELECT 1 i, CAST('a' AS CHAR(9)) p UNION ALL SELECT i + 1, CONCAT(p, i) FROM n WHERE i < 3) SELECT * FROM n ORDER BY i
 SELECT a.id FROM orders a JOIN (customers c, regions r) ON c.CustomerID = a.customer AND r.code = c.region STRAIGHT_JOIN kinds k ON k.id = 1 CROSS JOIN (SELECT 1) z ORDER BY 1
 SELECT * FROM totals WHERE name = 'BOB' AND tier = 2
+SELECT -items AS items, COUNT(*) FROM orders GROUP BY items HAVING items > 1 ORDER BY 1
+SELECT id, -items AS items FROM orders HAVING items < -2 ORDER BY 1
+SELECT tier FROM (SELECT tier FROM customers UNION ALL SELECT tier FROM customers WHERE 0) t ORDER BY tier
+SELECT tier FROM (SELECT DISTINCT tier FROM customers) t ORDER BY tier
+SELECT (SELECT tier FROM customers WHERE CustomerID = customer) t FROM orders ORDER BY t
+SELECT FIRST_VALUE(tier) OVER (ORDER BY CustomerID ROWS CURRENT ROW) t FROM customers ORDER BY t
+SELECT ANY_VALUE(tier) t FROM customers GROUP BY CustomerID ORDER BY t
+SELECT tier, COUNT(*) FROM customers GROUP BY tier WITH ROLLUP ORDER BY tier
+SELECT id = '100.0', id = '100abc', total = '100', total = 1e2, '100' IN (id, 5), id IN ('100', '101x'), status IN (0, 'x'), status = 0 FROM orders ORDER BY id
+SELECT STR_TO_DATE('2024-01-31 10:00', '%Y-%m-%d'), STR_TO_DATE('2024-1-31', '%Y-%m-%d') = '2024-01-31', STR_TO_DATE('', '%Y-%m-%d'), STR_TO_DATE('00/00/0000', '%d/%m/%Y'), STR_TO_DATE('1 Sept 2024', '%e %M %Y'), STR_TO_DATE('1 Jan 2024', '%e %M %Y'), STR_TO_DATE('1 January 2024', '%e %b %Y'), STR_TO_DATE('2024-01-01 12:00 AM', '%Y-%m-%d %h:%i %p'), STR_TO_DATE('1 Ju 2024', '%e %M %Y')
+SELECT DATE(CONCAT('0000-00-00')), DATE(CONCAT('2024-02-00')), YEAR(CONCAT('abc')), DATE(CONCAT('2024-02')), DATEDIFF(CONCAT('2024-02-01 10:00'), '2024-01-01')
+SELECT ROUND(items, 2), ROUND(items / 2), ROUND(total, 4), ROUND(total, -1), TRUNCATE(items / 3, 6), FLOOR(total) / 3, CEIL(-0.5), ROUND(-0.4), FORMAT(items, 2), FORMAT(weight, 1), FORMAT(-0.001, 2), FORMAT(NULL, 1), 5.5 DIV 2, 5 % 2.5, 10 / 4 DIV 1 FROM orders WHERE id = 101
+SELECT UPPER(swedish), LOWER('İ'), UPPER('ǆ'), LOWER('ΑΣ'), UPPER('ﬁ'), MD5(swedish), ASCII(swedish), LOCATE('A', swedish), swedish REGEXP 'A' FROM words WHERE id = 4
+SELECT REPLACE(exact, 'a', 'b') = 'B', CONCAT(exact, 'x') = 'AX', CONCAT('x', exact) = 'XA', LOWER(exact) = 'A', IF(1, exact, 'x') = 'A', COALESCE(exact) = 'A', LPAD('x', 2, exact) = 'AX', CAST(exact AS CHAR) = 'A', TRIM(exact) = 'A', REPLACE('xa', 'x', exact) = 'AA', exact = usual, (SELECT exact) = 'A', LOCATE('A', exact), LOCATE(exact, 'A'), ELT(1, exact) = 'A' FROM words WHERE id = 1
+SELECT TIME_FORMAT('10:00:00', '%H'), 1
+SELECT EXTRACT(WEEK FROM placed), EXTRACT(DAY FROM placed), EXTRACT(QUARTER FROM placed), WEEK(placed, 1), WEEK(placed, 4), WEEK(placed, 5), WEEK(placed, 6), WEEK(placed, 7), YEARWEEK(placed, 2), YEARWEEK(placed, 4), YEARWEEK(placed, 5) FROM orders ORDER BY id
+SELECT 3 > 2 > 1, 1 = 2 IS NULL, 1 XOR 1 AND 0, 1 OR 1 XOR 1, 4 | 1 + 1, 7 & 3 = 3, 2 * 3 ^ 1, 8 / 2 * 2, 8 DIV 2 DIV 2, !0 = 2, BINARY 'a' = 'A'
+SELECT COUNT(*) FROM regions r, customers c RIGHT JOIN orders o ON o.customer = c.CustomerID AND 0
+SELECT COUNT(*) FROM regions r CROSS JOIN customers c RIGHT JOIN orders o ON o.customer = c.CustomerID AND 0
 SET NAMES utf8mb4 COLLATE utf8mb4_bin
 SELECT 'a' = 'A', 'a' = 'a '
