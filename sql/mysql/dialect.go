@@ -194,7 +194,7 @@ func (t *translation) unparsed(s Statement) (tag string, done bool) {
 		}
 	case verb.is("set"):
 		// The state of replication means nothing here.
-		if l.next().is("@") && l.next().is("@") && l.next().is("global") && l.next().is(".") && l.next().is("gtid_purged") {
+		if l.skip("@", "@", "global", ".", "gtid_purged") {
 			return "SET", true
 		}
 	}

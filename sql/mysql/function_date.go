@@ -171,9 +171,10 @@ func findUnit(name sqlparser.IntervalType) unit {
 // interval returns so many units as an interval, and the digits that it adds to a time's seconds.
 func interval(count value, name sqlparser.IntervalType) (sql string, scale int) {
 	u, amount := findUnit(name), count.whole()
-	if name == sqlparser.IntervalMicrosecond {
+	switch name {
+	case sqlparser.IntervalMicrosecond:
 		scale = microsecondDigits
-	} else if name == sqlparser.IntervalSecond {
+	case sqlparser.IntervalSecond:
 		amount = count.number()
 		if count.literal == nil || !plainNumber.MatchString(count.literal.text) {
 			scale = fractionDigits(amount)

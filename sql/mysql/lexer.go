@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -56,6 +57,11 @@ func (l *lexer) next() token {
 func (l *lexer) peek() token {
 	ahead := *l
 	return ahead.next()
+}
+
+// skip reports whether the next tokens are the keywords and marks.
+func (l *lexer) skip(words ...string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !l.next().is(word) })
 }
 
 func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
@@ -141,9 +147,10 @@ func unquote(text string) string {
 	value := make([]byte, 0, len(body))
 	for i := 0; i < len(body); i++ {
 		c := body[i]
-		if c == quote {
+		switch c {
+		case quote:
 			i++
-		} else if c == '\\' {
+		case '\\':
 			i++
 			if c = body[i]; c == '%' || c == '_' {
 				value = append(value, '\\') // it is for LIKE

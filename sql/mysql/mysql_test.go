@@ -87,12 +87,12 @@ func (c *client) run(script string) string {
 	return out
 }
 
-func (c *client) fails(code sqlerr.Code, script string) *sqlerr.Error {
+func (c *client) fails(code sqlerr.Code, script string) (where string, position int) {
 	c.t.Helper()
 	_, err := c.try(script)
 	require.Error(c.t, err, "%.300s", script)
 	assert.Equal(c.t, code, sqlerr.From(err).Code, "%.300s: %v", script, err)
-	return sqlerr.From(err)
+	return sqlerr.From(err).Where, sqlerr.From(err).Position
 }
 
 func read(t *testing.T, name string) string {
@@ -173,8 +173,8 @@ func TestRefusals(t *testing.T) {
 
 func TestSyntaxErrorPointsIntoTheScript(t *testing.T) {
 	const script = "SELECT 'é'; SELECT /*!50000 (SELECT 1) */ FROM WHERE"
-	err := connect(t).fails(sqlerr.SyntaxError, script)
-	assert.Equal(t, "WHERE", string([]rune(script)[err.Position-1:]))
+	_, position := connect(t).fails(sqlerr.SyntaxError, script)
+	assert.Equal(t, "WHERE", string([]rune(script)[position-1:]))
 }
 
 func TestLongChainsAreFlat(t *testing.T) {
@@ -192,7 +192,8 @@ func TestUnknownCollationLoadsAndRefusesToCompare(t *testing.T) {
 func TestOneViewThatFailsLeavesTheOthers(t *testing.T) {
 	c := connect(t)
 	c.run("SET foreign_key_checks = 0; CREATE VIEW a AS SELECT SOUNDEX('a'); CREATE VIEW b AS SELECT x FROM c; CREATE VIEW c AS SELECT 7 AS x")
-	assert.Contains(t, c.fails(sqlerr.FeatureNotSupported, "SET foreign_key_checks = 1").Where, `view "a"`)
+	where, _ := c.fails(sqlerr.FeatureNotSupported, "SET foreign_key_checks = 1")
+	assert.Contains(t, where, `view "a"`)
 	assert.Equal(t, "x\n7\n", c.run("SELECT * FROM b"))
 }
 

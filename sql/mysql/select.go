@@ -75,9 +75,10 @@ func (s *scope) heading(n *sqlparser.Select, position int, e *sqlparser.AliasedE
 	case *sqlparser.NullVal:
 		return "NULL"
 	case *sqlparser.Literal:
-		if e.Type == sqlparser.StrVal {
+		switch e.Type {
+		case sqlparser.StrVal:
 			return clip(strings.TrimLeft(e.Val, " "), maxHeadingBytes)
-		} else if e.Type == sqlparser.IntVal || e.Type == sqlparser.DecimalVal {
+		case sqlparser.IntVal, sqlparser.DecimalVal:
 			return e.Val
 		}
 	}
