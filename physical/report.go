@@ -20,8 +20,6 @@ type Counts struct {
 	Round Report
 	// Hosts are those that ran the partition. It is empty on one machine.
 	Hosts []string
-	// BytesMoved is what the stage's output link carried between hosts.
-	BytesMoved int64
 }
 
 // Tally is the part of Counts that grows with each batch.
@@ -33,6 +31,8 @@ type Tally struct {
 	Memory int64
 	// Spilled is the bytes written to scratch disks.
 	Spilled int64
+	// BytesMoved is what the stage's output link carried between hosts.
+	BytesMoved int64
 	// Pieces counts those that a stage without an input has read.
 	Pieces int
 }

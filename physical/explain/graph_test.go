@@ -19,8 +19,8 @@ func TestGraph(t *testing.T) {
 	assert.Equal(t, []GraphLink{{To: 1, Method: "collect"}}, NewGraph(score, physical.Report{}).Links, "a job that has not started")
 
 	report := physical.Report{Stages: [][]physical.Counts{{
-		{Tally: physical.Tally{RowsOut: 30}, Hosts: []string{"west", "east"}, BytesMoved: 300},
-		{Tally: physical.Tally{RowsOut: 10}, Hosts: []string{"east"}, BytesMoved: 100},
+		{Tally: physical.Tally{RowsOut: 30, BytesMoved: 300}, Hosts: []string{"west", "east"}},
+		{Tally: physical.Tally{RowsOut: 10, BytesMoved: 100}, Hosts: []string{"east"}},
 	}, {{}}}}
 	graph := NewGraph(score, report)
 	assert.EqualValues(t, 40, graph.Links[0].Rows)
