@@ -26,6 +26,7 @@ import (
 type Conductor struct {
 	bucket  storage.Bucket
 	service service
+	absent  absences
 
 	// tidying is the jobs whose objects are still being deleted.
 	tidying sync.WaitGroup
@@ -106,6 +107,7 @@ func (r *run) perform(ctx context.Context) (exec.Result, error) {
 		return exec.Result{}, err
 	}
 	p := newPlan(score, r.lease.Job)
+	p.Lost = r.absent.list()
 	if len(score.Sections[0].Operators) > 0 {
 		_, first, err := r.runHere(ctx, task{}, nil)
 		if err != nil {
@@ -117,6 +119,7 @@ func (r *run) perform(ctx context.Context) (exec.Result, error) {
 	if err != nil {
 		return exec.Result{}, r.explain(ctx, err)
 	}
+	r.absent.note(done.Unanswered)
 	changes, err := r.reports.gather(ctx, done)
 	if err != nil {
 		return exec.Result{}, err

@@ -89,8 +89,9 @@ func TestAJobOutlivesAHost(t *testing.T) {
 		return lead()
 	})
 	assert.Equal(t, want, u.do(report))
-	assert.Positive(t, asked.Load())
+	assert.Positive(t, asked.Swap(0))
 	assert.NotContains(t, u.do("EXPLAIN ANALYZE "+report), ",third")
+	assert.Zero(t, asked.Load(), "the next job should not wait for it")
 
 	cluster.intercept(func(string, func() (attempt, error)) (attempt, error) { return attempt{}, errUnclaimed })
 	failure := u.fail(report)

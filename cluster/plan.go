@@ -19,6 +19,8 @@ type plan struct {
 	Sections []plannedSection
 	// First is what the server's first section left.
 	First attempt
+	// Lost are the hosts that earlier jobs have just waited for in vain.
+	Lost []string
 }
 
 type plannedSection struct {
@@ -33,8 +35,13 @@ type plannedInput struct {
 	Whole bool
 }
 
-// progress is the workflow's result: for each section, the attempt that counts for each part.
-type progress struct{ Done [][]attempt }
+// progress is the workflow's result.
+type progress struct {
+	// Done has, for each section, the attempt that counts for each part.
+	Done [][]attempt
+	// Unanswered are the hosts that this job waited for in vain.
+	Unanswered []string
+}
 
 // attempt is one run of a part that succeeded.
 type attempt struct {

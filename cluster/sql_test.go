@@ -55,7 +55,7 @@ func TestSQLFiles(t *testing.T) {
 
 var (
 	randomQueries = flag.Int("queries", 750, "how many random queries to run")
-	firstSeed = flag.Uint64("seed", 0, "the first round's seed")
+	firstSeed     = flag.Uint64("seed", 0, "the first round's seed")
 )
 
 // TestRandomQueries compares the hosts' answers with those of one machine.

@@ -30,7 +30,6 @@ type conducting struct {
 	progress
 	// unfinished counts each section's parts that have not succeeded.
 	unfinished []int
-	lost       map[string]bool
 	failure    error
 }
 
@@ -39,7 +38,7 @@ type conducting struct {
 func conduct(ctx workflow.Context, p *plan) (*progress, error) {
 	ctx, cancel := workflow.WithCancel(ctx)
 	defer cancel()
-	c := &conducting{plan: p, lost: map[string]bool{}}
+	c := &conducting{plan: p}
 	c.Done, c.unfinished = make([][]attempt, len(p.Sections)), make([]int, len(p.Sections))
 	c.Done[0] = []attempt{p.First}
 	for section := 1; section < len(p.Sections)-1; section++ {
@@ -74,13 +73,14 @@ func (c *conducting) perform(ctx workflow.Context, section, part int) error {
 		return workflow.ExecuteActivity(ctx, activityName, c.task(&c.progress, section, part)).Get(ctx, &c.Done[section][part])
 	}
 	host := c.Sections[section].Hosts[part]
-	elsewhere := c.lost[host]
+	elsewhere := slices.Contains(c.Lost, host) || slices.Contains(c.Unanswered, host)
 	if !elsewhere {
 		err = runOn(hostQueue(host), claimTimeout)
-		elsewhere = unclaimed(err)
+		if elsewhere = unclaimed(err); elsewhere {
+			c.Unanswered = append(c.Unanswered, host)
+		}
 	}
 	if elsewhere {
-		c.lost[host] = true
 		err = runOn(anyHostQueue(), anyHostTimeout)
 	}
 	if err == nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/session/system"
@@ -142,7 +143,17 @@ func (d *databases) create(name string) error {
 	return d.save(append(slices.Clip(d.list), &database{ID: txn.NewID(), Name: name}))
 }
 
+// drop gives the sessions of clients that have just left a moment to end, as PostgreSQL does.
 func (d *databases) drop(name string) error {
+	const patience, pause = time.Second, 20 * time.Millisecond
+	for start := time.Now(); ; time.Sleep(pause) {
+		if err := d.dropUnused(name); err == nil || sqlerr.From(err).Code != sqlerr.ObjectInUse || time.Since(start) > patience {
+			return err
+		}
+	}
+}
+
+func (d *databases) dropUnused(name string) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	db := d.find(name)

@@ -170,6 +170,7 @@ func TestCluster(t *testing.T) {
 		require.NoError(t, r.Hosts[1].Start(t.Context()))
 	})
 	t.Run("a host is lost in a load", func(t *testing.T) {
+		recovered(t)
 		tag, err := r.during(t, load, func() {
 			before := r.count(t, "/chunks/")
 			require.Eventually(t, func() bool { return r.count(t, "/chunks/") > before+len(r.Hosts) }, time.Minute, 10*time.Millisecond)

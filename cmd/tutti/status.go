@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tutti-sql/tutti/cmd/tutti/internal/console"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // The exit statuses, which schedulers rely on.
@@ -36,6 +37,8 @@ func exitStatus(ctx context.Context, root *cobra.Command) int {
 		status, message = statusScript, err.Error()
 	case errors.Is(err, console.ErrUncommitted):
 		status = statusScript
+	case sqlerr.From(err).Hint != "":
+		message += "\n" + sqlerr.From(err).Hint
 	}
 	if ctx.Err() != nil {
 		status = statusInterrupted
