@@ -192,7 +192,7 @@ func (s *survey) isDeclaredValue(position int) bool {
 func (s *survey) gather(blocks []*block) {
 	var found keys
 	for _, b := range blocks {
-		if n := len(s.pieces); n == 0 || s.isFull(&s.pieces[n-1]) {
+		if n := len(s.pieces); n == 0 || s.isFull(&s.pieces[n-1], blocks[len(blocks)-1].offset) {
 			s.pieces = append(s.pieces, connector.Piece{Offset: b.offset})
 		}
 		piece := &s.pieces[len(s.pieces)-1]
@@ -211,9 +211,9 @@ func (s *survey) gather(blocks []*block) {
 
 // isFull reports whether a piece should end. One of long records goes on if it need not be held
 // whole, since a load that has few rows of a piece writes them twice.
-func (s *survey) isFull(p *connector.Piece) bool {
+func (s *survey) isFull(p *connector.Piece, textBytes int64) bool {
 	const enoughRows, longer = 20 << 10, 4
-	bytes := min(s.Size/pieceParts, maxPieceBytes)
+	bytes := min(textBytes/pieceParts, maxPieceBytes)
 	if p.Rows < enoughRows && bytes > blockBytes && !s.Streamed && !connector.IsRemote(s.Path) {
 		bytes *= longer
 	}
