@@ -174,16 +174,16 @@ func warm(path string) error {
 
 // report alternates between the engines and prints each one's best time. A slow task is run fewer times.
 func (t fileTask) report(ctx context.Context, ours, theirs contender, runs int) error {
-	const enough = 4 * time.Second
-	best, start := [2]time.Duration{math.MaxInt64, math.MaxInt64}, time.Now()
-	for round := 0; round < runs && time.Since(start) < enough; round++ {
+	const enough = 6 * time.Second
+	best, spent := [2]time.Duration{math.MaxInt64, math.MaxInt64}, time.Duration(0)
+	for round := 0; round < runs && spent < enough; round++ {
 		var answers [2][][]string
 		for i, c := range [2]contender{ours, theirs} {
 			took, err := t.runOn(ctx, c, theirs.engine, &answers[i])
 			if err != nil {
 				return fmt.Errorf("%s: %w", t.name, err)
 			}
-			best[i] = min(best[i], took)
+			best[i], spent = min(best[i], took), spent+took
 		}
 		if err := compare(answers[0], answers[1]); err != nil {
 			return fmt.Errorf("%s: %w", t.name, err)
