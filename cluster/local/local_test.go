@@ -101,7 +101,8 @@ func (r *rig) do(t *testing.T, sql string) string {
 func (r *rig) running(ctx context.Context) (hosts []string) {
 	open, _ := r.temporal.ListOpenWorkflow(ctx, &workflowservice.ListOpenWorkflowExecutionsRequest{})
 	for _, w := range open.GetExecutions() {
-		state, _ := r.temporal.DescribeWorkflowExecution(ctx, w.Execution.WorkflowId, "")
+		state, _ := r.temporal.WorkflowService().DescribeWorkflowExecution(ctx,
+			&workflowservice.DescribeWorkflowExecutionRequest{Namespace: client.DefaultNamespace, Execution: w.Execution})
 		for _, a := range state.GetPendingActivities() {
 			if a.State == enums.PENDING_ACTIVITY_STATE_STARTED {
 				hosts = append(hosts, a.LastWorkerIdentity)
