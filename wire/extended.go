@@ -80,7 +80,7 @@ func (c *conn) bind(ctx context.Context) error {
 		return err
 	}
 	name := message.DestinationPortal
-	if _, err := c.portal(name); err == nil && name != "" {
+	if p := c.portals[name]; p != nil && !p.Closed() && name != "" {
 		return sqlerr.New(sqlerr.DuplicateCursor, "cursor %q already exists", name)
 	}
 	c.closePortal(name)

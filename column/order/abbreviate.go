@@ -12,13 +12,19 @@ import (
 func Abbreviate(dst []uint64, keys *column.Vector, d column.Direction) []uint64 {
 	k := key{keys, d}
 	dst = slices.Grow(dst[:0], keys.Len())[:keys.Len()]
-	if keys.Spans || keys.Nulls != nil {
+	flip := k.flip()
+	if keys.Spans && keys.Nulls == nil {
+		for i, span := range keys.Words {
+			dst[i] = spanDigit(keys.Data, span, 0) ^ flip
+		}
+		return dst
+	}
+	if keys.Nulls != nil {
 		for i := range dst {
 			dst[i] = k.abbreviate(i)
 		}
 		return dst
 	}
-	flip := k.flip()
 	for i, w := range keys.Words {
 		dst[i] = uint64(w^math.MinInt64) ^ flip
 	}

@@ -17,9 +17,9 @@ type Recycler[T any] struct {
 // leastRecycled is the capacity below which a new buffer costs less.
 const leastRecycled = 1 << 12
 
-// roundedUp returns the capacity of buffers for n, of which there are eight for each power of two.
+// roundedUp returns the capacity of buffers for n, of which there are 32 for each power of two.
 func roundedUp(n int) int {
-	step := 1 << (bits.Len(uint(n)) - 4)
+	step := 1 << (bits.Len(uint(n)) - 6)
 	return (n + step - 1) / step * step
 }
 
