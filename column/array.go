@@ -62,7 +62,7 @@ func AppendElement(dst []byte, v *Vector, i int) []byte {
 		var room [32]byte
 		value = decimal.AppendScaled(room[:0], v.Words[i], v.Scale)
 	default:
-		return binary.BigEndian.AppendUint64(dst, uint64(v.Words[i]^math.MinInt64))
+		return appendWordKey(dst, v.Words[i])
 	}
 	return append(binary.AppendUvarint(dst, uint64(len(value))), value...)
 }

@@ -41,7 +41,7 @@ func (h *Hasher) Hash(columns []*Vector, hashes []uint64) {
 	hashes = hashes[:columns[0].Len()]
 	h.hashColumn(hashes, columns[0], &h.dicts[0])
 	for c := 1; c < len(columns); c++ {
-		h.next = resized(h.next, len(hashes))
+		h.next = Resize(h.next, len(hashes))
 		h.hashColumn(h.next, columns[c], &h.dicts[c])
 		for i, next := range h.next {
 			hashes[i] = bits.RotateLeft64(hashes[i], 27)*goldenRatio + next
@@ -70,7 +70,7 @@ func (h *Hasher) learn(known *dictHashes, v *Vector) bool {
 	if known.rows += v.Len(); len(known.entries) == 0 && known.rows >= v.Dict.Len() {
 		entries := *v.Dict
 		entries.Type = v.Type
-		known.entries = resized(known.entries, entries.Len())
+		known.entries = Resize(known.entries, entries.Len())
 		hashKeys(known.entries, Key(&entries, &h.keys))
 	}
 	return len(known.entries) > 0
@@ -96,13 +96,6 @@ func HashWord(word int64) uint64 {
 	x = (x ^ x>>32) * multiplier
 	x = (x ^ x>>32) * multiplier
 	return x ^ x>>32
-}
-
-func resized(hashes []uint64, n int) []uint64 {
-	if cap(hashes) < n {
-		return make([]uint64, n)
-	}
-	return hashes[:n]
 }
 
 // Bucket maps a hash to a bucket by its top bits, so that a bucket of a smaller

@@ -7,11 +7,10 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/document"
 )
-
-const microsPerDay int64 = 86400e6
 
 // Key returns a flat vector whose rows are equal, and ordered, exactly as v's are
 // in SQL: words compared as int64 if v's type is InWords, and else spans compared
@@ -105,7 +104,7 @@ func (v *Vector) writeKeys(keys, words []int64, t Type, from *Vector) {
 func (v *Vector) spanKeys(keys, spans []int64, data []byte, appendKey func(dst, value []byte) []byte) {
 	for i, span := range spans {
 		start := len(v.Data)
-		v.Data = appendKey(v.Data, data[SpanOffset(span):][:SpanLength(span)])
+		v.Data = appendKey(v.Data, SpanBytes(data, span))
 		keys[i] = Span(start, len(v.Data)-start)
 	}
 }
@@ -124,7 +123,7 @@ func FloatKey(word int64) int64 {
 // trimSpan drops the spaces at the end of a span.
 func trimSpan(span int64, data []byte) int64 {
 	const spaces = 0x2020202020202020
-	value := data[SpanOffset(span):][:SpanLength(span)]
+	value := SpanBytes(data, span)
 	for len(value) >= 8 {
 		if last := binary.LittleEndian.Uint64(value[len(value)-8:]) ^ spaces; last != 0 {
 			return Span(SpanOffset(span), len(value)-bits.LeadingZeros64(last)/8)
@@ -137,25 +136,13 @@ func trimSpan(span int64, data []byte) int64 {
 	return Span(SpanOffset(span), len(value))
 }
 
-// appendIntervalKey appends the length in whole days, at 30 to a month, and the
-// microseconds that are left.
 func appendIntervalKey(dst, span []byte) []byte {
-	var fields [16]byte
-	copy(fields[:], span)
-	days, micros := floorDivide(int64(binary.LittleEndian.Uint64(fields[:])), microsPerDay)
-	days += int64(int32(binary.LittleEndian.Uint32(fields[8:]))) + 30*int64(int32(binary.LittleEndian.Uint32(fields[12:])))
+	days, micros := datetime.DecodeInterval(span).Length()
 	return appendWordKey(appendWordKey(dst, days), micros)
 }
 
 func appendWordKey(dst []byte, word int64) []byte {
 	return binary.BigEndian.AppendUint64(dst, uint64(word^math.MinInt64))
-}
-
-func floorDivide(a, b int64) (quotient, remainder int64) {
-	if quotient, remainder = a/b, a%b; remainder < 0 {
-		return quotient - 1, remainder + b
-	}
-	return quotient, remainder
 }
 
 // arrayKeyer makes the keys of arrays whose elements are not their own keys.

@@ -61,14 +61,6 @@ func (v Value) Numeric() decimal.Decimal {
 	return decimal.FromScaled(v.Word, v.Scale)
 }
 
-// NumericValue returns d as a value, which is a scaled word if it can be.
-func NumericValue(d decimal.Decimal) Value {
-	if word, ok := d.Scaled(); ok {
-		return Value{Word: word, Scale: int16(d.Scale())}
-	}
-	return TextValue(string(d.Append(nil)))
-}
-
 // FitNumeric converts d to the numeric type t, as an assignment does.
 func FitNumeric(d decimal.Decimal, t Type) (decimal.Decimal, error) {
 	if d.IsNaN() && t.InWords() {

@@ -3,6 +3,7 @@ package column
 import (
 	"math"
 
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/decimal"
 )
 
@@ -22,17 +23,17 @@ func OrdinalBounds(of, constant Type, v Value) (floor int64, exact, ok bool) {
 	case of.Kind == constant.Kind:
 		return v.Word, true, true
 	case of.Kind == Date && constant.Kind == Timestamp:
-		if v.Word == math.MinInt64 || v.Word == math.MaxInt64 {
-			return v.Word >> 32, true, true
+		if datetime.TimestampIsInfinite(v.Word) {
+			return datetime.TimestampToDate(v.Word), true, true
 		}
-		days, micros := floorDivide(v.Word, microsPerDay)
+		days, micros := datetime.Split(v.Word)
 		return days, micros == 0, true
 	case of.Kind == Timestamp && constant.Kind == Date:
-		if v.Word == math.MinInt32 || v.Word == math.MaxInt32 {
+		if datetime.DateIsInfinite(v.Word) {
 			return math.MaxInt64 ^ v.Word>>63, true, true
 		}
-		ok = max(v.Word, -v.Word) <= math.MaxInt64/microsPerDay
-		return v.Word * microsPerDay, ok, ok
+		ok = max(v.Word, -v.Word) <= math.MaxInt64/datetime.MicrosPerDay
+		return v.Word * datetime.MicrosPerDay, ok, ok
 	}
 	return 0, false, false
 }

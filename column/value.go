@@ -17,7 +17,7 @@ var Null = Value{Null: true}
 // WordValue returns a value of a kind that is one word, other than numeric.
 func WordValue(w int64) Value { return Value{Word: w} }
 
-// TextValue returns a value of a character type.
+// TextValue returns a value of a kind that is held in spans, such as a character type.
 func TextValue(s string) Value { return Value{Bytes: s, Spans: true} }
 
 // BoolValue returns a boolean.

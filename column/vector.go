@@ -19,6 +19,9 @@ func SpanOffset(span int64) int { return int(uint64(span) >> spanLengthBits) }
 // SpanLength returns how many bytes a span covers.
 func SpanLength(span int64) int { return int(span & MaxValueBytes) }
 
+// SpanBytes returns the bytes that a span covers in data.
+func SpanBytes(data []byte, span int64) []byte { return data[SpanOffset(span):][:SpanLength(span)] }
+
 // Vector is a run of values of one type. It is flat, constant or dictionary-coded.
 //
 // A vector is lent to whoever receives it, to read until the call returns or the

@@ -232,7 +232,7 @@ func (c *conductor) cutTable(id physical.StageID, spec *physical.Scan) ([]storag
 		return data.Ranges(cuts.values, c.owns(id, len(cuts.values)+1))
 	}
 	rows := data.Table().Contents.Rows
-	if c.Score.Writes() {
+	if c.Score.AddsRows() {
 		// A written piece ends a row group, and small groups have to be written again.
 		rows = min(rows, int64(s.Rows))
 	}

@@ -84,7 +84,7 @@ var dispersions = []struct {
 
 func declareReductions(t *table) {
 	for _, typ := range comparableTypes() {
-		if !slices.Contains(takes(tBool, column.UUID.Type(), tJSON, tJSONB), typ) {
+		if !slices.Contains(takes(tBool, tUUID, tJSON, tJSONB), typ) {
 			t.reduction("min", typ, accumulate.Min, "Returns the least value.")
 			t.reduction("max", typ, accumulate.Max, "Returns the greatest value.")
 		}

@@ -43,7 +43,7 @@ func (a *Aggregate) Same(b *Aggregate) bool {
 
 // IsOrderedSet reports whether the name is that of an aggregate that needs WITHIN GROUP.
 func IsOrderedSet(name string) bool {
-	return name == "percentile_cont" || name == "percentile_disc" || name == "mode" || WindowNamed(name).IsHypothetical()
+	return name == "percentile_cont" || name == "percentile_disc" || name == "mode" || WindowNamed(name).isHypothetical()
 }
 
 // OrderedSet returns such an aggregate for values of a type, which come last among its
@@ -62,8 +62,8 @@ func OrderedSet(name string, values column.Type, many bool) *Aggregate {
 	return a.madeFrom(nil, Recipe{Step: orderedSetStep, Name: name, Type: values, Flag: many})
 }
 
-// IsHypothetical reports whether w also ranks a row that is not there, WITHIN GROUP.
-func (w Window) IsHypothetical() bool { return w >= Rank && w <= CumeDist }
+// isHypothetical reports whether w also ranks a row that is not there, WITHIN GROUP.
+func (w Window) isHypothetical() bool { return w >= Rank && w <= CumeDist }
 
 // Hypothetical returns that aggregate. Its argument is 1 for each row that counts as
 // coming before the hypothetical one, and 0 for the others.

@@ -92,7 +92,7 @@ func joinArrays(args []*column.Vector, out *column.Vector) error {
 			case !arg.IsNull(i):
 				dst, null = append(dst, arg.Bytes(i)...), false
 			}
-			if err := format.CheckSize(len(dst)-start, start); err != nil {
+			if err := checkTail(dst, start); err != nil {
 				return nil, err
 			}
 		}
@@ -168,7 +168,7 @@ func newArrayToString() Kernel {
 					continue
 				}
 				between = args[1].Text(i)
-				if err := format.CheckSize(len(dst)-start, start); err != nil {
+				if err := checkTail(dst, start); err != nil {
 					return nil, err
 				}
 			}

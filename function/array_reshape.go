@@ -28,12 +28,6 @@ func declareArrayReshaping(t *table) {
 	}
 }
 
-func checkTail(data []byte, start int) error { return format.CheckSize(len(data)-start, start) }
-
-func nullNotAllowed(message string) error {
-	return sqlerr.New(sqlerr.NullValueNotAllowed, "%s", message)
-}
-
 // elementPicker chooses among, or reorders, the positions of all elements of a row's array.
 type elementPicker func(positions []int, a *keyedArray, args []*column.Vector, row int) ([]int, error)
 
@@ -101,7 +95,7 @@ func newArrayFill() Kernel {
 			case sizes.Len() == 0:
 				return dst, nil
 			case sizes.Len() > 1:
-				return nil, sqlerr.Unsupported("an array of more than one dimension")
+				return nil, format.ErrDimensions
 			case sizes.IsNull(0):
 				return nil, nullNotAllowed("dimension values cannot be null")
 			}

@@ -1,10 +1,6 @@
 package function
 
 import (
-	"crypto/sha256"
-	"crypto/sha512"
-	"hash"
-	"hash/crc32"
 	"math"
 	"math/bits"
 	"slices"
@@ -14,8 +10,6 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/arith"
 )
-
-var tBytea = column.Bytea.Type()
 
 func declareBinaryStrings(t *table) {
 	one, two := takes(tBytea), takes(tBytea, tBytea)
@@ -45,37 +39,6 @@ func declareBinaryStrings(t *table) {
 	}
 }
 
-func declareDigests(t *table) {
-	one := takes(tBytea)
-	t.scalar("md5", one, tText, rewriteText(appendMD5), "Returns the MD5 hash in hexadecimal.").neverFails()
-	for i, newHash := range []func() hash.Hash{sha256.New224, sha256.New, sha512.New384, sha512.New} {
-		size := [...]string{"224", "256", "384", "512"}[i]
-		t.scalar("sha"+size, one, tBytea, nil, "Returns the SHA-"+size+" hash.").stateful(newDigest(newHash)).neverFails()
-	}
-	t.scalar("crc32", one, tInt8, checksum(crc32.IEEE), "Returns the CRC-32 checksum.").neverFails()
-	t.scalar("crc32c", one, tInt8, checksum(crc32.Castagnoli), "Returns the CRC-32C checksum.").neverFails()
-}
-
-func newDigest(newHash func() hash.Hash) func() Kernel {
-	return func() Kernel {
-		h := newHash()
-		return func(args []*column.Vector, out *column.Vector) error {
-			return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
-				h.Reset()
-				_, err := h.Write(args[0].Bytes(i))
-				return h.Sum(dst), err
-			})
-		}
-	}
-}
-
-func checksum(polynomial uint32) Kernel {
-	return func(args []*column.Vector, out *column.Vector) error {
-		table := crc32.MakeTable(polynomial)
-		return buildWords(out, func(i int) (int64, error) { return int64(crc32.Checksum(args[0].Bytes(i), table)), nil })
-	}
-}
-
 func countOnes(s string) (n int) {
 	for i := range len(s) {
 		n += bits.OnesCount8(s[i])
@@ -93,8 +56,6 @@ func appendReversedBytes(dst []byte, s string) []byte {
 	return dst
 }
 
-var errNegativeLength = sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
-
 // within returns the offset nearest to a position that counts from 1.
 func within(s string, position int64) int { return int(min(max(position-1, 0), int64(len(s)))) }
 
@@ -102,7 +63,7 @@ func sliceBytes(args []*column.Vector, out *column.Vector) (err error) {
 	sliceRows(args[0], out, func(s string, i int) (int, int) {
 		start, count := args[1].Words[i], wordOr(args, 2, i, 1<<40)
 		if count < 0 {
-			count, err = 0, errNegativeLength
+			count, err = 0, errNegativeSubstring
 		}
 		return within(s, start), within(s, start+count)
 	})
@@ -113,11 +74,11 @@ func overlayBytes(args []*column.Vector, out *column.Vector) error {
 	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
 		s, inserted, start := args[0].Text(i), args[1].Text(i), args[2].Words[i]
 		if start < 1 {
-			return nil, errNegativeLength
+			return nil, errNegativeSubstring
 		}
 		end := start + wordOr(args, 3, i, int64(len(inserted)))
 		if end > math.MaxInt32 {
-			return nil, sqlerr.New(sqlerr.NumericValueOutOfRange, "integer out of range")
+			return nil, arith.OutOfRange(column.Int4)
 		}
 		dst = append(append(dst, s[:within(s, start)]...), inserted...)
 		return append(dst, s[within(s, end):]...), nil

@@ -110,10 +110,7 @@ func (s *Scalar) collated(collation string) *Scalar {
 	collated := *s
 	collated.Comparison, collated.Kernel, collated.Collation = 0, nil, collation
 	collated.NewKernel = func() Kernel {
-		maker, kernel := newKeyMaker(collation, s.Variadic), onKeys.Kernel
-		if kernel == nil {
-			kernel = onKeys.NewKernel()
-		}
+		maker, kernel := newKeyMaker(collation, s.Variadic), onKeys.kernel()
 		var keys []*column.Vector
 		var chosen column.Vector
 		return func(args []*column.Vector, out *column.Vector) error {

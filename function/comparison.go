@@ -10,19 +10,6 @@ var comparisonDocs = [...]string{
 	Greater: "Is greater than.", GreaterOrEqual: "Is greater than or equal to.", NotEqual: "Is not equal to.",
 }
 
-// comparableTypes returns the types that have operators of their own: all but
-// varchar, which borrows those of text.
-func comparableTypes() []column.Type {
-	var types []column.Type
-	for _, typ := range everyType() {
-		if typ != tVarchar {
-			types = append(types, typ)
-		}
-		types = append(types, arrayOf(typ))
-	}
-	return types
-}
-
 func declareComparisons(t *table) {
 	for _, typ := range comparableTypes() {
 		t.comparisons(typ, typ)

@@ -13,49 +13,6 @@ import "github.com/tutti-sql/tutti/column"
 //		}
 //	}
 
-// Any is the type of a parameter that takes an argument of any type as it is.
-var Any = column.Unknown.Type()
-
-var (
-	tBool      = column.Bool.Type()
-	tInt2      = column.Int2.Type()
-	tInt4      = column.Int4.Type()
-	tInt8      = column.Int8.Type()
-	tFloat4    = column.Float4.Type()
-	tFloat8    = column.Float8.Type()
-	tNumeric   = column.Numeric.Type()
-	tText      = column.Text.Type()
-	tVarchar   = column.Varchar.Type()
-	tChar      = column.Char.Type()
-	tDate      = column.Date.Type()
-	tTimestamp = column.Timestamp.Type()
-	tJSON      = column.JSON.Type()
-	tJSONB     = column.JSONB.Type()
-	tEnum      = column.Enum.Type()
-	tRecord    = column.Record.Type()
-	tInterval  = column.Interval.Type()
-
-	integerTypes = takes(tInt2, tInt4, tInt8)
-	floatTypes   = takes(tFloat4, tFloat8)
-)
-
-func takes(types ...column.Type) []column.Type { return types }
-
-func arrayOf(element column.Type) column.Type {
-	element.Array = true
-	return element
-}
-
-// everyType returns the type of each kind, for declaring a polymorphic function.
-// Resolution gives tEnum and tRecord the definition that the arguments have.
-func everyType() []column.Type {
-	types := takes(tEnum, tRecord)
-	for _, k := range column.Kinds() {
-		types = append(types, k.Type())
-	}
-	return types
-}
-
 // scalar declares a function, or an operator if the name is a symbol.
 func (t *table) scalar(name string, args []column.Type, result column.Type, kernel Kernel, doc string) *Scalar {
 	return t.scalars.add(name, &Scalar{Name: name, Args: args, Result: result, Kernel: kernel, Doc: doc})
@@ -82,6 +39,7 @@ func (t *table) aggregate(name string, args []column.Type, result column.Type, s
 }
 
 func (s *Scalar) neverFails() *Scalar { s.NeverFails = true; return s }
+func (s *Scalar) givesNulls() *Scalar { s.GivesNulls = true; return s }
 func (s *Scalar) seesNulls() *Scalar  { s.SeesNulls = true; return s }
 func (s *Scalar) variadic() *Scalar   { s.Variadic = true; return s }
 func (s *Scalar) volatile() *Scalar   { s.Volatile = true; return s }
@@ -100,10 +58,15 @@ func (s *Scalar) failsOnlyByModifiers() {
 	s.NeverFails, s.withModifiers = true, &checked
 }
 
-// kernel returns a kernel for one goroutine.
-func (s *Scalar) kernel() Kernel {
-	if s.NewKernel != nil {
-		return s.NewKernel()
-	}
-	return s.Kernel
+// commutative declares an operator with its operands in both orders.
+func (t *table) commutative(name string, a, b, result column.Type, kernel Kernel, doc string) {
+	t.scalar(name, takes(a, b), result, kernel, doc)
+	t.scalar(name, takes(b, a), result, func(args []*column.Vector, out *column.Vector) error {
+		return kernel([]*column.Vector{args[1], args[0]}, out)
+	}, doc)
+}
+
+// setReturning declares a set-returning function.
+func (t *table) setReturning(name string, args []column.Type, result column.Type, state func() Expander, doc string) *Generator {
+	return t.generators.add(name, &Generator{Name: name, Args: args, Result: result, NewExpander: state, Doc: doc})
 }

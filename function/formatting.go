@@ -1,12 +1,9 @@
 package function
 
 import (
-	"strings"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/decimal"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/function/template"
 )
 
@@ -26,38 +23,14 @@ func declareFormatting(t *table) {
 	t.scalar("to_number", texts, tNumeric, nil, "Reads a number by a pattern.").stateful(byPattern(template.CompileNumber, readNumbers))
 }
 
-// patternKernel sets the rows of out from one row up to another, which share a pattern.
-type patternKernel[P any] func(pattern P, args []*column.Vector, out *column.Vector, from, to int) error
-
-// byPattern makes a kernel that compiles its second argument only when that changes.
-func byPattern[P any](compile func(string) (*P, error), kernel patternKernel[*P]) func() Kernel {
-	const maxPatternBytes = 1 << 14
-	return func() Kernel {
-		var source string
-		var pattern *P
-		return func(args []*column.Vector, out *column.Vector) (err error) {
-			for from, to := 0, 0; from < out.Len() && err == nil; from = to {
-				to = endOfRun(args[1], from)
-				if text := args[1].Text(from); len(text) > maxPatternBytes {
-					return format.ErrTooLarge
-				} else if pattern == nil || text != source {
-					if pattern, err = compile(text); err != nil {
-						return err
-					}
-					source = strings.Clone(text)
-				}
-				err = kernel(pattern, args, out, from, to)
-			}
-			return err
-		}
-	}
-}
-
 func compileTime(pattern string) (*template.Time, error) { return template.CompileTime(pattern), nil }
 
 func compilePrinter(pattern string) (*template.NumberPrinter, error) {
 	number, err := template.CompileNumber(pattern)
-	return &template.NumberPrinter{Number: number}, err
+	if err != nil {
+		return nil, err
+	}
+	return &template.NumberPrinter{Number: number}, nil
 }
 
 func printTimes(pattern *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
@@ -82,12 +55,6 @@ func printTimes(pattern *template.Time, args []*column.Vector, out *column.Vecto
 		}
 	}
 	return err
-}
-
-// endSpan is SetTail for a value that may have grown too long.
-func endSpan(out *column.Vector, row, start int) error {
-	out.SetTail(row, start)
-	return format.CheckSize(len(out.Data)-start, start)
 }
 
 func printNumbers(printer *template.NumberPrinter, args []*column.Vector, out *column.Vector, from, to int) (err error) {

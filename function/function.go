@@ -39,6 +39,8 @@ type Scalar struct {
 	// NeverFails says that no argument raises an error, so the optimizer may
 	// compute the function for rows that the query would have left out.
 	NeverFails bool
+	// GivesNulls is set on the casts that turn some values into null.
+	GivesNulls bool
 	// OnlyOverflows is set on numeric +, - and *, whose one error is a result with
 	// more digits than any numeric has. The operands' types often rule that out.
 	OnlyOverflows bool
@@ -153,3 +155,11 @@ const (
 	Assignment
 	Explicit
 )
+
+// kernel returns a kernel for one goroutine.
+func (s *Scalar) kernel() Kernel {
+	if s.NewKernel != nil {
+		return s.NewKernel()
+	}
+	return s.Kernel
+}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/regex"
 )
 
@@ -96,15 +95,10 @@ func regexpLister(result column.Type, each func(re *regex.Regexp, s string, glob
 	})
 }
 
-func pushText(list *column.Vector, s string) {
-	list.Push(0)
-	list.SetText(list.Len()-1, s)
-}
-
 func newRegexpSplitToTable() Expander {
 	return regexpLister(tText, func(re *regex.Regexp, s string, global bool, list *column.Vector) error {
 		if global {
-			return sqlerr.New(sqlerr.InvalidParameterValue, `regexp_split_to_table() does not support the "global" option`)
+			return notGlobal("regexp_split_to_table")
 		}
 		return splitAtMatches(re, s, list)
 	})

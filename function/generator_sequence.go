@@ -9,9 +9,9 @@ type Sequence interface {
 	Read(from int64, out *column.Vector) error
 }
 
-// generator declares a set-returning function of one column that opens a Sequence for
+// sequenced declares a set-returning function of one column that opens a Sequence for
 // each row of arguments without nulls. That suits one that gives many results a row.
-func (t *table) generator(name string, args []column.Type, result column.Type, open func([]column.Value) (Sequence, error), doc string) *Generator {
+func (t *table) sequenced(name string, args []column.Type, result column.Type, open func([]column.Value) (Sequence, error), doc string) *Generator {
 	return t.setReturning(name, args, result, func() Expander { return &sequences{open: open} }, doc)
 }
 
@@ -66,47 +66,4 @@ func (s *sequences) Read(rows []int32, places []int64, out []*column.Vector) err
 		out[0].Append(&s.part)
 	}
 	return nil
-}
-
-// progressions is the Expander of evenly spaced words.
-type progressions struct {
-	// of returns the series for a row without nulls.
-	of     func(args []*column.Vector, row int) (wordSeries, error)
-	series []wordSeries
-}
-
-func (p *progressions) Expand(args []*column.Vector, counts []int64) (err error) {
-	p.series = p.series[:0]
-	for row := range counts {
-		var s wordSeries
-		if !anyNull(args, row) {
-			if s, err = p.of(args, row); err != nil {
-				return err
-			}
-		}
-		p.series, counts[row] = append(p.series, s), s.count
-	}
-	return nil
-}
-
-func (p *progressions) Read(rows []int32, places []int64, out []*column.Vector) error {
-	if rows[0] == rows[len(rows)-1] {
-		return p.series[rows[0]].Read(places[0], out[0])
-	}
-	words, places := out[0].Words[:len(rows)], places[:len(rows)]
-	for k, row := range rows {
-		s := &p.series[row]
-		words[k] = s.start + places[k]*s.step
-	}
-	return nil
-}
-
-func newIntegerSeries() Expander {
-	return &progressions{of: func(args []*column.Vector, row int) (wordSeries, error) {
-		step := wordOr(args, 2, row, 1)
-		if step == 0 {
-			return wordSeries{}, errZeroStep
-		}
-		return newWordSeries(args[0].Words[row], args[1].Words[row], step), nil
-	}}
 }

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
@@ -36,87 +35,6 @@ func declareJSONBuilders(t *table) {
 	t.scalar("jsonb_pretty", takes(tJSONB), tText, prettyJSON, "Indents a value.")
 }
 
-// jsonAppender returns the appender of a type's values as JSON. It takes nulls too.
-func jsonAppender(t column.Type) format.Appender {
-	value := jsonValueAppender(t)
-	return func(dst []byte, v *column.Vector, row int) []byte {
-		if v.IsNull(row) {
-			return append(dst, "null"...)
-		}
-		return value(dst, v, row)
-	}
-}
-
-func jsonValueAppender(t column.Type) format.Appender {
-	switch k := t.Kind; {
-	case t.Array:
-		return jsonArrayAppender(t)
-	case k == column.Record:
-		return jsonRecordAppender(t)
-	case k == column.Bool:
-		return castAppender(t)
-	case k == column.JSON, k == column.JSONB, k.IsInteger():
-		return format.Text(t)
-	case k.IsString():
-		return func(dst []byte, v *column.Vector, row int) []byte { return document.AppendString(dst, v.Text(row)) }
-	}
-	text, number := format.Text(t), t.Kind.IsFloat() || t.Kind == column.Numeric
-	var form []byte
-	return func(dst []byte, v *column.Vector, row int) []byte {
-		form = text(form[:0], v, row)
-		switch {
-		case number && form[len(form)-1] <= '9': // not NaN or Infinity
-			return append(dst, form...)
-		case t.Kind == column.Timestamp, t.Kind == column.TimestampTZ:
-			form = isoTimestamp(form, t.Kind == column.TimestampTZ)
-		}
-		return document.AppendString(dst, document.View(form))
-	}
-}
-
-// isoTimestamp puts a T in a timestamp's text form, and minutes in its offset.
-func isoTimestamp(form []byte, zoned bool) []byte {
-	space := bytes.IndexByte(form, ' ')
-	if space < 0 {
-		return form
-	}
-	form[space] = 'T'
-	if end := len(bytes.TrimSuffix(form, []byte(" BC"))); zoned && form[end-3] != ':' {
-		return slices.Insert(form, end, ':', '0', '0')
-	}
-	return form
-}
-
-func jsonArrayAppender(t column.Type) format.Appender {
-	var elements column.Vector
-	element := jsonAppender(t.Element())
-	return func(dst []byte, v *column.Vector, row int) []byte {
-		v.Elements(row, &elements)
-		dst = append(dst, '[')
-		for k := range elements.Words {
-			dst = element(separate(dst, ","), &elements, k)
-		}
-		return append(dst, ']')
-	}
-}
-
-func jsonRecordAppender(t column.Type) format.Appender {
-	records := column.NewRecordReader(t)
-	var keys [][]byte
-	var values []format.Appender
-	for _, f := range records.Fields {
-		keys, values = append(keys, append(document.AppendString(nil, f.Name), ':')), append(values, jsonAppender(f.Type))
-	}
-	return func(dst []byte, v *column.Vector, row int) []byte {
-		records.Read(v.Words[row:row+1], v.Data)
-		dst = append(dst, '{')
-		for f, value := range values {
-			dst = value(append(separate(dst, ","), keys[f]...), &records.Values[f], 0)
-		}
-		return append(dst, '}')
-	}
-}
-
 // jsonWriter has what building JSON from one call's arguments needs.
 type jsonWriter struct {
 	result    column.Type
@@ -128,7 +46,7 @@ type jsonWriter struct {
 
 func (w *jsonWriter) prepare(args []*column.Vector) {
 	for _, arg := range args[len(w.appenders):] {
-		w.appenders = append(w.appenders, jsonAppender(arg.Type))
+		w.appenders = append(w.appenders, JSONAppender(arg.Type))
 	}
 }
 
@@ -260,7 +178,7 @@ func startItem(dst []byte, key string) []byte {
 func newJSONAggregate(types []column.Type, result column.Type) Accumulator {
 	w := jsonWriter{result: result}
 	for _, t := range types {
-		w.appenders = append(w.appenders, jsonAppender(t))
+		w.appenders = append(w.appenders, JSONAppender(t))
 	}
 	open, end, structured := "[", "]", types[0].Array || types[0].Kind == column.Record
 	if len(types) == 2 {

@@ -1,20 +1,18 @@
 package function
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/document"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function/arith"
 )
 
 func declareJSONCasts(t *table) {
 	t.cast(tJSON, tJSONB, Assignment, parseTextForm)
-	t.cast(tJSONB, tJSON, Assignment, relabel).neverFails()
+	t.cast(tJSONB, tJSON, Assignment, arith.Identity).neverFails()
 	for _, to := range takes(tBool, tInt2, tInt4, tInt8, tFloat4, tFloat8, tNumeric) {
-		t.cast(tJSONB, to, Explicit, nil).stateful(func() Kernel { return newJSONScalarCast(to) })
+		t.cast(tJSONB, to, Explicit, nil).stateful(func() Kernel { return newJSONScalarCast(to) }).givesNulls()
 	}
 }
 
@@ -69,7 +67,7 @@ func newJSONField() Kernel {
 				text.SetNull(i)
 				continue
 			}
-			text.Data, err = appendInputForm(text.Data, value, out.Type)
+			text.Data, err = AppendJSONInput(text.Data, value, out.Type)
 			text.SetTail(i, start)
 		}
 		if err == nil {
@@ -77,49 +75,6 @@ func newJSONField() Kernel {
 		}
 		return err
 	}
-}
-
-// appendInputForm appends the text that a value other than null stands for in type t.
-func appendInputForm(dst []byte, value string, t column.Type) (_ []byte, err error) {
-	switch {
-	case value[0] == '"' && !slices.Contains(jsonTypes, t):
-		return document.AppendUnquoted(dst, value)
-	case !t.Array:
-		return append(dst, value...), nil
-	case value[0] != '[':
-		return dst, sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
-	}
-	var form []byte
-	dst = append(dst, '{')
-	for _, element := range document.Items(value) {
-		if dst = separate(dst, ","); element[0] == 'n' {
-			dst = append(dst, "NULL"...)
-			continue
-		}
-		if element[0] == '[' && !slices.Contains(jsonTypes, t.Element()) {
-			return dst, sqlerr.Unsupported("an array of more than one dimension")
-		}
-		if form, err = appendInputForm(form[:0], element, t.Element()); err != nil {
-			return dst, err
-		}
-		dst = append(dst, '"')
-		for _, c := range form {
-			if c == '"' || c == '\\' {
-				dst = append(dst, '\\')
-			}
-			dst = append(dst, c)
-		}
-		dst = append(dst, '"')
-	}
-	return append(dst, '}'), nil
-}
-
-// separate appends a separator, unless dst ends in the start of an array or object.
-func separate(dst []byte, separator string) []byte {
-	if last := dst[len(dst)-1]; last == '[' || last == '{' {
-		return dst
-	}
-	return append(dst, separator...)
 }
 
 // IsJSON is IS JSON. It takes text, a shape (any, object, array or scalar), and whether keys must be unique.

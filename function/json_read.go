@@ -10,8 +10,6 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-var jsonTypes = takes(tJSON, tJSONB)
-
 func declareJSONReading(t *table) {
 	for _, typ := range jsonTypes {
 		prefix := typ.String()
@@ -149,15 +147,6 @@ func jsonArrayLength(args []*column.Vector, out *column.Vector) error {
 		}
 	}
 	return nil
-}
-
-func testTexts(test func(a, b string) bool) Kernel {
-	return func(args []*column.Vector, out *column.Vector) error {
-		for i := range out.Words {
-			out.Words[i] = simd.Bit(test(args[0].Text(i), args[1].Text(i)))
-		}
-		return nil
-	}
 }
 
 func newHasKeys(all bool) func() Kernel {

@@ -35,7 +35,7 @@ func newRegexpTest(defaultFlags string) func() Kernel {
 			for i := range out.Words {
 				flags := textOr(args, 2, i, defaultFlags)
 				if strings.Contains(flags, "g") {
-					return sqlerr.New(sqlerr.InvalidParameterValue, `regexp_like() does not support the "global" option`)
+					return notGlobal("regexp_like")
 				}
 				re, err := cache.Compile(args[1].Text(i), flags)
 				if err != nil {
@@ -129,4 +129,8 @@ func appendExpanded(dst []byte, start int, template, s string, match []int) ([]b
 		dst, template = append(append(dst, text...), inserted...), rest
 	}
 	return dst, nil
+}
+
+func notGlobal(function string) error {
+	return sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, function)
 }

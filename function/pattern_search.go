@@ -58,7 +58,7 @@ func (s *search) run(args []*column.Vector, out *column.Vector) (err error) {
 	for s.row = range out.Words {
 		flags := textOr(args, s.flagsAt, s.row, "")
 		if strings.Contains(flags, "g") && s.name != "regexp_replace" {
-			return sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, s.name)
+			return notGlobal(s.name)
 		}
 		if s.re, err = s.cache.Compile(args[1].Text(s.row), flags); err != nil {
 			return err

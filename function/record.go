@@ -4,17 +4,11 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function/arith"
 )
 
 // declareRecordCast declares the cast that renames a record's fields. FindCast checks their types.
-func declareRecordCast(t *table) { t.cast(tRecord, tRecord, Implicit, relabel).neverFails() }
-
-// relabel gives spans another type.
-func relabel(args []*column.Vector, out *column.Vector) error {
-	out.ShareData(args[0].Data)
-	copy(out.Words, args[0].Words)
-	return nil
-}
+func declareRecordCast(t *table) { t.cast(tRecord, tRecord, Implicit, arith.Identity).neverFails() }
 
 // sameLayout reports whether two types differ at most in the names of fields.
 func sameLayout(a, b column.Type) bool {

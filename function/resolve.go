@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -30,7 +31,7 @@ func ResolveScalar(name string, args []column.Type) (*Scalar, error) {
 // ResolveAggregate is ResolveScalar for aggregate functions.
 func ResolveAggregate(name string, args []column.Type) (*Aggregate, error) {
 	if name == "array_agg" && len(args) == 1 && args[0].Array {
-		return nil, sqlerr.Unsupported("an array of more than one dimension")
+		return nil, format.ErrDimensions
 	}
 	a, err := resolveInstance(&builtins().aggregates, (*Aggregate).instance, name, args)
 	return a.collatedFor(args), err

@@ -11,13 +11,16 @@ func sampled(args []*column.Vector, out *column.Vector) error {
 	seed, shift := scramble(uint64(args[1].Words[0])), uint(args[2].Words[0])
 	bound := int64(args[3].Floats()[0] * (1 << fractionBits))
 	for i, id := range args[0].Words {
-		draw := int64(scramble(seed+uint64(id)>>shift*0x9e3779b97f4a7c15) >> (64 - fractionBits))
+		draw := int64(scramble(seed+uint64(id)>>shift*splitMixStep) >> (64 - fractionBits))
 		out.Words[i] = int64(uint64(draw-bound) >> 63)
 	}
 	return nil
 }
 
-// scramble is the output function of the SplitMix64 generator.
+// splitMixStep is what the SplitMix64 generator adds to its state for each number.
+const splitMixStep = 0x9e3779b97f4a7c15
+
+// scramble is that generator's output function.
 func scramble(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb

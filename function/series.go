@@ -15,11 +15,11 @@ func declareSeries(t *table) {
 	for count := 2; count <= 3; count++ {
 		t.setReturning(name, takes(tInt4, tInt4, tInt4)[:count], tInt4, newIntegerSeries, doc)
 		t.setReturning(name, takes(tInt8, tInt8, tInt8)[:count], tInt8, newIntegerSeries, doc)
-		t.generator(name, takes(tNumeric, tNumeric, tNumeric)[:count], tNumeric, openNumericSeries, doc)
+		t.sequenced(name, takes(tNumeric, tNumeric, tNumeric)[:count], tNumeric, openNumericSeries, doc)
 	}
-	t.generator(name, takes(tTimestamp, tTimestamp, tInterval), tTimestamp, openTimestampSeries, "Steps from a start to a stop.")
+	t.sequenced(name, takes(tTimestamp, tTimestamp, tInterval), tTimestamp, openTimestampSeries, "Steps from a start to a stop.")
 	for count := 3; count <= 4; count++ {
-		t.generator(name, takes(tTimestampTZ, tTimestampTZ, tInterval, tText)[:count], tTimestampTZ, openTimestampSeries,
+		t.sequenced(name, takes(tTimestampTZ, tTimestampTZ, tInterval, tText)[:count], tTimestampTZ, openTimestampSeries,
 			"Steps from a start to a stop, on the calendar of a zone.")
 	}
 }
@@ -159,4 +159,47 @@ func openTimestampSeries(args []column.Value) (Sequence, error) {
 		}
 	}
 	return listedRows{rows}, nil
+}
+
+// progressions is the Expander of evenly spaced words.
+type progressions struct {
+	// of returns the series for a row without nulls.
+	of     func(args []*column.Vector, row int) (wordSeries, error)
+	series []wordSeries
+}
+
+func (p *progressions) Expand(args []*column.Vector, counts []int64) (err error) {
+	p.series = p.series[:0]
+	for row := range counts {
+		var s wordSeries
+		if !anyNull(args, row) {
+			if s, err = p.of(args, row); err != nil {
+				return err
+			}
+		}
+		p.series, counts[row] = append(p.series, s), s.count
+	}
+	return nil
+}
+
+func (p *progressions) Read(rows []int32, places []int64, out []*column.Vector) error {
+	if rows[0] == rows[len(rows)-1] {
+		return p.series[rows[0]].Read(places[0], out[0])
+	}
+	words, places := out[0].Words[:len(rows)], places[:len(rows)]
+	for k, row := range rows {
+		s := &p.series[row]
+		words[k] = s.start + places[k]*s.step
+	}
+	return nil
+}
+
+func newIntegerSeries() Expander {
+	return &progressions{of: func(args []*column.Vector, row int) (wordSeries, error) {
+		step := wordOr(args, 2, row, 1)
+		if step == 0 {
+			return wordSeries{}, errZeroStep
+		}
+		return newWordSeries(args[0].Words[row], args[1].Words[row], step), nil
+	}}
 }

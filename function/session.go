@@ -76,10 +76,8 @@ func (s *Session) setSeed(args []*column.Vector, out *column.Vector) error {
 		}
 		counter := uint64(int64((1<<52 - 1) * seed))
 		for i := range s.state { // SplitMix64
-			counter += 0x9e3779b97f4a7c15
-			x := (counter ^ counter>>30) * 0xbf58476d1ce4e5b9
-			x = (x ^ x>>27) * 0x94d049bb133111eb
-			s.state[i] = x ^ x>>31
+			counter += splitMixStep
+			s.state[i] = scramble(counter)
 		}
 	}
 	return nil

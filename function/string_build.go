@@ -1,9 +1,7 @@
 package function
 
 import (
-	"crypto/md5"
 	"encoding/binary"
-	"encoding/hex"
 	"math"
 	"slices"
 	"strconv"
@@ -15,6 +13,7 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function/arith"
 )
 
 // declareStringBuilders declares the functions that make new strings out of others.
@@ -26,8 +25,11 @@ func declareStringBuilders(t *table) {
 	t.scalar("reverse", one, tText, rewriteText(appendReversed), "Reverses the characters.").neverFails()
 	t.scalar("md5", one, tText, rewriteText(appendMD5), "Returns the MD5 hash in hexadecimal.").neverFails()
 	t.scalar("chr", takes(tInt4), tText, characterOf, "Returns the character that has a code point.")
-	t.scalar("to_hex", takes(tInt4), tText, toHex(math.MaxUint32), "Writes the bits in hexadecimal.").neverFails()
-	t.scalar("to_hex", takes(tInt8), tText, toHex(math.MaxUint64), "Writes the bits in hexadecimal.").neverFails()
+	for _, integer := range takes(tInt4, tInt8) {
+		t.scalar("to_bin", takes(integer), tText, bitsInBase(2, integer), "Writes the bits in binary.").neverFails()
+		t.scalar("to_oct", takes(integer), tText, bitsInBase(8, integer), "Writes the bits in octal.").neverFails()
+		t.scalar("to_hex", takes(integer), tText, bitsInBase(16, integer), "Writes the bits in hexadecimal.").neverFails()
+	}
 	t.scalar("repeat", takes(tText, tInt4), tText, repeatText, "Repeats a string.")
 	t.scalar("replace", three, tText, replaceText, "Replaces each occurrence of a substring.")
 	t.scalar("translate", three, tText, translateText, "Replaces each character of one set by that of another.")
@@ -93,11 +95,6 @@ func appendReversed(dst []byte, s string) []byte {
 	return dst
 }
 
-func appendMD5(dst []byte, s string) []byte {
-	sum := md5.Sum(append(dst, s...)[len(dst):])
-	return hex.AppendEncode(dst, sum[:])
-}
-
 func characterOf(args []*column.Vector, out *column.Vector) error {
 	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
 		switch r := rune(args[0].Words[i]); {
@@ -113,14 +110,6 @@ func characterOf(args []*column.Vector, out *column.Vector) error {
 			return utf8.AppendRune(dst, r), nil
 		}
 	})
-}
-
-func toHex(mask uint64) Kernel {
-	return func(args []*column.Vector, out *column.Vector) error {
-		return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
-			return strconv.AppendUint(dst, uint64(args[0].Words[i])&mask, 16), nil
-		})
-	}
 }
 
 // appendCycle appends size bytes of s repeated. If s is empty, so is size.
@@ -201,9 +190,18 @@ func overlayText(args []*column.Vector, out *column.Vector) error {
 			return nil, errNegativeSubstring
 		}
 		if end > math.MaxInt32 {
-			return nil, sqlerr.New(sqlerr.NumericValueOutOfRange, "integer out of range")
+			return nil, arith.OutOfRange(column.Int4)
 		}
 		dst = append(dst, s[:format.CharOffset(s, int(start-1))]...)
 		return append(append(dst, inserted...), s[format.CharOffset(s, int(end-1)):]...), nil
 	})
+}
+
+func bitsInBase(base int, t column.Type) Kernel {
+	mask := uint64(math.MaxUint64) >> (64 - 8*t.Size())
+	return func(args []*column.Vector, out *column.Vector) error {
+		return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
+			return strconv.AppendUint(dst, uint64(args[0].Words[i])&mask, base), nil
+		})
+	}
 }

@@ -75,7 +75,7 @@ func joinForms(separator, args []*column.Vector, out *column.Vector) error {
 				continue
 			}
 			dst, between = appenders[k](append(dst, between...), arg, i), textOr(separator, 0, i, "")
-			if err := format.CheckSize(len(dst)-start, start); err != nil {
+			if err := checkTail(dst, start); err != nil {
 				return nil, err
 			}
 		}

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -24,10 +23,7 @@ func declareUnicode(t *table) {
 	}
 	t.scalar("casefold", one, tText, changeCase('A', foldCase), "Removes differences of case.").neverFails()
 	t.scalar("unistr", one, tText, unescapeUnicode, "Replaces Unicode escapes.")
-	for _, integer := range takes(tInt4, tInt8) {
-		t.scalar("to_bin", takes(integer), tText, bitsInBase(2, integer), "Writes the bits in binary.").neverFails()
-		t.scalar("to_oct", takes(integer), tText, bitsInBase(8, integer), "Writes the bits in octal.").neverFails()
-	}
+
 }
 
 func foldCase(r rune) rune {
@@ -107,13 +103,4 @@ func cutUnicodeEscape(s string) (r rune, rest string, err error) {
 		}
 	}
 	return 0, "", sqlerr.New(sqlerr.SyntaxError, "invalid Unicode escape")
-}
-
-func bitsInBase(base int, t column.Type) Kernel {
-	mask := uint64(math.MaxUint64) >> (64 - 8*t.Size())
-	return func(args []*column.Vector, out *column.Vector) error {
-		return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
-			return strconv.AppendUint(dst, uint64(args[0].Words[i])&mask, base), nil
-		})
-	}
 }

@@ -25,10 +25,7 @@ func (s *Scalar) In(style *datetime.Style) *Scalar {
 	styled := *s
 	styled.Style, styled.Kernel = style, nil
 	styled.NewKernel = func() Kernel {
-		kernel := s.Kernel
-		if s.NewKernel != nil {
-			kernel = s.NewKernel()
-		}
+		kernel := s.kernel()
 		var views []*column.Vector
 		return func(args []*column.Vector, out *column.Vector) error {
 			for i, arg := range args {

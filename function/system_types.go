@@ -9,13 +9,6 @@ import (
 	"github.com/tutti-sql/tutti/function/arith"
 )
 
-var (
-	tOID      = column.OID.Type()
-	tName     = column.Name.Type()
-	tLetter   = column.Letter.Type()
-	tNodeTree = column.NodeTree.Type()
-)
-
 // declareSystemCasts declares the casts of the types that the system catalogs use.
 // One to regclass or the like gives only the OID: see column.Reference.
 func declareSystemCasts(t *table) {
@@ -48,7 +41,7 @@ func declareSystemCasts(t *table) {
 // declareVector declares what tells a vector from its array: subscripts start at 0.
 func declareVector(t *table, vector column.Type) {
 	array := vector.AsArray()
-	t.cast(vector, array, Implicit, shareSpans).neverFails()
+	t.cast(vector, array, Implicit, arith.Identity).neverFails()
 	declare := func(name string, result column.Type, kernel arrayKernel) {
 		t.scalar(name, takes(vector, tInt4), result, nil, "As for an array, with subscripts from 0.").neverFails().stateful(func() Kernel {
 			onArrays := kernel.new()
@@ -80,12 +73,6 @@ func viewAsArray(args []*column.Vector) []*column.Vector {
 	array.View(args[0], 0, args[0].Len())
 	array.Type = array.Type.AsArray()
 	return []*column.Vector{array, args[1]}
-}
-
-func shareSpans(args []*column.Vector, out *column.Vector) error {
-	copy(out.Words, args[0].Words)
-	out.ShareData(args[0].Data)
-	return nil
 }
 
 // oidAt reads an integer or a reference as an OID. Only a bigint does not wrap around.

@@ -16,14 +16,6 @@ func declareTimeCasts(t *table) {
 	t.cast(tInterval, tInterval, Implicit, roundIntervals)
 }
 
-// commutative declares an operator with its operands in both orders.
-func (t *table) commutative(name string, a, b, result column.Type, kernel Kernel, doc string) {
-	t.scalar(name, takes(a, b), result, kernel, doc)
-	t.scalar(name, takes(b, a), result, func(args []*column.Vector, out *column.Vector) error {
-		return kernel([]*column.Vector{args[1], args[0]}, out)
-	}, doc)
-}
-
 func declareTimeArithmetic(t *table) {
 	t.commutative("+", tDate, tInt4, tDate, shiftDates(1), "Adds days.")
 	t.scalar("-", takes(tDate, tInt4), tDate, shiftDates(-1), "Subtracts days.")
@@ -68,15 +60,6 @@ func buildIntervals(out *column.Vector, compute func(row int) (datetime.Interval
 		v, err := compute(i)
 		return v.Encode(dst), err
 	})
-}
-
-func buildWords(out *column.Vector, compute func(row int) (int64, error)) (err error) {
-	for i := range out.Words {
-		if out.Words[i], err = compute(i); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func dateToTimestamp(args []*column.Vector, out *column.Vector) (err error) {

@@ -11,12 +11,6 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-var (
-	tTimestampTZ = column.TimestampTZ.Type()
-	tTime        = column.Time.Type()
-	tTimeTZ      = column.TimeTZ.Type()
-)
-
 // zonedKernel is a kernel whose rows all have one zone.
 type zonedKernel func(zone *datetime.Zone, args []*column.Vector, out *column.Vector) error
 
@@ -105,18 +99,6 @@ func inGivenZone(position int, find func(*column.Vector, int, *datetime.Style) (
 			return nil
 		}
 	}
-}
-
-// endOfRun returns the first row after from whose span differs.
-func endOfRun(v *column.Vector, from int) int {
-	if v.Const {
-		return v.Len()
-	}
-	to := from + 1
-	for to < v.Len() && v.Text(to) == v.Text(from) {
-		to++
-	}
-	return to
 }
 
 // zoneAt returns the zone that a text names or that an interval is the offset of.

@@ -12,8 +12,6 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 )
 
-var tUUID = column.UUID.Type()
-
 func declareUUIDs(t *table) {
 	for _, name := range []string{"gen_random_uuid", "uuidv4"} {
 		t.scalar(name, nil, tUUID, randomUUIDs, "Returns a random UUID.").volatile().neverFails()

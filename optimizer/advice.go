@@ -22,7 +22,7 @@ func (p *planner) adviseLayout(r *relation, op *joinOp) {
 			return
 		}
 		table, position := scan.Table, p.factsOf(key.Column).position
-		if stored, ok := physical.RangeKey(table); ok && stored == position && table.Contents.Sorted {
+		if stored, ok := table.RangeKey(); ok && stored == position && table.Contents.Sorted {
 			continue
 		}
 		name, by := table.Name.Name, table.Columns[position].Name

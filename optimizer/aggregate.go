@@ -17,7 +17,7 @@ func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 	r := p.aggregated(n)
 	if r.rows >= minEarlyGroups {
 		// The inputs that are only grouped by are joined late: all of them, or those with wide columns.
-		grouped := plan.SetOf(slices.Concat(n.Keys, n.Carried)...).List()
+		grouped := groupColumns(n).List()
 		wide := slices.DeleteFunc(slices.Clone(grouped), func(c plan.ColumnID) bool { return p.columns.Type(c).InWords() })
 		for i, late := range [][]plan.ColumnID{grouped, wide} {
 			if i > 0 && (len(wide) == 0 || len(wide) == len(grouped)) {
@@ -33,7 +33,7 @@ func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 
 // aggregated returns the relation that groups n's input just as n says.
 func (p *planner) aggregated(n *plan.Aggregate) *relation {
-	known := plan.SetOf(slices.Concat(n.Keys, n.Carried)...)
+	known := groupColumns(n)
 	input := p.choose(n.Input, goal{needed: plan.NodeReads(n), grouped: known})
 	r := &relation{
 		op: &aggregateOp{n}, inputs: []*relation{input}, columns: plan.Output(n), name: "groups of " + input.name,
@@ -62,6 +62,11 @@ func (p *planner) aggregated(n *plan.Aggregate) *relation {
 	return r
 }
 
+// groupColumns returns the columns on which the rows of a group agree.
+func groupColumns(n *plan.Aggregate) plan.ColumnSet {
+	return plan.SetOf(slices.Concat(n.Keys, n.Carried)...)
+}
+
 // partialRows returns how many rows are left when each player groups its own share.
 func partialRows(groups, rows float64, players int) float64 {
 	return min(float64(players)*thinned(groups, rows, rows/float64(players)), rows)
@@ -85,7 +90,7 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 	if r.layout.table != nil {
 		cut = p.cutFor(r.layout, want, input.scannedRows())
 	}
-	if r.rows >= float64(keysForPlayer*minBuckets*len(p.options.Nodes)) {
+	if p.fillsBuckets(r.rows) {
 		cut.grouped = op.Keys
 	}
 	s := p.build(input, cut)
@@ -154,4 +159,14 @@ func (p *planner) group(in feed, n *plan.Aggregate, rows float64, preferred []pl
 	s := p.add(spec, rows, in)
 	s.decide("Aggregator", 19, "rows with equal %s are adjacent, so %s stream through one at a time", p.list(n.Keys), count(rows, "group"))
 	return s
+}
+
+// split is plan.Split, and notes the functions that finish the calls.
+func (p *planner) split(calls []plan.AggregateCall, notNull plan.ColumnSet) plan.SplitCalls {
+	for _, call := range calls {
+		if finish := call.Func.Split.Finish; finish != nil {
+			p.finishes = append(p.finishes, finish)
+		}
+	}
+	return plan.Split(calls, p.columns, notNull)
 }

@@ -33,7 +33,7 @@ func (p *planner) groupedEarly(n *plan.Aggregate, late plan.ColumnSet) *relation
 	if !ok {
 		return nil
 	}
-	later := plan.Reads(e.conditions...).Union(readThrough(plan.SetOf(slices.Concat(n.Keys, n.Carried)...), e.above))
+	later := plan.Reads(e.conditions...).Union(readThrough(groupColumns(n), e.above))
 	keys := later.Intersect(plan.Output(e.facts)).List()
 	if len(keys) == 0 || slices.ContainsFunc(keys, func(c plan.ColumnID) bool { return !column.KeyIsValue(p.columns.Type(c)) }) {
 		return nil
@@ -93,7 +93,7 @@ func (p *planner) countNothing(parts plan.SplitCalls) []plan.Definition {
 // divide divides the join under n, if there is a safe way to.
 func (p *planner) divide(n *plan.Aggregate, late plan.ColumnSet) (e earlyGrouping, ok bool) {
 	args := plan.NodeReads(&plan.Aggregate{Calls: n.Calls})
-	grouped := plan.SetOf(slices.Concat(n.Keys, n.Carried)...)
+	grouped := groupColumns(n)
 	input := n.Input
 	if project, ok := input.(*plan.Project); ok {
 		input = project.Input
@@ -197,13 +197,4 @@ func readThrough(columns plan.ColumnSet, definitions []plan.Definition) plan.Col
 		columns = columns.Without(plan.SetOf(d.Column)).Union(plan.Reads(d.Expr))
 	}
 	return columns
-}
-
-// noteOp records a decision and leaves the rows as they are.
-type noteOp struct{ decision physical.Decision }
-
-func (op noteOp) build(p *planner, r *relation, want request) *stage {
-	s := p.build(r.inputs[0], want)
-	s.decisions = append(s.decisions, op.decision)
-	return s
 }

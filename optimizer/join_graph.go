@@ -70,8 +70,8 @@ func reorderable(n *plan.Join) bool {
 	return !n.Lateral || !generates
 }
 
-func volatile(conditions []*plan.Expr) bool {
-	return slices.ContainsFunc(conditions, (*plan.Expr).Volatile)
+func volatile(exprs []*plan.Expr) bool {
+	return slices.ContainsFunc(exprs, (*plan.Expr).Volatile)
 }
 
 func (p *planner) newJoinGraph(root plan.Node, g goal) *joinGraph {

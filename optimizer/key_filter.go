@@ -218,7 +218,7 @@ func (f keyFilterer) matchCanFail(m *physical.Match) bool {
 func (f keyFilterer) place(s *stage, scan *physical.Scan, columns plan.ColumnSet) bool {
 	c := columns.List()[0]
 	stored := float64(f.p.table(scan.Table).Contents.Rows)
-	position, ranged := physical.RangeKey(f.p.table(scan.Table))
+	position, ranged := f.p.table(scan.Table).RangeKey()
 	skipsGroups := ranged && scan.ColumnAt(position) == c
 	pays := (skipsGroups || s.Rows*(1-f.kept())*filterWorth > stored*costKeyFilter) && stored > column.BatchRows
 	if !pays && !f.p.options.ForceParallel ||

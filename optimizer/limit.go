@@ -2,7 +2,6 @@ package optimizer
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -40,12 +39,7 @@ func (op *limitOp) build(p *planner, r *relation, want request) *stage {
 func (op *limitOp) buildPerKey(p *planner, r *relation, want request) *stage {
 	input := r.inputs[0]
 	in := p.together(p.build(input, p.cutFor(r.layout, want, input.scannedRows())), op.Per, nil, want)
-	order := groupOrder(op.Per, op.Order)
-	for _, key := range op.Order {
-		if !slices.Contains(op.Per, key.Column) {
-			order = append(order, key)
-		}
-	}
+	order := thenBy(groupOrder(op.Per, op.Order), op.Order)
 	if op.Offset == 0 && op.Count == 1 && in.properties().Sorted(order) < len(order) {
 		s := p.sort(in, physical.Sort{Order: order, Unique: len(op.Per)})
 		s.Rows = r.rows

@@ -14,6 +14,8 @@
 package optimizer
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/optimizer/props"
@@ -105,4 +107,20 @@ func (p *planner) table(id catalog.ID) *catalog.Table { return p.tables[id] }
 func (p *planner) export(r *relation, q *plan.Query) *stage {
 	s := p.build(r, p.towards(r, q.Order))
 	return p.add(&physical.Export{Columns: q.Output}, s.Rows, p.inOrder(s, q.Order, 0))
+}
+
+// outputs builds the stages in which a job ends: one for each change, and then its Export.
+func (p *planner) outputs(q *plan.Query) []*stage {
+	var ends []*stage
+	result := q.Root
+	if effects, ok := q.Root.(*plan.Effects); ok {
+		for i := range effects.Changes {
+			ends = append(ends, p.change(&effects.Changes[i]))
+		}
+		if result = effects.Result; result == nil {
+			return ends
+		}
+	}
+	needed := plan.SetOf(slices.Concat(q.Output, physical.OrderColumns(q.Order))...)
+	return append(ends, p.export(p.choose(result, goal{needed: needed}), q))
 }

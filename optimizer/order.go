@@ -121,3 +121,13 @@ func groupOrder(keys []plan.ColumnID, preferred []plan.SortKey) []plan.SortKey {
 	}
 	return append(order, physical.Ascending(rest)...)
 }
+
+// thenBy appends to an order the keys whose columns it does not have yet.
+func thenBy(order, keys []plan.SortKey) []plan.SortKey {
+	for _, key := range keys {
+		if !slices.Contains(physical.OrderColumns(order), key.Column) {
+			order = append(order, key)
+		}
+	}
+	return order
+}

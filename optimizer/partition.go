@@ -17,6 +17,11 @@ func (p *planner) playersFor(rows float64) int {
 	return int(max(min(math.Ceil(rows/rowsForPlayer), float64(nodes)), 1))
 }
 
+// fillsBuckets reports whether so many different keys are enough to partition by (R6).
+func (p *planner) fillsBuckets(keys float64) bool {
+	return keys >= float64(keysForPlayer*minBuckets*len(p.options.Nodes))
+}
+
 // cutBy returns a request for pieces that follow a stored layout.
 func (p *planner) cutBy(l layout, players int) request {
 	want := request{players: players}

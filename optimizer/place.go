@@ -88,8 +88,7 @@ func (pl *placer) steadyChain(s *physical.Stage) (chain []*physical.Stage, work 
 
 func canLeaveServer(s *physical.Stage) bool {
 	// Which rows of a reference matched nothing is known only where all its users are.
-	if lookup, ok := s.Spec.(*physical.Lookup); ok && !s.Sequential() &&
-		slices.ContainsFunc(lookup.Matches, func(m physical.Match) bool { return physical.GivesRightAlone(m.Kind) }) {
+	if lookup, ok := s.Spec.(*physical.Lookup); ok && !s.Sequential() && physical.AnyGivesRightAlone(lookup.Matches) {
 		return false
 	}
 	if files, ok := s.Spec.(*physical.Import); ok && (s.Sequential() || !canShare(files.Files)) {
@@ -105,7 +104,9 @@ func canShare(set *connector.FileSet) bool {
 }
 
 // suitsHosts reports whether a stage gains by being there. With one node, that is the job's whole purpose.
-func (pl *placer) suitsHosts(s *physical.Stage) bool { return !s.Sequential() || len(pl.score.Nodes) == 1 }
+func (pl *placer) suitsHosts(s *physical.Stage) bool {
+	return !s.Sequential() || len(pl.score.Nodes) == 1
+}
 
 // placeEarliest puts on the hosts all that is parallel, or follows what is, and can go there.
 func (pl *placer) placeEarliest() {

@@ -69,7 +69,7 @@ func (op *scanOp) spec() *physical.Scan {
 func (p *planner) storedLayout(op *scanOp) layout {
 	stored := op.Table.Contents.Layout
 	positions := stored.Keys
-	if position, ok := physical.RangeKey(op.Table); ok {
+	if position, ok := op.Table.RangeKey(); ok {
 		positions = []int{position}
 	}
 	l := layout{keys: op.spec().ColumnsAt(positions), table: op.Table}

@@ -1,8 +1,6 @@
 package optimizer
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -54,7 +52,7 @@ func (op generateOp) build(p *planner, r *relation, want request) *stage {
 		return p.add(spec, r.rows, same(p.build(r.inputs[0], want)))
 	}
 	// Each player computes the arguments for itself.
-	if slices.ContainsFunc(op.Args, (*plan.Expr).Volatile) {
+	if volatile(op.Args) {
 		return p.source(spec, r.rows, 1)
 	}
 	return p.source(spec, r.rows, max(p.playersFor(r.rows), want.players))

@@ -102,3 +102,12 @@ func (p *planner) derive(s *stage) {
 func (s *stage) decide(subject string, rule int, format string, args ...any) {
 	s.decisions = append(s.decisions, physical.Decision{Subject: subject, Rule: rule, Reason: fmt.Sprintf(format, args...)})
 }
+
+// noteOp records a decision and leaves the rows as they are.
+type noteOp struct{ decision physical.Decision }
+
+func (op noteOp) build(p *planner, r *relation, want request) *stage {
+	s := p.build(r.inputs[0], want)
+	s.decisions = append(s.decisions, op.decision)
+	return s
+}

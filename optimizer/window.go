@@ -1,8 +1,6 @@
 package optimizer
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -34,7 +32,7 @@ func (op *windowOp) build(p *planner, r *relation, want request) *stage {
 		in = p.inOrder(op.shortlisted(p, input, p.build(input, p.towards(input, op.Order))), op.Order, 0)
 	} else {
 		cut := p.cutFor(r.layout, want, input.scannedRows())
-		if p.groups(input, op.Partition) >= float64(keysForPlayer*minBuckets*len(p.options.Nodes)) {
+		if p.fillsBuckets(p.groups(input, op.Partition)) {
 			cut.grouped = op.Partition
 		}
 		in = op.partitioned(p, op.shortlisted(p, input, p.build(input, cut)), want)
@@ -54,13 +52,7 @@ func (op *windowOp) partitioned(p *planner, s *stage, want request) feed {
 	if len(preferred) == 0 {
 		preferred = want.order
 	}
-	order := groupOrder(op.Partition, preferred)
-	for _, key := range op.Order {
-		if !slices.Contains(physical.OrderColumns(order), key.Column) {
-			order = append(order, key)
-		}
-	}
-	return p.sortedPieces(in, order)
+	return p.sortedPieces(in, thenBy(groupOrder(op.Partition, preferred), op.Order))
 }
 
 // shortlisted drops most of the rows that rank too low, before they are moved or sorted.

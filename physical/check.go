@@ -118,7 +118,7 @@ func powerOfTwo(n int) bool { return n > 0 && n&(n-1) == 0 }
 
 func (c *checker) checkRangeMap(ranges RangeMap, key column.Type) error {
 	if table := c.tables(ranges.Table); table != nil && ranges.Pieces > 0 {
-		if position, ok := RangeKey(table); ok && column.SameKeys(table.Columns[position].Type, key) {
+		if position, ok := table.RangeKey(); ok && column.SameKeys(table.Columns[position].Type, key) {
 			return nil
 		}
 	}
@@ -133,7 +133,7 @@ func (c *checker) checkNeeds(s *Stage, inputs []Properties) error {
 	case *Values, *Export, *ForeignWrite:
 		return need(s.Sequential(), "to be sequential")
 	case *Lookup:
-		return need(!slices.ContainsFunc(spec.Matches[:len(spec.Matches)-1], func(m Match) bool { return GivesRightAlone(m.Kind) }),
+		return need(!AnyGivesRightAlone(spec.Matches[:len(spec.Matches)-1]),
 			"a match that gives right rows alone to be its last")
 	case *SparseLookup:
 		return c.checkSparse(spec)
@@ -185,7 +185,7 @@ func (c *checker) checkScan(scan *Scan, sequential bool) error {
 	switch {
 	case sequential:
 	case scan.Ranges.Pieces > 0:
-		position, ok := RangeKey(table)
+		position, ok := table.RangeKey()
 		if !ok {
 			return errors.New("its table cannot be cut into ranges")
 		}
@@ -201,7 +201,7 @@ func (c *checker) checkSparse(s *SparseLookup) error {
 	if table == nil {
 		return errors.New("its table does not exist")
 	}
-	position, ok := RangeKey(table)
+	position, ok := table.RangeKey()
 	ok = ok && table.Columns[position].Type.IsOrdinal() && s.Match.PlainKeys() > 0 && s.Reference.ColumnAt(position) == s.Match.RightKeys[0]
 	return errors.Join(
 		need(ok, "its table to be stored in the order of its first key"),
@@ -222,11 +222,6 @@ func checkPiecewise(spec Spec, inputs []Properties) error {
 		left = left.afterMatch(right, &m)
 	}
 	return nil
-}
-
-// Mergeable reports whether both sides are in the order that a Merge needs.
-func Mergeable(left, right Properties, m *Match) bool {
-	return m.PlainKeys() > 0 && left.Sorted(Ascending(m.LeftKeys[:1])) == 1 && right.Sorted(Ascending(m.RightKeys[:1])) == 1
 }
 
 func checkFunnel(s *Stage, funnel *Funnel, inputs []Properties) error {
@@ -301,22 +296,4 @@ func (c *checker) checkKeyFilter(scan StageID, f KeyFilter) error {
 		return errors.New("it waits for keys that are made from its own rows")
 	}
 	return nil
-}
-
-// Awaits reports whether a stage cannot finish before another has run, because of
-// links or key filters.
-func Awaits(stage func(StageID) *Stage, waiter, awaited StageID) bool {
-	seen := map[StageID]bool{}
-	var visit func(StageID) bool
-	visit = func(id StageID) bool {
-		if id == awaited || seen[id] {
-			return id == awaited
-		}
-		seen[id] = true
-		if scan, ok := stage(id).Spec.(*Scan); ok {
-			return slices.ContainsFunc(scan.KeyFilters, func(f KeyFilter) bool { return visit(stage(f.Stage).Inputs[f.Match+1].From) })
-		}
-		return slices.ContainsFunc(stage(id).Inputs, func(l Link) bool { return visit(l.From) })
-	}
-	return visit(waiter)
 }

@@ -51,48 +51,6 @@ func Compose(score *Score, combine bool) {
 	}
 }
 
-// Forks reports whether the stage may feed several links.
-func (s *Stage) Forks() bool {
-	switch s.Spec.(type) {
-	case *Copy, *Switch:
-		return true
-	}
-	return false
-}
-
-// Final reports whether the stage is one that a job ends in.
-func (s *Stage) Final() bool {
-	switch s.Spec.(type) {
-	case *Write, *ForeignWrite, *Export, *EndLoop:
-		return true
-	}
-	return false
-}
-
-// Keyed reports whether the method routes each row by its keys. Such a link holds
-// all its rows before any is read.
-func (m Method) Keyed() bool { return m == Hash || m == Modulus || m == Range || m == Sampled }
-
-// Leaders counts the nodes that have a player, and so a section leader.
-func (s *Score) Leaders() int {
-	leaders := 0
-	for _, op := range s.Operators {
-		for _, node := range op.Nodes {
-			leaders = max(leaders, node+1)
-		}
-	}
-	return leaders
-}
-
-// Players counts the players of all operators.
-func (s *Score) Players() int {
-	players := 0
-	for _, op := range s.Operators {
-		players += len(op.Nodes)
-	}
-	return players
-}
-
 // insertBuffers puts a Buffer on each link out of a fork that could make the fork
 // wait, because one reader may need another to have finished.
 func insertBuffers(score *Score) {
@@ -126,4 +84,10 @@ func insertBuffers(score *Score) {
 		}
 	}
 	score.Stages = stages
+}
+
+// combines reports whether a link may be a plain call within one player.
+func (s *Score) combines(to *Stage, in Link) bool {
+	from := s.Stages[in.From]
+	return in.Method == Same && !from.Forks() && from.Site == to.Site
 }

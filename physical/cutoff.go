@@ -25,7 +25,7 @@ func combinedScan(score *Score, stage *Stage) *Scan {
 		case *Scan:
 			return spec
 		case *Filter, *Transformer, *Modify, *SparseLookup, *Lookup, *Join, *Merge:
-			if slices.ContainsFunc(MatchesOf(spec), func(m Match) bool { return GivesRightAlone(m.Kind) }) {
+			if AnyGivesRightAlone(MatchesOf(spec)) {
 				return nil
 			}
 		default:

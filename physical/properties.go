@@ -87,15 +87,6 @@ func (p Properties) allFixedBy(columns, given []plan.ColumnID) bool {
 	return !slices.ContainsFunc(columns, func(c plan.ColumnID) bool { return !p.fixedBy(c, given) })
 }
 
-// MayCopyHeavy reports whether a match is right although rows of its left side, or
-// else of its right, are in every piece: it must not give those on their own.
-func MayCopyHeavy(kind plan.JoinKind, left bool) bool {
-	if left {
-		return kind == plan.InnerJoin || kind != plan.FullJoin && GivesRightAlone(kind)
-	}
-	return !GivesRightAlone(kind)
-}
-
 // Together reports whether rows that agree on the columns share a piece.
 func (p Properties) Together(columns []plan.ColumnID) bool {
 	return p.Single || p.keyed() && p.allFixedBy(p.Partitioning.Keys, columns)
@@ -183,25 +174,6 @@ func CoPartitioned(left, right Properties, m *Match) bool {
 	return true
 }
 
-// PlainKeys counts the keys that every pair agrees on: all but a null-aware one.
-func (m *Match) PlainKeys() int {
-	if m.NullAware {
-		return len(m.LeftKeys) - 1
-	}
-	return len(m.LeftKeys)
-}
-
-// GivesRightAlone reports whether a kind of match gives right rows without a left row.
-func GivesRightAlone(kind plan.JoinKind) bool {
-	return kind == plan.RightJoin || kind == plan.FullJoin || kind == plan.RightSemiJoin || kind == plan.RightAntiJoin
-}
-
-// NeedsLeftMatch reports whether left rows without a match have no effect on a
-// kind of match, so that a KeyFilter may drop them.
-func NeedsLeftMatch(kind plan.JoinKind) bool {
-	return kind == plan.InnerJoin || kind == plan.SemiJoin || kind != plan.FullJoin && GivesRightAlone(kind)
-}
-
 // facts returns p without its order and partitioning.
 func (p Properties) facts() Properties {
 	return Properties{equal: p.equal, constant: p.constant, forked: p.forked}
@@ -258,4 +230,9 @@ func (p *Properties) define(definitions []plan.Definition) {
 			p.equate(d.Column, d.Expr.Column)
 		}
 	}
+}
+
+// Mergeable reports whether both sides are in the order that a Merge needs.
+func Mergeable(left, right Properties, m *Match) bool {
+	return m.PlainKeys() > 0 && left.Sorted(Ascending(m.LeftKeys[:1])) == 1 && right.Sorted(Ascending(m.RightKeys[:1])) == 1
 }

@@ -48,10 +48,8 @@ func Delivers(s *Stage, inputs []Properties, tables Tables) Properties {
 		p = spec.delivers(tables(spec.Table), s.Sequential())
 	case *Filter:
 		p.assume(spec.Conditions)
-	case *Transformer:
-		p.define(spec.Definitions)
-	case *Modify:
-		p.define(spec.Definitions)
+	case *Transformer, *Modify:
+		p.define(DefinitionsOf(spec))
 	case *Copy, *Switch:
 		p = Properties{forked: plan.SetOf(s.Output...)}
 	case *Lookup:
@@ -89,19 +87,6 @@ func Delivers(s *Stage, inputs []Properties, tables Tables) Properties {
 	return p
 }
 
-// MatchesOf returns the matches of a Lookup, Join or Merge, and else nil.
-func MatchesOf(spec Spec) []Match {
-	switch s := spec.(type) {
-	case *Lookup:
-		return s.Matches
-	case *Join:
-		return s.Matches
-	case *Merge:
-		return s.Matches
-	}
-	return nil
-}
-
 // ColumnAt returns the column that holds the table's column at a position, or 0.
 func (s *Scan) ColumnAt(position int) plan.ColumnID {
 	if i := slices.Index(s.Positions, position); i >= 0 {
@@ -123,19 +108,8 @@ func (s *Scan) ColumnsAt(positions []int) []plan.ColumnID {
 	return columns
 }
 
-// RangeKey returns the position of the column by which a table can be cut into
-// ranges and sought in, if it has one.
-func RangeKey(table *catalog.Table) (position int, ok bool) {
-	layout := table.Contents.Layout
-	if layout.Method != catalog.Ranges || len(layout.Order) == 0 {
-		return 0, false
-	}
-	first := layout.Order[0]
-	return first.Column, !first.Descending && !first.NullsFirst
-}
-
-// BucketMethod returns the partitioner that makes the buckets of a stored layout.
-func BucketMethod(layout catalog.Layout) Method {
+// bucketMethod returns the partitioner that makes the buckets of a stored layout.
+func bucketMethod(layout catalog.Layout) Method {
 	if layout.Method == catalog.Modulus {
 		return Modulus
 	}
@@ -154,7 +128,7 @@ func (s *Scan) delivers(table *catalog.Table, sequential bool) Properties {
 		}
 	case s.Buckets > 0:
 		if keys := s.ColumnsAt(layout.Keys); keys != nil {
-			p.Partitioning = Partitioning{Method: BucketMethod(layout), Keys: keys, Buckets: s.Buckets}
+			p.Partitioning = Partitioning{Method: bucketMethod(layout), Keys: keys, Buckets: s.Buckets}
 		}
 	}
 	// Each bucket has an order of its own, which a piece of several buckets lacks.

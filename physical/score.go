@@ -9,6 +9,8 @@
 package physical
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -140,4 +142,54 @@ type Decision struct {
 type Advice struct {
 	Reason    string
 	Statement string
+}
+
+// Forks reports whether the stage may feed several links.
+func (s *Stage) Forks() bool {
+	switch s.Spec.(type) {
+	case *Copy, *Switch:
+		return true
+	}
+	return false
+}
+
+// Final reports whether the stage is one that a job ends in.
+func (s *Stage) Final() bool {
+	switch s.Spec.(type) {
+	case *Write, *ForeignWrite, *Export, *EndLoop:
+		return true
+	}
+	return false
+}
+
+// Keyed reports whether the method routes each row by its keys. Such a link holds
+// all its rows before any is read.
+func (m Method) Keyed() bool { return m == Hash || m == Modulus || m == Range || m == Sampled }
+
+// Leaders counts the nodes that have a player, and so a section leader.
+func (s *Score) Leaders() int {
+	leaders := 0
+	for _, op := range s.Operators {
+		for _, node := range op.Nodes {
+			leaders = max(leaders, node+1)
+		}
+	}
+	return leaders
+}
+
+// Players counts the players of all operators.
+func (s *Score) Players() int {
+	players := 0
+	for _, op := range s.Operators {
+		players += len(op.Nodes)
+	}
+	return players
+}
+
+// AddsRows reports whether the job adds rows to a table.
+func (s *Score) AddsRows() bool {
+	return slices.ContainsFunc(s.Stages, func(stage *Stage) bool {
+		w, ok := stage.Spec.(*Write)
+		return ok && w.Columns != nil
+	})
 }

@@ -92,28 +92,6 @@ func (s *Score) Receiver(set DataSet) *Section {
 	return nil
 }
 
-// combines reports whether a link may be a plain call within one player.
-func (s *Score) combines(to *Stage, in Link) bool {
-	from := s.Stages[in.From]
-	return in.Method == Same && !from.Forks() && from.Site == to.Site
-}
-
-// Awaited lists the stages whose rows a stage waits for: its inputs, and the references
-// that filter it.
-func (s *Score) Awaited(id StageID) (awaited []StageID) {
-	for _, in := range s.Stages[id].Inputs {
-		awaited = append(awaited, in.From)
-	}
-	if scan, ok := s.Stages[id].Spec.(*Scan); ok {
-		for _, f := range scan.KeyFilters {
-			if in := s.Stages[f.Stage].Inputs[f.Match+1]; in.Method == Entire {
-				awaited = append(awaited, in.From)
-			}
-		}
-	}
-	return awaited
-}
-
 // SharedTables lists the tables that other hosts read, write or cut rows by.
 func (s *Score) SharedTables() (tables []catalog.ID) {
 	onServer := func(stage *Stage) bool { return stage.Site == Server || stage.Site == ServerFirst }

@@ -7,7 +7,7 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-// Spec says what a stage does. It is a pointer to one of the structs in this file.
+// Spec says what a stage does. It is a pointer to one of the structs that have a Kind.
 type Spec interface {
 	// Kind returns DataStage's name for the stage.
 	Kind() string
@@ -92,33 +92,6 @@ type Switch struct {
 // Buffer accepts its input at any pace, so that a fork that rejoins cannot
 // deadlock. Compose inserts it.
 type Buffer struct{}
-
-// Match joins the rows so far, on the left, with one more input, on the right.
-// The right rows are held in memory and the left ones stream past.
-type Match struct {
-	Kind plan.JoinKind
-	// LeftKeys[i] equals RightKeys[i]. Their types have the same keys: see column.SameKeys.
-	LeftKeys, RightKeys []plan.ColumnID
-	// NullsMatch, if set, says for each key that null equals null.
-	NullsMatch []bool
-	// Conditions must also be true of a pair.
-	Conditions []*plan.Expr
-	// Range, in a match without keys, narrows the pairs that Conditions are tried on.
-	Range *RangeMatch
-
-	// Mark and Test are as in plan.Join. NullAware says instead that the test is the
-	// last key's equality; the pieces must then not depend on that key.
-	Mark      plan.ColumnID
-	Test      *plan.Expr
-	NullAware bool
-
-	// Output lists the columns that are needed after this match.
-	Output []plan.ColumnID
-}
-
-// RangeMatch says that only right rows with Low <= Value <= High can match. Value
-// is a left column. One of the bounds may be 0. All are ordinal, with the same keys.
-type RangeMatch struct{ Value, Low, High plan.ColumnID }
 
 // LookupCreate gathers a Lookup's reference and indexes it. It feeds an Entire link.
 type LookupCreate struct{}

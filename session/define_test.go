@@ -17,10 +17,13 @@ func TestViolationsNameTheConstraintAndKey(t *testing.T) {
 	s := connect(t, open(t, Options{}))
 	s.run(`CREATE TABLE p (k int PRIMARY KEY, u text UNIQUE, n int CHECK (n > 0));
 		CREATE TABLE c (k int REFERENCES p);
-		INSERT INTO p VALUES (1, 'a', 1); INSERT INTO c VALUES (1)`)
+		CREATE TABLE q ("order" int, "A b" int, name int, PRIMARY KEY ("order", "A b", name));
+		INSERT INTO p VALUES (1, 'a', 1); INSERT INTO c VALUES (1); INSERT INTO q VALUES (1, 2, 3)`)
 	for sql, want := range map[string]sqlerr.Error{
 		`INSERT INTO p VALUES (2, 'a', 1)`: {Code: sqlerr.UniqueViolation, Table: "p", Constraint: "p_u_key",
 			Message: `duplicate key value violates unique constraint "p_u_key"`, Detail: "Key (u)=(a) already exists."},
+		`INSERT INTO q VALUES (1, 2, 3)`: {Code: sqlerr.UniqueViolation, Table: "q", Constraint: "q_pkey",
+			Message: `duplicate key value violates unique constraint "q_pkey"`, Detail: `Key ("order", "A b", name)=(1, 2, 3) already exists.`},
 		`INSERT INTO p VALUES (2, NULL, 0)`: {Code: sqlerr.CheckViolation, Table: "p", Constraint: "p_n_check",
 			Message: `new row for relation "p" violates check constraint "p_n_check"`, Detail: "Failing row contains (2, null, 0)."},
 		`INSERT INTO c VALUES (2)`: {Code: sqlerr.ForeignKeyViolation, Table: "c", Constraint: "c_k_fkey",

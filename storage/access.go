@@ -2,12 +2,9 @@ package storage
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -26,35 +23,11 @@ func (t *Txn) DefaultACLs() (defaults []catalog.DefaultACL, err error) {
 
 // SetDefaultACLs replaces the list.
 func (t *Txn) SetDefaultACLs(defaults []catalog.DefaultACL) error {
-	stored, err := json.Marshal(defaults)
-	if err != nil {
-		return err
-	}
-	return t.SetMeta(defaultACLsKey, stored)
-}
-
-func typeAboutKey(id catalog.ID) string { return fmt.Sprint("type-about/", id) }
-
-// TypeAbout returns an enum's owner and comment.
-func (t *Txn) TypeAbout(enum column.Type) catalog.About {
-	about := catalog.About{Owner: catalog.FirstRole}
-	_ = json.Unmarshal(t.Meta(typeAboutKey(catalog.ID(enum.OID()))), &about) // there may be none
-	return about
-}
-
-// SetTypeAbout changes them.
-func (t *Txn) SetTypeAbout(id catalog.ID, about catalog.About) error {
-	stored, err := json.Marshal(about)
-	if err != nil {
-		return err
-	}
-	return t.SetMeta(typeAboutKey(id), stored)
+	return t.putMeta(defaultACLsKey, defaults)
 }
 
 // Objects lists the database's schemas, types, functions, foreign servers and relations, apart from indexes.
 func (t *Txn) Objects() (objects []catalog.Object, err error) {
-	meta := t.view.Load().meta
-	keys := slices.Sorted(maps.Keys(meta))
 	for _, name := range t.Schemas() {
 		schema := t.Schema(name)
 		objects = append(objects, catalog.Object{Kind: catalog.SchemaKind, ID: schema.ID, Name: catalog.Name{Name: name}, About: schema.About})
@@ -62,15 +35,12 @@ func (t *Txn) Objects() (objects []catalog.Object, err error) {
 			full := catalog.Name{Schema: name, Name: enum.Enumeration().Name}
 			objects = append(objects, catalog.Object{Kind: catalog.TypeKind, ID: catalog.ID(enum.OID()), Name: full, About: t.TypeAbout(enum)})
 		}
-		prefix := functionKey(schema.ID, "")
-		for i, _ := slices.BinarySearch(keys, prefix); i < len(keys) && strings.HasPrefix(keys[i], prefix); i++ {
-			overloads, err := decodeFunctions(name, meta[keys[i]])
-			if err != nil {
-				return nil, err
-			}
-			for _, f := range overloads {
-				objects = append(objects, catalog.Object{Kind: catalog.FunctionKind, Name: f.Name, About: f.About, Function: &f})
-			}
+		functions, err := t.view.Load().functionsIn(name)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range functions {
+			objects = append(objects, catalog.Object{Kind: catalog.FunctionKind, Name: f.Name, About: f.About, Function: &f})
 		}
 	}
 	for _, table := range t.Tables() {

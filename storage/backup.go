@@ -75,7 +75,7 @@ func WriteArchive(ctx context.Context, out io.Writer, backups map[string]*Backup
 func (b *Backup) write(ctx context.Context, w *archiveWriter) error {
 	var value []byte
 	for _, g := range b.groups {
-		for i := range g.values() {
+		for i := range g.valueCount() {
 			// The value is copied, so that a slow reader does not hold the disk open.
 			err := g.read(i, func(stored []byte) error {
 				value = append(value[:0], stored...)

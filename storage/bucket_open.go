@@ -4,18 +4,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"log/slog"
-	"slices"
-	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
-
-// sweepPause is the time between searches for the objects that crashes and lost hosts leave behind.
-const sweepPause = 10 * time.Minute
 
 // openBucket takes charge of the store's part of the bucket.
 func (s *Store) openBucket(root rootRecord) error {
@@ -44,37 +37,6 @@ func (s *Store) openBucket(root rootRecord) error {
 	}
 	s.remote = &remote{bucket: bucket, cache: s.options.ChunkCache, prefix: k.folder + chunksFolder, keeper: k}
 	return nil
-}
-
-// startSweeper returns a function that stops it.
-func (k *keeper) startSweeper() (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() {
-		for ctx.Err() == nil {
-			if err := k.sweep(ctx, ""); err != nil && ctx.Err() == nil {
-				slog.Warn("could not sweep the bucket", "error", err)
-			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(sweepPause):
-			}
-		}
-	})
-	return func() {
-		cancel()
-		running.Wait()
-	}
-}
-
-// destroy deletes all of the store's objects.
-func (k *keeper) destroy() error {
-	var keys []string
-	err := k.bucket.List(context.Background(), k.folder, func(key string) error {
-		keys = append(keys, key)
-		return nil
-	})
-	return errors.Join(ioError(err), deleteObjects(context.Background(), k.bucket, keys))
 }
 
 // moveToBucket uploads the large row groups that lie on disks, a segment at a time. It runs
@@ -108,19 +70,4 @@ func (g *RowGroup) upload() error {
 	r := g.store.remote
 	data := r.place(g, values)
 	return ioError(r.bucket.Put(context.Background(), g.record.Object.Key, data))
-}
-
-// storedValues returns a copy of each of the group's values.
-func (g *RowGroup) storedValues() ([][]byte, error) {
-	values := make([][]byte, g.values())
-	for i := range values {
-		err := g.read(i, func(stored []byte) error {
-			values[i] = slices.Clone(stored)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
 }

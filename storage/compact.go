@@ -49,9 +49,7 @@ func (s *Store) startCompactor() {
 	if s.options.CompactionPause == 0 {
 		return
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() {
+	c.stop = inBackground(func(ctx context.Context) {
 		for pause := s.options.CompactionPause; ; {
 			select {
 			case <-ctx.Done():
@@ -62,10 +60,6 @@ func (s *Store) startCompactor() {
 			}
 		}
 	})
-	c.stop = func() {
-		cancel()
-		running.Wait()
-	}
 }
 
 // compactWritten compacts the tables that need it.

@@ -192,3 +192,25 @@ func (d *DataSet) findEntries(g *RowGroup, rows []int32, index Piece, entries ro
 	entries.addIDs(ids)
 	return nil
 }
+
+// NameAll names every row of the data set, without reading any.
+func (d *Deleter) NameAll() {
+	p := d.NewPart()
+	p.given, d.all = int(d.target.table.Contents.Rows), true
+	for _, l := range d.target.layers {
+		for _, g := range slices.Concat(l.segment.groups, l.segment.index) {
+			if live := d.target.deleted[g.record.ID].complement(g.Rows()); live.count > 0 {
+				p.rows[g.record.ID] = live
+			}
+		}
+	}
+}
+
+// Repeated is Abort that reports whether a row was named twice.
+func (d *Deleter) Repeated() bool {
+	rows, given, _ := d.end()
+	for _, b := range rows {
+		given -= b.count
+	}
+	return given > 0
+}

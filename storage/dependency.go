@@ -134,6 +134,11 @@ func (s *snapshot) dropSchema(name string, cascade bool) ([]Dropped, error) {
 	return append(dropped, functions...), err
 }
 
+func errDependents(subject string, reasons ...string) error {
+	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s", subject).
+		WithDetail("%s", strings.Join(reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+}
+
 // removal gathers what goes in one DROP.
 type removal struct {
 	*snapshot
@@ -161,8 +166,7 @@ func (s *snapshot) removeAll(subject string, objects []dependency, cascade bool)
 		}
 	}
 	if len(r.dropped) > 0 && !cascade {
-		return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s", subject).
-			WithDetail("%s", strings.Join(r.reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+		return nil, errDependents(subject, r.reasons...)
 	}
 	for _, table := range trimmed {
 		if err := s.putTable(s.tables[table.ID].redefined(*table)); err != nil {

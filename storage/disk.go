@@ -2,36 +2,16 @@ package storage
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"sync"
 	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
-)
-
-// Keys start with one of these. Ingested keys sort before all that go through the
-// memtable, so no flush overlaps them and no compaction rewrites them.
-const (
-	prefixIngested = 'a' // row group, value number
-	prefixLogged   = 'b' // the same, for a small row group
-	prefixRoot     = 'c'
-	prefixMeta     = 'm' // key
-	prefixSchema   = 'n' // name
-	prefixAbout    = 'o' // a schema's ID
-	prefixCounter  = 'p' // ID
-	prefixSequence = 'q' // ID
-	prefixTable    = 't' // ID
-	prefixSegment  = 'u' // table ID, position
-	prefixView     = 'v' // ID
-	prefixDeleted  = 'x' // table ID, row group
 )
 
 // reserveBytes of a disk are left to Pebble's log and manifest, as it cannot go on
@@ -40,11 +20,6 @@ const (
 const reserveBytes, leastBytes = 32 << 20, 1 << 20
 
 var errClosed = sqlerr.New(sqlerr.AdminShutdown, "the store is closed")
-
-func groupKey(prefix byte, group uint64, value int) []byte {
-	key := append(make([]byte, 0, 11), prefix)
-	return binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint64(key, group), uint16(value))
-}
 
 // disk is one Pebble store.
 type disk struct {
@@ -219,89 +194,13 @@ func requireSpace(files vfs.FS, dir string, bytes int) error {
 	return nil
 }
 
-func (d *disk) stagingDir() string { return d.files.PathJoin(d.dir, "staging") }
-
-func (d *disk) stagingPath(group uint64) string {
-	return d.files.PathJoin(d.stagingDir(), strconv.FormatUint(group, 10)+".sst")
-}
-
-// stage writes a row group's values as a sorted file, for ingest to take once the
-// caller has synced and closed it.
-func (d *disk) stage(group uint64, values [][]byte) (vfs.File, error) {
-	f, err := d.files.Create(d.stagingPath(group), vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return nil, err
-	}
-	w := newValueTable(f)
-	for i := 0; i < len(values) && err == nil; i++ {
-		err = w.Set(groupKey(prefixIngested, group, i), values[i])
-	}
-	if err := errors.Join(err, w.Close()); err != nil {
-		return nil, errors.Join(err, f.Close(), d.files.Remove(d.stagingPath(group)))
-	}
-	return f, nil
-}
-
-// newValueTable starts a sorted file of large values.
-func newValueTable(f vfs.File) *sstable.Writer {
-	return sstable.NewWriter(unsyncedFile{f}, sstable.WriterOptions{
-		TableFormat: sstable.TableFormatPebblev4,
-		Compression: sstable.NoCompression,
-		// Each value gets a block of its own, so that reading one reads no other.
-		BlockSize: 1, IndexBlockSize: 1 << 20,
-	})
-}
-
-func (d *disk) ingest(paths []string) error {
-	return d.modify(func(db *pebble.DB) error { return db.Ingest(context.Background(), paths) })
-}
-
-// unsyncedFile lets a table be written without waiting for the disk.
-type unsyncedFile struct{ file vfs.File }
-
-func (f unsyncedFile) Write(p []byte) error {
-	_, err := f.file.Write(p)
-	return err
-}
-
-func (unsyncedFile) Finish() error { return nil }
-
-func (unsyncedFile) Abort() {}
-
-// ioError gives an error from Pebble or the file system its SQLSTATE.
-func ioError(err error) error {
-	if e, ok := errors.AsType[*sqlerr.Error](err); ok {
-		return e
-	}
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return sqlerr.New(sqlerr.DiskFull, "could not write data: %v", err).WithHint("Check free disk space.")
-	case pebble.IsCorruptionError(err), errors.Is(err, pebble.ErrNotFound):
-		return sqlerr.New(sqlerr.DataCorrupted, "stored data is damaged: %v", err)
-	}
-	return sqlerr.New(sqlerr.IOError, "could not access data: %v", err)
-}
-
-// pebbleLogger sends Pebble's messages to slog.
-type pebbleLogger struct{}
-
-func (pebbleLogger) Infof(format string, args ...any) {
-	slog.Debug("pebble", "message", fmt.Sprintf(format, args...))
-}
-
-func (pebbleLogger) Errorf(format string, args ...any) {
-	slog.Error("pebble", "message", fmt.Sprintf(format, args...))
-}
-
-// Fatalf may not return, so it panics with the cause for modify to find.
-func (l pebbleLogger) Fatalf(format string, args ...any) {
-	l.Errorf(format, args...)
-	for _, arg := range args {
-		if cause, ok := arg.(error); ok {
-			panic(cause)
+func (d *disk) deleteKeys(options *pebble.WriteOptions, keys [][]byte) error {
+	return d.write(options, func(b *pebble.Batch) error {
+		for _, key := range keys {
+			if err := b.Delete(key, nil); err != nil {
+				return err
+			}
 		}
-	}
-	panic(fmt.Errorf(format, args...))
+		return nil
+	})
 }

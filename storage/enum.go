@@ -2,9 +2,9 @@ package storage
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -27,11 +27,9 @@ func (t *Txn) Enum(name catalog.Name) (column.Type, bool) {
 
 // Enums returns the enum types of a schema, oldest first.
 func (t *Txn) Enums(schema string) (types []column.Type) {
-	prefix := t.enumKey(catalog.Name{Schema: schema})
-	for key, stored := range t.view.Load().meta {
-		if strings.HasPrefix(key, prefix) {
-			types = append(types, enumType(stored))
-		}
+	s := t.view.Load()
+	for _, key := range s.metaKeys(t.enumKey(catalog.Name{Schema: schema})) {
+		types = append(types, enumType(s.meta[key]))
 	}
 	slices.SortFunc(types, func(a, b column.Type) int { return cmp.Compare(a.OID(), b.OID()) })
 	return types
@@ -46,4 +44,18 @@ func (t *Txn) PutEnum(schema string, e column.Enumeration) error {
 func (t *Txn) DropEnum(name catalog.Name) error {
 	enum, _ := t.Enum(name)
 	return cmp.Or(t.SetMeta(t.enumKey(name), nil), t.SetMeta(typeAboutKey(catalog.ID(enum.OID())), nil))
+}
+
+func typeAboutKey(id catalog.ID) string { return fmt.Sprint("type-about/", id) }
+
+// TypeAbout returns an enum's owner and comment.
+func (t *Txn) TypeAbout(enum column.Type) catalog.About {
+	about := catalog.About{Owner: catalog.FirstRole}
+	_ = json.Unmarshal(t.Meta(typeAboutKey(catalog.ID(enum.OID()))), &about) // there may be none
+	return about
+}
+
+// SetTypeAbout changes them.
+func (t *Txn) SetTypeAbout(id catalog.ID, about catalog.About) error {
+	return t.putMeta(typeAboutKey(id), about)
 }

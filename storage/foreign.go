@@ -2,10 +2,8 @@ package storage
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -18,21 +16,10 @@ const (
 
 func serverKey(id catalog.ID) string { return fmt.Sprint(serverPrefix, id) }
 
-// decodeMeta returns nil for a value that is missing or cannot be read.
-func decodeMeta[T any](stored []byte) *T {
-	value := new(T)
-	if json.Unmarshal(stored, value) != nil {
-		return nil
-	}
-	return value
-}
-
 func (s *snapshot) servers() (all []*catalog.Server) {
-	for key, stored := range s.meta {
-		if strings.HasPrefix(key, serverPrefix) {
-			if server := decodeMeta[catalog.Server](stored); server != nil {
-				all = append(all, server)
-			}
+	for _, key := range s.metaKeys(serverPrefix) {
+		if server := decodeMeta[catalog.Server](s.meta[key]); server != nil {
+			all = append(all, server)
 		}
 	}
 	slices.SortFunc(all, func(a, b *catalog.Server) int { return cmp.Compare(a.ID, b.ID) })
@@ -80,24 +67,6 @@ func (t *Txn) PutExtension(e *catalog.Extension) error { return t.putMeta(extens
 // DropExtension removes the extension, once all servers have been dropped.
 func (t *Txn) DropExtension() error {
 	return cmp.Or(t.SetMeta(extensionKey, nil), t.require(func(s *snapshot) bool { return s.servers() == nil }))
-}
-
-func (t *Txn) putMeta(key string, value any) error {
-	stored, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return t.SetMeta(key, stored)
-}
-
-// require makes the commit fail if others have by then made a condition false.
-func (t *Txn) require(holds func(*snapshot) bool) error {
-	return t.apply(func(s *snapshot) error {
-		if !holds(s) {
-			return errConcurrentUpdate
-		}
-		return nil
-	})
 }
 
 // foreignObjects lists the servers, and each user mapping as its role's.

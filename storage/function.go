@@ -3,11 +3,7 @@ package storage
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -32,35 +28,46 @@ func decodeFunctions(schema string, stored []byte) (overloads []catalog.Function
 }
 
 // SetFunctions replaces the overloads that have a name.
-func (t *Txn) SetFunctions(name catalog.Name, overloads []catalog.Function) (err error) {
-	var stored []byte
-	if len(overloads) > 0 {
-		if stored, err = json.Marshal(overloads); err != nil {
-			return err
+func (t *Txn) SetFunctions(name catalog.Name, overloads []catalog.Function) error {
+	key := functionKey(t.SchemaID(name.Schema), name.Name)
+	if len(overloads) == 0 {
+		return t.SetMeta(key, nil)
+	}
+	return t.putMeta(key, overloads)
+}
+
+// FunctionsIn returns a schema's functions, in order of name. It skips any that cannot be read.
+func (t *Txn) FunctionsIn(schema string) []catalog.Function {
+	readable, _ := t.view.Load().functionsIn(schema)
+	return readable
+}
+
+// functionsIn returns those that can be read, even with an error.
+func (s *snapshot) functionsIn(schema string) (all []catalog.Function, failure error) {
+	for _, key := range s.metaKeys(functionKey(s.schemas[schema], "")) {
+		if overloads, err := decodeFunctions(schema, s.meta[key]); err != nil {
+			failure = err
+		} else {
+			all = append(all, overloads...)
 		}
 	}
-	return t.SetMeta(functionKey(t.SchemaID(name.Schema), name.Name), stored)
+	return all, failure
 }
 
 // dropFunctions removes the functions of a schema that is being dropped.
 func (s *snapshot) dropFunctions(schema string, cascade bool) (dropped []Dropped, err error) {
-	prefix := functionKey(s.schemas[schema], "")
-	for _, key := range slices.Sorted(maps.Keys(s.meta)) {
-		if !strings.HasPrefix(key, prefix) {
-			continue
-		}
-		overloads, err := decodeFunctions(schema, s.meta[key])
-		if err != nil {
-			return nil, err
-		}
-		for _, f := range overloads {
-			dropped = append(dropped, Dropped{Kind: catalog.FunctionKind, Name: catalog.Name{Schema: schema, Name: catalog.Signature(f.Name.Name, f.Types())}})
-		}
+	functions, err := s.functionsIn(schema)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range functions {
+		dropped = append(dropped, Dropped{Kind: catalog.FunctionKind, Name: catalog.Name{Schema: schema, Name: catalog.Signature(f.Name.Name, f.Types())}})
+	}
+	for _, key := range s.metaKeys(functionKey(s.schemas[schema], "")) {
 		delete(s.meta, key)
 	}
 	if len(dropped) > 0 && !cascade {
-		return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop schema %s because other objects depend on it", schema).
-			WithDetail("%s depends on schema %s", dropped[0], schema).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+		return nil, errDependents("schema "+schema+" because other objects depend on it", fmt.Sprintf("%s depends on schema %s", dropped[0], schema))
 	}
 	return dropped, nil
 }

@@ -190,7 +190,7 @@ func requireNoGarbage(t tester, s *Store) {
 		}
 		want, got := 0, 0
 		for _, g := range live[d.number] {
-			want += g.values()
+			want += g.valueCount()
 		}
 		require.NoError(t, d.scan(nil, rootKey, func(_, _ []byte) (bool, error) {
 			got++

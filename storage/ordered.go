@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -65,39 +64,6 @@ func (d *DataSet) runs() (runs []Piece) {
 	return runs
 }
 
-// Between returns the rows whose first sort key, which is ordinal and ascends, lies
-// from low to high. With inOrder they are as Ordered would give them.
-func (d *DataSet) Between(low, high int64, inOrder bool) (Piece, error) {
-	col, err := d.rangeKey()
-	if err != nil || low > high {
-		return nil, err
-	}
-	var found []Piece
-	for _, l := range d.layers {
-		if c := &l.segment.totals.columns[col]; c.Max < low || c.Min > high {
-			continue
-		}
-		rows := d.deleted.appendExtents(nil, l.segment.groups)
-		from, err := rows.search(atLeast(col, column.WordValue(low)))
-		if err != nil {
-			return nil, err
-		}
-		to := rows.end()
-		if beyond := high + 1; beyond > high {
-			if to, err = rows.search(atLeast(col, column.WordValue(beyond))); err != nil {
-				return nil, err
-			}
-		}
-		if rows = rows.appendBetween(nil, from, to); len(rows) > 1 || len(rows) == 1 && !rows[0].isOneDeletedRow() {
-			found = append(found, rows)
-		}
-	}
-	if inOrder && d.overlaps() {
-		return d.rows.interleave(found)
-	}
-	return slices.Concat(found...), nil
-}
-
 // interleave makes one sorted piece of several. It takes a search for each change
 // from one to another, and reads no other keys.
 func (s *shape) interleave(runs []Piece) (rows Piece, err error) {
@@ -132,23 +98,4 @@ func (s *shape) interleaveTwo(a, b Piece) (rows Piece, err error) {
 		rows, taking.at = taking.rows.appendBetween(rows, taking.at, end), end
 	}
 	return taking.rows.appendBetween(rows, taking.at, taking.rows.end()), nil
-}
-
-// gallop is search from a position on, in time that grows with the distance.
-func (p Piece) gallop(from position, reached rowTest) (position, error) {
-	var stretch Piece
-	for rows := 1; from != p.end(); rows *= 8 {
-		to := p.advance(from, rows)
-		stretch = p.appendBetween(stretch[:0], from, to)
-		at, err := stretch.search(reached)
-		if err != nil || at != stretch.end() {
-			return p.advance(from, stretch.rowsBefore(at)), err
-		}
-		from = to
-	}
-	return from, nil
-}
-
-func (p Piece) rowsBefore(at position) int {
-	return p[:at.extent].Rows() + at.row - p.startOf(at.extent).row
 }

@@ -139,3 +139,22 @@ func (p Piece) cut(pieces []Piece, reached func(i int) rowTest, wanted func(i in
 	}
 	return nil
 }
+
+// gallop is search from a position on, in time that grows with the distance.
+func (p Piece) gallop(from position, reached rowTest) (position, error) {
+	var stretch Piece
+	for rows := 1; from != p.end(); rows *= 8 {
+		to := p.advance(from, rows)
+		stretch = p.appendBetween(stretch[:0], from, to)
+		at, err := stretch.search(reached)
+		if err != nil || at != stretch.end() {
+			return p.advance(from, stretch.rowsBefore(at)), err
+		}
+		from = to
+	}
+	return from, nil
+}
+
+func (p Piece) rowsBefore(at position) int {
+	return p[:at.extent].Rows() + at.row - p.startOf(at.extent).row
+}

@@ -130,7 +130,7 @@ func deleteFromDisks(groups []*RowGroup) (err error) {
 		if g.record.Ingested {
 			filesOn[g.disk()] = true
 		} else {
-			for value := range g.values() {
+			for value := range g.valueCount() {
 				keys[g.disk()] = append(keys[g.disk()], g.key(value))
 			}
 		}
@@ -147,15 +147,4 @@ func deleteFromDisks(groups []*RowGroup) (err error) {
 		err = errors.Join(err, d.deleteKeys(pebble.NoSync, dead))
 	}
 	return err
-}
-
-func (d *disk) deleteKeys(options *pebble.WriteOptions, keys [][]byte) error {
-	return d.write(options, func(b *pebble.Batch) error {
-		for _, key := range keys {
-			if err := b.Delete(key, nil); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

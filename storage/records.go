@@ -54,23 +54,6 @@ type groupRecord struct {
 // End, are in one bucket.
 type bucketRun struct{ Bucket, End int }
 
-var (
-	rootKey   = []byte{prefixRoot}
-	lastIDKey = []byte{prefixRoot, 'i'}
-)
-
-func idKey(prefix byte, id catalog.ID) []byte {
-	return binary.BigEndian.AppendUint32([]byte{prefix}, uint32(id))
-}
-
-func keyID(key []byte) catalog.ID { return catalog.ID(binary.BigEndian.Uint32(key[1:])) }
-
-func segmentKey(table catalog.ID, position int) []byte {
-	return binary.BigEndian.AppendUint32(idKey(prefixSegment, table), uint32(position))
-}
-
-func nameKey(prefix byte, name string) []byte { return append([]byte{prefix}, name...) }
-
 func recordOf(l *layer) segmentRecord {
 	r := segmentRecord{Layout: l.segment.layout, Follows: l.follows}
 	for _, g := range l.segment.groups {

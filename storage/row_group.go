@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"slices"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tutti-sql/tutti/column"
@@ -121,8 +123,8 @@ func (g *RowGroup) Prefetch(columns []int) error {
 
 func (g *RowGroup) disk() *disk { return g.store.disks[g.record.Disk] }
 
-// values returns how many values are stored: the chunks, and perhaps a sample.
-func (g *RowGroup) values() int { return g.storedWidth() + min(g.record.SampleRows, 1) }
+// valueCount returns how many values are stored: the chunks, and perhaps a sample.
+func (g *RowGroup) valueCount() int { return g.storedWidth() + min(g.record.SampleRows, 1) }
 
 func (g *RowGroup) key(value int) []byte {
 	if g.record.Ingested || g.record.Object != nil {
@@ -138,4 +140,19 @@ func (g *RowGroup) flatBytes() int {
 		size += 8*g.Rows() + int(c.Bytes)
 	}
 	return size
+}
+
+// storedValues returns a copy of each of the group's values.
+func (g *RowGroup) storedValues() ([][]byte, error) {
+	values := make([][]byte, g.valueCount())
+	for i := range values {
+		err := g.read(i, func(stored []byte) error {
+			values[i] = slices.Clone(stored)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
 }

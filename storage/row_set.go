@@ -2,10 +2,12 @@ package storage
 
 import (
 	"maps"
+	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // A row's ID is its group's ID followed by this many bits for its position.
@@ -87,13 +89,10 @@ func (b bitmap) meets(c bitmap) bool {
 
 // list returns the rows, ascending.
 func (b bitmap) list() []int32 {
-	rows := make([]int32, 0, b.count)
-	for i, word := range b.words {
-		for ; word != 0; word &= word - 1 {
-			rows = append(rows, int32(i<<6+bits.TrailingZeros64(word)))
-		}
+	if b.count == 0 {
+		return nil
 	}
-	return rows
+	return simd.MaskToRows(nil, b.words)
 }
 
 // appendOthers appends those of n rows that b lacks, counting from the first of them.
@@ -154,4 +153,38 @@ func (s rowSet) meets(t rowSet) bool {
 		}
 	}
 	return false
+}
+
+func (s rowSet) words() map[uint64][]uint64 {
+	words := make(map[uint64][]uint64, len(s))
+	for group, b := range s {
+		words[group] = b.words
+	}
+	return words
+}
+
+func rowSetOf(words map[uint64][]uint64) rowSet {
+	s := make(rowSet, len(words))
+	for group, list := range words {
+		var b bitmap
+		for i, word := range slices.Backward(list) {
+			b.addWord(i, word)
+		}
+		s[group] = b
+	}
+	return s
+}
+
+// complement returns those of a group's rows that b lacks.
+func (b bitmap) complement(rows int) bitmap {
+	c := bitmap{words: make([]uint64, simd.MaskWords(rows))}
+	for i := range c.words {
+		c.addWord(i, ^b.word(i)&(math.MaxUint64>>max(64*(i+1)-rows, 0)))
+	}
+	return c
+}
+
+// wears reports whether s has more than a share of a group's rows.
+func (s rowSet) wears(g *RowGroup, share float64) bool {
+	return float64(s[g.record.ID].count) > share*float64(g.Rows())
 }

@@ -87,24 +87,24 @@ func (s *Scratch) remove() (err error) {
 type unsyncedFS struct{ vfs.FS }
 
 func (fs unsyncedFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return neverSynced(fs.FS.Create(name, category))
+	return unsynced(fs.FS.Create(name, category))
 }
 
-func (fs unsyncedFS) OpenDir(name string) (vfs.File, error) { return neverSynced(fs.FS.OpenDir(name)) }
+func (fs unsyncedFS) OpenDir(name string) (vfs.File, error) { return unsynced(fs.FS.OpenDir(name)) }
 
-func neverSynced(f vfs.File, err error) (vfs.File, error) {
+func unsynced(f vfs.File, err error) (vfs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return neverSyncedFile{f}, nil
+	return unsyncedFile{f}, nil
 }
 
-type neverSyncedFile struct{ vfs.File }
+type unsyncedFile struct{ vfs.File }
 
-func (neverSyncedFile) Sync() error { return nil }
+func (unsyncedFile) Sync() error { return nil }
 
-func (neverSyncedFile) SyncData() error { return nil }
+func (unsyncedFile) SyncData() error { return nil }
 
-func (neverSyncedFile) SyncTo(int64) (bool, error) { return false, nil }
+func (unsyncedFile) SyncTo(int64) (bool, error) { return false, nil }
 
-func (neverSyncedFile) Preallocate(int64, int64) error { return nil }
+func (unsyncedFile) Preallocate(int64, int64) error { return nil }

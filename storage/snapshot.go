@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -125,4 +126,65 @@ func (s *snapshot) createView(view, old *catalog.View) error {
 		}
 	}
 	return catalog.CheckReplacement(old.Columns, view.Columns)
+}
+
+func (s *snapshot) index(id catalog.ID) (*catalog.Table, *catalog.Index) {
+	for _, d := range s.tables {
+		if index := d.table.Index(id); index != nil {
+			return d.table, index
+		}
+	}
+	return nil, nil
+}
+
+// namesOf yields the names that a table and its indexes take in their schema.
+func namesOf(t *catalog.Table) iter.Seq2[catalog.Name, catalog.ID] {
+	return func(yield func(catalog.Name, catalog.ID) bool) {
+		more := yield(t.Name, t.ID)
+		for i := 0; more && i < len(t.Indexes); i++ {
+			more = yield(catalog.Name{Schema: t.Schema, Name: t.Indexes[i].Name}, t.Indexes[i].ID)
+		}
+	}
+}
+
+func (s *snapshot) releaseNames(id catalog.ID) {
+	switch {
+	case s.tables[id] != nil:
+		for name := range namesOf(s.tables[id].table) {
+			delete(s.names, name)
+		}
+	case s.views[id] != nil:
+		delete(s.names, s.views[id].Name)
+	case s.sequences[id] != nil:
+		delete(s.names, s.sequences[id].Name)
+	}
+}
+
+// putTable adds a table, or replaces the one that has its ID.
+func (s *snapshot) putTable(d *DataSet) error {
+	s.releaseNames(d.table.ID)
+	s.tables[d.table.ID] = d
+	for name, id := range namesOf(d.table) {
+		if err := s.claimName(name, id); err != nil {
+			return err
+		}
+	}
+	if f := d.table.Foreign; f != nil && s.meta[serverKey(f.Server)] == nil {
+		return errConcurrentUpdate
+	}
+	return s.requireRelations(needsOf(d.table))
+}
+
+// needsOf lists the relations that a table's definition names.
+func needsOf(t *catalog.Table) (needs []catalog.ID) {
+	for _, c := range t.Columns {
+		needs = append(needs, c.Reads...)
+	}
+	for _, k := range t.ForeignKeys {
+		needs = append(needs, k.Parent)
+	}
+	if t.Materialized != nil {
+		needs = append(needs, t.Materialized.Reads...)
+	}
+	return needs
 }

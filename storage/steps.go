@@ -168,8 +168,3 @@ func (t task) intact(s step, wear float64) *RowGroup {
 	}
 	return nil
 }
-
-// wears reports whether s has more than a share of a group's rows.
-func (s rowSet) wears(g *RowGroup, share float64) bool {
-	return float64(s[g.record.ID].count) > share*float64(g.Rows())
-}

@@ -7,16 +7,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 	"github.com/tutti-sql/tutti/storage/chunk"
 )
@@ -28,8 +24,6 @@ const (
 	defaultSchema     = "public"
 	defaultCacheBytes = 1 << 30
 	defaultLoadBytes  = 256 << 20
-	// firstID leaves the IDs below it to system objects, as PostgreSQL's OIDs do.
-	firstID = 16384
 )
 
 // Options configure a Store. The zero value of each is a default.
@@ -145,90 +139,6 @@ func (s *Store) open(dir string) error {
 	return s.recover(dir)
 }
 
-const storeFolder = "store"
-
-const formatFile, formatPrefix = "FORMAT", "tutti format "
-
-// checkFormat reports whether dir has a store, and fails if this build cannot read it.
-func checkFormat(files vfs.FS, dir string) (exists bool, err error) {
-	f, err := files.Open(files.PathJoin(dir, formatFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	text, err := io.ReadAll(io.LimitReader(f, 64))
-	if err := errors.Join(err, f.Close()); err != nil {
-		return false, err
-	}
-	version, err := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(string(text), formatPrefix)))
-	switch {
-	case err != nil || version < 1:
-		return false, sqlerr.New(sqlerr.DataCorrupted, `the %s file in data folder "%s" is damaged`, formatFile, dir)
-	case version > FormatVersion:
-		return false, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
-			`data folder "%s" has format version %d, but this Tutti reads only up to version %d`, dir, version, FormatVersion).
-			WithHint("Use the newer Tutti that wrote it.")
-	}
-	return true, nil
-}
-
-func writeFormat(files vfs.FS, dir string) error {
-	return writeFormatText(files, dir, formatPrefix+strconv.Itoa(FormatVersion)+"\n")
-}
-
-func writeFormatText(files vfs.FS, dir, text string) error {
-	path := files.PathJoin(dir, formatFile)
-	f, err := files.Create(path+".new", vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(f, text)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	if err := files.Rename(path+".new", path); err != nil {
-		return err
-	}
-	return syncFolder(files, dir)
-}
-
-func syncFolder(files vfs.FS, dir string) error {
-	f, err := files.OpenDir(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
-}
-
-// makeFolder makes dir and any parents that are missing, so that they survive a crash.
-func makeFolder(files vfs.FS, dir string) error {
-	parent := files.PathDir(dir)
-	if _, err := files.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
-		return nil // any other trouble shows when the folder is used
-	}
-	if err := makeFolder(files, parent); err != nil {
-		return err
-	}
-	if err := files.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	return syncFolder(files, parent)
-}
-
-// LockFolder keeps other processes out of a folder, which it makes if need be.
-func LockFolder(files vfs.FS, dir string) (io.Closer, error) {
-	if err := makeFolder(files, dir); err != nil {
-		return nil, err
-	}
-	lock, err := files.Lock(files.PathJoin(dir, "LOCK"))
-	if _, cannotCreate := errors.AsType[*fs.PathError](err); err != nil && !cannotCreate {
-		return nil, sqlerr.New(sqlerr.ObjectInUse, `data folder "%s" is in use by another Tutti process`, dir).
-			WithHint("Stop that process, or choose another folder with --data.")
-	}
-	return lock, err
-}
-
 // Close closes the store. Transactions that are still open fail from then on.
 func (s *Store) Close() error {
 	s.compactor.stop()
@@ -295,3 +205,14 @@ func (s *Store) Destroy(dir string) error {
 func (s *Store) CachedBytes() int64 { return s.cache.size() }
 
 func (s *Store) newID() catalog.ID { return catalog.ID(s.lastID.Add(1)) }
+
+// inBackground starts work, and returns a function that cancels it and waits for it to end.
+func inBackground(work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}

@@ -1,8 +1,6 @@
 package storage
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -70,76 +68,12 @@ func (t *Txn) apply(c change) error {
 	return nil
 }
 
-// Schemas returns the names of the schemas, in order.
-func (t *Txn) Schemas() []string { return slices.Sorted(maps.Keys(t.view.Load().schemas)) }
-
-// HasSchema reports whether the schema exists.
-func (t *Txn) HasSchema(name string) bool { return t.SchemaID(name) != 0 }
-
-// SchemaID returns a schema's ID, or 0 if there is no such schema.
-func (t *Txn) SchemaID(name string) catalog.ID { return t.view.Load().schemas[name] }
-
-// Table returns the table that has the name, or nil.
-func (t *Txn) Table(name catalog.Name) *catalog.Table {
-	s := t.view.Load()
-	if d := s.tables[s.names[name]]; d != nil {
-		return d.table
-	}
-	return nil
-}
-
-// TableByID returns the table that has the ID, or nil.
-func (t *Txn) TableByID(id catalog.ID) *catalog.Table {
-	if d, err := t.DataSet(id); err == nil {
-		return d.table
-	}
-	return nil
-}
-
-// View returns the view that has the name, or nil.
-func (t *Txn) View(name catalog.Name) *catalog.View { return t.ViewByID(t.view.Load().names[name]) }
-
-// ViewByID returns the view that has the ID, or nil.
-func (t *Txn) ViewByID(id catalog.ID) *catalog.View { return t.view.Load().views[id] }
-
-// Tables returns all tables, oldest first.
-func (t *Txn) Tables() []*catalog.Table {
-	var tables []*catalog.Table
-	for _, d := range t.view.Load().tables {
-		tables = append(tables, d.table)
-	}
-	slices.SortFunc(tables, func(a, b *catalog.Table) int { return cmp.Compare(a.ID, b.ID) })
-	return tables
-}
-
-// Views returns all views, oldest first.
-func (t *Txn) Views() []*catalog.View { return t.view.Load().sortedViews() }
-
 // DataSet returns a table's rows as they are now. Later writes do not change it.
 func (t *Txn) DataSet(id catalog.ID) (*DataSet, error) {
 	if d, ok := t.transients.Load(id); ok {
 		return d.(*DataSet), nil
 	}
 	return t.view.Load().dataSet(id)
-}
-
-// Meta returns a small value that SetMeta stored, or nil. It must not be changed.
-func (t *Txn) Meta(key string) []byte { return t.view.Load().meta[key] }
-
-// SetMeta stores a small value, such as a role. A nil value removes the key.
-func (t *Txn) SetMeta(key string, value []byte) error {
-	seen, value := t.Meta(key), slices.Clone(value)
-	return t.apply(func(s *snapshot) error {
-		switch {
-		case !slices.Equal(s.meta[key], seen):
-			return errConcurrentUpdate
-		case value == nil:
-			delete(s.meta, key)
-		default:
-			s.meta[key] = value
-		}
-		return nil
-	})
 }
 
 // CreateSchema adds an empty schema.
@@ -218,5 +152,18 @@ func (t *Txn) Truncate(id catalog.ID) error {
 			s.tables[id] = d.with(nil, nil).anew(d)
 		}
 		return err
+	})
+}
+
+// NewID returns an ID that no object has had.
+func (t *Txn) NewID() catalog.ID { return t.store.newID() }
+
+// require makes the commit fail if others have by then made a condition false.
+func (t *Txn) require(holds func(*snapshot) bool) error {
+	return t.apply(func(s *snapshot) error {
+		if !holds(s) {
+			return errConcurrentUpdate
+		}
+		return nil
 	})
 }

@@ -25,7 +25,7 @@ func AddInterval(t int64, v Interval) (int64, error) {
 		month += int64(v.Months) - 1
 		years := floorDiv(month, 12)
 		year, month = year+years, month-12*years+1
-		date = Date(year, month, min(day, DaysInMonth(year, month)))
+		date = Date(year, month, min(day, daysInMonth(year, month)))
 		c.check(date >= JulianEpoch && date < endTimestampDate)
 	}
 	t, ok := Timestamp(date+int64(v.Days), micros)
@@ -63,7 +63,7 @@ func Age(a, b int64) (Interval, error) {
 		days, micros = days-1, micros+MicrosPerDay
 	}
 	if days < 0 {
-		months, days = months-1, days+DaysInMonth(earlyYear, earlyMonth)
+		months, days = months-1, days+daysInMonth(earlyYear, earlyMonth)
 	}
 	return new(checked).interval(sign*months, sign*days, sign*micros)
 }

@@ -92,8 +92,8 @@ func Date(year, month, day int64) int64 {
 	return int64(1461*y/4-y/100+y/400+(979*m-2919)/32) + day - 1 - shiftDays
 }
 
-// DaysInMonth returns the length of a month from 1 to 12.
-func DaysInMonth(year, month int64) int64 {
+// daysInMonth returns the length of a month from 1 to 12.
+func daysInMonth(year, month int64) int64 {
 	if month != 2 {
 		return 30 + (month+month>>3)&1
 	}
@@ -105,7 +105,7 @@ func DaysInMonth(year, month int64) int64 {
 
 // IsDay reports whether the year has such a month and day.
 func IsDay(year, month, day int64) bool {
-	return month >= 1 && month <= 12 && day >= 1 && (day <= 28 || day <= DaysInMonth(year, month))
+	return month >= 1 && month <= 12 && day >= 1 && (day <= 28 || day <= daysInMonth(year, month))
 }
 
 // Weekday counts from 0 for Monday.

@@ -18,12 +18,6 @@ func UnpackTime(word int64) (micros, offset int64) {
 // TimeOfDay drops whole days.
 func TimeOfDay(micros int64) int64 { return micros - floorDiv(micros, MicrosPerDay)*MicrosPerDay }
 
-// RoundPackedTime is RoundTimestamp for a time with a zone.
-func RoundPackedTime(word int64, precision int) int64 {
-	micros, offset := UnpackTime(word)
-	return PackTime(RoundTimestamp(micros, precision), offset)
-}
-
 // AppendTime appends a time of day.
 func AppendTime(dst []byte, micros int64) []byte { return appendClock(dst, uint64(micros)) }
 

@@ -36,7 +36,7 @@ func TestOutputReadsBack(t *testing.T) {
 		require.Equal(t, date, gotDate)
 
 		stamp := date*MicrosPerDay + random.Int64N(MicrosPerDay)
-		gotStamp, err := ParseTimestamp(string(AppendTimestamp(nil, stamp)))
+		gotStamp, err := new(Style).ParseTimestamp(string(AppendTimestamp(nil, stamp)))
 		require.NoError(t, err)
 		require.Equal(t, stamp, gotStamp)
 

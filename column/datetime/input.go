@@ -10,9 +10,6 @@ import (
 // ParseDate reads a date in the default style.
 func ParseDate(s string) (int64, error) { return (*Style)(nil).ParseDate(s) }
 
-// ParseTimestamp reads a timestamp in the default style.
-func ParseTimestamp(s string) (int64, error) { return (*Style)(nil).ParseTimestamp(s) }
-
 // ParseDate reads a date. A time and a zone are checked and dropped.
 func (s *Style) ParseDate(text string) (int64, error) {
 	if len(text) == PlainDateBytes {

@@ -52,15 +52,15 @@ func (v Interval) Infinity() int {
 	return 0
 }
 
-// length measures v in whole days, of which a month has 30, and a rest that is not negative.
-func (v Interval) length() (days, micros int64) {
+// Length measures v in whole days, of which a month has 30, and a rest that is not negative.
+func (v Interval) Length() (days, micros int64) {
 	days, micros = Split(v.Micros)
 	return days + int64(v.Days) + daysPerMonth*int64(v.Months), micros
 }
 
 // Sign compares v with an empty interval.
 func (v Interval) Sign() int {
-	days, micros := v.length()
+	days, micros := v.Length()
 	return cmp.Or(cmp.Compare(days, 0), cmp.Compare(micros, 0))
 }
 
@@ -187,7 +187,7 @@ func (v Interval) Justify() (Interval, error) {
 	if v.Infinity() != 0 {
 		return v, nil
 	}
-	days, micros := v.length()
+	days, micros := v.Length()
 	days, micros = carry(days, micros, MicrosPerDay)
 	return new(checked).interval(days/daysPerMonth, days%daysPerMonth, micros)
 }

@@ -90,8 +90,7 @@ func (m *moment) read(t token) {
 	case t.shape == clockShape:
 		m.require(expected != dateParts, badSyntax)
 		m.hour, m.micros = m.clock(t.text, false)
-		m.require(m.hour < 24 || m.hour == 24 && m.micros == 0, fieldOverflow)
-		m.require(m.hour*MicrosPerHour+m.micros <= MicrosPerDay, fieldOverflow)
+		m.require(m.hour <= 24 && m.clockMicros() <= MicrosPerDay, fieldOverflow)
 		m.mark(timePart)
 	case expected != 0:
 		m.fail(badSyntax)

@@ -30,7 +30,7 @@ const (
 	ZoneOffset
 )
 
-var unitNames = byWord([]string{
+var unitNames = byWord(map[Unit]string{
 	Microsecond:  "us usec usecs usecond useconds microsecon",
 	Millisecond:  "ms msec msecs msecond mseconds millisecon",
 	Second:       "s sec secs second seconds",
@@ -53,19 +53,8 @@ var unitNames = byWord([]string{
 	ZoneOffset:   "timezone timezone_h timezone_m",
 })
 
-// byWord maps each word of each line to the line's number.
-func byWord(lines []string) map[string]int64 {
-	numbers := map[string]int64{}
-	for i, line := range lines {
-		for word := range strings.FieldsSeq(line) {
-			numbers[word] = int64(i)
-		}
-	}
-	return numbers
-}
-
 // ParseUnit returns the unit that has the name, or 0. Only ten letters count.
-func ParseUnit(name string) Unit { return Unit(unitNames[strings.ToLower(name[:min(len(name), 10)])]) }
+func ParseUnit(name string) Unit { return unitNames[strings.ToLower(name[:min(len(name), 10)])] }
 
 // The lengths of the units, in the part of an interval that holds them.
 var (

@@ -4,15 +4,15 @@ import "strings"
 
 //nolint:misspell // one is the zone of Tahiti
 var (
-	monthNames = byWord([]string{
-		1: "jan january", "feb february", "mar march", "apr april", "may", "jun june", "jul july",
-		"aug august", "sep sept september", "oct october", "nov november", "dec december",
+	monthNames = byWord(map[int64]string{
+		1: "jan january", 2: "feb february", 3: "mar march", 4: "apr april", 5: "may", 6: "jun june", 7: "jul july",
+		8: "aug august", 9: "sep sept september", 10: "oct october", 11: "nov november", 12: "dec december",
 	})
 	weekdayNames = wordSet("mon monday tue tues tuesday wed weds wednesday thu thur thurs thursday fri friday sat saturday sun sunday")
 	// otherKeywords may, like the names above, have digits straight after them.
 	otherKeywords = wordSet(`ad allballs am at bc d dow doy dst epoch h infinity isodow isoyear j jd julian m mm
 		now on pm s t today tomorrow y yesterday`)
-	zoneAbbreviations = byNumber(map[int64]string{ // minutes east of UTC
+	zoneAbbreviations = byWord(map[int64]string{ // minutes east of UTC
 		-660: "nut",
 		-600: "ckt hst taht",
 		-570: "mart",
@@ -55,24 +55,19 @@ var (
 	})
 )
 
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
 func isKeyword(word string) bool {
 	return otherKeywords[word] || weekdayNames[word] || monthNames[word] != 0
 }
 
-func byNumber(lines map[int64]string) map[string]int64 {
-	numbers := map[string]int64{}
-	for number, line := range lines {
+// byWord maps each word of each line to the line's key.
+func byWord[K comparable](lines map[K]string) map[string]K {
+	keys := map[string]K{}
+	for key, line := range lines {
 		for word := range strings.FieldsSeq(line) {
-			numbers[word] = number
+			keys[word] = key
 		}
 	}
-	return numbers
+	return keys
 }
+
+func wordSet(words string) map[string]bool { return byWord(map[bool]string{true: words}) }

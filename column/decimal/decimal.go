@@ -56,9 +56,6 @@ var (
 	nan = Decimal{form: form{class: notANumber}}
 )
 
-// NaN returns the value that is not a number.
-func NaN() Decimal { return nan }
-
 // Infinity returns one of the two infinities.
 func Infinity(negative bool) Decimal { return Decimal{form: form{class: infinite, negative: negative}} }
 

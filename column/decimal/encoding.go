@@ -96,9 +96,7 @@ func (d Decimal) AppendKey(dst []byte) []byte {
 	var buffer [smallDigits]byte
 	digits := d.appendDigits(buffer[:0])
 	dst = appendKeyHead(dst, len(digits)-d.Scale(), d.negative)
-	for digits[len(digits)-1] == '0' {
-		digits = digits[:len(digits)-1]
-	}
+	digits = trimZeros(digits)
 	for len(digits) > 0 {
 		n := min(len(digits), wordPowers)
 		dst = appendKeyWord(dst, parseWord(digits[:n])*pow10[wordPowers-n], d.negative)

@@ -21,6 +21,9 @@ const (
 	maxExactDigits = 2 * MaxIntegerDigits
 )
 
+// underflow is the zero that stands for a power too small to show.
+var underflow = Decimal{form: form{scale: maxResultScale}}
+
 // Sqrt returns the square root.
 func (d Decimal) Sqrt() (Decimal, error) {
 	weight, _ := d.firstGroup()
@@ -56,7 +59,7 @@ func (d Decimal) Exp() (Decimal, error) {
 	case x >= maxExpArgument:
 		return nan, ErrOverflow
 	case x <= -maxExpArgument:
-		return Decimal{form: form{scale: maxResultScale}}, nil
+		return underflow, nil
 	}
 	exponent := int(x * math.Log10E)
 	scale := resultScale(exponent, d, d)
@@ -153,7 +156,7 @@ func (d Decimal) integerPower(e Decimal, n int) (Decimal, error) {
 	case exponent > MaxIntegerDigits:
 		return nan, ErrOverflow
 	case exponent+1 < -maxResultScale:
-		return Decimal{form: form{scale: maxResultScale}}, nil
+		return underflow, nil
 	}
 	scale, count := resultScale(int(exponent), d, e), max(n, -n)
 	if !d.isZero() && max(d.digits(), d.Scale())*count > maxExactDigits {
@@ -178,7 +181,7 @@ func (d Decimal) realPower(e Decimal) (Decimal, error) {
 	case x >= maxExpArgument:
 		return nan, ErrOverflow
 	case x <= -maxExpArgument:
-		return Decimal{form: form{scale: maxResultScale}}, nil
+		return underflow, nil
 	}
 	exponent := int(x * math.Log10E)
 	return d.powerAt(e, exponent, resultScale(exponent, d, e)), nil

@@ -32,7 +32,7 @@ func TestShortCutsAgreeWithTheGeneralCode(t *testing.T) {
 			t.Fatalf("%s / %s: got %s, want %s", d, e, got, want)
 		}
 		if i%20 == 0 {
-			sum = []Decimal{{}, got.Neg(), NaN(), Infinity(true)}[r.IntN(4)]
+			sum = []Decimal{{}, got.Neg(), nan, Infinity(true)}[r.IntN(4)]
 		}
 		want := sum.Add(got)
 		if sum.AddEncoded(got.Append(nil)); string(sum.Append(nil)) != string(want.Append(nil)) {

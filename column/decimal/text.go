@@ -92,7 +92,7 @@ func Parse(text string) (Decimal, error) {
 	if s == "nan" {
 		return nan, nil
 	}
-	s, negative := cutSign(s)
+	s, negative := CutSign(s)
 	d, ok, err := parseUnsigned(s)
 	if !ok {
 		return d, sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type numeric: \"%s\"", text)
@@ -103,7 +103,8 @@ func Parse(text string) (Decimal, error) {
 	return d, err
 }
 
-func cutSign(s string) (rest string, negative bool) {
+// CutSign takes a plus or a minus from the start of s.
+func CutSign(s string) (rest string, negative bool) {
 	if s != "" && (s[0] == '-' || s[0] == '+') {
 		return s[1:], s[0] == '-'
 	}
@@ -119,7 +120,7 @@ func parseUnsigned(s string) (d Decimal, ok bool, err error) {
 		return parsePrefixed(s)
 	}
 	mantissa, exponentText, hasExponent := strings.Cut(s, "e")
-	exponentText, negativeExponent := cutSign(exponentText)
+	exponentText, negativeExponent := CutSign(exponentText)
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	whole, wholeOK := plainDigits(whole)
 	fraction, fractionOK := plainDigits(fraction)
@@ -250,4 +251,12 @@ func (d Decimal) appendDigits(dst []byte) []byte {
 		dst = strconv.AppendUint(dst, words[n], 10)
 	}
 	return dst
+}
+
+// trimZeros drops the zeros that end the digits of a magnitude other than 0.
+func trimZeros(digits []byte) []byte {
+	for digits[len(digits)-1] == '0' {
+		digits = digits[:len(digits)-1]
+	}
+	return digits
 }

@@ -38,9 +38,7 @@ func (d Decimal) appendGroups(dst []byte) (_ []byte, weight int) {
 	var buffer [smallDigits]byte
 	digits := d.appendDigits(buffer[:0])
 	exponent := len(digits) - d.Scale() - 1
-	for digits[len(digits)-1] == '0' {
-		digits = digits[:len(digits)-1]
-	}
+	digits = trimZeros(digits)
 	for width := exponent&3 + 1; len(digits) > 0; width = groupDigits {
 		n := min(width, len(digits))
 		dst = binary.BigEndian.AppendUint16(dst, uint16(parseWord(digits[:n])*pow10[width-n]))

@@ -8,10 +8,10 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-var (
-	errDimensions = sqlerr.Unsupported("an array of more than one dimension")
-	errLowerBound = sqlerr.Unsupported("an array whose lower bound is not 1")
-)
+// ErrDimensions refuses an array of arrays.
+var ErrDimensions = sqlerr.Unsupported("an array of more than one dimension")
+
+var errLowerBound = sqlerr.Unsupported("an array whose lower bound is not 1")
 
 // arrays converts arrays of one type, by way of its elements' codec.
 type arrays struct {
@@ -38,12 +38,13 @@ func (a *arrays) appendText(dst []byte, v *column.Vector, row int) []byte {
 			continue
 		}
 		a.scratch = a.codec.text(a.scratch[:0], &a.elements, i)
-		dst = appendQuotedElement(dst, a.scratch)
+		dst = AppendArrayElement(dst, a.scratch)
 	}
 	return append(dst, '}')
 }
 
-func appendQuotedElement(dst, text []byte) []byte {
+// AppendArrayElement appends the text form of an element, in quotes if an array's text form needs them.
+func AppendArrayElement(dst, text []byte) []byte {
 	if len(text) > 0 && !bytes.ContainsAny(text, `{},"\`+whitespace) && !bytes.EqualFold(text, []byte("null")) {
 		return append(dst, text...)
 	}
@@ -129,7 +130,7 @@ func (a *arrays) binaryHeader(s string) (count int64, rest string, err error) {
 	case dimensions == 0:
 		return 0, s[12:], nil
 	case dimensions > 1:
-		return 0, "", errDimensions
+		return 0, "", ErrDimensions
 	case len(s) < 20:
 		return 0, "", errShortBinary
 	}

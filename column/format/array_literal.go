@@ -40,7 +40,7 @@ func (a *arrays) parseText(dst []byte, _ column.Type, s string) ([]byte, error) 
 		return nil, l.malformed(`Array value must start with "{" or dimension information.`)
 	}
 	if l.accept('{') {
-		return nil, errDimensions
+		return nil, ErrDimensions
 	}
 	a.fields.Reset(column.Text.Type(), 0)
 	for done := l.accept('}'); !done; {
@@ -85,7 +85,7 @@ func (l *arrayLiteral) bounds() (int, error) {
 	case err != nil || n < 1:
 		return 0, l.malformed(`"[" must introduce explicitly-specified array dimensions.`)
 	case l.accept('['):
-		return 0, errDimensions
+		return 0, ErrDimensions
 	case !l.accept('='):
 		return 0, l.malformed(`Missing "=" after array dimensions.`)
 	}

@@ -18,13 +18,6 @@ func parseBytea(dst []byte, _ column.Type, s string) ([]byte, error) {
 	return DecodeEscapes(dst, s)
 }
 
-func hexDigit(c byte) (value byte, ok bool) {
-	if c-'0' <= 9 {
-		return c - '0', true
-	}
-	return c | 0x20 - 'a' + 10, c|0x20-'a' < 6
-}
-
 // DecodeHex appends the bytes that pairs of hexadecimal digits stand for.
 func DecodeHex(dst []byte, s string) ([]byte, error) {
 	for s = strings.TrimLeft(s, " \t\r\n"); s != ""; s = strings.TrimLeft(s, " \t\r\n") {
@@ -33,11 +26,11 @@ func DecodeHex(dst []byte, s string) ([]byte, error) {
 			if s == "" {
 				return nil, sqlerr.New(sqlerr.InvalidParameterValue, "invalid hexadecimal data: odd number of digits")
 			}
-			digit, ok := hexDigit(s[0])
-			if !ok {
+			digit := digitValue(s[0])
+			if digit >= 16 {
 				return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid hexadecimal digit: "%s"`, s[:CharOffset(s, 1)])
 			}
-			b, s = b<<4|digit, s[1:]
+			b, s = b<<4|byte(digit), s[1:]
 		}
 		dst = append(dst, b)
 	}
@@ -67,8 +60,6 @@ func appendBytea(dst []byte, v *column.Vector, row int) []byte {
 
 func receiveRaw(dst []byte, _ column.Type, s string) ([]byte, error) { return append(dst, s...), nil }
 
-func sendRaw(dst []byte, v *column.Vector, row int) []byte { return append(dst, v.Bytes(row)...) }
-
 // parseUUID takes a hyphen after any group of four digits, and braces around all.
 func parseUUID(dst []byte, _ column.Type, text string) ([]byte, error) {
 	s := text
@@ -82,12 +73,11 @@ func parseUUID(dst []byte, _ column.Type, text string) ([]byte, error) {
 		if len(s) < 2 {
 			return nil, syntaxError(column.UUID, text)
 		}
-		high, highOK := hexDigit(s[0])
-		low, lowOK := hexDigit(s[1])
-		if !highOK || !lowOK || i == UUIDBytes-1 && len(s) > 2 {
+		high, low := digitValue(s[0]), digitValue(s[1])
+		if max(high, low) >= 16 || i == UUIDBytes-1 && len(s) > 2 {
 			return nil, syntaxError(column.UUID, text)
 		}
-		dst, s = append(dst, high<<4|low), s[2:]
+		dst, s = append(dst, byte(high<<4|low)), s[2:]
 	}
 	return dst, nil
 }
@@ -103,3 +93,5 @@ func appendUUID(dst []byte, v *column.Vector, row int) []byte {
 	}
 	return hex.AppendEncode(dst, b)
 }
+
+func appendRaw(dst []byte, v *column.Vector, row int) []byte { return append(dst, v.Bytes(row)...) }

@@ -10,8 +10,8 @@ import (
 const jsonbVersion = 1
 
 var (
-	jsonCodec  = codec{parseJSON, parseJSON, appendString, appendString}
-	jsonbCodec = codec{parseJSONB(false), parseJSONB(true), appendString, sendJSONB}
+	jsonCodec  = codec{parseJSON, parseJSON, appendRaw, appendRaw}
+	jsonbCodec = codec{parseJSONB(false), parseJSONB(true), appendRaw, sendJSONB}
 )
 
 func parseJSON(in, out *column.Vector) (int, error) {

@@ -24,7 +24,7 @@ func parseFloat(t column.Type, s string) (int64, error) {
 	if s != "" && (isSpace(s[0]) || isSpace(s[len(s)-1])) {
 		text = trimSpace(s)
 	}
-	unsigned, _ := cutSign(text)
+	unsigned, _ := decimal.CutSign(text)
 	digits, base := cutBase(unsigned)
 	number, exponentMarks := text, "eE"
 	if base == 16 {

@@ -24,7 +24,7 @@ type codec struct {
 
 var codecs = [...]codec{
 	column.Unknown:     stringCodec,
-	column.Bool:        {eachWord(parseBool), eachWord(receiveBool), appendBool, sendBool},
+	column.Bool:        {eachWord(parseBool), eachWord(receiveBool), appendBool, sendByte},
 	column.Int2:        {parseIntegers, eachWord(receiveInteger), appendInteger, sendInt16},
 	column.Int4:        {parseIntegers, eachWord(receiveInteger), appendInteger, sendInt32},
 	column.Int8:        {parseIntegers, eachWord(receiveInteger), appendInteger, sendInt64},
@@ -40,8 +40,8 @@ var codecs = [...]codec{
 	column.TimestampTZ: {eachWord(parseInstant), eachWord(receiveTimestamp), appendInstantIn(datetime.UTC), sendInt64},
 	column.Time:        {eachWord(parseTime), eachWord(receiveTime), appendTime, sendInt64},
 	column.TimeTZ:      {eachWord(parseTimeTZ), eachWord(receiveTimeTZ), appendTimeTZ, sendTimeTZ},
-	column.Bytea:       {eachSpan(parseBytea), eachSpan(receiveRaw), appendBytea, sendRaw},
-	column.UUID:        {eachSpan(parseUUID), eachSpan(receiveUUID), appendUUID, sendRaw},
+	column.Bytea:       {eachSpan(parseBytea), eachSpan(receiveRaw), appendBytea, appendRaw},
+	column.UUID:        {eachSpan(parseUUID), eachSpan(receiveUUID), appendUUID, appendRaw},
 	column.JSON:        jsonCodec,
 	column.JSONB:       jsonbCodec,
 	column.OID:         oidCodec,
@@ -158,20 +158,6 @@ func eachSpan(parse func(dst []byte, t column.Type, s string) ([]byte, error)) p
 		}
 		return 0, nil
 	}
-}
-
-// MaxBatchBytes bounds the bytes that one operation may make for one batch.
-const MaxBatchBytes = 1 << 30
-
-// ErrTooLarge refuses a value or a batch of values that would take too much memory.
-var ErrTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large")
-
-// CheckSize refuses a value of size bytes in a batch whose other values take used.
-func CheckSize(size, used int) error {
-	if size > column.MaxValueBytes || used+size > MaxBatchBytes {
-		return ErrTooLarge
-	}
-	return nil
 }
 
 const whitespace = " \t\n\r\v\f"

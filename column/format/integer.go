@@ -30,7 +30,7 @@ func appendBool(dst []byte, v *column.Vector, row int) []byte {
 	return append(dst, "ft"[v.Words[row]&1])
 }
 
-func sendBool(dst []byte, v *column.Vector, row int) []byte { return append(dst, byte(v.Words[row])) }
+func sendByte(dst []byte, v *column.Vector, row int) []byte { return append(dst, byte(v.Words[row])) }
 
 func parseIntegers(in, out *column.Vector) (row int, err error) {
 	greatest := int64(math.MaxInt64) >> (64 - 8*out.Type.Size())
@@ -52,7 +52,7 @@ func parseInteger(kind column.Kind, s string, greatest int64) (int64, error) {
 	if n, scale, ok := decimal.ParsePlain(s); ok && scale == 0 && s[len(s)-1] != '.' && n >= ^greatest && n <= greatest {
 		return n, nil
 	}
-	digits, negative := cutSign(trimSpace(s))
+	digits, negative := decimal.CutSign(trimSpace(s))
 	digits, base := cutBase(digits)
 	limit := uint64(greatest)
 	if negative {
@@ -79,13 +79,6 @@ func parseInteger(kind column.Kind, s string, greatest int64) (int64, error) {
 		magnitude = -magnitude
 	}
 	return int64(magnitude), nil
-}
-
-func cutSign(s string) (rest string, negative bool) {
-	if s != "" && (s[0] == '-' || s[0] == '+') {
-		return s[1:], s[0] == '-'
-	}
-	return s, false
 }
 
 func cutBase(s string) (digits string, base uint64) {

@@ -27,7 +27,7 @@ func parsePlainSpans(in, out *column.Vector) bool {
 		if !in.IsNull(i) {
 			if n, scale, ok := decimal.ParsePlain(in.Text(i)); ok {
 				out.Data = decimal.AppendScaled(out.Data, n, scale)
-			} else if d, err := decimal.Parse(in.Text(i)); err == nil && start < MaxBatchBytes/2 {
+			} else if d, err := decimal.Parse(in.Text(i)); err == nil && start < maxBatchBytes/2 {
 				out.Data = d.Append(out.Data)
 			} else {
 				out.Data = out.Data[:0]

@@ -15,9 +15,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-var stringCodec = codec{parseStrings, parseStrings, appendString, appendString}
-
-func appendString(dst []byte, v *column.Vector, row int) []byte { return append(dst, v.Bytes(row)...) }
+var stringCodec = codec{parseStrings, parseStrings, appendRaw, appendRaw}
 
 func parseStrings(in, out *column.Vector) (int, error) {
 	if out.Type.Length == 0 && isDenseText(in) {
@@ -199,7 +197,7 @@ func pad(in, out *column.Vector, words []int64) (int, error) {
 	for i, span := range words {
 		start := len(out.Data)
 		if !in.IsNull(i) {
-			value := in.Data[column.SpanOffset(span):][:column.SpanLength(span)]
+			value := column.SpanBytes(in.Data, span)
 			missing := int(out.Type.Length) - utf8.RuneCount(value)
 			if err := CheckSize(len(value)+missing, start); err != nil {
 				return i, err

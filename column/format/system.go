@@ -15,10 +15,10 @@ import (
 // The codecs of the types that the system catalogs use.
 var (
 	oidCodec       = codec{eachWord(parseOID), eachWord(receiveOID), appendInteger, sendInt32}
-	letterCodec    = codec{eachWord(parseLetter), eachWord(receiveLetter), appendLetter, sendBool}
+	letterCodec    = codec{eachWord(parseLetter), eachWord(receiveLetter), appendLetter, sendByte}
 	referenceCodec = codec{eachSpan(parseReference), eachSpan(receiveReference), appendReference, sendReference}
-	aclItemCodec   = codec{eachSpan(parseACLItem), eachSpan(parseACLItem), appendString, appendString}
-	nodeTreeCodec  = codec{eachSpan(refuseInput), eachSpan(refuseInput), appendString, appendString}
+	aclItemCodec   = codec{eachSpan(parseACLItem), eachSpan(parseACLItem), appendRaw, appendRaw}
+	nodeTreeCodec  = codec{eachSpan(refuseInput), eachSpan(refuseInput), appendRaw, appendRaw}
 )
 
 // parseOID takes negative numbers too, as their 32 bits.

@@ -2,7 +2,6 @@ package order
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tutti-sql/tutti/column"
 )
@@ -11,7 +10,7 @@ import (
 // column.Key gave. A key with a smaller number sorts before one with a larger.
 func Abbreviate(dst []uint64, keys *column.Vector, d column.Direction) []uint64 {
 	k := key{keys, d}
-	dst = slices.Grow(dst[:0], keys.Len())[:keys.Len()]
+	dst = column.Resize(dst, keys.Len())
 	flip := k.flip()
 	if keys.Spans && keys.Nulls == nil {
 		for i, span := range keys.Words {

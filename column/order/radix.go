@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
 )
 
@@ -40,7 +41,7 @@ func (r *radix) sort(entries []entry) {
 	shift := max(0, width-min(bits.Len(uint(len(entries))), maxRadixBits))
 	base, buckets := len(r.ends), int((greatest-least)>>shift)+1
 	r.ends = slices.Grow(r.ends, buckets)[:base+buckets]
-	r.spare = slices.Grow(r.spare[:0], len(entries))[:len(entries)]
+	r.spare = column.Resize(r.spare, len(entries))
 	ends := r.ends[base:]
 	largest := distribute(r.spare, entries, ends, least, shift)
 	copy(entries, r.spare)

@@ -43,7 +43,7 @@ const (
 // Sort returns the row numbers in the order of the keys. Rows that tie keep their
 // order. The result is valid until the next call.
 func (s *Sorter) Sort(rows *column.Batch, keys []column.SortKey) []int32 {
-	s.entries = slices.Grow(s.entries[:0], rows.Rows)[:rows.Rows]
+	s.entries = column.Resize(s.entries, rows.Rows)
 	for i := range s.entries {
 		s.entries[i].row = int32(i)
 	}
@@ -52,7 +52,7 @@ func (s *Sorter) Sort(rows *column.Batch, keys []column.SortKey) []int32 {
 		s.layOutFields()
 		s.sortFrom(s.entries, s.fields)
 	}
-	s.rows = slices.Grow(s.rows[:0], rows.Rows)[:rows.Rows]
+	s.rows = column.Resize(s.rows, rows.Rows)
 	for i, e := range s.entries {
 		s.rows[i] = e.row
 	}

@@ -166,7 +166,7 @@ func (s *Scanner) keep(w window, kept []int32) {
 // KeyRange returns the bounds that a scan's conditions put on the first sort key of
 // a table that is stored in ranges, if they put any.
 func KeyRange(spec *physical.Scan, table *catalog.Table) (low, high int64, bounded bool) {
-	position, ok := physical.RangeKey(table)
+	position, ok := table.RangeKey()
 	if !ok {
 		return 0, 0, false
 	}

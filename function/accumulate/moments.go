@@ -43,14 +43,18 @@ func NewMomentsMerger(_ []column.Type, result column.Type) *Fold[Moments] {
 }
 
 func newMomentsFold(result column.Type, add func([]seen[Moments], []int32, *column.Vector) error) *Fold[Moments] {
-	var fields column.Vector
-	fields.Reset(column.Float8.Type(), 3)
 	return &Fold[Moments]{result: result, add: add, put: func(m Moments, out *column.Vector, row int) {
-		copy(fields.Floats(), []float64{m.count, m.sum, m.spread})
-		start := len(out.Data)
-		out.Data = column.AppendArray(out.Data, &fields, 0, fields.Len())
-		out.SetTail(row, start)
+		putFloats(out, row, m.count, m.sum, m.spread)
 	}}
+}
+
+// putFloats sets a row of out to an array of floats.
+func putFloats(out *column.Vector, row int, floats ...float64) {
+	start := len(out.Data)
+	for _, f := range floats {
+		out.Data = column.AppendWordElement(out.Data, int64(math.Float64bits(f)))
+	}
+	out.SetTail(row, start)
 }
 
 func readMoments(array []byte, scratch *column.Vector) Moments {

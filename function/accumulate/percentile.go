@@ -175,9 +175,7 @@ func (p *Percentiles) values(points []point, out *column.Vector) error {
 			if err != nil {
 				return err
 			}
-			start := len(out.Data)
-			out.Data = v.Encode(out.Data)
-			out.SetTail(i, start)
+			putInterval(v, out, i)
 		}
 	}
 	return nil

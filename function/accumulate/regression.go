@@ -57,11 +57,7 @@ func NewPairsMerger(_ []column.Type, result column.Type) *Fold[Pairs] {
 }
 
 func putPairs(p Pairs, out *column.Vector, row int) {
-	start := len(out.Data)
-	for _, f := range [...]float64{p.x.count, p.x.sum, p.x.spread, p.y.sum, p.y.spread, p.cross} {
-		out.Data = column.AppendWordElement(out.Data, int64(math.Float64bits(f)))
-	}
-	out.SetTail(row, start)
+	putFloats(out, row, p.x.count, p.x.sum, p.x.spread, p.y.sum, p.y.spread, p.cross)
 }
 
 func readPairs(v *column.Vector, row int, scratch *column.Vector) Pairs {

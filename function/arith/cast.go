@@ -65,7 +65,7 @@ func ToNumeric(args []*column.Vector, out *column.Vector) error {
 		out.SetScale(t.Scale)
 		return nil
 	}
-	return EachNumeric(out, func(i int) (decimal.Decimal, error) { return column.FitNumeric(in.Numeric(i), t) })
+	return eachNumeric(out, func(i int) (decimal.Decimal, error) { return column.FitNumeric(in.Numeric(i), t) })
 }
 
 // haveDigits reports whether no word has more than that many digits.
@@ -84,7 +84,7 @@ func FloatToNumeric(args []*column.Vector, out *column.Vector) error {
 	if args[0].Type.Kind == column.Float4 {
 		digits = 6
 	}
-	return EachNumeric(out, func(i int) (decimal.Decimal, error) {
+	return eachNumeric(out, func(i int) (decimal.Decimal, error) {
 		return column.FitNumeric(decimal.FromFloat(in[i], digits), out.Type)
 	})
 }

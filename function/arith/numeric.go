@@ -12,8 +12,8 @@ import (
 // Each kernel here first tries the whole batch as scaled words. If an argument is
 // in spans or a row overflows, it starts again with a Decimal for each row.
 
-// EachNumeric sets each row of out, whatever it held, to the value that row returns.
-func EachNumeric(out *column.Vector, row func(i int) (decimal.Decimal, error)) error {
+// eachNumeric sets each row of out, whatever it held, to the value that row returns.
+func eachNumeric(out *column.Vector, row func(i int) (decimal.Decimal, error)) error {
 	out.Reset(out.Type, out.Len())
 	for i := range out.Words {
 		d, err := row(i)
@@ -31,23 +31,23 @@ func EachNumeric(out *column.Vector, row func(i int) (decimal.Decimal, error)) e
 // OnNumeric returns the kernel of a function of one numeric.
 func OnNumeric(f func(decimal.Decimal) (decimal.Decimal, error)) Kernel {
 	return func(args []*column.Vector, out *column.Vector) error {
-		return EachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i)) })
+		return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i)) })
 	}
 }
 
 // OnNumericPair returns the kernel of a function of two numerics.
 func OnNumericPair(f func(a, b decimal.Decimal) (decimal.Decimal, error)) Kernel {
 	return func(args []*column.Vector, out *column.Vector) error {
-		return EachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i), args[1].Numeric(i)) })
+		return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i), args[1].Numeric(i)) })
 	}
 }
 
 func eachValue(in, out *column.Vector, f func(decimal.Decimal) decimal.Decimal) error {
-	return EachNumeric(out, func(i int) (decimal.Decimal, error) { return f(in.Numeric(i)), nil })
+	return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(in.Numeric(i)), nil })
 }
 
 func eachPair(args []*column.Vector, out *column.Vector, f func(a, b decimal.Decimal) decimal.Decimal) error {
-	return EachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i), args[1].Numeric(i)), nil })
+	return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i), args[1].Numeric(i)), nil })
 }
 
 // Align returns the words of two numeric vectors at the greater of their scales,
@@ -162,7 +162,7 @@ func RoundNumeric(mode decimal.Rounding) Kernel {
 			out.SetScale(int16(scaleOf(0)))
 			return nil
 		}
-		return EachNumeric(out, func(i int) (decimal.Decimal, error) { return args[0].Numeric(i).Round(scaleOf(i), mode), nil })
+		return eachNumeric(out, func(i int) (decimal.Decimal, error) { return args[0].Numeric(i).Round(scaleOf(i), mode), nil })
 	}
 }
 

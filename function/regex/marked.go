@@ -3,8 +3,6 @@ package regex
 import (
 	"strings"
 	"unicode/utf8"
-
-	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // Marked is a SIMILAR TO pattern in which escaped double quotes mark a part. It is for one goroutine.
@@ -12,8 +10,8 @@ type Marked struct{ whole, before, part, fromPart, after *Regexp }
 
 // CompileMarked compiles a pattern. The escape is one character or none.
 func CompileMarked(pattern, escape string) (*Marked, error) {
-	if utf8.RuneCountInString(escape) > 1 {
-		return nil, sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid escape string").WithHint("Escape string must be empty or one character.")
+	if err := CheckEscape(escape); err != nil {
+		return nil, err
 	}
 	_, err := AppendSimilar(nil, pattern, escape)
 	pieces := cutAtMarks(pattern, escape)

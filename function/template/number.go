@@ -3,6 +3,7 @@ package template
 import (
 	"strings"
 
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -86,7 +87,7 @@ func (n *Number) add(item numberItem) {
 	case ".", "D":
 		n.point = true
 	case "S":
-		n.anchored, n.signAt = true, n.before+n.after+int(truth(n.point))
+		n.anchored, n.signAt = true, n.before+n.after+int(simd.Bit(n.point))
 	case "MI":
 		n.minus = true
 	case "PL":

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // NumberPrinter prints numbers, and keeps its buffers between them. It is for one goroutine.
@@ -90,11 +91,11 @@ func (p *NumberPrinter) appendScientific(dst []byte, d decimal.Decimal) []byte {
 	p.buffer = d.Abs().AppendText(p.buffer[:0])
 	whole, _, _ := bytes.Cut(p.buffer, []byte("."))
 	lead := bytes.IndexAny(p.buffer, "123456789")
-	exponent := (len(whole) - lead - int(truth(lead < len(whole)))) * int(truth(lead >= 0))
+	exponent := (len(whole) - lead - int(simd.Bit(lead < len(whole)))) * int(simd.Bit(lead >= 0))
 	if mantissa, err := decimal.Parse(string(p.buffer) + "e" + strconv.Itoa(-exponent)); err == nil {
-		dst = mantissa.Round(p.after, decimal.HalfAway).AppendText(append(dst, " -"[truth(d.Sign() < 0)]))
+		dst = mantissa.Round(p.after, decimal.HalfAway).AppendText(append(dst, " -"[simd.Bit(d.Sign() < 0)]))
 	}
-	return appendPadded(append(dst, 'e', "+-"[truth(exponent < 0)]), int64(max(exponent, -exponent)), 2)
+	return appendPadded(append(dst, 'e', "+-"[simd.Bit(exponent < 0)]), int64(max(exponent, -exponent)), 2)
 }
 
 func (p *NumberPrinter) appendOverflow(dst []byte, before, after int) []byte {
@@ -148,10 +149,10 @@ func (p *NumberPrinter) begin(after int) {
 	if p.unpadded && p.point && whole < len(p.digits) {
 		p.lastShown = max(len(bytes.TrimRight(p.digits, "0"))-1, min(len(p.digits)-1, p.zerosTo-p.blanks))
 	}
-	p.lastPlace = before + after - 2 + int(truth(p.blanks > 0 || !p.signShown)+truth(p.point))
+	p.lastPlace = before + after - 2 + int(simd.Bit(p.blanks > 0 || !p.signShown)+simd.Bit(p.point))
 }
 
-func (p *NumberPrinter) sign(pair string) byte { return pair[truth(p.negative)] }
+func (p *NumberPrinter) sign(pair string) byte { return pair[simd.Bit(p.negative)] }
 
 // appendIf appends c, or else a blank unless the pattern has FM.
 func (p *NumberPrinter) appendIf(dst []byte, ok bool, c byte) []byte {

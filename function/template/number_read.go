@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -101,7 +102,7 @@ func (r *numberReader) readPlace(forDigit bool) {
 	case isDigit(c) && r.pastPoint && r.decimals == r.after:
 		return
 	case isDigit(c):
-		r.number, r.digits, r.decimals = append(r.number, c), r.digits+1, r.decimals+int(truth(r.pastPoint))
+		r.number, r.digits, r.decimals = append(r.number, c), r.digits+1, r.decimals+int(simd.Bit(r.pastPoint))
 	case c == '.' && r.point && !r.pastPoint:
 		r.number, r.pastPoint = append(r.number, c), true
 	default:

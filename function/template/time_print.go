@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -68,7 +69,7 @@ func (item *timeItem) appendWord(dst []byte, m *moment) []byte {
 		}
 		n := (m.month + 13) % 13 // negative months count from December
 		if m.month == 0 {
-			n = 1 + 11*truth(m.year > 0)
+			n = 1 + 11*simd.Bit(m.year > 0)
 		}
 		dst = appendRoman(dst, n)
 	default:
@@ -87,7 +88,7 @@ func (item *timeItem) appendOffset(dst []byte, offset int64) []byte {
 	if item.unpadded && item.field == zoneOffset {
 		width = 0
 	}
-	dst = appendPadded(append(dst, "+-"[truth(offset < 0)]), minutes/60, width)
+	dst = appendPadded(append(dst, "+-"[simd.Bit(offset < 0)]), minutes/60, width)
 	if item.field == zoneOffset && offset%datetime.MicrosPerHour != 0 {
 		dst = appendPadded(append(dst, ':'), minutes%60, 2)
 	}
@@ -127,13 +128,6 @@ func appendPadded(dst []byte, n int64, width int) []byte {
 	return strconv.AppendInt(dst, n, 10)
 }
 
-func truth(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 // number returns an item's value, or the position of its word.
 func (m *moment) number(item *timeItem) int64 {
 	switch item.field {
@@ -147,9 +141,9 @@ func (m *moment) number(item *timeItem) int64 {
 		return m.micros / datetime.MicrosPerHour
 	case hour12:
 		hour := m.micros / datetime.MicrosPerHour % 12
-		return hour + 12*truth(hour == 0)
+		return hour + 12*simd.Bit(hour == 0)
 	case meridiem:
-		return truth(m.micros%datetime.MicrosPerDay >= datetime.MicrosPerDay/2)
+		return simd.Bit(m.micros%datetime.MicrosPerDay >= datetime.MicrosPerDay/2)
 	case minute:
 		return datetime.ClockField(m.micros, datetime.Minute)
 	case second:
@@ -175,7 +169,7 @@ func (m *moment) calendarNumber(item *timeItem) int64 {
 	case isoWeekday:
 		return datetime.Weekday(m.date) + 1
 	case era:
-		return truth(m.year <= 0)
+		return simd.Bit(m.year <= 0)
 	case quarter:
 		return (m.month-1)/3 + 1
 	case dayOfYear:
@@ -188,7 +182,7 @@ func (m *moment) calendarNumber(item *timeItem) int64 {
 		return m.date - datetime.JulianEpoch
 	case century:
 		if m.interval || m.year <= 0 {
-			return m.year/100 - truth(!m.interval)
+			return m.year/100 - simd.Bit(!m.interval)
 		}
 		return (m.year-1)/100 + 1
 	}

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -174,7 +175,7 @@ func (r *timeReader) integer(item *timeItem, width int, packed bool) (n int64, u
 	} else if packed {
 		s = s[:width]
 	}
-	start := int(truth(first(s) == '-' || first(s) == '+'))
+	start := int(simd.Bit(first(s) == '-' || first(s) == '+'))
 	end := start
 	for ; end < len(s) && isDigit(s[end]); end++ {
 		n = min(10*n+int64(s[end]-'0'), math.MaxInt32+1)
@@ -219,7 +220,7 @@ func (r *timeReader) readZone(item *timeItem, packed bool) {
 	}
 	r.zoneSign = 1
 	if c := first(r.rest); c == '+' || c == '-' || c == ' ' {
-		r.rest, r.zoneSign = r.rest[1:], 1-2*truth(c == '-')
+		r.rest, r.zoneSign = r.rest[1:], 1-2*simd.Bit(c == '-')
 	} else if r.spare > 0 && r.before() == '-' { // the sign was taken for a separator
 		r.zoneSign = -1
 	}

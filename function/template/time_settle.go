@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -63,11 +64,11 @@ func (r *timeReader) year() int64 {
 	n, hundreds := r.values[year], r.values[century]*sign
 	switch {
 	case hundreds == 0 || n != 0 && r.yearDigits > 2:
-		return n*sign + truth(n*sign < 0)
+		return n*sign + simd.Bit(n*sign < 0)
 	case n == 0:
-		return (hundreds-truth(hundreds > 0))*100 + 1
+		return (hundreds-simd.Bit(hundreds > 0))*100 + 1
 	case n%100 == 0:
-		return hundreds*100 + truth(hundreds < 0)
+		return hundreds*100 + simd.Bit(hundreds < 0)
 	case hundreds > 0:
 		return (hundreds-1)*100 + n%100
 	}

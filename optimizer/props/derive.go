@@ -3,6 +3,7 @@ package props
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -218,5 +219,19 @@ func (m *Memo) ofUnion(n *plan.Union) *Props {
 		}
 	}
 	p.NotNull = p.Output.Without(nullable)
+	return p
+}
+
+func ofWindow(n *plan.Window, input *Props) *Props {
+	p := input.extended()
+	p.Output = p.Output.Union(n.Defined())
+	if p.keyed {
+		p.depend(p.key, n.Defined())
+	}
+	for _, call := range n.Calls {
+		if call.Func != 0 && call.Func <= function.CumeDist {
+			p.NotNull = p.NotNull.Union(plan.SetOf(call.Column))
+		}
+	}
 	return p
 }

@@ -63,15 +63,17 @@ func NeverNull(e *plan.Expr, notNull plan.ColumnSet) bool {
 // isTotal reports whether f is known to give null only for a null argument.
 func isTotal(f *function.Scalar) bool {
 	switch f.Name {
-	case "", "+", "-", "*", "/", "%":
+	case "":
+		return !f.GivesNulls
+	case "+", "-", "*", "/", "%":
 		return true
 	}
 	return f.Comparison != 0
 }
 
-// NullWhen reports whether e is null whenever all the given columns are.
-func NullWhen(e *plan.Expr, nulls plan.ColumnSet) bool {
-	null := func(arg *plan.Expr) bool { return NullWhen(arg, nulls) }
+// nullWhen reports whether e is null whenever all the given columns are.
+func nullWhen(e *plan.Expr, nulls plan.ColumnSet) bool {
+	null := func(arg *plan.Expr) bool { return nullWhen(arg, nulls) }
 	switch e.Op {
 	case plan.Const:
 		return e.Value.Null
@@ -105,9 +107,9 @@ func RejectsNulls(condition *plan.Expr, nulls plan.ColumnSet) bool {
 	case condition.Op == plan.Or:
 		return all(condition.Args, rejects)
 	case condition.Op == plan.Not && condition.Args[0].Op == plan.IsNull:
-		return NullWhen(condition.Args[0].Args[0], nulls)
+		return nullWhen(condition.Args[0].Args[0], nulls)
 	}
-	return NullWhen(condition, nulls)
+	return nullWhen(condition, nulls)
 }
 
 func all(exprs []*plan.Expr, test func(*plan.Expr) bool) bool {

@@ -27,11 +27,7 @@ type Props struct {
 // dependency says that rows that agree on from also agree on to.
 type dependency struct{ from, to plan.ColumnSet }
 
-// Closure returns the given columns and all the output columns that they determine.
-func (p *Props) Closure(columns plan.ColumnSet) plan.ColumnSet {
-	return p.closure(columns).Intersect(p.Output).Union(columns)
-}
-
+// closure returns the given columns and all that they determine.
 func (p *Props) closure(columns plan.ColumnSet) plan.ColumnSet {
 	columns = columns.Union(plan.ColumnSet{})
 	for grew := true; grew; {
@@ -52,23 +48,11 @@ func (p *Props) closure(columns plan.ColumnSet) plan.ColumnSet {
 // Determines reports whether rows that agree on from also agree on to.
 func (p *Props) Determines(from, to plan.ColumnSet) bool { return to.SubsetOf(p.closure(from)) }
 
-// Constants returns the columns on which all rows agree.
-func (p *Props) Constants() plan.ColumnSet { return p.Closure(plan.ColumnSet{}) }
-
 // IsKey reports whether no two rows agree on the columns.
 func (p *Props) IsKey(columns plan.ColumnSet) bool { return p.keyed && p.Determines(columns, p.key) }
 
 // AtMostOneRow reports whether there cannot be a second row.
 func (p *Props) AtMostOneRow() bool { return p.IsKey(plan.ColumnSet{}) }
-
-// Key returns a key that has no needless column, if one is known.
-func (p *Props) Key() (plan.ColumnSet, bool) {
-	if !p.keyed {
-		return plan.ColumnSet{}, false
-	}
-	kept, _ := p.Reduce(p.key.List())
-	return plan.SetOf(kept...), true
-}
 
 // Reduce splits columns into some that determine the rest, and the rest. Both keep
 // their order, and earlier columns are kept in preference to later ones.

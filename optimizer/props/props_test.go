@@ -49,7 +49,9 @@ func TestScan(t *testing.T) {
 	assert.False(t, p.IsKey(set(s.value, s.amount)))
 	assert.False(t, p.AtMostOneRow())
 	assert.True(t, props.Of(b.isOne(s.node, s.key)).AtMostOneRow())
-	assert.Equal(t, []plan.ColumnID{s.value}, props.Of(b.isOne(s.node, s.value)).Constants().List())
+	fixed := props.Of(b.isOne(s.node, s.value))
+	assert.True(t, fixed.Determines(set(), set(s.value)))
+	assert.False(t, fixed.Determines(set(), set(s.amount)))
 }
 
 func TestJoinToAKey(t *testing.T) {
@@ -78,7 +80,7 @@ func TestOuterJoinLosesConstants(t *testing.T) {
 	var b builder
 	l, r := b.scan(), b.scan()
 	join := &plan.Join{Kind: plan.LeftJoin, Left: l.node, Right: b.isOne(r.node, r.value), Conditions: b.equal(l.key, r.key)}
-	assert.True(t, props.Of(join).Constants().Empty())
+	assert.False(t, props.Of(join).Determines(set(), set(r.value)))
 }
 
 func TestEqualIsNotIdentical(t *testing.T) {
@@ -97,9 +99,7 @@ func TestEqualIsNotIdentical(t *testing.T) {
 func TestGroups(t *testing.T) {
 	var b builder
 	s := b.scan()
-	key, ok := props.Of(&plan.Aggregate{Input: s.node, Keys: []plan.ColumnID{s.value, s.key}}).Key()
-	assert.True(t, ok)
-	assert.Equal(t, []plan.ColumnID{s.key}, key.List())
+	assert.True(t, props.Of(&plan.Aggregate{Input: s.node, Keys: []plan.ColumnID{s.value, s.key}}).IsKey(set(s.key)))
 	assert.True(t, props.Of(&plan.Aggregate{Input: s.node}).AtMostOneRow())
 
 	first := props.Of(&plan.Limit{Input: s.node, Per: []plan.ColumnID{s.value}, Count: 1})

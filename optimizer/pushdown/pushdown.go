@@ -201,7 +201,7 @@ func (s Scope) call(e *plan.Expr) (string, bool) {
 func (s Scope) arguments(call *plan.Expr, allowed families) ([]string, bool) {
 	args, ok := s.each(call.Args)
 	for i := 0; ok && i < len(args); i++ {
-		given, wanted := call.Args[i].Type, call.Func.Args[min(i, len(call.Func.Args)-1)]
+		given, wanted := call.Args[i].Type, call.Func.Parameter(i)
 		if ok = allowed.has(given); numbers.has(wanted) && given.Kind != wanted.Kind {
 			args[i] += "::" + typeName(wanted)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -26,29 +27,8 @@ func project(input plan.Node, definitions []plan.Definition) plan.Node {
 // unit returns one row of no columns.
 func unit() plan.Node { return &plan.Values{Rows: [][]*plan.Expr{nil}} }
 
-func isUnit(node plan.Node) bool {
-	values, ok := node.(*plan.Values)
-	return ok && len(values.Rows) == 1 && len(values.Columns) == 0
-}
-
 // emptyLike returns no rows of a node's columns.
 func emptyLike(node plan.Node) plan.Node { return &plan.Values{Columns: plan.Output(node).List()} }
-
-func isEmpty(node plan.Node) bool {
-	values, ok := node.(*plan.Values)
-	return ok && len(values.Rows) == 0
-}
-
-// asInnerJoin returns node if it is an inner join whose sides are independent.
-func asInnerJoin(node plan.Node) (*plan.Join, bool) {
-	join, ok := node.(*plan.Join)
-	return join, ok && join.Kind == plan.InnerJoin && !join.Lateral
-}
-
-// givesRight reports whether a join of the kind gives its right side's columns.
-func givesRight(kind plan.JoinKind) bool {
-	return kind != plan.SemiJoin && kind != plan.AntiJoin && kind != plan.MarkJoin
-}
 
 // fresh returns a new column like id.
 func (r *rewriter) fresh(id plan.ColumnID) plan.ColumnID {
@@ -89,6 +69,25 @@ func onlyIf(condition, e *plan.Expr) *plan.Expr {
 
 func coalesce(args ...*plan.Expr) *plan.Expr {
 	return &plan.Expr{Op: plan.Coalesce, Type: args[0].Type, Args: args}
+}
+
+// agree returns the condition that two columns of one type are not distinct: as an equality, if a is notNull and that is as good.
+func (r *rewriter) agree(a, b plan.ColumnID, notNull bool) *plan.Expr {
+	x, y := r.columns.Ref(a), r.columns.Ref(b)
+	if notNull && x.Type.IsOrdinal() {
+		return plan.Compare(function.Equal, x, y)
+	}
+	return plan.Predicate(plan.NotDistinct, x, y)
+}
+
+// asCTE returns a reader, under a tree's own column ids, of a new CTE that has a copy of the tree.
+func (r *rewriter) asCTE(name string, root plan.Node) *plan.CTERef {
+	copied, renaming := r.clone(root)
+	ref := &plan.CTERef{CTE: &plan.CTE{Name: name, Root: copied}, Columns: plan.Output(root).List()}
+	for i, id := range ref.Columns {
+		ref.CTE.Columns, ref.Positions = append(ref.CTE.Columns, renaming.Of(id)), append(ref.Positions, i)
+	}
+	return ref
 }
 
 // widen gives e a type of the same kind that may lack its modifiers.
@@ -150,4 +149,21 @@ func appendNew(conditions []*plan.Expr, c *plan.Expr) []*plan.Expr {
 		return conditions
 	}
 	return append(conditions, c)
+}
+
+func withArgs(e *plan.Expr, args []*plan.Expr) *plan.Expr {
+	if slices.Equal(e.Args, args) {
+		return e
+	}
+	clone := *e
+	clone.Args = args
+	return &clone
+}
+
+func definitionsOf(ids []plan.ColumnID, values []*plan.Expr) []plan.Definition {
+	definitions := make([]plan.Definition, len(ids))
+	for i, id := range ids {
+		definitions[i] = plan.Definition{Column: id, Expr: values[i]}
+	}
+	return definitions
 }

@@ -3,9 +3,9 @@ package rewrite
 import (
 	"math"
 	"strings"
-	"time"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -113,11 +113,9 @@ func compareYear(op function.Comparison, value, constant *plan.Expr) *plan.Expr 
 }
 
 func startOfYear(year int64, kind column.Kind) *plan.Expr {
-	const epochYear, microsPerDay = 2000, 24 * 60 * 60 * 1_000_000
-	start := func(year int) int64 { return time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicro() }
-	word := start(int(year)) - start(epochYear)
-	if kind == column.Date {
-		word /= microsPerDay
+	word := datetime.Date(year, 1, 1)
+	if kind == column.Timestamp {
+		word *= datetime.MicrosPerDay
 	}
 	return plan.Constant(kind.Type(), column.WordValue(word))
 }

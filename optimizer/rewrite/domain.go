@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -74,17 +73,14 @@ func (r *rewriter) shareDomain(left *plan.Node, outer plan.ColumnSet) *domain {
 			outer.Add(r.define(left, "spelling", plan.Cast(r.columns.Ref(id), column.Text.Type())))
 		}
 	}
-	root, renaming := r.clone(*left)
-	d := &domain{rewriter: r, source: &plan.CTE{Name: "outer rows", Root: root}, outer: outer}
-	notNull := r.shared.Of(root).NotNull
-	ref := &plan.CTERef{CTE: d.source, Columns: plan.Output(*left).List()}
+	ref := r.asCTE("outer rows", *left)
+	d := &domain{rewriter: r, source: ref.CTE, outer: outer}
+	notNull := r.shared.Of(ref.CTE.Root).NotNull
 	for position, id := range ref.Columns {
-		d.source.Columns = append(d.source.Columns, renaming.Of(id))
-		ref.Positions = append(ref.Positions, position)
 		if outer.Has(id) {
 			d.positions = append(d.positions, position)
 		}
-		if notNull.Has(renaming.Of(id)) {
+		if notNull.Has(ref.CTE.Columns[position]) {
 			d.notNull.Add(id)
 		}
 	}
@@ -121,12 +117,7 @@ func (d *domain) read() (plan.Node, plan.Renaming) {
 func (d *domain) match(left, right plan.Renaming) []*plan.Expr {
 	var conditions []*plan.Expr
 	for id := range d.outer.All() {
-		a, b := d.columns.Ref(left.Of(id)), d.columns.Ref(right.Of(id))
-		if d.notNull.Has(id) && a.Type.IsOrdinal() {
-			conditions = append(conditions, plan.Compare(function.Equal, a, b))
-		} else {
-			conditions = append(conditions, plan.Predicate(plan.NotDistinct, a, b))
-		}
+		conditions = append(conditions, d.agree(left.Of(id), right.Of(id), d.notNull.Has(id)))
 	}
 	return conditions
 }

@@ -63,7 +63,7 @@ func (t *thinner) visit(node plan.Node, counts bool) {
 			t.read.AddAll(plan.NodeReads(n.Right))
 		}
 		t.visit(n.Left, counts)
-		t.visit(n.Right, volatile || counts && !onlyTests(n.Kind))
+		t.visit(n.Right, volatile || counts && givesRight(n.Kind))
 		return
 	default:
 		counts = true
@@ -92,10 +92,6 @@ func (t *thinner) thin(j *plan.Join) {
 }
 
 func isEquality(e *plan.Expr) bool { return e.Comparison() == function.Equal }
-
-func onlyTests(kind plan.JoinKind) bool {
-	return kind == plan.SemiJoin || kind == plan.AntiJoin || kind == plan.MarkJoin
-}
 
 // ignoresRepeats reports whether a call gives the same however often each row comes.
 func ignoresRepeats(call plan.AggregateCall) bool {

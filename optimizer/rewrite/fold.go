@@ -129,12 +129,3 @@ func simplifyCoalesce(e *plan.Expr) *plan.Expr {
 	}
 	return withArgs(e, args)
 }
-
-func withArgs(e *plan.Expr, args []*plan.Expr) *plan.Expr {
-	if slices.Equal(e.Args, args) {
-		return e
-	}
-	clone := *e
-	clone.Args = args
-	return &clone
-}

@@ -48,25 +48,7 @@ func (u *unnester) computedOnce(root plan.Node) plan.Node {
 	if isRepeatable(root) || !reads.SubsetOf(defined) {
 		return root
 	}
-	ref := &plan.CTERef{CTE: &plan.CTE{Name: "side"}, Columns: plan.Output(root).List()}
-	var renaming plan.Renaming
-	ref.CTE.Root, renaming = u.clone(root)
-	for i, id := range ref.Columns {
-		ref.CTE.Columns, ref.Positions = append(ref.CTE.Columns, renaming.Of(id)), append(ref.Positions, i)
-	}
-	return ref
-}
-
-// isRepeatable reports whether a tree is sure to give the same rows each time.
-func isRepeatable(root plan.Node) bool {
-	repeatable := true
-	plan.Walk(root, func(node plan.Node) {
-		_, limits := node.(*plan.Limit)
-		_, numbers := node.(*plan.Window) // ties may fall either way
-		repeatable = repeatable && !limits && !numbers
-		plan.VisitExprs(node, func(e **plan.Expr) { repeatable = repeatable && !(*e).Volatile() })
-	})
-	return repeatable
+	return u.asCTE("side", root)
 }
 
 // copyTree copies every node, and keeps the column ids.

@@ -8,12 +8,6 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-// readsAny reports whether anything in a tree reads one of the columns.
-func readsAny(node plan.Node, columns plan.ColumnSet) bool {
-	return plan.NodeReads(node).Intersects(columns) ||
-		slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return readsAny(*input, columns) })
-}
-
 // decorrelate makes a lateral join an ordinary one if that needs no domain.
 func (r *rewriter) decorrelate(j *plan.Join) plan.Node {
 	if !j.Lateral {

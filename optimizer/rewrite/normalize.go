@@ -88,10 +88,7 @@ func Normalize(q *plan.Query) error {
 // constantRow returns a query of nothing but constants as one node, which no pass could improve, or else nil.
 func constantRow(root plan.Node) *plan.Values {
 	project, ok := root.(*plan.Project)
-	if !ok {
-		return nil
-	}
-	if from, ok := project.Input.(*plan.Values); !ok || len(from.Rows) != 1 || len(from.Columns) > 0 {
+	if !ok || !isUnit(project.Input) {
 		return nil
 	}
 	row := &plan.Values{Rows: make([][]*plan.Expr, 1)}

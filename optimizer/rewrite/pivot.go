@@ -62,10 +62,9 @@ func (r *rewriter) filterPivot(n *plan.Aggregate, i int, below, above *plan.Proj
 	if addsZero {
 		// The zeros matter only where nothing else was added.
 		t, total := r.columns.Type(call.Column), call.Column
-		call.Column = r.columns.Add(r.columns.Name(total), t)
+		call.Column = r.fresh(total)
 		hasZeros := plan.Compare(function.Greater, r.countRows(n, 0), r.countRows(n, call.Filter))
-		zero := &plan.Expr{Op: plan.Case, Type: t, Args: []*plan.Expr{hasZeros, plan.Constant(t, otherwise.Value), plan.Constant(t, column.Null)}}
-		orZero := &plan.Expr{Op: plan.Coalesce, Type: t, Args: []*plan.Expr{r.columns.Ref(call.Column), zero}}
+		orZero := coalesce(r.columns.Ref(call.Column), onlyIf(hasZeros, plan.Constant(t, otherwise.Value)))
 		above.Definitions = append(above.Definitions, plan.Definition{Column: total, Expr: orZero})
 	}
 	n.Calls[i] = call

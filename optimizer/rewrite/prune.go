@@ -161,3 +161,11 @@ func pickInRows[T any](rows [][]T, ids []plan.ColumnID, needed plan.ColumnSet) [
 	}
 	return pick(ids, ids, needed)
 }
+
+func (p *pruner) narrowWindow(n *plan.Window) plan.Node {
+	n.Calls = slices.DeleteFunc(n.Calls, func(call plan.WindowCall) bool { return !p.needed.Has(call.Column) })
+	if len(n.Calls) == 0 {
+		return n.Input
+	}
+	return n
+}

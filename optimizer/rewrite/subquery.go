@@ -151,11 +151,3 @@ func (r *rewriter) spreadRows(n *plan.Values, special func(*plan.Expr) bool) pla
 	}
 	return union
 }
-
-func definitionsOf(ids []plan.ColumnID, values []*plan.Expr) []plan.Definition {
-	definitions := make([]plan.Definition, len(ids))
-	for i, id := range ids {
-		definitions[i] = plan.Definition{Column: id, Expr: values[i]}
-	}
-	return definitions
-}

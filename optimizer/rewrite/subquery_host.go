@@ -133,19 +133,3 @@ func (h *host) joinCondition(c *plan.Expr) bool {
 	h.attach(j)
 	return true
 }
-
-// hasOneRow reports whether a node always gives exactly one row.
-func hasOneRow(node plan.Node) bool {
-	switch n := node.(type) {
-	case *plan.Values:
-		return len(n.Rows) == 1
-	case *plan.Aggregate:
-		return len(n.Keys) == 0
-	case *plan.Project:
-		return hasOneRow(n.Input)
-	case *plan.Join:
-		return hasOneRow(n.Left) && (n.Kind == plan.SingleJoin || n.Kind == plan.MarkJoin ||
-			n.Kind == plan.InnerJoin && len(n.Conditions) == 0 && hasOneRow(n.Right))
-	}
-	return false
-}

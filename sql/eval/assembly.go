@@ -14,7 +14,7 @@ type assembly struct {
 
 func (a *assembly) begin(t column.Type, n int) {
 	a.pool.Reset(t, 0)
-	a.source, a.someNull = resized(a.source, n), false
+	a.source, a.someNull = column.Resize(a.source, n), false
 }
 
 // add gives the rows the piece's values, in place of any that they had.

@@ -103,7 +103,7 @@ func (c *call) invoke(n int) error {
 
 // computeWithout runs the kernel on the rows that are not null.
 func (c *call) computeWithout(nulls []bool) (*column.Vector, error) {
-	c.rows = resized(c.rows, len(nulls))
+	c.rows = column.Resize(c.rows, len(nulls))
 	rows, count := c.rows, 0
 	for i, null := range nulls {
 		rows[count] = int32(i)
@@ -129,7 +129,7 @@ func (c *call) computeWithout(nulls []bool) (*column.Vector, error) {
 
 // spread moves the kernel's results to their rows, between the nulls.
 func (c *call) spread(rows []int32, nulls []bool) *column.Vector {
-	c.words = resized(c.words, len(nulls))
+	c.words = column.Resize(c.words, len(nulls))
 	words := c.words
 	clear(words)
 	for i, w := range c.out.Words {

@@ -67,7 +67,7 @@ func (c *choice) run(values []*column.Vector, n int) (*column.Vector, error) {
 
 // split moves the rows that meet a condition from left to taken.
 func (c *choice) split(meets []int64) {
-	left, taken := c.left[:len(meets)], resized(c.taken, len(meets))
+	left, taken := c.left[:len(meets)], column.Resize(c.taken, len(meets))
 	count := 0
 	for i, r := range left {
 		taken[count], left[i-count] = r, r

@@ -73,7 +73,7 @@ func (m *dictionaryMemo) translate(arg *column.Vector) *column.Vector {
 }
 
 func pick[T any](dst, entries []T, codes []int64) []T {
-	dst = resized(dst, len(codes))
+	dst = column.Resize(dst, len(codes))
 	for i, code := range codes {
 		dst[i] = entries[code]
 	}

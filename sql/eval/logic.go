@@ -90,7 +90,7 @@ func (c *connective) addSome(v *column.Vector, rows []int32) {
 }
 
 func (c *connective) undecided() []int32 {
-	c.rows = resized(c.rows, c.out.Len())
+	c.rows = column.Resize(c.rows, c.out.Len())
 	rows, n := c.rows, 0
 	for i, decided := range c.out.Words {
 		rows[n] = int32(i)

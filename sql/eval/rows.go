@@ -1,17 +1,12 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
 )
 
-// resized returns n elements of no particular value, in s's memory if they fit.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func everyRow(dst []int32, n int) []int32 {
-	dst = resized(dst, n)
+	dst = column.Resize(dst, n)
 	for i := range dst {
 		dst[i] = int32(i)
 	}
@@ -51,7 +46,7 @@ func (t *truth) of(v *column.Vector) []int64 {
 	if v.Nulls == nil {
 		return v.Words
 	}
-	t.words = resized(t.words, v.Len())
+	t.words = column.Resize(t.words, v.Len())
 	clear(t.words)
 	simd.OrFlipped(t.words, v.Words, v.Nulls, 0)
 	return t.words
@@ -69,7 +64,7 @@ func (u *nullUnion) add(a, b []bool) []bool {
 	if b == nil {
 		return a
 	}
-	u.buffer = resized(u.buffer, len(a))
+	u.buffer = column.Resize(u.buffer, len(a))
 	simd.OrFlags(u.buffer, a, b)
 	return u.buffer
 }

@@ -139,16 +139,3 @@ type Stats struct {
 	// Distinct estimates the number of different values, and Width their mean bytes.
 	Distinct, Width float64
 }
-
-// View is a stored query.
-type View struct {
-	ID ID
-	Name
-	About
-	// Query is a SELECT whose relations all have full names.
-	Query string
-	// Columns are the names and types that the view gives its query's columns.
-	Columns []Column
-	// Reads lists the tables, views and sequences that Query names.
-	Reads []ID
-}

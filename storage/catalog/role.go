@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -90,7 +91,7 @@ func (a *Access) Clone() *Access {
 
 // Role returns the role that has the ID, or nil.
 func (a *Access) Role(id ID) *Role {
-	if i, found := slices.BinarySearchFunc(a.Roles, id, func(r Role, id ID) int { return int(r.ID) - int(id) }); found {
+	if i, found := slices.BinarySearchFunc(a.Roles, id, func(r Role, id ID) int { return cmp.Compare(r.ID, id) }); found {
 		return &a.Roles[i]
 	}
 	return nil
@@ -120,8 +121,8 @@ func (a *Access) Database(name string) About {
 	return About{Owner: FirstRole}
 }
 
-// Reach lists a role and those that it belongs to through the memberships that pass the test.
-func (a *Access) Reach(role ID, through func(Membership) bool) []ID {
+// reach lists a role and those that it belongs to through the memberships that pass the test.
+func (a *Access) reach(role ID, through func(Membership) bool) []ID {
 	reached := []ID{role}
 	for i := 0; i < len(reached); i++ {
 		for _, m := range a.Memberships {
@@ -135,7 +136,7 @@ func (a *Access) Reach(role ID, through func(Membership) bool) []ID {
 
 // IsMember reports whether there is any chain of memberships from member to role.
 func (a *Access) IsMember(member, role ID) bool {
-	return slices.Contains(a.Reach(member, func(Membership) bool { return true }), role)
+	return slices.Contains(a.reach(member, func(Membership) bool { return true }), role)
 }
 
 // IsSuperuser reports whether the role passes every check.
@@ -146,12 +147,12 @@ func (a *Access) IsSuperuser(id ID) bool {
 
 // CanBecome reports whether member may SET ROLE to role.
 func (a *Access) CanBecome(member, role ID) bool {
-	return a.IsSuperuser(member) || slices.Contains(a.Reach(member, func(m Membership) bool { return m.Set }), role)
+	return a.IsSuperuser(member) || slices.Contains(a.reach(member, func(m Membership) bool { return m.Set }), role)
 }
 
 // Administers reports whether member may grant role to others.
 func (a *Access) Administers(member, role ID) bool {
-	reached := a.Reach(member, func(m Membership) bool { return m.Inherit })
+	reached := a.reach(member, func(m Membership) bool { return m.Inherit })
 	return a.IsSuperuser(member) || slices.ContainsFunc(a.Memberships, func(m Membership) bool {
 		return m.Role == role && m.Admin && slices.Contains(reached, m.Member)
 	})

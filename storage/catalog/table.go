@@ -120,3 +120,13 @@ func (l Layout) Renumbered(kept []int) (Layout, bool) {
 	}
 	return l, ok
 }
+
+// RangeKey returns the position of the column by which the rows can be cut into
+// ranges and sought in, if there is one.
+func (t *Table) RangeKey() (position int, ok bool) {
+	layout := t.Contents.Layout
+	if layout.Method != Ranges || len(layout.Order) == 0 {
+		return 0, false
+	}
+	return layout.Order[0].Column, layout.Order[0].Direction == column.Direction{}
+}

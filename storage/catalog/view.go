@@ -17,3 +17,16 @@ func CheckReplacement(old, columns []Column) error {
 	}
 	return nil
 }
+
+// View is a stored query.
+type View struct {
+	ID ID
+	Name
+	About
+	// Query is a SELECT whose relations all have full names.
+	Query string
+	// Columns are the names and types that the view gives its query's columns.
+	Columns []Column
+	// Reads lists the tables, views and sequences that Query names.
+	Reads []ID
+}

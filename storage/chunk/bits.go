@@ -9,11 +9,9 @@ import (
 // maxPackedBits is the widest value that one unaligned load always covers.
 const maxPackedBits = 56
 
-func bitsFor(greatest uint64) int { return bits.Len64(greatest) }
-
 // packedWidth returns the bits that each value takes if none exceeds greatest.
 func packedWidth(greatest uint64) int {
-	if width := bitsFor(greatest); width <= maxPackedBits {
+	if width := bits.Len64(greatest); width <= maxPackedBits {
 		return width
 	}
 	return 64

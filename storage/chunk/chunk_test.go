@@ -43,7 +43,7 @@ func drawVector(t *rapid.T, types ...column.Type) *column.Vector {
 		if v.SetScale(3); rapid.Bool().Draw(t, "spans") {
 			v.SpanNumerics()
 			start := len(v.Data)
-			v.Data = decimal.NaN().Append(v.Data)
+			v.Data = decimal.Infinity(false).Append(v.Data)
 			v.SetTail(0, start)
 		}
 	} else if v.Spans {
@@ -64,7 +64,7 @@ func valuesOf(v *column.Vector) []column.Value {
 	values := make([]column.Value, v.Len())
 	for i := range values {
 		if values[i] = v.Value(i); v.Type.Kind == column.Numeric && !v.IsNull(i) {
-			values[i] = column.NumericValue(values[i].Numeric())
+			values[i] = column.TextValue(values[i].Numeric().String())
 		}
 	}
 	return values
@@ -145,7 +145,7 @@ func TestFilters(t *testing.T) {
 		var v column.Vector
 		c.Read(from, n, &v)
 		check := func(filter func(mask []uint64), keeps func(word int64) bool) {
-			got, want := make([]uint64, maskWords(n)), make([]uint64, maskWords(n))
+			got, want := make([]uint64, simd.MaskWords(n)), make([]uint64, simd.MaskWords(n))
 			simd.FillMask(got, n)
 			filter(got)
 			for i, word := range v.Words {

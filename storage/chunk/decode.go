@@ -115,8 +115,8 @@ func (d *decoder) take(n int) (taken []byte) {
 func (d *decoder) chunk(t column.Type) *Chunk {
 	c := &Chunk{typ: t, rows: d.number(1, MaxRows)}
 	if d.number(0, c.rows) > 0 {
-		c.valid = make([]uint64, maskWords(c.rows)+1)
-		mask := c.valid[:maskWords(c.rows)]
+		c.valid = make([]uint64, simd.MaskWords(c.rows)+1)
+		mask := c.valid[:simd.MaskWords(c.rows)]
 		simd.FillMask(mask, c.rows)
 		d.passingFrame(c.rows, 0, 1, true).andBetween(mask, 0, c.rows, 0, 0)
 	}

@@ -32,8 +32,8 @@ type fingerprint struct {
 
 // build reports whether values repeat enough to be worth coding.
 func (d *dictionary) build(spans []int64, data []byte) bool {
-	d.codes, d.values, d.prints = resize(d.codes, len(spans)), d.values[:0], d.prints[:0]
-	d.slots = resize(d.slots, 2<<bits.Len(uint(len(spans)-1)))
+	d.codes, d.values, d.prints = column.Resize(d.codes, len(spans)), d.values[:0], d.prints[:0]
+	d.slots = column.Resize(d.slots, 2<<bits.Len(uint(len(spans)-1)))
 	clear(d.slots)
 	limit, trial := len(spans)/2, min(trialRows, len(spans))
 	return d.add(d.codes, spans[:trial], data, min(limit, trialRows*9/10)) &&
@@ -62,7 +62,7 @@ func (d *dictionary) add(codes, spans []int64, data []byte, limit int) bool {
 				}
 				prints, d.values = append(prints, f), append(d.values, s)
 				d.prints, slots[at] = prints, uint16(code+1)
-			} else if prints[code] != f || length > shortBytes && !bytes.Equal(spanBytes(data, s), spanBytes(data, d.values[code])) {
+			} else if prints[code] != f || length > shortBytes && !bytes.Equal(column.SpanBytes(data, s), column.SpanBytes(data, d.values[code])) {
 				continue
 			}
 			codes[i] = int64(code)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/tutti-sql/tutti/column"
 )
 
 const (
@@ -89,7 +91,7 @@ func (c *Counter) offer(hash uint64) {
 	}
 	if c.pending = append(c.pending, hash); len(c.pending) == sketchSize {
 		c.Sketch()
-		c.recent = resize(c.recent, recentSize)
+		c.recent = column.Resize(c.recent, recentSize)
 	}
 }
 
@@ -123,7 +125,7 @@ func (c *Counter) addSpans(spans []int64, data []byte) {
 		return
 	}
 	for _, s := range spans {
-		if hash := xxh3.Hash(spanBytes(data, s)); hash <= ^c.excess {
+		if hash := xxh3.Hash(column.SpanBytes(data, s)); hash <= ^c.excess {
 			c.offer(hash)
 		}
 	}

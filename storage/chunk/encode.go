@@ -122,8 +122,6 @@ func appendNumbers(dst []byte, numbers ...int) []byte {
 	return dst
 }
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func countTrue(flags []bool) (n int) {
 	for _, f := range flags {
 		n += int(simd.Bit(f))
@@ -132,7 +130,7 @@ func countTrue(flags []bool) (n int) {
 }
 
 func (e *Encoder) appendNulls(dst []byte, nulls []bool) []byte {
-	e.filled = resize(e.filled, len(nulls))
+	e.filled = column.Resize(e.filled, len(nulls))
 	for i, null := range nulls {
 		e.filled[i] = simd.Bit(null)
 	}
@@ -146,7 +144,7 @@ func (e *Encoder) fillNulls(v *column.Vector) []int64 {
 	if first := slices.Index(v.Nulls, false); first >= 0 {
 		last = v.Words[first]
 	}
-	e.filled = resize(e.filled, v.Len())
+	e.filled = column.Resize(e.filled, v.Len())
 	for i, w := range v.Words {
 		if !v.Nulls[i] {
 			last = w
@@ -212,7 +210,7 @@ func (e *Encoder) appendEach(dst []byte, words []int64, p profile) []byte {
 	if !p.ascending || p.spread() == 0 {
 		return appendPacked(appendHead(dst, codingPacked, p), words, p.min, packedWidth(p.spread()))
 	}
-	e.deltas = resize(e.deltas, len(words))
+	e.deltas = column.Resize(e.deltas, len(words))
 	deltas, last, seen := e.deltas[:len(words)], p.min, int64(0)
 	for i, w := range words {
 		deltas[i], seen, last = w-last, seen|(w-last), w
@@ -255,7 +253,7 @@ func totalLength(v *column.Vector) (total int64) {
 }
 
 func (e *Encoder) appendSpans(dst []byte, spans []int64, data []byte) []byte {
-	e.lengths = resize(e.lengths, len(spans))
+	e.lengths = column.Resize(e.lengths, len(spans))
 	lengths, start := e.lengths[:len(spans)], column.SpanOffset(spans[0])
 	end, gaps := start, 0
 	for i, s := range spans {
@@ -269,14 +267,10 @@ func (e *Encoder) appendSpans(dst []byte, spans []int64, data []byte) []byte {
 	}
 	text := slices.Grow(e.text[:0], end-start)
 	for _, s := range spans {
-		text = append(text, spanBytes(data, s)...)
+		text = append(text, column.SpanBytes(data, s)...)
 	}
 	e.text = text
 	return e.appendText(dst, text)
-}
-
-func spanBytes(data []byte, span int64) []byte {
-	return data[column.SpanOffset(span):][:column.SpanLength(span)]
 }
 
 func (e *Encoder) appendText(dst, text []byte) []byte {

@@ -3,7 +3,6 @@ package storage
 import (
 	"bytes"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,54 +10,13 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/order"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
-
-// checkNotNull reports the first row that has a null where none may be.
-func checkNotNull(t *catalog.Table, rows *column.Batch) error {
-	row, col := rows.Rows, -1
-	for i, v := range rows.Columns {
-		if t.Columns[i].NotNull && v.Nulls != nil {
-			if at := slices.Index(v.Nulls[:row], true); at >= 0 {
-				row, col = at, i
-			}
-		}
-	}
-	if col < 0 {
-		return nil
-	}
-	const shownBytes = 64
-	var values []string
-	for i, v := range rows.Columns {
-		text := valueText(t.Columns[i].Type, v.Value(row))
-		if len(text) > shownBytes {
-			text = strings.ToValidUTF8(text[:shownBytes], "") + "..."
-		}
-		values = append(values, text)
-	}
-	err := sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`,
-		t.Columns[col].Name, t.Name.Name).WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
-	err.Schema, err.Table, err.Column = t.Schema, t.Name.Name, t.Columns[col].Name
-	return err
-}
-
-func valueText(t column.Type, v column.Value) string {
-	if v.Null {
-		return "null"
-	}
-	return format.ValueText(t, v)
-}
-
-var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 
 func (s *shape) duplicateError(keys *column.Batch, row int) error {
 	t := s.table
 	var names, values []string
 	for i, col := range t.PrimaryKey {
-		name := t.Columns[col].Name
-		if !plainName.MatchString(name) {
-			name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-		}
+		name := string(format.AppendIdentifier(nil, t.Columns[col].Name))
 		names, values = append(names, name), append(values, valueText(t.Columns[col].Type, keys.Columns[s.primaryKey[i]].Value(row)))
 	}
 	err := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, t.KeyName).
@@ -76,7 +34,7 @@ type neighbours struct {
 // firstEqual returns the first row of keys that equals the one before, or -1.
 // No key is null.
 func (n *neighbours) firstEqual(keys *column.Batch) int {
-	rows := slices.Grow(n.candidates[:0], keys.Rows)[:max(keys.Rows-1, 0)]
+	rows := column.Resize(n.candidates, max(keys.Rows-1, 0))
 	for i := range rows {
 		rows[i] = int32(i + 1)
 	}

@@ -1,0 +1,153 @@
+package storage
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+)
+
+// Counter is the position of a sequence. Goroutines may share it.
+type Counter struct {
+	store *Store
+	id    catalog.ID
+
+	mu sync.Mutex
+	at catalog.Position
+	// covered is how many more values the stored position accounts for, if they are
+	// taken by the rules of coveredFor.
+	covered    uint64
+	coveredFor *catalog.Sequence
+	ahead      uint64
+}
+
+type counters struct {
+	mu   sync.Mutex
+	byID map[catalog.ID]*Counter
+}
+
+func (s *Store) counter(id catalog.ID, initial catalog.Position) *Counter {
+	all := &s.counters
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.byID == nil {
+		all.byID = map[catalog.ID]*Counter{}
+	}
+	if all.byID[id] == nil {
+		all.byID[id] = &Counter{store: s, id: id, at: initial}
+	}
+	return all.byID[id]
+}
+
+// sweepCounters deletes the counters that no committed sequence has.
+func (s *Store) sweepCounters() error {
+	live := map[catalog.ID]bool{}
+	for _, q := range s.current.sequences {
+		live[q.Counter] = true
+	}
+	var dead [][]byte
+	for id := range s.counters.byID {
+		if !live[id] {
+			delete(s.counters.byID, id)
+			dead = append(dead, idKey(prefixCounter, id))
+		}
+	}
+	return s.disks[0].deleteKeys(pebble.NoSync, dead) // start-up syncs the log after this
+}
+
+// settle stores the exact positions, so that a clean stop skips no value.
+func (all *counters) settle() (err error) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, c := range all.byID {
+		c.mu.Lock()
+		if c.covered > 0 {
+			c.covered, err = 0, errors.Join(err, c.save(c.at))
+		}
+		c.mu.Unlock()
+	}
+	return err
+}
+
+func (c *Counter) save(at catalog.Position) error {
+	return c.store.disks[0].write(pebble.Sync, func(batch *pebble.Batch) error {
+		b := recordBatch{batch: batch}
+		b.set(idKey(prefixCounter, c.id), at)
+		return b.err
+	})
+}
+
+// Position returns how far the counter has come.
+func (c *Counter) Position() catalog.Position {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.at
+}
+
+// Set moves the counter.
+func (c *Counter) Set(at catalog.Position) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.at, c.covered, c.ahead = at, 0, 0
+	return c.save(at)
+}
+
+// Next fills values with the sequence's next ones. They are never given out again,
+// even after a crash, unless the sequence cycles.
+func (c *Counter) Next(q *catalog.Sequence, values []int64) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	at := c.at
+	for i := range values {
+		switch {
+		case !at.Called:
+			at.Called = true
+		case stepsLeft(q, at.Last) > 0:
+			at.Last += q.Increment
+		case !q.Cycle:
+			return errExhausted(q)
+		case q.Increment > 0:
+			at.Last, c.covered = q.Min, 0
+		default:
+			at.Last, c.covered = q.Max, 0
+		}
+		values[i] = at.Last
+	}
+	if taken := uint64(len(values)); c.coveredFor == q && c.covered >= taken {
+		c.at, c.covered = at, c.covered-taken
+		return nil
+	}
+	c.ahead = min(max(2*c.ahead, minValuesAhead, uint64(len(values))), maxValuesAhead)
+	ahead := min(c.ahead, stepsLeft(q, at.Last))
+	if err := c.save(catalog.Position{Last: at.Last + int64(ahead)*q.Increment, Called: true}); err != nil {
+		return err
+	}
+	c.at, c.covered, c.coveredFor = at, ahead, q
+	return nil
+}
+
+// stepsLeft returns how many values follow last within the sequence's bounds.
+func stepsLeft(q *catalog.Sequence, last int64) uint64 {
+	if q.Increment > 0 {
+		return (uint64(q.Max) - uint64(min(last, q.Max))) / uint64(q.Increment)
+	}
+	return (uint64(max(last, q.Min)) - uint64(q.Min)) / -uint64(q.Increment)
+}
+
+func errExhausted(q *catalog.Sequence) error {
+	end, limit := "maximum", q.Max
+	if q.Increment < 0 {
+		end, limit = "minimum", q.Min
+	}
+	return sqlerr.New(sqlerr.SequenceLimitExceeded, `nextval: reached %s value of sequence "%s" (%d)`, end, q.Name.Name, limit)
+}
+
+// A counter is stored ahead of its use, so that few calls wait for the disk. A crash
+// skips the values in between. Their number doubles while the counter is in use.
+const (
+	minValuesAhead = 32
+	maxValuesAhead = 1 << 20
+)

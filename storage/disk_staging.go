@@ -1,0 +1,60 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+func (d *disk) stagingDir() string { return d.files.PathJoin(d.dir, "staging") }
+
+func (d *disk) stagingPath(group uint64) string {
+	return d.files.PathJoin(d.stagingDir(), strconv.FormatUint(group, 10)+".sst")
+}
+
+// stage writes a row group's values as a sorted file, for ingest to take once the
+// caller has synced and closed it.
+func (d *disk) stage(group uint64, values [][]byte) (vfs.File, error) {
+	f, err := d.files.Create(d.stagingPath(group), vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return nil, err
+	}
+	w := newValueTable(f)
+	for i := 0; i < len(values) && err == nil; i++ {
+		err = w.Set(groupKey(prefixIngested, group, i), values[i])
+	}
+	if err := errors.Join(err, w.Close()); err != nil {
+		return nil, errors.Join(err, f.Close(), d.files.Remove(d.stagingPath(group)))
+	}
+	return f, nil
+}
+
+// newValueTable starts a sorted file of large values.
+func newValueTable(f vfs.File) *sstable.Writer {
+	return sstable.NewWriter(tableOutput{f}, sstable.WriterOptions{
+		TableFormat: sstable.TableFormatPebblev4,
+		Compression: sstable.NoCompression,
+		// Each value gets a block of its own, so that reading one reads no other.
+		BlockSize: 1, IndexBlockSize: 1 << 20,
+	})
+}
+
+func (d *disk) ingest(paths []string) error {
+	return d.modify(func(db *pebble.DB) error { return db.Ingest(context.Background(), paths) })
+}
+
+// tableOutput lets a table be written without waiting for the disk.
+type tableOutput struct{ file vfs.File }
+
+func (f tableOutput) Write(p []byte) error {
+	_, err := f.file.Write(p)
+	return err
+}
+
+func (tableOutput) Finish() error { return nil }
+
+func (tableOutput) Abort() {}
