@@ -22,6 +22,9 @@ func NewBatch(types []Type) *Batch {
 	return b
 }
 
+// NewUntypedBatch returns an empty batch whose vectors take their types from what is put in them.
+func NewUntypedBatch(columns int) *Batch { return NewBatch(make([]Type, columns)) }
+
 // Clear empties a batch that owns its vectors, and keeps their buffers.
 func (b *Batch) Clear() {
 	b.Rows = 0
@@ -52,6 +55,11 @@ func (b *Batch) Gather(src *Batch, rows []int32) {
 	for i, v := range b.Columns {
 		v.Gather(src.Columns[i], rows)
 	}
+}
+
+// Widen makes b the columns of src and then some more, without copying any.
+func (b *Batch) Widen(src *Batch, more ...*Vector) {
+	b.Rows, b.Columns = src.Rows, append(append(b.Columns[:0], src.Columns...), more...)
 }
 
 // View makes b a window on rows from to to of src.

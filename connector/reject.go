@@ -178,7 +178,7 @@ func (s *Sorter) Sort(rows *column.Batch, file string, faults []Fault) *column.B
 		return rows
 	}
 	s.describe(rows.Rows, file, faults)
-	s.whole.Rows, s.whole.Columns = rows.Rows, append(append(s.whole.Columns[:0], rows.Columns...), s.rejects.Columns...)
+	s.whole.Widen(rows, s.rejects.Columns...)
 	return &s.whole
 }
 

@@ -65,6 +65,9 @@ type Result struct {
 // errComplete ends the players whose rows the finished job turned out not to need.
 var errComplete = errors.New("the job is complete")
 
+// IsComplete reports whether the players' context ended only because the job had all its rows.
+func IsComplete(cause error) bool { return errors.Is(cause, errComplete) }
+
 // conductor holds what a job's players share.
 type conductor struct {
 	*Job

@@ -2,16 +2,12 @@ package exec
 
 import (
 	"context"
-	"errors"
 
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
-
-// IsComplete reports whether the players' context ended only because the job had all its rows.
-func IsComplete(cause error) bool { return errors.Is(cause, errComplete) }
 
 // foreignEffect is what a ForeignWrite has gathered.
 type foreignEffect struct {

@@ -62,7 +62,7 @@ type lister struct {
 }
 
 func newLister(columns int, list func(args, lists []*column.Vector, end func(row int)) error) *lister {
-	return &lister{list: list, lists: column.NewBatch(make([]column.Type, columns)).Columns}
+	return &lister{list: list, lists: column.NewUntypedBatch(columns).Columns}
 }
 
 func (l *lister) Expand(args []*column.Vector, counts []int64) error {

@@ -27,7 +27,7 @@ func zip(parts []*Generator, ordinality bool, atLeast int64) *Generator {
 	g := &Generator{NewExpander: func() Expander {
 		z := &zipper{parts: make([]zipped, len(parts)), ordinality: ordinality, atLeast: atLeast}
 		for i, part := range parts {
-			z.parts[i] = zipped{Expander: part.NewExpander(), arity: len(part.Args), columns: column.NewBatch(make([]column.Type, len(part.Outputs()))).Columns}
+			z.parts[i] = zipped{Expander: part.NewExpander(), arity: len(part.Args), columns: column.NewUntypedBatch(len(part.Outputs())).Columns}
 		}
 		return z
 	}}

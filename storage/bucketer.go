@@ -28,7 +28,7 @@ func (b *bucketer) extend(s *shape, rows *column.Batch) *column.Batch {
 	} else {
 		b.modulus(b.keys[0], s.layout.Buckets)
 	}
-	b.rows.Rows, b.rows.Columns = rows.Rows, append(append(b.rows.Columns[:0], rows.Columns...), &b.buckets)
+	b.rows.Widen(rows, &b.buckets)
 	return &b.rows
 }
 

@@ -157,7 +157,7 @@ func (w *groupWriter) inParts(rows *column.Batch, f func(*column.Batch) error) e
 	if rows.Rows <= 1 || rows.Rows <= w.set.store.options.ChunkRows && spanBytes(rows) <= w.maxBytes {
 		return f(rows)
 	}
-	half := column.NewBatch(make([]column.Type, len(rows.Columns)))
+	half := column.NewUntypedBatch(len(rows.Columns))
 	half.View(rows, 0, rows.Rows/2)
 	if err := w.inParts(half, f); err != nil {
 		return err

@@ -74,7 +74,7 @@ func (c *call) add(b *column.Batch, groups []int32) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	c.groups = flow.Resize(c.groups, len(rows))
+	c.groups = column.Resize(c.groups, len(rows))
 	for i, row := range rows {
 		c.groups[i] = groups[row]
 	}
@@ -85,7 +85,7 @@ func (c *call) add(b *column.Batch, groups []int32) error {
 }
 
 func (c *call) filteredRows(b *column.Batch) []int32 {
-	c.rows = flow.Resize(c.rows, b.Rows)
+	c.rows = column.Resize(c.rows, b.Rows)
 	if c.filter < 0 {
 		for i := range c.rows {
 			c.rows[i] = int32(i)

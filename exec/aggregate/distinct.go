@@ -32,7 +32,7 @@ func (d *distinct) add(args *column.Batch, groups []int32) error {
 	for i, group := range groups {
 		d.number.Words[i] = int64(group)
 	}
-	d.rows.Rows, d.rows.Columns = args.Rows, append(append(d.rows.Columns[:0], args.Columns...), &d.number)
+	d.rows.Widen(args, &d.number)
 	return d.push(&d.rows)
 }
 

@@ -69,7 +69,7 @@ func (o *ordered) add(args *column.Batch, groups []int32) error {
 		o.number.Words[i] = int64(group)
 		o.sizes[group]++
 	}
-	o.rows.Rows, o.rows.Columns = args.Rows, append(append(o.rows.Columns[:0], args.Columns...), &o.number)
+	o.rows.Widen(args, &o.number)
 	return o.sort.Push(&o.rows)
 }
 
@@ -99,7 +99,7 @@ func (o *ordered) finish() error {
 
 // Push takes the sorted rows.
 func (o *ordered) Push(b *column.Batch) error {
-	o.groups = flow.Resize(o.groups, b.Rows)
+	o.groups = column.Resize(o.groups, b.Rows)
 	for i, group := range b.Columns[o.passed].Words {
 		o.groups[i] = int32(group)
 	}

@@ -49,7 +49,7 @@ func (s *sortMethod) Push(b *column.Batch) error {
 
 func (s *sortMethod) window(b *column.Batch, from, to int) *column.Batch {
 	if s.part == nil {
-		s.part = column.NewBatch(make([]column.Type, len(b.Columns)))
+		s.part = column.NewUntypedBatch(len(b.Columns))
 	}
 	s.part.View(b, from, to)
 	return s.part

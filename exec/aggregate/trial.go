@@ -28,7 +28,7 @@ func (t *trial) observe(rows, fresh, groups int, env *flow.Env) {
 
 // passThrough gives each row as a group of its own. No group is held.
 func (h *hashMethod) passThrough(b *column.Batch) error {
-	h.ids = flow.Resize(h.ids, b.Rows)
+	h.ids = column.Resize(h.ids, b.Rows)
 	for i := range h.ids {
 		h.ids[i] = int32(i)
 	}

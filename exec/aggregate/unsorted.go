@@ -72,7 +72,7 @@ func (u *unsorted) add(args *column.Batch, groups []int32) error {
 func (u *unsorted) sortInstead() error {
 	defer u.forget()
 	u.sorting = true
-	args := column.NewBatch(make([]column.Type, len(u.directs.Columns)))
+	args := column.NewUntypedBatch(len(u.directs.Columns))
 	for i, groups := range u.groups {
 		u.fresh = u.fresh[:0]
 		for _, group := range groups {

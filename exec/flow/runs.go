@@ -25,7 +25,7 @@ func (r *Runs) Starts(keys *column.Batch) []int32 {
 	if fresh {
 		r.previous = make([]column.Value, len(keys.Columns))
 	}
-	r.changed = Resize(r.changed, keys.Rows)
+	r.changed = column.Resize(r.changed, keys.Rows)
 	clear(r.changed)
 	for k, v := range keys.Columns {
 		key := column.Key(v, &r.scratch)
@@ -42,7 +42,7 @@ func (r *Runs) Starts(keys *column.Batch) []int32 {
 }
 
 func (r *Runs) wordStarts(words []int64, fresh bool) []int32 {
-	starts := Resize(r.starts, len(words)+1)
+	starts := column.Resize(r.starts, len(words)+1)
 	starts[0] = 0
 	n, last := int(simd.Bit(fresh)), words[0]
 	for i, w := range words {

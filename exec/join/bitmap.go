@@ -1,6 +1,6 @@
 package join
 
-import "github.com/tutti-sql/tutti/exec/flow"
+import "github.com/tutti-sql/tutti/column"
 
 // bitmap is a flag for each row of an input that is not in memory. It grows as flags are set.
 type bitmap []uint64
@@ -25,7 +25,7 @@ func (m *bitmap) add(other bitmap) {
 
 // read returns the flags of n rows, in dst's memory.
 func (m bitmap) read(dst []bool, first int64, n int) []bool {
-	dst = flow.Resize(dst, n)
+	dst = column.Resize(dst, n)
 	for i := range dst {
 		dst[i] = m.has(first + int64(i))
 	}

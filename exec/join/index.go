@@ -30,7 +30,7 @@ type index struct {
 func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) {
 	if chosen != nil {
 		all := keys
-		keys = &column.Batch{Columns: newVectors(len(all.Columns))}
+		keys = column.NewUntypedBatch(len(all.Columns))
 		keys.Gather(all, chosen)
 	}
 	if x.table == nil {
@@ -44,8 +44,8 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 		x.sorted, x.ends = newSortedKeys(keys)
 		return
 	}
-	x.ids = flow.Resize(x.ids, keys.Rows)
-	window := &column.Batch{Columns: newVectors(len(keys.Columns))}
+	x.ids = column.Resize(x.ids, keys.Rows)
+	window := column.NewUntypedBatch(len(keys.Columns))
 	for from := 0; from < keys.Rows; from += indexBatchRows {
 		window.View(keys, from, min(from+indexBatchRows, keys.Rows))
 		x.table.Insert(window, x.ids[from:])
@@ -53,7 +53,7 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 	if x.table.Len() == keys.Rows || !grouped {
 		return
 	}
-	x.spareEnds = flow.Resize(x.spareEnds, x.table.Len())
+	x.spareEnds = column.Resize(x.spareEnds, x.table.Len())
 	x.spareRows = flow.GroupByPiece(x.spareRows, x.ids, x.spareEnds)
 	x.rows, x.ends = x.spareRows, x.spareEnds
 	if chosen != nil {
@@ -61,14 +61,6 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 			x.rows[i] = chosen[row]
 		}
 	}
-}
-
-func newVectors(n int) []*column.Vector {
-	vectors := make([]*column.Vector, n)
-	for i := range vectors {
-		vectors[i] = new(column.Vector)
-	}
-	return vectors
 }
 
 // group returns where a group's rows lie in the index's order.

@@ -71,7 +71,7 @@ func (k *marker) find(b *column.Batch, o *outcomes) error {
 	if err := k.exists(k.nullLast, k.filter, b, o.unknown); err != nil || nulls == nil {
 		return err
 	}
-	k.others = flow.Resize(k.others, b.Rows)
+	k.others = column.Resize(k.others, b.Rows)
 	for row, null := range nulls {
 		k.others[row] = !null
 	}

@@ -54,7 +54,7 @@ func (m *matcher) use(ref *reference) {
 		m.marker.use(ref)
 	}
 	if physical.GivesRightAlone(m.match.Kind) {
-		m.seen = flow.Resize(m.seen, ref.rows.Rows)
+		m.seen = column.Resize(m.seen, ref.rows.Rows)
 		clear(m.seen)
 	}
 }
@@ -65,7 +65,7 @@ func (m *matcher) Push(b *column.Batch) error {
 		return m.pairs(m.prober, m.filter, b, nil, func(left, right []int32) error { return m.emit(b, left, right, false) })
 	case plan.SemiJoin, plan.AntiJoin, plan.MarkJoin:
 		o := &m.outcomes
-		o.matched, o.unknown = flow.Resize(o.matched, b.Rows), flow.Resize(o.unknown, b.Rows)
+		o.matched, o.unknown = column.Resize(o.matched, b.Rows), column.Resize(o.unknown, b.Rows)
 		clear(o.matched)
 		clear(o.unknown)
 		if err := m.pushPart(b, o); err != nil {

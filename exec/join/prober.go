@@ -34,7 +34,7 @@ func (p *prober) use(x *index, b *bands) {
 
 // groups returns each row's group in the index, or -1.
 func (p *prober) groups(b *column.Batch) []int32 {
-	p.ids = flow.Resize(p.ids, b.Rows)
+	p.ids = column.Resize(p.ids, b.Rows)
 	if keys := p.keys.Pick(b); p.index.sorted != nil {
 		p.index.sorted.find(keys.Columns[0], p.ids)
 	} else {
@@ -53,7 +53,7 @@ func (p *prober) pairs(b *column.Batch, done []bool, each func(left, right []int
 		return p.expand(p.bandSpans(b), done, each)
 	}
 	ids := p.groups(b)
-	p.found = flow.Resize(p.found, len(ids))
+	p.found = column.Resize(p.found, len(ids))
 	left, n := p.found, 0
 	for row, id := range ids {
 		left[n], ids[n] = int32(row), id
@@ -66,14 +66,14 @@ func (p *prober) pairs(b *column.Batch, done []bool, each func(left, right []int
 		p.index.resolve(ids[:n])
 		return each(left[:n], ids[:n])
 	}
-	p.spans = flow.Resize(p.spans, n)
+	p.spans = column.Resize(p.spans, n)
 	spans, ends := p.spans, p.index.ends
 	for i, id := range ids[:n] {
 		before, none := id-1, (id-1)>>31
 		spans[i] = span{left[i], ends[before&^none] &^ none, ends[id]}
 	}
 	if done != nil { // one match settles a row, and most that have any find it at once
-		p.firsts = flow.Resize(p.firsts, n)
+		p.firsts = column.Resize(p.firsts, n)
 		for i, s := range spans {
 			spans[i].from = min(s.from+2, s.to)
 			p.firsts[i] = span{s.row, s.from, spans[i].from}
@@ -106,7 +106,7 @@ const fewPlaces = 4
 // expand pairs each row with all its places in the index, a batch of pairs at a time.
 func (p *prober) expand(spans []span, done []bool, each func(left, right []int32) error) error {
 	size := int32(p.env.BatchRows)
-	p.left, p.right = flow.Resize(p.left, int(size+fewPlaces)), flow.Resize(p.right, int(size+fewPlaces))
+	p.left, p.right = column.Resize(p.left, int(size+fewPlaces)), column.Resize(p.right, int(size+fewPlaces))
 	for len(spans) > 0 {
 		var n int32
 		if spans, n = fillPairs(p.left, p.right, size, spans, done); n == 0 {

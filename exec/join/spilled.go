@@ -55,7 +55,7 @@ func (n *numbered) with(b *column.Batch, first int64) *column.Batch {
 	for i := range n.numbers.Words {
 		n.numbers.Words[i] = first + int64(i)
 	}
-	n.batch.Rows, n.batch.Columns = b.Rows, append(append(n.batch.Columns[:0], b.Columns...), &n.numbers)
+	n.batch.Widen(b, &n.numbers)
 	return &n.batch
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
 )
 
 // encoder turns key columns into packed words. It is one goroutine's scratch space.
@@ -64,7 +63,7 @@ func (e *encoder) encode(keys *column.Batch, insert bool) []fieldCodes {
 
 // separateNulls gives every null row the same code, and a flag that tells it apart.
 func (c *columnEncoder) separateNulls(values []int64, nulls []bool, filler int64) ([]int64, fieldCodes) {
-	c.values, c.flags = flow.Resize(c.values, len(values)), flow.Resize(c.flags, len(values))
+	c.values, c.flags = column.Resize(c.values, len(values)), column.Resize(c.flags, len(values))
 	for i, v := range values {
 		null := simd.Bit(nulls[i])
 		c.values[i], c.flags[i] = v^(v^filler)&-null, null
@@ -80,7 +79,7 @@ func (e *encoder) pack(l *layout, codes []fieldCodes, n int, check bool) (words 
 	check = check && (!alone || !e.table.dense)
 	for f := 0; check && outside == nil && f < len(codes); f++ {
 		if !l.fields[f].covers(codes[f].low, codes[f].high) {
-			e.outside = flow.Resize(e.outside, n)
+			e.outside = column.Resize(e.outside, n)
 			clear(e.outside)
 			outside = e.outside
 		}
@@ -103,7 +102,7 @@ func mix(w uint64) uint64 {
 }
 
 func (e *encoder) hashWords(words [][]int64, base int64) []uint32 {
-	hashes := flow.Resize(e.hashes, len(words[0]))
+	hashes := column.Resize(e.hashes, len(words[0]))
 	e.hashes = hashes
 	if e.table.layout.narrow() {
 		for i, w := range words[0] {
@@ -125,7 +124,7 @@ func (e *encoder) hashWords(words [][]int64, base int64) []uint32 {
 
 // unfound returns the positions of the ids that are -1.
 func (e *encoder) unfound(ids []int32) []int32 {
-	e.rows = flow.Resize(e.rows, len(ids))
+	e.rows = column.Resize(e.rows, len(ids))
 	rows, n := e.rows, 0
 	for i, id := range ids {
 		rows[n] = int32(i)

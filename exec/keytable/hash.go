@@ -3,8 +3,8 @@ package keytable
 import (
 	"math/bits"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
 )
 
 const (
@@ -32,7 +32,7 @@ func (h *hashIndex) size() int { return 8 * len(h.slots) }
 func (h *hashIndex) reset(keys int) {
 	// A small table can afford to be so empty that few searches take a second step.
 	width := uint(bits.Len(uint(max(2*keys-1, min(8*keys, cachedSlots)-1, 15))))
-	h.slots, h.shift = flow.Resize(h.slots, 1<<width), 32-width
+	h.slots, h.shift = column.Resize(h.slots, 1<<width), 32-width
 	clear(h.slots)
 }
 

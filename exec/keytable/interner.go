@@ -52,7 +52,7 @@ type sought struct {
 
 func (s *sought) load(strings *column.Vector) {
 	n, data := strings.Len(), strings.Data
-	s.strings, s.entries, s.hashes = strings, flow.Resize(s.entries, n), flow.Resize(s.hashes, n)
+	s.strings, s.entries, s.hashes = strings, column.Resize(s.entries, n), column.Resize(s.hashes, n)
 	entries, hashes := s.entries[:n], s.hashes[:n]
 	for i, span := range strings.Words[:n] {
 		offset, length := column.SpanOffset(span), uint(column.SpanLength(span))
@@ -87,7 +87,7 @@ func (in *interner) encode(s *sought, codes []int64, insert bool) {
 		}
 		return
 	}
-	s.ids, s.scratch = flow.Resize(s.ids, len(codes)), flow.Resize(s.scratch, len(codes))
+	s.ids, s.scratch = column.Resize(s.ids, len(codes)), column.Resize(s.scratch, len(codes))
 	in.index.candidates(s.hashes, s.ids, s.scratch)
 	entries, wanted, hashes, differences := in.entries, s.entries[:len(codes)], s.hashes[:len(codes)], codes
 	for i, id := range s.ids[:len(codes)] {
@@ -119,7 +119,7 @@ func (in *interner) touchLong(s *sought) {
 }
 
 func (in *interner) longBytes(e entry) []byte {
-	return in.data[column.SpanOffset(int64(e.tail)):][:column.SpanLength(int64(e.tail))]
+	return column.SpanBytes(in.data, int64(e.tail))
 }
 
 func (in *interner) holdsLong(e entry, s *sought, row int) bool {

@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
 )
 
 // field is the place of one number in a packed key. Each key column has two
@@ -78,7 +78,7 @@ func (l *layout) arrange() {
 // may be out of range, and their rows are flagged there.
 func (l *layout) pack(dst [][]int64, codes []fieldCodes, n int, outside []bool) {
 	for w := range l.words {
-		dst[w] = flow.Resize(dst[w], n)
+		dst[w] = column.Resize(dst[w], n)
 		clear(dst[w])
 	}
 	for i, c := range codes {

@@ -1,6 +1,6 @@
 package keytable
 
-import "github.com/tutti-sql/tutti/exec/flow"
+import "github.com/tutti-sql/tutti/column"
 
 // repeats finds the rows of a batch that have the same word, and so the same value.
 // Strings that came from a dictionary share their spans, and scaled numerics their
@@ -19,7 +19,7 @@ func (r *repeats) find(words []int64) (firsts, places []int32) {
 		return nil, nil
 	}
 	var slots [1 << slotBits]int32 // a place, from 1
-	r.places = flow.Resize(r.places, len(words))
+	r.places = column.Resize(r.places, len(words))
 	firsts, places = r.firsts[:0], r.places
 	for i, w := range words {
 		slot := &slots[mix(uint64(w))>>(64-slotBits)]

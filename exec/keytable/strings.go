@@ -3,7 +3,6 @@ package keytable
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
 )
 
 const (
@@ -31,7 +30,7 @@ type stringEncoder struct {
 }
 
 func (e *stringEncoder) encode(in *interner, v *column.Vector, insert bool) []int64 {
-	e.codes = flow.Resize(e.codes, v.Len())
+	e.codes = column.Resize(e.codes, v.Len())
 	if v.Dict == nil && !v.Spans && v.Len() >= numbersInRange/2 {
 		v = e.numbers.coded(v)
 	}
@@ -60,7 +59,7 @@ func (e *stringEncoder) encodeUncoded(in *interner, v *column.Vector, insert boo
 	}
 	e.distinct.Gather(v, firsts)
 	e.distinct.Nulls = nil // a null row's word may be another row's too
-	e.distinctCodes = flow.Resize(e.distinctCodes, len(firsts))
+	e.distinctCodes = column.Resize(e.distinctCodes, len(firsts))
 	e.encodeFlat(in, column.Key(&e.distinct, &e.key), e.distinctCodes, insert)
 	for i, place := range places {
 		e.codes[i] = e.distinctCodes[place]
@@ -69,7 +68,7 @@ func (e *stringEncoder) encodeUncoded(in *interner, v *column.Vector, insert boo
 
 func (e *stringEncoder) learn(in *interner, dict *column.Vector, insert bool) {
 	e.dict, e.dictKey = dict, column.Key(dict, &e.dictScratch)
-	e.translation = flow.Resize(e.translation, dict.Len())
+	e.translation = column.Resize(e.translation, dict.Len())
 	if dict.Len() <= smallDict {
 		e.encodeFlat(in, e.dictKey, e.translation, insert)
 		return
@@ -93,7 +92,7 @@ func (e *stringEncoder) translateNew(in *interner, entries []int64, insert bool)
 		}
 	}
 	e.distinct.Gather(e.dictKey, e.missing)
-	e.distinctCodes = flow.Resize(e.distinctCodes, len(e.missing))
+	e.distinctCodes = column.Resize(e.distinctCodes, len(e.missing))
 	e.encodeFlat(in, &e.distinct, e.distinctCodes, insert)
 	for i, entry := range e.missing {
 		translation[entry] = e.distinctCodes[i]

@@ -94,7 +94,7 @@ func (t *Table) Insert(keys *column.Batch, ids []int32) (fresh []int32) {
 	codes := t.encoder.encode(keys, true)
 	t.admit(codes)
 	words, base, _ := t.encoder.pack(&t.layout, codes, keys.Rows, false)
-	t.fresh = flow.Resize(t.fresh, keys.Rows)
+	t.fresh = column.Resize(t.fresh, keys.Rows)
 	if t.dense {
 		return t.insertDense(words[0], base, ids)
 	}
@@ -152,7 +152,7 @@ func (t *Table) insertHashed(words [][]int64, base int64, ids []int32) []int32 {
 // lookUp sets ids from the hash table.
 func (t *Table) lookUp(e *encoder, hashes []uint32, words [][]int64, base int64, ids []int32) {
 	ids = ids[:len(hashes)]
-	e.rows = flow.Resize(e.rows, len(hashes))
+	e.rows = column.Resize(e.rows, len(hashes))
 	t.hash.candidates(hashes, ids, e.rows)
 	if t.layout.narrow() || t.count == 0 {
 		return
@@ -214,7 +214,7 @@ func (t *Table) admit(codes []fieldCodes) {
 
 func (t *Table) reindex() {
 	if t.dense = t.suitsArray(&t.layout); t.dense {
-		t.array = flow.Resize(t.array, int(t.layout.greatest)+2)
+		t.array = column.Resize(t.array, int(t.layout.greatest)+2)
 		clear(t.array)
 		for id, key := range t.packed[0] {
 			t.array[key] = int32(id + 1)
@@ -225,58 +225,5 @@ func (t *Table) reindex() {
 	t.hash.reset(max(t.count, min(t.expected, maxPresized)))
 	for id, h := range t.encoder.hashWords(t.packed[:t.layout.words], 0) {
 		t.hash.add(h, int32(id))
-	}
-}
-
-// Finder searches a table that no longer changes.
-type Finder struct {
-	table   *Table
-	encoder encoder
-}
-
-// NewFinder returns a finder for one goroutine.
-func (t *Table) NewFinder() *Finder {
-	f := new(Finder)
-	f.Use(t)
-	return f
-}
-
-// Use points the finder at a table. It must be called again after the table changes.
-func (f *Finder) Use(t *Table) {
-	if f.table != t {
-		f.table = t
-		f.encoder.init(t)
-	}
-	f.encoder.reset()
-}
-
-// Find sets ids[i] to the id of row i's keys, or to -1.
-func (f *Finder) Find(keys *column.Batch, ids []int32) {
-	t := f.table
-	ids = ids[:keys.Rows]
-	if t.count == 0 {
-		for i := range ids {
-			ids[i] = -1
-		}
-		return
-	}
-	words, base, outside := f.encoder.pack(&t.layout, f.encoder.encode(keys, false), keys.Rows, true)
-	if t.dense {
-		findDense(t.array, words[0], base, ids)
-	} else {
-		t.lookUp(&f.encoder, f.encoder.hashWords(words, base), words, base, ids)
-	}
-	for i, out := range outside {
-		ids[i] |= -int32(simd.Bit(out))
-	}
-}
-
-func findDense(array []int32, keys []int64, base int64, ids []int32) {
-	last := uint64(len(array) - 1)
-	ids = ids[:len(keys)]
-	for i, key := range keys {
-		at := uint64(key - base)
-		at ^= (at ^ last) & -uint64(simd.Bit(at > last)) // min, which Go would compile to a branch here
-		ids[i] = array[at] - 1
 	}
 }

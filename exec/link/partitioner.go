@@ -72,7 +72,7 @@ func (p *partitioner) Push(b *column.Batch) error {
 
 // spread reroutes the rows of heavy keys, which are staged from at on (R6).
 func (p *partitioner) spread(b, keys *column.Batch, at int) {
-	p.ids, p.rows = flow.Resize(p.ids, b.Rows), p.rows[:0]
+	p.ids, p.rows = column.Resize(p.ids, b.Rows), p.rows[:0]
 	p.heavy.Find(keys, p.ids)
 	if !p.link.CopyHeavy {
 		p.turn = (p.turn + 1) % int32(len(p.ends))
@@ -131,7 +131,7 @@ func hashRouter(buckets int) func(keys *column.Batch, pieces []int32) {
 		hashes []uint64
 	)
 	return func(keys *column.Batch, pieces []int32) {
-		hashes = flow.Resize(hashes, keys.Rows)
+		hashes = column.Resize(hashes, keys.Rows)
 		hasher.Hash(keys.Columns, hashes)
 		toBuckets(pieces, hashes, buckets)
 	}

@@ -28,7 +28,7 @@ func (r *reader) Claim() (piece int, ok bool, err error) {
 		r.routed = true
 	}
 	l.mu.Lock()
-	for l.isForeign(l.claimed) {
+	for l.isReadElsewhere(l.claimed) {
 		l.claimed++
 	}
 	piece = l.claimed

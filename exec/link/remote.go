@@ -82,8 +82,8 @@ func (l *Link) fill(queue int, p parcel, held bool) (err error) {
 	return err
 }
 
-// isForeign reports whether there is such a piece, and another process reads it.
-func (l *Link) isForeign(piece int) bool {
+// isReadElsewhere reports whether there is such a piece, and another process reads it.
+func (l *Link) isReadElsewhere(piece int) bool {
 	return l.Inlet != nil && l.Inlet.Owns != nil && (piece < l.Pieces() || l.Pieces() == UnknownPieces) && !l.Inlet.Owns(piece)
 }
 

@@ -121,7 +121,7 @@ func (l *Link) routeBlock(p *partitioner, block parcel) (err error) {
 			return err
 		}
 	}
-	p.pieces = flow.Resize(p.pieces, p.staged.Rows)
+	p.pieces = column.Resize(p.pieces, p.staged.Rows)
 	p.route(p.keys.Pick(p.staged), p.pieces)
 	err = p.Finish()
 	routed = err == nil

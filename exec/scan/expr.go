@@ -126,7 +126,7 @@ func (t *exprTest) computeSet() error {
 		}
 	}
 	kept, err := t.filter.Select(t.batch)
-	t.set = flow.Resize(t.set, (d.size+63)/64)
+	t.set = column.Resize(t.set, simd.MaskWords(d.size))
 	clear(t.set)
 	for _, i := range kept {
 		t.set[i>>6] |= 1 << (i & 63)

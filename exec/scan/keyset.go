@@ -6,7 +6,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
 )
 
 const (
@@ -44,7 +43,7 @@ func (s *KeySet) Fill(keys *column.Vector, probes int) {
 	s.low, s.high = simd.MinMax(words)
 	extent := uint64(s.high - s.low)
 	if s.exact = extent < uint64(min(max(bitsPerKey*len(words), bitsPerProbe*probes), maxExactBits)); s.exact {
-		s.bits = flow.Resize(s.bits, int(extent>>6)+1)
+		s.bits = column.Resize(s.bits, int(extent>>6)+1)
 		set, low := s.bits, s.low
 		clear(set)
 		for _, w := range words {
@@ -52,7 +51,7 @@ func (s *KeySet) Fill(keys *column.Vector, probes int) {
 		}
 		return
 	}
-	s.bits = flow.Resize(s.bits, 1<<bits.Len(uint(len(words)*bloomBitsPerKey/64)))
+	s.bits = column.Resize(s.bits, 1<<bits.Len(uint(len(words)*bloomBitsPerKey/64)))
 	clear(s.bits)
 	for _, w := range words {
 		at, pattern := s.bloom(w)
@@ -88,7 +87,7 @@ func (s *KeySet) meets(low, high int64) bool {
 
 // likelyRows returns the positions of the words that a Bloom filter may hold.
 func (s *KeySet) likelyRows(dst []int32, words []int64) []int32 {
-	dst = flow.Resize(dst, len(words))
+	dst = column.Resize(dst, len(words))
 	n := 0
 	for i, w := range words {
 		at, pattern := s.bloom(w)

@@ -112,7 +112,7 @@ func (s *Scanner) filter() (passed int, err error) {
 	}
 	passed = s.length()
 	s.env.Counts.RowsIn += int64(passed)
-	s.mask = flow.Resize(s.mask, (passed+63)/64)
+	s.mask = column.Resize(s.mask, simd.MaskWords(passed))
 	simd.FillMask(s.mask, passed)
 	if s.extent.HasDeleted() {
 		s.extent.ClearDeleted(s.mask)

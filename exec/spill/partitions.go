@@ -41,7 +41,7 @@ func NewPartitions(env *flow.Env, columns, keys []plan.ColumnID, depth int) *Par
 
 // Add takes a batch.
 func (p *Partitions) Add(b *column.Batch) error {
-	p.hashes = flow.Resize(p.hashes, b.Rows)
+	p.hashes = column.Resize(p.hashes, b.Rows)
 	if keys := p.keys.Pick(b); len(keys.Columns) > 0 {
 		p.hasher.Hash(keys.Columns, p.hashes)
 	}

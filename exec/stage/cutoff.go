@@ -66,7 +66,7 @@ func compareWith(keys *column.Vector, row int, other *column.Value, d column.Dir
 
 func (c *cutoff) byFirstKey(b *column.Batch, by column.SortKey) []int32 {
 	key, n := column.Key(b.Columns[by.Column], &c.scratch), 0
-	c.rows = flow.Resize(c.rows, b.Rows)
+	c.rows = column.Resize(c.rows, b.Rows)
 	flip := -simd.Bit(by.Descending) // inverting the bits reverses the order
 	for i, w := range key.Words {
 		c.rows[n] = int32(i)

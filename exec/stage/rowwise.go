@@ -63,6 +63,6 @@ func (t *transformer) Push(b *column.Batch) error {
 	if err != nil {
 		return err
 	}
-	t.all.Rows, t.all.Columns = b.Rows, append(append(t.all.Columns[:0], b.Columns...), defined...)
+	t.all.Widen(b, defined...)
 	return t.Consumer.Push(t.out.Pick(&t.all))
 }

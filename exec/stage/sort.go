@@ -22,10 +22,7 @@ const (
 
 // NewSort returns a Sort.
 func NewSort(env *flow.Env, spec *physical.Sort, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
-	keys := make([]plan.ColumnID, len(spec.Order))
-	for i, k := range spec.Order {
-		keys[i] = k.Column
-	}
+	keys := physical.OrderColumns(spec.Order)
 	presorted := keys[:spec.Presorted]
 	if spec.Unique > 0 { // a run must hold all the duplicates of its rows
 		presorted = keys[:min(spec.Presorted, spec.Unique)]

@@ -33,7 +33,7 @@ func NewUnseen(env *flow.Env, columns []plan.ColumnID, give func(*column.Batch) 
 
 // Push takes some of a round's rows.
 func (u *Unseen) Push(b *column.Batch) error {
-	u.ids = flow.Resize(u.ids, b.Rows)
+	u.ids = column.Resize(u.ids, b.Rows)
 	if u.finder != nil {
 		return u.putAside(b)
 	}

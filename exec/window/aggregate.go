@@ -103,7 +103,7 @@ func (a *aggregate) compute(at *places) (*column.Vector, error) {
 
 // dropRepeats leaves one of each run of equal frames, as peers have.
 func (a *aggregate) dropRepeats(s *spans) {
-	a.frameOf = flow.Resize(a.frameOf, len(s.lo))
+	a.frameOf = column.Resize(a.frameOf, len(s.lo))
 	n, lastLo, lastHi := 0, s.lo[0], s.hi[0]
 	for i, lo := range s.lo {
 		hi := s.hi[i]

@@ -121,7 +121,7 @@ func (p *places) rewind() { p.next, p.partition, p.run, p.firstRun, p.endRun = 0
 func (p *places) advance(b *block, rows *column.Batch) {
 	n := rows.Rows
 	p.rows, p.first, p.next = rows, p.next, p.next+int32(n)
-	p.start, p.end = flow.Resize(p.start, n), flow.Resize(p.end, n)
+	p.start, p.end = column.Resize(p.start, n), column.Resize(p.end, n)
 	partition := p.partition
 	for i := range p.start {
 		partition += int32(simd.Bit(b.partitions[partition+1] == p.first+int32(i)))
@@ -130,7 +130,7 @@ func (p *places) advance(b *block, rows *column.Batch) {
 	if p.partition = partition; len(b.peers) == 1 {
 		return
 	}
-	p.group, p.firstGroup, p.endGroup = flow.Resize(p.group, n), flow.Resize(p.firstGroup, n), flow.Resize(p.endGroup, n)
+	p.group, p.firstGroup, p.endGroup = column.Resize(p.group, n), column.Resize(p.firstGroup, n), column.Resize(p.endGroup, n)
 	run, firstRun, endRun := p.run, p.firstRun, p.endRun
 	for i := range p.group {
 		run += int32(simd.Bit(b.peers[run+1] == p.first+int32(i)))

@@ -4,7 +4,6 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -36,7 +35,7 @@ func (n *navigation) open() error {
 }
 
 func (n *navigation) compute(at *places) (*column.Vector, error) {
-	n.rows = flow.Resize(n.rows, at.rows.Rows)
+	n.rows = column.Resize(n.rows, at.rows.Rows)
 	number := &n.number
 	if len(n.spec.Args) > 1 {
 		number = at.rows.Columns[n.block.position(n.spec.Args[1])].Flat(number)

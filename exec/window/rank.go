@@ -3,7 +3,6 @@ package window
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -21,7 +20,7 @@ type ranker struct {
 
 func (r *ranker) Push(b *column.Batch) error {
 	// Masks stand in for branches, which short partitions would mispredict.
-	r.carried, r.fresh = flow.Resize(r.carried, b.Rows), flow.Resize(r.fresh, b.Rows)
+	r.carried, r.fresh = column.Resize(r.carried, b.Rows), column.Resize(r.fresh, b.Rows)
 	carried, fresh := r.carried, r.fresh
 	for i := range carried {
 		carried[i], fresh[i] = -1, 0

@@ -71,7 +71,7 @@ func (f *forest) appendSummaries(dst *column.Vector, page *column.Batch, from, t
 
 // number lists the nodes from one to another in groups of 1<<shift, and counts the groups.
 func (f *forest) number(from, to, shift int) int {
-	f.nodes, f.groups = flow.Resize(f.nodes, to-from), flow.Resize(f.groups, to-from)
+	f.nodes, f.groups = column.Resize(f.nodes, to-from), column.Resize(f.groups, to-from)
 	for i := range f.nodes {
 		f.nodes[i], f.groups[i] = int32(from+i), int32(i>>shift)
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -60,7 +59,7 @@ func (c *counter) open() (bool, error) {
 	if c.filter < 0 && c.arg.Nulls == nil {
 		return true, nil
 	}
-	c.counts = flow.Resize(c.counts, held.Rows+1)
+	c.counts = column.Resize(c.counts, held.Rows+1)
 	c.counts[0] = 0
 	for i := range held.Rows {
 		counts := !c.arg.IsNull(i)
@@ -122,7 +121,7 @@ func (p *prefixSums) open() (bool, error) {
 	if lowest, highest := simd.MinMax(p.arg.Words); highest > wordLimit/int64(p.arg.Len()) || lowest < -wordLimit/int64(p.arg.Len()) {
 		return false, nil
 	}
-	p.totals = flow.Resize(p.totals, p.arg.Len()+1)
+	p.totals = column.Resize(p.totals, p.arg.Len()+1)
 	total := int64(0)
 	for i, w := range p.arg.Words {
 		if p.totals[i] = total; !p.skips(i) {
@@ -211,7 +210,7 @@ func (s *twoStacks[T]) summarize(parts []spans, out *column.Vector) error {
 }
 
 func (s *twoStacks[T]) flip(lo, hi int32) {
-	s.suffixes = flow.Resize(s.suffixes, int(hi-lo))
+	s.suffixes = column.Resize(s.suffixes, int(hi-lo))
 	suffix := s.empty
 	for row := hi - 1; row >= lo; row-- {
 		suffix = fold(s.fold, s.values[row], suffix)

@@ -43,12 +43,12 @@ func (t *Table) Close() {
 // Add returns the rows of b that the table takes, which may be none, with their
 // ids and the positions of those among them that brought new keys.
 func (t *Table) Add(b *column.Batch) (taken *column.Batch, ids, fresh []int32, err error) {
-	t.ids = flow.Resize(t.ids, b.Rows)
+	t.ids = column.Resize(t.ids, b.Rows)
 	if t.finder == nil {
 		return b, t.ids, t.Insert(t.keysOf.Pick(b), t.ids), nil
 	}
 	t.finder.Find(t.keysOf.Pick(b), t.ids)
-	t.known, t.unknown = flow.Resize(t.known, b.Rows), flow.Resize(t.unknown, b.Rows)
+	t.known, t.unknown = column.Resize(t.known, b.Rows), column.Resize(t.unknown, b.Rows)
 	known := 0
 	for row, id := range t.ids {
 		t.known[known], t.unknown[row-known], t.ids[known] = int32(row), int32(row), id

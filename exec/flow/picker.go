@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -78,71 +77,4 @@ func (s *Selector) PushRows(to Consumer, b *column.Batch, rows []int32) error {
 		return to.Push(s.Pick(b))
 	}
 	return to.Push(s.Gather(b, rows))
-}
-
-// RowsWhere returns the positions of the flags that equal want, in dst's memory.
-func RowsWhere(dst []int32, flags []bool, want bool) []int32 {
-	dst = Resize(dst, len(flags))
-	n := 0
-	for i, flag := range flags {
-		dst[n] = int32(i)
-		n += int(simd.Bit(flag == want))
-	}
-	return dst[:n]
-}
-
-// CountUpTo returns how many of the ascending words are at most limit. It has no
-// branch that depends on them, so searches for unrelated limits run side by side.
-func CountUpTo(words []int64, limit int64) int {
-	if len(words) == 0 {
-		return 0
-	}
-	at := 0
-	for n := len(words); n > 1; n -= n / 2 {
-		at += n / 2 & -int(simd.Bit(words[at+n/2-1] <= limit))
-	}
-	return at + int(simd.Bit(words[at] <= limit))
-}
-
-func pieceStarts(pieces, starts []int32) {
-	clear(starts)
-	for _, piece := range pieces {
-		starts[piece]++
-	}
-	SizesToStarts(starts)
-}
-
-// SizesToStarts replaces the sizes of ranges that follow each other with where they start.
-func SizesToStarts(sizes []int32) {
-	total := int32(0)
-	for i, size := range sizes {
-		sizes[i] = total
-		total += size
-	}
-}
-
-// LayOut appends to block the rows of staged in the order of their pieces, which it
-// overwrites, and sets where each piece ends among them.
-func LayOut(block, staged *column.Batch, pieces, ends []int32) {
-	pieceStarts(pieces, ends)
-	for row, piece := range pieces {
-		pieces[row] = ends[piece]
-		ends[piece]++
-	}
-	block.Rows += staged.Rows
-	for i, v := range block.Columns {
-		v.AppendPermuted(staged.Columns[i], pieces)
-	}
-}
-
-// GroupByPiece returns the row numbers in the order of their pieces, in dst's
-// memory, and sets where each piece ends among them.
-func GroupByPiece(dst, pieces, ends []int32) []int32 {
-	pieceStarts(pieces, ends)
-	dst = Resize(dst, len(pieces))
-	for row, piece := range pieces {
-		dst[ends[piece]] = int32(row)
-		ends[piece]++
-	}
-	return dst
 }
