@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -83,15 +84,40 @@ func makeFolder(files vfs.FS, dir string) error {
 	return syncFolder(files, parent)
 }
 
-// LockFolder keeps other processes out of a folder, which it makes if need be.
+const lockFile = "LOCK"
+
+// ownNames are the entries of a data folder that Tutti empties or overwrites without asking.
+var ownNames = []string{storeFolder, "cache", "databases", "jobs", "pgpass", "scratch"}
+
+// LockFolder keeps other processes out of a data folder, which it makes if need be. It
+// refuses one that Tutti has never used, if using it would destroy something there.
 func LockFolder(files vfs.FS, dir string) (io.Closer, error) {
-	if err := makeFolder(files, dir); err != nil {
+	if err := errors.Join(makeFolder(files, dir), checkOwnNames(files, dir)); err != nil {
 		return nil, err
 	}
-	lock, err := files.Lock(files.PathJoin(dir, "LOCK"))
+	lock, err := files.Lock(files.PathJoin(dir, lockFile))
 	if _, cannotCreate := errors.AsType[*fs.PathError](err); err != nil && !cannotCreate {
 		return nil, sqlerr.New(sqlerr.ObjectInUse, `data folder "%s" is in use by another Tutti process`, dir).
 			WithHint("Stop that process, or choose another folder with --data.")
 	}
 	return lock, err
+}
+
+func checkOwnNames(files vfs.FS, dir string) error {
+	names, _ := files.List(dir) // any trouble shows when the folder is locked
+	if slices.Contains(names, lockFile) || slices.Contains(names, formatFile) {
+		return nil
+	}
+	for _, name := range ownNames {
+		if slices.Contains(names, name) && !isEmptyFolder(files, files.PathJoin(dir, name)) {
+			return sqlerr.New(sqlerr.ObjectInUse, `"%s" is not a data folder, and Tutti would overwrite "%s" in it`, dir, name).
+				WithHint("Choose a new or empty folder with --data.")
+		}
+	}
+	return nil
+}
+
+func isEmptyFolder(files vfs.FS, path string) bool {
+	names, err := files.List(path)
+	return err == nil && len(names) == 0
 }

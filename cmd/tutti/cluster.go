@@ -14,7 +14,13 @@ import (
 )
 
 func newClusterCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "cluster", Short: "Move a database into a bucket, or try a cluster on this machine"}
+	cmd := &cobra.Command{
+		Use:   "cluster",
+		Short: "Move a database into a bucket, or try a cluster on this machine",
+		// Cobra checks the arguments only of a command that can run.
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
 	cmd.AddCommand(newMoveCommand(), newUpCommand())
 	return cmd
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -122,5 +123,8 @@ func runFile(ctx context.Context, c *console.Console, name string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }() // it was only read
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder, not a script", name)
+	}
 	return c.Run(ctx, name, file, nil)
 }

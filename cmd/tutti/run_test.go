@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -37,6 +39,27 @@ func TestRunVariables(t *testing.T) {
 	assert.ErrorContains(t, err, `<stdin>:2: ERROR:  42P02: variable "day" is not defined`)
 }
 
+func TestRunKeepsAFunctionsBodyWhole(t *testing.T) {
+	got, err := run(t, `CREATE FUNCTION f(n int) RETURNS int LANGUAGE sql BEGIN /* ; */ ATOMIC
+		SELECT CASE WHEN n > 0 THEN t.end ELSE 2. END AS case FROM (SELECT 7 AS end) t;
+	END;
+	SELECT begin atomic FROM (SELECT f(1) AS begin) t; SELECT f(0)`, "--format", "csv")
+	require.NoError(t, err)
+	assert.Equal(t, "atomic\n7\nf\n2\n", got)
+}
+
+func TestRunSparesAFolderThatIsNotItsOwn(t *testing.T) {
+	for _, name := range []string{"scratch/notes", "cache/notes", "jobs/01.json", "databases/1/notes", "pgpass"} {
+		data := t.TempDir()
+		path := filepath.Join(data, name)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		require.NoError(t, os.WriteFile(path, nil, 0o600))
+		_, err := run(t, "SELECT 1", "--data", data)
+		assert.ErrorContains(t, err, "is not a data folder", name)
+		assert.FileExists(t, path)
+	}
+}
+
 func TestRunReadsMySQLScripts(t *testing.T) {
 	got, err := run(t, "/*M!999999\\- enable the sandbox mode */\n# it's a comment\nSELECT 'a\\';' AS `;`;\n"+
 		"DELIMITER $$\nSELECT 1--1 AS x$$ SET sql_dialect = postgresql$$\nSELECT 'b\\'::text AS y;", "--dialect", "mysql", "--format", "csv")
@@ -65,8 +88,8 @@ func TestExitStatus(t *testing.T) {
 	}
 	for want, lines := range map[int][][]string{
 		0: {{"version"}, {"completion", "bash"}, {"run", "-c", "SELECT 1"}},
-		1: {{"run", "missing.sql"}, {"run", "--memory", "1"}},
-		2: {{"walk"}, {"run", "--oops"}, {"run", "--format", "xml"}, {"run", "-v", "a b=1"}, {"run", "-c", "SELECT 1", "file.sql"}},
+		1: {{"run", "missing.sql"}, {"run", "testdata"}, {"run", "--memory", "1"}},
+		2: {{"walk"}, {"cluster", "down"}, {"run", "--oops"}, {"run", "--format", "xml"}, {"run", "-v", "a b=1"}, {"run", "-c", "SELECT 1", "file.sql"}},
 		3: {{"run", "-c", "SELECT 1 / 0"}, {"run", "-c", "BEGIN"}},
 	} {
 		for _, args := range lines {

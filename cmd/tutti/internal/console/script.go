@@ -3,6 +3,7 @@ package console
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -115,6 +116,8 @@ type scanner interface {
 	insideComment() bool
 }
 
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
 func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 // lexer knows as much of SQL as it takes to find the semicolon that ends a statement.
@@ -124,6 +127,10 @@ type lexer struct {
 	escapes bool
 	// comments and brackets count those that are open.
 	comments, brackets int
+	// blocks counts the BEGIN ATOMIC of a function's body, and each CASE in it, that awaits its END.
+	blocks int
+	// first and last are tokens outside quotes and comments.
+	first, last string
 }
 
 var dollarQuote = regexp.MustCompile(`^\$([A-Za-z_[:^ascii:]][\w[:^ascii:]]*)?\$`)
@@ -148,6 +155,11 @@ func (l *lexer) scan(line string) (string, tokenKind) {
 		l.closer, l.escapes = "'", true
 		return line[:2], content
 	}
+	token := line[:max(wordLength(line), 1)]
+	if isDigit(line[0]) && strings.HasPrefix(line[len(token):], ".") {
+		token = line[:len(token)+1] // no name follows this point
+	}
+	l.countBlocks(token)
 	switch line[0] {
 	case '\'', '"':
 		l.closer, l.escapes = line[:1], false
@@ -164,13 +176,24 @@ func (l *lexer) scan(line string) (string, tokenKind) {
 	case ':':
 		return colon(line)
 	case ';':
-		if l.brackets == 0 {
-			return line[:1], terminator
+		if l.brackets == 0 && l.blocks == 0 {
+			return token, terminator
 		}
-	default:
-		return line[:max(wordLength(line), 1)], content
 	}
-	return line[:1], content
+	return token, content
+}
+
+func (l *lexer) countBlocks(token string) {
+	is := strings.EqualFold
+	isName := l.last == "." || is(l.last, "as")
+	switch {
+	case l.brackets > 0, isName:
+	case is(l.first, "create") && is(l.last, "begin") && is(token, "atomic"), l.blocks > 0 && is(token, "case"):
+		l.blocks++
+	case l.blocks > 0 && is(token, "end"):
+		l.blocks--
+	}
+	l.first, l.last = cmp.Or(l.first, token), token
 }
 
 func (l *lexer) quoted(line string) string {
@@ -190,7 +213,7 @@ func (l *lexer) quoted(line string) string {
 func wordLength(line string) int {
 	for i, c := range []byte(line) {
 		letter := 'a' <= c|0x20 && c|0x20 <= 'z'
-		if !letter && (c < '0' || c > '9') && c != '_' && c != '$' && c < 0x80 {
+		if !letter && !isDigit(c) && c != '_' && c != '$' && c < 0x80 {
 			return i
 		}
 	}
