@@ -77,6 +77,12 @@ func TestAPartThatRunsTwiceCountsOnce(t *testing.T) {
 	cluster.awaitNo(t, "/chunks/")
 }
 
+func TestARowThatIsMergedTwiceIsNoDuplicateKey(t *testing.T) {
+	_, u := start(t)
+	failure := u.fail("MERGE INTO orders USING lines ON lines.id = orders.id WHEN MATCHED THEN UPDATE SET customer = amount")
+	assert.Equal(t, "21000", failure.Code, failure.Message)
+}
+
 func TestAJobOutlivesAHost(t *testing.T) {
 	cluster, u := start(t)
 	want := u.onServer(report)

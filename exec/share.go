@@ -169,11 +169,12 @@ func (c *conductor) handOver(ctx context.Context) (h Handover, err error) {
 	}
 	for _, e := range c.effects {
 		change := Change{Stage: e.stage, Rows: c.rowsInto(e.stage)}
-		if e.deleter != nil {
-			change.Named, err = e.deleter.HandOver()
-		}
-		if e.writer != nil && err == nil {
+		// The writer goes first: if it finds a key twice, abortEffects asks the deleter why.
+		if e.writer != nil {
 			change.Added, err = e.writer.HandOver(ctx)
+		}
+		if e.deleter != nil && err == nil {
+			change.Named, err = e.deleter.HandOver()
 		}
 		if err != nil {
 			return h, err
