@@ -129,6 +129,15 @@ func testLookup(w *world) {
 	}
 }
 
+// testColumnGrants logs in as a role that may read one column, and so not the rows' places.
+func testColumnGrants(w *world) {
+	w.link(manyRows + "CREATE ROLE narrow LOGIN PASSWORD 'narrow'; GRANT SELECT (k) ON t TO narrow")
+	w.near.run("ALTER USER MAPPING FOR CURRENT_USER SERVER far OPTIONS (SET user 'narrow', SET password 'narrow')")
+	w.near.run(inParallel)
+	w.near.expect("SELECT count(*), sum(k) FROM t", "50000|1250025000")
+	w.near.fails("42501", "SELECT v FROM t")
+}
+
 // testSnapshot changes a table between the start of a transaction and that of its readers.
 func testSnapshot(w *world) {
 	w.link(manyRows + "CREATE VIEW v AS TABLE t")
