@@ -144,7 +144,8 @@ func (r *run) publish(ctx context.Context) error {
 // runHere runs one of the server's two sections.
 func (r *run) runHere(ctx context.Context, t task, changes []exec.Change) (exec.Result, attempt, error) {
 	job := *r.job
-	if job.SaveDesign = nil; job.Watch != nil {
+	job.SaveDesign = nil
+	if job.Watch != nil {
 		job.Watch = func(current func() physical.Report) { r.reports.follow(t.Section, current) }
 	}
 	result, done, err := runPart(ctx, r.folder, &job, t, t.newAttemptName(), changes)

@@ -1,11 +1,15 @@
 package cluster
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/worker"
 
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/connector"
@@ -62,4 +66,35 @@ func openLeader(host Host) (*leader, error) {
 		return lock.Close()
 	}
 	return l, nil
+}
+
+// Lead makes this process a host's section leader, until ctx ends. It calls ready once it takes work.
+func Lead(ctx context.Context, service Temporal, host Host, ready func()) (err error) {
+	c, err := service.connect()
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	l, err := openLeader(host)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.close()) }()
+	var parts sync.RWMutex
+	defer parts.Lock() // waits for the parts that the workers' end has cancelled
+	for _, queue := range []string{hostQueue(host.Name), anyHostQueue()} {
+		w := worker.New(c, queue, worker.Options{Identity: host.Name, DisableWorkflowWorker: true, MaxHeartbeatThrottleInterval: heartbeatPause / 2})
+		w.RegisterActivityWithOptions(func(ctx context.Context, t task) (attempt, error) {
+			parts.RLock()
+			defer parts.RUnlock()
+			return l.lead(ctx, t)
+		}, activity.RegisterOptions{Name: activityName})
+		if err := w.Start(); err != nil {
+			return err
+		}
+		defer w.Stop()
+	}
+	ready()
+	<-ctx.Done()
+	return nil
 }

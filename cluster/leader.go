@@ -2,9 +2,7 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"log/slog"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,7 +36,8 @@ func (l *leader) lead(ctx context.Context, t task) (attempt, error) {
 	result, done, err := l.run(ctx, f, t, name, func(report func() physical.Report) { current.Store(&report) })
 	stopReports()
 
-	if o.Report, o.Changes = result.Report, result.Handover.Changes; err != nil {
+	o.Report, o.Changes = result.Report, result.Handover.Changes
+	if err != nil {
 		o.Failure = sqlerr.From(err)
 	}
 	if stored := store(ctx, f, finalReport(name), &o); err == nil {
@@ -77,12 +76,6 @@ func (l *leader) run(ctx context.Context, f folder, t task, name string, watch f
 	return runPart(ctx, f, job, t, name, nil)
 }
 
-// mayPass reports whether an error is the fault of a disk or the network, and not of the statement.
-func mayPass(code sqlerr.Code) bool {
-	const resourceClass = "53"
-	return code == sqlerr.IOError || strings.HasPrefix(string(code), resourceClass)
-}
-
 // repeat calls f after each heartbeatPause, until it is stopped.
 func repeat(ctx context.Context, f func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -101,30 +94,4 @@ func repeat(ctx context.Context, f func(context.Context)) (stop func()) {
 		cancel()
 		running.Wait()
 	}
-}
-
-// partFailure is a workflow's failure that an attempt's final report explains.
-type partFailure struct {
-	attempt string
-	code    sqlerr.Code
-}
-
-func (f *partFailure) Error() string { return "attempt " + f.attempt + " failed" }
-
-// workflowError gives a workflow's failure its SQLSTATE, or finds the part to blame.
-func workflowError(err error) error {
-	failure := new(partFailure)
-	app, reported := errors.AsType[*temporal.ApplicationError](err)
-	switch {
-	case err == nil:
-		return nil
-	case unclaimed(err):
-		return sqlerr.New(sqlerr.SystemError, "no host has taken a part of the job for %s", anyHostTimeout).
-			WithHint("Start tutti node on the hosts, with this version of Tutti, or SET apt_distribute = off.")
-	case reported && app.HasDetails() && app.Details(&failure.attempt) == nil:
-		failure.code = sqlerr.Code(app.Type())
-		return failure
-	}
-	return sqlerr.New(sqlerr.SystemError, "could not run the job through Temporal: %v", err).
-		WithHint("To run it on the server alone, SET apt_distribute = off.")
 }

@@ -85,14 +85,14 @@ func newPlan(score *physical.Score, job string) *plan {
 }
 
 // task describes a part whose inputs have all been written.
-func (p *plan) task(so *progress, section, part int) task {
+func (p *plan) task(done *progress, section, part int) task {
 	t := task{Job: p.Job, Section: section, Part: part}
 	for _, planned := range p.Sections[section].Inputs {
 		in := input{Set: planned.Set, Reader: part}
 		if planned.Whole {
 			in.Reader = 0
 		}
-		for _, a := range so.Done[planned.From] {
+		for _, a := range done.Done[planned.From] {
 			out := a.Outputs[slices.IndexFunc(a.Outputs, func(o output) bool { return o.Set == in.Set })]
 			in.Pieces, in.Attempts, in.Blocks = out.Pieces, append(in.Attempts, a.Name), append(in.Blocks, out.Blocks[in.Reader])
 		}

@@ -26,13 +26,14 @@ type reports struct {
 	parts [][]*outcome
 	// here has the live reports of the server's sections.
 	here map[int]func() physical.Report
-	// read has the final reports that were fetched. Once gathered, no other may replace them.
-	read     map[string]bool
+	// ended has the attempts whose final reports were fetched.
+	ended map[string]bool
+	// gathered says that the attempts that count are known. No other's report may replace theirs.
 	gathered bool
 }
 
 func newReports(score *physical.Score, f folder) *reports {
-	r := &reports{score: score, folder: f, start: time.Now(), here: map[int]func() physical.Report{}, read: map[string]bool{}}
+	r := &reports{score: score, folder: f, start: time.Now(), here: map[int]func() physical.Report{}, ended: map[string]bool{}}
 	for _, section := range score.Sections {
 		r.parts = append(r.parts, make([]*outcome, len(section.Hosts)))
 	}
@@ -55,11 +56,11 @@ func (r *reports) record(o *outcome) {
 }
 
 // gather fetches the final reports of the attempts that count, and returns their changes.
-func (r *reports) gather(ctx context.Context, so *progress) (changes []exec.Change, err error) {
+func (r *reports) gather(ctx context.Context, done *progress) (changes []exec.Change, err error) {
 	r.mu.Lock()
 	r.gathered = true
 	r.mu.Unlock()
-	attempts := slices.Concat(so.Done[1:]...)
+	attempts := slices.Concat(done.Done[1:]...)
 	outcomes := make([]*outcome, len(attempts))
 	fetches, ctx := errgroup.WithContext(ctx)
 	fetches.SetLimit(reportFetches)
@@ -92,10 +93,11 @@ func (r *reports) current() physical.Report {
 
 func (r *reports) refresh(ctx context.Context, name string) error {
 	attempt := name[len(reportsPrefix):strings.LastIndexByte(name, '-')]
+	outdated := func() bool { return r.gathered || r.ended[attempt] }
 	r.mu.Lock()
-	known := r.gathered || r.read[attempt]
+	skip := outdated()
 	r.mu.Unlock()
-	if known {
+	if skip {
 		return nil
 	}
 	o, err := load[outcome](ctx, r.folder, name)
@@ -104,12 +106,13 @@ func (r *reports) refresh(ctx context.Context, name string) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.read[attempt] = name == finalReport(attempt); r.read[attempt] {
-		o.Report.Progress = 1
+	if outdated() { // by what another goroutine has fetched meanwhile
+		return nil
 	}
-	if !r.gathered {
-		r.parts[o.Section][o.Part] = o
+	if name == finalReport(attempt) {
+		r.ended[attempt], o.Report.Progress = true, 1
 	}
+	r.parts[o.Section][o.Part] = o
 	return nil
 }
 

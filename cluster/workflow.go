@@ -1,11 +1,9 @@
 package cluster
 
 import (
-	"errors"
 	"slices"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 )
@@ -76,7 +74,7 @@ func (c *conducting) perform(ctx workflow.Context, section, part int) error {
 	elsewhere := slices.Contains(c.Lost, host) || slices.Contains(c.Unanswered, host)
 	if !elsewhere {
 		err = runOn(hostQueue(host), claimTimeout)
-		if elsewhere = unclaimed(err); elsewhere {
+		if elsewhere = unclaimed(err); elsewhere && !slices.Contains(c.Unanswered, host) {
 			c.Unanswered = append(c.Unanswered, host)
 		}
 	}
@@ -87,10 +85,4 @@ func (c *conducting) perform(ctx workflow.Context, section, part int) error {
 		c.unfinished[section]--
 	}
 	return err
-}
-
-// unclaimed reports whether a part failed because no host took it.
-func unclaimed(err error) bool {
-	timeout, ok := errors.AsType[*temporal.TimeoutError](err)
-	return ok && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START
 }

@@ -102,11 +102,11 @@ func (m *Monitor) routes() http.Handler {
 	mux.HandleFunc("GET /healthz", m.health)
 	mux.HandleFunc("POST /api/login", m.logIn)
 	mux.HandleFunc("POST /api/logout", m.logOut)
-	mux.Handle("GET /api/role", m.private(role))
-	mux.Handle("GET /api/jobs", m.private(jobs))
-	mux.Handle("GET /api/jobs/{id}", m.private(job))
-	mux.Handle("POST /api/jobs/{id}/cancel", m.private(cancel))
-	mux.Handle("GET /api/data-sets", m.private(dataSets))
+	mux.Handle("GET /api/role", m.private(describeRole))
+	mux.Handle("GET /api/jobs", m.private(listJobs))
+	mux.Handle("GET /api/jobs/{id}", m.private(describeJob))
+	mux.Handle("POST /api/jobs/{id}/cancel", m.private(cancelJob))
+	mux.Handle("GET /api/data-sets", m.private(listDataSets))
 	return m.guard(mux)
 }
 

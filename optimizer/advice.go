@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -55,4 +56,4 @@ func (r *relation) streamingScan() *scanOp {
 }
 
 // quoted spells any name so that SQL reads it back, even a reserved word.
-func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func quoted(name string) string { return format.Quoted(name, '"') }

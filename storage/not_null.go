@@ -26,11 +26,7 @@ func checkNotNull(t *catalog.Table, rows *column.Batch) error {
 	const shownBytes = 64
 	var values []string
 	for i, v := range rows.Columns {
-		text := valueText(t.Columns[i].Type, v.Value(row))
-		if len(text) > shownBytes {
-			text = strings.ToValidUTF8(text[:shownBytes], "") + "..."
-		}
-		values = append(values, text)
+		values = append(values, format.Excerpt(valueText(t.Columns[i].Type, v.Value(row)), shownBytes))
 	}
 	err := sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`,
 		t.Columns[col].Name, t.Name.Name).WithDetail("Failing row contains (%s).", strings.Join(values, ", "))

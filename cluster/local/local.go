@@ -3,20 +3,16 @@
 package local
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 )
 
 // Options describe a cluster.
@@ -81,8 +77,8 @@ func (c *Cluster) Stop() {
 func (c *Cluster) describe(o Options) error {
 	const seaweedPorts = 8
 	ports, err := freePorts(1 + seaweedPorts)
-	config := filepath.Join(o.Dir, "cluster.apt")
-	if err := errors.Join(err, os.MkdirAll(filepath.Join(o.Dir, "bucket"), 0o700), os.WriteFile(config, aptFile(o), 0o600)); err != nil {
+	config, bucketDir := filepath.Join(o.Dir, "cluster.apt"), filepath.Join(o.Dir, "bucket")
+	if err := errors.Join(err, os.MkdirAll(bucketDir, 0o700), os.WriteFile(config, aptFile(o), 0o600)); err != nil {
 		return err
 	}
 	c.Env = []string{
@@ -100,7 +96,7 @@ func (c *Cluster) describe(o Options) error {
 	filer, s3 := net.JoinHostPort(loopback, ports[4]), net.JoinHostPort(loopback, ports[6])
 	c.BucketURL = "s3://tutti/?region=local&use_path_style=true&endpoint=http://" + s3
 	c.Bucket = process("bucket", func([]byte) bool { return accepts(s3) && stores("http://"+filer+"/buckets/tutti/ready") },
-		"weed", "server", "-dir", filepath.Join(o.Dir, "bucket"), "-ip", loopback, "-master.telemetry=false",
+		"weed", "server", "-dir", bucketDir, "-ip", loopback, "-master.telemetry=false",
 		"-master.port", ports[0], "-master.port.grpc", ports[1], "-volume.port", ports[2], "-volume.port.grpc", ports[3],
 		"-filer", "-filer.port", ports[4], "-filer.port.grpc", ports[5], "-s3", "-s3.port", ports[6], "-s3.port.grpc", ports[7],
 		"-s3.port.iceberg", "0", "-master.volumeSizeLimitMB", "1024", "-volume.max", "1000", "-volume.preStopSeconds", "0")
@@ -136,23 +132,4 @@ func freePorts(n int) (ports []string, err error) {
 		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
 	}
 	return ports, nil
-}
-
-func prints(text string) func([]byte) bool {
-	return func(output []byte) bool { return bytes.Contains(output, []byte(text)) }
-}
-
-func accepts(address string) bool {
-	conn, err := net.DialTimeout("tcp", address, time.Second)
-	return err == nil && conn.Close() == nil
-}
-
-// stores reports whether SeaweedFS's filer takes a file. Its folder becomes the bucket.
-func stores(url string) bool {
-	request, err := http.NewRequest(http.MethodPut, url, strings.NewReader("ready\n"))
-	if err != nil {
-		return false
-	}
-	response, err := (&http.Client{Timeout: 10 * time.Second}).Do(request)
-	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusCreated
 }

@@ -8,12 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
 	"github.com/tutti-sql/tutti/session"
-	"github.com/tutti-sql/tutti/storage"
 )
 
 func newBackupCommand() *cobra.Command {
@@ -67,29 +65,8 @@ func connectAsSuperuser(ctx context.Context, server string) (*pgconn.PgConn, err
 	if err != nil {
 		return nil, err
 	}
-	if password := os.Getenv("TUTTI_PASSWORD"); password != "" {
+	if password := os.Getenv(passwordVariable); password != "" {
 		config.Password = password
 	}
 	return pgconn.ConnectConfig(ctx, config)
-}
-
-func newRestoreCommand() *cobra.Command {
-	var data string
-	cmd := &cobra.Command{
-		Use:   "restore --data DIR FILE",
-		Short: "Make a new data folder from a backup",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if data == "" {
-				return errors.New("data: name the folder to restore into")
-			}
-			f, err := os.Open(args[0])
-			if err != nil {
-				return err
-			}
-			return errors.Join(storage.Restore(cmd.Context(), vfs.Default, f, data), f.Close())
-		},
-	}
-	cmd.Flags().StringVar(&data, "data", "", "the data folder to make; it must be new or empty")
-	return cmd
 }

@@ -5,7 +5,7 @@ import (
 	"runtime/debug"
 )
 
-const maxBallast, blockBytes = 256 << 20, 8 << 20
+const maxBallast, ballastBlockBytes = 256 << 20, 8 << 20
 
 // ballast is never touched, so it takes addresses but no memory. The collector counts
 // it as live and so lets at least as much garbage gather, where with a small heap it
@@ -16,8 +16,8 @@ var ballast [][]byte
 // if any of its pages was used before, so they are small.
 func untouched(bytes int64) (blocks [][]byte) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	for range bytes / blockBytes {
-		blocks = append(blocks, make([]byte, blockBytes))
+	for range bytes / ballastBlockBytes {
+		blocks = append(blocks, make([]byte, ballastBlockBytes))
 	}
 	return blocks
 }
@@ -30,6 +30,6 @@ func tuneCollector(memory int64) {
 	adviseHugePages(memory)
 	if os.Getenv("GOMEMLIMIT") == "" {
 		// An eighth is left for what Go does not count: the program itself and what C allocates.
-		debug.SetMemoryLimit(memory - memory/8 + int64(len(ballast))*blockBytes)
+		debug.SetMemoryLimit(memory - memory/8 + int64(len(ballast))*ballastBlockBytes)
 	}
 }

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -29,6 +30,17 @@ func newCommand() *cobra.Command {
 	}
 	root.AddCommand(newServeCommand(), newRunCommand(), newBackupCommand(), newRestoreCommand(), newNodeCommand(), newClusterCommand(), newVersionCommand())
 	return root
+}
+
+// configured is the RunE of a command that takes settings and no arguments.
+func configured(run func(context.Context, configs.Settings, io.Writer) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		settings, err := configure(cmd)
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), settings, cmd.OutOrStdout())
+	}
 }
 
 // configure reads a command's settings and applies those that govern the whole process.

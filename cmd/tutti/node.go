@@ -22,13 +22,7 @@ func newNodeCommand() *cobra.Command {
 from Temporal, and reads and writes their rows in the bucket. It keeps nothing
 that cannot be lost, and listens on no port.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := configure(cmd)
-			if err != nil {
-				return err
-			}
-			return lead(cmd.Context(), settings, cmd.OutOrStdout())
-		},
+		RunE: configured(lead),
 	}
 	configs.NodeFlags(cmd.Flags())
 	return cmd

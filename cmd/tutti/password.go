@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -59,14 +58,6 @@ func writePasswordFile(path, password string) error {
 	}
 	_, err = fmt.Fprintf(file, "*:*:%s:%s:%s\n", session.Database, session.Superuser, password)
 	return errors.Join(err, file.Sync(), file.Close())
-}
-
-func psqlCommand(address *net.TCPAddr) string {
-	host := address.IP.String()
-	if address.IP.IsUnspecified() {
-		host = "localhost"
-	}
-	return fmt.Sprintf("psql -h %s -p %d -U %s %s", host, address.Port, session.Superuser, session.Database)
 }
 
 var shellWord = regexp.MustCompile(`^[\w./-]+$`)

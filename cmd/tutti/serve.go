@@ -7,13 +7,11 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/http"
-	"net/http/pprof"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/session"
 	"github.com/tutti-sql/tutti/wire"
 )
 
@@ -27,13 +25,7 @@ The first start makes the superuser and the database, both named tutti. The
 password is the one in TUTTI_PASSWORD, or else a generated one. Every start
 prints a psql command that connects.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := configure(cmd)
-			if err != nil {
-				return err
-			}
-			return serve(cmd.Context(), settings, cmd.OutOrStdout())
-		},
+		RunE: configured(serve),
 	}
 	configs.ServeFlags(cmd.Flags())
 	return cmd
@@ -93,18 +85,10 @@ func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err e
 	return err
 }
 
-// serveProfiles keeps to loopback, because profiles need no password.
-func serveProfiles(address string) (*http.Server, error) {
-	listener, err := wire.Listen(address, false)
-	if err != nil {
-		return nil, err
+func psqlCommand(address *net.TCPAddr) string {
+	host := address.IP.String()
+	if address.IP.IsUnspecified() {
+		host = "localhost"
 	}
-	mux := http.NewServeMux()
-	mux.HandleFunc("/debug/pprof/", pprof.Index)
-	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
-	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
-	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
-	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }() // it ends when the server is closed
-	return server, nil
+	return fmt.Sprintf("psql -h %s -p %d -U %s %s", host, address.Port, session.Superuser, session.Database)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -90,12 +91,9 @@ func (c *conn) translate(err error, sql string) error {
 		c.hangUp()
 		return c.errLost().WithDetail("%v", err)
 	}
-	if len(sql) > maxQuotedSQL {
-		sql = string([]rune(sql[:maxQuotedSQL])) + "..."
-	}
 	return sqlerr.Error{
 		Code: sqlerr.Code(e.Code), Message: e.Message, Detail: e.Detail, Hint: e.Hint, Where: e.Where, Constraint: e.ConstraintName,
-	}.Within(`remote SQL command on server "%s": %s`, c.server, sql)
+	}.Within(`remote SQL command on server "%s": %s`, c.server, format.Excerpt(sql, maxQuotedSQL))
 }
 
 // hangUp needs the turn.

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/connector/remote"
 )
 
@@ -68,7 +69,7 @@ func (j *Job) openStream(l *Link, snapshot, table string) *conn {
 	}
 	j.streams.Store(c, true)
 	// Whoever is ahead in the queue for the table's lock may be waiting for the link.
-	if _, err = c.exec(j.ctx, "START TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT "+remote.Literal(snapshot)+
+	if _, err = c.exec(j.ctx, "START TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT "+format.Literal(snapshot)+
 		"; SET LOCAL lock_timeout = '1s'; SELECT FROM "+table+" LIMIT 0"); err != nil {
 		j.closeStream(c)
 		return nil

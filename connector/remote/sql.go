@@ -5,19 +5,22 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 )
 
 // Identifier spells a name as SQL.
 func Identifier(name string) string { return string(format.AppendIdentifier(nil, name)) }
 
-// Literal spells a string as SQL, whatever standard_conforming_strings says.
-func Literal(text string) string {
-	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
-	if strings.Contains(text, `\`) {
-		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
+// TypeName spells a type so that PostgreSQL reads it back the same.
+func TypeName(t column.Type) string {
+	switch {
+	case t.Kind == column.Unknown:
+		return "text"
+	case t.Kind == column.Char && t.Length == 0: // "character" would be of length 1
+		return strings.Replace(t.String(), "character", "bpchar", 1)
 	}
-	return quoted
+	return t.String()
 }
 
 // Query reads some columns of some rows.
@@ -82,23 +85,19 @@ func (w *Write) SQL(rows int) string {
 	if w.Statement != "" {
 		return w.Statement
 	}
-	names := make([]string, len(w.Columns))
-	for i, c := range w.Columns {
-		names[i] = c.Quoted
-	}
-	list := " (" + strings.Join(names, ", ") + ")"
+	list := " (" + format.Join(w.Columns, ", ", func(c Column) string { return c.Quoted }) + ")"
 	switch {
 	case w.Copy:
 		return "COPY " + w.Quoted + list + " FROM STDIN (FORMAT binary)"
-	case len(names) == 0:
+	case len(w.Columns) == 0:
 		return "INSERT INTO " + w.Quoted + " AS " + Alias + " SELECT FROM generate_series(1, " + strconv.Itoa(rows) + ")" + w.OnConflict
 	}
-	values := make([]string, rows)
+	values, parameters := make([]string, rows), make([]string, len(w.Columns))
 	for row := range values {
-		for i := range names {
-			names[i] = "$" + strconv.Itoa(row*len(names)+i+1)
+		for i := range parameters {
+			parameters[i] = "$" + strconv.Itoa(row*len(parameters)+i+1)
 		}
-		values[row] = "(" + strings.Join(names, ", ") + ")"
+		values[row] = "(" + strings.Join(parameters, ", ") + ")"
 	}
 	return "INSERT INTO " + w.Quoted + " AS " + Alias + list + " VALUES " + strings.Join(values, ", ") + w.OnConflict
 }

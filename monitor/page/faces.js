@@ -2,7 +2,7 @@
 import { svg } from "./dom.js";
 import * as format from "./format.js";
 import { card, chip } from "./layout.js";
-import { loadOf } from "./reading.js";
+import { flagsOf, loadOf } from "./reading.js";
 
 const pad = 11;
 const barsWidth = 30;
@@ -37,9 +37,8 @@ function partitionBars(stage) {
 }
 
 function flags(stage, right, y) {
-  const all = [stage.slowest && ["slowest", "slowest"], stage.skewed && ["skewed", `skew ${stage.actual.skew.toFixed(1)}×`]];
   let x = right;
-  return all.filter(Boolean).map(([kind, text]) => {
+  return flagsOf(stage).map(([kind, text]) => {
     const width = text.length * 6.4 + 12;
     x -= width + 4;
     return svg("g", { class: `flag ${kind}`, transform: `translate(${x} ${y})` },

@@ -9,8 +9,9 @@ import { read } from "./reading.js";
 const everyMS = 250;
 
 function summary(job) {
-  const total = (name) => job.graph?.stages.reduce((sum, s) => sum + s.actual[name], 0);
+  const total = (name) => job.graph?.stages.reduce((sum, s) => sum + (s.actual[name] ?? 0), 0);
   const spilled = total("spilled_bytes") ?? job.spilled_bytes;
+  const moved = total("bytes_moved");
   return facts([
     ["Time", format.duration(job.elapsed_ns / 1e6)],
     ["Rows", job.state === "finished" && format.count(job.rows)],
@@ -18,8 +19,7 @@ function summary(job) {
     ["Players", job.graph && String(job.graph.processes.players)],
     ["Memory", job.graph && format.bytes(total("memory_bytes"))],
     ["Spilled", spilled > 0 && format.bytes(spilled)],
-    ["Between hosts", job.graph?.stages.some((s) => s.actual.bytes_moved) &&
-      format.bytes(job.graph.stages.reduce((sum, s) => sum + (s.actual.bytes_moved ?? 0), 0))],
+    ["Between hosts", moved > 0 && format.bytes(moved)],
     ["User", job.user],
     ["Database", job.database],
     ["Started", format.moment(job.started)],

@@ -1,16 +1,13 @@
 // The panel beside a job's graph.
 import { facts, html, meter, table } from "./dom.js";
 import * as format from "./format.js";
-import { loadOf } from "./reading.js";
+import { flagsOf, loadOf } from "./reading.js";
 
 const listedStages = 5;
 
 const section = (key, title, ...children) => html("section", { "data-key": key, id: key }, html("h2", {}, title), children);
 
-const flags = (stage) => [
-  stage.slowest && html("span", { class: "flag slowest" }, "slowest"),
-  stage.skewed && html("span", { class: "flag skewed" }, `skew ${stage.actual.skew.toFixed(1)}×`),
-];
+const flags = (stage) => flagsOf(stage).map(([kind, text]) => html("span", { class: `flag ${kind}` }, text));
 
 function partitions(stage) {
   const fullest = Math.max(...stage.partitions.map(loadOf));

@@ -5,6 +5,10 @@ const skewRows = 100_000;
 
 export const loadOf = (partition) => Math.max(partition.rows_in, partition.rows_out);
 
+// flagsOf lists what stands out about a stage, as [class, text] pairs.
+export const flagsOf = (stage) =>
+  [stage.slowest && ["slowest", "slowest"], stage.skewed && ["skewed", `skew ${stage.actual.skew.toFixed(1)}×`]].filter(Boolean);
+
 // read adds to a job's graph what the page shows and the server does not send: each link's
 // rate since the reading before, and which stages are skewed or slowest.
 export function read(graph, running, before) {

@@ -48,7 +48,7 @@ func (s Scope) Sought(id plan.ColumnID, t column.Type) (among, probe string, ok 
 	if !ok {
 		return "", "", false
 	}
-	return sides[0] + " = ANY ($1::" + typeName(t.Bare()) + "[])", sides[0] + " = (SELECT " + sides[1] + ")", true
+	return sides[0] + " = ANY ($1::" + remote.TypeName(t.Bare()) + "[])", sides[0] + " = (SELECT " + sides[1] + ")", true
 }
 
 // expr gives SQL that binds as tightly as a name does.
@@ -177,7 +177,7 @@ func (s Scope) call(e *plan.Expr) (string, bool) {
 		return "", false
 	case f.IsCast():
 		arg, ok := s.expr(e.Args[0])
-		return arg + "::" + typeName(e.Type), ok && castsAlike(e.Args[0].Type, e.Type)
+		return arg + "::" + remote.TypeName(e.Type), ok && castsAlike(e.Args[0].Type, e.Type)
 	case f.Comparison != 0:
 		args, ok := s.compared(e.Args, f.Comparison != function.Equal && f.Comparison != function.NotEqual)
 		return infix(f.Comparison.String(), args), ok
@@ -203,7 +203,7 @@ func (s Scope) arguments(call *plan.Expr, allowed families) ([]string, bool) {
 	for i := 0; ok && i < len(args); i++ {
 		given, wanted := call.Args[i].Type, call.Func.Parameter(i)
 		if ok = allowed.has(given); numbers.has(wanted) && given.Kind != wanted.Kind {
-			args[i] += "::" + typeName(wanted)
+			args[i] += "::" + remote.TypeName(wanted)
 		}
 	}
 	return args, ok
@@ -220,20 +220,10 @@ func castsAlike(from, to column.Type) bool {
 func constant(e *plan.Expr) string {
 	switch t := e.Type.Bare(); {
 	case e.Value.Null:
-		return "NULL::" + typeName(t)
+		return "NULL::" + remote.TypeName(t)
 	case t == column.Int4.Type() && e.Value.Word >= 0:
 		return format.ValueText(t, e.Value)
 	default:
-		return remote.Literal(format.ValueText(t, e.Value)) + "::" + typeName(t)
+		return format.Literal(format.ValueText(t, e.Value)) + "::" + remote.TypeName(t)
 	}
-}
-
-func typeName(t column.Type) string {
-	switch {
-	case t.Kind == column.Unknown:
-		return "text"
-	case t.Kind == column.Char && t.Length == 0: // "character" would be of length 1
-		return strings.Replace(t.String(), "character", "bpchar", 1)
-	}
-	return t.String()
 }

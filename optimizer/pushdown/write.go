@@ -62,11 +62,7 @@ func (s statement) whole() (string, error) {
 func (s statement) onConflict() (string, error) {
 	sql := " ON CONFLICT"
 	if len(s.Key) > 0 {
-		key := make([]string, len(s.Key))
-		for i, position := range s.Key {
-			key[i] = s.table.Columns[position].Quoted
-		}
-		sql += " (" + strings.Join(key, ", ") + ")"
+		sql += " (" + format.Join(s.Key, ", ", func(position int) string { return s.table.Columns[position].Quoted }) + ")"
 	}
 	if s.Set == nil {
 		return sql + " DO NOTHING", nil
@@ -109,7 +105,7 @@ func (s statement) assigned(position int, e *plan.Expr) (string, bool) {
 	case e.Op == plan.Const && e.Value.Null:
 		return "NULL", true
 	case e.Op == plan.Const: // it is converted by way of its text, which for an instant depends on the zone
-		return remote.Literal(format.ValueText(e.Type, e.Value)), s.table.Columns[position].Same || e.Type.Kind != column.TimestampTZ
+		return format.Literal(format.ValueText(e.Type, e.Value)), s.table.Columns[position].Same || e.Type.Kind != column.TimestampTZ
 	case e.Op == plan.Ref && (e.Column == s.Stored[position] || s.OnConflict && e.Column == s.Proposed[position]):
 		return s.columns[e.Column].Quoted, true
 	case isLengthCheck(e): // which the database makes too

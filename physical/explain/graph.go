@@ -2,8 +2,8 @@ package explain
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/physical"
 )
 
@@ -78,9 +78,7 @@ func NewGraph(score *physical.Score, report physical.Report) *Graph {
 func newGraphStage(s stage, operator int, nodes []string, partitions []physical.Counts) GraphStage {
 	s.Round = nil
 	for i, phrase := range s.Settings {
-		if len(phrase) > graphPhraseBytes {
-			s.Settings[i] = strings.ToValidUTF8(phrase[:graphPhraseBytes], "") + "..."
-		}
+		s.Settings[i] = format.Excerpt(phrase, graphPhraseBytes)
 	}
 	out := GraphStage{stage: s, Operator: operator, Nodes: nodes}
 	for _, c := range partitions {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -47,7 +46,7 @@ func (d *definer) dropColumnDependents(table *catalog.Table, position int, casca
 	}
 	object := fmt.Sprintf("column %s of table %s", table.Columns[position].Name, table.Name.Name)
 	if len(dependents) > 0 && !cascade {
-		return errDependents(object, strings.Join(dependents, " depends on "+object+"\n")+" depends on "+object)
+		return errDependedOnBy(object, dependents)
 	}
 	for _, dependent := range dependents {
 		d.editor.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %s", dependent))

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -85,4 +86,9 @@ func blame(err error, object string) error {
 		return err
 	}
 	return errDependents(object, sqlerr.From(err).Detail)
+}
+
+// errDependedOnBy is errDependents with a line for each dependent.
+func errDependedOnBy(object string, dependents []string) error {
+	return errDependents(object, format.Join(dependents, "\n", func(dependent string) string { return dependent + " depends on " + object }))
 }

@@ -69,7 +69,7 @@ func mapSequences(text string, rename func(written string) string) string {
 	return replaceIn(text, edits)
 }
 
-func quoteLiteral(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+func quoteLiteral(text string) string { return format.Quoted(text, '\'') }
 
 // qualifySequences gives the sequences in text their full names, and returns them too.
 func (b *binder) qualifySequences(text string) (qualified string, reads []catalog.ID) {
@@ -133,4 +133,4 @@ func bindQuery(ctx *Context, text string) (*plan.Query, error) {
 	return query, unplaced(err)
 }
 
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func quote(name string) string { return format.Quoted(name, '"') }

@@ -86,15 +86,14 @@ func counted(args []value, distinct bool) string {
 	case len(args) == 1:
 		return args[0].groupKey()
 	}
-	return "(" + strings.Join(each(args, func(v value) string { return call("quote_literal", cast(v.groupKey(), "text")) }), " || ',' || ") + ")"
+	return chain(args, "|| ',' ||", func(v value) string { return call("quote_literal", cast(v.groupKey(), "text")) })
 }
 
 func (s *scope) groupConcat(n *sqlparser.GroupConcatExpr) value {
 	refuseIf(n.Limit != nil, "GROUP_CONCAT with LIMIT")
 	refuseIf(n.Distinct && len(n.Exprs) > 1, "GROUP_CONCAT(DISTINCT) of several expressions")
 	args := s.exprs(n.Exprs...)
-	texts := each(args, value.text)
-	v := textOf("("+strings.Join(each(texts, sqlOf), " || ")+")", texts...)
+	v := concatenated(args)
 	order := each(n.OrderBy, func(o *sqlparser.Order) string {
 		if position, ok := positionIn(o.Expr, len(args), "ORDER BY"); ok {
 			return sortKey(args[position], o.Direction)

@@ -125,8 +125,6 @@ func (s *scope) row(e sqlparser.Expr) []value {
 	return s.exprs(e)
 }
 
-func rowOf(items []string) string { return "(" + strings.Join(items, ", ") + ")" }
-
 func rowComparands(a, b []value) (left, right []string) {
 	if len(a) != len(b) {
 		failWith(sqlerr.SyntaxError, "operand should contain %d column(s)", len(a))
@@ -166,7 +164,7 @@ func (s *scope) in(n *sqlparser.ComparisonExpr) string {
 		lists[operand] = append(lists[operand], rowOf(b))
 		s.spend(len(operand))
 	}
-	return "(" + strings.Join(each(operands, func(operand string) string { return operand + " IN " + rowOf(lists[operand]) }), " OR ") + ")"
+	return chain(operands, "OR", func(operand string) string { return operand + " IN " + rowOf(lists[operand]) })
 }
 
 func (s *scope) between(n *sqlparser.BetweenExpr) value {

@@ -10,6 +10,7 @@ import (
 	"vitess.io/vitess/go/vt/sqlparser"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -177,7 +178,7 @@ func (t *translation) storeQuery(command string, name catalog.Name, q query) (ta
 		if v.scale != anyScale && (v.class == decimalClass || v.class == datetimeClass || v.class == timeClass) {
 			kept.Scale = new(v.scale)
 		}
-		labels.WriteString(kept.label(name, clip(f.name, maxNameBytes)))
+		labels.WriteString(kept.label(name, format.Clip(f.name, maxNameBytes)))
 	}
 	tag = t.exec(command + " " + quoteRelation(name) + " AS " + q.named())
 	t.exec(labels.String())

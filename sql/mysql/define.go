@@ -6,7 +6,6 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -79,8 +78,11 @@ func (t *translation) drop(kind string, list sqlparser.TableNames, ifExists, tem
 	if len(dropped) == 0 {
 		return "DROP " + kind
 	}
-	// A dump that is loaded again replaces what depends on the relation, too.
-	tag = t.exec("DROP " + kind + " " + commaList(dropped, quoteRelation) + map[bool]string{false: " CASCADE"}[t.foreignKeyChecks])
+	sql := "DROP " + kind + " " + commaList(dropped, quoteRelation)
+	if !t.foreignKeyChecks { // a dump that is loaded again replaces what depends on the relation, too
+		sql += " CASCADE"
+	}
+	tag = t.exec(sql)
 	t.postponed.forget(func(name catalog.Name) bool { return slices.Contains(dropped, name) })
 	return tag
 }
@@ -135,49 +137,4 @@ func (t *translation) tableCollation(r relation) string {
 		}
 	}
 	return t.databaseCollation(r.name.Schema)
-}
-
-// A MySQL database is a schema. Its comment names its default collation, if that is not MySQL's.
-const collationComment = "MySQL collation "
-
-func (t *translation) createDatabase(n *sqlparser.CreateDatabase) {
-	if n.IfNotExists && t.hasDatabase(n.DBName.String()) {
-		return
-	}
-	options := map[sqlparser.DatabaseOptionType]string{}
-	for _, option := range n.CreateOptions {
-		options[option.Type] = option.Value
-	}
-	name := quoteName(n.DBName.String())
-	t.exec("CREATE SCHEMA " + name)
-	if collation := collationFor(options[sqlparser.CharacterSetType], options[sqlparser.CollateType], defaultCollation); collation != defaultCollation {
-		t.exec("COMMENT ON SCHEMA " + name + " IS " + quote(collationComment+collation))
-	}
-}
-
-func (t *translation) databaseCollation(name string) string {
-	if schema, ok := t.host.Schema(name); ok && strings.HasPrefix(schema.Comment, collationComment) {
-		return schema.Comment[len(collationComment):]
-	}
-	return defaultCollation
-}
-
-func (t *translation) hasDatabase(name string) bool {
-	_, ok := t.host.Schema(name)
-	return ok
-}
-
-func (t *translation) currentDatabase() string {
-	name, valid, err := t.host.Value("SELECT current_schema()")
-	if check(err); !valid {
-		failWith(sqlerr.InvalidSchemaName, "no database selected")
-	}
-	return name
-}
-
-func (t *translation) use(database string) {
-	if !t.hasDatabase(database) {
-		failWith(sqlerr.InvalidSchemaName, "unknown database %q", database)
-	}
-	t.exec("SET search_path = " + quoteName(database))
 }

@@ -3,6 +3,7 @@ package mysql
 import (
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -37,7 +38,7 @@ func refuseIf(present bool, feature string) {
 }
 
 func refuseNode(n sqlparser.SQLNode) value {
-	return refuse("%q in the MySQL dialect", clip(sqlparser.String(n), maxNameBytes))
+	return refuse("%q in the MySQL dialect", format.Clip(sqlparser.String(n), maxNameBytes))
 }
 
 // catch is deferred to turn a failure into an error.

@@ -60,14 +60,15 @@ func (s *scope) table(n *sqlparser.AliasedTableExpr, before names) (string, name
 		} else {
 			stored := s.relation(table)
 			sql, from.schema = quoteRelation(stored.name), stored.name.Schema
-			alias := s.alias(cmp.Or(n.As.String(), from.name))
-			from.name, from.fields = cmp.Or(n.As.String(), from.name), stored.fields(alias+".")
+			from.name = cmp.Or(n.As.String(), from.name)
+			alias := s.alias(from.name)
+			from.fields = stored.fields(alias + ".")
 			return sql + " AS " + alias, names{[]source{from}, from.fields}
 		}
 	}
 	from.name = cmp.Or(n.As.String(), from.name)
 	alias := s.alias(from.name)
-	from.fields = each(from.fields, func(f field) field { return field{f.name, f.with(alias + "." + f.sql)} })
+	from.fields = fieldsUnder(alias, from.fields)
 	return sql + " AS " + alias, names{[]source{from}, from.fields}
 }
 

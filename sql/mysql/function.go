@@ -79,7 +79,7 @@ func (s *scope) function(e sqlparser.Expr) value {
 	case *sqlparser.FuncExpr:
 		return s.namedFunction(n)
 	case *sqlparser.CurTimeFuncExpr:
-		return apply(n.Name.Lowered(), literal{numberLiteral, strconv.Itoa(n.Fsp)}.value(""))
+		return apply(n.Name.Lowered(), numberOf(strconv.Itoa(n.Fsp)))
 	case *sqlparser.SubstrExpr:
 		return apply("substring", s.present(n.Name, n.From, n.To)...)
 	case *sqlparser.LocateExpr:

@@ -14,10 +14,9 @@ import (
 var stringFunctions = map[string]builtin{
 	"concat": {1, unlimited, func(args []value) value {
 		if slices.ContainsFunc(args, func(v value) bool { return v.class == binaryClass }) {
-			return value{sql: "(" + strings.Join(each(each(args, value.binary), sqlOf), " || ") + ")", class: binaryClass}
+			return value{sql: chain(each(args, value.binary), "||", sqlOf), class: binaryClass}
 		}
-		texts := each(args, value.text)
-		return textOf("("+strings.Join(each(texts, sqlOf), " || ")+")", texts...)
+		return concatenated(args)
 	}},
 	"concat_ws": {2, unlimited, func(args []value) value {
 		texts := each(args, value.text)
@@ -62,6 +61,11 @@ var stringFunctions = map[string]builtin{
 	"md5":             template("b", "md5($1)", textClass),
 	"crc32":           template("b", "crc32($1)", integerClass),
 	"database":        template("", "CAST(current_schema() AS text)", textClass),
+}
+
+func concatenated(args []value) value {
+	texts := each(args, value.text)
+	return textOf(chain(texts, "||", sqlOf), texts...)
 }
 
 // findInSet gives a literal's place in the definition of a SET, and not in its value.

@@ -7,6 +7,7 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/mysql/kernel"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -66,7 +67,7 @@ func constraintName(name sqlparser.IdentifierCI) string {
 	if name.IsEmpty() {
 		return ""
 	}
-	return "CONSTRAINT " + quoteName(clip(name.String(), maxNameBytes)) + " "
+	return "CONSTRAINT " + quoteName(format.Clip(name.String(), maxNameBytes)) + " "
 }
 
 func (b *tableBuilder) addConstraint(n *sqlparser.ConstraintDefinition) {

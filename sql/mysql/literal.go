@@ -65,6 +65,16 @@ func (l literal) value(collation string) value {
 	return v
 }
 
+// numberOf types the literal that has these digits.
+func numberOf(digits string) value { return literal{numberLiteral, digits}.value("") }
+
+func digitFor(truth bool) string {
+	if truth {
+		return "1"
+	}
+	return "0"
+}
+
 func byteaText(bytes string) string { return `\x` + hex.EncodeToString([]byte(bytes)) }
 
 func numberValue(text string) value {
@@ -97,7 +107,7 @@ func (v value) constantText(what string) string {
 	return v.literal.text
 }
 
-const microsecondDigits = 6
+const microsecondDigits = kernel.MicrosecondDigits
 
 var errZeroDate = sqlerr.Unsupported("a zero date, such as 0000-00-00,").
 	WithHint("Change such values and defaults to NULL in MySQL, and dump again.")

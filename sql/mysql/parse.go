@@ -8,6 +8,7 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -46,7 +47,7 @@ func parseTree(s Statement) tree {
 			}
 		}
 		last := tokenBefore(s.Text, at)
-		fail(syntaxError(s, last.at, cause.Err+" at or near "+strconv.Quote(clip(last.text, maxNameBytes))))
+		fail(syntaxError(s, last.at, cause.Err+" at or near "+strconv.Quote(format.Clip(last.text, maxNameBytes))))
 	} else if err != nil {
 		fail(syntaxError(s, 0, err.Error()))
 	}

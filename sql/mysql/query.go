@@ -7,6 +7,7 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -41,7 +42,7 @@ func (q query) named() string {
 		if f.name == "" {
 			return f.settled().sql
 		}
-		return f.settled().sql + " AS " + quoteName(clip(f.name, maxNameBytes))
+		return f.settled().sql + " AS " + quoteName(format.Clip(f.name, maxNameBytes))
 	}) + q.rest
 }
 
@@ -84,7 +85,7 @@ func (s *scope) reading(sql string, outputs []field) query {
 	alias := s.alias("rows")
 	s.spend(len(sql))
 	return query{
-		fields: each(outputs, func(f field) field { return field{f.name, f.with(alias + "." + f.sql)} }),
+		fields: fieldsUnder(alias, outputs),
 		rest:   " FROM (" + sql + ") AS " + alias, materialized: true,
 	}
 }
@@ -103,127 +104,4 @@ func (s *scope) query(n sqlparser.TableStatement) (q query) {
 	}
 	q.with = with
 	return q
-}
-
-// branches lists the queries that a chain of UNION joins. The first so many are made distinct.
-func branches(n *sqlparser.Union) (list []sqlparser.TableStatement, distinct int) {
-	afterDistinct := -1
-	for {
-		if n.Distinct && afterDistinct < 0 {
-			afterDistinct = len(list)
-		}
-		list = append(list, n.Right)
-		left, ok := n.Left.(*sqlparser.Union)
-		if !ok || left.With != nil || left.Limit != nil || len(left.OrderBy) > 0 {
-			break
-		}
-		n = left
-	}
-	list = append(list, n.Left)
-	if slices.Reverse(list); afterDistinct < 0 {
-		return list, 0
-	}
-	return list, len(list) - afterDistinct
-}
-
-func (s *scope) union(n *sqlparser.Union) query {
-	refuseIf(n.Into != nil || n.Lock != sqlparser.NoLock, "UNION with INTO or a lock")
-	list, distinct := branches(n)
-	queries := each(list, s.query)
-	types := slices.Clone(queries[0].fields)
-	for i := range types {
-		types[i].value = commonType(each(queries, func(q query) value { return q.column(i, len(types)).settled() })...)
-	}
-	types = query{fields: types}.outputs()
-	parts := each(queries, func(q query) string { return q.convertedTo(types) })
-	if distinct > 0 {
-		unique, _ := s.distinct(s.reading(strings.Join(parts[:distinct], " UNION ALL "), types), nil)
-		parts = append([]string{"(" + unique.sql() + ")"}, parts[distinct:]...)
-	}
-	q := s.reading(strings.Join(parts, " UNION ALL "), types)
-	items := each(q.fields, func(f field) item { return item{f.name, sqlparser.NewColName(f.name)} })
-	return s.ordered(q, s.seeing(names{fields: q.fields}).orderBy(n.OrderBy, items, q.fields), n.Limit)
-}
-
-func (q query) column(position, width int) value {
-	if len(q.fields) != width {
-		failWith(sqlerr.SyntaxError, "each UNION query must have the same number of columns")
-	}
-	return q.fields[position].value
-}
-
-func (q query) convertedTo(types []field) string {
-	list := make([]string, len(types))
-	for i, t := range types {
-		list[i] = q.column(i, len(types)).settled().as(t.value).sql
-		if t.class != foreignClass && !t.single {
-			list[i] = cast(list[i], t.typeName())
-		}
-	}
-	return "(" + q.selecting(list) + ")"
-}
-
-// cte is a query of WITH.
-type cte struct {
-	name   string
-	fields []field
-	read   bool
-}
-
-func (s *scope) findCTE(table sqlparser.TableName) *cte {
-	for ; s != nil && table.Qualifier.IsEmpty(); s = s.parent {
-		if found := s.ctes[table.Name.String()]; found != nil {
-			found.read = true
-			return found
-		}
-	}
-	return nil
-}
-
-// with makes the queries of WITH known in s, and returns the clause.
-func (s *scope) with(n *sqlparser.With) string {
-	if n == nil {
-		return ""
-	}
-	s.ctes = map[string]*cte{}
-	definitions := commaList(n.CTEs, func(written *sqlparser.CommonTableExpr) string {
-		defined := &cte{name: s.alias(written.ID.String())}
-		sql, recursive := "", false
-		if union, ok := written.Subquery.(*sqlparser.Union); ok && n.Recursive {
-			sql, recursive = s.recursion(written, union, defined)
-		}
-		if !recursive {
-			q := s.query(written.Subquery).asTable(written.Columns)
-			sql, defined.fields = q.sql(), q.outputs()
-		}
-		s.ctes[written.ID.String()] = defined
-		return defined.name + " AS (" + sql + ")"
-	})
-	if n.Recursive {
-		return "WITH RECURSIVE " + definitions + " "
-	}
-	return "WITH " + definitions + " "
-}
-
-// recursion translates a UNION whose last query reads it, and takes its types from those before.
-func (s *scope) recursion(written *sqlparser.CommonTableExpr, n *sqlparser.Union, defined *cte) (sql string, recursive bool) {
-	if n.With != nil {
-		return "", false
-	}
-	start := s.query(n.Left)
-	start.materialized = true
-	start = start.asTable(written.Columns)
-	defined.fields = each(start.outputs(), func(f field) field { return field{f.name, f.computed(f.sql)} })
-	s.ctes[written.ID.String()] = defined
-	step := s.query(n.Right)
-	if !defined.read {
-		return "", false
-	}
-	refuseIf(n.Limit != nil || len(n.OrderBy) > 0, "ORDER BY or LIMIT in a recursive query")
-	operator := " UNION ALL "
-	if n.Distinct {
-		refuseIf(slices.ContainsFunc(defined.fields, func(f field) bool { return f.class == textClass }), "a recursive UNION of strings without ALL")
-		operator = " UNION "
-	}
-	return start.convertedTo(defined.fields) + operator + step.convertedTo(defined.fields), true
 }

@@ -7,6 +7,7 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -14,6 +15,11 @@ import (
 type field struct {
 	name string
 	value
+}
+
+// fieldsUnder qualifies the outputs of a query with its alias.
+func fieldsUnder(alias string, outputs []field) []field {
+	return each(outputs, func(f field) field { return field{f.name, f.with(alias + "." + f.sql)} })
 }
 
 // source is an item of FROM.
@@ -133,5 +139,5 @@ func (s *scope) column(n *sqlparser.ColName) value {
 // alias returns a name for a relation that no other in the statement has.
 func (t *translation) alias(written string) string {
 	t.aliases++
-	return quoteName(clip(written, maxNameBytes/2) + "_" + strconv.Itoa(t.aliases))
+	return quoteName(format.Clip(written, maxNameBytes/2) + "_" + strconv.Itoa(t.aliases))
 }

@@ -7,6 +7,7 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -77,12 +78,12 @@ func (s *scope) heading(n *sqlparser.Select, position int, e *sqlparser.AliasedE
 	case *sqlparser.Literal:
 		switch e.Type {
 		case sqlparser.StrVal:
-			return clip(strings.TrimLeft(e.Val, " "), maxHeadingBytes)
+			return format.Clip(strings.TrimLeft(e.Val, " "), maxHeadingBytes)
 		case sqlparser.IntVal, sqlparser.DecimalVal:
 			return e.Val
 		}
 	}
-	return clip(strings.ToValidUTF8(s.writtenItem(n, position), "?"), maxHeadingBytes)
+	return format.Clip(strings.ToValidUTF8(s.writtenItem(n, position), "?"), maxHeadingBytes)
 }
 
 func (s *scope) selection(n *sqlparser.Select) query {

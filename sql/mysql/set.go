@@ -53,7 +53,7 @@ func (o *options) assign(name, text string) {
 		if !on && !slices.Contains([]string{"0", "off", "false"}, strings.ToLower(text)) {
 			failWith(sqlerr.InvalidParameterValue, "parameter %q requires a Boolean value", name)
 		}
-		text = map[bool]string{false: "0", true: "1"}[on]
+		text = digitFor(on)
 		return on
 	}
 	switch name {
@@ -166,7 +166,7 @@ func (t *translation) evaluate(v value) value {
 	case v.class == doubleClass && !strings.Contains(text, "e"):
 		text += "e0"
 	}
-	return literal{numberLiteral, text}.value("")
+	return numberOf(text)
 }
 
 func (s *scope) variable(n *sqlparser.Variable) value {
@@ -187,7 +187,7 @@ func (s *scope) variable(n *sqlparser.Variable) value {
 	case !known:
 		refuse("the system variable %s", name)
 	case plainNumber.MatchString(text):
-		return literal{numberLiteral, text}.value("")
+		return numberOf(text)
 	}
 	return literal{stringLiteral, text}.value(s.collation)
 }
@@ -199,5 +199,9 @@ func zoneName(zone string) string {
 	if !zoneOffset.MatchString(zone) {
 		return zone
 	}
-	return "<" + zone + ">" + map[byte]string{'+': "-", '-': "+"}[zone[0]] + zone[1:]
+	westwards := "+"
+	if zone[0] == '+' {
+		westwards = "-"
+	}
+	return "<" + zone + ">" + westwards + zone[1:]
 }

@@ -3,7 +3,6 @@ package mysql
 import (
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
@@ -19,7 +18,7 @@ func quoteName(name string) string {
 	if len(name) > maxNameBytes {
 		refuse("the name %q, which is longer than %d bytes,", name, maxNameBytes)
 	}
-	return `"` + strings.ReplaceAll(checkedText(name), `"`, `""`) + `"`
+	return format.Quoted(checkedText(name), '"')
 }
 
 func quoteRelation(name catalog.Name) string {
@@ -29,20 +28,12 @@ func quoteRelation(name catalog.Name) string {
 	return quoteName(name.Schema) + "." + quoteName(name.Name)
 }
 
-func quote(text string) string { return "'" + strings.ReplaceAll(checkedText(text), "'", "''") + "'" }
+func quote(text string) string { return format.Quoted(checkedText(text), '\'') }
 
 func checkedText(text string) string {
 	refuseIf(strings.IndexByte(text, 0) >= 0, "a zero byte in text")
 	check(format.CheckUTF8(text))
 	return text
-}
-
-// clip cuts text between characters, to at most so many bytes.
-func clip(text string, bytes int) string {
-	for len(text) > bytes && bytes > 0 && !utf8.RuneStart(text[bytes]) {
-		bytes--
-	}
-	return text[:min(bytes, len(text))]
 }
 
 func call(function string, args ...string) string {
@@ -77,8 +68,11 @@ func each[T, U any](items []T, convert func(T) U) []U {
 	return converted
 }
 
-func commaList[T any](items []T, spell func(T) string) string {
-	return strings.Join(each(items, spell), ", ")
+func commaList[T any](items []T, spell func(T) string) string { return format.Join(items, ", ", spell) }
+
+// chain spells each operand, with an operator between them and brackets around all.
+func chain[T any](operands []T, operator string, spell func(T) string) string {
+	return "(" + format.Join(operands, " "+operator+" ", spell) + ")"
 }
 
 // clause returns a keyword and a list, or nothing if the list is empty.
@@ -88,3 +82,5 @@ func clause(keyword string, items ...string) string {
 	}
 	return ""
 }
+
+func rowOf(items []string) string { return "(" + strings.Join(items, ", ") + ")" }

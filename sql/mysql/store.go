@@ -98,8 +98,8 @@ func (c *storedColumn) storedNumber(l literal) string {
 		l = l.asNumber()
 	}
 	if c.IsYear {
-		if year, err := strconv.Atoi(l.text); err == nil && year < 100 && (year > 0 || year == 0 && l.kind != numberLiteral && l.text != "0000") {
-			return strconv.Itoa(1970 + (year+30)%100)
+		if year, err := strconv.ParseInt(l.text, 10, 64); err == nil && year < 100 && (year > 0 || year == 0 && l.kind != numberLiteral && l.text != "0000") {
+			return strconv.FormatInt(kernel.FullYear(year), 10)
 		}
 	}
 	if c.class == integerClass && strings.ContainsAny(l.text, ".eE") || c.Rounded {

@@ -6,10 +6,13 @@ import (
 	"vitess.io/vitess/go/vt/sqlparser"
 )
 
+// beginBlock has MySQL's default level of isolation.
+const beginBlock = "BEGIN ISOLATION LEVEL REPEATABLE READ"
+
 // beginWork comes before a statement that reads or writes rows.
 func (t *translation) beginWork() {
 	if !t.autocommit && !t.host.InBlock() {
-		t.exec("BEGIN ISOLATION LEVEL REPEATABLE READ")
+		t.exec(beginBlock)
 	}
 }
 
@@ -26,9 +29,9 @@ func (t *translation) controlTransaction() (tag string) {
 	case *sqlparser.Begin:
 		t.endBlock("COMMIT")
 		if slices.Contains(n.TxAccessModes, sqlparser.ReadOnly) {
-			return t.exec("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+			return t.exec(beginBlock + ", READ ONLY")
 		}
-		return t.exec("BEGIN ISOLATION LEVEL REPEATABLE READ")
+		return t.exec(beginBlock)
 	case *sqlparser.Commit:
 		return t.endBlock("COMMIT")
 	case *sqlparser.Rollback:

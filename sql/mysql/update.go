@@ -63,7 +63,7 @@ func (s *scope) assignments(r relation, list sqlparser.UpdateExprs) string {
 	var sets []string
 	for i, c := range r.columns {
 		if c.OnUpdate && assigned[i] == "" {
-			moment := now(localNow, []value{literal{numberLiteral, strconv.Itoa(c.scale)}.value("")})
+			moment := now(localNow, []value{numberOf(strconv.Itoa(c.scale))})
 			assigned[i] = expand("CASE WHEN $1 THEN $2 ELSE $3 END", strings.Join(changes, " OR "), moment.sql, old[i].sql)
 		}
 		if assigned[i] != "" {

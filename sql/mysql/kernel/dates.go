@@ -50,7 +50,6 @@ func reading(parse func(args []*column.Vector, i int) (Moment, error)) rowKernel
 }
 
 func newDateFormat() rowKernel {
-	const microsecondDigits = 6
 	var compiled *mysqltime.Strftime
 	return func(args []*column.Vector, out *column.Vector, i int) error {
 		t, err := civil(args[0].Words[i])
@@ -64,7 +63,7 @@ func newDateFormat() rowKernel {
 				return sqlerr.Unsupported("the date format %q", pattern)
 			}
 		}
-		return setAppended(out, i, compiled.AppendFormat(out.Data, mysqltime.NewDateTimeFromStd(t), microsecondDigits))
+		return setAppended(out, i, compiled.AppendFormat(out.Data, mysqltime.NewDateTimeFromStd(t), MicrosecondDigits))
 	}
 }
 

@@ -8,6 +8,12 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
+// MicrosecondDigits is the most that a time has after its seconds.
+const MicrosecondDigits = 6
+
+// FullYear takes a year of two digits for one of 1970 to 2069.
+func FullYear(short int64) int64 { return 1970 + (short+30)%100 }
+
 // Moment is a date and time as it was written, which need not exist.
 type Moment struct {
 	year, month, day, hour, minute, second, micros int64
@@ -153,19 +159,17 @@ func (r *reader) number(maxDigits int) (n int64) {
 	return n
 }
 
-// year takes two digits for one of 1970 to 2069.
 func (r *reader) year(maxDigits int) int64 {
 	year := r.number(maxDigits)
 	if r.digits > 2 {
 		return year
 	}
-	return 1970 + (year+30)%100
+	return FullYear(year)
 }
 
 func (r *reader) fraction() (micros int64, digits int) {
-	const microsecondDigits = 6
-	micros = r.number(microsecondDigits)
-	for range microsecondDigits - r.digits {
+	micros = r.number(MicrosecondDigits)
+	for range MicrosecondDigits - r.digits {
 		micros *= 10
 	}
 	return micros, r.digits

@@ -36,11 +36,11 @@ func (v Variables) substitute(reference string, inMySQL bool) (string, error) {
 	case quote == '\'' && inMySQL:
 		return "'" + strings.NewReplacer(`'`, `''`, `\`, `\\`).Replace(value) + "'", nil
 	case quote == '\'':
-		return " " + string(format.AppendLiteral(nil, value)), nil // the space keeps an E from joining a word before it
+		return " " + format.Literal(value), nil // the space keeps an E from joining a word before it
 	case inMySQL:
-		return "`" + strings.ReplaceAll(value, "`", "``") + "`", nil
+		return format.Quoted(value, '`'), nil
 	}
-	return `"` + strings.ReplaceAll(value, `"`, `""`) + `"`, nil
+	return format.Quoted(value, '"'), nil
 }
 
 // colon returns the token at the start of a line that starts with one.
