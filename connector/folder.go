@@ -80,17 +80,6 @@ func Match(ctx context.Context, folder Folder, pattern string) ([]string, error)
 
 func isHidden(name string) bool { return strings.HasPrefix(path.Base(name), ".") }
 
-// BadPattern is the error for a pattern that path.Match refuses.
-func BadPattern(pattern string) error {
-	return sqlerr.New(sqlerr.InvalidParameterValue, `invalid file pattern "%s"`, pattern)
-}
-
-// OutsideBuckets is the error for a remote path that the operator has not allowed.
-func OutsideBuckets(path string) error {
-	return sqlerr.New(sqlerr.InsufficientPrivilege, `path "%s" is outside the buckets that the server may use`, path).
-		WithHint("Start the server with its bucket and prefix in --file-buckets.")
-}
-
 // ReadRange fills data from a position in a file.
 func ReadRange(ctx context.Context, folder Folder, v Version, data []byte, offset int64) error {
 	file, err := folder.Open(ctx, v)
@@ -102,12 +91,4 @@ func ReadRange(ctx context.Context, folder Folder, v Version, data []byte, offse
 		return ReadError(v.Path, err)
 	}
 	return nil
-}
-
-// ReadError gives a failure to read or decompress a file its SQLSTATE.
-func ReadError(path string, err error) error {
-	if known := sqlerr.From(err); known.Code != sqlerr.InternalError {
-		return err
-	}
-	return sqlerr.New(sqlerr.IOError, `could not read file "%s": %v`, path, err)
 }

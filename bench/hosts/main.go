@@ -37,6 +37,7 @@ const (
 	movingJob = `SELECT count(*) FROM (SELECT DISTINCT url, visitor FROM visits) pairs`
 )
 
+// scale is how many times as large the large tables are.
 const scale = 8
 
 func main() {
@@ -49,8 +50,8 @@ func main() {
 		log.Fatal(err)
 	}
 	b := bench{conn, *runs}
-	for schema, n := range map[string]int{"hosts_small": *rows / scale, "hosts_large": *rows} {
-		if *load {
+	if *load {
+		for schema, n := range map[string]int{"hosts_small": *rows / scale, "hosts_large": *rows} {
 			b.do(fmt.Sprintf("DROP SCHEMA IF EXISTS %[1]s CASCADE; CREATE SCHEMA %[1]s; SET search_path = %[1]s;", schema) + fmt.Sprintf(tables, n))
 		}
 	}

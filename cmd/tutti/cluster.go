@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/tutti-sql/tutti/cluster/local"
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/session"
 )
 
 func newClusterCommand() *cobra.Command {
@@ -33,30 +36,28 @@ func newMoveCommand() *cobra.Command {
 The catalog stays in the data folder, which from then on opens only with the same
 --bucket. If the move is interrupted, run it again.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := configure(cmd)
-			if err != nil {
-				return err
-			}
-			if settings.Bucket == "" {
-				return errors.New("bucket: name the one to move into")
-			}
-			if _, err := os.Stat(filepath.Join(settings.Data, "FORMAT")); err != nil {
-				return fmt.Errorf("data: %s holds no database", settings.Data)
-			}
-			e, err := openEngine(settings, moveToBucket)
-			if err != nil {
-				return err
-			}
-			if err := e.Close(); err != nil {
-				return err
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The tables of %s are in the bucket.\n", settings.Data)
-			return err
-		},
+		RunE: configured(moveTables),
 	}
 	configs.MoveFlags(cmd.Flags())
 	return cmd
+}
+
+func moveTables(_ context.Context, settings configs.Settings, out io.Writer) error {
+	if settings.Bucket == "" {
+		return errors.New("bucket: name the one to move into")
+	}
+	if _, err := os.Stat(filepath.Join(settings.Data, "FORMAT")); err != nil {
+		return fmt.Errorf("data: %s holds no database", settings.Data)
+	}
+	e, err := openEngine(settings, func(options *session.Options) { options.MoveToBucket = true })
+	if err != nil {
+		return err
+	}
+	if err := e.Close(); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "The tables of %s are in the bucket.\n", settings.Data)
+	return err
 }
 
 func newUpCommand() *cobra.Command {

@@ -22,8 +22,6 @@ type engine struct {
 	closers []func() error
 }
 
-func moveToBucket(options *session.Options) { options.MoveToBucket = true }
-
 func openEngine(settings configs.Settings, changes ...func(*session.Options)) (_ *engine, err error) {
 	e := new(engine)
 	options, err := e.connect(settings)

@@ -104,15 +104,6 @@ func (e *Encoder) AppendRow(dst []byte, row int) []byte {
 // Trailer appends nothing, as the rows just end.
 func (*Encoder) Trailer(dst []byte) []byte { return dst }
 
-// AppendBatch appends a record for each of the rows.
-func (e *Encoder) AppendBatch(dst []byte, rows *column.Batch) []byte {
-	e.Load(rows)
-	for row := range rows.Rows {
-		dst = e.AppendRow(dst, row)
-	}
-	return dst
-}
-
 // protect rewrites the value at dst[start:] if it would not be read back as it is.
 func (e *Encoder) protect(dst []byte, start int, forceQuote bool) []byte {
 	value := dst[start:]

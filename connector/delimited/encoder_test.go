@@ -18,7 +18,7 @@ func TestEncode(t *testing.T) {
 	rows := &column.Batch{Rows: len(values), Columns: []*column.Vector{column.VectorOf(column.Text.Type(), values...)}}
 	check := func(f Format, want string) {
 		e := NewEncoder(f, []string{"x|y"}, []column.Type{column.Text.Type()})
-		require.Equal(t, want, string(e.AppendBatch(e.Header(nil), rows)))
+		require.Equal(t, want, string(e.appendBatch(e.Header(nil), rows)))
 	}
 	check(headed, "x|y\n\n\"\\.\"\n\"a|\"\"b\"\n\b\f\v\x01\t\n\"\"\n\\N\n")
 	check(with(backslashed, func(f *Format) { f.ForceQuote = []bool{true} }),
@@ -46,8 +46,17 @@ func TestRoundTrip(t *testing.T) {
 			rows.Columns[len(want)%len(types)].Append(column.VectorOf(column.Text.Type(), v))
 			want = append(want, v)
 		}
-		got, err := readAll(importer(string(encoder.AppendBatch(nil, rows)), f, columns, 1<<r.IntN(16)), 1+r.IntN(100))
+		got, err := readAll(importer(string(encoder.appendBatch(nil, rows)), f, columns, 1<<r.IntN(16)), 1+r.IntN(100))
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
+}
+
+// appendBatch appends a record for each of the rows.
+func (e *Encoder) appendBatch(dst []byte, rows *column.Batch) []byte {
+	e.Load(rows)
+	for row := range rows.Rows {
+		dst = e.AppendRow(dst, row)
+	}
+	return dst
 }

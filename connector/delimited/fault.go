@@ -2,11 +2,11 @@ package delimited
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -24,14 +24,10 @@ type fault struct {
 }
 
 var (
-	errUnterminated   = badFormat("unterminated CSV quoted field")
-	errMarkerNotAlone = badFormat("end-of-copy marker is not alone on its line")
-	errMarkerEnding   = badFormat("end-of-copy marker does not match previous newline style")
+	errUnterminated   = connector.BadFormat("unterminated CSV quoted field")
+	errMarkerNotAlone = connector.BadFormat("end-of-copy marker is not alone on its line")
+	errMarkerEnding   = connector.BadFormat("end-of-copy marker does not match previous newline style")
 )
-
-func badFormat(message string, args ...any) *sqlerr.Error {
-	return sqlerr.New(sqlerr.BadCopyFileFormat, message, args...)
-}
 
 // strayBreak refuses a line break that is not of the kind that ends the first record.
 func (f *Format) strayBreak(c byte) *sqlerr.Error {
@@ -40,9 +36,9 @@ func (f *Format) strayBreak(c byte) *sqlerr.Error {
 		name = "carriage return"
 	}
 	if f.CSV {
-		return badFormat("unquoted %s found in data", name).WithHint("Use quoted CSV field to represent %s.", name)
+		return connector.BadFormat("unquoted %s found in data", name).WithHint("Use quoted CSV field to represent %s.", name)
 	}
-	return badFormat("literal %s found in data", name).WithHint(`Use "\%c" to represent %s.`, translate(c, controls, controlLetters), name)
+	return connector.BadFormat("literal %s found in data", name).WithHint(`Use "\%c" to represent %s.`, translate(c, controls, controlLetters), name)
 }
 
 // malformedFault also returns how many of the record's fields are converted before it is refused.
@@ -51,9 +47,9 @@ func (p *parser) malformedFault(row int, bad *malformed) (f *fault, converted in
 	case bad.err != nil:
 		return &fault{row: row, err: bad.err}, 0
 	case bad.fields > p.width:
-		return &fault{row: row, fields: bad.fields, err: badFormat("extra data after last expected column")}, 0
+		return &fault{row: row, fields: bad.fields, err: connector.BadFormat("extra data after last expected column")}, 0
 	}
-	return &fault{row: row, fields: bad.fields, err: badFormat(`missing data for column "%s"`, p.columns[bad.fields].Name)}, bad.fields
+	return &fault{row: row, fields: bad.fields, err: connector.BadFormat(`missing data for column "%s"`, p.columns[bad.fields].Name)}, bad.fields
 }
 
 func (p *parser) nullFault(row int, c *catalog.Column) *fault {
@@ -106,13 +102,6 @@ func (p *parser) place(f *fault) *sqlerr.Error {
 // shown returns text fit for a message: short, and valid UTF-8 without zero bytes.
 func shown(text []byte) string {
 	const limit = 100
-	more := ""
-	if len(text) > limit {
-		end := limit
-		for end > 0 && !utf8.RuneStart(text[end]) {
-			end--
-		}
-		text, more = text[:end], "..."
-	}
-	return strings.ReplaceAll(strings.ToValidUTF8(string(text), "?"), "\x00", "?") + more
+	short := format.Excerpt(string(text[:min(len(text), limit+1)]), limit)
+	return strings.ReplaceAll(strings.ToValidUTF8(short, "?"), "\x00", "?")
 }

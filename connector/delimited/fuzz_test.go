@@ -26,7 +26,7 @@ func FuzzImport(f *testing.F) {
 			_, ok, err := reader.Claim()
 			if ok && err == nil {
 				err = reader.Read(3, func(b *column.Batch) error {
-					out = encoder.AppendBatch(out, b)
+					out = encoder.appendBatch(out, b)
 					return nil
 				})
 			}

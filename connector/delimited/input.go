@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector"
 )
 
 const (
@@ -94,7 +94,7 @@ func (in *input) readRecords(buffer *[]byte) ([]byte, error) {
 			}
 		}
 		if size >= in.maxRecord {
-			return nil, in.tooLong()
+			return nil, connector.RecordTooLong(in.maxRecord, in.format.CSV).Within("COPY %s, line %d", in.table, in.line)
 		}
 	}
 }
@@ -112,12 +112,4 @@ func (in *input) fill(buffer *[]byte, size int) error {
 		}
 	}
 	return nil
-}
-
-func (in *input) tooLong() error {
-	err := sqlerr.New(sqlerr.ProgramLimitExceeded, "record is longer than the limit of %d bytes", in.maxRecord)
-	if in.format.CSV {
-		err = err.WithHint("A quote that is never closed makes one record of all that follows it.")
-	}
-	return err.Within("COPY %s, line %d", in.table, in.line)
 }

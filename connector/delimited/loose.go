@@ -23,7 +23,7 @@ type Loose struct {
 	open  bool
 }
 
-var errAfterQuote = badFormat("text after the closing quote of a field").
+var errAfterQuote = connector.BadFormat("text after the closing quote of a field").
 	WithHint(`A quote inside a quoted field must be doubled. Set escape => '\' if a backslash marks it, or quote => '' if quotes are plain text.`)
 
 // NewLoose returns a splitter for a file's records. A quote of 0 means none.
@@ -117,7 +117,7 @@ func (l *Loose) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows int
 		}
 		l.starts, l.ends = append(l.starts, start), append(l.ends, end)
 		if err == nil && count != l.width {
-			err = badFormat("record has %d fields where %d are expected", count, l.width)
+			err = connector.BadFormat("record has %d fields where %d are expected", count, l.width)
 		}
 		for c := count; c < l.width; c++ {
 			l.fields[c*l.stride+rows] = column.Span(start, 0)

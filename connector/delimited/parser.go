@@ -22,7 +22,7 @@ type parser struct {
 
 	// The rest is set if bad records are passed over.
 	tally  *connector.Tally
-	sorter *connector.Sorter
+	sieve  *connector.Sieve
 	faults []connector.Fault
 	// lines is how many line breaks the block has before the position counted.
 	lines, counted int
@@ -39,7 +39,7 @@ func newParser(im *Importer) *parser {
 		texts: make([]column.Vector, len(types)), batch: column.NewBatch(types),
 	}
 	if im.tally != nil {
-		p.tally, p.sorter = im.tally, connector.NewSorter(types, im.tally)
+		p.tally, p.sieve = im.tally, connector.NewSieve(types, im.tally)
 	}
 	return p
 }
@@ -87,7 +87,7 @@ func (p *parser) readHeader() *fault {
 	case p.format.Header != MatchHeader:
 		return nil
 	case bad != nil && bad.fields != p.width:
-		return &fault{fields: bad.fields, err: badFormat("wrong number of fields in header line: got %d, expected %d", bad.fields, p.width)}
+		return &fault{fields: bad.fields, err: connector.BadFormat("wrong number of fields in header line: got %d, expected %d", bad.fields, p.width)}
 	}
 	return p.matchHeader()
 }
@@ -97,9 +97,9 @@ func (p *parser) matchHeader() *fault {
 	for c, want := range p.columns {
 		switch got := p.text(c, 1, false, false); {
 		case got.IsNull(0):
-			return &fault{err: badFormat(mismatch+`got null value ("%s"), expected "%s"`, c+1, p.format.Null, want.Name)}
+			return &fault{err: connector.BadFormat(mismatch+`got null value ("%s"), expected "%s"`, c+1, p.format.Null, want.Name)}
 		case got.Text(0) != want.Name:
-			return &fault{err: badFormat(mismatch+`got "%s", expected "%s"`, c+1, shown(got.Bytes(0)), want.Name)}
+			return &fault{err: connector.BadFormat(mismatch+`got "%s", expected "%s"`, c+1, shown(got.Bytes(0)), want.Name)}
 		}
 	}
 	return nil

@@ -51,13 +51,13 @@ func (p *parser) readRejecting(batchRows int) (*column.Batch, *fault) {
 	}
 	var err error
 	p.batch.Rows = rows
-	if p.faults, err = p.sorter.Check(p.batch, faults); err != nil {
+	if p.faults, err = p.sieve.Check(p.batch, faults); err != nil {
 		return nil, &fault{row: noRow, err: sqlerr.From(err)}
 	}
 	if refused := p.admit(); refused != nil {
 		return nil, refused
 	}
-	return p.sorter.Sort(p.batch, cmp.Or(p.file, "STDIN"), p.faults), fatal
+	return p.sieve.Sift(p.batch, cmp.Or(p.file, "STDIN"), p.faults), fatal
 }
 
 // admit counts the batch's bad records and gives them their places.

@@ -28,7 +28,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 		f := CSVFormat()
 		f.Delimiter, f.Null = rapid.SampledFrom([]byte(",-.")).Draw(t, "delimiter"), rapid.SampledFrom([]string{"", "0"}).Draw(t, "null")
 		e := NewEncoder(f, nil, types)
-		got := e.AppendBatch(nil, rows)
+		got := e.appendBatch(nil, rows)
 		for i := range e.columns {
 			e.columns[i].shortcut = noShortcut
 		}

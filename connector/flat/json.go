@@ -30,7 +30,7 @@ func (o *objects) object(row int) (string, *sqlerr.Error) {
 		return "", sqlerr.From(err).WithHint(oneObjectHint)
 	}
 	if kind := document.KindOf(line); kind != document.Object {
-		return "", badFormat("line holds a JSON %s, not an object", kind).WithHint(oneObjectHint)
+		return "", connector.BadFormat("line holds a JSON %s, not an object", kind).WithHint(oneObjectHint)
 	}
 	return line, nil
 }
@@ -163,7 +163,7 @@ func (m *members) splitObject(row int) *sqlerr.Error {
 	field := -1
 	for key, value := range document.Items(object) {
 		if field = m.find(key, field+1); field < 0 && m.set.Strict {
-			return badFormat("key %s is not among the columns", connector.Legible([]byte(key), shownBytes))
+			return connector.BadFormat("key %s is not among the columns", connector.Legible([]byte(key), shownBytes))
 		}
 		if field < 0 || m.texts[field] == nil {
 			continue

@@ -42,10 +42,6 @@ func markNulls(values *column.Vector, marker string) *column.Vector {
 	return values
 }
 
-func badFormat(message string, args ...any) *sqlerr.Error {
-	return sqlerr.New(sqlerr.BadCopyFileFormat, message, args...)
-}
-
 // lines is the part of a splitter whose records are lines.
 type lines struct {
 	lineBreak    byte
@@ -106,7 +102,7 @@ func (f *fixed) Split(limit int, bad func(int, *sqlerr.Error)) int {
 			at = next
 		}
 		if len(bytes.TrimSpace(batch[at:end])) > 0 {
-			bad(row, badFormat("line is longer than the sum of the widths"))
+			bad(row, connector.BadFormat("line is longer than the sum of the widths"))
 		}
 	}
 	return rows

@@ -20,7 +20,7 @@ type Source struct {
 	// wanted has the positions of the columns to give, and fields those of the fields to convert.
 	wanted, fields []int
 	style          datetime.Style
-	layout         string
+	dateLayout     string
 	tally          *connector.Tally
 	*pieces
 }
@@ -38,7 +38,7 @@ func Open(ctx context.Context, folder connector.Folder, set *connector.FileSet, 
 		}
 	}
 	var err error
-	s.layout, err = layoutOf(set.DateFormat)
+	s.dateLayout, err = layoutOf(set.DateFormat)
 	return s, err
 }
 
@@ -53,7 +53,7 @@ func (s *Source) NewReader() connector.Reader {
 	}
 	return &reader{
 		Source: s, batch: column.NewBatch(types), tidied: make([]column.Vector, len(types)),
-		sorter: connector.NewSorter(types, s.tally), out: column.Batch{Columns: make([]*column.Vector, len(s.wanted))},
+		sieve: connector.NewSieve(types, s.tally), out: column.Batch{Columns: make([]*column.Vector, len(s.wanted))},
 	}
 }
 
@@ -72,7 +72,7 @@ type reader struct {
 	tidied []column.Vector
 	batch  *column.Batch
 	faults []connector.Fault
-	sorter *connector.Sorter
+	sieve  *connector.Sieve
 	out    column.Batch
 }
 
@@ -112,7 +112,7 @@ func (r *reader) readBlock(batchRows int, emit func(*column.Batch) error) error 
 		if err := r.admit(); err != nil {
 			return err
 		}
-		if rows := r.sorter.Sort(r.batch, r.of.Path, r.faults); rows.Rows > 0 {
+		if rows := r.sieve.Sift(r.batch, r.of.Path, r.faults); rows.Rows > 0 {
 			if err := emit(r.pick(rows)); err != nil {
 				return err
 			}
@@ -163,7 +163,7 @@ func (r *reader) tidy(field *connector.Field, text, out *column.Vector, bad func
 		case class == isNumber:
 			out.Data, ok = appendNumber(out.Data, s, field.DecimalComma)
 		case class == isDate:
-			out.Data = appendMoment(out.Data, s, r.layout)
+			out.Data = appendMoment(out.Data, s, r.dateLayout)
 		default:
 			out.Data = append(out.Data, s...)
 		}
@@ -176,7 +176,7 @@ func (r *reader) tidy(field *connector.Field, text, out *column.Vector, bad func
 
 // admit gives the batch's faults their places, and fails at one that may not be passed over.
 func (r *reader) admit() (err error) {
-	if r.faults, err = r.sorter.Check(r.batch, r.faults); err != nil {
+	if r.faults, err = r.sieve.Check(r.batch, r.faults); err != nil {
 		return err
 	}
 	for i := range r.faults {

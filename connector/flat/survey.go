@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -34,7 +32,8 @@ const (
 type survey struct {
 	connector.File
 	request *connector.Request
-	layout  string
+	// dateLayout is the request's DateFormat, as package time writes it.
+	dateLayout string
 	// names and profiles are by position in the file. A field without a name has "".
 	names    []string
 	profiles []profile
@@ -128,7 +127,7 @@ func (s *survey) work(ctx context.Context, c *cutter) (err error) {
 		case s.request.Strict:
 			b.rows = b.lineAt(len(b.data), s.Break) - b.line
 		default:
-			surveyObjects(b, s.Break, s.layout)
+			surveyObjects(b, s.Break, s.dateLayout)
 		}
 		b.data = nil
 	}
@@ -171,7 +170,7 @@ func (s *survey) surveyFields(b *block, split splitter, profiles []profile) {
 			for _, row := range malformed {
 				values.SetNull(row)
 			}
-			if row := p.observeAll(values, s.layout); row >= 0 {
+			if row := p.observeAll(values, s.dateLayout); row >= 0 {
 				start, _ := split.Record(row)
 				p.doubt.path, p.doubt.line = s.Path, b.lineAt(start, s.Break)
 			}
@@ -218,57 +217,4 @@ func (s *survey) isFull(p *connector.Piece, textBytes int64) bool {
 		bytes *= longer
 	}
 	return p.Length >= bytes
-}
-
-// cutter cuts a text into blocks, for several goroutines.
-type cutter struct {
-	sync.Mutex
-	text      io.Reader
-	path      string
-	lineBreak byte
-	// carried is what was read beyond the last block. It starts at offset, on line.
-	carried      []byte
-	offset, line int64
-	ended        bool
-	blocks       []*block
-}
-
-// next reads a block into buffer, which it may replace. It returns nil at the end.
-func (c *cutter) next(buffer *[]byte, whole func([]byte) int) (b *block, err error) {
-	c.Lock()
-	defer c.Unlock()
-	data, length := append((*buffer)[:0], c.carried...), 0
-	for size := blockBytes; length == 0; size *= 2 {
-		if size/2 >= column.MaxValueBytes {
-			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "record is longer than the limit of %d bytes", column.MaxValueBytes).
-				WithHint("A quote that is never closed makes one record of all that follows it.").Within(`file "%s", line %d`, c.path, c.line)
-		}
-		size = min(size, column.MaxValueBytes)
-		if data, err = c.fill(data, size); err != nil || len(data) == 0 {
-			return nil, err
-		}
-		if length = len(data); length > size || !c.ended {
-			length = whole(bytes.TrimRight(data[:size], blanks)) // which keeps the last line for the last block
-		}
-		if size == column.MaxValueBytes {
-			size++
-		}
-	}
-	b = &block{data: data[:length], offset: c.offset, length: int64(length), line: c.line, last: length == len(data)}
-	*buffer, c.carried, c.blocks = data, append(c.carried[:0], data[length:]...), append(c.blocks, b)
-	c.offset, c.line = c.offset+b.length, b.lineAt(length, c.lineBreak)
-	return b, nil
-}
-
-// fill reads until data has size bytes or the text ends.
-func (c *cutter) fill(data []byte, size int) ([]byte, error) {
-	const firstBytes = 32 << 10
-	for len(data) < size && !c.ended {
-		data = slices.Grow(data, min(size-len(data), max(firstBytes, 8*len(data))))
-		n, err := c.text.Read(data[len(data):min(size, cap(data))])
-		if data, c.ended = data[:len(data)+n], errors.Is(err, io.EOF); err != nil && !c.ended {
-			return nil, err
-		}
-	}
-	return data, nil
 }

@@ -3,7 +3,6 @@ package flat
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 )
 
@@ -127,6 +126,6 @@ func (e *evidence) dateOrder(name string, p *profile) (*datetime.Order, error) {
 }
 
 func (at place) ambiguous(name, why, hint string) error {
-	return sqlerr.New(sqlerr.BadCopyFileFormat, `"%s" in column "%s" is ambiguous: %s`, at.value, name, why).
+	return connector.BadFormat(`"%s" in column "%s" is ambiguous: %s`, at.value, name, why).
 		WithHint("%s", hint).Within(`file "%s", line %d`, at.path, at.line)
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/connector/stream"
 )
 
 // Limits on one page, which keep a damaged header from taking all memory.
@@ -101,4 +102,16 @@ func fromHadoopFrames(out, data []byte) bool {
 		out, data = out[size:], data[8+stored:]
 	}
 	return len(data) == 0 && len(out) == 0
+}
+
+func newCompressor(codec format.CompressionCodec) (func(dst, page []byte) ([]byte, error), error) {
+	switch codec {
+	case format.Snappy:
+		return func(dst, page []byte) ([]byte, error) { return s2.EncodeSnappy(dst[:cap(dst)], page), nil }, nil
+	case format.Gzip:
+		return stream.Gzip.NewCompressor()
+	case format.Zstd:
+		return stream.Zstd.NewCompressor()
+	}
+	return func(dst, page []byte) ([]byte, error) { return append(dst, page...), nil }, nil
 }

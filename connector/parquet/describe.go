@@ -1,87 +1,24 @@
 package parquet
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
-	"io"
 	"slices"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tutti-sql/tutti/column"
-	text "github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 )
-
-const magic = "PAR1"
-
-// footer is what a file says of itself.
-type footer struct {
-	fields []field
-	groups []format.RowGroup
-}
-
-func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
-	defer sqlerr.Recover(&err)
-	data, err := footerBytes(file, size)
-	if err != nil {
-		return nil, err
-	}
-	var meta format.FileMetaData
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(data)).Decode(&meta); err != nil {
-		return nil, err
-	}
-	fields, leaves, err := fieldsOf(meta.Schema)
-	for _, group := range meta.RowGroups {
-		if len(group.Columns) != leaves || group.NumRows < 0 {
-			return nil, errors.New("a row group does not fit the schema")
-		}
-	}
-	for _, f := range fields {
-		if invalid := text.CheckUTF8(f.name); invalid != nil {
-			return nil, invalid
-		}
-	}
-	return &footer{fields, meta.RowGroups}, err
-}
-
-// footerBytes reads the end of a file, and reads again only if the footer is longer than most.
-func footerBytes(file io.ReaderAt, size int64) ([]byte, error) {
-	const usualBytes, tailBytes = 64 << 10, 8
-	data := make([]byte, min(size, usualBytes))
-	if _, err := file.ReadAt(data, size-int64(len(data))); err != nil {
-		return nil, err
-	}
-	switch {
-	case bytes.HasSuffix(data, []byte("PARE")):
-		return nil, sqlerr.Unsupported("an encrypted Parquet file")
-	case size < tailBytes || !bytes.HasSuffix(data, []byte(magic)):
-		return nil, errors.New("it does not end as a Parquet file does")
-	}
-	end := int64(len(data)) - tailBytes
-	switch length := int64(binary.LittleEndian.Uint32(data[end:])); {
-	case length > min(size-tailBytes, maxPageBytes):
-		return nil, errors.New("its footer is longer than itself")
-	case length <= end:
-		return data[end-length : end], nil
-	default:
-		data = make([]byte, length)
-		_, err := file.ReadAt(data, size-tailBytes-length)
-		return data, err
-	}
-}
 
 // damaged names the file in an error. One without a SQLSTATE says that the file is not valid.
 func damaged(path string, err error) *sqlerr.Error {
 	if known := sqlerr.From(err); known.Code != sqlerr.InternalError {
 		return known.Within(`file "%s"`, path)
 	}
-	return sqlerr.New(sqlerr.BadCopyFileFormat, `file "%s" is not valid Parquet: %v`, path, err)
+	return connector.BadFormat(`file "%s" is not valid Parquet: %v`, path, err)
 }
 
 // Describe returns the file set that the paths make. Their columns are matched by name.
@@ -151,7 +88,7 @@ func (d *description) addTo(set *connector.FileSet) error {
 		}
 	}
 	if len(own) != len(places) || slices.Contains(places, -1) {
-		return sqlerr.New(sqlerr.BadCopyFileFormat, `the columns of file "%s" differ in name or type from those of "%s"`, d.Path, set.Files[0].Path)
+		return connector.BadFormat(`the columns of file "%s" differ in name or type from those of "%s"`, d.Path, set.Files[0].Path)
 	}
 	for number, group := range d.groups {
 		piece := connector.Piece{File: len(set.Files), Group: number, Rows: group.NumRows}

@@ -8,13 +8,6 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 )
 
-const (
-	signature = "PGCOPY\n\xff\r\n\x00"
-	// Both marks are -1. One stands for a field's length, and the other for a row's number of fields.
-	nullMark = 0xffffffff
-	endMark  = 0xffff
-)
-
 // Encoder writes rows as COPY TO does. It is used by one goroutine.
 type Encoder struct {
 	columns []encodedColumn
@@ -44,8 +37,7 @@ func (e *Encoder) begin(dst []byte) []byte {
 		return dst
 	}
 	e.begun = true
-	const noFlagsAndNoExtension = 0
-	return binary.BigEndian.AppendUint64(append(dst, signature...), noFlagsAndNoExtension)
+	return AppendHeader(dst)
 }
 
 // Load makes rows, whose vectors may be of any form, the batch that AppendRow reads.

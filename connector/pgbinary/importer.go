@@ -21,10 +21,6 @@ const (
 	pieceBytes = 1 << 20
 )
 
-func badFormat(format string, args ...any) *sqlerr.Error {
-	return sqlerr.New(sqlerr.BadCopyFileFormat, format, args...)
-}
-
 // Importer reads rows as COPY FROM does. Players take turns to cut a piece into
 // fields, and convert their pieces at once.
 type Importer struct {
@@ -61,7 +57,7 @@ func (im *Importer) NewReader() connector.Reader {
 func (im *Importer) take(n int) ([]byte, error) {
 	bytes, err := im.in.Peek(n)
 	if errors.Is(err, io.EOF) {
-		return nil, badFormat("unexpected EOF in COPY data")
+		return nil, connector.BadFormat("unexpected EOF in COPY data")
 	}
 	if err == nil {
 		_, err = im.in.Discard(n)
@@ -75,7 +71,7 @@ func (im *Importer) readHeader() error {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case string(start) != signature:
-		return badFormat("COPY file signature not recognized")
+		return connector.BadFormat("COPY file signature not recognized")
 	}
 	header, err := im.take(len(signature) + 8)
 	if err != nil {
@@ -83,10 +79,10 @@ func (im *Importer) readHeader() error {
 	}
 	flags, extension := binary.BigEndian.Uint32(header[len(signature):]), binary.BigEndian.Uint32(header[len(signature)+4:])
 	if flags >= withOIDs {
-		return badFormat("unrecognized critical flags in COPY file header")
+		return connector.BadFormat("unrecognized critical flags in COPY file header")
 	}
 	if _, err = im.in.Discard(int(extension)); errors.Is(err, io.EOF) {
-		return badFormat("invalid COPY file header (wrong length)")
+		return connector.BadFormat("invalid COPY file header (wrong length)")
 	}
 	return err
 }
@@ -106,11 +102,11 @@ func (im *Importer) readRow(fields []column.Vector) (size int, err error) {
 	switch n := binary.BigEndian.Uint16(count); {
 	case n == endMark:
 		if _, err = im.in.Peek(1); err == nil {
-			err = badFormat("received copy data after EOF marker")
+			err = connector.BadFormat("received copy data after EOF marker")
 		}
 		return 0, err
 	case int(n) != len(fields):
-		return 0, badFormat("row field count is %d, expected %d", int16(n), len(fields))
+		return 0, connector.BadFormat("row field count is %d, expected %d", int16(n), len(fields))
 	}
 	for i := range fields {
 		before := len(fields[i].Data)
@@ -167,7 +163,7 @@ func (im *Importer) readField(v *column.Vector, used int) error {
 		v.SetNull(row)
 		return nil
 	case length > math.MaxInt32:
-		return badFormat("invalid field size")
+		return connector.BadFormat("invalid field size")
 	}
 	err = format.CheckSize(int(length), used)
 	for left := int(length); left > 0 && err == nil; left -= bufferBytes {

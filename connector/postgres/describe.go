@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -47,7 +48,7 @@ func (l *Link) Describe(ctx context.Context, table *catalog.Table, login remote.
 	}
 	t := &remote.Table{
 		Relation: remote.Relation{
-			Login: login, ServerName: l.address.server, Local: table.Name.Name, Quoted: remote.Identifier(schema) + "." + remote.Identifier(name),
+			Login: login, ServerName: l.address.server, Local: table.Name.Name, Quoted: format.Identifier(schema) + "." + format.Identifier(name),
 		},
 		UTF8: l.conn.inUTF8(), TakesCopy: !slices.ContainsFunc(rows, func(r row) bool { return !r.flag("takes_copy") }),
 	}
@@ -79,7 +80,7 @@ func describeColumn(c catalog.Column, name string, r row) remote.Column {
 	}
 	theirs, known := column.TypeOf(uint32(r.number("type")))
 	return remote.Column{
-		Name: c.Name, Quoted: remote.Identifier(name), Type: c.Type,
+		Name: c.Name, Quoted: format.Identifier(name), Type: c.Type,
 		Same:  known && holds(c.Type, theirs, int32(r.number("modifier"))),
 		Loose: r.flag("loose"), Distinct: distinct, Width: r.number("avg_width"),
 	}
@@ -109,46 +110,4 @@ func (l *Link) Estimate(ctx context.Context, q *remote.Query) (estimate remote.E
 	}
 	readsAll := strings.Contains(string(result.Rows[0][0]), `"Node Type": "Seq Scan"`)
 	return remote.Estimate{Rows: plans[0].Plan.Rows, Cost: plans[0].Plan.Cost, ReadsAll: readsAll}, nil
-}
-
-const listQuery = `
-SELECT c.relname, c.relispartition, a.attname, base.*, e.typname, en.nspname, b.typcategory = 'A' AS is_array, a.attnotnull,
-  nullif(l.collname, 'default') AS collation, a.attgenerated <> '' AS generated, pg_get_expr(d.adbin, d.adrelid) AS expression` + attributes + `
-LEFT JOIN pg_attrdef d ON d.adrelid = c.oid AND d.adnum = a.attnum
-LEFT JOIN pg_type b ON b.oid = base.type
-LEFT JOIN pg_type e ON e.oid = CASE b.typcategory WHEN 'A' THEN b.typelem ELSE b.oid END
-LEFT JOIN pg_namespace en ON en.oid = e.typnamespace
-WHERE n.nspname = $1 AND c.relkind IN ('r', 'v', 'f', 'm', 'p')
-ORDER BY c.relname, a.attnum`
-
-// List returns the tables and views of a schema.
-func (l *Link) List(ctx context.Context, schema string) (all []remote.Listed, err error) {
-	rows, err := l.conn.ask(ctx, "SELECT true AS present FROM pg_namespace WHERE nspname = $1", schema)
-	if err == nil && len(rows) == 0 {
-		err = sqlerr.New(sqlerr.RemoteSchemaNotFound, `schema "%s" is not present on foreign server "%s"`, schema, l.address.server)
-	}
-	if err == nil {
-		rows, err = l.conn.ask(ctx, listQuery, schema)
-	}
-	for _, r := range rows {
-		if len(all) == 0 || all[len(all)-1].Name != r["relname"] {
-			all = append(all, remote.Listed{Name: r["relname"], IsPartition: r.flag("relispartition")})
-		}
-		if last := &all[len(all)-1]; r["attname"] != "" {
-			last.Columns = append(last.Columns, listedColumn(r))
-		}
-	}
-	return all, err
-}
-
-func listedColumn(r row) remote.ListedColumn {
-	c := remote.ListedColumn{
-		Name: r["attname"], OID: uint32(r.number("type")), Modifier: int32(r.number("modifier")),
-		Type: catalog.Name{Schema: r["nspname"], Name: r["typname"]}, Array: r.flag("is_array"),
-		NotNull: r.flag("attnotnull"), Collation: r["collation"], Default: r["expression"],
-	}
-	if r.flag("generated") {
-		c.Default, c.Generated = "", c.Default
-	}
-	return c
 }

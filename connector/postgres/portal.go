@@ -2,20 +2,18 @@ package postgres
 
 import (
 	"context"
-	"encoding/binary"
 	"io"
 	"strconv"
 
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/tutti-sql/tutti/connector/pgbinary"
 )
 
 const (
 	// A portal fetches few rows at first, as it cannot know their size. It then aims at fetchBytes.
 	firstFetchRows = 256
 	fetchBytes     = 1 << 20
-
-	copyHeader = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00"
-	nullLength = 0xffffffff
 )
 
 var allBinary = []int16{pgproto3.BinaryFormat}
@@ -35,7 +33,7 @@ type portal struct {
 }
 
 func (c *conn) newPortal(ctx context.Context, sql string, binaryParameters ...[]byte) *portal {
-	return &portal{conn: c, ctx: ctx, sql: sql, parameters: binaryParameters, fetchRows: firstFetchRows, rest: []byte(copyHeader)}
+	return &portal{conn: c, ctx: ctx, sql: sql, parameters: binaryParameters, fetchRows: firstFetchRows, rest: pgbinary.AppendHeader(nil)}
 }
 
 func (p *portal) Read(into []byte) (int, error) {
@@ -69,7 +67,7 @@ func (p *portal) fetch() error {
 		message, err := p.conn.receive()
 		switch m := message.(type) {
 		case *pgproto3.DataRow:
-			p.buffer = appendRow(p.buffer, m.Values)
+			p.buffer = pgbinary.AppendFields(p.buffer, m.Values)
 		case *pgproto3.PortalSuspended:
 			p.ended = false
 		case nil:
@@ -77,18 +75,6 @@ func (p *portal) fetch() error {
 			return err
 		}
 	}
-}
-
-func appendRow(dst []byte, fields [][]byte) []byte {
-	dst = binary.BigEndian.AppendUint16(dst, uint16(len(fields)))
-	for _, field := range fields {
-		if field == nil {
-			dst = binary.BigEndian.AppendUint32(dst, nullLength)
-		} else {
-			dst = append(binary.BigEndian.AppendUint32(dst, uint32(len(field))), field...)
-		}
-	}
-	return dst
 }
 
 // close costs no round trip: its message goes with the connection's next statement.

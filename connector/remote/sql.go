@@ -9,9 +9,6 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 )
 
-// Identifier spells a name as SQL.
-func Identifier(name string) string { return string(format.AppendIdentifier(nil, name)) }
-
 // TypeName spells a type so that PostgreSQL reads it back the same.
 func TypeName(t column.Type) string {
 	switch {

@@ -179,9 +179,10 @@ func (p *printer) bracket(wanted bool, inside func()) {
 	inside()
 }
 
-func either[T any](first bool, a, b T) T {
-	if first {
-		return a
+// optional returns words that are written only if a condition holds.
+func optional(present bool, words string) string {
+	if present {
+		return words
 	}
-	return b
+	return ""
 }

@@ -40,7 +40,7 @@ func (p *printer) call(n *pg.FuncCall, node *pg.Node) {
 		}
 		parameters[0] = column.RegClass.Type()
 	}
-	p.write(name, "(", either(n.AggDistinct, "DISTINCT ", ""), either(n.AggStar, "*", ""))
+	p.write(name, "(", optional(n.AggDistinct, "DISTINCT "), optional(n.AggStar, "*"))
 	p.each(args, parameters)
 	p.sortList(" ORDER BY ", n.AggOrder, p.expr)
 	if p.write(")"); n.AggFilter != nil {
@@ -51,7 +51,7 @@ func (p *printer) call(n *pg.FuncCall, node *pg.Node) {
 	if w := n.Over; w != nil {
 		p.write(" OVER (")
 		if len(w.PartitionClause) > 0 {
-			p.list("PARTITION BY ", w.PartitionClause, untyped, either(len(w.OrderClause) > 0, " ", ""))
+			p.list("PARTITION BY ", w.PartitionClause, untyped, optional(len(w.OrderClause) > 0, " "))
 		}
 		p.sortList("ORDER BY ", w.OrderClause, p.expr)
 		p.write(")")

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -103,7 +104,7 @@ func (p *printer) literal(n *pg.A_Const, t column.Type) {
 	case n.Isnull:
 		p.write("NULL")
 	case t == boolType:
-		p.write(either(text[0] == 't', "true", "false"))
+		p.write(strconv.FormatBool(text[0] == 't'))
 		return
 	case t == integerType && isDigits, t == column.Numeric.Type() && !isDigits && '0' <= text[0] && text[0] <= '9':
 		p.write(text)

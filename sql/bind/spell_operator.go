@@ -109,7 +109,11 @@ func (p *printer) inList(n *pg.A_Expr, op string, node *pg.Node) {
 	}
 	widened := element.Kind == column.Varchar
 	p.bracket(!p.Pretty, func() {
-		p.operand(n.Lexpr, either(widened, textType, untyped), nil)
+		wanted := untyped
+		if widened {
+			wanted = textType
+		}
+		p.operand(n.Lexpr, wanted, nil)
 		p.write(" ", op, map[string]string{"=": " ANY (", "<>": " ALL ("}[op])
 		p.bracket(widened && !p.Pretty, func() { p.list("ARRAY[", items, element.Bare(), "]") })
 		if widened {

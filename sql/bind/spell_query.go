@@ -59,7 +59,7 @@ func (p *printer) with(n *pg.WithClause) {
 	}
 	qualify := p.qualify
 	p.indent, p.qualify = p.indent+queryIndent, true
-	p.write(" WITH ", either(n.Recursive, "RECURSIVE ", ""))
+	p.write(" WITH ", optional(n.Recursive, "RECURSIVE "))
 	for _, node := range n.Ctes {
 		p.hiding = append(slices.Clip(p.hiding), node.GetCommonTableExpr().Ctename)
 	}
@@ -94,7 +94,7 @@ func (p *printer) setOperation(n *pg.SelectStmt, names []string, named bool) {
 		p.bracket(dressed || q.Op != pg.SetOperation_SETOP_NONE && !chains, func() { p.query(q, names, named) })
 	}
 	side(n.Larg, n.Larg.Op == n.Op && n.Larg.All == n.All)
-	p.line(0, strings.TrimPrefix(n.Op.String(), "SETOP_")+either(n.All, " ALL", ""))
+	p.line(0, strings.TrimPrefix(n.Op.String(), "SETOP_")+optional(n.All, " ALL"))
 	p.line(0, "")
 	side(n.Rarg, false)
 }
@@ -231,7 +231,7 @@ func (p *printer) fromItem(node *pg.Node) {
 		p.tableName(n.RangeVar)
 		p.alias(n.RangeVar.Alias)
 	case *pg.Node_RangeSubselect:
-		p.write(either(n.RangeSubselect.Lateral, "LATERAL ", ""))
+		p.write(optional(n.RangeSubselect.Lateral, "LATERAL "))
 		p.subquery(n.RangeSubselect.Subquery, true)
 		p.alias(n.RangeSubselect.Alias)
 	case *pg.Node_JoinExpr:
@@ -240,9 +240,9 @@ func (p *printer) fromItem(node *pg.Node) {
 	case *pg.Node_RangeFunction:
 		f := n.RangeFunction
 		p.failed = p.failed || f.IsRowsfrom || len(f.Coldeflist) > 0
-		p.write(either(f.Lateral, "LATERAL ", ""))
+		p.write(optional(f.Lateral, "LATERAL "))
 		p.expr(f.Functions[0].GetList().GetItems()[0])
-		p.write(either(f.Ordinality, " WITH ORDINALITY", ""))
+		p.write(optional(f.Ordinality, " WITH ORDINALITY"))
 		p.alias(f.Alias)
 	default:
 		p.failed = true
@@ -267,7 +267,7 @@ func (p *printer) join(n *pg.JoinExpr) {
 	p.failed = p.failed || n.IsNatural || n.JoinUsingAlias != nil
 	words := " " + strings.TrimPrefix(n.Jointype.String(), "JOIN_") + " JOIN "
 	if n.Jointype == pg.JoinType_JOIN_INNER {
-		words = either(n.Quals == nil && len(n.UsingClause) == 0, " CROSS JOIN ", " JOIN ")
+		words = optional(n.Quals == nil && len(n.UsingClause) == 0, " CROSS") + " JOIN "
 	}
 	p.fromItem(n.Larg)
 	p.clause(itemIndent, words)

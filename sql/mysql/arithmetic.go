@@ -116,7 +116,7 @@ func (s *scope) unary(n *sqlparser.UnaryExpr) value {
 		return negatedIf(true, v.condition())
 	case sqlparser.UMinusOp:
 		if v.literal != nil && v.literal.kind == numberLiteral && v.literal.text[0] != '-' {
-			return literal{numberLiteral, "-" + v.literal.text}.value("")
+			return numberOf("-" + v.literal.text)
 		}
 		v = v.widened()
 		v.Unsigned = false
@@ -130,35 +130,4 @@ func (v value) widened() value {
 	v = v.number()
 	v.single, v.Bits = false, 0
 	return v.computed(cast(v.sql, v.typeName()))
-}
-
-// rounded is ROUND or TRUNCATE, by the PostgreSQL function's name.
-func rounded(function string, args []value) value {
-	v, places := args[0].widened(), literal{numberLiteral, "0"}.value("")
-	if len(args) > 1 {
-		places = args[1]
-	}
-	if v.class == doubleClass {
-		return double(call(map[string]string{"round": "mysql_round", "trunc": "mysql_truncate"}[function], v.sql, places.whole().sql))
-	}
-	digits := max(-2*maxScale, min(places.constant("a number of places"), maxScale))
-	if v.scale != anyScale {
-		digits = min(digits, v.scale)
-	}
-	sql := call(function, cast(v.sql, "numeric"), strconv.Itoa(digits))
-	if v.class == integerClass {
-		return v.with(cast(sql, v.typeName()))
-	}
-	return decimal(sql, max(digits, 0), max(digits, 0))
-}
-
-// nearestWhole is FLOOR or CEIL.
-func nearestWhole(function string, v value) value {
-	switch v = v.widened(); v.class {
-	case doubleClass:
-		return double(call(function, v.sql))
-	case decimalClass:
-		return value{sql: call(function, v.sql), class: integerClass, wide: true}
-	}
-	return v
 }

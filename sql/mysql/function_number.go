@@ -1,16 +1,14 @@
 package mysql
 
-import (
-	"strconv"
-)
+import "strconv"
 
 var numberFunctions = map[string]builtin{
 	"abs": unary(func(v value) value {
 		v = v.widened()
 		return v.with(call("abs", v.sql))
 	}),
-	"round":    {1, 2, func(args []value) value { return rounded("round", args) }},
-	"truncate": {2, 2, func(args []value) value { return rounded("trunc", args) }},
+	"round":    {1, 2, func(args []value) value { return rounded("round", "mysql_round", args) }},
+	"truncate": {2, 2, func(args []value) value { return rounded("trunc", "mysql_truncate", args) }},
 	"floor":    unary(func(v value) value { return nearestWhole("floor", v) }),
 	"ceil":     unary(func(v value) value { return nearestWhole("ceil", v) }),
 	"log": {1, 2, func(args []value) value {
@@ -28,7 +26,7 @@ var numberFunctions = map[string]builtin{
 		places := max(0, min(args[1].constant("a number of places"), maxScale))
 		v := args[0].widened()
 		if v.class == doubleClass {
-			v = rounded("round", []value{v, args[1]})
+			v = rounded("round", "mysql_round", []value{v, args[1]})
 		}
 		return textOf(call("mysql_thousands", cast(call("round", exactNumber(v), strconv.Itoa(places)), "text")))
 	}},
@@ -51,4 +49,35 @@ var numberFunctions = map[string]builtin{
 
 func logarithm(function string, v value) value {
 	return double(expand("CASE WHEN $1 > 0 THEN $2($1) END", v.double().sql, function))
+}
+
+// rounded is ROUND or TRUNCATE, given the functions that do it for a numeric and for a double.
+func rounded(function, ofDouble string, args []value) value {
+	v, places := args[0].widened(), numberOf("0")
+	if len(args) > 1 {
+		places = args[1]
+	}
+	if v.class == doubleClass {
+		return double(call(ofDouble, v.sql, places.whole().sql))
+	}
+	digits := max(-2*maxScale, min(places.constant("a number of places"), maxScale))
+	if v.scale != anyScale {
+		digits = min(digits, v.scale)
+	}
+	sql := call(function, cast(v.sql, "numeric"), strconv.Itoa(digits))
+	if v.class == integerClass {
+		return v.with(cast(sql, v.typeName()))
+	}
+	return decimal(sql, max(digits, 0), max(digits, 0))
+}
+
+// nearestWhole is FLOOR or CEIL.
+func nearestWhole(function string, v value) value {
+	switch v = v.widened(); v.class {
+	case doubleClass:
+		return double(call(function, v.sql))
+	case decimalClass:
+		return value{sql: call(function, v.sql), class: integerClass, wide: true}
+	}
+	return v
 }

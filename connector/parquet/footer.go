@@ -1,0 +1,72 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	text "github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+const magic = "PAR1"
+
+// footer is what a file says of itself.
+type footer struct {
+	fields []field
+	groups []format.RowGroup
+}
+
+func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
+	defer sqlerr.Recover(&err)
+	data, err := footerBytes(file, size)
+	if err != nil {
+		return nil, err
+	}
+	var meta format.FileMetaData
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(data)).Decode(&meta); err != nil {
+		return nil, err
+	}
+	fields, leaves, err := fieldsOf(meta.Schema)
+	for _, group := range meta.RowGroups {
+		if len(group.Columns) != leaves || group.NumRows < 0 {
+			return nil, errors.New("a row group does not fit the schema")
+		}
+	}
+	for _, f := range fields {
+		if invalid := text.CheckUTF8(f.name); invalid != nil {
+			return nil, invalid
+		}
+	}
+	return &footer{fields, meta.RowGroups}, err
+}
+
+// footerBytes reads the end of a file, and reads again only if the footer is longer than most.
+func footerBytes(file io.ReaderAt, size int64) ([]byte, error) {
+	const usualBytes, tailBytes = 64 << 10, 8
+	data := make([]byte, min(size, usualBytes))
+	if _, err := file.ReadAt(data, size-int64(len(data))); err != nil {
+		return nil, err
+	}
+	switch {
+	case bytes.HasSuffix(data, []byte("PARE")):
+		return nil, sqlerr.Unsupported("an encrypted Parquet file")
+	case size < tailBytes || !bytes.HasSuffix(data, []byte(magic)):
+		return nil, errors.New("it does not end as a Parquet file does")
+	}
+	end := int64(len(data)) - tailBytes
+	switch length := int64(binary.LittleEndian.Uint32(data[end:])); {
+	case length > min(size-tailBytes, maxPageBytes):
+		return nil, errors.New("its footer is longer than itself")
+	case length <= end:
+		return data[end-length : end], nil
+	default:
+		data = make([]byte, length)
+		_, err := file.ReadAt(data, size-tailBytes-length)
+		return data, err
+	}
+}

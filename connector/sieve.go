@@ -1,0 +1,112 @@
+package connector
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column"
+)
+
+// Sieve is one reader's end of a reject link. It parts the good rows of a batch from the bad.
+type Sieve struct {
+	good    []int32
+	kept    *column.Batch
+	rejects *column.Batch
+	whole   column.Batch
+	checks  []Check
+	tests   []func(*column.Batch) ([]int32, error)
+}
+
+// NewSieve returns a sieve for batches that have these types.
+func NewSieve(types []column.Type, t *Tally) *Sieve {
+	var rejectTypes []column.Type
+	for _, c := range t.Columns() {
+		rejectTypes = append(rejectTypes, c.Type)
+	}
+	s := &Sieve{kept: column.NewBatch(types), rejects: column.NewBatch(rejectTypes), checks: t.Checks}
+	for _, check := range t.Checks {
+		s.tests = append(s.tests, check.NewTest())
+	}
+	return s
+}
+
+// Check adds the faults that the checks find, and returns the first of each row, in the rows' order.
+// No check sees a row that is known to be bad.
+func (s *Sieve) Check(rows *column.Batch, faults []Fault) ([]Fault, error) {
+	faults = firstFaults(faults)
+	for i, test := range s.tests {
+		good := s.without(rows, faults, false)
+		if good.Rows == 0 {
+			break
+		}
+		broken, err := test(good)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range broken {
+			if good != rows {
+				row = s.good[row]
+			}
+			faults = append(faults, Fault{Row: int(row), Err: s.checks[i].Err})
+		}
+		faults = firstFaults(faults)
+	}
+	return faults, nil
+}
+
+// firstFaults orders faults by row, and keeps for each row the one that was found first.
+func firstFaults(faults []Fault) []Fault {
+	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Compare(a.Row, b.Row) })
+	return slices.CompactFunc(faults, func(a, b Fault) bool { return a.Row == b.Row })
+}
+
+// without returns the rows that have no fault, or all with nulls in place of those that have.
+func (s *Sieve) without(rows *column.Batch, faults []Fault, asNulls bool) *column.Batch {
+	if len(faults) == 0 {
+		return rows
+	}
+	s.good = s.good[:0]
+	for row := range rows.Rows {
+		if len(faults) == 0 || faults[0].Row != row {
+			s.good = append(s.good, int32(row))
+		} else if faults = faults[1:]; asNulls {
+			s.good = append(s.good, -1)
+		}
+	}
+	for i, v := range s.kept.Columns {
+		v.GatherOrNull(rows.Columns[i], s.good)
+	}
+	s.kept.Rows = len(s.good)
+	return s.kept
+}
+
+// Sift returns the rows without those that have faults, which Check has ordered.
+// If rejects are kept, they stay, as nulls, and the reject columns are added.
+func (s *Sieve) Sift(rows *column.Batch, file string, faults []Fault) *column.Batch {
+	keep := len(s.rejects.Columns) > 0
+	if rows = s.without(rows, faults, keep); !keep {
+		return rows
+	}
+	s.describe(rows.Rows, file, faults)
+	s.whole.Widen(rows, s.rejects.Columns...)
+	return &s.whole
+}
+
+func (s *Sieve) describe(rows int, path string, faults []Fault) {
+	for _, v := range s.rejects.Columns {
+		v.Fill(v.Type, column.Null, rows)
+		v.Const = len(faults) == 0
+	}
+	c := s.rejects.Columns
+	file, line, field, record, reason := c[0], c[1], c[2], c[3], c[4]
+	for _, f := range faults {
+		file.SetText(f.Row, path)
+		line.Words[f.Row] = f.Line
+		field.SetText(f.Row, f.Field)
+		record.SetText(f.Row, Legible(f.Record, column.MaxValueBytes-len("...")))
+		reason.SetText(f.Row, Legible([]byte(f.Err.Message), column.MaxValueBytes-len("...")))
+		for _, v := range c {
+			v.Nulls[f.Row] = v == field && f.Field == ""
+		}
+	}
+}
