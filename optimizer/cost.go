@@ -92,7 +92,7 @@ const (
 
 	// Grouping in advance is put to a trial for minTrialRows or more, unless one key
 	// alone has more values than maxTrialShare of them.
-	minTrialRows, maxTrialShare = 100_000, 0.2
+	minTrialRows, maxTrialShare = 130_000, 0.2
 
 	// Join order is exhaustive up to this many inputs and pairs of their subsets.
 	maxExhaustiveInputs = 10

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -21,6 +22,9 @@ func (m *Match) Reads() plan.ColumnSet {
 	}
 	s.Add(m.LeftKeys...)
 	s.Add(m.RightKeys...)
+	if r := m.Range; r != nil {
+		s.Add(r.Value, cmp.Or(r.Low, r.High), cmp.Or(r.High, r.Low))
+	}
 	return s
 }
 
