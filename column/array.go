@@ -72,6 +72,11 @@ func AppendWordElement(dst []byte, word int64) []byte {
 	return appendWordKey(append(dst, tagValue), word)
 }
 
+// WordElement returns an element of an array of words that has no nulls.
+func WordElement(array []byte, i int) int64 {
+	return int64(binary.BigEndian.Uint64(array[9*i+1:])) ^ math.MinInt64
+}
+
 // AppendTextElement appends an element of a string type.
 func AppendTextElement(dst []byte, text string) []byte {
 	return append(append(append(dst, tagValue), text...), 0)

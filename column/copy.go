@@ -4,7 +4,7 @@ import "slices"
 
 // smallDictBytes is the size up to which copying a whole dictionary once beats
 // copying the bytes of each row.
-const smallDictBytes = 2048
+const smallDictBytes = 32 << 10
 
 func gather[T any, I int32 | int64](dst, src []T, rows []I) {
 	dst = dst[:len(rows)]

@@ -89,12 +89,11 @@ func (d Dispersion) exact(sum decimal.Decimal, count int64, squares decimal.Deci
 
 // Float finishes from Moments.
 func (d Dispersion) Float(args []*column.Vector, out *column.Vector) error {
-	var fields column.Vector
 	lost := float64(simd.Bit(d.Sample))
 	for i := range out.Words {
 		var m Moments
 		if !args[0].IsNull(i) {
-			m = readMoments(args[0].Bytes(i), &fields)
+			m = readMoments(args[0].Bytes(i))
 		}
 		switch variance := m.spread / (m.count - lost); {
 		case m.count <= lost:

@@ -30,11 +30,10 @@ func NewMoments(_ []column.Type, result column.Type) *Fold[Moments] {
 
 // NewMomentsMerger returns the state that summarizes summaries.
 func NewMomentsMerger(_ []column.Type, result column.Type) *Fold[Moments] {
-	var fields column.Vector
 	return newMomentsFold(result, func(states []seen[Moments], groups []int32, v *column.Vector) error {
 		for i, g := range groups {
 			s := &states[g]
-			if s.ok = true; !s.state.merge(readMoments(v.Bytes(i), &fields)) {
+			if s.ok = true; !s.state.merge(readMoments(v.Bytes(i))) {
 				return arith.ErrFloatOverflow
 			}
 		}
@@ -44,23 +43,25 @@ func NewMomentsMerger(_ []column.Type, result column.Type) *Fold[Moments] {
 
 func newMomentsFold(result column.Type, add func([]seen[Moments], []int32, *column.Vector) error) *Fold[Moments] {
 	return &Fold[Moments]{result: result, add: add, put: func(m Moments, out *column.Vector, row int) {
-		putFloats(out, row, m.count, m.sum, m.spread)
+		putFields(out, row, m.count, m.sum, m.spread)
 	}}
 }
 
-// putFloats sets a row of out to an array of floats.
-func putFloats(out *column.Vector, row int, floats ...float64) {
+// putFields makes a row the array of a summary's fields, and field reads one of them.
+func putFields(out *column.Vector, row int, fields ...float64) {
 	start := len(out.Data)
-	for _, f := range floats {
+	for _, f := range fields {
 		out.Data = column.AppendWordElement(out.Data, int64(math.Float64bits(f)))
 	}
 	out.SetTail(row, start)
 }
 
-func readMoments(array []byte, scratch *column.Vector) Moments {
-	column.ReadArray(column.Float8, array, scratch)
-	fields := scratch.Floats()
-	return Moments{fields[0], fields[1], fields[2]}
+func field(array []byte, i int) float64 {
+	return math.Float64frombits(uint64(column.WordElement(array, i)))
+}
+
+func readMoments(array []byte) Moments {
+	return Moments{field(array, 0), field(array, 1), field(array, 2)}
 }
 
 // add reports false if finite values overflowed.
@@ -83,7 +84,7 @@ func (m *Moments) merge(other Moments) bool {
 	m.count, m.sum = m.count+other.count, m.sum+other.sum
 	distance := before.sum/before.count - other.sum/other.count
 	m.spread += other.spread + before.count*other.count*distance*distance/m.count
-	return m.settle(before.sum, other.sum)
+	return arith.IsFinite(m.sum+m.spread) || m.settle(before.sum, other.sum)
 }
 
 // settle makes the spread NaN once a value is not finite. It reports false if

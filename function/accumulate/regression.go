@@ -44,11 +44,10 @@ func (f PairFold) AddRuns(first int, ends []int32, args []*column.Vector) error 
 
 // NewPairsMerger returns the state that summarizes summaries.
 func NewPairsMerger(_ []column.Type, result column.Type) *Fold[Pairs] {
-	var fields column.Vector
 	return &Fold[Pairs]{result: result, put: putPairs, add: func(states []seen[Pairs], groups []int32, v *column.Vector) error {
 		for i, g := range groups {
 			s := &states[g]
-			if s.ok = true; !s.state.merge(readPairs(v, i, &fields)) {
+			if s.ok = true; !s.state.merge(readPairs(v, i)) {
 				return arith.ErrFloatOverflow
 			}
 		}
@@ -57,13 +56,12 @@ func NewPairsMerger(_ []column.Type, result column.Type) *Fold[Pairs] {
 }
 
 func putPairs(p Pairs, out *column.Vector, row int) {
-	putFloats(out, row, p.x.count, p.x.sum, p.x.spread, p.y.sum, p.y.spread, p.cross)
+	putFields(out, row, p.x.count, p.x.sum, p.x.spread, p.y.sum, p.y.spread, p.cross)
 }
 
-func readPairs(v *column.Vector, row int, scratch *column.Vector) Pairs {
-	v.Elements(row, scratch)
-	f := scratch.Floats()
-	return Pairs{Moments{f[0], f[1], f[2]}, Moments{f[0], f[3], f[4]}, f[5]}
+func readPairs(v *column.Vector, row int) Pairs {
+	array := v.Bytes(row)
+	return Pairs{readMoments(array), Moments{field(array, 0), field(array, 3), field(array, 4)}, field(array, 5)}
 }
 
 // add reports false if finite values overflowed. It rounds as PostgreSQL's regression
@@ -100,11 +98,10 @@ type Statistic func(p Pairs) (value float64, defined bool)
 
 // Finish is the kernel that takes summaries.
 func (s Statistic) Finish(args []*column.Vector, out *column.Vector) error {
-	var fields column.Vector
 	for i := range out.Words {
 		defined := !args[0].IsNull(i)
 		if defined {
-			out.Floats()[i], defined = s(readPairs(args[0], i, &fields))
+			out.Floats()[i], defined = s(readPairs(args[0], i))
 		}
 		if !defined {
 			out.SetNull(i)
@@ -115,10 +112,9 @@ func (s Statistic) Finish(args []*column.Vector, out *column.Vector) error {
 
 // CountPairs is regr_count from summaries.
 func CountPairs(args []*column.Vector, out *column.Vector) error {
-	var fields column.Vector
 	for i := range out.Words {
 		if out.Words[i] = 0; !args[0].IsNull(i) {
-			out.Words[i] = int64(readPairs(args[0], i, &fields).x.count)
+			out.Words[i] = int64(readPairs(args[0], i).x.count)
 		}
 	}
 	return nil
