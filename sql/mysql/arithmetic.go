@@ -34,10 +34,10 @@ func (s *scope) binary(n *sqlparser.BinaryExpr) value {
 	return refuse("the operator %s", n.Operator.ToString())
 }
 
-// bits returns the operand of a bit operator. MySQL would take a negative one modulo 2^64.
+// bits returns the operand of a bit operator or a cast to UNSIGNED. MySQL would take a negative one modulo 2^64.
 func (v value) bits() string {
 	whole := v.whole().sql
-	return requiring(infix(whole, ">=", "0"), sqlerr.FeatureNotSupported, "a bit operator on a negative number is not supported", whole)
+	return requiring(infix(whole, ">=", "0"), sqlerr.FeatureNotSupported, "taking a negative number as unsigned, in a cast or a bit operator, is not supported", whole)
 }
 
 // divisor makes division by zero NULL, unless the result is to be stored.

@@ -41,7 +41,7 @@ func (s *scope) cast(v value, to *sqlparser.ConvertType) value {
 // exactNumber returns v as a numeric with every digit that it shows.
 func exactNumber(v value) string {
 	if v.class == textClass && v.Members == nil {
-		return v.leading(`(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`, "numeric")
+		return v.leading(decimalDigits, "numeric")
 	}
 	if v = v.number(); v.class == doubleClass {
 		return cast(cast(v.double().sql, "text"), "numeric")

@@ -24,7 +24,7 @@ func (v value) number() value {
 	case v.Members != nil:
 		return v.memberNumber()
 	case v.class == textClass:
-		return double(call("mysql_double", v.sql))
+		return double(call("mysql_double", v.numeral(decimalDigits)))
 	case v.class == jsonClass:
 		return double(call("mysql_double", expand("CASE $1 WHEN 'true' THEN '1' ELSE $1 #>> '{}' END", v.sql)))
 	case v.class == dateClass:
@@ -52,14 +52,14 @@ func (v value) double() value { return double(cast(v.number().sql, "double preci
 // whole rounds v to a bigint.
 func (v value) whole() value {
 	if v.class == textClass && v.Members == nil {
-		return integer(v.leading(`\d+`, "bigint"))
+		return integer(v.leading(integerDigits, "bigint"))
 	}
 	return integer(cast(v.number().sql, "bigint"))
 }
 
 // leading reads the number that a string starts with, or 0, given a pattern of its digits.
 func (v value) leading(digits, typeName string) string {
-	return cast(expand("coalesce(regexp_substr($1, $2), '0' || left($1, 0))", v.sql, quote(`^\s*[-+]?`+digits)), typeName)
+	return cast(expand("coalesce(regexp_substr($1, $2), '0' || left($1, 0))", v.numeral(digits), quote(`^\s*[-+]?`+digits)), typeName)
 }
 
 func (v value) condition() string {
@@ -119,9 +119,10 @@ func (v value) calendar() value {
 	case v.class == nullClass:
 		return value{class: datetimeClass}.typedNull()
 	case v.literal != nil && (v.class == textClass || v.class == integerClass):
-		return momentValue(v.literal.text)
+		moment := momentValue(v.literal.text)
+		return moment.with(v.parsed(moment.sql))
 	case v.class == textClass, v.class == integerClass:
-		return value{sql: call("mysql_datetime", v.text().sql), class: datetimeClass, scale: microsecondDigits}
+		return value{sql: v.parsed(call("mysql_datetime", v.text().sql)), class: datetimeClass, scale: microsecondDigits}
 	}
 	return v.cannotBe(dateClass)
 }

@@ -16,11 +16,12 @@ func (s *scope) present(list ...sqlparser.Expr) []value {
 
 func (s *scope) expr(e sqlparser.Expr) value {
 	defer s.enter()()
-	if key, ok := s.groupedValue(e); ok {
-		return key
+	v, grouped := s.groupedValue(e)
+	if !grouped {
+		v = s.translate(e)
+		s.spend(len(v.sql))
 	}
-	v := s.translate(e)
-	s.spend(len(v.sql))
+	v.strict = s.storing
 	return v
 }
 

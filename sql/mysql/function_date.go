@@ -78,7 +78,7 @@ func strToDate(args []value) value {
 		return strings.ContainsFunc(specifiers, func(r rune) bool { return strings.Contains(format, "%"+string(r)) })
 	}
 	refuseIf(!has("Yy") || !has("mcMb") || !has("deD"), "STR_TO_DATE without a year, a month and a day")
-	v := value{sql: call("mysql_str_to_date", args[0].text().sql, quote(format)), class: datetimeClass}
+	v := value{sql: args[0].parsed(call("mysql_str_to_date", args[0].text().sql, quote(format))), class: datetimeClass}
 	if has("f") {
 		v.scale = microsecondDigits
 	} else if !has("HkhIlisSTr") {

@@ -48,6 +48,9 @@ var numberFunctions = map[string]builtin{
 }
 
 func logarithm(function string, v value) value {
+	if v.strict {
+		return double(call(function, v.double().sql))
+	}
 	return double(expand("CASE WHEN $1 > 0 THEN $2($1) END", v.double().sql, function))
 }
 

@@ -171,6 +171,28 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestChangesDoNotReadStringsLoosely(t *testing.T) {
+	c := connect(t)
+	c.run("CREATE TABLE t (s varchar(20), n int, d date); INSERT INTO t (s, n) VALUES ('ann', 0), (' 12 ', 1), ('', 2), (NULL, 3)")
+	for _, statement := range []string{
+		"DELETE FROM t WHERE s = 0", "DELETE FROM t WHERE NOT s", "DELETE FROM t WHERE s IN (0, 1)", "DELETE FROM t WHERE n = '1x'",
+		"DELETE FROM t WHERE n IN (SELECT s FROM (SELECT s FROM t LIMIT 9) x)", "DELETE FROM t WHERE DATE(s) IS NULL",
+		"UPDATE t SET n = s + 1", "UPDATE t SET n = CAST(s AS SIGNED)", "UPDATE t SET n = CAST(s AS DECIMAL)",
+		"UPDATE t SET d = STR_TO_DATE(s, '%d/%m/%Y')", "UPDATE t SET d = DATE('2024-02-30')", "UPDATE t SET d = s",
+		"INSERT INTO t (n) SELECT SUM(s) FROM t", "CREATE TABLE u AS SELECT s * 2 AS x FROM t",
+	} {
+		c.fails(sqlerr.InvalidDatetimeFormat, statement)
+	}
+	c.fails(sqlerr.DivisionByZero, "DELETE FROM t WHERE 1 / n IS NULL")
+	c.fails("2201E", "UPDATE t SET n = LN(n)")
+	assert.Equal(t, "c\n2\n", c.run("SELECT COUNT(*) c FROM t WHERE s = 0"))
+
+	c.run("UPDATE t SET n = s + 10, d = STR_TO_DATE(NULLIF(s, s), '%d/%m/%Y') WHERE s IS NULL OR s <> 'ann' AND s < 20")
+	c.run("DELETE FROM t WHERE s REGEXP '[0-9]' AND s > 100")
+	c.run("INSERT IGNORE INTO t (n) SELECT s + 7 FROM t WHERE n = 0")
+	assert.Equal(t, "n\nNULL\n0\n7\n10\n22\n", c.run("SELECT n FROM t ORDER BY n"))
+}
+
 func TestSyntaxErrorPointsIntoTheScript(t *testing.T) {
 	const script = "SELECT 'é'; SELECT /*!50000 (SELECT 1) */ FROM WHERE"
 	_, position := connect(t).fails(sqlerr.SyntaxError, script)

@@ -52,7 +52,7 @@ type scope struct {
 	// columns of FROM if itemsFirst.
 	items      []item
 	itemsFirst bool
-	// storing says that the result goes into a table, where division by zero is an error.
+	// storing says that the statement changes rows, so that division by zero is an error and values are strict.
 	storing bool
 	// inserted is the row that met a duplicate key.
 	inserted []field

@@ -40,9 +40,7 @@ func (c *storedColumn) stored(v value) string {
 			return expand("($1 || decode(repeat('00', $2 - length($1)), 'hex'))", v.sql, strconv.Itoa(c.Padded))
 		}
 	case dateClass, datetimeClass:
-		if v.class == textClass {
-			return requiring(expand("CASE WHEN $1 IS NOT NULL THEN $2 IS NOT NULL END", v.sql, v.calendar().sql), sqlerr.InvalidDatetimeFormat, "incorrect date value", v.calendar().sql)
-		}
+		v.strict = true
 		return v.calendar().sql
 	case timeClass:
 		return v.time().sql

@@ -19,6 +19,7 @@ func (t *translation) changed(tables []sqlparser.TableExpr, with *sqlparser.With
 	written := cmp.Or(table.As.String(), r.name.Name)
 	alias := t.alias(written)
 	s = t.rowScope(r, written, alias+".")
+	s.storing = true
 	return r, s.with(with), quoteRelation(r.name) + " AS " + alias, s
 }
 
@@ -33,7 +34,6 @@ func (t *translation) update(n *sqlparser.Update) string {
 	refuseIf(bool(n.Ignore) || n.Limit != nil || len(n.OrderBy) > 0, "UPDATE with IGNORE, ORDER BY or LIMIT")
 	r, with, table, s := t.changed(n.TableExprs, n.With)
 	where := s.where(n.Where)
-	s.storing = true
 	return with + "UPDATE " + table + " SET " + s.assignments(r, n.Exprs) + where
 }
 

@@ -55,6 +55,8 @@ type value struct {
 	// wide is set on an integer that may exceed bigint, and single on a FLOAT.
 	wide, single bool
 	firmness     firmness
+	// strict is set in a statement that changes rows: see strict.go.
+	strict bool
 	// literal is set if the expression is one.
 	literal *literal
 }
