@@ -135,6 +135,18 @@ func TestEveryTypeComesBack(t *testing.T) {
 	}
 }
 
+func TestTypesThatParquetLacksComeBack(t *testing.T) {
+	s := newWithFiles(t)
+	s.run(`CREATE TYPE mood AS ENUM ('sad', 'ok');
+		CREATE TABLE t (m mood, ms mood[], o oid, c "char");
+		INSERT INTO t VALUES ('ok', '{sad,NULL}', 4000000000, 'x'), (NULL, NULL, NULL, NULL);
+		COPY t TO 'out' (FORMAT parquet); COPY t FROM 'out' (FORMAT parquet)`)
+	s.expect("SELECT count(*), count(DISTINCT t::text) FROM t", "4, 2")
+	s.run(`COPY (SELECT 't'::regclass AS c, 'int4'::regtype AS y, '7'::xid AS x, '1 2'::int2vector AS v, 'glad' AS m) TO 'out' (FORMAT parquet)`)
+	s.expect("SELECT c || y || x || v FROM read_parquet('out')", "tinteger71 2")
+	s.fails(sqlerr.InvalidTextRepresentation, "COPY t (m) FROM 'out' (FORMAT parquet)")
+}
+
 func TestParquetSkipsRowGroups(t *testing.T) {
 	s := newWithFiles(t)
 	s.run("COPY (SELECT i, (i / 130000)::text AS s FROM generate_series(1, 260000) i) TO 'p' (FORMAT parquet)")

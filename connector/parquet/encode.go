@@ -38,8 +38,8 @@ func (e *chunkEncoder) encode(f *field, v *column.Vector) (_ format.ColumnMetaDa
 	}
 	v = e.setLevels(f, v.Flat(&e.flat))
 	e.meta.NumValues, e.meta.Statistics.NullCount = int64(len(e.defs)), int64(len(e.defs)-v.Len())
-	if v.Type.Kind == column.Enum {
-		v = labelsOf(v)
+	if f.element.Type.V == format.ByteArray && !holdsItsBytes(v.Type.Kind) {
+		v = textsOf(v)
 	}
 	if f.element.Type.V == format.ByteArray && (v.Len() == 0 || !e.findCodes(v)) {
 		e.boundStrings(v, nil)

@@ -179,15 +179,21 @@ func (e *chunkEncoder) boundStrings(v *column.Vector, rows []int32) {
 	}
 }
 
-func labelsOf(enums *column.Vector) *column.Vector {
-	labels, label := new(column.Vector), text.Text(enums.Type)
-	labels.Reset(column.Text.Type(), enums.Len())
-	for i := range enums.Words {
-		start := len(labels.Data)
-		labels.Data = label(labels.Data, enums, i)
-		labels.SetTail(i, start)
+// holdsItsBytes reports whether a kind's spans are what a file has for it.
+func holdsItsBytes(k column.Kind) bool {
+	return k.IsString() || k == column.Bytea || k == column.JSON || k == column.JSONB
+}
+
+// textsOf returns the text forms of values of a type that Parquet lacks, such as an enum.
+func textsOf(v *column.Vector) *column.Vector {
+	texts, appendText := new(column.Vector), text.Text(v.Type)
+	texts.Reset(column.Text.Type(), v.Len())
+	for i := range v.Words {
+		start := len(texts.Data)
+		texts.Data = appendText(texts.Data, v, i)
+		texts.SetTail(i, start)
 	}
-	return labels
+	return texts
 }
 
 func appendString(dst, s []byte) []byte {

@@ -118,7 +118,7 @@ func elementOf(t column.Type) (e format.SchemaElement) {
 		annotate(&e, &format.IntType{BitWidth: 16, IsSigned: true}, deprecated.Int16)
 	case column.Int4:
 		stored = format.Int32
-	case column.Int8:
+	case column.Int8, column.OID:
 		stored = format.Int64
 	case column.Float4:
 		stored = format.Float

@@ -5,7 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -196,7 +198,12 @@ func inItsOrder(table *catalog.Table, rel relation, given []int) plan.Node {
 // insertAssigned is fillTable for rows that do not have the table's types yet.
 func (b *binder) insertAssigned(table *catalog.Table, rel relation, targets []int) (*rowChange, error) {
 	rel, err := b.convertResult(rel, func(i int, t term) (*plan.Expr, error) {
-		return b.assign(t, table.Columns[targets[i]], "the file's column")
+		to := table.Columns[targets[i]]
+		// A file has only strings for the types that its format lacks, such as enums.
+		if t.Type.Kind == column.Text && t.Type.Array == to.Type.Array && !canCoerce(t.Type, to.Type, function.Assignment) {
+			return b.coerce(t, to.Type, function.Explicit)
+		}
+		return b.assign(t, to, "the file's column")
 	})
 	if err != nil {
 		return nil, err
