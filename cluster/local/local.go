@@ -7,12 +7,15 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // Options describe a cluster.
@@ -35,6 +38,8 @@ type Cluster struct {
 	// TemporalAddress, BucketURL and Env are what another program needs to reach the services.
 	TemporalAddress, BucketURL string
 	Env                        []string
+
+	lock io.Closer
 }
 
 const loopback = "127.0.0.1"
@@ -50,8 +55,11 @@ func Start(ctx context.Context, o Options) (_ *Cluster, err error) {
 		return nil, err
 	}
 	c := new(Cluster)
-	if err := c.describe(o); err != nil {
+	if c.lock, err = lockFolder(o.Dir); err != nil {
 		return nil, err
+	}
+	if err := c.describe(o); err != nil {
+		return nil, errors.Join(err, c.lock.Close())
 	}
 	for _, p := range c.processes() {
 		if err := p.Start(ctx); err != nil {
@@ -72,6 +80,19 @@ func (c *Cluster) Stop() {
 	for _, p := range slices.Backward(c.processes()) {
 		p.Stop()
 	}
+	_ = c.lock.Close() // nothing was written to it
+}
+
+// lockFolder keeps a second cluster from overwriting the logs and the stores of one that runs.
+func lockFolder(dir string) (io.Closer, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock, err := vfs.Default.Lock(filepath.Join(dir, "cluster.lock"))
+	if err != nil {
+		return nil, fmt.Errorf("could not lock %s, where another cluster may be running: %w", dir, err)
+	}
+	return lock, nil
 }
 
 func (c *Cluster) describe(o Options) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"slices"
 
@@ -42,6 +43,9 @@ func lead(ctx context.Context, settings configs.Settings, out io.Writer) (err er
 		}
 	}
 	host.Nodes = slices.DeleteFunc(settings.Nodes, func(n configs.Node) bool { return n.FastName != host.Name })
+	if len(host.Nodes) == 0 {
+		slog.Warn("no configured node has this fastname; unless the server's .apt file has it, this host gets only the parts of lost ones", "fastname", host.Name)
+	}
 	objects, err := openBucket(settings)
 	if err != nil {
 		return err
