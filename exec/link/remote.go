@@ -39,7 +39,7 @@ func (f *framer) send(queue int, b *column.Batch) error {
 	if f.frame = slices.Grow(f.frame[:0], frameHeader)[:frameHeader]; b != nil {
 		f.plain = f.encoder.Append(f.plain[:0], b)
 		f.frame = slices.Grow(f.frame, s2.MaxEncodedLen(len(f.plain)))
-		rows, length = b.Rows, len(s2.Encode(f.frame[frameHeader:cap(f.frame)], f.plain))
+		rows, length = b.Rows, len(s2.Encode(f.frame[frameHeader:cap(f.frame)], f.plain)) //nolint:staticcheck // storage uses S2 too, so this adds no dependency
 	}
 	f.frame = f.frame[:frameHeader+length]
 	for i, number := range [...]int{queue, rows, length} {
