@@ -48,6 +48,14 @@ func TestRunKeepsAFunctionsBodyWhole(t *testing.T) {
 	assert.Equal(t, "atomic\n7\nf\n2\n", got)
 }
 
+func TestRunPassesOverADumpsRestriction(t *testing.T) {
+	got, err := run(t, "\\restrict Ab1\n\nSELECT 1 AS n;\n\\unrestrict Ab1\n", "--format", "csv")
+	require.NoError(t, err)
+	assert.Equal(t, "n\n1\n", got)
+	_, err = run(t, "\\restrict Ab1 \\connect other\n")
+	assert.ErrorContains(t, err, "0A000")
+}
+
 func TestRunSparesAFolderThatIsNotItsOwn(t *testing.T) {
 	for _, name := range []string{"scratch/notes", "cache/notes", "jobs/01.json", "databases/1/notes", "pgpass"} {
 		data := t.TempDir()

@@ -40,6 +40,9 @@ type postgresLexer struct {
 	first, last string
 }
 
+// restriction matches the lines with which pg_dump turns psql's commands off and on. They are always off here.
+var restriction = regexp.MustCompile(`^\\(un)?restrict \w+\s*$`)
+
 var dollarQuote = regexp.MustCompile(`^\$([A-Za-z_[:^ascii:]][\w[:^ascii:]]*)?\$`)
 
 func (l *postgresLexer) insideComment() bool { return l.comments > 0 }
@@ -79,6 +82,9 @@ func (l *postgresLexer) scan(line string) (string, tokenKind) {
 	case ')':
 		l.brackets = max(l.brackets-1, 0)
 	case '\\':
+		if restriction.MatchString(line) {
+			return line, blank
+		}
 		return line, backslash
 	case ':':
 		return colon(line)
