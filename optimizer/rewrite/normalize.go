@@ -38,6 +38,7 @@ var passes = []pass{
 	{"foreign", (*rewriter).openForeignSemiJoins},
 	{"window", (*rewriter).groupWholePartitions},
 	{"pivot", (*rewriter).filterPivots},
+	{"quotient", (*rewriter).divideSums},
 	// Keys are known only while scans still have their columns, so pruning follows.
 	{"aggregate", (*rewriter).simplifyAggregates},
 	{"repeats", (*rewriter).dropRepeatChecks},

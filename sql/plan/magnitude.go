@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/decimal"
 )
@@ -28,4 +31,38 @@ func (e *Expr) integerDigits() int {
 		return e.Args[0].integerDigits() + e.Args[1].integerDigits() + 1
 	}
 	return decimal.MaxIntegerDigits
+}
+
+// Digits bounds the digits before the point of a numeric or integer expression, and gives
+// the scale that all its values have. ok is false unless both are known and small.
+func (e *Expr) Digits() (whole, scale int, ok bool) {
+	switch {
+	case e.Op == Const && !e.Value.Spans && !e.Value.Null && (e.Type.Kind == column.Numeric || e.Type.Kind.IsInteger()):
+		scale = int(e.Value.Scale)
+		whole = max(len(strings.TrimPrefix(strconv.FormatInt(e.Value.Word, 10), "-"))-scale, 0)
+	case e.Type.Array:
+		return 0, 0, false
+	case e.Type.Kind == column.Int2:
+		whole = len("32768")
+	case e.Type.Kind == column.Int4:
+		whole = len("2147483648")
+	case e.Type.Kind != column.Numeric:
+		return 0, 0, false
+	case e.Type.Length > 0:
+		whole, scale = e.integerDigits(), int(e.Type.Scale)
+	case e.Op == Call && e.Func.IsCast():
+		return e.Args[0].Digits()
+	case e.Op == Call && e.Func.OnlyOverflows && len(e.Args) == 2:
+		aWhole, aScale, aOK := e.Args[0].Digits()
+		bWhole, bScale, bOK := e.Args[1].Digits()
+		if whole, scale = max(aWhole, bWhole)+1, max(aScale, bScale); e.Func.Name == "*" {
+			whole, scale = aWhole+bWhole, aScale+bScale
+		}
+		if !aOK || !bOK {
+			return 0, 0, false
+		}
+	default:
+		return 0, 0, false
+	}
+	return whole, scale, scale >= 0 && whole+scale <= column.MaxWordDigits
 }
