@@ -77,6 +77,12 @@ func TestRunStopsAtTheFirstError(t *testing.T) {
 	}
 }
 
+func TestRunDoesNotEchoPasswords(t *testing.T) {
+	_, err := run(t, "CREATE ROLE r PASSWORD :'secret' LOGIN LOGIN;", "-v", "secret=hunter2")
+	require.ErrorContains(t, err, "42601")
+	assert.NotContains(t, err.Error(), "hunter2")
+}
+
 // startServer returns the psql command that a server prints, and a way to stop it.
 func startServer(t *testing.T, data string) (command string, stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())

@@ -149,6 +149,9 @@ func (f *Folder) Write(_ context.Context, path string, _ int, fill func(io.Write
 	if err == nil {
 		err = f.root.Rename(partial, name)
 	}
+	if err == nil {
+		err = f.syncFolder(filepath.Dir(name))
+	}
 	if errors.As(err, new(syscall.Errno)) {
 		return fileError(err, `could not write to file "%s"`, path)
 	}
@@ -170,4 +173,13 @@ func fileError(err error, format, path string) error {
 		err = pathError.Err
 	}
 	return sqlerr.New(code, format+": %v", path, err)
+}
+
+// syncFolder makes a new name outlast a power cut.
+func (f *Folder) syncFolder(name string) error {
+	folder, err := f.root.Open(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
 }

@@ -28,6 +28,8 @@ func comparedAs(a, b value) class {
 		return datetimeClass
 	case !a.class.isNumber() && !b.class.isNumber():
 		return max(a.class, b.class)
+	case has(textClass) && a.literal != nil && b.literal != nil:
+		// MySQL converts a string to a column's type, but compares two constants as doubles.
 	case isExact(a) && isExact(b):
 		return decimalClass
 	}
@@ -155,8 +157,12 @@ func (s *scope) in(n *sqlparser.ComparisonExpr) string {
 	}
 	var operands []string
 	lists := map[string][]string{}
+	var hasText, hasNumber bool
 	for _, member := range members {
-		a, b := rowComparands(left, s.row(member))
+		right := s.row(member)
+		a, b := rowComparands(left, right)
+		hasText, hasNumber = hasText || right[0].class == textClass, hasNumber || right[0].class.isNumber()
+		refuseIf(left[0].class.isCalendar() && hasText && hasNumber, "a date IN a list of both strings and numbers")
 		operand := rowOf(a)
 		if lists[operand] == nil {
 			operands = append(operands, operand)

@@ -141,6 +141,7 @@ func TestRefusals(t *testing.T) {
 			"CREATE DEFINER=`root`@`%` PROCEDURE p() BEGIN SELECT 1; END",
 			"CREATE TABLE z (p point)", "SET sql_mode = 'ANSI_QUOTES'", "SELECT @n := 1", "SELECT 'a' 'b'", "SELECT SOUNDEX('a')",
 			"SELECT 'a' COLLATE utf8mb4_uca1400_ai_ci = 'A'", "SELECT 1 FROM kinds ORDER BY doc", "SELECT 'é' REGEXP '\\\\w'",
+			"SELECT 1 FROM kinds WHERE dt IN ('2024-02-29', 20230101)",
 			"SELECT -1 & 1", "SELECT 1 FROM kinds WHERE y = 99", "SELECT DATE('2024-01-02 and more')",
 			"SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 200))) FROM orders",
 			"DELETE FROM orders LIMIT 1", "UPDATE orders, customers SET items = 1",
@@ -264,4 +265,8 @@ func BenchmarkExtendedInsert(b *testing.B) {
 	for b.Loop() {
 		c.run(statement)
 	}
+}
+
+func TestConstantsOfTwoTypesCompareAsDoubles(t *testing.T) {
+	assert.Equal(t, "c\n1\n", connect(t).run("SELECT '9007199254740993' = 9007199254740992 AS c"))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // excerptRunes is how much of a long line is shown on each side of an error.
@@ -27,7 +28,9 @@ func (e *Error) Error() string {
 		before := string(text[:at])
 		line += strings.Count(before, "\n")
 		after, _, _ := strings.Cut(string(text[at:]), "\n")
-		excerpt = pointBetween(line, []rune(before[strings.LastIndexByte(before, '\n')+1:]), []rune(after))
+		if parse.WithoutPasswords(e.statement.text) == e.statement.text { // errors go to schedulers' logs
+			excerpt = pointBetween(line, []rune(before[strings.LastIndexByte(before, '\n')+1:]), []rune(after))
+		}
 	}
 	place := e.script
 	if line > 0 {
