@@ -35,13 +35,17 @@ type disk struct {
 	failure error
 }
 
-func openDisk(files vfs.FS, number int, dir string, mustExist bool) (*disk, error) {
+// Pebble's cache is small, because chunks have a cache of their own, and reading them is
+// quicker into memory that has been used before. Scratch files have larger indexes to keep.
+const storeBlockCache, scratchBlockCache = 4 << 20, 16 << 20
+
+func openDisk(files vfs.FS, number int, dir string, mustExist bool, blockCache int64) (*disk, error) {
 	options := &pebble.Options{
 		FS:                 files,
 		Logger:             pebbleLogger{},
 		FormatMajorVersion: pebble.FormatWALSyncChunks,
 		ErrorIfNotExists:   mustExist,
-		CacheSize:          16 << 20,
+		CacheSize:          blockCache,
 		DisableTableStats:  true,
 		EventListener: &pebble.EventListener{
 			// The default ends the process. The read that found it fails instead.

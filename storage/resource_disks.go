@@ -67,7 +67,7 @@ func (s *Store) openResourceDisks(data string, root rootRecord, paths []string, 
 		} else if err != nil && !listed {
 			continue
 		}
-		d, err := openDisk(files, number, dir, holdsData)
+		d, err := openDisk(files, number, dir, holdsData, storeBlockCache)
 		if err != nil {
 			return err
 		}

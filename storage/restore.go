@@ -122,7 +122,7 @@ func (r *archiveReader) restore(ctx context.Context, files vfs.FS, dir string) (
 
 // restoreStore returns the entry that follows the store's.
 func (r *archiveReader) restoreStore(ctx context.Context, files vfs.FS, dir string) (e entry, err error) {
-	d, err := openDisk(files, 0, dir, false)
+	d, err := openDisk(files, 0, dir, false, storeBlockCache)
 	if err != nil {
 		return e, err
 	}

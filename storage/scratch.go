@@ -52,7 +52,7 @@ func (s *Scratch) acquire() ([]*disk, error) {
 		if err := requireSpace(s.files, s.files.PathDir(dir), reserveBytes); err != nil {
 			return nil, errors.Join(err, s.remove())
 		}
-		d, err := openDisk(s.files, len(s.disks), dir, false)
+		d, err := openDisk(s.files, len(s.disks), dir, false, scratchBlockCache)
 		if err != nil {
 			return nil, errors.Join(ioError(err), s.remove())
 		}

@@ -126,7 +126,7 @@ func (s *Store) open(dir string) error {
 	if s.lock, err = LockFolder(files, dir); err != nil {
 		return err
 	}
-	main, err := openDisk(files, 0, files.PathJoin(dir, storeFolder), exists)
+	main, err := openDisk(files, 0, files.PathJoin(dir, storeFolder), exists, storeBlockCache)
 	if err != nil {
 		return err
 	}
