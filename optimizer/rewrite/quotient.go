@@ -85,7 +85,9 @@ func exactInverse(c column.Value) (column.Value, bool) {
 // the greatest scale of its terms. That is the one of the least dividend, if 0 counts as 1.
 func (r *rewriter) divideSum(n *plan.Aggregate, call plan.AggregateCall, q exactQuotient) *plan.Expr {
 	constant := func(v column.Value) *plan.Expr { return plan.Constant(numericType, v) }
-	compute := func(name string, args ...*plan.Expr) *plan.Expr { return plan.Apply(onNumerics(name, len(args)), args...) }
+	compute := func(name string, args ...*plan.Expr) *plan.Expr {
+		return plan.Apply(onNumerics(name, len(args)), args...)
+	}
 	total := func(name string, arg plan.ColumnID) *plan.Expr {
 		f, _ := function.ResolveAggregate(name, []column.Type{numericType})
 		id := r.columns.Add(name, f.Result)
