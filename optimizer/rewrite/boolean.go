@@ -21,6 +21,8 @@ func conjuncts(conditions ...*plan.Expr) []*plan.Expr {
 		case c.Op == plan.Coalesce && len(c.Args) == 2 && neverTrue(c.Args[1]),
 			c.Op == plan.NotDistinct && c.Args[1].Type == c.Type && isTrue(c.Args[1]):
 			add(c.Args[0])
+		case isNullSafeEquality(c):
+			list = appendNew(list, plan.Predicate(plan.NotDistinct, c.Args[slices.IndexFunc(c.Args, isEquality)].Args...))
 		case !isTrue(c):
 			list = appendNew(list, c)
 		}
@@ -32,6 +34,23 @@ func conjuncts(conditions ...*plan.Expr) []*plan.Expr {
 		return []*plan.Expr{plan.Boolean(false)}
 	}
 	return list
+}
+
+// isNullSafeEquality reports whether c is a = b OR a IS NULL AND b IS NULL, in any order.
+func isNullSafeEquality(c *plan.Expr) bool {
+	if c.Op != plan.Or || len(c.Args) != 2 || c.Volatile() {
+		return false
+	}
+	equal, nulls := c.Args[0], c.Args[1]
+	if equal.Op == plan.And {
+		equal, nulls = nulls, equal
+	}
+	if !isEquality(equal) || nulls.Op != plan.And || len(nulls.Args) != 2 || equal.Args[0].Equal(equal.Args[1]) {
+		return false
+	}
+	return every(equal.Args, func(side *plan.Expr) bool {
+		return slices.ContainsFunc(nulls.Args, plan.Predicate(plan.IsNull, side).Equal)
+	})
 }
 
 // terms returns the arguments of e if it has the form op, and else e alone.

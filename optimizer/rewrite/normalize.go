@@ -44,6 +44,7 @@ var passes = []pass{
 	{"repeats", (*rewriter).dropRepeatChecks},
 	{"prune", (*rewriter).pruneColumns},
 	{"existence", (*rewriter).thinJoins},
+	{"extreme", (*rewriter).keepExtremes},
 	{"trivial", (*rewriter).dropTrivialNodes},
 	{"limit", (*rewriter).pushLimits},
 	{"settle", (*rewriter).settle},
