@@ -40,19 +40,19 @@ func declarePowers(t *table) {
 		doc     string
 	}{
 		{"sqrt", arith.SqrtFloats, decimal.Decimal.Sqrt, "Returns the square root."},
-		{"exp", arith.ExpFloats, decimal.Decimal.Exp, "Raises e to a power."},
-		{"ln", arith.LnFloats, decimal.Decimal.Ln, "Returns the natural logarithm."},
-		{"log", arith.Log10Floats, decimal.FromInt64(10).Log, "Returns the logarithm to the base 10."},
-		{"log10", arith.Log10Floats, decimal.FromInt64(10).Log, "Returns the logarithm to the base 10."},
+		{"exp", arith.ExpFloats, arith.ExpNumeric, "Raises e to a power."},
+		{"ln", arith.LnFloats, arith.LnNumeric, "Returns the natural logarithm."},
+		{"log", arith.Log10Floats, arith.Log10Numeric, "Returns the logarithm to the base 10."},
+		{"log10", arith.Log10Floats, arith.Log10Numeric, "Returns the logarithm to the base 10."},
 	} {
 		t.scalar(f.name, takes(tFloat8), tFloat8, f.float, f.doc)
 		t.scalar(f.name, takes(tNumeric), tNumeric, arith.OnNumeric(f.numeric), f.doc)
 	}
 	for _, name := range []string{"^", "power", "pow"} {
 		t.scalar(name, takes(tFloat8, tFloat8), tFloat8, arith.PowerFloats, "Raises to a power.")
-		t.scalar(name, takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(decimal.Decimal.Pow), "Raises to a power.")
+		t.scalar(name, takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(arith.PowerNumeric), "Raises to a power.")
 	}
-	t.scalar("log", takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(decimal.Decimal.Log), "Returns the logarithm to the base that comes first.")
+	t.scalar("log", takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(arith.LogNumeric), "Returns the logarithm to the base that comes first.")
 	t.scalar("|/", takes(tFloat8), tFloat8, arith.SqrtFloats, "Returns the square root.")
 	t.scalar("||/", takes(tFloat8), tFloat8, arith.OnFloat(math.Cbrt), "Returns the cube root.").neverFails()
 	t.scalar("cbrt", takes(tFloat8), tFloat8, arith.OnFloat(math.Cbrt), "Returns the cube root.").neverFails()

@@ -62,7 +62,7 @@ func (d Decimal) Exp() (Decimal, error) {
 		return underflow, nil
 	}
 	exponent := int(x * math.Log10E)
-	scale := resultScale(exponent, d, d)
+	scale := d.PowerScale(d, exponent)
 	return fromReal(expReal(d.real(bitsFor(scale+exponent))), scale), nil
 }
 
@@ -76,7 +76,7 @@ func (d Decimal) Ln() (Decimal, error) {
 	case d.class != finite:
 		return d, nil
 	}
-	scale := resultScale(d.lnExponent(), d, d)
+	scale := d.LnScale()
 	return fromReal(d.lnReal(bitsFor(scale)), scale), nil
 }
 
@@ -94,12 +94,20 @@ func (d Decimal) Log(x Decimal) (Decimal, error) {
 	case d.Cmp(one) == 0:
 		return nan, ErrDivisionByZero
 	}
-	exponent := x.lnExponent() - d.lnExponent()
-	scale := resultScale(exponent, d, x)
-	precision := bitsFor(scale + exponent)
+	scale := d.LogScale(x)
+	precision := bitsFor(scale + x.lnExponent() - d.lnExponent())
 	ratio := x.lnReal(precision)
 	return fromReal(ratio.Quo(ratio, d.lnReal(precision)), scale), nil
 }
+
+// LnScale returns the scale of Ln for a positive, finite d.
+func (d Decimal) LnScale() int { return resultScale(d.lnExponent(), d, d) }
+
+// LogScale returns the scale of Log for positive, finite operands.
+func (d Decimal) LogScale(x Decimal) int { return resultScale(x.lnExponent()-d.lnExponent(), d, x) }
+
+// PowerScale returns the scale of a power of about 10^exponent. For Exp, e is d itself.
+func (d Decimal) PowerScale(e Decimal, exponent int) int { return resultScale(exponent, d, e) }
 
 // Pow returns d to the power of e.
 func (d Decimal) Pow(e Decimal) (Decimal, error) {
@@ -158,16 +166,28 @@ func (d Decimal) integerPower(e Decimal, n int) (Decimal, error) {
 	case exponent+1 < -maxResultScale:
 		return underflow, nil
 	}
-	scale, count := resultScale(int(exponent), d, e), max(n, -n)
+	scale, count := d.PowerScale(e, int(exponent)), max(n, -n)
 	if !d.isZero() && max(d.digits(), d.Scale())*count > maxExactDigits {
 		return d.powerAt(e, int(exponent), scale), nil
 	}
-	c := d.coefficientAt(d.Scale())
-	exact := fromBig(c.Exp(c, big.NewInt(int64(count)), nil), min(d.digits(), 1)*d.Scale()*count)
+	exact := d.exactPower(count)
 	if n < 0 {
 		return one.quotient(exact, scale, HalfAway), nil
 	}
 	return exact.Round(scale, HalfAway), nil
+}
+
+func (d Decimal) exactPower(n int) Decimal {
+	scale := min(d.digits(), 1) * d.Scale() * n
+	power, fits := uint128{lo: 1}, d.large == nil && n < 128
+	for i := 0; i < n && fits; i++ {
+		power, fits = power.mul(d.small)
+	}
+	if fits {
+		return fromSmall(power, scale, false)
+	}
+	c := d.coefficientAt(d.Scale())
+	return fromBig(c.Exp(c, big.NewInt(int64(n)), nil), scale)
 }
 
 // realPower is Pow for finite operands and a d that is not negative.
@@ -184,7 +204,7 @@ func (d Decimal) realPower(e Decimal) (Decimal, error) {
 		return underflow, nil
 	}
 	exponent := int(x * math.Log10E)
-	return d.powerAt(e, exponent, resultScale(exponent, d, e)), nil
+	return d.powerAt(e, exponent, d.PowerScale(e, exponent)), nil
 }
 
 // powerAt returns exp(e ln d), which is about 10^exponent, at a scale.

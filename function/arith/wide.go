@@ -68,12 +68,22 @@ func orderedSum(a, b float64) wide {
 	return wide{sum, a - sum + b}
 }
 
-// exp returns the float nearest to e^a: a step from the table, times a short series.
+// exp returns the float nearest to e^a.
 func (a wide) exp() float64 {
-	const beyondFloats, steps, bias = 800, 1 << expStepBits, 1023
+	const beyondFloats, bias = 800, 1023
 	if inRange := math.Abs(a.hi) <= beyondFloats; !inRange {
 		return math.Exp(a.hi)
 	}
+	mantissa, exponent := a.expParts()
+	if exponent <= 1-bias || exponent >= bias {
+		return math.Ldexp(mantissa.hi, exponent)
+	}
+	return mantissa.hi * math.Float64frombits(uint64(exponent+bias)<<52)
+}
+
+// expParts returns e^a as a step from the table times a short series, and a power of two.
+func (a wide) expParts() (mantissa wide, exponent int) {
+	const steps = 1 << expStepBits
 	shifted := float64(a.hi*(steps/math.Ln2)) + rounder
 	n, whole := shifted-rounder, int(int32(math.Float64bits(shifted)))
 	r, rest := a.hi-n*(shortLn2/steps), a.lo-n*(restOfLn2/steps)
@@ -83,12 +93,7 @@ func (a wide) exp() float64 {
 	step := &expSteps[whole&(steps-1)]
 	product := float64(step.hi * r)
 	sum := orderedSum(step.hi, product)
-	mantissa := sum.hi + (sum.lo + math.FMA(step.hi, r, -product) + step.lo*(1+x) + step.hi*(rest+tail))
-	exponent := whole >> expStepBits
-	if exponent <= 1-bias || exponent >= bias {
-		return math.Ldexp(mantissa, exponent)
-	}
-	return mantissa * math.Float64frombits(uint64(exponent+bias)<<52)
+	return orderedSum(sum.hi, sum.lo+math.FMA(step.hi, r, -product)+step.lo*(1+x)+step.hi*(rest+tail)), whole >> expStepBits
 }
 
 const logSteps = 128
