@@ -1,6 +1,10 @@
 package column
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/simd"
+)
 
 // smallDictBytes is the size up to which copying a whole dictionary once beats
 // copying the bytes of each row.
@@ -33,12 +37,18 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 func (v *Vector) GatherOrNull(src *Vector, rows []int32) {
 	v.resetLike(src, len(rows))
 	v.Const = false
-	nulls := v.EnsureNulls()
+	words, nulls, from := v.Words[:len(rows)], v.EnsureNulls()[:len(rows)], src.Words
+	if len(from) == 0 {
+		from = []int64{0}
+	}
+	// Without a branch, the cache misses overlap.
 	for i, r := range rows {
-		if r < 0 {
-			v.Words[i], nulls[i] = 0, true
-		} else {
-			v.Words[i], nulls[i] = src.Words[r], src.IsNull(int(r))
+		none := r >> 31
+		words[i], nulls[i] = from[r&^none]&^int64(none), r < 0
+	}
+	if len(src.Nulls) > 0 {
+		for i, r := range rows {
+			nulls[i] = simd.Bit(r < 0)|simd.Bit(src.Nulls[r&^(r>>31)]) != 0
 		}
 	}
 }

@@ -134,7 +134,9 @@ func (c *conductor) prepareStage(id physical.StageID) (pieces int, err error) {
 	switch spec := s.Spec.(type) {
 	case *physical.Scan:
 		shared.scanPieces, err = c.cutTable(id, spec)
-		pieces = len(shared.scanPieces)
+		if pieces = len(shared.scanPieces); spec.Cutoff.Column != 0 && !shared.keepsOrder && c.Share == nil {
+			scan.BestFirst(spec, shared.scanPieces)
+		}
 	case *physical.Generate:
 		if len(s.Inputs) == 0 {
 			if shared.series, err = stage.OpenSeries(spec, s.Partitions); err == nil {

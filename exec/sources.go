@@ -40,8 +40,8 @@ func (p *player) source(id physical.StageID, env *flow.Env) flow.Source {
 	switch spec := env.Stage.Spec.(type) {
 	case *physical.Scan:
 		scanner := scan.New(env, spec, env.Stage.Output, p.keyFilters(env, spec))
-		if spec.Cutoff != 0 {
-			scanner.UseCutoff(p.cutoffs[spec.Cutoff])
+		if spec.Cutoff.Column != 0 {
+			scanner.UseCutoff(p.cutoffs[spec.Cutoff.Column])
 		}
 		source.read = func(piece int, push pushFunc) error { return scanner.Read(shared.scanPieces[piece], push) }
 	case *physical.Values:

@@ -57,12 +57,17 @@ func newFoldedLike() Kernel {
 }
 
 func newLike() Kernel {
-	p := compileLike("")
+	const maxKnown, maxKnownBytes = 1 << 12, 256
+	p, known := compileLike(""), map[string]*likePattern{} // a join gives the same few in turn
 	return func(args []*column.Vector, out *column.Vector) error {
 		subjects, patterns := args[0], args[1]
 		for i := range out.Words {
 			if source := patterns.Text(i); source != p.source {
-				p = compileLike(strings.Clone(source))
+				if p = known[source]; p == nil {
+					if p = compileLike(strings.Clone(source)); len(known) < maxKnown && len(source) <= maxKnownBytes {
+						known[p.source] = p
+					}
+				}
 			}
 			if patterns.Const && !p.danglingEscape {
 				p.matchAll(subjects, out.Words)

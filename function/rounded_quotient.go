@@ -18,10 +18,13 @@ var roundingModes = map[string]decimal.Rounding{
 
 // Rounds reports whether a call that gives the result type depends only on its first
 // argument's rounding. places is its second argument if it has one, which must be a constant.
+// So it is for a comparison, which needs no more digits than the constant has.
 func (s *Scalar) Rounds(result column.Type, places ...column.Value) (r Rounding, ok bool) {
 	switch {
 	case len(s.Args) == 0 || s.Args[0] != tNumeric || result.Array:
 		return r, false
+	case s.Comparison != 0:
+		return Rounding{Scale: int(places[0].Scale), Mode: arith.Halfway}, !places[0].Spans && s.Args[1] == tNumeric
 	case s.IsCast():
 		return Rounding{Scale: int(result.Scale)}, result.Kind.IsInteger() || result.Kind == column.Numeric && result.Length > 0 && result.Scale >= 0
 	case len(places) > 0:

@@ -15,6 +15,7 @@ type aggregateOp struct{ *plan.Aggregate }
 func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 	p.hasChoice = p.hasChoice || len(n.Keys) > 0
 	r := p.aggregated(n)
+	input := r.inputs[0]
 	if r.rows >= minEarlyGroups {
 		// The inputs that are only grouped by are joined late: all of them, or those with wide columns.
 		grouped := groupColumns(n).List()
@@ -28,7 +29,21 @@ func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 			}
 		}
 	}
+	if len(n.Keys) > 0 && input.fansOut() {
+		if early := p.groupedEarly(n, plan.Output(n.Input)); early != nil && early.cost < r.cost {
+			r = early
+		}
+	}
 	return r
+}
+
+// fansOut reports whether a join gives many times the rows of its larger side.
+func (r *relation) fansOut() bool {
+	if _, ok := r.op.(*joinOp); ok && r.rows > max(4*max(r.inputs[0].rows, r.inputs[1].rows), minTrialRows) {
+		return true
+	}
+	_, groups := r.op.(*aggregateOp)
+	return !groups && slices.ContainsFunc(r.inputs, (*relation).fansOut)
 }
 
 // aggregated returns the relation that groups n's input just as n says.

@@ -171,7 +171,10 @@ func keySides(e *plan.Expr) (sides [2]*plan.Expr, ok bool) {
 	if e == nil || !props.IsEquality(e) || e.Volatile() {
 		return sides, false
 	}
-	a, b := e.Args[0], e.Args[1]
+	return withSameKeys(e.Args[0], e.Args[1])
+}
+
+func withSameKeys(a, b *plan.Expr) (sides [2]*plan.Expr, ok bool) {
 	if column.SameKeys(a.Type, b.Type) {
 		return [2]*plan.Expr{a, b}, true
 	}
@@ -179,7 +182,7 @@ func keySides(e *plan.Expr) (sides [2]*plan.Expr, ok bool) {
 	if !ok {
 		return sides, false
 	}
-	for i, side := range e.Args {
+	for i, side := range [2]*plan.Expr{a, b} {
 		if sides[i] = side; !column.SameKeys(side.Type, common) {
 			sides[i] = plan.Cast(side, common)
 		}

@@ -1,6 +1,8 @@
 package optimizer
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
 )
@@ -24,17 +26,17 @@ func (p *planner) spread(s *stage, work float64) feed {
 func (op *joinOp) buildLookup(p *planner, r *relation, want request) *stage {
 	reference := r.inputs[1]
 	m, left, right := op.match(p, op.buildPrimary(p, r, want), p.build(reference, request{}))
-	if b := findBand(op.conditions, reference.columns); b != nil && len(op.keys) == 0 {
-		m.Range = new(physical.RangeMatch)
-		left, m.Range.Value = p.columnOf(left, b.value)
-		right, m.Range.Low = p.columnOf(right, b.low)
-		right, m.Range.High = p.columnOf(right, b.high)
+	if len(op.keys) == 0 {
+		left, right = p.findSearch(op.conditions, reference.columns).apply(p, &m, left, right)
 	}
+	searched, _ := m.Searched()
 	table := p.add(&physical.LookupCreate{}, right.Rows, same(right))
 	s := p.addMatch(r, UseLookup, m, p.spread(left, op.work), feed{from: table, link: physical.Link{Method: physical.Entire}})
 	switch {
 	case m.Range != nil:
-		s.decide("Range lookup", 12, "%s, %s, is searched by the bounds on %s", reference.name, countRows(reference.rows), p.columns.Name(m.Range.Value))
+		s.decide("Range lookup", 12, "%s, %s, is searched by the bounds on %s", reference.name, countRows(reference.rows), p.list(slices.Compact(searched)))
+	case m.Alternatives != nil:
+		s.decide("Lookup", 12, "%s, %s, is indexed once for each side of an OR", reference.name, countRows(reference.rows))
 	case !op.fits:
 		s.decide("Lookup", 12, "%s, %s, must be held whole, as no equality divides it", reference.name, countRows(reference.rows))
 	default:

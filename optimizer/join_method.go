@@ -163,10 +163,7 @@ func (m *matchup) pairsTried() float64 {
 	for rest := m.right.inputs; rest != 0; rest &= rest - 1 {
 		right = right.Union(m.inputs[rest.first()].columns)
 	}
-	if band := findBand(expressions(m.step.conditions), right); band != nil && band.low != nil && band.high != nil {
-		return max(m.right.rows*guessBand, 1)
-	}
-	return m.right.rows
+	return max(m.right.rows*m.p.findSearch(expressions(m.step.conditions), right).share, min(m.right.rows, 1))
 }
 
 func (m *matchup) weighSparse() {

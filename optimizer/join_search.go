@@ -5,84 +5,157 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-// band is a physical.RangeMatch whose columns may still have to be computed. One bound may be nil.
-type band struct{ value, low, high *plan.Expr }
+// maxAlternatives bounds the indexes of one reference.
+const maxAlternatives = 8
 
-// findBand looks for conditions that bound a left column by right ones. It prefers
-// a column that has both bounds.
-func findBand(conditions []*plan.Expr, right plan.ColumnSet) *band {
-	var bands []*band
+// search is how a Lookup without keys can pass over most pairs. It is a physical.Match's
+// Range or Alternatives, or neither, with columns that may still have to be computed.
+type search struct {
+	low, high    *operands
+	alternatives []*operands
+	// share is that of the pairs which are still tried.
+	share float64
+}
+
+// operands says "left op right" of a value from each side. Their types have the same keys.
+type operands struct {
+	left, right *plan.Expr
+	op          function.Comparison
+}
+
+func (p *planner) findSearch(conditions []*plan.Expr, right plan.ColumnSet) search {
+	// A condition on one side may be there to keep another from failing.
+	unguarded := !slices.ContainsFunc(conditions, func(e *plan.Expr) bool { return !e.ReadsAny(right) || e.ReadsOnly(right) })
+	operandsOf := func(e *plan.Expr) *operands { return splitComparison(e, right, unguarded) }
+	best := findRange(conditions, operandsOf)
 	for _, e := range conditions {
-		op := e.Comparison()
-		if op == 0 || op == function.Equal || op == function.NotEqual {
-			continue
-		}
-		value, bound := withoutWidening(e.Args[0]), withoutWidening(e.Args[1])
-		if right.Has(value.Column) {
-			value, bound, op = bound, value, op.Commuted()
-		}
-		if value.Op != plan.Ref || bound.Op != plan.Ref || right.Has(value.Column) || !right.Has(bound.Column) {
-			continue
-		}
-		value, bound, ok := inSameWords(value, bound)
-		if !ok {
-			continue
-		}
-		i := slices.IndexFunc(bands, func(b *band) bool { return b.value.Equal(value) })
-		if i < 0 {
-			i, bands = len(bands), append(bands, &band{value: value})
-		}
-		if op&function.Greater != 0 {
-			bands[i].low = bound
-		} else {
-			bands[i].high = bound
-		}
-		if bands[i].low != nil && bands[i].high != nil {
-			return bands[i]
+		if s := p.findAlternatives(e, operandsOf); s.share < best.share {
+			best = s
 		}
 	}
-	if bands == nil {
+	return best
+}
+
+// findRange prefers two bounds of one value, and then any two.
+func findRange(conditions []*plan.Expr, operandsOf func(*plan.Expr) *operands) search {
+	var lows, highs []*operands
+	for _, e := range conditions {
+		switch o := operandsOf(e); {
+		case o == nil:
+		case o.op&^function.Equal == function.Greater:
+			lows = append(lows, o)
+		case o.op&^function.Equal == function.Less:
+			highs = append(highs, o)
+		}
+	}
+	for _, low := range lows {
+		for _, high := range highs {
+			if plan.Reads(low.left).Intersects(plan.Reads(high.left)) || plan.Reads(low.right).Intersects(plan.Reads(high.right)) {
+				return search{low: low, high: high, share: guessBand}
+			}
+		}
+	}
+	s := search{share: 1}
+	if lows != nil {
+		s.low, s.share = lows[0], s.share*guessOther
+	}
+	if highs != nil {
+		s.high, s.share = highs[0], s.share*guessOther
+	}
+	return s
+}
+
+// findAlternatives takes the best equality of each arm of an OR, if each has one.
+func (p *planner) findAlternatives(e *plan.Expr, operandsOf func(*plan.Expr) *operands) (s search) {
+	if e.Op != plan.Or || len(e.Args) > maxAlternatives {
+		return search{share: 1}
+	}
+	for _, arm := range e.Args {
+		var best *operands
+		least := 1.0
+		for _, term := range plan.Conjuncts(arm) {
+			// An earlier arm or term may guard this one.
+			if o := operandsOf(term); o != nil && o.op == function.Equal && !term.CanFail() && p.share(term) < least {
+				best, least = o, p.share(term)
+			}
+		}
+		if best == nil {
+			return search{share: 1}
+		}
+		s.alternatives, s.share = append(s.alternatives, best), s.share+least
+	}
+	return s
+}
+
+// splitComparison returns nil unless e compares a left value with a right one, and both are safe.
+func splitComparison(e *plan.Expr, right plan.ColumnSet, mayOverflow bool) *operands {
+	if e.Comparison() == 0 || e.Volatile() {
 		return nil
 	}
-	return bands[0]
+	o := operands{e.Args[0], e.Args[1], e.Comparison()}
+	if o.left.ReadsAny(right) {
+		o = operands{o.right, o.left, o.op.Commuted()}
+	}
+	if o.left.ReadsAny(right) || plan.Reads(o.left).Empty() || !o.right.ReadsAny(right) || !o.right.ReadsOnly(right) {
+		return nil
+	}
+	sides, ok := inSameWords(o.left, o.right)
+	checked := [2]*plan.Expr{o.left, o.right}
+	if !ok {
+		sides, ok = withSameKeys(o.left, o.right)
+		checked = sides
+	}
+	if !ok || !isSafe(checked[0], mayOverflow) || !isSafe(checked[1], mayOverflow) {
+		return nil
+	}
+	return &operands{sides[0], sides[1], o.op}
 }
 
-// withoutWidening strips a cast of an integer to numeric, which changes no value.
-func withoutWidening(e *plan.Expr) *plan.Expr {
-	if e.Op == plan.Call && e.Func.IsCast() && e.Type == column.Numeric.Type() && e.Args[0].Type.Kind.IsInteger() {
-		return e.Args[0]
+// inSameWords casts two numerics to one type of words, if they are known to fit.
+func inSameWords(a, b *plan.Expr) (sides [2]*plan.Expr, ok bool) {
+	aWhole, aScale, aKnown := a.Digits()
+	bWhole, bScale, bKnown := b.Digits()
+	scale := max(aScale, bScale)
+	if a.Type.Kind != column.Numeric || !aKnown || !bKnown || max(aWhole, bWhole)+scale > column.MaxWordDigits || column.SameKeys(a.Type, b.Type) && a.Type.InWords() {
+		return sides, false
 	}
-	return e
+	t := column.Type{Kind: column.Numeric, Length: column.MaxWordDigits, Scale: int16(scale)}
+	return [2]*plan.Expr{plan.Cast(a, t), plan.Cast(b, t)}, true
 }
 
-// inSameWords returns two values as ordinals with the same keys. The number with the
-// smaller scale takes the other's, if its type shows that it still fits a word.
-func inSameWords(a, b *plan.Expr) (_, _ *plan.Expr, ok bool) {
-	switch {
-	case !a.Type.IsOrdinal() || !b.Type.IsOrdinal():
-		return nil, nil, false
-	case column.SameKeys(a.Type, b.Type):
-		return a, b, true
-	case a.Type.Scale > b.Type.Scale:
-		b, a, ok = inSameWords(b, a)
-		return a, b, ok
+// isSafe reports whether a value may be computed for all rows of its side. If
+// mayOverflow is set, it may be a sum, as a join's key may.
+func isSafe(e *plan.Expr, mayOverflow bool) bool {
+	if !e.CanFail() {
+		return true
 	}
-	digits := map[column.Kind]int32{column.Int2: 5, column.Int4: 10, column.Numeric: a.Type.Length - int32(a.Type.Scale)}
-	whole, isNumber := digits[a.Type.Kind]
-	if !isNumber || b.Type.Kind != column.Numeric || whole+int32(b.Type.Scale) > column.MaxWordDigits {
-		return nil, nil, false
+	if e.Op != plan.Call || slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !isSafe(arg, mayOverflow) }) {
+		return false
 	}
-	return plan.Cast(a, column.Type{Kind: column.Numeric, Length: column.MaxWordDigits, Scale: b.Type.Scale}), b, true
+	isSum := e.Func.Name == "+" || e.Func.Name == "-"
+	return mayOverflow && (isSum && e.Type.InWords() || e.Func.IsCast() && e.Args[0].Type.Kind == column.Date)
 }
 
-// columnOf is materialize for one expression, or for none.
-func (p *planner) columnOf(s *stage, e *plan.Expr) (*stage, plan.ColumnID) {
-	if e == nil {
-		return s, 0
+// apply sets the match's search, and returns the stages that give its columns.
+func (s search) apply(p *planner, m *physical.Match, left, right *stage) (_, _ *stage) {
+	var lefts, rights []plan.ColumnID
+	pairOf := func(o *operands) physical.Pair {
+		if o == nil {
+			return physical.Pair{}
+		}
+		left, lefts = p.materialize(left, []*plan.Expr{o.left})
+		right, rights = p.materialize(right, []*plan.Expr{o.right})
+		return physical.Pair{Left: lefts[0], Right: rights[0]}
 	}
-	s, columns := p.materialize(s, []*plan.Expr{e})
-	return s, columns[0]
+	if s.low != nil || s.high != nil {
+		m.Range = &physical.RangeMatch{Low: pairOf(s.low), High: pairOf(s.high)}
+	}
+	for _, o := range s.alternatives {
+		m.Alternatives = append(m.Alternatives, pairOf(o))
+	}
+	return left, right
 }

@@ -1,7 +1,6 @@
 package physical
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -22,9 +21,7 @@ func (m *Match) Reads() plan.ColumnSet {
 	}
 	s.Add(m.LeftKeys...)
 	s.Add(m.RightKeys...)
-	if r := m.Range; r != nil {
-		s.Add(r.Value, cmp.Or(r.Low, r.High), cmp.Or(r.High, r.Low))
-	}
+	s.Add(slices.Concat(m.Searched())...)
 	return s
 }
 

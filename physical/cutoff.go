@@ -11,7 +11,7 @@ func passCutoffs(score *Score) {
 		}
 		key := sort.Order[0].Column
 		if scan := combinedScan(score, stage); scan != nil && slices.Contains(scan.Columns, key) && score.Columns.Type(key).IsOrdinal() {
-			scan.Cutoff = key
+			scan.Cutoff = sort.Order[0]
 		}
 	}
 }

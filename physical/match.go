@@ -16,8 +16,10 @@ type Match struct {
 	NullsMatch []bool
 	// Conditions must also be true of a pair.
 	Conditions []*plan.Expr
-	// Range, in a match without keys, narrows the pairs that Conditions are tried on.
-	Range *RangeMatch
+	// In a match without keys, one of these may narrow the pairs that Conditions are tried on:
+	// to those that are within a Range, or that are equal in some of the Alternatives.
+	Range        *RangeMatch
+	Alternatives []Pair
 
 	// Mark and Test are as in plan.Join. NullAware says instead that the test is the
 	// last key's equality; the pieces must then not depend on that key.
@@ -29,9 +31,26 @@ type Match struct {
 	Output []plan.ColumnID
 }
 
-// RangeMatch says that only right rows with Low <= Value <= High can match. Value
-// is a left column. One of the bounds may be 0. All are ordinal, with the same keys.
-type RangeMatch struct{ Value, Low, High plan.ColumnID }
+// Pair is a left and a right column whose types have the same keys.
+type Pair struct{ Left, Right plan.ColumnID }
+
+// RangeMatch says that the right column is no greater than the left one in Low, and
+// no less in High. One of the two may be the zero Pair.
+type RangeMatch struct{ Low, High Pair }
+
+// Searched returns the columns of a Range or of the Alternatives.
+func (m *Match) Searched() (left, right []plan.ColumnID) {
+	pairs := m.Alternatives
+	if m.Range != nil {
+		pairs = []Pair{m.Range.Low, m.Range.High}
+	}
+	for _, pair := range pairs {
+		if pair != (Pair{}) {
+			left, right = append(left, pair.Left), append(right, pair.Right)
+		}
+	}
+	return left, right
+}
 
 // PlainKeys counts the keys that every pair agrees on: all but a null-aware one.
 func (m *Match) PlainKeys() int {

@@ -27,7 +27,7 @@ type Scan struct {
 	KeyFilters []KeyFilter
 	// Cutoff, if set, is the first key of a top-N Sort that is combined with the scan.
 	// The scan may drop rows that cannot reach the top.
-	Cutoff  plan.ColumnID
+	Cutoff  plan.SortKey
 	Ranges  RangeMap
 	Buckets int
 }

@@ -41,7 +41,7 @@ func (c *creator) Push(b *column.Batch) error {
 	}
 	part := c.parts[len(c.parts)-1]
 	part.Append(b)
-	more := footprint(part) - c.charged
+	more := footprint(c.table.match, part) - c.charged
 	c.charged, c.env.Counts.Memory = c.charged+more, c.env.Counts.Memory+int64(more)
 	if c.table.grow(more) {
 		return nil

@@ -16,6 +16,9 @@ type index struct {
 	table *keytable.Table
 	// sorted, if set, stands in for the table.
 	sorted *sortedKeys
+	// So does one of these, for a match without keys. There are no groups then.
+	bands        *bands
+	alternatives []alternative
 
 	// rows lists the indexed rows group by group, and group g ends at ends[g].
 	// rows is nil if that is all rows in their own order, and ends is nil if each
@@ -63,6 +66,9 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 	}
 }
 
+// isKeyed reports whether a left row's matches are one group.
+func (x *index) isKeyed() bool { return x.bands == nil && x.alternatives == nil }
+
 // group returns where a group's rows lie in the index's order.
 func (x *index) group(id int32) (from, to int32) {
 	switch {
@@ -74,6 +80,14 @@ func (x *index) group(id int32) (from, to int32) {
 		return 0, x.ends[0]
 	}
 	return x.ends[id-1], x.ends[id]
+}
+
+// row returns the row at a place in the index's order.
+func (x *index) row(at int32) int32 {
+	if x.rows == nil {
+		return at
+	}
+	return x.rows[at]
 }
 
 // resolve turns places in the index's order into row numbers, and leaves -1 as it is.

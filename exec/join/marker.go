@@ -37,8 +37,8 @@ func newMarker(m *matcher, left, right []plan.ColumnID) *marker {
 
 func (k *marker) use(ref *reference) {
 	if k.match.NullAware {
-		k.nullLast.use(&ref.nullLast, nil)
-		k.anyLast.use(&ref.anyLast, nil)
+		k.nullLast.use(&ref.nullLast)
+		k.anyLast.use(&ref.anyLast)
 	}
 }
 

@@ -32,12 +32,9 @@ type matcher struct {
 }
 
 func newMatcher(env *flow.Env, match *physical.Match, left, right []plan.ColumnID, next flow.Consumer) *matcher {
-	keys := match.LeftKeys
-	if match.Range != nil {
-		keys = []plan.ColumnID{match.Range.Value}
-	}
+	searched, _ := match.Searched()
 	m := &matcher{
-		Consumer: next, env: env, match: match, prober: newProber(env, left, keys),
+		Consumer: next, env: env, match: match, prober: newProber(env, left, append(searched, match.LeftKeys...)),
 		filter: newPairFilter(env, left, right, match.Conditions), out: newPaired(env, left, right, match.Output),
 	}
 	if match.Kind == plan.MarkJoin {
@@ -49,7 +46,7 @@ func newMatcher(env *flow.Env, match *physical.Match, left, right []plan.ColumnI
 // use starts matching with a reference that has just been built.
 func (m *matcher) use(ref *reference) {
 	m.ref = ref
-	m.prober.use(&ref.main, ref.bands)
+	m.prober.use(&ref.main)
 	if m.marker != nil {
 		m.marker.use(ref)
 	}
@@ -86,13 +83,20 @@ func (m *matcher) pairs(p *prober, f *pairFilter, b *column.Batch, done []bool, 
 		if err != nil || n == 0 {
 			return err
 		}
-		if seen := m.seen; seen != nil {
-			for _, row := range right[:n] {
+		m.markSeen(right[:n])
+		return each(left[:n], right[:n])
+	})
+}
+
+// markSeen passes over the rows that are -1.
+func (m *matcher) markSeen(right []int32) {
+	if seen := m.seen; seen != nil {
+		for _, row := range right {
+			if row >= 0 {
 				seen[row] = true
 			}
 		}
-		return each(left[:n], right[:n])
-	})
+	}
 }
 
 func (m *matcher) emit(b *column.Batch, left, right []int32, padded bool) error {
@@ -106,9 +110,10 @@ func (m *matcher) emit(b *column.Batch, left, right []int32, padded bool) error 
 
 // pushOuter gives the pairs, and in their places the left rows that have none.
 func (m *matcher) pushOuter(b *column.Batch) error {
-	if m.prober.unique() && m.filter == nil && m.seen == nil {
+	if m.prober.unique() && m.filter == nil {
 		right := m.prober.groups(b)
 		m.ref.main.resolve(right)
+		m.markSeen(right)
 		return m.emit(b, nil, right, slices.Contains(right, -1))
 	}
 	next := int32(0) // the first left row that has not been given
@@ -148,7 +153,7 @@ func (m *matcher) pushOuter(b *column.Batch) error {
 
 // exists sets the flag of each left row that has a match.
 func (m *matcher) exists(p *prober, f *pairFilter, b *column.Batch, flags []bool) error {
-	if f == nil && p.bands == nil {
+	if f == nil {
 		for row, id := range p.groups(b) {
 			flags[row] = simd.Bit(flags[row])|simd.Bit(id >= 0) != 0
 		}
@@ -210,17 +215,14 @@ func (m *matcher) pushRest(b *column.Batch, o *outcomes) error {
 }
 
 func (m *matcher) noteSeen(b *column.Batch) error {
-	if m.filter != nil || m.prober.bands != nil || m.prober.unique() {
+	if m.filter != nil || m.prober.unique() {
 		return m.pairs(m.prober, m.filter, b, nil, func(_, _ []int32) error { return nil })
 	}
 	// A group is marked once, however many left rows have its key.
 	x := &m.ref.main
 	for _, id := range m.prober.groups(b) {
 		for at, end := x.group(id); at < end; at++ {
-			row := at
-			if x.rows != nil {
-				row = x.rows[at]
-			}
+			row := x.row(at)
 			if m.seen[row] {
 				break
 			}

@@ -12,10 +12,11 @@ type prober struct {
 	env    *flow.Env
 	keys   *flow.Picker
 	index  *index
-	bands  *bands
 	finder keytable.Finder
+	// others has a prober for each of the index's alternatives.
+	others []prober
 
-	scratch                 column.Vector
+	scratch                 [2]column.Vector
 	ids, found, left, right []int32
 	spans, firsts           []span
 }
@@ -25,17 +26,21 @@ func newProber(env *flow.Env, left, keys []plan.ColumnID) *prober {
 }
 
 // use points the prober at an index that has just been built.
-func (p *prober) use(x *index, b *bands) {
-	if p.index, p.bands = x, b; b != nil {
-		return
+func (p *prober) use(x *index) {
+	if p.index = x; x.isKeyed() {
+		p.finder.Use(x.table)
 	}
-	p.finder.Use(x.table)
+	p.others = column.Resize(p.others, len(x.alternatives))
+	for i := range p.others {
+		p.others[i].use(&x.alternatives[i].index)
+	}
 }
 
 // groups returns each row's group in the index, or -1.
-func (p *prober) groups(b *column.Batch) []int32 {
-	p.ids = column.Resize(p.ids, b.Rows)
-	if keys := p.keys.Pick(b); p.index.sorted != nil {
+func (p *prober) groups(b *column.Batch) []int32 { return p.groupsOf(p.keys.Pick(b)) }
+
+func (p *prober) groupsOf(keys *column.Batch) []int32 {
+	if p.ids = column.Resize(p.ids, keys.Rows); p.index.sorted != nil {
 		p.index.sorted.find(keys.Columns[0], p.ids)
 	} else {
 		p.finder.Find(keys, p.ids)
@@ -44,13 +49,16 @@ func (p *prober) groups(b *column.Batch) []int32 {
 }
 
 // unique reports whether no left row can have two right rows.
-func (p *prober) unique() bool { return p.bands == nil && p.index.ends == nil }
+func (p *prober) unique() bool { return p.index.isKeyed() && p.index.ends == nil }
 
 // pairs calls each with lists of left and right rows, ascending in the left ones,
 // which it may overwrite. It may leave out left rows that are marked done.
 func (p *prober) pairs(b *column.Batch, done []bool, each func(left, right []int32) error) error {
-	if p.bands != nil {
+	switch {
+	case p.index.bands != nil:
 		return p.expand(p.bandSpans(b), done, each)
+	case p.index.alternatives != nil:
+		return p.expand(p.alternativeSpans(b), done, each)
 	}
 	ids := p.groups(b)
 	p.found = column.Resize(p.found, len(ids))
@@ -88,18 +96,6 @@ func (p *prober) pairs(b *column.Batch, done []bool, each func(left, right []int
 // span is a left row and its places in the index.
 type span struct{ row, from, to int32 }
 
-func (p *prober) bandSpans(b *column.Batch) []span {
-	values := p.keys.Pick(b).Columns[0].Flat(&p.scratch)
-	p.spans = p.spans[:0]
-	for row, word := range values.Words {
-		if !values.IsNull(row) {
-			from, to := p.bands.around(word)
-			p.spans = append(p.spans, span{int32(row), from, to})
-		}
-	}
-	return p.spans
-}
-
 // fewPlaces are written whether a row has that many or not, which spares most rows a loop.
 const fewPlaces = 4
 
@@ -112,9 +108,13 @@ func (p *prober) expand(spans []span, done []bool, each func(left, right []int32
 		if spans, n = fillPairs(p.left, p.right, size, spans, done); n == 0 {
 			break
 		}
-		p.index.resolve(p.right[:n])
-		if err := each(p.left[:n], p.right[:n]); err != nil {
-			return err
+		if p.index.alternatives != nil {
+			n = p.dropRepeats(p.left[:n], p.right[:n])
+		}
+		if p.index.resolve(p.right[:n]); n > 0 {
+			if err := each(p.left[:n], p.right[:n]); err != nil {
+				return err
+			}
 		}
 		if err := p.env.Context.Err(); err != nil {
 			return err

@@ -20,17 +20,13 @@ type reference struct {
 	// lasting says that the rows never change, so they may serve as dictionaries.
 	lasting bool
 
-	main  index
-	bands *bands
+	main index
 	// A null-aware mark also looks, by all keys but the last, among the rows whose
 	// last key is null and among all rows.
 	nullLast, anyLast index
 }
 
 func (r *reference) column(id plan.ColumnID) *column.Vector {
-	if id == 0 {
-		return nil
-	}
 	return r.rows.Columns[flow.Position(r.columns, id)]
 }
 
@@ -38,7 +34,7 @@ func (r *reference) column(id plan.ColumnID) *column.Vector {
 func needsPairs(m *physical.Match) bool {
 	switch m.Kind {
 	case plan.SemiJoin, plan.AntiJoin, plan.MarkJoin:
-		return len(m.Conditions) > 0 || m.Test != nil && !m.NullAware || m.Range != nil
+		return len(m.Conditions) > 0 || m.Test != nil && !m.NullAware
 	default:
 		return true
 	}
@@ -51,11 +47,16 @@ func HasLastPiece(spec *physical.Lookup) bool {
 
 func (r *reference) buildIndexes(sorted bool) {
 	m := r.match
-	if m.Range != nil {
-		r.bands = r.main.buildBands(r.column(m.Range.Low), r.column(m.Range.High))
+	_, searched := m.Searched()
+	keys := flow.NewPicker(r.columns, append(searched, m.RightKeys...)).Pick(r.rows)
+	switch {
+	case m.Range != nil:
+		r.main.buildBands(keys, m.Range)
+		return
+	case m.Alternatives != nil:
+		r.main.buildAlternatives(keys)
 		return
 	}
-	keys := flow.NewPicker(r.columns, m.RightKeys).Pick(r.rows)
 	r.main.build(keys, matchableRows(keys, m.NullsMatch), sorted, needsPairs(m))
 	if !m.NullAware {
 		return
@@ -73,10 +74,11 @@ func (r *reference) buildIndexes(sorted bool) {
 
 // footprint returns about how many bytes rows take once indexed, with room for
 // their buffers to grow. It is past any budget before row numbers can overflow.
-func footprint(rows *column.Batch) int {
+func footprint(m *physical.Match, rows *column.Batch) int {
 	const indexBytesPerRow, maxRows = 40, math.MaxInt32 / 2
-	if rows.Rows > maxRows {
+	entries := rows.Rows * max(len(m.Alternatives), 1)
+	if entries > maxRows {
 		return math.MaxInt / 2
 	}
-	return 2*rows.Size() + indexBytesPerRow*rows.Rows
+	return 2*rows.Size() + indexBytesPerRow*entries
 }

@@ -178,7 +178,7 @@ func dropAll(env *flow.Env, runs *[spill.FanOut]spill.Run) {
 // load holds as many of the next right rows as fit, and at least a batch if there is one.
 func (s *spilledMatch) load(next func() (*column.Batch, error)) error {
 	s.held.rows.Clear()
-	for s.held.rows.Rows < s.env.BatchRows || s.env.Hold(footprint(s.held.rows)) {
+	for s.held.rows.Rows < s.env.BatchRows || s.env.Hold(footprint(s.match, s.held.rows)) {
 		b, err := next()
 		if b == nil || err != nil {
 			return err

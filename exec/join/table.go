@@ -134,10 +134,8 @@ func (t *Table) build(env *flow.Env) error {
 	for _, part := range t.parts {
 		t.rows.Rows += part.Rows
 	}
-	indexed := plan.SetOf(t.match.RightKeys...)
-	if r := t.match.Range; r != nil {
-		indexed.Add(r.Low, r.High)
-	}
+	_, searched := t.match.Searched()
+	indexed := plan.SetOf(append(searched, t.match.RightKeys...)...)
 	var others errgroup.Group
 	others.SetLimit(env.Stage.Partitions)
 	for i, id := range t.columns {

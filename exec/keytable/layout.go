@@ -104,8 +104,15 @@ func (f *field) markOutside(outside []bool, c fieldCodes) {
 	if f.covers(c.low, c.high) {
 		return
 	}
-	for row := range outside {
-		outside[row] = outside[row] || c.values == nil || uint64(c.values[row]-f.low) > f.extent
+	if c.values == nil {
+		for row := range outside {
+			outside[row] = true
+		}
+		return
+	}
+	low, extent := f.low, f.extent
+	for row, value := range c.values[:len(outside)] {
+		outside[row] = simd.Bit(outside[row])|simd.Bit(uint64(value-low) > extent) != 0
 	}
 }
 

@@ -1,12 +1,41 @@
 package scan
 
 import (
+	"cmp"
+	"math"
+	"slices"
+
 	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/catalog"
 )
+
+// BestFirst puts the rows that are likeliest to reach the top first, so that the cutoff drops the others unread.
+func BestFirst(spec *physical.Scan, pieces []storage.Piece) {
+	position := spec.Positions[flow.Position(spec.Columns, spec.Cutoff.Column)]
+	if position == catalog.RowID {
+		return
+	}
+	rank := func(p ...storage.Extent) int64 {
+		switch {
+		case len(p) == 0:
+			return math.MaxInt64
+		case spec.Cutoff.Descending:
+			return ^p[0].Group.Zone(position).Max
+		}
+		return p[0].Group.Zone(position).Min
+	}
+	for i := range pieces {
+		pieces[i] = slices.Clone(pieces[i])
+		slices.SortStableFunc(pieces[i], func(a, b storage.Extent) int { return cmp.Compare(rank(a), rank(b)) })
+	}
+	slices.SortStableFunc(pieces, func(a, b storage.Piece) int { return cmp.Compare(rank(a...), rank(b...)) })
+}
 
 // UseCutoff makes the scanner drop the rows that sort after a cutoff as it moves.
 func (s *Scanner) UseCutoff(cutoff *flow.Cutoff) {
-	if col := flow.Position(s.spec.Columns, s.spec.Cutoff); !s.isID(col) {
+	if col := flow.Position(s.spec.Columns, s.spec.Cutoff.Column); !s.isID(col) {
 		s.tests = append([]*rankedTest{{test: &cutoffTest{rangeTest: rangeTest{column: col}, cutoff: cutoff}}}, s.tests...)
 	}
 }

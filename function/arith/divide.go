@@ -42,6 +42,10 @@ func divideRow(a, b, out *column.Vector, row int) error {
 	return q.Check()
 }
 
+// Halfway is a way to round for DivideToRound alone. It puts an inexact result in the middle of
+// its neighbours, so that it compares with any value of the scale as the quotient does.
+const Halfway = decimal.Ceiling + 1
+
 // DivideToRound returns a kernel whose results round to the scale as those of / do.
 //
 // It rounds N/D at once, where N and D are integers and the unit is the scale's. That
@@ -59,7 +63,7 @@ func DivideToRound(scale int, mode decimal.Rounding) Kernel {
 		}
 		aFactor, _ := decimal.Pow10(up)
 		bFactor, _ := decimal.Pow10(down)
-		out.SetScale(int16(scale))
+		out.SetScale(int16(scale) + int16(simd.Bit(mode == Halfway)))
 		dst, dividends, divisors := wordPair(args, out)
 		for i := range dst {
 			if divisors[i] == 0 {
@@ -80,6 +84,8 @@ func roundedQuotient(n, d int64, mode decimal.Rounding) int64 {
 		return q - simd.Bit(r != 0)&negative
 	case decimal.Ceiling:
 		return q + simd.Bit(r != 0)&^negative
+	case Halfway:
+		return 10*q + 5*simd.Bit(r != 0)*(negative|1)
 	}
 	return q
 }

@@ -168,8 +168,8 @@ func (s *settings) scan(spec *physical.Scan) {
 	s.addIf(spec.Ranges.Pieces > 0, "cut by key range")
 	s.addIf(spec.Buckets > 0, "buckets=%d", spec.Buckets)
 	s.where(spec.Conditions)
-	if spec.Cutoff != 0 {
-		s.add("%s may reach the top", s.score.Columns.Name(spec.Cutoff))
+	if spec.Cutoff.Column != 0 {
+		s.add("%s may reach the top", s.score.Columns.Name(spec.Cutoff.Column))
 	}
 	for _, f := range spec.KeyFilters {
 		s.add("%s in keys of %s", s.score.Columns.Name(f.Column), s.score.Stages[f.Stage].Name)
@@ -190,6 +190,7 @@ func (s *settings) matches(stage *physical.Stage, matches []physical.Match) {
 		}
 		s.add("%s with %s%s", matches[i].Kind, right.Name, s.on(&matches[i]))
 		s.addIf(matches[i].Range != nil, "range lookup")
+		s.addIf(matches[i].Alternatives != nil, "alternative keys")
 	}
 }
 

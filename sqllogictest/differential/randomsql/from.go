@@ -186,13 +186,15 @@ func (g *generator) joinCondition(left, right source, in scope, full bool) strin
 		g.subqueries = 0 // they are not always supported here
 	}
 	condition := g.link(left.columns, right.columns, full)
-	switch choice := g.weighted(12, 3, 5, 1); {
+	switch choice := g.weighted(12, 3, 5, 1, 1); {
 	case choice == 1:
 		return condition + " AND " + g.link(left.columns, right.columns, false)
 	case choice == 2:
 		return condition + " AND " + g.predicate(in, 2)
 	case choice == 3 && !full:
 		return condition + " OR " + g.predicate(in, 1)
+	case choice == 4 && !full:
+		return condition + " OR " + g.link(left.columns, right.columns, false)
 	}
 	return condition
 }
