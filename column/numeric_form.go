@@ -17,11 +17,13 @@ func (v *Vector) SpanNumerics() {
 }
 
 func (v *Vector) spanScaled(words []int64, scale int16) {
+	data := v.Data
 	for i, w := range words {
-		start := len(v.Data)
-		v.Data = decimal.AppendScaled(v.Data, w, scale)
-		words[i] = Span(start, len(v.Data)-start)
+		start := len(data)
+		data = decimal.AppendScaled(data, w, scale)
+		words[i] = Span(start, len(data)-start)
 	}
+	v.Data = data
 }
 
 // Numeric returns row i of a flat vector of numerics, in either form, or of integers.

@@ -201,7 +201,7 @@ func (c *conductor) prepareAbsent(id physical.StageID) error {
 func (c *conductor) prepareReferences(id physical.StageID, spec *physical.Lookup) {
 	for i, in := range c.Score.Stages[id].Inputs[1:] {
 		if c.playersOf(in.From) > 0 {
-			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], c.playersOf(id), c.newAccount(memory.Resting, 1))
+			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], c.Score.Columns, c.playersOf(id), c.newAccount(memory.Resting, 1))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package function
 
 import (
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/function/arith"
 )
 
@@ -31,7 +30,7 @@ func declareNumberOperators(t *table) {
 	t.arithmetic(takes(tNumeric, tNumeric), tNumeric,
 		arith.AddNumerics, arith.SubtractNumerics, arith.MultiplyNumerics, arith.DivideNumerics)
 	t.signOperators(tNumeric, arith.NegateNumeric, arith.AbsNumeric)
-	t.remainder(tNumeric, arith.OnNumericPair(decimal.Decimal.Mod))
+	t.remainder(tNumeric, arith.ModNumerics)
 }
 
 func (t *table) arithmetic(args []column.Type, result column.Type, add, subtract, multiply, divide Kernel) {

@@ -25,7 +25,7 @@ func declareTimeArithmetic(t *table) {
 		t.scalar("-", takes(moment, tInterval), tTimestamp, shiftMoments(true), "Subtracts an interval.")
 	}
 	timestamps, one, two := takes(tTimestamp, tTimestamp), takes(tInterval), takes(tInterval, tInterval)
-	t.scalar("-", timestamps, tInterval, intervalBetween(datetime.Difference), "Returns the days and time between timestamps.")
+	t.scalar("-", timestamps, tInterval, subtractTimestamps, "Returns the days and time between timestamps.")
 	t.scalar("age", timestamps, tInterval, intervalBetween(datetime.Age), "Subtracts in years, months, days and time.")
 	t.scalar("+", two, tInterval, combineIntervals(datetime.Interval.Add), "Adds intervals.")
 	t.scalar("-", two, tInterval, combineIntervals(datetime.Interval.Subtract), "Subtracts intervals.")
@@ -146,6 +146,20 @@ func shiftBy(moments []int64, intervals *column.Vector, subtract bool, add func(
 			return err
 		}
 	}
+	return nil
+}
+
+func subtractTimestamps(args []*column.Vector, out *column.Vector) error {
+	if !areOrdinary(args[0].Words) || !areOrdinary(args[1].Words) {
+		return intervalBetween(datetime.Difference)(args, out)
+	}
+	data, from, to := out.Data, args[1].Words, args[0].Words
+	for i := range out.Words {
+		start, micros := len(data), to[i]-from[i]
+		data = datetime.Interval{Micros: micros % datetime.MicrosPerDay, Days: int32(micros / datetime.MicrosPerDay)}.Encode(data)
+		out.Words[i] = column.Span(start, len(data)-start)
+	}
+	out.Data = data
 	return nil
 }
 

@@ -148,17 +148,34 @@ func calendarFields(args []*column.Vector, unit datetime.Unit, dst []int64) bool
 // ordinarySeconds is a bound below which a count of microseconds is far from overflow.
 const ordinarySeconds = 1 << 42
 
-// unixMicros is the fast path for the epoch of ordinary timestamps. It sets dst if it applies.
-func unixMicros(args []*column.Vector, unit datetime.Unit, dst []int64) bool {
+// areOrdinary reports whether timestamps are within that bound.
+func areOrdinary(timestamps []int64) bool {
 	const bound = ordinarySeconds * datetime.MicrosPerSecond
-	if unit != datetime.Epoch || !args[0].Const || args[1].Type.Kind != column.Timestamp {
+	least, greatest := simd.MinMax(timestamps)
+	return least >= -bound && greatest <= bound
+}
+
+// epochMicros is the fast path for the epoch of ordinary timestamps, and of intervals
+// without months. It sets dst if it applies.
+func epochMicros(args []*column.Vector, unit datetime.Unit, dst []int64) bool {
+	switch v := args[1]; {
+	case unit != datetime.Epoch || !args[0].Const:
 		return false
-	}
-	if least, greatest := simd.MinMax(args[1].Words); least < -bound || greatest > bound {
+	case v.Type.Kind == column.Interval:
+		const maxDays, maxMicros = 1 << 24, 1 << 60
+		for i := range dst {
+			x := intervalAt(v, i)
+			if x.Months != 0 || uint32(x.Days+maxDays) > 2*maxDays || uint64(x.Micros+maxMicros) > 2*maxMicros {
+				return false
+			}
+			dst[i] = int64(x.Days)*datetime.MicrosPerDay + x.Micros
+		}
+	case v.Type.Kind != column.Timestamp || !areOrdinary(v.Words):
 		return false
-	}
-	for i, t := range args[1].Words[:len(dst)] {
-		dst[i] = t - datetime.UnixEpoch*datetime.MicrosPerDay
+	default:
+		for i, t := range v.Words[:len(dst)] {
+			dst[i] = t - datetime.UnixEpoch*datetime.MicrosPerDay
+		}
 	}
 	return true
 }
@@ -173,7 +190,7 @@ func extractField(args []*column.Vector, out *column.Vector) error {
 		case i == 0 && calendarFields(args, unit, out.Words):
 			out.SetScale(0)
 			return nil
-		case i == 0 && unixMicros(args, unit, out.Words):
+		case i == 0 && epochMicros(args, unit, out.Words):
 			out.SetScale(6)
 			return nil
 		case infinity != 0 && growsWithoutBound(units.kind, unit):
@@ -266,7 +283,7 @@ func datePart(args []*column.Vector, out *column.Vector) error {
 				floats[k] = float64(word)
 			}
 			return nil
-		case i == 0 && unixMicros(args, unit, out.Words):
+		case i == 0 && kind != column.Interval && epochMicros(args, unit, out.Words):
 			for k, micros := range out.Words {
 				floats[k] = float64(micros) / datetime.MicrosPerSecond
 			}

@@ -78,6 +78,9 @@ const (
 	// fewPairs for each row are cheaper to test than a further key is to compute.
 	fewPairs = 4
 
+	// rowsToSearch right rows with the same keys are worth a range lookup among them.
+	rowsToSearch = 32
+
 	indexBytes = 16 // for each reference row, beside its columns
 	// slotsForEntry of an array take as much cache as one entry of a hash table.
 	slotsForEntry = 8

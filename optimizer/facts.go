@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -162,8 +163,10 @@ func (p *planner) distinctValues(r *relation, e *plan.Expr) float64 {
 	for _, arg := range e.Args {
 		values *= p.distinctValues(r, arg)
 	}
-	// A function that turns a date into a number takes one of its few fields.
-	if e.Op == plan.Call && len(e.Args) == 2 && e.Args[0].Type.Kind.IsString() && e.Args[1].Type.Kind >= column.Date {
+	if periods, ok := p.periods(e); ok {
+		values = min(values, periods)
+	} else if e.Op == plan.Call && len(e.Args) == 2 && e.Args[0].Type.Kind.IsString() && e.Args[1].Type.Kind >= column.Date {
+		// A function that turns a date into a number takes one of its few fields.
 		values = math.Cbrt(values)
 	}
 	if e.Op == plan.Call && (e.Func.Name == "%" || e.Func.Name == "mod") && e.Type.Kind.IsInteger() && e.Args[1].Op == plan.Const {
@@ -188,4 +191,20 @@ func (p *planner) groups(r *relation, columns []plan.ColumnID) float64 {
 		product = min(product*distinct, math.MaxFloat32)
 	}
 	return min(max(most, -product*math.Expm1(-r.rows/product)), r.rows)
+}
+
+// periods returns how many values date_trunc can make of a column whose bounds are known.
+func (p *planner) periods(e *plan.Expr) (float64, bool) {
+	if e.Op != plan.Call || e.Func.Name != "date_trunc" || e.Args[0].Op != plan.Const {
+		return 0, false
+	}
+	moment := e.Args[1]
+	if moment.Op == plan.Call && moment.Func.IsCast() {
+		moment = moment.Args[0]
+	}
+	micros, length := p.span(moment), datetime.ParseUnit(e.Args[0].Value.Bytes).Micros()
+	if moment.Type.Kind == column.Date {
+		micros *= datetime.MicrosPerDay
+	}
+	return micros/float64(length) + 1, length > 0 && !math.IsInf(micros, 0)
 }

@@ -26,6 +26,8 @@ type joinOp struct {
 	// rows or pairs that the left side's players will see.
 	fits bool
 	work float64
+	// groupRows is how many right rows have the same keys.
+	groupRows float64
 }
 
 type joinKey struct {
@@ -53,7 +55,7 @@ func (s *joinSearch) relation(c *candidate) *relation {
 	}
 	op := &joinOp{
 		kind: m.kind, method: c.method, keys: m.joinKeys(c), conditions: expressions(st.conditions),
-		cut: c.cut, stays: c.stays, fits: m.fits(), work: max(st.pairs, left.rows),
+		cut: c.cut, stays: c.stays, fits: m.fits(), work: max(st.pairs, left.rows), groupRows: right.rows / m.rightKeyValues(),
 	}
 	if input := st.sides[1].attached; input != nil {
 		op.setMark(input.attached, right.columns)
@@ -150,7 +152,9 @@ func (op *joinOp) match(p *planner, left, right *stage) (m physical.Match, _, _ 
 		m.NullsMatch = nullsMatch
 	}
 	left, m.LeftKeys = p.materialize(left, leftKeys)
-	right, m.RightKeys = p.materialize(right, rightKeys)
+	if right, m.RightKeys = p.materialize(right, rightKeys); right != nil {
+		left, right = op.addSearch(p, &m, left, right)
+	}
 	return m, left, right
 }
 

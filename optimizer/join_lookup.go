@@ -26,9 +26,6 @@ func (p *planner) spread(s *stage, work float64) feed {
 func (op *joinOp) buildLookup(p *planner, r *relation, want request) *stage {
 	reference := r.inputs[1]
 	m, left, right := op.match(p, op.buildPrimary(p, r, want), p.build(reference, request{}))
-	if len(op.keys) == 0 {
-		left, right = p.findSearch(op.conditions, reference.columns).apply(p, &m, left, right)
-	}
 	searched, _ := m.Searched()
 	table := p.add(&physical.LookupCreate{}, right.Rows, same(right))
 	s := p.addMatch(r, UseLookup, m, p.spread(left, op.work), feed{from: table, link: physical.Link{Method: physical.Entire}})

@@ -163,7 +163,7 @@ func (m *matchup) pairsTried() float64 {
 	for rest := m.right.inputs; rest != 0; rest &= rest - 1 {
 		right = right.Union(m.inputs[rest.first()].columns)
 	}
-	return max(m.right.rows*m.p.findSearch(expressions(m.step.conditions), right).share, min(m.right.rows, 1))
+	return max(m.right.rows*m.p.findSearch(expressions(m.step.conditions), right, false).share, min(m.right.rows, 1))
 }
 
 func (m *matchup) weighSparse() {

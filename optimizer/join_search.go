@@ -12,11 +12,13 @@ import (
 // maxAlternatives bounds the indexes of one reference.
 const maxAlternatives = 8
 
-// search is how a Lookup without keys can pass over most pairs. It is a physical.Match's
+// search is how a match can pass over most pairs that agree on its keys. It is a physical.Match's
 // Range or Alternatives, or neither, with columns that may still have to be computed.
 type search struct {
 	low, high    *operands
 	alternatives []*operands
+	// limits has every bound on a left value.
+	limits []*operands
 	// share is that of the pairs which are still tried.
 	share float64
 }
@@ -25,15 +27,17 @@ type search struct {
 type operands struct {
 	left, right *plan.Expr
 	op          function.Comparison
+	// written has both without the casts that their keys took.
+	written [2]*plan.Expr
 }
 
-func (p *planner) findSearch(conditions []*plan.Expr, right plan.ColumnSet) search {
+func (p *planner) findSearch(conditions []*plan.Expr, right plan.ColumnSet, keyed bool) search {
 	// A condition on one side may be there to keep another from failing.
 	unguarded := !slices.ContainsFunc(conditions, func(e *plan.Expr) bool { return !e.ReadsAny(right) || e.ReadsOnly(right) })
 	operandsOf := func(e *plan.Expr) *operands { return splitComparison(e, right, unguarded) }
 	best := findRange(conditions, operandsOf)
 	for _, e := range conditions {
-		if s := p.findAlternatives(e, operandsOf); s.share < best.share {
+		if s := p.findAlternatives(e, operandsOf); s.share < best.share && !keyed {
 			best = s
 		}
 	}
@@ -52,14 +56,15 @@ func findRange(conditions []*plan.Expr, operandsOf func(*plan.Expr) *operands) s
 			highs = append(highs, o)
 		}
 	}
+	s := search{share: 1, limits: slices.Concat(lows, highs)}
 	for _, low := range lows {
 		for _, high := range highs {
 			if plan.Reads(low.left).Intersects(plan.Reads(high.left)) || plan.Reads(low.right).Intersects(plan.Reads(high.right)) {
-				return search{low: low, high: high, share: guessBand}
+				s.low, s.high, s.share = low, high, guessBand
+				return s
 			}
 		}
 	}
-	s := search{share: 1}
 	if lows != nil {
 		s.low, s.share = lows[0], s.share*guessOther
 	}
@@ -96,9 +101,9 @@ func splitComparison(e *plan.Expr, right plan.ColumnSet, mayOverflow bool) *oper
 	if e.Comparison() == 0 || e.Volatile() {
 		return nil
 	}
-	o := operands{e.Args[0], e.Args[1], e.Comparison()}
+	o := operands{left: e.Args[0], right: e.Args[1], op: e.Comparison()}
 	if o.left.ReadsAny(right) {
-		o = operands{o.right, o.left, o.op.Commuted()}
+		o = operands{left: o.right, right: o.left, op: o.op.Commuted()}
 	}
 	if o.left.ReadsAny(right) || plan.Reads(o.left).Empty() || !o.right.ReadsAny(right) || !o.right.ReadsOnly(right) {
 		return nil
@@ -112,7 +117,7 @@ func splitComparison(e *plan.Expr, right plan.ColumnSet, mayOverflow bool) *oper
 	if !ok || !isSafe(checked[0], mayOverflow) || !isSafe(checked[1], mayOverflow) {
 		return nil
 	}
-	return &operands{sides[0], sides[1], o.op}
+	return &operands{sides[0], sides[1], o.op, [2]*plan.Expr{o.left, o.right}}
 }
 
 // inSameWords casts two numerics to one type of words, if they are known to fit.
@@ -128,7 +133,7 @@ func inSameWords(a, b *plan.Expr) (sides [2]*plan.Expr, ok bool) {
 }
 
 // isSafe reports whether a value may be computed for all rows of its side. If
-// mayOverflow is set, it may be a sum, as a join's key may.
+// mayOverflow is set, it may be a sum or a product, as a join's key may.
 func isSafe(e *plan.Expr, mayOverflow bool) bool {
 	if !e.CanFail() {
 		return true
@@ -136,12 +141,19 @@ func isSafe(e *plan.Expr, mayOverflow bool) bool {
 	if e.Op != plan.Call || slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !isSafe(arg, mayOverflow) }) {
 		return false
 	}
-	isSum := e.Func.Name == "+" || e.Func.Name == "-"
-	return mayOverflow && (isSum && e.Type.InWords() || e.Func.IsCast() && e.Args[0].Type.Kind == column.Date)
+	if e.Func.IsCast() {
+		return mayOverflow && (e.Args[0].Type.Kind == column.Date || e.Args[0].Type.Kind.IsInteger())
+	}
+	return mayOverflow && slices.Contains([]string{"+", "-", "*"}, e.Func.Name) && e.Type.Kind != column.JSONB
 }
 
-// apply sets the match's search, and returns the stages that give its columns.
-func (s search) apply(p *planner, m *physical.Match, left, right *stage) (_, _ *stage) {
+// addSearch gives the match a search if that pays, and returns the stages that give its columns.
+func (op *joinOp) addSearch(p *planner, m *physical.Match, left, right *stage) (_, _ *stage) {
+	keyed := len(op.keys) > 0
+	if op.nullAware || keyed && op.groupRows < rowsToSearch && !p.options.ForceParallel {
+		return left, right
+	}
+	s := p.findSearch(op.conditions, right.offers, keyed)
 	var lefts, rights []plan.ColumnID
 	pairOf := func(o *operands) physical.Pair {
 		if o == nil {
@@ -156,6 +168,12 @@ func (s search) apply(p *planner, m *physical.Match, left, right *stage) (_, _ *
 	}
 	for _, o := range s.alternatives {
 		m.Alternatives = append(m.Alternatives, pairOf(o))
+	}
+	for _, o := range s.limits {
+		if value := o.written[0].Unwidened(); !keyed && physical.NeedsLeftMatch(m.Kind) && value.Op == plan.Ref && value.Type.IsOrdinal() {
+			right, rights = p.materialize(right, o.written[1:])
+			m.Limits = append(m.Limits, physical.Limit{Left: value.Column, Right: rights[0], Upper: o.op&function.Less != 0})
+		}
 	}
 	return left, right
 }

@@ -17,7 +17,13 @@ type keySource struct {
 }
 
 func (k keySource) join() *builtJoin { return &k.stage.joins[k.match] }
-func (k keySource) kept() float64    { return k.join().keys[k.key].kept }
+func (k keySource) kept() float64 {
+	if k.spec().Limits != nil {
+		return guessOther
+	}
+	return k.join().keys[k.key].kept
+}
+
 func (k keySource) spec() *physical.Match {
 	return &physical.MatchesOf(k.stage.Spec)[k.match]
 }
@@ -45,7 +51,7 @@ func (p *planner) placeKeyFilters(stages []*stage) {
 		if route.rightward {
 			f.push(at.stage.inputs[at.match+1], plan.SetOf(m.RightKeys[at.key]))
 		} else {
-			f.pushBefore(at.stage, at.match, plan.SetOf(m.LeftKeys[at.key]))
+			f.pushBefore(at.stage, at.match, plan.SetOf(m.Filtered(at.key)))
 		}
 	}
 }
@@ -59,6 +65,9 @@ func (p *planner) keyRoutes(stages []*stage) []keyRoute {
 	for _, s := range stages {
 		for i, m := range physical.MatchesOf(s.Spec) {
 			earlier := bounds
+			for k := range m.Limits {
+				routes = append(routes, keyRoute{keySource{s, i, k}, keySource{s, i, k}, false})
+			}
 			for k, key := range s.joins[i].keys[:m.PlainKeys()] {
 				here := keySource{s, i, k}
 				if key.nullsMatch || !key.left.Type.IsOrdinal() {
@@ -220,15 +229,21 @@ func (f keyFilterer) place(s *stage, scan *physical.Scan, columns plan.ColumnSet
 	stored := float64(f.p.table(scan.Table).Contents.Rows)
 	position, ranged := f.p.table(scan.Table).RangeKey()
 	skipsGroups := ranged && scan.ColumnAt(position) == c
-	pays := (skipsGroups || s.Rows*(1-f.kept())*filterWorth > stored*costKeyFilter) && stored > column.BatchRows
+	isLimit := f.spec().Limits != nil
+	pays := (skipsGroups || isLimit || s.Rows*(1-f.kept())*filterWorth > stored*costKeyFilter) && stored > column.BatchRows
 	if !pays && !f.p.options.ForceParallel ||
-		!column.SameKeys(f.p.columns.Type(c), f.join().keys[f.key].right.Type) ||
-		slices.ContainsFunc(scan.KeyFilters, func(other physical.KeyFilter) bool { return other.Column == c }) ||
+		!column.SameKeys(f.p.columns.Type(c), f.p.columns.Type(f.spec().Filtered(f.key))) ||
+		slices.ContainsFunc(scan.KeyFilters, func(other physical.KeyFilter) bool { return other.Column == c && !isLimit }) ||
 		physical.Awaits(f.physicalStage, f.stage.inputs[f.match+1].id, s.id) {
 		return false
 	}
 	scan.KeyFilters = append(scan.KeyFilters, physical.KeyFilter{Column: c, Stage: f.stage.id, Match: f.match, Key: f.key})
-	s.decide("Key filter", 14, "%s keeps only rows whose %s is in %s, %s of them", s.Name, f.p.columns.Name(c), f.join().rightName, percent(f.kept()))
+	if isLimit {
+		bound := map[bool]string{false: "lower", true: "upper"}[f.spec().Limits[f.key].Upper]
+		s.decide("Key filter", 14, "%s takes its %s bound on %s from %s", s.Name, bound, f.p.columns.Name(c), f.join().rightName)
+	} else {
+		s.decide("Key filter", 14, "%s keeps only rows whose %s is in %s, %s of them", s.Name, f.p.columns.Name(c), f.join().rightName, percent(f.kept()))
+	}
 	return true
 }
 

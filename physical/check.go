@@ -281,12 +281,12 @@ func (c *checker) checkKeyFilter(scan StageID, f KeyFilter) error {
 	}
 	source := c.score.Stages[f.Stage]
 	matches := MatchesOf(source.Spec)
-	if f.Match >= len(matches) || f.Key >= matches[f.Match].PlainKeys() {
+	if f.Match >= len(matches) || f.Key >= matches[f.Match].PlainKeys()+len(matches[f.Match].Limits) {
 		return errors.New("a key filter names no key")
 	}
 	m := &matches[f.Match]
 	filtered := c.score.Columns.Type(f.Column)
-	if !filtered.IsOrdinal() || !column.SameKeys(filtered, c.score.Columns.Type(m.RightKeys[f.Key])) {
+	if !filtered.IsOrdinal() || !column.SameKeys(filtered, c.score.Columns.Type(m.Filtered(f.Key))) {
 		return errors.New("a key filter's column does not suit its key")
 	}
 	if !NeedsLeftMatch(m.Kind) || m.NullsMatch != nil && m.NullsMatch[f.Key] {

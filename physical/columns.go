@@ -22,6 +22,9 @@ func (m *Match) Reads() plan.ColumnSet {
 	s.Add(m.LeftKeys...)
 	s.Add(m.RightKeys...)
 	s.Add(slices.Concat(m.Searched())...)
+	for _, limit := range m.Limits {
+		s.Add(limit.Right)
+	}
 	return s
 }
 

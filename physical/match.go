@@ -16,10 +16,12 @@ type Match struct {
 	NullsMatch []bool
 	// Conditions must also be true of a pair.
 	Conditions []*plan.Expr
-	// In a match without keys, one of these may narrow the pairs that Conditions are tried on:
-	// to those that are within a Range, or that are equal in some of the Alternatives.
+	// One of these may narrow the pairs that Conditions are tried on: to those that are within
+	// a Range or, in a match without keys, that are equal in some of the Alternatives.
 	Range        *RangeMatch
 	Alternatives []Pair
+	// Limits follow from the Conditions of a match without keys. Only a KeyFilter uses them.
+	Limits []Limit
 
 	// Mark and Test are as in plan.Join. NullAware says instead that the test is the
 	// last key's equality; the pieces must then not depend on that key.
@@ -37,6 +39,20 @@ type Pair struct{ Left, Right plan.ColumnID }
 // RangeMatch says that the right column is no greater than the left one in Low, and
 // no less in High. One of the two may be the zero Pair.
 type RangeMatch struct{ Low, High Pair }
+
+// Limit says that an ordinal left column is no greater than a right one if Upper is set, and else no less.
+type Limit struct {
+	Left, Right plan.ColumnID
+	Upper       bool
+}
+
+// Filtered returns the left column that a KeyFilter's Key stands for.
+func (m *Match) Filtered(key int) plan.ColumnID {
+	if m.Limits != nil {
+		return m.Limits[key].Left
+	}
+	return m.LeftKeys[key]
+}
 
 // Searched returns the columns of a Range or of the Alternatives.
 func (m *Match) Searched() (left, right []plan.ColumnID) {

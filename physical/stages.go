@@ -41,6 +41,7 @@ type Scan struct {
 type KeyFilter struct {
 	Column plan.ColumnID
 	// Stage, Match and Key name the keys: RightKeys[Key] of the stage's Matches[Match].
+	// If that has Limits, the column must instead be within Limits[Key] for some right row.
 	Stage      StageID
 	Match, Key int
 }

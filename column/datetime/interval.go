@@ -131,6 +131,9 @@ func cascade(months, days, micros float64) (Interval, error) {
 	round := func(f float64) float64 { return math.RoundToEven(f*1e6) / 1e6 }
 	var c checked
 	wholeMonths, wholeDays := c.truncate(months), int64(c.narrow(c.truncate(days)))
+	if months == float64(wholeMonths) && days == float64(wholeDays) {
+		return c.interval(wholeMonths, wholeDays, c.truncate(math.RoundToEven(micros)))
+	}
 	spareDays := round((months - float64(wholeMonths)) * daysPerMonth)
 	seconds := round((days - float64(wholeDays) + spareDays - math.Trunc(spareDays)) * secondsPerDay)
 	carry := math.Trunc(seconds / secondsPerDay)

@@ -63,6 +63,11 @@ var (
 	unitMonths = [ZoneOffset + 1]int64{Month: 1, Quarter: 3, Year: 12, Decade: 120, Century: 1200, Millennium: 12000}
 )
 
+// Micros returns the length of a unit, with months of 30 days, or 0 if it has none.
+func (u Unit) Micros() int64 {
+	return unitMicros[u] + (unitDays[u]+unitMonths[u]*daysPerMonth)*MicrosPerDay
+}
+
 // Truncate returns the start of the unit of time that holds t. The unit is a length.
 func Truncate(t int64, unit Unit) (int64, error) {
 	if TimestampIsInfinite(t) {

@@ -93,17 +93,28 @@ func (d Decimal) AppendKey(dst []byte) []byte {
 	if d.class != finite {
 		return append(dst, byte(keyRankBias+d.rank()))
 	}
-	var buffer [smallDigits]byte
-	digits := d.appendDigits(buffer[:0])
-	dst = appendKeyHead(dst, len(digits)-d.Scale(), d.negative)
-	digits = trimZeros(digits)
-	for len(digits) > 0 {
-		n := min(len(digits), wordPowers)
-		dst = appendKeyWord(dst, parseWord(digits[:n])*pow10[wordPowers-n], d.negative)
-		digits = digits[n:]
+	if digits := d.digits(); d.large == nil && digits <= 2*wordPowers {
+		m, _ := d.small.mulPow10(2*wordPowers - digits)
+		first, second := m.divWord(pow10[wordPowers])
+		if dst = appendKeyWord(appendKeyHead(dst, digits-d.Scale(), d.negative), first.lo, d.negative); second != 0 {
+			dst = appendKeyWord(dst, second, d.negative)
+		}
+	} else {
+		dst = d.appendLongKey(dst)
 	}
 	if d.negative {
 		dst = append(dst, keyNegativeEnd)
+	}
+	return dst
+}
+
+func (d Decimal) appendLongKey(dst []byte) []byte {
+	digits := d.appendDigits(nil)
+	dst = appendKeyHead(dst, len(digits)-d.Scale(), d.negative)
+	for digits = trimZeros(digits); len(digits) > 0; {
+		n := min(len(digits), wordPowers)
+		dst = appendKeyWord(dst, parseWord(digits[:n])*pow10[wordPowers-n], d.negative)
+		digits = digits[n:]
 	}
 	return dst
 }

@@ -37,7 +37,7 @@ func (x *index) buildAlternatives(keys *column.Batch) {
 
 // alternativeSpans returns for each left row its group in each alternative that has one.
 func (p *prober) alternativeSpans(b *column.Batch) []span {
-	keys, alternatives := p.keys.Pick(b), p.index.alternatives
+	keys, alternatives := p.searched.Pick(b), p.index.alternatives
 	for i := range p.others {
 		p.others[i].groupsOf(oneColumn(keys, i))
 	}

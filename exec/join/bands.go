@@ -10,32 +10,43 @@ import (
 	"github.com/tutti-sql/tutti/physical"
 )
 
-// bands is the index of a range lookup: the right rows in the order of their first bound.
-// Each vector has ascending keys, or is nil if that end is open.
+// fewToSearch rows of a group are quicker to try than to search.
+const fewToSearch = 4
+
+// bands is the index of a range lookup, in which each group is in the order of its first bound.
+// Each vector has a key for each place, ascending within a group, or is nil if that end is open.
 type bands struct {
 	lows *column.Vector
-	// reach has the greatest upper bound up to each row, so no earlier row holds a greater value.
+	// reach has the group's greatest upper bound so far, so no earlier row holds a greater value.
 	reach *column.Vector
 }
 
-// buildBands makes x list the rows whose bounds, of which there are one or two, are not null.
-func (x *index) buildBands(bounds *column.Batch, r *physical.RangeMatch) {
-	keys := &column.Batch{Rows: bounds.Rows}
-	for _, v := range bounds.Columns {
-		keys.Columns = append(keys.Columns, column.Key(v, new(column.Vector)))
+// addBands sorts the groups of an index, if they are large. Its rows have one or two bounds, none null.
+func (x *index) addBands(bounds []*column.Vector, r *physical.RangeMatch) {
+	if len(x.ends) == 0 || int(x.ends[len(x.ends)-1]) <= fewToSearch*len(x.ends) {
+		return
 	}
-	first, last := keys.Columns[0], keys.Columns[len(keys.Columns)-1]
-	x.bands, x.rows = new(bands), slices.DeleteFunc(new(order.Sorter).Sort(keys, []column.SortKey{{Column: 0}}), func(row int32) bool {
-		return first.IsNull(int(row)) || last.IsNull(int(row))
-	})
-	if r.Low.Right != 0 {
-		x.bands.lows = new(column.Vector)
-		x.bands.lows.Gather(first, x.rows)
+	first, last := column.Key(bounds[0], new(column.Vector)), column.Key(bounds[len(bounds)-1], new(column.Vector))
+	groups, rows := column.NewVector(column.Int8.Type()), []int32(nil)
+	for id := range int32(len(x.ends)) {
+		for at, end := x.group(id); at < end; at++ {
+			groups.Words, rows = append(groups.Words, int64(id)), append(rows, x.row(at))
+		}
+	}
+	lows := new(column.Vector)
+	lows.Gather(first, rows)
+	sorted := new(order.Sorter).Sort(&column.Batch{Rows: len(rows), Columns: []*column.Vector{groups, lows}}, []column.SortKey{{Column: 0}, {Column: 1}})
+	for i, at := range sorted {
+		sorted[i] = rows[at]
+	}
+	if x.bands, x.rows = new(bands), sorted; r.Low.Right != 0 {
+		lows.Gather(first, x.rows)
+		x.bands.lows = lows
 	}
 	if r.High.Right != 0 {
 		highest := slices.Clone(x.rows)
 		for i := 1; i < len(highest); i++ {
-			if column.CompareKeys(last, int(highest[i]), last, int(highest[i-1])) < 0 {
+			if groups.Words[i] == groups.Words[i-1] && column.CompareKeys(last, int(highest[i]), last, int(highest[i-1])) < 0 {
 				highest[i] = highest[i-1]
 			}
 		}
@@ -44,37 +55,36 @@ func (x *index) buildBands(bounds *column.Batch, r *physical.RangeMatch) {
 	}
 }
 
-// bandSpans returns for each left row the places outside which no band holds its values.
-func (p *prober) bandSpans(b *column.Batch) []span {
-	values, bands := p.keys.Pick(b).Columns, p.index.bands
+// narrowToBands takes from each span the places at which no band holds its row's values.
+func (p *prober) narrowToBands(b *column.Batch, spans []span) {
+	values, bands := p.searched.Pick(b).Columns, p.index.bands
 	first, last := column.Key(values[0], &p.scratch[0]), column.Key(values[len(values)-1], &p.scratch[1])
-	p.spans = p.spans[:0]
-	for row := range b.Rows {
-		if first.IsNull(row) || last.IsNull(row) {
+	for i := range spans {
+		s := &spans[i]
+		if first.IsNull(int(s.row)) || last.IsNull(int(s.row)) {
+			s.to = s.from
 			continue
 		}
-		s := span{row: int32(row), to: int32(len(p.index.rows))}
 		if bands.lows != nil {
-			s.to = countBelow(bands.lows, first, row, true)
+			s.to = s.from + countBelow(bands.lows, *s, first, true)
 		}
-		if bands.reach != nil && s.to > 0 {
-			s.from = countBelow(bands.reach, last, row, false)
-		}
-		if s.from < s.to {
-			p.spans = append(p.spans, s)
+		if bands.reach != nil && s.to > s.from {
+			s.from += countBelow(bands.reach, *s, last, false)
 		}
 	}
-	return p.spans
 }
 
-// countBelow counts the ascending keys that are less than a row of values, or perhaps equal to it.
-func countBelow(keys, values *column.Vector, row int, orEqual bool) int32 {
-	words, word := keys.Words, values.Words[row]
+// countBelow counts the keys of a span that are less than its row's value, or perhaps equal to it. It has some.
+func countBelow(keys *column.Vector, s span, values *column.Vector, orEqual bool) int32 {
+	words, word := keys.Words[s.from:s.to], values.Words[s.row]
 	switch {
 	case values.Spans:
-		value := values.Text(row)
-		return int32(sort.Search(len(words), func(i int) bool { return keys.Text(i) > value || !orEqual && keys.Text(i) == value }))
-	case len(words) == 0 || word < words[0] || word == words[0] && !orEqual:
+		value := values.Text(int(s.row))
+		return int32(sort.Search(len(words), func(i int) bool {
+			key := keys.Text(int(s.from) + i)
+			return key > value || !orEqual && key == value
+		}))
+	case word < words[0] || word == words[0] && !orEqual:
 		return 0
 	case word > words[len(words)-1]:
 		return int32(len(words))

@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/keytable"
+	"github.com/tutti-sql/tutti/exec/scan"
 )
 
 // indexBatchRows is how many rows are indexed at a time.
@@ -16,9 +17,13 @@ type index struct {
 	table *keytable.Table
 	// sorted, if set, stands in for the table.
 	sorted *sortedKeys
-	// So does one of these, for a match without keys. There are no groups then.
-	bands        *bands
+	// members does so if hasMembers is set, when only the keys are wanted. All are in group 0.
+	members    scan.KeySet
+	hasMembers bool
+	// alternatives, if set, does so for a match without keys. There are no groups then.
 	alternatives []alternative
+	// bands, if set, narrows each group.
+	bands *bands
 
 	// rows lists the indexed rows group by group, and group g ends at ends[g].
 	// rows is nil if that is all rows in their own order, and ends is nil if each
@@ -40,9 +45,11 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 		x.table = keytable.New(len(keys.Columns))
 	}
 	x.table.Reset(keys.Rows)
+	x.rows, x.ends, x.sorted, x.bands = chosen, nil, nil, nil
+	if x.hasMembers = !grouped && suitsMembers(keys) && x.members.FillExactly(keys.Columns[0].Words, 0); x.hasMembers {
+		return
+	}
 	x.table.Foresee(keys)
-	x.rows, x.ends, x.sorted = chosen, nil, nil
-
 	if sorted && len(keys.Columns) == 1 && keys.Columns[0].Nulls == nil && (!keys.Columns[0].Type.IsOrdinal() || !x.table.Dense()) {
 		x.sorted, x.ends = newSortedKeys(keys)
 		return
@@ -66,8 +73,13 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 	}
 }
 
-// isKeyed reports whether a left row's matches are one group.
-func (x *index) isKeyed() bool { return x.bands == nil && x.alternatives == nil }
+func suitsMembers(keys *column.Batch) bool {
+	if len(keys.Columns) != 1 || keys.Rows == 0 {
+		return false
+	}
+	v := keys.Columns[0]
+	return v.Type.IsOrdinal() && v.Dict == nil && !slices.Contains(v.Nulls, true)
+}
 
 // group returns where a group's rows lie in the index's order.
 func (x *index) group(id int32) (from, to int32) {

@@ -32,10 +32,12 @@ type matcher struct {
 }
 
 func newMatcher(env *flow.Env, match *physical.Match, left, right []plan.ColumnID, next flow.Consumer) *matcher {
-	searched, _ := match.Searched()
 	m := &matcher{
-		Consumer: next, env: env, match: match, prober: newProber(env, left, append(searched, match.LeftKeys...)),
+		Consumer: next, env: env, match: match, prober: newProber(env, left, match.LeftKeys),
 		filter: newPairFilter(env, left, right, match.Conditions), out: newPaired(env, left, right, match.Output),
+	}
+	if searched, _ := match.Searched(); searched != nil {
+		m.prober.searched = flow.NewPicker(left, searched)
 	}
 	if match.Kind == plan.MarkJoin {
 		m.marker = newMarker(m, left, right)

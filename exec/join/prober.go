@@ -13,8 +13,9 @@ type prober struct {
 	keys   *flow.Picker
 	index  *index
 	finder keytable.Finder
-	// others has a prober for each of the index's alternatives.
-	others []prober
+	// searched picks the left columns of a range or of alternatives. others has a prober for each of the latter.
+	searched *flow.Picker
+	others   []prober
 
 	scratch                 [2]column.Vector
 	ids, found, left, right []int32
@@ -27,7 +28,7 @@ func newProber(env *flow.Env, left, keys []plan.ColumnID) *prober {
 
 // use points the prober at an index that has just been built.
 func (p *prober) use(x *index) {
-	if p.index = x; x.isKeyed() {
+	if p.index = x; x.alternatives == nil {
 		p.finder.Use(x.table)
 	}
 	p.others = column.Resize(p.others, len(x.alternatives))
@@ -40,24 +41,24 @@ func (p *prober) use(x *index) {
 func (p *prober) groups(b *column.Batch) []int32 { return p.groupsOf(p.keys.Pick(b)) }
 
 func (p *prober) groupsOf(keys *column.Batch) []int32 {
-	if p.ids = column.Resize(p.ids, keys.Rows); p.index.sorted != nil {
+	switch p.ids = column.Resize(p.ids, keys.Rows); {
+	case p.index.hasMembers:
+		p.index.members.Find(keys.Columns[0].Flat(&p.scratch[0]), p.ids)
+	case p.index.sorted != nil:
 		p.index.sorted.find(keys.Columns[0], p.ids)
-	} else {
+	default:
 		p.finder.Find(keys, p.ids)
 	}
 	return p.ids
 }
 
 // unique reports whether no left row can have two right rows.
-func (p *prober) unique() bool { return p.index.isKeyed() && p.index.ends == nil }
+func (p *prober) unique() bool { return p.index.alternatives == nil && p.index.ends == nil }
 
 // pairs calls each with lists of left and right rows, ascending in the left ones,
 // which it may overwrite. It may leave out left rows that are marked done.
 func (p *prober) pairs(b *column.Batch, done []bool, each func(left, right []int32) error) error {
-	switch {
-	case p.index.bands != nil:
-		return p.expand(p.bandSpans(b), done, each)
-	case p.index.alternatives != nil:
+	if p.index.alternatives != nil {
 		return p.expand(p.alternativeSpans(b), done, each)
 	}
 	ids := p.groups(b)
@@ -79,6 +80,9 @@ func (p *prober) pairs(b *column.Batch, done []bool, each func(left, right []int
 	for i, id := range ids[:n] {
 		before, none := id-1, (id-1)>>31
 		spans[i] = span{left[i], ends[before&^none] &^ none, ends[id]}
+	}
+	if p.index.bands != nil {
+		p.narrowToBands(b, spans)
 	}
 	if done != nil { // one match settles a row, and most that have any find it at once
 		p.firsts = column.Resize(p.firsts, n)

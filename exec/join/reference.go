@@ -48,16 +48,15 @@ func HasLastPiece(spec *physical.Lookup) bool {
 func (r *reference) buildIndexes(sorted bool) {
 	m := r.match
 	_, searched := m.Searched()
-	keys := flow.NewPicker(r.columns, append(searched, m.RightKeys...)).Pick(r.rows)
-	switch {
-	case m.Range != nil:
-		r.main.buildBands(keys, m.Range)
-		return
-	case m.Alternatives != nil:
-		r.main.buildAlternatives(keys)
+	all := flow.NewPicker(r.columns, slices.Concat(m.RightKeys, searched)).Pick(r.rows)
+	if m.Alternatives != nil {
+		r.main.buildAlternatives(all)
 		return
 	}
-	r.main.build(keys, matchableRows(keys, m.NullsMatch), sorted, needsPairs(m))
+	keys := &column.Batch{Rows: all.Rows, Columns: all.Columns[:len(m.RightKeys)]}
+	if r.main.build(keys, matchableRows(all, m.NullsMatch), sorted, needsPairs(m)); m.Range != nil {
+		r.main.addBands(all.Columns[len(m.RightKeys):], m.Range)
+	}
 	if !m.NullAware {
 		return
 	}

@@ -48,25 +48,32 @@ type Table struct {
 
 // NewTable returns the table for a match, to be filled by the players of the
 // create stage and read by that many users.
-func NewTable(match *physical.Match, create *physical.Stage, users int, account *memory.Account) *Table {
+func NewTable(match *physical.Match, create *physical.Stage, columns *plan.Columns, users int, account *memory.Account) *Table {
 	t := &Table{
 		reference: reference{match: match, columns: create.Output, lasting: true},
 		built:     make(chan struct{}), users: users, account: account,
 	}
 	t.creators.Store(int32(create.Partitions))
 	for _, key := range match.RightKeys {
-		t.keySets = append(t.keySets, sync.OnceValue(func() *scan.KeySet {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			if t.rows == nil {
-				return scan.Everything()
-			}
-			set := new(scan.KeySet)
-			set.Fill(t.column(key), keySetProbes)
-			return set
-		}))
+		t.offerKeySet(func(set *scan.KeySet) { set.Fill(t.column(key), keySetProbes) })
+	}
+	for _, limit := range match.Limits {
+		t.offerKeySet(func(set *scan.KeySet) { set.Limit(columns.Type(limit.Left), t.column(limit.Right), limit.Upper) })
 	}
 	return t
+}
+
+func (t *Table) offerKeySet(fill func(*scan.KeySet)) {
+	t.keySets = append(t.keySets, sync.OnceValue(func() *scan.KeySet {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.rows == nil {
+			return scan.Everything()
+		}
+		set := new(scan.KeySet)
+		fill(set)
+		return set
+	}))
 }
 
 func (t *Table) wait(ctx context.Context) error {

@@ -21,9 +21,9 @@ type encoder struct {
 }
 
 type columnEncoder struct {
-	key           column.Vector
-	strings       stringEncoder
-	values, flags []int64
+	key                   column.Vector
+	strings               stringEncoder
+	counts, values, flags []int64
 }
 
 func (e *encoder) init(t *Table) {
@@ -44,9 +44,15 @@ func (e *encoder) encode(keys *column.Batch, insert bool) []fieldCodes {
 	for k, v := range keys.Columns {
 		c, in := &e.columns[k], &e.table.interners[k]
 		var code, flag fieldCodes
-		if v.Type.InWords() {
+		switch {
+		case isTimestamp(v.Type):
+			flat := v.Flat(&c.key)
+			in.unit.choose(flat)
+			c.counts = in.unit.count(c.counts, flat.Words)
+			code.values = c.counts
+		case v.Type.InWords():
 			code.values = column.Key(v, &c.key).Words
-		} else {
+		default:
 			code.values = c.strings.encode(in, v, insert)
 		}
 		if v.Nulls != nil && slices.Contains(v.Nulls, true) {

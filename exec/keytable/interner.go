@@ -32,11 +32,13 @@ type interner struct {
 	// that it does not widen the column's range.
 	filler    int64
 	hasFiller bool
+	// unit serves in its place for timestamps.
+	unit unit
 }
 
 func (in *interner) reset() {
 	in.entries, in.data = in.entries[:0], in.data[:0]
-	in.index.slots, in.hasFiller = in.index.slots[:0], false
+	in.index.slots, in.hasFiller, in.unit = in.index.slots[:0], false, unit{}
 }
 
 func (in *interner) size() int { return 16*len(in.entries) + len(in.data) + in.index.size() }

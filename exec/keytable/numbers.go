@@ -8,7 +8,7 @@ import (
 )
 
 // numbersInRange is above smallDict, so that only the entries that occur are translated.
-const numbersInRange = 2 * smallDict
+const numbersInRange = 8 * smallDict
 
 // numberRange gives a dictionary to scaled numerics that lie close together, as the fields of dates do.
 type numberRange struct {

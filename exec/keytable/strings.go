@@ -31,7 +31,7 @@ type stringEncoder struct {
 
 func (e *stringEncoder) encode(in *interner, v *column.Vector, insert bool) []int64 {
 	e.codes = column.Resize(e.codes, v.Len())
-	if v.Dict == nil && !v.Spans && v.Len() >= numbersInRange/2 {
+	if v.Dict == nil && !v.Spans && v.Len() >= smallDict {
 		v = e.numbers.coded(v)
 	}
 	if v.Dict == nil || v.Dict.Len() > largeDict {
@@ -52,6 +52,14 @@ func (e *stringEncoder) encode(in *interner, v *column.Vector, insert bool) []in
 }
 
 func (e *stringEncoder) encodeUncoded(in *interner, v *column.Vector, insert bool) {
+	if v.Const && v.Nulls == nil && v.Len() > 0 {
+		e.distinct.Gather(v, []int32{0})
+		e.encodeFlat(in, column.Key(&e.distinct, &e.key), e.codes[:1], insert)
+		for filled := 1; filled < len(e.codes); filled *= 2 {
+			copy(e.codes[filled:], e.codes[:filled])
+		}
+		return
+	}
 	firsts, places := e.repeats.find(v.Words)
 	if firsts == nil {
 		e.encodeFlat(in, column.Key(v, &e.key), e.codes, insert)

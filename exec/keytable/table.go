@@ -70,7 +70,12 @@ func (t *Table) Size() int {
 func (t *Table) Foresee(keys *column.Batch) {
 	for k, v := range keys.Columns {
 		if v.Type.IsOrdinal() && v.Dict == nil && v.Nulls == nil && keys.Rows > 0 {
-			low, high := simd.MinMax(v.Words)
+			words := v.Words
+			if u := &t.interners[k].unit; isTimestamp(v.Type) {
+				u.choose(v)
+				words = u.count(nil, words)
+			}
+			low, high := simd.MinMax(words)
 			t.layout.fields[2*k].cover(low, high, true)
 		}
 	}

@@ -17,7 +17,8 @@ const (
 )
 
 // KeySet holds a join's keys so that a scan can drop rows that have none of them:
-// as an exact bitmap if the keys are dense enough, and else as a Bloom filter.
+// as an exact bitmap if the keys are dense enough, and else as a Bloom filter. Without
+// bits, it is a whole range.
 type KeySet struct {
 	low, high int64 // low > high if the set is empty
 	exact     bool
@@ -40,15 +41,7 @@ func (s *KeySet) Fill(keys *column.Vector, probes int) {
 		s.low, s.high = math.MaxInt64, math.MinInt64
 		return
 	}
-	s.low, s.high = simd.MinMax(words)
-	extent := uint64(s.high - s.low)
-	if s.exact = extent < uint64(min(max(bitsPerKey*len(words), bitsPerProbe*probes), maxExactBits)); s.exact {
-		s.bits = column.Resize(s.bits, int(extent>>6)+1)
-		set, low := s.bits, s.low
-		clear(set)
-		for _, w := range words {
-			set[uint64(w-low)>>6] |= 1 << (uint64(w-low) & 63)
-		}
+	if s.FillExactly(words, probes) {
 		return
 	}
 	s.bits = column.Resize(s.bits, 1<<bits.Len(uint(len(words)*bloomBitsPerKey/64)))
@@ -59,9 +52,52 @@ func (s *KeySet) Fill(keys *column.Vector, probes int) {
 	}
 }
 
+// FillExactly is Fill for some words, but reports false and is of no use unless they suit a bitmap.
+func (s *KeySet) FillExactly(words []int64, probes int) bool {
+	s.low, s.high = simd.MinMax(words)
+	extent := uint64(s.high - s.low)
+	if s.exact = extent < uint64(min(max(bitsPerKey*len(words), bitsPerProbe*probes), maxExactBits)); s.exact {
+		s.bits = column.Resize(s.bits, int(extent>>6)+1)
+		set, low := s.bits, s.low
+		clear(set)
+		for _, w := range words {
+			set[uint64(w-low)>>6] |= 1 << (uint64(w-low) & 63)
+		}
+	}
+	return s.exact
+}
+
+// Find sets ids[i] to 0 if an exact set has row i of a flat vector, and else to -1.
+func (s *KeySet) Find(keys *column.Vector, ids []int32) {
+	set, low := s.bits, s.low
+	for i, w := range keys.Words[:len(ids)] {
+		ids[i] = int32(simd.Member(set, uint64(w-low))) - 1
+	}
+	for i, null := range keys.Nulls {
+		ids[i] |= -int32(simd.Bit(null))
+	}
+}
+
 // Everything returns the set of all keys.
-func Everything() *KeySet {
-	return &KeySet{low: math.MinInt64, high: math.MaxInt64, bits: []uint64{math.MaxUint64}}
+func Everything() *KeySet { return &KeySet{low: math.MinInt64, high: math.MaxInt64} }
+
+// Limit makes s the words of an ordinal type that are no greater than some of the values if upper is set, and else no less.
+func (s *KeySet) Limit(of column.Type, values *column.Vector, upper bool) {
+	keys, best := column.Key(values, new(column.Vector)), -1
+	for row := range keys.Len() {
+		if !keys.IsNull(row) && (best < 0 || column.CompareKeys(keys, row, keys, best) > 0 == upper) {
+			best = row
+		}
+	}
+	if *s = (KeySet{low: math.MaxInt64, high: math.MinInt64}); best < 0 {
+		return
+	}
+	*s = *Everything()
+	if floor, _, ok := column.OrdinalBounds(of, values.Type, values.Value(best)); ok && upper {
+		s.high = floor
+	} else if ok {
+		s.low = floor
+	}
 }
 
 // bloom returns a key's three bits, which share a word so that a test is one load.

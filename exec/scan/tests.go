@@ -104,7 +104,10 @@ type keyTest struct {
 }
 
 func (t *keyTest) cost() float64 {
-	if t.set.exact {
+	switch {
+	case t.set.bits == nil:
+		return new(rangeTest).cost()
+	case t.set.exact:
 		return 0.5
 	}
 	return 2
@@ -119,6 +122,9 @@ func (t *keyTest) excludes(s *Scanner) (excluded bool, err error) {
 }
 
 func (t *keyTest) apply(s *Scanner, rows int) error {
+	if t.set.bits == nil {
+		return (&rangeTest{t.column, t.set.low, t.set.high}).apply(s, rows)
+	}
 	if t.set.exact {
 		c, err := s.chunk(t.column)
 		if err == nil {

@@ -1,6 +1,8 @@
 package arith
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/simd"
@@ -40,6 +42,19 @@ func divideRow(a, b, out *column.Vector, row int) error {
 	}
 	out.SetNumeric(row, q)
 	return q.Check()
+}
+
+// ModNumerics is %.
+func ModNumerics(args []*column.Vector, out *column.Vector) error {
+	a, b, ok := Align(args[0], args[1], out.Words)
+	if !ok || slices.Contains(b, 0) {
+		return OnNumericPair(decimal.Decimal.Mod)(args, out)
+	}
+	for i := range out.Words {
+		out.Words[i] = a[i] % b[i]
+	}
+	out.SetScale(max(args[0].Scale, args[1].Scale))
+	return nil
 }
 
 // Halfway is a way to round for DivideToRound alone. It puts an inexact result in the middle of

@@ -29,11 +29,34 @@ func Numerics(outcomes uint8) arith.Kernel {
 			simd.CompareWords(out.Words, a, b, outcomes)
 			return nil
 		}
+		if withConstant(out.Words, args[0], args[1], outcomes) ||
+			withConstant(out.Words, args[1], args[0], outcomes&equal|outcomes&less<<2|outcomes&greater>>2) {
+			return nil
+		}
 		for i := range out.Words {
 			out.Words[i] = holds(outcomes, args[0].Numeric(i).Cmp(args[1].Numeric(i)))
 		}
 		return nil
 	}
+}
+
+// withConstant compares words with a constant that has more digits, as an average has, by its floor at their scale.
+func withConstant(dst []int64, v, constant *column.Vector, outcomes uint8) bool {
+	if v.Spans || !constant.Const {
+		return false
+	}
+	floor, exact, ok := column.OrdinalBounds(column.Type{Kind: column.Numeric, Length: column.MaxWordDigits, Scale: v.Scale}, constant.Type, constant.Value(0))
+	if !ok {
+		return false
+	}
+	if !exact {
+		outcomes = outcomes&^equal | outcomes&less<<1
+	}
+	for i := range dst {
+		dst[i] = floor
+	}
+	simd.CompareWords(dst, v.Words, dst, outcomes)
+	return true
 }
 
 // ByKeys returns a kernel, for one goroutine, that compares arguments with the same keys.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/function/arith"
 )
 
@@ -18,10 +19,12 @@ type extreme struct {
 	numeric   bool // numerics of different types have different keys, so they go by value
 	keys      []*column.Vector
 	scratch   []column.Vector
+	pool      column.Vector
+	places    []int32
 }
 
 func (e *extreme) run(args []*column.Vector, out *column.Vector) error {
-	if e.runOnWords(args, out) {
+	if e.runOnWords(args, out) || e.runOnScales(args, out) {
 		return nil
 	}
 	if len(e.keys) != len(args) {
@@ -61,6 +64,28 @@ func (e *extreme) runOnWords(args []*column.Vector, out *column.Vector) bool {
 		}
 	}
 	out.SetScale(args[0].Scale)
+	return true
+}
+
+// runOnScales applies to two numerics without nulls that are words of different scales.
+func (e *extreme) runOnScales(args []*column.Vector, out *column.Vector) bool {
+	if len(args) != 2 || out.Type.Bare() != column.Numeric.Type() || args[0].Nulls != nil || args[1].Nulls != nil {
+		return false
+	}
+	a, b, ok := arith.Align(args[0], args[1], out.Words)
+	if !ok {
+		return false
+	}
+	second, n := out.Words, out.Len()
+	simd.CompareWords(second, b, a, 1<<(1+e.direction))
+	e.pool.Reset(out.Type, 0)
+	e.pool.Append(args[0])
+	e.pool.Append(args[1])
+	e.places = column.Resize(e.places, n)
+	for i, wins := range second {
+		e.places[i] = int32(i + n&-int(wins))
+	}
+	out.Gather(&e.pool, e.places)
 	return true
 }
 

@@ -42,9 +42,9 @@ func recompare(op function.Comparison, parameters []column.Type, a, b *plan.Expr
 // compareUncast compares an integer or date with a constant of its own type instead
 // of a wider one. It returns nil if it cannot.
 func compareUncast(op function.Comparison, value, constant *plan.Expr) *plan.Expr {
-	if value.Op == plan.Call && value.Func.IsCast() && isWidening(value.Args[0].Type, value.Type) {
-		value = value.Args[0]
-	} else if !isWidening(value.Type, constant.Type) {
+	if bare := value.Unwidened(); bare != value {
+		value = bare
+	} else if !plan.Widens(value.Type, constant.Type) {
 		return nil
 	}
 	floor, exact, ok := column.OrdinalBounds(value.Type, constant.Type, constant.Value)
@@ -62,18 +62,6 @@ func compareUncast(op function.Comparison, value, constant *plan.Expr) *plan.Exp
 		}
 	}
 	return plan.Compare(op, value, plan.Constant(value.Type, column.WordValue(floor)))
-}
-
-// isWidening reports whether from is an integer or date type whose values all keep
-// their place in the other type.
-func isWidening(from, to column.Type) bool {
-	switch {
-	case from.Array || to.Array:
-		return false
-	case from.Kind.IsInteger():
-		return to == column.Numeric.Type() || to.Kind.IsInteger() && to.Size() > from.Size()
-	}
-	return from.Kind == column.Date && to.Kind == column.Timestamp
 }
 
 // isInside reports whether a word lies strictly between the ends of an integer or date type.

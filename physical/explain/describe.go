@@ -172,7 +172,11 @@ func (s *settings) scan(spec *physical.Scan) {
 		s.add("%s may reach the top", s.score.Columns.Name(spec.Cutoff.Column))
 	}
 	for _, f := range spec.KeyFilters {
-		s.add("%s in keys of %s", s.score.Columns.Name(f.Column), s.score.Stages[f.Stage].Name)
+		source, among := s.score.Stages[f.Stage], "keys"
+		if physical.MatchesOf(source.Spec)[f.Match].Limits != nil {
+			among = "range"
+		}
+		s.add("%s in %s of %s", s.score.Columns.Name(f.Column), among, source.Name)
 	}
 }
 

@@ -20,7 +20,8 @@ type scope struct {
 	imports []imported
 	steps   []placedStep
 	values  []*column.Vector
-	inTable bool
+	// tabled is the term whose table the scope computes, if any.
+	tabled *term
 }
 
 type imported struct {
@@ -74,13 +75,14 @@ func (s *scope) place(t *term) int {
 }
 
 func (s *scope) newStep(t *term) step {
+	// A table that sees nulls is of no use for a batch that has some, though those of its parts are.
+	if t.source != nil && t.laborious && (s.tabled == nil || s.tabled.seesNulls && !t.seesNulls) {
+		return s.newTable(t)
+	}
 	switch t.op {
 	case plan.Const:
 		return &constant{term: t}
 	case plan.Call:
-		if t.source != nil && t.laborious && !s.inTable {
-			return s.newTable(t)
-		}
 		return s.newCall(t.function, t.typ, t.args)
 	case plan.And, plan.Or:
 		return s.newConnective(t)

@@ -22,6 +22,8 @@ type table struct {
 	typ   column.Type
 	slot  int
 	calls branch
+	// seesNulls says that a null may have another result than null.
+	seesNulls bool
 	// outside has the column at its position.
 	outside []*column.Vector
 
@@ -39,6 +41,9 @@ func (t *term) noteChain() {
 	if t.op == plan.Ref && !t.typ.Array && (t.typ.Kind == column.Date || t.typ.Kind.IsInteger()) && t.position >= 0 {
 		t.source = t
 	}
+	if t.op != plan.Call && len(t.args) > 0 && t.typ.InWords() {
+		t.noteLogic()
+	}
 	if t.op != plan.Call || t.function.SeesNulls || t.volatile {
 		return
 	}
@@ -55,6 +60,23 @@ func (t *term) noteChain() {
 		if arg.source == nil || source != nil && arg.source != source || sizes {
 			return
 		}
+		source, t.seesNulls = arg.source, t.seesNulls || arg.seesNulls
+	}
+	t.source = source
+}
+
+// noteLogic is noteChain for CASE, AND and their like.
+func (t *term) noteLogic() {
+	const manyArgs = 5
+	var source *term
+	t.seesNulls, t.laborious = true, t.op == plan.Case && len(t.args) >= manyArgs
+	for _, arg := range t.args {
+		if t.laborious = t.laborious || arg.laborious; arg.op == plan.Const {
+			continue
+		}
+		if arg.source == nil || source != nil && arg.source != source {
+			return
+		}
 		source = arg.source
 	}
 	t.source = source
@@ -62,16 +84,16 @@ func (t *term) noteChain() {
 
 func (s *scope) newTable(t *term) *table {
 	inner := newScope(s.terms, nil)
-	inner.inTable = true
+	inner.tabled = t
 	return &table{
-		typ: t.typ, slot: s.compile(t.source), calls: branch{scope: inner, slot: inner.compile(t)},
+		typ: t.typ, seesNulls: t.seesNulls, slot: s.compile(t.source), calls: branch{scope: inner, slot: inner.compile(t)},
 		outside: make([]*column.Vector, t.source.position+1), low: math.MaxInt64, high: math.MinInt64,
 	}
 }
 
 func (t *table) run(values []*column.Vector, n int) (*column.Vector, error) {
 	arg := values[t.slot]
-	if t.failed || arg.Dict != nil || !t.covers(arg) {
+	if t.failed || arg.Dict != nil || t.seesNulls && arg.Nulls != nil || !t.covers(arg) {
 		return t.compute(arg)
 	}
 	t.codes.Reset(arg.Type, n)

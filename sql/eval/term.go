@@ -29,9 +29,10 @@ type term struct {
 	// costly says that some part works on spans.
 	costly bool
 	// source, if set, is the one column that the term reads, through calls that a table may
-	// stand in for. laborious says that they take longer than a look-up.
-	source    *term
-	laborious bool
+	// stand in for. laborious says that they take longer than a look-up, and seesNulls that a null
+	// may have another result than null.
+	source               *term
+	laborious, seesNulls bool
 	// filled holds a Const's rows, as many as anyone has asked for.
 	filled *column.Vector
 }

@@ -66,3 +66,23 @@ func (e *Expr) Digits() (whole, scale int, ok bool) {
 	}
 	return whole, scale, scale >= 0 && whole+scale <= column.MaxWordDigits
 }
+
+// Widens reports whether from is an integer or date type whose values all keep
+// their place in the other type.
+func Widens(from, to column.Type) bool {
+	switch {
+	case from.Array || to.Array:
+		return false
+	case from.Kind.IsInteger():
+		return to == column.Numeric.Type() || to.Kind.IsInteger() && to.Size() > from.Size()
+	}
+	return from.Kind == column.Date && to.Kind == column.Timestamp
+}
+
+// Unwidened returns e without a cast that Widens.
+func (e *Expr) Unwidened() *Expr {
+	if e.Op == Call && e.Func.IsCast() && Widens(e.Args[0].Type, e.Type) {
+		return e.Args[0]
+	}
+	return e
+}
