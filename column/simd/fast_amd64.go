@@ -13,7 +13,11 @@ import (
 // Each function here gives the vector code the whole blocks at the start of a
 // kernel's input, and returns how many rows that was.
 
-var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
+var (
+	useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT && cpu.X86.HasBMI1
+	// Processors without VBMI2 slow down under AVX-512.
+	useAVX512 = useAVX2 && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VBMI2
+)
 
 // blocks returns how many blocks of the size the vector code can do of n rows.
 func blocks(n, size int) int {
@@ -35,12 +39,25 @@ var bitPositions = func() (table [256][8]byte) {
 	return table
 }()
 
+var counting = func() (numbers [64]byte) {
+	for i := range numbers {
+		numbers[i] = byte(i)
+	}
+	return numbers
+}()
+
 // maskToRowsFast does all or nothing. It declines a mask with so few bits that visiting them is faster.
 func maskToRowsFast(dst []int32, mask []uint64) bool {
-	if !useAVX2 || len(dst) <= len(mask)/2 {
+	switch {
+	case !useAVX2 || len(dst) <= len(mask)/8:
 		return false
+	case useAVX512:
+		maskToRowsAVX512(&dst[0], &mask[0], len(mask), &counting)
+	case len(dst) <= 4*len(mask):
+		sparseMaskToRowsAVX2(&dst[0], &mask[0], len(mask))
+	default:
+		maskToRowsAVX2(&dst[0], &mask[0], len(mask), &bitPositions)
 	}
-	maskToRowsAVX2(&dst[0], &mask[0], len(mask), &bitPositions)
 	return true
 }
 
@@ -59,17 +76,13 @@ func andBetweenFast[T Packed](mask []uint64, values []T, low, width T) int {
 	}
 	sign := ^(^T(0) >> 1) // AVX2 compares signed lanes only
 	bias, limit := uint64(sign-low), uint64(width^sign)
-	switch unsafe.Sizeof(low) {
-	case 1:
-		between8AVX2(&mask[0], firstByte(values), n, bias, limit)
-	case 2:
-		between16AVX2(&mask[0], firstByte(values), n, bias, limit)
-	case 4:
-		between32AVX2(&mask[0], firstByte(values), n, bias, limit)
-	default:
-		between64AVX2(&mask[0], firstByte(values), n, bias, limit)
-	}
+	betweens[Bit(useAVX512)][bits.TrailingZeros(uint(unsafe.Sizeof(low)))](&mask[0], firstByte(values), n, bias, limit)
 	return 64 * n
+}
+
+var betweens = [2][4]func(mask *uint64, values *byte, blocks int, bias, limit uint64){
+	{between8AVX2, between16AVX2, between32AVX2, between64AVX2},
+	{between8AVX512, between16AVX512, between32AVX512, between64AVX2},
 }
 
 func andMemberFast[T Packed](mask []uint64, values []T, offset int64, set []uint64) int {
@@ -80,12 +93,17 @@ func andMemberFast[T Packed](mask []uint64, values []T, offset int64, set []uint
 	case n == 0 || size == 8 || len(set) > math.MaxUint32/64 || offset < -math.MaxUint32:
 		return 0
 	case size == 1:
-		window := setWindow(set, offset)
+		var window [4]uint64
+		fillWindow(window[:], set, offset)
 		member8AVX2(&mask[0], firstByte(values), n, &window)
 		return 64 * n
 	}
 	low, high := max(0, -offset), min(math.MaxUint32, 64*int64(len(set))-1-offset)
+	var window [16]uint64
 	switch {
+	case useAVX512 && size == 2 && low <= high && high-low < 64*int64(len(window)) && low+64*int64(len(window)) <= math.MaxUint16:
+		fillWindow(window[:], set, offset+low)
+		member16AVX512(&mask[0], firstByte(values), n, &window, uint64(low))
 	case low > high || gatherGain*CountMask(mask) < len(values):
 		return 0
 	case size == 2:
@@ -96,8 +114,8 @@ func andMemberFast[T Packed](mask []uint64, values []T, offset int64, set []uint
 	return 64 * n
 }
 
-// setWindow returns the 256 bits of set that start at offset.
-func setWindow(set []uint64, offset int64) (window [4]uint64) {
+// fillWindow copies the bits of set that start at offset.
+func fillWindow(window, set []uint64, offset int64) {
 	word := func(i int64) uint64 {
 		if i < 0 || i >= int64(len(set)) {
 			return 0
@@ -108,7 +126,6 @@ func setWindow(set []uint64, offset int64) (window [4]uint64) {
 		at, shift := offset>>6+int64(i), offset&63
 		window[i] = word(at)>>shift | word(at+1)<<(64-shift)
 	}
-	return window
 }
 
 func widenFast[T Packed](dst []int64, values []T, base int64) int {
@@ -212,15 +229,22 @@ func orFlippedFast(dst, words []int64, nulls []bool, flip int64) int {
 }
 
 func sumFourGroupsFast(groups []int32, words []int64, first int32, bias int64) (done int, sums [4]int64, biased int64) {
-	n := blocks(len(groups), 4)
-	if n > 0 {
-		var lanes [5][4]int64
-		sumFourGroupsAVX2(&groups[0], &words[0], n, int64(first), bias, &lanes)
-		for i := range sums {
-			sums[i], biased = lanes[i][0]+lanes[i][1]+lanes[i][2]+lanes[i][3], biased|lanes[4][i]
-		}
+	n := blocks(len(groups), 8)
+	var lanes [5][8]int64
+	switch {
+	case n == 0:
+	case useAVX512:
+		sumFourGroupsAVX512(&groups[0], &words[0], n, int64(first), bias, &lanes)
+	default:
+		sumFourGroupsAVX2(&groups[0], &words[0], 2*n, int64(first), bias, &lanes)
 	}
-	return 4 * n, sums, biased
+	for lane, bits := range lanes[4] {
+		for i := range sums {
+			sums[i] += lanes[i][lane]
+		}
+		biased |= bits
+	}
+	return 8 * n, sums, biased
 }
 
 // indexFast returns where the needle is, or else how many starts it has ruled out.
@@ -254,17 +278,20 @@ func byteMaskFast(mask []uint64, data []byte, a, b, c, d byte) int {
 	return 64 * n
 }
 
-var splitsFast = cpu.X86.HasBMI1 && cpu.X86.HasPCLMULQDQ
-
 // markEndsFast does nothing if it meets an irregular byte.
 func (r *Records) markEndsFast(mask []uint64, data []byte) int {
 	n := blocks(len(data), 64)
-	if n == 0 || !splitsFast {
+	if n == 0 || !cpu.X86.HasPCLMULQDQ {
 		return 0
 	}
 	before := *r
-	irregular := recordEndsAVX2(&r.delimiter, &mask[0], &data[0], n) != 0
-	if irregular || r.NoQuotes && r.quotes != 0 || r.NoReturns && r.returns != 0 || r.NeedsReturns && r.returns != r.Breaks {
+	var irregular uint64
+	if useAVX512 {
+		irregular = recordEndsAVX512(&r.delimiter, &mask[0], &data[0], n)
+	} else {
+		irregular = recordEndsAVX2(&r.delimiter, &mask[0], &data[0], n)
+	}
+	if irregular != 0 || r.NoQuotes && r.quotes != 0 || r.NoReturns && r.returns != 0 || r.NeedsReturns && r.returns != r.Breaks {
 		*r = before
 		return 0
 	}

@@ -1,14 +1,14 @@
 // Package simd holds the innermost loops of scans and expressions.
 //
-// Each kernel hands as many whole blocks as it can to AVX2 code, where the
-// processor has it, and finishes in plain Go. The Go loop alone is the whole
+// Each kernel hands as many whole blocks as it can to AVX2 or AVX-512 code, where
+// the processor has that, and finishes in plain Go. The Go loop alone is the whole
 // kernel elsewhere, and is the oracle in tests. No kernel reads or writes past
 // the length of a slice, or the capacity of one that it grows.
 //
 // A mask is a []uint64 in which bit i stands for row i. Bits past the last row are zero.
 package simd
 
-//go:generate go run ./internal/generate -out avx2_amd64.s -stubs avx2_amd64.go -pkg simd
+//go:generate go run ./internal/generate -out vector_amd64.s -stubs vector_amd64.go -pkg simd
 
 import (
 	"math/bits"
@@ -45,7 +45,7 @@ func CountMask(mask []uint64) int {
 
 // MaskToRows returns the numbers of the set bits, ascending, in dst's memory if they fit.
 func MaskToRows(dst []int32, mask []uint64) []int32 {
-	const slack = 8 // the vector code stores eight rows at a time
+	const slack = 16 // the vector code stores that many rows at a time
 	count := CountMask(mask)
 	dst = slices.Grow(dst[:0], count+slack)[:count]
 	if !maskToRowsFast(dst, mask) {

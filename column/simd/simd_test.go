@@ -87,9 +87,9 @@ func checkPacked[T Packed](t *testing.T, r *rand.Rand, n int) {
 	AndBetween(mask, values, low, high)
 	require.Equal(t, maskOf(n, func(i int) bool { return has(before, i) && low <= values[i] && values[i] <= high }), mask)
 
-	values = generate(n, func() T { return origin + T(r.IntN(700)) })
+	values = generate(n, func() T { return origin + T(r.IntN(1400)) })
 	offsets := []int64{r.Int64N(600) - 300 - int64(origin), 0, math.MinInt64, math.MaxInt64, -math.MaxUint32}
-	set, offset := generate(r.IntN(9), r.Uint64), offsets[max(0, r.IntN(12)-7)]
+	set, offset := generate(r.IntN(9)*(1+r.IntN(3)), r.Uint64), offsets[max(0, r.IntN(12)-7)]
 	copy(mask, before)
 	AndMember(mask, values, offset, set)
 	require.Equal(t, maskOf(n, func(i int) bool {

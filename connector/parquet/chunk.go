@@ -13,6 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -266,13 +267,10 @@ func (c *chunk) spread(defs []byte) {
 	words := slices.Grow(c.page.Words, n-values)[:n]
 	c.page.Words = words
 	nulls := c.page.EnsureNulls()
-	for i := n - 1; i >= values; i-- {
-		if nulls[i] = defs[i] != c.defined; nulls[i] {
-			words[i] = 0
-		} else {
-			values--
-			words[i] = words[values]
-		}
+	for i, defined := n-1, c.defined; i >= values; i-- {
+		present := simd.Bit(defs[i] == defined)
+		values -= int(present)
+		words[i], nulls[i] = words[values]&-present, present == 0
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/decimal"
 	text "github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -217,6 +218,13 @@ func shiftDates(words []int64) error {
 }
 
 func shiftTimestamps(words []int64, perSecond int64) error {
+	const ordinary = 1 << 57 // microseconds, which are some 4,500 years
+	if least, greatest := simd.MinMax(words); perSecond == datetime.MicrosPerSecond && least > -ordinary && greatest < ordinary {
+		for i := range words {
+			words[i] += unixEpochMicros
+		}
+		return nil
+	}
 	for i, w := range words {
 		micros, ok := toMicros(w, perSecond)
 		switch words[i] = micros + unixEpochMicros; {

@@ -1,4 +1,4 @@
-// Command generate writes package simd's AVX2 code.
+// Command generate writes package simd's AVX2 and AVX-512 code.
 //
 // Each routine takes a number of whole blocks, at least one. Package simd deals
 // with what is left over.
@@ -30,6 +30,7 @@ func main() {
 	memberByGather(shorts)
 	memberByGather(ints)
 	maskToRows()
+	sparseMaskToRows()
 	trueRows()
 	compare()
 	add()
@@ -44,8 +45,18 @@ func main() {
 	sumFourGroups()
 	findCandidate()
 	byteMask()
-	recordEnds()
+	recordEnds("AVX2", bytes.splat, equalBytes)
 	textFaults()
+
+	wideMaskToRows()
+	wideBetween(bytes, build.VPCMPB)
+	wideBetween(shorts, build.VPCMPW)
+	wideBetween(ints, build.VPCMPD)
+	memberByPermute()
+	wideSumFourGroups()
+	recordEnds("AVX512", bytes.wideSplat, func(block pointer, wanted reg.VecVirtual) reg.GPVirtual {
+		return outcome(func(k operand.Op) { build.VPCMPEQB(block.Mem, wanted, k) })
+	})
 	build.Generate()
 }
 
@@ -89,9 +100,11 @@ func (l lane) constant(value uint64) reg.VecVirtual {
 	return l.splat(r)
 }
 
-func routine(name, signature, doc string) {
-	build.TEXT(name+"AVX2", build.NOSPLIT, "func"+signature)
-	build.Doc(name + "AVX2 " + doc)
+func routine(name, signature, doc string) { routineFor("AVX2", name, signature, doc) }
+
+func routineFor(instructions, name, signature, doc string) {
+	build.TEXT(name+instructions, build.NOSPLIT, "func"+signature)
+	build.Doc(name + instructions + " " + doc)
 	build.Pragma("noescape")
 }
 

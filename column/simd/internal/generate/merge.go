@@ -48,7 +48,7 @@ func orFlippedUnlessNull() {
 }
 
 func sumFourGroups() {
-	routine("sumFourGroups", "(groups *int32, words *int64, blocks int, first, bias int64, sums *[5][4]int64)",
+	routine("sumFourGroups", "(groups *int32, words *int64, blocks int, first, bias int64, sums *[5][8]int64)",
 		"adds up 4 rows a block for four groups, and then gives the OR of each word plus the bias.")
 	groups, values := walk("groups", 16), walk("words", vectorBytes)
 	first, bias, biased := param("first"), words.splat(param("bias")), zeros()
@@ -69,6 +69,9 @@ func sumFourGroups() {
 		build.VPADDQ(bias, v, v)
 		build.VPOR(v, biased, biased)
 	}, groups, values)
-	store("sums", append(sums, biased)...)
+	dst := operand.Mem{Base: param("sums")}
+	for i, v := range append(sums, biased) {
+		build.VMOVDQU(v, dst.Offset(i*wideBytes))
+	}
 	finish()
 }

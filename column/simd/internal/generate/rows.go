@@ -42,6 +42,30 @@ func maskToRows() {
 	finish()
 }
 
+// sparseMaskToRows also needs BMI1.
+func sparseMaskToRows() {
+	const atOnce = 6
+	routine("sparseMaskToRows", "(dst *int32, mask *uint64, blocks int)", "is maskToRows for words with few bits.")
+	dst, mask, first := param("dst"), walk("mask", 8), copyOf(operand.U32(0))
+	eachBlock(func() {
+		word, count, at := copyOf(mask.Mem), build.GP64(), copyOf(dst)
+		build.POPCNTQ(word, count)
+		build.LEAQ(operand.Mem{Base: dst, Index: count, Scale: 4}, dst)
+		build.Label("some")
+		for i := range atOnce {
+			row := build.GP64()
+			build.TZCNTQ(word, row)
+			build.ADDL(first.As32(), row.As32())
+			build.MOVL(row.As32(), operand.Mem{Base: at, Disp: 4 * i})
+			build.BLSRQ(word, word)
+		}
+		build.LEAQ(operand.Mem{Base: at, Disp: 4 * atOnce}, at)
+		build.JNZ(operand.LabelRef("some"))
+		build.ADDQ(operand.U8(64), first)
+	}, mask)
+	build.RET()
+}
+
 func trueRows() {
 	routine("trueRows", "(dst *int32, words *int64, blocks int, table *[256][8]byte) int",
 		"lists and counts those of 8 words a block that are not 0.")
