@@ -1,5 +1,7 @@
 package optimizer
 
+import "github.com/tutti-sql/tutti/physical"
+
 // Costs are rough nanoseconds for one row on one core.
 const (
 	costEncodedTest = 0.2 // a simple condition, on encoded data
@@ -50,7 +52,7 @@ func (c bySize) at(entries float64) float64 {
 }
 
 // suitsArray reports whether the executor would index so many keys by an array.
-func suitsArray(slots, keys float64) bool { return slots <= min(max(1<<16, 16*keys), 1<<26) }
+func suitsArray(slots, keys float64) bool { return slots <= physical.ArraySlots(keys) }
 
 func (p *planner) linkCost(rows, width float64) float64 {
 	if p.hosts > 0 {

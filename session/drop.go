@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,9 +11,6 @@ import (
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
-
-// maxListedDrops is how many objects a notice of a cascade names.
-const maxListedDrops = 100
 
 func (c *command) drop(st *bind.Drop) (string, error) {
 	tag := "DROP " + strings.ToUpper(string(st.Kind))
@@ -57,20 +53,13 @@ func (c *command) dropObjects(st *bind.Drop) (also []storage.Dropped, err error)
 }
 
 func (c *command) cascadeNotice(also []storage.Dropped) *sqlerr.Error {
-	var lines []string
-	for _, dropped := range also[:min(len(also), maxListedDrops)] {
+	var objects []string
+	for _, dropped := range also {
 		name := format.Identifier(dropped.Name.Name)
 		if !slices.Contains(c.settings.SearchPath, dropped.Name.Schema) && !dropped.Name.IsTemporary() {
 			name = format.Identifier(dropped.Name.Schema) + "." + name
 		}
-		lines = append(lines, "drop cascades to "+dropped.Called(name))
+		objects = append(objects, dropped.Called(name))
 	}
-	if len(also) == 1 {
-		return sqlerr.New(sqlerr.SuccessfulCompletion, "%s", lines[0])
-	}
-	if len(also) > len(lines) {
-		lines = append(lines, fmt.Sprintf("and %d other objects", len(also)-len(lines)))
-	}
-	return sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %d other objects", len(also)).
-		WithDetail("%s", strings.Join(lines, "\n"))
+	return sqlerr.DropCascades(objects)
 }

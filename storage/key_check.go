@@ -17,7 +17,7 @@ func (s *shape) duplicateError(keys *column.Batch, row int) error {
 	var names, values []string
 	for i, col := range t.PrimaryKey {
 		name := string(format.AppendIdentifier(nil, t.Columns[col].Name))
-		names, values = append(names, name), append(values, valueText(t.Columns[col].Type, keys.Columns[s.primaryKey[i]].Value(row)))
+		names, values = append(names, name), append(values, format.DetailText(t.Columns[col].Type, keys.Columns[s.primaryKey[i]].Value(row)))
 	}
 	err := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, t.KeyName).
 		WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), strings.Join(values, ", "))

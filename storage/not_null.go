@@ -26,17 +26,10 @@ func checkNotNull(t *catalog.Table, rows *column.Batch) error {
 	const shownBytes = 64
 	var values []string
 	for i, v := range rows.Columns {
-		values = append(values, format.Excerpt(valueText(t.Columns[i].Type, v.Value(row)), shownBytes))
+		values = append(values, format.Excerpt(format.DetailText(t.Columns[i].Type, v.Value(row)), shownBytes))
 	}
 	err := sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`,
 		t.Columns[col].Name, t.Name.Name).WithDetail("Failing row contains (%s).", strings.Join(values, ", "))
 	err.Schema, err.Table, err.Column = t.Schema, t.Name.Name, t.Columns[col].Name
 	return err
-}
-
-func valueText(t column.Type, v column.Value) string {
-	if v.Null {
-		return "null"
-	}
-	return format.ValueText(t, v)
 }

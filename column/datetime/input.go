@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -67,7 +68,7 @@ func cutPlainOffset(s string) (rest string, offset int64, ok bool) {
 	}
 	rest, s = s[:start], s[start:]
 	pair := func(i int, limit byte) int64 {
-		ok = ok && isDigit(s[i]) && isDigit(s[i+1]) && (s[i]-'0')*10+s[i+1]-'0' <= limit
+		ok = ok && ascii.IsDigit(s[i]) && ascii.IsDigit(s[i+1]) && (s[i]-'0')*10+s[i+1]-'0' <= limit
 		return int64((s[i]-'0')*10 + s[i+1] - '0')
 	}
 	if ok = s[0] != 'Z' && (len(s) == 3 || len(s) == 6 && s[3] == ':'); !ok {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -106,7 +107,7 @@ func (r *intervalReader) word(word string, alone bool) {
 func (r *intervalReader) time(s string) {
 	var clock reader
 	hours, micros := clock.clock(strings.TrimLeft(s, "+-"), r.minutesFirst)
-	r.expect(clock.problem == noProblem || isDigit(s[0]))
+	r.expect(clock.problem == noProblem || ascii.IsDigit(s[0]))
 	r.require(clock.problem == noProblem, clock.problem)
 	if r.micros = r.add(r.scale(hours, MicrosPerHour), micros); s[0] == '-' {
 		r.micros = -r.micros

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -56,7 +57,7 @@ func (m *moment) parse(typeName, s string) error {
 		if m.problem != noProblem {
 			break
 		}
-		if m.timeOnly && m.expected == 0 && isDigit(t.text[0]) && t.shape != clockShape && (i > 0 || !startsWithDate(tokens)) {
+		if m.timeOnly && m.expected == 0 && ascii.IsDigit(t.text[0]) && t.shape != clockShape && (i > 0 || !startsWithDate(tokens)) {
 			m.expected = timePart
 		}
 		if m.read(t); m.problem == unknownZone {
@@ -102,7 +103,7 @@ func (m *moment) read(t token) {
 		m.loneNumber(t.text)
 	case !m.has(monthPart|dayPart) && (!m.timeOnly || m.seen == 0):
 		m.joinedDate(t.text)
-	case isDigit(t.text[0]):
+	case ascii.IsDigit(t.text[0]):
 		m.require(strings.Contains(t.text, "-"), badSyntax)
 		m.announced(t.text, timePart)
 	default:

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -68,7 +69,6 @@ const (
 	spaces    = " \t\n\r\v\f"
 )
 
-func isDigit(c byte) bool  { return c-'0' <= 9 }
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 
 // at returns s[i], or 0 past the end.
@@ -93,7 +93,7 @@ func (r *reader) tokenize(tokens []token, s string, limit int) []token {
 		var t token
 		var end int
 		switch c := s[0]; {
-		case isDigit(c):
+		case ascii.IsDigit(c):
 			t.shape, end = scanDigits(s)
 		case c == '.':
 			end = skip(s, 1, digits)
@@ -103,7 +103,7 @@ func (r *reader) tokenize(tokens []token, s string, limit int) []token {
 			if start := skip(s, 1, spaces); start > 1 {
 				s = s[:1] + s[start:]
 			}
-			if t.shape, end = wordShape, skip(s, 1, letters); isDigit(at(s, 1)) {
+			if t.shape, end = wordShape, skip(s, 1, letters); ascii.IsDigit(at(s, 1)) {
 				t.shape, end = signedShape, skip(s, 1, digits+":.-")
 			}
 			r.require(end > 1, badSyntax)
@@ -135,7 +135,7 @@ func scanDigits(s string) (shape, int) {
 	default:
 		return numberShape, end
 	}
-	if !isDigit(at(s, end+1)) {
+	if !ascii.IsDigit(at(s, end+1)) {
 		return dateShape, skip(s, end, anyOrSeparator)
 	}
 	switch end = skip(s, end+1, digits); {
@@ -150,7 +150,7 @@ func scanDigits(s string) (shape, int) {
 func scanLetters(s string) (shape, int) {
 	end := skip(s, 0, letters)
 	switch c := at(s, end); {
-	case c == '-', c == '/', c == '.', (c == '+' || isDigit(c)) && !isKeyword(strings.ToLower(s[:end])):
+	case c == '-', c == '/', c == '.', (c == '+' || ascii.IsDigit(c)) && !isKeyword(strings.ToLower(s[:end])):
 		return dateShape, skip(s, end, digits+letters+"+-/_.:")
 	}
 	return wordShape, end

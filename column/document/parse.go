@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -92,7 +93,7 @@ func (p *Parser) value(depth int) error {
 	switch c := p.peek(); {
 	case c == '"':
 		return p.string()
-	case c == '-' || isDigit(c):
+	case c == '-' || ascii.IsDigit(c):
 		return p.number()
 	case (c == '{' || c == '[') && depth == MaxDepth:
 		return errDepth
@@ -238,7 +239,7 @@ func (p *Parser) number() error {
 func scanNumber(s string, at int) (end int, exponent, ok bool) {
 	digits := func() bool {
 		start := at
-		for at < len(s) && isDigit(s[at]) {
+		for at < len(s) && ascii.IsDigit(s[at]) {
 			at++
 		}
 		return at > start
@@ -261,12 +262,10 @@ func scanNumber(s string, at int) (end int, exponent, ok bool) {
 	return at, exponent, ok
 }
 
-func isDigit(c byte) bool { return c-'0' <= 9 }
-
 func isKeyword(word string) bool { return word == "true" || word == "false" || word == "null" }
 
 func wordEnd(s string, at int) int {
-	for at < len(s) && (s[at]|0x20-'a' < 26 || isDigit(s[at]) || s[at] == '_' || s[at] >= utf8.RuneSelf) {
+	for at < len(s) && (s[at]|0x20-'a' < 26 || ascii.IsDigit(s[at]) || s[at] == '_' || s[at] >= utf8.RuneSelf) {
 		at++
 	}
 	return at
@@ -283,7 +282,7 @@ func (p *Parser) unexpected(expected string) error {
 		return errEnded
 	case c == '"':
 		err = p.string()
-	case c == '-' || isDigit(c):
+	case c == '-' || ascii.IsDigit(c):
 		err = p.number()
 	case strings.IndexByte("{}[],:", c) >= 0:
 		p.at++

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -124,7 +125,7 @@ func (l *arrayLiteral) unquoted(dst []byte) (_ []byte, null bool, _ error) {
 		case c == '\\' && i+1 < len(l.rest):
 			i++
 		}
-		if dst = append(dst, l.rest[i]); !isSpace(c) {
+		if dst = append(dst, l.rest[i]); !ascii.IsSpace(c) {
 			end = len(dst)
 		}
 	}

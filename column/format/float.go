@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -21,7 +22,7 @@ func parseFloat(t column.Type, s string) (int64, error) {
 		return floatWord(f), nil
 	}
 	text := s
-	if s != "" && (isSpace(s[0]) || isSpace(s[len(s)-1])) {
+	if s != "" && (ascii.IsSpace(s[0]) || ascii.IsSpace(s[len(s)-1])) {
 		text = trimSpace(s)
 	}
 	unsigned, _ := decimal.CutSign(text)

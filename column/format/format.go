@@ -118,6 +118,14 @@ func ValueText(t column.Type, v column.Value) string {
 	return string(Text(t)(nil, &one, 0))
 }
 
+// DetailText is ValueText as the detail of a constraint's error writes it.
+func DetailText(t column.Type, v column.Value) string {
+	if v.Null {
+		return "null"
+	}
+	return ValueText(t, v)
+}
+
 func resetFor(t column.Type, in, out *column.Vector) {
 	out.Reset(t, in.Len())
 	if in.Nulls != nil {
@@ -161,8 +169,6 @@ func eachSpan(parse func(dst []byte, t column.Type, s string) ([]byte, error)) p
 }
 
 const whitespace = " \t\n\r\v\f"
-
-func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
 
 func trimSpace(s string) string { return strings.Trim(s, whitespace) }
 

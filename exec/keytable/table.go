@@ -9,13 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
-)
-
-const (
-	// An array is used up to smallArray entries, or arrayWaste for each key.
-	smallArray = 1 << 16
-	arrayWaste = 16
-	maxArray   = 1 << 26
+	"github.com/tutti-sql/tutti/physical"
 )
 
 // Table maps keys to ids. Null equals null. One goroutine inserts; afterwards any
@@ -89,8 +83,7 @@ func (t *Table) Dense() bool {
 }
 
 func (t *Table) suitsArray(l *layout) bool {
-	limit := min(max(smallArray, arrayWaste*max(t.expected, t.count)), maxArray)
-	return l.words == 1 && l.greatest < uint64(limit)
+	return l.words == 1 && l.greatest < uint64(physical.ArraySlots(max(t.expected, t.count)))
 }
 
 // Insert sets ids[i] to the id of row i's keys. It returns the rows that brought

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/simd"
 )
@@ -126,7 +127,7 @@ func (p *NumberPrinter) appendPlain(dst []byte, after int) []byte {
 		case "L":
 			dst = append(dst, ' ')
 		case "TH":
-			if isDigit(p.digits[0]) && !p.negative && !p.point {
+			if ascii.IsDigit(p.digits[0]) && !p.negative && !p.point {
 				dst = appendOrdinal(dst, p.digits, item.text == "TH")
 			}
 		}

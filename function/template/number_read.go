@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -52,7 +53,7 @@ func (r *numberReader) read(item *numberItem) {
 	case "":
 		r.rest = skipCharacters(r.rest, utf8.RuneCountInString(item.text))
 	case "9", "0", ".", "D":
-		r.readPlace(isDigit(item.word[0]))
+		r.readPlace(ascii.IsDigit(item.word[0]))
 	case ",", "G":
 		if !r.unpadded {
 			r.rest = strings.TrimPrefix(r.rest, ",")
@@ -99,9 +100,9 @@ func (r *numberReader) readPlace(forDigit bool) {
 	c, taken := first(r.rest), true
 	r.rest = skipCharacters(r.rest, 1)
 	switch {
-	case isDigit(c) && r.pastPoint && r.decimals == r.after:
+	case ascii.IsDigit(c) && r.pastPoint && r.decimals == r.after:
 		return
-	case isDigit(c):
+	case ascii.IsDigit(c):
 		r.number, r.digits, r.decimals = append(r.number, c), r.digits+1, r.decimals+int(simd.Bit(r.pastPoint))
 	case c == '.' && r.point && !r.pastPoint:
 		r.number, r.pastPoint = append(r.number, c), true

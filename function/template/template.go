@@ -48,9 +48,6 @@ func skipCharacters(s string, n int) string {
 	return s
 }
 
-func isDigit(c byte) bool { return c-'0' <= 9 }
-func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
-
 // first returns the first byte of s, or 0.
 func first(s string) byte {
 	if s == "" {

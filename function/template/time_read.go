@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -33,10 +34,10 @@ func (r *timeReader) fail(code sqlerr.Code, format string, args ...any) {
 	}
 }
 
-func isSeparator(c byte) bool { return c > ' ' && c < 0x7f && !isDigit(c) && c|0x20-'a' >= 26 }
+func isSeparator(c byte) bool { return c > ' ' && c < 0x7f && !ascii.IsDigit(c) && c|0x20-'a' >= 26 }
 
 func (r *timeReader) skipSpaces() {
-	for ; isSpace(first(r.rest)); r.rest = r.rest[1:] {
+	for ; ascii.IsSpace(first(r.rest)); r.rest = r.rest[1:] {
 		r.spare++
 	}
 }
@@ -60,14 +61,14 @@ func (r *timeReader) readAll(t *Time) {
 
 func (item *timeItem) startsWithDigit() bool {
 	if item.field == literalField {
-		return isDigit(first(item.text))
+		return ascii.IsDigit(first(item.text))
 	}
 	return item.words == nil && item.field != romanMonth && (item.field < zoneName || item.field == zoneMinutes)
 }
 
 func (r *timeReader) skipLiteral(item *timeItem, exact bool) {
-	if c := first(item.text); !exact && !item.quoted && (isSpace(c) || isSeparator(c)) {
-		if r.spare--; isSpace(first(r.rest)) || isSeparator(first(r.rest)) {
+	if c := first(item.text); !exact && !item.quoted && (ascii.IsSpace(c) || isSeparator(c)) {
+		if r.spare--; ascii.IsSpace(first(r.rest)) || isSeparator(first(r.rest)) {
 			r.rest, r.spare = r.rest[1:], r.spare+1
 		}
 		return
@@ -177,7 +178,7 @@ func (r *timeReader) integer(item *timeItem, width int, packed bool) (n int64, u
 	}
 	start := int(simd.Bit(first(s) == '-' || first(s) == '+'))
 	end := start
-	for ; end < len(s) && isDigit(s[end]); end++ {
+	for ; end < len(s) && ascii.IsDigit(s[end]); end++ {
 		n = min(10*n+int64(s[end]-'0'), math.MaxInt32+1)
 	}
 	switch {

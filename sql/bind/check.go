@@ -52,7 +52,7 @@ func (b *binder) rejection(c *rowChange, constraint string) *plan.Expr {
 	f := &function.Scalar{Name: "reject", Args: b.columns.Types(c.new), Result: boolType, SeesNulls: true, Volatile: true}
 	f.Kernel = func(args []*column.Vector, _ *column.Vector) error {
 		row := format.Join(positions(len(args)), ", ", func(i int) string {
-			return format.Excerpt(valueText(table.Columns[i].Type, args[i].Value(0)), shownBytes)
+			return format.Excerpt(format.DetailText(table.Columns[i].Type, args[i].Value(0)), shownBytes)
 		})
 		return violation(table, constraint, checkViolation(table, constraint).WithDetail("Failing row contains (%s).", row))
 	}

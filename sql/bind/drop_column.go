@@ -8,7 +8,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -48,9 +47,7 @@ func (d *definer) dropColumnDependents(table *catalog.Table, position int, casca
 	if len(dependents) > 0 && !cascade {
 		return errDependedOnBy(object, dependents)
 	}
-	for _, dependent := range dependents {
-		d.editor.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "drop cascades to %s", dependent))
-	}
+	d.noticeCascade(dependents)
 	err = d.editor.Remove(ids, true)
 	for _, name := range generated {
 		err = cmp.Or(err, d.dropColumnNamed(table.ID, name, true))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -159,12 +158,7 @@ func (d *definer) shortName(name catalog.Name) string {
 }
 
 func (d *definer) noticeCascade(objects []string) {
-	const prefix = "drop cascades to "
-	switch {
-	case len(objects) == 1:
-		d.editor.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, prefix+"%s", objects[0]))
-	case len(objects) > 1:
-		d.editor.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, prefix+"%d other objects", len(objects)).
-			WithDetail(prefix+"%s", strings.Join(objects, "\n"+prefix)))
+	if len(objects) > 0 {
+		d.editor.Notice(sqlerr.DropCascades(objects))
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -50,16 +49,9 @@ func (v verifier) firstRow(pattern string, args ...any) ([]string, error) {
 	row, err := v.runner.FirstRow(query)
 	var texts []string
 	for i, value := range row {
-		texts = append(texts, valueText(types[i], value))
+		texts = append(texts, format.DetailText(types[i], value))
 	}
 	return texts, err
-}
-
-func valueText(t column.Type, value column.Value) string {
-	if value.Null {
-		return "null"
-	}
-	return format.ValueText(t, value)
 }
 
 func violation(table *catalog.Table, constraint string, err *sqlerr.Error) error {

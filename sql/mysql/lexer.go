@@ -3,6 +3,8 @@ package mysql
 import (
 	"slices"
 	"strings"
+
+	"github.com/tutti-sql/tutti/column/ascii"
 )
 
 type tokenKind uint8
@@ -43,7 +45,7 @@ type lexer struct {
 }
 
 func (l *lexer) next() token {
-	for l.at < len(l.text) && isSpace(l.text[l.at]) {
+	for l.at < len(l.text) && ascii.IsSpace(l.text[l.at]) {
 		l.at++
 	}
 	if l.at == len(l.text) {
@@ -64,10 +66,8 @@ func (l *lexer) skip(words ...string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !l.next().is(word) })
 }
 
-func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 func isWordByte(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '$' || c >= 0x80
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || ascii.IsDigit(c) || c == '_' || c == '$' || c >= 0x80
 }
 
 // measure returns the kind and length of the token that text starts with. Of a
@@ -99,7 +99,7 @@ func measure(text string) (tokenKind, int) {
 
 // IsLineComment reports whether text starts with a comment that ends with its line.
 func IsLineComment(text string) bool {
-	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, "--") && (len(text) == 2 || isSpace(text[2]))
+	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, "--") && (len(text) == 2 || ascii.IsSpace(text[2]))
 }
 
 func measureQuoted(text string) (tokenKind, int) {
@@ -125,7 +125,7 @@ const version = "80499"
 func ConditionalOpening(text string) int {
 	rest, conditional := strings.CutPrefix(text, "/*!")
 	digits := 0
-	for digits < len(rest) && isDigit(rest[digits]) {
+	for digits < len(rest) && ascii.IsDigit(rest[digits]) {
 		digits++
 	}
 	switch {

@@ -8,6 +8,7 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -75,7 +76,7 @@ func checkLimits(text string) {
 			open++
 		case t.text == ")":
 			open--
-		case t.kind != stringToken && !isDigit(t.text[0]) && !t.is(",", ".", "null"):
+		case t.kind != stringToken && !ascii.IsDigit(t.text[0]) && !t.is(",", ".", "null"):
 			operations++
 		}
 		if open > maxNesting {

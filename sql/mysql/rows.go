@@ -5,6 +5,7 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -106,7 +107,7 @@ func readLiteral(l *lexer) (literal, bool) {
 		return literal{stringLiteral, unquote(t.text)}, true
 	case strings.HasPrefix(t.text, "0x") && len(t.text) > len("0x"):
 		return hexLiteral(t.text[len("0x"):])
-	case isDigit(t.text[0]) || t.text == "-":
+	case ascii.IsDigit(t.text[0]) || t.text == "-":
 		l.at = t.at + numberLength(l.text[t.at:])
 		return literal{numberLiteral, l.text[t.at:l.at]}, l.at > t.at
 	case t.is("null"):
@@ -131,8 +132,8 @@ func numberLength(text string) int {
 	// digitsAfter skips one of the marks and the digits that follow, if both are there.
 	digitsAfter := func(at int, marks ...string) int {
 		for _, mark := range marks {
-			if end := at + len(mark); end < len(text) && text[at:end] == mark && isDigit(text[end]) {
-				for end < len(text) && isDigit(text[end]) {
+			if end := at + len(mark); end < len(text) && text[at:end] == mark && ascii.IsDigit(text[end]) {
+				for end < len(text) && ascii.IsDigit(text[end]) {
 					end++
 				}
 				return end

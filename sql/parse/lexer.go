@@ -1,6 +1,10 @@
 package parse
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tutti-sql/tutti/column/ascii"
+)
 
 const (
 	spaces        = " \t\n\r\f\v"
@@ -31,9 +35,9 @@ func (l *lexer) next() string {
 	case c == '$':
 		l.skipDollarQuoted()
 	case isLetter(c):
-		l.skipWhile(func(c byte) bool { return isLetter(c) || isDigit(c) || c == '$' })
-	case isDigit(c):
-		l.skipWhile(func(c byte) bool { return isLetter(c) || isDigit(c) || c == '.' })
+		l.skipWhile(func(c byte) bool { return isLetter(c) || ascii.IsDigit(c) || c == '$' })
+	case ascii.IsDigit(c):
+		l.skipWhile(func(c byte) bool { return isLetter(c) || ascii.IsDigit(c) || c == '.' })
 	case isOperator(c):
 		l.skipWhile(func(c byte) bool { return isOperator(c) && !l.sees("--") && !l.sees("/*") })
 	default:
@@ -43,9 +47,7 @@ func (l *lexer) next() string {
 }
 
 func isLetter(c byte) bool   { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c >= 0x80 }
-func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
 func isOperator(c byte) bool { return strings.IndexByte(operatorChars, c) >= 0 }
-func isSpace(c byte) bool    { return c == ' ' || '\t' <= c && c <= '\r' }
 
 func (l *lexer) sees(prefix string) bool { return strings.HasPrefix(l.text[l.at:], prefix) }
 
@@ -70,7 +72,7 @@ func (l *lexer) skipBlanks() {
 
 // skipSpaces skips white space and line comments.
 func (l *lexer) skipSpaces() {
-	for l.skipWhile(isSpace); l.sees("--"); l.skipWhile(isSpace) {
+	for l.skipWhile(ascii.IsSpace); l.sees("--"); l.skipWhile(ascii.IsSpace) {
 		l.skipWhile(func(c byte) bool { return c != '\n' && c != '\r' })
 	}
 }
@@ -119,11 +121,11 @@ func (l *lexer) skipEscapeString() {
 func (l *lexer) skipDollarQuoted() {
 	start := l.at
 	l.at++
-	if isDigit(l.peek(0)) {
-		l.skipWhile(isDigit)
+	if ascii.IsDigit(l.peek(0)) {
+		l.skipWhile(ascii.IsDigit)
 		return
 	}
-	l.skipWhile(func(c byte) bool { return isLetter(c) || isDigit(c) })
+	l.skipWhile(func(c byte) bool { return isLetter(c) || ascii.IsDigit(c) })
 	if l.peek(0) != '$' {
 		return
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"github.com/tutti-sql/tutti/column/ascii"
 )
 
 type tokenKind uint8
@@ -22,10 +24,6 @@ type lexer interface {
 	scan(line string) (string, tokenKind)
 	insideComment() bool
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 // postgresLexer knows as much of SQL as it takes to find the semicolon that ends a statement.
 type postgresLexer struct {
@@ -57,7 +55,7 @@ func (l *postgresLexer) scan(line string) (string, tokenKind) {
 	case l.comments > 0 && strings.HasPrefix(line, "*/"):
 		l.comments--
 		return line[:2], blank
-	case l.comments > 0, isSpace(line[0]):
+	case l.comments > 0, ascii.IsSpace(line[0]):
 		return line[:1], blank
 	case strings.HasPrefix(line, "--"):
 		return line, blank
@@ -66,7 +64,7 @@ func (l *postgresLexer) scan(line string) (string, tokenKind) {
 		return line[:2], content
 	}
 	token := line[:max(wordLength(line), 1)]
-	if isDigit(line[0]) && strings.HasPrefix(line[len(token):], ".") {
+	if ascii.IsDigit(line[0]) && strings.HasPrefix(line[len(token):], ".") {
 		token = line[:len(token)+1] // no name follows this point
 	}
 	l.countBlocks(token)
@@ -126,7 +124,7 @@ func (l *postgresLexer) quoted(line string) string {
 func wordLength(line string) int {
 	for i, c := range []byte(line) {
 		letter := 'a' <= c|0x20 && c|0x20 <= 'z'
-		if !letter && !isDigit(c) && c != '_' && c != '$' && c < 0x80 {
+		if !letter && !ascii.IsDigit(c) && c != '_' && c != '$' && c < 0x80 {
 			return i
 		}
 	}

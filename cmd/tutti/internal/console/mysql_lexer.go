@@ -3,6 +3,7 @@ package console
 import (
 	"strings"
 
+	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/sql/mysql"
 )
 
@@ -42,7 +43,7 @@ func (l *mysqlLexer) token(line string) (string, tokenKind) {
 	case strings.HasPrefix(line, "/*") && mysql.ConditionalOpening(line) == 0:
 		l.inComment = true
 		return line[:2], blank
-	case isSpace(line[0]):
+	case ascii.IsSpace(line[0]):
 		return line[:1], blank
 	}
 	switch line[0] {
