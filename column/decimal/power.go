@@ -111,6 +111,37 @@ func (d Decimal) PowerScale(e Decimal, exponent int) int { return resultScale(ex
 
 // Pow returns d to the power of e.
 func (d Decimal) Pow(e Decimal) (Decimal, error) {
+	if power, ok := d.lowPower(e); ok {
+		return power, nil
+	}
+	return d.anyPower(e)
+}
+
+// lowPower is Pow for squares, cubes and the like. It counts the digits of the exact power where
+// PostgreSQL estimates them, and so declines near a power of ten, where the two may differ.
+func (d Decimal) lowPower(e Decimal) (Decimal, bool) {
+	const highest, margin = 8, 1e-9
+	n, ok := e.Scaled()
+	if !ok || e.scale != 0 || n < 1 || n > highest || d.class != finite || d.large != nil || d.scale > maxResultScale/(2*highest) {
+		return d, false
+	}
+	m := d.small
+	for i := n; i > 1 && ok; i-- {
+		m, ok = m.mul(d.small)
+	}
+	digits, scale := m.digits(), d.Scale()*int(n)
+	leading := (float64(m.hi)*0x1p64 + float64(m.lo)) / math.Pow10(digits)
+	if !ok || leading < 0.1+margin || leading > 1-margin {
+		return d, false
+	}
+	exponent := digits - scale
+	if exponent > 0 { // the logarithm is cut toward zero
+		exponent--
+	}
+	return fromSmall(m, scale, d.negative && n&1 == 1).Round(d.PowerScale(e, exponent), HalfAway), true
+}
+
+func (d Decimal) anyPower(e Decimal) (Decimal, error) {
 	whole := e.Round(0, TowardZero)
 	isInteger := whole.Cmp(e) == 0
 	switch {

@@ -94,11 +94,34 @@ func wordGroup(m uint64, scale int) (weight int, group uint64) {
 	return weight, m * pow10[-dropped&short] / pow10[dropped&^short]
 }
 
-// AddEncoded adds the value that a span holds to d.
-func (d *Decimal) AddEncoded(span []byte) {
-	if hasWords := (len(span)-headerBytes-8)&^8 == 0; !hasWords || !d.addSmall(span) {
-		*d = d.Add(Decode(span))
+// Total is a running sum. However large it grows, adding a value of 128 bits seldom allocates.
+type Total struct {
+	recent Decimal
+	// carried has what outgrew 128 bits.
+	carried *Decimal
+}
+
+// Add adds a value.
+func (t *Total) Add(d Decimal) {
+	if t.recent = t.recent.Add(d); t.recent.large != nil {
+		sum := t.Sum()
+		t.recent, t.carried = Decimal{}, &sum
 	}
+}
+
+// AddEncoded adds the value that a span holds.
+func (t *Total) AddEncoded(span []byte) {
+	if hasWords := (len(span)-headerBytes-8)&^8 == 0; !hasWords || !t.recent.addSmall(span) {
+		t.Add(Decode(span))
+	}
+}
+
+// Sum returns the sum so far.
+func (t *Total) Sum() Decimal {
+	if t.carried == nil {
+		return t.recent
+	}
+	return t.carried.Add(t.recent)
 }
 
 // addSmall reports false, and does nothing, unless the sum is easily had at d's scale.

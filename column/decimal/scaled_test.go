@@ -13,7 +13,8 @@ func TestShortCutsAgreeWithTheGeneralCode(t *testing.T) {
 	word := func() int64 {
 		return []int64{int64(r.Uint64()) >> r.IntN(64), int64(pow10[r.IntN(19)]), r.Int64N(9) - 4, math.MinInt64}[r.IntN(13)/4]
 	}
-	var sum Decimal
+	var sum Total
+	var want Decimal
 	taken := 0
 	for i := range 100_000 {
 		a, aScale, b, bScale := word(), int16(r.IntN(24)), word(), int16(r.IntN(24))
@@ -32,12 +33,29 @@ func TestShortCutsAgreeWithTheGeneralCode(t *testing.T) {
 			t.Fatalf("%s / %s: got %s, want %s", d, e, got, want)
 		}
 		if i%20 == 0 {
-			sum = []Decimal{{}, got.Neg(), nan, Infinity(true)}[r.IntN(4)]
+			want = []Decimal{{}, got.Neg(), nan, Infinity(true)}[r.IntN(4)]
+			sum = Total{recent: want}
 		}
-		want := sum.Add(got)
-		if sum.AddEncoded(got.Append(nil)); string(sum.Append(nil)) != string(want.Append(nil)) {
-			t.Fatalf("adding %s: got %s, want %s", got, sum, want)
+		want = want.Add(got)
+		if sum.AddEncoded(got.Append(nil)); string(sum.Sum().Append(nil)) != string(want.Append(nil)) {
+			t.Fatalf("adding %s: got %s, want %s", got, sum.Sum(), want)
 		}
 	}
 	require.Greater(t, taken, 50_000)
+}
+
+func TestLowPowersAgreeWithTheGeneralCode(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	taken := 0
+	for range 50_000 {
+		coefficient := []int64{int64(r.Uint64()) >> r.IntN(64), int64(pow10[r.IntN(19)]) + r.Int64N(3) - 1, 316227766016837933 / int64(pow10[r.IntN(18)])}[r.IntN(3)]
+		d, e := FromScaled(coefficient, int16(r.IntN(24))), FromInt64(r.Int64N(6))
+		if got, ok := d.lowPower(e); ok {
+			want, err := d.anyPower(e)
+			require.NoError(t, err)
+			require.Equal(t, want.String(), got.String(), "%s ^ %s", d, e)
+			taken++
+		}
+	}
+	require.Greater(t, taken, 10_000)
 }

@@ -37,7 +37,7 @@ type Sum struct {
 }
 
 type extra struct {
-	total decimal.Decimal
+	total decimal.Total
 	seen  bool
 }
 
@@ -186,7 +186,8 @@ func (s *Sum) addWord(group int, word int64) {
 
 func (s *Sum) addExtra(group int, d decimal.Decimal) {
 	s.extras = grown(s.extras, group+1)
-	s.extras[group] = extra{s.extras[group].total.Add(d), true}
+	s.extras[group].total.Add(d)
+	s.extras[group].seen = true
 }
 
 // AddRuns adds each run to its group.
@@ -277,19 +278,21 @@ func (s *Sum) exactResults(from int, out *column.Vector) error {
 			sum = s.extras[from+i]
 		}
 		if slot := s.slots[from+i]; slot != 0 {
-			sum = extra{sum.total.Add(decimal.FromScaled(slot>>1, s.scale)), true}
+			sum.total.Add(decimal.FromScaled(slot>>1, s.scale))
+			sum.seen = true
 		}
 		if !sum.seen && !s.zeroIfEmpty {
 			out.SetNull(i)
 			continue
 		}
-		if _, fits := sum.total.Scaled(); !fits && s.result.Kind == column.Int8 {
+		total := sum.total.Sum()
+		if _, fits := total.Scaled(); !fits && s.result.Kind == column.Int8 {
 			return arith.OutOfRange(column.Int8)
 		}
-		if err := sum.total.Check(); err != nil {
+		if err := total.Check(); err != nil {
 			return err
 		}
-		out.SetNumeric(i, sum.total)
+		out.SetNumeric(i, total)
 	}
 	return nil
 }
