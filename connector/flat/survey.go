@@ -21,7 +21,7 @@ const (
 	// blockBytes is how much is read at a time: little enough to stay in the cache.
 	blockBytes = 256 << 10
 	// surveyRows are looked at together: few enough to stay in the nearest cache.
-	surveyRows = 512
+	surveyRows = 128
 	// One block in sampledBlocks is looked at for the number of different values in text.
 	sampledBlocks = 8
 	// A piece is blocks that make about a part of their file, up to a limit.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/simd"
 )
 
 // Nearly every value of a file is written like those before it, and adds nothing to its
@@ -66,12 +67,15 @@ const (
 )
 
 func (l numberLimits) skip(values *column.Vector, from int) int {
-	for data, spans := values.Data, values.Words; ; from++ {
+	const longRun = 16 // where one number is not short, the next few may not be either
+	for data, spans := values.Data, values.Words; ; {
 		if from += l.skipShort(data, spans[from:]); from == len(spans) {
 			return from
 		}
-		if !values.IsNull(from) && !l.isUsual(data, column.SpanOffset(spans[from]), column.SpanLength(spans[from])) {
-			return from
+		for end := min(from+longRun, len(spans)); from < end; from++ {
+			if !values.IsNull(from) && !l.isUsual(data[column.SpanOffset(spans[from]):], column.SpanLength(spans[from])) {
+				return from
+			}
 		}
 	}
 }
@@ -102,29 +106,26 @@ func (l numberLimits) skipShort(data []byte, spans []int64) int {
 	return len(spans)
 }
 
-// isUsual reports whether some bytes of data are digits within the limits, with or without a minus and a point.
-func (l numberLimits) isUsual(data []byte, at, length int) bool {
-	if length > 1 && data[at] == '-' {
-		at, length = at+1, length-1
-	}
-	whole := digitsAt(data, at, length)
-	if uint(whole-1) >= uint(l.whole) || data[at] == '0' && whole > 1 {
+// isUsual reports whether data starts with so many bytes of digits within the limits, with or without
+// a minus and a point. No branch depends on the sign or the length, which are hard to foresee.
+func (l numberLimits) isUsual(data []byte, length int) bool {
+	const most = 24
+	if length >= most || len(data) <= most {
 		return false
 	}
-	scale := length - whole - 1
-	return scale < 0 || data[at+whole] == '.' && uint(scale-1) < uint(l.scale) && digitsAt(data, at+whole+1, scale) == scale
+	minus := int(simd.Bit(data[0] == '-'))
+	text, length := (*[most]byte)(data[minus:]), max(length-minus, 0)
+	others := notDigits(text[:]) | notDigits(text[8:])<<8 | notDigits(text[16:])<<16 | ^uint64(0)<<(length&63)
+	whole, end := bits.TrailingZeros64(others), bits.TrailingZeros64(others&(others-1))
+	if uint(whole-1) >= uint(l.whole) || simd.Bit(text[0] == '0')&simd.Bit(whole > 1) != 0 {
+		return false
+	}
+	return whole == length || text[whole] == '.' && end == length && uint(length-whole-2) < uint(l.scale)
 }
 
-// digitsAt counts the digits that follow each other from a position on, up to most.
-func digitsAt(data []byte, at, most int) (n int) {
-	for ; n < most && at+n+8 <= len(data); n += 8 {
-		digits := binary.LittleEndian.Uint64(data[at+n:]) ^ '0'*eachByte
-		if others := (digits + pastNine | digits) & highBits; others != 0 {
-			return min(n+bits.TrailingZeros64(others)/8, most)
-		}
-	}
-	for n < most && data[at+n]-'0' <= 9 {
-		n++
-	}
-	return min(n, most)
+// notDigits has a bit for each of the first eight bytes that is no digit. It may have some for digits after those.
+func notDigits(text []byte) uint64 {
+	const gather = 0x0002040810204081 // moves the high bit of each byte to the top one
+	digits := binary.LittleEndian.Uint64(text) ^ '0'*eachByte
+	return (digits + pastNine | digits) & highBits * gather >> 56
 }

@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -29,7 +30,7 @@ func TestUsualValuesAddNothing(t *testing.T) {
 				each.observe(s, "")
 			}
 			text := column.VectorOf(column.Text.Type(), values...)
-			text.Data = append(text.Data, rapid.SampledFrom([]string{"", "12345678"}).Draw(t, "after")...)
+			text.Data = append(text.Data, rapid.SampledFrom([]string{"", "12345678", strings.Repeat("1.", 16), strings.Repeat("0", 32)}).Draw(t, "after")...)
 			all.observeAll(text, "")
 			want, wantFailed := settled(&each)
 			got, failed := settled(&all)
