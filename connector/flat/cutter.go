@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector"
@@ -26,7 +28,7 @@ type cutter struct {
 
 // next reads a block into buffer, which it may replace. It returns nil at the end.
 func (c *cutter) next(buffer *[]byte, whole func([]byte) int) (b *block, err error) {
-	c.Lock()
+	c.awaitTurn()
 	defer c.Unlock()
 	data, length := append((*buffer)[:0], c.carried...), 0
 	for size := blockBytes; length == 0; size *= 2 {
@@ -48,6 +50,17 @@ func (c *cutter) next(buffer *[]byte, whole func([]byte) int) (b *block, err err
 	*buffer, c.carried, c.blocks = data, append(c.carried[:0], data[length:]...), append(c.blocks, b)
 	c.offset, c.line = c.offset+b.length, b.lineAt(length, c.lineBreak)
 	return b, nil
+}
+
+// awaitTurn takes the lock. A block is mostly read in less time than a sleeping thread takes to wake.
+func (c *cutter) awaitTurn() {
+	const patience = 100 * time.Microsecond
+	for start := time.Now(); !c.TryLock(); runtime.Gosched() {
+		if time.Since(start) > patience {
+			c.Lock()
+			return
+		}
+	}
 }
 
 // fill reads until data has size bytes or the text ends.
