@@ -127,7 +127,7 @@ func (m *matchup) weighLookup() {
 	}
 	switch {
 	case len(keys) == 0:
-		index, probe = 0, m.pairsTried()*costPair
+		index, probe = m.keylessCosts()
 	case suitsArray(slots, held):
 		index, probe = held*costArrayIndex.at(slots/slotsForEntry)+slots*costArraySlot, costArrayProbe.at(slots)
 	}
@@ -152,18 +152,22 @@ func (m *matchup) rightKeyValues() float64 {
 	return values
 }
 
-// pairsTried returns how many right rows each left row meets in a match without keys.
-func (m *matchup) pairsTried() float64 {
+// keylessCosts returns the cost of indexing the right rows of a match without keys, and that of each left row.
+func (m *matchup) keylessCosts() (index, probe float64) {
 	if attached := m.step.sides[1].attached; attached != nil {
 		if _, ok := keySides(attached.attached.Test); ok {
-			return 1
+			return 0, costPair
 		}
 	}
 	var right plan.ColumnSet
 	for rest := m.right.inputs; rest != 0; rest &= rest - 1 {
 		right = right.Union(m.inputs[rest.first()].columns)
 	}
-	return max(m.right.rows*m.p.findSearch(expressions(m.step.conditions), right, false).share, min(m.right.rows, 1))
+	held, s := m.right.rows, m.p.findSearch(expressions(m.step.conditions), right, false)
+	if index = float64(len(s.alternatives)) * held * costHashIndex.at(held); s.low != nil || s.high != nil {
+		index = sortCost(held, 2)
+	}
+	return index, max(held*s.share, min(held, 1)) * costPair
 }
 
 func (m *matchup) weighSparse() {

@@ -27,7 +27,8 @@ func (x *index) addBands(bounds []*column.Vector, r *physical.RangeMatch) {
 		return
 	}
 	first, last := column.Key(bounds[0], new(column.Vector)), column.Key(bounds[len(bounds)-1], new(column.Vector))
-	groups, rows := column.NewVector(column.Int8.Type()), []int32(nil)
+	groups, rows := column.NewVector(column.Int8.Type()), make([]int32, 0, x.ends[len(x.ends)-1])
+	groups.Words = make([]int64, 0, cap(rows))
 	for id := range int32(len(x.ends)) {
 		for at, end := x.group(id); at < end; at++ {
 			groups.Words, rows = append(groups.Words, int64(id)), append(rows, x.row(at))
