@@ -39,20 +39,61 @@ func (v *Vector) Numeric(i int) decimal.Decimal {
 // same scale. d must already fit the type's modifiers.
 func (v *Vector) SetNumeric(i int, d decimal.Decimal) {
 	if !v.Spans || len(v.Data) == 0 {
-		word, fits := d.Scaled()
-		if fits && (v.Spans || d.Scale() == int(v.Scale)) {
-			v.SetScale(int16(d.Scale()))
+		if word, fits := d.Scaled(); v.takesWords(i, d.Scale(), fits) {
 			v.Words[i] = word
 			return
-		}
-		if !v.Spans {
-			v.Spans = true
-			v.spanScaled(v.Words[:i], v.Scale)
 		}
 	}
 	start := len(v.Data)
 	v.Data = d.Append(v.Data)
 	v.SetTail(i, start)
+}
+
+// Numerics sets b to up to a block's rows from a given one on, and reports whether it could.
+func (v *Vector) Numerics(from int, b *decimal.Block) bool {
+	words := v.Words[from:min(from+decimal.BlockRows, v.Len())]
+	if !v.Spans {
+		b.SetScaled(words, v.Scale)
+		return true
+	}
+	b.Len = len(words)
+	for i, span := range words {
+		if !b.Decode(i, v.Data[SpanOffset(span):][:SpanLength(span)]) {
+			return false
+		}
+	}
+	return true
+}
+
+// SetNumerics is SetNumeric for the rows from a given one on.
+func (v *Vector) SetNumerics(from int, b *decimal.Block) {
+	words := v.Words[from:][:b.Len]
+	if !v.Spans || len(v.Data) == 0 {
+		if scale, fits := b.Scaled(words); v.takesWords(from, int(scale), fits) {
+			return
+		}
+	}
+	data := v.Data
+	for i := range words {
+		start := len(data)
+		data = b.Append(data, i)
+		words[i] = Span(start, len(data)-start)
+	}
+	v.Data = data
+}
+
+// takesWords reports whether a vector without spans may go on with words of a scale. If
+// not, it turns the rows that it has into spans.
+func (v *Vector) takesWords(rows, scale int, fit bool) bool {
+	if fit && (v.Spans || scale == int(v.Scale)) {
+		v.SetScale(int16(scale))
+		return true
+	}
+	if !v.Spans {
+		v.Spans = true
+		v.spanScaled(v.Words[:rows], v.Scale)
+	}
+	return false
 }
 
 // Numeric returns a value of a numeric or integer type.

@@ -19,6 +19,12 @@ func AddInterval(t int64, v Interval) (int64, error) {
 		return InfiniteInterval(a + b).Micros, nil
 	}
 	var c checked
+	if v.Months|v.Days == 0 {
+		if t = c.add(t, v.Micros); c.overflow || !TimestampInRange(t) {
+			return 0, ErrTimestampRange
+		}
+		return t, nil
+	}
 	date, micros := Split(t)
 	if v.Months != 0 {
 		year, month, day := Civil(date)

@@ -3,7 +3,7 @@ package decimal
 import (
 	"encoding/binary"
 	"math/big"
-	"math/bits"
+	"slices"
 )
 
 // A stored value is a little-endian header of 14 bits of scale and two flags, and
@@ -31,13 +31,28 @@ func (d Decimal) Append(dst []byte) []byte {
 	if d.negative {
 		header |= negativeFlag
 	}
-	dst = binary.LittleEndian.AppendUint16(dst, header)
 	if d.large != nil {
-		return append(dst, d.large.Bytes()...)
+		return append(binary.LittleEndian.AppendUint16(dst, header), d.large.Bytes()...)
 	}
-	dst = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, d.small.lo), d.small.hi)
-	_, narrow := bits.Sub64(d.small.hi, 1, 0)
-	return dst[:len(dst)-8*int(narrow)]
+	return appendSmall(dst, header, d.small)
+}
+
+func appendSmall(dst []byte, header uint16, m uint128) []byte {
+	const most = headerBytes + 16
+	dst = slices.Grow(dst, most)
+	room := (*[most]byte)(dst[len(dst):cap(dst)])
+	binary.LittleEndian.PutUint16(room[:], header)
+	binary.LittleEndian.PutUint64(room[headerBytes:], m.lo)
+	binary.LittleEndian.PutUint64(room[headerBytes+8:], m.hi)
+	return dst[:len(dst)+headerBytes+8+8*int(min(m.hi, 1))]
+}
+
+// isSmall reports whether a span has one or two words.
+func isSmall(span []byte) bool { return (len(span)-headerBytes-8)&^8 == 0 }
+
+func splitSmall(span []byte) (header uint16, m uint128) {
+	hasHigh := -uint64(len(span) >> 4)
+	return binary.LittleEndian.Uint16(span), uint128{binary.LittleEndian.Uint64(span[len(span)-8:]) & hasHigh, binary.LittleEndian.Uint64(span[headerBytes:])}
 }
 
 // Decode undoes Append. An empty span is zero.
@@ -45,17 +60,15 @@ func Decode(span []byte) Decimal {
 	if len(span) < headerBytes+8 {
 		return Decimal{}
 	}
-	header, magnitude := binary.LittleEndian.Uint16(span), span[headerBytes:]
+	header, m := splitSmall(span)
 	d := Decimal{form: form{scale: int32(header & MaxScale), negative: header&negativeFlag != 0}}
 	switch {
 	case header&specialFlag != 0:
 		d.class, d.scale = class(d.scale), 0
-	case len(magnitude) > 16:
-		d.large = new(big.Int).SetBytes(magnitude)
-	case len(magnitude) == 16:
-		d.small = uint128{binary.LittleEndian.Uint64(magnitude[8:]), binary.LittleEndian.Uint64(magnitude)}
+	case isSmall(span):
+		d.small = m
 	default:
-		d.small.lo = binary.LittleEndian.Uint64(magnitude)
+		d.large = new(big.Int).SetBytes(span[headerBytes:])
 	}
 	return d
 }

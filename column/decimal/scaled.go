@@ -1,9 +1,6 @@
 package decimal
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "math/bits"
 
 // The functions here are short cuts for the commonest operands. They take at most one
 // Decimal, since two do not fit the registers that Go passes arguments in.
@@ -12,49 +9,14 @@ import (
 // the division needs more than 128 bits.
 func DivScaled(a int64, aScale int16, b int64, bScale int16) (quotient Decimal, ok bool) {
 	bWeight, bFirst := wordGroup(magnitudeOf(b), int(bScale))
-	q := wordQuotient{scale: scaleOfQuotient(magnitudeOf(a), int(aScale), bWeight, bFirst, int(bScale))}
-	q.divide(a, b, int(q.scale)+int(bScale)-int(aScale))
-	return q.decimal()
-}
-
-// QuotientRows is how many rows Quotients holds.
-const QuotientRows = 64
-
-// Quotients is DivScaled for several rows. Each of its steps is a long chain of instructions,
-// and those of different rows overlap only if each step has a loop of its own.
-type Quotients [QuotientRows]wordQuotient
-
-// Divide sets a quotient for each pair of words.
-func (qs *Quotients) Divide(a []int64, aScale int16, b []int64, bScale int16) {
-	var bWeight int
-	var bFirst uint64
-	for i, divisor := range b {
-		if i == 0 || divisor != b[i-1] {
-			bWeight, bFirst = wordGroup(magnitudeOf(divisor), int(bScale))
-		}
-		qs[i].scale = scaleOfQuotient(magnitudeOf(a[i]), int(aScale), bWeight, bFirst, int(bScale))
-	}
-	for i, divisor := range b {
-		qs[i].divide(a[i], divisor, int(qs[i].scale)+int(bScale)-int(aScale))
-	}
-}
-
-// At returns a row's result.
-func (qs *Quotients) At(row int) (quotient Decimal, ok bool) { return qs[row].decimal() }
-
-type wordQuotient struct {
-	magnitude    uint128
-	scale        int32
-	negative, ok bool
-}
-
-func (q *wordQuotient) decimal() (Decimal, bool) {
-	return Decimal{small: q.magnitude, form: form{scale: q.scale, negative: q.negative}}, q.ok
+	q := entry{scale: scaleOfQuotient(magnitudeOf(a), int(aScale), bWeight, bFirst, int(bScale))}
+	ok = q.divide(a, b, q.scale+int(bScale)-int(aScale))
+	return fromSmall(q.magnitude, q.scale, q.sign != 0), ok
 }
 
 // scaleOfQuotient is quotientScale without its upper limit. It multiplies the divisor's first
 // group where it could divide to find the dividend's.
-func scaleOfQuotient(a uint64, aScale, bWeight int, bFirst uint64, bScale int) int32 {
+func scaleOfQuotient(a uint64, aScale, bWeight int, bFirst uint64, bScale int) int {
 	weight := -bWeight - 1
 	if a != 0 {
 		aWeight := (wordDigits(a) - aScale - 1) >> 2
@@ -65,13 +27,13 @@ func scaleOfQuotient(a uint64, aScale, bWeight int, bFirst uint64, bScale int) i
 		_, notGreater := bits.Sub64(0, high, borrow)
 		weight = aWeight - bWeight - int(notGreater)
 	}
-	return int32(max(significantDigits-weight*groupDigits, aScale, bScale))
+	return max(significantDigits-weight*groupDigits, aScale, bScale)
 }
 
 // divide sets q to a * 10^places / b, rounded.
-func (q *wordQuotient) divide(a, b int64, places int) {
-	if q.ok = false; b == 0 || q.scale > maxResultScale || places > 2*wordPowers {
-		return
+func (q *entry) divide(a, b int64, places int) bool {
+	if b == 0 || q.scale > maxResultScale || places > 2*wordPowers {
+		return false
 	}
 	divisor, beyond := magnitudeOf(b), (places-wordPowers)&^((places-wordPowers)>>63)
 	var shifted uint128
@@ -80,7 +42,8 @@ func (q *wordQuotient) divide(a, b int64, places int) {
 	// Half the divisor, added first, rounds halves away from zero.
 	shifted, stillFits := shifted.add(uint128{lo: divisor / 2})
 	q.magnitude, _ = shifted.divWord(divisor)
-	q.negative, q.ok = (a^b)>>63&int64(min(q.magnitude.hi|q.magnitude.lo, 1)) != 0, fits && stillFits
+	q.sign = uint64((a ^ b) >> 63)
+	return fits && stillFits
 }
 
 // wordGroup is firstGroup for m / 10^scale.
@@ -111,7 +74,7 @@ func (t *Total) Add(d Decimal) {
 
 // AddEncoded adds the value that a span holds.
 func (t *Total) AddEncoded(span []byte) {
-	if hasWords := (len(span)-headerBytes-8)&^8 == 0; !hasWords || !t.recent.addSmall(span) {
+	if !isSmall(span) || !t.recent.addSmall(span) {
 		t.Add(Decode(span))
 	}
 }
@@ -126,13 +89,11 @@ func (t *Total) Sum() Decimal {
 
 // addSmall reports false, and does nothing, unless the sum is easily had at d's scale.
 func (d *Decimal) addSmall(span []byte) bool {
-	header := binary.LittleEndian.Uint16(span)
+	header, m := splitSmall(span)
 	places := uint(d.scale - int32(header&MaxScale))
 	if header&specialFlag != 0 || d.class != finite || d.large != nil || places > wordPowers {
 		return false
 	}
-	hasHigh := -uint64(len(span) >> 4)
-	m := uint128{binary.LittleEndian.Uint64(span[len(span)-8:]) & hasHigh, binary.LittleEndian.Uint64(span[headerBytes:])}
 	m, ok := m.mulWord(pow10[places])
 	switch negative := header&negativeFlag != 0; {
 	case !ok:

@@ -19,10 +19,9 @@ func TestShortCutsAgreeWithTheGeneralCode(t *testing.T) {
 	for i := range 100_000 {
 		a, aScale, b, bScale := word(), int16(r.IntN(24)), word(), int16(r.IntN(24))
 		got, ok := DivScaled(a, aScale, b, bScale)
-		var several Quotients
-		several.Divide([]int64{7, a}, aScale, []int64{word(), b}, bScale)
-		if same, alsoOK := several.At(1); alsoOK != ok || ok && same != got {
-			t.Fatalf("%d / %d: got %s among others, and %s alone", a, b, same, got)
+		var several Block
+		if alsoOK := several.Divide([]int64{a, a}, aScale, []int64{b, b}, bScale); alsoOK != ok || ok && Decode(several.Append(nil, 1)) != got {
+			t.Fatalf("%d / %d: a block does not give %s", a, b, got)
 		}
 		if !ok {
 			continue

@@ -36,6 +36,11 @@ func (a uint128) sub(b uint128) uint128 {
 	return uint128{a.hi - b.hi - borrow, lo}
 }
 
+// negateIf returns the two's complement if all bits of the mask are set, and a if none is.
+func (a uint128) negateIf(mask uint64) uint128 {
+	return uint128{a.hi ^ mask, a.lo ^ mask}.sub(uint128{mask, mask})
+}
+
 func (a uint128) cmp(b uint128) int {
 	if a.hi != b.hi {
 		return cmp.Compare(a.hi, b.hi)

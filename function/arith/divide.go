@@ -15,33 +15,41 @@ func DivideNumerics(args []*column.Vector, out *column.Vector) error {
 
 // DivideWhere is DivideNumerics, but gives null for the rows that are flagged in nulls, if that is set.
 func DivideWhere(a, b *column.Vector, nulls []bool, out *column.Vector) error {
-	var quotients decimal.Quotients
-	for from := 0; from < out.Len(); from += decimal.QuotientRows {
-		to := min(from+decimal.QuotientRows, out.Len())
-		inWords := !a.Spans && !b.Spans
-		if inWords {
-			quotients.Divide(a.Words[from:to], a.Scale, b.Words[from:to], b.Scale)
+	blocks := blockPairs.Get().(*[2]decimal.Block)
+	defer blockPairs.Put(blocks)
+	var spare [2][decimal.BlockRows]int64
+	err := eachBlock(out, func(from int) *decimal.Block {
+		to := min(from+decimal.BlockRows, out.Len())
+		dividends, divisors := a.Words[from:to], b.Words[from:to]
+		if nulls != nil {
+			dividends, divisors = fillGaps(spare[0][:], dividends, nulls[from:to]), fillGaps(spare[1][:], divisors, nulls[from:to])
 		}
-		for i := from; i < to; i++ {
-			if nulls != nil && nulls[i] {
-				out.SetNull(i)
-			} else if q, ok := quotients.At(i - from); ok && inWords {
-				out.SetNumeric(i, q)
-			} else if err := divideRow(a, b, out, i); err != nil {
-				return err
-			}
+		if a.Spans || b.Spans || !blocks[0].Divide(dividends, a.Scale, divisors, b.Scale) {
+			return nil
+		}
+		return &blocks[0]
+	}, func(i int) (decimal.Decimal, error) {
+		if nulls != nil && nulls[i] {
+			return decimal.Decimal{}, nil
+		}
+		return a.Numeric(i).Div(b.Numeric(i))
+	})
+	for i, null := range nulls {
+		if null {
+			out.SetNull(i)
 		}
 	}
-	return nil
+	return err
 }
 
-func divideRow(a, b, out *column.Vector, row int) error {
-	q, err := a.Numeric(row).Div(b.Numeric(row))
-	if err != nil {
-		return err
+// fillGaps copies words, with a neighbour in place of each null, whose result will suit the others.
+func fillGaps(dst, words []int64, nulls []bool) []int64 {
+	last := words[max(slices.Index(nulls, false), 0)]
+	for i, w := range words {
+		last = w ^ (w^last)&-simd.Bit(nulls[i])
+		dst[i] = last
 	}
-	out.SetNumeric(row, q)
-	return q.Check()
+	return dst[:len(words)]
 }
 
 // ModNumerics is %.

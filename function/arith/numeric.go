@@ -10,45 +10,8 @@ import (
 )
 
 // Each kernel here first tries the whole batch as scaled words. If an argument is
-// in spans or a row overflows, it starts again with a Decimal for each row.
-
-// eachNumeric sets each row of out, whatever it held, to the value that row returns.
-func eachNumeric(out *column.Vector, row func(i int) (decimal.Decimal, error)) error {
-	out.Reset(out.Type, out.Len())
-	for i := range out.Words {
-		d, err := row(i)
-		if err == nil {
-			err = d.Check()
-		}
-		if err != nil {
-			return err
-		}
-		out.SetNumeric(i, d)
-	}
-	return nil
-}
-
-// OnNumeric returns the kernel of a function of one numeric.
-func OnNumeric(f func(decimal.Decimal) (decimal.Decimal, error)) Kernel {
-	return func(args []*column.Vector, out *column.Vector) error {
-		return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i)) })
-	}
-}
-
-// OnNumericPair returns the kernel of a function of two numerics.
-func OnNumericPair(f func(a, b decimal.Decimal) (decimal.Decimal, error)) Kernel {
-	return func(args []*column.Vector, out *column.Vector) error {
-		return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i), args[1].Numeric(i)) })
-	}
-}
-
-func eachValue(in, out *column.Vector, f func(decimal.Decimal) decimal.Decimal) error {
-	return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(in.Numeric(i)), nil })
-}
-
-func eachPair(args []*column.Vector, out *column.Vector, f func(a, b decimal.Decimal) decimal.Decimal) error {
-	return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i), args[1].Numeric(i)), nil })
-}
+// in spans or a row overflows, it starts again with blocks, and a Decimal for each row
+// of a block that fails too.
 
 // Align returns the words of two numeric vectors at the greater of their scales,
 // using scratch for those that change. ok is false if they cannot be had as words.
@@ -108,7 +71,7 @@ func AddNumerics(args []*column.Vector, out *column.Vector) error {
 		out.SetScale(max(args[0].Scale, args[1].Scale))
 		return nil
 	}
-	return eachPair(args, out, decimal.Decimal.Add)
+	return pairsInBlocks(args, out, (*decimal.Block).Add, decimal.Decimal.Add)
 }
 
 // SubtractNumerics is -.
@@ -117,7 +80,7 @@ func SubtractNumerics(args []*column.Vector, out *column.Vector) error {
 		out.SetScale(max(args[0].Scale, args[1].Scale))
 		return nil
 	}
-	return eachPair(args, out, decimal.Decimal.Sub)
+	return pairsInBlocks(args, out, (*decimal.Block).Sub, decimal.Decimal.Sub)
 }
 
 // MultiplyNumerics is *. Like the others, it also takes integers.
@@ -127,7 +90,7 @@ func MultiplyNumerics(args []*column.Vector, out *column.Vector) error {
 		out.SetScale(a.Scale + b.Scale)
 		return nil
 	}
-	return eachPair(args, out, decimal.Decimal.Mul)
+	return pairsInBlocks(args, out, (*decimal.Block).Mul, decimal.Decimal.Mul)
 }
 
 // NegateNumeric is prefix -.
@@ -136,7 +99,7 @@ func NegateNumeric(args []*column.Vector, out *column.Vector) error {
 		out.SetScale(in.Scale)
 		return nil
 	}
-	return eachValue(args[0], out, decimal.Decimal.Neg)
+	return inBlocks(args[0], out, (*decimal.Block).Neg, decimal.Decimal.Neg)
 }
 
 // AbsNumeric is abs.
@@ -145,7 +108,7 @@ func AbsNumeric(args []*column.Vector, out *column.Vector) error {
 		out.SetScale(in.Scale)
 		return nil
 	}
-	return eachValue(args[0], out, decimal.Decimal.Abs)
+	return inBlocks(args[0], out, (*decimal.Block).Abs, decimal.Decimal.Abs)
 }
 
 // RoundNumeric returns the kernel that rounds to the scale in its second argument,

@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/function/arith"
 )
@@ -33,10 +34,23 @@ func Numerics(outcomes uint8) arith.Kernel {
 			withConstant(out.Words, args[1], args[0], outcomes&equal|outcomes&less<<2|outcomes&greater>>2) {
 			return nil
 		}
-		for i := range out.Words {
-			out.Words[i] = holds(outcomes, args[0].Numeric(i).Cmp(args[1].Numeric(i)))
-		}
+		byDifference(out.Words, args[0], args[1], outcomes)
 		return nil
+	}
+}
+
+func byDifference(dst []int64, a, b *column.Vector, outcomes uint8) {
+	var x, y decimal.Block
+	for from := 0; from < len(dst); from += decimal.BlockRows {
+		results := dst[from:min(from+decimal.BlockRows, len(dst))]
+		subtracted := a.Numerics(from, &x) && b.Numerics(from, &y) && x.Sub(&y)
+		for i := range results {
+			if subtracted {
+				results[i] = holds(outcomes, x.Sign(i))
+			} else {
+				results[i] = holds(outcomes, a.Numeric(from+i).Cmp(b.Numeric(from+i)))
+			}
+		}
 	}
 }
 
