@@ -58,7 +58,7 @@ func (v *Vector) Numerics(from int, b *decimal.Block) bool {
 	}
 	b.Len = len(words)
 	for i, span := range words {
-		if !b.Decode(i, v.Data[SpanOffset(span):][:SpanLength(span)]) {
+		if !b.Decode(i, SpanBytes(v.Data, span)) {
 			return false
 		}
 	}

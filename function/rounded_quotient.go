@@ -34,6 +34,18 @@ func (s *Scalar) Rounds(result column.Type, places ...column.Value) (r Rounding,
 	return r, ok && r.Scale >= 0 && r.Scale <= column.MaxWordDigits
 }
 
+// IgnoresScale reports whether a call that gives the result type treats 1.5 and 1.50 alike.
+func (s *Scalar) IgnoresScale(result column.Type) bool {
+	_, rounds := roundingModes[s.Name]
+	switch {
+	case len(s.Args) == 0 || s.Args[0] != tNumeric || result.Array:
+		return false
+	case s.IsCast():
+		return result.Kind.IsInteger() || result.Kind.IsFloat() || result.Kind == column.Numeric && result.Length > 0
+	}
+	return rounds || s.Comparison != 0
+}
+
 var roundedDivisions derived[Rounding, Scalar]
 
 // ToBeRounded returns a function to call in place of s for a result that is only

@@ -39,6 +39,7 @@ var passes = []pass{
 	{"window", (*rewriter).groupWholePartitions},
 	{"pivot", (*rewriter).filterPivots},
 	{"quotient", (*rewriter).divideSums},
+	{"scales", (*rewriter).levelScales},
 	// Keys are known only while scans still have their columns, so pruning follows.
 	{"aggregate", (*rewriter).simplifyAggregates},
 	{"repeats", (*rewriter).dropRepeatChecks},
@@ -52,7 +53,7 @@ var passes = []pass{
 
 // plainPasses are those that can change a tree that isPlain. For so small a query, the
 // others would cost a good part of the time that it runs.
-var plainPasses = []string{"fold", "collate", "raise", "rename", "project", "push", "prune", "trivial", "settle"}
+var plainPasses = []string{"fold", "collate", "raise", "rename", "project", "push", "scales", "prune", "trivial", "settle"}
 
 // isPlain reports whether a tree only filters and computes from one table, without a subquery.
 func isPlain(root plan.Node) bool {

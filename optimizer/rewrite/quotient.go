@@ -15,22 +15,10 @@ var numericType = column.Numeric.Type()
 // x / c is rounded. Quotients have scales of their own, which makes them slow to add.
 func (r *rewriter) divideSums() {
 	r.bottomUp(func(node plan.Node) plan.Node {
-		n, ok := node.(*plan.Aggregate)
-		if !ok {
-			return node
+		if n, ok := node.(*plan.Aggregate); ok {
+			return r.replaceSums(n, r.divideSum)
 		}
-		below, _ := n.Input.(*plan.Project)
-		var finished []plan.Definition
-		calls := n.Calls
-		n.Calls = nil
-		for _, call := range calls {
-			if q, ok := summedQuotient(call, below); ok {
-				finished = append(finished, plan.Definition{Column: call.Column, Expr: r.divideSum(n, call, q)})
-			} else {
-				n.Calls = append(n.Calls, call)
-			}
-		}
-		return project(n, finished)
+		return node
 	})
 }
 
@@ -42,16 +30,8 @@ type exactQuotient struct {
 	one column.Value
 }
 
-func summedQuotient(call plan.AggregateCall, below *plan.Project) (q exactQuotient, ok bool) {
-	if below == nil || call.Distinct || call.Func.Order != nil || call.Func.Name != "sum" && call.Func.Name != "avg" {
-		return q, false
-	}
-	at := slices.IndexFunc(below.Definitions, func(d plan.Definition) bool { return d.Column == call.Args[0] })
-	if at < 0 {
-		return q, false
-	}
-	e := below.Definitions[at].Expr
-	if e.Op != plan.Call || e.Func != onNumerics("/", 2) || e.Args[1].Op != plan.Const || e.Args[0].Volatile() {
+func asExactQuotient(e *plan.Expr) (q exactQuotient, ok bool) {
+	if e.Op != plan.Call || e.Func != onNumerics("/", 2) || e.Args[1].Op != plan.Const {
 		return q, false
 	}
 	q.dividend, q.divisor = e.Args[0], e.Args[1]
@@ -81,30 +61,20 @@ func exactInverse(c column.Value) (column.Value, bool) {
 	return c, false
 }
 
-// divideSum adds calls to n, and returns the value that the given one would have had. A sum has
-// the greatest scale of its terms. That is the one of the least dividend, if 0 counts as 1.
-func (r *rewriter) divideSum(n *plan.Aggregate, call plan.AggregateCall, q exactQuotient) *plan.Expr {
+// divideSum is a summer. A sum has the greatest scale of its terms. That is the one of the least
+// dividend, if 0 counts as 1.
+func (r *rewriter) divideSum(n *plan.Aggregate, call plan.AggregateCall, term *plan.Expr) (sum, terms *plan.Expr) {
+	q, ok := asExactQuotient(term)
+	if !ok {
+		return nil, nil
+	}
 	constant := func(v column.Value) *plan.Expr { return plan.Constant(numericType, v) }
-	compute := func(name string, args ...*plan.Expr) *plan.Expr {
-		return plan.Apply(onNumerics(name, len(args)), args...)
-	}
-	total := func(name string, arg plan.ColumnID) *plan.Expr {
-		f, _ := function.ResolveAggregate(name, []column.Type{numericType})
-		id := r.columns.Add(name, f.Result)
-		n.Calls = append(n.Calls, plan.AggregateCall{Column: id, Func: f, Args: []plan.ColumnID{arg}, Filter: call.Filter})
-		return r.columns.Ref(id)
-	}
-	x, zero := r.define(&n.Input, "dividend", q.dividend), constant(column.Value{})
-	size := r.define(&n.Input, "size", &plan.Expr{Op: plan.Case, Type: numericType, Args: []*plan.Expr{
-		compute("=", r.columns.Ref(x), zero), constant(q.one), compute("abs", r.columns.Ref(x)),
-	}})
-	sum := compute("+", compute("*", total("sum", x), constant(q.inverse)), compute("*", compute("/", total("min", size), q.divisor), zero))
-	if call.Func.Name == "sum" {
-		return sum
-	}
-	count := total("count", x)
-	cast, _ := function.FindCast(count.Type, numericType, function.Implicit)
-	return compute("/", sum, plan.Apply(cast, count))
+	x, zero := r.columns.Ref(r.define(&n.Input, "dividend", q.dividend)), constant(column.Value{})
+	size := r.columns.Ref(r.define(&n.Input, "size", &plan.Expr{Op: plan.Case, Type: numericType, Args: []*plan.Expr{
+		compute("=", x, zero), constant(q.one), compute("abs", x),
+	}}))
+	exact := compute("*", r.total(n, call, "sum", x), constant(q.inverse))
+	return compute("+", exact, compute("*", compute("/", r.total(n, call, "min", size), q.divisor), zero)), x
 }
 
 // onNumerics returns the built-in function of so many numerics.

@@ -97,7 +97,7 @@ func (s *scope) newStep(t *term) step {
 	case plan.Case:
 		return s.newCase(t)
 	case plan.Coalesce:
-		return &coalesce{typ: t.typ, args: s.branches(t.args)}
+		return s.newCoalesce(t)
 	case plan.Ref:
 		return failure{sqlerr.New(sqlerr.InternalError, "an expression reads a column that its input lacks")}
 	}

@@ -27,6 +27,12 @@ func (e *Expr) integerDigits() int {
 		return max(int(e.Type.Length)-int(e.Type.Scale), 0)
 	case e.Op == Call && e.Func.IsCast():
 		return e.Args[0].integerDigits()
+	case e.Op == Coalesce:
+		most := 0
+		for _, arg := range e.Args {
+			most = max(most, arg.integerDigits())
+		}
+		return most
 	case e.Op == Call && e.Func.OnlyOverflows:
 		return e.Args[0].integerDigits() + e.Args[1].integerDigits() + 1
 	}
