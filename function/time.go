@@ -30,7 +30,7 @@ func declareTimeArithmetic(t *table) {
 	t.scalar("+", two, tInterval, combineIntervals(datetime.Interval.Add), "Adds intervals.")
 	t.scalar("-", two, tInterval, combineIntervals(datetime.Interval.Subtract), "Subtracts intervals.")
 	t.scalar("-", one, tInterval, changeIntervals(datetime.Interval.Negate), "Negates an interval.")
-	t.commutative("*", tInterval, tFloat8, tInterval, scaleIntervals(datetime.Interval.Multiply), "Multiplies an interval.")
+	t.commutative("*", tInterval, tFloat8, tInterval, multiplyIntervals, "Multiplies an interval.")
 	t.scalar("/", takes(tInterval, tFloat8), tInterval, scaleIntervals(datetime.Interval.Divide), "Divides an interval.")
 	t.scalar("justify_hours", one, tInterval, changeIntervals(datetime.Interval.JustifyHours), "Turns each 24 hours into a day.")
 	t.scalar("justify_days", one, tInterval, changeIntervals(datetime.Interval.JustifyDays), "Turns each 30 days into a month.")
@@ -179,6 +179,27 @@ func combineIntervals(combine func(a, b datetime.Interval) (datetime.Interval, e
 	return func(args []*column.Vector, out *column.Vector) error {
 		return buildIntervals(out, func(i int) (datetime.Interval, error) { return combine(intervalAt(args[0], i), intervalAt(args[1], i)) })
 	}
+}
+
+// multiplyIntervals works in integers on whole multiples of a constant, while floats would be exact.
+func multiplyIntervals(args []*column.Vector, out *column.Vector) error {
+	general, unit := scaleIntervals(datetime.Interval.Multiply), intervalAt(args[0], 0)
+	if !args[0].Const || unit.Infinity() != 0 {
+		return general(args, out)
+	}
+	size := func(n int64) float64 { return max(math.Abs(float64(n)), 1) }
+	limit := min(0x1p52/size(unit.Micros), 0x1p30/size(int64(unit.Days)), 0x1p30/size(int64(unit.Months)))
+	data := out.Data
+	for i, factor := range args[1].Floats()[:out.Len()] {
+		n, start := int64(factor), len(data)
+		if float64(n) != factor || math.Abs(factor) > limit {
+			return general(args, out)
+		}
+		data = datetime.Interval{Micros: unit.Micros * n, Days: unit.Days * int32(n), Months: unit.Months * int32(n)}.Encode(data)
+		out.Words[i] = column.Span(start, len(data)-start)
+	}
+	out.Data = data
+	return nil
 }
 
 func scaleIntervals(scale func(datetime.Interval, float64) (datetime.Interval, error)) Kernel {

@@ -121,16 +121,37 @@ func RoundNumeric(mode decimal.Rounding) Kernel {
 			}
 			return int(args[1].Words[i])
 		}
-		if (len(args) == 1 || args[1].Const) && rescale(out.Words, args[0], scaleOf(0), mode) {
-			out.SetScale(int16(scaleOf(0)))
+		if (len(args) == 1 || args[1].Const) && roundWords(out.Words, args[0], scaleOf(0), mode) {
+			out.SetScale(int16(max(scaleOf(0), 0)))
 			return nil
 		}
 		return eachNumeric(out, func(i int) (decimal.Decimal, error) { return args[0].Numeric(i).Round(scaleOf(i), mode), nil })
 	}
 }
 
+// roundWords is rescale, but for a negative scale gives whole multiples of a power of ten.
+func roundWords(dst []int64, in *column.Vector, scale int, mode decimal.Rounding) bool {
+	if scale >= 0 {
+		return rescale(dst, in, scale, mode)
+	}
+	dropped, ok := decimal.Pow10(int(in.Scale) - scale)
+	if !ok || in.Spans {
+		return false
+	}
+	divideRounding(dst, in.Words, dropped, mode)
+	unit, _ := decimal.Pow10(-scale)
+	return !simd.MultiplyBy(dst, dst, unit)
+}
+
 // SignNumeric is sign.
 func SignNumeric(args []*column.Vector, out *column.Vector) error {
+	if in := args[0]; !in.Spans {
+		for i, w := range in.Words[:out.Len()] {
+			out.Words[i] = w>>63 | simd.Bit(w != 0)
+		}
+		out.SetScale(0)
+		return nil
+	}
 	return eachValue(args[0], out, func(d decimal.Decimal) decimal.Decimal {
 		if d.IsNaN() {
 			return d

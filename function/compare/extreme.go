@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
@@ -51,25 +52,52 @@ func (e *extreme) run(args []*column.Vector, out *column.Vector) error {
 	return nil
 }
 
-// runOnWords applies if no argument has a null, and all are words that compare as integers do.
+// runOnWords applies if all arguments are words that compare as integers do.
 func (e *extreme) runOnWords(args []*column.Vector, out *column.Vector) bool {
-	if out.Type.Kind.IsFloat() || slices.ContainsFunc(args, func(v *column.Vector) bool { return v.Spans || v.Nulls != nil || v.Scale != args[0].Scale }) {
+	if out.Type.Kind.IsFloat() || slices.ContainsFunc(args, func(v *column.Vector) bool { return v.Spans || v.Scale != args[0].Scale }) {
 		return false
 	}
 	best, flip := out.Words, int64(e.direction>>1) // inverting the bits reverses the order
-	copy(best, args[0].Words)
-	for _, arg := range args[1:] {
+	for i := range best {
+		best[i] = math.MinInt64 ^ flip
+	}
+	for _, arg := range args {
+		if arg.Nulls == nil {
+			for i, w := range arg.Words[:len(best)] {
+				best[i] = max(best[i]^flip, w^flip) ^ flip
+			}
+			continue
+		}
 		for i, w := range arg.Words[:len(best)] {
+			w ^= (w ^ best[i]) & -simd.Bit(arg.Nulls[i])
 			best[i] = max(best[i]^flip, w^flip) ^ flip
 		}
 	}
 	out.SetScale(args[0].Scale)
+	markAllNull(args, out)
 	return true
 }
 
-// runOnScales applies to two numerics without nulls that are words of different scales.
+// markAllNull makes null the rows that are so in every argument.
+func markAllNull(args []*column.Vector, out *column.Vector) {
+	if slices.ContainsFunc(args, func(v *column.Vector) bool { return v.Nulls == nil }) {
+		return
+	}
+	nulls := out.EnsureNulls()
+	copy(nulls, args[0].Nulls)
+	for _, arg := range args[1:] {
+		for i, null := range arg.Nulls[:len(nulls)] {
+			nulls[i] = simd.Bit(nulls[i])&simd.Bit(null) != 0
+		}
+	}
+	for i, null := range nulls {
+		out.Words[i] &= simd.Bit(null) - 1
+	}
+}
+
+// runOnScales applies to two numerics that are words of different scales.
 func (e *extreme) runOnScales(args []*column.Vector, out *column.Vector) bool {
-	if len(args) != 2 || out.Type.Bare() != column.Numeric.Type() || args[0].Nulls != nil || args[1].Nulls != nil {
+	if len(args) != 2 || out.Type.Bare() != column.Numeric.Type() {
 		return false
 	}
 	a, b, ok := arith.Align(args[0], args[1], out.Words)
@@ -82,6 +110,12 @@ func (e *extreme) runOnScales(args []*column.Vector, out *column.Vector) bool {
 	e.pool.Append(args[0])
 	e.pool.Append(args[1])
 	e.places = column.Resize(e.places, n)
+	for i, null := range args[1].Nulls {
+		second[i] &^= simd.Bit(null)
+	}
+	for i, null := range args[0].Nulls {
+		second[i] |= simd.Bit(null)
+	}
 	for i, wins := range second {
 		e.places[i] = int32(i + n&-int(wins))
 	}

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -127,14 +128,19 @@ func soleDistinctArgs(calls []plan.AggregateCall) ([]plan.ColumnID, bool) {
 
 // stackDistinct groups by the keys and the DISTINCT arguments first, and then by the keys.
 func (r *rewriter) stackDistinct(upper *plan.Aggregate, args []plan.ColumnID, input *props.Props) plan.Node {
-	lower := &plan.Aggregate{Input: upper.Input, Keys: distinct(slices.Concat(upper.Keys, args))}
+	lower := &plan.Aggregate{Input: upper.Input}
+	keys, row := r.fieldsOf(&lower.Input, args)
+	lower.Keys = distinct(slices.Concat(upper.Keys, keys))
 	_, lower.Carried = partition(upper.Carried, plan.SetOf(lower.Keys...).Has)
 	calls := upper.Calls
 	upper.Input, upper.Calls = lower, nil
+	if row != nil {
+		args = []plan.ColumnID{r.define(&upper.Input, "row", row)}
+	}
 	var finished []plan.Definition
 	for _, call := range calls {
 		if call.Distinct {
-			call.Distinct = false
+			call.Distinct, call.Args = false, slices.Clone(args)
 			simplifyCall(&call, upper, input)
 			upper.Calls = append(upper.Calls, call)
 			continue
@@ -142,6 +148,26 @@ func (r *rewriter) stackDistinct(upper *plan.Aggregate, args []plan.ColumnID, in
 		finished = append(finished, plan.Definition{Column: call.Column, Expr: r.splitCall(call, lower, upper)})
 	}
 	return project(upper, finished)
+}
+
+// fieldsOf returns args as they are, unless they are one ROW that input computes. Then it adds columns
+// for the fields, which are quicker to group by, and also returns the row of those.
+func (r *rewriter) fieldsOf(input *plan.Node, args []plan.ColumnID) (fields []plan.ColumnID, row *plan.Expr) {
+	if below, ok := (*input).(*plan.Project); ok && len(args) == 1 {
+		row = valuesOf(below)[args[0]]
+	}
+	isPlain := func(e *plan.Expr) bool {
+		return !e.Volatile() && !e.Type.Array && (e.Type.InWords() || e.Type.Kind.IsString() || e.Type.Kind == column.Numeric)
+	}
+	if row == nil || row.Func != function.Row || len(row.Args) == 0 || !every(row.Args, isPlain) {
+		return args, nil
+	}
+	var refs []*plan.Expr
+	for _, field := range row.Args {
+		id := r.define(input, "field", field)
+		fields, refs = append(fields, id), append(refs, r.columns.Ref(id))
+	}
+	return fields, withArgs(row, refs)
 }
 
 // splitCall computes a call's parts in lower, combines them in upper, and returns its value.

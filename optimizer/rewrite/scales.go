@@ -9,13 +9,16 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-// levelScales gives the branches of CASE and COALESCE one scale where that cannot show. Values such
-// as those of coalesce(price, 0) have two scales, so they are spans, and several times slower than words.
+// levelScales gives the branches of CASE, COALESCE, GREATEST and LEAST one scale where that cannot
+// show. The values of coalesce(price, 0) have two, so they are spans, and several times slower than words.
 func (r *rewriter) levelScales() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		plan.VisitExprs(node, func(e **plan.Expr) { *e = (*e).Rewrite(levelArgs) })
 		if n, ok := node.(*plan.Aggregate); ok {
-			return r.replaceSums(n, r.levelSum)
+			below, _ := n.Input.(*plan.Project)
+			result := r.replaceSums(n, r.levelSum)
+			r.levelCounts(n, below)
+			return result
 		}
 		return node
 	})
@@ -49,6 +52,20 @@ func (r *rewriter) levelSum(n *plan.Aggregate, call plan.AggregateCall, term *pl
 	return compute("round", sum, r.total(n, call, "max", scales)), terms
 }
 
+// levelCounts levels what count(DISTINCT) tells apart, if the Project below n computes that.
+func (r *rewriter) levelCounts(n *plan.Aggregate, below *plan.Project) {
+	for i, call := range n.Calls {
+		if below == nil || call.Func.Name != "count" || !call.Distinct {
+			continue
+		}
+		if e := valuesOf(below)[call.Args[0]]; e != nil && !e.Volatile() {
+			if l, ok := level(e); ok && l.value != e {
+				n.Calls[i].Args = []plan.ColumnID{r.define(&n.Input, "value", l.value)}
+			}
+		}
+	}
+}
+
 // leveled stands in for a numeric expression, with equal values that all have one scale.
 type leveled struct {
 	value *plan.Expr
@@ -75,7 +92,7 @@ func level(e *plan.Expr) (l leveled, ok bool) {
 		l, ok = leveled{value: e, scale: int(e.Value.Scale)}, !e.Value.Spans
 	case e.Type.Length > 0:
 		l, ok = leveled{value: e, scale: int(e.Type.Scale)}, true
-	case e.Op == plan.Case, e.Op == plan.Coalesce:
+	case e.Op == plan.Case, e.Op == plan.Coalesce, e.Op == plan.Call && (e.Func.Name == "greatest" || e.Func.Name == "least"):
 		l, ok = levelBranches(e)
 	case e.Op == plan.Call:
 		l, ok = levelCall(e)
@@ -114,28 +131,33 @@ func levelBranches(e *plan.Expr) (l leveled, ok bool) {
 		if e.Op == plan.Case && i%2 == 0 && i < last {
 			continue
 		}
-		if branches[i], ok = level(arg); !ok || arg.Volatile() {
+		if branches[i], ok = level(arg); !ok {
 			return l, false
 		}
 		l.scale = max(l.scale, branches[i].scale)
 	}
 	args, even := slices.Clone(e.Args), true
-	shown := &plan.Expr{Op: plan.Case, Type: column.Int4.Type()}
-	for i, arg := range e.Args {
+	for i, b := range branches {
+		args[i], even = padded(b, l.scale), even && (isNull(b.value) || b.shown == nil && b.scale == l.scale)
+	}
+	if l.value = withArgs(e, args); even {
+		return l, true
+	}
+	l.shown = &plan.Expr{Op: plan.Case, Type: column.Int4.Type()}
+	for i, arg := range args {
 		b, isBranch := branches[i]
-		if !isBranch {
-			shown.Args = append(shown.Args, arg)
+		switch {
+		case !isBranch:
+			l.shown.Args = append(l.shown.Args, arg)
 			continue
+		case i < last && e.Op == plan.Coalesce:
+			l.shown.Args = append(l.shown.Args, isPresent(b.value))
+		case i < last && e.Op == plan.Call: // the first of equal values wins
+			l.shown.Args = append(l.shown.Args, compute("=", arg, l.value))
 		}
-		if args[i], even = padded(b, l.scale), even && (isNull(arg) || b.shown == nil && b.scale == l.scale); e.Op == plan.Coalesce && i < last {
-			shown.Args = append(shown.Args, isPresent(b.value))
-		}
-		shown.Args = append(shown.Args, b.shownScale())
+		l.shown.Args = append(l.shown.Args, b.shownScale())
 	}
-	if l.value = withArgs(e, args); !even {
-		l.shown = shown
-	}
-	return l, even || !shown.Volatile()
+	return l, true
 }
 
 // padded returns a value at a scale no less than its own.
