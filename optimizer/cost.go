@@ -72,6 +72,9 @@ const (
 	minBuckets      = 16
 	maxBuckets      = 256
 
+	// maxRowsInOnePiece is what a single node holds before it too works piece by piece.
+	maxRowsInOnePiece = 1 << 20
+
 	// keysForPlayer is how many different keys it takes to keep a player busy (R6).
 	keysForPlayer = 16
 	// heavyShare of the rows on one key are too many for one bucket.

@@ -44,6 +44,9 @@ func Plan(q *plan.Query, target *catalog.Table, options Options) (score *physica
 
 func (p *planner) score(q *plan.Query) (*physical.Score, error) {
 	score := p.finish(p.outputs(q))
+	if p.gainsByPieces(score) {
+		score = p.inPieces(q)
+	}
 	if p.failure != nil {
 		return nil, p.failure
 	}

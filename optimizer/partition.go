@@ -8,6 +8,9 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// parallelism is the subject of the decisions on how many nodes to use.
+const parallelism = "Parallelism"
+
 // playersFor returns how many players so many rows of work are worth (R5).
 func (p *planner) playersFor(rows float64) int {
 	nodes := len(p.options.Nodes)

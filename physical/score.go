@@ -50,15 +50,16 @@ type Stage struct {
 	// Output lists the columns of the batches that the stage gives, in order: any of
 	// those that it receives or defines, none twice. It carries no others (R24).
 	Output []plan.ColumnID
-	// Partitions is the number of players. A stage with one is sequential.
+	// Partitions is the number of players. A stage with one is sequential, unless InPieces is set.
 	Partitions int
+	InPieces   bool `json:",omitzero"`
 	Site       Site
 	// Rows is the optimizer's estimate of the rows that the stage gives.
 	Rows float64
 }
 
-// Sequential reports whether the stage has one player.
-func (s *Stage) Sequential() bool { return s.Partitions == 1 }
+// Sequential reports whether the stage has one player, which takes all rows as one piece.
+func (s *Stage) Sequential() bool { return s.Partitions == 1 && !s.InPieces }
 
 // Link brings one stage's rows to another. Only a Copy or Switch feeds several links.
 type Link struct {

@@ -24,6 +24,7 @@ var configurations = []struct {
 	settings         settings
 }{
 	{"1-node", 1, 0, nil},
+	{"1-node-in-pieces", 1, 64, settings{"apt_force_parallel": "on"}},
 	{"2-nodes", 2, 0, nil},
 	{"5-nodes-parallel", 5, 0, settings{"apt_force_parallel": "on"}},
 	{"tiny-batches", 2, 7, settings{"apt_force_parallel": "on", "apt_batch_rows": "3"}},

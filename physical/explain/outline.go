@@ -86,7 +86,7 @@ func newOutline(score *physical.Score, report *physical.Report) *outline {
 	operatorOf := make([]int, len(score.Stages))
 	for i, op := range score.Operators {
 		out := operator{Mode: "parallel"}
-		if len(op.Nodes) == 1 {
+		if score.Stages[op.Stages[0]].Sequential() {
 			out.Mode = "sequential"
 		}
 		for _, node := range op.Nodes {
