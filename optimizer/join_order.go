@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -191,11 +192,25 @@ func (s *joinSearch) offer(c *candidate) {
 
 // finalCost is the cost of a whole plan, less what its layout saves a later grouping.
 func (s *joinSearch) finalCost(c *candidate) float64 {
-	switch {
-	case c.use == use{}:
+	if c.use == (use{}) {
 		return c.cost
-	case c.use.sorted:
-		return c.cost - c.rows*(costHashGroup.at(c.rows)+costLink-costSortedGroup)
 	}
-	return c.cost - c.rows*(costHashGroup.at(c.rows)+costLink-costPieceGroup)
+	spared := costHashGroup.at(min(c.rows, s.mostGroups())) + costLink
+	if c.use.sorted {
+		return c.cost - c.rows*(spared-costSortedGroup)
+	}
+	return c.cost - c.rows*(spared-costPieceGroup)
+}
+
+// mostGroups bounds the groups of the later grouping.
+func (s *joinSearch) mostGroups() float64 {
+	groups := 1.0
+	for id := range s.goal.grouped.All() {
+		at := slices.IndexFunc(s.inputs, func(input *joinInput) bool { return input.relation.columns.Has(id) })
+		if at < 0 {
+			return math.Inf(1)
+		}
+		groups *= s.p.distinct(s.inputs[at].relation, id)
+	}
+	return groups
 }
