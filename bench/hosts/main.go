@@ -31,10 +31,11 @@ var jobs = []struct{ name, sql string }{
 	{"create table", `CREATE TABLE cleaned AS SELECT id, upper(split_part(url, '?', 1)) AS page, left(md5(url), 8) AS tag, round(100 / seconds, 3) AS pace FROM visits`},
 }
 
-// These two calibrate the model: the first does next to nothing, and the second only moves rows.
+// These calibrate the model: the first does next to nothing, and the others move short and long rows.
 const (
-	idleJob   = `SELECT count(*) FROM generate_series(1, 10)`
-	movingJob = `SELECT count(*) FROM (SELECT DISTINCT url, visitor FROM visits) pairs`
+	idleJob  = `SELECT count(*) FROM generate_series(1, 10)`
+	shortJob = `SELECT count(*) FROM (SELECT DISTINCT url, visitor FROM visits) pairs`
+	longJob  = `SELECT count(*) FROM (SELECT DISTINCT sha512(url::bytea) FROM visits) hashes`
 )
 
 // scale is how many times as large the large tables are.
@@ -55,7 +56,7 @@ func main() {
 			b.do(fmt.Sprintf("DROP SCHEMA IF EXISTS %[1]s CASCADE; CREATE SCHEMA %[1]s; SET search_path = %[1]s;", schema) + fmt.Sprintf(tables, n))
 		}
 	}
-	b.report(b.calibrate())
+	b.report([2]model{b.calibrate(1), b.calibrate(2)})
 }
 
 type bench struct {
@@ -92,15 +93,21 @@ func (b bench) measure(schema string, hosts int, sql string) profile {
 	return best
 }
 
-func (b bench) calibrate() (m model) {
-	idle, moving := b.measure("hosts_small", 2, idleJob), b.measure("hosts_small", 2, movingJob)
+// calibrate measures on so many hosts, since the bucket's server gets the cores that they leave.
+func (b bench) calibrate(hosts int) (m model) {
+	idle, short, long := b.measure("hosts_small", hosts, idleJob), b.measure("hosts_small", hosts, shortJob), b.measure("hosts_small", hosts, longJob)
 	m.perSection = idle.elapsed / float64(idle.sections)
-	m.perByte = 2 * (moving.elapsed - m.predict(moving, 1, machines{hosts: 2, cores: 1})) / moving.moved
-	fmt.Printf("An idle job takes %.0f ms, and a moved byte %.1f ns of processor time.\n\n", idle.elapsed*1e3, m.perByte*1e9)
+	on := machines{hosts: float64(hosts), cores: 1}
+	unexplainedPerRow := func(p profile) float64 { return on.hosts * (p.elapsed - m.predict(p, 1, on)) / p.movedRows }
+	shortCost, longCost := unexplainedPerRow(short), unexplainedPerRow(long)
+	shortBytes, longBytes := short.moved/short.movedRows, long.moved/long.movedRows
+	m.perByte = max(longCost-shortCost, 0) / (longBytes - shortBytes)
+	m.perRow = max(shortCost-m.perByte*shortBytes, 0)
+	fmt.Printf("Hosts: %d. An idle job takes %.0f ms, a moved row %.0f ns and each of its bytes %.1f ns.\n", hosts, idle.elapsed*1e3, m.perRow*1e9, m.perByte*1e9)
 	return m
 }
 
-func (b bench) report(m model) {
+func (b bench) report(models [2]model) {
 	const tenGigabits = 1.25e9
 	var textBytes float64
 	if _, err := fmt.Sscan(string(b.do(`SELECT (SELECT sum(length(concat_ws(',', id, visitor, url, seconds)) + 1) FROM hosts_small.visits)
@@ -114,12 +121,12 @@ func (b bench) report(m model) {
 		var small, large [2]profile
 		for i := range small {
 			small[i], large[i] = b.measure("hosts_small", i+1, job.sql), b.measure("hosts_large", i+1, job.sql)
-			predicted := m.predict(small[i], scale, machines{hosts: float64(i + 1), cores: 1})
+			predicted := models[i].predict(small[i], scale, machines{hosts: float64(i + 1), cores: 1})
 			fmt.Fprintf(out, "%.1f\t%+.0f%%\t", large[i].elapsed, 100*(predicted/large[i].elapsed-1))
 		}
 		fmt.Fprintf(out, "%.2f\t%.0f\t", large[0].elapsed/large[1].elapsed, large[1].moved/1e6)
 		for _, hosts := range []float64{16, 64} {
-			fmt.Fprintf(out, "%.0f\t", m.predict(large[1], 1e12/(scale*textBytes), machines{hosts, 4, tenGigabits}))
+			fmt.Fprintf(out, "%.0f\t", models[1].predict(large[1], 1e12/(scale*textBytes), machines{hosts, 4, tenGigabits}))
 		}
 		fmt.Fprintln(out)
 	}

@@ -8,6 +8,7 @@ type analysis struct {
 		Nodes  []string `json:"nodes"`
 		Stages []struct {
 			Actual struct {
+				Rows       float64 `json:"rows"`
 				TimeMS     float64 `json:"time_ms"`
 				BytesMoved float64 `json:"bytes_moved"`
 			} `json:"actual"`
@@ -20,9 +21,9 @@ type analysis struct {
 type profile struct {
 	elapsed float64
 	// shared is the time in stages that hosts share, and serial that in the others.
-	shared, serial float64
-	moved          float64
-	sections       int
+	shared, serial   float64
+	moved, movedRows float64
+	sections         int
 }
 
 func parseProfile(document []byte) (p profile, err error) {
@@ -35,6 +36,9 @@ func parseProfile(document []byte) (p profile, err error) {
 			p.sections++
 		}
 		for _, s := range op.Stages {
+			if s.Actual.BytesMoved > 0 {
+				p.movedRows += s.Actual.Rows
+			}
 			// A stage's time is that of its slowest player.
 			if p.moved += s.Actual.BytesMoved; onHosts {
 				p.shared += s.Actual.TimeMS / 1000 * float64(len(op.Nodes))
@@ -49,8 +53,8 @@ func parseProfile(document []byte) (p profile, err error) {
 // model has the costs of a cluster that belong to no stage, in seconds.
 type model struct {
 	perSection float64
-	// perByte is the processor time to route, send and receive a byte.
-	perByte float64
+	// perRow and perByte are the processor time to route, send and receive one.
+	perRow, perByte float64
 }
 
 // machines is a cluster to predict for. A bandwidth of 0, in bytes a second for each host, has no limit.
@@ -59,7 +63,7 @@ type machines struct{ hosts, cores, bandwidth float64 }
 // predict returns the seconds that a job takes on so many times its data.
 func (m model) predict(p profile, scale float64, on machines) float64 {
 	cores, moved := on.hosts*on.cores, p.moved*scale
-	transfer := moved * m.perByte / cores
+	transfer := (moved*m.perByte + scale*p.movedRows*m.perRow) / cores
 	if on.bandwidth > 0 {
 		transfer = max(transfer, 2*moved/on.hosts/on.bandwidth)
 	}
