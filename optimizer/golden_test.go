@@ -114,6 +114,8 @@ func planCase(t *testing.T, c *bindtest.Catalog, text string) *physical.Score {
 	switch _, option, _ := strings.Cut(text[:strings.Index(text, "\n")], "["); strings.TrimSuffix(option, "]") {
 	case "merge":
 		options.ForceJoin = optimizer.UseMerge
+	case "one node":
+		options.Nodes, options.Memory = options.Nodes[:1], 0
 	case "little memory":
 		options.Memory = 1 << 20
 	case "sort":
