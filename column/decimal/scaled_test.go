@@ -23,6 +23,11 @@ func TestShortCutsAgreeWithTheGeneralCode(t *testing.T) {
 		if alsoOK := several.Divide([]int64{a, a}, aScale, []int64{b, b}, bScale); alsoOK != ok || ok && Decode(several.Append(nil, 1)) != got {
 			t.Fatalf("%d / %d: a block does not give %s", a, b, got)
 		}
+		other := word()
+		_, otherOK := DivScaled(7, aScale, other, bScale)
+		if bothOK := several.Divide([]int64{7, a}, aScale, []int64{other, b}, bScale); bothOK != (ok && otherOK) || bothOK && Decode(several.Append(nil, 1)) != got {
+			t.Fatalf("%d / %d: a block does not give %s after another divisor", a, b, got)
+		}
 		if !ok {
 			continue
 		}
