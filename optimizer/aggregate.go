@@ -15,22 +15,20 @@ type aggregateOp struct{ *plan.Aggregate }
 func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 	p.hasChoice = p.hasChoice || len(n.Keys) > 0
 	r := p.aggregated(n)
-	input := r.inputs[0]
+	var lates []plan.ColumnSet
 	if r.rows >= minEarlyGroups {
 		// The inputs that are only grouped by are joined late: all of them, or those with wide columns.
 		grouped := groupColumns(n).List()
 		wide := slices.DeleteFunc(slices.Clone(grouped), func(c plan.ColumnID) bool { return p.columns.Type(c).InWords() })
-		for i, late := range [][]plan.ColumnID{grouped, wide} {
-			if i > 0 && (len(wide) == 0 || len(wide) == len(grouped)) {
-				break
-			}
-			if early := p.groupedEarly(n, plan.SetOf(late...)); early != nil && early.cost < r.cost {
-				r = early
-			}
+		if lates = append(lates, plan.SetOf(grouped...)); len(wide) > 0 && len(wide) < len(grouped) {
+			lates = append(lates, plan.SetOf(wide...))
 		}
 	}
-	if len(n.Keys) > 0 && input.fansOut() {
-		if early := p.groupedEarly(n, plan.Output(n.Input)); early != nil && early.cost < r.cost {
+	if len(n.Keys) > 0 && r.inputs[0].fansOut() {
+		lates = append(lates, plan.Output(n.Input))
+	}
+	for _, late := range lates {
+		if early := p.groupedEarly(n, late); early != nil && early.cost < r.cost {
 			r = early
 		}
 	}

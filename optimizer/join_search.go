@@ -36,8 +36,11 @@ func (p *planner) findSearch(conditions []*plan.Expr, right plan.ColumnSet, keye
 	unguarded := !slices.ContainsFunc(conditions, func(e *plan.Expr) bool { return !e.ReadsAny(right) || e.ReadsOnly(right) })
 	operandsOf := func(e *plan.Expr) *operands { return splitComparison(e, right, unguarded) }
 	best := findRange(conditions, operandsOf)
+	if keyed {
+		return best
+	}
 	for _, e := range conditions {
-		if s := p.findAlternatives(e, operandsOf); s.share < best.share && !keyed {
+		if s := p.findAlternatives(e, operandsOf); s.share < best.share {
 			best = s
 		}
 	}

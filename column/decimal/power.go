@@ -125,10 +125,7 @@ func (d Decimal) lowPower(e Decimal) (Decimal, bool) {
 	if !ok || e.scale != 0 || n < 1 || n > highest || d.class != finite || d.large != nil || d.scale > maxResultScale/(2*highest) {
 		return d, false
 	}
-	m := d.small
-	for i := n; i > 1 && ok; i-- {
-		m, ok = m.mul(d.small)
-	}
+	m, ok := d.small.pow(int(n))
 	digits, scale := m.digits(), d.Scale()*int(n)
 	leading := (float64(m.hi)*0x1p64 + float64(m.lo)) / math.Pow10(digits)
 	if !ok || leading < 0.1+margin || leading > 1-margin {
@@ -210,12 +207,10 @@ func (d Decimal) integerPower(e Decimal, n int) (Decimal, error) {
 
 func (d Decimal) exactPower(n int) Decimal {
 	scale := min(d.digits(), 1) * d.Scale() * n
-	power, fits := uint128{lo: 1}, d.large == nil && n < 128
-	for i := 0; i < n && fits; i++ {
-		power, fits = power.mul(d.small)
-	}
-	if fits {
-		return fromSmall(power, scale, false)
+	if d.large == nil && n < 128 {
+		if power, fits := d.small.pow(n); fits {
+			return fromSmall(power, scale, false)
+		}
 	}
 	c := d.coefficientAt(d.Scale())
 	return fromBig(c.Exp(c, big.NewInt(int64(n)), nil), scale)

@@ -63,6 +63,13 @@ func (a uint128) mul(b uint128) (product uint128, ok bool) {
 	return product, ok && b.hi == 0
 }
 
+func (a uint128) pow(n int) (power uint128, ok bool) {
+	for power, ok = (uint128{lo: 1}), true; ok && n > 0; n-- {
+		power, ok = power.mul(a)
+	}
+	return power, ok
+}
+
 func (a uint128) mulPow10(n int) (product uint128, ok bool) {
 	for ok = true; ok && n > 0; n -= wordPowers {
 		a, ok = a.mulWord(pow10[min(n, wordPowers)])

@@ -219,11 +219,13 @@ func shiftDates(words []int64) error {
 
 func shiftTimestamps(words []int64, perSecond int64) error {
 	const ordinary = 1 << 57 // microseconds, which are some 4,500 years
-	if least, greatest := simd.MinMax(words); perSecond == datetime.MicrosPerSecond && least > -ordinary && greatest < ordinary {
-		for i := range words {
-			words[i] += unixEpochMicros
+	if perSecond == datetime.MicrosPerSecond {
+		if least, greatest := simd.MinMax(words); least > -ordinary && greatest < ordinary {
+			for i := range words {
+				words[i] += unixEpochMicros
+			}
+			return nil
 		}
-		return nil
 	}
 	for i, w := range words {
 		micros, ok := toMicros(w, perSecond)

@@ -19,12 +19,15 @@ func DivideWhere(a, b *column.Vector, nulls []bool, out *column.Vector) error {
 	defer blockPairs.Put(blocks)
 	var spare [2][decimal.BlockRows]int64
 	err := eachBlock(out, func(from int) *decimal.Block {
+		if a.Spans || b.Spans {
+			return nil
+		}
 		to := min(from+decimal.BlockRows, out.Len())
 		dividends, divisors := a.Words[from:to], b.Words[from:to]
 		if nulls != nil {
 			dividends, divisors = fillGaps(spare[0][:], dividends, nulls[from:to]), fillGaps(spare[1][:], divisors, nulls[from:to])
 		}
-		if a.Spans || b.Spans || !blocks[0].Divide(dividends, a.Scale, divisors, b.Scale) {
+		if !blocks[0].Divide(dividends, a.Scale, divisors, b.Scale) {
 			return nil
 		}
 		return &blocks[0]

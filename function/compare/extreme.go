@@ -90,7 +90,7 @@ func markAllNull(args []*column.Vector, out *column.Vector) {
 			nulls[i] = simd.Bit(nulls[i])&simd.Bit(null) != 0
 		}
 	}
-	for i, null := range nulls {
+	for i, null := range nulls { // or the word left there would overflow later arithmetic
 		out.Words[i] &= simd.Bit(null) - 1
 	}
 }

@@ -41,17 +41,20 @@ func (t *term) noteChain() {
 	if t.op == plan.Ref && !t.typ.Array && (t.typ.Kind == column.Date || t.typ.Kind.IsInteger()) && t.position >= 0 {
 		t.source = t
 	}
-	if t.op != plan.Call && len(t.args) > 0 && t.typ.InWords() {
-		t.noteLogic()
-	}
-	if t.op != plan.Call || t.function.SeesNulls || t.volatile {
+	const manyArgs = 5
+	call := t.op == plan.Call
+	switch {
+	case call && !t.function.SeesNulls && !t.volatile:
+		name := t.function.Name
+		t.laborious = name == "/" || name == "%" || name != "" && unicode.IsLetter(rune(name[0])) || t.typ.Kind.IsString() || t.typ.Kind == column.TimestampTZ
+	case !call && len(t.args) > 0 && t.typ.InWords(): // CASE, AND and their like
+		t.seesNulls, t.laborious = true, t.op == plan.Case && len(t.args) >= manyArgs
+	default:
 		return
 	}
 	var source *term
-	name := t.function.Name
-	t.laborious = name == "/" || name == "%" || name != "" && unicode.IsLetter(rune(name[0])) || t.typ.Kind.IsString() || t.typ.Kind == column.TimestampTZ
 	for _, arg := range t.args {
-		if t.laborious = t.laborious || arg.laborious || arg.typ.Kind == column.Interval; arg.op == plan.Const {
+		if t.laborious = t.laborious || arg.laborious || call && arg.typ.Kind == column.Interval; arg.op == plan.Const {
 			continue
 		}
 		// A number that no row has might ask for a huge value, as of repeat.
@@ -61,23 +64,6 @@ func (t *term) noteChain() {
 			return
 		}
 		source, t.seesNulls = arg.source, t.seesNulls || arg.seesNulls
-	}
-	t.source = source
-}
-
-// noteLogic is noteChain for CASE, AND and their like.
-func (t *term) noteLogic() {
-	const manyArgs = 5
-	var source *term
-	t.seesNulls, t.laborious = true, t.op == plan.Case && len(t.args) >= manyArgs
-	for _, arg := range t.args {
-		if t.laborious = t.laborious || arg.laborious; arg.op == plan.Const {
-			continue
-		}
-		if arg.source == nil || source != nil && arg.source != source {
-			return
-		}
-		source = arg.source
 	}
 	t.source = source
 }

@@ -69,9 +69,6 @@ func sumFourGroups() {
 		build.VPADDQ(bias, v, v)
 		build.VPOR(v, biased, biased)
 	}, groups, values)
-	dst := operand.Mem{Base: param("sums")}
-	for i, v := range append(sums, biased) {
-		build.VMOVDQU(v, dst.Offset(i*wideBytes))
-	}
+	storeApart("sums", wideBytes, build.VMOVDQU, append(sums, biased))
 	finish()
 }

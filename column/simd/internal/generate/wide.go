@@ -120,9 +120,6 @@ func wideSumFourGroups() {
 		build.VPADDQ(bias, v, v)
 		build.VPORQ(v, biased, biased)
 	}, groups, values)
-	dst := operand.Mem{Base: param("sums")}
-	for i, v := range append(sums, biased) {
-		build.VMOVDQU64(v, dst.Offset(i*wideBytes))
-	}
+	storeApart("sums", wideBytes, two(build.VMOVDQU64), append(sums, biased))
 	finish()
 }

@@ -150,8 +150,12 @@ func sum() {
 }
 
 func store(name string, vectors ...reg.VecVirtual) {
+	storeApart(name, vectorBytes, build.VMOVDQU, vectors)
+}
+
+func storeApart(name string, stride int, move unary, vectors []reg.VecVirtual) {
 	dst := operand.Mem{Base: param(name)}
 	for i, v := range vectors {
-		build.VMOVDQU(v, dst.Offset(i*vectorBytes))
+		move(v, dst.Offset(i*stride))
 	}
 }
