@@ -33,6 +33,9 @@ type Job struct {
 	Remote remote.Databases
 	// Export receives the rows of an Export stage, from one goroutine. It may block.
 	Export func(*column.Batch) error
+	// Enforce, if set, is called when the job's changes have been made, and before the rows
+	// that they return are exported. It may run other jobs.
+	Enforce func() error
 	// SaveDesign, if set, keeps the score before any player starts.
 	SaveDesign func(*physical.Score) error
 	// Budget, if set, limits the job's memory. The job then spills to Scratch.
@@ -207,6 +210,9 @@ func (c *conductor) perform(p *player) {
 func (c *conductor) conclude(ctx context.Context) (rows int64, err error) {
 	if err = c.applyEffects(storage.WithIdler(ctx, c.grant.Pause)); err == nil {
 		err = c.applyForeignEffects(ctx)
+	}
+	if err == nil && c.result != nil && c.Enforce != nil {
+		c.grant.Pause(func() { err = c.Enforce() })
 	}
 	if err == nil && c.result != nil {
 		err = c.result.release(ctx, c.export)

@@ -27,6 +27,8 @@ type command struct {
 	enforcing   bool
 	// locked counts the obligations whose locks are held.
 	locked int
+	// isRestricted is set while restricted runs.
+	isRestricted bool
 	// editedRoles is the statement's own copy of the roles.
 	editedRoles *roleSet
 	reached     reached
@@ -64,7 +66,7 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 	case *bind.CreateSchema:
 		return "CREATE SCHEMA", c.createSchema(st)
 	case *bind.CreateTable:
-		return "CREATE TABLE", c.createEmptyTable(st)
+		return "CREATE TABLE", c.createEmptyTable(ctx, st)
 	case *bind.CreateTableAs:
 		return c.createTableAs(ctx, st)
 	case *bind.CreateView:

@@ -29,12 +29,15 @@ func (c *command) createSchema(st *bind.CreateSchema) error {
 	return nil
 }
 
-func (c *command) createEmptyTable(st *bind.CreateTable) error {
+func (c *command) createEmptyTable(ctx context.Context, st *bind.CreateTable) error {
 	if err := c.beginWrite("CREATE TABLE"); err != nil {
 		return err
 	}
-	_, err := c.createTable(st)
-	return err
+	table, err := c.createTable(st)
+	if table == nil {
+		return err
+	}
+	return c.holdParents(ctx, table)
 }
 
 // createTable returns no table if IF NOT EXISTS skipped it.
@@ -66,6 +69,10 @@ func (c *command) createTableAs(ctx context.Context, st *bind.CreateTableAs) (st
 	table, err := c.createTable(&st.CreateTable)
 	if table == nil || st.NoData {
 		return tag, err
+	}
+	// The name is locked first, so that the job does not run in vain.
+	if err := c.txn.LockNames(ctx); err != nil {
+		return "", err
 	}
 	rows, err := c.planAndRun(ctx, &exec.Job{}, st.Query, table)
 	return countTag("SELECT", rows), err

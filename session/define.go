@@ -51,6 +51,12 @@ func (e editor) Fill(id catalog.ID, query *plan.Query) (int64, error) {
 
 func (e editor) Lock(id catalog.ID) error { return e.LockUnchanged(e.ctx, id, storage.Exclusive) }
 
+func (e editor) Reconsider(id catalog.ID, violation error, check func(*catalog.Table) error) error {
+	return e.Txn.Reconsider(e.ctx, id, violation, check)
+}
+
+func (e editor) Restricted(run func() error) error { return e.command.restricted(run) }
+
 func (e editor) Create(st *bind.CreateTable) (*catalog.Table, error) {
 	return e.command.createTable(st)
 }

@@ -52,6 +52,8 @@ func (c *command) runJob(ctx context.Context, job *exec.Job) (exec.Result, error
 	if err := c.lockObligations(ctx); err != nil {
 		return exec.Result{}, err
 	}
+	// A statement can be run again only while its client has seen no row.
+	job.Enforce = func() error { return c.meetObligations(ctx) }
 	result, err := c.runRecorded(ctx, job)
 	if err != nil {
 		return result, err

@@ -27,7 +27,8 @@ func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
 	return nil
 }
 
-// lockAndDispatch first takes the locks that a statement cannot leave until its end.
+// lockAndDispatch first takes the locks that a statement cannot leave until its end,
+// and afterwards those on the names that it has created.
 func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement) (string, error) {
 	var ids []catalog.ID
 	mode := storage.AccessExclusive
@@ -48,7 +49,12 @@ func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement)
 			return "", err
 		}
 	}
-	return c.dispatch(ctx, statement)
+	t := c.txn
+	tag, err := c.dispatch(ctx, statement)
+	if err != nil {
+		return tag, err
+	}
+	return tag, t.LockNames(ctx)
 }
 
 func tableIDs(tables ...*catalog.Table) (ids []catalog.ID) {
@@ -82,4 +88,21 @@ func (c *command) lockKeys(ctx context.Context, o *plan.Obligations) (err error)
 	lock(len(o.Indexes) > 0, o.Table, storage.AddKeys)
 	lock(len(o.Referrers) > 0, o.Table, storage.RemoveKeys)
 	return err
+}
+
+// holdParents tells the writers of the tables to which a new one refers that they have a
+// child. Those that are open are awaited, and those that were bound without it become stale.
+func (c *command) holdParents(ctx context.Context, child *catalog.Table) error {
+	for _, k := range child.ForeignKeys {
+		if k.Parent == child.ID {
+			continue
+		}
+		if err := c.txn.LockUnchanged(ctx, k.Parent, storage.ShareRowExclusive); err != nil {
+			return err
+		}
+		if err := c.txn.Redefine(*c.txn.TableByID(k.Parent)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

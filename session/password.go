@@ -114,7 +114,7 @@ func (e *Engine) SetPassword(user, password string) (err error) {
 	if changed.Verifiers[role.ID], err = newVerifier(password); err != nil {
 		return err
 	}
-	return e.roles.commit(e.store.Begin(), changed)
+	return e.roles.commit(e.store.Begin(), changed, func() error { return nil })
 }
 
 // Credentials returns what checks a user's password. For an unknown user they match

@@ -55,7 +55,8 @@ func (r *roles) load(store *storage.Store) error {
 }
 
 // commit commits a transaction of the first database along with changed roles.
-func (r *roles) commit(txn *storage.Txn, changed *roleSet) error {
+// It calls first once no other change of roles can come between.
+func (r *roles) commit(txn *storage.Txn, changed *roleSet, first func() error) error {
 	defer txn.Rollback()
 	r.committing.Lock()
 	defer r.committing.Unlock()
@@ -72,6 +73,9 @@ func (r *roles) commit(txn *storage.Txn, changed *roleSet) error {
 		err = txn.SetMeta(rolesKey, stored)
 	}
 	if err == nil {
+		err = first()
+	}
+	if err == nil {
 		err = txn.Commit()
 	}
 	if err == nil {
@@ -82,14 +86,17 @@ func (r *roles) commit(txn *storage.Txn, changed *roleSet) error {
 
 // commitWithRoles commits a transaction. Another database's is not atomic with its roles.
 // They go first, so that no grant can name a role that never came to be.
-func (s *Session) commitWithRoles(t *transaction) error {
+// It calls first before it commits anything.
+func (s *Session) commitWithRoles(t *transaction, first func() error) error {
 	switch roles := &s.engine.roles; {
 	case t.roles == nil:
+		if err := first(); err != nil {
+			return err
+		}
 	case s.store == roles.store:
-		return roles.commit(t.Txn, t.roles)
+		return roles.commit(t.Txn, t.roles, first)
 	default:
-		if err := roles.commit(roles.store.Begin(), t.roles); err != nil {
-			t.Rollback()
+		if err := roles.commit(roles.store.Begin(), t.roles, first); err != nil {
 			return err
 		}
 	}

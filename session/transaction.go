@@ -82,16 +82,24 @@ func (s *Session) commit() error {
 	if t == nil {
 		return nil
 	}
-	// Other databases go first, as they are the likelier to refuse.
-	if err := s.remotes.Commit(); err != nil {
-		t.Rollback()
-		return err
-	}
-	if err := s.commitWithRoles(t); err != nil {
+	defer t.Rollback()
+	defer s.remotes.Rollback()
+	if err := s.commitWithRoles(t, func() error { return s.commitRemotes(t) }); err != nil {
 		return err
 	}
 	s.settings, s.committed = t.onCommit, t.onCommit
 	return nil
+}
+
+// commitRemotes commits in other databases. They go first, as they are the likelier to refuse,
+// but only once it is certain that no conflict will make the local commit fail.
+func (s *Session) commitRemotes(t *transaction) error {
+	if s.remotes.Written() > 0 {
+		if err := t.Prepare(); err != nil {
+			return err
+		}
+	}
+	return s.remotes.Commit()
 }
 
 func (s *Session) rollback() {

@@ -20,6 +20,7 @@ func (t *Txn) Rollback() {
 // end gives up the locks and the snapshot.
 func (t *Txn) end(committed uint64) {
 	t.ended = true
+	t.unprepare()
 	if t.unlock(committed) {
 		t.abandon()
 	}
@@ -57,12 +58,11 @@ func (t *Txn) commit() (next *snapshot, err error) {
 	if t.ended {
 		return nil, errTxnEnded
 	}
-	writes := len(t.changes) > 0
-	for _, k := range t.stakes {
-		writes = writes || k.writes()
-	}
-	if writes {
-		next, err = t.publish(t.outcome, func() {})
+	if t.hasWritten() {
+		err = untilAdmitted(func() (err error) {
+			next, err = t.publish(t.admissibleOutcome, func() {})
+			return err
+		})
 	}
 	if next == nil {
 		t.end(0)
@@ -70,6 +70,15 @@ func (t *Txn) commit() (next *snapshot, err error) {
 		t.end(next.version)
 	}
 	return next, err
+}
+
+func (t *Txn) hasWritten() bool {
+	for _, k := range t.stakes {
+		if k.writes() {
+			return true
+		}
+	}
+	return len(t.changes) > 0
 }
 
 // outcome returns what committing on top of head would make.

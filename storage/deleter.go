@@ -86,6 +86,14 @@ func (d *Deleter) end() (rows rowSet, given int, err error) {
 	return rows, given, nil
 }
 
+// Given counts the IDs that the parts have taken, repeats included.
+func (d *Deleter) Given() (ids int64) {
+	for _, p := range d.parts {
+		ids += int64(p.given)
+	}
+	return ids
+}
+
 // Abort forgets the rows. After Finish it does nothing.
 func (d *Deleter) Abort() { _, _, _ = d.end() }
 
@@ -138,6 +146,8 @@ func (d *Deleter) Lock(ctx context.Context, how catalog.RowLock) (err error) {
 	}
 	if how.Shared {
 		wanted = stake{shared: named}
+	} else if how.OnlyWaits {
+		wanted = stake{watched: named}
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -80,6 +80,8 @@ var (
 type locks struct {
 	mu     sync.Mutex
 	tables map[catalog.ID]*tableLock
+	// names has the open transaction that has created each.
+	names map[objectName]*Txn
 }
 
 type tableLock struct {
@@ -308,7 +310,7 @@ func (t *Txn) register(id catalog.ID, k stake) {
 // unlock gives up every stake, and reports whether nobody reads t's rows any more.
 // version is the one that t committed, or 0.
 func (t *Txn) unlock(version uint64) bool {
-	if t.stakes == nil {
+	if t.stakes == nil && t.names == nil {
 		return true
 	}
 	l := &t.store.locks
@@ -323,6 +325,7 @@ func (t *Txn) unlock(version uint64) bool {
 			delete(l.tables, id)
 		}
 	}
+	t.unlockNames(0)
 	t.endFavour()
 	t.wake()
 	t.gone, t.lines = true, nil

@@ -11,6 +11,7 @@ import (
 type Savepoint struct {
 	base, view *snapshot
 	changes    int
+	names      int
 	stakes     map[catalog.ID]stake
 }
 
@@ -18,7 +19,7 @@ type Savepoint struct {
 func (t *Txn) Savepoint() Savepoint {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Savepoint{base: t.base, view: t.view.Load(), changes: len(t.changes), stakes: maps.Clone(t.stakes)}
+	return Savepoint{base: t.base, view: t.view.Load(), changes: len(t.changes), names: len(t.names), stakes: maps.Clone(t.stakes)}
 }
 
 // RollbackTo undoes the changes, and gives up the locks, that came after a savepoint.
@@ -45,8 +46,10 @@ func (t *Txn) restore(p Savepoint, retrying bool) error {
 	}
 	t.stale.Store(false)
 	t.changes = slices.Clip(t.changes[:p.changes])
+	t.namedChanges = min(t.namedChanges, p.changes)
 	l := &t.store.locks
 	l.mu.Lock()
+	t.unlockNames(p.names)
 	for id, now := range t.stakes {
 		k := p.stakes[id]
 		if retrying {

@@ -18,6 +18,8 @@ type stake struct {
 	// The rows that it deleted, and that it only locked, are named as in era.
 	era                        *era
 	deleted, exclusive, shared rowSet
+	// watched rows are only wanted, never held: the claim waits for their deleters and locks nothing.
+	watched rowSet
 
 	// added follow the table's committed segments. folded were among them, and keep
 	// their keys from others because a savepoint may bring them back.
@@ -33,6 +35,7 @@ func (k stake) in(e *era) (_ stake, complete bool) {
 	}
 	k.exclusive, _ = k.era.forward(k.exclusive, e)
 	k.shared, _ = k.era.forward(k.shared, e)
+	k.watched, _ = k.era.forward(k.watched, e)
 	k.deleted, complete = k.era.forward(k.deleted, e)
 	k.era = e
 	return k, complete
@@ -48,7 +51,7 @@ func (k stake) meets(other stake) bool {
 			}
 		}
 	}
-	return false
+	return k.deleted.meets(other.watched)
 }
 
 func (t *Txn) setStake(id catalog.ID, k stake) {
@@ -138,7 +141,8 @@ func (t *Txn) claimRows(ctx context.Context, d *DataSet, wanted stake, patience 
 }
 
 func (t *Txn) awaitRows(ctx context.Context, definition *catalog.Table, wanted stake, patience Patience) error {
-	table, rows := t.store.locks.table(definition.ID), wanted.deleted.union(wanted.exclusive).union(wanted.shared)
+	table := t.store.locks.table(definition.ID)
+	rows := wanted.deleted.union(wanted.exclusive).union(wanted.shared).union(wanted.watched)
 	var before *Txn
 	for waited := false; len(rows) > 0; waited = true {
 		latest := t.store.latest().tables[definition.ID]
@@ -209,8 +213,5 @@ func (t *Txn) SkipLocked(id catalog.ID, shared bool) (*catalog.Table, error) {
 		}
 	}
 	l.mu.Unlock()
-	free := d.withDeleted(hidden)
-	free.table.ID = t.store.newID()
-	t.transients.Store(free.table.ID, free)
-	return free.table, nil
+	return t.transientWithout(d, hidden), nil
 }

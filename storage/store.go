@@ -87,6 +87,8 @@ type Store struct {
 	compactor compactor
 
 	commitMu sync.Mutex
+	// prepared are the transactions that no commit may make fail.
+	prepared []*preparedTxn
 	// head is the last commit in the log. It becomes current once it is on the disk.
 	head *snapshot
 

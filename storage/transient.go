@@ -20,3 +20,11 @@ func (t *Txn) addTransient(work task, d *DataSet, s *segment) error {
 	}
 	return err
 }
+
+// transientWithout returns a transient table that has d's rows, under the same row IDs, less the deleted ones.
+func (t *Txn) transientWithout(d *DataSet, deleted rowSet) *catalog.Table {
+	rest := d.withDeleted(deleted)
+	rest.table.ID = t.store.newID()
+	t.transients.Store(rest.table.ID, rest)
+	return rest.table
+}

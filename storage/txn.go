@@ -29,6 +29,10 @@ type Txn struct {
 	// changes are made again at commit, on whatever has been committed by then.
 	changes []change
 	stakes  map[catalog.ID]stake
+	// names are those that it has locked, for the first namedChanges of its changes.
+	names        []objectName
+	namedChanges int
+	prepared     *preparedTxn
 	// losses counts the times in a row that a statement found its rows changed.
 	losses int
 	// writes own the row groups that the transaction stored.

@@ -50,6 +50,20 @@ func TestDefinitionChecks(t *testing.T) {
 	require.Empty(t, s.Begin().Views())
 }
 
+func TestPreparedTransactionWins(t *testing.T) {
+	s := open(t, Options{})
+	defer closeStore(t, s)
+	id, first, second := create(t, s, pairs("t")), s.Begin(), s.Begin()
+	require.NoError(t, errOf(first.CreateView(viewOf("v", id), false)))
+	require.NoError(t, errOf(second.Drop(id, false)))
+	require.NoError(t, first.Prepare())
+	var dropping errgroup.Group
+	dropping.Go(second.Commit)
+	require.NoError(t, insert(s, create(t, s, pairs("unrelated")), pair(1, 1)))
+	require.NoError(t, first.Commit())
+	requireCode(t, sqlerr.DependentObjectsStillExist, dropping.Wait())
+}
+
 func TestConflicts(t *testing.T) {
 	type action func(txn *Txn, id catalog.ID) error
 	add := func(k int) action {

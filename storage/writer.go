@@ -212,10 +212,13 @@ func (w *Writer) addSegment(work task, s *segment) error {
 		return t.addTransient(work, d.(*DataSet), s)
 	}
 	d, err := t.beginWrite(work.ctx, id)
-	if err == nil {
-		err = d.checkKeys(work.ctx, s, w.rivals(d), d.deleted)
-	}
 	if err != nil {
+		return err
+	}
+	checkKeys := func(deleted rowSet) error { return d.checkKeys(work.ctx, s, w.rivals(d), deleted) }
+	if err := checkKeys(d.deleted); isDuplicate(err) {
+		return t.reconsider(work.ctx, d, err, checkKeys)
+	} else if err != nil {
 		return err
 	}
 	// The committed segments may be others by the time of the commit, so they are not folded.

@@ -26,7 +26,7 @@ func TestForeign(t *testing.T) {
 		"transactions": testTransactions, "import": testImport, "roles": testRoles, "pushdown": testPushdown, "refusals": testRefusals,
 		"lookup": testLookup, "snapshot": testSnapshot, "cursors": testCursors, "cancel": testCancel, "loss": testLoss,
 		"secrets": testSecrets, "environment": testEnvironment, "clients": testClients, "races": testRaces, "parameters": testParameters,
-		"grants": testColumnGrants,
+		"grants": testColumnGrants, "commit": testCommitChecksFirst,
 	} {
 		t.Run(name, func(t *testing.T) { test(newWorld(t, server, "far_"+name)) })
 	}

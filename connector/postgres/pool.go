@@ -91,6 +91,9 @@ func (p *Pool) Commit() error {
 			return l.conn.errLost().WithDetail("What the transaction wrote there has been rolled back.")
 		}
 	}
+	if err := p.checkDeferred(); err != nil {
+		return err
+	}
 	for _, l := range p.links {
 		if !l.active {
 			continue
@@ -102,6 +105,32 @@ func (p *Pool) Commit() error {
 			return sqlerr.New(sqlerr.ResolutionUnknown, `connection to server "%s" was lost during commit`, l.address.server).
 				WithDetail("The local transaction has been rolled back. The remote one may have been committed.")
 		default:
+			return err
+		}
+	}
+	return nil
+}
+
+// Written counts the remote transactions that have written.
+func (p *Pool) Written() (n int) {
+	for _, l := range p.links {
+		if l.active && l.written() {
+			n++
+		}
+	}
+	return n
+}
+
+// checkDeferred keeps a deferred constraint from failing one commit after another has been made.
+func (p *Pool) checkDeferred() error {
+	if p.Written() < 2 {
+		return nil
+	}
+	for _, l := range p.links {
+		if !l.active || !l.written() {
+			continue
+		}
+		if _, err := l.conn.exec(context.Background(), "SET CONSTRAINTS ALL IMMEDIATE"); err != nil {
 			return err
 		}
 	}

@@ -325,6 +325,26 @@ func testRaces(w *world) {
 	}
 }
 
+// testCommitChecksFirst moves rows out of a remote table, in transactions that cannot commit.
+func testCommitChecksFirst(w *world) {
+	w.link(`CREATE TABLE far (k int); INSERT INTO far VALUES (1);
+		CREATE TABLE strict (k int UNIQUE DEFERRABLE INITIALLY DEFERRED)`)
+	other := connect(w.t, w.tutti.Config(w.t))
+	w.near.run("CREATE SCHEMA s")
+	w.near.run("BEGIN; CREATE TABLE s.archive AS TABLE far; DELETE FROM far")
+	other.fails("55P03", "SET lock_timeout = 1; CREATE TABLE s.archive ()")
+	other.run("DROP SCHEMA s")
+	w.near.fails("3F000", "COMMIT")
+	w.far.expect("TABLE far", "1")
+
+	w.near.run(w.expand(`CREATE SERVER second FOREIGN DATA WRAPPER postgres_fdw OPTIONS ($ADDRESS);
+		CREATE USER MAPPING FOR CURRENT_USER SERVER second OPTIONS ($LOGIN);
+		CREATE FOREIGN TABLE target (k int) SERVER second OPTIONS (table_name 'strict')`))
+	w.near.run("BEGIN; DELETE FROM far; INSERT INTO target VALUES (1), (1)")
+	w.near.fails("23505", "COMMIT")
+	w.far.expect("TABLE far", "1")
+}
+
 // TestDurable needs no PostgreSQL, as defining a table reaches no server.
 func TestDurable(t *testing.T) {
 	data := t.TempDir()

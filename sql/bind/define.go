@@ -38,6 +38,9 @@ type Runner interface {
 	Children(catalog.ID) []*catalog.Table
 	// FirstRow returns nil if the query has no rows.
 	FirstRow(*plan.Query) ([]column.Value, error)
+	// Reconsider returns the error to report for a violation by a table's rows, once it has
+	// waited for any transaction that is deleting them. check repeats the test without such rows.
+	Reconsider(id catalog.ID, violation error, check func(*catalog.Table) error) error
 }
 
 // Editor changes the catalog within a transaction. The storage package describes
@@ -69,6 +72,8 @@ type Editor interface {
 	Remove(ids []catalog.ID, cascade bool) error
 	// Fill adds a query's rows to a table, and returns their number.
 	Fill(catalog.ID, *plan.Query) (int64, error)
+	// Restricted runs another role's stored code, whose changes to settings end with it.
+	Restricted(run func() error) error
 	Notice(*sqlerr.Error)
 }
 

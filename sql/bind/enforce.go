@@ -43,7 +43,7 @@ func Verify(ctx *Context, runner Runner, o *plan.Obligations, due func(*catalog.
 	someAdded := added == nil || added.Contents.Rows > 0
 	for _, x := range table.Indexes {
 		if someAdded && slices.Contains(o.Indexes, x.ID) {
-			if err := v.unique(table, &x, added); err != nil {
+			if err := v.patiently(table, func(v verifier) error { return v.unique(table, &x, added) }); err != nil {
 				return false, err
 			}
 		}
@@ -53,7 +53,7 @@ func Verify(ctx *Context, runner Runner, o *plan.Obligations, due func(*catalog.
 			// Only NO ACTION can wait.
 			if e.action == catalog.NoAction && !due(r.key) {
 				postponed = true
-			} else if err := v.children(r, e); err != nil {
+			} else if err := v.patiently(r.child, func(v verifier) error { return v.children(r, e) }); err != nil {
 				return false, err
 			}
 		}

@@ -55,9 +55,12 @@ func (d *definer) populate(table *catalog.Table, withData bool) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	rows, err := d.editor.Fill(table.ID, query)
-	if err != nil {
-		return 0, err
-	}
-	return rows, d.validate(table.ID, func(catalog.ID, []int) bool { return true })
+	var rows int64
+	err = d.editor.Restricted(func() (err error) {
+		if rows, err = d.editor.Fill(table.ID, query); err != nil {
+			return err
+		}
+		return d.validate(table.ID, func(catalog.ID, []int) bool { return true })
+	})
+	return rows, err
 }

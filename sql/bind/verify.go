@@ -17,26 +17,44 @@ type verifier struct {
 }
 
 // changedRows is the name by which a verifier's SQL reads a table that is not in the catalog.
-const changedRows = "pg_changes.rows"
+const (
+	changesSchema, changesName = "pg_changes", "rows"
+	changedRows                = changesSchema + "." + changesName
+)
 
-// withChangedRows is a catalog that also has changedRows.
-type withChangedRows struct {
+// withTable is a catalog in which a name stands for a transient table.
+type withTable struct {
 	Catalog
-	rows *catalog.Table
+	name  catalog.Name
+	table *catalog.Table
 }
 
-func (c withChangedRows) Relation(schema, name string) (Relation, bool) {
-	if schema+"."+name == changedRows {
-		return Relation{Table: c.rows}, true
+func (c withTable) Relation(schema, name string) (Relation, bool) {
+	if (catalog.Name{Schema: schema, Name: name}) == c.name {
+		return Relation{Table: c.table}, true
 	}
 	return c.Catalog.Relation(schema, name)
 }
 
+func (v verifier) with(name catalog.Name, table *catalog.Table) verifier {
+	ctx := *v.ctx
+	ctx.Catalog = withTable{ctx.Catalog, name, table}
+	return verifier{&ctx, v.runner}
+}
+
 // reading returns a verifier in which changedRows stands for a table.
 func (v verifier) reading(rows *catalog.Table) verifier {
-	ctx := *v.ctx
-	ctx.Catalog = withChangedRows{ctx.Catalog, rows}
-	return verifier{&ctx, v.runner}
+	return v.with(catalog.Name{Schema: changesSchema, Name: changesName}, rows)
+}
+
+// patiently makes a check that a table's stored rows can fail, and waits for any
+// transaction that is deleting those rows.
+func (v verifier) patiently(table *catalog.Table, check func(verifier) error) error {
+	err := check(v)
+	if err == nil || sqlerr.From(err).Constraint == "" {
+		return err
+	}
+	return v.runner.Reconsider(table.ID, err, func(rest *catalog.Table) error { return check(v.with(table.Name, rest)) })
 }
 
 // firstRow returns the text of each value in some row of a query, or nil if it has none.

@@ -17,7 +17,11 @@ type Name struct{ Schema, Name string }
 const RowID = -1
 
 // RowLock is how a query locks the rows that it returns.
-type RowLock struct{ Shared, NoWait, SkipLocked bool }
+type RowLock struct {
+	Shared, NoWait, SkipLocked bool
+	// OnlyWaits locks nothing. It waits for transactions that have updated or deleted the rows.
+	OnlyWaits bool
+}
 
 // Column is a table's column.
 type Column struct {
