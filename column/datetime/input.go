@@ -114,7 +114,10 @@ func (m *moment) zoneOffsetAt(date int64) int64 {
 	case m.zone != nil:
 		return m.zone.LocalOffset(local)
 	case m.abbreviation != "":
-		offset, _ = m.style.abbreviated(m.abbreviation, local-m.style.TimeZone().LocalOffset(local))
+		var place *Zone
+		if offset, place, _ = m.style.abbreviated(m.abbreviation); place != nil {
+			offset = place.called(m.abbreviation).LocalOffset(local)
+		}
 	}
 	if m.has(summerPart) {
 		offset += MicrosPerHour

@@ -230,7 +230,7 @@ func (m *moment) name(word, text string) {
 	case weekdayNames[word]:
 		m.mark(weekdayPart)
 	default:
-		if _, ok := m.style.abbreviated(word, 0); !ok {
+		if _, _, ok := m.style.abbreviated(word); !ok {
 			m.namedZone(text, badSyntax)
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -17,6 +18,8 @@ type Zone struct {
 	index []uint16
 	// ruled says that the table's last cycle also holds for the times before the table.
 	ruled bool
+	// meanings remembers the results of called.
+	meanings sync.Map
 }
 
 type period struct {
@@ -119,6 +122,20 @@ func (z *Zone) LocalOffset(local int64) int64 {
 	return z.periods[i].offset
 }
 
+// EarliestInstant returns the first instant at which the zone's clocks show a time. If they
+// skip it, that is the instant at which they do.
+func (z *Zone) EarliestInstant(local int64) (t int64, skipped bool) {
+	i, shift := z.find(local - MicrosPerDay)
+	next := &z.periods[i+1]
+	if before := local - z.periods[i].offset; before-shift < next.start {
+		return before, false
+	}
+	if after := local - next.offset; after-shift >= next.start {
+		return after, false
+	}
+	return next.start + shift, true
+}
+
 // Local returns what the zone's clocks show at an instant. Infinities stay as they are.
 func (z *Zone) Local(t int64) int64 {
 	if TimestampIsInfinite(t) {
@@ -142,19 +159,40 @@ func checkTimestamp(t int64) (int64, error) {
 	return t, nil
 }
 
-// offsetCalled returns the offset that the zone last meant by an abbreviation, as of an instant.
-func (z *Zone) offsetCalled(abbreviation string, t int64) (offset int64, ok bool) {
-	now, _ := z.find(t)
-	matches := func(p period) bool { return strings.EqualFold(p.abbreviation, abbreviation) }
-	for _, p := range slices.Backward(z.periods[:now+1]) {
-		if matches(p) {
-			return p.offset, true
+// meaning returns the offset that the zone has meant by an abbreviation, unless that varies.
+func (z *Zone) meaning(abbreviation string) (offset int64, varies, ok bool) {
+	for _, p := range z.periods {
+		if strings.EqualFold(p.abbreviation, abbreviation) {
+			if ok && p.offset != offset {
+				return 0, true, true
+			}
+			offset, ok = p.offset, true
 		}
 	}
-	if i := slices.IndexFunc(z.periods[now:], matches); i >= 0 {
-		return z.periods[now+i].offset, true
+	return offset, false, ok
+}
+
+// called returns the zone whose offset at each instant is what z last meant by an abbreviation, or
+// else first did. If z has never used it, that is z itself.
+func (z *Zone) called(abbreviation string) *Zone {
+	abbreviation = strings.ToUpper(abbreviation)
+	first := slices.IndexFunc(z.periods, func(p period) bool { return p.abbreviation == abbreviation })
+	if first < 0 {
+		return z
 	}
-	return 0, false
+	if known, ok := z.meanings.Load(abbreviation); ok {
+		return known.(*Zone)
+	}
+	meant := &Zone{periods: slices.Clone(z.periods), index: z.index, ruled: z.ruled}
+	last := z.periods[first]
+	for i, p := range z.periods {
+		if p.abbreviation == abbreviation {
+			last = p
+		}
+		meant.periods[i].offset, meant.periods[i].abbreviation = last.offset, last.abbreviation
+	}
+	z.meanings.Store(last.abbreviation, meant)
+	return meant
 }
 
 // AddInterval adds the months and then the days on the zone's calendar, and then the time.

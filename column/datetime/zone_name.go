@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-	_ "time/tzdata" // for hosts that have no zone database
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -44,33 +43,6 @@ func LoadZone(name string) (*Zone, bool) {
 		loadedZones.Store(key, z)
 	}
 	return z, z != nil
-}
-
-// oddSpellings mends the names in which not just the words' first letters are capitals.
-var oddSpellings = strings.NewReplacer("_Of_", "_of_", "_Es_", "_es_", "-Au-", "-au-", "Mcmurdo", "McMurdo",
-	"durville", "DUrville", "Denoronha", "DeNoronha", "rivadavia", "Rivadavia", "norte", "Norte", "Bajasur", "BajaSur",
-	"Easterisland", "EasterIsland", "Us/", "US/", "Gb-", "GB-", "Knox_In", "Knox_IN")
-
-func databaseZone(key string) *Zone {
-	if key == "utc" {
-		return UTC
-	}
-	if key == "" || key == "local" || skip(key, 0, letters+digits+"/_+-") < len(key) {
-		return nil
-	}
-	capitalized := []byte(key)
-	for i, c := range capitalized {
-		if isLetter(c) && (i == 0 || !isLetter(key[i-1])) {
-			capitalized[i] = c - 'a' + 'A'
-		}
-	}
-	title, last := oddSpellings.Replace(string(capitalized)), strings.LastIndexByte(key, '/')+1
-	for _, name := range [...]string{title, title[:last] + strings.ToUpper(key[last:])} {
-		if location, err := time.LoadLocation(name); err == nil {
-			return tabulate(name, location, 1800)
-		}
-	}
-	return nil
 }
 
 const (
@@ -131,19 +103,32 @@ func OffsetZone(offset int64) (*Zone, bool) {
 	return FixedZone(fmt.Sprintf("<%s>%c%s", east, sign, east[1:]), east, offset), true
 }
 
-// abbreviated returns the offset that an abbreviation has near an instant. The
-// style's zone has the first say.
-func (s *Style) abbreviated(word string, t int64) (offset int64, ok bool) {
-	minutes, known := zoneAbbreviations[strings.ToLower(word)]
-	if offset, ok := s.TimeZone().offsetCalled(word, t); ok && word != "" && isLetter(word[0]) {
-		return offset, true
+// abbreviated returns what an abbreviation stands for: an offset, or else a place that has meant several
+// by it. The style's zone has the first say.
+func (s *Style) abbreviated(word string) (offset int64, place *Zone, ok bool) {
+	if word == "" || !isLetter(word[0]) {
+		return 0, nil, false
 	}
-	return minutes * MicrosPerMinute, known
+	if offset, varies, ok := s.TimeZone().meaning(word); varies {
+		return 0, s.TimeZone(), true
+	} else if ok {
+		return offset, nil, true
+	}
+	word = strings.ToLower(word)
+	if name, follows := placeAbbreviations[word]; follows {
+		place, ok = LoadZone(name)
+		return 0, place, ok
+	}
+	minutes, ok := zoneAbbreviations[word]
+	return minutes * MicrosPerMinute, nil, ok
 }
 
 // NamedZone returns the zone of an abbreviation or a name, as AT TIME ZONE takes them.
 func (s *Style) NamedZone(name string) (*Zone, error) {
-	if offset, ok := s.abbreviated(name, s.Instant()); ok {
+	switch offset, place, ok := s.abbreviated(name); {
+	case place != nil:
+		return place.called(name), nil
+	case ok:
 		return FixedZone("", strings.ToUpper(name), offset), nil
 	}
 	if z, ok := LoadZone(name); ok {

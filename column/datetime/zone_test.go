@@ -1,6 +1,9 @@
 package datetime
 
 import (
+	"io"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -14,7 +17,7 @@ func TestZoneAgreesWithTheStandardLibrary(t *testing.T) {
 		name := rapid.SampledFrom(names).Draw(t, "zone")
 		zone, ok := LoadZone(name)
 		require.True(t, ok)
-		location, err := time.LoadLocation(name)
+		location, err := databaseLocation(name)
 		require.NoError(t, err)
 		first := time.Date(rapid.IntRange(1700, 4000).Draw(t, "year"), 1, 1, 0, 0, 0, 0, time.UTC).In(location)
 		for at := first; at.Before(first.AddDate(1, 0, 0)); at = at.Add(61 * time.Hour) {
@@ -41,5 +44,31 @@ func TestZoneNames(t *testing.T) {
 	for _, name := range []string{"", "Local", "Europe", "Europe/Atlantis", "UTC+999", "abc5def,M13.1.0,M1.1.0"} {
 		_, ok := LoadZone(name)
 		require.False(t, ok, name)
+	}
+}
+
+func TestZonesIgnoreTheHost(t *testing.T) {
+	tokyo, err := zoneFiles().Open("Asia/Tokyo")
+	require.NoError(t, err)
+	data, err := io.ReadAll(tokyo)
+	require.NoError(t, err)
+	host := t.TempDir()
+	for _, name := range []string{"Iceland", "Atlantis"} {
+		require.NoError(t, os.WriteFile(filepath.Join(host, name), data, 0o600))
+	}
+	t.Setenv("ZONEINFO", host)
+	zone, ok := LoadZone("Iceland")
+	require.True(t, ok)
+	require.Zero(t, zone.Offset(0))
+	_, ok = LoadZone("Atlantis")
+	require.False(t, ok)
+}
+
+func TestEveryZoneLoads(t *testing.T) {
+	for key, name := range zoneSpellings() {
+		require.Equal(t, name, databaseZone(key).String())
+	}
+	for _, name := range placeAbbreviations {
+		require.True(t, IsDatabaseZone(name), name)
 	}
 }

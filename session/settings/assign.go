@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // clients name their own zone, whatever the server's system knows
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
