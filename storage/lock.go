@@ -100,6 +100,8 @@ type waiter struct {
 	// lines are those that wait for its rows, by table.
 	lines    map[catalog.ID]*line
 	favoured *tableLock
+	// principal, if set, holds locks on the transaction's behalf.
+	principal *Txn
 	// readers counts those that read the rows it added. The last one deletes them if it has ended.
 	readers int
 	gone    bool
@@ -139,13 +141,20 @@ func (t *Txn) blocks(holders []holder) bool {
 	for queue := slices.Clone(holders); len(queue) > 0; queue = queue[1:] {
 		switch h := queue[0]; {
 		case h.released != h.txn.released || seen[h.txn]:
-		case h.txn == t:
+		case h.txn == t, h.txn == t.principal:
 			return true
 		default:
 			seen[h.txn], queue = true, append(queue, h.txn.waitsFor...)
 		}
 	}
 	return false
+}
+
+// ActFor lets t pass the locks of another transaction, which so holds them across several.
+func (t *Txn) ActFor(principal *Txn) {
+	t.store.locks.mu.Lock()
+	defer t.store.locks.mu.Unlock()
+	t.principal = principal
 }
 
 // SetLockTimeout bounds each wait for a lock. 0 means no bound.
@@ -294,7 +303,7 @@ func (t *Txn) lock(ctx context.Context, id catalog.ID, mode LockMode, patience P
 // rivals returns the other transactions whose stakes in a table are in the way.
 func (t *Txn) rivals(table *tableLock, inTheWay func(*Txn, stake) bool) (holders []holder) {
 	for other, k := range table.stakes {
-		if other != t && inTheWay(other, k) {
+		if other != t && other != t.principal && inTheWay(other, k) {
 			holders = append(holders, other.asHolder())
 		}
 	}
