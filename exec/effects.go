@@ -21,6 +21,8 @@ type effect struct {
 	writer  *storage.Writer
 	deleter *storage.Deleter
 	deleted int64
+	// sparer names the stored rows that made an upsert pass rows by.
+	sparer *storage.Deleter
 	// adopted counts the rows that reached the Write on other hosts.
 	adopted int64
 }
@@ -34,6 +36,11 @@ func (c *conductor) openEffect(id physical.StageID, spec *physical.Write) (err e
 		}
 		if spec.All {
 			e.deleter.NameAll()
+		}
+	}
+	if spec.Spared != 0 {
+		if e.sparer, err = c.Txn.NewDeleter(spec.Table); err != nil {
+			return err
 		}
 	}
 	if spec.Columns == nil {
@@ -52,6 +59,9 @@ func (c *conductor) abortEffects(err error) error {
 		if e.deleter != nil && e.deleter.Repeated() && sqlerr.From(err).Code == sqlerr.UniqueViolation {
 			err = changedTwice(e.spec.Command)
 		}
+		if e.sparer != nil {
+			e.sparer.Abort()
+		}
 		if e.writer != nil {
 			e.writer.Abort()
 		}
@@ -64,6 +74,11 @@ func (c *conductor) applyEffects(ctx context.Context) error {
 	for _, e := range c.effects {
 		if c.Share != nil {
 			e.adopt(c.Share.Changes)
+		}
+		if e.sparer != nil {
+			if err := e.sparer.Lock(ctx, e.spec.SparedLock); err != nil {
+				return err
+			}
 		}
 		if e.deleter == nil {
 			continue
@@ -116,6 +131,9 @@ func (c *conductor) countRows() (rows int64) {
 			return e.deleted
 		} else if e.spec.Counted {
 			counted, rows = e.stage, e.adopted
+			if e.sparer != nil {
+				rows -= e.sparer.Given()
+			}
 		}
 	}
 	return rows + c.rowsInto(counted)
@@ -131,10 +149,10 @@ func (c *conductor) rowsInto(id physical.StageID) (rows int64) {
 // changer is one player's part of a Write. It splits the ids to delete from the rows to add (R25).
 type changer struct {
 	flow.Sink
-	old, adds *flow.Picker
-	deleter   *storage.DeleterPart
-	part      *storage.Part
-	added     *flow.Selector
+	old, adds, spared *flow.Picker
+	deleter, sparer   *storage.DeleterPart
+	part              *storage.Part
+	added             *flow.Selector
 
 	flat column.Vector
 	rows []int32
@@ -144,6 +162,9 @@ func newChanger(env *flow.Env, spec *physical.Write, e *effect, input []plan.Col
 	c := &changer{added: env.NewSelector(input, spec.Columns)}
 	if spec.Old != 0 {
 		c.old, c.deleter = flow.NewPicker(input, []plan.ColumnID{spec.Old}), e.deleter.NewPart()
+	}
+	if spec.Spared != 0 {
+		c.spared, c.sparer = flow.NewPicker(input, []plan.ColumnID{spec.Spared}), e.sparer.NewPart()
 	}
 	if spec.Adds != 0 {
 		c.adds = flow.NewPicker(input, []plan.ColumnID{spec.Adds})
@@ -165,6 +186,9 @@ func (c *changer) Push(b *column.Batch) error {
 	if c.old != nil {
 		c.deleter.Delete(c.old.Pick(b).Columns[0])
 	}
+	if c.spared != nil {
+		c.sparer.Delete(c.spared.Pick(b).Columns[0])
+	}
 	switch {
 	case c.part == nil:
 		return nil
@@ -172,8 +196,11 @@ func (c *changer) Push(b *column.Batch) error {
 		return c.part.Append(c.added.Pick(b))
 	}
 	c.rows = simd.TrueRows(c.rows, c.adds.Pick(b).Columns[0].Flat(&c.flat).Words)
-	if len(c.rows) == 0 {
+	switch len(c.rows) {
+	case 0:
 		return nil
+	case b.Rows:
+		return c.part.Append(c.added.Pick(b))
 	}
 	return c.part.Append(c.added.Gather(b, c.rows))
 }

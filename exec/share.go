@@ -45,6 +45,8 @@ type Change struct {
 	Rows  int64
 	Added storage.Added
 	Named storage.Named
+	// Spared is for an upsert's sparer what Named is for the deleter.
+	Spared storage.Named
 }
 
 // plays reports whether this process has the player of an operator's partition.
@@ -176,6 +178,9 @@ func (c *conductor) handOver(ctx context.Context) (h Handover, err error) {
 		if e.deleter != nil && err == nil {
 			change.Named, err = e.deleter.HandOver()
 		}
+		if e.sparer != nil && err == nil {
+			change.Spared, err = e.sparer.HandOver()
+		}
 		if err != nil {
 			return h, err
 		}
@@ -192,6 +197,9 @@ func (e *effect) adopt(changes []Change) {
 		}
 		if e.adopted += change.Rows; e.deleter != nil {
 			e.deleter.Adopt(change.Named)
+		}
+		if e.sparer != nil {
+			e.sparer.Adopt(change.Spared)
 		}
 		if e.writer != nil {
 			e.writer.Adopt(change.Added)

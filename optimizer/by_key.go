@@ -49,7 +49,9 @@ func (op *byKeyOp) build(p *planner, r *relation, want request) *stage {
 	}
 	switch {
 	case op.Repeats != plan.KeepRepeats:
-		return p.add(&physical.RemoveDuplicates{Keys: op.Keys, Count: 1, NullsDiffer: !op.NullsMatch, Rejects: op.Repeats == plan.RejectRepeats}, r.rows, in)
+		return p.add(&physical.RemoveDuplicates{
+			Keys: op.Keys, Count: 1, NullsDiffer: !op.NullsMatch, Rejects: op.Repeats == plan.RejectRepeats, Acts: op.Acts,
+		}, r.rows, in)
 	case in.link.Method != physical.Same:
 		return p.add(&physical.Head{Count: plan.NoLimit}, r.rows, in)
 	}

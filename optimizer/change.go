@@ -44,6 +44,7 @@ func (p *planner) change(c *plan.Change) *stage {
 	w := p.add(&physical.Write{
 		Table: target.ID, Columns: c.New, Arrives: arrives,
 		Old: c.Old, Lock: c.Lock, Adds: c.Adds, Command: c.Command, Counted: c.Counted, FreeKeys: c.FreeKeys,
+		Spared: c.Spared, SparedLock: c.SparedLock,
 	}, s.Rows, in)
 	w.Name = target.Name.Name
 	if len(arrives.Keys)+len(arrives.Order) > 0 && !declared {

@@ -61,6 +61,9 @@ func Reads(spec Spec) plan.ColumnSet {
 	case *Shortlist:
 		return plan.SetOf(s.Keys...).Union(plan.SetOf(s.By.Column))
 	case *RemoveDuplicates:
+		if s.Acts != 0 {
+			return plan.SetOf(s.Keys...).Union(plan.SetOf(s.Acts))
+		}
 		return plan.SetOf(s.Keys...)
 	case *Loop:
 		return plan.SetOf(s.Seed...)
@@ -71,7 +74,7 @@ func Reads(spec Spec) plan.ColumnSet {
 	case *ForeignWrite:
 		return plan.SetOf(s.Columns...)
 	case *Write:
-		return (&plan.Change{Old: s.Old, New: s.Columns, Adds: s.Adds}).Reads()
+		return (&plan.Change{Old: s.Old, New: s.Columns, Adds: s.Adds, Spared: s.Spared}).Reads()
 	}
 	return plan.ColumnSet{}
 }

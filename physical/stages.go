@@ -162,6 +162,8 @@ type RemoveDuplicates struct {
 	// NullsDiffer and Rejects go with a Count of 1. The first keeps every row that has
 	// a null key, and the second makes a duplicate an error, as an upsert needs.
 	NullsDiffer, Rejects bool
+	// Acts, if set, goes with Rejects. A duplicate of a row for which it is false is kept.
+	Acts plan.ColumnID
 }
 
 // SurrogateKey adds a bigint that grows within each piece, and from piece to piece.
@@ -205,6 +207,8 @@ type Write struct {
 	Old, Adds         plan.ColumnID
 	Command           string
 	Counted, FreeKeys bool
+	Spared            plan.ColumnID
+	SparedLock        catalog.RowLock
 	// Lock, if set, says that the rows are locked and not deleted.
 	Lock *catalog.RowLock
 	// All deletes every row, in place of those that the input names.

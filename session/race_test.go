@@ -51,6 +51,33 @@ func TestInsertWaitsForTheDeleterOfItsKey(t *testing.T) {
 	})
 }
 
+func TestUpsertWaitsForTheWriterOfItsConflict(t *testing.T) {
+	const (
+		nothing = "INSERT INTO t VALUES (1, 9), (3, 9) ON CONFLICT DO NOTHING RETURNING k"
+		update  = "INSERT INTO t VALUES (1, 9) ON CONFLICT (k) DO UPDATE SET v = t.v + 1 RETURNING v"
+		where   = "INSERT INTO t VALUES (1, 9) ON CONFLICT (k) DO UPDATE SET v = t.v + 1 WHERE t.v > 0 RETURNING v"
+		twoKeys = "CREATE TABLE u (k int PRIMARY KEY, u int UNIQUE); INSERT INTO u VALUES (1, 1)"
+	)
+	runRaces(t, map[string]race{
+		"nothing, deleted":   {"", "DELETE FROM t", nothing, "COMMIT", gives("1", "3")},
+		"nothing, kept":      {"", "DELETE FROM t", nothing, "ROLLBACK", gives("3")},
+		"nothing, moved":     {"", "UPDATE t SET k = 5 WHERE k = 1", nothing, "COMMIT", gives("1", "3")},
+		"nothing, updated":   {"", "UPDATE t SET v = 5", nothing, "COMMIT", gives("3")},
+		"nothing, truncated": {"", "TRUNCATE t", nothing, "COMMIT", gives("1", "3")},
+		"nothing, unseen":    {olderSnapshot, "DELETE FROM t", nothing, "COMMIT", failsWith(sqlerr.SerializationFailure)},
+		"second key":         {twoKeys, "DELETE FROM u", "INSERT INTO u VALUES (2, 1) ON CONFLICT DO NOTHING RETURNING k", "COMMIT", gives("2")},
+		"update, deleted":    {"", "DELETE FROM t", update, "COMMIT", gives("9")},
+		"update, updated":    {"", "UPDATE t SET v = 5", update, "COMMIT", gives("6")},
+		"where, deleted":     {"", "DELETE FROM t", where, "COMMIT", gives("9")},
+		"where, updated":     {"", "UPDATE t SET v = 5", where, "COMMIT", gives("6")},
+	})
+	a, b := twoSessions(t)
+	a.run("BEGIN; " + nothing)
+	b.expect("SELECT k FROM t WHERE k = 1 FOR UPDATE NOWAIT", "1")
+	a.expect(where)
+	b.fails(sqlerr.LockNotAvailable, "SELECT k FROM t WHERE k = 1 FOR UPDATE NOWAIT")
+}
+
 func TestNoWaitForTheDeleterOfAnotherKey(t *testing.T) {
 	a, b := twoSessions(t)
 	a.run("CREATE TABLE u (k int UNIQUE); INSERT INTO u VALUES (1), (2)")

@@ -133,8 +133,8 @@ func (d *Deleter) Finish(ctx context.Context) (rows int64, repeated bool, err er
 // unless both share them, from locking them.
 func (d *Deleter) Lock(ctx context.Context, how catalog.RowLock) (err error) {
 	defer sqlerr.Recover(&err)
-	named, _, err := d.end()
-	if err != nil {
+	named, given, err := d.end()
+	if err != nil || given == 0 && how.OnlyWaits {
 		return err
 	}
 	t, wanted := d.txn, stake{exclusive: named}

@@ -11,7 +11,7 @@ import (
 func NewRemoveDuplicates(env *flow.Env, spec *physical.RemoveDuplicates, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
 	base := deduplicator{Consumer: next, keys: flow.NewPicker(input, spec.Keys), out: env.NewSelector(input, env.Stage.Output)}
 	if spec.NullsDiffer || spec.Rejects {
-		return &uniqueKeys{deduplicator: base, spec: spec}
+		return newUniqueKeys(base, spec, input)
 	}
 	if spec.Last {
 		return &keepLast{deduplicator: base, pending: env.NewBatch(env.Stage.Output)}

@@ -36,6 +36,9 @@ func New(env *flow.Env, spec *physical.Window, input []plan.ColumnID, next flow.
 	}
 	base := common{Consumer: next, out: flow.NewPicker(all, env.Stage.Output)}
 	base.partitions.keys = flow.NewPicker(input, spec.Partition)
+	if len(spec.Calls) == 1 && spec.Calls[0].Func == function.FirstComer {
+		return newFirstComer(base, env, spec.Calls[0], input)
+	}
 	if slices.ContainsFunc(spec.Calls, needsPeers) {
 		base.peers.keys = flow.NewPicker(input, slices.Concat(spec.Partition, physical.OrderColumns(spec.Order)))
 	}

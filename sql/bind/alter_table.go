@@ -20,6 +20,9 @@ func (d *definer) alterRelation(n *pg.AlterTableStmt) error {
 			others = append(others, step)
 		}
 	}
+	if err := checkRetypesApart(others); err != nil {
+		return err
+	}
 	for _, step := range append(drops, others...) {
 		found, err := d.findAltered(n.Relation, n.Objtype, n.MissingOk)
 		if found == nil || err != nil {
@@ -41,6 +44,28 @@ func (d *definer) alterRelation(n *pg.AlterTableStmt) error {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkRetypesApart refuses a change of type that would read what an earlier one has written,
+// since in PostgreSQL they all read the row as it was before the statement.
+func checkRetypesApart(steps []*pg.AlterTableCmd) error {
+	var retyped []string
+	for _, step := range steps {
+		if step.Subtype != pg.AlterTableType_AT_AlterColumnType {
+			continue
+		}
+		if slices.Contains(retyped, step.Name) {
+			return sqlerr.New(sqlerr.FeatureNotSupported, `cannot alter type of column "%s" twice`, step.Name)
+		}
+		for _, ref := range partsOf[*pg.ColumnRef](step.Def) {
+			if name := lastName(ref.Fields); slices.Contains(retyped, name) {
+				return sqlerr.Unsupported(`a USING that reads column "%s" after a change of its type in the same statement`, name).
+					WithHint("Put this step first to read the old values, or in a later statement to read the new ones.")
+			}
+		}
+		retyped = append(retyped, step.Name)
 	}
 	return nil
 }

@@ -50,8 +50,10 @@ type binder struct {
 	// function is the innermost SQL function that is being inlined.
 	function *openFunction
 	// changes are the statement's effects so far.
-	changes     []plan.Change
-	pastChanges []pastChange
+	changes []plan.Change
+	// hasParts says that a WITH query changes rows. parts are then the changes that have been bound.
+	hasParts bool
+	parts    []changePart
 	// rejecting has the records of each call that reads files and has a reject table.
 	rejecting map[*pg.FuncCall]*plan.CTE
 	// definition is set while the query of CREATE VIEW is bound.

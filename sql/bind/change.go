@@ -33,6 +33,15 @@ type rowChange struct {
 	// adds, if set, is false where a row is only deleted. There new repeats old.
 	adds  plan.ColumnID
 	order []plan.SortKey
+	// arrival, if set, is the order in which an INSERT's source gives the rows. Its last key is unique.
+	arrival []plan.SortKey
+	// single says that there is at most one row, and checked that new is known to meet the CHECK constraints.
+	single, checked bool
+	// spared is set by an upsert that may pass a row by. There adds is false, id is null,
+	// and spared is the stored row that was the reason.
+	spared     plan.ColumnID
+	sparedLock catalog.RowLock
+	reads      []yieldingRead
 	// free, if set, is a row whose primary key no stored row has once old has gone.
 	free []plan.ColumnID
 
@@ -45,52 +54,67 @@ type rowChange struct {
 	counted bool
 }
 
-// pastChange remembers which stored rows an earlier part of the statement changes.
-type pastChange struct {
-	*rowChange
-	rows *plan.CTE
-}
-
 // changeRows makes a change one of the statement's effects, and returns the rows of
 // its RETURNING. Every row that INSERT, COPY, UPDATE, DELETE or MERGE writes passes here.
 func (b *binder) changeRows(c *rowChange) (relation, error) {
-	if c.table.Foreign != nil {
+	switch {
+	case c.table.Foreign != nil:
 		return relation{}, b.changeForeignRows(c)
-	}
-	if err := b.applyChecks(c); err != nil {
-		return relation{}, err
+	case c.table.Materialized != nil:
+		return relation{}, sqlerr.New(sqlerr.WrongObjectType, `cannot change materialized view "%s"`, c.table.Name.Name)
+	case c.new != nil && !c.checked:
+		if err := b.applyChecks(c, nil); err != nil {
+			return relation{}, err
+		}
 	}
 	obligations, witnesses := b.obligations(c)
-	result := b.projectOver(c.node)
-	var returned relation
-	for _, t := range c.returning {
-		returned.ids, returned.names = append(returned.ids, result.column(t.name, t.asText())), append(returned.names, t.name)
-	}
+	returned := b.returnedRows(c)
 	change := plan.Change{
-		Input: result.node(), Table: c.table, Old: c.id, New: c.new, Adds: c.adds, Order: c.order,
+		Input: returned.node, Table: c.table, Old: c.id, New: c.new, Adds: c.adds, Order: c.order,
+		Spared: c.spared, SparedLock: c.sparedLock,
 		Command: c.command, Counted: c.counted, FreeKeys: c.keysAreFree(), Obligations: obligations,
 	}.Clone()
-	if c.returning != nil || !c.counted || witnesses != nil {
-		shared := append(change.Reads().List(), returned.ids...)
-		for _, w := range witnesses {
-			shared = append(shared, w.Reads().List()...)
-		}
-		rows := &plan.CTE{Name: c.table.Name.Name + "_changes", Root: change.Input, Columns: distinctIDs(shared)}
-		var renaming plan.Renaming
-		change = b.fromShared(change, rows)
-		for _, w := range witnesses {
-			b.changes = append(b.changes, b.fromShared(w, rows))
-		}
-		if c.returning != nil || !c.counted {
-			returned.node, renaming = b.readShared(rows)
-		}
-		for i, id := range returned.ids {
-			returned.ids[i] = renaming[id]
-		}
-		b.pastChanges = append(b.pastChanges, pastChange{c, rows})
+	shared := slices.Concat(change.Reads().List(), returned.ids, sortColumns(returned.order))
+	for _, w := range witnesses {
+		shared = append(shared, w.Reads().List()...)
 	}
-	b.changes = append(b.changes, change)
+	rows := &plan.CTE{Name: c.table.Name.Name + "_changes", Root: change.Input, Columns: distinctIDs(shared)}
+	isRead := c.returning != nil || !c.counted
+	if isRead || witnesses != nil || b.isAwaited(c) {
+		change = b.fromShared(change, rows)
+	}
+	for _, w := range witnesses {
+		b.changes = append(b.changes, b.fromShared(w, rows))
+	}
+	b.changes, b.parts = append(b.changes, change), append(b.parts, changePart{c, rows})
+	if !isRead {
+		return relation{}, nil
+	}
+	reader, renaming := b.readShared(rows)
+	returned.node, returned.ids = reader, renamed(returned.ids, renaming)
+	for i, key := range returned.order {
+		returned.order[i].Column = renaming[key.Column]
+	}
+	if c.spared != 0 {
+		returned.node = b.filter(reader, []*plan.Expr{b.columns.Ref(renaming[c.adds])})
+	}
 	return returned, nil
+}
+
+// returnedRows adds the values of RETURNING to the rows of a change.
+func (b *binder) returnedRows(c *rowChange) (returned relation) {
+	result := b.projectOver(c.node)
+	for _, t := range c.returning {
+		e := t.asText()
+		if c.spared != 0 && (e.CanFail() || e.Volatile()) {
+			e = ifElse(b.columns.Ref(c.adds), e, nullOf(e.Type))
+		}
+		returned.ids, returned.names = append(returned.ids, result.column(t.name, e)), append(returned.names, t.name)
+	}
+	if returned.node = result.node(); c.returning != nil {
+		returned.order = slices.Clone(c.arrival)
+	}
+	return returned
 }
 
 // keysAreFree reports whether storage need not look for the new rows' primary keys.
@@ -111,6 +135,9 @@ func (b *binder) fromShared(change plan.Change, rows *plan.CTE) plan.Change {
 func (b *binder) withChanges(node plan.Node) plan.Node {
 	if len(b.changes) == 0 {
 		return node
+	}
+	if b.hasParts {
+		b.orderParts(node)
 	}
 	return &plan.Effects{Result: node, Changes: b.changes}
 }
@@ -134,6 +161,7 @@ func (s *scope) changeInWith(n *pg.CommonTableExpr) (relation, error) {
 	case s.definition != nil:
 		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
 	}
+	s.hasParts = true
 	c, err := s.rowChange(n.Ctequery)
 	if err != nil {
 		return relation{}, err
@@ -186,30 +214,6 @@ func (b *binder) changedTable(command string, v *pg.RangeVar) (*catalog.Table, e
 		return nil, denied("permission denied for table %s", name.Name)
 	}
 	return found.Table, nil
-}
-
-// storedRows is the rows that a table has before the statement, with their ids.
-type storedRows struct {
-	relation
-	table *catalog.Table
-	id    plan.ColumnID
-}
-
-// storedRows reads a table to change it. As in PostgreSQL a statement changes a row
-// only once, so it leaves out the rows that an earlier one of the commands changes.
-func (b *binder) storedRows(table *catalog.Table, commands ...string) storedRows {
-	rows := storedRows{relation: b.newColumns(table.Columns), table: table}
-	scan := scanOf(table, rows.ids)
-	rows.node, rows.id = scan, b.rowID(scan)
-	for _, past := range b.pastChanges {
-		if past.table.ID != table.ID || past.id == 0 || !slices.Contains(commands, past.command) {
-			continue
-		}
-		changed, renaming := b.readShared(past.rows)
-		same := b.equal(renaming[past.id], rows.id)
-		rows.node = b.filter(rows.node, []*plan.Expr{notExists(b.filter(changed, []*plan.Expr{same}))})
-	}
-	return rows
 }
 
 // tableRange makes the name that a statement gives its table stand for the columns.

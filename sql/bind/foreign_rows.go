@@ -85,9 +85,9 @@ func (s *scope) foreignConflict(c *rowChange, n *pg.OnConflictClause, own *range
 		}
 	}
 	if n.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
-		if len(f.Key) > 0 && len(c.order) == 0 { // the first row of each key must stay the first
-			arrival := &plan.Sequence{Input: c.node, Column: s.columns.Add("arrival", bigintType)}
-			c.node, c.order = arrival, []plan.SortKey{{Column: arrival.Column}}
+		if len(f.Key) > 0 { // the first row of each key must stay the first
+			s.numberRows(c)
+			c.order = c.arrival
 		}
 		return nil
 	}

@@ -42,6 +42,11 @@ func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 	if err != nil {
 		return nil, err
 	}
+	values, isWritten := rel.node.(*plan.Values)
+	c.single = isWritten && len(values.Rows) == 1
+	if table.Foreign == nil && (n.OnConflictClause != nil || len(n.ReturningList) > 0) {
+		s.numberRows(c)
+	}
 	own, err := s.tableRange(table, n.Relation, c.new)
 	if err == nil && n.OnConflictClause != nil {
 		err = s.onConflict(c, n.OnConflictClause, own)
@@ -50,6 +55,15 @@ func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 		return nil, err
 	}
 	return c, s.returning(c, n.ReturningList, own, []*rangeVar{own})
+}
+
+// numberRows records the order of an INSERT's rows. The optimizer drops the numbers if nothing reads them.
+func (b *binder) numberRows(c *rowChange) {
+	if c.single {
+		return
+	}
+	sequence := &plan.Sequence{Input: c.node, Column: b.columns.Add("arrival", bigintType)}
+	c.node, c.arrival = sequence, append(slices.Clone(c.order), plan.SortKey{Column: sequence.Column})
 }
 
 // insertedRow binds the INSERT of a MERGE, and returns a value for each of the table's columns.

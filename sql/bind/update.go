@@ -45,12 +45,13 @@ func (s *scope) pickRows(command string, v *pg.RangeVar, from []*pg.Node, where 
 	if err != nil {
 		return nil, nil, err
 	}
-	stored := s.storedRows(table, insertCommand, updateCommand, deleteCommand, mergeCommand)
+	c := &rowChange{command: command, table: table}
+	stored := s.untouchedRows(c, func(*rowChange) bool { return true })
 	own, err := s.tableRange(table, v, stored.ids)
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &rowChange{command: command, table: table, node: stored.node, id: stored.id, old: stored.ids, free: stored.ids}
+	c.node, c.id, c.old, c.free = stored.node, stored.id, stored.ids, stored.ids
 	ranges := []*rangeVar{own}
 	if len(from) > 0 {
 		others, err := s.from(from)

@@ -27,100 +27,168 @@ func (s *scope) onConflict(c *rowChange, n *pg.OnConflictClause, table *rangeVar
 	case err != nil || len(indexes) == 0:
 		return err
 	case updates:
-		return s.updateConflicts(c, n, indexes[0], table)
+		indexes = indexes[:1]
+	}
+	if err := s.checkProposed(c, indexes); err != nil {
+		return err
 	}
 	if indexes[0].Primary {
 		c.free = c.new
 	}
+	if updates {
+		return s.updateConflicts(c, n, indexes[0], table)
+	}
+	c.checked = true
 	return s.skipConflicts(c, indexes)
 }
 
-// skipConflicts keeps the first proposed row for each key that the table lacks.
-func (b *binder) skipConflicts(c *rowChange, indexes []catalog.Index) error {
-	order := c.order
-	if len(order) == 0 {
-		arrival := &plan.Sequence{Input: c.node, Column: b.columns.Add("arrival", bigintType)}
-		c.node, order = arrival, []plan.SortKey{{Column: arrival.Column}}
+// checkProposed tests each proposed row for NOT NULL and CHECK, as it may never reach storage.
+func (b *binder) checkProposed(c *rowChange, indexes []catalog.Index) error {
+	// A row with a null that keeps it from every conflict does reach it.
+	isStoredIfNull := func(position int) bool {
+		return !slices.ContainsFunc(indexes, func(x catalog.Index) bool {
+			return x.NullsNotDistinct || !slices.ContainsFunc(x.Keys, func(k catalog.IndexKey) bool {
+				return k.Expression == "" && k.Column == position
+			})
+		})
 	}
+	return b.applyChecks(c, slices.DeleteFunc(notNullColumns(c.table), isStoredIfNull))
+}
+
+// joinConflicts pairs each proposed row with the stored one that has its key, if any.
+func (b *binder) joinConflicts(c *rowChange, key *plan.ByKey, index catalog.Index) (storedRows, error) {
+	stored := b.untouchedRows(c, func(earlier *rowChange) bool {
+		return earlier.new == nil || earlier.sets(indexReads(c.table, &index))
+	})
+	conflict, err := b.conflict(key, index, stored)
+	c.node = &plan.Join{Kind: plan.LeftJoin, Left: c.node, Right: stored.node, Conditions: conflict}
+	return stored, err
+}
+
+// skipConflicts adds each proposed row that shares no key with a stored row, or with an earlier one that is added.
+func (b *binder) skipConflicts(c *rowChange, indexes []catalog.Index) error {
+	spared := nullOf(bigintType)
 	keys := make([]*plan.ByKey, len(indexes))
 	for i, index := range indexes {
-		var err error
-		if keys[i], err = b.proposedKey(c, index); err != nil {
-			return err
-		}
-		keys[i].Order = order
-		// A row that another key will turn away must not count as the first of this one.
-		if len(indexes) == 1 {
-			c.node = byKey(c.node, keys[i], plan.KeepFirst)
-		}
-		stored := b.storedRows(c.table, deleteCommand)
-		conflict, err := b.conflict(keys[i], index, stored)
+		key, err := b.proposedKey(c, index)
 		if err != nil {
 			return err
 		}
-		c.node = b.filter(c.node, []*plan.Expr{notExists(b.filter(stored.node, conflict))})
-	}
-	if len(indexes) > 1 {
-		for _, key := range keys {
-			c.node = byKey(c.node, key, plan.KeepFirst)
+		if keys[i] = key; len(indexes) == 1 {
+			c.node = byKey(c.node, key, plan.KeepFirst, c.arrival)
 		}
+		stored, err := b.joinConflicts(c, key, index)
+		if err != nil {
+			return err
+		}
+		if i == 0 {
+			spared = b.columns.Ref(stored.id)
+		} else {
+			spared = ifElse(isNull(spared), b.columns.Ref(stored.id), spared)
+		}
+		c.spared = b.define(c, "conflict", spared)
+		spared = b.columns.Ref(c.spared)
+	}
+	c.adds, c.sparedLock = b.define(c, "is_new", isNull(spared)), catalog.RowLock{OnlyWaits: true}
+	if len(indexes) > 1 && !c.single {
+		b.keepFirstComers(c, keys)
 	}
 	return nil
 }
 
-// updateConflicts pairs each proposed row with the stored one that has its key, if any.
+// keepFirstComers drops each row that shares one of several keys with an earlier row that is added.
+// Whether a row is added thus depends on all those before it. So each key is replaced, in parallel,
+// by the number of one of its rows, and a single pass then needs only a bit for each row and key.
+func (b *binder) keepFirstComers(c *rowChange, keys []*plan.ByKey) {
+	number := c.arrival[len(c.arrival)-1].Column
+	first := plan.WindowCall{Column: b.columns.Add("is_first", boolType), Func: function.FirstComer}
+	for _, key := range keys {
+		call := plan.WindowCall{
+			Column: b.columns.Add("key_number", bigintType), Func: function.FirstValue, Args: []plan.ColumnID{number},
+			Frame: plan.Frame{Unit: plan.RowsFrame, End: plan.FrameBound{Kind: plan.CurrentRow}},
+		}
+		c.node = &plan.Window{Input: c.node, Partition: sortedSet(slices.Clone(key.Keys)), Calls: []plan.WindowCall{call}}
+		claims := []*plan.Expr{b.columns.Ref(c.adds)}
+		for _, id := range key.Keys {
+			if !key.NullsMatch {
+				claims = append(claims, b.isSet(id))
+			}
+		}
+		claim := ifElse(plan.AndOf(claims...), b.columns.Ref(call.Column), nullOf(bigintType))
+		first.Args = append(first.Args, b.define(c, "claim", claim))
+	}
+	c.node = &plan.Window{Input: c.node, Order: slices.Clone(c.arrival), Calls: []plan.WindowCall{first}}
+	c.node = b.filter(c.node, []*plan.Expr{b.columns.Ref(first.Column)})
+}
+
+// updateConflicts makes each proposed row update the stored one that has its key, if any.
 func (s *scope) updateConflicts(c *rowChange, n *pg.OnConflictClause, index catalog.Index, table *rangeVar) error {
 	key, err := s.proposedKey(c, index)
 	if err != nil {
 		return err
 	}
-	stored, proposed := s.storedRows(c.table, deleteCommand), c.new
-	conflict, err := s.conflict(key, index, stored)
+	if n.WhereClause == nil {
+		c.node = byKey(c.node, key, plan.RejectRepeats, nil)
+	} else {
+		c.node = byKey(c.node, key, plan.KeepRepeats, c.arrival)
+	}
+	stored, err := s.joinConflicts(c, key, index)
 	if err != nil {
 		return err
 	}
-	// A row that WHERE turns away affects nothing, so it may come again.
-	repeats := plan.RejectRepeats
-	if n.WhereClause != nil {
-		repeats = plan.KeepRepeats
-	}
-	c.node = &plan.Join{Kind: plan.LeftJoin, Left: byKey(c.node, key, repeats), Right: stored.node, Conditions: conflict}
+	proposed := c.new
 	c.id, c.old = stored.id, stored.ids
 	for i, id := range stored.ids {
 		table.fields[i].id = id
 	}
 	ranges := []*rangeVar{table, rowRange("excluded", c.table, proposed)}
 	s.block.everyRange = append(s.block.everyRange, ranges[1])
-	inner, matched := s.seeing(ranges), s.isSet(stored.id)
 	s.block.conditional++
-	values, err := inner.assignments(c, n.TargetList, matched)
+	if n.WhereClause != nil {
+		c.id = s.columns.Add("updated", bigintType)
+	}
+	inner, updates := s.seeing(ranges), s.isSet(c.id)
+	values, err := inner.assignments(c, n.TargetList, updates)
+	if err == nil && n.WhereClause != nil {
+		err = inner.spareUnwanted(c, n.WhereClause, key, stored.id)
+	}
 	if err != nil {
 		return err
 	}
-	if n.WhereClause != nil {
-		s.block.clause = inWhere
-		wanted, err := inner.condition(n.WhereClause, "WHERE")
-		if err != nil {
-			return err
-		}
-		c.node = byKey(s.filter(c.node, []*plan.Expr{ifElse(matched, wanted, plan.Boolean(true))}), key, plan.RejectRepeats)
-	}
-	if index.Primary {
-		c.free = proposed
+	if c.arrival != nil && slices.ContainsFunc(values, (*plan.Expr).Volatile) {
+		c.node = &plan.Limit{Input: c.node, Order: slices.Clone(c.arrival), Count: plan.NoLimit}
 	}
 	for i, e := range values {
 		// Taking an unchanged key from the sorted side keeps the order known.
 		if e.Column == stored.ids[i] && slices.Contains(key.Positions, i) && column.KeyIsValue(e.Type) {
 			e = s.columns.Ref(proposed[i])
 		}
-		values[i] = ifElse(matched, e, s.columns.Ref(proposed[i]))
+		values[i] = ifElse(updates, e, s.columns.Ref(proposed[i]))
 	}
 	return s.defineRow(c, values)
 }
 
-func byKey(input plan.Node, key *plan.ByKey, repeats plan.Repeats) plan.Node {
+// spareUnwanted binds the WHERE of DO UPDATE, and defines c.id. A row that it turns away
+// only locks the stored one, so its key may come again. No other row's may.
+func (s *scope) spareUnwanted(c *rowChange, where *pg.Node, key *plan.ByKey, stored plan.ColumnID) error {
+	s.block.clause = inWhere
+	wanted, err := s.condition(where, "WHERE")
+	if err != nil {
+		return err
+	}
+	yes, id, none := plan.Boolean(true), s.columns.Ref(stored), nullOf(bigintType)
+	c.adds = s.define(c, "acts", ifElse(s.isSet(stored), ifElse(wanted, yes, plan.Boolean(false)), yes))
+	checked := byKey(c.node, key, plan.RejectRepeats, c.arrival)
+	checked.Acts = c.adds
+	acts := s.columns.Ref(c.adds)
+	c.node = &plan.Project{Input: checked, Definitions: []plan.Definition{{Column: c.id, Expr: ifElse(acts, id, none)}}}
+	c.spared = s.define(c, "conflict", ifElse(acts, none, id))
+	return nil
+}
+
+func byKey(input plan.Node, key *plan.ByKey, repeats plan.Repeats, order []plan.SortKey) *plan.ByKey {
 	sorted := plan.Copy(key).(*plan.ByKey)
-	sorted.Input, sorted.Repeats = input, repeats
+	sorted.Input, sorted.Repeats, sorted.Order = input, repeats, slices.Clone(order)
 	return sorted
 }
 
@@ -222,7 +290,7 @@ func (s *scope) arbiters(table *catalog.Table, n *pg.InferClause, named *rangeVa
 	if err != nil {
 		return nil, err
 	}
-	var inferred []catalog.Index
+	var whole, inferred []catalog.Index
 	for _, index := range indexes {
 		values, where, err := s.indexValues(table, index, row)
 		switch {
@@ -230,10 +298,16 @@ func (s *scope) arbiters(table *catalog.Table, n *pg.InferClause, named *rangeVa
 			return nil, err
 		case !allAmong(keys, values) || !allAmong(values, keys):
 		case where == nil:
-			return []catalog.Index{index}, nil
+			// Of several on one key, the strictest finds every conflict.
+			if whole == nil || index.NullsNotDistinct && !whole[0].NullsNotDistinct {
+				whole = []catalog.Index{index}
+			}
 		case allAmong(plan.Conjuncts(where), given):
 			inferred = append(inferred, index)
 		}
+	}
+	if whole != nil {
+		return whole, nil
 	}
 	if inferred == nil {
 		return nil, sqlerr.New(sqlerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")

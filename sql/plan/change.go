@@ -27,6 +27,10 @@ type Change struct {
 	New []ColumnID
 	// Adds, if set, is a boolean that picks the rows for which New counts.
 	Adds ColumnID
+	// Spared, if set, has the id of a stored row that made an upsert pass a row by, or null.
+	// Such a row is not counted. The stored row is locked as SparedLock says.
+	Spared     ColumnID
+	SparedLock catalog.RowLock
 	// FreeKeys says that no stored row that stays has the primary key of a new one.
 	FreeKeys bool
 	// Order is the order in which a table without one of its own keeps the rows.
@@ -65,6 +69,8 @@ type ByKey struct {
 	Repeats    Repeats
 	// Order decides which row is the first of its key.
 	Order []SortKey
+	// Acts, if set, is a boolean that softens RejectRepeats: a row for which it is false may be repeated.
+	Acts ColumnID
 }
 
 // Computed is the position of a key that is no stored column.
@@ -111,7 +117,7 @@ func (c Change) Clone() Change {
 
 // VisitOperands visits the place of each column that the change reads.
 func (c *Change) VisitOperands(visit func(*ColumnID)) {
-	for _, id := range []*ColumnID{&c.Old, &c.Adds} {
+	for _, id := range []*ColumnID{&c.Old, &c.Adds, &c.Spared} {
 		if *id != 0 {
 			visit(id)
 		}

@@ -67,6 +67,9 @@ func VisitOperands(node Node, visit func(*ColumnID)) {
 	case *ByKey:
 		visitEach(n.Keys, visit)
 		visitOrder(n.Order, visit)
+		if n.Acts != 0 {
+			visit(&n.Acts)
+		}
 	case *Window:
 		n.visitOperands(visit)
 	case *Limit:
