@@ -61,7 +61,7 @@ func newRegexpSubstring() Kernel {
 			if err != nil {
 				return err
 			}
-			match, err := re.Find(args[0].Text(i), 0)
+			match, err := re.Find(args[0].Text(i))
 			if err != nil {
 				return err
 			}

@@ -137,7 +137,7 @@ func (s *search) replace(out *column.Vector) (err error) {
 }
 
 func (s *search) groups(out *column.Vector) error {
-	match, err := s.re.Find(s.subject, 0)
+	match, err := s.re.Find(s.subject)
 	if match == nil || err != nil {
 		out.SetNull(s.row)
 		return err
@@ -194,24 +194,13 @@ func appendGroups(dst []byte, s string, match []int, scratch *column.Vector) ([]
 }
 
 func newSimilarSubstring() Kernel {
-	var marked *regex.Marked
-	var pattern, escape string
-	return func(args []*column.Vector, out *column.Vector) (err error) {
-		for i := range out.Words {
-			if marked == nil || pattern != args[1].Text(i) || escape != args[2].Text(i) {
-				pattern, escape = strings.Clone(args[1].Text(i)), strings.Clone(args[2].Text(i))
-				if marked, err = regex.CompileMarked(pattern, escape); err != nil {
-					return err
-				}
-			}
-			part, found, err := marked.Part(args[0].Text(i))
-			if err != nil {
-				return err
-			}
-			if out.SetText(i, part); !found {
-				out.SetNull(i)
-			}
+	toRegexp, substring := rewritePattern(regex.AppendSimilar), newRegexpSubstring()
+	var patterns column.Vector
+	return func(args []*column.Vector, out *column.Vector) error {
+		patterns.Reset(tText, out.Len())
+		if err := toRegexp(args[1:], &patterns); err != nil {
+			return err
 		}
-		return nil
+		return substring([]*column.Vector{args[0], &patterns}, out)
 	}
 }

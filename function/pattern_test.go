@@ -67,16 +67,6 @@ func TestLikeDoesNotBacktrack(t *testing.T) {
 	assert.False(t, compileLike(strings.Repeat("%a_", 100)+"%b%").match(strings.Repeat("a", 5000)))
 }
 
-func TestRegexpsThatGoCannotAnswerAreRefused(t *testing.T) {
-	for _, pattern := range []string{`(a)\1`, `a(?=b)`, `(?<!a)b`, `\ma`, `a*?b*`, `\yé`} {
-		var out column.Vector
-		out.Reset(tText, 1)
-		err := newRegexpSubstring()([]*column.Vector{repeatedText("é", 1), repeatedText(pattern, 1)}, &out)
-		require.Error(t, err, pattern)
-		assert.Equal(t, sqlerr.FeatureNotSupported, sqlerr.From(err).Code, pattern)
-	}
-}
-
 func TestHugeStringsAreRefusedBeforeAllocating(t *testing.T) {
 	for rows, length := range map[int]int64{1: column.MaxValueBytes + 1, 2048: 1 << 20} {
 		for _, kernel := range []Kernel{repeatText, padText(true)} {

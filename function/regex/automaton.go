@@ -2,176 +2,244 @@ package regex
 
 import (
 	"encoding/binary"
-	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
 )
 
-// maxStates bounds an automaton's memory. One that reaches it is given up.
-const maxStates = 2000
+// cell is a transition: where the next state's row starts in the table, with flags in the low bits.
+type cell int32
 
-// Each ASCII character has a column in an automaton's table. Cells hold where the
-// next state's row starts, or one of these.
 const (
-	columns = utf8.RuneSelf
-	unknown = -1
-	matched = -2
-	tooMany = -3
+	// accepts says that a match ends before the transition's character.
+	accepts cell = 1 << iota
+	// idles says that no match is under way after it.
+	idles
+	cellFlags = accepts | idles
+
+	unknown cell = -1
+	// dead is the row of the state from which nothing matches.
+	dead cell = 0
+
+	// A row has a column for each ASCII character and one for the end of the text.
+	endColumn = utf8.RuneSelf
+	columns   = endColumn + cellFlags + 1
 )
 
-// contexts has a character of each kind that assertions tell apart. The first states
-// are the idle ones, without threads, after each of these.
-var contexts = [...]rune{-1, '\n', 'a', ' '}
-
-func contextOf(r rune) int32 {
-	switch {
-	case r < 0:
-		return 0
-	case r == '\n':
-		return 1
-	case syntax.IsWordChar(r):
-		return 2
-	}
-	return 3
-}
-
-// automaton tells whether there is a match with one table look-up for each character.
-// It is deterministic, and is built as the subjects lead through it.
+// automaton is a deterministic automaton, built by subset construction as the subjects lead through it.
 type automaton struct {
-	program *syntax.Prog
-	table   []int32
-	wide    map[transition]int32 // for characters past ASCII
-	states  []state
-	rows    map[string]int32
-	visited []bool
+	expr *expr
+	dir  direction
+	// floating lets a match start anywhere.
+	floating bool
+	pool     *statePool
+
+	// The rest is made when it is needed, and may be dropped at any transition.
+	*program
+	table  []cell
+	wide   map[transition]cell // for characters past ASCII
+	states []state
+	rows   map[string]cell
+	starts [neighbors]cell
 }
 
 type transition struct {
-	row  int32
+	row  cell
 	next rune
 }
 
-// state is where the program's threads stand, and what kind of character came last.
+// state is where the program's threads stand, and what is known of the position.
 type state struct {
-	threads  []uint32
-	previous rune
-	atEnd    int32 // the step past the last character
+	threads []int32
+	last    neighbor
+	// looks has a bit for each lookaround that holds here. A transition leads to a state without any,
+	// which has those with some as its variants.
+	looks    uint64
+	variants []cell
 }
 
-// newAutomaton takes an expression that Go's regexp has accepted.
-func newAutomaton(source string) (*automaton, error) {
-	tree, err := syntax.Parse(source, syntax.Perl)
-	if err != nil {
-		return nil, err
-	}
-	program, err := syntax.Compile(tree.Simplify())
-	if err != nil {
-		return nil, err
-	}
-	a := &automaton{program: program, wide: map[transition]int32{}, rows: map[string]int32{}, visited: make([]bool, len(program.Inst))}
-	for _, previous := range contexts {
-		a.rowOf(nil, previous)
-	}
-	return a, nil
+// statePool bounds the memory of an expression's automata, of which one runs at a time.
+type statePool struct {
+	members []*automaton
+	bytes   int
+	// work counts the characters read and the instructions followed.
+	work int
+	scratch
 }
 
-// run looks for a match that starts at from or later. Its outcome is matched, tooMany,
-// or else something that is neither. No match starts before earliest.
-func (a *automaton) run(s string, from int) (outcome int32, earliest int) {
-	row, table := int32(0), a.table
-	if from > 0 {
-		row = contextOf(rune(s[from-1])) * columns
-	}
-	earliest = from
-	for i := from; i < len(s); {
-		if row < int32(len(contexts))*columns {
-			earliest = i
-		}
-		if c := s[i]; c < columns {
-			if next := table[row+int32(c)]; next >= 0 {
-				row, i = next, i+1
-				continue
-			}
-		}
-		r, size := utf8.DecodeRuneInString(s[i:])
-		if row = a.follow(row, r); row < 0 {
-			return row, earliest
-		}
-		table, i = a.table, i+size
-	}
-	if a.states[row/columns].atEnd == unknown {
-		next := a.step(row, -1)
-		a.states[row/columns].atEnd = next
-	}
-	return a.states[row/columns].atEnd, earliest
+// scratch is the buffers of a step.
+type scratch struct {
+	visited          positions
+	pending, threads []int32
+	key              []byte
 }
 
-func (a *automaton) follow(row int32, r rune) int32 {
-	if r < columns {
-		if a.table[row+r] == unknown {
-			next := a.step(row, r)
-			a.table[row+r] = next
-		}
-		return a.table[row+r]
+const maxPoolBytes = 2 << 20
+
+// prepare makes the program, if there is none.
+func (a *automaton) prepare() {
+	if a.program == nil {
+		a.program = compile(a.expr, a.dir)
+		a.pool.work += len(a.instructions)
+		a.pool.restart(a)
 	}
-	next, known := a.wide[transition{row, r}]
-	if !known {
-		if len(a.wide) > maxStates*columns {
-			return tooMany
+}
+
+// restart makes a a member without states. It empties the pool first if that is full.
+func (p *statePool) restart(a *automaton) {
+	const instructionBytes = 16
+	kept := a.program
+	if p.isFull() {
+		for _, m := range p.members {
+			*m = automaton{expr: m.expr, dir: m.dir, floating: m.floating, pool: p}
 		}
-		next = a.step(row, r)
-		a.wide[transition{row, r}] = next
+		p.members, p.bytes = p.members[:0], 0
 	}
+	p.members = append(p.members, a)
+	p.bytes += min(instructionBytes*len(kept.instructions), maxPoolBytes/2)
+	if a.program = kept; a.rows == nil {
+		a.rows = map[string]cell{}
+	}
+	a.table, a.states = append(a.table, make([]cell, columns)...), append(a.states, state{})
+}
+
+// reuse takes the memory of an automaton that will not run again, for patterns that change with each row.
+func (a *automaton) reuse(old *automaton) {
+	clear(old.rows)
+	a.rows, a.table, a.states = old.rows, old.table[:0], old.states[:0]
+	a.pool.scratch = old.pool.scratch
+}
+
+func (p *statePool) isFull() bool { return p.bytes > maxPoolBytes }
+
+// startRow returns the row from which to read on after a character.
+func (a *automaton) startRow(last rune) cell {
+	a.prepare()
+	n := a.neighborOf(last)
+	if a.starts[n] == dead {
+		var threads []int32
+		if !a.floating {
+			threads = []int32{a.start}
+		}
+		row := a.rowOf(state{threads: threads, last: n})
+		a.starts[n] = row
+	}
+	return a.starts[n]
+}
+
+// follow returns the transition from a row over a character. Only its row is valid afterwards.
+func (a *automaton) follow(row cell, r rune) cell {
+	at := row + cell(r)
+	if r == noCharacter {
+		at = row + endColumn
+	}
+	if r < utf8.RuneSelf && a.table[at] != unknown {
+		return a.table[at]
+	}
+	if next, known := a.wide[transition{row, r}]; known {
+		return next
+	}
+	from := a.states[row/columns]
+	if a.pool.isFull() {
+		a.pool.restart(a)
+		return a.step(from, r)
+	}
+	next := a.step(from, r)
+	if r < utf8.RuneSelf {
+		a.table[at] = next
+		return next
+	}
+	const entryBytes = 24
+	if a.wide == nil {
+		a.wide = map[transition]cell{}
+	}
+	a.wide[transition{row, r}] = next
+	a.pool.bytes += entryBytes
 	return next
 }
 
-// step runs a state's threads, and a new one, over a character or the end.
-func (a *automaton) step(row int32, r rune) int32 {
-	from := a.states[row/columns]
-	context := syntax.EmptyOpContext(from.previous, r)
-	clear(a.visited)
-	var threads []uint32
-	for pending := append(slices.Clone(from.threads), uint32(a.program.Start)); len(pending) > 0; {
-		at := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; a.visited[at] {
-			continue
-		}
-		a.visited[at] = true
-		switch inst := &a.program.Inst[at]; inst.Op {
-		case syntax.InstMatch:
-			return matched
-		case syntax.InstFail:
-		case syntax.InstAlt, syntax.InstAltMatch:
-			pending = append(pending, inst.Out, inst.Arg)
-		case syntax.InstCapture, syntax.InstNop:
-			pending = append(pending, inst.Out)
-		case syntax.InstEmptyWidth:
-			if syntax.EmptyOp(inst.Arg)&^context == 0 {
-				pending = append(pending, inst.Out)
-			}
-		default:
-			if r >= 0 && inst.MatchRune(r) {
-				threads = append(threads, inst.Out)
-			}
+// variant returns the row that is like another, but where these lookarounds hold.
+func (a *automaton) variant(row cell, looks uint64) cell {
+	plain := a.states[row/columns]
+	for _, v := range plain.variants {
+		if a.states[v/columns].looks == looks {
+			return v
 		}
 	}
-	slices.Sort(threads)
-	return a.rowOf(slices.Compact(threads), contexts[contextOf(r)])
+	v := a.rowOf(state{threads: plain.threads, last: plain.last, looks: looks})
+	a.states[row/columns].variants = append(plain.variants, v)
+	return v
 }
 
-func (a *automaton) rowOf(threads []uint32, previous rune) int32 {
-	key := []byte{byte(previous)}
-	for _, at := range threads {
+// step runs a state's threads over a character.
+func (a *automaton) step(from state, r rune) (next cell) {
+	p, coming := a.pool, a.neighborOf(r)
+	before, after := from.last, coming
+	if a.dir == backward {
+		before, after = after, before
+	}
+	pending, threads := append(p.pending[:0], from.threads...), p.threads[:0]
+	if a.floating {
+		pending = append(pending, a.start)
+	}
+	for p.visited.reset(len(a.instructions)); len(pending) > 0; p.work++ {
+		at := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if p.visited.has(int(at)) {
+			continue
+		}
+		p.visited.add(int(at))
+		switch i := a.instructions[at]; {
+		case at == accepted:
+			next = accepts
+		case i.test == nil:
+			pending = append(pending, i.next, i.other)
+		case i.test.op == opSet:
+			if r != noCharacter && i.test.set.has(r) {
+				threads = append(threads, i.next)
+			}
+		case i.test.op == opAssert && i.test.holds.between(before, after),
+			i.test.op == opLook && from.looks>>i.test.look&1 != 0:
+			pending = append(pending, i.next)
+		}
+	}
+	p.pending, p.threads = pending, threads
+	if len(threads) == 0 {
+		if !a.floating {
+			return next | dead
+		}
+		next |= idles
+	}
+	slices.Sort(threads)
+	return next | a.rowOf(state{threads: slices.Compact(threads), last: coming})
+}
+
+// rowOf returns the row of a state, which it adds if it is new.
+func (a *automaton) rowOf(s state) cell {
+	key := binary.AppendUvarint(append(a.pool.key[:0], byte(s.last)), s.looks)
+	for _, at := range s.threads {
 		key = binary.AppendUvarint(key, uint64(at))
 	}
+	a.pool.key = key
 	row, known := a.rows[string(key)]
 	if !known {
-		if len(a.states) == maxStates {
-			return tooMany
-		}
-		row = int32(len(a.table))
-		a.rows[string(key)], a.states = row, append(a.states, state{threads, previous, unknown})
-		a.table = append(a.table, slices.Repeat([]int32{unknown}, columns)...)
+		row, s.threads = cell(len(a.table)), slices.Clone(s.threads)
+		a.rows[string(key)], a.states = row, append(a.states, s)
+		a.table = append(a.table, unknownRow...)
+		a.pool.bytes += 4*(int(columns)+len(s.threads)) + len(key)
 	}
 	return row
 }
+
+var unknownRow = slices.Repeat([]cell{unknown}, int(columns))
+
+// positions is a set of small numbers.
+type positions []uint64
+
+// reset empties the set, and makes room for the numbers up to highest.
+func (p *positions) reset(highest int) {
+	*p = slices.Grow((*p)[:0], highest/64+1)[:highest/64+1]
+	clear(*p)
+}
+
+func (p positions) add(i int)      { p[i/64] |= 1 << (i % 64) }
+func (p positions) has(i int) bool { return p[i/64]>>(i%64)&1 != 0 }

@@ -1,31 +1,46 @@
-// Package regex runs PostgreSQL's regular expressions on Go's engine, which takes
-// linear time. It refuses what that engine cannot answer as PostgreSQL would.
+// Package regex matches PostgreSQL's advanced regular expressions.
+//
+// The parser makes two trees. An expr says which strings match, and becomes automata that are built as
+// they run. A part says how a match is divided among the groups. Lookarounds are worked out for every
+// position of a subject in one pass each, so that only back references ever need a search by trial.
 package regex
 
 import (
-	"errors"
-	"regexp"
-	"regexp/syntax"
+	"math"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
+// A search with back references may take so many steps, and so many more for each byte of its subject.
+const baseWork, workPerByte = 250_000_000, 250
+
+var errExhausted = sqlerr.New(sqlerr.ProgramLimitExceeded, "regular expression with back references takes too many steps").
+	WithHint("Narrow what its groups can match, or anchor it.")
+
 // Regexp is a compiled expression, for one goroutine.
 type Regexp struct {
 	pattern, flags string
-	traits
-	source string // in Go's syntax
-	first  *regexp.Regexp
-	// later also matches the character before, so that a search from the middle of a
-	// string sees its context. It is compiled when it is first needed.
-	later *regexp.Regexp
+	root           *part
+	looks          []lookaround
+	// atStart and atEnd say that a match can only be at that end of a subject.
+	atStart, atEnd bool
+	width          int
+	// search finds where the first match to end does. searchBack finds where all matches start.
+	search, searchBack automaton
 
-	uses      int
-	automaton *automaton
-	// quick is made with the automaton.
-	quick *backtracker
+	dissector
+	// wasted is the work spent on positions of this subject where no match starts. Once that is much,
+	// starts has those where one does.
+	wasted int
+	starts positions
+}
+
+// lookaround is a lookahead or lookbehind constraint.
+type lookaround struct {
+	// automaton floats, and reads towards the position that is tested.
+	automaton
+	negated bool
 }
 
 // Cache keeps recently compiled expressions. The zero value is ready, for one goroutine.
@@ -34,134 +49,160 @@ type Cache struct {
 	next   int
 }
 
-// Compile returns the expression for a pattern and the flags of regexp_replace.
+// Compile returns the expression for a pattern and the flags of regexp_replace. It is valid until the next call.
 func (c *Cache) Compile(pattern, flags string) (*Regexp, error) {
 	for _, re := range &c.recent {
 		if re != nil && re.pattern == pattern && re.flags == flags {
 			return re, nil
 		}
 	}
-	re := &Regexp{pattern: strings.Clone(pattern), flags: strings.Clone(flags)}
-	var err error
-	if re.source, re.traits, err = translate(pattern, flags); err != nil {
+	p := parser{rest: pattern}
+	root, err := p.parse(flags)
+	if err != nil {
 		return nil, err
 	}
-	if re.first, err = re.compile(re.source); err != nil {
-		return nil, err
+	re := &Regexp{pattern: strings.Clone(pattern), flags: strings.Clone(flags), root: root, looks: p.looks}
+	re.atStart, re.atEnd = root.expr.isAnchored(forward), root.expr.isAnchored(backward)
+	re.width = root.expr.width()
+	re.search = automaton{expr: root.expr, floating: !re.atStart, pool: &re.pool}
+	re.searchBack = automaton{expr: root.expr, dir: backward, floating: true, pool: &re.pool}
+	re.ignoreCase, re.bounds, re.holds = p.ignoreCase, make([]int, 2*len(p.groups)+2), make([]positions, len(p.looks))
+	for i := range re.looks {
+		re.looks[i].pool = &re.pool
+	}
+	if dropped := c.recent[c.next]; dropped != nil {
+		re.search.reuse(&dropped.search)
 	}
 	c.recent[c.next], c.next = re, (c.next+1)%len(c.recent)
 	return re, nil
 }
 
-func (re *Regexp) compile(source string) (*regexp.Regexp, error) {
-	compiled, err := regexp.Compile(source)
-	if e, ok := errors.AsType[*syntax.Error](err); ok && e.Code == syntax.ErrInvalidCharRange {
-		return nil, invalid("invalid character range")
-	} else if err != nil {
-		return nil, invalid("regular expression is too complex")
-	}
-	if !re.lazy {
-		compiled.Longest()
-	}
-	return compiled, nil
-}
+func (re *Regexp) hasReferences() bool { return re.root.traits&hasReference != 0 }
 
-func invalid(reason string) error {
-	return sqlerr.New(sqlerr.InvalidRegularExpression, "invalid regular expression: %s", reason)
-}
-
-// check refuses a subject on which Go's word boundaries are not PostgreSQL's.
-func (re *Regexp) check(s string) error {
-	if re.wordBoundary && utf8.RuneCountInString(s) != len(s) {
-		return sqlerr.Unsupported("a word boundary in a regular expression on text that is not ASCII")
+// turnTo makes s the subject.
+func (re *Regexp) turnTo(s string) {
+	re.text, re.wasted, re.starts = s, 0, re.starts[:0]
+	re.pool.work, re.maxWork = 0, math.MaxInt
+	if re.hasReferences() {
+		re.maxWork = baseWork + workPerByte*len(s)
 	}
-	return nil
-}
-
-// screen runs the automaton, once the expression has been used enough to deserve one.
-// Without one, the outcome is tooMany.
-func (re *Regexp) screen(s string, from int) (outcome int32, earliest int) {
-	const worthAutomaton = 32 // uses
-	if re.uses++; re.uses == worthAutomaton {
-		re.automaton, _ = newAutomaton(re.source) // the source has been compiled before
-		if re.automaton != nil && len(re.automaton.program.Inst) <= maxBacktrackerSteps {
-			re.quick = newBacktracker(re.automaton.program, 2*(re.first.NumSubexp()+1), !re.lazy)
+	for i := range re.looks { // inner ones come first
+		look, from, limit := &re.looks[i], 0, len(s)
+		if look.dir == backward {
+			from, limit = limit, from
+		}
+		re.mark(&re.holds[i], &look.automaton, from, limit)
+		if look.negated {
+			for w := range re.holds[i] {
+				re.holds[i][w] ^= math.MaxUint64
+			}
 		}
 	}
-	if re.automaton != nil {
-		if outcome, earliest = re.automaton.run(s, from); outcome != tooMany {
-			return outcome, earliest
-		}
-		re.automaton = nil
-	}
-	return tooMany, from
 }
 
 // Match reports whether s holds a match.
 func (re *Regexp) Match(s string) (bool, error) {
-	outcome, _ := re.screen(s, 0)
-	return outcome == matched || outcome == tooMany && re.first.MatchString(s), re.check(s)
+	if re.hasReferences() {
+		match, err := re.Find(s)
+		return match != nil, err
+	}
+	re.turnTo(s)
+	end, _ := re.end(&re.search, 0, len(s), true)
+	return end >= 0, nil
 }
 
-// Find returns the bounds of the first match that starts at from or later, and then
-// those of its groups, or nil. A series of calls on one string starts at 0. The
-// result is valid until the next call.
-func (re *Regexp) Find(s string, from int) (match []int, err error) {
-	if re.lazy && re.greedy {
-		return nil, sqlerr.Unsupported("taking a match of a regular expression that is greedy only in part")
-	}
-	if from == 0 {
-		if err := re.check(s); err != nil {
-			return nil, err
-		}
-	}
-	if re.quick == nil || !re.quick.anchored {
-		var outcome int32
-		if outcome, from = re.screen(s, from); outcome != matched && outcome != tooMany {
-			return nil, nil
-		}
-	}
-	if re.quick != nil {
-		if match, settled := re.quick.find(s, from); settled {
-			return match, nil
-		}
-	}
-	if from == 0 {
-		return re.first.FindStringSubmatchIndex(s), nil
-	}
-	if re.later == nil {
-		if re.later, err = re.compile("(?s:.)" + re.source); err != nil {
-			return nil, err
-		}
-	}
-	_, size := utf8.DecodeLastRuneInString(s[:from])
-	if match = re.later.FindStringSubmatchIndex(s[from-size:]); match == nil {
-		return nil, nil
-	}
-	for i := range match {
-		if match[i] >= 0 {
-			match[i] += from - size
-		}
-	}
-	_, size = utf8.DecodeRuneInString(s[match[0]:])
-	match[0] += size
-	return match, nil
+// Find returns the bounds of the first match and then those of its groups, or nil. A group that takes
+// no part has -1. The result is valid until the next call.
+func (re *Regexp) Find(s string) (match []int, err error) {
+	re.turnTo(s)
+	return re.find(0)
 }
 
 // Each visits the matches that start at from or later and do not overlap, for as long as visit returns true.
 func (re *Regexp) Each(s string, from int, visit func(match []int) bool) error {
-	if err := re.check(s); err != nil {
-		return err
-	}
-	for from <= len(s) {
-		match, err := re.Find(s, from)
-		if match == nil || err != nil || !visit(match) {
+	for re.turnTo(s); from <= len(s); {
+		match, err := re.find(from)
+		if match == nil || !visit(match) {
 			return err
 		}
 		if from = match[1]; match[0] == match[1] {
-			_, size := utf8.DecodeRuneInString(s[from:])
-			from += max(size, 1)
+			from = re.after(from)
 		}
 	}
 	return nil
+}
+
+func (re *Regexp) find(from int) ([]int, error) {
+	for i := range re.bounds {
+		re.bounds[i] = -1
+	}
+	if re.atStart {
+		if from == 0 && re.matchAt(0) {
+			return re.bounds, nil
+		}
+	} else if re.matchFrom(from) {
+		return re.bounds, nil
+	}
+	if re.isExhausted() {
+		return nil, errExhausted
+	}
+	return nil, nil
+}
+
+// matchFrom finds the leftmost match. It starts no later than the first one to end does.
+func (re *Regexp) matchFrom(start int) bool {
+	for {
+		var firstEnd int
+		if firstEnd, start = re.end(&re.search, start, len(re.text), true); firstEnd < 0 {
+			return false
+		}
+		if re.width != unbounded {
+			return re.take(re.before(firstEnd, re.width), firstEnd)
+		}
+		for ; start <= firstEnd && !re.isExhausted(); start = re.after(start) {
+			if !re.mayStartAt(start) {
+				continue
+			}
+			spent := re.pool.work
+			if re.matchAt(start) {
+				return true
+			}
+			re.wasted += re.pool.work - spent
+		}
+		// Only back references lead here. PostgreSQL does not search again from the very end either.
+		if start >= len(re.text) || re.isExhausted() {
+			return false
+		}
+	}
+}
+
+// mayStartAt keeps failed attempts from taking quadratic time.
+func (re *Regexp) mayStartAt(at int) bool {
+	if len(re.starts) == 0 {
+		if re.wasted <= 2*len(re.text) {
+			return true
+		}
+		re.mark(&re.starts, &re.searchBack, len(re.text), 0)
+	}
+	return re.starts.has(at)
+}
+
+// matchAt sets the bounds, if a match starts at a position.
+func (re *Regexp) matchAt(start int) bool {
+	limit := len(re.text)
+	switch {
+	case re.hasReferences():
+		return re.tryEnds(re.root, start, limit, func(int) bool { return true }, func(end int) bool { return re.take(start, end) })
+	case re.atEnd && re.guess(re.root, start, limit):
+		re.bounds[0], re.bounds[1] = start, limit
+		return true
+	}
+	end := re.preferredEnd(re.root, start, limit)
+	return end >= 0 && re.take(start, end)
+}
+
+// take sets the bounds from a range that the root spans. It fails only over a back reference.
+func (re *Regexp) take(start, end int) bool {
+	re.bounds[0], re.bounds[1] = start, end
+	return re.dissect(re.root, start, end)
 }

@@ -1,0 +1,36 @@
+package regex
+
+import (
+	"fmt"
+	"testing"
+)
+
+func BenchmarkSearch(b *testing.B) {
+	var subjects []string
+	for i := range 1000 {
+		host := []string{"www.example", "news.site", "a"}[i%3]
+		subjects = append(subjects, fmt.Sprintf("https://%s%d.org/some/page-%d?from=user%d@mail.com&q=special requests", host, i*7919, i*i, i))
+	}
+	for name, pattern := range map[string]string{
+		"host": `^https?://(?:www\.)?([^/]+)/.*$`, "digits": `[0-9]+`, "mail": `(\w+)@(\w+)\.com`, "words": `special.*requests`,
+		"absent": `(foo|bar)\d`, "vowel": `[aeiou]`,
+	} {
+		re, _ := new(Cache).Compile(pattern, "")
+		b.Run(name+"/match", func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				_, _ = re.Match(subjects[i%len(subjects)])
+			}
+		})
+		b.Run(name+"/each", func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				_ = re.Each(subjects[i%len(subjects)], 0, func([]int) bool { return true })
+			}
+		})
+	}
+	b.Run("compile", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			re, _ := new(Cache).Compile(`user\d+@mail`, "")
+			_, _ = re.Match(subjects[i%len(subjects)])
+		}
+	})
+}
