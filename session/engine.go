@@ -75,6 +75,8 @@ type Engine struct {
 	databases    databases
 	backends     backends
 	sessionCount atomic.Int64
+	// tableLockers counts the sessions that are within MySQL's LOCK TABLES.
+	tableLockers atomic.Int32
 }
 
 // Open opens the database in a folder, making it if there is none.

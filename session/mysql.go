@@ -13,6 +13,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/mysql"
 	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -75,6 +76,20 @@ func (s *Session) FinishMySQL(ctx context.Context, client Client) (err error) {
 	return s.mysql.Finish(mysqlHost{s, ctx, client})
 }
 
+// closeMySQL makes the keys that a failed or broken load has left waiting, and gives up the locks of LOCK TABLES.
+func (s *Session) closeMySQL() {
+	if s.mysql == nil {
+		return
+	}
+	s.status = Idle
+	s.rollback()
+	// Nobody is left to be told. The error that ended the load has named the keys.
+	if s.FinishMySQL(context.Background(), &sideClient{}) == nil {
+		_ = s.Sync()
+	}
+	mysqlHost{Session: s}.UnlockTables()
+}
+
 // mysqlHost implements mysql.Host for one statement.
 type mysqlHost struct {
 	*Session
@@ -90,8 +105,72 @@ func (h mysqlHost) Find(name catalog.Name) (bind.Relation, catalog.Name, error) 
 	if err := cmp.Or(h.checkRoles(), h.refresh()); err != nil {
 		return bind.Relation{}, name, err
 	}
-	return bind.Find(h.bindContext(), name)
+	found, name, err := bind.Find(h.bindContext(), name)
+	if err == nil && h.engine.tableLockers.Load() > 0 {
+		var done func()
+		h.ctx, done = h.running(h.ctx, "LOCK TABLE "+name.Name+" IN ACCESS SHARE MODE")
+		defer done()
+		h.txn.SetLockTimeout(h.settings.LockTimeout)
+		err = cmp.Or(h.awaitTables(found.Table, found.View), h.refresh())
+	}
+	return found, name, err
 }
+
+// awaitTables waits while another session has a table, or one that a view reads, locked for writing.
+func (h mysqlHost) awaitTables(table *catalog.Table, view *catalog.View) error {
+	if table != nil {
+		return h.txn.Lock(h.ctx, table.ID, storage.AccessShare, storage.Wait)
+	}
+	if view == nil {
+		return nil
+	}
+	for _, id := range view.Reads {
+		if err := h.awaitTables(h.txn.TableByID(id), h.txn.ViewByID(id)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LockTables keeps the transaction that took the locks. The session's later ones act for it.
+func (h mysqlHost) LockTables(sql string) error {
+	h.engine.tableLockers.Add(1)
+	_, err := h.Exec(sql, nil)
+	h.status = Idle
+	if err != nil {
+		h.engine.tableLockers.Add(-1)
+		return err
+	}
+	h.lockedTables = h.endTransaction().Txn
+	return nil
+}
+
+func (h mysqlHost) HoldsTables() bool { return h.lockedTables != nil }
+
+func (h mysqlHost) UnlockTables() {
+	if h.lockedTables != nil {
+		h.lockedTables.Rollback()
+		h.lockedTables = nil
+		h.engine.tableLockers.Add(-1)
+	}
+}
+
+func (h mysqlHost) Tables() []*catalog.Table {
+	h.beginStatement()
+	return h.txn.Tables()
+}
+
+func (h mysqlHost) Views() []*catalog.View {
+	h.beginStatement()
+	return h.txn.Views()
+}
+
+func (h mysqlHost) Children(id catalog.ID) []*catalog.Table {
+	h.beginStatement()
+	return h.txn.Children(id)
+}
+
+func (h mysqlHost) Role() catalog.ID { return h.settings.Role }
 
 func (h mysqlHost) Sequence(id catalog.ID) catalog.Name {
 	h.beginStatement()

@@ -50,6 +50,8 @@ type Session struct {
 	cursors  map[string]*declared
 	// mysql is nil until that dialect is first used.
 	mysql *mysql.Session
+	// lockedTables, if set, holds the locks of that dialect's LOCK TABLES.
+	lockedTables *storage.Txn
 	// remotes are the connections to other databases.
 	remotes postgres.Pool
 
@@ -91,6 +93,7 @@ func (e *Engine) NewSession(user, database string, parameters map[string]string)
 func (s *Session) Close() {
 	s.closeCursors(everyCursor)
 	s.rollback()
+	s.closeMySQL()
 	s.remotes.Close()
 	s.closeTemporary()
 	s.leave()

@@ -69,6 +69,9 @@ func (s *Session) Fail() {
 func (s *Session) beginStatement() {
 	if s.txn == nil {
 		s.txn = &transaction{Txn: s.store.Begin(), began: time.Now(), onCommit: s.settings}
+		if s.lockedTables != nil {
+			s.txn.ActFor(s.lockedTables)
+		}
 		s.settings = s.settings.WithModesOf(s.settings, "default_")
 	}
 }

@@ -62,6 +62,9 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	if e, err := s.sequenceCall(name, n); e != nil || err != nil {
 		return e, err
 	}
+	if e, err := s.once(name, n); e != nil || err != nil {
+		return e, err
+	}
 	args, err := s.arguments(name, n)
 	if err != nil {
 		return nil, err

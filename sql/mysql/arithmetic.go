@@ -17,7 +17,7 @@ func (s *scope) binary(n *sqlparser.BinaryExpr) value {
 	case sqlparser.DivOp:
 		return divide(a.number(), s.divisor(b))
 	case sqlparser.IntDivOp:
-		a, b = a.number(), s.divisor(b)
+		a, b = a.exact(), s.divisor(b.exact())
 		if a.class == integerClass && b.class == integerClass && !a.wide && !b.wide {
 			return unsignedResult(integer(infix(a.whole().sql, "/", b.sql)), a, b, false)
 		}
@@ -49,12 +49,16 @@ func (s *scope) divisor(v value) value {
 }
 
 // digits counts those that a decimal has after its point.
-func (v value) digits() int { return max(v.scale, v.held) }
+func (v value) digits() int { return max(v.scale-v.padding, v.held) }
 
 func decimal(sql string, scale, digits int) value {
 	v := value{sql: sql, class: decimalClass, scale: min(scale, maxScale)}
-	if digits != v.scale && scale != anyScale {
+	switch {
+	case scale == anyScale:
+	case digits > v.scale:
 		v.held = digits
+	default:
+		v.padding = v.scale - digits
 	}
 	return v
 }
@@ -62,7 +66,7 @@ func decimal(sql string, scale, digits int) value {
 func arithmetic(a value, operator string, b value) value {
 	switch c := max(a.class, b.class); {
 	case c == doubleClass:
-		return double(infix(a.double().sql, operator, b.double().sql))
+		return doubleResult(a, operator, b)
 	case c == decimalClass && operator == "*" && widerScale(a.scale, b.scale) != anyScale:
 		return decimal(infix(a.sql, operator, b.sql), a.scale+b.scale, a.digits()+b.digits())
 	case c == decimalClass:
@@ -71,6 +75,13 @@ func arithmetic(a value, operator string, b value) value {
 	result := value{class: integerClass, wide: a.wide || b.wide}
 	result.sql = infix(cast(a.sql, result.typeName()), operator, b.sql)
 	return unsignedResult(result, a, b, operator == "-")
+}
+
+// doubleResult has a fixed number of places if both operands do.
+func doubleResult(a value, operator string, b value) value {
+	v := double(infix(a.double().sql, operator, b.double().sql))
+	v.Rounded = (a.Rounded || a.class != doubleClass) && (b.Rounded || b.class != doubleClass)
+	return v
 }
 
 // unsignedResult makes a result unsigned if an operand is, and then an error if it is negative.
@@ -88,7 +99,7 @@ func divide(a, b value) value {
 	const increment, wordDigits = 4, 9
 	switch {
 	case a.class == doubleClass || b.class == doubleClass:
-		return double(infix(a.double().sql, "/", b.double().sql))
+		return doubleResult(a, "/", b)
 	case widerScale(a.scale, b.scale) == anyScale:
 		return decimal(infix(cast(a.sql, "numeric"), "/", b.sql), anyScale, 0)
 	}
@@ -115,7 +126,7 @@ func (s *scope) unary(n *sqlparser.UnaryExpr) value {
 	case sqlparser.BangOp:
 		return negatedIf(true, v.condition())
 	case sqlparser.UMinusOp:
-		if v.literal != nil && v.literal.kind == numberLiteral && v.literal.text[0] != '-' {
+		if v.literal != nil && v.literal.kind == numberLiteral && v.literal.text[0] != '-' && v.ownScale == "" {
 			return numberOf("-" + v.literal.text)
 		}
 		v = v.widened()

@@ -38,8 +38,19 @@ func (s *scope) cast(v value, to *sqlparser.ConvertType) value {
 	return refuse("a cast to %s", strings.ToUpper(sqlparser.String(to)))
 }
 
+// exact returns v as an integer or a decimal.
+func (v value) exact() value {
+	if n := v.number(); n.class != doubleClass {
+		return n
+	}
+	return decimal(exactNumber(v), anyScale, 0)
+}
+
 // exactNumber returns v as a numeric with every digit that it shows.
 func exactNumber(v value) string {
+	if v.class == jsonClass {
+		v = v.jsonNumeral(false)
+	}
 	if v.class == textClass && v.Members == nil {
 		return v.leading(decimalDigits, "numeric")
 	}

@@ -12,6 +12,7 @@ func commonType(values ...value) value {
 		return value{}
 	}
 	common := values[0].computed("")
+	common.padding = 0
 	for _, v := range values[1:] {
 		switch {
 		case v.class == common.class, v.class.isNumber() && common.class.isNumber(), v.class.isCalendar() && common.class.isCalendar():
@@ -50,7 +51,7 @@ func (v value) as(common value) value {
 	switch {
 	case v.class == nullClass && common.class != foreignClass:
 		return common.typedNull()
-	case common.class == decimalClass && v.held == 0 && common.scale != anyScale && (v.class != decimalClass || v.scale != common.scale):
+	case common.class == decimalClass && v.held == 0 && common.scale != anyScale && (v.class != decimalClass || v.scale != common.scale || v.padding != 0):
 		return common.with(call("round", cast(v.number().sql, "numeric"), strconv.Itoa(common.scale)))
 	case common.class == integerClass:
 		return common.with(cast(v.number().sql, common.typeName()))

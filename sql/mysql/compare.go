@@ -78,9 +78,30 @@ func (v value) comparedIn(c class) string {
 }
 
 func compare(a value, operator string, b value) string {
-	refuseIf(comparedAs(a, b) == jsonClass && strings.ContainsAny(operator, "<>") && operator != "<>", "comparing JSON by order")
+	refuseOrderOfJSON(operator, a, b)
 	left, right := comparands(a, b)
 	return infix(left, operator, right)
+}
+
+func refuseOrderOfJSON(operator string, operands ...value) {
+	if strings.ContainsAny(operator, "<>") && !strings.HasPrefix(operator, "<>") {
+		refuseIf(slices.ContainsFunc(operands, func(v value) bool { return v.class == jsonClass }), "comparing JSON by order")
+	}
+}
+
+// matches is the equality of CASE and FIELD, which take JSON as a number or as its text.
+func matches(a, b value) string {
+	asNumber := a.class.isNumber() || b.class.isNumber()
+	operands := each([]value{a, b}, func(v value) value {
+		switch {
+		case v.class != jsonClass:
+			return v
+		case asNumber:
+			return v.number()
+		}
+		return v.text()
+	})
+	return compare(operands[0], "=", operands[1])
 }
 
 var comparisons = map[sqlparser.ComparisonExprOperator]string{
@@ -107,7 +128,9 @@ func (s *scope) comparison(n *sqlparser.ComparisonExpr) value {
 	case len(left) == 1:
 		return boolean(compare(left[0], operator, s.expr(n.Right)))
 	default:
-		a, b := rowComparands(left, s.row(n.Right))
+		right := s.row(n.Right)
+		refuseOrderOfJSON(operator, slices.Concat(left, right)...)
+		a, b := rowComparands(left, right)
 		return boolean(infix(rowOf(a), operator, rowOf(b)))
 	}
 }
@@ -141,6 +164,7 @@ func rowComparands(a, b []value) (left, right []string) {
 func (s *scope) quantified(left []value, operator string, sub *sqlparser.Subquery) string {
 	q := s.query(sub.Select).asTable(nil)
 	refuseIf(slices.ContainsFunc(q.values(), func(v value) bool { return v.class == jsonClass }), "comparing with a subquery of JSON")
+	refuseOrderOfJSON(operator, left...)
 	a, b := rowComparands(left, q.values())
 	return infix(rowOf(a), operator, "("+q.selecting(b)+")")
 }

@@ -26,7 +26,7 @@ func (v value) number() value {
 	case v.class == textClass:
 		return double(call("mysql_double", v.numeral(decimalDigits)))
 	case v.class == jsonClass:
-		return double(call("mysql_double", expand("CASE $1 WHEN 'true' THEN '1' ELSE $1 #>> '{}' END", v.sql)))
+		return v.jsonNumeral(false).number()
 	case v.class == dateClass:
 		return integer(cast(v.formatted("%Y%m%d"), "bigint"))
 	case v.class == datetimeClass && v.scale == 0:
@@ -51,6 +51,9 @@ func (v value) double() value { return double(cast(v.number().sql, "double preci
 
 // whole rounds v to a bigint.
 func (v value) whole() value {
+	if v.class == jsonClass {
+		v = v.jsonNumeral(true)
+	}
 	if v.class == textClass && v.Members == nil {
 		return integer(v.leading(integerDigits, "bigint"))
 	}
@@ -68,8 +71,18 @@ func (v value) condition() string {
 		return v.sql
 	case nullClass:
 		return boolean("").typedNull().sql
+	case jsonClass:
+		return compare(v, "<>", numberOf("0")) // so even false and null hold
 	}
 	return infix(v.number().sql, "<>", "0")
+}
+
+// branchCondition is condition for IF and CASE, which take JSON as a number.
+func (v value) branchCondition() string {
+	if v.class == jsonClass {
+		v = v.number()
+	}
+	return v.condition()
 }
 
 func (v value) text() value {
@@ -77,7 +90,7 @@ func (v value) text() value {
 	case v.class == textClass:
 		return v
 	case v.class == binaryClass, v.Bits != 0, v.class == timeClass && v.scale > 0, v.class == doubleClass && v.Rounded:
-		refuse("using a binary string, a BIT, a TIME with a fraction or a DOUBLE(M,D) as a string")
+		refuse("using a binary string, a BIT, a TIME with a fraction, PI() or a DOUBLE(M,D) as a string")
 	case v.Zerofill != 0:
 		return textOf(expand("lpad($1, greatest($2, length($1)), '0')", cast(v.sql, "text"), strconv.Itoa(v.Zerofill)))
 	case v.single:
@@ -91,9 +104,9 @@ func (v value) text() value {
 	case v.class == datetimeClass:
 		return textOf(call("left", v.formatted("%Y-%m-%d %T.%f"), strconv.Itoa(len("2000-01-01 00:00:00.")+v.scale)))
 	case v.class == jsonClass:
-		return jsonText(cast(v.sql, "text"))
+		return jsonText(call("mysql_json_text", v.sql))
 	}
-	return textOf(cast(v.sql, "text"))
+	return textOf(cast(v.shown(), "text"))
 }
 
 func (v value) formatted(format string) string {

@@ -24,7 +24,7 @@ type tableBuilder struct {
 	parts      []string
 	afterwards strings.Builder
 	// uniqueKeys and foreignKeys may have to wait for the end of a dump.
-	uniqueKeys  []string
+	uniqueKeys  []uniqueKey
 	foreignKeys []foreignKey
 }
 
@@ -84,11 +84,11 @@ func (t *translation) applyOptions(name catalog.Name, options map[string]string)
 // finish runs the statement that has the parts, and what must follow it.
 func (b *tableBuilder) finish(statement string) {
 	b.exec(statement + ";" + b.afterwards.String())
-	for _, sql := range b.uniqueKeys {
-		if b.uniqueChecks {
-			b.exec(sql)
+	for _, key := range b.uniqueKeys {
+		if b.uniqueChecks || b.lasting {
+			b.addUniqueKey(key)
 		} else {
-			b.postponed.uniqueKeys = append(b.postponed.uniqueKeys, uniqueKey{b.relation.name, sql})
+			b.postponed.uniqueKeys = append(b.postponed.uniqueKeys, key)
 		}
 	}
 	for _, key := range b.foreignKeys {
@@ -110,7 +110,10 @@ func (b *tableBuilder) addColumns(list []*sqlparser.ColumnDefinition) {
 		}
 		t := translateType(n.Type, b.collation)
 		t.AutoIncrement, t.OnUpdate = n.Type.Options.Autoincrement, n.Type.Options.OnUpdate != nil
-		b.relation.columns = append(b.relation.columns, describe(catalog.Column{Name: n.Name.String(), Type: t.Type, MySQL: string(must(json.Marshal(t.traits)))}))
+		if len(b.relation.columns) == 0 {
+			t.TableCollation = b.collation
+		}
+		b.relation.columns = append(b.relation.columns, b.describe(catalog.Column{Name: n.Name.String(), Type: t.Type, MySQL: string(must(json.Marshal(t.traits)))}))
 		return t
 	})
 	for i, n := range list {
@@ -139,6 +142,8 @@ func (b *tableBuilder) addColumn(c *storedColumn, t columnType, options *sqlpars
 	switch {
 	case options.As != nil:
 		part += " GENERATED ALWAYS AS (" + c.stored(b.row().expr(options.As)) + ") STORED"
+	case t.Kind == column.TimestampTZ && isCurrentTimestamp(options.Default):
+		part += " DEFAULT (" + currentInstant(c.scale) + ")"
 	case options.Default != nil:
 		part += " DEFAULT (" + c.stored(b.rootScope().expr(options.Default)) + ")"
 	case notNull && t.Members != nil && !t.IsSet:
@@ -159,6 +164,11 @@ func (b *tableBuilder) addColumn(c *storedColumn, t columnType, options *sqlpars
 	}
 }
 
+func isCurrentTimestamp(e sqlparser.Expr) bool {
+	n, ok := e.(*sqlparser.CurTimeFuncExpr)
+	return ok && (n.Name.Lowered() == "now" || synonyms[n.Name.Lowered()] == "now")
+}
+
 var serialTypes = map[column.Kind]string{column.Int2: "smallserial", column.Int4: "serial"}
 
 func (b *tableBuilder) row() *scope { return b.rowScope(b.relation, b.relation.name.Name, "") }
@@ -172,15 +182,28 @@ func (t *translation) storeQuery(command string, name catalog.Name, q query) (ta
 		if v.class == nullClass {
 			v = v.text()
 		}
-		q.fields[i].value = v
+		q.fields[i].value = v.with(v.carried())
 		kept := v.traits
-		kept.AutoIncrement, kept.OnUpdate, kept.Integer = false, false, v.wide
+		kept.AutoIncrement, kept.OnUpdate, kept.Respelled, kept.Integer, kept.TableCollation = false, false, false, v.wide, ""
+		if command == "CREATE TABLE" {
+			refuseIf(v.Rounded && v.Scale == nil, "a new column that is computed from PI() or a DOUBLE(M,D), without a cast,")
+			if v.instant != "" {
+				q.fields[i].sql = v.with(v.sql).asInstant(true)
+			}
+			if i == 0 {
+				kept.TableCollation = t.databaseCollation(name.Schema)
+			}
+		}
 		if v.scale != anyScale && (v.class == decimalClass || v.class == datetimeClass || v.class == timeClass) {
 			kept.Scale = new(v.scale)
 		}
 		labels.WriteString(kept.label(name, format.Clip(f.name, maxNameBytes)))
 	}
-	tag = t.exec(command + " " + quoteRelation(name) + " AS " + q.named())
+	sql := resolveMarks(command + " " + quoteRelation(name) + " AS " + q.named())
+	tag = must(t.host.Exec(sql, nil))
+	if t.lasting {
+		t.journal.note(sql + " WITH NO DATA")
+	}
 	t.exec(labels.String())
 	return tag
 }

@@ -50,5 +50,5 @@ func (t *translation) use(database string) {
 	if !t.hasDatabase(database) {
 		failWith(sqlerr.InvalidSchemaName, "unknown database %q", database)
 	}
-	t.exec("SET search_path = " + quoteName(database))
+	t.execLasting("SET search_path = " + quoteName(database))
 }

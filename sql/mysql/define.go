@@ -9,6 +9,31 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
+func isTemporary(statement sqlparser.Statement) bool {
+	switch n := statement.(type) {
+	case *sqlparser.CreateTable:
+		return n.Temp
+	case *sqlparser.DropTable:
+		return n.Temp
+	}
+	return false
+}
+
+// defineTemporary neither commits the transaction nor is undone with it.
+func (t *translation) defineTemporary(statement sqlparser.Statement) (tag string) {
+	t.beginWork()
+	t.lasting = true
+	before, done := len(t.journal.statements), false
+	defer func() {
+		if !done {
+			t.journal.statements = t.journal.statements[:before]
+		}
+	}()
+	tag = t.define(statement)
+	done = true
+	return tag
+}
+
 func (t *translation) define(statement sqlparser.Statement) (tag string) {
 	switch n := statement.(type) {
 	case *sqlparser.CreateTable:
@@ -38,6 +63,7 @@ func (t *translation) define(statement sqlparser.Statement) (tag string) {
 		return "CREATE DATABASE"
 	case *sqlparser.DropDatabase:
 		if name := n.DBName.String(); !n.IfExists || t.hasDatabase(name) {
+			t.suspendDependents(t.relationsIn(name))
 			t.exec("DROP SCHEMA " + quoteName(name) + " CASCADE")
 			t.postponed.forget(func(relation catalog.Name) bool { return relation.Schema == name })
 		}
@@ -57,7 +83,7 @@ func (t *translation) newName(n sqlparser.TableName) catalog.Name {
 }
 
 func (t *translation) drop(kind string, list sqlparser.TableNames, ifExists, temporary bool) (tag string) {
-	var dropped []catalog.Name
+	var dropped []relation
 	for _, written := range list {
 		name := t.nameOf(written)
 		if temporary {
@@ -70,7 +96,7 @@ func (t *translation) drop(kind string, list sqlparser.TableNames, ifExists, tem
 		// A dump drops each name both as a table and as a view.
 		r, err := t.find(name)
 		if err == nil && (!ifExists || (r.table == nil) == (kind == "VIEW")) {
-			dropped = append(dropped, r.name)
+			dropped = append(dropped, r)
 		} else if !ifExists && waiting == len(t.postponed.views) {
 			fail(err)
 		}
@@ -78,18 +104,17 @@ func (t *translation) drop(kind string, list sqlparser.TableNames, ifExists, tem
 	if len(dropped) == 0 {
 		return "DROP " + kind
 	}
-	sql := "DROP " + kind + " " + commaList(dropped, quoteRelation)
-	if !t.foreignKeyChecks { // a dump that is loaded again replaces what depends on the relation, too
-		sql += " CASCADE"
-	}
-	tag = t.exec(sql)
-	t.postponed.forget(func(name catalog.Name) bool { return slices.Contains(dropped, name) })
+	t.suspendDependents(dropped)
+	names := each(dropped, func(r relation) catalog.Name { return r.name })
+	tag = t.exec("DROP " + kind + " " + commaList(names, quoteRelation))
+	t.postponed.forget(func(name catalog.Name) bool { return slices.Contains(names, name) })
 	return tag
 }
 
 func (t *translation) rename(r relation, to sqlparser.TableName) {
 	refuseIf(t.newName(to).Schema != r.name.Schema, "moving a table to another database")
 	t.checkNothingWaits()
+	t.suspendReaders([]relation{r})
 	t.exec("ALTER TABLE " + quoteRelation(r.name) + " RENAME TO " + quoteName(to.Name.String()))
 }
 
@@ -129,8 +154,11 @@ func (t *translation) alter(r relation, option sqlparser.AlterOption) {
 	}
 }
 
-// tableCollation is what a new column takes. A table's own is not kept, so it is that of its first string.
+// tableCollation is what a new column takes. For a table that was not given one, it is that of its first string.
 func (t *translation) tableCollation(r relation) string {
+	if len(r.columns) > 0 && r.columns[0].TableCollation != "" {
+		return r.columns[0].TableCollation
+	}
 	for _, c := range r.columns {
 		if c.class == textClass {
 			return c.Collation

@@ -21,7 +21,18 @@ type Host interface {
 	// Sequence returns the name of a sequence that exists.
 	Sequence(catalog.ID) catalog.Name
 	Schema(name string) (catalog.Schema, bool)
+	// Tables and Views list those of all schemas, and Children the tables whose foreign keys refer to one.
+	Tables() []*catalog.Table
+	Views() []*catalog.View
+	Children(catalog.ID) []*catalog.Table
+	// Role is the current one.
+	Role() catalog.ID
 	Setting(name string) string
+	// LockTables runs a BEGIN and the statements that take locks. The session then holds those across its
+	// transactions, until UnlockTables.
+	LockTables(sql string) error
+	HoldsTables() bool
+	UnlockTables()
 	// InBlock reports whether the session is between BEGIN and its end.
 	InBlock() bool
 	// Sync commits the statements so far, unless they are in a block, and Fail rolls them back.
@@ -42,6 +53,7 @@ type Session struct {
 	options
 	variables map[string]value
 	postponed postponed
+	journal   journal
 }
 
 // NewSession returns a session with MySQL's defaults.
@@ -55,13 +67,18 @@ type translation struct {
 	// database, if set, stands in for the search path.
 	database string
 	// starred has the columns that a * was written out into.
-	starred        map[*sqlparser.ColName]field
+	starred map[*sqlparser.ColName]field
+	// marks numbers the expressions that may be volatile, and volatiles counts the functions and views that may be: see once.go.
+	marks     map[any]int
+	volatiles int
+	// lasting says that what the statement defines outlasts a rollback.
+	lasting        bool
 	aliases, depth int
 	spent          int
 }
 
 func (m *Session) begin(host Host) *translation {
-	return &translation{Session: m, host: host, starred: map[*sqlparser.ColName]field{}}
+	return &translation{Session: m, host: host, starred: map[*sqlparser.ColName]field{}, marks: map[any]int{}}
 }
 
 func (t *translation) rootScope() *scope { return &scope{translation: t} }
@@ -82,12 +99,23 @@ func (t *translation) spend(bytes int) {
 	}
 }
 
-func (t *translation) exec(sql string) string { return must(t.host.Exec(sql, nil)) }
+func (t *translation) exec(sql string) (tag string) {
+	sql = resolveMarks(sql)
+	tag = must(t.host.Exec(sql, nil))
+	if t.lasting {
+		t.journal.note(sql)
+	}
+	return tag
+}
 
 // Run carries a statement out, and returns its command tag.
 func (m *Session) Run(host Host, s Statement) (tag string, err error) {
+	defer m.postponed.mention(&err)
 	defer catch(&err)
 	t := m.begin(host)
+	if !host.InBlock() {
+		m.journal = journal{}
+	}
 	refuseIf(!m.clientUsesUTF8() && !isASCII(s.Text), "a statement in a character set other than UTF-8")
 	if tag, done := t.unparsed(s); done {
 		return tag, nil
@@ -113,11 +141,11 @@ func (m *Session) Translate(host Host, s Statement) (sql string, err error) {
 	refuseIf(!m.autocommit, "preparing a MySQL statement while autocommit is off")
 	switch n := t.root.(type) {
 	case sqlparser.TableStatement:
-		return t.rootScope().query(n).named(), nil
+		return resolveMarks(t.rootScope().query(n).named()), nil
 	case *sqlparser.Update:
-		return t.update(n), nil
+		return resolveMarks(t.update(n)), nil
 	case *sqlparser.Delete:
-		return t.delete(n), nil
+		return resolveMarks(t.delete(n)), nil
 	case *sqlparser.Set:
 		if len(n.Exprs) == 1 && n.Exprs[0].Var.Scope != sqlparser.VariableScope && n.Exprs[0].Var.Name.Lowered() == "sql_dialect" {
 			return "SET sql_dialect = " + quote(t.settingText(n.Exprs[0].Expr)), nil
@@ -130,9 +158,12 @@ func (t *translation) run() (tag string, err error) {
 	switch n := t.root.(type) {
 	case sqlparser.TableStatement:
 		t.report(t.createPostponedViews())
+		if t.postponed.resumption && !t.host.InBlock() {
+			t.resumeViews()
+		}
 		t.beginWork()
 		q := t.rootScope().query(n)
-		return t.host.Send(q.named(), each(q.fields, func(f field) string { return f.name }))
+		return t.host.Send(resolveMarks(q.named()), each(q.fields, func(f field) string { return f.name }))
 	case *sqlparser.ExplainStmt:
 		return t.explain(n)
 	case *sqlparser.Insert:
@@ -153,8 +184,15 @@ func (t *translation) run() (tag string, err error) {
 	case *sqlparser.Show:
 		return t.show(n)
 	case sqlparser.DDLStatement, sqlparser.DBDDLStatement:
+		if isTemporary(n) {
+			return t.defineTemporary(n), nil
+		}
 		t.endBlock("COMMIT")
-		return t.define(n), nil
+		tag = t.define(n)
+		if t.postponed.resumption = true; t.foreignKeyChecks {
+			t.resume()
+		}
+		return tag, nil
 	}
 	return t.controlTransaction(), nil
 }
@@ -166,7 +204,7 @@ func (t *translation) explain(n *sqlparser.ExplainStmt) (string, error) {
 	if n.Type == sqlparser.AnalyzeType {
 		command += "ANALYZE "
 	}
-	return t.host.Send(command+t.rootScope().query(q).named(), nil)
+	return t.host.Send(command+resolveMarks(t.rootScope().query(q).named()), nil)
 }
 
 func (t *translation) show(n *sqlparser.Show) (string, error) {

@@ -18,8 +18,11 @@ func (s *scope) expr(e sqlparser.Expr) value {
 	defer s.enter()()
 	v, grouped := s.groupedValue(e)
 	if !grouped {
-		v = s.translate(e)
-		s.spend(len(v.sql))
+		volatiles := s.volatiles
+		if v = s.translate(e); s.volatiles > volatiles && hasQuery(e) {
+			v.sql = s.once(e, v.sql)
+		}
+		s.spend(len(v.sql) + len(v.ownScale))
 	}
 	v.strict = s.storing
 	return v
@@ -34,7 +37,9 @@ func (s *scope) translate(e sqlparser.Expr) value {
 	case *sqlparser.NullVal:
 		return null
 	case sqlparser.BoolVal:
-		return numberOf(digitFor(bool(n)))
+		v := numberOf(digitFor(bool(n)))
+		v.truth = true
+		return v
 	case *sqlparser.IntroducerExpr:
 		return s.introduced(n)
 	case *sqlparser.Variable:
@@ -66,7 +71,9 @@ func (s *scope) translate(e sqlparser.Expr) value {
 	case *sqlparser.Subquery:
 		q := s.query(n.Select)
 		refuseIf(len(q.fields) != 1, "a subquery of several columns, other than after IN,")
-		return q.fields[0].computed("(" + q.sql() + ")")
+		v := q.fields[0].computed("(" + q.selecting([]string{q.fields[0].sql}) + ")")
+		v.truth = q.fields[0].truth
+		return v
 	case *sqlparser.CastExpr:
 		return s.cast(s.expr(n.Expr), n.Type)
 	case *sqlparser.ConvertExpr:
@@ -165,11 +172,12 @@ func (s *scope) connected(e sqlparser.Expr) value {
 func (s *scope) caseExpr(n *sqlparser.CaseExpr) value {
 	var conditions []string
 	var results []value
+	subject := s.present(n.Expr)
 	for _, when := range n.Whens {
 		if test := s.expr(when.Cond); n.Expr == nil {
-			conditions = append(conditions, test.condition())
+			conditions = append(conditions, test.branchCondition())
 		} else {
-			conditions = append(conditions, compare(s.expr(n.Expr), "=", test))
+			conditions = append(conditions, matches(subject[0], test))
 		}
 		results = append(results, s.expr(when.Val))
 	}
@@ -178,12 +186,20 @@ func (s *scope) caseExpr(n *sqlparser.CaseExpr) value {
 
 // choice is the result of the first condition that holds. One more result is for when none does.
 func choice(conditions []string, results []value) value {
-	converted, common := unify(results...)
-	var sql strings.Builder
-	for i, condition := range conditions {
-		sql.WriteString(" WHEN " + condition + " THEN " + converted[i])
+	spell := func(results []string) string {
+		var sql strings.Builder
+		for i, condition := range conditions {
+			sql.WriteString(" WHEN " + condition + " THEN " + results[i])
+		}
+		return "CASE" + sql.String() + clause("ELSE", results[len(conditions):]...) + " END"
 	}
-	return common.with("CASE" + sql.String() + clause("ELSE", converted[len(conditions):]...) + " END")
+	converted, common := unify(results...)
+	v := common.with(spell(converted))
+	differs := func(r value) bool { return r.class != nullClass && (r.scale != v.scale || r.ownScale != "") }
+	if v.class == decimalClass && slices.ContainsFunc(results, differs) {
+		v.ownScale = spell(each(results, func(r value) string { return cast(r.shown(), "numeric") }))
+	}
+	return v
 }
 
 func orDefault(n *int, absent int) int {

@@ -59,6 +59,9 @@ func (s *scope) table(n *sqlparser.AliasedTableExpr, before names) (string, name
 			return "", names{}
 		} else {
 			stored := s.relation(table)
+			if stored.view != nil {
+				s.volatiles++
+			}
 			sql, from.schema = quoteRelation(stored.name), stored.name.Schema
 			from.name = cmp.Or(n.As.String(), from.name)
 			alias := s.alias(from.name)

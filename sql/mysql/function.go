@@ -47,7 +47,7 @@ var synonyms = map[string]string{
 	"ucase": "upper", "lcase": "lower", "character_length": "char_length", "octet_length": "length", "mid": "substring",
 	"substr": "substring", "ceiling": "ceil", "power": "pow", "ifnull": "coalesce", "schema": "database",
 	"dayofmonth": "day", "current_date": "curdate", "current_time": "curtime",
-	"current_timestamp": "now", "localtime": "now", "localtimestamp": "now", "sysdate": "now",
+	"current_timestamp": "now", "localtime": "now", "localtimestamp": "now",
 }
 
 func findBuiltin(name string) (builtin, bool) {
@@ -79,7 +79,11 @@ func (s *scope) function(e sqlparser.Expr) value {
 	case *sqlparser.FuncExpr:
 		return s.namedFunction(n)
 	case *sqlparser.CurTimeFuncExpr:
-		return apply(n.Name.Lowered(), numberOf(strconv.Itoa(n.Fsp)))
+		digits := numberOf(strconv.Itoa(n.Fsp))
+		if n.Name.Lowered() == "sysdate" {
+			return s.volatile(n, now(cast("clock_timestamp()", "timestamp"), []value{digits}))
+		}
+		return apply(n.Name.Lowered(), digits)
 	case *sqlparser.SubstrExpr:
 		return apply("substring", s.present(n.Name, n.From, n.To)...)
 	case *sqlparser.LocateExpr:
@@ -94,10 +98,7 @@ func (s *scope) function(e sqlparser.Expr) value {
 	case *sqlparser.TimestampDiffExpr:
 		return difference(n.Unit, s.expr(n.Expr1).datetime(), s.expr(n.Expr2).datetime())
 	case *sqlparser.ExtractFuncExpr:
-		if n.IntervalType == sqlparser.IntervalYearMonth {
-			return integer(cast(s.expr(n.Expr).formatted("%Y%m"), "bigint"))
-		}
-		return apply(strings.ToLower(n.IntervalType.ToString()), s.expr(n.Expr))
+		return extract(strings.ToLower(n.IntervalType.ToString()), s.expr(n.Expr))
 	}
 	return s.jsonFunction(e)
 }
@@ -107,6 +108,9 @@ func (s *scope) namedFunction(n *sqlparser.FuncExpr) value {
 	args := s.exprs(n.Exprs...)
 	if n.Name.Lowered() == "mod" && len(args) == 2 {
 		return remainder(args[0].number(), s.divisor(args[1]))
+	}
+	if n.Name.Lowered() == "rand" && len(args) == 0 {
+		return s.random(n)
 	}
 	v := apply(n.Name.Lowered(), args...)
 	if v.class == textClass && v.firmness == ofNumber {

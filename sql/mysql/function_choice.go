@@ -7,7 +7,7 @@ import (
 )
 
 var choiceFunctions = map[string]builtin{
-	"if":     {3, 3, func(args []value) value { return choice([]string{args[0].condition()}, args[1:]) }},
+	"if":     {3, 3, func(args []value) value { return choice([]string{args[0].branchCondition()}, args[1:]) }},
 	"isnull": unary(func(v value) value { return boolean("(" + v.sql + " IS NULL)") }),
 	"coalesce": {1, unlimited, func(args []value) value {
 		converted, common := unify(args...)
@@ -15,15 +15,22 @@ var choiceFunctions = map[string]builtin{
 	}},
 	"nullif": {2, 2, func(args []value) value {
 		v := args[0].plain()
-		return v.computed("CASE WHEN " + compare(v, "=", args[1]) + " THEN NULL ELSE " + v.sql + " END")
+		unless := "CASE WHEN " + compare(v, "=", args[1]) + " THEN NULL ELSE "
+		result := v.computed(unless + v.sql + " END")
+		if v.ownScale != "" {
+			result.ownScale = unless + v.ownScale + " END"
+		}
+		return result
 	}},
 	"greatest": {2, unlimited, func(args []value) value { return extreme("greatest", args) }},
 	"least":    {2, unlimited, func(args []value) value { return extreme("least", args) }},
 	"field": {2, unlimited, func(args []value) value {
 		sql := "CASE"
 		for i, arg := range args[1:] {
-			refuseIf(comparedAs(args[0], arg) != comparedAs(args[0], args[1]), "FIELD of both strings and numbers")
-			sql += " WHEN " + compare(args[0], "=", arg) + " THEN " + strconv.Itoa(i+1)
+			mixed := comparedAs(args[0], arg) != comparedAs(args[0], args[1]) ||
+				args[0].class == jsonClass && arg.class.isNumber() != args[1].class.isNumber()
+			refuseIf(mixed, "FIELD of both strings and numbers")
+			sql += " WHEN " + matches(args[0], arg) + " THEN " + strconv.Itoa(i+1)
 		}
 		return integer(sql + " ELSE 0 END")
 	}},

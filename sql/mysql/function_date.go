@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/mysql/kernel"
 )
 
 var dateFunctions = map[string]builtin{
@@ -26,10 +27,10 @@ var dateFunctions = map[string]builtin{
 	"dayofweek":   calendarField("extract(dow FROM $1) + 1"),
 	"weekday":     calendarField("extract(isodow FROM $1) - 1"),
 	"weekofyear":  calendarField("extract(week FROM $1)"),
-	"hour":        clockField("abs(extract(hour FROM $1))"),
-	"minute":      clockField("abs(extract(minute FROM $1))"),
-	"second":      clockField("trunc(abs(extract(second FROM $1)))"),
-	"microsecond": clockField("abs(extract(microseconds FROM $1)) % 1000000"),
+	"hour":        clockField(call("abs", signedFields["hour"])),
+	"minute":      clockField(call("abs", signedFields["minute"])),
+	"second":      clockField(call("abs", signedFields["second"])),
+	"microsecond": clockField(call("abs", signedFields["microsecond"])),
 	"time_to_sec": clockField("trunc(extract(epoch FROM $1))"),
 	"week":        template("mi", "mysql_week($1, $2)", integerClass, "0"),
 	"yearweek":    template("mi", "mysql_yearweek($1, $2)", integerClass, "0"),
@@ -49,9 +50,25 @@ var dateFunctions = map[string]builtin{
 	"timediff":       {2, 2, timeDifference},
 	"convert_tz": {3, 3, func(args []value) value {
 		v := args[0].datetime()
-		from, to := zoneName(args[1].constantText("a time zone")), zoneName(args[2].constantText("a time zone"))
-		return v.computed(call("timezone", quote(to), call("timezone", quote(from), v.sql)))
+		from, to := knownZone(args[1].constantText("a time zone")), knownZone(args[2].constantText("a time zone"))
+		return v.computed(call("mysql_convert_tz", v.sql, quote(from), quote(to)))
 	}},
+}
+
+// signedFields are the parts of a time, which are negative if it is.
+var signedFields = map[string]string{
+	"hour": "extract(hour FROM $1)", "minute": "extract(minute FROM $1)",
+	"second": "trunc(extract(second FROM $1))", "microsecond": "extract(microseconds FROM $1) % 1000000",
+}
+
+func extract(unit string, v value) value {
+	if sql, ok := signedFields[unit]; ok {
+		return clockField(sql).translate([]value{v})
+	}
+	if unit == "year_month" {
+		return integer(cast(v.formatted("%Y%m"), "bigint"))
+	}
+	return apply(unit, v)
 }
 
 const localNow, utcNow = "CAST(statement_timestamp() AS timestamp)", "timezone('UTC', statement_timestamp())"
@@ -62,8 +79,25 @@ func now(clock string, args []value) value {
 	if len(args) > 0 {
 		digits = max(0, min(args[0].constant("a precision"), microsecondDigits))
 	}
-	step := "INTERVAL '1" + strings.Repeat("0", microsecondDigits-digits) + " microseconds'"
-	return value{sql: call("date_bin", step, clock, "TIMESTAMP '2000-01-01'"), class: datetimeClass, scale: digits}
+	return value{sql: call("date_bin", lastDigit(digits), clock, "TIMESTAMP '2000-01-01'"), class: datetimeClass, scale: digits}
+}
+
+// currentInstant is like now, but tells the two passes of a repeated hour apart.
+func currentInstant(digits int) string {
+	return call("date_bin", lastDigit(digits), "statement_timestamp()", "TIMESTAMPTZ '2000-01-01 00:00+00'")
+}
+
+// lastDigit returns the interval that the last of so many digits of a second stands for.
+func lastDigit(digits int) string {
+	return "INTERVAL '1" + strings.Repeat("0", microsecondDigits-min(digits, microsecondDigits)) + " microseconds'"
+}
+
+// asInstant returns the timestamptz that v is in the session's zone. If strict, a time that the clocks skip is an error.
+func (v value) asInstant(strict bool) string {
+	if v.instant != "" {
+		return v.instant
+	}
+	return call("mysql_instant", v.datetime().sql, "current_setting('TimeZone')", strconv.FormatBool(strict))
 }
 
 func calendarField(sql string) builtin {
@@ -97,9 +131,12 @@ func seconds(sql string, scale int) value {
 }
 
 func unixTimestamp(args []value) value {
-	v := append(args, now(localNow, nil))[0].datetime()
-	v = seconds(cast(v.sql, "timestamptz"), v.scale)
-	return v.with(expand("CASE WHEN $1 < 0 THEN 0 ELSE $1 END", v.sql))
+	if len(args) == 0 {
+		return seconds(currentInstant(0), 0)
+	}
+	v := args[0].datetime()
+	v = seconds(v.asInstant(false), v.scale)
+	return v.with(expand("($1 * CAST($1 >= 1 AND $1 < $2 AS integer))", v.sql, strconv.Itoa(kernel.LatestUnixTime+1)))
 }
 
 func fractionDigits(number value) int {
@@ -110,10 +147,10 @@ func fractionDigits(number value) int {
 }
 
 func fromUnixTime(args []value) value {
-	const latest = "32536771199"
 	number := args[0].number()
 	v := value{class: datetimeClass, scale: fractionDigits(number)}
-	v.sql = expand("CASE WHEN $1 BETWEEN 0 AND $2 THEN CAST(to_timestamp($1) AS timestamp) END", number.double().sql, latest)
+	v.sql = expand("CASE WHEN $1 >= 0 AND $1 < $2 THEN CAST(to_timestamp($1) AS timestamp) END",
+		number.double().sql, strconv.Itoa(kernel.LatestUnixTime+1))
 	if len(args) > 1 {
 		return textOf(call("mysql_date_format", v.sql, args[1].text().sql))
 	}

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"regexp"
+	"strconv"
 
 	"vitess.io/vitess/go/vt/sqlparser"
 )
@@ -21,8 +22,12 @@ func (v value) json() value {
 	case v.class == nullClass:
 		return jsonValue("").typedNull()
 	case v.class == booleanClass:
+	case v.truth:
+		v.sql = v.condition()
+	case v.class == doubleClass:
+		return textOf(expand("regexp_replace(CAST($1 AS text), '^[^e]*$', '\\&e0')", v.double().sql)).document()
 	case v.class == textClass, v.class.isNumber():
-		v = v.settled()
+		v.sql = v.shown()
 	default:
 		v.cannotBe(jsonClass)
 	}
@@ -32,9 +37,16 @@ func (v value) json() value {
 // document is like json, but parses a string.
 func (v value) document() value {
 	if v.class == textClass {
-		return jsonValue(cast(v.sql, "jsonb"))
+		return jsonValue(cast(call("mysql_json_numbers", v.sql), "jsonb"))
 	}
 	return v.json()
+}
+
+// jsonNumeral returns the string from which the number is read that JSON stands for.
+func (v value) jsonNumeral(whole bool) value {
+	text := jsonText(call("mysql_json_numeral", v.sql, strconv.FormatBool(whole), strconv.FormatBool(v.strict)))
+	text.strict = v.strict
+	return text
 }
 
 func (s *scope) jsonFunction(e sqlparser.Expr) value {
@@ -45,7 +57,7 @@ func (s *scope) jsonFunction(e sqlparser.Expr) value {
 	case *sqlparser.JSONUnquoteExpr:
 		v := s.expr(n.JSONValue)
 		refuseIf(v.class != jsonClass, "JSON_UNQUOTE of a string")
-		return jsonText(expand("coalesce($1 #>> '{}', CAST($1 AS text))", v.sql))
+		return jsonText(expand("CASE jsonb_typeof($1) WHEN 'string' THEN $1 #>> '{}' ELSE mysql_json_text($1) END", v.sql))
 	case *sqlparser.JSONAttributesExpr:
 		if n.Type == sqlparser.ValidAttributeType {
 			return boolean(call("mysql_json_valid", s.expr(n.JSONDoc).text().sql))

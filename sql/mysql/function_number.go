@@ -19,9 +19,7 @@ var numberFunctions = map[string]builtin{
 	}},
 	"ln":    unary(func(v value) value { return logarithm("ln", v) }),
 	"log10": unary(func(v value) value { return logarithm("log10", v) }),
-	"log2": unary(func(v value) value {
-		return double(infix(logarithm("ln", v).sql, "/", "ln(CAST(2 AS double precision))"))
-	}),
+	"log2":  unary(func(v value) value { return logarithm("mysql_log2", v) }),
 	"format": {2, 2, func(args []value) value {
 		places := max(0, min(args[1].constant("a number of places"), maxScale))
 		v := args[0].widened()
@@ -43,8 +41,7 @@ var numberFunctions = map[string]builtin{
 	"atan2":   template("ff", "atan2($1, $2)", doubleClass),
 	"degrees": template("f", "degrees($1)", doubleClass),
 	"radians": template("f", "radians($1)", doubleClass),
-	"pi":      template("", "pi()", doubleClass),
-	"rand":    template("", "random()", doubleClass),
+	"pi":      {0, 0, func([]value) value { return value{sql: "pi()", class: doubleClass, traits: traits{Rounded: true}} }},
 }
 
 func logarithm(function string, v value) value {

@@ -40,7 +40,7 @@ func (s *scope) groupBy(n *sqlparser.GroupBy, items []item) *groups {
 			}
 		}
 		v := s.naming(items, false).expr(e).settled()
-		key := groupKey{expr: e, sql: v.groupKey(), shown: v.with(v.groupKey())}
+		key := groupKey{expr: e, sql: v.groupKey(), shown: v.carriedBy(v.groupKey())}
 		if v.class == textClass {
 			// The strings of a group are equal, but need not be spelled alike.
 			if key.shown = v.with(call("min", v.sql)); g.rollup {

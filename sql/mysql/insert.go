@@ -26,6 +26,9 @@ func (t *translation) insertion(n *sqlparser.Insert) *insertion {
 	refuseIf(len(n.Partitions) > 0, "writing a table's PARTITION")
 	in := &insertion{scope: t.rootScope(), relation: t.relation(must(n.Table.TableName()))}
 	refuseIf(in.relation.table == nil, "changing the rows of a view")
+	if t.uniqueChecks || bool(n.Ignore) || n.Action == sqlparser.ReplaceAct || len(n.OnDup) > 0 {
+		in.relation.checkKeysCompare(func(int) bool { return true })
+	}
 	in.storing, in.columns = !bool(n.Ignore), in.relation.columns
 	if len(n.Columns) > 0 {
 		in.columns = each(n.Columns, in.relation.column)
@@ -33,8 +36,10 @@ func (t *translation) insertion(n *sqlparser.Insert) *insertion {
 	return in
 }
 
-func (in *insertion) target() string {
-	return quoteRelation(in.relation.name) + " (" + commaList(in.columns, func(c storedColumn) string { return quoteName(c.Name) }) + ")"
+func (in *insertion) target() string { return quoteRelation(in.relation.name) + in.columnList() }
+
+func (in *insertion) columnList() string {
+	return " (" + commaList(in.columns, func(c storedColumn) string { return quoteName(c.Name) }) + ")"
 }
 
 func (t *translation) insert(n *sqlparser.Insert) (tag string) {
@@ -45,13 +50,18 @@ func (t *translation) insert(n *sqlparser.Insert) (tag string) {
 	var rows string
 	switch source := n.Rows.(type) {
 	case sqlparser.Values:
+		in.oneRow = true
 		rows = "VALUES " + commaList(source, in.row)
 	case sqlparser.TableStatement:
 		rows = in.selected(in.query(source))
 	default:
 		refuseNode(n)
 	}
-	tag = t.exec("INSERT INTO " + in.target() + " " + rows + in.onConflict(n))
+	if n.Action == sqlparser.ReplaceAct && t.foreignKeyChecks && len(t.host.Children(in.relation.table.ID)) > 0 {
+		tag = in.replaceReferenced(rows, n.Rows)
+	} else {
+		tag = t.exec("INSERT INTO " + in.target() + " " + rows + in.onConflict(n))
+	}
 	in.advanceCounter()
 	return tag
 }

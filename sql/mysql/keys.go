@@ -38,13 +38,17 @@ func (b *tableBuilder) addIndex(n *sqlparser.IndexDefinition) {
 		}
 	}
 	table := quoteRelation(b.relation.name)
+	key := uniqueKey{table: b.relation.name, columns: columns}
 	if n.Info.Type == sqlparser.IndexTypePrimary {
 		b.parts = append(b.parts, "PRIMARY KEY "+rowOf(columns))
 	} else if len(columns) == len(compared) && !slices.ContainsFunc(n.Columns, func(part *sqlparser.IndexColumn) bool { return part.Length != nil }) {
-		b.uniqueKeys = append(b.uniqueKeys, "ALTER TABLE "+table+" ADD UNIQUE "+rowOf(columns))
+		key.statements = append(key.statements, "ALTER TABLE "+table+" ADD UNIQUE "+rowOf(columns))
 	}
 	if !slices.Equal(columns, compared) {
-		b.uniqueKeys = append(b.uniqueKeys, "CREATE UNIQUE INDEX ON "+table+" "+rowOf(compared))
+		key.statements = append(key.statements, "CREATE UNIQUE INDEX ON "+table+" "+rowOf(compared))
+	}
+	if len(key.statements) > 0 {
+		b.uniqueKeys = append(b.uniqueKeys, key)
 	}
 }
 
@@ -57,49 +61,62 @@ func (b *tableBuilder) keyPart(c storedColumn, prefix *int) string {
 		return c.with(sql).key()
 	}
 	if c.class == textClass && c.Members == nil {
-		b.host.Warn(sqlerr.New(sqlerr.Warning, "the key on column %q of table %q compares bytes, because the collation %s is not supported",
-			c.Name, b.relation.name.Name, c.Collation))
+		b.host.Warn(sqlerr.New(sqlerr.Warning, "table %q can be loaded but not added to, because the collation %s of its key %q is not supported",
+			b.relation.name.Name, c.Collation, c.Name))
 	}
 	return sql
 }
 
-func constraintName(name sqlparser.IdentifierCI) string {
-	if name.IsEmpty() {
+func constraintName(name string) string {
+	if name == "" {
 		return ""
 	}
-	return "CONSTRAINT " + quoteName(format.Clip(name.String(), maxNameBytes)) + " "
+	return "CONSTRAINT " + quoteName(format.Clip(name, maxNameBytes)) + " "
 }
 
 func (b *tableBuilder) addConstraint(n *sqlparser.ConstraintDefinition) {
 	switch details := n.Details.(type) {
 	case *sqlparser.CheckConstraintDefinition:
 		if details.Enforced {
-			b.parts = append(b.parts, constraintName(n.Name)+"CHECK ("+b.row().expr(details.Expr).condition()+")")
+			b.parts = append(b.parts, constraintName(n.Name.String())+"CHECK ("+b.row().expr(details.Expr).condition()+")")
 		}
 	case *sqlparser.ForeignKeyDefinition:
 		parent := b.nameOf(details.ReferenceDefinition.ReferencedTable)
 		if parent.Schema == "" {
 			parent.Schema = b.relation.name.Schema
 		}
-		b.foreignKeys = append(b.foreignKeys, foreignKey{b.relation.name, parent, n.Name, details})
+		b.foreignKeys = append(b.foreignKeys, foreignKey{
+			Name: n.Name.String(), Child: b.relation.name, Parent: parent,
+			Columns:       each(details.Source, sqlparser.IdentifierCI.String),
+			ParentColumns: each(details.ReferenceDefinition.ReferencedColumns, sqlparser.IdentifierCI.String),
+			OnDelete:      actions[details.ReferenceDefinition.OnDelete], OnUpdate: actions[details.ReferenceDefinition.OnUpdate],
+		})
 	}
 }
 
-type foreignKey struct {
-	child, parent catalog.Name
-	name          sqlparser.IdentifierCI
-	*sqlparser.ForeignKeyDefinition
-}
-
-func (t *translation) foreignKeySQL(key foreignKey) string {
-	child, parent, reference := must(t.find(key.child)), must(t.find(key.parent)), key.ReferenceDefinition
-	action := func(a sqlparser.ReferenceAction) string {
-		if a == sqlparser.DefaultAction {
-			return ""
+// checkKeysCompare refuses to write a column of a unique key whose collation is unknown. Its index compares
+// bytes, which is enough only for rows that are known to be unique, as a dump's are.
+func (r relation) checkKeysCompare(written func(position int) bool) {
+	if r.table == nil {
+		return
+	}
+	for _, index := range r.table.Indexes {
+		if !index.Unique {
+			continue
 		}
-		return strings.ToUpper(sqlparser.String(a))
+		var positions []int
+		for position, c := range r.columns {
+			if slices.ContainsFunc(index.Keys, func(part catalog.IndexKey) bool {
+				return part.Expression == "" && part.Column == position || strings.Contains(part.Expression, quoteName(c.Name))
+			}) {
+				positions = append(positions, position)
+			}
+		}
+		for _, position := range positions {
+			if c := r.columns[position]; c.class == textClass && c.Members == nil && !c.hasCollatedKey() && slices.ContainsFunc(positions, written) {
+				fail(sqlerr.Unsupported("checking the key on column %q of table %q in the collation %s", c.Name, r.name.Name, c.Collation).
+					WithHint("Define the column with a collation of MySQL 8, such as %s.", defaultCollation))
+			}
+		}
 	}
-	return "ALTER TABLE " + quoteRelation(child.name) + " ADD " + constraintName(key.name) + "FOREIGN KEY " + child.columnList(key.Source) +
-		" REFERENCES " + quoteRelation(parent.name) + " " + parent.columnList(reference.ReferencedColumns) +
-		clause("ON DELETE", action(reference.OnDelete)) + clause("ON UPDATE", action(reference.OnUpdate))
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,20 +23,27 @@ import (
 // client prints results as mysql --batch does.
 type client struct {
 	*session.Session
-	t        testing.TB
-	out      strings.Builder
-	heading  string
-	warnings []string
+	engine     *session.Engine
+	t          testing.TB
+	out        strings.Builder
+	heading    string
+	warnings   []string
+	disconnect func()
 }
 
 func connect(t testing.TB) *client {
 	engine, err := session.Open(session.Options{Data: t.TempDir()})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, engine.Close()) })
+	return connectTo(t, engine)
+}
+
+func connectTo(t testing.TB, engine *session.Engine) *client {
 	s, err := engine.NewSession(session.Superuser, session.Database, map[string]string{"sql_dialect": "mysql"})
 	require.NoError(t, err)
-	t.Cleanup(s.Close)
-	return &client{Session: s, t: t}
+	c := &client{Session: s, engine: engine, t: t, disconnect: sync.OnceFunc(s.Close)}
+	t.Cleanup(c.disconnect)
+	return c
 }
 
 func (c *client) Columns(columns []session.Column) {
@@ -107,7 +115,7 @@ func TestAnswersAreThoseOfTheServer(t *testing.T) {
 		load, server string
 		scripts      []string
 	}{
-		{"mysqldump.sql", "mysql", []string{"values", "reports", "changes"}},
+		{"mysqldump.sql", "mysql", []string{"values", "reports", "changes", "corners"}},
 		{"mariadb-dump.sql", "mariadb", []string{"values"}},
 	} {
 		t.Run(tc.load, func(t *testing.T) {
@@ -146,19 +154,26 @@ func TestRefusals(t *testing.T) {
 			"SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 200))) FROM orders",
 			"DELETE FROM orders LIMIT 1", "UPDATE orders, customers SET items = 1",
 			"INSERT INTO customers (CustomerID, name) VALUES (70, 'a'), (NULL, 'b')",
-			"REPLACE INTO regions VALUES ('X', 'Y')",
+			"INSERT INTO regions VALUES ('X', 'Y') ON DUPLICATE KEY UPDATE name = 'Z'",
+			"SELECT CONCAT(PI() * 2)", "SELECT (doc, 1) < (1, 1) FROM kinds", "SELECT doc > ALL (SELECT 1) FROM kinds",
+			"CREATE SQL SECURITY INVOKER VIEW z AS SELECT 1",
+			"SELECT 1 FROM orders JOIN regions ON RAND() BETWEEN 0 AND 1",
+			"DELETE FROM regions WHERE code = 'OCE'", // a customer spells another key otherwise
 		},
-		sqlerr.GroupingError:          {"SELECT name FROM customers GROUP BY tier"},
-		sqlerr.CollationMismatch:      {"SELECT usual = general FROM words"},
-		sqlerr.NumericValueOutOfRange: {"SELECT CustomerID - 5 FROM customers", "SELECT big + 1 FROM kinds"},
-		sqlerr.DivisionByZero:         {"UPDATE orders SET items = 1 / 0"},
-		sqlerr.InvalidDatetimeFormat:  {"INSERT INTO kinds (id, d) VALUES (9, '2024-02-30')"},
-		sqlerr.UniqueViolation:        {"INSERT INTO regions VALUES ('eur', 'x')", "INSERT INTO customers (name, email) VALUES ('x', 'ÄNN@example.org')"},
-		sqlerr.ForeignKeyViolation:    {"INSERT INTO orders (customer, placed) VALUES (99, NOW())"},
-		sqlerr.CheckViolation:         {"INSERT INTO kinds (id, utiny) VALUES (9, 256)", "UPDATE orders SET total = -1"},
-		sqlerr.UndefinedTable:         {"SELECT * FROM Orders"},
-		sqlerr.AmbiguousColumn:        {"SELECT name FROM customers, regions"},
-		sqlerr.SyntaxError:            {"SELECT 'open", "SELECT 1 /* open", "INSERT INTO regions VALUES ('a', 'b'), ('c')", "CREATE TABLE z (a int) nonsense here"},
+		sqlerr.GroupingError:             {"SELECT name FROM customers GROUP BY tier"},
+		sqlerr.CollationMismatch:         {"SELECT usual = general FROM words"},
+		sqlerr.NumericValueOutOfRange:    {"SELECT CustomerID - 5 FROM customers", "SELECT big + 1 FROM kinds"},
+		sqlerr.DivisionByZero:            {"UPDATE orders SET items = 1 / 0"},
+		sqlerr.InvalidDatetimeFormat:     {"INSERT INTO kinds (id, d) VALUES (9, '2024-02-30')"},
+		sqlerr.InvalidParameterValue:     {"SELECT CONVERT_TZ(NOW(), 'UTC', 'UTC+3')", "SELECT CONVERT_TZ(NOW(), 'PST', '+00:00')"},
+		sqlerr.InvalidTextRepresentation: {"INSERT INTO kinds (id, doc) VALUES (9, TRUE)", "INSERT INTO kinds (id, doc) VALUES (9, '[01.5]')"},
+		"22018":                          {"UPDATE kinds SET big = doc"},
+		sqlerr.UniqueViolation:           {"INSERT INTO regions VALUES ('eur', 'x')", "INSERT INTO customers (name, email) VALUES ('x', 'ÄNN@example.org')"},
+		sqlerr.ForeignKeyViolation:       {"INSERT INTO orders (customer, placed) VALUES (99, NOW())"},
+		sqlerr.CheckViolation:            {"INSERT INTO kinds (id, utiny) VALUES (9, 256)", "UPDATE orders SET total = -1"},
+		sqlerr.UndefinedTable:            {"SELECT * FROM Orders"},
+		sqlerr.AmbiguousColumn:           {"SELECT name FROM customers, regions"},
+		sqlerr.SyntaxError:               {"SELECT 'open", "SELECT 1 /* open", "INSERT INTO regions VALUES ('a', 'b'), ('c')", "CREATE TABLE z (a int) nonsense here"},
 		sqlerr.StatementTooComplex: {
 			"SELECT " + strings.Repeat("(", 10_000) + "1" + strings.Repeat(")", 10_000),
 			"SELECT 1" + strings.Repeat("+1", 50_000),
@@ -206,8 +221,11 @@ func TestLongChainsAreFlat(t *testing.T) {
 
 func TestUnknownCollationLoadsAndRefusesToCompare(t *testing.T) {
 	c := connect(t)
-	c.run("CREATE TABLE t (s varchar(5) UNIQUE) COLLATE utf8mb4_uca1400_ai_ci; INSERT INTO t VALUES ('a')")
+	c.run(`SET unique_checks = 0; CREATE TABLE t (s varchar(5) UNIQUE, n int) COLLATE utf8mb4_uca1400_ai_ci;
+		INSERT INTO t VALUES ('a', 1); SET unique_checks = 1; UPDATE t SET n = 2`)
 	assert.Len(t, c.warnings, 1)
+	c.fails(sqlerr.FeatureNotSupported, "INSERT INTO t VALUES ('A', 1)")
+	c.fails(sqlerr.FeatureNotSupported, "UPDATE t SET s = 'A'")
 	c.fails(sqlerr.FeatureNotSupported, "SELECT s FROM t WHERE s = 'A'")
 	assert.Equal(t, "s\na\n", c.run("SELECT s FROM t WHERE s COLLATE utf8mb4_0900_ai_ci = 'A'"))
 }

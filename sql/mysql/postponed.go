@@ -1,10 +1,9 @@
 package mysql
 
 import (
+	"fmt"
 	"slices"
 	"strings"
-
-	"vitess.io/vitess/go/vt/sqlparser"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -16,17 +15,39 @@ type postponed struct {
 	uniqueKeys  []uniqueKey
 	foreignKeys []foreignKey
 	views       []view
+	// resumption says that what is suspended may have found its tables.
+	resumption bool
 }
 
 type uniqueKey struct {
-	table catalog.Name
-	sql   string
+	table               catalog.Name
+	columns, statements []string
+}
+
+func (k uniqueKey) String() string {
+	return fmt.Sprintf("the unique key %s of table %q", rowOf(k.columns), k.table.Name)
+}
+
+func (k foreignKey) String() string {
+	return fmt.Sprintf("the foreign key (%s) of table %q", commaList(k.Columns, quoteName), k.Child.Name)
+}
+
+// mention is deferred to tell, with an error, which keys are not enforced.
+func (p *postponed) mention(err *error) {
+	if *err == nil {
+		return
+	}
+	if keys := slices.Concat(each(p.uniqueKeys, uniqueKey.String), each(p.foreignKeys, foreignKey.String)); len(keys) > 0 {
+		cause := sqlerr.From(*err)
+		*err = cause.WithDetail("%s", strings.TrimSpace(cause.Detail+
+			"\nThese are not enforced until the checks are turned on or the session ends, and then only if the rows allow it: "+strings.Join(keys, ", ")+"."))
+	}
 }
 
 // forget drops what waits for the relations that match.
 func (p *postponed) forget(matches func(catalog.Name) bool) {
 	p.uniqueKeys = slices.DeleteFunc(p.uniqueKeys, func(k uniqueKey) bool { return matches(k.table) })
-	p.foreignKeys = slices.DeleteFunc(p.foreignKeys, func(k foreignKey) bool { return matches(k.child) })
+	p.foreignKeys = slices.DeleteFunc(p.foreignKeys, func(k foreignKey) bool { return matches(k.Child) })
 	p.views = slices.DeleteFunc(p.views, func(v view) bool { return matches(v.name) })
 }
 
@@ -38,6 +59,7 @@ func (t *translation) finishPostponed() {
 	}
 	if t.foreignKeyChecks {
 		errs = slices.Concat(errs, t.addPostponedForeignKeys(), t.createPostponedViews())
+		t.resume()
 	}
 	t.report(errs)
 }
@@ -47,10 +69,14 @@ func (t *translation) report(errs []error) {
 	if len(errs) == 0 {
 		return
 	}
-	for _, err := range errs[1:] {
+	t.warn(errs[1:])
+	fail(errs[0])
+}
+
+func (t *translation) warn(errs []error) {
+	for _, err := range errs {
 		t.host.Warn(sqlerr.From(err))
 	}
-	fail(errs[0])
 }
 
 // commitEach runs and commits a step for each item that waits, so that one that fails takes no other with it.
@@ -70,49 +96,23 @@ func commitEach[T any](t *translation, waiting *[]T, step func(T)) (errs []error
 	return errs
 }
 
-func (t *translation) addPostponedKeys() []error {
-	return commitEach(t, &t.postponed.uniqueKeys, func(key uniqueKey) { t.exec(key.sql) })
-}
+func (t *translation) addUniqueKey(key uniqueKey) { t.exec(strings.Join(key.statements, ";")) }
 
-// addPostponedForeignKeys does not check the rows that are there, and nor does MySQL.
-func (t *translation) addPostponedForeignKeys() []error {
-	return commitEach(t, &t.postponed.foreignKeys, func(key foreignKey) {
-		parent, err := t.find(key.parent)
-		if err == nil && parent.table != nil {
-			columns := each(key.ReferenceDefinition.ReferencedColumns, func(name sqlparser.IdentifierCI) int { return parent.position(name.String()) })
-			if slices.ContainsFunc(parent.table.Indexes, func(index catalog.Index) bool { return index.IsKey(columns) }) {
-				t.exec(t.foreignKeySQL(key) + " NOT VALID")
-				t.warnOfRespelledKeys(key, parent)
-				return
-			}
-		}
-		t.host.Warn(sqlerr.New(sqlerr.Warning, "a foreign key of table %q is left out, because table %q is missing or has no such unique key",
-			key.child.Name, key.parent.Name))
+func (t *translation) addPostponedKeys() []error {
+	return commitEach(t, &t.postponed.uniqueKeys, func(key uniqueKey) {
+		within(func() { t.addUniqueKey(key) }, "%s, which is not enforced", key)
 	})
 }
 
-// warnOfRespelledKeys looks for rows that refer to their parent only by the collation, as 'us' does to 'US'.
-func (t *translation) warnOfRespelledKeys(key foreignKey, parent relation) {
-	child := must(t.find(key.child))
-	var equal, different []string
-	for i, name := range key.Source {
-		from, to := child.column(name), parent.column(key.ReferenceDefinition.ReferencedColumns[i])
-		if from.hasCollatedKey() {
-			equal = append(equal, infix(from.read("c.").key(), "=", from.with(to.read("p.").sql).key()))
-			different = append(different, infix(from.read("c.").sql, "<>", to.read("p.").sql))
-		} else {
-			equal = append(equal, infix(from.read("c.").sql, "=", to.read("p.").sql))
+func (t *translation) addPostponedForeignKeys() []error {
+	return commitEach(t, &t.postponed.foreignKeys, func(key foreignKey) {
+		if _, ok := t.parentOf(key); ok {
+			within(func() { t.addUncheckedKey(key) }, "%s, which is not enforced", key)
+			return
 		}
-	}
-	if len(different) == 0 {
-		return
-	}
-	count, _, err := t.host.Value(expand("SELECT count(*) FROM $1 AS c JOIN $2 AS p ON $3 WHERE $4",
-		quoteRelation(child.name), quoteRelation(parent.name), strings.Join(equal, " AND "), strings.Join(different, " OR ")))
-	if check(err); count != "0" {
-		t.host.Warn(sqlerr.New(sqlerr.Warning, "%s row(s) of table %q spell a key of table %q otherwise than it does", count, child.name.Name, parent.name.Name).
-			WithDetail("Foreign keys compare bytes, so those rows count as having no parent, and no action cascades to them."))
-	}
+		t.suspendKey(key)
+		t.host.Warn(sqlerr.New(sqlerr.Warning, "no row can use %s until table %q is there with such a unique key", key, key.Parent.Name))
+	})
 }
 
 // createPostponedViews creates each view after those that it reads.

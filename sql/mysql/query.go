@@ -34,15 +34,19 @@ func (q query) selecting(list []string) string {
 	return q.with + "SELECT " + strings.Join(named, ", ") + q.rest
 }
 
-func (q query) sql() string { return q.selecting(each(q.values(), sqlOf)) }
+func (q query) sql() string { return q.selecting(each(q.values(), value.carried)) }
 
 // named writes the query as a result, with its own names for the columns.
 func (q query) named() string {
 	return q.with + "SELECT " + commaList(q.fields, func(f field) string {
-		if f.name == "" {
-			return f.settled().sql
+		sql := f.shown()
+		if q.materialized && f.literal == nil {
+			sql = f.settled().sql
 		}
-		return f.settled().sql + " AS " + quoteName(format.Clip(f.name, maxNameBytes))
+		if f.name == "" {
+			return sql
+		}
+		return sql + " AS " + quoteName(format.Clip(f.name, maxNameBytes))
 	}) + q.rest
 }
 
@@ -53,7 +57,7 @@ func (q query) outputs() []field {
 		if f.class == nullClass {
 			f.value = textOf("")
 		}
-		fields[i].value = f.with(outputName(i))
+		fields[i].value = f.carriedBy(outputName(i))
 	}
 	return fields
 }

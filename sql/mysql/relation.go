@@ -9,7 +9,9 @@ import (
 	"vitess.io/vitess/go/vt/sqlparser"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/mysql/kernel"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -36,6 +38,10 @@ type traits struct {
 	AutoIncrement bool `json:"auto_increment,omitzero"`
 	// OnUpdate is ON UPDATE CURRENT_TIMESTAMP.
 	OnUpdate bool `json:"on_update,omitzero"`
+	// TableCollation is set on a table's first column, and is what new columns take.
+	TableCollation string `json:"table_collation,omitzero"`
+	// Respelled is set on a column of a foreign key that was loaded with a value spelled otherwise than its parent's.
+	Respelled bool `json:"respelled,omitzero"`
 }
 
 // label returns the statement that stores a column's traits, if it has any.
@@ -54,6 +60,8 @@ func (tr traits) label(relation catalog.Name, column string) string {
 type storedColumn struct {
 	catalog.Column
 	value
+	// zone is the session's, in which a TIMESTAMP is written.
+	zone *datetime.Zone
 }
 
 var classOfKind = map[column.Kind]class{
@@ -65,41 +73,50 @@ var classOfKind = map[column.Kind]class{
 }
 
 // describe also serves columns that were defined in PostgreSQL's SQL, whose strings take MySQL's default collation.
-func describe(c catalog.Column) storedColumn {
-	t := c.Type
-	v := value{class: cmp.Or(classOfKind[t.Kind], foreignClass), single: t.Kind == column.Float4, firmness: ofColumn}
+func (t *translation) describe(c catalog.Column) storedColumn {
+	typ := c.Type
+	v := value{class: cmp.Or(classOfKind[typ.Kind], foreignClass), single: typ.Kind == column.Float4, firmness: ofColumn}
 	if c.MySQL != "" && json.Unmarshal([]byte(c.MySQL), &v.traits) != nil {
 		failWith(sqlerr.InvalidObjectDefinition, "the MySQL label of column %q is not valid", c.Name)
 	}
 	switch {
-	case t.Array:
+	case typ.Array:
 		v.class = foreignClass
 	case v.class == textClass:
-		if v.Collation = cmp.Or(v.Collation, defaultCollation); t.Kind == column.Enum {
-			v.Members = t.Enumeration().Labels
+		if v.Collation = cmp.Or(v.Collation, defaultCollation); typ.Kind == column.Enum {
+			v.Members = typ.Enumeration().Labels
 		}
 	case v.class == decimalClass && v.Integer:
 		v.class, v.wide = integerClass, true
-	case v.class == decimalClass && t.Length == 0:
+	case v.class == decimalClass && typ.Length == 0:
 		v.scale = orDefault(v.Scale, anyScale)
 	case v.class == decimalClass:
-		v.scale = max(int(t.Scale), 0)
+		v.scale = max(int(typ.Scale), 0)
 	case v.class == datetimeClass || v.class == timeClass:
-		if v.scale = orDefault(v.Scale, microsecondDigits); t.Length > 0 {
-			v.scale = int(t.Length) - 1
+		if v.scale = orDefault(v.Scale, microsecondDigits); typ.Length > 0 {
+			v.scale = int(typ.Length) - 1
 		}
 	}
-	return storedColumn{c, v}
+	described := storedColumn{Column: c, value: v}
+	if typ.Kind == column.TimestampTZ {
+		described.zone = must(kernel.FindZone(t.host.Setting("TimeZone")))
+	}
+	return described
 }
 
 // read returns the column's value in the form that its class has.
 func (c storedColumn) read(qualifier string) value {
 	sql := qualifier + quoteName(c.Name)
+	if c.Type.Array {
+		return c.with(sql)
+	}
 	switch c.Type.Kind {
-	case column.Char, column.Name, column.UUID, column.Enum, column.TimestampTZ, column.Time, column.JSON:
-		if !c.Type.Array {
-			sql = cast(sql, c.typeName())
-		}
+	case column.Char, column.Name, column.UUID, column.Enum, column.Time, column.JSON:
+		sql = cast(sql, c.typeName())
+	case column.TimestampTZ:
+		v := c.value
+		v.instant = sql
+		return v.carriedBy(sql)
 	}
 	return c.with(sql)
 }
@@ -108,8 +125,9 @@ func (c storedColumn) read(qualifier string) value {
 type relation struct {
 	name    catalog.Name
 	columns []storedColumn
-	// table is nil for a view.
+	// At most one of these is set.
 	table *catalog.Table
+	view  *catalog.View
 }
 
 func (t *translation) nameOf(n sqlparser.TableName) catalog.Name {
@@ -133,7 +151,7 @@ func (t *translation) find(name catalog.Name) (relation, error) {
 	default:
 		return relation{}, sqlerr.New(sqlerr.WrongObjectType, "%q is not a table or view", name.Name)
 	}
-	return relation{name, each(columns, describe), found.Table}, nil
+	return relation{name, each(columns, t.describe), found.Table, found.View}, nil
 }
 
 func (r relation) fields(qualifier string) []field {
@@ -152,8 +170,18 @@ func (r relation) column(name sqlparser.IdentifierCI) storedColumn {
 	return r.columns[r.position(name.String())]
 }
 
-func (r relation) columnList(names sqlparser.Columns) string {
-	return "(" + commaList(names, func(name sqlparser.IdentifierCI) string { return quoteName(r.column(name).Name) }) + ")"
+func (r relation) columnList(names []string) string {
+	return "(" + commaList(names, func(name string) string { return quoteName(r.columns[r.position(name)].Name) }) + ")"
+}
+
+func (r relation) id() catalog.ID {
+	switch {
+	case r.table != nil:
+		return r.table.ID
+	case r.view != nil:
+		return r.view.ID
+	}
+	return 0
 }
 
 // rowScope is where expressions read one row of r.

@@ -19,7 +19,7 @@ type field struct {
 
 // fieldsUnder qualifies the outputs of a query with its alias.
 func fieldsUnder(alias string, outputs []field) []field {
-	return each(outputs, func(f field) field { return field{f.name, f.with(alias + "." + f.sql)} })
+	return each(outputs, func(f field) field { return field{f.name, f.carriedBy(alias + "." + f.carried())} })
 }
 
 // source is an item of FROM.
@@ -54,6 +54,8 @@ type scope struct {
 	itemsFirst bool
 	// storing says that the statement changes rows, so that division by zero is an error and values are strict.
 	storing bool
+	// oneRow says that an expression is computed once, as in VALUES.
+	oneRow bool
 	// inserted is the row that met a duplicate key.
 	inserted []field
 }

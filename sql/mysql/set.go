@@ -1,14 +1,17 @@
 package mysql
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -23,7 +26,6 @@ type options struct {
 	// zeroIsValue says that storing 0 in an AUTO_INCREMENT column does not draw a number.
 	zeroIsValue      bool
 	groupConcatBytes uint64
-	lockedTables     bool
 }
 
 var systemDefaults = map[string]string{
@@ -83,18 +85,27 @@ func (o *options) clientUsesUTF8() bool {
 	return strings.HasPrefix(strings.ToLower(o.system["character_set_client"]), "utf8")
 }
 
+// set computes all the values before it assigns any, as MySQL does.
 func (t *translation) set(n *sqlparser.Set) {
 	committed := t.autocommit
-	for _, e := range n.Exprs {
+	assignments := each(n.Exprs, func(e *sqlparser.SetExpr) func() {
 		name := e.Var.Name.Lowered()
 		switch e.Var.Scope {
 		case sqlparser.VariableScope:
-			t.variables[name] = t.evaluate(t.rootScope().expr(e.Expr))
+			v := t.evaluate(t.rootScope().expr(e.Expr))
+			return func() { t.variables[name] = v }
 		case sqlparser.NoScope, sqlparser.SessionScope:
-			t.setSystem(name, e.Expr)
 		default:
 			refuseNode(n)
 		}
+		if _, ok := e.Expr.(*sqlparser.Default); ok {
+			return func() { t.resetSystem(name) }
+		}
+		text := t.settingText(e.Expr)
+		return func() { t.setSystem(name, text) }
+	})
+	for _, assign := range assignments {
+		assign()
 	}
 	if t.autocommit && !committed {
 		t.endBlock("COMMIT")
@@ -102,25 +113,30 @@ func (t *translation) set(n *sqlparser.Set) {
 	t.finishPostponed()
 }
 
-func (t *translation) setSystem(name string, e sqlparser.Expr) {
-	initial, known := systemDefaults[name]
-	_, toDefault := e.(*sqlparser.Default)
-	switch {
-	case known && toDefault:
-		t.assign(name, initial)
+func (t *translation) resetSystem(name string) {
+	switch initial, known := systemDefaults[name]; {
 	case known:
-		t.assign(name, t.settingText(e))
-	case name == "names":
-		t.assign("collation_connection", collationFor(t.settingText(e), namesCollation(t.text), ""))
-		t.assign("character_set_client", t.settingText(e))
-	case name == "time_zone" && (toDefault || strings.EqualFold(t.settingText(e), "system")):
-		t.exec("RESET TimeZone")
+		t.assign(name, initial)
 	case name == "time_zone":
-		t.exec("SET TimeZone = " + quote(zoneName(t.settingText(e))))
-	case toDefault:
-		t.exec("RESET " + quoteName(name))
+		t.execLasting("RESET TimeZone")
 	default:
-		t.exec("SET " + quoteName(name) + " = " + quote(t.settingText(e)))
+		t.execLasting("RESET " + quoteName(name))
+	}
+}
+
+func (t *translation) setSystem(name, text string) {
+	switch _, known := systemDefaults[name]; {
+	case known:
+		t.assign(name, text)
+	case name == "names":
+		t.assign("collation_connection", collationFor(text, namesCollation(t.text), ""))
+		t.assign("character_set_client", text)
+	case name == "time_zone" && strings.EqualFold(text, "system"):
+		t.resetSystem(name)
+	case name == "time_zone":
+		t.execLasting("SET TimeZone = " + quote(zoneName(text)))
+	default:
+		t.execLasting("SET " + quoteName(name) + " = " + quote(text))
 	}
 }
 
@@ -151,18 +167,24 @@ func (v value) asTextUnlessLiteral() value {
 
 // evaluate computes a value now, and returns it as a user variable holds it.
 func (t *translation) evaluate(v value) value {
-	if v.literal != nil {
+	if v.literal != nil && v.class != decimalClass {
+		v.truth = false
 		return v
 	}
 	if v = v.plain(); !v.class.isNumber() {
 		v = v.text()
 	}
-	text, valid, err := t.host.Value("SELECT " + v.sql)
+	text, valid, err := t.host.Value(resolveMarks("SELECT " + cmp.Or(v.ownScale, v.sql)))
 	switch check(err); {
 	case !valid:
 		return null
 	case v.class == textClass:
 		return literal{stringLiteral, text}.value(v.Collation)
+	case v.class == decimalClass: // its type has the greatest scale, whatever its digits
+		_, fraction, _ := strings.Cut(text, ".")
+		v = decimal(cast(quote(text), "numeric"), maxScale, len(fraction))
+		v.ownScale, v.literal = v.sql, &literal{numberLiteral, text}
+		return v
 	case v.class == doubleClass && !strings.Contains(text, "e"):
 		text += "e0"
 	}
@@ -192,7 +214,7 @@ func (s *scope) variable(n *sqlparser.Variable) value {
 	return literal{stringLiteral, text}.value(s.collation)
 }
 
-var zoneOffset, offsetZone = regexp.MustCompile(`^[-+]\d\d?:\d\d$`), regexp.MustCompile(`^<([-+]\d\d?:\d\d)>.*`)
+var zoneOffset, offsetZone = regexp.MustCompile(`^[-+]\d\d?:[0-5]\d$`), regexp.MustCompile(`^<([-+]\d\d?:\d\d)>.*`)
 
 // zoneName spells an offset as POSIX does, which counts westwards.
 func zoneName(zone string) string {
@@ -204,4 +226,14 @@ func zoneName(zone string) string {
 		westwards = "-"
 	}
 	return "<" + zone + ">" + westwards + zone[1:]
+}
+
+// knownZone is zoneName for a zone that MySQL must know too.
+func knownZone(zone string) string {
+	offset, err := time.ParseDuration(strings.Replace(zone, ":", "h", 1) + "m")
+	isOffset := err == nil && zoneOffset.MatchString(zone) && offset > -14*time.Hour && offset <= 14*time.Hour
+	if !isOffset && !datetime.IsDatabaseZone(zone) {
+		failWith(sqlerr.InvalidParameterValue, "time zone %q not recognized", zone)
+	}
+	return zoneName(zone)
 }

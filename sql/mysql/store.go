@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/mysql/kernel"
@@ -16,6 +17,9 @@ import (
 func (c *storedColumn) stored(v value) string {
 	if v.class == nullClass {
 		return "NULL"
+	}
+	if c.class == jsonClass && v.class.isNumber() {
+		c.refuseNumberAsJSON()
 	}
 	if v.literal != nil {
 		return quote(c.storedText(*v.literal))
@@ -29,6 +33,8 @@ func (c *storedColumn) stored(v value) string {
 			return cast(v.sql, "numeric")
 		} else if c.class == decimalClass {
 			return exactNumber(v)
+		} else if v.class == jsonClass && c.class == integerClass && !c.IsYear {
+			return v.jsonNumeral(true).leading(integerDigits, "numeric")
 		} else if v = v.number(); c.IsYear {
 			return requiring(expand("($1 NOT BETWEEN 1 AND 99)", v.sql), sqlerr.FeatureNotSupported, "storing a computed year of two digits is not supported", v.sql)
 		}
@@ -40,7 +46,9 @@ func (c *storedColumn) stored(v value) string {
 			return expand("($1 || decode(repeat('00', $2 - length($1)), 'hex'))", v.sql, strconv.Itoa(c.Padded))
 		}
 	case dateClass, datetimeClass:
-		v.strict = true
+		if v.strict = true; c.Type.Kind == column.TimestampTZ {
+			return v.with(v.sql).asInstant(true) // MySQL copies even a TIMESTAMP by its local time
+		}
 		return v.calendar().sql
 	case timeClass:
 		return v.time().sql
@@ -73,7 +81,15 @@ func (c *storedColumn) storedText(l literal) string {
 		if !m.Valid() {
 			failWith(sqlerr.InvalidDatetimeFormat, "incorrect date value %q for column %q", l.text, c.Name)
 		}
+		if c.Type.Kind == column.TimestampTZ {
+			return string(datetime.AppendTimestamp(nil, must(kernel.Instant(c.zone, m.Timestamp(), true)))) + "+00"
+		}
 		return momentText(m)
+	case jsonClass:
+		if l.kind == numberLiteral {
+			c.refuseNumberAsJSON()
+		}
+		return string(must(kernel.AppendJSON(nil, l.text)))
 	case timeClass:
 		return checkedTime(l.text)
 	}
@@ -87,6 +103,10 @@ func (c *storedColumn) storedText(l literal) string {
 		return strings.TrimRight(l.text, " ")
 	}
 	return l.text
+}
+
+func (c *storedColumn) refuseNumberAsJSON() {
+	failWith(sqlerr.InvalidTextRepresentation, "invalid JSON text for column %q: a number or a truth value needs a cast", c.Name)
 }
 
 const maxPadded = 255

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"vitess.io/vitess/go/vt/sqlparser"
+
+	"github.com/tutti-sql/tutti/column"
 )
 
 // changed returns the one table of an UPDATE or DELETE, with its alias, and the scope of its rows.
@@ -39,7 +41,8 @@ func (t *translation) update(n *sqlparser.Update) string {
 
 func (t *translation) delete(n *sqlparser.Delete) string {
 	refuseIf(bool(n.Ignore) || n.Limit != nil || len(n.OrderBy) > 0 || len(n.Partitions) > 0, "DELETE with IGNORE, PARTITION, ORDER BY or LIMIT")
-	_, with, table, s := t.changed(n.TableExprs, n.With)
+	r, with, table, s := t.changed(n.TableExprs, n.With)
+	t.checkActions(r, nil)
 	return with + "DELETE FROM " + table + s.where(n.Where)
 }
 
@@ -52,19 +55,28 @@ func (s *scope) assignments(r relation, list sqlparser.UpdateExprs) string {
 		position := r.position(e.Name.Name.String())
 		c := &r.columns[position]
 		refuseIf(c.AutoIncrement && !sqlparser.Equals.Expr(e.Name, e.Expr), "updating an AUTO_INCREMENT column")
-		sql := cmp.Or(c.Default, "NULL")
-		if d, ok := e.Expr.(*sqlparser.Default); !ok || d.ColName != "" {
-			sql = c.stored(s.expr(e.Expr))
+		f := &s.fields[position]
+		if d, ok := e.Expr.(*sqlparser.Default); ok && d.ColName == "" {
+			assigned[position] = s.once(e, cmp.Or(c.Default, "NULL"))
+		} else if v := s.expr(e.Expr); v.instant != "" && v.instant == f.instant {
+			assigned[position] = v.instant
+		} else {
+			assigned[position] = c.stored(v)
 		}
-		assigned[position] = sql
-		s.fields[position].sql = c.asRead(sql)
-		changes = append(changes, infix(s.fields[position].sql, "IS DISTINCT FROM", old[position].sql))
+		f.value = f.carriedBy(c.asRead(assigned[position]))
+		changes = append(changes, infix(f.carried(), "IS DISTINCT FROM", old[position].carried()))
 	}
+	isAssigned := func(position int) bool { return assigned[position] != "" }
+	r.checkKeysCompare(isAssigned)
+	s.checkActions(r, isAssigned)
 	var sets []string
 	for i, c := range r.columns {
 		if c.OnUpdate && assigned[i] == "" {
-			moment := now(localNow, []value{numberOf(strconv.Itoa(c.scale))})
-			assigned[i] = expand("CASE WHEN $1 THEN $2 ELSE $3 END", strings.Join(changes, " OR "), moment.sql, old[i].sql)
+			moment := now(localNow, []value{numberOf(strconv.Itoa(c.scale))}).sql
+			if c.Type.Kind == column.TimestampTZ {
+				moment = currentInstant(c.scale)
+			}
+			assigned[i] = expand("CASE WHEN $1 THEN $2 ELSE $3 END", strings.Join(changes, " OR "), moment, old[i].carried())
 		}
 		if assigned[i] != "" {
 			sets = append(sets, quoteName(c.Name)+" = "+assigned[i])
@@ -73,13 +85,16 @@ func (s *scope) assignments(r relation, list sqlparser.UpdateExprs) string {
 	return strings.Join(sets, ", ")
 }
 
-// asRead returns what reading the column gives once it has been assigned to.
+// asRead returns what the column carries once it has been assigned to.
 func (c *storedColumn) asRead(assigned string) string {
 	if c.class == textClass {
 		return cast(assigned, "text")
 	}
 	if c.class == foreignClass {
 		return assigned
+	}
+	if c.Type.Kind == column.TimestampTZ {
+		return cast(assigned, c.Type.String())
 	}
 	return cast(cast(assigned, c.Type.String()), c.typeName())
 }

@@ -18,13 +18,16 @@ func (in *insertion) onConflict(n *sqlparser.Insert) string {
 		}
 		return ""
 	}
-	key := in.conflictKey()
-	if key == "" {
+	keys := in.conflictKeys()
+	if len(keys) == 0 {
 		return ""
 	}
+	refuseIf(len(keys) > 1, "REPLACE or ON DUPLICATE KEY UPDATE where a row can repeat more than one unique key")
+	key := rowOf(keys[0])
 	if replaces {
-		stored := slices.DeleteFunc(slices.Clone(in.relation.columns), func(c storedColumn) bool { return c.Generated != "" })
-		return " ON CONFLICT " + key + " DO UPDATE SET " + commaList(stored, func(c storedColumn) string { return expand("$1 = excluded.$1", quoteName(c.Name)) })
+		in.checkActions(in.relation, nil)
+		return " ON CONFLICT " + key + " DO UPDATE SET " +
+			commaList(in.relation.writable(), func(c storedColumn) string { return expand("$1 = excluded.$1", quoteName(c.Name)) })
 	}
 	name := in.relation.name.Name
 	s := in.rowScope(in.relation, name, quoteName(name)+".")
@@ -36,9 +39,34 @@ func (in *insertion) onConflict(n *sqlparser.Insert) string {
 	return " ON CONFLICT " + key + " DO UPDATE SET " + s.assignments(in.relation, sqlparser.UpdateExprs(n.OnDup))
 }
 
-// conflictKey returns the one unique key that a new row can repeat, if there is any.
-func (in *insertion) conflictKey() string {
-	var keys [][]string
+// replaceReferenced is REPLACE for a table that foreign keys refer to. Their actions must see
+// the old rows deleted, so the new ones wait in a temporary table until they are.
+func (in *insertion) replaceReferenced(rows string, source sqlparser.InsertRows) (tag string) {
+	const staged = "pg_temp.mysql_replacement"
+	r, table := in.relation, quoteRelation(in.relation.name)
+	if values, ok := source.(sqlparser.Values); !ok || len(values) > 1 {
+		refuseIf(slices.ContainsFunc(r.table.ForeignKeys, func(key catalog.ForeignKey) bool { return key.Parent == r.table.ID }),
+			"REPLACE of several rows in a table that refers to itself")
+	}
+	in.checkActions(r, nil)
+	in.exec("CREATE TABLE " + staged + " (LIKE " + table + " INCLUDING DEFAULTS INCLUDING GENERATED)")
+	in.exec("INSERT INTO " + staged + in.columnList() + " " + rows)
+	for _, key := range in.conflictKeys() {
+		in.exec("DELETE FROM " + table + " WHERE " + rowOf(key) + " IN (SELECT " + strings.Join(key, ", ") + " FROM " + staged + ")")
+	}
+	columns := commaList(r.writable(), func(c storedColumn) string { return quoteName(c.Name) })
+	tag = in.exec("INSERT INTO " + table + " (" + columns + ") SELECT " + columns + " FROM " + staged)
+	in.exec("DROP TABLE " + staged)
+	return tag
+}
+
+// writable returns the columns that are not generated.
+func (r relation) writable() []storedColumn {
+	return slices.DeleteFunc(slices.Clone(r.columns), func(c storedColumn) bool { return c.Generated != "" })
+}
+
+// conflictKeys returns the unique keys that a new row can repeat.
+func (in *insertion) conflictKeys() (keys [][]string) {
 	for _, index := range in.relation.table.Indexes {
 		key, fresh := make([]string, len(index.Keys)), false
 		for i, part := range index.Keys {
@@ -48,14 +76,11 @@ func (in *insertion) conflictKey() string {
 			}
 		}
 		if index.Unique && !fresh && !in.hasCollatedTwin(index.Columns()) {
+			refuseIf(index.Where != "", "REPLACE or ON DUPLICATE KEY UPDATE with a partial index")
 			keys = append(keys, key)
 		}
 	}
-	refuseIf(len(keys) > 1, "REPLACE or ON DUPLICATE KEY UPDATE where a row can repeat more than one unique key")
-	if len(keys) == 0 {
-		return ""
-	}
-	return rowOf(keys[0])
+	return keys
 }
 
 // hasCollatedTwin reports whether a key on columns is implied by the one that compares them in their collations.

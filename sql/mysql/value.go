@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,6 +53,14 @@ type value struct {
 	scale int
 	// held, if not 0, counts those that a decimal has until it is shown: a quotient has more than its scale.
 	held int
+	// padding counts the last digits of a decimal's scale that its SQL lacks, which are zeros.
+	padding int
+	// ownScale, if set, is SQL for a decimal with the digits that it was given, which MySQL shows in place of its type's.
+	ownScale string
+	// instant, if set, is the timestamptz of a TIMESTAMP column, of which sql is the time in the session's zone.
+	instant string
+	// truth is set on an integer that is TRUE, FALSE or a condition, and so is a Boolean in JSON.
+	truth bool
 	// wide is set on an integer that may exceed bigint, and single on a FLOAT.
 	wide, single bool
 	firmness     firmness
@@ -79,7 +88,20 @@ func double(sql string) value  { return value{sql: sql, class: doubleClass} }
 
 // with returns a value of v's type that has other SQL.
 func (v value) with(sql string) value {
-	v.sql, v.literal = sql, nil
+	v.sql, v.literal, v.ownScale, v.instant, v.truth = sql, nil, "", "", false
+	return v
+}
+
+// carried returns the SQL that takes v from a query to its reader, with nothing lost.
+func (v value) carried() string { return cmp.Or(v.instant, v.sql) }
+
+// carriedBy is like with, for SQL that gives what carried does.
+func (v value) carriedBy(sql string) value {
+	if v.instant == "" {
+		return v.with(sql)
+	}
+	v = v.with(cast(sql, "timestamp"))
+	v.instant = sql
 	return v
 }
 
@@ -102,23 +124,26 @@ func (v value) typeName() string {
 // plain turns a condition into the integer that MySQL has for it.
 func (v value) plain() value {
 	if v.class == booleanClass {
-		return integer(cast(v.sql, "integer"))
+		return value{sql: cast(v.sql, "integer"), class: integerClass, truth: true}
 	}
 	return v
 }
 
 // settled returns v as it is shown or stored.
 func (v value) settled() value {
-	if v.held != 0 {
-		v.sql, v.held = call("round", v.sql, strconv.Itoa(v.scale)), 0
+	if v.held != 0 || v.padding != 0 {
+		v.sql, v.held, v.padding = call("round", v.sql, strconv.Itoa(v.scale)), 0, 0
 	}
 	return v.plain()
 }
 
+// shown returns SQL for v with the digits that MySQL writes.
+func (v value) shown() string { return cmp.Or(v.ownScale, v.settled().sql) }
+
 // key returns SQL whose equality and order in PostgreSQL are v's in MySQL.
 func (v value) key() string {
 	if v.class != textClass {
-		return v.plain().sql
+		return v.plain().carried()
 	}
 	return call("mysql_key", v.sql, v.collationName())
 }

@@ -6,7 +6,6 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -20,9 +19,6 @@ type view struct {
 
 // createView passes over the definer: the view reads with the rights of the role that creates it.
 func (t *translation) createView(n *sqlparser.CreateView) {
-	if strings.EqualFold(n.Security, "invoker") {
-		t.host.Warn(sqlerr.New(sqlerr.Warning, "view %q will read with its owner's rights, despite SQL SECURITY INVOKER", n.ViewName.Name.String()))
-	}
 	v := view{t.newName(n.ViewName), n, t.tree, t.currentDatabase(), t.collation}
 	if t.foreignKeyChecks {
 		t.storeView(v)
@@ -33,14 +29,17 @@ func (t *translation) createView(n *sqlparser.CreateView) {
 }
 
 func (t *translation) storeView(v view) {
+	refuseIf(strings.EqualFold(v.Security, "invoker"), "a view with SQL SECURITY INVOKER")
 	session := *t.Session
 	session.collation, session.variables = v.collation, nil
 	own := session.begin(t.host)
 	own.tree, own.database = v.tree, v.database
-	if _, err := t.find(v.name); err == nil && v.IsReplace {
+	q := own.rootScope().query(v.Select).asTable(v.Columns)
+	if old, err := t.find(v.name); err == nil && v.IsReplace {
+		t.suspendReaders([]relation{old})
 		t.exec("DROP VIEW " + quoteRelation(v.name)) // the new one may have other columns
 	}
-	own.storeQuery("CREATE VIEW", v.name, own.rootScope().query(v.Select).asTable(v.Columns))
+	own.storeQuery("CREATE VIEW", v.name, q)
 }
 
 // reads lists the names that may be those of relations which the view reads.

@@ -56,7 +56,7 @@ func (s *scope) recursion(written *sqlparser.CommonTableExpr, n *sqlparser.Union
 	start := s.query(n.Left)
 	start.materialized = true
 	start = start.asTable(written.Columns)
-	defined.fields = each(start.outputs(), func(f field) field { return field{f.name, f.computed(f.sql)} })
+	defined.fields = each(start.outputs(), func(f field) field { return field{f.name, f.computed(f.carried())} })
 	s.ctes[written.ID.String()] = defined
 	step := s.query(n.Right)
 	if !defined.read {

@@ -4,6 +4,7 @@ package kernel
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
@@ -13,7 +14,11 @@ import (
 
 func init() {
 	function.Extend(func() []*function.Scalar {
-		return slices.Concat(collationFunctions(), stringFunctions(), numberFunctions(), dateFunctions(), []*function.Scalar{
+		suspended := declare("suspended", takes(tText, tText, tText), tBool, stateless(suspended),
+			"Raises an error with a SQLSTATE and a message, in place of a definition that waits for a table.")
+		suspended.Volatile = true
+		return slices.Concat(collationFunctions(), stringFunctions(), numberFunctions(), dateFunctions(), zoneFunctions(), jsonFunctions(), []*function.Scalar{
+			suspended,
 			declare("require", takes(tBool, tText, tText), tBool, stateless(require), "Raises an error with a SQLSTATE and a message unless a condition holds."),
 		})
 	})
@@ -26,6 +31,8 @@ var (
 	tText      = column.Text.Type()
 	tBytes     = column.Bytea.Type()
 	tTimestamp = column.Timestamp.Type()
+	tInstant   = column.TimestampTZ.Type()
+	tJSONB     = column.JSONB.Type()
 )
 
 func takes(types ...column.Type) []column.Type { return types }
@@ -64,13 +71,20 @@ func setAppended(out *column.Vector, i int, data []byte) error {
 func setTruth(out *column.Vector, i int, b bool) { out.Words[i] = column.BoolValue(b).Word }
 
 func require(args []*column.Vector, out *column.Vector, i int) error {
-	const codeLength = 5
 	if out.Words[i] = args[0].Words[i]; out.Words[i] != 0 {
 		return nil
 	}
-	code := sqlerr.Code(string(args[1].Bytes(i)))
+	return raised(args[1].Text(i), args[2].Text(i))
+}
+
+func suspended(args []*column.Vector, _ *column.Vector, i int) error {
+	return raised(args[0].Text(i), args[1].Text(i))
+}
+
+func raised(code, message string) error {
+	const codeLength = 5
 	if len(code) != codeLength {
-		code = sqlerr.InvalidParameterValue
+		return sqlerr.New(sqlerr.InvalidParameterValue, "%s", message)
 	}
-	return sqlerr.New(code, "%s", args[2].Text(i))
+	return sqlerr.New(sqlerr.Code(strings.Clone(code)), "%s", message)
 }

@@ -8,6 +8,7 @@ import (
 	mysqlformat "vitess.io/vitess/go/mysql/format"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 )
 
@@ -17,6 +18,7 @@ func numberFunctions() []*function.Scalar {
 		declare("double_text", takes(tDouble), tText, stateless(doubleText), "Writes a double as MySQL does."),
 		declare("round", takes(tDouble, tInteger), tDouble, stateless(rounding(math.RoundToEven)), "Rounds a double to decimal places."),
 		declare("truncate", takes(tDouble, tInteger), tDouble, stateless(rounding(math.Trunc)), "Cuts a double to decimal places."),
+		declare("log2", takes(tDouble), tDouble, stateless(log2), "Gives the logarithm to base 2."),
 		declare("thousands", takes(tText), tText, stateless(thousands), "Puts commas between a number's thousands."),
 	}
 }
@@ -27,6 +29,19 @@ func leadingDouble(args []*column.Vector, out *column.Vector, i int) error {
 		f = 0
 	}
 	out.Floats()[i] = f
+	return nil
+}
+
+func log2(args []*column.Vector, out *column.Vector, i int) error {
+	f := args[0].Floats()[i]
+	switch {
+	case f <= 0:
+		return sqlerr.New(sqlerr.InvalidArgumentForLog, "cannot take logarithm of a number that is not positive")
+	case f > 0.5 && f < 2: // math.Log2 adds an exponent to the logarithm of a fraction, which cancel here
+		out.Floats()[i] = math.Log(f) / math.Ln2
+	default:
+		out.Floats()[i] = math.Log2(f)
+	}
 	return nil
 }
 

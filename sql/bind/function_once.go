@@ -1,0 +1,40 @@
+package bind
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// onceName is the function by which the MySQL translator says that several places in a query block
+// are one expression: each mysql_once(n, x) with the same n has the same value for a row.
+const onceName = "mysql_once"
+
+// once returns nil if the call is not of that function.
+func (s *scope) once(name string, n *pg.FuncCall) (*plan.Expr, error) {
+	if name != onceName || len(n.Args) != 2 || n.Args[0].GetAConst().GetIval() == nil {
+		return nil, nil
+	}
+	number := n.Args[0].GetAConst().GetIval().Ival
+	if id, known := s.block.shared[number]; known {
+		return s.columns.Ref(id), nil
+	}
+	t, err := s.typedExpr(n.Args[1])
+	if err != nil {
+		return nil, err
+	}
+	if !t.Contains(func(e *plan.Expr) bool {
+		return e.Op == plan.Call && e.Func.Volatile || e.Op == plan.SubqueryOp && isVolatile(e.Subquery.Root)
+	}) {
+		return t.Expr, nil
+	}
+	if !s.canHoist() {
+		return nil, s.unsupported(t.at, "a volatile operand that is needed twice in %s", s.block.clause)
+	}
+	id := s.columns.Add("operand", t.Type)
+	if s.block.shared == nil {
+		s.block.shared = map[int32]plan.ColumnID{}
+	}
+	s.hoisted[id], s.block.shared[number] = t.Expr, id
+	return s.columns.Ref(id), nil
+}
