@@ -21,7 +21,9 @@ func (c *conductor) markOrderKept() {
 
 func reliesOnOrder(s *physical.Stage, input int, outputKeepsOrder bool) bool {
 	switch spec := s.Spec.(type) {
-	case *physical.Filter, *physical.Transformer, *physical.Modify, *physical.Copy, *physical.Switch, *physical.Buffer, *physical.SparseLookup, *physical.Shortlist:
+	case *physical.Transformer:
+		return outputKeepsOrder || spec.Effects
+	case *physical.Filter, *physical.Modify, *physical.Copy, *physical.Switch, *physical.Buffer, *physical.SparseLookup, *physical.Shortlist:
 		return outputKeepsOrder
 	case *physical.Lookup:
 		return input == 0 && outputKeepsOrder

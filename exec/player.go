@@ -128,7 +128,11 @@ func (p *player) step(id physical.StageID, env *flow.Env, next flow.Consumer) fl
 	case *physical.Filter:
 		return stage.NewFilter(env, spec.Conditions, input, next)
 	case *physical.Transformer:
-		return stage.NewTransformer(env, spec.Definitions, input, next)
+		transformer := stage.NewTransformer(env, spec.Definitions, input, next)
+		if spec.RowByRow {
+			return stage.RowByRow(env, input, transformer)
+		}
+		return transformer
 	case *physical.Modify:
 		return stage.NewTransformer(env, spec.Definitions, input, next)
 	case *physical.Copy, *physical.Buffer:

@@ -43,7 +43,7 @@ func (a *Aggregate) Same(b *Aggregate) bool {
 
 // IsOrderedSet reports whether the name is that of an aggregate that needs WITHIN GROUP.
 func IsOrderedSet(name string) bool {
-	return name == "percentile_cont" || name == "percentile_disc" || name == "mode" || WindowNamed(name).isHypothetical()
+	return name == "percentile_cont" || name == "percentile_disc" || name == "mode" || WindowNamed(name).Ranks()
 }
 
 // OrderedSet returns such an aggregate for values of a type, which come last among its
@@ -62,11 +62,8 @@ func OrderedSet(name string, values column.Type, many bool) *Aggregate {
 	return a.madeFrom(nil, Recipe{Step: orderedSetStep, Name: name, Type: values, Flag: many})
 }
 
-// isHypothetical reports whether w also ranks a row that is not there, WITHIN GROUP.
-func (w Window) isHypothetical() bool { return w >= Rank && w <= CumeDist }
-
-// Hypothetical returns that aggregate. Its argument is 1 for each row that counts as
-// coming before the hypothetical one, and 0 for the others.
+// Hypothetical returns the aggregate that ranks a row which is not there, WITHIN GROUP. Its
+// argument is 1 for each row that counts as coming before that one, and 0 for the others.
 func (w Window) Hypothetical() (*Aggregate, error) {
 	a := &Aggregate{Name: w.String(), Args: takes(tInt4), Result: tInt8}
 	if w >= PercentRank {
@@ -98,4 +95,10 @@ func (w Window) finishHypothetical(args []*column.Vector, out *column.Vector) er
 		}
 	}
 	return nil
+}
+
+// SeesOrder reports whether the order of a group's rows can change the result. An aggregate that
+// can be split takes its rows in any order, unless it picks the first or adds floats, which round.
+func (a *Aggregate) SeesOrder() bool {
+	return a.Split == nil || a.Name == "any_value" || a.Result.Kind.IsFloat() && a.Name != "min" && a.Name != "max"
 }

@@ -34,8 +34,11 @@ type Scalar struct {
 	SeesNulls bool
 	// Volatile says that two calls with the same arguments may differ.
 	Volatile bool
-	// InOrder says that the calls for a query's rows are made one after another, in their order.
+	// InOrder marks a volatile function that changes or reads state which later calls can see. It is
+	// called for exactly the rows that PostgreSQL calls it for, one after another, in their order.
 	InOrder bool
+	// State, if set, names the only state that an InOrder function uses, such as one sequence.
+	State string
 	// NeverFails says that no argument raises an error, so the optimizer may
 	// compute the function for rows that the query would have left out.
 	NeverFails bool

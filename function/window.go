@@ -40,5 +40,8 @@ func (w Window) String() string { return windowNames[w] }
 // Counts reports whether w numbers a row by the rows before it alone.
 func (w Window) Counts() bool { return w == RowNumber || w == Rank || w == DenseRank }
 
+// Ranks reports whether w gives the same for all rows that tie in the window's order.
+func (w Window) Ranks() bool { return w >= Rank && w <= CumeDist }
+
 // UsesFrame reports whether the frame has a bearing on the result.
 func (w Window) UsesFrame() bool { return w == 0 || w >= FirstValue && w <= NthValue }

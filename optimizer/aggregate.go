@@ -15,6 +15,9 @@ type aggregateOp struct{ *plan.Aggregate }
 func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 	p.hasChoice = p.hasChoice || len(n.Keys) > 0
 	r := p.aggregated(n)
+	if !p.enabled(earlyGroups) {
+		return r
+	}
 	var lates []plan.ColumnSet
 	if r.rows >= minEarlyGroups {
 		// The inputs that are only grouped by are joined late: all of them, or those with wide columns.
@@ -106,8 +109,12 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 	if p.fillsBuckets(r.rows) {
 		cut.grouped = op.Keys
 	}
+	cut.natural = slices.ContainsFunc(op.Calls, collectsAsGiven)
 	s := p.build(input, cut)
 	in := p.together(s, op.Keys, op.Carried, want)
+	if cut.natural {
+		in = inNaturalOrder(in)
+	}
 	if in.link.Method == physical.Same {
 		whole := p.group(in, op.Aggregate, r.rows, want.order)
 		if !s.Sequential() {
@@ -132,6 +139,11 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 	}
 	combine := &plan.Aggregate{Keys: op.Keys, Carried: op.Carried, Calls: parts.Combine}
 	return p.define(p.group(p.together(partial, op.Keys, op.Carried, want), combine, r.rows, want.order), parts.Finish)
+}
+
+// collectsAsGiven reports whether a call's result shows the order in which it is given its rows.
+func collectsAsGiven(call plan.AggregateCall) bool {
+	return call.Func.Split == nil && call.Func.Order == nil && !call.Distinct
 }
 
 // mayShrink reports whether grouping in advance is worth a try, though the estimate is against it.

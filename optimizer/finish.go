@@ -16,7 +16,9 @@ func (p *planner) finish(ends []*stage) *physical.Score {
 	routeForks(stages)
 	nameStages(stages)
 	explainStandIns(stages)
-	p.placeKeyFilters(stages)
+	if p.enabled(keyFilters) {
+		p.placeKeyFilters(stages)
+	}
 	trimColumns(stages)
 	score := &physical.Score{Nodes: p.options.Nodes, Columns: p.columns, Advice: p.advice}
 	for _, s := range stages {

@@ -84,7 +84,7 @@ func (op *joinOp) explain(p *planner, s *stage, r *relation, method JoinMethod, 
 	sides := fmt.Sprintf("%s, %s, and %s, %s,", a.name, countRows(a.rows), b.name, countRows(b.rows))
 	key := p.list(m.LeftKeys[:1])
 	if method == UseMerge {
-		s.decide("Merge", 16, "%s are both in order of %s, so no table is built", sides, key)
+		s.decide("Merge", 16, "%s are both in order of %s, so each range of keys is matched by itself, %s", sides, key, mergeIndex(p, m))
 		return
 	}
 	reason := "costs less than a Lookup"
@@ -104,4 +104,15 @@ func (op *joinOp) explain(p *planner, s *stage, r *relation, method JoinMethod, 
 		s.decide("Skew", 6, "%s of %s would fill a partition, so those rows are dealt to all and their matches copied",
 			count(float64(len(left.Heavy)), "value"), key)
 	}
+}
+
+// mergeIndex says how a Merge finds a row's matches. The executor looks at each range's keys to decide.
+func mergeIndex(p *planner, m *physical.Match) string {
+	switch {
+	case len(m.RightKeys) > 1 || m.NullsMatch != nil || m.NullAware:
+		return "through an array if they are dense and else a hash table"
+	case p.columns.Type(m.RightKeys[0]).IsOrdinal():
+		return "through an array if they are dense and else by walking both sides"
+	}
+	return "by walking both sides"
 }

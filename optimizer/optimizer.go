@@ -32,7 +32,7 @@ func Plan(q *plan.Query, target *catalog.Table, options Options) (score *physica
 	if target != nil {
 		writeTo(q, target)
 	}
-	if err := rewrite.Normalize(q); err != nil {
+	if err := rewrite.Normalize(q, options.Disabled...); err != nil {
 		return nil, err
 	}
 	p := newPlanner(q, options)
@@ -74,6 +74,8 @@ type planner struct {
 	memo      props.Memo
 	chosen    map[plan.Node]*relation
 	forks     map[*plan.CTE]*stage
+	// rowByRow has the nodes whose side effects must be those of one row at a time.
+	rowByRow map[plan.Node]bool
 	// feedbackRows is the estimate for one round of each recursion.
 	feedbackRows map[int]float64
 	// finishes are the functions that finish split aggregates.
@@ -93,6 +95,7 @@ func newPlanner(q *plan.Query, options Options) *planner {
 		tables:       map[catalog.ID]*catalog.Table{},
 		chosen:       map[plan.Node]*relation{},
 		forks:        map[*plan.CTE]*stage{},
+		rowByRow:     findRowByRow(q.Root),
 		feedbackRows: map[int]float64{},
 	}
 	plan.Walk(q.Root, func(node plan.Node) {

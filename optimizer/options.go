@@ -1,8 +1,11 @@
 package optimizer
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector/remote"
+	"github.com/tutti-sql/tutti/optimizer/rewrite"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -19,12 +22,30 @@ type Options struct {
 	// ForceJoin and ForceAggregator are honoured wherever that kind of stage is legal.
 	ForceJoin       JoinMethod
 	ForceAggregator AggregatorMethod
+	// Disabled has those of the Optimizations that are not to be used.
+	Disabled []string
 	// Memory is the most bytes that a Lookup's reference may take; 0 means no limit.
 	Memory int64
 	// Sample, if set, returns some thousands of a table's rows, with at least the columns at the positions.
 	Sample func(id catalog.ID, positions []int) (*column.Batch, error)
 	// Remote is needed if the query has a foreign table.
 	Remote remote.Catalog
+}
+
+// The planner's optional steps.
+const (
+	earlyGroups = "early_groups"
+	keyFilters  = "key_filters"
+	shortlists  = "shortlists"
+)
+
+// Optimizations returns the names of the rewrites and planning steps that only make a job faster.
+func Optimizations() []string {
+	return append(rewrite.Optional(), earlyGroups, keyFilters, shortlists)
+}
+
+func (p *planner) enabled(optimization string) bool {
+	return !slices.Contains(p.options.Disabled, optimization)
 }
 
 // JoinMethod is a kind of stage that joins.

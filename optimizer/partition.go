@@ -77,6 +77,25 @@ func collectedNaturally(s *stage) feed {
 	return collectedAnyhow(s)
 }
 
+// inNaturalOrder changes a feed that would mix rows whose order a user expects to see. One
+// player then takes them all, unless they come from a table and are to be grouped by keys:
+// PostgreSQL does not keep a table's order either when it works in parallel.
+func inNaturalOrder(in feed) feed {
+	if !in.from.natural || in.link.Method == physical.Same || in.link.Method.Keyed() && in.from.readsTable() {
+		return in
+	}
+	return collectedNaturally(in.from)
+}
+
+// readsTable reports whether a stage's primary rows come from a stored table.
+func (s *stage) readsTable() bool {
+	if len(s.inputs) > 0 {
+		return s.inputs[0].readsTable()
+	}
+	_, ok := s.Spec.(*physical.Scan)
+	return ok
+}
+
 // dealt shares rows out among exactly so many players.
 func dealt(s *stage, players int) feed {
 	switch players {

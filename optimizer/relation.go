@@ -77,6 +77,10 @@ func (p *planner) choose(node plan.Node, g goal) *relation {
 		r = p.chooseByKey(n, g)
 	case *plan.Sequence:
 		r = p.chooseSequence(n, g)
+	case *plan.Serial:
+		r = p.chooseSerial(n, g)
+	case *plan.Fence:
+		r = p.choose(n.Input, g)
 	case *plan.Import:
 		r = p.chooseImport(n, nil)
 	case *plan.CTERef:

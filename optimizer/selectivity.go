@@ -80,6 +80,8 @@ func (p *planner) share(e *plan.Expr) float64 {
 		return float64(e.Value.Word)
 	case plan.And:
 		return p.selectivity(e.Args)
+	case plan.Try:
+		return p.selectivity(e.Args[:1])
 	case plan.Or:
 		missed := 1.0
 		for i := range e.Args {

@@ -8,16 +8,20 @@ import (
 type sequenceOp struct{ *plan.Sequence }
 
 func (p *planner) chooseSequence(n *plan.Sequence, g goal) *relation {
-	r := p.choose(n.Input, g).above(sequenceOp{n}, costOutput)
+	r := p.choose(n.Input, g.reading(n)).above(sequenceOp{n}, costOutput)
 	r.columns = r.columns.Union(plan.SetOf(n.Column))
 	// A cut that a later stage asked for could change the order.
-	if l := r.layout; !l.sorted || l.buckets > 0 {
+	if l := r.layout; !l.sorted || l.buckets > 0 || len(n.Order) > 0 {
 		r.layout = layout{}
 	}
 	return r
 }
 
 func (op sequenceOp) build(p *planner, r *relation, want request) *stage {
+	spec, input := &physical.SurrogateKey{Column: op.Column}, r.inputs[0]
+	if len(op.Order) > 0 {
+		return p.add(spec, r.rows, p.inOrder(p.build(input, p.towards(input, op.Order)), op.Order, 0))
+	}
 	want.natural = true
-	return p.add(&physical.SurrogateKey{Column: op.Column}, r.rows, same(p.build(r.inputs[0], want)))
+	return p.add(spec, r.rows, same(p.build(input, want)))
 }

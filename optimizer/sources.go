@@ -13,7 +13,7 @@ func chooseValues(n *plan.Values) *relation {
 }
 
 func (op valuesOp) build(p *planner, r *relation, _ request) *stage {
-	return p.source(&physical.Values{Columns: op.Columns, Rows: op.Rows}, r.rows, 1)
+	return p.source(&physical.Values{Columns: op.Columns, Rows: op.Rows, RowByRow: p.rowByRow[op.Values]}, r.rows, 1)
 }
 
 // generateOp calls a set-returning function: once, or for each row of its input.

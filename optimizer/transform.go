@@ -63,25 +63,11 @@ func (p *planner) projected(input *relation, definitions []plan.Definition) *rel
 		}
 	}
 	r.columns = r.columns.Union(defined)
-	if callsInOrder(definitions) {
-		r.layout = layout{}
-	}
 	return r
 }
 
 func (op *projectOp) build(p *planner, r *relation, want request) *stage {
-	if !callsInOrder(op.definitions) {
-		return p.define(p.build(r.inputs[0], want), op.definitions)
-	}
-	s := p.build(r.inputs[0], request{natural: true})
-	return p.add(&physical.Transformer{Definitions: op.definitions}, s.Rows, p.inOrder(s, nil, 0))
-}
-
-// callsInOrder reports whether one player must compute the definitions for all rows, as for nextval.
-func callsInOrder(definitions []plan.Definition) bool {
-	return slices.ContainsFunc(definitions, func(d plan.Definition) bool {
-		return d.Expr.Contains(func(e *plan.Expr) bool { return e.Op == plan.Call && e.Func.InOrder })
-	})
+	return p.define(p.build(r.inputs[0], want), op.definitions)
 }
 
 // define adds columns to a stage's rows, in as few and as cheap stages as will do (R20).
@@ -89,7 +75,10 @@ func (p *planner) define(s *stage, definitions []plan.Definition) *stage {
 	if len(definitions) == 0 {
 		return s
 	}
-	earlier := physical.DefinitionsOf(s.Spec)
+	var earlier []plan.Definition
+	if !physical.HasEffects(s.Spec) {
+		earlier = physical.DefinitionsOf(s.Spec)
+	}
 	all := slices.Concat(earlier, definitions)
 	var spec physical.Spec = &physical.Modify{Definitions: all}
 	if slices.ContainsFunc(all, func(d plan.Definition) bool { return !onlyConverts(d.Expr) }) {

@@ -1,6 +1,8 @@
 package optimizer
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -29,7 +31,7 @@ func (op *windowOp) build(p *planner, r *relation, want request) *stage {
 	input := r.inputs[0]
 	var in feed
 	if len(op.Partition) == 0 {
-		in = p.inOrder(op.shortlisted(p, input, p.build(input, p.towards(input, op.Order))), op.Order, 0)
+		in = p.inOrder(op.shortlisted(p, input, p.build(input, p.towards(input, op.fullOrder()))), op.fullOrder(), 0)
 	} else {
 		cut := p.cutFor(r.layout, want, input.scannedRows())
 		if p.fillsBuckets(p.groups(input, op.Partition)) {
@@ -40,11 +42,17 @@ func (op *windowOp) build(p *planner, r *relation, want request) *stage {
 	return p.add(&physical.Window{Partition: op.Partition, Order: op.Order, Calls: op.Calls}, in.from.Rows, in)
 }
 
+// fullOrder is the order in which the Window takes each partition's rows.
+func (op *windowOp) fullOrder() []plan.SortKey { return thenBy(slices.Clip(op.Order), op.Ties) }
+
 // partitioned makes the rows of each partition adjacent and puts them in order.
 func (op *windowOp) partitioned(p *planner, s *stage, want request) feed {
 	in := p.together(s, op.Partition, nil, want)
+	if len(op.fullOrder()) == 0 && slices.ContainsFunc(op.Calls, func(c plan.WindowCall) bool { return c.SeesTies() }) {
+		in = inNaturalOrder(in)
+	}
 	have := in.properties()
-	if have.SortedWithin(op.Partition, op.Order) {
+	if have.SortedWithin(op.Partition, op.fullOrder()) {
 		s.decide("No sort", 18, "the rows are in the order of the window by %s already", p.list(op.Partition))
 		return in
 	}
@@ -52,12 +60,12 @@ func (op *windowOp) partitioned(p *planner, s *stage, want request) feed {
 	if len(preferred) == 0 {
 		preferred = want.order
 	}
-	return p.sortedPieces(in, thenBy(groupOrder(op.Partition, preferred), op.Order))
+	return p.sortedPieces(in, thenBy(groupOrder(op.Partition, preferred), op.fullOrder()))
 }
 
 // shortlisted drops most of the rows that rank too low, before they are moved or sorted.
 func (op *windowOp) shortlisted(p *planner, input *relation, s *stage) *stage {
-	if op.Top == 0 || op.Top > maxShortlist || len(op.Order) == 0 || s.properties.SortedWithin(op.Partition, op.Order) {
+	if !p.enabled(shortlists) || op.Top == 0 || op.Top > maxShortlist || len(op.Order) == 0 || s.properties.SortedWithin(op.Partition, op.Order) {
 		return s
 	}
 	wanted := float64(op.Top) * p.groups(input, op.Partition)

@@ -1,6 +1,9 @@
 package physical
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Compose makes a score of a graph of stages. It inserts buffers against
 // deadlock and groups the stages into operators: as few as possible if combine
@@ -18,7 +21,7 @@ func Compose(score *Score, combine bool) {
 	}
 	for id := len(score.Stages) - 1; id >= 0; id-- {
 		for _, in := range score.Stages[id].Inputs {
-			if combine && score.combines(score.Stages[id], in) {
+			if score.combines(score.Stages[id], in) && (combine || score.rowByRow(in.From)) {
 				last[in.From] = last[id]
 			}
 		}
@@ -90,4 +93,18 @@ func insertBuffers(score *Score) {
 func (s *Score) combines(to *Stage, in Link) bool {
 	from := s.Stages[in.From]
 	return in.Method == Same && !from.Forks() && from.Site == to.Site
+}
+
+// rowByRow reports whether a stage is, or could be combined with, one that goes row by row.
+func (s *Score) rowByRow(id StageID) bool {
+	stage := s.Stages[id]
+	switch spec := stage.Spec.(type) {
+	case *Values:
+		return spec.RowByRow
+	case *Transformer:
+		if spec.RowByRow {
+			return true
+		}
+	}
+	return slices.ContainsFunc(stage.Inputs, func(in Link) bool { return s.combines(stage, in) && s.rowByRow(in.From) })
 }

@@ -25,7 +25,7 @@ func combinedScan(score *Score, stage *Stage) *Scan {
 		case *Scan:
 			return spec
 		case *Filter, *Transformer, *Modify, *SparseLookup, *Lookup, *Join, *Merge:
-			if AnyGivesRightAlone(MatchesOf(spec)) {
+			if AnyGivesRightAlone(MatchesOf(spec)) || HasEffects(spec) {
 				return nil
 			}
 		default:

@@ -50,6 +50,8 @@ type KeyFilter struct {
 type Values struct {
 	Columns []plan.ColumnID
 	Rows    [][]*plan.Expr
+	// RowByRow is as in a Transformer.
+	RowByRow bool `json:",omitzero"`
 }
 
 // Generate gives a set-returning function's rows, in pieces that follow each other.
@@ -75,7 +77,20 @@ type Import struct {
 type Filter struct{ Conditions []*plan.Expr }
 
 // Transformer adds columns. A definition may read those before it.
-type Transformer struct{ Definitions []plan.Definition }
+type Transformer struct {
+	Definitions []plan.Definition
+	// Effects says that the definitions have side effects, so no row may be kept from them.
+	Effects bool `json:",omitzero"`
+	// RowByRow makes each row pass the stages that follow before the next one is computed.
+	// Those are always combined with this one.
+	RowByRow bool `json:",omitzero"`
+}
+
+// HasEffects reports whether a stage must see every row that its input gives.
+func HasEffects(spec Spec) bool {
+	t, ok := spec.(*Transformer)
+	return ok && t.Effects
+}
 
 // Modify is a Transformer that only renames, casts, fills nulls or adds constants (R20).
 type Modify struct{ Definitions []plan.Definition }

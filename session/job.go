@@ -31,6 +31,7 @@ func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) 
 		ForceParallel:      c.settings.ForceParallel,
 		ForceJoin:          c.settings.ForceJoin,
 		ForceAggregator:    c.settings.ForceAggregator,
+		Disabled:           c.settings.DisabledOptimizations,
 		Memory:             c.engine.shares.Lookup,
 		Remote:             remoteCatalog{c},
 		Sample: func(id catalog.ID, positions []int) (*column.Batch, error) {

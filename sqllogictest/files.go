@@ -1,12 +1,13 @@
 package sqllogictest
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 )
 
-// Load parses a file, or every .test file under a folder.
+// Load parses a file, or every .test file under a folder. A file without records is an error.
 func Load(root string) ([]*File, error) {
 	var files []*File
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -18,10 +19,14 @@ func Load(root string) ([]*File, error) {
 			return err
 		}
 		file, err := Parse(path, string(text))
-		if err == nil {
-			files = append(files, file)
+		if err != nil {
+			return err
 		}
-		return err
+		if len(file.records) == 0 {
+			return fmt.Errorf("%s: the file tests nothing", path)
+		}
+		files = append(files, file)
+		return nil
 	})
 	return files, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tutti-sql/tutti/configs"
+	"github.com/tutti-sql/tutti/optimizer"
 	"github.com/tutti-sql/tutti/session"
 	"github.com/tutti-sql/tutti/sqllogictest"
 	"github.com/tutti-sql/tutti/wire/wiretest"
@@ -17,12 +18,14 @@ import (
 
 type settings = map[string]string
 
-// configurations are the ways in which every file is run. None may change an answer.
-var configurations = []struct {
+type configuration struct {
 	name             string
 	nodes, chunkRows int
 	settings         settings
-}{
+}
+
+// configurations are the ways in which every file is run. None may change an answer.
+var configurations = append([]configuration{
 	{"1-node", 1, 0, nil},
 	{"1-node-in-pieces", 1, 64, settings{"apt_force_parallel": "on"}},
 	{"2-nodes", 2, 0, nil},
@@ -35,6 +38,16 @@ var configurations = []struct {
 	{"sparse", 2, 64, settings{"apt_force_join": "sparse"}},
 	{"join", 5, 64, settings{"apt_force_parallel": "on", "apt_force_join": "join"}},
 	{"merge-sort", 2, 64, settings{"apt_force_parallel": "on", "apt_force_join": "merge", "apt_force_aggregator": "sort"}},
+}, withoutOptimizations()...)
+
+// withoutOptimizations has a configuration that lacks each optional rewrite, and one that lacks them all.
+func withoutOptimizations() []configuration {
+	all := optimizer.Optimizations()
+	list := []configuration{{"without-any", 2, 64, settings{"apt_disable_optimizations": strings.Join(all, ",")}}}
+	for _, name := range all {
+		list = append(list, configuration{"without-" + name, 2, 64, settings{"apt_disable_optimizations": name, "apt_force_parallel": "on"}})
+	}
+	return list
 }
 
 // TestFiles runs testdata. To run one file one way: -run TestFiles/2-nodes/ddl/views.

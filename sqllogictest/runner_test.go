@@ -1,6 +1,8 @@
 package sqllogictest_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -60,4 +62,11 @@ func TestParseErrorsNameTheLine(t *testing.T) {
 		_, err := sqllogictest.Parse("x", "# comment\n\n"+record)
 		assert.ErrorContains(t, err, "x:3: ", record)
 	}
+}
+
+func TestEmptyFileFails(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "empty.test")
+	require.NoError(t, os.WriteFile(path, []byte("# Only a comment.\n"), 0o600))
+	_, err := sqllogictest.Load(path)
+	assert.ErrorContains(t, err, "tests nothing")
 }

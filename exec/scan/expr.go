@@ -19,6 +19,7 @@ type exprTest struct {
 	columns  []int
 	batch    *column.Batch
 	byDomain bool
+	volatile bool
 	lastCost float64
 	kept     []int32
 
@@ -39,7 +40,8 @@ func (s *Scanner) newExprTest(e *plan.Expr) *exprTest {
 	reads := plan.Reads(e).List()
 	t := &exprTest{
 		filter: eval.CompileFilter(reads, []*plan.Expr{e}), batch: s.env.NewBatch(reads),
-		byDomain: len(reads) == 1 && !s.isID(flow.Position(s.spec.Columns, reads[0])) && !e.Volatile(), lastCost: 1,
+		byDomain: len(reads) == 1 && !s.isID(flow.Position(s.spec.Columns, reads[0])) && !e.Volatile(),
+		volatile: e.Volatile(), lastCost: 1,
 	}
 	for _, id := range reads {
 		t.columns = append(t.columns, flow.Position(s.spec.Columns, id))

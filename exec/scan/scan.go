@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -121,20 +122,24 @@ func (s *Scanner) filter() (passed int, err error) {
 		}
 	}
 	slices.SortStableFunc(s.tests[:len(s.tests)-s.fixed], func(a, b *rankedTest) int { return cmp.Compare(a.rank(), b.rank()) })
-	for _, t := range s.tests {
+	err = eval.Conjunction(len(s.tests), s.triesOnce, func(i int) (bool, error) {
+		t := s.tests[i]
 		if t.resting() {
-			continue
+			return true, nil
 		}
-		if err := t.apply(s, passed); err != nil {
-			return 0, err
-		}
-		left := simd.CountMask(s.mask)
+		err := t.apply(s, passed)
+		left := simd.CountMask(s.mask) // a test that fails may have dropped some rows first
 		t.tried, t.passed = t.tried/2+float64(passed), t.passed/2+float64(left)
-		if passed = left; passed == 0 {
-			break
-		}
-	}
-	return passed, nil
+		passed = left
+		return passed > 0, err
+	})
+	return passed, err
+}
+
+// triesOnce reports whether a test's error is final. Only an expression can fail because of a row.
+func (s *Scanner) triesOnce(i int) bool {
+	t, ok := s.tests[i].test.(*exprTest)
+	return !ok || t.volatile
 }
 
 // resting reports whether to leave out a key filter that has dropped next to

@@ -66,3 +66,23 @@ func (t *transformer) Push(b *column.Batch) error {
 	t.all.Widen(b, defined...)
 	return t.Consumer.Push(t.out.Pick(&t.all))
 }
+
+// RowByRow hands next one row at a time.
+func RowByRow(env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+	return &rowByRow{next, env.NewBatch(input)}
+}
+
+type rowByRow struct {
+	flow.Consumer
+	row *column.Batch
+}
+
+func (r *rowByRow) Push(b *column.Batch) error {
+	for i := range b.Rows {
+		r.row.View(b, i, i+1)
+		if err := r.Consumer.Push(r.row); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -14,7 +14,11 @@ import (
 func ReadValues(env *flow.Env, spec *physical.Values, push func(*column.Batch) error) error {
 	rows, out := env.NewBatch(spec.Columns), flow.NewPicker(spec.Columns, env.Stage.Output)
 	var cell column.Vector
-	for window := range slices.Chunk(spec.Rows, env.BatchRows) {
+	size := env.BatchRows
+	if spec.RowByRow {
+		size = 1
+	}
+	for window := range slices.Chunk(spec.Rows, size) {
 		rows.Clear()
 		rows.Rows = len(window)
 		for _, row := range window {

@@ -39,7 +39,11 @@ func (m *Memo) derive(node plan.Node) *Props {
 	case *plan.Filter:
 		return m.Of(n.Input).filtered(n.Conditions)
 	case *plan.Project:
-		return ofProject(n, m.Of(n.Input))
+		return m.Of(n.Input).defining(n.Definitions)
+	case *plan.Serial:
+		return m.Of(n.Input).defining(n.Definitions)
+	case *plan.Fence:
+		return m.Of(n.Input)
 	case *plan.Join:
 		return ofJoin(n, m.Of(n.Left), m.Of(n.Right))
 	case *plan.Aggregate:
@@ -170,10 +174,12 @@ func (p *Props) define(id plan.ColumnID, e *plan.Expr) {
 	}
 }
 
-func ofProject(n *plan.Project, input *Props) *Props {
-	p := input.extended()
+// defining describes the rows with more columns.
+func (p *Props) defining(definitions []plan.Definition) *Props {
+	input := p
+	p = input.extended()
 	var defined, notNull plan.ColumnSet
-	for _, d := range n.Definitions {
+	for _, d := range definitions {
 		defined.Add(d.Column)
 		if NeverNull(d.Expr, input.NotNull) {
 			notNull.Add(d.Column)

@@ -71,9 +71,9 @@ func isTotal(f *function.Scalar) bool {
 	return f.Comparison != 0
 }
 
-// nullWhen reports whether e is null whenever all the given columns are.
-func nullWhen(e *plan.Expr, nulls plan.ColumnSet) bool {
-	null := func(arg *plan.Expr) bool { return nullWhen(arg, nulls) }
+// NullWhen reports whether e is null whenever all the given columns are.
+func NullWhen(e *plan.Expr, nulls plan.ColumnSet) bool {
+	null := func(arg *plan.Expr) bool { return NullWhen(arg, nulls) }
 	switch e.Op {
 	case plan.Const:
 		return e.Value.Null
@@ -107,9 +107,9 @@ func RejectsNulls(condition *plan.Expr, nulls plan.ColumnSet) bool {
 	case condition.Op == plan.Or:
 		return all(condition.Args, rejects)
 	case condition.Op == plan.Not && condition.Args[0].Op == plan.IsNull:
-		return nullWhen(condition.Args[0].Args[0], nulls)
+		return NullWhen(condition.Args[0].Args[0], nulls)
 	}
-	return nullWhen(condition, nulls)
+	return NullWhen(condition, nulls)
 }
 
 func all(exprs []*plan.Expr, test func(*plan.Expr) bool) bool {

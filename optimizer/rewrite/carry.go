@@ -23,7 +23,7 @@ func restrictions(node plan.Node) []*plan.Expr {
 	case *plan.Filter:
 		own, _ := partition(n.Conditions, isRestriction)
 		return append(restrictions(n.Input), own...)
-	case *plan.Project, *plan.Aggregate, *plan.Limit, *plan.Window:
+	case *plan.Project, *plan.Aggregate, *plan.Limit, *plan.Window, *plan.Fence:
 		return restrictions(*n.Inputs()[0])
 	case *plan.Join:
 		if n.Kind == plan.InnerJoin {

@@ -21,6 +21,10 @@ func (r *rewriter) collateOrders() {
 		plan.Walk(root, func(node plan.Node) {
 			switch n := node.(type) {
 			case *plan.Window:
+				n.Order, n.Ties = r.bySortKeys(&n.Input, n.Order), r.bySortKeys(&n.Input, n.Ties)
+			case *plan.Serial:
+				n.Order = r.bySortKeys(&n.Input, n.Order)
+			case *plan.Sequence:
 				n.Order = r.bySortKeys(&n.Input, n.Order)
 			case *plan.Limit:
 				n.Order = r.bySortKeys(&n.Input, n.Order)

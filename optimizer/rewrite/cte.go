@@ -24,16 +24,48 @@ func (r *rewriter) inlineCTEs() {
 		if !ok || readers[ref.CTE] > 1 && !isCheap(ref.CTE.Root) {
 			return node
 		}
-		root, renaming := ref.CTE.Root, plan.Renaming(nil)
-		if readers[ref.CTE] > 1 {
-			root, renaming = r.clone(root)
-		}
-		sources := make([]plan.ColumnID, len(ref.Columns))
-		for i, position := range ref.Positions {
-			sources[i] = renaming.Of(ref.CTE.Columns[position])
-		}
-		return r.aliases(root, ref.Columns, sources)
+		return r.inPlaceOf(ref, readers[ref.CTE] > 1)
 	})
+}
+
+// inlineBoundCTEs is inlineCTEs before unnesting. It takes only the CTEs that PostgreSQL
+// would merge into their one reader, and that have an expression which meets the test.
+func (r *rewriter) inlineBoundCTEs(test func(*plan.Expr) bool) {
+	readers := map[*plan.CTE]int{}
+	r.eachBoundTree(func(root plan.Node) plan.Node {
+		plan.Walk(root, func(node plan.Node) {
+			if ref, ok := node.(*plan.CTERef); ok {
+				readers[ref.CTE]++
+			}
+		})
+		return root
+	})
+	inliner := &transformer{f: func(node plan.Node) plan.Node {
+		ref, ok := node.(*plan.CTERef)
+		if !ok || readers[ref.CTE] > 1 || ref.CTE.Fenced || !plan.HasExpr(ref.CTE.Root, test) || isVolatile(ref.CTE.Root) {
+			return node
+		}
+		return r.inPlaceOf(ref, false)
+	}}
+	if len(readers) > 0 {
+		r.eachBoundTree(inliner.apply)
+	}
+}
+
+// inPlaceOf returns a CTE's tree, or a copy of it, under a reader's columns.
+func (r *rewriter) inPlaceOf(ref *plan.CTERef, copied bool) plan.Node {
+	root, renaming := ref.CTE.Root, plan.Renaming(nil)
+	if copied {
+		root, renaming = r.clone(root)
+	}
+	sources := make([]plan.ColumnID, len(ref.Columns))
+	for i, position := range ref.Positions {
+		sources[i] = renaming.Of(ref.CTE.Columns[position])
+	}
+	if ref.CTE.Fenced {
+		root = &plan.Fence{Input: root}
+	}
+	return r.aliases(root, ref.Columns, sources)
 }
 
 // isCheap reports whether a tree is no more than a filtered scan, or has no rows.
@@ -41,6 +73,8 @@ func isCheap(node plan.Node) bool {
 	switch n := node.(type) {
 	case *plan.Scan:
 		return true
+	case *plan.Fence:
+		return isCheap(n.Input)
 	case *plan.Filter:
 		return !slices.ContainsFunc(n.Conditions, (*plan.Expr).Volatile) && isCheap(n.Input)
 	case *plan.Project:

@@ -23,8 +23,8 @@ func (r *rewriter) resolveLaterals(node plan.Node, above []*plan.Expr) {
 	switch n := node.(type) {
 	case *plan.Filter:
 		r.resolveLaterals(n.Input, slices.Concat(n.Conditions, above))
-	case *plan.Project:
-		r.resolveLaterals(n.Input, above)
+	case *plan.Project, *plan.Sequence:
+		r.resolveLaterals(*n.Inputs()[0], above)
 	case *plan.Join:
 		left, right := conditionsOnSides(n, above)
 		r.resolveLaterals(n.Left, left)
@@ -47,12 +47,17 @@ func (r *rewriter) joinDomain(j *plan.Join, above []*plan.Expr) {
 
 	var reads plan.ColumnSet
 	plan.Walk(j.Right, func(node plan.Node) { reads.AddAll(plan.NodeReads(node)) })
+	if j.Row != 0 {
+		reads.Add(j.Row)
+	}
 	if outer := reads.Intersect(plan.Output(j.Left)); !outer.Empty() {
 		d := r.shareDomain(&j.Left, outer)
+		d.row = j.Row
 		right, names := d.push(j.Right)
-		j.Right, j.Conditions = right, append(d.match(nil, names), j.Conditions...)
+		// What can fail must see only the rows that belong to some row of the domain.
+		j.Right, j.Conditions = &plan.Fence{Input: right}, append(d.match(nil, names), j.Conditions...)
 	}
-	j.Lateral = false
+	j.Lateral, j.Row = false, 0
 }
 
 // domain is the distinct values of some columns of a lateral join's left side.
@@ -63,6 +68,13 @@ type domain struct {
 	outer     plan.ColumnSet
 	positions []int
 	notNull   plan.ColumnSet
+	// row, if set, is among the outer columns and differs in each left row.
+	row plan.ColumnID
+}
+
+// affects reports whether a tree must be computed for each row of the domain.
+func (d *domain) affects(node plan.Node) bool {
+	return readsAny(node, d.outer) || d.row != 0 && isVolatile(node)
 }
 
 // shareDomain makes the left side a CTE, and returns the domain of its outer columns.
@@ -125,13 +137,13 @@ func (d *domain) match(left, right plan.Renaming) []*plan.Expr {
 // push returns the rows that node gives for each row of the domain, along with that
 // row, and the names that its columns have there.
 func (d *domain) push(node plan.Node) (plan.Node, plan.Renaming) {
-	if !readsAny(node, d.outer) {
+	if !d.affects(node) {
 		rows, names := d.read()
 		return &plan.Join{Left: rows, Right: node}, names
 	}
 	switch n := node.(type) {
 	case *plan.Values:
-		return d.push(d.spreadRows(n, func(e *plan.Expr) bool { return len(e.Args) > 0 || e.Op == plan.Ref }))
+		return d.push(d.spreadRows(n, func(e *plan.Expr) bool { return !isConstant(e) }))
 	case *plan.Generate:
 		rows, names := d.read()
 		plan.MapReads(n, names.Of)
@@ -148,6 +160,10 @@ func (d *domain) push(node plan.Node) (plan.Node, plan.Renaming) {
 	names := d.pushAt(node.Inputs()[0])
 	plan.MapReads(node, names.Of)
 	switch n := node.(type) {
+	case *plan.Serial:
+		n.Order = after(names.Of(d.row), n.Order)
+	case *plan.Sequence:
+		n.Order = after(names.Of(d.row), n.Order)
 	case *plan.Window:
 		n.Partition = distinct(append(d.list(names), n.Partition...))
 	case *plan.Limit:
@@ -189,9 +205,9 @@ func (d *domain) pushJoin(n *plan.Join) (plan.Node, plan.Renaming) {
 		// From here on the right side depends on the left alone.
 		names = d.pushAt(&n.Left)
 		plan.Walk(n.Right, func(node plan.Node) { plan.MapReads(node, names.Of) })
-	case n.Kind != plan.FullJoin && !readsAny(n.Right, d.outer):
+	case n.Kind != plan.FullJoin && !d.affects(n.Right):
 		names = d.pushAt(&n.Left)
-	case n.Kind == plan.InnerJoin && !readsAny(n.Left, d.outer):
+	case n.Kind == plan.InnerJoin && !d.affects(n.Left):
 		names = d.pushAt(&n.Right)
 	default:
 		return d.pushBothSides(n)

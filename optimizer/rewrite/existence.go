@@ -20,7 +20,7 @@ type thinner struct {
 }
 
 func (r *rewriter) thinJoins() {
-	if !r.hasJoin() {
+	if !hasJoin(r.query.Root) {
 		return
 	}
 	t := &thinner{read: plan.SetOf(r.query.Output...), counted: map[*plan.CTE]bool{}, grouped: map[*plan.Join]bool{}}
@@ -31,16 +31,6 @@ func (r *rewriter) thinJoins() {
 		t.visit(root, cte == nil || t.counted[cte])
 		return root
 	})
-}
-
-func (r *rewriter) hasJoin() (found bool) {
-	plan.Walk(r.query.Root, func(node plan.Node) {
-		switch node.(type) {
-		case *plan.Join, *plan.CTERef:
-			found = true
-		}
-	})
-	return found
 }
 
 // visit thins the joins of a tree. counts says that repeats of its rows matter.
@@ -55,7 +45,7 @@ func (t *thinner) visit(node plan.Node, counts bool) {
 	switch n := node.(type) {
 	case *plan.CTERef:
 		t.counted[n.CTE] = t.counted[n.CTE] || counts
-	case *plan.Filter, *plan.Project, *plan.Union:
+	case *plan.Filter, *plan.Project, *plan.Union, *plan.Fence:
 	case *plan.Aggregate:
 		counts = !every(n.Calls, ignoresRepeats)
 	case *plan.Join:

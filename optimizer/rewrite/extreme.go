@@ -14,7 +14,7 @@ import (
 func (r *rewriter) keepExtremes() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		if j, ok := node.(*plan.Join); ok && !givesRight(j.Kind) && !j.Lateral {
-			if keys, test := soleInequality(j); test != nil {
+			if keys, test := soleInequality(j); test != nil && !test.value().ReadsAny(fragileColumns(j.Right)) {
 				r.groupRight(j, keys, test)
 			}
 		}

@@ -15,12 +15,13 @@ func (r *rewriter) foldConstants() {
 	var step func(*plan.Expr) *plan.Expr
 	step = func(e *plan.Expr) *plan.Expr {
 		if sub := e.Subquery; sub != nil && !entered[sub] {
-			entered[sub] = true
+			entered[sub], r.subqueries = true, append(r.subqueries, sub)
 			sub.Root = tree.apply(sub.Root)
 			if sub.Test != nil {
 				sub.Test = sub.Test.Rewrite(step)
 			}
 		}
+		r.effects = r.effects || e.Op == plan.Call && e.Func.InOrder
 		return r.simplifyTop(e)
 	}
 	tree.f = func(node plan.Node) plan.Node {

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -12,6 +13,14 @@ import (
 type guard []*plan.Expr
 
 func (g guard) and(c *plan.Expr) guard { return append(slices.Clip(g), c) }
+
+// protect returns e where the guard holds, and elsewhere null without computing e.
+func (g guard) protect(e *plan.Expr) *plan.Expr {
+	for _, c := range slices.Backward(g) {
+		e = onlyIf(c, e)
+	}
+	return e
+}
 
 // applyGuard keeps a subquery from raising errors for rows that do not need its
 // value, by making all in it that can fail depend on the guard. It reports whether
@@ -24,29 +33,37 @@ func (h *host) applyGuard(j *plan.Join, g guard) bool {
 	if len(g) == 0 {
 		return false
 	}
+	// A guarded key would be computed for each pair of an inner row and a value of the correlation.
+	correlated := readsAny(j.Right, plan.Output(*h.input))
 	var id plan.ColumnID
 	needed := func() *plan.Expr {
 		if id == 0 {
-			all := g[len(g)-1]
-			for _, c := range slices.Backward(g[:len(g)-1]) {
-				all = onlyIf(c, all)
-			}
+			all := g[:len(g)-1].protect(g[len(g)-1])
 			id = h.define(h.input, "needed", coalesce(all, plan.Boolean(false)))
 		}
 		return h.columns.Ref(id)
 	}
 	guardNode := func(node plan.Node) {
-		if join, ok := node.(*plan.Join); ok {
-			if join.Kind == plan.SingleJoin {
-				join.Conditions = append(join.Conditions, needed())
-			}
-			return
-		}
 		plan.VisitExprs(node, func(e **plan.Expr) {
-			if !isJoinKey(node, *e) {
-				*e = guardFailures(*e, needed)
+			switch n := node.(type) {
+			case *plan.Generate:
+				// The function itself can fail, but not for null arguments.
+				if !isConstant(*e) || every(n.Args, isConstant) && generateFails(n) {
+					*e = onlyIf(needed(), *e)
+				}
+			case *plan.Join:
+				if n != j && (!correlated || !props.IsEquality(*e)) {
+					*e = guardFailures(*e, needed)
+				}
+			default:
+				if !correlated || !isJoinKey(node, *e) {
+					*e = guardFailures(*e, needed)
+				}
 			}
 		})
+		if join, ok := node.(*plan.Join); ok && join.Kind == plan.SingleJoin {
+			join.Conditions = append(join.Conditions, needed())
+		}
 	}
 	if j.Test != nil {
 		j.Test = guardFailures(j.Test, needed)
@@ -56,11 +73,24 @@ func (h *host) applyGuard(j *plan.Join, g guard) bool {
 	return id != 0
 }
 
-// guardFailures computes the parts of e that can fail only where needed is true. It
+// generateFails reports whether a set-returning function rejects its constant arguments.
+func generateFails(n *plan.Generate) bool {
+	args := make([]*column.Vector, len(n.Args))
+	for i, arg := range n.Args {
+		if isNull(arg) {
+			return false
+		}
+		args[i] = column.VectorOf(arg.Type, arg.Value)
+	}
+	_, err := n.Func.Count(args)
+	return err != nil
+}
+
+// guardFailures computes the parts of e that can fail or have effects only where needed is true. It
 // leaves comparisons in sight, so that a join can still match by them.
 func guardFailures(e *plan.Expr, needed func() *plan.Expr) *plan.Expr {
 	switch {
-	case !e.CanFail():
+	case !e.CanFail() && !e.HasEffects():
 		return e
 	case e.Op != plan.And && (e.Comparison() == 0 || !e.Func.NeverFails):
 		return onlyIf(needed(), e)

@@ -92,6 +92,12 @@ func (in interpreter) run(node plan.Node, outer row) (rows []row) {
 		for _, r := range in.run(n.CTE.Root, nil) {
 			rows = append(rows, rowOf(n.Columns, func(i int) column.Value { return r[n.CTE.Columns[n.Positions[i]]] }))
 		}
+	case *plan.Fence:
+		return in.run(n.Input, outer)
+	case *plan.Sequence:
+		for i, r := range in.run(n.Input, outer) {
+			rows = append(rows, r.with(row{n.Column: column.WordValue(int64(i))}))
+		}
 	case *plan.Filter:
 		rows, _ = partition(in.run(n.Input, outer), func(r row) bool { return in.holds(n.Conditions, outer.with(r)) })
 	case *plan.Project:
@@ -299,6 +305,8 @@ func (in interpreter) value(e *plan.Expr, r row) column.Value {
 		return v
 	case plan.SubqueryOp:
 		return in.subquery(e.Subquery, r)
+	case plan.Try:
+		return in.attempt(e, r)
 	case plan.Case:
 		args := e.Args
 		for len(args) > 1 && in.value(args[0], r) != yes {
@@ -327,4 +335,17 @@ func (in interpreter) subquery(sub *plan.Subquery, outer row) column.Value {
 		return outer.with(rows[0])[sub.Column]
 	}
 	panic(errSecondRow)
+}
+
+func (in interpreter) attempt(e *plan.Expr, r row) (value column.Value) {
+	defer func() {
+		switch problem := recover(); problem {
+		case nil:
+		case failure{errTooSlow}:
+			panic(problem)
+		default:
+			value = e.Args[1].Value
+		}
+	}()
+	return in.value(e.Args[0], r)
 }

@@ -17,7 +17,11 @@ func (r *rewriter) decorrelate(j *plan.Join) plan.Node {
 		j.Right = dropForExistence(j)
 	}
 	outer := plan.Output(j.Left)
-	if !readsAny(j.Right, outer) {
+	volatile := isVolatile(j.Right)
+	if !volatile {
+		j.Row = 0
+	}
+	if j.Row == 0 && !readsAny(j.Right, outer) {
 		j.Lateral = false
 		if !givesRight(j.Kind) && len(j.Conditions) == 0 && j.Test == nil {
 			j.Right = &plan.Limit{Input: j.Right, Count: 1}
@@ -30,10 +34,15 @@ func (r *rewriter) decorrelate(j *plan.Join) plan.Node {
 	if g, ok := j.Right.(*plan.Generate); ok && j.Kind == plan.LeftJoin && len(j.Conditions) == 0 {
 		j.Kind, j.Right = plan.InnerJoin, &plan.Generate{Func: function.Padded(g.Func), Args: g.Args, Columns: g.Columns}
 	}
-	if j.Kind == plan.InnerJoin {
+	// Above the join, a volatile call would be made for each left row.
+	if j.Kind == plan.InnerJoin && (!volatile || j.Row != 0) {
 		if hoisted := r.hoistOverInner(j, outer); hoisted != nil {
 			return hoisted
 		}
+	}
+	// A value that can fail would become a key, which is computed for right rows that no left row asks for.
+	if volatile || plan.NodeReads(j).Intersects(fragileColumns(j.Right)) {
+		return j
 	}
 	if right, conditions, ok := r.lift(j.Right, outer); ok {
 		j.Right, j.Conditions, j.Lateral = right, append(conditions, j.Conditions...), false
@@ -49,7 +58,7 @@ func dropForExistence(j *plan.Join) plan.Node {
 	for right := j.Right; ; right = *right.Inputs()[0] {
 		needless := false
 		switch n := right.(type) {
-		case *plan.Project:
+		case *plan.Project, *plan.Serial, *plan.Fence:
 			needless = anyRow
 		case *plan.Limit:
 			needless = anyRow && n.Offset == 0 && n.Count != 0
@@ -66,12 +75,22 @@ func dropForExistence(j *plan.Join) plan.Node {
 // where the left columns are at hand. It returns nil if it cannot.
 func (r *rewriter) hoistOverInner(j *plan.Join, outer plan.ColumnSet) plan.Node {
 	joinedTo := func(right plan.Node) plan.Node {
-		return r.decorrelate(&plan.Join{Left: j.Left, Right: right, Lateral: true})
+		below := &plan.Join{Left: j.Left, Right: right, Lateral: true}
+		if readsAny(right, outer) {
+			below.Row = j.Row
+		}
+		return r.decorrelate(below)
 	}
 	var node plan.Node
 	switch n := j.Right.(type) {
 	case *plan.Project:
-		node = project(joinedTo(n.Input), n.Definitions)
+		if isUnit(n.Input) {
+			node = project(j.Left, n.Definitions)
+		} else {
+			node = projectMatches(joinedTo(n.Input), n.Definitions)
+		}
+	case *plan.Serial:
+		node = &plan.Serial{Input: joinedTo(n.Input), Definitions: n.Definitions, Order: after(j.Row, n.Order)}
 	case *plan.Filter:
 		node = filter(joinedTo(n.Input), n.Conditions)
 	case *plan.Generate:
@@ -82,7 +101,7 @@ func (r *rewriter) hoistOverInner(j *plan.Join, outer plan.ColumnSet) plan.Node 
 		}
 		node = project(j.Left, definitionsOf(n.Columns, n.Rows[0]))
 	case *plan.Aggregate:
-		if len(n.Keys) > 0 || plan.NodeReads(n).Intersects(outer) {
+		if len(n.Keys) > 0 || plan.NodeReads(n).Intersects(outer) || j.Row != 0 {
 			return nil
 		}
 		input, keys, conditions, ok := r.liftAsKeys(n.Input, outer)
@@ -160,9 +179,18 @@ func (r *rewriter) hoistProjects(j *plan.Join) plan.Node {
 	node := r.decorrelate(j)
 	for _, p := range slices.Backward(hoisted) {
 		plan.VisitExprs(p, func(e **plan.Expr) { *e = onlyIf(matched, *e) })
-		node = project(node, p.Definitions)
+		node = projectMatches(node, p.Definitions)
 	}
 	return node
+}
+
+// projectMatches is project for definitions that have moved above a lateral join. If they can
+// fail, a condition that reads them must not take them back to right rows that have no match.
+func projectMatches(joined plan.Node, definitions []plan.Definition) plan.Node {
+	if slices.ContainsFunc(definitions, func(d plan.Definition) bool { return mayFail(d.Expr) }) && !hasEffects(joined) {
+		joined = &plan.Fence{Input: joined}
+	}
+	return project(joined, definitions)
 }
 
 // isMarker reports whether p only adds the constant true, as hoistProjects itself does.

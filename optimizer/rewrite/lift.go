@@ -21,6 +21,9 @@ func (r *rewriter) lift(node plan.Node, outer plan.ColumnSet) (lifted plan.Node,
 		return filter(input, kept), conditions, ok && movable
 	case *plan.Join:
 		return r.liftJoin(n, outer)
+	case *plan.Fence:
+		input, conditions, ok := r.lift(n.Input, outer)
+		return &plan.Fence{Input: input}, conditions, ok
 	}
 	if plan.NodeReads(node).Intersects(outer) {
 		return nil, nil, false

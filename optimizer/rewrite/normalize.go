@@ -6,6 +6,8 @@
 //   - Each condition is as low as it can go, and so are semi and anti joins.
 //   - Inner joins form groups with nothing between them.
 //   - Every column, call and join is needed, and every CTE is read more than once.
+//   - Definitions with side effects are in Serial nodes, and those that can fail are
+//     computed above the joins and limits that drop rows.
 package rewrite
 
 import (
@@ -20,65 +22,74 @@ import (
 type pass struct {
 	name string
 	run  func(*rewriter)
+	// optional says that the pass only makes the job faster.
+	optional bool
+	// plain says that it can change a tree that isPlain. For so small a query, the
+	// other passes would cost a good part of the time that it runs.
+	plain bool
 }
 
 var passes = []pass{
 	// Folding comes first because it bares the equalities that unnesting looks for.
-	{"fold", (*rewriter).foldConstants},
-	{"unnest", (*rewriter).unnestSubqueries},
-	{"domain", (*rewriter).joinDomains},
-	{"collate", (*rewriter).collateOrders},
-	{"raise", (*rewriter).raiseConstantErrors},
-	{"inline", (*rewriter).inlineCTEs},
-	{"rename", (*rewriter).dropRenames},
-	{"outer", (*rewriter).strengthenJoins},
-	{"project", (*rewriter).liftProjects},
-	{"push", (*rewriter).pushConditions},
-	{"semi", (*rewriter).pushSemiJoins},
-	{"foreign", (*rewriter).openForeignSemiJoins},
-	{"window", (*rewriter).groupWholePartitions},
-	{"pivot", (*rewriter).filterPivots},
-	{"quotient", (*rewriter).divideSums},
-	{"scales", (*rewriter).levelScales},
+	{name: "fold", run: (*rewriter).foldConstants, plain: true},
+	{name: "serialize", run: (*rewriter).serialize, plain: true},
+	{name: "postpone_subqueries", run: (*rewriter).postponeSubqueries},
+	{name: "unnest", run: (*rewriter).unnestSubqueries},
+	{name: "domain", run: (*rewriter).joinDomains},
+	// Unnesting moves expressions from VALUES and joins into Projects.
+	{name: "serialize", run: (*rewriter).serialize},
+	{name: "collate", run: (*rewriter).collateOrders, plain: true},
+	{name: "raise", run: (*rewriter).raiseConstantErrors, plain: true},
+	{name: "inline", run: (*rewriter).inlineCTEs},
+	{name: "fences", run: (*rewriter).dropIdleFences, optional: true},
+	{name: "renames", run: (*rewriter).dropRenames, optional: true, plain: true},
+	{name: "outer_joins", run: (*rewriter).strengthenJoins, optional: true},
+	{name: "projects", run: (*rewriter).liftProjects, optional: true, plain: true},
+	{name: "push", run: (*rewriter).pushConditions, plain: true},
+	{name: "semi_joins", run: (*rewriter).pushSemiJoins, optional: true},
+	{name: "foreign_semi_joins", run: (*rewriter).openForeignSemiJoins, optional: true},
+	{name: "whole_partitions", run: (*rewriter).groupWholePartitions, optional: true},
+	{name: "pivots", run: (*rewriter).filterPivots, optional: true},
+	{name: "quotients", run: (*rewriter).divideSums, optional: true},
+	{name: "scales", run: (*rewriter).levelScales, optional: true, plain: true},
 	// Keys are known only while scans still have their columns, so pruning follows.
-	{"aggregate", (*rewriter).simplifyAggregates},
-	{"repeats", (*rewriter).dropRepeatChecks},
-	{"prune", (*rewriter).pruneColumns},
-	{"existence", (*rewriter).thinJoins},
-	{"extreme", (*rewriter).keepExtremes},
-	{"trivial", (*rewriter).dropTrivialNodes},
-	{"limit", (*rewriter).pushLimits},
-	{"settle", (*rewriter).settle},
+	{name: "aggregates", run: (*rewriter).simplifyAggregates, optional: true},
+	{name: "repeat_checks", run: (*rewriter).dropRepeatChecks, optional: true},
+	{name: "prune", run: (*rewriter).pruneColumns, plain: true},
+	{name: "existence", run: (*rewriter).thinJoins, optional: true},
+	{name: "extremes", run: (*rewriter).keepExtremes, optional: true},
+	{name: "trivial_nodes", run: (*rewriter).dropTrivialNodes, optional: true, plain: true},
+	{name: "tidy", run: (*rewriter).tidy, plain: true},
+	{name: "postpone", run: (*rewriter).postponeFailures},
+	{name: "limits", run: (*rewriter).pushLimits, optional: true},
 }
 
-// plainPasses are those that can change a tree that isPlain. For so small a query, the
-// others would cost a good part of the time that it runs.
-var plainPasses = []string{"fold", "collate", "raise", "rename", "project", "push", "scales", "prune", "trivial", "settle"}
+// Optional returns the names of the passes that may be left out.
+func Optional() []string {
+	var names []string
+	for _, p := range passes {
+		if p.optional {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
 
 // isPlain reports whether a tree only filters and computes from one table, without a subquery.
 func isPlain(root plan.Node) bool {
-	if !readsOneTable(root) {
-		return false
-	}
-	plain := true
-	plan.Walk(root, func(node plan.Node) {
-		plan.VisitExprs(node, func(e **plan.Expr) {
-			plain = plain && !(*e).Contains(func(part *plan.Expr) bool { return part.Op == plan.SubqueryOp })
-		})
-	})
-	return plain
+	return readsOneTable(root) && !plan.HasExpr(root, (*plan.Expr).HasSubquery)
 }
 
-// Normalize rewrites q in place.
-func Normalize(q *plan.Query) error {
+// Normalize rewrites q in place, without the Optional passes that are disabled.
+func Normalize(q *plan.Query, disabled ...string) error {
 	if row := constantRow(q.Root); row != nil {
 		q.Root = row
 		return nil
 	}
-	r := &rewriter{query: q, columns: q.Columns, boundColumns: len(q.Columns.List)}
+	r := &rewriter{query: q, columns: q.Columns, boundColumns: len(q.Columns.List), disabled: disabled}
 	plain := isPlain(q.Root)
 	for _, p := range passes {
-		if plain && !slices.Contains(plainPasses, p.name) {
+		if plain && !p.plain || p.optional && slices.Contains(disabled, p.name) {
 			continue
 		}
 		if p.run(r); r.err != nil {
@@ -104,20 +115,28 @@ func constantRow(root plan.Node) *plan.Values {
 	return row
 }
 
-// settle tidies what the dropping of nodes has left: Projects that meet, and CTEs
+// tidy deals with what the dropping of nodes has left: Projects that meet, and CTEs
 // that have lost readers. It ends because each further round has one CTE fewer.
-func (r *rewriter) settle() {
+func (r *rewriter) tidy() {
 	for r.err == nil {
-		r.dropRenames()
-		r.liftProjects()
+		r.unlessDisabled("renames", r.dropRenames)
+		r.unlessDisabled("projects", r.liftProjects)
 		r.pruneColumns()
 		ctes := len(plan.CTEs(r.query.Root))
-		if r.inlineCTEs(); len(plan.CTEs(r.query.Root)) == ctes {
+		r.inlineCTEs()
+		if len(plan.CTEs(r.query.Root)) == ctes {
 			return
 		}
+		r.unlessDisabled("fences", r.dropIdleFences)
 		r.pushConditions()
-		r.pushSemiJoins()
-		r.dropTrivialNodes()
+		r.unlessDisabled("semi_joins", r.pushSemiJoins)
+		r.unlessDisabled("trivial_nodes", r.dropTrivialNodes)
+	}
+}
+
+func (r *rewriter) unlessDisabled(name string, run func()) {
+	if !slices.Contains(r.disabled, name) {
+		run()
 	}
 }
 
@@ -126,6 +145,11 @@ type rewriter struct {
 	query        *plan.Query
 	columns      *plan.Columns
 	boundColumns int
+	disabled     []string
+	// effects says that some call has side effects, and subqueries lists all that the
+	// binder made. Folding finds both out.
+	effects    bool
+	subqueries []*plan.Subquery
 	// unfoldable holds the constant expressions that raise an error.
 	unfoldable map[*plan.Expr]error
 	// shared describes the left sides that have become CTEs, while joinDomains runs.
@@ -158,6 +182,24 @@ func (r *rewriter) eachTree(f func(root plan.Node, cte *plan.CTE) plan.Node) {
 	r.query.Root = f(r.query.Root, nil)
 	for _, cte := range slices.Backward(plan.CTEs(r.query.Root)) {
 		cte.Root = f(cte.Root, cte)
+	}
+}
+
+// eachBoundTree replaces the query's tree, each subquery's and each CTE's, before unnesting.
+func (r *rewriter) eachBoundTree(f func(plan.Node) plan.Node) {
+	roots := []*plan.Node{&r.query.Root}
+	for _, sub := range r.subqueries {
+		roots = append(roots, &sub.Root)
+	}
+	seen := map[*plan.CTE]bool{}
+	for ; len(roots) > 0; roots = roots[1:] {
+		*roots[0] = f(*roots[0])
+		plan.Walk(*roots[0], func(node plan.Node) {
+			if ref, ok := node.(*plan.CTERef); ok && !seen[ref.CTE] {
+				seen[ref.CTE] = true
+				roots = append(roots, &ref.CTE.Root)
+			}
+		})
 	}
 }
 

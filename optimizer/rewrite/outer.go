@@ -23,8 +23,8 @@ func (r *rewriter) strengthenJoins() {
 				below[i], _ = r.inline(c, values)
 			}
 			visit(n.Input, below)
-		case *plan.Aggregate:
-			visit(n.Input, above)
+		case *plan.Aggregate, *plan.Fence:
+			visit(*n.Inputs()[0], above)
 		case *plan.Join:
 			if n.Kind == plan.SingleJoin && memo.Of(n.Right).MatchesAtMostOnce(n.Conditions) {
 				n.Kind = plan.LeftJoin

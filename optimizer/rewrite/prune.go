@@ -119,6 +119,8 @@ func (p *pruner) narrowAggregate(n *plan.Aggregate) plan.Node {
 	switch {
 	case len(n.Calls) > 0:
 		return n
+	case len(n.Keys) == 0 && p.effects && hasEffects(n):
+		return n
 	case len(n.Keys) == 0:
 		return unit()
 	case p.memo.Of(n.Input).IsKey(plan.SetOf(n.Keys...)):

@@ -13,7 +13,7 @@ import (
 // Conditions keep their order, those from below first. One that can fail passes a
 // node only if all before it did, so it never meets a row that they would have
 // stopped. Joins are the exception, as in PostgreSQL: a condition on one side is
-// tried before the join. A volatile condition stays where it is.
+// tried before the join, unless a Fence is in the way. A volatile condition stays where it is.
 type pusher struct {
 	*rewriter
 	// wanted has, for each reader of a CTE, what it asks of the CTE's rows.
@@ -23,7 +23,7 @@ type pusher struct {
 func (r *rewriter) pushConditions() {
 	p := &pusher{rewriter: r, wanted: map[*plan.CTE][]*plan.Expr{}}
 	r.eachTree(func(root plan.Node, cte *plan.CTE) plan.Node {
-		if cte == nil {
+		if cte == nil || r.effects && hasEffects(root) {
 			return p.push(root, nil)
 		}
 		return p.push(root, []*plan.Expr{disjunction(p.wanted[cte])})
@@ -58,7 +58,15 @@ func (p *pusher) push(node plan.Node, conditions []*plan.Expr) plan.Node {
 		n.Seed, n.Step = p.push(n.Seed, nil), p.push(n.Step, nil)
 	case *plan.Join:
 		return p.pushIntoJoin(n, conditions)
-	case *plan.Effects, *plan.ByKey, *plan.Sequence:
+	case *plan.Fence:
+		return p.pushThroughFence(n, conditions)
+	case *plan.Serial, *plan.Sequence:
+		input := n.Inputs()[0]
+		given := plan.Output(*input)
+		passed, stuck := sift(conditions, func(c *plan.Expr) (*plan.Expr, bool) { return c, c.ReadsOnly(given) })
+		*input = p.push(*input, passed)
+		return filter(n, stuck)
+	case *plan.Effects, *plan.ByKey:
 		for _, input := range n.Inputs() {
 			*input = p.push(*input, nil)
 		}
@@ -99,6 +107,7 @@ func (p *pusher) pushIntoGroups(node plan.Node, keys []plan.ColumnID, conditions
 	return filter(node, stuck)
 }
 
+// pushIntoBranches gives each branch the conditions. A set operation is a fence too.
 func (p *pusher) pushIntoBranches(n *plan.Union, conditions []*plan.Expr) {
 	for b, branch := range n.Branches {
 		sources := map[plan.ColumnID]*plan.Expr{}
@@ -108,6 +117,9 @@ func (p *pusher) pushIntoBranches(n *plan.Union, conditions []*plan.Expr) {
 		own := make([]*plan.Expr, len(conditions))
 		for i, c := range conditions {
 			own[i] = c.Substitute(sources)
+		}
+		if _, fenced := branch.(*plan.Fence); !fenced && len(own) > 0 && hasJoin(branch) && slices.ContainsFunc(own, failsIn(branch)) {
+			branch = &plan.Fence{Input: branch}
 		}
 		n.Branches[b] = p.push(branch, own)
 	}

@@ -41,8 +41,8 @@ func hasOneRow(node plan.Node) bool {
 		return len(n.Rows) == 1
 	case *plan.Aggregate:
 		return len(n.Keys) == 0
-	case *plan.Project:
-		return hasOneRow(n.Input)
+	case *plan.Project, *plan.Serial, *plan.Sequence, *plan.Fence:
+		return hasOneRow(*n.Inputs()[0])
 	case *plan.Join:
 		return hasOneRow(n.Left) && (n.Kind == plan.SingleJoin || n.Kind == plan.MarkJoin ||
 			n.Kind == plan.InnerJoin && len(n.Conditions) == 0 && hasOneRow(n.Right))
@@ -69,4 +69,19 @@ func asInnerJoin(node plan.Node) (*plan.Join, bool) {
 // givesRight reports whether a join of the kind gives its right side's columns.
 func givesRight(kind plan.JoinKind) bool {
 	return kind != plan.SemiJoin && kind != plan.AntiJoin && kind != plan.MarkJoin
+}
+
+func isVolatile(root plan.Node) bool { return plan.HasExpr(root, (*plan.Expr).Volatile) }
+
+func hasEffects(root plan.Node) bool { return plan.HasExpr(root, (*plan.Expr).HasEffects) }
+
+// hasJoin reports whether a tree has a join, or a CTE that might.
+func hasJoin(root plan.Node) bool {
+	return plan.HasNode(root, func(node plan.Node) bool {
+		switch node.(type) {
+		case *plan.Join, *plan.CTERef:
+			return true
+		}
+		return false
+	})
 }

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -22,12 +23,10 @@ type unnester struct {
 func (r *rewriter) unnestSubqueries() {
 	u := &unnester{rewriter: r, unnested: map[*plan.Subquery]bool{}}
 	u.tree.f = u.unnest
-	r.query.Root = u.tree.apply(r.query.Root)
+	r.query.Root, r.subqueries = u.tree.apply(r.query.Root), nil
 }
 
-func hasSubquery(e *plan.Expr) bool {
-	return e.Contains(func(part *plan.Expr) bool { return part.Op == plan.SubqueryOp })
-}
+func hasSubquery(e *plan.Expr) bool { return e.HasSubquery() }
 
 // unnest removes the subqueries of a node whose inputs have none.
 func (u *unnester) unnest(node plan.Node) plan.Node {
@@ -36,6 +35,10 @@ func (u *unnester) unnest(node plan.Node) plan.Node {
 		return u.where(n.Input, n.Conditions)
 	case *plan.Project:
 		plan.VisitExprs(n, u.hostAt(&n.Input).extractAt)
+	case *plan.Serial:
+		h := u.hostAt(&n.Input)
+		h.order = n.Order
+		plan.VisitExprs(n, h.extractAt)
 	case *plan.Join:
 		return u.join(n)
 	case *plan.Values:
@@ -70,6 +73,9 @@ func (u *unnester) join(j *plan.Join) plan.Node {
 	if j.Kind == plan.RightJoin {
 		j.Kind, j.Left, j.Right = plan.LeftJoin, j.Right, j.Left
 	}
+	if j.Lateral && isVolatile(j.Right) && readsAny(j.Right, plan.Output(j.Left)) {
+		u.runPerRow(j, takeOrder(&j.Left))
+	}
 	nested, plain := partition(j.Conditions, hasSubquery)
 	j.Conditions = plain
 	if j.Kind == plan.InnerJoin {
@@ -102,6 +108,12 @@ func (u *unnester) join(j *plan.Join) plan.Node {
 		j.Right, j.Conditions, j.Lateral = u.where(j.Right, append(j.Conditions, twoSided...)), nil, true
 	}
 	return u.decorrelate(j)
+}
+
+// runPerRow makes a lateral join compute its right side for each left row, in an order.
+func (r *rewriter) runPerRow(j *plan.Join, order []plan.SortKey) {
+	j.Row = r.columns.Add("outer_row", column.Int8.Type())
+	j.Left = &plan.Sequence{Input: j.Left, Column: j.Row, Order: slices.Clone(order)}
 }
 
 // subqueryReads returns every column that is read within e's subqueries.

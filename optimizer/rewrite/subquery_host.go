@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -12,6 +14,8 @@ type host struct {
 	input *plan.Node
 	// hidden are columns that the expressions may read but that are not known here.
 	hidden plan.ColumnSet
+	// order is that in which the rows run a subquery with side effects.
+	order []plan.SortKey
 	// joined holds the values of the subqueries that are known for every row.
 	joined map[*plan.Subquery]*plan.Expr
 }
@@ -36,6 +40,11 @@ func (h *host) extract(e *plan.Expr, g guard) *plan.Expr {
 		} else {
 			args[i] = h.extract(arg, g)
 		}
+		guards := !isBranch && e.Op != plan.Call && slices.ContainsFunc(e.Args[i+1:], hasSubquery)
+		if guards && args[i].Volatile() && !args[i].ReadsAny(h.hidden) {
+			// It decides about a subquery as well as about e, and must do both with one value.
+			args[i] = h.columns.Ref(h.defineInOrder(g.protect(args[i])))
+		}
 		switch {
 		case isBranch:
 			g = g.and(notTrue(args[i-1]))
@@ -48,6 +57,13 @@ func (h *host) extract(e *plan.Expr, g guard) *plan.Expr {
 		}
 	}
 	return withArgs(e, args)
+}
+
+// defineInOrder adds a column to the host's rows.
+func (h *host) defineInOrder(e *plan.Expr) plan.ColumnID {
+	id := h.columns.Add("condition", e.Type)
+	*h.input = definedInOrder(*h.input, []plan.Definition{{Column: id, Expr: e}}, h.order)
+	return id
 }
 
 func notTrue(c *plan.Expr) *plan.Expr {
@@ -77,8 +93,15 @@ func (h *host) instance(sub *plan.Subquery, g guard) (j *plan.Join, value plan.C
 	return j, value
 }
 
-func (h *host) attach(j *plan.Join) {
-	j.Left = *h.input
+// runsPerRow reports whether a subquery must not share its result among rows that agree.
+func (h *host) runsPerRow(sub *plan.Subquery, j *plan.Join) bool {
+	return isVolatile(j.Right) && (sub.PerRow || readsAny(j.Right, plan.Output(*h.input)))
+}
+
+func (h *host) attach(j *plan.Join, perRow bool) {
+	if j.Left = *h.input; perRow {
+		h.runPerRow(j, h.order)
+	}
 	*h.input = h.decorrelate(j)
 }
 
@@ -95,9 +118,14 @@ func (h *host) valueOf(e *plan.Expr, g guard) *plan.Expr {
 	case !hasOneRow(j.Right):
 		j.Kind = plan.SingleJoin
 	}
+	perRow := h.runsPerRow(e.Subquery, j)
+	if len(g) == 0 && !perRow && hasEffects(j.Right) && !hasOneRow(*h.input) {
+		// It runs once if there is a row, and else not at all.
+		g = guard{plan.Boolean(true)}
+	}
 	guardByCorrelation(j.Right, plan.Output(*h.input))
 	guarded := h.applyGuard(j, g)
-	h.attach(j)
+	h.attach(j, perRow)
 	result := widen(h.columns.Ref(value), e.Type)
 	if !guarded {
 		if h.joined == nil {
@@ -118,11 +146,12 @@ func (h *host) joinCondition(c *plan.Expr) bool {
 		return false
 	}
 	j, _ := h.instance(c.Subquery, nil)
+	perRow := h.runsPerRow(c.Subquery, j)
 	if kind == plan.AntiJoin && j.Test != nil &&
 		!props.NeverNull(j.Test, props.Of(*h.input).NotNull.Union(props.Of(j.Right).NotNull)) {
 		mark := h.columns.Add("mark", column.Bool.Type())
 		j.Kind, j.Mark = plan.MarkJoin, mark
-		h.attach(j)
+		h.attach(j, perRow)
 		*h.input = filter(*h.input, []*plan.Expr{negate(h.columns.Ref(mark))})
 		return true
 	}
@@ -130,6 +159,6 @@ func (h *host) joinCondition(c *plan.Expr) bool {
 	if j.Test != nil {
 		j.Conditions, j.Test = conjuncts(j.Test), nil
 	}
-	h.attach(j)
+	h.attach(j, perRow)
 	return true
 }

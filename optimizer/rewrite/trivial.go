@@ -29,7 +29,7 @@ func (r *rewriter) dropTrivialNodes() {
 			if len(n.Keys) > 0 && isEmpty(n.Input) {
 				return emptyLike(n)
 			}
-		case *plan.Filter, *plan.Project, *plan.Window:
+		case *plan.Filter, *plan.Project, *plan.Window, *plan.Serial, *plan.Sequence, *plan.Fence:
 			if isEmpty(*n.Inputs()[0]) {
 				return emptyLike(n)
 			}

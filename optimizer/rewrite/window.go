@@ -14,7 +14,7 @@ func (r *rewriter) groupWholePartitions() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		n, ok := node.(*plan.Window)
 		if !ok || !readsOneTable(n.Input) || !isRepeatable(n.Input) ||
-			len(n.Order) > 0 || !every(n.Calls, aggregatesPartition) {
+			len(n.Order)+len(n.Ties) > 0 || !every(n.Calls, aggregatesPartition) {
 			return node
 		}
 		input, names := r.clone(n.Input)

@@ -90,8 +90,11 @@ func describe(score *physical.Score, stage *physical.Stage) []string {
 		s.add("next=%s", s.names(spec.Columns))
 	case *physical.Filter:
 		s.where(spec.Conditions)
-	case *physical.Transformer, *physical.Modify:
-		s.definitions(physical.DefinitionsOf(spec))
+	case *physical.Transformer:
+		s.addIf(spec.RowByRow, "row by row")
+		s.definitions(spec.Definitions)
+	case *physical.Modify:
+		s.definitions(spec.Definitions)
 	case *physical.Switch:
 		for _, e := range spec.Cases {
 			s.add("case=%s", s.expr(e))

@@ -88,6 +88,23 @@ func choice(options []string, store func(*Values, int), unsupported ...string) a
 	}
 }
 
+// choices takes any number of the options, with commas between them.
+func choices(options []string, store func(*Values, []string)) assigner {
+	one := choice(options, nil)
+	return func(v *Values, name, value string) (string, error) {
+		var chosen []string
+		for _, word := range strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' }) {
+			word, err := one(v, name, word)
+			if err != nil {
+				return "", err
+			}
+			chosen = append(chosen, word)
+		}
+		store(v, chosen)
+		return strings.Join(chosen, ", "), nil
+	}
+}
+
 func isolation(store func(v *Values, repeatable bool)) assigner {
 	levels := []string{"repeatable read", "read committed", "read uncommitted"}
 	return choice(levels, func(v *Values, i int) {

@@ -30,6 +30,11 @@ var table = []Setting{
 		Description: "Gives every stage players of its own.",
 	},
 	{
+		Name:        "apt_disable_optimizations",
+		assign:      choices(optimizer.Optimizations(), func(v *Values, names []string) { v.DisabledOptimizations = names }),
+		Description: "Lists the optional rewrites and planning steps that are not to be used.",
+	},
+	{
 		Name: "apt_distribute", initial: "auto",
 		assign:      choice([]string{"auto", "on", "off"}, func(v *Values, i int) { v.Distribute = Distribution(i) }),
 		Description: "Says when jobs use a cluster's other hosts.",

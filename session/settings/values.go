@@ -52,6 +52,7 @@ type Values struct {
 	DisableCombination, ForceParallel, ForceSpill bool
 	ForceJoin                                     optimizer.JoinMethod
 	ForceAggregator                               optimizer.AggregatorMethod
+	DisabledOptimizations                         []string
 	// NodePool has the nodes on other hosts that a job may use, as far as Distribute lets it.
 	Distribute Distribution
 	NodePool   string

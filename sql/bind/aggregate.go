@@ -31,9 +31,6 @@ func (b *binder) sameAggregate(c, o *aggregateCall) bool {
 		!c.filter.Volatile() && !slices.ContainsFunc(c.args, (*plan.Expr).Volatile)
 }
 
-// orderBlind lists the aggregates on whose results an ORDER BY in the call has no bearing.
-var orderBlind = []string{"avg", "bool_and", "bool_or", "count", "every", "max", "min", "sum"}
-
 // aggregate binds a call and returns a reference to its result. The call belongs to
 // the innermost block whose columns it reads.
 func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
@@ -128,8 +125,8 @@ func (b *binder) aggregateCalls(input plan.Node, calls []*aggregateCall) (plan.N
 	args := b.projectOver(filters.node())
 	for i, c := range calls {
 		for _, arg := range c.args {
-			// A row that the filter rejects must not raise an error.
-			if filter := planned[i].Filter; filter != 0 && arg.CanFail() {
+			// A row that the filter rejects must raise no error and have no effect.
+			if filter := planned[i].Filter; filter != 0 && (arg.CanFail() || arg.HasEffects()) {
 				arg = ifElse(b.columns.Ref(filter), arg, nullOf(arg.Type))
 			}
 			planned[i].Args = append(planned[i].Args, args.sharedColumn(c.function.Name+"_arg", arg))

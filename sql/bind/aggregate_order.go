@@ -33,18 +33,13 @@ func (s *scope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
 	}
 	args = bySortKeys(order.Keys, args)
 	collects := !call.function.Result.InWords() && call.function.Result.Kind != column.Numeric || call.function.Result.Array
-	if (len(order.Keys) > 0 || call.distinct && collects) && !orderIsIrrelevant(call.function) {
+	if (len(order.Keys) > 0 || call.distinct && collects) && call.function.SeesOrder() {
 		for i := 0; call.distinct && i < order.Passed; i++ {
 			order.Keys = append(order.Keys, column.SortKey{Column: i})
 		}
 		call.function, call.args = call.function.OrderedBy(order), args
 	}
 	return nil
-}
-
-// orderIsIrrelevant reports whether no order of the rows changes a's result. Floats round.
-func orderIsIrrelevant(a *function.Aggregate) bool {
-	return slices.Contains(orderBlind, a.Name) && !a.Result.Kind.IsFloat()
 }
 
 // orderedSetCall binds a call with WITHIN GROUP.

@@ -34,19 +34,12 @@ func (s *scope) arraySubquery(sub *plan.Subquery, rel relation, at int32) (*plan
 	if err != nil {
 		return nil, s.locate(at, err)
 	}
-	call := plan.AggregateCall{Column: s.columns.Add("array", f.Result), Func: f, Args: slices.Clone(rel.ids)}
-	if len(rel.order) > 0 {
-		order := function.Ordering{Passed: 1}
-		for _, key := range rel.order {
-			if !slices.Contains(call.Args, key.Column) {
-				call.Args = append(call.Args, key.Column)
-			}
-			order.Keys = append(order.Keys, column.SortKey{Column: slices.Index(call.Args, key.Column), Direction: key.Direction})
-		}
-		call.Func = f.OrderedBy(order)
+	call := &aggregateCall{
+		column: s.columns.Add("array", f.Result), function: f, args: []*plan.Expr{s.columns.Ref(rel.ids[0])}, filter: plan.Boolean(true),
 	}
-	sub.Kind, sub.Column = plan.ScalarSubquery, call.Column
-	sub.Root = &plan.Aggregate{Input: rel.node, Calls: []plan.AggregateCall{call}}
+	s.takeInOrder(call, rel.order)
+	input, calls := s.aggregateCalls(rel.node, []*aggregateCall{call})
+	sub.Kind, sub.Column, sub.Root = plan.ScalarSubquery, call.column, &plan.Aggregate{Input: input, Calls: calls}
 	return &plan.Expr{Op: plan.Coalesce, Type: f.Result, Args: []*plan.Expr{subqueryExpr(sub, f.Result), emptyArray(element)}}, nil
 }
 

@@ -21,6 +21,7 @@ type cte struct {
 	bound   relation
 	// shared is nil if the query reads an enclosing query's columns.
 	shared *plan.CTE
+	reads  int
 }
 
 // with returns a scope that also sees the queries of a WITH clause, if there is one.
@@ -50,8 +51,7 @@ func (s *scope) with(n *pg.WithClause) (*scope, error) {
 	return s, nil
 }
 
-// defineCTE binds a WITH query. MATERIALIZED and its opposite cannot change a
-// result, so the choice is left to the optimizer.
+// defineCTE binds a WITH query.
 func (s *scope) defineCTE(n *pg.CommonTableExpr, mayRecurse bool) (*cte, error) {
 	c := &cte{name: n.Ctename, home: s, definition: n, recursive: mayRecurse && len(mentionsOf(n.Ctename, n)) > 0}
 	if !c.recursive && (n.SearchClause != nil || n.CycleClause != nil) {
@@ -105,13 +105,26 @@ func (c *cte) read(reader *block) (relation, error) {
 	if c.working != nil {
 		return c.home.readWorkingTable(c.working, reader), nil
 	}
+	c.reads++
 	if c.shared == nil {
 		rel, err := c.bind()
 		rel.names = c.bound.names
+		if c.isFence() {
+			rel.node = &plan.Fence{Input: rel.node}
+		}
 		return rel, err
 	}
+	c.shared.Fenced = c.shared.Fenced || c.isFence()
 	if c.bound.ids == nil && c.changesRows() {
 		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.name)
 	}
 	return c.home.readSharedAs(c.bound, c.shared), nil
+}
+
+// isFence reports whether PostgreSQL would materialize the query. The optimizer may still
+// put it in its readers' places, but must give the errors and side effects of one that is.
+func (c *cte) isFence() bool {
+	hint := c.definition.Ctematerialized
+	return hint == pg.CTEMaterialize_CTEMaterializeAlways || c.reads > 1 && hint != pg.CTEMaterialize_CTEMaterializeNever ||
+		c.reads == 1 && !c.changesRows() && plan.HasExpr(c.bound.node, (*plan.Expr).HasEffects)
 }

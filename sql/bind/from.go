@@ -14,8 +14,7 @@ import (
 type source struct {
 	node   plan.Node
 	ranges []*rangeVar
-	// order is the ORDER BY of a lone subquery, which a query that only filters and
-	// projects it keeps.
+	// order is what sorted subqueries leave of their order: see row_order.go.
 	order []plan.SortKey
 }
 

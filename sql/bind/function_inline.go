@@ -186,7 +186,7 @@ func (s *scope) inlineSubquery(call *userCall, body relation, parameters []plan.
 		}
 	}
 	rows, err := s.callRows(call, body, parameters)
-	sub := &plan.Subquery{Kind: plan.ScalarSubquery, Root: rows, Column: body.ids[0]}
+	sub := &plan.Subquery{Kind: plan.ScalarSubquery, Root: rows, Column: body.ids[0], PerRow: plan.HasExpr(rows, (*plan.Expr).Volatile)}
 	if s.block.conditional > 0 {
 		s.block.noteSubquery(sub, call.uses)
 	}
@@ -195,10 +195,6 @@ func (s *scope) inlineSubquery(call *userCall, body relation, parameters []plan.
 
 // callRows returns the rows that a body gives for a call's arguments.
 func (s *scope) callRows(call *userCall, body relation, parameters []plan.ColumnID) (plan.Node, error) {
-	// A subquery runs once for each distinct value that it reads, not once for each row.
-	if len(s.block.everyRange) > 0 && isVolatile(body.node) {
-		return nil, s.unsupported(call.at, "calling a volatile SQL function that has a query for each row")
-	}
 	if !call.Set {
 		body.node = &plan.Limit{Input: body.node, Order: slices.Clone(body.order), Count: 1}
 	}
@@ -208,13 +204,6 @@ func (s *scope) callRows(call *userCall, body relation, parameters []plan.Column
 	}
 	args := s.filter(&plan.Values{Columns: parameters, Rows: [][]*plan.Expr{call.args}}, guards)
 	return &plan.Join{Left: args, Right: body.node, Lateral: true}, s.countRelation()
-}
-
-func isVolatile(root plan.Node) (volatile bool) {
-	walkWithSubqueries(root, func(node plan.Node) {
-		plan.VisitExprs(node, func(e **plan.Expr) { volatile = volatile || (*e).Volatile() })
-	}, func(*plan.Subquery) {})
-	return volatile
 }
 
 // functionInFrom binds an item of FROM that calls functions. A lone SQL function becomes its body.

@@ -20,46 +20,72 @@ type grouping struct {
 	useOf  map[*plan.Expr]use
 }
 
-// group returns the block's groups, and rewrites the targets and HAVING to read them.
-func (q *selection) group(input plan.Node) (plan.Node, error) {
+// group returns the block's groups and their order, and rewrites the targets and HAVING to read them.
+func (q *selection) group(input plan.Node, arriving []plan.SortKey) (plan.Node, []plan.SortKey, error) {
 	input = q.expandGroupedSets(input, pick(q.targets, q.groupBy))
 	g := &grouping{scope: q.scope, node: &plan.Aggregate{}, useOf: map[*plan.Expr]use{}}
 	for _, u := range q.block.uses {
 		g.useOf[u.ref] = u
 	}
-	keys := q.projectOver(input)
-	keyOf := make([]plan.ColumnID, len(q.targets))
-	for _, position := range q.groupBy {
-		t := q.targets[position]
-		id := keys.sharedColumn(t.name, t.Expr)
-		if keyOf[position] = id; !g.keySet.Has(id) {
-			g.keySet.Add(id)
-			g.keys, g.node.Keys = append(g.keys, plan.Definition{Column: id, Expr: t.Expr}), append(g.node.Keys, id)
-		}
-	}
+	input, keyOf := g.defineKeys(input, q)
 	sets := make([]plan.ColumnSet, len(q.block.groupingSets))
 	g.common = g.keySet
 	for i, set := range q.block.groupingSets {
 		sets[i] = plan.SetOf(pick(keyOf, set)...)
 		g.common = g.common.Intersect(sets[i])
 	}
-	g.node.Input, g.node.Calls = q.aggregateCalls(keys.node(), q.block.aggregates)
+	for _, call := range q.block.aggregates {
+		q.takeInOrder(call, arriving)
+	}
+	g.node.Input, g.node.Calls = q.aggregateCalls(input, q.block.aggregates)
+	if err := g.rewriteClauses(q, keyOf); err != nil {
+		return nil, nil, err
+	}
+	groups, err := g.overSets(sets)
+	if len(sets) > 1 {
+		return groups, nil, err
+	}
+	return groups, orderOfGroups(arriving, g.node.Keys), err
+}
 
-	var err error
+// defineKeys returns input with a column for each key, and the key that each target is, or 0.
+func (g *grouping) defineKeys(input plan.Node, q *selection) (plan.Node, []plan.ColumnID) {
+	keys := q.projectOver(input)
+	keyOf := make([]plan.ColumnID, len(q.targets))
+	var twins []plan.Definition
+	for _, position := range q.groupBy {
+		t := q.targets[position]
+		id := keys.sharedColumn(t.name, t.Expr)
+		if g.keySet.Has(id) && len(q.block.groupingSets) > 1 {
+			// Two targets with one value are two keys, since a set may have only one of them.
+			twin := plan.Definition{Column: q.columnLike(id), Expr: q.columns.Ref(id)}
+			id, twins = twin.Column, append(twins, twin)
+		}
+		keyOf[position] = id
+		if !g.keySet.Has(id) {
+			g.keySet.Add(id)
+			g.keys, g.node.Keys = append(g.keys, plan.Definition{Column: id, Expr: t.Expr}), append(g.node.Keys, id)
+		}
+	}
+	return (&projection{input: keys.node(), definitions: twins}).node(), keyOf
+}
+
+// rewriteClauses makes all that comes after grouping read the groups.
+func (g *grouping) rewriteClauses(q *selection, keyOf []plan.ColumnID) (err error) {
 	for i := range q.targets {
-		if q.targets[i].Expr, err = g.rewrite(q.targets[i].Expr); err != nil {
-			return nil, err
+		if key := keyOf[i]; key != 0 && key != g.keyFor(q.targets[i].Expr) {
+			q.targets[i].Expr = q.columns.Ref(key)
+		} else if q.targets[i].Expr, err = g.rewrite(q.targets[i].Expr); err != nil {
+			return err
 		}
 	}
 	for _, call := range q.block.sets {
 		if call.Args, err = g.rewriteAll(call.Args); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if q.having, err = g.rewriteAll(q.having); err != nil {
-		return nil, err
-	}
-	return g.overSets(sets)
+	q.having, err = g.rewriteAll(q.having)
+	return err
 }
 
 // keyFor returns the column of the key that e is, or 0.

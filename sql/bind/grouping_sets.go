@@ -50,13 +50,19 @@ func (g *grouping) unionOfSets(sets []plan.ColumnSet) (plan.Node, error) {
 		}
 		input = &plan.Aggregate{Input: input, Keys: g.node.Keys, Calls: split.Partial, Carried: g.node.Carried}
 	}
+	slices.SortStableFunc(sets, func(a, b plan.ColumnSet) int { return b.Len() - a.Len() })
+	callsOf := make([][]plan.AggregateCall, len(sets))
+	for i, set := range sets {
+		if callsOf[i] = calls; !splits {
+			input, callsOf[i] = g.callsInSet(input, set)
+		}
+	}
 	union := &plan.Union{Columns: plan.Output(&plan.Aggregate{Keys: g.node.Keys, Calls: calls, Carried: g.node.Carried}).List()}
 	levels := []level{g.newLevel(g.keySet, input)}
-	slices.SortStableFunc(sets, func(a, b plan.ColumnSet) int { return b.Len() - a.Len() })
-	for _, set := range sets {
+	for i, set := range sets {
 		from := smallestContaining(levels, set)
 		if !splits || from.keys.Len() > set.Len() {
-			groups, err := g.regroup(from, set, calls)
+			groups, err := g.regroup(from, set, callsOf[i])
 			if err != nil {
 				return nil, err
 			}
@@ -72,6 +78,40 @@ func (g *grouping) unionOfSets(sets []plan.ColumnSet) (plan.Node, error) {
 		union.Columns = append(union.Columns, call.column)
 	}
 	return (&projection{input: union, definitions: finish}).node(), nil
+}
+
+// callsInSet returns the calls for one set, and input with their arguments. A key that
+// the set lacks is null in the direct arguments of an ordered-set aggregate.
+func (g *grouping) callsInSet(input plan.Node, set plan.ColumnSet) (plan.Node, []plan.AggregateCall) {
+	var inSet func(e *plan.Expr, direct []*plan.Expr, inside bool) *plan.Expr
+	inSet = func(e *plan.Expr, direct []*plan.Expr, inside bool) *plan.Expr {
+		inside = inside || slices.Contains(direct, e)
+		if key := g.keyFor(e); inside && key != 0 {
+			if set.Has(key) {
+				return e
+			}
+			return nullOf(e.Type)
+		}
+		clone := *e
+		clone.Args = slices.Clone(e.Args)
+		for i, arg := range e.Args {
+			clone.Args[i] = inSet(arg, direct, inside)
+		}
+		return &clone
+	}
+	calls, args := slices.Clone(g.node.Calls), g.projectOver(input)
+	for i, call := range g.block.aggregates {
+		if len(call.directUses) == 0 {
+			continue
+		}
+		calls[i].Args = slices.Clone(calls[i].Args)
+		for k, arg := range call.args {
+			if e := inSet(arg, call.direct, false); !e.Equal(arg) {
+				calls[i].Args[k] = args.column("direct_arg", e)
+			}
+		}
+	}
+	return args.node(), calls
 }
 
 func (g *grouping) newLevel(keys plan.ColumnSet, root plan.Node) level {

@@ -34,7 +34,9 @@ func (s *scope) join(n *pg.JoinExpr, lateral *scope) (source, error) {
 	}
 	switch {
 	case n.IsNatural || len(n.UsingClause) > 0:
+		order := joined.order
 		joined, err = s.joinUsing(n, join, joined.ranges[:leftCount], joined.ranges[leftCount:])
+		joined.order = order
 	case n.Quals != nil:
 		s.block.clause = inJoin
 		join.Conditions, err = s.seeing(joined.ranges).conditions(n.Quals, "JOIN/ON")
@@ -69,13 +71,14 @@ func (s *scope) joinTo(left source, kind plan.JoinKind, item *pg.Node, lateral *
 		}
 		break
 	}
+	order := s.joinedOrder(join, left.order, right.order)
 	if kind == plan.LeftJoin || kind == plan.FullJoin {
 		s.markOptional(&join.Right, right.ranges)
 	}
 	if kind == plan.RightJoin || kind == plan.FullJoin {
 		s.markOptional(&join.Left, left.ranges)
 	}
-	return source{node: join, ranges: append(left.ranges, right.ranges...)}, join, nil
+	return source{node: join, ranges: append(left.ranges, right.ranges...), order: order}, join, nil
 }
 
 // checkDistinctNames lets two ranges share a name only if they are tables of different schemas.

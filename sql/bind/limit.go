@@ -13,6 +13,7 @@ import (
 )
 
 func (q *selection) bindLimit(n *pg.SelectStmt) (err error) {
+	q.limited = n.LimitCount != nil || n.LimitOffset != nil
 	q.withTies = n.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES
 	if q.withTies && n.LimitCount.GetAConst().GetIsnull() {
 		return sqlerr.New(sqlerr.InvalidRowCountInLimit, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
@@ -58,6 +59,24 @@ func (q *selection) rowCount(node *pg.Node, c clause, none int64, negative sqler
 	return count.Word, nil
 }
 
+// limit applies LIMIT and OFFSET to rows that are in an order. The first keys of it
+// are those of the block's own ORDER BY, which decide what is a tie.
+func (q *selection) limit(input plan.Node, order []plan.SortKey, keys int) (plan.Node, error) {
+	switch {
+	case q.withTies && q.lateCounts != nil:
+		return q.limitAtRunTime(input, order[:keys])
+	case q.lateCounts != nil:
+		return q.limitAtRunTime(input, order)
+	case q.withTies && q.count > 0:
+		return q.limitWithTies(input, order[:keys]), nil
+	case q.offset > 0 || q.count != plan.NoLimit:
+		return &plan.Limit{Input: input, Order: slices.Clone(order), Offset: q.offset, Count: q.count}, nil
+	case q.limited:
+		return &plan.Fence{Input: input}, nil
+	}
+	return input, nil
+}
+
 // limitWithTies keeps the rows that rank no lower than the last one that a Limit would.
 func (q *selection) limitWithTies(input plan.Node, order []plan.SortKey) plan.Node {
 	rank := q.columns.Add("rank", bigintType)
@@ -65,6 +84,21 @@ func (q *selection) limitWithTies(input plan.Node, order []plan.SortKey) plan.No
 	ranked := &plan.Window{Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{{Column: rank, Func: function.Rank}}}
 	kept := &plan.Filter{Input: ranked, Conditions: []*plan.Expr{plan.Compare(function.LessOrEqual, q.columns.Ref(rank), last)}}
 	return &plan.Limit{Input: kept, Order: slices.Clone(order), Offset: q.offset, Count: plan.NoLimit}
+}
+
+// tiesAndNext keeps the rows that WITH TIES has to look at: those up to the first that does not tie.
+func (q *selection) tiesAndNext(input plan.Node, order []plan.SortKey) plan.Node {
+	rank, number := q.columns.Add("rank", bigintType), q.columns.Add("row_number", bigintType)
+	before := q.columns.Add("rank_before", bigintType)
+	ranked := &plan.Window{Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{
+		{Column: rank, Func: function.Rank}, {Column: number, Func: function.RowNumber},
+	}}
+	paired := &plan.Window{
+		Input: ranked, Order: []plan.SortKey{{Column: number}},
+		Calls: []plan.WindowCall{{Column: before, Func: function.Lag, Args: []plan.ColumnID{rank}}},
+	}
+	looked := plan.Compare(function.LessOrEqual, q.columns.Ref(before), bigintConstant(q.offset+q.count))
+	return &plan.Filter{Input: paired, Conditions: []*plan.Expr{plan.OrOf(isNull(q.columns.Ref(before)), looked)}}
 }
 
 // limitAtRunTime applies a LIMIT or OFFSET that has a subquery or an enclosing query's

@@ -14,6 +14,8 @@ type relation struct {
 	ids   []plan.ColumnID
 	names []string
 	order []plan.SortKey
+	// branches, if not 0, says that the first key of order numbers so many branches of a UNION ALL.
+	branches int
 	// targets is the select list, if there is one. An untyped literal in it is text
 	// among ids, but INSERT and set operations may still give it another type.
 	targets []target

@@ -40,6 +40,8 @@ type selection struct {
 	// lateCounts has the LIMIT and OFFSET that only the job can compute.
 	lateCounts map[clause]*plan.Expr
 	withTies   bool
+	// limited says that there is a LIMIT or OFFSET, even one that drops no row.
+	limited bool
 }
 
 // selectBlock binds the clauses in PostgreSQL's order, which decides the first error
@@ -205,46 +207,4 @@ func (q *selection) targetByValue(node *pg.Node) (position int, at int32, err er
 		return 0, 0, errTooManyResults
 	}
 	return len(q.targets) - 1, t.at, nil
-}
-
-// build stacks the block's nodes in the order in which SQL computes its clauses.
-func (q *selection) build() (relation, error) {
-	lent := q.lendWindowOperands()
-	node, order := q.filter(q.from.node, q.where), q.from.order
-	if q.grouped || len(q.block.aggregatesAt) > 0 {
-		var err error
-		if node, err = q.group(node); err != nil {
-			return relation{}, err
-		}
-		node, order = q.filter(node, q.having), nil
-	}
-	node = q.applyWindows(node, lent)
-	node = q.expandSets(node, q.block.sets)
-
-	result := q.projectOver(node)
-	ids, names := make([]plan.ColumnID, len(q.targets)), make([]string, len(q.targets))
-	for i, t := range q.targets {
-		ids[i], names[i] = result.column(t.name, t.asText()), t.name
-	}
-	node = result.node()
-
-	if len(q.orderBy) > 0 || q.distinct || len(q.distinctOn) > 0 {
-		order = sortKeys(q.orderBy, ids)
-	}
-	if q.distinct {
-		node = distinctRows(node, ids[:q.shown])
-	} else if len(q.distinctOn) > 0 {
-		node = &plan.Limit{Input: node, Per: distinctIDs(pick(ids, q.distinctOn)), Order: slices.Clone(order), Count: 1}
-	}
-	if q.lateCounts != nil {
-		var err error
-		if node, err = q.limitAtRunTime(node, order); err != nil {
-			return relation{}, err
-		}
-	} else if q.withTies && q.count > 0 {
-		node = q.limitWithTies(node, order)
-	} else if q.offset > 0 || q.count != plan.NoLimit {
-		node = &plan.Limit{Input: node, Order: slices.Clone(order), Offset: q.offset, Count: q.count}
-	}
-	return relation{node, ids[:q.shown:q.shown], names[:q.shown:q.shown], order, q.targets[:q.shown]}, nil
 }

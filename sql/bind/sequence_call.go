@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -50,7 +51,7 @@ func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &function.Scalar{Name: name, Args: parameters[:len(args)], Result: bigintType, Volatile: true, InOrder: name == "nextval"}
+	f := &function.Scalar{Name: name, Args: parameters[:len(args)], Result: bigintType, Volatile: true, InOrder: true}
 	for i, arg := range args {
 		if !canCoerce(arg.Type, f.Args[i], function.Implicit) {
 			return nil, nil
@@ -61,9 +62,11 @@ func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		return nil, err
 	}
 	if len(nodes) > 0 && nodes[0].GetAConst().GetSval() != nil {
-		if _, err := s.sequenceNamed(nodes[0].GetAConst().GetSval().Sval); err != nil {
+		q, err := s.sequenceNamed(nodes[0].GetAConst().GetSval().Sval)
+		if err != nil {
 			return nil, s.locate(args[0].at, err)
 		}
+		f.State = fmt.Sprint("sequence ", q.ID)
 	}
 	f.Kernel = func(args []*column.Vector, out *column.Vector) error { return s.useSequences(name, args, out) }
 	return plan.Apply(f, exprs...), nil

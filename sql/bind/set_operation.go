@@ -49,6 +49,10 @@ func (s *scope) setOperation(n *pg.SelectStmt) (relation, error) {
 	case pg.SetOperation_SETOP_EXCEPT:
 		return s.matchRows(plan.AntiJoin, left, right)
 	}
+	if n.All && len(left.order)+len(right.order) > 0 {
+		both := s.appendSorted(left, right, types)
+		return both, s.spend(len(types) + len(both.order))
+	}
 	return s.union(left, right, types, n.All), s.spend(len(types))
 }
 
@@ -104,7 +108,7 @@ func (s *scope) matchRows(kind plan.JoinKind, left, right relation) (relation, e
 		}
 		join.Conditions = append(join.Conditions, same)
 	}
-	return relation{node: join, ids: left.ids, names: left.names}, nil
+	return relation{node: &plan.Fence{Input: join}, ids: left.ids, names: left.names}, nil
 }
 
 // matchCounts is INTERSECT ALL or EXCEPT ALL. It counts each distinct row on both
@@ -137,5 +141,6 @@ func (s *scope) matchCounts(op pg.SetOperation, left, right relation, types []co
 		Func: series, Args: []*plan.Expr{plan.Constant(a.Type, column.WordValue(1)), times},
 		Columns: []plan.ColumnID{s.columns.Add("copy", a.Type)},
 	}
-	return relation{node: &plan.Join{Left: groups, Right: copies, Lateral: true}, ids: both.ids[:width:width], names: left.names[:width:width]}, err
+	repeated := &plan.Join{Left: groups, Right: copies, Lateral: true}
+	return relation{node: &plan.Fence{Input: repeated}, ids: both.ids[:width:width], names: left.names[:width:width]}, err
 }

@@ -20,7 +20,7 @@ func (q *selection) lendWindowOperands() (places []**plan.Expr) {
 }
 
 // applyWindows stacks a Window on the input for each different partitioning and order.
-func (q *selection) applyWindows(input plan.Node, lent []**plan.Expr) plan.Node {
+func (q *selection) applyWindows(input plan.Node, lent []**plan.Expr, arriving []plan.SortKey) plan.Node {
 	own := len(q.targets) - len(lent)
 	for i, place := range lent {
 		*place = q.targets[own+i].Expr
@@ -28,7 +28,14 @@ func (q *selection) applyWindows(input plan.Node, lent []**plan.Expr) plan.Node 
 	if q.targets = q.targets[:own]; len(q.block.windows.calls) == 0 {
 		return input
 	}
-	operands := q.projectOver(input)
+	// The filters come first, because the arguments are computed only for the rows that pass.
+	filters := q.projectOver(input)
+	for _, call := range q.block.windows.calls {
+		if call.filter != nil {
+			call.filter = q.columns.Ref(filters.sharedColumn("filter", call.filter))
+		}
+	}
+	operands := q.projectOver(filters.node())
 	var nodes []*plan.Window
 	for _, call := range q.block.windows.calls {
 		n := call.node(operands)
@@ -44,6 +51,11 @@ func (q *selection) applyWindows(input plan.Node, lent []**plan.Expr) plan.Node 
 	slices.SortStableFunc(nodes, compareWindows)
 	input = operands.node()
 	for _, n := range nodes {
+		if slices.ContainsFunc(n.Calls, func(c plan.WindowCall) bool { return c.SeesTies() }) {
+			n.Ties = slices.DeleteFunc(slices.Clone(arriving), func(key plan.SortKey) bool {
+				return slices.Contains(n.Partition, key.Column) || slices.Contains(sortColumns(n.Order), key.Column)
+			})
+		}
 		n.Input, input = input, n
 	}
 	return input
@@ -82,8 +94,7 @@ func (c *windowCall) node(operands *projection) *plan.Window {
 	}
 	call.Filter = define("filter", c.filter)
 	for _, arg := range c.args {
-		// A row that the filter rejects must not raise an error.
-		if c.filter != nil && arg.CanFail() && !c.filter.Volatile() && !c.filter.HasSubquery() {
+		if c.filter != nil && (arg.CanFail() || arg.HasEffects()) {
 			arg = ifElse(c.filter, arg, nullOf(arg.Type))
 		}
 		call.Args = append(call.Args, define("window_arg", arg))

@@ -14,7 +14,7 @@ type Filter struct {
 }
 
 // CompileFilter prepares conditions for batches whose columns are input. They are
-// tested in order, and none raises an error for a row that an earlier one rejected.
+// tested as a Conjunction, so none raises an error for a row that another rejects.
 func CompileFilter(input []plan.ColumnID, conditions []*plan.Expr) *Filter {
 	terms := newTerms(input)
 	f := new(Filter)
@@ -34,11 +34,15 @@ func (f *Filter) Select(in *column.Batch) ([]int32, error) {
 		return f.rows, nil
 	}
 	selected := in.Rows
-	for i := 0; i < len(f.conditions) && selected > 0; i++ {
+	err := Conjunction(len(f.conditions), func(i int) bool { return f.conditions[i].volatile }, func(i int) (bool, error) {
 		if err := f.narrow(f.conditions[i], in, selected); err != nil {
-			return nil, err
+			return false, err
 		}
 		selected = len(f.rows)
+		return selected > 0, nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return f.rows, nil
 }

@@ -98,6 +98,8 @@ func (s *scope) newStep(t *term) step {
 		return s.newCase(t)
 	case plan.Coalesce:
 		return s.newCoalesce(t)
+	case plan.Try:
+		return s.newAttempt(t)
 	case plan.Ref:
 		return failure{sqlerr.New(sqlerr.InternalError, "an expression reads a column that its input lacks")}
 	}
@@ -135,12 +137,13 @@ type branch struct {
 	scope *scope
 	slot  int
 	// cheap says that computing it for other rows too is harmless and quick.
-	cheap bool
+	cheap    bool
+	volatile bool
 }
 
 func newBranch(terms *terms, parent *scope, t *term) branch {
 	s := newScope(terms, parent)
-	return branch{scope: s, slot: s.compile(t), cheap: !t.guarded && !t.costly}
+	return branch{scope: s, slot: s.compile(t), cheap: !t.guarded && !t.costly, volatile: t.volatile}
 }
 
 // branches returns a branch for each term. The first is needed for every row, so

@@ -168,6 +168,10 @@ func (ts *terms) intern(f form, args ...*term) *term {
 	for _, arg := range args {
 		t.guarded, t.volatile, t.costly = t.guarded || arg.guarded, t.volatile || arg.volatile, t.costly || arg.costly
 	}
+	if f.op == plan.Try {
+		t.guarded = false
+		return t
+	}
 	t.noteChain()
 	return t
 }

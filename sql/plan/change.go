@@ -76,11 +76,12 @@ type ByKey struct {
 // Computed is the position of a key that is no stored column.
 const Computed = math.MinInt
 
-// Sequence adds a bigint that grows from row to row, in the order that a query
-// without ORDER BY would show them.
+// Sequence adds a bigint that grows from row to row: in Order, or else in the order
+// that a query without ORDER BY would show them.
 type Sequence struct {
 	Input  Node
 	Column ColumnID
+	Order  []SortKey
 }
 
 // Inputs implements Node.

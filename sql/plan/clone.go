@@ -69,7 +69,11 @@ func Copy(node Node) Node {
 	case *ByKey:
 		return n.copy()
 	case *Sequence:
-		return &Sequence{n.Input, n.Column}
+		return &Sequence{n.Input, n.Column, slices.Clone(n.Order)}
+	case *Serial:
+		return &Serial{n.Input, slices.Clone(n.Definitions), slices.Clone(n.Order)}
+	case *Fence:
+		return &Fence{n.Input}
 	case *Import:
 		return &Import{n.Name, slices.Clone(n.Columns), n.Files, slices.Clone(n.Positions), n.Foreign}
 	case *CTERef:
@@ -129,5 +133,5 @@ func (n *Window) copy() *Window {
 	for i := range calls {
 		calls[i].Args = slices.Clone(calls[i].Args)
 	}
-	return &Window{n.Input, slices.Clone(n.Partition), slices.Clone(n.Order), calls, n.Top}
+	return &Window{n.Input, slices.Clone(n.Partition), slices.Clone(n.Order), slices.Clone(n.Ties), calls, n.Top}
 }

@@ -23,6 +23,7 @@ const (
 	In                    // Args[0] IN (Args[1:]...), all constants that "=" takes with it as they are
 	Case                  // when, then, ..., else; only the branch taken is computed
 	Coalesce              // computed from the left, as far as needed
+	Try                   // Args[0], or the constant Args[1] for any batch of rows in which that fails
 	SubqueryOp            // Subquery; none is left once the plan is unnested
 )
 
@@ -55,6 +56,8 @@ type Subquery struct {
 	Root   Node
 	Column ColumnID
 	Test   *Expr
+	// PerRow says that it runs anew for each row even if it reads none of its columns.
+	PerRow bool
 }
 
 // Comparison returns which comparison e is, or 0.
@@ -77,18 +80,6 @@ func Reads(exprs ...*Expr) ColumnSet {
 		s.AddReads(e)
 	}
 	return s
-}
-
-// Volatile reports whether computing e twice may give two values.
-func (e *Expr) Volatile() bool {
-	return e.Contains(func(part *Expr) bool { return part.Op == Call && part.Func.Volatile })
-}
-
-// CanFail reports whether some row could make e raise an error.
-func (e *Expr) CanFail() bool {
-	return e.Contains(func(part *Expr) bool {
-		return part.Op == SubqueryOp || part.Op == Call && part.callCanFail()
-	})
 }
 
 // HasSubquery reports whether e has a subquery in it.

@@ -40,6 +40,8 @@ func (p exprPrinter) expr(e *Expr) string {
 		return p.operand(e.Args[0]) + " IN (" + format.Join(e.Args[1:], ", ", p.expr) + ")"
 	case Case:
 		return p.cases(e.Args)
+	case Try:
+		return "try(" + p.expr(e.Args[0]) + ")"
 	case Coalesce:
 		return "coalesce(" + format.Join(e.Args, ", ", p.expr) + ")"
 	}
@@ -80,7 +82,7 @@ func (p exprPrinter) condition(e *Expr) string {
 
 // operand writes an argument of an operator.
 func (p exprPrinter) operand(e *Expr) string {
-	if len(e.Args) == 0 || e.Op == Case || e.Op == Coalesce || e.Op == Call && !function.IsOperator(e.Func.Name) {
+	if len(e.Args) == 0 || e.Op == Case || e.Op == Coalesce || e.Op == Try || e.Op == Call && !function.IsOperator(e.Func.Name) {
 		return p.expr(e)
 	}
 	return "(" + p.expr(e) + ")"

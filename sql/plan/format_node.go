@@ -67,7 +67,11 @@ func (p *planPrinter) heading(node Node) string {
 	case *ByKey:
 		return p.byKey(n)
 	case *Sequence:
-		return "sequence " + p.name(n.Column)
+		return "sequence " + p.name(n.Column) + clause("order", p.order(n.Order))
+	case *Serial:
+		return "serial " + format.Join(n.Definitions, ", ", p.definition) + clause("order", p.order(n.Order))
+	case *Fence:
+		return "fence"
 	case *Import:
 		return "import " + n.Name + p.tuple(n.Columns)
 	case *CTERef:
@@ -159,6 +163,7 @@ func (p *planPrinter) byKey(n *ByKey) string {
 
 func (p *planPrinter) window(n *Window) string {
 	text := "window" + clause("per", p.list(n.Partition)) + clause("order", p.order(n.Order))
+	text += clause("ties", p.order(n.Ties))
 	if n.Top > 0 {
 		text += " top " + strconv.FormatInt(n.Top, 10)
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/tutti-sql/tutti/column/decimal"
 )
 
-// callCanFail reports whether a call's own function can raise an error for some
+// CallCanFail reports whether a call's own function can raise an error for some
 // values of its arguments.
-func (e *Expr) callCanFail() bool {
+func (e *Expr) CallCanFail() bool {
 	if safe := e.Func.SafeWith; safe != nil && e.Args[safe.Position].Op == Const {
 		return !safe.Accepts(e.Args[safe.Position].Value)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // Query is a whole plan. Rows have no order between nodes: an order is asked for
-// only by the query as a whole, by a Limit, or by an aggregate call.
+// only by the query as a whole, by a node with an Order, or by an aggregate call.
 type Query struct {
 	Columns *Columns
 	Root    Node
@@ -66,6 +66,8 @@ type CTE struct {
 	Name    string
 	Root    Node
 	Columns []ColumnID
+	// Fenced says that a Fence must go above the tree wherever it replaces a reader.
+	Fenced bool
 }
 
 // CTERef reads a CTE: Columns[i] is CTE.Columns[Positions[i]].
@@ -121,6 +123,9 @@ type Join struct {
 	Conditions  []*Expr
 	// Lateral says that Right may read Left's columns.
 	Lateral bool
+	// Row, if set, tells the left rows of a lateral join apart, and grows in their order.
+	// Right is then computed anew for each of them, because it is volatile.
+	Row ColumnID
 	// Mark is a MarkJoin's column: the OR of Test over the row's matches, in
 	// three-valued logic. Without a Test it says whether there is a match.
 	Mark ColumnID

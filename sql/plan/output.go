@@ -36,11 +36,11 @@ func Output(node Node) ColumnSet {
 		return Output(n.Input).Union(n.Defined())
 	case *Limit:
 		return Output(n.Input)
-	case *Project:
-		s := Output(n.Input)
-		for _, d := range n.Definitions {
-			s.Add(d.Column)
-		}
+	case *Fence:
+		return Output(n.Input)
+	case *Project, *Serial:
+		s := Output(*n.Inputs()[0])
+		VisitDefined(n, func(id *ColumnID) { s.Add(*id) })
 		return s
 	case *Aggregate:
 		s := SetOf(n.Keys...)

@@ -37,9 +37,9 @@ func VisitExprs(node Node, visit func(**Expr)) {
 	case *Filter:
 		visitEach(n.Conditions, visit)
 	case *Project:
-		for i := range n.Definitions {
-			visit(&n.Definitions[i].Expr)
-		}
+		visitEach(n.Definitions, func(d *Definition) { visit(&d.Expr) })
+	case *Serial:
+		visitEach(n.Definitions, func(d *Definition) { visit(&d.Expr) })
 	case *Join:
 		visitEach(n.Conditions, visit)
 		if n.Test != nil {
@@ -75,6 +75,14 @@ func VisitOperands(node Node, visit func(*ColumnID)) {
 	case *Limit:
 		visitEach(n.Per, visit)
 		visitOrder(n.Order, visit)
+	case *Serial:
+		visitOrder(n.Order, visit)
+	case *Sequence:
+		visitOrder(n.Order, visit)
+	case *Join:
+		if n.Row != 0 {
+			visit(&n.Row)
+		}
 	case *Recursion:
 		visitEach(n.Sources[0], visit)
 		visitEach(n.Sources[1], visit)
@@ -109,9 +117,9 @@ func VisitDefined(node Node, visit func(*ColumnID)) {
 	case *Generate:
 		visitEach(n.Columns, visit)
 	case *Project:
-		for i := range n.Definitions {
-			visit(&n.Definitions[i].Column)
-		}
+		visitEach(n.Definitions, func(d *Definition) { visit(&d.Column) })
+	case *Serial:
+		visitEach(n.Definitions, func(d *Definition) { visit(&d.Column) })
 	case *Aggregate:
 		for i := range n.Calls {
 			visit(&n.Calls[i].Column)

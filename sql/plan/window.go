@@ -14,7 +14,9 @@ type Window struct {
 	Input     Node
 	Partition []ColumnID
 	Order     []SortKey
-	Calls     []WindowCall
+	// Ties orders the rows that are peers in Order.
+	Ties  []SortKey
+	Calls []WindowCall
 	// Top, if not 0, says that rows of a greater rank may be left out, because a
 	// Filter above drops them and no call depends on them.
 	Top int64
@@ -97,9 +99,19 @@ func (c *WindowCall) VisitOperands(visit func(*ColumnID)) {
 func (n *Window) visitOperands(visit func(*ColumnID)) {
 	visitEach(n.Partition, visit)
 	visitOrder(n.Order, visit)
+	visitOrder(n.Ties, visit)
 	for i := range n.Calls {
 		n.Calls[i].VisitOperands(visit)
 	}
+}
+
+// SeesTies reports whether the order among peers can change the call's result.
+func (c *WindowCall) SeesTies() bool {
+	if c.Aggregate == nil {
+		return !c.Func.Ranks()
+	}
+	f := c.Frame
+	return c.Aggregate.SeesOrder() || f.Unit == RowsFrame && (f.Start.Kind != Unbounded || f.End.Kind != Unbounded)
 }
 
 // Defined returns the columns of the calls.

@@ -16,6 +16,8 @@ type answer struct {
 	// heading has each column's name, type and modifier.
 	heading string
 	rows    [][]string
+	// calls is how often a Counted query called nextval.
+	calls   string
 	failure *pgconn.PgError
 }
 
@@ -68,6 +70,8 @@ func compare(q randomsql.Query, want, got answer) (Verdict, string) {
 		return compareFailures(q.Errors, want, got), fmt.Sprintf("PostgreSQL: %s\nTutti: %s", want.summary(), got.summary())
 	case want.heading != got.heading:
 		return Different, fmt.Sprintf("columns on PostgreSQL: %s\ncolumns on Tutti: %s", want.heading, got.heading)
+	case want.calls != got.calls:
+		return Different, fmt.Sprintf("calls on PostgreSQL: %s\ncalls on Tutti: %s", want.calls, got.calls)
 	}
 	wanted, given := want.lines(-1), got.lines(-1)
 	slices.Sort(wanted)
@@ -98,7 +102,7 @@ func compareFailures(promise randomsql.Errors, want, got answer) Verdict {
 	case both && want.failure.Code == got.failure.Code,
 		both && promise != randomsql.Determined && want.dependsOnRows() && got.dependsOnRows():
 		return BothFail
-	case promise == randomsql.OrderDependent && got.failure == nil && want.dependsOnRows():
+	case promise >= randomsql.OrderDependent && got.failure == nil && want.dependsOnRows():
 		return OnlyPostgresFails
 	case promise == randomsql.OrderDependent && want.failure == nil && got.dependsOnRows():
 		return OnlyTuttiFails

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/tutti-sql/tutti/sqllogictest/differential/randomsql"
 )
 
 // patience is how long a statement may take before it counts as a deadlock.
@@ -29,6 +31,23 @@ func (c client) ask(ctx context.Context, sql string) (answer, error) {
 		return a, fmt.Errorf("no answer: %w", err)
 	}
 	return a, nil
+}
+
+// answer is ask for a random query. It also notes how many values that takes from the counter.
+func (c client) answer(ctx context.Context, q randomsql.Query) (answer, error) {
+	if !q.Counted {
+		return c.ask(ctx, q.SQL)
+	}
+	if err := c.execute(ctx, "SELECT setval('"+randomsql.Counter+"', 1, false)"); err != nil {
+		return answer{}, err
+	}
+	a, err := c.ask(ctx, q.SQL)
+	if err != nil {
+		return a, err
+	}
+	calls, err := c.ask(ctx, "SELECT nextval('"+randomsql.Counter+"') - 1")
+	a.calls = strings.Join(calls.lines(-1), "")
+	return a, err
 }
 
 func readResult(result *pgconn.ResultReader) answer {

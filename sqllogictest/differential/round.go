@@ -19,6 +19,8 @@ import (
 // shrinkTime bounds the search for a smaller query, and again for smaller tables.
 const shrinkTime = 10 * time.Second
 
+const createCounter = "CREATE SEQUENCE " + randomsql.Counter
+
 // Round is one random schema, loaded into both servers. Its seed decides all that it does.
 type Round struct {
 	// Strict makes an error on Tutti alone a difference, even where SQL allows it.
@@ -75,6 +77,7 @@ func (r *Round) load(ctx context.Context, schema *randomsql.Schema) error {
 	r.loaded = schema
 	start := []string{
 		"RESET ALL; DROP SCHEMA IF EXISTS differential CASCADE; CREATE SCHEMA differential; SET search_path = differential", r.timeZone,
+		createCounter,
 	}
 	tables := schema.Statements(true)
 	if r.Server != "" {
@@ -89,7 +92,7 @@ func (r *Round) run(ctx context.Context, t trial) (verdict Verdict, difference s
 	if err := r.load(ctx, t.schema); err != nil {
 		return Different, "", err
 	}
-	want, err := r.postgres.ask(ctx, t.query.SQL)
+	want, err := r.postgres.answer(ctx, t.query)
 	if err != nil || want.hasNoReference() {
 		return NoReference, "", err
 	}
@@ -97,7 +100,7 @@ func (r *Round) run(ctx context.Context, t trial) (verdict Verdict, difference s
 	if err := r.tutti.execute(ctx, strings.Join(settings, "; ")); err != nil {
 		return Different, "", err
 	}
-	got, err := r.tutti.ask(ctx, t.query.SQL)
+	got, err := r.tutti.answer(ctx, t.query)
 	if err != nil {
 		return Different, "", err
 	}
@@ -143,5 +146,5 @@ func (r *Round) shrink(ctx context.Context, t trial, difference string) (trial, 
 
 func (r *Round) script(t trial) string {
 	tables := t.schema.For(t.query).Statements(true)
-	return strings.Join(slices.Concat([]string{r.timeZone}, tables, t.settings, []string{t.query.SQL}), ";\n") + ";\n"
+	return strings.Join(slices.Concat([]string{r.timeZone, createCounter}, tables, t.settings, []string{t.query.SQL}), ";\n") + ";\n"
 }

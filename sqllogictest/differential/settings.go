@@ -3,6 +3,8 @@ package differential
 import (
 	"fmt"
 	"math/rand/v2"
+
+	"github.com/tutti-sql/tutti/optimizer"
 )
 
 // switches lists the settings that must not change an answer, with the values to draw. "" is the default.
@@ -17,6 +19,7 @@ var switches = []struct {
 	{"apt_disable_combination", []string{"", "", "", "on"}},
 	{"apt_force_spill", []string{"", "", "", "", "on"}},
 	{"apt_batch_rows", []string{"", "", "", "1", "3", "16", "64", "64"}},
+	{"apt_disable_optimizations", append(make([]string, 50), optimizer.Optimizations()...)},
 }
 
 var timeZones = []string{"UTC", "UTC", "America/New_York", "Asia/Kolkata"}

@@ -14,6 +14,8 @@ type Query struct {
 	// Ordered is the number of leading columns whose values come in a determined sequence.
 	Ordered int
 	Errors  Errors
+	// Counted says that the query takes values from Counter, and that their number is determined.
+	Counted bool
 
 	tape *tape
 }
@@ -32,6 +34,9 @@ const (
 	// OrderDependent says that the query has parts that fail for some rows, and which rows
 	// reach them depends on the plan.
 	OrderDependent
+	// OnRejectedRows says that parts fail only for rows that the query rejects. PostgreSQL
+	// meets those rows under some plans, and Tutti must not meet them unless it does.
+	OnRejectedRows
 )
 
 // Query makes a query on the schema.
@@ -74,9 +79,16 @@ func (s *Schema) generate(d dice) Query {
 	d.record = new(tape)
 	g := &generator{dice: &d, schema: s}
 	var q Query
-	if g.chance(20) {
+	switch g.weighted(51, 13, 12, 12, 12) {
+	case 1:
 		q = g.probe()
-	} else {
+	case 2:
+		q = g.observingOrder()
+	case 3:
+		q = g.countingCalls()
+	case 4:
+		q = g.rejectingRows()
+	default:
 		g.risky, g.subqueries = g.chance(15), g.roll(5)
 		r := g.query(request{within: scope{rows: 1}, top: true})
 		q = Query{SQL: r.sql, Ordered: r.ordered}

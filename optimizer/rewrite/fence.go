@@ -1,0 +1,89 @@
+package rewrite
+
+import "github.com/tutti-sql/tutti/sql/plan"
+
+// dropIdleFences removes each Fence that guards nothing, so that joins can move across it. Without
+// side effects, a Fence matters only above a join, since conditions keep their order at every other
+// node. And even there it matters only if its rows meet something that can fail.
+func (r *rewriter) dropIdleFences() {
+	// exposed grows on the way down. Ids are unique, so one set serves all branches.
+	var exposed plan.ColumnSet
+	var visit func(plan.Node) plan.Node
+	visit = func(node plan.Node) plan.Node {
+		switch n := node.(type) {
+		case *plan.Fence:
+			guards := r.effects && hasEffects(n) || hasJoin(n) && exposed.Union(fragileColumns(n)).Intersects(plan.Output(n))
+			if !guards {
+				return visit(n.Input)
+			}
+		case *plan.Project:
+			for _, d := range n.Definitions {
+				if exposed.Has(d.Column) {
+					exposed.AddReads(d.Expr)
+				}
+			}
+		case *plan.Union:
+			for _, sources := range n.Sources {
+				exposed.Add(pick(sources, n.Columns, exposed)...)
+			}
+		case *plan.Join:
+			if n.Lateral {
+				exposed.AddAll(plan.NodeReads(n.Right))
+			}
+		}
+		plan.VisitExprs(node, func(e **plan.Expr) {
+			if mayFail(*e) {
+				exposed.AddReads(*e)
+			}
+		})
+		for _, input := range node.Inputs() {
+			*input = visit(*input)
+		}
+		return node
+	}
+	r.eachTree(func(root plan.Node, _ *plan.CTE) plan.Node { return visit(root) })
+}
+
+// pushThroughFence passes conditions that can fail only as attempts, which keep the rows on
+// which they fail. The condition itself stays above, and judges those that are still there.
+//
+//	SELECT * FROM (SELECT value FROM answer JOIN field USING (name) OFFSET 0) q WHERE value::int > 5
+//	=> filter value::int > 5 (answer where try(value::int > 5) JOIN field)
+func (p *pusher) pushThroughFence(n *plan.Fence, conditions []*plan.Expr) plan.Node {
+	var passed []*plan.Expr
+	stuck := conditions
+	if !p.effects || !hasEffects(n) {
+		stuck, passed = partition(conditions, failsIn(n))
+		for _, c := range stuck {
+			passed = append(passed, plan.Attempt(c, plan.Boolean(true)))
+		}
+	}
+	n.Input = p.push(n.Input, passed)
+	return filter(n, stuck)
+}
+
+// failsIn returns a test of whether a condition could fail once it is pushed into a tree.
+func failsIn(root plan.Node) func(*plan.Expr) bool {
+	fragile := fragileColumns(root)
+	return func(c *plan.Expr) bool { return c.Op != plan.Try && (mayFail(c) || c.ReadsAny(fragile)) }
+}
+
+// fragileColumns returns the columns of a tree that come from definitions that can fail.
+func fragileColumns(node plan.Node) (fragile plan.ColumnSet) {
+	for _, input := range node.Inputs() {
+		fragile.AddAll(fragileColumns(*input))
+	}
+	switch n := node.(type) {
+	case *plan.Project:
+		for _, d := range n.Definitions {
+			if mayFail(d.Expr) || d.Expr.ReadsAny(fragile) {
+				fragile.Add(d.Column)
+			}
+		}
+	case *plan.Union:
+		for _, sources := range n.Sources {
+			fragile.Add(pick(n.Columns, sources, fragile)...)
+		}
+	}
+	return fragile
+}
