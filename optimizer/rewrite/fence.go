@@ -4,38 +4,41 @@ import "github.com/tutti-sql/tutti/sql/plan"
 
 // dropIdleFences removes each Fence that guards nothing, so that joins can move across it. Without
 // side effects, a Fence matters only above a join, since conditions keep their order at every other
-// node. And even there it matters only if its rows meet something that can fail.
+// node. And even there it matters only if a condition above it can fail on its rows.
 func (r *rewriter) dropIdleFences() {
-	// exposed grows on the way down. Ids are unique, so one set serves all branches.
-	var exposed plan.ColumnSet
+	// tested has the columns that conditions depend on, and exposed those on which one can fail.
+	// Both grow on the way down. Ids are unique, so they serve all branches.
+	var tested, exposed plan.ColumnSet
 	var visit func(plan.Node) plan.Node
 	visit = func(node plan.Node) plan.Node {
 		switch n := node.(type) {
 		case *plan.Fence:
-			guards := r.effects && hasEffects(n) || hasJoin(n) && exposed.Union(fragileColumns(n)).Intersects(plan.Output(n))
-			if !guards {
+			failing := exposed.Union(tested.Intersect(fragileColumns(n)))
+			if guards := r.effects && hasEffects(n) || hasJoin(n) && failing.Intersects(plan.Output(n)); !guards {
 				return visit(n.Input)
 			}
 		case *plan.Project:
 			for _, d := range n.Definitions {
-				if exposed.Has(d.Column) {
+				if tested.Has(d.Column) {
+					tested.AddReads(d.Expr)
+				}
+				if exposed.Has(d.Column) || tested.Has(d.Column) && mayFail(d.Expr) {
 					exposed.AddReads(d.Expr)
 				}
 			}
 		case *plan.Union:
 			for _, sources := range n.Sources {
+				tested.Add(pick(sources, n.Columns, tested)...)
 				exposed.Add(pick(sources, n.Columns, exposed)...)
 			}
-		case *plan.Join:
-			if n.Lateral {
-				exposed.AddAll(plan.NodeReads(n.Right))
-			}
+		case *plan.Filter, *plan.Join:
+			plan.VisitExprs(n, func(e **plan.Expr) {
+				tested.AddReads(*e)
+				if mayFail(*e) {
+					exposed.AddReads(*e)
+				}
+			})
 		}
-		plan.VisitExprs(node, func(e **plan.Expr) {
-			if mayFail(*e) {
-				exposed.AddReads(*e)
-			}
-		})
 		for _, input := range node.Inputs() {
 			*input = visit(*input)
 		}

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -95,11 +96,25 @@ func (r *rewriter) evaluate(e *plan.Expr) *plan.Expr {
 	if err == nil {
 		return plan.Constant(e.Type, value)
 	}
+	if readsByStyle(e) {
+		return e
+	}
 	if r.unfoldable == nil {
 		r.unfoldable = map[*plan.Expr]error{}
 	}
 	r.unfoldable[e] = err
 	return e
+}
+
+// readsByStyle reports whether e casts text to a type whose spelling depends on the session.
+// PostgreSQL does not fold such a cast, so its error waits for a row.
+func readsByStyle(e *plan.Expr) bool {
+	if e.Op != plan.Call || !e.Func.IsCast() || !e.Args[0].Type.Kind.IsString() {
+		return false
+	}
+	return e.Type.Array || slices.Contains([]column.Kind{
+		column.Date, column.Time, column.TimeTZ, column.Timestamp, column.TimestampTZ, column.Interval,
+	}, e.Type.Kind)
 }
 
 func simplifyCase(e *plan.Expr) *plan.Expr {
