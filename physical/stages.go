@@ -133,7 +133,7 @@ type SparseLookup struct {
 type Join struct{ Matches []Match }
 
 // Merge is a Join whose inputs are all ascending on the first key within each
-// piece, so that it needs no hash table (R16).
+// piece, so that it holds only one range of right keys at a time (R16).
 type Merge struct {
 	Matches []Match
 	// CapturesChanges says that the one match is a full join on a key of both inputs.
