@@ -23,9 +23,7 @@ func (s *scope) once(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !t.Contains(func(e *plan.Expr) bool {
-		return e.Op == plan.Call && e.Func.Volatile || e.Op == plan.SubqueryOp && isVolatile(e.Subquery.Root)
-	}) {
+	if !t.Volatile() {
 		return t.Expr, nil
 	}
 	if !s.canHoist() {
