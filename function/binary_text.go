@@ -1,15 +1,15 @@
 package function
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/charset"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -98,63 +98,26 @@ func encodeEscapes(dst, data []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// characterSets has the sets of one byte to a character, by their names without punctuation.
-var characterSets = map[string]*charmap.Charmap{
-	"LATIN1": charmap.ISO8859_1, "ISO88591": charmap.ISO8859_1, "LATIN2": charmap.ISO8859_2, "ISO88592": charmap.ISO8859_2,
-	"LATIN9": charmap.ISO8859_15, "ISO885915": charmap.ISO8859_15, "ISO88595": charmap.ISO8859_5, "KOI8R": charmap.KOI8R,
-	"WIN1250": charmap.Windows1250, "WIN1251": charmap.Windows1251, "WIN1252": charmap.Windows1252, "WINDOWS1252": charmap.Windows1252,
-}
-
 func findCharacterSet(role string) func(string) (*coding, error) {
 	return func(name string) (*coding, error) {
-		key := strings.NewReplacer("-", "", "_", "").Replace(strings.ToUpper(name))
-		switch set := characterSets[key]; {
-		case key == "UTF8", key == "UNICODE", key == "SQLASCII":
+		set, ok := charset.Find(name)
+		switch {
+		case !ok:
+			return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid %s encoding name "%s"`, role, name)
+		case set == nil:
 			return &coding{checkedText, func(dst []byte, text string) ([]byte, error) { return append(dst, text...), nil }}, nil
-		case set != nil:
-			return singleBytes{key, set}.coding(), nil
 		}
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid %s encoding name "%s"`, role, name)
+		toText := func(dst, data []byte) ([]byte, error) {
+			text, err := set.Decode(dst, data)
+			if err == nil && bytes.IndexByte(text[len(dst):], 0) >= 0 {
+				err = set.Invalid([]byte{0})
+			}
+			return text, err
+		}
+		return &coding{toText, func(dst []byte, text string) ([]byte, error) { return set.Encode(dst, []byte(text)) }}, nil
 	}
 }
 
 func checkedText(dst, data []byte) ([]byte, error) {
 	return append(dst, data...), format.CheckUTF8(string(data))
-}
-
-type singleBytes struct {
-	name string
-	set  *charmap.Charmap
-}
-
-func (s singleBytes) coding() *coding { return &coding{s.toText, s.toBytes} }
-
-func (s singleBytes) toText(dst, data []byte) ([]byte, error) {
-	for _, b := range data {
-		switch r := s.set.DecodeByte(b); r {
-		case 0:
-			return nil, sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s": 0x00`, s.name)
-		case utf8.RuneError:
-			return nil, untranslatable(string([]byte{b}), s.name, "UTF8")
-		default:
-			dst = utf8.AppendRune(dst, r)
-		}
-	}
-	return dst, nil
-}
-
-func (s singleBytes) toBytes(dst []byte, text string) ([]byte, error) {
-	for _, r := range text {
-		b, ok := s.set.EncodeRune(r)
-		if !ok {
-			return nil, untranslatable(string(r), "UTF8", s.name)
-		}
-		dst = append(dst, b)
-	}
-	return dst, nil
-}
-
-func untranslatable(character, from, to string) error {
-	return sqlerr.New(sqlerr.UntranslatableCharacter,
-		`character with byte sequence % #x in encoding "%s" has no equivalent in encoding "%s"`, character, from, to)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -95,8 +96,11 @@ func inFile(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if known, ok := errors.AsType[*sqlerr.Error](err); ok && known.Where == "" && known.Code == sqlerr.BadCopyFileFormat {
-		return known.Within(`file "%s"`, path)
+	if known, ok := errors.AsType[*sqlerr.Error](err); ok && !strings.Contains(known.Where, `file "`) {
+		switch known.Code {
+		case sqlerr.BadCopyFileFormat, sqlerr.CharacterNotInRepertoire, sqlerr.UntranslatableCharacter:
+			return known.Within(`file "%s"`, path)
+		}
 	}
 	return connector.ReadError(path, err)
 }

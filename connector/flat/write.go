@@ -3,9 +3,8 @@ package flat
 import (
 	"io"
 
-	"golang.org/x/text/encoding"
-
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/charset"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/stream"
 )
@@ -24,7 +23,7 @@ type Writer struct {
 	NewRecords  func() Records
 	Compression stream.Compression
 	// Encoding is nil for UTF-8.
-	Encoding encoding.Encoding
+	Encoding *charset.Charset
 }
 
 // PartSize implements connector.Target. A part stays in the cache while it is encoded.

@@ -4,18 +4,16 @@ package stream
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/ianaindex"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tutti-sql/tutti/column/charset"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -60,24 +58,13 @@ func (c Compression) NewCompressor() (func(dst, text []byte) ([]byte, error), er
 	return nil, nil
 }
 
-var postgresNames = regexp.MustCompile(`^(?:win|cp)(125\d|874)$`)
-
-// Encoding returns the encoding that has an IANA or PostgreSQL name. It is nil for UTF-8.
-func Encoding(name string) (encoding.Encoding, error) {
-	known := strings.ToLower(name)
-	switch known {
-	case "", "utf8", "utf-8", "unicode":
-		return nil, nil
-	case "sjis":
-		known = "shift_jis"
-	case "latin9":
-		known = "iso-8859-15"
-	}
-	e, err := ianaindex.IANA.Encoding(postgresNames.ReplaceAllString(known, "windows-$1"))
-	if e == nil || err != nil {
+// Encoding returns the charset that has a name. It is nil for UTF-8, and for no name.
+func Encoding(name string) (*charset.Charset, error) {
+	set, ok := charset.Find(name)
+	if !ok && name != "" {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `"%s" is not a valid encoding name`, name)
 	}
-	return e, nil
+	return set, nil
 }
 
 // Text is the UTF-8 text of a file.
@@ -103,20 +90,41 @@ func Decompress(r io.Reader) (Text, error) {
 	return Text{Reader: in, Verbatim: true}, nil
 }
 
-// Decode returns the text in the named encoding as UTF-8. A UTF-16 byte order mark overrides the name.
+// Decode returns the text in the named encoding as UTF-8. A byte order mark overrides the name.
 func (t Text) Decode(name string) (Text, error) {
-	e, err := Encoding(name)
+	set, err := Encoding(name)
 	if err != nil {
 		return t, err
 	}
-	in := bufio.NewReader(t.Reader)
-	if start, _ := in.Peek(2); string(start) == "\xff\xfe" || string(start) == "\xfe\xff" {
-		e = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
+	in, mark := bufio.NewReader(t.Reader), 0
+	switch start, _ := in.Peek(3); {
+	case bytes.HasPrefix(start, []byte("\xff\xfe")):
+		set, mark = charset.UTF16LE, 2
+	case bytes.HasPrefix(start, []byte("\xfe\xff")):
+		set, mark = charset.UTF16BE, 2
+	case set != nil && string(start) == "\ufeff":
+		set, mark = nil, 3
 	}
-	if e == nil {
-		return Text{in, t.Verbatim}, nil
+	_, _ = in.Discard(mark) // it has been peeked
+	if set == nil {
+		return Text{in, t.Verbatim && mark == 0}, nil
 	}
-	return Text{Reader: transform.NewReader(in, unicode.BOMOverride(e.NewDecoder()))}, nil
+	return Text{Reader: transform.NewReader(in, &lineCounter{Transformer: set.NewDecoder()})}, nil
+}
+
+// lineCounter adds the line to a decoder's errors.
+type lineCounter struct {
+	transform.Transformer
+	breaks int
+}
+
+func (c *lineCounter) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	written, read, err = c.Transformer.Transform(dst, src, atEOF)
+	c.breaks += bytes.Count(dst[:written], []byte("\n"))
+	if fault, ok := errors.AsType[*sqlerr.Error](err); ok {
+		err = fault.Within("line %d", c.breaks+1)
+	}
+	return written, read, err
 }
 
 // Open is Decompress and then Decode.
@@ -129,22 +137,18 @@ func Open(r io.Reader, encoding string) (Text, error) {
 }
 
 // Recode returns text in an encoding, which is nil for UTF-8.
-func Recode(text []byte, e encoding.Encoding) ([]byte, error) {
-	if e == nil {
+func Recode(text []byte, set *charset.Charset) ([]byte, error) {
+	if set == nil {
 		return text, nil
 	}
-	recoded, err := e.NewEncoder().Bytes(text)
-	if err != nil {
-		return nil, sqlerr.New(sqlerr.UntranslatableCharacter, `a character has no equivalent in encoding "%v"`, e)
-	}
-	return recoded, nil
+	return set.Encode(make([]byte, 0, len(text)), text)
 }
 
 // Recoder writes whole characters of UTF-8 to Out in another encoding.
 type Recoder struct {
 	Out io.Writer
 	// Encoding is nil for UTF-8.
-	Encoding encoding.Encoding
+	Encoding *charset.Charset
 }
 
 func (r Recoder) Write(text []byte) (int, error) {
