@@ -113,7 +113,7 @@ func (f *field) memory(group *format.RowGroup) int64 {
 
 // bounds reads a chunk's statistics, if the field is of a type whose order is sure.
 func (f *field) bounds(group *format.RowGroup) connector.Bounds {
-	if f.lacks != "" || f.list || f.element.Type.V == format.Int96 || !f.values.IsOrdinal() && f.values.Kind != column.Text {
+	if f.lacks != "" || f.list || f.misordered || f.element.Type.V == format.Int96 || !f.values.IsOrdinal() && f.values.Kind != column.Text {
 		return connector.Bounds{}
 	}
 	stats := &group.Columns[f.leaf].MetaData.Statistics
@@ -131,5 +131,6 @@ func (f *field) bounds(group *format.RowGroup) connector.Bounds {
 		}
 		ends[i] = one.Value(0)
 	}
-	return connector.Bounds{Known: true, Low: ends[0], High: ends[1]}
+	ordered := ends[0].Word <= ends[1].Word && ends[0].Bytes <= ends[1].Bytes
+	return connector.Bounds{Known: ordered, Low: ends[0], High: ends[1]}
 }

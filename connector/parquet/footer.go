@@ -5,10 +5,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"regexp"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/tutti-sql/tutti/column"
 	text "github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -36,13 +39,30 @@ func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
 		if len(group.Columns) != leaves || group.NumRows < 0 {
 			return nil, errors.New("a row group does not fit the schema")
 		}
+		if slices.ContainsFunc(group.Columns, func(c format.ColumnChunk) bool { return c.FilePath != "" }) {
+			return nil, sqlerr.Unsupported("a Parquet file whose columns lie in other files").WithHint("Read those files.")
+		}
 	}
-	for _, f := range fields {
+	for i, f := range fields {
+		fields[i].misordered = f.lacks == "" && isMisordered(&f, &meta)
 		if invalid := text.CheckUTF8(f.name); invalid != nil {
 			return nil, invalid
 		}
 	}
 	return &footer{fields, meta.RowGroups}, err
+}
+
+// oldArrow names the writers that compared the bytes of a decimal wrongly.
+var oldArrow = regexp.MustCompile(`^parquet-cpp( |-arrow version [0-3]\.)`)
+
+func isMisordered(f *field, meta *format.FileMetaData) bool {
+	if f.leaf < len(meta.ColumnOrders) {
+		if _, byType := meta.ColumnOrders[f.leaf].Value.(*format.TypeDefinedOrder); !byType {
+			return true
+		}
+	}
+	stored := f.element.Type.V
+	return f.values.Kind == column.Numeric && stored != format.Int32 && stored != format.Int64 && oldArrow.MatchString(meta.CreatedBy)
 }
 
 // footerBytes reads the end of a file, and reads again only if the footer is longer than most.

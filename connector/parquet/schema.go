@@ -30,6 +30,8 @@ type field struct {
 	// element, which may be null, and one less is that of an empty list.
 	defined, present uint8
 	list             bool
+	// misordered says that the file's writer may have put its statistics in another order than its type's.
+	misordered bool
 }
 
 func (f *field) sqlType() column.Type {
@@ -120,8 +122,9 @@ var (
 		deprecated.Json: &format.JsonType{}, deprecated.Date: &format.DateType{},
 		deprecated.Map: &format.MapType{}, deprecated.MapKeyValue: &format.MapType{}, deprecated.List: &format.ListType{},
 		deprecated.TimeMillis: &format.TimeType{Unit: millis}, deprecated.TimeMicros: &format.TimeType{Unit: micros},
-		deprecated.TimestampMillis: &format.TimestampType{Unit: millis}, deprecated.TimestampMicros: &format.TimestampType{Unit: micros},
-		deprecated.Int8: &format.IntType{BitWidth: 8, IsSigned: true}, deprecated.Int16: &format.IntType{BitWidth: 16, IsSigned: true},
+		deprecated.TimestampMillis: &format.TimestampType{Unit: millis, IsAdjustedToUTC: true},
+		deprecated.TimestampMicros: &format.TimestampType{Unit: micros, IsAdjustedToUTC: true},
+		deprecated.Int8:            &format.IntType{BitWidth: 8, IsSigned: true}, deprecated.Int16: &format.IntType{BitWidth: 16, IsSigned: true},
 		deprecated.Uint8: &format.IntType{BitWidth: 8}, deprecated.Uint16: &format.IntType{BitWidth: 16},
 		deprecated.Uint32: &format.IntType{BitWidth: 32}, deprecated.Uint64: &format.IntType{BitWidth: 64},
 	}

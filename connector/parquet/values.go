@@ -51,6 +51,9 @@ func (d *decoder) decode(out *column.Vector, e encoding.Encoding, data []byte, n
 			out.Words[i] = int64(d.bytes[i/8] >> (i % 8) & 1)
 		}
 	case format.Int32:
+		if e.Encoding() == format.DeltaBinaryPacked {
+			return d.decodeDeltas(out, e, data, n)
+		}
 		if d.int32s, err = e.DecodeInt32(d.int32s[:0], data); err != nil || len(d.int32s) < n {
 			return orShort(err)
 		}
@@ -89,6 +92,20 @@ func (d *decoder) decode(out *column.Vector, e encoding.Encoding, data []byte, n
 		return d.fromBytes(out)
 	}
 	return nil
+}
+
+// decodeDeltas reads 32-bit integers as 64-bit ones, because some writers let a difference take 33 bits
+// where others let it wrap around.
+func (d *decoder) decodeDeltas(out *column.Vector, e encoding.Encoding, data []byte, n int) (err error) {
+	if out.Words, err = e.DecodeInt64(out.Words[:0], data); err != nil || len(out.Words) < n {
+		return orShort(err)
+	}
+	words := out.Words[:n]
+	for i, w := range words {
+		words[i] = int64(int32(w))
+	}
+	out.Words = words
+	return d.fromIntegers(out)
 }
 
 // plainSize returns how many bytes each value takes in the plain encoding, or 0 if that is not a whole number.
