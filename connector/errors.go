@@ -7,6 +7,11 @@ func BadFormat(message string, args ...any) *sqlerr.Error {
 	return sqlerr.New(sqlerr.BadCopyFileFormat, message, args...)
 }
 
+// WrongWidth is the error for a record with another number of fields than its file has.
+func WrongWidth(fields, want int) *sqlerr.Error {
+	return BadFormat("record has %d fields where %d are expected", fields, want)
+}
+
 // RecordTooLong is the error for a record that has not ended within a limit.
 func RecordTooLong(limit int, mayHaveQuotes bool) *sqlerr.Error {
 	err := sqlerr.New(sqlerr.ProgramLimitExceeded, "record is longer than the limit of %d bytes", limit)

@@ -25,7 +25,7 @@ type Request struct {
 	Pattern string
 
 	Encoding string
-	// Delimiter, Quote and Escape have at most one byte. An empty Quote means that there is none.
+	// Quote and Escape have at most one byte. An empty Quote means that there is none.
 	Delimiter, Quote, Escape *string
 	Header, Footer           *bool
 	// Skip is a number of lines.
@@ -69,12 +69,14 @@ type Field struct {
 	Distinct int64 `json:",omitzero"`
 	// Bytes is the most memory that reading one row group of it takes.
 	Bytes int64 `json:",omitzero"`
-	// IsPath marks the request's FileColumn.
-	IsPath bool `json:",omitzero"`
+	// IsLabel marks a column whose value is among each file's Labels.
+	IsLabel bool `json:",omitzero"`
 
 	// Tidy says that some values are not written as SQL writes them. The rest says how they are.
 	Tidy         bool `json:",omitzero"`
 	DecimalComma bool `json:",omitzero"`
+	// HasMissing says that words such as NA stand for nulls.
+	HasMissing bool `json:",omitzero"`
 	// DateOrder is nil if the files show none. The session's then counts.
 	DateOrder *datetime.Order `json:",omitzero"`
 }
@@ -84,12 +86,16 @@ type File struct {
 	Version
 	// Places has, for each of the set's fields, its position in this file's records, or -1.
 	Places []int
+	// Labels has the text of the values that the path gives, by column. One that is absent is null.
+	Labels map[string]string `json:",omitempty"`
 	// Width is the number of fields in a record.
 	Width int
 	// Streamed says that the file can only be read from its start, and that its pieces
 	// are ranges of what it decompresses or decodes to.
 	Streamed                 bool `json:",omitzero"`
 	Delimiter, Quote, Escape byte `json:",omitzero"`
+	// LongDelimiter takes the place of Delimiter if it is set.
+	LongDelimiter string `json:",omitzero"`
 	// Spaced says that the spaces after a delimiter are part of it.
 	Spaced bool `json:",omitzero"`
 	// Break is the byte that ends a line.

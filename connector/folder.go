@@ -67,8 +67,7 @@ func Match(ctx context.Context, folder Folder, pattern string) ([]string, error)
 	}
 	var paths []string
 	for _, p := range found {
-		// As in a shell, a wildcard passes over hidden files. Those that are still being written are such.
-		if !isHidden(p) || isHidden(pattern) {
+		if !isPassedOver(p, pattern) {
 			paths = append(paths, p)
 		}
 	}
@@ -78,7 +77,22 @@ func Match(ctx context.Context, folder Folder, pattern string) ([]string, error)
 	return paths, nil
 }
 
-func isHidden(name string) bool { return strings.HasPrefix(path.Base(name), ".") }
+// bookkeeping matches what Hadoop, Spark and their like keep beside their data.
+var bookkeeping = regexp.MustCompile(
+	`^_(SUCCESS|(common_)?metadata|(started|committed)_\w+|temporary|delta_log|spark_metadata)$|_\$folder\$$`)
+
+// isPassedOver reports whether a wildcard has matched a file or folder that holds no data: bookkeeping, or
+// as in a shell a hidden one. Files that are still being written are hidden.
+func isPassedOver(found, pattern string) bool {
+	for pattern = path.Clean(pattern); strings.ContainsAny(pattern, Wildcards); {
+		name, level := path.Base(found), path.Base(pattern)
+		if name[0] != level[0] && (name[0] == '.' || bookkeeping.MatchString(name)) {
+			return true
+		}
+		found, pattern = path.Dir(found), path.Dir(pattern)
+	}
+	return false
+}
 
 // ReadRange fills data from a position in a file.
 func ReadRange(ctx context.Context, folder Folder, v Version, data []byte, offset int64) error {

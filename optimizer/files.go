@@ -44,9 +44,6 @@ func (p *planner) chooseImport(n *plan.Import, conditions []*plan.Expr) *relatio
 // distinctIn estimates the different values of a field. It returns 0 if there is no telling.
 func distinctIn(files *connector.FileSet, position int) float64 {
 	field := &files.Fields[position]
-	if field.IsPath {
-		return float64(len(files.Files))
-	}
 	if field.Distinct > 0 || !field.Type.IsOrdinal() || len(files.Pieces) == 0 {
 		return float64(field.Distinct)
 	}

@@ -28,6 +28,7 @@ func newWithFiles(t *testing.T) withFiles {
 }
 
 func (s withFiles) write(name, content string) {
+	require.NoError(s.t, os.MkdirAll(filepath.Dir(filepath.Join(s.dir, name)), 0o755))
 	require.NoError(s.t, os.WriteFile(filepath.Join(s.dir, name), []byte(content), 0o644))
 }
 

@@ -23,8 +23,10 @@ type fault struct {
 	overLimit bool
 }
 
+// ErrUnterminated is the fault of a record with a quote that is never closed.
+var ErrUnterminated = connector.BadFormat("unterminated CSV quoted field")
+
 var (
-	errUnterminated   = connector.BadFormat("unterminated CSV quoted field")
 	errMarkerNotAlone = connector.BadFormat("end-of-copy marker is not alone on its line")
 	errMarkerEnding   = connector.BadFormat("end-of-copy marker does not match previous newline style")
 )

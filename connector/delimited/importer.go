@@ -36,6 +36,7 @@ type Importer struct {
 func NewImporter(r io.Reader, format Format, table string, columns []catalog.Column) *Importer {
 	im := &Importer{format: format, table: table, columns: columns}
 	im.input = newInput(r, &im.format, table)
+	im.input.markerIsData = format.CSV && len(columns) == 1 && columns[0].Type.Kind.IsString()
 	return im
 }
 

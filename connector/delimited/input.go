@@ -34,6 +34,8 @@ type input struct {
 	format                *Format
 	table                 string
 	blockBytes, maxRecord int
+	// markerIsData says that the end marker is a valid record, as it is in CSV of one string.
+	markerIsData bool
 
 	ending      lineEnding
 	piece, line int
@@ -61,7 +63,10 @@ func (in *input) next(buffer *[]byte) (b block, ok bool, err error) {
 	if in.piece == 0 && in.format.Header != NoHeader {
 		data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	}
-	data, marked := in.format.cutEndMarker(data, in.ending, in.final)
+	marked := false
+	if !in.markerIsData {
+		data, marked = in.format.cutEndMarker(data, in.ending, in.final)
+	}
 	if marked && !in.final {
 		in.final = true
 		if _, err := io.Copy(io.Discard, in.source); err != nil {

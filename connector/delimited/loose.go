@@ -117,7 +117,7 @@ func (l *Loose) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows int
 		}
 		l.starts, l.ends = append(l.starts, start), append(l.ends, end)
 		if err == nil && count != l.width {
-			err = connector.BadFormat("record has %d fields where %d are expected", count, l.width)
+			err = connector.WrongWidth(count, l.width)
 		}
 		for c := count; c < l.width; c++ {
 			l.fields[c*l.stride+rows] = column.Span(start, 0)
@@ -215,7 +215,7 @@ func (l *Loose) quotedField(open int) (field int64, next int, err *sqlerr.Error)
 	switch {
 	case closing == len(data):
 		l.open = true
-		return 0, closing, errUnterminated
+		return 0, closing, ErrUnterminated
 	case next < len(data) && data[next] == f.Quote, next > closing+1 && len(bytes.Trim(data[closing+1:next], " ")) > 0,
 		next+1 < len(data) && data[next] == '\r' && l.lineBreak == '\n' && data[next+1] != '\n' && data[next+1] != '\r':
 		return 0, next, errAfterQuote
@@ -245,7 +245,7 @@ func (l *Loose) Record(row int) (start, end int) { return l.starts[row], l.ends[
 // A malformed record has none.
 func (l *Loose) Next() (fields []string, ok bool) {
 	malformed := false
-	if l.Split(1, func(_ int, err *sqlerr.Error) { malformed = err == errAfterQuote || err == errUnterminated }) == 0 {
+	if l.Split(1, func(_ int, err *sqlerr.Error) { malformed = err == errAfterQuote || err == ErrUnterminated }) == 0 {
 		return nil, false
 	}
 	for c := 0; c < min(l.count, l.width) && !malformed; c++ {

@@ -167,7 +167,7 @@ func (s *splitter) protectedField(start, first int) (field int64, end int, err *
 		sections++
 		if f.CSV {
 			if closing = s.closeQuote(end); closing == len(data) {
-				return 0, closing, errUnterminated
+				return 0, closing, ErrUnterminated
 			}
 		} else if end+1 < len(data) {
 			if data[end+1] == '.' {

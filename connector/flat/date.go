@@ -87,7 +87,7 @@ func dateTraits(s string) (found traits, rest string) {
 	return 0, ""
 }
 
-// cutClock cuts H:MM off s, with seconds, up to six digits more and AM or PM if it has them.
+// cutClock cuts H:MM off s, with seconds, up to nine digits more and AM or PM if it has them.
 func cutClock(s string) (rest string, ok bool) {
 	n := leadingDigits(s)
 	hour, _ := strconv.Atoi(s[:min(n, 2)]) // the count is checked below
@@ -97,7 +97,7 @@ func cutClock(s string) (rest string, ok bool) {
 	}
 	if fields == 2 && strings.HasPrefix(s, ".") {
 		digits := leadingDigits(s[1:])
-		if digits == 0 || len(strings.TrimRight(s[1:1+digits], "0")) > 6 {
+		if digits == 0 || len(strings.TrimRight(s[1:1+digits], "0")) > 9 {
 			return "", false
 		}
 		s = s[1+digits:]

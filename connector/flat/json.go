@@ -110,7 +110,7 @@ func (p *profile) observeJSON(value, layout string) bool {
 			break
 		}
 		text := document.Unquote(value)
-		if class := classOf(text, layout); class == isDate || class == isTime {
+		if class := classOf(text, layout); class == isDate || class == isTime || class == isMissing {
 			return p.observe(text, layout)
 		}
 		p.traits |= isText
@@ -124,28 +124,38 @@ func (p *profile) observeJSON(value, layout string) bool {
 type members struct {
 	objects
 	set *connector.FileSet
+	// labels stand in for absent keys.
+	labels map[string]string
 	// texts has a vector for each field that is wanted.
 	texts []*column.Vector
 }
 
 func newMembers(set *connector.FileSet, f *connector.File, wanted []int) *members {
-	m := &members{objects: objects{lines: lines{lineBreak: f.Break}}, set: set, texts: make([]*column.Vector, len(set.Fields))}
+	m := &members{objects: objects{lines: lines{lineBreak: f.Break}}, set: set, labels: f.Labels, texts: make([]*column.Vector, len(set.Fields))}
 	for _, field := range set.Fields {
 		m.number(field.Name)
 	}
 	for _, i := range wanted {
-		m.texts[i] = new(column.Vector)
+		if !set.Fields[i].IsLabel {
+			m.texts[i] = new(column.Vector)
+		}
 	}
 	return m
 }
 
 func (m *members) Split(limit int, bad func(int, *sqlerr.Error)) int {
 	rows := m.cut(limit)
-	for _, v := range m.texts {
-		if v != nil {
-			v.Fill(column.Text.Type(), column.Null, rows)
-			v.Const = false
+	for i, v := range m.texts {
+		if v == nil {
+			continue
 		}
+		absent := column.Null
+		if label, ok := m.labels[m.names[i]]; ok {
+			absent = column.TextValue(label)
+		}
+		v.Fill(column.Text.Type(), absent, rows)
+		v.Const = false
+		v.EnsureNulls()
 	}
 	for row := range rows {
 		if err := m.splitObject(row); err != nil {

@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"net/netip"
 	"regexp"
 	"strconv"
 	"strings"
@@ -73,9 +74,9 @@ func respell(s string) (_ string, how traits) {
 	case strings.HasPrefix(s, "−"):
 		s, how = "-"+s[len("−"):], isGrouped
 	case last > 1 && s[0] == '(' && s[last] == ')':
-		s, how = "-"+s[1:last], isGrouped|isAccounting
+		s, how = "-"+s[1:last], isGrouped|isOdd
 	case last > 0 && s[last] == '-':
-		s, how = "-"+s[:last], isGrouped|isAccounting
+		s, how = "-"+s[:last], isGrouped|isOdd
 	}
 	if hasGroupSpace(s) && spacedGroups.MatchString(s) {
 		return groupSpaces.Replace(s), how | isGrouped
@@ -92,7 +93,9 @@ func hasGroupSpace(s string) bool {
 
 // anyNumber is number for one that may need respelling.
 func (p *profile) anyNumber(s string) traits {
-	if found := p.number(s); found != 0 {
+	if found := p.number(s); found&needsComma != 0 && isAddress(s) {
+		return found | isOdd
+	} else if found != 0 {
 		return found | isOrdinary
 	}
 	if respelled, how := respell(s); how != 0 {
@@ -123,8 +126,10 @@ func (p *profile) number(s string) traits {
 	switch {
 	case !comma.ok:
 		found |= needsPoint
-	case !point.ok:
+	case !point.ok && mayBeListOrCode(s, comma):
 		found |= needsComma
+	case !point.ok:
+		found |= needsComma | provesComma
 	case comma.grouped:
 		found |= eitherPoint
 	case point.grouped:
@@ -143,6 +148,26 @@ func (p *profile) number(s string) traits {
 		}
 	}
 	return found
+}
+
+func isAddress(s string) bool {
+	if strings.Count(s, ".") != 3 {
+		return false
+	}
+	_, err := netip.ParseAddr(s)
+	return err == nil
+}
+
+// mayBeListOrCode reports whether a number that needs a decimal comma could as well be a list
+// such as 1,3 or a code such as 555.123.456.
+func mayBeListOrCode(s string, n numeral) bool {
+	switch {
+	case s[0] < '1' || n.exponent:
+		return false
+	case n.grouped:
+		return n.scale == 0
+	}
+	return n.whole <= n.scale && s[n.whole+1] != '0'
 }
 
 func isBigint(s string) bool {

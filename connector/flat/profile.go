@@ -17,6 +17,10 @@ const (
 	isDate
 	isTime
 	isDocument
+	// isMissing marks a word such as NA, which is null among values of one class and else text.
+	isMissing
+	// isCode is no class of columns. It tells a field such as an address from a name in a header.
+	isCode
 
 	// A number with a mark in it reads only with a decimal point, only with a
 	// decimal comma, or with either, as 1.234 and 1,234 do.
@@ -24,12 +28,14 @@ const (
 	needsComma
 	eitherPoint
 	eitherComma
+	// provesComma marks a number with a decimal comma that is unlikely to be a list or a code, as 0,5 is.
+	provesComma
 	// isWide marks a number that no scaled word holds.
 	isWide
-	// isGrouped marks a number that SQL cannot read as it stands, and isAccounting one
-	// that is written (5) or 5-. That is no number unless its column has an ordinary one.
+	// isGrouped marks a number that SQL cannot read as it stands, and isOdd one that is written
+	// (5), 5- or as an IP address. That is no number unless its column has an ordinary one.
 	isGrouped
-	isAccounting
+	isOdd
 	isOrdinary
 
 	dayFirst
@@ -101,7 +107,7 @@ func (p *profile) observe(value, layout string) bool {
 	if len(s) != len(value) || s == "" {
 		found |= isUntidy
 	}
-	if p.traits |= found; found&(eitherPoint|eitherComma|eitherFirst) == 0 || p.doubt.value != "" {
+	if p.traits |= found; found&(eitherPoint|eitherComma|eitherFirst|needsComma) == 0 || p.doubt.value != "" {
 		return false
 	}
 	p.doubt.value = strings.Clone(s)
@@ -129,13 +135,15 @@ func (p *profile) classify(s, layout string) traits {
 		return isBool
 	case s == "NaN", s == "Infinity", s == "-Infinity":
 		return isNumber | isWide
+	case isMissingWord(s):
+		return isMissing
 	}
 	return momentTraits(s)
 }
 
-// classOf returns which of the classes one value is of, or 0 if it is blank.
+// classOf returns which of the classes one value is of, or isMissing, or 0 if it is blank.
 func classOf(value, layout string) traits {
 	var p profile
 	p.observe(value, layout)
-	return p.traits & classes
+	return p.traits & (classes | isMissing)
 }

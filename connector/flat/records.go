@@ -29,6 +29,9 @@ func newSplitter(r *connector.Request, f *connector.File) splitter {
 	if r.Format == connector.Fixed {
 		return &fixed{lines: lines{lineBreak: f.Break, keepEmpty: r.KeepEmptyRows}, widths: r.Widths, texts: make([]column.Vector, len(r.Widths))}
 	}
+	if f.LongDelimiter != "" {
+		return &separated{lines{lineBreak: f.Break}, []byte(f.LongDelimiter), f.Quote, make([]column.Vector, f.Width)}
+	}
 	return delimited.NewLoose(f, r.KeepEmptyRows)
 }
 
@@ -70,6 +73,19 @@ func (l *lines) cut(limit int) int {
 	return len(l.starts)
 }
 
+// cutInto is cut that also resets texts to be spans of the batch, which it returns.
+func (l *lines) cutInto(texts []column.Vector, limit int) (rows int, batch []byte) {
+	if rows = l.cut(limit); rows == 0 {
+		return 0, nil
+	}
+	batch = l.data[l.starts[0]:l.ends[rows-1]]
+	for c := range texts {
+		texts[c].Reset(column.Text.Type(), rows)
+		texts[c].ShareData(batch)
+	}
+	return rows, batch
+}
+
 // fixed splits lines into fields of so many characters, without the spaces that pad them.
 type fixed struct {
 	lines
@@ -78,15 +94,7 @@ type fixed struct {
 }
 
 func (f *fixed) Split(limit int, bad func(int, *sqlerr.Error)) int {
-	rows := f.cut(limit)
-	if rows == 0 {
-		return 0
-	}
-	batch := f.data[f.starts[0]:f.ends[rows-1]]
-	for c := range f.texts {
-		f.texts[c].Reset(column.Text.Type(), rows)
-		f.texts[c].ShareData(batch)
-	}
+	rows, batch := f.cutInto(f.texts, limit)
 	for row := range rows {
 		at, end := f.starts[row]-f.starts[0], f.ends[row]-f.starts[0]
 		narrow := utf8.RuneCount(batch[at:end]) == end-at

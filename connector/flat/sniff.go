@@ -15,7 +15,7 @@ const (
 	maxFields     = 1600
 	// delimiters are tried in this order. Of two that fit equally the first wins,
 	// because the later ones are more usual inside values.
-	delimiters = "\t;|,"
+	delimiters = "\x01\x1f\t;|,"
 	// blanks are all that an empty row has.
 	blanks = delimiters + " \r\n\x1a"
 )
@@ -70,23 +70,23 @@ func (s *sniffer) sniff() error {
 		s.Width = len(r.Widths)
 		return s.findHeader(s.sampleFixed(), false)
 	}
-	records := s.findDialect()
-	var title *topRecord
-	for r.Skip == nil && len(records) > 1 && s.isTitle(records[0]) {
-		title, records = &records[0], records[1:]
+	all, share := s.findDialect()
+	if err := s.refuseUnusualDelimiter(all, share == 1); err != nil {
+		return err
 	}
-	if title != nil && !s.endsTitle(*title, records) {
-		line := s.lineAt(records[0].start)
-		return connector.BadFormat("the line before this one is ambiguous: it may be a title or the header").
-			WithHint("Say where the header is, with skip => %d or skip => %d.", line-1, line-2).Within(`file "%s", line %d`, s.Path, line)
+	records, err := s.skipTitle(all)
+	if err != nil {
+		return err
 	}
-	s.Spaced = len(records) > 0 && isSpaced(records[0], s.head[records[0].start:records[0].end], s.Delimiter)
-	return s.findHeader(records, title != nil)
+	s.Spaced = len(records) > 0 && s.isSpaced(records[0])
+	return s.findHeader(records, len(records) < len(all))
 }
 
 // isSpaced reports whether a space follows each delimiter of a record.
-func isSpaced(r topRecord, written []byte, delimiter byte) bool {
-	return len(r.fields) > 1 && bytes.Count(written, []byte{delimiter, ' '}) == bytes.Count(written, []byte{delimiter})
+func (s *sniffer) isSpaced(r topRecord) bool {
+	written := s.head[r.start:r.end]
+	return len(r.fields) > 1 && s.LongDelimiter == "" &&
+		bytes.Count(written, []byte{s.Delimiter, ' '}) == bytes.Count(written, []byte{s.Delimiter})
 }
 
 func (s *sniffer) refuseOtherFormats() error {
@@ -118,8 +118,9 @@ func byteOr(option *string, otherwise byte) byte {
 	return (*option + "\x00")[0]
 }
 
-// findDialect picks the delimiter that gives most records one number of fields, and returns those that it gives.
-func (s *sniffer) findDialect() (best []topRecord) {
+// findDialect picks the delimiter that gives most records one number of fields. It returns the records that
+// it gives, and the share of them that have that number.
+func (s *sniffer) findDialect() (best []topRecord, bestShare float64) {
 	r, candidates := s.request, delimiters
 	if line := separatorLine.FindSubmatch(s.head[s.start:]); line != nil {
 		candidates, s.start = string(line[1]), s.start+len(line[0])
@@ -129,7 +130,13 @@ func (s *sniffer) findDialect() (best []topRecord) {
 	}
 	s.Quote = byteOr(r.Quote, '"')
 	s.Escape = byteOr(r.Escape, s.Quote)
-	bestShare := -1.0
+	if r.Delimiter != nil && len(candidates) > 1 {
+		s.LongDelimiter = candidates
+		best = s.sampleSeparated()
+		s.Width, bestShare = usualWidth(best)
+		return best, bestShare
+	}
+	bestShare = -1
 	for _, delimiter := range []byte(candidates) {
 		records := s.sample(delimiter)
 		width, share := usualWidth(records)
@@ -143,7 +150,7 @@ func (s *sniffer) findDialect() (best []topRecord) {
 	if bestShare == 0 && len(best) > 0 {
 		s.Width = max(len(best[0].fields), 1)
 	}
-	return best
+	return best, bestShare
 }
 
 func (s *sniffer) sample(delimiter byte) (records []topRecord) {

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/connector/delimited"
 )
 
 // shownBytes is how much of a record a message quotes.
@@ -124,8 +125,8 @@ func (r *reader) readBlock(batchRows int, emit func(*column.Batch) error) error 
 func (r *reader) convert(i int) {
 	place, out := r.fields[i], r.batch.Columns[i]
 	field := &r.set.Fields[place]
-	if field.IsPath {
-		out.Fill(field.Type, column.TextValue(r.of.Path), r.batch.Rows)
+	if field.IsLabel {
+		r.of.FillLabel(out, field, r.batch.Rows)
 		return
 	}
 	if r.of.Places != nil {
@@ -135,6 +136,9 @@ func (r *reader) convert(i int) {
 		r.faults = append(r.faults, connector.Fault{Row: row, Err: sqlerr.From(err), Field: field.Name})
 	}
 	text := markNulls(r.split.Text(place), r.set.Null)
+	if field.HasMissing {
+		markMissing(text)
+	}
 	if field.Tidy {
 		text = r.tidy(field, text, &r.tidied[i], bad)
 	}
@@ -185,7 +189,9 @@ func (r *reader) admit() (err error) {
 		r.line += int64(bytes.Count(r.data[r.counted:start], []byte{r.of.Break}))
 		f.Line, f.Record, r.counted = r.line, r.data[start:end], start
 		err := withEncodingHint(f.Err)
-		if r.set.Rejects.Continue {
+		// A quote that is never closed takes in the records after it, which would be lost.
+		swallows := f.Err == delimited.ErrUnterminated && bytes.IndexByte(bytes.TrimSpace(f.Record), r.of.Break) >= 0
+		if r.set.Rejects.Keep || r.set.Rejects.Continue && !swallows {
 			err = r.tally.Add(f.Err)
 		}
 		switch {

@@ -30,7 +30,7 @@ func (e *evidence) settle(f *connector.Field, p *profile) (err error) {
 	case isDocument:
 		found = column.JSONB.Type()
 	case isNumber:
-		f.DecimalComma, err = e.decimalComma(f.Name, p)
+		f.DecimalComma, err = e.decimalComma(f, p)
 		found = p.numberType(f.DecimalComma)
 		f.Tidy = f.DecimalComma || p.traits&isGrouped != 0
 		if f.Type.Kind == column.Unknown && (f.DecimalComma && p.traits&needsPoint != 0 || !f.DecimalComma && p.traits&needsComma != 0) {
@@ -41,7 +41,7 @@ func (e *evidence) settle(f *connector.Field, p *profile) (err error) {
 		found, f.Tidy = p.dateType(), e.DateFormat != ""
 	}
 	if f.Type.Kind == column.Unknown {
-		f.Type = found
+		f.Type, f.HasMissing = found, p.traits&isMissing != 0 && class != isText && class != isDocument
 	}
 	f.Tidy = class != isText && class != isDocument && (f.Tidy || p.traits&isUntidy != 0)
 	return err
@@ -53,7 +53,7 @@ func (p *profile) class() traits {
 	switch {
 	case class&isDocument != 0:
 		return isDocument
-	case p.traits&(isAccounting|isOrdinary) == isAccounting:
+	case p.traits&(isOdd|isOrdinary) == isOdd:
 		return isText
 	case class&(class-1) != 0, class == 0, p.traits.has(needsPoint | needsComma), p.traits.has(dayFirst | monthFirst), p.traits.has(hasZone | lacksZone):
 		return isText
@@ -88,11 +88,14 @@ func (p *profile) dateType() column.Type {
 	return column.Date.Type()
 }
 
-func (e *evidence) decimalComma(name string, p *profile) (bool, error) {
+func (e *evidence) decimalComma(f *connector.Field, p *profile) (bool, error) {
 	const needs = needsPoint | needsComma
 	switch own, all := p.traits&needs, e.traits&needs; {
 	case e.Decimal != 0:
 		return e.Decimal == ',', nil
+	case own == needsComma && f.Type.Kind == column.Unknown && (e.commas || all == needs) && (p.traits|e.traits)&provesComma == 0:
+		return false, p.doubt.ambiguous(f.Name, "it may be a number with a decimal comma, or text such as a list",
+			"Read it as a number with decimal_mark => ',', or as text with decimal_mark => '.'.")
 	case own != 0 || p.traits&(eitherPoint|eitherComma) == 0:
 		return own == needsComma, nil
 	case e.commas && all == needsComma && p.traits&eitherComma == 0: // the signs disagree
@@ -101,7 +104,7 @@ func (e *evidence) decimalComma(name string, p *profile) (bool, error) {
 	case e.commas && p.traits&eitherComma == 0:
 		return false, nil
 	}
-	return false, p.doubt.ambiguous(name, "its mark may be a decimal mark or a thousands separator",
+	return false, p.doubt.ambiguous(f.Name, "its mark may be a decimal mark or a thousands separator",
 		"Say which is the decimal mark, with decimal_mark => '.' or decimal_mark => ','.")
 }
 

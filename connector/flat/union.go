@@ -71,7 +71,7 @@ func (s *survey) fields() (names []string, places []int, err error) {
 	}
 	var taken keys
 	for i, name := range s.names {
-		hollow := name == "" && s.profiles[i].traits&classes == 0
+		hollow := name == "" && s.profiles[i].traits&(classes|isMissing) == 0
 		if s.trailing && i == s.Width-1 && !hollow {
 			return nil, nil, connector.BadFormat("the header has %d fields, and the records have %d", i, s.Width).
 				WithHint("Read it with skip => 1 and header => false.")
@@ -128,6 +128,9 @@ func (u *union) settle() error {
 	set.Fields = make([]connector.Field, len(u.profiles))
 	for _, c := range slices.Concat(set.Request.Columns, set.Types) {
 		i, ok := u.names.numbers[c.Name]
+		if !ok && set.HasPartition(c.Name) {
+			continue
+		}
 		if !ok {
 			return sqlerr.New(sqlerr.UndefinedColumn, `"%s" has no column "%s"`, set.Pattern, c.Name).WithDetail("Its columns are %q.", u.names.names)
 		}

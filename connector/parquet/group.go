@@ -16,7 +16,7 @@ import (
 
 // group is the wanted chunks of a row group, as they are stored.
 type group struct {
-	// chunks has an entry for each wanted column. That of the path has no field.
+	// chunks has an entry for each wanted column. That of a label has no field.
 	chunks []storedChunk
 	buffer []byte
 }
@@ -77,7 +77,7 @@ func (l *groupLoader) load(ctx context.Context, number int, g *group) error {
 	piece := &l.set.Pieces[number]
 	of := &l.set.Files[piece.File]
 	g.chunks = append(g.chunks[:0], make([]storedChunk, len(l.wanted))...)
-	if !slices.ContainsFunc(l.wanted, func(position int) bool { return !l.set.Fields[position].IsPath }) {
+	if !slices.ContainsFunc(l.wanted, func(position int) bool { return !l.set.Fields[position].IsLabel }) {
 		return nil
 	}
 	file, err := l.folder.Open(ctx, of.Version)
@@ -91,7 +91,7 @@ func (l *groupLoader) load(ctx context.Context, number int, g *group) error {
 	}
 	var extents []*extent
 	for i, position := range l.wanted {
-		if l.set.Fields[position].IsPath {
+		if l.set.Fields[position].IsLabel {
 			continue
 		}
 		f := &foot.fields[of.Places[position]]

@@ -35,7 +35,8 @@ func (s *Source) Pieces() int { return len(s.set.Pieces) }
 
 // NewReader implements connector.Source.
 func (s *Source) NewReader() connector.Reader {
-	return &reader{Source: s, chunks: make([]chunk, len(s.wanted)), batch: column.Batch{Columns: make([]*column.Vector, len(s.wanted))}}
+	n := len(s.wanted)
+	return &reader{Source: s, chunks: make([]chunk, n), labels: make([]column.Vector, n), batch: column.Batch{Columns: make([]*column.Vector, n)}}
 }
 
 type reader struct {
@@ -44,7 +45,7 @@ type reader struct {
 	file   *connector.File
 	group  *group
 	chunks []chunk
-	path   column.Vector
+	labels []column.Vector
 	batch  column.Batch
 }
 
@@ -90,10 +91,10 @@ func (r *reader) fill(rows int) (err error) {
 	for i := range r.chunks {
 		if c := &r.chunks[i]; c.field != nil {
 			r.batch.Columns[i] = c.take(rows)
-		} else {
-			r.path.Fill(column.Text.Type(), column.TextValue(r.file.Path), rows)
-			r.batch.Columns[i] = &r.path
+			continue
 		}
+		r.batch.Columns[i] = &r.labels[i]
+		r.file.FillLabel(&r.labels[i], &r.set.Fields[r.wanted[i]], rows)
 	}
 	r.batch.Rows = rows
 	return nil

@@ -78,11 +78,8 @@ func (b *binder) describeFiles(r *connector.Request) (*connector.FileSet, error)
 	if err != nil {
 		return nil, err
 	}
-	if r.FileColumn != "" {
-		if slices.ContainsFunc(set.Fields, func(f connector.Field) bool { return f.Name == r.FileColumn }) {
-			return nil, sqlerr.New(sqlerr.DuplicateColumn, `"%s" already has a column "%s"`, r.Pattern, r.FileColumn)
-		}
-		set.Fields = append(set.Fields, connector.Field{Name: r.FileColumn, Type: textType, IsPath: true})
+	if err := set.AddLabels(); err != nil {
+		return nil, err
 	}
 	if len(set.Fields) > maxResultColumns {
 		return nil, sqlerr.New(sqlerr.TooManyColumns, "functions in FROM can return at most %d columns", maxResultColumns)
@@ -226,7 +223,10 @@ func characterOf(name, value string) (*string, error) {
 	if value == `\t` {
 		value = "\t"
 	}
-	if len(value) > 1 || value == "" && name != "quote" || strings.ContainsAny(value, "\r\n") {
+	switch {
+	case strings.ContainsAny(value, "\r\n"):
+		return nil, invalidValue("%s cannot be newline or carriage return", name)
+	case len(value) > 1 && name != "delimiter" || value == "" && name != "quote":
 		return nil, invalidValue("%s must be a single one-byte character", name)
 	}
 	return &value, nil
