@@ -51,6 +51,7 @@ func TestOrdinaryFilesAreReadRightly(t *testing.T) {
 		{"a,n\nx,\"1,3\"\ny,\"0,25\"\n", "", "{'a':'x','n':1.30} {'a':'y','n':0.25}"},
 		{"a,n\nx,\"1,3\"\n", ", decimal_mark => '.'", "{'a':'x','n':'1,3'}"},
 		{"at\n2024-01-02T03:04:05.123456789\n", "", "{'at':'2024-01-02T03:04:05.123457'}"},
+		{"n\n-inf\n1.5\n", "", "{'n':'-Infinity'} {'n':1.5}"},
 		// Missing values
 		{"n,d,b,s,x\n9,NULL,true,NA,NA\n n/a ,2024-02-13,\\N,US,NA\n", "",
 			"{'n':9,'d':null,'b':true,'s':'NA','x':'NA'} {'n':null,'d':'2024-02-13','b':null,'s':'US','x':'NA'}"},
@@ -81,6 +82,8 @@ func TestAmbiguousFilesNameTheOption(t *testing.T) {
 		"a~|~b\n1~|~2\n":                             "delimiter => '~|~'",
 		"x y\n1.5  2\n3 4\n":                         "delimiter => ' '",
 		"Account,12\nYear,2024\n\nitem,qty\npen,4\n": "skip => 3 or skip => 0",
+		"town,temp\n,C\nEly,1\nRye,2\nBath,4\n":      "units",
+		"town,n\nEly,1\nRye,2\nTotal,3\n":            "footer =>",
 		"len,mass\nm,kg\n1,2\n3,5\n":                 "skip => 1 or skip => 0",
 	} {
 		name := fmt.Sprintf("%x", content)
@@ -101,7 +104,8 @@ func TestFoldersGiveColumns(t *testing.T) {
 	s.run("CREATE TABLE u (v int, year int)")
 	for _, format := range []string{"csv", "json", "parquet"} {
 		call := fmt.Sprintf("read_%s('t/*/*/*/*.%.3s')", format, format)
-		s.expectRows(call, "{'v':0,'year':2023,'town':'St Ives','m':'01'} {'v':1,'year':2024,'town':null,'m':'12'}")
+		s.expect("SELECT * FROM "+call+" ORDER BY v", "0, 2023, St Ives, 01", "1, 2024, NULL, 12")
+		s.expect("SELECT pg_typeof(year), pg_typeof(m) FROM "+call+" LIMIT 1", "bigint, text")
 		s.expect("SELECT v FROM "+call+" WHERE year > 2023", "1")
 		s.expect("SELECT v FROM "+call+" WHERE town IS NULL", "1")
 		s.expect("SELECT sum(year) FROM "+call, "4047")

@@ -32,13 +32,13 @@ func (s *sniffer) refuseUnusualDelimiter(records []topRecord, fitsAll bool) erro
 	switch {
 	case found != "" && !slices.ContainsFunc(lines, uneven) &&
 		(s.Width == 1 || !fitsAll && len(found) > 1 || strings.IndexByte(found, s.Delimiter) >= 0):
+		return connector.BadFormat(`the delimiter is ambiguous: every line has "%s" as often as the first`, found).
+			WithHint("Say which it is, with delimiter => '%s' or delimiter => '%c'.", found, s.Delimiter)
 	case s.Width == 1 && s.areSpacedNumbers(lines):
-		found = " "
-	default:
-		return nil
+		return connector.BadFormat("the delimiter is ambiguous: spaces seem to part the fields").
+			WithHint("Say which it is, with delimiter => ' ' or delimiter => ','. Use read_fixed if the columns are aligned.")
 	}
-	return connector.BadFormat(`the delimiter is ambiguous: every line has "%s" as often as the first`, found).
-		WithHint("Say which it is, with delimiter => '%s' or delimiter => '%c'.", found, s.Delimiter)
+	return nil
 }
 
 // areSpacedNumbers reports whether the lines have as many words each, and those after the first several numbers.

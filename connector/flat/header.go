@@ -85,6 +85,8 @@ func ambiguousHeader(value string) *sqlerr.Error {
 type headerSigns struct {
 	// names counts the fields that are of another kind than their column.
 	names int
+	// sureNames counts those above several values that are all of one kind.
+	sureNames int
 	// values are like their column. doubts are of its kind, but more like names, as years above amounts are.
 	values, doubts []string
 }
@@ -101,6 +103,9 @@ func (s *sniffer) compare(top topRecord, body []topRecord) (signs headerSigns) {
 		case below != nil && own != usual:
 			if own != isCode { // which may be an amount with its unit
 				signs.names++
+			}
+			if own == isText && len(below) == len(body) && len(below) > 1 {
+				signs.sureNames++
 			}
 		case own == isNumber && isLabelAbove(field, below):
 			signs.doubts, places = append(signs.doubts, field), append(places, c)
@@ -228,7 +233,7 @@ func isProgression(r topRecord, places []int) bool {
 	return true
 }
 
-var totalLine = regexp.MustCompile(`(?i)^[ "]*((grand )?totals?|sum|summe|gesamt):?[ "]*([,;|\t] *){2}`)
+var totalLine = regexp.MustCompile(`(?i)^[ "]*((grand )?totals?|sum|summe|gesamt):?[ "]*[,;|\t]`)
 
 // cutFooter returns the last records of a file without its footer, if it is said to have one.
 // It refuses to guess about a line that looks like one, which would count every sum twice.

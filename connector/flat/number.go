@@ -93,9 +93,10 @@ func hasGroupSpace(s string) bool {
 
 // anyNumber is number for one that may need respelling.
 func (p *profile) anyNumber(s string) traits {
-	if found := p.number(s); found&needsComma != 0 && isAddress(s) {
+	switch found := p.number(s); {
+	case found&(needsComma|provesComma) == needsComma && len(s) >= len("1.100.100.100") && isAddress(s):
 		return found | isOdd
-	} else if found != 0 {
+	case found != 0:
 		return found | isOrdinary
 	}
 	if respelled, how := respell(s); how != 0 {
@@ -151,9 +152,6 @@ func (p *profile) number(s string) traits {
 }
 
 func isAddress(s string) bool {
-	if strings.Count(s, ".") != 3 {
-		return false
-	}
 	_, err := netip.ParseAddr(s)
 	return err == nil
 }

@@ -133,12 +133,17 @@ func (p *profile) classify(s, layout string) traits {
 	switch {
 	case s == "t", s == "f", strings.EqualFold(s, "true"), strings.EqualFold(s, "false"):
 		return isBool
-	case s == "NaN", s == "Infinity", s == "-Infinity":
+	case s == "NaN", isInfinity(s):
 		return isNumber | isWide
 	case isMissingWord(s):
 		return isMissing
 	}
 	return momentTraits(s)
+}
+
+func isInfinity(s string) bool {
+	s = strings.TrimPrefix(s, "-")
+	return s == "Infinity" || s == "Inf" || s == "inf"
 }
 
 // classOf returns which of the classes one value is of, or isMissing, or 0 if it is blank.

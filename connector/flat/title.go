@@ -74,13 +74,14 @@ func (s *sniffer) judgeTitle(records []topRecord, at int) (surely, maybe bool) {
 	case comments || prose || setOff && at == 1 && !s.hasValue(title[0]):
 		return true, true
 	default: // a second table, facts about the first, or a row of units
-		return false, setOff || signs.names > 1 && len(records) > 3
+		return false, setOff || signs.sureNames > 1 || signs.sureNames > 0 && len(records) > 4
 	}
 }
 
 func (s *sniffer) ambiguousTitle(title, header topRecord) *sqlerr.Error {
 	line := s.lineAt(header.start)
-	return connector.BadFormat("what stands before this line is ambiguous: it may be a title or the header").
-		WithHint("Say where the header is, with skip => %d or skip => %d.", line-1, s.lineAt(title.start)-1).
+	return connector.BadFormat("the header is ambiguous: it may be this line, below a title, or an earlier one").
+		WithHint("Say where the header is, with skip => %d or skip => %d. "+
+			"If this line holds units, pass over both with skip => %d and header => false.", line-1, s.lineAt(title.start)-1, line).
 		Within(`file "%s", line %d`, s.Path, line)
 }
