@@ -96,8 +96,12 @@ func (p *postponer) visit(node plan.Node, a ahead) (_ plan.Node, late []plan.Def
 	case *plan.Project:
 		node, late = p.visitProject(n, a)
 	case *plan.Filter:
-		inner := a.pinning(p.needs(n.Conditions))
+		inner := a
 		inner.drops = true
+		// A condition that has not passed a Project needs all its rows.
+		if _, stuck := n.Input.(*plan.Project); stuck || p.bound {
+			inner = inner.pinning(allReads(plan.AndOf(n.Conditions...)))
+		}
 		n.Input, late = p.visit(n.Input, inner)
 		if !p.inlineLate(n, late) {
 			n.Input, late = computed(n.Input, late), nil
@@ -197,10 +201,13 @@ func (p *postponer) visitJoin(j *plan.Join, a ahead) []plan.Definition {
 	return late
 }
 
-// needs returns the columns that conditions need as they are: those that a join could match by.
+// needs returns the columns that a join's conditions need as they are. Those are the ones that it
+// could match by: of its equalities, or without any, of its other comparisons.
 func (p *postponer) needs(conditions []*plan.Expr) (needed plan.ColumnSet) {
+	isKey := func(c *plan.Expr) bool { return props.IsEquality(c) && !isConstant(c.Args[1]) }
+	keyed := slices.ContainsFunc(conditions, isKey)
 	for _, c := range conditions {
-		if p.bound || props.IsEquality(c) && !isConstant(c.Args[1]) {
+		if p.bound || isKey(c) || !keyed && c.Comparison() != 0 {
 			needed.AddAll(allReads(c))
 		}
 	}
