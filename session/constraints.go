@@ -55,7 +55,7 @@ func (c *command) meetObligations(ctx context.Context) error {
 		}
 		for _, action := range bind.Actions(c.bindContext(), c.editor(ctx), c.obligations[next]) {
 			st, err := action()
-			if err == nil {
+			if err == nil && st != nil {
 				_, err = c.planAndRun(ctx, sideJob(), st.Query, nil)
 			}
 			if err != nil {

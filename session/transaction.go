@@ -78,6 +78,7 @@ func (s *Session) beginStatement() {
 
 func (s *Session) commit() error {
 	if err := s.beforeCommit(); err != nil {
+		s.rollback() // wholly, whatever savepoints there are
 		return err
 	}
 	s.holdCursors()

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,27 +11,30 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-// Actions returns the statements that carry a change on to the rows that referred to
-// what it took away. Each is bound when it is called, as it reads what those before it did.
+// Actions returns the steps that carry a change on to the rows that referred to what it took away,
+// in the order in which their foreign keys were made. Each reads what those before it did, so it
+// is bound when it is called. It returns a statement to run, or none if it only checks RESTRICT.
 func Actions(ctx *Context, runner Runner, o *plan.Obligations) (actions []func() (*Change, error)) {
+	v := verifier{ctx, runner}
 	for _, r := range referrersOf(runner, o) {
-		add := func(text string) {
-			actions = append(actions, func() (*Change, error) {
-				s, err := parseOne(text)
-				if err != nil {
-					return nil, err
-				}
-				change, err := newBinder(verifier{ctx: ctx}.reading(r.removed).ctx.asSystem(), s).changeStatement(s.Tree)
-				return change, unplaced(err)
-			})
-		}
 		for _, e := range r.events() {
-			if text := r.action(e); text != "" {
-				add(text)
+			if e.action == catalog.Restrict {
+				actions = append(actions, func() (*Change, error) { return nil, v.noChildren(r, e) })
+			} else if text := r.action(e); text != "" {
+				actions = append(actions, func() (*Change, error) { return v.reading(r.removed).change(text) })
 			}
 		}
 	}
 	return actions
+}
+
+func (v verifier) change(text string) (*Change, error) {
+	s, err := parseOne(text)
+	if err != nil {
+		return nil, err
+	}
+	change, err := newBinder(v.ctx.asSystem(), s).changeStatement(s.Tree)
+	return change, unplaced(err)
 }
 
 // Verify fails if a change, whose actions have been taken, has left a constraint broken.
@@ -50,11 +54,13 @@ func Verify(ctx *Context, runner Runner, o *plan.Obligations, due func(*catalog.
 	}
 	for _, r := range referrersOf(runner, o) {
 		for _, e := range r.events() {
-			// Only NO ACTION can wait.
-			if e.action == catalog.NoAction && !due(r.key) {
+			switch {
+			case e.action == catalog.NoAction && !due(r.key):
 				postponed = true
-			} else if err := v.patiently(r.child, func(v verifier) error { return v.children(r, e) }); err != nil {
-				return false, err
+			case e.action == catalog.NoAction, e.action == catalog.SetDefault:
+				if err := v.noChildren(r, e); err != nil {
+					return false, err
+				}
 			}
 		}
 	}
@@ -89,6 +95,7 @@ func referrersOf(runner Runner, o *plan.Obligations) (found []referrer) {
 			}
 		}
 	}
+	slices.SortFunc(found, func(a, b referrer) int { return cmp.Compare(a.key.ID, b.key.ID) })
 	return found
 }
 
@@ -146,11 +153,12 @@ func (r referrer) action(e event) string {
 	return fmt.Sprintf("%s FROM %s gone WHERE %s", set(func(i int) string { return r.keys(newKeyColumn)[i] }), changedRows, where)
 }
 
-// children fails if a row still refers to a key that an event took away.
+// noChildren fails if a row still refers to a key that an event took away.
+func (v verifier) noChildren(r referrer, e event) error {
+	return v.patiently(r.child, func(v verifier) error { return v.children(r, e) })
+}
+
 func (v verifier) children(r referrer, e event) error {
-	if e.action == catalog.Cascade || e.action == catalog.SetNull {
-		return nil
-	}
 	key := r.keys(oldKeyColumn)
 	condition := e.condition + " AND " + has(r.child, r.key.Columns, "=", key)
 	code, broken, state := sqlerr.RestrictViolation, "RESTRICT setting of foreign key constraint", "referenced"
