@@ -33,25 +33,27 @@ func (c *command) backup(ctx context.Context) error {
 	return out.Close()
 }
 
-// beginBackup returns a backup of each database, by its folder inside the data folder.
+// beginBackup returns a backup of each database, by its folder inside the data folder. The first
+// database comes last, so that its roles include all that the others name.
 func (e *Engine) beginBackup() (map[string]*storage.Backup, error) {
 	d := &e.databases
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	stores := map[string]*storage.Store{".": d.first}
+	copies := map[string]*storage.Backup{}
+	begin := func(folder string, store *storage.Store) error {
+		backup, err := store.BeginBackup()
+		if err == nil {
+			copies[folder] = backup
+		}
+		return err
+	}
 	for _, db := range d.list {
 		if err := d.ensureOpen(db); err != nil {
-			return nil, err
-		}
-		stores[filepath.Join(databasesFolder, filepath.Base(d.folderOf(db)))] = db.store
-	}
-	copies := map[string]*storage.Backup{}
-	for folder, store := range stores {
-		backup, err := store.BeginBackup()
-		if err != nil {
 			return copies, err
 		}
-		copies[folder] = backup
+		if err := begin(filepath.Join(databasesFolder, filepath.Base(d.folderOf(db))), db.store); err != nil {
+			return copies, err
+		}
 	}
-	return copies, nil
+	return copies, begin(".", d.first)
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -28,6 +29,8 @@ const (
 type database struct {
 	ID   catalog.ID
 	Name string
+	// Created says that its store has been made, so that a missing folder is a loss.
+	Created bool `json:",omitzero"`
 
 	// store is nil until a client connects.
 	store    *storage.Store
@@ -40,34 +43,68 @@ type databases struct {
 	first      *storage.Store
 	firstCache system.Cache
 	folder     string
-	open       func(folder string) (*storage.Store, error)
+	verify     func(folder string, mustExist bool) (*storage.Store, error)
 
 	mu   sync.Mutex
 	list []*database
 }
 
-// load reads the list, and removes the folders that an interrupted CREATE or DROP left.
+// load reads the list and verifies each database's store. It changes nothing.
 func (d *databases) load() error {
 	txn := d.first.Begin()
 	defer txn.Rollback()
 	if stored := txn.Meta(databasesKey); stored != nil {
 		if err := json.Unmarshal(stored, &d.list); err != nil {
+			return sqlerr.New(sqlerr.DataCorrupted, "the stored list of databases is damaged: %v", err)
+		}
+	}
+	for _, db := range d.list {
+		store, err := d.verify(d.folderOf(db), db.Created)
+		if err != nil {
+			return fmt.Errorf(`database "%s": %w`, db.Name, err)
+		}
+		if err := store.Close(); err != nil {
 			return err
 		}
 	}
+	unlisted, err := d.unlisted()
+	for _, db := range unlisted {
+		if db.ID > d.first.LastID() {
+			return sqlerr.New(sqlerr.DataCorrupted, `"%s" holds a database that is newer than the list of databases`, d.folderOf(db)).
+				WithHint("Put back the rest of the data folder, or restore a backup. To go on without that database, move its folder away.")
+		}
+	}
+	return err
+}
+
+// unlisted returns the databases that have a folder but are not in the list.
+func (d *databases) unlisted() (found []*database, err error) {
 	entries, err := os.ReadDir(d.folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return nil, err
 	}
 	for _, entry := range entries {
 		id, err := strconv.ParseUint(entry.Name(), 10, 32)
 		if err == nil && !slices.ContainsFunc(d.list, func(db *database) bool { return db.ID == catalog.ID(id) }) {
-			if err := os.RemoveAll(filepath.Join(d.folder, entry.Name())); err != nil {
-				return err
-			}
+			found = append(found, &database{ID: catalog.ID(id)})
 		}
 	}
-	return nil
+	return found, nil
+}
+
+// recover removes what an interrupted DROP left. It opens all the stores if asked to, and else
+// those that exist but are not marked as created, which are of an older format or from a crash.
+func (d *databases) recover(openAll bool) error {
+	dropped, err := d.unlisted()
+	for _, db := range dropped {
+		err = errors.Join(err, d.first.RemoveChild(d.folderOf(db)))
+	}
+	for _, db := range d.list {
+		if _, missing := os.Stat(d.folderOf(db)); err == nil && (openAll || !db.Created && missing == nil) {
+			err = d.ensureOpen(db)
+		}
+	}
+	return err
 }
 
 func (d *databases) save(list []*database) error {
@@ -102,11 +139,24 @@ func errNoDatabase(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, name)
 }
 
-func (d *databases) ensureOpen(db *database) (err error) {
-	if db.store == nil {
-		db.store, err = d.open(d.folderOf(db))
+func (d *databases) ensureOpen(db *database) error {
+	if db.store != nil {
+		return nil
 	}
-	return err
+	store, err := d.verify(d.folderOf(db), db.Created)
+	if err != nil {
+		return err
+	}
+	if err = recoverStore(store); err == nil && !db.Created {
+		db.Created = true
+		err = d.save(d.list)
+		db.Created = err == nil
+	}
+	if err != nil {
+		return errors.Join(err, store.Close())
+	}
+	db.store = store
+	return nil
 }
 
 // connect returns a database's store, which cannot be dropped until leave is called.
@@ -172,7 +222,7 @@ func (d *databases) dropUnused(name string) error {
 	if err := d.save(slices.DeleteFunc(slices.Clone(d.list), func(other *database) bool { return other == db })); err != nil {
 		return err
 	}
-	return db.store.Destroy(d.folderOf(db))
+	return db.store.Destroy()
 }
 
 func (d *databases) close() (err error) {

@@ -51,6 +51,8 @@ type Options struct {
 	ChunkCacheBytes int64
 	// MoveToBucket makes Open move there the data of every database.
 	MoveToBucket bool
+	// Salvage makes Open accept databases that have lost data, or are copies; see storage.Options.
+	Salvage bool
 	// Cluster may be set if Bucket is.
 	Cluster *Cluster
 }
@@ -107,19 +109,8 @@ func (e *Engine) open(options Options) error {
 		return fmt.Errorf("data folder: %w", err)
 	}
 	e.chunks = storage.NewChunkCache(vfs.Default, data, options.ChunkCacheBytes)
-	e.databases.folder = filepath.Join(data, databasesFolder)
-	e.databases.open = func(folder string) (*storage.Store, error) { return e.openStore(folder, options) }
-	if e.store, err = e.openStore(data, options); err != nil {
+	if err := e.openStores(data, options); err != nil {
 		return err
-	}
-	e.databases.first = e.store
-	if err := errors.Join(e.roles.load(e.store), e.databases.load()); err != nil {
-		return err
-	}
-	for i := 0; options.MoveToBucket && i < len(e.databases.list); i++ {
-		if err := e.databases.ensureOpen(e.databases.list[i]); err != nil {
-			return err
-		}
 	}
 	if e.scratch, err = storage.NewScratch(vfs.Default, e.nodes.ScratchFolders(data), options.ScratchLimit); err != nil {
 		return err
@@ -128,27 +119,45 @@ func (e *Engine) open(options Options) error {
 	return err
 }
 
-// openStore opens a database's store. Any after the first share its cache.
-func (e *Engine) openStore(data string, options Options) (*storage.Store, error) {
-	store, err := storage.Open(data, storage.Options{
-		Disks:      e.nodes.Disks(data),
-		CacheBytes: e.shares.Cache,
-		LoadBytes:  e.shares.Load,
-		ChunkRows:  options.ChunkRows,
+// openStores changes nothing until the store of every database has been verified.
+func (e *Engine) openStores(data string, options Options) (err error) {
+	d := &e.databases
+	d.folder = filepath.Join(data, databasesFolder)
+	d.verify = func(folder string, mustExist bool) (*storage.Store, error) {
+		return storage.Verify(folder, storage.Options{
+			Disks:      e.nodes.Disks(folder),
+			CacheBytes: e.shares.Cache,
+			LoadBytes:  e.shares.Load,
+			ChunkRows:  options.ChunkRows,
 
-		CompactionPause: compactionPause,
-		ReserveLoad:     e.reserveLoad,
-		Sibling:         e.store,
+			CompactionPause: compactionPause,
+			ReserveLoad:     e.reserveLoad,
 
-		Bucket: options.Bucket, ChunkCache: e.chunks, MoveToBucket: options.MoveToBucket,
-	})
-	if err != nil {
-		return nil, err
+			Parent: e.store, MustExist: mustExist, Salvage: options.Salvage,
+			Bucket: options.Bucket, ChunkCache: e.chunks, MoveToBucket: options.MoveToBucket,
+		})
 	}
-	if err := dropTemporary(store); err != nil {
-		return nil, errors.Join(err, store.Close())
+	if e.store, err = d.verify(data, false); err != nil {
+		return err
 	}
-	return store, nil
+	d.first = e.store
+	if err := e.roles.load(e.store); err != nil {
+		return err
+	}
+	if err := d.load(); err != nil {
+		return err
+	}
+	if err := recoverStore(e.store); err != nil {
+		return err
+	}
+	return d.recover(options.MoveToBucket || options.Salvage)
+}
+
+func recoverStore(store *storage.Store) error {
+	if err := store.Recover(); err != nil {
+		return err
+	}
+	return dropTemporary(store)
 }
 
 // Close closes the database. Every session must be closed first.

@@ -2,7 +2,6 @@ package session
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"sync"
 	"sync/atomic"
@@ -46,7 +45,7 @@ func (r *roles) load(store *storage.Store) error {
 	if stored := txn.Meta(rolesKey); stored != nil {
 		set = new(roleSet)
 		if err := json.Unmarshal(stored, set); err != nil {
-			return fmt.Errorf("stored roles: %w", err)
+			return sqlerr.New(sqlerr.DataCorrupted, "the stored roles are damaged: %v", err)
 		}
 	}
 	r.store, r.sessions = store, map[catalog.ID]int{}

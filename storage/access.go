@@ -35,11 +35,7 @@ func (t *Txn) Objects() (objects []catalog.Object, err error) {
 			full := catalog.Name{Schema: name, Name: enum.Enumeration().Name}
 			objects = append(objects, catalog.Object{Kind: catalog.TypeKind, ID: catalog.ID(enum.OID()), Name: full, About: t.TypeAbout(enum)})
 		}
-		functions, err := t.view.Load().functionsIn(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, f := range functions {
+		for _, f := range t.FunctionsIn(name) {
 			objects = append(objects, catalog.Object{Kind: catalog.FunctionKind, Name: f.Name, About: f.About, Function: &f})
 		}
 	}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -38,7 +39,9 @@ func (s *Store) BeginBackup() (*Backup, error) {
 	s.commitMu.Lock()
 	head := s.head
 	err := s.disks[0].scan(rootKey, nil, func(key, value []byte) (bool, error) {
-		b.records = append(b.records, entry{slices.Clone(key), slices.Clone(value)})
+		if !bytes.Equal(key, writeCountKey) {
+			b.records = append(b.records, entry{slices.Clone(key), slices.Clone(value)})
+		}
 		return true, nil
 	})
 	s.commitMu.Unlock()
@@ -79,7 +82,7 @@ func (b *Backup) write(ctx context.Context, w *archiveWriter) error {
 			// The value is copied, so that a slow reader does not hold the disk open.
 			err := g.read(i, func(stored []byte) error {
 				value = append(value[:0], stored...)
-				return nil
+				return g.checkValue(i, stored)
 			})
 			if err = errors.Join(err, context.Cause(ctx), w.err); err != nil {
 				return err

@@ -29,6 +29,7 @@ type Bucket interface {
 const (
 	chunksFolder = "chunks/"
 	jobsFolder   = "jobs/"
+	marksFolder  = "marks/"
 	ownerObject  = "OWNER"
 )
 
@@ -94,7 +95,7 @@ func (r *remote) read(o *object, value int, f func([]byte) error) error {
 func (r *remote) remove(keys []string) error {
 	if r.keeper != nil {
 		r.keeper.forget(keys)
-		if err := r.keeper.renew(); err != nil {
+		if err := r.keeper.checkOwner(context.Background()); err != nil {
 			return err
 		}
 	}

@@ -3,14 +3,10 @@ package storage
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
-	"slices"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // keeper knows which of a store's objects are wanted, and deletes the rest.
@@ -22,9 +18,10 @@ type keeper struct {
 	mu     sync.Mutex
 	used   map[string]bool
 	leases map[string]bool
+	// marks are those that the next control record makes needless.
+	marks []string
 
-	renewing sync.Mutex
-	root     rootRecord
+	stopReporter, stopSweeper func()
 }
 
 func (k *keeper) use(key string) {
@@ -41,31 +38,6 @@ func (k *keeper) forget(keys []string) {
 	for _, key := range keys {
 		delete(k.used, key)
 	}
-}
-
-// renew proves that no copy of the data folder has changed the bucket, and outdates all
-// copies. One that is out of date would take newer objects for orphans, and delete them.
-func (k *keeper) renew() error {
-	k.renewing.Lock()
-	defer k.renewing.Unlock()
-	ctx, key := context.Background(), k.folder+ownerObject
-	current, err := k.bucket.Get(ctx, key, 0, -1)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return ioError(err)
-	case !slices.Contains(k.root.Tokens, string(current)):
-		return sqlerr.New(sqlerr.ObjectInUse, "another copy of this data folder has changed its part of the bucket").
-			WithHint(`Use that copy. To go back to this one and lose what the other wrote, delete the object "%s".`, key)
-	}
-	// The last few tokens stay ours, as a write may fail, or arrive after a later one.
-	const kept = 6
-	next := newObjectName()
-	k.root.Tokens = append(k.root.Tokens[max(len(k.root.Tokens)-kept, 0):], string(current), next)
-	if err := k.store.writeRecords(func(b *recordBatch) { b.set(rootKey, k.root) }); err != nil {
-		return err
-	}
-	return ioError(k.bucket.Put(ctx, key, []byte(next)))
 }
 
 // sweep deletes the unwanted objects whose names start with a prefix.
@@ -87,7 +59,7 @@ func (k *keeper) sweep(ctx context.Context, prefix string) error {
 	}
 	// What lies under one of our own leases cannot be another copy's.
 	if prefix == "" && len(orphans) > 0 {
-		if err := k.renew(); err != nil {
+		if err := k.checkOwner(ctx); err != nil {
 			return err
 		}
 	}
@@ -124,19 +96,21 @@ func (l *Lease) End(ctx context.Context) {
 // sweepPause is the time between searches for the objects that crashes and lost hosts leave behind.
 const sweepPause = 10 * time.Minute
 
-// startSweeper returns a function that stops it.
-func (k *keeper) startSweeper() (stop func()) {
-	return inBackground(func(ctx context.Context) {
-		for ctx.Err() == nil {
-			if err := k.sweep(ctx, ""); err != nil && ctx.Err() == nil {
-				slog.Warn("could not sweep the bucket", "error", err)
-			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(sweepPause):
-			}
+func (k *keeper) sweepRegularly(ctx context.Context) {
+	for ctx.Err() == nil {
+		if err := k.sweep(ctx, ""); err != nil && ctx.Err() == nil {
+			slog.Warn("could not sweep the bucket", "error", err)
 		}
-	})
+		pause(ctx, sweepPause)
+	}
+}
+
+// pause returns early if ctx ends.
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
 }
 
 // destroy deletes all of the store's objects.

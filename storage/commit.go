@@ -277,7 +277,7 @@ func (t *Txn) syncLogs() error {
 		}
 	}
 	if inBucket {
-		return t.store.remote.keeper.renew()
+		return t.store.remote.keeper.outdateCopies()
 	}
 	return nil
 }

@@ -33,18 +33,21 @@ type disk struct {
 	writeMu sync.Mutex
 	// failure is why Pebble gave up. The disk is then only read until a restart.
 	failure error
+	// On the disk that has the catalog, writes numbers the synced writes, and watermark is set.
+	writes    uint64
+	watermark *watermark
 }
 
 // Pebble's cache is small, because chunks have a cache of their own, and reading them is
 // quicker into memory that has been used before. Scratch files have larger indexes to keep.
 const storeBlockCache, scratchBlockCache = 4 << 20, 16 << 20
 
-func openDisk(files vfs.FS, number int, dir string, mustExist bool, blockCache int64) (*disk, error) {
+func pebbleOptions(files vfs.FS, blockCache int64) *pebble.Options {
 	options := &pebble.Options{
 		FS:                 files,
 		Logger:             pebbleLogger{},
 		FormatMajorVersion: pebble.FormatWALSyncChunks,
-		ErrorIfNotExists:   mustExist,
+		Merger:             merger,
 		CacheSize:          blockCache,
 		DisableTableStats:  true,
 		EventListener: &pebble.EventListener{
@@ -54,6 +57,12 @@ func openDisk(files vfs.FS, number int, dir string, mustExist bool, blockCache i
 	}
 	options.Experimental.EnableColumnarBlocks = func() bool { return false }
 	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
+	return options
+}
+
+func openDisk(files vfs.FS, number int, dir string, mustExist bool, blockCache int64) (*disk, error) {
+	options := pebbleOptions(files, blockCache)
+	options.ErrorIfNotExists = mustExist
 	if err := makeFolder(files, dir); err != nil {
 		return nil, err
 	}
@@ -68,13 +77,33 @@ func openDisk(files vfs.FS, number int, dir string, mustExist bool, blockCache i
 	return d, nil
 }
 
+// inspectDisk opens a disk only for reading.
+func inspectDisk(files vfs.FS, number int, dir string) (*disk, error) {
+	options := pebbleOptions(checkedFS{files}, storeBlockCache)
+	options.ReadOnly = true
+	db, err := func() (_ *pebble.DB, err error) {
+		defer sqlerr.Recover(&err)
+		return pebble.Open(dir, options)
+	}()
+	if errno, ok := errors.AsType[syscall.Errno](err); ok && errno != syscall.ENOENT {
+		return nil, fmt.Errorf(`"%s": %w`, dir, err)
+	} else if err != nil {
+		return nil, sqlerr.New(sqlerr.DataCorrupted, `the store in "%s" is damaged: %v`, dir, err).
+			WithHint("Nothing has been changed. Put back what is missing or damaged, or restore a backup.")
+	}
+	return &disk{number: number, files: files, dir: dir, db: db}, nil
+}
+
 func (d *disk) close() (err error) {
 	d.openMu.Lock()
 	defer d.openMu.Unlock()
 	defer sqlerr.Recover(&err)
 	db := d.db
 	d.db = nil
-	return db.Close()
+	if d.watermark != nil {
+		err = d.watermark.close()
+	}
+	return errors.Join(err, db.Close())
 }
 
 // use calls f unless the disk is closed, and gives its error a SQLSTATE.
@@ -111,6 +140,13 @@ func (d *disk) modify(f func(*pebble.DB) error) (err error) {
 
 // write commits the batch that fill makes.
 func (d *disk) write(options *pebble.WriteOptions, fill func(*pebble.Batch) error) error {
+	if options.Sync {
+		synced, err := d.start(fill)
+		if err != nil {
+			return err
+		}
+		return synced()
+	}
 	return d.modify(func(db *pebble.DB) error {
 		batch := db.NewBatch()
 		if err := fill(batch); err != nil {
@@ -123,21 +159,37 @@ func (d *disk) write(options *pebble.WriteOptions, fill func(*pebble.Batch) erro
 // start puts the batch that fill makes in the log. synced waits until it is on the disk.
 func (d *disk) start(fill func(*pebble.Batch) error) (synced func() error, err error) {
 	var batch *pebble.Batch
+	var number uint64
 	err = d.modify(func(db *pebble.DB) error {
-		batch = db.NewBatch()
-		if err := fill(batch); err != nil {
+		batch, number = db.NewBatch(), d.writes+1
+		err := fill(batch)
+		if err == nil && d.watermark != nil {
+			err = batch.Merge(writeCountKey, writeCount{1, number}.encode(), nil)
+		}
+		if err != nil {
 			return errors.Join(err, batch.Close())
 		}
-		return db.ApplyNoSyncWait(batch, pebble.Sync)
+		if err = db.ApplyNoSyncWait(batch, pebble.Sync); err == nil {
+			d.writes = number
+		}
+		return err
 	})
 	return func() error {
 		if err := batch.SyncWait(); err != nil {
-			d.writeMu.Lock()
-			defer d.writeMu.Unlock()
-			return d.fail(err)
+			return d.stopWrites(err)
+		}
+		if d.watermark != nil {
+			d.watermark.raise(number)
 		}
 		return batch.Close()
 	}, err
+}
+
+// stopWrites is fail for a caller that does not hold writeMu.
+func (d *disk) stopWrites(cause error) error {
+	d.writeMu.Lock()
+	defer d.writeMu.Unlock()
+	return d.fail(cause)
 }
 
 // fail stops all writing. It needs writeMu.
@@ -148,11 +200,7 @@ func (d *disk) fail(cause error) error {
 
 // sync makes all earlier writes durable.
 func (d *disk) sync() error {
-	synced, err := d.start(func(b *pebble.Batch) error { return b.LogData(nil, nil) })
-	if err != nil {
-		return err
-	}
-	return synced()
+	return d.write(pebble.Sync, func(b *pebble.Batch) error { return b.LogData(nil, nil) })
 }
 
 // read lends f the value of a key that must exist.

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -10,9 +9,11 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
+const enumPrefix, typeAboutPrefix = "enum/", "type-about/"
+
 // An enum is stored as a meta value, under the ID of its schema, which survives a renaming.
 func (t *Txn) enumKey(name catalog.Name) string {
-	return fmt.Sprintf("enum/%d/%s", t.SchemaID(name.Schema), name.Name)
+	return fmt.Sprintf("%s%d/%s", enumPrefix, t.SchemaID(name.Schema), name.Name)
 }
 
 func enumType(stored []byte) column.Type {
@@ -46,13 +47,14 @@ func (t *Txn) DropEnum(name catalog.Name) error {
 	return cmp.Or(t.SetMeta(t.enumKey(name), nil), t.SetMeta(typeAboutKey(catalog.ID(enum.OID())), nil))
 }
 
-func typeAboutKey(id catalog.ID) string { return fmt.Sprint("type-about/", id) }
+func typeAboutKey(id catalog.ID) string { return fmt.Sprint(typeAboutPrefix, id) }
 
 // TypeAbout returns an enum's owner and comment.
 func (t *Txn) TypeAbout(enum column.Type) catalog.About {
-	about := catalog.About{Owner: catalog.FirstRole}
-	_ = json.Unmarshal(t.Meta(typeAboutKey(catalog.ID(enum.OID()))), &about) // there may be none
-	return about
+	if about := decodeMeta[catalog.About](t.Meta(typeAboutKey(catalog.ID(enum.OID())))); about != nil {
+		return *about
+	}
+	return catalog.About{Owner: catalog.FirstRole}
 }
 
 // SetTypeAbout changes them.

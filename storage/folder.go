@@ -11,62 +11,52 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/internal/durable"
 )
 
 const storeFolder = "store"
 
 const formatFile, formatPrefix = "FORMAT", "tutti format "
 
-// checkFormat reports whether dir has a store, and fails if this build cannot read it.
-func checkFormat(files vfs.FS, dir string) (exists bool, err error) {
-	f, err := files.Open(files.PathJoin(dir, formatFile))
+// restoringFormat stands in the FORMAT file until a restore is complete.
+const restoringFormat = "incomplete restore\n"
+
+// readFormat returns 0 if dir has no FORMAT file, and fails if this build cannot read the store.
+func readFormat(files vfs.FS, dir string) (version int, err error) {
+	path := files.PathJoin(dir, formatFile)
+	text, err := durable.ReadFile(files, path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		return 0, nil
 	} else if err != nil {
-		return false, err
+		return 0, err
 	}
-	text, err := io.ReadAll(io.LimitReader(f, 64))
-	if err := errors.Join(err, f.Close()); err != nil {
-		return false, err
-	}
-	version, err := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(string(text), formatPrefix)))
+	version, err = strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(string(text), formatPrefix)))
 	switch {
+	case string(text) == restoringFormat:
+		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `data folder "%s" is from a restore that did not finish`, dir).
+			WithHint("Empty it and restore again.")
 	case err != nil || version < 1:
-		return false, sqlerr.New(sqlerr.DataCorrupted, `the %s file in data folder "%s" is damaged`, formatFile, dir)
+		return 0, errLoss(`the file "%s" is damaged`, path)
 	case version > FormatVersion:
-		return false, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
 			`data folder "%s" has format version %d, but this Tutti reads only up to version %d`, dir, version, FormatVersion).
 			WithHint("Use the newer Tutti that wrote it.")
 	}
-	return true, nil
+	return version, nil
 }
 
 func writeFormat(files vfs.FS, dir string) error {
-	return writeFormatText(files, dir, formatPrefix+strconv.Itoa(FormatVersion)+"\n")
+	return durable.WriteFile(files, files.PathJoin(dir, formatFile), []byte(formatPrefix+strconv.Itoa(FormatVersion)+"\n"))
 }
 
-func writeFormatText(files vfs.FS, dir, text string) error {
-	path := files.PathJoin(dir, formatFile)
-	f, err := files.Create(path+".new", vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(f, text)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	if err := files.Rename(path+".new", path); err != nil {
-		return err
-	}
-	return syncFolder(files, dir)
-}
+func (s *Store) catalogDir() string { return s.options.FS.PathJoin(s.dir, storeFolder) }
 
-func syncFolder(files vfs.FS, dir string) error {
-	f, err := files.OpenDir(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
+func (s *Store) controlPath() string { return controlPath(s.options.FS, s.dataFolder, s.dir) }
+
+// RemoveChild deletes what is left in the data folder of a store that had this one as its Parent.
+func (s *Store) RemoveChild(dir string) error {
+	files := s.options.FS
+	return errors.Join(files.RemoveAll(controlPath(files, s.dataFolder, dir)), files.RemoveAll(dir))
 }
 
 // makeFolder makes dir and any parents that are missing, so that they survive a crash.
@@ -81,13 +71,13 @@ func makeFolder(files vfs.FS, dir string) error {
 	if err := files.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	return syncFolder(files, parent)
+	return durable.SyncFolder(files, parent)
 }
 
 const lockFile = "LOCK"
 
 // ownNames are the entries of a data folder that Tutti empties or overwrites without asking.
-var ownNames = []string{storeFolder, "cache", "databases", "jobs", "pgpass", "scratch"}
+var ownNames = []string{storeFolder, controlFile, "cache", "databases", "jobs", "pgpass", "scratch"}
 
 // LockFolder keeps other processes out of a data folder, which it makes if need be. It
 // refuses one that Tutti has never used, if using it would destroy something there.

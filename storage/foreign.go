@@ -18,25 +18,71 @@ func serverKey(id catalog.ID) string { return fmt.Sprint(serverPrefix, id) }
 
 func (s *snapshot) servers() (all []*catalog.Server) {
 	for _, key := range s.metaKeys(serverPrefix) {
-		if server := decodeMeta[catalog.Server](s.meta[key]); server != nil {
-			all = append(all, server)
-		}
+		all = append(all, decodeMeta[catalog.Server](s.meta[key]))
 	}
 	slices.SortFunc(all, func(a, b *catalog.Server) int { return cmp.Compare(a.ID, b.ID) })
 	return all
 }
 
 // Servers returns copies of the foreign servers, oldest first.
-func (t *Txn) Servers() []*catalog.Server { return t.view.Load().servers() }
+func (t *Txn) Servers() []*catalog.Server {
+	servers := t.view.Load().servers()
+	for _, server := range servers {
+		t.store.unseal(server)
+	}
+	return servers
+}
 
 // Server returns a copy of the foreign server that has the ID, or nil.
 func (t *Txn) Server(id catalog.ID) *catalog.Server {
-	return decodeMeta[catalog.Server](t.Meta(serverKey(id)))
+	server := decodeMeta[catalog.Server](t.Meta(serverKey(id)))
+	if server != nil {
+		t.store.unseal(server)
+	}
+	return server
+}
+
+// unseal decrypts those of a server's passwords that the key fits.
+func (s *Store) unseal(server *catalog.Server) {
+	for _, m := range server.Mappings {
+		for i, o := range m.Options {
+			if o.Sealed == "" {
+				continue
+			}
+			if value, ok := s.key.Unseal(o.Sealed); ok {
+				m.Options[i] = catalog.Option{Name: o.Name, Value: value}
+			}
+		}
+	}
+}
+
+// sealed returns a copy of a server with its passwords encrypted.
+func (s *Store) sealed(server catalog.Server) (*catalog.Server, error) {
+	server.Mappings = slices.Clone(server.Mappings)
+	for m := range server.Mappings {
+		options := slices.Clone(server.Mappings[m].Options)
+		for i, o := range options {
+			if !o.IsSecret() || o.Sealed != "" {
+				continue
+			}
+			sealed, err := s.key.Seal(o.Value)
+			if err != nil {
+				return nil, ioError(err)
+			}
+			options[i] = catalog.Option{Name: o.Name, Sealed: sealed}
+		}
+		server.Mappings[m].Options = options
+	}
+	return &server, ioError(s.key.Save())
 }
 
 // PutServer adds a server, or replaces the one that has its ID. The caller has
 // seen that the name is free and that there is an extension.
 func (t *Txn) PutServer(server *catalog.Server) error {
+	server, err := t.store.sealed(*server)
+	if err != nil {
+		return err
+	}
 	id, name := server.ID, server.Name
 	return cmp.Or(t.putMeta(serverKey(id), server), t.require(func(s *snapshot) bool {
 		return s.meta[extensionKey] != nil &&

@@ -1,30 +1,32 @@
 package storage
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
+const functionPrefix = "function/"
+
 // functionKey is the meta key of a name's overloads. It holds the schema's ID, which survives renaming.
 func functionKey(schema catalog.ID, name string) string {
-	return fmt.Sprintf("function/%d/%s", schema, name)
+	return fmt.Sprintf("%s%d/%s", functionPrefix, schema, name)
 }
 
 // Functions returns the overloads that have a name.
 func (t *Txn) Functions(name catalog.Name) ([]catalog.Function, error) {
-	return decodeFunctions(name.Schema, t.Meta(functionKey(t.SchemaID(name.Schema), name.Name)))
+	return decodeFunctions(name.Schema, t.Meta(functionKey(t.SchemaID(name.Schema), name.Name))), nil
 }
 
-func decodeFunctions(schema string, stored []byte) (overloads []catalog.Function, err error) {
-	if stored != nil {
-		err = json.Unmarshal(stored, &overloads)
+func decodeFunctions(schema string, stored []byte) []catalog.Function {
+	if stored == nil {
+		return nil
 	}
+	overloads := *decodeMeta[[]catalog.Function](stored)
 	for i := range overloads {
 		overloads[i].Schema = schema
 	}
-	return overloads, err
+	return overloads
 }
 
 // SetFunctions replaces the overloads that have a name.
@@ -36,31 +38,19 @@ func (t *Txn) SetFunctions(name catalog.Name, overloads []catalog.Function) erro
 	return t.putMeta(key, overloads)
 }
 
-// FunctionsIn returns a schema's functions, in order of name. It skips any that cannot be read.
-func (t *Txn) FunctionsIn(schema string) []catalog.Function {
-	readable, _ := t.view.Load().functionsIn(schema)
-	return readable
-}
+// FunctionsIn returns a schema's functions, in order of name.
+func (t *Txn) FunctionsIn(schema string) []catalog.Function { return t.view.Load().functionsIn(schema) }
 
-// functionsIn returns those that can be read, even with an error.
-func (s *snapshot) functionsIn(schema string) (all []catalog.Function, failure error) {
+func (s *snapshot) functionsIn(schema string) (all []catalog.Function) {
 	for _, key := range s.metaKeys(functionKey(s.schemas[schema], "")) {
-		if overloads, err := decodeFunctions(schema, s.meta[key]); err != nil {
-			failure = err
-		} else {
-			all = append(all, overloads...)
-		}
+		all = append(all, decodeFunctions(schema, s.meta[key])...)
 	}
-	return all, failure
+	return all
 }
 
 // dropFunctions removes the functions of a schema that is being dropped.
 func (s *snapshot) dropFunctions(schema string, cascade bool) (dropped []Dropped, err error) {
-	functions, err := s.functionsIn(schema)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range functions {
+	for _, f := range s.functionsIn(schema) {
 		dropped = append(dropped, Dropped{Kind: catalog.FunctionKind, Name: catalog.Name{Schema: schema, Name: catalog.Signature(f.Name.Name, f.Types())}})
 	}
 	for _, key := range s.metaKeys(functionKey(s.schemas[schema], "")) {

@@ -29,8 +29,9 @@ func groupKey(prefix byte, group uint64, value int) []byte {
 }
 
 var (
-	rootKey   = []byte{prefixRoot}
-	lastIDKey = []byte{prefixRoot, 'i'}
+	rootKey       = []byte{prefixRoot}
+	lastIDKey     = []byte{prefixRoot, 'i'}
+	writeCountKey = []byte{prefixRoot, 'w'}
 )
 
 func idKey(prefix byte, id catalog.ID) []byte {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Meta returns a small value that SetMeta stored, or nil. It must not be changed.
@@ -34,11 +36,34 @@ func (t *Txn) putMeta(key string, value any) error {
 	return t.SetMeta(key, stored)
 }
 
-// decodeMeta returns nil for a value that is missing or cannot be read.
+// checkMeta fails if a stored value is not of the type that its key calls for. A store with
+// such a value does not open, so no reader can take it for a missing one.
+func checkMeta(key string, stored []byte) error {
+	switch {
+	case strings.HasPrefix(key, serverPrefix):
+		return json.Unmarshal(stored, new(catalog.Server))
+	case key == extensionKey:
+		return json.Unmarshal(stored, new(catalog.Extension))
+	case key == defaultACLsKey:
+		return json.Unmarshal(stored, new([]catalog.DefaultACL))
+	case strings.HasPrefix(key, functionPrefix):
+		return json.Unmarshal(stored, new([]catalog.Function))
+	case strings.HasPrefix(key, typeAboutPrefix):
+		return json.Unmarshal(stored, new(catalog.About))
+	case strings.HasPrefix(key, enumPrefix) && enumType(stored).Enumeration().OID == 0:
+		return errDamagedCatalog
+	}
+	return nil
+}
+
+// decodeMeta decodes a value that checkMeta has passed or putMeta has made. It returns nil for a missing one.
 func decodeMeta[T any](stored []byte) *T {
-	value := new(T)
-	if json.Unmarshal(stored, value) != nil {
+	if stored == nil {
 		return nil
+	}
+	value := new(T)
+	if err := json.Unmarshal(stored, value); err != nil {
+		panic(err)
 	}
 	return value
 }

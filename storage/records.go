@@ -20,8 +20,16 @@ type rootRecord struct {
 	Name string
 	// Disks has the path of each resource disk that was ever listed, from disk 1 on.
 	Disks []string
-	// Tokens are those that the bucket may hold if no other copy of the store has used it.
-	Tokens []string `json:",omitzero"`
+	// Starts has, for each disk, the tokens that its control record may hold if no other copy
+	// of the store has used it. Tokens are those for the bucket.
+	Starts map[int][]string `json:",omitzero"`
+	Tokens []string         `json:",omitzero"`
+	// Format is that of the records. It is 0 for format 1.
+	Format int `json:",omitzero"`
+	// Purge says that Pebble's files may still hold records from before a migration.
+	Purge bool `json:",omitzero"`
+	// Lost lists the row groups that were missing when the store was salvaged.
+	Lost []uint64 `json:",omitzero"`
 }
 
 type segmentRecord struct {
@@ -91,6 +99,15 @@ type recordBatch struct {
 func (b *recordBatch) set(key []byte, record any) {
 	value, err := json.Marshal(record)
 	b.err = errors.Join(b.err, err, b.batch.Set(key, value, nil))
+}
+
+// setEncoded deletes the record if value is nil.
+func (b *recordBatch) setEncoded(key, value []byte) {
+	if value == nil {
+		b.delete(key)
+	} else {
+		b.err = errors.Join(b.err, b.batch.Set(key, value, nil))
+	}
 }
 
 func (b *recordBatch) delete(key []byte) { b.err = errors.Join(b.err, b.batch.Delete(key, nil)) }

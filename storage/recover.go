@@ -1,129 +1,163 @@
 package storage
 
 import (
-	"encoding/binary"
-	"encoding/json"
-	"maps"
+	"cmp"
+	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/storage/internal/durable"
 )
 
-var errDamagedCatalog = sqlerr.New(sqlerr.DataCorrupted, "the stored catalog is damaged")
-
-// recover reads the catalog, opens the resource disks, and deletes the chunks that
-// no committed transaction refers to.
-func (s *Store) recover(dir string) error {
-	var root rootRecord
-	s.current = newSnapshot()
-	err := s.disks[0].scan(rootKey, nil, func(key, value []byte) (bool, error) {
-		if s.loadRecord(&root, key, value) != nil {
-			return false, errDamagedCatalog
+// Recover opens for writing a store that Verify returned. It makes or migrates the store if need
+// be, and deletes the chunks that no committed transaction refers to. It may be interrupted
+// at any point. After an error the store must be closed.
+func (s *Store) Recover() error {
+	steps := []func() error{
+		s.openCatalog, s.sweepCounters, s.openResourceDisks, s.saveRoot, s.claimDisks, s.openBucket, s.purge, s.sweepDisks,
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return ioError(err)
 		}
-		return true, nil
+	}
+	s.recovery = nil
+	s.startCompactor()
+	return nil
+}
+
+func (s *Store) openCatalog() error {
+	files, format := s.options.FS, s.recovery.format
+	s.root.Name = cmp.Or(s.root.Name, newStoreName())
+	if format < FormatVersion {
+		// The control file comes first, as from format 2 on a folder without one is refused.
+		err := makeFolder(files, s.dir)
+		if c := (control{Store: s.root.Name, Start: s.recovery.tokens[0], Creating: format == 0}); err == nil && c.Start == "" {
+			err = durable.WriteFile(files, s.controlPath(), c.encode())
+		}
+		if err == nil && format == 0 {
+			err = files.RemoveAll(s.catalogDir()) // what an interrupted creation left
+		} else if err == nil {
+			err = writeFormat(files, s.dir) // keeps older builds away from migrated records
+		}
+		if err != nil {
+			return err
+		}
+	}
+	d, err := openDisk(checkedFS{files}, 0, s.catalogDir(), format > 0, storeBlockCache)
+	if err != nil {
+		return err
+	}
+	d.writes, d.watermark = s.writes, newWatermark()
+	s.disks = []*disk{d}
+	if s.options.Salvage {
+		return d.write(pebble.NoSync, func(b *pebble.Batch) error {
+			return b.Set(writeCountKey, writeCount{s.writes, s.writes}.encode(), nil)
+		})
+	}
+	return nil
+}
+
+// saveRoot records this start, in one write with the migrated records or a new store's first schema.
+func (s *Store) saveRoot() error {
+	r, root := s.recovery, &s.root
+	s.start = newObjectName()
+	if root.Starts == nil {
+		root.Starts = map[int][]string{}
+	}
+	for _, d := range s.disks {
+		if d != nil {
+			root.Starts[d.number] = []string{r.tokens[d.number], s.start}
+		}
+	}
+	if s.options.Bucket != nil {
+		root.Tokens = []string{r.tokens[bucketPlace], s.start}
+	}
+	root.Format, root.Purge = FormatVersion, root.Purge || len(r.migrated) > 0
+	if err := s.key.Save(); err != nil {
+		return err
+	}
+	err := s.writeRecords(func(b *recordBatch) {
+		if s.lastID.Load() == 0 {
+			s.lastID.Store(uint32(catalog.FirstID) - 1)
+			s.current.schemas[defaultSchema] = s.newID()
+			b.set(nameKey(prefixSchema, defaultSchema), s.current.schemas[defaultSchema])
+		}
+		for key, record := range r.migrated {
+			b.setEncoded([]byte(key), record)
+		}
+		b.set(rootKey, root)
+	})
+	if err == nil && r.format == 0 {
+		err = writeFormat(s.options.FS, s.dir)
+	}
+	return err
+}
+
+// control returns the store's control record as of now.
+func (s *Store) control() control {
+	return control{Acknowledged: s.disks[0].watermark.load(), Store: s.root.Name, Start: s.start, Home: s.home}
+}
+
+// claimDisks writes this start's control file on each disk.
+func (s *Store) claimDisks() error {
+	files := s.options.FS
+	for _, d := range s.disks {
+		if d == nil {
+			continue
+		}
+		path := files.PathJoin(d.dir, controlFile)
+		if d.number == 0 {
+			path = s.controlPath()
+		}
+		if err := durable.WriteFile(files, path, s.control().encode()); err != nil {
+			return err
+		}
+		if err := s.disks[0].watermark.keepIn(files, path); err != nil {
+			return err
+		}
+		// A copy of the disk from before this start may hold dead groups whose numbers are given out again.
+		s.root.Starts[d.number] = []string{s.start}
+	}
+	return s.updateRoot()
+}
+
+// updateRoot stores the root, which the next synced write makes durable.
+func (s *Store) updateRoot() error {
+	return s.disks[0].write(pebble.NoSync, func(batch *pebble.Batch) error {
+		b := recordBatch{batch: batch}
+		b.set(rootKey, s.root)
+		return b.err
+	})
+}
+
+// purge rewrites the catalog's files without the records that a migration replaced, as those may hold passwords.
+func (s *Store) purge() error {
+	if !s.root.Purge {
+		return nil
+	}
+	err := s.disks[0].modify(func(db *pebble.DB) error {
+		return db.Compact(context.Background(), rootKey, []byte{math.MaxUint8}, false)
 	})
 	if err != nil {
 		return err
 	}
-	for id, d := range s.current.tables {
-		s.current.tables[id] = d.withLayers(d.layers) // counts the deleted rows
-	}
-	s.head = s.current
-	if err := s.sweepCounters(); err != nil {
-		return err
-	}
-	listed, err := diskPaths(dir, s.options.Disks)
-	if err != nil {
-		return err
-	}
-	if err := s.saveRoot(&root, listed); err != nil {
-		return err
-	}
-	if err := s.openResourceDisks(dir, root, listed, s.liveGroups()); err != nil {
-		return err
-	}
-	if err = s.openBucket(root); err == nil && s.options.MoveToBucket {
-		err = s.moveToBucket()
-	}
-	if err != nil {
-		return err
-	}
+	s.root.Purge = false
+	return s.updateRoot()
+}
+
+func (s *Store) sweepDisks() (err error) {
 	live := s.liveGroups()
 	for _, d := range s.disks {
 		if d != nil {
-			if err := d.sweep(live[d.number]); err != nil {
-				return err
-			}
+			err = errors.Join(err, d.sweep(live[d.number]))
 		}
 	}
-	return nil
-}
-
-// loadRecord adds one record to the current snapshot. A table comes before its segments.
-func (s *Store) loadRecord(root *rootRecord, key, value []byte) (err error) {
-	defer sqlerr.Recover(&err)
-	c := s.current
-	switch key[0] {
-	case prefixRoot:
-		if len(key) == len(rootKey) {
-			return json.Unmarshal(value, root)
-		}
-		return load(value, s.lastID.Store)
-	case prefixMeta:
-		return load(value, func(meta []byte) { c.meta[string(key[1:])] = meta })
-	case prefixSchema:
-		return load(value, func(id catalog.ID) { c.schemas[string(key[1:])] = id })
-	case prefixView:
-		return load(value, func(v *catalog.View) { c.views[v.ID], c.names[v.Name] = v, v.ID })
-	case prefixTable:
-		return load(value, func(t catalog.Table) {
-			c.tables[t.ID] = emptyDataSet(s, t)
-			maps.Insert(c.names, namesOf(&t))
-		})
-	case prefixSequence:
-		return load(value, func(q *catalog.Sequence) { c.sequences[q.ID], c.names[q.Name] = q, q.ID })
-	case prefixAbout:
-		return load(value, func(a catalog.About) { c.about[keyID(key)] = a })
-	case prefixCounter:
-		return load(value, func(at catalog.Position) { s.counter(keyID(key), at) })
-	case prefixDeleted:
-		d := c.tables[keyID(key)]
-		if d.deleted == nil {
-			d.deleted = rowSet{}
-		}
-		rows := deletedRows(value)
-		d.deleted[binary.BigEndian.Uint64(key[5:])] = rows
-		return nil
-	case prefixSegment:
-		id := keyID(key)
-		return load(value, func(r segmentRecord) {
-			d := c.tables[id]
-			seg := newSegment(s.groupsOf(r.Groups, d.rows), s.groupsOf(r.Index, d.index), r.Layout, r.sketches())
-			c.tables[id] = d.withLayers(append(d.layers, d.newLayer(d.layers, seg, r.Follows)))
-		})
-	}
-	return errDamagedCatalog
-}
-
-func load[T any](value []byte, use func(T)) error {
-	var record T
-	if err := json.Unmarshal(value, &record); err != nil {
-		return err
-	}
-	use(record)
-	return nil
-}
-
-func (s *Store) groupsOf(records []groupRecord, of *shape) (groups []*RowGroup) {
-	for _, r := range records {
-		groups = append(groups, newRowGroup(s, of.types, r))
-		s.lastGroup.Store(max(s.lastGroup.Load(), r.ID))
-	}
-	return groups
+	return err
 }
 
 // liveGroups returns the committed row groups of each disk.
@@ -164,12 +198,12 @@ func (d *disk) sweep(live []*RowGroup) error {
 	}
 	var dead [][]byte
 	err := d.scan([]byte{prefixLogged}, []byte{prefixLogged + 1}, func(key, _ []byte) (bool, error) {
-		if !logged[binary.BigEndian.Uint64(key[1:])] {
+		if !logged[groupOf(key)] {
 			dead = append(dead, slices.Clone(key))
 		}
 		return true, nil
 	})
-	if err != nil {
+	if err != nil || len(dead) == 0 {
 		return err
 	}
 	// The numbers of dead groups may be given out again, so they must stay dead.
@@ -180,13 +214,17 @@ func (d *disk) exciseIfUsed(first, end uint64) error {
 	if first == end {
 		return nil
 	}
-	used := false
-	err := d.scan(groupKey(prefixIngested, first, 0), groupKey(prefixIngested, end, 0), func(_, _ []byte) (bool, error) {
-		used = true
-		return false, nil
-	})
-	if !used && err == nil {
+	if used, err := d.hasIngested(first, end); !used && err == nil {
 		return nil
 	}
 	return d.excise(first, end) // also if what is there cannot be read
+}
+
+// hasIngested reports whether the disk has any of the large row groups from first up to end.
+func (d *disk) hasIngested(first, end uint64) (found bool, err error) {
+	err = d.scan(groupKey(prefixIngested, first, 0), groupKey(prefixIngested, end, 0), func(_, _ []byte) (bool, error) {
+		found = true
+		return false, nil
+	})
+	return found, err
 }

@@ -7,24 +7,26 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // dataFolder is the recorded path of disk 0.
 const dataFolder = "."
 
-// diskPaths returns paths as they are recorded: absolute, or relative to the data
-// folder if they are inside it, so that it can be moved or copied whole.
-func diskPaths(dir string, disks []string) (paths []string, err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
+// diskPaths returns paths as they are recorded: absolute, or relative to the store's folder
+// if they are inside the data folder, so that this can be moved or copied whole.
+func (s *Store) diskPaths(disks []string) (paths []string, err error) {
+	dir, err := filepath.Abs(s.dir)
+	if err != nil {
 		return nil, err
 	}
 	for _, path := range disks {
 		if path, err = filepath.Abs(path); err != nil {
 			return nil, err
 		}
-		if inside, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(inside) {
-			path = inside
+		if inside, err := filepath.Rel(filepath.Dir(s.home), path); err == nil && filepath.IsLocal(inside) {
+			if path, err = filepath.Rel(dir, path); err != nil {
+				return nil, err
+			}
 		}
 		paths = append(paths, path)
 	}
@@ -33,49 +35,86 @@ func diskPaths(dir string, disks []string) (paths []string, err error) {
 
 func newStoreName() string { return "tutti-" + strings.ToLower(rand.Text()[:12]) }
 
-// saveRoot adds newly listed disks to the root, and sets up a new store.
-func (s *Store) saveRoot(root *rootRecord, listed []string) error {
-	for _, path := range listed {
-		if path != dataFolder && !slices.Contains(root.Disks, path) {
-			root.Disks = append(root.Disks, path)
-		}
+// diskDir returns the store's folder on the resource disk with a recorded path.
+func (s *Store) diskDir(path string) string {
+	if filepath.IsAbs(path) {
+		return s.options.FS.PathJoin(path, s.root.Name)
 	}
-	return s.writeRecords(func(b *recordBatch) {
-		if root.Name == "" {
-			root.Name = newStoreName()
-			s.lastID.Store(uint32(catalog.FirstID) - 1)
-			s.current.schemas[defaultSchema] = s.newID()
-			b.set(nameKey(prefixSchema, defaultSchema), s.current.schemas[defaultSchema])
-		}
-		b.set(rootKey, root)
-	})
+	return s.options.FS.PathJoin(s.dir, path, s.root.Name)
 }
 
-func (s *Store) openResourceDisks(data string, root rootRecord, paths []string, live map[int][]*RowGroup) error {
-	files := s.options.FS
-	s.disks = append(s.disks, make([]*disk, len(root.Disks))...)
-	for i, path := range root.Disks {
-		number := i + 1
-		listed, holdsData := slices.Contains(paths, path), len(live[number]) > 0
-		if !filepath.IsAbs(path) {
-			path = files.PathJoin(data, path)
+func (s *Store) verifyResourceDisks() error {
+	live := s.liveGroups()
+	for i, path := range s.root.Disks {
+		// Format 1 recorded a disk as absolute if it lay in the data folder, but outside a database's own folder.
+		if filepath.IsAbs(path) {
+			recorded, err := s.diskPaths([]string{path})
+			if err != nil {
+				return err
+			}
+			s.root.Disks[i] = recorded[0]
 		}
-		dir := files.PathJoin(path, root.Name)
-		if _, err := files.Stat(dir); err != nil && holdsData {
-			return sqlerr.New(sqlerr.UndefinedFile, `resource disk "%s" holds tables' data but is missing: %v`, path, err).
-				WithHint(`Put the folder "%s" back at that path.`, dir)
-		} else if err != nil && !listed {
+		if err := s.verifyResourceDisk(i+1, s.root.Disks[i], live[i+1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) verifyResourceDisk(number int, path string, groups []*RowGroup) error {
+	files, dir, tokens := s.options.FS, s.diskDir(path), s.root.Starts[number]
+	if names, _ := files.List(dir); len(names) == 0 {
+		if len(groups) == 0 {
+			return nil
+		}
+		return sqlerr.New(sqlerr.UndefinedFile, `resource disk "%s" holds tables' data but is missing`, files.PathDir(dir)).
+			WithHint(`Put the folder "%s" back at that path.`, dir)
+	}
+	controlPath := files.PathJoin(dir, controlFile)
+	c, refusal := readControl(files, controlPath)
+	switch {
+	case refusal != nil:
+	case c.Store == "" && len(groups) == 0: // its first start was interrupted
+		return nil
+	case c.Store == "" && !knows(tokens, ""):
+		refusal = errLoss(`the file "%s" is missing`, controlPath)
+	default:
+		if !filepath.IsAbs(path) {
+			c.Home = "" // a copy of the data folder has a copy of the disk
+		}
+		refusal = s.checkShared(`resource disk "`+files.PathDir(dir)+`"`, c, tokens)
+	}
+	if err := s.unlessWaived(refusal); err != nil {
+		return err
+	}
+	s.recovery.tokens[number] = c.Start
+	return s.inspect(number, dir, func(d *disk) error { return s.verifyGroups(d, groups) })
+}
+
+// openResourceDisks adds newly listed disks to the root, and opens those that are listed or still there.
+func (s *Store) openResourceDisks() error {
+	files, listed, live := s.options.FS, s.recovery.listed, s.liveGroups()
+	for _, path := range listed {
+		if path != dataFolder && !slices.Contains(s.root.Disks, path) {
+			s.root.Disks = append(s.root.Disks, path)
+		}
+	}
+	s.disks = append(s.disks, make([]*disk, len(s.root.Disks))...)
+	for i, path := range s.root.Disks {
+		number, dir, isListed := i+1, s.diskDir(path), slices.Contains(listed, path)
+		if _, err := files.Stat(dir); err != nil && !isListed {
 			continue
 		}
-		d, err := openDisk(files, number, dir, holdsData, storeBlockCache)
+		d, err := openDisk(checkedFS{files}, number, dir, len(live[number]) > 0, storeBlockCache)
 		if err != nil {
 			return err
 		}
-		if s.disks[number] = d; listed {
+		s.disks[number] = d
+		if isListed {
 			s.targets = append(s.targets, d)
 		}
 	}
-	if len(paths) == 0 || slices.Contains(paths, dataFolder) {
+	if len(listed) == 0 || slices.Contains(listed, dataFolder) {
 		s.targets = append(s.targets, s.disks[0])
 	}
 	return nil

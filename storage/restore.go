@@ -17,6 +17,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/internal/durable"
 )
 
 var errDamagedArchive = sqlerr.New(sqlerr.DataCorrupted, "the backup is damaged or incomplete")
@@ -101,13 +102,18 @@ func Restore(ctx context.Context, files vfs.FS, archive io.Reader, dir string) (
 func (r *archiveReader) restore(ctx context.Context, files vfs.FS, dir string) (err error) {
 	defer sqlerr.Recover(&err)
 	// No server opens the folder until this is replaced.
-	if err := writeFormatText(files, dir, "incomplete restore\n"); err != nil {
+	if err := durable.WriteFile(files, files.PathJoin(dir, formatFile), []byte(restoringFormat)); err != nil {
 		return err
 	}
 	e, err := r.next()
 	for err == nil && string(e.key) == folderKey && filepath.IsLocal(string(e.value)) {
-		folder := files.PathJoin(dir, string(e.value))
-		if e, err = r.restoreStore(ctx, files, files.PathJoin(folder, storeFolder)); err == nil && folder != files.PathJoin(dir) {
+		folder, name := files.PathJoin(dir, string(e.value)), newStoreName()
+		e, err = r.restoreStore(ctx, files, files.PathJoin(folder, storeFolder), name)
+		if err == nil {
+			// It counts the one synced write of restoreStore.
+			err = durable.WriteFile(files, controlPath(files, dir, folder), control{Acknowledged: 1, Store: name}.encode())
+		}
+		if err == nil && folder != files.PathJoin(dir) {
 			err = writeFormat(files, folder)
 		}
 	}
@@ -121,19 +127,20 @@ func (r *archiveReader) restore(ctx context.Context, files vfs.FS, dir string) (
 }
 
 // restoreStore returns the entry that follows the store's.
-func (r *archiveReader) restoreStore(ctx context.Context, files vfs.FS, dir string) (e entry, err error) {
+func (r *archiveReader) restoreStore(ctx context.Context, files vfs.FS, dir, name string) (e entry, err error) {
 	d, err := openDisk(files, 0, dir, false, storeBlockCache)
 	if err != nil {
 		return e, err
 	}
 	defer func() { err = errors.Join(err, d.close()) }()
+	d.watermark = newWatermark()
 	for e, err = r.next(); err == nil && e.key[0] >= prefixIngested; {
 		if err = context.Cause(ctx); err != nil {
 			return e, err
 		}
 		if e.key[0] == prefixIngested {
 			e, err = r.restoreGroup(d, e)
-		} else if err = restoreRecord(d, e); err == nil {
+		} else if err = restoreRecord(d, e, name); err == nil {
 			e, err = r.next()
 		}
 	}
@@ -166,11 +173,16 @@ func (r *archiveReader) restoreGroup(d *disk, e entry) (_ entry, err error) {
 	return e, err
 }
 
-// restoreRecord stores an entry as it must be in a store that has no resource disks and no bucket.
-func restoreRecord(d *disk, e entry) (err error) {
+// restoreRecord stores an entry as it must be in a store of a new name, without resource disks or a
+// bucket. The records keep their format, so the first start migrates those of an older one.
+func restoreRecord(d *disk, e entry, name string) (err error) {
 	switch {
 	case bytes.Equal(e.key, rootKey):
-		e.value, err = json.Marshal(rootRecord{Name: newStoreName()})
+		var root rootRecord
+		if err = json.Unmarshal(e.value, &root); err != nil {
+			return errDamagedArchive
+		}
+		e.value, err = json.Marshal(rootRecord{Name: name, Format: root.Format})
 	case e.key[0] == prefixSegment:
 		var r segmentRecord
 		if err = json.Unmarshal(e.value, &r); err != nil {

@@ -121,6 +121,18 @@ func (g *RowGroup) Prefetch(columns []int) error {
 	return fetches.Wait()
 }
 
+// checkValue verifies the checksums of a stored value.
+func (g *RowGroup) checkValue(value int, stored []byte) (err error) {
+	chunks := [][]byte{stored}
+	if value == g.storedWidth() {
+		chunks, err = splitSample(stored, g.storedWidth())
+	}
+	if err == nil && slices.ContainsFunc(chunks, func(c []byte) bool { return !chunk.IsIntact(c) }) {
+		err = chunk.ErrDamaged
+	}
+	return err
+}
+
 func (g *RowGroup) disk() *disk { return g.store.disks[g.record.Disk] }
 
 // valueCount returns how many values are stored: the chunks, and perhaps a sample.

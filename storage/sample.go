@@ -131,18 +131,27 @@ func encodeSample(dst []byte, e *chunk.Encoder, columns []*column.Vector, rows [
 	return dst
 }
 
+// splitSample returns the chunks that encodeSample joined.
+func splitSample(stored []byte, columns int) ([][]byte, error) {
+	chunks := make([][]byte, columns)
+	for i := range chunks {
+		if len(stored) < 4 || int(binary.LittleEndian.Uint32(stored)) > len(stored)-4 {
+			return nil, chunk.ErrDamaged
+		}
+		end := 4 + int(binary.LittleEndian.Uint32(stored))
+		chunks[i], stored = stored[4:end], stored[end:]
+	}
+	if len(stored) > 0 {
+		return nil, chunk.ErrDamaged
+	}
+	return chunks, nil
+}
+
 // storedSample decodes the columns for which wanted has a vector.
 func (g *RowGroup) storedSample(wanted []*column.Vector) ([]*chunk.Chunk, error) {
 	chunks := make([]*chunk.Chunk, len(g.types))
-	return chunks, g.read(g.storedWidth(), func(stored []byte) (err error) {
-		values := make([][]byte, g.storedWidth())
-		for i := range values {
-			if len(stored) < 4 || int(binary.LittleEndian.Uint32(stored)) > len(stored)-4 {
-				return chunk.ErrDamaged
-			}
-			end := 4 + int(binary.LittleEndian.Uint32(stored))
-			values[i], stored = stored[4:end], stored[end:]
-		}
+	return chunks, g.read(g.storedWidth(), func(stored []byte) error {
+		values, err := splitSample(stored, g.storedWidth())
 		for col := 0; col < len(chunks) && err == nil; col++ {
 			if wanted[col] == nil {
 				continue

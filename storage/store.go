@@ -15,10 +15,12 @@ import (
 
 	"github.com/tutti-sql/tutti/storage/catalog"
 	"github.com/tutti-sql/tutti/storage/chunk"
+	"github.com/tutti-sql/tutti/storage/migrate"
+	"github.com/tutti-sql/tutti/storage/secret"
 )
 
 // FormatVersion is the version of the stored form that this build reads and writes.
-const FormatVersion = 1
+const FormatVersion = migrate.Current
 
 const (
 	defaultSchema     = "public"
@@ -41,8 +43,13 @@ type Options struct {
 	CompactionPause time.Duration
 	// ReserveLoad, if set, waits until a compaction may use LoadBytes of memory.
 	ReserveLoad func(context.Context) (release func(), err error)
-	// Sibling, if set, is a store whose cache this one shares.
-	Sibling *Store
+	// Parent, if set, is the store in whose data folder this one lies. They share a lock, a cache and a key.
+	Parent *Store
+	// MustExist refuses to make a new store.
+	MustExist bool
+	// Salvage opens a store that has lost writes or row groups, or is a copy of another. It takes
+	// over the resource disks and the bucket, and deletes from them what its catalog does not list.
+	Salvage bool
 	// Bucket, if set, takes the large row groups in place of the disks. ChunkCache may be nil.
 	Bucket     Bucket
 	ChunkCache *ChunkCache
@@ -66,17 +73,25 @@ func (o Options) withDefaults() Options {
 // Store is an open data folder.
 type Store struct {
 	options Options
-	lock    io.Closer
+	// dataFolder is dir, or the Parent's. home is the absolute path of the control file.
+	dir, dataFolder, home string
+	lock                  io.Closer
+	key                   *secret.Key
+	// root, the token of this start, and the count of writes that it found do not change once the store is open.
+	root   rootRecord
+	start  string
+	writes uint64
+	// recovery is nil once the store is open for writing.
+	recovery *recovery
 	// disks is indexed by the number that row groups record. Disk 0 is the data folder
 	// and has the catalog. A disk that is neither listed nor holds data is nil.
 	disks   []*disk
 	targets []*disk
 	// remote is nil without a bucket.
-	remote      *remote
-	stopSweeper func()
-	cache       *cache
-	counters    counters
-	reaper      *reaper
+	remote   *remote
+	cache    *cache
+	counters counters
+	reaper   *reaper
 	// smallTableRows is the size up to which a table is kept as one sorted segment.
 	smallTableRows int
 
@@ -101,50 +116,37 @@ type Store struct {
 
 // Open opens the store in dir. If there is none it makes one, with the schema public.
 func Open(dir string, options Options) (*Store, error) {
-	options = options.withDefaults()
-	s := &Store{options: options, smallTableRows: smallTableRows, readers: map[uint64]int{}, reaper: newReaper(), stopSweeper: func() {}}
-	s.locks.tables = map[catalog.ID]*tableLock{}
-	s.compactor = compactor{turn: make(chan struct{}, 1), stop: func() {}, busy: map[*segment]bool{}, written: map[catalog.ID]time.Time{}}
-	s.cache = &cache{capacity: options.CacheBytes}
-	if options.Sibling != nil {
-		s.cache = options.Sibling.cache
+	s, err := Verify(dir, options)
+	if err != nil {
+		return nil, err
 	}
-	if err := s.open(dir); err != nil {
-		return nil, errors.Join(ioError(err), s.Close())
-	}
-	s.startCompactor()
-	if s.remote != nil {
-		s.stopSweeper = s.remote.keeper.startSweeper()
+	if err := s.Recover(); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) open(dir string) error {
-	files := s.options.FS
-	exists, err := checkFormat(files, dir)
-	if err != nil {
-		return err
+// Verify is the first half of Open, which changes nothing. It refuses a store that has lost what
+// it acknowledged, or is a copy of another. Until Recover, transactions may read only definitions.
+func Verify(dir string, options Options) (*Store, error) {
+	options = options.withDefaults()
+	s := &Store{options: options, dir: dir, smallTableRows: smallTableRows, readers: map[uint64]int{}, reaper: newReaper()}
+	s.locks.tables = map[catalog.ID]*tableLock{}
+	s.compactor = compactor{turn: make(chan struct{}, 1), stop: func() {}, busy: map[*segment]bool{}, written: map[catalog.ID]time.Time{}}
+	if parent := options.Parent; parent != nil {
+		s.dataFolder, s.cache, s.key = parent.dataFolder, parent.cache, parent.key
+	} else {
+		s.dataFolder, s.cache, s.key = dir, &cache{capacity: options.CacheBytes}, secret.KeyOf(options.FS, dir)
 	}
-	if s.lock, err = LockFolder(files, dir); err != nil {
-		return err
+	if err := s.verify(); err != nil {
+		return nil, errors.Join(ioError(err), s.Close())
 	}
-	main, err := openDisk(files, 0, files.PathJoin(dir, storeFolder), exists, storeBlockCache)
-	if err != nil {
-		return err
-	}
-	s.disks = []*disk{main}
-	if !exists {
-		if err := writeFormat(files, dir); err != nil {
-			return err
-		}
-	}
-	return s.recover(dir)
+	return s, nil
 }
 
 // Close closes the store. Transactions that are still open fail from then on.
 func (s *Store) Close() error {
 	s.compactor.stop()
-	s.stopSweeper()
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
 	s.mu.Lock()
@@ -156,6 +158,9 @@ func (s *Store) Close() error {
 	}
 	s.reaper.wait()
 	errs := []error{s.counters.settle()}
+	if s.remote != nil {
+		s.remote.keeper.close()
+	}
 	for _, d := range s.disks {
 		if d != nil {
 			errs = append(errs, d.close())
@@ -189,8 +194,8 @@ func (s *Store) latest() *snapshot {
 	return s.current
 }
 
-// Destroy closes the store and deletes it from every disk. dir is where it was opened.
-func (s *Store) Destroy(dir string) error {
+// Destroy closes the store and deletes it from every disk.
+func (s *Store) Destroy() error {
 	err := s.Close()
 	if s.remote != nil {
 		err = errors.Join(err, s.remote.keeper.destroy())
@@ -200,11 +205,14 @@ func (s *Store) Destroy(dir string) error {
 			err = errors.Join(err, d.files.RemoveAll(d.dir))
 		}
 	}
-	return errors.Join(err, s.options.FS.RemoveAll(dir))
+	return errors.Join(err, s.options.FS.RemoveAll(s.controlPath()), s.options.FS.RemoveAll(s.dir))
 }
 
 // CachedBytes returns how much memory the chunk cache holds.
 func (s *Store) CachedBytes() int64 { return s.cache.size() }
+
+// LastID returns the highest ID that has been given out.
+func (s *Store) LastID() catalog.ID { return catalog.ID(s.lastID.Load()) }
 
 func (s *Store) newID() catalog.ID { return catalog.ID(s.lastID.Add(1)) }
 

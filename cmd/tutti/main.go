@@ -28,7 +28,8 @@ func newCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newServeCommand(), newRunCommand(), newBackupCommand(), newRestoreCommand(), newNodeCommand(), newClusterCommand(), newVersionCommand())
+	root.AddCommand(newServeCommand(), newRunCommand(), newBackupCommand(), newRestoreCommand(), newSalvageCommand(),
+		newNodeCommand(), newClusterCommand(), newVersionCommand())
 	return root
 }
 

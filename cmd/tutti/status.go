@@ -37,8 +37,12 @@ func exitStatus(ctx context.Context, root *cobra.Command) int {
 		status, message = statusScript, err.Error()
 	case errors.Is(err, console.ErrUncommitted):
 		status = statusScript
-	case sqlerr.From(err).Hint != "":
-		message += "\n" + sqlerr.From(err).Hint
+	default:
+		for _, line := range []string{sqlerr.From(err).Detail, sqlerr.From(err).Hint} {
+			if line != "" {
+				message += "\n" + line
+			}
+		}
 	}
 	if ctx.Err() != nil {
 		status = statusInterrupted

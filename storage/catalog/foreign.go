@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
 
 // The kinds of object through which another database is reached.
 const (
@@ -13,7 +17,15 @@ const (
 const Wrapper = "postgres_fdw"
 
 // Option is an item of an OPTIONS clause.
-type Option struct{ Name, Value string }
+type Option struct {
+	Name, Value string
+	// Sealed is a password in its encrypted form, in place of Value. Outside the store it is
+	// set only if the data folder lacks the key to it.
+	Sealed string `json:",omitzero"`
+}
+
+// IsSecret reports whether the option of a user mapping holds a password.
+func (o Option) IsSecret() bool { return o.Name == "password" || o.Name == "sslpassword" }
 
 // Options are in the order in which they were given. They may be replaced but not edited.
 type Options []Option
@@ -52,6 +64,18 @@ type Server struct {
 type Mapping struct {
 	ID, Role ID
 	Options  Options `json:",omitzero"`
+}
+
+// CheckUnsealed fails if one of the server's mappings has a password that cannot be decrypted.
+func (s *Server) CheckUnsealed(m Mapping) error {
+	for _, o := range m.Options {
+		if o.Sealed != "" {
+			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+				`the %s of a user mapping for server "%s" cannot be decrypted`, o.Name, s.Name).
+				WithHint(`Copy secret.key from the data folder in which it was set, or set it again with ALTER USER MAPPING.`)
+		}
+	}
+	return nil
 }
 
 // MappingIndex returns the position of a role's own mapping, or -1.

@@ -22,18 +22,23 @@ const textPadding = 32
 
 // Decode returns the chunk of type t that stored holds. It keeps no part of stored.
 func Decode(t column.Type, stored []byte) (*Chunk, error) {
-	end := len(stored) - checksumBytes
-	if end < 0 || binary.LittleEndian.Uint64(stored[end:]) != xxh3.Hash(stored[:end]) {
+	if !IsIntact(stored) {
 		return nil, ErrDamaged
 	}
 	d := decoders.Get().(*decoder)
 	defer d.release()
-	d.rest = stored[:end] // the checksum is the slack that unpacking needs
+	d.rest = stored[:len(stored)-checksumBytes] // the checksum is the slack that unpacking needs
 	c := d.chunk(t)
 	if d.damaged || len(d.rest) > 0 {
 		return nil, ErrDamaged
 	}
 	return c, nil
+}
+
+// IsIntact reports whether a stored chunk agrees with its checksum.
+func IsIntact(stored []byte) bool {
+	end := len(stored) - checksumBytes
+	return end >= 0 && binary.LittleEndian.Uint64(stored[end:]) == xxh3.Hash(stored[:end])
 }
 
 // decoder reads a stored chunk. After damage it gives harmless values, so that
