@@ -3,14 +3,14 @@ package cluster
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"time"
 
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
+
+	"github.com/tutti-sql/tutti/connector/bucket"
 )
 
 // requestTimeout ends a request that hangs. The SDK has tried it several times by then.
@@ -33,21 +33,20 @@ func (b *Bucket) Put(ctx context.Context, key string, data []byte) error {
 }
 
 // Get implements storage.Bucket.
-func (b *Bucket) Get(ctx context.Context, key string, offset, length int) ([]byte, error) {
+func (b *Bucket) Get(ctx context.Context, key string, offset, length int) (data []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	r, err := b.objects.NewRangeReader(ctx, key, int64(offset), int64(length), nil)
+	if length < 0 {
+		data, err = b.objects.ReadAll(ctx, key)
+		data = data[min(offset, len(data)):]
+	} else {
+		data = make([]byte, length)
+		err = bucket.ReadRange(ctx, b.objects, key, data, int64(offset))
+	}
 	if gcerrors.Code(err) == gcerrors.NotFound {
 		return nil, fmt.Errorf("%s: %w", key, fs.ErrNotExist)
-	} else if err != nil {
-		return nil, err
 	}
-	if length < 0 {
-		length = int(r.Size()) - offset
-	}
-	data := make([]byte, length)
-	_, err = io.ReadFull(r, data)
-	return data, errors.Join(err, r.Close())
+	return data, err
 }
 
 // Delete implements storage.Bucket.

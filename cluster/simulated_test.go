@@ -54,7 +54,7 @@ var hostNames = []string{"localhost", "second", "third"}
 // simulate starts a host for each number of nodes, and returns the options of its server.
 func simulate(t *testing.T, nodes ...int) (*simulated, session.Options) {
 	s := &simulated{bucket: NewBucket(memblob.OpenBucket(nil)), leaders: map[string]*leader{}}
-	files, err := bucket.Open(t.Context(), []string{"s3://landing/"})
+	files, err := bucket.Open(t.Context(), []string{"s3://landing/"}, false)
 	require.NoError(t, err)
 	for i, count := range nodes {
 		name := hostNames[i]

@@ -34,6 +34,11 @@ func loadCluster(v *viper.Viper, s *Settings) (c Cluster, err error) {
 	if c.Temporal != "" && c.Bucket == "" {
 		return c, errors.New("temporal: other hosts need a bucket to read; name it with --bucket")
 	}
+	for _, text := range strings.Fields(s.FileBuckets) {
+		if files, err := url.Parse(text); err == nil && !s.AllowUnencrypted && isExposed(files.Query()) {
+			return c, fmt.Errorf("file-buckets: %w", ErrExposed)
+		}
+	}
 	if c.Bucket == "" {
 		return c, nil
 	}
@@ -45,7 +50,7 @@ func loadCluster(v *viper.Viper, s *Settings) (c Cluster, err error) {
 		return c, errors.New("bucket: it must be a URL such as s3://bucket/prefix/")
 	}
 	if !s.AllowUnencrypted && isExposed(bucket.Query()) {
-		return c, errors.New("bucket: its endpoint is beyond loopback, so it needs https, or --allow-unencrypted if you trust the network")
+		return c, fmt.Errorf("bucket: %w", ErrExposed)
 	}
 	for _, text := range strings.Fields(s.FileBuckets) {
 		if files, err := url.Parse(text); err == nil && overlap(files, bucket) {
@@ -55,12 +60,22 @@ func loadCluster(v *viper.Viper, s *Settings) (c Cluster, err error) {
 	return c, nil
 }
 
+// ErrExposed refuses a bucket that would be reached without TLS across a network.
+var ErrExposed = errors.New("its endpoint is beyond loopback, so it needs https, or --allow-unencrypted if you trust the network")
+
 // isExposed reports whether a bucket with these parameters is reached without TLS across a network.
 func isExposed(query url.Values) bool {
 	endpoint := cmp.Or(query.Get("endpoint"), os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"))
+	if query.Has("disable_https") && query.Get("disable_https") != "false" {
+		return IsExposed(strings.Replace(strings.ToLower(endpoint), "https:", "http:", 1))
+	}
+	return endpoint != "" && IsExposed(endpoint)
+}
+
+// IsExposed reports whether an endpoint's URL is neither https nor on loopback.
+func IsExposed(endpoint string) bool {
 	u, err := url.Parse(endpoint)
-	plain := query.Has("disable_https") && query.Get("disable_https") != "false" || endpoint != "" && (err != nil || u.Scheme != "https")
-	return plain && (err != nil || !IsLoopback(u.Host))
+	return err != nil || u.Scheme != "https" && !IsLoopback(u.Host)
 }
 
 func overlap(a, b *url.URL) bool {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -201,4 +202,32 @@ func TestAFailedWriteLeavesTheOldObject(t *testing.T) {
 		_, err := s.run(fmt.Sprintf("COPY (SELECT repeat('x', 1000) FROM generate_series(1, %d)) TO 's3://b/in/out'", rows))
 		assert.ErrorContains(t, err, "42501: could not write")
 	}
+}
+
+func TestABucketThatIgnoresRangesGivesAnError(t *testing.T) {
+	s, data := newFakeS3(t), t.TempDir()
+	// The columns' chunks have one length, so the first would pass for the second.
+	const load = "CREATE TABLE t AS SELECT md5(i::text) AS a, md5((-i)::text) AS b FROM generate_series(1, 5000) i"
+	_, err := run(t, load, "--data", data, "--bucket", s.url)
+	require.NoError(t, err)
+	_, err = s.run(load + "; COPY t TO 's3://b/in/t.parquet' (FORMAT parquet)")
+	require.NoError(t, err)
+	s.intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+		r.Header.Del("Range")
+		return false
+	}
+	_, err = run(t, "SELECT max(b) FROM t", "--data", data, "--bucket", s.url)
+	assert.ErrorContains(t, err, "did not answer with the range")
+	_, err = s.run("SELECT max(b) FROM read_parquet('s3://b/in/t.parquet')")
+	assert.ErrorContains(t, err, "did not answer with the range")
+}
+
+// The script is empty, so no request is made whether or not the settings are refused.
+func TestAProfilesEndpointNeedsTLS(t *testing.T) {
+	newFakeS3(t)
+	profile := filepath.Join(t.TempDir(), "config")
+	require.NoError(t, os.WriteFile(profile, []byte("[default]\nendpoint_url = http://bucket.invalid\n"), 0o600))
+	t.Setenv("AWS_CONFIG_FILE", profile)
+	_, err := run(t, "", "--file-buckets", "s3://b?region=us-east-1")
+	assert.ErrorContains(t, err, "--allow-unencrypted")
 }

@@ -71,7 +71,7 @@ func (e *engine) Close() (err error) {
 }
 
 func openBucket(settings configs.Settings) (*cluster.Bucket, error) {
-	objects, err := bucket.OpenPrefix(context.Background(), settings.Bucket)
+	objects, err := bucket.OpenPrefix(context.Background(), settings.Bucket, settings.AllowUnencrypted)
 	if err != nil {
 		return nil, fmt.Errorf("bucket: %w", err)
 	}
@@ -79,7 +79,7 @@ func openBucket(settings configs.Settings) (*cluster.Bucket, error) {
 }
 
 func openFileBuckets(settings configs.Settings) (*bucket.Folder, error) {
-	buckets, err := bucket.Open(context.Background(), strings.Fields(settings.FileBuckets))
+	buckets, err := bucket.Open(context.Background(), strings.Fields(settings.FileBuckets), settings.AllowUnencrypted)
 	if err != nil {
 		return nil, fmt.Errorf("file-buckets: %w", err)
 	}

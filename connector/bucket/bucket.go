@@ -15,10 +15,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/connector"
 )
 
@@ -35,7 +37,7 @@ type root struct {
 
 // Open returns the objects under the URLs, such as s3://bucket/prefix/?region=eu-west-1.
 // Their parameters are those of blob.OpenBucket. It must be closed.
-func Open(ctx context.Context, urls []string) (*Folder, error) {
+func Open(ctx context.Context, urls []string, allowUnencrypted bool) (*Folder, error) {
 	f := new(Folder)
 	for _, text := range urls {
 		r, opener, err := parseRoot(text)
@@ -46,15 +48,28 @@ func Open(ctx context.Context, urls []string) (*Folder, error) {
 			return nil, errors.Join(err, f.Close())
 		}
 		f.roots = append(f.roots, r)
+		if !allowUnencrypted && r.profileExposes(opener) {
+			return nil, errors.Join(configs.ErrExposed, f.Close())
+		}
 	}
 	// The longest prefix that fits a path is the one that counts.
 	slices.SortStableFunc(f.roots, func(a, b root) int { return len(b.prefix) - len(a.prefix) })
 	return f, nil
 }
 
+// profileExposes checks the endpoint that an AWS profile gives a URL without one. The settings check all others.
+func (r root) profileExposes(opener string) bool {
+	var client *s3.Client
+	if u, err := url.Parse(opener); err == nil && u.Query().Has("endpoint") || !r.As(&client) {
+		return false
+	}
+	endpoint := client.Options().BaseEndpoint
+	return endpoint != nil && configs.IsExposed(*endpoint)
+}
+
 // OpenPrefix returns the objects under one such URL as a bucket of their own. It must be closed.
-func OpenPrefix(ctx context.Context, text string) (*blob.Bucket, error) {
-	f, err := Open(ctx, []string{text})
+func OpenPrefix(ctx context.Context, text string, allowUnencrypted bool) (*blob.Bucket, error) {
+	f, err := Open(ctx, []string{text}, allowUnencrypted)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func (o *object) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, io.EOF
 	}
 	wanted := p[:min(int64(len(p)), o.Size-offset)]
-	err := o.fetch(wanted, offset)
+	err := ReadRange(o.ctx, o.bucket, o.key, wanted, offset)
 	// An answer's time of change is in whole seconds, so only the tag shows that it was of the right content.
 	switch now, statErr := o.bucket.Attributes(o.ctx, o.key); {
 	case gcerrors.Code(statErr) == gcerrors.NotFound, statErr == nil && versionOf(o.Path, now) != o.Version:
@@ -51,24 +51,6 @@ func (o *object) ReadAt(p []byte, offset int64) (int, error) {
 		return len(wanted), io.EOF
 	}
 	return len(p), nil
-}
-
-// fetch asks again for the rest of an answer that breaks off. The driver repeats a request that gets none.
-func (o *object) fetch(p []byte, offset int64) (err error) {
-	const attempts = 3
-	for range attempts {
-		var body *blob.Reader
-		if body, err = o.bucket.NewRangeReader(o.ctx, o.key, offset, int64(len(p)), nil); err != nil {
-			return err
-		}
-		var n int
-		n, err = io.ReadFull(body, p)
-		_ = body.Close() // it was only read
-		if p, offset = p[n:], offset+int64(n); err == nil {
-			break
-		}
-	}
-	return err
 }
 
 const (
