@@ -268,3 +268,79 @@ func TestATypeNeedsUsageOfItsSchema(t *testing.T) {
 	admin.run(`GRANT USAGE ON SCHEMA hidden TO guest`)
 	guest.expect(`SELECT 'calm'::hidden.mood`, "calm")
 }
+
+func TestRevokeReachesAnOldSnapshot(t *testing.T) {
+	admin, ann := withSecret(t)
+	admin.run("CREATE TABLE closed.t (k int); GRANT SELECT ON closed.t TO ann; CREATE FUNCTION f() RETURNS int LANGUAGE sql RETURN 1")
+	for _, c := range []struct{ give, take, use string }{
+		{"GRANT SELECT ON secret TO ann", "REVOKE SELECT ON secret FROM ann", "TABLE secret"},
+		{"GRANT SELECT ON shown TO ann", "REVOKE SELECT ON shown FROM ann", "TABLE shown"},
+		{"GRANT INSERT ON rejects TO ann", "REVOKE INSERT ON rejects FROM ann", "EXPLAIN INSERT INTO rejects VALUES ('a')"},
+		{"GRANT USAGE ON SCHEMA closed TO ann", "REVOKE USAGE ON SCHEMA closed FROM ann", "TABLE closed.t"},
+		{"GRANT USAGE ON secret_k_seq TO ann", "REVOKE USAGE ON secret_k_seq FROM ann", "SELECT nextval('secret_k_seq')"},
+		{"GRANT EXECUTE ON FUNCTION f TO PUBLIC", "REVOKE EXECUTE ON FUNCTION f FROM PUBLIC", "SELECT f()"},
+		{"GRANT CREATE ON SCHEMA public TO ann", "REVOKE CREATE ON SCHEMA public FROM ann", "CREATE TABLE IF NOT EXISTS mine ()"},
+		{"ALTER TABLE rejects OWNER TO ann", "ALTER TABLE rejects OWNER TO tutti", "TABLE rejects"},
+	} {
+		const begin = "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1"
+		admin.run(c.give)
+		ann.run(begin)
+		admin.run(c.take)
+		ann.fails(sqlerr.InsufficientPrivilege, c.use)
+		ann.run("ROLLBACK; " + begin)
+		admin.run(c.give)
+		ann.run(c.use + "; ROLLBACK")
+	}
+	ann.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+	admin.run("REVOKE SELECT ON secret FROM ann")
+	ann.expect("SELECT has_table_privilege('secret', 'SELECT')", "f")
+	ann.run("REVOKE SELECT ON rejects FROM ann")
+	ann.fails(sqlerr.InsufficientPrivilege, "TABLE rejects")
+}
+
+func TestAJobsErrorIsOnlyForItsRole(t *testing.T) {
+	admin, ann := withSecret(t)
+	admin.run("GRANT pg_monitor TO ann; ALTER ROLE ann PASSWORD 'p'")
+	admin.fails(sqlerr.InvalidTextRepresentation, "SELECT v::int FROM secret")
+	const errors = "SELECT sqlstate, error LIKE '%hidden%' FROM apt.jobs WHERE state = 'aborted'"
+	admin.expect(errors, "22P02, t")
+	ann.expect(errors, "22P02, f")
+
+	visitor, err := admin.engine.Visit("ann", "p")
+	require.NoError(t, err)
+	view, err := visitor.View()
+	require.NoError(t, err)
+	for _, listed := range view.Jobs() {
+		opened, _, err := view.Job(listed.ID)
+		require.NoError(t, err)
+		assert.NotContains(t, listed.Error+opened.Error, "hidden")
+	}
+}
+
+func TestOnlyAnIdentityColumnDrawsWithoutPrivilege(t *testing.T) {
+	admin, ann := withSecret(t)
+	admin.run("CREATE TABLE t (k int GENERATED ALWAYS AS IDENTITY, v int); GRANT ALL ON t TO ann")
+	ann.expect("INSERT INTO t (v) VALUES (7) RETURNING k; UPDATE t SET k = DEFAULT RETURNING k", "1", "2")
+	ann.fails(sqlerr.InsufficientPrivilege, "SELECT nextval('t_k_seq')")
+	ann.fails(sqlerr.InsufficientPrivilege, "INSERT INTO t (v) VALUES (nextval('t_k_seq'))")
+}
+
+func TestCatalogsGiveBackWhatWasSet(t *testing.T) {
+	s := connect(t, open(t, Options{}))
+	s.run("SET TimeZone = 'UTC'; CREATE ROLE r")
+	for _, until := range []string{"infinity", "-infinity", "0001-06-01 00:00:00+00", "9999-12-31 23:59:59.999999+00"} {
+		s.expect("ALTER ROLE r VALID UNTIL '"+until+"'; SELECT rolvaliduntil::text FROM pg_roles WHERE rolname = 'r'", until)
+	}
+	s.fails(sqlerr.FeatureNotSupported, "ALTER ROLE r VALID UNTIL '10000-01-01'")
+	s.expect("CREATE TABLE t (a int CONSTRAINT given NOT NULL, b int NOT NULL); SELECT conname FROM pg_constraint ORDER BY 1", "given", "t_b_not_null")
+	s.expect("SET lock_timeout = '2min'; SELECT setting, unit, boot_val FROM pg_settings WHERE name = 'lock_timeout'", "120000, ms, 0")
+}
+
+func TestVerifyCANeedsARootCertificate(t *testing.T) {
+	s := connect(t, open(t, Options{}))
+	s.run(`CREATE EXTENSION postgres_fdw; CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '` + t.TempDir() + `', sslmode 'verify-ca');
+		CREATE USER MAPPING FOR tutti SERVER far; CREATE FOREIGN TABLE f (k int) SERVER far`)
+	refusal := sqlerr.From(s.Run(t.Context(), "TABLE f", &recorder{}))
+	assert.Equal(t, sqlerr.UnableToConnect, refusal.Code)
+	assert.Contains(t, refusal.Detail, "needs a root certificate")
+}

@@ -55,5 +55,6 @@ func (s *Session) security(role catalog.ID) bind.Security {
 	return bind.Security{
 		Access: access, Rights: access.Rights(role, s.database),
 		As: s.completeAs, SessionRole: s.settings.SessionRole, SchemaNamed: s.txn.Schema, TypeAbout: s.txn.TypeAbout,
+		CurrentAbout: s.txn.CurrentAbout,
 	}
 }

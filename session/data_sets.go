@@ -26,7 +26,7 @@ type DataSet struct {
 func readableDataSets(txn *storage.Txn, rights *catalog.Rights) []DataSet {
 	sets := []DataSet{}
 	for _, t := range txn.Tables() {
-		if c := &t.Contents; t.Foreign == nil && mayRead(rights, t) {
+		if c := &t.Contents; t.Foreign == nil && mayRead(txn, rights, t) {
 			sets = append(sets, DataSet{
 				Schema: t.Schema, Name: t.Name.Name, PartitionBy: partitioning(t), Buckets: c.Layout.Buckets,
 				SortBy: sortOrder(t), Sorted: c.Sorted && len(c.Layout.Order) > 0, Segments: c.Segments, Rows: c.Rows, Bytes: c.Bytes,

@@ -31,15 +31,16 @@ func (c *command) withoutHiddenValues(err error) error {
 	if !strings.HasPrefix(string(e.Code), integrityViolations) || rights.Superuser {
 		return err
 	}
-	if table := c.txn.Table(catalog.Name{Schema: e.Schema, Name: e.Table}); table != nil && mayRead(rights, table) {
+	if table := c.txn.Table(catalog.Name{Schema: e.Schema, Name: e.Table}); table != nil && mayRead(c.txn.Txn, rights, table) {
 		return err
 	}
 	e.Detail = ""
 	return &e
 }
 
-func mayRead(rights *catalog.Rights, table *catalog.Table) bool {
-	return rights.May(catalog.Select, catalog.TableKind, table.About)
+func mayRead(txn *storage.Txn, rights *catalog.Rights, table *catalog.Table) bool {
+	about := txn.CurrentAbout(catalog.Object{Kind: table.Kind(), ID: table.ID, About: table.About})
+	return rights.May(catalog.Select, catalog.TableKind, about)
 }
 
 func (e editor) EditAccess() *catalog.Access { return e.command.editRoles().Access }

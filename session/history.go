@@ -72,6 +72,13 @@ func (j *jobRecord) visibleTo(rights *catalog.Rights) bool {
 	return rights.Has(j.login) || rights.Has(catalog.ReadAllStats)
 }
 
+// redact hides, in a copy of a record, the message of another role's error, which can quote a table's values.
+func (j *jobRecord) redact(rights *catalog.Rights) {
+	if j.message != "" && !rights.Has(j.login) {
+		j.message = "<insufficient privilege>"
+	}
+}
+
 // history is the jobs that are running, and the latest that have ended since the engine was opened.
 type history struct {
 	// watched says that jobs are to report on their stages.
@@ -130,9 +137,12 @@ func (j *jobRecord) end(result *exec.Result, err error) {
 	j.rows, j.processes = result.Rows, conductors+result.Report.Leaders+result.Report.Players
 }
 
-// list returns copies of the records, oldest first.
-func (h *history) list() []jobRecord {
-	records := h.where(func(*jobRecord) bool { return true })
+// list returns the records as a role may see them, oldest first.
+func (h *history) list(rights *catalog.Rights) []jobRecord {
+	records := h.where(func(j *jobRecord) bool { return j.visibleTo(rights) })
+	for i := range records {
+		records[i].redact(rights)
+	}
 	slices.SortFunc(records, func(a, b jobRecord) int { return cmp.Compare(a.id, b.id) })
 	return records
 }

@@ -57,7 +57,14 @@ func (s sequences) checkWritable(q *catalog.Sequence, function string) error {
 }
 
 func (s sequences) Next(q *catalog.Sequence, values []int64) error {
-	if err := cmp.Or(s.need(toDraw, q), s.checkWritable(q, "nextval")); err != nil {
+	if err := s.need(catalog.Usage|catalog.Update, q); err != nil {
+		return err
+	}
+	return s.NextIdentity(q, values)
+}
+
+func (s sequences) NextIdentity(q *catalog.Sequence, values []int64) error {
+	if err := s.checkWritable(q, "nextval"); err != nil {
 		return err
 	}
 	s.drawn.mu.Lock()
@@ -100,17 +107,10 @@ func (s sequences) Current(q *catalog.Sequence) (int64, error) {
 	return value, nil
 }
 
-// toDraw are the privileges of which nextval needs one.
-const toDraw = catalog.Usage | catalog.Update
-
-// need fails unless the role has one of the privileges on a sequence. Who may write
-// to an identity column may also draw from its sequence.
+// need fails unless the role has one of the privileges on a sequence.
 func (s sequences) need(wanted catalog.Privileges, q *catalog.Sequence) error {
-	if s.rights.May(wanted, catalog.SequenceKind, q.About) {
-		return nil
-	}
-	if table := s.TableByID(q.Table); wanted == toDraw && table != nil && table.Columns[q.Column].Identity != 0 &&
-		s.rights.May(catalog.Insert|catalog.Update, catalog.TableKind, table.About) {
+	o := catalog.Object{Kind: catalog.SequenceKind, ID: q.ID, About: q.About}
+	if s.rights.Superuser || s.rights.May(wanted, o.Kind, s.CurrentAbout(o)) {
 		return nil
 	}
 	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for sequence %s", q.Name.Name)

@@ -31,9 +31,7 @@ func (r relations) systemView(name string) *bind.Virtual {
 	return nil
 }
 
-func (r relations) jobs() []jobRecord {
-	return slices.DeleteFunc(r.engine.history.list(), func(j jobRecord) bool { return !j.visibleTo(r.rights) })
-}
+func (r relations) jobs() []jobRecord { return r.engine.history.list(r.rights) }
 
 // nodes have their folders only for a role that may read all settings.
 func (r relations) nodes() []configs.Node {

@@ -77,10 +77,8 @@ func (v *Visitor) View() (*View, error) {
 // Jobs lists the jobs that apt.jobs would show the role, newest first.
 func (v *View) Jobs() []Job {
 	jobs := []Job{}
-	for _, record := range slices.Backward(v.engine.history.list()) {
-		if record.visibleTo(v.rights) {
-			jobs = append(jobs, v.describe(&record))
-		}
+	for _, record := range slices.Backward(v.engine.history.list(v.rights)) {
+		jobs = append(jobs, v.describe(&record))
 	}
 	return jobs
 }
@@ -121,6 +119,7 @@ func (v *View) find(id int64) (*jobRecord, error) {
 	if len(found) == 0 {
 		return nil, sqlerr.New(sqlerr.UndefinedObject, "job %d does not exist", id)
 	}
+	found[0].redact(v.rights)
 	return &found[0], nil
 }
 

@@ -50,3 +50,52 @@ func (t *Txn) Objects() (objects []catalog.Object, err error) {
 	}
 	return append(objects, t.foreignObjects()...), nil
 }
+
+// CurrentAbout returns an object's owner and grants as others have last committed them, unless the
+// transaction has changed them itself. As in PostgreSQL, an old snapshot keeps no revoked privilege.
+// An object that others have dropped grants nothing.
+func (t *Txn) CurrentAbout(o catalog.Object) catalog.About {
+	t.mu.Lock()
+	base, latest := t.base, t.store.latest()
+	t.mu.Unlock()
+	if base == latest || o.Kind == catalog.DatabaseKind {
+		return o.About
+	}
+	schema := t.SchemaID(o.Schema)
+	if was, existed := base.aboutOf(o, schema); !existed || !was.Equal(o.About) {
+		return o.About
+	}
+	if is, exists := latest.aboutOf(o, schema); exists {
+		return is
+	}
+	return catalog.About{Owner: catalog.FirstRole, ACL: catalog.ACL{}}
+}
+
+// aboutOf finds an object by its ID, or a function by its schema's ID and its signature.
+func (s *snapshot) aboutOf(o catalog.Object, schema catalog.ID) (_ catalog.About, exists bool) {
+	switch {
+	case o.Function != nil:
+		for _, f := range decodeFunctions(o.Schema, s.meta[functionKey(schema, o.Function.Name.Name)]) {
+			if f.Takes(o.Function.Types()) {
+				return f.About, true
+			}
+		}
+	case o.Kind == catalog.ServerKind && s.meta[serverKey(o.ID)] != nil:
+		return decodeMeta[catalog.Server](s.meta[serverKey(o.ID)]).About, true
+	case o.Kind == catalog.TypeKind && s.meta[typeAboutKey(o.ID)] != nil:
+		return *decodeMeta[catalog.About](s.meta[typeAboutKey(o.ID)]), true
+	case o.Kind == catalog.SchemaKind:
+		for name, id := range s.schemas {
+			if id == o.ID {
+				return s.schema(name).About, true
+			}
+		}
+	case s.tables[o.ID] != nil:
+		return s.tables[o.ID].table.About, true
+	case s.views[o.ID] != nil:
+		return s.views[o.ID].About, true
+	case s.sequences[o.ID] != nil:
+		return s.sequences[o.ID].About, true
+	}
+	return catalog.About{}, false
+}

@@ -80,8 +80,9 @@ func (t *Txn) Tables() []*catalog.Table {
 func (t *Txn) Views() []*catalog.View { return t.view.Load().sortedViews() }
 
 // Schema returns the schema that has the name. Its ID is 0 if there is none.
-func (t *Txn) Schema(name string) catalog.Schema {
-	s := t.view.Load()
+func (t *Txn) Schema(name string) catalog.Schema { return t.view.Load().schema(name) }
+
+func (s *snapshot) schema(name string) catalog.Schema {
 	schema := catalog.Schema{ID: s.schemas[name], Name: name, About: s.about[s.schemas[name]]}
 	if schema.ID != 0 && schema.Owner == 0 && !strings.HasPrefix(name, catalog.TemporaryPrefix) {
 		schema.About = catalog.FirstSchema() // every later one is given an owner

@@ -47,6 +47,17 @@ var defaults = map[string]string{
 	"min_protocol_version": "3.0", "max_protocol_version": "3.0", "application_name": "tutti", "options": "",
 }
 
+// check refuses a target that must not be connected to.
+func (t Target) check() error {
+	// Without a root certificate, pgconn would take any that a system authority has signed, for any host.
+	if options := t.Server.Options; options.Get("sslmode") == "verify-ca" && options.Get("sslrootcert") == "" {
+		return sqlerr.New(sqlerr.UnableToConnect, `could not connect to server "%s"`, t.Server.Name).
+			WithDetail("sslmode verify-ca needs a root certificate.").
+			WithHint("Name its file with sslrootcert, or use the system's trusted roots with sslmode verify-full.")
+	}
+	return t.Server.CheckUnsealed(t.Mapping)
+}
+
 func (t Target) address() address {
 	settings, own := maps.Clone(defaults), t.Mapping.Options
 	settings["user"] = t.Role

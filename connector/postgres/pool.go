@@ -15,6 +15,9 @@ type Pool struct{ links []*Link }
 
 // Link returns a target's link, in a transaction that has so many savepoints.
 func (p *Pool) Link(ctx context.Context, t Target, savepoints int) (*Link, error) {
+	if err := t.check(); err != nil {
+		return nil, err
+	}
 	a, needsPassword := t.address(), !t.Superuser && remote.Flag("password_required", true, t.Mapping.Options)
 	if needsPassword && a.password == "" {
 		return nil, errPasswordRequired.WithDetail("Non-superusers must provide a password in the user mapping.")

@@ -70,7 +70,7 @@ var table = []Setting{
 		Description: "The rows between a job's reports to the monitor; 0 leaves them to apt_monitor_time.",
 	},
 	{
-		Name: "apt_monitor_time", initial: "500ms",
+		Name: "apt_monitor_time", Unit: "s", initial: "500ms",
 		assign:      seconds(func(v *Values, d time.Duration) { v.MonitorTime = d }),
 		Description: "The time between a job's reports to the monitor; 0 leaves them to apt_monitor_size.",
 	},
@@ -138,12 +138,12 @@ var table = []Setting{
 		Description: "Any value above 0 prints floats in the shortest exact form.",
 	},
 	{
-		Name: "idle_in_transaction_session_timeout", initial: "0",
+		Name: "idle_in_transaction_session_timeout", Unit: "ms", initial: "0",
 		assign:      duration(func(v *Values, d time.Duration) { v.IdleInTransactionTimeout = d }),
 		Description: "How long a transaction may stay idle; 0 means for ever.",
 	},
 	{
-		Name: "idle_session_timeout", initial: "0",
+		Name: "idle_session_timeout", Unit: "ms", initial: "0",
 		assign:      duration(func(v *Values, d time.Duration) { v.IdleSessionTimeout = d }),
 		Description: "How long a session may stay idle outside a transaction; 0 means for ever.",
 	},
@@ -157,7 +157,7 @@ var table = []Setting{
 	{Name: "is_superuser", initial: "on", Reported: true, Description: "Whether the user is a superuser."},
 	{Name: "jit", initial: "off", assign: boolean(nil), Description: "Has no effect, as nothing is compiled."},
 	{
-		Name: "lock_timeout", initial: "0", assign: duration(func(v *Values, d time.Duration) { v.LockTimeout = d }),
+		Name: "lock_timeout", Unit: "ms", initial: "0", assign: duration(func(v *Values, d time.Duration) { v.LockTimeout = d }),
 		Description: "How long a statement may wait for a lock; 0 means for ever.",
 	},
 	{Name: "max_identifier_length", initial: "63", Description: "The most bytes in a name."},
@@ -192,7 +192,7 @@ var table = []Setting{
 		Description: "Makes a backslash in a string an ordinary character.",
 	},
 	{
-		Name: "statement_timeout", initial: "0",
+		Name: "statement_timeout", Unit: "ms", initial: "0",
 		assign:      duration(func(v *Values, d time.Duration) { v.StatementTimeout = d }),
 		Description: "How long a statement may run; 0 means for ever.",
 	},
@@ -217,7 +217,7 @@ var table = []Setting{
 		Description: "Makes the current transaction read-only.",
 	},
 	{
-		Name: "transaction_timeout", initial: "0", assign: noTimeout,
+		Name: "transaction_timeout", Unit: "ms", initial: "0", assign: noTimeout,
 		Description: "How long a transaction may last; 0 means for ever.",
 	},
 	{

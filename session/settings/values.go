@@ -69,6 +69,8 @@ type Setting struct {
 	// Name is spelled as SHOW spells it.
 	Name        string
 	Description string
+	// Unit is "ms" or "s" for a length of time.
+	Unit string
 	// Reported says that clients are told whenever the value changes.
 	Reported bool
 	// PerTransaction says that a value lasts only until the transaction ends.

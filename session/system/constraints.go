@@ -64,7 +64,10 @@ func appendConstraints(all []constraint, t *catalog.Table, ids idSource) []const
 	}
 	for position, c := range t.Columns {
 		if c.NotNull {
-			named := catalog.Constraint{ID: ids.next(t.ID, c.Name), Name: catalog.PartName(t.Name.Name, c.Name, "not_null", taken)}
+			named := catalog.Constraint{ID: ids.next(t.ID, c.Name), Name: c.NotNullName}
+			if named.Name == "" {
+				named.Name = catalog.PartName(t.Name.Name, c.Name, "not_null", taken)
+			}
 			all = append(all, constraint{Constraint: named, kind: notNullConstraint, table: t, columns: []int{position}})
 		}
 	}

@@ -90,7 +90,8 @@ func mappingTable(c *Catalog) table {
 		"umoptions": func(m *mapping) column.Value {
 			owns, own := c.Rights.Has(m.server.Owner), m.Role == c.Rights.Role
 			shown := c.Rights.Superuser || owns && (own || m.Role == catalog.Public) || own && c.Rights.May(catalog.Usage, catalog.ServerKind, m.server.About)
-			return onlyIf(shown, optionList(m.Options))
+			readable := slices.DeleteFunc(slices.Clone(m.Options), func(o catalog.Option) bool { return o.Sealed != "" })
+			return onlyIf(shown, optionList(readable))
 		},
 	})
 }
@@ -127,7 +128,7 @@ func findServer(c *Catalog, object []column.Value) (_ catalog.Kind, _ catalog.Ab
 	if i := slices.IndexFunc(servers, func(s *catalog.Server) bool {
 		return either(given.Spans, s.Name == given.Bytes, int64(s.ID) == given.Word)
 	}); i >= 0 {
-		return catalog.ServerKind, servers[i].About, nil
+		return c.grantsOn(servers[i].Object())
 	}
 	if given.Spans {
 		err = sqlerr.New(sqlerr.UndefinedObject, `server "%s" does not exist`, given.Bytes)

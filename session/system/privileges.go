@@ -75,6 +75,11 @@ func (c *Catalog) identify(v column.Value, named func(*Catalog, string) (catalog
 // finder returns no kind if there is nothing with the OID.
 type finder func(c *Catalog, object []column.Value) (catalog.Kind, catalog.About, error)
 
+// grantsOn is a finder's answer: the grants that a statement would be checked against.
+func (c *Catalog) grantsOn(o catalog.Object) (catalog.Kind, catalog.About, error) {
+	return o.Kind, c.Txn.CurrentAbout(o), nil
+}
+
 func onObject(known catalog.Privileges, find finder) question {
 	return func(c *Catalog, rights *catalog.Rights, object []column.Value, privileges string) (column.Value, error) {
 		kind, about, err := find(c, object)
@@ -114,7 +119,7 @@ func findRelation(c *Catalog, object []column.Value) (catalog.Kind, catalog.Abou
 	if r == nil {
 		return "", catalog.About{}, err
 	}
-	return r.privilegeKind(), r.about, nil
+	return c.grantsOn(catalog.Object{Kind: r.privilegeKind(), ID: r.id, About: r.about})
 }
 
 func findSequence(c *Catalog, object []column.Value) (catalog.Kind, catalog.About, error) {
@@ -133,13 +138,13 @@ func findColumn(c *Catalog, object []column.Value) (catalog.Kind, catalog.About,
 	case given.Spans && !slices.ContainsFunc(r.columns, func(c catalog.Column) bool { return c.Name == given.Bytes }):
 		return "", catalog.About{}, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, given.Bytes, r.name.Name)
 	}
-	return r.privilegeKind(), r.about, nil
+	return c.grantsOn(catalog.Object{Kind: r.privilegeKind(), ID: r.id, About: r.about})
 }
 
 func findSchema(c *Catalog, object []column.Value) (catalog.Kind, catalog.About, error) {
 	id, err := c.identify(object[0], func(c *Catalog, name string) (catalog.ID, error) { return c.schemaID(format.Identifier(name)) })
 	if schema := c.snapshot().schema(id); schema != nil {
-		return catalog.SchemaKind, schema.About, nil
+		return c.grantsOn(catalog.Object{Kind: catalog.SchemaKind, ID: id, About: schema.About})
 	}
 	return "", catalog.About{}, err
 }
@@ -155,7 +160,7 @@ func findDatabase(c *Catalog, object []column.Value) (catalog.Kind, catalog.Abou
 func findRoutine(c *Catalog, object []column.Value) (catalog.Kind, catalog.About, error) {
 	id, err := c.identify(object[0], (*Catalog).overloadID)
 	if r := c.snapshot().routine(id); r != nil {
-		return catalog.FunctionKind, r.about, nil
+		return c.grantsOn(catalog.Object{Kind: catalog.FunctionKind, Name: r.name, About: r.about, Function: r.defined})
 	}
 	return "", catalog.About{}, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -22,7 +23,7 @@ func roleTable(s *snapshot) table {
 		"rolreplication": func(r *catalog.Role) column.Value { return boolean(r.Replication) },
 		"rolbypassrls":   func(r *catalog.Role) column.Value { return boolean(r.BypassRLS) },
 		"rolconnlimit":   func(r *catalog.Role) column.Value { return number(r.ConnectionLimit) },
-		"rolvaliduntil":  func(r *catalog.Role) column.Value { return instant(r.ValidUntil) },
+		"rolvaliduntil":  validUntil,
 	})
 }
 
@@ -49,4 +50,14 @@ func roleSettingTable(s *snapshot) table {
 			return arrayOf(column.Text, slices.Sorted(maps.Keys(r.Settings)), func(name string) column.Value { return text(name + "=" + r.Settings[name]) })
 		},
 	})
+}
+
+func validUntil(r *catalog.Role) column.Value {
+	switch {
+	case r.ValidUntil.Equal(catalog.Infinity):
+		return column.WordValue(datetime.TimestampInfinity)
+	case r.ValidUntil.Equal(catalog.NegativeInfinity):
+		return column.WordValue(datetime.TimestampNegativeInfinity)
+	}
+	return instant(r.ValidUntil)
 }

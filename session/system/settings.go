@@ -19,15 +19,16 @@ func settingTable(c *Catalog) table {
 	}
 	return tableOf(all, fields[setting]{
 		"name":       func(s *setting) column.Value { return text(s.Name) },
-		"setting":    func(s *setting) column.Value { return text(s.value) },
+		"setting":    func(s *setting) column.Value { return text(s.InUnit(s.value)) },
+		"unit":       func(s *setting) column.Value { return onlyIf(s.Unit != "", text(s.Unit)) },
 		"short_desc": func(s *setting) column.Value { return text(s.Description) },
 		"context":    func(s *setting) column.Value { return text(either(s.IsFixed(), "internal", "user")) },
 		"vartype":    func(s *setting) column.Value { return text(s.Type()) },
 		"source": func(s *setting) column.Value {
 			return text(either(s.value != s.reset, "session", either(s.reset != s.Default(), "client", "default")))
 		},
-		"boot_val":  func(s *setting) column.Value { return text(s.Default()) },
-		"reset_val": func(s *setting) column.Value { return text(s.reset) },
+		"boot_val":  func(s *setting) column.Value { return text(s.InUnit(s.Default())) },
+		"reset_val": func(s *setting) column.Value { return text(s.InUnit(s.reset)) },
 	}).with(map[string]column.Value{"pending_restart": boolean(false)})
 }
 

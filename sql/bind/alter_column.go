@@ -120,7 +120,7 @@ func (d *definer) dropNotNull(t *tableBuilder, position int, _ *pg.AlterTableCmd
 	case slices.Contains(t.table.PrimaryKey, position):
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" is in a primary key`, c.Name)
 	default:
-		c.NotNull = false
+		c.NotNull, c.NotNullName = false, ""
 	}
 	return d.install(t)
 }

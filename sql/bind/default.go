@@ -12,6 +12,7 @@ func (b *binder) storedDefault(c catalog.Column) (e *plan.Expr, err error) {
 		return nullOf(c.Type), nil
 	}
 	err = b.withinExpr(c.Default, func(node *pg.Node) (err error) {
+		b.actor.identity = c.Identity != 0 // withinExpr restores the actor
 		e, err = b.defaultExpr(node, c)
 		return err
 	})

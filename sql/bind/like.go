@@ -51,7 +51,7 @@ func (t *tableBuilder) like(n *pg.TableLikeClause) (finish func() error, err err
 }
 
 func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) {
-	c := catalog.Column{Name: model.Name, Type: model.Type, NotNull: model.NotNull, MySQL: model.MySQL}
+	c := catalog.Column{Name: model.Name, Type: model.Type, NotNull: model.NotNull, NotNullName: model.NotNullName, MySQL: model.MySQL}
 	if including&likeDefaults != 0 && model.Identity == 0 {
 		c.Default, c.Reads = model.Default, model.Reads
 	}

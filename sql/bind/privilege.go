@@ -25,6 +25,8 @@ type Security struct {
 	// SchemaNamed has no owner for a schema that the system provides.
 	SchemaNamed func(name string) catalog.Schema
 	TypeAbout   func(column.Type) catalog.About
+	// CurrentAbout returns the owner and grants that count, which may be newer than the snapshot.
+	CurrentAbout func(catalog.Object) catalog.About
 
 	// actor is the one that a binder starts with.
 	actor actor
@@ -36,13 +38,15 @@ type actor struct {
 	reader *catalog.Rights
 	// stored says that the names were checked against their schemas when the text was stored.
 	stored bool
+	// identity says that the text is an identity column's default, which needs no privilege on its sequence.
+	identity bool
 }
 
 // asSystem returns the context of the SQL that the binder writes to keep constraints.
 // A SQL function that it calls has only the current role's privileges, as anywhere.
 func (c *Context) asSystem() *Context {
 	system := *c
-	system.actor = actor{&catalog.Rights{Superuser: true}, true}
+	system.actor = actor{reader: &catalog.Rights{Superuser: true}, stored: true}
 	return &system
 }
 
@@ -111,9 +115,17 @@ func (b *binder) databaseObject(name string) catalog.Object {
 	return catalog.Object{Kind: catalog.DatabaseKind, Name: catalog.Name{Name: name}, About: b.ctx.Access.Database(name)}
 }
 
+func (b *binder) may(rights *catalog.Rights, wanted catalog.Privileges, o catalog.Object) bool {
+	return rights.Superuser || rights.May(wanted, o.Kind, b.ctx.CurrentAbout(o))
+}
+
+func (b *binder) owns(o catalog.Object) bool {
+	return b.ctx.Rights.Superuser || b.ctx.Rights.Has(b.ctx.CurrentAbout(o).Owner)
+}
+
 // need fails unless the current role has one of the privileges.
 func (b *binder) need(wanted catalog.Privileges, o catalog.Object) error {
-	if b.ctx.Rights.May(wanted, o.Kind, o.About) {
+	if b.may(b.ctx.Rights, wanted, o) {
 		return nil
 	}
 	return errNoPrivilege(o)
@@ -123,7 +135,7 @@ func (b *binder) need(wanted catalog.Privileges, o catalog.Object) error {
 // nothing, and a relation of the system's leaves out by itself what a role may not see.
 func (b *binder) needOnRows(wanted catalog.Privileges, o catalog.Object) error {
 	if b.examining || b.ctx.Describe || o.Owner == 0 && wanted == catalog.Select && isSystem(o) ||
-		cmp.Or(b.actor.reader, b.ctx.Rights).May(wanted, o.Kind, o.About) {
+		b.may(cmp.Or(b.actor.reader, b.ctx.Rights), wanted, o) {
 		return nil
 	}
 	return errNoPrivilege(o)
@@ -134,7 +146,7 @@ func isSystem(o catalog.Object) bool {
 }
 
 func (b *binder) needToOwn(o catalog.Object) error {
-	if b.ctx.Rights.Has(o.Owner) {
+	if b.owns(o) {
 		return nil
 	}
 	return denied("must be owner of %s %s", o.Kind, o.Name.Name)
@@ -147,7 +159,7 @@ func (d *definer) maintains(r Relation) bool {
 
 // needToDrop lets a schema's owner drop whatever is in it.
 func (b *binder) needToDrop(o catalog.Object) error {
-	if b.ctx.Rights.Has(b.ctx.SchemaNamed(o.Schema).Owner) {
+	if b.owns(b.schemaObject(o.Schema)) {
 		return nil
 	}
 	return b.needToOwn(o)

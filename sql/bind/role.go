@@ -9,6 +9,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/catalog"
@@ -186,7 +187,9 @@ func (d *definer) setRoleOption(role *catalog.Role, o option, adding bool) error
 		}
 	case "validUntil":
 		at, err := format.ParseValue(instantType.In(d.ctx.Style), o.text())
-		role.ValidUntil = expiry(at.Word)
+		if err == nil {
+			role.ValidUntil, err = expiry(at.Word)
+		}
 		return err
 	case "addroleto", "rolemembers", "adminmembers":
 		return d.setListedMembers(role.ID, o, adding)
@@ -194,14 +197,18 @@ func (d *definer) setRoleOption(role *catalog.Role, o option, adding bool) error
 	return nil
 }
 
-// expiry turns a timestamp into a time of years 2 to 9999, or into none if it is later.
-func expiry(micros int64) time.Time {
-	epoch := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
-	first, last := epoch.AddDate(-1998, 0, 0).UnixMicro(), epoch.AddDate(7999, 0, 0).UnixMicro()
-	if micros > last-epoch.UnixMicro() {
-		return time.Time{}
+// expiry turns a timestamp into a role's ValidUntil.
+func expiry(micros int64) (time.Time, error) {
+	switch {
+	case micros == datetime.TimestampInfinity:
+		return catalog.Infinity, nil
+	case micros == datetime.TimestampNegativeInfinity:
+		return catalog.NegativeInfinity, nil
+	case micros <= datetime.FromTime(catalog.NegativeInfinity) || micros > datetime.FromTime(catalog.Infinity):
+		return time.Time{}, sqlerr.Unsupported("VALID UNTIL a time outside the years 1 to 9999")
 	}
-	return time.UnixMicro(max(first-epoch.UnixMicro(), micros) + epoch.UnixMicro()).UTC()
+	epoch := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	return time.UnixMicro(epoch.UnixMicro() + micros).UTC(), nil
 }
 
 func (d *definer) renameRole(from, to string) error {

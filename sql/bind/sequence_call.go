@@ -22,6 +22,8 @@ type Sequences interface {
 	Position(*catalog.Sequence) catalog.Position
 	// Next fills values with the sequence's next ones.
 	Next(q *catalog.Sequence, values []int64) error
+	// NextIdentity is Next for an identity column, which needs no privilege on its sequence.
+	NextIdentity(q *catalog.Sequence, values []int64) error
 	Set(*catalog.Sequence, catalog.Position) error
 	// Current returns the value that the session last took from a sequence or, if that is nil, from any.
 	Current(*catalog.Sequence) (int64, error)
@@ -68,6 +70,9 @@ func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		}
 		f.State = fmt.Sprint("sequence ", q.ID)
 	}
+	if s.actor.identity {
+		name = "identity"
+	}
 	f.Kernel = func(args []*column.Vector, out *column.Vector) error { return s.useSequences(name, args, out) }
 	return plan.Apply(f, exprs...), nil
 }
@@ -87,6 +92,8 @@ func (b *binder) useSequences(function string, args []*column.Vector, out *colum
 		switch values := out.Words[from:to]; function {
 		case "nextval":
 			err = b.ctx.Sequences.Next(q, values)
+		case "identity":
+			err = b.ctx.Sequences.NextIdentity(q, values)
 		case "setval":
 			values[0] = args[1].Words[from]
 			err = b.setSequence(q, catalog.Position{Last: values[0], Called: len(args) == 2 || args[2].Words[from] != 0})

@@ -109,7 +109,7 @@ func parseOne(text string) (parse.Statement, error) {
 func (b *binder) within(text string, bind func(*pg.SelectStmt) error) error {
 	statement, err := parseQuery(text)
 	if err == nil {
-		defer b.act(actor{b.actor.reader, true})()
+		defer b.act(actor{reader: b.actor.reader, stored: true})()
 		source, definition, notes := b.source, b.definition, b.notes
 		b.source, b.definition, b.notes = statement, nil, nil
 		err = bind(statement.Tree.GetSelectStmt())

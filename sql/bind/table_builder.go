@@ -85,7 +85,7 @@ func (t *tableBuilder) addToColumn(position int, n *pg.Constraint, later []*pg.N
 	switch n.Contype {
 	case pg.ConstrType_CONSTR_NULL:
 	case pg.ConstrType_CONSTR_NOTNULL:
-		c.NotNull = true
+		c.NotNull, c.NotNullName = true, n.Conname
 	case pg.ConstrType_CONSTR_DEFAULT:
 		if c.Identity != 0 {
 			return t.columnError(n, c.Name, "both default and identity specified")

@@ -21,7 +21,8 @@ func (b *binder) expandView(view *catalog.View) (relation, error) {
 	}
 	b.openViews = append(b.openViews, view.ID)
 	defer func() { b.openViews = b.openViews[:len(b.openViews)-1] }()
-	defer b.act(actor{b.ctx.rightsOf(view.Owner), true})()
+	owner := b.ctx.CurrentAbout(Relation{View: view}.object()).Owner
+	defer b.act(actor{reader: b.ctx.rightsOf(owner), stored: true})()
 
 	var rel relation
 	err := b.within(view.Query, func(n *pg.SelectStmt) (err error) {

@@ -28,6 +28,8 @@ type Column struct {
 	Name    string
 	Type    column.Type
 	NotNull bool
+	// NotNullName is set if that constraint was given a name.
+	NotNullName string `json:",omitzero"`
 	// Default is the SQL text of the default expression, if there is one.
 	Default string
 	// Reads lists the sequences that Default names.

@@ -157,3 +157,10 @@ func (a *Access) Administers(member, role ID) bool {
 		return m.Role == role && m.Admin && slices.Contains(reached, m.Member)
 	})
 }
+
+// Infinity and NegativeInfinity stand for those timestamps in ValidUntil, which JSON holds
+// only from year 1 to 9999. No timestamp has their nanoseconds.
+var (
+	Infinity         = time.Date(9999, time.December, 31, 23, 59, 59, 999_999_999, time.UTC)
+	NegativeInfinity = time.Date(1, time.January, 1, 0, 0, 0, 1, time.UTC)
+)

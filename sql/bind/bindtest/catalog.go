@@ -96,8 +96,11 @@ func (c *Catalog) TableByID(id catalog.ID) *catalog.Table {
 func (c *Catalog) Context() *bind.Context {
 	access := catalog.NewAccess("tutti")
 	return &bind.Context{
-		Catalog:    c,
-		Security:   bind.Security{Access: access, Rights: access.Rights(catalog.FirstRole, "tutti"), SessionRole: catalog.FirstRole},
+		Catalog: c,
+		Security: bind.Security{
+			Access: access, Rights: access.Rights(catalog.FirstRole, "tutti"), SessionRole: catalog.FirstRole,
+			CurrentAbout: func(o catalog.Object) catalog.About { return o.About },
+		},
 		NewID:      c.newID,
 		SearchPath: []string{defaultSchema},
 		Style:      &datetime.Style{Now: datetime.FromTime(time.Date(2024, time.February, 29, 12, 30, 0, 0, time.UTC))},
