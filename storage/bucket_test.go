@@ -3,12 +3,18 @@ package storage
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/assert"
@@ -198,5 +204,92 @@ func TestChunksAreCachedOnDisk(t *testing.T) {
 		assert.LessOrEqual(t, cache.bytes, capacity)
 		closeStore(t, s)
 		cache.Close()
+	}
+}
+
+// onDisk opens a store in the real file system, where folders can be told from their copies.
+func onDisk(t *testing.T, dir string, bucket Bucket) *Store {
+	s, err := Open(dir, Options{Bucket: bucket})
+	require.NoError(t, err)
+	return s
+}
+
+func TestACopyIsRefusedAfterSmallWrites(t *testing.T) {
+	root, bucket := t.TempDir(), newMapBucket()
+	original, copied, moved := root+"/original", root+"/copy", root+"/moved"
+	s := onDisk(t, original, bucket)
+	id := create(t, s, pairs("t", 0))
+	require.NoError(t, insert(s, id, noise(0, 50_000)...))
+	require.NoError(t, os.CopyFS(copied, os.DirFS(original)))
+	require.NoError(t, insert(s, id, noise(50_000, 50_001)...))
+	refusal := func() string {
+		return requireCode(t, sqlerr.ObjectInUse, errOf(Open(copied, Options{Bucket: bucket}))).Message
+	}
+	assert.Contains(t, refusal(), "is a copy of")
+	// From here on the copy cannot see the original, as if it were on another host.
+	require.NoError(t, os.Rename(original, moved))
+	assert.Contains(t, refusal(), "another copy")
+	closeStore(t, s)
+	assert.Contains(t, refusal(), "was last used by another copy")
+
+	// A folder that was stopped cleanly may move to another file system.
+	require.NoError(t, errors.Join(os.CopyFS(root+"/elsewhere", os.DirFS(moved)), os.RemoveAll(moved)))
+	s = onDisk(t, root+"/elsewhere", bucket)
+	requireStored(t, s, id, noise(0, 50_001))
+	closeStore(t, s)
+	assert.Empty(t, bucket.keys(marksFolder))
+}
+
+// ownerCounter counts the writes of the control record.
+type ownerCounter struct {
+	Bucket
+	writes atomic.Int64
+}
+
+func (b *ownerCounter) Put(ctx context.Context, key string, data []byte) error {
+	if strings.HasSuffix(key, ownerObject) {
+		b.writes.Add(1)
+	}
+	return b.Bucket.Put(ctx, key, data)
+}
+
+func TestTheOwnerIsWrittenOnceASecond(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		bucket := &ownerCounter{Bucket: newMapBucket()}
+		s := open(t, Options{Bucket: bucket})
+		defer closeStore(t, s)
+		id := create(t, s, pairs("t"))
+		for range 25 {
+			require.NoError(t, insert(s, id, series(0, 9000)...))
+			time.Sleep(ownerPause / 10)
+		}
+		assert.EqualValues(t, 3, bucket.writes.Load())
+		time.Sleep(time.Minute)
+		assert.EqualValues(t, 4, bucket.writes.Load(), "an idle store writes nothing")
+		owner, err := readOwner(t.Context(), bucket, s.remote.keeper.folder)
+		require.NoError(t, err)
+		assert.Equal(t, s.disks[0].writes, owner.Acknowledged)
+	})
+}
+
+func TestABackupChecksWhatTheBucketReturns(t *testing.T) {
+	bucket := newMapBucket()
+	s := open(t, Options{Bucket: bucket})
+	defer closeStore(t, s)
+	require.NoError(t, insert(s, create(t, s, pairs("t", 0)), noise(0, 50_000)...))
+	backup, err := s.BeginBackup()
+	require.NoError(t, err)
+	defer backup.Close()
+	flip := func(o *object, at int) {
+		bucket.mu.Lock()
+		defer bucket.mu.Unlock()
+		bucket.objects[o.Key][at] ^= 4
+	}
+	o := backup.groups[0].record.Object
+	require.Len(t, o.Ends, 3, "two columns and a sample")
+	for _, at := range []int{0, o.Ends[0] + 9, o.Ends[1], o.Ends[2] - 1} {
+		flip(o, at)
+		requireCode(t, sqlerr.DataCorrupted, WriteArchive(t.Context(), io.Discard, map[string]*Backup{".": backup}))
+		flip(o, at)
 	}
 }

@@ -106,11 +106,12 @@ func controlPath(files vfs.FS, dataFolder, dir string) string {
 	return files.PathJoin(dataFolder, controlFile+"-"+files.PathBase(dir))
 }
 
+const damageHint = "Nothing has been changed. Put back what is missing or damaged, or restore a backup."
+
 // errLoss refuses a store that has lost something, or cannot show that it has not.
 func errLoss(format string, args ...any) *sqlerr.Error {
 	return sqlerr.New(sqlerr.DataCorrupted, format, args...).
-		WithHint(`Nothing has been changed. Put back what is missing or damaged, or restore a backup. ` +
-			`To go on with what is left, run "tutti salvage".`)
+		WithHint(damageHint + ` To go on with what is left, run "tutti salvage".`)
 }
 
 // errCopy refuses a store whose resource disk or bucket belongs to another copy of it.

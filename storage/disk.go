@@ -88,8 +88,7 @@ func inspectDisk(files vfs.FS, number int, dir string) (*disk, error) {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok && errno != syscall.ENOENT {
 		return nil, fmt.Errorf(`"%s": %w`, dir, err)
 	} else if err != nil {
-		return nil, sqlerr.New(sqlerr.DataCorrupted, `the store in "%s" is damaged: %v`, dir, err).
-			WithHint("Nothing has been changed. Put back what is missing or damaged, or restore a backup.")
+		return nil, sqlerr.New(sqlerr.DataCorrupted, `the store in "%s" is damaged: %v`, dir, err).WithHint(damageHint)
 	}
 	return &disk{number: number, files: files, dir: dir, db: db}, nil
 }

@@ -98,6 +98,9 @@ func checkOwnNames(files vfs.FS, dir string) error {
 	if slices.Contains(names, lockFile) || slices.Contains(names, formatFile) {
 		return nil
 	}
+	if c, _ := readControl(files, files.PathJoin(dir, controlFile)); c.Store != "" {
+		return nil
+	}
 	for _, name := range ownNames {
 		if slices.Contains(names, name) && !isEmptyFolder(files, files.PathJoin(dir, name)) {
 			return sqlerr.New(sqlerr.ObjectInUse, `"%s" is not a data folder, and Tutti would overwrite "%s" in it`, dir, name).

@@ -33,7 +33,7 @@ func (s *Store) loadCatalog(d *disk) (written writeCount, err error) {
 		err = s.loadMigrated(old)
 	}
 	if err != nil {
-		return written, sqlerr.From(err).WithHint(`Nothing in "%s" has been changed. Restore a backup.`, d.dir)
+		return written, err
 	}
 	for id, d := range s.current.tables {
 		s.current.tables[id] = d.withLayers(d.layers) // counts the deleted rows

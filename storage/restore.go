@@ -10,14 +10,18 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
+	"log/slog"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
 	"github.com/tutti-sql/tutti/storage/internal/durable"
+	"github.com/tutti-sql/tutti/storage/secret"
 )
 
 var errDamagedArchive = sqlerr.New(sqlerr.DataCorrupted, "the backup is damaged or incomplete")
@@ -25,6 +29,8 @@ var errDamagedArchive = sqlerr.New(sqlerr.DataCorrupted, "the backup is damaged 
 type archiveReader struct {
 	in  *bufio.Reader
 	sum uint32
+	// sealed says that a password has been seen which needs the data folder's key.
+	sealed bool
 }
 
 // read trusts no length: memory grows only as bytes arrive.
@@ -75,7 +81,8 @@ func (r *archiveReader) checkHeader() error {
 }
 
 // Restore makes a data folder, which must be new or empty, from an archive. All the
-// chunks go in that folder. After an error it leaves the folder empty.
+// chunks go in that folder. After an error it leaves the folder empty. It warns if there
+// are encrypted passwords, as their key is not in the archive.
 func Restore(ctx context.Context, files vfs.FS, archive io.Reader, dir string) (err error) {
 	r := &archiveReader{in: bufio.NewReader(archive)}
 	if err := r.checkHeader(); err != nil {
@@ -95,6 +102,9 @@ func Restore(ctx context.Context, files vfs.FS, archive io.Reader, dir string) (
 		for _, name := range names {
 			err = errors.Join(err, files.RemoveAll(files.PathJoin(dir, name)))
 		}
+	} else if r.sealed {
+		slog.Warn("user mappings have encrypted passwords: copy the original data folder's key to the new one, or set them again",
+			"key", files.PathJoin(dir, secret.KeyFile))
 	}
 	return ioError(err)
 }
@@ -141,6 +151,7 @@ func (r *archiveReader) restoreStore(ctx context.Context, files vfs.FS, dir, nam
 		if e.key[0] == prefixIngested {
 			e, err = r.restoreGroup(d, e)
 		} else if err = restoreRecord(d, e, name); err == nil {
+			r.sealed = r.sealed || holdsSealed(e)
 			e, err = r.next()
 		}
 	}
@@ -200,4 +211,13 @@ func restoreRecord(d *disk, e entry, name string) (err error) {
 		return err
 	}
 	return d.write(pebble.NoSync, func(b *pebble.Batch) error { return b.Set(e.key, e.value, nil) })
+}
+
+// holdsSealed reports whether a record is that of a foreign server with an encrypted password.
+func holdsSealed(e entry) bool {
+	var stored []byte
+	var server catalog.Server
+	return bytes.HasPrefix(e.key, nameKey(prefixMeta, serverPrefix)) &&
+		json.Unmarshal(e.value, &stored) == nil && json.Unmarshal(stored, &server) == nil &&
+		slices.ContainsFunc(server.Mappings, func(m catalog.Mapping) bool { return server.CheckUnsealed(m) != nil })
 }

@@ -225,3 +225,52 @@ func TestDamagedFileFailsTheRead(t *testing.T) {
 	require.NoError(t, errOf(group.Chunk(1)))
 	requireCode(t, sqlerr.DataCorrupted, errOf(group.Chunk(0)))
 }
+
+func TestAnUnreadableRecordIsRefused(t *testing.T) {
+	for _, key := range []string{serverKey(1), extensionKey, defaultACLsKey, functionKey(1, "f"), typeAboutKey(1), enumPrefix + "1/e"} {
+		files := vfs.NewMem()
+		s := open(t, Options{FS: files})
+		txn := s.Begin()
+		require.NoError(t, txn.SetMeta(key, []byte("{damaged")))
+		require.NoError(t, txn.Commit())
+		closeStore(t, s)
+		require.Contains(t, requireCode(t, sqlerr.DataCorrupted, errOf(Open("/data", Options{FS: files}))).Detail, key)
+	}
+}
+
+func TestAnInterruptedFirstStartIsRepeated(t *testing.T) {
+	files, random := vfs.NewCrashableMem(), rand.New(rand.NewPCG(1, 2))
+	var mu sync.Mutex
+	var crashes []*vfs.MemFS
+	options := Options{Disks: []string{"/a"}}
+	options.FS = errorfs.Wrap(files, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		mu.Lock()
+		defer mu.Unlock()
+		for kept := 0; kept <= 100 && op.Kind.ReadOrWrite() == errorfs.OpIsWrite; kept += 100 {
+			crashes = append(crashes, files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: kept, RNG: random}))
+		}
+		return nil
+	}))
+	closeStore(t, open(t, options))
+	closeStore(t, open(t, options))
+	for _, options.FS = range crashes {
+		s := open(t, options)
+		require.NoError(t, insert(s, create(t, s, pairs("t")), pair(1, 1)))
+		closeStore(t, s)
+	}
+}
+
+// Pebble's own report of a wrong checksum comes only after its search for the flipped bit.
+func TestALargeChunkIsCheckedBeforePebbleSearchesIt(t *testing.T) {
+	files := vfs.NewMem()
+	s := open(t, Options{FS: files})
+	defer closeStore(t, s)
+	id := create(t, s, pairs("t"))
+	require.NoError(t, insert(s, id, series(0, 60_000)...))
+	f, err := files.OpenReadWrite("/data/store/000004.sst", vfs.WriteCategoryUnspecified)
+	require.NoError(t, err)
+	require.NoError(t, errOf(f.WriteAt([]byte("x"), 300_000)))
+	require.NoError(t, f.Close())
+	refusal := requireCode(t, sqlerr.DataCorrupted, errOf(s.committedGroups()[0].Chunk(1)))
+	require.Contains(t, refusal.Detail, "wrong checksum at offset")
+}

@@ -113,7 +113,10 @@ func (s *Store) inspect(number int, dir string, f func(*disk) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(f(d), d.close())
+	if err = f(d); err != nil && sqlerr.From(err).Code == sqlerr.DataCorrupted && sqlerr.From(err).Hint == "" {
+		err = sqlerr.From(err).WithHint(damageHint)
+	}
+	return errors.Join(err, d.close())
 }
 
 func (s *Store) verifyCatalog(d *disk, c control) error {
