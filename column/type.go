@@ -56,6 +56,8 @@ const (
 	OIDVector  // a span, as an array of oid is
 	ACLItem    // a span of its text form
 	NodeTree   // a span of SQL text
+
+	JSONPath // a span of its text form
 )
 
 // MaxWordDigits is the greatest precision at which a numeric always fits a word.
@@ -73,8 +75,9 @@ type Type struct {
 	Length int32
 	// Definition is set for an enum or a record. It is not a modifier.
 	Definition Definition `json:",omitempty"`
-	// Collation is a modifier of a string: the tag of the language that orders it. It changes
-	// no key, so queries order by sort keys that they compute. Empty means the order of bytes.
+	// Collation is a modifier of a string or an array of them: one of the constants, or the tag of
+	// the language that orders it, as de-DE for ICU's rules and de_DE for the C library's. It changes
+	// no key, so queries order by sort keys that they compute.
 	Collation string `json:",omitempty"`
 	// Style is nil in plans, tables and batches. It is set only while values are converted
 	// to or from text, or lent to a kernel, on behalf of a session: see In.
@@ -124,6 +127,8 @@ var kinds = [...]struct {
 	OIDVector:    {"oidvector", 30, 1013, -1},
 	ACLItem:      {"aclitem", 1033, 1034, 16},
 	NodeTree:     {"pg_node_tree", 194, 0, -1},
+
+	JSONPath: {"jsonpath", 4072, 4073, -1},
 }
 
 // Type returns the kind's type without modifiers.
@@ -150,7 +155,7 @@ func (t Type) Bare() Type { return Type{Kind: t.Kind, Array: t.Array, Definition
 func (t Type) InWords() bool {
 	switch {
 	case t.Array, t.Kind.IsString(), t.Kind == Unknown, t.Kind == Interval, t.Kind == Bytea, t.Kind == UUID,
-		t.Kind == JSON, t.Kind == JSONB, t.Kind == Record, RegClass <= t.Kind && t.Kind <= NodeTree:
+		t.Kind == JSON, t.Kind == JSONB, t.Kind == Record, RegClass <= t.Kind && t.Kind <= JSONPath:
 		return false
 	case t.Kind == Numeric:
 		return t.Length > 0 && t.Length <= MaxWordDigits && t.Scale >= 0

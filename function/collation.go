@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -20,18 +21,40 @@ var localeName = regexp.MustCompile(`^(?:([a-z]{2,3}(?:-[A-Za-z0-9]{2,4}){0,2})-
 // FindCollation returns the column.Type.Collation that has a name.
 func FindCollation(name string) (string, error) {
 	switch name {
-	case "default", "C", "POSIX", "ucs_basic", "pg_c_utf8", "pg_unicode_fast", "C.utf8", "C.UTF-8":
+	case "default":
 		return "", nil
+	case "C", "POSIX", "ucs_basic":
+		return column.CCollation, nil
+	case "pg_c_utf8", "C.utf8", "C.UTF-8":
+		return column.UnicodeCollation, nil
+	case "pg_unicode_fast":
+		return column.FullUnicodeCollation, nil
 	case "unicode":
 		return language.Und.String(), nil
 	}
 	if match := localeName.FindStringSubmatch(name); match != nil {
 		if tag, err := language.Parse(match[1] + match[2]); err == nil {
-			return tag.String(), nil
+			return cmp.Or(match[2], tag.String()), nil
 		}
 	}
 	return "", sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, name)
 }
+
+// CollationName is the inverse of FindCollation.
+func CollationName(collation string) string {
+	if isICU(collation) {
+		return collation + "-x-icu"
+	}
+	return cmp.Or(collation, "default")
+}
+
+func isICU(collation string) bool {
+	return !column.OrdersByBytes(collation) && !strings.Contains(collation, "_")
+}
+
+// ErrConflictingCollation is for what needs a collation, and is given column.ConflictingCollation.
+var ErrConflictingCollation = sqlerr.New(sqlerr.IndeterminateCollation, "could not determine which collation to use").
+	WithHint("Use the COLLATE clause to set the collation explicitly.")
 
 // Collate is a COLLATE clause, which changes only its argument's type.
 var Collate = &Scalar{Name: "collate", Args: takes(Any), Result: tText, NeverFails: true, Kernel: arith.Identity}
@@ -94,18 +117,25 @@ func textOfKeys(keys, out *column.Vector) {
 
 // OrdersText reports whether s depends on the order of strings, and so on a collation.
 func (s *Scalar) OrdersText() bool {
-	orders := s.Comparison != 0 && s.Comparison != Equal && s.Comparison != NotEqual || s.Name == "greatest" || s.Name == "least"
-	return orders && s.Args[0].Kind.IsString() && !s.Args[0].Array
+	orders := s.Comparison != 0 && s.Comparison != Equal && s.Comparison != NotEqual ||
+		s.Name == "greatest" || s.Name == "least" || s.Name == "array_sort"
+	return orders && s.Args[0].Kind.IsString()
 }
 
-// Collated returns a function that OrdersText as it is in a collation. It is no
+// Collated returns s as it is in a collation. One that OrdersText by a language is no
 // Comparison, because the order of stored and sorted text says nothing about it.
 func (s *Scalar) Collated(collation string) *Scalar {
+	if (!s.OrdersText() || column.OrdersByBytes(collation)) && (!s.ReadsCase() || hasDefaultCase(collation)) {
+		return s
+	}
 	known, _ := collatedCopies.LoadOrStore([2]string{s.Signature(), collation}, s.collated(collation).madeFrom(s, Recipe{Step: collationStep, Name: collation}))
 	return known.(*Scalar)
 }
 
 func (s *Scalar) collated(collation string) *Scalar {
+	if s.ReadsCase() {
+		return s.withCaseOf(collation)
+	}
 	onKeys, _ := ResolveScalar(s.Name, takes(tBytea, tBytea)) // every type has these functions
 	collated := *s
 	collated.Comparison, collated.Kernel, collated.Collation = 0, nil, collation
@@ -140,7 +170,7 @@ var collatedCopies sync.Map
 // collatedFor returns a as it is for arguments of which the first may have a collation.
 // That bears on the type of a string result, and on the order that min and max go by.
 func (a *Aggregate) collatedFor(args []column.Type) *Aggregate {
-	if a == nil || len(args) == 0 || args[0].Collation == "" || !a.Result.Kind.IsString() || a.Result.Array {
+	if a == nil || len(args) == 0 || args[0].Collation == "" || !a.Result.Kind.IsString() {
 		return a
 	}
 	known, _ := collatedCopies.LoadOrStore([2]string{a.Signature(), args[0].Collation}, a.collated(args[0].Collation))
@@ -150,7 +180,7 @@ func (a *Aggregate) collatedFor(args []column.Type) *Aggregate {
 func (a *Aggregate) collated(collation string) *Aggregate {
 	collated := *a
 	collated.Result.Collation = collation
-	if a.Name != "min" && a.Name != "max" {
+	if a.Name != "min" && a.Name != "max" || !collated.Result.NeedsSortKeys() {
 		return &collated
 	}
 	onKeys, _ := ResolveAggregate(a.Name, takes(tBytea)) // every type has these aggregates

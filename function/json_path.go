@@ -11,17 +11,22 @@ import (
 )
 
 func declareJSONPaths(t *table) {
-	all := takes(tJSONB, tText, tJSONB, tBool)
+	declarePathFunctions(t, column.JSONPath.Type())
+	declarePathFunctions(t, tText)
+}
+
+func declarePathFunctions(t *table, path column.Type) {
+	all := takes(tJSONB, path, tJSONB, tBool)
 	for count := 2; count <= len(all); count++ {
 		args := all[:count]
-		t.scalar("jsonb_path_exists", args, tBool, nil, "Says whether a JSON path finds an item.").stateful(pathKernel(setExists, false))
-		t.scalar("jsonb_path_match", args, tBool, nil, "Returns the outcome of a JSON path predicate.").stateful(pathKernel(setMatch, false))
-		t.scalar("jsonb_path_query_first", args, tJSONB, nil, "Returns the first item that a JSON path finds.").stateful(pathKernel(setFirst, false))
-		t.scalar("jsonb_path_query_array", args, tJSONB, nil, "Collects the items that a JSON path finds.").stateful(pathKernel(setArray, false))
+		t.scalar("jsonb_path_exists", args, tBool, nil, "Says whether a JSON path finds an item.").stateful(existsKernel(false))
+		t.scalar("jsonb_path_match", args, tBool, nil, "Returns the outcome of a JSON path predicate.").stateful(pathKernel(pathQuery{}, setMatch, false))
+		t.scalar("jsonb_path_query_first", args, tJSONB, nil, "Returns the first item that a JSON path finds.").stateful(pathKernel(pathQuery{}, setFirst, false))
+		t.scalar("jsonb_path_query_array", args, tJSONB, nil, "Collects the items that a JSON path finds.").stateful(pathKernel(pathQuery{}, setArray, false))
 		t.setReturning("jsonb_path_query", args, tJSONB, newPathQuery, "Returns the items that a JSON path finds.")
 	}
-	t.scalar("@?", all[:2], tBool, nil, "Is a silent jsonb_path_exists.").stateful(pathKernel(setExists, true))
-	t.scalar("@@", all[:2], tBool, nil, "Is a silent jsonb_path_match.").stateful(pathKernel(setMatch, true))
+	t.scalar("@?", all[:2], tBool, nil, "Is a silent jsonb_path_exists.").stateful(existsKernel(true))
+	t.scalar("@@", all[:2], tBool, nil, "Is a silent jsonb_path_match.").stateful(pathKernel(pathQuery{}, setMatch, true))
 }
 
 // pathQuery runs a call's path, which it compiles again only when it changes.
@@ -29,7 +34,9 @@ type pathQuery struct {
 	text           string
 	path           *jsonpath.Path
 	silent, failed bool
-	items          []string
+	// untilFirst says that in lax mode, what comes after the first item cannot fail.
+	untilFirst bool
+	items      []string
 }
 
 func (q *pathQuery) run(args []*column.Vector, row int, silent bool) (err error) {
@@ -45,15 +52,22 @@ func (q *pathQuery) run(args []*column.Vector, row int, silent bool) (err error)
 		return invalidJSONUse(`"vars" argument is not an object`)
 	}
 	q.items, err = q.path.Query(args[0].Text(row), variables)
+	if q.untilFirst && q.path.Lax() && len(q.items) > 0 {
+		err = nil
+	}
 	if q.silent, q.failed = silent || wordOr(args, 3, row, 0) != 0, err != nil; q.failed && q.silent && jsonpath.IsDataError(err) {
 		return nil
 	}
 	return err
 }
 
-func pathKernel(set func(q *pathQuery, out *column.Vector, row int) error, silent bool) func() Kernel {
+func existsKernel(silent bool) func() Kernel {
+	return pathKernel(pathQuery{untilFirst: true}, setExists, silent)
+}
+
+func pathKernel(initial pathQuery, set func(q *pathQuery, out *column.Vector, row int) error, silent bool) func() Kernel {
 	return func() Kernel {
-		var q pathQuery
+		q := initial
 		return func(args []*column.Vector, out *column.Vector) (err error) {
 			for i := 0; i < out.Len() && err == nil; i++ {
 				if err = q.run(args, i, silent); err == nil {

@@ -91,7 +91,6 @@ func declareNumberFunctions(t *table) {
 	for _, n := range takes(tInt4, tInt8) {
 		t.scalar("gcd", takes(n, n), n, arith.GCDIntegers, gcdDoc)
 		t.scalar("lcm", takes(n, n), n, arith.LCMIntegers, lcmDoc)
-		t.scalar("random", takes(n, n), n, arith.RandomInteger, "Returns a random integer from the first argument to the second.").volatile()
 	}
 	t.scalar("gcd", takes(tNumeric, tNumeric), tNumeric, arith.GCDNumerics, gcdDoc).neverFails()
 	t.scalar("lcm", takes(tNumeric, tNumeric), tNumeric, arith.LCMNumerics, lcmDoc)

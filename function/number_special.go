@@ -25,10 +25,5 @@ func declareSpecialFunctions(t *table) {
 	float("gamma", arith.OnFloatChecked(arith.Gamma), "Returns the gamma function.")
 	float("lgamma", arith.OnFloatChecked(arith.LogGamma), "Returns the logarithm of the gamma function's magnitude.")
 	t.scalar("factorial", takes(tInt8), tNumeric, arith.Factorial, "Returns the factorial.")
-	t.scalar("random", takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(arith.RandomBetween),
-		"Returns a random number from the first argument to the second.").volatile()
-	for given := range len(floats) + 1 {
-		t.scalar("random_normal", floats[:given], tFloat8, arith.RandomNormal,
-			"Returns a normally distributed number, with a mean and a standard deviation.").volatile().neverFails()
-	}
+
 }

@@ -103,7 +103,7 @@ type numberings struct {
 
 var numbered = sync.OnceValue(func() *numberings {
 	t, n := builtins(), new(numberings)
-	n.scalars.add(Collate, SortKey, Sampled, InputIsValid, JSONField, IsJSON, Row, RecordField, CheckedLimit, CheckedOffset)
+	n.scalars.add(Collate, SortKey, requireASCII, requireASCIIDigits, Sampled, InputIsValid, JSONField, IsJSON, Row, RecordField, CheckedLimit, CheckedOffset)
 	for _, s := range t.scalars.all {
 		n.scalars.add(s, s.withModifiers)
 	}

@@ -3,7 +3,6 @@ package function
 import (
 	"context"
 	"math"
-	"math/bits"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,8 +17,8 @@ type Session struct {
 	statement atomic.Pointer[context.Context]
 
 	mu sync.Mutex
-	// state is that of xoroshiro128**, which PostgreSQL uses. It is zero until setseed is called.
-	state [2]uint64
+	// state is zero until setseed is called.
+	state arith.Generator
 }
 
 // Running says what ends the statement that the session runs from now on.
@@ -31,8 +30,15 @@ func (s *Scalar) For(session *Session) *Scalar {
 		session = new(Session)
 	}
 	own := *s
+	own.InOrder = s.InOrder || session.seeded() // which row gets which number then counts
 	own.Kernel = func(args []*column.Vector, out *column.Vector) error { return s.OnSession(session, args, out) }
 	return &own
+}
+
+func (s *Session) seeded() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state != arith.Generator{}
 }
 
 func declareSessionFunctions(t *table) {
@@ -42,25 +48,33 @@ func declareSessionFunctions(t *table) {
 		s.Kernel = s.For(nil).Kernel
 		return s
 	}
-	declare("random", nil, tFloat8, (*Session).random, "Returns a random number that is at least 0 and less than 1.").neverFails()
-	declare("setseed", takes(tFloat8), tText, (*Session).setSeed, "Makes random() repeatable, given a number from -1 to 1.")
+	declare("random", nil, tFloat8, drawing((*arith.Generator).Random), "Returns a random number that is at least 0 and less than 1.").neverFails()
+	for _, n := range takes(tInt4, tInt8) {
+		declare("random", takes(n, n), n, drawing((*arith.Generator).RandomInteger), "Returns a random integer from the first argument to the second.")
+	}
+	declare("random", takes(tNumeric, tNumeric), tNumeric, drawing((*arith.Generator).RandomNumeric),
+		"Returns a random number from the first argument to the second.")
+	for given := range 3 {
+		declare("random_normal", takes(tFloat8, tFloat8)[:given], tFloat8, drawing((*arith.Generator).RandomNormal),
+			"Returns a normally distributed number, with a mean and a standard deviation.").neverFails()
+	}
+	declare("setseed", takes(tFloat8), tText, (*Session).setSeed, "Makes random and random_normal repeatable, given a number from -1 to 1.").InOrder = true
 	declare("pg_sleep", takes(tFloat8), tText, (*Session).sleep, "Waits for some seconds.").seesNulls()
 	declare("pg_sleep_for", takes(tInterval), tText, (*Session).sleep, "Waits for an interval.").seesNulls()
 }
 
-func (s *Session) random(args []*column.Vector, out *column.Vector) error {
-	s.mu.Lock()
-	if s.state == [2]uint64{} {
-		s.mu.Unlock()
-		return arith.Random(args, out)
+// drawing runs a kernel on the session's generator, or if that has no seed, on one that needs no lock.
+func drawing(draw func(*arith.Generator, []*column.Vector, *column.Vector) error) func(*Session, []*column.Vector, *column.Vector) error {
+	return func(s *Session, args []*column.Vector, out *column.Vector) error {
+		s.mu.Lock()
+		if s.state == (arith.Generator{}) {
+			s.mu.Unlock()
+			unseeded := arith.NewGenerator()
+			return draw(&unseeded, args, out)
+		}
+		defer s.mu.Unlock()
+		return draw(&s.state, args, out)
 	}
-	defer s.mu.Unlock()
-	for i, floats := 0, out.Floats(); i < len(floats); i++ {
-		a, mixed := s.state[0], s.state[0]^s.state[1]
-		s.state = [2]uint64{bits.RotateLeft64(a, 24) ^ mixed ^ mixed<<16, bits.RotateLeft64(mixed, 37)}
-		floats[i] = float64(bits.RotateLeft64(a*5, 7)*9>>12) / (1 << 52)
-	}
-	return nil
 }
 
 func (s *Session) setSeed(args []*column.Vector, out *column.Vector) error {

@@ -82,9 +82,13 @@ func appendCapitalized(dst []byte, s string) []byte {
 		} else {
 			dst = utf8.AppendRune(dst, unicode.ToUpper(r))
 		}
-		inWord = r >= '0' && r <= '9' || unicode.IsLetter(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Nl, unicode.Other_Alphabetic)
+		inWord = isAlphanumeric(r)
 	}
 	return dst
+}
+
+func isAlphanumeric(r rune) bool {
+	return r >= '0' && r <= '9' || unicode.IsLetter(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Nl, unicode.Other_Alphabetic)
 }
 
 func appendReversed(dst []byte, s string) []byte {

@@ -57,6 +57,9 @@ func (c *command) alterEnum(ctx context.Context, st *bind.AlterEnum) error {
 		c.notify(Notice, st.Notice)
 		return nil
 	}
+	if err := c.relabel(st); err != nil {
+		return err
+	}
 	for _, table := range c.txn.Tables() {
 		if err := c.convertEnumColumns(ctx, st, *table); err != nil {
 			return err
@@ -71,6 +74,36 @@ func (c *command) alterEnum(ctx context.Context, st *bind.AlterEnum) error {
 		}
 	}
 	return c.txn.PutEnum(st.Schema, st.New.Enumeration())
+}
+
+// relabel edits the definitions that spell a renamed label. All are read before any is changed.
+func (c *command) relabel(st *bind.AlterEnum) error {
+	var edits []func() error
+	for _, old := range c.txn.Tables() {
+		table, err := st.RelabelTable(c.bindContext(), old)
+		if err != nil {
+			return err
+		}
+		if table != nil {
+			edits = append(edits, func() error { return c.txn.Redefine(*table) })
+		}
+	}
+	for _, old := range c.txn.Views() {
+		view := *old
+		var err error
+		if view.Query, err = st.RelabelQuery(c.bindContext(), old.Query); err != nil {
+			return err
+		}
+		if view.Query != old.Query {
+			edits = append(edits, func() error { return c.txn.RedefineView(view) })
+		}
+	}
+	for _, edit := range edits {
+		if err := edit(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *command) convertEnumColumns(ctx context.Context, st *bind.AlterEnum, table catalog.Table) error {

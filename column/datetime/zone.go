@@ -20,6 +20,8 @@ type Zone struct {
 	ruled bool
 	// meanings remembers the results of called.
 	meanings sync.Map
+	// place, if set, is the zone of which this is one of the meanings, and on whose clocks local times are read.
+	place *Zone
 }
 
 type period struct {
@@ -115,6 +117,9 @@ func (z *Zone) Abbreviation(t int64) string {
 // LocalOffset returns the offset when the zone's clocks show a time. A time that
 // they skip takes the offset before the change, and one that they repeat the offset after.
 func (z *Zone) LocalOffset(local int64) int64 {
+	if z.place != nil {
+		return z.Offset(local - z.place.LocalOffset(local))
+	}
 	i, shift := z.find(local - MicrosPerDay)
 	if next := &z.periods[i+1]; local-shift-next.offset >= next.start {
 		return next.offset
@@ -183,7 +188,7 @@ func (z *Zone) called(abbreviation string) *Zone {
 	if known, ok := z.meanings.Load(abbreviation); ok {
 		return known.(*Zone)
 	}
-	meant := &Zone{periods: slices.Clone(z.periods), index: z.index, ruled: z.ruled}
+	meant := &Zone{periods: slices.Clone(z.periods), index: z.index, ruled: z.ruled, place: z}
 	last := z.periods[first]
 	for i, p := range z.periods {
 		if p.abbreviation == abbreviation {

@@ -50,6 +50,7 @@ var codecs = [...]codec{
 	column.Letter:      letterCodec,
 	column.ACLItem:     aclItemCodec,
 	column.NodeTree:    nodeTreeCodec,
+	column.JSONPath:    jsonPathCodec,
 }
 
 func codecOf(t column.Type) codec {

@@ -1,6 +1,7 @@
 package jsonpath
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -39,14 +40,15 @@ type (
 )
 
 // Query returns the items that the path finds, which are valid until the next call.
-// After an error it has none.
+// With an error come those that were found before it.
 func (p *Path) Query(value, variables string) ([]string, error) {
 	p.root, p.variables, p.stack, p.lax, p.visited = value, variables, p.stack[:0], p.laxAsWritten, 0
-	if err := p.whole(p); err != nil {
-		return nil, err
-	}
-	return p.stack, nil
+	err := p.whole(p)
+	return p.stack, err
 }
+
+// Lax reports whether the path is in lax mode, where a test for items ends with the first.
+func (p *Path) Lax() bool { return p.laxAsWritten }
 
 // IsDataError reports whether an error comes from the value, so that predicates and
 // silent calls suppress it.
@@ -107,12 +109,25 @@ func variable(name string) items {
 func then(from items, next step) items {
 	return func(p *Path) error {
 		start := len(p.stack)
-		err := from(p)
+		later := from(p) // its error comes after those of the items that it did find
 		end := len(p.stack)
+		var err error
 		for i := start; i < end && err == nil; i++ {
 			err = next(p, p.stack[i])
 		}
 		p.stack = slices.Delete(p.stack, start, end)
+		return cmp.Or(err, later)
+	}
+}
+
+// allOrNone drops the items that come before an error.
+func allOrNone(from items) items {
+	return func(p *Path) error {
+		start := len(p.stack)
+		err := from(p)
+		if err != nil {
+			p.stack = p.stack[:start]
+		}
 		return err
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column/document"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/regex"
 )
 
@@ -89,7 +88,7 @@ func exists(from items) test {
 	return func(p *Path) (outcome, error) {
 		start := len(p.stack)
 		defer func() { p.stack = p.stack[:start] }()
-		if err := from(p); err != nil {
+		if err := from(p); err != nil && !(p.laxAsWritten && len(p.stack) > start) {
 			return unknownUnlessFatal(err)
 		}
 		return outcomeFor(len(p.stack) > start), nil
@@ -159,9 +158,6 @@ func startsWith(a, b string) (outcome, error) {
 }
 
 func likeRegex(pattern, flags string) (relation, error) {
-	if strings.Trim(flags, "i") != "" {
-		return nil, sqlerr.Unsupported(`a flag of like_regex other than "i"`)
-	}
 	// Flag p keeps a dot from matching a newline, as in XQuery.
 	re, err := new(regex.Cache).Compile(pattern, flags+"p")
 	return func(a, _ string) (outcome, error) {

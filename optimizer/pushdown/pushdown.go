@@ -53,7 +53,7 @@ func (s Scope) Sought(id plan.ColumnID, t column.Type) (among, probe string, ok 
 
 // expr gives SQL that binds as tightly as a name does.
 func (s Scope) expr(e *plan.Expr) (string, bool) {
-	if t := e.Type; t.Collation != "" || t.Kind > column.JSONB || !s.table.UTF8 && holdsText(t) {
+	if t := e.Type; !column.OrdersByBytes(t.Collation) || t.Kind > column.JSONB || !s.table.UTF8 && holdsText(t) {
 		return "", false
 	}
 	switch e.Op {

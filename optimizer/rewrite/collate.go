@@ -10,7 +10,7 @@ import (
 // collateOrders makes each order by a language's rules an order of sort keys, because
 // every stage orders strings by their bytes.
 func (r *rewriter) collateOrders() {
-	if !slices.ContainsFunc(r.columns.List, func(c plan.Column) bool { return c.Type.Collation != "" }) {
+	if !slices.ContainsFunc(r.columns.List, func(c plan.Column) bool { return c.Type.NeedsSortKeys() }) {
 		return
 	}
 	roots := []plan.Node{r.query.Root}
@@ -37,7 +37,7 @@ func (r *rewriter) collateOrders() {
 func (r *rewriter) bySortKeys(input *plan.Node, order []plan.SortKey) []plan.SortKey {
 	order = slices.Clone(order)
 	for i, key := range order {
-		if text := r.columns.Ref(key.Column); text.Type.Collation != "" && !text.Type.Array {
+		if text := r.columns.Ref(key.Column); text.Type.NeedsSortKeys() {
 			order[i].Column = r.define(input, r.columns.Name(key.Column)+"_key", plan.Apply(function.SortKey, text))
 		}
 	}

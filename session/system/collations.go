@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
@@ -20,6 +21,8 @@ const (
 
 func collationID(t column.Type) catalog.ID {
 	switch {
+	case t.Collation == column.CCollation:
+		return bytesCollationID
 	case t.Collation != "":
 		return userIDs().next(0, t.Collation)
 	case t.Kind == column.Name:
@@ -36,8 +39,8 @@ func collationTable(s *snapshot) table {
 	for _, r := range s.relations().all {
 		for _, c := range r.columns {
 			tag := c.Type.Collation
-			if tag != "" && !slices.ContainsFunc(all, func(known collation) bool { return known.locale == tag }) {
-				all = append(all, collation{collationID(c.Type), tag + "-x-icu", tag})
+			if name := function.CollationName(tag); !slices.ContainsFunc(all, func(known collation) bool { return known.name == name }) {
+				all = append(all, collation{collationID(c.Type), name, tag})
 			}
 		}
 	}

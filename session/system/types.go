@@ -129,7 +129,7 @@ func (t *dataType) converter(suffix string) string {
 	case t.kind == compositeType:
 		return "record_" + suffix
 	case t.kind == pseudoType, t.form.HasStyle(),
-		slices.Contains([]column.Kind{column.Numeric, column.UUID, column.JSON, column.JSONB, column.NodeTree}, t.form.Kind):
+		slices.Contains([]column.Kind{column.Numeric, column.UUID, column.JSON, column.JSONB, column.JSONPath, column.NodeTree}, t.form.Kind):
 		return t.name.Name + "_" + suffix
 	}
 	return t.name.Name + suffix

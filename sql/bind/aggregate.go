@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -81,6 +82,16 @@ func (s *scope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCall, erro
 		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name)
 	}
 	args, err := s.exprs(n.Args)
+	if err != nil {
+		return nil, err
+	}
+	for _, arg := range args {
+		if name == "min" || name == "max" {
+			err = cmp.Or(err, checkCollation(arg.Type), s.checkOrder(arg))
+		} else if n.AggDistinct {
+			err = cmp.Or(err, s.checkEquality(arg))
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -31,12 +31,12 @@ func (s *scope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
 		}
 		order.Keys = append(order.Keys, column.SortKey{Column: position, Direction: direction})
 	}
-	args = bySortKeys(order.Keys, args)
 	collects := !call.function.Result.InWords() && call.function.Result.Kind != column.Numeric || call.function.Result.Array
 	if (len(order.Keys) > 0 || call.distinct && collects) && call.function.SeesOrder() {
 		for i := 0; call.distinct && i < order.Passed; i++ {
 			order.Keys = append(order.Keys, column.SortKey{Column: i})
 		}
+		args = bySortKeys(order.Keys, args)
 		call.function, call.args = call.function.OrderedBy(order), args
 	}
 	return nil

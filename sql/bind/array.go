@@ -54,9 +54,22 @@ func (s *scope) quantified(op string, all bool, left, array term, at int32) (*pl
 	case f.Args[1].Array:
 		return nil, s.unsupported(at, "a multidimensional array")
 	}
+	collation, err := s.collationOf([]term{left, array})
+	if err == nil {
+		f, err = collated(f, collation)
+	}
+	if err != nil {
+		return nil, err
+	}
 	f = function.Quantified(f, all)
 	args, err := s.passAll([]term{left, array}, f.Args)
-	return plan.Apply(f, args...), err
+	if err != nil {
+		return nil, err
+	}
+	// The array's patterns are not looked into.
+	matched := []*plan.Expr{args[0], nullOf(array.Type.Element())}
+	err = guardRegexp(op, matched, collation)
+	return plan.Apply(f, matched[0], args[1]), err
 }
 
 // asArray converts an int2vector or oidvector to its array, and leaves anything else.
@@ -85,8 +98,14 @@ func (s *scope) arrayElements(n *pg.A_ArrayExpr, element column.Type) ([]term, c
 			return nil, element, err
 		}
 	}
+	bare := element.Bare()
+	if isCollatable(bare) {
+		if bare.Collation, err = s.collationOf(items); err != nil {
+			return nil, element, err
+		}
+	}
 	for i, item := range items {
-		e, err := s.coerce(item, element.Bare(), function.Explicit)
+		e, err := s.coerce(item, bare, function.Explicit)
 		if err != nil {
 			return nil, element, err
 		}

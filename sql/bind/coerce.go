@@ -121,7 +121,7 @@ func (b *binder) commonType(construct string, terms []term) (column.Type, error)
 	common, err := function.CommonType(construct, types)
 	if err == nil {
 		if isCollatable(common) {
-			common.Collation, err = b.collationOf(terms, false)
+			common.Collation, err = b.collationOf(terms)
 		}
 		return common, err
 	}

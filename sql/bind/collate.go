@@ -2,19 +2,21 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // A collation is a modifier of a string type, so it follows a value through queries,
 // views and tables.
 
-func isCollatable(t column.Type) bool { return t.Kind.IsString() && !t.Array }
+func isCollatable(t column.Type) bool { return t.Kind.IsString() }
 
 // collatedType applies a COLLATE clause, if there is one, to a type.
 func (b *binder) collatedType(t column.Type, n *pg.CollateClause) (column.Type, error) {
@@ -30,8 +32,6 @@ func (b *binder) collatedType(t column.Type, n *pg.CollateClause) (column.Type, 
 		return t, b.locate(n.Location, err)
 	case !t.Kind.IsString():
 		return t, b.errorAt(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Bare())
-	case t.Array && t.Collation != "":
-		return t, b.unsupported(n.Location, "a collation of an array")
 	}
 	return t, nil
 }
@@ -55,8 +55,8 @@ func hasExplicitCollation(e *plan.Expr) bool {
 
 // collationOf returns the collation of a value that is made of the terms. One that is
 // written outranks those of columns. Two that conflict are an error if they are
-// written, or if the order is needed.
-func (b *binder) collationOf(terms []term, needed bool) (collation string, err error) {
+// written, and else once one is needed.
+func (b *binder) collationOf(terms []term) (collation string, err error) {
 	explicit := false
 	for _, t := range terms {
 		if hasExplicitCollation(t.Expr) {
@@ -71,9 +71,8 @@ func (b *binder) collationOf(terms []term, needed bool) (collation string, err e
 		case explicit, own == "", own == collation:
 		case collation == "":
 			collation = own
-		case needed:
-			return "", sqlerr.New(sqlerr.IndeterminateCollation, "could not determine which collation to use for string comparison").
-				WithHint("Use the COLLATE clause to set the collation explicitly.")
+		default:
+			collation = column.ConflictingCollation
 		}
 	}
 	return collation, nil
@@ -81,24 +80,108 @@ func (b *binder) collationOf(terms []term, needed bool) (collation string, err e
 
 // collateCall gives a new call the collation of the terms that it was made from.
 func (b *binder) collateCall(e *plan.Expr, args []term) (*plan.Expr, error) {
-	orders := e.Func.OrdersText()
-	if !orders && !isCollatable(e.Type) {
-		return e, nil
+	collation, err := b.collationOf(args)
+	if err != nil || collation == "" {
+		return e, err
 	}
-	collation, err := b.collationOf(args, orders)
 	if isCollatable(e.Type) {
 		e.Type.Collation = collation
 	}
-	if orders && collation != "" {
-		e.Func = e.Func.Collated(collation)
+	if e.Func, err = collated(e.Func, collation); err != nil {
+		return nil, err
 	}
-	return e, err
+	return e, guardRegexp(e.Func.Name, e.Args, collation)
+}
+
+func collated(f *function.Scalar, collation string) (*function.Scalar, error) {
+	if f.OrdersText() || f.ReadsCase() {
+		if err := checkCollation(column.Type{Array: f.OrdersText() && f.Args[0].Array, Collation: collation}); err != nil {
+			return nil, err
+		}
+	}
+	return f.Collated(collation), nil
+}
+
+// collateGenerator is collateCall for a set-returning function.
+func (b *binder) collateGenerator(call *plan.Generate, args []term) error {
+	collation, err := b.collationOf(args)
+	if err != nil || collation == "" {
+		return err
+	}
+	return guardRegexp(call.Func.Name, call.Args, collation)
+}
+
+// guardRegexp makes a call that matches a regular expression fail where the collation would change its result.
+func guardRegexp(name string, args []*plan.Expr, collation string) error {
+	types := make([]column.Type, len(args))
+	for i, arg := range args {
+		types[i] = arg.Type
+	}
+	if !function.IsRegexp(name, types) {
+		return nil
+	}
+	if collation == column.ConflictingCollation {
+		return function.ErrConflictingCollation
+	}
+	pattern, options := knownValue(args[1]), args[2:]
+	if name == "regexp_replace" {
+		options = options[1:]
+	}
+	ignoresCase := strings.HasSuffix(name, "*") || slices.ContainsFunc(options, func(flags *plan.Expr) bool {
+		return isCollatable(flags.Type) && (knownValue(flags).Null || strings.Contains(knownValue(flags).Bytes, "i"))
+	})
+	guard, err := function.RegexpGuard(collation, pattern, ignoresCase)
+	if guard != nil {
+		args[0] = &plan.Expr{Op: plan.Call, Type: args[0].Type, Func: guard, Args: []*plan.Expr{args[0]}}
+	}
+	return err
+}
+
+// knownValue returns the value of an expression that is constant, and else null.
+func knownValue(e *plan.Expr) column.Value {
+	if isConstant(e) {
+		if v, err := eval.Constant(e); err == nil {
+			return v
+		}
+	}
+	return column.Null
+}
+
+// checkCollation fails unless values of a type can be put in order.
+func checkCollation(t column.Type) error {
+	switch {
+	case t.Collation == column.ConflictingCollation:
+		return function.ErrConflictingCollation
+	case t.Array && !column.OrdersByBytes(t.Collation):
+		return sqlerr.Unsupported(`ordering arrays by the collation "%s"`, function.CollationName(t.Collation))
+	}
+	return nil
+}
+
+// checkEquality fails unless rows can be grouped by a term.
+func (b *binder) checkEquality(t term) error {
+	if k := t.Type.Kind; k == column.JSON || k == column.JSONPath {
+		return b.errorAt(t.at, sqlerr.UndefinedFunction, "could not identify an equality operator for type %s", t.Type)
+	}
+	return nil
+}
+
+// checkOrder fails unless rows can be sorted by a term.
+func (b *binder) checkOrder(t term) error {
+	if b.checkEquality(t) != nil {
+		return b.errorAt(t.at, sqlerr.UndefinedFunction, "could not identify an ordering operator for type %s", t.Type)
+	}
+	if t.Type.Collation == column.ConflictingCollation {
+		return b.errorAt(t.at, sqlerr.CollationMismatch, "collation mismatch between implicit collations").
+			WithHint("You can choose the collation by applying the COLLATE clause to one or both expressions.")
+	}
+	return checkCollation(t.Type)
 }
 
 // bySortKeys makes an aggregate's keys that have a collation order by sort keys, which it adds to the arguments.
 func bySortKeys(keys []column.SortKey, args []*plan.Expr) []*plan.Expr {
 	for i, key := range keys {
-		if text := args[key.Column]; text.Type.Collation != "" && !text.Type.Array {
+		if text := args[key.Column]; text.Type.NeedsSortKeys() {
 			keys[i].Column, args = len(args), append(slices.Clip(args), plan.Apply(function.SortKey, text))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
@@ -122,6 +123,9 @@ func resultColumns(query *plan.Query, aliases []*pg.Node) ([]catalog.Column, err
 	copy(query.Names, identifiers(aliases))
 	columns := make([]catalog.Column, len(query.Output))
 	for i, t := range query.Types() {
+		if t.Collation == column.ConflictingCollation {
+			return nil, function.ErrConflictingCollation.WithDetail(`No collation was derived for column "%s".`, query.Names[i])
+		}
 		columns[i] = catalog.Column{Name: query.Names[i], Type: t}
 	}
 	return columns, checkColumns(columns)

@@ -63,7 +63,24 @@ func (b *binder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error) {
 	if err == nil && slices.ContainsFunc(query.Changes(), func(c plan.Change) bool { return c.Lock == nil }) {
 		err = sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	}
+	if err == nil && usesSequences(query.Root) {
+		err = sqlerr.Unsupported("a sequence function in a cursor").WithDetail("A cursor runs ahead of FETCH, so it would be called for other rows.")
+	}
 	return &DeclareCursor{Name: n.Portalname, Select: &Select{Query: query}, Scroll: has(cursorScroll), Hold: has(cursorHold)}, err
+}
+
+func usesSequences(root plan.Node) (uses bool) {
+	isSequenceCall := func(e *plan.Expr) bool { return e.Op == plan.Call && sequenceParameters[e.Func.Name] != nil }
+	roots := []plan.Node{root}
+	for _, cte := range plan.CTEs(root) {
+		roots = append(roots, cte.Root)
+	}
+	for _, root := range roots {
+		walkWithSubqueries(root, func(node plan.Node) {
+			plan.VisitExprs(node, func(e **plan.Expr) { uses = uses || (*e).Contains(isSequenceCall) })
+		}, func(*plan.Subquery) {})
+	}
+	return uses
 }
 
 func (b *binder) fetch(n *pg.FetchStmt) (_ Statement, err error) {

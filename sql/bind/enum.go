@@ -32,6 +32,8 @@ type AlterEnum struct {
 	Notice *sqlerr.Error
 	// moved is the position of the first label that comes one later in New.
 	moved int
+	// renamed is the old label of RENAME VALUE.
+	renamed *string
 }
 
 // DropEnums is DROP TYPE.
@@ -136,7 +138,7 @@ func (b *binder) alterEnum(n *pg.AlterEnumStmt) (Statement, error) {
 	case at < 0:
 		return nil, invalidValue(`"%s" is not an existing enum label`, other)
 	case renames:
-		e.Labels[at] = n.NewVal
+		e.Labels[at], alter.renamed = n.NewVal, &other
 	default:
 		if alter.moved = at; n.NewValIsAfter {
 			alter.moved++

@@ -43,7 +43,7 @@ func (b *binder) createFunction(n *pg.CreateFunctionStmt) (Statement, error) {
 		return nil, err
 	}
 	for _, define := range []func(*catalog.Function, *pg.CreateFunctionStmt) error{
-		defineBody, b.defineParameters, b.defineResults, b.checkBody,
+		defineBody, b.defineParameters, b.defineResults, b.checkBody, b.qualifyBody,
 	} {
 		if err := define(f, n); err != nil {
 			return nil, err
@@ -228,6 +228,25 @@ func (b *binder) checkBody(f *catalog.Function, _ *pg.CreateFunctionStmt) error 
 	b.examining = true
 	_, _, err := b.functionBody(f, make([]*plan.Expr, len(f.Parameters)))
 	return err
+}
+
+// qualifyBody makes a body that is not a string independent of the caller's search path, as a view is.
+func (b *binder) qualifyBody(f *catalog.Function, n *pg.CreateFunctionStmt) error {
+	if n.SqlBody == nil {
+		return nil
+	}
+	view, err := parseOne("CREATE VIEW body AS " + f.Body)
+	if err != nil {
+		return err
+	}
+	own := newBinder(b.ctx, view)
+	own.definition, own.examining = newViewDefinition(), true
+	home, _ := own.openFunction(f, make([]*plan.Expr, len(f.Parameters)))
+	if _, err := home.subselect(view.Tree.GetViewStmt().Query.GetSelectStmt()); err != nil {
+		return unplaced(err)
+	}
+	f.Body, _ = own.storedForm()
+	return nil
 }
 
 func (b *binder) dropFunctions(n *pg.DropStmt) (Statement, error) {

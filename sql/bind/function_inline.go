@@ -32,13 +32,27 @@ func (f *openFunction) parameter(n *pg.ParamRef) (term, error) {
 // Constant arguments take their places at once.
 func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body relation, parameters []plan.ColumnID, err error) {
 	for open := b.function; open != nil; open = open.caller {
-		if open.Name == f.Name && open.Takes(f.Types()) {
+		if open.Name == f.Name && open.Body == f.Body {
 			return body, nil, sqlerr.Unsupported("a recursive SQL function")
 		}
 	}
 	if err := b.needToCall(f); err != nil {
 		return body, nil, err
 	}
+	home, parameters := b.openFunction(f, args)
+	defer func() { b.function = b.function.caller }()
+	err = b.within(f.Body, func(n *pg.SelectStmt) (err error) {
+		defer b.act(actor{})() // a body has the caller's privileges, even in a view
+		if body, err = home.subselect(n); err == nil {
+			body, err = b.functionResult(f, body)
+		}
+		return err
+	})
+	return body, parameters, err
+}
+
+// openFunction makes f the function that is being bound, and returns the scope of its parameters.
+func (b *binder) openFunction(f *catalog.Function, args []*plan.Expr) (home *scope, parameters []plan.ColumnID) {
 	home, columns := b.rootScope(inFrom), b.newColumns(f.Parameters)
 	r := &rangeVar{name: f.Name.Name, constants: map[plan.ColumnID]*plan.Expr{}}
 	for i, id := range columns.ids {
@@ -48,15 +62,7 @@ func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body rela
 	}
 	home.ranges = []*rangeVar{r}
 	b.function = &openFunction{f, b.function, home}
-	defer func() { b.function = b.function.caller }()
-	err = b.within(f.Body, func(n *pg.SelectStmt) (err error) {
-		defer b.act(actor{})() // a body has the caller's privileges, even in a view
-		if body, err = home.subselect(n); err == nil {
-			body, err = b.functionResult(f, body)
-		}
-		return err
-	})
-	return body, columns.ids, err
+	return home, columns.ids
 }
 
 func (b *binder) functionResult(f *catalog.Function, body relation) (relation, error) {

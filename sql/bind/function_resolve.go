@@ -122,6 +122,13 @@ func matchArguments(f *catalog.Function, names []string) []int {
 
 func (b *binder) passArguments(call *userCall, args []term, matched []int) (err error) {
 	call.args = make([]*plan.Expr, len(call.Parameters))
+	collation, err := b.collationOf(args)
+	if err != nil {
+		return err
+	}
+	if collation != "" {
+		call.Function = withCollation(*call.Function, collation)
+	}
 	for position, p := range call.Parameters {
 		if i := slices.Index(matched, position); i >= 0 {
 			call.args[position], err = b.coerce(args[i], p.Type, function.Implicit)
@@ -133,6 +140,19 @@ func (b *binder) passArguments(call *userCall, args []term, matched []int) (err 
 		}
 	}
 	return nil
+}
+
+// withCollation returns a function whose strings have the collation of a call's arguments.
+func withCollation(f catalog.Function, collation string) *catalog.Function {
+	f.Parameters, f.Results = slices.Clone(f.Parameters), slices.Clone(f.Results)
+	for _, columns := range [][]catalog.Column{f.Parameters, f.Results} {
+		for i := range columns {
+			if isCollatable(columns[i].Type) {
+				columns[i].Type.Collation = collation
+			}
+		}
+	}
+	return &f
 }
 
 func (b *binder) defaultArgument(p catalog.Column) (e *plan.Expr, err error) {

@@ -97,6 +97,9 @@ func (q *selection) setsOf(item *pg.Node) ([]groupingSet, error) {
 
 func (q *selection) groupTarget(item *pg.Node) (int, error) {
 	position, _, err := q.findTarget(item)
+	if err == nil {
+		err = q.checkEquality(q.targets[position].term)
+	}
 	if err != nil {
 		return 0, err
 	}

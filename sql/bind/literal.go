@@ -46,6 +46,9 @@ func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr,
 	if err != nil {
 		return nil, b.locate(at, err)
 	}
+	if t.Kind == column.Enum && b.definition != nil && at != noLocation {
+		b.definition.enums = append(b.definition.enums, enumLiteral{plan.Constant(t, v), at})
+	}
 	return b.resolved(plan.Constant(t, v), at)
 }
 

@@ -15,7 +15,7 @@ import (
 func (b *binder) operator(name string, at int32, args ...term) (*plan.Expr, error) {
 	f, err := function.ResolveScalar(name, typesOf(args))
 	// The planner may compare json as text, but SQL may not.
-	if err == nil && f.Comparison != 0 && f.Args[0].Kind == column.JSON {
+	if err == nil && f.Comparison != 0 && (f.Args[0].Kind == column.JSON || f.Args[0].Kind == column.JSONPath) {
 		err = sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s %s %s", args[0].Type, name, args[1].Type)
 	}
 	if err != nil {

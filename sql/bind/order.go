@@ -23,6 +23,9 @@ func (q *selection) bindOrderBy(n *pg.SelectStmt) error {
 		if err != nil {
 			return err
 		}
+		if err := q.checkOrder(q.targets[position].term); err != nil {
+			return err
+		}
 		direction, err := q.direction(node.GetSortBy())
 		if err != nil {
 			return err
@@ -93,6 +96,9 @@ func (q *selection) bindDistinct(n *pg.SelectStmt) error {
 		if q.targets[i].term, err = q.settle(q.targets[i].term); err != nil {
 			return err
 		}
+		if err := q.checkEquality(q.targets[i].term); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -103,6 +109,9 @@ func (q *selection) bindDistinctOn(items []*pg.Node) error {
 	locations := make([]int32, len(items))
 	for i, item := range items {
 		position, at, err := q.findTarget(item)
+		if err == nil {
+			err = q.checkEquality(q.targets[position].term)
+		}
 		if err != nil {
 			return err
 		}
@@ -123,8 +132,8 @@ func (s *scope) sortExpr(by *pg.SortBy) (*plan.Expr, column.Direction, error) {
 	if err != nil {
 		return nil, column.Direction{}, err
 	}
-	if key.Type.Kind == column.JSON {
-		return nil, column.Direction{}, s.errorAt(key.at, sqlerr.UndefinedFunction, "could not identify an ordering operator for type %s", key.Type)
+	if err := s.checkOrder(key); err != nil {
+		return nil, column.Direction{}, err
 	}
 	direction, err := s.direction(by)
 	return key.Expr, direction, err

@@ -25,6 +25,13 @@ func (s *scope) setOperation(n *pg.SelectStmt) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
+	if n.Op != pg.SetOperation_SETOP_UNION || !n.All {
+		for _, t := range types {
+			if err := s.checkEquality(term{Expr: nullOf(t), at: noLocation}); err != nil {
+				return relation{}, err
+			}
+		}
+	}
 	// A Union's column may drop its sources' modifiers. INTERSECT and EXCEPT without ALL give
 	// the left side's own columns.
 	exact := n.Op != pg.SetOperation_SETOP_UNION && !n.All

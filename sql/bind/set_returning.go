@@ -28,13 +28,20 @@ func (s *scope) generate(name string, nodes []*pg.Node, at int32) (*plan.Generat
 		return nil, s.locate(at, err)
 	}
 	exprs, err := s.passAll(args, f.Args)
-	return &plan.Generate{Func: f, Args: exprs}, err
+	if err != nil {
+		return nil, err
+	}
+	call := &plan.Generate{Func: f, Args: exprs}
+	return call, s.collateGenerator(call, args)
 }
 
 // addOutputs gives a call its columns, and returns them. One without a name takes name.
 func (b *binder) addOutputs(call *plan.Generate, name string) []target {
 	var targets []target
 	for _, f := range call.Func.Outputs() {
+		if isCollatable(f.Type) && len(call.Args) > 0 {
+			f.Type.Collation = call.Args[0].Type.Collation
+		}
 		id := b.columns.Add(cmp.Or(f.Name, name), f.Type)
 		call.Columns, targets = append(call.Columns, id), append(targets, target{term: b.refTerm(id), name: cmp.Or(f.Name, name)})
 	}

@@ -44,12 +44,12 @@ func (d *definer) readersOf(id catalog.ID) (readers []storedQuery) {
 }
 
 // examine binds a stored query only to see what it reads.
-func (d *definer) examine(text string) (*plan.Query, *viewDefinition, error) {
+func examine(ctx *Context, text string) (*plan.Query, *viewDefinition, error) {
 	s, err := parseOne(text)
 	if err != nil {
 		return nil, nil, err
 	}
-	b := newBinder(d.ctx.asSystem(), s)
+	b := newBinder(ctx.asSystem(), s)
 	b.definition = newViewDefinition()
 	b.examining = true
 	query, err := b.query(s.Tree.GetSelectStmt())
@@ -59,7 +59,7 @@ func (d *definer) examine(text string) (*plan.Query, *viewDefinition, error) {
 // readersOfColumn returns the stored queries that use a table's column.
 func (d *definer) readersOfColumn(id catalog.ID, position int) (readers []storedQuery, err error) {
 	for _, r := range d.readersOf(id) {
-		_, seen, err := d.examine(r.text)
+		_, seen, err := examine(d.ctx, r.text)
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +87,7 @@ func (d *definer) updateReaders(id catalog.ID, change relationChange) error {
 		}
 	}
 	for _, r := range readers {
-		query, _, err := d.examine(r.text)
+		query, _, err := examine(d.ctx, r.text)
 		if err == nil && len(query.Output) != r.width {
 			err = fmt.Errorf("it would have %d columns instead of %d", len(query.Output), r.width)
 		}

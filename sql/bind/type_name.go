@@ -19,8 +19,7 @@ var kindNames = map[string]column.Kind{
 	"float4": column.Float4, "float8": column.Float8, "numeric": column.Numeric,
 	"text": column.Text, "varchar": column.Varchar, "bpchar": column.Char,
 	"date": column.Date, "timestamp": column.Timestamp, "interval": column.Interval,
-	"json": column.JSON, "jsonb": column.JSONB,
-	"jsonpath": column.Text, // a path is checked when it is used
+	"json": column.JSON, "jsonb": column.JSONB, "jsonpath": column.JSONPath,
 
 	"bytea": column.Bytea, "uuid": column.UUID,
 	"timestamptz": column.TimestampTZ, "time": column.Time, "timetz": column.TimeTZ,

@@ -23,6 +23,7 @@ type viewDefinition struct {
 	used   plan.ColumnSet
 	// prefixes go before the token at a location; stars replace the reference there.
 	prefixes, stars map[int32]string
+	enums           []enumLiteral
 }
 
 func newViewDefinition() *viewDefinition {

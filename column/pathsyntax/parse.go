@@ -1,5 +1,5 @@
-// Package jsonpath runs the common part of the SQL/JSON path language on jsonb text.
-package jsonpath
+// Package pathsyntax parses the common part of the SQL/JSON path language, and prints it as PostgreSQL does.
+package pathsyntax
 
 import (
 	"regexp"
@@ -16,12 +16,6 @@ const maxTokens = 2000
 var tokenPattern = regexp.MustCompile(
 	`(?s)\$?"(?:[^"\\]|\\.)*"|\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|\$?[\pL_][\pL\d_]*|\$\d+|\*\*|[=!<>]=|<>|&&|\|\||\S`)
 
-// part is a parsed piece of a path: one of the two is set.
-type part struct {
-	items items
-	test  test
-}
-
 // parser keeps its first error, and then sees only the end of the path.
 type parser struct {
 	tokens              []string
@@ -29,22 +23,17 @@ type parser struct {
 	err                 error
 }
 
-// Compile parses a path.
-func Compile(text string) (*Path, error) {
+// Parse reads a path.
+func Parse(text string) (Path, error) {
 	p := parser{tokens: tokenPattern.FindAllString(text, maxTokens+1)}
 	switch {
 	case len(p.tokens) == 0:
-		return nil, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type jsonpath: "%s"`, text)
+		return Path{}, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type jsonpath: "%s"`, text)
 	case len(p.tokens) > maxTokens:
-		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a JSON path may have at most %d tokens", maxTokens)
+		return Path{}, sqlerr.New(sqlerr.StatementTooComplex, "a JSON path may have at most %d tokens", maxTokens)
 	}
-	path := &Path{lax: p.accept("strict", "lax") != "strict"}
-	path.laxAsWritten = path.lax
-	whole := p.or()
-	if path.whole = whole.items; whole.test != nil {
-		path.whole = outcomeOf(whole.test)
-	}
-	if p.peek() != "" {
+	path := Path{Strict: p.accept("strict", "lax") == "strict"}
+	if path.Root = p.or(); p.peek() != "" {
 		p.syntaxError()
 	}
 	return path, p.err
@@ -90,42 +79,41 @@ func (p *parser) syntaxError() {
 	p.fail(sqlerr.New(sqlerr.SyntaxError, `syntax error at or near "%s" of jsonpath input`, p.peek()))
 }
 
-func (p *parser) asTest(x part) test {
-	if x.test == nil {
+func node(kind Kind, text string, args ...*Node) *Node { return &Node{kind, text, args} }
+
+func (p *parser) asTest(n *Node) *Node {
+	if !n.IsPredicate() {
 		p.syntaxError()
 	}
-	return x.test
+	return n
 }
 
-func (p *parser) asItems(x part) items {
-	if x.items == nil {
+func (p *parser) asItems(n *Node) *Node {
+	if n.IsPredicate() {
 		p.syntaxError()
 	}
-	return x.items
+	return n
 }
 
-func (p *parser) or() part {
-	x := p.and()
-	for p.accept("||") != "" {
-		x = part{test: connect(p.asTest(x), p.asTest(p.and()), yes)}
+func (p *parser) or() *Node      { return p.chain(Connective, p.asTest, p.and, "||") }
+func (p *parser) and() *Node     { return p.chain(Connective, p.asTest, p.predicate, "&&") }
+func (p *parser) sum() *Node     { return p.chain(Arithmetic, p.asItems, p.product, "+", "-") }
+func (p *parser) product() *Node { return p.chain(Arithmetic, p.asItems, p.signed, "*", "/", "%") }
+
+func (p *parser) chain(kind Kind, checked func(*Node) *Node, operand func() *Node, operators ...string) *Node {
+	x := operand()
+	for op := p.accept(operators...); op != ""; op = p.accept(operators...) {
+		x = node(kind, op, checked(x), checked(operand()))
 	}
 	return x
 }
 
-func (p *parser) and() part {
-	x := p.predicate()
-	for p.accept("&&") != "" {
-		x = part{test: connect(p.asTest(x), p.asTest(p.predicate()), no)}
-	}
-	return x
-}
-
-func (p *parser) predicate() part {
+func (p *parser) predicate() *Node {
 	switch p.accept("!", "exists") {
 	case "!":
-		return part{test: negate(p.asTest(p.predicate()))}
+		return node(Not, "", p.asTest(p.predicate()))
 	case "exists":
-		return part{test: exists(p.asItems(p.parenthesized()))}
+		return node(Exists, "", p.asItems(p.parenthesized()))
 	}
 	x := p.sum()
 	switch op := p.accept("==", "!=", "<>", "<", "<=", ">", ">=", "starts", "like_regex", "is"); op {
@@ -133,59 +121,51 @@ func (p *parser) predicate() part {
 		return x
 	case "is":
 		p.expect("unknown")
-		return part{test: isUnknown(p.asTest(x))}
+		return node(IsUnknown, "", p.asTest(x))
 	case "starts":
 		p.expect("with")
-		return part{test: somePair(p.asItems(x), p.asItems(p.primary()), startsWith)}
+		return node(StartsWith, "starts with", p.asItems(x), p.asItems(p.primary()))
 	case "like_regex":
 		pattern, flags := p.text(p.next()), ""
 		if p.accept("flag") != "" {
 			flags = p.text(p.next())
 		}
-		matches, err := likeRegex(pattern, flags)
-		if err != nil {
-			p.fail(err)
+		if strings.Trim(flags, "i") != "" {
+			p.fail(sqlerr.Unsupported(`a flag of like_regex other than "i"`))
 		}
-		return part{test: somePair(p.asItems(x), literal("null"), matches)}
+		return node(LikeRegex, pattern, p.asItems(x), node(Literal, flags[:min(1, len(flags))]))
 	default:
-		return part{test: somePair(p.asItems(x), p.asItems(p.sum()), comparison(op))}
+		return node(Comparison, strings.Replace(op, "<>", "!=", 1), p.asItems(x), p.asItems(p.sum()))
 	}
 }
 
-func (p *parser) parenthesized() part {
+func (p *parser) parenthesized() *Node {
 	p.expect("(")
 	x := p.or()
 	p.expect(")")
 	return x
 }
 
-func (p *parser) sum() part { return p.chain(p.product, "+", "-") }
-
-func (p *parser) product() part { return p.chain(p.signed, "*", "/", "%") }
-
-func (p *parser) chain(operand func() part, operators ...string) part {
-	x := operand()
-	for op := p.accept(operators...); op != ""; op = p.accept(operators...) {
-		x = part{items: arithmetic(op, p.asItems(x), p.asItems(operand()))}
-	}
-	return x
-}
-
-func (p *parser) signed() part {
-	if sign := p.accept("+", "-"); sign != "" {
-		return part{items: then(p.asItems(p.signed()), methods[sign])}
-	}
-	x := p.primary()
-	for token := p.accept(".", "[", "?"); token != ""; token = p.accept(".", "[", "?") {
-		if x.test != nil {
-			x.items = outcomeOf(x.test)
+func (p *parser) signed() *Node {
+	sign := p.accept("+", "-")
+	if sign == "" {
+		x := p.primary()
+		for token := p.accept(".", "[", "?"); token != ""; token = p.accept(".", "[", "?") {
+			x = p.accessor(token, x)
 		}
-		x = part{items: then(x.items, p.accessor(token))}
+		return x
+	}
+	x := p.asItems(p.signed())
+	if !x.isNumber() {
+		return node(Sign, sign, x)
+	}
+	if sign == "-" {
+		x.Text = document.NumberOf(x.Text).Neg().String()
 	}
 	return x
 }
 
-func (p *parser) primary() part {
+func (p *parser) primary() *Node {
 	switch token := p.peek(); {
 	case token == "(":
 		return p.parenthesized()
@@ -194,17 +174,17 @@ func (p *parser) primary() part {
 	case token == "last" && p.subscripts == 0:
 		p.fail(sqlerr.New(sqlerr.SyntaxError, "LAST is allowed only in array subscripts"))
 	case token == "$", token == "@", token == "last":
-		return part{items: contextItem(p.next())}
+		return node(Context, p.next())
 	case strings.HasPrefix(token, "$"):
-		return part{items: variable(p.name(p.next()[1:]))}
+		return node(Variable, p.name(p.next()[1:]))
 	default:
 		if value, err := new(document.Parser).AppendCanonical(nil, token); err == nil {
 			p.next()
-			return part{items: literal(string(value))}
+			return node(Literal, string(value))
 		}
 		p.syntaxError()
 	}
-	return part{}
+	return node(Literal, "null")
 }
 
 // text returns what a quoted token spells.
@@ -226,48 +206,49 @@ func (p *parser) name(token string) string {
 	return p.text(token)
 }
 
-func (p *parser) accessor(opener string) step {
+var methods = []string{"abs", "ceiling", "double", "floor", "size", "type"}
+
+func (p *parser) accessor(opener string, of *Node) *Node {
 	switch {
 	case opener == "?":
 		p.filters++
 		defer func() { p.filters-- }()
-		return filter(p.asTest(p.parenthesized()))
+		return node(Filter, "", of, p.asTest(p.parenthesized()))
 	case opener == "[":
-		return p.subscriptList()
+		return p.subscriptList(of)
 	case p.accept("*") != "":
-		return unwrapping(everyMember)
+		return node(Wildcard, ".*", of)
 	case p.accept("**") != "":
 		if p.peek() == "{" {
 			p.fail(sqlerr.Unsupported("a level after ** in a JSON path"))
 		}
-		return descendants
+		return node(Wildcard, ".**", of)
 	}
 	name := p.name(p.next())
 	if p.accept("(") == "" {
-		return member(name)
+		return node(Member, name, of)
 	}
-	if methods[name] == nil {
+	if !slices.Contains(methods, name) {
 		p.fail(sqlerr.Unsupported("JSON path method .%s()", name))
 	}
 	p.expect(")")
-	return methods[name]
+	return node(Method, name, of)
 }
 
-func (p *parser) subscriptList() step {
+func (p *parser) subscriptList(of *Node) *Node {
 	defer p.expect("]")
 	if p.accept("*") != "" {
-		return everyElement
+		return node(Wildcard, "[*]", of)
 	}
-	var ranges [][2]items
+	list := node(Subscripts, "", of)
 	p.subscripts++
 	for more := true; more; more = p.accept(",") != "" {
-		first := p.asItems(p.sum())
-		last := first
+		bounds := node(Range, "", p.asItems(p.sum()))
 		if p.accept("to") != "" {
-			last = p.asItems(p.sum())
+			bounds.Args = append(bounds.Args, p.asItems(p.sum()))
 		}
-		ranges = append(ranges, [2]items{first, last})
+		list.Args = append(list.Args, bounds)
 	}
 	p.subscripts--
-	return subscripts(ranges)
+	return list
 }
