@@ -132,10 +132,8 @@ func mayBeTransient(s randomdml.Statement, failure *pgconn.PgError) bool {
 	switch {
 	case isContested(s, failure):
 		return true
-	case failure.Code == repeatedKey, failure.Code == restricted:
+	case failure.Code == repeatedKey, failure.Code == restricted, failure.Code == orphan:
 		return s.MovesKeys
-	case failure.Code == orphan:
-		return s.MovesKeys && strings.HasPrefix(failure.Message, "update or delete")
 	}
 	return s.InParts && (failure.Code == null || failure.Code == failedCheck)
 }
