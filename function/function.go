@@ -39,6 +39,8 @@ type Scalar struct {
 	InOrder bool
 	// State, if set, names the only state that an InOrder function uses, such as one sequence.
 	State string
+	// AlwaysFails marks the function by which a constraint rejects a row. A condition that calls it drops no row.
+	AlwaysFails bool
 	// NeverFails says that no argument raises an error, so the optimizer may
 	// compute the function for rows that the query would have left out.
 	NeverFails bool

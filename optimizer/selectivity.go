@@ -80,6 +80,10 @@ func (p *planner) share(e *plan.Expr) float64 {
 		return float64(e.Value.Word)
 	case plan.And:
 		return p.selectivity(e.Args)
+	case plan.Case:
+		if e.IsAssertion() {
+			return 1
+		}
 	case plan.Try:
 		return p.selectivity(e.Args[:1])
 	case plan.Or:

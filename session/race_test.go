@@ -66,10 +66,13 @@ func TestUpsertWaitsForTheWriterOfItsConflict(t *testing.T) {
 		"nothing, truncated": {"", "TRUNCATE t", nothing, "COMMIT", gives("1", "3")},
 		"nothing, unseen":    {olderSnapshot, "DELETE FROM t", nothing, "COMMIT", failsWith(sqlerr.SerializationFailure)},
 		"second key":         {twoKeys, "DELETE FROM u", "INSERT INTO u VALUES (2, 1) ON CONFLICT DO NOTHING RETURNING k", "COMMIT", gives("2")},
-		"update, deleted":    {"", "DELETE FROM t", update, "COMMIT", gives("9")},
-		"update, updated":    {"", "UPDATE t SET v = 5", update, "COMMIT", gives("6")},
-		"where, deleted":     {"", "DELETE FROM t", where, "COMMIT", gives("9")},
-		"where, updated":     {"", "UPDATE t SET v = 5", where, "COMMIT", gives("6")},
+		"several rows": {
+			twoKeys, "DELETE FROM u", "INSERT INTO u VALUES (2, 1), (3, 1) ON CONFLICT DO NOTHING RETURNING k", "COMMIT", gives("2"),
+		},
+		"update, deleted": {"", "DELETE FROM t", update, "COMMIT", gives("9")},
+		"update, updated": {"", "UPDATE t SET v = 5", update, "COMMIT", gives("6")},
+		"where, deleted":  {"", "DELETE FROM t", where, "COMMIT", gives("9")},
+		"where, updated":  {"", "UPDATE t SET v = 5", where, "COMMIT", gives("6")},
 	})
 	a, b := twoSessions(t)
 	a.run("BEGIN; " + nothing)

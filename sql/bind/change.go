@@ -92,9 +92,7 @@ func (b *binder) changeRows(c *rowChange) (relation, error) {
 	}
 	reader, renaming := b.readShared(rows)
 	returned.node, returned.ids = reader, renamed(returned.ids, renaming)
-	for i, key := range returned.order {
-		returned.order[i].Column = renaming[key.Column]
-	}
+	returned.order = renamedOrder(returned.order, renaming)
 	if c.spared != 0 {
 		returned.node = b.filter(reader, []*plan.Expr{b.columns.Ref(renaming[c.adds])})
 	}
@@ -112,7 +110,7 @@ func (b *binder) returnedRows(c *rowChange) (returned relation) {
 		returned.ids, returned.names = append(returned.ids, result.column(t.name, e)), append(returned.names, t.name)
 	}
 	if returned.node = result.node(); c.returning != nil {
-		returned.order = slices.Clone(c.arrival)
+		returned.order = c.arrival
 	}
 	return returned
 }

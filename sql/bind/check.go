@@ -73,7 +73,7 @@ func (b *binder) rejection(c *rowChange, which *plan.Expr, notNull []int, checks
 	}
 	f := &function.Scalar{
 		Name: "reject", Args: append([]column.Type{integerType}, b.columns.Types(c.new)...), Result: boolType,
-		SeesNulls: true, Volatile: true,
+		SeesNulls: true, Volatile: true, AlwaysFails: true,
 	}
 	f.Kernel = func(args []*column.Vector, _ *column.Vector) error {
 		i := int(args[0].Value(0).Word)

@@ -47,6 +47,14 @@ func renamed(ids []plan.ColumnID, renaming plan.Renaming) []plan.ColumnID {
 	return ids
 }
 
+func renamedOrder(order []plan.SortKey, renaming plan.Renaming) []plan.SortKey {
+	order = slices.Clone(order)
+	for i, key := range order {
+		order[i].Column = renaming[key.Column]
+	}
+	return order
+}
+
 // standsAlone reports whether a tree reads nothing but what it defines itself.
 func standsAlone(root plan.Node) bool {
 	var reads, defined plan.ColumnSet
@@ -92,9 +100,6 @@ func (b *binder) readShared(shared *plan.CTE) (*plan.CTERef, plan.Renaming) {
 // readSharedAs is readShared for a CTE that has the result and the sort keys of rel.
 func (b *binder) readSharedAs(rel relation, shared *plan.CTE) relation {
 	ref, renaming := b.readShared(shared)
-	order := slices.Clone(rel.order)
-	for i, key := range order {
-		order[i].Column = renaming[key.Column]
-	}
+	order := renamedOrder(rel.order, renaming)
 	return relation{node: ref, ids: renamed(rel.ids, renaming), names: rel.names, order: order}
 }

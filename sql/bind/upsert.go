@@ -89,11 +89,33 @@ func (b *binder) skipConflicts(c *rowChange, indexes []catalog.Index) error {
 		c.spared = b.define(c, "conflict", spared)
 		spared = b.columns.Ref(c.spared)
 	}
-	c.adds, c.sparedLock = b.define(c, "is_new", isNull(spared)), catalog.RowLock{OnlyWaits: true}
-	if len(indexes) > 1 && !c.single {
-		b.keepFirstComers(c, keys)
+	c.sparedLock = catalog.RowLock{OnlyWaits: true}
+	if len(indexes) == 1 || c.single {
+		c.adds = b.define(c, "is_new", isNull(spared))
+		return nil
 	}
+	b.divertSpared(c, keys)
+	b.keepFirstComers(c, keys)
 	return nil
+}
+
+// divertSpared gives the rows that conflict with stored ones an output of their own, to keep them out of later sorts.
+func (b *binder) divertSpared(c *rowChange, keys []*plan.ByKey) {
+	needed := slices.Concat(c.new, sortColumns(c.arrival), []plan.ColumnID{c.spared})
+	for _, key := range keys {
+		needed = append(needed, key.Keys...)
+	}
+	rows := &plan.CTE{Name: c.table.Name.Name + "_proposed", Root: c.node, Columns: distinctIDs(needed)}
+	wait := plan.Change{Table: c.table, Command: c.command, Old: c.spared, Lock: &c.sparedLock}
+	b.changes = append(b.changes, b.fromShared(wait, rows))
+
+	reader, renaming := b.readShared(rows)
+	c.node, c.spared = b.filter(reader, []*plan.Expr{isNull(b.columns.Ref(renaming[c.spared]))}), 0
+	c.new, c.free = renamed(c.new, renaming), renamed(c.free, renaming)
+	c.order, c.arrival = renamedOrder(c.order, renaming), renamedOrder(c.arrival, renaming)
+	for _, key := range keys {
+		key.Keys = renamed(key.Keys, renaming)
+	}
 }
 
 // keepFirstComers drops each row that shares one of several keys with an earlier row that is added.
@@ -108,7 +130,7 @@ func (b *binder) keepFirstComers(c *rowChange, keys []*plan.ByKey) {
 			Frame: plan.Frame{Unit: plan.RowsFrame, End: plan.FrameBound{Kind: plan.CurrentRow}},
 		}
 		c.node = &plan.Window{Input: c.node, Partition: sortedSet(slices.Clone(key.Keys)), Calls: []plan.WindowCall{call}}
-		claims := []*plan.Expr{b.columns.Ref(c.adds)}
+		claims := []*plan.Expr{plan.Boolean(true)}
 		for _, id := range key.Keys {
 			if !key.NullsMatch {
 				claims = append(claims, b.isSet(id))

@@ -66,3 +66,8 @@ func HasExpr(root Node, test func(*Expr) bool) bool {
 func HasNode(root Node, test func(Node) bool) bool {
 	return test(root) || slices.ContainsFunc(root.Inputs(), func(input *Node) bool { return HasNode(*input, test) })
 }
+
+// IsAssertion reports whether a condition is a constraint's, which is true or raises an error.
+func (e *Expr) IsAssertion() bool {
+	return e.Contains(func(part *Expr) bool { return part.Op == Call && part.Func.AlwaysFails })
+}
