@@ -37,6 +37,8 @@ type rowChange struct {
 	arrival []plan.SortKey
 	// single says that there is at most one row, and checked that new is known to meet the CHECK constraints.
 	single, checked bool
+	// notNull has columns that are plainly never null, so that a small statement plans no test of them.
+	notNull plan.ColumnSet
 	// spared is set by an upsert that may pass a row by. There adds is false, id is null,
 	// and spared is the stored row that was the reason.
 	spared     plan.ColumnID

@@ -42,8 +42,14 @@ func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, isWritten := rel.node.(*plan.Values)
-	c.single = isWritten && len(values.Rows) == 1
+	if values, ok := rel.node.(*plan.Values); ok && len(values.Rows) == 1 {
+		c.single = true
+		for i, e := range values.Rows[0] {
+			if e.Op == plan.Const && !e.Value.Null {
+				c.notNull.Add(values.Columns[i])
+			}
+		}
+	}
 	if table.Foreign == nil && (n.OnConflictClause != nil || len(n.ReturningList) > 0) {
 		s.numberRows(c)
 	}

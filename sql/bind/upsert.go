@@ -52,7 +52,9 @@ func (b *binder) checkProposed(c *rowChange, indexes []catalog.Index) error {
 			})
 		})
 	}
-	return b.applyChecks(c, slices.DeleteFunc(notNullColumns(c.table), isStoredIfNull))
+	return b.applyChecks(c, slices.DeleteFunc(notNullColumns(c.table), func(position int) bool {
+		return c.notNull.Has(c.new[position]) || isStoredIfNull(position)
+	}))
 }
 
 // joinConflicts pairs each proposed row with the stored one that has its key, if any.
@@ -177,9 +179,7 @@ func (s *scope) updateConflicts(c *rowChange, n *pg.OnConflictClause, index cata
 	if err != nil {
 		return err
 	}
-	if c.arrival != nil && slices.ContainsFunc(values, (*plan.Expr).Volatile) {
-		c.node = &plan.Limit{Input: c.node, Order: slices.Clone(c.arrival), Count: plan.NoLimit}
-	}
+	c.restoreOrderFor(values...)
 	for i, e := range values {
 		// Taking an unchanged key from the sorted side keeps the order known.
 		if e.Column == stored.ids[i] && slices.Contains(key.Positions, i) && column.KeyIsValue(e.Type) {
@@ -190,6 +190,13 @@ func (s *scope) updateConflicts(c *rowChange, n *pg.OnConflictClause, index cata
 	return s.defineRow(c, values)
 }
 
+// restoreOrderFor puts the rows back in the source's order if any of the expressions has side effects.
+func (c *rowChange) restoreOrderFor(exprs ...*plan.Expr) {
+	if c.arrival != nil && slices.ContainsFunc(exprs, (*plan.Expr).HasEffects) {
+		c.node = &plan.Limit{Input: c.node, Order: slices.Clone(c.arrival), Count: plan.NoLimit}
+	}
+}
+
 // spareUnwanted binds the WHERE of DO UPDATE, and defines c.id. A row that it turns away
 // only locks the stored one, so its key may come again. No other row's may.
 func (s *scope) spareUnwanted(c *rowChange, where *pg.Node, key *plan.ByKey, stored plan.ColumnID) error {
@@ -198,6 +205,7 @@ func (s *scope) spareUnwanted(c *rowChange, where *pg.Node, key *plan.ByKey, sto
 	if err != nil {
 		return err
 	}
+	c.restoreOrderFor(wanted)
 	yes, id, none := plan.Boolean(true), s.columns.Ref(stored), nullOf(bigintType)
 	c.adds = s.define(c, "acts", ifElse(s.isSet(stored), ifElse(wanted, yes, plan.Boolean(false)), yes))
 	checked := byKey(c.node, key, plan.RejectRepeats, c.arrival)
