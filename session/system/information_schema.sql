@@ -91,7 +91,7 @@ CREATE VIEW key_column_usage AS
 SELECT current_database() AS constraint_catalog, n.nspname AS constraint_schema, conname AS constraint_name,
        current_database() AS table_catalog, n.nspname AS table_schema, c.relname AS table_name,
        attname AS column_name, place AS ordinal_position,
-       array_position(indkey::smallint[], confkey[place]) AS position_in_unique_constraint
+       array_position(indkey::smallint[], confkey[place]) + 1 AS position_in_unique_constraint
 FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_index ON indexrelid = conindid CROSS JOIN unnest(conkey) WITH ORDINALITY AS keyed (number, place)
 JOIN pg_attribute ON attrelid = conrelid AND attnum = number

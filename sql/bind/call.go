@@ -75,6 +75,9 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	if e, err := s.systemCall(name, n.Location, args); e != nil || err != nil {
 		return e, err
 	}
+	if e, err := s.zeroBasedCall(name, n.Location, args); e != nil || err != nil {
+		return e, err
+	}
 	// A type's name casts its one argument.
 	if kind, ok := kindNames[name]; ok && len(args) == 1 && canCoerce(args[0].Type, kind.Type(), function.Explicit) {
 		return s.coerce(args[0], kind.Type(), function.Explicit)

@@ -13,6 +13,7 @@ import (
 
 // operator resolves and applies an operator or a scalar function.
 func (b *binder) operator(name string, at int32, args ...term) (*plan.Expr, error) {
+	args = throughVectorCast(name, args)
 	f, err := function.ResolveScalar(name, typesOf(args))
 	// The planner may compare json as text, but SQL may not.
 	if err == nil && f.Comparison != 0 && (f.Args[0].Kind == column.JSON || f.Args[0].Kind == column.JSONPath) {

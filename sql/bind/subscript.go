@@ -52,6 +52,14 @@ func (s *scope) arraySubscript(array term, n *pg.A_Indices) (*plan.Expr, error) 
 	if err != nil {
 		return nil, err
 	}
+	if _, zeroBased := vectorOf(array); zeroBased {
+		if first, err = s.nextSubscript(n.Lidx, first); err == nil {
+			last, err = s.nextSubscript(n.Uidx, last)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	return s.operator("array_slice", array.at, array, first, last)
 }
 
