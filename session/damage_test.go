@@ -107,7 +107,9 @@ const (
 	// largeLoad makes a row group that is a file of its own.
 	largeLoad   = "INSERT INTO t (v) SELECT md5(random()::text) FROM generate_series(1, 2200)"
 	smallInsert = "INSERT INTO t (v) VALUES ('small')"
-	tableDigest = "SELECT count(*), md5(string_agg(k || v, '' ORDER BY k)) FROM t"
+	tableDigest = "SELECT count(*), md5(string_agg(k || v, '' ORDER BY k)), (SELECT umoptions FROM pg_user_mappings) FROM t"
+	makeMapping = `CREATE EXTENSION postgres_fdw; CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw;
+		CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS (password 'p')`
 )
 
 func TestDamageGivesTheRightDataOrARefusal(t *testing.T) {
@@ -123,7 +125,7 @@ func TestDamageGivesTheRightDataOrARefusal(t *testing.T) {
 		require.NoError(t, err)
 		if start == 0 {
 			mustRunIn(t, engine, Database, makeTable, "CREATE DATABASE other")
-			mustRunIn(t, engine, "other", makeTable)
+			mustRunIn(t, engine, "other", makeTable, makeMapping)
 		}
 		want = nil
 		for _, database := range databases {
@@ -250,7 +252,7 @@ func TestAnOlderCopyOfOnePartIsRefused(t *testing.T) {
 func TestSalvageGoesOnWithWhatIsLeft(t *testing.T) {
 	root := t.TempDir()
 	options := onDisks(root, "disk")
-	use(t, options, Database, makeTable, smallInsert, "CREATE DATABASE other")
+	use(t, options, Database, makeTable, makeMapping, smallInsert, "CREATE DATABASE other")
 	use(t, options, "other", makeTable)
 	use(t, options, Database, smallInsert)
 	files := imageOf(t, root)
@@ -259,6 +261,7 @@ func TestSalvageGoesOnWithWhatIsLeft(t *testing.T) {
 		{"data/disk/*/*.log", "DROP TABLE t; SELECT 'dropped'", "dropped"},
 		{"data/databases", "SELECT count(v) FROM t", "2"},
 		{"data/CONTROL*", "SELECT count(v) FROM t", "2"},
+		{"data/secret.key", "SELECT count(v) FROM t", "2"},
 		{"data/FORMAT", "SELECT count(v) FROM t", "2"},
 	} {
 		files.putIn(t, root)

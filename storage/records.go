@@ -28,6 +28,8 @@ type rootRecord struct {
 	Format int `json:",omitzero"`
 	// Purge says that Pebble's files may still hold records from before a migration.
 	Purge bool `json:",omitzero"`
+	// Keyless says that some passwords may lack their key, as after a restore.
+	Keyless bool `json:",omitzero"`
 	// Lost lists the row groups that were missing when the store was salvaged.
 	Lost []uint64 `json:",omitzero"`
 }

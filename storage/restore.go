@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -193,7 +192,7 @@ func restoreRecord(d *disk, e entry, name string) (err error) {
 		if err = json.Unmarshal(e.value, &root); err != nil {
 			return errDamagedArchive
 		}
-		e.value, err = json.Marshal(rootRecord{Name: name, Format: root.Format})
+		e.value, err = json.Marshal(rootRecord{Name: name, Format: root.Format, Keyless: true})
 	case e.key[0] == prefixSegment:
 		var r segmentRecord
 		if err = json.Unmarshal(e.value, &r); err != nil {
@@ -218,6 +217,5 @@ func holdsSealed(e entry) bool {
 	var stored []byte
 	var server catalog.Server
 	return bytes.HasPrefix(e.key, nameKey(prefixMeta, serverPrefix)) &&
-		json.Unmarshal(e.value, &stored) == nil && json.Unmarshal(stored, &server) == nil &&
-		slices.ContainsFunc(server.Mappings, func(m catalog.Mapping) bool { return server.CheckUnsealed(m) != nil })
+		json.Unmarshal(e.value, &stored) == nil && json.Unmarshal(stored, &server) == nil && server.HasSealed()
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/storage/secret"
 )
 
 // recovery is what verify found, and Recover acts on.
@@ -57,7 +59,7 @@ func (s *Store) verify() (err error) {
 	if err := s.inspect(0, s.catalogDir(), func(d *disk) error { return s.verifyCatalog(d, c) }); err != nil {
 		return err
 	}
-	if err := s.verifyResourceDisks(); err != nil {
+	if err := cmp.Or(s.verifyKey(), s.verifyResourceDisks()); err != nil {
 		return err
 	}
 	return s.verifyBucket()
@@ -139,6 +141,19 @@ func (s *Store) verifyCatalog(d *disk, c control) error {
 		return err
 	}
 	return s.verifyGroups(d, s.liveGroups()[0])
+}
+
+// verifyKey checks that every password can be decrypted, unless some could not before.
+func (s *Store) verifyKey() error {
+	keyless := slices.ContainsFunc(s.current.servers(), func(server *catalog.Server) bool {
+		s.unseal(server)
+		return server.HasSealed()
+	})
+	if keyless && !s.root.Keyless && !s.options.Salvage {
+		return errLoss(`the key to user mappings' passwords, "%s", is missing or damaged`, s.options.FS.PathJoin(s.dataFolder, secret.KeyFile))
+	}
+	s.root.Keyless = keyless
+	return nil
 }
 
 // verifyGroups checks that a disk has its row groups, without reading the large ones.

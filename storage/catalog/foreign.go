@@ -78,6 +78,11 @@ func (s *Server) CheckUnsealed(m Mapping) error {
 	return nil
 }
 
+// HasSealed reports whether any of the mappings has a password in its encrypted form.
+func (s *Server) HasSealed() bool {
+	return slices.ContainsFunc(s.Mappings, func(m Mapping) bool { return s.CheckUnsealed(m) != nil })
+}
+
 // MappingIndex returns the position of a role's own mapping, or -1.
 func (s *Server) MappingIndex(role ID) int {
 	return slices.IndexFunc(s.Mappings, func(m Mapping) bool { return m.Role == role })
