@@ -336,11 +336,15 @@ func TestCatalogsGiveBackWhatWasSet(t *testing.T) {
 	s.expect("SET lock_timeout = '2min'; SELECT setting, unit, boot_val FROM pg_settings WHERE name = 'lock_timeout'", "120000, ms, 0")
 }
 
-func TestVerifyCANeedsARootCertificate(t *testing.T) {
+func TestRefusalsBeforeConnecting(t *testing.T) {
 	s := connect(t, open(t, Options{}))
 	s.run(`CREATE EXTENSION postgres_fdw; CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '` + t.TempDir() + `', sslmode 'verify-ca');
 		CREATE USER MAPPING FOR tutti SERVER far; CREATE FOREIGN TABLE f (k int) SERVER far`)
 	refusal := sqlerr.From(s.Run(t.Context(), "TABLE f", &recorder{}))
 	assert.Equal(t, sqlerr.UnableToConnect, refusal.Code)
 	assert.Contains(t, refusal.Detail, "needs a root certificate")
+
+	s.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+	connect(t, s.engine).run("DROP USER MAPPING FOR tutti SERVER far")
+	s.fails(sqlerr.UndefinedObject, "TABLE f")
 }

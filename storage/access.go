@@ -55,9 +55,7 @@ func (t *Txn) Objects() (objects []catalog.Object, err error) {
 // transaction has changed them itself. As in PostgreSQL, an old snapshot keeps no revoked privilege.
 // An object that others have dropped grants nothing.
 func (t *Txn) CurrentAbout(o catalog.Object) catalog.About {
-	t.mu.Lock()
-	base, latest := t.base, t.store.latest()
-	t.mu.Unlock()
+	base, latest := t.baseAndLatest()
 	if base == latest || o.Kind == catalog.DatabaseKind {
 		return o.About
 	}
@@ -69,6 +67,12 @@ func (t *Txn) CurrentAbout(o catalog.Object) catalog.About {
 		return is
 	}
 	return catalog.About{Owner: catalog.FirstRole, ACL: catalog.ACL{}}
+}
+
+func (t *Txn) baseAndLatest() (base, latest *snapshot) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.base, t.store.latest()
 }
 
 // aboutOf finds an object by its ID, or a function by its schema's ID and its signature.

@@ -35,9 +35,23 @@ func (t *Txn) Servers() []*catalog.Server {
 
 // Server returns a copy of the foreign server that has the ID, or nil.
 func (t *Txn) Server(id catalog.ID) *catalog.Server {
-	server := decodeMeta[catalog.Server](t.Meta(serverKey(id)))
+	return t.store.decodeServer(t.Meta(serverKey(id)))
+}
+
+// CurrentServer is Server as others have last committed it, unless the transaction has changed
+// it itself. An old snapshot thus cannot log in by a user mapping that has been taken away.
+func (t *Txn) CurrentServer(id catalog.ID) *catalog.Server {
+	key := serverKey(id)
+	if base, latest := t.baseAndLatest(); slices.Equal(base.meta[key], t.Meta(key)) {
+		return t.store.decodeServer(latest.meta[key])
+	}
+	return t.Server(id)
+}
+
+func (s *Store) decodeServer(stored []byte) *catalog.Server {
+	server := decodeMeta[catalog.Server](stored)
 	if server != nil {
-		t.store.unseal(server)
+		s.unseal(server)
 	}
 	return server
 }
