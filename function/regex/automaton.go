@@ -14,7 +14,9 @@ const (
 	accepts cell = 1 << iota
 	// idles says that no match is under way after it.
 	idles
-	cellFlags = accepts | idles
+	// takesAll says that a match will end where the text does, whatever comes before.
+	takesAll
+	cellFlags = accepts | idles | takesAll
 
 	unknown cell = -1
 	// dead is the row of the state from which nothing matches.
@@ -208,6 +210,9 @@ func (a *automaton) step(from state, r rune) (next cell) {
 			return next | dead
 		}
 		next |= idles
+	}
+	if a.takeAll != 0 && slices.Contains(threads, a.takeAll) {
+		next |= takesAll
 	}
 	slices.Sort(threads)
 	return next | a.rowOf(state{threads: slices.Compact(threads), last: coming})

@@ -27,10 +27,13 @@ func BenchmarkSearch(b *testing.B) {
 			}
 		})
 	}
-	b.Run("compile", func(b *testing.B) {
-		for i := 0; b.Loop(); i++ {
-			re, _ := new(Cache).Compile(`user\d+@mail`, "")
-			_, _ = re.Match(subjects[i%len(subjects)])
-		}
-	})
+	for _, patterns := range []int{100, 10000} {
+		b.Run(fmt.Sprint("patterns/", patterns), func(b *testing.B) {
+			var cache Cache
+			for i := 0; b.Loop(); i++ {
+				re, _ := cache.Compile(fmt.Sprintf(`user%d\d*@mail`, i%patterns), "")
+				_, _ = re.Match(subjects[i%len(subjects)])
+			}
+		})
+	}
 }

@@ -38,6 +38,8 @@ func (s *charSet) has(r rune) bool {
 		slices.ContainsFunc(s.classes, func(c charClass) bool { return c(r) }))
 }
 
+func (s *charSet) hasAll() bool { return s.negated && s.ranges == nil && s.classes == nil }
+
 // The classes are those of PostgreSQL's built-in C.UTF-8 locale.
 var classes = map[string]charClass{
 	"alpha": isAlpha, "digit": isDigit, "word": isWord, "space": unicode.IsSpace, "cntrl": unicode.IsControl, "graph": isGraph,

@@ -86,15 +86,19 @@ func newChoice(branches []*part) *part {
 // group nothing of "ab".
 func newBranch(pieces []piece) *part {
 	run := &part{}
-	exprs := make([]*expr, 0, len(pieces))
-	for ; len(pieces) > 0; pieces = pieces[1:] {
-		p := pieces[0]
+	length := 0
+	for _, p := range pieces {
 		all := run.traits | p.prefers | p.atom.traits
 		if all.inherited() != 0 {
 			break
 		}
-		run.traits, exprs = all, append(exprs, repeat(p.atom.expr, p.min, p.max))
+		run.traits, length = all, length+1
 	}
+	exprs := make([]*expr, length)
+	for i, p := range pieces[:length] {
+		exprs[i] = repeat(p.atom.expr, p.min, p.max)
+	}
+	pieces = pieces[length:]
 	run.expr = combine(opConcat, exprs...)
 	if len(pieces) == 0 {
 		return run

@@ -14,6 +14,8 @@ const (
 type program struct {
 	instructions []instruction
 	start        int32
+	// takeAll is the loop of a final .* or .*$, from which a match reaches the end of any text, or 0.
+	takeAll int32
 	// looks has the numbers of the lookarounds that it tests.
 	looks []int
 	// seesLines and seesWords say which neighbors its assertions tell apart.
@@ -97,6 +99,9 @@ func (c compiler) emitRepeat(e *expr, next int32) int32 {
 		loop := c.add(instruction{other: next})
 		body := c.emit(sub, loop)
 		c.instructions[loop].next, first = body, loop
+		if sub.op == opSet && sub.set.hasAll() && c.endsText(next) {
+			c.takeAll = loop
+		}
 		if required > 0 {
 			first, required = body, required-1
 		}
@@ -108,6 +113,12 @@ func (c compiler) emitRepeat(e *expr, next int32) int32 {
 		first = c.emit(sub, first)
 	}
 	return first
+}
+
+// endsText reports whether an instruction accepts at the end of the text.
+func (c compiler) endsText(at int32) bool {
+	i := c.instructions[at]
+	return at == accepted || i.test != nil && i.test.op == opAssert && i.test.holds == textEnd && i.next == accepted
 }
 
 // neighborOf merges the neighbors that the program cannot tell apart, which saves states.

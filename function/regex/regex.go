@@ -7,7 +7,6 @@ package regex
 
 import (
 	"math"
-	"strings"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -20,9 +19,8 @@ var errExhausted = sqlerr.New(sqlerr.ProgramLimitExceeded, "regular expression w
 
 // Regexp is a compiled expression, for one goroutine.
 type Regexp struct {
-	pattern, flags string
-	root           *part
-	looks          []lookaround
+	root  *part
+	looks []lookaround
 	// atStart and atEnd say that a match can only be at that end of a subject.
 	atStart, atEnd bool
 	width          int
@@ -43,25 +41,13 @@ type lookaround struct {
 	negated bool
 }
 
-// Cache keeps recently compiled expressions. The zero value is ready, for one goroutine.
-type Cache struct {
-	recent [16]*Regexp
-	next   int
-}
-
-// Compile returns the expression for a pattern and the flags of regexp_replace. It is valid until the next call.
-func (c *Cache) Compile(pattern, flags string) (*Regexp, error) {
-	for _, re := range &c.recent {
-		if re != nil && re.pattern == pattern && re.flags == flags {
-			return re, nil
-		}
-	}
+func newRegexp(pattern, flags string) (*Regexp, error) {
 	p := parser{rest: pattern}
 	root, err := p.parse(flags)
 	if err != nil {
 		return nil, err
 	}
-	re := &Regexp{pattern: strings.Clone(pattern), flags: strings.Clone(flags), root: root, looks: p.looks}
+	re := &Regexp{root: root, looks: p.looks}
 	re.atStart, re.atEnd = root.expr.isAnchored(forward), root.expr.isAnchored(backward)
 	re.width = root.expr.width()
 	re.search = automaton{expr: root.expr, floating: !re.atStart, pool: &re.pool}
@@ -70,11 +56,13 @@ func (c *Cache) Compile(pattern, flags string) (*Regexp, error) {
 	for i := range re.looks {
 		re.looks[i].pool = &re.pool
 	}
-	if dropped := c.recent[c.next]; dropped != nil {
-		re.search.reuse(&dropped.search)
-	}
-	c.recent[c.next], c.next = re, (c.next+1)%len(c.recent)
 	return re, nil
+}
+
+// heldBytes estimates the expression's memory.
+func (re *Regexp) heldBytes() int {
+	const exprBytes = 64
+	return re.pool.bytes + exprBytes*re.root.expr.size + 4*cap(re.candidates) + len(re.text)/8*(len(re.holds)+1)
 }
 
 func (re *Regexp) hasReferences() bool { return re.root.traits&hasReference != 0 }

@@ -1,6 +1,7 @@
 package regex
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -58,5 +59,19 @@ func TestHugeExpressionsAreRefused(t *testing.T) {
 	for _, pattern := range []string{`((a{255}){255}){255}`, `(?=((a{255}){255}){255})`, strings.Repeat("(?=a)", 65)} {
 		_, err := new(Cache).Compile(pattern, "")
 		assert.ErrorContains(t, err, reasonComplex)
+	}
+}
+
+func TestCacheIsBounded(t *testing.T) {
+	var cache Cache
+	for i := range 3 * maxCached {
+		pattern := fmt.Sprintf("a{%d}b%d", i%200, i)
+		re, err := cache.Compile(pattern, "")
+		require.NoError(t, err)
+		found, err := re.Match(strings.Repeat("a", 200) + fmt.Sprint("b", i))
+		require.NoError(t, err)
+		require.True(t, found, pattern)
+		require.LessOrEqual(t, len(cache.entries), maxCached+1)
+		require.LessOrEqual(t, cache.bytes, maxCachedBytes)
 	}
 }

@@ -118,6 +118,10 @@ func (s *subject) end(a *automaton, from, limit int, first bool) (end, earliest 
 		if at == limit {
 			break
 		}
+		if next&takesAll != 0 && !first && limit == len(text) {
+			end = limit
+			break
+		}
 		at += step
 		if next&^cellFlags == row && direct {
 			run := runLength(text[at:limit], (*[utf8.RuneSelf]cell)(a.table[row:]), next)
