@@ -2,7 +2,6 @@ package regex
 
 import (
 	"slices"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -130,29 +129,6 @@ func (d *dissector) unset(p *part) {
 			d.unset(inner)
 		}
 	}
-}
-
-// repeats reports whether a range is as many copies of a group as a reference allows.
-func (d *dissector) repeats(p *part, from, to int) bool {
-	if d.bounds[2*p.group] < 0 {
-		return false
-	}
-	group, rest := d.text[d.bounds[2*p.group]:d.bounds[2*p.group+1]], d.text[from:to]
-	if group == "" {
-		return rest == ""
-	}
-	copies := 0
-	for ; rest != ""; copies++ {
-		for _, want := range group {
-			got, size := utf8.DecodeRuneInString(rest)
-			if size == 0 || got != want && (!d.ignoreCase || unicode.ToLower(got) != unicode.ToLower(want)) {
-				return false
-			}
-			rest = rest[size:]
-			d.pool.work++
-		}
-	}
-	return copies >= p.min && (p.max == unbounded || copies <= p.max)
 }
 
 // dissectIteration cuts a range into rounds, each of the length that the body prefers, and leaves the groups of

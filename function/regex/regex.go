@@ -7,12 +7,13 @@ package regex
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // A search with back references may take so many steps, and so many more for each byte of its subject.
-const baseWork, workPerByte = 250_000_000, 250
+const baseWork, workPerByte = 2_000_000_000, 1000
 
 var errExhausted = sqlerr.New(sqlerr.ProgramLimitExceeded, "regular expression with back references takes too many steps").
 	WithHint("Narrow what its groups can match, or anchor it.")
@@ -32,6 +33,8 @@ type Regexp struct {
 	// starts has those where one does.
 	wasted int
 	starts positions
+	// reached has the ends that exploring has found.
+	reached []int
 }
 
 // lookaround is a lookahead or lookbehind constraint.
@@ -62,7 +65,7 @@ func newRegexp(pattern, flags string) (*Regexp, error) {
 // heldBytes estimates the expression's memory.
 func (re *Regexp) heldBytes() int {
 	const exprBytes = 64
-	return re.pool.bytes + exprBytes*re.root.expr.size + 4*cap(re.candidates) + len(re.text)/8*(len(re.holds)+1)
+	return re.pool.bytes + exprBytes*re.root.expr.size + 4*cap(re.candidates) + 8*cap(re.reached) + len(re.text)/8*(len(re.holds)+1)
 }
 
 func (re *Regexp) hasReferences() bool { return re.root.traits&hasReference != 0 }
@@ -124,15 +127,12 @@ func (re *Regexp) find(from int) ([]int, error) {
 	for i := range re.bounds {
 		re.bounds[i] = -1
 	}
-	if re.atStart {
-		if from == 0 && re.matchAt(0) {
-			return re.bounds, nil
-		}
-	} else if re.matchFrom(from) {
-		return re.bounds, nil
-	}
-	if re.isExhausted() {
+	found := re.atStart && from == 0 && re.matchAt(0) || !re.atStart && re.matchFrom(from)
+	switch {
+	case re.isExhausted(): // a better match may have been passed over
 		return nil, errExhausted
+	case found:
+		return re.bounds, nil
 	}
 	return nil, nil
 }
@@ -180,13 +180,40 @@ func (re *Regexp) matchAt(start int) bool {
 	limit := len(re.text)
 	switch {
 	case re.hasReferences():
-		return re.tryEnds(re.root, start, limit, func(int) bool { return true }, func(end int) bool { return re.take(start, end) })
+		return re.matchReferencesAt(start)
 	case re.atEnd && re.guess(re.root, start, limit):
 		re.bounds[0], re.bounds[1] = start, limit
 		return true
 	}
 	end := re.preferredEnd(re.root, start, limit)
 	return end >= 0 && re.take(start, end)
+}
+
+// matchReferencesAt is matchAt with back references. The best end that the automaton allows is often right,
+// so it explores only once that has failed in this subject.
+func (re *Regexp) matchReferencesAt(start int) bool {
+	if re.wasted == 0 {
+		if end := re.preferredEnd(re.root, start, len(re.text)); end < 0 || re.take(start, end) {
+			return end >= 0
+		}
+	}
+	re.reached = re.reached[:0]
+	re.explore(re.root, start, func(end int) {
+		re.reached = append(re.reached, end)
+		if len(re.reached) > 2*len(re.text) {
+			re.sortReached()
+		}
+	})
+	re.sortReached()
+	return slices.ContainsFunc(re.reached, func(end int) bool { return !re.isExhausted() && re.take(start, end) })
+}
+
+// sortReached puts the ends in the order that the expression prefers, once each.
+func (re *Regexp) sortReached() {
+	slices.Sort(re.reached)
+	if re.reached = slices.Compact(re.reached); re.root.traits&lazy == 0 {
+		slices.Reverse(re.reached)
+	}
 }
 
 // take sets the bounds from a range that the root spans. It fails only over a back reference.

@@ -28,6 +28,18 @@ func TestWorkGrowsWithTheSubject(t *testing.T) {
 	}
 }
 
+func TestRepeatsAreFoundInQuadraticTime(t *testing.T) {
+	var s string
+	for i := range 300 {
+		s += fmt.Sprint(i, ",")
+	}
+	re := mustCompile(t, `(.{8,})\1`)
+	match, err := re.Find(s + "abcdefgh-abcdefgh-")
+	require.NoError(t, err)
+	assert.Equal(t, []int{len(s), len(s) + 18, len(s), len(s) + 9}, match)
+	assert.Less(t, re.pool.work, 20*len(s)*len(s))
+}
+
 func TestReferencesGiveUp(t *testing.T) {
 	re := mustCompile(t, `^(a*)(a*)(a*)(a*)\1\2\3\4b`)
 	re.turnTo(strings.Repeat("a", 301) + "b")
