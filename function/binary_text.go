@@ -106,6 +106,8 @@ func findCharacterSet(role string) func(string) (*coding, error) {
 			return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid %s encoding name "%s"`, role, name)
 		case set == nil:
 			return &coding{checkedText, func(dst []byte, text string) ([]byte, error) { return append(dst, text...), nil }}, nil
+		case !set.IsSingleByte():
+			return nil, sqlerr.Unsupported("converting to or from encoding %s", set.Name)
 		}
 		toText := func(dst, data []byte) ([]byte, error) {
 			text, err := set.Decode(dst, data)

@@ -117,6 +117,9 @@ func Find(name string) (_ *Charset, ok bool) {
 	return &Charset{Name: strings.ToUpper(name), encoding: e}, true
 }
 
+// IsSingleByte reports whether each character is one byte. Only then are the tables exactly PostgreSQL's.
+func (c *Charset) IsSingleByte() bool { return c.table != nil }
+
 // Encode appends UTF-8 text to dst in the charset.
 func (c *Charset) Encode(dst, text []byte) ([]byte, error) {
 	if c.table != nil {

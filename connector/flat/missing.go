@@ -8,7 +8,9 @@ import (
 )
 
 // missingWords are how programs and people write that there is no value, in any case.
-var missingWords = []string{"NA", "N/A", "N.A.", "#N/A", "<NA>", "NaT", "NULL", "(null)", "None", "nil", `\N`, "-", "--", "–", "?", "."}
+var missingWords = []string{
+	"NA", "N/A", "N.A.", "#N/A", "<NA>", "NaT", "NULL", "(null)", "None", "nil", `\N`, "-", "--", "–", "?", ".",
+}
 
 // isMissingWord leaves NaN to be the number that it is in SQL. Python's nan is a missing value.
 func isMissingWord(s string) bool {
@@ -16,7 +18,8 @@ func isMissingWord(s string) bool {
 	if s == "" || len(s) > longest || s[len(s)-1]-'0' <= 9 {
 		return false
 	}
-	return s == "nan" || slices.ContainsFunc(missingWords, func(word string) bool { return len(word) == len(s) && strings.EqualFold(word, s) })
+	matches := func(word string) bool { return len(word) == len(s) && strings.EqualFold(word, s) }
+	return s == "nan" || slices.ContainsFunc(missingWords, matches)
 }
 
 // markMissing makes null the values that are missing words.

@@ -62,7 +62,8 @@ func (s *sniffer) judgeTitle(records []topRecord, at int) (surely, maybe bool) {
 	setOff := s.isSetOff(records, at) && !s.isSetOff(records, at+1)
 	comments := !slices.ContainsFunc(title, func(r topRecord) bool { return !isComment(r) })
 	// A sentence has a space after each comma.
-	prose := !s.isSpaced(header) && !slices.ContainsFunc(title, func(r topRecord) bool { return len(r.fields) > 1 && !s.isSpaced(r) })
+	isTight := func(r topRecord) bool { return len(r.fields) > 1 && !s.isSpaced(r) }
+	prose := !s.isSpaced(header) && !slices.ContainsFunc(title, isTight)
 	if !setOff && !comments && !prose && at > 1 || len(header.fields) != s.Width || isComment(header) && !setOff {
 		return false, false
 	}

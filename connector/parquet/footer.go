@@ -61,8 +61,8 @@ func isMisordered(f *field, meta *format.FileMetaData) bool {
 			return true
 		}
 	}
-	stored := f.element.Type.V
-	return f.values.Kind == column.Numeric && stored != format.Int32 && stored != format.Int64 && oldArrow.MatchString(meta.CreatedBy)
+	inBytes := f.element.Type.V == format.ByteArray || f.element.Type.V == format.FixedLenByteArray
+	return f.values.Kind == column.Numeric && inBytes && oldArrow.MatchString(meta.CreatedBy)
 }
 
 // footerBytes reads the end of a file, and reads again only if the footer is longer than most.

@@ -36,7 +36,8 @@ func (s *Source) Pieces() int { return len(s.set.Pieces) }
 // NewReader implements connector.Source.
 func (s *Source) NewReader() connector.Reader {
 	n := len(s.wanted)
-	return &reader{Source: s, chunks: make([]chunk, n), labels: make([]column.Vector, n), batch: column.Batch{Columns: make([]*column.Vector, n)}}
+	batch := column.Batch{Columns: make([]*column.Vector, n)}
+	return &reader{Source: s, chunks: make([]chunk, n), labels: make([]column.Vector, n), batch: batch}
 }
 
 type reader struct {

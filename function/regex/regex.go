@@ -55,7 +55,8 @@ func newRegexp(pattern, flags string) (*Regexp, error) {
 	re.width = root.expr.width()
 	re.search = automaton{expr: root.expr, floating: !re.atStart, pool: &re.pool}
 	re.searchBack = automaton{expr: root.expr, dir: backward, floating: true, pool: &re.pool}
-	re.ignoreCase, re.bounds, re.holds = p.ignoreCase, make([]int, 2*len(p.groups)+2), make([]positions, len(p.looks))
+	re.ignoreCase = p.ignoreCase
+	re.bounds, re.holds = make([]int, 2*len(p.groups)+2), make([]positions, len(p.looks))
 	for i := range re.looks {
 		re.looks[i].pool = &re.pool
 	}
