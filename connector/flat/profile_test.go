@@ -36,6 +36,9 @@ func TestFoundTypesHoldEveryValue(t *testing.T) {
 			if (&evidence{Request: &connector.Request{}, commas: true}).settle(&field, &p) != nil {
 				continue
 			}
+			if field.HasMissing {
+				markMissing(text)
+			}
 			if field.Tidy {
 				text = (&reader{Source: &Source{}}).tidy(&field, text, new(column.Vector), func(_ int, err error) { require.NoError(t, err) })
 			}

@@ -51,8 +51,8 @@ func (d *decoder) decode(out *column.Vector, e encoding.Encoding, data []byte, n
 			out.Words[i] = int64(d.bytes[i/8] >> (i % 8) & 1)
 		}
 	case format.Int32:
-		if e.Encoding() == format.DeltaBinaryPacked {
-			return d.decodeDeltas(out, e, data, n)
+		if e.Encoding() == format.DeltaBinaryPacked && hasWideDeltas(data) {
+			return d.decodeWideDeltas(out, e, data, n)
 		}
 		if d.int32s, err = e.DecodeInt32(d.int32s[:0], data); err != nil || len(d.int32s) < n {
 			return orShort(err)
@@ -94,9 +94,33 @@ func (d *decoder) decode(out *column.Vector, e encoding.Encoding, data []byte, n
 	return nil
 }
 
-// decodeDeltas reads 32-bit integers as 64-bit ones, because some writers let a difference take 33 bits
-// where others let it wrap around.
-func (d *decoder) decodeDeltas(out *column.Vector, e encoding.Encoding, data []byte, n int) (err error) {
+// hasWideDeltas reports whether delta-encoded data has a miniblock of more than 32 bits to a value. Some
+// writers let the difference of two 32-bit integers take 33, where others let it wrap around.
+func hasWideDeltas(data []byte) bool {
+	next := func() uint64 {
+		n, size := binary.Uvarint(data)
+		if size <= 0 {
+			size = len(data)
+		}
+		data = data[size:]
+		return n
+	}
+	blockValues, miniblocks, _, _ := next(), next(), next(), next()
+	for next(); miniblocks > 0 && miniblocks <= uint64(len(data)); next() {
+		size := miniblocks
+		for _, width := range data[:miniblocks] {
+			if width > 32 {
+				return true
+			}
+			size += uint64(width) * (blockValues / miniblocks / 8)
+		}
+		data = data[min(size, uint64(len(data))):]
+	}
+	return false
+}
+
+// decodeWideDeltas reads 32-bit integers as 64-bit ones.
+func (d *decoder) decodeWideDeltas(out *column.Vector, e encoding.Encoding, data []byte, n int) (err error) {
 	if out.Words, err = e.DecodeInt64(out.Words[:0], data); err != nil || len(out.Words) < n {
 		return orShort(err)
 	}
