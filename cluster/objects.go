@@ -49,11 +49,11 @@ func forHosts(score *physical.Score) *physical.Score {
 	shared := *score
 	shared.Stages, shared.Decisions, shared.Advice = slices.Clone(score.Stages), nil, nil
 	for id, s := range score.Stages {
-		if _, files := s.Spec.(*physical.Import); portable.CanTravel(s.Spec) && (!files || s.Site == physical.Hosts) {
+		if _, files := s.Spec.(*physical.Import); portable.CanTravel(s) && (!files || s.Site == physical.Hosts) {
 			continue
 		}
 		stage := *s
-		stage.Spec, shared.Stages[id] = &physical.Withheld{}, &stage
+		stage.Spec, shared.Stages[id] = &physical.Withheld{Feeds: s.Traits().Feeds}, &stage
 		// A host may still index a Lookup's references, to filter its scans by their keys.
 		if lookup, ok := s.Spec.(*physical.Lookup); ok {
 			matches := slices.Clone(lookup.Matches)

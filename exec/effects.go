@@ -211,3 +211,9 @@ func (c *changer) End() error {
 	}
 	return c.part.End()
 }
+
+func openWrite(c *conductor, id physical.StageID, spec *physical.Write) (wiring, error) {
+	return step(id, func(p *player, env *flow.Env, input []plan.ColumnID, _ flow.Consumer) flow.Consumer {
+		return newChanger(env, spec, p.stages[id].effect, input)
+	}), c.openEffect(id, spec)
+}

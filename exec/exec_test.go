@@ -129,8 +129,8 @@ func TestProcessesAreThoseThatTheScoreCounts(t *testing.T) {
 }
 
 func TestPartitionersAndCollectorsKeepEveryRow(t *testing.T) {
-	for _, partitioner := range []physical.Method{physical.Same, physical.Hash, physical.Modulus, physical.RoundRobin, physical.Random} {
-		for _, collector := range []physical.Method{physical.CollectAny, physical.CollectRoundRobin, physical.CollectOrdered, physical.CollectSortMerge} {
+	for _, partitioner := range []physical.Method{physical.Same, physical.Hash, physical.Modulus, physical.RoundRobin} {
+		for _, collector := range []physical.Method{physical.CollectAny, physical.CollectOrdered, physical.CollectSortMerge} {
 			d := newDesign(t, 3)
 			in := by(partitioner, d.series(1, 2000, 3))
 			in.Keys, in.Buckets = d.n, 8
@@ -159,17 +159,15 @@ func TestFunnelModes(t *testing.T) {
 	}
 }
 
-func TestRemoveDuplicatesKeepsFirstOrLast(t *testing.T) {
+func TestRemoveDuplicatesKeepsFirst(t *testing.T) {
 	divide, err := function.ResolveScalar("/", []column.Type{bigint, bigint})
 	require.NoError(t, err)
-	for last, want := range map[bool][]int64{false: {1, 10, 20}, true: {9, 19, 25}} {
-		d := newDesign(t, 1)
-		tens := d.Columns.Add("tens", bigint)
-		keyed := d.add(&physical.Transformer{Definitions: []plan.Definition{{Column: tens, Expr: plan.Apply(divide, d.Columns.Ref(d.n[0]), number(10))}}}, 1, d.series(1, 25, 1))
-		d.Stages[keyed.From].Output = []plan.ColumnID{d.n[0], tens}
-		d.export(d.add(&physical.RemoveDuplicates{Keys: []plan.ColumnID{tens}, Count: 1, Last: last}, 1, keyed))
-		require.Equal(t, want, d.rows(true))
-	}
+	d := newDesign(t, 1)
+	tens := d.Columns.Add("tens", bigint)
+	keyed := d.add(&physical.Transformer{Definitions: []plan.Definition{{Column: tens, Expr: plan.Apply(divide, d.Columns.Ref(d.n[0]), number(10))}}}, 1, d.series(1, 25, 1))
+	d.Stages[keyed.From].Output = []plan.ColumnID{d.n[0], tens}
+	d.export(d.add(&physical.RemoveDuplicates{Keys: []plan.ColumnID{tens}, Count: 1}, 1, keyed))
+	require.Equal(t, []int64{1, 10, 20}, d.rows(true))
 }
 
 // The second reader of the Copy starts only when the first has ended, long after the link would be full.

@@ -3,7 +3,9 @@ package exec
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 func (c *conductor) newExporter(env *flow.Env, spec *physical.Export) flow.Consumer {
@@ -29,4 +31,10 @@ type exporter struct {
 func (e exporter) Push(b *column.Batch) error {
 	e.env.Counts.RowsOut += int64(b.Rows)
 	return e.export(b)
+}
+
+func openExport(_ *conductor, id physical.StageID, spec *physical.Export) (wiring, error) {
+	return step(id, func(p *player, env *flow.Env, input []plan.ColumnID, _ flow.Consumer) flow.Consumer {
+		return stage.NewProjection(input, spec.Columns, p.newExporter(env, spec))
+	}), nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/exec/join"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -16,14 +17,27 @@ type foreignEffect struct {
 	changed int64
 }
 
-func (c *conductor) openForeignEffect(id physical.StageID, spec *physical.ForeignWrite) {
-	e := &foreignEffect{spec: spec, rows: heldResult{types: c.Score.Columns.Types(spec.Columns)}}
-	c.foreignEffects, c.stages[id].foreignEffect = append(c.foreignEffects, e), e
+func openForeignScan(c *conductor, id physical.StageID, spec *physical.ForeignScan) (wiring, error) {
+	outside, err := c.Remote.Read(c.ctx, &spec.Query, c.Score.Stages[id].Partitions)
+	if err != nil {
+		return nil, err
+	}
+	return c.fromOutside(id, outside, spec.Columns), nil
 }
 
-func (e *foreignEffect) newConsumer(env *flow.Env, input []plan.ColumnID) flow.Consumer {
-	e.rows.env = env
-	return stage.NewProjection(input, e.spec.Columns, &e.rows)
+func openForeignLookup(_ *conductor, id physical.StageID, spec *physical.ForeignLookup) (wiring, error) {
+	return step(id, func(p *player, env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+		return join.NewForeignSparse(env, spec, p.Remote, input, stage.NewProjection(spec.Match.Output, env.Stage.Output, next))
+	}), nil
+}
+
+func openForeignWrite(c *conductor, id physical.StageID, spec *physical.ForeignWrite) (wiring, error) {
+	e := &foreignEffect{spec: spec, rows: heldResult{types: c.Score.Columns.Types(spec.Columns)}}
+	c.foreignEffects, c.stages[id].foreignEffect = append(c.foreignEffects, e), e
+	return step(id, func(_ *player, env *flow.Env, input []plan.ColumnID, _ flow.Consumer) flow.Consumer {
+		e.rows.env = env
+		return stage.NewProjection(input, spec.Columns, &e.rows)
+	}), nil
 }
 
 func (c *conductor) applyForeignEffects(ctx context.Context) (err error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/spill"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // loop is a Loop stage. It takes its seed as it comes, and runs the rounds when that ends.
@@ -123,4 +124,21 @@ type loopEnd struct {
 func (e loopEnd) Push(b *column.Batch) error {
 	e.counts.RowsOut += int64(b.Rows)
 	return e.rows.Add(b)
+}
+
+func openLoop(_ *conductor, id physical.StageID, spec *physical.Loop) (wiring, error) {
+	return step(id, func(p *player, env *flow.Env, _ []plan.ColumnID, next flow.Consumer) flow.Consumer {
+		return p.newLoop(id, env, spec, next)
+	}), nil
+}
+
+func openEndLoop(_ *conductor, id physical.StageID, spec *physical.EndLoop) (wiring, error) {
+	return step(id, func(p *player, env *flow.Env, input []plan.ColumnID, _ flow.Consumer) flow.Consumer {
+		return stage.NewProjection(input, spec.Columns, loopEnd{rows: p.loop.results[p.partition], counts: env.Counts})
+	}), nil
+}
+
+func openFeedback(c *conductor, id physical.StageID, spec *physical.Feedback) (wiring, error) {
+	c.stages[id].Pieces = c.loopOf(spec).last.Batches()
+	return counted(id, func(p *player, env *flow.Env) readFunc { return p.readFeedback(env, spec) }), nil
 }

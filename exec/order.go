@@ -10,31 +10,18 @@ import (
 // A join that has spilled saves a sort if none does.
 func (c *conductor) markOrderKept() {
 	for id, s := range slices.Backward(c.Score.Stages) {
-		for input, in := range s.Inputs {
+		for _, in := range s.Inputs {
 			passesOrder := in.Method == physical.Same || in.Method == physical.CollectOrdered || in.Method == physical.CollectSortMerge
-			if in.Method == physical.CollectSortMerge || passesOrder && reliesOnOrder(s, input, c.stages[id].keepsOrder) {
+			if in.Method == physical.CollectSortMerge || passesOrder && reliesOnOrder(s, c.stages[id].keepsOrder) {
 				c.stages[in.From].keepsOrder = true
 			}
 		}
 	}
 }
 
-func reliesOnOrder(s *physical.Stage, input int, outputKeepsOrder bool) bool {
-	switch spec := s.Spec.(type) {
-	case *physical.Transformer:
-		return outputKeepsOrder || spec.Effects
-	case *physical.Filter, *physical.Modify, *physical.Copy, *physical.Switch, *physical.Buffer, *physical.SparseLookup, *physical.Shortlist:
-		return outputKeepsOrder
-	case *physical.Lookup:
-		return input == 0 && outputKeepsOrder
-	case *physical.LookupCreate:
-		return false
-	case *physical.Aggregator:
-		return spec.Sorted && len(spec.Keys) > 0 || !spec.Partial && !s.Sequential()
-	case *physical.Sort:
-		return spec.Presorted > 0 || !spec.Whole && !s.Sequential()
-	}
-	return true
+func reliesOnOrder(s *physical.Stage, outputKeepsOrder bool) bool {
+	use := s.Traits().Order
+	return use == physical.NeedsOrder || use == physical.PassesOrder && outputKeepsOrder
 }
 
 // takesAnyOrder reports whether a stage's pieces may come out of order, with no link left to hold the early ones.
@@ -46,8 +33,8 @@ func (c *conductor) takesAnyOrder(from physical.StageID) bool {
 			case in.From != from, in.Method.Keyed() && !c.stages[from].keepsOrder:
 			case in.Method != physical.Same || slices.Contains(c.Score.DataSets, physical.DataSet{To: to, Input: input}):
 				return false
-			case writes, !reliesOnOrder(s, input, true):
-			case reliesOnOrder(s, input, false) || !c.takesAnyOrder(to):
+			case writes, !reliesOnOrder(s, true):
+			case reliesOnOrder(s, false) || !c.takesAnyOrder(to):
 				return false
 			}
 		}

@@ -45,11 +45,7 @@ func (c *conductor) need() memory.Need {
 }
 
 func holdsRows(s *physical.Stage) bool {
-	switch s.Spec.(type) {
-	case *physical.LookupCreate, *physical.Join, *physical.Merge, *physical.Aggregator, *physical.Sort, *physical.Window, *physical.Loop, *physical.Buffer:
-		return true
-	}
-	return slices.ContainsFunc(s.Inputs, func(in physical.Link) bool { return in.Method.Keyed() })
+	return s.Traits().HoldsRows || slices.ContainsFunc(s.Inputs, func(in physical.Link) bool { return in.Method.Keyed() })
 }
 
 func (c *conductor) newAccount(kind memory.Kind, holders int) *memory.Account {

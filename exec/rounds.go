@@ -95,16 +95,11 @@ func (r *rounds) lastOperator() *physical.Operator {
 func (r *rounds) streams() bool {
 	for i, id := range r.lastOperator().Stages {
 		s := r.score.Stages[id]
-		switch spec := s.Spec.(type) {
-		case *physical.Feedback:
-			if spec.Loop != r.spec.ID {
-				return false
-			}
-		case *physical.Filter, *physical.Transformer, *physical.Modify, *physical.Generate, *physical.Lookup, *physical.SparseLookup, *physical.EndLoop:
-			if i == 0 || slices.ContainsFunc(s.Inputs[1:], func(in physical.Link) bool { return !r.steady[in.From] }) {
-				return false
-			}
-		default:
+		if feedback, ok := s.Spec.(*physical.Feedback); ok && feedback.Loop == r.spec.ID {
+			continue
+		}
+		varies := func(in physical.Link) bool { return !r.steady[in.From] }
+		if i == 0 || len(s.Inputs) == 0 || !s.Traits().Rowwise || slices.ContainsFunc(s.Inputs[1:], varies) {
 			return false
 		}
 	}

@@ -1,26 +1,26 @@
 package exec
 
 import (
-	"fmt"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/memory"
-	"github.com/tutti-sql/tutti/exec/scan"
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-type pushFunc = func(*column.Batch) error
+type (
+	pushFunc = func(*column.Batch) error
+	readFunc = func(piece int, push pushFunc) error
+)
 
 // countedSource reads pieces whose number is known beforehand.
 type countedSource struct {
 	claims *flow.Claims
 	// owns, if set, tells this process's pieces from those of others.
 	owns func(piece int) bool
-	read func(piece int, push pushFunc) error
+	read readFunc
 }
 
 func (s countedSource) Claim() (piece int, ok bool, err error) {
@@ -33,57 +33,69 @@ func (s countedSource) Claim() (piece int, ok bool, err error) {
 
 func (s countedSource) Read(piece int, push pushFunc) error { return s.read(piece, push) }
 
-// source returns the player's instance of a stage that has no input.
-func (p *player) source(id physical.StageID, env *flow.Env) flow.Source {
-	shared := &p.stages[id]
-	source := countedSource{claims: &shared.Claims, owns: p.owns(id, shared.Pieces)}
-	switch spec := env.Stage.Spec.(type) {
-	case *physical.Scan:
-		scanner := scan.New(env, spec, env.Stage.Output, p.keyFilters(env, spec))
-		if spec.Cutoff.Column != 0 {
-			scanner.UseCutoff(p.cutoffs[spec.Cutoff.Column])
-		}
-		source.read = func(piece int, push pushFunc) error { return scanner.Read(shared.scanPieces[piece], push) }
-	case *physical.Values:
-		source.read = func(_ int, push pushFunc) error { return stage.ReadValues(env, spec, push) }
-	case *physical.Generate:
-		source.read = func(piece int, push pushFunc) error { return shared.series.Read(env, piece, push) }
-	case *physical.Feedback:
-		source.read = p.readFeedback(env, spec)
-	case *physical.Import:
-		return p.outsideSource(shared, env, spec.Columns)
-	case *physical.ForeignScan:
-		return p.outsideSource(shared, env, spec.Columns)
-	default:
-		panic(fmt.Sprintf("stage %s needs an input", env.Stage.Name))
+// source is the wiring of a stage without an input, given a player's reader of its pieces.
+func source(id physical.StageID, open func(p *player, env *flow.Env) flow.Source) wiring {
+	return func(p *player, env *flow.Env, next flow.Consumer) []flow.Feed {
+		metered := &meteredSource{open(p, env), p, env.Stage, p.gauges.account(id, p.partition)}
+		return []flow.Feed{{Source: metered, To: next}}
 	}
-	return source
 }
 
-// outsideSource reads files or another database, whose rows have the columns.
-func (p *player) outsideSource(shared *sharedStage, env *flow.Env, columns []plan.ColumnID) flow.Source {
-	rows := &importer{shared.outside.NewReader(), env, flow.NewPicker(columns, env.Stage.Output), p.grant}
-	if !env.Stage.Sequential() {
-		return rows
-	}
-	return countedSource{claims: &shared.Claims, read: func(_ int, push pushFunc) error { return rows.readAll(push) }}
+// counted is source for a stage whose opener has counted its pieces.
+func counted(id physical.StageID, open func(p *player, env *flow.Env) readFunc) wiring {
+	return source(id, func(p *player, env *flow.Env) flow.Source {
+		shared := &p.stages[id]
+		return countedSource{claims: &shared.Claims, owns: p.owns(id, shared.Pieces), read: open(p, env)}
+	})
 }
 
-// keyFilters returns those of a scan's key filters that this player can apply.
-func (p *player) keyFilters(env *flow.Env, spec *physical.Scan) []scan.KeyFilter {
-	var filters []scan.KeyFilter
-	for _, f := range spec.KeyFilters {
-		filter := scan.KeyFilter{Column: f.Column}
-		if table := p.stages[p.Score.Stages[f.Stage].Inputs[f.Match+1].From].table; table != nil {
-			filter.Keys = func() (*scan.KeySet, error) { return table.KeySet(env, f.Key) }
-		} else if match := p.piecewise[matchID{f.Stage, f.Match}]; match != nil {
-			filter.Keys = func() (*scan.KeySet, error) { return match.KeySet(f.Key), nil }
-		} else {
-			continue
-		}
-		filters = append(filters, filter)
+func openValues(_ *conductor, id physical.StageID, spec *physical.Values) (wiring, error) {
+	return counted(id, func(_ *player, env *flow.Env) readFunc {
+		return func(_ int, push pushFunc) error { return stage.ReadValues(env, spec, push) }
+	}), nil
+}
+
+func openGenerate(c *conductor, id physical.StageID, spec *physical.Generate) (wiring, error) {
+	s := c.Score.Stages[id]
+	if len(s.Inputs) > 0 {
+		return step(id, func(_ *player, env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+			return stage.NewLateralGenerator(env, spec, input, next)
+		}), nil
 	}
-	return filters
+	series, err := stage.OpenSeries(spec, s.Partitions)
+	if err != nil {
+		return nil, err
+	}
+	c.stages[id].Pieces = series.Pieces
+	return counted(id, func(_ *player, env *flow.Env) readFunc {
+		return func(piece int, push pushFunc) error { return series.Read(env, piece, push) }
+	}), nil
+}
+
+func openImport(c *conductor, id physical.StageID, spec *physical.Import) (_ wiring, err error) {
+	outside := c.Import
+	if spec.Files != nil {
+		if outside, err = c.openFiles(id, spec); err != nil {
+			return nil, err
+		}
+	}
+	if shuffler, ok := outside.(connector.Shuffler); ok && !c.Score.Stages[id].Sequential() && c.takesAnyOrder(id) {
+		shuffler.Shuffle()
+	}
+	return c.fromOutside(id, outside, spec.Columns), nil
+}
+
+// fromOutside is the wiring of a stage that reads files or another database, whose rows have the columns.
+func (c *conductor) fromOutside(id physical.StageID, outside connector.Source, columns []plan.ColumnID) wiring {
+	shared := &c.stages[id]
+	shared.Pieces = outside.Pieces()
+	return source(id, func(p *player, env *flow.Env) flow.Source {
+		rows := &importer{outside.NewReader(), env, flow.NewPicker(columns, env.Stage.Output), p.grant}
+		if !env.Stage.Sequential() {
+			return rows
+		}
+		return countedSource{claims: &shared.Claims, read: func(_ int, push pushFunc) error { return rows.readAll(push) }}
+	})
 }
 
 type importer struct {

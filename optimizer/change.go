@@ -21,15 +21,14 @@ func writeTo(q *plan.Query, target *catalog.Table) {
 
 // change builds the stages that change a table. They keep whatever layout the rows
 // have, so that the next job finds it (R11).
-func (p *planner) change(c *plan.Change) *stage {
+func (p *planner) change(c *plan.Change, r *relation) *stage {
 	target := c.Table
 	if c.Foreign != nil {
-		return p.changeForeign(c)
+		return p.changeForeign(c, r)
 	}
 	if deletesAll(c) {
 		return p.deleteAll(c)
 	}
-	r := p.choose(c.Input, goal{needed: c.Reads()})
 	want := p.towards(r, c.Order)
 	if stored := r.layoutOn(plan.SetOf(c.New...)); stored.buckets > 0 {
 		want = p.cutBy(stored, p.playersFor(stored.rows()))

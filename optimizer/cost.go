@@ -1,6 +1,9 @@
 package optimizer
 
-import "github.com/tutti-sql/tutti/physical"
+import (
+	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
 
 // Costs are rough nanoseconds for one row on one core.
 const (
@@ -9,6 +12,9 @@ const (
 	costDecode      = 0.5 // for each column of a row that survives a scan
 	costKeyFilter   = 1   // for each scanned row
 	costExpression  = 2
+	costStringCall  = 40 // more for a call on strings, other than a comparison
+	costParsedValue = 20
+	costStoredValue = 12
 	costOutput      = 0.5 // for each column of a joined row
 
 	costGather     = 2   // a reference row
@@ -62,6 +68,19 @@ func (p *planner) linkCost(rows, width float64) float64 {
 }
 
 func sortCost(rows, width float64) float64 { return rows * (costSort + costSortColumn*width) }
+
+func expressionCost(exprs ...*plan.Expr) (cost float64) {
+	for _, e := range exprs {
+		if e.Op == plan.Call {
+			cost += costExpression
+			if e.Comparison() == 0 && len(e.Args) > 0 && e.Args[0].Type.Kind.IsString() {
+				cost += costStringCall
+			}
+		}
+		cost += expressionCost(e.Args...)
+	}
+	return cost
+}
 
 // Sizes at which one way of working gives way to another.
 const (

@@ -46,7 +46,7 @@ func (op *readerOp) source(c plan.ColumnID) plan.ColumnID {
 func (op *readerOp) build(p *planner, r *relation, _ request) *stage {
 	fork := p.forks[op.CTE]
 	if fork == nil {
-		fork = p.add(&physical.Copy{}, op.shared.rows, same(p.build(op.shared, request{})))
+		fork = p.add(&physical.Copy{}, op.shared.rows, same(p.buildApart(op.shared)))
 		fork.Output = fork.offers.List()
 		p.derive(fork)
 		fork.Name = op.CTE.Name

@@ -35,15 +35,14 @@ func (r *relation) exposure(c plan.ColumnID, piecewise bool) exposure {
 		}
 		return e
 	}
-	own, equals := r.cost, r.equals(c)
+	equals := r.equal.Of(c)
 	for i, input := range r.inputs {
-		own -= input.cost
 		if found := equals.Intersect(input.columns); !found.Empty() && (i == 0 || !piecewise) {
 			e = e.plus(input.exposure(found.List()[0], piecewise))
 		}
 	}
 	if e.tested > 0 {
-		e.saved = max(e.saved+own, 0)
+		e.saved = max(e.saved+r.ownCost(), 0)
 	}
 	return e
 }

@@ -38,6 +38,7 @@ func (p *planner) chooseImport(n *plan.Import, conditions []*plan.Expr) *relatio
 			}
 		}
 	}
+	r.cost = r.rows * float64(len(n.Columns)) * costParsedValue
 	return p.filtered(r, conditions)
 }
 
@@ -102,12 +103,12 @@ func (op *importOp) orders(ref, constant *plan.Expr, bounds []connector.Bounds) 
 func (op *importOp) build(p *planner, r *relation, want request) *stage {
 	spec := &physical.Import{Columns: op.Columns, Files: op.files, Positions: op.Positions}
 	if op.files == nil {
-		s := p.source(spec, r.rows, len(p.options.Nodes))
+		s := p.source(spec, r.rows, p.nodes)
 		s.decide("Readers", 9, "the file is parsed in blocks, on every node")
 		return s
 	}
 	pieces := len(op.files.Pieces)
-	s := p.source(spec, r.rows, max(min(pieces, len(p.options.Nodes)), p.playersFor(r.rows), want.players))
+	s := p.source(spec, r.rows, max(min(pieces, p.nodes), p.playersFor(r.rows), want.players))
 	s.Name = path.Base(op.Name)
 	if op.files.Format == connector.Parquet {
 		s.decide("Readers", 9, "%s, %d of %d row groups can hold wanted rows", op.Name, pieces, len(op.Files.Pieces))

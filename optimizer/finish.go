@@ -23,7 +23,10 @@ func (p *planner) finish(ends []*stage) *physical.Score {
 	score := &physical.Score{Nodes: p.options.Nodes, Columns: p.columns, Advice: p.advice}
 	for _, s := range stages {
 		score.Stages = append(score.Stages, &s.Stage)
-		score.Decisions = append(score.Decisions, s.decisions...)
+		for _, d := range s.decisions {
+			d.Stage = s.Name
+			score.Decisions = append(score.Decisions, d)
+		}
 	}
 	return score
 }
@@ -84,66 +87,11 @@ func baseName(spec physical.Spec) string {
 func trimColumns(stages []*stage) {
 	needs := make([]plan.ColumnSet, len(stages))
 	for _, s := range slices.Backward(stages) {
-		output := needs[s.id].Intersect(s.offers)
-		var reads []plan.ColumnSet
-		switch spec := s.Spec.(type) {
-		case *physical.Funnel:
-			reads = trimFunnel(s, spec, output)
-		case *physical.ForeignScan:
-			s.Output = output.List()
-			spec.Narrow(output)
-		case *physical.ForeignLookup:
-			s.Output = output.List()
-			spec.Match.Output = s.Output
-			reads = []plan.ColumnSet{output.Union(spec.Match.Reads())}
-			spec.Reference.Narrow(reads[0])
-		case *physical.SparseLookup:
-			s.Output = output.List()
-			spec.Match.Output = s.Output
-			reads = []plan.ColumnSet{output.Union(spec.Match.Reads())}
-		case *physical.Lookup, *physical.Join, *physical.Merge:
-			s.Output = output.List()
-			reads = trimMatches(s, output)
-		default:
-			s.Output = output.List()
-			reads = []plan.ColumnSet{output.Union(physical.Reads(spec))}
-		}
+		reads := s.arriving.Narrow(needs[s.id].Intersect(s.offers))
 		for i, input := range s.inputs {
 			needs[input.id] = needs[input.id].Union(reads[i]).Union(s.Inputs[i].Reads())
 		}
 	}
-}
-
-// trimFunnel returns the columns that a Funnel needs of each input.
-func trimFunnel(s *stage, spec *physical.Funnel, output plan.ColumnSet) []plan.ColumnSet {
-	output = output.Union(plan.SetOf(physical.OrderColumns(spec.Order)...))
-	var kept []int
-	for i, c := range s.Output {
-		if output.Has(c) {
-			kept = append(kept, i)
-		}
-	}
-	s.Output = pick(s.Output, kept)
-	reads := make([]plan.ColumnSet, len(spec.Sources))
-	for b := range spec.Sources {
-		spec.Sources[b] = pick(spec.Sources[b], kept)
-		reads[b] = plan.SetOf(spec.Sources[b]...)
-	}
-	return reads
-}
-
-// trimMatches sets each match's Output, and returns the columns needed of each input.
-func trimMatches(s *stage, needed plan.ColumnSet) []plan.ColumnSet {
-	matches := physical.MatchesOf(s.Spec)
-	reads := make([]plan.ColumnSet, len(s.inputs))
-	for i := range slices.Backward(matches) {
-		m := &matches[i]
-		m.Output = needed.List()
-		reads[i+1] = needed.Union(m.Reads())
-		needed = reads[i+1].Intersect(s.joins[i].leftColumns)
-	}
-	reads[0] = needed
-	return reads
 }
 
 // pick returns the items at the given positions.

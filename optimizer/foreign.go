@@ -84,7 +84,7 @@ func remoteRowCost(width float64) float64 { return costRemoteRow + costRemoteCol
 func (op *foreignOp) build(p *planner, r *relation, _ request) *stage {
 	spec := op.scan
 	q := &spec.Query
-	readers := min(len(p.options.Nodes), maxRemoteReaders)
+	readers := min(p.nodes, maxRemoteReaders)
 	if !p.options.ForceParallel || q.Pages == 0 {
 		readers = max(min(readers, int(q.Pages/pagesForReader)), 1)
 	}
@@ -173,14 +173,13 @@ func (op *joinOp) buildForeignLookup(p *planner, r *relation, want request) *sta
 }
 
 // changeForeign builds the stages that change a foreign table.
-func (p *planner) changeForeign(c *plan.Change) *stage {
+func (p *planner) changeForeign(c *plan.Change, r *relation) *stage {
 	write, sent, err := pushdown.Write(c, p.describe(&c.Foreign.Foreign), p.columns)
 	if p.failure == nil {
 		p.failure = err
 	}
 	key := pick(c.New, c.Foreign.Key)
 	order := append(physical.Ascending(key), c.Order...)
-	r := p.choose(c.Input, goal{needed: c.Reads()})
 	in := p.inOrder(p.build(r, p.towards(r, order)), order, 0)
 	// The server would not notice a key that comes again in a later batch.
 	if len(key) > 0 && c.Foreign.Set != nil {

@@ -135,7 +135,11 @@ func planCase(t *testing.T, c *bindtest.Catalog, text string) *physical.Score {
 	return score
 }
 
-var methodNames = []string{"", "hash ", "modulus ", "range ", "sampled ", "round robin ", "random ", "", "any ", "in turn ", "ordered ", "sort merge "}
+var methodNames = map[physical.Method]string{
+	physical.Hash: "hash ", physical.Modulus: "modulus ", physical.Range: "range ", physical.Sampled: "sampled ",
+	physical.RoundRobin: "round robin ", physical.CollectAny: "any ", physical.CollectOrdered: "ordered ",
+	physical.CollectSortMerge: "sort merge ",
+}
 
 // outline prints a score as a tree, and then its decisions but for the routine ones.
 func outline(score *physical.Score) string {

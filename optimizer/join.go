@@ -110,8 +110,8 @@ func (op *joinOp) setMark(n *plan.Join, right plan.ColumnSet) {
 	}
 }
 
-// equal returns the pairs of columns that agree in every row of the join.
-func (op *joinOp) equal(left, right *relation) [][2]plan.ColumnID {
+// equal returns the columns that agree in every row of the join.
+func (op *joinOp) equal(left, right *relation) plan.Equivalences {
 	switch {
 	case op.kind == plan.FullJoin:
 		return nil
@@ -120,10 +120,10 @@ func (op *joinOp) equal(left, right *relation) [][2]plan.ColumnID {
 	case op.kind != plan.InnerJoin:
 		return left.equal
 	}
-	equal := slices.Concat(left.equal, right.equal)
+	equal := left.equal.Beside(right.equal)
 	for _, key := range op.keys {
 		if key.left.Op == plan.Ref && key.right.Op == plan.Ref {
-			equal = append(equal, [2]plan.ColumnID{key.left.Column, key.right.Column})
+			equal = equal.With(key.left.Column, key.right.Column)
 		}
 	}
 	return equal
@@ -163,14 +163,13 @@ type builtJoin struct {
 	*joinOp
 	// rightName names the right side; the rest describes the rows before the match.
 	rightName      string
-	leftColumns    plan.ColumnSet
 	leftProperties physical.Properties
 }
 
 // addMatch adds a match: to the stage on its left if that is of the same kind, and
 // else to a new one.
 func (p *planner) addMatch(r *relation, method JoinMethod, m physical.Match, left, right feed) *stage {
-	built := builtJoin{r.op.(*joinOp), r.inputs[1].name, left.from.offers, left.properties()}
+	built := builtJoin{r.op.(*joinOp), r.inputs[1].name, left.properties()}
 	s := left.from
 	earlier := physical.MatchesOf(s.Spec)
 	alone := matchSpec(method, []physical.Match{m})

@@ -91,6 +91,8 @@ func (op *joinOp) explain(p *planner, s *stage, r *relation, method JoinMethod, 
 	switch {
 	case p.options.ForceJoin == UseJoin:
 		reason = "was asked for"
+	case op.method == UseMerge:
+		reason = "stands in for a Merge, because a side does not arrive in that order"
 	case !op.fits:
 		reason = "needs less memory than a Lookup, which would not fit"
 	}

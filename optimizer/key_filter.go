@@ -106,7 +106,7 @@ type keyFilterer struct {
 // push filters the scans under s, given that a row of s is of no use unless each of
 // the columns is among the keys. It reports whether it filtered any.
 func (f keyFilterer) push(s *stage, columns plan.ColumnSet) (placed bool) {
-	if columns = columns.Intersect(s.offers); columns.Empty() || physical.HasEffects(s.Spec) {
+	if columns = columns.Intersect(s.offers); columns.Empty() || s.Traits().Effects {
 		return false
 	}
 	f.fragile = f.fragile || f.canFail(s.Spec)

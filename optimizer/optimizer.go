@@ -1,4 +1,5 @@
-// Package optimizer turns a logical plan into a score, in three steps.
+// Package optimizer turns a logical plan into a score. It rewrites the plan (see package rewrite),
+// and then takes four steps, once each. docs/optimizer.md describes them at more length.
 //
 // Choosing goes up the plan and gives a tree of relations, each with its estimated
 // rows, cost and layout. It settles the order of joins and the kind of each.
@@ -9,13 +10,11 @@
 //
 // Finishing numbers the stages, passes join keys to scans and drops needless columns.
 //
-// A job that could be worth other hosts goes through all three again, for their nodes,
-// and each of its stages is then placed.
+// Staffing gives the stages their players, on the server or on other hosts. Rows travel
+// in pieces that players claim, so the stages are right for any number of players.
 package optimizer
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/optimizer/props"
@@ -36,36 +35,26 @@ func Plan(q *plan.Query, target *catalog.Table, options Options) (score *physica
 		return nil, err
 	}
 	p := newPlanner(q, options)
-	if score, err = p.score(q); err != nil || options.Cluster == nil {
-		return score, err
-	}
-	return p.distribute(q, score)
-}
-
-func (p *planner) score(q *plan.Query) (*physical.Score, error) {
-	score := p.finish(p.outputs(q))
-	if p.gainsByPieces(score) {
-		score = p.inPieces(q)
-	}
+	outputs := p.chooseOutputs(q)
+	p.nodes = p.nodesFor(outputs)
+	score = p.finish(p.buildOutputs(outputs, q))
 	if p.failure != nil {
 		return nil, p.failure
 	}
-	if p.hosts > 0 {
-		score.Hosts = p.options.Cluster.Hosts
-		p.place(score)
-	}
-	physical.Compose(score, !p.options.DisableCombination)
-	if err := physical.Check(score, p.table); err != nil {
-		return nil, err
-	}
-	return score, nil
+	p.staff(score)
+	physical.Compose(score, !options.DisableCombination)
+	return score, physical.Check(score, p.table)
 }
 
 // planner is the state of one call of Plan.
 type planner struct {
 	options Options
-	// hosts counts those of the options' nodes, or is 0 if they are the server's.
-	hosts   int
+	// nodes is the most players that a stage is planned for. Staffing may give it fewer.
+	nodes int
+	// hosts counts the other hosts that the job is planned for.
+	hosts int
+	// work is the cost of the relations that have been built.
+	work    float64
 	columns *plan.Columns
 	tables  map[catalog.ID]*catalog.Table
 	facts   []*facts // by column
@@ -91,6 +80,7 @@ func newPlanner(q *plan.Query, options Options) *planner {
 	}
 	p := &planner{
 		options:      options,
+		nodes:        len(options.Nodes),
 		columns:      q.Columns,
 		tables:       map[catalog.ID]*catalog.Table{},
 		chosen:       map[plan.Node]*relation{},
@@ -104,29 +94,10 @@ func newPlanner(q *plan.Query, options Options) *planner {
 			p.hasChoice = true
 		}
 	})
+	if c := options.Cluster; c != nil && (c.Force || p.readsEnoughForHosts(q.Root)) {
+		p.planForHosts()
+	}
 	return p
 }
 
 func (p *planner) table(id catalog.ID) *catalog.Table { return p.tables[id] }
-
-// export builds the stages that hand a result to the client.
-func (p *planner) export(r *relation, q *plan.Query) *stage {
-	s := p.build(r, p.towards(r, q.Order))
-	return p.add(&physical.Export{Columns: q.Output}, s.Rows, p.inOrder(s, q.Order, 0))
-}
-
-// outputs builds the stages in which a job ends: one for each change, and then its Export.
-func (p *planner) outputs(q *plan.Query) []*stage {
-	var ends []*stage
-	result := q.Root
-	if effects, ok := q.Root.(*plan.Effects); ok {
-		for i := range effects.Changes {
-			ends = append(ends, p.change(&effects.Changes[i]))
-		}
-		if result = effects.Result; result == nil {
-			return ends
-		}
-	}
-	needed := plan.SetOf(slices.Concat(q.Output, physical.OrderColumns(q.Order))...)
-	return append(ends, p.export(p.choose(result, goal{needed: needed}), q))
-}

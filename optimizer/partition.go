@@ -13,7 +13,7 @@ const parallelism = "Parallelism"
 
 // playersFor returns how many players so many rows of work are worth (R5).
 func (p *planner) playersFor(rows float64) int {
-	nodes := len(p.options.Nodes)
+	nodes := p.nodes
 	if p.options.ForceParallel {
 		return nodes
 	}
@@ -22,7 +22,7 @@ func (p *planner) playersFor(rows float64) int {
 
 // fillsBuckets reports whether so many different keys are enough to partition by (R6).
 func (p *planner) fillsBuckets(keys float64) bool {
-	return keys >= float64(keysForPlayer*minBuckets*len(p.options.Nodes))
+	return keys >= float64(keysForPlayer*minBuckets*p.nodes)
 }
 
 // cutBy returns a request for pieces that follow a stored layout.

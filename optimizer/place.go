@@ -31,7 +31,8 @@ const (
 	afterHosts
 )
 
-func (p *planner) place(score *physical.Score) {
+// place sets the sites, and nothing else.
+func (p *planner) place(score *physical.Score) *placer {
 	pl := &placer{planner: p, score: score, after: make([]moment, len(score.Stages))}
 	seen := make([]bool, len(score.Stages))
 	var visit func(physical.StageID)
@@ -50,9 +51,7 @@ func (p *planner) place(score *physical.Score) {
 	pl.markReferences()
 	pl.placeEarliest()
 	pl.gatherOnServer()
-	for _, s := range score.Stages {
-		pl.fitToSite(s)
-	}
+	return pl
 }
 
 // markReferences lets every host make each Lookup's table, and small ones from scratch.
@@ -76,12 +75,11 @@ func (pl *placer) steadyChain(s *physical.Stage) (chain []*physical.Stage, work 
 		if s.Inputs[0].Method != physical.Same {
 			return nil, 0, false
 		}
-		switch s = pl.score.Stages[s.Inputs[0].From]; s.Spec.(type) {
-		case *physical.Scan, *physical.Values, *physical.Filter, *physical.Transformer, *physical.Modify, *physical.Lookup:
-			chain, work = append(chain, s), work+pl.work(pl.score, s)
-		default:
+		s = pl.score.Stages[s.Inputs[0].From]
+		if traits := s.Traits(); !traits.Rowwise || traits.HoldsRows {
 			return nil, 0, false
 		}
+		chain, work = append(chain, s), work+s.Work
 	}
 	return chain, work, !slices.ContainsFunc(chain, func(s *physical.Stage) bool { return !canLeaveServer(s) })
 }
@@ -94,7 +92,7 @@ func canLeaveServer(s *physical.Stage) bool {
 	if files, ok := s.Spec.(*physical.Import); ok && (s.Sequential() || !canShare(files.Files)) {
 		return false
 	}
-	return portable.CanTravel(s.Spec)
+	return portable.CanTravel(s)
 }
 
 // canShare reports whether hosts can each read some pieces of files, without a count of rejects between them.
@@ -105,7 +103,7 @@ func canShare(set *connector.FileSet) bool {
 
 // suitsHosts reports whether a stage gains by being there. With one node, that is the job's whole purpose.
 func (pl *placer) suitsHosts(s *physical.Stage) bool {
-	return !s.Sequential() || len(pl.score.Nodes) == 1
+	return !s.Sequential() || pl.nodes == 1
 }
 
 // placeEarliest puts on the hosts all that is parallel, or follows what is, and can go there.
@@ -152,7 +150,7 @@ func (pl *placer) gatherOnServer() {
 func (pl *placer) fitToSite(s *physical.Stage) {
 	if s.Site == physical.Everywhere {
 		const leastParallel = 2
-		s.Partitions = min(s.Partitions, max(len(pl.score.Nodes)/pl.hosts, leastParallel))
+		s.Partitions = min(s.Partitions, max(pl.nodes/pl.hosts, leastParallel))
 	}
 	if scan, ok := s.Spec.(*physical.Scan); ok {
 		scan.KeyFilters = slices.DeleteFunc(scan.KeyFilters, func(f physical.KeyFilter) bool {

@@ -26,7 +26,7 @@ func (p *planner) chooseRecursion(n *plan.Recursion) *relation {
 	}
 }
 
-// largestSource returns the most rows that a table or a list of values in a tree has.
+// largestSource returns the most rows that a table, a file or a list of values in a tree has.
 func (p *planner) largestSource(root plan.Node) (rows float64) {
 	visit := func(node plan.Node) {
 		switch n := node.(type) {
@@ -36,6 +36,10 @@ func (p *planner) largestSource(root plan.Node) (rows float64) {
 			rows = max(rows, float64(len(n.Rows)))
 		case *plan.Generate:
 			rows = max(rows, generatedRows(n))
+		case *plan.Import:
+			if n.Files != nil {
+				rows = max(rows, float64(n.Files.Rows()))
+			}
 		}
 	}
 	plan.Walk(root, visit)
@@ -55,10 +59,10 @@ func (op *recursionOp) build(p *planner, r *relation, want request) *stage {
 
 // round returns the score that a Loop repeats. It shares no stage with the one around it.
 func (p *planner) round(op *recursionOp) *physical.Score {
-	outer := p.forks
-	p.forks = map[*plan.CTE]*stage{}
-	defer func() { p.forks = outer }()
-	s := p.build(op.step, request{})
+	forks, nodes := p.forks, p.nodes
+	p.forks, p.nodes = map[*plan.CTE]*stage{}, len(p.options.Nodes) // a Loop stays on the server
+	defer func() { p.forks, p.nodes = forks, nodes }()
+	s := p.buildApart(op.step)
 	score := p.finish([]*stage{p.add(&physical.EndLoop{Columns: op.Sources[1]}, s.Rows, same(s))})
 	score.Advice = nil
 	physical.Compose(score, !p.options.DisableCombination)
@@ -73,5 +77,5 @@ func (p *planner) chooseFeedback(n *plan.Feedback) *relation {
 
 // build asks for every node. The executor leaves all but one idle in a small round.
 func (op feedbackOp) build(p *planner, r *relation, _ request) *stage {
-	return p.source(&physical.Feedback{Loop: op.Loop, Columns: op.Columns}, r.rows, len(p.options.Nodes))
+	return p.source(&physical.Feedback{Loop: op.Loop, Columns: op.Columns}, r.rows, p.nodes)
 }

@@ -19,8 +19,7 @@ type relation struct {
 	// cost includes the inputs'.
 	cost   float64
 	layout layout
-	// equal lists pairs of columns that agree in every row.
-	equal [][2]plan.ColumnID
+	equal  plan.Equivalences
 }
 
 // operator is how a relation is computed.
@@ -110,27 +109,22 @@ func (p *planner) choose(node plan.Node, g goal) *relation {
 	return r
 }
 
+// ownCost is the part of the cost that is not the inputs'. It is negative if the
+// operator saves them more than it takes, as a key filter can.
+func (r *relation) ownCost() float64 {
+	own := r.cost
+	for _, input := range r.inputs {
+		own -= input.cost
+	}
+	return own
+}
+
 // above returns a relation that op makes of r, row by row, at the given cost for each.
 func (r *relation) above(op operator, cost float64) *relation {
 	next := *r
 	next.op, next.inputs = op, []*relation{r}
 	next.cost += r.rows * cost
 	return &next
-}
-
-// equals returns c and the columns that agree with it.
-func (r *relation) equals(c plan.ColumnID) plan.ColumnSet {
-	found := plan.SetOf(c)
-	for grown := true; grown; {
-		grown = false
-		for _, pair := range r.equal {
-			if found.Has(pair[0]) != found.Has(pair[1]) {
-				found.Add(pair[0], pair[1])
-				grown = true
-			}
-		}
-	}
-	return found
 }
 
 // layoutOn restates r's layout in the given columns, or returns none.
@@ -141,7 +135,7 @@ func (r *relation) layoutOn(columns plan.ColumnSet) layout {
 		if columns.Has(key) {
 			continue
 		}
-		others := r.equals(key).Intersect(columns)
+		others := r.equal.Of(key).Intersect(columns)
 		if others.Empty() {
 			return layout{}
 		}

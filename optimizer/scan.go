@@ -116,7 +116,7 @@ func (op *scanOp) build(p *planner, r *relation, want request) *stage {
 	}
 	s := p.source(spec, r.rows, players)
 	s.Name = op.Table.Name.Name
-	if nodes := len(p.options.Nodes); nodes > 1 {
+	if nodes := p.nodes; nodes > 1 {
 		s.decide(parallelism, 5, "%s, %s to read, runs on %d of %d nodes", r.name, countRows(op.scanned), players, nodes)
 	}
 	if stored := len(op.Table.Columns); len(op.Columns) < stored {

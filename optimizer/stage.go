@@ -11,8 +11,9 @@ import (
 // lacks its Output, until the score is finished.
 type stage struct {
 	physical.Stage
-	id     physical.StageID
-	inputs []*stage
+	id       physical.StageID
+	inputs   []*stage
+	arriving physical.Inputs
 	// offers is all the columns that the stage could give.
 	offers     plan.ColumnSet
 	properties physical.Properties
@@ -48,7 +49,18 @@ func (p *planner) build(r *relation, want request) *stage {
 	if r.layout.table == nil {
 		want.ranges, want.buckets = physical.RangeMap{}, 0
 	}
-	return r.op.build(p, r, want)
+	before := p.work
+	s := r.op.build(p, r, want)
+	// The inputs that were built have charged their own stages.
+	s.Work += r.cost - (p.work - before)
+	p.work = before + r.cost
+	return s
+}
+
+// buildApart is build for a relation whose cost is not part of its reader's.
+func (p *planner) buildApart(r *relation) *stage {
+	defer func(work float64) { p.work = work }(p.work)
+	return p.build(r, request{})
 }
 
 // feed is a stage's rows on their way to a consumer that has so many players.
@@ -89,13 +101,13 @@ func (p *planner) replace(s *stage, spec physical.Spec, rows float64) *stage {
 }
 
 func (p *planner) derive(s *stage) {
-	offers := make([]plan.ColumnSet, len(s.inputs))
-	properties := make([]physical.Properties, len(s.inputs))
+	in := &s.arriving
+	*in = physical.Inputs{Stage: &s.Stage, Columns: in.Columns[:0], Properties: in.Properties[:0], Tables: p.table}
 	for i, input := range s.inputs {
-		offers[i], properties[i] = input.offers, input.properties.Across(s.Inputs[i])
+		in.Columns = append(in.Columns, input.offers)
+		in.Properties = append(in.Properties, input.properties.Across(s.Inputs[i]))
 	}
-	s.offers = physical.Offers(&s.Stage, offers)
-	s.properties = physical.Delivers(&s.Stage, properties, p.table)
+	s.offers, s.properties = in.Offers(), in.Delivers()
 }
 
 // decide records a choice that concerns the stage.

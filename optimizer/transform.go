@@ -30,7 +30,7 @@ func (p *planner) filtered(input *relation, conditions []*plan.Expr) *relation {
 	if len(conditions) == 0 {
 		return input
 	}
-	r := input.above(filterOp{conditions}, costExpression*float64(len(conditions)))
+	r := input.above(filterOp{conditions}, expressionCost(conditions...))
 	r.rows = max(r.rows*p.selectivity(conditions), 1)
 	return r
 }
@@ -53,13 +53,14 @@ func (p *planner) projected(input *relation, definitions []plan.Definition) *rel
 	if len(definitions) == 0 {
 		return input
 	}
-	r := input.above(&projectOp{definitions, make([]float64, len(definitions))}, costExpression*float64(len(definitions)))
+	r := input.above(&projectOp{definitions, make([]float64, len(definitions))}, 0)
 	var defined plan.ColumnSet
 	for _, d := range definitions {
+		r.cost += r.rows * expressionCost(d.Expr)
 		defined.Add(d.Column)
 		if d.Expr.Op == plan.Ref {
 			*p.factsOf(d.Column) = *p.factsOf(d.Expr.Column)
-			r.equal = append(slices.Clip(r.equal), [2]plan.ColumnID{d.Column, d.Expr.Column})
+			r.equal = r.equal.With(d.Column, d.Expr.Column)
 		}
 	}
 	r.columns = r.columns.Union(defined)
@@ -76,7 +77,7 @@ func (p *planner) define(s *stage, definitions []plan.Definition) *stage {
 		return s
 	}
 	var earlier []plan.Definition
-	if !physical.HasEffects(s.Spec) {
+	if !s.Traits().Effects {
 		earlier = physical.DefinitionsOf(s.Spec)
 	}
 	all := slices.Concat(earlier, definitions)

@@ -98,13 +98,6 @@ func (s *Score) combines(to *Stage, in Link) bool {
 // rowByRow reports whether a stage is, or could be combined with, one that goes row by row.
 func (s *Score) rowByRow(id StageID) bool {
 	stage := s.Stages[id]
-	switch spec := stage.Spec.(type) {
-	case *Values:
-		return spec.RowByRow
-	case *Transformer:
-		if spec.RowByRow {
-			return true
-		}
-	}
-	return slices.ContainsFunc(stage.Inputs, func(in Link) bool { return s.combines(stage, in) && s.rowByRow(in.From) })
+	combined := func(in Link) bool { return s.combines(stage, in) && s.rowByRow(in.From) }
+	return stage.Traits().RowByRow || slices.ContainsFunc(stage.Inputs, combined)
 }

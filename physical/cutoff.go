@@ -21,14 +21,10 @@ func passCutoffs(score *Score) {
 func combinedScan(score *Score, stage *Stage) *Scan {
 	for score.combines(stage, stage.Inputs[0]) {
 		stage = score.Stages[stage.Inputs[0].From]
-		switch spec := stage.Spec.(type) {
-		case *Scan:
-			return spec
-		case *Filter, *Transformer, *Modify, *SparseLookup, *Lookup, *Join, *Merge:
-			if AnyGivesRightAlone(MatchesOf(spec)) || HasEffects(spec) {
-				return nil
-			}
-		default:
+		if scan, ok := stage.Spec.(*Scan); ok {
+			return scan
+		}
+		if !stage.Traits().Rowwise || len(stage.Inputs) == 0 {
 			return nil
 		}
 	}

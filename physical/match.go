@@ -1,8 +1,10 @@
 package physical
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -96,15 +98,10 @@ func MayCopyHeavy(kind plan.JoinKind, left bool) bool {
 	return !GivesRightAlone(kind)
 }
 
-// MatchesOf returns the matches of a Lookup, Join or Merge, and else nil.
+// MatchesOf returns the matches of a stage that has an input for each, and else nil.
 func MatchesOf(spec Spec) []Match {
-	switch s := spec.(type) {
-	case *Lookup:
-		return s.Matches
-	case *Join:
-		return s.Matches
-	case *Merge:
-		return s.Matches
+	if m, ok := spec.(interface{ matches() []Match }); ok {
+		return m.matches()
 	}
 	return nil
 }
@@ -112,4 +109,71 @@ func MatchesOf(spec Spec) []Match {
 // AnyGivesRightAlone reports whether one of the matches is of a kind that GivesRightAlone.
 func AnyGivesRightAlone(matches []Match) bool {
 	return slices.ContainsFunc(matches, func(m Match) bool { return GivesRightAlone(m.Kind) })
+}
+
+// Reads returns the columns of both sides that a match looks at.
+func (m *Match) Reads() plan.ColumnSet {
+	s := plan.Reads(m.Conditions...)
+	if m.Test != nil {
+		s = s.Union(plan.Reads(m.Test))
+	}
+	s.Add(m.LeftKeys...)
+	s.Add(m.RightKeys...)
+	s.Add(slices.Concat(m.Searched())...)
+	for _, limit := range m.Limits {
+		s.Add(limit.Right)
+	}
+	return s
+}
+
+func offeredByMatches(matches []Match, inputs []plan.ColumnSet) plan.ColumnSet {
+	offered := inputs[0]
+	for i, m := range matches {
+		offered = m.Kind.Output(offered, inputs[i+1], m.Mark)
+	}
+	return offered
+}
+
+// narrowMatches sets each match's Output, and returns the columns needed of each input.
+func narrowMatches(matches []Match, inputs []plan.ColumnSet, needed plan.ColumnSet) []plan.ColumnSet {
+	reads := make([]plan.ColumnSet, len(inputs))
+	for i := range slices.Backward(matches) {
+		m := &matches[i]
+		m.Output = needed.List()
+		reads[i+1] = needed.Union(m.Reads())
+		needed = reads[i+1].Intersect(offeredByMatches(matches[:i], inputs))
+	}
+	reads[0] = needed
+	return reads
+}
+
+func (c *checking) checkMatches(matches []Match, inputs []plan.ColumnSet) error {
+	left := inputs[0]
+	for i := range matches {
+		m, right := &matches[i], inputs[i+1]
+		if len(m.LeftKeys) != len(m.RightKeys) {
+			return fmt.Errorf("its sides have different numbers of keys")
+		}
+		output := plan.SetOf(m.Output...)
+		for _, sets := range [][2]plan.ColumnSet{
+			{plan.SetOf(m.LeftKeys...), left},
+			{plan.SetOf(m.RightKeys...), right},
+			{m.Reads(), left.Union(right)},
+			{output, m.Kind.Output(left, right, m.Mark)},
+		} {
+			if err := c.available(sets[0], sets[1]); err != nil {
+				return err
+			}
+		}
+		for k, key := range m.LeftKeys {
+			if a, b := c.score.Columns.Type(key), c.score.Columns.Type(m.RightKeys[k]); !column.SameKeys(a, b) {
+				return fmt.Errorf("it matches %s with %s", a, b)
+			}
+		}
+		left = output
+	}
+	if !slices.Equal(matches[len(matches)-1].Output, c.Stage.Output) {
+		return fmt.Errorf("its last match does not give its output")
+	}
+	return nil
 }

@@ -22,7 +22,7 @@ type Properties struct {
 	Order       []plan.SortKey
 	Consecutive bool
 
-	equal    []plan.ColumnSet // disjoint classes of columns whose keys agree in every row
+	equal    plan.Equivalences
 	constant plan.ColumnSet
 	// forked holds the columns of a Copy. Its branches may meet again with different
 	// rows under the same names, so nothing is recorded about these.
@@ -69,9 +69,7 @@ func OrderColumns(order []plan.SortKey) []plan.ColumnID {
 }
 
 // Equal reports whether two columns agree in every row.
-func (p Properties) Equal(a, b plan.ColumnID) bool {
-	return a == b || slices.ContainsFunc(p.equal, func(class plan.ColumnSet) bool { return class.Has(a) && class.Has(b) })
-}
+func (p Properties) Equal(a, b plan.ColumnID) bool { return p.equal.Agree(a, b) }
 
 // fixedBy reports whether rows that agree on the given columns agree on c.
 func (p Properties) fixedBy(c plan.ColumnID, given []plan.ColumnID) bool {
@@ -180,19 +178,9 @@ func (p Properties) facts() Properties {
 }
 
 func (p *Properties) equate(a, b plan.ColumnID) {
-	if p.forked.Has(a) || p.forked.Has(b) {
-		return
+	if !p.forked.Has(a) && !p.forked.Has(b) {
+		p.equal = p.equal.With(a, b)
 	}
-	merged := plan.SetOf(a, b)
-	classes := make([]plan.ColumnSet, 0, len(p.equal)+1)
-	for _, class := range p.equal {
-		if class.Has(a) || class.Has(b) {
-			merged = merged.Union(class)
-		} else {
-			classes = append(classes, class)
-		}
-	}
-	p.equal = append(classes, merged)
 }
 
 func (p *Properties) fix(c plan.ColumnID) {
@@ -221,7 +209,7 @@ func (p *Properties) assume(conditions []*plan.Expr) {
 	}
 }
 
-func (p *Properties) define(definitions []plan.Definition) {
+func (p Properties) defining(definitions []plan.Definition) Properties {
 	for _, d := range definitions {
 		switch d.Expr.Op {
 		case plan.Const:
@@ -230,9 +218,20 @@ func (p *Properties) define(definitions []plan.Definition) {
 			p.equate(d.Column, d.Expr.Column)
 		}
 	}
+	return p
 }
 
 // Mergeable reports whether both sides are in the order that a Merge needs.
 func Mergeable(left, right Properties, m *Match) bool {
 	return m.PlainKeys() > 0 && left.Sorted(Ascending(m.LeftKeys[:1])) == 1 && right.Sorted(Ascending(m.RightKeys[:1])) == 1
+}
+
+// SortedWithin reports whether, in each piece, rows that agree on keys follow each
+// other in the order.
+func (p Properties) SortedWithin(keys []plan.ColumnID, order []plan.SortKey) bool {
+	if !p.Adjacent(keys, nil) {
+		return false
+	}
+	p.constant = p.constant.Union(plan.SetOf(keys...))
+	return p.Sorted(slices.Clip(order)) == len(order)
 }

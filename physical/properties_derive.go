@@ -8,9 +8,6 @@ import (
 	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
-// Tables finds a table that a score names, or returns nil.
-type Tables = func(catalog.ID) *catalog.Table
-
 // Across returns the properties that rows have after crossing a link.
 func (p Properties) Across(link Link) Properties {
 	after := p.facts()
@@ -23,7 +20,7 @@ func (p Properties) Across(link Link) Properties {
 		after.Partitioning = Partitioning{Method: Range, Keys: OrderColumns(link.Order), Ranges: link.Ranges}
 	case Sampled:
 		after.Partitioning = Partitioning{Method: Sampled, By: link.Order[0]}
-	case CollectAny, CollectRoundRobin:
+	case CollectAny:
 		after.Single = true
 	case CollectOrdered:
 		after.Single = true
@@ -36,78 +33,6 @@ func (p Properties) Across(link Link) Properties {
 	return after
 }
 
-// Delivers returns the properties of a stage's rows, given those of its inputs
-// after their links.
-func Delivers(s *Stage, inputs []Properties, tables Tables) Properties {
-	var p Properties
-	if len(inputs) > 0 {
-		p = inputs[0]
-	}
-	switch spec := s.Spec.(type) {
-	case *Scan:
-		p = spec.delivers(tables(spec.Table), s.Sequential())
-	case *Filter:
-		p.assume(spec.Conditions)
-	case *Transformer, *Modify:
-		p.define(DefinitionsOf(spec))
-	case *Copy, *Switch:
-		p = Properties{forked: plan.SetOf(s.Output...)}
-	case *Lookup:
-		for i := range spec.Matches {
-			p = p.afterMatch(inputs[i+1].facts(), &spec.Matches[i])
-		}
-	case *ForeignLookup:
-		p = p.afterMatch(Properties{}, &spec.Match)
-	case *SparseLookup:
-		p = p.afterMatch(Properties{}, &spec.Match)
-	case *Join, *Merge:
-		for i, m := range MatchesOf(spec) {
-			p = p.afterMatch(inputs[i+1], &m)
-		}
-	case *Aggregator:
-		if spec.Partial {
-			p = p.facts()
-		} else if !spec.Sorted {
-			p.Order, p.Consecutive = nil, false
-		}
-	case *Sort:
-		if spec.Whole {
-			p = p.facts()
-		}
-		p.Order, p.Consecutive = spec.Order, p.RangesLead(spec.Order)
-	case *Loop:
-		p = Properties{}
-	case *Funnel:
-		p = Properties{}
-		if spec.Mode == SortFunnel {
-			p.Order = spec.Order
-		}
-	}
-	p.Single = s.Sequential()
-	return p
-}
-
-// ColumnAt returns the column that holds the table's column at a position, or 0.
-func (s *Scan) ColumnAt(position int) plan.ColumnID {
-	if i := slices.Index(s.Positions, position); i >= 0 {
-		return s.Columns[i]
-	}
-	return 0
-}
-
-// ColumnsAt is ColumnAt for several positions. It returns nil unless all are read.
-func (s *Scan) ColumnsAt(positions []int) []plan.ColumnID {
-	var columns []plan.ColumnID
-	for _, position := range positions {
-		c := s.ColumnAt(position)
-		if c == 0 {
-			return nil
-		}
-		columns = append(columns, c)
-	}
-	return columns
-}
-
 // bucketMethod returns the partitioner that makes the buckets of a stored layout.
 func bucketMethod(layout catalog.Layout) Method {
 	if layout.Method == catalog.Modulus {
@@ -116,44 +41,13 @@ func bucketMethod(layout catalog.Layout) Method {
 	return Hash
 }
 
-func (s *Scan) delivers(table *catalog.Table, sequential bool) Properties {
-	var p Properties
-	p.assume(s.Conditions)
-	layout := table.Contents.Layout
-	switch {
-	case sequential:
-	case s.Ranges.Pieces > 0:
-		if keys := s.ColumnsAt([]int{layout.Order[0].Column}); keys != nil {
-			p.Partitioning = Partitioning{Method: Range, Keys: keys, Ranges: s.Ranges}
-		}
-	case s.Buckets > 0:
-		if keys := s.ColumnsAt(layout.Keys); keys != nil {
-			p.Partitioning = Partitioning{Method: bucketMethod(layout), Keys: keys, Buckets: s.Buckets}
-		}
-	}
-	// Each bucket has an order of its own, which a piece of several buckets lacks.
-	ranged := layout.Method == catalog.Ranges
-	if !table.Contents.Sorted || !ranged && (sequential || s.Buckets != layout.Buckets) {
-		return p
-	}
-	p.Consecutive = ranged
-	for _, key := range layout.Order {
-		c := s.ColumnAt(key.Column)
-		if c == 0 {
-			break
-		}
-		p.Order = append(p.Order, plan.SortKey{Column: c, Direction: key.Direction})
-	}
-	return p
-}
-
 // afterMatch returns the properties of a match's rows. Nothing stays known of a
 // side that may be extended with nulls.
 func (p Properties) afterMatch(right Properties, m *Match) Properties {
 	single := p.Single
 	switch m.Kind {
 	case plan.InnerJoin:
-		p.equal = slices.Concat(p.equal, right.equal)
+		p.equal = p.equal.Beside(right.equal)
 		p.constant = p.constant.Union(right.constant)
 		for i, key := range m.LeftKeys {
 			p.equate(key, m.RightKeys[i])

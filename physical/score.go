@@ -56,6 +56,8 @@ type Stage struct {
 	Site       Site
 	// Rows is the optimizer's estimate of the rows that the stage gives.
 	Rows float64
+	// Work is its estimate of the nanoseconds that one core would spend in the stage.
+	Work float64
 }
 
 // Sequential reports whether the stage has one player, which takes all rows as one piece.
@@ -94,16 +96,13 @@ const (
 	// Sampled cuts into at most Buckets ranges of its one sort key, which it chooses from
 	// a sample of the rows. The pieces follow each other in that order.
 	Sampled
-	// RoundRobin and Random deal batches to one piece for each consuming player.
+	// RoundRobin deals batches to one piece for each consuming player.
 	RoundRobin
-	Random
 	// Entire shares a LookupCreate's table with every player of a Lookup.
 	Entire
 
 	// CollectAny takes batches as they come.
 	CollectAny
-	// CollectRoundRobin takes a batch from each producing player in turn.
-	CollectRoundRobin
 	// CollectOrdered takes piece 0, then piece 1, and so on.
 	CollectOrdered
 	// CollectSortMerge merges pieces that are each in Order.
@@ -137,30 +136,14 @@ type Decision struct {
 	Subject string
 	Rule    int
 	Reason  string
+	// Stage is the name of the stage that it concerns, unless it concerns the whole job.
+	Stage string
 }
 
 // Advice is a gain that only the user can bring about.
 type Advice struct {
 	Reason    string
 	Statement string
-}
-
-// Forks reports whether the stage may feed several links.
-func (s *Stage) Forks() bool {
-	switch s.Spec.(type) {
-	case *Copy, *Switch:
-		return true
-	}
-	return false
-}
-
-// Final reports whether the stage is one that a job ends in.
-func (s *Stage) Final() bool {
-	switch s.Spec.(type) {
-	case *Write, *ForeignWrite, *Export, *EndLoop:
-		return true
-	}
-	return false
 }
 
 // Keyed reports whether the method routes each row by its keys. Such a link holds
@@ -193,4 +176,11 @@ func (s *Score) AddsRows() bool {
 		w, ok := stage.Spec.(*Write)
 		return ok && w.Columns != nil
 	})
+}
+
+// Reads returns the columns that a link's partitioner or collector looks at.
+func (l *Link) Reads() plan.ColumnSet {
+	s := plan.SetOf(l.Keys...)
+	s.Add(OrderColumns(l.Order)...)
+	return s
 }

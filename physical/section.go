@@ -21,12 +21,6 @@ const (
 	Everywhere
 )
 
-// Withheld stands, in the score that hosts get, for what only the server can do.
-type Withheld struct{}
-
-// Kind implements Spec.
-func (*Withheld) Kind() string { return "Withheld" }
-
 // Section is operators that run together in one process, while no other section's need
 // to. On the hosts it is one operator, with those that make the references that it uses.
 type Section struct {
@@ -101,16 +95,8 @@ func (s *Score) SharedTables() (tables []catalog.ID) {
 				tables = append(tables, in.Ranges.Table)
 			}
 		}
-		if onServer(stage) {
-			continue
-		}
-		switch spec := stage.Spec.(type) {
-		case *Scan:
-			tables = append(tables, spec.Table, spec.Ranges.Table)
-		case *SparseLookup:
-			tables = append(tables, spec.Reference.Table)
-		case *Write:
-			tables = append(tables, spec.Table)
+		if !onServer(stage) {
+			tables = append(tables, stage.Traits().Tables...)
 		}
 	}
 	slices.Sort(tables)

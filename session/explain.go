@@ -82,6 +82,8 @@ func (c *command) planExplainedCreate(job *exec.Job, st *bind.CreateTableAs, kee
 func printScore(format bind.ExplainFormat, score *physical.Score, report *physical.Report) ([]string, error) {
 	lines := func(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
 	switch format {
+	case bind.ExplainTree:
+		return explain.Tree(score, report), nil
 	case bind.ExplainJSON:
 		document, err := explain.JSON(score, report)
 		return []string{document}, err

@@ -179,6 +179,13 @@ func TestExplain(t *testing.T) {
 	assert.True(t, json.Valid([]byte(explain("(ANALYZE, FORMAT JSON) TABLE t"))))
 	assert.Contains(t, explain("(FORMAT DOT) TABLE t"), "digraph")
 	assert.Contains(t, explain("(FORMAT MERMAID) TABLE t"), "flowchart")
+	assert.Equal(t, strings.Join([]string{
+		"Sequential File Export_1  (about 3 rows)",
+		"  Head_1: keep=3  (about 3 rows)",
+		"    Sort_1: key=i desc; top=3  (about 3 rows)",
+		"      -- Sort (R17): of 11 rows, only the first 3 by i are kept",
+		"      Data Set t  (about 11 rows)",
+	}, "\n"), explain("(FORMAT tree) TABLE t ORDER BY i DESC LIMIT 3"))
 }
 
 func TestNotices(t *testing.T) {

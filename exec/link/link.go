@@ -98,7 +98,7 @@ func (c *Config) Pieces() int {
 		return c.Buckets
 	case physical.Range:
 		return len(c.Cuts) + 1
-	case physical.RoundRobin, physical.Random:
+	case physical.RoundRobin:
 		return c.Consumers
 	default:
 		return 1

@@ -1,8 +1,6 @@
 package link
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/order"
 	"github.com/tutti-sql/tutti/exec/flow"
@@ -44,17 +42,11 @@ func (r *reader) Claim() (piece int, ok bool, err error) {
 func (r *reader) Read(piece int, push func(*column.Batch) error) error {
 	switch r.link.Method {
 	case physical.CollectOrdered:
-		return r.eachProduced(func(piece int) error { return r.readInTurn([]order.Source{r.cursor(piece, r.window)}, push) })
-	case physical.CollectRoundRobin:
-		cursors := make([]order.Source, r.link.Producers)
-		for i := range cursors {
-			cursors[i] = r.cursor(i, r.window)
-		}
-		return r.readInTurn(cursors, push)
+		return r.eachProduced(func(piece int) error { return r.readQueue(piece, push) })
 	case physical.CollectSortMerge:
 		return r.merge(push)
 	default:
-		return r.readInTurn([]order.Source{r.cursor(piece, r.window)}, push)
+		return r.readQueue(piece, push)
 	}
 }
 
@@ -99,23 +91,18 @@ func (r *reader) cursor(queue int, window *column.Batch) order.Source {
 	}
 }
 
-func (r *reader) readInTurn(cursors []order.Source, push func(*column.Batch) error) error {
-	for turn := 0; len(cursors) > 0; {
-		turn %= len(cursors)
-		b, err := cursors[turn]()
-		if err != nil {
+// readQueue pushes all the batches of one queue.
+func (r *reader) readQueue(queue int, push func(*column.Batch) error) error {
+	next := r.cursor(queue, r.window)
+	for {
+		b, err := next()
+		if b == nil || err != nil {
 			return err
-		}
-		if b == nil {
-			cursors = slices.Delete(cursors, turn, turn+1)
-			continue
 		}
 		if err := push(b); err != nil {
 			return err
 		}
-		turn++
 	}
-	return nil
 }
 
 func (r *reader) merge(push func(*column.Batch) error) error {

@@ -1,8 +1,6 @@
 package link
 
 import (
-	"math/rand/v2"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/physical"
@@ -17,15 +15,15 @@ func (l *Link) NewWriter(partition int, counts *physical.Counts) flow.Consumer {
 	if l.Method.Keyed() {
 		return newPartitioner(l, counts)
 	}
-	return &streamer{framer: framer{link: l, counts: counts}, partition: partition, turn: partition, pending: column.NewBatch(l.Types)}
+	return &streamer{framer: framer{link: l, counts: counts}, turn: partition, pending: column.NewBatch(l.Types)}
 }
 
 // streamer sends whole batches as they fill.
 type streamer struct {
 	flow.Sink
 	framer
-	partition, piece, turn int
-	pending                *column.Batch
+	piece, turn int
+	pending     *column.Batch
 }
 
 // keepsPieces reports whether each piece has a queue of its own.
@@ -58,12 +56,7 @@ func (s *streamer) End() error {
 	return nil
 }
 
-func (s *streamer) Finish() error {
-	if s.link.Method == physical.CollectRoundRobin {
-		return s.closeQueue(s.partition)
-	}
-	return nil
-}
+func (*streamer) Finish() error { return nil }
 
 func (s *streamer) closeQueue(queue int) error {
 	if s.link.Send != nil {
@@ -97,10 +90,6 @@ func (s *streamer) destination() int {
 	case physical.RoundRobin:
 		s.turn++
 		return s.turn % s.link.Consumers
-	case physical.Random:
-		return rand.IntN(s.link.Consumers)
-	case physical.CollectRoundRobin:
-		return s.partition
 	case physical.CollectAny:
 		return 0
 	default:

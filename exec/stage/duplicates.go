@@ -13,9 +13,6 @@ func NewRemoveDuplicates(env *flow.Env, spec *physical.RemoveDuplicates, input [
 	if spec.NullsDiffer || spec.Rejects {
 		return newUniqueKeys(base, spec, input)
 	}
-	if spec.Last {
-		return &keepLast{deduplicator: base, pending: env.NewBatch(env.Stage.Output)}
-	}
 	return &keepFirst{deduplicator: base, offset: spec.Offset, count: limit(spec.Count)}
 }
 
@@ -54,39 +51,4 @@ func (k *keepFirst) Push(b *column.Batch) error {
 		k.position++
 	}
 	return k.out.PushRows(k.Consumer, b, k.rows)
-}
-
-// keepLast holds back each batch's last row until it is known to end its run.
-type keepLast struct {
-	deduplicator
-	pending *column.Batch
-}
-
-func (k *keepLast) Push(b *column.Batch) error {
-	k.rows = k.rows[:0]
-	for _, start := range k.runs.Starts(k.keys.Pick(b)) {
-		if start > 0 {
-			k.rows = append(k.rows, start-1)
-		} else if err := k.pushPending(); err != nil {
-			return err
-		}
-	}
-	k.pending.Clear()
-	k.pending.AppendRows(k.out.Pick(b), []int32{int32(b.Rows - 1)})
-	return k.out.PushRows(k.Consumer, b, k.rows)
-}
-
-func (k *keepLast) pushPending() error {
-	if k.pending.Rows == 0 {
-		return nil
-	}
-	defer k.pending.Clear()
-	return k.Consumer.Push(k.pending)
-}
-
-func (k *keepLast) End() error {
-	if err := k.pushPending(); err != nil {
-		return err
-	}
-	return k.Consumer.End()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -24,8 +25,8 @@ type projection struct {
 func (p *projection) Push(b *column.Batch) error { return p.Consumer.Push(p.out.Pick(b)) }
 
 // NewFilter returns a Filter.
-func NewFilter(env *flow.Env, conditions []*plan.Expr, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
-	return &filter{next, eval.CompileFilter(input, conditions), env.NewSelector(input, env.Stage.Output)}
+func NewFilter(env *flow.Env, spec *physical.Filter, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+	return &filter{next, eval.CompileFilter(input, spec.Conditions), env.NewSelector(input, env.Stage.Output)}
 }
 
 type filter struct {
@@ -42,8 +43,21 @@ func (f *filter) Push(b *column.Batch) error {
 	return f.out.PushRows(f.Consumer, b, rows)
 }
 
-// NewTransformer returns a Transformer or Modify.
-func NewTransformer(env *flow.Env, definitions []plan.Definition, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+// NewTransformer returns a Transformer.
+func NewTransformer(env *flow.Env, spec *physical.Transformer, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+	t := newTransformer(env, spec.Definitions, input, next)
+	if spec.RowByRow {
+		return &rowByRow{t, env.NewBatch(input)}
+	}
+	return t
+}
+
+// NewModify returns a Modify.
+func NewModify(env *flow.Env, spec *physical.Modify, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+	return newTransformer(env, spec.Definitions, input, next)
+}
+
+func newTransformer(env *flow.Env, definitions []plan.Definition, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
 	all := slices.Clone(input)
 	for _, d := range definitions {
 		all = append(all, d.Column)
@@ -67,11 +81,7 @@ func (t *transformer) Push(b *column.Batch) error {
 	return t.Consumer.Push(t.out.Pick(&t.all))
 }
 
-// RowByRow hands next one row at a time.
-func RowByRow(env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
-	return &rowByRow{next, env.NewBatch(input)}
-}
-
+// rowByRow hands its consumer one row at a time.
 type rowByRow struct {
 	flow.Consumer
 	row *column.Batch

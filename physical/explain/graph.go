@@ -51,8 +51,8 @@ type GraphLink struct {
 
 var methodNames = map[physical.Method]string{
 	physical.Same: "same", physical.Hash: "hash", physical.Modulus: "modulus", physical.Range: "range", physical.Sampled: "range",
-	physical.RoundRobin: "round robin", physical.Random: "random", physical.Entire: "entire", physical.CollectAny: "collect",
-	physical.CollectRoundRobin: "collect in turn", physical.CollectOrdered: "collect in order", physical.CollectSortMerge: "sort merge",
+	physical.RoundRobin: "round robin", physical.Entire: "entire", physical.CollectAny: "collect",
+	physical.CollectOrdered: "collect in order", physical.CollectSortMerge: "sort merge",
 }
 
 // NewGraph returns the graph of a score. The report may be that of a job that is running or has failed.

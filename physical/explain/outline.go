@@ -67,6 +67,7 @@ type decision struct {
 	Subject string `json:"subject"`
 	Rule    int    `json:"rule"`
 	Reason  string `json:"reason"`
+	Stage   string `json:"stage,omitempty"`
 }
 
 type advice struct {
@@ -135,7 +136,7 @@ func nodeName(score *physical.Score, node int, site physical.Site) string {
 func newStage(score *physical.Score, report *physical.Report, id physical.StageID) stage {
 	s := score.Stages[id]
 	out := stage{
-		ID: id, Kind: s.Spec.Kind(), Name: s.Name, Settings: describe(score, s),
+		ID: id, Kind: s.Spec.Kind(), Name: s.Name, Settings: score.Describe(s),
 		Estimate: int64(min(math.Round(s.Rows), 1e18)), title: title(s),
 	}
 	for _, in := range s.Inputs {

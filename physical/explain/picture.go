@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/physical"
 )
 
@@ -54,7 +55,7 @@ func (n notation) draw(o *outline) string {
 	for i, op := range o.Operators {
 		fmt.Fprintf(&text, n.group, i, fmt.Sprintf("op%d[%dp] %s", i, len(op.Nodes), op.Mode))
 		for _, s := range op.Stages {
-			fmt.Fprintf(&text, n.box, s.ID, joined(s.label(), n.lineBreak, n.escape))
+			fmt.Fprintf(&text, n.box, s.ID, format.Join(s.label(), n.lineBreak, n.escape))
 		}
 		text.WriteString(n.endGroup)
 		within := map[physical.StageID]bool{}

@@ -3,15 +3,15 @@ package explain
 import (
 	"fmt"
 
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // routing spells a link as the dump score does: partitioner, symbol, collector.
 func routing(score *physical.Score, in physical.Link, to *physical.Stage) string {
-	s := &settings{score: score}
 	keyed := func(name string, keys []plan.ColumnID) string {
-		text := joined(keys, ", ", func(id plan.ColumnID) string { return "key={ value=" + score.Columns.Name(id) + " }" })
+		text := format.Join(keys, ", ", func(id plan.ColumnID) string { return "key={ value=" + score.Columns.Name(id) + " }" })
 		if len(in.Heavy) > 0 {
 			text += fmt.Sprintf(", %s={ heavy keys=%d }", map[bool]string{true: "copy", false: "spread"}[in.CopyHeavy], len(in.Heavy))
 		}
@@ -29,17 +29,13 @@ func routing(score *physical.Score, in physical.Link, to *physical.Stage) string
 		partitioner = keyed("APT_RangePartitioner", []plan.ColumnID{in.Order[0].Column})
 	case physical.RoundRobin:
 		partitioner = "eRoundRobin"
-	case physical.Random:
-		partitioner = "eRandom"
 	case physical.Entire:
 		partitioner = "eEntire"
 	case physical.CollectAny:
-	case physical.CollectRoundRobin:
-		collector = "eCollectRoundRobin"
 	case physical.CollectOrdered:
 		collector = "eCollectOrdered"
 	case physical.CollectSortMerge:
-		collector = fmt.Sprintf("eCollectOther(APT_SortedMergeCollector { key={ value=%s } })", s.order(in.Order))
+		collector = fmt.Sprintf("eCollectOther(APT_SortedMergeCollector { key={ value=%s } })", score.DescribeOrder(in.Order))
 	}
 	return partitioner + symbol(in.Method, score.Stages[in.From], to) + collector
 }

@@ -6,27 +6,9 @@ import (
 
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/physical"
 )
 
 var bytesType = reflect.TypeFor[[]byte]()
-
-// specs lists the kinds of stage that need only their rows, a snapshot and buckets.
-// Any other stays on the server.
-var specs = typesOf(
-	&physical.Scan{}, &physical.Values{}, &physical.Generate{}, &physical.Filter{}, &physical.Transformer{},
-	&physical.Modify{}, &physical.Copy{}, &physical.Switch{}, &physical.Buffer{}, &physical.LookupCreate{},
-	&physical.Lookup{}, &physical.SparseLookup{}, &physical.Join{}, &physical.Merge{}, &physical.Aggregator{},
-	&physical.Sort{}, &physical.RemoveDuplicates{}, &physical.SurrogateKey{}, &physical.Head{}, &physical.Funnel{},
-	&physical.Window{}, &physical.Shortlist{}, &physical.Import{}, &physical.Write{}, &physical.Withheld{},
-)
-
-func typesOf(examples ...physical.Spec) (types []reflect.Type) {
-	for _, spec := range examples {
-		types = append(types, reflect.TypeOf(spec))
-	}
-	return types
-}
 
 // standIn is plain data that is written in place of what a pointer points to.
 type standIn struct {

@@ -32,8 +32,11 @@ func Unmarshal[T any](data []byte) (value *T, err error) {
 }
 
 // CanTravel reports whether another host could do what a stage does.
-func CanTravel(spec physical.Spec) bool {
-	_, err := Marshal(&spec)
+func CanTravel(s *physical.Stage) bool {
+	if s.Traits().ServerOnly {
+		return false
+	}
+	_, err := Marshal(&s.Spec)
 	return err == nil
 }
 
@@ -94,8 +97,8 @@ func (e *encoder) encode(v reflect.Value) (err error) {
 		}
 	case kind == reflect.Pointer:
 		return e.encodePointer(v)
-	case kind == reflect.Interface && !v.IsNil() && slices.Contains(specs, v.Elem().Type()):
-		e.number(uint64(slices.Index(specs, v.Elem().Type())))
+	case kind == reflect.Interface && !v.IsNil() && slices.Contains(physical.Kinds(), v.Elem().Type()):
+		e.number(uint64(slices.Index(physical.Kinds(), v.Elem().Type())))
 		return e.encode(v.Elem())
 	default:
 		return fmt.Errorf("this %s cannot leave its process", v.Type())
@@ -175,7 +178,7 @@ func (d *decoder) decode(v reflect.Value) (err error) {
 	case kind == reflect.Pointer:
 		return d.decodePointer(v)
 	case kind == reflect.Interface:
-		spec := reflect.New(specs[d.number()]).Elem()
+		spec := reflect.New(physical.Kinds()[d.number()]).Elem()
 		err = d.decode(spec)
 		v.Set(spec)
 	}

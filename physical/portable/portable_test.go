@@ -45,7 +45,7 @@ func TestSharedExpressionsStayShared(t *testing.T) {
 func TestBuiltInFunctionsTravelUnlessVolatile(t *testing.T) {
 	for _, s := range function.Scalars() {
 		filter := &physical.Filter{Conditions: []*plan.Expr{plan.Apply(s)}}
-		if assert.Equal(t, !s.Volatile, CanTravel(filter), s.Signature()) && !s.Volatile {
+		if assert.Equal(t, !s.Volatile, CanTravel(&physical.Stage{Spec: filter}), s.Signature()) && !s.Volatile {
 			assert.Same(t, s, carried(t, s))
 		}
 	}
@@ -58,6 +58,6 @@ func TestWhatCannotTravel(t *testing.T) {
 	upper, err := function.ResolveScalar("upper", []column.Type{column.Text.Type()})
 	require.NoError(t, err)
 	changed := *upper.In(nil)
-	assert.False(t, CanTravel(&physical.Filter{Conditions: []*plan.Expr{plan.Apply(&changed)}}), "a copy may have another kernel")
-	assert.False(t, CanTravel(&physical.Export{}))
+	assert.False(t, CanTravel(&physical.Stage{Spec: &physical.Filter{Conditions: []*plan.Expr{plan.Apply(&changed)}}}), "a copy may have another kernel")
+	assert.False(t, CanTravel(&physical.Stage{Spec: &physical.Export{}}))
 }

@@ -47,7 +47,7 @@ func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
 func (b *binder) explainFormat(o option) (ExplainFormat, error) {
 	text, err := o.requiredText()
 	switch format := ExplainFormat(text); {
-	case err != nil || slices.Contains([]ExplainFormat{ExplainText, ExplainJSON, ExplainDOT, ExplainMermaid}, format):
+	case err != nil || slices.Contains([]ExplainFormat{ExplainText, ExplainTree, ExplainJSON, ExplainDOT, ExplainMermaid}, format):
 		return format, err
 	case format == "xml" || format == "yaml":
 		return "", b.unsupported(o.at, "EXPLAIN in format %s", text)

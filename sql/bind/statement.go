@@ -115,6 +115,7 @@ type ExplainFormat string
 // The formats.
 const (
 	ExplainText    ExplainFormat = "text"
+	ExplainTree    ExplainFormat = "tree"
 	ExplainJSON    ExplainFormat = "json"
 	ExplainDOT     ExplainFormat = "dot"
 	ExplainMermaid ExplainFormat = "mermaid"
