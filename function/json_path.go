@@ -34,9 +34,9 @@ type pathQuery struct {
 	text           string
 	path           *jsonpath.Path
 	silent, failed bool
-	// untilFirst says that in lax mode, what comes after the first item cannot fail.
-	untilFirst bool
-	items      []string
+	// probing asks only whether an item is found.
+	probing, found bool
+	items          []string
 }
 
 func (q *pathQuery) run(args []*column.Vector, row int, silent bool) (err error) {
@@ -51,9 +51,10 @@ func (q *pathQuery) run(args []*column.Vector, row int, silent bool) (err error)
 	if document.KindOf(variables) != document.Object {
 		return invalidJSONUse(`"vars" argument is not an object`)
 	}
-	q.items, err = q.path.Query(args[0].Text(row), variables)
-	if q.untilFirst && q.path.Lax() && len(q.items) > 0 {
-		err = nil
+	if q.probing {
+		q.found, err = q.path.Exists(args[0].Text(row), variables)
+	} else {
+		q.items, err = q.path.Query(args[0].Text(row), variables)
 	}
 	if q.silent, q.failed = silent || wordOr(args, 3, row, 0) != 0, err != nil; q.failed && q.silent && jsonpath.IsDataError(err) {
 		return nil
@@ -62,7 +63,7 @@ func (q *pathQuery) run(args []*column.Vector, row int, silent bool) (err error)
 }
 
 func existsKernel(silent bool) func() Kernel {
-	return pathKernel(pathQuery{untilFirst: true}, setExists, silent)
+	return pathKernel(pathQuery{probing: true}, setExists, silent)
 }
 
 func pathKernel(initial pathQuery, set func(q *pathQuery, out *column.Vector, row int) error, silent bool) func() Kernel {
@@ -80,7 +81,7 @@ func pathKernel(initial pathQuery, set func(q *pathQuery, out *column.Vector, ro
 }
 
 func setExists(q *pathQuery, out *column.Vector, row int) error {
-	if out.Words[row] = simd.Bit(len(q.items) > 0); q.failed {
+	if out.Words[row] = simd.Bit(q.found); q.failed {
 		out.SetNull(row)
 	}
 	return nil

@@ -124,9 +124,13 @@ func zoneAt(v *column.Vector, row int, style *datetime.Style) (*datetime.Zone, e
 
 // writtenZoneAt is zoneAt with offsets as literals have them: +02 lies east, not west as in POSIX.
 func writtenZoneAt(v *column.Vector, row int, style *datetime.Style) (*datetime.Zone, error) {
-	if name := v.Text(row); strings.IndexAny(name, "+-") == 0 {
+	switch name := v.Text(row); {
+	case strings.IndexAny(name, "+-") == 0:
 		_, offset, err := style.ParseTime("time zone", "00:00"+name)
 		return datetime.FixedZone("", "", offset), err
+	case strings.IndexAny(name, "0123456789") == 0:
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid input syntax for type numeric time zone: "%s"`, name).
+			WithHint(`Numeric time zones must have "-" or "+" as first character.`)
 	}
 	return zoneAt(v, row, style)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/document"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -14,7 +15,10 @@ import (
 const maxTokens = 2000
 
 var tokenPattern = regexp.MustCompile(
-	`(?s)\$?"(?:[^"\\]|\\.)*"|\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|\$?[\pL_][\pL\d_]*|\$\d+|\*\*|[=!<>]=|<>|&&|\|\||\S`)
+	`(?s)\$?"(?:[^"\\]|\\.)*"|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?[\pL_]?|\$?[\pL_][\pL\d_]*|\$\d+|\*\*|[=!<>]=|<>|&&|\|\||\S`)
+
+// numberPattern leaves out a number that a letter follows, which is part of its token.
+var numberPattern = regexp.MustCompile(`^(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$`)
 
 // parser keeps its first error, and then sees only the end of the path.
 type parser struct {
@@ -177,6 +181,12 @@ func (p *parser) primary() *Node {
 		return node(Context, p.next())
 	case strings.HasPrefix(token, "$"):
 		return node(Variable, p.name(p.next()[1:]))
+	case numberPattern.MatchString(token):
+		number, err := decimal.Parse(p.next())
+		if err == nil {
+			return node(Literal, number.String())
+		}
+		p.fail(err)
 	default:
 		if value, err := new(document.Parser).AppendCanonical(nil, token); err == nil {
 			p.next()

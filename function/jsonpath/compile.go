@@ -13,13 +13,24 @@ func Compile(text string) (*Path, error) {
 	if err != nil {
 		return nil, err
 	}
-	var c compiler
-	path := &Path{whole: c.items(parsed.Root), laxAsWritten: !parsed.Strict}
+	c := compiler{lax: !parsed.Strict}
+	path := &Path{whole: c.items(parsed.Root), probe: c.probe(parsed.Root), laxAsWritten: c.lax}
 	return path, c.err
 }
 
-// compiler keeps the first fault of a regular expression.
-type compiler struct{ err error }
+type compiler struct {
+	lax bool
+	// err is the first fault of a regular expression.
+	err error
+}
+
+// probe is items for a test of whether there are any. In lax mode, a sign then passes over all but numbers.
+func (c *compiler) probe(n *syntax.Node) items {
+	if n.Kind == syntax.Sign && c.lax {
+		return then(allOrNone(c.items(n.Args[0])), unwrapping(onlyNumbers))
+	}
+	return c.items(n)
+}
 
 var wildcards = map[string]step{".*": unwrapping(everyMember), ".**": descendants, "[*]": everyElement}
 
@@ -66,7 +77,7 @@ func (c *compiler) test(n *syntax.Node) test {
 	case syntax.IsUnknown:
 		return isUnknown(c.test(n.Args[0]))
 	case syntax.Exists:
-		return exists(c.items(n.Args[0]))
+		return exists(c.probe(n.Args[0]))
 	case syntax.StartsWith:
 		return somePair(c.items(n.Args[0]), c.items(n.Args[1]), startsWith)
 	case syntax.LikeRegex:

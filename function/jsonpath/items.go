@@ -21,7 +21,8 @@ var errTooMuchWork = sqlerr.New(sqlerr.ProgramLimitExceeded, "JSON path visits t
 
 // Path is a compiled path, for one goroutine.
 type Path struct {
-	whole        items
+	// probe stands in for whole when it only counts whether there are items.
+	whole, probe items
 	laxAsWritten bool
 
 	root, variables, current string
@@ -47,8 +48,29 @@ func (p *Path) Query(value, variables string) ([]string, error) {
 	return p.stack, err
 }
 
-// Lax reports whether the path is in lax mode, where a test for items ends with the first.
-func (p *Path) Lax() bool { return p.laxAsWritten }
+// Exists reports whether the path finds an item. In lax mode, what comes after the first cannot fail.
+func (p *Path) Exists(value, variables string) (bool, error) {
+	p.root, p.variables, p.stack, p.lax, p.visited = value, variables, p.stack[:0], p.laxAsWritten, 0
+	return p.finds(p.probe)
+}
+
+func (p *Path) finds(from items) (bool, error) {
+	start := len(p.stack)
+	err := from(p)
+	found := len(p.stack) > start
+	if p.stack = p.stack[:start]; found && p.laxAsWritten {
+		return true, nil
+	}
+	return found, err
+}
+
+// onlyNumbers leaves out the other items.
+func onlyNumbers(p *Path, value string) error {
+	if document.KindOf(value) != document.Number {
+		return nil
+	}
+	return p.push(value)
+}
 
 // IsDataError reports whether an error comes from the value, so that predicates and
 // silent calls suppress it.

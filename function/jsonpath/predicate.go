@@ -86,12 +86,11 @@ func isUnknown(t test) test {
 
 func exists(from items) test {
 	return func(p *Path) (outcome, error) {
-		start := len(p.stack)
-		defer func() { p.stack = p.stack[:start] }()
-		if err := from(p); err != nil && !(p.laxAsWritten && len(p.stack) > start) {
+		found, err := p.finds(from)
+		if err != nil {
 			return unknownUnlessFatal(err)
 		}
-		return outcomeFor(len(p.stack) > start), nil
+		return outcomeFor(found), nil
 	}
 }
 

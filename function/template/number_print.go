@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/decimal"
@@ -49,8 +50,12 @@ func (p *NumberPrinter) AppendFloat(dst []byte, f float64, significant int) []by
 	switch finite := math.Abs(f) <= math.MaxFloat64; {
 	case p.roman:
 		return p.appendRoman(dst, int64(math.RoundToEven(min(max(f, 0), maxRoman+1))))
-	case !finite:
+	case !finite && p.scientific:
 		return p.AppendDecimal(dst, decimal.FromFloat(f, significant))
+	case !finite: // its letters count as digits
+		after := max(min(p.after, significant-len(decimal.FromFloat(math.Abs(f), significant).String())), 0)
+		p.buffer = decimal.FromFloat(f, significant).AppendText(p.buffer[:0])
+		return p.appendPlain(dst, after)
 	case p.scientific:
 		if !math.Signbit(f) {
 			dst = append(dst, ' ')
@@ -93,7 +98,9 @@ func (p *NumberPrinter) appendScientific(dst []byte, d decimal.Decimal) []byte {
 	whole, _, _ := bytes.Cut(p.buffer, []byte("."))
 	lead := bytes.IndexAny(p.buffer, "123456789")
 	exponent := (len(whole) - lead - int(simd.Bit(lead < len(whole)))) * int(simd.Bit(lead >= 0))
-	if mantissa, err := decimal.Parse(string(p.buffer) + "e" + strconv.Itoa(-exponent)); err == nil {
+	// Digits beyond the one that rounds do not count, and might be more than a numeric has after its point.
+	digits := strings.Replace(string(p.buffer[max(lead, 0):]), ".", "", 1)
+	if mantissa, err := decimal.Parse(digits[:1] + "." + digits[1:min(len(digits), p.after+2)]); err == nil {
 		dst = mantissa.Round(p.after, decimal.HalfAway).AppendText(append(dst, " -"[simd.Bit(d.Sign() < 0)]))
 	}
 	return appendPadded(append(dst, 'e', "+-"[simd.Bit(exponent < 0)]), int64(max(exponent, -exponent)), 2)

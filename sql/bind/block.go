@@ -41,8 +41,8 @@ type block struct {
 	clause clause
 	// conditional counts the CASEs and COALESCEs around the expression being bound.
 	conditional int
-	// shared has the columns of the block's volatile calls of mysql_once, by number.
-	shared map[int32]plan.ColumnID
+	// shared has the columns of the block's volatile calls of mysql_once, by label.
+	shared map[string]plan.ColumnID
 	// mergeAction is what merge_action() reads.
 	mergeAction plan.ColumnID
 	// everyRange includes those out of sight, for error messages.

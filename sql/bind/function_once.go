@@ -7,16 +7,16 @@ import (
 )
 
 // onceName is the function by which the MySQL translator says that several places in a query block
-// are one expression: each mysql_once(n, x) with the same n has the same value for a row.
+// are one expression: each mysql_once('label', x) with the same label has the same value for a row.
 const onceName = "mysql_once"
 
 // once returns nil if the call is not of that function.
 func (s *scope) once(name string, n *pg.FuncCall) (*plan.Expr, error) {
-	if name != onceName || len(n.Args) != 2 || n.Args[0].GetAConst().GetIval() == nil {
+	if name != onceName || len(n.Args) != 2 || n.Args[0].GetAConst().GetSval() == nil {
 		return nil, nil
 	}
-	number := n.Args[0].GetAConst().GetIval().Ival
-	if id, known := s.block.shared[number]; known {
+	label := n.Args[0].GetAConst().GetSval().Sval
+	if id, known := s.block.shared[label]; known {
 		return s.columns.Ref(id), nil
 	}
 	t, err := s.typedExpr(n.Args[1])
@@ -31,8 +31,8 @@ func (s *scope) once(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	}
 	id := s.columns.Add("operand", t.Type)
 	if s.block.shared == nil {
-		s.block.shared = map[int32]plan.ColumnID{}
+		s.block.shared = map[string]plan.ColumnID{}
 	}
-	s.hoisted[id], s.block.shared[number] = t.Expr, id
+	s.hoisted[id], s.block.shared[label] = t.Expr, id
 	return s.columns.Ref(id), nil
 }

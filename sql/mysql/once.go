@@ -37,7 +37,7 @@ func resolveMarks(sql string) string {
 	}
 	for i := 1; i < len(parts); i += 2 {
 		if uses[parts[i]] > 1 {
-			parts[i] = "mysql_once(" + parts[i] + ", "
+			parts[i] = "mysql_once(" + quote(parts[i]) + ", "
 		} else {
 			parts[i] = "("
 		}

@@ -22,7 +22,8 @@ func suspension(code sqlerr.Code, message string, definition any) string {
 	return call("mysql_suspended", quote(string(code)), quote(message), quote(string(must(json.Marshal(definition)))))
 }
 
-var suspensionForm = regexp.MustCompile(`mysql_suspended\('\w+', '(?:[^']|'')*', '((?:[^']|'')*)'\)`)
+// suspensionForm allows the casts that pg_dump adds.
+var suspensionForm = regexp.MustCompile(`mysql_suspended\((?:'(?:[^']|'')*'(?:::text)?, ){2}'((?:[^']|'')*)'`)
 
 // readSuspension reports whether stored SQL stands in for a definition, and reads that.
 func readSuspension(sql string, definition any) bool {
