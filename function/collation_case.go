@@ -34,7 +34,8 @@ func isTurkic(collation string) bool {
 }
 
 func hasDefaultCase(collation string) bool {
-	return collation != column.CCollation && collation != column.FullUnicodeCollation && !isICU(collation) && !isTurkic(collation)
+	return collation != column.CCollation && collation != column.FullUnicodeCollation && !isICU(collation) &&
+		!isTurkic(collation)
 }
 
 // caseRules are a collation's mappings, for one goroutine.
@@ -67,7 +68,8 @@ func newCaseRules(collation string) caseRules {
 	if isICU(collation) {
 		tag = language.Make(collation)
 	}
-	rules := caseRules{cases.Lower(tag).String, cases.Upper(tag).String, cases.Title(tag).String, cases.Fold().String, isAlphanumeric}
+	rules := caseRules{cases.Lower(tag).String, cases.Upper(tag).String, cases.Title(tag).String, cases.Fold().String,
+		isAlphanumeric}
 	if fold := rules.fold; isTurkic(collation) {
 		dots := strings.NewReplacer("I", "ı", "İ", "i")
 		rules.fold = func(s string) string { return fold(dots.Replace(s)) }

@@ -48,9 +48,11 @@ func declareSessionFunctions(t *table) {
 		s.Kernel = s.For(nil).Kernel
 		return s
 	}
-	declare("random", nil, tFloat8, drawing((*arith.Generator).Random), "Returns a random number that is at least 0 and less than 1.").neverFails()
+	declare("random", nil, tFloat8, drawing((*arith.Generator).Random),
+		"Returns a random number that is at least 0 and less than 1.").neverFails()
 	for _, n := range takes(tInt4, tInt8) {
-		declare("random", takes(n, n), n, drawing((*arith.Generator).RandomInteger), "Returns a random integer from the first argument to the second.")
+		declare("random", takes(n, n), n, drawing((*arith.Generator).RandomInteger),
+			"Returns a random integer from the first argument to the second.")
 	}
 	declare("random", takes(tNumeric, tNumeric), tNumeric, drawing((*arith.Generator).RandomNumeric),
 		"Returns a random number from the first argument to the second.")
@@ -58,7 +60,8 @@ func declareSessionFunctions(t *table) {
 		declare("random_normal", takes(tFloat8, tFloat8)[:given], tFloat8, drawing((*arith.Generator).RandomNormal),
 			"Returns a normally distributed number, with a mean and a standard deviation.").neverFails()
 	}
-	declare("setseed", takes(tFloat8), tText, (*Session).setSeed, "Makes random and random_normal repeatable, given a number from -1 to 1.").InOrder = true
+	declare("setseed", takes(tFloat8), tText, (*Session).setSeed,
+		"Makes random and random_normal repeatable, given a number from -1 to 1.").InOrder = true
 	declare("pg_sleep", takes(tFloat8), tText, (*Session).sleep, "Waits for some seconds.").seesNulls()
 	declare("pg_sleep_for", takes(tInterval), tText, (*Session).sleep, "Waits for an interval.").seesNulls()
 }

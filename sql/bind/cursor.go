@@ -64,7 +64,8 @@ func (b *binder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error) {
 		err = sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
 	}
 	if err == nil && usesSequences(query.Root) {
-		err = sqlerr.Unsupported("a sequence function in a cursor").WithDetail("A cursor runs ahead of FETCH, so it would be called for other rows.")
+		err = sqlerr.Unsupported("a sequence function in a cursor").
+			WithDetail("A cursor runs ahead of FETCH, so it would be called for other rows.")
 	}
 	return &DeclareCursor{Name: n.Portalname, Select: &Select{Query: query}, Scroll: has(cursorScroll), Hold: has(cursorHold)}, err
 }

@@ -47,7 +47,8 @@ func (a *AlterEnum) RelabelQuery(ctx *Context, query string) (string, error) {
 
 // mayBeIn spares binding the text that cannot spell the renamed label, even with escapes.
 func (a *AlterEnum) mayBeIn(text string) bool {
-	return a.renamed != nil && text != "" && (strings.Contains(text, *a.renamed) || strings.Contains(text, `\`) || strings.Contains(text, "''"))
+	return a.renamed != nil && text != "" &&
+		(strings.Contains(text, *a.renamed) || strings.Contains(text, `\`) || strings.Contains(text, "''"))
 }
 
 // RelabelTable is RelabelQuery for all the text of a table's definition. It returns nil if none changes.

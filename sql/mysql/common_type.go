@@ -51,7 +51,8 @@ func (v value) as(common value) value {
 	switch {
 	case v.class == nullClass && common.class != foreignClass:
 		return common.typedNull()
-	case common.class == decimalClass && v.held == 0 && common.scale != anyScale && (v.class != decimalClass || v.scale != common.scale || v.padding != 0):
+	case common.class == decimalClass && v.held == 0 && common.scale != anyScale &&
+		(v.class != decimalClass || v.scale != common.scale || v.padding != 0):
 		return common.with(call("round", cast(v.number().sql, "numeric"), strconv.Itoa(common.scale)))
 	case common.class == integerClass:
 		return common.with(cast(v.number().sql, common.typeName()))

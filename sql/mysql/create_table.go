@@ -113,7 +113,8 @@ func (b *tableBuilder) addColumns(list []*sqlparser.ColumnDefinition) {
 		if len(b.relation.columns) == 0 {
 			t.TableCollation = b.collation
 		}
-		b.relation.columns = append(b.relation.columns, b.describe(catalog.Column{Name: n.Name.String(), Type: t.Type, MySQL: string(must(json.Marshal(t.traits)))}))
+		b.relation.columns = append(b.relation.columns,
+			b.describe(catalog.Column{Name: n.Name.String(), Type: t.Type, MySQL: string(must(json.Marshal(t.traits)))}))
 		return t
 	})
 	for i, n := range list {

@@ -48,8 +48,10 @@ func (t *translation) foreignKeySQL(key foreignKey) string {
 		}
 		return ""
 	}
-	return "ALTER TABLE " + quoteRelation(child.name) + " ADD " + constraintName(key.Name) + "FOREIGN KEY " + child.columnList(key.Columns) +
-		" REFERENCES " + quoteRelation(parent.name) + " " + parent.columnList(key.ParentColumns) + option(key.MatchFull, " MATCH FULL") +
+	return "ALTER TABLE " + quoteRelation(child.name) + " ADD " + constraintName(key.Name) + "FOREIGN KEY " +
+		child.columnList(key.Columns) +
+		" REFERENCES " + quoteRelation(parent.name) + " " + parent.columnList(key.ParentColumns) +
+		option(key.MatchFull, " MATCH FULL") +
 		clause("ON DELETE", actionNames[key.OnDelete]) + clause("ON UPDATE", actionNames[key.OnUpdate]) +
 		option(key.Deferrable, " DEFERRABLE") + option(key.Deferred, " INITIALLY DEFERRED")
 }
@@ -77,7 +79,8 @@ func (t *translation) addUncheckedKey(key foreignKey) {
 	first := child.columns[child.position(key.Columns[0])]
 	first.Respelled = true
 	t.exec(first.label(child.name, first.Name))
-	t.host.Warn(sqlerr.New(sqlerr.Warning, "%s row(s) of table %q spell a key of table %q otherwise than it does", count, child.name.Name, key.Parent.Name).
+	t.host.Warn(sqlerr.New(sqlerr.Warning, "%s row(s) of table %q spell a key of table %q otherwise than it does",
+		count, child.name.Name, key.Parent.Name).
 		WithDetail("Foreign keys compare bytes, so rows of %q cannot be deleted or given other keys until those are spelled alike.", key.Parent.Name))
 }
 
@@ -119,7 +122,8 @@ func (t *translation) checkActionsOn(parent *catalog.Table, assigned func(positi
 			}
 			seen[key.ID] = true
 			if t.describe(child.Columns[key.Columns[0]]).Respelled && t.countRespelled(namedKey(child, parent, key)) != "0" {
-				fail(sqlerr.Unsupported("removing keys of table %q while table %q spells some of them otherwise", parent.Name.Name, child.Name.Name).
+				fail(sqlerr.Unsupported("removing keys of table %q while table %q spells some of them otherwise",
+					parent.Name.Name, child.Name.Name).
 					WithHint("Update %q so that it has the keys byte for byte.", child.Name.Name))
 			}
 			action := key.OnDelete

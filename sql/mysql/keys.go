@@ -61,7 +61,8 @@ func (b *tableBuilder) keyPart(c storedColumn, prefix *int) string {
 		return c.with(sql).key()
 	}
 	if c.class == textClass && c.Members == nil {
-		b.host.Warn(sqlerr.New(sqlerr.Warning, "table %q can be loaded but not added to, because the collation %s of its key %q is not supported",
+		b.host.Warn(sqlerr.New(sqlerr.Warning,
+			"table %q can be loaded but not added to, because the collation %s of its key %q is not supported",
 			b.relation.name.Name, c.Collation, c.Name))
 	}
 	return sql
@@ -113,8 +114,10 @@ func (r relation) checkKeysCompare(written func(position int) bool) {
 			}
 		}
 		for _, position := range positions {
-			if c := r.columns[position]; c.class == textClass && c.Members == nil && !c.hasCollatedKey() && slices.ContainsFunc(positions, written) {
-				fail(sqlerr.Unsupported("checking the key on column %q of table %q in the collation %s", c.Name, r.name.Name, c.Collation).
+			if c := r.columns[position]; c.class == textClass && c.Members == nil && !c.hasCollatedKey() &&
+				slices.ContainsFunc(positions, written) {
+				fail(sqlerr.Unsupported("checking the key on column %q of table %q in the collation %s", c.Name, r.name.Name,
+					c.Collation).
 					WithHint("Define the column with a collation of MySQL 8, such as %s.", defaultCollation))
 			}
 		}

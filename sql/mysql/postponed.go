@@ -111,7 +111,8 @@ func (t *translation) addPostponedForeignKeys() []error {
 			return
 		}
 		t.suspendKey(key)
-		t.host.Warn(sqlerr.New(sqlerr.Warning, "no row can use %s until table %q is there with such a unique key", key, key.Parent.Name))
+		t.host.Warn(sqlerr.New(sqlerr.Warning, "no row can use %s until table %q is there with such a unique key", key,
+			key.Parent.Name))
 	})
 }
 

@@ -51,7 +51,8 @@ type readColumn struct{ Name, Meaning, Type string }
 func (c storedColumn) asReadColumn() readColumn {
 	tr := c.traits
 	tr.AutoIncrement, tr.OnUpdate, tr.Respelled, tr.Trimmed, tr.TableCollation = false, false, false, false, ""
-	return readColumn{c.Name, fmt.Sprintf("%s %d %t %s", c.class, c.scale, c.zone != nil, must(json.Marshal(tr))), c.Type.String()}
+	return readColumn{c.Name, fmt.Sprintf("%s %d %t %s", c.class, c.scale, c.zone != nil, must(json.Marshal(tr))),
+		c.Type.String()}
 }
 
 func (t *translation) relationsIn(schema string) (list []relation) {
@@ -105,9 +106,11 @@ func (t *translation) suspendDependents(dropped []relation) {
 
 func (t *translation) suspendKey(key foreignKey) {
 	child := must(t.find(key.Child))
-	message := fmt.Sprintf("a foreign key of table %q refers to table %q, which is missing or has no such unique key", key.Child.Name, key.Parent.Name)
+	message := fmt.Sprintf("a foreign key of table %q refers to table %q, which is missing or has no such unique key",
+		key.Child.Name, key.Parent.Name)
 	t.exec("ALTER TABLE " + quoteRelation(child.name) + " ADD " + constraintName(key.Name) +
-		"CHECK (CASE WHEN num_nulls" + child.columnList(key.Columns) + " = 0 THEN " + suspension(sqlerr.ForeignKeyViolation, message, key) + " END) NOT VALID")
+		"CHECK (CASE WHEN num_nulls" + child.columnList(key.Columns) + " = 0 THEN " +
+		suspension(sqlerr.ForeignKeyViolation, message, key) + " END) NOT VALID")
 }
 
 // suspendReaders suspends the other views that read some relations.
@@ -128,7 +131,8 @@ func (t *translation) suspendReaders(read []relation) {
 				suspended.Reads = append(suspended.Reads, readRelation{name, each(used, storedColumn.asReadColumn)})
 			}
 		}
-		message := fmt.Sprintf("view %q reads a table or column that has been dropped, renamed or given another type", view.Name.Name)
+		message := fmt.Sprintf("view %q reads a table or column that has been dropped, renamed or given another type",
+			view.Name.Name)
 		nulls := commaList(view.Columns, func(c catalog.Column) string { return cast("NULL", c.Type.String()) })
 		t.replaceView(view, "SELECT "+nulls+" WHERE "+suspension(sqlerr.UndefinedTable, message, suspended))
 	}
@@ -150,7 +154,8 @@ func wordsOf(query string) map[string]bool {
 // replaceView gives a view another query, and keeps what describes its columns.
 func (t *translation) replaceView(view *catalog.View, query string) {
 	name := quoteRelation(view.Name)
-	t.exec("CREATE OR REPLACE VIEW " + name + " (" + commaList(view.Columns, func(c catalog.Column) string { return quoteName(c.Name) }) + ") AS " + query)
+	t.exec("CREATE OR REPLACE VIEW " + name + " (" +
+		commaList(view.Columns, func(c catalog.Column) string { return quoteName(c.Name) }) + ") AS " + query)
 	for _, c := range view.Columns {
 		if c.MySQL != "" {
 			t.exec("SECURITY LABEL FOR mysql ON COLUMN " + name + "." + quoteName(c.Name) + " IS " + quote(c.MySQL))

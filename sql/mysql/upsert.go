@@ -52,7 +52,8 @@ func (in *insertion) replaceReferenced(rows string, source sqlparser.InsertRows)
 	in.exec("CREATE TABLE " + staged + " (LIKE " + table + " INCLUDING DEFAULTS INCLUDING GENERATED)")
 	in.exec("INSERT INTO " + staged + in.columnList() + " " + rows)
 	for _, key := range in.conflictKeys() {
-		in.exec("DELETE FROM " + table + " WHERE " + rowOf(key) + " IN (SELECT " + strings.Join(key, ", ") + " FROM " + staged + ")")
+		in.exec("DELETE FROM " + table + " WHERE " + rowOf(key) + " IN (SELECT " + strings.Join(key, ", ") + " FROM " +
+			staged + ")")
 	}
 	columns := commaList(r.writable(), func(c storedColumn) string { return quoteName(c.Name) })
 	tag = in.exec("INSERT INTO " + table + " (" + columns + ") SELECT " + columns + " FROM " + staged)

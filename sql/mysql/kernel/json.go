@@ -20,7 +20,8 @@ import (
 
 func jsonFunctions() []*function.Scalar {
 	return []*function.Scalar{
-		declare("json_numbers", takes(tText), tText, stateless(jsonNumbers), "Rounds the numbers of JSON text as MySQL does when it reads them."),
+		declare("json_numbers", takes(tText), tText, stateless(jsonNumbers),
+			"Rounds the numbers of JSON text as MySQL does when it reads them."),
 		declare("json_text", takes(tJSONB), tText, stateless(jsonText), "Writes JSON as MySQL does."),
 		declare("json_numeral", takes(tJSONB, tBool, tBool), tText, stateless(jsonNumeral),
 			"Gives the text of the number that JSON stands for, given whether it must be whole, and whether there must be one."),

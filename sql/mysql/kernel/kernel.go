@@ -17,10 +17,11 @@ func init() {
 		suspended := declare("suspended", takes(tText, tText, tText), tBool, stateless(suspended),
 			"Raises an error with a SQLSTATE and a message, in place of a definition that waits for a table.")
 		suspended.Volatile = true
-		return slices.Concat(collationFunctions(), stringFunctions(), numberFunctions(), dateFunctions(), zoneFunctions(), jsonFunctions(), []*function.Scalar{
-			suspended,
-			declare("require", takes(tBool, tText, tText), tBool, stateless(require), "Raises an error with a SQLSTATE and a message unless a condition holds."),
-		})
+		return slices.Concat(collationFunctions(), stringFunctions(), numberFunctions(), dateFunctions(), zoneFunctions(),
+			jsonFunctions(), []*function.Scalar{
+				suspended,
+				declare("require", takes(tBool, tText, tText), tBool, stateless(require), "Raises an error with a SQLSTATE and a message unless a condition holds."),
+			})
 	})
 }
 

@@ -17,7 +17,8 @@ func zoneFunctions() []*function.Scalar {
 	return []*function.Scalar{
 		declare("instant", takes(tTimestamp, tText, tBool), tInstant, newInstant,
 			"Gives the first instant at which a zone's clocks show a time, given whether one that they skip is an error."),
-		declare("convert_tz", takes(tTimestamp, tText, tText), tTimestamp, newConvertZone, "Converts a time from one zone to another."),
+		declare("convert_tz", takes(tTimestamp, tText, tText), tTimestamp, newConvertZone,
+			"Converts a time from one zone to another."),
 	}
 }
 
@@ -40,7 +41,8 @@ func Instant(zone *datetime.Zone, local int64, strict bool) (int64, error) {
 		return t, nil
 	}
 	if strict {
-		return 0, sqlerr.New(sqlerr.InvalidDatetimeFormat, "incorrect datetime value: the clocks of %s skip %s", zone, datetime.AppendTimestamp(nil, local))
+		return 0, sqlerr.New(sqlerr.InvalidDatetimeFormat, "incorrect datetime value: the clocks of %s skip %s", zone,
+			datetime.AppendTimestamp(nil, local))
 	}
 	_, sinceMidnight := datetime.Split(local)
 	return t + sinceMidnight%datetime.MicrosPerSecond, nil
