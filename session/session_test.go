@@ -184,7 +184,7 @@ func TestExplain(t *testing.T) {
 		"  Head_1: keep=3  (about 3 rows)",
 		"    Sort_1: key=i desc; top=3  (about 3 rows)",
 		"      -- Sort (R17): of 11 rows, only the first 3 by i are kept",
-		"      Data Set t  (about 11 rows)",
+		"      Data Set t: i may reach the top  (about 11 rows)",
 	}, "\n"), explain("(FORMAT tree) TABLE t ORDER BY i DESC LIMIT 3"))
 }
 
