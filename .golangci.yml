@@ -39,6 +39,7 @@ linters:
             - github.com/tutti-sql/tutti/sql/
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -56,6 +57,7 @@ linters:
             - github.com/tutti-sql/tutti/sql/
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -72,6 +74,7 @@ linters:
             - github.com/tutti-sql/tutti/sql/
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -87,6 +90,7 @@ linters:
             - github.com/tutti-sql/tutti/sql/
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -101,6 +105,7 @@ linters:
             - github.com/tutti-sql/tutti/sql/
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -114,6 +119,7 @@ linters:
             - github.com/tutti-sql/tutti/sql/
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -126,6 +132,7 @@ linters:
             - github.com/tutti-sql/tutti/sql/
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -137,6 +144,7 @@ linters:
             - github.com/tutti-sql/tutti/sql/
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -147,6 +155,7 @@ linters:
           allow:
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -156,6 +165,16 @@ linters:
           deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
           allow:
             - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
+            - github.com/tutti-sql/tutti/configs
+        catalog:
+          list-mode: lax
+          files: ["${config-path}/catalog/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/catalog
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs

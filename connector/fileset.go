@@ -3,9 +3,9 @@ package connector
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Format is a kind of file.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // A label is a value that a file's path gives to all its rows: the path itself, or what a folder

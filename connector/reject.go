@@ -5,10 +5,10 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Rejects says what becomes of bad records. By default the first one fails the job.

@@ -3,9 +3,9 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // writeTo makes a query add its rows to a table instead of returning them.

@@ -15,13 +15,13 @@
 package optimizer
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/optimizer/rewrite"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Plan returns a checked score that makes q's changes and writes its rows to target,

@@ -3,10 +3,10 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/optimizer/rewrite"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Options is what a session tells the optimizer. No option changes an answer.

@@ -3,10 +3,10 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // scanOp reads a table.

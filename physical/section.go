@@ -3,7 +3,7 @@ package physical
 import (
 	"slices"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // Site says where a stage runs. On one machine every stage is on the Server.

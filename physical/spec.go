@@ -3,8 +3,8 @@ package physical
 import (
 	"reflect"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Spec says what a stage does. Each kind of stage is a struct in a file stage_*.go, which has all

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func init() { register(new(Scan)) }

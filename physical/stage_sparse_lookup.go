@@ -3,8 +3,8 @@ package physical
 import (
 	"errors"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func init() { register(new(SparseLookup)) }

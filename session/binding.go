@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // bind binds a statement in the current transaction, which it begins if need be.

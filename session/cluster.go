@@ -3,13 +3,13 @@ package session
 import (
 	"context"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/optimizer"
 	"github.com/tutti-sql/tutti/session/settings"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Cluster is the other hosts of an engine that has a bucket.

@@ -4,11 +4,11 @@ import (
 	"io"
 	"sync/atomic"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/session/system"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // copyProgress follows one COPY. Goroutines may share it.

@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/storage"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 const (

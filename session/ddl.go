@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (c *command) createSchema(st *bind.CreateSchema) error {

@@ -3,13 +3,13 @@ package session
 import (
 	"context"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (c *command) define(ctx context.Context, st *bind.Define) (string, error) {

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // TypeOf finds a type, which may be one of the database's enums, by its OID.

@@ -1,8 +1,8 @@
 package session
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (c *command) setFunctions(st *bind.SetFunctions) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
@@ -12,7 +13,6 @@ import (
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/physical/explain"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // plan gives a job the score that writes a query's rows to target, or exports them if that is nil.

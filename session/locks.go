@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // lockTables runs LOCK TABLE. PostgreSQL's modes are numbered as storage's bits are.

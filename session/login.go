@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/session/settings"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // The settings that say who the session acts as.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -14,7 +15,6 @@ import (
 	"github.com/tutti-sql/tutti/sql/mysql"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // SpeaksMySQL reports whether sql_dialect is mysql.

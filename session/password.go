@@ -12,8 +12,8 @@ import (
 
 	"github.com/xdg-go/scram"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // These are PostgreSQL's choices.

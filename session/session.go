@@ -5,6 +5,7 @@ import (
 	"iter"
 	"strconv"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/postgres"
 	"github.com/tutti-sql/tutti/function"
@@ -13,7 +14,6 @@ import (
 	"github.com/tutti-sql/tutti/sql/mysql"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 var (

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (c *command) truncate(ctx context.Context, st *bind.Truncate) error {

@@ -6,10 +6,10 @@ import (
 	"crypto/subtle"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/physical/explain"
 	"github.com/tutti-sql/tutti/session/system"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // maxCheckedIterations bounds the work of checking a password, as a role can store a verifier with any count.

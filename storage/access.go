@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 const defaultACLsKey = "default-privileges"

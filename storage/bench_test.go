@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // BenchmarkSmallWrites measures the work of a commit without the wait for a disk.

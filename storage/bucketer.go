@@ -1,8 +1,8 @@
 package storage
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // bucketer gives batches their bucket column.

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Rollback ends the transaction and undoes its changes. After Commit it does nothing.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // defaultBuckets is how many buckets a table has if its definition does not say.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Seek returns the rows, in stored order, whose ordinal first sort key is among the

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // Definitions returns a transaction that has already ended and that goes on seeing the

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Deleter deletes rows of a table, or only locks them. Players name the rows through

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/order"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // feed turns one player's rows into row groups that are each in a shape's order.

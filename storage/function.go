@@ -3,7 +3,7 @@ package storage
 import (
 	"fmt"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 const functionPrefix = "function/"

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // LockMode is a way to lock a table, or a set of them. Reading takes no lock.

@@ -1,6 +1,6 @@
 package storage
 
-import "github.com/tutti-sql/tutti/storage/catalog"
+import "github.com/tutti-sql/tutti/catalog"
 
 // Manifest is some tables of a snapshot as plain data. With it and the bucket, a host
 // without the catalog can read them and prepare changes to them.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // Meta returns a small value that SetMeta stored, or nil. It must not be changed.

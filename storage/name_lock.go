@@ -3,7 +3,7 @@ package storage
 import (
 	"context"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // objectName is a name that only one object can have. One of its fields is set.

@@ -3,8 +3,8 @@ package storage
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // checkNotNull reports the first row that has a null where none may be.

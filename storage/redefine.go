@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // successor returns the next revision of d's table, without rows.

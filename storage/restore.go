@@ -17,8 +17,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 	"github.com/tutti-sql/tutti/storage/internal/durable"
 	"github.com/tutti-sql/tutti/storage/secret"
 )

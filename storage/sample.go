@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 	"github.com/tutti-sql/tutti/storage/chunk"
 )
 

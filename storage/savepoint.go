@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // Savepoint is the state of a transaction at some moment.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // Sequence returns the sequence that has the name, or nil.

@@ -3,9 +3,9 @@ package storage
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/order"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // shape is the columns and order of a run of row groups.

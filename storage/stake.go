@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // stake is what a transaction has locked and changed in a table. A copy never changes.

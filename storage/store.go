@@ -13,7 +13,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/storage/chunk"
 	"github.com/tutti-sql/tutti/storage/migrate"
 	"github.com/tutti-sql/tutti/storage/secret"

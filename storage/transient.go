@@ -1,6 +1,6 @@
 package storage
 
-import "github.com/tutti-sql/tutti/storage/catalog"
+import "github.com/tutti-sql/tutti/catalog"
 
 // NewTransient returns an empty table that has an ID but no place in the catalog.
 // It can be written and read until the transaction ends.

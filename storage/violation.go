@@ -3,7 +3,7 @@ package storage
 import (
 	"context"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // Reconsider is for a statement that has found a constraint violated by a table's rows. Other

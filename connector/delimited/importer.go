@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Importer reads rows as COPY FROM does. Players take turns only to read a block

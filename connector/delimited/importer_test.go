@@ -11,11 +11,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 var pair = []catalog.Column{{Name: "a", Type: column.Int4.Type(), NotNull: true}, {Name: "b", Type: column.Text.Type()}}

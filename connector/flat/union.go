@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // union puts files together. Their columns are matched by name.

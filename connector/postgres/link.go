@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // cleanUpTimeout bounds the statements that nobody is there to cancel, apart from COMMIT.

@@ -3,9 +3,9 @@ package postgres
 import (
 	"context"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 const listQuery = `

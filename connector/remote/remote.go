@@ -6,9 +6,9 @@ package remote
 import (
 	"context"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Login names a server, and the role whose user mapping reaches it.

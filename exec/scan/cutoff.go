@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/storage"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // BestFirst puts the rows that are likeliest to reach the top first, so that the cutoff drops the others unread.

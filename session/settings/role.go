@@ -3,7 +3,7 @@ package settings
 import (
 	"slices"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // NoRole is the value of "role" while the session acts as its own user.

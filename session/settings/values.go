@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/optimizer"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Distribution says when jobs use other hosts.

@@ -3,8 +3,8 @@ package system
 import (
 	"cmp"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // attribute is a row of pg_attribute.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // builtinList is the function table, and the functions of this package.

@@ -3,8 +3,8 @@ package system
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // address names an object by its catalog and OID, and a column by its number too.

@@ -3,8 +3,8 @@ package system
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // The values of contype.

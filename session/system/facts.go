@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/parse"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 var serverStart = time.Now()

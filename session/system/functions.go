@@ -3,9 +3,9 @@ package system
 import (
 	"sync"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // A file declares its functions in one function, which families lists:

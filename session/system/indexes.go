@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // accessMethod is a name that CREATE TABLE or CREATE INDEX takes after USING.

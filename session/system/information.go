@@ -1,8 +1,8 @@
 package system
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // declareInformationHelpers declares the functions that information_schema's views, and clients, call.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // referenceKind converts between the OIDs and the names of one kind of object.

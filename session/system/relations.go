@@ -3,9 +3,9 @@ package system
 import (
 	"math"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // The values of relkind.

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // roleTable never has a password.

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // The schemas that every database has and that nothing can be added to.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // The values of typtype.

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func oid(id catalog.ID) column.Value { return column.WordValue(int64(id)) }

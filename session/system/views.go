@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/sql/parse"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // viewFiles has a file of CREATE VIEW statements for each schema. A query names the columns

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tutti-sql/tutti/storage/catalog"
+	"github.com/tutti-sql/tutti/catalog"
 )
 
 // checkedDefinitions are the commands whose every step checks the role as it is applied.

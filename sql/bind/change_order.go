@@ -3,8 +3,8 @@ package bind
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // A statement may change a table in several parts: its own, and those of its WITH. All read

@@ -6,11 +6,11 @@
 package bind
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Catalog finds the objects that a statement names.

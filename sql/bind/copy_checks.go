@@ -3,9 +3,9 @@ package bind
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // RecordChecks are the constraints of a table that can be tested on a record of COPY as it is read,

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/stream"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // CopyFile is what COPY's options say besides how records are delimited.

@@ -6,11 +6,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/delimited"
 	"github.com/tutti-sql/tutti/sql/parse"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 var copyOptionNames = strings.Fields(`default delimiter encoding escape force_not_null force_null force_quote

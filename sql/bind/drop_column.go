@@ -7,8 +7,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (d *definer) dropColumn(t *tableBuilder, position int, step *pg.AlterTableCmd) error {

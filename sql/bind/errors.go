@@ -1,9 +1,9 @@
 package bind
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // noLocation is the location of what is not in the statement's text.

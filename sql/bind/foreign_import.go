@@ -8,10 +8,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // schemaImport is an IMPORT FOREIGN SCHEMA under way.

@@ -6,9 +6,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (d *definer) mappedName(role catalog.ID) string {

@@ -3,8 +3,8 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/connector/remote"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (d *definer) createForeignTable(n *pg.CreateForeignTableStmt) error {

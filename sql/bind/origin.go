@@ -3,8 +3,8 @@ package bind
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Origin is the column of a table or view that a result repeats as it is. Drivers look its

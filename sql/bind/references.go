@@ -5,10 +5,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 func (t *tableBuilder) addForeignKey(p pendingConstraint) error {

@@ -6,9 +6,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Speller prints the catalog's stored SQL as PostgreSQL's pg_get_expr and pg_get_viewdef do:

@@ -1,9 +1,9 @@
 package bind
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/connector/delimited"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Statement is a bound statement: a pointer to a struct such as Select or CreateTable.

@@ -3,8 +3,8 @@ package bind
 import (
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // validate checks all of a table's rows against the valid constraints and unique

@@ -7,10 +7,10 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/mysql/kernel"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // hasCollatedKey reports whether different strings in the column can be equal, by a collation that is known.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // postponed holds the definitions that wait while a dump has its checks turned off. Its foreign keys and

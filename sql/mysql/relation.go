@@ -8,11 +8,11 @@ import (
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/mysql/kernel"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // traits is what a MySQL column is beyond its PostgreSQL type. It is stored as JSON in catalog.Column.MySQL.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // MySQL's views and foreign keys find their tables by name, so they outlive a table that is dropped,

@@ -1,6 +1,6 @@
 package plan
 
-import "github.com/tutti-sql/tutti/storage/catalog"
+import "github.com/tutti-sql/tutti/catalog"
 
 // Foreign is a foreign table, and the role whose user mapping reaches it.
 type Foreign struct {

@@ -1,10 +1,10 @@
 package plan
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/storage/catalog"
 )
 
 // Query is a whole plan. Rows have no order between nodes: an order is asked for

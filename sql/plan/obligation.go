@@ -1,6 +1,6 @@
 package plan
 
-import "github.com/tutti-sql/tutti/storage/catalog"
+import "github.com/tutti-sql/tutti/catalog"
 
 // Obligations is what must be checked, or done, once a change to a table has been made.
 type Obligations struct {
