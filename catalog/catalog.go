@@ -25,6 +25,8 @@ type RowLock struct {
 
 // Column is a table's column.
 type Column struct {
+	// ID is 0 until the column is added to a relation.
+	ID      ColumnID
 	Name    string
 	Type    column.Type
 	NotNull bool
@@ -76,6 +78,8 @@ type Table struct {
 	Name
 	About
 	Columns []Column
+	// LastColumn is the highest ID that a column has had.
+	LastColumn ColumnID
 	// PrimaryKey is enforced. KeyName is its constraint's name. Both repeat what
 	// the primary one of Indexes says.
 	PrimaryKey []int

@@ -80,6 +80,7 @@ func checkLayout(l catalog.Layout, columns []catalog.Column) error {
 }
 
 func emptyDataSet(s *Store, t catalog.Table) *DataSet {
+	t.NumberColumns()
 	d := &DataSet{store: s, table: &t, era: new(era)}
 	d.rows, d.index = shapesOf(d.table)
 	return d.withLayers(nil)

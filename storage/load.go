@@ -90,7 +90,10 @@ func (s *Store) decodeRecord(key, value []byte) (err error) {
 	case prefixSchema:
 		return load(value, func(id catalog.ID) { c.schemas[string(key[1:])] = id })
 	case prefixView:
-		return load(value, func(v *catalog.View) { c.views[v.ID], c.names[v.Name] = v, v.ID })
+		return load(value, func(v *catalog.View) {
+			v.Columns = catalog.Numbered(v.Columns)
+			c.views[v.ID], c.names[v.Name] = v, v.ID
+		})
 	case prefixTable:
 		return load(value, func(t catalog.Table) {
 			c.tables[t.ID] = emptyDataSet(s, t)

@@ -102,6 +102,8 @@ func (t *Txn) CreateTable(definition catalog.Table) (*catalog.Table, error) {
 	if definition.ID == 0 {
 		definition.ID = t.store.newID()
 	}
+	definition.Columns = catalog.Numbered(definition.Columns)
+	definition.LastColumn = catalog.ColumnID(len(definition.Columns))
 	d, err := newDataSet(t.store, definition)
 	if err == nil {
 		err = t.apply(func(s *snapshot) error { return s.putTable(d) })
@@ -114,6 +116,7 @@ func (t *Txn) CreateTable(definition catalog.Table) (*catalog.Table, error) {
 
 // CreateView adds a view, or with replace redefines one. It sets the ID.
 func (t *Txn) CreateView(view catalog.View, replace bool) (*catalog.View, error) {
+	view.Columns = catalog.Numbered(view.Columns)
 	var old *catalog.View
 	if replace {
 		old = t.View(view.Name)

@@ -1,0 +1,44 @@
+package catalog
+
+import "slices"
+
+// ColumnID identifies a column within its relation, whatever its name or position becomes.
+// IDs start at 1 and are never reused, so an ID is also the column's pg_attribute.attnum.
+type ColumnID uint16
+
+// Ref names an object, or one of its columns.
+type Ref struct {
+	Object ID
+	// Column is 0 for the whole object.
+	Column ColumnID
+}
+
+// NewColumnID returns the ID for a column that is being added.
+func (t *Table) NewColumnID() ColumnID {
+	t.LastColumn++
+	return t.LastColumn
+}
+
+// NumberColumns gives an ID to each column that has none. It does not edit the old list.
+func (t *Table) NumberColumns() {
+	t.Columns = slices.Clone(t.Columns)
+	for i, c := range t.Columns {
+		if c.ID == 0 {
+			t.Columns[i].ID = t.NewColumnID()
+		}
+	}
+}
+
+// Position returns the position of the column that has the ID, or -1.
+func (t *Table) Position(id ColumnID) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.ID == id })
+}
+
+// Numbered returns the columns of a new relation: each one's ID is its position plus 1.
+func Numbered(columns []Column) []Column {
+	columns = slices.Clone(columns)
+	for i := range columns {
+		columns[i].ID = ColumnID(i + 1)
+	}
+	return columns
+}
