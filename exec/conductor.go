@@ -17,6 +17,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/link"
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -24,6 +25,8 @@ import (
 type Job struct {
 	Score *physical.Score
 	Txn   *storage.Txn
+	// Execution has the inputs that the score may have assumed.
+	Execution plan.Execution
 	// Share must be set if the score uses several hosts. Only that part of it then runs.
 	Share *Share
 	// Import supplies the rows of an Import stage that names no files, and Open those of one that does.
@@ -64,6 +67,9 @@ type Result struct {
 	// Handover is set by a Share that is not the last.
 	Handover Handover
 }
+
+// ErrOutdated refuses to start a job whose score was made for other inputs or data.
+var ErrOutdated = sqlerr.New(sqlerr.SerializationFailure, "the data changed after the statement was planned")
 
 // errComplete ends the players whose rows the finished job turned out not to need.
 var errComplete = errors.New("the job is complete")
@@ -116,6 +122,9 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 		result.Report.Elapsed = time.Since(start)
 	}()
 	defer sqlerr.Recover(&err)
+	if a := &job.Score.Assumptions; !a.Hold(job.Execution, job.Txn.TableByID) {
+		return result, ErrOutdated
+	}
 
 	if c.grant, err = job.Budget.Admit(ctx, c.need()); err != nil {
 		return result, err

@@ -41,6 +41,7 @@ func Plan(q *plan.Query, target *catalog.Table, options Options) (score *physica
 	if p.failure != nil {
 		return nil, p.failure
 	}
+	score.Assumptions = q.Assumptions
 	p.staff(score)
 	physical.Compose(score, !options.DisableCombination)
 	return score, physical.Check(score, p.table)

@@ -33,6 +33,9 @@ type Score struct {
 	// Sections group the operators, if any runs on other hosts.
 	Sections []Section
 
+	// Assumptions must hold of the execution that runs the job.
+	Assumptions plan.Assumptions
+
 	Decisions []Decision
 	Advice    []Advice
 }

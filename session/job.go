@@ -20,6 +20,7 @@ func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) 
 	c.noteObligations(query)
 	job.Txn, job.BatchRows = c.txn.Txn, c.settings.BatchRows
 	job.Budget, job.LoadBytes, job.Scratch, job.ForceSpill = c.engine.budget, c.engine.shares.Load, c.engine.scratch, c.settings.ForceSpill
+	job.Execution = query.Execution
 	cluster, err := c.cluster(job)
 	if err != nil {
 		return err

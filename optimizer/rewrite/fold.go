@@ -9,7 +9,8 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-// foldConstants simplifies every expression, those of subqueries too.
+// foldConstants simplifies every expression, those of subqueries too. Each execution is planned for
+// its own inputs and data, so this is also where those become assumptions of the plan.
 func (r *rewriter) foldConstants() {
 	entered := map[*plan.Subquery]bool{}
 	tree := &transformer{}
@@ -22,12 +23,17 @@ func (r *rewriter) foldConstants() {
 				sub.Test = sub.Test.Rewrite(step)
 			}
 		}
+		if e.Op == plan.Param {
+			return r.query.Assumptions.Peek(e, r.query.Execution)
+		}
 		r.effects = r.effects || e.Op == plan.Call && e.Func.InOrder
 		return r.simplifyTop(e)
 	}
 	tree.f = func(node plan.Node) plan.Node {
 		plan.VisitExprs(node, func(e **plan.Expr) { *e = (*e).Rewrite(step) })
 		switch n := node.(type) {
+		case *plan.Scan:
+			r.query.Assumptions.Trust(n.Table, n.Positions)
 		case *plan.Filter:
 			return filter(n.Input, conjuncts(n.Conditions...))
 		case *plan.Join:

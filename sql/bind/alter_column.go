@@ -46,7 +46,7 @@ func (d *definer) fillLastColumn(table *catalog.Table) error {
 	case !isConstant(e):
 		return d.rewrite(table, last, func(b *binder, _ *catalog.Table, _ []plan.ColumnID) (*plan.Expr, error) { return b.storedDefault(c) })
 	}
-	if e, err = fold(e); err != nil {
+	if e, err = d.fold(e); err != nil {
 		return err
 	}
 	if e.Value.Null && c.NotNull && table.Contents.Rows > 0 {

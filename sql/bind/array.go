@@ -21,7 +21,7 @@ func (s *scope) arrayValue(n *pg.A_ArrayExpr, element column.Type) (*plan.Expr, 
 	if err != nil || slices.ContainsFunc(items, func(t term) bool { return t.Op != plan.Const }) {
 		return array, err
 	}
-	return fold(array)
+	return s.fold(array)
 }
 
 // arraySubquery binds ARRAY(query) as an array_agg of its rows, in its order.
@@ -68,7 +68,7 @@ func (s *scope) quantified(op string, all bool, left, array term, at int32) (*pl
 	}
 	// The array's patterns are not looked into.
 	matched := []*plan.Expr{args[0], nullOf(array.Type.Element())}
-	err = guardRegexp(op, matched, collation)
+	err = s.guardRegexp(op, matched, collation)
 	return plan.Apply(f, matched[0], args[1]), err
 }
 

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -41,8 +40,8 @@ type binder struct {
 
 	// ownFunctions holds the copies of functions that are tied to the session. See call.
 	ownFunctions map[*function.Scalar]*function.Scalar
-	// began is the value of statement_timestamp, once it has been asked for.
-	began time.Time
+	execution    *execution
+	assumptions  plan.Assumptions
 
 	depth, budget, relations, loops int
 	// openViews are being expanded, outermost first; seenViews have added to the budget.
@@ -71,7 +70,7 @@ type binder struct {
 }
 
 func newBinder(ctx *Context, s parse.Statement) *binder {
-	return &binder{
+	b := &binder{
 		ctx:           ctx,
 		source:        s,
 		actor:         ctx.actor,
@@ -82,6 +81,8 @@ func newBinder(ctx *Context, s parse.Statement) *binder {
 		subqueryNames: map[*pg.SubLink]string{},
 		subqueryTrees: map[*plan.Subquery]*pg.SubLink{},
 	}
+	b.execution = &execution{ctx: ctx, schemas: b.schemas}
+	return b
 }
 
 // Bind resolves a statement's names and types.

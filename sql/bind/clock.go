@@ -1,10 +1,7 @@
 package bind
 
 import (
-	"time"
-
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -15,9 +12,9 @@ var clockKeywords = map[string]column.Kind{
 	"localtime": column.Time, "localtimestamp": column.Timestamp,
 }
 
-// transactionTime returns when the transaction began, as a constant of a date or time type.
+// transactionTime returns when the transaction began, as a date or time type.
 func (b *binder) transactionTime(t column.Type) (*plan.Expr, error) {
-	return b.parseLiteral("now", t, noLocation)
+	return b.coerce(term{Expr: plan.Parameter(instantType, plan.TransactionStart), at: noLocation}, t, function.Explicit)
 }
 
 // clockFunction binds the functions that read the session's clock or zone and that
@@ -27,10 +24,7 @@ func (b *binder) clockFunction(name string, args []term, at int32) (*plan.Expr, 
 	case (name == "now" || name == "transaction_timestamp") && len(args) == 0:
 		return b.transactionTime(instantType)
 	case name == "statement_timestamp" && len(args) == 0:
-		if b.began.IsZero() {
-			b.began = time.Now()
-		}
-		return plan.Constant(instantType, column.WordValue(datetime.FromTime(b.began))), nil
+		return plan.Parameter(instantType, plan.StatementStart), nil
 	case name == "age" && len(args) == 1 && canCoerce(args[0].Type, instantType, function.Implicit):
 		today, err := b.transactionTime(column.Date.Type())
 		if err != nil {

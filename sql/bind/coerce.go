@@ -43,6 +43,7 @@ func (b *binder) giveType(t term, to column.Type, context function.CastContext) 
 				WithDetail("%s versus %s", known, to.Bare())
 		}
 		b.ctx.ParamTypes[t.param-1] = to.Bare()
+		return b.coerce(term{Expr: plan.Parameter(to.Bare(), plan.Input(t.param)), at: t.at}, to, context)
 	}
 	if t.Value.Null {
 		return nullOf(to), nil

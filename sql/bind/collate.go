@@ -9,7 +9,6 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -90,7 +89,7 @@ func (b *binder) collateCall(e *plan.Expr, args []term) (*plan.Expr, error) {
 	if e.Func, err = collated(e.Func, collation); err != nil {
 		return nil, err
 	}
-	return e, guardRegexp(e.Func.Name, e.Args, collation)
+	return e, b.guardRegexp(e.Func.Name, e.Args, collation)
 }
 
 func collated(f *function.Scalar, collation string) (*function.Scalar, error) {
@@ -108,11 +107,11 @@ func (b *binder) collateGenerator(call *plan.Generate, args []term) error {
 	if err != nil || collation == "" {
 		return err
 	}
-	return guardRegexp(call.Func.Name, call.Args, collation)
+	return b.guardRegexp(call.Func.Name, call.Args, collation)
 }
 
 // guardRegexp makes a call that matches a regular expression fail where the collation would change its result.
-func guardRegexp(name string, args []*plan.Expr, collation string) error {
+func (b *binder) guardRegexp(name string, args []*plan.Expr, collation string) error {
 	types := make([]column.Type, len(args))
 	for i, arg := range args {
 		types[i] = arg.Type
@@ -123,12 +122,12 @@ func guardRegexp(name string, args []*plan.Expr, collation string) error {
 	if collation == column.ConflictingCollation {
 		return function.ErrConflictingCollation
 	}
-	pattern, options := knownValue(args[1]), args[2:]
+	pattern, options := b.knownValue(args[1]), args[2:]
 	if name == "regexp_replace" {
 		options = options[1:]
 	}
 	ignoresCase := strings.HasSuffix(name, "*") || slices.ContainsFunc(options, func(flags *plan.Expr) bool {
-		return isCollatable(flags.Type) && (knownValue(flags).Null || strings.Contains(knownValue(flags).Bytes, "i"))
+		return isCollatable(flags.Type) && (b.knownValue(flags).Null || strings.Contains(b.knownValue(flags).Bytes, "i"))
 	})
 	guard, err := function.RegexpGuard(collation, pattern, ignoresCase)
 	if guard != nil {
@@ -138,9 +137,9 @@ func guardRegexp(name string, args []*plan.Expr, collation string) error {
 }
 
 // knownValue returns the value of an expression that is constant, and else null.
-func knownValue(e *plan.Expr) column.Value {
+func (b *binder) knownValue(e *plan.Expr) column.Value {
 	if isConstant(e) {
-		if v, err := eval.Constant(e); err == nil {
+		if v, err := b.evaluate(e); err == nil {
 			return v
 		}
 	}

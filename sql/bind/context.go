@@ -83,7 +83,7 @@ type Context struct {
 	// ParamTypes are the types of $1, $2 and so on. With Describe, Bind infers those
 	// that are Unknown or missing.
 	ParamTypes []column.Type
-	// ParamValues become constants, so a statement is bound again for each execution.
+	// ParamValues are those of the execution. The binder looks only at the ones that shape the plan.
 	ParamValues []column.Value
 	// Describe says that there are no values yet, and that the plan will not run.
 	Describe bool

@@ -32,7 +32,7 @@ func (b *binder) recordChecks(table *catalog.Table, copied []int) (*RecordChecks
 	r := &RecordChecks{Fields: pick(row, copied)}
 	add := func(broken *plan.Expr, err *sqlerr.Error) {
 		if broken = broken.Substitute(values); !broken.Volatile() {
-			r.Checks = append(r.Checks, RecordCheck{broken, err})
+			r.Checks = append(r.Checks, RecordCheck{b.peek(broken), err})
 		}
 	}
 	for i, c := range table.Columns {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -161,15 +160,6 @@ func isConstant(e *plan.Expr) bool { return e.Op == plan.Const || !readsRows(e) 
 
 func allConstant(exprs []*plan.Expr) bool {
 	return !slices.ContainsFunc(exprs, func(e *plan.Expr) bool { return !isConstant(e) })
-}
-
-// fold computes an expression that isConstant.
-func fold(e *plan.Expr) (*plan.Expr, error) {
-	if e.Op == plan.Const {
-		return e, nil
-	}
-	v, err := eval.Constant(e)
-	return plan.Constant(e.Type, v), err
 }
 
 func typesOf(terms []term) []column.Type {

@@ -109,7 +109,7 @@ func (s *scope) shippedClauses(c *rowChange, set []*pg.Node, where *pg.Node) (er
 	for _, exprs := range [][]*plan.Expr{f.Set, f.Where} {
 		for i, e := range exprs {
 			if e != nil && err == nil && !s.ctx.Describe {
-				exprs[i], err = foldParts(e)
+				exprs[i], err = s.foldParts(e)
 			}
 		}
 	}
@@ -117,14 +117,14 @@ func (s *scope) shippedClauses(c *rowChange, set []*pg.Node, where *pg.Node) (er
 }
 
 // foldParts replaces the largest constant parts of an expression by their values.
-func foldParts(e *plan.Expr) (_ *plan.Expr, err error) {
+func (b *binder) foldParts(e *plan.Expr) (_ *plan.Expr, err error) {
 	if isConstant(e) {
-		return fold(e)
+		return b.fold(e)
 	}
 	folded := *e
 	folded.Args = slices.Clone(e.Args)
 	for i := 0; i < len(e.Args) && err == nil; i++ {
-		folded.Args[i], err = foldParts(e.Args[i])
+		folded.Args[i], err = b.foldParts(e.Args[i])
 	}
 	return &folded, err
 }

@@ -56,7 +56,7 @@ func (b *binder) openFunction(f *catalog.Function, args []*plan.Expr) (home *sco
 	home, columns := b.rootScope(inFrom), b.newColumns(f.Parameters)
 	r := &rangeVar{name: f.Name.Name, constants: map[plan.ColumnID]*plan.Expr{}}
 	for i, id := range columns.ids {
-		if r.fields = append(r.fields, field{columns.names[i], id, r}); args[i] != nil && args[i].Op == plan.Const {
+		if r.fields = append(r.fields, field{columns.names[i], id, r}); args[i] != nil && isFixed(args[i]) {
 			r.constants[id] = args[i]
 		}
 	}
@@ -178,7 +178,7 @@ func (s *scope) inlineSubquery(call *userCall, body relation, parameters []plan.
 	// computed once for each of its rows. A test that never holds keeps them in its sight.
 	var inSight []*plan.Expr
 	for i, arg := range call.args {
-		if arg.Op != plan.Const && (arg.Volatile() || s.block.conditional == 0 && s.canHoist()) {
+		if !isFixed(arg) && (arg.Volatile() || s.block.conditional == 0 && s.canHoist()) {
 			if !s.canHoist() {
 				return nil, s.unsupported(call.at, "a volatile argument of a SQL function in %s", s.block.clause)
 			}

@@ -112,7 +112,7 @@ func (g *grouping) rewriteAll(exprs []*plan.Expr) ([]*plan.Expr, error) {
 // rewrite replaces the largest parts of e that are keys, and checks the columns that remain.
 func (g *grouping) rewrite(e *plan.Expr) (_ *plan.Expr, err error) {
 	key := g.keyFor(e)
-	if e.Op == plan.Const && (key == 0 || g.common.Has(key)) {
+	if isFixed(e) && (key == 0 || g.common.Has(key)) {
 		return e, nil
 	}
 	if key != 0 {

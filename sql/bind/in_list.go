@@ -95,7 +95,7 @@ func (s *scope) in(op string, left *operand, constants []term, at int32) (*plan.
 	for _, constant := range constants {
 		e, err := s.pass(constant, first.Func.Args[1])
 		if err == nil {
-			e, err = fold(e)
+			e, err = s.fold(e)
 		}
 		if err != nil {
 			return nil, err
@@ -158,7 +158,7 @@ func (s *scope) arrayBeside(op string, left column.Type, n *pg.A_Expr) (term, er
 // arrayItems returns the elements of a constant array, and their type. A null array
 // gives ANY and ALL the same result as one null element, so it is that.
 func (s *scope) arrayItems(array term) ([]term, column.Type, error) {
-	constant, err := fold(array.Expr)
+	constant, err := s.fold(array.Expr)
 	element := array.Type.Element().Bare()
 	if err != nil || constant.Value.Null {
 		return []term{{Expr: nullOf(element), at: array.at}}, element, err

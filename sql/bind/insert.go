@@ -45,7 +45,7 @@ func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 	if values, ok := rel.node.(*plan.Values); ok && len(values.Rows) == 1 {
 		c.single = true
 		for i, e := range values.Rows[0] {
-			if e.Op == plan.Const && !e.Value.Null {
+			if isFixed(e) && !s.peek(e).Value.Null {
 				c.notNull.Add(values.Columns[i])
 			}
 		}

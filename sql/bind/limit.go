@@ -8,7 +8,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -49,7 +48,7 @@ func (q *selection) rowCount(node *pg.Node, c clause, none int64, negative sqler
 		q.lateCounts[c] = e
 		return none, nil
 	}
-	count, err := eval.Constant(e)
+	count, err := q.evaluate(e)
 	switch {
 	case err != nil || count.Null:
 		return none, err

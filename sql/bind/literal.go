@@ -52,7 +52,7 @@ func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr,
 	return b.resolved(plan.Constant(t, v), at)
 }
 
-// parameter binds $n as its value, or as a null of its type if there are no values yet.
+// parameter binds $n. Its type may still be unknown if the statement is only described.
 func (s *scope) parameter(n *pg.ParamRef) (term, error) {
 	if s.function != nil {
 		return s.function.parameter(n)
@@ -68,11 +68,12 @@ func (s *scope) parameter(n *pg.ParamRef) (term, error) {
 	if missing := number - len(ctx.ParamTypes); missing > 0 {
 		ctx.ParamTypes = append(ctx.ParamTypes, make([]column.Type, missing)...)
 	}
-	t := term{Expr: nullOf(s.paramType(n.Number)), at: n.Location}
-	if !ctx.Describe {
-		t.Value = ctx.ParamValues[number-1]
-	} else if t.Type == untyped {
-		t.param = n.Number
+	t := term{Expr: plan.Parameter(s.paramType(n.Number), plan.Input(number)), at: n.Location}
+	if t.Type == untyped {
+		t.Expr = s.peek(t.Expr)
+		if ctx.Describe {
+			t.param = n.Number
+		}
 	}
 	var err error
 	t.Expr, err = s.resolved(t.Expr, t.at)

@@ -45,7 +45,7 @@ func TestPlans(t *testing.T) {
 	}
 }
 
-func TestParametersBecomeConstants(t *testing.T) {
+func TestParametersStayUnlessTheyShapeThePlan(t *testing.T) {
 	c := newCatalog(t)
 	ctx := c.Context()
 	ctx.ParamTypes = []column.Type{column.Int4.Type(), column.Int8.Type()}

@@ -8,7 +8,6 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
@@ -87,5 +86,5 @@ func (b *binder) parameterValue(number int, node *pg.Node, to column.Type) (colu
 	if err != nil || b.ctx.Describe {
 		return column.Null, err
 	}
-	return eval.Constant(e)
+	return b.evaluate(e)
 }

@@ -159,6 +159,7 @@ func (r *fileRequest) constant(node *pg.Node) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	t.Expr = r.peek(t.Expr)
 	if t.Op != plan.Const || t.Value.Null || node.GetParamRef() != nil && r.ctx.Describe {
 		return "", r.unsupported(startOf(node), "an argument of %s other than a literal", r.name)
 	}

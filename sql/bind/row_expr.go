@@ -44,7 +44,7 @@ func (b *binder) storedRowExpr(text string, table *catalog.Table, ids []plan.Col
 	return e, err
 }
 
-// sessionValues are the functions that the binder turns into constants.
+// sessionValues are the functions that have another value in another session, or at another time.
 var sessionValues = strings.Fields(`now transaction_timestamp statement_timestamp current_setting current_database current_schema version`)
 
 // isImmutable reports whether an expression has the same value for a row in any session at any time.

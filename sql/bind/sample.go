@@ -9,7 +9,6 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -75,5 +74,5 @@ func (s *scope) sampleArgument(node *pg.Node, to column.Type, construct string) 
 	if readsRows(e) {
 		return column.Null, s.unsupported(t.at, "a subquery or a column in %s", construct)
 	}
-	return eval.Constant(e)
+	return s.evaluate(e)
 }

@@ -26,13 +26,13 @@ func (s *scope) valueFunction(n *pg.SQLValueFunction) (*plan.Expr, error) {
 	case "current_catalog":
 		return nameConstant(s.ctx.Database), nil
 	case "current_role", "user":
-		return nameConstant(s.ctx.User), nil
+		return plan.Parameter(column.Name.Type(), plan.CurrentUser), nil
 	default:
 		return s.sessionFunction(name, nil, n.Location)
 	}
 }
 
-// sessionFunction computes a function that is constant for the statement. It returns
+// sessionFunction binds a function that is constant for one execution. It returns
 // nil if the call is not of one.
 func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr, error) {
 	if e, err := s.clockFunction(name, args, at); e != nil || err != nil {
@@ -48,16 +48,13 @@ func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr,
 	}
 	switch name {
 	case "current_user":
-		return nameConstant(s.ctx.User), nil
+		return plan.Parameter(column.Name.Type(), plan.CurrentUser), nil
 	case "session_user":
-		return nameConstant(s.ctx.Access.RoleName(s.ctx.SessionRole)), nil
+		return plan.Parameter(column.Name.Type(), plan.SessionUser), nil
 	case "current_database":
 		return nameConstant(s.ctx.Database), nil
 	case "current_schema":
-		if path := s.schemas(); len(path) > 0 {
-			return nameConstant(path[0]), nil
-		}
-		return nullOf(column.Name.Type()), nil
+		return plan.Parameter(column.Name.Type(), plan.CurrentSchema), nil
 	case "version":
 		return textConstant("PostgreSQL " + s.setting("server_version") + " on " + runtime.GOARCH + "-" + runtime.GOOS + ", served by Tutti"), nil
 	}
@@ -82,6 +79,7 @@ func (b *binder) typeOf(t term) (*plan.Expr, error) {
 
 // inputIsValid binds pg_input_is_valid(text, type name).
 func (s *scope) inputIsValid(text, name term) (*plan.Expr, error) {
+	name.Expr = s.peek(name.Expr)
 	if name.Op != plan.Const || name.Value.Null && name.param == 0 && !s.ctx.Describe {
 		return nil, s.unsupported(name.at, "pg_input_is_valid with a type that is null or not constant")
 	}

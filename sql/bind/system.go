@@ -98,7 +98,7 @@ func (b *binder) resolved(e *plan.Expr, at int32) (*plan.Expr, error) {
 	if e.Op != plan.Const {
 		return call, nil
 	}
-	call, err := fold(call)
+	call, err := b.fold(call)
 	if err != nil {
 		return nil, b.locate(at, err)
 	}

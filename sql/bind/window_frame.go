@@ -10,7 +10,6 @@ import (
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -176,7 +175,7 @@ func (s *scope) frameOffset(node *pg.Node, unit string, side int, convert func(t
 	case readsRows(e):
 		return nil, s.unsupported(t.at, "a subquery or an outer column in a frame's offset")
 	}
-	value, err := eval.Constant(e)
+	value, err := s.evaluate(e)
 	if err == nil && value.Null && !s.ctx.Describe {
 		err = sqlerr.New(sqlerr.NullValueNotAllowed, "frame %s offset must not be null", frameSides[side])
 	}

@@ -103,7 +103,7 @@ func (s *scope) newStep(t *term) step {
 	case plan.Ref:
 		return failure{sqlerr.New(sqlerr.InternalError, "an expression reads a column that its input lacks")}
 	}
-	return failure{sqlerr.New(sqlerr.InternalError, "an expression still holds a subquery")}
+	return failure{sqlerr.New(sqlerr.InternalError, "an expression still holds a subquery or a parameter")}
 }
 
 // runAll computes the values for all n rows of the outside.

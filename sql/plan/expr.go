@@ -14,6 +14,7 @@ type Op uint8
 const (
 	Const       Op = iota // Value
 	Ref                   // Column, which may be an enclosing query's
+	Param                 // Input; none is left once the plan is folded
 	Call                  // Func(Args...): operators and casts too
 	And                   // two or more Args
 	Or                    // two or more Args
@@ -34,6 +35,7 @@ type Expr struct {
 	Op       Op
 	Type     column.Type
 	Column   ColumnID         `json:",omitzero"`
+	Input    Input            `json:",omitzero"`
 	Value    column.Value     `json:",omitzero"`
 	Func     *function.Scalar `json:",omitzero"`
 	Args     []*Expr          `json:",omitzero"`
@@ -89,7 +91,7 @@ func (e *Expr) HasSubquery() bool {
 
 // Equal reports whether two expressions are written the same.
 func (e *Expr) Equal(o *Expr) bool {
-	return e == o || e.Op == o.Op && e.Type == o.Type && e.Column == o.Column && e.Value == o.Value &&
+	return e == o || e.Op == o.Op && e.Type == o.Type && e.Column == o.Column && e.Input == o.Input && e.Value == o.Value &&
 		e.Func == o.Func && e.Subquery == o.Subquery && slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
 }
 

@@ -21,6 +21,8 @@ func (p exprPrinter) expr(e *Expr) string {
 		return literal(e.Type, e.Value)
 	case Ref:
 		return p.name(e.Column)
+	case Param:
+		return e.Input.String()
 	case Call:
 		return p.call(e)
 	case And:

@@ -17,6 +17,9 @@ type Query struct {
 	Names  []string
 	// Order may use columns of Root that are not in Output.
 	Order []SortKey
+	// Execution is the one that the query is to be planned for.
+	Execution   Execution
+	Assumptions Assumptions
 }
 
 // Node is a relational operator. Nodes form a tree, apart from the CTEs that
