@@ -52,7 +52,8 @@ func TestParametersStayUnlessTheyShapeThePlan(t *testing.T) {
 	ctx.ParamValues = []column.Value{column.WordValue(7), column.WordValue(3)}
 	bound, err := bindtest.BindIn(ctx, "select b from t where a = $1 limit $2")
 	require.NoError(t, err)
-	assert.Equal(t, c.Query(t, "select b from t where a = 7 limit 3").String(), queryOf(bound).String())
+	assert.Contains(t, queryOf(bound).String(), "limit 3 offset 0\n    filter a = $1\n")
+	assert.Equal(t, []plan.AssumedInput{{Input: 2, Value: column.WordValue(3)}}, queryOf(bound).Assumptions.Inputs)
 	_, err = bindtest.BindIn(ctx, "select $3")
 	assert.EqualError(t, err, "there is no parameter $3")
 }
