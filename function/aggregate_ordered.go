@@ -96,9 +96,3 @@ func (w Window) finishHypothetical(args []*column.Vector, out *column.Vector) er
 	}
 	return nil
 }
-
-// SeesOrder reports whether the order of a group's rows can change the result. An aggregate that
-// can be split takes its rows in any order, unless it picks the first or adds floats, which round.
-func (a *Aggregate) SeesOrder() bool {
-	return a.Split == nil || a.Name == "any_value" || a.Result.Kind.IsFloat() && a.Name != "min" && a.Name != "max"
-}

@@ -180,11 +180,11 @@ func (a *Aggregate) collatedFor(args []column.Type) *Aggregate {
 func (a *Aggregate) collated(collation string) *Aggregate {
 	collated := *a
 	collated.Result.Collation = collation
-	if a.Name != "min" && a.Name != "max" || !collated.Result.NeedsSortKeys() {
+	if !a.Summary.IsExtreme() || !collated.Result.NeedsSortKeys() {
 		return &collated
 	}
-	onKeys, _ := ResolveAggregate(a.Name, takes(tBytea)) // every type has these aggregates
-	collated.Name = "collated_" + a.Name
+	onKeys, _ := ResolveAggregate(a.Name, takes(tBytea))    // every type has these aggregates
+	collated.Name, collated.Summary = "collated_"+a.Name, 0 // it is not the least or greatest by bytes
 	collated.New = func(_ []column.Type, result column.Type) Accumulator {
 		return &collatedChoice{Accumulator: onKeys.New(takes(tBytea), tBytea), maker: newKeyMaker(collation, true), result: result}
 	}

@@ -15,7 +15,8 @@ import "github.com/tutti-sql/tutti/column"
 
 // scalar declares a function, or an operator if the name is a symbol.
 func (t *table) scalar(name string, args []column.Type, result column.Type, kernel Kernel, doc string) *Scalar {
-	return t.scalars.add(name, &Scalar{Name: name, Args: args, Result: result, Kernel: kernel, Doc: doc})
+	s := &Scalar{Name: name, Args: args, Result: result, Kernel: kernel, Doc: doc, Operation: operationOf(name, result)}
+	return t.scalars.add(name, s)
 }
 
 // cast declares a cast for a context and those after it. Declaring the pair again
@@ -35,7 +36,8 @@ func (t *table) cast(from, to column.Type, context CastContext, kernel Kernel) *
 
 // aggregate declares an aggregate function.
 func (t *table) aggregate(name string, args []column.Type, result column.Type, state newAccumulator, doc string) *Aggregate {
-	return t.aggregates.add(name, &Aggregate{Name: name, Args: args, Result: result, New: state, Doc: doc})
+	a := &Aggregate{Name: name, Args: args, Result: result, New: state, Doc: doc, Summary: summaries[name]}
+	return t.aggregates.add(name, a)
 }
 
 func (s *Scalar) neverFails() *Scalar { s.NeverFails = true; return s }

@@ -53,6 +53,7 @@ type Scalar struct {
 	SafeWith *SafeArgument
 	// Comparison is set on the six comparison operators.
 	Comparison Comparison
+	Operation  Operation
 
 	Kernel Kernel
 	// NewKernel stands in for Kernel when the kernel keeps state between batches,
@@ -110,7 +111,8 @@ type Aggregate struct {
 	Result column.Type
 	// New returns an accumulator without groups. The types are the call's own,
 	// with their modifiers.
-	New func(args []column.Type, result column.Type) Accumulator
+	New     func(args []column.Type, result column.Type) Accumulator
+	Summary Summary
 	// Split, if set, lets the aggregate be computed in two steps.
 	Split *Split
 	// Order is set on the copies that OrderedBy makes.

@@ -1,18 +1,19 @@
 package function
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 )
 
-// Recipe is plain data from which another process of the same build can make a function.
-// One that is volatile, or that holds part of a session or a catalog, has none.
+// Recipe is a stable reference to a function: plain data from which another process can make it.
+// A function that is volatile, or that holds part of a session or a catalog, has none.
 type Recipe struct {
 	Step recipeStep
-	// Position is that of a built-in function among those of its kind.
-	Position int
+	// Signature names a built-in function, as "upper[text] text" does.
+	Signature string
 	// Of makes the function that Step is applied to.
 	Of *Recipe
 
@@ -62,26 +63,41 @@ func instanceRecipe(d column.Definition) Recipe {
 	return Recipe{Step: instanceStep, Type: column.Type{Definition: d}}
 }
 
-// numbering lists functions that every process has, in one order.
-type numbering[T any] struct {
-	list      []*T
-	positions map[*T]int
+// directory finds the functions that every process has by their signatures.
+type directory[T any] struct {
+	list       []*T
+	named      map[string]*T
+	signatures map[*T]string
 }
 
-func (n *numbering[T]) add(functions ...*T) {
-	if n.positions == nil {
-		n.positions = map[*T]int{}
+// add tells apart the few that share a signature, such as the casts of two contexts, by their order.
+func (n *directory[T]) add(signature func(*T) string, functions ...*T) {
+	if n.named == nil {
+		n.named, n.signatures = map[string]*T{}, map[*T]string{}
 	}
 	for _, f := range functions {
-		if _, known := n.positions[f]; !known && f != nil {
-			n.positions[f], n.list = len(n.list), append(n.list, f)
+		if _, known := n.signatures[f]; known || f == nil {
+			continue
 		}
+		name := signature(f)
+		for n.named[name] != nil {
+			name += "'"
+		}
+		n.list, n.named[name], n.signatures[f] = append(n.list, f), f, name
 	}
 }
 
-func (n *numbering[T]) recipe(f *T, o *origin[T], recipeOf func(*T) *Recipe) *Recipe {
-	if position, ok := n.positions[f]; ok {
-		return &Recipe{Position: position}
+func spell(name string, args []column.Type, result column.Type) string {
+	return fmt.Sprint(name, args, " ", result)
+}
+
+func (s *Scalar) signature() string    { return spell(s.Name, s.Args, s.Result) }
+func (a *Aggregate) signature() string { return spell(a.Name, a.Args, a.Result) }
+func (g *Generator) signature() string { return spell(g.Name, g.Args, g.Result) }
+
+func (n *directory[T]) recipe(f *T, o *origin[T], recipeOf func(*T) *Recipe) *Recipe {
+	if signature, ok := n.signatures[f]; ok {
+		return &Recipe{Signature: signature}
 	}
 	if o == nil || o.self != f {
 		return nil
@@ -95,28 +111,28 @@ func (n *numbering[T]) recipe(f *T, o *origin[T], recipeOf func(*T) *Recipe) *Re
 	return &r
 }
 
-type numberings struct {
-	scalars    numbering[Scalar]
-	aggregates numbering[Aggregate]
-	generators numbering[Generator]
+type directories struct {
+	scalars    directory[Scalar]
+	aggregates directory[Aggregate]
+	generators directory[Generator]
 }
 
-var numbered = sync.OnceValue(func() *numberings {
-	t, n := builtins(), new(numberings)
-	n.scalars.add(Collate, SortKey, requireASCII, requireASCIIDigits, Sampled, InputIsValid, JSONField, IsJSON, Row, RecordField, CheckedLimit, CheckedOffset)
+var builtInDirectories = sync.OnceValue(func() *directories {
+	t, n := builtins(), new(directories)
+	n.scalars.add((*Scalar).signature, Collate, SortKey, requireASCII, requireASCIIDigits, Sampled, InputIsValid, JSONField, IsJSON, Row, RecordField, CheckedLimit, CheckedOffset)
 	for _, s := range t.scalars.all {
-		n.scalars.add(s, s.withModifiers)
+		n.scalars.add((*Scalar).signature, s, s.withModifiers)
 	}
-	n.aggregates.add(t.aggregates.all...)
+	n.aggregates.add((*Aggregate).signature, t.aggregates.all...)
 	for i := 0; i < len(n.aggregates.list); i++ {
 		if split := n.aggregates.list[i].Split; split != nil {
-			n.scalars.add(split.Finish)
+			n.scalars.add((*Scalar).signature, split.Finish)
 			for _, part := range split.Parts {
-				n.aggregates.add(part.Partial, part.Combine)
+				n.aggregates.add((*Aggregate).signature, part.Partial, part.Combine)
 			}
 		}
 	}
-	n.generators.add(t.generators.all...)
+	n.generators.add((*Generator).signature, t.generators.all...)
 	return n
 })
 
@@ -125,17 +141,17 @@ func (s *Scalar) Recipe() *Recipe {
 	if s.Volatile || s.OnSession != nil {
 		return nil
 	}
-	return numbered().scalars.recipe(s, s.origin, (*Scalar).Recipe)
+	return builtInDirectories().scalars.recipe(s, s.origin, (*Scalar).Recipe)
 }
 
 // Recipe returns nil if a has none.
 func (a *Aggregate) Recipe() *Recipe {
-	return numbered().aggregates.recipe(a, a.origin, (*Aggregate).Recipe)
+	return builtInDirectories().aggregates.recipe(a, a.origin, (*Aggregate).Recipe)
 }
 
 // Recipe returns nil if g has none.
 func (g *Generator) Recipe() *Recipe {
-	return numbered().generators.recipe(g, g.origin, (*Generator).Recipe)
+	return builtInDirectories().generators.recipe(g, g.origin, (*Generator).Recipe)
 }
 
 // Scalar makes the function, given a scalar function's recipe.
@@ -150,7 +166,7 @@ func (r *Recipe) Scalar() *Scalar {
 	case quantifierStep:
 		return Quantified(r.Of.Scalar(), r.Flag)
 	}
-	return numbered().scalars.list[r.Position]
+	return builtInDirectories().scalars.named[r.Signature]
 }
 
 // Aggregate makes the function, given an aggregate's recipe.
@@ -163,7 +179,7 @@ func (r *Recipe) Aggregate() *Aggregate {
 	case orderedSetStep:
 		return OrderedSet(r.Name, r.Type, r.Flag)
 	}
-	return numbered().aggregates.list[r.Position]
+	return builtInDirectories().aggregates.named[r.Signature]
 }
 
 // Generator makes the function, given a set-returning function's recipe.
@@ -174,5 +190,5 @@ func (r *Recipe) Generator() *Generator {
 	case onceStep:
 		return Once(r.Type)
 	}
-	return numbered().generators.list[r.Position]
+	return builtInDirectories().generators.named[r.Signature]
 }

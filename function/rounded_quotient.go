@@ -51,7 +51,7 @@ var roundedDivisions derived[Rounding, Scalar]
 // ToBeRounded returns a function to call in place of s for a result that is only
 // going to be rounded. That is s itself, unless s divides numerics.
 func (s *Scalar) ToBeRounded(r Rounding) *Scalar {
-	if s.Name != "/" {
+	if s.Operation != Divide {
 		return s
 	}
 	if division, _ := ResolveScalar("/", takes(tNumeric, tNumeric)); s != division {

@@ -57,7 +57,7 @@ func (p *planner) aggregated(n *plan.Aggregate) *relation {
 	}
 	r.layout.sorted = r.layout.sorted && len(n.Keys) == 1
 	for _, call := range n.Calls {
-		if call.Func.Name == "count" {
+		if call.Func.Summary == function.Count {
 			// It takes k*k/2 rows to make k different counts.
 			p.factsOf(call.Column).distinct = math.Sqrt(2 * input.rows)
 		}

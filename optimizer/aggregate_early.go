@@ -68,7 +68,7 @@ func (p *planner) groupedEarly(n *plan.Aggregate, late plan.ColumnSet) *relation
 // countRowsIfNeverNull spares reading a column that only an outer join made nullable.
 func countRowsIfNeverNull(calls []plan.AggregateCall, notNull plan.ColumnSet) {
 	for i, call := range calls {
-		if call.Func.Name == "count" && len(call.Args) == 1 && notNull.Has(call.Args[0]) {
+		if call.Func.Summary == function.Count && len(call.Args) == 1 && notNull.Has(call.Args[0]) {
 			calls[i].Func, calls[i].Args = function.CountRows(), nil
 		}
 	}
@@ -78,7 +78,7 @@ func countRowsIfNeverNull(calls []plan.AggregateCall, notNull plan.ColumnSet) {
 func (p *planner) countNothing(parts plan.SplitCalls) []plan.Definition {
 	var definitions []plan.Definition
 	for i, call := range parts.Partial {
-		if call.Func.Name != "count" {
+		if call.Func.Summary != function.Count {
 			continue
 		}
 		t := p.columns.Type(call.Column)

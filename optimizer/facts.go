@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -169,7 +170,7 @@ func (p *planner) distinctValues(r *relation, e *plan.Expr) float64 {
 		// A function that turns a date into a number takes one of its few fields.
 		values = math.Cbrt(values)
 	}
-	if e.Op == plan.Call && (e.Func.Name == "%" || e.Func.Name == "mod") && e.Type.Kind.IsInteger() && e.Args[1].Op == plan.Const {
+	if e.Op == plan.Call && e.Func.Operation == function.Remainder && e.Type.Kind.IsInteger() && e.Args[1].Op == plan.Const {
 		values = min(values, max(math.Abs(float64(e.Args[1].Value.Word)), 1))
 	}
 	return min(values, r.rows)
@@ -195,7 +196,7 @@ func (p *planner) groups(r *relation, columns []plan.ColumnID) float64 {
 
 // periods returns how many values date_trunc can make of a column whose bounds are known.
 func (p *planner) periods(e *plan.Expr) (float64, bool) {
-	if e.Op != plan.Call || e.Func.Name != "date_trunc" || e.Args[0].Op != plan.Const {
+	if e.Op != plan.Call || e.Func.Operation != function.Truncate || e.Args[0].Op != plan.Const {
 		return 0, false
 	}
 	moment := e.Args[1]

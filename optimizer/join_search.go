@@ -147,7 +147,7 @@ func isSafe(e *plan.Expr, mayOverflow bool) bool {
 	if e.Func.IsCast() {
 		return mayOverflow && (e.Args[0].Type.Kind == column.Date || e.Args[0].Type.Kind.IsInteger())
 	}
-	return mayOverflow && slices.Contains([]string{"+", "-", "*"}, e.Func.Name) && e.Type.Kind != column.JSONB
+	return mayOverflow && e.Func.Operation.IsRing()
 }
 
 // addSearch gives the match a search if that pays, and returns the stages that give its columns.

@@ -2,7 +2,6 @@ package optimizer
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
@@ -117,9 +116,9 @@ func (p *planner) callShare(e *plan.Expr) float64 {
 		return max(1-p.equalShare(e.Args), guessEqual)
 	case op != 0:
 		return guessRange
-	case strings.HasPrefix(e.Func.Name, "~"):
+	case e.Func.Operation == function.Match:
 		return guessPattern
-	case strings.HasPrefix(e.Func.Name, "!~"):
+	case e.Func.Operation == function.Mismatch:
 		return 1 - guessPattern
 	}
 	return guessOther

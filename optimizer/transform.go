@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -135,8 +136,8 @@ func (p *planner) risky(e *plan.Expr) bool {
 		if part.Op != plan.Call || part.Func.NeverFails || slices.Contains(p.finishes, part.Func) {
 			return false
 		}
-		name := part.Func.Name
-		byConstant := name == "/" && part.Args[1].Op == plan.Const && part.Args[1].Value.Word != 0
-		return part.Type.Kind != column.Numeric || name != "+" && name != "-" && name != "*" && !byConstant
+		operation := part.Func.Operation
+		byConstant := operation == function.Divide && part.Args[1].Op == plan.Const && part.Args[1].Value.Word != 0
+		return part.Type.Kind != column.Numeric || !operation.IsRing() && !byConstant
 	})
 }

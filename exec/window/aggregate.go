@@ -48,7 +48,7 @@ func newAggregate(b *block, spec *plan.WindowCall, f *framer) *aggregate {
 			if a.finish == nil {
 				result = a.result
 			}
-			choices := quickWays(args, part.Partial.Name, result, spec.Frame)
+			choices := quickWays(args, part.Partial.Summary, result, spec.Frame)
 			a.choices = append(a.choices, append(choices, newForest(args, part, result)))
 		}
 	}

@@ -5,14 +5,15 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // quickWays returns the summarizers that take constant time for a frame, if the
 // aggregate has any. They need the block in memory, and its values in words.
-func quickWays(args *operands, name string, result column.Type, frame plan.Frame) []summarizer {
+func quickWays(args *operands, summary function.Summary, result column.Type, frame plan.Frame) []summarizer {
 	base := counter{operands: args, result: result}
-	if name == "count" {
+	if summary == function.Count {
 		return []summarizer{&base}
 	}
 	if len(args.types) != 1 || args.types[0].Array {
@@ -21,14 +22,14 @@ func quickWays(args *operands, name string, result column.Type, frame plan.Frame
 	arg := args.types[0]
 	ordinal := arg.IsOrdinal() || arg.Kind == column.Numeric
 	switch {
-	case name == "sum" && ordinal:
+	case summary == function.Sum && ordinal:
 		return []summarizer{&prefixSums{counter: base}}
 	case frame.Exclude != plan.ExcludeNone:
-	case name == "sum" && result.Kind == column.Float8:
+	case summary == function.Sum && result.Kind == column.Float8:
 		return []summarizer{&twoStacks[float64]{counter: base, fold: adding, empty: math.Copysign(0, -1), view: (*column.Vector).Floats}}
-	case name == "min" && ordinal:
+	case summary == function.Least && ordinal:
 		return []summarizer{&twoStacks[int64]{counter: base, fold: least, empty: math.MaxInt64, view: wordsOf}}
-	case name == "max" && ordinal:
+	case summary == function.Greatest && ordinal:
 		return []summarizer{&twoStacks[int64]{counter: base, fold: greatest, empty: math.MinInt64, view: wordsOf}}
 	}
 	return nil

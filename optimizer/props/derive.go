@@ -204,8 +204,7 @@ func ofAggregate(n *plan.Aggregate, input *Props) *Props {
 	}
 	for _, call := range n.Calls {
 		hasValues := len(n.Keys) > 0 && call.Filter == 0 && plan.SetOf(call.Args...).SubsetOf(input.NotNull)
-		switch name := call.Func.Name; {
-		case name == "count", hasValues && (name == "sum" || name == "min" || name == "max" || name == "avg"):
+		if summary := call.Func.Summary; summary == function.Count || hasValues && summary != 0 {
 			p.NotNull.Add(call.Column)
 		}
 	}

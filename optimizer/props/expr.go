@@ -62,13 +62,7 @@ func NeverNull(e *plan.Expr, notNull plan.ColumnSet) bool {
 
 // isTotal reports whether f is known to give null only for a null argument.
 func isTotal(f *function.Scalar) bool {
-	switch f.Name {
-	case "":
-		return !f.GivesNulls
-	case "+", "-", "*", "/", "%":
-		return true
-	}
-	return f.Comparison != 0
+	return f.IsCast() && !f.GivesNulls || f.Operation.IsArithmetic() || f.Comparison != 0
 }
 
 // NullWhen reports whether e is null whenever all the given columns are.

@@ -80,18 +80,14 @@ func definitionCanFail(node plan.Node, id plan.ColumnID) bool {
 	return slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return definitionCanFail(*input, id) })
 }
 
-func isExtreme(f *function.Aggregate) bool {
-	return slices.Contains([]string{"min", "max", "bool_and", "bool_or", "every"}, f.Name)
-}
-
 func simplifyCall(call *plan.AggregateCall, n *plan.Aggregate, input *props.Props) {
-	if isExtreme(call.Func) {
+	if call.Func.Summary.IsExtreme() {
 		call.Distinct = false
 	}
 	if call.Distinct && input.IsKey(plan.SetOf(slices.Concat(n.Keys, call.Args)...)) {
 		call.Distinct = false
 	}
-	if call.Func.Name == "count" && !call.Distinct && len(call.Args) == 1 && input.NotNull.Has(call.Args[0]) &&
+	if call.Func.Summary == function.Count && !call.Distinct && len(call.Args) == 1 && input.NotNull.Has(call.Args[0]) &&
 		!definitionCanFail(n.Input, call.Args[0]) {
 		call.Func, call.Args = function.CountRows(), nil
 	}

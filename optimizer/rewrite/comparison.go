@@ -72,7 +72,7 @@ func isInside(word int64, t column.Type) bool {
 
 // compareYear turns a test of extract(year from d) into a range of d, or returns nil.
 func compareYear(op function.Comparison, value, constant *plan.Expr) *plan.Expr {
-	if value.Op != plan.Call || value.Func.Name != "extract" || !isConstant(value.Args[0]) ||
+	if value.Op != plan.Call || value.Func.Operation != function.Extract || !isConstant(value.Args[0]) ||
 		!strings.EqualFold(value.Args[0].Value.Bytes, "year") {
 		return nil
 	}

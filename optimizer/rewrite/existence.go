@@ -85,5 +85,5 @@ func isEquality(e *plan.Expr) bool { return e.Comparison() == function.Equal }
 
 // ignoresRepeats reports whether a call gives the same however often each row comes.
 func ignoresRepeats(call plan.AggregateCall) bool {
-	return call.Distinct || isExtreme(call.Func)
+	return call.Distinct || call.Func.Summary.IsExtreme()
 }

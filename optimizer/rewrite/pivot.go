@@ -35,7 +35,7 @@ func (r *rewriter) filterPivots() {
 func (r *rewriter) filterPivot(n *plan.Aggregate, i int, below, above *plan.Project) {
 	call := n.Calls[i]
 	if call.Filter != 0 || call.Distinct || len(call.Args) != 1 ||
-		!slices.Contains([]string{"sum", "avg", "min", "max", "count"}, call.Func.Name) {
+		call.Func.Summary == 0 || call.Func.Summary == function.First {
 		return
 	}
 	at := slices.IndexFunc(below.Definitions, func(d plan.Definition) bool { return d.Column == call.Args[0] })
@@ -47,7 +47,7 @@ func (r *rewriter) filterPivot(n *plan.Aggregate, i int, below, above *plan.Proj
 		return
 	}
 	otherwise := e.Args[2]
-	addsZero := call.Func.Name == "sum" && e.Type.Kind == column.Numeric && otherwise.Value == column.Value{}
+	addsZero := call.Func.Summary == function.Sum && e.Type.Kind == column.Numeric && otherwise.Value == column.Value{}
 	if !otherwise.Value.Null && !addsZero {
 		return
 	}

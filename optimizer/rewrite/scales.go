@@ -55,7 +55,7 @@ func (r *rewriter) levelSum(n *plan.Aggregate, call plan.AggregateCall, term *pl
 // levelCounts levels what count(DISTINCT) tells apart, if the Project below n computes that.
 func (r *rewriter) levelCounts(n *plan.Aggregate, below *plan.Project) {
 	for i, call := range n.Calls {
-		if below == nil || call.Func.Name != "count" || !call.Distinct {
+		if below == nil || call.Func.Summary != function.Count || !call.Distinct {
 			continue
 		}
 		if e := valuesOf(below)[call.Args[0]]; e != nil && !e.Volatile() {
@@ -92,7 +92,7 @@ func level(e *plan.Expr) (l leveled, ok bool) {
 		l, ok = leveled{value: e, scale: int(e.Value.Scale)}, !e.Value.Spans
 	case e.Type.Length > 0:
 		l, ok = leveled{value: e, scale: int(e.Type.Scale)}, true
-	case e.Op == plan.Case, e.Op == plan.Coalesce, e.Op == plan.Call && (e.Func.Name == "greatest" || e.Func.Name == "least"):
+	case e.Op == plan.Case, e.Op == plan.Coalesce, e.Op == plan.Call && e.Func.Operation == function.Pick:
 		l, ok = levelBranches(e)
 	case e.Op == plan.Call:
 		l, ok = levelCall(e)
@@ -115,7 +115,7 @@ func levelCall(e *plan.Expr) (l leveled, ok bool) {
 	}
 	l.value, l.scale = withArgs(e, []*plan.Expr{a.value, b.value}), max(a.scale, b.scale)
 	switch {
-	case e.Func.Name == "*":
+	case e.Func.Operation == function.Multiply:
 		if l.scale = a.scale + b.scale; a.shown != nil || b.shown != nil {
 			l.shown = compute("+", a.shownScale(), b.shownScale())
 		}

@@ -1,8 +1,6 @@
 package rewrite
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -23,7 +21,7 @@ func (r *rewriter) replaceSums(n *plan.Aggregate, better summer) plan.Node {
 	n.Calls = nil
 	for _, call := range calls {
 		var result, terms *plan.Expr
-		if slices.Contains([]string{"sum", "avg"}, call.Func.Name) && !call.Distinct && call.Func.Order == nil {
+		if adds := call.Func.Summary == function.Sum || call.Func.Summary == function.Mean; adds && !call.Distinct && call.Func.Order == nil {
 			if term := values[call.Args[0]]; term != nil && term.Type.Kind == column.Numeric && !term.Volatile() {
 				result, terms = better(n, call, term)
 			}
@@ -32,7 +30,7 @@ func (r *rewriter) replaceSums(n *plan.Aggregate, better summer) plan.Node {
 		case result == nil:
 			n.Calls = append(n.Calls, call)
 			continue
-		case call.Func.Name == "avg":
+		case call.Func.Summary == function.Mean:
 			result = compute("/", result, plan.Cast(r.total(n, call, "count", terms), numericType))
 		}
 		finished = append(finished, plan.Definition{Column: call.Column, Expr: result})

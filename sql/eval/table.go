@@ -2,10 +2,10 @@ package eval
 
 import (
 	"math"
-	"unicode"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
+	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -45,8 +45,9 @@ func (t *term) noteChain() {
 	call := t.op == plan.Call
 	switch {
 	case call && !t.function.SeesNulls && !t.volatile:
-		name := t.function.Name
-		t.laborious = name == "/" || name == "%" || name != "" && unicode.IsLetter(rune(name[0])) || t.typ.Kind.IsString() || t.typ.Kind == column.TimestampTZ
+		f := t.function
+		divides := f.Operation == function.Divide || f.Operation == function.Remainder
+		t.laborious = divides || !f.IsCast() && !function.IsOperator(f.Name) && f != &negation || t.typ.Kind.IsString() || t.typ.Kind == column.TimestampTZ
 	case !call && len(t.args) > 0 && t.typ.InWords(): // CASE, AND and their like
 		t.seesNulls, t.laborious = true, t.op == plan.Case && len(t.args) >= manyArgs
 	default:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/function"
 )
 
 // CallCanFail reports whether a call's own function can raise an error for some
@@ -61,7 +62,7 @@ func (e *Expr) Digits() (whole, scale int, ok bool) {
 	case e.Op == Call && e.Func.OnlyOverflows && len(e.Args) == 2:
 		aWhole, aScale, aOK := e.Args[0].Digits()
 		bWhole, bScale, bOK := e.Args[1].Digits()
-		if whole, scale = max(aWhole, bWhole)+1, max(aScale, bScale); e.Func.Name == "*" {
+		if whole, scale = max(aWhole, bWhole)+1, max(aScale, bScale); e.Func.Operation == function.Multiply {
 			whole, scale = aWhole+bWhole, aScale+bScale
 		}
 		if !aOK || !bOK {

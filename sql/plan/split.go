@@ -39,7 +39,7 @@ func Split(calls []AggregateCall, columns *Columns, notNull ColumnSet) SplitCall
 		result := &Expr{Op: Call, Type: columns.Type(call.Column), Func: split.Finish}
 		for _, part := range split.Parts {
 			of := call
-			if part.Partial.Name == "count" && SetOf(call.Args...).SubsetOf(notNull) {
+			if part.Partial.Summary == function.Count && SetOf(call.Args...).SubsetOf(notNull) {
 				part, of.Args = function.CountRows().Split.Parts[0], nil
 			}
 			result.Args = append(result.Args, columns.Ref(s.part(columns, of, part, 0)))
