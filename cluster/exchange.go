@@ -25,7 +25,7 @@ type exchange struct {
 	task       task
 	attempt    string
 	blockBytes int
-	outlets    map[physical.DataSet][]outlet
+	outlets    map[physical.VirtualDataSet][]outlet
 
 	uploads *errgroup.Group
 	// uploading ends with the first upload that fails.
@@ -43,7 +43,7 @@ type outlet struct {
 func runPart(ctx context.Context, f folder, job *exec.Job, t task, name string, changes []exec.Change) (exec.Result, attempt, error) {
 	section := &job.Score.Sections[t.Section]
 	x := newExchange(ctx, f, job.Score, t, name)
-	job.Share = &exec.Share{Section: section, Part: t.Part, Exchange: x, Pieces: map[physical.DataSet]int{}, Changes: changes}
+	job.Share = &exec.Share{Section: section, Part: t.Part, Exchange: x, Pieces: map[physical.VirtualDataSet]int{}, Changes: changes}
 	for _, in := range t.Inputs {
 		job.Share.Pieces[in.Set] = in.Pieces
 	}
@@ -61,7 +61,7 @@ func runPart(ctx context.Context, f folder, job *exec.Job, t task, name string, 
 }
 
 func newExchange(ctx context.Context, f folder, score *physical.Score, t task, name string) *exchange {
-	x := &exchange{folder: f, task: t, attempt: name, outlets: map[physical.DataSet][]outlet{}}
+	x := &exchange{folder: f, task: t, attempt: name, outlets: map[physical.VirtualDataSet][]outlet{}}
 	for _, set := range score.Sections[t.Section].Outputs {
 		parts := 1
 		if receiver := score.Receiver(set); receiver != nil {
@@ -87,12 +87,12 @@ func (x *exchange) memory() int64 {
 	return int64(x.blockBytes*(x.readers()+transfers*min(x.readers(), 1)) + maxBlockBytes*transfers*min(len(x.task.Inputs), 1))
 }
 
-func blockName(attempt string, set physical.DataSet, part, block int) string {
+func blockName(attempt string, set physical.VirtualDataSet, part, block int) string {
 	return fmt.Sprintf("link-%s-%d.%d-%d-%d", attempt, set.To, set.Input, part, block)
 }
 
 // Send implements exec.Exchange.
-func (x *exchange) Send(set physical.DataSet, part int, frame []byte) error {
+func (x *exchange) Send(set physical.VirtualDataSet, part int, frame []byte) error {
 	o := &x.outlets[set][part]
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -104,7 +104,7 @@ func (x *exchange) Send(set physical.DataSet, part int, frame []byte) error {
 	return context.Cause(x.uploading)
 }
 
-func (x *exchange) upload(set physical.DataSet, part int) {
+func (x *exchange) upload(set physical.VirtualDataSet, part int) {
 	o := &x.outlets[set][part]
 	name, block := blockName(x.attempt, set, part, o.blocks), o.block
 	o.block, o.blocks = nil, o.blocks+1
@@ -112,7 +112,7 @@ func (x *exchange) upload(set physical.DataSet, part int) {
 }
 
 // flush starts to store a data set's last blocks, and returns how many each reader has.
-func (x *exchange) flush(set physical.DataSet) (blocks []int) {
+func (x *exchange) flush(set physical.VirtualDataSet) (blocks []int) {
 	for part := range x.outlets[set] {
 		if len(x.outlets[set][part].block) > 0 {
 			x.upload(set, part)
@@ -123,7 +123,7 @@ func (x *exchange) flush(set physical.DataSet) (blocks []int) {
 }
 
 // Receive implements exec.Exchange.
-func (x *exchange) Receive(ctx context.Context, set physical.DataSet, take func(block []byte) error) error {
+func (x *exchange) Receive(ctx context.Context, set physical.VirtualDataSet, take func(block []byte) error) error {
 	type fetched struct {
 		block []byte
 		err   error

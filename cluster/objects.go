@@ -13,7 +13,6 @@ import (
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/physical/portable"
-	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -49,7 +48,7 @@ type outcome struct {
 func forHosts(score *physical.Score) *physical.Score {
 	shared := *score
 	shared.Stages, shared.Decisions, shared.Advice = slices.Clone(score.Stages), nil, nil
-	shared.Assumptions = plan.Assumptions{}
+	shared.Assumptions.Inputs, shared.Assumptions.Tables = nil, nil
 	for id, s := range score.Stages {
 		if _, files := s.Spec.(*physical.Import); portable.CanTravel(s) && (!files || s.Site == physical.Hosts) {
 			continue

@@ -29,7 +29,7 @@ type plannedSection struct {
 }
 
 type plannedInput struct {
-	Set physical.DataSet
+	Set physical.VirtualDataSet
 	// From is the section that writes it. Whole says that each part reads all of it.
 	From  int
 	Whole bool
@@ -50,7 +50,7 @@ type attempt struct {
 }
 
 type output struct {
-	Set    physical.DataSet
+	Set    physical.VirtualDataSet
 	Pieces int
 	// Blocks has the number of them for each part of the reading section.
 	Blocks []int
@@ -64,7 +64,7 @@ type task struct {
 }
 
 type input struct {
-	Set            physical.DataSet
+	Set            physical.VirtualDataSet
 	Pieces, Reader int
 	// Attempts wrote the data set, and Blocks says how many each has for this reader.
 	Attempts []string
@@ -107,7 +107,7 @@ func (t task) newAttemptName() string {
 
 // blocksOf names an input's blocks. It takes each writer's in order, and the writers in
 // turn, so that pieces arrive about in the order of their numbers.
-func (t task) blocksOf(set physical.DataSet) (names []string) {
+func (t task) blocksOf(set physical.VirtualDataSet) (names []string) {
 	in := t.Inputs[slices.IndexFunc(t.Inputs, func(in input) bool { return in.Set == set })]
 	for block := range slices.Max(in.Blocks) {
 		for i, attempt := range in.Attempts {

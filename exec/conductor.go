@@ -86,7 +86,7 @@ type conductor struct {
 	stages []sharedStage
 	// here is the result of playersHere.
 	here  []int
-	links map[physical.DataSet]*link.Link
+	links map[physical.VirtualDataSet]*link.Link
 	cuts  map[physical.RangeMap]cuts
 	grant *memory.Grant
 	area  *storage.Area

@@ -31,7 +31,7 @@ func (c *conductor) takesAnyOrder(from physical.StageID) bool {
 			_, writes := s.Spec.(*physical.Write)
 			switch to := physical.StageID(id); {
 			case in.From != from, in.Method.Keyed() && !c.stages[from].keepsOrder:
-			case in.Method != physical.Same || slices.Contains(c.Score.DataSets, physical.DataSet{To: to, Input: input}):
+			case in.Method != physical.Same || slices.Contains(c.Score.VirtualDataSets, physical.VirtualDataSet{To: to, Input: input}):
 				return false
 			case writes, !reliesOnOrder(s, true):
 			case reliesOnOrder(s, false) || !c.takesAnyOrder(to):

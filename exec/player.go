@@ -98,7 +98,7 @@ func (p *player) inputColumns(id physical.StageID, input int) []plan.ColumnID {
 // connect returns the feeds that end in the consumer of one of a stage's inputs.
 func (p *player) connect(id physical.StageID, input int, to flow.Consumer) []flow.Feed {
 	m := &meter{player: p, next: to, to: p.counts(id), account: p.gauges.account(id, p.partition), stage: p.Score.Stages[id]}
-	if l := p.links[physical.DataSet{To: id, Input: input}]; l != nil {
+	if l := p.links[physical.VirtualDataSet{To: id, Input: input}]; l != nil {
 		return []flow.Feed{{Source: &meteredSource{Source: l.NewReader(), player: p}, To: m}}
 	}
 	from := p.Score.Stages[id].Inputs[input].From

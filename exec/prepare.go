@@ -21,7 +21,7 @@ type sharedStage struct {
 	// idle says that a round of a loop has no need of the stage.
 	idle bool
 	// outputs are the data sets that the stage feeds.
-	outputs []physical.DataSet
+	outputs []physical.VirtualDataSet
 
 	wire wiring
 
@@ -36,14 +36,14 @@ func (c *conductor) prepare() error {
 	stages := c.Score.Stages
 	c.stages = make([]sharedStage, len(stages))
 	c.markOrderKept()
-	c.links, c.cuts = map[physical.DataSet]*link.Link{}, map[physical.RangeMap]cuts{}
+	c.links, c.cuts = map[physical.VirtualDataSet]*link.Link{}, map[physical.RangeMap]cuts{}
 	for i, s := range stages {
 		id := physical.StageID(i)
 		if i == len(c.report.Stages) { // else a loop's earlier rounds have counted here
 			c.report.Stages = append(c.report.Stages, make([]physical.Counts, s.Partitions))
 		}
 		for input := range s.Inputs {
-			if err := c.prepareLink(physical.DataSet{To: id, Input: input}); err != nil {
+			if err := c.prepareLink(physical.VirtualDataSet{To: id, Input: input}); err != nil {
 				return err
 			}
 		}
@@ -71,10 +71,10 @@ func (c *conductor) batchRows() int {
 	return c.BatchRows
 }
 
-func (c *conductor) prepareLink(set physical.DataSet) error {
+func (c *conductor) prepareLink(set physical.VirtualDataSet) error {
 	to := c.Score.Stages[set.To]
 	in := to.Inputs[set.Input]
-	if in.Method == physical.Entire || !slices.Contains(c.Score.DataSets, set) {
+	if in.Method == physical.Entire || !slices.Contains(c.Score.VirtualDataSets, set) {
 		return nil
 	}
 	if c.playersOf(set.To) == 0 && (c.playersOf(in.From) == 0 || !c.Score.Crosses(set)) {
@@ -101,7 +101,7 @@ func (c *conductor) prepareLink(set physical.DataSet) error {
 
 // inputPieces returns how many pieces reach an input of a stage.
 func (c *conductor) inputPieces(id physical.StageID, input int) int {
-	if l := c.links[physical.DataSet{To: id, Input: input}]; l != nil {
+	if l := c.links[physical.VirtualDataSet{To: id, Input: input}]; l != nil {
 		return l.Pieces()
 	}
 	return c.stages[c.Score.Stages[id].Inputs[input].From].Pieces

@@ -19,7 +19,7 @@ type Share struct {
 	Part     int
 	Exchange Exchange
 	// Pieces has, for each of the section's inputs, how many its producers gave.
-	Pieces map[physical.DataSet]int
+	Pieces map[physical.VirtualDataSet]int
 	// Changes are those that the hosts prepared. The last section makes them.
 	Changes []Change
 }
@@ -27,15 +27,15 @@ type Share struct {
 // Exchange carries the rows of the data sets that pass between processes.
 type Exchange interface {
 	// Send borrows a frame for one part of the reading section. Goroutines may call it at once.
-	Send(set physical.DataSet, part int, frame []byte) error
+	Send(set physical.VirtualDataSet, part int, frame []byte) error
 	// Receive gives away, in blocks, the frames that were sent to this part.
-	Receive(ctx context.Context, set physical.DataSet, take func(block []byte) error) error
+	Receive(ctx context.Context, set physical.VirtualDataSet, take func(block []byte) error) error
 }
 
 // Handover is what the later sections need to know of a share that has run.
 type Handover struct {
 	// Pieces has, for each of the section's outputs, how many all its parts give.
-	Pieces  map[physical.DataSet]int
+	Pieces  map[physical.VirtualDataSet]int
 	Changes []Change
 }
 
@@ -94,7 +94,7 @@ func (c *conductor) isEnd(id physical.StageID) bool {
 }
 
 // newLink makes the ends of a link that are in this process.
-func (c *conductor) newLink(set physical.DataSet, config link.Config) *link.Link {
+func (c *conductor) newLink(set physical.VirtualDataSet, config link.Config) *link.Link {
 	if !c.Score.Crosses(set) {
 		return link.New(c.ctx, config)
 	}
@@ -111,7 +111,7 @@ func (c *conductor) newLink(set physical.DataSet, config link.Config) *link.Link
 }
 
 // receive is the one producer of a link that comes from other processes.
-func (c *conductor) receive(set physical.DataSet) {
+func (c *conductor) receive(set physical.VirtualDataSet) {
 	l := c.links[set]
 	defer l.ProducerLeft()
 	fill := func() (err error) {
@@ -165,7 +165,7 @@ func (r renumbered) Claim() (piece int, ok bool, err error) {
 
 // handOver concludes a share that is not the last.
 func (c *conductor) handOver(ctx context.Context) (h Handover, err error) {
-	h.Pieces = map[physical.DataSet]int{}
+	h.Pieces = map[physical.VirtualDataSet]int{}
 	for _, set := range c.Share.Section.Outputs {
 		h.Pieces[set] = c.links[set].ProducedPieces
 	}

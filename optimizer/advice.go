@@ -22,7 +22,7 @@ func (p *planner) adviseLayout(r *relation, op *joinOp) {
 		if scan == nil || !slices.Contains(scan.Columns, key.Column) || p.lopsided(scan, []plan.ColumnID{key.Column}) {
 			return
 		}
-		table, position := scan.Table, p.factsOf(key.Column).position
+		table, position := scan.Table, p.statsOf(key.Column).position
 		if stored, ok := table.RangeKey(); ok && stored == position && table.Contents.Sorted {
 			continue
 		}

@@ -59,7 +59,7 @@ func (p *planner) aggregated(n *plan.Aggregate) *relation {
 	for _, call := range n.Calls {
 		if call.Func.Summary == function.Count {
 			// It takes k*k/2 rows to make k different counts.
-			p.factsOf(call.Column).distinct = math.Sqrt(2 * input.rows)
+			p.statsOf(call.Column).distinct = math.Sqrt(2 * input.rows)
 		}
 	}
 	work := costCall*float64(len(n.Calls)) + costHeldColumn*p.width(plan.SetOf(n.Carried...))*r.rows/input.rows
@@ -92,7 +92,7 @@ func partialRows(groups, rows float64, players int) float64 {
 func (p *planner) groupCost(keys []plan.ColumnID, groups float64) float64 {
 	slots := 1.0
 	for _, key := range keys {
-		slots *= p.factsOf(key).span()
+		slots *= p.statsOf(key).span()
 	}
 	if suitsArray(slots, groups) {
 		return costArrayIndex.at(groups) + costArrayProbe.at(groups)
@@ -151,7 +151,7 @@ func collectsAsGiven(call plan.AggregateCall) bool {
 // A try that fails must cost little, so no partial result may be an array.
 func (p *planner) mayShrink(n *plan.Aggregate, input *relation) bool {
 	for _, key := range n.Keys {
-		if p.factsOf(key).table != nil && (len(n.Keys) == 1 || p.distinct(input, key) > maxTrialShare*input.rows) {
+		if p.statsOf(key).table != nil && (len(n.Keys) == 1 || p.distinct(input, key) > maxTrialShare*input.rows) {
 			return false
 		}
 	}

@@ -22,8 +22,8 @@ func (p *planner) chooseReader(n *plan.CTERef, conditions []*plan.Expr) *relatio
 	op := &readerOp{CTERef: n, shared: shared}
 	for _, c := range n.Columns {
 		source := op.source(c)
-		f := p.factsOf(c)
-		*f = *p.factsOf(source)
+		f := p.statsOf(c)
+		*f = *p.statsOf(source)
 		f.distinct = p.distinct(shared, source)
 	}
 	var later []*plan.Expr

@@ -34,7 +34,7 @@ func (p *planner) chooseImport(n *plan.Import, conditions []*plan.Expr) *relatio
 		op.files, r.rows = &files, max(float64(files.Rows()), 1)
 		for i, position := range n.Positions {
 			if position < len(files.Fields) {
-				p.factsOf(n.Columns[i]).distinct = distinctIn(&files, position)
+				p.statsOf(n.Columns[i]).distinct = distinctIn(&files, position)
 			}
 		}
 	}

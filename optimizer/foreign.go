@@ -69,7 +69,7 @@ func (p *planner) chooseForeign(n *plan.Import, conditions []*plan.Expr) *relati
 		q.Pages = table.Pages
 	}
 	for i, c := range q.Columns {
-		f := p.factsOf(n.Columns[i])
+		f := p.statsOf(n.Columns[i])
 		if f.distinct = c.Distinct; c.Width > 0 && !c.Type.InWords() {
 			f.bytes = 8 + c.Width
 		}

@@ -134,7 +134,7 @@ func (g *joinGraph) classFor(e *plan.Expr) *class {
 	if e.Op == plan.Ref && r.columns.Has(e.Column) {
 		g.classOf[e.Column] = c
 		c.grouped = g.goal.grouped.Has(e.Column)
-		f := g.p.factsOf(e.Column)
+		f := g.p.statsOf(e.Column)
 		c.domain, m.spread = max(c.domain, f.distinct), f.distinct*f.spread
 		if e.Type.IsOrdinal() {
 			m.exposed, m.streamed = r.exposure(e.Column, false), r.exposure(e.Column, true)
@@ -215,7 +215,7 @@ func (g *joinGraph) findComposites() {
 				pair.classes = append(pair.classes, c)
 				for side, input := range [2]int{i, j} {
 					rows := g.inputs[input].relation.rows
-					if table := g.p.factsOf(c.memberIn(1 << input).expr.Column).table; table != nil {
+					if table := g.p.statsOf(c.memberIn(1 << input).expr.Column).table; table != nil {
 						rows = max(rows, float64(table.Contents.Rows))
 					}
 					tableRows[side] = max(tableRows[side], rows)

@@ -36,7 +36,19 @@ func (p *planner) chooseJoinOrder(root plan.Node, g goal) *relation {
 	return search.relation(best)
 }
 
-// joinSearch looks for the best order of a joinGraph.
+// joinSearch looks for the best order of a joinGraph, and the best method for each join.
+//
+// It is dynamic programming over subsets of the inputs, after Selinger et al. (System R), with
+// bushy trees as in DPsub (Moerkotte and Neumann). The invariant is that a subset's plans are
+// final before any larger subset reads them. Counting the bit sets upwards ensures that, since
+// each part of a set is a smaller number than the set.
+//
+// A subset keeps its cheapest plan, and also the cheapest for each layout that a later join or
+// grouping could use: System R's interesting orders, extended to partitioning. Its row estimate
+// is made once, so its plans differ only in cost.
+//
+// With too many inputs or pairs it falls back on greedy operator ordering (Fegaras), which
+// also makes the cross products between parts that no condition connects.
 type joinSearch struct {
 	*joinGraph
 	// step is reused for each pair that is looked at.

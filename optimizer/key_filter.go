@@ -9,6 +9,20 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// A key filter passes a join's keys to a scan, which drops the rows that cannot match before it
+// decodes them. The literature calls this sideways information passing, or a runtime filter.
+//
+// Three invariants keep it safe:
+//
+//   - A filter only drops rows that the join would drop. It may keep some, so the join still tests.
+//   - It passes a stage only if removing those rows there changes no other row that reaches the
+//     join. So it passes a grouping only on a key, and never a limit or a stage with side effects.
+//   - A scan waits for its filter's keys, so it must not feed them, even through other filters.
+//     physical.Awaits rules that cycle out, and physical.Check proves it again.
+//
+// A Lookup's filter is made once, from the whole reference. That of a Join or Merge is made
+// for each piece, and so reaches only a scan that runs in the same player.
+
 // keySource is the right keys of one match. A row whose value of an equal column is
 // not among them can be dropped as early as its scan.
 type keySource struct {

@@ -58,7 +58,7 @@ type planner struct {
 	work    float64
 	columns *plan.Columns
 	tables  map[catalog.ID]*catalog.Table
-	facts   []*facts // by column
+	stats   []*columnStats // by column
 	// hasChoice says that better estimates could change the score.
 	hasChoice bool
 	memo      props.Memo

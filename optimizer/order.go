@@ -64,7 +64,7 @@ func (p *planner) suitsSampling(s *stage, first plan.SortKey) bool {
 		return false
 	}
 	// A sample would have to pass between hosts before any of them could route a row.
-	f := p.factsOf(first.Column)
+	f := p.statsOf(first.Column)
 	return p.hosts == 0 && s.Rows >= minBuckets*rowsInBucket/4 && p.playersFor(s.Rows) > 1 &&
 		p.columns.Type(first.Column).InWords() && f.distinct >= maxBuckets && f.nulls < heavyShare
 }

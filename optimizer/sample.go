@@ -64,7 +64,7 @@ func (p *planner) scanShare(scan *plan.Scan, conditions []*plan.Expr) float64 {
 // can all fall within the few years that another table has.
 func (p *planner) noteSpread(columns []plan.ColumnID, sample *column.Batch, rows []int32) {
 	for i, c := range columns {
-		f, v := p.factsOf(c), sample.Columns[i]
+		f, v := p.statsOf(c), sample.Columns[i]
 		if !f.bounded || v.Dict != nil {
 			continue
 		}
@@ -80,7 +80,7 @@ func (p *planner) noteSpread(columns []plan.ColumnID, sample *column.Batch, rows
 
 // heavyValues returns the values that at least a given share of a stored column's rows have.
 func (p *planner) heavyValues(c plan.ColumnID, share float64) []column.Value {
-	f := p.factsOf(c)
+	f := p.statsOf(c)
 	if f.table == nil {
 		return nil
 	}

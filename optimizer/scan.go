@@ -22,7 +22,7 @@ type scanOp struct {
 func (p *planner) chooseScan(n *plan.Scan, conditions []*plan.Expr, g goal) *relation {
 	p.tables[n.Table.ID] = n.Table
 	for i, c := range n.Columns {
-		*p.factsOf(c) = storedFacts(n.Table, n.Positions[i])
+		*p.statsOf(c) = storedStats(n.Table, n.Positions[i])
 	}
 	stored := max(float64(n.Table.Contents.Rows), 1)
 	op := &scanOp{Scan: n, conditions: conditions, scanned: stored}
@@ -51,7 +51,7 @@ func (p *planner) chooseScan(n *plan.Scan, conditions []*plan.Expr, g goal) *rel
 func (p *planner) narrow(op *scanOp, stored layout, comparisons []*plan.Expr) {
 	for _, c := range plan.Reads(comparisons...).List() {
 		own := slices.DeleteFunc(slices.Clone(comparisons), func(e *plan.Expr) bool { return !plan.Reads(e).Has(c) })
-		share, f := p.selectivity(own), p.factsOf(c)
+		share, f := p.selectivity(own), p.statsOf(c)
 		if f.distinct > 0 {
 			f.distinct = max(f.distinct*share, 1)
 		}
@@ -91,19 +91,19 @@ func (p *planner) lopsided(op *scanOp, keys []plan.ColumnID) bool {
 	}
 	values := 1.0
 	for _, key := range keys {
-		values *= p.factsOf(key).distinct
+		values *= p.statsOf(key).distinct
 	}
 	return values < 2*players ||
 		p.hasChoice && len(keys) == 1 && values < (1-heavyShare)*op.scanned && p.heavyValues(keys[0], max(1/players, heavyShare)) != nil
 }
 
 func (op *scanOp) distinct(p *planner, r *relation, c plan.ColumnID) float64 {
-	f := p.factsOf(c)
+	f := p.statsOf(c)
 	if f.distinct == 0 {
 		return r.rows
 	}
 	// Conditions on the column itself took whole values away, with their rows.
-	rows := float64(op.Table.Contents.Rows) * f.distinct / storedFacts(op.Table, f.position).distinct
+	rows := float64(op.Table.Contents.Rows) * f.distinct / storedStats(op.Table, f.position).distinct
 	return min(thinned(f.distinct, rows, r.rows), r.rows)
 }
 

@@ -33,7 +33,7 @@ func (p *planner) selectivity(conditions []*plan.Expr) float64 {
 
 // wordRange is the words of a bounded column that a comparison lets through.
 type wordRange struct {
-	of        *facts
+	of        *columnStats
 	low, high float64
 }
 
@@ -58,11 +58,11 @@ func againstConstant(e *plan.Expr) (ref, constant *plan.Expr, op function.Compar
 
 func (p *planner) rangeOf(e *plan.Expr) (wordRange, bool) {
 	ref, constant, op := againstConstant(e)
-	if op == 0 || op == function.Equal || op == function.NotEqual || !p.factsOf(ref.Column).bounded {
+	if op == 0 || op == function.Equal || op == function.NotEqual || !p.statsOf(ref.Column).bounded {
 		return wordRange{}, false
 	}
 	floor, _, ok := column.OrdinalBounds(ref.Type, constant.Type, constant.Value)
-	f := p.factsOf(ref.Column)
+	f := p.statsOf(ref.Column)
 	r := wordRange{f, f.low, f.high}
 	if op&function.Less != 0 {
 		r.high = min(r.high, float64(floor))
@@ -94,8 +94,8 @@ func (p *planner) share(e *plan.Expr) float64 {
 	case plan.Not:
 		return max(1-p.selectivity(e.Args), guessEqual)
 	case plan.IsNull:
-		if arg := e.Args[0]; arg.Op == plan.Ref && p.factsOf(arg.Column).nulls > 0 {
-			return p.factsOf(arg.Column).nulls
+		if arg := e.Args[0]; arg.Op == plan.Ref && p.statsOf(arg.Column).nulls > 0 {
+			return p.statsOf(arg.Column).nulls
 		}
 		return guessEqual
 	case plan.In:
@@ -129,7 +129,7 @@ func (p *planner) equalShare(sides []*plan.Expr) float64 {
 	most := 0.0
 	for _, side := range sides {
 		if side.Op == plan.Ref {
-			most = max(most, p.factsOf(side.Column).distinct)
+			most = max(most, p.statsOf(side.Column).distinct)
 		}
 	}
 	if most == 0 {

@@ -60,7 +60,7 @@ func (p *planner) projected(input *relation, definitions []plan.Definition) *rel
 		r.cost += r.rows * expressionCost(d.Expr)
 		defined.Add(d.Column)
 		if d.Expr.Op == plan.Ref {
-			*p.factsOf(d.Column) = *p.factsOf(d.Expr.Column)
+			*p.statsOf(d.Column) = *p.statsOf(d.Expr.Column)
 			r.equal = r.equal.With(d.Column, d.Expr.Column)
 		}
 	}

@@ -19,10 +19,10 @@ func (p *planner) chooseUnion(n *plan.Union) *relation {
 		r.cost += input.cost
 	}
 	for i, c := range n.Columns {
-		f := p.factsOf(c)
+		f := p.statsOf(c)
 		f.bounded, f.low, f.high = true, math.Inf(1), math.Inf(-1)
 		for b, input := range r.inputs {
-			source := p.factsOf(n.Sources[b][i])
+			source := p.statsOf(n.Sources[b][i])
 			f.distinct += p.distinct(input, n.Sources[b][i])
 			f.bounded, f.low, f.high = f.bounded && source.bounded, min(f.low, source.low), max(f.high, source.high)
 		}
@@ -34,6 +34,10 @@ func (p *planner) chooseUnion(n *plan.Union) *relation {
 func (op *unionOp) build(p *planner, r *relation, want request) *stage {
 	spec := &physical.Funnel{Sources: slices.Clone(op.Sources)}
 	players := max(p.playersFor(r.rows), want.players)
+	// One player must take the branches in turn if their side effects could interleave.
+	if plan.HasExpr(op.Union, (*plan.Expr).HasEffects) {
+		players, want = 1, request{natural: true}
+	}
 	branches := make([]*stage, len(r.inputs))
 	merges := true
 	for b, input := range r.inputs {

@@ -31,7 +31,7 @@ func Compose(score *Score, combine bool) {
 		members[end] = append(members[end], StageID(id))
 	}
 
-	score.Operators, score.DataSets = nil, nil
+	score.Operators, score.VirtualDataSets = nil, nil
 	for _, stages := range members {
 		if stages == nil {
 			continue
@@ -44,7 +44,7 @@ func Compose(score *Score, combine bool) {
 		for _, id := range stages {
 			for i, in := range score.Stages[id].Inputs {
 				if last[in.From] != last[id] {
-					score.DataSets = append(score.DataSets, DataSet{To: id, Input: i})
+					score.VirtualDataSets = append(score.VirtualDataSets, VirtualDataSet{To: id, Input: i})
 				}
 			}
 		}

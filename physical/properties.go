@@ -172,8 +172,8 @@ func CoPartitioned(left, right Properties, m *Match) bool {
 	return true
 }
 
-// facts returns p without its order and partitioning.
-func (p Properties) facts() Properties {
+// unordered returns p without its order and partitioning.
+func (p Properties) unordered() Properties {
 	return Properties{equal: p.equal, constant: p.constant, forked: p.forked}
 }
 

@@ -10,7 +10,7 @@ import (
 
 // Across returns the properties that rows have after crossing a link.
 func (p Properties) Across(link Link) Properties {
-	after := p.facts()
+	after := p.unordered()
 	switch link.Method {
 	case Same, Entire:
 		return p
@@ -55,7 +55,7 @@ func (p Properties) afterMatch(right Properties, m *Match) Properties {
 	case plan.RightSemiJoin, plan.RightAntiJoin:
 		p = right
 	case plan.RightJoin:
-		p = right.facts()
+		p = right.unordered()
 		p.Partitioning = right.Partitioning
 	case plan.FullJoin:
 		p = Properties{}

@@ -27,9 +27,9 @@ type Score struct {
 	// at most one Export, which is the last stage.
 	Stages []*Stage
 
-	// Operators and DataSets group the stages into players. Compose sets them.
-	Operators []Operator
-	DataSets  []DataSet
+	// Operators and VirtualDataSets group the stages into players. Compose sets them.
+	Operators       []Operator
+	VirtualDataSets []VirtualDataSet
 	// Sections group the operators, if any runs on other hosts.
 	Sections []Section
 
@@ -127,8 +127,9 @@ type Operator struct {
 	Nodes []int
 }
 
-// DataSet is a link between two operators: input number Input of stage To.
-type DataSet struct {
+// VirtualDataSet is a link between two operators: input number Input of stage To. The name is
+// DataStage's, which keeps "Data Set" alone for a stored table.
+type VirtualDataSet struct {
 	To    StageID
 	Input int
 }

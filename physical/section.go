@@ -32,7 +32,7 @@ type Section struct {
 	// Parts has, on the hosts, the part that each partition belongs to.
 	Parts []int
 	// Inputs and Outputs are the data sets that pass through the bucket.
-	Inputs, Outputs []DataSet
+	Inputs, Outputs []VirtualDataSet
 }
 
 // Plays reports whether a part has the player of an operator's partition.
@@ -66,10 +66,10 @@ func (s *Section) Owner(piece, pieces int) int {
 func (s *Score) Distributed() bool { return s.Sections != nil }
 
 // Link returns the link that a data set is.
-func (s *Score) Link(set DataSet) *Link { return &s.Stages[set.To].Inputs[set.Input] }
+func (s *Score) Link(set VirtualDataSet) *Link { return &s.Stages[set.To].Inputs[set.Input] }
 
 // Crosses reports whether a data set passes through the bucket.
-func (s *Score) Crosses(set DataSet) bool {
+func (s *Score) Crosses(set VirtualDataSet) bool {
 	link := s.Link(set)
 	from, to := s.Stages[link.From].Site, s.Stages[set.To].Site
 	return link.Method != Entire && (from != to || from == Hosts)
@@ -77,7 +77,7 @@ func (s *Score) Crosses(set DataSet) bool {
 
 // Receiver returns the section whose parts share a data set's pieces, or nil if whoever
 // reads it reads all of it.
-func (s *Score) Receiver(set DataSet) *Section {
+func (s *Score) Receiver(set VirtualDataSet) *Section {
 	for i := range s.Sections {
 		if section := &s.Sections[i]; s.Stages[set.To].Site == Hosts && slices.Contains(section.Inputs, set) {
 			return section
@@ -129,7 +129,7 @@ func divide(score *Score) {
 	for i := range score.Sections {
 		section := &score.Sections[i]
 		section.addReferences(score, operatorOf)
-		for _, set := range score.DataSets {
+		for _, set := range score.VirtualDataSets {
 			if score.Crosses(set) && slices.Contains(section.Operators, operatorOf[set.To]) {
 				section.Inputs = append(section.Inputs, set)
 			}

@@ -44,7 +44,7 @@ func (a *Aggregator) offers(*Inputs) plan.ColumnSet { return plan.Output(a.node(
 func (a *Aggregator) delivers(in *Inputs) Properties {
 	p := in.Properties[0]
 	if a.Partial {
-		return p.facts()
+		return p.unordered()
 	}
 	if !a.Sorted {
 		p.Order, p.Consecutive = nil, false

@@ -49,7 +49,7 @@ func (l *Lookup) offers(in *Inputs) plan.ColumnSet { return offeredByMatches(l.M
 func (l *Lookup) delivers(in *Inputs) Properties {
 	p := in.Properties[0]
 	for i := range l.Matches {
-		p = p.afterMatch(in.Properties[i+1].facts(), &l.Matches[i])
+		p = p.afterMatch(in.Properties[i+1].unordered(), &l.Matches[i])
 	}
 	return p
 }

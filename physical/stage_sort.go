@@ -39,7 +39,7 @@ func (*Sort) offers(in *Inputs) plan.ColumnSet { return in.Columns[0] }
 func (o *Sort) delivers(in *Inputs) Properties {
 	p := in.Properties[0]
 	if o.Whole {
-		p = p.facts()
+		p = p.unordered()
 	}
 	p.Order, p.Consecutive = o.Order, p.RangesLead(o.Order)
 	return p

@@ -10,6 +10,9 @@ import (
 )
 
 // simplifyAggregates makes calls and keys as cheap as the input's properties allow.
+//
+//	SELECT k, count(DISTINCT x) FROM t GROUP BY k
+//	=> SELECT k, count(x) FROM (SELECT DISTINCT k, x FROM t) GROUP BY k
 func (r *rewriter) simplifyAggregates() {
 	var memo props.Memo
 	r.bottomUp(func(node plan.Node) plan.Node {

@@ -9,6 +9,9 @@ import (
 
 // collateOrders makes each order by a language's rules an order of sort keys, because
 // every stage orders strings by their bytes.
+//
+//	SELECT name FROM t ORDER BY name COLLATE "de-x-icu"
+//	=> SELECT name FROM t ORDER BY sort_key(name)
 func (r *rewriter) collateOrders() {
 	if !slices.ContainsFunc(r.columns.List, func(c plan.Column) bool { return c.Type.NeedsSortKeys() }) {
 		return

@@ -8,6 +8,9 @@ import (
 
 // inlineCTEs replaces each reader of a CTE by the CTE's tree, if it is the only
 // reader or if computing the rows again costs less than sharing them.
+//
+//	WITH w AS (SELECT * FROM t WHERE a > 0) SELECT * FROM w
+//	=> SELECT * FROM (SELECT * FROM t WHERE a > 0) w
 func (r *rewriter) inlineCTEs() {
 	readers := map[*plan.CTE]int{}
 	r.bottomUp(func(node plan.Node) plan.Node {

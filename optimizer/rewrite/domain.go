@@ -11,6 +11,11 @@ import (
 // once for the domain, which is the distinct values of the left columns that it
 // reads, and is joined back on those. Outer joins go first, so that the left side
 // is never correlated itself and can be shared with the domain as a CTE.
+//
+//	SELECT (SELECT max(x) FROM u WHERE u.k < t.k) FROM t
+//	=> SELECT m FROM t LEFT JOIN (
+//	   SELECT d.k, max(x) AS m FROM (SELECT DISTINCT k FROM t) d JOIN u ON u.k < d.k GROUP BY d.k
+//	   ) USING (k)
 func (r *rewriter) joinDomains() {
 	r.eachTree(func(root plan.Node, _ *plan.CTE) plan.Node {
 		r.resolveLaterals(root, nil)

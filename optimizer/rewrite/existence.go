@@ -19,6 +19,10 @@ type thinner struct {
 	memo    props.Memo
 }
 
+// thinJoins turns an inner join into a semi join where one side only repeats the rows of the other.
+//
+//	SELECT DISTINCT t.a FROM t JOIN u USING (k)
+//	=> SELECT DISTINCT t.a FROM t SEMI JOIN u USING (k)
 func (r *rewriter) thinJoins() {
 	if !hasJoin(r.query.Root) {
 		return

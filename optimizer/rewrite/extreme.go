@@ -11,6 +11,9 @@ import (
 
 // keepExtremes thins the right side of EXISTS, ANY or ALL on one inequality, which would
 // else try every pair. Some value is greater than x only if the greatest is.
+//
+//	WHERE x < ANY (SELECT y FROM u)
+//	=> WHERE x < ANY (SELECT max(y) FROM u)
 func (r *rewriter) keepExtremes() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		if j, ok := node.(*plan.Join); ok && !givesRight(j.Kind) && !j.Lateral {

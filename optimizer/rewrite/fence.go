@@ -5,6 +5,9 @@ import "github.com/tutti-sql/tutti/sql/plan"
 // dropIdleFences removes each Fence that guards nothing, so that joins can move across it. Without
 // side effects, a Fence matters only above a join, since conditions keep their order at every other
 // node. And even there it matters only if a condition above it can fail on its rows.
+//
+//	FROM (SELECT * FROM t JOIN u USING (k) OFFSET 0) q JOIN v USING (k)
+//	=> FROM t JOIN u USING (k) JOIN v USING (k)
 func (r *rewriter) dropIdleFences() {
 	// tested has the columns that conditions depend on, and exposed those on which one can fail.
 	// Both grow on the way down. Ids are unique, so they serve all branches.

@@ -11,6 +11,9 @@ import (
 
 // foldConstants simplifies every expression, those of subqueries too. Each execution is planned for
 // its own inputs and data, so this is also where those become assumptions of the plan.
+//
+//	WHERE 2 * 5 < n AND extract(year FROM d) = $1
+//	=> WHERE n > 10 AND d >= '2024-01-01' AND d < '2025-01-01'
 func (r *rewriter) foldConstants() {
 	entered := map[*plan.Subquery]bool{}
 	tree := &transformer{}
@@ -47,6 +50,9 @@ func (r *rewriter) foldConstants() {
 // raiseConstantErrors fails as PostgreSQL's planner does: for a constant expression
 // that is still needed once constant conditions have removed what they can, whether
 // or not a row would reach it.
+//
+//	SELECT CASE WHEN a > 9 THEN 1 / 0 END FROM t
+//	=> ERROR: division by zero
 func (r *rewriter) raiseConstantErrors() {
 	if len(r.unfoldable) == 0 {
 		return

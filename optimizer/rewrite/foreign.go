@@ -8,6 +8,9 @@ import (
 
 // openForeignSemiJoins turns a semi join of a foreign table into an inner join with the
 // distinct keys of the other side. Only then can those keys be looked up in it (R13).
+//
+//	FROM far WHERE k IN (SELECT k FROM t)
+//	=> FROM far JOIN (SELECT DISTINCT k FROM t) USING (k)
 func (r *rewriter) openForeignSemiJoins() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		j, ok := node.(*plan.Join)

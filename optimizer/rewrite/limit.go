@@ -8,6 +8,9 @@ import (
 )
 
 // pushLimits lets each branch of a Union under a Limit give only the rows that could be kept.
+//
+//	(TABLE t UNION ALL TABLE u) ORDER BY x LIMIT 5
+//	=> ((TABLE t ORDER BY x LIMIT 5) UNION ALL (TABLE u ORDER BY x LIMIT 5)) ORDER BY x LIMIT 5
 func (r *rewriter) pushLimits() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		limit, ok := node.(*plan.Limit)

@@ -8,6 +8,8 @@
 //   - Every column, call and join is needed, and every CTE is read more than once.
 //   - Definitions with side effects are in Serial nodes, and those that can fail are
 //     computed above the joins and limits that drop rows.
+//
+// Each pass's comment shows a query before and after, in SQL that also has SEMI JOIN.
 package rewrite
 
 import (

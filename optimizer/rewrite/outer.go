@@ -8,6 +8,9 @@ import (
 )
 
 // strengthenJoins gives each outer join the simplest kind that has the same effect.
+//
+//	FROM t LEFT JOIN u USING (k) WHERE u.x > 0
+//	=> FROM t JOIN u USING (k) WHERE u.x > 0
 func (r *rewriter) strengthenJoins() {
 	// A join only ever loses rows here, so what the memo says stays true.
 	var memo props.Memo

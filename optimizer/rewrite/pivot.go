@@ -11,6 +11,9 @@ import (
 // filterPivots turns f(CASE WHEN c THEN x END) into f(x) FILTER (WHERE c), which
 // touches only the rows that count. A sum whose ELSE is a numeric 0 goes the same
 // way, and then never meets values of two scales.
+//
+//	SELECT sum(CASE WHEN day = 'Mon' THEN x END) FROM t
+//	=> SELECT sum(x) FILTER (WHERE day = 'Mon') FROM t
 func (r *rewriter) filterPivots() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		n, ok := node.(*plan.Aggregate)

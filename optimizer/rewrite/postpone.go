@@ -26,6 +26,9 @@ func (r *rewriter) postponeFailures() {
 }
 
 // postponeSubqueries does the same for the subqueries that can fail, while they are still expressions.
+//
+//	FROM (SELECT id, (SELECT x FROM u WHERE u.k = t.k) FROM t) v JOIN valid USING (id)
+//	=> SELECT id, (SELECT x FROM u WHERE u.k = t.k) FROM t JOIN valid USING (id)
 func (r *rewriter) postponeSubqueries() {
 	if len(r.subqueries) > 0 {
 		r.inlineBoundCTEs(hasFailingSubquery)

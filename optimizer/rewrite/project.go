@@ -7,6 +7,9 @@ import (
 )
 
 // dropRenames replaces each column that only repeats another by that other.
+//
+//	SELECT b FROM (SELECT a AS b FROM t) q
+//	=> SELECT a FROM t
 func (r *rewriter) dropRenames() {
 	renaming := plan.Renaming{}
 	r.bottomUp(func(node plan.Node) plan.Node {
@@ -53,6 +56,9 @@ func (r *rewriter) dropRenames() {
 
 // liftProjects merges Projects that meet, and moves those that stand between inner
 // joins above them.
+//
+//	SELECT y FROM (SELECT k, a + 1 AS y FROM t JOIN u USING (k)) q JOIN v USING (k)
+//	=> SELECT a + 1 FROM t JOIN u USING (k) JOIN v USING (k)
 func (r *rewriter) liftProjects() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		switch n := node.(type) {

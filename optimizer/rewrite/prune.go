@@ -17,6 +17,10 @@ type pruner struct {
 	readers map[*plan.CTE][]*plan.CTERef
 }
 
+// pruneColumns drops the columns that nothing reads, and the joins that only gave those.
+//
+//	SELECT t.a FROM t LEFT JOIN u ON u.id = t.k, where id is the primary key
+//	=> SELECT t.a FROM t
 func (r *rewriter) pruneColumns() {
 	p := &pruner{rewriter: r, needed: plan.SetOf(r.query.Output...), readers: map[*plan.CTE][]*plan.CTERef{}}
 	for _, key := range r.query.Order {

@@ -20,6 +20,10 @@ type pusher struct {
 	wanted map[*plan.CTE][]*plan.Expr
 }
 
+// pushConditions moves each condition as low as it can go, and adds those that follow from it.
+//
+//	FROM t, u WHERE t.k = u.k AND t.k > 5
+//	=> FROM (t WHERE k > 5) JOIN (u WHERE k > 5) ON t.k = u.k
 func (r *rewriter) pushConditions() {
 	p := &pusher{rewriter: r, wanted: map[*plan.CTE][]*plan.Expr{}}
 	r.eachTree(func(root plan.Node, cte *plan.CTE) plan.Node {

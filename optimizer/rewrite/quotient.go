@@ -13,6 +13,9 @@ var numericType = column.Numeric.Type()
 
 // divideSums turns sum(x / c) and avg(x / c) into a sum of x that is divided once, where no
 // x / c is rounded. Quotients have scales of their own, which makes them slow to add.
+//
+//	SELECT sum(price / 2) FROM t
+//	=> SELECT sum(price) * 0.5 FROM t, at the scale that the quotients would have had
 func (r *rewriter) divideSums() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		if n, ok := node.(*plan.Aggregate); ok {

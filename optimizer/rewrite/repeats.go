@@ -9,6 +9,9 @@ import (
 
 // dropRepeatChecks stops looking for rows that share a key where no two can, and
 // testing constraints for nulls where there can be none.
+//
+//	SELECT DISTINCT ON (id) * FROM t, where id is the primary key
+//	=> SELECT * FROM t
 func (r *rewriter) dropRepeatChecks() {
 	var memo props.Memo
 	r.bottomUp(func(node plan.Node) plan.Node {

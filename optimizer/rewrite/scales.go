@@ -11,6 +11,9 @@ import (
 
 // levelScales gives the branches of CASE, COALESCE, GREATEST and LEAST one scale where that cannot
 // show. The values of coalesce(price, 0) have two, so they are spans, and several times slower than words.
+//
+//	WHERE coalesce(price, 0) > 5
+//	=> WHERE coalesce(price, 0.00) > 5
 func (r *rewriter) levelScales() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		plan.VisitExprs(node, func(e **plan.Expr) { *e = (*e).Rewrite(levelArgs) })

@@ -8,6 +8,9 @@ import (
 
 // pushSemiJoins moves each semi or anti join down to the input whose columns it
 // reads, which also lets the inner joins around it meet.
+//
+//	FROM (t JOIN u USING (k)) SEMI JOIN v ON v.x = t.x
+//	=> FROM (t SEMI JOIN v ON v.x = t.x) JOIN u USING (k)
 func (r *rewriter) pushSemiJoins() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		j, ok := node.(*plan.Join)

@@ -9,7 +9,8 @@ import (
 // serialize moves the expressions with side effects from Projects and Filters into Serial
 // nodes, which no other pass moves, copies or drops.
 //
-//	SELECT nextval('s'), x FROM (SELECT x FROM t ORDER BY x) q WHERE y > 0
+//	SELECT nextval('s'), x FROM (SELECT * FROM t ORDER BY x) q WHERE y > 0
+//	=> SELECT nextval('s'), x FROM t WHERE y > 0, with the calls made in order of x
 //
 // The binder has put a sort beneath the calls that observe an order. The Serial takes that
 // order over, so the conditions and joins in between stay free to move.

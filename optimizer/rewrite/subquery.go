@@ -20,6 +20,10 @@ type unnester struct {
 	unnested map[*plan.Subquery]bool
 }
 
+// unnestSubqueries turns every subquery into a join.
+//
+//	SELECT * FROM t WHERE EXISTS (SELECT FROM u WHERE u.k = t.k)
+//	=> SELECT * FROM t SEMI JOIN u ON u.k = t.k
 func (r *rewriter) unnestSubqueries() {
 	u := &unnester{rewriter: r, unnested: map[*plan.Subquery]bool{}}
 	u.tree.f = u.unnest

@@ -7,6 +7,9 @@ import (
 )
 
 // dropTrivialNodes removes nodes that do nothing, and those whose input has no rows.
+//
+//	FROM t LEFT JOIN (SELECT * FROM u WHERE false) u USING (k)
+//	=> FROM t, with nulls for u's columns
 func (r *rewriter) dropTrivialNodes() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		switch n := node.(type) {

@@ -10,6 +10,9 @@ import (
 // groupWholePartitions turns a Window whose calls all aggregate whole partitions into a
 // join with the groups, which needs no order. That reads the input twice, so it must
 // be one that is cheap to repeat.
+//
+//	SELECT x, sum(x) OVER (PARTITION BY k) FROM t
+//	=> SELECT x, s FROM t JOIN (SELECT k, sum(x) AS s FROM t GROUP BY k) USING (k)
 func (r *rewriter) groupWholePartitions() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		n, ok := node.(*plan.Window)

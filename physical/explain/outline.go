@@ -99,7 +99,7 @@ func newOutline(score *physical.Score, report *physical.Report) *outline {
 		}
 		o.Operators = append(o.Operators, out)
 	}
-	for _, set := range score.DataSets {
+	for _, set := range score.VirtualDataSets {
 		to := score.Stages[set.To]
 		in := to.Inputs[set.Input]
 		o.DataSets = append(o.DataSets, dataSet{endpoint{operatorOf[in.From], in.From}, endpoint{operatorOf[set.To], set.To}, routing(score, in, to)})

@@ -10,8 +10,8 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-// facts is what is known or guessed of a column where it is defined.
-type facts struct {
+// columnStats is what is known or guessed of a column where it is defined.
+type columnStats struct {
 	// distinct is the number of different values, or 0 if that is not known.
 	distinct float64
 	// nulls is the share of rows that are null, and bytes the size of a value.
@@ -27,25 +27,25 @@ type facts struct {
 	position int
 }
 
-// factsOf returns a column's facts, to read or to fill in.
-func (p *planner) factsOf(c plan.ColumnID) *facts {
-	if int(c) >= len(p.facts) {
-		p.facts = append(p.facts, make([]*facts, len(p.columns.List)+1-len(p.facts))...)
+// statsOf returns a column's statistics, to read or to fill in.
+func (p *planner) statsOf(c plan.ColumnID) *columnStats {
+	if int(c) >= len(p.stats) {
+		p.stats = append(p.stats, make([]*columnStats, len(p.columns.List)+1-len(p.stats))...)
 	}
-	if p.facts[c] == nil {
-		p.facts[c] = &facts{bytes: 8}
+	if p.stats[c] == nil {
+		p.stats[c] = &columnStats{bytes: 8}
 		if !p.columns.Type(c).InWords() {
-			p.facts[c].bytes = guessBytes
+			p.stats[c].bytes = guessBytes
 		}
 	}
-	return p.facts[c]
+	return p.stats[c]
 }
 
-func storedFacts(table *catalog.Table, position int) facts {
+func storedStats(table *catalog.Table, position int) columnStats {
 	if position == catalog.RowID {
-		return facts{distinct: max(float64(table.Contents.Rows), 1), bytes: 8}
+		return columnStats{distinct: max(float64(table.Contents.Rows), 1), bytes: 8}
 	}
-	f := facts{table: table, position: position, bytes: 8}
+	f := columnStats{table: table, position: position, bytes: 8}
 	if position >= len(table.Contents.Stats) {
 		return f
 	}
@@ -67,26 +67,26 @@ func storedFacts(table *catalog.Table, position int) facts {
 }
 
 // span returns how many words lie within the bounds.
-func (f *facts) span() float64 {
+func (f *columnStats) span() float64 {
 	if !f.bounded {
 		return math.Inf(1)
 	}
 	return f.high - f.low + 1
 }
 
-// span is facts.span for an expression.
+// span is columnStats.span for an expression.
 func (p *planner) span(e *plan.Expr) float64 {
 	if e.Op != plan.Ref {
 		return math.Inf(1)
 	}
-	return p.factsOf(e.Column).span()
+	return p.statsOf(e.Column).span()
 }
 
 // width weighs the columns by the work of moving them: 1 for a word, more for a long string.
 func (p *planner) width(columns plan.ColumnSet) float64 {
 	width := 0.0
 	for c := range columns.All() {
-		width += 1 + (p.factsOf(c).bytes-8)/16
+		width += 1 + (p.statsOf(c).bytes-8)/16
 	}
 	return width
 }
@@ -95,7 +95,7 @@ func (p *planner) width(columns plan.ColumnSet) float64 {
 func (p *planner) rowBytes(columns plan.ColumnSet) float64 {
 	bytes := 0.0
 	for c := range columns.All() {
-		bytes += p.factsOf(c).bytes
+		bytes += p.statsOf(c).bytes
 	}
 	return bytes
 }
@@ -138,7 +138,7 @@ func (p *planner) distinct(r *relation, c plan.ColumnID) float64 {
 			return thinned(p.distinct(input, c), input.rows, r.rows)
 		}
 	}
-	if known := p.factsOf(c).distinct; known > 0 {
+	if known := p.statsOf(c).distinct; known > 0 {
 		return min(known, r.rows)
 	}
 	return r.rows
@@ -184,7 +184,7 @@ func (p *planner) groups(r *relation, columns []plan.ColumnID) float64 {
 	for _, c := range columns {
 		distinct := p.distinct(r, c)
 		most = max(most, distinct)
-		if table := p.factsOf(c).table; table != nil {
+		if table := p.statsOf(c).table; table != nil {
 			before := max(byTable[table], 1)
 			distinct = max(min(distinct, float64(table.Contents.Rows)/before), 1)
 			byTable[table] = before * distinct
