@@ -26,6 +26,11 @@ func (b *binder) operator(name string, at int32, args ...term) (*plan.Expr, erro
 	if err != nil {
 		return nil, err
 	}
+	for i := 0; f.Comparison != 0 && i < len(args); i++ {
+		if cast := function.ComparisonCast(args[i].Type, f.Args[i]); cast != nil {
+			exprs[i] = b.call(cast, cast.Result, args[i].Expr)
+		}
+	}
 	return b.collateCall(b.call(f, f.Result, exprs...), args)
 }
 
