@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/ddl"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -63,28 +64,10 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		return countTag("COPY", rows), err
 	case *bind.Explain:
 		return "EXPLAIN", c.explain(ctx, st)
-	case *bind.CreateSchema:
-		return "CREATE SCHEMA", c.createSchema(st)
-	case *bind.CreateTable:
-		return "CREATE TABLE", c.createEmptyTable(ctx, st)
-	case *bind.CreateTableAs:
-		return c.createTableAs(ctx, st)
-	case *bind.CreateView:
-		return "CREATE VIEW", c.createView(st)
-	case *bind.CreateEnum:
-		return "CREATE TYPE", c.createEnum(st)
-	case *bind.AlterEnum:
-		return "ALTER TYPE", c.alterEnum(ctx, st)
-	case *bind.DropEnums:
-		return "DROP TYPE", c.dropEnums(st)
-	case *bind.Define:
-		return c.define(ctx, st)
-	case *bind.Database:
-		return c.defineDatabase(st)
+	case *bind.Definition:
+		return ddl.Run(ctx, st, c.txn.Txn, c.editor(ctx))
 	case *bind.SetConstraints:
 		return "SET CONSTRAINTS", c.setConstraints(ctx, st)
-	case *bind.Drop:
-		return c.drop(st)
 	case *bind.Truncate:
 		return "TRUNCATE TABLE", c.truncate(ctx, st)
 	case *bind.Analyze:
@@ -115,8 +98,6 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		return c.closeCursor(st)
 	case *bind.Prepare:
 		return "PREPARE", c.prepare(st)
-	case *bind.SetFunctions:
-		return st.Tag, c.setFunctions(st)
 	case *bind.Deallocate:
 		return c.deallocate(st)
 	}
@@ -135,13 +116,6 @@ func (c *command) notify(severity Severity, notice *sqlerr.Error) {
 // inform sends a notice that tells of no fault.
 func (c *command) inform(format string, args ...any) {
 	c.notify(Notice, sqlerr.New(sqlerr.SuccessfulCompletion, format, args...))
-}
-
-// informOfSkipped sends the binder's messages about what IF EXISTS did not find.
-func (c *command) informOfSkipped(messages []string) {
-	for _, message := range messages {
-		c.inform("%s", message)
-	}
 }
 
 func errNeedsBlock(action string) *sqlerr.Error {

@@ -7,23 +7,11 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
-	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
 )
 
-func (c *command) define(ctx context.Context, st *bind.Define) (string, error) {
-	if err := c.beginWrite(st.Command); err != nil {
-		return "", err
-	}
-	// Checks that wait know tables as they are now.
-	if err := c.verifyWaiting(ctx, always); err != nil {
-		return "", err
-	}
-	return st.Apply(c.editor(ctx))
-}
-
-// editor is the binder's way to change the catalog and to run further jobs.
+// editor implements ddl.Host: it lets a statement run further jobs, and reach what is outside its transaction.
 type editor struct {
 	*storage.Txn
 	command *command
@@ -57,26 +45,20 @@ func (e editor) Reconsider(id catalog.ID, violation error, check func(*catalog.T
 
 func (e editor) Restricted(run func() error) error { return e.command.restricted(run) }
 
-func (e editor) Create(st *bind.CreateTable) (*catalog.Table, error) {
-	return e.command.createTable(st)
-}
-
-func (e editor) PutSequence(q catalog.Sequence) error {
-	if err := e.command.prepareSchema(q.Name); err != nil {
-		return err
-	}
-	return e.command.putSequence(q)
-}
-
-func (e editor) Remove(ids []catalog.ID, cascade bool) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	also, err := e.DropAll(ids, cascade)
-	if len(also) > 0 {
-		e.Notice(e.command.cascadeNotice(also))
-	}
-	return err
-}
-
 func (e editor) Notice(notice *sqlerr.Error) { e.command.notify(Notice, notice) }
+
+func (e editor) Load(id catalog.ID, query *plan.Query) (int64, error) {
+	return e.command.planAndRun(e.ctx, &exec.Job{}, query, e.TableByID(id))
+}
+
+func (e editor) BeginWrite(command string) error { return e.command.beginWrite(command) }
+
+func (e editor) CheckDeferred() error { return e.command.verifyWaiting(e.ctx, always) }
+
+func (e editor) PrepareSchema(name catalog.Name) error { return e.command.prepareSchema(name) }
+
+func (e editor) OutsideBlock(command string) error { return e.command.outsideBlock(command) }
+
+func (e editor) CreateDatabase(name string) error { return e.command.engine.databases.create(name) }
+
+func (e editor) DropDatabase(name string) error { return e.command.engine.databases.drop(name) }

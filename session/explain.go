@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/physical/explain"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/ddl"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -17,7 +18,7 @@ var explainColumns = textColumns("QUERY PLAN")
 func (c *command) explain(ctx context.Context, st *bind.Explain) error {
 	job := sideJob()
 	job.Timed = st.Analyze && st.Timing
-	if err := c.planExplained(job, st); err != nil {
+	if err := c.planExplained(ctx, job, st); err != nil {
 		return err
 	}
 	if job.Score == nil {
@@ -39,7 +40,7 @@ func (c *command) explain(ctx context.Context, st *bind.Explain) error {
 }
 
 // planExplained leaves the job without a score if the statement would run none.
-func (c *command) planExplained(job *exec.Job, st *bind.Explain) error {
+func (c *command) planExplained(ctx context.Context, job *exec.Job, st *bind.Explain) error {
 	planQuery := func(query *plan.Query) error {
 		if st.Analyze {
 			if err := c.beginChanges(query); err != nil {
@@ -53,24 +54,26 @@ func (c *command) planExplained(job *exec.Job, st *bind.Explain) error {
 		return planQuery(inner.Query)
 	case *bind.Change:
 		return planQuery(inner.Query)
-	case *bind.CreateTableAs:
-		return c.planExplainedCreate(job, inner, st.Analyze)
+	case *bind.Definition:
+		if inner.Query != nil {
+			return c.planExplainedCreate(ctx, job, inner, st.Analyze)
+		}
 	}
 	return sqlerr.Unsupported("EXPLAIN of this statement")
 }
 
 // planExplainedCreate makes the table, since a score needs its target, but keeps it only for ANALYZE.
-func (c *command) planExplainedCreate(job *exec.Job, st *bind.CreateTableAs, keep bool) error {
+func (c *command) planExplainedCreate(ctx context.Context, job *exec.Job, st *bind.Definition, keep bool) error {
 	if keep {
 		if err := c.beginWrite("CREATE TABLE AS"); err != nil {
 			return err
 		}
 	}
-	table, err := c.createTable(&st.CreateTable)
+	table, withData, err := ddl.CreateTarget(ctx, st, c.txn.Txn, c.editor(ctx))
 	if table == nil {
 		return err
 	}
-	if !st.NoData {
+	if withData {
 		err = c.plan(job, st.Query, table)
 	}
 	if err == nil && !keep {

@@ -12,14 +12,6 @@ import (
 	"github.com/tutti-sql/tutti/storage"
 )
 
-// own gives a new object its first grants, and the current role as its owner unless it has one.
-func (c *command) own(about *catalog.About, kind catalog.Kind, schema string) error {
-	defaults, err := c.txn.DefaultACLs()
-	about.Owner = cmp.Or(about.Owner, c.settings.Role)
-	about.ACL = catalog.NewACL(defaults, kind, about.Owner, c.txn.SchemaID(schema))
-	return err
-}
-
 // withoutHiddenValues drops the detail of a broken constraint, which quotes
 // a row, unless the role may read the table.
 func (c *command) withoutHiddenValues(err error) error {
@@ -64,14 +56,6 @@ func (e editor) SettingValue(st *bind.Set) (string, error) {
 func (e editor) HasDatabase(name string) bool { return e.command.engine.databases.has(name) }
 
 func (e editor) Warn(warning *sqlerr.Error) { e.command.notify(Warning, warning) }
-
-func (e editor) RemoveObject(o catalog.Object, cascade bool) error {
-	if o.Kind == catalog.TypeKind {
-		return e.command.dropEnum(o.Name, cascade, "")
-	}
-	_, err := e.command.drop(&bind.Drop{Kind: o.Kind, Objects: []bind.Object{{Name: catalog.Name{Schema: o.Name.Name}}}, Cascade: cascade})
-	return err
-}
 
 func (e editor) UsedElsewhere(role catalog.ID) (names []string, err error) {
 	d := &e.command.engine.databases

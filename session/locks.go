@@ -37,12 +37,6 @@ func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement)
 		ids, mode = tableIDs(st.Table), storage.RowExclusive
 	case *bind.Truncate:
 		ids = tableIDs(st.Tables...)
-	case *bind.Drop:
-		for _, object := range st.Objects {
-			if c.txn.TableByID(object.ID) != nil {
-				ids = append(ids, object.ID)
-			}
-		}
 	}
 	for i := 0; i < len(ids) && !c.settings.ReadOnly; i++ {
 		if err := c.txn.LockDefinition(ctx, ids[i], mode); err != nil {
@@ -88,21 +82,4 @@ func (c *command) lockKeys(ctx context.Context, o *plan.Obligations) (err error)
 	lock(len(o.Indexes) > 0, o.Table, storage.AddKeys)
 	lock(len(o.Referrers) > 0, o.Table, storage.RemoveKeys)
 	return err
-}
-
-// holdParents tells the writers of the tables to which a new one refers that they have a
-// child. Those that are open are awaited, and those that were bound without it become stale.
-func (c *command) holdParents(ctx context.Context, child *catalog.Table) error {
-	for _, k := range child.ForeignKeys {
-		if k.Parent == child.ID {
-			continue
-		}
-		if err := c.txn.LockUnchanged(ctx, k.Parent, storage.ShareRowExclusive); err != nil {
-			return err
-		}
-		if err := c.txn.Redefine(*c.txn.TableByID(k.Parent)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

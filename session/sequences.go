@@ -115,12 +115,3 @@ func (s sequences) need(wanted catalog.Privileges, q *catalog.Sequence) error {
 	}
 	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for sequence %s", q.Name.Name)
 }
-
-func (c *command) putSequence(q catalog.Sequence) error {
-	if c.txn.SequenceByID(q.ID) == nil {
-		if err := c.own(&q.About, catalog.SequenceKind, q.Schema); err != nil {
-			return err
-		}
-	}
-	return c.txn.PutSequence(q)
-}

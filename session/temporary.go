@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -82,4 +84,12 @@ func (s *Session) closeTemporary() {
 	if err := dropTemporary(s.store, s.temporarySchema); err != nil {
 		slog.Warn("could not drop temporary tables; the next start will", "error", err)
 	}
+}
+
+func checkUserSchema(name catalog.Name) error {
+	if name.Schema != systemSchema && !system.IsSchema(name.Schema) {
+		return nil
+	}
+	return sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied to create "%s.%s"`, name.Schema, name.Name).
+		WithDetail("System catalog modifications are currently disallowed.")
 }

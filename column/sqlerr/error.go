@@ -64,3 +64,19 @@ func From(err error) *Error {
 	}
 	return New(InternalError, "%v", err)
 }
+
+// UnsupportedIf is Unsupported if the feature is used, and else nil.
+func UnsupportedIf(used bool, feature string) error {
+	if used {
+		return Unsupported("%s", feature)
+	}
+	return nil
+}
+
+// Denied reports a privilege that the role lacks.
+func Denied(format string, args ...any) *Error { return New(InsufficientPrivilege, format, args...) }
+
+// InvalidValue reports a bad value of an option or a parameter.
+func InvalidValue(format string, args ...any) error {
+	return New(InvalidParameterValue, format, args...)
+}

@@ -8,6 +8,8 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -24,7 +26,7 @@ func (s *scope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
 		position := slices.IndexFunc(args, func(arg *plan.Expr) bool { return s.same(arg, key) })
 		if position < 0 {
 			if call.distinct {
-				return s.errorAt(startOf(item.GetSortBy().Node), sqlerr.InvalidColumnReference,
+				return s.errorAt(parse.StartOf(item.GetSortBy().Node), sqlerr.InvalidColumnReference,
 					"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 			}
 			position, args = len(args), append(args, key)
@@ -87,7 +89,7 @@ func orderedSetFor(name string, direct, values []term) *function.Aggregate {
 	t, float := values[0].Type.Bare(), column.Float8.Type()
 	many := len(direct) == 1 && direct[0].Type.Array
 	if name == "percentile_cont" && t != column.Interval.Type() {
-		if !canCoerce(t, float, function.Implicit) {
+		if !CanCoerce(t, float, function.Implicit) {
 			return nil
 		}
 		t = float
@@ -96,7 +98,7 @@ func orderedSetFor(name string, direct, values []term) *function.Aggregate {
 		return nil
 	}
 	a := function.OrderedSet(name, t, many)
-	if len(direct) == 1 && !canCoerce(direct[0].Type, a.Args[0], function.Implicit) {
+	if len(direct) == 1 && !CanCoerce(direct[0].Type, a.Args[0], function.Implicit) {
 		return nil
 	}
 	return a
@@ -104,7 +106,7 @@ func orderedSetFor(name string, direct, values []term) *function.Aggregate {
 
 // checkDirectArguments requires that they have one value in each group.
 func (q *selection) checkDirectArguments(*pg.SelectStmt) error {
-	keys := pick(q.targets, q.groupBy)
+	keys := xslices.Pick(q.targets, q.groupBy)
 	var ungrouped func(e, ref *plan.Expr) bool
 	ungrouped = func(e, ref *plan.Expr) bool {
 		return !slices.ContainsFunc(keys, func(key target) bool { return key.Equal(e) }) &&

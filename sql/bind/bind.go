@@ -14,7 +14,7 @@ import (
 
 // Limits on one statement. Those on columns and parameters are PostgreSQL's.
 const (
-	maxTableColumns  = 1600
+	MaxTableColumns  = 1600
 	maxResultColumns = 1664
 	maxJoinColumns   = 32767
 	maxParameters    = 65535
@@ -30,11 +30,8 @@ const (
 
 // binder holds what all parts of one statement share.
 type binder struct {
-	ctx *Context
-	// source is the text being bound: the statement's, a view's or a default's.
-	source  parse.Statement
+	Resolver
 	columns *plan.Columns
-	actor   actor
 	// readings are the tables and views that have been read so far.
 	readings []reading
 
@@ -57,8 +54,6 @@ type binder struct {
 	rejecting map[*pg.FuncCall]*plan.CTE
 	// definition is set while the query of CREATE VIEW is bound.
 	definition *viewDefinition
-	// examining says that the query is bound to learn of it, and will not run.
-	examining bool
 	// notes is set while stored text is bound in order to print it.
 	notes *notes
 	// hoisted holds the operands that await a Project, and operands all as they were written. See scope.hoist.
@@ -71,9 +66,7 @@ type binder struct {
 
 func newBinder(ctx *Context, s parse.Statement) *binder {
 	b := &binder{
-		ctx:           ctx,
-		source:        s,
-		actor:         ctx.actor,
+		Resolver:      *NewResolver(ctx, s),
 		columns:       &plan.Columns{},
 		budget:        baseBudget + budgetPerByte*len(s.Text),
 		hoisted:       map[plan.ColumnID]*plan.Expr{},
@@ -81,7 +74,7 @@ func newBinder(ctx *Context, s parse.Statement) *binder {
 		subqueryNames: map[*pg.SubLink]string{},
 		subqueryTrees: map[*plan.Subquery]*pg.SubLink{},
 	}
-	b.execution = &execution{ctx: ctx, schemas: b.schemas}
+	b.execution = &execution{ctx: ctx, schemas: b.Schemas}
 	return b
 }
 
@@ -102,13 +95,10 @@ func Bind(ctx *Context, s parse.Statement) (bound Statement, err error) {
 }
 
 func (b *binder) statement(node *pg.Node) (Statement, error) {
-	if define := b.definitionOf(node); define != nil {
-		return define, nil
-	}
 	switch n := node.GetNode().(type) {
 	case *pg.Node_SelectStmt:
-		if into, rest := splitInto(n.SelectStmt); into != nil {
-			return b.tableFromQuery(into, rest, false)
+		if into, rest := parse.SplitInto(n.SelectStmt); into != nil {
+			return b.definitionOf(node, rest)
 		}
 		query, err := b.query(n.SelectStmt)
 		if err != nil {
@@ -119,34 +109,12 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		return b.changeStatement(node)
 	case *pg.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
-	case *pg.Node_CreateSchemaStmt:
-		return b.createSchema(n.CreateSchemaStmt)
-	case *pg.Node_CreatedbStmt:
-		return b.createDatabase(n.CreatedbStmt)
 	case *pg.Node_ConstraintsSetStmt:
 		return setConstraints(n.ConstraintsSetStmt), nil
-	case *pg.Node_DropdbStmt:
-		return dropDatabase(n.DropdbStmt), nil
-	case *pg.Node_CreateStmt:
-		return b.createTable(n.CreateStmt)
 	case *pg.Node_CreateTableAsStmt:
-		return b.createTableAs(n.CreateTableAsStmt)
-	case *pg.Node_CreateFunctionStmt:
-		return b.createFunction(n.CreateFunctionStmt)
-	case *pg.Node_ViewStmt:
-		return b.createView(n.ViewStmt)
-	case *pg.Node_CreateEnumStmt:
-		return b.createEnum(n.CreateEnumStmt)
-	case *pg.Node_AlterEnumStmt:
-		return b.alterEnum(n.AlterEnumStmt)
-	case *pg.Node_DropStmt:
-		if n.DropStmt.RemoveType == pg.ObjectType_OBJECT_TYPE {
-			return b.dropEnums(n.DropStmt)
+		if n.CreateTableAsStmt.Objtype != pg.ObjectType_OBJECT_MATVIEW {
+			return b.definitionOf(node, n.CreateTableAsStmt.Query.GetSelectStmt())
 		}
-		if n.DropStmt.RemoveType == pg.ObjectType_OBJECT_FUNCTION {
-			return b.dropFunctions(n.DropStmt)
-		}
-		return b.drop(n.DropStmt)
 	case *pg.Node_TruncateStmt:
 		return b.truncate(n.TruncateStmt)
 	case *pg.Node_VacuumStmt:
@@ -154,7 +122,7 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 	case *pg.Node_ExplainStmt:
 		return b.explain(n.ExplainStmt)
 	case *pg.Node_VariableSetStmt:
-		return set(n.VariableSetStmt)
+		return SetStatement(n.VariableSetStmt)
 	case *pg.Node_VariableShowStmt:
 		return show(n.VariableShowStmt), nil
 	case *pg.Node_LockStmt:
@@ -180,7 +148,7 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 	case *pg.Node_DeallocateStmt:
 		return &Deallocate{n.DeallocateStmt.Name}, nil
 	}
-	return nil, sqlerr.Unsupported("%s", b.statementName(node))
+	return b.definitionOf(node, nil)
 }
 
 // enter counts one level of nesting, which the caller must leave if there is no error.

@@ -79,7 +79,7 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		return e, err
 	}
 	// A type's name casts its one argument.
-	if kind, ok := kindNames[name]; ok && len(args) == 1 && canCoerce(args[0].Type, kind.Type(), function.Explicit) {
+	if kind, ok := kindNames[name]; ok && len(args) == 1 && CanCoerce(args[0].Type, kind.Type(), function.Explicit) {
 		return s.coerce(args[0], kind.Type(), function.Explicit)
 	}
 	return s.operator(name, n.Location, args...)
@@ -89,4 +89,10 @@ func (b *binder) undefinedCall(name string, args []term, at int32) error {
 	types := format.Join(args, ", ", func(arg term) string { return arg.Type.Bare().String() })
 	return b.errorAt(at, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, types).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+}
+
+// feature is something that a call may have.
+type feature struct {
+	used bool
+	name string
 }

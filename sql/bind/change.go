@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -120,7 +121,7 @@ func (b *binder) returnedRows(c *rowChange) (returned relation) {
 // keysAreFree reports whether storage need not look for the new rows' primary keys.
 func (c *rowChange) keysAreFree() bool {
 	key := c.table.PrimaryKey
-	return c.free != nil && c.new != nil && slices.Equal(pick(c.new, key), pick(c.free, key))
+	return c.free != nil && c.new != nil && slices.Equal(xslices.Pick(c.new, key), xslices.Pick(c.free, key))
 }
 
 // fromShared makes a change read its columns from a CTE.
@@ -201,7 +202,7 @@ func (s *scope) rowChange(node *pg.Node) (*rowChange, error) {
 
 // changedTable finds the table that a command names.
 func (b *binder) changedTable(command string, v *pg.RangeVar) (*catalog.Table, error) {
-	found, name, err := b.lookUp(v)
+	found, name, err := b.LookUp(v)
 	switch {
 	case err != nil:
 		return nil, err
@@ -209,9 +210,9 @@ func (b *binder) changedTable(command string, v *pg.RangeVar) (*catalog.Table, e
 		preposition := map[string]string{insertCommand: "into", updateCommand: "of", deleteCommand: "from", mergeCommand: "into"}
 		return nil, b.unsupported(v.Location, "%s %s a view", command, preposition[command])
 	case found.Sequence != nil, found.Index != nil:
-		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot change %s "%s"`, found.object().Kind, name.Name)
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot change %s "%s"`, found.Object().Kind, name.Name)
 	case found.Table == nil:
-		return nil, denied("permission denied for table %s", name.Name)
+		return nil, sqlerr.Denied("permission denied for table %s", name.Name)
 	}
 	return found.Table, nil
 }
@@ -219,7 +220,7 @@ func (b *binder) changedTable(command string, v *pg.RangeVar) (*catalog.Table, e
 // tableRange makes the name that a statement gives its table stand for the columns.
 func (s *scope) tableRange(table *catalog.Table, v *pg.RangeVar, ids []plan.ColumnID) (*rangeVar, error) {
 	r := &rangeVar{name: v.Relname, relation: table.Name}
-	_, err := s.addRange(r, relation{ids: ids, names: columnNames(table.Columns)}, v.Alias)
+	_, err := s.addRange(r, relation{ids: ids, names: catalog.ColumnNames(table.Columns)}, v.Alias)
 	return r, err
 }
 

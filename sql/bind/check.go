@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -53,7 +54,7 @@ func (b *binder) applyChecks(c *rowChange, notNull []int) error {
 }
 
 func notNullColumns(table *catalog.Table) []int {
-	return slices.DeleteFunc(positions(len(table.Columns)), func(i int) bool { return !table.Columns[i].NotNull })
+	return slices.DeleteFunc(xslices.Positions(len(table.Columns)), func(i int) bool { return !table.Columns[i].NotNull })
 }
 
 func checksByName(table *catalog.Table) []catalog.Check {

@@ -25,7 +25,7 @@ func (b *binder) clockFunction(name string, args []term, at int32) (*plan.Expr, 
 		return b.transactionTime(instantType)
 	case name == "statement_timestamp" && len(args) == 0:
 		return plan.Parameter(instantType, plan.StatementStart), nil
-	case name == "age" && len(args) == 1 && canCoerce(args[0].Type, instantType, function.Implicit):
+	case name == "age" && len(args) == 1 && CanCoerce(args[0].Type, instantType, function.Implicit):
 		today, err := b.transactionTime(column.Date.Type())
 		if err != nil {
 			return nil, err

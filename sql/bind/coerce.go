@@ -10,7 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-func canCoerce(from, to column.Type, context function.CastContext) bool {
+func CanCoerce(from, to column.Type, context function.CastContext) bool {
 	if from == untyped || from == to {
 		return true
 	}
@@ -101,7 +101,7 @@ func (b *binder) passAll(args []term, parameters []column.Type) ([]*plan.Expr, e
 
 // argument converts the argument of a construct that takes one type, such as WHERE or LIMIT.
 func (b *binder) argument(t term, to column.Type, construct string) (*plan.Expr, error) {
-	if !canCoerce(t.Type, to, function.Assignment) {
+	if !CanCoerce(t.Type, to, function.Assignment) {
 		return nil, b.errorAt(t.at, sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, to, t.Type.Bare())
 	}
 	return b.coerce(t, to, function.Assignment)
@@ -109,7 +109,7 @@ func (b *binder) argument(t term, to column.Type, construct string) (*plan.Expr,
 
 // assign converts a value for storing in a column. What says what the value is.
 func (b *binder) assign(t term, to catalog.Column, what string) (*plan.Expr, error) {
-	if !canCoerce(t.Type, to.Type, function.Assignment) {
+	if !CanCoerce(t.Type, to.Type, function.Assignment) {
 		return nil, b.errorAt(t.at, sqlerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, to.Name, to.Type.Bare(), what, t.Type.Bare()).
 			WithHint("You will need to rewrite or cast the expression.")
 	}

@@ -17,20 +17,20 @@ import (
 
 func isCollatable(t column.Type) bool { return t.Kind.IsString() }
 
-// collatedType applies a COLLATE clause, if there is one, to a type.
-func (b *binder) collatedType(t column.Type, n *pg.CollateClause) (column.Type, error) {
+// CollatedType applies a COLLATE clause, if there is one, to a type.
+func (rs *Resolver) CollatedType(t column.Type, n *pg.CollateClause) (column.Type, error) {
 	if n == nil {
 		return t, nil
 	}
-	name, err := b.builtinName(n.Collname, n.Location)
+	name, err := rs.builtinName(n.Collname, n.Location)
 	if err == nil {
 		t.Collation, err = function.FindCollation(name)
 	}
 	switch {
 	case err != nil:
-		return t, b.locate(n.Location, err)
+		return t, rs.locate(n.Location, err)
 	case !t.Kind.IsString():
-		return t, b.errorAt(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Bare())
+		return t, rs.errorAt(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Bare())
 	}
 	return t, nil
 }
@@ -40,7 +40,7 @@ func (s *scope) collate(n *pg.CollateClause) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	to, err := s.collatedType(t.Type, n)
+	to, err := s.CollatedType(t.Type, n)
 	if err != nil {
 		return nil, err
 	}

@@ -7,21 +7,9 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-// columnPosition returns where a column is in a list, or -1.
-func columnPosition(columns []catalog.Column, name string) int {
-	return slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Name == name })
-}
-
-func findColumn(table *catalog.Table, name string) (int, error) {
-	if position := columnPosition(table.Columns, name); position >= 0 {
-		return position, nil
-	}
-	return 0, errNoColumn(table.Name.Name, name)
-}
-
 // appendColumn adds the position of a table's column to a list that must not have it yet.
 func appendColumn(list []int, table *catalog.Table, name string) ([]int, error) {
-	position, err := findColumn(table, name)
+	position, err := catalog.FindColumn(table, name)
 	switch {
 	case err != nil:
 		return nil, err
@@ -31,20 +19,8 @@ func appendColumn(list []int, table *catalog.Table, name string) ([]int, error) 
 	return append(list, position), nil
 }
 
-func columnNames(columns []catalog.Column) []string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.Name
-	}
-	return names
-}
-
-func namesAt(table *catalog.Table, positions []int) []string {
-	return columnNames(pick(table.Columns, positions))
-}
-
-// columnsOf returns a copy of the columns of a table or view.
-func columnsOf(r Relation) []catalog.Column {
+// ColumnsOf returns a copy of the columns of a table or view.
+func ColumnsOf(r Relation) []catalog.Column {
 	switch {
 	case r.Table != nil:
 		return slices.Clone(r.Table.Columns)
@@ -52,12 +28,4 @@ func columnsOf(r Relation) []catalog.Column {
 		return slices.Clone(r.View.Columns)
 	}
 	return nil
-}
-
-// namesAndTypes returns columns without their defaults, constraints and comments.
-func namesAndTypes(columns []catalog.Column) (plain []catalog.Column) {
-	for _, c := range columns {
-		plain = append(plain, catalog.Column{Name: c.Name, Type: c.Type})
-	}
-	return plain
 }

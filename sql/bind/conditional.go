@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -129,7 +130,7 @@ func comparedAsItIs(value, ours column.Kind) bool {
 }
 
 func minMaxName(n *pg.MinMaxExpr) string {
-	return strings.ToLower(sqlWords(n.Op.String(), "IS_"))
+	return strings.ToLower(parse.SQLWords(n.Op.String(), "IS_"))
 }
 
 func (s *scope) minMax(n *pg.MinMaxExpr) (*plan.Expr, error) {

@@ -1,17 +1,20 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
-	if err := refuse(feature{n.IsProgram, "COPY with PROGRAM"}, feature{n.WhereClause != nil, "COPY FROM ... WHERE"}); err != nil {
+	if err := cmp.Or(sqlerr.UnsupportedIf(n.IsProgram, "COPY with PROGRAM"), sqlerr.UnsupportedIf(n.WhereClause != nil, "COPY FROM ... WHERE")); err != nil {
 		return nil, err
 	}
 	if n.Query != nil {
@@ -22,18 +25,18 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 		return nil, err
 	}
 	var copied []int
-	for _, name := range identifiers(n.Attlist) {
+	for _, name := range parse.Identifiers(n.Attlist) {
 		if copied, err = appendColumn(copied, table, name); err != nil {
 			return nil, err
 		}
 	}
 	if len(n.Attlist) == 0 {
-		copied = positions(len(table.Columns))
+		copied = xslices.Positions(len(table.Columns))
 	}
 	if copied, err = withoutGenerated(table, copied, len(n.Attlist) > 0); err != nil {
 		return nil, err
 	}
-	columns := pick(table.Columns, copied)
+	columns := xslices.Pick(table.Columns, copied)
 	rel := b.newColumns(columns)
 	format, file, err := b.copyFormat(n, table, rel.names)
 	if err != nil {
@@ -58,7 +61,7 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 }
 
 func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
-	found, err := b.commandTarget(n.Relation)
+	found, err := b.CommandTarget(n.Relation)
 	switch {
 	case err != nil || found.Table != nil && n.IsFrom:
 		return found.Table, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -29,7 +30,7 @@ func (b *binder) recordChecks(table *catalog.Table, copied []int) (*RecordChecks
 	if err != nil {
 		return nil, err
 	}
-	r := &RecordChecks{Fields: pick(row, copied)}
+	r := &RecordChecks{Fields: xslices.Pick(row, copied)}
 	add := func(broken *plan.Expr, err *sqlerr.Error) {
 		if broken = broken.Substitute(values); !broken.Volatile() {
 			r.Checks = append(r.Checks, RecordCheck{b.peek(broken), err})

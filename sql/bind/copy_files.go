@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/stream"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -30,11 +31,11 @@ func (c *copyOptions) setFile() (err error) {
 	f := &c.file
 	f.Encoding, f.Compression = c.text("encoding", ""), strings.ToLower(c.text("compression", ""))
 	if _, err := stream.Encoding(f.Encoding); err != nil {
-		return c.errorAt(c.given["encoding"].at, sqlerr.InvalidParameterValue, `argument to option "encoding" must be a valid encoding name`)
+		return c.errorAt(c.given["encoding"].At, sqlerr.InvalidParameterValue, `argument to option "encoding" must be a valid encoding name`)
 	}
 	verbosity := strings.ToLower(c.text("log_verbosity", "default"))
 	if verbosity != "silent" && verbosity != "default" && verbosity != "verbose" {
-		return c.errorAt(c.given["log_verbosity"].at, sqlerr.InvalidParameterValue, `COPY LOG_VERBOSITY "%s" not recognized`, verbosity)
+		return c.errorAt(c.given["log_verbosity"].At, sqlerr.InvalidParameterValue, `COPY LOG_VERBOSITY "%s" not recognized`, verbosity)
 	}
 	given := map[string]string{}
 	for _, name := range copyOptionNames {
@@ -43,12 +44,12 @@ func (c *copyOptions) setFile() (err error) {
 			continue
 		}
 		upper, rejecting := strings.ToUpper(name), name == "on_error" || strings.HasPrefix(name, "reject_")
-		switch given[name] = o.text(); {
+		switch given[name] = o.Text(); {
 		case rejecting && !c.loading:
-			return c.errorAt(o.at, sqlerr.InvalidParameterValue, "COPY %s cannot be used with COPY TO", upper)
+			return c.errorAt(o.At, sqlerr.InvalidParameterValue, "COPY %s cannot be used with COPY TO", upper)
 		case name == "compression" && (c.loading || c.path == ""):
-			return invalidValue("COPY COMPRESSION can only be used with COPY TO a file")
-		case c.format.Binary && (name == "encoding" || name == "compression" || rejecting && !strings.EqualFold(o.text(), "stop")):
+			return sqlerr.InvalidValue("COPY COMPRESSION can only be used with COPY TO a file")
+		case c.format.Binary && (name == "encoding" || name == "compression" || rejecting && !strings.EqualFold(o.Text(), "stop")):
 			return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in BINARY mode", upper)
 		case f.Kind == "", name == "format", name == "compression", name == "freeze", name == "log_verbosity":
 		case f.Kind == connector.Parquet || !rejecting && name != "encoding":
@@ -59,7 +60,7 @@ func (c *copyOptions) setFile() (err error) {
 	case c.path == "" && (f.Kind == connector.Parquet || f.Kind == connector.JSON && c.loading):
 		return sqlerr.Unsupported("COPY in %s format without a file", f.Kind)
 	case !slices.Contains([]string{"", "none", "gzip", "zstd"}, f.Compression) && (f.Compression != "snappy" || f.Kind != connector.Parquet):
-		return c.errorAt(c.given["compression"].at, sqlerr.InvalidParameterValue, `COPY compression "%s" not recognized`, f.Compression)
+		return c.errorAt(c.given["compression"].At, sqlerr.InvalidParameterValue, `COPY compression "%s" not recognized`, f.Compression)
 	}
 	f.Rejects, f.rejectTable, err = c.rejectOptions(given)
 	f.Rejects.Silent = verbosity == "silent"
@@ -68,7 +69,7 @@ func (c *copyOptions) setFile() (err error) {
 
 // copiedRows returns the change that adds what COPY FROM reads to the table's columns at the positions.
 func (b *binder) copiedRows(table *catalog.Table, copied []int, path string, file CopyFile) (*rowChange, error) {
-	columns := pick(table.Columns, copied)
+	columns := xslices.Pick(table.Columns, copied)
 	if file.Kind == "" {
 		rel := b.newColumns(slices.Concat(columns, file.Rejects.Columns()))
 		rel.node = &plan.Import{Name: cmp.Or(path, "STDIN"), Columns: slices.Clone(rel.ids)}

@@ -19,7 +19,7 @@ var copyOptionNames = strings.Fields(`default delimiter encoding escape force_no
 // copyOptions turns COPY's options into a format. The grammar gives the old syntax the new one's form.
 type copyOptions struct {
 	*binder
-	given   map[string]option
+	given   map[string]parse.Option
 	loading bool
 	// table is nil when a query is copied. names are the copied columns.
 	table  *catalog.Table
@@ -31,20 +31,20 @@ type copyOptions struct {
 }
 
 func (b *binder) copyFormat(n *pg.CopyStmt, table *catalog.Table, names []string) (delimited.Format, CopyFile, error) {
-	c := &copyOptions{binder: b, given: map[string]option{}, loading: n.IsFrom, path: n.Filename, table: table, names: names}
-	for _, o := range optionList(n.Options) {
-		if _, repeated := c.given[o.name]; repeated {
-			return c.format, c.file, b.errorAt(o.at, sqlerr.SyntaxError, "conflicting or redundant options")
+	c := &copyOptions{binder: b, given: map[string]parse.Option{}, loading: n.IsFrom, path: n.Filename, table: table, names: names}
+	for _, o := range parse.OptionList(n.Options) {
+		if _, repeated := c.given[o.Name]; repeated {
+			return c.format, c.file, b.errorAt(o.At, sqlerr.SyntaxError, "conflicting or redundant options")
 		}
-		if !slices.Contains(copyOptionNames, o.name) {
-			return c.format, c.file, b.errorAt(o.at, sqlerr.SyntaxError, `option "%s" not recognized`, o.name)
+		if !slices.Contains(copyOptionNames, o.Name) {
+			return c.format, c.file, b.errorAt(o.At, sqlerr.SyntaxError, `option "%s" not recognized`, o.Name)
 		}
-		if o.name != "header" && o.name != "freeze" {
-			if _, err := o.requiredText(); err != nil {
+		if o.Name != "header" && o.Name != "freeze" {
+			if _, err := o.RequiredText(); err != nil {
 				return c.format, c.file, err
 			}
 		}
-		c.given[o.name] = o
+		c.given[o.Name] = o
 	}
 	for _, step := range []func() error{c.chooseFormat, c.checkOthers, c.setFile, c.setHeader, c.setCharacters, c.checkCharacters, c.setForced} {
 		if err := step(); err != nil {
@@ -57,7 +57,7 @@ func (b *binder) copyFormat(n *pg.CopyStmt, table *catalog.Table, names []string
 // text returns an option's value, or its default.
 func (c *copyOptions) text(name, otherwise string) string {
 	if o, ok := c.given[name]; ok {
-		return o.text()
+		return o.Text()
 	}
 	return otherwise
 }
@@ -81,7 +81,7 @@ func (c *copyOptions) chooseFormat() error {
 			}
 		}
 	default:
-		return c.errorAt(c.given["format"].at, sqlerr.InvalidParameterValue, `COPY format "%s" not recognized`, name)
+		return c.errorAt(c.given["format"].At, sqlerr.InvalidParameterValue, `COPY format "%s" not recognized`, name)
 	}
 	for _, name := range []string{"quote", "escape", "force_quote", "force_not_null", "force_null"} {
 		if _, ok := c.given[name]; ok && !c.format.CSV {
@@ -94,16 +94,16 @@ func (c *copyOptions) chooseFormat() error {
 // checkOthers checks the options that the format has no place for. FREEZE changes nothing here.
 func (c *copyOptions) checkOthers() error {
 	if o, ok := c.given["freeze"]; ok {
-		freeze, err := o.boolean()
+		freeze, err := o.Boolean()
 		if err != nil {
 			return err
 		}
 		if freeze && !c.loading {
-			return invalidValue("COPY FREEZE cannot be used with COPY TO")
+			return sqlerr.InvalidValue("COPY FREEZE cannot be used with COPY TO")
 		}
 	}
 	_, hasDefault := c.given["default"]
-	return refuse(feature{hasDefault, "COPY DEFAULT"})
+	return sqlerr.UnsupportedIf(hasDefault, "COPY DEFAULT")
 }
 
 func (c *copyOptions) setHeader() error {
@@ -111,13 +111,13 @@ func (c *copyOptions) setHeader() error {
 	if !ok {
 		return nil
 	}
-	if strings.EqualFold(o.text(), "match") {
+	if strings.EqualFold(o.Text(), "match") {
 		if c.format.Header = delimited.MatchHeader; !c.loading {
-			return sqlerr.New(sqlerr.FeatureNotSupported, `cannot use "%s" with HEADER in COPY TO`, o.text())
+			return sqlerr.New(sqlerr.FeatureNotSupported, `cannot use "%s" with HEADER in COPY TO`, o.Text())
 		}
 		return nil
 	}
-	on, err := o.boolean()
+	on, err := o.Boolean()
 	if err != nil {
 		return sqlerr.New(sqlerr.SyntaxError, `header requires a Boolean value or "match"`)
 	}
@@ -150,17 +150,17 @@ func (c *copyOptions) checkCharacters() error {
 	const partOfEscapes = `\.abcdefghijklmnopqrstuvwxyz0123456789`
 	switch f := c.format; {
 	case f.Delimiter == '\r' || f.Delimiter == '\n':
-		return invalidValue("COPY delimiter cannot be newline or carriage return")
+		return sqlerr.InvalidValue("COPY delimiter cannot be newline or carriage return")
 	case strings.ContainsAny(f.Null, "\r\n"):
-		return invalidValue("COPY null representation cannot use newline or carriage return")
+		return sqlerr.InvalidValue("COPY null representation cannot use newline or carriage return")
 	case !f.CSV && strings.IndexByte(partOfEscapes, f.Delimiter) >= 0:
-		return invalidValue(`COPY delimiter cannot be "%c"`, f.Delimiter)
+		return sqlerr.InvalidValue(`COPY delimiter cannot be "%c"`, f.Delimiter)
 	case f.CSV && f.Delimiter == f.Quote:
-		return invalidValue("COPY delimiter and quote must be different")
+		return sqlerr.InvalidValue("COPY delimiter and quote must be different")
 	case strings.IndexByte(f.Null, f.Delimiter) >= 0:
-		return invalidValue("COPY delimiter character must not appear in the NULL specification")
+		return sqlerr.InvalidValue("COPY delimiter character must not appear in the NULL specification")
 	case f.CSV && strings.IndexByte(f.Null, f.Quote) >= 0:
-		return invalidValue("CSV quote character must not appear in the NULL specification")
+		return sqlerr.InvalidValue("CSV quote character must not appear in the NULL specification")
 	}
 	return nil
 }
@@ -186,14 +186,14 @@ func (c *copyOptions) forced(name string, forLoading bool) ([]bool, error) {
 	case c.loading && !forLoading:
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "COPY %s cannot be used with COPY FROM", upper)
 	case forLoading && !c.loading:
-		return nil, invalidValue("COPY %s cannot be used with COPY TO", upper)
-	case o.value.GetAStar() != nil:
+		return nil, sqlerr.InvalidValue("COPY %s cannot be used with COPY TO", upper)
+	case o.Value.GetAStar() != nil:
 		return slices.Repeat([]bool{true}, len(c.names)), nil
-	case o.value.GetList() == nil:
-		return nil, c.errorAt(o.at, sqlerr.InvalidParameterValue, `argument to option "%s" must be a list of column names`, name)
+	case o.Value.GetList() == nil:
+		return nil, c.errorAt(o.At, sqlerr.InvalidParameterValue, `argument to option "%s" must be a list of column names`, name)
 	}
 	flags := make([]bool, len(c.names))
-	for _, listed := range identifiers(o.value.GetList().Items) {
+	for _, listed := range parse.Identifiers(o.Value.GetList().Items) {
 		i := slices.Index(c.names, listed)
 		switch {
 		case i >= 0:
@@ -201,7 +201,7 @@ func (c *copyOptions) forced(name string, forLoading bool) ([]bool, error) {
 		case c.table == nil:
 			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, listed)
 		default:
-			if _, err := findColumn(c.table, listed); err != nil {
+			if _, err := catalog.FindColumn(c.table, listed); err != nil {
 				return nil, err
 			}
 			return nil, sqlerr.New(sqlerr.InvalidColumnReference, `%s column "%s" not referenced by COPY`, upper, listed)

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -69,7 +70,7 @@ func (s *scope) defineCTE(n *pg.CommonTableExpr, mayRecurse bool) (*cte, error) 
 		return nil, s.errorAt(n.Location, sqlerr.InvalidColumnReference,
 			`WITH query "%s" has %d columns available but %d columns specified`, n.Ctename, len(rel.ids), len(n.Aliascolnames))
 	}
-	copy(rel.names, identifiers(n.Aliascolnames))
+	copy(rel.names, parse.Identifiers(n.Aliascolnames))
 	c.bound = rel
 	if outer, _ := s.block.innermostRead(marks); outer == nil && (s.loops == 0 || !readsWorkingTable(rel.node)) {
 		c.shared = &plan.CTE{Name: n.Ctename, Root: rel.node, Columns: distinctIDs(slices.Concat(rel.ids, sortColumns(rel.order)))}

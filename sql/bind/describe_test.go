@@ -37,10 +37,13 @@ func readCases(t *testing.T, name string) (cases [][2]string) {
 }
 
 // describe gives a statement's parameter types and result columns, or its error.
-func describe(c *bindtest.Catalog, sql string) string {
+func describe(t *testing.T, c *bindtest.Catalog, sql string) string {
 	ctx := c.Context()
 	ctx.Describe = true
 	bound, err := bindtest.BindIn(ctx, sql)
+	if _, defines := bound.(*bind.Definition); defines && err == nil {
+		err = newCatalog(t).Define(sql)
+	}
 	if err != nil {
 		e := sqlerr.From(err)
 		return fmt.Sprintf("%s at %d: %s", e.Code, e.Position, e.Message)
@@ -61,6 +64,6 @@ func describe(c *bindtest.Catalog, sql string) string {
 func TestDescribeMatchesPostgreSQL(t *testing.T) {
 	c := newCatalog(t)
 	for _, test := range readCases(t, "describe.txt") {
-		assert.Equal(t, test[1], describe(c, test[0]), test[0])
+		assert.Equal(t, test[1], describe(t, c, test[0]), test[0])
 	}
 }

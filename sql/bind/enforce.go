@@ -8,6 +8,8 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -29,12 +31,12 @@ func Actions(ctx *Context, runner Runner, o *plan.Obligations) (actions []func()
 }
 
 func (v verifier) change(text string) (*Change, error) {
-	s, err := parseOne(text)
+	s, err := parse.One(text)
 	if err != nil {
 		return nil, err
 	}
 	change, err := newBinder(v.ctx.asSystem(), s).changeStatement(s.Tree)
-	return change, unplaced(err)
+	return change, parse.Unplaced(err)
 }
 
 // Verify fails if a change, whose actions have been taken, has left a constraint broken.
@@ -47,7 +49,7 @@ func Verify(ctx *Context, runner Runner, o *plan.Obligations, due func(*catalog.
 	someAdded := added == nil || added.Contents.Rows > 0
 	for _, x := range table.Indexes {
 		if someAdded && slices.Contains(o.Indexes, x.ID) {
-			if err := v.patiently(table, func(v verifier) error { return v.unique(table, &x, added) }); err != nil {
+			if err := v.patiently(table, func(v verifier) error { return v.Unique(table, &x, added) }); err != nil {
 				return false, err
 			}
 		}
@@ -70,7 +72,7 @@ func Verify(ctx *Context, runner Runner, o *plan.Obligations, due func(*catalog.
 		}
 		if !due(&k) {
 			postponed = true
-		} else if err := v.parents(table, &k, added); err != nil {
+		} else if err := v.Parents(table, &k, added); err != nil {
 			return false, err
 		}
 	}
@@ -130,15 +132,15 @@ func (r referrer) keys(pattern string) (list columnList) {
 
 // action returns the statement that an event calls for, if any.
 func (r referrer) action(e event) string {
-	names := namesAt(r.child, r.key.Columns)
-	child := fullName(r.child.Name) + " child"
+	names := catalog.NamesAt(r.child, r.key.Columns)
+	child := FullName(r.child.Name) + " child"
 	where := e.condition + " AND " + listOf("child", names).each("=", r.keys(oldKeyColumn))
 	among := fmt.Sprintf("WHERE EXISTS (SELECT FROM %s gone WHERE %s)", changedRows, where)
 	set := func(value func(int) string) string {
-		return "UPDATE " + child + " SET " + format.Join(positions(len(names)), ", ", func(i int) string { return quote(names[i]) + " = " + value(i) })
+		return "UPDATE " + child + " SET " + format.Join(xslices.Positions(len(names)), ", ", func(i int) string { return Quote(names[i]) + " = " + value(i) })
 	}
 	if e.deleted && r.key.ClearedColumns != nil {
-		names = namesAt(r.child, r.key.ClearedColumns)
+		names = catalog.NamesAt(r.child, r.key.ClearedColumns)
 	}
 	switch {
 	case e.action == catalog.SetNull:
@@ -166,11 +168,11 @@ func (v verifier) children(r referrer, e event) error {
 		condition += " AND NOT " + has(r.parent, r.key.ParentColumns, "=", key)
 		code, broken, state = sqlerr.ForeignKeyViolation, "foreign key constraint", "still referenced"
 	}
-	row, err := v.reading(r.removed).firstRow("SELECT %s FROM %s gone WHERE %s", key, changedRows, condition)
+	row, err := v.reading(r.removed).FirstRow("SELECT %s FROM %s gone WHERE %s", key, changedRows, condition)
 	if row == nil {
 		return err
 	}
 	return violation(r.child, r.key.Name,
 		sqlerr.New(code, `update or delete on table "%s" violates %s "%s" on table "%s"`, r.parent.Name.Name, broken, r.key.Name, r.child.Name.Name).
-			WithDetail(`%s is %s from table "%s".`, keyText(namesAt(r.parent, r.key.ParentColumns), row), state, r.child.Name.Name))
+			WithDetail(`%s is %s from table "%s".`, keyText(catalog.NamesAt(r.parent, r.key.ParentColumns), row), state, r.child.Name.Name))
 }

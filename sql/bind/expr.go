@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -39,7 +40,7 @@ func (s *scope) anyExpr(node *pg.Node) (term, error) {
 		return s.parameter(n.ParamRef)
 	}
 	e, err := s.compound(node)
-	return term{Expr: e, at: startOf(node)}, err
+	return term{Expr: e, at: parse.StartOf(node)}, err
 }
 
 // compound binds any expression but a column or parameter.
@@ -86,7 +87,7 @@ func (s *scope) compound(node *pg.Node) (*plan.Expr, error) {
 	case *pg.Node_SetToDefault:
 		return nil, s.errorAt(n.SetToDefault.Location, sqlerr.SyntaxError, "DEFAULT is not allowed in this context")
 	}
-	return nil, s.unsupported(startOf(node), "%s", constructName(node))
+	return nil, s.unsupported(parse.StartOf(node), "%s", constructName(node))
 }
 
 // typedExpr binds an expression in a place that gives an untyped one no other type than text.

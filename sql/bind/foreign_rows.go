@@ -44,16 +44,16 @@ func (b *binder) changeForeignRows(c *rowChange) error {
 
 // isForeign reports whether a statement's target is a foreign table.
 func (b *binder) isForeign(v *pg.RangeVar) bool {
-	found, _, _ := b.search(v)
+	found, _, _ := b.Search(v)
 	return found.Table != nil && found.Table.Foreign != nil
 }
 
 // shippedChange binds an UPDATE or DELETE that is to be sent whole to a foreign table's server.
 func (s *scope) shippedChange(command string, v *pg.RangeVar, set, from, returning []*pg.Node, where *pg.Node) (*rowChange, error) {
 	table, err := s.changedTable(command, v)
-	if err = cmp.Or(err, refuse(
-		feature{len(from) > 0, command + " of a foreign table with other tables"},
-		feature{len(returning) > 0, "RETURNING from a foreign table"},
+	if err = cmp.Or(err, cmp.Or(
+		sqlerr.UnsupportedIf(len(from) > 0, command+" of a foreign table with other tables"),
+		sqlerr.UnsupportedIf(len(returning) > 0, "RETURNING from a foreign table"),
 	)); err != nil {
 		return nil, err
 	}

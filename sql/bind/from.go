@@ -7,6 +7,8 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -103,7 +105,7 @@ func (s *scope) declare(r *rangeVar, kind string, alias *pg.Alias) error {
 			return sqlerr.New(sqlerr.InvalidColumnReference, `%s "%s" has %d columns available but %d columns specified`,
 				kind, r.name, len(r.fields), len(alias.Colnames))
 		}
-		for i, name := range identifiers(alias.Colnames) {
+		for i, name := range parse.Identifiers(alias.Colnames) {
 			r.fields[i].name = name
 		}
 	}
@@ -128,7 +130,7 @@ func (s *scope) namedRelation(v *pg.RangeVar) (source, error) {
 
 // storedRelation reads a relation of the catalog, and notes in r what it is.
 func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err error) {
-	found, name, err := s.lookUp(v)
+	found, name, err := s.LookUp(v)
 	if err != nil {
 		return relation{}, err
 	}
@@ -136,7 +138,7 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err e
 		return relation{}, err
 	}
 	r.relation = name
-	defer func() { s.readings = append(s.readings, reading{found.object().ID, slices.Clone(rel.ids)}) }()
+	defer func() { s.readings = append(s.readings, reading{found.Object().ID, slices.Clone(rel.ids)}) }()
 	if s.definition != nil {
 		s.definition.qualify(v, name, found)
 	}
@@ -172,7 +174,7 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err e
 
 // scanOf reads all of a table's columns as the ids.
 func scanOf(table *catalog.Table, ids []plan.ColumnID) *plan.Scan {
-	return &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(ids), Positions: positions(len(ids))}
+	return &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(ids), Positions: xslices.Positions(len(ids))}
 }
 
 // rowID returns the column of a scan that has each row's id, and adds it if there is none.
@@ -210,7 +212,7 @@ func (b *binder) virtual(v *Virtual) relation {
 
 // checkReadable refuses an index, what the role may not read, and a materialized view that has no rows to give.
 func (b *binder) checkReadable(r Relation, at int32) error {
-	switch denial := b.needOnRows(catalog.Select, r.object()); {
+	switch denial := b.NeedOnRows(catalog.Select, r.Object()); {
 	case r.Index != nil:
 		return b.errorAt(at, sqlerr.WrongObjectType, `cannot open relation "%s"`, r.Index.Name).WithDetail("This operation is not supported for indexes.")
 	case denial != nil:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -106,7 +107,7 @@ func (s *scope) functionItem(node *pg.Node, definitions []*pg.Node) (items []fun
 		item, err := s.jsonRecords(name, call, definitions)
 		return []functionItem{item}, err
 	case len(definitions) > 0:
-		return nil, s.errorAt(startOf(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
+		return nil, s.errorAt(parse.StartOf(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
 	case !s.isGenerator(name):
 		t, err := s.typedExpr(node)
 		return []functionItem{{value: t.Expr, name: s.heading(node)}}, err

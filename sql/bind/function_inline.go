@@ -70,12 +70,12 @@ func (b *binder) functionResult(f *catalog.Function, body relation) (relation, e
 	if len(f.Results) == 1 {
 		declared = f.Results[0].Type.String()
 	}
-	mismatch := badDefinition("return type mismatch in function declared to return %s", declared)
+	mismatch := BadDefinition("return type mismatch in function declared to return %s", declared)
 	if len(body.ids) != len(f.Results) {
 		return body, mismatch.WithDetail("Final statement returns %d columns for %d.", len(body.ids), len(f.Results))
 	}
 	return b.convertResult(body, func(i int, t term) (*plan.Expr, error) {
-		if !canCoerce(t.Type, f.Results[i].Type, function.Assignment) {
+		if !CanCoerce(t.Type, f.Results[i].Type, function.Assignment) {
 			return nil, mismatch.WithDetail("Actual return type is %s.", t.Type.Bare())
 		}
 		return b.coerce(t, f.Results[i].Type, function.Assignment)

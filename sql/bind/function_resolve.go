@@ -1,13 +1,17 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -21,12 +25,12 @@ type userCall struct {
 }
 
 // visibleFunctions returns the overloads of a name that no earlier schema hides.
-func (b *binder) visibleFunctions(name *pg.RangeVar) (visible []catalog.Function, err error) {
-	if b.ctx.Functions == nil {
+func (rs *Resolver) visibleFunctions(name *pg.RangeVar) (visible []catalog.Function, err error) {
+	if rs.ctx.Functions == nil {
 		return nil, nil
 	}
-	for _, schema := range b.schemasFor(name) {
-		overloads, err := b.ctx.Functions(catalog.Name{Schema: schema, Name: name.Relname})
+	for _, schema := range rs.schemasFor(name) {
+		overloads, err := rs.ctx.Functions(catalog.Name{Schema: schema, Name: name.Relname})
 		if err != nil {
 			return nil, err
 		}
@@ -41,13 +45,13 @@ func (b *binder) visibleFunctions(name *pg.RangeVar) (visible []catalog.Function
 
 // resolveUserCall returns nil, and no error, if the call is for a built-in function to take or refuse.
 func (s *scope) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
-	name, err := dottedName(n.Funcname)
+	name, err := parse.DottedName(n.Funcname)
 	if err != nil {
 		return nil, s.locate(n.Location, err)
 	}
 	overloads, err := s.visibleFunctions(name)
 	plain := n.Over == nil && n.AggFilter == nil && len(n.AggOrder) == 0 && !n.AggStar && !n.AggDistinct && !n.FuncVariadic
-	if err != nil || len(overloads) == 0 || !plain || s.checkDatabase(name) != nil {
+	if err != nil || len(overloads) == 0 || !plain || s.CheckDatabase(name) != nil {
 		return nil, err
 	}
 	firstUse := len(s.block.uses)
@@ -58,7 +62,7 @@ func (s *scope) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
 	overloads = slices.DeleteFunc(overloads, func(f catalog.Function) bool { return matchArguments(&f, names) == nil })
 	var signatures [][]column.Type
 	for _, f := range overloads {
-		signatures = append(signatures, pick(f.Types(), matchArguments(&f, names)))
+		signatures = append(signatures, xslices.Pick(f.Types(), matchArguments(&f, names)))
 	}
 	positional := len(names) == 0 || names[len(names)-1] == ""
 	if builtin, ok := builtinSignature(name.Relname, typesOf(args)); ok && positional && name.Schemaname == "" {
@@ -77,7 +81,7 @@ func (s *scope) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
 	}
 	call := &userCall{Function: &overloads[best], at: n.Location, uses: span{firstUse, len(s.block.uses)}}
 	if s.definition != nil && name.Schemaname == "" {
-		s.definition.prefixes[n.Location] = quote(call.Schema) + "."
+		s.definition.prefixes[n.Location] = Quote(call.Schema) + "."
 	}
 	return call, s.passArguments(call, args, matchArguments(call.Function, names))
 }
@@ -105,7 +109,7 @@ func matchArguments(f *catalog.Function, names []string) []int {
 	matched := make([]int, 0, len(names))
 	for position, name := range names {
 		if name != "" {
-			position = columnPosition(f.Parameters, name)
+			position = catalog.ColumnPosition(f.Parameters, name)
 		}
 		if position < 0 || position >= len(f.Parameters) || slices.Contains(matched, position) {
 			return nil
@@ -157,11 +161,44 @@ func withCollation(f catalog.Function, collation string) *catalog.Function {
 
 func (b *binder) defaultArgument(p catalog.Column) (e *plan.Expr, err error) {
 	err = b.within(p.Default, func(n *pg.SelectStmt) error {
-		t, err := b.rootScope(inDefault).expr(firstTarget(n))
+		t, err := b.rootScope(inDefault).expr(parse.FirstTarget(n))
 		if err == nil {
 			e, err = b.argument(t, p.Type, "DEFAULT")
 		}
 		return err
 	})
 	return e, err
+}
+
+func (rs *Resolver) FindFunction(n *pg.ObjectWithArgs) (*catalog.Function, error) {
+	name, err := parse.DottedName(n.Objname)
+	if err != nil {
+		return nil, err
+	}
+	var wanted catalog.Function
+	found, err := rs.visibleFunctions(name)
+	if err = cmp.Or(err, rs.CheckDatabase(name), rs.CheckSchema(name.Schemaname)); err != nil {
+		return nil, err
+	}
+	for _, node := range n.Objargs {
+		t, _, err := rs.TypeName(node.GetTypeName())
+		if err != nil {
+			return nil, err
+		}
+		wanted.Parameters = append(wanted.Parameters, catalog.Column{Type: t.Bare()})
+	}
+	switch found = slices.DeleteFunc(found, func(f catalog.Function) bool { return !n.ArgsUnspecified && !f.Takes(wanted.Types()) }); {
+	case len(found) == 1:
+		return &found[0], nil
+	case len(found) > 1:
+		return nil, sqlerr.New(sqlerr.AmbiguousFunction, `function name "%s" is not unique`, name.Relname).
+			WithHint("Specify the argument list to select the function unambiguously.")
+	case n.ArgsUnspecified:
+		return nil, sqlerr.New(sqlerr.UndefinedFunction, `could not find a function named "%s"`, name.Relname)
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", catalog.Signature(name.Relname, wanted.Types()))
+}
+
+func BadDefinition(format string, args ...any) *sqlerr.Error {
+	return sqlerr.New(sqlerr.InvalidFunctionDefinition, format, args...)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -22,7 +23,7 @@ type grouping struct {
 
 // group returns the block's groups and their order, and rewrites the targets and HAVING to read them.
 func (q *selection) group(input plan.Node, arriving []plan.SortKey) (plan.Node, []plan.SortKey, error) {
-	input = q.expandGroupedSets(input, pick(q.targets, q.groupBy))
+	input = q.expandGroupedSets(input, xslices.Pick(q.targets, q.groupBy))
 	g := &grouping{scope: q.scope, node: &plan.Aggregate{}, useOf: map[*plan.Expr]use{}}
 	for _, u := range q.block.uses {
 		g.useOf[u.ref] = u
@@ -31,7 +32,7 @@ func (q *selection) group(input plan.Node, arriving []plan.SortKey) (plan.Node, 
 	sets := make([]plan.ColumnSet, len(q.block.groupingSets))
 	g.common = g.keySet
 	for i, set := range q.block.groupingSets {
-		sets[i] = plan.SetOf(pick(keyOf, set)...)
+		sets[i] = plan.SetOf(xslices.Pick(keyOf, set)...)
 		g.common = g.common.Intersect(sets[i])
 	}
 	for _, call := range q.block.aggregates {

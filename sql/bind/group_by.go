@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -19,7 +20,7 @@ var errTooManySets = sqlerr.New(sqlerr.StatementTooComplex, "too many grouping s
 type groupingSet []int
 
 func (s groupingSet) with(other groupingSet) groupingSet {
-	return sortedSet(slices.Concat(s, other))
+	return xslices.SortedSet(slices.Concat(s, other))
 }
 
 // bindGroupBy spells GROUP BY out as grouping sets, of which plain grouping has one.

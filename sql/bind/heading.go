@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // heading returns the name of a result column that has no alias.
@@ -18,16 +20,16 @@ func (b *binder) heading(node *pg.Node) string {
 func (b *binder) suggestHeading(node *pg.Node) (name string, firm bool) {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_ColumnRef:
-		name = lastName(n.ColumnRef.Fields)
+		name = parse.LastName(n.ColumnRef.Fields)
 	case *pg.Node_FuncCall:
-		name = lastName(n.FuncCall.Funcname)
+		name = parse.LastName(n.FuncCall.Funcname)
 	case *pg.Node_AExpr:
 		if n.AExpr.Kind == pg.A_Expr_Kind_AEXPR_NULLIF {
 			name = "nullif"
 		}
 	case *pg.Node_TypeCast:
 		if name, firm = b.suggestHeading(n.TypeCast.Arg); !firm {
-			return lastName(n.TypeCast.TypeName.Names), false
+			return parse.LastName(n.TypeCast.TypeName.Names), false
 		}
 	case *pg.Node_CaseExpr:
 		if name, firm = b.suggestHeading(n.CaseExpr.Defresult); !firm {

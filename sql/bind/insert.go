@@ -9,6 +9,8 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -78,7 +80,7 @@ func (s *scope) insertedRow(table *catalog.Table, columns, values []*pg.Node, ov
 	if err := in.resolveColumns(); err != nil {
 		return nil, err
 	}
-	if err := in.checkWidth(len(values), func(i int) int32 { return startOf(values[i]) }); err != nil {
+	if err := in.checkWidth(len(values), func(i int) int32 { return parse.StartOf(values[i]) }); err != nil {
 		return nil, err
 	}
 	taken, err := in.override(overriding, len(values), values)
@@ -102,7 +104,7 @@ func (s *scope) insertedRow(table *catalog.Table, columns, values []*pg.Node, ov
 
 func (in *insertion) resolveColumns() (err error) {
 	if len(in.written) == 0 {
-		in.positions = positions(len(in.table.Columns))
+		in.positions = xslices.Positions(len(in.table.Columns))
 	}
 	for _, node := range in.written {
 		n := node.GetResTarget()
@@ -150,17 +152,17 @@ func (in *insertion) checkWidth(width int, locationOf func(int) int32) error {
 // valueRows binds plain VALUES, in which each value goes straight to its column's type.
 func (in *insertion) valueRows(lists []*pg.Node) (relation, error) {
 	first := lists[0].GetList().GetItems()
-	if err := in.checkWidth(len(first), func(i int) int32 { return startOf(first[i]) }); err != nil {
+	if err := in.checkWidth(len(first), func(i int) int32 { return parse.StartOf(first[i]) }); err != nil {
 		return relation{}, err
 	}
-	columns := pick(in.table.Columns, in.positions[:len(first)])
+	columns := xslices.Pick(in.table.Columns, in.positions[:len(first)])
 	rel := in.newColumns(columns)
 	values := &plan.Values{Columns: slices.Clone(rel.ids), Rows: make([][]*plan.Expr, len(lists))}
 	in.block.clause = inValues
 	for r, list := range lists {
 		items := list.GetList().GetItems()
 		if len(items) != len(first) {
-			return relation{}, in.unevenValues(startOf(items[0]))
+			return relation{}, in.unevenValues(parse.StartOf(items[0]))
 		}
 		values.Rows[r] = make([]*plan.Expr, len(items))
 		for i, item := range items {
@@ -220,7 +222,7 @@ func (b *binder) insertAssigned(table *catalog.Table, rel relation, targets []in
 	rel, err := b.convertResult(rel, func(i int, t term) (*plan.Expr, error) {
 		to := table.Columns[targets[i]]
 		// A file has only strings for the types that its format lacks, such as enums.
-		if t.Type.Kind == column.Text && t.Type.Array == to.Type.Array && !canCoerce(t.Type, to.Type, function.Assignment) {
+		if t.Type.Kind == column.Text && t.Type.Array == to.Type.Array && !CanCoerce(t.Type, to.Type, function.Assignment) {
 			return b.coerce(t, to.Type, function.Explicit)
 		}
 		return b.assign(t, to, "the file's column")

@@ -10,7 +10,7 @@ import (
 // intervalFields is the grammar's mask for a range of fields such as DAY TO HOUR.
 type intervalFields int32
 
-const allFields intervalFields = 0x7fff
+const AllFields intervalFields = 0x7fff
 
 // fieldBits lists the fields from the largest down.
 var fieldBits = [...]struct {

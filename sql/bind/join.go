@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -106,7 +107,7 @@ func visibleFields(ranges []*rangeVar) []field {
 // columns: first the merged ones, then the others of each side.
 func (s *scope) joinUsing(n *pg.JoinExpr, join *plan.Join, leftRanges, rightRanges []*rangeVar) (source, error) {
 	left, right := visibleFields(leftRanges), visibleFields(rightRanges)
-	names := identifiers(n.UsingClause)
+	names := parse.Identifiers(n.UsingClause)
 	if n.IsNatural {
 		names = commonNames(left, right)
 	}

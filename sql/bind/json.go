@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -23,7 +24,7 @@ func (s *scope) jsonRecords(name string, n *pg.FuncCall, definitions []*pg.Node)
 	args, err := s.exprs(n.Args)
 	switch t := kindNames[kind].Type(); {
 	case err != nil:
-	case len(args) != 1 || !canCoerce(args[0].Type, t, function.Implicit):
+	case len(args) != 1 || !CanCoerce(args[0].Type, t, function.Implicit):
 		_, err = s.operator(name, n.Location, args...)
 	case len(definitions) == 0:
 		err = s.errorAt(n.Location, sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`)
@@ -48,7 +49,7 @@ func (s *scope) jsonFields(object *plan.Expr, definitions []*pg.Node) ([]target,
 		if slices.ContainsFunc(targets, func(t target) bool { return t.name == name }) {
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" specified more than once`, name)
 		}
-		t, _, err := s.typeName(node.GetColumnDef().TypeName)
+		t, _, err := s.TypeName(node.GetColumnDef().TypeName)
 		if err != nil {
 			return nil, err
 		}
@@ -68,6 +69,6 @@ func (s *scope) isJSON(n *pg.JsonIsPredicate) (*plan.Expr, error) {
 		return nil, s.errorAt(t.at, sqlerr.DatatypeMismatch, "cannot use type %s in IS JSON predicate", t.Type.Bare())
 	}
 	text, err := s.coerce(t, textType, function.Assignment)
-	shape := textConstant(strings.ToLower(sqlWords(n.ItemType.String(), "JS_TYPE_")))
+	shape := textConstant(strings.ToLower(parse.SQLWords(n.ItemType.String(), "JS_TYPE_")))
 	return plan.Apply(function.IsJSON, text, shape, plan.Boolean(n.UniqueKeys)), err
 }

@@ -7,12 +7,13 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 func (b *binder) truncate(n *pg.TruncateStmt) (Statement, error) {
 	truncate := &Truncate{Cascade: n.Behavior == pg.DropBehavior_DROP_CASCADE, RestartIdentity: n.RestartSeqs}
 	for _, node := range n.Relations {
-		found, err := b.commandTarget(node.GetRangeVar())
+		found, err := b.CommandTarget(node.GetRangeVar())
 		if err != nil {
 			return nil, err
 		}
@@ -39,15 +40,15 @@ func (b *binder) analyze(n *pg.VacuumStmt) (Statement, error) {
 	if n.IsVacuumcmd {
 		command = "VACUUM"
 	}
-	for _, o := range optionList(n.Options) {
-		if !slices.Contains(analyzeOptions, o.name) && (!n.IsVacuumcmd || !slices.Contains(vacuumOptions, o.name)) {
-			return nil, b.errorAt(o.at, sqlerr.SyntaxError, `unrecognized %s option "%s"`, command, o.name)
+	for _, o := range parse.OptionList(n.Options) {
+		if !slices.Contains(analyzeOptions, o.Name) && (!n.IsVacuumcmd || !slices.Contains(vacuumOptions, o.Name)) {
+			return nil, b.errorAt(o.At, sqlerr.SyntaxError, `unrecognized %s option "%s"`, command, o.Name)
 		}
 	}
 	analyze := &Analyze{Vacuum: n.IsVacuumcmd}
 	for _, node := range n.Rels {
 		item := node.GetVacuumRelation()
-		found, err := b.commandTarget(item.Relation)
+		found, err := b.CommandTarget(item.Relation)
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +56,7 @@ func (b *binder) analyze(n *pg.VacuumStmt) (Statement, error) {
 			continue
 		}
 		var listed []int
-		for _, name := range identifiers(item.VaCols) {
+		for _, name := range parse.Identifiers(item.VaCols) {
 			if listed, err = appendColumn(listed, found.Table, name); err != nil {
 				return nil, err
 			}
@@ -68,7 +69,7 @@ func (b *binder) analyze(n *pg.VacuumStmt) (Statement, error) {
 func (b *binder) lockTables(n *pg.LockStmt) (Statement, error) {
 	lock := &LockTables{Mode: int(n.Mode), NoWait: n.Nowait}
 	for _, node := range n.Relations {
-		found, err := b.commandTarget(node.GetRangeVar())
+		found, err := b.CommandTarget(node.GetRangeVar())
 		switch {
 		case err != nil:
 			return nil, err
@@ -83,7 +84,7 @@ func (b *binder) lockTables(n *pg.LockStmt) (Statement, error) {
 
 // callProcedure binds CALL, of which there is one use.
 func callProcedure(n *pg.CallStmt) (Statement, error) {
-	if !slices.Equal(identifiers(n.Funccall.Funcname), []string{"tutti", "backup"}) || len(n.Funccall.Args) > 0 {
+	if !slices.Equal(parse.Identifiers(n.Funccall.Funcname), []string{"tutti", "backup"}) || len(n.Funccall.Args) > 0 {
 		return nil, sqlerr.Unsupported("CALL")
 	}
 	return &Backup{}, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -56,7 +57,7 @@ func (s *scope) namedArguments(nodes []*pg.Node) ([]term, []string, error) {
 	for i, node := range nodes {
 		switch named := node.GetNamedArgExpr(); {
 		case named == nil && i > 0 && names[i-1] != "":
-			return nil, nil, s.errorAt(startOf(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
+			return nil, nil, s.errorAt(parse.StartOf(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
 		case named == nil:
 		case slices.Contains(names, named.Name):
 			return nil, nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)

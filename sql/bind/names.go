@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,16 +12,32 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
-const systemSchema = "pg_catalog"
+// SystemSchema has the built-in types and functions.
+const SystemSchema = "pg_catalog"
 
-// schemas returns the schemas of the search path that exist, and that the role may use.
-func (b *binder) schemas() []string {
+// Resolver finds what the names in a statement stand for, and checks the role's privileges on them.
+type Resolver struct {
+	ctx *Context
+	// source is the text being bound: the statement's, a view's or a default's.
+	source parse.Statement
+	actor  actor
+	// examining says that the query is bound to learn of it, and will not run.
+	examining bool
+}
+
+// NewResolver returns the resolver of a statement's names.
+func NewResolver(ctx *Context, source parse.Statement) *Resolver {
+	return &Resolver{ctx: ctx, source: source, actor: ctx.actor}
+}
+
+// Schemas returns the schemas of the search path that exist, and that the role may use.
+func (rs *Resolver) Schemas() []string {
 	var found []string
-	for _, schema := range b.ctx.SearchPath {
+	for _, schema := range rs.ctx.SearchPath {
 		if schema == "$user" {
-			schema = b.ctx.User
+			schema = rs.ctx.User
 		}
-		if schema = b.realSchema(schema); b.ctx.HasSchema(schema) && b.needUsage(schema) == nil {
+		if schema = rs.RealSchema(schema); rs.ctx.HasSchema(schema) && rs.NeedUsage(schema) == nil {
 			found = append(found, schema)
 		}
 	}
@@ -30,128 +47,128 @@ func (b *binder) schemas() []string {
 // temporaryAlias stands for the session's own schema of temporary relations.
 const temporaryAlias = "pg_temp"
 
-func (b *binder) realSchema(schema string) string {
+func (rs *Resolver) RealSchema(schema string) string {
 	if schema == temporaryAlias {
-		return b.ctx.TemporarySchema
+		return rs.ctx.TemporarySchema
 	}
 	return schema
 }
 
-// checkDatabase refuses a name that starts with another database's.
-func (b *binder) checkDatabase(v *pg.RangeVar) error {
-	if v.Catalogname == "" || v.Catalogname == b.ctx.Database {
+// CheckDatabase refuses a name that starts with another database's.
+func (rs *Resolver) CheckDatabase(v *pg.RangeVar) error {
+	if v.Catalogname == "" || v.Catalogname == rs.ctx.Database {
 		return nil
 	}
-	return b.errorAt(v.Location, sqlerr.FeatureNotSupported,
+	return rs.errorAt(v.Location, sqlerr.FeatureNotSupported,
 		`cross-database references are not implemented: "%s.%s.%s"`, v.Catalogname, v.Schemaname, v.Relname)
 }
 
-// search looks a relation up in its schema, or else along the search path.
-func (b *binder) search(v *pg.RangeVar) (Relation, catalog.Name, bool) {
-	path := []string{b.realSchema(v.Schemaname)}
+// Search looks a relation up in its schema, or else along the search path.
+func (rs *Resolver) Search(v *pg.RangeVar) (Relation, catalog.Name, bool) {
+	path := []string{rs.RealSchema(v.Schemaname)}
 	if v.Schemaname == "" {
-		path = b.searchPath()
+		path = rs.searchPath()
 	}
 	for _, schema := range path {
-		if r, ok := b.ctx.Relation(schema, v.Relname); ok {
+		if r, ok := rs.ctx.Relation(schema, v.Relname); ok {
 			return r, catalog.Name{Schema: schema, Name: v.Relname}, true
 		}
 	}
 	return Relation{}, catalog.Name{}, false
 }
 
-// lookUp finds a relation that must exist.
-func (b *binder) lookUp(v *pg.RangeVar) (Relation, catalog.Name, error) {
-	if err := b.checkDatabase(v); err != nil {
+// LookUp finds a relation that must exist.
+func (rs *Resolver) LookUp(v *pg.RangeVar) (Relation, catalog.Name, error) {
+	if err := rs.CheckDatabase(v); err != nil {
 		return Relation{}, catalog.Name{}, err
 	}
-	if err := b.needUsage(v.Schemaname); err != nil {
-		return Relation{}, catalog.Name{}, b.locate(v.Location, err)
+	if err := rs.NeedUsage(v.Schemaname); err != nil {
+		return Relation{}, catalog.Name{}, rs.locate(v.Location, err)
 	}
-	r, name, ok := b.search(v)
+	r, name, ok := rs.Search(v)
 	if !ok {
 		written := v.Relname
 		if v.Schemaname != "" {
 			written = v.Schemaname + "." + written
 		}
-		return r, name, b.errorAt(v.Location, sqlerr.UndefinedTable, `relation "%s" does not exist`, written)
+		return r, name, rs.errorAt(v.Location, sqlerr.UndefinedTable, `relation "%s" does not exist`, written)
 	}
 	return r, name, nil
 }
 
-// commandTarget finds the relation that a command other than a query names.
-func (b *binder) commandTarget(v *pg.RangeVar) (Relation, error) {
-	if err := b.checkSchema(v.Schemaname); err != nil {
+// CommandTarget finds the relation that a command other than a query names.
+func (rs *Resolver) CommandTarget(v *pg.RangeVar) (Relation, error) {
+	if err := rs.CheckSchema(v.Schemaname); err != nil {
 		return Relation{}, err
 	}
-	r, _, err := b.lookUp(v)
-	return r, unplaced(err)
+	r, _, err := rs.LookUp(v)
+	return r, parse.Unplaced(err)
 }
 
-// checkSchema reports a schema that is named and does not exist.
-func (b *binder) checkSchema(schema string) error {
-	if schema == "" || schema == systemSchema || b.ctx.HasSchema(b.realSchema(schema)) {
+// CheckSchema reports a schema that is named and does not exist.
+func (rs *Resolver) CheckSchema(schema string) error {
+	if schema == "" || schema == SystemSchema || rs.ctx.HasSchema(rs.RealSchema(schema)) {
 		return nil
 	}
 	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, schema)
 }
 
-// newName returns the full name of a relation that is to be created.
-func (b *binder) newName(v *pg.RangeVar) (catalog.Name, error) {
+// NewName returns the full name of a relation that is to be created.
+func (rs *Resolver) NewName(v *pg.RangeVar) (catalog.Name, error) {
 	name := catalog.Name{Schema: v.Schemaname, Name: v.Relname}
-	if err := b.checkDatabase(v); err != nil {
+	if err := rs.CheckDatabase(v); err != nil {
 		return name, err
 	}
 	switch {
-	case name.Schema == temporaryAlias, name.Schema == "" && v.Relpersistence == "t", name.Schema != "" && name.Schema == b.ctx.TemporarySchema:
-		name.Schema = b.ctx.TemporarySchema
-		return name, b.needToCreate(name)
+	case name.Schema == temporaryAlias, name.Schema == "" && v.Relpersistence == "t", name.Schema != "" && name.Schema == rs.ctx.TemporarySchema:
+		name.Schema = rs.ctx.TemporarySchema
+		return name, rs.needToCreate(name)
 	case v.Relpersistence == "t":
-		return name, b.errorAt(v.Location, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
+		return name, rs.errorAt(v.Location, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
 	}
-	if err := b.checkSchema(name.Schema); err != nil {
-		return name, b.locate(v.Location, err)
+	if err := rs.CheckSchema(name.Schema); err != nil {
+		return name, rs.locate(v.Location, err)
 	}
 	if name.Schema == "" {
-		path := b.schemas()
+		path := rs.Schemas()
 		if len(path) == 0 {
-			return name, b.errorAt(v.Location, sqlerr.InvalidSchemaName, "no schema has been selected to create in")
+			return name, rs.errorAt(v.Location, sqlerr.InvalidSchemaName, "no schema has been selected to create in")
 		}
 		name.Schema = path[0]
 	}
-	if name.Schema == systemSchema {
-		return name, denied(`permission denied to create "%s.%s"`, name.Schema, name.Name).
+	if name.Schema == SystemSchema {
+		return name, sqlerr.Denied(`permission denied to create "%s.%s"`, name.Schema, name.Name).
 			WithDetail("System catalog modifications are currently disallowed.")
 	}
-	if err := b.needToCreate(name); err != nil {
-		return name, b.locate(v.Location, err)
+	if err := rs.needToCreate(name); err != nil {
+		return name, rs.locate(v.Location, err)
 	}
 	return name, nil
 }
 
 // builtinName returns the name of a function, operator or type. They all lie in
 // pg_catalog, so a name in another schema keeps its qualifier and is then not found.
-func (b *binder) builtinName(nodes []*pg.Node, at int32) (string, error) {
+func (rs *Resolver) builtinName(nodes []*pg.Node, at int32) (string, error) {
 	if len(nodes) == 1 {
 		return nodes[0].GetString_().GetSval(), nil
 	}
-	parts, err := b.withoutDatabase(identifiers(nodes), at)
+	parts, err := rs.withoutDatabase(parse.Identifiers(nodes), at)
 	if err != nil {
 		return "", err
 	}
-	if parts[0] == systemSchema {
+	if parts[0] == SystemSchema {
 		return parts[1], nil
 	}
-	if err := b.checkSchema(parts[0]); err != nil {
-		return "", b.locate(at, err)
+	if err := rs.CheckSchema(parts[0]); err != nil {
+		return "", rs.locate(at, err)
 	}
 	return strings.Join(parts, "."), nil
 }
 
-func (b *binder) searchPath() []string {
-	path := b.schemas()
-	for _, schema := range []string{systemSchema, b.ctx.TemporarySchema} {
-		if !slices.Contains(path, schema) && (schema == systemSchema || b.ctx.HasSchema(schema)) {
+func (rs *Resolver) searchPath() []string {
+	path := rs.Schemas()
+	for _, schema := range []string{SystemSchema, rs.ctx.TemporarySchema} {
+		if !slices.Contains(path, schema) && (schema == SystemSchema || rs.ctx.HasSchema(schema)) {
 			path = slices.Insert(path, 0, schema)
 		}
 	}
@@ -161,52 +178,82 @@ func (b *binder) searchPath() []string {
 // SearchPath returns the schemas that exist and in which names are looked for, in order.
 // With implicit, it has those that are searched without being listed.
 func SearchPath(ctx *Context, implicit bool) []string {
-	b := &binder{ctx: ctx}
+	b := &Resolver{ctx: ctx}
 	if implicit {
 		return b.searchPath()
 	}
-	return b.schemas()
+	return b.Schemas()
 }
 
 // Find returns the relation that a name would stand for in a query, and its full name.
 // A name without a schema is looked for along the search path.
 func Find(ctx *Context, name catalog.Name) (Relation, catalog.Name, error) {
-	return newBinder(ctx, parse.Statement{}).lookUp(&pg.RangeVar{Schemaname: name.Schema, Relname: name.Name, Location: noLocation})
-}
-
-// rangeVarOf turns the dotted name of a relation into what FROM would hold.
-func rangeVarOf(parts []string) (*pg.RangeVar, error) { return splitName("relation", parts) }
-
-// dottedName is rangeVarOf for the name of a function or a type.
-func dottedName(nodes []*pg.Node) (*pg.RangeVar, error) {
-	return splitName("qualified", identifiers(nodes))
-}
-
-func splitName(kind string, parts []string) (*pg.RangeVar, error) {
-	if len(parts) > 3 {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "improper %s name (too many dotted names): %s", kind, strings.Join(parts, "."))
-	}
-	parts = append(make([]string, 3-len(parts)), parts...)
-	return &pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: noLocation}, nil
+	return NewResolver(ctx, parse.Statement{}).LookUp(&pg.RangeVar{Schemaname: name.Schema, Relname: name.Name, Location: noLocation})
 }
 
 // withoutDatabase drops this database's name from the front of three parts, and refuses any other name of more than two.
-func (b *binder) withoutDatabase(parts []string, at int32) ([]string, error) {
+func (rs *Resolver) withoutDatabase(parts []string, at int32) ([]string, error) {
 	switch written := strings.Join(parts, "."); {
 	case len(parts) > 3:
-		return nil, b.errorAt(at, sqlerr.SyntaxError, "improper qualified name (too many dotted names): %s", written)
+		return nil, rs.errorAt(at, sqlerr.SyntaxError, "improper qualified name (too many dotted names): %s", written)
 	case len(parts) < 3:
 		return parts, nil
-	case parts[0] != b.ctx.Database:
-		return nil, b.errorAt(at, sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", written)
+	case parts[0] != rs.ctx.Database:
+		return nil, rs.errorAt(at, sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", written)
 	}
 	return parts[1:], nil
 }
 
 // schemasFor returns the schemas in which a function or a type is looked for.
-func (b *binder) schemasFor(name *pg.RangeVar) []string {
+func (rs *Resolver) schemasFor(name *pg.RangeVar) []string {
 	if name.Schemaname == "" {
-		return b.schemas()
+		return rs.Schemas()
 	}
 	return []string{name.Schemaname}
+}
+
+// CurrentRole has no attributes if the role has been dropped.
+func (rs *Resolver) CurrentRole() catalog.Role {
+	return *cmp.Or(rs.ctx.Access.Role(rs.ctx.Rights.Role), &catalog.Role{})
+}
+
+// Role finds a role, which PUBLIC is not.
+func (rs *Resolver) Role(spec *pg.RoleSpec) (*catalog.Role, error) {
+	name := spec.Rolename
+	switch spec.Roletype {
+	case pg.RoleSpecType_ROLESPEC_PUBLIC:
+		name = "public"
+	case pg.RoleSpecType_ROLESPEC_CURRENT_ROLE, pg.RoleSpecType_ROLESPEC_CURRENT_USER:
+		name = rs.ctx.Access.RoleName(rs.ctx.Rights.Role)
+	case pg.RoleSpecType_ROLESPEC_SESSION_USER:
+		name = rs.ctx.Access.RoleName(rs.ctx.SessionRole)
+	}
+	if role := rs.ctx.Access.Named(name); role != nil {
+		return role, nil
+	}
+	return nil, ErrNoRole(name)
+}
+
+// RoleID returns the current role if there is no spec.
+func (rs *Resolver) RoleID(spec *pg.RoleSpec) (catalog.ID, error) {
+	if spec == nil {
+		return rs.ctx.Rights.Role, nil
+	}
+	role, err := rs.Role(spec)
+	if err != nil {
+		return 0, err
+	}
+	return role.ID, nil
+}
+
+func (rs *Resolver) RoleIDs(specs []*pg.Node) (ids []catalog.ID, err error) {
+	ids = make([]catalog.ID, len(specs))
+	for i := 0; i < len(specs) && err == nil; i++ {
+		ids[i], err = rs.RoleID(specs[i].GetRoleSpec())
+	}
+	return ids, err
+}
+
+func ErrNoRole(name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
 }

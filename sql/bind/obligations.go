@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -23,10 +24,10 @@ func (b *binder) obligations(c *rowChange) (o *plan.Obligations, witnesses []pla
 	o = &plan.Obligations{Table: c.table.ID}
 	var newKeys, oldKeys []int
 	for _, x := range c.table.Indexes {
-		if !needsJob(c.table, &x) {
+		if !NeedsJob(c.table, &x) {
 			continue
 		}
-		if reads := indexReads(c.table, &x); c.sets(reads) {
+		if reads := IndexReads(c.table, &x); c.sets(reads) {
 			o.Indexes, newKeys = append(o.Indexes, x.ID), append(newKeys, reads...)
 		}
 	}
@@ -36,14 +37,14 @@ func (b *binder) obligations(c *rowChange) (o *plan.Obligations, witnesses []pla
 		}
 	}
 	if len(newKeys) > 0 && c.table.Contents.Rows > 0 {
-		w := b.addedKeys(c, sortedSet(newKeys))
+		w := b.addedKeys(c, xslices.SortedSet(newKeys))
 		o.Added, witnesses = w.Table.ID, append(witnesses, w)
 	}
 	for _, k := range b.referrers(c) {
 		o.Referrers, oldKeys = append(o.Referrers, k.ID), append(oldKeys, k.ParentColumns...)
 	}
 	if len(oldKeys) > 0 {
-		w := b.removedKeys(c, sortedSet(oldKeys))
+		w := b.removedKeys(c, xslices.SortedSet(oldKeys))
 		o.Removed, witnesses = w.Table.ID, append(witnesses, w)
 	}
 	if len(o.Indexes)+len(o.ForeignKeys)+len(o.Referrers) == 0 {
@@ -68,8 +69,8 @@ func (b *binder) referrers(c *rowChange) (keys []catalog.ForeignKey) {
 }
 
 func (b *binder) addedKeys(c *rowChange, keys []int) plan.Change {
-	columns := namesAndTypes(pick(c.table.Columns, keys))
-	return plan.Change{Table: b.ctx.Changes.NewTransient(c.table.Name.Name+"_new_keys", columns), New: pick(c.new, keys), Adds: c.adds}
+	columns := catalog.NamesAndTypes(xslices.Pick(c.table.Columns, keys))
+	return plan.Change{Table: b.ctx.Changes.NewTransient(c.table.Name.Name+"_new_keys", columns), New: xslices.Pick(c.new, keys), Adds: c.adds}
 }
 
 // The columns of Obligations.Removed: whether the row was deleted, and each key before and after.

@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -187,7 +188,7 @@ func (s *scope) nullTest(n *pg.NullTest) (*plan.Expr, error) {
 }
 
 func (s *scope) booleanTest(n *pg.BooleanTest) (*plan.Expr, error) {
-	e, err := s.condition(n.Arg, sqlWords(n.Booltesttype.String(), ""))
+	e, err := s.condition(n.Arg, parse.SQLWords(n.Booltesttype.String(), ""))
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (q *selection) bindOrderBy(n *pg.SelectStmt) error {
 		if err := q.checkOrder(q.targets[position].term); err != nil {
 			return err
 		}
-		direction, err := q.direction(node.GetSortBy())
+		direction, err := q.Direction(node.GetSortBy())
 		if err != nil {
 			return err
 		}
@@ -41,15 +41,15 @@ func (q *selection) sortsBy(position int) bool {
 	return slices.ContainsFunc(q.orderBy, func(item sortItem) bool { return item.target == position })
 }
 
-func (b *binder) direction(n *pg.SortBy) (column.Direction, error) {
+func (rs *Resolver) Direction(n *pg.SortBy) (column.Direction, error) {
 	d := column.Direction{Descending: n.SortbyDir == pg.SortByDir_SORTBY_DESC}
 	if n.SortbyDir == pg.SortByDir_SORTBY_USING {
-		name, err := b.builtinName(n.UseOp, n.Location)
+		name, err := rs.builtinName(n.UseOp, n.Location)
 		if err != nil {
 			return d, err
 		}
 		if d.Descending = name == ">"; name != "<" && name != ">" {
-			return d, b.errorAt(n.Location, sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", name)
+			return d, rs.errorAt(n.Location, sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", name)
 		}
 	}
 	d.NullsFirst = n.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST || d.Descending && n.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST
@@ -135,6 +135,6 @@ func (s *scope) sortExpr(by *pg.SortBy) (*plan.Expr, column.Direction, error) {
 	if err := s.checkOrder(key); err != nil {
 		return nil, column.Direction{}, err
 	}
-	direction, err := s.direction(by)
+	direction, err := s.Direction(by)
 	return key.Expr, direction, err
 }

@@ -61,8 +61,7 @@ func TestParametersStayUnlessTheyShapeThePlan(t *testing.T) {
 func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	c := newCatalog(t)
 	for sql, feature := range map[string]string{
-		"create table n (a int primary key deferrable)": "DEFERRABLE on a constraint other than a foreign key",
-		"copy t from program 'true'":                    "COPY with PROGRAM",
+		"copy t from program 'true'": "COPY with PROGRAM",
 	} {
 		_, err := c.Bind(sql)
 		require.EqualError(t, err, feature+" is not supported", sql)

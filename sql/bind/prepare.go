@@ -31,7 +31,7 @@ func (b *binder) prepare(n *pg.PrepareStmt) (_ Statement, err error) {
 	ctx := *b.ctx
 	ctx.ParamTypes, ctx.ParamValues, ctx.Describe = make([]column.Type, len(n.Argtypes)), nil, true
 	for i, node := range n.Argtypes {
-		t, _, err := b.typeName(node.GetTypeName())
+		t, _, err := b.TypeName(node.GetTypeName())
 		if err != nil {
 			return nil, err
 		}
@@ -64,7 +64,7 @@ func (b *binder) execute(n *pg.ExecuteStmt) (Statement, error) {
 		}
 	}
 	bound, err := Bind(&ctx, *source)
-	return bound, unplaced(err)
+	return bound, parse.Unplaced(err)
 }
 
 func executes(node *pg.Node) bool {
@@ -78,7 +78,7 @@ func (b *binder) parameterValue(number int, node *pg.Node, to column.Type) (colu
 		return column.Null, err
 	case readsRows(t.Expr):
 		return column.Null, b.errorAt(t.at, sqlerr.FeatureNotSupported, "cannot use subquery in EXECUTE parameter")
-	case !canCoerce(t.Type, to, function.Assignment):
+	case !CanCoerce(t.Type, to, function.Assignment):
 		return column.Null, b.errorAt(t.at, sqlerr.DatatypeMismatch, "parameter $%d of type %s cannot be coerced to the expected type %s",
 			number, t.Type.Bare(), to).WithHint("You will need to rewrite or cast the expression.")
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // Privileges are checked as a statement is bound, which it is for every execution. Names
@@ -50,46 +51,42 @@ func (c *Context) asSystem() *Context {
 	return &system
 }
 
-// asOwner returns the context of a stored query that runs wholly as its owner.
-func (c *Context) asOwner(owner catalog.ID) *Context {
+// AsOwner returns the context of a stored query that runs wholly as its owner.
+func (c *Context) AsOwner(owner catalog.ID) *Context {
 	owned := c.As(cmp.Or(owner, catalog.FirstRole), &Context{})
 	owned.actor.stored = true
 	return owned
 }
 
-// rightsOf takes an object without an owner to be the first superuser's.
-func (c *Context) rightsOf(role catalog.ID) *catalog.Rights {
+// RightsOf takes an object without an owner to be the first superuser's.
+func (c *Context) RightsOf(role catalog.ID) *catalog.Rights {
 	return c.Access.Rights(cmp.Or(role, catalog.FirstRole), c.Database)
 }
 
 // act binds for another actor until the result is called.
-func (b *binder) act(a actor) (restore func()) {
-	before := b.actor
-	b.actor = a
-	return func() { b.actor = before }
+func (rs *Resolver) act(a actor) (restore func()) {
+	before := rs.actor
+	rs.actor = a
+	return func() { rs.actor = before }
 }
 
-func denied(format string, args ...any) *sqlerr.Error {
-	return sqlerr.New(sqlerr.InsufficientPrivilege, format, args...)
+func ErrNoPrivilege(o catalog.Object) error {
+	return sqlerr.Denied("permission denied for %s %s", o.Kind, o.Name.Name)
 }
 
-func errNoPrivilege(o catalog.Object) error {
-	return denied("permission denied for %s %s", o.Kind, o.Name.Name)
-}
-
-func tableObject(t *catalog.Table) catalog.Object {
+func TableObject(t *catalog.Table) catalog.Object {
 	return catalog.Object{Kind: t.Kind(), ID: t.ID, Name: t.Name, About: t.About}
 }
 
-func functionObject(f *catalog.Function) catalog.Object {
+func FunctionObject(f *catalog.Function) catalog.Object {
 	return catalog.Object{Kind: catalog.FunctionKind, Name: f.Name, About: f.About, Function: f}
 }
 
-// object has no ID for a virtual relation. An index has its table's owner and no grants.
-func (r Relation) object() catalog.Object {
+// Object has no ID for a virtual relation. An index has its table's owner and no grants.
+func (r Relation) Object() catalog.Object {
 	switch {
 	case r.Table != nil:
-		return tableObject(r.Table)
+		return TableObject(r.Table)
 	case r.View != nil:
 		return catalog.Object{Kind: catalog.ViewKind, ID: r.View.ID, Name: r.View.Name, About: r.View.About}
 	case r.Sequence != nil:
@@ -101,99 +98,94 @@ func (r Relation) object() catalog.Object {
 	return catalog.Object{Kind: catalog.ViewKind}
 }
 
-func (b *binder) schemaObject(name string) catalog.Object {
-	schema := b.ctx.SchemaNamed(name)
+func (rs *Resolver) SchemaObject(name string) catalog.Object {
+	schema := rs.ctx.SchemaNamed(name)
 	return catalog.Object{Kind: catalog.SchemaKind, ID: schema.ID, Name: catalog.Name{Name: name}, About: schema.About}
 }
 
-func (b *binder) typeObject(name catalog.Name) catalog.Object {
-	t, _ := b.ctx.Enum(name)
-	return catalog.Object{Kind: catalog.TypeKind, ID: catalog.ID(t.OID()), Name: name, About: b.ctx.TypeAbout(t)}
+func (rs *Resolver) TypeObject(name catalog.Name) catalog.Object {
+	t, _ := rs.ctx.Enum(name)
+	return catalog.Object{Kind: catalog.TypeKind, ID: catalog.ID(t.OID()), Name: name, About: rs.ctx.TypeAbout(t)}
 }
 
-func (b *binder) databaseObject(name string) catalog.Object {
-	return catalog.Object{Kind: catalog.DatabaseKind, Name: catalog.Name{Name: name}, About: b.ctx.Access.Database(name)}
+func (rs *Resolver) DatabaseObject(name string) catalog.Object {
+	return catalog.Object{Kind: catalog.DatabaseKind, Name: catalog.Name{Name: name}, About: rs.ctx.Access.Database(name)}
 }
 
-func (b *binder) may(rights *catalog.Rights, wanted catalog.Privileges, o catalog.Object) bool {
-	return rights.Superuser || rights.May(wanted, o.Kind, b.ctx.CurrentAbout(o))
+func (rs *Resolver) may(rights *catalog.Rights, wanted catalog.Privileges, o catalog.Object) bool {
+	return rights.Superuser || rights.May(wanted, o.Kind, rs.ctx.CurrentAbout(o))
 }
 
-func (b *binder) owns(o catalog.Object) bool {
-	return b.ctx.Rights.Superuser || b.ctx.Rights.Has(b.ctx.CurrentAbout(o).Owner)
+func (rs *Resolver) owns(o catalog.Object) bool {
+	return rs.ctx.Rights.Superuser || rs.ctx.Rights.Has(rs.ctx.CurrentAbout(o).Owner)
 }
 
-// need fails unless the current role has one of the privileges.
-func (b *binder) need(wanted catalog.Privileges, o catalog.Object) error {
-	if b.may(b.ctx.Rights, wanted, o) {
+// Need fails unless the current role has one of the privileges.
+func (rs *Resolver) Need(wanted catalog.Privileges, o catalog.Object) error {
+	if rs.may(rs.ctx.Rights, wanted, o) {
 		return nil
 	}
-	return errNoPrivilege(o)
+	return ErrNoPrivilege(o)
 }
 
-// needOnRows is need for reading or changing a relation. A plan that will not run needs
+// NeedOnRows is need for reading or changing a relation. A plan that will not run needs
 // nothing, and a relation of the system's leaves out by itself what a role may not see.
-func (b *binder) needOnRows(wanted catalog.Privileges, o catalog.Object) error {
-	if b.examining || b.ctx.Describe || o.Owner == 0 && wanted == catalog.Select && isSystem(o) ||
-		b.may(cmp.Or(b.actor.reader, b.ctx.Rights), wanted, o) {
+func (rs *Resolver) NeedOnRows(wanted catalog.Privileges, o catalog.Object) error {
+	if rs.examining || rs.ctx.Describe || o.Owner == 0 && wanted == catalog.Select && IsSystem(o) ||
+		rs.may(cmp.Or(rs.actor.reader, rs.ctx.Rights), wanted, o) {
 		return nil
 	}
-	return errNoPrivilege(o)
+	return ErrNoPrivilege(o)
 }
 
-func isSystem(o catalog.Object) bool {
-	return o.ID == 0 || o.Kind == catalog.ViewKind && (o.Schema == systemSchema || o.Schema == "information_schema")
+func IsSystem(o catalog.Object) bool {
+	return o.ID == 0 || o.Kind == catalog.ViewKind && (o.Schema == SystemSchema || o.Schema == "information_schema")
 }
 
-func (b *binder) needToOwn(o catalog.Object) error {
-	if b.owns(o) {
+func (rs *Resolver) NeedToOwn(o catalog.Object) error {
+	if rs.owns(o) {
 		return nil
 	}
-	return denied("must be owner of %s %s", o.Kind, o.Name.Name)
+	return sqlerr.Denied("must be owner of %s %s", o.Kind, o.Name.Name)
 }
 
-// maintains reports whether the statement is one that MAINTAIN allows in place of ownership.
-func (d *definer) maintains(r Relation) bool {
-	return d.source.Tree.GetRefreshMatViewStmt() != nil && d.need(catalog.Maintain, r.object()) == nil
-}
-
-// needToDrop lets a schema's owner drop whatever is in it.
-func (b *binder) needToDrop(o catalog.Object) error {
-	if b.owns(b.schemaObject(o.Schema)) {
+// NeedToDrop lets a schema's owner drop whatever is in it.
+func (rs *Resolver) NeedToDrop(o catalog.Object) error {
+	if rs.owns(rs.SchemaObject(o.Schema)) {
 		return nil
 	}
-	return b.needToOwn(o)
+	return rs.NeedToOwn(o)
 }
 
-// needUsage checks a schema in which a name is to be looked up.
-func (b *binder) needUsage(schema string) error {
-	if b.ctx.Rights.Superuser || b.actor.stored {
+// NeedUsage checks a schema in which a name is to be looked up.
+func (rs *Resolver) NeedUsage(schema string) error {
+	if rs.ctx.Rights.Superuser || rs.actor.stored {
 		return nil
 	}
-	if o := b.schemaObject(schema); o.Owner != 0 {
-		return b.need(catalog.Usage, o)
+	if o := rs.SchemaObject(schema); o.Owner != 0 {
+		return rs.Need(catalog.Usage, o)
 	}
 	return nil
 }
 
 // needToCreate checks the schema of a new object.
-func (b *binder) needToCreate(name catalog.Name) error {
+func (rs *Resolver) needToCreate(name catalog.Name) error {
 	switch {
-	case b.ctx.Rights.Superuser:
+	case rs.ctx.Rights.Superuser:
 		return nil
 	case !name.IsTemporary():
-		return b.need(catalog.Create, b.schemaObject(name.Schema))
-	case b.need(catalog.Temporary, b.databaseObject(b.ctx.Database)) != nil:
-		return denied(`permission denied to create temporary tables in database "%s"`, b.ctx.Database)
+		return rs.Need(catalog.Create, rs.SchemaObject(name.Schema))
+	case rs.Need(catalog.Temporary, rs.DatabaseObject(rs.ctx.Database)) != nil:
+		return sqlerr.Denied(`permission denied to create temporary tables in database "%s"`, rs.ctx.Database)
 	}
 	return nil
 }
 
-func (b *binder) needToCall(f *catalog.Function) error {
-	if err := b.needUsage(f.Schema); err != nil || b.examining || b.ctx.Describe {
+func (rs *Resolver) needToCall(f *catalog.Function) error {
+	if err := rs.NeedUsage(f.Schema); err != nil || rs.examining || rs.ctx.Describe {
 		return err
 	}
-	return b.need(catalog.Execute, functionObject(f))
+	return rs.Need(catalog.Execute, FunctionObject(f))
 }
 
 // needToChange checks INSERT, UPDATE, DELETE or MERGE. Naming any column where the
@@ -217,28 +209,28 @@ func (b *binder) needToChange(node *pg.Node, table *catalog.Table) error {
 	case *pg.Node_MergeStmt:
 		needs = append(needs, catalog.Select)
 		for _, when := range n.MergeStmt.MergeWhenClauses {
-			if p := catalog.PrivilegeNamed(sqlWords(when.GetMergeWhenClause().CommandType.String(), "CMD_")); p != 0 {
+			if p := catalog.PrivilegeNamed(parse.SQLWords(when.GetMergeWhenClause().CommandType.String(), "CMD_")); p != 0 {
 				needs = append(needs, p)
 			}
 		}
 	}
-	o := tableObject(table)
+	o := TableObject(table)
 	for _, p := range needs {
-		if err := b.needOnRows(p, o); err != nil {
+		if err := b.NeedOnRows(p, o); err != nil {
 			return err
 		}
 	}
-	if err := b.needOnRows(catalog.Select, o); err != nil && slices.ContainsFunc(seeing, namesColumn) {
+	if err := b.NeedOnRows(catalog.Select, o); err != nil && slices.ContainsFunc(seeing, namesColumn) {
 		return err
 	}
 	return nil
 }
 
-func namesColumn(node *pg.Node) bool { return len(partsOf[*pg.ColumnRef](node)) > 0 }
+func namesColumn(node *pg.Node) bool { return len(parse.PartsOf[*pg.ColumnRef](node)) > 0 }
 
-func (b *binder) needToBecome(role catalog.ID) error {
-	if b.ctx.Access.CanBecome(b.ctx.Rights.Role, role) {
+func (rs *Resolver) NeedToBecome(role catalog.ID) error {
+	if rs.ctx.Access.CanBecome(rs.ctx.Rights.Role, role) {
 		return nil
 	}
-	return denied(`must be able to SET ROLE "%s"`, b.ctx.Access.RoleName(role))
+	return sqlerr.Denied(`must be able to SET ROLE "%s"`, rs.ctx.Access.RoleName(role))
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -40,7 +43,7 @@ func (s *scope) fileReaderOf(n *pg.RangeFunction) (call *pg.FuncCall, name strin
 		if name, err = s.functionName(call); err != nil || fileReaders[name].format == "" {
 			continue // the general case reports the error
 		}
-		return call, name, refuse(feature{n.IsRowsfrom, name + " in ROWS FROM"}, feature{n.Ordinality, name + " WITH ORDINALITY"})
+		return call, name, cmp.Or(sqlerr.UnsupportedIf(n.IsRowsfrom, name+" in ROWS FROM"), sqlerr.UnsupportedIf(n.Ordinality, name+" WITH ORDINALITY"))
 	}
 	return nil, "", nil
 }
@@ -71,7 +74,7 @@ func (b *binder) describeFiles(r *connector.Request) (*connector.FileSet, error)
 	}
 	// Even the names of a file's columns are only for those who may read it.
 	if rights := b.ctx.Rights; !rights.Superuser && !rights.Has(catalog.ReadServerFiles) {
-		return nil, denied("permission denied to read a file").
+		return nil, sqlerr.Denied("permission denied to read a file").
 			WithDetail(`Only roles with privileges of the "%s" role may read a file.`, b.ctx.Access.RoleName(catalog.ReadServerFiles))
 	}
 	set, err := b.ctx.Files(r)
@@ -90,7 +93,7 @@ func (b *binder) describeFiles(r *connector.Request) (*connector.FileSet, error)
 // importFiles returns the good rows of a file set. The call is nil for COPY.
 func (b *binder) importFiles(set *connector.FileSet, rejects *catalog.Table, call *pg.FuncCall) (relation, error) {
 	rel := b.newColumns(set.Columns())
-	rel.node = &plan.Import{Name: set.Pattern, Columns: slices.Clone(rel.ids), Files: set, Positions: positions(len(rel.ids))}
+	rel.node = &plan.Import{Name: set.Pattern, Columns: slices.Clone(rel.ids), Files: set, Positions: xslices.Positions(len(rel.ids))}
 	return b.divertRejects(rel, rejects, call)
 }
 
@@ -113,7 +116,7 @@ func (r *fileRequest) bindArguments(call *pg.FuncCall, definitions []*pg.Node) (
 	for _, arg := range call.Args[1:] {
 		named := arg.GetNamedArgExpr()
 		if named == nil || !slices.Contains(known, named.Name) {
-			return r.errorAt(startOf(arg), sqlerr.UndefinedFunction, "%s has no such option", r.name).
+			return r.errorAt(parse.StartOf(arg), sqlerr.UndefinedFunction, "%s has no such option", r.name).
 				WithHint("Options are written name => value. They are %s.", strings.Join(known, ", "))
 		}
 		if _, repeated := given[named.Name]; repeated {
@@ -136,9 +139,9 @@ func (r *fileRequest) bindArguments(call *pg.FuncCall, definitions []*pg.Node) (
 	case r.Format == connector.Parquet && len(definitions) > 0:
 		return sqlerr.Unsupported("read_parquet with a column definition list")
 	case r.Format == connector.Fixed && r.Widths == nil:
-		return invalidValue("read_fixed needs the widths of the fields, as in widths => ARRAY[4, 20, 8]")
+		return sqlerr.InvalidValue("read_fixed needs the widths of the fields, as in widths => ARRAY[4, 20, 8]")
 	case r.Delimiter != nil && (*r.Delimiter == `"` && r.Quote == nil || r.Quote != nil && *r.Delimiter == *r.Quote):
-		return invalidValue("delimiter and quote must be different")
+		return sqlerr.InvalidValue("delimiter and quote must be different")
 	}
 	return nil
 }
@@ -161,7 +164,7 @@ func (r *fileRequest) constant(node *pg.Node) (string, error) {
 	}
 	t.Expr = r.peek(t.Expr)
 	if t.Op != plan.Const || t.Value.Null || node.GetParamRef() != nil && r.ctx.Describe {
-		return "", r.unsupported(startOf(node), "an argument of %s other than a literal", r.name)
+		return "", r.unsupported(parse.StartOf(node), "an argument of %s other than a literal", r.name)
 	}
 	return format.ValueText(t.Type, t.Value), nil
 }
@@ -187,18 +190,18 @@ func (r *fileRequest) set(name, value string) (err error) {
 	case "skip":
 		lines, err := strconv.Atoi(value)
 		if r.Skip = &lines; err != nil || lines < 0 {
-			return invalidValue("skip must be a number of lines")
+			return sqlerr.InvalidValue("skip must be a number of lines")
 		}
 	case "widths":
 		for item := range strings.SplitSeq(strings.Trim(value, "{}"), ",") {
 			width, err := strconv.Atoi(strings.TrimSpace(item))
-			if r.Widths = append(r.Widths, width); err != nil || width <= 0 || width > column.MaxValueBytes || len(r.Widths) > maxTableColumns {
-				return invalidValue("widths must be a list of at most %d positive integers", maxTableColumns)
+			if r.Widths = append(r.Widths, width); err != nil || width <= 0 || width > column.MaxValueBytes || len(r.Widths) > MaxTableColumns {
+				return sqlerr.InvalidValue("widths must be a list of at most %d positive integers", MaxTableColumns)
 			}
 		}
 	case "decimal_mark":
 		if value != "." && value != "," {
-			return invalidValue("decimal_mark must be '.' or ','")
+			return sqlerr.InvalidValue("decimal_mark must be '.' or ','")
 		}
 		r.Decimal = value[0]
 	case "types":
@@ -226,9 +229,9 @@ func characterOf(name, value string) (*string, error) {
 	}
 	switch {
 	case strings.ContainsAny(value, "\r\n"):
-		return nil, invalidValue("%s cannot be newline or carriage return", name)
+		return nil, sqlerr.InvalidValue("%s cannot be newline or carriage return", name)
 	case len(value) > 1 && name != "delimiter" || value == "" && name != "quote":
-		return nil, invalidValue("%s must be a single one-byte character", name)
+		return nil, sqlerr.InvalidValue("%s must be a single one-byte character", name)
 	}
 	return &value, nil
 }
@@ -237,7 +240,7 @@ func characterOf(name, value string) (*string, error) {
 func (r *fileRequest) setTypes(list string) error {
 	return r.within("SELECT FROM f() AS ("+list+")", func(n *pg.SelectStmt) (err error) {
 		if len(n.FromClause) != 1 || n.FromClause[0].GetRangeFunction() == nil {
-			return invalidValue("types must be a list of names and types")
+			return sqlerr.InvalidValue("types must be a list of names and types")
 		}
 		r.Types, err = r.definedColumns(n.FromClause[0].GetRangeFunction().Coldeflist)
 		return err
@@ -247,12 +250,12 @@ func (r *fileRequest) setTypes(list string) error {
 func (b *binder) definedColumns(definitions []*pg.Node) (columns []catalog.Column, err error) {
 	for _, node := range definitions {
 		n := node.GetColumnDef()
-		if columnPosition(columns, n.Colname) >= 0 {
+		if catalog.ColumnPosition(columns, n.Colname) >= 0 {
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" specified more than once`, n.Colname)
 		}
-		t, _, err := b.typeName(n.TypeName)
+		t, _, err := b.TypeName(n.TypeName)
 		if err == nil {
-			err = refuse(feature{n.CollClause != nil, "COLLATE for a column of a file"}, feature{t.IsGeneric(), "type " + t.String() + " for a column of a file"})
+			err = cmp.Or(sqlerr.UnsupportedIf(n.CollClause != nil, "COLLATE for a column of a file"), sqlerr.UnsupportedIf(t.IsGeneric(), "type "+t.String()+" for a column of a file"))
 		}
 		if err != nil {
 			return nil, err

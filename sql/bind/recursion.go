@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -42,7 +43,7 @@ func (s *scope) recursion(n *pg.CommonTableExpr) (relation, error) {
 		return relation{}, err
 	}
 	w := &workingTable{names: slices.Clone(seed.names)}
-	copy(w.names, identifiers(n.Aliascolnames))
+	copy(w.names, parse.Identifiers(n.Aliascolnames))
 	s.loops++
 	w.Recursion = &plan.Recursion{Loop: s.loops, Name: n.Ctename, Seed: seed.node, Distinct: !query.All}
 	for i, id := range seed.ids {

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // mention is an unqualified relation name that the query around it does not define.
@@ -88,7 +89,7 @@ func barredInJoin(kind pg.JoinType, side protoreflect.Name) string {
 func barredInSetOperation(n *pg.SelectStmt, side protoreflect.Name) string {
 	either := n.All && (side == "larg" || side == "rarg")
 	if n.Op == pg.SetOperation_SETOP_INTERSECT && either || n.Op == pg.SetOperation_SETOP_EXCEPT && (either || side == "rarg") {
-		return sqlWords(n.Op.String(), "SETOP_")
+		return parse.SQLWords(n.Op.String(), "SETOP_")
 	}
 	return ""
 }
@@ -110,7 +111,7 @@ func (b *binder) inOrderOfUse(nodes []*pg.Node) ([]*pg.Node, error) {
 		if placed, begun := done[node]; placed {
 			return nil
 		} else if begun {
-			return b.errorAt(startOf(node), sqlerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented")
+			return b.errorAt(parse.StartOf(node), sqlerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented")
 		}
 		if err := b.enter(); err != nil {
 			return err
@@ -143,11 +144,11 @@ func (b *binder) checkRecursion(n *pg.CommonTableExpr) error {
 		return b.errorAt(n.Location, sqlerr.InvalidRecursion,
 			`recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, n.Ctename)
 	case len(query.SortClause) > 0:
-		return b.errorAt(startOf(query.SortClause[0].GetSortBy().Node), sqlerr.FeatureNotSupported, "ORDER BY in a recursive query is not implemented")
+		return b.errorAt(parse.StartOf(query.SortClause[0].GetSortBy().Node), sqlerr.FeatureNotSupported, "ORDER BY in a recursive query is not implemented")
 	case query.LimitOffset != nil:
-		return b.errorAt(startOf(query.LimitOffset), sqlerr.FeatureNotSupported, "OFFSET in a recursive query is not implemented")
+		return b.errorAt(parse.StartOf(query.LimitOffset), sqlerr.FeatureNotSupported, "OFFSET in a recursive query is not implemented")
 	case query.LimitCount != nil:
-		return b.errorAt(startOf(query.LimitCount), sqlerr.FeatureNotSupported, "LIMIT in a recursive query is not implemented")
+		return b.errorAt(parse.StartOf(query.LimitCount), sqlerr.FeatureNotSupported, "LIMIT in a recursive query is not implemented")
 	case len(query.LockingClause) > 0:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "FOR UPDATE/SHARE in a recursive query is not implemented")
 	case n.SearchClause != nil || n.CycleClause != nil:

@@ -24,18 +24,18 @@ func (b *binder) rejectOptions(given map[string]string) (r connector.Rejects, ta
 	case strings.EqualFold(action, "ignore"):
 		r.Continue = true
 	case !strings.EqualFold(action, "stop"):
-		return r, nil, invalidValue(`COPY ON_ERROR "%s" not recognized`, action)
+		return r, nil, sqlerr.InvalidValue(`COPY ON_ERROR "%s" not recognized`, action)
 	case keep:
-		return r, nil, invalidValue("COPY REJECT_TABLE requires ON_ERROR to be set to IGNORE")
+		return r, nil, sqlerr.InvalidValue("COPY REJECT_TABLE requires ON_ERROR to be set to IGNORE")
 	}
 	if limit, ok := given["reject_limit"]; ok {
 		switch r.Limit, err = strconv.ParseInt(limit, 10, 64); {
 		case err != nil:
 			return r, nil, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type bigint: "%s"`, limit)
 		case r.Limit <= 0:
-			return r, nil, invalidValue("REJECT_LIMIT (%d) must be greater than zero", r.Limit)
+			return r, nil, sqlerr.InvalidValue("REJECT_LIMIT (%d) must be greater than zero", r.Limit)
 		case !r.Continue:
-			return r, nil, invalidValue("COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE")
+			return r, nil, sqlerr.InvalidValue("COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE")
 		}
 	}
 	if keep {
@@ -60,11 +60,11 @@ func (b *binder) rejectTable(name string) (table *catalog.Table, err error) {
 		return nil, sqlerr.From(err).WithHint(rejectTableHint)
 	}
 	for _, required := range []string{"record", "reason"} {
-		if _, err := findColumn(table, required); err != nil {
+		if _, err := catalog.FindColumn(table, required); err != nil {
 			return nil, sqlerr.From(err).WithHint(rejectTableHint)
 		}
 	}
-	return table, b.need(catalog.Insert, tableObject(table))
+	return table, b.Need(catalog.Insert, TableObject(table))
 }
 
 // divertRejects is a reject link. It makes the bad records among the rows of an import
@@ -97,7 +97,7 @@ func (b *binder) keepRejects(shared *plan.CTE, table *catalog.Table) error {
 	bad := relation{node: b.filter(rows, []*plan.Expr{b.isSet(ids[len(ids)-1])})}
 	var targets []int
 	for i, c := range connector.RejectColumns {
-		if position := columnPosition(table.Columns, c.Name); position >= 0 {
+		if position := catalog.ColumnPosition(table.Columns, c.Name); position >= 0 {
 			bad.ids, bad.names, targets = append(bad.ids, ids[i]), append(bad.names, c.Name), append(targets, position)
 		}
 	}

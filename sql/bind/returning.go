@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -45,7 +46,7 @@ func (s *scope) returning(c *rowChange, list []*pg.Node, table *rangeVar, ranges
 		}
 	}
 	if len(c.returning) == 0 {
-		return s.errorAt(startOf(list[0].GetResTarget().Val), sqlerr.SyntaxError, "RETURNING must have at least one column")
+		return s.errorAt(parse.StartOf(list[0].GetResTarget().Val), sqlerr.SyntaxError, "RETURNING must have at least one column")
 	}
 	return nil
 }

@@ -9,20 +9,21 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // The expressions that read one row of a table, and nothing else.
 const (
-	inCheck      clause = "check constraints"
-	inGenerated  clause = "column generation expressions"
-	inIndexWhere clause = "index predicates"
+	InCheck      clause = "check constraints"
+	InGenerated  clause = "column generation expressions"
+	InIndexWhere clause = "index predicates"
 	inTransform  clause = "transform expressions"
 )
 
 // rowExpr binds an expression in which the ids are the table's columns.
 func (b *binder) rowExpr(node *pg.Node, table *catalog.Table, ids []plan.ColumnID, c clause) (term, error) {
-	if links := partsOf[*pg.SubLink](node); len(links) > 0 {
+	if links := parse.PartsOf[*pg.SubLink](node); len(links) > 0 {
 		return term{}, b.errorAt(links[0].Location, sqlerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(string(c), "s"))
 	}
 	r := &rangeVar{name: table.Name.Name, relation: table.Name}
@@ -35,7 +36,7 @@ func (b *binder) rowExpr(node *pg.Node, table *catalog.Table, ids []plan.ColumnI
 // storedRowExpr is rowExpr for text in the catalog. It converts the value to a column's type.
 func (b *binder) storedRowExpr(text string, table *catalog.Table, ids []plan.ColumnID, to catalog.Column) (e *plan.Expr, err error) {
 	err = b.withinExpr(text, func(node *pg.Node) error {
-		t, err := b.rowExpr(node, table, ids, inCheck)
+		t, err := b.rowExpr(node, table, ids, InCheck)
 		if err == nil {
 			e, err = b.assign(t, to, "default expression")
 		}
@@ -50,33 +51,23 @@ var sessionValues = strings.Fields(`now transaction_timestamp statement_timestam
 // isImmutable reports whether an expression has the same value for a row in any session at any time.
 func isImmutable(node *pg.Node, e *plan.Expr) bool {
 	readsSession := func(call *pg.FuncCall) bool {
-		return slices.Contains(sessionValues, lastName(call.Funcname))
+		return slices.Contains(sessionValues, parse.LastName(call.Funcname))
 	}
 	isZoned := func(e *plan.Expr) bool { return e.Type.Kind == column.TimestampTZ }
 	readsZone := func(e *plan.Expr) bool {
 		return e.Op == plan.Call && e.Func.Style != nil && e.Func.Name != "timezone" && (isZoned(e) || slices.ContainsFunc(e.Args, isZoned))
 	}
-	return !e.Volatile() && !e.Contains(readsZone) && len(partsOf[*pg.SQLValueFunction](node)) == 0 &&
-		!slices.ContainsFunc(partsOf[*pg.FuncCall](node), readsSession)
+	return !e.Volatile() && !e.Contains(readsZone) && len(parse.PartsOf[*pg.SQLValueFunction](node)) == 0 &&
+		!slices.ContainsFunc(parse.PartsOf[*pg.FuncCall](node), readsSession)
 }
 
-// definedExpr checks an expression of a table's definition, and returns the text to store.
-func (t *tableBuilder) definedExpr(node *pg.Node, written tokens, c clause) (string, error) {
-	value, err := t.rowExpr(node, t.table, t.newColumns(t.table.Columns).ids, c)
-	immutable := err == nil && isImmutable(node, value.Expr) && !t.readsSystem(value.Expr)
-	switch {
-	case err != nil:
-	case c == inCheck:
-		_, err = t.argument(value, boolType, "CHECK")
-	case c == inGenerated && !immutable:
-		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "generation expression is not immutable")
-	case !immutable:
-		err = sqlerr.New(sqlerr.InvalidObjectDefinition, "functions in %s must be marked IMMUTABLE", strings.TrimSuffix(string(c), "s"))
-	case c == inIndexWhere:
-		_, err = t.argument(value, boolType, "WHERE")
+// IndexReads returns the columns on which it depends whether rows clash in an index.
+func IndexReads(table *catalog.Table, index *catalog.Index) []int {
+	reads := ColumnsIn(table, index.Where)
+	for _, key := range index.Keys {
+		if reads = append(reads, ColumnsIn(table, key.Expression)...); key.Expression == "" {
+			reads = append(reads, key.Column)
+		}
 	}
-	if err != nil {
-		return "", err
-	}
-	return mapColumns(written.text(t.source), func(name string) string { return name })
+	return reads
 }

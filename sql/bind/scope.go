@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -82,7 +83,7 @@ func (s *scope) read(via *rangeVar, f field, at int32) term {
 }
 
 func (s *scope) columnRef(n *pg.ColumnRef) (term, error) {
-	names := identifiers(n.Fields)
+	names := parse.Identifiers(n.Fields)
 	qualifier, name := names[:len(names)-1], names[len(names)-1]
 	switch {
 	case s.block.clause == inDefault:

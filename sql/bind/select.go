@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -101,7 +102,7 @@ func (q *selection) bindTargets(n *pg.SelectStmt) error {
 			q.targets = append(q.targets, expanded...)
 			if item.Name != "" && q.definition != nil {
 				// A star ignores an alias, which the last of its columns would not.
-				delete(q.definition.stars, startOf(item.Val))
+				delete(q.definition.stars, parse.StartOf(item.Val))
 			}
 		} else {
 			t, err := q.target(item.Val, item.Name)
@@ -153,7 +154,7 @@ func (q *selection) findTarget(node *pg.Node) (position int, at int32, err error
 		position, err = q.targetByNumber(constant)
 	} else if ref := node.GetColumnRef(); len(ref.GetFields()) == 1 {
 		at = ref.Location
-		position, err = q.targetByName(identifiers(ref.Fields)[0], at)
+		position, err = q.targetByName(parse.Identifiers(ref.Fields)[0], at)
 	}
 	if err == nil && position < 0 {
 		position, at, err = q.targetByValue(node)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -54,7 +55,7 @@ func (q *selection) result(node plan.Node, arriving []plan.SortKey) (_ relation,
 	default:
 		node = &plan.Limit{Input: node, Order: slices.Clone(order), Count: q.offset + q.count}
 	}
-	if slices.ContainsFunc(pick(q.targets, late), q.targetHasEffects) {
+	if slices.ContainsFunc(xslices.Pick(q.targets, late), q.targetHasEffects) {
 		node = sorted(node, order)
 	}
 	if lateSets {
@@ -95,7 +96,7 @@ func (q *selection) applyDistinct(node plan.Node, ids []plan.ColumnID, own, arri
 	case q.distinct:
 		return distinctRows(node, ids[:q.shown]), resorted(orderOfGroups(arriving, ids[:q.shown]), own)
 	case len(q.distinctOn) > 0:
-		per := distinctIDs(pick(ids, q.distinctOn))
+		per := distinctIDs(xslices.Pick(ids, q.distinctOn))
 		return &plan.Limit{Input: node, Per: per, Order: thenBy(own, arriving), Count: 1}, resorted(orderOfGroups(arriving, per), own)
 	}
 	return node, resorted(arriving, own)
@@ -121,7 +122,7 @@ func (q *selection) lateTargets() (late []int, sets bool) {
 		keys = append(keys, item.target)
 	}
 	// Only DISTINCT ON can tell whether the calls come before the sort.
-	sets = len(q.distinctOn) > 0 && !expanded.Empty() && !slices.ContainsFunc(pick(q.targets, keys), expands)
+	sets = len(q.distinctOn) > 0 && !expanded.Empty() && !slices.ContainsFunc(xslices.Pick(q.targets, keys), expands)
 	for position, t := range q.targets {
 		if !slices.Contains(keys, position) && (q.hasPart(t.Expr, q.waitsForSort) || sets && expands(t)) {
 			late = append(late, position)

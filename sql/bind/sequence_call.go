@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -42,7 +43,7 @@ func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	}
 	nodes := slices.Clone(n.Args)
 	if len(nodes) > 0 {
-		if cast := nodes[0].GetTypeCast(); cast != nil && slices.Contains(identifiers(cast.TypeName.Names), "regclass") {
+		if cast := nodes[0].GetTypeCast(); cast != nil && slices.Contains(parse.Identifiers(cast.TypeName.Names), "regclass") {
 			nodes[0] = cast.Arg
 		}
 	}
@@ -55,7 +56,7 @@ func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	}
 	f := &function.Scalar{Name: name, Args: parameters[:len(args)], Result: bigintType, Volatile: true, InOrder: true}
 	for i, arg := range args {
-		if !canCoerce(arg.Type, f.Args[i], function.Implicit) {
+		if !CanCoerce(arg.Type, f.Args[i], function.Implicit) {
 			return nil, nil
 		}
 	}
@@ -115,22 +116,22 @@ func (b *binder) setSequence(q *catalog.Sequence, at catalog.Position) error {
 }
 
 // relationNamed finds a relation by a name that is held in a value.
-func (b *binder) relationNamed(text string) (found Relation, name string, err error) {
+func (rs *Resolver) relationNamed(text string) (found Relation, name string, err error) {
 	parts, err := NameParts(text)
 	if err != nil {
 		return found, "", err
 	}
-	v, err := rangeVarOf(parts)
+	v, err := parse.RangeVarOf(parts)
 	if err == nil {
-		found, err = b.commandTarget(v)
+		found, err = rs.CommandTarget(v)
 	}
 	return found, v.GetRelname(), err
 }
 
-func (b *binder) sequenceNamed(text string) (*catalog.Sequence, error) {
-	found, name, err := b.relationNamed(text)
+func (rs *Resolver) sequenceNamed(text string) (*catalog.Sequence, error) {
+	found, name, err := rs.relationNamed(text)
 	if err == nil && found.Sequence == nil {
-		err = sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, name).WithDetail("This operation is not supported for %s.", plural(found.object().Kind))
+		err = sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, name).WithDetail("This operation is not supported for %s.", catalog.Plural(found.Object().Kind))
 	}
 	return found.Sequence, err
 }

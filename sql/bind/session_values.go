@@ -62,9 +62,9 @@ func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr,
 }
 
 // setting is empty outside a session.
-func (b *binder) setting(name string) (value string) {
-	if b.ctx.Setting != nil {
-		value, _ = b.ctx.Setting(name)
+func (rs *Resolver) setting(name string) (value string) {
+	if rs.ctx.Setting != nil {
+		value, _ = rs.ctx.Setting(name)
 	}
 	return value
 }
@@ -92,6 +92,6 @@ func (s *scope) inputIsValid(text, name term) (*plan.Expr, error) {
 		return nil, s.locate(name.at, err)
 	}
 	spelled.Location = name.at
-	t, _, err := s.typeName(spelled)
+	t, _, err := s.TypeName(spelled)
 	return s.call(function.InputIsValid, boolType, args[0], nullOf(t)), err
 }

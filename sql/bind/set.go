@@ -6,9 +6,11 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
-func set(n *pg.VariableSetStmt) (Statement, error) {
+// SetStatement binds SET or RESET.
+func SetStatement(n *pg.VariableSetStmt) (Statement, error) {
 	switch n.Kind {
 	case pg.VariableSetKind_VAR_SET_MULTI:
 		switch {
@@ -28,17 +30,19 @@ func set(n *pg.VariableSetStmt) (Statement, error) {
 	}
 	for _, arg := range n.Args {
 		if literal := arg.GetTypeCast().GetArg().GetAConst(); literal != nil { // only SET TIME ZONE INTERVAL has a cast
-			set.Values = append(set.Values, "interval '"+constantText(literal)+"'")
+			set.Values = append(set.Values, "interval '"+parse.ConstantText(literal)+"'")
 			continue
 		}
 		if arg.GetAConst() == nil {
 			return nil, sqlerr.Unsupported("SET to a value that is not a plain constant")
 		}
-		set.Values = append(set.Values, constantText(arg.GetAConst()))
+		set.Values = append(set.Values, parse.ConstantText(arg.GetAConst()))
 	}
 	return set, nil
 }
 
 func show(n *pg.VariableShowStmt) Statement { return &Show{strings.ToLower(n.Name)} }
 
-func discard(n *pg.DiscardStmt) Statement { return &Discard{sqlWords(n.Target.String(), "DISCARD_")} }
+func discard(n *pg.DiscardStmt) Statement {
+	return &Discard{parse.SQLWords(n.Target.String(), "DISCARD_")}
+}

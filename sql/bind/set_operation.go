@@ -8,11 +8,12 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 func (s *scope) setOperation(n *pg.SelectStmt) (relation, error) {
-	name := sqlWords(n.Op.String(), "SETOP_")
+	name := parse.SQLWords(n.Op.String(), "SETOP_")
 	left, err := s.openSubselect(n.Larg)
 	if err != nil {
 		return relation{}, err

@@ -3,6 +3,7 @@ package bind
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -88,7 +89,7 @@ func walkWithSubqueries(root plan.Node, visit func(plan.Node), visitSubquery fun
 
 // readShared returns a reader of all a CTE's columns, and what it calls them.
 func (b *binder) readShared(shared *plan.CTE) (*plan.CTERef, plan.Renaming) {
-	ref := &plan.CTERef{CTE: shared, Positions: positions(len(shared.Columns))}
+	ref := &plan.CTERef{CTE: shared, Positions: xslices.Positions(len(shared.Columns))}
 	renaming := make(plan.Renaming, len(shared.Columns))
 	for _, id := range shared.Columns {
 		renaming[id] = b.columnLike(id)

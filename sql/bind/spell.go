@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // Speller prints the catalog's stored SQL as PostgreSQL's pg_get_expr and pg_get_viewdef do:
@@ -87,14 +88,14 @@ func (s Speller) Expression(text string, table *catalog.Table, to column.Type) s
 	if table == nil {
 		table = &catalog.Table{}
 	}
-	p, query := s.printerOf(selectPrefix+text, table.Schema, "public")
+	p, query := s.printerOf(SelectPrefix+text, table.Schema, "public")
 	if p == nil {
 		return text
 	}
 	ids := p.bound.newColumns(table.Columns).ids
 	for i, target := range query.TargetList {
 		node := target.GetResTarget().Val
-		if _, err := p.bound.rowExpr(node, table, ids, inCheck); err != nil {
+		if _, err := p.bound.rowExpr(node, table, ids, InCheck); err != nil {
 			return text
 		}
 		p.separate(i)
@@ -109,8 +110,8 @@ func (s Speller) Expression(text string, table *catalog.Table, to column.Type) s
 // IndexKey spells an index's expression, in brackets unless it is a call.
 func (s Speller) IndexKey(text string, table *catalog.Table) string {
 	spelled := s.Expression(text, table, untyped)
-	if statement, err := parseOne(selectPrefix + spelled); err == nil && spelled[0] != '(' {
-		node := firstTarget(statement.Tree.GetSelectStmt())
+	if statement, err := parse.One(SelectPrefix + spelled); err == nil && spelled[0] != '(' {
+		node := parse.FirstTarget(statement.Tree.GetSelectStmt())
 		if node.GetFuncCall() != nil || node.GetCoalesceExpr() != nil || node.GetMinMaxExpr() != nil {
 			return spelled
 		}
@@ -120,7 +121,7 @@ func (s Speller) IndexKey(text string, table *catalog.Table) string {
 
 // Query spells the query of a view in a schema, which gives the columns.
 func (s Speller) Query(text, schema string, columns []catalog.Column) string {
-	names := columnNames(columns)
+	names := catalog.ColumnNames(columns)
 	if p, query := s.printerOf(text, schema, "public"); p != nil {
 		bound, err := p.bound.query(query)
 		if err == nil {

@@ -9,14 +9,15 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 func (p *printer) call(n *pg.FuncCall, node *pg.Node) {
 	name, parameters := p.functionName(n)
 	args := slices.Clone(n.Args)
 	switch {
-	case n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX && name == `"extract"` && isUntyped(args[0]) && lowerCaseWord.MatchString(constantText(args[0].GetAConst())):
-		p.write("EXTRACT(", constantText(args[0].GetAConst()), " FROM ")
+	case n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX && name == `"extract"` && isUntyped(args[0]) && lowerCaseWord.MatchString(parse.ConstantText(args[0].GetAConst())):
+		p.write("EXTRACT(", parse.ConstantText(args[0].GetAConst()), " FROM ")
 		p.expr(args[1])
 		p.write(")")
 		return
@@ -35,7 +36,7 @@ func (p *printer) call(n *pg.FuncCall, node *pg.Node) {
 		p.asWritten(node)
 		return
 	case name == "nextval" || name == "currval" || name == "setval":
-		if cast := args[0].GetTypeCast(); cast != nil && lastName(cast.TypeName.Names) == "regclass" {
+		if cast := args[0].GetTypeCast(); cast != nil && parse.LastName(cast.TypeName.Names) == "regclass" {
 			args[0] = cast.Arg
 		}
 		parameters[0] = column.RegClass.Type()
@@ -65,10 +66,10 @@ func isPlainWindow(w *pg.WindowDef) bool {
 // functionName also returns the types of the parameters, as far as they are known.
 func (p *printer) functionName(n *pg.FuncCall) (string, []column.Type) {
 	// The call has been bound, so neither fails.
-	name, _ := dottedName(n.Funcname)
+	name, _ := parse.DottedName(n.Funcname)
 	overloads, _ := p.bound.visibleFunctions(name)
 	if len(overloads) == 0 {
-		if name.Schemaname == "" || name.Schemaname == systemSchema {
+		if name.Schemaname == "" || name.Schemaname == SystemSchema {
 			return format.Identifier(name.Relname), p.parameters(name.Relname, n.Args...)
 		}
 		return format.Identifier(name.Schemaname) + "." + format.Identifier(name.Relname), make([]column.Type, len(n.Args))

@@ -24,9 +24,9 @@ func (p *printer) expr(node *pg.Node) {
 	case *pg.Node_BoolExpr:
 		p.bracket(!p.Pretty, func() { p.logic(n.BoolExpr) })
 	case *pg.Node_NullTest:
-		p.postfix(n.NullTest.Arg, sqlWords(n.NullTest.Nulltesttype.String(), ""))
+		p.postfix(n.NullTest.Arg, parse.SQLWords(n.NullTest.Nulltesttype.String(), ""))
 	case *pg.Node_BooleanTest:
-		p.postfix(n.BooleanTest.Arg, sqlWords(n.BooleanTest.Booltesttype.String(), ""))
+		p.postfix(n.BooleanTest.Arg, parse.SQLWords(n.BooleanTest.Booltesttype.String(), ""))
 	case *pg.Node_FuncCall:
 		p.call(n.FuncCall, node)
 	case *pg.Node_CaseExpr:
@@ -48,9 +48,9 @@ func (p *printer) expr(node *pg.Node) {
 
 // asWritten prints an expression without its conversions.
 func (p *printer) asWritten(node *pg.Node) {
-	text, err := parse.Text(selectValue(node))
+	text, err := parse.Text(parse.SelectValue(node))
 	p.failed = p.failed || err != nil
-	if text = strings.TrimPrefix(text, selectPrefix); node.GetSqlvalueFunction() != nil {
+	if text = strings.TrimPrefix(text, SelectPrefix); node.GetSqlvalueFunction() != nil {
 		text = strings.ToUpper(text)
 	}
 	p.bracket(node.GetCollateClause() != nil || node.GetAExpr() != nil || node.GetSubLink() != nil || node.GetJsonIsPredicate() != nil, func() { p.write(text) })
@@ -69,7 +69,7 @@ func (p *printer) plain(node *pg.Node) *pg.Node {
 	case kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN:
 		return pg.MakeBoolExprNode(pg.BoolExprType_OR_EXPR, []*pg.Node{compare("<", items[0]), compare(">", items[1])}, noLocation)
 	case kind == pg.A_Expr_Kind_AEXPR_IN && len(items) == 1:
-		return compare(lastName(n.Name), items[0])
+		return compare(parse.LastName(n.Name), items[0])
 	}
 	return node
 }
@@ -81,9 +81,9 @@ func (p *printer) columnRef(node *pg.Node, qualify bool) {
 	case !known:
 		p.asWritten(node)
 	case qualify && owner != "":
-		p.write(format.Identifier(owner), ".", format.Identifier(lastName(fields)))
+		p.write(format.Identifier(owner), ".", format.Identifier(parse.LastName(fields)))
 	default:
-		p.write(format.Identifier(lastName(fields)))
+		p.write(format.Identifier(parse.LastName(fields)))
 	}
 }
 
@@ -93,7 +93,7 @@ func isUntyped(node *pg.Node) bool {
 
 // literal prints a constant so that it reads back as the type.
 func (p *printer) literal(n *pg.A_Const, t column.Type) {
-	text := constantText(n)
+	text := parse.ConstantText(n)
 	if (n.GetSval() != nil || n.GetFval() != nil) && t != untyped && (!t.HasStyle() || strings.ToLower(text) == strings.ToUpper(text)) { // 'now' stays
 		if e, err := p.seen.parseLiteral(text, t.Bare(), noLocation); err == nil {
 			text = format.ValueText(t.Bare().In(p.Context.Style), e.Value)
@@ -110,7 +110,7 @@ func (p *printer) literal(n *pg.A_Const, t column.Type) {
 		p.write(text)
 		return
 	default:
-		p.write(quoteLiteral(text))
+		p.write(QuoteLiteral(text))
 	}
 	if t != untyped {
 		p.write("::", p.TypeName(t))

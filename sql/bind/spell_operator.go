@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // arithmeticRank is 2 for *, / and %, 1 for + and -, and else 0.
@@ -15,7 +16,7 @@ func arithmeticRank(n *pg.A_Expr) int {
 	if n.GetKind() != pg.A_Expr_Kind_AEXPR_OP || n.Lexpr == nil {
 		return 0
 	}
-	return map[string]int{"+": 1, "-": 1, "*": 2, "/": 2, "%": 2}[lastName(n.Name)]
+	return map[string]int{"+": 1, "-": 1, "*": 2, "/": 2, "%": 2}[parse.LastName(n.Name)]
 }
 
 // operand prints one side of an operator.
@@ -57,7 +58,7 @@ func mixes(a, b column.Type) bool {
 }
 
 func (p *printer) operation(n *pg.A_Expr, node *pg.Node) {
-	op := lastName(n.Name)
+	op := parse.LastName(n.Name)
 	switch n.Kind {
 	case pg.A_Expr_Kind_AEXPR_OP, pg.A_Expr_Kind_AEXPR_LIKE, pg.A_Expr_Kind_AEXPR_ILIKE:
 		p.infix(n, op)
@@ -85,7 +86,7 @@ func (p *printer) operation(n *pg.A_Expr, node *pg.Node) {
 
 func (p *printer) infix(n *pg.A_Expr, words string) {
 	sides := slices.DeleteFunc([]*pg.Node{n.Lexpr, n.Rexpr}, func(side *pg.Node) bool { return side == nil })
-	parameters := p.parameters(lastName(n.Name), sides...)
+	parameters := p.parameters(parse.LastName(n.Name), sides...)
 	p.bracket(!p.Pretty, func() {
 		if len(sides) == 2 {
 			p.operand(n.Lexpr, parameters[0], n)

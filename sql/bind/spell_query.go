@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // query prints a query whose columns take the names, if any are given. With none, and without
@@ -85,7 +86,7 @@ func nameList(names []*pg.Node) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "(" + format.Join(identifiers(names), ", ", format.Identifier) + ")"
+	return "(" + format.Join(parse.Identifiers(names), ", ", format.Identifier) + ")"
 }
 
 func (p *printer) setOperation(n *pg.SelectStmt, names []string, named bool) {
@@ -159,7 +160,7 @@ func (p *printer) targets(list []*pg.Node, names []string, named bool) {
 		if isUntyped(value) && !p.qualify { // beneath a set operation it may have another type
 			p.write("::text")
 		}
-		if ref := value.GetColumnRef(); ref != nil && lastName(ref.Fields) != name || ref == nil && (named || names != nil || name != "?column?") {
+		if ref := value.GetColumnRef(); ref != nil && parse.LastName(ref.Fields) != name || ref == nil && (named || names != nil || name != "?column?") {
 			p.write(" AS ", format.Identifier(name))
 		}
 	}
@@ -178,10 +179,10 @@ func (p *printer) keys(n *pg.SelectStmt, keys []*pg.Node, names []string) {
 
 // key prints an item of ORDER BY, GROUP BY or DISTINCT ON. One that stands for an output column is spelled out.
 func (p *printer) key(n *pg.SelectStmt, key *pg.Node, names []string) {
-	first := firstSelect(n)
+	first := parse.FirstSelect(n)
 	position := int(key.GetAConst().GetIval().GetIval()) - 1
-	if _, bound := p.types[key]; !bound && plainName(key) != "" {
-		position = slices.IndexFunc(first.TargetList, func(target *pg.Node) bool { return p.headingOf(target) == plainName(key) })
+	if _, bound := p.types[key]; !bound && parse.PlainName(key) != "" {
+		position = slices.IndexFunc(first.TargetList, func(target *pg.Node) bool { return p.headingOf(target) == parse.PlainName(key) })
 	}
 	if position >= 0 && position < len(first.TargetList) {
 		if key = first.TargetList[position].GetResTarget().Val; first != n || key.GetAConst() != nil {
@@ -196,14 +197,14 @@ func (p *printer) key(n *pg.SelectStmt, key *pg.Node, names []string) {
 	case key.GetRowExpr().GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST:
 		p.bracket(true, func() { p.keys(n, key.GetRowExpr().Args, names) })
 	case key.GetColumnRef() != nil:
-		name := lastName(key.GetColumnRef().Fields)
+		name := parse.LastName(key.GetColumnRef().Fields)
 		taken := false // by another output column
 		for i, target := range first.TargetList {
 			heading, ref := p.headingOf(target), target.GetResTarget().Val.GetColumnRef()
 			if i < len(names) {
 				heading = names[i]
 			}
-			taken = taken || heading == name && (ref == nil || lastName(ref.Fields) != name)
+			taken = taken || heading == name && (ref == nil || parse.LastName(ref.Fields) != name)
 		}
 		p.failed = p.failed || taken && p.ranges[key] == ""
 		p.columnRef(key, p.qualify || taken)
@@ -219,7 +220,7 @@ func (p *printer) sortList(words string, items []*pg.Node, key func(*pg.Node)) {
 			p.write(words)
 		}
 		key(by.Node)
-		direction, err := p.bound.direction(by)
+		direction, err := p.bound.Direction(by)
 		p.failed = p.failed || err != nil
 		p.write(format.Direction(direction))
 	}
@@ -250,7 +251,7 @@ func (p *printer) fromItem(node *pg.Node) {
 }
 
 func (p *printer) tableName(v *pg.RangeVar) {
-	_, found, _ := p.seen.search(&pg.RangeVar{Relname: v.Relname})
+	_, found, _ := p.seen.Search(&pg.RangeVar{Relname: v.Relname})
 	if v.Schemaname != "" && (found.Schema != v.Schemaname || slices.Contains(p.hiding, v.Relname)) {
 		p.write(format.Identifier(v.Schemaname), ".")
 	}

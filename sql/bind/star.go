@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // isStar reports whether a node is *, name.* or (record).*.
@@ -21,7 +22,7 @@ func isStar(node *pg.Node) bool {
 func (s *scope) star(n *pg.ColumnRef) ([]target, error) {
 	home, ranges := s, visible(s.ranges)
 	if len(n.Fields) > 1 {
-		found, r, err := s.findRange(identifiers(n.Fields[:len(n.Fields)-1]), n.Location)
+		found, r, err := s.findRange(parse.Identifiers(n.Fields[:len(n.Fields)-1]), n.Location)
 		if err != nil {
 			return nil, err
 		}

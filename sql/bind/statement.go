@@ -6,11 +6,9 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-// Statement is a bound statement: a pointer to a struct such as Select or CreateTable.
+// Statement is a bound statement: a pointer to a struct such as Select or Definition.
 //
-// A query makes its own changes (see plan.Effects), except that the Output of
-// CreateTableAs has the new table's columns. Storage enforces NOT NULL and the key.
-// Whether the name of a new object is free is left to the caller.
+// A query makes its own changes (see plan.Effects). Storage enforces NOT NULL and the key.
 type Statement interface{ statement() }
 
 // Select returns a query's rows.
@@ -26,52 +24,6 @@ type Change struct {
 	Query   *plan.Query
 	// Returns says that the query gives the rows of a RETURNING.
 	Returns bool
-}
-
-// CreateSchema is CREATE SCHEMA.
-type CreateSchema struct {
-	Name        string
-	Owner       catalog.ID
-	IfNotExists bool
-}
-
-// CreateTable is CREATE TABLE.
-type CreateTable struct {
-	Table catalog.Table
-	// Sequences are those of its serial and identity columns.
-	Sequences   []catalog.Sequence
-	IfNotExists bool
-}
-
-// CreateTableAs is CREATE TABLE AS, or SELECT INTO.
-type CreateTableAs struct {
-	CreateTable
-	Query *plan.Query
-	// NoData says that the query only gives the table its columns.
-	NoData bool
-}
-
-// CreateView is CREATE VIEW. The view has no ID yet. If it replaces one, its
-// columns have been checked against the old ones.
-type CreateView struct {
-	View    catalog.View
-	Replace bool
-}
-
-// Object is an existing schema or relation. A schema has only Name.Schema.
-type Object struct {
-	ID catalog.ID
-	catalog.Name
-}
-
-// Drop is DROP of schemas, or of relations of one kind. What depends on the objects is left to the caller.
-type Drop struct {
-	Kind catalog.Kind
-	// Objects all exist, and none is there twice.
-	Objects []Object
-	Cascade bool
-	// Notices has a message for each name that IF EXISTS skipped.
-	Notices []string
 }
 
 // Truncate is TRUNCATE.
@@ -121,7 +73,7 @@ const (
 	ExplainMermaid ExplainFormat = "mermaid"
 )
 
-// Explain shows the score of a *Select, *Change or *CreateTableAs.
+// Explain shows the score of a *Select, *Change or a *Definition that has a Query.
 type Explain struct {
 	Statement       Statement
 	Analyze, Timing bool
@@ -204,10 +156,6 @@ type SetConstraints struct {
 
 func (*Select) statement()         {}
 func (*Change) statement()         {}
-func (*CreateSchema) statement()   {}
-func (*CreateTable) statement()    {}
-func (*CreateView) statement()     {}
-func (*Drop) statement()           {}
 func (*Truncate) statement()       {}
 func (*CopyFrom) statement()       {}
 func (*CopyTo) statement()         {}

@@ -31,26 +31,13 @@ func TestCommands(t *testing.T) {
 		"reset all":                                    &bind.Set{Reset: true},
 		`show "DateStyle"`:                             &bind.Show{Name: "datestyle"},
 		"begin isolation level serializable read only": &bind.Transaction{Isolation: "serializable", ReadOnly: true},
-		"abort":                         &bind.Transaction{Action: bind.Rollback},
-		"discard all":                   &bind.Discard{Target: "ALL"},
-		"deallocate all":                &bind.Deallocate{},
-		"create schema if not exists s": &bind.CreateSchema{Name: "s", Owner: 10, IfNotExists: true},
-		"truncate t":                    &bind.Truncate{Tables: []*catalog.Table{table}},
-		"vacuum analyze t (a)":          &bind.Analyze{Tables: []*catalog.Table{table}, Vacuum: true},
-		"drop table if exists t, n, public.t cascade": &bind.Drop{
-			Kind: catalog.TableKind, Objects: []bind.Object{{ID: table.ID, Name: table.Name}}, Cascade: true,
-			Notices: []string{`table "n" does not exist, skipping`},
-		},
+		"abort":                &bind.Transaction{Action: bind.Rollback},
+		"discard all":          &bind.Discard{Target: "ALL"},
+		"deallocate all":       &bind.Deallocate{},
+		"truncate t":           &bind.Truncate{Tables: []*catalog.Table{table}},
+		"vacuum analyze t (a)": &bind.Analyze{Tables: []*catalog.Table{table}, Vacuum: true},
 	} {
 		assert.Equal(t, want, bindAs[bind.Statement](t, c, sql), sql)
-	}
-}
-
-func TestDefaultsKeepTheirText(t *testing.T) {
-	table := bindAs[*bind.CreateTable](t, newCatalog(t), `create table n (
-		a int default (1 + 2) * 3 /* , */ not null, b text constraint named default left('a,)', 2), c date default current_date)`).Table
-	for i, want := range []string{"(1 + 2) * 3", "left('a,)', 2)", "current_date"} {
-		assert.Equal(t, want, table.Columns[i].Default)
 	}
 }
 
@@ -66,7 +53,7 @@ func TestLayouts(t *testing.T) {
 		"partition_by = 'hash(s, k)'":              {Method: catalog.Hash, Keys: []int{2, 0}, Buckets: 32, Order: []column.SortKey{k}},
 		"partition_by = 'modulus(k)', sort_by = d": {Method: catalog.Modulus, Keys: []int{0}, Buckets: 32, Order: []column.SortKey{d}},
 	} {
-		assert.Equal(t, want, bindAs[*bind.CreateTable](t, c, create+options+")").Table.Declared, options)
+		assert.Equal(t, want, bindtest.New(t, create+options+")").Table("n").Declared, options)
 	}
 	for options, want := range map[string]sqlerr.Code{
 		"partition_by = 'modulus(s)'": sqlerr.InvalidParameterValue,
@@ -78,7 +65,7 @@ func TestLayouts(t *testing.T) {
 		"sort_by = 'k limit 1'":       sqlerr.InvalidParameterValue,
 		"sort_by = 'k, k'":            sqlerr.DuplicateColumn,
 	} {
-		_, err := c.Bind(create + options + ")")
+		err := c.Define(create + options + ")")
 		require.Error(t, err, options)
 		assert.Equal(t, want, sqlerr.From(err).Code, options)
 	}
@@ -86,10 +73,6 @@ func TestLayouts(t *testing.T) {
 
 func TestViewsKeepTheirMeaning(t *testing.T) {
 	c := newCatalog(t)
-	view := bindAs[*bind.CreateView](t, c, `create view public.as as with t as (select x from"u") select*from t, v -- end`).View
-	assert.Equal(t, `with t as (select x from "public"."u") select "t"."x", "v"."k", "v"."c"from t, "public".v`, view.Query)
-	assert.Len(t, view.Reads, 2)
-
 	require.NoError(t, c.Define(`create view w as select *, 1 as one from v; create schema s; create table s.v (z int);
 		create or replace view v (k) as select a, c, e from t`))
 	ctx := c.Context()
@@ -98,9 +81,8 @@ func TestViewsKeepTheirMeaning(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "[integer character varying(10) integer]", fmt.Sprint(queryOf(bound).Types()))
 
-	require.NoError(t, c.Define("create view p as select 1 as a; create view q as table p; create or replace view p as table q"))
-	_, err = c.Bind("table q")
-	assert.EqualError(t, err, `infinite recursion detected in rules for relation "q"`)
+	err = c.Define("create view p as select 1 as a; create view q as table p; create or replace view p as table q")
+	assert.EqualError(t, err, `infinite recursion detected in rules for relation "p"`)
 }
 
 func TestCopyFormats(t *testing.T) {

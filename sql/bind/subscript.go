@@ -71,7 +71,7 @@ func (s *scope) subscript(node *pg.Node, absent int) (term, error) {
 	if err != nil {
 		return t, err
 	}
-	if !canCoerce(t.Type, integerType, function.Assignment) {
+	if !CanCoerce(t.Type, integerType, function.Assignment) {
 		return t, s.errorAt(t.at, sqlerr.DatatypeMismatch, "array subscript must have type integer")
 	}
 	e, err := s.coerce(t, integerType, function.Assignment)
@@ -87,7 +87,7 @@ func (s *scope) jsonSubscript(value term, n *pg.A_Indices) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !canCoerce(step.Type, textType, function.Implicit) && !function.Passes(step.Type, integerType) {
+	if !CanCoerce(step.Type, textType, function.Implicit) && !function.Passes(step.Type, integerType) {
 		return nil, s.errorAt(step.at, sqlerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Bare()).
 			WithHint("jsonb subscript must be coercible to either integer or text.")
 	}

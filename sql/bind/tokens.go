@@ -11,25 +11,25 @@ import (
 )
 
 // tokens is a run of a statement's tokens.
-type tokens []parse.Token
+type Tokens []parse.Token
 
 // from returns the tokens from a location on.
-func (t tokens) from(at int32) tokens {
+func (t Tokens) From(at int32) Tokens {
 	i, _ := slices.BinarySearchFunc(t, at, func(token parse.Token, at int32) int { return cmp.Compare(token.From, at) })
 	return t[i:]
 }
 
-// after returns the tokens that follow the keyword that introduces an expression.
-func (t tokens) after(keyword string, expr *pg.Node) tokens {
-	i := len(t) - len(t.from(startOf(expr))) - 1
+// After returns the tokens that follow the keyword that introduces an expression.
+func (t Tokens) After(keyword string, expr *pg.Node) Tokens {
+	i := len(t) - len(t.From(parse.StartOf(expr))) - 1
 	for !t[i].Is(keyword) {
 		i--
 	}
 	return t[i+1:]
 }
 
-// item returns the tokens up to the comma or bracket that ends an item of a list.
-func (t tokens) item() tokens {
+// Item returns the tokens up to the comma or bracket that ends an item of a list.
+func (t Tokens) Item() Tokens {
 	depth := 0
 	for i, token := range t {
 		switch token.Text {
@@ -45,17 +45,17 @@ func (t tokens) item() tokens {
 	return t
 }
 
-// throughBracket returns the tokens up to the one that closes the first bracket.
-func (t tokens) throughBracket() tokens {
+// ThroughBracket returns the tokens up to the one that closes the first bracket.
+func (t Tokens) ThroughBracket() Tokens {
 	end := slices.IndexFunc(t, func(token parse.Token) bool { return token.Is("(") })
 	for !t[end].Is(")") {
-		end += 1 + len(t[end+1:].item())
+		end += 1 + len(t[end+1:].Item())
 	}
 	return t[:end+1]
 }
 
 // dottedName returns the tokens of the name that t starts with.
-func (t tokens) dottedName() tokens {
+func (t Tokens) DottedName() Tokens {
 	n := 1
 	for n+1 < len(t) && t[n].Is(".") {
 		n += 2
@@ -63,21 +63,21 @@ func (t tokens) dottedName() tokens {
 	return t[:n]
 }
 
-func (t tokens) text(source parse.Statement) string { return source.Slice(t[0].From, t[len(t)-1].To) }
+func (t Tokens) Text(source parse.Statement) string { return source.Slice(t[0].From, t[len(t)-1].To) }
 
-// replacement is new text for some tokens.
-type replacement struct {
-	old  tokens
-	text string
+// Replacement is new text for some tokens.
+type Replacement struct {
+	Old  Tokens
+	Text string
 }
 
-func replaceIn(text string, edits []replacement) string {
-	slices.SortFunc(edits, func(a, b replacement) int { return cmp.Compare(a.old[0].From, b.old[0].From) })
+func ReplaceIn(text string, edits []Replacement) string {
+	slices.SortFunc(edits, func(a, b Replacement) int { return cmp.Compare(a.Old[0].From, b.Old[0].From) })
 	var result strings.Builder
 	copied := int32(0)
 	for _, e := range edits {
-		result.WriteString(text[copied:e.old[0].From] + e.text)
-		copied = e.old[len(e.old)-1].To
+		result.WriteString(text[copied:e.Old[0].From] + e.Text)
+		copied = e.Old[len(e.Old)-1].To
 	}
 	return result.String() + text[copied:]
 }

@@ -1,6 +1,11 @@
 package bind
 
-import pg "github.com/pganalyze/pg_query_go/v6"
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
+)
 
 var transactionActions = map[pg.TransactionStmtKind]TransactionAction{
 	pg.TransactionStmtKind_TRANS_STMT_BEGIN:       Begin,
@@ -15,12 +20,12 @@ var transactionActions = map[pg.TransactionStmtKind]TransactionAction{
 // transactionModes ignores DEFERRABLE, which only lets a reader wait for a safe snapshot.
 func transactionModes(action TransactionAction, modes []*pg.Node) *Transaction {
 	t := &Transaction{Action: action}
-	for _, o := range optionList(modes) {
-		switch o.name {
+	for _, o := range parse.OptionList(modes) {
+		switch o.Name {
 		case "transaction_isolation":
-			t.Isolation = o.text()
+			t.Isolation = o.Text()
 		case "transaction_read_only":
-			t.ReadOnly = o.text() == "1"
+			t.ReadOnly = o.Text() == "1"
 			t.ReadWrite = !t.ReadOnly
 		}
 	}
@@ -31,7 +36,7 @@ func transaction(n *pg.TransactionStmt) (Statement, error) {
 	action, ok := transactionActions[n.Kind]
 	t := transactionModes(action, n.Options)
 	t.Savepoint, t.Chain = n.SavepointName, n.Chain
-	return t, refuse(feature{!ok, "two-phase commit"})
+	return t, sqlerr.UnsupportedIf(!ok, "two-phase commit")
 }
 
 func setConstraints(n *pg.ConstraintsSetStmt) Statement {

@@ -1,15 +1,18 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -44,33 +47,33 @@ const (
 	maxSecondDigits  = 6
 )
 
-// typeName resolves a type. Fields is the mask of an interval's fields, such as
+// TypeName resolves a type. Fields is the mask of an interval's fields, such as
 // DAY TO HOUR, which a column.Type does not record.
-func (b *binder) typeName(n *pg.TypeName) (t column.Type, fields intervalFields, err error) {
-	if err := refuse(feature{n.Setof, "SETOF"}, feature{n.PctType, "%TYPE"}); err != nil {
+func (rs *Resolver) TypeName(n *pg.TypeName) (t column.Type, fields intervalFields, err error) {
+	if err := cmp.Or(sqlerr.UnsupportedIf(n.Setof, "SETOF"), sqlerr.UnsupportedIf(n.PctType, "%TYPE")); err != nil {
 		return t, 0, err
 	}
-	name, err := b.builtinName(n.Names, n.Location)
+	name, err := rs.builtinName(n.Names, n.Location)
 	if err != nil {
 		return t, 0, err
 	}
 	kind, ok := kindNames[name]
 	switch {
 	case slices.Contains(missingTypes, name):
-		return t, 0, b.unsupported(n.Location, "type %s", name)
+		return t, 0, rs.unsupported(n.Location, "type %s", name)
 	case !ok:
-		t, err = b.enumTypeName(n)
-		return t, allFields, err
+		t, err = rs.enumTypeName(n)
+		return t, AllFields, err
 	}
 	modifiers, err := typeModifiers(n.Typmods)
-	if fields = allFields; err == nil && kind == column.Interval && len(modifiers) > 0 {
+	if fields = AllFields; err == nil && kind == column.Interval && len(modifiers) > 0 {
 		fields, modifiers = intervalFields(modifiers[0]), modifiers[1:]
 	}
 	if t = (column.Type{Kind: kind, Array: len(n.ArrayBounds) > 0}); err == nil && len(modifiers) > 0 {
 		t, err = modify(t, name, modifiers)
 	}
 	if err != nil {
-		return t, 0, b.locate(n.Location, err)
+		return t, 0, rs.locate(n.Location, err)
 	}
 	return t, fields, nil
 }
@@ -81,7 +84,7 @@ func typeModifiers(nodes []*pg.Node) ([]int32, error) {
 		if node.GetAConst() == nil {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "type modifiers must be simple constants or identifiers")
 		}
-		v, err := format.ParseValue(integerType, constantText(node.GetAConst()))
+		v, err := format.ParseValue(integerType, parse.ConstantText(node.GetAConst()))
 		if err != nil {
 			return nil, err
 		}
@@ -99,19 +102,19 @@ func modify(t column.Type, name string, modifiers []int32) (column.Type, error) 
 	case column.Varchar, column.Char:
 		name = strings.TrimPrefix(name, "bp")
 		if t.Length = first; first < 1 {
-			return t, invalidValue("length for type %s must be at least 1", name)
+			return t, sqlerr.InvalidValue("length for type %s must be at least 1", name)
 		} else if first > maxStringLength {
-			return t, invalidValue("length for type %s cannot exceed %d", name, maxStringLength)
+			return t, sqlerr.InvalidValue("length for type %s cannot exceed %d", name, maxStringLength)
 		}
 	case column.Timestamp, column.TimestampTZ, column.Time, column.TimeTZ, column.Interval:
 		if t.Length = min(first, maxSecondDigits) + 1; first < 0 {
-			return t, invalidValue("%s(%d) precision must not be negative", strings.ToUpper(name), first)
+			return t, sqlerr.InvalidValue("%s(%d) precision must not be negative", strings.ToUpper(name), first)
 		}
 	default:
 		return t, sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, name)
 	}
 	if len(modifiers) > 1 {
-		return t, invalidValue("invalid type modifier")
+		return t, sqlerr.InvalidValue("invalid type modifier")
 	}
 	return t, nil
 }
@@ -123,18 +126,18 @@ func modifyNumeric(t column.Type, modifiers []int32) (column.Type, error) {
 	}
 	switch {
 	case len(modifiers) > 2:
-		return t, invalidValue("invalid NUMERIC type modifier")
+		return t, sqlerr.InvalidValue("invalid NUMERIC type modifier")
 	case precision < 1 || precision > maxNumericDigits:
-		return t, invalidValue("NUMERIC precision %d must be between 1 and %d", precision, maxNumericDigits)
+		return t, sqlerr.InvalidValue("NUMERIC precision %d must be between 1 and %d", precision, maxNumericDigits)
 	case scale < -maxNumericDigits || scale > maxNumericDigits:
-		return t, invalidValue("NUMERIC scale %d must be between %d and %d", scale, -maxNumericDigits, maxNumericDigits)
+		return t, sqlerr.InvalidValue("NUMERIC scale %d must be between %d and %d", scale, -maxNumericDigits, maxNumericDigits)
 	}
 	t.Length, t.Scale = precision, int16(scale)
 	return t, nil
 }
 
 func (s *scope) typeCast(n *pg.TypeCast) (*plan.Expr, error) {
-	to, fields, err := s.typeName(n.TypeName)
+	to, fields, err := s.TypeName(n.TypeName)
 	if err != nil {
 		return nil, err
 	}
@@ -153,8 +156,42 @@ func (s *scope) typeCast(n *pg.TypeCast) (*plan.Expr, error) {
 	if isCollatable(to) {
 		to.Collation = t.Type.Collation
 	}
-	if fields != allFields {
+	if fields != AllFields {
 		return s.castToFields(t, to, fields)
 	}
 	return s.coerce(t, to, function.Explicit)
+}
+
+// FindEnum looks an enum up in its schema, or else along the search path.
+func (rs *Resolver) FindEnum(names []*pg.Node) (column.Type, catalog.Name, error) {
+	v, err := parse.DottedName(names)
+	if err == nil {
+		err = rs.CheckDatabase(v)
+	}
+	if err == nil && v.Schemaname != "" {
+		err = rs.NeedUsage(v.Schemaname)
+	}
+	if err != nil {
+		return untyped, catalog.Name{}, err
+	}
+	for _, schema := range rs.schemasFor(v) {
+		name := catalog.Name{Schema: schema, Name: v.Relname}
+		if t, ok := rs.ctx.Enum(name); ok {
+			return t, name, nil
+		}
+	}
+	return untyped, catalog.Name{}, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(parse.Identifiers(names), "."))
+}
+
+// enumTypeName resolves a type that is not built in.
+func (rs *Resolver) enumTypeName(n *pg.TypeName) (column.Type, error) {
+	t, name, err := rs.FindEnum(n.Names)
+	if err == nil && len(n.Typmods) > 0 {
+		err = sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, name.Name)
+	}
+	if err != nil {
+		return t, rs.locate(n.Location, err)
+	}
+	t.Array = len(n.ArrayBounds) > 0
+	return t, nil
 }

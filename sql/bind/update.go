@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -122,7 +123,7 @@ func (s *scope) assignments(c *rowChange, list []*pg.Node, applies *plan.Expr) (
 }
 
 func (b *binder) assignedColumn(table *catalog.Table, item *pg.ResTarget) (int, error) {
-	position, err := findColumn(table, item.Name)
+	position, err := catalog.FindColumn(table, item.Name)
 	if err != nil {
 		return 0, b.locate(item.Location, err)
 	}
@@ -135,7 +136,7 @@ func (b *binder) assignedColumn(table *catalog.Table, item *pg.ResTarget) (int, 
 // assignedRow binds the right side of SET (a, b) = ..., unless it is a list of values.
 func (s *scope) assignedRow(n *pg.MultiAssignRef, applies *plan.Expr) ([]*plan.Expr, error) {
 	uneven := func() error {
-		return s.errorAt(startOf(n.Source), sqlerr.SyntaxError, "number of columns does not match number of values")
+		return s.errorAt(parse.StartOf(n.Source), sqlerr.SyntaxError, "number of columns does not match number of values")
 	}
 	if list := n.Source.GetRowExpr(); list != nil && !slices.ContainsFunc(list.Args, isStar) {
 		if len(list.Args) != int(n.Ncolumns) {
@@ -161,7 +162,7 @@ func (s *scope) assignedFields(source *pg.Node, applies *plan.Expr) ([]*plan.Exp
 	}
 	link := source.GetSubLink()
 	if link.GetSubLinkType() != pg.SubLinkType_EXPR_SUBLINK {
-		return nil, s.errorAt(startOf(source), sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
+		return nil, s.errorAt(parse.StartOf(source), sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
 	}
 	// The subquery runs once for all its columns, which travel as a record.
 	sub := &plan.Subquery{Kind: plan.ScalarSubquery}

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -60,7 +61,7 @@ func (b *binder) checkProposed(c *rowChange, indexes []catalog.Index) error {
 // joinConflicts pairs each proposed row with the stored one that has its key, if any.
 func (b *binder) joinConflicts(c *rowChange, key *plan.ByKey, index catalog.Index) (storedRows, error) {
 	stored := b.untouchedRows(c, func(earlier *rowChange) bool {
-		return earlier.new == nil || earlier.sets(indexReads(c.table, &index))
+		return earlier.new == nil || earlier.sets(IndexReads(c.table, &index))
 	})
 	conflict, err := b.conflict(key, index, stored)
 	c.node = &plan.Join{Kind: plan.LeftJoin, Left: c.node, Right: stored.node, Conditions: conflict}
@@ -131,7 +132,7 @@ func (b *binder) keepFirstComers(c *rowChange, keys []*plan.ByKey) {
 			Column: b.columns.Add("key_number", bigintType), Func: function.FirstValue, Args: []plan.ColumnID{number},
 			Frame: plan.Frame{Unit: plan.RowsFrame, End: plan.FrameBound{Kind: plan.CurrentRow}},
 		}
-		c.node = &plan.Window{Input: c.node, Partition: sortedSet(slices.Clone(key.Keys)), Calls: []plan.WindowCall{call}}
+		c.node = &plan.Window{Input: c.node, Partition: xslices.SortedSet(slices.Clone(key.Keys)), Calls: []plan.WindowCall{call}}
 		claims := []*plan.Expr{plan.Boolean(true)}
 		for _, id := range key.Keys {
 			if !key.NullsMatch {
@@ -238,7 +239,7 @@ func (b *binder) proposedKey(c *rowChange, index catalog.Index) (*plan.ByKey, er
 		}
 		key.Keys, key.Positions = append(key.Keys, b.define(c, "key", e)), append(key.Positions, position)
 	}
-	return key, refuse(feature{where != nil && index.NullsNotDistinct, "ON CONFLICT with a partial index that has NULLS NOT DISTINCT"})
+	return key, sqlerr.UnsupportedIf(where != nil && index.NullsNotDistinct, "ON CONFLICT with a partial index that has NULLS NOT DISTINCT")
 }
 
 // conflict returns the conditions under which a stored row has a proposed row's key.
@@ -263,7 +264,7 @@ func (b *binder) conflict(key *plan.ByKey, index catalog.Index, stored storedRow
 
 // indexValues returns an index's keys for a row, and its condition if it is partial.
 func (b *binder) indexValues(table *catalog.Table, index catalog.Index, row []plan.ColumnID) (keys []*plan.Expr, where *plan.Expr, err error) {
-	s := b.rootScope(inIndex).seeing([]*rangeVar{rowRange(table.Name.Name, table, row)})
+	s := b.rootScope(InIndex).seeing([]*rangeVar{rowRange(table.Name.Name, table, row)})
 	stored := func(text string) (e *plan.Expr, err error) {
 		err = b.withinExpr(text, func(node *pg.Node) error {
 			t, err := s.typedExpr(node)
@@ -349,15 +350,15 @@ func constraintIndex(table *catalog.Table, indexes []catalog.Index, name string)
 	if i := slices.IndexFunc(indexes, func(x catalog.Index) bool { return x.Constraint != nil && x.Name == name }); i >= 0 {
 		return indexes[i : i+1], nil
 	}
-	if constraintNamed(table, name) != nil {
+	if catalog.ConstraintNamed(table, name) != nil {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
 	}
-	return nil, errNoConstraint(table, name)
+	return nil, catalog.ErrNoConstraint(table, name)
 }
 
 // conflictTarget binds the keys and conditions that name an index.
 func (s *scope) conflictTarget(n *pg.InferClause) (keys, conditions []*plan.Expr, err error) {
-	s.block.clause = inIndex
+	s.block.clause = InIndex
 	for _, node := range n.IndexElems {
 		item := node.GetIndexElem()
 		var t term

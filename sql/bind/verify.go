@@ -6,8 +6,11 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
+	"github.com/tutti-sql/tutti/sql/plan"
 )
 
 // verifier looks for rows that break a constraint, with queries that run as ordinary jobs.
@@ -57,9 +60,9 @@ func (v verifier) patiently(table *catalog.Table, check func(verifier) error) er
 	return v.runner.Reconsider(table.ID, err, func(rest *catalog.Table) error { return check(v.with(table.Name, rest)) })
 }
 
-// firstRow returns the text of each value in some row of a query, or nil if it has none.
-func (v verifier) firstRow(pattern string, args ...any) ([]string, error) {
-	query, err := bindQuery(v.ctx.asSystem(), fmt.Sprintf(pattern, args...)+" LIMIT 1")
+// FirstRow returns the text of each value in some row of a query, or nil if it has none.
+func (v verifier) FirstRow(pattern string, args ...any) ([]string, error) {
+	query, err := BindQuery(v.ctx.asSystem(), fmt.Sprintf(pattern, args...)+" LIMIT 1")
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +89,7 @@ type columnList []string
 
 func listOf(alias string, names []string) (list columnList) {
 	for _, name := range names {
-		list = append(list, alias+"."+quote(name))
+		list = append(list, alias+"."+Quote(name))
 	}
 	return list
 }
@@ -98,25 +101,25 @@ func (l columnList) all(test string) string { return strings.Join(l, " "+test+" 
 
 // each compares two lists, pair by pair.
 func (l columnList) each(operator string, other columnList) string {
-	return format.Join(positions(len(l)), " AND ", func(i int) string { return l[i] + " " + operator + " " + other[i] })
+	return format.Join(xslices.Positions(len(l)), " AND ", func(i int) string { return l[i] + " " + operator + " " + other[i] })
 }
 
-func (v verifier) check(table *catalog.Table, c *catalog.Check) error {
-	row, err := v.firstRow("SELECT true FROM %s WHERE (%s) IS FALSE", fullName(table.Name), c.Expression)
+func (v verifier) Check(table *catalog.Table, c *catalog.Check) error {
+	row, err := v.FirstRow("SELECT true FROM %s WHERE (%s) IS FALSE", FullName(table.Name), c.Expression)
 	if row == nil {
 		return err
 	}
 	return violation(table, c.Name, sqlerr.New(sqlerr.CheckViolation, `check constraint "%s" of relation "%s" is violated by some row`, c.Name, table.Name.Name))
 }
 
-// needsJob reports whether an index forbids rows that the primary key, which storage enforces, allows.
-func needsJob(table *catalog.Table, index *catalog.Index) bool {
+// NeedsJob reports whether an index forbids rows that the primary key, which storage enforces, allows.
+func NeedsJob(table *catalog.Table, index *catalog.Index) bool {
 	lacks := func(position int) bool { return !slices.Contains(index.Columns(), position) }
 	return index.Unique && (table.PrimaryKey == nil || slices.ContainsFunc(table.PrimaryKey, lacks))
 }
 
-// unique fails if two rows have one key: any key, or only one of the added rows' if there are some.
-func (v verifier) unique(table *catalog.Table, index *catalog.Index, added *catalog.Table) error {
+// Unique fails if two rows have one key: any key, or only one of the added rows' if there are some.
+func (v verifier) Unique(table *catalog.Table, index *catalog.Index, added *catalog.Table) error {
 	var shown, values, names []string
 	for i, key := range index.Keys {
 		text := key.Expression
@@ -140,7 +143,7 @@ func (v verifier) unique(table *catalog.Table, index *catalog.Index, added *cata
 	if added != nil && 2*added.Contents.Rows < table.Contents.Rows {
 		condition = fmt.Sprintf("EXISTS (SELECT FROM %s added WHERE %s)", keysOf(changedRows), keys.each(equals, listOf("added", names)))
 	}
-	row, err := v.reading(added).firstRow("SELECT %s FROM %s stored WHERE %s GROUP BY %[1]s HAVING count(*) > 1", keys, keysOf(fullName(table.Name)), condition)
+	row, err := v.reading(added).FirstRow("SELECT %s FROM %s stored WHERE %s GROUP BY %[1]s HAVING count(*) > 1", keys, keysOf(FullName(table.Name)), condition)
 	if row == nil {
 		return err
 	}
@@ -150,24 +153,24 @@ func (v verifier) unique(table *catalog.Table, index *catalog.Index, added *cata
 
 // has returns the condition that some row of a table has a key.
 func has(table *catalog.Table, positions []int, operator string, key columnList) string {
-	return fmt.Sprintf("EXISTS (SELECT FROM %s other WHERE %s)", fullName(table.Name), listOf("other", namesAt(table, positions)).each(operator, key))
+	return fmt.Sprintf("EXISTS (SELECT FROM %s other WHERE %s)", FullName(table.Name), listOf("other", catalog.NamesAt(table, positions)).each(operator, key))
 }
 
-// parents fails if a row lacks its parent: any row, or only an added one if there are some.
-func (v verifier) parents(child *catalog.Table, k *catalog.ForeignKey, added *catalog.Table) error {
-	parent, names := v.runner.TableByID(k.Parent), namesAt(child, k.Columns)
-	key, rows := listOf("child", names), fullName(child.Name)
+// Parents fails if a row lacks its parent: any row, or only an added one if there are some.
+func (v verifier) Parents(child *catalog.Table, k *catalog.ForeignKey, added *catalog.Table) error {
+	parent, names := v.runner.TableByID(k.Parent), catalog.NamesAt(child, k.Columns)
+	key, rows := listOf("child", names), FullName(child.Name)
 	if added != nil {
 		v, rows = v.reading(added), changedRows
 	}
 	find := func(condition, equals string) ([]string, error) {
 		const pattern = "SELECT %s FROM %s child WHERE %s"
-		row, err := v.firstRow(pattern, key, rows, condition)
+		row, err := v.FirstRow(pattern, key, rows, condition)
 		if row == nil || added == nil {
 			return row, err
 		}
 		// The row may have been changed or deleted since it was added.
-		return v.firstRow(pattern+" AND %s", key, rows, condition, has(child, k.Columns, equals, key))
+		return v.FirstRow(pattern+" AND %s", key, rows, condition, has(child, k.Columns, equals, key))
 	}
 	failure := sqlerr.New(sqlerr.ForeignKeyViolation, `insert or update on table "%s" violates foreign key constraint "%s"`, child.Name.Name, k.Name)
 	if k.MatchFull && len(key) > 1 {
@@ -183,4 +186,19 @@ func (v verifier) parents(child *catalog.Table, k *catalog.ForeignKey, added *ca
 		return err
 	}
 	return violation(child, k.Name, failure.WithDetail(`%s is not present in table "%s".`, keyText(names, row), parent.Name.Name))
+}
+
+// Checker returns a verifier for package ddl.
+func Checker(ctx *Context, runner Runner) verifier { return verifier{ctx, runner} }
+
+// Runner runs the jobs that a statement needs besides its own.
+type Runner interface {
+	TableByID(catalog.ID) *catalog.Table
+	// Children lists the tables that have a foreign key to a table.
+	Children(catalog.ID) []*catalog.Table
+	// FirstRow returns nil if the query has no rows.
+	FirstRow(*plan.Query) ([]column.Value, error)
+	// Reconsider returns the error to report for a violation by a table's rows, once it has
+	// waited for any transaction that is deleting them. check repeats the test without such rows.
+	Reconsider(id catalog.ID, violation error, check func(*catalog.Table) error) error
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -39,17 +40,17 @@ func (d *viewDefinition) use(id plan.ColumnID) {
 
 func (d *viewDefinition) qualify(v *pg.RangeVar, name catalog.Name, r Relation) {
 	if v.Schemaname == "" {
-		d.prefixes[v.Location] = quote(name.Schema) + "."
+		d.prefixes[v.Location] = Quote(name.Schema) + "."
 	}
-	if id := r.object().ID; id >= catalog.FirstID {
+	if id := r.Object().ID; id >= catalog.FirstID {
 		d.reads, d.temporary = append(d.reads, id), d.temporary || name.IsTemporary()
 	}
 }
 
 // storedForm returns the text to store of the query that has been defined, and what it reads.
 func (b *binder) storedForm() (string, []catalog.ID) {
-	text, sequences := b.qualifySequences(b.definition.text(b.source))
-	return text, sortedSet(append(b.definition.reads, sequences...))
+	text, sequences := b.QualifySequences(b.definition.text(b.source))
+	return text, xslices.SortedSet(append(b.definition.reads, sequences...))
 }
 
 // spellOut replaces a star by its columns, if each has a name that finds it in s.
@@ -74,11 +75,11 @@ func (s *scope) nameFor(r *rangeVar, f field) (string, bool) {
 	for _, via := range []*rangeVar{r, f.owner} {
 		same, count := findField(via.fields, f.name)
 		if _, found, err := s.findRange([]string{via.name}, noLocation); via.name != "" && err == nil && found == via && count == 1 && same.id == f.id {
-			return quote(via.name) + "." + quote(f.name), true
+			return Quote(via.name) + "." + Quote(f.name), true
 		}
 	}
 	_, same, count := s.findPlain(f.name)
-	return quote(f.name), count == 1 && same.id == f.id
+	return Quote(f.name), count == 1 && same.id == f.id
 }
 
 // text returns the query that follows the AS of CREATE VIEW, with the edits made.
@@ -122,6 +123,12 @@ func spellOutRecursion(source parse.Statement, head []parse.Token, query string)
 		return query
 	}
 	n := source.Tree.GetViewStmt()
-	name, list := quote(n.View.Relname), format.Join(identifiers(n.Aliases), ", ", quote)
+	name, list := Quote(n.View.Relname), format.Join(parse.Identifiers(n.Aliases), ", ", Quote)
 	return "WITH RECURSIVE " + name + " (" + list + ") AS (" + query + ") SELECT " + list + " FROM " + name
+}
+
+// enumLiteral is a constant of an enum, or of an array of one, at a place in a query.
+type enumLiteral struct {
+	*plan.Expr
+	At int32
 }

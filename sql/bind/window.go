@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -159,7 +160,7 @@ func (s *scope) builtinWindowArguments(call *windowCall, n *pg.FuncCall) (column
 		number = 1
 	}
 	if len(args) < form.least || len(args) > form.most ||
-		number < len(args) && !canCoerce(args[number].Type, integerType, function.Implicit) {
+		number < len(args) && !CanCoerce(args[number].Type, integerType, function.Implicit) {
 		return result, s.undefinedCall(call.Func.String(), args, n.Location)
 	}
 	call.args = make([]*plan.Expr, len(args))
@@ -207,7 +208,7 @@ func (q *selection) bindWindows(n *pg.SelectStmt) error {
 	for _, call := range q.block.aggregates {
 		aggregated.AddAll(q.readsWithHoisted(call.args...))
 	}
-	for _, t := range pick(q.targets, q.groupBy) {
+	for _, t := range xslices.Pick(q.targets, q.groupBy) {
 		grouped.AddAll(q.readsWithHoisted(t.Expr))
 	}
 	for _, call := range q.block.windows.calls {

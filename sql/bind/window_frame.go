@@ -224,7 +224,7 @@ func (s *scope) rangeOffset(w *window, bound *plan.FrameBound, node *pg.Node, si
 		switch {
 		case !ok:
 			return nil, s.errorAt(t.at, sqlerr.FeatureNotSupported, refusal, key.Type.Bare())
-		case !canCoerce(t.Type, offsetKind.Type(), function.Implicit):
+		case !CanCoerce(t.Type, offsetKind.Type(), function.Implicit):
 			return nil, s.errorAt(t.at, sqlerr.FeatureNotSupported, refusal+" and offset type %s", key.Type.Bare(), t.Type.Bare())
 		}
 		return s.coerce(t, offsetKind.Type(), function.Implicit)

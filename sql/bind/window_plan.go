@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -86,7 +87,7 @@ func (c *windowCall) node(operands *projection) *plan.Window {
 	for _, e := range c.partition {
 		n.Partition = append(n.Partition, define("partition_key", e))
 	}
-	n.Partition = sortedSet(n.Partition)
+	n.Partition = xslices.SortedSet(n.Partition)
 	for i, e := range c.order {
 		if id := define("order_key", e); !slices.Contains(sortColumns(n.Order), id) {
 			n.Order = append(n.Order, plan.SortKey{Column: id, Direction: c.directions[i]})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // Names that are held in values, such as the input of regclass and regtype.
@@ -29,7 +30,7 @@ func NameParts(text string) (parts []string, err error) {
 
 // parseTypeName lets PostgreSQL's grammar judge how a type is spelled.
 func parseTypeName(text string) (*pg.TypeName, error) {
-	if s, err := parseOne("SELECT CAST(NULL AS " + text + ")"); err == nil {
+	if s, err := parse.One("SELECT CAST(NULL AS " + text + ")"); err == nil {
 		if targets := s.Tree.GetSelectStmt().GetTargetList(); len(targets) == 1 && targets[0].GetResTarget().GetVal().GetTypeCast() != nil {
 			return targets[0].GetResTarget().GetVal().GetTypeCast().TypeName, nil
 		}
@@ -40,7 +41,7 @@ func parseTypeName(text string) (*pg.TypeName, error) {
 // TypeNameParts returns the name in pg_type of a type, or of its elements, as SQL spells it.
 func TypeNameParts(text string) (parts []string, array bool, err error) {
 	n, err := parseTypeName(text)
-	return identifiers(n.GetNames()), len(n.GetArrayBounds()) > 0, err
+	return parse.Identifiers(n.GetNames()), len(n.GetArrayBounds()) > 0, err
 }
 
 // KindNamed returns the kind that has a name in pg_type, or Unknown.

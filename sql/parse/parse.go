@@ -99,3 +99,15 @@ func syntaxError(err error) error {
 	}
 	return e
 }
+
+// One parses text that must be a single statement.
+func One(text string) (Statement, error) {
+	statements, err := Script(text)
+	if err == nil && len(statements) != 1 {
+		err = sqlerr.New(sqlerr.InternalError, "stored text is not one statement: %s", text)
+	}
+	if err != nil {
+		return Statement{}, err
+	}
+	return statements[0], nil
+}

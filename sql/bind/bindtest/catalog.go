@@ -3,36 +3,51 @@
 package bindtest
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/ddl"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/storage"
 )
 
 const defaultSchema = "public"
 
 // Catalog holds schemas, views, and tables without rows. It implements bind.Catalog.
-type Catalog struct {
-	schemas   map[string]bool
-	relations map[catalog.Name]bind.Relation
-	lastID    catalog.ID
-}
+type Catalog struct{ txn *storage.Txn }
 
 // New returns a catalog that has the schema public and what the script creates.
 func New(t testing.TB, script string) *Catalog {
 	t.Helper()
-	c := &Catalog{schemas: map[string]bool{defaultSchema: true}, relations: map[catalog.Name]bind.Relation{}}
+	store, err := storage.Open("data", storage.Options{FS: vfs.NewMem()})
+	require.NoError(t, err)
+	c := &Catalog{store.Begin()}
+	t.Cleanup(func() {
+		c.txn.Rollback()
+		require.NoError(t, store.Close())
+	})
 	require.NoError(t, c.Define(script))
 	return c
 }
+
+// host runs no job, so tables stay empty.
+type host struct{ ddl.Host }
+
+func (host) Notice(*sqlerr.Error)                        {}
+func (host) Load(catalog.ID, *plan.Query) (int64, error) { return 0, nil }
+func (host) BeginWrite(string) error                     { return nil }
+func (host) PrepareSchema(catalog.Name) error            { return nil }
 
 // Define runs CREATE SCHEMA, CREATE TABLE and CREATE VIEW statements.
 func (c *Catalog) Define(script string) error {
@@ -45,36 +60,22 @@ func (c *Catalog) Define(script string) error {
 		if err != nil {
 			return err
 		}
-		switch created := bound.(type) {
-		case *bind.CreateSchema:
-			c.schemas[created.Name] = true
-		case *bind.CreateTable:
-			table := &created.Table
-			table.Contents = catalog.Contents{Layout: table.Declared, Sorted: true, Stats: make([]catalog.Stats, len(table.Columns))}
-			c.relations[table.Name] = bind.Relation{Table: table}
-		case *bind.CreateView:
-			created.View.ID = c.newID()
-			c.relations[created.View.Name] = bind.Relation{View: &created.View}
-		default:
-			return fmt.Errorf("not a definition: %s", s.Text)
+		if _, err := ddl.Run(context.Background(), bound.(*bind.Definition), c.txn, host{}); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (c *Catalog) newID() catalog.ID {
-	c.lastID++
-	return catalog.FirstID + c.lastID
-}
-
 // Relation implements bind.Catalog.
 func (c *Catalog) Relation(schema, name string) (bind.Relation, bool) {
-	r, ok := c.relations[catalog.Name{Schema: schema, Name: name}]
-	return r, ok
+	full := catalog.Name{Schema: schema, Name: name}
+	r := bind.Relation{Table: c.txn.Table(full), View: c.txn.View(full)}
+	return r, r.Table != nil || r.View != nil
 }
 
 // HasSchema implements bind.Catalog.
-func (c *Catalog) HasSchema(name string) bool { return c.schemas[name] }
+func (c *Catalog) HasSchema(name string) bool { return c.txn.HasSchema(name) }
 
 // Table returns a table of the schema public, or nil. A test may set its Contents.
 func (c *Catalog) Table(name string) *catalog.Table {
@@ -83,14 +84,7 @@ func (c *Catalog) Table(name string) *catalog.Table {
 }
 
 // TableByID returns a table, or nil.
-func (c *Catalog) TableByID(id catalog.ID) *catalog.Table {
-	for _, r := range c.relations {
-		if r.Table != nil && r.Table.ID == id {
-			return r.Table
-		}
-	}
-	return nil
-}
+func (c *Catalog) TableByID(id catalog.ID) *catalog.Table { return c.txn.TableByID(id) }
 
 // Context returns a new context for the catalog, with a fixed time.
 func (c *Catalog) Context() *bind.Context {
@@ -101,7 +95,7 @@ func (c *Catalog) Context() *bind.Context {
 			Access: access, Rights: access.Rights(catalog.FirstRole, "tutti"), SessionRole: catalog.FirstRole,
 			CurrentAbout: func(o catalog.Object) catalog.About { return o.About },
 		},
-		NewID:      c.newID,
+		NewID:      c.txn.NewID,
 		SearchPath: []string{defaultSchema},
 		Style:      &datetime.Style{Now: datetime.FromTime(time.Date(2024, time.February, 29, 12, 30, 0, 0, time.UTC))},
 		User:       "tutti",

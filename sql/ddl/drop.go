@@ -1,0 +1,139 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/storage"
+)
+
+// drop is DROP of schemas, or of relations of one kind.
+func (d *definer) drop(n *pg.DropStmt) error {
+	kind, cascade := relationKinds[n.RemoveType], n.Behavior == pg.DropBehavior_DROP_CASCADE
+	var found []catalog.Object
+	var ids []catalog.ID
+	for _, node := range n.Objects {
+		o, err := d.findDropped(kind, node)
+		switch {
+		case err != nil && n.MissingOk && isMissing(err):
+			d.inform("%v, skipping", err)
+		case err != nil:
+			return err
+		case !slices.Contains(ids, o.ID):
+			found, ids = append(found, o), append(ids, o.ID)
+		}
+	}
+	if kind == catalog.SchemaKind {
+		return d.dropSchemas(found, cascade)
+	}
+	for _, id := range ids {
+		if d.txn.TableByID(id) == nil {
+			continue
+		}
+		if err := d.txn.LockDefinition(d.waits, id, storage.AccessExclusive); err != nil {
+			return err
+		}
+	}
+	return d.remove(ids, cascade)
+}
+
+// isMissing reports whether an error is one that IF EXISTS turns into a notice.
+func isMissing(err error) bool {
+	code := sqlerr.From(err).Code
+	return code == sqlerr.UndefinedTable || code == sqlerr.UndefinedObject || code == sqlerr.UndefinedFunction ||
+		code == sqlerr.InvalidSchemaName
+}
+
+func (d *definer) dropSchemas(schemas []catalog.Object, cascade bool) error {
+	var also []storage.Dropped
+	for _, schema := range schemas {
+		if err := d.dropSchemaEnums(schema.Name.Name, cascade); err != nil {
+			return err
+		}
+		contents, err := d.txn.DropSchema(schema.Name.Name, cascade)
+		if err != nil {
+			return err
+		}
+		also = append(also, contents...)
+	}
+	d.noticeDropped(also)
+	return nil
+}
+
+// remove drops relations and indexes, and tells the client what went with them.
+func (d *definer) remove(ids []catalog.ID, cascade bool) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	also, err := d.txn.DropAll(ids, cascade)
+	d.noticeDropped(also)
+	return err
+}
+
+func (d *definer) noticeDropped(also []storage.Dropped) {
+	var objects []string
+	for _, dropped := range also {
+		name := format.Identifier(dropped.Name.Name)
+		if !slices.Contains(d.ctx.SearchPath, dropped.Name.Schema) && !dropped.Name.IsTemporary() {
+			name = format.Identifier(dropped.Name.Schema) + "." + name
+		}
+		objects = append(objects, dropped.Called(name))
+	}
+	d.noticeCascade(objects)
+}
+
+// findDropped finds a schema or a relation that the role may drop.
+func (d *definer) findDropped(kind catalog.Kind, node *pg.Node) (catalog.Object, error) {
+	if kind == catalog.SchemaKind {
+		schema := node.GetString_().GetSval()
+		if d.ctx.HasSchema(schema) && d.txn.SchemaID(schema) == 0 {
+			return catalog.Object{}, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", schema)
+		}
+		o := d.SchemaObject(schema)
+		return o, cmp.Or(d.CheckSchema(schema), d.NeedToOwn(o))
+	}
+	v, err := parse.RangeVarOf(parse.Identifiers(node.GetList().GetItems()))
+	if err != nil {
+		return catalog.Object{}, err
+	}
+	if err := cmp.Or(d.CheckDatabase(v), d.CheckSchema(v.Schemaname), d.NeedUsage(v.Schemaname)); err != nil {
+		return catalog.Object{}, err
+	}
+	found, _, ok := d.Search(v)
+	switch o := found.Object(); {
+	case !ok && kind == catalog.IndexKind:
+		return catalog.Object{}, sqlerr.New(sqlerr.UndefinedObject, `index "%s" does not exist`, v.Relname)
+	case !ok:
+		return catalog.Object{}, sqlerr.New(sqlerr.UndefinedTable, `%s "%s" does not exist`, kind, v.Relname)
+	case o.ID < catalog.FirstID:
+		return catalog.Object{}, sqlerr.Denied(`permission denied: "%s" is a system catalog`, v.Relname)
+	case o.Kind != kind:
+		return catalog.Object{}, catalog.ErrWrongKind(v.Relname, kind).WithHint("Use DROP %s to remove %s.", strings.ToUpper(string(o.Kind)), catalog.WithArticle(o.Kind))
+	default:
+		return o, cmp.Or(d.NeedToDrop(o), d.checkSeparable(found))
+	}
+}
+
+// checkSeparable refuses to drop the index of a constraint, or the sequence of an identity column.
+func (d *definer) checkSeparable(r bind.Relation) error {
+	var object, whole string
+	if r.Index != nil && r.Index.Constraint != nil {
+		object, whole = "index "+r.Index.Name, "constraint "+r.Index.Name+" on table "+r.Indexed.Name.Name
+	} else if q := r.Sequence; q != nil && q.Table != 0 {
+		if table := d.ctx.Sequences.TableByID(q.Table); table.Columns[q.Column].Identity != 0 {
+			object, whole = "sequence "+q.Name.Name, "column "+table.Columns[q.Column].Name+" of table "+table.Name.Name
+		}
+	}
+	if object == "" {
+		return nil
+	}
+	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", object, whole).WithHint("You can drop %s instead.", whole)
+}

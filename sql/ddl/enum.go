@@ -1,0 +1,270 @@
+package ddl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// maxLabelBytes is PostgreSQL's limit on a label.
+const maxLabelBytes = 63
+
+// AlterEnum is ALTER TYPE ... ADD VALUE or RENAME VALUE.
+type AlterEnum struct {
+	Schema   string
+	Old, New column.Type
+	// moved is the position of the first label that comes one later in New.
+	moved int
+	// renamed is the old label of RENAME VALUE.
+	renamed *string
+}
+
+func checkLabel(label string) error {
+	if len(label) > maxLabelBytes {
+		return sqlerr.New(sqlerr.InvalidName, `invalid enum label "%s"`, label).WithDetail("Labels must be %d bytes or less.", maxLabelBytes)
+	}
+	return nil
+}
+
+func (d *definer) createEnum(n *pg.CreateEnumStmt) error {
+	v, err := parse.DottedName(n.TypeName)
+	if err != nil {
+		return err
+	}
+	labels, seen := parse.Identifiers(n.Vals), map[string]bool{}
+	for _, label := range labels {
+		if err := checkLabel(label); err != nil {
+			return err
+		}
+		if seen[label] {
+			return sqlerr.New(sqlerr.UniqueViolation, `enum label "%s" used more than once`, label)
+		}
+		seen[label] = true
+	}
+	name, err := d.NewName(v)
+	if err != nil {
+		return err
+	}
+	if err := d.host.PrepareSchema(name); err != nil {
+		return err
+	}
+	if _, exists := d.txn.Enum(name); exists || d.txn.Table(name) != nil || d.txn.View(name) != nil {
+		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, name.Name)
+	}
+	e := column.Enumeration{Name: name.Name, OID: uint32(d.txn.NewID()), ArrayOID: uint32(d.txn.NewID()), Labels: labels}
+	return cmp.Or(d.txn.PutEnum(name.Schema, e), d.txn.SetTypeAbout(catalog.ID(e.OID), catalog.About{Owner: d.ctx.Rights.Role}))
+}
+
+func (d *definer) alterEnum(n *pg.AlterEnumStmt) error {
+	t, name, err := d.FindEnum(n.TypeName)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(d.NeedToOwn(d.TypeObject(name)), checkLabel(n.NewVal)); err != nil {
+		return err
+	}
+	e := t.Enumeration()
+	alter := &AlterEnum{Schema: name.Schema, Old: t, moved: len(e.Labels)}
+	if slices.Contains(e.Labels, n.NewVal) {
+		return d.excuse(n.SkipIfNewValExists, sqlerr.New(sqlerr.DuplicateObject, `enum label "%s" already exists`, n.NewVal))
+	}
+	// The parse tree does not tell an empty label from none, but the text does.
+	words := func(choices ...string) bool {
+		return slices.ContainsFunc(d.source.Tokens(), func(t parse.Token) bool { return slices.Contains(choices, strings.ToLower(t.Text)) })
+	}
+	other := n.OldVal + n.NewValNeighbor
+	at := slices.Index(e.Labels, other)
+	switch renames := words("rename"); {
+	case !renames && !words("before", "after"):
+		e.Labels = append(e.Labels, n.NewVal)
+	case at < 0:
+		return sqlerr.InvalidValue(`"%s" is not an existing enum label`, other)
+	case renames:
+		e.Labels[at], alter.renamed = n.NewVal, &other
+	default:
+		if alter.moved = at; n.NewValIsAfter {
+			alter.moved++
+		}
+		e.Labels = slices.Insert(e.Labels, alter.moved, n.NewVal)
+	}
+	alter.New = e.Type()
+	return d.replaceEnum(alter)
+}
+
+// replaceEnum rewrites the tables that use the enum, since a value is its label's position.
+func (d *definer) replaceEnum(st *AlterEnum) error {
+	if err := d.relabel(st); err != nil {
+		return err
+	}
+	for _, table := range d.txn.Tables() {
+		if err := d.convertEnumColumns(st, *table); err != nil {
+			return err
+		}
+	}
+	for _, old := range d.txn.Views() {
+		view := *old
+		if view.Columns = st.Retype(view.Columns); view.Columns != nil {
+			if err := d.txn.RedefineView(view); err != nil {
+				return err
+			}
+		}
+	}
+	return d.txn.PutEnum(st.Schema, st.New.Enumeration())
+}
+
+// Retype returns the columns with the new version of the enum, or nil if none has the old.
+func (a *AlterEnum) Retype(columns []catalog.Column) (changed []catalog.Column) {
+	for i, c := range columns {
+		if c.Type.Element() == a.Old {
+			if changed == nil {
+				changed = slices.Clone(columns)
+			}
+			changed[i].Type.Definition = a.New.Definition
+		}
+	}
+	return changed
+}
+
+// Conversion returns the query that gives a table's rows with the new version of the enum.
+func (a *AlterEnum) Conversion(table *catalog.Table) *plan.Query {
+	b := bind.NewBuilder(&bind.Context{}, parse.Statement{})
+	scan, ids := b.Scan(table)
+	project := &plan.Project{Input: scan}
+	for i, c := range a.Retype(table.Columns) {
+		if old := b.Columns().Ref(ids[i]); old.Type != c.Type {
+			ids[i] = b.Columns().Add(c.Name, c.Type)
+			moved := plan.Apply(function.MoveLabels(old.Type, c.Type, a.moved), old)
+			project.Definitions = append(project.Definitions, plan.Definition{Column: ids[i], Expr: moved})
+		}
+	}
+	return &plan.Query{Columns: b.Columns(), Root: project, Output: ids, Names: catalog.ColumnNames(table.Columns)}
+}
+
+func (d *definer) dropEnums(n *pg.DropStmt) error {
+	var names []catalog.Name
+	for _, node := range n.Objects {
+		_, name, err := d.FindEnum(node.GetTypeName().Names)
+		switch {
+		case err != nil && n.MissingOk && isMissing(err):
+			d.inform("%v, skipping", err)
+		case err != nil:
+			return err
+		case len(node.GetTypeName().ArrayBounds) > 0:
+			return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop type %s[] because type %[1]s requires it", name.Name)
+		case !slices.Contains(names, name):
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if err := d.NeedToDrop(d.TypeObject(name)); err != nil {
+			return err
+		}
+		if err := d.dropEnum(name, n.Behavior == pg.DropBehavior_DROP_CASCADE, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// relabel edits the definitions that spell a renamed label. All are read before any is changed.
+func (d *definer) relabel(st *AlterEnum) error {
+	var edits []func() error
+	for _, old := range d.txn.Tables() {
+		table, err := st.RelabelTable(d.ctx, old)
+		if err != nil {
+			return err
+		}
+		if table != nil {
+			edits = append(edits, func() error { return d.txn.Redefine(*table) })
+		}
+	}
+	for _, old := range d.txn.Views() {
+		view := *old
+		var err error
+		if view.Query, err = st.RelabelQuery(d.ctx, old.Query); err != nil {
+			return err
+		}
+		if view.Query != old.Query {
+			edits = append(edits, func() error { return d.txn.RedefineView(view) })
+		}
+	}
+	for _, edit := range edits {
+		if err := edit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *definer) convertEnumColumns(st *AlterEnum, table catalog.Table) error {
+	if table.Columns = st.Retype(table.Columns); table.Columns == nil {
+		return nil
+	}
+	rows, err := d.txn.Rebuild(table)
+	if err == nil {
+		_, err = d.host.Load(table.ID, st.Conversion(rows))
+	}
+	return err
+}
+
+// dropSchemaEnums drops the enums of a schema that is about to go.
+func (d *definer) dropSchemaEnums(schema string, cascade bool) error {
+	for _, t := range d.txn.Enums(schema) {
+		if !cascade {
+			return stillNeeded("schema "+schema, fmt.Sprintf("type %s depends on schema %s", t, schema))
+		}
+		if err := d.dropEnum(catalog.Name{Schema: schema, Name: t.Enumeration().Name}, true, schema); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func stillNeeded(object string, reasons ...string) error {
+	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", object).
+		WithDetail("%s", strings.Join(reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+}
+
+// dropEnum ignores the relations of a schema that is going too.
+func (d *definer) dropEnum(name catalog.Name, cascade bool, going string) error {
+	t, _ := d.txn.Enum(name)
+	var reasons []string
+	uses := func(kind catalog.Kind, relation catalog.Name, columns []catalog.Column) bool {
+		before := len(reasons)
+		for _, col := range columns {
+			if col.Type.Element().OID() == t.OID() && relation.Schema != going {
+				reasons = append(reasons, fmt.Sprintf("column %s of %s %s depends on type %s", col.Name, kind, relation.Name, col.Type))
+			}
+		}
+		return len(reasons) > before
+	}
+	tables := slices.DeleteFunc(d.txn.Tables(), func(table *catalog.Table) bool { return !uses(table.Kind(), table.Name, table.Columns) })
+	var views []catalog.ID
+	for _, view := range d.txn.Views() {
+		if uses(catalog.ViewKind, view.Name, view.Columns) {
+			views = append(views, view.ID)
+		}
+	}
+	switch {
+	case reasons != nil && !cascade:
+		return stillNeeded("type "+name.Name, reasons...)
+	case len(tables) > 0:
+		return sqlerr.Unsupported("dropping a table's column along with its type").WithDetail("%s", reasons[0]).WithHint("Drop the column first.")
+	case views != nil:
+		if _, err := d.txn.DropAll(views, true); err != nil {
+			return err
+		}
+	}
+	return d.txn.DropEnum(name)
+}

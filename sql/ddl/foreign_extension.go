@@ -1,0 +1,67 @@
+package ddl
+
+import (
+	"cmp"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
+)
+
+// createExtension creates nothing in the schema that it may name.
+func (d *definer) createExtension(n *pg.CreateExtensionStmt) error {
+	if n.Extname != catalog.Wrapper {
+		return sqlerr.New(sqlerr.FeatureNotSupported, `extension "%s" is not available`, n.Extname)
+	}
+	if d.txn.Extension() != nil {
+		return d.excuse(n.IfNotExists, errObjectExists("extension", n.Extname))
+	}
+	for _, o := range parse.OptionList(n.Options) {
+		if err := d.CheckSchema(o.Text()); err != nil && o.Name == "schema" {
+			return err
+		}
+	}
+	return d.ensureExtension()
+}
+
+func (d *definer) ensureExtension() error {
+	if d.txn.Extension() != nil {
+		return nil
+	}
+	return d.txn.PutExtension(&catalog.Extension{ID: d.ctx.NewID(), Wrapper: d.ctx.NewID(), Comment: "foreign-data wrapper for remote PostgreSQL servers"})
+}
+
+func (d *definer) commentOnExtension(n *pg.CommentStmt) error {
+	name, extension := n.Object.GetString_().GetSval(), d.txn.Extension()
+	switch {
+	case name != catalog.Wrapper || extension == nil:
+		return errNoObject("extension", name)
+	case !d.ctx.Rights.Superuser:
+		return sqlerr.Denied("must be owner of extension %s", name)
+	}
+	extension.Comment = n.Comment
+	return d.txn.PutExtension(extension)
+}
+
+func (d *definer) dropExtensions(n *pg.DropStmt) (err error) {
+	for _, name := range parse.Identifiers(n.Objects) {
+		switch servers := d.txn.Servers(); {
+		case name != catalog.Wrapper || d.txn.Extension() == nil:
+			err = d.excuse(n.MissingOk, errNoObject("extension", name))
+		case len(servers) > 0 && n.Behavior != pg.DropBehavior_DROP_CASCADE:
+			err = errDependents("extension "+name, "server "+servers[0].Name+" depends on foreign-data wrapper "+name)
+		default:
+			for _, server := range servers {
+				d.noticeCascade([]string{"server " + server.Name})
+				err = cmp.Or(err, d.dropServer(server, true))
+			}
+			err = cmp.Or(err, d.txn.DropExtension())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

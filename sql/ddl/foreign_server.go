@@ -1,0 +1,166 @@
+package ddl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/connector/remote"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/parse"
+)
+
+func errNoObject(kind, name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UndefinedObject, `%s "%s" does not exist`, kind, name)
+}
+
+func errObjectExists(kind, name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.DuplicateObject, `%s "%s" already exists`, kind, name)
+}
+
+// serverNamed returns a copy that may be changed, or nil.
+func (d *definer) serverNamed(name string) *catalog.Server {
+	servers := d.txn.Servers()
+	if i := slices.IndexFunc(servers, func(s *catalog.Server) bool { return s.Name == name }); i >= 0 {
+		return servers[i]
+	}
+	return nil
+}
+
+// findServer returns a server for which a check of the role passes.
+func (d *definer) findServer(name string, check func(catalog.Object) error) (*catalog.Server, error) {
+	server := d.serverNamed(name)
+	if server == nil {
+		return nil, errNoObject("server", name)
+	}
+	return server, check(server.Object())
+}
+
+func (d *definer) needToUse(server catalog.Object) error { return d.Need(catalog.Usage, server) }
+
+func (d *definer) serverObject(name string) (catalog.Object, error) {
+	if server := d.serverNamed(name); server != nil {
+		return server.Object(), nil
+	}
+	return catalog.Object{}, errNoObject("server", name)
+}
+
+func (d *definer) storeServer(o catalog.Object) error {
+	server := d.ctx.Server(o.ID)
+	server.About = o.About
+	return d.txn.PutServer(server)
+}
+
+func (d *definer) createServer(n *pg.CreateForeignServerStmt) error {
+	if d.serverNamed(n.Servername) != nil {
+		return d.excuse(n.IfNotExists, errObjectExists("server", n.Servername))
+	}
+	if n.Fdwname != catalog.Wrapper {
+		return errNoObject("foreign-data wrapper", n.Fdwname).WithHint("The only one is %s.", catalog.Wrapper)
+	}
+	options, err := withOptions(nil, n.Options, remote.ServerRules)
+	if err = cmp.Or(err, d.ensureExtension()); err != nil {
+		return err
+	}
+	return d.txn.PutServer(&catalog.Server{
+		ID: d.ctx.NewID(), Name: n.Servername, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: n.Servertype, Version: n.Version, Options: options,
+	})
+}
+
+var errNotSuperuser = sqlerr.Denied("permission denied for foreign-data wrapper %s", catalog.Wrapper)
+
+// alterServer keeps options for superusers: to change them is as much as to create a server.
+func (d *definer) alterServer(n *pg.AlterForeignServerStmt) error {
+	server, err := d.findServer(n.Servername, d.NeedToOwn)
+	if err != nil {
+		return err
+	}
+	if len(n.Options) > 0 && !d.ctx.Rights.Superuser {
+		return errNotSuperuser.WithDetail("Only a superuser may change the options of a server.")
+	}
+	if n.HasVersion {
+		server.Version = n.Version
+	}
+	if server.Options, err = withOptions(server.Options, n.Options, remote.ServerRules); err != nil {
+		return err
+	}
+	return d.txn.PutServer(server)
+}
+
+func (d *definer) renameServer(n *pg.RenameStmt) error {
+	server, err := d.findServer(n.Object.GetString_().GetSval(), d.NeedToOwn)
+	if err != nil {
+		return err
+	}
+	if d.serverNamed(n.Newname) != nil {
+		return errObjectExists("server", n.Newname)
+	}
+	server.Name = n.Newname
+	return d.txn.PutServer(server)
+}
+
+func (d *definer) setServerOwner(n *pg.AlterOwnerStmt) error {
+	server, err := d.findServer(n.Object.GetString_().GetSval(), d.NeedToOwn)
+	if err != nil {
+		return err
+	}
+	if !d.ctx.Rights.Superuser {
+		return errNotSuperuser
+	}
+	return d.admin.SetOwner(server.Object(), n.Newowner)
+}
+
+func (d *definer) dropServers(n *pg.DropStmt) error {
+	for _, name := range parse.Identifiers(n.Objects) {
+		server, err := d.findServer(name, d.NeedToOwn)
+		if server == nil {
+			err = d.excuse(n.MissingOk, sqlerr.From(err))
+		} else if err == nil {
+			err = d.dropServer(server, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *definer) dropServer(server *catalog.Server, cascade bool) error {
+	var dependents []string
+	var tables []catalog.ID
+	for _, m := range server.Mappings {
+		dependents = append(dependents, fmt.Sprintf("user mapping for %s on server %s", d.mappedName(m.Role), server.Name))
+	}
+	for _, t := range d.txn.Tables() {
+		if t.Foreign != nil && t.Foreign.Server == server.ID {
+			dependents, tables = append(dependents, "foreign table "+d.shortName(t.Name)), append(tables, t.ID)
+		}
+	}
+	if object := "server " + server.Name; len(dependents) > 0 && !cascade {
+		return errDependedOnBy(object, dependents)
+	}
+	d.noticeCascade(dependents)
+	if err := d.remove(tables, true); err != nil {
+		return err
+	}
+	return d.txn.DropServer(server.ID)
+}
+
+// shortName leaves out a schema that is on the search path.
+func (d *definer) shortName(name catalog.Name) string {
+	if slices.Contains(d.Schemas(), name.Schema) {
+		return format.Identifier(name.Name)
+	}
+	return bind.FullName(name)
+}
+
+func (d *definer) noticeCascade(objects []string) {
+	if len(objects) > 0 {
+		d.host.Notice(sqlerr.DropCascades(objects))
+	}
+}

@@ -1,0 +1,95 @@
+package ddl
+
+import (
+	"cmp"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/parse"
+)
+
+// The parts of LIKE's INCLUDING mask.
+const (
+	likeComments = 1 << iota
+	_
+	likeConstraints
+	likeDefaults
+	likeGenerated
+	likeIdentity
+	likeIndexes
+)
+
+// like copies the columns of another relation, and returns what copies the rest once
+// the table's own constraints are in place.
+func (t *tableBuilder) like(n *pg.TableLikeClause) (finish func() error, err error) {
+	found, _, err := t.LookUp(n.Relation)
+	if err == nil {
+		err = t.NeedOnRows(catalog.Select, found.Object())
+	}
+	if err != nil {
+		return nil, err
+	}
+	model := found.Table
+	switch {
+	case found.View != nil:
+		model = &catalog.Table{Columns: found.View.Columns}
+	case found.Virtual != nil:
+		model = &catalog.Table{Columns: found.Virtual.Columns}
+	case model == nil:
+		return nil, t.source.ErrorAt(n.Relation.Location, sqlerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, n.Relation.Relname)
+	}
+	offset := len(t.table.Columns)
+	for _, c := range model.Columns {
+		t.likeColumn(c, n.Options)
+	}
+	return func() error {
+		copied := model.Clone()
+		renumber(copied, func(position int) int { return position + offset })
+		return t.likeConstraints(copied, n.Options)
+	}, nil
+}
+
+func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) {
+	c := catalog.Column{Name: model.Name, Type: model.Type, NotNull: model.NotNull, NotNullName: model.NotNullName, MySQL: model.MySQL}
+	if including&likeDefaults != 0 && model.Identity == 0 {
+		c.Default, c.Reads = model.Default, model.Reads
+	}
+	if including&likeGenerated != 0 {
+		c.Generated = model.Generated
+	}
+	if including&likeComments != 0 {
+		c.Comment = model.Comment
+	}
+	if including&likeIdentity != 0 {
+		c.Identity = model.Identity
+	}
+	if t.table.Columns = append(t.table.Columns, c); c.Identity != 0 {
+		q := *t.ctx.Sequences.SequenceByID(model.Reads[0])
+		q.ID, q.Name = t.ctx.NewID(), catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")}
+		q.Counter, q.Initial, q.Comment = 0, catalog.Position{Last: q.Start}, ""
+		t.own(len(t.table.Columns)-1, q)
+	}
+}
+
+func (t *tableBuilder) likeConstraints(model *catalog.Table, including uint32) (err error) {
+	if including&likeConstraints != 0 {
+		for _, check := range model.Checks {
+			check.ID, check.NotValid = t.ctx.NewID(), false
+			if including&likeComments == 0 {
+				check.Comment = ""
+			}
+			t.table.Checks = append(t.table.Checks, check)
+		}
+	}
+	if including&likeIndexes != 0 {
+		for _, index := range model.Indexes {
+			if index.Name = ""; including&likeComments == 0 {
+				index.Comment = ""
+			}
+			err = cmp.Or(err, t.addIndex(index, parse.NoLocation))
+		}
+	}
+	return err
+}

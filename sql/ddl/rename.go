@@ -1,0 +1,199 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
+	"github.com/tutti-sql/tutti/sql/parse"
+)
+
+// renamedType returns the type of object that the statement names after ALTER.
+func renamedType(n *pg.RenameStmt) pg.ObjectType {
+	switch n.RenameType {
+	case pg.ObjectType_OBJECT_COLUMN:
+		return n.RelationType
+	case pg.ObjectType_OBJECT_TABCONSTRAINT:
+		return pg.ObjectType_OBJECT_TABLE
+	}
+	return n.RenameType
+}
+
+func (d *definer) rename(n *pg.RenameStmt) error {
+	if n.RenameType == pg.ObjectType_OBJECT_SCHEMA {
+		return d.renameSchema(n.Subname, n.Newname)
+	}
+	found, err := d.findAltered(n.Relation, renamedType(n), n.MissingOk)
+	switch {
+	case found == nil || err != nil:
+		return err
+	case n.RenameType == pg.ObjectType_OBJECT_COLUMN:
+		return d.renameColumn(found, n.Subname, n.Newname)
+	case n.RenameType == pg.ObjectType_OBJECT_TABCONSTRAINT:
+		if found.Table == nil {
+			return catalog.ErrWrongKind(found.name.Name, catalog.TableKind)
+		}
+		return d.edit(found.id, func(t *catalog.Table) error { return renameConstraint(t, n.Subname, n.Newname) })
+	}
+	if _, taken := d.ctx.Relation(found.name.Schema, n.Newname); taken {
+		return errRelationExists(n.Newname)
+	}
+	if found.Index != nil {
+		return d.edit(found.Indexed.ID, func(t *catalog.Table) error { return renameIndex(t, t.Index(found.id), n.Newname) })
+	}
+	return d.move(found.name, catalog.Name{Schema: found.name.Schema, Name: n.Newname})
+}
+
+func renameConstraint(table *catalog.Table, from, to string) error {
+	constraint := catalog.ConstraintNamed(table, from)
+	if constraint == nil {
+		return catalog.ErrNoConstraint(table, from)
+	}
+	if i := slices.IndexFunc(table.Indexes, func(x catalog.Index) bool { return x.Constraint == constraint }); i >= 0 {
+		return renameIndex(table, &table.Indexes[i], to)
+	}
+	if catalog.ConstraintNamed(table, to) != nil {
+		return errConstraintExists(table, to)
+	}
+	constraint.Name = to
+	return nil
+}
+
+func renameIndex(table *catalog.Table, index *catalog.Index, to string) error {
+	if index.Name = to; index.Constraint == nil {
+		return nil
+	}
+	if catalog.ConstraintNamed(table, to) != nil {
+		return errConstraintExists(table, to)
+	}
+	if index.Constraint.Name = to; index.Primary {
+		table.KeyName = to
+	}
+	return nil
+}
+
+func (d *definer) renameColumn(r *definedRelation, from, to string) error {
+	before, after := bind.ColumnsOf(r.Relation), bind.ColumnsOf(r.Relation)
+	position := catalog.ColumnPosition(before, from)
+	switch {
+	case position < 0:
+		return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, from)
+	case catalog.ColumnPosition(before, to) >= 0:
+		return errColumnExists(r.name.Name, to)
+	}
+	after[position].Name = to
+	var err error
+	if r.View != nil {
+		view := *r.View
+		view.Columns = after
+		err = d.txn.RedefineView(view)
+	} else {
+		err = d.edit(r.id, func(t *catalog.Table) error {
+			t.Columns = after
+			return renameInExpressions(t, from, to)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return d.updateReaders(r.id, relationChange{r.name, r.name, before, after, xslices.Positions(len(after))})
+}
+
+func renameInExpressions(t *catalog.Table, from, to string) (err error) {
+	var texts []*string
+	for i := range t.Columns {
+		texts = append(texts, &t.Columns[i].Generated)
+	}
+	for i := range t.Checks {
+		texts = append(texts, &t.Checks[i].Expression)
+	}
+	for i, x := range t.Indexes {
+		texts = append(texts, &t.Indexes[i].Where)
+		for k := range x.Keys {
+			texts = append(texts, &x.Keys[k].Expression)
+		}
+	}
+	for i := 0; i < len(texts) && err == nil; i++ {
+		*texts[i], err = bind.MapColumns(*texts[i], func(name string) string {
+			if name == from {
+				return to
+			}
+			return name
+		})
+	}
+	return err
+}
+
+// move gives a table, view or sequence another full name.
+func (d *definer) move(from, to catalog.Name) (err error) {
+	found, _ := d.ctx.Relation(from.Schema, from.Name)
+	id, columns := found.Object().ID, bind.ColumnsOf(found)
+	change := relationChange{from, to, columns, columns, xslices.Positions(len(columns))}
+	switch {
+	case found.View != nil:
+		view := *found.View
+		view.Name = to
+		err = d.txn.RedefineView(view)
+	case found.Sequence != nil:
+		q := *found.Sequence
+		q.Name = to
+		err = cmp.Or(d.storeSequence(q), d.updateDefaults(id, change))
+	default:
+		err = d.edit(id, func(t *catalog.Table) error {
+			t.Name = to
+			return nil
+		})
+	}
+	for _, q := range d.sequencesOf(id) {
+		if err == nil && q.Schema != to.Schema {
+			err = d.move(q.Name, catalog.Name{Schema: to.Schema, Name: q.Name.Name})
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return d.updateReaders(id, change)
+}
+
+// updateDefaults follows a sequence's new name in the defaults that use it.
+func (d *definer) updateDefaults(id catalog.ID, change relationChange) (err error) {
+	for _, table := range d.txn.Tables() {
+		if err != nil || !slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return slices.Contains(c.Reads, id) }) {
+			continue
+		}
+		err = d.edit(table.ID, func(t *catalog.Table) error {
+			for i, c := range t.Columns {
+				t.Columns[i].Default = bind.MapSequences(c.Default, change.sequenceName)
+			}
+			return nil
+		})
+	}
+	return err
+}
+
+func (d *definer) setSchema(n *pg.AlterObjectSchemaStmt) error {
+	found, err := d.findAltered(n.Relation, n.ObjectType, n.MissingOk)
+	if found == nil || err != nil {
+		return err
+	}
+	to, err := d.NewName(&pg.RangeVar{Schemaname: n.Newschema, Relname: found.name.Name, Location: parse.NoLocation})
+	_, taken := d.ctx.Relation(to.Schema, to.Name)
+	switch {
+	case err != nil || to == found.name:
+		return err
+	case to.IsTemporary() || found.name.IsTemporary():
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
+	case found.Index != nil:
+		return sqlerr.New(sqlerr.WrongObjectType, `cannot change schema of index "%s"`, to.Name).WithHint("Change the schema of the table instead.")
+	case found.Sequence != nil && found.Sequence.Table != 0:
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move an owned sequence into another schema")
+	case taken:
+		return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists in schema "%s"`, to.Name, to.Schema)
+	}
+	return d.move(found.name, to)
+}

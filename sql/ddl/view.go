@@ -1,0 +1,54 @@
+package ddl
+
+import (
+	"cmp"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
+
+func (d *definer) createView(n *pg.ViewStmt) error {
+	if err := cmp.Or(
+		sqlerr.UnsupportedIf(n.WithCheckOption != pg.ViewCheckOption_NO_CHECK_OPTION, "WITH CHECK OPTION"),
+		sqlerr.UnsupportedIf(len(n.Options) > 0, "CREATE VIEW ... WITH"),
+	); err != nil {
+		return err
+	}
+	if n.Query.GetSelectStmt().IntoClause != nil {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain SELECT INTO")
+	}
+	query, err := d.ResolveQuery(n.Query.GetSelectStmt())
+	if err != nil {
+		return err
+	}
+	if len(n.Aliases) > len(query.Plan.Output) {
+		return sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
+	}
+	name := proto.CloneOf(n.View)
+	if query.Temporary {
+		name.Relpersistence = "t"
+	}
+	view := catalog.View{Query: query.Text, Reads: query.Reads}
+	if view.Name, err = d.NewName(name); err != nil {
+		return err
+	}
+	if view.Columns, err = resultColumns(query.Plan, n.Aliases); err != nil {
+		return err
+	}
+	if old, exists := d.ctx.Relation(view.Schema, view.Name.Name); exists && n.Replace {
+		if old.View == nil {
+			return catalog.ErrWrongKind(view.Name.Name, catalog.ViewKind)
+		}
+		if err := cmp.Or(d.NeedToOwn(old.Object()), catalog.CheckReplacement(old.View.Columns, view.Columns)); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(d.host.PrepareSchema(view.Name), d.own(&view.About, catalog.ViewKind, view.Schema)); err != nil {
+		return err
+	}
+	_, err = d.txn.CreateView(view, n.Replace)
+	return err
+}
