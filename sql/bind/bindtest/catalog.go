@@ -93,6 +93,7 @@ func (c *Catalog) Context() *bind.Context {
 		Catalog: c,
 		Security: bind.Security{
 			Access: access, Rights: access.Rights(catalog.FirstRole, "tutti"), SessionRole: catalog.FirstRole,
+			SchemaNamed:  c.txn.Schema,
 			CurrentAbout: func(o catalog.Object) catalog.About { return o.About },
 		},
 		NewID:      c.txn.NewID,
