@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/constraint"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -53,10 +54,10 @@ func (c *command) meetObligations(ctx context.Context) error {
 		if next > maxCascades {
 			return sqlerr.New(sqlerr.StatementTooComplex, "foreign keys cascade more than %d times", maxCascades)
 		}
-		for _, action := range bind.Actions(c.bindContext(), c.editor(ctx), c.obligations[next]) {
-			st, err := action()
-			if err == nil && st != nil {
-				_, err = c.planAndRun(ctx, sideJob(), st.Query, nil)
+		for _, action := range c.checker(ctx).Actions(c.obligations[next]) {
+			query, err := action()
+			if err == nil && query != nil {
+				_, err = c.planAndRun(ctx, sideJob(), query, nil)
 			}
 			if err != nil {
 				return err
@@ -69,7 +70,7 @@ func (c *command) meetObligations(ctx context.Context) error {
 // verify checks what is due, and leaves the rest for later.
 func (c *command) verify(ctx context.Context, obligations []*plan.Obligations, due func(*catalog.ForeignKey) bool) error {
 	for _, o := range obligations {
-		postponed, err := bind.Verify(c.bindContext(), c.editor(ctx), o, due)
+		postponed, err := c.checker(ctx).Verify(o, due)
 		if err != nil {
 			return err
 		}
@@ -124,4 +125,8 @@ func (c *command) checkDeferrable(name string, deferred bool) error {
 		err = sqlerr.New(sqlerr.WrongObjectType, `constraint "%s" is not deferrable`, name)
 	}
 	return err
+}
+
+func (c *command) checker(ctx context.Context) constraint.Checker {
+	return constraint.Checker{Context: c.bindContext(), Runner: c.editor(ctx)}
 }

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -69,4 +71,66 @@ func (p Builder) Convert(
 		return nil, nil
 	}
 	return p.b.coerce(value, to, function.Assignment)
+}
+
+// IndexValues returns an index's keys for a row, and its condition if it is partial.
+func (p Builder) IndexValues(
+	table *catalog.Table, index catalog.Index, row []plan.ColumnID,
+) (keys []*plan.Expr, where *plan.Expr, err error) {
+	return p.b.indexValues(table, index, row)
+}
+
+// Equal compares two values as SQL's = does.
+func (p Builder) Equal(x, y *plan.Expr) (*plan.Expr, error) {
+	return p.b.operator("=", noLocation, term{Expr: x, at: noLocation}, term{Expr: y, at: noLocation})
+}
+
+// Target is a scan of a table whose rows are to be changed.
+type Target struct {
+	// Rows gives the rows to change. The caller narrows it, and may join it to other rows.
+	Rows plan.Node
+	// ID identifies each row, and Row has its columns.
+	ID    plan.ColumnID
+	Row   []plan.ColumnID
+	table *catalog.Table
+}
+
+// Target reads all rows of a table in order to change some.
+func (p Builder) Target(table *catalog.Table) Target {
+	stored := p.b.storedRows(table)
+	return Target{Rows: stored.node, ID: stored.id, Row: stored.ids, table: table}
+}
+
+func (t Target) change(command string) *rowChange {
+	return &rowChange{command: command, table: t.table, node: t.Rows, id: t.ID, old: t.Row, free: t.Row, counted: true}
+}
+
+// Delete returns the query that deletes the rows.
+func (p Builder) Delete(t Target) (*plan.Query, error) {
+	returned, err := p.b.changeRows(t.change(deleteCommand))
+	return p.b.queryOf(returned), err
+}
+
+// Update returns the query that sets the columns at some positions. A nil value stands for DEFAULT.
+func (p Builder) Update(t Target, positions []int, values []*plan.Expr) (_ *plan.Query, err error) {
+	row := make([]*plan.Expr, len(t.Row))
+	for position, c := range t.table.Columns {
+		switch i := slices.Index(positions, position); {
+		case i < 0:
+			row[position] = p.b.columns.Ref(t.Row[position])
+		case values[i] == nil:
+			row[position], err = p.b.storedDefault(c)
+		default:
+			row[position], err = p.b.assign(term{Expr: values[i], at: noLocation}, c, "expression")
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	c := t.change(updateCommand)
+	if err := p.b.defineRow(c, row); err != nil {
+		return nil, err
+	}
+	returned, err := p.b.changeRows(c)
+	return p.b.queryOf(returned), err
 }

@@ -73,12 +73,11 @@ func (b *binder) addedKeys(c *rowChange, keys []int) plan.Change {
 	return plan.Change{Table: b.ctx.Changes.NewTransient(c.table.Name.Name+"_new_keys", columns), New: xslices.Pick(c.new, keys), Adds: c.adds}
 }
 
-// The columns of Obligations.Removed: whether the row was deleted, and each key before and after.
-const (
-	deletedColumn = "deleted"
-	oldKeyColumn  = "old%d"
-	newKeyColumn  = "new%d"
-)
+// KeyColumns names the two columns of Obligations.Removed that have a key column's value before and
+// after the change. That table's first column says whether the row was deleted.
+func KeyColumns(position int) (before, after string) {
+	return fmt.Sprint("old", position), fmt.Sprint("new", position)
+}
 
 func (b *binder) removedKeys(c *rowChange, keys []int) plan.Change {
 	deleted, after := plan.Boolean(c.new == nil), c.new
@@ -87,15 +86,22 @@ func (b *binder) removedKeys(c *rowChange, keys []int) plan.Change {
 	} else if c.adds != 0 {
 		deleted = not(b.columns.Ref(c.adds))
 	}
-	w := plan.Change{New: []plan.ColumnID{b.define(c, deletedColumn, deleted)}}
-	columns, goes := []catalog.Column{{Name: deletedColumn, Type: boolType}}, []*plan.Expr{deleted}
+	w := plan.Change{New: []plan.ColumnID{b.define(c, "deleted", deleted)}}
+	columns, goes := []catalog.Column{{Name: "deleted", Type: boolType}}, []*plan.Expr{deleted}
 	for _, i := range keys {
 		t := c.table.Columns[i].Type
-		columns = append(columns, catalog.Column{Name: fmt.Sprintf(oldKeyColumn, i), Type: t}, catalog.Column{Name: fmt.Sprintf(newKeyColumn, i), Type: t})
+		oldName, newName := KeyColumns(i)
+		columns = append(columns, catalog.Column{Name: oldName, Type: t}, catalog.Column{Name: newName, Type: t})
 		w.New = append(w.New, c.old[i], after[i])
 		goes = append(goes, not(plan.Predicate(plan.NotDistinct, b.equal(c.old[i], after[i]).Args...)))
 	}
 	w.Table = b.ctx.Changes.NewTransient(c.table.Name.Name+"_old_keys", columns)
 	w.Adds = b.define(c, "key_goes", plan.AndOf(b.isSet(c.id), plan.OrOf(goes...)))
 	return w
+}
+
+// NeedsJob reports whether an index forbids rows that the primary key, which storage enforces, allows.
+func NeedsJob(table *catalog.Table, index *catalog.Index) bool {
+	lacks := func(position int) bool { return !slices.Contains(index.Columns(), position) }
+	return index.Unique && (table.PrimaryKey == nil || slices.ContainsFunc(table.PrimaryKey, lacks))
 }

@@ -101,10 +101,10 @@ func (d *definer) changeDefault(t *tableBuilder, position int, step *pg.AlterTab
 func (d *definer) setNotNull(t *tableBuilder, position int, _ *pg.AlterTableCmd) error {
 	c := &t.table.Columns[position]
 	if t.table.Contents.Stats[position].Nulls > 0 {
-		row, err := bind.Checker(d.ctx, d.host).FirstRow("SELECT true FROM %s WHERE %s IS NULL", bind.FullName(t.table.Name), bind.Quote(c.Name))
+		hasNulls, err := d.checker().HasNulls(t.table, position)
 		if err != nil {
 			return err
-		} else if row != nil {
+		} else if hasNulls {
 			return errHasNulls(t.table, c.Name)
 		}
 	}

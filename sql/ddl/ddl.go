@@ -17,6 +17,7 @@ import (
 	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/sql/access"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/constraint"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
@@ -25,7 +26,7 @@ import (
 // Host is what a statement needs of the session that runs it, besides the transaction.
 type Host interface {
 	access.Host
-	bind.Runner
+	constraint.Runner
 	// BeginWrite fails if the transaction may not run a command that writes.
 	BeginWrite(command string) error
 	// CheckDeferred makes the checks of constraints that have been put off.

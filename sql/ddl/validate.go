@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/constraint"
 )
 
 // validate checks all of a table's rows against the valid constraints and unique
@@ -15,7 +16,7 @@ func (d *definer) validate(id catalog.ID, chosen func(catalog.ID, []int) bool) e
 	if table.Foreign != nil {
 		return nil // its constraints only say what its server is taken to keep
 	}
-	v := bind.Checker(d.ctx, d.host)
+	v := d.checker()
 	var checks []func() error
 	for _, x := range table.Indexes {
 		if bind.NeedsJob(table, &x) && chosen(x.ID, bind.IndexReads(table, &x)) {
@@ -57,4 +58,8 @@ func asIndexFailure(err error) error {
 	failure.Message = `could not create unique index "` + failure.Constraint + `"`
 	failure.Detail = strings.TrimSuffix(failure.Detail, "already exists.") + "is duplicated."
 	return &failure
+}
+
+func (d *definer) checker() constraint.Checker {
+	return constraint.Checker{Context: d.ctx, Runner: d.host}
 }
