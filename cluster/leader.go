@@ -12,9 +12,9 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/connector/files"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/source"
 )
 
 // heartbeatPause is also the time between a part's interim reports, and about what it takes to cancel one.
@@ -65,10 +65,9 @@ func (l *leader) run(ctx context.Context, f folder, t task, name string, watch f
 		Score: o.Score, Txn: l.guest.Begin(o.Tables, o.Chunks), Budget: l.budget, Scratch: l.scratch, LoadBytes: l.shares.Load,
 		BatchRows: o.BatchRows, ForceSpill: o.ForceSpill, Timed: o.Timed,
 	}
-	var reading files.Reading
-	defer reading.Close()
-	job.Open = func(spec *physical.Import) (connector.Source, error) {
-		return reading.Open(ctx, l.FileBuckets, spec.Files, spec.Positions, o.Style, new(connector.Tally))
+	job.Sources = source.Resources{
+		Folder: func(string) (connector.Folder, error) { return l.FileBuckets, nil }, Style: o.Style,
+		CountRejects: func(connector.Rejects) *connector.Tally { return new(connector.Tally) },
 	}
 	if o.Watched {
 		job.Watch = watch

@@ -50,7 +50,10 @@ func forHosts(score *physical.Score) *physical.Score {
 	shared.Stages, shared.Decisions, shared.Advice = slices.Clone(score.Stages), nil, nil
 	shared.Assumptions.Inputs, shared.Assumptions.Tables = nil, nil
 	for id, s := range score.Stages {
-		if _, files := s.Spec.(*physical.Import); portable.CanTravel(s) && (!files || s.Site == physical.Hosts) {
+		// A source other than a stored table may name files, which only their readers need to know of.
+		scan, isScan := s.Spec.(*physical.Scan)
+		private := isScan && scan.Table() == 0 && s.Site != physical.Hosts
+		if portable.CanTravel(s) && !private {
 			continue
 		}
 		stage := *s

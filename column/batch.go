@@ -78,3 +78,13 @@ func (b *Batch) Size() int {
 	}
 	return size
 }
+
+// Windows calls each for consecutive ranges of at most size that cover 0 to n.
+func Windows(n, size int, each func(from, to int) error) error {
+	for from := 0; from < n; from += size {
+		if err := each(from, min(from+size, n)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -18,12 +18,12 @@ type Ahead[T any] struct {
 
 	mu sync.Mutex
 	// loads has the items before started that have not been taken.
-	loads   map[int]*loaded[T]
+	loads   map[int]*pending[T]
 	started int
 	free    []*T
 }
 
-type loaded[T any] struct {
+type pending[T any] struct {
 	item *T
 	err  error
 	done chan struct{}
@@ -32,35 +32,49 @@ type loaded[T any] struct {
 // NewAhead returns a loader of count items that keeps depth of them on their way. With a depth
 // of 0 each is loaded by the goroutine that takes it. It must be closed.
 func NewAhead[T any](ctx context.Context, count, depth int, load func(ctx context.Context, number int, into *T) error) *Ahead[T] {
-	a := &Ahead[T]{count: count, depth: depth, load: load, loads: map[int]*loaded[T]{}}
+	a := &Ahead[T]{count: count, depth: depth, load: load, loads: map[int]*pending[T]{}}
 	a.ctx, a.stop = context.WithCancel(ctx)
 	return a
 }
 
 // Take returns an item, which no one has taken before. The memory of spent, if that is set, is used again.
 func (a *Ahead[T]) Take(number int, spent *T) (*T, error) {
+	item, _, err := a.TakeUnless(func(int) bool { return false }, number, spent)
+	return item, err
+}
+
+// TakeUnless is Take, but starts no load of an item that is unwanted. If this item was one, the result is only spare memory.
+func (a *Ahead[T]) TakeUnless(unwanted func(number int) bool, number int, spent *T) (item *T, loaded bool, err error) {
 	if a.depth == 0 {
+		if unwanted(number) {
+			return spent, false, nil
+		}
 		if spent == nil {
 			spent = new(T)
 		}
-		return spent, a.load(a.ctx, number, spent)
+		return spent, true, a.load(a.ctx, number, spent)
 	}
 	a.mu.Lock()
 	if spent != nil {
 		a.free = append(a.free, spent)
 	}
 	for ; a.started < min(number+1+a.depth, a.count); a.started++ {
-		a.start(a.started)
+		if !unwanted(a.started) {
+			a.start(a.started)
+		}
 	}
 	l := a.loads[number]
 	delete(a.loads, number)
 	a.mu.Unlock()
+	if l == nil {
+		return nil, false, nil
+	}
 	<-l.done
-	return l.item, l.err
+	return l.item, true, l.err
 }
 
 func (a *Ahead[T]) start(number int) {
-	l := &loaded[T]{item: new(T), done: make(chan struct{})}
+	l := &pending[T]{item: new(T), done: make(chan struct{})}
 	if last := len(a.free) - 1; last >= 0 {
 		l.item, a.free = a.free[last], a.free[:last]
 	}

@@ -121,6 +121,8 @@ type Block struct{ Length, Line int64 }
 type Bounds struct {
 	Known     bool
 	Low, High column.Value
+	// NoNulls says that the column is known to have none.
+	NoNulls bool
 }
 
 // Rows returns the number of records in the pieces.

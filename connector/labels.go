@@ -120,7 +120,7 @@ func (s *FileSet) boundLabel(position int) error {
 		if err != nil {
 			return err
 		}
-		bounds[i], distinct[value] = Bounds{Known: !value.Null, Low: value, High: value}, true
+		bounds[i], distinct[value] = Bounds{Known: !value.Null, Low: value, High: value, NoNulls: !value.Null}, true
 	}
 	field.Distinct = int64(len(distinct))
 	for i := range s.Pieces {

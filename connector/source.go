@@ -29,3 +29,10 @@ type Reader interface {
 	// Read lends the claimed piece's rows to emit, at most batchRows at a time.
 	Read(batchRows int, emit func(*column.Batch) error) error
 }
+
+// Skipper is a Reader that fetches a piece when it claims it, and so must be told which ones not to fetch.
+type Skipper interface {
+	// SkipWhere makes the pieces for which unwanted is true give no rows. It may be asked of a piece
+	// that another reader will claim. It is called before the first Claim.
+	SkipWhere(unwanted func(piece int) bool)
+}

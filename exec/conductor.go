@@ -12,12 +12,11 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/exec/link"
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -29,11 +28,8 @@ type Job struct {
 	Execution plan.Execution
 	// Share must be set if the score uses several hosts. Only that part of it then runs.
 	Share *Share
-	// Import supplies the rows of an Import stage that names no files, and Open those of one that does.
-	Import connector.Source
-	Open   func(*physical.Import) (connector.Source, error)
-	// Remote carries out the stages that read or change foreign tables.
-	Remote remote.Databases
+	// Sources is what the job lends the sources that are not stored tables.
+	Sources source.Resources
 	// Export receives the rows of an Export stage, from one goroutine. It may block.
 	Export func(*column.Batch) error
 	// Enforce, if set, is called when the job's changes have been made, and before the rows
@@ -46,7 +42,7 @@ type Job struct {
 	Scratch *storage.Scratch
 	// LoadBytes is what a storage.Writer may hold.
 	LoadBytes int64
-	// BufferBytes is what the source of Import and the receiver of Export hold, besides a block for each reader.
+	// BufferBytes is what the stream in Sources and the receiver of Export hold, besides a block for each reader.
 	BufferBytes int64
 	// ForceSpill makes everything spill that can.
 	ForceSpill bool
@@ -90,12 +86,14 @@ type conductor struct {
 	cuts  map[physical.RangeMap]cuts
 	grant *memory.Grant
 	area  *storage.Area
+	// opened is shared with the rounds of the job's loops.
+	opened *closers
 	// loop and rounds are set if the score is a round of a Loop stage.
 	loop   *loop
 	rounds *rounds
 
-	effects        []*effect
-	foreignEffects []*foreignEffect
+	effects   []*effect
+	delegated []*delegatedEffect
 	// result is set if the job both changes tables and exports rows.
 	result *heldResult
 
@@ -110,7 +108,7 @@ type conductor struct {
 // the job outlives it. It starts the job in R2's order.
 func Run(ctx context.Context, job *Job) (result Result, err error) {
 	start := time.Now()
-	c := &conductor{Job: job, here: job.playersHere()}
+	c := &conductor{Job: job, here: job.playersHere(), opened: new(closers)}
 	c.ctx, c.stop = context.WithCancelCause(ctx)
 	defer func() {
 		c.stop(errComplete)
@@ -132,6 +130,7 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 	defer c.grant.Release()
 	c.area = job.Scratch.NewArea()
 	defer c.area.Close()
+	defer c.opened.close()
 	if err := c.prepare(); err != nil {
 		return result, err
 	}
@@ -218,7 +217,7 @@ func (c *conductor) perform(p *player) {
 // conclude makes the job's changes, exports the result that waited for them, and counts its rows.
 func (c *conductor) conclude(ctx context.Context) (rows int64, err error) {
 	if err = c.applyEffects(storage.WithIdler(ctx, c.grant.Pause)); err == nil {
-		err = c.applyForeignEffects(ctx)
+		err = c.applyDelegated(ctx)
 	}
 	if err == nil && c.result != nil && c.Enforce != nil {
 		c.grant.Pause(func() { err = c.Enforce() })

@@ -120,7 +120,7 @@ func changedTwice(command string) error {
 // countRows counts the rows for the command tag: those of the statement's own change
 // if it has one, and else those exported.
 func (c *conductor) countRows() (rows int64) {
-	for _, e := range c.foreignEffects {
+	for _, e := range c.delegated {
 		if e.spec.Counted {
 			return e.changed
 		}

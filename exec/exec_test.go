@@ -20,6 +20,8 @@ import (
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/physical/explain"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
+	"github.com/tutti-sql/tutti/sql/source/stdin"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -118,10 +120,11 @@ func TestProcessesAreThoseThatTheScoreCounts(t *testing.T) {
 	})
 	t.Run("file, Modify, Filter, file on three nodes", func(t *testing.T) {
 		d := newDesign(t, 3)
-		file := d.add(&physical.Import{Columns: d.n}, 1)
+		file := d.add(&physical.Scan{Access: new(stdin.Access), Selection: source.Selection{Columns: d.n, Positions: []int{0}}}, 1)
 		d.export(by(physical.CollectAny, d.add(positive(d), 3, d.add(&physical.Modify{}, 3, by(physical.RoundRobin, file)))))
 		format := delimited.Format{CSV: true, Delimiter: ',', Quote: '"', Escape: '"'}
-		rows, result, err := d.run(t.Context(), exec.Job{Import: delimited.NewImporter(strings.NewReader("1\n-2\n3\n"), format, "t", columns)}, false)
+		stream := delimited.NewImporter(strings.NewReader("1\n-2\n3\n"), format, "t", columns)
+		rows, result, err := d.run(t.Context(), exec.Job{Sources: source.Resources{Stream: stream}}, false)
 		require.NoError(t, err)
 		require.ElementsMatch(t, []int64{1, 3}, rows)
 		requireProcesses(t, d, result, 12)

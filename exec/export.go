@@ -9,7 +9,7 @@ import (
 )
 
 func (c *conductor) newExporter(env *flow.Env, spec *physical.Export) flow.Consumer {
-	if len(c.effects)+len(c.foreignEffects) == 0 {
+	if len(c.effects)+len(c.delegated) == 0 {
 		return exporter{env: env, export: c.export}
 	}
 	c.result = &heldResult{env: env, types: c.Score.Columns.Types(spec.Columns)}

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
 )
 
 func openLookupCreate(_ *conductor, id physical.StageID, _ *physical.LookupCreate) (wiring, error) {
@@ -38,9 +39,11 @@ func (c *conductor) prepareReferences(id physical.StageID, spec *physical.Lookup
 }
 
 func openSparseLookup(c *conductor, id physical.StageID, spec *physical.SparseLookup) (wiring, error) {
-	data, err := c.Txn.DataSet(spec.Reference.Table)
-	return step(id, func(_ *player, env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
-		return join.NewSparse(env, spec, data, input, stage.NewProjection(spec.Match.Output, env.Stage.Output, next))
+	opening := c.opening(id, &spec.Reference, spec.Fetched())
+	newSeeker, err := spec.Reference.Access.(source.SeekableAccess).OpenSeek(opening)
+	return step(id, func(p *player, env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+		seek := newSeeker(p.forSource(env, &spec.Reference))
+		return join.NewSparse(env, spec, seek, input, stage.NewProjection(spec.Match.Output, env.Stage.Output, next))
 	}), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/window"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 )
 
 // opener prepares what a stage's players share, before any starts, and returns how each of them
@@ -35,15 +36,12 @@ func init() {
 	plain(passOn[*physical.Buffer])
 	plain(passOn[*physical.Copy])
 
+	opened(openDelegatedWrite)
 	opened(openEndLoop)
 	opened(openExport)
 	opened(openFeedback)
-	opened(openForeignLookup)
-	opened(openForeignScan)
-	opened(openForeignWrite)
 	opened(openFunnel)
 	opened(openGenerate)
-	opened(openImport)
 	opened(openJoin)
 	opened(openLookup)
 	opened(openLookupCreate)
@@ -94,7 +92,7 @@ func openSwitch(_ *conductor, id physical.StageID, _ *physical.Switch) (wiring, 
 func openSort(_ *conductor, id physical.StageID, spec *physical.Sort) (wiring, error) {
 	return step(id, func(p *player, env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
 		if spec.Top > 0 {
-			env.Cutoff = new(flow.Cutoff)
+			env.Cutoff = new(dynamic.Cutoff)
 			p.cutoffs[spec.Order[0].Column] = env.Cutoff
 		}
 		return stage.NewSort(env, spec, input, next)

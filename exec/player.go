@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 )
 
 // player runs one partition of an operator. It wires up its own instance of each
@@ -22,7 +23,7 @@ type player struct {
 	// piecewise has the matches of the player's Join and Merge stages, for key filters.
 	piecewise map[matchID]*join.Piecewise
 	// cutoffs has, by first key, that of the top-N Sort that was wired last.
-	cutoffs map[plan.ColumnID]*flow.Cutoff
+	cutoffs map[plan.ColumnID]*dynamic.Cutoff
 	// rightInputs is how many right inputs of those stages enclose the one being wired.
 	rightInputs int
 }
@@ -45,7 +46,7 @@ func (p *player) play() (err error) {
 // feeds wires the player's stages.
 func (p *player) feeds() []flow.Feed {
 	p.clock = p.gauges.clock(p.lastStage(), p.partition)
-	p.piecewise, p.cutoffs = map[matchID]*join.Piecewise{}, map[plan.ColumnID]*flow.Cutoff{}
+	p.piecewise, p.cutoffs = map[matchID]*join.Piecewise{}, map[plan.ColumnID]*dynamic.Cutoff{}
 	return p.wire(p.lastStage(), p.outlet())
 }
 

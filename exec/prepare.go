@@ -26,9 +26,9 @@ type sharedStage struct {
 	wire wiring
 
 	// Other stages, or the conductor, need these of the kinds that have them.
-	table         *join.Table
-	effect        *effect
-	foreignEffect *foreignEffect
+	table     *join.Table
+	effect    *effect
+	delegated *delegatedEffect
 }
 
 // prepare opens what each stage reads or writes, and makes the links.

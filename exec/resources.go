@@ -14,7 +14,7 @@ const shortJobRows = 100_000
 // need returns what a job takes however much it spills: its batches, and the
 // floor of each stage and link that holds rows.
 func (c *conductor) need() memory.Need {
-	const batchesPerStage, bytesPerValue, importBytes = 2, 16, 8 << 20
+	const batchesPerStage, bytesPerValue = 2, 16
 	need := memory.Need{Short: true, Least: c.BufferBytes}
 	for id, s := range c.Score.Stages {
 		players := c.playersOf(physical.StageID(id))
@@ -29,14 +29,8 @@ func (c *conductor) need() memory.Need {
 		}
 		need.Least += int64(each) * int64(players)
 		switch spec := s.Spec.(type) {
-		case *physical.ForeignScan:
-			need.Least += importBytes * int64(players)
-		case *physical.Import:
-			if spec.Files != nil {
-				need.Least += spec.Files.Memory(spec.Positions, players)
-			} else {
-				need.Least += importBytes * int64(players)
-			}
+		case *physical.Scan:
+			need.Least += spec.Access.Memory(spec.Positions, players)
 		case *physical.Write:
 			need.Least += int64(min(rowBytes*s.Rows, float64(c.LoadBytes)))
 		}

@@ -74,7 +74,7 @@ func (r *rounds) newConductor() (*conductor, error) {
 	outer := r.conductor
 	job := *outer.Job
 	job.Score, job.Share = r.score, nil
-	c := &conductor{Job: &job, grant: outer.grant, area: outer.area, loop: r.loop, rounds: r}
+	c := &conductor{Job: &job, grant: outer.grant, area: outer.area, opened: outer.opened, loop: r.loop, rounds: r}
 	c.ctx, c.stop = context.WithCancelCause(outer.ctx)
 	c.report = r.env.Counts.Round
 	err := c.prepare()

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/link"
 	"github.com/tutti-sql/tutti/physical"
@@ -121,46 +120,6 @@ func (c *conductor) receive(set physical.VirtualDataSet) {
 	if err := fill(); err != nil && !errors.Is(err, flow.ErrEnough) {
 		c.stop(err)
 	}
-}
-
-// openFiles opens those of an Import's pieces that are this process's.
-func (c *conductor) openFiles(id physical.StageID, spec *physical.Import) (_ connector.Source, err error) {
-	owns := c.owns(id, len(spec.Files.Pieces))
-	if owns == nil {
-		return c.Open(spec)
-	}
-	own, set, source := *spec, *spec.Files, somePieces{all: len(spec.Files.Pieces)}
-	own.Files, set.Pieces = &set, nil
-	for number, piece := range spec.Files.Pieces {
-		if owns(number) {
-			set.Pieces, source.numbers = append(set.Pieces, piece), append(source.numbers, number)
-		}
-	}
-	source.Source, err = c.Open(&own)
-	return source, err
-}
-
-// somePieces gives the pieces of a source the numbers that they have among all.
-type somePieces struct {
-	connector.Source
-	all     int
-	numbers []int
-}
-
-func (s somePieces) Pieces() int { return s.all }
-
-func (s somePieces) NewReader() connector.Reader { return renumbered{s.Source.NewReader(), s.numbers} }
-
-type renumbered struct {
-	connector.Reader
-	numbers []int
-}
-
-func (r renumbered) Claim() (piece int, ok bool, err error) {
-	if piece, ok, err = r.Reader.Claim(); ok {
-		piece = r.numbers[piece]
-	}
-	return piece, ok, err
 }
 
 // handOver concludes a share that is not the last.

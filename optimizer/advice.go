@@ -19,10 +19,10 @@ func (p *planner) adviseLayout(r *relation, op *joinOp) {
 	var advice []physical.Advice
 	for side, key := range [2]*plan.Expr{op.keys[0].left, op.keys[0].right} {
 		scan := r.inputs[side].streamingScan()
-		if scan == nil || !slices.Contains(scan.Columns, key.Column) || p.lopsided(scan, []plan.ColumnID{key.Column}) {
+		if scan == nil || scan.table == nil || !slices.Contains(scan.Columns, key.Column) || p.lopsided(scan, []plan.ColumnID{key.Column}) {
 			return
 		}
-		table, position := scan.Table, p.statsOf(key.Column).position
+		table, position := scan.table, p.statsOf(key.Column).position
 		if stored, ok := table.RangeKey(); ok && stored == position && table.Contents.Sorted {
 			continue
 		}

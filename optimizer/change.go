@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
 )
 
 // writeTo makes a query add its rows to a table instead of returning them.
@@ -23,8 +24,8 @@ func writeTo(q *plan.Query, target *catalog.Table) {
 // have, so that the next job finds it (R11).
 func (p *planner) change(c *plan.Change, r *relation) *stage {
 	target := c.Table
-	if c.Foreign != nil {
-		return p.changeForeign(c, r)
+	if c.Delegated != nil {
+		return p.delegate(c, r)
 	}
 	if deletesAll(c) {
 		return p.deleteAll(c)
@@ -57,7 +58,7 @@ func (p *planner) change(c *plan.Change, r *relation) *stage {
 
 func deletesAll(c *plan.Change) bool {
 	scan, ok := c.Input.(*plan.Scan)
-	return ok && c.Lock == nil && c.New == nil && scan.Table.ID == c.Table.ID && slices.Equal(scan.Positions, []int{catalog.RowID})
+	return ok && c.Lock == nil && c.New == nil && slices.Equal(scan.Positions, []int{catalog.RowID}) && scan.Table().ID == c.Table.ID
 }
 
 // deleteAll builds a Write that needs no rows.
@@ -65,5 +66,30 @@ func (p *planner) deleteAll(c *plan.Change) *stage {
 	none := p.source(&physical.Values{}, 1, 1)
 	w := p.add(&physical.Write{Table: c.Table.ID, All: true, Command: c.Command, Counted: c.Counted}, 1, same(none))
 	w.Name = c.Table.Name.Name
+	return w
+}
+
+// delegate builds the stages that send a change to a source which makes it by itself.
+func (p *planner) delegate(c *plan.Change, r *relation) *stage {
+	spec := &physical.DelegatedWrite{Counted: c.Counted}
+	if p.failure == nil {
+		request := &source.WriteRequest{Change: c, Columns: p.columns, Remote: p.options.Remote}
+		spec.Sink, spec.Columns, p.failure = c.Delegated.Target.(source.Writable).PlanWrite(request)
+	}
+	if p.failure != nil {
+		return p.build(r, request{})
+	}
+	key := pick(c.New, c.Delegated.Key)
+	order := append(physical.Ascending(key), c.Order...)
+	in := p.inOrder(p.build(r, p.towards(r, order)), order, 0)
+	// The target would not notice a key that comes again in a later batch.
+	if len(key) > 0 && c.Delegated.Set != nil {
+		in = same(p.add(&physical.RemoveDuplicates{Keys: key, Count: 1, NullsDiffer: true, Rejects: true}, r.rows, in))
+	}
+	w := p.add(spec, r.rows, in)
+	w.Name = c.Table.Name.Name
+	if len(key) > 0 {
+		w.decide("Upsert", 25, "the rows for %s are sorted by its key, %s", w.Name, p.list(key))
+	}
 	return w
 }

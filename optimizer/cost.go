@@ -13,14 +13,12 @@ const (
 	costKeyFilter   = 1   // for each scanned row
 	costExpression  = 2
 	costStringCall  = 40 // more for a call on strings, other than a comparison
-	costParsedValue = 20
 	costStoredValue = 12
 	costOutput      = 0.5 // for each column of a joined row
 
 	costGather     = 2   // a reference row
 	costHeldColumn = 1   // each of its columns
 	costArraySlot  = 0.2 // each key in an array's range, whether a row has it or not
-	costSparse     = 150 // a primary row
 	costPair       = 3   // a pair that no key narrows down
 	costMergeRight = 3
 	costMergeLeft  = 1
@@ -142,7 +140,6 @@ const (
 	guessPattern  = 0.1
 	guessOther    = 0.5
 	guessBand     = 0.02 // the share of pairs that a range lookup tries
-	guessRows     = 1_000_000
-	guessElements = 10 // the rows that a lateral function gives for each
-	guessBytes    = 24 // a value that is not a word
+	guessElements = 10   // the rows that a lateral function gives for each
+	guessBytes    = 24   // a value that is not a word
 )

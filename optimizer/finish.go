@@ -77,7 +77,7 @@ func baseName(spec physical.Spec) string {
 		return "Reference"
 	case *physical.Export:
 		return "Export"
-	case *physical.Import:
+	case *physical.Scan:
 		return "Import"
 	}
 	return strings.ReplaceAll(spec.Kind(), " ", "")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/source"
 )
 
 // buildPrimary builds the left side of a lookup, with players enough for the work.
@@ -44,13 +45,18 @@ func (op *joinOp) buildLookup(p *planner, r *relation, want request) *stage {
 
 func (op *joinOp) buildSparse(p *planner, r *relation, want request) *stage {
 	reference := r.inputs[1]
-	scan, stored := reference.op.(*scanOp)
-	if !stored {
-		return op.buildForeignLookup(p, r, want)
-	}
+	scan := reference.op.(*scanOp)
 	m, left, _ := op.match(p, op.buildPrimary(p, r, want), nil)
-	s := p.add(&physical.SparseLookup{Reference: *scan.spec(), Match: m}, r.rows, same(left))
-	s.decide("Sparse lookup", 13, "%s is stored in order of %s, so it is read only for the keys of %s, %s",
-		reference.name, p.list(m.RightKeys[:1]), r.inputs[0].name, countRows(left.Rows))
+	m.Conditions = slices.Concat(scan.residual, m.Conditions)
+	spec := &physical.SparseLookup{Reference: physical.Scan{Access: scan.planned.Access, Selection: scan.selection()}, Match: m}
+	seek := p.seek(scan, m.RightKeys[0], p.columns.Type(m.LeftKeys[0]))
+	if seek == nil { // planning has failed since the seek was chosen
+		return p.add(spec, r.rows, same(left))
+	}
+	spec.Reference.Access = seek.Access
+	s := p.add(spec, r.rows, same(left))
+	s.decide("Sparse lookup", 13, "%s", seek.Reason(source.SeekWords{
+		Key: p.list(m.RightKeys[:1]), Size: countRows(reference.rows), Primary: r.inputs[0].name + ", " + countRows(left.Rows),
+	}))
 	return s
 }

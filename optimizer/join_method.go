@@ -1,10 +1,13 @@
 package optimizer
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
 )
 
 // candidate is one way to compute a subset: an input, or a join of two candidates.
@@ -170,34 +173,46 @@ func (m *matchup) keylessCosts() (index, probe float64) {
 	return index, max(held*s.share, min(held, 1)) * costPair
 }
 
+// weighSparse offers a Sparse Lookup by each key that the right side's source can seek.
 func (m *matchup) weighSparse() {
 	if m.right.input == nil || physical.GivesRightAlone(m.kind) {
 		return
 	}
-	if foreign, ok := m.right.input.relation.op.(*foreignOp); ok {
-		m.weighForeignLookup(foreign)
-		return
-	}
 	scan, ok := m.right.input.relation.op.(*scanOp)
-	stored := m.right.layout
-	if !ok || stored.table == nil || stored.buckets > 0 || !m.p.columns.Type(stored.keys[0]).IsOrdinal() {
+	// A stored table has no layout here if its key has too few values to be worth seeking.
+	if !ok || scan.planned.Seek == nil || scan.table != nil && m.right.layout.table == nil {
 		return
 	}
-	lead := m.keyOn(stored.keys[0], m.r)
-	if lead < 0 || m.step.keys[lead].nullsMatch || volatile(scan.conditions) ||
-		slices.ContainsFunc(m.step.keys, func(key stepKey) bool { return key.classes[m.r].members[0].expr.Op != plan.Ref }) {
+	computed := func(key stepKey) bool { return m.right.streaming(key.classes[m.r]).Op != plan.Ref }
+	if volatile(scan.conditions) || volatile(scan.residual) || slices.ContainsFunc(m.step.keys, computed) {
 		return
 	}
-	c := m.begin(UseSparseLookup)
-	c.lead, c.layout = lead, m.left.layout
-	c.cost -= m.right.cost
-	sought := m.left.rows * float64(max(scan.Table.Contents.Segments, 1))
-	if stored.sorted {
-		sought = m.left.rows
+	for lead, key := range m.step.keys {
+		if key.nullsMatch {
+			continue
+		}
+		seek := m.p.seek(scan, m.right.streaming(key.classes[m.r]).Column, m.left.streaming(key.classes[m.l]).Type)
+		if seek == nil || seek.ReadsAll && m.p.options.ForceJoin != UseSparseLookup {
+			continue
+		}
+		c := m.begin(UseSparseLookup)
+		c.lead, c.layout = lead, m.left.layout
+		c.cost += seek.Cost.Start - m.right.cost
+		read := m.left.rows * cmp.Or(seek.RowsPerKey, scan.scanned/key.values)
+		c.leftCost = m.left.rows*seek.KeyCost +
+			read*(seek.Cost.Row+costJoinRight+(seek.Cost.Word+costHeldColumn)*m.right.width)
+		m.end(&c)
 	}
-	read := m.left.rows * scan.scanned / m.step.keys[lead].values
-	c.leftCost = sought*costSparse + read*(costJoinRight+costHeldColumn*m.right.width)
-	m.end(&c)
+}
+
+// seek asks a scan's source how it would fetch rows by a column. It returns nil if it cannot.
+func (p *planner) seek(scan *scanOp, key plan.ColumnID, keys column.Type) *source.Seek {
+	if p.failure != nil {
+		return nil
+	}
+	seek, err := scan.planned.Seek(key, keys)
+	p.failure = err
+	return seek
 }
 
 // keyOn returns the step's key whose given side is equal to a column, or -1.

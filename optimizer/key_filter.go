@@ -240,9 +240,12 @@ func (f keyFilterer) matchCanFail(m *physical.Match) bool {
 
 func (f keyFilterer) place(s *stage, scan *physical.Scan, columns plan.ColumnSet) bool {
 	c := columns.List()[0]
-	stored := float64(f.p.table(scan.Table).Contents.Rows)
-	position, ranged := f.p.table(scan.Table).RangeKey()
-	skipsGroups := ranged && scan.ColumnAt(position) == c
+	// Only a stored table is cut into the pieces of a Join or Merge. And a scan that must stay
+	// on the server would pull the join off the hosts, by waiting for them.
+	if s.scan.table == nil && (f.piecewise() || f.p.hosts > 0 && !canLeaveServer(&s.Stage)) {
+		return false
+	}
+	stored, skipsGroups := s.scan.planned.Rows, s.scan.statistics(c).Prunes
 	isLimit := f.spec().Limits != nil
 	pays := (skipsGroups || isLimit || s.Rows*(1-f.kept())*filterWorth > stored*costKeyFilter) && stored > column.BatchRows
 	if !pays && !f.p.options.ForceParallel ||

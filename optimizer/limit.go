@@ -11,7 +11,7 @@ type limitOp struct{ *plan.Limit }
 
 func (p *planner) chooseLimit(n *plan.Limit, g goal) *relation {
 	per := plan.SetOf(n.Per...)
-	input := limitedRemotely(p.choose(n.Input, goal{needed: g.reading(n).needed, grouped: per}), n)
+	input := pushLimit(p.choose(n.Input, goal{needed: g.reading(n).needed, grouped: per}), n)
 	r := input.above(&limitOp{n}, 0)
 	if len(n.Order)+len(n.Per) > 0 {
 		r.cost += sortCost(input.rows, 1)

@@ -71,7 +71,7 @@ type planner struct {
 	// finishes are the functions that finish split aggregates.
 	finishes []*function.Scalar
 	advice   []physical.Advice
-	// failure is the first that came of a foreign table.
+	// failure is the first that came of asking a source.
 	failure error
 }
 

@@ -92,8 +92,7 @@ func (s *stage) readsTable() bool {
 	if len(s.inputs) > 0 {
 		return s.inputs[0].readsTable()
 	}
-	_, ok := s.Spec.(*physical.Scan)
-	return ok
+	return s.scan != nil && s.scan.table != nil
 }
 
 // dealt shares rows out among exactly so many players.

@@ -3,7 +3,6 @@ package optimizer
 import (
 	"slices"
 
-	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/physical/portable"
 )
@@ -89,16 +88,11 @@ func canLeaveServer(s *physical.Stage) bool {
 	if lookup, ok := s.Spec.(*physical.Lookup); ok && !s.Sequential() && physical.AnyGivesRightAlone(lookup.Matches) {
 		return false
 	}
-	if files, ok := s.Spec.(*physical.Import); ok && (s.Sequential() || !canShare(files.Files)) {
+	// Hosts share out the pieces of a source that is not stored, and a sequential scan needs them all.
+	if scan, ok := s.Spec.(*physical.Scan); ok && scan.Table() == 0 && s.Sequential() {
 		return false
 	}
 	return portable.CanTravel(s)
-}
-
-// canShare reports whether hosts can each read some pieces of files, without a count of rejects between them.
-func canShare(set *connector.FileSet) bool {
-	return set != nil && connector.IsRemote(set.Pattern) && !set.Rejects.Continue &&
-		!slices.ContainsFunc(set.Files, func(f connector.File) bool { return f.Streamed })
 }
 
 // suitsHosts reports whether a stage gains by being there. With one node, that is the job's whole purpose.

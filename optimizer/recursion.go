@@ -31,15 +31,11 @@ func (p *planner) largestSource(root plan.Node) (rows float64) {
 	visit := func(node plan.Node) {
 		switch n := node.(type) {
 		case *plan.Scan:
-			rows = max(rows, float64(n.Table.Contents.Rows))
+			rows = max(rows, n.Source.Describe().Rows)
 		case *plan.Values:
 			rows = max(rows, float64(len(n.Rows)))
 		case *plan.Generate:
 			rows = max(rows, generatedRows(n))
-		case *plan.Import:
-			if n.Files != nil {
-				rows = max(rows, float64(n.Files.Rows()))
-			}
 		}
 	}
 	plan.Walk(root, visit)

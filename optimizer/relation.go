@@ -80,8 +80,6 @@ func (p *planner) choose(node plan.Node, g goal) *relation {
 		r = p.chooseSerial(n, g)
 	case *plan.Fence:
 		r = p.choose(n.Input, g)
-	case *plan.Import:
-		r = p.chooseImport(n, nil)
 	case *plan.CTERef:
 		r = p.chooseReader(n, nil)
 	case *plan.Filter:

@@ -22,14 +22,15 @@ func (p *planner) sample(table *catalog.Table, positions ...int) *column.Batch {
 	return rows
 }
 
-// scanShare estimates the share of a table's rows that meet the conditions, by
-// trying them on its sample. That sees patterns and correlations, as statistics cannot.
-func (p *planner) scanShare(scan *plan.Scan, conditions []*plan.Expr) float64 {
+// scanShare estimates the share of a scan's rows that meet its conditions, by trying
+// them on a stored table's sample. That sees patterns and correlations, as statistics cannot.
+func (p *planner) scanShare(scan *scanOp) float64 {
+	conditions := scan.conditions
 	guess := p.selectivity(conditions)
-	if !p.hasChoice || len(conditions) == 0 || slices.ContainsFunc(conditions, (*plan.Expr).Volatile) {
+	if scan.table == nil || !p.hasChoice || len(conditions) == 0 || slices.ContainsFunc(conditions, (*plan.Expr).Volatile) {
 		return guess
 	}
-	sample := p.sample(scan.Table, scan.Positions...)
+	sample := p.sample(scan.table, scan.Positions...)
 	if sample == nil {
 		return guess
 	}
@@ -51,7 +52,7 @@ func (p *planner) scanShare(scan *plan.Scan, conditions []*plan.Expr) float64 {
 	if met >= enough {
 		p.noteSpread(scan.Columns, in, rows)
 	}
-	if met >= enough || int64(sample.Rows) >= scan.Table.Contents.Rows {
+	if met >= enough || int64(sample.Rows) >= scan.table.Contents.Rows {
 		return met / tried
 	}
 	// So few rows say little more than that the share is small. The guess counts as

@@ -41,23 +41,8 @@ func (r wordRange) share() float64 {
 	return (1 - r.of.nulls) * max(r.high-r.low+1, 1) / r.of.span()
 }
 
-// againstConstant takes apart a comparison of a column with a constant.
-func againstConstant(e *plan.Expr) (ref, constant *plan.Expr, op function.Comparison) {
-	if op = e.Comparison(); op == 0 {
-		return nil, nil, 0
-	}
-	ref, constant = e.Args[0], e.Args[1]
-	if ref.Op == plan.Const {
-		ref, constant, op = constant, ref, op.Commuted()
-	}
-	if ref.Op != plan.Ref || constant.Op != plan.Const || constant.Value.Null {
-		return nil, nil, 0
-	}
-	return ref, constant, op
-}
-
 func (p *planner) rangeOf(e *plan.Expr) (wordRange, bool) {
-	ref, constant, op := againstConstant(e)
+	ref, constant, op := e.AgainstConstant()
 	if op == 0 || op == function.Equal || op == function.NotEqual || !p.statsOf(ref.Column).bounded {
 		return wordRange{}, false
 	}

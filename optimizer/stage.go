@@ -20,6 +20,8 @@ type stage struct {
 	// natural says that the order of the pieces means something to a user: that of
 	// a table, a file or a series.
 	natural bool
+	// scan is set if the stage is one.
+	scan *scanOp
 	// joins has an entry for each of the stage's matches.
 	joins []builtJoin
 	// reading is the condition under which the stage wants the rows of a fork.

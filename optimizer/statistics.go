@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -8,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
 )
 
 // columnStats is what is known or guessed of a column where it is defined.
@@ -41,29 +43,15 @@ func (p *planner) statsOf(c plan.ColumnID) *columnStats {
 	return p.stats[c]
 }
 
-func storedStats(table *catalog.Table, position int) columnStats {
-	if position == catalog.RowID {
-		return columnStats{distinct: max(float64(table.Contents.Rows), 1), bytes: 8}
+// noteStats takes in what a source says of a column, which is at a position of the table if that is set.
+func (p *planner) noteStats(c plan.ColumnID, s source.Statistics, table *catalog.Table, position int) {
+	f := p.statsOf(c)
+	*f = columnStats{
+		distinct: s.Distinct, nulls: s.Nulls, bytes: cmp.Or(s.Bytes, f.bytes), low: s.Low, high: s.High, bounded: s.Bounded,
 	}
-	f := columnStats{table: table, position: position, bytes: 8}
-	if position >= len(table.Contents.Stats) {
-		return f
+	if table != nil && position != catalog.RowID {
+		f.table, f.position = table, position
 	}
-	stats, t := table.Contents.Stats[position], table.Columns[position].Type
-	rows := max(float64(table.Contents.Rows), 1)
-	f.distinct = min(max(stats.Distinct, 1), rows)
-	f.nulls = float64(stats.Nulls) / rows
-	if !t.InWords() {
-		f.bytes += stats.Width
-	}
-	if t.IsOrdinal() && stats.Nulls < table.Contents.Rows {
-		f.low, f.high, f.bounded = float64(stats.Min), float64(stats.Max), true
-		f.distinct = min(f.distinct, f.span())
-	}
-	if len(table.PrimaryKey) == 1 && table.PrimaryKey[0] == position {
-		f.distinct = rows
-	}
-	return f
 }
 
 // span returns how many words lie within the bounds.

@@ -15,8 +15,6 @@ func (p *planner) chooseFilter(n *plan.Filter, g goal) *relation {
 	switch input := n.Input.(type) {
 	case *plan.Scan:
 		return p.chooseScan(input, n.Conditions, g)
-	case *plan.Import:
-		return p.chooseImport(input, n.Conditions)
 	case *plan.CTERef:
 		return p.chooseReader(input, n.Conditions)
 	case *plan.Join:

@@ -2,25 +2,22 @@ package physical
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
 )
 
 func init() { register(new(Scan)) }
 
-// Scan reads a table: Columns[i] is the table's column at Positions[i].
+// Scan reads a source: a stored table, files, a foreign table or any other. Its conditions
+// are those that the source's readers test.
 //
-// A sequential scan reads the table in stored order. A parallel one cuts it by
-// Ranges, or into Buckets (no more than are stored), or else into runs of rows
-// that follow each other in stored order.
+// A sequential scan reads the pieces in the source's order. A parallel scan of a stored table
+// cuts it by Ranges, or into Buckets (no more than are stored), if one of those is set.
 type Scan struct {
-	Table     catalog.ID
-	Columns   []plan.ColumnID
-	Positions []int
-	// Conditions must all be true. Those that can fail are tried last, in this order.
-	Conditions []*plan.Expr
+	Access source.Access
+	source.Selection
 	KeyFilters []KeyFilter
 	// Cutoff, if set, is the first key of a top-N Sort that is combined with the scan.
 	// The scan may drop rows that cannot reach the top.
@@ -30,10 +27,15 @@ type Scan struct {
 }
 
 // Kind implements Spec.
-func (*Scan) Kind() string { return "Data Set" }
+func (n *Scan) Kind() string { return n.Access.Traits().Kind }
+
+// Table returns the stored table that the scan reads, or 0 if it reads another kind of source.
+func (n *Scan) Table() catalog.ID { return n.Access.Traits().Table }
 
 func (n *Scan) traits(*Stage) Traits {
-	return Traits{Rowwise: true, Tables: []catalog.ID{n.Table, n.Ranges.Table}}
+	t := n.Access.Traits()
+	// Only a snapshot gives the same rows each time that it is read.
+	return Traits{Rowwise: t.Table != 0, ServerOnly: !t.Portable, Tables: []catalog.ID{t.Table, n.Ranges.Table}}
 }
 
 func (*Scan) reads() plan.ColumnSet { return plan.ColumnSet{} }
@@ -41,14 +43,17 @@ func (*Scan) reads() plan.ColumnSet { return plan.ColumnSet{} }
 func (n *Scan) offers(*Inputs) plan.ColumnSet { return plan.SetOf(n.Columns...) }
 
 func (n *Scan) delivers(in *Inputs) Properties {
-	return n.properties(in.Tables(n.Table), in.Stage.Sequential())
+	return n.properties(in.Tables(n.Table()), in.Stage.Sequential())
 }
 
 func (n *Scan) check(in *checking) error {
 	if err := n.checkColumns(in); err != nil {
 		return err
 	}
-	table := in.Tables(n.Table)
+	if n.Table() == 0 {
+		return need(n.Ranges.Pieces == 0 && n.Buckets == 0, "a stored table to cut by its layout")
+	}
+	table := in.Tables(n.Table())
 	if table == nil {
 		return errNoTable
 	}
@@ -68,7 +73,10 @@ func (n *Scan) check(in *checking) error {
 	return nil
 }
 
-func (n *Scan) describe(d *description) {
+func (n *Scan) describe(d *description) { n.describeReading(d, d.stage.Output) }
+
+func (n *Scan) describeReading(d *description, output []plan.ColumnID) {
+	d.phrases = append(d.phrases, n.Access.Explain(n.PositionsOf(output))...)
 	d.addIf(n.Ranges.Pieces > 0, "cut by key range")
 	d.addIf(n.Buckets > 0, "buckets=%d", n.Buckets)
 	d.where(n.Conditions)
@@ -76,11 +84,11 @@ func (n *Scan) describe(d *description) {
 		d.add("%s may reach the top", d.name(n.Cutoff.Column))
 	}
 	for _, f := range n.KeyFilters {
-		source, among := d.score.Stages[f.Stage], "keys"
-		if MatchesOf(source.Spec)[f.Match].Limits != nil {
+		join, among := d.score.Stages[f.Stage], "keys"
+		if MatchesOf(join.Spec)[f.Match].Limits != nil {
 			among = "range"
 		}
-		d.add("%s in %s of %s", d.name(f.Column), among, source.Name)
+		d.add("%s in %s of %s", d.name(f.Column), among, join.Name)
 	}
 }
 
@@ -94,30 +102,12 @@ func (n *Scan) checkColumns(in *checking) error {
 	return in.available(reads, plan.SetOf(n.Columns...))
 }
 
-// ColumnAt returns the column that holds the table's column at a position, or 0.
-func (n *Scan) ColumnAt(position int) plan.ColumnID {
-	if i := slices.Index(n.Positions, position); i >= 0 {
-		return n.Columns[i]
-	}
-	return 0
-}
-
-// ColumnsAt is ColumnAt for several positions. It returns nil unless all are read.
-func (n *Scan) ColumnsAt(positions []int) []plan.ColumnID {
-	var columns []plan.ColumnID
-	for _, position := range positions {
-		c := n.ColumnAt(position)
-		if c == 0 {
-			return nil
-		}
-		columns = append(columns, c)
-	}
-	return columns
-}
-
 func (n *Scan) properties(table *catalog.Table, sequential bool) Properties {
 	var p Properties
 	p.assume(n.Conditions)
+	if table == nil {
+		return p
+	}
 	layout := table.Contents.Layout
 	switch {
 	case sequential:

@@ -5,13 +5,14 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
 )
 
 func init() { register(new(SparseLookup)) }
 
-// SparseLookup is a Lookup that reads, for each batch, only those rows of a table
-// that have the batch's keys (R13). The first right key is the table's first sort
-// key and is ordinal. The kind gives no right rows on their own.
+// SparseLookup is a Lookup that fetches, for each batch, only those rows of a source that have the batch's
+// first keys (R13). The reference's Access is a source.SeekableAccess. In a stored table the first right
+// key is the first sort key, and is ordinal. The kind gives no right rows on their own.
 type SparseLookup struct {
 	Reference Scan
 	Match     Match
@@ -21,7 +22,16 @@ type SparseLookup struct {
 func (*SparseLookup) Kind() string { return "Sparse Lookup" }
 
 func (l *SparseLookup) traits(*Stage) Traits {
-	return Traits{Inputs: 1, Rowwise: true, Order: PassesOrder, Tables: []catalog.ID{l.Reference.Table}}
+	t := l.Reference.Access.Traits()
+	if t.Table == 0 {
+		return Traits{Inputs: 1, ServerOnly: !t.Portable}
+	}
+	return Traits{Inputs: 1, Rowwise: true, Order: PassesOrder, Tables: []catalog.ID{t.Table}}
+}
+
+// Fetched returns the columns of the reference that the match needs.
+func (l *SparseLookup) Fetched() []plan.ColumnID {
+	return l.Match.Reads().Union(plan.SetOf(l.Match.Output...)).Intersect(plan.SetOf(l.Reference.Columns...)).List()
 }
 
 func (*SparseLookup) reads() plan.ColumnSet { return plan.ColumnSet{} }
@@ -35,31 +45,35 @@ func (l *SparseLookup) delivers(in *Inputs) Properties {
 }
 
 func (l *SparseLookup) check(in *checking) error {
-	table := in.Tables(l.Reference.Table)
+	_, seeks := l.Reference.Access.(source.SeekableAccess)
+	return errors.Join(
+		l.Reference.checkColumns(in),
+		in.checkMatches([]Match{l.Match}, []plan.ColumnSet{in.Columns[0], plan.SetOf(l.Reference.Columns...)}),
+		need(l.Match.PlainKeys() > 0 && !GivesRightAlone(l.Match.Kind), "a key, and a match that gives no right rows alone"),
+		need(seeks, "a source that can seek"),
+		l.checkStoredOrder(in))
+}
+
+func (l *SparseLookup) checkStoredOrder(in *checking) error {
+	if l.Reference.Table() == 0 {
+		return nil
+	}
+	table := in.Tables(l.Reference.Table())
 	if table == nil {
 		return errNoTable
 	}
 	position, ranged := table.RangeKey()
-	seeks := ranged && table.Columns[position].Type.IsOrdinal() &&
+	ordered := ranged && table.Columns[position].Type.IsOrdinal() &&
 		l.Match.PlainKeys() > 0 && l.Reference.ColumnAt(position) == l.Match.RightKeys[0]
-	return errors.Join(
-		l.Reference.checkColumns(in),
-		in.checkSparseMatch(l.Match, l.Reference.Columns),
-		need(seeks, "its table to be stored in the order of its first key"))
+	return need(ordered, "its table to be stored in the order of its first key")
 }
 
 func (l *SparseLookup) describe(d *description) {
 	d.add("%s%s", l.Match.Kind, d.on(&l.Match))
-	l.Reference.describe(d)
+	l.Reference.describeReading(d, l.Fetched())
 }
 
 func (l *SparseLookup) narrow(_ *Inputs, output plan.ColumnSet) []plan.ColumnSet {
 	l.Match.Output = output.List()
 	return []plan.ColumnSet{output.Union(l.Match.Reads())}
-}
-
-func (c *checking) checkSparseMatch(m Match, reference []plan.ColumnID) error {
-	return errors.Join(
-		c.checkMatches([]Match{m}, []plan.ColumnSet{c.Columns[0], plan.SetOf(reference...)}),
-		need(m.PlainKeys() > 0 && !GivesRightAlone(m.Kind), "a key, and a match that gives no right rows alone"))
 }

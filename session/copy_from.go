@@ -49,7 +49,7 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	job.BufferBytes = int64(c.engine.transferBytes(st.File))
 	tally := newTally(st.Rejects, st.Checks)
 	c.noteRejects(tally)
-	if job.Import, err = c.importer(st, countedReader{source, &progress.bytes}, tally); err != nil {
+	if job.Sources.Stream, err = c.importer(st, countedReader{source, &progress.bytes}, tally); err != nil {
 		return 0, err
 	}
 	result, err := c.runJob(ctx, job)

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/session/system"
+	"github.com/tutti-sql/tutti/sql/source/files"
 )
 
 // copyProgress follows one COPY. Goroutines may share it.
@@ -31,8 +32,11 @@ func (c *command) beginCopy(job *exec.Job, table *catalog.Table, from bool, file
 		p.Table = table.ID
 	}
 	for id, s := range job.Score.Stages {
-		if spec, ok := s.Spec.(*physical.Import); ok && from {
-			p.counted, p.files = id, spec.Files
+		if scan, ok := s.Spec.(*physical.Scan); ok && from && scan.Table() == 0 {
+			p.counted = id
+			if access, ok := scan.Access.(*files.Access); ok {
+				p.files = access.Files
+			}
 		}
 	}
 	alsoWatch(job, func(current func() physical.Report) { p.current.Store(&current) })

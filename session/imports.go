@@ -5,10 +5,8 @@ import (
 	"sync"
 
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/connector/files"
 	"github.com/tutti-sql/tutti/connector/parquet"
 	"github.com/tutti-sql/tutti/exec/memory"
-	"github.com/tutti-sql/tutti/physical"
 )
 
 // describer is how the binder learns what files hold.
@@ -53,34 +51,25 @@ func (s *Session) describeFiles(ctx context.Context, r *connector.Request) (*con
 // workers returns how many goroutines may work on a file outside a job.
 func (s *Session) workers() int { return max(len(s.engine.nodeNames(s.settings.Nodes)), 1) }
 
-// imports opens the file sets of one job.
-type imports struct {
+// tallies is the counts of the bad records that one job's scans pass over.
+type tallies struct {
 	*command
-	ctx     context.Context
-	mu      sync.Mutex
-	reading files.Reading
-	tallies []*connector.Tally
+	mu   sync.Mutex
+	list []*connector.Tally
 }
 
-func (im *imports) open(spec *physical.Import) (connector.Source, error) {
-	folder, err := im.engine.folderOf(spec.Files.Pattern)
-	if err != nil {
-		return nil, err
-	}
-	im.mu.Lock()
-	defer im.mu.Unlock()
-	tally := newTally(spec.Files.Rejects, im.recordChecks)
-	im.noteRejects(tally)
-	im.tallies = append(im.tallies, tally)
-	return im.reading.Open(im.ctx, folder, spec.Files, spec.Positions, im.Style(), tally)
+func (t *tallies) add(rejects connector.Rejects) *connector.Tally {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	tally := newTally(rejects, t.recordChecks)
+	t.noteRejects(tally)
+	t.list = append(t.list, tally)
+	return tally
 }
 
-// close also tells the client of the records that a job which succeeded has passed over.
-func (im *imports) close(succeeded bool) {
-	im.reading.Close()
-	for _, tally := range im.tallies {
-		if succeeded {
-			im.notifyRejects(tally)
-		}
+// notify tells the client of them.
+func (t *tallies) notify() {
+	for _, tally := range t.list {
+		t.notifyRejects(tally)
 	}
 }

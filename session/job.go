@@ -77,15 +77,17 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 			return nil
 		}
 	}
-	files := &imports{command: c, ctx: ctx}
-	job.Open = files.open
+	rejected := &tallies{command: c}
+	job.Sources.Folder, job.Sources.Style, job.Sources.CountRejects = c.engine.folderOf, c.Style(), rejected.add
 	if c.reached.links != nil {
 		databases := c.remoteJob(ctx)
 		defer databases.Close()
-		job.Remote = databases
+		job.Sources.Remote = databases
 	}
 	result, err = c.execute(ctx, job)
-	files.close(err == nil)
+	if err == nil {
+		rejected.notify()
+	}
 	if changes := c.configured.take(); err == nil {
 		err = c.applyConfigured(changes)
 	}

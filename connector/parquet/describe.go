@@ -46,6 +46,7 @@ type description struct {
 	connector.Version
 	*footer
 	distinct []int64
+	nulls    nullCounts
 }
 
 func (d *description) read(ctx context.Context, folder connector.Folder, path string, first bool) (err error) {
@@ -58,6 +59,9 @@ func (d *description) read(ctx context.Context, folder connector.Folder, path st
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	if d.footer, err = readFooter(file, d.Size); err != nil {
+		return damaged(path, err)
+	}
+	if err := decode(d.encoded, &d.nulls); err != nil {
 		return damaged(path, err)
 	}
 	d.distinct = make([]int64, len(d.fields))
@@ -94,7 +98,9 @@ func (d *description) addTo(set *connector.FileSet) error {
 		piece := connector.Piece{File: len(set.Files), Group: number, Rows: group.NumRows}
 		for i, place := range places {
 			set.Fields[i].Bytes = max(set.Fields[i].Bytes, d.fields[place].memory(&group))
-			piece.Bounds = append(piece.Bounds, d.fields[place].bounds(&group))
+			bounds := d.fields[place].bounds(&group)
+			bounds.NoNulls = bounds.Known && d.nulls.noNulls(&d.fields[place], number)
+			piece.Bounds = append(piece.Bounds, bounds)
 		}
 		set.Pieces = append(set.Pieces, piece)
 	}

@@ -22,6 +22,32 @@ const magic = "PAR1"
 type footer struct {
 	fields []field
 	groups []format.RowGroup
+	// encoded is the footer as it is stored.
+	encoded []byte
+}
+
+// nullCounts is the part of a footer that counts each chunk's nulls. A writer may leave a count out,
+// which format.Statistics would show as 0.
+type nullCounts struct {
+	Groups []struct {
+		Chunks []struct {
+			Meta struct {
+				Statistics struct {
+					Nulls thrift.Null[int64] `thrift:"3,optional"`
+				} `thrift:"12,optional"`
+			} `thrift:"3,optional"`
+		} `thrift:"1"`
+	} `thrift:"4"`
+}
+
+func decode(data []byte, into any) error {
+	return thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(data)).Decode(into)
+}
+
+// noNulls reports whether a field is known to have no null in a row group.
+func (c *nullCounts) noNulls(f *field, group int) bool {
+	count := c.Groups[group].Chunks[f.leaf].Meta.Statistics.Nulls
+	return f.defined == 0 || count.Valid && count.V == 0
 }
 
 func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
@@ -31,7 +57,7 @@ func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
 		return nil, err
 	}
 	var meta format.FileMetaData
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(data)).Decode(&meta); err != nil {
+	if err := decode(data, &meta); err != nil {
 		return nil, err
 	}
 	fields, leaves, err := fieldsOf(meta.Schema)
@@ -49,7 +75,7 @@ func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
 			return nil, invalid
 		}
 	}
-	return &footer{fields, meta.RowGroups}, err
+	return &footer{fields, meta.RowGroups, data}, err
 }
 
 // oldArrow names the writers that compared the bytes of a decimal wrongly.

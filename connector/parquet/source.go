@@ -37,7 +37,7 @@ func (s *Source) Pieces() int { return len(s.set.Pieces) }
 func (s *Source) NewReader() connector.Reader {
 	n := len(s.wanted)
 	batch := column.Batch{Columns: make([]*column.Vector, n)}
-	return &reader{Source: s, chunks: make([]chunk, n), labels: make([]column.Vector, n), batch: batch}
+	return &reader{Source: s, chunks: make([]chunk, n), labels: make([]column.Vector, n), batch: batch, unwanted: wantAll}
 }
 
 type reader struct {
@@ -48,7 +48,16 @@ type reader struct {
 	chunks []chunk
 	labels []column.Vector
 	batch  column.Batch
+
+	unwanted func(piece int) bool
+	// loaded says that group has the claimed piece.
+	loaded bool
 }
+
+func wantAll(int) bool { return false }
+
+// SkipWhere implements connector.Skipper.
+func (r *reader) SkipWhere(unwanted func(piece int) bool) { r.unwanted = unwanted }
 
 func (r *reader) Claim() (piece int, ok bool, err error) {
 	if piece = int(r.claimed.Add(1)) - 1; piece >= len(r.set.Pieces) {
@@ -56,11 +65,14 @@ func (r *reader) Claim() (piece int, ok bool, err error) {
 	}
 	r.piece = &r.set.Pieces[piece]
 	r.file = &r.set.Files[r.piece.File]
-	r.group, err = r.groups.Take(piece, r.group)
+	r.group, r.loaded, err = r.groups.TakeUnless(r.unwanted, piece, r.group)
 	return piece, err == nil, err
 }
 
 func (r *reader) Read(batchRows int, emit func(*column.Batch) error) error {
+	if !r.loaded {
+		return nil
+	}
 	for i, stored := range r.group.chunks {
 		if stored.field != nil {
 			r.chunks[i].start(stored)

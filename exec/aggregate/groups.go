@@ -96,7 +96,7 @@ func (g *groups) flush() error {
 			return err
 		}
 	}
-	err := flow.Windows(g.count(), g.env.BatchRows, func(from, to int) error { return g.give(g.firsts, from, to) })
+	err := column.Windows(g.count(), g.env.BatchRows, func(from, to int) error { return g.give(g.firsts, from, to) })
 	g.firsts.Clear()
 	g.clearCalls()
 	return err

@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -29,7 +30,7 @@ type Env struct {
 	// Prompt says that each piece must be given before the next is taken.
 	Prompt bool
 	// Cutoff, if set, is where a top-N Sort keeps its cutoff for a scan to see.
-	Cutoff *Cutoff
+	Cutoff *dynamic.Cutoff
 
 	Memory  *memory.Account
 	Scratch *storage.Area

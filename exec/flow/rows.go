@@ -31,20 +31,10 @@ func CountUpTo(words []int64, limit int64) int {
 	return at + int(simd.Bit(words[at] <= limit))
 }
 
-// Windows calls each for consecutive ranges of at most size that cover 0 to n.
-func Windows(n, size int, each func(from, to int) error) error {
-	for from := 0; from < n; from += size {
-		if err := each(from, min(from+size, n)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // EachWindow lends a large batch to f, at most size rows at a time.
 func EachWindow(b *column.Batch, size int, f func(*column.Batch) error) error {
 	window := column.NewUntypedBatch(len(b.Columns))
-	return Windows(b.Rows, size, func(from, to int) error {
+	return column.Windows(b.Rows, size, func(from, to int) error {
 		window.View(b, from, to)
 		return f(window)
 	})

@@ -6,7 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/keytable"
-	"github.com/tutti-sql/tutti/exec/scan"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 )
 
 // indexBatchRows is how many rows are indexed at a time.
@@ -18,7 +18,7 @@ type index struct {
 	// sorted, if set, stands in for the table.
 	sorted *sortedKeys
 	// members does so if hasMembers is set, when only the keys are wanted. All are in group 0.
-	members    scan.KeySet
+	members    dynamic.KeySet
 	hasMembers bool
 	// alternatives, if set, does so for a match without keys. There are no groups then.
 	alternatives []alternative

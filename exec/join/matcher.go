@@ -240,7 +240,7 @@ func (m *matcher) pushRightAlone() error {
 		return nil
 	}
 	m.right = flow.RowsWhere(m.right, m.seen, m.match.Kind == plan.RightSemiJoin)
-	return flow.Windows(len(m.right), m.env.BatchRows, func(from, to int) error {
+	return column.Windows(len(m.right), m.env.BatchRows, func(from, to int) error {
 		m.out.batch.Rows = to - from
 		m.out.setNull(m.out.left)
 		m.out.setRight(m.ref, m.right[from:to], false)

@@ -3,9 +3,9 @@ package join
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
-	"github.com/tutti-sql/tutti/exec/scan"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 )
 
 // pieceProbes is the least number of rows that a piece's key set is expected to serve.
@@ -24,7 +24,7 @@ type Piecewise struct {
 }
 
 type pieceKeys struct {
-	scan.KeySet
+	dynamic.KeySet
 	filled bool
 }
 
@@ -85,9 +85,9 @@ func (p *Piecewise) Finish() error {
 }
 
 // KeySet returns the values of one of the current piece's right keys.
-func (p *Piecewise) KeySet(key int) *scan.KeySet {
+func (p *Piecewise) KeySet(key int) *dynamic.KeySet {
 	if p.spilled != nil || !p.begun {
-		return scan.Everything()
+		return dynamic.Everything()
 	}
 	set := p.keySets[key]
 	if !set.filled {

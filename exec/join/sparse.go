@@ -1,56 +1,66 @@
 package join
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
-	"github.com/tutti-sql/tutti/exec/scan"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/sql/source"
 )
 
 // sparse is a Sparse Lookup: it fetches by key the right rows that each batch needs (R13).
 type sparse struct {
 	*holder
-	data    *storage.DataSet
-	scanner *scan.Scanner
-	key     int
-
-	flat  column.Vector
-	keys  []int64
-	piece storage.Piece
+	seek source.Seeker
+	key  int
+	flat column.Vector
+	// waiting, if each request costs a round trip, gathers small batches into full ones.
+	waiting *column.Batch
 }
 
-// NewSparse returns one player's part of a Sparse Lookup in a table.
-func NewSparse(env *flow.Env, spec *physical.SparseLookup, data *storage.DataSet, left []plan.ColumnID, next flow.Consumer) flow.Consumer {
-	m := &spec.Match
-	needed := plan.Reads(m.Conditions...)
-	if m.Test != nil {
-		needed = needed.Union(plan.Reads(m.Test))
+// NewSparse returns one player's part of a Sparse Lookup. The seeker gives the spec's fetched columns.
+func NewSparse(env *flow.Env, spec *physical.SparseLookup, seek source.Seeker, left []plan.ColumnID, next flow.Consumer) flow.Consumer {
+	s := &sparse{
+		holder: newHolder(env, &spec.Match, left, spec.Fetched(), false, next),
+		seek:   seek, key: flow.Position(left, spec.Match.LeftKeys[0]),
 	}
-	needed.Add(slices.Concat(m.RightKeys, m.Output)...)
-	right := needed.Intersect(plan.SetOf(spec.Reference.Columns...)).List()
-	return &sparse{
-		holder: newHolder(env, m, left, right, false, next), data: data, scanner: scan.New(env, &spec.Reference, right, nil),
-		key: flow.Position(left, m.LeftKeys[0]),
+	if spec.Reference.Access.Traits().Remote {
+		s.waiting = env.NewBatch(left)
 	}
+	return s
 }
 
-func (s *sparse) Push(b *column.Batch) (err error) {
-	key := b.Columns[s.key].Flat(&s.flat)
-	s.keys = s.keys[:0]
-	for i, w := range key.Words {
-		if !key.IsNull(i) {
-			s.keys = append(s.keys, w)
+func (s *sparse) Push(b *column.Batch) error {
+	if s.waiting == nil {
+		return s.lookUp(b)
+	}
+	if s.waiting.Rows+b.Rows > s.env.BatchRows {
+		if err := s.flush(); err != nil {
+			return err
 		}
 	}
-	slices.Sort(s.keys)
-	if s.piece, err = s.data.Seek(slices.Compact(s.keys), s.piece[:0]); err != nil {
+	s.waiting.Append(b)
+	return nil
+}
+
+func (s *sparse) End() error {
+	if err := s.flush(); err != nil {
 		return err
 	}
-	if err := s.fill(func() error { return s.scanner.Read(s.piece, s.pushRight) }); err != nil {
+	return s.holder.End()
+}
+
+func (s *sparse) flush() error {
+	if s.waiting == nil || s.waiting.Rows == 0 {
+		return nil
+	}
+	defer s.waiting.Clear()
+	return s.lookUp(s.waiting)
+}
+
+func (s *sparse) lookUp(b *column.Batch) error {
+	keys := b.Columns[s.key].Flat(&s.flat)
+	if err := s.fill(func() error { return s.seek(keys, s.pushRight) }); err != nil {
 		return err
 	}
 	if err := s.holder.Push(b); err != nil {

@@ -13,10 +13,10 @@ import (
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/keytable"
 	"github.com/tutti-sql/tutti/exec/memory"
-	"github.com/tutti-sql/tutti/exec/scan"
 	"github.com/tutti-sql/tutti/exec/spill"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 type Table struct {
 	reference
 	built    chan struct{}
-	keySets  []func() *scan.KeySet
+	keySets  []func() *dynamic.KeySet
 	creators atomic.Int32 // players that are still gathering
 
 	mu       sync.Mutex
@@ -55,22 +55,22 @@ func NewTable(match *physical.Match, create *physical.Stage, columns *plan.Colum
 	}
 	t.creators.Store(int32(create.Partitions))
 	for _, key := range match.RightKeys {
-		t.offerKeySet(func(set *scan.KeySet) { set.Fill(t.column(key), keySetProbes) })
+		t.offerKeySet(func(set *dynamic.KeySet) { set.Fill(t.column(key), keySetProbes) })
 	}
 	for _, limit := range match.Limits {
-		t.offerKeySet(func(set *scan.KeySet) { set.Limit(columns.Type(limit.Left), t.column(limit.Right), limit.Upper) })
+		t.offerKeySet(func(set *dynamic.KeySet) { set.Limit(columns.Type(limit.Left), t.column(limit.Right), limit.Upper) })
 	}
 	return t
 }
 
-func (t *Table) offerKeySet(fill func(*scan.KeySet)) {
-	t.keySets = append(t.keySets, sync.OnceValue(func() *scan.KeySet {
+func (t *Table) offerKeySet(fill func(*dynamic.KeySet)) {
+	t.keySets = append(t.keySets, sync.OnceValue(func() *dynamic.KeySet {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if t.rows == nil {
-			return scan.Everything()
+			return dynamic.Everything()
 		}
-		set := new(scan.KeySet)
+		set := new(dynamic.KeySet)
 		fill(set)
 		return set
 	}))
@@ -110,7 +110,7 @@ func (t *Table) Release(env *flow.Env) {
 }
 
 // KeySet waits for the table and returns the values of one of its keys.
-func (t *Table) KeySet(env *flow.Env, key int) (*scan.KeySet, error) {
+func (t *Table) KeySet(env *flow.Env, key int) (*dynamic.KeySet, error) {
 	if err := env.Idle(func() error { return t.wait(env.Context) }); err != nil {
 		return nil, err
 	}

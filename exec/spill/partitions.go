@@ -62,7 +62,7 @@ func (p *Partitions) Flush() error {
 	from := 0
 	for piece, end := range ends {
 		rows := p.rows[from:end]
-		if err := flow.Windows(len(rows), 2*p.env.BatchRows, func(from, to int) error {
+		if err := column.Windows(len(rows), 2*p.env.BatchRows, func(from, to int) error {
 			p.part.Gather(p.staged, rows[from:to])
 			return p.Runs[piece].Add(p.env, p.part)
 		}); err != nil {

@@ -6,12 +6,12 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 )
 
-// cutoff moves a flow.Cutoff, and drops rows by it before they are copied.
+// cutoff moves a dynamic.Cutoff, and drops rows by it before they are copied.
 type cutoff struct {
-	*flow.Cutoff
+	*dynamic.Cutoff
 	last, scratch column.Vector
 	rows, tied    []int32
 	// keys has all of the last row's.

@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/spill"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 )
 
 const (
@@ -33,7 +34,7 @@ func NewSort(env *flow.Env, spec *physical.Sort, input []plan.ColumnID, next flo
 		held: env.NewBatch(input), spare: env.NewBatch(input), out: env.NewSelector(input, env.Stage.Output),
 		presorted: flow.NewPicker(input, presorted), unique: env.NewSelector(input, keys[:spec.Unique]),
 	}
-	if s.cutoff.Cutoff = cmp.Or(env.Cutoff, new(flow.Cutoff)); spec.Top > 0 {
+	if s.cutoff.Cutoff = cmp.Or(env.Cutoff, new(dynamic.Cutoff)); spec.Top > 0 {
 		s.cutoff.Direction = spec.Order[0].Direction
 	}
 	if spec.Whole && !env.Stage.Sequential() {

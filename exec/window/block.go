@@ -49,7 +49,7 @@ func (b *block) add(rows *column.Batch, extra int) error {
 // spill makes pages of the first n held rows.
 func (b *block) spill(n int) error {
 	view, rest := b.env.NewBatch(b.columns), b.env.NewBatch(b.columns)
-	err := flow.Windows(n, b.env.BatchRows, func(from, to int) error {
+	err := column.Windows(n, b.env.BatchRows, func(from, to int) error {
 		view.View(b.held, from, to)
 		rest.Append(view) // without the bytes of other rows
 		defer rest.Clear()

@@ -2,7 +2,6 @@ package window
 
 import (
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/function"
 )
 
@@ -101,7 +100,7 @@ func (f *forest) treeOf(n int) (*tree, error) {
 	}
 	leaves := column.NewVector(f.result)
 	f.trees[n] = &tree{[]*column.Vector{leaves}}
-	return f.trees[n], flow.Windows(page.Rows, column.BatchRows, func(from, to int) error {
+	return f.trees[n], column.Windows(page.Rows, column.BatchRows, func(from, to int) error {
 		return f.appendSummaries(leaves, page, from, to, 0)
 	})
 }
@@ -110,7 +109,7 @@ func (f *forest) treeOf(n int) (*tree, error) {
 func (f *forest) grow(t *tree) error {
 	below, level := t.levels[len(t.levels)-1], column.NewVector(f.result)
 	t.levels = append(t.levels, level)
-	return flow.Windows(below.Len(), column.BatchRows, func(from, to int) error {
+	return column.Windows(below.Len(), column.BatchRows, func(from, to int) error {
 		groups := f.number(from, to, fanOutBits)
 		f.building.Clear()
 		f.building.Resize(groups)

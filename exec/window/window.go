@@ -163,7 +163,7 @@ func (s *stage) flush() error {
 		}
 	}
 	s.at.rewind()
-	return flow.Windows(k.rows, k.env.BatchRows, func(from, to int) error {
+	return column.Windows(k.rows, k.env.BatchRows, func(from, to int) error {
 		page, first, err := k.pageOf(from)
 		if err != nil {
 			return err

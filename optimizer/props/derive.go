@@ -85,7 +85,11 @@ func (p *Props) addKey(key plan.ColumnSet) {
 
 func ofScan(n *plan.Scan) *Props {
 	p := &Props{Output: plan.SetOf(n.Columns...)}
-	stats := n.Table.Contents.Stats
+	table := n.Table()
+	if table == nil { // no other source's keys or nulls are enforced
+		return p
+	}
+	stats := table.Contents.Stats
 	var key plan.ColumnSet
 	for i, position := range n.Positions {
 		if position == catalog.RowID {
@@ -93,16 +97,16 @@ func ofScan(n *plan.Scan) *Props {
 			p.addKey(plan.SetOf(n.Columns[i]))
 			continue
 		}
-		inKey := slices.Contains(n.Table.PrimaryKey, position)
+		inKey := slices.Contains(table.PrimaryKey, position)
 		if inKey {
 			key.Add(n.Columns[i])
 		}
-		if inKey || n.Table.Columns[position].NotNull || position < len(stats) && stats[position].Nulls == 0 {
+		if inKey || table.Columns[position].NotNull || position < len(stats) && stats[position].Nulls == 0 {
 			p.NotNull.Add(n.Columns[i])
 		}
 	}
 	unread := func(position int) bool { return !slices.Contains(n.Positions, position) }
-	if !key.Empty() && !slices.ContainsFunc(n.Table.PrimaryKey, unread) {
+	if !key.Empty() && !slices.ContainsFunc(table.PrimaryKey, unread) {
 		p.addKey(key)
 	}
 	return p

@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/optimizer/props"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/stored"
 )
 
 // builder makes scans of a table (key int primary key, value int, amount numeric).
@@ -24,7 +25,7 @@ func (b *builder) scan() scan {
 	integer := column.Int4.Type()
 	s := scan{key: b.Add("key", integer), value: b.Add("value", integer), amount: b.Add("amount", column.Numeric.Type())}
 	table := &catalog.Table{Columns: make([]catalog.Column, 3), PrimaryKey: []int{0}}
-	s.node = &plan.Scan{Table: table, Columns: []plan.ColumnID{s.key, s.value, s.amount}, Positions: []int{0, 1, 2}}
+	s.node = &plan.Scan{Source: stored.Source{Table: table}, Columns: []plan.ColumnID{s.key, s.value, s.amount}, Positions: []int{0, 1, 2}}
 	return s
 }
 
@@ -42,7 +43,7 @@ var set = plan.SetOf
 func TestScan(t *testing.T) {
 	var b builder
 	s := b.scan()
-	s.node.Table.Contents.Stats = []catalog.Stats{{}, {Nulls: 1}, {}}
+	s.node.Table().Contents.Stats = []catalog.Stats{{}, {Nulls: 1}, {}}
 	p := props.Of(s.node)
 	assert.Equal(t, []plan.ColumnID{s.key, s.amount}, p.NotNull.List())
 	assert.True(t, p.IsKey(set(s.key)))

@@ -71,11 +71,11 @@ func (r *rewriter) inPlaceOf(ref *plan.CTERef, copied bool) plan.Node {
 	return r.aliases(root, ref.Columns, sources)
 }
 
-// isCheap reports whether a tree is no more than a filtered scan, or has no rows.
+// isCheap reports whether a tree is no more than a filtered scan of a stored table, or has no rows.
 func isCheap(node plan.Node) bool {
 	switch n := node.(type) {
 	case *plan.Scan:
-		return true
+		return n.Table() != nil
 	case *plan.Fence:
 		return isCheap(n.Input)
 	case *plan.Filter:

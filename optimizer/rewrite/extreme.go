@@ -74,15 +74,15 @@ func soleInequality(j *plan.Join) (keys []*crossing, test *crossing) {
 		return nil, nil
 	}
 	// Among a key's rows, one that differs is found at once. A foreign table may be read by key.
-	if keys != nil && ((*test.place).Comparison() == function.NotEqual || hasForeignTable(j.Right)) {
+	if keys != nil && ((*test.place).Comparison() == function.NotEqual || hasRemoteSource(j.Right)) {
 		return nil, nil
 	}
 	return keys, test
 }
 
-func hasForeignTable(root plan.Node) (found bool) {
+func hasRemoteSource(root plan.Node) (found bool) {
 	plan.Walk(root, func(node plan.Node) {
-		found = found || isForeign(node)
+		found = found || isRemote(node)
 	})
 	return found
 }

@@ -36,7 +36,9 @@ func (r *rewriter) foldConstants() {
 		plan.VisitExprs(node, func(e **plan.Expr) { *e = (*e).Rewrite(step) })
 		switch n := node.(type) {
 		case *plan.Scan:
-			r.query.Assumptions.Trust(n.Table, n.Positions)
+			if table := n.Table(); table != nil {
+				r.query.Assumptions.Trust(table, n.Positions)
+			}
 		case *plan.Filter:
 			return filter(n.Input, conjuncts(n.Conditions...))
 		case *plan.Join:

@@ -79,7 +79,7 @@ func rowOf(ids []plan.ColumnID, value func(i int) column.Value) row {
 func (in interpreter) run(node plan.Node, outer row) (rows []row) {
 	switch n := node.(type) {
 	case *plan.Scan:
-		for _, stored := range tables[n.Table.Name.Name] {
+		for _, stored := range tables[n.Table().Name.Name] {
 			rows = append(rows, rowOf(n.Columns, func(i int) column.Value { return stored[n.Positions[i]] }))
 		}
 	case *plan.Values:

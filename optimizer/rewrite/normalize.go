@@ -49,7 +49,7 @@ var passes = []pass{
 	{name: "projects", run: (*rewriter).liftProjects, optional: true, plain: true},
 	{name: "push", run: (*rewriter).pushConditions, plain: true},
 	{name: "semi_joins", run: (*rewriter).pushSemiJoins, optional: true},
-	{name: "foreign_semi_joins", run: (*rewriter).openForeignSemiJoins, optional: true},
+	{name: "foreign_semi_joins", run: (*rewriter).openRemoteSemiJoins, optional: true},
 	{name: "whole_partitions", run: (*rewriter).groupWholePartitions, optional: true},
 	{name: "pivots", run: (*rewriter).filterPivots, optional: true},
 	{name: "quotients", run: (*rewriter).divideSums, optional: true},

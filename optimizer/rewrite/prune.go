@@ -67,10 +67,6 @@ func (p *pruner) narrow(node plan.Node) plan.Node {
 	switch n := node.(type) {
 	case *plan.Scan:
 		n.Columns, n.Positions = pick(n.Columns, n.Columns, p.needed), pick(n.Positions, n.Columns, p.needed)
-	case *plan.Import:
-		if n.Files != nil || n.Foreign != nil {
-			n.Columns, n.Positions = pick(n.Columns, n.Columns, p.needed), pick(n.Positions, n.Columns, p.needed)
-		}
 	case *plan.CTERef:
 		n.Columns, n.Positions = pick(n.Columns, n.Columns, p.needed), pick(n.Positions, n.Columns, p.needed)
 		p.readers[n.CTE] = append(p.readers[n.CTE], n)

@@ -19,9 +19,9 @@ func isRepeatable(root plan.Node) bool {
 }
 
 func readsOneTable(node plan.Node) bool {
-	switch node.(type) {
+	switch n := node.(type) {
 	case *plan.Scan:
-		return true
+		return n.Table() != nil
 	case *plan.Filter, *plan.Project:
 		return readsOneTable(*node.Inputs()[0])
 	}

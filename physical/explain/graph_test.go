@@ -8,11 +8,12 @@ import (
 
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/stdin"
 )
 
 func TestGraph(t *testing.T) {
 	score := &physical.Score{Nodes: []string{"a", "b"}, Columns: new(plan.Columns), Stages: []*physical.Stage{
-		{Name: "in", Spec: &physical.Import{}, Partitions: 2},
+		{Name: "in", Spec: &physical.Scan{Access: new(stdin.Access)}, Partitions: 2},
 		{Name: "out", Spec: &physical.Export{}, Partitions: 1, Inputs: []physical.Link{{Method: physical.CollectAny}}},
 	}}
 	physical.Compose(score, true)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/source/registry"
 )
 
 // Marshal encodes a value whose structs have only exported fields. It fails for a
@@ -39,6 +40,9 @@ func CanTravel(s *physical.Stage) bool {
 	_, err := Marshal(&s.Spec)
 	return err == nil
 }
+
+// implementations has the types that an interface in a score may hold.
+var implementations = slices.Concat(physical.Kinds(), registry.AccessTypes())
 
 type pointer struct {
 	to      reflect.Type
@@ -97,8 +101,8 @@ func (e *encoder) encode(v reflect.Value) (err error) {
 		}
 	case kind == reflect.Pointer:
 		return e.encodePointer(v)
-	case kind == reflect.Interface && !v.IsNil() && slices.Contains(physical.Kinds(), v.Elem().Type()):
-		e.number(uint64(slices.Index(physical.Kinds(), v.Elem().Type())))
+	case kind == reflect.Interface && !v.IsNil() && slices.Contains(implementations, v.Elem().Type()):
+		e.number(uint64(slices.Index(implementations, v.Elem().Type())))
 		return e.encode(v.Elem())
 	default:
 		return fmt.Errorf("this %s cannot leave its process", v.Type())
@@ -178,7 +182,7 @@ func (d *decoder) decode(v reflect.Value) (err error) {
 	case kind == reflect.Pointer:
 		return d.decodePointer(v)
 	case kind == reflect.Interface:
-		spec := reflect.New(physical.Kinds()[d.number()]).Elem()
+		spec := reflect.New(implementations[d.number()]).Elem()
 		err = d.decode(spec)
 		v.Set(spec)
 	}

@@ -49,7 +49,7 @@ type rowChange struct {
 	free []plan.ColumnID
 
 	// foreign has the clauses that a foreign table's server is sent.
-	foreign *plan.ForeignChange
+	foreign *plan.DelegatedChange
 
 	// returning reads the columns of node.
 	returning []target

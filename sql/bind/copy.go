@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/stored"
 )
 
 func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
@@ -43,7 +44,7 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 		return nil, err
 	}
 	if !n.IsFrom {
-		rel.node = &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(rel.ids), Positions: copied}
+		rel.node = &plan.Scan{Source: stored.Source{Table: table}, Alias: table.Name.Name, Columns: slices.Clone(rel.ids), Positions: copied}
 		return &CopyTo{Table: table, Query: b.queryOf(rel), File: n.Filename, Format: format, CopyFile: file}, nil
 	}
 	if file.Rejects.Keep {

@@ -10,7 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/stream"
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
-	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/stdin"
 )
 
 // CopyFile is what COPY's options say besides how records are delimited.
@@ -72,7 +72,7 @@ func (b *binder) copiedRows(table *catalog.Table, copied []int, path string, fil
 	columns := xslices.Pick(table.Columns, copied)
 	if file.Kind == "" {
 		rel := b.newColumns(slices.Concat(columns, file.Rejects.Columns()))
-		rel.node = &plan.Import{Name: cmp.Or(path, "STDIN"), Columns: slices.Clone(rel.ids)}
+		rel.node = scanAll(stdin.Source{Name: cmp.Or(path, "STDIN")}, rel.ids)
 		rel, err := b.divertRejects(rel, file.rejectTable, nil)
 		if err != nil {
 			return nil, err

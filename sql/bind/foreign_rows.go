@@ -11,11 +11,12 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/foreign"
 )
 
 // foreign reaches a table through the mapping of the role whose privileges count, which in a view is its owner.
-func (b *binder) foreign(table *catalog.Table) plan.Foreign {
-	return plan.Foreign{Table: table, Role: cmp.Or(b.actor.reader, b.ctx.Rights).Role}
+func (b *binder) foreign(table *catalog.Table) foreign.Source {
+	return foreign.Source{Table: table, Role: cmp.Or(b.actor.reader, b.ctx.Rights).Role}
 }
 
 // checkAllows refuses what an option of a foreign table, or else of its server, forbids.
@@ -34,10 +35,10 @@ func (b *binder) changeForeignRows(c *rowChange) error {
 	if c.returning != nil {
 		return sqlerr.Unsupported("RETURNING from a foreign table")
 	}
-	foreign := cmp.Or(c.foreign, &plan.ForeignChange{})
-	foreign.Foreign = b.foreign(c.table)
+	delegated := cmp.Or(c.foreign, &plan.DelegatedChange{})
+	delegated.Target = b.foreign(c.table)
 	b.changes = append(b.changes, plan.Change{
-		Input: c.node, Table: c.table, New: c.new, Order: c.order, Command: c.command, Counted: c.counted, Foreign: foreign,
+		Input: c.node, Table: c.table, New: c.new, Order: c.order, Command: c.command, Counted: c.counted, Delegated: delegated,
 	}.Clone())
 	return b.checkAllows(c.table, "updatable", c.command)
 }
@@ -57,7 +58,7 @@ func (s *scope) shippedChange(command string, v *pg.RangeVar, set, from, returni
 	)); err != nil {
 		return nil, err
 	}
-	c := &rowChange{command: command, table: table, node: oneRow(), foreign: &plan.ForeignChange{Stored: s.newColumns(table.Columns).ids}}
+	c := &rowChange{command: command, table: table, node: oneRow(), foreign: &plan.DelegatedChange{Stored: s.newColumns(table.Columns).ids}}
 	own, err := s.tableRange(table, v, c.foreign.Stored)
 	if err != nil {
 		return nil, err
@@ -67,7 +68,7 @@ func (s *scope) shippedChange(command string, v *pg.RangeVar, set, from, returni
 
 // foreignConflict binds ON CONFLICT. Only the table's server knows which keys there are.
 func (s *scope) foreignConflict(c *rowChange, n *pg.OnConflictClause, own *rangeVar) error {
-	f := &plan.ForeignChange{OnConflict: true, Stored: s.newColumns(c.table.Columns).ids, Proposed: s.newColumns(c.table.Columns).ids}
+	f := &plan.DelegatedChange{OnConflict: true, Stored: s.newColumns(c.table.Columns).ids, Proposed: s.newColumns(c.table.Columns).ids}
 	c.foreign = f
 	for i, id := range f.Stored {
 		own.fields[i].id = id

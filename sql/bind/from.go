@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/stored"
 )
 
 // source is a FROM clause, or a part of one.
@@ -165,7 +166,7 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err e
 		s.definition.tables[found.Table.ID] = append(s.definition.tables[found.Table.ID], slices.Clone(rel.ids))
 	}
 	if r.table = found.Table; r.table.Foreign != nil {
-		rel.node = &plan.Import{Name: v.Relname, Columns: scan.Columns, Positions: scan.Positions, Foreign: new(s.foreign(r.table))}
+		rel.node = scanAll(s.foreign(r.table), rel.ids)
 	} else {
 		rel.node, r.scan = scan, scan
 	}
@@ -174,7 +175,12 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err e
 
 // scanOf reads all of a table's columns as the ids.
 func scanOf(table *catalog.Table, ids []plan.ColumnID) *plan.Scan {
-	return &plan.Scan{Table: table, Alias: table.Name.Name, Columns: slices.Clone(ids), Positions: xslices.Positions(len(ids))}
+	return scanAll(stored.Source{Table: table}, ids)
+}
+
+// scanAll reads all of a source's columns as the ids.
+func scanAll(from plan.Source, ids []plan.ColumnID) *plan.Scan {
+	return &plan.Scan{Source: from, Columns: slices.Clone(ids), Positions: xslices.Positions(len(ids))}
 }
 
 // rowID returns the column of a scan that has each row's id, and adds it if there is none.

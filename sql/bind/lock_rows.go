@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/stored"
 )
 
 var lockWords = map[pg.LockClauseStrength]string{
@@ -100,7 +101,9 @@ func (q *selection) lockScan(r *rangeVar, clause *pg.LockingClause) (lock plan.C
 	}
 	lock.Old = q.rowID(r.scan)
 	if lock.Lock.SkipLocked && q.ctx.SkipLocked != nil {
-		r.scan.Table, err = q.ctx.SkipLocked(r.table.ID, lock.Lock.Shared)
+		var unlocked *catalog.Table
+		unlocked, err = q.ctx.SkipLocked(r.table.ID, lock.Lock.Shared)
+		r.scan.Source = stored.Source{Table: unlocked}
 	}
 	return lock, err
 }

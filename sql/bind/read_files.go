@@ -13,9 +13,9 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source/files"
 )
 
 // fileReader is a function that reads files in FROM.
@@ -93,7 +93,7 @@ func (b *binder) describeFiles(r *connector.Request) (*connector.FileSet, error)
 // importFiles returns the good rows of a file set. The call is nil for COPY.
 func (b *binder) importFiles(set *connector.FileSet, rejects *catalog.Table, call *pg.FuncCall) (relation, error) {
 	rel := b.newColumns(set.Columns())
-	rel.node = &plan.Import{Name: set.Pattern, Columns: slices.Clone(rel.ids), Files: set, Positions: xslices.Positions(len(rel.ids))}
+	rel.node = scanAll(files.New(set), rel.ids)
 	return b.divertRejects(rel, rejects, call)
 }
 

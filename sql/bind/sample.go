@@ -23,7 +23,7 @@ func (s *scope) tableSample(n *pg.RangeTableSample) (source, error) {
 		return from, err
 	}
 	scan, ok := from.node.(*plan.Scan)
-	if found, _, _ := s.Search(table); !ok || found.Table == nil || s.findCTE(table) != nil {
+	if found, _, _ := s.Search(table); !ok || scan.Table() == nil || found.Table == nil || s.findCTE(table) != nil {
 		return from, s.errorAt(table.Location, sqlerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views")
 	}
 	method, err := s.builtinName(n.Method, n.Location)

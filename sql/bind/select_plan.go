@@ -138,8 +138,8 @@ func (q *selection) waitsForSort(e *plan.Expr) bool {
 		return e.Op == plan.Call && e.Func.InOrder
 	}
 	isScan := func(node plan.Node) bool {
-		_, ok := node.(*plan.Scan)
-		return ok
+		scan, ok := node.(*plan.Scan)
+		return ok && scan.Table() != nil
 	}
 	return e.HasEffects() && (e.Subquery.PerRow || len(q.orderBy) == 0 || q.limited && plan.HasNode(e.Subquery.Root, isScan))
 }

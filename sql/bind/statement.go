@@ -32,7 +32,7 @@ type Truncate struct {
 	Cascade, RestartIdentity bool
 }
 
-// CopyFrom loads a table. Its query writes a plan.Import of Columns.
+// CopyFrom loads a table. Its query writes the Columns of a stdin.Source, or of a file set.
 type CopyFrom struct {
 	Table *catalog.Table
 	// Columns are the fields of each record, in order.

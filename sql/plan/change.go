@@ -43,8 +43,8 @@ type Change struct {
 	Counted bool
 	// Obligations, if set, are for whoever runs the job.
 	Obligations *Obligations
-	// Foreign is set if the table is a foreign one.
-	Foreign *ForeignChange
+	// Delegated is set if the table's rows are not stored here.
+	Delegated *DelegatedChange
 }
 
 // Repeats says what a ByKey does with rows that share a key.

@@ -59,7 +59,7 @@ func (c cloner) subquery(e *Expr) *Expr {
 func Copy(node Node) Node {
 	switch n := node.(type) {
 	case *Scan:
-		return &Scan{n.Table, n.Alias, slices.Clone(n.Columns), slices.Clone(n.Positions)}
+		return &Scan{n.Source, n.Alias, slices.Clone(n.Columns), slices.Clone(n.Positions)}
 	case *Values:
 		return &Values{slices.Clone(n.Columns), cloneRows(n.Rows)}
 	case *Generate:
@@ -74,8 +74,6 @@ func Copy(node Node) Node {
 		return &Serial{n.Input, slices.Clone(n.Definitions), slices.Clone(n.Order)}
 	case *Fence:
 		return &Fence{n.Input}
-	case *Import:
-		return &Import{n.Name, slices.Clone(n.Columns), n.Files, slices.Clone(n.Positions), n.Foreign}
 	case *CTERef:
 		return &CTERef{n.CTE, slices.Clone(n.Columns), slices.Clone(n.Positions)}
 	case *Filter:

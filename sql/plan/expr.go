@@ -156,3 +156,18 @@ func (e *Expr) MapColumns(f func(ColumnID) ColumnID) *Expr {
 		return part
 	})
 }
+
+// AgainstConstant takes apart a comparison of a column with a constant.
+func (e *Expr) AgainstConstant() (ref, constant *Expr, op function.Comparison) {
+	if op = e.Comparison(); op == 0 {
+		return nil, nil, 0
+	}
+	ref, constant = e.Args[0], e.Args[1]
+	if ref.Op == Const {
+		ref, constant, op = constant, ref, op.Commuted()
+	}
+	if ref.Op != Ref || constant.Op != Const || constant.Value.Null {
+		return nil, nil, 0
+	}
+	return ref, constant, op
+}

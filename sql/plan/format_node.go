@@ -57,7 +57,7 @@ func (p *planPrinter) tree(node Node, depth int) {
 func (p *planPrinter) heading(node Node) string {
 	switch n := node.(type) {
 	case *Scan:
-		return "scan " + n.Table.Name.Name + p.tuple(n.Columns)
+		return "scan " + n.Source.Describe().Name + p.tuple(n.Columns)
 	case *Values:
 		return strings.TrimSpace("values" + p.tuple(n.Columns) + " " + format.Join(n.Rows, ", ", p.row))
 	case *Generate:
@@ -72,8 +72,6 @@ func (p *planPrinter) heading(node Node) string {
 		return "serial " + format.Join(n.Definitions, ", ", p.definition) + clause("order", p.order(n.Order))
 	case *Fence:
 		return "fence"
-	case *Import:
-		return "import " + n.Name + p.tuple(n.Columns)
 	case *CTERef:
 		return "read " + n.CTE.Name + p.tuple(n.Columns)
 	case *Filter:

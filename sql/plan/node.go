@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/function"
 )
 
@@ -29,9 +27,9 @@ type Node interface {
 	Inputs() []*Node
 }
 
-// Scan reads a table: Columns[i] is the table's column at Positions[i].
+// Scan reads a source: Columns[i] is the source's column at Positions[i].
 type Scan struct {
-	Table     *catalog.Table
+	Source    Source
 	Alias     string
 	Columns   []ColumnID
 	Positions []int
@@ -51,16 +49,6 @@ type Generate struct {
 	Func    *function.Generator
 	Args    []*Expr
 	Columns []ColumnID
-}
-
-// Import reads files or a foreign table: Columns[i] is their column at Positions[i].
-// Without either it is the stream that COPY FROM reads, which the session supplies to the job.
-type Import struct {
-	Name      string
-	Columns   []ColumnID
-	Files     *connector.FileSet
-	Positions []int
-	Foreign   *Foreign
 }
 
 // CTE is a WITH query, computed once however often it is read. One that reads
@@ -184,9 +172,6 @@ func (*Values) Inputs() []*Node { return nil }
 
 // Inputs implements Node.
 func (*Generate) Inputs() []*Node { return nil }
-
-// Inputs implements Node.
-func (*Import) Inputs() []*Node { return nil }
 
 // Inputs implements Node. The CTE is not an input, because it is shared.
 func (*CTERef) Inputs() []*Node { return nil }

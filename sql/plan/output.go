@@ -11,8 +11,6 @@ func Output(node Node) ColumnSet {
 		return SetOf(n.Columns...)
 	case *Generate:
 		return SetOf(n.Columns...)
-	case *Import:
-		return SetOf(n.Columns...)
 	case *CTERef:
 		return SetOf(n.Columns...)
 	case *Recursion:

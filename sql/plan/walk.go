@@ -104,8 +104,6 @@ func VisitDefined(node Node, visit func(*ColumnID)) {
 		visitEach(n.Columns, visit)
 	case *Sequence:
 		visit(&n.Column)
-	case *Import:
-		visitEach(n.Columns, visit)
 	case *CTERef:
 		visitEach(n.Columns, visit)
 	case *Recursion:

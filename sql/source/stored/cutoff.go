@@ -1,4 +1,4 @@
-package scan
+package stored
 
 import (
 	"cmp"
@@ -6,14 +6,12 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/catalog"
-	"github.com/tutti-sql/tutti/exec/flow"
-	"github.com/tutti-sql/tutti/physical"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 	"github.com/tutti-sql/tutti/storage"
 )
 
-// BestFirst puts the rows that are likeliest to reach the top first, so that the cutoff drops the others unread.
-func BestFirst(spec *physical.Scan, pieces []storage.Piece) {
-	position := spec.Positions[flow.Position(spec.Columns, spec.Cutoff.Column)]
+// bestFirst puts the rows that are likeliest to reach the top first, so that the cutoff drops the others unread.
+func bestFirst(pieces []storage.Piece, position int, descending bool) {
 	if position == catalog.RowID {
 		return
 	}
@@ -21,7 +19,7 @@ func BestFirst(spec *physical.Scan, pieces []storage.Piece) {
 		switch {
 		case len(p) == 0:
 			return math.MaxInt64
-		case spec.Cutoff.Descending:
+		case descending:
 			return ^p[0].Group.Zone(position).Max
 		}
 		return p[0].Group.Zone(position).Min
@@ -33,20 +31,13 @@ func BestFirst(spec *physical.Scan, pieces []storage.Piece) {
 	slices.SortStableFunc(pieces, func(a, b storage.Piece) int { return cmp.Compare(rank(a...), rank(b...)) })
 }
 
-// UseCutoff makes the scanner drop the rows that sort after a cutoff as it moves.
-func (s *Scanner) UseCutoff(cutoff *flow.Cutoff) {
-	if col := flow.Position(s.spec.Columns, s.spec.Cutoff.Column); !s.isID(col) {
-		s.tests = append([]*rankedTest{{test: &cutoffTest{rangeTest: rangeTest{column: col}, cutoff: cutoff}}}, s.tests...)
-	}
-}
-
 type cutoffTest struct {
 	rangeTest
-	cutoff *flow.Cutoff
+	cutoff *dynamic.Cutoff
 	active bool
 }
 
-func (t *cutoffTest) excludes(s *Scanner) (bool, error) {
+func (t *cutoffTest) excludes(s *scanner) (bool, error) {
 	// A range drops nulls, so it is of no use where they are wanted.
 	if t.active = t.cutoff.Set && (!t.cutoff.NullsFirst || s.zone(t.column).Nulls == 0); !t.active {
 		return false, nil
@@ -55,7 +46,7 @@ func (t *cutoffTest) excludes(s *Scanner) (bool, error) {
 	return t.rangeTest.excludes(s)
 }
 
-func (t *cutoffTest) apply(s *Scanner, rows int) error {
+func (t *cutoffTest) apply(s *scanner, rows int) error {
 	if !t.active {
 		return nil
 	}

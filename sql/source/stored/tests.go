@@ -1,4 +1,4 @@
-package scan
+package stored
 
 import (
 	"math"
@@ -6,30 +6,30 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/function"
-	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
+	"github.com/tutti-sql/tutti/sql/source/dynamic"
 )
 
 // test is one condition on the rows of the scanner's extent.
 type test interface {
 	// excludes reports whether the row group's zones prove that no row passes.
-	excludes(*Scanner) (bool, error)
+	excludes(*scanner) (bool, error)
 	// apply clears the failing rows from the mask, which has that many.
-	apply(s *Scanner, rows int) error
+	apply(s *scanner, rows int) error
 	// cost is about the nanoseconds that a row takes.
 	cost() float64
 }
 
 // compileConditions returns the tests that cannot fail, and the others.
-func (s *Scanner) compileConditions() (safe, failing []test) {
+func (s *scanner) compileConditions() (safe, failing []test) {
 	ranges := map[plan.ColumnID]*rangeTest{}
-	for _, e := range s.spec.Conditions {
-		if low, high, ok := ordinalRange(e); ok && e.Args[0].Column != s.spec.ColumnAt(catalog.RowID) {
+	for _, e := range s.selection.Conditions {
+		if low, high, ok := ordinalRange(e); ok && e.Args[0].Column != s.selection.ColumnAt(catalog.RowID) {
 			id := e.Args[0].Column
 			if ranges[id] == nil {
-				ranges[id] = &rangeTest{flow.Position(s.spec.Columns, id), math.MinInt64, math.MaxInt64}
+				ranges[id] = &rangeTest{s.selection.Index(id), math.MinInt64, math.MaxInt64}
 				safe = append(safe, ranges[id])
 			}
 			ranges[id].low, ranges[id].high = max(ranges[id].low, low), min(ranges[id].high, high)
@@ -78,12 +78,12 @@ type rangeTest struct {
 
 func (*rangeTest) cost() float64 { return 0.05 }
 
-func (t *rangeTest) excludes(s *Scanner) (bool, error) {
+func (t *rangeTest) excludes(s *scanner) (bool, error) {
 	zone := s.zone(t.column)
 	return max(t.low, zone.Min) > min(t.high, zone.Max) || zone.Nulls == s.extent.Group.Rows(), nil
 }
 
-func (t *rangeTest) apply(s *Scanner, _ int) error {
+func (t *rangeTest) apply(s *scanner, _ int) error {
 	if zone := s.zone(t.column); zone.Nulls == 0 && t.low <= zone.Min && zone.Max <= t.high {
 		return nil
 	}
@@ -97,38 +97,40 @@ func (t *rangeTest) apply(s *Scanner, _ int) error {
 // keyTest keeps the rows of an ordinal column that may be among a join's keys.
 type keyTest struct {
 	column int
-	keys   func() (*KeySet, error)
-	set    *KeySet
+	keys   func() (*dynamic.KeySet, error)
+	set    *dynamic.KeySet
 	values column.Vector
 	kept   []int32
 }
 
 func (t *keyTest) cost() float64 {
-	switch {
-	case t.set.bits == nil:
+	switch bits, exact := t.set.Bits(); {
+	case bits == nil:
 		return new(rangeTest).cost()
-	case t.set.exact:
+	case exact:
 		return 0.5
 	}
 	return 2
 }
 
-func (t *keyTest) excludes(s *Scanner) (excluded bool, err error) {
+func (t *keyTest) excludes(s *scanner) (excluded bool, err error) {
 	if t.set, err = t.keys(); err != nil {
 		return false, err
 	}
 	zone := s.zone(t.column)
-	return !t.set.meets(zone.Min, zone.Max), nil
+	return !t.set.Meets(zone.Min, zone.Max), nil
 }
 
-func (t *keyTest) apply(s *Scanner, rows int) error {
-	if t.set.bits == nil {
-		return (&rangeTest{t.column, t.set.low, t.set.high}).apply(s, rows)
+func (t *keyTest) apply(s *scanner, rows int) error {
+	low, high := t.set.Range()
+	bits, exact := t.set.Bits()
+	if bits == nil {
+		return (&rangeTest{t.column, low, high}).apply(s, rows)
 	}
-	if t.set.exact {
+	if exact {
 		c, err := s.chunk(t.column)
 		if err == nil {
-			c.AndMember(s.extent.From, s.length(), t.set.low, t.set.bits, s.mask)
+			c.AndMember(s.extent.From, s.length(), low, bits, s.mask)
 		}
 		return err
 	}
@@ -136,14 +138,14 @@ func (t *keyTest) apply(s *Scanner, rows int) error {
 		if err := s.decode(t.column, w, &t.values); err != nil {
 			return err
 		}
-		t.kept = t.set.likelyRows(t.kept, t.values.Words)
+		t.kept = t.set.LikelyRows(t.kept, t.values.Words)
 		s.keep(w, t.kept)
 		return nil
 	})
 }
 
 // keep clears a window's rows from the mask, except those at the given positions.
-func (s *Scanner) keep(w window, kept []int32) {
+func (s *scanner) keep(w window, kept []int32) {
 	if len(kept) == w.n {
 		return
 	}
@@ -169,16 +171,16 @@ func (s *Scanner) keep(w window, kept []int32) {
 	mask[last>>6] |= after
 }
 
-// KeyRange returns the bounds that a scan's conditions put on the first sort key of
+// keyRange returns the bounds that a scan's conditions put on the first sort key of
 // a table that is stored in ranges, if they put any.
-func KeyRange(spec *physical.Scan, table *catalog.Table) (low, high int64, bounded bool) {
+func keyRange(selection *source.Selection, table *catalog.Table) (low, high int64, bounded bool) {
 	position, ok := table.RangeKey()
 	if !ok {
 		return 0, 0, false
 	}
 	low, high = math.MinInt64, math.MaxInt64
-	for _, e := range spec.Conditions {
-		if from, to, ok := ordinalRange(e); ok && e.Args[0].Column == spec.ColumnAt(position) {
+	for _, e := range selection.Conditions {
+		if from, to, ok := ordinalRange(e); ok && e.Args[0].Column == selection.ColumnAt(position) {
 			low, high, bounded = max(low, from), min(high, to), true
 		}
 	}

@@ -1,4 +1,4 @@
-package scan
+package dynamic
 
 import (
 	"math"
@@ -107,8 +107,8 @@ func (s *KeySet) bloom(key int64) (at int, pattern uint64) {
 	return int(h>>32) & (len(s.bits) - 1), 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63)
 }
 
-// meets reports whether the set may have a key from low to high.
-func (s *KeySet) meets(low, high int64) bool {
+// Meets reports whether the set may have a key from low to high.
+func (s *KeySet) Meets(low, high int64) bool {
 	low, high = max(low, s.low), min(high, s.high)
 	if low > high || !s.exact {
 		return low <= high
@@ -121,8 +121,8 @@ func (s *KeySet) meets(low, high int64) bool {
 	return false
 }
 
-// likelyRows returns the positions of the words that a Bloom filter may hold.
-func (s *KeySet) likelyRows(dst []int32, words []int64) []int32 {
+// LikelyRows returns the positions of the words that a Bloom filter may hold.
+func (s *KeySet) LikelyRows(dst []int32, words []int64) []int32 {
 	dst = column.Resize(dst, len(words))
 	n := 0
 	for i, w := range words {
@@ -131,4 +131,64 @@ func (s *KeySet) likelyRows(dst []int32, words []int64) []int32 {
 		n += int(simd.Bit(s.bits[at]&pattern == pattern))
 	}
 	return dst[:n]
+}
+
+// Range returns the least and the greatest word that the set may have.
+func (s *KeySet) Range() (low, high int64) { return s.low, s.high }
+
+// Bits returns nil if the set is its whole range. If exact is set they are a bitmap that
+// starts at the range's low end, and else a Bloom filter.
+func (s *KeySet) Bits() (bits []uint64, exact bool) { return s.bits, s.exact }
+
+// narrow drops from rows those whose value in a flat vector is not in the set.
+func (s *KeySet) narrow(rows []int32, v *column.Vector, keepNulls bool) []int32 {
+	if v.Nulls == nil {
+		return s.narrowWords(rows, v.Words)
+	}
+	n := 0
+	for _, row := range rows {
+		rows[n] = row
+		if v.Nulls[row] && keepNulls || !v.Nulls[row] && s.mayHave(v.Words[row]) {
+			n++
+		}
+	}
+	return rows[:n]
+}
+
+// narrowWords has a loop without a branch for each form of set.
+func (s *KeySet) narrowWords(rows []int32, words []int64) []int32 {
+	n, set, low, high := 0, s.bits, s.low, s.high
+	switch {
+	case low > high:
+	case set == nil:
+		for _, row := range rows {
+			rows[n] = row
+			n += int(simd.Bit(uint64(words[row]-low) <= uint64(high-low)))
+		}
+	case s.exact:
+		for _, row := range rows {
+			rows[n] = row
+			n += int(simd.Member(set, uint64(words[row]-low)))
+		}
+	default:
+		for _, row := range rows {
+			at, pattern := s.bloom(words[row])
+			rows[n] = row
+			n += int(simd.Bit(set[at]&pattern == pattern))
+		}
+	}
+	return rows[:n]
+}
+
+func (s *KeySet) mayHave(w int64) bool {
+	switch {
+	case w < s.low || w > s.high:
+		return false
+	case s.bits == nil:
+		return true
+	case s.exact:
+		return simd.Member(s.bits, uint64(w-s.low)) != 0
+	}
+	at, pattern := s.bloom(w)
+	return s.bits[at]&pattern == pattern
 }

@@ -1,9 +1,8 @@
-package scan
+package stored
 
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage/chunk"
@@ -36,24 +35,24 @@ type domain struct {
 	nulls bool
 }
 
-func (s *Scanner) newExprTest(e *plan.Expr) *exprTest {
+func (s *scanner) newExprTest(e *plan.Expr) *exprTest {
 	reads := plan.Reads(e).List()
 	t := &exprTest{
-		filter: eval.CompileFilter(reads, []*plan.Expr{e}), batch: s.env.NewBatch(reads),
-		byDomain: len(reads) == 1 && !s.isID(flow.Position(s.spec.Columns, reads[0])) && !e.Volatile(),
+		filter: eval.CompileFilter(reads, []*plan.Expr{e}), batch: s.player.NewBatch(reads),
+		byDomain: len(reads) == 1 && !s.isID(s.selection.Index(reads[0])) && !e.Volatile(),
 		volatile: e.Volatile(), lastCost: 1,
 	}
 	for _, id := range reads {
-		t.columns = append(t.columns, flow.Position(s.spec.Columns, id))
+		t.columns = append(t.columns, s.selection.Index(id))
 	}
 	return t
 }
 
 func (t *exprTest) cost() float64 { return t.lastCost }
 
-func (*exprTest) excludes(*Scanner) (bool, error) { return false, nil }
+func (*exprTest) excludes(*scanner) (bool, error) { return false, nil }
 
-func (t *exprTest) apply(s *Scanner, rows int) error {
+func (t *exprTest) apply(s *scanner, rows int) error {
 	if t.byDomain {
 		c, err := s.chunk(t.columns[0])
 		if err != nil {
@@ -86,7 +85,7 @@ func (t *exprTest) apply(s *Scanner, rows int) error {
 }
 
 // prepareDomain reports whether t.set can decide the chunk's rows.
-func (t *exprTest) prepareDomain(s *Scanner, c *chunk.Chunk, rows int) bool {
+func (t *exprTest) prepareDomain(s *scanner, c *chunk.Chunk, rows int) bool {
 	zone, values := s.zone(t.columns[0]), t.batch.Columns[0]
 	d := domain{dict: c.Dict(), nulls: zone.Nulls > 0}
 	switch {

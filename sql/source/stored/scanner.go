@@ -1,6 +1,4 @@
-// Package scan reads a Data Set for a player. It skips row groups by their zones,
-// tests rows in their encoded form, and decodes only those that pass.
-package scan
+package stored
 
 import (
 	"cmp"
@@ -10,32 +8,23 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
-	"github.com/tutti-sql/tutti/exec/flow"
-	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/eval"
-	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/source"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/chunk"
 )
 
-// KeyFilter is a physical.KeyFilter at run time.
-type KeyFilter struct {
-	Column plan.ColumnID
-	// Keys returns the set for the piece being read, waiting for it if need be.
-	Keys func() (*KeySet, error)
-}
-
-// Scanner is one player's reader of a table.
-type Scanner struct {
-	env   *flow.Env
-	spec  *physical.Scan
-	tests []*rankedTest
+// scanner is one player's reader of a table.
+type scanner struct {
+	player    *source.Player
+	selection *source.Selection
+	tests     []*rankedTest
 	// fixed is how many of the last tests can fail, and so must stay in their order.
 	fixed  int
-	output []int // positions in spec.Columns
+	output []int // positions in selection.Columns
 
 	extent        storage.Extent
-	chunks        []*chunk.Chunk // of the extent, by position in spec.Columns, loaded on demand
+	chunks        []*chunk.Chunk // of the extent, by position in selection.Columns, loaded on demand
 	mask          []uint64       // the extent's rows that have passed so far
 	rows, runEnds []int32
 	batch         *column.Batch
@@ -51,14 +40,20 @@ type rankedTest struct {
 // rank is the cost of dropping one row.
 func (t *rankedTest) rank() float64 { return t.cost() * (t.tried + 2) / (t.tried - t.passed + 1) }
 
-// New returns a scanner that gives the output columns.
-func New(env *flow.Env, spec *physical.Scan, output []plan.ColumnID, filters []KeyFilter) *Scanner {
-	s := &Scanner{env: env, spec: spec, chunks: make([]*chunk.Chunk, len(spec.Columns)), batch: env.NewBatch(output)}
-	for _, id := range output {
-		s.output = append(s.output, flow.Position(spec.Columns, id))
+func newScanner(o *source.Opening, player *source.Player) *scanner {
+	s := &scanner{
+		player: player, selection: o.Selection,
+		chunks: make([]*chunk.Chunk, len(o.Columns)), batch: player.NewBatch(o.Output),
 	}
-	for _, f := range filters {
-		if col := flow.Position(spec.Columns, f.Column); !s.isID(col) {
+	for _, id := range o.Output {
+		s.output = append(s.output, o.Index(id))
+	}
+	if f := player.Filters; f.Cutoff != nil && !s.isID(o.Index(f.CutoffColumn)) {
+		t := &cutoffTest{rangeTest: rangeTest{column: o.Index(f.CutoffColumn)}, cutoff: f.Cutoff}
+		s.tests = append(s.tests, &rankedTest{test: t})
+	}
+	for _, f := range player.Filters.Keys {
+		if col := o.Index(f.Column); !s.isID(col) {
 			s.tests = append(s.tests, &rankedTest{test: &keyTest{column: col, keys: f.Keys}})
 		}
 	}
@@ -70,10 +65,10 @@ func New(env *flow.Env, spec *physical.Scan, output []plan.ColumnID, filters []K
 	return s
 }
 
-// Read pushes the rows of a piece that pass the tests.
-func (s *Scanner) Read(piece storage.Piece, push func(*column.Batch) error) error {
+// read pushes the rows of a piece that pass the tests.
+func (s *scanner) read(piece storage.Piece, push func(*column.Batch) error) error {
 	for _, s.extent = range piece {
-		if err := s.env.Context.Err(); err != nil {
+		if err := s.player.Context.Err(); err != nil {
 			return err
 		}
 		clear(s.chunks)
@@ -88,31 +83,31 @@ func (s *Scanner) Read(piece storage.Piece, push func(*column.Batch) error) erro
 	return nil
 }
 
-func (s *Scanner) length() int { return s.extent.To - s.extent.From }
+func (s *scanner) length() int { return s.extent.To - s.extent.From }
 
-func (s *Scanner) isID(col int) bool { return s.spec.Positions[col] == catalog.RowID }
+func (s *scanner) isID(col int) bool { return s.selection.Positions[col] == catalog.RowID }
 
-func (s *Scanner) zone(col int) storage.Zone { return s.extent.Group.Zone(s.spec.Positions[col]) }
+func (s *scanner) zone(col int) storage.Zone { return s.extent.Group.Zone(s.selection.Positions[col]) }
 
-func (s *Scanner) chunk(col int) (c *chunk.Chunk, err error) {
+func (s *scanner) chunk(col int) (c *chunk.Chunk, err error) {
 	if s.chunks[col] == nil {
-		s.chunks[col], err = s.extent.Group.Chunk(s.spec.Positions[col])
+		s.chunks[col], err = s.extent.Group.Chunk(s.selection.Positions[col])
 	}
 	return s.chunks[col], err
 }
 
 // filter sets the mask to the extent's rows that pass, and counts them.
-func (s *Scanner) filter() (passed int, err error) {
+func (s *scanner) filter() (passed int, err error) {
 	for _, t := range s.tests {
 		if excluded, err := t.excludes(s); excluded || err != nil {
 			return 0, err
 		}
 	}
-	if err := s.extent.Group.Prefetch(s.spec.Positions); err != nil {
+	if err := s.extent.Group.Prefetch(s.selection.Positions); err != nil {
 		return 0, err
 	}
 	passed = s.length()
-	s.env.Counts.RowsIn += int64(passed)
+	*s.player.RowsRead += int64(passed)
 	s.mask = column.Resize(s.mask, simd.MaskWords(passed))
 	simd.FillMask(s.mask, passed)
 	if s.extent.HasDeleted() {
@@ -137,7 +132,7 @@ func (s *Scanner) filter() (passed int, err error) {
 }
 
 // triesOnce reports whether a test's error is final. Only an expression can fail because of a row.
-func (s *Scanner) triesOnce(i int) bool {
+func (s *scanner) triesOnce(i int) bool {
 	t, ok := s.tests[i].test.(*exprTest)
 	return !ok || t.volatile
 }
@@ -163,7 +158,7 @@ type window struct {
 }
 
 // findRuns returns the runEnds of ascending rows, or nil.
-func (s *Scanner) findRuns(rows []int32) []int32 {
+func (s *scanner) findRuns(rows []int32) []int32 {
 	const rowsForGap = 24
 	if missing := int(rows[len(rows)-1]-rows[0]) + 1 - len(rows); missing*rowsForGap > len(rows) {
 		return nil
@@ -191,10 +186,10 @@ func closeGaps[T any](values []T, w window) []T {
 }
 
 // eachWindow covers the rows of the mask, of which there are that many, in batches.
-func (s *Scanner) eachWindow(passed int, each func(window) error) error {
-	size := s.env.BatchRows
+func (s *scanner) eachWindow(passed int, each func(window) error) error {
+	size := s.player.BatchRows
 	if passed == s.length() {
-		return flow.Windows(passed, size, func(from, to int) error { return each(window{start: from, n: to - from}) })
+		return column.Windows(passed, size, func(from, to int) error { return each(window{start: from, n: to - from}) })
 	}
 	for word := 0; word < len(s.mask); {
 		end, count := word, 0
@@ -202,7 +197,7 @@ func (s *Scanner) eachWindow(passed int, each func(window) error) error {
 			count += bits.OnesCount64(s.mask[end])
 		}
 		s.rows = simd.MaskToRows(s.rows, s.mask[word:end])
-		if err := flow.Windows(count, size, func(from, to int) error {
+		if err := column.Windows(count, size, func(from, to int) error {
 			return each(window{start: 64 * word, n: to - from, rows: s.rows[from:to], runEnds: s.findRuns(s.rows[from:to])})
 		}); err != nil {
 			return err
@@ -213,7 +208,7 @@ func (s *Scanner) eachWindow(passed int, each func(window) error) error {
 }
 
 // decode reads a window of a column into out.
-func (s *Scanner) decode(col int, w window, out *column.Vector) error {
+func (s *scanner) decode(col int, w window, out *column.Vector) error {
 	from := s.extent.From + w.start
 	if s.isID(col) {
 		s.extent.Group.ReadIDs(from, w.n, w.rows, out)
@@ -238,7 +233,7 @@ func (s *Scanner) decode(col int, w window, out *column.Vector) error {
 	return nil
 }
 
-func (s *Scanner) emit(w window, push func(*column.Batch) error) error {
+func (s *scanner) emit(w window, push func(*column.Batch) error) error {
 	s.batch.Rows = w.n
 	for i, col := range s.output {
 		if err := s.decode(col, w, s.batch.Columns[i]); err != nil {

@@ -1,7 +1,6 @@
-package scan
+package stored
 
 import (
-	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
@@ -13,7 +12,7 @@ type nullTest struct {
 }
 
 // newNullTest returns nil for any other condition.
-func (s *Scanner) newNullTest(e *plan.Expr) *nullTest {
+func (s *scanner) newNullTest(e *plan.Expr) *nullTest {
 	null := e.Op != plan.Not
 	if !null {
 		e = e.Args[0]
@@ -21,7 +20,7 @@ func (s *Scanner) newNullTest(e *plan.Expr) *nullTest {
 	if e.Op != plan.IsNull || e.Args[0].Op != plan.Ref {
 		return nil
 	}
-	if col := flow.Position(s.spec.Columns, e.Args[0].Column); !s.isID(col) {
+	if col := s.selection.Index(e.Args[0].Column); !s.isID(col) {
 		return &nullTest{column: col, null: null}
 	}
 	return nil
@@ -29,12 +28,12 @@ func (s *Scanner) newNullTest(e *plan.Expr) *nullTest {
 
 func (*nullTest) cost() float64 { return 0.05 }
 
-func (t *nullTest) excludes(s *Scanner) (bool, error) {
+func (t *nullTest) excludes(s *scanner) (bool, error) {
 	nulls := s.zone(t.column).Nulls
 	return t.null && nulls == 0 || !t.null && nulls == s.extent.Group.Rows(), nil
 }
 
-func (t *nullTest) apply(s *Scanner, _ int) error {
+func (t *nullTest) apply(s *scanner, _ int) error {
 	if s.zone(t.column).Nulls == 0 {
 		return nil
 	}

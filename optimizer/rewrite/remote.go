@@ -6,15 +6,15 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-// openForeignSemiJoins turns a semi join of a foreign table into an inner join with the
+// openRemoteSemiJoins turns a semi join of a remote source into an inner join with the
 // distinct keys of the other side. Only then can those keys be looked up in it (R13).
 //
 //	FROM far WHERE k IN (SELECT k FROM t)
 //	=> FROM far JOIN (SELECT DISTINCT k FROM t) USING (k)
-func (r *rewriter) openForeignSemiJoins() {
+func (r *rewriter) openRemoteSemiJoins() {
 	r.bottomUp(func(node plan.Node) plan.Node {
 		j, ok := node.(*plan.Join)
-		if !ok || j.Kind != plan.SemiJoin || len(j.Conditions) == 0 || !isForeign(j.Left) {
+		if !ok || j.Kind != plan.SemiJoin || len(j.Conditions) == 0 || !isRemote(j.Left) {
 			return node
 		}
 		right := plan.Output(j.Right)
@@ -26,12 +26,12 @@ func (r *rewriter) openForeignSemiJoins() {
 	})
 }
 
-func isForeign(node plan.Node) bool {
+func isRemote(node plan.Node) bool {
 	if filter, ok := node.(*plan.Filter); ok {
 		node = filter.Input
 	}
-	source, ok := node.(*plan.Import)
-	return ok && source.Foreign != nil
+	scan, ok := node.(*plan.Scan)
+	return ok && scan.Source.Describe().Remote
 }
 
 // equatesColumns reports whether e says that a column of the set has the same key as one outside it.

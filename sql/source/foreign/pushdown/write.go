@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -14,7 +15,7 @@ import (
 
 // Write returns what carries out a change to a foreign table, and the columns that it is to be sent.
 func Write(c *plan.Change, table *remote.Table, names *plan.Columns) (w remote.Write, sent []plan.ColumnID, err error) {
-	s := statement{ForeignChange: c.Foreign, Scope: NewScope(table, nil, nil), command: c.Command, names: names}
+	s := statement{DelegatedChange: c.Delegated, Scope: NewScope(table, nil, nil), local: c.Table, command: c.Command, names: names}
 	s.qualify(remote.Alias, s.Stored)
 	s.qualify("excluded", s.Proposed)
 	w.Relation = table.Relation
@@ -36,8 +37,9 @@ func Write(c *plan.Change, table *remote.Table, names *plan.Columns) (w remote.W
 
 // statement is a change that is being spelled.
 type statement struct {
-	*plan.ForeignChange
+	*plan.DelegatedChange
 	Scope
+	local   *catalog.Table
 	command string
 	names   *plan.Columns
 }
@@ -100,7 +102,7 @@ func (s statement) clauses() (sql string, err error) {
 // assigned spells the value that a column gets.
 func (s statement) assigned(position int, e *plan.Expr) (string, bool) {
 	switch {
-	case s.Table.Columns[position].Generated != "":
+	case s.local.Columns[position].Generated != "":
 		return "DEFAULT", true
 	case e.Op == plan.Const && e.Value.Null:
 		return "NULL", true
