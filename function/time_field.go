@@ -65,6 +65,17 @@ func (r *unitReader) lengthAt(row int) (datetime.Unit, error) {
 	return unit, err
 }
 
+// fieldAt is at for the field of a value. PostgreSQL gives an infinite timestamp a null offset,
+// though it refuses to give a finite one any.
+func (r *unitReader) fieldAt(source *column.Vector, row int) (datetime.Unit, error) {
+	unit, err := r.at(row)
+	if err != nil && r.unit == datetime.ZoneOffset && r.kind == column.Timestamp && infinityAt(source, row) != 0 {
+		r.unit = 0
+		return datetime.ZoneOffset, nil
+	}
+	return unit, err
+}
+
 func notZone(u datetime.Unit) bool { return u != datetime.ZoneOffset }
 
 func fieldUnits(names *column.Vector, kind column.Kind) unitReader {
@@ -183,7 +194,7 @@ func epochMicros(args []*column.Vector, unit datetime.Unit, dst []int64) bool {
 func extractField(args []*column.Vector, out *column.Vector) error {
 	source, units := args[1], fieldUnits(args[0], args[1].Type.Kind)
 	for i := range out.Words {
-		unit, err := units.at(i)
+		unit, err := units.fieldAt(source, i)
 		switch infinity := infinityAt(source, i); {
 		case err != nil:
 			return err
@@ -274,7 +285,7 @@ func datePart(args []*column.Vector, out *column.Vector) error {
 		units = fieldUnits(args[0], column.Timestamp)
 	}
 	for i := range floats {
-		unit, err := units.at(i)
+		unit, err := units.fieldAt(source, i)
 		switch infinity := infinityAt(source, i); {
 		case err != nil:
 			return err

@@ -184,7 +184,10 @@ func (m *matchup) weighSparse() {
 		return
 	}
 	computed := func(key stepKey) bool { return m.right.streaming(key.classes[m.r]).Op != plan.Ref }
-	if volatile(scan.conditions) || volatile(scan.residual) || slices.ContainsFunc(m.step.keys, computed) {
+	if volatile(scan.conditions) || volatile(scan.residual) {
+		return
+	}
+	if slices.ContainsFunc(m.step.keys, computed) || m.marksByComputedKey() {
 		return
 	}
 	for lead, key := range m.step.keys {
@@ -213,6 +216,18 @@ func (p *planner) seek(scan *scanOp, key plan.ColumnID, keys column.Type) *sourc
 	seek, err := scan.planned.Seek(key, keys)
 	p.failure = err
 	return seek
+}
+
+// marksByComputedKey reports whether the step is a mark join whose test would become a key that
+// the right side has to compute. A sparse lookup has no stage on that side.
+func (m *matchup) marksByComputedKey() bool {
+	input := m.step.sides[1].attached
+	if input == nil {
+		return false
+	}
+	var op joinOp
+	op.setMark(input.attached, m.right.input.relation.columns)
+	return len(op.keys) > 0 && op.keys[0].right.Op != plan.Ref
 }
 
 // keyOn returns the step's key whose given side is equal to a column, or -1.

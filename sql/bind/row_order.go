@@ -83,6 +83,9 @@ func (b *binder) joinedOrder(join *plan.Join, left, right []plan.SortKey) []plan
 	if len(left) > 0 && join.Lateral && plan.HasExpr(join.Right, (*plan.Expr).HasEffects) {
 		join.Left = sorted(join.Left, left)
 	}
+	if len(left) > 0 && join.Lateral && len(right) == 0 {
+		right = b.numberResults(join.Right)
+	}
 	switch {
 	case join.Lateral && len(right) > 0:
 		row := &plan.Sequence{Input: join.Left, Column: b.columns.Add("left_row", bigintType)}
@@ -92,6 +95,19 @@ func (b *binder) joinedOrder(join *plan.Join, left, right []plan.SortKey) []plan
 		return left
 	case join.Kind == plan.InnerJoin && givesOneRow(join.Left):
 		return right
+	}
+	return nil
+}
+
+// numberResults makes a set-returning call number its rows, and returns that number as their
+// order. It returns nil for any other node.
+func (b *binder) numberResults(node plan.Node) []plan.SortKey {
+	switch n := node.(type) {
+	case *plan.Project:
+		return b.numberResults(n.Input)
+	case *plan.Generate:
+		*n = *b.zip([]*plan.Generate{n}, true)
+		return []plan.SortKey{{Column: n.Columns[len(n.Columns)-1]}}
 	}
 	return nil
 }

@@ -34,13 +34,20 @@ func (q *selection) build() (_ relation, err error) {
 // result computes the select list, and applies DISTINCT, ORDER BY and LIMIT to rows that arrive in an order.
 func (q *selection) result(node plan.Node, arriving []plan.SortKey) (_ relation, err error) {
 	late, lateSets := q.lateTargets()
+	var ties []plan.SortKey
 	if !lateSets {
-		node = q.expandSets(node, q.block.sets)
+		node, ties = q.expandSets(node, q.block.sets, !q.distinct && len(arriving)+len(q.orderBy) > 0)
+	}
+	if len(arriving) > 0 {
+		arriving = thenBy(arriving, ties)
 	}
 	ids := make([]plan.ColumnID, len(q.targets))
 	node = q.projectTargets(node, ids, func(position int) bool { return !slices.Contains(late, position) })
 	own := sortKeys(q.orderBy, ids)
 	node, order := q.applyDistinct(node, ids, own, arriving)
+	if len(q.distinctOn) == 0 && !q.sortsBySets() {
+		order = thenBy(order, ties)
+	}
 
 	// PostgreSQL computes the late targets for all rows that LIMIT looks at, not only for those that it keeps.
 	limitsFirst := len(late) > 0 && !lateSets && (q.offset == 0 && q.count != plan.NoLimit && !q.withTies || q.lateCounts != nil)
@@ -59,7 +66,8 @@ func (q *selection) result(node plan.Node, arriving []plan.SortKey) (_ relation,
 		node = sorted(node, order)
 	}
 	if lateSets {
-		node = q.expandSets(node, q.block.sets)
+		node, ties = q.expandSets(node, q.block.sets, len(order) > 0)
+		order = thenBy(order, ties)
 	}
 	if len(late) > 0 {
 		node = q.projectTargets(node, ids, func(position int) bool { return slices.Contains(late, position) })
@@ -110,25 +118,30 @@ func (q *selection) lateTargets() (late []int, sets bool) {
 	if q.distinct || !sorts && (!q.limited || len(q.distinctOn) > 0) {
 		return nil, false
 	}
-	var expanded plan.ColumnSet
-	for _, call := range q.block.sets {
-		expanded.Add(call.Columns...)
-	}
-	expands := func(t target) bool {
-		return q.hasPart(t.Expr, func(e *plan.Expr) bool { return e.Op == plan.Ref && expanded.Has(e.Column) })
-	}
 	keys := slices.Clone(q.distinctOn)
 	for _, item := range q.orderBy {
 		keys = append(keys, item.target)
 	}
 	// Only DISTINCT ON can tell whether the calls come before the sort.
-	sets = len(q.distinctOn) > 0 && !expanded.Empty() && !slices.ContainsFunc(xslices.Pick(q.targets, keys), expands)
+	sets = len(q.distinctOn) > 0 && len(q.block.sets) > 0 && !slices.ContainsFunc(xslices.Pick(q.targets, keys), q.expands)
 	for position, t := range q.targets {
-		if !slices.Contains(keys, position) && (q.hasPart(t.Expr, q.waitsForSort) || sets && expands(t)) {
+		if !slices.Contains(keys, position) && (q.hasPart(t.Expr, q.waitsForSort) || sets && q.expands(t)) {
 			late = append(late, position)
 		}
 	}
 	return late, sets
+}
+
+// expands reports whether a target reads the result of a set-returning call.
+func (q *selection) expands(t target) bool {
+	return slices.ContainsFunc(q.block.sets, func(call *setCall) bool {
+		return q.hasPart(t.Expr, func(e *plan.Expr) bool { return e.Op == plan.Ref && slices.Contains(call.Columns, e.Column) })
+	})
+}
+
+// sortsBySets reports whether ORDER BY reads the result of a set-returning call.
+func (q *selection) sortsBySets() bool {
+	return slices.ContainsFunc(q.orderBy, func(item sortItem) bool { return q.expands(q.targets[item.target]) })
 }
 
 // waitsForSort reports whether part of a target has side effects that PostgreSQL puts off. It does

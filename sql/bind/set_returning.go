@@ -105,7 +105,12 @@ func (s *scope) setInExpression(name string, n *pg.FuncCall) (*plan.Expr, error)
 }
 
 // expandSets pairs each row with the results of calls. Those of a level run side by side.
-func (q *selection) expandSets(node plan.Node, calls []*setCall) plan.Node {
+// If asked to, it also returns the keys that keep each row's results together and in order.
+func (q *selection) expandSets(node plan.Node, calls []*setCall, ordered bool) (_ plan.Node, ties []plan.SortKey) {
+	if ordered && len(calls) > 0 && !givesOneRow(node) {
+		row := &plan.Sequence{Input: node, Column: q.columns.Add("left_row", bigintType)}
+		node, ties = row, []plan.SortKey{{Column: row.Column}}
+	}
 	for level := 0; len(calls) > 0; level++ {
 		var now []*plan.Generate
 		calls = slices.DeleteFunc(slices.Clone(calls), func(call *setCall) bool {
@@ -118,6 +123,9 @@ func (q *selection) expandSets(node plan.Node, calls []*setCall) plan.Node {
 			continue
 		}
 		generate := q.zip(now, false)
+		if ordered {
+			ties = append(ties, q.numberResults(generate)...)
+		}
 		for _, arg := range generate.Args {
 			node = q.placeHoisted(node, arg)
 		}
@@ -127,7 +135,7 @@ func (q *selection) expandSets(node plan.Node, calls []*setCall) plan.Node {
 			node = &plan.Join{Left: node, Right: generate, Lateral: !allConstant(generate.Args)}
 		}
 	}
-	return node
+	return node, ties
 }
 
 // expandGroupedSets expands the calls that the keys of GROUP BY read, and leaves the others for after grouping.
@@ -147,7 +155,8 @@ func (q *selection) expandGroupedSets(node plan.Node, keys []target) plan.Node {
 	for _, call := range early {
 		q.block.groupedSets.AddAll(plan.SetOf(call.Columns...))
 	}
-	return q.expandSets(node, early)
+	node, _ = q.expandSets(node, early, false)
+	return node
 }
 
 // withZone gives a series of instants the session's zone, unless it has one.

@@ -84,7 +84,7 @@ func (r *Round) load(ctx context.Context, schema *randomsql.Schema) error {
 		tables = []string{"IMPORT FOREIGN SCHEMA differential FROM SERVER " + r.Server + " INTO differential"}
 	}
 	return errors.Join(
-		r.postgres.execute(ctx, slices.Concat(start, schema.Statements(false), []string{"SET statement_timeout = '2s'"})...),
+		r.postgres.execute(ctx, slices.Concat(start, schema.Statements(false), postgresSettings)...),
 		r.tutti.execute(ctx, slices.Concat(start, tables)...))
 }
 
