@@ -91,7 +91,7 @@ func fieldUnits(names *column.Vector, kind column.Kind) unitReader {
 
 // growsWithoutBound reports whether the field of an infinite value is infinite, and not null.
 func growsWithoutBound(kind column.Kind, u datetime.Unit) bool {
-	return u >= datetime.Year && u <= datetime.Millennium || u >= datetime.ISOYear ||
+	return u >= datetime.Year && u <= datetime.Millennium || u >= datetime.ISOYear && notZone(u) ||
 		kind == column.Interval && (u == datetime.Hour || u == datetime.Day)
 }
 
