@@ -23,15 +23,26 @@ const (
 	tagNull  = 2
 )
 
-// Element returns the type of an array type's elements.
+// IsArray reports whether t is an array type.
+func (t Type) IsArray() bool { return t.Kind == Array }
+
+// Element returns the type of an array type's elements, which have its modifiers. For any other type it returns t.
 func (t Type) Element() Type {
-	t.Array = false
+	if t.Kind == Array {
+		element := t.Descriptor.definition.Element
+		t.Kind, t.Descriptor = element.Kind, element.Descriptor
+	}
 	return t
 }
 
-// ArrayOf returns the type of arrays of t.
+// ArrayOf returns the type of arrays of t. An array of arrays has the type of its parts, with one more dimension.
 func ArrayOf(t Type) Type {
-	t.Array = true
+	if t.Descriptor == nil {
+		t.Descriptor = plainArrays[t.Kind]
+	} else {
+		t.Descriptor = t.Descriptor.array
+	}
+	t.Kind = Array
 	return t
 }
 
@@ -83,13 +94,13 @@ func AppendTextElement(dst []byte, text string) []byte {
 }
 
 // isTerminated reports whether an element of type t ends in a zero.
-func (t Type) isTerminated() bool { return t.Kind.IsString() && !t.Array }
+func (t Type) isTerminated() bool { return t.Kind.IsString() }
 
 // ReadArray resets out to the elements of an array of the kind, as a flat vector
 // of the type without modifiers. It shares the array's bytes.
 func ReadArray(kind Kind, array []byte, out *Vector) { readArray(kind.Type(), array, out) }
 
-// Elements is ReadArray for row i of a flat vector of arrays. It keeps their Definition.
+// Elements is ReadArray for row i of a flat vector of arrays. It keeps their Descriptor.
 func (v *Vector) Elements(i int, out *Vector) { readArray(v.Type.Element().Bare(), v.Bytes(i), out) }
 
 func readArray(element Type, array []byte, out *Vector) {

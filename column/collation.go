@@ -18,4 +18,4 @@ func OrdersByBytes(collation string) bool {
 }
 
 // NeedsSortKeys reports whether t is a string that is not ordered by its bytes.
-func (t Type) NeedsSortKeys() bool { return !t.Array && !OrdersByBytes(t.Collation) }
+func (t Type) NeedsSortKeys() bool { return !t.IsArray() && !OrdersByBytes(t.Collation) }

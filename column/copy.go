@@ -98,7 +98,7 @@ func (v *Vector) allNull() bool { return len(v.Nulls) == v.Len() && !slices.Cont
 // returns the number of the first.
 func (v *Vector) extend(src *Vector, n int) int {
 	at, from := v.Len(), src.values()
-	if v.Type.Kind == Numeric && !v.Type.Array && !v.Type.InWords() {
+	if v.Type.Kind == Numeric && !v.Type.InWords() {
 		// Nulls fit any form, so they never force one.
 		switch {
 		case v.Spans == from.Spans && v.Scale == from.Scale, src.allNull():

@@ -53,7 +53,7 @@ func (h *Hasher) hashColumn(hashes []uint64, v *Vector, known *dictHashes) {
 	if v.Dict != nil && h.learn(known, v) {
 		gather(hashes, known.entries, v.Words)
 	} else {
-		hashKeys(hashes, Key(v, &h.keys))
+		hashKeys(hashes, EqualityKey(v, &h.keys))
 	}
 	for i, null := range v.Nulls {
 		if null {
@@ -71,7 +71,7 @@ func (h *Hasher) learn(known *dictHashes, v *Vector) bool {
 		entries := *v.Dict
 		entries.Type = v.Type
 		known.entries = Resize(known.entries, entries.Len())
-		hashKeys(known.entries, Key(&entries, &h.keys))
+		hashKeys(known.entries, EqualityKey(&entries, &h.keys))
 	}
 	return len(known.entries) > 0
 }

@@ -52,53 +52,87 @@ func Key(v, scratch *Vector) *Vector {
 	return scratch
 }
 
-// IsOwnKey reports whether values of t are their keys, word for word or byte for byte.
-func IsOwnKey(t Type) bool {
-	if t.Array {
-		// Other elements in spans start with their lengths.
-		if t = t.Kind.Type(); !t.InWords() && !t.isTerminated() {
-			return false
-		}
+// EqualityKey is Key for callers that only hash rows or test them for equality. It is
+// often cheaper, and unlike Key it is the same for all versions of an enum.
+func EqualityKey(v, scratch *Vector) *Vector {
+	if IsOwnEqualityKey(v.Type) {
+		return v.Flat(scratch)
 	}
-	if t.Kind == JSONB || t.Kind == Record {
-		return false
-	}
-	return !t.Kind.IsFloat() && t.Kind != Char && t.Kind != Interval && (t.Kind != Numeric || t.InWords())
+	return Key(v, scratch)
 }
 
-// writeKeys sets keys, which may be words, to the keys of words that mean what
-// those of from do. Any bytes go to v.
+// IsOwnKey reports whether values of t are their keys, word for word or byte for byte.
+func IsOwnKey(t Type) bool { return t.Family().Keys.IsValue(t) }
+
+// IsOwnEqualityKey reports whether values of t are equal only if their words or bytes are.
+func IsOwnEqualityKey(t Type) bool { return t.Element().Kind == Enum || IsOwnKey(t) }
+
+// Keys says how the values of a family compare.
+type Keys struct {
+	// IsValue reports whether the values of a type are their own keys.
+	IsValue func(Type) bool
+	// Write makes the keys of the other types. It sets keys to those of words, which mean what the words
+	// of from do. Keys and words may be one slice. Any bytes go to dst.
+	Write func(dst *Vector, keys, words []int64, t Type, from *Vector)
+}
+
+// ValueKeys is for a family whose words compare as integers do, or whose spans compare as bytes do.
+var ValueKeys = Keys{IsValue: func(Type) bool { return true }}
+
+// SpanKeys is for a family of spans whose keys are computed one at a time.
+func SpanKeys(appendKey func(dst, value []byte) []byte) Keys {
+	return computedKeys(func(dst *Vector, keys, spans []int64, _ Type, from *Vector) {
+		dst.spanKeys(keys, spans, from.Data, appendKey)
+	})
+}
+
+func computedKeys(write func(dst *Vector, keys, words []int64, t Type, from *Vector)) Keys {
+	return Keys{func(Type) bool { return false }, write}
+}
+
 func (v *Vector) writeKeys(keys, words []int64, t Type, from *Vector) {
+	t.Family().Keys.Write(v, keys[:len(words)], words, t, from)
+}
+
+func floatKeys(_ *Vector, keys, words []int64, _ Type, _ *Vector) {
 	keys = keys[:len(words)]
-	switch {
-	case t.Array:
-		v.spanKeys(keys, words, from.Data, (&arrayKeyer{element: t.Element().Bare()}).append)
-	case t.Kind == JSONB:
-		v.spanKeys(keys, words, from.Data, func(dst, span []byte) []byte { return document.AppendKey(dst, document.View(span)) })
-	case t.Kind == Record:
-		v.recordKeys(keys, words, t, from.Data)
-	case t.Kind.IsFloat():
-		for i, w := range words {
-			keys[i] = FloatKey(w)
-		}
-	case t.Kind == Char:
-		v.ShareData(from.Data)
-		for i, w := range words {
-			keys[i] = trimSpan(w, from.Data)
-		}
-	case t.Kind == Interval:
-		v.spanKeys(keys, words, from.Data, appendIntervalKey)
-	case from.Spans:
-		v.spanKeys(keys, words, from.Data, func(dst, span []byte) []byte { return decimal.Decode(span).AppendKey(dst) })
-	default:
-		data := v.Data
-		for i, w := range words {
-			start := len(data)
-			data = decimal.AppendScaledKey(data, w, from.Scale)
-			keys[i] = Span(start, len(data)-start)
-		}
-		v.Data = data
+	for i, w := range words {
+		keys[i] = FloatKey(w)
 	}
+}
+
+func paddedKeys(dst *Vector, keys, spans []int64, _ Type, from *Vector) {
+	dst.ShareData(from.Data)
+	keys = keys[:len(spans)]
+	for i, span := range spans {
+		keys[i] = trimSpan(span, from.Data)
+	}
+}
+
+func numericKeys(dst *Vector, keys, words []int64, _ Type, from *Vector) {
+	if from.Spans {
+		dst.spanKeys(keys, words, from.Data, func(key, span []byte) []byte { return decimal.Decode(span).AppendKey(key) })
+		return
+	}
+	data := dst.Data
+	for i, w := range words {
+		start := len(data)
+		data = decimal.AppendScaledKey(data, w, from.Scale)
+		keys[i] = Span(start, len(data)-start)
+	}
+	dst.Data = data
+}
+
+func appendJSONBKey(dst, span []byte) []byte { return document.AppendKey(dst, document.View(span)) }
+
+// arrayIsOwnKey holds for words and strings. Other elements start with their lengths.
+func arrayIsOwnKey(t Type) bool {
+	element := t.Element().Bare()
+	return (element.InWords() || element.isTerminated()) && IsOwnKey(element)
+}
+
+func arrayKeys(dst *Vector, keys, spans []int64, t Type, from *Vector) {
+	dst.spanKeys(keys, spans, from.Data, (&arrayKeyer{element: t.Element().Bare()}).append)
 }
 
 func (v *Vector) spanKeys(keys, spans []int64, data []byte, appendKey func(dst, value []byte) []byte) {
@@ -171,45 +205,27 @@ func appendPartKey(dst []byte, keys *Vector, i int) []byte {
 	return AppendWordElement(dst, keys.Words[i])
 }
 
-func (v *Vector) recordKeys(keys, spans []int64, t Type, data []byte) {
-	records := NewRecordReader(t)
-	records.Read(spans, data)
-	fields := make([]*Vector, len(records.Values))
-	for f := range fields {
-		fields[f] = Key(&records.Values[f], new(Vector))
-	}
-	for i := range keys {
-		start := len(v.Data)
-		for _, field := range fields {
-			v.Data = appendPartKey(v.Data, field, i)
-		}
-		keys[i] = Span(start, len(v.Data)-start)
-	}
-}
-
 // SameKeys reports whether keys of the two types may be compared with each other.
 func SameKeys(a, b Type) bool { return keyClass(a) == keyClass(b) }
 
 // keyClass returns one type for all that have the same keys.
 func keyClass(t Type) Type {
-	class := t.Bare()
 	switch {
-	case t.Kind.IsInteger():
-		class.Kind = Int8
-	case t.Kind.IsFloat():
-		class.Kind = Float8
-	case t.Kind == Varchar, t.Kind == Unknown:
-		class.Kind = Text
+	case t.IsArray():
+		return ArrayOf(keyClass(t.Element().Bare()))
 	case t.Kind == Numeric && t.InWords():
-		class.Kind, class.Scale = Int8, t.Scale
+		return Type{Kind: Int8, Scale: t.Scale}
+	case t.Family().KeysOf != Unknown:
+		return t.Family().KeysOf.Type()
 	}
-	return class
+	return t.Base().Bare()
 }
 
 // KeyIsValue reports whether two values of t that have equal keys cannot be told
 // apart. The key may still be spelled differently: see IsOwnKey.
 func KeyIsValue(t Type) bool {
-	return IsOwnKey(t) || (t.Kind == Char || t.Kind == Numeric) && t.Length > 0
+	kind := t.Element().Kind
+	return IsOwnEqualityKey(t) || (kind == Char || kind == Numeric) && t.Length > 0
 }
 
 // CompareKeys compares two rows, which are not null, of vectors that Key returned.
@@ -225,7 +241,7 @@ func CompareValues(t Type, a, b Value) int {
 	switch {
 	case a.Null || b.Null:
 		return cmp.Compare(BoolValue(a.Null).Word, BoolValue(b.Null).Word)
-	case t.Kind == Numeric && !t.Array:
+	case t.Kind == Numeric:
 		return a.Numeric().Cmp(b.Numeric())
 	case IsOwnKey(t):
 		return cmp.Or(cmp.Compare(a.Word, b.Word), cmp.Compare(a.Bytes, b.Bytes))

@@ -13,7 +13,7 @@ import (
 func OrdinalBounds(of, constant Type, v Value) (floor int64, exact, ok bool) {
 	isNumber := func(t Type) bool { return t.Kind.IsInteger() || t.Kind == Numeric }
 	switch {
-	case v.Null, !of.IsOrdinal(), constant.Array:
+	case v.Null, !of.IsOrdinal():
 		return 0, false, false
 	case isNumber(of) && isNumber(constant):
 		d := v.Numeric()

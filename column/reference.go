@@ -33,11 +33,8 @@ func ReferenceIn(span string) Reference {
 
 // AsArray returns the array type that has the layout of an int2vector or oidvector, and else t.
 func (t Type) AsArray() Type {
-	switch t {
-	case Int2Vector.Type():
-		return ArrayOf(Int2.Type())
-	case OIDVector.Type():
-		return ArrayOf(OID.Type())
+	if element := t.Family().VectorOf; element != Unknown {
+		return ArrayOf(element.Type())
 	}
 	return t
 }

@@ -20,7 +20,7 @@ func partitionsOf(file string) (keys []string, values map[string]string) {
 	values = map[string]string{}
 	for folder := range strings.SplitSeq(path.Dir(file), "/") {
 		key, value, found := strings.Cut(folder, "=")
-		if !found || key == "" || format.CheckUTF8(folder) != nil {
+		if !found || key == "" || column.CheckUTF8(folder) != nil {
 			continue
 		}
 		key = unescape(key)
@@ -35,7 +35,7 @@ func partitionsOf(file string) (keys []string, values map[string]string) {
 }
 
 func unescape(s string) string {
-	if plain, err := url.PathUnescape(s); err == nil && format.CheckUTF8(plain) == nil {
+	if plain, err := url.PathUnescape(s); err == nil && column.CheckUTF8(plain) == nil {
 		return plain
 	}
 	return s

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -76,20 +77,20 @@ type Fault struct {
 
 // Convert is format.ParseText that goes on after a bad value. It reports each to bad,
 // and makes it null in both vectors.
-func Convert(t column.Type, text, out *column.Vector, bad func(row int, err error)) {
-	row, err := format.ParseText(t, text, out)
+func Convert(t column.Type, style *datetime.Style, text, out *column.Vector, bad func(row int, err error)) {
+	row, err := format.ParseText(t, style, text, out)
 	if err == nil {
 		return
 	}
 	var rest column.Vector
-	for from := 0; err != nil; row, err = format.ParseText(t, &rest, out) {
+	for from := 0; err != nil; row, err = format.ParseText(t, style, &rest, out) {
 		from += row
 		bad(from, err)
 		text.SetNull(from)
 		rest.View(text, from, text.Len())
 	}
 	// Only the batch as a whole can still be at fault, by its size.
-	for row, err = format.ParseText(t, text, out); err != nil; row, err = format.ParseText(t, text, out) {
+	for row, err = format.ParseText(t, style, text, out); err != nil; row, err = format.ParseText(t, style, text, out) {
 		bad(row, err)
 		text.SetNull(row)
 	}

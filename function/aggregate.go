@@ -1,8 +1,6 @@
 package function
 
 import (
-	"slices"
-
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function/accumulate"
 )
@@ -84,7 +82,7 @@ var dispersions = []struct {
 
 func declareReductions(t *table) {
 	for _, typ := range comparableTypes() {
-		if !slices.Contains(takes(tBool, tUUID, tJSON, tJSONB), typ) {
+		if typ.Family().Extremes {
 			t.reduction("min", typ, accumulate.Min, "Returns the least value.")
 			t.reduction("max", typ, accumulate.Max, "Returns the greatest value.")
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/format"
 )
 
@@ -31,7 +32,7 @@ func declareArrays(t *table) {
 		declare("array_lower", dimension, tInt4, lowerBound, "Returns a dimension's first subscript.").neverFails()
 		declare("array_element", dimension, element, elementAt, "array[subscript].").neverFails()
 		for _, args := range [][]column.Type{takes(array, tText), takes(array, tText, tText)} {
-			t.scalar("array_to_string", args, tText, nil, "Joins the elements' text forms.").stateful(newArrayToString).seesNulls()
+			t.scalar("array_to_string", args, tText, nil, "Joins the elements' text forms.").styled(newArrayToString).seesNulls()
 		}
 		declare("array_ndims", takes(array), tInt4, dimensionCount, "Counts the dimensions.").neverFails()
 		declare("array_dims", takes(array), tText, dimensionText, "Spells the bounds.").neverFails()
@@ -44,17 +45,23 @@ func declareArrays(t *table) {
 // declareArrayCasts extends each cast that has been declared to arrays.
 func declareArrayCasts(t *table) {
 	for _, cast := range slices.Clone(t.scalars.all) {
-		if !cast.IsCast() || cast.Args[0].Array || cast.Result.Array || isUnknown(cast.Args[0]) {
+		if !cast.IsCast() || cast.Args[0].IsArray() || cast.Result.IsArray() || isUnknown(cast.Args[0]) {
 			continue
 		}
 		context := slices.Index(t.casts[castPair{cast.Args[0], cast.Result}][:], cast)
-		t.cast(arrayOf(cast.Args[0]), arrayOf(cast.Result), CastContext(context), nil).stateful(newArrayCast(cast))
+		onArrays := t.cast(arrayOf(cast.Args[0]), arrayOf(cast.Result), CastContext(context), nil)
+		newKernel := newArrayCast(cast.kernelIn)
+		if cast.NewStyledKernel != nil {
+			onArrays.styled(newKernel)
+		} else {
+			onArrays.stateful(func() Kernel { return newKernel(nil) })
+		}
 	}
 }
 
-func newArrayCast(cast *Scalar) func() Kernel {
-	return func() Kernel {
-		kernel := cast.kernel()
+func newArrayCast(newElementCast styledKernel) styledKernel {
+	return func(style *datetime.Style) Kernel {
+		kernel := newElementCast(style)
 		var elements, converted, placed column.Vector
 		var rows, places []int32
 		present := []*column.Vector{{}}
@@ -68,7 +75,6 @@ func newArrayCast(cast *Scalar) func() Kernel {
 					}
 				}
 				present[0].Gather(&elements, rows)
-				present[0].Type.Style = args[0].Type.Style
 				if converted.Reset(out.Type.Element(), len(rows)); len(rows) > 0 {
 					if err := kernel(present, &converted); err != nil {
 						return nil, err
@@ -87,7 +93,7 @@ func joinArrays(args []*column.Vector, out *column.Vector) error {
 		start, null := len(dst), true
 		for _, arg := range args {
 			switch {
-			case !arg.Type.Array:
+			case !arg.Type.IsArray():
 				dst, null = column.AppendElement(dst, arg, i), false
 			case !arg.IsNull(i):
 				dst, null = append(dst, arg.Bytes(i)...), false
@@ -147,10 +153,10 @@ func elementAt(elements *column.Vector, subscript int64, out *column.Vector, row
 	}
 }
 
-func newArrayToString() Kernel {
+func newArrayToString(style *datetime.Style) Kernel {
 	var elements column.Vector
 	return func(args []*column.Vector, out *column.Vector) error {
-		appendText := format.Text(args[0].Type.Element())
+		appendText := format.Text(args[0].Type.Element(), style)
 		return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
 			if args[0].IsNull(i) || args[1].IsNull(i) {
 				out.SetNull(i)

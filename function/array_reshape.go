@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/accumulate"
@@ -95,13 +94,13 @@ func newArrayFill() Kernel {
 			case sizes.Len() == 0:
 				return dst, nil
 			case sizes.Len() > 1:
-				return nil, format.ErrDimensions
+				return nil, column.ErrDimensions
 			case sizes.IsNull(0):
 				return nil, nullNotAllowed("dimension values cannot be null")
 			}
 			element = column.AppendElement(element[:0], args[0], i)
 			count := int(sizes.Words[0])
-			if count < 0 || format.CheckSize(count*len(element), len(dst)) != nil {
+			if count < 0 || column.CheckSize(count*len(element), len(dst)) != nil {
 				return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", column.MaxValueBytes)
 			}
 			dst = slices.Grow(dst, count*len(element))

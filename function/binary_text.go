@@ -10,7 +10,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/charset"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -50,11 +49,11 @@ func recode(toText bool) patternKernel[*coding] {
 func findEncoding(name string) (*coding, error) {
 	switch strings.ToLower(name) {
 	case "hex":
-		return &coding{func(dst, data []byte) ([]byte, error) { return hex.AppendEncode(dst, data), nil }, format.DecodeHex}, nil
+		return &coding{func(dst, data []byte) ([]byte, error) { return hex.AppendEncode(dst, data), nil }, column.DecodeHex}, nil
 	case "base64":
 		return &coding{encodeBase64, decodeBase64}, nil
 	case "escape":
-		return &coding{encodeEscapes, format.DecodeEscapes}, nil
+		return &coding{encodeEscapes, column.DecodeEscapes}, nil
 	}
 	return nil, sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized encoding: "%s"`, name)
 }
@@ -121,5 +120,5 @@ func findCharacterSet(role string) func(string) (*coding, error) {
 }
 
 func checkedText(dst, data []byte) ([]byte, error) {
-	return append(dst, data...), format.CheckUTF8(string(data))
+	return append(dst, data...), column.CheckUTF8(string(data))
 }

@@ -5,50 +5,13 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-// Category returns pg_type.typcategory, and whether t is a preferred type of it.
-func Category(t column.Type) (category byte, preferred bool) {
-	switch k := t.Kind; {
-	case t.Array:
-		return 'A', false
-	case k == column.Unknown:
-		return 'X', false
-	case k == column.Bool:
-		return 'B', true
-	case k.IsInteger(), k.IsFloat(), k == column.Numeric:
-		return 'N', k == column.Float8
-	case k == column.OID, k.IsReference():
-		return 'N', k == column.OID
-	case k == column.Letter, k == column.NodeTree:
-		return 'Z', false
-	case t.AsArray().Array:
-		return 'A', false
-	case k.IsString():
-		return stringCategory, k == column.Text
-	case k == column.Date, k.HasClock():
-		return 'D', k == column.TimestampTZ
-	case k == column.Enum:
-		return 'E', false
-	case k == column.Record:
-		return 'P', false
-	case k == column.Interval:
-		return 'T', true
-	}
-	return 'U', false
-}
-
 const stringCategory = 'S'
 
-func categoryOf(t column.Type) byte {
-	category, _ := Category(t)
-	return category
-}
+func categoryOf(t column.Type) byte { return t.Family().Category }
 
-func isPreferred(t column.Type) bool {
-	_, preferred := Category(t)
-	return preferred
-}
+func isPreferred(t column.Type) bool { return t.Family().Preferred }
 
-func isUnknown(t column.Type) bool { return t.Kind == column.Unknown && !t.Array }
+func isUnknown(t column.Type) bool { return t.Kind == column.Unknown }
 
 // FindCast returns the cast between two types that the context allows. The call's
 // type is the target, whose modifiers the kernel applies.
@@ -57,7 +20,7 @@ func FindCast(from, to column.Type, context CastContext) (*Scalar, bool) {
 	if slots == nil || slots[context] == nil {
 		return nil, false
 	}
-	if from.Kind == column.Record && to.Kind == column.Record && !sameLayout(from, to) {
+	if from.Element().Kind == column.Record && to.Element().Kind == column.Record && !sameLayout(from, to) {
 		return nil, false
 	}
 	cast := slots[context]
@@ -72,8 +35,6 @@ func Passes(from, to column.Type) bool {
 	switch {
 	case to == Any, from == to, from.Bare() == to:
 		return true
-	case from.Array, to.Array:
-		return false
 	case from.Kind.IsInteger() && to.Kind.IsInteger():
 		return from.Size() < to.Size()
 	}

@@ -119,7 +119,7 @@ func textOfKeys(keys, out *column.Vector) {
 func (s *Scalar) OrdersText() bool {
 	orders := s.Comparison != 0 && s.Comparison != Equal && s.Comparison != NotEqual ||
 		s.Name == "greatest" || s.Name == "least" || s.Name == "array_sort"
-	return orders && s.Args[0].Kind.IsString()
+	return orders && s.Args[0].Element().Kind.IsString()
 }
 
 // Collated returns s as it is in a collation. One that OrdersText by a language is no
@@ -170,7 +170,7 @@ var collatedCopies sync.Map
 // collatedFor returns a as it is for arguments of which the first may have a collation.
 // That bears on the type of a string result, and on the order that min and max go by.
 func (a *Aggregate) collatedFor(args []column.Type) *Aggregate {
-	if a == nil || len(args) == 0 || args[0].Collation == "" || !a.Result.Kind.IsString() {
+	if a == nil || len(args) == 0 || args[0].Collation == "" || !a.Result.Element().Kind.IsString() {
 		return a
 	}
 	known, _ := collatedCopies.LoadOrStore([2]string{a.Signature(), args[0].Collation}, a.collated(args[0].Collation))

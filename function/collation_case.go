@@ -11,7 +11,6 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/arith"
 )
@@ -126,7 +125,7 @@ func (s *Scalar) withCaseOf(collation string) *Scalar {
 			return own
 		}
 		return func(args []*column.Vector, out *column.Vector) error {
-			if format.IsASCII(args[0]) && format.IsASCII(args[len(args)-1]) {
+			if column.IsASCII(args[0]) && column.IsASCII(args[len(args)-1]) {
 				return usual(args, out)
 			}
 			return own(args, out)
@@ -199,7 +198,7 @@ var (
 // characterGuard makes a function that fails on those characters beyond ASCII that are in doubt.
 func characterGuard(name string, inDoubt func(rune) bool) *Scalar {
 	return &Scalar{Name: name, Args: takes(Any), Result: tText, Kernel: func(args []*column.Vector, out *column.Vector) error {
-		for i, plain := 0, format.IsASCII(args[0]); !plain && i < out.Len(); i++ {
+		for i, plain := 0, column.IsASCII(args[0]); !plain && i < out.Len(); i++ {
 			for _, r := range args[0].Text(i) {
 				if r >= utf8.RuneSelf && inDoubt(r) {
 					return sqlerr.Unsupported("matching %q with a character class, or without regard to case, in this collation", r).

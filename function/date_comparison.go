@@ -9,7 +9,8 @@ import (
 // two. These casts make such a date later than every finite timestamp, and earlier than infinity.
 var (
 	dateBesideTimestamp = &Scalar{Args: takes(tDate), Result: tTimestamp, NeverFails: true, Kernel: saturateDates}
-	dateBesideInstant   = &Scalar{Args: takes(tDate), Result: tTimestampTZ, NeverFails: true, Kernel: inSessionZone(saturateInstants)}
+	dateBesideInstant   = (&Scalar{Args: takes(tDate), Result: tTimestampTZ, NeverFails: true}).
+				styled(inSessionZone(saturateInstants))
 )
 
 const pastAllTimestamps = datetime.TimestampInfinity - 1

@@ -63,9 +63,13 @@ func (s *Scalar) failsOnlyByModifiers() {
 // commutative declares an operator with its operands in both orders.
 func (t *table) commutative(name string, a, b, result column.Type, kernel Kernel, doc string) {
 	t.scalar(name, takes(a, b), result, kernel, doc)
-	t.scalar(name, takes(b, a), result, func(args []*column.Vector, out *column.Vector) error {
+	t.scalar(name, takes(b, a), result, swapped(kernel), doc)
+}
+
+func swapped(kernel Kernel) Kernel {
+	return func(args []*column.Vector, out *column.Vector) error {
 		return kernel([]*column.Vector{args[1], args[0]}, out)
-	}, doc)
+	}
 }
 
 // setReturning declares a set-returning function.

@@ -2,7 +2,6 @@ package function
 
 import (
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -16,43 +15,34 @@ func declareEnums(t *table) {
 
 func enumEnd(last bool) Kernel {
 	return func(_ []*column.Vector, out *column.Vector) error {
-		count := int64(len(out.Type.Enumeration().Labels))
-		if count == 0 {
+		labels := out.Type.Enumeration().Labels
+		if len(labels) == 0 {
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "enum %s contains no values", out.Type)
 		}
-		out.Fill(out.Type, column.WordValue(simd.Bit(last)*(count-1)), out.Len())
+		if last {
+			labels = labels[len(labels)-1:]
+		}
+		out.Fill(out.Type, column.WordValue(int64(labels[0].ID)), out.Len())
 		return nil
 	}
 }
 
 func enumRange(args []*column.Vector, out *column.Vector) error {
-	count := int64(len(out.Type.Enumeration().Labels))
+	labels := out.Type.Enumeration().Labels
+	var positions []*column.Vector // an enum's keys are its labels' positions
+	if len(args) == 2 {
+		positions = append(positions, column.Key(args[0], new(column.Vector)), column.Key(args[1], new(column.Vector)))
+	}
 	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
-		bounds := [2]int64{0, count - 1}
-		for k, arg := range args {
-			if len(args) == 2 && !arg.IsNull(i) {
-				bounds[k] = arg.Words[i]
+		bounds := [2]int64{0, int64(len(labels)) - 1}
+		for k, given := range positions {
+			if !given.IsNull(i) {
+				bounds[k] = given.Words[i]
 			}
 		}
-		for word := bounds[0]; word <= bounds[1]; word++ {
-			dst = column.AppendWordElement(dst, word)
+		for at := bounds[0]; at <= bounds[1]; at++ {
+			dst = column.AppendWordElement(dst, int64(labels[at].ID))
 		}
 		return dst, nil
 	})
-}
-
-// MoveLabels returns the function that converts values of one version of an enum, or
-// arrays of them, to the next, in which the labels from a position on come one later.
-func MoveLabels(from, to column.Type, position int) *Scalar {
-	move := func(args []*column.Vector, out *column.Vector) error {
-		for i, word := range args[0].Words {
-			out.Words[i] = word + simd.Bit(word >= int64(position))
-		}
-		return nil
-	}
-	s := &Scalar{Name: "move_labels", Args: takes(from), Result: to, NeverFails: true, Kernel: move}
-	if from.Array {
-		s.Kernel, s.NewKernel = nil, newArrayCast(&Scalar{Kernel: move})
-	}
-	return s
 }

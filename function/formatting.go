@@ -10,16 +10,16 @@ import (
 func declareFormatting(t *table) {
 	const printDoc = "Prints a value by a pattern."
 	for _, typ := range takes(tTimestamp, tTimestampTZ, tInterval) {
-		t.scalar("to_char", takes(typ, tText), tText, nil, printDoc).stateful(byPattern(compileTime, printTimes))
+		t.scalar("to_char", takes(typ, tText), tText, nil, printDoc).styled(newTimePrinter)
 	}
 	for _, typ := range takes(tInt4, tInt8, tFloat4, tFloat8, tNumeric) {
 		t.scalar("to_char", takes(typ, tText), tText, nil, printDoc).stateful(byPattern(compilePrinter, printNumbers))
 	}
 	texts := takes(tText, tText)
 	t.scalar("to_date", texts, tDate, nil, "Reads a date by a pattern.").
-		stateful(byPattern(compileTime, readTimes((*template.Time).ReadDate)))
+		styled(newTimeReader((*template.Time).ReadDate))
 	t.scalar("to_timestamp", texts, tTimestampTZ, nil, "Reads a timestamp by a pattern.").
-		stateful(byPattern(compileTime, readTimes((*template.Time).ReadInstant)))
+		styled(newTimeReader((*template.Time).ReadInstant))
 	t.scalar("to_number", texts, tNumeric, nil, "Reads a number by a pattern.").stateful(byPattern(template.CompileNumber, readNumbers))
 }
 
@@ -33,11 +33,17 @@ func compilePrinter(pattern string) (*template.NumberPrinter, error) {
 	return &template.NumberPrinter{Number: number}, nil
 }
 
-func printTimes(pattern *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
+func newTimePrinter(style *datetime.Style) Kernel {
+	return byPattern(compileTime, func(p *template.Time, args []*column.Vector, out *column.Vector, from, to int) error {
+		return printTimes(style, p, args, out, from, to)
+	})()
+}
+
+func printTimes(style *datetime.Style, pattern *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
 	in, empty := args[0], args[1].Text(from) == ""
 	var zone *datetime.Zone
 	if in.Type.Kind == column.TimestampTZ {
-		zone = in.Type.Style.TimeZone()
+		zone = style.TimeZone()
 	}
 	for i := from; i < to && err == nil; i++ {
 		start := len(out.Data)
@@ -76,12 +82,14 @@ func printNumbers(printer *template.NumberPrinter, args []*column.Vector, out *c
 	return err
 }
 
-func readTimes(read func(*template.Time, string, *datetime.Style) (int64, error)) patternKernel[*template.Time] {
-	return func(pattern *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
-		for i := from; i < to && err == nil; i++ {
-			out.Words[i], err = read(pattern, args[0].Text(i), out.Type.Style)
-		}
-		return err
+func newTimeReader(read func(*template.Time, string, *datetime.Style) (int64, error)) styledKernel {
+	return func(style *datetime.Style) Kernel {
+		return byPattern(compileTime, func(p *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
+			for i := from; i < to && err == nil; i++ {
+				out.Words[i], err = read(p, args[0].Text(i), style)
+			}
+			return err
+		})()
 	}
 }
 

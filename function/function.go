@@ -59,6 +59,8 @@ type Scalar struct {
 	// NewKernel stands in for Kernel when the kernel keeps state between batches,
 	// such as a compiled pattern. Each result is used by one goroutine.
 	NewKernel func() Kernel
+	// NewStyledKernel is set, besides NewKernel, if the result can depend on a session's style: see In.
+	NewStyledKernel func(*datetime.Style) Kernel
 	// OnSession is the kernel of a function that uses its caller's session: see For.
 	OnSession func(session *Session, args []*column.Vector, out *column.Vector) error
 	// Style is set on the copies that In makes.
@@ -119,7 +121,8 @@ type Aggregate struct {
 	Order *Ordering
 	Doc   string
 
-	origin *origin[Aggregate]
+	newStyled func(*datetime.Style) newAccumulator // stands in for New in a session's style
+	origin    *origin[Aggregate]
 }
 
 // Split computes an aggregate from rows that lie in several partitions. Each of

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/document"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -14,7 +15,7 @@ func declareJSONBuilders(t *table) {
 	for _, typ := range jsonTypes {
 		prefix := typ.String()
 		build := func(name string, args []column.Type, row jsonBuilder, doc string) *Scalar {
-			return t.scalar(name, args, typ, nil, doc).stateful(row.new)
+			return t.scalar(name, args, typ, nil, doc).styled(row.new)
 		}
 		build("to_"+prefix, takes(Any), buildValue, "Converts a value.")
 		for _, args := range [][]column.Type{nil, takes(Any)} {
@@ -25,12 +26,15 @@ func declareJSONBuilders(t *table) {
 		build(prefix+"_object", takes(arrayOf(tText), arrayOf(tText)), buildFromTexts, "Makes an object from keys and from values.")
 		build(prefix+"_strip_nulls", takes(typ), buildWithoutNulls, "Drops the fields that are null, at all depths.")
 		build(prefix+"_strip_nulls", takes(typ, tBool), buildWithoutNulls, "Drops the fields, and perhaps the elements, that are null.")
-		t.aggregate(prefix+"_agg", takes(Any), typ, newJSONAggregate, "Collects the values in an array.")
-		t.aggregate(prefix+"_object_agg", takes(Any, Any), typ, newJSONAggregate, "Collects keys and values in an object.")
+		collect := func(name string, args []column.Type, doc string) {
+			t.aggregate(name, args, typ, jsonAggregateIn(nil), doc).newStyled = jsonAggregateIn
+		}
+		collect(prefix+"_agg", takes(Any), "Collects the values in an array.")
+		collect(prefix+"_object_agg", takes(Any, Any), "Collects keys and values in an object.")
 	}
-	t.scalar("row_to_json", takes(tRecord), tJSON, nil, "Converts a row to an object.").stateful(jsonBuilder(buildValue).new)
+	t.scalar("row_to_json", takes(tRecord), tJSON, nil, "Converts a row to an object.").styled(jsonBuilder(buildValue).new)
 	for _, element := range everyType() {
-		t.scalar("array_to_json", takes(arrayOf(element)), tJSON, nil, "Converts an array.").stateful(jsonBuilder(buildValue).new)
+		t.scalar("array_to_json", takes(arrayOf(element)), tJSON, nil, "Converts an array.").styled(jsonBuilder(buildValue).new)
 	}
 	t.scalar("jsonb_pretty", takes(tJSONB), tText, prettyJSON, "Indents a value.")
 }
@@ -38,6 +42,7 @@ func declareJSONBuilders(t *table) {
 // jsonWriter has what building JSON from one call's arguments needs.
 type jsonWriter struct {
 	result    column.Type
+	style     *datetime.Style
 	appenders []format.Appender
 	parser    document.Parser
 	loose     []byte
@@ -46,7 +51,7 @@ type jsonWriter struct {
 
 func (w *jsonWriter) prepare(args []*column.Vector) {
 	for _, arg := range args[len(w.appenders):] {
-		w.appenders = append(w.appenders, JSONAppender(arg.Type))
+		w.appenders = append(w.appenders, arg.Type.JSONAppender(w.style))
 	}
 }
 
@@ -70,7 +75,7 @@ func (w *jsonWriter) appendMember(dst []byte, args []*column.Vector, at, row int
 		return dst, invalidJSONUse("argument %d: key must not be null", at+1)
 	case args[at].IsNull(row):
 		return dst, nullNotAllowed("null value not allowed for object key")
-	case t.Array, t.Kind == column.Record, slices.Contains(jsonTypes, t):
+	case t.IsArray(), t.Kind == column.Record, slices.Contains(jsonTypes, t):
 		return dst, invalidJSONUse("key value must be scalar, not array, composite, or json")
 	}
 	start := len(dst)
@@ -83,8 +88,8 @@ func (w *jsonWriter) appendMember(dst []byte, args []*column.Vector, at, row int
 // jsonBuilder appends one row's result as json has it.
 type jsonBuilder func(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error)
 
-func (build jsonBuilder) new() Kernel {
-	var w jsonWriter
+func (build jsonBuilder) new(style *datetime.Style) Kernel {
+	w := jsonWriter{style: style}
 	return func(args []*column.Vector, out *column.Vector) error {
 		w.result = out.Type
 		w.prepare(args)
@@ -105,7 +110,7 @@ func buildArray(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]by
 	dst = append(dst, '[')
 	for k, arg := range args {
 		if dst = w.appenders[k](separate(dst, ", "), arg, row); len(dst) > column.MaxValueBytes {
-			return nil, format.ErrTooLarge
+			return nil, column.ErrTooLarge
 		}
 	}
 	return append(dst, ']'), nil
@@ -118,7 +123,7 @@ func buildObject(w *jsonWriter, dst []byte, args []*column.Vector, row int) (_ [
 	dst = append(dst, '{')
 	for k := 0; k < len(args) && err == nil; k += 2 {
 		if dst, err = w.appendMember(separate(dst, ", "), args, k, row); len(dst) > column.MaxValueBytes {
-			return nil, format.ErrTooLarge
+			return nil, column.ErrTooLarge
 		}
 	}
 	return append(dst, '}'), err
@@ -174,13 +179,17 @@ func startItem(dst []byte, key string) []byte {
 	return dst
 }
 
+func jsonAggregateIn(style *datetime.Style) newAccumulator {
+	return func(args []column.Type, result column.Type) Accumulator { return newJSONAggregate(style, args, result) }
+}
+
 // newJSONAggregate collects an array from one argument, or an object from two.
-func newJSONAggregate(types []column.Type, result column.Type) Accumulator {
+func newJSONAggregate(style *datetime.Style, types []column.Type, result column.Type) Accumulator {
 	w := jsonWriter{result: result}
 	for _, t := range types {
-		w.appenders = append(w.appenders, JSONAppender(t))
+		w.appenders = append(w.appenders, t.JSONAppender(style))
 	}
-	open, end, structured := "[", "]", types[0].Array || types[0].Kind == column.Record
+	open, end, structured := "[", "]", types[0].IsArray() || types[0].Kind == column.Record
 	if len(types) == 2 {
 		open, end, structured = "{ ", " }", false
 	}

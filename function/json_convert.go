@@ -2,6 +2,7 @@ package function
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/document"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
@@ -9,7 +10,7 @@ import (
 )
 
 func declareJSONCasts(t *table) {
-	t.cast(tJSON, tJSONB, Assignment, parseTextForm)
+	t.cast(tJSON, tJSONB, Assignment, withStyle(parseTextForm)(nil))
 	t.cast(tJSONB, tJSON, Assignment, arith.Identity).neverFails()
 	for _, to := range takes(tBool, tInt2, tInt4, tInt8, tFloat4, tFloat8, tNumeric) {
 		t.cast(tJSONB, to, Explicit, nil).stateful(func() Kernel { return newJSONScalarCast(to) }).givesNulls()
@@ -38,12 +39,12 @@ func newJSONScalarCast(to column.Type) Kernel {
 				return invalidJSONUse("cannot cast jsonb %s to type %s", kind, to)
 			}
 		}
-		_, err := format.ParseText(out.Type, &text, out)
+		_, err := format.ParseText(out.Type, nil, &text, out)
 		if err == nil || !to.Kind.IsInteger() {
 			return err
 		}
 		// A fraction is rounded, as it is from numeric.
-		if _, err := format.ParseText(tNumeric, &text, numbers[0]); err != nil {
+		if _, err := format.ParseText(tNumeric, nil, &text, numbers[0]); err != nil {
 			return err
 		}
 		round, _ := FindCast(tNumeric, to, Explicit)
@@ -52,9 +53,9 @@ func newJSONScalarCast(to column.Type) Kernel {
 }
 
 // JSONField reads an object's field as the call's type, as json_to_record does.
-var JSONField = &Scalar{Name: "json_field", Args: takes(Any, tText), Result: Any, NewKernel: newJSONField}
+var JSONField = (&Scalar{Name: "json_field", Args: takes(Any, tText), Result: Any}).styled(newJSONField)
 
-func newJSONField() Kernel {
+func newJSONField(style *datetime.Style) Kernel {
 	var text column.Vector
 	return func(args []*column.Vector, out *column.Vector) (err error) {
 		text.Reset(tText, out.Len())
@@ -71,7 +72,7 @@ func newJSONField() Kernel {
 			text.SetTail(i, start)
 		}
 		if err == nil {
-			_, err = format.ParseText(out.Type, &text, out)
+			_, err = format.ParseText(out.Type, style, &text, out)
 		}
 		return err
 	}

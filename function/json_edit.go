@@ -10,7 +10,7 @@ import (
 // The builders here write loose text, whose keys the parser then sorts and makes distinct.
 func declareJSONEdits(t *table) {
 	edit := func(name string, build jsonBuilder, doc string, args ...column.Type) {
-		t.scalar(name, append(takes(tJSONB), args...), tJSONB, nil, doc).stateful(build.new)
+		t.scalar(name, append(takes(tJSONB), args...), tJSONB, nil, doc).styled(build.new)
 	}
 	path := arrayOf(tText)
 	edit("||", concatenateJSON, "Merges two objects, or joins two arrays.", tJSONB)
@@ -59,7 +59,7 @@ func appendWithout(dst []byte, value string, drop func(index int, key, item stri
 
 func deleteKeys(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error) {
 	names := &w.lists[0]
-	if args[1].Type.Array {
+	if args[1].Type.IsArray() {
 		args[1].Elements(row, names)
 	} else {
 		names.View(args[1], row, row+1)

@@ -2,6 +2,7 @@ package function
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/simd"
 )
 
@@ -32,15 +33,15 @@ func (p period) overlaps(q period) (overlaps, known bool) {
 	return p.start == q.start, p.closed && q.closed
 }
 
-func newOverlaps(start column.Type) func() Kernel {
-	shift := shiftTimes(1)
-	switch start {
-	case tTimestamp:
-		shift = shiftMoments(false)
-	case tTimestampTZ:
-		shift = inSessionZone(shiftInstants(false))
-	}
-	return func() Kernel {
+func newOverlaps(start column.Type) styledKernel {
+	return func(style *datetime.Style) Kernel {
+		shift := shiftTimes(1)
+		switch start {
+		case tTimestamp:
+			shift = shiftMoments(false)
+		case tTimestampTZ:
+			shift = inSessionZone(shiftInstants(false))(style)
+		}
 		var sums [2]column.Vector
 		return func(args []*column.Vector, out *column.Vector) (err error) {
 			ends := [2]*column.Vector{args[1], args[3]}

@@ -5,7 +5,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
 )
 
@@ -78,7 +77,7 @@ func (p likePart) cutPrefix(s string) (string, bool) {
 		case s == "":
 			return "", false
 		case p.text[i] == anyCharacter[0]:
-			s = s[format.CharOffset(s, 1):]
+			s = s[column.CharOffset(s, 1):]
 		case p.text[i] == s[0]:
 			s = s[1:]
 		default:

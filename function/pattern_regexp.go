@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/regex"
@@ -123,7 +122,7 @@ func appendExpanded(dst []byte, start int, template, s string, match []int) ([]b
 		default:
 			inserted, rest = `\`, strings.TrimPrefix(rest, `\`)
 		}
-		if err := format.CheckSize(len(dst)-start+len(text)+len(inserted), start); err != nil {
+		if err := column.CheckSize(len(dst)-start+len(text)+len(inserted), start); err != nil {
 			return nil, err
 		}
 		dst, template = append(append(dst, text...), inserted...), rest

@@ -5,7 +5,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/regex"
@@ -65,7 +64,7 @@ func (s *search) run(args []*column.Vector, out *column.Vector) (err error) {
 		}
 		s.subject, s.from = args[0].Text(s.row), 0
 		if skipped := s.option("start", s.startAt, 1, 1) - 1; skipped > 0 {
-			s.from = format.CharOffset(s.subject, skipped) + int(simd.Bit(skipped > utf8.RuneCountInString(s.subject)))
+			s.from = column.CharOffset(s.subject, skipped) + int(simd.Bit(skipped > utf8.RuneCountInString(s.subject)))
 		}
 		if err = s.setRow(s, out); s.err != nil {
 			return s.err

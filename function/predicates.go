@@ -2,15 +2,16 @@ package function
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // InputIsValid is pg_input_is_valid, once the binder has turned the type's name into a null of that type.
-var InputIsValid = &Scalar{
-	Name: "pg_input_is_valid", Args: takes(tText, Any), Result: tBool, SeesNulls: true, Kernel: inputIsValid,
-}
+var InputIsValid = (&Scalar{
+	Name: "pg_input_is_valid", Args: takes(tText, Any), Result: tBool, SeesNulls: true,
+}).styled(withStyle(inputIsValid))
 
 func declarePredicates(t *table) {
 	t.scalar("num_nulls", takes(Any), tInt4, countNulls(true), "Counts the arguments that are null.").variadic().seesNulls().neverFails()
@@ -18,7 +19,7 @@ func declarePredicates(t *table) {
 	for _, start := range takes(tTimestamp, tTimestampTZ, tTime) {
 		for _, first := range takes(start, tInterval) {
 			for _, second := range takes(start, tInterval) {
-				t.scalar("overlaps", takes(start, first, start, second), tBool, nil, "Is OVERLAPS.").stateful(newOverlaps(start)).seesNulls()
+				t.scalar("overlaps", takes(start, first, start, second), tBool, nil, "Is OVERLAPS.").styled(newOverlaps(start)).seesNulls()
 			}
 		}
 	}
@@ -36,7 +37,7 @@ func countNulls(null bool) Kernel {
 	}
 }
 
-func inputIsValid(args []*column.Vector, out *column.Vector) error {
+func inputIsValid(style *datetime.Style, args []*column.Vector, out *column.Vector) error {
 	var rest, parsed column.Vector
 	for i := range out.Words {
 		if out.Words[i] = 1; args[0].IsNull(i) {
@@ -46,7 +47,7 @@ func inputIsValid(args []*column.Vector, out *column.Vector) error {
 	const stride = 64 // rows, so that little is prepared again after a bad one
 	for from := 0; from < out.Len(); {
 		rest.View(args[0], from, min(from+stride, out.Len()))
-		switch row, err := format.ParseText(args[1].Type, &rest, &parsed); {
+		switch row, err := format.ParseText(args[1].Type, style, &rest, &parsed); {
 		case err == nil:
 			from += rest.Len()
 		case sqlerr.From(err).Code == sqlerr.FeatureNotSupported:

@@ -2,14 +2,15 @@ package function
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/intern"
 	"github.com/tutti-sql/tutti/column/simd"
 )
 
-var quantifiers [2]derived[*Scalar, Scalar]
+var quantifiers [2]intern.Table[*Scalar, Scalar]
 
 // Quantified returns x op ANY (array), or x op ALL (array), for an operator that gives a boolean.
 func Quantified(op *Scalar, all bool) *Scalar {
-	return quantifiers[simd.Bit(all)].get(op, func() *Scalar {
+	return quantifiers[simd.Bit(all)].Get(op, func() *Scalar {
 		s := &Scalar{
 			Name: [...]string{"any", "all"}[simd.Bit(all)] + "[" + op.Name + "]",
 			Args: takes(op.Args[0], arrayOf(op.Args[1])), Result: tBool, SeesNulls: true, NeverFails: op.NeverFails,

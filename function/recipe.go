@@ -59,8 +59,8 @@ func (g *Generator) madeFrom(of *Generator, r Recipe) *Generator {
 	return g
 }
 
-func instanceRecipe(d column.Definition) Recipe {
-	return Recipe{Step: instanceStep, Type: column.Type{Definition: d}}
+func instanceRecipe(actual column.Type) Recipe {
+	return Recipe{Step: instanceStep, Type: actual}
 }
 
 // directory finds the functions that every process has by their signatures.
@@ -159,7 +159,7 @@ func (g *Generator) Recipe() *Recipe {
 func (r *Recipe) Scalar() *Scalar {
 	switch r.Step {
 	case instanceStep:
-		return r.Of.Scalar().instance(r.Type.Definition)
+		return r.Of.Scalar().instance(r.Type)
 	case styleStep:
 		return r.Of.Scalar().In(r.Style)
 	case collationStep:
@@ -174,7 +174,7 @@ func (r *Recipe) Scalar() *Scalar {
 func (r *Recipe) Aggregate() *Aggregate {
 	switch r.Step {
 	case instanceStep:
-		return r.Of.Aggregate().instance(r.Type.Definition)
+		return r.Of.Aggregate().instance(r.Type)
 	case orderStep:
 		return r.Of.Aggregate().OrderedBy(*r.Order)
 	case orderedSetStep:
@@ -187,7 +187,7 @@ func (r *Recipe) Aggregate() *Aggregate {
 func (r *Recipe) Generator() *Generator {
 	switch r.Step {
 	case instanceStep:
-		return r.Of.Generator().instance(r.Type.Definition)
+		return r.Of.Generator().instance(r.Type)
 	case onceStep:
 		return Once(r.Type)
 	}

@@ -12,7 +12,7 @@ func declareRecordCast(t *table) { t.cast(tRecord, tRecord, Implicit, arith.Iden
 
 // sameLayout reports whether two types differ at most in the names of fields.
 func sameLayout(a, b column.Type) bool {
-	if a.Kind != column.Record || a.Generic() != b.Generic() {
+	if a.Element().Kind != column.Record || a.Generic() != b.Generic() {
 		return a == b
 	}
 	return slices.EqualFunc(a.Fields(), b.Fields(), func(x, y column.Field) bool { return sameLayout(x.Type, y.Type) })

@@ -3,6 +3,7 @@ package function
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/decimal"
+	"github.com/tutti-sql/tutti/column/intern"
 	"github.com/tutti-sql/tutti/function/arith"
 )
 
@@ -21,7 +22,7 @@ var roundingModes = map[string]decimal.Rounding{
 // So it is for a comparison, which needs no more digits than the constant has.
 func (s *Scalar) Rounds(result column.Type, places ...column.Value) (r Rounding, ok bool) {
 	switch {
-	case len(s.Args) == 0 || s.Args[0] != tNumeric || result.Array:
+	case len(s.Args) == 0 || s.Args[0] != tNumeric || result.IsArray():
 		return r, false
 	case s.Comparison != 0:
 		return Rounding{Scale: int(places[0].Scale), Mode: arith.Halfway}, !places[0].Spans && s.Args[1] == tNumeric
@@ -38,7 +39,7 @@ func (s *Scalar) Rounds(result column.Type, places ...column.Value) (r Rounding,
 func (s *Scalar) IgnoresScale(result column.Type) bool {
 	_, rounds := roundingModes[s.Name]
 	switch {
-	case len(s.Args) == 0 || s.Args[0] != tNumeric || result.Array:
+	case len(s.Args) == 0 || s.Args[0] != tNumeric || result.IsArray():
 		return false
 	case s.IsCast():
 		return result.Kind.IsInteger() || result.Kind.IsFloat() || result.Kind == column.Numeric && result.Length > 0
@@ -46,7 +47,7 @@ func (s *Scalar) IgnoresScale(result column.Type) bool {
 	return rounds || s.Comparison != 0
 }
 
-var roundedDivisions derived[Rounding, Scalar]
+var roundedDivisions intern.Table[Rounding, Scalar]
 
 // ToBeRounded returns a function to call in place of s for a result that is only
 // going to be rounded. That is s itself, unless s divides numerics.
@@ -57,7 +58,7 @@ func (s *Scalar) ToBeRounded(r Rounding) *Scalar {
 	if division, _ := ResolveScalar("/", takes(tNumeric, tNumeric)); s != division {
 		return s
 	}
-	return roundedDivisions.get(r, func() *Scalar {
+	return roundedDivisions.Get(r, func() *Scalar {
 		rounded := *s
 		rounded.Kernel = arith.DivideToRound(r.Scale, r.Mode)
 		return &rounded

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -34,7 +33,7 @@ func buildSized(out *column.Vector, size func(row int) int, write func(dst []byt
 	total := 0
 	for i := range out.Words {
 		n := size(i)
-		if err := format.CheckSize(n, total); err != nil {
+		if err := column.CheckSize(n, total); err != nil {
 			return err
 		}
 		total += n
@@ -101,7 +100,7 @@ func buildWords(out *column.Vector, compute func(row int) (int64, error)) (err e
 }
 
 // checkTail refuses the value that data holds from start on, if it has grown too long.
-func checkTail(data []byte, start int) error { return format.CheckSize(len(data)-start, start) }
+func checkTail(data []byte, start int) error { return column.CheckSize(len(data)-start, start) }
 
 func nullNotAllowed(message string) error {
 	return sqlerr.New(sqlerr.NullValueNotAllowed, "%s", message)
@@ -126,7 +125,7 @@ func byPattern[P any](compile func(string) (*P, error), kernel patternKernel[*P]
 			for from, to := 0, 0; from < out.Len() && err == nil; from = to {
 				to = endOfRun(args[1], from)
 				if text := args[1].Text(from); len(text) > maxPatternBytes {
-					return format.ErrTooLarge
+					return column.ErrTooLarge
 				} else if pattern == nil || text != source {
 					if pattern, err = compile(text); err != nil {
 						return err

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/arith"
@@ -53,7 +52,7 @@ func changeCase(first byte, change func(rune) rune) Kernel {
 		return dst
 	})
 	return func(args []*column.Vector, out *column.Vector) error {
-		if !format.IsASCII(args[0]) {
+		if !column.IsASCII(args[0]) {
 			return general(args, out)
 		}
 		out.Reset(out.Type, 0)
@@ -135,10 +134,10 @@ func padText(left bool) Kernel {
 	return func(args []*column.Vector, out *column.Vector) error {
 		layout := func(i int) (kept, fill string, fillBytes int) {
 			s, length, fill := args[0].Text(i), int(args[1].Words[i]), textOr(args, 2, i, " ")
-			kept = s[:format.CharOffset(s, length)]
+			kept = s[:column.CharOffset(s, length)]
 			if missing := length - utf8.RuneCountInString(kept); missing > 0 && fill != "" {
 				period := utf8.RuneCountInString(fill)
-				fillBytes = missing/period*len(fill) + format.CharOffset(fill, missing%period)
+				fillBytes = missing/period*len(fill) + column.CharOffset(fill, missing%period)
 			}
 			return kept, fill, fillBytes
 		}
@@ -178,8 +177,8 @@ func translateText(args []*column.Vector, out *column.Vector) error {
 			if at := strings.IndexRune(from, r); at < 0 {
 				dst = utf8.AppendRune(dst, r)
 			} else {
-				rest := to[format.CharOffset(to, utf8.RuneCountInString(from[:at])):]
-				dst = append(dst, rest[:format.CharOffset(rest, 1)]...)
+				rest := to[column.CharOffset(to, utf8.RuneCountInString(from[:at])):]
+				dst = append(dst, rest[:column.CharOffset(rest, 1)]...)
 			}
 		}
 		return dst, nil
@@ -196,8 +195,8 @@ func overlayText(args []*column.Vector, out *column.Vector) error {
 		if end > math.MaxInt32 {
 			return nil, arith.OutOfRange(column.Int4)
 		}
-		dst = append(dst, s[:format.CharOffset(s, int(start-1))]...)
-		return append(append(dst, inserted...), s[format.CharOffset(s, int(end-1)):]...), nil
+		dst = append(dst, s[:column.CharOffset(s, int(start-1))]...)
+		return append(append(dst, inserted...), s[column.CharOffset(s, int(end-1)):]...), nil
 	})
 }
 

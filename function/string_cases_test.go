@@ -46,7 +46,11 @@ func parseRecordedType(name string) column.Type {
 	if err == nil && (m[1] == "timestamp" || m[1] == "interval") {
 		length++
 	}
-	return column.Type{Kind: recordedKinds[m[1]], Length: int32(length), Scale: int16(scale), Array: m[4] != ""}
+	t := column.Type{Kind: recordedKinds[m[1]], Length: int32(length), Scale: int16(scale)}
+	if m[4] != "" {
+		return column.ArrayOf(t)
+	}
+	return t
 }
 
 func parseRecordedCall(t *testing.T, line string) recordedCall {
@@ -144,11 +148,11 @@ func showRecorded(v *column.Vector, row int, err error) string {
 	}
 	var name string
 	for n, kind := range recordedKinds {
-		if kind == v.Type.Kind {
+		if kind == v.Type.Element().Kind {
 			name = n
 		}
 	}
-	if v.Type.Array {
+	if v.Type.IsArray() {
 		name += "[]"
 	}
 	if v.IsNull(row) {

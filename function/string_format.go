@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -16,14 +17,14 @@ func declareQuoting(t *table) {
 	quoteLiteral := rewriteText(func(dst []byte, s string) []byte { return format.AppendLiteral(dst, s) })
 	t.scalar("quote_ident", takes(tText), tText, rewriteText(format.AppendIdentifier), "Quotes a name if SQL needs it quoted.")
 	t.scalar("quote_literal", takes(tText), tText, quoteLiteral, literalDoc)
-	t.scalar("quote_literal", takes(Any), tText, nil, literalDoc).stateful(castingToText(0, quoteLiteral))
+	t.scalar("quote_literal", takes(Any), tText, nil, literalDoc).styled(castingToText(0, quoteLiteral))
 	const nullableDoc = "Does as quote_literal, but writes NULL for a null."
-	t.scalar("quote_nullable", takes(Any), tText, nil, nullableDoc).stateful(newQuoteNullable).seesNulls()
-	t.scalar("format", takes(tText), tText, formatText, formatDoc).seesNulls()
-	t.scalar("format", takes(tText, Any), tText, formatText, formatDoc).variadic().seesNulls()
+	t.scalar("quote_nullable", takes(Any), tText, nil, nullableDoc).styled(newQuoteNullable).seesNulls()
+	t.scalar("format", takes(tText), tText, nil, formatDoc).styled(withStyle(formatText)).seesNulls()
+	t.scalar("format", takes(tText, Any), tText, nil, formatDoc).styled(withStyle(formatText)).variadic().seesNulls()
 }
 
-func newQuoteNullable() Kernel {
+func newQuoteNullable(style *datetime.Style) Kernel {
 	var row, scratch column.Vector
 	return func(args []*column.Vector, out *column.Vector) error {
 		return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
@@ -31,7 +32,7 @@ func newQuoteNullable() Kernel {
 				return append(dst, "NULL"...), nil
 			}
 			row.View(args[0], i, i+1)
-			text, err := castToText(&row, &scratch)
+			text, err := castToText(style, &row, &scratch)
 			if err != nil {
 				return nil, err
 			}
@@ -40,8 +41,8 @@ func newQuoteNullable() Kernel {
 	}
 }
 
-func formatText(args []*column.Vector, out *column.Vector) error {
-	f := templateFiller{args: args, appenders: textAppenders(args)}
+func formatText(style *datetime.Style, args []*column.Vector, out *column.Vector) error {
+	f := templateFiller{args: args, appenders: textAppenders(style, args)}
 	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
 		if args[0].IsNull(i) {
 			out.SetNull(i)
@@ -89,7 +90,7 @@ func (f *templateFiller) fill(dst []byte) ([]byte, error) {
 		}
 		value, width := f.specifier()
 		spaces := max(max(width, -width)-utf8.RuneCount(value), 0)
-		switch f.fail(format.CheckSize(len(dst)-start+len(value)+spaces, start)); {
+		switch f.fail(column.CheckSize(len(dst)-start+len(value)+spaces, start)); {
 		case f.err != nil:
 		case width < 0:
 			dst = appendCycle(append(dst, value...), " ", spaces)
@@ -115,7 +116,7 @@ func (f *templateFiller) specifier() (value []byte, width int) {
 	} else {
 		width = f.number()
 	}
-	kind := f.rest[:format.CharOffset(f.rest, 1)]
+	kind := f.rest[:column.CharOffset(f.rest, 1)]
 	if f.rest = f.rest[len(kind):]; kind == "" {
 		f.fail(sqlerr.New(sqlerr.InvalidParameterValue, "unterminated format() type specifier").WithHint(percentHint))
 	} else if !strings.Contains("sIL", kind) {

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -52,7 +51,7 @@ func countBytes(args []*column.Vector, out *column.Vector) error {
 }
 
 func countCharacters(args []*column.Vector, out *column.Vector) error {
-	if format.IsASCII(args[0]) {
+	if column.IsASCII(args[0]) {
 		return countBytes(args, out)
 	}
 	return measureText(utf8.RuneCountInString)(args, out)
@@ -92,8 +91,8 @@ func substring(args []*column.Vector, out *column.Vector) (err error) {
 		if count < 0 {
 			err = errNegativeSubstring
 		}
-		from := format.CharOffset(s, int(skipped))
-		return from, from + format.CharOffset(s[from:], int(count+min(skipped, 0)))
+		from := column.CharOffset(s, int(skipped))
+		return from, from + column.CharOffset(s[from:], int(count+min(skipped, 0)))
 	})
 	return err
 }
@@ -115,7 +114,7 @@ func leftPart(args []*column.Vector, out *column.Vector) error {
 		if n < 0 {
 			return 0, charOffsetFromEnd(s, -n)
 		}
-		return 0, format.CharOffset(s, n)
+		return 0, column.CharOffset(s, n)
 	})
 	return nil
 }
@@ -124,7 +123,7 @@ func rightPart(args []*column.Vector, out *column.Vector) error {
 	sliceRows(args[0], out, func(s string, i int) (int, int) {
 		n := int(args[1].Words[i])
 		if n < 0 {
-			return format.CharOffset(s, -n), len(s)
+			return column.CharOffset(s, -n), len(s)
 		}
 		return charOffsetFromEnd(s, n), len(s)
 	})

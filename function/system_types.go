@@ -62,7 +62,7 @@ func declareVector(t *table, vector column.Type) {
 	t.setReturning("generate_subscripts", takes(vector, tInt4), tInt4, func() Expander {
 		var elements column.Vector
 		return &progressions{of: func(args []*column.Vector, row int) (wordSeries, error) {
-			column.ReadArray(array.Kind, args[0].Bytes(row), &elements)
+			column.ReadArray(array.Element().Kind, args[0].Bytes(row), &elements)
 			return wordSeries{0, 1, int64(elements.Len()) * simd.Bit(args[1].Words[row] == 1)}, nil
 		}}
 	}, "")

@@ -13,7 +13,7 @@ func declareTimeCasts(t *table) {
 	t.cast(tDate, tTimestamp, Implicit, dateToTimestamp)
 	t.cast(tTimestamp, tDate, Assignment, timestampToDate).neverFails()
 	t.cast(tTimestamp, tTimestamp, Implicit, roundTimestamps).neverFails()
-	t.cast(tInterval, tInterval, Implicit, roundIntervals)
+	t.cast(tInterval, tInterval, Implicit, fitIntervals)
 }
 
 func declareTimeArithmetic(t *table) {
@@ -85,9 +85,9 @@ func roundTimestamps(args []*column.Vector, out *column.Vector) error {
 	return nil
 }
 
-func roundIntervals(args []*column.Vector, out *column.Vector) error {
+func fitIntervals(args []*column.Vector, out *column.Vector) error {
 	return buildIntervals(out, func(i int) (datetime.Interval, error) {
-		return intervalAt(args[0], i).Round(int(out.Type.Length) - 1)
+		return column.FitInterval(intervalAt(args[0], i), out.Type)
 	})
 }
 

@@ -16,11 +16,12 @@ func hasZonedField(kind column.Kind, u datetime.Unit) bool {
 // zonedField takes fields of instants and times by way of a kernel for timestamps and intervals.
 type zonedField struct {
 	take               Kernel
+	style              *datetime.Style
 	names, plain, part column.Vector
 }
 
-func newZonedField(take Kernel) func() Kernel {
-	return func() Kernel { return (&zonedField{take: take}).run }
+func newZonedField(take Kernel) styledKernel {
+	return func(style *datetime.Style) Kernel { return (&zonedField{take: take, style: style}).run }
 }
 
 func (f *zonedField) run(args []*column.Vector, out *column.Vector) error {
@@ -55,7 +56,7 @@ func (f *zonedField) convert(t column.Type, words []int64, unit datetime.Unit) {
 	if t.Kind == column.TimestampTZ {
 		f.plain.Reset(tTimestamp, len(words))
 		copy(f.plain.Words, words)
-		if zone := t.Style.TimeZone(); zone != datetime.UTC && unit != datetime.Epoch {
+		if zone := f.style.TimeZone(); zone != datetime.UTC && unit != datetime.Epoch {
 			for i, word := range words {
 				f.plain.Words[i] = zone.Local(word)
 			}
@@ -76,7 +77,7 @@ func (f *zonedField) convert(t column.Type, words []int64, unit datetime.Unit) {
 
 // offsets sets part to timezone, timezone_hour or timezone_minute.
 func (f *zonedField) offsets(t column.Type, words []int64) {
-	name, read := strings.ToLower(f.names.Text(0)), clockOf(t.Kind, t.Style)
+	name, read := strings.ToLower(f.names.Text(0)), clockOf(t.Kind, f.style)
 	for i, word := range words {
 		_, n := read(word)
 		switch {

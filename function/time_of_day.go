@@ -16,10 +16,10 @@ func declareTimesOfDay(t *table) {
 			if from == tTime || from == to {
 				context = Implicit
 			}
-			t.cast(from, to, context, toTimesOfDay).neverFails().GivesNulls = from == tTimestampTZ
+			t.cast(from, to, context, nil).styled(withStyle(toTimesOfDay)).neverFails().GivesNulls = from == tTimestampTZ
 		}
 	}
-	t.cast(tTimestamp, tTime, Assignment, toTimesOfDay).neverFails().givesNulls()
+	t.cast(tTimestamp, tTime, Assignment, nil).styled(withStyle(toTimesOfDay)).neverFails().givesNulls()
 	t.cast(tInterval, tTime, Assignment, intervalsToTimes)
 	t.cast(tTime, tInterval, Implicit, timesToIntervals)
 	for _, typ := range takes(tTime, tTimeTZ) {
@@ -38,9 +38,9 @@ func declareTimesOfDay(t *table) {
 	for _, source := range takes(tTimestampTZ, tTime, tTimeTZ) {
 		hasField := func(name column.Value) bool { return hasZonedField(source.Kind, datetime.ParseUnit(name.Bytes)) }
 		t.scalar("extract", takes(tText, source), tNumeric, nil, "Takes a field, exactly.").
-			stateful(newZonedField(extractField)).safeWith(0, hasField)
+			styled(newZonedField(extractField)).safeWith(0, hasField)
 		t.scalar("date_part", takes(tText, source), tFloat8, nil, "Takes a field, as a float.").
-			stateful(newZonedField(datePart)).safeWith(0, hasField)
+			styled(newZonedField(datePart)).safeWith(0, hasField)
 	}
 }
 
@@ -70,8 +70,8 @@ func setTime(out *column.Vector, row int, micros, offset int64) {
 	}
 }
 
-func toTimesOfDay(args []*column.Vector, out *column.Vector) error {
-	read := clockOf(args[0].Type.Kind, styleOf(args, out))
+func toTimesOfDay(style *datetime.Style, args []*column.Vector, out *column.Vector) error {
+	read := clockOf(args[0].Type.Kind, style)
 	for i, word := range args[0].Words {
 		micros, offset := read(word)
 		if setTime(out, i, micros, offset); datetime.TimestampIsInfinite(word) {
@@ -94,7 +94,7 @@ func intervalsToTimes(args []*column.Vector, out *column.Vector) error {
 
 func timesToIntervals(args []*column.Vector, out *column.Vector) error {
 	return buildIntervals(out, func(i int) (datetime.Interval, error) {
-		return datetime.Interval{Micros: args[0].Words[i]}.Round(int(out.Type.Length) - 1)
+		return column.FitInterval(datetime.Interval{Micros: args[0].Words[i]}, out.Type)
 	})
 }
 
@@ -116,13 +116,16 @@ func shiftTimes(sign int64) Kernel {
 	}
 }
 
-func moveTimesToZone(zone *datetime.Zone, args []*column.Vector, out *column.Vector) error {
-	offset := zone.Offset(styleOf(args, out).Instant())
-	for i, word := range args[0].Words {
-		micros, was := datetime.UnpackTime(word)
-		setTime(out, i, datetime.TimeOfDay(micros-was+offset), offset)
+// moveTimesToZone uses the offset that the zone has now.
+func moveTimesToZone(style *datetime.Style) zonedKernel {
+	return func(zone *datetime.Zone, args []*column.Vector, out *column.Vector) error {
+		offset := zone.Offset(style.Instant())
+		for i, word := range args[0].Words {
+			micros, was := datetime.UnpackTime(word)
+			setTime(out, i, datetime.TimeOfDay(micros-was+offset), offset)
+		}
+		return nil
 	}
-	return nil
 }
 
 func joinDatesAndTimes(args []*column.Vector, out *column.Vector) error {

@@ -16,59 +16,67 @@ type zonedKernel func(zone *datetime.Zone, args []*column.Vector, out *column.Ve
 
 // declareInstants declares the casts, operators and functions of timestamp with time zone.
 func declareInstants(t *table) {
-	t.cast(tTimestamp, tTimestampTZ, Implicit, inSessionZone(toInstants))
-	t.cast(tDate, tTimestampTZ, Implicit, inSessionZone(toInstants))
-	t.cast(tTimestampTZ, tTimestamp, Assignment, inSessionZone(toLocalTimes))
-	t.cast(tTimestampTZ, tDate, Assignment, inSessionZone(toLocalDates)).neverFails()
+	t.cast(tTimestamp, tTimestampTZ, Implicit, nil).styled(inSessionZone(toInstants))
+	t.cast(tDate, tTimestampTZ, Implicit, nil).styled(inSessionZone(toInstants))
+	t.cast(tTimestampTZ, tTimestamp, Assignment, nil).styled(inSessionZone(toLocalTimes))
+	t.cast(tTimestampTZ, tDate, Assignment, nil).styled(inSessionZone(toLocalDates)).neverFails()
 	t.cast(tTimestampTZ, tTimestampTZ, Implicit, roundTimestamps).neverFails()
 
 	const addDoc, subtractDoc = "Adds an interval.", "Subtracts an interval."
 	shifted, two := takes(tTimestampTZ, tInterval), takes(tTimestampTZ, tTimestampTZ)
-	t.commutative("+", tTimestampTZ, tInterval, tTimestampTZ, inSessionZone(shiftInstants(false)), addDoc)
-	t.scalar("-", shifted, tTimestampTZ, inSessionZone(shiftInstants(true)), subtractDoc)
+	add := inSessionZone(shiftInstants(false))
+	t.scalar("+", shifted, tTimestampTZ, nil, addDoc).styled(add)
+	t.scalar("+", takes(tInterval, tTimestampTZ), tTimestampTZ, nil, addDoc).
+		styled(func(style *datetime.Style) Kernel { return swapped(add(style)) })
+	t.scalar("-", shifted, tTimestampTZ, nil, subtractDoc).styled(inSessionZone(shiftInstants(true)))
 	t.zoned("date_add", shifted, tTimestampTZ, shiftInstants(false), addDoc)
 	t.zoned("date_subtract", shifted, tTimestampTZ, shiftInstants(true), subtractDoc)
 	t.scalar("-", two, tInterval, intervalBetween(datetime.Difference), "Returns the days and time between timestamps.")
-	t.scalar("age", two, tInterval, inSessionZone(ageOfInstants), "Subtracts in years, months, days and time.")
+	t.scalar("age", two, tInterval, nil, "Subtracts in years, months, days and time.").styled(inSessionZone(ageOfInstants))
 	t.scalar("isfinite", two[:1], tBool, timeIsFinite, "Tests that a value is not infinite.").neverFails()
 	t.zoned("date_trunc", takes(tText, tTimestampTZ), tTimestampTZ, truncateInstants, "Drops the fields that are smaller than a unit.")
 	t.scalar("date_bin", takes(tInterval, tTimestampTZ, tTimestampTZ), tTimestampTZ, binTimestamps,
 		"Returns the start of a timestamp's bin, given the bins' length and the start of one.")
 	const makeDoc = "Makes a timestamp of year, month, day, hour, minute and seconds."
 	fields := takes(tInt4, tInt4, tInt4, tInt4, tInt4, tFloat8, tText)
-	t.scalar("make_timestamptz", fields[:6], tTimestampTZ, inSessionZone(makeInstants), makeDoc)
-	t.scalar("make_timestamptz", fields, tTimestampTZ, nil, makeDoc).stateful(inGivenZone(6, writtenZoneAt, makeInstants))
+	t.scalar("make_timestamptz", fields[:6], tTimestampTZ, nil, makeDoc).styled(inSessionZone(makeInstants))
+	t.scalar("make_timestamptz", fields, tTimestampTZ, nil, makeDoc).styled(inGivenZone(6, writtenZoneAt, makeInstants))
 	t.scalar("to_timestamp", takes(tFloat8), tTimestampTZ, fromUnixSeconds, "Converts seconds since 1970.")
 	t.scalar("clock_timestamp", nil, tTimestampTZ, readClock, "Returns the time at which it is called.").volatile().neverFails()
 
-	for _, c := range []struct {
-		from, to column.Type
-		kernel   zonedKernel
-	}{{tTimestampTZ, tTimestamp, toLocalTimes}, {tTimestamp, tTimestampTZ, toInstants}, {tTimeTZ, tTimeTZ, moveTimesToZone}} {
-		t.scalar("timezone", takes(c.from), c.to, inSessionZone(c.kernel), "Is AT LOCAL.")
-		for _, zone := range takes(tText, tInterval) {
-			t.scalar("timezone", takes(zone, c.from), c.to, nil, "Is AT TIME ZONE.").stateful(inGivenZone(0, zoneAt, c.kernel))
-		}
+	t.zoneConversion(tTimestampTZ, tTimestamp, func(*datetime.Style) zonedKernel { return toLocalTimes })
+	t.zoneConversion(tTimestamp, tTimestampTZ, func(*datetime.Style) zonedKernel { return toInstants })
+	t.zoneConversion(tTimeTZ, tTimeTZ, moveTimesToZone)
+}
+
+// zoneConversion declares AT LOCAL and AT TIME ZONE for a type.
+func (t *table) zoneConversion(from, to column.Type, kernel func(*datetime.Style) zonedKernel) {
+	t.scalar("timezone", takes(from), to, nil, "Is AT LOCAL.").
+		styled(func(style *datetime.Style) Kernel { return inSessionZone(kernel(style))(style) })
+	for _, zone := range takes(tText, tInterval) {
+		t.scalar("timezone", takes(zone, from), to, nil, "Is AT TIME ZONE.").
+			styled(func(style *datetime.Style) Kernel { return inGivenZone(0, zoneAt, kernel(style))(style) })
 	}
 }
 
 // zoned declares a function in the session's zone, and one that takes a zone as a last argument.
 func (t *table) zoned(name string, args []column.Type, result column.Type, kernel zonedKernel, doc string) {
-	t.scalar(name, args, result, inSessionZone(kernel), doc)
-	t.scalar(name, append(args[:len(args):len(args)], tText), result, nil, doc).stateful(inGivenZone(len(args), zoneAt, kernel))
+	t.scalar(name, args, result, nil, doc).styled(inSessionZone(kernel))
+	t.scalar(name, append(args[:len(args):len(args)], tText), result, nil, doc).styled(inGivenZone(len(args), zoneAt, kernel))
 }
 
-func inSessionZone(kernel zonedKernel) Kernel {
-	return func(args []*column.Vector, out *column.Vector) error {
-		return kernel(styleOf(args, out).TimeZone(), args, out)
+func inSessionZone(kernel zonedKernel) styledKernel {
+	return func(style *datetime.Style) Kernel {
+		zone := style.TimeZone()
+		return func(args []*column.Vector, out *column.Vector) error { return kernel(zone, args, out) }
 	}
 }
 
 // inGivenZone runs a kernel on the other arguments, for each run of rows that name
 // one zone. The result is in words.
-func inGivenZone(position int, find func(*column.Vector, int, *datetime.Style) (*datetime.Zone, error), kernel zonedKernel) func() Kernel {
+func inGivenZone(position int, find func(*column.Vector, int, *datetime.Style) (*datetime.Zone, error), kernel zonedKernel) styledKernel {
 	const maxRemembered = 1024
-	return func() Kernel {
+	return func(style *datetime.Style) Kernel {
 		zones := map[string]*datetime.Zone{}
 		var others []*column.Vector
 		var part column.Vector
@@ -81,7 +89,7 @@ func inGivenZone(position int, find func(*column.Vector, int, *datetime.Style) (
 				to = endOfRun(names, from)
 				zone := zones[names.Text(from)]
 				if zone == nil {
-					if zone, err = find(names, from, styleOf(args, out)); err != nil {
+					if zone, err = find(names, from, style); err != nil {
 						return err
 					}
 					if len(zones) < maxRemembered {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
-	"github.com/tutti-sql/tutti/column/format"
 )
 
 func declareUUIDs(t *table) {
@@ -22,11 +21,11 @@ func declareUUIDs(t *table) {
 }
 
 func randomUUIDs(_ []*column.Vector, out *column.Vector) error {
-	size := out.Len() * format.UUIDBytes
+	size := out.Len() * column.UUIDBytes
 	out.Data = slices.Grow(out.Data, size)[:size]
 	_, err := rand.Read(out.Data)
 	for i := range out.Words {
-		out.Words[i] = column.Span(i*format.UUIDBytes, format.UUIDBytes)
+		out.Words[i] = column.Span(i*column.UUIDBytes, column.UUIDBytes)
 		id := out.Bytes(i)
 		id[6], id[8] = 0x40|id[6]&0x0f, 0x80|id[8]&0x3f
 	}

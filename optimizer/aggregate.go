@@ -156,7 +156,7 @@ func (p *planner) mayShrink(n *plan.Aggregate, input *relation) bool {
 		}
 	}
 	return input.rows >= minTrialRows && plan.Splittable(n.Calls) && !slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
-		return slices.ContainsFunc(call.Func.Split.Parts, func(part function.Part) bool { return part.Partial.Result.Array })
+		return slices.ContainsFunc(call.Func.Split.Parts, func(part function.Part) bool { return part.Partial.Result.IsArray() })
 	})
 }
 

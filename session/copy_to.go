@@ -24,10 +24,7 @@ func newRowEncoder(st *bind.CopyTo) flat.Records {
 	case st.Format.Binary:
 		return pgbinary.NewEncoder(types)
 	case st.Kind == connector.JSON:
-		for i, t := range types {
-			types[i] = t.In(st.Format.Style)
-		}
-		return flat.NewObjects(st.Query.Names, types)
+		return flat.NewObjects(st.Query.Names, types, st.Format.Style)
 	}
 	return delimited.NewEncoder(st.Format, st.Query.Names, types)
 }

@@ -16,8 +16,11 @@ func (s *Session) TypeOf(oid uint32) (column.Type, bool) {
 	}
 	for _, schema := range txn.Schemas() {
 		for _, t := range txn.Enums(schema) {
-			if t.Array = t.Enumeration().ArrayOID == oid; t.OID() == oid {
+			switch oid {
+			case t.OID():
 				return t, true
+			case column.ArrayOf(t).OID():
+				return column.ArrayOf(t), true
 			}
 		}
 	}

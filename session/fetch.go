@@ -29,7 +29,7 @@ type fetcher struct {
 
 func (c *command) beginFetch(st *bind.Fetch, columns []Column) *fetcher {
 	if !st.Move {
-		c.client.Columns(c.inStyle(columns))
+		c.client.Columns(columns)
 	}
 	return &fetcher{Client: c.client, move: st.Move}
 }

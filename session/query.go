@@ -37,7 +37,7 @@ func (c *command) runForClient(ctx context.Context, st bind.Statement, query *pl
 		return 0, err
 	}
 	if columns != nil {
-		c.client.Columns(c.inStyle(columns))
+		c.client.Columns(columns)
 	}
 	result, err := c.runJob(ctx, job)
 	return result.Rows, err

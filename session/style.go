@@ -10,16 +10,3 @@ func (s *Session) Style() *datetime.Style {
 	}
 	return &style
 }
-
-// inStyle returns the columns with the types in which a client is to print them.
-func (s *Session) inStyle(columns []Column) []Column {
-	if s.settings.Style.IsDefault() {
-		return columns
-	}
-	style, styled := s.Style(), make([]Column, len(columns))
-	for i, c := range columns {
-		c.Type = c.Type.In(style)
-		styled[i] = c
-	}
-	return styled
-}

@@ -17,13 +17,16 @@ func (t *Txn) enumKey(name catalog.Name) string {
 }
 
 func enumType(stored []byte) column.Type {
-	return column.Type{Kind: column.Enum, Definition: column.Definition(stored)}
+	return decodeMeta[column.Enumeration](stored).Type()
 }
 
 // Enum returns the enum type that has the name.
 func (t *Txn) Enum(name catalog.Name) (column.Type, bool) {
 	stored := t.Meta(t.enumKey(name))
-	return enumType(stored), stored != nil
+	if stored == nil {
+		return column.Type{}, false
+	}
+	return enumType(stored), true
 }
 
 // Enums returns the enum types of a schema, oldest first.
@@ -38,7 +41,7 @@ func (t *Txn) Enums(schema string) (types []column.Type) {
 
 // PutEnum adds or replaces an enum. Columns that have an earlier version of it keep that.
 func (t *Txn) PutEnum(schema string, e column.Enumeration) error {
-	return t.SetMeta(t.enumKey(catalog.Name{Schema: schema, Name: e.Name}), []byte(e.Type().Definition))
+	return t.putMeta(t.enumKey(catalog.Name{Schema: schema, Name: e.Name}), e)
 }
 
 // DropEnum removes an enum.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column"
 )
 
 // Meta returns a small value that SetMeta stored, or nil. It must not be changed.
@@ -50,8 +51,12 @@ func checkMeta(key string, stored []byte) error {
 		return json.Unmarshal(stored, new([]catalog.Function))
 	case strings.HasPrefix(key, typeAboutPrefix):
 		return json.Unmarshal(stored, new(catalog.About))
-	case strings.HasPrefix(key, enumPrefix) && enumType(stored).Enumeration().OID == 0:
-		return errDamagedCatalog
+	case strings.HasPrefix(key, enumPrefix):
+		var e column.Enumeration
+		if err := json.Unmarshal(stored, &e); err != nil {
+			return err
+		}
+		return e.Check()
 	}
 	return nil
 }

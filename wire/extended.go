@@ -127,13 +127,15 @@ func parameterValues(message *pgproto3.Bind, types []column.Type, style *datetim
 			values[i] = column.Null
 			continue
 		}
-		parse := format.ParseText
-		if codes.code(i) == pgproto3.BinaryFormat {
-			parse = format.ParseBinary
-		}
 		raw.Reset(column.Text.Type(), 1)
 		raw.SetBytes(0, bytes)
-		if _, err := parse(types[i].In(style), &raw, &parsed); err != nil {
+		var err error
+		if codes.code(i) == pgproto3.BinaryFormat {
+			_, err = format.ParseBinary(types[i], &raw, &parsed)
+		} else {
+			_, err = format.ParseText(types[i], style, &raw, &parsed)
+		}
+		if err != nil {
 			return nil, sqlerr.From(err).Within("parameter $%d", i+1)
 		}
 		values[i] = parsed.Value(0)

@@ -52,11 +52,12 @@ func description(columns []session.Column, codes formats) pgproto3.BackendMessag
 
 func (r *results) Columns(columns []session.Column) {
 	r.fields = make([]field, len(columns))
+	style := r.conn.session.Style()
 	for i, c := range columns {
 		if r.formats.code(i) == pgproto3.BinaryFormat {
 			r.fields[i].encode = format.Binary(c.Type)
 		} else {
-			r.fields[i].encode = format.Text(c.Type)
+			r.fields[i].encode = format.Text(c.Type, style)
 		}
 	}
 	if r.describes {

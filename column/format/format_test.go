@@ -28,13 +28,6 @@ func fields(gap string, texts ...string) *column.Vector {
 	return v
 }
 
-func TestEveryKindHasACodec(t *testing.T) {
-	for _, kind := range column.Kinds() {
-		c := codecOf(kind.Type())
-		assert.True(t, c.parseText != nil && c.parseBinary != nil && c.text != nil && c.binary != nil, kind)
-	}
-}
-
 func TestBinaryForms(t *testing.T) {
 	for _, c := range []struct {
 		typ          column.Type
@@ -85,7 +78,7 @@ func TestFastPathsAgreeWithGeneralOnes(t *testing.T) {
 	}
 	parse := func(typ column.Type, text string) string {
 		var out column.Vector
-		if _, err := ParseText(typ, fields("12345678", text), &out); err != nil {
+		if _, err := ParseText(typ, nil, fields("12345678", text), &out); err != nil {
 			return string(sqlerr.From(err).Code)
 		}
 		return ValueText(typ, out.Value(0))
@@ -106,7 +99,7 @@ func TestNullsAreSkippedAndKept(t *testing.T) {
 		for _, typ := range []column.Type{kind.Type(), column.ArrayOf(kind.Type())} {
 			in, out := fields(",", "\xff nonsense"), new(column.Vector)
 			in.EnsureNulls()[0] = true
-			_, err := ParseText(typ, in, out)
+			_, err := ParseText(typ, nil, in, out)
 			require.NoError(t, err, typ)
 			assert.True(t, out.IsNull(0), typ)
 		}
@@ -128,7 +121,7 @@ func TestFirstBadRow(t *testing.T) {
 	} {
 		for _, gap := range []string{"", strings.Repeat(",", 100)} {
 			for _, third := range []string{"1", "\xff"} {
-				row, err := ParseText(c.typ, fields(gap, "1", c.second, third), new(column.Vector))
+				row, err := ParseText(c.typ, nil, fields(gap, "1", c.second, third), new(column.Vector))
 				assert.EqualError(t, err, c.want)
 				assert.Equal(t, 1, row, c.want)
 			}
@@ -138,20 +131,20 @@ func TestFirstBadRow(t *testing.T) {
 
 func TestUndeclaredNumericsUseWordsAtOneScale(t *testing.T) {
 	var out column.Vector
-	_, err := ParseText(column.Numeric.Type(), fields(",", "1.50", "-2.25"), &out)
+	_, err := ParseText(column.Numeric.Type(), nil, fields(",", "1.50", "-2.25"), &out)
 	require.NoError(t, err)
 	assert.Equal(t, column.Value{Word: -225, Scale: 2}, out.Value(1))
 
-	_, err = ParseText(column.Numeric.Type(), fields(",", "1.50", "2.5"), &out)
+	_, err = ParseText(column.Numeric.Type(), nil, fields(",", "1.50", "2.5"), &out)
 	require.NoError(t, err)
 	assert.Equal(t, "1.50 2.5", ValueText(out.Type, out.Value(0))+" "+ValueText(out.Type, out.Value(1)))
 }
 
 func TestCharIsPaddedInCharacters(t *testing.T) {
-	for _, length := range []int{3, padBlock, 100} {
+	for _, length := range []int{3, 32, 100} {
 		for _, texts := range [][]string{{"a", "", "abc", "ab"}, {"é", "", "ééé"}} {
 			var out column.Vector
-			_, err := ParseText(column.Type{Kind: column.Char, Length: int32(length)}, fields("0123456789abcdef", texts...), &out)
+			_, err := ParseText(column.Type{Kind: column.Char, Length: int32(length)}, nil, fields("0123456789abcdef", texts...), &out)
 			require.NoError(t, err)
 			for i, text := range texts {
 				assert.Equal(t, fmt.Sprintf("%-*s", length, text), out.Text(i))
@@ -185,7 +178,7 @@ func TestLoadingAllocatesNothing(t *testing.T) {
 	for _, c := range loadColumns {
 		in, out := randomFields(c.text), new(column.Vector)
 		var err error
-		assert.Zero(t, testing.AllocsPerRun(3, func() { _, err = ParseText(c.typ, in, out) }), c.typ)
+		assert.Zero(t, testing.AllocsPerRun(3, func() { _, err = ParseText(c.typ, nil, in, out) }), c.typ)
 		assert.NoError(t, err)
 	}
 }
@@ -195,7 +188,7 @@ func BenchmarkParseText(b *testing.B) {
 		b.Run(c.typ.String(), func(b *testing.B) {
 			in, out := randomFields(c.text), new(column.Vector)
 			for b.Loop() {
-				_, err := ParseText(c.typ, in, out)
+				_, err := ParseText(c.typ, nil, in, out)
 				require.NoError(b, err)
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*in.Len()), "ns/row")

@@ -35,7 +35,7 @@ const (
 func NewEncoder(f Format, names []string, types []column.Type) *Encoder {
 	e := &Encoder{format: f, names: names, columns: make([]encodedColumn, len(types))}
 	for i, t := range types {
-		e.columns[i].text = format.Text(t.In(f.Style))
+		e.columns[i].text = format.Text(t, f.Style)
 	}
 	special := append([]byte(controls), '\\', f.Delimiter)
 	if f.CSV {

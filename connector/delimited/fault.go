@@ -79,7 +79,7 @@ func (p *parser) place(f *fault) *sqlerr.Error {
 	record, start := p.record(f.row), p.starts[f.row]
 	firstLine := p.line + p.ending.count(p.data[:start])
 	line := firstLine + p.ending.count(record)
-	if invalid := format.CheckUTF8(string(record)); invalid != nil && !f.overLimit {
+	if invalid := column.CheckUTF8(string(record)); invalid != nil && !f.overLimit {
 		if f.err.Code == sqlerr.CharacterNotInRepertoire && f.column != nil {
 			return f.err.Within("COPY %s, line %d, column %s", p.table, line, f.column.Name)
 		}

@@ -79,7 +79,7 @@ func (p *parser) readHeader() *fault {
 		p.starts, bad = append(p.starts, 0), &malformed{fields: 1}
 		clear(p.fields)
 	}
-	switch err := format.CheckUTF8(string(p.record(0))); {
+	switch err := column.CheckUTF8(string(p.record(0))); {
 	case err != nil:
 		return &fault{err: sqlerr.From(err)}
 	case bad != nil && bad.err != nil:
@@ -120,7 +120,7 @@ func (p *parser) readBatch(batchRows int) *fault {
 			n++
 		}
 		text := p.text(c, n, flagged(p.format.ForceNotNull, c), flagged(p.format.ForceNull, c))
-		if row, err := format.ParseText(target.Type.In(p.format.Style), text, p.batch.Columns[c]); err != nil {
+		if row, err := format.ParseText(target.Type, p.format.Style, text, p.batch.Columns[c]); err != nil {
 			found := &fault{row: row, column: &p.columns[c], value: text.Value(row), err: sqlerr.From(err)}
 			if row == rows {
 				found.fields = bad.fields

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 )
@@ -36,7 +35,7 @@ func (p *parser) readRejecting(batchRows int) (*column.Batch, *fault) {
 	}
 	for c, target := range p.columns {
 		text := p.text(c, rows, flagged(p.format.ForceNotNull, c), flagged(p.format.ForceNull, c))
-		connector.Convert(target.Type.In(p.format.Style), text, p.batch.Columns[c], func(row int, err error) {
+		connector.Convert(target.Type, p.format.Style, text, p.batch.Columns[c], func(row int, err error) {
 			faults = append(faults, connector.Fault{Row: row, Err: sqlerr.From(err), Field: target.Name})
 		})
 	}
@@ -67,7 +66,7 @@ func (p *parser) admit() *fault {
 		f.Record = p.record(f.Row)
 		p.lines += p.ending.count(p.data[p.counted:p.starts[f.Row]])
 		f.Line, p.counted = int64(p.line+p.lines), p.starts[f.Row]
-		if !p.tally.Keep && (slices.Contains(neverIgnored, f.Err.Code) || format.CheckUTF8(string(f.Record)) != nil) {
+		if !p.tally.Keep && (slices.Contains(neverIgnored, f.Err.Code) || column.CheckUTF8(string(f.Record)) != nil) {
 			return &fault{row: f.Row, err: f.Err}
 		}
 		if err := p.tally.Add(f.Err); err != nil {

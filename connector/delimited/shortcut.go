@@ -40,7 +40,7 @@ func (e *Encoder) shortcutFor(i int) shortcut {
 	const numberBytes = "-.0123456789"
 	f, v := &e.format, e.columns[i].values
 	switch kind := v.Type.Kind; {
-	case v.Type.Array || flagged(f.ForceQuote, i):
+	case v.Type.IsArray() || flagged(f.ForceQuote, i):
 	case kind == column.Date:
 		return asBefore
 	case kind.IsInteger() && v.Scale == 0 || kind == column.Numeric && !v.Spans && uint(v.Scale) < 8:

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tutti-sql/tutti/column/format"
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 )
@@ -27,7 +27,7 @@ func (s *sniffer) findHeader(records []topRecord, titled bool) error {
 		err = connector.BadFormat("the lines before this one have fewer fields, and no header follows them").
 			WithHint("Say how many lines to pass over with skip => %d, or name the delimiter.", s.lineAt(first.start)-1)
 	}
-	if invalid := format.CheckUTF8(string(s.head[first.start:first.end])); header && invalid != nil {
+	if invalid := column.CheckUTF8(string(s.head[first.start:first.end])); header && invalid != nil {
 		err = withEncodingHint(sqlerr.From(invalid))
 	}
 	if err != nil {

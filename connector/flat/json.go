@@ -5,7 +5,6 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/document"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/function"
@@ -23,7 +22,7 @@ type objects struct {
 // object returns a line of the batch if that is a valid object.
 func (o *objects) object(row int) (string, *sqlerr.Error) {
 	line := document.View(o.data[o.starts[row]:o.ends[row]])
-	if err := format.CheckUTF8(line); err != nil {
+	if err := column.CheckUTF8(line); err != nil {
 		return "", sqlerr.From(err)
 	}
 	if err := o.parser.Check(line); err != nil {

@@ -43,7 +43,7 @@ func TestFoundTypesHoldEveryValue(t *testing.T) {
 				text = (&reader{Source: &Source{}}).tidy(&field, text, new(column.Vector), func(_ int, err error) { require.NoError(t, err) })
 			}
 			var out column.Vector
-			_, err := format.ParseText(field.Type.In(&datetime.Style{Order: *cmp.Or(field.DateOrder, new(datetime.YMD))}), text, &out)
+			_, err := format.ParseText(field.Type, &datetime.Style{Order: *cmp.Or(field.DateOrder, new(datetime.YMD))}, text, &out)
 			require.NoError(t, err, "%v", values)
 			for i := 0; i < out.Len() && classOfType(field.Type) == isNumber; i++ {
 				if !out.IsNull(i) {

@@ -146,7 +146,7 @@ func (r *reader) convert(i int) {
 	if field.DateOrder != nil {
 		style.Order = *field.DateOrder
 	}
-	connector.Convert(field.Type.In(&style), text, out, bad)
+	connector.Convert(field.Type, &style, text, out, bad)
 	for row := 0; field.NotNull && row < len(text.Nulls); row++ {
 		if text.Nulls[row] {
 			bad(row, sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" violates not-null constraint`, field.Name))

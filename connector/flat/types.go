@@ -65,7 +65,7 @@ func (t traits) has(all traits) bool { return t&all == all }
 
 func classOfType(t column.Type) traits {
 	switch k := t.Kind; {
-	case t.Array:
+	case t.IsArray():
 	case k.IsInteger(), k.IsFloat(), k == column.Numeric:
 		return isNumber
 	case k == column.Date, k == column.Timestamp, k == column.TimestampTZ:

@@ -2,9 +2,9 @@ package flat
 
 import (
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/document"
 	"github.com/tutti-sql/tutti/column/format"
-	"github.com/tutti-sql/tutti/function"
 )
 
 // objectRecords writes each row as a JSON object.
@@ -18,13 +18,13 @@ type member struct {
 }
 
 // NewObjects returns Records that are JSON objects with the names as keys.
-func NewObjects(names []string, types []column.Type) Records {
+func NewObjects(names []string, types []column.Type, style *datetime.Style) Records {
 	o := make(objectRecords, len(names))
 	for i, name := range names {
 		if i > 0 {
 			o[i].key = []byte{','}
 		}
-		o[i].key, o[i].value = append(document.AppendString(o[i].key, name), ':'), function.JSONAppender(types[i])
+		o[i].key, o[i].value = append(document.AppendString(o[i].key, name), ':'), types[i].JSONAppender(style)
 	}
 	return o
 }
@@ -44,7 +44,7 @@ func (o objectRecords) AppendRow(dst []byte, row int) []byte {
 	for i := range o {
 		m, start := &o[i], len(dst)
 		dst = m.value(append(dst, m.key...), m.values, row)
-		if kind := m.values.Type.Kind; kind == column.JSON || kind == column.Record {
+		if kind := m.values.Type.Element().Kind; kind == column.JSON || kind == column.Record {
 			for j := start; j < len(dst); j++ {
 				if dst[j] == '\n' || dst[j] == '\r' { // in valid JSON these are only space
 					dst[j] = ' '

@@ -11,7 +11,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tutti-sql/tutti/column"
-	text "github.com/tutti-sql/tutti/column/format"
 )
 
 // pageBytes of plain strings end a page.
@@ -146,7 +145,7 @@ func (e *chunkEncoder) appendLevels(levels []byte, highest uint8) (err error) {
 // addPage adds page to data.
 func (e *chunkEncoder) addPage(header format.PageHeader) (err error) {
 	if len(e.page) > maxPageBytes {
-		return text.ErrTooLarge
+		return column.ErrTooLarge
 	}
 	if e.compressed, err = e.compress(e.compressed[:0], e.page); err != nil {
 		return err

@@ -186,7 +186,7 @@ func holdsItsBytes(k column.Kind) bool {
 
 // textsOf returns the text forms of values of a type that Parquet lacks, such as an enum.
 func textsOf(v *column.Vector) *column.Vector {
-	texts, appendText := new(column.Vector), text.Text(v.Type)
+	texts, appendText := new(column.Vector), text.Text(v.Type, nil)
 	texts.Reset(column.Text.Type(), v.Len())
 	for i := range v.Words {
 		start := len(texts.Data)

@@ -12,7 +12,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tutti-sql/tutti/column"
-	text "github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -71,7 +70,7 @@ func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
 	}
 	for i, f := range fields {
 		fields[i].misordered = f.lacks == "" && isMisordered(&f, &meta)
-		if invalid := text.CheckUTF8(f.name); invalid != nil {
+		if invalid := column.CheckUTF8(f.name); invalid != nil {
 			return nil, invalid
 		}
 	}

@@ -160,7 +160,7 @@ func (d *decoder) decodeInPlace(out *column.Vector, data []byte, n int) (rest []
 		if at += lengthBytes; length > len(data)-at {
 			return nil, errShortPage
 		} else if length > column.MaxValueBytes {
-			return nil, text.ErrTooLarge
+			return nil, column.ErrTooLarge
 		}
 		d.raw.Words[i], at = column.Span(at, length), at+length
 	}
@@ -192,7 +192,7 @@ func (d *decoder) decodeBytes(e encoding.Encoding, data []byte, n int) (err erro
 		}
 		for i, end := range d.offsets[1 : n+1] {
 			if end-d.offsets[i] > column.MaxValueBytes {
-				return text.ErrTooLarge
+				return column.ErrTooLarge
 			}
 			d.raw.Words[i] = column.Span(int(d.offsets[i]), int(end-d.offsets[i]))
 		}
@@ -313,7 +313,7 @@ func fromInt96(out *column.Vector, values []deprecated.Int96) error {
 func (d *decoder) fromBytes(out *column.Vector) (err error) {
 	switch t, le := d.values.Type, binary.LittleEndian; t.Kind {
 	case column.Text, column.JSON:
-		_, err = text.ParseText(t, &d.raw, out)
+		_, err = text.ParseText(t, nil, &d.raw, out)
 	case column.Numeric:
 		for i := 0; i < out.Len() && err == nil; i++ {
 			err = setDecimal(out, i, d.raw.Bytes(i))

@@ -40,7 +40,8 @@ func NewWriter(out io.Writer, names []string, types []column.Type, codec format.
 		if slices.Contains(names[:i], names[i]) {
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, names[i])
 		}
-		if t.Kind == column.Record || t.Kind == column.TimeTZ || t.Kind == column.Numeric && (t.Length > widePrecision || t.Scale < 0 || int32(t.Scale) > t.Length) {
+		kind := t.Element().Kind
+		if kind == column.Record || kind == column.TimeTZ || kind == column.Numeric && (t.Length > widePrecision || t.Scale < 0 || int32(t.Scale) > t.Length) {
 			return nil, sqlerr.Unsupported(`writing type %s of column "%s" to Parquet`, t, names[i]).WithHint("Cast it to text.")
 		}
 	}
@@ -59,11 +60,11 @@ func (w *Writer) Begin(first *column.Batch) (err error) {
 	w.footer.Schema = append(w.footer.Schema, format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(w.types)))})
 	optional, one := thrift.New(format.Optional), thrift.New[int32](1)
 	for i, t := range w.types {
-		if t.Kind == column.Numeric && t.Length == 0 {
+		if t.Element().Kind == column.Numeric && t.Length == 0 {
 			t.Length, t.Scale = widePrecision, greatestScale(first.Columns[i])
 		}
-		leaf := elementOf(t)
-		if leaf.Name, leaf.RepetitionType = w.names[i], optional; t.Array {
+		leaf := elementOf(t.Element())
+		if leaf.Name, leaf.RepetitionType = w.names[i], optional; t.IsArray() {
 			list := format.SchemaElement{Name: leaf.Name, RepetitionType: optional, NumChildren: one}
 			annotate(&list, &format.ListType{}, deprecated.List)
 			w.footer.Schema = append(w.footer.Schema, list, format.SchemaElement{Name: "list", RepetitionType: thrift.New(format.Repeated), NumChildren: one})
@@ -79,7 +80,7 @@ func (w *Writer) Begin(first *column.Batch) (err error) {
 }
 
 func greatestScale(v *column.Vector) (scale int16) {
-	if v = v.Flat(new(column.Vector)); v.Type.Array {
+	if v = v.Flat(new(column.Vector)); v.Type.IsArray() {
 		v = elementsOf(v, new(column.Vector), func(int, int) {})
 	}
 	for i := range v.Words {
@@ -107,7 +108,7 @@ func annotate(e *format.SchemaElement, logical format.LogicalTypeValue, old depr
 	e.LogicalType.Value, e.ConvertedType = logical, thrift.New(old)
 }
 
-// elementOf returns the leaf that stores the values of a type, or of an array's elements.
+// elementOf returns the leaf that stores the values of a type that is not an array.
 func elementOf(t column.Type) (e format.SchemaElement) {
 	stored := format.ByteArray
 	switch t.Kind {

@@ -165,7 +165,7 @@ func (im *Importer) readField(v *column.Vector, used int) error {
 	case length > math.MaxInt32:
 		return connector.BadFormat("invalid field size")
 	}
-	err = format.CheckSize(int(length), used)
+	err = column.CheckSize(int(length), used)
 	for left := int(length); left > 0 && err == nil; left -= bufferBytes {
 		var bytes []byte
 		bytes, err = im.take(min(left, bufferBytes))

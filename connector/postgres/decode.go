@@ -26,7 +26,7 @@ func (j *Job) decode(q *remote.Query, rows io.Reader, batchRows int, emit emitFu
 			if out.Columns[i] = b.Columns[i]; c.Same {
 				continue
 			}
-			if _, err := format.ParseText(c.Type.In(j.style), b.Columns[i], &parsed[i]); err != nil {
+			if _, err := format.ParseText(c.Type, j.style, b.Columns[i], &parsed[i]); err != nil {
 				return sqlerr.From(err).Within(`column "%s" of foreign table "%s"`, c.Name, q.Local)
 			}
 			out.Columns[i] = &parsed[i]

@@ -88,9 +88,9 @@ func describeColumn(c catalog.Column, name string, r row) remote.Column {
 
 // holds reports whether every value of a remote type is, in the same binary form, one of a local type.
 func holds(ours, theirs column.Type, modifier int32) bool {
-	isText := func(t column.Type) bool { return !t.Array && (t.Kind == column.Text || t.Kind == column.Varchar) }
-	return (ours.Bare() == theirs || isText(ours) && isText(theirs)) && ours.Kind <= column.Letter &&
-		(ours.Length == 0 || ours.Modifier() == modifier)
+	isText := func(t column.Type) bool { return t.Kind == column.Text || t.Kind == column.Varchar }
+	return (ours.Bare() == theirs || isText(ours) && isText(theirs)) && remote.HasSameForms(ours) &&
+		(ours.Modifier() < 0 || ours.Modifier() == modifier)
 }
 
 // Estimate asks the server's planner about a query.

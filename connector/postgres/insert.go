@@ -47,7 +47,7 @@ func newInserter(j *Job, c *conn, w *remote.Write) *inserter {
 	in.formats = make([]int16, in.maxRows*width)
 	for i, col := range w.Columns {
 		if !col.Same {
-			in.encoders = append(in.encoders, format.Text(col.Type.In(style)))
+			in.encoders = append(in.encoders, format.Text(col.Type, style))
 			continue
 		}
 		in.encoders = append(in.encoders, format.Binary(col.Type))

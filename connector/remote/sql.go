@@ -14,10 +14,17 @@ func TypeName(t column.Type) string {
 	switch {
 	case t.Kind == column.Unknown:
 		return "text"
-	case t.Kind == column.Char && t.Length == 0: // "character" would be of length 1
+	case t.Element().Kind == column.Char && t.Length == 0: // "character" would be of length 1
 		return strings.Replace(t.String(), "character", "bpchar", 1)
 	}
 	return t.String()
+}
+
+// HasSameForms reports whether a type's values mean the same on any server. Those of
+// regclass and the like name objects of one catalog.
+func HasSameForms(t column.Type) bool {
+	kind := t.Element().Kind
+	return kind != column.Unknown && (kind < column.RegClass || kind > column.JSONPath)
 }
 
 // Query reads some columns of some rows.

@@ -19,7 +19,7 @@ type unit struct {
 }
 
 func isTimestamp(t column.Type) bool {
-	return !t.Array && (t.Kind == column.Timestamp || t.Kind == column.TimestampTZ)
+	return t.Kind == column.Timestamp || t.Kind == column.TimestampTZ
 }
 
 // choose takes the greatest unit that suits a flat vector's values, unless there is one already.

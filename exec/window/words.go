@@ -16,7 +16,7 @@ func quickWays(args *operands, summary function.Summary, result column.Type, fra
 	if summary == function.Count {
 		return []summarizer{&base}
 	}
-	if len(args.types) != 1 || args.types[0].Array {
+	if len(args.types) != 1 || args.types[0].IsArray() {
 		return nil
 	}
 	arg := args.types[0]

@@ -75,7 +75,7 @@ func (c *Choice) Add(groups []int32, args []*column.Vector) error {
 		}
 		return nil
 	}
-	if c.result.Kind.IsFloat() && !c.result.Array {
+	if c.result.Kind.IsFloat() {
 		c.addFloats(groups, v.Words)
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 )
 
 // Collection appends bytes for each row to its group, and is null for a group without rows.
@@ -54,7 +53,7 @@ func (c *Collection) Add(groups []int32, args []*column.Vector) error {
 			return err
 		}
 		if len(after) > column.MaxValueBytes {
-			return format.ErrTooLarge
+			return column.ErrTooLarge
 		}
 		c.bytes += cap(after) - cap(before)
 		c.groups[g] = seen[[]byte]{after, true}
@@ -82,7 +81,7 @@ func (c *Collection) Results(from, to int, out *column.Vector) error {
 				return err
 			}
 			if len(data)-start > column.MaxValueBytes {
-				return format.ErrTooLarge
+				return column.ErrTooLarge
 			}
 			out.Data = data
 			out.SetTail(i, start)

@@ -156,7 +156,7 @@ func (r *rewriter) fieldsOf(input *plan.Node, args []plan.ColumnID) (fields []pl
 		row = valuesOf(below)[args[0]]
 	}
 	isPlain := func(e *plan.Expr) bool {
-		return !e.Volatile() && !e.Type.Array && (e.Type.InWords() || e.Type.Kind.IsString() || e.Type.Kind == column.Numeric)
+		return !e.Volatile() && !e.Type.IsArray() && (e.Type.InWords() || e.Type.Kind.IsString() || e.Type.Kind == column.Numeric)
 	}
 	if row == nil || row.Func != function.Row || len(row.Args) == 0 || !every(row.Args, isPlain) {
 		return args, nil

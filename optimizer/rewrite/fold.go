@@ -123,10 +123,10 @@ func (r *rewriter) evaluate(e *plan.Expr) *plan.Expr {
 // readsByStyle reports whether e casts text to a type whose spelling depends on the session.
 // PostgreSQL does not fold such a cast, so its error waits for a row.
 func readsByStyle(e *plan.Expr) bool {
-	if e.Op != plan.Call || !e.Func.IsCast() || !e.Args[0].Type.Kind.IsString() {
+	if e.Op != plan.Call || !e.Func.IsCast() || !e.Args[0].Type.Element().Kind.IsString() {
 		return false
 	}
-	return e.Type.Array || slices.Contains([]column.Kind{
+	return e.Type.IsArray() || slices.Contains([]column.Kind{
 		column.Date, column.Time, column.TimeTZ, column.Timestamp, column.TimestampTZ, column.Interval,
 	}, e.Type.Kind)
 }

@@ -87,7 +87,7 @@ func (l leveled) shownScale() *plan.Expr {
 // level fails unless the scales of all e's parts are known and small.
 func level(e *plan.Expr) (l leveled, ok bool) {
 	switch {
-	case e.Type.Array:
+	case e.Type.IsArray():
 	case e.Type.Kind.IsInteger():
 		return leveled{value: e}, true
 	case e.Type.Kind != column.Numeric:

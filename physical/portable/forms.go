@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/function"
 )
@@ -21,6 +22,7 @@ var standIns = map[reflect.Type]standIn{
 	reflect.TypeFor[*function.Scalar]():    standInBy((*function.Scalar).Recipe, (*function.Recipe).Scalar),
 	reflect.TypeFor[*function.Aggregate](): standInBy((*function.Aggregate).Recipe, (*function.Recipe).Aggregate),
 	reflect.TypeFor[*function.Generator](): standInBy((*function.Generator).Recipe, (*function.Recipe).Generator),
+	reflect.TypeFor[*column.Descriptor]():  standInBy((*column.Descriptor).Definition, descriptorOf),
 	reflect.TypeFor[*datetime.Zone]():      standInBy(zoneName, zoneNamed),
 }
 
@@ -44,6 +46,8 @@ func standInBy[T, Form any](describe func(*T) *Form, remake func(*Form) *T) stan
 		},
 	}
 }
+
+func descriptorOf(d *column.Definition) *column.Descriptor { return column.Define(*d).Descriptor }
 
 func zoneName(z *datetime.Zone) *string {
 	name := z.String()

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -68,7 +67,7 @@ func declareACLs(t *functionTable) {
 }
 
 func (c *Catalog) readGrant(item column.Value) (g catalog.Grant, err error) {
-	parts := format.ACLItemForm.FindStringSubmatch(item.Bytes)
+	parts := column.ACLItemForm.FindStringSubmatch(item.Bytes)
 	if parts == nil {
 		return g, sqlerr.New(sqlerr.NullValueNotAllowed, "ACL arrays must not contain null values")
 	}

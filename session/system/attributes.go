@@ -36,16 +36,18 @@ func expressionOf(c *catalog.Column) string {
 
 func attributeTable(s *snapshot) table {
 	return tableOf(s.listAttributes(), fields[attribute]{
-		"attrelid":      func(a *attribute) column.Value { return oid(a.of.id) },
-		"attname":       func(a *attribute) column.Value { return text(a.Name) },
-		"atttypid":      func(a *attribute) column.Value { return typeID(a.Type) },
-		"attlen":        func(a *attribute) column.Value { return number(a.Type.Size()) },
-		"attnum":        func(a *attribute) column.Value { return number(a.number) },
-		"atttypmod":     func(a *attribute) column.Value { return number(a.Type.Modifier()) },
-		"attndims":      func(a *attribute) column.Value { return number(either(a.Type.Array && a.of.kind == tableKind, 1, 0)) },
+		"attrelid":  func(a *attribute) column.Value { return oid(a.of.id) },
+		"attname":   func(a *attribute) column.Value { return text(a.Name) },
+		"atttypid":  func(a *attribute) column.Value { return typeID(a.Type) },
+		"attlen":    func(a *attribute) column.Value { return number(a.Type.Size()) },
+		"attnum":    func(a *attribute) column.Value { return number(a.number) },
+		"atttypmod": func(a *attribute) column.Value { return number(a.Type.Modifier()) },
+		"attndims": func(a *attribute) column.Value {
+			return number(either(a.Type.IsArray() && a.of.kind == tableKind, 1, 0))
+		},
 		"attbyval":      func(a *attribute) column.Value { return boolean(byValue(a.Type)) },
 		"attalign":      func(a *attribute) column.Value { return letter(alignment(a.Type)) },
-		"attstorage":    func(a *attribute) column.Value { return letter(storageOf(a.Type)) },
+		"attstorage":    func(a *attribute) column.Value { return letter(a.Type.Family().Storage) },
 		"attnotnull":    func(a *attribute) column.Value { return boolean(a.NotNull) },
 		"atthasdef":     func(a *attribute) column.Value { return boolean(expressionOf(a.Column) != "") },
 		"attidentity":   func(a *attribute) column.Value { return letter(byte(a.Identity)) },

@@ -20,7 +20,7 @@ const (
 )
 
 func collationID(t column.Type) catalog.ID {
-	switch {
+	switch t = t.Element(); {
 	case t.Collation == column.CCollation:
 		return bytesCollationID
 	case t.Collation != "":

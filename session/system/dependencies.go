@@ -36,7 +36,7 @@ func (d *dependencies) onSchema(of address, name catalog.Name) {
 }
 
 func (d *dependencies) onType(of address, t column.Type) {
-	if t.Kind == column.Enum {
+	if t.Element().Kind == column.Enum {
 		d.add(of, addressOf("pg_type", catalog.ID(t.OID())), normalDependency)
 	}
 }
@@ -86,7 +86,7 @@ func (d *dependencies) ofConstraint(c *constraint) {
 func (d *dependencies) ofType(t *dataType) {
 	switch self := addressOf("pg_type", t.id); {
 	case t.name.Schema == catalogSchema || t.name.Schema == informationSchema:
-	case t.form.Array:
+	case t.form.IsArray():
 		d.add(self, addressOf("pg_type", t.element), internalDependency)
 	case t.relation != 0:
 		d.add(self, relationAddress(t.relation), internalDependency)

@@ -19,16 +19,16 @@ func declareInformationHelpers(t *functionTable) {
 		return boolean(c.Rights.Has(idOf(args[0]))), nil
 	})
 	t.scalar(prefix+"data_type", takes(tOID), tText, about((*snapshot).dataType, func(c *Catalog, d *dataType, _ []column.Value) column.Value {
-		return text(either(d.form.AsArray().Array, "ARRAY", either(d.name.Schema == catalogSchema, c.formatType(d.id, -1, false), "USER-DEFINED")))
+		return text(either(d.form.AsArray().IsArray(), "ARRAY", either(d.name.Schema == catalogSchema, c.formatType(d.id, -1, false), "USER-DEFINED")))
 	}))
 	for name, measure := range typeMeasures {
 		t.scalar(prefix+name, takes(tOID, tInt4), tInt4, func(_ *Catalog, args []column.Value) (column.Value, error) {
 			form, builtin := column.TypeOf(uint32(args[0].Word))
-			return onlyIf(builtin && !form.Array, measure(form.WithModifier(int32(args[1].Word)))), nil
+			return onlyIf(builtin && !form.IsArray(), measure(form.WithModifier(int32(args[1].Word)))), nil
 		})
 	}
 	for _, kind := range column.Kinds() {
-		array := either(kind.Type().AsArray().Array, kind.Type(), column.ArrayOf(kind.Type()))
+		array := either(kind.Type().AsArray().IsArray(), kind.Type(), column.ArrayOf(kind.Type()))
 		if element := array.AsArray().Element(); kind != column.Numeric {
 			t.setReturning(prefix+"expandarray", takes(array), []column.Field{field("x", element), field("n", tInt4)},
 				func(_ *Catalog, args []column.Value) (all [][]column.Value, _ error) {

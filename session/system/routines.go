@@ -61,8 +61,8 @@ func typeIDs(types []column.Type) []catalog.ID {
 		switch ids[i] = catalog.ID(t.OID()); {
 		case t == function.Any:
 			ids[i] = anyID
-		case t.Kind == column.Record && t.IsGeneric():
-			ids[i] = either(t.Array, anyArrayID, anyElementID)
+		case t.Element().Kind == column.Record && t.IsGeneric():
+			ids[i] = either(t.IsArray(), anyArrayID, anyElementID)
 		}
 	}
 	return ids

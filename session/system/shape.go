@@ -8,7 +8,6 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/sql/bind"
 )
 
 //go:embed shapes.txt
@@ -57,8 +56,9 @@ func readShape(words []string) *shape {
 		var c catalog.Column
 		c.Name, word, _ = strings.Cut(word, ":")
 		word, c.NotNull = strings.CutSuffix(word, "!")
-		word, c.Type.Array = strings.CutSuffix(word, "[]")
-		c.Type.Kind = bind.KindNamed(word)
+		word, isArray := strings.CutSuffix(word, "[]")
+		kind, _ := column.KindNamed(word)
+		c.Type = either(isArray, column.ArrayOf(kind.Type()), kind.Type())
 		s.columns = append(s.columns, c)
 	}
 	return s

@@ -2,13 +2,12 @@ package system
 
 import (
 	"cmp"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
-	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/bind"
 )
 
@@ -99,10 +98,10 @@ func builtinName(name string) catalog.Name { return catalog.Name{Schema: catalog
 func builtinType(kind column.Kind) dataType {
 	form := kind.Type()
 	t := dataType{
-		id: catalog.ID(form.OID()), name: builtinName(bind.KindName(kind)), about: builtinAbout, form: form,
+		id: catalog.ID(form.OID()), name: builtinName(kind.Family().Name), about: builtinAbout, form: form,
 		kind: either[byte](kind == column.Record, pseudoType, baseType), array: catalog.ID(column.ArrayOf(form).OID()),
 	}
-	if form.AsArray().Array {
+	if form.AsArray().IsArray() {
 		t.element = catalog.ID(form.AsArray().Element().OID())
 	} else if kind == column.Name {
 		t.element = catalog.ID(column.Letter.Type().OID())
@@ -116,23 +115,15 @@ func (t *dataType) category() (category byte, preferred bool) {
 	} else if t.kind == pseudoType && t.name.Name != "unknown" {
 		return 'P', false
 	}
-	return function.Category(t.form)
+	return t.form.Family().Category, t.form.Family().Preferred
 }
 
 // converter names the function by which PostgreSQL reads or writes values of the type.
 func (t *dataType) converter(suffix string) string {
-	switch {
-	case t.form.Array:
-		return "array_" + suffix
-	case t.kind == enumType:
-		return "enum_" + suffix
-	case t.kind == compositeType:
-		return "record_" + suffix
-	case t.kind == pseudoType, t.form.HasStyle(),
-		slices.Contains([]column.Kind{column.Numeric, column.UUID, column.JSON, column.JSONB, column.JSONPath, column.NodeTree}, t.form.Kind):
+	if t.kind == pseudoType && t.form.Kind == column.Unknown {
 		return t.name.Name + "_" + suffix
 	}
-	return t.name.Name + suffix
+	return t.form.Family().IOPrefix + suffix
 }
 
 func typeTable(s *snapshot) table {
@@ -157,47 +148,29 @@ func typeTable(s *snapshot) table {
 		},
 		"typrelid": func(t *dataType) column.Value { return oid(t.relation) },
 		"typsubscript": func(t *dataType) column.Value {
-			return either(t.form.AsArray().Array, converterNamed(subscriptHandler), column.Reference{}).Value()
+			return either(t.form.AsArray().IsArray(), converterNamed(subscriptHandler), column.Reference{}).Value()
 		},
 		"typelem":  func(t *dataType) column.Value { return oid(t.element) },
 		"typarray": func(t *dataType) column.Value { return oid(t.array) },
 		"typinput": converter("in"), "typoutput": converter("out"), "typreceive": converter("recv"), "typsend": converter("send"),
 		"typalign":     func(t *dataType) column.Value { return letter(alignment(t.form)) },
-		"typstorage":   func(t *dataType) column.Value { return letter(storageOf(t.form)) },
+		"typstorage":   func(t *dataType) column.Value { return letter(t.form.Family().Storage) },
 		"typcollation": func(t *dataType) column.Value { return oid(collationID(t.form)) },
 		"typacl":       func(t *dataType) column.Value { return s.acl(t.about.ACL) },
 	}).with(map[string]column.Value{"typisdefined": yes, "typdelim": letter(','), "typtypmod": number(-1)})
 }
 
-// byValue, alignment and storageOf say how PostgreSQL lays a type out. Clients only show or compare them.
+// byValue and alignment say how PostgreSQL lays a type out. Clients only show or compare them.
 func byValue(t column.Type) bool { return t.Size() > 0 && t.Size() <= 8 }
 
 func alignment(t column.Type) byte {
-	switch size := t.Element().Size(); {
-	case t.Kind == column.Record, size >= 8 && t.Kind != column.UUID && t.Kind != column.Name:
-		return 'd'
-	case t.Array, size == 4, size == -1:
-		return 'i'
-	case size == 2:
-		return 's'
-	}
-	return 'c'
-}
-
-func storageOf(t column.Type) byte {
-	switch {
-	case t.Size() != -1, !t.Array && t.AsArray().Array:
-		return 'p'
-	case t.Kind == column.Numeric && !t.Array:
-		return 'm'
-	}
-	return 'x'
+	return either(t.Element().Family().Align == 'd', 'd', t.Family().Align)
 }
 
 // label is a row of pg_enum.
 type label struct {
 	id, enum catalog.ID
-	position int
+	order    float32
 	text     string
 }
 
@@ -206,15 +179,15 @@ func enumTable(s *snapshot) table {
 	ids := userIDs()
 	for _, t := range s.types().all {
 		if t.kind == enumType {
-			for i, written := range t.form.Enumeration().Labels {
-				labels = append(labels, label{ids.next(t.id, written), t.id, i + 1, written})
+			for _, l := range t.form.Enumeration().Labels {
+				labels = append(labels, label{ids.next(t.id, strconv.Itoa(int(l.ID))), t.id, l.SortOrder, l.Name})
 			}
 		}
 	}
 	return tableOf(labels, fields[label]{
 		"oid":           func(l *label) column.Value { return oid(l.id) },
 		"enumtypid":     func(l *label) column.Value { return oid(l.enum) },
-		"enumsortorder": func(l *label) column.Value { return real4(float32(l.position)) },
+		"enumsortorder": func(l *label) column.Value { return real4(l.order) },
 		"enumlabel":     func(l *label) column.Value { return text(l.text) },
 	})
 }
@@ -224,15 +197,15 @@ func enumTable(s *snapshot) table {
 func (c *Catalog) formatType(id catalog.ID, modifier int32, explicit bool) string {
 	form, builtin := column.TypeOf(uint32(id))
 	if builtin {
-		if form.Kind == column.Char && modifier < 0 && explicit {
-			return "bpchar" + either(form.Array, "[]", "") // "character" would mean character(1)
+		if form.Element().Kind == column.Char && modifier < 0 && explicit {
+			return "bpchar" + either(form.IsArray(), "[]", "") // "character" would mean character(1)
 		}
 		return form.WithModifier(modifier).String()
 	}
 	switch t := c.snapshot().types().byID(id); {
 	case t == nil:
 		return either(id == 0, "-", "???")
-	case t.form.Array:
+	case t.form.IsArray():
 		return c.formatType(t.element, modifier, explicit) + "[]"
 	default:
 		return spell(t.name, c.isTypeVisible(t))
@@ -254,5 +227,5 @@ func (c *Catalog) findType(written string) (catalog.ID, error) {
 	if t == nil {
 		return 0, err
 	}
-	return either(array && !t.form.Array, t.array, t.id), nil
+	return either(array && !t.form.IsArray(), t.array, t.id), nil
 }

@@ -143,7 +143,7 @@ func (a *Admin) setRoleOption(role *catalog.Role, o parse.Option, adding bool) e
 			return sqlerr.InvalidValue("invalid connection limit: %d", role.ConnectionLimit)
 		}
 	case "validUntil":
-		at, err := format.ParseValue(column.TimestampTZ.Type().In(a.ctx.Style), o.Text())
+		at, err := format.ParseValueIn(column.TimestampTZ.Type(), a.ctx.Style, o.Text())
 		if err == nil {
 			role.ValidUntil, err = expiry(at.Word)
 		}

@@ -33,7 +33,7 @@ func (s *scope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
 		}
 		order.Keys = append(order.Keys, column.SortKey{Column: position, Direction: direction})
 	}
-	collects := !call.function.Result.InWords() && call.function.Result.Kind != column.Numeric || call.function.Result.Array
+	collects := !call.function.Result.InWords() && call.function.Result.Kind != column.Numeric
 	if (len(order.Keys) > 0 || call.distinct && collects) && call.function.SeesOrder() {
 		for i := 0; call.distinct && i < order.Passed; i++ {
 			order.Keys = append(order.Keys, column.SortKey{Column: i})
@@ -87,14 +87,14 @@ func orderedSetFor(name string, direct, values []term) *function.Aggregate {
 		return nil
 	}
 	t, float := values[0].Type.Bare(), column.Float8.Type()
-	many := len(direct) == 1 && direct[0].Type.Array
+	many := len(direct) == 1 && direct[0].Type.IsArray()
 	if name == "percentile_cont" && t != column.Interval.Type() {
 		if !CanCoerce(t, float, function.Implicit) {
 			return nil
 		}
 		t = float
 	}
-	if many && t.Array {
+	if many && t.IsArray() {
 		return nil
 	}
 	a := function.OrderedSet(name, t, many)

@@ -51,7 +51,7 @@ func (s *scope) quantified(op string, all bool, left, array term, at int32) (*pl
 		return nil, s.locate(at, err)
 	case f.Result != boolType:
 		return nil, s.errorAt(at, sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
-	case f.Args[1].Array:
+	case f.Args[1].IsArray():
 		return nil, s.unsupported(at, "a multidimensional array")
 	}
 	collation, err := s.collationOf([]term{left, array})
@@ -87,7 +87,7 @@ func (s *scope) arrayElements(n *pg.A_ArrayExpr, element column.Type) ([]term, c
 	if err != nil {
 		return nil, element, err
 	}
-	if slices.ContainsFunc(items, func(t term) bool { return t.Type.Array }) {
+	if slices.ContainsFunc(items, func(t term) bool { return t.Type.IsArray() }) {
 		return nil, element, s.unsupported(n.Location, "a multidimensional array")
 	}
 	if element == untyped {

@@ -3,6 +3,7 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
@@ -79,7 +80,7 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		return e, err
 	}
 	// A type's name casts its one argument.
-	if kind, ok := kindNames[name]; ok && len(args) == 1 && CanCoerce(args[0].Type, kind.Type(), function.Explicit) {
+	if kind, ok := column.KindNamed(name); ok && len(args) == 1 && CanCoerce(args[0].Type, kind.Type(), function.Explicit) {
 		return s.coerce(args[0], kind.Type(), function.Explicit)
 	}
 	return s.operator(name, n.Location, args...)

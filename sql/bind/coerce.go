@@ -48,10 +48,12 @@ func (b *binder) giveType(t term, to column.Type, context function.CastContext) 
 	if t.Value.Null {
 		return nullOf(to), nil
 	}
-	if context != function.Explicit || !to.Kind.IsString() {
+	cutsStrings := context == function.Explicit && to.Element().Kind.IsString()
+	if !cutsStrings && (!to.IsArray() || to.Units == 0) {
 		return b.parseLiteral(t.Value.Bytes, to, t.at)
 	}
-	// Input refuses a string that is too long, where a written cast cuts it.
+	// Input refuses a string that is too long, where a written cast cuts it. And within
+	// an array, a bare number counts seconds whatever the interval's fields are.
 	whole, err := b.parseLiteral(t.Value.Bytes, to.Bare(), t.at)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 // A collation is a modifier of a string type, so it follows a value through queries,
 // views and tables.
 
-func isCollatable(t column.Type) bool { return t.Kind.IsString() }
+func isCollatable(t column.Type) bool { return t.Element().Kind.IsString() }
 
 // CollatedType applies a COLLATE clause, if there is one, to a type.
 func (rs *Resolver) CollatedType(t column.Type, n *pg.CollateClause) (column.Type, error) {
@@ -29,7 +29,7 @@ func (rs *Resolver) CollatedType(t column.Type, n *pg.CollateClause) (column.Typ
 	switch {
 	case err != nil:
 		return t, rs.locate(n.Location, err)
-	case !t.Kind.IsString():
+	case !isCollatable(t):
 		return t, rs.errorAt(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Bare())
 	}
 	return t, nil
@@ -94,7 +94,12 @@ func (b *binder) collateCall(e *plan.Expr, args []term) (*plan.Expr, error) {
 
 func collated(f *function.Scalar, collation string) (*function.Scalar, error) {
 	if f.OrdersText() || f.ReadsCase() {
-		if err := checkCollation(column.Type{Array: f.OrdersText() && f.Args[0].Array, Collation: collation}); err != nil {
+		ordered := textType
+		if f.OrdersText() {
+			ordered = f.Args[0]
+		}
+		ordered.Collation = collation
+		if err := checkCollation(ordered); err != nil {
 			return nil, err
 		}
 	}
@@ -151,7 +156,7 @@ func checkCollation(t column.Type) error {
 	switch {
 	case t.Collation == column.ConflictingCollation:
 		return function.ErrConflictingCollation
-	case t.Array && !column.OrdersByBytes(t.Collation):
+	case t.IsArray() && !column.OrdersByBytes(t.Collation):
 		return sqlerr.Unsupported(`ordering arrays by the collation "%s"`, function.CollationName(t.Collation))
 	}
 	return nil
@@ -159,7 +164,7 @@ func checkCollation(t column.Type) error {
 
 // checkEquality fails unless rows can be grouped by a term.
 func (b *binder) checkEquality(t term) error {
-	if k := t.Type.Kind; k == column.JSON || k == column.JSONPath {
+	if t.Type.Element().Family().Incomparable {
 		return b.errorAt(t.at, sqlerr.UndefinedFunction, "could not identify an equality operator for type %s", t.Type)
 	}
 	return nil

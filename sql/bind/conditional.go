@@ -115,7 +115,7 @@ func (s *scope) nullIf(n *pg.A_Expr) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if compared := equal.Func.Args[0]; !comparedAsItIs(kept.Type.Kind, compared.Kind) {
+	if compared := equal.Func.Args[0]; !comparedAsItIs(kept.Type.Element().Kind, compared.Element().Kind) {
 		if kept.Expr, err = s.branch(kept, compared); err != nil {
 			return nil, err
 		}

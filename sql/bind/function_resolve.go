@@ -181,7 +181,7 @@ func (rs *Resolver) FindFunction(n *pg.ObjectWithArgs) (*catalog.Function, error
 		return nil, err
 	}
 	for _, node := range n.Objargs {
-		t, _, err := rs.TypeName(node.GetTypeName())
+		t, err := rs.TypeName(node.GetTypeName())
 		if err != nil {
 			return nil, err
 		}

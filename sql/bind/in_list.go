@@ -142,7 +142,7 @@ func (s *scope) arrayBeside(op string, left column.Type, n *pg.A_Expr) (term, er
 		array, err = s.asArray(array)
 	}
 	switch {
-	case err != nil, array.Type.Array:
+	case err != nil, array.Type.IsArray():
 		return array, err
 	case array.Type != untyped:
 		return array, s.errorAt(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")

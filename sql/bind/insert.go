@@ -222,7 +222,7 @@ func (b *binder) insertAssigned(table *catalog.Table, rel relation, targets []in
 	rel, err := b.convertResult(rel, func(i int, t term) (*plan.Expr, error) {
 		to := table.Columns[targets[i]]
 		// A file has only strings for the types that its format lacks, such as enums.
-		if t.Type.Kind == column.Text && t.Type.Array == to.Type.Array && !CanCoerce(t.Type, to.Type, function.Assignment) {
+		if t.Type.Element().Kind == column.Text && t.Type.IsArray() == to.Type.IsArray() && !CanCoerce(t.Type, to.Type, function.Assignment) {
 			return b.coerce(t, to.Type, function.Explicit)
 		}
 		return b.assign(t, to, "the file's column")

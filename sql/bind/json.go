@@ -22,7 +22,8 @@ var jsonRecordFunctions = map[string]string{
 func (s *scope) jsonRecords(name string, n *pg.FuncCall, definitions []*pg.Node) (functionItem, error) {
 	item, kind := functionItem{name: name}, jsonRecordFunctions[name]
 	args, err := s.exprs(n.Args)
-	switch t := kindNames[kind].Type(); {
+	family, _ := column.KindNamed(kind)
+	switch t := family.Type(); {
 	case err != nil:
 	case len(args) != 1 || !CanCoerce(args[0].Type, t, function.Implicit):
 		_, err = s.operator(name, n.Location, args...)
@@ -49,7 +50,7 @@ func (s *scope) jsonFields(object *plan.Expr, definitions []*pg.Node) ([]target,
 		if slices.ContainsFunc(targets, func(t target) bool { return t.name == name }) {
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" specified more than once`, name)
 		}
-		t, _, err := s.TypeName(node.GetColumnDef().TypeName)
+		t, err := s.TypeName(node.GetColumnDef().TypeName)
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +66,7 @@ func (s *scope) isJSON(n *pg.JsonIsPredicate) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if k := t.Type.Kind; t.Type.Array || !k.IsString() && k != column.JSON && k != column.JSONB {
+	if k := t.Type.Kind; !k.IsString() && k != column.JSON && k != column.JSONB {
 		return nil, s.errorAt(t.at, sqlerr.DatatypeMismatch, "cannot use type %s in IS JSON predicate", t.Type.Bare())
 	}
 	text, err := s.coerce(t, textType, function.Assignment)

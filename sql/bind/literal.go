@@ -42,11 +42,11 @@ func (b *binder) number(text string, at int32) (*plan.Expr, error) {
 }
 
 func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr, error) {
-	v, err := format.ParseValue(t.In(b.ctx.Style), text)
+	v, err := format.ParseValueIn(t, b.ctx.Style, text)
 	if err != nil {
 		return nil, b.locate(at, err)
 	}
-	if t.Kind == column.Enum && b.definition != nil && at != noLocation {
+	if t.Element().Kind == column.Enum && b.definition != nil && at != noLocation {
 		b.definition.enums = append(b.definition.enums, enumLiteral{plan.Constant(t, v), at})
 	}
 	return b.resolved(plan.Constant(t, v), at)

@@ -17,7 +17,7 @@ func (b *binder) operator(name string, at int32, args ...term) (*plan.Expr, erro
 	args = throughVectorCast(name, args)
 	f, err := function.ResolveScalar(name, typesOf(args))
 	// The planner may compare json as text, but SQL may not.
-	if err == nil && f.Comparison != 0 && (f.Args[0].Kind == column.JSON || f.Args[0].Kind == column.JSONPath) {
+	if err == nil && f.Comparison != 0 && f.Args[0].Element().Family().Incomparable {
 		err = sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s %s %s", args[0].Type, name, args[1].Type)
 	}
 	if err != nil {

@@ -31,7 +31,7 @@ func (b *binder) prepare(n *pg.PrepareStmt) (_ Statement, err error) {
 	ctx := *b.ctx
 	ctx.ParamTypes, ctx.ParamValues, ctx.Describe = make([]column.Type, len(n.Argtypes)), nil, true
 	for i, node := range n.Argtypes {
-		t, _, err := b.TypeName(node.GetTypeName())
+		t, err := b.TypeName(node.GetTypeName())
 		if err != nil {
 			return nil, err
 		}

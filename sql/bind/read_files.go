@@ -253,7 +253,7 @@ func (b *binder) definedColumns(definitions []*pg.Node) (columns []catalog.Colum
 		if catalog.ColumnPosition(columns, n.Colname) >= 0 {
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" specified more than once`, n.Colname)
 		}
-		t, _, err := b.TypeName(n.TypeName)
+		t, err := b.TypeName(n.TypeName)
 		if err == nil {
 			err = cmp.Or(sqlerr.UnsupportedIf(n.CollClause != nil, "COLLATE for a column of a file"), sqlerr.UnsupportedIf(t.IsGeneric(), "type "+t.String()+" for a column of a file"))
 		}

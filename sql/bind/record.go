@@ -21,8 +21,8 @@ func (b *binder) record(targets []target) (*plan.Expr, error) {
 	for i, t := range targets {
 		args[i] = t.asText()
 		fields[i] = column.Field{Name: t.name, Type: args[i].Type}
-		// A definition holds those of its fields, so nesting could double it at each level.
-		if err := b.spend(1 + len(args[i].Type.Definition)/16); err != nil {
+		// Nesting can double a record's parts at each level, and its values and codecs with them.
+		if err := b.spend(1 + args[i].Type.Parts()); err != nil {
 			return nil, err
 		}
 	}
@@ -95,7 +95,7 @@ func (s *scope) recordNullTest(record *operand, negated bool) (*plan.Expr, error
 	return plan.AndOf(tests...), err
 }
 
-func isRecord(t column.Type) bool { return t.Kind == column.Record && !t.Array }
+func isRecord(t column.Type) bool { return t.Kind == column.Record }
 
 // selectField binds (record).name.
 func (s *scope) selectField(record term, step *pg.Node) (*plan.Expr, error) {

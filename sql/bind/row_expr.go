@@ -53,7 +53,7 @@ func isImmutable(node *pg.Node, e *plan.Expr) bool {
 	readsSession := func(call *pg.FuncCall) bool {
 		return slices.Contains(sessionValues, parse.LastName(call.Funcname))
 	}
-	isZoned := func(e *plan.Expr) bool { return e.Type.Kind == column.TimestampTZ }
+	isZoned := func(e *plan.Expr) bool { return e.Type.Element().Kind == column.TimestampTZ }
 	readsZone := func(e *plan.Expr) bool {
 		return e.Op == plan.Call && e.Func.Style != nil && e.Func.Name != "timezone" && (isZoned(e) || slices.ContainsFunc(e.Args, isZoned))
 	}

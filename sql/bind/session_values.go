@@ -20,7 +20,7 @@ func valueFunctionName(n *pg.SQLValueFunction) string {
 func (s *scope) valueFunction(n *pg.SQLValueFunction) (*plan.Expr, error) {
 	name := valueFunctionName(n)
 	if kind, ok := clockKeywords[name]; ok {
-		return s.transactionTime(column.Type{Kind: kind, Length: min(n.Typmod, maxSecondDigits) + 1})
+		return s.transactionTime(column.Type{Kind: kind, Length: min(n.Typmod, column.MaxSecondDigits) + 1})
 	}
 	switch name {
 	case "current_catalog":
@@ -71,7 +71,7 @@ func (rs *Resolver) setting(name string) (value string) {
 
 func (b *binder) typeOf(t term) (*plan.Expr, error) {
 	typeOf := plan.Constant(column.RegType.Type(), column.Reference{OID: t.Type.OID(), Name: t.Type.Bare().String()}.Value())
-	if t.Type.Kind != column.Enum {
+	if t.Type.Element().Kind != column.Enum {
 		return typeOf, nil
 	}
 	return b.resolved(typeOf, t.at) // its name may need a schema
@@ -92,6 +92,6 @@ func (s *scope) inputIsValid(text, name term) (*plan.Expr, error) {
 		return nil, s.locate(name.at, err)
 	}
 	spelled.Location = name.at
-	t, _, err := s.TypeName(spelled)
+	t, err := s.TypeName(spelled)
 	return s.call(function.InputIsValid, boolType, args[0], nullOf(t)), err
 }

@@ -96,7 +96,7 @@ func (p *printer) literal(n *pg.A_Const, t column.Type) {
 	text := parse.ConstantText(n)
 	if (n.GetSval() != nil || n.GetFval() != nil) && t != untyped && (!t.HasStyle() || strings.ToLower(text) == strings.ToUpper(text)) { // 'now' stays
 		if e, err := p.seen.parseLiteral(text, t.Bare(), noLocation); err == nil {
-			text = format.ValueText(t.Bare().In(p.Context.Style), e.Value)
+			text = format.ValueTextIn(t.Bare(), p.Context.Style, e.Value)
 		}
 	}
 	isDigits := strings.Trim(text, "0123456789") == ""
@@ -142,11 +142,11 @@ func (p *printer) as(node *pg.Node, to column.Type) {
 
 func (p *printer) cast(arg *pg.Node, to column.Type, written *pg.Node) {
 	switch name := written.GetTypeCast().GetTypeName(); {
-	case written != nil && (to == untyped || to.Kind == column.Interval && len(name.Typmods) > 0):
+	case written != nil && (to == untyped || to.Element().Kind == column.Interval && len(name.Typmods) > 0):
 		p.asWritten(written)
 	case isUntyped(arg):
 		p.literal(arg.GetAConst(), to)
-	case arg.GetAArrayExpr() != nil && to.Array:
+	case arg.GetAArrayExpr() != nil && to.IsArray():
 		if p.list("ARRAY[", arg.GetAArrayExpr().Elements, to.Element(), "]"); len(arg.GetAArrayExpr().Elements) == 0 || to != to.Bare() {
 			p.write("::", p.TypeName(to))
 		}

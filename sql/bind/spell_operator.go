@@ -51,7 +51,7 @@ func (p *printer) logic(n *pg.BoolExpr) {
 // mixes reports whether PostgreSQL has operators between two types, which need no conversion.
 func mixes(a, b column.Type) bool {
 	family := func(t column.Type) int {
-		return slices.Index([]bool{t.Array, t.Kind.IsInteger(), t.Kind.IsFloat(), t.Kind == column.Name || t.Kind == column.Text,
+		return slices.Index([]bool{t.IsArray(), t.Kind.IsInteger(), t.Kind.IsFloat(), t.Kind == column.Name || t.Kind == column.Text,
 			t.Kind == column.Date || t.Kind == column.Timestamp || t.Kind == column.TimestampTZ}, true)
 	}
 	return family(a) > 0 && family(a) == family(b)
@@ -104,7 +104,7 @@ func (p *printer) inList(n *pg.A_Expr, op string, node *pg.Node) {
 		types = append(types, p.types[item])
 	}
 	element, err := function.CommonType("IN", types)
-	if _, known := p.types[n.Lexpr]; err != nil || !known || element.Array || element.Kind == column.Record {
+	if _, known := p.types[n.Lexpr]; err != nil || !known || element.IsArray() || element.Kind == column.Record {
 		p.asWritten(node)
 		return
 	}

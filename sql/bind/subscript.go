@@ -26,7 +26,7 @@ func (s *scope) indirection(n *pg.A_Indirection) (*plan.Expr, error) {
 			t.Expr, err = s.jsonSubscript(t, indices)
 		case t.Type == column.Name.Type() && !indices.IsSlice:
 			t.Expr, err = s.letterOf(t, indices)
-		case !t.Type.AsArray().Array:
+		case !t.Type.AsArray().IsArray():
 			err = s.errorAt(t.at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t.Type.Bare())
 		case len(steps) > 1 && steps[1].GetAIndices() != nil:
 			err = s.unsupported(t.at, "a multidimensional array")
@@ -45,7 +45,7 @@ func (s *scope) arraySubscript(array term, n *pg.A_Indices) (*plan.Expr, error) 
 	if !n.IsSlice {
 		return s.operator("array_element", array.at, array, last)
 	}
-	if !array.Type.Array {
+	if !array.Type.IsArray() {
 		return nil, s.unsupported(array.at, "a slice of type %s", array.Type)
 	}
 	first, err := s.subscript(n.Lidx, 1)

@@ -88,7 +88,7 @@ func chooseOverload[F any](b *binder, name string, at int32, overloads []F, para
 
 // resolved finds the names or OIDs that a cast to regclass or the like, or its input, leaves open.
 func (b *binder) resolved(e *plan.Expr, at int32) (*plan.Expr, error) {
-	if !e.Type.Kind.IsReference() {
+	if !e.Type.Element().Kind.IsReference() {
 		return e, nil
 	}
 	if b.ctx.System == nil {

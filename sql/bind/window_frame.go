@@ -200,7 +200,7 @@ func (s *scope) countOffset(node *pg.Node, unit plan.FrameUnit, side int) (int64
 // rangeKinds returns the kinds in which a key and an offset from it are added.
 func rangeKinds(key column.Type) (sum, offset column.Kind, ok bool) {
 	switch k := key.Kind; {
-	case key.Array:
+	case key.IsArray():
 	case k.IsInteger():
 		return k, column.Int8, true
 	case k.IsFloat():

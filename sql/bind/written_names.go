@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
 )
@@ -42,17 +41,4 @@ func parseTypeName(text string) (*pg.TypeName, error) {
 func TypeNameParts(text string) (parts []string, array bool, err error) {
 	n, err := parseTypeName(text)
 	return parse.Identifiers(n.GetNames()), len(n.GetArrayBounds()) > 0, err
-}
-
-// KindNamed returns the kind that has a name in pg_type, or Unknown.
-func KindNamed(name string) column.Kind { return kindNames[name] }
-
-// KindName returns a kind's name in pg_type.
-func KindName(kind column.Kind) string {
-	for name, k := range kindNames {
-		if k == kind && kind != column.Text { // which has a second name
-			return name
-		}
-	}
-	return kind.String()
 }

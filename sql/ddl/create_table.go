@@ -133,7 +133,7 @@ func (t *tableBuilder) addElements(elements []*pg.Node) (err error) {
 
 // columnType returns the type of a column that is being defined.
 func (t *tableBuilder) columnType(n *pg.ColumnDef) (column.Type, error) {
-	columnType, fields, err := t.TypeName(n.TypeName)
+	columnType, err := t.TypeName(n.TypeName)
 	if err == nil {
 		columnType, err = t.CollatedType(columnType, n.CollClause)
 	}
@@ -141,8 +141,7 @@ func (t *tableBuilder) columnType(n *pg.ColumnDef) (column.Type, error) {
 		return columnType, err
 	}
 	if err := cmp.Or(
-		sqlerr.UnsupportedIf(fields != bind.AllFields, "an interval column with fields"),
-		sqlerr.UnsupportedIf(columnType.Kind.IsReference(), unstorable(columnType)),
+		sqlerr.UnsupportedIf(columnType.Element().Kind.IsReference(), unstorable(columnType)),
 		sqlerr.UnsupportedIf(n.Compression != "", "COMPRESSION"),
 		sqlerr.UnsupportedIf(n.StorageName != "", "STORAGE"),
 		sqlerr.UnsupportedIf(len(n.Fdwoptions) > 0 && t.table.Foreign == nil, "OPTIONS on a column"),
@@ -233,10 +232,10 @@ func (d *definer) tableFor(query *plan.Query, into *pg.IntoClause) (catalog.Tabl
 	if table.Columns, err = resultColumns(query, into.ColNames); err != nil {
 		return table, err
 	}
-	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Kind == column.Record }); i >= 0 {
+	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Element().Kind == column.Record }); i >= 0 {
 		return table, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type record`, table.Columns[i].Name)
 	}
-	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Kind.IsReference() }); i >= 0 {
+	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Element().Kind.IsReference() }); i >= 0 {
 		return table, sqlerr.Unsupported("%s", unstorable(table.Columns[i].Type))
 	}
 	table.Declared, err = d.layout(&table, into.Options)

@@ -24,8 +24,6 @@ const maxLabelBytes = 63
 type AlterEnum struct {
 	Schema   string
 	Old, New column.Type
-	// moved is the position of the first label that comes one later in New.
-	moved int
 	// renamed is the old label of RENAME VALUE.
 	renamed *string
 }
@@ -62,7 +60,7 @@ func (d *definer) createEnum(n *pg.CreateEnumStmt) error {
 	if _, exists := d.txn.Enum(name); exists || d.txn.Table(name) != nil || d.txn.View(name) != nil {
 		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, name.Name)
 	}
-	e := column.Enumeration{Name: name.Name, OID: uint32(d.txn.NewID()), ArrayOID: uint32(d.txn.NewID()), Labels: labels}
+	e := column.Enumeration{Name: name.Name, OID: uint32(d.txn.NewID()), ArrayOID: uint32(d.txn.NewID()), Labels: column.NewLabels(labels...)}
 	return cmp.Or(d.txn.PutEnum(name.Schema, e), d.txn.SetTypeAbout(catalog.ID(e.OID), catalog.About{Owner: d.ctx.Rights.Role}))
 }
 
@@ -75,8 +73,8 @@ func (d *definer) alterEnum(n *pg.AlterEnumStmt) error {
 		return err
 	}
 	e := t.Enumeration()
-	alter := &AlterEnum{Schema: name.Schema, Old: t, moved: len(e.Labels)}
-	if slices.Contains(e.Labels, n.NewVal) {
+	alter := &AlterEnum{Schema: name.Schema, Old: t}
+	if e.Position(n.NewVal) >= 0 {
 		return d.excuse(n.SkipIfNewValExists, sqlerr.New(sqlerr.DuplicateObject, `enum label "%s" already exists`, n.NewVal))
 	}
 	// The parse tree does not tell an empty label from none, but the text does.
@@ -84,25 +82,25 @@ func (d *definer) alterEnum(n *pg.AlterEnumStmt) error {
 		return slices.ContainsFunc(d.source.Tokens(), func(t parse.Token) bool { return slices.Contains(choices, strings.ToLower(t.Text)) })
 	}
 	other := n.OldVal + n.NewValNeighbor
-	at := slices.Index(e.Labels, other)
+	at := e.Position(other)
 	switch renames := words("rename"); {
 	case !renames && !words("before", "after"):
-		e.Labels = append(e.Labels, n.NewVal)
+		e.AddLabel(len(e.Labels), n.NewVal)
 	case at < 0:
 		return sqlerr.InvalidValue(`"%s" is not an existing enum label`, other)
 	case renames:
-		e.Labels[at], alter.renamed = n.NewVal, &other
+		e.RenameLabel(at, n.NewVal)
+		alter.renamed = &other
+	case n.NewValIsAfter:
+		e.AddLabel(at+1, n.NewVal)
 	default:
-		if alter.moved = at; n.NewValIsAfter {
-			alter.moved++
-		}
-		e.Labels = slices.Insert(e.Labels, alter.moved, n.NewVal)
+		e.AddLabel(at, n.NewVal)
 	}
 	alter.New = e.Type()
 	return d.replaceEnum(alter)
 }
 
-// replaceEnum rewrites the tables that use the enum, since a value is its label's position.
+// replaceEnum rewrites the tables that use the enum.
 func (d *definer) replaceEnum(st *AlterEnum) error {
 	if err := d.relabel(st); err != nil {
 		return err
@@ -123,6 +121,8 @@ func (d *definer) replaceEnum(st *AlterEnum) error {
 	return d.txn.PutEnum(st.Schema, st.New.Enumeration())
 }
 
+func (a *AlterEnum) find(oid uint32) (column.Type, bool) { return a.New, oid == a.New.OID() }
+
 // Retype returns the columns with the new version of the enum, or nil if none has the old.
 func (a *AlterEnum) Retype(columns []catalog.Column) (changed []catalog.Column) {
 	for i, c := range columns {
@@ -130,10 +130,16 @@ func (a *AlterEnum) Retype(columns []catalog.Column) (changed []catalog.Column) 
 			if changed == nil {
 				changed = slices.Clone(columns)
 			}
-			changed[i].Type.Definition = a.New.Definition
+			changed[i].Type = c.Type.Current(a.find)
 		}
 	}
 	return changed
+}
+
+func retype(args []*column.Vector, out *column.Vector) error {
+	out.ShareData(args[0].Data)
+	copy(out.Words, args[0].Words)
+	return nil
 }
 
 // Conversion returns the query that gives a table's rows with the new version of the enum.
@@ -144,7 +150,7 @@ func (a *AlterEnum) Conversion(table *catalog.Table) *plan.Query {
 	for i, c := range a.Retype(table.Columns) {
 		if old := b.Columns().Ref(ids[i]); old.Type != c.Type {
 			ids[i] = b.Columns().Add(c.Name, c.Type)
-			moved := plan.Apply(function.MoveLabels(old.Type, c.Type, a.moved), old)
+			moved := plan.Apply(&function.Scalar{Name: "retype", Args: []column.Type{old.Type}, Result: c.Type, Kernel: retype}, old)
 			project.Definitions = append(project.Definitions, plan.Definition{Column: ids[i], Expr: moved})
 		}
 	}

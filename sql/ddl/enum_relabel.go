@@ -30,8 +30,7 @@ func (a *AlterEnum) RelabelQuery(ctx *bind.Context, query string) (string, error
 			continue
 		}
 		done[literal.At] = true
-		renamed := literal.Type
-		renamed.Definition = a.New.Definition
+		renamed := literal.Type.Current(a.find)
 		if text := format.ValueText(renamed, literal.Value); text != format.ValueText(literal.Type, literal.Value) {
 			edits = append(edits, bind.Replacement{Old: all.From(literal.At)[:1], Text: bind.QuoteLiteral(text)})
 		}
@@ -62,7 +61,7 @@ func (a *AlterEnum) RelabelTable(ctx *bind.Context, old *catalog.Table) (_ *cata
 	for i := range table.Columns {
 		c := &table.Columns[i]
 		before := bind.SelectPrefix + "("
-		if c.Type.Kind == column.Enum { // a bare literal takes the column's type
+		if c.Type.Element().Kind == column.Enum { // a bare literal takes the column's type
 			before = bind.SelectPrefix + "coalesce(" + bind.Quote(c.Name) + ", "
 		}
 		relabel(&c.Default, before, from)

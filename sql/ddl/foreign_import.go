@@ -96,7 +96,7 @@ func (im schemaImport) column(table remote.Listed, c remote.ListedColumn) string
 
 // localType spells a remote column's type, or else text, by way of which any value can travel.
 func (im schemaImport) localType(c remote.ListedColumn) (name string, known bool) {
-	if t, builtin := column.TypeOf(c.OID); builtin && t.Kind != column.Unknown && t.Kind <= column.Letter {
+	if t, builtin := column.TypeOf(c.OID); builtin && remote.HasSameForms(t) {
 		return remote.TypeName(t.WithModifier(c.Modifier)), true
 	}
 	if _, isEnum := im.ctx.Enum(c.Type); !isEnum {

@@ -139,7 +139,7 @@ func bodyStatements(text string, tree *pg.Node) (body []*pg.Node, err error) {
 func (d *definer) defineParameters(f *catalog.Function, n *pg.CreateFunctionStmt) error {
 	for _, node := range n.Parameters {
 		p := node.GetFunctionParameter()
-		t, _, err := d.TypeName(p.ArgType)
+		t, err := d.TypeName(p.ArgType)
 		if err != nil {
 			return err
 		}
@@ -187,7 +187,7 @@ func (d *definer) defineResults(f *catalog.Function, n *pg.CreateFunctionStmt) e
 	if declared == nil {
 		return bind.BadDefinition("function result type must be specified")
 	}
-	t, _, err := d.TypeName(&pg.TypeName{
+	t, err := d.TypeName(&pg.TypeName{
 		Names: declared.Names, Typmods: declared.Typmods, ArrayBounds: declared.ArrayBounds, PctType: declared.PctType, Location: declared.Location,
 	})
 	if err == nil {

@@ -111,5 +111,5 @@ func checkForeignKey(child *catalog.Table, k *catalog.ForeignKey, parent *catalo
 }
 
 func canRefer(from, to column.Type) bool {
-	return from.Kind.IsInteger() && to.Kind.IsInteger() && from.Array == to.Array || bind.CanCoerce(from, to.Bare(), function.Implicit)
+	return from.Element().Kind.IsInteger() && to.Element().Kind.IsInteger() && from.IsArray() == to.IsArray() || bind.CanCoerce(from, to.Bare(), function.Implicit)
 }

@@ -73,7 +73,7 @@ func (d *definer) checkRetypable(table *catalog.Table, position int) error {
 func (d *definer) retypeDefault(table *catalog.Table, position int, old column.Type) error {
 	c := table.Columns[position]
 	if c.Identity != 0 {
-		if !c.Type.Kind.IsInteger() || c.Type.Array {
+		if !c.Type.Kind.IsInteger() {
 			return errIdentityType
 		}
 		q := *d.ctx.Sequences.SequenceByID(c.Reads[0])

@@ -111,11 +111,11 @@ func (d *definer) setSequenceOptions(q *catalog.Sequence, nodes []*pg.Node) erro
 		options[o.Defname] = o.Arg
 	}
 	if node := options["as"]; node != nil {
-		t, _, err := d.TypeName(node.GetTypeName())
+		t, err := d.TypeName(node.GetTypeName())
 		if err != nil {
 			return err
 		}
-		if !t.Kind.IsInteger() || t.Array {
+		if !t.Kind.IsInteger() {
 			return sqlerr.InvalidValue("sequence type must be smallint, integer, or bigint")
 		}
 		setSequenceKind(q, t.Kind)

@@ -135,7 +135,7 @@ func (t *tableBuilder) setDefault(c *catalog.Column, expr *pg.Node, written bind
 
 func (t *tableBuilder) addIdentity(position int, n *pg.Constraint) error {
 	c := &t.table.Columns[position]
-	if !c.Type.Kind.IsInteger() || c.Type.Array {
+	if !c.Type.Kind.IsInteger() {
 		return errIdentityType
 	}
 	c.Identity = catalog.Identity(n.GeneratedWhen[0])

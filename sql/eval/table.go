@@ -38,7 +38,7 @@ type table struct {
 
 // noteChain sets what a table needs to know of a term, from its arguments.
 func (t *term) noteChain() {
-	if t.op == plan.Ref && !t.typ.Array && (t.typ.Kind == column.Date || t.typ.Kind.IsInteger()) && t.position >= 0 {
+	if t.op == plan.Ref && !t.typ.IsArray() && (t.typ.Kind == column.Date || t.typ.Kind.IsInteger()) && t.position >= 0 {
 		t.source = t
 	}
 	const manyArgs = 5

@@ -80,11 +80,11 @@ func (t *translation) describe(c catalog.Column) storedColumn {
 		failWith(sqlerr.InvalidObjectDefinition, "the MySQL label of column %q is not valid", c.Name)
 	}
 	switch {
-	case typ.Array:
+	case typ.IsArray():
 		v.class = foreignClass
 	case v.class == textClass:
 		if v.Collation = cmp.Or(v.Collation, defaultCollation); typ.Kind == column.Enum {
-			v.Members = typ.Enumeration().Labels
+			v.Members = typ.Enumeration().Names()
 		}
 	case v.class == decimalClass && v.Integer:
 		v.class, v.wide = integerClass, true
@@ -107,7 +107,7 @@ func (t *translation) describe(c catalog.Column) storedColumn {
 // read returns the column's value in the form that its class has.
 func (c storedColumn) read(qualifier string) value {
 	sql := qualifier + quoteName(c.Name)
-	if c.Type.Array {
+	if c.Type.IsArray() {
 		return c.with(sql)
 	}
 	switch c.Type.Kind {

@@ -32,7 +32,7 @@ func quote(text string) string { return format.Quoted(checkedText(text), '\'') }
 
 func checkedText(text string) string {
 	refuseIf(strings.IndexByte(text, 0) >= 0, "a zero byte in text")
-	check(format.CheckUTF8(text))
+	check(column.CheckUTF8(text))
 	return text
 }
 

@@ -100,7 +100,7 @@ func literal(t column.Type, v column.Value) string {
 		return "false"
 	}
 	text := format.ValueText(t, v)
-	if !t.Array && (t.Kind.IsInteger() || t.Kind.IsFloat() || t.Kind == column.Numeric) {
+	if !t.IsArray() && (t.Kind.IsInteger() || t.Kind.IsFloat() || t.Kind == column.Numeric) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"

@@ -47,7 +47,7 @@ func (e *Expr) Digits() (whole, scale int, ok bool) {
 	case e.Op == Const && !e.Value.Spans && !e.Value.Null && (e.Type.Kind == column.Numeric || e.Type.Kind.IsInteger()):
 		scale = int(e.Value.Scale)
 		whole = max(len(strings.TrimPrefix(strconv.FormatInt(e.Value.Word, 10), "-"))-scale, 0)
-	case e.Type.Array:
+	case e.Type.IsArray():
 		return 0, 0, false
 	case e.Type.Kind == column.Int2:
 		whole = len("32768")
@@ -78,7 +78,7 @@ func (e *Expr) Digits() (whole, scale int, ok bool) {
 // their place in the other type.
 func Widens(from, to column.Type) bool {
 	switch {
-	case from.Array || to.Array:
+	case from.IsArray() || to.IsArray():
 		return false
 	case from.Kind.IsInteger():
 		return to == column.Numeric.Type() || to.Kind.IsInteger() && to.Size() > from.Size()

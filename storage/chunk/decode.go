@@ -126,7 +126,7 @@ func (d *decoder) chunk(t column.Type) *Chunk {
 		d.passingFrame(c.rows, 0, 1, true).andBetween(mask, 0, c.rows, 0, 0)
 	}
 	form := d.number(formWords, formSpans)
-	eitherForm := t.Kind == column.Numeric && !t.Array && !t.InWords()
+	eitherForm := t.Kind == column.Numeric && !t.InWords()
 	d.require(eitherForm || t.InWords() == (form == formWords))
 	switch form {
 	case formWords:

@@ -44,7 +44,7 @@ const (
 
 // Summary is what encoding learns about a chunk.
 type Summary struct {
-	// Min and Max are set for an ordinal type that has a value other than null.
+	// Min and Max are set for a discrete type that has a value other than null.
 	Min   int64 `json:",omitzero"`
 	Max   int64 `json:",omitzero"`
 	Nulls int   `json:",omitzero"`
@@ -68,7 +68,7 @@ type Encoder struct {
 // Encode appends the stored form of v, a flat vector of 1 to MaxRows rows and at
 // most 2 GiB. It adds v's values to distinct unless that is nil.
 func (e *Encoder) Encode(dst []byte, v *column.Vector, distinct *Counter) ([]byte, Summary) {
-	if v.Spans && v.Type.Kind == column.Numeric && !v.Type.Array && e.scale(v) {
+	if v.Spans && v.Type.Kind == column.Numeric && e.scale(v) {
 		v = &e.scaled
 	}
 	start := len(dst)
@@ -88,8 +88,9 @@ func (e *Encoder) Encode(dst []byte, v *column.Vector, distinct *Counter) ([]byt
 		p := profileOf(words)
 		dst = e.appendProfiled(appendNumbers(dst, formWords, int(uint16(v.Scale))), words, p)
 		distinct.addWords(words, p)
-		if v.Type.IsOrdinal() {
-			summary.Min, summary.Max, summary.Ascending = p.min, p.max, p.ascending && summary.Nulls == 0
+		if v.Type.IsDiscrete() {
+			summary.Min, summary.Max = p.min, p.max
+			summary.Ascending = p.ascending && summary.Nulls == 0 && v.Type.IsOrdinal()
 		}
 	}
 	return binary.LittleEndian.AppendUint64(dst, xxh3.Hash(dst[start:])), summary

@@ -8,6 +8,9 @@ import (
 )
 
 func toFormat2(records Records, key *secret.Key) error {
+	if err := convertTypes(records); err != nil {
+		return err
+	}
 	for name, record := range records {
 		if !strings.HasPrefix(name, "mserver/") {
 			continue

@@ -112,7 +112,7 @@ var shortNames = strings.NewReplacer(" without time zone", "", " with time zone"
 // spell writes the overload with T in place of a kind.
 func (o overload) spell(general column.Kind) string {
 	name := func(t column.Type) string {
-		if t.Kind == general && general != column.Unknown {
+		if t.Element().Kind == general && general != column.Unknown {
 			return "T" + strings.TrimPrefix(t.String(), t.Element().String())
 		}
 		return shortNames.Replace(t.String())

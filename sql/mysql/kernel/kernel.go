@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 )
@@ -61,7 +60,7 @@ func declare(name string, args []column.Type, result column.Type, start func() r
 // setAppended makes row i the bytes that data has beyond out.Data, which it extends.
 func setAppended(out *column.Vector, i int, data []byte) error {
 	start := len(out.Data)
-	if err := format.CheckSize(len(data)-start, start); err != nil {
+	if err := column.CheckSize(len(data)-start, start); err != nil {
 		return err
 	}
 	out.Data = data

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
 )
@@ -30,8 +29,8 @@ func substring(args []*column.Vector, out *column.Vector, i int) error {
 	if position <= 0 || position > int64(len(text)) || length <= 0 {
 		return setAppended(out, i, out.Data)
 	}
-	text = text[format.CharOffset(text, int(position-1)):]
-	return setAppended(out, i, append(out.Data, text[:format.CharOffset(text, int(min(length, int64(len(text)))))]...))
+	text = text[column.CharOffset(text, int(position-1)):]
+	return setAppended(out, i, append(out.Data, text[:column.CharOffset(text, int(min(length, int64(len(text)))))]...))
 }
 
 func substringIndex(args []*column.Vector, out *column.Vector, i int) error {

@@ -124,12 +124,12 @@ var (
 		canonical: "justify_interval(%s)",
 	}
 	integerArray = &sqlType{
-		name: "int4[]", of: column.Type{Kind: column.Int4, Array: true}, weight: 2,
+		name: "int4[]", of: column.ArrayOf(column.Int4.Type()), weight: 2,
 		ordinary: func(n int) string { return fmt.Sprintf("{%d,%d}", n/2, n%3) },
 		odd:      values("{}|{NULL}|{1}|{1,NULL,3}|{3,2,1,2}|{2147483647,-2147483648}"),
 	}
 	textArray = &sqlType{
-		name: "text[]", of: column.Type{Kind: column.Text, Array: true}, weight: 1,
+		name: "text[]", of: column.ArrayOf(column.Text.Type()), weight: 1,
 		ordinary: func(n int) string { return fmt.Sprintf("{%s,%s}", letters(n/2), letters(n%3)) },
 		odd:      values(`{}|{NULL}|{a}|{"",NULL,"NULL"}|{"a b","c,d","e\"f"}|{é,b,a}`),
 	}

@@ -29,7 +29,7 @@ type printer interface {
 func newPrinter(format Format, out *bufio.Writer, columns []session.Column, style *datetime.Style) printer {
 	names, types := make([]string, len(columns)), make([]column.Type, len(columns))
 	for i, c := range columns {
-		names[i], types[i] = c.Name, c.Type.In(style)
+		names[i], types[i] = c.Name, c.Type
 	}
 	r := &records{out: out}
 	switch format {
@@ -38,9 +38,9 @@ func newPrinter(format Format, out *bufio.Writer, columns []session.Column, styl
 		csv.Header, csv.Style = delimited.WithHeader, style
 		r.encoder = delimited.NewEncoder(csv, names, types)
 	case JSON:
-		r.encoder = flat.NewObjects(names, types)
+		r.encoder = flat.NewObjects(names, types, style)
 	default:
-		return newTable(out, columns)
+		return newTable(out, columns, style)
 	}
 	r.pending = r.encoder.Header(nil)
 	return r

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/session"
 )
@@ -21,6 +22,7 @@ const pageRows = 10_000
 type table struct {
 	out     *bufio.Writer
 	columns []session.Column
+	style   *datetime.Style
 	widths  []int
 	header  []cell
 	page    [][]cell
@@ -38,8 +40,8 @@ const (
 	right
 )
 
-func newTable(out *bufio.Writer, columns []session.Column) *table {
-	t := &table{out: out, columns: columns, widths: make([]int, len(columns))}
+func newTable(out *bufio.Writer, columns []session.Column, style *datetime.Style) *table {
+	t := &table{out: out, columns: columns, style: style, widths: make([]int, len(columns))}
 	for i, c := range columns {
 		t.header = append(t.header, t.measure(i, c.Name))
 	}
@@ -51,7 +53,7 @@ func (t *table) add(batch *column.Batch) error {
 	var scratch column.Vector
 	var text []byte
 	for i, c := range t.columns {
-		values, appendText := batch.Columns[i].Flat(&scratch), format.Text(c.Type)
+		values, appendText := batch.Columns[i].Flat(&scratch), format.Text(c.Type, t.style)
 		for row := range rows {
 			text = text[:0]
 			if !values.IsNull(row) {
@@ -133,7 +135,7 @@ func (t *table) alignment(i int, isHeader bool) alignment {
 	switch typ := t.columns[i].Type; {
 	case isHeader:
 		return centre
-	case !typ.Array && (typ.Kind.IsInteger() || typ.Kind.IsFloat() || typ.Kind == column.Numeric):
+	case typ.Kind.IsInteger(), typ.Kind.IsFloat(), typ.Kind == column.Numeric:
 		return right
 	}
 	return left

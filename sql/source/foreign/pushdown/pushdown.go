@@ -53,7 +53,7 @@ func (s Scope) Sought(id plan.ColumnID, t column.Type) (among, probe string, ok 
 
 // expr gives SQL that binds as tightly as a name does.
 func (s Scope) expr(e *plan.Expr) (string, bool) {
-	if t := e.Type; !column.OrdersByBytes(t.Collation) || t.Kind > column.JSONB || !s.table.UTF8 && holdsText(t) {
+	if t := e.Type; !column.OrdersByBytes(t.Collation) || t.Element().Kind > column.JSONB || !s.table.UTF8 && holdsText(t) {
 		return "", false
 	}
 	switch e.Op {
@@ -134,7 +134,7 @@ func (s Scope) compared(operands []*plan.Expr, ordered bool) ([]string, bool) {
 // familyOf returns one kind for all that compare with each other alike in both places, or 0.
 func familyOf(t column.Type) column.Kind {
 	switch k := t.Kind; {
-	case t.Array, k == column.JSON, k == column.JSONB:
+	case t.IsArray(), k == column.JSON, k == column.JSONB:
 		return 0
 	case k.IsInteger():
 		return column.Int8
@@ -147,7 +147,8 @@ func familyOf(t column.Type) column.Kind {
 }
 
 func holdsText(t column.Type) bool {
-	return t.Kind.IsString() || t.Kind == column.Unknown || t.Kind == column.JSON || t.Kind == column.JSONB
+	k := t.Element().Kind
+	return k.IsString() || k == column.Unknown || k == column.JSON || k == column.JSONB
 }
 
 // families is a set of the results of familyOf.

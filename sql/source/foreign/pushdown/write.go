@@ -107,7 +107,7 @@ func (s statement) assigned(position int, e *plan.Expr) (string, bool) {
 	case e.Op == plan.Const && e.Value.Null:
 		return "NULL", true
 	case e.Op == plan.Const: // it is converted by way of its text, which for an instant depends on the zone
-		return format.Literal(format.ValueText(e.Type, e.Value)), s.table.Columns[position].Same || e.Type.Kind != column.TimestampTZ
+		return format.Literal(format.ValueText(e.Type, e.Value)), s.table.Columns[position].Same || e.Type.Element().Kind != column.TimestampTZ
 	case e.Op == plan.Ref && (e.Column == s.Stored[position] || s.OnConflict && e.Column == s.Proposed[position]):
 		return s.columns[e.Column].Quoted, true
 	case isLengthCheck(e): // which the database makes too

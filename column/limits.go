@@ -1,7 +1,6 @@
-package format
+package column
 
 import (
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -13,7 +12,7 @@ var ErrTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too 
 
 // CheckSize refuses a value of size bytes in a batch whose other values take used.
 func CheckSize(size, used int) error {
-	if size > column.MaxValueBytes || used+size > maxBatchBytes {
+	if size > MaxValueBytes || used+size > maxBatchBytes {
 		return ErrTooLarge
 	}
 	return nil

@@ -1,7 +1,6 @@
-package format
+package column
 
 import (
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/document"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -10,11 +9,11 @@ import (
 const jsonbVersion = 1
 
 var (
-	jsonCodec  = codec{parseJSON, parseJSON, appendRaw, appendRaw}
-	jsonbCodec = codec{parseJSONB(false), parseJSONB(true), appendRaw, sendJSONB}
+	jsonCodec  = FixedCodec(parseJSON, parseJSON, appendRaw, appendRaw)
+	jsonbCodec = FixedCodec(parseJSONB(false), parseJSONB(true), appendRaw, sendJSONB)
 )
 
-func parseJSON(in, out *column.Vector) (int, error) {
+func parseJSON(in, out *Vector) (int, error) {
 	var p document.Parser
 	ascii := IsASCII(in)
 	out.ShareData(in.Data)
@@ -35,11 +34,11 @@ func parseJSON(in, out *column.Vector) (int, error) {
 	return 0, nil
 }
 
-func parseJSONB(versioned bool) parser {
-	return func(in, out *column.Vector) (int, error) {
+func parseJSONB(versioned bool) Parser {
+	return func(in, out *Vector) (int, error) {
 		var p document.Parser
 		ascii := IsASCII(in)
-		return eachSpan(func(dst []byte, _ column.Type, s string) ([]byte, error) {
+		return EachSpan(func(dst []byte, _ Type, s string) ([]byte, error) {
 			if versioned {
 				if s == "" {
 					return nil, errShortBinary
@@ -59,6 +58,6 @@ func parseJSONB(versioned bool) parser {
 	}
 }
 
-func sendJSONB(dst []byte, v *column.Vector, row int) []byte {
+func sendJSONB(dst []byte, v *Vector, row int) []byte {
 	return append(append(dst, jsonbVersion), v.Bytes(row)...)
 }

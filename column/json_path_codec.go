@@ -1,15 +1,14 @@
-package format
+package column
 
 import (
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/pathsyntax"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // A jsonpath's binary form is as a jsonb's: a version, and then the text.
-var jsonPathCodec = codec{eachSpan(parseJSONPath), eachSpan(receiveJSONPath), appendRaw, sendJSONB}
+var jsonPathCodec = FixedCodec(EachSpan(parseJSONPath), EachSpan(receiveJSONPath), appendRaw, sendJSONB)
 
-func parseJSONPath(dst []byte, _ column.Type, s string) ([]byte, error) {
+func parseJSONPath(dst []byte, _ Type, s string) ([]byte, error) {
 	if err := CheckUTF8(s); err != nil {
 		return nil, err
 	}
@@ -20,7 +19,7 @@ func parseJSONPath(dst []byte, _ column.Type, s string) ([]byte, error) {
 	return append(dst, path.String()...), nil
 }
 
-func receiveJSONPath(dst []byte, t column.Type, s string) ([]byte, error) {
+func receiveJSONPath(dst []byte, t Type, s string) ([]byte, error) {
 	if s == "" {
 		return nil, errShortBinary
 	}

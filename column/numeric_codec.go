@@ -1,13 +1,14 @@
-package format
+package column
 
 import (
 	"unsafe"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/decimal"
 )
 
-func parseNumerics(in, out *column.Vector) (int, error) {
+var numericCodec = FixedCodec(parseNumerics, receiveNumerics, appendNumeric, sendNumeric)
+
+func parseNumerics(in, out *Vector) (int, error) {
 	if out.Type.InWords() {
 		return parseWordNumerics(in, out)
 	}
@@ -21,7 +22,7 @@ func parseNumerics(in, out *column.Vector) (int, error) {
 }
 
 // parsePlainSpans keeps each row's own scale, if all are numbers.
-func parsePlainSpans(in, out *column.Vector) bool {
+func parsePlainSpans(in, out *Vector) bool {
 	for i := range out.Words {
 		start := len(out.Data)
 		if !in.IsNull(i) {
@@ -39,7 +40,7 @@ func parsePlainSpans(in, out *column.Vector) bool {
 	return true
 }
 
-func receiveNumerics(in, out *column.Vector) (int, error) {
+func receiveNumerics(in, out *Vector) (int, error) {
 	if out.Type.InWords() {
 		return receiveWordNumerics(in, out)
 	}
@@ -47,11 +48,11 @@ func receiveNumerics(in, out *column.Vector) (int, error) {
 }
 
 var (
-	parseSpanNumerics   = eachSpan(numericReader(decimal.Parse).span)
-	receiveSpanNumerics = eachSpan(numericReader(receiveDecimal).span)
+	parseSpanNumerics   = EachSpan(numericReader(decimal.Parse).span)
+	receiveSpanNumerics = EachSpan(numericReader(receiveDecimal).span)
 )
 
-func receiveWordNumerics(in, out *column.Vector) (row int, err error) {
+func receiveWordNumerics(in, out *Vector) (row int, err error) {
 	limit, _ := decimal.Pow10(int(out.Type.Length))
 	for i := range out.Words {
 		if in.IsNull(i) {
@@ -72,26 +73,26 @@ func receiveDecimal(s string) (decimal.Decimal, error) {
 // numericReader reads one form of a numeric.
 type numericReader func(string) (decimal.Decimal, error)
 
-func (read numericReader) fit(t column.Type, s string) (decimal.Decimal, error) {
+func (read numericReader) fit(t Type, s string) (decimal.Decimal, error) {
 	d, err := read(s)
 	if err != nil {
 		return d, err
 	}
-	return column.FitNumeric(d, t)
+	return FitNumeric(d, t)
 }
 
-func (read numericReader) span(dst []byte, t column.Type, s string) ([]byte, error) {
+func (read numericReader) span(dst []byte, t Type, s string) ([]byte, error) {
 	d, err := read.fit(t, s)
 	return d.Append(dst), err
 }
 
-func (read numericReader) word(t column.Type, s string) (int64, error) {
+func (read numericReader) word(t Type, s string) (int64, error) {
 	d, err := read.fit(t, s)
 	word, _ := d.Scaled() // the precision bounds it
 	return word, err
 }
 
-func parseWordNumerics(in, out *column.Vector) (row int, err error) {
+func parseWordNumerics(in, out *Vector) (row int, err error) {
 	limit, _ := decimal.Pow10(int(out.Type.Length))
 	data, words, scale := in.Data, out.Words[:len(in.Words)], int(out.Scale)
 	for i, span := range in.Words {
@@ -116,7 +117,7 @@ func parseWordNumerics(in, out *column.Vector) (row int, err error) {
 }
 
 // parseOneScale gives a type that is not always in words that form, if all rows allow it.
-func parseOneScale(in, out *column.Vector) bool {
+func parseOneScale(in, out *Vector) bool {
 	declared, scale := out.Type.Length > 0, out.Type.Scale
 	known := declared
 	if scale < 0 {
@@ -142,13 +143,13 @@ func parseOneScale(in, out *column.Vector) bool {
 	return true
 }
 
-func appendNumeric(dst []byte, v *column.Vector, row int) []byte {
+func appendNumeric(dst []byte, v *Vector, row int) []byte {
 	if v.Spans {
 		return decimal.Decode(v.Bytes(row)).AppendText(dst)
 	}
 	return decimal.AppendScaledText(dst, v.Words[row], v.Scale)
 }
 
-func sendNumeric(dst []byte, v *column.Vector, row int) []byte {
+func sendNumeric(dst []byte, v *Vector, row int) []byte {
 	return v.Numeric(row).AppendBinary(dst)
 }

@@ -1,17 +1,21 @@
-package format
+package column
 
 import (
 	"encoding/hex"
 	"strings"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // UUIDBytes is the size of a uuid.
 const UUIDBytes = 16
 
-func parseBytea(dst []byte, _ column.Type, s string) ([]byte, error) {
+var (
+	byteaCodec = FixedCodec(EachSpan(parseBytea), EachSpan(receiveRaw), appendBytea, appendRaw)
+	uuidCodec  = FixedCodec(EachSpan(parseUUID), EachSpan(receiveUUID), appendUUID, appendRaw)
+)
+
+func parseBytea(dst []byte, _ Type, s string) ([]byte, error) {
 	if digits, ok := strings.CutPrefix(s, `\x`); ok {
 		return DecodeHex(dst, digits)
 	}
@@ -54,14 +58,14 @@ func DecodeEscapes(dst []byte, s string) ([]byte, error) {
 	}
 }
 
-func appendBytea(dst []byte, v *column.Vector, row int) []byte {
+func appendBytea(dst []byte, v *Vector, row int) []byte {
 	return hex.AppendEncode(append(dst, `\x`...), v.Bytes(row))
 }
 
-func receiveRaw(dst []byte, _ column.Type, s string) ([]byte, error) { return append(dst, s...), nil }
+func receiveRaw(dst []byte, _ Type, s string) ([]byte, error) { return append(dst, s...), nil }
 
 // parseUUID takes a hyphen after any group of four digits, and braces around all.
-func parseUUID(dst []byte, _ column.Type, text string) ([]byte, error) {
+func parseUUID(dst []byte, _ Type, text string) ([]byte, error) {
 	s := text
 	if len(s) > 2 && s[0] == '{' && s[len(s)-1] == '}' {
 		s = s[1 : len(s)-1]
@@ -71,22 +75,22 @@ func parseUUID(dst []byte, _ column.Type, text string) ([]byte, error) {
 			s = strings.TrimPrefix(s, "-")
 		}
 		if len(s) < 2 {
-			return nil, syntaxError(column.UUID, text)
+			return nil, SyntaxError(UUID, text)
 		}
 		high, low := digitValue(s[0]), digitValue(s[1])
 		if max(high, low) >= 16 || i == UUIDBytes-1 && len(s) > 2 {
-			return nil, syntaxError(column.UUID, text)
+			return nil, SyntaxError(UUID, text)
 		}
 		dst, s = append(dst, byte(high<<4|low)), s[2:]
 	}
 	return dst, nil
 }
 
-func receiveUUID(dst []byte, _ column.Type, s string) ([]byte, error) {
-	return append(dst, s...), checkBinarySize(s, UUIDBytes)
+func receiveUUID(dst []byte, _ Type, s string) ([]byte, error) {
+	return append(dst, s...), CheckBinarySize(s, UUIDBytes)
 }
 
-func appendUUID(dst []byte, v *column.Vector, row int) []byte {
+func appendUUID(dst []byte, v *Vector, row int) []byte {
 	b := v.Bytes(row)
 	for _, size := range [...]int{4, 2, 2, 2} {
 		dst, b = append(hex.AppendEncode(dst, b[:size]), '-'), b[size:]
@@ -94,4 +98,4 @@ func appendUUID(dst []byte, v *column.Vector, row int) []byte {
 	return hex.AppendEncode(dst, b)
 }
 
-func appendRaw(dst []byte, v *column.Vector, row int) []byte { return append(dst, v.Bytes(row)...) }
+func appendRaw(dst []byte, v *Vector, row int) []byte { return append(dst, v.Bytes(row)...) }

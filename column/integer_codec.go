@@ -1,4 +1,4 @@
-package format
+package column
 
 import (
 	"encoding/binary"
@@ -6,33 +6,39 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-func parseBool(_ column.Type, s string) (int64, error) {
+var boolCodec = FixedCodec(EachWord(parseBool), EachWord(receiveBool), appendBool, sendByte)
+
+func integerCodec(send Appender) func(Type, *datetime.Style) Codec {
+	return FixedCodec(parseIntegers, EachWord(receiveInteger), appendInteger, send)
+}
+
+func parseBool(_ Type, s string) (int64, error) {
 	switch strings.ToLower(trimSpace(s)) {
 	case "t", "tr", "tru", "true", "y", "ye", "yes", "on", "1":
 		return 1, nil
 	case "f", "fa", "fal", "fals", "false", "n", "no", "of", "off", "0":
 		return 0, nil
 	}
-	return 0, syntaxError(column.Bool, s)
+	return 0, SyntaxError(Bool, s)
 }
 
-func receiveBool(t column.Type, s string) (int64, error) {
+func receiveBool(t Type, s string) (int64, error) {
 	n, err := receiveInteger(t, s)
 	return min(n*n, 1), err
 }
 
-func appendBool(dst []byte, v *column.Vector, row int) []byte {
+func appendBool(dst []byte, v *Vector, row int) []byte {
 	return append(dst, "ft"[v.Words[row]&1])
 }
 
-func sendByte(dst []byte, v *column.Vector, row int) []byte { return append(dst, byte(v.Words[row])) }
+func sendByte(dst []byte, v *Vector, row int) []byte { return append(dst, byte(v.Words[row])) }
 
-func parseIntegers(in, out *column.Vector) (row int, err error) {
+func parseIntegers(in, out *Vector) (row int, err error) {
 	greatest := int64(math.MaxInt64) >> (64 - 8*out.Type.Size())
 	data, words := in.Data, out.Words[:len(in.Words)]
 	for i, span := range in.Words {
@@ -48,7 +54,7 @@ func parseIntegers(in, out *column.Vector) (row int, err error) {
 	return 0, nil
 }
 
-func parseInteger(kind column.Kind, s string, greatest int64) (int64, error) {
+func parseInteger(kind Kind, s string, greatest int64) (int64, error) {
 	if n, scale, ok := decimal.ParsePlain(s); ok && scale == 0 && s[len(s)-1] != '.' && n >= ^greatest && n <= greatest {
 		return n, nil
 	}
@@ -65,7 +71,7 @@ func parseInteger(kind column.Kind, s string, greatest int64) (int64, error) {
 		}
 		digit := digitValue(digits[i])
 		if digit >= base {
-			return 0, syntaxError(kind, s)
+			return 0, SyntaxError(kind, s)
 		}
 		high, low := bits.Mul64(magnitude, base)
 		if magnitude = low + digit; high != 0 || low > limit || magnitude > limit {
@@ -73,7 +79,7 @@ func parseInteger(kind column.Kind, s string, greatest int64) (int64, error) {
 		}
 	}
 	if digits == "" {
-		return 0, syntaxError(kind, s)
+		return 0, SyntaxError(kind, s)
 	}
 	if negative {
 		magnitude = -magnitude
@@ -104,25 +110,25 @@ func digitValue(c byte) uint64 {
 }
 
 // receiveInteger reads a signed integer of t's size.
-func receiveInteger(t column.Type, s string) (int64, error) {
-	if err := checkBinarySize(s, int(t.Size())); err != nil {
+func receiveInteger(t Type, s string) (int64, error) {
+	if err := CheckBinarySize(s, int(t.Size())); err != nil {
 		return 0, err
 	}
 	return bigEndian(s), nil
 }
 
-func appendInteger(dst []byte, v *column.Vector, row int) []byte {
+func appendInteger(dst []byte, v *Vector, row int) []byte {
 	return decimal.AppendInteger(dst, v.Words[row])
 }
 
-func sendInt16(dst []byte, v *column.Vector, row int) []byte {
+func sendInt16(dst []byte, v *Vector, row int) []byte {
 	return binary.BigEndian.AppendUint16(dst, uint16(v.Words[row]))
 }
 
-func sendInt32(dst []byte, v *column.Vector, row int) []byte {
+func sendInt32(dst []byte, v *Vector, row int) []byte {
 	return binary.BigEndian.AppendUint32(dst, uint32(v.Words[row]))
 }
 
-func sendInt64(dst []byte, v *column.Vector, row int) []byte {
+func sendInt64(dst []byte, v *Vector, row int) []byte {
 	return binary.BigEndian.AppendUint64(dst, uint64(v.Words[row]))
 }

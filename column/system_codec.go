@@ -1,4 +1,4 @@
-package format
+package column
 
 import (
 	"encoding/binary"
@@ -8,21 +8,21 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // The codecs of the types that the system catalogs use.
 var (
-	oidCodec       = codec{eachWord(parseOID), eachWord(receiveOID), appendInteger, sendInt32}
-	letterCodec    = codec{eachWord(parseLetter), eachWord(receiveLetter), appendLetter, sendByte}
-	referenceCodec = codec{eachSpan(parseReference), eachSpan(receiveReference), appendReference, sendReference}
-	aclItemCodec   = codec{eachSpan(parseACLItem), eachSpan(parseACLItem), appendRaw, appendRaw}
-	nodeTreeCodec  = codec{eachSpan(refuseInput), eachSpan(refuseInput), appendRaw, appendRaw}
+	oidCodec       = FixedCodec(EachWord(parseOID), EachWord(receiveOID), appendInteger, sendInt32)
+	letterCodec    = FixedCodec(EachWord(parseLetter), EachWord(receiveLetter), appendLetter, sendByte)
+	referenceCodec = FixedCodec(EachSpan(parseReference), EachSpan(receiveReference), appendReference, sendReference)
+	aclItemCodec   = FixedCodec(EachSpan(parseACLItem), EachSpan(parseACLItem), appendRaw, appendRaw)
+	nodeTreeCodec  = FixedCodec(EachSpan(refuseInput), EachSpan(refuseInput), appendRaw, appendRaw)
 )
 
 // parseOID takes negative numbers too, as their 32 bits.
-func parseOID(t column.Type, s string) (int64, error) {
+func parseOID(t Type, s string) (int64, error) {
 	n, err := parseInteger(t.Kind, s, math.MaxUint32)
 	if err == nil && n < math.MinInt32 {
 		err = sqlerr.New(sqlerr.NumericValueOutOfRange, `value "%s" is out of range for type %s`, s, t.Kind)
@@ -30,12 +30,12 @@ func parseOID(t column.Type, s string) (int64, error) {
 	return int64(uint32(n)), err
 }
 
-func receiveOID(t column.Type, s string) (int64, error) {
+func receiveOID(t Type, s string) (int64, error) {
 	n, err := receiveInteger(t, s)
 	return int64(uint32(n)), err
 }
 
-func parseLetter(_ column.Type, s string) (int64, error) {
+func parseLetter(_ Type, s string) (int64, error) {
 	if s == "" {
 		return 0, nil
 	}
@@ -47,12 +47,12 @@ func parseLetter(_ column.Type, s string) (int64, error) {
 	return int64(s[0]), nil
 }
 
-func receiveLetter(t column.Type, s string) (int64, error) {
+func receiveLetter(t Type, s string) (int64, error) {
 	n, err := receiveInteger(t, s)
 	return int64(byte(n)), err
 }
 
-func appendLetter(dst []byte, v *column.Vector, row int) []byte {
+func appendLetter(dst []byte, v *Vector, row int) []byte {
 	switch c := byte(v.Words[row]); {
 	case c == 0:
 		return dst
@@ -63,25 +63,25 @@ func appendLetter(dst []byte, v *column.Vector, row int) []byte {
 	}
 }
 
-func parseReference(dst []byte, _ column.Type, s string) ([]byte, error) {
+func parseReference(dst []byte, _ Type, s string) ([]byte, error) {
 	switch {
 	case s == "-":
-		return column.Reference{}.Append(dst), nil
+		return Reference{}.Append(dst), nil
 	case s == "":
 		return nil, sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
 	case strings.Trim(s, "0123456789") == "":
-		oid, err := parseOID(column.OID.Type(), s)
-		return column.Reference{OID: uint32(oid)}.Append(dst), err
+		oid, err := parseOID(OID.Type(), s)
+		return Reference{OID: uint32(oid)}.Append(dst), err
 	}
-	return column.Reference{Name: s}.Append(dst), CheckUTF8(s)
+	return Reference{Name: s}.Append(dst), CheckUTF8(s)
 }
 
-func receiveReference(dst []byte, _ column.Type, s string) ([]byte, error) {
-	return append(dst, s...), checkBinarySize(s, 4)
+func receiveReference(dst []byte, _ Type, s string) ([]byte, error) {
+	return append(dst, s...), CheckBinarySize(s, 4)
 }
 
-func appendReference(dst []byte, v *column.Vector, row int) []byte {
-	switch r := column.ReferenceIn(v.Text(row)); {
+func appendReference(dst []byte, v *Vector, row int) []byte {
+	switch r := ReferenceIn(v.Text(row)); {
 	case r.Name != "":
 		return append(dst, r.Name...)
 	case r.OID == 0:
@@ -91,46 +91,47 @@ func appendReference(dst []byte, v *column.Vector, row int) []byte {
 	}
 }
 
-func sendReference(dst []byte, v *column.Vector, row int) []byte {
-	return binary.BigEndian.AppendUint32(dst, column.ReferenceIn(v.Text(row)).OID)
+func sendReference(dst []byte, v *Vector, row int) []byte {
+	return binary.BigEndian.AppendUint32(dst, ReferenceIn(v.Text(row)).OID)
 }
 
 // ACLItemForm matches an aclitem, and captures its grantee, privileges and grantor.
 var ACLItemForm = regexp.MustCompile(`^((?:"[^"]*")+|[^"=]*)=((?:[arwdDxtXUCTcsAm]\*?)*)/(.+)$`)
 
-func parseACLItem(dst []byte, t column.Type, s string) ([]byte, error) {
+func parseACLItem(dst []byte, t Type, s string) ([]byte, error) {
 	if !ACLItemForm.MatchString(s) {
-		return nil, syntaxError(t.Kind, s)
+		return nil, SyntaxError(t.Kind, s)
 	}
 	return append(dst, s...), CheckUTF8(s)
 }
 
-func refuseInput(_ []byte, t column.Type, _ string) ([]byte, error) {
+func refuseInput(_ []byte, t Type, _ string) ([]byte, error) {
 	return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot accept a value of type %s", t.Kind)
 }
 
 // vectorCodec is for int2vector and oidvector, whose text is numbers with spaces
 // between, and whose binary form is that of an array that starts at 0.
-func vectorCodec(element column.Type) codec {
+func vectorCodec(t Type, _ *datetime.Style) Codec {
 	const lowerBoundAt = 16
-	a := &arrays{element: element, codec: codecOf(element)}
-	parse := func(dst []byte, _ column.Type, s string) ([]byte, error) {
-		a.fields.Reset(column.Text.Type(), 0)
+	element := t.AsArray().Element()
+	a := &arrays{element: element, codec: element.Codec(nil)}
+	parse := func(dst []byte, _ Type, s string) ([]byte, error) {
+		a.fields.Reset(Text.Type(), 0)
 		for field := range strings.FieldsSeq(s) {
 			start := len(a.fields.Data)
 			a.fields.Data = append(a.fields.Data, field...)
 			a.addField(start, false)
 		}
-		return a.finish(dst, a.codec.parseText)
+		return a.finish(dst, a.codec.ParseText)
 	}
-	receive := func(dst []byte, t column.Type, s string) ([]byte, error) {
+	receive := func(dst []byte, t Type, s string) ([]byte, error) {
 		if len(s) >= lowerBoundAt+4 {
 			s = s[:lowerBoundAt] + "\x00\x00\x00\x01" + s[lowerBoundAt+4:]
 		}
 		return a.parseBinary(dst, t, s)
 	}
-	write := func(dst []byte, v *column.Vector, row int) []byte {
-		column.ReadArray(element.Kind, v.Bytes(row), &a.elements)
+	write := func(dst []byte, v *Vector, row int) []byte {
+		ReadArray(element.Kind, v.Bytes(row), &a.elements)
 		for i := range a.elements.Words {
 			if i > 0 {
 				dst = append(dst, ' ')
@@ -139,24 +140,24 @@ func vectorCodec(element column.Type) codec {
 		}
 		return dst
 	}
-	send := func(dst []byte, v *column.Vector, row int) []byte {
+	send := func(dst []byte, v *Vector, row int) []byte {
 		at := len(dst) + lowerBoundAt
 		if dst = a.appendBinary(dst, v, row); len(dst) > at {
 			clear(dst[at : at+4])
 		}
 		return dst
 	}
-	return codec{eachSpan(parse), eachSpan(receive), write, send}
+	return Codec{EachSpan(parse), EachSpan(receive), write, send}
 }
 
 // cutNames shortens spans of in to the whole characters that a name has room for.
-func cutNames(in *column.Vector, words []int64) {
+func cutNames(in *Vector, words []int64) {
 	for i, span := range words {
-		if end := column.MaxNameBytes; column.SpanLength(span) > end {
+		if end := MaxNameBytes; SpanLength(span) > end {
 			for end > 0 && !utf8.RuneStart(in.Bytes(i)[end]) {
 				end--
 			}
-			words[i] = column.Span(column.SpanOffset(span), end)
+			words[i] = Span(SpanOffset(span), end)
 		}
 	}
 }

@@ -1,10 +1,8 @@
-package format
+package column
 
 import (
 	"encoding/binary"
 	"math/bits"
-
-	"github.com/tutti-sql/tutti/column"
 )
 
 // These helpers read up to eight characters at once, as the bytes of a word.
@@ -16,7 +14,7 @@ const (
 // loadDigits returns a span of 1 to 8 characters as eight digit values, with
 // zeros in front. It fails for other lengths and close to the end of data.
 func loadDigits(data []byte, span int64) (digits uint64, ok bool) {
-	offset, length := column.SpanOffset(span), column.SpanLength(span)
+	offset, length := SpanOffset(span), SpanLength(span)
 	if uint(length-1) >= 8 || offset+8 > len(data) {
 		return 0, false
 	}

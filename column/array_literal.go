@@ -1,10 +1,9 @@
-package format
+package column
 
 import (
 	"strconv"
 	"strings"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -28,7 +27,7 @@ func (l *arrayLiteral) accept(c byte) bool {
 	return true
 }
 
-func (a *arrays) parseText(dst []byte, _ column.Type, s string) ([]byte, error) {
+func (a *arrays) parseText(dst []byte, _ Type, s string) ([]byte, error) {
 	if err := CheckUTF8(s); err != nil {
 		return nil, err
 	}
@@ -43,7 +42,7 @@ func (a *arrays) parseText(dst []byte, _ column.Type, s string) ([]byte, error) 
 	if l.accept('{') {
 		return nil, ErrDimensions
 	}
-	a.fields.Reset(column.Text.Type(), 0)
+	a.fields.Reset(Text.Type(), 0)
 	for done := l.accept('}'); !done; {
 		start, null := len(a.fields.Data), false
 		if l.accept('"') {
@@ -65,7 +64,7 @@ func (a *arrays) parseText(dst []byte, _ column.Type, s string) ([]byte, error) 
 	case declared != 0 && declared != a.fields.Len():
 		return nil, l.malformed("Specified array dimensions do not match array contents.")
 	}
-	return a.finish(dst, a.codec.parseText)
+	return a.finish(dst, a.codec.ParseText)
 }
 
 // bounds reads an optional "[1:n]=" and returns n, or 0.

@@ -1,4 +1,4 @@
-package format
+package column
 
 import (
 	"bytes"
@@ -10,14 +10,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-var stringCodec = codec{parseStrings, parseStrings, appendRaw, appendRaw}
+var stringCodec = FixedCodec(parseStrings, parseStrings, appendRaw, appendRaw)
 
-func parseStrings(in, out *column.Vector) (int, error) {
+func parseStrings(in, out *Vector) (int, error) {
 	if out.Type.Length == 0 && isDenseText(in) {
 		return fit(in, out, false, false)
 	}
@@ -29,7 +28,7 @@ func parseStrings(in, out *column.Vector) (int, error) {
 			continue
 		}
 		if invalid := CheckUTF8(in.Text(i)); invalid != nil {
-			var before column.Vector
+			var before Vector
 			before.View(in, 0, i)
 			if row, err := fit(&before, out, false, false); err != nil {
 				return row, err
@@ -41,15 +40,15 @@ func parseStrings(in, out *column.Vector) (int, error) {
 }
 
 // isDenseText reports whether the spans lie close together in text that CheckUTF8 takes, and cut no character of it.
-func isDenseText(v *column.Vector) bool {
+func isDenseText(v *Vector) bool {
 	const leastBytes, sparsest = 16, 8
 	// Short values are checked faster one by one, and two of them tell of the rest.
-	if v.Len() == 0 || max(column.SpanLength(v.Words[0]), column.SpanLength(v.Words[v.Len()/2])) < leastBytes {
+	if v.Len() == 0 || max(SpanLength(v.Words[0]), SpanLength(v.Words[v.Len()/2])) < leastBytes {
 		return false
 	}
 	data, from, to, total := v.Data, math.MaxInt, 0, 0
 	for _, span := range v.Words {
-		offset, length := column.SpanOffset(span), column.SpanLength(span)
+		offset, length := SpanOffset(span), SpanLength(span)
 		if length == 0 {
 			continue
 		}
@@ -84,10 +83,10 @@ func CheckUTF8(s string) error {
 
 // IsASCII reports whether the spans of a flat vector are sure to hold only the
 // bytes 1 to 127. Bytes that lie between the spans may make it say no.
-func IsASCII(v *column.Vector) bool {
+func IsASCII(v *Vector) bool {
 	from, to, total := math.MaxInt, 0, 0
 	for _, span := range v.Words {
-		offset, length := column.SpanOffset(span), column.SpanLength(span)
+		offset, length := SpanOffset(span), SpanLength(span)
 		from, to, total = min(from, offset), max(to, offset+length), total+length
 	}
 	if total == 0 {
@@ -99,7 +98,7 @@ func IsASCII(v *column.Vector) bool {
 	var unusual uint64
 	data := v.Data
 	for _, span := range v.Words {
-		offset, length := column.SpanOffset(span), column.SpanLength(span)
+		offset, length := SpanOffset(span), SpanLength(span)
 		if length <= 8 && offset+8 <= len(data) {
 			unusual |= unusualIn(binary.LittleEndian.Uint64(data[offset:])) & (1<<(8*uint(length)) - 1)
 		} else {
@@ -149,21 +148,21 @@ func CharOffset(s string, n int) int {
 // Fit sets out, which has been reset to a character type, to the strings of the
 // flat vector in, cut and padded to that type's length. Unless truncate is set, only
 // spaces may be cut. Out may share in's Data.
-func Fit(in, out *column.Vector, truncate bool) error {
+func Fit(in, out *Vector, truncate bool) error {
 	_, err := fit(in, out, out.Type.Length > 0 && IsASCII(in), truncate)
 	return err
 }
 
-func fit(in, out *column.Vector, ascii, truncate bool) (int, error) {
+func fit(in, out *Vector, ascii, truncate bool) (int, error) {
 	limit, words := int(out.Type.Length), out.Words[:len(in.Words)]
 	copy(words, in.Words)
-	if out.Type.Kind == column.Name {
+	if out.Type.Kind == Name {
 		cutNames(in, words)
 	}
 	if limit > 0 {
 		shortest := limit
 		for i, span := range words {
-			length := column.SpanLength(span)
+			length := SpanLength(span)
 			shortest = min(shortest, length)
 			if length <= limit || in.IsNull(i) {
 				continue
@@ -173,10 +172,10 @@ func fit(in, out *column.Vector, ascii, truncate bool) (int, error) {
 			if !truncate && strings.TrimLeft(s[end:], " ") != "" {
 				return i, sqlerr.New(sqlerr.StringDataRightTruncation, "value too long for type %s", out.Type)
 			}
-			words[i] = column.Span(column.SpanOffset(span), end)
+			words[i] = Span(SpanOffset(span), end)
 		}
 		switch {
-		case out.Type.Kind != column.Char, ascii && shortest == limit:
+		case out.Type.Kind != Char, ascii && shortest == limit:
 		case ascii && limit <= padBlock:
 			padShort(in.Data, out, words)
 			return 0, nil
@@ -193,11 +192,11 @@ const padBlock = 32
 var spaces = [padBlock]byte(bytes.Repeat([]byte(" "), padBlock))
 
 // pad moves words, which are spans of in's Data, to out's, with spaces after them.
-func pad(in, out *column.Vector, words []int64) (int, error) {
+func pad(in, out *Vector, words []int64) (int, error) {
 	for i, span := range words {
 		start := len(out.Data)
 		if !in.IsNull(i) {
-			value := column.SpanBytes(in.Data, span)
+			value := SpanBytes(in.Data, span)
 			missing := int(out.Type.Length) - utf8.RuneCount(value)
 			if err := CheckSize(len(value)+missing, start); err != nil {
 				return i, err
@@ -213,20 +212,20 @@ func pad(in, out *column.Vector, words []int64) (int, error) {
 
 // padShort is pad for ASCII and a length of up to a block. It writes whole blocks, of
 // which the next row overwrites the excess.
-func padShort(src []byte, out *column.Vector, words []int64) {
+func padShort(src []byte, out *Vector, words []int64) {
 	size := int(out.Type.Length)
 	total := size * len(words)
 	dst := slices.Grow(out.Data, total+padBlock)[:total+padBlock]
 	for i, span := range words {
-		offset, at := column.SpanOffset(span), i*size
+		offset, at := SpanOffset(span), i*size
 		if offset+padBlock <= len(src) {
 			block := [padBlock]byte(src[offset:])
 			*(*[padBlock]byte)(dst[at:]) = block
 		} else {
 			copy(dst[at:], src[offset:])
 		}
-		*(*[padBlock]byte)(dst[at+min(column.SpanLength(span), size):]) = spaces
-		words[i] = column.Span(at, size)
+		*(*[padBlock]byte)(dst[at+min(SpanLength(span), size):]) = spaces
+		words[i] = Span(at, size)
 	}
 	out.Data = dst[:total]
 }

@@ -1,4 +1,4 @@
-package format
+package column
 
 import (
 	"bytes"
@@ -9,16 +9,20 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/ascii"
 	"github.com/tutti-sql/tutti/column/decimal"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
+var (
+	float4Codec = FixedCodec(EachWord(parseFloat), EachWord(receiveFloat4), appendFloat4, sendFloat4)
+	float8Codec = FixedCodec(EachWord(parseFloat), EachWord(receiveInteger), appendFloat8, sendInt64)
+)
+
 func floatWord(f float64) int64 { return int64(math.Float64bits(f)) }
 
-func parseFloat(t column.Type, s string) (int64, error) {
-	if f, ok := plainFloat(s); ok && t.Kind == column.Float8 {
+func parseFloat(t Type, s string) (int64, error) {
+	if f, ok := plainFloat(s); ok && t.Kind == Float8 {
 		return floatWord(f), nil
 	}
 	text := s
@@ -38,7 +42,7 @@ func parseFloat(t column.Type, s string) (int64, error) {
 	case len(unsigned) == 3 && strings.EqualFold(unsigned, "nan"):
 		return floatWord(math.NaN()), nil
 	case err != nil && !errors.Is(err, strconv.ErrRange), strings.IndexByte(text, '_') >= 0:
-		return 0, syntaxError(t.Kind, s)
+		return 0, SyntaxError(t.Kind, s)
 	case err != nil, f == 0 && !spellsZero(digits, exponentMarks):
 		return 0, sqlerr.New(sqlerr.NumericValueOutOfRange, `"%s" is out of range for type %s`, text, t.Kind)
 	}
@@ -65,12 +69,12 @@ func spellsZero(digits, exponentMarks string) bool {
 	return rest == "" || strings.IndexByte(exponentMarks, rest[0]) >= 0
 }
 
-func receiveFloat4(t column.Type, s string) (int64, error) {
+func receiveFloat4(t Type, s string) (int64, error) {
 	n, err := receiveInteger(t, s)
 	return floatWord(float64(math.Float32frombits(uint32(n)))), err
 }
 
-func sendFloat4(dst []byte, v *column.Vector, row int) []byte {
+func sendFloat4(dst []byte, v *Vector, row int) []byte {
 	return binary.BigEndian.AppendUint32(dst, math.Float32bits(float32(v.Floats()[row])))
 }
 
@@ -86,11 +90,11 @@ var (
 	float8Style = floatStyle{64, 53, 1e-4, 1e15}
 )
 
-func appendFloat4(dst []byte, v *column.Vector, row int) []byte {
+func appendFloat4(dst []byte, v *Vector, row int) []byte {
 	return float4Style.append(dst, v.Floats()[row])
 }
 
-func appendFloat8(dst []byte, v *column.Vector, row int) []byte {
+func appendFloat8(dst []byte, v *Vector, row int) []byte {
 	return float8Style.append(dst, v.Floats()[row])
 }
 

@@ -1,10 +1,10 @@
-package format
+package column
 
 import (
 	"bytes"
 	"encoding/binary"
 
-	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -15,19 +15,19 @@ var errLowerBound = sqlerr.Unsupported("an array whose lower bound is not 1")
 
 // arrays converts arrays of one type, by way of its elements' codec.
 type arrays struct {
-	element          column.Type
-	codec            codec
-	fields, elements column.Vector
+	element          Type
+	codec            Codec
+	fields, elements Vector
 	scratch          []byte
 }
 
-func arrayCodec(element column.Type) codec {
-	a := &arrays{element: element, codec: codecOf(element)}
-	return codec{eachSpan(a.parseText), eachSpan(a.parseBinary), a.appendText, a.appendBinary}
+func arrayCodec(t Type, style *datetime.Style) Codec {
+	a := &arrays{element: t.Element(), codec: t.Element().Codec(style)}
+	return Codec{EachSpan(a.parseText), EachSpan(a.parseBinary), a.appendText, a.appendBinary}
 }
 
-func (a *arrays) appendText(dst []byte, v *column.Vector, row int) []byte {
-	column.ReadArray(a.element.Kind, v.Bytes(row), &a.elements)
+func (a *arrays) appendText(dst []byte, v *Vector, row int) []byte {
+	readArray(a.element.Bare(), v.Bytes(row), &a.elements)
 	dst = append(dst, '{')
 	for i := range a.elements.Words {
 		if i > 0 {
@@ -37,7 +37,7 @@ func (a *arrays) appendText(dst []byte, v *column.Vector, row int) []byte {
 			dst = append(dst, "NULL"...)
 			continue
 		}
-		a.scratch = a.codec.text(a.scratch[:0], &a.elements, i)
+		a.scratch = a.codec.Text(a.scratch[:0], &a.elements, i)
 		dst = AppendArrayElement(dst, a.scratch)
 	}
 	return append(dst, '}')
@@ -58,9 +58,9 @@ func AppendArrayElement(dst, text []byte) []byte {
 	return append(dst, '"')
 }
 
-func (a *arrays) appendBinary(dst []byte, v *column.Vector, row int) []byte {
+func (a *arrays) appendBinary(dst []byte, v *Vector, row int) []byte {
 	be := binary.BigEndian
-	column.ReadArray(a.element.Kind, v.Bytes(row), &a.elements)
+	readArray(a.element.Bare(), v.Bytes(row), &a.elements)
 	count, hasNulls := uint32(a.elements.Len()), uint32(min(len(a.elements.Nulls), 1))
 	dst = be.AppendUint32(be.AppendUint32(be.AppendUint32(dst, min(count, 1)), hasNulls), a.element.OID())
 	if count > 0 {
@@ -69,7 +69,7 @@ func (a *arrays) appendBinary(dst []byte, v *column.Vector, row int) []byte {
 	for i := range a.elements.Words {
 		dst = be.AppendUint32(dst, ^uint32(0))
 		if start := len(dst); !a.elements.IsNull(i) {
-			dst = a.codec.binary(dst, &a.elements, i)
+			dst = a.codec.Binary(dst, &a.elements, i)
 			be.PutUint32(dst[start-4:], uint32(len(dst)-start))
 		}
 	}
@@ -80,24 +80,23 @@ func (a *arrays) appendBinary(dst []byte, v *column.Vector, row int) []byte {
 func (a *arrays) addField(start int, null bool) {
 	f := &a.fields
 	f.Nulls = append(f.EnsureNulls(), null)
-	f.Words = append(f.Words, column.Span(start, len(f.Data)-start))
+	f.Words = append(f.Words, Span(start, len(f.Data)-start))
 }
 
 // finish parses the fields and appends the array of them.
-func (a *arrays) finish(dst []byte, parse parser) ([]byte, error) {
-	resetFor(a.element, &a.fields, &a.elements)
-	if _, err := parse(&a.fields, &a.elements); err != nil {
+func (a *arrays) finish(dst []byte, parse Parser) ([]byte, error) {
+	if _, err := parse.Into(a.element, &a.fields, &a.elements); err != nil {
 		return nil, err
 	}
-	return column.AppendArray(dst, &a.elements, 0, a.elements.Len()), nil
+	return AppendArray(dst, &a.elements, 0, a.elements.Len()), nil
 }
 
-func (a *arrays) parseBinary(dst []byte, _ column.Type, s string) ([]byte, error) {
+func (a *arrays) parseBinary(dst []byte, _ Type, s string) ([]byte, error) {
 	count, s, err := a.binaryHeader(s)
 	if err != nil {
 		return nil, err
 	}
-	a.fields.Reset(column.Text.Type(), 0)
+	a.fields.Reset(Text.Type(), 0)
 	for range count {
 		if len(s) < 4 {
 			return nil, errShortBinary
@@ -114,7 +113,7 @@ func (a *arrays) parseBinary(dst []byte, _ column.Type, s string) ([]byte, error
 	if s != "" {
 		return nil, errLongBinary
 	}
-	return a.finish(dst, a.codec.parseBinary)
+	return a.finish(dst, a.codec.ParseBinary)
 }
 
 func (a *arrays) binaryHeader(s string) (count int64, rest string, err error) {
@@ -126,7 +125,7 @@ func (a *arrays) binaryHeader(s string) (count int64, rest string, err error) {
 		return 0, "", sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid number of dimensions: %d", dimensions)
 	case oid != a.element.OID():
 		return 0, "", sqlerr.New(sqlerr.DatatypeMismatch,
-			"binary data has array element type %d instead of expected %d (%s)", oid, a.element.OID(), a.element.Kind)
+			"binary data has array element type %d instead of expected %d (%s)", oid, a.element.OID(), a.element.Bare())
 	case dimensions == 0:
 		return 0, s[12:], nil
 	case dimensions > 1:
