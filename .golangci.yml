@@ -67,6 +67,7 @@ linters:
           deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
           allow:
             - github.com/tutti-sql/tutti/session
+            - github.com/tutti-sql/tutti/migrate
             - github.com/tutti-sql/tutti/cluster
             - github.com/tutti-sql/tutti/exec
             - github.com/tutti-sql/tutti/optimizer
@@ -78,6 +79,16 @@ linters:
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
+        migrate:
+          list-mode: lax
+          files: ["${config-path}/migrate/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/sql/
+            - github.com/tutti-sql/tutti/storage
+            - github.com/tutti-sql/tutti/catalog
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
         cluster:
           list-mode: lax
           files: ["${config-path}/cluster/**", "!$test"]

@@ -1,5 +1,8 @@
-// Package catalog describes a database's objects as plain data. A value that
-// a transaction hands out belongs to its snapshot and never changes.
+// Package catalog knows a database's objects.
+//
+// A Snapshot holds their definitions at one moment, with the dependency graph between them. A
+// Reader finds them by name or ID. A definition that either hands out is shared, and never changes.
+// docs/catalog.md describes the design.
 package catalog
 
 import "github.com/tutti-sql/tutti/column"
@@ -98,6 +101,7 @@ type Table struct {
 	// Its order is the primary key unless the user chose another.
 	Declared Layout
 
+	// Contents is no part of the definition. It is zero in a Snapshot, and a Reader fills it in.
 	Contents Contents
 }
 

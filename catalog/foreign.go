@@ -8,9 +8,10 @@ import (
 
 // The kinds of object through which another database is reached.
 const (
-	ForeignKind Kind = "foreign table"
-	ServerKind  Kind = "foreign server"
-	MappingKind Kind = "user mapping"
+	ForeignKind   Kind = "foreign table"
+	ServerKind    Kind = "foreign server"
+	MappingKind   Kind = "user mapping"
+	ExtensionKind Kind = "extension"
 )
 
 // Wrapper names the one foreign-data wrapper, which is built in, and its extension.
@@ -54,6 +55,8 @@ type Server struct {
 	ID   ID
 	Name string
 	About
+	// Wrapper is that of the Extension.
+	Wrapper ID
 	// Type and Version are the user's own notes.
 	Type, Version string    `json:",omitzero"`
 	Options       Options   `json:",omitzero"`
@@ -88,9 +91,42 @@ func (s *Server) MappingIndex(role ID) int {
 	return slices.IndexFunc(s.Mappings, func(m Mapping) bool { return m.Role == role })
 }
 
-// Object returns the server as something that has an owner.
-func (s *Server) Object() Object {
-	return Object{Kind: ServerKind, ID: s.ID, Name: Name{Name: s.Name}, About: s.About}
+// Clone returns a copy whose options and mappings may be changed.
+func (s *Server) Clone() *Server {
+	c := *s
+	c.Options, c.Mappings = slices.Clone(s.Options), slices.Clone(s.Mappings)
+	for i, m := range c.Mappings {
+		c.Mappings[i].Options = slices.Clone(m.Options)
+	}
+	return &c
+}
+
+// Seal encrypts, in place, the passwords of the server's mappings.
+func (s *Server) Seal(encrypt func(string) (string, error)) error {
+	for _, m := range s.Mappings {
+		for i, o := range m.Options {
+			if !o.IsSecret() || o.Sealed != "" {
+				continue
+			}
+			sealed, err := encrypt(o.Value)
+			if err != nil {
+				return err
+			}
+			m.Options[i] = Option{Name: o.Name, Sealed: sealed}
+		}
+	}
+	return nil
+}
+
+// mappingObjects lists each user mapping as something that its role owns. They have the server's ID.
+func (s *Server) mappingObjects() (objects []Object) {
+	name := Name{Name: "on server " + s.Name}
+	for _, m := range s.Mappings {
+		if m.Role != Public {
+			objects = append(objects, Object{Kind: MappingKind, ID: s.ID, Name: name, About: About{Owner: m.Role}})
+		}
+	}
+	return objects
 }
 
 // Extension records that a database has asked for the wrapper, so that a dump asks for it too.

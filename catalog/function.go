@@ -12,6 +12,7 @@ const FunctionKind Kind = "function"
 
 // Function is a function written in SQL. Its name and its parameters' types identify it.
 type Function struct {
+	ID ID
 	Name
 	About
 	// Parameters may lack names. Their defaults are SELECT statements.

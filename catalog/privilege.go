@@ -7,8 +7,9 @@ import (
 
 // The kinds of object that have an owner and are neither relations nor functions.
 const (
-	DatabaseKind Kind = "database"
-	TypeKind     Kind = "type"
+	DatabaseKind   Kind = "database"
+	TypeKind       Kind = "type"
+	DefaultACLKind Kind = "default privileges"
 )
 
 // Privileges is a set of privileges. The bits are stored, and are PostgreSQL's.
@@ -130,6 +131,9 @@ func (a About) Equal(b About) bool {
 	return a.Owner == b.Owner && a.Comment == b.Comment && (a.ACL == nil) == (b.ACL == nil) && slices.Equal(a.ACL, b.ACL)
 }
 
+// FirstSchemaName is the name of the schema that a new database has.
+const FirstSchemaName = "public"
+
 // FirstSchema describes the schema that a new database has.
 func FirstSchema() About {
 	return About{
@@ -140,6 +144,7 @@ func FirstSchema() About {
 
 // DefaultACL is what ALTER DEFAULT PRIVILEGES gives the objects that a role will make.
 type DefaultACL struct {
+	ID   ID
 	Role ID
 	// With a Schema the grants are added to those that have none, which replace InitialACL.
 	Schema ID `json:",omitzero"`

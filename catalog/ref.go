@@ -1,6 +1,11 @@
 package catalog
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
 
 // ColumnID identifies a column within its relation, whatever its name or position becomes.
 // IDs start at 1 and are never reused, so an ID is also the column's pg_attribute.attnum.
@@ -20,13 +25,26 @@ func (t *Table) NewColumnID() ColumnID {
 }
 
 // NumberColumns gives an ID to each column that has none. It does not edit the old list.
-func (t *Table) NumberColumns() {
+func (t *Table) NumberColumns() error {
 	t.Columns = slices.Clone(t.Columns)
 	for i, c := range t.Columns {
 		if c.ID == 0 {
 			t.Columns[i].ID = t.NewColumnID()
 		}
 	}
+	if t.LastColumn > math.MaxInt16 { // attnum is a smallint
+		return sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns, dropped ones included", math.MaxInt16)
+	}
+	return nil
+}
+
+// RefsTo names whole objects.
+func RefsTo(ids []ID) []Ref {
+	refs := make([]Ref, len(ids))
+	for i, id := range ids {
+		refs[i].Object = id
+	}
+	return refs
 }
 
 // Position returns the position of the column that has the ID, or -1.

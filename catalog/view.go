@@ -1,6 +1,10 @@
 package catalog
 
-import "github.com/tutti-sql/tutti/column/sqlerr"
+import (
+	"slices"
+
+	"github.com/tutti-sql/tutti/column/sqlerr"
+)
 
 // CheckReplacement allows a view only to gain columns, as other views may read it.
 func CheckReplacement(old, columns []Column) error {
@@ -29,4 +33,22 @@ type View struct {
 	Columns []Column
 	// Reads lists the tables, views and sequences that Query names.
 	Reads []ID
+}
+
+// CheckRecursion fails if a view depends, however indirectly, on itself.
+func (s *Snapshot) CheckRecursion(view *View) error {
+	seen := map[ID]bool{}
+	for queue := []ID{view.ID}; len(queue) > 0; queue = queue[1:] {
+		for _, id := range s.members(dependentsOf(queue[0])) {
+			if kind := s.Get(id).Object().Kind; !seen[id] && (kind == ViewKind || kind == MaterializedKind) {
+				seen[id] = true
+				queue = append(queue, id)
+			}
+		}
+	}
+	readsItself := slices.ContainsFunc(s.Dependencies(view.ID), func(d Dependency) bool { return d.On.Object == view.ID })
+	if seen[view.ID] || readsItself {
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name.Name)
+	}
+	return nil
 }

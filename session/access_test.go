@@ -182,12 +182,23 @@ func TestRevokeReachesOpenSessions(t *testing.T) {
 func TestGrantCannotUndoAConcurrentRevoke(t *testing.T) {
 	a, _ := withSecret(t)
 	b := connect(t, a.engine)
-	for _, object := range []string{"SCHEMA public", "shown", "secret_k_seq", "FUNCTION peek", "DATABASE tutti"} {
+	for object, acl := range map[string]string{
+		"SCHEMA public": "nspacl FROM pg_namespace WHERE nspname = 'public'",
+		"shown":         "relacl FROM pg_class WHERE relname = 'shown'",
+		"secret_k_seq":  "relacl FROM pg_class WHERE relname = 'secret_k_seq'",
+		"FUNCTION peek": "proacl FROM pg_proc WHERE proname = 'peek'",
+	} {
 		a.run("GRANT ALL ON " + object + " TO ann")
 		a.run("BEGIN; GRANT ALL ON " + object + " TO pg_monitor")
-		b.run("REVOKE ALL ON " + object + " FROM ann")
-		a.fails(sqlerr.SerializationFailure, "COMMIT")
+		revoke := b.start("REVOKE ALL ON " + object + " FROM ann")
+		a.run("COMMIT")
+		assert.Equal(t, gives(), <-revoke)
+		a.expect("SELECT acl::text ~ 'pg_monitor=' AND acl::text !~ 'ann=' FROM (SELECT "+acl+") x (acl)", "t")
 	}
+	a.run("GRANT ALL ON DATABASE tutti TO ann")
+	a.run("BEGIN; GRANT ALL ON DATABASE tutti TO pg_monitor")
+	b.run("REVOKE ALL ON DATABASE tutti FROM ann")
+	a.fails(sqlerr.SerializationFailure, "COMMIT")
 }
 
 func TestServerFilesHaveTheirOwnRoles(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 	"github.com/tutti-sql/tutti/connector/flat"
 	"github.com/tutti-sql/tutti/connector/local"
 	"github.com/tutti-sql/tutti/exec/memory"
+	"github.com/tutti-sql/tutti/migrate"
 	"github.com/tutti-sql/tutti/storage"
 )
 
@@ -130,6 +131,7 @@ func (e *Engine) openStores(data string, options Options) (err error) {
 			LoadBytes:  e.shares.Load,
 			ChunkRows:  options.ChunkRows,
 
+			Migrate:         migrate.Run,
 			CompactionPause: compactionPause,
 			ReserveLoad:     e.reserveLoad,
 

@@ -77,7 +77,7 @@ func (c *command) planExplainedCreate(ctx context.Context, job *exec.Job, st *bi
 		err = c.plan(job, st.Query, table)
 	}
 	if err == nil && !keep {
-		_, err = c.txn.Drop(table.ID, false)
+		err = c.txn.Discard(table.ID)
 	}
 	return err
 }

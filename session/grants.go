@@ -1,8 +1,6 @@
 package session
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -68,20 +66,19 @@ func (e editor) UsedElsewhere(role catalog.ID) (names []string, err error) {
 		if err := d.ensureOpen(db); err != nil {
 			return nil, err
 		}
-		if used, err := usesRole(db.store, role); err != nil {
-			return nil, err
-		} else if used {
+		if usesRole(db.store, role) {
 			names = append(names, db.Name)
 		}
 	}
 	return names, nil
 }
 
-func usesRole(store *storage.Store, role catalog.ID) (bool, error) {
+func usesRole(store *storage.Store, role catalog.ID) bool {
 	txn := store.Begin()
 	defer txn.Rollback()
-	objects, err := txn.Objects()
-	defaults, defaultsErr := txn.DefaultACLs()
-	return slices.ContainsFunc(objects, func(o catalog.Object) bool { return o.Owner == role || o.ACL.Names(role) }) ||
-		slices.ContainsFunc(defaults, func(d catalog.DefaultACL) bool { return d.Role == role || d.ACL.Names(role) }), cmp.Or(err, defaultsErr)
+	return len(txn.Definitions().UsersOf(role)) > 0
+}
+
+func (e editor) LockRole(role catalog.ID) error {
+	return e.Txn.LockRole(e.ctx, role, storage.AccessExclusive)
 }

@@ -28,7 +28,7 @@ func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
 }
 
 // lockAndDispatch first takes the locks that a statement cannot leave until its end,
-// and afterwards those on the names that it has created.
+// and afterwards those that its changes to definitions call for.
 func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement) (string, error) {
 	var ids []catalog.ID
 	mode := storage.AccessExclusive
@@ -44,11 +44,15 @@ func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement)
 		}
 	}
 	t := c.txn
+	before := t.Definitions()
 	tag, err := c.dispatch(ctx, statement)
-	if err != nil {
+	if err != nil || t.Definitions() == before {
 		return tag, err
 	}
-	return tag, t.LockNames(ctx)
+	if err := t.LockChanges(ctx); err != nil {
+		return tag, err
+	}
+	return tag, c.lockNamedRoles(ctx, t.Definitions().Changes(before))
 }
 
 func tableIDs(tables ...*catalog.Table) (ids []catalog.ID) {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"sync"
@@ -130,4 +131,27 @@ func (c *command) editRoles() *roleSet {
 		c.txn.roles = c.editedRoles
 	}
 	return c.editedRoles
+}
+
+// lockNamedRoles keeps the roles that changed definitions have come to name from being dropped.
+// It fails if one has been dropped since the statement looked it up.
+func (c *command) lockNamedRoles(ctx context.Context, changes []catalog.Change) error {
+	for _, change := range changes {
+		for _, role := range change.NewRoles() {
+			if err := c.txn.LockRole(ctx, role, storage.RowShare); err != nil {
+				return err
+			}
+			if !c.roleExists(role) {
+				return sqlerr.New(sqlerr.UndefinedObject, "role %d was concurrently dropped", role)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Session) roleExists(role catalog.ID) bool {
+	// A transaction that drops a role releases its locks just before it publishes the new roles.
+	s.engine.roles.committing.Lock()
+	defer s.engine.roles.committing.Unlock()
+	return s.access().Role(role) != nil
 }

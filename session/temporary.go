@@ -23,7 +23,7 @@ func (c *command) prepareSchema(name catalog.Name) error {
 	if c.usedTemporary = true; c.txn.HasSchema(name.Schema) {
 		return nil
 	}
-	return c.txn.CreateSchema(name.Schema)
+	return c.txn.Put(&catalog.Schema{ID: c.txn.NewID(), Name: name.Schema})
 }
 
 // beforeCommit makes the deferred checks, and then does what ON COMMIT asks of temporary tables.
@@ -36,9 +36,8 @@ func (s *Session) beforeCommit() error {
 		return err
 	}
 	var dropped []catalog.ID
-	for _, table := range s.txn.Tables() {
+	for _, table := range s.txn.TablesIn(s.temporarySchema) {
 		switch {
-		case table.Schema != s.temporarySchema:
 		case table.OnCommit == catalog.DropTable:
 			dropped = append(dropped, table.ID)
 		case table.OnCommit == catalog.DeleteRows && table.Contents.Rows > 0:
@@ -50,8 +49,7 @@ func (s *Session) beforeCommit() error {
 	if dropped == nil {
 		return nil
 	}
-	_, err := s.txn.DropAll(dropped, true)
-	return err
+	return s.txn.Discard(dropped...)
 }
 
 func (c *command) discardTemporary() error {
@@ -59,8 +57,7 @@ func (c *command) discardTemporary() error {
 		return nil
 	}
 	c.txn.writes++
-	_, err := c.txn.DropSchema(c.temporarySchema, true)
-	return err
+	return c.txn.Discard(c.txn.SchemaID(c.temporarySchema))
 }
 
 // dropTemporary drops the temporary schemas whose names are given, or else all.
@@ -69,7 +66,7 @@ func dropTemporary(store *storage.Store, names ...string) error {
 	defer txn.Rollback()
 	for _, name := range txn.Schemas() {
 		if strings.HasPrefix(name, catalog.TemporaryPrefix) && (names == nil || slices.Contains(names, name)) {
-			if _, err := txn.DropSchema(name, true); err != nil {
+			if err := txn.Discard(txn.SchemaID(name)); err != nil {
 				return err
 			}
 		}

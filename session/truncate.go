@@ -55,10 +55,7 @@ func (c *command) withChildren(ctx context.Context, st *bind.Truncate) ([]*catal
 
 // restartSequences restarts those that a table owns.
 func (c *command) restartSequences(table catalog.ID) error {
-	for _, q := range c.txn.Sequences() {
-		if q.Table != table {
-			continue
-		}
+	for _, q := range c.txn.SequencesOf(table) {
 		restarted := *q
 		restarted.Counter, restarted.Initial = 0, catalog.Position{Last: q.Start}
 		if err := c.txn.PutSequence(restarted); err != nil {

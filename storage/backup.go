@@ -10,6 +10,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/tutti-sql/tutti/storage/keys"
 )
 
 // An archive is a list of entries, each the lengths of a key and a value, those two,
@@ -38,8 +40,8 @@ func (s *Store) BeginBackup() (*Backup, error) {
 	b := &Backup{txn: s.Begin()}
 	s.commitMu.Lock()
 	head := s.head
-	err := s.disks[0].scan(rootKey, nil, func(key, value []byte) (bool, error) {
-		if !bytes.Equal(key, writeCountKey) {
+	err := s.disks[0].scan(keys.Root, nil, func(key, value []byte) (bool, error) {
+		if !bytes.Equal(key, keys.WriteCount) {
 			b.records = append(b.records, entry{slices.Clone(key), slices.Clone(value)})
 		}
 		return true, nil
@@ -52,7 +54,7 @@ func (s *Store) BeginBackup() (*Backup, error) {
 		b.Close()
 		return nil, err
 	}
-	for _, d := range head.tables {
+	for _, d := range head.tables.All() {
 		b.groups = append(b.groups, groupsIn(d.layers)...)
 	}
 	return b, nil

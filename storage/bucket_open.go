@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -79,7 +81,7 @@ func (s *Store) openBucket() error {
 // moveToBucket uploads the large row groups that lie on disks, a segment at a time. It runs
 // before any transaction does, and the sweep of the disks that follows deletes the old copies.
 func (s *Store) moveToBucket() error {
-	for id, d := range s.current.tables {
+	for id, d := range s.current.tables.All() {
 		for position, l := range d.layers {
 			var uploads errgroup.Group
 			uploads.SetLimit(bucketRequests)
@@ -91,7 +93,7 @@ func (s *Store) moveToBucket() error {
 			if err := uploads.Wait(); err != nil {
 				return err
 			}
-			if err := s.writeRecords(func(b *recordBatch) { b.set(segmentKey(id, position), recordOf(l)) }); err != nil {
+			if err := s.writeRecords(func(b *recordBatch) { b.set(keys.Segment(id, position), recordOf(l)) }); err != nil {
 				return err
 			}
 		}

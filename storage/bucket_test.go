@@ -117,7 +117,7 @@ func TestMovingToABucket(t *testing.T) {
 	bucket.putsLeft = -1
 	s = open(t, Options{FS: files, Bucket: bucket, MoveToBucket: true})
 	requireStored(t, s, id, rows)
-	assert.Zero(t, s.latest().tables[id].BytesOutsideBucket())
+	assert.Zero(t, s.latestRows(id).BytesOutsideBucket())
 	assert.Empty(t, s.liveGroups())
 	requireNoGarbage(t, s)
 	require.NoError(t, s.remote.keeper.sweep(t.Context(), ""))

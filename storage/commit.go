@@ -1,8 +1,12 @@
 package storage
 
 import (
-	"maps"
+	"errors"
 	"slices"
+
+	"github.com/tutti-sql/tutti/catalog/immutable"
+	"github.com/tutti-sql/tutti/catalog/record"
+	"github.com/tutti-sql/tutti/storage/keys"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -17,14 +21,13 @@ func (t *Txn) Rollback() {
 	}
 }
 
-// end gives up the locks and the snapshot.
+// end gives up the locks and the snapshot. committed is the version that it has made, or 0.
 func (t *Txn) end(committed uint64) {
 	t.ended = true
 	t.unprepare()
-	if t.unlock(committed) {
-		t.abandon()
-	}
-	t.store.release(t.base.version)
+	exists := func(id catalog.ID) bool { return t.store.latest().definitions.Get(id) != nil }
+	t.owner.Release(committed, exists, t.abandon)
+	t.store.release(t.workspace.base.version)
 	if t.held != nil {
 		t.store.release(t.held.version)
 	}
@@ -32,8 +35,8 @@ func (t *Txn) end(committed uint64) {
 
 // abandon deletes the row groups that the transaction wrote and still owns.
 func (t *Txn) abandon() {
-	for _, w := range t.writes {
-		w.abandon()
+	for _, set := range t.stored {
+		set.abandon()
 	}
 }
 
@@ -43,9 +46,9 @@ func (t *Txn) Commit() error {
 	if next == nil {
 		return err
 	}
-	for id, k := range t.stakes {
-		if d := next.tables[id]; d != nil && (k.writes() || k.private) {
-			t.store.afterWrite(d)
+	for id, set := range t.workspace.writes.All() {
+		if set.changesRows() {
+			t.store.afterWrite(next.tables.Get(id))
 		}
 	}
 	return nil
@@ -58,7 +61,8 @@ func (t *Txn) commit() (next *snapshot, err error) {
 	if t.ended {
 		return nil, errTxnEnded
 	}
-	if t.hasWritten() {
+	err = t.workspace.view.definitions.Check(t.locked)
+	if err == nil && t.workspace.hasChanges() {
 		err = untilAdmitted(func() (err error) {
 			next, err = t.publish(t.admissibleOutcome, func() {})
 			return err
@@ -72,62 +76,10 @@ func (t *Txn) commit() (next *snapshot, err error) {
 	return next, err
 }
 
-func (t *Txn) hasWritten() bool {
-	for _, k := range t.stakes {
-		if k.writes() {
-			return true
-		}
-	}
-	return len(t.changes) > 0
-}
-
-// outcome returns what committing on top of head would make.
-func (t *Txn) outcome(head *snapshot) (*snapshot, error) {
-	next, _, err := t.rebase(head)
-	for id, k := range t.stakes {
-		if err == nil && k.writes() {
-			next.tables[id].edits++
-		}
-	}
-	return next, err
-}
-
-// rebase returns latest with the transaction's changes, and the stakes as they are there.
-func (t *Txn) rebase(latest *snapshot) (*snapshot, map[catalog.ID]stake, error) {
-	if len(t.changes) == 0 && t.stakes == nil {
-		return latest, nil, nil
-	}
-	next, stakes := latest.with(), maps.Clone(t.stakes)
-	if len(t.changes) > 0 {
-		next = latest.clone()
-	}
-	for _, c := range t.changes {
-		if err := c(next); err != nil {
-			return nil, nil, err
-		}
-	}
-	for id, k := range t.stakes {
-		if !k.writes() {
-			continue
-		}
-		d := next.tables[id]
-		if d == nil {
-			return nil, nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, t.view.Load().nameOf(id))
-		}
-		if was, is := t.base.tables[id], latest.tables[id]; was != nil && is != nil && was.revision != is.revision {
-			return nil, nil, errConcurrentUpdate
-		}
-		k, complete := k.in(d.era)
-		if !complete || d.deleted.meets(k.deleted) {
-			return nil, nil, errConcurrentUpdate
-		}
-		var err error
-		if next.tables[id], err = d.extended(k.added, k.deleted); err != nil {
-			return nil, nil, err
-		}
-		stakes[id] = k
-	}
-	return next, stakes, nil
+// outcome returns what committing the workspace on top of head would make.
+func (w workspace) outcome(store *Store, head *snapshot) (*snapshot, error) {
+	next, err := w.rebase(store, head)
+	return next.view, err
 }
 
 // sharedLayers returns how many leading layers two versions of a table have in
@@ -150,15 +102,8 @@ type tableChange struct {
 }
 
 func tableChanges(old, next *snapshot) (changes []tableChange) {
-	for id, d := range old.tables {
-		if next.tables[id] == nil {
-			changes = append(changes, tableChange{id: id, old: d})
-		}
-	}
-	for id, d := range next.tables {
-		if was := old.tables[id]; was != d {
-			changes = append(changes, tableChange{id, was, d, sharedLayers(was, d)})
-		}
+	for _, d := range immutable.Diff(old.tables, next.tables) {
+		changes = append(changes, tableChange{d.Key, d.Old, d.New, sharedLayers(d.Old, d.New)})
 	}
 	return changes
 }
@@ -172,17 +117,12 @@ func (c tableChange) changed(d *DataSet) []*layer {
 }
 
 func (c tableChange) write(b *recordBatch) {
-	if c.next == nil {
-		b.delete(idKey(prefixTable, c.id))
-	} else if c.old == nil || c.old.rows != c.next.rows {
-		b.set(idKey(prefixTable, c.id), c.next.definition())
-	}
 	added := c.changed(c.next)
 	for i, l := range added {
-		b.set(segmentKey(c.id, c.shared+i), recordOf(l))
+		b.set(keys.Segment(c.id, c.shared+i), recordOf(l))
 	}
 	for i := len(added); i < len(c.changed(c.old)); i++ {
-		b.delete(segmentKey(c.id, c.shared+i))
+		b.delete(keys.Segment(c.id, c.shared+i))
 	}
 	var was, is rowSet
 	if c.old != nil {
@@ -238,13 +178,11 @@ func (t *Txn) enter(derive func(head *snapshot) (*snapshot, error), entered func
 	}
 	// A write that fails may still have reached the disk, so from here on only
 	// the next start can tell whether these groups are dead.
-	for _, w := range t.writes {
+	for _, w := range t.stored {
 		w.disown(kept)
 	}
 	synced, err = s.startRecords(func(b *recordBatch) {
-		if len(t.changes) > 0 {
-			writeDefinitions(b, old, next)
-		}
+		writeDefinitions(b, old, next)
 		for _, c := range changes {
 			c.write(b)
 		}
@@ -253,7 +191,7 @@ func (t *Txn) enter(derive func(head *snapshot) (*snapshot, error), entered func
 		return nil, nil, err
 	}
 	s.head = next
-	s.retire(next.version, removed, kept, len(t.changes) > 0)
+	s.retire(next.version, removed, kept, t.replaced)
 	entered()
 	return next, synced, nil
 }
@@ -263,7 +201,7 @@ func (t *Txn) enter(derive func(head *snapshot) (*snapshot, error), entered func
 func (t *Txn) syncLogs() error {
 	var disks []*disk
 	inBucket := false
-	for _, w := range t.writes {
+	for _, w := range t.stored {
 		for g := range w.owned {
 			inBucket = inBucket || g.record.Object != nil
 			if !g.record.Ingested && g.record.Disk != 0 && !slices.Contains(disks, g.disk()) {
@@ -283,11 +221,20 @@ func (t *Txn) syncLogs() error {
 }
 
 func writeDefinitions(b *recordBatch, old, next *snapshot) {
-	setChanged(b, old.schemas, next.schemas, func(name string) []byte { return nameKey(prefixSchema, name) }, equal)
-	setChanged(b, old.views, next.views, func(id catalog.ID) []byte { return idKey(prefixView, id) }, equal)
-	setChanged(b, old.sequences, next.sequences, func(id catalog.ID) []byte { return idKey(prefixSequence, id) }, equal)
-	setChanged(b, old.about, next.about, func(id catalog.ID) []byte { return idKey(prefixAbout, id) }, catalog.About.Equal)
-	setChanged(b, old.meta, next.meta, func(key string) []byte { return nameKey(prefixMeta, key) }, slices.Equal)
+	for _, c := range next.definitions.Changes(old.definitions) {
+		if c.New == nil {
+			b.delete(keys.Definition(c.ID))
+			continue
+		}
+		value, err := record.Encode(next.definitions, c.ID)
+		b.err = errors.Join(b.err, err)
+		b.setEncoded(keys.Definition(c.ID), value)
+	}
+	for _, d := range immutable.Diff(old.meta, next.meta) {
+		if d.New == "" {
+			b.delete(keys.Meta(d.Key))
+		} else {
+			b.set(keys.Meta(d.Key), []byte(d.New))
+		}
+	}
 }
-
-func equal[T comparable](a, b T) bool { return a == b }

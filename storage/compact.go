@@ -43,7 +43,7 @@ type compactor struct {
 
 func (s *Store) startCompactor() {
 	c := &s.compactor
-	for id := range s.current.tables {
+	for id := range s.current.tables.All() {
 		c.written[id] = time.Now()
 	}
 	if s.options.CompactionPause == 0 {
@@ -121,7 +121,7 @@ func (s *Store) compact(ctx context.Context, id catalog.ID, workers int, wear fl
 		return context.Cause(ctx)
 	}
 	for {
-		if d := s.latest().tables[id]; d == nil || choose(d) == len(d.layers) {
+		if d := s.latestRows(id); d == nil || choose(d) == len(d.layers) {
 			return nil
 		}
 		release, err := s.options.ReserveLoad(ctx)
@@ -165,14 +165,14 @@ func (s *Store) foldTable(ctx context.Context, id catalog.ID, workers int, wear 
 	c.mu.Lock()
 	t := s.Begin()
 	defer t.Rollback()
-	d := t.base.tables[id]
+	d := t.workspace.base.tables.Get(id)
 	segments, ok := c.reserve(d, choose)
 	c.mu.Unlock()
 	if len(segments) == 0 {
 		return ok, nil
 	}
 	defer c.unreserve(segments)
-	f, err := d.fold(task{writeSet: t.newWriteSet(), ctx: ctx, workers: max(workers, 1)}, segments, wear)
+	f, err := d.fold(task{groupSet: t.newGroupSet(), ctx: ctx, workers: max(workers, 1)}, segments, wear)
 	if err == nil {
 		err = t.commitFolding(id, f)
 	}
@@ -214,7 +214,7 @@ func (c *compactor) unreserve(segments []*segment) {
 func (t *Txn) commitFolding(id catalog.ID, f *folding) error {
 	var was, is *DataSet
 	_, err := t.publish(func(head *snapshot) (_ *snapshot, err error) {
-		if was = head.tables[id]; was == nil {
+		if was = head.tables.Get(id); was == nil {
 			return nil, errOvertaken
 		}
 		if is, err = was.folded(f); is == nil {

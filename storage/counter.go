@@ -4,6 +4,8 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -45,14 +47,14 @@ func (s *Store) counter(id catalog.ID, initial catalog.Position) *Counter {
 // sweepCounters deletes the counters that no committed sequence has.
 func (s *Store) sweepCounters() error {
 	live := map[catalog.ID]bool{}
-	for _, q := range s.current.sequences {
+	for _, q := range (catalog.Reader{Source: frozenSource{s.current, s.key}}).Sequences() {
 		live[q.Counter] = true
 	}
 	var dead [][]byte
 	for id := range s.counters.byID {
 		if !live[id] {
 			delete(s.counters.byID, id)
-			dead = append(dead, idKey(prefixCounter, id))
+			dead = append(dead, keys.Counter(id))
 		}
 	}
 	return s.disks[0].deleteKeys(pebble.NoSync, dead) // start-up syncs the log after this
@@ -75,7 +77,7 @@ func (all *counters) settle() (err error) {
 func (c *Counter) save(at catalog.Position) error {
 	return c.store.disks[0].write(pebble.Sync, func(batch *pebble.Batch) error {
 		b := recordBatch{batch: batch}
-		b.set(idKey(prefixCounter, c.id), at)
+		b.set(keys.Counter(c.id), at)
 		return b.err
 	})
 }

@@ -55,7 +55,7 @@ func (w *workload) change(txn *Txn) {
 	to := from + []int{1, 1, 30, 30, 9000}[w.random.IntN(5)]
 	switch kind := w.random.IntN(12); kind {
 	case 0:
-		require.NoError(w, errOf(txn.Drop(table.ID, false)))
+		require.NoError(w, drop(txn, table.ID))
 	case 1:
 		require.NoError(w, txn.Truncate(table.ID))
 	case 2, 3:

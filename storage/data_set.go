@@ -1,33 +1,24 @@
 package storage
 
 import (
-	"math/bits"
 	"slices"
 	"sync"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/sqlerr"
 )
-
-// defaultBuckets is how many buckets a table has if its definition does not say.
-const defaultBuckets = 64
 
 // DataSet is one version of a table. It never changes, so goroutines may share it.
 type DataSet struct {
-	store  *Store
-	table  *catalog.Table
-	layers []*layer
+	store *Store
+	// table is definition with the Contents filled in.
+	definition, table *catalog.Table
+	layers            []*layer
 	// rows is the declared shape of the rows, and index that of segments' indexes, or nil.
 	rows, index *shape
-	// revision counts the changes to the definition since the store was opened.
-	revision int
-
-	// edits counts the commits that changed the rows, which compaction does not.
-	edits int
-	// deleted has the rows, and index entries, that are stored but no longer there.
-	deleted rowSet
-	era     *era
+	edits       int
+	deleted     rowSet
+	era         *era
 	// interleaved is every row in order, in a data set that Ordered made.
 	interleaved Piece
 
@@ -36,54 +27,52 @@ type DataSet struct {
 	ordered *DataSet
 }
 
-// newDataSet completes a table's definition and returns it without rows.
-func newDataSet(s *Store, t catalog.Table) (*DataSet, error) {
-	layout := &t.Declared
-	t.Columns, t.PrimaryKey = slices.Clone(t.Columns), slices.Clone(t.PrimaryKey)
-	layout.Keys, layout.Order = slices.Clone(layout.Keys), slices.Clone(layout.Order)
-	if layout.Method != catalog.Ranges && layout.Buckets == 0 {
-		layout.Buckets = defaultBuckets
-	}
-	if len(layout.Order) == 0 {
-		layout.Order = t.KeyOrder()
-	}
-	if err := checkLayout(*layout, t.Columns); err != nil {
-		return nil, err
-	}
-	for _, col := range t.PrimaryKey {
-		t.Columns[col].NotNull = true
-	}
-	if len(t.PrimaryKey) > 0 && t.KeyName == "" {
-		t.KeyName = t.Name.Name + "_pkey"
-	}
-	return emptyDataSet(s, t), nil
-}
-
-func checkLayout(l catalog.Layout, columns []catalog.Column) error {
-	outside := func(col int) bool { return col < 0 || col >= len(columns) }
-	var fault string
-	switch {
-	case slices.ContainsFunc(l.Keys, outside), slices.ContainsFunc(l.Order, func(k column.SortKey) bool { return outside(k.Column) }):
-		fault = "a key is not a column"
-	case l.Method == catalog.Ranges:
-	case len(l.Keys) == 0:
-		fault = "partitioning needs a key"
-	case l.Buckets <= 0 || bits.OnesCount(uint(l.Buckets)) != 1:
-		fault = "the number of buckets must be a power of two"
-	case l.Method == catalog.Modulus && (len(l.Keys) != 1 || !columns[l.Keys[0]].Type.IsOrdinal()):
-		fault = "modulus needs one integer key"
-	}
-	if fault != "" {
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "invalid layout: %s", fault)
-	}
-	return nil
-}
-
-func emptyDataSet(s *Store, t catalog.Table) *DataSet {
-	t.NumberColumns()
-	d := &DataSet{store: s, table: &t, era: new(era)}
-	d.rows, d.index = shapesOf(d.table)
+// emptyDataSet returns a table without rows, in an epoch of its own.
+func emptyDataSet(s *Store, definition *catalog.Table) *DataSet {
+	d := &DataSet{store: s, definition: definition, era: new(era)}
+	d.rows, d.index = shapesOf(definition)
 	return d.withLayers(nil)
+}
+
+// withDefinition returns the same rows under a definition that has the same columns, key and layout.
+func (d *DataSet) withDefinition(definition *catalog.Table) *DataSet {
+	if definition == d.definition {
+		return d
+	}
+	next := emptyDataSet(d.store, definition)
+	next.edits, next.era = d.edits, d.era
+	return next.with(d.layers, d.deleted)
+}
+
+// copyAs returns the stored rows as those of a table with another ID, and with other rows deleted.
+func (d *DataSet) copyAs(id catalog.ID, deleted rowSet) *DataSet {
+	next := d.withDeleted(deleted)
+	next.definition = new(*d.definition)
+	next.definition.ID, next.table.ID = id, id
+	return next
+}
+
+// edited is extended for the version that is to follow a committed one, which may be nil.
+func (d *DataSet) edited(committed *DataSet, added []*segment, deleted rowSet) (*DataSet, error) {
+	next, err := d.extended(added, deleted)
+	if err == nil && committed != nil {
+		next.edits = committed.edits + 1
+	}
+	return next, err
+}
+
+// Edits counts the commits that have changed the rows, which compaction does not.
+func (d *DataSet) Edits() int { return d.edits }
+
+// Epoch returns the epoch of the data set's row IDs.
+func (d *DataSet) Epoch() *era { return d.era }
+
+// Deleted returns the rows, and index entries, that are stored but no longer there.
+func (d *DataSet) Deleted() rowSet { return d.deleted }
+
+// segmentsSince returns the segments after those that d has in common with an older version, which may be nil.
+func (d *DataSet) segmentsSince(old *DataSet) []*segment {
+	return segmentsOf(d.layers[sharedLayers(old, d):])
 }
 
 func (d *DataSet) withLayers(layers []*layer) *DataSet { return d.with(layers, d.deleted) }
@@ -91,10 +80,10 @@ func (d *DataSet) withLayers(layers []*layer) *DataSet { return d.with(layers, d
 func (d *DataSet) withDeleted(deleted rowSet) *DataSet { return d.with(d.layers, deleted) }
 
 func (d *DataSet) with(layers []*layer, deleted rowSet) *DataSet {
-	table := *d.table
+	table := *d.definition
 	next := &DataSet{
-		store: d.store, table: &table, layers: layers, rows: d.rows, index: d.index,
-		revision: d.revision, edits: d.edits, deleted: deleted, era: d.era,
+		store: d.store, definition: d.definition, table: &table, layers: layers, rows: d.rows, index: d.index,
+		edits: d.edits, deleted: deleted, era: d.era,
 	}
 	if len(layers) == 0 {
 		table.Contents = catalog.Contents{Layout: table.Declared, Sorted: true, Stats: make([]catalog.Stats, len(table.Columns))}
@@ -108,18 +97,6 @@ func (d *DataSet) with(layers []*layer, deleted rowSet) *DataSet {
 	table.Contents = top.contents(&table, rows, len(layers))
 	table.Contents.Sorted = next.strays() <= next.strayLimit()
 	return next
-}
-
-// anew makes d, which nobody has seen, follow old without keeping the IDs of its rows.
-func (d *DataSet) anew(old *DataSet) *DataSet {
-	d.era, d.edits = new(era), old.edits+1
-	return d
-}
-
-func (d *DataSet) definition() catalog.Table {
-	table := *d.table
-	table.Contents = catalog.Contents{}
-	return table
 }
 
 // Table describes the data set.

@@ -37,7 +37,7 @@ type DeleterPart struct {
 
 // NewDeleter starts to delete rows whose IDs come from the table's data set as it is now.
 func (t *Txn) NewDeleter(id catalog.ID) (*Deleter, error) {
-	d, err := t.view.Load().dataSet(id)
+	d, err := t.current.Load().dataSet(id)
 	if err != nil {
 		return nil, err
 	}
@@ -118,13 +118,15 @@ func (d *Deleter) Finish(ctx context.Context) (rows int64, repeated bool, err er
 		doomed, err = d.target.withIndexRows(ctx, named)
 	}
 	if err == nil {
-		err = t.claimRows(ctx, d.target, stake{deleted: doomed}, Wait)
+		err = t.lockRows(ctx, d.target, RowLocks{Deleted: doomed}, Wait)
 	}
 	if err != nil {
 		return 0, false, err
 	}
 	next := current.withDeleted(current.deleted.union(doomed))
-	t.view.Store(t.view.Load().with(next))
+	set, _ := t.workspace.writes.Get(id).in(current.Epoch())
+	set.deleted = set.deleted.union(doomed)
+	t.setRows(next, set)
 	rows = current.table.Contents.Rows - next.table.Contents.Rows
 	return rows, rows < int64(given), nil
 }
@@ -137,24 +139,24 @@ func (d *Deleter) Lock(ctx context.Context, how catalog.RowLock) (err error) {
 	if err != nil || given == 0 && how.OnlyWaits {
 		return err
 	}
-	t, wanted := d.txn, stake{exclusive: named}
-	patience := Wait
+	t, wanted := d.txn, RowLocks{Exclusive: named}
+	policy := Wait
 	if how.NoWait {
-		patience = NoWait
+		policy = NoWait
 	} else if how.SkipLocked {
-		patience = Skip
+		policy = Skip
 	}
 	if how.Shared {
-		wanted = stake{shared: named}
+		wanted = RowLocks{Shared: named}
 	} else if how.OnlyWaits {
-		wanted = stake{watched: named}
+		wanted = RowLocks{Watched: named}
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if err := t.lock(ctx, d.target.table.ID, RowShare, Wait); err != nil {
 		return err
 	}
-	return t.claimRows(ctx, d.target, wanted, patience)
+	return t.lockRows(ctx, d.target, wanted, policy)
 }
 
 // withIndexRows adds to some rows their entries in the segments' indexes.

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -163,7 +165,7 @@ func (d *disk) start(fill func(*pebble.Batch) error) (synced func() error, err e
 		batch, number = db.NewBatch(), d.writes+1
 		err := fill(batch)
 		if err == nil && d.watermark != nil {
-			err = batch.Merge(writeCountKey, writeCount{1, number}.encode(), nil)
+			err = batch.Merge(keys.WriteCount, writeCount{1, number}.encode(), nil)
 		}
 		if err != nil {
 			return errors.Join(err, batch.Close())
@@ -230,7 +232,7 @@ func (d *disk) scan(start, end []byte, f func(key, value []byte) (more bool, err
 // excise removes the files of the ingested row groups from first up to end.
 func (d *disk) excise(first, end uint64) error {
 	return d.modify(func(db *pebble.DB) error {
-		span := pebble.KeyRange{Start: groupKey(prefixIngested, first, 0), End: groupKey(prefixIngested, end, 0)}
+		span := pebble.KeyRange{Start: keys.Group(keys.IngestedPrefix, first, 0), End: keys.Group(keys.IngestedPrefix, end, 0)}
 		return db.Excise(context.Background(), span)
 	})
 }

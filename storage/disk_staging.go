@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -25,7 +27,7 @@ func (d *disk) stage(group uint64, values [][]byte) (vfs.File, error) {
 	}
 	w := newValueTable(f)
 	for i := 0; i < len(values) && err == nil; i++ {
-		err = w.Set(groupKey(prefixIngested, group, i), values[i])
+		err = w.Set(keys.Group(keys.IngestedPrefix, group, i), values[i])
 	}
 	if err := errors.Join(err, w.Close()); err != nil {
 		return nil, errors.Join(err, f.Close(), d.files.Remove(d.stagingPath(group)))

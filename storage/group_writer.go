@@ -22,7 +22,7 @@ type writtenGroup struct {
 
 // groupWriter cuts one goroutine's rows into row groups and stores them.
 type groupWriter struct {
-	set   *writeSet
+	set   *groupSet
 	shape *shape
 	// counters has one for each column, or is nil if the values were counted before.
 	counters []chunk.Counter
@@ -40,7 +40,7 @@ type groupWriter struct {
 	neighbours    neighbours
 }
 
-func newGroupWriter(set *writeSet, s *shape, writers int) *groupWriter {
+func newGroupWriter(set *groupSet, s *shape, writers int) *groupWriter {
 	return &groupWriter{
 		set: set, shape: s, maxBytes: set.store.groupBytes(writers),
 		buffer: column.NewBatch(s.workTypes), spare: column.NewBatch(s.workTypes), window: column.NewBatch(s.workTypes),

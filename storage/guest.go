@@ -29,9 +29,9 @@ func (g *Guest) Begin(m *Manifest, prefix string) *Txn {
 	s := &Store{options: g.options, cache: g.cache, reaper: newReaper(), smallTableRows: smallTableRows}
 	s.options.ChunkRows = m.ChunkRows
 	s.remote = &remote{bucket: g.options.Bucket, cache: g.options.ChunkCache, prefix: prefix}
-	t := &Txn{store: s, base: newSnapshot()}
+	base := newSnapshot()
 	for _, table := range m.Tables {
-		d := emptyDataSet(s, table.Definition)
+		d := emptyDataSet(s, &table.Definition)
 		var layers []*layer
 		for _, r := range table.Segments {
 			groups := s.groupsOf(r.Groups, d.rows)
@@ -41,10 +41,9 @@ func (g *Guest) Begin(m *Manifest, prefix string) *Txn {
 			g.shareSlots(groups)
 			layers = append(layers, d.newLayer(layers, newSegment(groups, nil, r.Layout, nil), r.Follows))
 		}
-		t.base.tables[d.table.ID] = d.with(layers, rowSetOf(table.Deleted))
+		base = base.with(d.with(layers, rowSetOf(table.Deleted)))
 	}
-	t.view.Store(t.base)
-	return t
+	return newTxn(s, base)
 }
 
 func (g *Guest) shareSlots(groups []*RowGroup) {

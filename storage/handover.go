@@ -29,7 +29,7 @@ type handedGroup struct {
 
 // HandOver is Finish for a guest's Writer. It returns once the bucket has all the rows.
 func (w *Writer) HandOver(ctx context.Context) (added Added, err error) {
-	t := task{writeSet: w.set, ctx: ctx, workers: max(len(w.parts), 1)}
+	t := task{groupSet: w.set, ctx: ctx, workers: max(len(w.parts), 1)}
 	rows, keys := w.feeds()
 	if added.Rows, err = t.handOver(rows); err == nil && w.target.index != nil {
 		added.Index, err = t.handOver(keys)

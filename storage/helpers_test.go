@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/require"
 
@@ -192,7 +194,7 @@ func requireNoGarbage(t tester, s *Store) {
 		for _, g := range live[d.number] {
 			want += g.valueCount()
 		}
-		require.NoError(t, d.scan(nil, rootKey, func(_, _ []byte) (bool, error) {
+		require.NoError(t, d.scan(nil, keys.Root, func(_, _ []byte) (bool, error) {
 			got++
 			return true, nil
 		}))

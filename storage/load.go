@@ -3,51 +3,50 @@ package storage
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/catalog/record"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/migrate"
+	"github.com/tutti-sql/tutti/storage/keys"
 )
-
-var errDamagedCatalog = sqlerr.New(sqlerr.DataCorrupted, "the stored catalog is damaged")
 
 // loadCatalog makes the current snapshot from a disk's records, which it migrates in memory if they are older.
 func (s *Store) loadCatalog(d *disk) (written writeCount, err error) {
-	old := migrate.Records{}
-	err = d.scan(rootKey, nil, func(key, value []byte) (more bool, err error) {
+	records := map[string][]byte{}
+	err = d.scan(keys.Root, nil, func(key, value []byte) (more bool, err error) {
 		switch {
-		case bytes.Equal(key, writeCountKey):
+		case bytes.Equal(key, keys.WriteCount):
 			err = written.add(value)
-		case bytes.Equal(key, rootKey) || s.root.Format >= FormatVersion:
-			err = s.loadRecord(key, value)
+		case bytes.Equal(key, keys.Root):
+			err = unreadable(key, json.Unmarshal(value, &s.root))
 		default:
-			old[string(key)] = slices.Clone(value)
+			records[string(key)] = slices.Clone(value)
 		}
 		return true, err
 	})
-	if err == nil && len(old) > 0 {
-		err = s.loadMigrated(old)
+	if err == nil && s.root.Format < FormatVersion && len(records) > 0 {
+		err = s.migrate(records)
 	}
-	if err != nil {
-		return written, err
+	if err == nil {
+		err = s.loadRecords(records)
 	}
-	for id, d := range s.current.tables {
-		s.current.tables[id] = d.withLayers(d.layers) // counts the deleted rows
-	}
-	return written, nil
+	return written, err
 }
 
-func (s *Store) loadMigrated(old migrate.Records) error {
+// migrate brings the records up to date in place, and notes the changes for Recover to write.
+func (s *Store) migrate(records map[string][]byte) error {
 	if s.root.Name == "" {
-		return errDamagedCatalog
+		return record.ErrDamaged
 	}
-	records := maps.Clone(old)
-	if err := migrate.Run(records, cmp.Or(s.root.Format, 1), s.key); err != nil {
-		return errDamagedCatalog.WithDetail("It cannot be brought to format %d: %v.", FormatVersion, err)
+	from, old := cmp.Or(s.root.Format, 1), maps.Clone(records)
+	if s.options.Migrate == nil {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `data folder "%s" has format version %d`, s.dir, from)
+	}
+	if err := s.options.Migrate(records, from, s.key); err != nil {
+		return record.ErrDamaged.WithDetail("It cannot be brought to format %d: %v.", FormatVersion, err)
 	}
 	changed := map[string][]byte{}
 	for key := range old {
@@ -55,73 +54,74 @@ func (s *Store) loadMigrated(old migrate.Records) error {
 			changed[key] = nil
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(records)) {
-		if err := s.loadRecord([]byte(key), records[key]); err != nil {
-			return err
-		}
-		if !bytes.Equal(records[key], old[key]) {
-			changed[key] = records[key]
+	for key, value := range records {
+		if !bytes.Equal(value, old[key]) {
+			changed[key] = value
 		}
 	}
 	s.recovery.migrated = changed
 	return nil
 }
 
-// loadRecord adds one record to the current snapshot. A table comes before its segments.
-func (s *Store) loadRecord(key, value []byte) error {
-	if err := s.decodeRecord(key, value); err != nil {
-		return errDamagedCatalog.WithDetail("The record %q cannot be read.", key)
+func (s *Store) loadRecords(records map[string][]byte) error {
+	stored := map[catalog.ID][]byte{}
+	for key, value := range records {
+		if key[0] == keys.DefinitionPrefix && len(key) == len(keys.Definition(0)) {
+			stored[keys.IDOf([]byte(key))] = value
+			delete(records, key)
+		}
+	}
+	definitions, err := record.Load(stored)
+	if err != nil {
+		return err
+	}
+	s.current = s.current.withDefinitions(s, definitions)
+	s.head = s.current
+	// A table's segments come in order, and before its deleted rows.
+	for _, key := range slices.Sorted(maps.Keys(records)) {
+		if err := s.loadRecord([]byte(key), records[key]); err != nil {
+			return unreadable([]byte(key), err)
+		}
+	}
+	for id, d := range s.current.tables.All() {
+		s.current.tables = s.current.tables.With(id, d.withLayers(d.layers)) // counts the deleted rows
 	}
 	return nil
 }
 
-func (s *Store) decodeRecord(key, value []byte) (err error) {
+func unreadable(key []byte, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return record.ErrDamaged.WithDetail("The record %q cannot be read.", key)
+}
+
+func (s *Store) loadRecord(key, value []byte) (err error) {
 	defer sqlerr.Recover(&err)
 	c := s.current
 	switch key[0] {
-	case prefixRoot:
-		if len(key) == len(rootKey) {
-			return json.Unmarshal(value, &s.root)
-		}
+	case keys.RootPrefix:
 		return load(value, s.lastID.Store)
-	case prefixMeta:
-		name := string(key[1:])
-		return cmp.Or(load(value, func(meta []byte) { c.meta[name] = meta }), checkMeta(name, c.meta[name]))
-	case prefixSchema:
-		return load(value, func(id catalog.ID) { c.schemas[string(key[1:])] = id })
-	case prefixView:
-		return load(value, func(v *catalog.View) {
-			v.Columns = catalog.Numbered(v.Columns)
-			c.views[v.ID], c.names[v.Name] = v, v.ID
-		})
-	case prefixTable:
-		return load(value, func(t catalog.Table) {
-			c.tables[t.ID] = emptyDataSet(s, t)
-			maps.Insert(c.names, namesOf(&t))
-		})
-	case prefixSequence:
-		return load(value, func(q *catalog.Sequence) { c.sequences[q.ID], c.names[q.Name] = q, q.ID })
-	case prefixAbout:
-		return load(value, func(a catalog.About) { c.about[keyID(key)] = a })
-	case prefixCounter:
-		return load(value, func(at catalog.Position) { s.counter(keyID(key), at) })
-	case prefixDeleted:
-		d := c.tables[keyID(key)]
+	case keys.MetaPrefix:
+		return load(value, func(meta []byte) { c.setMeta(string(key[1:]), string(meta)) })
+	case keys.CounterPrefix:
+		return load(value, func(at catalog.Position) { s.counter(keys.IDOf(key), at) })
+	case keys.DeletedPrefix:
+		d := c.tables.Get(keys.IDOf(key))
 		if d.deleted == nil {
 			d.deleted = rowSet{}
 		}
-		rows := deletedRows(value)
-		d.deleted[binary.BigEndian.Uint64(key[5:])] = rows
+		d.deleted[keys.DeletedGroupOf(key)] = deletedRows(value)
 		return nil
-	case prefixSegment:
-		id := keyID(key)
+	case keys.SegmentPrefix:
+		id := keys.IDOf(key)
 		return load(value, func(r segmentRecord) {
-			d := c.tables[id]
+			d := c.tables.Get(id)
 			seg := newSegment(s.groupsOf(r.Groups, d.rows), s.groupsOf(r.Index, d.index), r.Layout, r.sketches())
-			c.tables[id] = d.withLayers(append(d.layers, d.newLayer(d.layers, seg, r.Follows)))
+			c.tables = c.tables.With(id, d.withLayers(append(d.layers, d.newLayer(d.layers, seg, r.Follows))))
 		})
 	}
-	return errDamagedCatalog
+	return record.ErrDamaged
 }
 
 func load[T any](value []byte, use func(T)) error {

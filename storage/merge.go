@@ -155,7 +155,7 @@ func (t task) rewrite(s *shape, jobs [][]Piece) ([]run, error) {
 func (t task) rewriteSteps(s *shape, jobs [][]step) ([]run, error) {
 	runs := make([]run, len(jobs))
 	return runs, t.each(len(jobs), func(ctx context.Context, i int) (err error) {
-		out := newGroupWriter(t.writeSet, s, t.workers)
+		out := newGroupWriter(t.groupSet, s, t.workers)
 		out.tracker = t.tracker
 		for j := 0; j < len(jobs[i]) && err == nil; j++ {
 			err = s.readMerged(t.sourcesOf(s, jobs[i][j]), func(rows *column.Batch) error {

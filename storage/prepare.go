@@ -2,7 +2,6 @@ package storage
 
 import (
 	"errors"
-	"maps"
 	"slices"
 )
 
@@ -11,9 +10,8 @@ import (
 // The invariant, under Store.commitMu, is that each prepared transaction can commit on top of
 // the head, before or after any other. A commit or Prepare that would break it waits instead.
 type preparedTxn struct {
-	// frozen is a copy of the transaction that others may read.
-	frozen *Txn
-	ended  chan struct{}
+	workspace workspace
+	ended     chan struct{}
 }
 
 // Error makes a prepared transaction the reason why another cannot go on yet.
@@ -28,15 +26,13 @@ func (t *Txn) Prepare() error {
 	if t.ended {
 		return errTxnEnded
 	}
-	if !t.hasWritten() {
+	if !t.workspace.hasChanges() {
 		return nil
 	}
 	if err := t.syncLogs(); err != nil {
 		return err
 	}
-	frozen := &Txn{store: t.store, base: t.base, changes: slices.Clip(t.changes), stakes: maps.Clone(t.stakes)}
-	frozen.view.Store(t.view.Load())
-	return untilAdmitted(func() error { return t.prepareAs(&preparedTxn{frozen, make(chan struct{})}) })
+	return untilAdmitted(func() error { return t.prepareAs(&preparedTxn{t.workspace, make(chan struct{})}) })
 }
 
 func (t *Txn) prepareAs(p *preparedTxn) error {
@@ -47,9 +43,9 @@ func (t *Txn) prepareAs(p *preparedTxn) error {
 		return err
 	}
 	for _, other := range s.prepared {
-		next, err := other.frozen.outcome(s.head)
+		next, err := other.workspace.outcome(s, s.head)
 		if err == nil {
-			_, err = t.outcome(next)
+			_, err = t.workspace.outcome(s, next)
 		}
 		if err != nil {
 			return other
@@ -61,12 +57,12 @@ func (t *Txn) prepareAs(p *preparedTxn) error {
 
 // admissibleOutcome is outcome, unless that would make a prepared transaction fail. It needs Store.commitMu.
 func (t *Txn) admissibleOutcome(head *snapshot) (*snapshot, error) {
-	next, err := t.outcome(head)
+	next, err := t.workspace.outcome(t.store, head)
 	if err != nil || t.prepared != nil {
 		return next, err
 	}
 	for _, p := range t.store.prepared {
-		if _, err := p.frozen.outcome(next); err != nil {
+		if _, err := p.workspace.outcome(t.store, next); err != nil {
 			return nil, p
 		}
 	}

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/storage/chunk"
 )
 
-// The catalog is stored as these records and the catalog package's types, in JSON.
+// A store keeps these records as JSON, beside those of package record.
 
 // rootRecord is written at start-up.
 type rootRecord struct {
@@ -128,7 +130,7 @@ func (s *Store) startRecords(fill func(*recordBatch)) (synced func() error, err 
 	return s.disks[0].start(func(batch *pebble.Batch) error {
 		b := recordBatch{batch: batch}
 		fill(&b)
-		b.set(lastIDKey, s.lastID.Load())
+		b.set(keys.LastID, s.lastID.Load())
 		return b.err
 	})
 }
@@ -139,7 +141,7 @@ const deletedEntryBytes = 2 + 8
 
 // setDeleted writes the difference between two versions of a table's deleted rows.
 func (b *recordBatch) setDeleted(table catalog.ID, old, next rowSet) {
-	key := func(group uint64) []byte { return binary.BigEndian.AppendUint64(idKey(prefixDeleted, table), group) }
+	key := func(group uint64) []byte { return keys.Deleted(table, group) }
 	for group := range old {
 		if _, ok := next[group]; !ok {
 			b.delete(key(group))
@@ -166,18 +168,4 @@ func deletedRows(entries []byte) (rows bitmap) {
 		rows.addWord(int(binary.LittleEndian.Uint16(entry)), binary.LittleEndian.Uint64(entry[2:]))
 	}
 	return rows
-}
-
-// setChanged writes the difference between two versions of a map.
-func setChanged[K comparable, V any](b *recordBatch, old, next map[K]V, key func(K) []byte, same func(V, V) bool) {
-	for k := range old {
-		if _, ok := next[k]; !ok {
-			b.delete(key(k))
-		}
-	}
-	for k, is := range next {
-		if was, ok := old[k]; !ok || !same(was, is) {
-			b.set(key(k), is)
-		}
-	}
 }

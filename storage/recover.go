@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -56,7 +58,7 @@ func (s *Store) openCatalog() error {
 	s.disks = []*disk{d}
 	if s.options.Salvage {
 		return d.write(pebble.NoSync, func(b *pebble.Batch) error {
-			return b.Set(writeCountKey, writeCount{s.writes, s.writes}.encode(), nil)
+			return b.Set(keys.WriteCount, writeCount{s.writes, s.writes}.encode(), nil)
 		})
 	}
 	return nil
@@ -81,16 +83,23 @@ func (s *Store) saveRoot() error {
 	if err := s.key.Save(); err != nil {
 		return err
 	}
-	err := s.writeRecords(func(b *recordBatch) {
-		if s.lastID.Load() == 0 {
-			s.lastID.Store(uint32(catalog.FirstID) - 1)
-			s.current.schemas[defaultSchema] = s.newID()
-			b.set(nameKey(prefixSchema, defaultSchema), s.current.schemas[defaultSchema])
+	old := s.current
+	if s.lastID.Load() == 0 {
+		s.lastID.Store(uint32(catalog.FirstID) - 1)
+		first := &catalog.Schema{ID: s.newID(), Name: catalog.FirstSchemaName, About: catalog.FirstSchema()}
+		definitions, err := old.definitions.Put(first)
+		if err != nil {
+			return err
 		}
+		s.current = old.withDefinitions(s, definitions)
+		s.head = s.current
+	}
+	err := s.writeRecords(func(b *recordBatch) {
+		writeDefinitions(b, old, s.current)
 		for key, record := range r.migrated {
 			b.setEncoded([]byte(key), record)
 		}
-		b.set(rootKey, root)
+		b.set(keys.Root, root)
 	})
 	if err == nil && r.format == 0 {
 		err = writeFormat(s.options.FS, s.dir)
@@ -130,7 +139,7 @@ func (s *Store) claimDisks() error {
 func (s *Store) updateRoot() error {
 	return s.disks[0].write(pebble.NoSync, func(batch *pebble.Batch) error {
 		b := recordBatch{batch: batch}
-		b.set(rootKey, s.root)
+		b.set(keys.Root, s.root)
 		return b.err
 	})
 }
@@ -141,7 +150,7 @@ func (s *Store) purge() error {
 		return nil
 	}
 	err := s.disks[0].modify(func(db *pebble.DB) error {
-		return db.Compact(context.Background(), rootKey, []byte{math.MaxUint8}, false)
+		return db.Compact(context.Background(), keys.Root, []byte{math.MaxUint8}, false)
 	})
 	if err != nil {
 		return err
@@ -172,7 +181,7 @@ func (s *Store) liveGroups() map[int][]*RowGroup {
 }
 
 func (s *Store) committedGroups() (groups []*RowGroup) {
-	for _, d := range s.current.tables {
+	for _, d := range s.current.tables.All() {
 		groups = append(groups, groupsIn(d.layers)...)
 	}
 	return groups
@@ -197,8 +206,8 @@ func (d *disk) sweep(live []*RowGroup) error {
 		first = end + 1
 	}
 	var dead [][]byte
-	err := d.scan([]byte{prefixLogged}, []byte{prefixLogged + 1}, func(key, _ []byte) (bool, error) {
-		if !logged[groupOf(key)] {
+	err := d.scan([]byte{keys.LoggedPrefix}, []byte{keys.LoggedPrefix + 1}, func(key, _ []byte) (bool, error) {
+		if !logged[keys.GroupOf(key)] {
 			dead = append(dead, slices.Clone(key))
 		}
 		return true, nil
@@ -222,7 +231,7 @@ func (d *disk) exciseIfUsed(first, end uint64) error {
 
 // hasIngested reports whether the disk has any of the large row groups from first up to end.
 func (d *disk) hasIngested(first, end uint64) (found bool, err error) {
-	err = d.scan(groupKey(prefixIngested, first, 0), groupKey(prefixIngested, end, 0), func(_, _ []byte) (bool, error) {
+	err = d.scan(keys.Group(keys.IngestedPrefix, first, 0), keys.Group(keys.IngestedPrefix, end, 0), func(_, _ []byte) (bool, error) {
 		found = true
 		return false, nil
 	})

@@ -64,25 +64,20 @@ type reshaping struct {
 	sketches  []chunk.Sketch
 }
 
-// Reshape drops and adds columns without rewriting a row. The new columns are the
-// kept ones, followed by one for each of the values, which all rows then have.
-// The primary key and the declared layout must keep their columns.
-func (t *Txn) Reshape(definition catalog.Table, kept []int, values []column.Value) error {
-	old, err := t.DataSet(definition.ID)
-	if err != nil {
-		return err
-	}
-	r := reshaping{next: old.successor(definition), kept: kept, values: values, summaries: map[int][]chunk.Summary{}}
+// reshaped returns the same stored rows under a definition with other columns: the kept ones,
+// followed by one for each of the values, which all rows then have.
+func (d *DataSet) reshaped(definition *catalog.Table, kept []int, values []column.Value) *DataSet {
+	r := reshaping{next: emptyDataSet(d.store, definition), kept: kept, values: values, summaries: map[int][]chunk.Summary{}}
 	for i, value := range values {
 		var distinct chunk.Counter
 		stored, _ := encodeConstant(r.next.rows.types[len(kept)+i], value, 1, &distinct)
 		r.fills, r.sketches = append(r.fills, stored), append(r.sketches, distinct.Sketch())
 	}
 	var layers []*layer
-	for _, l := range old.layers {
+	for _, l := range d.layers {
 		layers = append(layers, r.next.newLayer(layers, r.segment(l.segment), l.follows))
 	}
-	return t.replace(old, r.next.withLayers(layers))
+	return r.next.with(layers, d.deleted)
 }
 
 func (r *reshaping) segment(old *segment) *segment {

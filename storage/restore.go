@@ -14,10 +14,12 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/tutti-sql/tutti/catalog/record"
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/internal/durable"
 	"github.com/tutti-sql/tutti/storage/secret"
@@ -143,14 +145,14 @@ func (r *archiveReader) restoreStore(ctx context.Context, files vfs.FS, dir, nam
 	}
 	defer func() { err = errors.Join(err, d.close()) }()
 	d.watermark = newWatermark()
-	for e, err = r.next(); err == nil && e.key[0] >= prefixIngested; {
+	for e, err = r.next(); err == nil && e.key[0] >= keys.IngestedPrefix; {
 		if err = context.Cause(ctx); err != nil {
 			return e, err
 		}
-		if e.key[0] == prefixIngested {
+		if e.key[0] == keys.IngestedPrefix {
 			e, err = r.restoreGroup(d, e)
 		} else if err = restoreRecord(d, e, name); err == nil {
-			r.sealed = r.sealed || holdsSealed(e)
+			r.sealed = r.sealed || e.key[0] == keys.DefinitionPrefix && record.HoldsSealed(e.value)
 			e, err = r.next()
 		}
 	}
@@ -164,7 +166,7 @@ func (r *archiveReader) restoreStore(ctx context.Context, files vfs.FS, dir, nam
 func (r *archiveReader) restoreGroup(d *disk, e entry) (_ entry, err error) {
 	id := binary.BigEndian.Uint64(e.key[1:])
 	var values [][]byte
-	for bytes.Equal(e.key, groupKey(prefixIngested, id, len(values))) {
+	for bytes.Equal(e.key, keys.Group(keys.IngestedPrefix, id, len(values))) {
 		values = append(values, e.value)
 		if e, err = r.next(); err != nil {
 			return e, err
@@ -187,13 +189,13 @@ func (r *archiveReader) restoreGroup(d *disk, e entry) (_ entry, err error) {
 // bucket. The records keep their format, so the first start migrates those of an older one.
 func restoreRecord(d *disk, e entry, name string) (err error) {
 	switch {
-	case bytes.Equal(e.key, rootKey):
+	case bytes.Equal(e.key, keys.Root):
 		var root rootRecord
 		if err = json.Unmarshal(e.value, &root); err != nil {
 			return errDamagedArchive
 		}
 		e.value, err = json.Marshal(rootRecord{Name: name, Format: root.Format, Keyless: true})
-	case e.key[0] == prefixSegment:
+	case e.key[0] == keys.SegmentPrefix:
 		var r segmentRecord
 		if err = json.Unmarshal(e.value, &r); err != nil {
 			return errDamagedArchive
@@ -210,12 +212,4 @@ func restoreRecord(d *disk, e entry, name string) (err error) {
 		return err
 	}
 	return d.write(pebble.NoSync, func(b *pebble.Batch) error { return b.Set(e.key, e.value, nil) })
-}
-
-// holdsSealed reports whether a record is that of a foreign server with an encrypted password.
-func holdsSealed(e entry) bool {
-	var stored []byte
-	var server catalog.Server
-	return bytes.HasPrefix(e.key, nameKey(prefixMeta, serverPrefix)) &&
-		json.Unmarshal(e.value, &stored) == nil && json.Unmarshal(stored, &server) == nil && server.HasSealed()
 }

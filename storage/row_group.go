@@ -3,6 +3,8 @@ package storage
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tutti-sql/tutti/column"
@@ -140,9 +142,9 @@ func (g *RowGroup) valueCount() int { return g.storedWidth() + min(g.record.Samp
 
 func (g *RowGroup) key(value int) []byte {
 	if g.record.Ingested || g.record.Object != nil {
-		return groupKey(prefixIngested, g.record.ID, value)
+		return keys.Group(keys.IngestedPrefix, g.record.ID, value)
 	}
-	return groupKey(prefixLogged, g.record.ID, value)
+	return keys.Group(keys.LoggedPrefix, g.record.ID, value)
 }
 
 // flatBytes returns about how many bytes the rows take as a batch.

@@ -1,25 +1,19 @@
 package storage
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/tutti-sql/tutti/catalog"
-)
-
-// Savepoint is the state of a transaction at some moment.
+) // Savepoint is the state of a transaction at some moment. Taking one copies nothing.
 type Savepoint struct {
-	base, view *snapshot
-	changes    int
-	names      int
-	stakes     map[catalog.ID]stake
+	workspace workspace
+	locked    *catalog.Snapshot
+	locks     lockMark
 }
 
 // Savepoint returns the state that the transaction is in.
 func (t *Txn) Savepoint() Savepoint {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Savepoint{base: t.base, view: t.view.Load(), changes: len(t.changes), names: len(t.names), stakes: maps.Clone(t.stakes)}
+	return Savepoint{t.workspace, t.locked, t.owner.Mark()}
 }
 
 // RollbackTo undoes the changes, and gives up the locks, that came after a savepoint.
@@ -29,8 +23,12 @@ func (t *Txn) RollbackTo(p Savepoint) error {
 	return t.restore(p, false)
 }
 
+// Stale reports whether the statement failed only because others have committed since
+// the snapshot, so that it may succeed after Retry.
+func (t *Txn) Stale() bool { return t.owner.Stale() }
+
 // Retry prepares to run a stale statement again, on the latest snapshot. It undoes
-// what came after the savepoint but keeps the locks on tables.
+// what came after the savepoint, but keeps the locks on objects.
 func (t *Txn) Retry(p Savepoint) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -44,36 +42,16 @@ func (t *Txn) restore(p Savepoint, retrying bool) error {
 	if t.ended {
 		return errTxnEnded
 	}
-	t.stale.Store(false)
-	t.changes = slices.Clip(t.changes[:p.changes])
-	t.namedChanges = min(t.namedChanges, p.changes)
-	l := &t.store.locks
-	l.mu.Lock()
-	t.unlockNames(p.names)
-	for id, now := range t.stakes {
-		k := p.stakes[id]
-		if retrying {
-			k.modes = now.modes
-		}
-		t.register(id, k)
-	}
-	if !retrying {
-		t.endFavour()
-	}
-	t.wake()
-	l.mu.Unlock()
-	if p.base == t.base {
-		t.view.Store(p.view)
-		return nil
-	}
-	return t.moveTo(t.base)
+	t.owner.ClearStale()
+	t.owner.ReleaseTo(p.locks, retrying)
+	return t.moveTo(t.workspace.base, p.workspace, p.locked)
 }
 
 // Behind reports whether others have committed since the snapshot.
 func (t *Txn) Behind() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.store.latest() != t.base
+	return t.store.latest() != t.workspace.base
 }
 
 // Refresh lets the transaction see what others have committed since its snapshot.
@@ -88,17 +66,18 @@ func (t *Txn) Refresh() error {
 }
 
 func (t *Txn) refresh() error {
-	t.stale.Store(false)
-	if t.store.latest() == t.base {
+	t.owner.ClearStale()
+	old := t.workspace.base
+	if t.store.latest() == old {
 		return nil
 	}
-	old, latest := t.base, t.store.acquire()
-	if err := t.moveTo(latest); err != nil {
+	latest := t.store.acquire()
+	if err := t.moveTo(latest, t.workspace, t.locked); err != nil {
 		t.store.release(latest.version)
 		return err
 	}
-	// A change may have made a table from the row groups of the old snapshot.
-	if len(t.changes) > 0 && t.held == nil {
+	// A replacement may consist of the old snapshot's row groups, and so may one that a savepoint has.
+	if t.held == nil && t.replaced {
 		t.held = old
 	} else {
 		t.store.release(old.version)
@@ -106,13 +85,22 @@ func (t *Txn) refresh() error {
 	return nil
 }
 
-func (t *Txn) moveTo(base *snapshot) error {
-	view, stakes, err := t.rebase(base)
-	if err == nil {
-		t.base, t.stakes = base, stakes
-		t.view.Store(view)
+// moveTo gives the transaction the changes of a workspace, on top of a snapshot.
+func (t *Txn) moveTo(base *snapshot, w workspace, locked *catalog.Snapshot) error {
+	if w.base != base {
+		allLocked := locked == w.view.definitions
+		var err error
+		if w, err = w.rebase(t.store, base); err != nil {
+			return err
+		}
+		locked = base.definitions
+		if allLocked {
+			locked = w.view.definitions
+		}
 	}
-	return err
+	t.setWorkspace(w)
+	t.locked = locked
+	return nil
 }
 
 // Hold keeps the data sets that the transaction now sees readable until release is
@@ -120,7 +108,7 @@ func (t *Txn) moveTo(base *snapshot) error {
 func (t *Txn) Hold() (release func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s, version := t.store, t.base.version
+	s, version := t.store, t.workspace.base.version
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.readers[version]++

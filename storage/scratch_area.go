@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -134,7 +136,7 @@ func (a *Area) write(f *scratchFile, value []byte) (Spilled, error) {
 	}
 	at := Spilled{f, int32(f.values), int32(min(len(value), math.MaxInt32))}
 	f.values, f.live, f.bytes = f.values+1, f.live+1, f.bytes+int64(len(value))
-	if err := f.writing.table.Set(groupKey(prefixIngested, f.id, int(at.value)), value); err != nil {
+	if err := f.writing.table.Set(keys.Group(keys.IngestedPrefix, f.id, int(at.value)), value); err != nil {
 		return at, err
 	}
 	if f.bytes >= scratchFileBytes || f.values == math.MaxUint16 {
@@ -170,7 +172,7 @@ func (a *Area) read(at Spilled, use func(value []byte) error) error {
 	if err != nil {
 		return ioError(err)
 	}
-	return f.disk.read(groupKey(prefixIngested, f.id, int(at.value)), use)
+	return f.disk.read(keys.Group(keys.IngestedPrefix, f.id, int(at.value)), use)
 }
 
 // Drop says that a batch will not be read again.

@@ -11,7 +11,7 @@ import (
 )
 
 func TestSequenceNeverRepeatsAfterAPowerCut(t *testing.T) {
-	files, name := vfs.NewCrashableMem(), catalog.Name{Schema: defaultSchema, Name: "s"}
+	files, name := vfs.NewCrashableMem(), catalog.Name{Schema: catalog.FirstSchemaName, Name: "s"}
 	last := int64(0)
 	for _, count := range []int{1, 32, 33, 5000, 2} {
 		s, err := Open("data", Options{FS: files})

@@ -1,190 +1,79 @@
 package storage
 
 import (
-	"cmp"
-	"iter"
-	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/tutti-sql/tutti/catalog"
-	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/catalog/immutable"
+	"github.com/tutti-sql/tutti/column/sqlerr" // snapshot is a whole database at one moment. Once shared it never changes.
+	"github.com/tutti-sql/tutti/storage/secret"
 )
 
-var errConcurrentUpdate = sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update")
-
-// snapshot is the whole catalog at one moment. Once shared it never changes.
 type snapshot struct {
-	// version counts commits since the store was opened.
-	version   uint64
-	schemas   map[string]catalog.ID
-	names     map[catalog.Name]catalog.ID
-	tables    map[catalog.ID]*DataSet
-	views     map[catalog.ID]*catalog.View
-	meta      map[string][]byte
-	sequences map[catalog.ID]*catalog.Sequence
-	// about is for schemas: other objects carry their own.
-	about map[catalog.ID]catalog.About
+	// version counts the commits and compactions since the store was opened.
+	version     uint64
+	definitions *catalog.Snapshot
+	// tables has the rows of each table of definitions.
+	tables immutable.Map[catalog.ID, *DataSet]
+	meta   immutable.Map[string, string]
 }
 
-func newSnapshot() *snapshot {
-	return &snapshot{
-		schemas: map[string]catalog.ID{}, names: map[catalog.Name]catalog.ID{},
-		tables: map[catalog.ID]*DataSet{}, views: map[catalog.ID]*catalog.View{}, meta: map[string][]byte{},
-		sequences: map[catalog.ID]*catalog.Sequence{}, about: map[catalog.ID]catalog.About{},
-	}
-}
+func newSnapshot() *snapshot { return &snapshot{definitions: new(catalog.Snapshot)} }
 
-func (s *snapshot) clone() *snapshot {
-	return &snapshot{
-		version: s.version, schemas: maps.Clone(s.schemas), names: maps.Clone(s.names),
-		tables: maps.Clone(s.tables), views: maps.Clone(s.views), meta: maps.Clone(s.meta),
-		sequences: maps.Clone(s.sequences), about: maps.Clone(s.about),
-	}
-}
-
-// with returns a copy in which only the tables may be changed, starting with those given.
-func (s *snapshot) with(tables ...*DataSet) *snapshot {
+// with returns the snapshot with a new version of a table's rows.
+func (s *snapshot) with(d *DataSet) *snapshot {
 	next := *s
-	next.tables = maps.Clone(s.tables)
-	for _, d := range tables {
-		next.tables[d.table.ID] = d
+	next.tables = s.tables.With(d.Table().ID, d)
+	return &next
+}
+
+// withDefinitions returns the snapshot with other definitions. Each table keeps its rows, or has none if it is new.
+func (s *snapshot) withDefinitions(store *Store, definitions *catalog.Snapshot) *snapshot {
+	next := *s
+	next.definitions = definitions
+	for _, c := range definitions.Differences(s.definitions) {
+		table, isTable := c.New.(*catalog.Table)
+		switch old := s.tables.Get(c.ID); {
+		case !isTable:
+			next.tables = next.tables.Without(c.ID)
+		case old == nil || len(old.Table().Columns) != len(table.Columns):
+			// A table's columns change only along with its rows, which the caller puts in next.
+			next.tables = next.tables.With(c.ID, emptyDataSet(store, table))
+		default:
+			next.tables = next.tables.With(c.ID, old.withDefinition(table))
+		}
 	}
 	return &next
 }
 
-// nameOf names a table for a message.
+func (s *snapshot) dataSet(id catalog.ID) (*DataSet, error) {
+	if d := s.tables.Get(id); d != nil {
+		return d, nil
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedTable, "relation with OID %d does not exist", id)
+}
+
+// nameOf names an object for a message.
 func (s *snapshot) nameOf(id catalog.ID) string {
-	if d := s.tables[id]; d != nil {
-		return d.table.Name.Name
+	if definition := s.definitions.Get(id); definition != nil {
+		return definition.Object().Name.Name
 	}
 	return strconv.Itoa(int(id))
 }
 
-func (s *snapshot) sortedViews() []*catalog.View {
-	return slices.SortedFunc(maps.Values(s.views), func(a, b *catalog.View) int { return cmp.Compare(a.ID, b.ID) })
+// frozenSource lets a catalog.Reader read one snapshot.
+type frozenSource struct {
+	snapshot *snapshot
+	key      *secret.Key
 }
 
-func errNoRelation(id catalog.ID) error {
-	return sqlerr.New(sqlerr.UndefinedTable, "relation with OID %d does not exist", id)
-}
+func (f frozenSource) Definitions() *catalog.Snapshot { return f.snapshot.definitions }
 
-func errNoSchema(name string) error {
-	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
-}
-
-func (s *snapshot) dataSet(id catalog.ID) (*DataSet, error) {
-	if d := s.tables[id]; d != nil {
-		return d, nil
-	}
-	return nil, errNoRelation(id)
-}
-
-func (s *snapshot) requireRelations(ids []catalog.ID) error {
-	for _, id := range ids {
-		if s.tables[id] == nil && s.views[id] == nil && s.sequences[id] == nil {
-			return errNoRelation(id)
-		}
+func (f frozenSource) TableByID(id catalog.ID) *catalog.Table {
+	if d := f.snapshot.tables.Get(id); d != nil {
+		return d.Table()
 	}
 	return nil
 }
 
-func (s *snapshot) createSchema(name string, id catalog.ID) error {
-	if s.schemas[name] != 0 {
-		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, name)
-	}
-	s.schemas[name] = id
-	return nil
-}
-
-func (s *snapshot) claimName(name catalog.Name, id catalog.ID) error {
-	if s.schemas[name.Schema] == 0 {
-		return errNoSchema(name.Schema)
-	}
-	if s.names[name] != 0 {
-		return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Name)
-	}
-	s.names[name] = id
-	return nil
-}
-
-// createView adds view in place of old, which may be nil.
-func (s *snapshot) createView(view, old *catalog.View) error {
-	if s.views[view.ID] != old {
-		return errConcurrentUpdate
-	}
-	if err := s.requireRelations(view.Reads); err != nil {
-		return err
-	}
-	s.views[view.ID] = view
-	if old == nil {
-		return s.claimName(view.Name, view.ID)
-	}
-	for _, d := range append(s.dependentRelations([]catalog.ID{view.ID}), dependency{id: view.ID}) {
-		if slices.Contains(view.Reads, d.id) {
-			return sqlerr.New(sqlerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name.Name)
-		}
-	}
-	return catalog.CheckReplacement(old.Columns, view.Columns)
-}
-
-func (s *snapshot) index(id catalog.ID) (*catalog.Table, *catalog.Index) {
-	for _, d := range s.tables {
-		if index := d.table.Index(id); index != nil {
-			return d.table, index
-		}
-	}
-	return nil, nil
-}
-
-// namesOf yields the names that a table and its indexes take in their schema.
-func namesOf(t *catalog.Table) iter.Seq2[catalog.Name, catalog.ID] {
-	return func(yield func(catalog.Name, catalog.ID) bool) {
-		more := yield(t.Name, t.ID)
-		for i := 0; more && i < len(t.Indexes); i++ {
-			more = yield(catalog.Name{Schema: t.Schema, Name: t.Indexes[i].Name}, t.Indexes[i].ID)
-		}
-	}
-}
-
-func (s *snapshot) releaseNames(id catalog.ID) {
-	switch {
-	case s.tables[id] != nil:
-		for name := range namesOf(s.tables[id].table) {
-			delete(s.names, name)
-		}
-	case s.views[id] != nil:
-		delete(s.names, s.views[id].Name)
-	case s.sequences[id] != nil:
-		delete(s.names, s.sequences[id].Name)
-	}
-}
-
-// putTable adds a table, or replaces the one that has its ID.
-func (s *snapshot) putTable(d *DataSet) error {
-	s.releaseNames(d.table.ID)
-	s.tables[d.table.ID] = d
-	for name, id := range namesOf(d.table) {
-		if err := s.claimName(name, id); err != nil {
-			return err
-		}
-	}
-	if f := d.table.Foreign; f != nil && s.meta[serverKey(f.Server)] == nil {
-		return errConcurrentUpdate
-	}
-	return s.requireRelations(needsOf(d.table))
-}
-
-// needsOf lists the relations that a table's definition names.
-func needsOf(t *catalog.Table) (needs []catalog.ID) {
-	for _, c := range t.Columns {
-		needs = append(needs, c.Reads...)
-	}
-	for _, k := range t.ForeignKeys {
-		needs = append(needs, k.Parent)
-	}
-	if t.Materialized != nil {
-		needs = append(needs, t.Materialized.Reads...)
-	}
-	return needs
-}
+func (f frozenSource) Unseal(sealed string) (string, bool) { return f.key.Unseal(sealed) }

@@ -15,15 +15,13 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/storage/chunk"
-	"github.com/tutti-sql/tutti/storage/migrate"
 	"github.com/tutti-sql/tutti/storage/secret"
 )
 
 // FormatVersion is the version of the stored form that this build reads and writes.
-const FormatVersion = migrate.Current
+const FormatVersion = 2
 
 const (
-	defaultSchema     = "public"
 	defaultCacheBytes = 1 << 30
 	defaultLoadBytes  = 256 << 20
 )
@@ -43,8 +41,12 @@ type Options struct {
 	CompactionPause time.Duration
 	// ReserveLoad, if set, waits until a compaction may use LoadBytes of memory.
 	ReserveLoad func(context.Context) (release func(), err error)
-	// Parent, if set, is the store in whose data folder this one lies. They share a lock, a cache and a key.
+	// Parent, if set, is the store in whose data folder this one lies. They share the folder's
+	// lock, the cache, the key and the lock manager.
 	Parent *Store
+	// Migrate changes the records of an older format, which are given by key, into those of
+	// FormatVersion. Without it a store of an older format is refused.
+	Migrate func(records map[string][]byte, from int, key *secret.Key) error
 	// MustExist refuses to make a new store.
 	MustExist bool
 	// Salvage opens a store that has lost writes or row groups, or is a copy of another. It takes
@@ -98,7 +100,8 @@ type Store struct {
 	lastID    atomic.Uint32
 	lastGroup atomic.Uint64
 
-	locks     locks
+	locks     *lockManager
+	database  databaseNumber
 	compactor compactor
 
 	commitMu sync.Mutex
@@ -131,13 +134,14 @@ func Open(dir string, options Options) (*Store, error) {
 func Verify(dir string, options Options) (*Store, error) {
 	options = options.withDefaults()
 	s := &Store{options: options, dir: dir, smallTableRows: smallTableRows, readers: map[uint64]int{}, reaper: newReaper()}
-	s.locks.tables = map[catalog.ID]*tableLock{}
 	s.compactor = compactor{turn: make(chan struct{}, 1), stop: func() {}, busy: map[*segment]bool{}, written: map[catalog.ID]time.Time{}}
 	if parent := options.Parent; parent != nil {
-		s.dataFolder, s.cache, s.key = parent.dataFolder, parent.cache, parent.key
+		s.dataFolder, s.cache, s.key, s.locks = parent.dataFolder, parent.cache, parent.key, parent.locks
 	} else {
 		s.dataFolder, s.cache, s.key = dir, &cache{capacity: options.CacheBytes}, secret.KeyOf(options.FS, dir)
+		s.locks = new(lockManager)
 	}
+	s.database = s.locks.NewDatabase()
 	if err := s.verify(); err != nil {
 		return nil, errors.Join(ioError(err), s.Close())
 	}
@@ -173,11 +177,7 @@ func (s *Store) Close() error {
 }
 
 // Begin starts a transaction. It never waits for a writer.
-func (s *Store) Begin() *Txn {
-	t := &Txn{store: s, base: s.acquire()}
-	t.view.Store(t.base)
-	return t
-}
+func (s *Store) Begin() *Txn { return newTxn(s, s.acquire()) }
 
 // acquire returns the latest snapshot, and keeps its row groups until release.
 func (s *Store) acquire() *snapshot {
@@ -193,6 +193,8 @@ func (s *Store) latest() *snapshot {
 	defer s.mu.Unlock()
 	return s.current
 }
+
+func (s *Store) latestRows(id catalog.ID) *DataSet { return s.latest().tables.Get(id) }
 
 // Destroy closes the store and deletes it from every disk.
 func (s *Store) Destroy() error {

@@ -14,6 +14,9 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tutti-sql/tutti/storage/keys"
+
+	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 	"github.com/stretchr/testify/require"
@@ -28,9 +31,9 @@ func TestCatalogSurvivesRestart(t *testing.T) {
 	s, err := Open(dir, Options{})
 	require.NoError(t, err)
 	id, txn := create(t, s, pairs("t", 0)), s.Begin()
-	require.NoError(t, txn.CreateSchema("other"))
+	require.NoError(t, txn.Put(&catalog.Schema{ID: txn.NewID(), Name: "other"}))
 	require.NoError(t, txn.SetMeta("role", []byte{0, 255}))
-	require.NoError(t, errOf(txn.CreateView(viewOf("v", id), false)))
+	require.NoError(t, createView(txn, viewOf("v", id)))
 	require.NoError(t, write(txn, id, catalog.Layout{}, series(0, 10)))
 	require.NoError(t, txn.Commit())
 
@@ -109,7 +112,7 @@ func TestCompactionLeavesIngestedFilesAlone(t *testing.T) {
 		require.NoError(t, insert(s, id, rows[0]))
 		require.NoError(t, db.Flush())
 	}
-	require.NoError(t, db.Compact(context.Background(), []byte{prefixLogged}, []byte{prefixView + 1}, false))
+	require.NoError(t, db.Compact(context.Background(), []byte{keys.LoggedPrefix}, []byte{keys.DeletedPrefix + 1}, false))
 	bottom := db.Metrics().Levels[6]
 	require.EqualValues(t, 2, bottom.TablesIngested)
 	require.Less(t, bottom.TableBytesRead, bottom.TableBytesIngested/4)
@@ -227,14 +230,15 @@ func TestDamagedFileFailsTheRead(t *testing.T) {
 }
 
 func TestAnUnreadableRecordIsRefused(t *testing.T) {
-	for _, key := range []string{serverKey(1), extensionKey, defaultACLsKey, functionKey(1, "f"), typeAboutKey(1), enumPrefix + "1/e"} {
+	for _, key := range [][]byte{
+		keys.Definition(catalog.FirstID), keys.Meta("roles"), keys.Counter(1), keys.Segment(catalog.FirstID+1, 0), keys.LastID, []byte("z"),
+	} {
 		files := vfs.NewMem()
 		s := open(t, Options{FS: files})
-		txn := s.Begin()
-		require.NoError(t, txn.SetMeta(key, []byte("{damaged")))
-		require.NoError(t, txn.Commit())
+		create(t, s, pairs("t"))
+		require.NoError(t, s.disks[0].db.Set(key, []byte("{damaged"), pebble.Sync))
 		closeStore(t, s)
-		require.Contains(t, requireCode(t, sqlerr.DataCorrupted, errOf(Open("/data", Options{FS: files}))).Detail, key)
+		require.Contains(t, requireCode(t, sqlerr.DataCorrupted, errOf(Open("/data", Options{FS: files}))).Detail, "cannot be read")
 	}
 }
 

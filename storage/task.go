@@ -10,7 +10,7 @@ import (
 
 // task is work on stored rows that may be shared among goroutines.
 type task struct {
-	*writeSet
+	*groupSet
 	ctx     context.Context
 	workers int
 	// A fold leaves out the deleted rows, and tells the tracker where the others go.

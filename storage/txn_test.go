@@ -16,46 +16,21 @@ func viewOf(name string, reads ...catalog.ID) catalog.View {
 	return catalog.View{Name: named(name), Query: "SELECT", Reads: reads, Columns: pairs("").Columns}
 }
 
-func TestDefinitionChecks(t *testing.T) {
-	s := open(t, Options{})
-	defer closeStore(t, s)
-	id, txn := create(t, s, pairs("t")), s.Begin()
-	v, err := txn.CreateView(viewOf("v", id), false)
-	require.NoError(t, err)
-	w, err := txn.CreateView(viewOf("w", v.ID), false)
-	require.NoError(t, err)
-	elsewhere, narrower := pairs("u"), viewOf("v", id)
-	elsewhere.Schema, narrower.Columns = "nowhere", nil
+func createView(txn *Txn, view catalog.View) error {
+	view.ID = txn.NewID()
+	return txn.Put(&view)
+}
 
-	requireCode(t, sqlerr.DuplicateSchema, txn.CreateSchema("public"))
-	requireCode(t, sqlerr.DuplicateTable, errOf(txn.CreateTable(pairs("v"))))
-	requireCode(t, sqlerr.DuplicateTable, errOf(txn.CreateView(viewOf("v"), false)))
-	requireCode(t, sqlerr.WrongObjectType, errOf(txn.CreateView(viewOf("t"), true)))
-	requireCode(t, sqlerr.InvalidTableDefinition, errOf(txn.CreateView(narrower, true)))
-	requireCode(t, sqlerr.InvalidObjectDefinition, errOf(txn.CreateView(viewOf("v", w.ID), true)))
-	requireCode(t, sqlerr.InvalidSchemaName, errOf(txn.CreateTable(elsewhere)))
-	requireCode(t, sqlerr.InvalidSchemaName, errOf(txn.DropSchema("nowhere", true)))
-	requireCode(t, sqlerr.DependentObjectsStillExist, errOf(txn.DropSchema("public", false)))
-	refusal := requireCode(t, sqlerr.DependentObjectsStillExist, errOf(txn.Drop(id, false)))
-	require.Equal(t, "cannot drop table t because other objects depend on it", refusal.Message)
-	require.Equal(t, "view v depends on table t\nview w depends on view v", refusal.Detail)
-	require.Len(t, txn.Tables(), 1)
-	require.Equal(t, []*catalog.View{v, w}, txn.Views())
-
-	also, err := txn.Drop(id, true)
-	require.NoError(t, err)
-	require.Equal(t, []Dropped{{Kind: "view", Name: named("v")}, {Kind: "view", Name: named("w")}}, also)
-	require.NoError(t, txn.Commit())
-	require.Empty(t, s.Begin().Tables())
-	require.Empty(t, s.Begin().Views())
+func drop(txn *Txn, id catalog.ID) error {
+	return errOf(txn.Drop([]catalog.Ref{{Object: id}}, false, catalog.DefaultSpelling))
 }
 
 func TestPreparedTransactionWins(t *testing.T) {
 	s := open(t, Options{})
 	defer closeStore(t, s)
 	id, first, second := create(t, s, pairs("t")), s.Begin(), s.Begin()
-	require.NoError(t, errOf(first.CreateView(viewOf("v", id), false)))
-	require.NoError(t, errOf(second.Drop(id, false)))
+	require.NoError(t, createView(first, viewOf("v", id)))
+	require.NoError(t, drop(second, id))
 	require.NoError(t, first.Prepare())
 	var dropping errgroup.Group
 	dropping.Go(second.Commit)
@@ -69,9 +44,8 @@ func TestConflicts(t *testing.T) {
 	add := func(k int) action {
 		return func(txn *Txn, id catalog.ID) error { return write(txn, id, catalog.Layout{}, []row{pair(k, 0)}) }
 	}
-	drop := func(txn *Txn, id catalog.ID) error { return errOf(txn.Drop(id, false)) }
 	table := func(txn *Txn, _ catalog.ID) error { return errOf(txn.CreateTable(pairs("u"))) }
-	view := func(txn *Txn, id catalog.ID) error { return errOf(txn.CreateView(viewOf("v", id), false)) }
+	view := func(txn *Txn, id catalog.ID) error { return createView(txn, viewOf("v", id)) }
 	meta := func(txn *Txn, _ catalog.ID) error { return txn.SetMeta("key", []byte("value")) }
 	for name, c := range map[string]struct {
 		first, second action
@@ -82,7 +56,7 @@ func TestConflicts(t *testing.T) {
 		"drop after add":       {add(1), drop, ""},
 		"add after drop":       {drop, add(1), sqlerr.UndefinedTable},
 		"same name":            {table, table, sqlerr.DuplicateTable},
-		"view after drop":      {drop, view, sqlerr.UndefinedTable},
+		"view after drop":      {drop, view, sqlerr.UndefinedObject},
 		"drop after view":      {view, drop, sqlerr.DependentObjectsStillExist},
 		"same meta key":        {meta, meta, sqlerr.SerializationFailure},
 	} {
@@ -111,7 +85,7 @@ func TestSnapshotKeepsDroppedRows(t *testing.T) {
 	id := create(t, s, pairs("t", 0))
 	require.NoError(t, insert(s, id, series(0, 20_000)...))
 	reader, dropper := s.Begin(), s.Begin()
-	require.NoError(t, errOf(dropper.Drop(id, false)))
+	require.NoError(t, drop(dropper, id))
 	require.NoError(t, dropper.Commit())
 	s.reaper.wait()
 	requireRows(t, series(0, 20_000), read(t, dataSet(t, reader, id).Runs(3)...))

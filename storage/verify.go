@@ -2,11 +2,12 @@ package storage
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tutti-sql/tutti/storage/keys"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -145,10 +146,7 @@ func (s *Store) verifyCatalog(d *disk, c control) error {
 
 // verifyKey checks that every password can be decrypted, unless some could not before.
 func (s *Store) verifyKey() error {
-	keyless := slices.ContainsFunc(s.current.servers(), func(server *catalog.Server) bool {
-		s.unseal(server)
-		return server.HasSealed()
-	})
+	keyless := slices.ContainsFunc(catalog.Reader{Source: frozenSource{s.current, s.key}}.Servers(), (*catalog.Server).HasSealed)
 	if keyless && !s.root.Keyless && !s.options.Salvage {
 		return errLoss(`the key to user mappings' passwords, "%s", is missing or damaged`, s.options.FS.PathJoin(s.dataFolder, secret.KeyFile))
 	}
@@ -180,8 +178,8 @@ func (d *disk) heldGroups(groups []*RowGroup) (map[uint64]bool, error) {
 	if len(groups) == 0 {
 		return held, nil
 	}
-	err := d.scan([]byte{prefixLogged}, []byte{prefixLogged + 1}, func(key, _ []byte) (bool, error) {
-		held[groupOf(key)] = true
+	err := d.scan([]byte{keys.LoggedPrefix}, []byte{keys.LoggedPrefix + 1}, func(key, _ []byte) (bool, error) {
+		held[keys.GroupOf(key)] = true
 		return true, nil
 	})
 	if err != nil {
@@ -190,8 +188,8 @@ func (d *disk) heldGroups(groups []*RowGroup) (map[uint64]bool, error) {
 	err = d.use(func(db *pebble.DB) error {
 		levels, err := db.SSTables()
 		for _, table := range slices.Concat(levels...) {
-			if key := table.Smallest.UserKey; key[0] == prefixIngested {
-				held[groupOf(key)] = true
+			if key := table.Smallest.UserKey; key[0] == keys.IngestedPrefix {
+				held[keys.GroupOf(key)] = true
 			}
 		}
 		return err
@@ -206,5 +204,3 @@ func (d *disk) heldGroups(groups []*RowGroup) (map[uint64]bool, error) {
 	}
 	return held, err
 }
-
-func groupOf(key []byte) uint64 { return binary.BigEndian.Uint64(key[1:]) }

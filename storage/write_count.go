@@ -8,12 +8,15 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/tutti-sql/tutti/catalog/record"
+	"github.com/tutti-sql/tutti/storage/keys"
+
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // writeCount counts the synced writes to a catalog. Each merges {1, its number} into
-// writeCountKey, so count falls short of last if any but the latest writes are lost, as
+// keys.WriteCount, so count falls short of last if any but the latest writes are lost, as
 // happens with a log or a file from the middle of Pebble's history.
 type writeCount struct{ count, last uint64 }
 
@@ -23,7 +26,7 @@ func (c writeCount) encode() []byte {
 
 func (c *writeCount) add(operand []byte) error {
 	if len(operand) != 16 {
-		return errDamagedCatalog
+		return record.ErrDamaged
 	}
 	c.count += binary.BigEndian.Uint64(operand)
 	c.last = max(c.last, binary.BigEndian.Uint64(operand[8:]))
@@ -44,7 +47,7 @@ func (c *writeCount) Finish(bool) ([]byte, io.Closer, error) { return c.encode()
 var merger = &pebble.Merger{
 	Name: pebble.DefaultMerger.Name,
 	Merge: func(key, operand []byte) (pebble.ValueMerger, error) {
-		if !bytes.Equal(key, writeCountKey) {
+		if !bytes.Equal(key, keys.WriteCount) {
 			return pebble.DefaultMerger.Merge(key, operand)
 		}
 		c := new(writeCount)

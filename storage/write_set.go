@@ -1,165 +1,122 @@
 package storage
 
 import (
-	"context"
-	"errors"
-	"io/fs"
-	"log/slog"
-	"maps"
-	"slices"
-	"sync"
-
-	"github.com/cockroachdb/pebble/v2"
-
-	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/catalog/immutable"
+	"github.com/tutti-sql/tutti/column/sqlerr" // writeSet is what a transaction has done to the rows of one table. A copy never changes.
 )
 
-const (
-	// minIngestedBytes is the size from which a row group is a file of its own.
-	minIngestedBytes = 64 << 10
-	// maxSyncs bounds the files that a write has open while they are synced, or uploaded.
-	maxSyncs = 16
-)
-
-// writeSet stores new row groups and owns them until they are committed or deleted.
 type writeSet struct {
-	store *Store
-
-	mu     sync.Mutex
-	owned  map[*RowGroup]bool
-	staged []stagedFile
+	// replacement is set if the transaction has created, emptied or rewritten the table. It then
+	// stands in for the committed rows, and nobody else can name any row of the table.
+	replacement *DataSet
+	// added follow the committed segments, or the replacement's.
+	added []*segment
+	// deleted has row IDs of the epoch.
+	deleted rowSet
+	epoch   *era
+	// readAll says that the transaction relies on all the committed rows, as they were after
+	// so many edits. It cannot commit after another edit.
+	readAll bool
+	edits   int
 }
 
-// stagedFile is a row group's file that Pebble does not have yet, or an object on its way to the bucket.
-type stagedFile struct {
-	group *RowGroup
-	// synced waits until the file is on the disk.
-	synced func() error
+func (w writeSet) changesRows() bool {
+	return w.replacement != nil || len(w.added) > 0 || len(w.deleted) > 0
 }
 
-// newWriteSet needs t.mu.
-func (t *Txn) newWriteSet() *writeSet {
-	w := &writeSet{store: t.store, owned: map[*RowGroup]bool{}}
-	t.writes = append(t.writes, w)
-	return w
+// in names the deleted rows as in a later epoch, and reports whether all of them still exist.
+func (w writeSet) in(later *era) (_ writeSet, complete bool) {
+	w.deleted, complete = w.epoch.forward(w.deleted, later)
+	w.epoch = later
+	return w, complete
 }
 
-// put stores a group's values, and completes its record. The group can be read
-// after settle.
-func (w *writeSet) put(g *RowGroup, values [][]byte) error {
-	r := &g.record
-	r.ID = w.store.lastGroup.Add(1)
-	if remote := w.store.remote; remote != nil && (r.suitsBucket() || remote.keeper == nil) {
-		data := remote.place(g, values)
-		w.own(g)
-		return ioError(w.await(g, func() error { return remote.bucket.Put(context.Background(), r.Object.Key, data) }))
-	}
-	d := w.store.targets[r.ID%uint64(len(w.store.targets))]
-	r.Disk, r.Ingested = d.number, r.Bytes >= minIngestedBytes
-	if err := d.checkSpace(r.Bytes); err != nil {
-		return err
-	}
-	w.own(g)
-	if r.Ingested {
-		return ioError(w.stage(g, values))
-	}
-	return d.write(pebble.NoSync, func(b *pebble.Batch) (err error) {
-		for i, value := range values {
-			err = errors.Join(err, b.Set(g.key(i), value, nil))
+// workspace is a transaction's state, apart from its locks. A copy never changes, so one
+// serves as a savepoint.
+//
+// The invariant is that view is base with the transaction's changes. Its changes to definitions
+// and meta values are the difference between the two, and its changes to rows are the write sets.
+type workspace struct {
+	base, view *snapshot
+	writes     immutable.Map[catalog.ID, writeSet]
+}
+
+func (w workspace) hasChanges() bool {
+	for _, set := range w.writes.All() {
+		if set.changesRows() {
+			return true
 		}
-		return err
-	})
+	}
+	return w.view.definitions != w.base.definitions || w.view.meta != w.base.meta
 }
 
-func (w *writeSet) own(g *RowGroup) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.owned[g] = true
-}
-
-// stage writes a group's file.
-func (w *writeSet) stage(g *RowGroup, values [][]byte) error {
-	f, err := g.disk().stage(g.record.ID, values)
+// rebase makes the same changes on top of a later snapshot. It fails if they conflict with
+// what has been committed in between, which locks normally prevent.
+func (w workspace) rebase(store *Store, onto *snapshot) (workspace, error) {
+	if w.view == w.base && w.writes.IsEmpty() {
+		return workspace{base: onto, view: onto}, nil
+	}
+	definitions, err := w.view.definitions.Rebase(w.base.definitions, onto.definitions)
 	if err != nil {
-		return err
+		return w, err
 	}
-	return w.await(g, func() error { return errors.Join(f.Sync(), f.Close()) })
+	next := workspace{base: onto, view: onto.withDefinitions(store, definitions), writes: w.writes}
+	for _, d := range immutable.Diff(w.base.meta, w.view.meta) {
+		if onto.meta.Get(d.Key) != d.Old {
+			return w, catalog.ErrConcurrentUpdate
+		}
+		next.view.setMeta(d.Key, d.New)
+	}
+	for id, set := range w.writes.All() {
+		if err := next.replay(id, set, w); err != nil {
+			return w, err
+		}
+	}
+	return next, nil
 }
 
-// await makes a group durable in the background, while encoding goes on.
-func (w *writeSet) await(g *RowGroup, makeDurable func() error) error {
-	synced := sync.OnceValue(func() (err error) {
-		defer sqlerr.Recover(&err)
-		return makeDurable()
-	})
-	go func() { _ = synced() }() // whoever waits gets the error
-	w.mu.Lock()
-	w.staged = append(w.staged, stagedFile{g, synced})
-	behind := w.staged[:max(len(w.staged)-maxSyncs, 0)]
-	w.mu.Unlock()
-	if len(behind) > 0 {
-		return behind[len(behind)-1].synced()
+// replay applies a write set of an older workspace to one that nobody else has yet.
+func (w *workspace) replay(id catalog.ID, set writeSet, old workspace) error {
+	committed := w.base.tables.Get(id)
+	if set.readAll && (committed == nil || committed.Edits() != set.edits) {
+		return catalog.ErrConcurrentUpdate
 	}
-	return nil
+	if !set.changesRows() {
+		return nil
+	}
+	d := w.view.tables.Get(id)
+	if d == nil {
+		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, old.view.nameOf(id))
+	}
+	if !w.base.definitions.SameForWriters(old.base.definitions, id) {
+		return catalog.ErrConcurrentUpdate
+	}
+	if set.replacement != nil {
+		d = set.replacement.withDefinition(w.view.definitions.Get(id).(*catalog.Table))
+	}
+	if set.epoch != d.Epoch() && len(set.deleted) > 0 {
+		var complete bool
+		if set, complete = set.in(d.Epoch()); !complete {
+			return catalog.ErrConcurrentUpdate
+		}
+		w.writes = w.writes.With(id, set)
+	}
+	if d.Deleted().meets(set.deleted) {
+		return catalog.ErrConcurrentUpdate
+	}
+	d, err := d.edited(committed, set.added, set.deleted)
+	if err == nil {
+		w.view.tables = w.view.tables.With(id, d)
+	}
+	return err
 }
 
-// settle hands the staged files to Pebble. No put may be under way.
-func (w *writeSet) settle() error {
-	paths := map[*disk][]string{}
-	for _, f := range w.staged {
-		if err := f.synced(); err != nil {
-			return ioError(err)
-		}
-		if f.group.record.Ingested {
-			d := f.group.disk()
-			paths[d] = append(paths[d], d.stagingPath(f.group.record.ID))
-		}
+// setMeta changes a snapshot that nobody else has yet.
+func (s *snapshot) setMeta(name, value string) {
+	if value == "" {
+		s.meta = s.meta.Without(name)
+	} else {
+		s.meta = s.meta.With(name, value)
 	}
-	for d, files := range paths {
-		if err := d.ingest(files); err != nil {
-			return err
-		}
-	}
-	w.staged = nil
-	return nil
-}
-
-// discard deletes those of the groups that w owns, which no snapshot has seen.
-func (w *writeSet) discard(groups []*RowGroup) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	var dead []*RowGroup
-	for _, g := range groups {
-		if w.owned[g] {
-			delete(w.owned, g)
-			dead = append(dead, g)
-		}
-	}
-	w.store.reaper.add(dead)
-}
-
-// disown leaves the groups to the catalog.
-func (w *writeSet) disown(groups map[uint64]*RowGroup) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	maps.DeleteFunc(w.owned, func(g *RowGroup, _ bool) bool { return groups[g.record.ID] != nil })
-}
-
-// abandon deletes all that w still owns.
-func (w *writeSet) abandon() {
-	w.mu.Lock()
-	staged, owned := w.staged, slices.Collect(maps.Keys(w.owned))
-	w.staged = nil
-	w.mu.Unlock()
-	for _, f := range staged {
-		_ = f.synced() // only to have the file closed
-		if !f.group.record.Ingested {
-			continue
-		}
-		d := f.group.disk()
-		if err := d.files.Remove(d.stagingPath(f.group.record.ID)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			slog.Warn("could not remove a staged file; the next start will", "error", err)
-		}
-	}
-	w.discard(owned)
 }

@@ -22,7 +22,7 @@ type Writer struct {
 
 	txn    *Txn
 	target *DataSet
-	set    *writeSet
+	set    *groupSet
 	shape  *shape
 	// sharers counts the feeds that share the memory for sorting.
 	sharers atomic.Int64
@@ -46,10 +46,10 @@ func (t *Txn) NewWriter(id catalog.ID, arrives catalog.Layout) (*Writer, error) 
 	}
 	if len(d.layers) > 0 {
 		arrives = d.layers[len(d.layers)-1].layout
-	} else if checkLayout(arrives, d.table.Columns) != nil {
+	} else if arrives.Check(d.table.Columns) != nil {
 		arrives = catalog.Layout{}
 	}
-	return &Writer{txn: t, target: d, set: t.newWriteSet(), shape: d.rows.claiming(arrives)}, nil
+	return &Writer{txn: t, target: d, set: t.newGroupSet(), shape: d.rows.claiming(arrives)}, nil
 }
 
 // Part is one player's share of a Writer.
@@ -144,7 +144,7 @@ func (w *Writer) Finish(ctx context.Context, workers int) (rows int64, err error
 		}
 	}()
 	defer sqlerr.Recover(&err)
-	t := task{writeSet: w.set, ctx: ctx, workers: max(workers, 1)}
+	t := task{groupSet: w.set, ctx: ctx, workers: max(workers, 1)}
 	s, err := w.segment(t)
 	if s == nil {
 		return 0, err
@@ -203,6 +203,14 @@ func (w *Writer) sketches() []chunk.Sketch {
 	return sketches
 }
 
+// beginWrite locks a table for a change to its rows, and returns it as t sees it. It needs t.mu.
+func (t *Txn) beginWrite(ctx context.Context, id catalog.ID) (*DataSet, error) {
+	if err := t.lockDefinition(ctx, id, RowExclusive); err != nil {
+		return nil, err
+	}
+	return t.workspace.view.dataSet(id)
+}
+
 // addSegment checks a segment's keys and adds it to the table.
 func (w *Writer) addSegment(work task, s *segment) error {
 	t, id := w.txn, w.target.table.ID
@@ -217,29 +225,35 @@ func (w *Writer) addSegment(work task, s *segment) error {
 	}
 	checkKeys := func(deleted rowSet) error { return d.checkKeys(work.ctx, s, w.rivals(d), deleted) }
 	if err := checkKeys(d.deleted); isDuplicate(err) {
-		return t.reconsider(work.ctx, d, err, checkKeys)
+		return t.workspace.reconsider(work.ctx, t, id, err, checkKeys)
 	} else if err != nil {
 		return err
 	}
-	// The committed segments may be others by the time of the commit, so they are not folded.
-	committed := len(d.layers) - len(t.stakes[id].added)
 	next, err := d.extended([]*segment{s}, nil)
 	if err == nil {
-		err = t.claimKeys(work.ctx, d, s)
+		err = t.lockKeys(work.ctx, d, s)
 	}
 	if err != nil {
 		return err
 	}
-	t.view.Store(t.view.Load().with(next))
-	if t.deleters.Load() > 0 {
-		return nil
-	}
-	work.writeSet = t.newWriteSet()
-	// The rows are added by now, and a fold that fails leaves them as they are.
-	if folded, f, err := next.foldOwn(work, committed); err == nil && f != nil {
-		t.noteFolding(folded, committed, f)
+	set := t.workspace.writes.Get(id)
+	set.added = append(slices.Clip(set.added), s)
+	t.setRows(next, set)
+	if t.deleters.Load() == 0 {
+		t.compactAdded(work, next, set)
 	}
 	return nil
+}
+
+func (t *Txn) addTransient(work task, d *DataSet, s *segment) error {
+	d, err := d.extended([]*segment{s}, nil)
+	if err == nil {
+		d, _, err = d.foldOwn(work, 0)
+	}
+	if err == nil {
+		t.transients.Store(d.table.ID, d)
+	}
+	return err
 }
 
 // foldOwn folds the small segments, if there are many, after the first frozen ones.
@@ -255,17 +269,21 @@ func (d *DataSet) foldOwn(work task, frozen int) (*DataSet, *folding, error) {
 	return d, f, err
 }
 
-func (t *Txn) noteFolding(d *DataSet, committed int, f *folding) {
-	k := t.stakes[d.table.ID]
-	for _, s := range f.old {
-		if k.deleted.countIn(s.groups) > 0 {
-			k.folded = append(slices.Clip(k.folded), s)
-		}
+// compactAdded joins the segments that a write set has added to d, if they are many. The committed
+// ones may be others by the time of the commit, so it leaves those. If it fails, nothing changes.
+func (t *Txn) compactAdded(work task, d *DataSet, set writeSet) {
+	committed := len(d.layers) - len(set.added)
+	work.groupSet = t.newGroupSet()
+	d, f, err := d.foldOwn(work, committed)
+	if err != nil || f == nil {
+		return
 	}
-	k.added = segmentsOf(d.layers[committed:])
-	k.deleted, _ = f.moves.apply(k.deleted)
-	t.view.Store(t.view.Load().with(d))
-	t.store.locks.mu.Lock()
-	defer t.store.locks.mu.Unlock()
-	t.register(d.table.ID, k)
+	if t.locksKeys(d.table) {
+		// A segment that has lost rows stays locked, since a savepoint may bring them back.
+		intact := slices.DeleteFunc(slices.Clone(f.old), func(s *segment) bool { return set.deleted.countIn(s.groups) > 0 })
+		t.owner.ReplaceKeys(d.table.ID, intact, f.next)
+	}
+	set.added = segmentsOf(d.layers[committed:])
+	set.deleted, _ = f.moves.apply(set.deleted)
+	t.setRows(d, set)
 }

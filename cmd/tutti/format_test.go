@@ -22,6 +22,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tutti-sql/tutti/migrate"
 	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/secret"
 )
@@ -184,11 +185,11 @@ func inMemory(t *testing.T, folder string) *vfs.MemFS {
 func TestAMigrationMayBeCutOffAnywhere(t *testing.T) {
 	// contents opens each database, and returns its definitions and counts of rows.
 	contents := func(files vfs.FS) (all []any) {
-		first, err := storage.Open("/data", storage.Options{FS: files})
+		first, err := storage.Open("/data", storage.Options{Migrate: migrate.Run, FS: files})
 		require.NoError(t, err)
 		names, err := files.List("/data/databases")
 		require.NoError(t, err)
-		other, err := storage.Open("/data/databases/"+names[0], storage.Options{FS: files, Parent: first})
+		other, err := storage.Open("/data/databases/"+names[0], storage.Options{Migrate: migrate.Run, FS: files, Parent: first})
 		require.NoError(t, err)
 		for _, store := range []*storage.Store{other, first} {
 			txn := store.Begin()

@@ -1,8 +1,6 @@
 package system
 
 import (
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -87,14 +85,8 @@ var defaultACLLetters = map[catalog.Kind]byte{
 }
 
 func defaultACLTable(s *snapshot) table {
-	stored, err := s.stored.DefaultACLs()
-	if err != nil {
-		panic(err) // the store wrote it, so it is corrupt
-	}
-	stored = slices.DeleteFunc(stored, func(d catalog.DefaultACL) bool { return d.Schema != 0 && s.schema(schemaID(d.Schema)) == nil })
-	ids := userIDs()
-	return tableOf(stored, fields[catalog.DefaultACL]{
-		"oid":             func(d *catalog.DefaultACL) column.Value { return oid(ids.next(d.Role, fmt.Sprint(d.Schema, d.Kind))) },
+	return tableOf(s.stored.DefaultACLs(), fields[catalog.DefaultACL]{
+		"oid":             func(d *catalog.DefaultACL) column.Value { return oid(d.ID) },
 		"defaclrole":      func(d *catalog.DefaultACL) column.Value { return oid(d.Role) },
 		"defaclnamespace": func(d *catalog.DefaultACL) column.Value { return oid(schemaID(d.Schema)) },
 		"defaclobjtype":   func(d *catalog.DefaultACL) column.Value { return letter(defaultACLLetters[d.Kind]) },

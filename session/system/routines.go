@@ -33,14 +33,14 @@ type routineList struct {
 }
 
 func (s *snapshot) listRoutines() *routineList {
-	all, ids := slices.Clone(builtins().functions), userIDs()
+	all := slices.Clone(builtins().functions)
 	for _, schema := range s.schemas {
 		for _, f := range s.stored.FunctionsIn(schema.Name) {
 			r := routine{name: f.Name, about: f.About, args: typeIDs(f.Types()), result: recordID, strict: f.Strict, set: f.Set, volatility: cmp.Or(f.Volatility, "volatile")[0], defined: &f}
 			if len(f.Results) == 1 {
 				r.result = catalog.ID(f.Results[0].Type.OID())
 			}
-			r.id, r.about.Owner = ids.next(schema.ID, r.signature()), cmp.Or(f.Owner, catalog.FirstRole)
+			r.id, r.about.Owner = f.ID, cmp.Or(f.Owner, catalog.FirstRole)
 			all = append(all, r)
 		}
 	}

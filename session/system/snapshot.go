@@ -15,10 +15,10 @@ import (
 type Cache struct{ latest atomic.Pointer[snapshot] }
 
 func (c *Cache) snapshot(txn *storage.Txn, access *catalog.Access) *snapshot {
-	if s := c.latest.Load(); s != nil && s.access == access && s.stored.SameDefinitions(txn) {
+	if s := c.latest.Load(); s != nil && s.access == access && s.stored.Definitions() == txn.Definitions() {
 		return s
 	}
-	s := newSnapshot(txn.Definitions(), access)
+	s := newSnapshot(txn.Frozen(), access)
 	c.latest.Store(s)
 	return s
 }
@@ -26,7 +26,7 @@ func (c *Cache) snapshot(txn *storage.Txn, access *catalog.Access) *snapshot {
 // snapshot is the catalog at one moment, arranged as PostgreSQL's is. Each part is
 // worked out when it is first needed. It outlives changes to rows, so its counts of them are stale.
 type snapshot struct {
-	stored *storage.Txn
+	stored catalog.Reader
 	access *catalog.Access
 
 	schemas   []catalog.Schema
@@ -57,7 +57,7 @@ var systemSchemaAbout = catalog.About{
 	ACL:   append(catalog.InitialACL(catalog.SchemaKind, catalog.FirstRole), catalog.Grant{Grantor: catalog.FirstRole, Privileges: catalog.Usage}),
 }
 
-func newSnapshot(stored *storage.Txn, access *catalog.Access) *snapshot {
+func newSnapshot(stored catalog.Reader, access *catalog.Access) *snapshot {
 	s := &snapshot{stored: stored, access: access, schemaIDs: map[string]catalog.ID{}, tables: map[*shape]*rows{}}
 	s.schemas = []catalog.Schema{
 		{ID: catalogSchemaID, Name: catalogSchema, About: systemSchemaAbout},

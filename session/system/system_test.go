@@ -35,7 +35,7 @@ func columnNames(s *shape) (names []string) {
 
 // A misspelt column would silently be blank.
 func TestComputedColumnsExist(t *testing.T) {
-	s := newSnapshot(emptyStore(t), catalog.NewAccess("owner"))
+	s := newSnapshot(emptyStore(t).Frozen(), catalog.NewAccess("owner"))
 	for name, list := range storedTables {
 		assert.Subset(t, columnNames(shapes().named[builtinName(name)]), slices.Collect(maps.Keys(list(s).columns)), name)
 	}
@@ -87,7 +87,7 @@ func BenchmarkFirstDescribe(b *testing.B) {
 		"pg_constraint": "oid conrelid conindid contype condeferrable condeferred",
 	}
 	for b.Loop() {
-		s := newSnapshot(txn, access)
+		s := newSnapshot(txn.Frozen(), access)
 		for name, columns := range read {
 			of := shapes().named[builtinName(name)]
 			for c := range strings.FieldsSeq(columns) {

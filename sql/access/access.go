@@ -22,6 +22,8 @@ type Host interface {
 	// SettingValue checks the value that a SET would give, and returns it as one text.
 	SettingValue(*bind.Set) (string, error)
 	HasDatabase(name string) bool
+	// LockRole waits for the transactions that have come to name a role, and keeps others from doing so.
+	LockRole(role catalog.ID) error
 	// UsedElsewhere names the other databases in which a role owns or is granted anything.
 	UsedElsewhere(role catalog.ID) ([]string, error)
 	Notice(*sqlerr.Error)

@@ -120,10 +120,9 @@ func (a *Admin) grant(n *pg.GrantStmt) error {
 }
 
 func (a *Admin) allInSchema(kind catalog.Kind, schema string) ([]catalog.Object, error) {
-	objects, err := a.txn.Objects()
-	return slices.DeleteFunc(objects, func(o catalog.Object) bool {
+	return slices.DeleteFunc(a.txn.Objects(), func(o catalog.Object) bool {
 		return o.Schema != a.RealSchema(schema) || o.Kind.Privileges() != kind.Privileges()
-	}), cmp.Or(err, a.CheckSchema(schema), a.NeedUsage(schema))
+	}), cmp.Or(a.CheckSchema(schema), a.NeedUsage(schema))
 }
 
 // namedObject finds an object that can have grants. TableKind stands for any relation.
@@ -232,10 +231,7 @@ func (a *Admin) alterDefaults(n *pg.AlterDefaultPrivilegesStmt) error {
 	if err != nil {
 		return err
 	}
-	defaults, err := a.txn.DefaultACLs()
-	if err != nil {
-		return err
-	}
+	defaults := a.txn.DefaultACLs()
 	for _, role := range roles {
 		if !a.ctx.Rights.Has(role) {
 			return sqlerr.Denied("permission denied to change default privileges")
@@ -244,7 +240,7 @@ func (a *Admin) alterDefaults(n *pg.AlterDefaultPrivilegesStmt) error {
 			defaults = g.applyToDefaults(defaults, catalog.DefaultACL{Role: role, Schema: schema, Kind: g.kind}, p)
 		}
 	}
-	return a.txn.SetDefaultACLs(defaults)
+	return a.storeDefaults(defaults)
 }
 
 func (a *Admin) schemaIDs(names []*pg.Node) (ids []catalog.ID, err error) {
@@ -268,7 +264,7 @@ func (g *granting) applyToDefaults(defaults []catalog.DefaultACL, entry catalog.
 	if i := slices.IndexFunc(defaults, func(d catalog.DefaultACL) bool {
 		return d.Role == entry.Role && d.Schema == entry.Schema && d.Kind == entry.Kind
 	}); i >= 0 {
-		entry.ACL = defaults[i].ACL
+		entry = defaults[i]
 		defaults = slices.Delete(defaults, i, i+1)
 	}
 	if entry.ACL = g.apply(entry.ACL, entry.Role, p).Sorted(); slices.Equal(entry.ACL, unset) {

@@ -53,8 +53,8 @@ func (a *Admin) SetOwner(o catalog.Object, role *pg.RoleSpec) error {
 			WithDetail(`Sequence "%s" is linked to table "%s".`, o.Name.Name, a.txn.TableByID(q.Table).Name.Name)
 	}
 	err = cmp.Or(a.NeedToOwn(o), a.NeedToBecome(owner), a.checkReceiver(o, owner))
-	for _, q := range a.txn.Sequences() {
-		if err == nil && q.Table == o.ID && (o.Kind == catalog.TableKind || o.Kind == catalog.ForeignKind) {
+	for _, q := range a.txn.SequencesOf(o.ID) {
+		if err == nil && (o.Kind == catalog.TableKind || o.Kind == catalog.ForeignKind) {
 			err = a.handOver(bind.Relation{Sequence: q}.Object(), owner)
 		}
 	}
@@ -88,20 +88,26 @@ func (a *Admin) handOver(o catalog.Object, owner catalog.ID) error {
 }
 
 // objects lists those of this database, and the databases.
-func (a *Admin) objects() ([]catalog.Object, error) {
-	objects, err := a.txn.Objects()
+func (a *Admin) objects() []catalog.Object { return append(a.txn.Objects(), a.databases()...) }
+
+func (a *Admin) databases() (objects []catalog.Object) {
 	for _, name := range slices.Sorted(maps.Keys(a.ctx.Access.Databases)) {
 		objects = append(objects, a.DatabaseObject(name))
 	}
-	return objects, err
+	return objects
 }
 
-// usesOf says what keeps a role from being dropped.
+// usesOf locks a role, and says what keeps it from being dropped. Whatever the isolation level,
+// it looks at the latest definitions.
 func (a *Admin) usesOf(role catalog.ID) (uses []string, err error) {
-	objects, err := a.objects()
-	defaults, defaultsErr := a.txn.DefaultACLs()
-	databases, databasesErr := a.host.UsedElsewhere(role)
-	for _, o := range objects {
+	if err := a.host.LockRole(role); err != nil {
+		return nil, err
+	}
+	latest, err := a.txn.Latest()
+	if err != nil {
+		return nil, err
+	}
+	describe := func(o catalog.Object) {
 		if o.Owner == role {
 			uses = append(uses, "owner of "+o.String())
 		} else if o.ACL.Names(role) {
@@ -109,11 +115,20 @@ func (a *Admin) usesOf(role catalog.ID) (uses []string, err error) {
 		}
 	}
 	name := a.ctx.Access.RoleName
-	for _, entry := range defaults {
-		if entry.Role == role || entry.ACL.Names(role) {
+	for _, user := range latest.UsersOf(role) {
+		if entry, ok := user.(*catalog.DefaultACL); ok {
 			uses = append(uses, fmt.Sprintf("default privileges on new %s belonging to role %s", catalog.Plural(entry.Kind), name(entry.Role)))
+			continue
 		}
+		if server, ok := user.(*catalog.Server); ok && server.MappingIndex(role) >= 0 {
+			uses = append(uses, fmt.Sprintf("owner of user mapping for %s on server %s", name(role), server.Name))
+		}
+		describe(user.Object())
 	}
+	for _, o := range a.databases() {
+		describe(o)
+	}
+	databases, err := a.host.UsedElsewhere(role)
 	for _, m := range a.ctx.Access.Memberships {
 		if m.Grantor == role {
 			uses = append(uses, fmt.Sprintf("privileges for membership of role %s in role %s", name(m.Member), name(m.Role)))
@@ -123,7 +138,7 @@ func (a *Admin) usesOf(role catalog.ID) (uses []string, err error) {
 		uses = append(uses, "objects in database "+database)
 	}
 	const maxListed = 100
-	return uses[:min(len(uses), maxListed)], cmp.Or(err, defaultsErr, databasesErr)
+	return uses[:min(len(uses), maxListed)], err
 }
 
 // ownersToClear finds the roles of REASSIGN OWNED or DROP OWNED.
@@ -154,7 +169,7 @@ func (a *Admin) reassignOwned(n *pg.ReassignOwnedStmt) error {
 	if err = cmp.Or(err, a.NeedToBecome(owner)); err != nil {
 		return err
 	}
-	objects, err := a.objects()
+	objects := a.objects()
 	for i := 0; i < len(objects) && err == nil; i++ {
 		if slices.Contains(roles, objects[i].Owner) {
 			err = a.handOver(objects[i], owner)
@@ -169,10 +184,7 @@ func (a *Admin) dropOwned(n *pg.DropOwnedStmt) error {
 	if err != nil {
 		return err
 	}
-	objects, err := a.objects()
-	if err != nil {
-		return err
-	}
+	objects := a.objects()
 	granted := func(g catalog.Grant) bool { return slices.Contains(roles, g.Grantee) }
 	var dropped []catalog.Object
 	for _, o := range objects {
@@ -195,10 +207,7 @@ func (a *Admin) dropOwned(n *pg.DropOwnedStmt) error {
 }
 
 func (a *Admin) dropDefaults(roles []catalog.ID) error {
-	defaults, err := a.txn.DefaultACLs()
-	if err != nil {
-		return err
-	}
+	defaults := a.txn.DefaultACLs()
 	var kept []catalog.DefaultACL
 	for _, entry := range defaults {
 		entry.ACL = slices.DeleteFunc(entry.ACL, func(g catalog.Grant) bool { return slices.Contains(roles, g.Grantee) })
@@ -206,5 +215,28 @@ func (a *Admin) dropDefaults(roles []catalog.ID) error {
 			kept = append(kept, entry)
 		}
 	}
-	return a.txn.SetDefaultACLs(kept)
+	return a.storeDefaults(kept)
+}
+
+// storeDefaults makes the database's default privileges those of the list, in which a new entry has no ID.
+func (a *Admin) storeDefaults(defaults []catalog.DefaultACL) error {
+	gone := map[catalog.ID]catalog.DefaultACL{}
+	for _, old := range a.txn.DefaultACLs() {
+		gone[old.ID] = old
+	}
+	var changed []catalog.DefaultACL
+	for _, entry := range defaults {
+		if old, existed := gone[entry.ID]; !existed || !slices.Equal(old.ACL, entry.ACL) {
+			changed = append(changed, entry)
+		}
+		delete(gone, entry.ID)
+	}
+	err := a.txn.Discard(slices.Collect(maps.Keys(gone))...)
+	for _, entry := range changed {
+		if entry.ID == 0 {
+			entry.ID = a.txn.NewID()
+		}
+		err = cmp.Or(err, a.txn.Put(&entry))
+	}
+	return err
 }

@@ -55,7 +55,7 @@ type Context struct {
 	System System
 	Named  Named
 	// Functions returns the SQL functions that have a name. It may be nil.
-	Functions func(catalog.Name) ([]catalog.Function, error)
+	Functions func(catalog.Name) []catalog.Function
 	// Server returns the server of a foreign table.
 	Server func(catalog.ID) *catalog.Server
 	// SearchPath lists schemas, which need not exist. "$user" stands for User, and

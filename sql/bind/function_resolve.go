@@ -30,10 +30,7 @@ func (rs *Resolver) visibleFunctions(name *pg.RangeVar) (visible []catalog.Funct
 		return nil, nil
 	}
 	for _, schema := range rs.schemasFor(name) {
-		overloads, err := rs.ctx.Functions(catalog.Name{Schema: schema, Name: name.Relname})
-		if err != nil {
-			return nil, err
-		}
+		overloads := rs.ctx.Functions(catalog.Name{Schema: schema, Name: name.Relname})
 		for _, f := range overloads {
 			if !slices.ContainsFunc(visible, func(o catalog.Function) bool { return o.Takes(f.Types()) }) {
 				visible = append(visible, f)

@@ -79,7 +79,7 @@ func TableObject(t *catalog.Table) catalog.Object {
 }
 
 func FunctionObject(f *catalog.Function) catalog.Object {
-	return catalog.Object{Kind: catalog.FunctionKind, Name: f.Name, About: f.About, Function: f}
+	return catalog.Object{Kind: catalog.FunctionKind, ID: f.ID, Name: f.Name, About: f.About, Function: f}
 }
 
 // Object has no ID for a virtual relation. An index has its table's owner and no grants.

@@ -31,7 +31,7 @@ func (d *definer) comment(n *pg.CommentStmt) error {
 	if err != nil {
 		return err
 	}
-	found, err := d.find(v, relationKinds[n.Objtype], false)
+	found, err := d.findUnlocked(v, relationKinds[n.Objtype], false)
 	switch {
 	case err != nil:
 		return err
@@ -42,7 +42,7 @@ func (d *definer) comment(n *pg.CommentStmt) error {
 	case found.Table == nil:
 		return catalog.ErrWrongKind(v.Relname, catalog.TableKind)
 	}
-	return d.edit(found.id, func(t *catalog.Table) error {
+	return d.annotate(found.id, func(t *catalog.Table) error {
 		constraint := catalog.ConstraintNamed(t, part)
 		if constraint == nil {
 			return catalog.ErrNoConstraint(t, part)
@@ -78,9 +78,9 @@ func (d *definer) describeColumn(r *definedRelation, name string, change func(*c
 	if change(&columns[position]); r.View != nil {
 		view := *r.View
 		view.Columns = columns
-		return d.txn.RedefineView(view)
+		return d.txn.Put(&view)
 	}
-	return d.edit(r.id, func(t *catalog.Table) error {
+	return d.annotate(r.id, func(t *catalog.Table) error {
 		t.Columns = columns
 		return nil
 	})
@@ -92,13 +92,13 @@ func (d *definer) describe(r *definedRelation, change func(*catalog.About)) erro
 	case r.View != nil:
 		view := *r.View
 		change(&view.About)
-		return d.txn.RedefineView(view)
+		return d.txn.Put(&view)
 	case r.Sequence != nil:
 		q := *r.Sequence
 		change(&q.About)
 		return d.storeSequence(q)
 	}
-	return d.edit(cmp.Or(r.Table, r.Indexed).ID, func(t *catalog.Table) error {
+	return d.annotate(cmp.Or(r.Table, r.Indexed).ID, func(t *catalog.Table) error {
 		if index := t.Index(r.id); index != nil {
 			about := catalog.About{Comment: index.Comment}
 			change(&about)
@@ -116,5 +116,5 @@ func (d *definer) describeSchema(name string, change func(*catalog.About)) error
 		return err
 	}
 	change(&schema.About)
-	return d.txn.SetSchemaAbout(name, schema.About)
+	return d.txn.Put(&schema)
 }

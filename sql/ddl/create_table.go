@@ -63,9 +63,7 @@ func (d *definer) storeTable(table catalog.Table, sequences []catalog.Sequence, 
 			return nil, err
 		}
 	}
-	if err := d.own(&table.About, catalog.TableKind, table.Schema); err != nil {
-		return nil, err
-	}
+	d.own(&table.About, catalog.TableKind, table.Schema)
 	return d.txn.CreateTable(table)
 }
 
@@ -77,9 +75,6 @@ func (d *definer) holdParents(child *catalog.Table) error {
 			continue
 		}
 		if err := d.txn.LockUnchanged(d.waits, k.Parent, storage.ShareRowExclusive); err != nil {
-			return err
-		}
-		if err := d.txn.Redefine(*d.txn.TableByID(k.Parent)); err != nil {
 			return err
 		}
 	}
@@ -183,7 +178,7 @@ func (d *definer) createTableAs() error {
 		return err
 	}
 	// The name is locked first, so that the job does not run in vain.
-	if err := d.txn.LockNames(d.waits); err != nil {
+	if err := d.txn.LockChanges(d.waits); err != nil {
 		return err
 	}
 	rows, err := d.host.Load(table.ID, d.rows)

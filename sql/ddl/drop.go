@@ -8,7 +8,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/catalog"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
@@ -18,7 +17,6 @@ import (
 // drop is DROP of schemas, or of relations of one kind.
 func (d *definer) drop(n *pg.DropStmt) error {
 	kind, cascade := relationKinds[n.RemoveType], n.Behavior == pg.DropBehavior_DROP_CASCADE
-	var found []catalog.Object
 	var ids []catalog.ID
 	for _, node := range n.Objects {
 		o, err := d.findDropped(kind, node)
@@ -28,11 +26,8 @@ func (d *definer) drop(n *pg.DropStmt) error {
 		case err != nil:
 			return err
 		case !slices.Contains(ids, o.ID):
-			found, ids = append(found, o), append(ids, o.ID)
+			ids = append(ids, o.ID)
 		}
-	}
-	if kind == catalog.SchemaKind {
-		return d.dropSchemas(found, cascade)
 	}
 	for _, id := range ids {
 		if d.txn.TableByID(id) == nil {
@@ -52,42 +47,29 @@ func isMissing(err error) bool {
 		code == sqlerr.InvalidSchemaName
 }
 
-func (d *definer) dropSchemas(schemas []catalog.Object, cascade bool) error {
-	var also []storage.Dropped
-	for _, schema := range schemas {
-		if err := d.dropSchemaEnums(schema.Name.Name, cascade); err != nil {
-			return err
-		}
-		contents, err := d.txn.DropSchema(schema.Name.Name, cascade)
-		if err != nil {
-			return err
-		}
-		also = append(also, contents...)
-	}
-	d.noticeDropped(also)
-	return nil
-}
-
-// remove drops relations and indexes, and tells the client what went with them.
+// remove drops objects or their parts, and tells the client what went with them.
+// The catalog's dependency graph decides what that is.
 func (d *definer) remove(ids []catalog.ID, cascade bool) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	also, err := d.txn.DropAll(ids, cascade)
-	d.noticeDropped(also)
-	return err
-}
-
-func (d *definer) noticeDropped(also []storage.Dropped) {
-	var objects []string
-	for _, dropped := range also {
-		name := format.Identifier(dropped.Name.Name)
-		if !slices.Contains(d.ctx.SearchPath, dropped.Name.Schema) && !dropped.Name.IsTemporary() {
-			name = format.Identifier(dropped.Name.Schema) + "." + name
-		}
-		objects = append(objects, dropped.Called(name))
+	spelling := catalog.Spelling{SearchPath: d.Schemas(), Roles: d.ctx.Access}
+	plan, err := d.txn.Drop(catalog.RefsTo(ids), cascade, spelling)
+	if err != nil {
+		return err
 	}
-	d.noticeCascade(objects)
+	d.noticeCascade(plan.Cascaded)
+	for _, ref := range plan.Columns {
+		table := d.txn.TableByID(ref.Object)
+		position := table.Position(ref.Column)
+		if position < 0 {
+			continue // it was generated from an earlier one
+		}
+		if err := cmp.Or(d.lock(table.ID), d.dropColumnNamed(table.ID, table.Columns[position].Name, true)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // findDropped finds a schema or a relation that the role may drop.

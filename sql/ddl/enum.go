@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -61,7 +60,7 @@ func (d *definer) createEnum(n *pg.CreateEnumStmt) error {
 		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, name.Name)
 	}
 	e := column.Enumeration{Name: name.Name, OID: uint32(d.txn.NewID()), ArrayOID: uint32(d.txn.NewID()), Labels: column.NewLabels(labels...)}
-	return cmp.Or(d.txn.PutEnum(name.Schema, e), d.txn.SetTypeAbout(catalog.ID(e.OID), catalog.About{Owner: d.ctx.Rights.Role}))
+	return d.txn.Put(&catalog.Type{ID: catalog.ID(e.OID), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: e.Type()})
 }
 
 func (d *definer) alterEnum(n *pg.AlterEnumStmt) error {
@@ -113,12 +112,14 @@ func (d *definer) replaceEnum(st *AlterEnum) error {
 	for _, old := range d.txn.Views() {
 		view := *old
 		if view.Columns = st.Retype(view.Columns); view.Columns != nil {
-			if err := d.txn.RedefineView(view); err != nil {
+			if err := d.txn.Put(&view); err != nil {
 				return err
 			}
 		}
 	}
-	return d.txn.PutEnum(st.Schema, st.New.Enumeration())
+	altered := *d.txn.TypeByID(catalog.ID(st.New.OID()))
+	altered.Type = st.New
+	return d.txn.Put(&altered)
 }
 
 func (a *AlterEnum) find(oid uint32) (column.Type, bool) { return a.New, oid == a.New.OID() }
@@ -172,15 +173,15 @@ func (d *definer) dropEnums(n *pg.DropStmt) error {
 			names = append(names, name)
 		}
 	}
+	var ids []catalog.ID
 	for _, name := range names {
-		if err := d.NeedToDrop(d.TypeObject(name)); err != nil {
+		o := d.TypeObject(name)
+		if err := d.NeedToDrop(o); err != nil {
 			return err
 		}
-		if err := d.dropEnum(name, n.Behavior == pg.DropBehavior_DROP_CASCADE, ""); err != nil {
-			return err
-		}
+		ids = append(ids, o.ID)
 	}
-	return nil
+	return d.remove(ids, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 }
 
 // relabel edits the definitions that spell a renamed label. All are read before any is changed.
@@ -202,7 +203,7 @@ func (d *definer) relabel(st *AlterEnum) error {
 			return err
 		}
 		if view.Query != old.Query {
-			edits = append(edits, func() error { return d.txn.RedefineView(view) })
+			edits = append(edits, func() error { return d.txn.Put(&view) })
 		}
 	}
 	for _, edit := range edits {
@@ -222,55 +223,4 @@ func (d *definer) convertEnumColumns(st *AlterEnum, table catalog.Table) error {
 		_, err = d.host.Load(table.ID, st.Conversion(rows))
 	}
 	return err
-}
-
-// dropSchemaEnums drops the enums of a schema that is about to go.
-func (d *definer) dropSchemaEnums(schema string, cascade bool) error {
-	for _, t := range d.txn.Enums(schema) {
-		if !cascade {
-			return stillNeeded("schema "+schema, fmt.Sprintf("type %s depends on schema %s", t, schema))
-		}
-		if err := d.dropEnum(catalog.Name{Schema: schema, Name: t.Enumeration().Name}, true, schema); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func stillNeeded(object string, reasons ...string) error {
-	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", object).
-		WithDetail("%s", strings.Join(reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
-}
-
-// dropEnum ignores the relations of a schema that is going too.
-func (d *definer) dropEnum(name catalog.Name, cascade bool, going string) error {
-	t, _ := d.txn.Enum(name)
-	var reasons []string
-	uses := func(kind catalog.Kind, relation catalog.Name, columns []catalog.Column) bool {
-		before := len(reasons)
-		for _, col := range columns {
-			if col.Type.Element().OID() == t.OID() && relation.Schema != going {
-				reasons = append(reasons, fmt.Sprintf("column %s of %s %s depends on type %s", col.Name, kind, relation.Name, col.Type))
-			}
-		}
-		return len(reasons) > before
-	}
-	tables := slices.DeleteFunc(d.txn.Tables(), func(table *catalog.Table) bool { return !uses(table.Kind(), table.Name, table.Columns) })
-	var views []catalog.ID
-	for _, view := range d.txn.Views() {
-		if uses(catalog.ViewKind, view.Name, view.Columns) {
-			views = append(views, view.ID)
-		}
-	}
-	switch {
-	case reasons != nil && !cascade:
-		return stillNeeded("type "+name.Name, reasons...)
-	case len(tables) > 0:
-		return sqlerr.Unsupported("dropping a table's column along with its type").WithDetail("%s", reasons[0]).WithHint("Drop the column first.")
-	case views != nil:
-		if _, err := d.txn.DropAll(views, true); err != nil {
-			return err
-		}
-	}
-	return d.txn.DropEnum(name)
 }

@@ -1,8 +1,6 @@
 package ddl
 
 import (
-	"cmp"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -30,7 +28,7 @@ func (d *definer) ensureExtension() error {
 	if d.txn.Extension() != nil {
 		return nil
 	}
-	return d.txn.PutExtension(&catalog.Extension{ID: d.ctx.NewID(), Wrapper: d.ctx.NewID(), Comment: "foreign-data wrapper for remote PostgreSQL servers"})
+	return d.txn.Put(&catalog.Extension{ID: d.ctx.NewID(), Wrapper: d.ctx.NewID(), Comment: "foreign-data wrapper for remote PostgreSQL servers"})
 }
 
 func (d *definer) commentOnExtension(n *pg.CommentStmt) error {
@@ -42,22 +40,15 @@ func (d *definer) commentOnExtension(n *pg.CommentStmt) error {
 		return sqlerr.Denied("must be owner of extension %s", name)
 	}
 	extension.Comment = n.Comment
-	return d.txn.PutExtension(extension)
+	return d.txn.Put(extension)
 }
 
 func (d *definer) dropExtensions(n *pg.DropStmt) (err error) {
 	for _, name := range parse.Identifiers(n.Objects) {
-		switch servers := d.txn.Servers(); {
-		case name != catalog.Wrapper || d.txn.Extension() == nil:
+		if extension := d.txn.Extension(); name == catalog.Wrapper && extension != nil {
+			err = d.remove([]catalog.ID{extension.ID}, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+		} else {
 			err = d.excuse(n.MissingOk, errNoObject("extension", name))
-		case len(servers) > 0 && n.Behavior != pg.DropBehavior_DROP_CASCADE:
-			err = errDependents("extension "+name, "server "+servers[0].Name+" depends on foreign-data wrapper "+name)
-		default:
-			for _, server := range servers {
-				d.noticeCascade([]string{"server " + server.Name})
-				err = cmp.Or(err, d.dropServer(server, true))
-			}
-			err = cmp.Or(err, d.txn.DropExtension())
 		}
 		if err != nil {
 			return err

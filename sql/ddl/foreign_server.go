@@ -2,16 +2,13 @@ package ddl
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/catalog"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
-	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
@@ -48,12 +45,6 @@ func (d *definer) serverObject(name string) (catalog.Object, error) {
 		return server.Object(), nil
 	}
 	return catalog.Object{}, errNoObject("server", name)
-}
-
-func (d *definer) storeServer(o catalog.Object) error {
-	server := d.ctx.Server(o.ID)
-	server.About = o.About
-	return d.txn.PutServer(server)
 }
 
 func (d *definer) createServer(n *pg.CreateForeignServerStmt) error {
@@ -116,47 +107,19 @@ func (d *definer) setServerOwner(n *pg.AlterOwnerStmt) error {
 }
 
 func (d *definer) dropServers(n *pg.DropStmt) error {
+	var ids []catalog.ID
 	for _, name := range parse.Identifiers(n.Objects) {
 		server, err := d.findServer(name, d.NeedToOwn)
 		if server == nil {
 			err = d.excuse(n.MissingOk, sqlerr.From(err))
 		} else if err == nil {
-			err = d.dropServer(server, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+			ids = append(ids, server.ID)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (d *definer) dropServer(server *catalog.Server, cascade bool) error {
-	var dependents []string
-	var tables []catalog.ID
-	for _, m := range server.Mappings {
-		dependents = append(dependents, fmt.Sprintf("user mapping for %s on server %s", d.mappedName(m.Role), server.Name))
-	}
-	for _, t := range d.txn.Tables() {
-		if t.Foreign != nil && t.Foreign.Server == server.ID {
-			dependents, tables = append(dependents, "foreign table "+d.shortName(t.Name)), append(tables, t.ID)
-		}
-	}
-	if object := "server " + server.Name; len(dependents) > 0 && !cascade {
-		return errDependedOnBy(object, dependents)
-	}
-	d.noticeCascade(dependents)
-	if err := d.remove(tables, true); err != nil {
-		return err
-	}
-	return d.txn.DropServer(server.ID)
-}
-
-// shortName leaves out a schema that is on the search path.
-func (d *definer) shortName(name catalog.Name) string {
-	if slices.Contains(d.Schemas(), name.Schema) {
-		return format.Identifier(name.Name)
-	}
-	return bind.FullName(name)
+	return d.remove(ids, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 }
 
 func (d *definer) noticeCascade(objects []string) {

@@ -33,10 +33,7 @@ func (d *definer) createFunction(n *pg.CreateFunctionStmt) error {
 			return err
 		}
 	}
-	overloads, err := d.ctx.Functions(f.Name)
-	if err != nil {
-		return err
-	}
+	overloads := d.txn.Functions(f.Name)
 	if i := slices.IndexFunc(overloads, func(old catalog.Function) bool { return old.Takes(f.Types()) }); i >= 0 {
 		if err := checkReplacedFunction(&overloads[i], f, n.Replace); err != nil {
 			return err
@@ -44,17 +41,16 @@ func (d *definer) createFunction(n *pg.CreateFunctionStmt) error {
 		if err := d.NeedToOwn(bind.FunctionObject(&overloads[i])); err != nil {
 			return err
 		}
-		f.About = overloads[i].About
+		f.ID, f.About = overloads[i].ID, overloads[i].About
 		f.Owner = cmp.Or(f.Owner, catalog.FirstRole)
-		overloads = slices.Delete(overloads, i, i+1)
+	} else {
+		f.ID = d.txn.NewID()
+		d.own(&f.About, catalog.FunctionKind, f.Schema)
 	}
-	if f.Owner == 0 {
-		err = d.own(&f.About, catalog.FunctionKind, f.Schema)
-	}
-	if err := cmp.Or(err, d.host.PrepareSchema(f.Name)); err != nil {
+	if err := d.host.PrepareSchema(f.Name); err != nil {
 		return err
 	}
-	return d.txn.SetFunctions(f.Name, append(overloads, *f))
+	return d.txn.Put(f)
 }
 
 func checkReplacedFunction(old, f *catalog.Function, replace bool) error {
@@ -208,7 +204,7 @@ func (d *definer) defineResults(f *catalog.Function, n *pg.CreateFunctionStmt) e
 }
 
 func (d *definer) dropFunctions(n *pg.DropStmt) error {
-	var found []catalog.Object
+	var ids []catalog.ID
 	for _, node := range n.Objects {
 		f, err := d.FindFunction(node.GetObjectWithArgs())
 		if err != nil && n.MissingOk && isMissing(err) {
@@ -221,9 +217,9 @@ func (d *definer) dropFunctions(n *pg.DropStmt) error {
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(found, func(o catalog.Object) bool { return o.Name == f.Name && o.Function.Takes(f.Types()) }) {
-			found = append(found, bind.FunctionObject(f))
+		if !slices.Contains(ids, f.ID) {
+			ids = append(ids, f.ID)
 		}
 	}
-	return objects{d}.Drop(found, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+	return d.remove(ids, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 }

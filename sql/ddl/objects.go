@@ -2,9 +2,9 @@ package ddl
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // objects implements access.Objects.
@@ -12,80 +12,37 @@ type objects struct{ *definer }
 
 func (d objects) Server(name string) (catalog.Object, error) { return d.serverObject(name) }
 
-func (d objects) Drop(all []catalog.Object, cascade bool) (err error) {
-	var relations []catalog.ID
-	var others []catalog.Object
+func (d objects) Drop(all []catalog.Object, cascade bool) error {
+	var ids []catalog.ID
 	for _, o := range all {
-		switch o.Kind {
-		case catalog.FunctionKind:
-			err = d.editOverloads(o.Function, func(all []catalog.Function, i int) []catalog.Function { return slices.Delete(all, i, i+1) })
-		case catalog.MappingKind:
-			err = d.removeMapping(d.ctx.Server(o.ID), o.Owner)
-		case catalog.SchemaKind, catalog.ServerKind:
-			others = append(others, o)
-		case catalog.TypeKind:
-			others = slices.Insert(others, 0, o)
-		default:
-			relations = append(relations, o.ID)
+		if o.Kind == catalog.MappingKind {
+			server := d.txn.Server(o.ID)
+			o.ID = server.Mappings[server.MappingIndex(o.Owner)].ID
 		}
-		if err != nil {
-			return err
-		}
+		ids = append(ids, o.ID)
 	}
-	err = d.remove(relations, cascade)
-	for i := 0; i < len(others) && err == nil; i++ {
-		switch o := others[i]; o.Kind {
-		case catalog.ServerKind:
-			err = d.dropServer(d.ctx.Server(o.ID), cascade)
-		case catalog.TypeKind:
-			err = d.dropEnum(o.Name, cascade, "")
-		default:
-			err = d.dropSchemas([]catalog.Object{o}, cascade)
-		}
-	}
-	return err
+	return d.remove(ids, cascade)
 }
 
-// Store writes an object's owner, grants and comment.
+// Store writes an object's owner, grants and comment. That does not lock out a table's writers.
 func (d objects) Store(o catalog.Object) error {
 	switch o.Kind {
 	case catalog.DatabaseKind:
 		d.ctx.Access = d.host.EditAccess()
 		d.ctx.Access.Databases[o.Name.Name] = o.About
 		return nil
-	case catalog.SchemaKind:
-		return d.txn.SetSchemaAbout(o.Name.Name, o.About)
-	case catalog.TypeKind:
-		return d.txn.SetTypeAbout(o.ID, o.About)
-	case catalog.ServerKind:
-		return d.storeServer(o)
 	case catalog.MappingKind:
 		return nil // it stays its role's
-	case catalog.FunctionKind:
-		return d.editOverloads(o.Function, func(all []catalog.Function, i int) []catalog.Function {
-			all[i].About = o.About
-			return all
-		})
 	}
-	found, exists := d.ctx.Relation(o.Schema, o.Name.Name)
-	if !exists {
-		return nil // another session's temporary relation
+	definition := d.txn.Definitions().Get(o.ID)
+	if definition == nil {
+		return sqlerr.Denied(`permission denied: "%s" is a system catalog`, o.Name.Name)
 	}
-	return d.describe(&definedRelation{Relation: found, name: o.Name, kind: o.Kind, id: o.ID}, func(about *catalog.About) { *about = o.About })
-}
-
-func (d *definer) editOverloads(f *catalog.Function, edit func(all []catalog.Function, i int) []catalog.Function) error {
-	all, err := d.ctx.Functions(f.Name)
-	if err != nil {
-		return err
-	}
-	return d.txn.SetFunctions(f.Name, edit(all, slices.IndexFunc(all, func(o catalog.Function) bool { return o.Takes(f.Types()) })))
+	return d.txn.Put(catalog.WithAbout(definition, o.About))
 }
 
 // own gives a new object its first grants, and the current role as its owner unless it has one.
-func (d *definer) own(about *catalog.About, kind catalog.Kind, schema string) error {
-	defaults, err := d.txn.DefaultACLs()
+func (d *definer) own(about *catalog.About, kind catalog.Kind, schema string) {
 	about.Owner = cmp.Or(about.Owner, d.ctx.Rights.Role)
-	about.ACL = catalog.NewACL(defaults, kind, about.Owner, d.txn.SchemaID(schema))
-	return err
+	about.ACL = catalog.NewACL(d.txn.DefaultACLs(), kind, about.Owner, d.txn.SchemaID(schema))
 }

@@ -28,9 +28,21 @@ type definedRelation struct {
 	id   catalog.ID
 }
 
-// find locks a relation that the role owns. It must be of the kind, unless that is empty. If it is
-// missing and may be, the result is nil.
+// find is findUnlocked that locks a table, or an index's, against all writers.
 func (d *definer) find(v *pg.RangeVar, kind catalog.Kind, mayBeMissing bool) (*definedRelation, error) {
+	r, err := d.findUnlocked(v, kind, mayBeMissing)
+	if r == nil {
+		return nil, err
+	}
+	if table := cmp.Or(r.Table, r.Indexed); table != nil {
+		return r, d.lock(table.ID)
+	}
+	return r, nil
+}
+
+// findUnlocked finds a relation that the role owns. It must be of the kind, unless that is empty.
+// If it is missing and may be, the result is nil.
+func (d *definer) findUnlocked(v *pg.RangeVar, kind catalog.Kind, mayBeMissing bool) (*definedRelation, error) {
 	found, name, ok := d.Search(v)
 	if !ok && mayBeMissing {
 		d.skip(sqlerr.New(sqlerr.SuccessfulCompletion, `relation "%s" does not exist`, v.Relname))
@@ -50,9 +62,6 @@ func (d *definer) find(v *pg.RangeVar, kind catalog.Kind, mayBeMissing bool) (*d
 	if err := d.NeedToOwn(o); err != nil && !d.maintains(found) {
 		return nil, err
 	}
-	if table := cmp.Or(found.Table, found.Indexed); table != nil {
-		return r, d.lock(table.ID)
-	}
 	return r, nil
 }
 
@@ -69,6 +78,11 @@ func (d *definer) edit(id catalog.ID, change func(*catalog.Table) error) error {
 	if err := d.lock(id); err != nil {
 		return err
 	}
+	return d.annotate(id, change)
+}
+
+// annotate is edit for a change that does not concern the table's writers, and so does not wait for them.
+func (d *definer) annotate(id catalog.ID, change func(*catalog.Table) error) error {
 	table := d.txn.TableByID(id).Clone()
 	if err := change(table); err != nil {
 		return err

@@ -91,7 +91,7 @@ func (d *definer) renameColumn(r *definedRelation, from, to string) error {
 	if r.View != nil {
 		view := *r.View
 		view.Columns = after
-		err = d.txn.RedefineView(view)
+		err = d.txn.Put(&view)
 	} else {
 		err = d.edit(r.id, func(t *catalog.Table) error {
 			t.Columns = after
@@ -138,7 +138,7 @@ func (d *definer) move(from, to catalog.Name) (err error) {
 	case found.View != nil:
 		view := *found.View
 		view.Name = to
-		err = d.txn.RedefineView(view)
+		err = d.txn.Put(&view)
 	case found.Sequence != nil:
 		q := *found.Sequence
 		q.Name = to

@@ -8,6 +8,8 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/internal/xslices"
 )
 
 func checkSchemaName(name string) error {
@@ -29,11 +31,9 @@ func (d *definer) createSchema(n *pg.CreateSchemaStmt) error {
 	if d.ctx.HasSchema(name) {
 		return d.excuse(n.IfNotExists, sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, name))
 	}
-	about := catalog.About{Owner: owner}
-	if err := d.own(&about, catalog.SchemaKind, ""); err != nil {
-		return err
-	}
-	return cmp.Or(d.txn.CreateSchema(name), d.txn.SetSchemaAbout(name, about))
+	schema := &catalog.Schema{ID: d.txn.NewID(), Name: name, About: catalog.About{Owner: owner}}
+	d.own(&schema.About, catalog.SchemaKind, "")
+	return d.txn.Put(schema)
 }
 
 // findSchema returns a schema that users may change.
@@ -49,7 +49,8 @@ func (d *definer) findSchema(name string) (catalog.Schema, error) {
 }
 
 func (d *definer) renameSchema(from, to string) error {
-	if _, err := d.findSchema(from); err != nil {
+	schema, err := d.findSchema(from)
+	if err != nil {
 		return err
 	}
 	if err := cmp.Or(d.Need(catalog.Create, d.DatabaseObject(d.ctx.Database)), checkSchemaName(to)); err != nil {
@@ -58,24 +59,27 @@ func (d *definer) renameSchema(from, to string) error {
 	if d.ctx.HasSchema(to) {
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, to)
 	}
-	var names []catalog.Name
-	for _, t := range d.txn.Tables() {
-		names = append(names, t.Name)
+	schema.Name = to
+	if err := d.txn.Put(&schema); err != nil {
+		return err
 	}
-	for _, v := range d.txn.Views() {
-		names = append(names, v.Name)
-	}
-	for _, q := range d.txn.Sequences() {
-		if q.Table == 0 {
-			names = append(names, q.Name)
+	// Stored SQL text spells the old name.
+	for _, member := range d.txn.Definitions().Dependents(catalog.Ref{Object: schema.ID}) {
+		name := d.txn.Definitions().Get(member.Of.Object).Object().Name
+		found, _ := d.ctx.Relation(to, name.Name)
+		if found.Object().ID != member.Of.Object {
+			continue
 		}
-	}
-	return d.txn.RenameSchema(from, to, func() (err error) {
-		for _, name := range names {
-			if name.Schema == from && err == nil {
-				err = d.move(name, catalog.Name{Schema: to, Name: name.Name})
+		columns := bind.ColumnsOf(found)
+		change := relationChange{catalog.Name{Schema: from, Name: name.Name}, name, columns, columns, xslices.Positions(len(columns))}
+		if _, err := d.retargetReaders(member.Of.Object, change); err != nil {
+			return err
+		}
+		if found.Sequence != nil {
+			if err := d.updateDefaults(member.Of.Object, change); err != nil {
+				return err
 			}
 		}
-		return err
-	})
+	}
+	return nil
 }

@@ -200,10 +200,8 @@ func checkSequence(q *catalog.Sequence, last int64) error {
 
 // sequencesOf returns copies of the sequences that a table owns.
 func (d *definer) sequencesOf(table catalog.ID) (owned []catalog.Sequence) {
-	for _, q := range d.txn.Sequences() {
-		if q.Table == table {
-			owned = append(owned, *q)
-		}
+	for _, q := range d.txn.SequencesOf(table) {
+		owned = append(owned, *q)
 	}
 	return owned
 }
@@ -214,9 +212,7 @@ func (d *definer) storeSequence(q catalog.Sequence) error {
 		return err
 	}
 	if d.txn.SequenceByID(q.ID) == nil {
-		if err := d.own(&q.About, catalog.SequenceKind, q.Schema); err != nil {
-			return err
-		}
+		d.own(&q.About, catalog.SequenceKind, q.Schema)
 	}
 	return d.txn.PutSequence(q)
 }

@@ -26,7 +26,7 @@ func (d *definer) readersOf(id catalog.ID) (readers []storedQuery) {
 			readers = append(readers, storedQuery{v.ID, catalog.ViewKind, v.Name, v.Query, len(v.Columns), func(text string) error {
 				view := *v
 				view.Query = text
-				return d.txn.RedefineView(view)
+				return d.txn.Put(&view)
 			}})
 		}
 	}
@@ -61,8 +61,8 @@ func (d *definer) columnsChanged(table *catalog.Table, before []catalog.Column, 
 	return d.updateReaders(table.ID, relationChange{table.Name, table.Name, before, table.Columns, sources})
 }
 
-// updateReaders keeps the stored queries that read a relation working after it has changed.
-func (d *definer) updateReaders(id catalog.ID, change relationChange) error {
+// retargetReaders edits the stored queries that read a relation after it has changed, and returns them.
+func (d *definer) retargetReaders(id catalog.ID, change relationChange) ([]storedQuery, error) {
 	readers := d.readersOf(id)
 	for i, r := range readers {
 		text, err := change.retarget(r.text)
@@ -70,8 +70,17 @@ func (d *definer) updateReaders(id catalog.ID, change relationChange) error {
 			readers[i].text, err = text, r.store(text)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
+	}
+	return readers, nil
+}
+
+// updateReaders keeps the stored queries that read a relation working after it has changed.
+func (d *definer) updateReaders(id catalog.ID, change relationChange) error {
+	readers, err := d.retargetReaders(id, change)
+	if err != nil {
+		return err
 	}
 	for _, r := range readers {
 		query, _, err := bind.Examine(d.ctx, r.text)

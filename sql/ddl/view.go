@@ -46,9 +46,18 @@ func (d *definer) createView(n *pg.ViewStmt) error {
 			return err
 		}
 	}
-	if err := cmp.Or(d.host.PrepareSchema(view.Name), d.own(&view.About, catalog.ViewKind, view.Schema)); err != nil {
+	if err := d.host.PrepareSchema(view.Name); err != nil {
 		return err
 	}
-	_, err = d.txn.CreateView(view, n.Replace)
-	return err
+	view.Columns = catalog.Numbered(view.Columns)
+	if old := d.txn.View(view.Name); old != nil && n.Replace {
+		view.ID, view.About = old.ID, old.About
+	} else {
+		view.ID = d.txn.NewID()
+		d.own(&view.About, catalog.ViewKind, view.Schema)
+	}
+	if err := d.txn.Put(&view); err != nil {
+		return err
+	}
+	return d.txn.Definitions().CheckRecursion(&view)
 }
