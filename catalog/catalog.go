@@ -5,7 +5,9 @@
 // docs/catalog.md describes the design.
 package catalog
 
-import "github.com/tutti-sql/tutti/column"
+import (
+	"github.com/tutti-sql/tutti/column"
+)
 
 // ID identifies an object, whatever its name becomes, for as long as the store lives.
 type ID uint32
@@ -35,14 +37,12 @@ type Column struct {
 	NotNull bool
 	// NotNullName is set if that constraint was given a name.
 	NotNullName string `json:",omitzero"`
-	// Default is the SQL text of the default expression, if there is one.
-	Default string
-	// Reads lists the sequences that Default names.
-	Reads []ID `json:",omitzero"`
+	// Default is nil if there is none.
+	Default *Expr
 	// Identity is set if Default takes the next value of the column's own sequence.
 	Identity Identity `json:",omitzero"`
-	// Generated is the SQL text that computes the column from the others of its row.
-	Generated string `json:",omitzero"`
+	// Generated, if set, computes the column from the others of its row.
+	Generated *Expr  `json:",omitzero"`
 	Comment   string `json:",omitzero"`
 	// MySQL is what a column's MySQL definition says beyond Type, such as its collation.
 	// Only that dialect reads it.

@@ -24,26 +24,26 @@ type Index struct {
 	Method  string
 	Keys    []IndexKey
 	Include []int `json:",omitzero"`
-	// Where is the SQL text of a partial index's condition.
-	Where            string `json:",omitzero"`
-	Unique           bool   `json:",omitzero"`
-	NullsNotDistinct bool   `json:",omitzero"`
-	Primary          bool   `json:",omitzero"`
+	// Where is a partial index's condition.
+	Where            *Expr `json:",omitzero"`
+	Unique           bool  `json:",omitzero"`
+	NullsNotDistinct bool  `json:",omitzero"`
+	Primary          bool  `json:",omitzero"`
 	// Constraint is set for a PRIMARY KEY or UNIQUE constraint, which has the index's name.
 	Constraint *Constraint `json:",omitzero"`
 }
 
-// IndexKey is the SQL text of an expression or, without one, a column.
+// IndexKey is an expression or, without one, a column.
 type IndexKey struct {
 	Column     int
-	Expression string `json:",omitzero"`
+	Expression *Expr `json:",omitzero"`
 	column.Direction
 }
 
 // Columns returns the keys of an index that covers every row and has no expression, or else nil.
 func (x *Index) Columns() (columns []int) {
 	for _, key := range x.Keys {
-		if key.Expression != "" || x.Where != "" {
+		if key.Expression != nil || x.Where != nil {
 			return nil
 		}
 		columns = append(columns, key.Column)
@@ -59,8 +59,8 @@ func (x *Index) IsKey(columns []int) bool {
 // Check is a CHECK constraint.
 type Check struct {
 	Constraint
-	// Expression is SQL text, which reads Columns.
-	Expression string
+	// Expression reads Columns.
+	Expression *Expr
 	Columns    []int
 }
 

@@ -46,6 +46,13 @@ func (e *edges) addObjects(of Address, on ...ID) {
 	}
 }
 
+// addRowExpr adds the edges of an index or a constraint, which goes along with any column that it reads.
+func (e *edges) addRowExpr(of Address, table *Table, expr *Expr) {
+	for _, ref := range expr.References() {
+		*e = append(*e, Dependency{Of: of, On: ref, Automatic: ref.Object == table.ID})
+	}
+}
+
 func (e *edges) addTypes(of Address, columns ...Column) {
 	for _, c := range columns {
 		for _, t := range c.Type.UserTypes() {
@@ -77,22 +84,26 @@ func (t *Table) addDependencies(e *edges) {
 		if t.Materialized == nil {
 			e.addTypes(Address{Ref: ref}, c)
 		}
-		if len(c.Reads) > 0 {
+		if c.Default != nil {
 			e.addAutomatic(Address{ref, true}, ref)
-			e.addObjects(Address{ref, true}, c.Reads...)
+			e.add(Address{ref, true}, c.Default.Refs...)
 		}
+		e.add(Address{Ref: ref}, c.Generated.References()...)
 	}
 	for _, x := range t.Indexes {
 		positions := slices.Clone(x.Include)
 		for _, key := range x.Keys {
-			if key.Expression == "" {
+			if key.Expression == nil {
 				positions = append(positions, key.Column)
 			}
+			e.addRowExpr(whole(x.ID), t, key.Expression)
 		}
 		e.addAutomatic(whole(x.ID), t.refs(positions)...)
+		e.addRowExpr(whole(x.ID), t, x.Where)
 	}
 	for _, c := range t.Checks {
 		e.addAutomatic(whole(c.ID), t.refs(c.Columns)...)
+		e.addRowExpr(whole(c.ID), t, c.Expression)
 	}
 	for _, k := range t.ForeignKeys {
 		e.addAutomatic(whole(k.ID), t.refs(k.Columns)...)
@@ -100,7 +111,7 @@ func (t *Table) addDependencies(e *edges) {
 	}
 	if t.Materialized != nil {
 		e.addTypes(whole(t.ID), t.Columns...)
-		e.addObjects(whole(t.ID), t.Materialized.Reads...)
+		e.add(whole(t.ID), t.Materialized.Query.Refs...)
 	}
 	if t.Foreign != nil {
 		e.addObjects(whole(t.ID), t.Foreign.Server)
@@ -121,7 +132,7 @@ func (t *Table) refs(positions []int) []Ref {
 
 func (v *View) addDependencies(e *edges) {
 	e.addTypes(whole(v.ID), v.Columns...)
-	e.addObjects(whole(v.ID), v.Reads...)
+	e.add(whole(v.ID), v.Query.References()...)
 }
 
 func (q *Sequence) addDependencies(e *edges) {
@@ -132,6 +143,10 @@ func (q *Sequence) addDependencies(e *edges) {
 
 func (f *Function) addDependencies(e *edges) {
 	e.addTypes(whole(f.ID), slices.Concat(f.Parameters, f.Results)...)
+	e.add(whole(f.ID), f.SQLBody.References()...)
+	for _, p := range f.Parameters {
+		e.add(whole(f.ID), p.Default.References()...)
+	}
 }
 
 func (s *Server) addDependencies(e *edges) {

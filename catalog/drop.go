@@ -134,7 +134,7 @@ func withoutParts(definition Definition, gone map[Address]bool) Definition {
 		d.ForeignKeys = slices.DeleteFunc(d.ForeignKeys, func(k ForeignKey) bool { return gone[whole(k.ID)] })
 		for i, c := range d.Columns {
 			if gone[Address{Ref{d.ID, c.ID}, true}] {
-				d.Columns[i].Default, d.Columns[i].Reads = "", nil
+				d.Columns[i].Default = nil
 			}
 		}
 	case *Server:

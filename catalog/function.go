@@ -15,7 +15,7 @@ type Function struct {
 	ID ID
 	Name
 	About
-	// Parameters may lack names. Their defaults are SELECT statements.
+	// Parameters may lack names.
 	Parameters []Column
 	// Results has one column, without a name, unless the function returns named ones.
 	Results []Column
@@ -23,8 +23,10 @@ type Function struct {
 	Set, Strict bool
 	// Volatility is the word that the definition had, if any. The planner goes by the body.
 	Volatility string `json:",omitzero"`
-	// Body is a SELECT.
-	Body string
+	// Body is the text of a SELECT, whose names are looked up at each call. SQLBody stands in for it
+	// if the body was written in the standard's syntax.
+	Body    string
+	SQLBody *Expr
 }
 
 // Types returns the types of the parameters.

@@ -7,10 +7,9 @@ import (
 	"github.com/tutti-sql/tutti/column"
 )
 
-// Materialized is the query whose rows a table holds. Its fields are as a View's.
+// Materialized is the query whose rows a table holds.
 type Materialized struct {
-	Query string
-	Reads []ID
+	Query *Expr
 	// Populated is false after WITH NO DATA, and the table may not be read then.
 	Populated bool
 }

@@ -27,12 +27,9 @@ type View struct {
 	ID ID
 	Name
 	About
-	// Query is a SELECT whose relations all have full names.
-	Query string
+	Query *Expr
 	// Columns are the names and types that the view gives its query's columns.
 	Columns []Column
-	// Reads lists the tables, views and sequences that Query names.
-	Reads []ID
 }
 
 // CheckRecursion fails if a view depends, however indirectly, on itself.

@@ -144,14 +144,22 @@ func convertConstraint(k oldConstraint) catalog.Constraint {
 	return catalog.Constraint{ID: catalog.ID(k.ID), Name: k.Name, Comment: k.Comment, NotValid: k.NotValid}
 }
 
-// reads converts a list of relations, without those that no longer exist.
-func (c *converter) reads(old []oldID) (ids []catalog.ID) {
-	for _, id := range old {
+// expr converts SQL text, which names some relations. Those that no longer exist are left out.
+//
+// Resolving the text takes the binder and an open store. So it stays text for now, which is a valid Expr,
+// and ddl.ResolveSources resolves it in one transaction before the database runs its first statement.
+// A kill between the two leaves a folder that the next start takes up from there.
+func (c *converter) expr(text string, reads ...oldID) *catalog.Expr {
+	if text == "" {
+		return nil
+	}
+	e := &catalog.Expr{Source: text}
+	for _, id := range reads {
 		if c.relations[id] {
-			ids = append(ids, catalog.ID(id))
+			e.Refs = append(e.Refs, catalog.Ref{Object: catalog.ID(id)})
 		}
 	}
-	return ids
+	return e
 }
 
 func (c *converter) schema(id oldID) *catalog.Schema {
@@ -226,7 +234,7 @@ func (c *converter) columns(schema string, old []oldColumn) []catalog.Column {
 	return convertEach(old, func(o oldColumn) catalog.Column {
 		return catalog.Column{
 			Name: o.Name, Type: c.columnType(schema, o.Type), NotNull: o.NotNull, NotNullName: o.NotNullName,
-			Default: o.Default, Reads: c.reads(o.Reads), Identity: catalog.Identity(o.Identity), Generated: o.Generated,
+			Default: c.expr(o.Default, o.Reads...), Identity: catalog.Identity(o.Identity), Generated: c.expr(o.Generated),
 			Comment: o.Comment, MySQL: o.MySQL, Options: convertEach(o.Options, convertOption),
 		}
 	})
@@ -236,7 +244,7 @@ func (c *converter) table(old oldTable) *catalog.Table {
 	t := &catalog.Table{
 		ID: catalog.ID(old.ID), Name: catalog.Name(old.oldName), About: convertAbout(old.oldAbout),
 		Columns: c.columns(old.Schema, old.Columns), PrimaryKey: old.PrimaryKey, KeyName: old.KeyName,
-		Indexes: convertEach(old.Indexes, convertIndex), OnCommit: catalog.OnCommit(old.OnCommit),
+		Indexes: convertEach(old.Indexes, c.index), OnCommit: catalog.OnCommit(old.OnCommit),
 		Declared: catalog.Layout{
 			Method: catalog.Method(old.Declared.Method), Keys: old.Declared.Keys, Buckets: old.Declared.Buckets,
 			Order: convertEach(old.Declared.Order, func(k oldSortKey) column.SortKey {
@@ -246,7 +254,7 @@ func (c *converter) table(old oldTable) *catalog.Table {
 	}
 	c.fail(t.NumberColumns())
 	t.Checks = convertEach(old.Checks, func(k oldCheck) catalog.Check {
-		return catalog.Check{Constraint: convertConstraint(k.oldConstraint), Expression: k.Expression, Columns: k.Columns}
+		return catalog.Check{Constraint: convertConstraint(k.oldConstraint), Expression: c.expr(k.Expression), Columns: k.Columns}
 	})
 	for _, k := range old.ForeignKeys {
 		if c.relations[k.Parent] && c.relations[k.ParentIndex] {
@@ -254,7 +262,7 @@ func (c *converter) table(old oldTable) *catalog.Table {
 		}
 	}
 	if m := old.Materialized; m != nil {
-		t.Materialized = &catalog.Materialized{Query: m.Query, Reads: c.reads(m.Reads), Populated: m.Populated}
+		t.Materialized = &catalog.Materialized{Query: c.expr(m.Query, m.Reads...), Populated: m.Populated}
 	}
 	if f := old.Foreign; f != nil {
 		t.Foreign = &catalog.Foreign{Server: catalog.ID(f.Server), Options: convertEach(f.Options, convertOption)}
@@ -262,14 +270,14 @@ func (c *converter) table(old oldTable) *catalog.Table {
 	return t
 }
 
-func convertIndex(old oldIndex) catalog.Index {
+func (c *converter) index(old oldIndex) catalog.Index {
 	x := catalog.Index{
 		ID: catalog.ID(old.ID), Name: old.Name, Comment: old.Comment, Method: old.Method,
-		Include: old.Include, Where: old.Where,
+		Include: old.Include, Where: c.expr(old.Where),
 		Unique: old.Unique, NullsNotDistinct: old.NullsNotDistinct, Primary: old.Primary,
 	}
 	x.Keys = convertEach(old.Keys, func(k oldIndexKey) catalog.IndexKey {
-		return catalog.IndexKey{Column: k.Column, Expression: k.Expression, Direction: column.Direction(k.oldDirection)}
+		return catalog.IndexKey{Column: k.Column, Expression: c.expr(k.Expression), Direction: column.Direction(k.oldDirection)}
 	})
 	if old.Constraint != nil {
 		x.Constraint = new(convertConstraint(*old.Constraint))
@@ -289,7 +297,7 @@ func convertForeignKey(k oldForeignKey) catalog.ForeignKey {
 func (c *converter) view(old oldView) *catalog.View {
 	return &catalog.View{
 		ID: catalog.ID(old.ID), Name: catalog.Name(old.oldName), About: convertAbout(old.oldAbout),
-		Columns: catalog.Numbered(c.columns(old.Schema, old.Columns)), Query: old.Query, Reads: c.reads(old.Reads),
+		Columns: catalog.Numbered(c.columns(old.Schema, old.Columns)), Query: c.expr(old.Query, old.Reads...),
 	}
 }
 
@@ -307,6 +315,9 @@ func (c *converter) sequence(old oldSequence) *catalog.Sequence {
 }
 
 func (c *converter) function(schema string, old oldFunction) *catalog.Function {
+	for i, p := range old.Parameters {
+		old.Parameters[i].Default = strings.TrimPrefix(p.Default, "SELECT ") // it was stored as a query
+	}
 	return &catalog.Function{
 		ID: c.newID(), Name: catalog.Name{Schema: schema, Name: old.Name}, About: convertAbout(old.oldAbout),
 		Parameters: c.columns(schema, old.Parameters), Results: c.columns(schema, old.Results),

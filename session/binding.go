@@ -41,7 +41,7 @@ func (s *Session) completeAs(role catalog.ID, scope *bind.Context) *bind.Context
 	if scope.Files == nil {
 		scope.Files = s.fileDescriber(context.Background())
 	}
-	scope.Functions, scope.Server = s.txn.Functions, s.txn.Server
+	scope.Objects, scope.Server = s.txn.Reader, s.txn.Server
 	scope.SkipLocked = s.txn.SkipLocked
 	scope.SearchPath = s.settings.SearchPath
 	scope.Style, scope.Session = s.Style(), &s.functions

@@ -35,13 +35,20 @@ type database struct {
 	// store is nil until a client connects.
 	store    *storage.Store
 	sessions int
-	cache    system.Cache
+	state    databaseState
+}
+
+// databaseState is what a database's sessions share while the server runs.
+type databaseState struct {
+	cache system.Cache
+	// resolved is done before the first session runs a statement.
+	resolved sync.Once
 }
 
 // databases are those that CREATE DATABASE made.
 type databases struct {
 	first      *storage.Store
-	firstCache system.Cache
+	firstState databaseState
 	folder     string
 	verify     func(folder string, mustExist bool) (*storage.Store, error)
 
@@ -239,13 +246,13 @@ func (d *databases) close() (err error) {
 // firstDatabaseID is the OID of the database that the first start makes.
 const firstDatabaseID catalog.ID = 5
 
-func (d *databases) cacheOf(name string) *system.Cache {
+func (d *databases) stateOf(name string) *databaseState {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if db := d.find(name); db != nil {
-		return &db.cache
+		return &db.state
 	}
-	return &d.firstCache
+	return &d.firstState
 }
 
 func (d *databases) describe() []system.Database {

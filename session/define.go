@@ -2,11 +2,14 @@ package session
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
+	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/ddl"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
 )
@@ -62,3 +65,18 @@ func (e editor) OutsideBlock(command string) error { return e.command.outsideBlo
 func (e editor) CreateDatabase(name string) error { return e.command.engine.databases.create(name) }
 
 func (e editor) DropDatabase(name string) error { return e.command.engine.databases.drop(name) }
+
+// resolveSources binds the database's definitions that are still text. If that cannot be stored, they
+// go on being looked up by name, and the next start tries again.
+func (s *Session) resolveSources() {
+	s.beginStatement()
+	err := ddl.ResolveSources(s.completeAs(catalog.FirstRole, &bind.Context{}), s.txn.Txn)
+	txn := s.endTransaction()
+	defer txn.Rollback()
+	if err == nil {
+		err = txn.Commit()
+	}
+	if err != nil {
+		slog.Warn("could not resolve stored definitions", "database", s.database, "error", err)
+	}
+}

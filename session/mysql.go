@@ -12,6 +12,7 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/deparse"
 	"github.com/tutti-sql/tutti/sql/mysql"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage"
@@ -124,8 +125,11 @@ func (h mysqlHost) awaitTables(table *catalog.Table, view *catalog.View) error {
 	if view == nil {
 		return nil
 	}
-	for _, id := range view.Reads {
-		if err := h.awaitTables(h.txn.TableByID(id), h.txn.ViewByID(id)); err != nil {
+	for _, ref := range view.Query.Refs {
+		if ref.Column != 0 {
+			continue
+		}
+		if err := h.awaitTables(h.txn.TableByID(ref.Object), h.txn.ViewByID(ref.Object)); err != nil {
 			return err
 		}
 	}
@@ -168,6 +172,13 @@ func (h mysqlHost) Views() []*catalog.View {
 func (h mysqlHost) Children(id catalog.ID) []*catalog.Table {
 	h.beginStatement()
 	return h.txn.Children(id)
+}
+
+func (h mysqlHost) Deparser() deparse.Deparser {
+	h.beginStatement()
+	scope := h.bindContext()
+	scope.SearchPath = nil
+	return deparse.Deparser{Context: scope}
 }
 
 func (h mysqlHost) Role() catalog.ID { return h.settings.Role }

@@ -85,6 +85,7 @@ func (e *Engine) NewSession(user, database string, parameters map[string]string)
 		settings: values, initial: values, committed: values,
 		prepared: make(map[string]*Prepared),
 	}
+	e.databases.stateOf(database).resolved.Do(s.resolveSources)
 	s.register(number)
 	return s, nil
 }

@@ -24,11 +24,15 @@ type configuration struct {
 	settings         settings
 }
 
+// throughViews checks that storing a query and printing it keep its meaning.
+const throughViews = "through-views"
+
 // configurations are the ways in which every file is run. None may change an answer.
 var configurations = append([]configuration{
 	{"1-node", 1, 0, nil},
 	{"1-node-in-pieces", 1, 64, settings{"apt_force_parallel": "on"}},
 	{"2-nodes", 2, 0, nil},
+	{throughViews, 2, 0, nil},
 	{"5-nodes-parallel", 5, 0, settings{"apt_force_parallel": "on"}},
 	{"tiny-batches", 2, 7, settings{"apt_force_parallel": "on", "apt_batch_rows": "3"}},
 	{"uncombined", 2, 64, settings{"apt_force_parallel": "on", "apt_disable_combination": "on", "apt_batch_rows": "16"}},
@@ -59,7 +63,7 @@ func TestFiles(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			server := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(c.nodes), ChunkRows: c.chunkRows})
-			runner := sqllogictest.Runner{Server: server.Config(t), Timeout: time.Minute}
+			runner := sqllogictest.Runner{Server: server.Config(t), Timeout: time.Minute, ThroughViews: c.name == throughViews}
 			maps.Copy(runner.Server.RuntimeParams, c.settings)
 			for _, file := range files {
 				name := strings.TrimPrefix(filepath.ToSlash(file.Name), "testdata/")

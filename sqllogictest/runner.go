@@ -24,6 +24,8 @@ type Runner struct {
 	// Rewrite takes the server's rows, counts and SQLSTATEs as the expected ones.
 	// An error where none is expected, or the reverse, is still a failure.
 	Rewrite bool
+	// ThroughViews reads each query through a view that has been printed and defined again.
+	ThroughViews bool
 }
 
 // Report is how one file fared.
@@ -118,7 +120,7 @@ func (f *fileRun) one(ctx context.Context, r *record) error {
 		ctx, cancel = context.WithTimeout(ctx, f.Timeout)
 		defer cancel()
 	}
-	a, err := ask(ctx, f.conn, r.sql, r.tail)
+	a, err := f.ask(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -128,6 +130,13 @@ func (f *fileRun) one(ctx context.Context, r *record) error {
 		f.report.Passed++
 	}
 	return nil
+}
+
+func (f *fileRun) ask(ctx context.Context, r *record) (answer, error) {
+	if f.ThroughViews {
+		return f.askThroughView(ctx, r)
+	}
+	return ask(ctx, f.conn, r.sql, r.tail)
 }
 
 // judge says what is wrong with an answer, if anything.

@@ -13,7 +13,7 @@ import (
 func errOf[T any](_ T, err error) error { return err }
 
 func viewOf(name string, reads ...catalog.ID) catalog.View {
-	return catalog.View{Name: named(name), Query: "SELECT", Reads: reads, Columns: pairs("").Columns}
+	return catalog.View{Name: named(name), Query: &catalog.Expr{Source: "SELECT", Refs: catalog.RefsTo(reads)}, Columns: pairs("").Columns}
 }
 
 func createView(txn *Txn, view catalog.View) error {

@@ -52,7 +52,7 @@ func fieldsOf(value any) fields {
 	case *catalog.Function:
 		return fields{
 			"id": &v.ID, "name": &v.Name, "about": &v.About, "parameters": &v.Parameters, "results": &v.Results,
-			"set": &v.Set, "strict": &v.Strict, "volatility": &v.Volatility, "body": &v.Body,
+			"set": &v.Set, "strict": &v.Strict, "volatility": &v.Volatility, "body": &v.Body, "sql_body": &v.SQLBody,
 		}
 	case *catalog.Table:
 		return fields{
@@ -64,7 +64,7 @@ func fieldsOf(value any) fields {
 	case *catalog.View:
 		return fields{
 			"id": &v.ID, "name": &v.Name, "about": &v.About, "columns": &v.Columns,
-			"query": &v.Query, "reads": &v.Reads,
+			"query": &v.Query,
 		}
 	case *catalog.DefaultACL:
 		return fields{"id": &v.ID, "role": &v.Role, "schema": &v.Schema, "kind": &v.Kind, "acl": &v.ACL}
@@ -80,10 +80,12 @@ func fieldsOfPart(value any) fields {
 		return fields{"grantee": &v.Grantee, "grantor": &v.Grantor, "privileges": &v.Privileges, "grantable": &v.Grantable}
 	case *catalog.Ref:
 		return fields{"object": &v.Object, "column": &v.Column}
+	case *catalog.Expr:
+		return fields{"tree": &v.Tree, "source": &v.Source, "refs": &v.Refs}
 	case *catalog.Column:
 		return fields{
 			"id": &v.ID, "name": &v.Name, "type": &v.Type, "not_null": &v.NotNull, "not_null_name": &v.NotNullName,
-			"default": &v.Default, "reads": &v.Reads, "identity": &v.Identity, "generated": &v.Generated,
+			"default": &v.Default, "identity": &v.Identity, "generated": &v.Generated,
 			"comment": &v.Comment, "mysql": &v.MySQL, "options": &v.Options,
 		}
 	case *catalog.Constraint:
@@ -106,7 +108,7 @@ func fieldsOfPart(value any) fields {
 			"match_full": &v.MatchFull, "deferrable": &v.Deferrable, "deferred": &v.Deferred,
 		}
 	case *catalog.Materialized:
-		return fields{"query": &v.Query, "reads": &v.Reads, "populated": &v.Populated}
+		return fields{"query": &v.Query, "populated": &v.Populated}
 	case *catalog.Foreign:
 		return fields{"server": &v.Server, "options": &v.Options}
 	case *catalog.Option:

@@ -30,8 +30,8 @@ func (s *snapshot) listAttributes() []attribute {
 }
 
 // expressionOf returns what pg_attrdef has for a column. An identity's default is not shown.
-func expressionOf(c *catalog.Column) string {
-	return either(c.Identity != 0, "", cmp.Or(c.Default, c.Generated))
+func expressionOf(c *catalog.Column) *catalog.Expr {
+	return either(c.Identity != 0, nil, cmp.Or(c.Default, c.Generated))
 }
 
 func attributeTable(s *snapshot) table {
@@ -49,9 +49,9 @@ func attributeTable(s *snapshot) table {
 		"attalign":      func(a *attribute) column.Value { return letter(alignment(a.Type)) },
 		"attstorage":    func(a *attribute) column.Value { return letter(a.Type.Family().Storage) },
 		"attnotnull":    func(a *attribute) column.Value { return boolean(a.NotNull) },
-		"atthasdef":     func(a *attribute) column.Value { return boolean(expressionOf(a.Column) != "") },
+		"atthasdef":     func(a *attribute) column.Value { return boolean(expressionOf(a.Column) != nil) },
 		"attidentity":   func(a *attribute) column.Value { return letter(byte(a.Identity)) },
-		"attgenerated":  func(a *attribute) column.Value { return letter(either[byte](a.Generated != "", 's', 0)) },
+		"attgenerated":  func(a *attribute) column.Value { return letter(either[byte](a.Generated != nil, 's', 0)) },
 		"attfdwoptions": func(a *attribute) column.Value { return optionList(a.Options) },
 		"attcollation":  func(a *attribute) column.Value { return oid(collationID(a.Type)) },
 	}).with(map[string]column.Value{"attislocal": yes})
@@ -68,7 +68,7 @@ func (s *snapshot) listDefaults() (all []columnDefault) {
 	for relations, i := s.relations().all, 0; i < len(relations); i++ {
 		r := &relations[i]
 		for position := range r.columns {
-			if c := &r.columns[position]; expressionOf(c) != "" {
+			if c := &r.columns[position]; expressionOf(c) != nil {
 				all = append(all, columnDefault{ids.next(r.id, c.Name), attribute{r, c, position + 1}})
 			}
 		}

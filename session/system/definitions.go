@@ -1,15 +1,15 @@
 package system
 
 import (
+	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/deparse"
 )
 
 // The pg_get_*def functions, which spell objects as the statements that define them do.
@@ -30,27 +30,25 @@ func declareDefinitions(t *functionTable) {
 	t.scalar("pg_get_indexdef", takes(tOID), tText, about((*snapshot).relation, (*Catalog).indexDefinition))
 	t.scalar("pg_get_indexdef", takes(tOID, tInt4, tBool), tText, about((*snapshot).relation, (*Catalog).indexDefinition))
 	t.scalar("pg_get_serial_sequence", takes(tText, tText), tText, (*Catalog).serialSequence)
-	for name := range strings.FieldsSeq("partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns function_sqlbody") {
+	for name := range strings.FieldsSeq("partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns") {
 		t.constant("pg_get_"+name, takes(tOID), tText, column.Null)
 	}
 	t.constant("pg_get_statisticsobjdef_expressions", takes(tOID), column.ArrayOf(tText), column.Null)
 	t.constant("pg_get_replica_identity_index", takes(tRegClass), tRegClass, column.Null)
 }
 
-func (c *Catalog) speller(pretty bool) bind.Speller {
-	return bind.Speller{Context: c.Scope, Pretty: pretty, TypeName: func(t column.Type) string {
-		return c.formatType(catalog.ID(t.OID()), t.Modifier(), true)
-	}}
+func (c *Catalog) deparser(pretty bool) deparse.Deparser {
+	return deparse.Deparser{Context: c.Scope, Pretty: pretty}
 }
 
 // getExpression reads what nodeTree wrote.
 func (c *Catalog) getExpression(args []column.Value) (column.Value, error) {
-	digits, expression, _ := strings.Cut(args[0].Bytes, " ")
-	id, err := strconv.Atoi(digits)
-	if err != nil { // a view's query
-		return args[0], nil
+	var trees storedTrees
+	if json.Unmarshal([]byte(args[0].Bytes), &trees) != nil || slices.Contains(trees.Exprs, nil) {
+		return column.Null, sqlerr.InvalidValue("input is not an expression")
 	}
-	to, builtin := column.TypeOf(uint32(id))
+	id := trees.Type
+	to, builtin := column.TypeOf(id)
 	if !builtin {
 		if t := c.snapshot().dataType(catalog.ID(id)); t != nil {
 			to = t.form
@@ -60,15 +58,17 @@ func (c *Catalog) getExpression(args []column.Value) (column.Value, error) {
 	if r := c.snapshot().relation(idOf(args[1])); r != nil {
 		table = r.table
 	}
-	return text(c.speller(flagAt(args, 2)).Expression(expression, table, to)), nil
+	return text(format.Join(trees.Exprs, ", ", func(e *catalog.Expr) string {
+		return c.deparser(flagAt(args, 2)).Expression(e, table, to)
+	})), nil
 }
 
 func (c *Catalog) viewDefinition(r *relation, args []column.Value) column.Value {
-	query, _ := r.query()
-	if query == "" {
+	query := r.query()
+	if query == nil {
 		return column.Null
 	}
-	return text(c.speller(flagAt(args, 1)).Query(query, r.name.Schema, r.columns) + ";")
+	return text(c.deparser(flagAt(args, 1)).Query(query, r.columns) + ";")
 }
 
 func (c *Catalog) namedViewDefinition(args []column.Value) (column.Value, error) {
@@ -112,12 +112,7 @@ func (c *Catalog) indexDefinition(r *relation, args []column.Value) column.Value
 		return column.Null
 	}
 	x, pretty := r.index, flagAt(args, 2)
-	key := func(k catalog.IndexKey) string {
-		if k.Expression == "" {
-			return format.Identifier(r.table.Columns[k.Column].Name)
-		}
-		return c.speller(pretty).IndexKey(k.Expression, r.table)
-	}
+	key := func(k catalog.IndexKey) string { return c.deparser(pretty).IndexKey(k, r.table) }
 	if len(args) > 1 && args[1].Word != 0 {
 		switch i := int(args[1].Word - 1); {
 		case i < 0 || i >= r.columnCount():
@@ -132,8 +127,8 @@ func (c *Catalog) indexDefinition(r *relation, args []column.Value) column.Value
 	table := spell(r.table.Name, pretty && c.isRelationVisible(c.snapshot().relation(r.table.ID)))
 	definition := "CREATE " + either(x.Unique, "UNIQUE ", "") + "INDEX " + format.Identifier(x.Name) + " ON " + table + " USING " + methodOf(x) + " (" + keys + ")" +
 		included(r.table, x) + either(x.NullsNotDistinct, " NULLS NOT DISTINCT", "")
-	if x.Where != "" {
-		definition += " WHERE " + c.speller(pretty).Expression(x.Where, r.table, tBool)
+	if x.Where != nil {
+		definition += " WHERE " + c.deparser(pretty).Expression(x.Where, r.table, tBool)
 	}
 	return text(definition)
 }
@@ -150,7 +145,7 @@ func (c *Catalog) constraintDefinition(k *constraint, args []column.Value) colum
 	case uniqueConstraint:
 		definition = "UNIQUE " + either(k.index.NullsNotDistinct, "NULLS NOT DISTINCT ", "") + columns + included(k.table, k.index)
 	case checkConstraint:
-		definition = "CHECK (" + c.speller(flagAt(args, 1)).Expression(k.check.Expression, k.table, tBool) + ")"
+		definition = "CHECK (" + c.deparser(flagAt(args, 1)).Expression(k.check.Expression, k.table, tBool) + ")"
 	case foreignConstraint:
 		definition = "FOREIGN KEY " + columns + c.references(k.table, k.key)
 	default:

@@ -41,12 +41,44 @@ func (d *dependencies) onType(of address, t column.Type) {
 	}
 }
 
+// onRefs adds the dependencies of an expression. Those on the table that owns it, if one is given, are automatic.
+func (d *dependencies) onRefs(of address, e *catalog.Expr, owner catalog.ID) {
+	refs, all := e.References(), d.stored.Definitions()
+	for _, ref := range refs {
+		on := relationAddress(ref.Object)
+		switch all.Get(ref.Object).(type) {
+		case *catalog.Function:
+			on = addressOf("pg_proc", ref.Object)
+		case *catalog.Type:
+			on = addressOf("pg_type", ref.Object)
+		case *catalog.Schema:
+			on = addressOf("pg_namespace", ref.Object)
+		case nil: // the primary key that lets a query leave columns out of GROUP BY
+			if x := d.relation(ref.Object); x != nil && x.index.Constraint != nil {
+				on = addressOf("pg_constraint", x.index.Constraint.ID)
+			}
+		}
+		isPart := func(other catalog.Ref) bool { return other.Object == ref.Object && other.Column != 0 }
+		if ref.Column != 0 {
+			columns := d.relation(ref.Object).columns
+			on = on.column(slices.IndexFunc(columns, func(c catalog.Column) bool { return c.ID == ref.Column }))
+		} else if slices.ContainsFunc(refs, isPart) {
+			continue
+		}
+		d.add(of, on, either[byte](ref.Object == owner, automaticDependency, normalDependency))
+	}
+}
+
 func (d *dependencies) ofRelation(r *relation) {
 	self := relationAddress(r.id)
 	switch {
 	case r.index != nil && r.index.Constraint != nil:
 		d.add(self, addressOf("pg_constraint", r.index.Constraint.ID), internalDependency)
 	case r.index != nil:
+		d.onRefs(self, r.index.Where, r.table.ID)
+		for _, key := range r.index.Keys {
+			d.onRefs(self, key.Expression, r.table.ID)
+		}
 		for _, position := range indexedColumns(r.index) {
 			d.add(self, relationAddress(r.table.ID).column(position), automaticDependency)
 		}
@@ -63,10 +95,7 @@ func (d *dependencies) ofRelation(r *relation) {
 	if r.hasRule() {
 		rule := addressOf("pg_rewrite", r.id)
 		d.add(rule, self, internalDependency)
-		_, reads := r.query()
-		for _, read := range reads {
-			d.add(rule, relationAddress(read), normalDependency)
-		}
+		d.onRefs(rule, r.query(), 0)
 	}
 }
 
@@ -74,6 +103,9 @@ func (d *dependencies) ofConstraint(c *constraint) {
 	self := addressOf("pg_constraint", c.ID)
 	for _, position := range c.columns {
 		d.add(self, relationAddress(c.table.ID).column(position), automaticDependency)
+	}
+	if c.check != nil {
+		d.onRefs(self, c.check.Expression, 0)
 	}
 	if c.key != nil {
 		d.add(self, relationAddress(c.key.ParentIndex), normalDependency)
@@ -108,14 +140,15 @@ func (s *snapshot) listDependencies() []dependency {
 	}
 	for _, c := range s.defaults() {
 		self := addressOf("pg_attrdef", c.id)
-		d.add(self, relationAddress(c.of.id).column(c.number-1), either[byte](c.Generated != "", internalDependency, automaticDependency))
-		for _, read := range c.Reads {
-			d.add(self, relationAddress(read), normalDependency)
-		}
+		d.add(self, relationAddress(c.of.id).column(c.number-1), either[byte](c.Generated != nil, internalDependency, automaticDependency))
+		d.onRefs(self, expressionOf(c.Column), 0)
 	}
 	for _, r := range s.routines().all {
 		if self := addressOf("pg_proc", r.id); r.defined != nil {
 			d.onSchema(self, r.name)
+			for _, e := range append(r.defaults(), r.defined.SQLBody) {
+				d.onRefs(self, e, 0)
+			}
 			for _, c := range slices.Concat(r.defined.Results, r.defined.Parameters) {
 				d.onType(self, c.Type)
 			}

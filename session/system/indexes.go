@@ -3,7 +3,6 @@ package system
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
@@ -59,13 +58,13 @@ func indexTable(s *snapshot) table {
 			return number(either(key.Descending, 1, 0) | either(key.NullsFirst, 2, 0))
 		}),
 		"indexprs": func(r *relation) column.Value {
-			var expressions []string
+			var expressions []*catalog.Expr
 			for _, key := range r.index.Keys {
-				if key.Expression != "" {
+				if key.Expression != nil {
 					expressions = append(expressions, key.Expression)
 				}
 			}
-			return nodeTree(column.Type{}, strings.Join(expressions, "\n, "))
+			return nodeTree(column.Type{}, expressions...)
 		},
 		"indpred": func(r *relation) column.Value { return nodeTree(column.Bool.Type(), r.index.Where) },
 	}).with(map[string]column.Value{"indimmediate": yes, "indisvalid": yes, "indisready": yes, "indislive": yes})
@@ -74,7 +73,7 @@ func indexTable(s *snapshot) table {
 // indexedColumns has -1 for an expression.
 func indexedColumns(x *catalog.Index) (positions []int) {
 	for _, key := range x.Keys {
-		positions = append(positions, either(key.Expression == "", key.Column, -1))
+		positions = append(positions, either(key.Expression == nil, key.Column, -1))
 	}
 	return append(positions, x.Include...)
 }

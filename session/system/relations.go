@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -33,6 +34,8 @@ type relation struct {
 	view     *catalog.View
 	sequence *catalog.Sequence
 	shape    *shape
+	// objects has what an index's expressions name.
+	objects catalog.Reader
 }
 
 type relationList struct {
@@ -64,7 +67,7 @@ func (s *snapshot) listRelations() *relationList {
 		for i := range t.Indexes {
 			x := &t.Indexes[i]
 			name, about := catalog.Name{Schema: t.Schema, Name: x.Name}, catalog.About{Owner: t.Owner, Comment: x.Comment}
-			all = append(all, relation{id: x.ID, name: name, kind: indexKind, about: about, table: t, index: x})
+			all = append(all, relation{id: x.ID, name: name, kind: indexKind, about: about, table: t, index: x, objects: s.stored})
 		}
 	}
 	for _, v := range s.stored.Views() {
@@ -102,17 +105,17 @@ func (s *snapshot) relationsWhere(test func(*relation) bool) (found []relation) 
 func (r *relation) hasRows() bool    { return r.table != nil && r.index == nil }
 func (r *relation) hasRowType() bool { return r.kind != indexKind && r.kind != sequenceKind }
 
-// query returns the text of a view or materialized view, and what it reads.
-func (r *relation) query() (string, []catalog.ID) {
+// query returns that of a view or materialized view, or else nil.
+func (r *relation) query() *catalog.Expr {
 	switch {
 	case r.view != nil:
-		return r.view.Query, r.view.Reads
+		return r.view.Query
 	case r.kind == materializedKind:
-		return r.table.Materialized.Query, r.table.Materialized.Reads
+		return r.table.Materialized.Query
 	case r.shape != nil && r.shape.view != nil:
-		return r.shape.view().Query, nil
+		return r.shape.view().Query
 	}
-	return "", nil
+	return nil
 }
 
 // contents is empty for a relation that stores no rows.
@@ -151,7 +154,7 @@ func (r *relation) columnCount() int {
 // attributes returns the columns, those of an index too.
 func (r *relation) attributes() []catalog.Column {
 	if r.index != nil {
-		return bind.IndexColumns(r.table, r.index)
+		return bind.IndexColumns(r.objects, r.table, r.index)
 	}
 	return r.columns
 }
@@ -211,8 +214,7 @@ func ruleTable(s *snapshot) table {
 	return tableOf(s.relationsWhere((*relation).hasRule), fields[relation]{
 		"oid": id, "ev_class": id,
 		"ev_action": func(r *relation) column.Value {
-			query, _ := r.query()
-			return text(query)
+			return text(cmp.Or(r.query().Tree, r.query().Source))
 		},
 	}).with(map[string]column.Value{
 		"rulename": text("_RETURN"), "ev_type": letter('1'), "ev_enabled": letter('O'), "is_instead": yes, "ev_qual": text("<>"),

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
@@ -106,13 +105,13 @@ func (r *routine) parameters() (all []parameter) {
 	return all
 }
 
-func (r *routine) defaults() (texts []string) {
+func (r *routine) defaults() (values []*catalog.Expr) {
 	for _, p := range r.parameters() {
-		if p.Default != "" {
-			texts = append(texts, strings.TrimPrefix(p.Default, "SELECT "))
+		if p.Default != nil {
+			values = append(values, p.Default)
 		}
 	}
-	return texts
+	return values
 }
 
 func routineTable(s *snapshot) table {
@@ -151,12 +150,18 @@ func routineTable(s *snapshot) table {
 			named := slices.ContainsFunc(r.parameters(), func(p parameter) bool { return p.Name != "" })
 			return onlyIf(named, arrayOf(column.Text, r.parameters(), func(p parameter) column.Value { return text(p.Name) }))
 		},
-		"proargdefaults": func(r *routine) column.Value { return nodeTree(column.Type{}, strings.Join(r.defaults(), ", ")) },
+		"proargdefaults": func(r *routine) column.Value { return nodeTree(column.Type{}, r.defaults()...) },
 		"prosrc": func(r *routine) column.Value {
 			if r.defined == nil {
 				return text(r.name.Name)
 			}
 			return text(r.defined.Body)
+		},
+		"prosqlbody": func(r *routine) column.Value {
+			if r.defined == nil || r.defined.SQLBody == nil {
+				return column.Null
+			}
+			return text(r.defined.SQLBody.Tree)
 		},
 		"proacl": func(r *routine) column.Value { return s.acl(r.about.ACL) },
 	})

@@ -70,7 +70,7 @@ func BenchmarkFirstDescribe(b *testing.B) {
 	for i := range 5000 {
 		table := catalog.Table{Name: catalog.Name{Schema: "public", Name: fmt.Sprint("t", i)}, PrimaryKey: []int{0}}
 		for c := range 8 {
-			table.Columns = append(table.Columns, catalog.Column{Name: fmt.Sprint("c", c), Type: tInt4, NotNull: c < 2, Default: either(c == 2, "0", "")})
+			table.Columns = append(table.Columns, catalog.Column{Name: fmt.Sprint("c", c), Type: tInt4, NotNull: c < 2, Default: either(c == 2, &catalog.Expr{Source: "0"}, nil)})
 		}
 		key := &catalog.Constraint{ID: txn.NewID(), Name: table.Name.Name + "_pkey"}
 		table.Indexes = []catalog.Index{{ID: txn.NewID(), Name: key.Name, Keys: []catalog.IndexKey{{}}, Unique: true, Primary: true, Constraint: key}}

@@ -1,8 +1,8 @@
 package system
 
 import (
+	"encoding/json"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -60,8 +60,18 @@ func real4(f float32) column.Value { return column.WordValue(int64(math.Float64b
 
 func typeID(t column.Type) column.Value { return oid(catalog.ID(t.OID())) }
 
-// nodeTree is a value of pg_node_tree: the OID of the type that an expression is converted
-// to, a space and its stored text. It is null for no text.
-func nodeTree(to column.Type, expression string) column.Value {
-	return onlyIf(expression != "", text(strconv.Itoa(int(to.OID()))+" "+expression))
+// storedTrees is what a value of pg_node_tree holds, as JSON.
+type storedTrees struct {
+	// Type is the OID of the type that the expressions are converted to, or 0.
+	Type  uint32
+	Exprs []*catalog.Expr
+}
+
+// nodeTree returns a value of pg_node_tree, which is null if there is no expression.
+func nodeTree(to column.Type, expressions ...*catalog.Expr) column.Value {
+	if len(expressions) == 0 || expressions[0] == nil {
+		return column.Null
+	}
+	encoded, _ := json.Marshal(storedTrees{to.OID(), expressions}) // it has only numbers and strings
+	return text(string(encoded))
 }

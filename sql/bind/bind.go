@@ -52,10 +52,6 @@ type binder struct {
 	parts    []changePart
 	// rejecting has the records of each call that reads files and has a reject table.
 	rejecting map[*pg.FuncCall]*plan.CTE
-	// definition is set while the query of CREATE VIEW is bound.
-	definition *viewDefinition
-	// notes is set while stored text is bound in order to print it.
-	notes *notes
 	// hoisted holds the operands that await a Project, and operands all as they were written. See scope.hoist.
 	hoisted, operands map[plan.ColumnID]*plan.Expr
 	// subqueryNames holds the heading of each scalar subquery's column.

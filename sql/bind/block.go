@@ -26,7 +26,7 @@ const (
 	inUpdate     clause = "UPDATE"
 	inReturning  clause = "RETURNING"
 	inMergeWhen  clause = "MERGE WHEN conditions"
-	InIndex      clause = "index expressions"
+	inIndex      clause = "index expressions"
 	inDefault    clause = "DEFAULT expressions"
 )
 

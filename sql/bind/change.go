@@ -159,7 +159,7 @@ func (s *scope) changeInWith(n *pg.CommonTableExpr) (relation, error) {
 	switch {
 	case s.depth > 1:
 		return relation{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level")
-	case s.definition != nil:
+	case s.resolution != nil:
 		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
 	}
 	s.hasParts = true

@@ -32,7 +32,7 @@ func (b *binder) coerce(t term, to column.Type, context function.CastContext) (*
 	if !ok {
 		return nil, b.errorAt(t.at, sqlerr.CannotCoerce, "cannot cast type %s to %s", t.Type.Bare(), to.Bare())
 	}
-	return b.resolved(b.call(cast, to, t.Expr), t.at)
+	return b.completeReference(b.call(cast, to, t.Expr), t.at)
 }
 
 // giveType reads an untyped literal as a type, or infers that type for a parameter.

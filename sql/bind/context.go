@@ -51,11 +51,11 @@ type Changes interface {
 type Context struct {
 	Catalog
 	Security
+	// Objects finds what stored expressions name by ID.
+	Objects catalog.Reader
 	// System may be nil.
 	System System
 	Named  Named
-	// Functions returns the SQL functions that have a name. It may be nil.
-	Functions func(catalog.Name) []catalog.Function
 	// Server returns the server of a foreign table.
 	Server func(catalog.ID) *catalog.Server
 	// SearchPath lists schemas, which need not exist. "$user" stands for User, and

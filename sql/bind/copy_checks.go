@@ -37,7 +37,7 @@ func (b *binder) recordChecks(table *catalog.Table, copied []int) (*RecordChecks
 		}
 	}
 	for i, c := range table.Columns {
-		if c.NotNull && c.Generated != "" {
+		if c.NotNull && c.Generated != nil {
 			add(isNull(b.columns.Ref(row[i])),
 				sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, c.Name, table.Name.Name))
 		}
@@ -56,14 +56,14 @@ func (b *binder) recordChecks(table *catalog.Table, copied []int) (*RecordChecks
 func (b *binder) uncopiedValues(table *catalog.Table, copied []int, row []plan.ColumnID) (values map[plan.ColumnID]*plan.Expr, err error) {
 	values = map[plan.ColumnID]*plan.Expr{}
 	for i, c := range table.Columns {
-		if c.Generated == "" && !slices.Contains(copied, i) {
+		if c.Generated == nil && !slices.Contains(copied, i) {
 			if values[row[i]], err = b.storedDefault(c); err != nil {
 				return nil, err
 			}
 		}
 	}
 	for i, c := range table.Columns {
-		if c.Generated != "" {
+		if c.Generated != nil {
 			e, err := b.storedRowExpr(c.Generated, table, row, c)
 			if err != nil {
 				return nil, err

@@ -8,7 +8,7 @@ import (
 )
 
 func (b *binder) storedDefault(c catalog.Column) (e *plan.Expr, err error) {
-	if c.Default == "" {
+	if c.Default == nil {
 		return nullOf(c.Type), nil
 	}
 	err = b.withinExpr(c.Default, func(node *pg.Node) (err error) {

@@ -24,7 +24,9 @@ func (b *binder) refTerm(id plan.ColumnID) term { return term{Expr: b.columns.Re
 
 func (s *scope) expr(node *pg.Node) (term, error) {
 	t, err := s.anyExpr(node)
-	s.notes.note(s, node, t)
+	if s.types != nil && t.Expr != nil {
+		s.types[node] = t.Type
+	}
 	return t, err
 }
 
@@ -35,7 +37,11 @@ func (s *scope) anyExpr(node *pg.Node) (term, error) {
 	defer s.leave()
 	switch n := node.GetNode().(type) {
 	case *pg.Node_ColumnRef:
-		return s.columnRef(n.ColumnRef)
+		t, err := s.columnRef(n.ColumnRef)
+		if err == nil {
+			s.resolution.columnRef(s, node)
+		}
+		return t, err
 	case *pg.Node_ParamRef:
 		return s.parameter(n.ParamRef)
 	}
@@ -114,7 +120,7 @@ func (s *scope) exprs(nodes []*pg.Node) ([]term, error) {
 func (s *scope) exprList(nodes []*pg.Node) ([]term, error) {
 	terms := make([]term, 0, len(nodes))
 	for _, node := range nodes {
-		if !isStar(node) {
+		if !parse.IsStar(node) {
 			t, err := s.expr(node)
 			if err != nil {
 				return nil, err

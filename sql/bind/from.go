@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -10,6 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/resolved"
 	"github.com/tutti-sql/tutti/sql/source/stored"
 )
 
@@ -116,33 +118,39 @@ func (s *scope) declare(r *rangeVar, kind string, alias *pg.Alias) error {
 
 func (s *scope) namedRelation(v *pg.RangeVar) (source, error) {
 	r := &rangeVar{name: v.Relname}
-	var rel relation
-	var err error
 	if c := s.findCTE(v); c != nil {
-		rel, err = c.read(s.block)
-	} else {
-		rel, err = s.storedRelation(v, r)
+		rel, err := c.read(s.block)
+		if err != nil {
+			return source{}, err
+		}
+		return s.addRange(r, rel, v.Alias)
 	}
+	found, name, err := s.LookUp(v)
+	if err = cmp.Or(err, s.checkReadable(found, v.Location)); err != nil {
+		return source{}, err
+	}
+	r.relation = name
+	alias, shown := v.Alias, v.Alias.GetAliasname()
+	stored, isResolved := resolved.RangeOf(v)
+	if isResolved {
+		alias, shown = nil, stored.Alias
+	}
+	rel, err := s.storedRelation(found, shown, r)
 	if err != nil {
 		return source{}, err
 	}
-	return s.addRange(r, rel, v.Alias)
+	from, err := s.addRange(r, rel, alias)
+	if isResolved {
+		r.showOnly(stored, found)
+	} else if err == nil {
+		s.resolution.relation(v, r, found)
+	}
+	return from, err
 }
 
 // storedRelation reads a relation of the catalog, and notes in r what it is.
-func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err error) {
-	found, name, err := s.LookUp(v)
-	if err != nil {
-		return relation{}, err
-	}
-	if err := s.checkReadable(found, v.Location); err != nil {
-		return relation{}, err
-	}
-	r.relation = name
+func (s *scope) storedRelation(found Relation, alias string, r *rangeVar) (rel relation, err error) {
 	defer func() { s.readings = append(s.readings, reading{found.Object().ID, slices.Clone(rel.ids)}) }()
-	if s.definition != nil {
-		s.definition.qualify(v, name, found)
-	}
 	switch {
 	case found.View != nil:
 		r.nested = true
@@ -156,14 +164,9 @@ func (s *scope) storedRelation(v *pg.RangeVar, r *rangeVar) (rel relation, err e
 	}
 	rel = s.newColumns(found.Table.Columns)
 	scan := scanOf(found.Table, rel.ids)
-	if v.Alias != nil {
-		scan.Alias = v.Alias.Aliasname
-	}
+	scan.Alias = alias
 	for _, position := range found.Table.PrimaryKey {
 		r.key = append(r.key, rel.ids[position])
-	}
-	if s.definition != nil {
-		s.definition.tables[found.Table.ID] = append(s.definition.tables[found.Table.ID], slices.Clone(rel.ids))
 	}
 	if r.table = found.Table; r.table.Foreign != nil {
 		rel.node = scanAll(s.foreign(r.table), rel.ids)
@@ -203,7 +206,7 @@ func (b *binder) newColumns(columns []catalog.Column) relation {
 func (b *binder) virtual(v *Virtual) relation {
 	rel := b.newColumns(v.Columns)
 	values := &plan.Values{Columns: slices.Clone(rel.ids)}
-	if !b.ctx.Describe && b.definition == nil {
+	if !b.ctx.Describe && b.resolution == nil {
 		for _, row := range v.Rows() {
 			exprs := make([]*plan.Expr, len(row))
 			for i, value := range row {
@@ -224,8 +227,6 @@ func (b *binder) checkReadable(r Relation, at int32) error {
 	case denial != nil:
 		return denial
 	case r.Table == nil || r.Table.Materialized == nil || r.Table.Materialized.Populated || b.examining || b.ctx.Describe:
-		return nil
-	case b.actor.reader != nil && b.actor.reader.Role == 0: // the system checks a new index
 		return nil
 	}
 	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, r.Table.Name.Name).

@@ -49,7 +49,9 @@ func (s *scope) rangeFunction(n *pg.RangeFunction) (source, error) {
 		rel.ids, rel.names = append(rel.ids, result.column(t.name, t.Expr)), append(rel.names, t.name)
 	}
 	rel.node = result.node()
-	return s.addRange(&rangeVar{name: name, scalar: len(targets) == 1 && items[0].spread == nil}, rel, n.Alias)
+	r := &rangeVar{name: name, scalar: len(targets) == 1 && items[0].spread == nil}
+	s.resolution.functionRange(n, r)
+	return s.addRange(r, rel, n.Alias)
 }
 
 func (s *scope) functionRows(items []functionItem, ordinality bool) (node plan.Node, targets []target, err error) {

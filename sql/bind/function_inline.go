@@ -32,7 +32,7 @@ func (f *openFunction) parameter(n *pg.ParamRef) (term, error) {
 // Constant arguments take their places at once.
 func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body relation, parameters []plan.ColumnID, err error) {
 	for open := b.function; open != nil; open = open.caller {
-		if open.Name == f.Name && open.Body == f.Body {
+		if open.ID == f.ID {
 			return body, nil, sqlerr.Unsupported("a recursive SQL function")
 		}
 	}
@@ -41,20 +41,32 @@ func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body rela
 	}
 	home, parameters := b.openFunction(f, args)
 	defer func() { b.function = b.function.caller }()
-	err = b.within(f.Body, func(n *pg.SelectStmt) (err error) {
-		defer b.act(actor{})() // a body has the caller's privileges, even in a view
-		if body, err = home.subselect(n); err == nil {
-			body, err = b.functionResult(f, body)
-		}
+	bind := func(n *pg.SelectStmt) (err error) {
+		defer b.act(actor{stored: b.byID})() // a body has the caller's privileges, even in a view
+		body, err = home.functionQuery(n)
 		return err
-	})
+	}
+	if f.SQLBody != nil {
+		err = b.withinQuery(f.SQLBody, bind)
+	} else {
+		err = b.within(f.Body, bind)
+	}
 	return body, parameters, err
+}
+
+// functionQuery binds the body of the function that is open, in the scope of its parameters.
+func (s *scope) functionQuery(n *pg.SelectStmt) (relation, error) {
+	body, err := s.subselect(n)
+	if err != nil {
+		return body, err
+	}
+	return s.functionResult(s.function.Function, body)
 }
 
 // openFunction makes f the function that is being bound, and returns the scope of its parameters.
 func (b *binder) openFunction(f *catalog.Function, args []*plan.Expr) (home *scope, parameters []plan.ColumnID) {
 	home, columns := b.rootScope(inFrom), b.newColumns(f.Parameters)
-	r := &rangeVar{name: f.Name.Name, constants: map[plan.ColumnID]*plan.Expr{}}
+	r := &rangeVar{name: f.Name.Name, parameters: true, constants: map[plan.ColumnID]*plan.Expr{}}
 	for i, id := range columns.ids {
 		if r.fields = append(r.fields, field{columns.names[i], id, r}); args[i] != nil && isFixed(args[i]) {
 			r.constants[id] = args[i]
@@ -239,5 +251,7 @@ func (s *scope) functionInFrom(n *pg.RangeFunction) (source, error) {
 	for i, c := range call.Results {
 		body.names[i] = cmp.Or(c.Name, n.Alias.GetAliasname(), call.Name.Name)
 	}
-	return s.addRange(&rangeVar{name: call.Name.Name, scalar: len(call.Results) == 1}, body, n.Alias)
+	r := &rangeVar{name: call.Name.Name, scalar: len(call.Results) == 1}
+	s.resolution.functionRange(n, r)
+	return s.addRange(r, body, n.Alias)
 }

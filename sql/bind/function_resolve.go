@@ -13,6 +13,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 // userCall is a call of a SQL function, with an argument of the right type for each parameter.
@@ -24,13 +25,17 @@ type userCall struct {
 	uses span
 }
 
-// visibleFunctions returns the overloads of a name that no earlier schema hides.
-func (rs *Resolver) visibleFunctions(name *pg.RangeVar) (visible []catalog.Function, err error) {
-	if rs.ctx.Functions == nil {
-		return nil, nil
+// VisibleFunctions returns the overloads of a name that no earlier schema hides.
+func (rs *Resolver) VisibleFunctions(name *pg.RangeVar) (visible []catalog.Function, err error) {
+	if rs.byID { // any other name is that of a built-in function
+		id, _ := resolved.ID(name.Relname)
+		if f := rs.ctx.Objects.FunctionByID(id); f != nil {
+			visible = append(visible, *f)
+		}
+		return visible, nil
 	}
 	for _, schema := range rs.schemasFor(name) {
-		overloads := rs.ctx.Functions(catalog.Name{Schema: schema, Name: name.Relname})
+		overloads := rs.ctx.Objects.Functions(catalog.Name{Schema: schema, Name: name.Relname})
 		for _, f := range overloads {
 			if !slices.ContainsFunc(visible, func(o catalog.Function) bool { return o.Takes(f.Types()) }) {
 				visible = append(visible, f)
@@ -46,7 +51,7 @@ func (s *scope) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
 	if err != nil {
 		return nil, s.locate(n.Location, err)
 	}
-	overloads, err := s.visibleFunctions(name)
+	overloads, err := s.VisibleFunctions(name)
 	plain := n.Over == nil && n.AggFilter == nil && len(n.AggOrder) == 0 && !n.AggStar && !n.AggDistinct && !n.FuncVariadic
 	if err != nil || len(overloads) == 0 || !plain || s.CheckDatabase(name) != nil {
 		return nil, err
@@ -62,7 +67,7 @@ func (s *scope) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
 		signatures = append(signatures, xslices.Pick(f.Types(), matchArguments(&f, names)))
 	}
 	positional := len(names) == 0 || names[len(names)-1] == ""
-	if builtin, ok := builtinSignature(name.Relname, typesOf(args)); ok && positional && name.Schemaname == "" {
+	if builtin, ok := BuiltinSignature(name.Relname, typesOf(args)); ok && positional && name.Schemaname == "" {
 		// pg_catalog comes first in the path.
 		if slices.ContainsFunc(signatures, func(own []column.Type) bool { return slices.Equal(own, builtin) }) {
 			return nil, nil
@@ -77,14 +82,13 @@ func (s *scope) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
 		return nil, nil
 	}
 	call := &userCall{Function: &overloads[best], at: n.Location, uses: span{firstUse, len(s.block.uses)}}
-	if s.definition != nil && name.Schemaname == "" {
-		s.definition.prefixes[n.Location] = Quote(call.Schema) + "."
-	}
+	s.depend(call.ID)
+	s.resolution.edit(n, func() { n.Funcname = resolved.Names(call.ID) })
 	return call, s.passArguments(call, args, matchArguments(call.Function, names))
 }
 
-// builtinSignature returns the parameters of the built-in function that would take the arguments.
-func builtinSignature(name string, args []column.Type) ([]column.Type, bool) {
+// BuiltinSignature returns the parameters of the built-in function that would take the arguments.
+func BuiltinSignature(name string, args []column.Type) ([]column.Type, bool) {
 	if f, err := function.ResolveScalar(name, args); err == nil {
 		parameters := make([]column.Type, len(args))
 		for i := range args {
@@ -114,7 +118,7 @@ func matchArguments(f *catalog.Function, names []string) []int {
 		matched = append(matched, position)
 	}
 	for position, p := range f.Parameters {
-		if p.Default == "" && !slices.Contains(matched, position) {
+		if p.Default == nil && !slices.Contains(matched, position) {
 			return nil
 		}
 	}
@@ -157,14 +161,19 @@ func withCollation(f catalog.Function, collation string) *catalog.Function {
 }
 
 func (b *binder) defaultArgument(p catalog.Column) (e *plan.Expr, err error) {
-	err = b.within(p.Default, func(n *pg.SelectStmt) error {
-		t, err := b.rootScope(inDefault).expr(parse.FirstTarget(n))
-		if err == nil {
-			e, err = b.argument(t, p.Type, "DEFAULT")
-		}
+	err = b.withinExpr(p.Default, func(node *pg.Node) (err error) {
+		e, err = b.parameterDefault(node, p)
 		return err
 	})
 	return e, err
+}
+
+func (b *binder) parameterDefault(node *pg.Node, p catalog.Column) (*plan.Expr, error) {
+	t, err := b.rootScope(inDefault).expr(node)
+	if err != nil {
+		return nil, err
+	}
+	return b.argument(t, p.Type, "DEFAULT")
 }
 
 func (rs *Resolver) FindFunction(n *pg.ObjectWithArgs) (*catalog.Function, error) {
@@ -173,7 +182,7 @@ func (rs *Resolver) FindFunction(n *pg.ObjectWithArgs) (*catalog.Function, error
 		return nil, err
 	}
 	var wanted catalog.Function
-	found, err := rs.visibleFunctions(name)
+	found, err := rs.VisibleFunctions(name)
 	if err = cmp.Or(err, rs.CheckDatabase(name), rs.CheckSchema(name.Schemaname)); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 // computeGenerated gives a change's new row the values of its generated columns.
 func (b *binder) computeGenerated(c *rowChange) error {
 	for i, column := range c.table.Columns {
-		if column.Generated == "" {
+		if column.Generated == nil {
 			continue
 		}
 		e, err := b.storedRowExpr(column.Generated, c.table, c.new, column)
@@ -27,7 +27,7 @@ func (b *binder) computeGenerated(c *rowChange) error {
 // errNotAssignable returns nil if a statement may give a column a value other than DEFAULT.
 func errNotAssignable(c catalog.Column, message string) *sqlerr.Error {
 	switch {
-	case c.Generated != "":
+	case c.Generated != nil:
 		return sqlerr.New(sqlerr.GeneratedAlways, message, c.Name).WithDetail(`Column "%s" is a generated column.`, c.Name)
 	case c.Identity == catalog.Always:
 		return sqlerr.New(sqlerr.GeneratedAlways, message, c.Name).WithDetail(`Column "%s" is an identity column defined as GENERATED ALWAYS.`, c.Name)
@@ -73,7 +73,7 @@ func (in *insertion) override(kind pg.OverridingKind, width int, rows ...[]*pg.N
 
 // withoutGenerated returns the columns that COPY takes when it lists none, and checks those that it lists.
 func withoutGenerated(table *catalog.Table, copied []int, listed bool) ([]int, error) {
-	isGenerated := func(position int) bool { return table.Columns[position].Generated != "" }
+	isGenerated := func(position int) bool { return table.Columns[position].Generated != nil }
 	if i := slices.IndexFunc(copied, isGenerated); i >= 0 && listed {
 		return nil, sqlerr.New(sqlerr.InvalidColumnReference, `column "%s" is a generated column`, table.Columns[copied[i]].Name).
 			WithDetail("Generated columns cannot be used in COPY.")

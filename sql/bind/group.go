@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
@@ -169,6 +170,10 @@ func (g *grouping) admit(u use) bool {
 	}
 	if len(u.owner.key) == 0 || !plan.SetOf(u.owner.key...).SubsetOf(g.common) {
 		return false
+	}
+	if g.resolution != nil { // the query is only valid while the table has this key
+		indexes := u.owner.table.Indexes
+		g.depend(indexes[slices.IndexFunc(indexes, func(x catalog.Index) bool { return x.Primary })].ID)
 	}
 	if !slices.Contains(g.node.Carried, u.id) {
 		g.node.Carried = append(g.node.Carried, u.id)

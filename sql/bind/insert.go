@@ -210,7 +210,7 @@ func valueLists(n *pg.SelectStmt) (rows [][]*pg.Node) {
 // inItsOrder sorts the rows before defaults are drawn from a sequence for them.
 func inItsOrder(table *catalog.Table, rel relation, given []int) plan.Node {
 	for i, c := range table.Columns {
-		if len(rel.order) > 0 && len(c.Reads) > 0 && !slices.Contains(given, i) {
+		if len(rel.order) > 0 && len(c.Default.References()) > 0 && !slices.Contains(given, i) {
 			return &plan.Limit{Input: rel.node, Order: slices.Clone(rel.order), Count: plan.NoLimit}
 		}
 	}

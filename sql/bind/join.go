@@ -47,6 +47,7 @@ func (s *scope) join(n *pg.JoinExpr, lateral *scope) (source, error) {
 	}
 	whole := &rangeVar{fields: visibleFields(joined.ranges)}
 	joined.ranges = []*rangeVar{whole}
+	s.resolution.close(whole.fields, len(n.Alias.Colnames) > 0)
 	return joined, s.declare(whole, "join expression", n.Alias)
 }
 
@@ -111,6 +112,7 @@ func (s *scope) joinUsing(n *pg.JoinExpr, join *plan.Join, leftRanges, rightRang
 	if n.IsNatural {
 		names = commonNames(left, right)
 	}
+	s.resolution.using(n, names, left, right)
 	whole, merged := &rangeVar{}, s.projectOver(join)
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
@@ -163,8 +165,6 @@ func (s *scope) mergeColumn(name string, join *plan.Join, left, right []field, m
 	if err != nil {
 		return field{}, err
 	}
-	s.definition.use(l.id)
-	s.definition.use(r.id)
 	sides := []term{s.refTerm(l.id), s.refTerm(r.id)}
 	equal, err := s.operator("=", noLocation, sides...)
 	if err != nil {

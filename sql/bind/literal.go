@@ -42,14 +42,15 @@ func (b *binder) number(text string, at int32) (*plan.Expr, error) {
 }
 
 func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr, error) {
-	v, err := format.ParseValueIn(t, b.ctx.Style, text)
+	v, err := format.ParseValueIn(t, b.ctx.Style, b.storedLiteral(text, t))
 	if err != nil {
 		return nil, b.locate(at, err)
 	}
-	if t.Element().Kind == column.Enum && b.definition != nil && at != noLocation {
-		b.definition.enums = append(b.definition.enums, enumLiteral{plan.Constant(t, v), at})
+	e, err := b.completeReference(plan.Constant(t, v), at)
+	if err == nil {
+		b.noteConstant(at, text, t, e.Value)
 	}
-	return b.resolved(plan.Constant(t, v), at)
+	return e, err
 }
 
 // parameter binds $n. Its type may still be unknown if the statement is only described.
@@ -62,7 +63,7 @@ func (s *scope) parameter(n *pg.ParamRef) (term, error) {
 	if ctx.Describe {
 		known = maxParameters
 	}
-	if number < 1 || number > known || s.definition != nil || s.block.clause == inDefault {
+	if number < 1 || number > known || s.resolution != nil || s.block.clause == inDefault {
 		return term{}, s.errorAt(n.Location, sqlerr.UndefinedParameter, "there is no parameter $%d", number)
 	}
 	if missing := number - len(ctx.ParamTypes); missing > 0 {
@@ -76,7 +77,7 @@ func (s *scope) parameter(n *pg.ParamRef) (term, error) {
 		}
 	}
 	var err error
-	t.Expr, err = s.resolved(t.Expr, t.at)
+	t.Expr, err = s.completeReference(t.Expr, t.at)
 	return t, err
 }
 

@@ -56,7 +56,7 @@ func (q *selection) checkLockable(words string, correlated bool) error {
 		with = "GROUP BY clause"
 	case len(q.block.aggregates) > 0:
 		with = "aggregate functions"
-	case q.definition != nil:
+	case q.resolution != nil:
 		return sqlerr.Unsupported("%s in a view", words)
 	case correlated:
 		return sqlerr.Unsupported("%s in a correlated subquery", words)

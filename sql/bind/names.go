@@ -8,8 +8,10 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 // SystemSchema has the built-in types and functions.
@@ -23,11 +25,21 @@ type Resolver struct {
 	actor  actor
 	// examining says that the query is bound to learn of it, and will not run.
 	examining bool
+	// byID says that the tree being bound is a resolved one.
+	byID bool
+	// resolution is set while a definition's own tree is bound in order to store it.
+	resolution *resolution
+	// KeepsDates leaves the dates and times in such a tree as they were written, so that 'now' is read at each use.
+	KeepsDates bool
+	// types is set while a stored tree is bound in order to print it.
+	types map[*pg.Node]column.Type
+	// dependencies are the objects that have been looked up so far.
+	dependencies []catalog.Ref
 }
 
 // NewResolver returns the resolver of a statement's names.
 func NewResolver(ctx *Context, source parse.Statement) *Resolver {
-	return &Resolver{ctx: ctx, source: source, actor: ctx.actor}
+	return &Resolver{ctx: ctx, source: source}
 }
 
 // Schemas returns the schemas of the search path that exist, and that the role may use.
@@ -65,6 +77,9 @@ func (rs *Resolver) CheckDatabase(v *pg.RangeVar) error {
 
 // Search looks a relation up in its schema, or else along the search path.
 func (rs *Resolver) Search(v *pg.RangeVar) (Relation, catalog.Name, bool) {
+	if id, isID := resolved.ID(v.Relname); isID && rs.byID {
+		return rs.relationByID(id)
+	}
 	path := []string{rs.RealSchema(v.Schemaname)}
 	if v.Schemaname == "" {
 		path = rs.searchPath()
@@ -93,6 +108,7 @@ func (rs *Resolver) LookUp(v *pg.RangeVar) (Relation, catalog.Name, error) {
 		}
 		return r, name, rs.errorAt(v.Location, sqlerr.UndefinedTable, `relation "%s" does not exist`, written)
 	}
+	rs.depend(r.Object().ID)
 	return r, name, nil
 }
 

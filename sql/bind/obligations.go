@@ -70,6 +70,9 @@ func (b *binder) referrers(c *rowChange) (keys []catalog.ForeignKey) {
 
 func (b *binder) addedKeys(c *rowChange, keys []int) plan.Change {
 	columns := catalog.NamesAndTypes(xslices.Pick(c.table.Columns, keys))
+	for i, position := range keys {
+		columns[i].ID = c.table.Columns[position].ID // by which an index's expressions find it
+	}
 	return plan.Change{Table: b.ctx.Changes.NewTransient(c.table.Name.Name+"_new_keys", columns), New: xslices.Pick(c.new, keys), Adds: c.adds}
 }
 

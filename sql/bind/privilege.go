@@ -28,9 +28,6 @@ type Security struct {
 	TypeAbout   func(column.Type) catalog.About
 	// CurrentAbout returns the owner and grants that count, which may be newer than the snapshot.
 	CurrentAbout func(catalog.Object) catalog.About
-
-	// actor is the one that a binder starts with.
-	actor actor
 }
 
 // actor is on whose behalf some text names relations. The zero value is the client.
@@ -41,21 +38,6 @@ type actor struct {
 	stored bool
 	// identity says that the text is an identity column's default, which needs no privilege on its sequence.
 	identity bool
-}
-
-// asSystem returns the context of the SQL that the binder writes to keep constraints.
-// A SQL function that it calls has only the current role's privileges, as anywhere.
-func (c *Context) asSystem() *Context {
-	system := *c
-	system.actor = actor{reader: &catalog.Rights{Superuser: true}, stored: true}
-	return &system
-}
-
-// AsOwner returns the context of a stored query that runs wholly as its owner.
-func (c *Context) AsOwner(owner catalog.ID) *Context {
-	owned := c.As(cmp.Or(owner, catalog.FirstRole), &Context{})
-	owned.actor.stored = true
-	return owned
 }
 
 // RightsOf takes an object without an owner to be the first superuser's.

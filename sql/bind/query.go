@@ -33,7 +33,7 @@ func (b *binder) query(n *pg.SelectStmt) (*plan.Query, error) {
 func (b *binder) queryOf(rel relation) *plan.Query {
 	return &plan.Query{
 		Columns: b.columns, Root: b.withChanges(rel.node), Output: rel.ids, Names: rel.names, Order: rel.order,
-		Execution: b.execution, Assumptions: b.assumptions,
+		Execution: b.execution, Assumptions: b.assumptions, Dependencies: distinctRefs(b.dependencies),
 	}
 }
 

@@ -51,7 +51,14 @@ func (s *scope) wholeRow(qualifier []string, at int32) (term, error) {
 	if err != nil {
 		return term{}, err
 	}
-	targets := home.readAll([]*rangeVar{r}, at)
+	if s.resolution != nil {
+		defer func() { s.resolution.last = use{via: r} }()
+	}
+	fields := r.fields
+	if r.row != nil {
+		fields = r.row
+	}
+	targets := home.readFields(r, fields, at)
 	if r.scalar {
 		return targets[0].term, nil
 	}
@@ -100,6 +107,7 @@ func isRecord(t column.Type) bool { return t.Kind == column.Record }
 // selectField binds (record).name.
 func (s *scope) selectField(record term, step *pg.Node) (*plan.Expr, error) {
 	name := step.GetString_().GetSval()
+	s.resolution.selectsField()
 	switch {
 	case step.GetAStar() != nil:
 		return nil, s.errorAt(record.at, sqlerr.FeatureNotSupported, `row expansion via "*" is not supported here`)

@@ -45,7 +45,7 @@ func (b *binder) rejectOptions(given map[string]string) (r connector.Rejects, ta
 }
 
 func (b *binder) rejectTable(name string) (table *catalog.Table, err error) {
-	if b.definition != nil || b.function != nil {
+	if b.resolution != nil || b.function != nil {
 		return nil, sqlerr.Unsupported("a reject table in a view or a function")
 	}
 	err = b.within("TABLE "+name, func(n *pg.SelectStmt) (err error) {

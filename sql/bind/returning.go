@@ -52,7 +52,7 @@ func (s *scope) returning(c *rowChange, list []*pg.Node, table *rangeVar, ranges
 }
 
 func (q *selection) returned(item *pg.ResTarget) ([]target, error) {
-	if isStar(item.Val) {
+	if parse.IsStar(item.Val) {
 		return q.expand(item.Val)
 	}
 	t, err := q.target(item.Val, item.Name)

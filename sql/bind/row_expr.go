@@ -11,32 +11,47 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 // The expressions that read one row of a table, and nothing else.
 const (
-	InCheck      clause = "check constraints"
-	InGenerated  clause = "column generation expressions"
-	InIndexWhere clause = "index predicates"
+	inCheck      clause = "check constraints"
+	inGenerated  clause = "column generation expressions"
+	inIndexWhere clause = "index predicates"
 	inTransform  clause = "transform expressions"
 )
 
 // rowExpr binds an expression in which the ids are the table's columns.
 func (b *binder) rowExpr(node *pg.Node, table *catalog.Table, ids []plan.ColumnID, c clause) (term, error) {
-	if links := parse.PartsOf[*pg.SubLink](node); len(links) > 0 {
+	var links []*pg.SubLink
+	if !b.byID {
+		links = parse.PartsOf[*pg.SubLink](node)
+	}
+	if len(links) > 0 {
 		return term{}, b.errorAt(links[0].Location, sqlerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(string(c), "s"))
 	}
 	r := &rangeVar{name: table.Name.Name, relation: table.Name}
 	for i, id := range ids {
 		r.fields = append(r.fields, field{name: table.Columns[i].Name, id: id, owner: r})
 	}
+	switch {
+	case b.byID:
+		all := resolved.Range{Columns: make([]resolved.Column, len(ids))}
+		for i, c := range table.Columns {
+			all.Columns[i].ID = c.ID
+		}
+		r.showOnly(all, Relation{Table: table})
+	case b.resolution != nil:
+		r.use = b.resolution.newRange(resolved.Range{Relation: table.ID}, r, Relation{Table: table})
+	}
 	return b.rootScope(c).seeing([]*rangeVar{r}).expr(node)
 }
 
-// storedRowExpr is rowExpr for text in the catalog. It converts the value to a column's type.
-func (b *binder) storedRowExpr(text string, table *catalog.Table, ids []plan.ColumnID, to catalog.Column) (e *plan.Expr, err error) {
-	err = b.withinExpr(text, func(node *pg.Node) error {
-		t, err := b.rowExpr(node, table, ids, InCheck)
+// storedRowExpr is rowExpr for a stored expression. It converts the value to a column's type.
+func (b *binder) storedRowExpr(stored *catalog.Expr, table *catalog.Table, ids []plan.ColumnID, to catalog.Column) (e *plan.Expr, err error) {
+	err = b.withinExpr(stored, func(node *pg.Node) error {
+		t, err := b.rowExpr(node, table, ids, inCheck)
 		if err == nil {
 			e, err = b.assign(t, to, "default expression")
 		}
@@ -63,9 +78,9 @@ func isImmutable(node *pg.Node, e *plan.Expr) bool {
 
 // IndexReads returns the columns on which it depends whether rows clash in an index.
 func IndexReads(table *catalog.Table, index *catalog.Index) []int {
-	reads := ColumnsIn(table, index.Where)
+	reads := resolved.ColumnsRead(table, index.Where)
 	for _, key := range index.Keys {
-		if reads = append(reads, ColumnsIn(table, key.Expression)...); key.Expression == "" {
+		if reads = append(reads, resolved.ColumnsRead(table, key.Expression)...); key.Expression == nil {
 			reads = append(reads, key.Column)
 		}
 	}

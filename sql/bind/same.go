@@ -24,7 +24,11 @@ func (b *binder) same(x, y *plan.Expr) bool {
 		return len(x.Args) > 0 && slices.EqualFunc(x.Args, y.Args, b.same)
 	}
 	left, right := b.subqueryTrees[x.Subquery], b.subqueryTrees[y.Subquery]
-	return left != nil && right != nil && sameTree(left.ProtoReflect(), right.ProtoReflect())
+	if left == nil || right == nil || !sameTree(left.ProtoReflect(), right.ProtoReflect()) {
+		return false
+	}
+	b.resolution.sameSubquery(left, right)
+	return true
 }
 
 // sameTree compares parse trees of one type without regard to their locations.

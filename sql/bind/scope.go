@@ -31,6 +31,12 @@ type rangeVar struct {
 	fields   []field
 	// hidden are columns that only their names find.
 	hidden []field
+	// row, if set, has the fields of the range's whole row, of which a resolved tree sees only some by name.
+	row []field
+	// use is set while a query that reads a relation of the catalog here is being resolved.
+	use *rangeUse
+	// parameters says that the fields are those of a SQL function.
+	parameters bool
 	// scan reads table, if the range is one. nested marks a view or a subquery.
 	scan   *plan.Scan
 	table  *catalog.Table
@@ -73,9 +79,8 @@ func (s *scope) read(via *rangeVar, f field, at int32) term {
 	if value := via.constants[f.id]; value != nil {
 		return term{Expr: value, at: at}
 	}
-	s.definition.use(f.id)
-	if s.notes != nil {
-		s.notes.last = f
+	if s.resolution != nil {
+		s.resolution.last = use{field: f, via: via}
 	}
 	ref := s.columns.Ref(f.id)
 	s.block.uses = append(s.block.uses, use{field: f, ref: ref, via: via, at: at})

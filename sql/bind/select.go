@@ -94,22 +94,21 @@ func (q *selection) bindTargets(n *pg.SelectStmt) error {
 	q.block.clause = inSelectList
 	for _, node := range n.TargetList {
 		item := node.GetResTarget()
-		if isStar(item.Val) {
+		if parse.IsStar(item.Val) {
 			expanded, err := q.expand(item.Val)
 			if err != nil {
 				return err
 			}
 			q.targets = append(q.targets, expanded...)
-			if item.Name != "" && q.definition != nil {
-				// A star ignores an alias, which the last of its columns would not.
-				delete(q.definition.stars, parse.StartOf(item.Val))
-			}
 		} else {
 			t, err := q.target(item.Val, item.Name)
 			if err != nil {
 				return err
 			}
 			q.targets = append(q.targets, t)
+			if q.resolution != nil {
+				q.resolution.edit(item, func() { item.Name = t.name })
+			}
 		}
 		if len(q.targets) > maxResultColumns {
 			return errTooManyResults
@@ -155,6 +154,9 @@ func (q *selection) findTarget(node *pg.Node) (position int, at int32, err error
 	} else if ref := node.GetColumnRef(); len(ref.GetFields()) == 1 {
 		at = ref.Location
 		position, err = q.targetByName(parse.Identifiers(ref.Fields)[0], at)
+		if number := int64(position + 1); number > 0 && q.resolution != nil {
+			q.resolution.edit(node, func() { node.Node = pg.MakeAConstIntNode(number, 0).Node })
+		}
 	}
 	if err == nil && position < 0 {
 		position, at, err = q.targetByValue(node)

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 // Sequences is a session's use of sequences. Players call it at the same time.
@@ -64,27 +65,44 @@ func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	var fixed *catalog.Sequence
 	if len(nodes) > 0 && nodes[0].GetAConst().GetSval() != nil {
-		q, err := s.sequenceNamed(nodes[0].GetAConst().GetSval().Sval)
-		if err != nil {
+		if fixed, err = s.sequenceLiteral(n.Args[0], nodes[0].GetAConst().GetSval().Sval); err != nil {
 			return nil, s.locate(args[0].at, err)
 		}
-		f.State = fmt.Sprint("sequence ", q.ID)
+		f.State, exprs[0] = fmt.Sprint("sequence ", fixed.ID), textConstant(fixed.Name.Name)
 	}
 	if s.actor.identity {
 		name = "identity"
 	}
-	f.Kernel = func(args []*column.Vector, out *column.Vector) error { return s.useSequences(name, args, out) }
+	f.Kernel = func(args []*column.Vector, out *column.Vector) error { return s.useSequences(name, fixed, args, out) }
 	return plan.Apply(f, exprs...), nil
 }
 
+// sequenceLiteral finds the sequence that a call's argument names as a constant.
+func (rs *Resolver) sequenceLiteral(argument *pg.Node, text string) (q *catalog.Sequence, err error) {
+	if id, isID := resolved.ID(text); isID && rs.byID {
+		q = rs.ctx.Objects.SequenceByID(id)
+	}
+	if q == nil {
+		if q, err = rs.sequenceNamed(text); err != nil {
+			return nil, err
+		}
+	}
+	rs.depend(q.ID)
+	rs.resolution.edit(argument, func() { argument.Node = resolved.Relation(q.ID).Node })
+	return q, nil
+}
+
 // useSequences computes a sequence function, a block of values at a time while its name stays the same.
-func (b *binder) useSequences(function string, args []*column.Vector, out *column.Vector) (err error) {
+func (b *binder) useSequences(function string, fixed *catalog.Sequence, args []*column.Vector, out *column.Vector) (err error) {
 	for from, to := 0, 0; from < out.Len() && err == nil; from = to {
-		var q *catalog.Sequence
+		q := fixed
 		if to = out.Len(); len(args) > 0 {
-			if q, err = b.sequenceNamed(args[0].Text(from)); err != nil {
-				return err
+			if fixed == nil {
+				if q, err = b.sequenceNamed(args[0].Text(from)); err != nil {
+					return err
+				}
 			}
 			if !args[0].Const || function == "setval" {
 				to = from + 1
@@ -123,7 +141,9 @@ func (rs *Resolver) relationNamed(text string) (found Relation, name string, err
 	}
 	v, err := parse.RangeVarOf(parts)
 	if err == nil {
-		found, err = rs.CommandTarget(v)
+		// Players call this at the same time, so it must note nothing in rs.
+		own := Resolver{ctx: rs.ctx, actor: rs.actor}
+		found, err = own.CommandTarget(v)
 	}
 	return found, v.GetRelname(), err
 }
@@ -136,10 +156,15 @@ func (rs *Resolver) sequenceNamed(text string) (*catalog.Sequence, error) {
 	return found.Sequence, err
 }
 
+// SequenceColumns are those that a query finds in a sequence.
+var SequenceColumns = catalog.Numbered([]catalog.Column{
+	{Name: "last_value", Type: bigintType}, {Name: "log_cnt", Type: bigintType}, {Name: "is_called", Type: boolType},
+})
+
 // sequenceRow is what a query reads from a sequence.
 func (b *binder) sequenceRow(q *catalog.Sequence) *Virtual {
 	return &Virtual{
-		Columns: []catalog.Column{{Name: "last_value", Type: bigintType}, {Name: "log_cnt", Type: bigintType}, {Name: "is_called", Type: boolType}},
+		Columns: SequenceColumns,
 		Rows: func() [][]column.Value {
 			at := b.ctx.Sequences.Position(q)
 			return [][]column.Value{{column.WordValue(at.Last), column.WordValue(0), column.BoolValue(at.Called)}}

@@ -74,7 +74,7 @@ func (b *binder) typeOf(t term) (*plan.Expr, error) {
 	if t.Type.Element().Kind != column.Enum {
 		return typeOf, nil
 	}
-	return b.resolved(typeOf, t.at) // its name may need a schema
+	return b.completeReference(typeOf, t.at) // its name may need a schema
 }
 
 // inputIsValid binds pg_input_is_valid(text, type name).

@@ -9,17 +9,9 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
-// isStar reports whether a node is *, name.* or (record).*.
-func isStar(node *pg.Node) bool {
-	fields := node.GetColumnRef().GetFields()
-	if n := node.GetAIndirection(); n != nil {
-		fields = n.Indirection
-	}
-	return len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil
-}
-
 // star expands * or name.*.
-func (s *scope) star(n *pg.ColumnRef) ([]target, error) {
+func (s *scope) star(node *pg.Node) ([]target, error) {
+	n := node.GetColumnRef()
 	home, ranges := s, visible(s.ranges)
 	if len(n.Fields) > 1 {
 		found, r, err := s.findRange(parse.Identifiers(n.Fields[:len(n.Fields)-1]), n.Location)
@@ -30,19 +22,22 @@ func (s *scope) star(n *pg.ColumnRef) ([]target, error) {
 	} else if len(ranges) == 0 {
 		return nil, s.errorAt(n.Location, sqlerr.SyntaxError, "SELECT * with no tables specified is not valid")
 	}
-	if s.definition != nil {
-		s.definition.spellOut(home, n, ranges)
-	}
+	s.resolution.star(s, node, ranges)
 	targets := home.readAll(ranges, n.Location)
 	return targets, s.spend(len(targets))
 }
 
-func (s *scope) readAll(ranges []*rangeVar, at int32) []target {
-	var targets []target
+func (s *scope) readAll(ranges []*rangeVar, at int32) (targets []target) {
 	for _, r := range ranges {
-		for _, f := range r.fields {
-			targets = append(targets, target{term: s.read(r, f, at), name: f.name})
-		}
+		targets = append(targets, s.readFields(r, r.fields, at)...)
+	}
+	return targets
+}
+
+func (s *scope) readFields(via *rangeVar, fields []field, at int32) []target {
+	targets := make([]target, len(fields))
+	for i, f := range fields {
+		targets[i] = target{term: s.read(via, f, at), name: f.name}
 	}
 	return targets
 }
@@ -56,8 +51,9 @@ func visible(ranges []*rangeVar) []*rangeVar {
 func (s *scope) expand(node *pg.Node) ([]target, error) {
 	n := node.GetAIndirection()
 	if n == nil {
-		return s.star(node.GetColumnRef())
+		return s.star(node)
 	}
+	s.resolution.selectsField()
 	before := len(s.block.aggregatesAt)
 	record, err := s.operand(&pg.Node{Node: &pg.Node_AIndirection{
 		AIndirection: &pg.A_Indirection{Arg: n.Arg, Indirection: n.Indirection[:len(n.Indirection)-1]},

@@ -86,8 +86,8 @@ func chooseOverload[F any](b *binder, name string, at int32, overloads []F, para
 	return chosen, exprs, nil
 }
 
-// resolved finds the names or OIDs that a cast to regclass or the like, or its input, leaves open.
-func (b *binder) resolved(e *plan.Expr, at int32) (*plan.Expr, error) {
+// completeReference finds the names or OIDs that a cast to regclass or the like, or its input, leaves open.
+func (b *binder) completeReference(e *plan.Expr, at int32) (*plan.Expr, error) {
 	if !e.Type.Element().Kind.IsReference() {
 		return e, nil
 	}

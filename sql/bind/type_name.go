@@ -14,6 +14,7 @@ import (
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 // missingTypes are PostgreSQL's other types, unless a registered family has the name.
@@ -61,6 +62,9 @@ func (rs *Resolver) namedType(n *pg.TypeName) (column.Type, error) {
 	if err != nil {
 		return untyped, rs.locate(n.Location, err)
 	}
+	id := catalog.ID(t.OID())
+	rs.depend(id)
+	rs.resolution.edit(n, func() { n.Names = resolved.Names(id) })
 	return t, nil
 }
 
@@ -104,6 +108,10 @@ func (s *scope) typeCast(n *pg.TypeCast) (*plan.Expr, error) {
 
 // FindEnum looks an enum up in its schema, or else along the search path.
 func (rs *Resolver) FindEnum(names []*pg.Node) (column.Type, catalog.Name, error) {
+	if id, isID := resolved.ID(parse.LastName(names)); isID && rs.byID && rs.ctx.Objects.TypeByID(id) != nil {
+		t := rs.ctx.Objects.TypeByID(id)
+		return t.Type, t.Name, nil
+	}
 	v, err := parse.DottedName(names)
 	if err == nil {
 		err = rs.CheckDatabase(v)

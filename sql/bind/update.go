@@ -138,7 +138,7 @@ func (s *scope) assignedRow(n *pg.MultiAssignRef, applies *plan.Expr) ([]*plan.E
 	uneven := func() error {
 		return s.errorAt(parse.StartOf(n.Source), sqlerr.SyntaxError, "number of columns does not match number of values")
 	}
-	if list := n.Source.GetRowExpr(); list != nil && !slices.ContainsFunc(list.Args, isStar) {
+	if list := n.Source.GetRowExpr(); list != nil && !slices.ContainsFunc(list.Args, parse.IsStar) {
 		if len(list.Args) != int(n.Ncolumns) {
 			return nil, uneven()
 		}

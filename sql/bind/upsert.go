@@ -49,7 +49,7 @@ func (b *binder) checkProposed(c *rowChange, indexes []catalog.Index) error {
 	isStoredIfNull := func(position int) bool {
 		return !slices.ContainsFunc(indexes, func(x catalog.Index) bool {
 			return x.NullsNotDistinct || !slices.ContainsFunc(x.Keys, func(k catalog.IndexKey) bool {
-				return k.Expression == "" && k.Column == position
+				return k.Expression == nil && k.Column == position
 			})
 		})
 	}
@@ -234,7 +234,7 @@ func (b *binder) proposedKey(c *rowChange, index catalog.Index) (*plan.ByKey, er
 		position := plan.Computed
 		if where != nil {
 			e = ifElse(where, e, nullOf(e.Type))
-		} else if index.Keys[i].Expression == "" {
+		} else if index.Keys[i].Expression == nil {
 			position = index.Keys[i].Column
 		}
 		key.Keys, key.Positions = append(key.Keys, b.define(c, "key", e)), append(key.Positions, position)
@@ -264,25 +264,26 @@ func (b *binder) conflict(key *plan.ByKey, index catalog.Index, stored storedRow
 
 // indexValues returns an index's keys for a row, and its condition if it is partial.
 func (b *binder) indexValues(table *catalog.Table, index catalog.Index, row []plan.ColumnID) (keys []*plan.Expr, where *plan.Expr, err error) {
-	s := b.rootScope(InIndex).seeing([]*rangeVar{rowRange(table.Name.Name, table, row)})
-	stored := func(text string) (e *plan.Expr, err error) {
-		err = b.withinExpr(text, func(node *pg.Node) error {
-			t, err := s.typedExpr(node)
-			e = t.Expr
+	stored := func(expr *catalog.Expr) (e *plan.Expr, err error) {
+		err = b.withinExpr(expr, func(node *pg.Node) error {
+			t, err := b.rowExpr(node, table, row, inIndex)
+			if err == nil {
+				e = t.asText()
+			}
 			return err
 		})
 		return e, err
 	}
 	for _, key := range index.Keys {
 		var e *plan.Expr
-		if key.Expression == "" {
+		if key.Expression == nil {
 			e = b.columns.Ref(row[key.Column])
 		} else if e, err = stored(key.Expression); err != nil {
 			return nil, nil, err
 		}
 		keys = append(keys, e)
 	}
-	if index.Where != "" {
+	if index.Where != nil {
 		where, err = stored(index.Where)
 	}
 	return keys, where, err
@@ -358,7 +359,7 @@ func constraintIndex(table *catalog.Table, indexes []catalog.Index, name string)
 
 // conflictTarget binds the keys and conditions that name an index.
 func (s *scope) conflictTarget(n *pg.InferClause) (keys, conditions []*plan.Expr, err error) {
-	s.block.clause = InIndex
+	s.block.clause = inIndex
 	for _, node := range n.IndexElems {
 		item := node.GetIndexElem()
 		var t term
@@ -385,6 +386,18 @@ func (s *scope) conflictTarget(n *pg.InferClause) (keys, conditions []*plan.Expr
 	return keys, conditions, err
 }
 
+// allAmong ignores a cast to text that changes nothing, which a printed index has where its author wrote none.
 func allAmong(exprs, others []*plan.Expr) bool {
-	return !slices.ContainsFunc(exprs, func(e *plan.Expr) bool { return !slices.ContainsFunc(others, e.Equal) })
+	plain := func(e *plan.Expr) *plan.Expr {
+		return e.Rewrite(func(part *plan.Expr) *plan.Expr {
+			isCast := part.Op == plan.Call && part.Func.Name == "" && len(part.Args) == 1
+			if isCast && part.Type.Kind == column.Text && function.Passes(part.Args[0].Type, textType) {
+				return part.Args[0]
+			}
+			return part
+		})
+	}
+	return !slices.ContainsFunc(exprs, func(e *plan.Expr) bool {
+		return !slices.ContainsFunc(others, func(other *plan.Expr) bool { return plain(e).Equal(plain(other)) })
+	})
 }

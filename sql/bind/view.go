@@ -9,14 +9,14 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-// expandView binds a view's text in place of its name.
+// expandView binds a view's query in place of its name.
 func (b *binder) expandView(view *catalog.View) (relation, error) {
 	if slices.Contains(b.openViews, view.ID) {
 		return relation{}, sqlerr.New(sqlerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name.Name)
 	}
 	if !slices.Contains(b.seenViews, view.ID) {
 		b.seenViews = append(b.seenViews, view.ID)
-		b.budget += budgetPerByte * len(view.Query)
+		b.budget += budgetPerByte * (len(view.Query.Source) + len(view.Query.Tree)/4)
 	}
 	b.openViews = append(b.openViews, view.ID)
 	defer func() { b.openViews = b.openViews[:len(b.openViews)-1] }()
@@ -24,7 +24,7 @@ func (b *binder) expandView(view *catalog.View) (relation, error) {
 	defer b.act(actor{reader: b.ctx.RightsOf(owner), stored: true})()
 
 	var rel relation
-	err := b.within(view.Query, func(n *pg.SelectStmt) (err error) {
+	err := b.withinQuery(view.Query, func(n *pg.SelectStmt) (err error) {
 		rel, err = b.rootScope(inFrom).subselect(n)
 		return err
 	})

@@ -10,20 +10,8 @@ import (
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
-)
-
-// The bits of WindowDef.FrameOptions. Each bit for an end follows that for the start.
-const (
-	frameWritten        = 0x1
-	frameRows           = 0x4
-	frameGroups         = 0x8
-	frameStartCurrent   = 0x200
-	frameStartPreceding = 0x800
-	frameStartFollowing = 0x2000
-	frameExcludeCurrent = 0x8000
-	frameExcludeGroup   = 0x10000
-	frameExcludeTies    = 0x20000
 )
 
 var errFrameSize = sqlerr.New(sqlerr.InvalidPrecedingOrFollowingSize, "invalid preceding or following size in window function")
@@ -113,30 +101,30 @@ func (s *scope) inheritedWindow(def *pg.WindowDef, visible int) (*window, error)
 
 func (s *scope) bindFrame(w *window, def *pg.WindowDef) error {
 	options, f := def.FrameOptions, &w.frame
-	w.framed = options&frameWritten != 0
+	w.framed = options&parse.FrameWritten != 0
 	switch {
-	case options&frameRows != 0:
+	case options&parse.FrameRows != 0:
 		f.Unit = plan.RowsFrame
-	case options&frameGroups != 0 && len(w.order) == 0:
+	case options&parse.FrameGroups != 0 && len(w.order) == 0:
 		return s.errorAt(def.Location, sqlerr.WindowingError, "GROUPS mode requires an ORDER BY clause")
-	case options&frameGroups != 0:
+	case options&parse.FrameGroups != 0:
 		f.Unit = plan.GroupsFrame
 	}
 	switch {
-	case options&frameExcludeCurrent != 0:
+	case options&parse.FrameExcludeCurrent != 0:
 		f.Exclude = plan.ExcludeCurrentRow
-	case options&frameExcludeGroup != 0:
+	case options&parse.FrameExcludeGroup != 0:
 		f.Exclude = plan.ExcludeGroup
-	case options&frameExcludeTies != 0:
+	case options&parse.FrameExcludeTies != 0:
 		f.Exclude = plan.ExcludeTies
 	}
 	for side, bound := range []*plan.FrameBound{&f.Start, &f.End} {
 		switch {
-		case options>>side&frameStartCurrent != 0:
+		case options>>side&parse.FrameStartCurrent != 0:
 			bound.Kind = plan.CurrentRow
-		case options>>side&frameStartPreceding != 0:
+		case options>>side&parse.FrameStartPreceding != 0:
 			bound.Kind = plan.Preceding
-		case options>>side&frameStartFollowing != 0:
+		case options>>side&parse.FrameStartFollowing != 0:
 			bound.Kind = plan.Following
 		}
 		var err error

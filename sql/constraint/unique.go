@@ -5,9 +5,9 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function"
+	"github.com/tutti-sql/tutti/sql/deparse"
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -63,7 +63,7 @@ func withPositionsIn(other, table *catalog.Table, index *catalog.Index) *catalog
 	moved := *index
 	moved.Keys = slices.Clone(index.Keys)
 	for i, key := range index.Keys {
-		if key.Expression == "" {
+		if key.Expression == nil {
 			moved.Keys[i].Column = catalog.ColumnPosition(other.Columns, table.Columns[key.Column].Name)
 		}
 	}
@@ -71,12 +71,9 @@ func withPositionsIn(other, table *catalog.Table, index *catalog.Index) *catalog
 }
 
 func (c Checker) keyNames(table *catalog.Table, index *catalog.Index) (names []string) {
+	printer := deparse.Deparser{Context: c.Context, Pretty: true}
 	for _, key := range index.Keys {
-		if key.Expression == "" {
-			names = append(names, format.Identifier(table.Columns[key.Column].Name))
-		} else {
-			names = append(names, key.Expression)
-		}
+		names = append(names, printer.IndexKey(key, table))
 	}
 	return names
 }

@@ -16,8 +16,8 @@ import (
 
 // addColumn rewrites no row if they all take one value.
 func (d *definer) addColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
-	n, before := step.Def.GetColumnDef(), slices.Clone(t.table.Columns)
-	if catalog.ColumnPosition(before, n.Colname) >= 0 {
+	n := step.Def.GetColumnDef()
+	if catalog.ColumnPosition(t.table.Columns, n.Colname) >= 0 {
 		return d.excuse(step.MissingOk, errColumnExists(t.table.Name.Name, n.Colname))
 	}
 	if err := t.addColumn(n); err != nil {
@@ -27,9 +27,6 @@ func (d *definer) addColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
 		return err
 	}
 	if err := d.fillLastColumn(t.table.Clone()); err != nil {
-		return err
-	}
-	if err := d.columnsChanged(t.table, before, append(xslices.Positions(len(before)), -1)); err != nil {
 		return err
 	}
 	t.table = d.txn.TableByID(t.table.ID).Clone()
@@ -43,7 +40,7 @@ func (d *definer) fillLastColumn(table *catalog.Table) error {
 	switch {
 	case err != nil:
 		return err
-	case c.Generated != "":
+	case c.Generated != nil:
 		return d.rewrite(table, last, generation(c))
 	case e.Op != plan.Const:
 		return d.rewrite(table, last, func(b bind.Builder, _ *catalog.Table, _ []plan.ColumnID) (*plan.Expr, error) { return b.Default(c) })
@@ -86,12 +83,12 @@ func (d *definer) changeDefault(t *tableBuilder, position int, step *pg.AlterTab
 	switch c := &t.table.Columns[position]; {
 	case c.Identity != 0:
 		return t.errColumnIs(position, sqlerr.SyntaxError, "is an identity column")
-	case c.Generated != "":
+	case c.Generated != nil:
 		return t.errColumnIs(position, sqlerr.SyntaxError, "is a generated column")
 	case step.Def == nil:
-		c.Default, c.Reads = "", nil
+		c.Default = nil
 	default:
-		if err := t.setDefault(c, step.Def, t.tokens.After("default", step.Def).Item()); err != nil {
+		if err := t.setDefault(c, step.Def); err != nil {
 			return err
 		}
 	}
@@ -130,7 +127,7 @@ func (d *definer) addIdentity(t *tableBuilder, position int, step *pg.AlterTable
 		return t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "must be declared NOT NULL before identity can be added")
 	case c.Identity != 0:
 		return t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is already an identity column")
-	case c.Default != "" || c.Generated != "":
+	case c.Default != nil || c.Generated != nil:
 		return t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "already has a default value")
 	}
 	if err := t.addIdentity(position, step.Def.GetConstraint()); err != nil {
@@ -144,9 +141,9 @@ func (d *definer) changeIdentity(t *tableBuilder, position int, step *pg.AlterTa
 	if c.Identity == 0 {
 		return d.excuse(step.MissingOk, t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is not an identity column"))
 	}
-	q := *d.ctx.Sequences.SequenceByID(c.Reads[0])
+	q := *d.ctx.Sequences.SequenceByID(c.IdentitySequence())
 	if step.Subtype == pg.AlterTableType_AT_DropIdentity {
-		c.Identity, c.Default, c.Reads = 0, "", nil
+		c.Identity, c.Default = 0, nil
 		return cmp.Or(d.install(t), d.remove([]catalog.ID{q.ID}, false))
 	}
 	options := step.Def.GetList().GetItems()
@@ -160,25 +157,15 @@ func (d *definer) changeIdentity(t *tableBuilder, position int, step *pg.AlterTa
 
 func (d *definer) changeGeneration(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	c := &t.table.Columns[position]
-	if c.Generated == "" {
+	if c.Generated == nil {
 		return d.excuse(step.MissingOk, t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is not a generated column"))
 	}
 	if step.Def == nil {
-		c.Generated = ""
+		c.Generated = nil
 		return d.install(t)
 	}
 	if err := t.setGeneration(c, step.Def); err != nil {
 		return err
 	}
 	return d.recompute(t.table, position, generation(*c))
-}
-
-// generatedFrom returns the generated columns that read a column.
-func generatedFrom(table *catalog.Table, position int) (names []string) {
-	for _, c := range table.Columns {
-		if slices.Contains(bind.ColumnsIn(table, c.Generated), position) {
-			names = append(names, c.Name)
-		}
-	}
-	return names
 }

@@ -1,10 +1,13 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/tutti-sql/tutti/sql/parse"
 )
 
 // command returns the statement's name and what runs it, which is nil if the statement is not supported.
@@ -14,7 +17,9 @@ func (d *definer) command() (name string, run func() error) {
 			return name, run
 		}
 	}
-	alter := func(t pg.ObjectType) string { return "ALTER " + strings.ToUpper(string(relationKinds[t])) }
+	alter := func(t pg.ObjectType) string {
+		return "ALTER " + cmp.Or(strings.ToUpper(string(relationKinds[t])), parse.SQLWords(t.String(), "OBJECT_"))
+	}
 	switch n := d.source.Tree.GetNode().(type) {
 	case *pg.Node_CreateSchemaStmt:
 		return "CREATE SCHEMA", func() error { return d.createSchema(n.CreateSchemaStmt) }
@@ -68,9 +73,15 @@ func (d *definer) command() (name string, run func() error) {
 		if t := renamedType(n.RenameStmt); relationKinds[t] != "" {
 			return alter(t), func() error { return d.rename(n.RenameStmt) }
 		}
+		if n := n.RenameStmt; isMovable(n.RenameType) {
+			return alter(n.RenameType), func() error { return d.moveObject(n.RenameType, n.Object, "", n.Newname) }
+		}
 	case *pg.Node_AlterObjectSchemaStmt:
 		if t := n.AlterObjectSchemaStmt.ObjectType; relationKinds[t] != "" {
 			return alter(t), func() error { return d.setSchema(n.AlterObjectSchemaStmt) }
+		}
+		if n := n.AlterObjectSchemaStmt; isMovable(n.ObjectType) {
+			return alter(n.ObjectType), func() error { return d.moveObject(n.ObjectType, n.Object, n.Newschema, "") }
 		}
 	}
 	return "", nil

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 // constraintOrder is the order in which constraints are made, which decides their default names.
@@ -66,11 +66,11 @@ func (p pendingConstraint) columns(listed []*pg.Node) []string {
 }
 
 func (t *tableBuilder) addCheck(p pendingConstraint) error {
-	text, err := t.DefinedExpr(t.table, p.RawExpr, t.tokens.After("check", p.RawExpr)[1:].Item(), bind.InCheck)
+	condition, err := t.ResolveCheck(p.RawExpr, t.table)
 	if err != nil {
 		return err
 	}
-	check := catalog.Check{Expression: text, Columns: bind.ColumnsIn(t.table, text)}
+	check := catalog.Check{Expression: condition, Columns: resolved.ColumnsRead(t.table, condition)}
 	named := check.Columns
 	if len(named) > 1 {
 		named = nil

@@ -50,22 +50,22 @@ func isMissing(err error) bool {
 // remove drops objects or their parts, and tells the client what went with them.
 // The catalog's dependency graph decides what that is.
 func (d *definer) remove(ids []catalog.ID, cascade bool) error {
-	if len(ids) == 0 {
+	return d.removeRefs(catalog.RefsTo(ids), cascade)
+}
+
+// removeRefs is remove for what may be columns too.
+func (d *definer) removeRefs(refs []catalog.Ref, cascade bool) error {
+	if len(refs) == 0 {
 		return nil
 	}
 	spelling := catalog.Spelling{SearchPath: d.Schemas(), Roles: d.ctx.Access}
-	plan, err := d.txn.Drop(catalog.RefsTo(ids), cascade, spelling)
+	plan, err := d.txn.Drop(refs, cascade, spelling)
 	if err != nil {
 		return err
 	}
 	d.noticeCascade(plan.Cascaded)
 	for _, ref := range plan.Columns {
-		table := d.txn.TableByID(ref.Object)
-		position := table.Position(ref.Column)
-		if position < 0 {
-			continue // it was generated from an earlier one
-		}
-		if err := cmp.Or(d.lock(table.ID), d.dropColumnNamed(table.ID, table.Columns[position].Name, true)); err != nil {
+		if err := d.finishDrop(ref, cascade); err != nil {
 			return err
 		}
 	}

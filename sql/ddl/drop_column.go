@@ -2,78 +2,37 @@ package ddl
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 )
 
 func (d *definer) dropColumn(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
-	return d.dropColumnNamed(t.table.ID, t.table.Columns[position].Name, step.Behavior == pg.DropBehavior_DROP_CASCADE)
+	column := catalog.Ref{Object: t.table.ID, Column: t.table.Columns[position].ID}
+	return d.removeRefs([]catalog.Ref{column}, step.Behavior == pg.DropBehavior_DROP_CASCADE)
 }
 
-func (d *definer) dropColumnNamed(id catalog.ID, name string, cascade bool) error {
-	table := d.txn.TableByID(id)
-	if err := d.dropColumnDependents(table, catalog.ColumnPosition(table.Columns, name), cascade); err != nil {
+// finishDrop removes a column whose dependents have gone, along with the sequences that it owns.
+func (d *definer) finishDrop(ref catalog.Ref, cascade bool) error {
+	if err := d.lock(ref.Object); err != nil {
 		return err
 	}
-	table = d.txn.TableByID(id)
-	position := catalog.ColumnPosition(table.Columns, name)
-	if err := d.dropColumnParts(table.Clone(), position, cascade); err != nil {
-		return blame(err, "column "+name+" of table "+table.Name.Name)
-	}
-	return d.removeColumn(d.txn.TableByID(id).Clone(), position)
-}
-
-// dropColumnDependents drops the views and generated columns that read a column.
-func (d *definer) dropColumnDependents(table *catalog.Table, position int, cascade bool) error {
-	readers, err := d.readersOfColumn(table.ID, position)
-	if err != nil {
-		return err
-	}
-	var dependents []string
-	var ids []catalog.ID
-	generated := generatedFrom(table, position)
-	for _, name := range generated {
-		dependents = append(dependents, fmt.Sprintf("column %s of table %s", name, table.Name.Name))
-	}
-	for _, r := range readers {
-		dependents, ids = append(dependents, fmt.Sprintf("%s %s", r.kind, r.name.Name)), append(ids, r.id)
-	}
-	object := fmt.Sprintf("column %s of table %s", table.Columns[position].Name, table.Name.Name)
-	if len(dependents) > 0 && !cascade {
-		return errDependedOnBy(object, dependents)
-	}
-	d.noticeCascade(dependents)
-	err = d.remove(ids, true)
-	for _, name := range generated {
-		err = cmp.Or(err, d.dropColumnNamed(table.ID, name, true))
-	}
-	return err
-}
-
-// dropColumnParts drops the constraints, indexes and sequences that a column is part of.
-func (d *definer) dropColumnParts(table *catalog.Table, position int, cascade bool) error {
-	table.Checks = slices.DeleteFunc(table.Checks, func(c catalog.Check) bool { return slices.Contains(c.Columns, position) })
-	table.ForeignKeys = slices.DeleteFunc(table.ForeignKeys, func(k catalog.ForeignKey) bool { return slices.Contains(k.Columns, position) })
-	table.Columns[position].Default, table.Columns[position].Reads = "", nil
-	var ids []catalog.ID
-	for _, x := range table.Indexes {
-		if slices.Contains(bind.IndexReads(table, &x), position) || slices.Contains(x.Include, position) {
-			ids = append(ids, x.ID)
-		}
-	}
+	table := d.txn.TableByID(ref.Object)
+	position := table.Position(ref.Column)
+	var owned []catalog.ID
 	for _, q := range d.sequencesOf(table.ID) {
 		if q.Column == position {
-			ids = append(ids, q.ID)
+			owned = append(owned, q.ID)
 		}
 	}
-	return cmp.Or(d.txn.Redefine(*table), d.remove(ids, cascade))
+	if err := d.remove(owned, cascade); err != nil {
+		return blame(err, "column "+table.Columns[position].Name+" of table "+table.Name.Name)
+	}
+	return d.removeColumn(d.txn.TableByID(table.ID).Clone(), position)
 }
 
 // removeColumn takes out a column that nothing names. It rewrites the rows only if their layout or key has it.
@@ -106,10 +65,7 @@ func (d *definer) removeColumn(table *catalog.Table, position int) (err error) {
 			return nil
 		}))
 	}
-	if err != nil {
-		return err
-	}
-	return d.columnsChanged(table, before, kept)
+	return err
 }
 
 // withoutLostKeys returns what is left of a layout in which -1 stands for a dropped column.

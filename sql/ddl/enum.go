@@ -101,9 +101,6 @@ func (d *definer) alterEnum(n *pg.AlterEnumStmt) error {
 
 // replaceEnum rewrites the tables that use the enum.
 func (d *definer) replaceEnum(st *AlterEnum) error {
-	if err := d.relabel(st); err != nil {
-		return err
-	}
 	for _, table := range d.txn.Tables() {
 		if err := d.convertEnumColumns(st, *table); err != nil {
 			return err
@@ -182,36 +179,6 @@ func (d *definer) dropEnums(n *pg.DropStmt) error {
 		ids = append(ids, o.ID)
 	}
 	return d.remove(ids, n.Behavior == pg.DropBehavior_DROP_CASCADE)
-}
-
-// relabel edits the definitions that spell a renamed label. All are read before any is changed.
-func (d *definer) relabel(st *AlterEnum) error {
-	var edits []func() error
-	for _, old := range d.txn.Tables() {
-		table, err := st.RelabelTable(d.ctx, old)
-		if err != nil {
-			return err
-		}
-		if table != nil {
-			edits = append(edits, func() error { return d.txn.Redefine(*table) })
-		}
-	}
-	for _, old := range d.txn.Views() {
-		view := *old
-		var err error
-		if view.Query, err = st.RelabelQuery(d.ctx, old.Query); err != nil {
-			return err
-		}
-		if view.Query != old.Query {
-			edits = append(edits, func() error { return d.txn.Put(&view) })
-		}
-	}
-	for _, edit := range edits {
-		if err := edit(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (d *definer) convertEnumColumns(st *AlterEnum, table catalog.Table) error {

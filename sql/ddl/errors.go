@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"github.com/tutti-sql/tutti/catalog"
-	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
@@ -29,9 +28,4 @@ func blame(err error, object string) error {
 		return err
 	}
 	return errDependents(object, sqlerr.From(err).Detail)
-}
-
-// errDependedOnBy is errDependents with a line for each dependent.
-func errDependedOnBy(object string, dependents []string) error {
-	return errDependents(object, format.Join(dependents, "\n", func(dependent string) string { return dependent + " depends on " + object }))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/sql/bind"
@@ -67,7 +68,7 @@ func (im schemaImport) create(table remote.Listed) error {
 		columns[i] = im.column(table, c)
 	}
 	s, err := parse.One(fmt.Sprintf("CREATE FOREIGN TABLE %s.%s (%s) SERVER %s OPTIONS (schema_name %s, table_name %s)",
-		bind.Quote(im.LocalSchema), bind.Quote(table.Name), strings.Join(columns, ", "), bind.Quote(im.ServerName), bind.QuoteLiteral(im.RemoteSchema), bind.QuoteLiteral(table.Name)))
+		quote(im.LocalSchema), quote(table.Name), strings.Join(columns, ", "), quote(im.ServerName), quoteLiteral(im.RemoteSchema), quoteLiteral(table.Name)))
 	if err != nil {
 		return err
 	}
@@ -81,13 +82,13 @@ func (im schemaImport) column(table remote.Listed, c remote.ListedColumn) string
 		im.host.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `column "%s" of foreign table "%s" is imported as text`, c.Name, table.Name).
 			WithDetail(`There is no type "%s" here.`, c.Type.Name))
 	}
-	sql := bind.Quote(c.Name) + " " + typeName + " OPTIONS (column_name " + bind.QuoteLiteral(c.Name) + ")"
+	sql := quote(c.Name) + " " + typeName + " OPTIONS (column_name " + quoteLiteral(c.Name) + ")"
 	add := func(present bool, option string, unset bool, clause string) {
 		if present && remote.Flag(option, unset, im.options) {
 			sql += " " + clause
 		}
 	}
-	add(c.Collation != "" && known, "import_collate", true, "COLLATE "+bind.Quote(c.Collation))
+	add(c.Collation != "" && known, "import_collate", true, "COLLATE "+quote(c.Collation))
 	add(c.Default != "", "import_default", false, "DEFAULT "+c.Default)
 	add(c.Generated != "", "import_generated", true, "GENERATED ALWAYS AS ("+c.Generated+") STORED")
 	add(c.NotNull, "import_not_null", true, "NOT NULL")
@@ -103,7 +104,13 @@ func (im schemaImport) localType(c remote.ListedColumn) (name string, known bool
 		return "text", false
 	}
 	if c.Array {
-		return bind.FullName(c.Type) + "[]", true
+		return fullName(c.Type) + "[]", true
 	}
-	return bind.FullName(c.Type), true
+	return fullName(c.Type), true
 }
+
+func quote(name string) string { return format.Quoted(name, '"') }
+
+func quoteLiteral(text string) string { return format.Quoted(text, '\'') }
+
+func fullName(name catalog.Name) string { return quote(name.Schema) + "." + quote(name.Name) }

@@ -27,7 +27,7 @@ func (d *definer) createFunction(n *pg.CreateFunctionStmt) error {
 		return err
 	}
 	for _, define := range []func(*catalog.Function, *pg.CreateFunctionStmt) error{
-		defineBody, d.defineParameters, d.defineResults, d.CheckBody, d.QualifyBody,
+		defineBody, d.defineParameters, d.defineResults,
 	} {
 		if err := define(f, n); err != nil {
 			return err
@@ -47,7 +47,7 @@ func (d *definer) createFunction(n *pg.CreateFunctionStmt) error {
 		f.ID = d.txn.NewID()
 		d.own(&f.About, catalog.FunctionKind, f.Schema)
 	}
-	if err := d.host.PrepareSchema(f.Name); err != nil {
+	if err := cmp.Or(d.host.PrepareSchema(f.Name), d.resolveBody(f, n)); err != nil {
 		return err
 	}
 	return d.txn.Put(f)
@@ -65,7 +65,7 @@ func checkReplacedFunction(old, f *catalog.Function, replace bool) error {
 		if p.Name != "" && p.Name != f.Parameters[i].Name {
 			return bind.BadDefinition(`cannot change name of input parameter "%s"`, p.Name)
 		}
-		if p.Default != "" && f.Parameters[i].Default == "" {
+		if p.Default != nil && f.Parameters[i].Default == nil {
 			return bind.BadDefinition("cannot remove parameter defaults from existing function")
 		}
 	}
@@ -109,9 +109,19 @@ func defineBody(f *catalog.Function, n *pg.CreateFunctionStmt) (err error) {
 	if len(body) != 1 || body[0].GetSelectStmt() == nil {
 		return sqlerr.Unsupported("a function body that is not one query")
 	}
-	if !written {
-		f.Body, err = parse.Text(body[0])
+	return nil
+}
+
+// resolveBody stores a body in the standard's syntax by what it names, as a view is. A string is only checked.
+func (d *definer) resolveBody(f *catalog.Function, n *pg.CreateFunctionStmt) (err error) {
+	body := n.SqlBody
+	if body == nil {
+		return d.CheckBody(f)
 	}
+	if atomic := body.GetList(); atomic != nil {
+		body = atomic.Items[0].GetList().Items[0]
+	}
+	f.SQLBody, err = d.ResolveBody(body, f)
 	return err
 }
 
@@ -165,10 +175,8 @@ func (d *definer) addParameter(f *catalog.Function, c catalog.Column, value *pg.
 	case c.Name != "" && catalog.ColumnPosition(f.Parameters, c.Name) >= 0:
 		return bind.BadDefinition(`parameter name "%s" used more than once`, c.Name)
 	case value != nil:
-		if c.Default, err = parse.Text(parse.SelectValue(value)); err == nil {
-			err = d.CheckParameterDefault(c)
-		}
-	case count > 0 && f.Parameters[count-1].Default != "":
+		c.Default, err = d.ResolveParameterDefault(value, c)
+	case count > 0 && f.Parameters[count-1].Default != nil:
 		return bind.BadDefinition("input parameters after one with a default value must also have defaults")
 	}
 	f.Parameters = append(f.Parameters, c)

@@ -45,33 +45,31 @@ func (d *definer) createIndex(n *pg.IndexStmt) error {
 
 func (t *tableBuilder) index(n *pg.IndexStmt) (index catalog.Index, err error) {
 	index = catalog.Index{Name: n.Idxname, Method: n.AccessMethod, Unique: n.Unique, NullsNotDistinct: n.NullsNotDistinct}
-	rest := t.tokens[slices.IndexFunc(t.tokens, func(token parse.Token) bool { return token.From > n.Relation.Location && token.Is("(") }):]
 	for _, node := range n.IndexParams {
-		written := rest[1:].Item()
-		key, err := t.indexKey(node.GetIndexElem(), written)
+		key, err := t.indexKey(node.GetIndexElem())
 		if err != nil {
 			return index, err
 		}
-		index.Keys, rest = append(index.Keys, key), rest[1+len(written):]
+		index.Keys = append(index.Keys, key)
 	}
 	for _, node := range n.IndexIncludingParams {
 		if node.GetIndexElem().Expr != nil {
 			return index, sqlerr.New(sqlerr.FeatureNotSupported, "expressions are not supported in included columns")
 		}
-		key, err := t.indexKey(node.GetIndexElem(), nil)
+		key, err := t.indexKey(node.GetIndexElem())
 		if err != nil {
 			return index, err
 		}
 		index.Include = append(index.Include, key.Column)
 	}
 	if n.WhereClause != nil {
-		index.Where, err = t.DefinedExpr(t.table, n.WhereClause, t.tokens.After("where", n.WhereClause), bind.InIndexWhere)
+		index.Where, err = t.ResolveIndexPredicate(n.WhereClause, t.table)
 	}
 	return index, err
 }
 
 // indexKey leaves out a collation or operator class, since all of them agree on which values are equal.
-func (t *tableBuilder) indexKey(n *pg.IndexElem, written bind.Tokens) (key catalog.IndexKey, err error) {
+func (t *tableBuilder) indexKey(n *pg.IndexElem) (key catalog.IndexKey, err error) {
 	if key.Direction, err = t.Direction(&pg.SortBy{SortbyDir: n.Ordering, SortbyNulls: n.NullsOrdering}); err != nil {
 		return key, err
 	}
@@ -81,12 +79,7 @@ func (t *tableBuilder) indexKey(n *pg.IndexElem, written bind.Tokens) (key catal
 		}
 		return key, err
 	}
-	if written[0].Is("(") {
-		written = written[1:].Item()
-	} else if slices.ContainsFunc(written, func(token parse.Token) bool { return token.Is("(") }) {
-		written = written.ThroughBracket()
-	}
-	key.Expression, err = t.DefinedExpr(t.table, n.Expr, written, bind.InIndex)
+	key.Expression, err = t.ResolveIndexKey(n.Expr, t.table)
 	return key, err
 }
 
@@ -97,9 +90,9 @@ func (t *tableBuilder) addIndex(index catalog.Index, at int32) error {
 	case index.Primary:
 		index.Name = t.chooseName(nil, "pkey")
 	case index.Constraint != nil:
-		index.Name = t.chooseName(bind.IndexHeadings(t.table, &index), "key")
+		index.Name = t.chooseName(bind.IndexHeadings(t.ctx.Objects, t.table, &index), "key")
 	default:
-		index.Name = t.chooseName(bind.IndexHeadings(t.table, &index), "idx")
+		index.Name = t.chooseName(bind.IndexHeadings(t.ctx.Objects, t.table, &index), "idx")
 	}
 	if index.ID = t.ctx.NewID(); index.Constraint != nil {
 		index.Constraint = &catalog.Constraint{ID: t.ctx.NewID(), Name: index.Name}

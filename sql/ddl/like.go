@@ -42,19 +42,21 @@ func (t *tableBuilder) like(n *pg.TableLikeClause) (finish func() error, err err
 	}
 	offset := len(t.table.Columns)
 	for _, c := range model.Columns {
-		t.likeColumn(c, n.Options)
+		if err := t.likeColumn(c, n.Options); err != nil {
+			return nil, err
+		}
 	}
 	return func() error {
 		copied := model.Clone()
 		renumber(copied, func(position int) int { return position + offset })
-		return t.likeConstraints(copied, n.Options)
+		return t.likeConstraints(model, copied, n.Options)
 	}, nil
 }
 
-func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) {
-	c := catalog.Column{Name: model.Name, Type: model.Type, NotNull: model.NotNull, NotNullName: model.NotNullName, MySQL: model.MySQL}
+func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) error {
+	c := catalog.Column{ID: t.table.NewColumnID(), Name: model.Name, Type: model.Type, NotNull: model.NotNull, NotNullName: model.NotNullName, MySQL: model.MySQL}
 	if including&likeDefaults != 0 && model.Identity == 0 {
-		c.Default, c.Reads = model.Default, model.Reads
+		c.Default = model.Default
 	}
 	if including&likeGenerated != 0 {
 		c.Generated = model.Generated
@@ -66,30 +68,44 @@ func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) {
 		c.Identity = model.Identity
 	}
 	if t.table.Columns = append(t.table.Columns, c); c.Identity != 0 {
-		q := *t.ctx.Sequences.SequenceByID(model.Reads[0])
+		q := *t.ctx.Sequences.SequenceByID(model.IdentitySequence())
 		q.ID, q.Name = t.ctx.NewID(), catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")}
 		q.Counter, q.Initial, q.Comment = 0, catalog.Position{Last: q.Start}, ""
-		t.own(len(t.table.Columns)-1, q)
+		return t.own(len(t.table.Columns)-1, q)
 	}
+	return nil
 }
 
-func (t *tableBuilder) likeConstraints(model *catalog.Table, including uint32) (err error) {
-	if including&likeConstraints != 0 {
-		for _, check := range model.Checks {
-			check.ID, check.NotValid = t.ctx.NewID(), false
-			if including&likeComments == 0 {
-				check.Comment = ""
-			}
-			t.table.Checks = append(t.table.Checks, check)
-		}
+// likeConstraints is given the model as it is, and with the positions that its columns have in the new table.
+func (t *tableBuilder) likeConstraints(original, model *catalog.Table, including uint32) (err error) {
+	if including&likeConstraints == 0 {
+		model.Checks = nil
 	}
-	if including&likeIndexes != 0 {
-		for _, index := range model.Indexes {
-			if index.Name = ""; including&likeComments == 0 {
-				index.Comment = ""
-			}
-			err = cmp.Or(err, t.addIndex(index, parse.NoLocation))
+	if including&likeIndexes == 0 {
+		model.Indexes = nil
+	}
+	// The copies name the new table's columns. The draft shares those with it, generated ones included.
+	draft := *t.table
+	draft.Checks, draft.Indexes = model.Checks, model.Indexes
+	copied := map[*catalog.Expr]bool{}
+	for _, s := range rowSlots(t.Resolver, original) {
+		copied[*s.place] = true
+	}
+	if err := t.carryOver(original, &draft, func(e *catalog.Expr) bool { return copied[e] }); err != nil {
+		return err
+	}
+	for _, check := range model.Checks {
+		check.ID, check.NotValid = t.ctx.NewID(), false
+		if including&likeComments == 0 {
+			check.Comment = ""
 		}
+		t.table.Checks = append(t.table.Checks, check)
+	}
+	for _, index := range model.Indexes {
+		if index.Name = ""; including&likeComments == 0 {
+			index.Comment = ""
+		}
+		err = cmp.Or(err, t.addIndex(index, parse.NoLocation))
 	}
 	return err
 }

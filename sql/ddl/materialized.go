@@ -11,7 +11,7 @@ import (
 )
 
 func (d *definer) createMaterialized(n *pg.CreateTableAsStmt) error {
-	query, err := d.ResolveQuery(n.Query.GetSelectStmt())
+	query, err := d.ResolveQuery(n.Query)
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (d *definer) createMaterialized(n *pg.CreateTableAsStmt) error {
 	if err != nil {
 		return err
 	}
-	definition.Materialized = &catalog.Materialized{Query: query.Text, Reads: query.Reads}
+	definition.Materialized = &catalog.Materialized{Query: query.Expr}
 	table, err := d.storeTable(definition, nil, n.IfNotExists)
 	if table == nil || n.Into.SkipData {
 		return err
@@ -53,7 +53,7 @@ func (d *definer) populate(table *catalog.Table, withData bool) (int64, error) {
 	if _, err := d.txn.Rebuild(*table); err != nil || !withData {
 		return 0, err
 	}
-	query, err := bind.BindQuery(d.ctx.AsOwner(table.Owner), table.Materialized.Query)
+	query, err := bind.StoredQuery(d.ctx, table.Materialized.Query, table.Owner)
 	if err != nil {
 		return 0, err
 	}

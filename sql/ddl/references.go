@@ -98,7 +98,7 @@ func checkForeignKey(child *catalog.Table, k *catalog.ForeignKey, parent *catalo
 	sets := func(a catalog.Action) bool { return a == catalog.SetNull || a == catalog.SetDefault }
 	for i, position := range k.Columns {
 		from, to := child.Columns[position], parent.Columns[k.ParentColumns[i]]
-		if from.Generated != "" && (sets(k.OnDelete) || sets(k.OnUpdate) || k.OnUpdate == catalog.Cascade) {
+		if from.Generated != nil && (sets(k.OnDelete) || sets(k.OnUpdate) || k.OnUpdate == catalog.Cascade) {
 			return sqlerr.New(sqlerr.SyntaxError, "invalid action for foreign key constraint containing generated column")
 		}
 		if !canRefer(from.Type, to.Type) {

@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -9,7 +8,6 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
@@ -87,53 +85,21 @@ func (d *definer) renameColumn(r *definedRelation, from, to string) error {
 		return errColumnExists(r.name.Name, to)
 	}
 	after[position].Name = to
-	var err error
 	if r.View != nil {
 		view := *r.View
 		view.Columns = after
-		err = d.txn.Put(&view)
-	} else {
-		err = d.edit(r.id, func(t *catalog.Table) error {
-			t.Columns = after
-			return renameInExpressions(t, from, to)
-		})
+		return d.txn.Put(&view)
 	}
-	if err != nil {
-		return err
-	}
-	return d.updateReaders(r.id, relationChange{r.name, r.name, before, after, xslices.Positions(len(after))})
-}
-
-func renameInExpressions(t *catalog.Table, from, to string) (err error) {
-	var texts []*string
-	for i := range t.Columns {
-		texts = append(texts, &t.Columns[i].Generated)
-	}
-	for i := range t.Checks {
-		texts = append(texts, &t.Checks[i].Expression)
-	}
-	for i, x := range t.Indexes {
-		texts = append(texts, &t.Indexes[i].Where)
-		for k := range x.Keys {
-			texts = append(texts, &x.Keys[k].Expression)
-		}
-	}
-	for i := 0; i < len(texts) && err == nil; i++ {
-		*texts[i], err = bind.MapColumns(*texts[i], func(name string) string {
-			if name == from {
-				return to
-			}
-			return name
-		})
-	}
-	return err
+	return d.edit(r.id, func(t *catalog.Table) error {
+		t.Columns = after
+		return nil
+	})
 }
 
 // move gives a table, view or sequence another full name.
 func (d *definer) move(from, to catalog.Name) (err error) {
 	found, _ := d.ctx.Relation(from.Schema, from.Name)
-	id, columns := found.Object().ID, bind.ColumnsOf(found)
-	change := relationChange{from, to, columns, columns, xslices.Positions(len(columns))}
+	id := found.Object().ID
 	switch {
 	case found.View != nil:
 		view := *found.View
@@ -142,7 +108,7 @@ func (d *definer) move(from, to catalog.Name) (err error) {
 	case found.Sequence != nil:
 		q := *found.Sequence
 		q.Name = to
-		err = cmp.Or(d.storeSequence(q), d.updateDefaults(id, change))
+		err = d.storeSequence(q)
 	default:
 		err = d.edit(id, func(t *catalog.Table) error {
 			t.Name = to
@@ -153,25 +119,6 @@ func (d *definer) move(from, to catalog.Name) (err error) {
 		if err == nil && q.Schema != to.Schema {
 			err = d.move(q.Name, catalog.Name{Schema: to.Schema, Name: q.Name.Name})
 		}
-	}
-	if err != nil {
-		return err
-	}
-	return d.updateReaders(id, change)
-}
-
-// updateDefaults follows a sequence's new name in the defaults that use it.
-func (d *definer) updateDefaults(id catalog.ID, change relationChange) (err error) {
-	for _, table := range d.txn.Tables() {
-		if err != nil || !slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return slices.Contains(c.Reads, id) }) {
-			continue
-		}
-		err = d.edit(table.ID, func(t *catalog.Table) error {
-			for i, c := range t.Columns {
-				t.Columns[i].Default = bind.MapSequences(c.Default, change.sequenceName)
-			}
-			return nil
-		})
 	}
 	return err
 }

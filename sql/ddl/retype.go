@@ -14,11 +14,12 @@ import (
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/plan"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 func (d *definer) retype(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	n, c := step.Def.GetColumnDef(), &t.table.Columns[position]
-	old := c.Type
+	old, before := c.Type, t.table.Clone()
 	to, err := t.columnType(n)
 	if err != nil {
 		return err
@@ -26,11 +27,11 @@ func (d *definer) retype(t *tableBuilder, position int, step *pg.AlterTableCmd) 
 	if err := d.checkRetypable(t.table, position); err != nil {
 		return err
 	}
-	if c.Generated != "" && n.RawDefault != nil {
+	if c.Generated != nil && n.RawDefault != nil {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot specify USING when altering type of generated column")
 	}
 	c.Type, c.MySQL = to, ""
-	if err := cmp.Or(d.retypeDefault(t.table, position, old), d.checkRetyped(t.table)); err != nil {
+	if err := cmp.Or(d.retypeDefault(t.table, position, old), d.checkRetyped(before, t.table, position)); err != nil {
 		return err
 	}
 	if n.RawDefault == nil && (to == old || onlyWidens(old, to) && !slices.Contains(t.table.PrimaryKey, position)) {
@@ -55,59 +56,59 @@ func onlyWidens(from, to column.Type) bool {
 	return isPlainText(from) && isPlainText(to) && (to.Length == 0 || from.Length > 0 && to.Length >= from.Length)
 }
 
+// checkRetypable refuses to change the type of a column that anything outside its constraints and indexes reads.
 func (d *definer) checkRetypable(table *catalog.Table, position int) error {
-	name := table.Columns[position].Name
-	if generated := generatedFrom(table, position); generated != nil {
-		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a generated column").
-			WithDetail(`Column "%s" is used by generated column "%s".`, name, generated[0])
+	c, all := table.Columns[position], d.txn.Definitions()
+	refusal := func(user string) *sqlerr.Error {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by %s", user)
 	}
-	readers, err := d.readersOfColumn(table.ID, position)
-	if err == nil && len(readers) > 0 {
-		err = sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
-			WithDetail(`rule _RETURN on %s %s depends on column "%s"`, readers[0].kind, readers[0].name.Name, name)
+	for _, edge := range all.Dependents(catalog.Ref{Object: table.ID, Column: c.ID}) {
+		user := all.Get(edge.Of.Object)
+		if user == nil || edge.Automatic {
+			continue
+		}
+		switch o := user.Object(); o.Kind {
+		case catalog.ViewKind, catalog.MaterializedKind:
+			return refusal("a view or rule").WithDetail(`rule _RETURN on %s depends on column "%s"`, o, c.Name)
+		case catalog.FunctionKind:
+			return refusal("a function or procedure").WithDetail(`%s depends on column "%s"`, o, c.Name)
+		case table.Kind():
+			generated := table.Columns[table.Position(edge.Of.Column)].Name
+			return refusal("a generated column").WithDetail(`Column "%s" is used by generated column "%s".`, c.Name, generated)
+		}
 	}
-	return err
+	return nil
 }
 
 // retypeDefault checks that a column's default suits its new type. An identity's sequence takes that type.
 func (d *definer) retypeDefault(table *catalog.Table, position int, old column.Type) error {
-	c := table.Columns[position]
+	c := &table.Columns[position]
 	if c.Identity != 0 {
 		if !c.Type.Kind.IsInteger() {
 			return errIdentityType
 		}
-		q := *d.ctx.Sequences.SequenceByID(c.Reads[0])
+		q := *d.ctx.Sequences.SequenceByID(c.IdentitySequence())
 		setSequenceKind(&q, c.Type.Kind)
 		return d.putSequence(q, nil)
 	}
-	_, err := d.builder().Default(c)
-	if err != nil || c.Default != "" && !bind.CanCoerce(old, c.Type, function.Assignment) {
+	if c.Default == nil {
+		return nil
+	}
+	value, err := d.respell(c.Default, nil, old)
+	if err == nil {
+		c.Default, err = d.ResolveDefault(value, *c)
+	}
+	if err != nil || !bind.CanCoerce(old, c.Type, function.Assignment) {
 		return sqlerr.New(sqlerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, c.Name, c.Type.Bare())
 	}
 	return nil
 }
 
-// checkRetyped binds again what a table's definition says of columns whose types have changed.
-func (d *definer) checkRetyped(table *catalog.Table) (err error) {
-	b := d.builder()
-	_, ids := b.Scan(table)
-	try := func(text string, as column.Type) {
-		if text != "" && err == nil {
-			_, err = b.RowValue(text, table, ids, catalog.Column{Type: as})
-		}
-	}
-	for _, c := range table.Columns {
-		try(c.Generated, c.Type)
-	}
-	for _, c := range table.Checks {
-		try(c.Expression, column.Bool.Type())
-	}
-	for _, x := range table.Indexes {
-		try(x.Where, column.Bool.Type())
-		for _, key := range x.Keys {
-			try(key.Expression, column.Text.Type())
-		}
-	}
+// checkRetyped resolves again what a table's definition says of a column whose type has changed.
+func (d *definer) checkRetyped(before, table *catalog.Table, position int) (err error) {
+	err = d.carryOver(before, table, func(e *catalog.Expr) bool {
+		return e == table.Columns[position].Generated || slices.Contains(resolved.ColumnsRead(before, e), position)
+	})
 	for _, k := range table.ForeignKeys {
 		if k.Parent != table.ID {
 			err = cmp.Or(err, checkForeignKey(table, &k, d.txn.TableByID(k.Parent)))

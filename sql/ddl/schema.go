@@ -8,8 +8,6 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/sql/internal/xslices"
 )
 
 func checkSchemaName(name string) error {
@@ -60,26 +58,5 @@ func (d *definer) renameSchema(from, to string) error {
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, to)
 	}
 	schema.Name = to
-	if err := d.txn.Put(&schema); err != nil {
-		return err
-	}
-	// Stored SQL text spells the old name.
-	for _, member := range d.txn.Definitions().Dependents(catalog.Ref{Object: schema.ID}) {
-		name := d.txn.Definitions().Get(member.Of.Object).Object().Name
-		found, _ := d.ctx.Relation(to, name.Name)
-		if found.Object().ID != member.Of.Object {
-			continue
-		}
-		columns := bind.ColumnsOf(found)
-		change := relationChange{catalog.Name{Schema: from, Name: name.Name}, name, columns, columns, xslices.Positions(len(columns))}
-		if _, err := d.retargetReaders(member.Of.Object, change); err != nil {
-			return err
-		}
-		if found.Sequence != nil {
-			if err := d.updateDefaults(member.Of.Object, change); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return d.txn.Put(&schema)
 }

@@ -13,13 +13,13 @@ import (
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 // tableBuilder adds columns and constraints to a table's definition.
 type tableBuilder struct {
 	*definer
-	table  *catalog.Table
-	tokens bind.Tokens
+	table *catalog.Table
 	// sequences are those of the new serial and identity columns.
 	sequences []catalog.Sequence
 	// pending are the constraints that wait until all columns are known.
@@ -35,7 +35,7 @@ type pendingConstraint struct {
 }
 
 func (d *definer) newTableBuilder(table *catalog.Table) *tableBuilder {
-	return &tableBuilder{definer: d, table: table, tokens: d.source.Tokens()}
+	return &tableBuilder{definer: d, table: table}
 }
 
 var serialKinds = map[string]column.Kind{
@@ -45,7 +45,7 @@ var serialKinds = map[string]column.Kind{
 
 // addColumn leaves the column's constraints pending.
 func (t *tableBuilder) addColumn(n *pg.ColumnDef) (err error) {
-	c, position := catalog.Column{Name: n.Colname}, len(t.table.Columns)
+	c, position := catalog.Column{ID: t.table.NewColumnID(), Name: n.Colname}, len(t.table.Columns)
 	kind, serial := serialKinds[strings.TrimPrefix(strings.Join(parse.Identifiers(n.TypeName.Names), "."), bind.SystemSchema+".")]
 	switch {
 	case !serial:
@@ -65,10 +65,10 @@ func (t *tableBuilder) addColumn(n *pg.ColumnDef) (err error) {
 		return err
 	}
 	nullable := false
-	for i, node := range n.Constraints {
+	for _, node := range n.Constraints {
 		constraint := node.GetConstraint()
 		nullable = nullable || constraint.Contype == pg.ConstrType_CONSTR_NULL
-		if err := t.addToColumn(position, constraint, n.Constraints[i+1:]); err != nil {
+		if err := t.addToColumn(position, constraint); err != nil {
 			return err
 		}
 		if nullable && t.table.Columns[position].NotNull {
@@ -82,8 +82,8 @@ func (t *tableBuilder) columnError(n *pg.Constraint, name, problem string) error
 	return t.source.ErrorAt(n.Location, sqlerr.SyntaxError, `%s for column "%s" of table "%s"`, problem, name, t.table.Name.Name)
 }
 
-// addToColumn takes a clause of a column's definition, which later ones follow.
-func (t *tableBuilder) addToColumn(position int, n *pg.Constraint, later []*pg.Node) error {
+// addToColumn takes a clause of a column's definition.
+func (t *tableBuilder) addToColumn(position int, n *pg.Constraint) error {
 	c := &t.table.Columns[position]
 	switch n.Contype {
 	case pg.ConstrType_CONSTR_NULL:
@@ -92,18 +92,14 @@ func (t *tableBuilder) addToColumn(position int, n *pg.Constraint, later []*pg.N
 	case pg.ConstrType_CONSTR_DEFAULT:
 		if c.Identity != 0 {
 			return t.columnError(n, c.Name, "both default and identity specified")
-		} else if c.Default != "" {
+		} else if c.Default != nil {
 			return t.columnError(n, c.Name, "multiple default values specified")
 		}
-		written := t.tokens.After("default", n.RawExpr).Item()
-		if len(later) > 0 {
-			written = written[:len(written)-len(written.From(later[0].GetConstraint().Location))]
-		}
-		return t.setDefault(c, n.RawExpr, written)
+		return t.setDefault(c, n.RawExpr)
 	case pg.ConstrType_CONSTR_IDENTITY:
 		if c.Identity != 0 {
 			return t.columnError(n, c.Name, "multiple identity specifications")
-		} else if c.Default != "" {
+		} else if c.Default != nil {
 			return t.columnError(n, c.Name, "both default and identity specified")
 		}
 		return t.addIdentity(position, n)
@@ -125,12 +121,9 @@ func (t *tableBuilder) postpone(n *pg.Constraint, column string) {
 	t.pending = append(t.pending, pendingConstraint{n, column, n.Deferrable || n.Initdeferred, n.Initdeferred})
 }
 
-func (t *tableBuilder) setDefault(c *catalog.Column, expr *pg.Node, written bind.Tokens) error {
-	if err := t.CheckDefault(expr, *c); err != nil {
-		return err
-	}
-	c.Default, c.Reads = t.QualifySequences(written.Text(t.source))
-	return nil
+func (t *tableBuilder) setDefault(c *catalog.Column, value *pg.Node) (err error) {
+	c.Default, err = t.ResolveDefault(value, *c)
+	return err
 }
 
 func (t *tableBuilder) addIdentity(position int, n *pg.Constraint) error {
@@ -157,16 +150,17 @@ func (t *tableBuilder) number(position int, options []*pg.Node) error {
 	if err := t.setSequenceOptions(&q, options); err != nil {
 		return err
 	}
-	t.own(position, q)
-	return nil
+	return t.own(position, q)
 }
 
 // own makes a new sequence the source of a column's values.
-func (t *tableBuilder) own(position int, q catalog.Sequence) {
+func (t *tableBuilder) own(position int, q catalog.Sequence) (err error) {
 	q.Table, q.Column, q.Owner = t.table.ID, position, t.table.Owner
 	c := &t.table.Columns[position]
-	c.NotNull, c.Default, c.Reads = true, "nextval("+bind.QuoteLiteral(bind.FullName(q.Name))+"::regclass)", []catalog.ID{q.ID}
+	c.NotNull = true
+	c.Default, err = resolved.NextValue(q.ID)
 	t.sequences = append(t.sequences, q)
+	return err
 }
 
 func (t *tableBuilder) addGeneration(p pendingConstraint) (err error) {
@@ -174,30 +168,27 @@ func (t *tableBuilder) addGeneration(p pendingConstraint) (err error) {
 	switch {
 	case c.Identity != 0:
 		return t.columnError(p.Constraint, c.Name, "both identity and generation expression specified")
-	case c.Default != "":
+	case c.Default != nil:
 		return t.columnError(p.Constraint, c.Name, "both default and generation expression specified")
-	case c.Generated != "":
+	case c.Generated != nil:
 		return t.columnError(p.Constraint, c.Name, "multiple generation clauses specified")
 	}
 	return t.setGeneration(c, p.RawExpr)
 }
 
 func (t *tableBuilder) setGeneration(c *catalog.Column, expr *pg.Node) (err error) {
-	if c.Generated, err = t.DefinedExpr(t.table, expr, t.tokens.After("as", expr)[1:].Item(), bind.InGenerated); err != nil {
+	if c.Generated, err = t.ResolveGenerated(expr, t.table, *c); err != nil {
 		return err
 	}
 	for _, generated := range t.table.Columns {
-		for _, read := range xslices.Pick(t.table.Columns, bind.ColumnsIn(t.table, generated.Generated)) {
-			if read.Generated != "" {
+		for _, read := range xslices.Pick(t.table.Columns, resolved.ColumnsRead(t.table, generated.Generated)) {
+			if read.Generated != nil {
 				return sqlerr.New(sqlerr.InvalidObjectDefinition, `cannot use generated column "%s" in column generation expression`, read.Name).
 					WithDetail("A generated column cannot reference another generated column.")
 			}
 		}
 	}
-	b := t.builder()
-	_, row := b.Scan(t.table)
-	_, err = b.RowValue(c.Generated, t.table, row, *c)
-	return err
+	return nil
 }
 
 // isTaken reports whether a relation of the table's schema has a name, or soon will.
@@ -221,7 +212,7 @@ func renumber(t *catalog.Table, move func(int) int) {
 		x := &t.Indexes[i]
 		x.Include = xslices.Moved(x.Include, move)
 		for k, key := range x.Keys {
-			if key.Expression == "" {
+			if key.Expression == nil {
 				x.Keys[k].Column = move(key.Column)
 			}
 		}

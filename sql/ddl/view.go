@@ -20,7 +20,7 @@ func (d *definer) createView(n *pg.ViewStmt) error {
 	if n.Query.GetSelectStmt().IntoClause != nil {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain SELECT INTO")
 	}
-	query, err := d.ResolveQuery(n.Query.GetSelectStmt())
+	query, err := d.ResolveQuery(n.Query)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (d *definer) createView(n *pg.ViewStmt) error {
 	if query.Temporary {
 		name.Relpersistence = "t"
 	}
-	view := catalog.View{Query: query.Text, Reads: query.Reads}
+	view := catalog.View{Query: query.Expr}
 	if view.Name, err = d.NewName(name); err != nil {
 		return err
 	}

@@ -12,12 +12,15 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
+	"github.com/tutti-sql/tutti/sql/deparse"
 )
 
 // Host is the session in which translated statements run.
 type Host interface {
 	// Find looks a relation up, along the search path if the name has no schema.
 	Find(catalog.Name) (bind.Relation, catalog.Name, error)
+	// Deparser prints stored expressions with every schema written out.
+	Deparser() deparse.Deparser
 	// Sequence returns the name of a sequence that exists.
 	Sequence(catalog.ID) catalog.Name
 	Schema(name string) (catalog.Schema, bool)

@@ -84,7 +84,7 @@ func (in *insertion) row(values sqlparser.ValTuple) string {
 			e = &sqlparser.IntroducerExpr{CharacterSet: "_binary", Expr: l} // MariaDB dumps bytes as a plain string
 		}
 		// MariaDB's dumps have the values of generated columns, which are computed again.
-		if d, ok := e.(*sqlparser.Default); ok && d.ColName == "" || c.Generated != "" {
+		if d, ok := e.(*sqlparser.Default); ok && d.ColName == "" || c.Generated != nil {
 			row[i], in.drawn = "DEFAULT", in.drawn || c.AutoIncrement
 		} else if v := in.expr(e); c.AutoIncrement && v.literal != nil && in.drawsNumber(c, *v.literal) {
 			row[i], in.drawn = "DEFAULT", true
@@ -101,7 +101,7 @@ func (in *insertion) selected(q query) string {
 	list := make([]string, len(q.fields))
 	for i, v := range q.values() {
 		if c := &in.columns[i]; c.AutoIncrement && v.literal != nil && in.drawsNumber(c, *v.literal) {
-			list[i], in.drawn = c.Default, true
+			list[i], in.drawn = in.defaultOf(c.Column), true
 		} else {
 			list[i] = in.storedIn(c, v)
 		}
@@ -145,13 +145,13 @@ func (in *insertion) advanceCounter() {
 // advanceCounterPast takes the greatest stored value if it is given none. It never goes back.
 func (t *translation) advanceCounterPast(r relation, greatest string) {
 	for _, c := range r.columns {
-		if !c.AutoIncrement || len(c.Reads) != 1 {
+		if !c.AutoIncrement || len(c.Default.References()) != 1 {
 			continue
 		}
 		if greatest == "" {
 			greatest = "(SELECT CAST(max(" + quoteName(c.Name) + ") AS bigint) FROM " + quoteRelation(r.name) + ")"
 		}
-		counter := quoteRelation(t.host.Sequence(c.Reads[0]))
+		counter := quoteRelation(t.host.Sequence(c.Default.Refs[0].Object))
 		t.exec(expand("SELECT setval($1, $3) FROM $2 WHERE last_value <= $3", quote(counter), counter, greatest))
 	}
 }

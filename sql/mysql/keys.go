@@ -3,7 +3,6 @@ package mysql
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"vitess.io/vitess/go/vt/sqlparser"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/mysql/kernel"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 // hasCollatedKey reports whether different strings in the column can be equal, by a collation that is known.
@@ -106,9 +106,10 @@ func (r relation) checkKeysCompare(written func(position int) bool) {
 			continue
 		}
 		var positions []int
-		for position, c := range r.columns {
+		for position := range r.columns {
 			if slices.ContainsFunc(index.Keys, func(part catalog.IndexKey) bool {
-				return part.Expression == "" && part.Column == position || strings.Contains(part.Expression, quoteName(c.Name))
+				return part.Expression == nil && part.Column == position ||
+					slices.Contains(resolved.ColumnsRead(r.table, part.Expression), position)
 			}) {
 				positions = append(positions, position)
 			}

@@ -189,3 +189,16 @@ func (t *translation) rowScope(r relation, written, qualifier string) *scope {
 	fields := r.fields(qualifier)
 	return t.rootScope().seeing(names{[]source{{r.name.Schema, written, fields}}, fields})
 }
+
+// defaultOf returns the SQL of a column's default, or NULL.
+func (t *translation) defaultOf(c catalog.Column) string {
+	if c.Default == nil {
+		return "NULL"
+	}
+	return t.host.Deparser().Expression(c.Default, nil, c.Type)
+}
+
+// mentions reports whether a stored expression, which may be nil, has a call of a built-in function.
+func mentions(e *catalog.Expr, function string) bool {
+	return e != nil && (strings.Contains(e.Tree, `"`+function+`"`) || strings.Contains(e.Source, function))
+}

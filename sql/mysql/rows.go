@@ -62,7 +62,7 @@ func (in *insertion) appendRecord(data []byte, row []literal) ([]byte, bool) {
 	const special, escapes = "\\\t\n\r", `\tnr`
 	for i, l := range row {
 		c := &in.columns[i]
-		if c.Generated != "" || c.AutoIncrement && in.drawsNumber(c, l) {
+		if c.Generated != nil || c.AutoIncrement && in.drawsNumber(c, l) {
 			return data, false
 		}
 		if l.kind == nullLiteral {

@@ -1,15 +1,17 @@
 package mysql
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/parse"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 // MySQL's views and foreign keys find their tables by name, so they outlive a table that is dropped,
@@ -22,16 +24,18 @@ func suspension(code sqlerr.Code, message string, definition any) string {
 	return call("mysql_suspended", quote(string(code)), quote(message), quote(string(must(json.Marshal(definition)))))
 }
 
-// suspensionForm allows the casts that pg_dump adds.
-var suspensionForm = regexp.MustCompile(`mysql_suspended\((?:'(?:[^']|'')*'(?:::text)?, ){2}'((?:[^']|'')*)'`)
-
-// readSuspension reports whether stored SQL stands in for a definition, and reads that.
-func readSuspension(sql string, definition any) bool {
-	if !strings.Contains(sql, "mysql_suspended(") {
+// readSuspension reports whether a stored expression stands in for a definition, and reads that.
+func readSuspension(e *catalog.Expr, isQuery bool, definition any) bool {
+	if !mentions(e, "mysql_suspended") {
 		return false
 	}
-	match := suspensionForm.FindStringSubmatch(sql)
-	return match != nil && json.Unmarshal([]byte(strings.ReplaceAll(match[1], "''", "'")), definition) == nil
+	for _, call := range parse.PartsOf[*pg.FuncCall](must(resolved.Tree(e, isQuery))) {
+		if parse.LastName(call.Funcname) == "mysql_suspended" && len(call.Args) == 3 {
+			text := cmp.Or(call.Args[2].GetTypeCast().GetArg(), call.Args[2]) // pg_dump adds a cast
+			return json.Unmarshal([]byte(parse.ConstantText(text.GetAConst())), definition) == nil
+		}
+	}
+	return false
 }
 
 // suspendedView is a view's query, and the columns that it was translated for.
@@ -118,16 +122,18 @@ func (t *translation) suspendReaders(read []relation) {
 	going := idsOf(read)
 	var names map[catalog.ID]catalog.Name
 	for _, view := range t.host.Views() {
-		if going[view.ID] || !slices.ContainsFunc(view.Reads, func(id catalog.ID) bool { return going[id] }) {
+		if going[view.ID] || !slices.ContainsFunc(view.Query.Refs, func(ref catalog.Ref) bool { return going[ref.Object] }) {
 			continue
 		}
 		if names == nil {
 			names = t.relationNames()
 		}
-		suspended, words := suspendedView{Query: view.Query}, wordsOf(view.Query)
-		for _, id := range view.Reads {
-			if name, ok := names[id]; ok {
-				used := slices.DeleteFunc(must(t.find(name)).columns, func(c storedColumn) bool { return !words[c.Name] })
+		suspended := suspendedView{Query: t.host.Deparser().Query(view.Query, view.Columns)}
+		for _, ref := range view.Query.Refs {
+			if name, ok := names[ref.Object]; ok && ref.Column == 0 {
+				used := slices.DeleteFunc(must(t.find(name)).columns, func(c storedColumn) bool {
+					return !slices.Contains(view.Query.Refs, catalog.Ref{Object: ref.Object, Column: c.ID})
+				})
 				suspended.Reads = append(suspended.Reads, readRelation{name, each(used, storedColumn.asReadColumn)})
 			}
 		}
@@ -136,19 +142,6 @@ func (t *translation) suspendReaders(read []relation) {
 		nulls := commaList(view.Columns, func(c catalog.Column) string { return cast("NULL", c.Type.String()) })
 		t.replaceView(view, "SELECT "+nulls+" WHERE "+suspension(sqlerr.UndefinedTable, message, suspended))
 	}
-}
-
-// wordsOf returns the names that a query may use.
-func wordsOf(query string) map[string]bool {
-	words := map[string]bool{}
-	for _, t := range (parse.Statement{Text: query}).Tokens() {
-		if strings.HasPrefix(t.Text, `"`) {
-			words[strings.ReplaceAll(t.Text[1:len(t.Text)-1], `""`, `"`)] = true
-		} else {
-			words[strings.ToLower(t.Text)] = true
-		}
-	}
-	return words
 }
 
 // replaceView gives a view another query, and keeps what describes its columns.
@@ -174,7 +167,7 @@ func (t *translation) resume() {
 	var keys []func()
 	for _, child := range t.host.Tables() {
 		for _, standIn := range child.Checks {
-			if key := (foreignKey{}); readSuspension(standIn.Expression, &key) {
+			if key := (foreignKey{}); readSuspension(standIn.Expression, false, &key) {
 				keys = append(keys, func() { t.resumeKey(child, standIn.Name, key) })
 			}
 		}
@@ -198,7 +191,7 @@ func (t *translation) resumeViews() {
 		var ready []func()
 		for _, view := range t.host.Views() {
 			var suspended suspendedView
-			if tried[view.ID] || !readSuspension(view.Query, &suspended) {
+			if tried[view.ID] || !readSuspension(view.Query, true, &suspended) {
 				continue
 			}
 			if meanings, _ := t.compareReads(suspended.Reads); meanings {

@@ -57,7 +57,7 @@ func (s *scope) assignments(r relation, list sqlparser.UpdateExprs) string {
 		refuseIf(c.AutoIncrement && !sqlparser.Equals.Expr(e.Name, e.Expr), "updating an AUTO_INCREMENT column")
 		f := &s.fields[position]
 		if d, ok := e.Expr.(*sqlparser.Default); ok && d.ColName == "" {
-			assigned[position] = s.once(e, cmp.Or(c.Default, "NULL"))
+			assigned[position] = s.once(e, s.defaultOf(c.Column))
 		} else if v := s.expr(e.Expr); v.instant != "" && v.instant == f.instant {
 			assigned[position] = v.instant
 		} else {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
 func (in *insertion) onConflict(n *sqlparser.Insert) string {
@@ -63,7 +64,7 @@ func (in *insertion) replaceReferenced(rows string, source sqlparser.InsertRows)
 
 // writable returns the columns that are not generated.
 func (r relation) writable() []storedColumn {
-	return slices.DeleteFunc(slices.Clone(r.columns), func(c storedColumn) bool { return c.Generated != "" })
+	return slices.DeleteFunc(slices.Clone(r.columns), func(c storedColumn) bool { return c.Generated != nil })
 }
 
 // conflictKeys returns the unique keys that a new row can repeat.
@@ -71,13 +72,15 @@ func (in *insertion) conflictKeys() (keys [][]string) {
 	for _, index := range in.relation.table.Indexes {
 		key, fresh := make([]string, len(index.Keys)), false
 		for i, part := range index.Keys {
-			if key[i] = "(" + part.Expression + ")"; part.Expression == "" {
+			if part.Expression != nil {
+				key[i] = "(" + in.host.Deparser().IndexKey(part, in.relation.table) + ")"
+			} else {
 				c := in.relation.columns[part.Column]
 				key[i], fresh = quoteName(c.Name), fresh || c.AutoIncrement && !in.given
 			}
 		}
 		if index.Unique && !fresh && !in.hasCollatedTwin(index.Columns()) {
-			refuseIf(index.Where != "", "REPLACE or ON DUPLICATE KEY UPDATE with a partial index")
+			refuseIf(index.Where != nil, "REPLACE or ON DUPLICATE KEY UPDATE with a partial index")
 			keys = append(keys, key)
 		}
 	}
@@ -89,10 +92,11 @@ func (in *insertion) hasCollatedTwin(positions []int) bool {
 	columns := each(positions, func(position int) storedColumn { return in.relation.columns[position] })
 	return slices.ContainsFunc(columns, storedColumn.hasCollatedKey) && slices.ContainsFunc(in.relation.table.Indexes, func(twin catalog.Index) bool {
 		return twin.Unique && slices.EqualFunc(twin.Keys, columns, func(part catalog.IndexKey, c storedColumn) bool {
-			if part.Expression == "" {
+			if part.Expression == nil {
 				return !c.hasCollatedKey() && in.relation.columns[part.Column].Name == c.Name
 			}
-			return strings.HasPrefix(strings.ReplaceAll(part.Expression, `"`, ""), "mysql_key("+strings.ReplaceAll(c.Name, `"`, "")+",")
+			read := resolved.ColumnsRead(in.relation.table, part.Expression)
+			return mentions(part.Expression, "mysql_key") && len(read) == 1 && in.relation.columns[read[0]].Name == c.Name
 		})
 	})
 }

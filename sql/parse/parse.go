@@ -111,3 +111,21 @@ func One(text string) (Statement, error) {
 	}
 	return statements[0], nil
 }
+
+// Query parses text that must be a single query.
+func Query(text string) (*pg.SelectStmt, error) {
+	statement, err := One(text)
+	if err == nil && statement.Tree.GetSelectStmt() == nil {
+		err = sqlerr.New(sqlerr.SyntaxError, "text is not a query: %s", text)
+	}
+	return statement.Tree.GetSelectStmt(), Unplaced(err)
+}
+
+// Expression parses text that must be a single expression.
+func Expression(text string) (*pg.Node, error) {
+	query, err := Query("SELECT (" + text + "\n)")
+	if err != nil {
+		return nil, err
+	}
+	return FirstTarget(FirstSelect(query)), nil
+}

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 
@@ -97,22 +98,83 @@ func locationOf(node *pg.Node) int32 {
 
 // PartsOf returns the parse nodes of one type within a tree.
 func PartsOf[T proto.Message](tree proto.Message) (found []T) {
-	if part, ok := tree.(T); ok {
-		found = append(found, part)
-	}
-	tree.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil:
-		case field.IsList():
-			for i := range value.List().Len() {
-				found = append(found, PartsOf[T](value.List().Get(i).Message().Interface())...)
-			}
-		default:
-			found = append(found, PartsOf[T](value.Message().Interface())...)
+	var visit func(proto.Message)
+	visit = func(node proto.Message) {
+		if part, ok := node.(T); ok {
+			found = append(found, part)
 		}
-		return true
-	})
+		for child := range Children(node) {
+			visit(child)
+		}
+	}
+	visit(tree)
 	return found
+}
+
+// Children yields the parse nodes directly beneath one, in the order of its fields.
+func Children(node proto.Message) iter.Seq[proto.Message] {
+	return func(yield func(proto.Message) bool) {
+		message := node.ProtoReflect()
+		if wrapper, ok := node.(*pg.Node); ok { // it has hundreds of fields, of which at most one is set
+			if wrapper.GetNode() != nil {
+				yield(message.Get(InnerNode(wrapper)).Message().Interface())
+			}
+			return
+		}
+		fields := message.Descriptor().Fields()
+		for i := range fields.Len() {
+			switch field := fields.Get(i); {
+			case field.Message() == nil || !message.Has(field):
+			case field.IsList():
+				for list, k := message.Get(field).List(), 0; k < list.Len(); k++ {
+					if !yield(list.Get(k).Message().Interface()) {
+						return
+					}
+				}
+			case !yield(message.Get(field).Message().Interface()):
+				return
+			}
+		}
+	}
+}
+
+// ClearLocations changes a tree so that it says nothing of the text that it came from.
+func ClearLocations(tree proto.Message) {
+	for _, part := range PartsOf[proto.Message](tree) {
+		message := part.ProtoReflect()
+		if location := message.Descriptor().Fields().ByName("location"); location != nil {
+			message.Clear(location)
+		}
+	}
+}
+
+// NameNodes undoes Identifiers.
+func NameNodes(names ...string) (nodes []*pg.Node) {
+	for _, name := range names {
+		nodes = append(nodes, pg.MakeStrNode(name))
+	}
+	return nodes
+}
+
+// ColumnRef returns the reference that has a dotted name.
+func ColumnRef(names ...string) *pg.Node { return pg.MakeColumnRefNode(NameNodes(names...), 0) }
+
+// Cast returns the conversion of a value to a type, or to an array of it.
+func Cast(value *pg.Node, typeName []*pg.Node, array bool) *pg.Node {
+	to := &pg.TypeName{Names: typeName, Typemod: -1}
+	if array {
+		to.ArrayBounds = []*pg.Node{pg.MakeIntNode(-1)}
+	}
+	return &pg.Node{Node: &pg.Node_TypeCast{TypeCast: &pg.TypeCast{Arg: value, TypeName: to}}}
+}
+
+// IsStar reports whether a node is *, name.* or (record).*.
+func IsStar(node *pg.Node) bool {
+	fields := node.GetColumnRef().GetFields()
+	if n := node.GetAIndirection(); n != nil {
+		fields = n.Indirection
+	}
+	return len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil
 }
 
 // SelectValue returns the query whose one result is an expression.
@@ -174,3 +236,17 @@ func SplitInto(n *pg.SelectStmt) (*pg.IntoClause, *pg.SelectStmt) {
 
 // NoLocation is the location of what is not in the statement's text.
 const NoLocation = -1
+
+// The bits of WindowDef.FrameOptions. Each bit for an end follows that for the start.
+const (
+	FrameWritten        = 0x1
+	FrameRows           = 0x4
+	FrameGroups         = 0x8
+	FrameBetween        = 0x10
+	FrameStartCurrent   = 0x200
+	FrameStartPreceding = 0x800
+	FrameStartFollowing = 0x2000
+	FrameExcludeCurrent = 0x8000
+	FrameExcludeGroup   = 0x10000
+	FrameExcludeTies    = 0x20000
+)

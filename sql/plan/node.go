@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
 )
@@ -18,6 +19,8 @@ type Query struct {
 	// Execution is the one that the query is to be planned for.
 	Execution   Execution
 	Assumptions Assumptions
+	// Dependencies are the objects that the binder read. The plan is out of date once one of them changes.
+	Dependencies []catalog.Ref
 }
 
 // Node is a relational operator. Nodes form a tree, apart from the CTEs that

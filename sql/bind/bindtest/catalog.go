@@ -91,6 +91,7 @@ func (c *Catalog) Context() *bind.Context {
 	access := catalog.NewAccess("tutti")
 	return &bind.Context{
 		Catalog: c,
+		Objects: c.txn.Reader,
 		Security: bind.Security{
 			Access: access, Rights: access.Rights(catalog.FirstRole, "tutti"), SessionRole: catalog.FirstRole,
 			SchemaNamed:  c.txn.Schema,

@@ -24,7 +24,7 @@ func Write(c *plan.Change, table *remote.Table, names *plan.Columns) (w remote.W
 		return w, nil, err
 	}
 	for position, id := range c.New {
-		if c.Table.Columns[position].Generated == "" { // else the database computes it too
+		if c.Table.Columns[position].Generated == nil { // else the database computes it too
 			w.Columns, sent = append(w.Columns, table.Columns[position]), append(sent, id)
 		}
 	}
@@ -102,7 +102,7 @@ func (s statement) clauses() (sql string, err error) {
 // assigned spells the value that a column gets.
 func (s statement) assigned(position int, e *plan.Expr) (string, bool) {
 	switch {
-	case s.local.Columns[position].Generated != "":
+	case s.local.Columns[position].Generated != nil:
 		return "DEFAULT", true
 	case e.Op == plan.Const && e.Value.Null:
 		return "NULL", true

@@ -1,12 +1,12 @@
-package bind
+package deparse
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/sql/parse"
@@ -15,15 +15,18 @@ import (
 // query prints a query whose columns take the names, if any are given. With none, and without
 // named, the columns' names do not matter.
 func (p *printer) query(n *pg.SelectStmt, names []string, named bool) {
-	indent, hiding := p.indent, p.hiding
-	defer func() { p.indent, p.hiding = indent, hiding }()
-	if len(n.ValuesLists) > 0 || len(n.WindowClause) > 0 || len(n.LockingClause) > 0 || n.GroupDistinct ||
-		n.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES {
-		p.failed = true
-		return
-	}
+	indent, inQuery := p.indent, p.inQuery
+	defer func() { p.indent, p.inQuery = indent, inQuery }()
+	p.inQuery = inQuery || len(n.FromClause) > 0
 	p.with(n.WithClause)
-	if n.Op == pg.SetOperation_SETOP_NONE {
+	if len(n.ValuesLists) > 0 {
+		p.indent += queryIndent
+		p.write(" VALUES ")
+		for i, row := range n.ValuesLists {
+			p.separate(i)
+			p.items("(", row.GetList().GetItems(), ",")
+		}
+	} else if n.Op == pg.SetOperation_SETOP_NONE {
 		p.selection(n, names, named)
 	} else {
 		p.qualify = true
@@ -37,7 +40,11 @@ func (p *printer) query(n *pg.SelectStmt, names []string, named bool) {
 		p.clause(0, " OFFSET ")
 		p.expr(n.LimitOffset)
 	}
-	if n.LimitCount != nil {
+	if n.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES {
+		p.clause(0, " FETCH FIRST ")
+		p.bracket(true, func() { p.expr(n.LimitCount) })
+		p.write(" ROWS WITH TIES")
+	} else if n.LimitCount != nil {
 		p.clause(0, " LIMIT ")
 		if n.LimitCount.GetAConst().GetIsnull() {
 			p.write("ALL")
@@ -61,17 +68,10 @@ func (p *printer) with(n *pg.WithClause) {
 	qualify := p.qualify
 	p.indent, p.qualify = p.indent+queryIndent, true
 	p.write(" WITH ", optional(n.Recursive, "RECURSIVE "))
-	for _, node := range n.Ctes {
-		p.hiding = append(slices.Clip(p.hiding), node.GetCommonTableExpr().Ctename)
-	}
 	for i, node := range n.Ctes {
 		cte := node.GetCommonTableExpr()
-		if cte.SearchClause != nil || cte.CycleClause != nil || cte.Ctequery.GetSelectStmt() == nil {
-			p.failed = true
-			return
-		}
 		p.separate(i)
-		p.write(format.Identifier(cte.Ctename), nameList(cte.Aliascolnames), " AS ", map[pg.CTEMaterialize]string{
+		p.write(format.Identifier(cte.Ctename), nameList(parse.Identifiers(cte.Aliascolnames)), " AS ", map[pg.CTEMaterialize]string{
 			pg.CTEMaterialize_CTEMaterializeAlways: "MATERIALIZED ", pg.CTEMaterialize_CTEMaterializeNever: "NOT MATERIALIZED ",
 		}[cte.Ctematerialized], "(")
 		p.line(0, "")
@@ -80,13 +80,6 @@ func (p *printer) with(n *pg.WithClause) {
 	}
 	p.indent, p.qualify = p.indent-queryIndent, qualify
 	p.line(0, "")
-}
-
-func nameList(names []*pg.Node) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return "(" + format.Join(parse.Identifiers(names), ", ", format.Identifier) + ")"
 }
 
 func (p *printer) setOperation(n *pg.SelectStmt, names []string, named bool) {
@@ -124,43 +117,49 @@ func (p *printer) selection(n *pg.SelectStmt, names []string, named bool) {
 		p.expr(n.WhereClause)
 	}
 	if len(n.GroupClause) > 0 {
-		p.clause(1, " GROUP BY ")
+		p.clause(1, " GROUP BY "+optional(n.GroupDistinct, "DISTINCT "))
 		p.keys(n, n.GroupClause, names)
 	}
 	if n.HavingClause != nil {
 		p.clause(0, " HAVING ")
 		p.expr(n.HavingClause)
 	}
+	for i, w := range n.WindowClause {
+		if p.separate(i); i == 0 {
+			p.clause(1, " WINDOW ")
+		}
+		p.write(format.Identifier(w.GetWindowDef().Name), " AS ")
+		p.window(w.GetWindowDef())
+	}
 }
 
-func (p *printer) headingOf(target *pg.Node) string {
-	return cmp.Or(target.GetResTarget().Name, p.bound.heading(target.GetResTarget().Val))
-}
+// isStar reports whether an item of a select list stands for several columns.
+func isStar(target *pg.Node) bool { return parse.IsStar(target.GetResTarget().Val) }
 
 func (p *printer) targets(list []*pg.Node, names []string, named bool) {
-	if names != nil && len(names) != len(list) {
-		p.failed = true
-		return
+	if slices.ContainsFunc(list, isStar) {
+		names = nil
 	}
 	for i, target := range list {
-		value, name := target.GetResTarget().Val, p.headingOf(target)
+		value, name := target.GetResTarget().Val, target.GetResTarget().Name
 		if names != nil {
 			name = names[i]
 		}
-		if i > 0 {
-			p.write(",")
-		}
+		p.write(optional(i > 0, ","))
 		if i == 0 || value.GetCaseExpr() != nil { // which starts a line itself
 			p.write(" ")
 		} else {
 			p.clause(itemIndent, "")
 		}
-		p.failed = p.failed || isStar(value)
-		p.expr(value)
+		p.item(value)
 		if isUntyped(value) && !p.qualify { // beneath a set operation it may have another type
 			p.write("::text")
 		}
-		if ref := value.GetColumnRef(); ref != nil && parse.LastName(ref.Fields) != name || ref == nil && (named || names != nil || name != "?column?") {
+		own := optional(!named && names == nil, "?column?")
+		if ref := value.GetColumnRef(); ref != nil {
+			_, own = p.columnName(ref)
+		}
+		if name != own && !isStar(target) {
 			p.write(" AS ", format.Identifier(name))
 		}
 	}
@@ -177,18 +176,15 @@ func (p *printer) keys(n *pg.SelectStmt, keys []*pg.Node, names []string) {
 	}
 }
 
-// key prints an item of ORDER BY, GROUP BY or DISTINCT ON. One that stands for an output column is spelled out.
+// key prints an item of ORDER BY, GROUP BY or DISTINCT ON. One that is a result column's number is spelled out.
 func (p *printer) key(n *pg.SelectStmt, key *pg.Node, names []string) {
 	first := parse.FirstSelect(n)
-	position := int(key.GetAConst().GetIval().GetIval()) - 1
-	if _, bound := p.types[key]; !bound && parse.PlainName(key) != "" {
-		position = slices.IndexFunc(first.TargetList, func(target *pg.Node) bool { return p.headingOf(target) == parse.PlainName(key) })
-	}
-	if position >= 0 && position < len(first.TargetList) {
-		if key = first.TargetList[position].GetResTarget().Val; first != n || key.GetAConst() != nil {
-			p.write(strconv.Itoa(position + 1))
+	if number := int(key.GetAConst().GetIval().GetIval()); number > 0 {
+		if first != n || !canSpellOut(n.TargetList, number) {
+			p.write(strconv.Itoa(number))
 			return
 		}
+		key = n.TargetList[number-1].GetResTarget().Val
 	}
 	switch {
 	case key.GetGroupingSet() != nil:
@@ -197,19 +193,41 @@ func (p *printer) key(n *pg.SelectStmt, key *pg.Node, names []string) {
 	case key.GetRowExpr().GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST:
 		p.bracket(true, func() { p.keys(n, key.GetRowExpr().Args, names) })
 	case key.GetColumnRef() != nil:
-		name := parse.LastName(key.GetColumnRef().Fields)
-		taken := false // by another output column
-		for i, target := range first.TargetList {
-			heading, ref := p.headingOf(target), target.GetResTarget().Val.GetColumnRef()
-			if i < len(names) {
-				heading = names[i]
-			}
-			taken = taken || heading == name && (ref == nil || parse.LastName(ref.Fields) != name)
-		}
-		p.failed = p.failed || taken && p.ranges[key] == ""
-		p.columnRef(key, p.qualify || taken)
+		p.keyColumn(first, key.GetColumnRef(), names)
 	default:
 		p.bracket(p.Pretty || key.GetFuncCall() != nil, func() { p.expr(key) })
+	}
+}
+
+// canSpellOut reports whether a result column's expression, written as a key, would stand for just that column.
+func canSpellOut(targets []*pg.Node, number int) bool {
+	if number > len(targets) || slices.ContainsFunc(targets, isStar) {
+		return false
+	}
+	value := targets[number-1].GetResTarget().Val
+	repeats := func(earlier *pg.Node) bool { return proto.Equal(earlier.GetResTarget().Val, value) }
+	return value.GetAConst() == nil && value.GetRowExpr() == nil && !slices.ContainsFunc(targets[:number-1], repeats)
+}
+
+// keyColumn prints a key that is a column, so that it cannot be taken for another result column of that name.
+func (p *printer) keyColumn(n *pg.SelectStmt, key *pg.ColumnRef, names []string) {
+	qualifier, name := p.columnName(key)
+	own, taken := -1, false
+	for i, target := range n.TargetList {
+		heading := target.GetResTarget().Name
+		if i < len(names) {
+			heading = names[i]
+		}
+		if proto.Equal(target.GetResTarget().Val.GetColumnRef(), key) {
+			own = i
+		} else {
+			taken = taken || heading == name
+		}
+	}
+	if taken && qualifier == "" && own >= 0 {
+		p.write(strconv.Itoa(own + 1))
+	} else {
+		p.columnRef(key, p.qualify || taken)
 	}
 }
 
@@ -220,63 +238,7 @@ func (p *printer) sortList(words string, items []*pg.Node, key func(*pg.Node)) {
 			p.write(words)
 		}
 		key(by.Node)
-		direction, err := p.bound.Direction(by)
-		p.failed = p.failed || err != nil
+		direction, _ := p.names.Direction(by) // it has been bound
 		p.write(format.Direction(direction))
-	}
-}
-
-func (p *printer) fromItem(node *pg.Node) {
-	switch n := node.GetNode().(type) {
-	case *pg.Node_RangeVar:
-		p.tableName(n.RangeVar)
-		p.alias(n.RangeVar.Alias)
-	case *pg.Node_RangeSubselect:
-		p.write(optional(n.RangeSubselect.Lateral, "LATERAL "))
-		p.subquery(n.RangeSubselect.Subquery, true)
-		p.alias(n.RangeSubselect.Alias)
-	case *pg.Node_JoinExpr:
-		p.bracket(!p.Pretty || n.JoinExpr.Alias != nil, func() { p.join(n.JoinExpr) })
-		p.alias(n.JoinExpr.Alias)
-	case *pg.Node_RangeFunction:
-		f := n.RangeFunction
-		p.failed = p.failed || f.IsRowsfrom || len(f.Coldeflist) > 0
-		p.write(optional(f.Lateral, "LATERAL "))
-		p.expr(f.Functions[0].GetList().GetItems()[0])
-		p.write(optional(f.Ordinality, " WITH ORDINALITY"))
-		p.alias(f.Alias)
-	default:
-		p.failed = true
-	}
-}
-
-func (p *printer) tableName(v *pg.RangeVar) {
-	_, found, _ := p.seen.Search(&pg.RangeVar{Relname: v.Relname})
-	if v.Schemaname != "" && (found.Schema != v.Schemaname || slices.Contains(p.hiding, v.Relname)) {
-		p.write(format.Identifier(v.Schemaname), ".")
-	}
-	p.write(format.Identifier(v.Relname))
-}
-
-func (p *printer) alias(n *pg.Alias) {
-	if n != nil {
-		p.write(" ", format.Identifier(n.Aliasname), nameList(n.Colnames))
-	}
-}
-
-func (p *printer) join(n *pg.JoinExpr) {
-	p.failed = p.failed || n.IsNatural || n.JoinUsingAlias != nil
-	words := " " + strings.TrimPrefix(n.Jointype.String(), "JOIN_") + " JOIN "
-	if n.Jointype == pg.JoinType_JOIN_INNER {
-		words = optional(n.Quals == nil && len(n.UsingClause) == 0, " CROSS") + " JOIN "
-	}
-	p.fromItem(n.Larg)
-	p.clause(itemIndent, words)
-	p.bracket(p.Pretty && n.Rarg.GetJoinExpr() != nil && n.Rarg.GetJoinExpr().Alias == nil, func() { p.fromItem(n.Rarg) })
-	if len(n.UsingClause) > 0 {
-		p.write(" USING ", nameList(n.UsingClause))
-	} else if n.Quals != nil {
-		p.write(" ON ")
-		p.bracket(!p.Pretty, func() { p.expr(n.Quals) })
 	}
 }

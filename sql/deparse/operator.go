@@ -1,4 +1,4 @@
-package bind
+package deparse
 
 import (
 	"slices"
@@ -57,10 +57,10 @@ func mixes(a, b column.Type) bool {
 	return family(a) > 0 && family(a) == family(b)
 }
 
-func (p *printer) operation(n *pg.A_Expr, node *pg.Node) {
+func (p *printer) operation(n *pg.A_Expr) {
 	op := parse.LastName(n.Name)
 	switch n.Kind {
-	case pg.A_Expr_Kind_AEXPR_OP, pg.A_Expr_Kind_AEXPR_LIKE, pg.A_Expr_Kind_AEXPR_ILIKE:
+	case pg.A_Expr_Kind_AEXPR_OP, pg.A_Expr_Kind_AEXPR_LIKE, pg.A_Expr_Kind_AEXPR_ILIKE, pg.A_Expr_Kind_AEXPR_SIMILAR:
 		p.infix(n, op)
 	case pg.A_Expr_Kind_AEXPR_DISTINCT:
 		p.infix(n, "IS DISTINCT FROM")
@@ -68,8 +68,8 @@ func (p *printer) operation(n *pg.A_Expr, node *pg.Node) {
 		p.write("NULLIF")
 		p.arguments([]*pg.Node{n.Lexpr, n.Rexpr}, p.parameters(op, n.Lexpr, n.Rexpr))
 	case pg.A_Expr_Kind_AEXPR_IN:
-		p.inList(n, op, node)
-	case pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
+		p.inList(n, op)
+	default:
 		p.bracket(!p.Pretty, func() {
 			p.operand(n.Lexpr, untyped, nil)
 			p.write(" ", op, " ", strings.TrimPrefix(n.Kind.String(), "AEXPR_OP_"), " ")
@@ -77,10 +77,13 @@ func (p *printer) operation(n *pg.A_Expr, node *pg.Node) {
 			if element := p.parameters(op, n.Lexpr, n.Rexpr)[1]; element != untyped {
 				array = column.ArrayOf(element)
 			}
+			// In one pair of brackets, a subquery would be compared row by row.
+			if n.Rexpr.GetSubLink().GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK {
+				p.bracket(true, func() { p.bracket(true, func() { p.expr(n.Rexpr) }); p.write("::", p.typeName(p.types[n.Rexpr])) })
+				return
+			}
 			p.bracket(true, func() { p.literalAs(n.Rexpr, array) })
 		})
-	default:
-		p.asWritten(node)
 	}
 }
 
@@ -98,14 +101,17 @@ func (p *printer) infix(n *pg.A_Expr, words string) {
 }
 
 // inList prints IN as a comparison with an array.
-func (p *printer) inList(n *pg.A_Expr, op string, node *pg.Node) {
+func (p *printer) inList(n *pg.A_Expr, op string) {
 	items, types := n.Rexpr.GetList().GetItems(), []column.Type{p.types[n.Lexpr]}
 	for _, item := range items {
 		types = append(types, p.types[item])
 	}
 	element, err := function.CommonType("IN", types)
 	if _, known := p.types[n.Lexpr]; err != nil || !known || element.IsArray() || element.Kind == column.Record {
-		p.asWritten(node)
+		p.bracket(true, func() {
+			p.operand(n.Lexpr, untyped, nil)
+			p.list(optional(op != "=", " NOT")+" IN (", items, untyped, ")")
+		})
 		return
 	}
 	widened := element.Kind == column.Varchar
