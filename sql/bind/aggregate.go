@@ -11,6 +11,11 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// aggregateScope binds calls of aggregates.
+type aggregateScope struct{ *scope }
+
+func (s *scope) aggregates() aggregateScope { return aggregateScope{s} }
+
 // maxAggregates bounds the different aggregate calls of one block.
 const maxAggregates = 10_000
 
@@ -34,7 +39,7 @@ func (b *binder) sameAggregate(c, o *aggregateCall) bool {
 
 // aggregate binds a call and returns a reference to its result. The call belongs to
 // the innermost block whose columns it reads.
-func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
+func (s aggregateScope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	marks := s.block.mark()
 	var earlier []int
 	for k := s.block; k != nil; k = k.outer {
@@ -72,7 +77,7 @@ func (s *scope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	return s.columns.Ref(call.column), nil
 }
 
-func (s *scope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCall, error) {
+func (s aggregateScope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCall, error) {
 	switch orderedSet := function.IsOrderedSet(name); {
 	case orderedSet && n.AggWithinGroup:
 		return s.orderedSetCall(name, n)
@@ -112,7 +117,7 @@ func (s *scope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCall, erro
 	return call, s.aggregateFilter(call, n)
 }
 
-func (s *scope) aggregateFilter(call *aggregateCall, n *pg.FuncCall) (err error) {
+func (s aggregateScope) aggregateFilter(call *aggregateCall, n *pg.FuncCall) (err error) {
 	if n.AggFilter != nil {
 		around := s.block.clause
 		s.block.clause = inFilter
@@ -124,7 +129,7 @@ func (s *scope) aggregateFilter(call *aggregateCall, n *pg.FuncCall) (err error)
 
 // aggregateCalls defines each call's filter and arguments as columns above input,
 // and returns the node that has them all.
-func (b *binder) aggregateCalls(input plan.Node, calls []*aggregateCall) (plan.Node, []plan.AggregateCall) {
+func (b *assembler) aggregateCalls(input plan.Node, calls []*aggregateCall) (plan.Node, []plan.AggregateCall) {
 	planned := make([]plan.AggregateCall, len(calls))
 	filters := b.projectOver(input)
 	for i, c := range calls {

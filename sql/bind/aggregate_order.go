@@ -15,7 +15,7 @@ import (
 
 // orderCall binds the ORDER BY of an aggregate call. Keys that are not among the
 // arguments are added to them. With DISTINCT, PostgreSQL sorts even without one.
-func (s *scope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
+func (s aggregateScope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
 	order := function.Ordering{Passed: len(call.args)}
 	args := slices.Clip(call.args)
 	for _, item := range n.AggOrder {
@@ -45,7 +45,7 @@ func (s *scope) orderCall(call *aggregateCall, n *pg.FuncCall) error {
 }
 
 // orderedSetCall binds a call with WITHIN GROUP.
-func (s *scope) orderedSetCall(name string, n *pg.FuncCall) (*aggregateCall, error) {
+func (s aggregateScope) orderedSetCall(name string, n *pg.FuncCall) (*aggregateCall, error) {
 	firstUse := len(s.block.uses)
 	direct, err := s.exprs(n.Args)
 	if err != nil {
@@ -124,7 +124,7 @@ func (q *selection) checkDirectArguments(*pg.SelectStmt) error {
 }
 
 // hypothetical makes call count the rows whose values sort before the direct arguments.
-func (s *scope) hypothetical(call *aggregateCall, f function.Window, direct, values []term, keys []column.SortKey) (err error) {
+func (s aggregateScope) hypothetical(call *aggregateCall, f function.Window, direct, values []term, keys []column.SortKey) (err error) {
 	flag := func(set bool) *plan.Expr { return plan.Constant(integerType, column.BoolValue(set)) }
 	var branches, sorted []*plan.Expr
 	for i, key := range keys {

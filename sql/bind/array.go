@@ -44,7 +44,7 @@ func (s *scope) arraySubquery(sub *plan.Subquery, rel relation, at int32) (*plan
 }
 
 // quantified binds op ANY or op ALL of an array that differs from row to row.
-func (s *scope) quantified(op string, all bool, left, array term, at int32) (*plan.Expr, error) {
+func (s comparisonScope) quantified(op string, all bool, left, array term, at int32) (*plan.Expr, error) {
 	f, err := function.ResolveScalar(op, []column.Type{left.Type, array.Type.Element()})
 	switch {
 	case err != nil:
@@ -73,7 +73,7 @@ func (s *scope) quantified(op string, all bool, left, array term, at int32) (*pl
 }
 
 // asArray converts an int2vector or oidvector to its array, and leaves anything else.
-func (b *binder) asArray(t term) (term, error) {
+func (b *typer) asArray(t term) (term, error) {
 	if t.Type.AsArray() == t.Type {
 		return t, nil
 	}

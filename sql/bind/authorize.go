@@ -9,7 +9,7 @@ import (
 )
 
 // authorize has the last word on a bound statement. A kind that has no rule here is for superusers.
-func (b *binder) authorize(statement Statement) (err error) {
+func (b commandBinder) authorize(statement Statement) (err error) {
 	if b.ctx.Rights.Superuser || b.ctx.Describe {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (b *binder) authorize(statement Statement) (err error) {
 	return sqlerr.Denied("must be superuser to run this statement")
 }
 
-func (b *binder) needFiles(file, direction string, role catalog.ID) error {
+func (b commandBinder) needFiles(file, direction string, role catalog.ID) error {
 	if file == "" || b.ctx.Rights.Has(role) {
 		return nil
 	}
@@ -45,7 +45,7 @@ func (b *binder) needFiles(file, direction string, role catalog.ID) error {
 		WithHint(`Anyone can COPY to stdout or from stdin. psql's \copy command also works for anyone.`)
 }
 
-func (b *binder) authorizeTruncate(st *Truncate) error {
+func (b commandBinder) authorizeTruncate(st *Truncate) error {
 	tables := slices.Clone(st.Tables)
 	for i := 0; i < len(tables); i++ {
 		o := TableObject(tables[i])
@@ -66,7 +66,7 @@ func (b *binder) authorizeTruncate(st *Truncate) error {
 	return nil
 }
 
-func (b *binder) authorizeLock(st *LockTables) (err error) {
+func (b commandBinder) authorizeLock(st *LockTables) (err error) {
 	const accessShare, rowExclusive = 1, 3
 	enough := catalog.Maintain | catalog.Update | catalog.Delete | catalog.Truncate
 	if st.Mode <= rowExclusive {

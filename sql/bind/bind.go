@@ -7,7 +7,6 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 )
@@ -28,32 +27,21 @@ const (
 	budgetPerByte = 4
 )
 
-// binder holds what all parts of one statement share.
+// binder holds what all parts of one statement share. It rests on two layers that know nothing of
+// scopes: a typer for values and an assembler for plan nodes. Above it, a scope binds what can see columns.
 type binder struct {
-	Resolver
-	columns *plan.Columns
+	typer
+	assembler
+	writer *writer
+
 	// readings are the tables and views that have been read so far.
 	readings []reading
-
-	// ownFunctions holds the copies of functions that are tied to the session. See call.
-	ownFunctions map[*function.Scalar]*function.Scalar
-	execution    *execution
-	assumptions  plan.Assumptions
-
-	depth, budget, relations, loops int
+	// loops counts the recursive queries.
+	loops int
 	// openViews are being expanded, outermost first; seenViews have added to the budget.
 	openViews, seenViews []catalog.ID
 	// function is the innermost SQL function that is being inlined.
 	function *openFunction
-	// changes are the statement's effects so far.
-	changes []plan.Change
-	// hasParts says that a WITH query changes rows. parts are then the changes that have been bound.
-	hasParts bool
-	parts    []changePart
-	// rejecting has the records of each call that reads files and has a reject table.
-	rejecting map[*pg.FuncCall]*plan.CTE
-	// hoisted holds the operands that await a Project, and operands all as they were written. See scope.hoist.
-	hoisted, operands map[plan.ColumnID]*plan.Expr
 	// subqueryNames holds the heading of each scalar subquery's column.
 	subqueryNames map[*pg.SubLink]string
 	// subqueryTrees holds what each subquery was bound from.
@@ -62,15 +50,17 @@ type binder struct {
 
 func newBinder(ctx *Context, s parse.Statement) *binder {
 	b := &binder{
-		Resolver:      *NewResolver(ctx, s),
-		columns:       &plan.Columns{},
-		budget:        baseBudget + budgetPerByte*len(s.Text),
-		hoisted:       map[plan.ColumnID]*plan.Expr{},
-		operands:      map[plan.ColumnID]*plan.Expr{},
+		typer: typer{Resolver: Resolver{ctx: ctx, source: s}},
+		assembler: assembler{
+			columns:  &plan.Columns{},
+			budget:   baseBudget + budgetPerByte*len(s.Text),
+			hoisted:  map[plan.ColumnID]*plan.Expr{},
+			operands: map[plan.ColumnID]*plan.Expr{},
+		},
 		subqueryNames: map[*pg.SubLink]string{},
 		subqueryTrees: map[*plan.Subquery]*pg.SubLink{},
 	}
-	b.execution = &execution{ctx: ctx, schemas: b.Schemas}
+	b.execution, b.writer = &execution{ctx: ctx, schemas: b.Schemas}, &writer{binder: b}
 	return b
 }
 
@@ -79,7 +69,7 @@ func Bind(ctx *Context, s parse.Statement) (bound Statement, err error) {
 	defer sqlerr.Recover(&err)
 	b := newBinder(ctx, s)
 	if bound, err = b.statement(s.Tree); err == nil {
-		err = b.authorize(bound)
+		err = b.commands().authorize(bound)
 	}
 	if err != nil {
 		return nil, err
@@ -102,9 +92,9 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		}
 		return &Select{query, b.origins(query)}, nil
 	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
-		return b.changeStatement(node)
+		return b.writer.changeStatement(node)
 	case *pg.Node_CopyStmt:
-		return b.copy(n.CopyStmt)
+		return b.commands().copy(n.CopyStmt)
 	case *pg.Node_ConstraintsSetStmt:
 		return setConstraints(n.ConstraintsSetStmt), nil
 	case *pg.Node_CreateTableAsStmt:
@@ -112,17 +102,17 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 			return b.definitionOf(node, n.CreateTableAsStmt.Query.GetSelectStmt())
 		}
 	case *pg.Node_TruncateStmt:
-		return b.truncate(n.TruncateStmt)
+		return b.commands().truncate(n.TruncateStmt)
 	case *pg.Node_VacuumStmt:
-		return b.analyze(n.VacuumStmt)
+		return b.commands().analyze(n.VacuumStmt)
 	case *pg.Node_ExplainStmt:
-		return b.explain(n.ExplainStmt)
+		return b.commands().explain(n.ExplainStmt)
 	case *pg.Node_VariableSetStmt:
 		return SetStatement(n.VariableSetStmt)
 	case *pg.Node_VariableShowStmt:
 		return show(n.VariableShowStmt), nil
 	case *pg.Node_LockStmt:
-		return b.lockTables(n.LockStmt)
+		return b.commands().lockTables(n.LockStmt)
 	case *pg.Node_CallStmt:
 		return callProcedure(n.CallStmt)
 	case *pg.Node_TransactionStmt:
@@ -132,15 +122,15 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 	case *pg.Node_DiscardStmt:
 		return discard(n.DiscardStmt), nil
 	case *pg.Node_DeclareCursorStmt:
-		return b.declareCursor(n.DeclareCursorStmt)
+		return b.commands().declareCursor(n.DeclareCursorStmt)
 	case *pg.Node_FetchStmt:
-		return b.fetch(n.FetchStmt)
+		return b.commands().fetch(n.FetchStmt)
 	case *pg.Node_ClosePortalStmt:
 		return &CloseCursor{n.ClosePortalStmt.Portalname}, nil
 	case *pg.Node_PrepareStmt:
-		return b.prepare(n.PrepareStmt)
+		return b.commands().prepare(n.PrepareStmt)
 	case *pg.Node_ExecuteStmt:
-		return b.execute(n.ExecuteStmt)
+		return b.commands().execute(n.ExecuteStmt)
 	case *pg.Node_DeallocateStmt:
 		return &Deallocate{n.DeallocateStmt.Name}, nil
 	}
@@ -148,7 +138,7 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 }
 
 // enter counts one level of nesting, which the caller must leave if there is no error.
-func (b *binder) enter() error {
+func (b *assembler) enter() error {
 	if b.depth == maxDepth {
 		return sqlerr.New(sqlerr.StatementTooComplex, "statement is nested too deeply")
 	}
@@ -159,10 +149,10 @@ func (b *binder) enter() error {
 	return nil
 }
 
-func (b *binder) leave() { b.depth-- }
+func (b *assembler) leave() { b.depth-- }
 
 // spend counts parts of the plan against the budget.
-func (b *binder) spend(parts int) error {
+func (b *assembler) spend(parts int) error {
 	if b.budget -= parts; b.budget < 0 {
 		return sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex").
 			WithDetail("It grows too large when its views and repeated operands are written out.")

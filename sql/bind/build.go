@@ -52,11 +52,11 @@ func connect(all bool, conditions []*plan.Expr) *plan.Expr {
 	return plan.OrOf(conditions...)
 }
 
-func (b *binder) equal(x, y plan.ColumnID) *plan.Expr {
+func (b *assembler) equal(x, y plan.ColumnID) *plan.Expr {
 	return plan.Compare(function.Equal, b.columns.Ref(x), b.columns.Ref(y))
 }
 
-func (b *binder) isSet(id plan.ColumnID) *plan.Expr {
+func (b *assembler) isSet(id plan.ColumnID) *plan.Expr {
 	return not(isNull(b.columns.Ref(id)))
 }
 

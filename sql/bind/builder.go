@@ -97,7 +97,7 @@ type Target struct {
 
 // Target reads all rows of a table in order to change some.
 func (p Builder) Target(table *catalog.Table) Target {
-	stored := p.b.storedRows(table)
+	stored := p.b.writer.storedRows(table)
 	return Target{Rows: stored.node, ID: stored.id, Row: stored.ids, table: table}
 }
 
@@ -107,7 +107,7 @@ func (t Target) change(command string) *rowChange {
 
 // Delete returns the query that deletes the rows.
 func (p Builder) Delete(t Target) (*plan.Query, error) {
-	returned, err := p.b.changeRows(t.change(deleteCommand))
+	returned, err := p.b.writer.changeRows(t.change(deleteCommand))
 	return p.b.queryOf(returned), err
 }
 
@@ -128,9 +128,9 @@ func (p Builder) Update(t Target, positions []int, values []*plan.Expr) (_ *plan
 		}
 	}
 	c := t.change(updateCommand)
-	if err := p.b.defineRow(c, row); err != nil {
+	if err := p.b.writer.defineRow(c, row); err != nil {
 		return nil, err
 	}
-	returned, err := p.b.changeRows(c)
+	returned, err := p.b.writer.changeRows(c)
 	return p.b.queryOf(returned), err
 }

@@ -45,14 +45,14 @@ func (s *scope) misusedFunction(name, clause string, n *pg.FuncCall) error {
 
 func (s *scope) funcCall(n *pg.FuncCall) (*plan.Expr, error) {
 	if n.Over != nil {
-		return s.windowFunction(n)
+		return s.windows().windowFunction(n)
 	}
 	name, err := s.functionName(n)
 	switch {
 	case err != nil:
 		return nil, err
 	case function.IsAggregate(name):
-		return s.aggregate(name, n)
+		return s.aggregates().aggregate(name, n)
 	case s.isGenerator(name):
 		return s.setInExpression(name, n)
 	}
@@ -86,7 +86,7 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	return s.operator(name, n.Location, args...)
 }
 
-func (b *binder) undefinedCall(name string, args []term, at int32) error {
+func (b *typer) undefinedCall(name string, args []term, at int32) error {
 	types := format.Join(args, ", ", func(arg term) string { return arg.Type.Bare().String() })
 	return b.errorAt(at, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, types).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")

@@ -11,6 +11,18 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// writer turns the rows that a statement picks into its changes, with their checks and obligations.
+type writer struct {
+	*binder
+	// changes are the statement's effects so far.
+	changes []plan.Change
+	// hasParts says that a WITH query changes rows. parts are then the changes that have been bound.
+	hasParts bool
+	parts    []changePart
+	// rejecting has the records of each call that reads files and has a reject table.
+	rejecting map[*pg.FuncCall]*plan.CTE
+}
+
 // The commands that change rows.
 const (
 	insertCommand = "INSERT"
@@ -59,7 +71,7 @@ type rowChange struct {
 
 // changeRows makes a change one of the statement's effects, and returns the rows of
 // its RETURNING. Every row that INSERT, COPY, UPDATE, DELETE or MERGE writes passes here.
-func (b *binder) changeRows(c *rowChange) (relation, error) {
+func (b *writer) changeRows(c *rowChange) (relation, error) {
 	switch {
 	case c.table.Foreign != nil:
 		return relation{}, b.changeForeignRows(c)
@@ -103,7 +115,7 @@ func (b *binder) changeRows(c *rowChange) (relation, error) {
 }
 
 // returnedRows adds the values of RETURNING to the rows of a change.
-func (b *binder) returnedRows(c *rowChange) (returned relation) {
+func (b *writer) returnedRows(c *rowChange) (returned relation) {
 	result := b.projectOver(c.node)
 	for _, t := range c.returning {
 		e := t.asText()
@@ -125,7 +137,7 @@ func (c *rowChange) keysAreFree() bool {
 }
 
 // fromShared makes a change read its columns from a CTE.
-func (b *binder) fromShared(change plan.Change, rows *plan.CTE) plan.Change {
+func (b *writer) fromShared(change plan.Change, rows *plan.CTE) plan.Change {
 	var renaming plan.Renaming
 	change.Input, renaming = b.readShared(rows)
 	change.VisitOperands(func(id *plan.ColumnID) { *id = renaming[*id] })
@@ -133,7 +145,7 @@ func (b *binder) fromShared(change plan.Change, rows *plan.CTE) plan.Change {
 }
 
 // withChanges returns the root of a statement whose result, if it has one, is node.
-func (b *binder) withChanges(node plan.Node) plan.Node {
+func (b *writer) withChanges(node plan.Node) plan.Node {
 	if len(b.changes) == 0 {
 		return node
 	}
@@ -144,8 +156,8 @@ func (b *binder) withChanges(node plan.Node) plan.Node {
 }
 
 // changeStatement binds INSERT, UPDATE, DELETE or MERGE as a statement of its own.
-func (b *binder) changeStatement(node *pg.Node) (*Change, error) {
-	c, err := b.rootScope(inFrom).rowChange(node)
+func (b *writer) changeStatement(node *pg.Node) (*Change, error) {
+	c, err := b.rootScope(inFrom).changing().rowChange(node)
 	if err != nil {
 		return nil, err
 	}
@@ -155,22 +167,22 @@ func (b *binder) changeStatement(node *pg.Node) (*Change, error) {
 }
 
 // changeInWith binds a WITH query that changes rows. Its result has no node unless it has RETURNING.
-func (s *scope) changeInWith(n *pg.CommonTableExpr) (relation, error) {
+func (s changeScope) changeInWith(n *pg.CommonTableExpr) (relation, error) {
 	switch {
 	case s.depth > 1:
 		return relation{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level")
 	case s.resolution != nil:
 		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
 	}
-	s.hasParts = true
+	s.writer.hasParts = true
 	c, err := s.rowChange(n.Ctequery)
 	if err != nil {
 		return relation{}, err
 	}
-	return s.changeRows(c)
+	return s.writer.changeRows(c)
 }
 
-func (s *scope) rowChange(node *pg.Node) (*rowChange, error) {
+func (s changeScope) rowChange(node *pg.Node) (*rowChange, error) {
 	if err := s.enter(); err != nil {
 		return nil, err
 	}
@@ -179,13 +191,13 @@ func (s *scope) rowChange(node *pg.Node) (*rowChange, error) {
 	var bind func(*scope) (*rowChange, error)
 	switch n := node.GetNode().(type) {
 	case *pg.Node_InsertStmt:
-		with, bind = n.InsertStmt.WithClause, func(s *scope) (*rowChange, error) { return s.insert(n.InsertStmt) }
+		with, bind = n.InsertStmt.WithClause, func(s *scope) (*rowChange, error) { return s.changing().insert(n.InsertStmt) }
 	case *pg.Node_UpdateStmt:
-		with, bind = n.UpdateStmt.WithClause, func(s *scope) (*rowChange, error) { return s.update(n.UpdateStmt) }
+		with, bind = n.UpdateStmt.WithClause, func(s *scope) (*rowChange, error) { return s.changing().update(n.UpdateStmt) }
 	case *pg.Node_DeleteStmt:
-		with, bind = n.DeleteStmt.WithClause, func(s *scope) (*rowChange, error) { return s.delete(n.DeleteStmt) }
+		with, bind = n.DeleteStmt.WithClause, func(s *scope) (*rowChange, error) { return s.changing().delete(n.DeleteStmt) }
 	case *pg.Node_MergeStmt:
-		with, bind = n.MergeStmt.WithClause, func(s *scope) (*rowChange, error) { return s.merge(n.MergeStmt) }
+		with, bind = n.MergeStmt.WithClause, func(s *scope) (*rowChange, error) { return s.changing().merge(n.MergeStmt) }
 	default:
 		return nil, sqlerr.Unsupported("%s", constructName(node))
 	}
@@ -197,7 +209,7 @@ func (s *scope) rowChange(node *pg.Node) (*rowChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c, s.needToChange(node, c.table)
+	return c, s.writer.needToChange(node, c.table)
 }
 
 // changedTable finds the table that a command names.
@@ -218,7 +230,7 @@ func (b *binder) changedTable(command string, v *pg.RangeVar) (*catalog.Table, e
 }
 
 // tableRange makes the name that a statement gives its table stand for the columns.
-func (s *scope) tableRange(table *catalog.Table, v *pg.RangeVar, ids []plan.ColumnID) (*rangeVar, error) {
+func (s changeScope) tableRange(table *catalog.Table, v *pg.RangeVar, ids []plan.ColumnID) (*rangeVar, error) {
 	r := &rangeVar{name: v.Relname, relation: table.Name}
 	_, err := s.addRange(r, relation{ids: ids, names: catalog.ColumnNames(table.Columns)}, v.Alias)
 	return r, err
@@ -234,7 +246,7 @@ func rowRange(name string, table *catalog.Table, ids []plan.ColumnID) *rangeVar 
 }
 
 // defineRow makes values the change's new row.
-func (b *binder) defineRow(c *rowChange, values []*plan.Expr) error {
+func (b *writer) defineRow(c *rowChange, values []*plan.Expr) error {
 	p := b.projectOver(c.node)
 	c.new = make([]plan.ColumnID, len(values))
 	for i, e := range values {
@@ -245,7 +257,7 @@ func (b *binder) defineRow(c *rowChange, values []*plan.Expr) error {
 }
 
 // define adds a column to the rows of a change.
-func (b *binder) define(c *rowChange, name string, e *plan.Expr) plan.ColumnID {
+func (b *writer) define(c *rowChange, name string, e *plan.Expr) plan.ColumnID {
 	p := b.projectOver(c.node)
 	id := p.column(name, e)
 	c.node = p.node()

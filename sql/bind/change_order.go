@@ -33,7 +33,7 @@ type yieldingRead struct {
 }
 
 // storedRows reads a table to change it.
-func (b *binder) storedRows(table *catalog.Table) storedRows {
+func (b *writer) storedRows(table *catalog.Table) storedRows {
 	rows := storedRows{relation: b.newColumns(table.Columns), table: table}
 	scan := scanOf(table, rows.ids)
 	rows.node, rows.id = scan, b.rowID(scan)
@@ -41,7 +41,7 @@ func (b *binder) storedRows(table *catalog.Table) storedRows {
 }
 
 // untouchedRows is storedRows without those that an earlier part changes, if yieldsTo picks that part.
-func (b *binder) untouchedRows(c *rowChange, yieldsTo func(earlier *rowChange) bool) storedRows {
+func (b *writer) untouchedRows(c *rowChange, yieldsTo func(earlier *rowChange) bool) storedRows {
 	rows := b.storedRows(c.table)
 	if b.hasParts {
 		filter := &plan.Filter{Input: rows.node, Conditions: []*plan.Expr{plan.Boolean(true)}}
@@ -51,14 +51,14 @@ func (b *binder) untouchedRows(c *rowChange, yieldsTo func(earlier *rowChange) b
 }
 
 // isAwaited reports whether a part that has been bound may have to leave out the rows of c.
-func (b *binder) isAwaited(c *rowChange) bool {
+func (b *writer) isAwaited(c *rowChange) bool {
 	return c.id != 0 && slices.ContainsFunc(b.parts, func(p changePart) bool {
 		return p.table.ID == c.table.ID && len(p.reads) > 0
 	})
 }
 
 // orderParts makes each part leave out the rows of those that run before it.
-func (b *binder) orderParts(result plan.Node) {
+func (b *writer) orderParts(result plan.Node) {
 	parts := b.partsInOrder(result)
 	for i, part := range parts {
 		for _, read := range part.reads {
@@ -77,7 +77,7 @@ func (b *binder) orderParts(result plan.Node) {
 
 // partsInOrder returns the parts as PostgreSQL runs them: each after those whose rows it reads,
 // starting from the statement itself. Those that nothing reads follow, the last written first.
-func (b *binder) partsInOrder(result plan.Node) (ordered []changePart) {
+func (b *writer) partsInOrder(result plan.Node) (ordered []changePart) {
 	seen := map[*plan.CTE]bool{}
 	var visit func(*plan.CTE)
 	visitReads := func(root plan.Node) {

@@ -14,7 +14,7 @@ import (
 
 // applyChecks makes a change fail at the first new row that breaks a CHECK constraint, or that is
 // null in one of the given NOT NULL columns. Storage finds the other nulls.
-func (b *binder) applyChecks(c *rowChange, notNull []int) error {
+func (b *writer) applyChecks(c *rowChange, notNull []int) error {
 	checks := checksByName(c.table)
 	if len(checks) > 0 {
 		// A row that breaks both kinds is reported for its null.
@@ -67,7 +67,7 @@ func checkViolation(table *catalog.Table, constraint string) *sqlerr.Error {
 
 // rejection returns a call that fails, showing the new row. which counts through notNull and then
 // checks. The call is volatile so that it stays where it is, and sees no row that is not written.
-func (b *binder) rejection(c *rowChange, which *plan.Expr, notNull []int, checks []catalog.Check) *plan.Expr {
+func (b *writer) rejection(c *rowChange, which *plan.Expr, notNull []int, checks []catalog.Check) *plan.Expr {
 	table, args := c.table, []*plan.Expr{which}
 	for _, id := range c.new {
 		args = append(args, b.columns.Ref(id))

@@ -13,13 +13,13 @@ var clockKeywords = map[string]column.Kind{
 }
 
 // transactionTime returns when the transaction began, as a date or time type.
-func (b *binder) transactionTime(t column.Type) (*plan.Expr, error) {
+func (b *typer) transactionTime(t column.Type) (*plan.Expr, error) {
 	return b.coerce(term{Expr: plan.Parameter(instantType, plan.TransactionStart), at: noLocation}, t, function.Explicit)
 }
 
 // clockFunction binds the functions that read the session's clock or zone and that
 // the function table therefore cannot hold. It returns nil for any other call.
-func (b *binder) clockFunction(name string, args []term, at int32) (*plan.Expr, error) {
+func (b *typer) clockFunction(name string, args []term, at int32) (*plan.Expr, error) {
 	switch {
 	case (name == "now" || name == "transaction_timestamp") && len(args) == 0:
 		return b.transactionTime(instantType)

@@ -10,6 +10,15 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// typer gives values their types: it reads literals, converts, and chooses among overloads.
+type typer struct {
+	Resolver
+	// ownFunctions holds the copies of functions that are tied to the session. See call.
+	ownFunctions map[*function.Scalar]*function.Scalar
+	execution    *execution
+	assumptions  plan.Assumptions
+}
+
 func CanCoerce(from, to column.Type, context function.CastContext) bool {
 	if from == untyped || from == to {
 		return true
@@ -19,7 +28,7 @@ func CanCoerce(from, to column.Type, context function.CastContext) bool {
 }
 
 // coerce converts t to exactly a type, modifiers included.
-func (b *binder) coerce(t term, to column.Type, context function.CastContext) (*plan.Expr, error) {
+func (b *typer) coerce(t term, to column.Type, context function.CastContext) (*plan.Expr, error) {
 	switch {
 	case t.Type == to:
 		return t.Expr, nil
@@ -36,7 +45,7 @@ func (b *binder) coerce(t term, to column.Type, context function.CastContext) (*
 }
 
 // giveType reads an untyped literal as a type, or infers that type for a parameter.
-func (b *binder) giveType(t term, to column.Type, context function.CastContext) (*plan.Expr, error) {
+func (b *typer) giveType(t term, to column.Type, context function.CastContext) (*plan.Expr, error) {
 	if t.param > 0 {
 		if known := b.paramType(t.param); known != untyped && known != to.Bare() {
 			return nil, b.errorAt(t.at, sqlerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", t.param).
@@ -62,7 +71,7 @@ func (b *binder) giveType(t term, to column.Type, context function.CastContext) 
 }
 
 // settle makes t text if it is untyped.
-func (b *binder) settle(t term) (term, error) {
+func (b *typer) settle(t term) (term, error) {
 	if t.Type != untyped {
 		return t, nil
 	}
@@ -79,7 +88,7 @@ func (t term) asText() *plan.Expr {
 }
 
 // pass prepares an argument for a parameter of the overload that was chosen for it.
-func (b *binder) pass(t term, parameter column.Type) (*plan.Expr, error) {
+func (b *typer) pass(t term, parameter column.Type) (*plan.Expr, error) {
 	switch {
 	case t.Type == untyped && parameter == function.Any:
 		parameter = textType
@@ -90,7 +99,7 @@ func (b *binder) pass(t term, parameter column.Type) (*plan.Expr, error) {
 }
 
 // passAll is pass for a whole call. The last parameter may repeat.
-func (b *binder) passAll(args []term, parameters []column.Type) ([]*plan.Expr, error) {
+func (b *typer) passAll(args []term, parameters []column.Type) ([]*plan.Expr, error) {
 	exprs := make([]*plan.Expr, len(args))
 	for i, arg := range args {
 		var err error
@@ -102,7 +111,7 @@ func (b *binder) passAll(args []term, parameters []column.Type) ([]*plan.Expr, e
 }
 
 // argument converts the argument of a construct that takes one type, such as WHERE or LIMIT.
-func (b *binder) argument(t term, to column.Type, construct string) (*plan.Expr, error) {
+func (b *typer) argument(t term, to column.Type, construct string) (*plan.Expr, error) {
 	if !CanCoerce(t.Type, to, function.Assignment) {
 		return nil, b.errorAt(t.at, sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, to, t.Type.Bare())
 	}
@@ -110,7 +119,7 @@ func (b *binder) argument(t term, to column.Type, construct string) (*plan.Expr,
 }
 
 // assign converts a value for storing in a column. What says what the value is.
-func (b *binder) assign(t term, to catalog.Column, what string) (*plan.Expr, error) {
+func (b *typer) assign(t term, to catalog.Column, what string) (*plan.Expr, error) {
 	if !CanCoerce(t.Type, to.Type, function.Assignment) {
 		return nil, b.errorAt(t.at, sqlerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, to.Name, to.Type.Bare(), what, t.Type.Bare()).
 			WithHint("You will need to rewrite or cast the expression.")
@@ -119,7 +128,7 @@ func (b *binder) assign(t term, to catalog.Column, what string) (*plan.Expr, err
 }
 
 // commonType returns the type of a construct that gives one of several values.
-func (b *binder) commonType(construct string, terms []term) (column.Type, error) {
+func (b *typer) commonType(construct string, terms []term) (column.Type, error) {
 	types := typesOf(terms)
 	common, err := function.CommonType(construct, types)
 	if err == nil {
@@ -138,7 +147,7 @@ func (b *binder) commonType(construct string, terms []term) (column.Type, error)
 
 // branch converts one of several values to their common type. It may keep modifiers
 // that the common type lacks.
-func (b *binder) branch(t term, common column.Type) (*plan.Expr, error) {
+func (b *typer) branch(t term, common column.Type) (*plan.Expr, error) {
 	if t.Type.Bare() == common {
 		return t.Expr, nil
 	}
@@ -146,7 +155,7 @@ func (b *binder) branch(t term, common column.Type) (*plan.Expr, error) {
 }
 
 // unify converts values to their common type.
-func (b *binder) unify(construct string, terms []term) ([]*plan.Expr, column.Type, error) {
+func (b *typer) unify(construct string, terms []term) ([]*plan.Expr, column.Type, error) {
 	common, err := b.commonType(construct, terms)
 	if err != nil {
 		return nil, common, err

@@ -55,7 +55,7 @@ func hasExplicitCollation(e *plan.Expr) bool {
 // collationOf returns the collation of a value that is made of the terms. One that is
 // written outranks those of columns. Two that conflict are an error if they are
 // written, and else once one is needed.
-func (b *binder) collationOf(terms []term) (collation string, err error) {
+func (b *typer) collationOf(terms []term) (collation string, err error) {
 	explicit := false
 	for _, t := range terms {
 		if hasExplicitCollation(t.Expr) {
@@ -78,7 +78,7 @@ func (b *binder) collationOf(terms []term) (collation string, err error) {
 }
 
 // collateCall gives a new call the collation of the terms that it was made from.
-func (b *binder) collateCall(e *plan.Expr, args []term) (*plan.Expr, error) {
+func (b *typer) collateCall(e *plan.Expr, args []term) (*plan.Expr, error) {
 	collation, err := b.collationOf(args)
 	if err != nil || collation == "" {
 		return e, err
@@ -107,7 +107,7 @@ func collated(f *function.Scalar, collation string) (*function.Scalar, error) {
 }
 
 // collateGenerator is collateCall for a set-returning function.
-func (b *binder) collateGenerator(call *plan.Generate, args []term) error {
+func (b *typer) collateGenerator(call *plan.Generate, args []term) error {
 	collation, err := b.collationOf(args)
 	if err != nil || collation == "" {
 		return err
@@ -116,7 +116,7 @@ func (b *binder) collateGenerator(call *plan.Generate, args []term) error {
 }
 
 // guardRegexp makes a call that matches a regular expression fail where the collation would change its result.
-func (b *binder) guardRegexp(name string, args []*plan.Expr, collation string) error {
+func (b *typer) guardRegexp(name string, args []*plan.Expr, collation string) error {
 	types := make([]column.Type, len(args))
 	for i, arg := range args {
 		types[i] = arg.Type
@@ -142,7 +142,7 @@ func (b *binder) guardRegexp(name string, args []*plan.Expr, collation string) e
 }
 
 // knownValue returns the value of an expression that is constant, and else null.
-func (b *binder) knownValue(e *plan.Expr) column.Value {
+func (b *typer) knownValue(e *plan.Expr) column.Value {
 	if isConstant(e) {
 		if v, err := b.evaluate(e); err == nil {
 			return v
@@ -163,7 +163,7 @@ func checkCollation(t column.Type) error {
 }
 
 // checkEquality fails unless rows can be grouped by a term.
-func (b *binder) checkEquality(t term) error {
+func (b *typer) checkEquality(t term) error {
 	if t.Type.Element().Family().Incomparable {
 		return b.errorAt(t.at, sqlerr.UndefinedFunction, "could not identify an equality operator for type %s", t.Type)
 	}
@@ -171,7 +171,7 @@ func (b *binder) checkEquality(t term) error {
 }
 
 // checkOrder fails unless rows can be sorted by a term.
-func (b *binder) checkOrder(t term) error {
+func (b *typer) checkOrder(t term) error {
 	if b.checkEquality(t) != nil {
 		return b.errorAt(t.at, sqlerr.UndefinedFunction, "could not identify an ordering operator for type %s", t.Type)
 	}

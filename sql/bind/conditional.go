@@ -83,7 +83,7 @@ func (s *scope) coalesce(n *pg.CoalesceExpr) (*plan.Expr, error) {
 	return s.coalesceTerms("COALESCE", args)
 }
 
-func (b *binder) coalesceTerms(construct string, args []term) (*plan.Expr, error) {
+func (b *typer) coalesceTerms(construct string, args []term) (*plan.Expr, error) {
 	exprs, common, err := b.unify(construct, args)
 	if err != nil {
 		return nil, err

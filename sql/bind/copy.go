@@ -14,7 +14,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/source/stored"
 )
 
-func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
+func (b commandBinder) copy(n *pg.CopyStmt) (Statement, error) {
 	if err := cmp.Or(sqlerr.UnsupportedIf(n.IsProgram, "COPY with PROGRAM"), sqlerr.UnsupportedIf(n.WhereClause != nil, "COPY FROM ... WHERE")); err != nil {
 		return nil, err
 	}
@@ -48,20 +48,20 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 		return &CopyTo{Table: table, Query: b.queryOf(rel), File: n.Filename, Format: format, CopyFile: file}, nil
 	}
 	if file.Rejects.Keep {
-		if file.Checks, err = b.recordChecks(table, copied); err != nil {
+		if file.Checks, err = b.writer.recordChecks(table, copied); err != nil {
 			return nil, err
 		}
 	}
-	c, err := b.copiedRows(table, copied, n.Filename, file)
+	c, err := b.writer.copiedRows(table, copied, n.Filename, file)
 	if err != nil {
 		return nil, err
 	}
 	c.counted = true
-	returned, err := b.changeRows(c)
+	returned, err := b.writer.changeRows(c)
 	return &CopyFrom{Table: table, Columns: columns, Query: b.queryOf(returned), File: n.Filename, Format: format, CopyFile: file}, err
 }
 
-func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
+func (b commandBinder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
 	found, err := b.CommandTarget(n.Relation)
 	switch {
 	case err != nil || found.Table != nil && n.IsFrom:
@@ -79,14 +79,14 @@ func (b *binder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {
 }
 
 // copiedQuery binds the statement in COPY (...) TO.
-func (b *binder) copiedQuery(node *pg.Node) (*plan.Query, error) {
+func (b commandBinder) copiedQuery(node *pg.Node) (*plan.Query, error) {
 	if selected := node.GetSelectStmt(); selected != nil {
 		if selected.IntoClause != nil {
 			return nil, sqlerr.Unsupported("COPY (SELECT INTO)")
 		}
 		return b.query(selected)
 	}
-	change, err := b.changeStatement(node)
+	change, err := b.writer.changeStatement(node)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (b *binder) copiedQuery(node *pg.Node) (*plan.Query, error) {
 	return change.Query, nil
 }
 
-func (b *binder) copyQuery(n *pg.CopyStmt) (Statement, error) {
+func (b commandBinder) copyQuery(n *pg.CopyStmt) (Statement, error) {
 	query, err := b.copiedQuery(n.Query)
 	if err != nil {
 		return nil, err

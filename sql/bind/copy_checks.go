@@ -24,7 +24,7 @@ type RecordCheck struct {
 }
 
 // recordChecks leaves out a constraint that reads a volatile default, which may be computed only once.
-func (b *binder) recordChecks(table *catalog.Table, copied []int) (*RecordChecks, error) {
+func (b *writer) recordChecks(table *catalog.Table, copied []int) (*RecordChecks, error) {
 	row := b.newColumns(table.Columns).ids
 	values, err := b.uncopiedValues(table, copied, row)
 	if err != nil {
@@ -53,7 +53,7 @@ func (b *binder) recordChecks(table *catalog.Table, copied []int) (*RecordChecks
 }
 
 // uncopiedValues returns the defaults and generated values of a row's other columns, in terms of those that are copied.
-func (b *binder) uncopiedValues(table *catalog.Table, copied []int, row []plan.ColumnID) (values map[plan.ColumnID]*plan.Expr, err error) {
+func (b *writer) uncopiedValues(table *catalog.Table, copied []int, row []plan.ColumnID) (values map[plan.ColumnID]*plan.Expr, err error) {
 	values = map[plan.ColumnID]*plan.Expr{}
 	for i, c := range table.Columns {
 		if c.Generated == nil && !slices.Contains(copied, i) {

@@ -68,7 +68,7 @@ func (c *copyOptions) setFile() (err error) {
 }
 
 // copiedRows returns the change that adds what COPY FROM reads to the table's columns at the positions.
-func (b *binder) copiedRows(table *catalog.Table, copied []int, path string, file CopyFile) (*rowChange, error) {
+func (b *writer) copiedRows(table *catalog.Table, copied []int, path string, file CopyFile) (*rowChange, error) {
 	columns := xslices.Pick(table.Columns, copied)
 	if file.Kind == "" {
 		rel := b.newColumns(slices.Concat(columns, file.Rejects.Columns()))

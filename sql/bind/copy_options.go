@@ -30,8 +30,8 @@ type copyOptions struct {
 	file CopyFile
 }
 
-func (b *binder) copyFormat(n *pg.CopyStmt, table *catalog.Table, names []string) (delimited.Format, CopyFile, error) {
-	c := &copyOptions{binder: b, given: map[string]parse.Option{}, loading: n.IsFrom, path: n.Filename, table: table, names: names}
+func (b commandBinder) copyFormat(n *pg.CopyStmt, table *catalog.Table, names []string) (delimited.Format, CopyFile, error) {
+	c := &copyOptions{binder: b.binder, given: map[string]parse.Option{}, loading: n.IsFrom, path: n.Filename, table: table, names: names}
 	for _, o := range parse.OptionList(n.Options) {
 		if _, repeated := c.given[o.Name]; repeated {
 			return c.format, c.file, b.errorAt(o.At, sqlerr.SyntaxError, "conflicting or redundant options")

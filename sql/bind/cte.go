@@ -85,9 +85,9 @@ func (c *cte) bind() (relation, error) {
 	case c.changesRows() && c.recursive:
 		return relation{}, c.home.errorAt(c.definition.Location, sqlerr.InvalidRecursion, `recursive query "%s" must not contain data-modifying statements`, c.name)
 	case c.changesRows():
-		return c.home.changeInWith(c.definition)
+		return c.home.changing().changeInWith(c.definition)
 	case c.recursive:
-		return c.home.recursion(c.definition)
+		return c.home.sets().recursion(c.definition)
 	}
 	return c.home.subselect(c.definition.Ctequery.GetSelectStmt())
 }

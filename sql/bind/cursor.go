@@ -51,7 +51,7 @@ func (*CloseCursor) statement()   {}
 // The bits of a DeclareCursorStmt's options.
 const cursorBinary, cursorScroll, cursorNoScroll, cursorHold = 0x1, 0x2, 0x4, 0x20
 
-func (b *binder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error) {
+func (b commandBinder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error) {
 	has := func(option int32) bool { return n.Options&option != 0 }
 	if has(cursorScroll) && has(cursorNoScroll) {
 		return nil, sqlerr.New(sqlerr.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
@@ -84,7 +84,7 @@ func usesSequences(root plan.Node) (uses bool) {
 	return uses
 }
 
-func (b *binder) fetch(n *pg.FetchStmt) (_ Statement, err error) {
+func (b commandBinder) fetch(n *pg.FetchStmt) (_ Statement, err error) {
 	// ALL is the greatest count. A smaller one leaves room to add a position to it.
 	f := &Fetch{Name: n.Portalname, Count: min(n.HowMany, math.MaxInt64/2), Move: n.Ismove}
 	switch n.Direction {

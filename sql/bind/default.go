@@ -28,7 +28,7 @@ func (b *binder) defaultExpr(node *pg.Node, c catalog.Column) (*plan.Expr, error
 }
 
 // storedValue binds an expression, or DEFAULT, that goes into a column.
-func (s *scope) storedValue(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
+func (s changeScope) storedValue(node *pg.Node, c catalog.Column) (*plan.Expr, error) {
 	if node.GetSetToDefault() != nil {
 		return s.storedDefault(c)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
-func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
+func (b commandBinder) explain(n *pg.ExplainStmt) (Statement, error) {
 	explain := &Explain{Format: ExplainText}
 	timingGiven := false
 	for _, o := range parse.OptionList(n.Options) {
@@ -45,7 +45,7 @@ func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
 	return explain, err
 }
 
-func (b *binder) explainFormat(o parse.Option) (ExplainFormat, error) {
+func (b commandBinder) explainFormat(o parse.Option) (ExplainFormat, error) {
 	text, err := o.RequiredText()
 	switch format := ExplainFormat(text); {
 	case err != nil || slices.Contains([]ExplainFormat{ExplainText, ExplainTree, ExplainJSON, ExplainDOT, ExplainMermaid}, format):

@@ -20,7 +20,9 @@ type term struct {
 	param int32
 }
 
-func (b *binder) refTerm(id plan.ColumnID) term { return term{Expr: b.columns.Ref(id), at: noLocation} }
+func (b *assembler) refTerm(id plan.ColumnID) term {
+	return term{Expr: b.columns.Ref(id), at: noLocation}
+}
 
 func (s *scope) expr(node *pg.Node) (term, error) {
 	t, err := s.anyExpr(node)
@@ -73,7 +75,7 @@ func (s *scope) compound(node *pg.Node) (*plan.Expr, error) {
 	case *pg.Node_MinMaxExpr:
 		return s.minMax(n.MinMaxExpr)
 	case *pg.Node_FuncCall:
-		return s.anyCall(n.FuncCall)
+		return s.inliner().anyCall(n.FuncCall)
 	case *pg.Node_GroupingFunc:
 		return s.groupingFunc(n.GroupingFunc)
 	case *pg.Node_SqlvalueFunction:

@@ -28,7 +28,7 @@ func (b *binder) checkAllows(table *catalog.Table, option, command string) error
 }
 
 // changeForeignRows is changeRows for a foreign table, whose constraints are for its server to keep.
-func (b *binder) changeForeignRows(c *rowChange) error {
+func (b *writer) changeForeignRows(c *rowChange) error {
 	if c.command == mergeCommand {
 		return sqlerr.Unsupported("MERGE into a foreign table")
 	}
@@ -50,7 +50,7 @@ func (b *binder) isForeign(v *pg.RangeVar) bool {
 }
 
 // shippedChange binds an UPDATE or DELETE that is to be sent whole to a foreign table's server.
-func (s *scope) shippedChange(command string, v *pg.RangeVar, set, from, returning []*pg.Node, where *pg.Node) (*rowChange, error) {
+func (s changeScope) shippedChange(command string, v *pg.RangeVar, set, from, returning []*pg.Node, where *pg.Node) (*rowChange, error) {
 	table, err := s.changedTable(command, v)
 	if err = cmp.Or(err, cmp.Or(
 		sqlerr.UnsupportedIf(len(from) > 0, command+" of a foreign table with other tables"),
@@ -63,18 +63,18 @@ func (s *scope) shippedChange(command string, v *pg.RangeVar, set, from, returni
 	if err != nil {
 		return nil, err
 	}
-	return c, s.seeing([]*rangeVar{own}).shippedClauses(c, set, where)
+	return c, s.seeing([]*rangeVar{own}).changing().shippedClauses(c, set, where)
 }
 
 // foreignConflict binds ON CONFLICT. Only the table's server knows which keys there are.
-func (s *scope) foreignConflict(c *rowChange, n *pg.OnConflictClause, own *rangeVar) error {
+func (s changeScope) foreignConflict(c *rowChange, n *pg.OnConflictClause, own *rangeVar) error {
 	f := &plan.DelegatedChange{OnConflict: true, Stored: s.newColumns(c.table.Columns).ids, Proposed: s.newColumns(c.table.Columns).ids}
 	c.foreign = f
 	for i, id := range f.Stored {
 		own.fields[i].id = id
 	}
 	if infer := n.Infer; infer != nil {
-		keys, conditions, err := s.seeing([]*rangeVar{own}).conflictTarget(infer)
+		keys, conditions, err := s.seeing([]*rangeVar{own}).changing().conflictTarget(infer)
 		if err != nil {
 			return err
 		}
@@ -87,18 +87,18 @@ func (s *scope) foreignConflict(c *rowChange, n *pg.OnConflictClause, own *range
 	}
 	if n.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
 		if len(f.Key) > 0 { // the first row of each key must stay the first
-			s.numberRows(c)
+			s.writer.numberRows(c)
 			c.order = c.arrival
 		}
 		return nil
 	}
 	excluded := rowRange("excluded", c.table, f.Proposed)
 	s.block.everyRange = append(s.block.everyRange, excluded)
-	return s.seeing([]*rangeVar{own, excluded}).shippedClauses(c, n.TargetList, n.WhereClause)
+	return s.seeing([]*rangeVar{own, excluded}).changing().shippedClauses(c, n.TargetList, n.WhereClause)
 }
 
 // shippedClauses binds SET and WHERE. What they say of neither row is computed here, once.
-func (s *scope) shippedClauses(c *rowChange, set []*pg.Node, where *pg.Node) (err error) {
+func (s changeScope) shippedClauses(c *rowChange, set []*pg.Node, where *pg.Node) (err error) {
 	f := c.foreign
 	if len(set) > 0 {
 		f.Set, err = s.assignments(c, set, plan.Boolean(true))

@@ -15,6 +15,11 @@ import (
 	"github.com/tutti-sql/tutti/sql/source/stored"
 )
 
+// fromScope binds the items of FROM.
+type fromScope struct{ *scope }
+
+func (s *scope) fromClause() fromScope { return fromScope{s} }
+
 // source is a FROM clause, or a part of one.
 type source struct {
 	node   plan.Node
@@ -26,16 +31,16 @@ type source struct {
 // oneRow returns what SELECT without FROM reads.
 func oneRow() *plan.Values { return &plan.Values{Rows: [][]*plan.Expr{{}}} }
 
-func (s *scope) from(items []*pg.Node) (source, error) {
+func (s fromScope) from(items []*pg.Node) (source, error) {
 	if len(items) == 0 {
 		return source{node: oneRow()}, nil
 	}
-	all, err := s.fromItem(items[0], s)
+	all, err := s.fromItem(items[0], s.scope)
 	if err != nil {
 		return all, err
 	}
 	for _, item := range items[1:] {
-		if all, _, err = s.joinTo(all, plan.InnerJoin, item, s); err != nil {
+		if all, _, err = s.joinTo(all, plan.InnerJoin, item, s.scope); err != nil {
 			return all, err
 		}
 	}
@@ -43,7 +48,7 @@ func (s *scope) from(items []*pg.Node) (source, error) {
 }
 
 // fromItem binds an item in s, or in lateral if it may read the items before it.
-func (s *scope) fromItem(node *pg.Node, lateral *scope) (source, error) {
+func (s fromScope) fromItem(node *pg.Node, lateral *scope) (source, error) {
 	if err := s.countRelation(); err != nil {
 		return source{}, err
 	}
@@ -56,10 +61,10 @@ func (s *scope) fromItem(node *pg.Node, lateral *scope) (source, error) {
 	case *pg.Node_JoinExpr:
 		return s.join(n.JoinExpr, lateral)
 	case *pg.Node_RangeFunction:
-		return lateral.functionInFrom(n.RangeFunction)
+		return lateral.fromClause().functionInFrom(n.RangeFunction)
 	case *pg.Node_RangeSubselect:
 		if !n.RangeSubselect.Lateral {
-			lateral = s
+			lateral = s.scope
 		}
 		rel, err := lateral.subselect(n.RangeSubselect.Subquery.GetSelectStmt())
 		if err != nil {
@@ -70,7 +75,7 @@ func (s *scope) fromItem(node *pg.Node, lateral *scope) (source, error) {
 	return source{}, sqlerr.Unsupported("%s", constructName(node))
 }
 
-func (b *binder) countRelation() error {
+func (b *assembler) countRelation() error {
 	if b.relations++; b.relations > maxRelations {
 		return sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex").
 			WithDetail("It has more than %d relations and joins.", maxRelations)
@@ -116,7 +121,7 @@ func (s *scope) declare(r *rangeVar, kind string, alias *pg.Alias) error {
 	return s.spend(len(r.fields))
 }
 
-func (s *scope) namedRelation(v *pg.RangeVar) (source, error) {
+func (s fromScope) namedRelation(v *pg.RangeVar) (source, error) {
 	r := &rangeVar{name: v.Relname}
 	if c := s.findCTE(v); c != nil {
 		rel, err := c.read(s.block)
@@ -149,7 +154,7 @@ func (s *scope) namedRelation(v *pg.RangeVar) (source, error) {
 }
 
 // storedRelation reads a relation of the catalog, and notes in r what it is.
-func (s *scope) storedRelation(found Relation, alias string, r *rangeVar) (rel relation, err error) {
+func (s fromScope) storedRelation(found Relation, alias string, r *rangeVar) (rel relation, err error) {
 	defer func() { s.readings = append(s.readings, reading{found.Object().ID, slices.Clone(rel.ids)}) }()
 	switch {
 	case found.View != nil:
@@ -187,7 +192,7 @@ func scanAll(from plan.Source, ids []plan.ColumnID) *plan.Scan {
 }
 
 // rowID returns the column of a scan that has each row's id, and adds it if there is none.
-func (b *binder) rowID(scan *plan.Scan) plan.ColumnID {
+func (b *assembler) rowID(scan *plan.Scan) plan.ColumnID {
 	if !slices.Contains(scan.Positions, catalog.RowID) {
 		scan.Columns, scan.Positions = append(scan.Columns, b.columns.Add("row_id", bigintType)), append(scan.Positions, catalog.RowID)
 	}
@@ -195,7 +200,7 @@ func (b *binder) rowID(scan *plan.Scan) plan.ColumnID {
 }
 
 // newColumns returns a relation of new columns, which has no node yet.
-func (b *binder) newColumns(columns []catalog.Column) relation {
+func (b *assembler) newColumns(columns []catalog.Column) relation {
 	rel := relation{ids: make([]plan.ColumnID, len(columns)), names: make([]string, len(columns))}
 	for i, c := range columns {
 		rel.ids[i], rel.names[i] = b.columns.Add(c.Name, c.Type), c.Name

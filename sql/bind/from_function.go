@@ -22,7 +22,7 @@ type functionItem struct {
 }
 
 // rangeFunction binds functions in FROM. One that returns no set gives one row.
-func (s *scope) rangeFunction(n *pg.RangeFunction) (source, error) {
+func (s fromScope) rangeFunction(n *pg.RangeFunction) (source, error) {
 	s.block.clause = inFunction
 	if call, name, err := s.fileReaderOf(n); err != nil {
 		return source{}, err
@@ -54,7 +54,7 @@ func (s *scope) rangeFunction(n *pg.RangeFunction) (source, error) {
 	return s.addRange(r, rel, n.Alias)
 }
 
-func (s *scope) functionRows(items []functionItem, ordinality bool) (node plan.Node, targets []target, err error) {
+func (s fromScope) functionRows(items []functionItem, ordinality bool) (node plan.Node, targets []target, err error) {
 	var calls []*plan.Generate
 	for _, item := range items {
 		if item.call == nil {
@@ -79,7 +79,7 @@ func (s *scope) functionRows(items []functionItem, ordinality bool) (node plan.N
 	return all, targets, nil
 }
 
-func (s *scope) functionItems(n *pg.RangeFunction) ([]functionItem, error) {
+func (s fromScope) functionItems(n *pg.RangeFunction) ([]functionItem, error) {
 	if len(n.Coldeflist) > 0 && (len(n.Functions) > 1 || n.Ordinality) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "WITH ORDINALITY or several functions cannot be used with a column definition list").
 			WithHint("Put the column definition list inside ROWS FROM().")
@@ -97,7 +97,7 @@ func (s *scope) functionItems(n *pg.RangeFunction) ([]functionItem, error) {
 }
 
 // functionItem binds one function, or several for an unnest of several arrays.
-func (s *scope) functionItem(node *pg.Node, definitions []*pg.Node) (items []functionItem, err error) {
+func (s fromScope) functionItem(node *pg.Node, definitions []*pg.Node) (items []functionItem, err error) {
 	call, name := node.GetFuncCall(), ""
 	if call != nil {
 		if name, err = s.functionName(call); err != nil {

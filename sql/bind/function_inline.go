@@ -12,6 +12,11 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// inliner binds calls of SQL functions, by putting their bodies in their places.
+type inliner struct{ *scope }
+
+func (s *scope) inliner() inliner { return inliner{s} }
+
 // openFunction is a SQL function whose body is being bound. Its parameters are the
 // columns of a range in a block around the body.
 type openFunction struct {
@@ -43,7 +48,7 @@ func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body rela
 	defer func() { b.function = b.function.caller }()
 	bind := func(n *pg.SelectStmt) (err error) {
 		defer b.act(actor{stored: b.byID})() // a body has the caller's privileges, even in a view
-		body, err = home.functionQuery(n)
+		body, err = home.inliner().functionQuery(n)
 		return err
 	}
 	if f.SQLBody != nil {
@@ -55,7 +60,7 @@ func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body rela
 }
 
 // functionQuery binds the body of the function that is open, in the scope of its parameters.
-func (s *scope) functionQuery(n *pg.SelectStmt) (relation, error) {
+func (s inliner) functionQuery(n *pg.SelectStmt) (relation, error) {
 	body, err := s.subselect(n)
 	if err != nil {
 		return body, err
@@ -95,7 +100,7 @@ func (b *binder) functionResult(f *catalog.Function, body relation) (relation, e
 }
 
 // anyCall binds a call of a SQL function or a built-in one.
-func (s *scope) anyCall(n *pg.FuncCall) (*plan.Expr, error) {
+func (s inliner) anyCall(n *pg.FuncCall) (*plan.Expr, error) {
 	switch call, err := s.resolveUserCall(n); {
 	case err != nil:
 		return nil, err
@@ -107,7 +112,7 @@ func (s *scope) anyCall(n *pg.FuncCall) (*plan.Expr, error) {
 
 // inlineValue binds a call in an expression. A body that is only an expression takes the
 // call's place, and any other becomes a subquery.
-func (s *scope) inlineValue(call *userCall) (*plan.Expr, error) {
+func (s inliner) inlineValue(call *userCall) (*plan.Expr, error) {
 	if call.Set || len(call.Results) > 1 {
 		return nil, s.unsupported(call.at, "a SQL function that returns a set or a row, outside FROM,")
 	}
@@ -182,7 +187,7 @@ func soleValue(body relation) *plan.Expr {
 	}
 }
 
-func (s *scope) inlineSubquery(call *userCall, body relation, parameters []plan.ColumnID) (*plan.Expr, error) {
+func (s inliner) inlineSubquery(call *userCall, body relation, parameters []plan.ColumnID) (*plan.Expr, error) {
 	if s.block.clause == inDefault {
 		return nil, s.unsupported(call.at, "a SQL function with a query, in a DEFAULT expression,")
 	}
@@ -212,7 +217,7 @@ func (s *scope) inlineSubquery(call *userCall, body relation, parameters []plan.
 }
 
 // callRows returns the rows that a body gives for a call's arguments.
-func (s *scope) callRows(call *userCall, body relation, parameters []plan.ColumnID) (plan.Node, error) {
+func (s inliner) callRows(call *userCall, body relation, parameters []plan.ColumnID) (plan.Node, error) {
 	if !call.Set {
 		body.node = &plan.Limit{Input: body.node, Order: slices.Clone(body.order), Count: 1}
 	}
@@ -225,13 +230,13 @@ func (s *scope) callRows(call *userCall, body relation, parameters []plan.Column
 }
 
 // functionInFrom binds an item of FROM that calls functions. A lone SQL function becomes its body.
-func (s *scope) functionInFrom(n *pg.RangeFunction) (source, error) {
+func (s fromScope) functionInFrom(n *pg.RangeFunction) (source, error) {
 	parts := n.Functions[0].GetList().GetItems()
 	if parts[0].GetFuncCall() == nil || n.IsRowsfrom || n.Ordinality || len(n.Coldeflist) > 0 {
 		return s.rangeFunction(n)
 	}
 	s.block.clause = inFunction
-	call, err := s.resolveUserCall(parts[0].GetFuncCall())
+	call, err := s.inliner().resolveUserCall(parts[0].GetFuncCall())
 	if err != nil {
 		return source{}, err
 	}
@@ -242,7 +247,7 @@ func (s *scope) functionInFrom(n *pg.RangeFunction) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	if body.node, err = s.callRows(call, body, parameters); err != nil {
+	if body.node, err = s.inliner().callRows(call, body, parameters); err != nil {
 		return source{}, err
 	}
 	if !call.Set {

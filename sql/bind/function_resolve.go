@@ -46,7 +46,7 @@ func (rs *Resolver) VisibleFunctions(name *pg.RangeVar) (visible []catalog.Funct
 }
 
 // resolveUserCall returns nil, and no error, if the call is for a built-in function to take or refuse.
-func (s *scope) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
+func (s inliner) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
 	name, err := parse.DottedName(n.Funcname)
 	if err != nil {
 		return nil, s.locate(n.Location, err)

@@ -10,7 +10,7 @@ import (
 )
 
 // computeGenerated gives a change's new row the values of its generated columns.
-func (b *binder) computeGenerated(c *rowChange) error {
+func (b *writer) computeGenerated(c *rowChange) error {
 	for i, column := range c.table.Columns {
 		if column.Generated == nil {
 			continue

@@ -12,7 +12,7 @@ import (
 )
 
 // inList binds IN, whose op is "=", and NOT IN, whose op is "<>".
-func (s *scope) inList(op string, n *pg.A_Expr) (*plan.Expr, error) {
+func (s comparisonScope) inList(op string, n *pg.A_Expr) (*plan.Expr, error) {
 	left, err := s.row(n.Lexpr)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (s *scope) inList(op string, n *pg.A_Expr) (*plan.Expr, error) {
 
 // listAsOneType gives two or more items the type that they and left have in common.
 // If there is none, each is left to find its own operator.
-func (s *scope) listAsOneType(left term, items []term) ([]term, error) {
+func (s comparisonScope) listAsOneType(left term, items []term) ([]term, error) {
 	common, err := function.CommonType("IN", append([]column.Type{left.Type}, typesOf(items)...))
 	if shared := err == nil && len(items) > 1; !shared {
 		return items, nil
@@ -67,7 +67,7 @@ func (s *scope) listAsOneType(left term, items []term) ([]term, error) {
 
 // compareEach returns conditions of which all, or any, must hold for left op item to
 // hold for all, or any, of the items. A list of constants becomes one In where it can.
-func (s *scope) compareEach(op string, all bool, left *operand, items []term, at int32) ([]*plan.Expr, error) {
+func (s comparisonScope) compareEach(op string, all bool, left *operand, items []term, at int32) ([]*plan.Expr, error) {
 	uniform := len(items) > 1 && !slices.ContainsFunc(items, func(t term) bool {
 		return t.Type.Bare() != items[0].Type.Bare() || !isConstant(t.Expr)
 	})
@@ -86,7 +86,7 @@ func (s *scope) compareEach(op string, all bool, left *operand, items []term, at
 }
 
 // in returns left IN (constants), which are of one kind.
-func (s *scope) in(op string, left *operand, constants []term, at int32) (*plan.Expr, error) {
+func (s comparisonScope) in(op string, left *operand, constants []term, at int32) (*plan.Expr, error) {
 	first, err := s.compare(op, left, &operand{term: constants[0]}, at)
 	if err != nil {
 		return nil, err
@@ -106,7 +106,7 @@ func (s *scope) in(op string, left *operand, constants []term, at int32) (*plan.
 }
 
 // arrayComparison binds op ANY (array) and op ALL (array).
-func (s *scope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, error) {
+func (s comparisonScope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, error) {
 	left, err := s.operand(n.Lexpr)
 	if err != nil {
 		return nil, err
@@ -136,7 +136,7 @@ func (s *scope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, error) {
 }
 
 // arrayBeside binds the array on the right of ANY or ALL.
-func (s *scope) arrayBeside(op string, left column.Type, n *pg.A_Expr) (term, error) {
+func (s comparisonScope) arrayBeside(op string, left column.Type, n *pg.A_Expr) (term, error) {
 	array, err := s.expr(n.Rexpr)
 	if err == nil {
 		array, err = s.asArray(array)
@@ -157,7 +157,7 @@ func (s *scope) arrayBeside(op string, left column.Type, n *pg.A_Expr) (term, er
 
 // arrayItems returns the elements of a constant array, and their type. A null array
 // gives ANY and ALL the same result as one null element, so it is that.
-func (s *scope) arrayItems(array term) ([]term, column.Type, error) {
+func (s comparisonScope) arrayItems(array term) ([]term, column.Type, error) {
 	constant, err := s.fold(array.Expr)
 	element := array.Type.Element().Bare()
 	if err != nil || constant.Value.Null {

@@ -46,7 +46,7 @@ func (x *execution) Value(in plan.Input) column.Value {
 
 // peek returns e with the present values of its inputs, where the plan's shape depends on
 // them. The plan then holds only for executions that have those values.
-func (b *binder) peek(e *plan.Expr) *plan.Expr {
+func (b *typer) peek(e *plan.Expr) *plan.Expr {
 	return e.Rewrite(func(part *plan.Expr) *plan.Expr {
 		if part.Op == plan.Param {
 			return b.assumptions.Peek(part, b.execution)
@@ -56,10 +56,10 @@ func (b *binder) peek(e *plan.Expr) *plan.Expr {
 }
 
 // evaluate computes an expression that reads no row.
-func (b *binder) evaluate(e *plan.Expr) (column.Value, error) { return eval.Constant(b.peek(e)) }
+func (b *typer) evaluate(e *plan.Expr) (column.Value, error) { return eval.Constant(b.peek(e)) }
 
 // fold is evaluate for a caller that wants an expression.
-func (b *binder) fold(e *plan.Expr) (*plan.Expr, error) {
+func (b *typer) fold(e *plan.Expr) (*plan.Expr, error) {
 	if e.Op == plan.Const {
 		return e, nil
 	}

@@ -23,12 +23,12 @@ type insertion struct {
 	positions []int
 }
 
-func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
+func (s changeScope) insert(n *pg.InsertStmt) (*rowChange, error) {
 	table, err := s.changedTable(insertCommand, n.Relation)
 	if err != nil {
 		return nil, err
 	}
-	in := &insertion{scope: s, table: table, written: n.Cols}
+	in := &insertion{scope: s.scope, table: table, written: n.Cols}
 	if err := in.resolveColumns(); err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := s.fillTable(table, rel, given)
+	c, err := s.writer.fillTable(table, rel, given)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 		}
 	}
 	if table.Foreign == nil && (n.OnConflictClause != nil || len(n.ReturningList) > 0) {
-		s.numberRows(c)
+		s.writer.numberRows(c)
 	}
 	own, err := s.tableRange(table, n.Relation, c.new)
 	if err == nil && n.OnConflictClause != nil {
@@ -66,7 +66,7 @@ func (s *scope) insert(n *pg.InsertStmt) (*rowChange, error) {
 }
 
 // numberRows records the order of an INSERT's rows. The optimizer drops the numbers if nothing reads them.
-func (b *binder) numberRows(c *rowChange) {
+func (b *writer) numberRows(c *rowChange) {
 	if c.single {
 		return
 	}
@@ -75,8 +75,8 @@ func (b *binder) numberRows(c *rowChange) {
 }
 
 // insertedRow binds the INSERT of a MERGE, and returns a value for each of the table's columns.
-func (s *scope) insertedRow(table *catalog.Table, columns, values []*pg.Node, overriding pg.OverridingKind) ([]*plan.Expr, error) {
-	in := &insertion{scope: s, table: table, written: columns}
+func (s changeScope) insertedRow(table *catalog.Table, columns, values []*pg.Node, overriding pg.OverridingKind) ([]*plan.Expr, error) {
+	in := &insertion{scope: s.scope, table: table, written: columns}
 	if err := in.resolveColumns(); err != nil {
 		return nil, err
 	}
@@ -167,7 +167,7 @@ func (in *insertion) valueRows(lists []*pg.Node) (relation, error) {
 		values.Rows[r] = make([]*plan.Expr, len(items))
 		for i, item := range items {
 			var err error
-			if values.Rows[r][i], err = in.storedValue(item, columns[i]); err != nil {
+			if values.Rows[r][i], err = in.changing().storedValue(item, columns[i]); err != nil {
 				return relation{}, err
 			}
 		}
@@ -178,7 +178,7 @@ func (in *insertion) valueRows(lists []*pg.Node) (relation, error) {
 
 // fillTable returns the change that adds rows with all of a table's columns: those at the
 // positions from rel, and defaults for the rest.
-func (b *binder) fillTable(table *catalog.Table, rel relation, given []int) (*rowChange, error) {
+func (b *writer) fillTable(table *catalog.Table, rel relation, given []int) (*rowChange, error) {
 	defaults := b.projectOver(inItsOrder(table, rel, given))
 	full := &rowChange{command: insertCommand, table: table, new: make([]plan.ColumnID, len(table.Columns)), order: rel.order}
 	for i, position := range given {
@@ -218,7 +218,7 @@ func inItsOrder(table *catalog.Table, rel relation, given []int) plan.Node {
 }
 
 // insertAssigned is fillTable for rows that do not have the table's types yet.
-func (b *binder) insertAssigned(table *catalog.Table, rel relation, targets []int) (*rowChange, error) {
+func (b *writer) insertAssigned(table *catalog.Table, rel relation, targets []int) (*rowChange, error) {
 	rel, err := b.convertResult(rel, func(i int, t term) (*plan.Expr, error) {
 		to := table.Columns[targets[i]]
 		// A file has only strings for the types that its format lacks, such as enums.

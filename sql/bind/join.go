@@ -19,7 +19,7 @@ var joinKinds = map[pg.JoinType]plan.JoinKind{
 	pg.JoinType_JOIN_FULL:  plan.FullJoin,
 }
 
-func (s *scope) join(n *pg.JoinExpr, lateral *scope) (source, error) {
+func (s fromScope) join(n *pg.JoinExpr, lateral *scope) (source, error) {
 	if err := s.enter(); err != nil {
 		return source{}, err
 	}
@@ -53,7 +53,7 @@ func (s *scope) join(n *pg.JoinExpr, lateral *scope) (source, error) {
 
 // joinTo binds an item and joins it to left, so far without a condition. It takes
 // over left's list of ranges.
-func (s *scope) joinTo(left source, kind plan.JoinKind, item *pg.Node, lateral *scope) (source, *plan.Join, error) {
+func (s fromScope) joinTo(left source, kind plan.JoinKind, item *pg.Node, lateral *scope) (source, *plan.Join, error) {
 	firstUse := len(s.block.uses)
 	right, err := s.fromItem(item, lateral.seeing(left.ranges))
 	if err != nil {
@@ -106,7 +106,7 @@ func visibleFields(ranges []*rangeVar) []field {
 
 // joinUsing sets the conditions of a USING or NATURAL join. A new range has its
 // columns: first the merged ones, then the others of each side.
-func (s *scope) joinUsing(n *pg.JoinExpr, join *plan.Join, leftRanges, rightRanges []*rangeVar) (source, error) {
+func (s fromScope) joinUsing(n *pg.JoinExpr, join *plan.Join, leftRanges, rightRanges []*rangeVar) (source, error) {
 	left, right := visibleFields(leftRanges), visibleFields(rightRanges)
 	names := parse.Identifiers(n.UsingClause)
 	if n.IsNatural {
@@ -156,7 +156,7 @@ func commonNames(left, right []field) []string {
 }
 
 // mergeColumn equates the two sides' columns of a name, and returns the one column that stands for both.
-func (s *scope) mergeColumn(name string, join *plan.Join, left, right []field, merged *projection) (field, error) {
+func (s fromScope) mergeColumn(name string, join *plan.Join, left, right []field, merged *projection) (field, error) {
 	l, err := usingField(left, name, "left")
 	if err != nil {
 		return field{}, err
@@ -205,7 +205,7 @@ func usingField(fields []field, name, side string) (field, error) {
 }
 
 // markOptional notes that the ranges of one side of an outer join may have no row.
-func (b *binder) markOptional(side *plan.Node, ranges []*rangeVar) {
+func (b *assembler) markOptional(side *plan.Node, ranges []*rangeVar) {
 	present := sync.OnceValue(func() plan.ColumnID {
 		id := b.columns.Add("present", boolType)
 		*side = &plan.Project{Input: *side, Definitions: []plan.Definition{{Column: id, Expr: plan.Boolean(true)}}}

@@ -19,7 +19,7 @@ var jsonRecordFunctions = map[string]string{
 }
 
 // jsonRecords binds a function whose columns are the fields of JSON objects that a list defines.
-func (s *scope) jsonRecords(name string, n *pg.FuncCall, definitions []*pg.Node) (functionItem, error) {
+func (s fromScope) jsonRecords(name string, n *pg.FuncCall, definitions []*pg.Node) (functionItem, error) {
 	item, kind := functionItem{name: name}, jsonRecordFunctions[name]
 	args, err := s.exprs(n.Args)
 	family, _ := column.KindNamed(kind)
@@ -43,7 +43,7 @@ func (s *scope) jsonRecords(name string, n *pg.FuncCall, definitions []*pg.Node)
 	return item, err
 }
 
-func (s *scope) jsonFields(object *plan.Expr, definitions []*pg.Node) ([]target, error) {
+func (s fromScope) jsonFields(object *plan.Expr, definitions []*pg.Node) ([]target, error) {
 	var targets []target
 	for _, node := range definitions {
 		name := node.GetColumnDef().Colname

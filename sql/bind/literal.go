@@ -12,7 +12,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-func (b *binder) literal(n *pg.A_Const) (*plan.Expr, error) {
+func (b *typer) literal(n *pg.A_Const) (*plan.Expr, error) {
 	switch v := n.Val.(type) {
 	case nil:
 		return nullOf(untyped), nil
@@ -29,7 +29,7 @@ func (b *binder) literal(n *pg.A_Const) (*plan.Expr, error) {
 }
 
 // number gives a numeric literal the first of integer, bigint and numeric that holds it.
-func (b *binder) number(text string, at int32) (*plan.Expr, error) {
+func (b *typer) number(text string, at int32) (*plan.Expr, error) {
 	if !strings.Contains(text, ".") {
 		if v, err := format.ParseValue(bigintType, text); err == nil {
 			if math.MinInt32 <= v.Word && v.Word <= math.MaxInt32 {
@@ -41,7 +41,7 @@ func (b *binder) number(text string, at int32) (*plan.Expr, error) {
 	return b.parseLiteral(text, column.Numeric.Type(), at)
 }
 
-func (b *binder) parseLiteral(text string, t column.Type, at int32) (*plan.Expr, error) {
+func (b *typer) parseLiteral(text string, t column.Type, at int32) (*plan.Expr, error) {
 	v, err := format.ParseValueIn(t, b.ctx.Style, b.storedLiteral(text, t))
 	if err != nil {
 		return nil, b.locate(at, err)
@@ -81,4 +81,4 @@ func (s *scope) parameter(n *pg.ParamRef) (term, error) {
 	return t, err
 }
 
-func (b *binder) paramType(number int32) column.Type { return b.ctx.ParamTypes[number-1] }
+func (b *typer) paramType(number int32) column.Type { return b.ctx.ParamTypes[number-1] }

@@ -44,7 +44,7 @@ func (q *selection) buildLocking(clauses []*pg.Node, correlated bool) (relation,
 	if err != nil || locks == nil {
 		return rel, err
 	}
-	return q.shareWithLocks(rel, locks), nil
+	return q.writer.shareWithLocks(rel, locks), nil
 }
 
 func (q *selection) checkLockable(words string, correlated bool) error {
@@ -109,7 +109,7 @@ func (q *selection) lockScan(r *rangeVar, clause *pg.LockingClause) (lock plan.C
 }
 
 // shareWithLocks computes a result once, for the locks and for whoever reads it.
-func (b *binder) shareWithLocks(rel relation, locks []plan.Change) relation {
+func (b *writer) shareWithLocks(rel relation, locks []plan.Change) relation {
 	kept := slices.Concat(rel.ids, sortColumns(rel.order))
 	for _, lock := range locks {
 		kept = append(kept, lock.Old)

@@ -10,7 +10,12 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
-func (b *binder) truncate(n *pg.TruncateStmt) (Statement, error) {
+// commandBinder binds the statements that are neither queries nor changes of rows.
+type commandBinder struct{ *binder }
+
+func (b *binder) commands() commandBinder { return commandBinder{b} }
+
+func (b commandBinder) truncate(n *pg.TruncateStmt) (Statement, error) {
 	truncate := &Truncate{Cascade: n.Behavior == pg.DropBehavior_DROP_CASCADE, RestartIdentity: n.RestartSeqs}
 	for _, node := range n.Relations {
 		found, err := b.CommandTarget(node.GetRangeVar())
@@ -35,7 +40,7 @@ var (
 )
 
 // analyze only checks its options, as none of them bears on a result. It skips views.
-func (b *binder) analyze(n *pg.VacuumStmt) (Statement, error) {
+func (b commandBinder) analyze(n *pg.VacuumStmt) (Statement, error) {
 	command := "ANALYZE"
 	if n.IsVacuumcmd {
 		command = "VACUUM"
@@ -66,7 +71,7 @@ func (b *binder) analyze(n *pg.VacuumStmt) (Statement, error) {
 	return analyze, nil
 }
 
-func (b *binder) lockTables(n *pg.LockStmt) (Statement, error) {
+func (b commandBinder) lockTables(n *pg.LockStmt) (Statement, error) {
 	lock := &LockTables{Mode: int(n.Mode), NoWait: n.Nowait}
 	for _, node := range n.Relations {
 		found, err := b.CommandTarget(node.GetRangeVar())

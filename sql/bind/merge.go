@@ -36,7 +36,7 @@ type mergeAction struct {
 	row     []*plan.Expr
 }
 
-func (s *scope) merge(n *pg.MergeStmt) (*rowChange, error) {
+func (s changeScope) merge(n *pg.MergeStmt) (*rowChange, error) {
 	if err := checkReachable(n.MergeWhenClauses); err != nil {
 		return nil, err
 	}
@@ -44,12 +44,12 @@ func (s *scope) merge(n *pg.MergeStmt) (*rowChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored := s.storedRows(table)
+	stored := s.writer.storedRows(table)
 	own, err := s.tableRange(table, n.Relation, stored.ids)
 	if err != nil {
 		return nil, err
 	}
-	source, err := s.fromItem(n.SourceRelation, s)
+	source, err := s.fromClause().fromItem(n.SourceRelation, s.scope)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (s *scope) merge(n *pg.MergeStmt) (*rowChange, error) {
 		return nil, err
 	}
 	m := &merging{
-		scope: s, change: &rowChange{command: mergeCommand, table: table, node: join, id: stored.id, old: stored.ids},
+		scope: s.scope, change: &rowChange{command: mergeCommand, table: table, node: join, id: stored.id, old: stored.ids},
 		sees:   map[pg.MergeMatchKind][]*rangeVar{whenMatched: both, whenOnlySource: source.ranges, whenOnlyTarget: {own}},
 		chosen: s.columns.Add("action", integerType), choices: map[pg.MergeMatchKind][]*plan.Expr{},
 	}
@@ -107,13 +107,13 @@ func (m *merging) when(n *pg.MergeWhenClause) (err error) {
 	switch n.CommandType {
 	case pg.CmdType_CMD_INSERT:
 		action.command = insertCommand
-		action.row, err = s.insertedRow(c.table, n.TargetList, n.Values, n.Override)
+		action.row, err = s.changing().insertedRow(c.table, n.TargetList, n.Values, n.Override)
 	case pg.CmdType_CMD_UPDATE:
 		action.command = updateCommand
-		action.row, err = s.assignments(c, n.TargetList, m.takes(len(m.actions)))
+		action.row, err = s.changing().assignments(c, n.TargetList, m.takes(len(m.actions)))
 	case pg.CmdType_CMD_DELETE:
 		action.command = deleteCommand
-		action.row, err = s.assignments(c, nil, nil)
+		action.row, err = s.changing().assignments(c, nil, nil)
 	default:
 		m.choices[n.MatchKind] = append(m.choices[n.MatchKind], condition, nullOf(integerType))
 		return nil
@@ -161,20 +161,20 @@ func (m *merging) chooseActions(join *plan.Join) {
 func (m *merging) applyActions() error {
 	c := m.change
 	if len(m.actions) == 0 {
-		m.block.mergeAction = m.define(c, "merge_action", nullOf(textType))
+		m.block.mergeAction = m.writer.define(c, "merge_action", nullOf(textType))
 		return nil
 	}
 	row := make([]*plan.Expr, len(c.old))
 	for i := range row {
 		row[i] = m.byAction(func(a mergeAction) *plan.Expr { return a.row[i] })
 	}
-	if err := m.defineRow(c, row); err != nil {
+	if err := m.writer.defineRow(c, row); err != nil {
 		return err
 	}
 	if adds := m.byAction(func(a mergeAction) *plan.Expr { return plan.Boolean(a.command != deleteCommand) }); !adds.Equal(plan.Boolean(true)) {
-		c.adds = m.define(c, "adds", adds)
+		c.adds = m.writer.define(c, "adds", adds)
 	}
-	m.block.mergeAction = m.define(c, "merge_action", m.byAction(func(a mergeAction) *plan.Expr { return textConstant(a.command) }))
+	m.block.mergeAction = m.writer.define(c, "merge_action", m.byAction(func(a mergeAction) *plan.Expr { return textConstant(a.command) }))
 	return nil
 }
 

@@ -17,7 +17,7 @@ func (c *rowChange) sets(columns []int) bool {
 // obligations returns what a change leaves to be checked after it, and the outputs that
 // it needs for that: changes to transient tables, which have no Input yet. It returns nil
 // if there is nothing.
-func (b *binder) obligations(c *rowChange) (o *plan.Obligations, witnesses []plan.Change) {
+func (b *writer) obligations(c *rowChange) (o *plan.Obligations, witnesses []plan.Change) {
 	if b.ctx.Describe || b.ctx.Changes == nil {
 		return nil, nil
 	}
@@ -54,7 +54,7 @@ func (b *binder) obligations(c *rowChange) (o *plan.Obligations, witnesses []pla
 }
 
 // referrers returns the foreign keys whose parents a change may take away.
-func (b *binder) referrers(c *rowChange) (keys []catalog.ForeignKey) {
+func (b *writer) referrers(c *rowChange) (keys []catalog.ForeignKey) {
 	if c.id == 0 {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (b *binder) referrers(c *rowChange) (keys []catalog.ForeignKey) {
 	return keys
 }
 
-func (b *binder) addedKeys(c *rowChange, keys []int) plan.Change {
+func (b *writer) addedKeys(c *rowChange, keys []int) plan.Change {
 	columns := catalog.NamesAndTypes(xslices.Pick(c.table.Columns, keys))
 	for i, position := range keys {
 		columns[i].ID = c.table.Columns[position].ID // by which an index's expressions find it
@@ -82,7 +82,7 @@ func KeyColumns(position int) (before, after string) {
 	return fmt.Sprint("old", position), fmt.Sprint("new", position)
 }
 
-func (b *binder) removedKeys(c *rowChange, keys []int) plan.Change {
+func (b *writer) removedKeys(c *rowChange, keys []int) plan.Change {
 	deleted, after := plan.Boolean(c.new == nil), c.new
 	if c.new == nil {
 		after = c.old

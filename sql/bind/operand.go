@@ -65,7 +65,7 @@ func (s *scope) canHoist() bool {
 }
 
 // placeHoisted returns input with the hoisted operands that e reads defined above it.
-func (b *binder) placeHoisted(input plan.Node, e *plan.Expr) plan.Node {
+func (b *assembler) placeHoisted(input plan.Node, e *plan.Expr) plan.Node {
 	if len(b.hoisted) == 0 {
 		return input
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // operator resolves and applies an operator or a scalar function.
-func (b *binder) operator(name string, at int32, args ...term) (*plan.Expr, error) {
+func (b *typer) operator(name string, at int32, args ...term) (*plan.Expr, error) {
 	args = throughVectorCast(name, args)
 	f, err := function.ResolveScalar(name, typesOf(args))
 	// The planner may compare json as text, but SQL may not.
@@ -45,21 +45,21 @@ func (s *scope) operatorExpr(n *pg.A_Expr) (*plan.Expr, error) {
 		// The grammar has already turned ESCAPE and SIMILAR TO into function calls.
 		return s.plainOperator(name, n)
 	case pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
-		return s.arrayComparison(name, n)
+		return s.comparisons().arrayComparison(name, n)
 	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
-		return s.distinctFrom(n)
+		return s.comparisons().distinctFrom(n)
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
 		return s.nullIf(n)
 	case pg.A_Expr_Kind_AEXPR_IN:
-		return s.inList(name, n)
+		return s.comparisons().inList(name, n)
 	default:
-		return s.between(n)
+		return s.comparisons().between(n)
 	}
 }
 
 func (s *scope) plainOperator(name string, n *pg.A_Expr) (*plan.Expr, error) {
 	if n.Lexpr.GetRowExpr() != nil && (n.Rexpr.GetRowExpr() != nil || n.Rexpr.GetSubLink() != nil) {
-		return s.rowOperator(name, n)
+		return s.comparisons().rowOperator(name, n)
 	}
 	sides := []*pg.Node{n.Lexpr, n.Rexpr}
 	if n.Lexpr == nil {
@@ -72,7 +72,7 @@ func (s *scope) plainOperator(name string, n *pg.A_Expr) (*plan.Expr, error) {
 	return s.operator(name, n.Location, args...)
 }
 
-func (s *scope) rowOperator(name string, n *pg.A_Expr) (*plan.Expr, error) {
+func (s comparisonScope) rowOperator(name string, n *pg.A_Expr) (*plan.Expr, error) {
 	if link := n.Rexpr.GetSubLink(); link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK {
 		return s.rowSubquery(name, n.Lexpr, link, n.Location)
 	}
@@ -87,7 +87,7 @@ func (s *scope) rowOperator(name string, n *pg.A_Expr) (*plan.Expr, error) {
 	return s.compareRows(name, left, right, n.Location)
 }
 
-func (s *scope) between(n *pg.A_Expr) (*plan.Expr, error) {
+func (s comparisonScope) between(n *pg.A_Expr) (*plan.Expr, error) {
 	value, err := s.row(n.Lexpr)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func (s *scope) between(n *pg.A_Expr) (*plan.Expr, error) {
 	return connect(!inside, tests), nil
 }
 
-func (s *scope) distinctFrom(n *pg.A_Expr) (*plan.Expr, error) {
+func (s comparisonScope) distinctFrom(n *pg.A_Expr) (*plan.Expr, error) {
 	left, err := s.row(n.Lexpr)
 	if err != nil {
 		return nil, err
@@ -144,7 +144,7 @@ func (s *scope) distinctFrom(n *pg.A_Expr) (*plan.Expr, error) {
 	return negatedIf(n.Kind == pg.A_Expr_Kind_AEXPR_DISTINCT, plan.AndOf(same...)), nil
 }
 
-func (b *binder) notDistinct(left, right term, at int32) (*plan.Expr, error) {
+func (b *typer) notDistinct(left, right term, at int32) (*plan.Expr, error) {
 	equal, err := b.operator("=", at, left, right)
 	if err != nil {
 		return nil, err
@@ -172,7 +172,7 @@ func (s *scope) boolExpr(n *pg.BoolExpr) (*plan.Expr, error) {
 
 // nullTest binds IS NULL and IS NOT NULL. For a row, each must hold of every field.
 func (s *scope) nullTest(n *pg.NullTest) (*plan.Expr, error) {
-	fields, err := s.row(n.Arg)
+	fields, err := s.comparisons().row(n.Arg)
 	if err != nil {
 		return nil, err
 	}
@@ -204,7 +204,7 @@ func (s *scope) booleanTest(n *pg.BooleanTest) (*plan.Expr, error) {
 }
 
 // call returns a call of f, which carries the session's style if that bears on it.
-func (b *binder) call(f *function.Scalar, result column.Type, args ...*plan.Expr) *plan.Expr {
+func (b *typer) call(f *function.Scalar, result column.Type, args ...*plan.Expr) *plan.Expr {
 	types := make([]column.Type, len(args))
 	for i, arg := range args {
 		types[i] = arg.Type

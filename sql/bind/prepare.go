@@ -27,7 +27,7 @@ type Prepare struct {
 
 func (*Prepare) statement() {}
 
-func (b *binder) prepare(n *pg.PrepareStmt) (_ Statement, err error) {
+func (b commandBinder) prepare(n *pg.PrepareStmt) (_ Statement, err error) {
 	ctx := *b.ctx
 	ctx.ParamTypes, ctx.ParamValues, ctx.Describe = make([]column.Type, len(n.Argtypes)), nil, true
 	for i, node := range n.Argtypes {
@@ -45,7 +45,7 @@ func (b *binder) prepare(n *pg.PrepareStmt) (_ Statement, err error) {
 }
 
 // execute binds EXECUTE as the prepared statement itself, with its parameters computed.
-func (b *binder) execute(n *pg.ExecuteStmt) (Statement, error) {
+func (b commandBinder) execute(n *pg.ExecuteStmt) (Statement, error) {
 	source, types, err := b.ctx.Named.PreparedStatement(n.Name)
 	switch {
 	case err != nil:
@@ -71,7 +71,7 @@ func executes(node *pg.Node) bool {
 	return node.GetExecuteStmt() != nil || node.GetExplainStmt().GetQuery().GetExecuteStmt() != nil
 }
 
-func (b *binder) parameterValue(number int, node *pg.Node, to column.Type) (column.Value, error) {
+func (b commandBinder) parameterValue(number int, node *pg.Node, to column.Type) (column.Value, error) {
 	t, err := b.rootScope("EXECUTE parameters").expr(node)
 	switch {
 	case err != nil:

@@ -172,7 +172,7 @@ func (rs *Resolver) needToCall(f *catalog.Function) error {
 
 // needToChange checks INSERT, UPDATE, DELETE or MERGE. Naming any column where the
 // table's own are in sight counts as reading the table.
-func (b *binder) needToChange(node *pg.Node, table *catalog.Table) error {
+func (b *writer) needToChange(node *pg.Node, table *catalog.Table) error {
 	var needs []catalog.Privileges
 	seeing := []*pg.Node{node}
 	switch n := node.GetNode().(type) {

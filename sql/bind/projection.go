@@ -1,17 +1,28 @@
 package bind
 
-import "github.com/tutti-sql/tutti/sql/plan"
+import (
+	"github.com/tutti-sql/tutti/sql/plan"
+)
+
+// assembler puts a plan's nodes together, and keeps the plan within its limits.
+type assembler struct {
+	columns *plan.Columns
+	// hoisted holds the operands that await a Project, and operands all as they were written. See scope.hoist.
+	hoisted, operands map[plan.ColumnID]*plan.Expr
+
+	depth, budget, relations int
+}
 
 // projection builds a Project over a node.
 type projection struct {
-	*binder
+	*assembler
 	input       plan.Node
 	available   plan.ColumnSet
 	definitions []plan.Definition
 }
 
-func (b *binder) projectOver(input plan.Node) *projection {
-	return &projection{binder: b, input: input, available: plan.Output(input)}
+func (b *assembler) projectOver(input plan.Node) *projection {
+	return &projection{assembler: b, input: input, available: plan.Output(input)}
 }
 
 // column returns a column that has e's value: a new one, unless e is one of the input's.
@@ -43,7 +54,7 @@ func (p *projection) node() plan.Node {
 }
 
 // filter returns the rows of input that meet the conditions.
-func (b *binder) filter(input plan.Node, conditions []*plan.Expr) plan.Node {
+func (b *assembler) filter(input plan.Node, conditions []*plan.Expr) plan.Node {
 	if len(conditions) == 0 {
 		return input
 	}
@@ -54,7 +65,7 @@ func (b *binder) filter(input plan.Node, conditions []*plan.Expr) plan.Node {
 }
 
 // convertResult replaces each of the result's columns by what convert makes of it.
-func (b *binder) convertResult(rel relation, convert func(i int, t term) (*plan.Expr, error)) (relation, error) {
+func (b *assembler) convertResult(rel relation, convert func(i int, t term) (*plan.Expr, error)) (relation, error) {
 	p := b.projectOver(rel.node)
 	converted := relation{ids: make([]plan.ColumnID, len(rel.ids)), names: rel.names, order: rel.order, branches: rel.branches}
 	for i, t := range b.resultTerms(rel) {

@@ -32,7 +32,7 @@ func (b *binder) query(n *pg.SelectStmt) (*plan.Query, error) {
 
 func (b *binder) queryOf(rel relation) *plan.Query {
 	return &plan.Query{
-		Columns: b.columns, Root: b.withChanges(rel.node), Output: rel.ids, Names: rel.names, Order: rel.order,
+		Columns: b.columns, Root: b.writer.withChanges(rel.node), Output: rel.ids, Names: rel.names, Order: rel.order,
 		Execution: b.execution, Assumptions: b.assumptions, Dependencies: distinctRefs(b.dependencies),
 	}
 }
@@ -73,7 +73,7 @@ func (s *scope) openSubselect(n *pg.SelectStmt) (relation, error) {
 	var rel relation
 	switch {
 	case n.Op != pg.SetOperation_SETOP_NONE:
-		rel, err = inner.setOperation(n)
+		rel, err = inner.sets().setOperation(n)
 	case len(n.ValuesLists) > 0:
 		rel, err = inner.values(n.ValuesLists)
 	default:
@@ -90,7 +90,7 @@ func sortsOrLimits(n *pg.SelectStmt) bool {
 }
 
 // resultTerms returns the result's columns, with untyped literals as they were written.
-func (b *binder) resultTerms(rel relation) []term {
+func (b *assembler) resultTerms(rel relation) []term {
 	terms := make([]term, len(rel.ids))
 	for i, id := range rel.ids {
 		terms[i] = b.refTerm(id)

@@ -34,7 +34,7 @@ var fileReaders = map[string]fileReader{
 }
 
 // fileReaderOf returns the call of an item of FROM that reads files, and its name.
-func (s *scope) fileReaderOf(n *pg.RangeFunction) (call *pg.FuncCall, name string, err error) {
+func (s fromScope) fileReaderOf(n *pg.RangeFunction) (call *pg.FuncCall, name string, err error) {
 	for _, f := range n.Functions {
 		parts := f.GetList().GetItems()
 		if call = parts[0].GetFuncCall(); call == nil {
@@ -49,8 +49,8 @@ func (s *scope) fileReaderOf(n *pg.RangeFunction) (call *pg.FuncCall, name strin
 }
 
 // readFiles binds a call of read_csv or its like.
-func (s *scope) readFiles(n *pg.RangeFunction, call *pg.FuncCall, name string) (source, error) {
-	r := &fileRequest{scope: s, name: name, Request: connector.Request{Format: fileReaders[name].format}}
+func (s fromScope) readFiles(n *pg.RangeFunction, call *pg.FuncCall, name string) (source, error) {
+	r := &fileRequest{scope: s.scope, name: name, Request: connector.Request{Format: fileReaders[name].format}}
 	if err := r.bindArguments(call, n.Coldeflist); err != nil {
 		return source{}, err
 	}
@@ -94,7 +94,7 @@ func (b *binder) describeFiles(r *connector.Request) (*connector.FileSet, error)
 func (b *binder) importFiles(set *connector.FileSet, rejects *catalog.Table, call *pg.FuncCall) (relation, error) {
 	rel := b.newColumns(set.Columns())
 	rel.node = scanAll(files.New(set), rel.ids)
-	return b.divertRejects(rel, rejects, call)
+	return b.writer.divertRejects(rel, rejects, call)
 }
 
 // fileRequest is the arguments of a function that reads files.

@@ -13,7 +13,7 @@ import (
 )
 
 // record returns the record that has the targets as its fields.
-func (b *binder) record(targets []target) (*plan.Expr, error) {
+func (b *assembler) record(targets []target) (*plan.Expr, error) {
 	if len(targets) == 0 {
 		return plan.Constant(column.RecordOf(), column.TextValue("")), nil
 	}

@@ -19,7 +19,7 @@ type workingTable struct {
 	readers []*block
 }
 
-func (b *binder) readWorkingTable(w *workingTable, reader *block) relation {
+func (b *assembler) readWorkingTable(w *workingTable, reader *block) relation {
 	w.readers = append(w.readers, reader)
 	feedback := &plan.Feedback{Loop: w.Loop}
 	for _, id := range w.Columns {
@@ -29,7 +29,7 @@ func (b *binder) readWorkingTable(w *workingTable, reader *block) relation {
 }
 
 // recursion binds a WITH query that mentions itself.
-func (s *scope) recursion(n *pg.CommonTableExpr) (relation, error) {
+func (s setScope) recursion(n *pg.CommonTableExpr) (relation, error) {
 	query := n.Ctequery.GetSelectStmt()
 	if err := s.checkRecursion(n); err != nil {
 		return relation{}, err
@@ -49,13 +49,13 @@ func (s *scope) recursion(n *pg.CommonTableExpr) (relation, error) {
 	for i, id := range seed.ids {
 		w.Columns = append(w.Columns, s.columns.Add(w.names[i], s.columns.Type(id)))
 	}
-	inner = &scope{binder: s.binder, parent: inner, block: inner.block, cte: &cte{name: n.Ctename, home: s, working: w}}
-	step, err := inner.recursiveTerm(w, seed, query)
+	inner = &scope{binder: s.binder, parent: inner, block: inner.block, cte: &cte{name: n.Ctename, home: s.scope, working: w}}
+	step, err := inner.sets().recursiveTerm(w, seed, query)
 	w.Step, w.Sources = step.node, [][]plan.ColumnID{slices.Clone(seed.ids), step.ids}
 	return relation{node: w.Recursion, ids: slices.Clone(w.Columns), names: w.names}, err
 }
 
-func (s *scope) recursiveTerm(w *workingTable, seed relation, query *pg.SelectStmt) (relation, error) {
+func (s setScope) recursiveTerm(w *workingTable, seed relation, query *pg.SelectStmt) (relation, error) {
 	step, err := s.openSubselect(query.Rarg)
 	if err != nil {
 		return step, err

@@ -71,7 +71,7 @@ func (b *binder) rejectTable(name string) (table *catalog.Table, err error) {
 // one of the statement's changes, and returns the others. Without a table all are good.
 //
 // A call may be bound more than once, but its records are rejected once.
-func (b *binder) divertRejects(imported relation, table *catalog.Table, call *pg.FuncCall) (relation, error) {
+func (b *writer) divertRejects(imported relation, table *catalog.Table, call *pg.FuncCall) (relation, error) {
 	if table == nil {
 		return imported, nil
 	}
@@ -91,7 +91,7 @@ func (b *binder) divertRejects(imported relation, table *catalog.Table, call *pg
 	return relation{node: b.filter(rows, []*plan.Expr{good}), ids: slices.Clone(rows.Columns[:own]), names: imported.names[:own]}, nil
 }
 
-func (b *binder) keepRejects(shared *plan.CTE, table *catalog.Table) error {
+func (b *writer) keepRejects(shared *plan.CTE, table *catalog.Table) error {
 	rows, _ := b.readShared(shared)
 	ids := rows.Columns[len(rows.Columns)-len(connector.RejectColumns):]
 	bad := relation{node: b.filter(rows, []*plan.Expr{b.isSet(ids[len(ids)-1])})}

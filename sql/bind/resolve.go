@@ -68,7 +68,7 @@ func (rs *Resolver) ResolveParameterDefault(value *pg.Node, p catalog.Column) (*
 func (rs *Resolver) ResolveBody(body *pg.Node, f *catalog.Function) (*catalog.Expr, error) {
 	return rs.resolve(body, func(b *binder, body *pg.Node) error {
 		home, _ := b.openFunction(f, make([]*plan.Expr, len(f.Parameters)))
-		_, err := home.functionQuery(resolved.Query(body))
+		_, err := home.inliner().functionQuery(resolved.Query(body))
 		return err
 	})
 }

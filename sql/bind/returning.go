@@ -12,7 +12,7 @@ import (
 
 // returning binds a change's RETURNING, if it has one. The table is among the
 // ranges, and from now on stands for the rows as they will be.
-func (s *scope) returning(c *rowChange, list []*pg.Node, table *rangeVar, ranges []*rangeVar) error {
+func (s changeScope) returning(c *rowChange, list []*pg.Node, table *rangeVar, ranges []*rangeVar) error {
 	if len(list) == 0 {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (s *scope) returning(c *rowChange, list []*pg.Node, table *rangeVar, ranges
 		ids  []plan.ColumnID
 	}{{"old", c.old}, {"new", c.new}} {
 		if !slices.ContainsFunc(ranges, func(r *rangeVar) bool { return r.name == version.name }) {
-			ranges = append(slices.Clip(ranges), s.version(c, version.name, version.ids, exists[version.name]))
+			ranges = append(slices.Clip(ranges), s.writer.version(c, version.name, version.ids, exists[version.name]))
 		}
 	}
 	q := &selection{scope: s.seeing(ranges)}
@@ -63,7 +63,7 @@ func (q *selection) returned(item *pg.ResTarget) ([]target, error) {
 }
 
 // version returns OLD or NEW: a row that is null wherever it does not exist.
-func (b *binder) version(c *rowChange, name string, ids []plan.ColumnID, exists *plan.Expr) *rangeVar {
+func (b *writer) version(c *rowChange, name string, ids []plan.ColumnID, exists *plan.Expr) *rangeVar {
 	p := b.projectOver(c.node)
 	values := make([]plan.ColumnID, len(c.table.Columns))
 	for i, stored := range c.table.Columns {

@@ -9,10 +9,15 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// comparisonScope binds comparisons of rows, and those with lists or arrays.
+type comparisonScope struct{ *scope }
+
+func (s *scope) comparisons() comparisonScope { return comparisonScope{s} }
+
 // row is the operands of a row constructor, or a single one.
 type row []*operand
 
-func (s *scope) row(node *pg.Node) (row, error) {
+func (s comparisonScope) row(node *pg.Node) (row, error) {
 	constructor := node.GetRowExpr()
 	if constructor == nil {
 		o, err := s.operand(node)
@@ -35,7 +40,7 @@ func (s *scope) row(node *pg.Node) (row, error) {
 }
 
 // rowBeside binds the other side of a comparison with left. It is taken apart only if both are row constructors.
-func (s *scope) rowBeside(left, node *pg.Node) (row, error) {
+func (s comparisonScope) rowBeside(left, node *pg.Node) (row, error) {
 	if left.GetRowExpr() != nil && node.GetRowExpr() != nil {
 		return s.row(node)
 	}
@@ -45,7 +50,7 @@ func (s *scope) rowBeside(left, node *pg.Node) (row, error) {
 }
 
 // matching returns left as one record if that is what it is compared with.
-func (s *scope) matching(left, right row) (row, error) {
+func (s comparisonScope) matching(left, right row) (row, error) {
 	if len(right) != 1 || !right[0].facesRow {
 		return left, nil
 	}
@@ -61,7 +66,7 @@ func (s *scope) matching(left, right row) (row, error) {
 	return row{{term: term{Expr: e, at: right[0].at}}}, err
 }
 
-func (s *scope) checkRows(left, right row, at int32) error {
+func (s comparisonScope) checkRows(left, right row, at int32) error {
 	if len(left) != len(right) {
 		return s.errorAt(at, sqlerr.SyntaxError, "unequal number of entries in row expressions")
 	}
@@ -69,7 +74,7 @@ func (s *scope) checkRows(left, right row, at int32) error {
 }
 
 // compareRows writes a comparison of rows as comparisons of their fields.
-func (s *scope) compareRows(op string, left, right row, at int32) (*plan.Expr, error) {
+func (s comparisonScope) compareRows(op string, left, right row, at int32) (*plan.Expr, error) {
 	left, err := s.matching(left, right)
 	if err != nil {
 		return nil, err
@@ -97,7 +102,7 @@ func (s *scope) compareRows(op string, left, right row, at int32) (*plan.Expr, e
 }
 
 // orderRows writes (a, b) <= (x, y) as a < x OR a = x AND b <= y.
-func (s *scope) orderRows(op string, left, right row, at int32) (*plan.Expr, error) {
+func (s comparisonScope) orderRows(op string, left, right row, at int32) (*plan.Expr, error) {
 	decided, err := s.compare(op[:1], left[0], right[0], at)
 	if err != nil {
 		return nil, err

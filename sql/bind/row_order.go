@@ -55,7 +55,7 @@ func orderOfGroups(arriving []plan.SortKey, keys []plan.ColumnID) []plan.SortKey
 
 // takeInOrder makes an aggregate that can observe it take its rows in the order in which
 // they arrive. If the call has an ORDER BY of its own, that only settles ties.
-func (b *binder) takeInOrder(call *aggregateCall, arriving []plan.SortKey) {
+func (b *assembler) takeInOrder(call *aggregateCall, arriving []plan.SortKey) {
 	own := call.function.Order
 	if len(arriving) == 0 || call.distinct || len(call.direct) > 0 || !call.function.SeesOrder() || own != nil && own.SkipsNulls {
 		return
@@ -79,7 +79,7 @@ func (b *binder) takeInOrder(call *aggregateCall, arriving []plan.SortKey) {
 
 // joinedOrder returns the order of a join's rows. A lateral join takes the left rows in turn, and
 // gives each one's matches in their order. So does a left join, but its matches have no order.
-func (b *binder) joinedOrder(join *plan.Join, left, right []plan.SortKey) []plan.SortKey {
+func (b *assembler) joinedOrder(join *plan.Join, left, right []plan.SortKey) []plan.SortKey {
 	if len(left) > 0 && join.Lateral && plan.HasExpr(join.Right, (*plan.Expr).HasEffects) {
 		join.Left = sorted(join.Left, left)
 	}
@@ -101,7 +101,7 @@ func (b *binder) joinedOrder(join *plan.Join, left, right []plan.SortKey) []plan
 
 // numberResults makes a set-returning call number its rows, and returns that number as their
 // order. It returns nil for any other node.
-func (b *binder) numberResults(node plan.Node) []plan.SortKey {
+func (b *assembler) numberResults(node plan.Node) []plan.SortKey {
 	switch n := node.(type) {
 	case *plan.Project:
 		return b.numberResults(n.Input)
@@ -128,9 +128,9 @@ func givesOneRow(node plan.Node) bool {
 // appendSorted is UNION ALL of two sides of which at least one has an order. The result is
 // sorted by the number of the branch, and then by the keys of each branch, which are null in the
 // others. A chain of unions keeps one number, and shares the columns of keys that are alike.
-func (s *scope) appendSorted(left, right relation, types []column.Type) relation {
+func (b *assembler) appendSorted(left, right relation, types []column.Type) relation {
 	width := len(types)
-	sides := [2]*projection{s.projectOver(left.node), s.projectOver(right.node)}
+	sides := [2]*projection{b.projectOver(left.node), b.projectOver(right.node)}
 	number := func(side, n int) plan.ColumnID { return sides[side].column("branch", bigintConstant(int64(n))) }
 	keys, branches := slices.Clone(left.order), left.branches
 	if branches == 0 {
@@ -139,11 +139,11 @@ func (s *scope) appendSorted(left, right relation, types []column.Type) relation
 	rightKeys, rest := []plan.ColumnID{number(1, branches)}, right.order
 	for i := 1; i < len(keys) || len(rest) > 0; i++ {
 		if i == len(keys) {
-			none := sides[0].column("key", nullOf(s.columns.Type(rest[0].Column)))
+			none := sides[0].column("key", nullOf(b.columns.Type(rest[0].Column)))
 			keys = append(keys, plan.SortKey{Column: none, Direction: rest[0].Direction})
 		}
-		t := s.columns.Type(keys[i].Column)
-		if len(rest) > 0 && rest[0].Direction == keys[i].Direction && s.columns.Type(rest[0].Column) == t {
+		t := b.columns.Type(keys[i].Column)
+		if len(rest) > 0 && rest[0].Direction == keys[i].Direction && b.columns.Type(rest[0].Column) == t {
 			rightKeys, rest = append(rightKeys, rest[0].Column), rest[1:]
 		} else {
 			rightKeys = append(rightKeys, sides[1].column("key", nullOf(t)))
@@ -152,7 +152,7 @@ func (s *scope) appendSorted(left, right relation, types []column.Type) relation
 	left.node, left.ids = sides[0].node(), slices.Concat(left.ids, sortColumns(keys))
 	right.node, right.ids = sides[1].node(), slices.Concat(right.ids, rightKeys)
 	left.names = slices.Concat(left.names, slices.Repeat([]string{"key"}, len(keys)))
-	both := s.union(left, right, slices.Concat(types, s.columns.Types(sortColumns(keys))), true)
+	both := b.union(left, right, slices.Concat(types, b.columns.Types(sortColumns(keys))), true)
 	for i := range keys {
 		keys[i].Column = both.ids[width+i]
 	}

@@ -16,7 +16,7 @@ import (
 var sampleBlockBits = map[string]int64{"bernoulli": 0, "system": 7}
 
 // tableSample binds TABLESAMPLE as a condition on the IDs of a table's rows.
-func (s *scope) tableSample(n *pg.RangeTableSample) (source, error) {
+func (s fromScope) tableSample(n *pg.RangeTableSample) (source, error) {
 	table := n.Relation.GetRangeVar()
 	from, err := s.namedRelation(table)
 	if err != nil {
@@ -43,7 +43,7 @@ func (s *scope) tableSample(n *pg.RangeTableSample) (source, error) {
 	return from, err
 }
 
-func (s *scope) sampleSettings(n *pg.RangeTableSample) (percent float64, seed int64, err error) {
+func (s fromScope) sampleSettings(n *pg.RangeTableSample) (percent float64, seed int64, err error) {
 	share, err := s.sampleArgument(n.Args[0], column.Float4.Type(), "TABLESAMPLE")
 	repeat := column.WordValue(rand.Int64())
 	if err == nil && n.Repeatable != nil {
@@ -61,7 +61,7 @@ func (s *scope) sampleSettings(n *pg.RangeTableSample) (percent float64, seed in
 	return percent, repeat.Word, err
 }
 
-func (s *scope) sampleArgument(node *pg.Node, to column.Type, construct string) (column.Value, error) {
+func (s fromScope) sampleArgument(node *pg.Node, to column.Type, construct string) (column.Value, error) {
 	s.block.clause = inFunction
 	t, err := s.expr(node)
 	if err != nil {

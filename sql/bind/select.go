@@ -49,7 +49,7 @@ type selection struct {
 // and the types of parameters.
 func (s *scope) selectBlock(n *pg.SelectStmt) (relation, error) {
 	outerUses := s.block.outerUses()
-	from, err := s.from(n.FromClause)
+	from, err := s.fromClause().from(n.FromClause)
 	if err != nil {
 		return relation{}, err
 	}

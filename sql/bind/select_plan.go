@@ -159,7 +159,7 @@ func (q *selection) waitsForSort(e *plan.Expr) bool {
 
 func (q *selection) targetHasEffects(t target) bool { return q.exprHasEffects(t.Expr) }
 
-func (b *binder) exprHasEffects(e *plan.Expr) bool {
+func (b *assembler) exprHasEffects(e *plan.Expr) bool {
 	return e.HasEffects() || len(b.hoisted) > 0 && b.hasPart(e, (*plan.Expr).HasEffects)
 }
 
@@ -173,7 +173,7 @@ func (q *selection) hasEffects() bool {
 }
 
 // hasPart is e.Contains, but it also looks at hoisted operands and at what subqueries are compared with.
-func (b *binder) hasPart(e *plan.Expr, test func(*plan.Expr) bool) bool {
+func (b *assembler) hasPart(e *plan.Expr, test func(*plan.Expr) bool) bool {
 	return e.Contains(func(part *plan.Expr) bool {
 		inner := b.hoisted[part.Column]
 		if part.Op == plan.SubqueryOp {

@@ -173,7 +173,7 @@ func (b *binder) sequenceRow(q *catalog.Sequence) *Virtual {
 }
 
 // relationName converts an oid or regclass to the name that finds its relation, and leaves anything else.
-func (b *binder) relationName(t term) (_ term, err error) {
+func (b *typer) relationName(t term) (_ term, err error) {
 	if t.Type.Kind == column.OID || t.Type.Kind == column.RegClass {
 		if t.Expr, err = b.coerce(t, column.RegClass.Type(), function.Explicit); err == nil {
 			t.Expr, err = b.coerce(t, textType, function.Explicit)

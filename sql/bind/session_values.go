@@ -69,7 +69,7 @@ func (rs *Resolver) setting(name string) (value string) {
 	return value
 }
 
-func (b *binder) typeOf(t term) (*plan.Expr, error) {
+func (b *typer) typeOf(t term) (*plan.Expr, error) {
 	typeOf := plan.Constant(column.RegType.Type(), column.Reference{OID: t.Type.OID(), Name: t.Type.Bare().String()}.Value())
 	if t.Type.Element().Kind != column.Enum {
 		return typeOf, nil

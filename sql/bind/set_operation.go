@@ -12,7 +12,12 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-func (s *scope) setOperation(n *pg.SelectStmt) (relation, error) {
+// setScope binds UNION, INTERSECT and EXCEPT, and the recursion that a UNION can make.
+type setScope struct{ *scope }
+
+func (s *scope) sets() setScope { return setScope{s} }
+
+func (s setScope) setOperation(n *pg.SelectStmt) (relation, error) {
 	name := parse.SQLWords(n.Op.String(), "SETOP_")
 	left, err := s.openSubselect(n.Larg)
 	if err != nil {
@@ -64,7 +69,7 @@ func (s *scope) setOperation(n *pg.SelectStmt) (relation, error) {
 	return s.union(left, right, types, n.All), s.spend(len(types))
 }
 
-func (s *scope) setTypes(operation string, left, right []term) ([]column.Type, error) {
+func (s setScope) setTypes(operation string, left, right []term) ([]column.Type, error) {
 	if len(left) != len(right) {
 		return nil, s.errorAt(firstLocation(right), sqlerr.SyntaxError, "each %s query must have the same number of columns", operation)
 	}
@@ -79,7 +84,7 @@ func (s *scope) setTypes(operation string, left, right []term) ([]column.Type, e
 }
 
 // union keeps a chain of unions flat, by taking over the branches of a side that is one.
-func (s *scope) union(left, right relation, types []column.Type, all bool) relation {
+func (b *assembler) union(left, right relation, types []column.Type, all bool) relation {
 	union := &plan.Union{}
 	for _, side := range []relation{left, right} {
 		node := side.node
@@ -97,7 +102,7 @@ func (s *scope) union(left, right relation, types []column.Type, all bool) relat
 		}
 	}
 	for i, t := range types {
-		union.Columns = append(union.Columns, s.columns.Add(left.names[i], t))
+		union.Columns = append(union.Columns, b.columns.Add(left.names[i], t))
 	}
 	rel := relation{node: union, ids: slices.Clone(union.Columns), names: left.names}
 	if !all {
@@ -107,7 +112,7 @@ func (s *scope) union(left, right relation, types []column.Type, all bool) relat
 }
 
 // matchRows returns the distinct rows of left that are, or are not, in right.
-func (s *scope) matchRows(kind plan.JoinKind, left, right relation) (relation, error) {
+func (s setScope) matchRows(kind plan.JoinKind, left, right relation) (relation, error) {
 	join := &plan.Join{Kind: kind, Left: distinctRows(left.node, left.ids), Right: right.node}
 	for i := range left.ids {
 		same, err := s.notDistinct(s.refTerm(left.ids[i]), s.refTerm(right.ids[i]), noLocation)
@@ -121,7 +126,7 @@ func (s *scope) matchRows(kind plan.JoinKind, left, right relation) (relation, e
 
 // matchCounts is INTERSECT ALL or EXCEPT ALL. It counts each distinct row on both
 // sides, and repeats it as often as the lesser count or their difference.
-func (s *scope) matchCounts(op pg.SetOperation, left, right relation, types []column.Type) (relation, error) {
+func (s setScope) matchCounts(op pg.SetOperation, left, right relation, types []column.Type) (relation, error) {
 	for i, side := range []*relation{&left, &right} {
 		p := s.projectOver(side.node)
 		side.ids = append(slices.Clip(side.ids), p.column("in_left", plan.Boolean(i == 0)), p.column("in_right", plan.Boolean(i == 1)))

@@ -19,7 +19,7 @@ func (s *scope) generate(name string, nodes []*pg.Node, at int32) (*plan.Generat
 		return nil, err
 	}
 	if overloads := s.systemGenerators(name); len(overloads) > 0 {
-		f, exprs, err := chooseOverload(s.binder, name, at, overloads, func(f *function.Generator) []column.Type { return f.Args }, args)
+		f, exprs, err := chooseOverload(&s.typer, name, at, overloads, func(f *function.Generator) []column.Type { return f.Args }, args)
 		return &plan.Generate{Func: f, Args: exprs}, err
 	}
 	args = throughVectorCast(name, s.withZone(name, args))
@@ -36,7 +36,7 @@ func (s *scope) generate(name string, nodes []*pg.Node, at int32) (*plan.Generat
 }
 
 // addOutputs gives a call its columns, and returns them. One without a name takes name.
-func (b *binder) addOutputs(call *plan.Generate, name string) []target {
+func (b *assembler) addOutputs(call *plan.Generate, name string) []target {
 	var targets []target
 	for _, f := range call.Func.Outputs() {
 		if isCollatable(f.Type) && len(call.Args) > 0 {
@@ -49,7 +49,7 @@ func (b *binder) addOutputs(call *plan.Generate, name string) []target {
 }
 
 // zip returns the node that runs calls side by side.
-func (b *binder) zip(calls []*plan.Generate, ordinality bool) *plan.Generate {
+func (b *assembler) zip(calls []*plan.Generate, ordinality bool) *plan.Generate {
 	all, parts := &plan.Generate{}, make([]*function.Generator, len(calls))
 	for i, call := range calls {
 		parts[i], all.Args, all.Columns = call.Func, append(all.Args, call.Args...), append(all.Columns, call.Columns...)
@@ -160,7 +160,7 @@ func (q *selection) expandGroupedSets(node plan.Node, keys []target) plan.Node {
 }
 
 // withZone gives a series of instants the session's zone, unless it has one.
-func (b *binder) withZone(name string, args []term) []term {
+func (b *typer) withZone(name string, args []term) []term {
 	if f, err := function.ResolveGenerator(name, typesOf(args)); err != nil || name != "generate_series" || f.Result != instantType || len(args) != 3 {
 		return args
 	}

@@ -9,16 +9,16 @@ import (
 
 // sharedRows is a tree that the plan reads in several places.
 type sharedRows struct {
-	*binder
+	*assembler
 	root plan.Node
 	// cte is nil if the rows depend on an enclosing query, so that each place computes them.
 	cte *plan.CTE
 }
 
 // share takes a tree over. Its column ids are then free for another node to define.
-func (b *binder) share(name string, root plan.Node, columns []plan.ColumnID) (*sharedRows, plan.Renaming) {
+func (b *assembler) share(name string, root plan.Node, columns []plan.ColumnID) (*sharedRows, plan.Renaming) {
 	root, renaming := plan.Clone(root, b.columns)
-	rows := &sharedRows{binder: b, root: root}
+	rows := &sharedRows{assembler: b, root: root}
 	if standsAlone(root) {
 		rows.cte = &plan.CTE{Name: name, Root: root, Columns: renamed(columns, renaming)}
 	}
@@ -36,7 +36,7 @@ func (r *sharedRows) read() (plan.Node, plan.Renaming, error) {
 	return ref, renaming, r.spend(len(ref.Columns))
 }
 
-func (b *binder) columnLike(id plan.ColumnID) plan.ColumnID {
+func (b *assembler) columnLike(id plan.ColumnID) plan.ColumnID {
 	return b.columns.Add(b.columns.Name(id), b.columns.Type(id))
 }
 
@@ -88,7 +88,7 @@ func walkWithSubqueries(root plan.Node, visit func(plan.Node), visitSubquery fun
 }
 
 // readShared returns a reader of all a CTE's columns, and what it calls them.
-func (b *binder) readShared(shared *plan.CTE) (*plan.CTERef, plan.Renaming) {
+func (b *assembler) readShared(shared *plan.CTE) (*plan.CTERef, plan.Renaming) {
 	ref := &plan.CTERef{CTE: shared, Positions: xslices.Positions(len(shared.Columns))}
 	renaming := make(plan.Renaming, len(shared.Columns))
 	for _, id := range shared.Columns {
@@ -99,7 +99,7 @@ func (b *binder) readShared(shared *plan.CTE) (*plan.CTERef, plan.Renaming) {
 }
 
 // readSharedAs is readShared for a CTE that has the result and the sort keys of rel.
-func (b *binder) readSharedAs(rel relation, shared *plan.CTE) relation {
+func (b *assembler) readSharedAs(rel relation, shared *plan.CTE) relation {
 	ref, renaming := b.readShared(shared)
 	order := renamedOrder(rel.order, renaming)
 	return relation{node: ref, ids: renamed(rel.ids, renaming), names: rel.names, order: order}

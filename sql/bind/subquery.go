@@ -35,7 +35,7 @@ func (s *scope) subLink(n *pg.SubLink) (*plan.Expr, error) {
 			return nil, err
 		}
 	}
-	test, err := s.compareWithResult(op, n.Testexpr, rel, n.Location)
+	test, err := s.comparisons().compareWithResult(op, n.Testexpr, rel, n.Location)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (s *scope) subquery(sub *plan.Subquery, n *pg.SubLink) (relation, error) {
 }
 
 // compareWithResult compares a value or a row with a row of a subquery.
-func (s *scope) compareWithResult(op string, node *pg.Node, rel relation, at int32) (*plan.Expr, error) {
+func (s comparisonScope) compareWithResult(op string, node *pg.Node, rel relation, at int32) (*plan.Expr, error) {
 	left, err := s.row(node)
 	switch {
 	case err != nil:
@@ -78,7 +78,7 @@ func (s *scope) compareWithResult(op string, node *pg.Node, rel relation, at int
 }
 
 // rowSubquery binds (a, b) op (SELECT x, y ...) as (SELECT (a, b) op (x, y) ...).
-func (s *scope) rowSubquery(op string, left *pg.Node, n *pg.SubLink, at int32) (*plan.Expr, error) {
+func (s comparisonScope) rowSubquery(op string, left *pg.Node, n *pg.SubLink, at int32) (*plan.Expr, error) {
 	sub := &plan.Subquery{Kind: plan.ScalarSubquery}
 	rel, err := s.subquery(sub, n)
 	if err != nil {

@@ -19,7 +19,7 @@ type System interface {
 }
 
 // systemCall returns nil if no function of the name reads the catalog.
-func (b *binder) systemCall(name string, at int32, args []term) (*plan.Expr, error) {
+func (b *typer) systemCall(name string, at int32, args []term) (*plan.Expr, error) {
 	overloads := b.systemScalars(name)
 	if len(overloads) == 0 {
 		return nil, nil
@@ -31,14 +31,14 @@ func (b *binder) systemCall(name string, at int32, args []term) (*plan.Expr, err
 	return plan.Apply(f, exprs...), nil
 }
 
-func (b *binder) systemScalars(name string) []*function.Scalar {
+func (b *typer) systemScalars(name string) []*function.Scalar {
 	if b.ctx.System == nil {
 		return nil
 	}
 	return b.ctx.System.Scalars(name)
 }
 
-func (b *binder) systemGenerators(name string) []*function.Generator {
+func (b *typer) systemGenerators(name string) []*function.Generator {
 	if b.ctx.System == nil {
 		return nil
 	}
@@ -46,18 +46,18 @@ func (b *binder) systemGenerators(name string) []*function.Generator {
 }
 
 // readsSystem reports whether an expression's value depends on the catalog or the session.
-func (b *binder) readsSystem(e *plan.Expr) bool {
+func (b *typer) readsSystem(e *plan.Expr) bool {
 	return e.Contains(func(part *plan.Expr) bool {
 		return part.Op == plan.Call && slices.Contains(b.systemScalars(part.Func.Name), part.Func)
 	})
 }
 
-func (b *binder) isGenerator(name string) bool {
+func (b *typer) isGenerator(name string) bool {
 	return function.IsGenerator(name) || len(b.systemGenerators(name)) > 0
 }
 
 // chooseOverload resolves a call and converts its arguments. Text may stand for a regclass.
-func chooseOverload[F any](b *binder, name string, at int32, overloads []F, parameters func(F) []column.Type, args []term) (chosen F, exprs []*plan.Expr, err error) {
+func chooseOverload[F any](b *typer, name string, at int32, overloads []F, parameters func(F) []column.Type, args []term) (chosen F, exprs []*plan.Expr, err error) {
 	overloads = slices.DeleteFunc(slices.Clone(overloads), func(f F) bool { return len(parameters(f)) != len(args) })
 	signatures := make([][]column.Type, len(overloads))
 	for i, f := range overloads {
@@ -87,7 +87,7 @@ func chooseOverload[F any](b *binder, name string, at int32, overloads []F, para
 }
 
 // completeReference finds the names or OIDs that a cast to regclass or the like, or its input, leaves open.
-func (b *binder) completeReference(e *plan.Expr, at int32) (*plan.Expr, error) {
+func (b *typer) completeReference(e *plan.Expr, at int32) (*plan.Expr, error) {
 	if !e.Type.Element().Kind.IsReference() {
 		return e, nil
 	}

@@ -11,7 +11,12 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-func (s *scope) update(n *pg.UpdateStmt) (*rowChange, error) {
+// changeScope binds the clauses of INSERT, UPDATE, DELETE and MERGE.
+type changeScope struct{ *scope }
+
+func (s *scope) changing() changeScope { return changeScope{s} }
+
+func (s changeScope) update(n *pg.UpdateStmt) (*rowChange, error) {
 	if s.isForeign(n.Relation) {
 		return s.shippedChange(updateCommand, n.Relation, n.TargetList, n.FromClause, n.ReturningList, n.WhereClause)
 	}
@@ -19,17 +24,17 @@ func (s *scope) update(n *pg.UpdateStmt) (*rowChange, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := s.seeing(ranges).assignments(c, n.TargetList, plan.Boolean(true))
+	values, err := s.seeing(ranges).changing().assignments(c, n.TargetList, plan.Boolean(true))
 	if err != nil {
 		return nil, err
 	}
-	if err := s.defineRow(c, values); err != nil {
+	if err := s.writer.defineRow(c, values); err != nil {
 		return nil, err
 	}
 	return c, s.returning(c, n.ReturningList, ranges[0], ranges)
 }
 
-func (s *scope) delete(n *pg.DeleteStmt) (*rowChange, error) {
+func (s changeScope) delete(n *pg.DeleteStmt) (*rowChange, error) {
 	if s.isForeign(n.Relation) {
 		return s.shippedChange(deleteCommand, n.Relation, nil, n.UsingClause, n.ReturningList, n.WhereClause)
 	}
@@ -41,13 +46,13 @@ func (s *scope) delete(n *pg.DeleteStmt) (*rowChange, error) {
 }
 
 // pickRows binds the rows that UPDATE or DELETE changes. The table is the first of the ranges.
-func (s *scope) pickRows(command string, v *pg.RangeVar, from []*pg.Node, where *pg.Node) (*rowChange, []*rangeVar, error) {
+func (s changeScope) pickRows(command string, v *pg.RangeVar, from []*pg.Node, where *pg.Node) (*rowChange, []*rangeVar, error) {
 	table, err := s.changedTable(command, v)
 	if err != nil {
 		return nil, nil, err
 	}
 	c := &rowChange{command: command, table: table}
-	stored := s.untouchedRows(c, func(*rowChange) bool { return true })
+	stored := s.writer.untouchedRows(c, func(*rowChange) bool { return true })
 	own, err := s.tableRange(table, v, stored.ids)
 	if err != nil {
 		return nil, nil, err
@@ -55,7 +60,7 @@ func (s *scope) pickRows(command string, v *pg.RangeVar, from []*pg.Node, where 
 	c.node, c.id, c.old, c.free = stored.node, stored.id, stored.ids, stored.ids
 	ranges := []*rangeVar{own}
 	if len(from) > 0 {
-		others, err := s.from(from)
+		others, err := s.fromClause().from(from)
 		if err == nil {
 			err = checkDistinctNames(ranges, others.ranges)
 		}
@@ -80,7 +85,7 @@ func (s *scope) pickRows(command string, v *pg.RangeVar, from []*pg.Node, where 
 
 // assignments binds SET, and returns the value that each of the table's columns gets
 // in the rows for which applies is true.
-func (s *scope) assignments(c *rowChange, list []*pg.Node, applies *plan.Expr) ([]*plan.Expr, error) {
+func (s changeScope) assignments(c *rowChange, list []*pg.Node, applies *plan.Expr) ([]*plan.Expr, error) {
 	s.block.clause = inUpdate
 	values := make([]*plan.Expr, len(c.table.Columns))
 	var fields []*plan.Expr // of the subquery that is assigned to a row of columns
@@ -134,7 +139,7 @@ func (b *binder) assignedColumn(table *catalog.Table, item *pg.ResTarget) (int, 
 }
 
 // assignedRow binds the right side of SET (a, b) = ..., unless it is a list of values.
-func (s *scope) assignedRow(n *pg.MultiAssignRef, applies *plan.Expr) ([]*plan.Expr, error) {
+func (s changeScope) assignedRow(n *pg.MultiAssignRef, applies *plan.Expr) ([]*plan.Expr, error) {
 	uneven := func() error {
 		return s.errorAt(parse.StartOf(n.Source), sqlerr.SyntaxError, "number of columns does not match number of values")
 	}
@@ -151,7 +156,7 @@ func (s *scope) assignedRow(n *pg.MultiAssignRef, applies *plan.Expr) ([]*plan.E
 	return fields, err
 }
 
-func (s *scope) assignedFields(source *pg.Node, applies *plan.Expr) ([]*plan.Expr, error) {
+func (s changeScope) assignedFields(source *pg.Node, applies *plan.Expr) ([]*plan.Expr, error) {
 	if list := source.GetRowExpr(); list != nil {
 		terms, err := s.exprList(list.Args)
 		fields := make([]*plan.Expr, len(terms))

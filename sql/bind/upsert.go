@@ -14,7 +14,7 @@ import (
 )
 
 // onConflict turns the change of a plain INSERT into that of an upsert.
-func (s *scope) onConflict(c *rowChange, n *pg.OnConflictClause, table *rangeVar) error {
+func (s changeScope) onConflict(c *rowChange, n *pg.OnConflictClause, table *rangeVar) error {
 	updates := n.Action == pg.OnConflictAction_ONCONFLICT_UPDATE
 	if updates && n.Infer == nil {
 		return s.errorAt(n.Location, sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
@@ -30,7 +30,7 @@ func (s *scope) onConflict(c *rowChange, n *pg.OnConflictClause, table *rangeVar
 	case updates:
 		indexes = indexes[:1]
 	}
-	if err := s.checkProposed(c, indexes); err != nil {
+	if err := s.writer.checkProposed(c, indexes); err != nil {
 		return err
 	}
 	if indexes[0].Primary {
@@ -40,11 +40,11 @@ func (s *scope) onConflict(c *rowChange, n *pg.OnConflictClause, table *rangeVar
 		return s.updateConflicts(c, n, indexes[0], table)
 	}
 	c.checked = true
-	return s.skipConflicts(c, indexes)
+	return s.writer.skipConflicts(c, indexes)
 }
 
 // checkProposed tests each proposed row for NOT NULL and CHECK, as it may never reach storage.
-func (b *binder) checkProposed(c *rowChange, indexes []catalog.Index) error {
+func (b *writer) checkProposed(c *rowChange, indexes []catalog.Index) error {
 	// A row with a null that keeps it from every conflict does reach it.
 	isStoredIfNull := func(position int) bool {
 		return !slices.ContainsFunc(indexes, func(x catalog.Index) bool {
@@ -59,7 +59,7 @@ func (b *binder) checkProposed(c *rowChange, indexes []catalog.Index) error {
 }
 
 // joinConflicts pairs each proposed row with the stored one that has its key, if any.
-func (b *binder) joinConflicts(c *rowChange, key *plan.ByKey, index catalog.Index) (storedRows, error) {
+func (b *writer) joinConflicts(c *rowChange, key *plan.ByKey, index catalog.Index) (storedRows, error) {
 	stored := b.untouchedRows(c, func(earlier *rowChange) bool {
 		return earlier.new == nil || earlier.sets(IndexReads(c.table, &index))
 	})
@@ -69,7 +69,7 @@ func (b *binder) joinConflicts(c *rowChange, key *plan.ByKey, index catalog.Inde
 }
 
 // skipConflicts adds each proposed row that shares no key with a stored row, or with an earlier one that is added.
-func (b *binder) skipConflicts(c *rowChange, indexes []catalog.Index) error {
+func (b *writer) skipConflicts(c *rowChange, indexes []catalog.Index) error {
 	spared := nullOf(bigintType)
 	keys := make([]*plan.ByKey, len(indexes))
 	for i, index := range indexes {
@@ -103,7 +103,7 @@ func (b *binder) skipConflicts(c *rowChange, indexes []catalog.Index) error {
 }
 
 // divertSpared gives the rows that conflict with stored ones an output of their own, to keep them out of later sorts.
-func (b *binder) divertSpared(c *rowChange, keys []*plan.ByKey) {
+func (b *writer) divertSpared(c *rowChange, keys []*plan.ByKey) {
 	needed := slices.Concat(c.new, sortColumns(c.arrival), []plan.ColumnID{c.spared})
 	for _, key := range keys {
 		needed = append(needed, key.Keys...)
@@ -124,7 +124,7 @@ func (b *binder) divertSpared(c *rowChange, keys []*plan.ByKey) {
 // keepFirstComers drops each row that shares one of several keys with an earlier row that is added.
 // Whether a row is added thus depends on all those before it. So each key is replaced, in parallel,
 // by the number of one of its rows, and a single pass then needs only a bit for each row and key.
-func (b *binder) keepFirstComers(c *rowChange, keys []*plan.ByKey) {
+func (b *writer) keepFirstComers(c *rowChange, keys []*plan.ByKey) {
 	number := c.arrival[len(c.arrival)-1].Column
 	first := plan.WindowCall{Column: b.columns.Add("is_first", boolType), Func: function.FirstComer}
 	for _, key := range keys {
@@ -147,8 +147,8 @@ func (b *binder) keepFirstComers(c *rowChange, keys []*plan.ByKey) {
 }
 
 // updateConflicts makes each proposed row update the stored one that has its key, if any.
-func (s *scope) updateConflicts(c *rowChange, n *pg.OnConflictClause, index catalog.Index, table *rangeVar) error {
-	key, err := s.proposedKey(c, index)
+func (s changeScope) updateConflicts(c *rowChange, n *pg.OnConflictClause, index catalog.Index, table *rangeVar) error {
+	key, err := s.writer.proposedKey(c, index)
 	if err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (s *scope) updateConflicts(c *rowChange, n *pg.OnConflictClause, index cata
 	} else {
 		c.node = byKey(c.node, key, plan.KeepRepeats, c.arrival)
 	}
-	stored, err := s.joinConflicts(c, key, index)
+	stored, err := s.writer.joinConflicts(c, key, index)
 	if err != nil {
 		return err
 	}
@@ -173,9 +173,9 @@ func (s *scope) updateConflicts(c *rowChange, n *pg.OnConflictClause, index cata
 		c.id = s.columns.Add("updated", bigintType)
 	}
 	inner, updates := s.seeing(ranges), s.isSet(c.id)
-	values, err := inner.assignments(c, n.TargetList, updates)
+	values, err := inner.changing().assignments(c, n.TargetList, updates)
 	if err == nil && n.WhereClause != nil {
-		err = inner.spareUnwanted(c, n.WhereClause, key, stored.id)
+		err = inner.changing().spareUnwanted(c, n.WhereClause, key, stored.id)
 	}
 	if err != nil {
 		return err
@@ -188,7 +188,7 @@ func (s *scope) updateConflicts(c *rowChange, n *pg.OnConflictClause, index cata
 		}
 		values[i] = ifElse(updates, e, s.columns.Ref(proposed[i]))
 	}
-	return s.defineRow(c, values)
+	return s.writer.defineRow(c, values)
 }
 
 // restoreOrderFor puts the rows back in the source's order if any of the expressions has side effects.
@@ -200,7 +200,7 @@ func (c *rowChange) restoreOrderFor(exprs ...*plan.Expr) {
 
 // spareUnwanted binds the WHERE of DO UPDATE, and defines c.id. A row that it turns away
 // only locks the stored one, so its key may come again. No other row's may.
-func (s *scope) spareUnwanted(c *rowChange, where *pg.Node, key *plan.ByKey, stored plan.ColumnID) error {
+func (s changeScope) spareUnwanted(c *rowChange, where *pg.Node, key *plan.ByKey, stored plan.ColumnID) error {
 	s.block.clause = inWhere
 	wanted, err := s.condition(where, "WHERE")
 	if err != nil {
@@ -208,12 +208,12 @@ func (s *scope) spareUnwanted(c *rowChange, where *pg.Node, key *plan.ByKey, sto
 	}
 	c.restoreOrderFor(wanted)
 	yes, id, none := plan.Boolean(true), s.columns.Ref(stored), nullOf(bigintType)
-	c.adds = s.define(c, "acts", ifElse(s.isSet(stored), ifElse(wanted, yes, plan.Boolean(false)), yes))
+	c.adds = s.writer.define(c, "acts", ifElse(s.isSet(stored), ifElse(wanted, yes, plan.Boolean(false)), yes))
 	checked := byKey(c.node, key, plan.RejectRepeats, c.arrival)
 	checked.Acts = c.adds
 	acts := s.columns.Ref(c.adds)
 	c.node = &plan.Project{Input: checked, Definitions: []plan.Definition{{Column: c.id, Expr: ifElse(acts, id, none)}}}
-	c.spared = s.define(c, "conflict", ifElse(acts, none, id))
+	c.spared = s.writer.define(c, "conflict", ifElse(acts, none, id))
 	return nil
 }
 
@@ -224,7 +224,7 @@ func byKey(input plan.Node, key *plan.ByKey, repeats plan.Repeats, order []plan.
 }
 
 // proposedKey gives each proposed row its key in an index. The node has no input yet.
-func (b *binder) proposedKey(c *rowChange, index catalog.Index) (*plan.ByKey, error) {
+func (b *writer) proposedKey(c *rowChange, index catalog.Index) (*plan.ByKey, error) {
 	values, where, err := b.indexValues(c.table, index, c.new)
 	if err != nil {
 		return nil, err
@@ -243,7 +243,7 @@ func (b *binder) proposedKey(c *rowChange, index catalog.Index) (*plan.ByKey, er
 }
 
 // conflict returns the conditions under which a stored row has a proposed row's key.
-func (b *binder) conflict(key *plan.ByKey, index catalog.Index, stored storedRows) ([]*plan.Expr, error) {
+func (b *writer) conflict(key *plan.ByKey, index catalog.Index, stored storedRows) ([]*plan.Expr, error) {
 	values, where, err := b.indexValues(stored.table, index, stored.ids)
 	var conditions []*plan.Expr
 	if where != nil {
@@ -308,7 +308,7 @@ func uniqueIndexes(table *catalog.Table) []catalog.Index {
 }
 
 // arbiters returns the unique indexes whose conflicts ON CONFLICT deals with.
-func (s *scope) arbiters(table *catalog.Table, n *pg.InferClause, named *rangeVar) ([]catalog.Index, error) {
+func (s changeScope) arbiters(table *catalog.Table, n *pg.InferClause, named *rangeVar) ([]catalog.Index, error) {
 	indexes := uniqueIndexes(table)
 	if n == nil {
 		return indexes, nil
@@ -318,7 +318,7 @@ func (s *scope) arbiters(table *catalog.Table, n *pg.InferClause, named *rangeVa
 	}
 	// The proposed row will not do, as two of its values may be one column.
 	row := s.newColumns(table.Columns).ids
-	keys, given, err := s.seeing([]*rangeVar{rowRange(named.name, table, row)}).conflictTarget(n)
+	keys, given, err := s.seeing([]*rangeVar{rowRange(named.name, table, row)}).changing().conflictTarget(n)
 	if err != nil {
 		return nil, err
 	}
@@ -358,7 +358,7 @@ func constraintIndex(table *catalog.Table, indexes []catalog.Index, name string)
 }
 
 // conflictTarget binds the keys and conditions that name an index.
-func (s *scope) conflictTarget(n *pg.InferClause) (keys, conditions []*plan.Expr, err error) {
+func (s changeScope) conflictTarget(n *pg.InferClause) (keys, conditions []*plan.Expr, err error) {
 	s.block.clause = inIndex
 	for _, node := range n.IndexElems {
 		item := node.GetIndexElem()

@@ -50,6 +50,6 @@ func (s *scope) values(lists []*pg.Node) (relation, error) {
 	return rel, nil
 }
 
-func (b *binder) unevenValues(at int32) error {
+func (b *typer) unevenValues(at int32) error {
 	return b.errorAt(at, sqlerr.SyntaxError, "VALUES lists must all be the same length")
 }

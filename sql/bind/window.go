@@ -12,6 +12,11 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// windowScope binds calls with OVER, and their windows.
+type windowScope struct{ *scope }
+
+func (s *scope) windows() windowScope { return windowScope{s} }
+
 // maxWindowCalls bounds the different window function calls of one block.
 const maxWindowCalls = 1000
 
@@ -57,7 +62,7 @@ func (b *binder) sameWindowCall(c, o *windowCall) bool {
 }
 
 // windowFunction binds a call with OVER and returns a reference to its result.
-func (s *scope) windowFunction(n *pg.FuncCall) (*plan.Expr, error) {
+func (s windowScope) windowFunction(n *pg.FuncCall) (*plan.Expr, error) {
 	name, err := s.builtinName(n.Funcname, n.Location)
 	if err != nil {
 		return nil, err
@@ -96,7 +101,7 @@ func (s *scope) windowFunction(n *pg.FuncCall) (*plan.Expr, error) {
 }
 
 // windowArguments binds all of a call but its window, and returns the result's type.
-func (s *scope) windowArguments(call *windowCall, name string, n *pg.FuncCall) (result column.Type, err error) {
+func (s windowScope) windowArguments(call *windowCall, name string, n *pg.FuncCall) (result column.Type, err error) {
 	call.Func = function.WindowNamed(name)
 	switch {
 	case n.AggWithinGroup:
@@ -117,7 +122,7 @@ func (s *scope) windowArguments(call *windowCall, name string, n *pg.FuncCall) (
 	case call.Func != 0:
 		return s.builtinWindowArguments(call, n)
 	}
-	aggregate, err := s.aggregateCall(name, n)
+	aggregate, err := s.aggregates().aggregateCall(name, n)
 	if err != nil {
 		return result, err
 	}
@@ -149,7 +154,7 @@ var windowForms = [...]struct {
 	function.NthValue:    {value: true, least: 2, most: 2},
 }
 
-func (s *scope) builtinWindowArguments(call *windowCall, n *pg.FuncCall) (column.Type, error) {
+func (s windowScope) builtinWindowArguments(call *windowCall, n *pg.FuncCall) (column.Type, error) {
 	form := windowForms[call.Func]
 	result, number := form.result.Type(), 0
 	args, err := s.exprs(n.Args)
@@ -197,7 +202,7 @@ func (q *selection) bindWindows(n *pg.SelectStmt) error {
 			return q.errorAt(def.Location, sqlerr.WindowingError, `window "%s" is already defined`, def.Name)
 		}
 		seen[def.Name] = true
-		if _, err := q.namedWindow(def.Name, def.Location, len(n.WindowClause)); err != nil {
+		if _, err := q.windows().namedWindow(def.Name, def.Location, len(n.WindowClause)); err != nil {
 			return err
 		}
 	}
@@ -222,7 +227,7 @@ func (q *selection) bindWindows(n *pg.SelectStmt) error {
 	return nil
 }
 
-func (b *binder) readsWithHoisted(exprs ...*plan.Expr) plan.ColumnSet {
+func (b *assembler) readsWithHoisted(exprs ...*plan.Expr) plan.ColumnSet {
 	reads := plan.Reads(exprs...)
 	for _, id := range reads.List() {
 		if operand := b.hoisted[id]; operand != nil {

@@ -28,7 +28,7 @@ type window struct {
 }
 
 // over binds what follows OVER.
-func (s *scope) over(def *pg.WindowDef) (*window, error) {
+func (s windowScope) over(def *pg.WindowDef) (*window, error) {
 	all := len(s.block.windows.clause)
 	if def.Name != "" {
 		return s.namedWindow(def.Name, def.Location, all)
@@ -37,7 +37,7 @@ func (s *scope) over(def *pg.WindowDef) (*window, error) {
 }
 
 // namedWindow finds a window among the first few of the WINDOW clause.
-func (s *scope) namedWindow(name string, at int32, visible int) (_ *window, err error) {
+func (s windowScope) namedWindow(name string, at int32, visible int) (_ *window, err error) {
 	w := &s.block.windows
 	i := slices.IndexFunc(w.clause[:visible], func(n *pg.Node) bool { return n.GetWindowDef().Name == name })
 	if i < 0 {
@@ -52,7 +52,7 @@ func (s *scope) namedWindow(name string, at int32, visible int) (_ *window, err 
 	return w.named[name], err
 }
 
-func (s *scope) windowDefinition(def *pg.WindowDef, visible int) (*window, error) {
+func (s windowScope) windowDefinition(def *pg.WindowDef, visible int) (*window, error) {
 	if err := s.enter(); err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (s *scope) windowDefinition(def *pg.WindowDef, visible int) (*window, error
 }
 
 // inheritedWindow returns what a definition copies from the window that it names.
-func (s *scope) inheritedWindow(def *pg.WindowDef, visible int) (*window, error) {
+func (s windowScope) inheritedWindow(def *pg.WindowDef, visible int) (*window, error) {
 	if def.Refname == "" {
 		return &window{}, nil
 	}
@@ -99,7 +99,7 @@ func (s *scope) inheritedWindow(def *pg.WindowDef, visible int) (*window, error)
 	return &window{partition: base.partition, order: base.order, directions: base.directions}, nil
 }
 
-func (s *scope) bindFrame(w *window, def *pg.WindowDef) error {
+func (s windowScope) bindFrame(w *window, def *pg.WindowDef) error {
 	options, f := def.FrameOptions, &w.frame
 	w.framed = options&parse.FrameWritten != 0
 	switch {
@@ -147,7 +147,7 @@ func (s *scope) bindFrame(w *window, def *pg.WindowDef) error {
 var frameSides = [...]string{"starting", "ending"}
 
 // frameOffset computes an offset, which convert gives its type.
-func (s *scope) frameOffset(node *pg.Node, unit string, side int, convert func(term) (*plan.Expr, error)) (*plan.Expr, error) {
+func (s windowScope) frameOffset(node *pg.Node, unit string, side int, convert func(term) (*plan.Expr, error)) (*plan.Expr, error) {
 	around, firstUse := s.block.clause, len(s.block.uses)
 	s.block.clause = clause("window " + unit)
 	t, err := s.expr(node)
@@ -170,7 +170,7 @@ func (s *scope) frameOffset(node *pg.Node, unit string, side int, convert func(t
 	return plan.Constant(e.Type, value), err
 }
 
-func (s *scope) countOffset(node *pg.Node, unit plan.FrameUnit, side int) (int64, error) {
+func (s windowScope) countOffset(node *pg.Node, unit plan.FrameUnit, side int) (int64, error) {
 	name := "ROWS"
 	if unit == plan.GroupsFrame {
 		name = "GROUPS"
@@ -204,7 +204,7 @@ func rangeKinds(key column.Type) (sum, offset column.Kind, ok bool) {
 }
 
 // rangeOffset sets the bound's Offset where it is a distance between words, and else its limit.
-func (s *scope) rangeOffset(w *window, bound *plan.FrameBound, node *pg.Node, side int) error {
+func (s windowScope) rangeOffset(w *window, bound *plan.FrameBound, node *pg.Node, side int) error {
 	key := w.order[0]
 	sum, offsetKind, ok := rangeKinds(key.Type)
 	offset, err := s.frameOffset(node, "RANGE", side, func(t term) (*plan.Expr, error) {

@@ -33,7 +33,7 @@ func throughVectorCast(name string, args []term) []term {
 }
 
 // zeroBasedCall binds the other functions of a vector's subscripts. It returns nil for any other call.
-func (b *binder) zeroBasedCall(name string, at int32, args []term) (*plan.Expr, error) {
+func (b *typer) zeroBasedCall(name string, at int32, args []term) (*plan.Expr, error) {
 	if len(args) == 0 || name != "array_position" && name != "array_positions" && name != "array_dims" {
 		return nil, nil
 	}
@@ -52,7 +52,7 @@ func (b *binder) zeroBasedCall(name string, at int32, args []term) (*plan.Expr, 
 }
 
 // nextSubscript adds 1 to a bound of a slice, if one was written.
-func (b *binder) nextSubscript(written *pg.Node, bound term) (_ term, err error) {
+func (b *typer) nextSubscript(written *pg.Node, bound term) (_ term, err error) {
 	if written != nil {
 		bound.Expr, err = b.operator("+", bound.at, bound, term{Expr: integerConstant(1)})
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // addColumn rewrites no row if they all take one value.
-func (d *definer) addColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
+func (d tableAlterer) addColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
 	n := step.Def.GetColumnDef()
 	if catalog.ColumnPosition(t.table.Columns, n.Colname) >= 0 {
 		return d.excuse(step.MissingOk, errColumnExists(t.table.Name.Name, n.Colname))
@@ -33,7 +33,7 @@ func (d *definer) addColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
 	return d.install(t)
 }
 
-func (d *definer) fillLastColumn(table *catalog.Table) error {
+func (d tableAlterer) fillLastColumn(table *catalog.Table) error {
 	last := len(table.Columns) - 1
 	c := table.Columns[last]
 	e, err := d.builder().Default(c)
@@ -51,7 +51,7 @@ func (d *definer) fillLastColumn(table *catalog.Table) error {
 	return d.txn.Reshape(*table, xslices.Positions(last), []column.Value{e.Value})
 }
 
-func (d *definer) alterColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
+func (d tableAlterer) alterColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
 	change := map[pg.AlterTableType]func(*tableBuilder, int, *pg.AlterTableCmd) error{
 		pg.AlterTableType_AT_DropColumn:      d.dropColumn,
 		pg.AlterTableType_AT_AlterColumnType: d.retype,
@@ -79,7 +79,7 @@ func (t *tableBuilder) errColumnIs(position int, code sqlerr.Code, state string)
 	return sqlerr.New(code, `column "%s" of relation "%s" %s`, t.table.Columns[position].Name, t.table.Name.Name, state)
 }
 
-func (d *definer) changeDefault(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
+func (d tableAlterer) changeDefault(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	switch c := &t.table.Columns[position]; {
 	case c.Identity != 0:
 		return t.errColumnIs(position, sqlerr.SyntaxError, "is an identity column")
@@ -95,7 +95,7 @@ func (d *definer) changeDefault(t *tableBuilder, position int, step *pg.AlterTab
 	return d.install(t)
 }
 
-func (d *definer) setNotNull(t *tableBuilder, position int, _ *pg.AlterTableCmd) error {
+func (d tableAlterer) setNotNull(t *tableBuilder, position int, _ *pg.AlterTableCmd) error {
 	c := &t.table.Columns[position]
 	if t.table.Contents.Stats[position].Nulls > 0 {
 		hasNulls, err := d.checker().HasNulls(t.table, position)
@@ -109,7 +109,7 @@ func (d *definer) setNotNull(t *tableBuilder, position int, _ *pg.AlterTableCmd)
 	return cmp.Or(d.txn.HoldRows(t.table.ID), d.install(t))
 }
 
-func (d *definer) dropNotNull(t *tableBuilder, position int, _ *pg.AlterTableCmd) error {
+func (d tableAlterer) dropNotNull(t *tableBuilder, position int, _ *pg.AlterTableCmd) error {
 	switch c := &t.table.Columns[position]; {
 	case c.Identity != 0:
 		return t.errColumnIs(position, sqlerr.SyntaxError, "is an identity column")
@@ -121,7 +121,7 @@ func (d *definer) dropNotNull(t *tableBuilder, position int, _ *pg.AlterTableCmd
 	return d.install(t)
 }
 
-func (d *definer) addIdentity(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
+func (d tableAlterer) addIdentity(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	switch c := t.table.Columns[position]; {
 	case !c.NotNull:
 		return t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "must be declared NOT NULL before identity can be added")
@@ -136,7 +136,7 @@ func (d *definer) addIdentity(t *tableBuilder, position int, step *pg.AlterTable
 	return d.install(t)
 }
 
-func (d *definer) changeIdentity(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
+func (d tableAlterer) changeIdentity(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	c := &t.table.Columns[position]
 	if c.Identity == 0 {
 		return d.excuse(step.MissingOk, t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is not an identity column"))
@@ -152,10 +152,10 @@ func (d *definer) changeIdentity(t *tableBuilder, position int, step *pg.AlterTa
 			c.Identity = catalog.Identity(o.Arg.GetInteger().GetIval())
 		}
 	}
-	return cmp.Or(d.putSequence(q, options), d.install(t))
+	return cmp.Or(d.sequenceDDL().putSequence(q, options), d.install(t))
 }
 
-func (d *definer) changeGeneration(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
+func (d tableAlterer) changeGeneration(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	c := &t.table.Columns[position]
 	if c.Generated == nil {
 		return d.excuse(step.MissingOk, t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is not a generated column"))

@@ -11,8 +11,13 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
+// tableAlterer runs the steps of ALTER TABLE.
+type tableAlterer struct{ *definer }
+
+func (d *definer) tables() tableAlterer { return tableAlterer{d} }
+
 // alterRelation takes the steps of ALTER TABLE in turn, those that drop first.
-func (d *definer) alterRelation(n *pg.AlterTableStmt) error {
+func (d tableAlterer) alterRelation(n *pg.AlterTableStmt) error {
 	var drops, others []*pg.AlterTableCmd
 	for _, node := range n.Cmds {
 		if step := node.GetAlterTableCmd(); step.Subtype == pg.AlterTableType_AT_DropColumn || step.Subtype == pg.AlterTableType_AT_DropConstraint {
@@ -33,7 +38,7 @@ func (d *definer) alterRelation(n *pg.AlterTableStmt) error {
 		case step.Subtype == pg.AlterTableType_AT_ChangeOwner:
 			err = d.admin.SetOwner(found.Object(), step.Newowner)
 		case found.kind == catalog.ForeignKind:
-			err = d.alterForeignTable(found.Table.Clone(), step)
+			err = d.foreign().alterForeignTable(found.Table.Clone(), step)
 		case found.Table != nil && (step.Subtype == pg.AlterTableType_AT_SetRelOptions || step.Subtype == pg.AlterTableType_AT_ResetRelOptions):
 			err = d.setLayout(found.Table.Clone(), step)
 		case found.kind == catalog.TableKind:
@@ -83,7 +88,7 @@ func stepName(step *pg.AlterTableCmd) string {
 	return strings.ToUpper(words.String())
 }
 
-func (d *definer) alterTable(t *tableBuilder, step *pg.AlterTableCmd) error {
+func (d tableAlterer) alterTable(t *tableBuilder, step *pg.AlterTableCmd) error {
 	switch step.Subtype {
 	case pg.AlterTableType_AT_AddColumn:
 		return d.addColumn(t, step)
@@ -109,7 +114,7 @@ func (d *definer) alterTable(t *tableBuilder, step *pg.AlterTableCmd) error {
 
 // install stores the builder's definition with its pending constraints, and checks
 // the rows against each constraint that is new. The columns must be as they are stored.
-func (d *definer) install(t *tableBuilder) error {
+func (d tableAlterer) install(t *tableBuilder) error {
 	if err := t.addPending(pg.ConstrType_CONSTR_FOREIGN); err != nil {
 		return err
 	}
@@ -135,16 +140,16 @@ func (d *definer) install(t *tableBuilder) error {
 	return d.validate(t.table.ID, func(id catalog.ID, _ []int) bool { return !wasValid(id) })
 }
 
-func (d *definer) putSequences(t *tableBuilder) error {
+func (d tableAlterer) putSequences(t *tableBuilder) error {
 	for ; len(t.sequences) > 0; t.sequences = t.sequences[1:] {
-		if err := d.storeSequence(t.sequences[0]); err != nil {
+		if err := d.sequenceDDL().storeSequence(t.sequences[0]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *definer) dropConstraint(table *catalog.Table, id catalog.ID, cascade bool) error {
+func (d tableAlterer) dropConstraint(table *catalog.Table, id catalog.ID, cascade bool) error {
 	table.Checks = slices.DeleteFunc(table.Checks, func(c catalog.Check) bool { return c.ID == id })
 	table.ForeignKeys = slices.DeleteFunc(table.ForeignKeys, func(k catalog.ForeignKey) bool { return k.ID == id })
 	i := slices.IndexFunc(table.Indexes, func(x catalog.Index) bool { return x.Constraint != nil && x.Constraint.ID == id })

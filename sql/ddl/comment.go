@@ -11,7 +11,12 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
-func (d *definer) comment(n *pg.CommentStmt) error {
+// commenter runs COMMENT and SECURITY LABEL.
+type commenter struct{ *definer }
+
+func (d *definer) comments() commenter { return commenter{d} }
+
+func (d commenter) comment(n *pg.CommentStmt) error {
 	setComment := func(about *catalog.About) { about.Comment = n.Comment }
 	parts, part := parse.Identifiers(n.Object.GetList().GetItems()), ""
 	switch n.Objtype {
@@ -53,7 +58,7 @@ func (d *definer) comment(n *pg.CommentStmt) error {
 }
 
 // label sets a column's MySQL definition. No other provider of labels exists.
-func (d *definer) label(n *pg.SecLabelStmt) error {
+func (d commenter) label(n *pg.SecLabelStmt) error {
 	parts := parse.Identifiers(n.Object.GetList().GetItems())
 	if n.Provider != "mysql" || n.Objtype != pg.ObjectType_OBJECT_COLUMN || len(parts) < 2 {
 		return sqlerr.Unsupported("SECURITY LABEL")
@@ -69,7 +74,7 @@ func (d *definer) label(n *pg.SecLabelStmt) error {
 	return d.describeColumn(found, parts[len(parts)-1], func(c *catalog.Column) { c.MySQL = n.Label })
 }
 
-func (d *definer) describeColumn(r *definedRelation, name string, change func(*catalog.Column)) error {
+func (d commenter) describeColumn(r *definedRelation, name string, change func(*catalog.Column)) error {
 	columns := bind.ColumnsOf(r.Relation)
 	position := catalog.ColumnPosition(columns, name)
 	if position < 0 {
@@ -87,7 +92,7 @@ func (d *definer) describeColumn(r *definedRelation, name string, change func(*c
 }
 
 // describe changes a relation's owner or comment. An index has its table's owner.
-func (d *definer) describe(r *definedRelation, change func(*catalog.About)) error {
+func (d commenter) describe(r *definedRelation, change func(*catalog.About)) error {
 	switch {
 	case r.View != nil:
 		view := *r.View
@@ -96,7 +101,7 @@ func (d *definer) describe(r *definedRelation, change func(*catalog.About)) erro
 	case r.Sequence != nil:
 		q := *r.Sequence
 		change(&q.About)
-		return d.storeSequence(q)
+		return d.sequenceDDL().storeSequence(q)
 	}
 	return d.annotate(cmp.Or(r.Table, r.Indexed).ID, func(t *catalog.Table) error {
 		if index := t.Index(r.id); index != nil {
@@ -110,7 +115,7 @@ func (d *definer) describe(r *definedRelation, change func(*catalog.About)) erro
 	})
 }
 
-func (d *definer) describeSchema(name string, change func(*catalog.About)) error {
+func (d commenter) describeSchema(name string, change func(*catalog.About)) error {
 	schema, err := d.findSchema(name)
 	if err != nil {
 		return err

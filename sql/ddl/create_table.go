@@ -18,8 +18,13 @@ import (
 	"github.com/tutti-sql/tutti/storage"
 )
 
+// tableCreator makes tables and materialized views.
+type tableCreator struct{ *definer }
+
+func (d *definer) creation() tableCreator { return tableCreator{d} }
+
 // createTable takes UNLOGGED as it would a hint: the table is durable anyway.
-func (d *definer) createTable(n *pg.CreateStmt) error {
+func (d tableCreator) createTable(n *pg.CreateStmt) error {
 	if err := cmp.Or(
 		sqlerr.UnsupportedIf(n.Partbound != nil, "PARTITION OF"),
 		sqlerr.UnsupportedIf(n.Partspec != nil, "PARTITION BY"),
@@ -50,7 +55,7 @@ func (d *definer) createTable(n *pg.CreateStmt) error {
 }
 
 // storeTable adds a table and the sequences that it owns. It returns nil if IF NOT EXISTS skipped it.
-func (d *definer) storeTable(table catalog.Table, sequences []catalog.Sequence, ifNotExists bool) (*catalog.Table, error) {
+func (d tableCreator) storeTable(table catalog.Table, sequences []catalog.Sequence, ifNotExists bool) (*catalog.Table, error) {
 	if err := d.host.PrepareSchema(table.Name); err != nil {
 		return nil, err
 	}
@@ -59,7 +64,7 @@ func (d *definer) storeTable(table catalog.Table, sequences []catalog.Sequence, 
 		return nil, nil
 	}
 	for _, q := range sequences {
-		if err := d.storeSequence(q); err != nil {
+		if err := d.sequenceDDL().storeSequence(q); err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +74,7 @@ func (d *definer) storeTable(table catalog.Table, sequences []catalog.Sequence, 
 
 // holdParents tells the writers of the tables to which a new one refers that they have a
 // child. Those that are open are awaited, and those that were bound without it become stale.
-func (d *definer) holdParents(child *catalog.Table) error {
+func (d tableCreator) holdParents(child *catalog.Table) error {
 	for _, k := range child.ForeignKeys {
 		if k.Parent == child.ID {
 			continue
@@ -87,8 +92,8 @@ var commitActions = map[pg.OnCommitAction]catalog.OnCommit{
 }
 
 // newTable returns a table that has no columns yet.
-func (d *definer) newTable(v *pg.RangeVar, onCommit pg.OnCommitAction, tablespace, method string) (table catalog.Table, err error) {
-	table = catalog.Table{ID: d.ctx.NewID(), About: catalog.About{Owner: d.ctx.Rights.Role}, OnCommit: commitActions[onCommit]}
+func (d tableCreator) newTable(v *pg.RangeVar, onCommit pg.OnCommitAction, tablespace, method string) (table catalog.Table, err error) {
+	table = catalog.Table{ID: d.txn.NewID(), About: catalog.About{Owner: d.ctx.Rights.Role}, OnCommit: commitActions[onCommit]}
 	if table.Name, err = d.NewName(v); err != nil {
 		return table, err
 	}
@@ -172,7 +177,7 @@ func resultColumns(query *plan.Query, aliases []*pg.Node) ([]catalog.Column, err
 	return columns, checkColumns(columns)
 }
 
-func (d *definer) createTableAs() error {
+func (d tableCreator) createTableAs() error {
 	table, err := d.createTarget()
 	if table == nil || d.into().SkipData {
 		return err
@@ -187,14 +192,14 @@ func (d *definer) createTableAs() error {
 }
 
 // into returns the clause that describes the table of CREATE TABLE AS or SELECT INTO.
-func (d *definer) into() *pg.IntoClause {
+func (d tableCreator) into() *pg.IntoClause {
 	if n := d.source.Tree.GetSelectStmt(); n != nil {
 		return parse.FirstSelect(n).IntoClause
 	}
 	return d.source.Tree.GetCreateTableAsStmt().Into
 }
 
-func (d *definer) createTarget() (*catalog.Table, error) {
+func (d tableCreator) createTarget() (*catalog.Table, error) {
 	if d.rows == nil {
 		return nil, sqlerr.Unsupported("CREATE TABLE AS EXECUTE")
 	}
@@ -211,12 +216,12 @@ func CreateTarget(
 	ctx context.Context, st *bind.Definition, txn *storage.Txn, host Host,
 ) (table *catalog.Table, withData bool, err error) {
 	d := newDefiner(ctx, st, txn, host)
-	table, err = d.createTarget()
-	return table, !d.into().SkipData, err
+	table, err = d.creation().createTarget()
+	return table, !d.creation().into().SkipData, err
 }
 
 // tableFor returns the definition of a table that holds the result of a query.
-func (d *definer) tableFor(query *plan.Query, into *pg.IntoClause) (catalog.Table, error) {
+func (d tableCreator) tableFor(query *plan.Query, into *pg.IntoClause) (catalog.Table, error) {
 	table, err := d.newTable(into.Rel, into.OnCommit, into.TableSpaceName, into.AccessMethod)
 	if err != nil {
 		return table, err

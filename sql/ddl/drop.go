@@ -65,7 +65,7 @@ func (d *definer) removeRefs(refs []catalog.Ref, cascade bool) error {
 	}
 	d.noticeCascade(plan.Cascaded)
 	for _, ref := range plan.Columns {
-		if err := d.finishDrop(ref, cascade); err != nil {
+		if err := d.tables().finishDrop(ref, cascade); err != nil {
 			return err
 		}
 	}
@@ -118,4 +118,10 @@ func (d *definer) checkSeparable(r bind.Relation) error {
 		return nil
 	}
 	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", object, whole).WithHint("You can drop %s instead.", whole)
+}
+
+func (d *definer) noticeCascade(objects []string) {
+	if len(objects) > 0 {
+		d.host.Notice(sqlerr.DropCascades(objects))
+	}
 }

@@ -11,20 +11,20 @@ import (
 	"github.com/tutti-sql/tutti/sql/internal/xslices"
 )
 
-func (d *definer) dropColumn(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
+func (d tableAlterer) dropColumn(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	column := catalog.Ref{Object: t.table.ID, Column: t.table.Columns[position].ID}
 	return d.removeRefs([]catalog.Ref{column}, step.Behavior == pg.DropBehavior_DROP_CASCADE)
 }
 
 // finishDrop removes a column whose dependents have gone, along with the sequences that it owns.
-func (d *definer) finishDrop(ref catalog.Ref, cascade bool) error {
+func (d tableAlterer) finishDrop(ref catalog.Ref, cascade bool) error {
 	if err := d.lock(ref.Object); err != nil {
 		return err
 	}
 	table := d.txn.TableByID(ref.Object)
 	position := table.Position(ref.Column)
 	var owned []catalog.ID
-	for _, q := range d.sequencesOf(table.ID) {
+	for _, q := range d.sequenceDDL().sequencesOf(table.ID) {
 		if q.Column == position {
 			owned = append(owned, q.ID)
 		}
@@ -36,7 +36,7 @@ func (d *definer) finishDrop(ref catalog.Ref, cascade bool) error {
 }
 
 // removeColumn takes out a column that nothing names. It rewrites the rows only if their layout or key has it.
-func (d *definer) removeColumn(table *catalog.Table, position int) (err error) {
+func (d tableAlterer) removeColumn(table *catalog.Table, position int) (err error) {
 	before, kept := slices.Clone(table.Columns), slices.Delete(xslices.Positions(len(table.Columns)), position, position+1)
 	move := func(old int) int { return slices.Index(kept, old) }
 	layout, inPlace := table.Declared.Renumbered(kept)
@@ -51,9 +51,9 @@ func (d *definer) removeColumn(table *catalog.Table, position int) (err error) {
 		table.Declared = withoutLostKeys(layout)
 		err = d.rewrite(table, -1, nil)
 	}
-	for _, q := range d.sequencesOf(table.ID) {
+	for _, q := range d.sequenceDDL().sequencesOf(table.ID) {
 		q.Column = move(q.Column)
-		err = cmp.Or(err, d.storeSequence(q))
+		err = cmp.Or(err, d.sequenceDDL().storeSequence(q))
 	}
 	for _, child := range d.txn.Children(table.ID) {
 		err = cmp.Or(err, d.edit(child.ID, func(child *catalog.Table) error {

@@ -16,6 +16,11 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
+// enumDefiner runs the statements on enum types.
+type enumDefiner struct{ *definer }
+
+func (d *definer) enums() enumDefiner { return enumDefiner{d} }
+
 // maxLabelBytes is PostgreSQL's limit on a label.
 const maxLabelBytes = 63
 
@@ -34,7 +39,7 @@ func checkLabel(label string) error {
 	return nil
 }
 
-func (d *definer) createEnum(n *pg.CreateEnumStmt) error {
+func (d enumDefiner) createEnum(n *pg.CreateEnumStmt) error {
 	v, err := parse.DottedName(n.TypeName)
 	if err != nil {
 		return err
@@ -63,7 +68,7 @@ func (d *definer) createEnum(n *pg.CreateEnumStmt) error {
 	return d.txn.Put(&catalog.Type{ID: catalog.ID(e.OID), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: e.Type()})
 }
 
-func (d *definer) alterEnum(n *pg.AlterEnumStmt) error {
+func (d enumDefiner) alterEnum(n *pg.AlterEnumStmt) error {
 	t, name, err := d.FindEnum(n.TypeName)
 	if err != nil {
 		return err
@@ -100,7 +105,7 @@ func (d *definer) alterEnum(n *pg.AlterEnumStmt) error {
 }
 
 // replaceEnum rewrites the tables that use the enum.
-func (d *definer) replaceEnum(st *AlterEnum) error {
+func (d enumDefiner) replaceEnum(st *AlterEnum) error {
 	for _, table := range d.txn.Tables() {
 		if err := d.convertEnumColumns(st, *table); err != nil {
 			return err
@@ -155,7 +160,7 @@ func (a *AlterEnum) Conversion(table *catalog.Table) *plan.Query {
 	return &plan.Query{Columns: b.Columns(), Root: project, Output: ids, Names: catalog.ColumnNames(table.Columns)}
 }
 
-func (d *definer) dropEnums(n *pg.DropStmt) error {
+func (d enumDefiner) dropEnums(n *pg.DropStmt) error {
 	var names []catalog.Name
 	for _, node := range n.Objects {
 		_, name, err := d.FindEnum(node.GetTypeName().Names)
@@ -181,7 +186,7 @@ func (d *definer) dropEnums(n *pg.DropStmt) error {
 	return d.remove(ids, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 }
 
-func (d *definer) convertEnumColumns(st *AlterEnum, table catalog.Table) error {
+func (d enumDefiner) convertEnumColumns(st *AlterEnum, table catalog.Table) error {
 	if table.Columns = st.Retype(table.Columns); table.Columns == nil {
 		return nil
 	}

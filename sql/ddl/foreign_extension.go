@@ -9,7 +9,7 @@ import (
 )
 
 // createExtension creates nothing in the schema that it may name.
-func (d *definer) createExtension(n *pg.CreateExtensionStmt) error {
+func (d foreignDefiner) createExtension(n *pg.CreateExtensionStmt) error {
 	if n.Extname != catalog.Wrapper {
 		return sqlerr.New(sqlerr.FeatureNotSupported, `extension "%s" is not available`, n.Extname)
 	}
@@ -24,14 +24,14 @@ func (d *definer) createExtension(n *pg.CreateExtensionStmt) error {
 	return d.ensureExtension()
 }
 
-func (d *definer) ensureExtension() error {
+func (d foreignDefiner) ensureExtension() error {
 	if d.txn.Extension() != nil {
 		return nil
 	}
-	return d.txn.Put(&catalog.Extension{ID: d.ctx.NewID(), Wrapper: d.ctx.NewID(), Comment: "foreign-data wrapper for remote PostgreSQL servers"})
+	return d.txn.Put(&catalog.Extension{ID: d.txn.NewID(), Wrapper: d.txn.NewID(), Comment: "foreign-data wrapper for remote PostgreSQL servers"})
 }
 
-func (d *definer) commentOnExtension(n *pg.CommentStmt) error {
+func (d foreignDefiner) commentOnExtension(n *pg.CommentStmt) error {
 	name, extension := n.Object.GetString_().GetSval(), d.txn.Extension()
 	switch {
 	case name != catalog.Wrapper || extension == nil:
@@ -43,7 +43,7 @@ func (d *definer) commentOnExtension(n *pg.CommentStmt) error {
 	return d.txn.Put(extension)
 }
 
-func (d *definer) dropExtensions(n *pg.DropStmt) (err error) {
+func (d foreignDefiner) dropExtensions(n *pg.DropStmt) (err error) {
 	for _, name := range parse.Identifiers(n.Objects) {
 		if extension := d.txn.Extension(); name == catalog.Wrapper && extension != nil {
 			err = d.remove([]catalog.ID{extension.ID}, n.Behavior == pg.DropBehavior_DROP_CASCADE)

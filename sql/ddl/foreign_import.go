@@ -24,7 +24,7 @@ type schemaImport struct {
 	options catalog.Options
 }
 
-func (d *definer) importSchema(n *pg.ImportForeignSchemaStmt) error {
+func (d foreignDefiner) importSchema(n *pg.ImportForeignSchemaStmt) error {
 	server, err := d.findServer(n.ServerName, d.needToUse)
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func (d *definer) importSchema(n *pg.ImportForeignSchemaStmt) error {
 	if err != nil {
 		return err
 	}
-	im := schemaImport{d, n, options}
+	im := schemaImport{d.definer, n, options}
 	for _, table := range tables {
 		if !im.wants(table) {
 			continue
@@ -73,7 +73,7 @@ func (im schemaImport) create(table remote.Listed) error {
 		return err
 	}
 	d := newDefiner(im.waits, &bind.Definition{Context: im.ctx, Source: s}, im.txn, im.host)
-	return d.createForeignTable(s.Tree.GetCreateForeignTableStmt())
+	return d.foreign().createForeignTable(s.Tree.GetCreateForeignTableStmt())
 }
 
 func (im schemaImport) column(table remote.Listed, c remote.ListedColumn) string {

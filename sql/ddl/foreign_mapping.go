@@ -11,13 +11,13 @@ import (
 	"github.com/tutti-sql/tutti/connector/remote"
 )
 
-func (d *definer) mappedName(role catalog.ID) string {
+func (d foreignDefiner) mappedName(role catalog.ID) string {
 	return cmp.Or(d.ctx.Access.RoleName(role), "public")
 }
 
 // findMapped returns the server and the role of a user mapping that the current role may define:
 // any on a server that it owns, and its own on one that it may use.
-func (d *definer) findMapped(spec *pg.RoleSpec, name string) (server *catalog.Server, role catalog.ID, err error) {
+func (d foreignDefiner) findMapped(spec *pg.RoleSpec, name string) (server *catalog.Server, role catalog.ID, err error) {
 	if spec.Roletype != pg.RoleSpecType_ROLESPEC_PUBLIC {
 		if role, err = d.RoleID(spec); err != nil {
 			return nil, 0, err
@@ -32,11 +32,11 @@ func (d *definer) findMapped(spec *pg.RoleSpec, name string) (server *catalog.Se
 	return server, role, err
 }
 
-func (d *definer) errNoMapping(server *catalog.Server, role catalog.ID) *sqlerr.Error {
+func (d foreignDefiner) errNoMapping(server *catalog.Server, role catalog.ID) *sqlerr.Error {
 	return sqlerr.New(sqlerr.UndefinedObject, `user mapping for "%s" does not exist for server "%s"`, d.mappedName(role), server.Name)
 }
 
-func (d *definer) createMapping(n *pg.CreateUserMappingStmt) error {
+func (d foreignDefiner) createMapping(n *pg.CreateUserMappingStmt) error {
 	server, role, err := d.findMapped(n.User, n.Servername)
 	if err != nil {
 		return err
@@ -44,11 +44,11 @@ func (d *definer) createMapping(n *pg.CreateUserMappingStmt) error {
 	if server.MappingIndex(role) >= 0 {
 		return d.excuse(n.IfNotExists, sqlerr.New(sqlerr.DuplicateObject, `user mapping for "%s" already exists for server "%s"`, d.mappedName(role), server.Name))
 	}
-	server.Mappings = append(server.Mappings, catalog.Mapping{ID: d.ctx.NewID(), Role: role})
+	server.Mappings = append(server.Mappings, catalog.Mapping{ID: d.txn.NewID(), Role: role})
 	return d.setMappingOptions(server, len(server.Mappings)-1, n.Options)
 }
 
-func (d *definer) alterMapping(n *pg.AlterUserMappingStmt) error {
+func (d foreignDefiner) alterMapping(n *pg.AlterUserMappingStmt) error {
 	server, role, err := d.findMapped(n.User, n.Servername)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (d *definer) alterMapping(n *pg.AlterUserMappingStmt) error {
 }
 
 // setMappingOptions lets only a superuser leave a mapping able to log in by anything but a password.
-func (d *definer) setMappingOptions(server *catalog.Server, i int, clause []*pg.Node) error {
+func (d foreignDefiner) setMappingOptions(server *catalog.Server, i int, clause []*pg.Node) error {
 	options, err := withOptions(server.Mappings[i].Options, clause, remote.MappingRules)
 	switch {
 	case err != nil:
@@ -77,7 +77,7 @@ func (d *definer) setMappingOptions(server *catalog.Server, i int, clause []*pg.
 	return d.txn.PutServer(server)
 }
 
-func (d *definer) dropMapping(n *pg.DropUserMappingStmt) error {
+func (d foreignDefiner) dropMapping(n *pg.DropUserMappingStmt) error {
 	switch server, role, err := d.findMapped(n.User, n.Servername); {
 	case server == nil:
 		return d.excuse(n.MissingOk, sqlerr.From(err))
@@ -90,7 +90,7 @@ func (d *definer) dropMapping(n *pg.DropUserMappingStmt) error {
 	}
 }
 
-func (d *definer) removeMapping(server *catalog.Server, role catalog.ID) error {
+func (d foreignDefiner) removeMapping(server *catalog.Server, role catalog.ID) error {
 	server.Mappings = slices.DeleteFunc(server.Mappings, func(m catalog.Mapping) bool { return m.Role == role })
 	return d.txn.PutServer(server)
 }

@@ -12,6 +12,11 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
+// foreignDefiner runs the statements that define a way to another database.
+type foreignDefiner struct{ *definer }
+
+func (d *definer) foreign() foreignDefiner { return foreignDefiner{d} }
+
 func errNoObject(kind, name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.UndefinedObject, `%s "%s" does not exist`, kind, name)
 }
@@ -21,7 +26,7 @@ func errObjectExists(kind, name string) *sqlerr.Error {
 }
 
 // serverNamed returns a copy that may be changed, or nil.
-func (d *definer) serverNamed(name string) *catalog.Server {
+func (d foreignDefiner) serverNamed(name string) *catalog.Server {
 	servers := d.txn.Servers()
 	if i := slices.IndexFunc(servers, func(s *catalog.Server) bool { return s.Name == name }); i >= 0 {
 		return servers[i]
@@ -30,7 +35,7 @@ func (d *definer) serverNamed(name string) *catalog.Server {
 }
 
 // findServer returns a server for which a check of the role passes.
-func (d *definer) findServer(name string, check func(catalog.Object) error) (*catalog.Server, error) {
+func (d foreignDefiner) findServer(name string, check func(catalog.Object) error) (*catalog.Server, error) {
 	server := d.serverNamed(name)
 	if server == nil {
 		return nil, errNoObject("server", name)
@@ -38,16 +43,16 @@ func (d *definer) findServer(name string, check func(catalog.Object) error) (*ca
 	return server, check(server.Object())
 }
 
-func (d *definer) needToUse(server catalog.Object) error { return d.Need(catalog.Usage, server) }
+func (d foreignDefiner) needToUse(server catalog.Object) error { return d.Need(catalog.Usage, server) }
 
-func (d *definer) serverObject(name string) (catalog.Object, error) {
+func (d foreignDefiner) serverObject(name string) (catalog.Object, error) {
 	if server := d.serverNamed(name); server != nil {
 		return server.Object(), nil
 	}
 	return catalog.Object{}, errNoObject("server", name)
 }
 
-func (d *definer) createServer(n *pg.CreateForeignServerStmt) error {
+func (d foreignDefiner) createServer(n *pg.CreateForeignServerStmt) error {
 	if d.serverNamed(n.Servername) != nil {
 		return d.excuse(n.IfNotExists, errObjectExists("server", n.Servername))
 	}
@@ -59,14 +64,14 @@ func (d *definer) createServer(n *pg.CreateForeignServerStmt) error {
 		return err
 	}
 	return d.txn.PutServer(&catalog.Server{
-		ID: d.ctx.NewID(), Name: n.Servername, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: n.Servertype, Version: n.Version, Options: options,
+		ID: d.txn.NewID(), Name: n.Servername, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: n.Servertype, Version: n.Version, Options: options,
 	})
 }
 
 var errNotSuperuser = sqlerr.Denied("permission denied for foreign-data wrapper %s", catalog.Wrapper)
 
 // alterServer keeps options for superusers: to change them is as much as to create a server.
-func (d *definer) alterServer(n *pg.AlterForeignServerStmt) error {
+func (d foreignDefiner) alterServer(n *pg.AlterForeignServerStmt) error {
 	server, err := d.findServer(n.Servername, d.NeedToOwn)
 	if err != nil {
 		return err
@@ -83,7 +88,7 @@ func (d *definer) alterServer(n *pg.AlterForeignServerStmt) error {
 	return d.txn.PutServer(server)
 }
 
-func (d *definer) renameServer(n *pg.RenameStmt) error {
+func (d foreignDefiner) renameServer(n *pg.RenameStmt) error {
 	server, err := d.findServer(n.Object.GetString_().GetSval(), d.NeedToOwn)
 	if err != nil {
 		return err
@@ -95,7 +100,7 @@ func (d *definer) renameServer(n *pg.RenameStmt) error {
 	return d.txn.PutServer(server)
 }
 
-func (d *definer) setServerOwner(n *pg.AlterOwnerStmt) error {
+func (d foreignDefiner) setServerOwner(n *pg.AlterOwnerStmt) error {
 	server, err := d.findServer(n.Object.GetString_().GetSval(), d.NeedToOwn)
 	if err != nil {
 		return err
@@ -106,7 +111,7 @@ func (d *definer) setServerOwner(n *pg.AlterOwnerStmt) error {
 	return d.admin.SetOwner(server.Object(), n.Newowner)
 }
 
-func (d *definer) dropServers(n *pg.DropStmt) error {
+func (d foreignDefiner) dropServers(n *pg.DropStmt) error {
 	var ids []catalog.ID
 	for _, name := range parse.Identifiers(n.Objects) {
 		server, err := d.findServer(name, d.NeedToOwn)
@@ -120,10 +125,4 @@ func (d *definer) dropServers(n *pg.DropStmt) error {
 		}
 	}
 	return d.remove(ids, n.Behavior == pg.DropBehavior_DROP_CASCADE)
-}
-
-func (d *definer) noticeCascade(objects []string) {
-	if len(objects) > 0 {
-		d.host.Notice(sqlerr.DropCascades(objects))
-	}
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/tutti-sql/tutti/connector/remote"
 )
 
-func (d *definer) createForeignTable(n *pg.CreateForeignTableStmt) error {
+func (d foreignDefiner) createForeignTable(n *pg.CreateForeignTableStmt) error {
 	base := n.BaseStmt
 	if err := cmp.Or(sqlerr.UnsupportedIf(base.Partbound != nil, "PARTITION OF"), sqlerr.UnsupportedIf(len(base.InhRelations) > 0, "INHERITS")); err != nil {
 		return err
 	}
-	table, err := d.newTable(base.Relation, base.Oncommit, "", "")
+	table, err := d.creation().newTable(base.Relation, base.Oncommit, "", "")
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (d *definer) createForeignTable(n *pg.CreateForeignTableStmt) error {
 	if err := t.addElements(base.TableElts); err != nil {
 		return err
 	}
-	_, err = d.storeTable(table, t.sequences, base.IfNotExists)
+	_, err = d.creation().storeTable(table, t.sequences, base.IfNotExists)
 	return err
 }
 
@@ -40,7 +40,7 @@ var keyConstraints = map[pg.ConstrType]string{
 	pg.ConstrType_CONSTR_PRIMARY: "primary key", pg.ConstrType_CONSTR_UNIQUE: "unique", pg.ConstrType_CONSTR_FOREIGN: "foreign key",
 }
 
-func (d *definer) alterForeignTable(table *catalog.Table, step *pg.AlterTableCmd) (err error) {
+func (d foreignDefiner) alterForeignTable(table *catalog.Table, step *pg.AlterTableCmd) (err error) {
 	clause := step.Def.GetList().GetItems()
 	switch step.Subtype {
 	case pg.AlterTableType_AT_GenericOptions:
@@ -53,7 +53,7 @@ func (d *definer) alterForeignTable(table *catalog.Table, step *pg.AlterTableCmd
 			c.Options, err = withOptions(c.Options, clause, remote.ColumnRules)
 		}
 	default:
-		return d.alterTable(d.newTableBuilder(table), step)
+		return d.tables().alterTable(d.newTableBuilder(table), step)
 	}
 	if err != nil {
 		return err

@@ -12,9 +12,14 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
+// functionDefiner runs CREATE FUNCTION and DROP FUNCTION.
+type functionDefiner struct{ *definer }
+
+func (d *definer) functions() functionDefiner { return functionDefiner{d} }
+
 const maxFunctionArgs = 100
 
-func (d *definer) createFunction(n *pg.CreateFunctionStmt) error {
+func (d functionDefiner) createFunction(n *pg.CreateFunctionStmt) error {
 	name, err := parse.DottedName(n.Funcname)
 	if err != nil {
 		return err
@@ -113,7 +118,7 @@ func defineBody(f *catalog.Function, n *pg.CreateFunctionStmt) (err error) {
 }
 
 // resolveBody stores a body in the standard's syntax by what it names, as a view is. A string is only checked.
-func (d *definer) resolveBody(f *catalog.Function, n *pg.CreateFunctionStmt) (err error) {
+func (d functionDefiner) resolveBody(f *catalog.Function, n *pg.CreateFunctionStmt) (err error) {
 	body := n.SqlBody
 	if body == nil {
 		return d.CheckBody(f)
@@ -142,7 +147,7 @@ func bodyStatements(text string, tree *pg.Node) (body []*pg.Node, err error) {
 	return body, nil
 }
 
-func (d *definer) defineParameters(f *catalog.Function, n *pg.CreateFunctionStmt) error {
+func (d functionDefiner) defineParameters(f *catalog.Function, n *pg.CreateFunctionStmt) error {
 	for _, node := range n.Parameters {
 		p := node.GetFunctionParameter()
 		t, err := d.TypeName(p.ArgType)
@@ -168,7 +173,7 @@ func (d *definer) defineParameters(f *catalog.Function, n *pg.CreateFunctionStmt
 	return nil
 }
 
-func (d *definer) addParameter(f *catalog.Function, c catalog.Column, value *pg.Node) (err error) {
+func (d functionDefiner) addParameter(f *catalog.Function, c catalog.Column, value *pg.Node) (err error) {
 	switch count := len(f.Parameters); {
 	case count == maxFunctionArgs:
 		return sqlerr.New(sqlerr.TooManyArguments, "functions cannot have more than %d arguments", maxFunctionArgs)
@@ -183,7 +188,7 @@ func (d *definer) addParameter(f *catalog.Function, c catalog.Column, value *pg.
 	return err
 }
 
-func (d *definer) defineResults(f *catalog.Function, n *pg.CreateFunctionStmt) error {
+func (d functionDefiner) defineResults(f *catalog.Function, n *pg.CreateFunctionStmt) error {
 	declared := n.ReturnType
 	if f.Set = declared.GetSetof(); len(f.Results) > 0 {
 		return nil
@@ -211,7 +216,7 @@ func (d *definer) defineResults(f *catalog.Function, n *pg.CreateFunctionStmt) e
 	return nil
 }
 
-func (d *definer) dropFunctions(n *pg.DropStmt) error {
+func (d functionDefiner) dropFunctions(n *pg.DropStmt) error {
 	var ids []catalog.ID
 	for _, node := range n.Objects {
 		f, err := d.FindFunction(node.GetObjectWithArgs())

@@ -40,7 +40,7 @@ func (d *definer) createIndex(n *pg.IndexStmt) error {
 	if err := t.addIndex(index, parse.NoLocation); err != nil {
 		return err
 	}
-	return d.install(t)
+	return d.tables().install(t)
 }
 
 func (t *tableBuilder) index(n *pg.IndexStmt) (index catalog.Index, err error) {
@@ -94,8 +94,8 @@ func (t *tableBuilder) addIndex(index catalog.Index, at int32) error {
 	default:
 		index.Name = t.chooseName(bind.IndexHeadings(t.ctx.Objects, t.table, &index), "idx")
 	}
-	if index.ID = t.ctx.NewID(); index.Constraint != nil {
-		index.Constraint = &catalog.Constraint{ID: t.ctx.NewID(), Name: index.Name}
+	if index.ID = t.txn.NewID(); index.Constraint != nil {
+		index.Constraint = &catalog.Constraint{ID: t.txn.NewID(), Name: index.Name}
 	}
 	t.table.Indexes = append(t.table.Indexes, index)
 	return t.notePrimary(&index, at)

@@ -18,7 +18,7 @@ const storedBuckets = 32
 var keylessMethods = []string{"auto", "entire", "random", "roundrobin", "same"}
 
 // layout binds a table's WITH options. The order is the primary key's unless they give another.
-func (d *definer) layout(table *catalog.Table, nodes []*pg.Node) (catalog.Layout, error) {
+func (d tableCreator) layout(table *catalog.Table, nodes []*pg.Node) (catalog.Layout, error) {
 	var layout catalog.Layout
 	options := map[string]string{}
 	for _, o := range parse.OptionList(nodes) {
@@ -81,7 +81,7 @@ func optionColumns(table *catalog.Table, option string, nodes []*pg.Node, malfor
 	return found, nil
 }
 
-func (d *definer) sortBy(table *catalog.Table, text string) ([]column.SortKey, error) {
+func (d tableCreator) sortBy(table *catalog.Table, text string) ([]column.SortKey, error) {
 	malformed := sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for sort_by: "%s"`, text).
 		WithHint("List columns as ORDER BY does, such as 'k, d desc nulls last'.")
 	var names []*pg.Node
@@ -156,13 +156,13 @@ func leadWith(columns []int, order []column.SortKey) []column.SortKey {
 }
 
 // setLayout applies SET or RESET of partition_by and sort_by, each of which leaves the other as it is.
-func (d *definer) setLayout(table *catalog.Table, step *pg.AlterTableCmd) error {
+func (d tableAlterer) setLayout(table *catalog.Table, step *pg.AlterTableCmd) error {
 	options := step.Def.GetList().GetItems()
 	written := options
 	if step.Subtype == pg.AlterTableType_AT_ResetRelOptions {
 		written = nil
 	}
-	layout, err := d.layout(table, written)
+	layout, err := d.creation().layout(table, written)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/bind"
 )
 
-func (d *definer) createMaterialized(n *pg.CreateTableAsStmt) error {
+func (d tableCreator) createMaterialized(n *pg.CreateTableAsStmt) error {
 	query, err := d.ResolveQuery(n.Query)
 	if err != nil {
 		return err
@@ -33,7 +33,7 @@ func (d *definer) createMaterialized(n *pg.CreateTableAsStmt) error {
 }
 
 // refresh takes CONCURRENTLY as given: readers never wait.
-func (d *definer) refresh(n *pg.RefreshMatViewStmt) error {
+func (d tableCreator) refresh(n *pg.RefreshMatViewStmt) error {
 	found, err := d.find(n.Relation, "", false)
 	switch {
 	case err != nil:
@@ -48,7 +48,7 @@ func (d *definer) refresh(n *pg.RefreshMatViewStmt) error {
 }
 
 // populate replaces a materialized view's rows by those of its query, or by none.
-func (d *definer) populate(table *catalog.Table, withData bool) (int64, error) {
+func (d tableCreator) populate(table *catalog.Table, withData bool) (int64, error) {
 	table.Materialized.Populated = withData
 	if _, err := d.txn.Rebuild(*table); err != nil || !withData {
 		return 0, err
@@ -62,7 +62,7 @@ func (d *definer) populate(table *catalog.Table, withData bool) (int64, error) {
 		if rows, err = d.host.Fill(table.ID, query); err != nil {
 			return err
 		}
-		return d.validate(table.ID, func(catalog.ID, []int) bool { return true })
+		return d.tables().validate(table.ID, func(catalog.ID, []int) bool { return true })
 	})
 	return rows, err
 }

@@ -17,7 +17,7 @@ func isMovable(t pg.ObjectType) bool {
 }
 
 // moveObject gives a function or a type another name, or another schema. The one that is empty stays.
-func (d *definer) moveObject(t pg.ObjectType, node *pg.Node, schema, name string) error {
+func (d renamer) moveObject(t pg.ObjectType, node *pg.Node, schema, name string) error {
 	o, err := d.findMovable(t, node)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (d *definer) moveObject(t pg.ObjectType, node *pg.Node, schema, name string
 	return d.moveType(*d.txn.TypeByID(o.ID), to)
 }
 
-func (d *definer) findMovable(t pg.ObjectType, node *pg.Node) (catalog.Object, error) {
+func (d renamer) findMovable(t pg.ObjectType, node *pg.Node) (catalog.Object, error) {
 	if t == pg.ObjectType_OBJECT_TYPE {
 		_, name, err := d.FindEnum(node.GetList().GetItems())
 		if err != nil {
@@ -58,7 +58,7 @@ func (d *definer) findMovable(t pg.ObjectType, node *pg.Node) (catalog.Object, e
 	return f.Object(), nil
 }
 
-func (d *definer) moveFunction(f catalog.Function, to catalog.Name) error {
+func (d renamer) moveFunction(f catalog.Function, to catalog.Name) error {
 	if slices.ContainsFunc(d.txn.Functions(to), func(other catalog.Function) bool { return other.Takes(f.Types()) }) {
 		return sqlerr.New(sqlerr.DuplicateFunction,
 			`function %s already exists in schema "%s"`, catalog.Signature(to.Name, f.Types()), to.Schema)
@@ -67,7 +67,7 @@ func (d *definer) moveFunction(f catalog.Function, to catalog.Name) error {
 	return d.txn.Put(&f)
 }
 
-func (d *definer) moveType(t catalog.Type, to catalog.Name) error {
+func (d renamer) moveType(t catalog.Type, to catalog.Name) error {
 	if d.txn.Type(to) != nil || d.txn.Table(to) != nil || d.txn.View(to) != nil {
 		if to.Schema != t.Schema {
 			return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists in schema "%s"`, to.Name, to.Schema)

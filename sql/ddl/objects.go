@@ -10,7 +10,7 @@ import (
 // objects implements access.Objects.
 type objects struct{ *definer }
 
-func (d objects) Server(name string) (catalog.Object, error) { return d.serverObject(name) }
+func (d objects) Server(name string) (catalog.Object, error) { return d.foreign().serverObject(name) }
 
 func (d objects) Drop(all []catalog.Object, cascade bool) error {
 	var ids []catalog.ID

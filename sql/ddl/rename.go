@@ -11,6 +11,11 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
+// renamer runs RENAME and SET SCHEMA. Definitions name each other by ID, so only the object itself changes.
+type renamer struct{ *definer }
+
+func (d *definer) renames() renamer { return renamer{d} }
+
 // renamedType returns the type of object that the statement names after ALTER.
 func renamedType(n *pg.RenameStmt) pg.ObjectType {
 	switch n.RenameType {
@@ -22,7 +27,7 @@ func renamedType(n *pg.RenameStmt) pg.ObjectType {
 	return n.RenameType
 }
 
-func (d *definer) rename(n *pg.RenameStmt) error {
+func (d renamer) rename(n *pg.RenameStmt) error {
 	if n.RenameType == pg.ObjectType_OBJECT_SCHEMA {
 		return d.renameSchema(n.Subname, n.Newname)
 	}
@@ -75,7 +80,7 @@ func renameIndex(table *catalog.Table, index *catalog.Index, to string) error {
 	return nil
 }
 
-func (d *definer) renameColumn(r *definedRelation, from, to string) error {
+func (d renamer) renameColumn(r *definedRelation, from, to string) error {
 	before, after := bind.ColumnsOf(r.Relation), bind.ColumnsOf(r.Relation)
 	position := catalog.ColumnPosition(before, from)
 	switch {
@@ -97,7 +102,7 @@ func (d *definer) renameColumn(r *definedRelation, from, to string) error {
 }
 
 // move gives a table, view or sequence another full name.
-func (d *definer) move(from, to catalog.Name) (err error) {
+func (d renamer) move(from, to catalog.Name) (err error) {
 	found, _ := d.ctx.Relation(from.Schema, from.Name)
 	id := found.Object().ID
 	switch {
@@ -108,14 +113,14 @@ func (d *definer) move(from, to catalog.Name) (err error) {
 	case found.Sequence != nil:
 		q := *found.Sequence
 		q.Name = to
-		err = d.storeSequence(q)
+		err = d.sequenceDDL().storeSequence(q)
 	default:
 		err = d.edit(id, func(t *catalog.Table) error {
 			t.Name = to
 			return nil
 		})
 	}
-	for _, q := range d.sequencesOf(id) {
+	for _, q := range d.sequenceDDL().sequencesOf(id) {
 		if err == nil && q.Schema != to.Schema {
 			err = d.move(q.Name, catalog.Name{Schema: to.Schema, Name: q.Name.Name})
 		}
@@ -123,7 +128,7 @@ func (d *definer) move(from, to catalog.Name) (err error) {
 	return err
 }
 
-func (d *definer) setSchema(n *pg.AlterObjectSchemaStmt) error {
+func (d renamer) setSchema(n *pg.AlterObjectSchemaStmt) error {
 	found, err := d.findAltered(n.Relation, n.ObjectType, n.MissingOk)
 	if found == nil || err != nil {
 		return err

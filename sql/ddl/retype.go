@@ -17,7 +17,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/resolved"
 )
 
-func (d *definer) retype(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
+func (d tableAlterer) retype(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	n, c := step.Def.GetColumnDef(), &t.table.Columns[position]
 	old, before := c.Type, t.table.Clone()
 	to, err := t.columnType(n)
@@ -57,7 +57,7 @@ func onlyWidens(from, to column.Type) bool {
 }
 
 // checkRetypable refuses to change the type of a column that anything outside its constraints and indexes reads.
-func (d *definer) checkRetypable(table *catalog.Table, position int) error {
+func (d tableAlterer) checkRetypable(table *catalog.Table, position int) error {
 	c, all := table.Columns[position], d.txn.Definitions()
 	refusal := func(user string) *sqlerr.Error {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by %s", user)
@@ -81,7 +81,7 @@ func (d *definer) checkRetypable(table *catalog.Table, position int) error {
 }
 
 // retypeDefault checks that a column's default suits its new type. An identity's sequence takes that type.
-func (d *definer) retypeDefault(table *catalog.Table, position int, old column.Type) error {
+func (d tableAlterer) retypeDefault(table *catalog.Table, position int, old column.Type) error {
 	c := &table.Columns[position]
 	if c.Identity != 0 {
 		if !c.Type.Kind.IsInteger() {
@@ -89,7 +89,7 @@ func (d *definer) retypeDefault(table *catalog.Table, position int, old column.T
 		}
 		q := *d.ctx.Sequences.SequenceByID(c.IdentitySequence())
 		setSequenceKind(&q, c.Type.Kind)
-		return d.putSequence(q, nil)
+		return d.sequenceDDL().putSequence(q, nil)
 	}
 	if c.Default == nil {
 		return nil
@@ -105,7 +105,7 @@ func (d *definer) retypeDefault(table *catalog.Table, position int, old column.T
 }
 
 // checkRetyped resolves again what a table's definition says of a column whose type has changed.
-func (d *definer) checkRetyped(before, table *catalog.Table, position int) (err error) {
+func (d tableAlterer) checkRetyped(before, table *catalog.Table, position int) (err error) {
 	err = d.carryOver(before, table, func(e *catalog.Expr) bool {
 		return e == table.Columns[position].Generated || slices.Contains(resolved.ColumnsRead(before, e), position)
 	})

@@ -14,7 +14,7 @@ type computation func(b bind.Builder, old *catalog.Table, ids []plan.ColumnID) (
 
 // rewrite writes a table's rows again under a new definition. The column at computed,
 // unless that is -1, comes from compute, and the others from those of the same name.
-func (d *definer) rewrite(table *catalog.Table, computed int, compute computation) error {
+func (d tableAlterer) rewrite(table *catalog.Table, computed int, compute computation) error {
 	old, err := d.txn.Rebuild(*table)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func generation(c catalog.Column) computation {
 }
 
 // recompute rewrites one column, and checks the constraints that it is part of.
-func (d *definer) recompute(table *catalog.Table, position int, compute computation) error {
+func (d tableAlterer) recompute(table *catalog.Table, position int, compute computation) error {
 	if err := d.rewrite(table, position, compute); err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (d *definer) findSchema(name string) (catalog.Schema, error) {
 	return schema, d.NeedToOwn(d.SchemaObject(name))
 }
 
-func (d *definer) renameSchema(from, to string) error {
+func (d renamer) renameSchema(from, to string) error {
 	schema, err := d.findSchema(from)
 	if err != nil {
 		return err

@@ -13,12 +13,17 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 )
 
+// sequenceDefiner runs the statements on sequences.
+type sequenceDefiner struct{ *definer }
+
+func (d *definer) sequenceDDL() sequenceDefiner { return sequenceDefiner{d} }
+
 // newSequence returns a sequence that still needs setSequenceOptions.
-func (d *definer) newSequence(name catalog.Name) catalog.Sequence {
-	return catalog.Sequence{ID: d.ctx.NewID(), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Kind: column.Int8, Cache: 1}
+func (d sequenceDefiner) newSequence(name catalog.Name) catalog.Sequence {
+	return catalog.Sequence{ID: d.txn.NewID(), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Kind: column.Int8, Cache: 1}
 }
 
-func (d *definer) createSequence(n *pg.CreateSeqStmt) error {
+func (d sequenceDefiner) createSequence(n *pg.CreateSeqStmt) error {
 	name, err := d.NewName(n.Sequence)
 	if err != nil {
 		return err
@@ -29,7 +34,7 @@ func (d *definer) createSequence(n *pg.CreateSeqStmt) error {
 	return d.putSequence(d.newSequence(name), n.Options)
 }
 
-func (d *definer) alterSequence(n *pg.AlterSeqStmt) error {
+func (d sequenceDefiner) alterSequence(n *pg.AlterSeqStmt) error {
 	found, err := d.find(n.Sequence, catalog.SequenceKind, n.MissingOk)
 	if found == nil || err != nil {
 		return err
@@ -37,7 +42,7 @@ func (d *definer) alterSequence(n *pg.AlterSeqStmt) error {
 	return d.putSequence(*found.Sequence, n.Options)
 }
 
-func (d *definer) putSequence(q catalog.Sequence, options []*pg.Node) error {
+func (d sequenceDefiner) putSequence(q catalog.Sequence, options []*pg.Node) error {
 	if err := d.setSequenceOptions(&q, options); err != nil {
 		return err
 	}
@@ -51,7 +56,7 @@ func (d *definer) putSequence(q catalog.Sequence, options []*pg.Node) error {
 	return d.storeSequence(q)
 }
 
-func (d *definer) setOwnedBy(q *catalog.Sequence, parts []string) error {
+func (d sequenceDefiner) setOwnedBy(q *catalog.Sequence, parts []string) error {
 	if table := d.txn.TableByID(q.Table); table != nil && table.Columns[q.Column].Identity != 0 {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot change ownership of identity sequence")
 	}
@@ -101,7 +106,7 @@ func integerRange(kind column.Kind) (least, greatest int64) {
 }
 
 // setSequenceOptions applies all options but OWNED BY, to a new sequence or a stored one.
-func (d *definer) setSequenceOptions(q *catalog.Sequence, nodes []*pg.Node) error {
+func (d sequenceDefiner) setSequenceOptions(q *catalog.Sequence, nodes []*pg.Node) error {
 	options, isNew := sequenceOptions{}, q.Counter == 0
 	for _, node := range nodes {
 		o := node.GetDefElem()
@@ -199,7 +204,7 @@ func checkSequence(q *catalog.Sequence, last int64) error {
 }
 
 // sequencesOf returns copies of the sequences that a table owns.
-func (d *definer) sequencesOf(table catalog.ID) (owned []catalog.Sequence) {
+func (d sequenceDefiner) sequencesOf(table catalog.ID) (owned []catalog.Sequence) {
 	for _, q := range d.txn.SequencesOf(table) {
 		owned = append(owned, *q)
 	}
@@ -207,7 +212,7 @@ func (d *definer) sequencesOf(table catalog.ID) (owned []catalog.Sequence) {
 }
 
 // storeSequence gives a new sequence its owner and grants.
-func (d *definer) storeSequence(q catalog.Sequence) error {
+func (d sequenceDefiner) storeSequence(q catalog.Sequence) error {
 	if err := d.host.PrepareSchema(q.Name); err != nil {
 		return err
 	}

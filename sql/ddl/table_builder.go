@@ -140,14 +140,14 @@ var errIdentityType = sqlerr.InvalidValue("identity column type must be smallint
 // number gives a column a sequence of its own.
 func (t *tableBuilder) number(position int, options []*pg.Node) error {
 	c := &t.table.Columns[position]
-	q := t.newSequence(catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")})
+	q := t.sequenceDDL().newSequence(catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")})
 	q.Kind = c.Type.Kind
 	for _, node := range options {
 		if o := node.GetDefElem(); o.Defname == "sequence_name" {
 			q.Name.Name = parse.LastName(o.Arg.GetList().GetItems())
 		}
 	}
-	if err := t.setSequenceOptions(&q, options); err != nil {
+	if err := t.sequenceDDL().setSequenceOptions(&q, options); err != nil {
 		return err
 	}
 	return t.own(position, q)

@@ -11,7 +11,7 @@ import (
 
 // validate checks all of a table's rows against the valid constraints and unique
 // indexes that are chosen by their ID and columns.
-func (d *definer) validate(id catalog.ID, chosen func(catalog.ID, []int) bool) error {
+func (d tableAlterer) validate(id catalog.ID, chosen func(catalog.ID, []int) bool) error {
 	table := d.txn.TableByID(id)
 	if table.Foreign != nil {
 		return nil // its constraints only say what its server is taken to keep
