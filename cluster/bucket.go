@@ -16,7 +16,7 @@ import (
 // requestTimeout ends a request that hangs. The SDK has tried it several times by then.
 const requestTimeout = time.Minute
 
-// Bucket is a storage.Bucket.
+// Bucket is a objectstore.Bucket.
 type Bucket struct{ objects *blob.Bucket }
 
 // NewBucket returns a Bucket of those objects. It must be closed.
@@ -25,14 +25,14 @@ func NewBucket(objects *blob.Bucket) *Bucket { return &Bucket{objects} }
 // Close lets go of the bucket.
 func (b *Bucket) Close() error { return b.objects.Close() }
 
-// Put implements storage.Bucket.
+// Put implements objectstore.Bucket.
 func (b *Bucket) Put(ctx context.Context, key string, data []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	return b.objects.Upload(ctx, key, bytes.NewReader(data), &blob.WriterOptions{ContentType: "application/octet-stream"})
 }
 
-// Get implements storage.Bucket.
+// Get implements objectstore.Bucket.
 func (b *Bucket) Get(ctx context.Context, key string, offset, length int) (data []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -49,7 +49,7 @@ func (b *Bucket) Get(ctx context.Context, key string, offset, length int) (data 
 	return data, err
 }
 
-// Delete implements storage.Bucket.
+// Delete implements objectstore.Bucket.
 func (b *Bucket) Delete(ctx context.Context, key string) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -59,7 +59,7 @@ func (b *Bucket) Delete(ctx context.Context, key string) error {
 	return nil
 }
 
-// List implements storage.Bucket.
+// List implements objectstore.Bucket.
 func (b *Bucket) List(ctx context.Context, prefix string, each func(key string) error) error {
 	const pageSize = 1000
 	for token := blob.FirstPageToken; len(token) > 0; {

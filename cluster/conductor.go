@@ -19,12 +19,12 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/objectstore"
 )
 
 // Conductor is the server's side of a cluster. Goroutines may share it.
 type Conductor struct {
-	bucket  storage.Bucket
+	bucket  objectstore.Bucket
 	service service
 	absent  absences
 
@@ -40,7 +40,7 @@ type service interface {
 	close()
 }
 
-func newConductor(bucket storage.Bucket, s service) *Conductor {
+func newConductor(bucket objectstore.Bucket, s service) *Conductor {
 	return &Conductor{bucket: bucket, service: s, closing: make(chan struct{})}
 }
 
@@ -79,7 +79,7 @@ func (c *Conductor) Run(ctx context.Context, job *exec.Job, style *datetime.Styl
 
 // tidy deletes a job's objects in the background. After a failure, hosts may go on
 // writing until their next heartbeats.
-func (c *Conductor) tidy(lease *storage.Lease, failed bool) {
+func (c *Conductor) tidy(lease *objectstore.Lease, failed bool) {
 	c.tidying.Go(func() {
 		if failed {
 			select {
@@ -96,7 +96,7 @@ type run struct {
 	*Conductor
 	job     *exec.Job
 	style   *datetime.Style
-	lease   *storage.Lease
+	lease   *objectstore.Lease
 	folder  folder
 	reports *reports
 }

@@ -14,7 +14,10 @@ import (
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/exec/memory"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/datadir"
+	"github.com/tutti-sql/tutti/storage/objectstore"
+	"github.com/tutti-sql/tutti/storage/scratch"
+	"github.com/tutti-sql/tutti/storage/segment"
 )
 
 // Host is what a section leader has to work with.
@@ -22,7 +25,7 @@ type Host struct {
 	// Name is the fastname of its nodes. Nodes may be empty: they only name its scratch disks.
 	Name   string
 	Nodes  configs.Nodes
-	Bucket storage.Bucket
+	Bucket objectstore.Bucket
 	// FileBuckets has the files that jobs may read here.
 	FileBuckets connector.Folder
 	// Data is its own folder.
@@ -34,8 +37,8 @@ type Host struct {
 // leader runs the parts that Temporal brings to one host.
 type leader struct {
 	Host
-	guest   *storage.Guest
-	scratch *storage.Scratch
+	guest   *segment.Guest
+	scratch *scratch.Space
 	shares  memory.Shares
 	budget  *memory.Budget
 	// close may be called once no part is running.
@@ -50,17 +53,17 @@ func openLeader(host Host) (*leader, error) {
 	if err != nil {
 		return nil, err
 	}
-	lock, err := storage.LockFolder(vfs.Default, data)
+	lock, err := datadir.Lock(vfs.Default, data)
 	if err != nil {
 		return nil, err
 	}
 	l := &leader{Host: host, shares: memory.Divide(host.Memory)}
-	chunks := storage.NewChunkCache(vfs.Default, data, host.ChunkCacheBytes)
-	if l.scratch, err = storage.NewScratch(vfs.Default, host.Nodes.ScratchFolders(data), host.ScratchLimit); err != nil {
+	chunks := objectstore.NewChunkCache(vfs.Default, data, host.ChunkCacheBytes)
+	if l.scratch, err = scratch.New(vfs.Default, host.Nodes.ScratchFolders(data), host.ScratchLimit); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
 	l.budget = l.shares.NewBudget()
-	l.guest = storage.NewGuest(storage.Options{Bucket: host.Bucket, ChunkCache: chunks, CacheBytes: l.shares.Cache, LoadBytes: l.shares.Load})
+	l.guest = segment.NewGuest(segment.GuestOptions{Bucket: host.Bucket, ChunkCache: chunks, CacheBytes: l.shares.Cache, LoadBytes: l.shares.Load})
 	l.close = func() error {
 		chunks.Close()
 		return lock.Close()

@@ -15,6 +15,7 @@ import (
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/source"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // heartbeatPause is also the time between a part's interim reports, and about what it takes to cancel one.
@@ -62,7 +63,7 @@ func (l *leader) run(ctx context.Context, f folder, t task, name string, watch f
 		return exec.Result{}, attempt{}, err
 	}
 	job := &exec.Job{
-		Score: o.Score, Txn: l.guest.Begin(o.Tables, o.Chunks), Budget: l.budget, Scratch: l.scratch, LoadBytes: l.shares.Load,
+		Score: o.Score, Txn: txn.BeginGuest(l.guest, o.Tables, o.Chunks), Budget: l.budget, Scratch: l.scratch, LoadBytes: l.shares.Load,
 		BatchRows: o.BatchRows, ForceSpill: o.ForceSpill, Timed: o.Timed,
 	}
 	job.Sources = source.Resources{

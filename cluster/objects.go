@@ -13,7 +13,8 @@ import (
 	"github.com/tutti-sql/tutti/exec"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/physical/portable"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/objectstore"
+	"github.com/tutti-sql/tutti/storage/segment"
 )
 
 // A job's objects are its order, its parts' reports, and the blocks of its links.
@@ -27,7 +28,7 @@ func finalReport(attempt string) string { return reportsPrefix + attempt + "-1" 
 // order is what the hosts are told of a job.
 type order struct {
 	Score  *physical.Score
-	Tables *storage.Manifest
+	Tables *segment.Manifest
 	// Chunks starts the keys of the row groups that the job writes.
 	Chunks                     string
 	Style                      *datetime.Style
@@ -72,7 +73,7 @@ func forHosts(score *physical.Score) *physical.Score {
 
 // folder is one job's objects. Each ends in a checksum, as nothing that reads them checks for damage.
 type folder struct {
-	bucket storage.Bucket
+	bucket objectstore.Bucket
 	prefix string
 }
 

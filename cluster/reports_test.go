@@ -8,12 +8,12 @@ import (
 	"gocloud.dev/blob/memblob"
 
 	"github.com/tutti-sql/tutti/physical"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/objectstore"
 )
 
 // overtaken is a bucket in which something happens during the next Get.
 type overtaken struct {
-	storage.Bucket
+	objectstore.Bucket
 	meanwhile func()
 }
 

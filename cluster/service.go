@@ -11,11 +11,11 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/objectstore"
 )
 
 // Connect returns a conductor, which must be closed. Temporal need not be up until the first job.
-func Connect(service Temporal, bucket storage.Bucket) (_ *Conductor, err error) {
+func Connect(service Temporal, bucket objectstore.Bucket) (_ *Conductor, err error) {
 	w := new(workflows)
 	if w.client, err = service.connect(); err != nil {
 		return nil, err

@@ -22,13 +22,13 @@ import (
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/connector/bucket"
 	"github.com/tutti-sql/tutti/session"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/objectstore"
 )
 
 // simulated is a cluster within the test's process. Its workflow and activities are the real
 // ones, run by the SDK's test service, and its bucket is in memory.
 type simulated struct {
-	bucket  storage.Bucket
+	bucket  objectstore.Bucket
 	nodes   configs.Nodes
 	leaders map[string]*leader
 	jobs    atomic.Int64

@@ -17,13 +17,15 @@ import (
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/sql/source"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/lock"
+	"github.com/tutti-sql/tutti/storage/scratch"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // Job is a score and the ends of it that lie outside the score.
 type Job struct {
 	Score *physical.Score
-	Txn   *storage.Txn
+	Txn   *txn.Txn
 	// Execution has the inputs that the score may have assumed.
 	Execution plan.Execution
 	// Share must be set if the score uses several hosts. Only that part of it then runs.
@@ -39,8 +41,8 @@ type Job struct {
 	SaveDesign func(*physical.Score) error
 	// Budget, if set, limits the job's memory. The job then spills to Scratch.
 	Budget  *memory.Budget
-	Scratch *storage.Scratch
-	// LoadBytes is what a storage.Writer may hold.
+	Scratch *scratch.Space
+	// LoadBytes is what a txn.Writer may hold.
 	LoadBytes int64
 	// BufferBytes is what the stream in Sources and the receiver of Export hold, besides a block for each reader.
 	BufferBytes int64
@@ -85,7 +87,7 @@ type conductor struct {
 	links map[physical.VirtualDataSet]*link.Link
 	cuts  map[physical.RangeMap]cuts
 	grant *memory.Grant
-	area  *storage.Area
+	area  *scratch.Area
 	// opened is shared with the rounds of the job's loops.
 	opened *closers
 	// loop and rounds are set if the score is a round of a Loop stage.
@@ -216,7 +218,7 @@ func (c *conductor) perform(p *player) {
 
 // conclude makes the job's changes, exports the result that waited for them, and counts its rows.
 func (c *conductor) conclude(ctx context.Context) (rows int64, err error) {
-	if err = c.applyEffects(storage.WithIdler(ctx, c.grant.Pause)); err == nil {
+	if err = c.applyEffects(lock.WithIdler(ctx, c.grant.Pause)); err == nil {
 		err = c.applyDelegated(ctx)
 	}
 	if err == nil && c.result != nil && c.Enforce != nil {

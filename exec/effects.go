@@ -11,18 +11,19 @@ import (
 	"github.com/tutti-sql/tutti/exec/stage"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/segment"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // effect is what a Write has gathered. None of it shows until all players have ended.
 type effect struct {
 	stage   physical.StageID
 	spec    *physical.Write
-	writer  *storage.Writer
-	deleter *storage.Deleter
+	writer  *txn.Writer
+	deleter *txn.Deleter
 	deleted int64
 	// sparer names the stored rows that made an upsert pass rows by.
-	sparer *storage.Deleter
+	sparer *txn.Deleter
 	// adopted counts the rows that reached the Write on other hosts.
 	adopted int64
 }
@@ -150,8 +151,8 @@ func (c *conductor) rowsInto(id physical.StageID) (rows int64) {
 type changer struct {
 	flow.Sink
 	old, adds, spared *flow.Picker
-	deleter, sparer   *storage.DeleterPart
-	part              *storage.Part
+	deleter, sparer   *txn.DeleterPart
+	part              *segment.Part
 	added             *flow.Selector
 
 	flat column.Vector

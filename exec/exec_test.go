@@ -23,6 +23,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/source"
 	"github.com/tutti-sql/tutti/sql/source/stdin"
 	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/scratch"
 )
 
 var bigint = column.Int8.Type()
@@ -208,7 +209,7 @@ func TestFailureEndsEveryPlayerAndNamesItsStage(t *testing.T) {
 func TestScratchSpaceIsReturnedHoweverAJobEnds(t *testing.T) {
 	for limit, fails := range map[int64]bool{0: false, 2000: true} {
 		files := vfs.NewMem()
-		scratch, err := storage.NewScratch(files, []string{"a", "b"}, limit)
+		scratch, err := scratch.New(files, []string{"a", "b"}, limit)
 		require.NoError(t, err)
 		d := newDesign(t, 1)
 		d.export(d.add(&physical.Sort{Order: d.ascending()}, 1, d.series(1, 3000, 1)))

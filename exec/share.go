@@ -9,7 +9,8 @@ import (
 	"github.com/tutti-sql/tutti/exec/flow"
 	"github.com/tutti-sql/tutti/exec/link"
 	"github.com/tutti-sql/tutti/physical"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/segment"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // Share is what one process runs of a score that uses several hosts: one part of one section.
@@ -42,10 +43,10 @@ type Handover struct {
 type Change struct {
 	Stage physical.StageID
 	Rows  int64
-	Added storage.Added
-	Named storage.Named
+	Added segment.Added
+	Named txn.Named
 	// Spared is for an upsert's sparer what Named is for the deleter.
-	Spared storage.Named
+	Spared txn.Named
 }
 
 // plays reports whether this process has the player of an operator's partition.

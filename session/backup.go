@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/backup"
 )
 
 // BackupStatement makes a server send a backup of all its databases, as COPY TO STDOUT sends rows.
@@ -24,7 +25,7 @@ func (c *command) backup(ctx context.Context) error {
 	}
 	out := c.client.CopyOut(1, false)
 	buffered := bufio.NewWriterSize(out, messageBytes)
-	if err := storage.WriteArchive(ctx, buffered, copies); err != nil {
+	if err := backup.WriteArchive(ctx, buffered, copies); err != nil {
 		return err
 	}
 	if err := buffered.Flush(); err != nil {
@@ -35,13 +36,13 @@ func (c *command) backup(ctx context.Context) error {
 
 // beginBackup returns a backup of each database, by its folder inside the data folder. The first
 // database comes last, so that its roles include all that the others name.
-func (e *Engine) beginBackup() (map[string]*storage.Backup, error) {
+func (e *Engine) beginBackup() (map[string]*backup.Backup, error) {
 	d := &e.databases
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	copies := map[string]*storage.Backup{}
+	copies := map[string]*backup.Backup{}
 	begin := func(folder string, store *storage.Store) error {
-		backup, err := store.BeginBackup()
+		backup, err := backup.Begin(store.Manager)
 		if err == nil {
 			copies[folder] = backup
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/format"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // DataSet is a table's layout and size.
@@ -23,7 +23,7 @@ type DataSet struct {
 	Bytes       int64  `json:"bytes"`
 }
 
-func readableDataSets(txn *storage.Txn, rights *catalog.Rights) []DataSet {
+func readableDataSets(txn *txn.Txn, rights *catalog.Rights) []DataSet {
 	sets := []DataSet{}
 	for _, t := range txn.Tables() {
 		if c := &t.Contents; t.Foreign == nil && mayRead(txn, rights, t) {

@@ -11,12 +11,13 @@ import (
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/ddl"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/lock"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // editor implements ddl.Host: it lets a statement run further jobs, and reach what is outside its transaction.
 type editor struct {
-	*storage.Txn
+	*txn.Txn
 	command *command
 	ctx     context.Context
 }
@@ -40,7 +41,7 @@ func (e editor) Fill(id catalog.ID, query *plan.Query) (int64, error) {
 	return e.command.planAndRun(e.ctx, sideJob(), query, e.TableByID(id))
 }
 
-func (e editor) Lock(id catalog.ID) error { return e.LockUnchanged(e.ctx, id, storage.Exclusive) }
+func (e editor) Lock(id catalog.ID) error { return e.LockUnchanged(e.ctx, id, lock.Exclusive) }
 
 func (e editor) Reconsider(id catalog.ID, violation error, check func(*catalog.Table) error) error {
 	return e.Txn.Reconsider(e.ctx, id, violation, check)

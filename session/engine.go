@@ -21,6 +21,8 @@ import (
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/migrate"
 	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/objectstore"
+	"github.com/tutti-sql/tutti/storage/scratch"
 )
 
 const (
@@ -48,7 +50,7 @@ type Options struct {
 	ChunkRows int
 
 	// Bucket, if set, holds the tables' data. ChunkCacheBytes of it are kept in the data folder.
-	Bucket          storage.Bucket
+	Bucket          objectstore.Bucket
 	ChunkCacheBytes int64
 	// MoveToBucket makes Open move there the data of every database.
 	MoveToBucket bool
@@ -64,10 +66,10 @@ type Engine struct {
 	nodes    configs.Nodes
 	working  []string
 	cluster  *Cluster
-	chunks   *storage.ChunkCache
+	chunks   *objectstore.ChunkCache
 	shares   memory.Shares
 	budget   *memory.Budget
-	scratch  *storage.Scratch
+	scratch  *scratch.Space
 	files    *local.Folder
 	buckets  connector.Folder
 	surveyor flat.Surveyor
@@ -109,11 +111,11 @@ func (e *Engine) open(options Options) error {
 	if err := os.MkdirAll(data, 0o700); err != nil {
 		return fmt.Errorf("data folder: %w", err)
 	}
-	e.chunks = storage.NewChunkCache(vfs.Default, data, options.ChunkCacheBytes)
+	e.chunks = objectstore.NewChunkCache(vfs.Default, data, options.ChunkCacheBytes)
 	if err := e.openStores(data, options); err != nil {
 		return err
 	}
-	if e.scratch, err = storage.NewScratch(vfs.Default, e.nodes.ScratchFolders(data), options.ScratchLimit); err != nil {
+	if e.scratch, err = scratch.New(vfs.Default, e.nodes.ScratchFolders(data), options.ScratchLimit); err != nil {
 		return err
 	}
 	e.designs, err = openDesigns(filepath.Join(data, designsFolder))

@@ -8,6 +8,8 @@ import (
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/lock"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // withoutHiddenValues drops the detail of a broken constraint, which quotes
@@ -28,7 +30,7 @@ func (c *command) withoutHiddenValues(err error) error {
 	return &e
 }
 
-func mayRead(txn *storage.Txn, rights *catalog.Rights, table *catalog.Table) bool {
+func mayRead(txn *txn.Txn, rights *catalog.Rights, table *catalog.Table) bool {
 	about := txn.CurrentAbout(catalog.Object{Kind: table.Kind(), ID: table.ID, About: table.About})
 	return rights.May(catalog.Select, catalog.TableKind, about)
 }
@@ -80,5 +82,5 @@ func usesRole(store *storage.Store, role catalog.ID) bool {
 }
 
 func (e editor) LockRole(role catalog.ID) error {
-	return e.Txn.LockRole(e.ctx, role, storage.AccessExclusive)
+	return e.Txn.LockRole(e.ctx, role, lock.AccessExclusive)
 }

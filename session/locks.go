@@ -7,7 +7,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/lock"
 )
 
 // lockTables runs LOCK TABLE. PostgreSQL's modes are numbered as storage's bits are.
@@ -15,12 +15,12 @@ func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
 	if !c.inBlock() {
 		return errNeedsBlock("LOCK TABLE")
 	}
-	patience := storage.Wait
+	patience := lock.Wait
 	if st.NoWait {
-		patience = storage.NoWait
+		patience = lock.NoWait
 	}
 	for _, table := range st.Tables {
-		if err := c.txn.Lock(ctx, table.ID, storage.AccessShare<<(st.Mode-1), patience); err != nil {
+		if err := c.txn.Lock(ctx, table.ID, lock.AccessShare<<(st.Mode-1), patience); err != nil {
 			return err
 		}
 	}
@@ -31,10 +31,10 @@ func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
 // and afterwards those that its changes to definitions call for.
 func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement) (string, error) {
 	var ids []catalog.ID
-	mode := storage.AccessExclusive
+	mode := lock.AccessExclusive
 	switch st := statement.(type) {
 	case *bind.CopyFrom:
-		ids, mode = tableIDs(st.Table), storage.RowExclusive
+		ids, mode = tableIDs(st.Table), lock.RowExclusive
 	case *bind.Truncate:
 		ids = tableIDs(st.Tables...)
 	}
@@ -75,15 +75,15 @@ func (c *command) lockObligations(ctx context.Context) error {
 // lockKeys takes the locks under which the checks of a change stay true until the
 // transaction ends. The statement is stale if it has missed what their holders did.
 func (c *command) lockKeys(ctx context.Context, o *plan.Obligations) (err error) {
-	lock := func(needed bool, table catalog.ID, mode storage.LockMode) {
+	take := func(needed bool, table catalog.ID, mode lock.Mode) {
 		if needed && err == nil {
 			err = c.txn.LockUnchanged(ctx, table, mode)
 		}
 	}
 	for _, k := range c.txn.TableByID(o.Table).ForeignKeys {
-		lock(slices.Contains(o.ForeignKeys, k.ID), k.Parent, storage.KeepKeys)
+		take(slices.Contains(o.ForeignKeys, k.ID), k.Parent, lock.KeepKeys)
 	}
-	lock(len(o.Indexes) > 0, o.Table, storage.AddKeys)
-	lock(len(o.Referrers) > 0, o.Table, storage.RemoveKeys)
+	take(len(o.Indexes) > 0, o.Table, lock.AddKeys)
+	take(len(o.Referrers) > 0, o.Table, lock.RemoveKeys)
 	return err
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/deparse"
 	"github.com/tutti-sql/tutti/sql/mysql"
 	"github.com/tutti-sql/tutti/sql/parse"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/lock"
 )
 
 // SpeaksMySQL reports whether sql_dialect is mysql.
@@ -120,7 +120,7 @@ func (h mysqlHost) Find(name catalog.Name) (bind.Relation, catalog.Name, error) 
 // awaitTables waits while another session has a table, or one that a view reads, locked for writing.
 func (h mysqlHost) awaitTables(table *catalog.Table, view *catalog.View) error {
 	if table != nil {
-		return h.txn.Lock(h.ctx, table.ID, storage.AccessShare, storage.Wait)
+		return h.txn.Lock(h.ctx, table.ID, lock.AccessShare, lock.Wait)
 	}
 	if view == nil {
 		return nil

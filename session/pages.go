@@ -5,7 +5,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/scratch"
 )
 
 const pageRows = column.BatchRows
@@ -25,8 +25,8 @@ type pages struct {
 
 	page    *column.Batch
 	number  int64
-	area    *storage.Area
-	spilled []storage.Spilled
+	area    *scratch.Area
+	spilled []scratch.Spilled
 }
 
 func newPages(c command, query *bind.Select, keep bool) *pages {

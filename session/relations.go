@@ -7,13 +7,13 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/session/system"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // relations is the binder's catalog: a transaction's tables and views, and the system's.
 type relations struct {
 	engine *Engine
-	txn    *storage.Txn
+	txn    *txn.Txn
 	// temporary is the one schema of temporary relations that is seen.
 	temporary string
 	rights    *catalog.Rights

@@ -10,6 +10,8 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/lock"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // rolesKey is where the first database's store keeps the roles of all databases.
@@ -56,7 +58,7 @@ func (r *roles) load(store *storage.Store) error {
 
 // commit commits a transaction of the first database along with changed roles.
 // It calls first once no other change of roles can come between.
-func (r *roles) commit(txn *storage.Txn, changed *roleSet, first func() error) error {
+func (r *roles) commit(txn *txn.Txn, changed *roleSet, first func() error) error {
 	defer txn.Rollback()
 	r.committing.Lock()
 	defer r.committing.Unlock()
@@ -138,7 +140,7 @@ func (c *command) editRoles() *roleSet {
 func (c *command) lockNamedRoles(ctx context.Context, changes []catalog.Change) error {
 	for _, change := range changes {
 		for _, role := range change.NewRoles() {
-			if err := c.txn.LockRole(ctx, role, storage.RowShare); err != nil {
+			if err := c.txn.LockRole(ctx, role, lock.RowShare); err != nil {
 				return err
 			}
 			if !c.roleExists(role) {

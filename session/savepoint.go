@@ -7,13 +7,13 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // savepoint is all that ROLLBACK TO brings back.
 type savepoint struct {
 	name               string
-	stored             storage.Savepoint
+	stored             txn.Savepoint
 	settings, onCommit *settings.Values
 	roles              *roleSet
 	portals            map[*Portal]struct{}

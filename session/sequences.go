@@ -6,7 +6,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // drawn is what a session has taken from sequences.
@@ -32,7 +32,7 @@ func (d *drawn) note(id catalog.ID, value int64) {
 
 // sequences implements bind.Sequences for one statement.
 type sequences struct {
-	*storage.Txn
+	*txn.Txn
 	drawn    *drawn
 	readOnly bool
 	rights   *catalog.Rights

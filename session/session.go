@@ -14,6 +14,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/mysql"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 var (
@@ -51,7 +52,7 @@ type Session struct {
 	// mysql is nil until that dialect is first used.
 	mysql *mysql.Session
 	// lockedTables, if set, holds the locks of that dialect's LOCK TABLES.
-	lockedTables *storage.Txn
+	lockedTables *txn.Txn
 	// remotes are the connections to other databases.
 	remotes postgres.Pool
 

@@ -7,7 +7,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // Status says whether a session is between BEGIN and its end, by the protocol's letters.
@@ -23,7 +23,7 @@ const (
 
 // transaction is a block, or else the statements up to the next Sync.
 type transaction struct {
-	*storage.Txn
+	*txn.Txn
 	began     time.Time
 	deferrals deferrals
 	// ranJob says that the snapshot has been read, and writes counts the times that it changed.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // BenchmarkSmallWrites measures the work of a commit without the wait for a disk.
@@ -21,22 +22,24 @@ func BenchmarkSmallWrites(b *testing.B) {
 			id, k := create(b, s, pairs("t", 0)), rows
 			require.NoError(b, insert(s, id, series(0, rows)...))
 			for b.Loop() {
-				txn := s.Begin()
+				tx := s.Begin()
 				if k++; name == "update" {
 					k = rand.IntN(rows)
-					deleteKey(b, txn, id, int64(k))
+					deleteKey(b, tx, id, int64(k))
 				}
-				require.NoError(b, write(txn, id, catalog.Layout{}, []row{pair(k, k)}))
-				require.NoError(b, txn.Commit())
+				require.NoError(b, write(tx, id, catalog.Layout{}, []row{pair(k, k)}))
+				require.NoError(b, tx.Commit())
 			}
 		})
 	}
 }
 
-func deleteKey(t tester, txn *Txn, id catalog.ID, k int64) {
-	d, err := txn.NewDeleter(id)
+func deleteKey(t tester, tx *txn.Txn, id catalog.ID, k int64) {
+	d, err := tx.NewDeleter(id)
 	require.NoError(t, err)
-	found, err := d.target.Between(k, k, false)
+	rows, err := tx.DataSet(id)
+	require.NoError(t, err)
+	found, err := rows.Between(k, k, false)
 	require.NoError(t, err)
 	d.NewPart().Delete(column.VectorOf(column.Int8.Type(), column.WordValue(found[0].Group.FirstID()+int64(found[0].From))))
 	_, _, err = d.Finish(context.Background())

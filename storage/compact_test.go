@@ -11,15 +11,18 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/backup"
+	"github.com/tutti-sql/tutti/storage/segment"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 func keyIs(k int64) func(row) bool { return func(r row) bool { return r[0].Word == k } }
 
-func update(t tester, txn *Txn, id catalog.ID, k, v int) error {
-	if err := remove(t, txn, id, keyIs(int64(k))); err != nil {
+func update(t tester, tx *txn.Txn, id catalog.ID, k, v int) error {
+	if err := remove(t, tx, id, keyIs(int64(k))); err != nil {
 		return err
 	}
-	return write(txn, id, catalog.Layout{}, []row{pair(k, v)})
+	return write(tx, id, catalog.Layout{}, []row{pair(k, v)})
 }
 
 func TestCompactionRewritesOnlyWhatItMust(t *testing.T) {
@@ -27,14 +30,14 @@ func TestCompactionRewritesOnlyWhatItMust(t *testing.T) {
 	defer closeStore(t, s)
 	id, want := create(t, s, pairs("t", 0)), series(0, 1000)
 	require.NoError(t, insert(s, id, want...))
-	before, txn := groupsIn(s.latestRows(id).layers), s.Begin()
-	require.NoError(t, update(t, txn, id, 450, 7))
-	require.True(t, txn.TableByID(id).Contents.Sorted)
-	require.NoError(t, txn.Commit())
+	before, tx := s.LiveGroups(), s.Begin()
+	require.NoError(t, update(t, tx, id, 450, 7))
+	require.True(t, tx.TableByID(id).Contents.Sorted)
+	require.NoError(t, tx.Commit())
 
-	require.Eventually(t, func() bool { return len(s.latestRows(id).layers) == 1 }, time.Minute, time.Millisecond)
-	after := groupsIn(s.latestRows(id).layers)
-	require.Len(t, slices.DeleteFunc(after, func(g *RowGroup) bool { return slices.Contains(before, g) }), 1)
+	require.Eventually(t, func() bool { return s.Catalog().TableByID(id).Contents.Segments == 1 }, time.Minute, time.Millisecond)
+	after := s.LiveGroups()
+	require.Len(t, slices.DeleteFunc(after, func(g *segment.RowGroup) bool { return slices.Contains(before, g) }), 1)
 	want[450] = pair(450, 7)
 	got, _ := committed(t, s, id)
 	requireRows(t, want, got)
@@ -76,23 +79,25 @@ func TestBackupAndRestore(t *testing.T) {
 	defer closeStore(t, s)
 	id := create(t, s, pairs("t", 0))
 	require.NoError(t, insert(s, id, series(0, 20_000)...))
-	txn := s.Begin()
-	require.NoError(t, update(t, txn, id, 5, 5))
-	want := contentsOf(t, txn)
-	require.NoError(t, txn.Commit())
+	tx := s.Begin()
+	require.NoError(t, update(t, tx, id, 5, 5))
+	want := contentsOf(t, tx)
+	require.NoError(t, tx.Commit())
 
-	backup, err := s.BeginBackup()
+	copied, err := backup.Begin(s.Manager)
 	require.NoError(t, err)
-	txn = s.Begin()
-	require.NoError(t, txn.Truncate(id))
-	require.NoError(t, txn.Commit())
-	s.reaper.wait()
+	tx = s.Begin()
+	require.NoError(t, tx.Truncate(id))
+	require.NoError(t, tx.Commit())
+	s.groups.AwaitDeletes()
 	var archive bytes.Buffer
-	require.NoError(t, WriteArchive(t.Context(), &archive, map[string]*Backup{".": backup}))
-	backup.Close()
+	require.NoError(t, backup.WriteArchive(t.Context(), &archive, map[string]*backup.Backup{".": copied}))
+	copied.Close()
 
 	files, whole := vfs.NewMem(), archive.Bytes()
-	restore := func(archive []byte) error { return Restore(t.Context(), files, bytes.NewReader(archive), "/data") }
+	restore := func(archive []byte) error {
+		return backup.Restore(t.Context(), files, bytes.NewReader(archive), "/data")
+	}
 	flipped := slices.Clone(whole)
 	flipped[len(whole)/2]++
 	for _, damaged := range [][]byte{nil, []byte("something else altogether"), whole[:len(whole)-1], flipped} {

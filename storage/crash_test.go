@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 var powerCuts = flag.Int("power-cuts", 40, "how many power cuts to simulate")
@@ -24,11 +25,11 @@ type contents map[string]digest
 
 type digest struct{ rows, sum int64 }
 
-func contentsOf(t tester, txn *Txn) contents {
+func contentsOf(t tester, tx *txn.Txn) contents {
 	all := contents{}
-	for _, table := range txn.Tables() {
+	for _, table := range tx.Tables() {
 		var d digest
-		for _, r := range read(t, dataSet(t, txn, table.ID).Runs(1)...) {
+		for _, r := range read(t, dataSet(t, tx, table.ID).Runs(1)...) {
 			d.rows, d.sum = d.rows+1, d.sum+(r[0].Word*0x1e3779b97f4a7c15^r[1].Word)
 		}
 		require.Equal(t, table.Contents.Rows, d.rows)
@@ -44,30 +45,30 @@ type workload struct {
 	random *rand.Rand
 }
 
-func (w *workload) change(txn *Txn) {
+func (w *workload) change(tx *txn.Txn) {
 	name := fmt.Sprint("t", w.random.IntN(2))
-	table := txn.Table(named(name))
+	table := tx.Table(named(name))
 	if table == nil {
-		require.NoError(w, errOf(txn.CreateTable(pairs(name, 0))))
+		require.NoError(w, errOf(tx.CreateTable(pairs(name, 0))))
 		return
 	}
 	from := w.random.IntN(8000)
 	to := from + []int{1, 1, 30, 30, 9000}[w.random.IntN(5)]
 	switch kind := w.random.IntN(12); kind {
 	case 0:
-		require.NoError(w, drop(txn, table.ID))
+		require.NoError(w, drop(tx, table.ID))
 	case 1:
-		require.NoError(w, txn.Truncate(table.ID))
+		require.NoError(w, tx.Truncate(table.ID))
 	case 2, 3:
 		require.NoError(w, w.store.Vacuum(context.Background(), table.ID, 2))
 	default:
-		require.NoError(w, remove(w, txn, table.ID, func(r row) bool { return int64(from) <= r[0].Word && r[0].Word < int64(to) }))
+		require.NoError(w, remove(w, tx, table.ID, func(r row) bool { return int64(from) <= r[0].Word && r[0].Word < int64(to) }))
 		if kind > 4 {
 			var rows []row
 			for k := from; k < to; k++ {
 				rows = append(rows, pair(k, w.random.Int()))
 			}
-			require.NoError(w, write(txn, table.ID, catalog.Layout{}, rows))
+			require.NoError(w, write(tx, table.ID, catalog.Layout{}, rows))
 		}
 	}
 }
@@ -84,9 +85,9 @@ func TestPowerCuts(t *testing.T) {
 		for _, cut := range cutPower(t, options, seed, min(20, *powerCuts-done)) {
 			options.FS = cut.files
 			s := open(t, options)
-			txn := s.Begin()
-			require.Contains(t, cut.allowed, contentsOf(t, txn), "seed %d", seed)
-			txn.Rollback()
+			tx := s.Begin()
+			require.Contains(t, cut.allowed, contentsOf(t, tx), "seed %d", seed)
+			tx.Rollback()
 			requireNoGarbage(t, s)
 			closeStore(t, s)
 			done++
@@ -117,13 +118,13 @@ func cutPower(t *testing.T, options Options, seed uint64, count int) (cuts []pow
 	w := &workload{t, open(t, options), rand.New(rand.NewPCG(seed, 2))}
 	defer closeStore(t, w.store)
 	for acknowledged := (contents{}); allow(acknowledged); {
-		txn := w.store.Begin()
+		tx := w.store.Begin()
 		for range 1 + w.random.IntN(3) {
-			w.change(txn)
+			w.change(tx)
 		}
-		next := contentsOf(t, txn)
+		next := contentsOf(t, tx)
 		allow(acknowledged, next)
-		require.NoError(t, txn.Commit())
+		require.NoError(t, tx.Commit())
 		acknowledged = maps.Clone(next)
 	}
 	return cuts

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/cockroachdb/pebble/v2"
+
 	"github.com/tutti-sql/tutti/storage/keys"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -13,6 +15,8 @@ import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/segment"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 type (
@@ -50,10 +54,10 @@ func series(from, to int) (rows []row) {
 }
 
 func create(t tester, s *Store, definition catalog.Table) catalog.ID {
-	txn := s.Begin()
-	table, err := txn.CreateTable(definition)
+	tx := s.Begin()
+	table, err := tx.CreateTable(definition)
 	require.NoError(t, err)
-	require.NoError(t, txn.Commit())
+	require.NoError(t, tx.Commit())
 	return table.ID
 }
 
@@ -70,14 +74,14 @@ func batchOf(table *catalog.Table, rows []row) *column.Batch {
 }
 
 // write gives each piece to a Part of its own, last piece first.
-func write(txn *Txn, id catalog.ID, arrives catalog.Layout, pieces ...[]row) error {
-	w, err := txn.NewWriter(id, arrives)
+func write(tx *txn.Txn, id catalog.ID, arrives catalog.Layout, pieces ...[]row) error {
+	w, err := tx.NewWriter(id, arrives)
 	if err != nil {
 		return err
 	}
 	defer w.Abort()
 	for number, rows := range slices.Backward(pieces) {
-		if err := writePiece(w.NewPart(), number, batchOf(txn.TableByID(id), rows)); err != nil {
+		if err := writePiece(w.NewPart(), number, batchOf(tx.TableByID(id), rows)); err != nil {
 			return err
 		}
 	}
@@ -85,7 +89,7 @@ func write(txn *Txn, id catalog.ID, arrives catalog.Layout, pieces ...[]row) err
 	return err
 }
 
-func writePiece(p *Part, number int, batches ...*column.Batch) error {
+func writePiece(p *segment.Part, number int, batches ...*column.Batch) error {
 	p.Begin(number)
 	for _, b := range batches {
 		if err := p.Append(b); err != nil {
@@ -96,21 +100,21 @@ func writePiece(p *Part, number int, batches ...*column.Batch) error {
 }
 
 func insert(s *Store, id catalog.ID, rows ...row) error {
-	txn := s.Begin()
-	defer txn.Rollback()
-	if err := write(txn, id, catalog.Layout{}, rows); err != nil {
+	tx := s.Begin()
+	defer tx.Rollback()
+	if err := write(tx, id, catalog.Layout{}, rows); err != nil {
 		return err
 	}
-	return txn.Commit()
+	return tx.Commit()
 }
 
 // read returns the rows that are not deleted.
-func read(t tester, pieces ...Piece) (rows []row) {
+func read(t tester, pieces ...segment.Piece) (rows []row) {
 	rows, _ = readWithIDs(t, pieces...)
 	return rows
 }
 
-func readWithIDs(t tester, pieces ...Piece) (rows []row, ids []int64) {
+func readWithIDs(t tester, pieces ...segment.Piece) (rows []row, ids []int64) {
 	for _, e := range slices.Concat(pieces...) {
 		require.Less(t, e.From, e.To)
 		mask := make([]uint64, (e.To-e.From+63)/64)
@@ -122,7 +126,7 @@ func readWithIDs(t tester, pieces ...Piece) (rows []row, ids []int64) {
 		}
 		rows = append(rows, make([]row, len(live))...)
 		var v column.Vector
-		for col := range e.Group.types {
+		for col := range e.Group.Width() {
 			c, err := e.Group.Chunk(col)
 			require.NoError(t, err)
 			c.ReadRows(e.From, live, &v)
@@ -137,11 +141,11 @@ func readWithIDs(t tester, pieces ...Piece) (rows []row, ids []int64) {
 }
 
 // deleterOf returns a Deleter that has been given the rows that match.
-func deleterOf(t tester, txn *Txn, id catalog.ID, matches func(row) bool) *Deleter {
-	d, err := txn.NewDeleter(id)
+func deleterOf(t tester, tx *txn.Txn, id catalog.ID, matches func(row) bool) *txn.Deleter {
+	d, err := tx.NewDeleter(id)
 	require.NoError(t, err)
-	parts := []*DeleterPart{d.NewPart(), d.NewPart()}
-	rows, ids := readWithIDs(t, dataSet(t, txn, id).Runs(1)...)
+	parts := []*txn.DeleterPart{d.NewPart(), d.NewPart()}
+	rows, ids := readWithIDs(t, dataSet(t, tx, id).Runs(1)...)
 	for i, r := range rows {
 		if matches(r) {
 			parts[i%2].Delete(column.VectorOf(column.Int8.Type(), column.WordValue(ids[i]), column.Null))
@@ -150,13 +154,13 @@ func deleterOf(t tester, txn *Txn, id catalog.ID, matches func(row) bool) *Delet
 	return d
 }
 
-func remove(t tester, txn *Txn, id catalog.ID, matches func(row) bool) error {
-	_, _, err := deleterOf(t, txn, id, matches).Finish(context.Background())
+func remove(t tester, tx *txn.Txn, id catalog.ID, matches func(row) bool) error {
+	_, _, err := deleterOf(t, tx, id, matches).Finish(context.Background())
 	return err
 }
 
-func dataSet(t tester, txn *Txn, id catalog.ID) *DataSet {
-	d, err := txn.DataSet(id)
+func dataSet(t tester, tx *txn.Txn, id catalog.ID) *segment.DataSet {
+	d, err := tx.DataSet(id)
 	require.NoError(t, err)
 	d, err = d.Ordered()
 	require.NoError(t, err)
@@ -165,9 +169,9 @@ func dataSet(t tester, txn *Txn, id catalog.ID) *DataSet {
 
 // committed returns a table's latest rows and description.
 func committed(t tester, s *Store, id catalog.ID) ([]row, catalog.Contents) {
-	txn := s.Begin()
-	defer txn.Rollback()
-	return read(t, dataSet(t, txn, id).Runs(1)...), txn.TableByID(id).Contents
+	tx := s.Begin()
+	defer tx.Rollback()
+	return read(t, dataSet(t, tx, id).Runs(1)...), tx.TableByID(id).Contents
 }
 
 func requireRows(t tester, want, got []row) {
@@ -184,23 +188,35 @@ func requireCode(t tester, code sqlerr.Code, err error) sqlerr.Error {
 
 // requireNoGarbage checks that the disks hold the committed row groups and nothing else.
 func requireNoGarbage(t tester, s *Store) {
-	s.reaper.wait()
-	live := s.liveGroups()
-	for _, d := range s.disks {
-		if d == nil {
-			continue
-		}
+	s.groups.AwaitDeletes()
+	live := segment.ByDisk(s.LiveGroups())
+	for _, d := range s.openDisks() {
 		want, got := 0, 0
-		for _, g := range live[d.number] {
-			want += g.valueCount()
+		for _, g := range live[d.Number()] {
+			require.NoError(t, g.EachValue(func(_, _ []byte) error {
+				want++
+				return nil
+			}))
 		}
-		require.NoError(t, d.scan(nil, keys.Root, func(_, _ []byte) (bool, error) {
+		require.NoError(t, d.Scan(nil, keys.Root, func(_, _ []byte) (bool, error) {
 			got++
 			return true, nil
 		}))
 		require.Equal(t, want, got)
-		staged, err := d.files.List(d.stagingDir())
+		staged, err := s.options.FS.List(d.Dir() + "/staging")
 		require.NoError(t, err)
 		require.Empty(t, staged)
 	}
 }
+
+// pebbleOf returns the Pebble store that has the catalog.
+func pebbleOf(t tester, s *Store) (found *pebble.DB) {
+	require.NoError(t, s.catalogDisk().Use(func(db *pebble.DB) error {
+		found = db
+		return nil
+	}))
+	return found
+}
+
+// sampleSize is the size of a large table's sample.
+const sampleSize = 2048

@@ -15,6 +15,8 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/segment"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // The model's table has an integer, a string, a small integer, and a row number.
@@ -115,13 +117,13 @@ func (m *model) drawRows(t *rapid.T) (rows []row) {
 }
 
 // write deals rows, in pieces and batches of random sizes, to Parts in random order.
-func (m *model) write(txn *Txn, arrives catalog.Layout, rows []row) error {
-	w, err := txn.NewWriter(m.table.ID, arrives)
+func (m *model) write(tx *txn.Txn, arrives catalog.Layout, rows []row) error {
+	w, err := tx.NewWriter(m.table.ID, arrives)
 	if err != nil {
 		return err
 	}
 	defer w.Abort()
-	parts := []*Part{w.NewPart(), w.NewPart(), w.NewPart()}
+	parts := []*segment.Part{w.NewPart(), w.NewPart(), w.NewPart()}
 	pieces := slices.Collect(slices.Chunk(rows, 1+m.random.IntN(50)))
 	for _, number := range m.random.Perm(len(pieces)) {
 		var batches []*column.Batch
@@ -136,7 +138,7 @@ func (m *model) write(txn *Txn, arrives catalog.Layout, rows []row) error {
 	return err
 }
 
-func (m *model) load(t *rapid.T, txn *Txn, arrives catalog.Layout) {
+func (m *model) load(t *rapid.T, tx *txn.Txn, arrives catalog.Layout) {
 	rows := m.drawRows(t)
 	if rapid.Bool().Draw(t, "in order") {
 		keys := arrives.Order[:min(len(arrives.Order), rapid.SampledFrom([]int{3, 1}).Draw(t, "keys in order"))]
@@ -150,17 +152,17 @@ func (m *model) load(t *rapid.T, txn *Txn, arrives catalog.Layout) {
 		for _, col := range m.table.PrimaryKey {
 			duplicate[col] = original[col]
 		}
-		requireCode(t, sqlerr.UniqueViolation, m.write(txn, arrives, slices.Insert(slices.Clone(rows), m.random.IntN(len(rows)+1), duplicate)))
+		requireCode(t, sqlerr.UniqueViolation, m.write(tx, arrives, slices.Insert(slices.Clone(rows), m.random.IntN(len(rows)+1), duplicate)))
 	}
-	require.NoError(t, m.write(txn, arrives, rows))
+	require.NoError(t, m.write(tx, arrives, rows))
 	m.rows = append(m.rows, rows...)
 }
 
 // thin deletes some rows.
-func (m *model) thin(t *rapid.T, txn *Txn) {
+func (m *model) thin(t *rapid.T, tx *txn.Txn) {
 	every := rapid.SampledFrom([]int64{1, 2, 9, 50}).Draw(t, "delete every")
 	doomed := func(r row) bool { return (r[serialColumn].Word+m.serial)%every == 0 }
-	deleted, repeated, err := deleterOf(t, txn, m.table.ID, doomed).Finish(context.Background())
+	deleted, repeated, err := deleterOf(t, tx, m.table.ID, doomed).Finish(context.Background())
 	require.NoError(t, err)
 	require.False(t, repeated)
 	before := len(m.rows)
@@ -175,16 +177,16 @@ func (m *model) thin(t *rapid.T, txn *Txn) {
 }
 
 // step does one thing to the table, or to the store behind the transaction's back.
-func (m *model) step(t *rapid.T, txn *Txn, arrives catalog.Layout) {
+func (m *model) step(t *rapid.T, tx *txn.Txn, arrives catalog.Layout) {
 	switch rapid.IntRange(0, 6).Draw(t, "step") {
 	case 0, 1:
-		m.thin(t, txn)
+		m.thin(t, tx)
 	case 2:
 		require.NoError(t, m.store.Vacuum(context.Background(), m.table.ID, 2))
 	case 3:
-		require.NoError(t, txn.Refresh())
+		require.NoError(t, tx.Refresh())
 	default:
-		m.load(t, txn, arrives)
+		m.load(t, tx, arrives)
 	}
 }
 
@@ -194,8 +196,8 @@ func (m *model) requireAll(t *rapid.T, got []row) {
 }
 
 // check tests every promise that a data set makes.
-func (m *model) check(t *rapid.T, txn *Txn) {
-	d := dataSet(t, txn, m.table.ID)
+func (m *model) check(t *rapid.T, tx *txn.Txn) {
+	d := dataSet(t, tx, m.table.ID)
 	contents, stored := d.Table().Contents, read(t, d.Runs(1)...)
 	m.requireAll(t, stored)
 	requireRows(t, stored, read(t, d.Runs(5)...))
@@ -203,10 +205,10 @@ func (m *model) check(t *rapid.T, txn *Txn) {
 	m.checkStats(t, contents)
 	sample, err := d.Sample([]int{0})
 	require.NoError(t, err)
-	require.Equal(t, min(len(m.rows), sampleRows), sample.Rows)
+	require.Equal(t, min(len(m.rows), sampleSize), sample.Rows)
 	layout := contents.Layout
-	if d.rows.enforced {
-		require.True(t, sameLayout(m.table.Declared, layout))
+	if declared := m.table.Declared; declared.Method != catalog.Ranges || len(declared.Order) > 0 {
+		require.Equal(t, fmt.Sprint(declared), fmt.Sprint(layout))
 		require.True(t, contents.Sorted || contents.Segments > 1)
 	}
 	switch {
@@ -220,7 +222,7 @@ func (m *model) check(t *rapid.T, txn *Txn) {
 		keys := slices.Sorted(slices.Values(rapid.SliceOf(rapid.Int64Range(-200, 200)).Draw(t, "keys")))
 		found, err := d.Seek(keys, nil)
 		require.NoError(t, err)
-		requireRows(t, slices.DeleteFunc(read(t, d.withLayers(d.layers).Runs(1)...), func(r row) bool {
+		requireRows(t, slices.DeleteFunc(read(t, d.WithDeleted(d.Deleted()).Runs(1)...), func(r row) bool {
 			key := r[layout.Order[0].Column]
 			return key.Null || !slices.Contains(keys, key.Word)
 		}), read(t, found))
@@ -248,7 +250,7 @@ func (m *model) checkStats(t *rapid.T, contents catalog.Contents) {
 	}
 }
 
-func (m *model) checkBuckets(t *rapid.T, d *DataSet) {
+func (m *model) checkBuckets(t *rapid.T, d *segment.DataSet) {
 	contents := d.Table().Contents
 	for _, n := range []int{2, contents.Layout.Buckets} {
 		pieces := d.Buckets(n)
@@ -261,7 +263,7 @@ func (m *model) checkBuckets(t *rapid.T, d *DataSet) {
 	}
 }
 
-func (m *model) checkRanges(t *rapid.T, d *DataSet) {
+func (m *model) checkRanges(t *rapid.T, d *segment.DataSet) {
 	key := d.Table().Contents.Layout.Order[0]
 	if key.Direction != (column.Direction{}) {
 		return
@@ -292,35 +294,35 @@ func TestRandomWritesKeepEveryPromise(t *testing.T) {
 		}
 		m := &model{store: open(t, options), random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), keys: map[string]bool{}}
 		defer func() { closeStore(t, m.store) }()
-		m.store.smallTableRows = rapid.SampledFrom([]int{0, smallTableRows}).Draw(t, "small table")
+		m.store.groups.Limits.SmallTableRows = rapid.SampledFrom([]int{0, m.store.groups.Limits.SmallTableRows}).Draw(t, "small table")
 		arrives := m.create(t)
 		for range rapid.IntRange(1, 4).Draw(t, "transactions") {
-			txn := m.store.Begin()
+			tx := m.store.Begin()
 			for range rapid.IntRange(1, 4).Draw(t, "steps") {
-				m.step(t, txn, arrives)
+				m.step(t, tx, arrives)
 			}
-			m.check(t, txn)
-			require.NoError(t, txn.Commit())
+			m.check(t, tx)
+			require.NoError(t, tx.Commit())
 		}
 		requireNoGarbage(t, m.store)
 		_, before := committed(t, m.store, m.table.ID)
-		// With next to no memory, a fold takes only two segments at a time.
-		require.True(t, before.Sorted || m.store.smallTableRows == 0 || options.LoadBytes > 0)
+		// With next to no memory, a compaction takes only two segments at a time.
+		require.True(t, before.Sorted || m.store.groups.Limits.SmallTableRows == 0 || options.LoadBytes > 0)
 
 		options.FS = files.CrashClone(vfs.CrashCloneCfg{})
 		closeStore(t, m.store)
 		m.store = open(t, options)
-		txn := m.store.Begin()
-		after := txn.TableByID(m.table.ID).Contents
+		tx := m.store.Begin()
+		after := tx.TableByID(m.table.ID).Contents
 		after.Sorted = before.Sorted // it depends on smallTableRows
 		require.Equal(t, before, after)
-		m.check(t, txn)
-		txn.Rollback()
+		m.check(t, tx)
+		tx.Rollback()
 		require.NoError(t, m.store.Vacuum(context.Background(), m.table.ID, 1))
-		txn = m.store.Begin()
-		m.check(t, txn)
-		d := dataSet(t, txn, m.table.ID)
-		require.True(t, len(d.layers) <= 1 && d.all().Rows() == len(m.rows))
+		tx = m.store.Begin()
+		m.check(t, tx)
+		d := dataSet(t, tx, m.table.ID)
+		require.True(t, d.SegmentCount() <= 1 && d.Runs(1)[0].Rows() == len(m.rows))
 		requireNoGarbage(t, m.store)
 	})
 }
@@ -337,12 +339,12 @@ func (m *model) create(t *rapid.T) catalog.Layout {
 	if rapid.Bool().Draw(t, "has layout") {
 		definition.Declared = drawLayout(t)
 	}
-	txn := m.store.Begin()
+	tx := m.store.Begin()
 	var err error
-	m.table, err = txn.CreateTable(definition)
+	m.table, err = tx.CreateTable(definition)
 	require.NoError(t, err)
-	require.NoError(t, txn.Commit())
-	if sameLayout(m.table.Declared, catalog.Layout{}) {
+	require.NoError(t, tx.Commit())
+	if m.table.Declared.Method == catalog.Ranges && len(m.table.Declared.Order) == 0 {
 		return drawLayout(t)
 	}
 	return m.table.Declared

@@ -1,12 +1,13 @@
 package storage
 
 import (
-	"crypto/rand"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/datadir"
+	"github.com/tutti-sql/tutti/storage/disk"
+	"github.com/tutti-sql/tutti/storage/segment"
 )
 
 // dataFolder is the recorded path of disk 0.
@@ -33,8 +34,6 @@ func (s *Store) diskPaths(disks []string) (paths []string, err error) {
 	return paths, nil
 }
 
-func newStoreName() string { return "tutti-" + strings.ToLower(rand.Text()[:12]) }
-
 // diskDir returns the store's folder on the resource disk with a recorded path.
 func (s *Store) diskDir(path string) string {
 	if filepath.IsAbs(path) {
@@ -44,9 +43,9 @@ func (s *Store) diskDir(path string) string {
 }
 
 func (s *Store) verifyResourceDisks() error {
-	live := s.liveGroups()
+	live := segment.ByDisk(s.LiveGroups())
 	for i, path := range s.root.Disks {
-		// Format 1 recorded a disk as absolute if it lay in the data folder, but outside a database's own folder.
+		// A path that was recorded as absolute may lie in the data folder all the same.
 		if filepath.IsAbs(path) {
 			recorded, err := s.diskPaths([]string{path})
 			if err != nil {
@@ -61,7 +60,7 @@ func (s *Store) verifyResourceDisks() error {
 	return nil
 }
 
-func (s *Store) verifyResourceDisk(number int, path string, groups []*RowGroup) error {
+func (s *Store) verifyResourceDisk(number int, path string, groups []*segment.RowGroup) error {
 	files, dir, tokens := s.options.FS, s.diskDir(path), s.root.Starts[number]
 	if names, _ := files.List(dir); len(names) == 0 {
 		if len(groups) == 0 {
@@ -70,14 +69,14 @@ func (s *Store) verifyResourceDisk(number int, path string, groups []*RowGroup) 
 		return sqlerr.New(sqlerr.UndefinedFile, `resource disk "%s" holds tables' data but is missing`, files.PathDir(dir)).
 			WithHint(`Put the folder "%s" back at that path.`, dir)
 	}
-	controlPath := files.PathJoin(dir, controlFile)
-	c, refusal := readControl(files, controlPath)
+	controlPath := files.PathJoin(dir, datadir.ControlFile)
+	c, refusal := datadir.ReadControl(files, controlPath)
 	switch {
 	case refusal != nil:
 	case c.Store == "" && len(groups) == 0: // its first start was interrupted
 		return nil
 	case c.Store == "" && !knows(tokens, ""):
-		refusal = errLoss(`the file "%s" is missing`, controlPath)
+		refusal = datadir.ErrLoss(`the file "%s" is missing`, controlPath)
 	default:
 		if !filepath.IsAbs(path) {
 			c.Home = "" // a copy of the data folder has a copy of the disk
@@ -88,34 +87,34 @@ func (s *Store) verifyResourceDisk(number int, path string, groups []*RowGroup) 
 		return err
 	}
 	s.recovery.tokens[number] = c.Start
-	return s.inspect(number, dir, func(d *disk) error { return s.verifyGroups(d, groups) })
+	return s.inspect(number, dir, func(d *disk.Disk) error { return s.verifyGroups(d, groups) })
 }
 
 // openResourceDisks adds newly listed disks to the root, and opens those that are listed or still there.
 func (s *Store) openResourceDisks() error {
-	files, listed, live := s.options.FS, s.recovery.listed, s.liveGroups()
+	files, listed, live := s.options.FS, s.recovery.listed, segment.ByDisk(s.LiveGroups())
 	for _, path := range listed {
 		if path != dataFolder && !slices.Contains(s.root.Disks, path) {
 			s.root.Disks = append(s.root.Disks, path)
 		}
 	}
-	s.disks = append(s.disks, make([]*disk, len(s.root.Disks))...)
+	s.groups.Disks = append(s.groups.Disks, make([]*disk.Disk, len(s.root.Disks))...)
 	for i, path := range s.root.Disks {
 		number, dir, isListed := i+1, s.diskDir(path), slices.Contains(listed, path)
 		if _, err := files.Stat(dir); err != nil && !isListed {
 			continue
 		}
-		d, err := openDisk(checkedFS{files}, number, dir, len(live[number]) > 0, storeBlockCache)
+		d, err := disk.Open(files, number, dir, len(live[number]) > 0)
 		if err != nil {
 			return err
 		}
-		s.disks[number] = d
+		s.groups.Disks[number] = d
 		if isListed {
-			s.targets = append(s.targets, d)
+			s.groups.Targets = append(s.groups.Targets, d)
 		}
 	}
 	if len(listed) == 0 || slices.Contains(listed, dataFolder) {
-		s.targets = append(s.targets, s.disks[0])
+		s.groups.Targets = append(s.groups.Targets, s.groups.Disks[0])
 	}
 	return nil
 }

@@ -16,16 +16,16 @@ func TestSequenceNeverRepeatsAfterAPowerCut(t *testing.T) {
 	for _, count := range []int{1, 32, 33, 5000, 2} {
 		s, err := Open("data", Options{FS: files})
 		require.NoError(t, err)
-		if txn := s.Begin(); last == 0 {
-			require.NoError(t, txn.PutSequence(catalog.Sequence{
-				ID: txn.NewID(), Name: name, Increment: 3, Min: 1, Max: math.MaxInt64, Initial: catalog.Position{Last: 1},
+		if tx := s.Begin(); last == 0 {
+			require.NoError(t, tx.PutSequence(catalog.Sequence{
+				ID: tx.NewID(), Name: name, Increment: 3, Min: 1, Max: math.MaxInt64, Initial: catalog.Position{Last: 1},
 			}))
-			require.NoError(t, txn.Commit())
+			require.NoError(t, tx.Commit())
 		}
-		txn := s.Begin()
-		q, value := txn.Sequence(name), make([]int64, 1)
+		tx := s.Begin()
+		q, value := tx.Sequence(name), make([]int64, 1)
 		for range count {
-			require.NoError(t, txn.Counter(q).Next(q, value))
+			require.NoError(t, tx.Counter(q).Next(q, value))
 			require.Greater(t, value[0], last)
 			last = value[0]
 		}

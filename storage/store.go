@@ -1,29 +1,39 @@
-// Package storage keeps the catalog and the Data Sets in Pebble, and gives
-// transactions snapshots of them. docs/storage.md describes what is on disk.
+// Package storage opens a database's store, once it has verified that nothing is lost.
+//
+// The packages below it do the work of an open store. Each imports only those after it:
+//
+//	backup       archives of whole stores
+//	txn          transactions
+//	lock         the lock manager
+//	counter      the positions of sequences
+//	segment      tables' rows, as immutable segments
+//	rowset       sets of row IDs
+//	objectstore  a store's part of a bucket
+//	scratch      space for rows that spill
+//	disk         one Pebble store
+//	datadir      the files that identify a data folder
+//	keys         the layout of Pebble's keys
+//
+// docs/storage.md describes what is on disk.
 package storage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"sync"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/tutti-sql/tutti/catalog"
-	"github.com/tutti-sql/tutti/storage/chunk"
+	"github.com/tutti-sql/tutti/storage/datadir"
+	"github.com/tutti-sql/tutti/storage/disk"
+	"github.com/tutti-sql/tutti/storage/lock"
+	"github.com/tutti-sql/tutti/storage/objectstore"
 	"github.com/tutti-sql/tutti/storage/secret"
-)
-
-// FormatVersion is the version of the stored form that this build reads and writes.
-const FormatVersion = 2
-
-const (
-	defaultCacheBytes = 1 << 30
-	defaultLoadBytes  = 256 << 20
+	"github.com/tutti-sql/tutti/storage/segment"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // Options configure a Store. The zero value of each is a default.
@@ -53,8 +63,8 @@ type Options struct {
 	// over the resource disks and the bucket, and deletes from them what its catalog does not list.
 	Salvage bool
 	// Bucket, if set, takes the large row groups in place of the disks. ChunkCache may be nil.
-	Bucket     Bucket
-	ChunkCache *ChunkCache
+	Bucket     objectstore.Bucket
+	ChunkCache *objectstore.ChunkCache
 	// MoveToBucket makes Open move there the large row groups that the disks hold.
 	MoveToBucket bool
 }
@@ -66,55 +76,29 @@ func (o Options) withDefaults() Options {
 	if o.ReserveLoad == nil {
 		o.ReserveLoad = func(context.Context) (func(), error) { return func() {}, nil }
 	}
-	o.CacheBytes = cmp.Or(o.CacheBytes, defaultCacheBytes)
-	o.LoadBytes = cmp.Or(o.LoadBytes, defaultLoadBytes)
-	o.ChunkRows = min(max(cmp.Or(o.ChunkRows, chunk.MaxRows), 1), chunk.MaxRows)
 	return o
 }
 
 // Store is an open data folder.
 type Store struct {
+	*txn.Manager
+
 	options Options
 	// dataFolder is dir, or the Parent's. home is the absolute path of the control file.
 	dir, dataFolder, home string
 	lock                  io.Closer
 	key                   *secret.Key
 	// root, the token of this start, and the count of writes that it found do not change once the store is open.
-	root   rootRecord
+	root   datadir.Root
 	start  string
 	writes uint64
 	// recovery is nil once the store is open for writing.
 	recovery *recovery
-	// disks is indexed by the number that row groups record. Disk 0 is the data folder
-	// and has the catalog. A disk that is neither listed nor holds data is nil.
-	disks   []*disk
-	targets []*disk
-	// remote is nil without a bucket.
-	remote   *remote
-	cache    *cache
-	counters counters
-	reaper   *reaper
-	// smallTableRows is the size up to which a table is kept as one sorted segment.
-	smallTableRows int
 
-	lastID    atomic.Uint32
-	lastGroup atomic.Uint64
-
-	locks     *lockManager
-	database  databaseNumber
-	compactor compactor
-
-	commitMu sync.Mutex
-	// prepared are the transactions that no commit may make fail.
-	prepared []*preparedTxn
-	// head is the last commit in the log. It becomes current once it is on the disk.
-	head *snapshot
-
-	mu      sync.Mutex
-	current *snapshot
-	readers map[uint64]int // open transactions, by the version of their snapshot
-	retired []retirement   // in order of version
-	closed  bool
+	groups *segment.Store
+	cache  *segment.Cache
+	locks  *lock.Manager
+	closed atomic.Bool
 }
 
 // Open opens the store in dir. If there is none it makes one, with the schema public.
@@ -133,42 +117,33 @@ func Open(dir string, options Options) (*Store, error) {
 // it acknowledged, or is a copy of another. Until Recover, transactions may read only definitions.
 func Verify(dir string, options Options) (*Store, error) {
 	options = options.withDefaults()
-	s := &Store{options: options, dir: dir, smallTableRows: smallTableRows, readers: map[uint64]int{}, reaper: newReaper()}
-	s.compactor = compactor{turn: make(chan struct{}, 1), stop: func() {}, busy: map[*segment]bool{}, written: map[catalog.ID]time.Time{}}
+	s := &Store{options: options, dir: dir}
 	if parent := options.Parent; parent != nil {
 		s.dataFolder, s.cache, s.key, s.locks = parent.dataFolder, parent.cache, parent.key, parent.locks
 	} else {
-		s.dataFolder, s.cache, s.key = dir, &cache{capacity: options.CacheBytes}, secret.KeyOf(options.FS, dir)
-		s.locks = new(lockManager)
+		s.dataFolder, s.cache, s.key, s.locks = dir, segment.NewCache(options.CacheBytes), secret.KeyOf(options.FS, dir), new(lock.Manager)
 	}
-	s.database = s.locks.NewDatabase()
+	s.groups = segment.NewStore(segment.NewLimits(options.ChunkRows, options.LoadBytes), s.cache)
+	s.Manager = txn.NewManager(txn.Config{
+		Groups: s.groups, Key: s.key, Locks: s.locks, CompactionPause: options.CompactionPause, ReserveLoad: options.ReserveLoad,
+	})
 	if err := s.verify(); err != nil {
-		return nil, errors.Join(ioError(err), s.Close())
+		return nil, errors.Join(disk.Error(err), s.Close())
 	}
 	return s, nil
 }
 
 // Close closes the store. Transactions that are still open fail from then on.
 func (s *Store) Close() error {
-	s.compactor.stop()
-	s.commitMu.Lock()
-	defer s.commitMu.Unlock()
-	s.mu.Lock()
-	wasClosed := s.closed
-	s.closed = true
-	s.mu.Unlock()
-	if wasClosed {
+	if s.closed.Swap(true) {
 		return nil
 	}
-	s.reaper.wait()
-	errs := []error{s.counters.settle()}
-	if s.remote != nil {
-		s.remote.keeper.close()
+	errs := []error{s.Stop()}
+	if s.groups.Remote != nil {
+		s.groups.Remote.Keeper.Close()
 	}
-	for _, d := range s.disks {
-		if d != nil {
-			errs = append(errs, d.close())
-		}
+	for _, d := range s.openDisks() {
+		errs = append(errs, d.Close())
 	}
 	if s.lock != nil {
 		errs = append(errs, s.lock.Close())
@@ -176,55 +151,41 @@ func (s *Store) Close() error {
 	return errors.Join(errs...)
 }
 
-// Begin starts a transaction. It never waits for a writer.
-func (s *Store) Begin() *Txn { return newTxn(s, s.acquire()) }
-
-// acquire returns the latest snapshot, and keeps its row groups until release.
-func (s *Store) acquire() *snapshot {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.readers[s.current.version]++
-	return s.current
-}
-
-// latest returns the latest snapshot. An open transaction may read its row groups.
-func (s *Store) latest() *snapshot {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.current
-}
-
-func (s *Store) latestRows(id catalog.ID) *DataSet { return s.latest().tables.Get(id) }
-
 // Destroy closes the store and deletes it from every disk.
 func (s *Store) Destroy() error {
 	err := s.Close()
-	if s.remote != nil {
-		err = errors.Join(err, s.remote.keeper.destroy())
+	if s.groups.Remote != nil {
+		err = errors.Join(err, s.groups.Remote.Keeper.Destroy())
 	}
-	for _, d := range s.disks {
-		if d != nil {
-			err = errors.Join(err, d.files.RemoveAll(d.dir))
-		}
+	for _, d := range s.openDisks() {
+		err = errors.Join(err, s.options.FS.RemoveAll(d.Dir()))
 	}
 	return errors.Join(err, s.options.FS.RemoveAll(s.controlPath()), s.options.FS.RemoveAll(s.dir))
 }
 
 // CachedBytes returns how much memory the chunk cache holds.
-func (s *Store) CachedBytes() int64 { return s.cache.size() }
+func (s *Store) CachedBytes() int64 { return s.cache.Size() }
 
-// LastID returns the highest ID that has been given out.
-func (s *Store) LastID() catalog.ID { return catalog.ID(s.lastID.Load()) }
-
-func (s *Store) newID() catalog.ID { return catalog.ID(s.lastID.Add(1)) }
-
-// inBackground starts work, and returns a function that cancels it and waits for it to end.
-func inBackground(work func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { work(ctx) })
-	return func() {
-		cancel()
-		running.Wait()
+// OpenFiles opens the files of each disk ahead of the first scan.
+func (s *Store) OpenFiles() (err error) {
+	for _, d := range s.openDisks() {
+		err = errors.Join(err, d.OpenFiles())
 	}
+	return err
+}
+
+func (s *Store) catalogDisk() *disk.Disk { return s.groups.Disks[0] }
+
+func (s *Store) openDisks() []*disk.Disk {
+	return slices.DeleteFunc(slices.Clone(s.groups.Disks), func(d *disk.Disk) bool { return d == nil })
+}
+
+func (s *Store) catalogDir() string { return s.options.FS.PathJoin(s.dir, datadir.StoreFolder) }
+
+func (s *Store) controlPath() string { return datadir.ControlPath(s.options.FS, s.dataFolder, s.dir) }
+
+// RemoveChild deletes what is left in the data folder of a store that had this one as its Parent.
+func (s *Store) RemoveChild(dir string) error {
+	files := s.options.FS
+	return errors.Join(files.RemoveAll(datadir.ControlPath(files, s.dataFolder, dir)), files.RemoveAll(dir))
 }

@@ -24,18 +24,20 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/scratch"
+	"github.com/tutti-sql/tutti/storage/segment"
 )
 
 func TestCatalogSurvivesRestart(t *testing.T) {
 	dir := t.TempDir()
 	s, err := Open(dir, Options{})
 	require.NoError(t, err)
-	id, txn := create(t, s, pairs("t", 0)), s.Begin()
-	require.NoError(t, txn.Put(&catalog.Schema{ID: txn.NewID(), Name: "other"}))
-	require.NoError(t, txn.SetMeta("role", []byte{0, 255}))
-	require.NoError(t, createView(txn, viewOf("v", id)))
-	require.NoError(t, write(txn, id, catalog.Layout{}, series(0, 10)))
-	require.NoError(t, txn.Commit())
+	id, tx := create(t, s, pairs("t", 0)), s.Begin()
+	require.NoError(t, tx.Put(&catalog.Schema{ID: tx.NewID(), Name: "other"}))
+	require.NoError(t, tx.SetMeta("role", []byte{0, 255}))
+	require.NoError(t, createView(tx, viewOf("v", id)))
+	require.NoError(t, write(tx, id, catalog.Layout{}, series(0, 10)))
+	require.NoError(t, tx.Commit())
 
 	refusal := requireCode(t, sqlerr.ObjectInUse, errOf(Open(dir, Options{})))
 	require.Contains(t, refusal.Message, "in use by another Tutti process")
@@ -48,8 +50,8 @@ func TestCatalogSurvivesRestart(t *testing.T) {
 	after := s.Begin()
 	require.Equal(t, []string{"other", "public"}, after.Schemas())
 	require.Equal(t, []byte{0, 255}, after.Meta("role"))
-	require.Equal(t, txn.Tables(), after.Tables())
-	require.Equal(t, txn.Views(), after.Views())
+	require.Equal(t, tx.Tables(), after.Tables())
+	require.Equal(t, tx.Views(), after.Views())
 	require.Greater(t, create(t, s, pairs("u")), after.Views()[0].ID)
 }
 
@@ -69,10 +71,10 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 func TestDisksMayChange(t *testing.T) {
 	files := vfs.NewMem()
 	s := open(t, Options{FS: files, Disks: []string{"/a", "/b"}})
-	id, txn := create(t, s, pairs("t", 0)), s.Begin()
-	require.NoError(t, write(txn, id, catalog.Layout{}, series(0, 20_000), series(20_000, 40_000)))
-	require.NoError(t, txn.Commit())
-	require.Len(t, s.liveGroups(), 2)
+	id, tx := create(t, s, pairs("t", 0)), s.Begin()
+	require.NoError(t, write(tx, id, catalog.Layout{}, series(0, 20_000), series(20_000, 40_000)))
+	require.NoError(t, tx.Commit())
+	require.Len(t, segment.ByDisk(s.LiveGroups()), 2)
 	closeStore(t, s)
 
 	s = open(t, Options{FS: files, Disks: []string{"/c"}})
@@ -92,7 +94,7 @@ func TestDataFolderMovesWithTheDisksInsideIt(t *testing.T) {
 	require.NoError(t, err)
 	id := create(t, s, pairs("t", 0))
 	require.NoError(t, insert(s, id, series(0, 20)...))
-	require.Len(t, s.liveGroups(), 2)
+	require.Len(t, segment.ByDisk(s.LiveGroups()), 2)
 	closeStore(t, s)
 
 	require.NoError(t, os.Rename(before, after))
@@ -106,7 +108,7 @@ func TestDataFolderMovesWithTheDisksInsideIt(t *testing.T) {
 func TestCompactionLeavesIngestedFilesAlone(t *testing.T) {
 	s := open(t, Options{})
 	defer closeStore(t, s)
-	id, db := create(t, s, pairs("t", 0)), s.disks[0].db
+	id, db := create(t, s, pairs("t", 0)), pebbleOf(t, s)
 	for _, rows := range [][]row{series(0, 1), series(1, 60_000), series(60_000, 60_001), series(60_001, 80_000)} {
 		require.NoError(t, insert(s, create(t, s, pairs(fmt.Sprint(rows[0]))), rows...))
 		require.NoError(t, insert(s, id, rows[0]))
@@ -123,7 +125,7 @@ func TestCrashAtAnyMoment(t *testing.T) {
 		files   *vfs.MemFS
 		commits int64
 	}
-	// The sizes reach the log, ingested files, and a fold of both.
+	// The sizes reach the log, ingested files, and a compaction of both.
 	ends := []int{0, 5, 9000, 9003, 18_000}
 	files, random, all := vfs.NewCrashableMem(), rand.New(rand.NewPCG(1, 2)), series(0, 18_000)
 	var mu sync.Mutex
@@ -191,12 +193,12 @@ func TestFullDisk(t *testing.T) {
 
 	// A disk that something else has filled takes no commit and no spill, until there is room.
 	reported.Store(true)
-	txn := s.Begin()
-	require.NoError(t, txn.Truncate(id))
-	requireCode(t, sqlerr.DiskFull, txn.Commit())
-	scratch, err := NewScratch(s.options.FS, []string{"/data/scratch"}, 0)
+	tx := s.Begin()
+	require.NoError(t, tx.Truncate(id))
+	requireCode(t, sqlerr.DiskFull, tx.Commit())
+	space, err := scratch.New(s.options.FS, []string{"/data/scratch"}, 0)
 	require.NoError(t, err)
-	requireCode(t, sqlerr.DiskFull, errOf(scratch.NewArea().Put(&column.Batch{Rows: 1})))
+	requireCode(t, sqlerr.DiskFull, errOf(space.NewArea().Put(&column.Batch{Rows: 1})))
 	reported.Store(false)
 
 	// Pebble cannot go on writing after its log fails, but reads still work.
@@ -236,7 +238,7 @@ func TestAnUnreadableRecordIsRefused(t *testing.T) {
 		files := vfs.NewMem()
 		s := open(t, Options{FS: files})
 		create(t, s, pairs("t"))
-		require.NoError(t, s.disks[0].db.Set(key, []byte("{damaged"), pebble.Sync))
+		require.NoError(t, pebbleOf(t, s).Set(key, []byte("{damaged"), pebble.Sync))
 		closeStore(t, s)
 		require.Contains(t, requireCode(t, sqlerr.DataCorrupted, errOf(Open("/data", Options{FS: files}))).Detail, "cannot be read")
 	}
@@ -275,6 +277,6 @@ func TestALargeChunkIsCheckedBeforePebbleSearchesIt(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, errOf(f.WriteAt([]byte("x"), 300_000)))
 	require.NoError(t, f.Close())
-	refusal := requireCode(t, sqlerr.DataCorrupted, errOf(s.committedGroups()[0].Chunk(1)))
+	refusal := requireCode(t, sqlerr.DataCorrupted, errOf(s.LiveGroups()[0].Chunk(1)))
 	require.Contains(t, refusal.Detail, "wrong checksum at offset")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 func errOf[T any](_ T, err error) error { return err }
@@ -16,13 +17,13 @@ func viewOf(name string, reads ...catalog.ID) catalog.View {
 	return catalog.View{Name: named(name), Query: &catalog.Expr{Source: "SELECT", Refs: catalog.RefsTo(reads)}, Columns: pairs("").Columns}
 }
 
-func createView(txn *Txn, view catalog.View) error {
-	view.ID = txn.NewID()
-	return txn.Put(&view)
+func createView(tx *txn.Txn, view catalog.View) error {
+	view.ID = tx.NewID()
+	return tx.Put(&view)
 }
 
-func drop(txn *Txn, id catalog.ID) error {
-	return errOf(txn.Drop([]catalog.Ref{{Object: id}}, false, catalog.DefaultSpelling))
+func drop(tx *txn.Txn, id catalog.ID) error {
+	return errOf(tx.Drop([]catalog.Ref{{Object: id}}, false, catalog.DefaultSpelling))
 }
 
 func TestPreparedTransactionWins(t *testing.T) {
@@ -40,19 +41,19 @@ func TestPreparedTransactionWins(t *testing.T) {
 }
 
 func TestConflicts(t *testing.T) {
-	type action func(txn *Txn, id catalog.ID) error
+	type action func(tx *txn.Txn, id catalog.ID) error
 	add := func(k int) action {
-		return func(txn *Txn, id catalog.ID) error { return write(txn, id, catalog.Layout{}, []row{pair(k, 0)}) }
+		return func(tx *txn.Txn, id catalog.ID) error { return write(tx, id, catalog.Layout{}, []row{pair(k, 0)}) }
 	}
-	table := func(txn *Txn, _ catalog.ID) error { return errOf(txn.CreateTable(pairs("u"))) }
-	view := func(txn *Txn, id catalog.ID) error { return createView(txn, viewOf("v", id)) }
-	meta := func(txn *Txn, _ catalog.ID) error { return txn.SetMeta("key", []byte("value")) }
+	table := func(tx *txn.Txn, _ catalog.ID) error { return errOf(tx.CreateTable(pairs("u"))) }
+	view := func(tx *txn.Txn, id catalog.ID) error { return createView(tx, viewOf("v", id)) }
+	meta := func(tx *txn.Txn, _ catalog.ID) error { return tx.SetMeta("key", []byte("value")) }
 	for name, c := range map[string]struct {
 		first, second action
 		want          sqlerr.Code
 	}{
 		"different keys":       {add(1), add(2), ""},
-		"add after truncation": {(*Txn).Truncate, add(1), ""},
+		"add after truncation": {(*txn.Txn).Truncate, add(1), ""},
 		"drop after add":       {add(1), drop, ""},
 		"add after drop":       {drop, add(1), sqlerr.UndefinedTable},
 		"same name":            {table, table, sqlerr.DuplicateTable},
@@ -87,14 +88,14 @@ func TestSnapshotKeepsDroppedRows(t *testing.T) {
 	reader, dropper := s.Begin(), s.Begin()
 	require.NoError(t, drop(dropper, id))
 	require.NoError(t, dropper.Commit())
-	s.reaper.wait()
+	s.groups.AwaitDeletes()
 	requireRows(t, series(0, 20_000), read(t, dataSet(t, reader, id).Runs(3)...))
 	require.Positive(t, s.CachedBytes())
 
 	reader.Rollback()
 	requireNoGarbage(t, s)
 	require.Zero(t, s.CachedBytes())
-	require.Zero(t, s.disks[0].db.Metrics().Total().TablesSize)
+	require.Zero(t, pebbleOf(t, s).Metrics().Total().TablesSize)
 }
 
 func TestOwnChangesAreSeenAndUndone(t *testing.T) {
@@ -103,18 +104,18 @@ func TestOwnChangesAreSeenAndUndone(t *testing.T) {
 	id := create(t, s, pairs("t", 0))
 	require.NoError(t, insert(s, id, pair(1, 1)))
 	for _, commit := range []bool{false, true} {
-		txn := s.Begin()
-		require.NoError(t, write(txn, id, catalog.Layout{}, []row{pair(2, 2)}))
-		before := dataSet(t, txn, id)
-		require.NoError(t, txn.Truncate(id))
-		require.NoError(t, write(txn, id, catalog.Layout{}, []row{pair(1, 3)}))
+		tx := s.Begin()
+		require.NoError(t, write(tx, id, catalog.Layout{}, []row{pair(2, 2)}))
+		before := dataSet(t, tx, id)
+		require.NoError(t, tx.Truncate(id))
+		require.NoError(t, write(tx, id, catalog.Layout{}, []row{pair(1, 3)}))
 		require.Equal(t, []row{pair(1, 1), pair(2, 2)}, read(t, before.Runs(1)...))
 		want := []row{pair(1, 1)}
 		if commit {
-			require.NoError(t, txn.Commit())
+			require.NoError(t, tx.Commit())
 			want = []row{pair(1, 3)}
 		}
-		txn.Rollback()
+		tx.Rollback()
 		got, _ := committed(t, s, id)
 		require.Equal(t, want, got)
 		requireNoGarbage(t, s)

@@ -3,17 +3,17 @@ package storage
 import (
 	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tutti-sql/tutti/storage/keys"
-
-	"github.com/cockroachdb/pebble/v2"
-
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/datadir"
+	"github.com/tutti-sql/tutti/storage/disk"
 	"github.com/tutti-sql/tutti/storage/secret"
+	"github.com/tutti-sql/tutti/storage/segment"
 )
 
 // recovery is what verify found, and Recover acts on.
@@ -36,20 +36,19 @@ type recovery struct {
 func (s *Store) verify() (err error) {
 	files := s.options.FS
 	r := &recovery{tokens: map[int]string{}}
-	s.recovery, s.current = r, newSnapshot()
-	s.head = s.current
-	if s.home, err = filepath.Abs(controlPath(files, s.dataFolder, s.dir)); err != nil {
+	s.recovery = r
+	if s.home, err = filepath.Abs(datadir.ControlPath(files, s.dataFolder, s.dir)); err != nil {
 		return err
 	}
 	if r.listed, err = s.diskPaths(s.options.Disks); err != nil {
 		return err
 	}
 	// A newer format is refused before a lock file is made, and read again once no other process can change it.
-	if _, err := readFormat(files, s.dir); err != nil && !s.waives(err) {
+	if _, err := datadir.ReadFormat(files, s.dir); err != nil && !s.waives(err) {
 		return err
 	}
 	if s.options.Parent == nil {
-		if s.lock, err = LockFolder(files, s.dir); err != nil {
+		if s.lock, err = datadir.Lock(files, s.dir); err != nil {
 			return err
 		}
 	}
@@ -57,7 +56,7 @@ func (s *Store) verify() (err error) {
 	if err != nil || r.format == 0 {
 		return err
 	}
-	if err := s.inspect(0, s.catalogDir(), func(d *disk) error { return s.verifyCatalog(d, c) }); err != nil {
+	if err := s.inspect(0, s.catalogDir(), func(d *disk.Disk) error { return s.verifyCatalog(d, c) }); err != nil {
 		return err
 	}
 	if err := cmp.Or(s.verifyKey(), s.verifyResourceDisks()); err != nil {
@@ -80,10 +79,10 @@ func (s *Store) unlessWaived(refusal error) error {
 }
 
 // verifyFolder finds the folder's format, and returns its control record.
-func (s *Store) verifyFolder() (control, error) {
+func (s *Store) verifyFolder() (datadir.Control, error) {
 	files, r := s.options.FS, s.recovery
-	format, formatErr := readFormat(files, s.dir)
-	c, controlErr := readControl(files, s.controlPath())
+	format, formatErr := datadir.ReadFormat(files, s.dir)
+	c, controlErr := datadir.ReadControl(files, s.controlPath())
 	if err := cmp.Or(s.unlessWaived(formatErr), s.unlessWaived(controlErr)); err != nil {
 		return c, err
 	}
@@ -93,114 +92,110 @@ func (s *Store) verifyFolder() (control, error) {
 	switch unused := len(names) == 0; {
 	case format == 0 && (c.Creating || unused && c.Store == "" && !s.options.MustExist):
 	case unused:
-		r.format, refusal = 0, errLoss(`the folder "%s" is missing or empty`, s.catalogDir())
+		r.format, refusal = 0, datadir.ErrLoss(`the folder "%s" is missing or empty`, s.catalogDir())
 	case format == 0:
-		r.format, refusal = 1, errLoss(`the file "%s" is missing`, files.PathJoin(s.dir, formatFile))
+		r.format, refusal = 1, datadir.ErrLoss(`the file "%s" is missing`, files.PathJoin(s.dir, datadir.FormatFile))
 	case format > 1 && c.Store == "":
-		refusal = errLoss(`the file "%s" is missing`, s.controlPath())
+		refusal = datadir.ErrLoss(`the file "%s" is missing`, s.controlPath())
 	}
 	return c, s.unlessWaived(refusal)
 }
 
 // inspect lends f a Pebble store that is open only for reading.
-func (s *Store) inspect(number int, dir string, f func(*disk) error) error {
+func (s *Store) inspect(number int, dir string, f func(*disk.Disk) error) error {
 	names, err := s.options.FS.List(dir)
 	if err != nil {
 		return err
 	}
 	// Pebble starts a log before it deletes the last one.
 	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".log") }) && !s.options.Salvage {
-		return errLoss(`the log in "%s" is missing`, dir)
+		return datadir.ErrLoss(`the log in "%s" is missing`, dir)
 	}
-	d, err := inspectDisk(s.options.FS, number, dir)
+	d, err := disk.Inspect(s.options.FS, number, dir)
 	if err != nil {
 		return err
 	}
 	if err = f(d); err != nil && sqlerr.From(err).Code == sqlerr.DataCorrupted && sqlerr.From(err).Hint == "" {
-		err = sqlerr.From(err).WithHint(damageHint)
+		err = sqlerr.From(err).WithHint(datadir.DamageHint)
 	}
-	return errors.Join(err, d.close())
+	return errors.Join(err, d.Close())
 }
 
-func (s *Store) verifyCatalog(d *disk, c control) error {
-	written, err := s.loadCatalog(d)
+func (s *Store) verifyCatalog(d *disk.Disk, c datadir.Control) error {
+	count, err := s.loadCatalog(d)
 	if err != nil {
 		return err
 	}
-	s.writes = written.last
 	var refusal error
 	switch {
-	case written.count < max(written.last, c.Acknowledged):
-		refusal = errLoss(`the store in "%s" has only %d of the %d writes that it acknowledged`,
-			d.dir, written.count, max(written.last, c.Acknowledged))
+	case count < max(s.writes, c.Acknowledged):
+		refusal = datadir.ErrLoss(`the store in "%s" has only %d of the %d writes that it acknowledged`,
+			d.Dir(), count, max(s.writes, c.Acknowledged))
 	case s.root.Name == "":
-		refusal = errLoss(`the store in "%s" has no catalog`, d.dir)
+		refusal = datadir.ErrLoss(`the store in "%s" has no catalog`, d.Dir())
 	case c.Store != "" && (c.Store != s.root.Name || !knows(s.root.Starts[0], c.Start)):
-		refusal = errLoss(`the store in "%s" is not the one that "%s" describes`, d.dir, s.controlPath())
+		refusal = datadir.ErrLoss(`the store in "%s" is not the one that "%s" describes`, d.Dir(), s.controlPath())
 	}
 	if err := s.unlessWaived(refusal); err != nil {
 		return err
 	}
-	return s.verifyGroups(d, s.liveGroups()[0])
+	return s.verifyGroups(d, segment.ByDisk(s.LiveGroups())[0])
 }
 
 // verifyKey checks that every password can be decrypted, unless some could not before.
 func (s *Store) verifyKey() error {
-	keyless := slices.ContainsFunc(catalog.Reader{Source: frozenSource{s.current, s.key}}.Servers(), (*catalog.Server).HasSealed)
+	keyless := slices.ContainsFunc(s.Catalog().Servers(), (*catalog.Server).HasSealed)
 	if keyless && !s.root.Keyless && !s.options.Salvage {
-		return errLoss(`the key to user mappings' passwords, "%s", is missing or damaged`, s.options.FS.PathJoin(s.dataFolder, secret.KeyFile))
+		return datadir.ErrLoss(`the key to user mappings' passwords, "%s", is missing or damaged`, s.options.FS.PathJoin(s.dataFolder, secret.KeyFile))
 	}
 	s.root.Keyless = keyless
 	return nil
 }
 
 // verifyGroups checks that a disk has its row groups, without reading the large ones.
-func (s *Store) verifyGroups(d *disk, groups []*RowGroup) error {
-	held, err := d.heldGroups(groups)
+func (s *Store) verifyGroups(d *disk.Disk, groups []*segment.RowGroup) error {
+	missing, err := segment.MissingGroups(d, groups)
 	if err != nil {
 		return err
 	}
-	for _, g := range groups {
-		switch id := g.record.ID; {
-		case held[id] || slices.Contains(s.root.Lost, id):
+	for _, id := range missing {
+		switch {
+		case slices.Contains(s.root.Lost, id):
 		case s.options.Salvage:
 			s.root.Lost = append(s.root.Lost, id)
 		default:
-			return errLoss(`the store in "%s" has lost row group %d, which holds a table's data`, d.dir, id)
+			return datadir.ErrLoss(`the store in "%s" has lost row group %d, which holds a table's data`, d.Dir(), id)
 		}
 	}
 	return nil
 }
 
-// heldGroups returns the IDs of those of the groups that the disk has.
-func (d *disk) heldGroups(groups []*RowGroup) (map[uint64]bool, error) {
-	held := map[uint64]bool{}
-	if len(groups) == 0 {
-		return held, nil
+// checkShared checks the control record of a place that copies of the data folder would share.
+func (s *Store) checkShared(place string, c datadir.Control, tokens []string) error {
+	if other, err := datadir.ReadControl(s.options.FS, c.Home); c.Home != "" && c.Home != s.home && err == nil &&
+		other.Store == c.Store && !sameFile(c.Home, s.home) {
+		return errCopy(`data folder "%s" is a copy of "%s", which %s belongs to`, s.dataFolder, s.options.FS.PathDir(c.Home), place)
 	}
-	err := d.scan([]byte{keys.LoggedPrefix}, []byte{keys.LoggedPrefix + 1}, func(key, _ []byte) (bool, error) {
-		held[keys.GroupOf(key)] = true
-		return true, nil
-	})
-	if err != nil {
-		return nil, err
+	if !knows(tokens, c.Start) || c.Acknowledged > s.writes {
+		return errCopy(`%s was last used by another copy of data folder "%s"`, place, s.dataFolder)
 	}
-	err = d.use(func(db *pebble.DB) error {
-		levels, err := db.SSTables()
-		for _, table := range slices.Concat(levels...) {
-			if key := table.Smallest.UserKey; key[0] == keys.IngestedPrefix {
-				held[keys.GroupOf(key)] = true
-			}
-		}
-		return err
-	})
-	for _, g := range groups {
-		// A large group starts a file of the manifest, unless Pebble has queued or compacted it.
-		if id := g.record.ID; err == nil && !held[id] && g.record.Ingested {
-			held[id], err = d.hasIngested(id, id+1)
-		}
-		// A table may have no columns.
-		held[g.record.ID] = held[g.record.ID] || g.valueCount() == 0
-	}
-	return held, err
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// knows reports whether a place may hold a start's token. One that was never used has none.
+func knows(tokens []string, token string) bool {
+	return slices.Contains(tokens, token) || len(tokens) == 0 && token == ""
+}
+
+// errCopy refuses a store whose resource disk or bucket belongs to another copy of it.
+func errCopy(format string, args ...any) *sqlerr.Error {
+	return sqlerr.New(sqlerr.ObjectInUse, format, args...).
+		WithHint(`Nothing has been changed. Use the other copy, or restore a backup of it to get one that shares nothing. ` +
+			`If this copy is to replace the other, and lose what only that one has, run "tutti salvage".`)
 }

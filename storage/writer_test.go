@@ -13,10 +13,11 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
-func groupSizes(t tester, txn *Txn, id catalog.ID) (sizes []int) {
-	for _, e := range dataSet(t, txn, id).Runs(1)[0] {
+func groupSizes(t tester, tx *txn.Txn, id catalog.ID) (sizes []int) {
+	for _, e := range dataSet(t, tx, id).Runs(1)[0] {
 		sizes = append(sizes, e.Group.Rows())
 	}
 	return sizes
@@ -25,35 +26,35 @@ func groupSizes(t tester, txn *Txn, id catalog.ID) (sizes []int) {
 func TestPiecesInKeyOrderAreWrittenOnce(t *testing.T) {
 	s := open(t, Options{ChunkRows: 100})
 	defer closeStore(t, s)
-	id, txn := create(t, s, pairs("t", 0)), s.Begin()
-	require.NoError(t, write(txn, id, catalog.Layout{}, series(0, 80), series(80, 190), series(190, 250)))
-	require.Equal(t, []int{80, 55, 55, 60}, groupSizes(t, txn, id))
-	require.EqualValues(t, 4, s.lastGroup.Load())
-	requireRows(t, series(0, 250), read(t, dataSet(t, txn, id).Runs(1)...))
+	id, tx := create(t, s, pairs("t", 0)), s.Begin()
+	require.NoError(t, write(tx, id, catalog.Layout{}, series(0, 80), series(80, 190), series(190, 250)))
+	require.Equal(t, []int{80, 55, 55, 60}, groupSizes(t, tx, id))
+	require.EqualValues(t, 4, lastGroup(t, tx, id))
+	requireRows(t, series(0, 250), read(t, dataSet(t, tx, id).Runs(1)...))
 }
 
 func TestRowsInOrderOfTheLeadingKeyAreMergedOnlyAtSeams(t *testing.T) {
 	s := open(t, Options{ChunkRows: 100})
 	defer closeStore(t, s)
-	id, txn := create(t, s, pairs("t", 0, 1)), s.Begin()
+	id, tx := create(t, s, pairs("t", 0, 1)), s.Begin()
 	var rows, want []row
 	for i := range 240 {
 		rows, want = append(rows, pair(i/4, 3-i%4)), append(want, pair(i/4, i%4))
 	}
-	require.NoError(t, write(txn, id, catalog.Layout{}, rows[:82], rows[82:162], rows[162:]))
-	require.Equal(t, []int{4, 76, 4, 76, 4, 72, 4}, groupSizes(t, txn, id))
-	require.EqualValues(t, 3*3+2, s.lastGroup.Load())
-	requireRows(t, want, read(t, dataSet(t, txn, id).Runs(1)...))
+	require.NoError(t, write(tx, id, catalog.Layout{}, rows[:82], rows[82:162], rows[162:]))
+	require.Equal(t, []int{4, 76, 4, 76, 4, 72, 4}, groupSizes(t, tx, id))
+	require.EqualValues(t, 3*3+2, lastGroup(t, tx, id))
+	requireRows(t, want, read(t, dataSet(t, tx, id).Runs(1)...))
 }
 
 func TestSmallPiecesAreJoinedInOrder(t *testing.T) {
 	s := open(t, Options{ChunkRows: 100})
 	defer closeStore(t, s)
-	id, txn, rows := create(t, s, pairs("t")), s.Begin(), series(0, 250)
+	id, tx, rows := create(t, s, pairs("t")), s.Begin(), series(0, 250)
 	slices.Reverse(rows)
-	require.NoError(t, write(txn, id, catalog.Layout{}, slices.Collect(slices.Chunk(rows, 5))...))
-	require.Equal(t, []int{100, 100, 50}, groupSizes(t, txn, id))
-	requireRows(t, rows, read(t, dataSet(t, txn, id).Runs(1)...))
+	require.NoError(t, write(tx, id, catalog.Layout{}, slices.Collect(slices.Chunk(rows, 5))...))
+	require.Equal(t, []int{100, 100, 50}, groupSizes(t, tx, id))
+	requireRows(t, rows, read(t, dataSet(t, tx, id).Runs(1)...))
 }
 
 func TestWideRowsMakeShortGroups(t *testing.T) {
@@ -115,9 +116,9 @@ func TestUndeclaredLayoutIsRecordedUntilBroken(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := open(t, Options{})
 			defer closeStore(t, s)
-			id, txn := create(t, s, pairs("t")), s.Begin()
-			require.NoError(t, write(txn, id, c.arrives, c.rows[:1], c.rows[1:]))
-			require.NoError(t, txn.Commit())
+			id, tx := create(t, s, pairs("t")), s.Begin()
+			require.NoError(t, write(tx, id, c.arrives, c.rows[:1], c.rows[1:]))
+			require.NoError(t, tx.Commit())
 			require.NoError(t, insert(s, id, c.keeps...))
 			_, contents := committed(t, s, id)
 			require.Equal(t, c.want, contents.Layout)
@@ -139,7 +140,7 @@ func TestSingleRowInsertsLeaveFewSegments(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := open(t, Options{})
 			defer closeStore(t, s)
-			s.smallTableRows = 50
+			s.groups.Limits.SmallTableRows = 50
 			id := create(t, s, pairs("t", 0))
 			for _, k := range keys {
 				require.NoError(t, insert(s, id, pair(k, k)))
@@ -147,7 +148,7 @@ func TestSingleRowInsertsLeaveFewSegments(t *testing.T) {
 			requireCode(t, sqlerr.UniqueViolation, insert(s, id, pair(rows/2, 0)))
 			got, contents := committed(t, s, id)
 			require.Len(t, got, rows)
-			require.LessOrEqual(t, contents.Segments, 2*foldWidth)
+			require.LessOrEqual(t, contents.Segments, 24)
 			require.True(t, name != "ascending" || contents.Sorted)
 			requireNoGarbage(t, s)
 		})
@@ -157,15 +158,15 @@ func TestSingleRowInsertsLeaveFewSegments(t *testing.T) {
 func TestCancelledFinishLeavesNothing(t *testing.T) {
 	s := open(t, Options{})
 	defer closeStore(t, s)
-	id, txn := create(t, s, pairs("t", 0)), s.Begin()
-	w, err := txn.NewWriter(id, catalog.Layout{})
+	id, tx := create(t, s, pairs("t", 0)), s.Begin()
+	w, err := tx.NewWriter(id, catalog.Layout{})
 	require.NoError(t, err)
-	require.NoError(t, writePiece(w.NewPart(), 0, batchOf(txn.TableByID(id), series(0, 20_000))))
+	require.NoError(t, writePiece(w.NewPart(), 0, batchOf(tx.TableByID(id), series(0, 20_000))))
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	_, err = w.Finish(ctx, 2)
 	requireCode(t, sqlerr.QueryCanceled, err)
-	require.Zero(t, txn.TableByID(id).Contents.Rows)
+	require.Zero(t, tx.TableByID(id).Contents.Rows)
 	requireNoGarbage(t, s)
 }
 
@@ -175,8 +176,8 @@ func TestSampleOfLargeTable(t *testing.T) {
 	defer closeStore(t, s)
 	definition := pairs("t", 0)
 	definition.Columns[1].Type = column.Text.Type()
-	id, txn := create(t, s, definition), s.Begin()
-	w, err := txn.NewWriter(id, catalog.Layout{})
+	id, tx := create(t, s, definition), s.Begin()
+	w, err := tx.NewWriter(id, catalog.Layout{})
 	require.NoError(t, err)
 	part, keys, labels := w.NewPart(), new(column.Vector), new(column.Vector)
 	for piece := range pieces {
@@ -190,17 +191,25 @@ func TestSampleOfLargeTable(t *testing.T) {
 	_, err = w.Finish(context.Background(), 2)
 	require.NoError(t, err)
 
-	d := dataSet(t, txn, id)
+	d := dataSet(t, tx, id)
 	sample, err := d.Sample([]int{1})
 	require.NoError(t, err)
 	require.Nil(t, sample.Columns[0])
 	sample, err = d.Sample([]int{0})
 	require.NoError(t, err)
-	require.Equal(t, sampleRows, sample.Rows)
+	require.Equal(t, sampleSize, sample.Rows)
 	require.NotNil(t, sample.Columns[1].Dict)
 	require.Zero(t, s.CachedBytes())
 	for i, key := range sample.Columns[0].Words {
-		require.InDelta(t, i*pieces*pieceRows/sampleRows, key, 600)
+		require.InDelta(t, i*pieces*pieceRows/sampleSize, key, 600)
 		require.Equal(t, fmt.Sprint(key/pieceRows), sample.Columns[1].Value(i).Bytes)
 	}
+}
+
+// lastGroup returns the ID of a table's newest row group, which counts all that were written before it.
+func lastGroup(t tester, tx *txn.Txn, id catalog.ID) (last uint64) {
+	for _, g := range dataSet(t, tx, id).Groups() {
+		last = max(last, g.ID())
+	}
+	return last
 }

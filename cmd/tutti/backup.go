@@ -23,13 +23,13 @@ func newBackupCommand() *cobra.Command {
 reading and writing. The superuser's password is taken from TUTTI_PASSWORD, or
 else from PGPASSWORD or the password file, as psql would.`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return backup(cmd.Context(), server, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error { return saveBackup(cmd.Context(), server, args[0]) },
 	}
 	cmd.Flags().StringVar(&server, "server", "127.0.0.1:5433", "the address that the server listens on")
 	return cmd
 }
 
-func backup(ctx context.Context, server, path string) (err error) {
+func saveBackup(ctx context.Context, server, path string) (err error) {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s already exists", path)
 	}

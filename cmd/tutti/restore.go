@@ -7,7 +7,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/spf13/cobra"
 
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/backup"
 )
 
 func newRestoreCommand() *cobra.Command {
@@ -24,7 +24,7 @@ func newRestoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return errors.Join(storage.Restore(cmd.Context(), vfs.Default, f, data), f.Close())
+			return errors.Join(backup.Restore(cmd.Context(), vfs.Default, f, data), f.Close())
 		},
 	}
 	cmd.Flags().StringVar(&data, "data", "", "the data folder to make; it must be new or empty")

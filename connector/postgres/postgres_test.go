@@ -320,8 +320,9 @@ func testRaces(w *world) {
 		{"CREATE FOREIGN TABLE g () SERVER s", "DROP SERVER s CASCADE"},
 	} {
 		w.near.run("BEGIN; " + race[0])
-		other.run(race[1])
-		w.near.fails("40001", "COMMIT")
+		other.fails("55P03", "SET lock_timeout = 1; "+race[1])
+		w.near.run("COMMIT")
+		other.run("CREATE SERVER IF NOT EXISTS s FOREIGN DATA WRAPPER postgres_fdw")
 	}
 }
 
@@ -331,10 +332,11 @@ func testCommitChecksFirst(w *world) {
 		CREATE TABLE strict (k int UNIQUE DEFERRABLE INITIALLY DEFERRED)`)
 	other := connect(w.t, w.tutti.Config(w.t))
 	w.near.run("CREATE SCHEMA s")
-	w.near.run("BEGIN; CREATE TABLE s.archive AS TABLE far; DELETE FROM far")
+	w.near.run("BEGIN; CREATE ROLE archivist; CREATE TABLE s.archive AS TABLE far; DELETE FROM far")
 	other.fails("55P03", "SET lock_timeout = 1; CREATE TABLE s.archive ()")
-	other.run("DROP SCHEMA s")
-	w.near.fails("3F000", "COMMIT")
+	other.fails("55P03", "SET lock_timeout = 1; DROP SCHEMA s")
+	other.run("CREATE ROLE rival")
+	w.near.fails("40001", "COMMIT")
 	w.far.expect("TABLE far", "1")
 
 	w.near.run(w.expand(`CREATE SERVER second FOREIGN DATA WRAPPER postgres_fdw OPTIONS ($ADDRESS);

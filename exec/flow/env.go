@@ -9,7 +9,7 @@ import (
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/sql/source/dynamic"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/scratch"
 )
 
 // Env is what one player's instance of a stage knows of its job.
@@ -33,7 +33,7 @@ type Env struct {
 	Cutoff *dynamic.Cutoff
 
 	Memory  *memory.Account
-	Scratch *storage.Area
+	Scratch *scratch.Area
 }
 
 // Fork returns an Env for another holder of rows within the stage. It has an

@@ -11,7 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/exec/memory"
 	"github.com/tutti-sql/tutti/physical"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/scratch"
 )
 
 // UnknownPieces is the piece count of a source that finds its end as it reads.
@@ -36,7 +36,7 @@ type Config struct {
 	BatchRows int
 	// Memory and Scratch serve a link that holds all its rows: a keyed or buffered one.
 	Memory  *memory.Account
-	Scratch *storage.Area
+	Scratch *scratch.Area
 	// Send is set if the consumers are in other processes, and Inlet if the producers are.
 	Send  func(queue int, frame []byte) error
 	Inlet *Inlet
@@ -47,7 +47,7 @@ type Config struct {
 type parcel struct {
 	batch    *column.Batch
 	encoded  []byte
-	spilled  storage.Spilled
+	spilled  scratch.Spilled
 	from, to int
 }
 

@@ -3,7 +3,7 @@ package spill
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/scratch"
 )
 
 // Rows is a list of batches that stays in memory as far as it may. It can be read in
@@ -13,7 +13,7 @@ type Rows struct {
 	types []column.Type
 	// held is followed by spilled.
 	held    []*column.Batch
-	spilled []storage.Spilled
+	spilled []scratch.Spilled
 	spare   *column.Batch
 	bytes   int
 	Count   int

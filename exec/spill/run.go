@@ -4,12 +4,12 @@ package spill
 import (
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/exec/flow"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/scratch"
 )
 
 // Run is spilled batches, in the order that they were written.
 type Run struct {
-	batches []storage.Spilled
+	batches []scratch.Spilled
 	Rows    int
 }
 

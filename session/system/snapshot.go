@@ -7,14 +7,14 @@ import (
 	"sync/atomic"
 
 	"github.com/tutti-sql/tutti/catalog"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // Cache keeps a database's latest snapshot for the sessions that see the same definitions.
 // The zero value is ready.
 type Cache struct{ latest atomic.Pointer[snapshot] }
 
-func (c *Cache) snapshot(txn *storage.Txn, access *catalog.Access) *snapshot {
+func (c *Cache) snapshot(txn *txn.Txn, access *catalog.Access) *snapshot {
 	if s := c.latest.Load(); s != nil && s.access == access && s.stored.Definitions() == txn.Definitions() {
 		return s
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/function"
 	"github.com/tutti-sql/tutti/session/settings"
 	"github.com/tutti-sql/tutti/sql/bind"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // The schemas that every database has and that nothing can be added to.
@@ -25,7 +25,7 @@ func IsSchema(name string) bool { return name == catalogSchema || name == inform
 
 // Session is what the catalogs and their functions need of a session, as one statement finds it.
 type Session struct {
-	Txn   *storage.Txn
+	Txn   *txn.Txn
 	Cache *Cache
 	// Access has the roles, and Rights are the current one's.
 	Access *catalog.Access

@@ -13,9 +13,10 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
-func emptyStore(t testing.TB) *storage.Txn {
+func emptyStore(t testing.TB) *txn.Txn {
 	store, err := storage.Open(t.TempDir(), storage.Options{})
 	require.NoError(t, err)
 	txn := store.Begin()

@@ -10,7 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // Host is what the statements need of the session that runs them.
@@ -45,13 +45,13 @@ type Admin struct {
 	*bind.Resolver
 	ctx     *bind.Context
 	source  parse.Statement
-	txn     *storage.Txn
+	txn     *txn.Txn
 	host    Host
 	catalog Objects
 }
 
 // New returns the Admin of a statement.
-func New(st *bind.Definition, txn *storage.Txn, host Host, objects Objects) *Admin {
+func New(st *bind.Definition, txn *txn.Txn, host Host, objects Objects) *Admin {
 	return &Admin{bind.NewResolver(st.Context, st.Source), st.Context, st.Source, txn, host, objects}
 }
 

@@ -15,7 +15,8 @@ import (
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/lock"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // tableCreator makes tables and materialized views.
@@ -79,7 +80,7 @@ func (d tableCreator) holdParents(child *catalog.Table) error {
 		if k.Parent == child.ID {
 			continue
 		}
-		if err := d.txn.LockUnchanged(d.waits, k.Parent, storage.ShareRowExclusive); err != nil {
+		if err := d.txn.LockUnchanged(d.waits, k.Parent, lock.ShareRowExclusive); err != nil {
 			return err
 		}
 	}
@@ -213,7 +214,7 @@ func (d tableCreator) createTarget() (*catalog.Table, error) {
 // CreateTarget makes the empty table of CREATE TABLE AS, for EXPLAIN to plan the job that would fill it.
 // It returns nil if IF NOT EXISTS skipped the table.
 func CreateTarget(
-	ctx context.Context, st *bind.Definition, txn *storage.Txn, host Host,
+	ctx context.Context, st *bind.Definition, txn *txn.Txn, host Host,
 ) (table *catalog.Table, withData bool, err error) {
 	d := newDefiner(ctx, st, txn, host)
 	table, err = d.creation().createTarget()

@@ -20,7 +20,8 @@ import (
 	"github.com/tutti-sql/tutti/sql/constraint"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/lock"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // Host is what a statement needs of the session that runs it, besides the transaction.
@@ -58,14 +59,14 @@ type definer struct {
 	rows *plan.Query
 	// waits ends the statement's waits for locks.
 	waits context.Context
-	txn   *storage.Txn
+	txn   *txn.Txn
 	host  Host
 	admin *access.Admin
 	// tag, if set, replaces the command's name as its tag.
 	tag string
 }
 
-func newDefiner(ctx context.Context, st *bind.Definition, txn *storage.Txn, host Host) *definer {
+func newDefiner(ctx context.Context, st *bind.Definition, txn *txn.Txn, host Host) *definer {
 	d := &definer{
 		Resolver: bind.NewResolver(st.Context, st.Source), ctx: st.Context, source: st.Source, rows: st.Query,
 		waits: ctx, txn: txn, host: host,
@@ -78,7 +79,7 @@ func newDefiner(ctx context.Context, st *bind.Definition, txn *storage.Txn, host
 var superuserCommands = []string{"CREATE EXTENSION", "DROP EXTENSION", "CREATE SERVER"}
 
 // Run runs a statement in a transaction, and returns its command tag.
-func Run(ctx context.Context, st *bind.Definition, txn *storage.Txn, host Host) (tag string, err error) {
+func Run(ctx context.Context, st *bind.Definition, txn *txn.Txn, host Host) (tag string, err error) {
 	d := newDefiner(ctx, st, txn, host)
 	command, run := d.command()
 	switch {
@@ -103,7 +104,7 @@ func Run(ctx context.Context, st *bind.Definition, txn *storage.Txn, host Host) 
 // lock keeps other transactions from changing a table. If one has done so since
 // the snapshot, the statement is stale and must begin again.
 func (d *definer) lock(id catalog.ID) error {
-	return d.txn.LockUnchanged(d.waits, id, storage.Exclusive)
+	return d.txn.LockUnchanged(d.waits, id, lock.Exclusive)
 }
 
 // inform sends a notice that tells of no fault.

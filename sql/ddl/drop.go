@@ -11,7 +11,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/lock"
 )
 
 // drop is DROP of schemas, or of relations of one kind.
@@ -33,7 +33,7 @@ func (d *definer) drop(n *pg.DropStmt) error {
 		if d.txn.TableByID(id) == nil {
 			continue
 		}
-		if err := d.txn.LockDefinition(d.waits, id, storage.AccessExclusive); err != nil {
+		if err := d.txn.LockDefinition(d.waits, id, lock.AccessExclusive); err != nil {
 			return err
 		}
 	}

@@ -10,14 +10,14 @@ import (
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/resolved"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // ResolveSources resolves the stored expressions that are still text (see catalog.Expr), so that they follow
 // renames and hold on to what they name. It must run before any statement can change a definition.
 //
 // Text that does not bind stays as it is. Its owner fails when it is used, and can be dropped or replaced.
-func ResolveSources(ctx *bind.Context, txn *storage.Txn) error {
+func ResolveSources(ctx *bind.Context, txn *txn.Txn) error {
 	for _, o := range txn.Objects() {
 		// Text was looked up along each user's search path, so any schema may have been meant.
 		scope := *ctx

@@ -10,7 +10,7 @@ import (
 	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/sql/source/dynamic"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // Access is a planned way to read a source. It is part of a score, so it is a pointer to plain data with
@@ -68,7 +68,7 @@ type Resources struct {
 type Opening struct {
 	// Context ends when the job's players do.
 	Context context.Context
-	Txn     *storage.Txn
+	Txn     *txn.Txn
 	*Resources
 
 	// Selection has only the conditions that the source planned as Tested.

@@ -19,7 +19,7 @@ func packedWidth(greatest uint64) int {
 
 func packedBytes(n, width int) int { return (n*width + 7) / 8 }
 
-// appendPacked appends each word's distance from base, in width bits, low bits first.
+// appendPacked appends each word's offset from base, in width bits, low bits first.
 func appendPacked(dst []byte, words []int64, base int64, width int) []byte {
 	if width == 0 {
 		return dst

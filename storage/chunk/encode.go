@@ -15,7 +15,7 @@ import (
 //
 //	rows, null count, [the nulls as words of 0 or 1], form, body, 8 bytes of checksum
 //
-// A list of words is: coding, least word, distance to the greatest, and the coding's data.
+// A list of words is: coding, least word, offset of the greatest, and the coding's data.
 // A list of spans is: their lengths as words, compression, byte count, the bytes.
 const (
 	formWords = iota // scale, words
@@ -24,7 +24,7 @@ const (
 )
 
 const (
-	codingPacked = iota // each word's distance from the least, bit-packed
+	codingPacked = iota // frame of reference: each word's offset from the least, bit-packed
 	codingDeltas        // bit width, then each word's step up from the one before, bit-packed
 	codingRuns          // number of runs, their words, their lengths
 )

@@ -6,7 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/column/simd"
 )
 
-// frame is words held as distances from the least of them.
+// frame is words in frame-of-reference encoding: each is held as its offset from the least of them.
 type frame interface {
 	size() int
 	at(row int) int64
@@ -16,7 +16,7 @@ type frame interface {
 	andMember(mask []uint64, from, n int, base int64, set []uint64)
 }
 
-// packed is a frame whose distances each fit a T.
+// packed is a frame whose offsets each fit a T.
 type packed[T simd.Packed] struct {
 	min, max int64
 	values   []T

@@ -63,7 +63,7 @@ func (e *Encoder) appendSpans(dst []byte, v *column.Vector) []byte {
 	return append(dst, v.Data[from:to]...)
 }
 
-// appendWords writes the least word, and the others' distances from it in as few bytes as suit all.
+// appendWords writes a frame of reference: the least word, and each one's offset from it in as few bytes as suit all.
 func appendWords(dst []byte, words []int64) []byte {
 	low, high := simd.MinMax(words)
 	width := 1 << bits.Len(uint(max(bits.Len64(uint64(high-low))-1, 0)/8))

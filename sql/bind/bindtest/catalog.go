@@ -20,12 +20,13 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 const defaultSchema = "public"
 
 // Catalog holds schemas, views, and tables without rows. It implements bind.Catalog.
-type Catalog struct{ txn *storage.Txn }
+type Catalog struct{ txn *txn.Txn }
 
 // New returns a catalog that has the schema public and what the script creates.
 func New(t testing.TB, script string) *Catalog {

@@ -6,7 +6,7 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/sql/source"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/segment"
 )
 
 // A scan that may cut where it likes aims at pieces of about pieceRows, and at
@@ -42,14 +42,14 @@ func (a *Access) Open(o *source.Opening) (source.Pieces, error) {
 	return &pieces{o, list}, nil
 }
 
-func (a *Access) cut(o *source.Opening) ([]storage.Piece, error) {
+func (a *Access) cut(o *source.Opening) ([]segment.Piece, error) {
 	data, err := o.Txn.DataSet(a.Table)
 	if err != nil {
 		return nil, err
 	}
 	if low, high, ok := keyRange(o.Selection, data.Table()); ok && o.Sequential {
 		piece, err := data.Between(low, high, o.Ordered)
-		return []storage.Piece{piece}, err
+		return []segment.Piece{piece}, err
 	}
 	if o.Ordered {
 		data, err = data.Ordered()
@@ -78,7 +78,7 @@ func (a *Access) cut(o *source.Opening) ([]storage.Piece, error) {
 
 type pieces struct {
 	opening *source.Opening
-	list    []storage.Piece
+	list    []segment.Piece
 }
 
 func (p *pieces) Count() int { return len(p.list) }
@@ -89,7 +89,7 @@ func (p *pieces) NewReader(player *source.Player) source.Reader {
 
 type reader struct {
 	scanner *scanner
-	pieces  []storage.Piece
+	pieces  []segment.Piece
 }
 
 func (r reader) Read(piece int, emit source.Emit) error { return r.scanner.read(r.pieces[piece], emit) }
@@ -103,10 +103,10 @@ func (a *Access) OpenSeek(o *source.Opening) (func(*source.Player) source.Seeker
 }
 
 type seeker struct {
-	data    *storage.DataSet
+	data    *segment.DataSet
 	scanner *scanner
 	keys    []int64
-	piece   storage.Piece
+	piece   segment.Piece
 }
 
 func (s *seeker) seek(keys *column.Vector, emit source.Emit) (err error) {

@@ -7,15 +7,15 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/sql/source/dynamic"
-	"github.com/tutti-sql/tutti/storage"
+	"github.com/tutti-sql/tutti/storage/segment"
 )
 
 // bestFirst puts the rows that are likeliest to reach the top first, so that the cutoff drops the others unread.
-func bestFirst(pieces []storage.Piece, position int, descending bool) {
+func bestFirst(pieces []segment.Piece, position int, descending bool) {
 	if position == catalog.RowID {
 		return
 	}
-	rank := func(p ...storage.Extent) int64 {
+	rank := func(p ...segment.Extent) int64 {
 		switch {
 		case len(p) == 0:
 			return math.MaxInt64
@@ -26,9 +26,9 @@ func bestFirst(pieces []storage.Piece, position int, descending bool) {
 	}
 	for i := range pieces {
 		pieces[i] = slices.Clone(pieces[i])
-		slices.SortStableFunc(pieces[i], func(a, b storage.Extent) int { return cmp.Compare(rank(a), rank(b)) })
+		slices.SortStableFunc(pieces[i], func(a, b segment.Extent) int { return cmp.Compare(rank(a), rank(b)) })
 	}
-	slices.SortStableFunc(pieces, func(a, b storage.Piece) int { return cmp.Compare(rank(a...), rank(b...)) })
+	slices.SortStableFunc(pieces, func(a, b segment.Piece) int { return cmp.Compare(rank(a...), rank(b...)) })
 }
 
 type cutoffTest struct {

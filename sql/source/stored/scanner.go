@@ -10,8 +10,8 @@ import (
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/source"
-	"github.com/tutti-sql/tutti/storage"
 	"github.com/tutti-sql/tutti/storage/chunk"
+	"github.com/tutti-sql/tutti/storage/segment"
 )
 
 // scanner is one player's reader of a table.
@@ -23,7 +23,7 @@ type scanner struct {
 	fixed  int
 	output []int // positions in selection.Columns
 
-	extent        storage.Extent
+	extent        segment.Extent
 	chunks        []*chunk.Chunk // of the extent, by position in selection.Columns, loaded on demand
 	mask          []uint64       // the extent's rows that have passed so far
 	rows, runEnds []int32
@@ -66,7 +66,7 @@ func newScanner(o *source.Opening, player *source.Player) *scanner {
 }
 
 // read pushes the rows of a piece that pass the tests.
-func (s *scanner) read(piece storage.Piece, push func(*column.Batch) error) error {
+func (s *scanner) read(piece segment.Piece, push func(*column.Batch) error) error {
 	for _, s.extent = range piece {
 		if err := s.player.Context.Err(); err != nil {
 			return err
@@ -87,7 +87,7 @@ func (s *scanner) length() int { return s.extent.To - s.extent.From }
 
 func (s *scanner) isID(col int) bool { return s.selection.Positions[col] == catalog.RowID }
 
-func (s *scanner) zone(col int) storage.Zone { return s.extent.Group.Zone(s.selection.Positions[col]) }
+func (s *scanner) zone(col int) segment.Zone { return s.extent.Group.Zone(s.selection.Positions[col]) }
 
 func (s *scanner) chunk(col int) (c *chunk.Chunk, err error) {
 	if s.chunks[col] == nil {

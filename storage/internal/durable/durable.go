@@ -4,6 +4,7 @@ package durable
 import (
 	"errors"
 	"io"
+	"io/fs"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -41,4 +42,19 @@ func SyncFolder(files vfs.FS, dir string) error {
 		return err
 	}
 	return errors.Join(f.Sync(), f.Close())
+}
+
+// MakeFolder makes dir and any parents that are missing, so that they survive a crash.
+func MakeFolder(files vfs.FS, dir string) error {
+	parent := files.PathDir(dir)
+	if _, err := files.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return nil // any other trouble shows when the folder is used
+	}
+	if err := MakeFolder(files, parent); err != nil {
+		return err
+	}
+	if err := files.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return SyncFolder(files, parent)
 }
