@@ -5,6 +5,7 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -52,29 +53,27 @@ func IsRemote(path string) bool { return urlScheme.MatchString(path) }
 // Wildcards are the characters that make a path a pattern.
 const Wildcards = "*?["
 
-// Match returns the paths that a pattern stands for, of which there is at least one.
-// A path that names a file is taken as it is, whatever characters it has.
+// Match returns the paths of the data files that a pattern stands for, of which there is at least one.
 func Match(ctx context.Context, folder Folder, pattern string) ([]string, error) {
+	paths, err := List(ctx, folder, pattern, false)
+	if err == nil && len(paths) == 0 {
+		err = sqlerr.New(sqlerr.UndefinedFile, `no file matches "%s"`, pattern)
+	}
+	return paths, err
+}
+
+// List returns the paths that a pattern stands for. A wildcard matches hidden files and bookkeeping only if
+// hidden is set. A path that names a file is taken as it is, whatever characters it has, and one without
+// a wildcard is returned whether it names a file or not.
+func List(ctx context.Context, folder Folder, pattern string, hidden bool) ([]string, error) {
 	if !strings.ContainsAny(pattern, Wildcards) {
 		return []string{pattern}, nil
 	}
 	if _, err := folder.Stat(ctx, pattern); err == nil {
 		return []string{pattern}, nil
 	}
-	found, err := folder.Glob(ctx, pattern)
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	for _, p := range found {
-		if !isPassedOver(p, pattern) {
-			paths = append(paths, p)
-		}
-	}
-	if paths == nil {
-		return nil, sqlerr.New(sqlerr.UndefinedFile, `no file matches "%s"`, pattern)
-	}
-	return paths, nil
+	paths, err := folder.Glob(ctx, pattern)
+	return slices.DeleteFunc(paths, func(p string) bool { return !hidden && isPassedOver(p, pattern) }), err
 }
 
 // bookkeeping matches what Hadoop, Spark and their like keep beside their data.

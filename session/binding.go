@@ -39,7 +39,7 @@ func (s *Session) completeAs(role catalog.ID, scope *bind.Context) *bind.Context
 	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly, scope.Rights}
 	scope.Named = s
 	if scope.Files == nil {
-		scope.Files = s.fileDescriber(context.Background())
+		scope.Files = s.fileAccess(context.Background())
 	}
 	scope.Objects, scope.Server = s.txn.Reader, s.txn.Server
 	scope.SkipLocked = s.txn.SkipLocked

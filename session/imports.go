@@ -7,33 +7,49 @@ import (
 	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/connector/parquet"
 	"github.com/tutti-sql/tutti/exec/memory"
+	"github.com/tutti-sql/tutti/sql/bind"
 )
 
-// describer is how the binder learns what files hold.
-type describer = func(*connector.Request) (*connector.FileSet, error)
-
-func (s *Session) fileDescriber(ctx context.Context) describer {
-	return func(r *connector.Request) (*connector.FileSet, error) {
-		set, err := s.describeFiles(ctx, r)
-		return set, withCause(ctx, err)
-	}
+// fileAccess implements bind.Files for one statement.
+type fileAccess struct {
+	session *Session
+	ctx     context.Context
+	// early is the text of a statement that is bound before it runs. It counts as running
+	// while it waits for files, so that it can be seen, cancelled and timed out.
+	early string
 }
 
-// earlyDescriber is fileDescriber for a statement that is bound before it runs. It counts as
-// running while it waits for files, so that it can be seen, cancelled and timed out.
-func (s *Session) earlyDescriber(ctx context.Context, text string) describer {
-	return func(r *connector.Request) (*connector.FileSet, error) {
-		ctx, done := s.running(ctx, text)
+func (s *Session) fileAccess(ctx context.Context) bind.Files {
+	return &fileAccess{session: s, ctx: ctx}
+}
+
+func (s *Session) earlyFileAccess(ctx context.Context, text string) bind.Files {
+	return &fileAccess{session: s, ctx: ctx, early: text}
+}
+
+func (a *fileAccess) Inspect(path string, look func(context.Context, connector.Folder) error) error {
+	ctx := a.ctx
+	if a.early != "" {
+		var done func()
+		ctx, done = a.session.running(ctx, a.early)
 		defer done()
-		return s.fileDescriber(ctx)(r)
 	}
+	folder, err := a.session.engine.folderOf(path)
+	if err != nil {
+		return err
+	}
+	return withCause(ctx, look(ctx, folder))
 }
 
-func (s *Session) describeFiles(ctx context.Context, r *connector.Request) (*connector.FileSet, error) {
-	folder, err := s.engine.folderOf(r.Pattern)
-	if err != nil {
-		return nil, err
-	}
+func (a *fileAccess) Describe(r *connector.Request) (set *connector.FileSet, err error) {
+	err = a.Inspect(r.Pattern, func(ctx context.Context, folder connector.Folder) (err error) {
+		set, err = a.session.describeFiles(ctx, folder, r)
+		return err
+	})
+	return set, err
+}
+
+func (s *Session) describeFiles(ctx context.Context, folder connector.Folder, r *connector.Request) (*connector.FileSet, error) {
 	paths, err := connector.Match(ctx, folder, r.Pattern)
 	if err != nil {
 		return nil, err

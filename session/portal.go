@@ -36,7 +36,7 @@ func (s *Session) Bind(ctx context.Context, prepared *Prepared, values []column.
 	p := &Portal{session: s, prepared: prepared, values: values}
 	if prepared.statement == nil {
 		s.beginStatement()
-	} else if err := p.bind(s.earlyDescriber(ctx, prepared.statement.Text)); err != nil {
+	} else if err := p.bind(s.earlyFileAccess(ctx, prepared.statement.Text)); err != nil {
 		return nil, err
 	}
 	if s.txn.portals == nil {
@@ -47,7 +47,7 @@ func (s *Session) Bind(ctx context.Context, prepared *Prepared, values []column.
 	return p, nil
 }
 
-func (p *Portal) bind(files describer) (err error) {
+func (p *Portal) bind(files bind.Files) (err error) {
 	scope := &bind.Context{ParamTypes: slices.Clone(p.prepared.ParamTypes), ParamValues: p.values, Files: files}
 	if p.bound, err = p.session.bind(*p.prepared.statement, scope); err != nil {
 		return err
@@ -89,13 +89,13 @@ func (p *Portal) advance(ctx context.Context, limit int, client Client) (suspend
 	if p.cursor == nil {
 		// A plan trusts what the binder saw of its tables, so that must be current.
 		if p.writes != p.session.txn.writes {
-			if err := p.bind(p.session.fileDescriber(ctx)); err != nil {
+			if err := p.bind(p.session.fileAccess(ctx)); err != nil {
 				return false, err
 			}
 		}
 		c := command{Session: p.session, client: client, text: p.prepared.statement.Text}
 		c.rebind = func() (bind.Statement, error) {
-			err := p.bind(p.session.fileDescriber(ctx))
+			err := p.bind(p.session.fileAccess(ctx))
 			return p.bound, err
 		}
 		if limit == 0 || p.Columns == nil {

@@ -42,7 +42,7 @@ func (s *Session) Prepare(ctx context.Context, name, text string, paramTypes []c
 	}
 	prepared := &Prepared{ParamTypes: paramTypes}
 	if len(statements) == 1 {
-		scope := &bind.Context{ParamTypes: slices.Clone(paramTypes), Describe: true, Files: s.earlyDescriber(ctx, text)}
+		scope := &bind.Context{ParamTypes: slices.Clone(paramTypes), Describe: true, Files: s.earlyFileAccess(ctx, text)}
 		bound, err := s.bind(statements[0], scope)
 		if err != nil {
 			return err

@@ -158,12 +158,12 @@ func (s *Session) Run(ctx context.Context, script string, client Client) (err er
 func (s *Session) runOne(ctx context.Context, statement parse.Statement, client Client, inScript bool) (string, error) {
 	ctx, done := s.running(ctx, statement.Text)
 	defer done()
-	bound, err := s.bind(statement, &bind.Context{Files: s.fileDescriber(ctx)})
+	bound, err := s.bind(statement, &bind.Context{Files: s.fileAccess(ctx)})
 	if err != nil {
 		return "", err
 	}
 	c := command{Session: s, client: client, text: statement.Text, inScript: inScript}
-	c.rebind = func() (bind.Statement, error) { return s.bind(statement, &bind.Context{Files: s.fileDescriber(ctx)}) }
+	c.rebind = func() (bind.Statement, error) { return s.bind(statement, &bind.Context{Files: s.fileAccess(ctx)}) }
 	return c.run(ctx, bound)
 }
 

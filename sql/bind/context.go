@@ -9,7 +9,6 @@ import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/datetime"
-	"github.com/tutti-sql/tutti/connector"
 	"github.com/tutti-sql/tutti/function"
 )
 
@@ -75,8 +74,8 @@ type Context struct {
 	Changes Changes
 	// SkipLocked returns a table without the rows that other transactions have locked.
 	SkipLocked func(id catalog.ID, shared bool) (*catalog.Table, error)
-	// Files finds out what files hold. It may be nil.
-	Files func(*connector.Request) (*connector.FileSet, error)
+	// Files may be nil.
+	Files Files
 	// Setting returns a setting as SHOW prints it. version() reads "server_version".
 	Setting func(name string) (string, bool)
 

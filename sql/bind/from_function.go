@@ -24,10 +24,10 @@ type functionItem struct {
 // rangeFunction binds functions in FROM. One that returns no set gives one row.
 func (s fromScope) rangeFunction(n *pg.RangeFunction) (source, error) {
 	s.block.clause = inFunction
-	if call, name, err := s.fileReaderOf(n); err != nil {
+	if call, name, err := s.tableFunctionOf(n); err != nil {
 		return source{}, err
 	} else if call != nil {
-		return s.readFiles(n, call, name)
+		return s.tableFunction(n, call, name)
 	}
 	items, err := s.functionItems(n)
 	if err != nil {

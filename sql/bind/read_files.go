@@ -2,7 +2,6 @@ package bind
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,8 +12,6 @@ import (
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/connector"
-	"github.com/tutti-sql/tutti/sql/parse"
-	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/sql/source/files"
 )
 
@@ -33,21 +30,6 @@ var fileReaders = map[string]fileReader{
 	"read_parquet": {connector.Parquet, "file_column"},
 }
 
-// fileReaderOf returns the call of an item of FROM that reads files, and its name.
-func (s fromScope) fileReaderOf(n *pg.RangeFunction) (call *pg.FuncCall, name string, err error) {
-	for _, f := range n.Functions {
-		parts := f.GetList().GetItems()
-		if call = parts[0].GetFuncCall(); call == nil {
-			continue
-		}
-		if name, err = s.functionName(call); err != nil || fileReaders[name].format == "" {
-			continue // the general case reports the error
-		}
-		return call, name, cmp.Or(sqlerr.UnsupportedIf(n.IsRowsfrom, name+" in ROWS FROM"), sqlerr.UnsupportedIf(n.Ordinality, name+" WITH ORDINALITY"))
-	}
-	return nil, "", nil
-}
-
 // readFiles binds a call of read_csv or its like.
 func (s fromScope) readFiles(n *pg.RangeFunction, call *pg.FuncCall, name string) (source, error) {
 	r := &fileRequest{scope: s.scope, name: name, Request: connector.Request{Format: fileReaders[name].format}}
@@ -62,22 +44,14 @@ func (s fromScope) readFiles(n *pg.RangeFunction, call *pg.FuncCall, name string
 	if err != nil {
 		return source{}, err
 	}
-	if n.Alias != nil {
-		name = n.Alias.Aliasname
-	}
-	return s.addRange(&rangeVar{name: name}, rel, n.Alias)
+	return s.addFunctionRange(name, rel, n.Alias)
 }
 
 func (b *binder) describeFiles(r *connector.Request) (*connector.FileSet, error) {
-	if b.ctx.Files == nil {
-		return nil, sqlerr.Unsupported("reading a file here")
+	if err := b.checkMayReadFiles(); err != nil {
+		return nil, err
 	}
-	// Even the names of a file's columns are only for those who may read it.
-	if rights := b.ctx.Rights; !rights.Superuser && !rights.Has(catalog.ReadServerFiles) {
-		return nil, sqlerr.Denied("permission denied to read a file").
-			WithDetail(`Only roles with privileges of the "%s" role may read a file.`, b.ctx.Access.RoleName(catalog.ReadServerFiles))
-	}
-	set, err := b.ctx.Files(r)
+	set, err := b.ctx.Files.Describe(r)
 	if err != nil {
 		return nil, err
 	}
@@ -106,28 +80,9 @@ type fileRequest struct {
 }
 
 func (r *fileRequest) bindArguments(call *pg.FuncCall, definitions []*pg.Node) (err error) {
-	if len(call.Args) == 0 || call.Args[0].GetNamedArgExpr() != nil {
-		return r.errorAt(call.Location, sqlerr.UndefinedFunction, "%s needs a path as its first argument", r.name)
-	}
-	if r.Pattern, err = r.constant(call.Args[0]); err != nil {
+	var given map[string]string
+	if r.Pattern, given, err = r.tableArguments(call, r.name, strings.Fields(fileReaders[r.name].options), r.set); err != nil {
 		return err
-	}
-	known, given := strings.Fields(fileReaders[r.name].options), map[string]string{}
-	for _, arg := range call.Args[1:] {
-		named := arg.GetNamedArgExpr()
-		if named == nil || !slices.Contains(known, named.Name) {
-			return r.errorAt(parse.StartOf(arg), sqlerr.UndefinedFunction, "%s has no such option", r.name).
-				WithHint("Options are written name => value. They are %s.", strings.Join(known, ", "))
-		}
-		if _, repeated := given[named.Name]; repeated {
-			return r.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
-		}
-		if given[named.Name], err = r.constant(named.Arg); err != nil {
-			return err
-		}
-		if err := r.set(named.Name, given[named.Name]); err != nil {
-			return r.locate(named.Location, err)
-		}
 	}
 	if r.Request.Columns, err = r.definedColumns(definitions); err != nil {
 		return err
@@ -144,29 +99,6 @@ func (r *fileRequest) bindArguments(call *pg.FuncCall, definitions []*pg.Node) (
 		return sqlerr.InvalidValue("delimiter and quote must be different")
 	}
 	return nil
-}
-
-// constant returns the text of an argument. That of an ARRAY is its elements, with commas between.
-func (r *fileRequest) constant(node *pg.Node) (string, error) {
-	if array := node.GetAArrayExpr(); array != nil {
-		texts := make([]string, len(array.Elements))
-		for i, element := range array.Elements {
-			var err error
-			if texts[i], err = r.constant(element); err != nil {
-				return "", err
-			}
-		}
-		return strings.Join(texts, ","), nil
-	}
-	t, err := r.typedExpr(node)
-	if err != nil {
-		return "", err
-	}
-	t.Expr = r.peek(t.Expr)
-	if t.Op != plan.Const || t.Value.Null || node.GetParamRef() != nil && r.ctx.Describe {
-		return "", r.unsupported(parse.StartOf(node), "an argument of %s other than a literal", r.name)
-	}
-	return format.ValueText(t.Type, t.Value), nil
 }
 
 func (r *fileRequest) set(name, value string) (err error) {
