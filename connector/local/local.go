@@ -56,7 +56,7 @@ func (f *Folder) Glob(_ context.Context, pattern string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := fs.Glob(f.root.FS(), filepath.ToSlash(filepath.Clean(name)))
+	found, err := fs.Glob(foldersOnly{f.root.FS().(fs.StatFS)}, filepath.ToSlash(filepath.Clean(name)))
 	if err != nil {
 		return nil, connector.BadPattern(pattern)
 	}
@@ -64,6 +64,16 @@ func (f *Folder) Glob(_ context.Context, pattern string) ([]string, error) {
 		info, err := f.root.Stat(path)
 		return err == nil && info.IsDir()
 	}), nil
+}
+
+// foldersOnly lists a path only if it is a folder. To open a pipe that a wildcard has matched would block for ever.
+type foldersOnly struct{ fs.StatFS }
+
+func (f foldersOnly) ReadDir(name string) ([]fs.DirEntry, error) {
+	if info, err := f.Stat(name); err != nil || !info.IsDir() {
+		return nil, err
+	}
+	return fs.ReadDir(f.StatFS, name)
 }
 
 const notReadable = `could not open file "%s" for reading`
