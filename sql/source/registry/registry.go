@@ -7,6 +7,7 @@ import (
 	"github.com/tutti-sql/tutti/sql/source"
 	"github.com/tutti-sql/tutti/sql/source/files"
 	"github.com/tutti-sql/tutti/sql/source/foreign"
+	"github.com/tutti-sql/tutti/sql/source/listing"
 	"github.com/tutti-sql/tutti/sql/source/stdin"
 	"github.com/tutti-sql/tutti/sql/source/stored"
 )
@@ -15,6 +16,7 @@ import (
 var Kinds = []source.Kind{
 	files.Kind,
 	foreign.Kind,
+	listing.Kind,
 	stdin.Kind,
 	stored.Kind,
 }
