@@ -17,7 +17,7 @@ const bucketPlace = -1
 // verifyBucket checks that the bucket is the one that has the store's objects, and that no copy of the store owns them.
 func (s *Store) verifyBucket() error {
 	bucket, ctx := s.options.Bucket, context.Background()
-	for _, key := range segment.ObjectKeys(s.LiveGroups()) {
+	for _, key := range segment.ObjectKeys(s.neededGroups()) {
 		if bucket == nil {
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the tables' data lies in a bucket").WithHint("Name it with --bucket.")
 		}
@@ -65,7 +65,7 @@ func (s *Store) openBucket() error {
 		},
 	}
 	var err error
-	s.groups.Remote, err = objectstore.TakeOver(config, segment.ObjectKeys(s.LiveGroups()), s.recovery.marks)
+	s.groups.Remote, err = objectstore.TakeOver(config, segment.ObjectKeys(s.neededGroups()), s.recovery.marks)
 	if err != nil || !s.options.MoveToBucket {
 		return err
 	}

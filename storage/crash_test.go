@@ -25,13 +25,17 @@ type contents map[string]digest
 
 type digest struct{ rows, sum int64 }
 
+func digestOf(rows []row) (d digest) {
+	for _, r := range rows {
+		d.rows, d.sum = d.rows+1, d.sum+(r[0].Word*0x1e3779b97f4a7c15^r[1].Word)
+	}
+	return d
+}
+
 func contentsOf(t tester, tx *txn.Txn) contents {
 	all := contents{}
 	for _, table := range tx.Tables() {
-		var d digest
-		for _, r := range read(t, dataSet(t, tx, table.ID).Runs(1)...) {
-			d.rows, d.sum = d.rows+1, d.sum+(r[0].Word*0x1e3779b97f4a7c15^r[1].Word)
-		}
+		d := digestOf(read(t, dataSet(t, tx, table.ID).Runs(1)...))
 		require.Equal(t, table.Contents.Rows, d.rows)
 		all[table.Name.Name] = d
 	}

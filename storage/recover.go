@@ -136,7 +136,7 @@ func (s *Store) purge() error {
 }
 
 func (s *Store) sweepDisks() (err error) {
-	live := segment.ByDisk(s.LiveGroups())
+	live := segment.ByDisk(s.neededGroups())
 	for _, d := range s.openDisks() {
 		err = errors.Join(err, segment.Sweep(d, live[d.Number()]))
 	}

@@ -43,7 +43,7 @@ func (s *Store) diskDir(path string) string {
 }
 
 func (s *Store) verifyResourceDisks() error {
-	live := segment.ByDisk(s.LiveGroups())
+	live := segment.ByDisk(s.neededGroups())
 	for i, path := range s.root.Disks {
 		// A path that was recorded as absolute may lie in the data folder all the same.
 		if filepath.IsAbs(path) {
@@ -92,7 +92,7 @@ func (s *Store) verifyResourceDisk(number int, path string, groups []*segment.Ro
 
 // openResourceDisks adds newly listed disks to the root, and opens those that are listed or still there.
 func (s *Store) openResourceDisks() error {
-	files, listed, live := s.options.FS, s.recovery.listed, segment.ByDisk(s.LiveGroups())
+	files, listed, live := s.options.FS, s.recovery.listed, segment.ByDisk(s.neededGroups())
 	for _, path := range listed {
 		if path != dataFolder && !slices.Contains(s.root.Disks, path) {
 			s.root.Disks = append(s.root.Disks, path)

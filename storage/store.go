@@ -4,6 +4,7 @@
 //
 //	backup       archives of whole stores
 //	txn          transactions
+//	changelog    the logical changes of each commit
 //	lock         the lock manager
 //	counter      the positions of sequences
 //	segment      tables' rows, as immutable segments

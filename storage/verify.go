@@ -139,7 +139,7 @@ func (s *Store) verifyCatalog(d *disk.Disk, c datadir.Control) error {
 	if err := s.unlessWaived(refusal); err != nil {
 		return err
 	}
-	return s.verifyGroups(d, segment.ByDisk(s.LiveGroups())[0])
+	return s.verifyGroups(d, segment.ByDisk(s.neededGroups())[0])
 }
 
 // verifyKey checks that every password can be decrypted, unless some could not before.
@@ -198,4 +198,9 @@ func errCopy(format string, args ...any) *sqlerr.Error {
 	return sqlerr.New(sqlerr.ObjectInUse, format, args...).
 		WithHint(`Nothing has been changed. Use the other copy, or restore a backup of it to get one that shares nothing. ` +
 			`If this copy is to replace the other, and lose what only that one has, run "tutti salvage".`)
+}
+
+// neededGroups returns the row groups that the stored records name.
+func (s *Store) neededGroups() []*segment.RowGroup {
+	return append(s.LiveGroups(), s.LoggedGroups()...)
 }

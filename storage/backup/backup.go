@@ -42,7 +42,8 @@ func Begin(m *txn.Manager) (*Backup, error) {
 	b := new(Backup)
 	var err error
 	b.groups, b.release, err = m.Checkpoint(func(key, value []byte) {
-		if !bytes.Equal(key, keys.WriteCount) {
+		// The change log names row groups that the backup lacks.
+		if !bytes.Equal(key, keys.WriteCount) && !keys.InChangeLog(key) {
 			b.records = append(b.records, entry{slices.Clone(key), slices.Clone(value)})
 		}
 	})

@@ -34,6 +34,9 @@ func (b *Batch) AppendTo(key, value []byte) { b.Fail(b.batch.Merge(key, value, n
 // Delete removes a key.
 func (b *Batch) Delete(key []byte) { b.Fail(b.batch.Delete(key, nil)) }
 
+// DeleteRange removes the keys from start up to end.
+func (b *Batch) DeleteRange(start, end []byte) { b.Fail(b.batch.DeleteRange(start, end, nil)) }
+
 // Write applies a batch. It is durable only after the next synced write.
 func (d *Disk) Write(fill func(*Batch)) error {
 	return d.modify(func(db *pebble.DB) error {

@@ -10,19 +10,22 @@ import (
 // Each key starts with one of these. The comments say what follows. Ingested keys sort before all
 // that go through the memtable, so no flush overlaps them and Pebble never rewrites them.
 const (
-	IngestedPrefix   = 'a' // row group, value number
-	LoggedPrefix     = 'b' // the same, for a small row group
-	RootPrefix       = 'c'
-	DefinitionPrefix = 'd' // object ID
-	MetaPrefix       = 'm' // name
-	CounterPrefix    = 'p' // counter ID
-	SegmentPrefix    = 'u' // table ID, position
-	DeletedPrefix    = 'x' // table ID, row group
+	IngestedPrefix     = 'a' // row group, value number
+	LoggedPrefix       = 'b' // the same, for a small row group
+	RootPrefix         = 'c'
+	DefinitionPrefix   = 'd' // object ID
+	ChangePrefix       = 'l' // commit number
+	MetaPrefix         = 'm' // name
+	CounterPrefix      = 'p' // counter ID
+	SubscriptionPrefix = 's' // name
+	SegmentPrefix      = 'u' // table ID, position
+	DeletedPrefix      = 'x' // table ID, row group
 )
 
 // The keys of a store's own records. Root is the first key that is not a row group's.
 var (
 	Root       = []byte{RootPrefix}
+	LastCommit = []byte{RootPrefix, 'c'}
 	LastID     = []byte{RootPrefix, 'i'}
 	WriteCount = []byte{RootPrefix, 'w'}
 )
@@ -64,3 +67,12 @@ func DeletedGroupOf(key []byte) uint64 { return binary.BigEndian.Uint64(key[5:])
 
 // Meta returns the key of a named value.
 func Meta(name string) []byte { return append([]byte{MetaPrefix}, name...) }
+
+// Change returns the key of a commit's entry in the change log.
+func Change(commit uint64) []byte { return binary.BigEndian.AppendUint64([]byte{ChangePrefix}, commit) }
+
+// Subscription returns the key of a subscription's position.
+func Subscription(name string) []byte { return append([]byte{SubscriptionPrefix}, name...) }
+
+// InChangeLog reports whether a key is one of the change log's.
+func InChangeLog(key []byte) bool { return key[0] == ChangePrefix || key[0] == SubscriptionPrefix }

@@ -20,6 +20,7 @@ import (
 //  2. Under commitMu, rebase the workspace onto head, which is the last snapshot in the log. This
 //     is where a conflict that no lock has prevented fails the commit. Put the difference between
 //     head and the result in the log, without waiting for the disk, and make the result head.
+//     The same batch has the commit's number, and its entry in the change log if anyone subscribes.
 //  3. Wait for the log to be synced. This is the commit point. Other commits pass step 2
 //     meanwhile, and share the next sync (group commit).
 //  4. Make the result current, so that new statements see it.
@@ -94,19 +95,25 @@ func (t *Txn) commit() (next *snapshot, err error) {
 		t.end(0)
 	} else {
 		t.end(next.version)
+		t.committed = next.commit
 	}
 	return next, err
 }
 
-// outcome returns what committing the workspace on top of head would make.
-func (w workspace) outcome(store *Manager, head *snapshot) (*snapshot, error) {
+// outcome returns the workspace as it would be committed on top of head.
+func (w workspace) outcome(store *Manager, head *snapshot) (workspace, error) {
 	next, err := w.rebase(store, head)
-	return next.view, err
+	if err == nil {
+		next.view.commit = head.commit + 1
+	}
+	return next, err
 }
 
-// publish commits what derive makes of the last commit, and returns it. Commits take turns
-// only to enter the log, when entered is called, so that many can wait for one sync.
-func (t *Txn) publish(derive func(head *snapshot) (*snapshot, error), entered func()) (_ *snapshot, err error) {
+// derivation makes the workspace to commit from the last snapshot in the log.
+type derivation func(head *snapshot) (workspace, error)
+
+// publish takes steps 1 to 4, and returns the new snapshot. It calls entered at the end of step 2.
+func (t *Txn) publish(derive derivation, entered func()) (_ *snapshot, err error) {
 	defer sqlerr.Recover(&err)
 	if err := t.syncLogs(); err != nil {
 		return nil, err
@@ -118,27 +125,66 @@ func (t *Txn) publish(derive func(head *snapshot) (*snapshot, error), entered fu
 	if err != nil {
 		return nil, err
 	}
-	s := t.store
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if next.version > s.current.version {
-		s.current = next
-	}
+	t.store.makeCurrent(next)
 	return next, nil
 }
 
-func (t *Txn) enter(derive func(head *snapshot) (*snapshot, error), entered func()) (next *snapshot, synced func() error, err error) {
+// makeCurrent shows a durable snapshot to new statements, unless a later one has overtaken it.
+func (s *Manager) makeCurrent(next *snapshot) {
+	s.mu.Lock()
+	if next.version > s.current.version {
+		s.current = next
+	}
+	s.mu.Unlock()
+	s.log.Publish(next.commit)
+}
+
+// enter takes step 2.
+func (t *Txn) enter(derive derivation, entered func()) (next *snapshot, synced func() error, err error) {
 	s := t.store
 	s.commitMu.Lock()
 	defer s.commitMu.Unlock()
-	old := s.head
-	if next, err = derive(old); err != nil {
+	w, err := derive(s.head)
+	if err != nil {
 		return nil, nil, err
 	}
-	next.version = old.version + 1
-	var deltas []segment.Delta
-	var removed []*segment.RowGroup
-	kept := map[uint64]*segment.RowGroup{} // by ID, as a group that was given other columns is another value
+	next = w.view
+	next.version = s.head.version + 1
+	deltas, removed, kept := compareTables(s.head, next)
+	// A write that fails may still have reached the disk, so from here on only
+	// the next start can tell whether these groups are dead.
+	for _, set := range t.stored {
+		set.Disown(kept)
+	}
+	lastID := s.lastID.Load()
+	synced, err = s.disk().Start(func(b *disk.Batch) {
+		writeDefinitions(b, s.head, next)
+		for _, delta := range deltas {
+			delta.Write(b)
+		}
+		if lastID != s.storedID {
+			b.SetJSON(keys.LastID, lastID)
+		}
+		if next.commit != s.head.commit {
+			b.SetJSON(keys.LastCommit, next.commit)
+			if s.log.Active() {
+				s.log.Append(b, next.commit, w.logEntry(), s.head.definitions, next.definitions)
+			}
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	s.head, s.storedID = next, lastID
+	s.retire(next, removed, kept, t.replaced)
+	entered()
+	return next, synced, nil
+}
+
+// compareTables returns how the tables differ, with the row groups of the segments that have gone
+// and of those that are new. The latter are by ID, as a group with other columns is another value.
+func compareTables(old, next *snapshot) (deltas []segment.Delta, removed []*segment.RowGroup, kept map[uint64]*segment.RowGroup) {
+	kept = map[uint64]*segment.RowGroup{}
 	for _, d := range immutable.Diff(old.tables, next.tables) {
 		delta := segment.NewDelta(d.Key, d.Old, d.New)
 		before, after := delta.Groups()
@@ -147,25 +193,7 @@ func (t *Txn) enter(derive func(head *snapshot) (*snapshot, error), entered func
 			kept[g.ID()] = g
 		}
 	}
-	// A write that fails may still have reached the disk, so from here on only
-	// the next start can tell whether these groups are dead.
-	for _, w := range t.stored {
-		w.Disown(kept)
-	}
-	synced, err = s.disk().Start(func(b *disk.Batch) {
-		writeDefinitions(b, old, next)
-		for _, delta := range deltas {
-			delta.Write(b)
-		}
-		b.SetJSON(keys.LastID, s.lastID.Load())
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	s.head = next
-	s.retire(next.version, removed, kept, t.replaced)
-	entered()
-	return next, synced, nil
+	return deltas, removed, kept
 }
 
 // syncLogs makes the row groups that the transaction has written as durable as its commit will be.

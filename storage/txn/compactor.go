@@ -204,15 +204,15 @@ func (c *compactor) unreserve(segments []*segment.Segment) {
 // commitCompaction puts a compaction's result into the latest version of its table.
 func (t *Txn) commitCompaction(id catalog.ID, f *segment.Compaction) error {
 	var link func()
-	_, err := t.publish(func(head *snapshot) (_ *snapshot, err error) {
+	_, err := t.publish(func(head *snapshot) (w workspace, err error) {
 		d := head.tables.Get(id)
 		if d != nil {
 			d, link, err = d.NextEpoch(f)
 		}
 		if d == nil {
-			return nil, cmp.Or(err, errOvertaken)
+			return w, cmp.Or(err, errOvertaken)
 		}
-		return head.with(d), nil
+		return workspace{base: head, view: head.with(d)}, nil
 	}, func() { link() })
 	return err
 }

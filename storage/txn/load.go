@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tutti-sql/tutti/storage/changelog"
+
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/catalog/record"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -45,7 +47,11 @@ func (s *Manager) Load(records map[string][]byte) error {
 		return record.ErrDamaged.WithDetail("Table %d has rows but no definition.", id)
 	}
 	s.current, s.head = loaded, loaded
-	return nil
+	needed, err := s.log.Load(records, loaded.commit, stored.definitions)
+	if len(needed) > 0 {
+		s.keepLogged(needed)
+	}
+	return err
 }
 
 func (s *Manager) loadRecord(key, value []byte, stored storedRecords) (err error) {
@@ -53,6 +59,9 @@ func (s *Manager) loadRecord(key, value []byte, stored storedRecords) (err error
 	switch {
 	case bytes.Equal(key, keys.LastID):
 		return load(value, s.lastID.Store)
+	case bytes.Equal(key, keys.LastCommit):
+		return load(value, func(n changelog.Number) { s.current.commit = n })
+	case keys.InChangeLog(key):
 	case key[0] == keys.MetaPrefix:
 		return load(value, func(meta []byte) { s.current.setMeta(string(key[1:]), string(meta)) })
 	case key[0] == keys.CounterPrefix:

@@ -5,7 +5,8 @@
 // definitions, its Writers and Deleters change rows, and its Locks make it wait for others.
 //
 // commit.go describes how a workspace becomes the next snapshot, compactor.go how tables are
-// reorganized beside that, and retire.go when old row groups are deleted.
+// reorganized beside that, and retire.go when old row groups are deleted. Manager.Subscribe reads
+// what each commit has changed.
 package txn
 
 import (
@@ -13,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/tutti-sql/tutti/storage/changelog"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/storage/counter"
@@ -48,11 +51,15 @@ type Manager struct {
 	counters  counter.Set
 	lastID    atomic.Uint32
 	compactor compactor
+	log       *changelog.Log
+	logged    []*segment.RowGroup
 
 	// commitMu orders commits. It is held while one enters the log, but not while that is synced.
 	commitMu sync.Mutex
 	// head is the last commit in the log. It becomes current once it is durable.
 	head *snapshot
+	// storedID is the value of lastID that the log has.
+	storedID uint32
 	// prepared are the transactions that no commit may make fail.
 	prepared []*preparedTxn
 
@@ -74,6 +81,7 @@ func NewManager(config Config) *Manager {
 		},
 	}
 	s.head = s.current
+	s.log = changelog.New(s.groups, func() { s.release(s.acquire().version) })
 	return s
 }
 

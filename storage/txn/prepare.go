@@ -45,7 +45,7 @@ func (t *Txn) prepareAs(p *preparedTxn) error {
 	for _, other := range s.prepared {
 		next, err := other.workspace.outcome(s, s.head)
 		if err == nil {
-			_, err = t.workspace.outcome(s, next)
+			_, err = t.workspace.outcome(s, next.view)
 		}
 		if err != nil {
 			return other
@@ -56,14 +56,14 @@ func (t *Txn) prepareAs(p *preparedTxn) error {
 }
 
 // admissibleOutcome is outcome, unless that would make a prepared transaction fail. It needs Manager.commitMu.
-func (t *Txn) admissibleOutcome(head *snapshot) (*snapshot, error) {
+func (t *Txn) admissibleOutcome(head *snapshot) (workspace, error) {
 	next, err := t.workspace.outcome(t.store, head)
 	if err != nil || t.prepared != nil {
 		return next, err
 	}
 	for _, p := range t.store.prepared {
-		if _, err := p.workspace.outcome(t.store, next); err != nil {
-			return nil, p
+		if _, err := p.workspace.outcome(t.store, next.view); err != nil {
+			return next, p
 		}
 	}
 	return next, nil

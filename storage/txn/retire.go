@@ -3,12 +3,15 @@ package txn
 import (
 	"slices"
 
+	"github.com/tutti-sql/tutti/storage/changelog"
+
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 
 // A snapshot's row groups stay on disk for as long as anyone holds it. A commit that removes groups
-// retires them under its version, and they are deleted once every older snapshot has been released.
+// retires them under its version, and they are deleted once every older snapshot has been released
+// and no subscription needs them.
 
 // acquire returns the latest snapshot, and keeps its row groups until release.
 func (s *Manager) acquire() *snapshot {
@@ -27,16 +30,18 @@ func (s *Manager) latest() *snapshot {
 
 func (s *Manager) latestRows(id catalog.ID) *segment.DataSet { return s.latest().tables.Get(id) }
 
-// retirement is row groups that only snapshots before a version can see.
+// retirement is row groups that only snapshots before a version can see, and that only the change
+// log's entries up to a commit can name.
 type retirement struct {
 	version uint64
+	commit  changelog.Number
 	groups  []*segment.RowGroup
 }
 
-// retire notes that a version has none of the removed groups but the kept ones. With
+// retire notes that a snapshot has none of the removed groups but the kept ones. With
 // revives, some of those may be groups that a compaction retired while a transaction
 // was giving their table a new definition.
-func (s *Manager) retire(version uint64, removed []*segment.RowGroup, kept map[uint64]*segment.RowGroup, revives bool) {
+func (s *Manager) retire(next *snapshot, removed []*segment.RowGroup, kept map[uint64]*segment.RowGroup, revives bool) {
 	isKept := func(g *segment.RowGroup) bool { return kept[g.ID()] != nil }
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -44,7 +49,7 @@ func (s *Manager) retire(version uint64, removed []*segment.RowGroup, kept map[u
 		s.retired[i].groups = slices.DeleteFunc(s.retired[i].groups, isKept)
 	}
 	if removed = slices.DeleteFunc(removed, isKept); len(removed) > 0 {
-		s.retired = append(s.retired, retirement{version, removed})
+		s.retired = append(s.retired, retirement{next.version, next.commit, removed})
 	}
 }
 
@@ -52,15 +57,18 @@ func (s *Manager) retire(version uint64, removed []*segment.RowGroup, kept map[u
 func (s *Manager) release(version uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.readers[version]--; s.readers[version] > 0 {
+	s.readers[version]--
+	if s.readers[version] == 0 {
+		delete(s.readers, version)
+	}
+	if len(s.retired) == 0 || !s.log.Acknowledged(s.retired[0].commit) || s.readers[version] > 0 && version < s.retired[0].version {
 		return
 	}
-	delete(s.readers, version)
 	oldest := s.current.version
 	for v := range s.readers {
 		oldest = min(oldest, v)
 	}
-	for len(s.retired) > 0 && s.retired[0].version <= oldest {
+	for len(s.retired) > 0 && s.retired[0].version <= oldest && s.log.Acknowledged(s.retired[0].commit) {
 		s.groups.Delete(s.retired[0].groups)
 		s.retired[0], s.retired = retirement{}, s.retired[1:]
 	}

@@ -3,6 +3,8 @@ package txn
 import (
 	"strconv"
 
+	"github.com/tutti-sql/tutti/storage/changelog"
+
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/catalog/immutable"
 	"github.com/tutti-sql/tutti/column/sqlerr" // snapshot is a whole database at one moment. Once shared it never changes.
@@ -12,7 +14,9 @@ import (
 
 type snapshot struct {
 	// version counts the commits and compactions since the store was opened.
-	version     uint64
+	version uint64
+	// commit is the last one that it includes.
+	commit      changelog.Number
 	definitions *catalog.Snapshot
 	// tables has the rows of each table of definitions.
 	tables immutable.Map[catalog.ID, *segment.DataSet]

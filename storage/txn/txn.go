@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tutti-sql/tutti/storage/changelog"
+
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/counter"
@@ -29,6 +31,7 @@ type Txn struct {
 
 	mu        sync.Mutex
 	ended     bool
+	committed changelog.Number
 	workspace workspace
 	// locked is the definitions as they were when their changes were last locked.
 	locked *catalog.Snapshot
