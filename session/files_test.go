@@ -160,6 +160,32 @@ func TestParquetSkipsRowGroups(t *testing.T) {
 	}
 }
 
+// The damage makes any read of the first row group fail, so an answer proves that it was skipped.
+func TestFiltersAtRunTimeSkipRowGroups(t *testing.T) {
+	s := newWithFiles(t)
+	s.run(`COPY (SELECT i, nullif(i, 5) AS gap FROM generate_series(1, 260000) i) TO 'p' (FORMAT parquet);
+		CREATE TABLE wanted AS SELECT i FROM generate_series(250001, 250010) i`)
+	s.expect("SELECT gap IS NULL FROM read_parquet('p') ORDER BY gap DESC LIMIT 1", "t")
+
+	data, err := os.ReadFile(filepath.Join(s.dir, "p"))
+	require.NoError(t, err)
+	clear(data[4:200])
+	s.write("damaged", string(data))
+	assert.Contains(t, s.refusal("SELECT sum(i) FROM read_parquet('damaged')"), "not valid Parquet")
+	s.expect("SELECT sum(i) FROM read_parquet('damaged') JOIN wanted USING (i)", "2500055")
+	s.expect("SELECT count(*) FROM read_parquet('damaged') p WHERE p.i > ANY (SELECT i FROM wanted)", "9999")
+	s.run("SET apt_nodes = 1")
+	s.expect("SELECT i FROM read_parquet('damaged') ORDER BY i DESC LIMIT 1", "260000")
+}
+
+func TestKeyFiltersDropTheRowsOfTextFiles(t *testing.T) {
+	s := newWithFiles(t)
+	s.run(`COPY (SELECT i * 7919 % 50021 AS i FROM generate_series(1, 50020) i) TO 'c' (FORMAT csv, HEADER);
+		CREATE TABLE wanted AS SELECT i FROM generate_series(1::bigint, 10) i`)
+	score := strings.Join(s.run("EXPLAIN (ANALYZE, FORMAT tree) SELECT sum(i) FROM read_csv('c') JOIN wanted USING (i)").rows, "\n")
+	assert.Regexp(t, `Sequential File c: i in keys of .*gave 10 in`, score)
+}
+
 func TestRejectLinks(t *testing.T) {
 	s := newWithFiles(t)
 	s.write("f", "k,v\n1,a\nx,b\n3\n4,\"d\nd\"\n5,e,e\n6,\xff\n7,g\n8,h\n")
