@@ -68,7 +68,7 @@ func (l *leader) run(ctx context.Context, f folder, t task, name string, watch f
 	}
 	job.Sources = source.Resources{
 		Folder: func(string) (connector.Folder, error) { return l.FileBuckets, nil }, Style: o.Style,
-		CountRejects: func(connector.Rejects) *connector.Tally { return new(connector.Tally) },
+		CountRejects: func(connector.Rejects) *connector.RejectCounter { return new(connector.RejectCounter) },
 	}
 	if o.Watched {
 		job.Watch = watch

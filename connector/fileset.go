@@ -45,8 +45,8 @@ type Request struct {
 	// FileColumn, if set, names one more column, which holds the path of each row's file.
 	FileColumn string
 	Rejects    Rejects
-	// Ahead is how many bytes of remote files may be fetched before they are wanted.
-	Ahead int `json:",omitzero"`
+	// PrefetchBytes is how many bytes of remote files may be fetched before they are wanted.
+	PrefetchBytes int `json:",omitzero"`
 }
 
 // FileSet is files as plain data, with all that any node needs to read any piece of them.
@@ -63,17 +63,17 @@ type Field struct {
 	Name    string
 	Type    column.Type
 	NotNull bool `json:",omitzero"`
-	// Lacks names the type that the column has in the files, if no SQL type stands for it.
-	Lacks string `json:",omitzero"`
+	// UnsupportedType names the type that the column has in the files, if no SQL type stands for it.
+	UnsupportedType string `json:",omitzero"`
 	// Distinct estimates the number of different values. It is 0 if they are many.
 	Distinct int64 `json:",omitzero"`
 	// Bytes is the most memory that reading one row group of it takes.
 	Bytes int64 `json:",omitzero"`
-	// IsLabel marks a column whose value is among each file's Labels.
-	IsLabel bool `json:",omitzero"`
+	// FromPath marks a column whose value is among each file's PathValues.
+	FromPath bool `json:",omitzero"`
 
-	// Tidy says that some values are not written as SQL writes them. The rest says how they are.
-	Tidy         bool `json:",omitzero"`
+	// Normalize says that some values are not written as SQL writes them. The rest says how they are.
+	Normalize    bool `json:",omitzero"`
 	DecimalComma bool `json:",omitzero"`
 	// HasMissing says that words such as NA stand for nulls.
 	HasMissing bool `json:",omitzero"`
@@ -84,10 +84,10 @@ type Field struct {
 // File is one file of a FileSet.
 type File struct {
 	Version
-	// Places has, for each of the set's fields, its position in this file's records, or -1.
-	Places []int
-	// Labels has the text of the values that the path gives, by column. One that is absent is null.
-	Labels map[string]string `json:",omitempty"`
+	// FieldPositions has, for each of the set's fields, its position in this file's records, or -1.
+	FieldPositions []int
+	// PathValues has the text of the values that the path gives, by column. One that is absent is null.
+	PathValues map[string]string `json:",omitempty"`
 	// Width is the number of fields in a record.
 	Width int
 	// Streamed says that the file can only be read from its start, and that its pieces
@@ -158,5 +158,5 @@ func (s *FileSet) Memory(positions []int, readers int) int64 {
 			each = max(each, p.Length)
 		}
 	}
-	return int64(readers)*(each+converting) + min(remote, int64(s.Ahead))
+	return int64(readers)*(each+converting) + min(remote, int64(s.PrefetchBytes))
 }

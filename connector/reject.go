@@ -40,8 +40,8 @@ func (r Rejects) Columns() []catalog.Column {
 	return nil
 }
 
-// Tally counts the bad records that the readers of one source have passed over.
-type Tally struct {
+// RejectCounter counts the bad records that the readers of one source have passed over.
+type RejectCounter struct {
 	Rejects
 	Count atomic.Int64
 	// Checks find more bad records, among those whose values are good.
@@ -56,7 +56,7 @@ type Check struct {
 }
 
 // Add counts one more, and fails if that is over the limit.
-func (t *Tally) Add(cause *sqlerr.Error) *sqlerr.Error {
+func (t *RejectCounter) Add(cause *sqlerr.Error) *sqlerr.Error {
 	if t.Count.Add(1) <= t.Limit || t.Limit == 0 {
 		return nil
 	}
@@ -64,8 +64,8 @@ func (t *Tally) Add(cause *sqlerr.Error) *sqlerr.Error {
 		WithDetail("The record over the limit: %s.", cause.Message)
 }
 
-// Fault is what is wrong with one record of a batch.
-type Fault struct {
+// BadRecord is what is wrong with one record of a batch.
+type BadRecord struct {
 	Row int
 	Err *sqlerr.Error
 	// Field names the column that is to blame, if one is.
@@ -96,8 +96,8 @@ func Convert(t column.Type, style *datetime.Style, text, out *column.Vector, bad
 	}
 }
 
-// Legible returns about limit bytes of raw as valid text. A byte that text cannot hold is spelled \xNN.
-func Legible(raw []byte, limit int) string {
+// Printable returns about limit bytes of raw as valid text. A byte that text cannot hold is spelled \xNN.
+func Printable(raw []byte, limit int) string {
 	const digits, widest = "0123456789abcdef", len(`\xNN`)
 	var text strings.Builder
 	for len(raw) > 0 {

@@ -18,7 +18,7 @@ func Stream(ctx context.Context, folder Folder, v Version, ahead int) (io.ReadCl
 		return localStream{io.NewSectionReader(file, 0, v.Size), file}, nil
 	}
 	count := int((v.Size + RangeBytes - 1) / RangeBytes)
-	return &remoteStream{Ahead: NewAhead(ctx, count, Depth(v.Path, ahead, RangeBytes), func(ctx context.Context, number int, data *[]byte) error {
+	return &remoteStream{Prefetcher: NewPrefetcher(ctx, count, PrefetchDepth(v.Path, ahead, RangeBytes), func(ctx context.Context, number int, data *[]byte) error {
 		offset := int64(number) * RangeBytes
 		return ReadRange(ctx, folder, v, Resize(data, min(RangeBytes, v.Size-offset)), offset)
 	})}, nil
@@ -30,7 +30,7 @@ type localStream struct {
 }
 
 type remoteStream struct {
-	*Ahead[[]byte]
+	*Prefetcher[[]byte]
 	// rest is what has not been read of the last range that was taken.
 	last  *[]byte
 	rest  []byte

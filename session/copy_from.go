@@ -47,9 +47,9 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 	defer func() { _ = source.Close() }() // it was only read
 
 	job.BufferBytes = int64(c.engine.transferBytes(st.File))
-	tally := newTally(st.Rejects, st.Checks)
-	c.noteRejects(tally)
-	if job.Sources.Stream, err = c.importer(st, countedReader{source, &progress.bytes}, tally); err != nil {
+	counter := newRejectCounter(st.Rejects, st.Checks)
+	c.noteRejects(counter)
+	if job.Sources.Stream, err = c.importer(st, countedReader{source, &progress.bytes}, counter); err != nil {
 		return 0, err
 	}
 	result, err := c.runJob(ctx, job)
@@ -58,13 +58,13 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 		_, err = io.Copy(io.Discard, source)
 	}
 	if err == nil {
-		c.notifyRejects(tally)
+		c.notifyRejects(counter)
 	}
 	return result.Rows, err
 }
 
 // importer returns the rows of a stream in one of PostgreSQL's formats. A file may be compressed.
-func (c *command) importer(st *bind.CopyFrom, source io.Reader, tally *connector.Tally) (_ connector.Source, err error) {
+func (c *command) importer(st *bind.CopyFrom, source io.Reader, counter *connector.RejectCounter) (_ connector.Source, err error) {
 	if st.Format.Binary {
 		return pgbinary.NewImporter(source, st.Table.Name.Name, st.Columns), nil
 	}
@@ -80,7 +80,7 @@ func (c *command) importer(st *bind.CopyFrom, source io.Reader, tally *connector
 	}
 	st.Format.Style = c.Style()
 	importer := delimited.NewImporter(namedReader{text, name}, st.Format, st.Table.Name.Name, st.Columns)
-	importer.From(st.File, tally)
+	importer.From(st.File, counter)
 	return importer, nil
 }
 

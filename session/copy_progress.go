@@ -22,7 +22,7 @@ type copyProgress struct {
 
 	bytes, totalBytes atomic.Int64
 	current           atomic.Pointer[func() physical.Report]
-	tally             atomic.Pointer[connector.Tally]
+	counter           atomic.Pointer[connector.RejectCounter]
 }
 
 // beginCopy shows a planned COPY in pg_stat_progress_copy until endCopy is called. The table is nil for a query.
@@ -47,9 +47,9 @@ func (c *command) beginCopy(job *exec.Job, table *catalog.Table, from bool, file
 func (c *command) endCopy() { c.backend.copying.Store(nil) }
 
 // noteRejects tells the COPY FROM that is under way, if one is, where its bad records are counted.
-func (c *command) noteRejects(tally *connector.Tally) {
+func (c *command) noteRejects(counter *connector.RejectCounter) {
 	if p := c.backend.copying.Load(); p != nil && p.From {
-		p.tally.Store(tally)
+		p.counter.Store(counter)
 	}
 }
 
@@ -65,8 +65,8 @@ func (p *copyProgress) now() *system.Copy {
 			now.Rows = rowsOut(stages[p.counted])
 		}
 	}
-	if tally := p.tally.Load(); tally != nil {
-		if now.SkippedRows = tally.Count.Load(); tally.Keep { // they are then among the stage's rows
+	if counter := p.counter.Load(); counter != nil {
+		if now.SkippedRows = counter.Count.Load(); counter.Keep { // they are then among the stage's rows
 			now.Rows = max(now.Rows-now.SkippedRows, 0)
 		}
 	}

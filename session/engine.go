@@ -72,7 +72,7 @@ type Engine struct {
 	scratch  *scratch.Space
 	files    *local.Folder
 	buckets  connector.Folder
-	surveyor flat.Surveyor
+	inferrer flat.Inferrer
 	history  history
 	designs  *designs
 	roles    roles

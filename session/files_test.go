@@ -295,7 +295,7 @@ func TestStrayQuotesBeforeQuotedLineBreaks(t *testing.T) {
 	s.expect("SELECT count(*), sum(n) FROM read_csv('f')", "100001, 200001")
 }
 
-func TestEarlySurveysCanBeCancelled(t *testing.T) {
+func TestEarlyInferencesCanBeCancelled(t *testing.T) {
 	s := newWithFiles(t)
 	const query = "SELECT * FROM read_csv('f')"
 	s.write("f", "a\n1\n")

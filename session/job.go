@@ -77,7 +77,7 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 			return nil
 		}
 	}
-	rejected := &tallies{command: c}
+	rejected := &rejectCounters{command: c}
 	job.Sources.Folder, job.Sources.Style, job.Sources.CountRejects = c.engine.folderOf, c.Style(), rejected.add
 	if c.reached.links != nil {
 		databases := c.remoteJob(ctx)

@@ -149,7 +149,7 @@ func TestStatementsStayUnderThePrefix(t *testing.T) {
 
 func TestAnObjectThatChangesFailsTheStatement(t *testing.T) {
 	s := newFakeS3(t)
-	// The first range is the survey's and the second the job's. Size and time stay the same.
+	// The first range is schema inference's and the second the job's. Size and time stay the same.
 	for changeAt := 1; changeAt <= 2; changeAt++ {
 		s.put("in/a.csv", "n\n1\n")
 		ranges := 0

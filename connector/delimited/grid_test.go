@@ -36,7 +36,7 @@ func TestGridSplitsAsTheFieldByFieldPathDoes(t *testing.T) {
 
 		file := &connector.File{Delimiter: ',', Quote: rapid.SampledFrom([]byte("\"\"\x00")).Draw(t, "quote"), Break: '\n', Width: width}
 		file.Escape, file.Spaced = rapid.SampledFrom([]byte{file.Quote, '\\'}).Draw(t, "escape"), rapid.Bool().Draw(t, "spaced")
-		loose := NewLoose(file, rapid.Bool().Draw(t, "keep"))
+		loose := NewLenient(file, rapid.Bool().Draw(t, "keep"))
 		require.Equal(t, splitLoosely(loose, data, 1), splitLoosely(loose, data, limit))
 		guess := loose.GuessWhole(data)
 		splitLoosely(loose, data[:guess], limit)
@@ -49,7 +49,7 @@ func TestGridSplitsAsTheFieldByFieldPathDoes(t *testing.T) {
 	})
 }
 
-func splitLoosely(l *Loose, data []byte, limit int) (records []string) {
+func splitLoosely(l *Lenient, data []byte, limit int) (records []string) {
 	for l.Reset(data); ; {
 		faults := map[int]string{}
 		rows := l.Split(limit, func(row int, err *sqlerr.Error) { faults[row] = err.Message })
@@ -73,7 +73,7 @@ func splitStrictly(f Format, width int, data []byte, limit int) (records []strin
 		columns[i].Type = column.Text.Type()
 	}
 	im := NewImporter(strings.NewReader(string(data)), f, "t", columns)
-	im.From("f", &connector.Tally{Rejects: connector.Rejects{Continue: true, Keep: true}})
+	im.From("f", &connector.RejectCounter{Rejects: connector.Rejects{Continue: true, Keep: true}})
 	r := im.NewReader()
 	_, _, err := r.Claim()
 	if err == nil {

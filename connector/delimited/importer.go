@@ -17,8 +17,8 @@ type Importer struct {
 	table   string
 	columns []catalog.Column
 	file    string
-	// tally is set if bad records are passed over.
-	tally *connector.Tally
+	// counter is set if bad records are passed over.
+	counter *connector.RejectCounter
 
 	// reading guards the next two fields. It may be held while waiting for a client.
 	reading sync.Mutex
@@ -110,7 +110,7 @@ func (r *reader) earliest(err error) error {
 	im.checking.Lock()
 	defer im.checking.Unlock()
 	for i := 0; im.badData == nil; i++ {
-		if b := im.unfinished[i]; b.piece == r.block.piece || im.tally != nil { // a second look would count records twice
+		if b := im.unfinished[i]; b.piece == r.block.piece || im.counter != nil { // a second look would count records twice
 			im.badData = err
 		} else {
 			im.badData = r.parser.parse(b, column.BatchRows, func(*column.Batch) bool { return true })

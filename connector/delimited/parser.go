@@ -21,9 +21,9 @@ type parser struct {
 	batch *column.Batch
 
 	// The rest is set if bad records are passed over.
-	tally  *connector.Tally
-	sieve  *connector.Sieve
-	faults []connector.Fault
+	counter *connector.RejectCounter
+	filter  *connector.RejectFilter
+	faults  []connector.BadRecord
 	// lines is how many line breaks the block has before the position counted.
 	lines, counted int
 }
@@ -38,8 +38,8 @@ func newParser(im *Importer) *parser {
 		table:    im.table, file: im.file, columns: im.columns,
 		texts: make([]column.Vector, len(types)), batch: column.NewBatch(types),
 	}
-	if im.tally != nil {
-		p.tally, p.sieve = im.tally, connector.NewSieve(types, im.tally)
+	if im.counter != nil {
+		p.counter, p.filter = im.counter, connector.NewRejectFilter(types, im.counter)
 	}
 	return p
 }
@@ -67,7 +67,7 @@ func (p *parser) parse(b block, batchRows int, yield func(*column.Batch) bool) e
 }
 
 func (p *parser) next(batchRows int) (*column.Batch, *fault) {
-	if p.tally != nil {
+	if p.counter != nil {
 		return p.readRejecting(batchRows)
 	}
 	return p.batch, p.readBatch(batchRows)

@@ -10,13 +10,13 @@ import (
 )
 
 // From names the importer's file, which is empty for STDIN, and lets it go on past bad
-// records as far as tally allows. It must be called before any reader is made.
+// records as far as counter allows. It must be called before any reader is made.
 //
 // As in PostgreSQL only a value that its type refuses is passed over, unless rejects
 // are kept: then so is a record with the wrong number of fields, bad bytes or a forbidden null.
-func (im *Importer) From(file string, tally *connector.Tally) {
-	if im.file = file; tally.Continue {
-		im.tally = tally
+func (im *Importer) From(file string, counter *connector.RejectCounter) {
+	if im.file = file; counter.Continue {
+		im.counter = counter
 	}
 }
 
@@ -26,37 +26,37 @@ func (p *parser) readRejecting(batchRows int) (*column.Batch, *fault) {
 	faults := p.faults[:0]
 	var fatal *fault
 	if bad != nil {
-		if fatal, _ = p.malformedFault(rows, bad); bad.err == nil && p.tally.Keep {
+		if fatal, _ = p.malformedFault(rows, bad); bad.err == nil && p.counter.Keep {
 			for c := bad.fields; c < p.width; c++ {
 				p.fields[c*p.stride+rows] = column.Span(p.starts[rows], 0)
 			}
-			faults, fatal, rows = append(faults, connector.Fault{Row: rows, Err: fatal.err}), nil, rows+1
+			faults, fatal, rows = append(faults, connector.BadRecord{Row: rows, Err: fatal.err}), nil, rows+1
 		}
 	}
 	for c, target := range p.columns {
 		text := p.text(c, rows, flagged(p.format.ForceNotNull, c), flagged(p.format.ForceNull, c))
 		connector.Convert(target.Type, p.format.Style, text, p.batch.Columns[c], func(row int, err error) {
-			faults = append(faults, connector.Fault{Row: row, Err: sqlerr.From(err), Field: target.Name})
+			faults = append(faults, connector.BadRecord{Row: row, Err: sqlerr.From(err), Field: target.Name})
 		})
 	}
 	for c := range p.columns {
 		if target := &p.columns[c]; target.NotNull {
 			for row, null := range p.texts[c].Nulls {
 				if null {
-					faults = append(faults, connector.Fault{Row: row, Err: p.nullFault(row, target).err, Field: target.Name})
+					faults = append(faults, connector.BadRecord{Row: row, Err: p.nullFault(row, target).err, Field: target.Name})
 				}
 			}
 		}
 	}
 	var err error
 	p.batch.Rows = rows
-	if p.faults, err = p.sieve.Check(p.batch, faults); err != nil {
+	if p.faults, err = p.filter.Check(p.batch, faults); err != nil {
 		return nil, &fault{row: noRow, err: sqlerr.From(err)}
 	}
 	if refused := p.admit(); refused != nil {
 		return nil, refused
 	}
-	return p.sieve.Sift(p.batch, cmp.Or(p.file, "STDIN"), p.faults), fatal
+	return p.filter.Filter(p.batch, cmp.Or(p.file, "STDIN"), p.faults), fatal
 }
 
 // admit counts the batch's bad records and gives them their places.
@@ -66,10 +66,10 @@ func (p *parser) admit() *fault {
 		f.Record = p.record(f.Row)
 		p.lines += p.ending.count(p.data[p.counted:p.starts[f.Row]])
 		f.Line, p.counted = int64(p.line+p.lines), p.starts[f.Row]
-		if !p.tally.Keep && (slices.Contains(neverIgnored, f.Err.Code) || column.CheckUTF8(string(f.Record)) != nil) {
+		if !p.counter.Keep && (slices.Contains(neverIgnored, f.Err.Code) || column.CheckUTF8(string(f.Record)) != nil) {
 			return &fault{row: f.Row, err: f.Err}
 		}
-		if err := p.tally.Add(f.Err); err != nil {
+		if err := p.counter.Add(f.Err); err != nil {
 			return &fault{row: f.Row, err: err, overLimit: true}
 		}
 	}

@@ -13,18 +13,18 @@ import (
 	"github.com/tutti-sql/tutti/connector"
 )
 
-// maxRemembered bounds the blocks, pieces and fields of all the surveys that a Surveyor keeps.
+// maxRemembered bounds the blocks, pieces and fields of all the inferences that an Inferrer keeps.
 const maxRemembered = 500_000
 
-// Surveyor describes files, and remembers what it finds by path, size and modification
+// Inferrer describes files, and remembers what it finds by path, size and modification
 // time. The zero value is ready, for any number of goroutines.
-type Surveyor struct {
+type Inferrer struct {
 	mu         sync.Mutex
-	known      map[surveyKey]*survey
+	known      map[inferenceKey]*inference
 	remembered int
 }
 
-type surveyKey struct {
+type inferenceKey struct {
 	connector.Version
 	options string
 }
@@ -32,7 +32,7 @@ type surveyKey struct {
 // Reserver waits until so many bytes may be held, and returns what gives them back.
 type Reserver func(bytes int64) (release func(), err error)
 
-// allowance is what the survey of one file may use, once admit has returned.
+// allowance is what inferring one file's schema may use, once admit has returned.
 type allowance struct {
 	workers, ahead int
 	admit          func() error
@@ -41,15 +41,15 @@ type allowance struct {
 func (a allowance) bytes(path string) int {
 	const workerBytes = 8 * blockBytes
 	bytes := 2*headBytes + a.workers*workerBytes
-	if depth := connector.Depth(path, a.ahead, connector.RangeBytes); depth > 0 {
+	if depth := connector.PrefetchDepth(path, a.ahead, connector.RangeBytes); depth > 0 {
 		bytes += (depth + 1) * connector.RangeBytes
 	}
 	return bytes
 }
 
 // Describe returns the file set that the paths make, working on so many goroutines.
-// It reserves memory only if a file has to be surveyed.
-func (sv *Surveyor) Describe(ctx context.Context, folder connector.Folder, paths []string, r *connector.Request, workers int, reserve Reserver) (*connector.FileSet, error) {
+// It reserves memory only if a file has to be read.
+func (sv *Inferrer) Describe(ctx context.Context, folder connector.Folder, paths []string, r *connector.Request, workers int, reserve Reserver) (*connector.FileSet, error) {
 	layout, err := layoutOf(r.DateFormat)
 	if err != nil {
 		return nil, err
@@ -60,15 +60,15 @@ func (sv *Surveyor) Describe(ctx context.Context, folder connector.Folder, paths
 			release()
 		}
 	}()
-	surveys := make([]*survey, len(paths))
+	inferences := make([]*inference, len(paths))
 	group, ctx := errgroup.WithContext(ctx)
 	atOnce := workers
 	if connector.IsRemote(r.Pattern) { // small objects take their time in round trips
-		atOnce = max(workers, connector.Depth(r.Pattern, r.Ahead, connector.RangeBytes))
+		atOnce = max(workers, connector.PrefetchDepth(r.Pattern, r.PrefetchBytes, connector.RangeBytes))
 	}
 	atOnce = min(atOnce, len(paths))
 	group.SetLimit(atOnce)
-	each := allowance{workers: max(workers/len(paths), min(workers, 2)), ahead: r.Ahead / atOnce}
+	each := allowance{workers: max(workers/len(paths), min(workers, 2)), ahead: r.PrefetchBytes / atOnce}
 	each.admit = sync.OnceValue(func() (err error) {
 		release, err = reserve(int64(atOnce * each.bytes(r.Pattern)))
 		return err
@@ -76,7 +76,7 @@ func (sv *Surveyor) Describe(ctx context.Context, folder connector.Folder, paths
 	for i, path := range paths {
 		group.Go(func() (err error) {
 			defer sqlerr.Recover(&err)
-			surveys[i], err = sv.survey(ctx, folder, path, &survey{request: r, dateLayout: layout}, each)
+			inferences[i], err = sv.infer(ctx, folder, path, &inference{request: r, dateLayout: layout}, each)
 			return inFile(path, err)
 		})
 	}
@@ -84,7 +84,7 @@ func (sv *Surveyor) Describe(ctx context.Context, folder connector.Folder, paths
 		return nil, err
 	}
 	u := union{set: &connector.FileSet{Request: *r}}
-	for _, s := range surveys {
+	for _, s := range inferences {
 		if err := u.add(s); err != nil {
 			return nil, inFile(s.Path, err)
 		}
@@ -105,18 +105,18 @@ func inFile(path string, err error) error {
 	return connector.ReadError(path, err)
 }
 
-// survey runs a fresh survey and returns it, unless an equal one is remembered.
-func (sv *Surveyor) survey(ctx context.Context, folder connector.Folder, path string, fresh *survey, allowed allowance) (_ *survey, err error) {
+// infer runs a fresh inference and returns it, unless an equal one is remembered.
+func (sv *Inferrer) infer(ctx context.Context, folder connector.Folder, path string, fresh *inference, allowed allowance) (_ *inference, err error) {
 	if fresh.Version, err = folder.Stat(ctx, path); err != nil {
 		return nil, err
 	}
 	telling := *fresh.request
-	telling.Pattern, telling.FileColumn, telling.Rejects, telling.Ahead = "", "", connector.Rejects{}, 0
+	telling.Pattern, telling.FileColumn, telling.Rejects, telling.PrefetchBytes = "", "", connector.Rejects{}, 0
 	options, err := json.Marshal(telling)
 	if err != nil {
 		return nil, err
 	}
-	key := surveyKey{fresh.Version, string(options)}
+	key := inferenceKey{fresh.Version, string(options)}
 	sv.mu.Lock()
 	known := sv.known[key]
 	sv.mu.Unlock()
@@ -139,13 +139,13 @@ func (sv *Surveyor) survey(ctx context.Context, folder connector.Folder, path st
 	defer sv.mu.Unlock()
 	size := 1 + int(fresh.Size/blockBytes) + len(fresh.pieces) + len(fresh.profiles)*maxSampled/16
 	if sv.remembered += size; sv.known == nil || sv.remembered > maxRemembered {
-		sv.known, sv.remembered = map[surveyKey]*survey{}, size
+		sv.known, sv.remembered = map[inferenceKey]*inference{}, size
 	}
 	sv.known[key] = fresh
 	return fresh, nil
 }
 
-func (s *survey) read(ctx context.Context, folder connector.Folder, allowed allowance) error {
+func (s *inference) read(ctx context.Context, folder connector.Folder, allowed allowance) error {
 	file, err := connector.Stream(ctx, folder, s.Version, allowed.ahead)
 	if err != nil {
 		return err

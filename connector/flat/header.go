@@ -237,7 +237,7 @@ var totalLine = regexp.MustCompile(`(?i)^[ "]*((grand )?totals?|sum|summe|gesamt
 
 // cutFooter returns the last records of a file without its footer, if it is said to have one.
 // It refuses to guess about a line that looks like one, which would count every sum twice.
-func (s *survey) cutFooter(b *block) ([]byte, error) {
+func (s *inference) cutFooter(b *block) ([]byte, error) {
 	start := bytes.LastIndexByte(bytes.TrimRight(b.data, blanks), s.Break) + 1
 	switch footer := s.request.Footer; {
 	case footer != nil && *footer:

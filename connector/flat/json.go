@@ -68,8 +68,8 @@ func (k *keys) number(name string) int {
 	return number
 }
 
-// surveyObjects profiles the values of each key in a block.
-func surveyObjects(b *block, lineBreak byte, layout string) {
+// profileObjects profiles the values of each key in a block.
+func profileObjects(b *block, lineBreak byte, layout string) {
 	o := objects{lines: lines{lineBreak: lineBreak}}
 	o.Reset(b.data)
 	for o.cut(1) > 0 && len(o.names) <= maxFields {
@@ -130,12 +130,12 @@ type members struct {
 }
 
 func newMembers(set *connector.FileSet, f *connector.File, wanted []int) *members {
-	m := &members{objects: objects{lines: lines{lineBreak: f.Break}}, set: set, labels: f.Labels, texts: make([]*column.Vector, len(set.Fields))}
+	m := &members{objects: objects{lines: lines{lineBreak: f.Break}}, set: set, labels: f.PathValues, texts: make([]*column.Vector, len(set.Fields))}
 	for _, field := range set.Fields {
 		m.number(field.Name)
 	}
 	for _, i := range wanted {
-		if !set.Fields[i].IsLabel {
+		if !set.Fields[i].FromPath {
 			m.texts[i] = new(column.Vector)
 		}
 	}
@@ -172,7 +172,7 @@ func (m *members) splitObject(row int) *sqlerr.Error {
 	field := -1
 	for key, value := range document.Items(object) {
 		if field = m.find(key, field+1); field < 0 && m.set.Strict {
-			return connector.BadFormat("key %s is not among the columns", connector.Legible([]byte(key), shownBytes))
+			return connector.BadFormat("key %s is not among the columns", connector.Printable([]byte(key), shownBytes))
 		}
 		if field < 0 || m.texts[field] == nil {
 			continue

@@ -17,7 +17,7 @@ type pieces struct {
 	folder connector.Folder
 	set    *connector.FileSet
 	// fetched has the pieces of remote files that are not streamed.
-	fetched *connector.Ahead[[]byte]
+	fetched *connector.Prefetcher[[]byte]
 	// apart gives each reader a file of its own while there are enough, so that all can decompress at once.
 	apart bool
 
@@ -39,8 +39,8 @@ type run struct {
 	err      error
 }
 
-// hand is what one reader holds.
-type hand struct {
+// lease is what one reader holds.
+type lease struct {
 	run   *run
 	piece *connector.Piece
 	// whole has the piece's bytes, unless it can be read a block at a time.
@@ -57,7 +57,7 @@ func newPieces(ctx context.Context, folder connector.Folder, set *connector.File
 		}
 		p.runs[len(p.runs)-1].end, longest = i+1, max(longest, piece.Length)
 	}
-	p.fetched = connector.NewAhead(ctx, len(set.Pieces), connector.Depth(set.Pattern, set.Ahead, longest), p.fetch)
+	p.fetched = connector.NewPrefetcher(ctx, len(set.Pieces), connector.PrefetchDepth(set.Pattern, set.PrefetchBytes, longest), p.fetch)
 	return p
 }
 
@@ -90,7 +90,7 @@ func (r *run) close() {
 }
 
 // claim is connector.Reader's Claim.
-func (p *pieces) claim(h *hand) (index int, ok bool, err error) {
+func (p *pieces) claim(h *lease) (index int, ok bool, err error) {
 	p.mu.Lock()
 	if p.claimed == len(p.set.Pieces) {
 		p.mu.Unlock()
@@ -100,7 +100,7 @@ func (p *pieces) claim(h *hand) (index int, ok bool, err error) {
 		p.readers++
 	}
 	h.run = p.runFor(h)
-	index, before, after, ahead := h.run.next, h.run.turn, make(chan struct{}), p.set.Ahead
+	index, before, after, ahead := h.run.next, h.run.turn, make(chan struct{}), p.set.PrefetchBytes
 	if p.apart {
 		ahead /= max(p.readers, 2)
 	}
@@ -128,7 +128,7 @@ func (p *pieces) claim(h *hand) (index int, ok bool, err error) {
 }
 
 // runFor returns the run that a reader's next piece comes from. There is one.
-func (p *pieces) runFor(h *hand) *run {
+func (p *pieces) runFor(h *lease) *run {
 	switch {
 	case !p.apart:
 	case h.run != nil && h.run.next < h.run.end:
@@ -144,7 +144,7 @@ func (p *pieces) runFor(h *hand) *run {
 }
 
 // readStream reads a piece of a file that can only be read from its start.
-func (p *pieces) readStream(h *hand, ahead int) (err error) {
+func (p *pieces) readStream(h *lease, ahead int) (err error) {
 	defer sqlerr.Recover(&err)
 	r := h.run
 	if r.file == nil {
@@ -165,7 +165,7 @@ func (p *pieces) readStream(h *hand, ahead int) (err error) {
 }
 
 // eachBlock lends read each block of the claimed piece, with the number of its first line.
-func (p *pieces) eachBlock(h *hand, read func(data []byte, line int64) error) (err error) {
+func (p *pieces) eachBlock(h *lease, read func(data []byte, line int64) error) (err error) {
 	var file connector.Content
 	version := p.set.Files[h.piece.File].Version
 	if h.whole == nil {

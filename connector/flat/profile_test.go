@@ -39,8 +39,8 @@ func TestFoundTypesHoldEveryValue(t *testing.T) {
 			if field.HasMissing {
 				markMissing(text)
 			}
-			if field.Tidy {
-				text = (&reader{Source: &Source{}}).tidy(&field, text, new(column.Vector), func(_ int, err error) { require.NoError(t, err) })
+			if field.Normalize {
+				text = (&reader{Source: &Source{}}).normalize(&field, text, new(column.Vector), func(_ int, err error) { require.NoError(t, err) })
 			}
 			var out column.Vector
 			_, err := format.ParseText(field.Type, &datetime.Style{Order: *cmp.Or(field.DateOrder, new(datetime.YMD))}, text, &out)

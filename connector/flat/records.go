@@ -1,7 +1,7 @@
 // Package flat reads files of text records whose layout and types it finds for itself:
 // CSV, fixed width and JSON lines.
 //
-// A survey reads a file once, on all nodes. It cuts the file into pieces at the ends of
+// Schema inference reads a file once, on all nodes. It cuts the file into pieces at the ends of
 // records, and takes a profile of every value. A job then reads the pieces in any order (R9).
 package flat
 
@@ -15,7 +15,7 @@ import (
 	"github.com/tutti-sql/tutti/connector/delimited"
 )
 
-// splitter cuts text into records and fields. delimited.Loose describes its methods.
+// splitter cuts text into records and fields. delimited.Lenient describes its methods.
 type splitter interface {
 	Whole(data []byte) int
 	Reset(data []byte)
@@ -32,7 +32,7 @@ func newSplitter(r *connector.Request, f *connector.File) splitter {
 	if f.LongDelimiter != "" {
 		return &separated{lines{lineBreak: f.Break}, []byte(f.LongDelimiter), f.Quote, make([]column.Vector, f.Width)}
 	}
-	return delimited.NewLoose(f, r.KeepEmptyRows)
+	return delimited.NewLenient(f, r.KeepEmptyRows)
 }
 
 // markNulls makes null the values that are written as the marker.

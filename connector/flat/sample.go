@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// sampleRows are taken from each batch of a survey.
+	// sampleRows are taken from each batch of an inference.
 	sampleRows = 16
 	// maxSampled is how many different values a column may show and still have few.
 	maxSampled = 512

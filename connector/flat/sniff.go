@@ -22,7 +22,7 @@ const (
 
 // sniffer finds a file's layout in its first bytes.
 type sniffer struct {
-	*survey
+	*inference
 	head []byte
 	// partial says that the file goes on after head.
 	partial bool
@@ -48,7 +48,7 @@ func (r topRecord) filled() (n int) {
 
 var separatorLine = regexp.MustCompile(`^"?sep=([ -~\t])"?\r?[\r\n]`)
 
-// sniff fills in the survey's layout and names, and leaves start at the first record.
+// sniff fills in the inference's layout and names, and leaves start at the first record.
 func (s *sniffer) sniff() error {
 	if err := s.refuseOtherFormats(); err != nil {
 		return err
@@ -154,7 +154,7 @@ func (s *sniffer) findDialect() (best []topRecord, bestShare float64) {
 }
 
 func (s *sniffer) sample(delimiter byte) (records []topRecord) {
-	split := delimited.NewLoose(&connector.File{Delimiter: delimiter, Quote: s.Quote, Escape: s.Escape, Break: s.Break, Width: maxFields + 1}, false)
+	split := delimited.NewLenient(&connector.File{Delimiter: delimiter, Quote: s.Quote, Escape: s.Escape, Break: s.Break, Width: maxFields + 1}, false)
 	split.Reset(s.head[s.start:])
 	for len(records) < sampleRecords {
 		fields, ok := split.Next()

@@ -22,13 +22,13 @@ type Source struct {
 	wanted, fields []int
 	style          datetime.Style
 	dateLayout     string
-	tally          *connector.Tally
+	counter        *connector.RejectCounter
 	*pieces
 }
 
 // Open returns a source of the set's columns at the wanted positions. It must be closed.
-func Open(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int, style *datetime.Style, tally *connector.Tally) (*Source, error) {
-	s := &Source{set: set, wanted: wanted, tally: tally, pieces: newPieces(ctx, folder, set)}
+func Open(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int, style *datetime.Style, counter *connector.RejectCounter) (*Source, error) {
+	s := &Source{set: set, wanted: wanted, counter: counter, pieces: newPieces(ctx, folder, set)}
 	if style != nil {
 		s.style = *style
 	}
@@ -53,14 +53,14 @@ func (s *Source) NewReader() connector.Reader {
 		types[i] = s.set.Fields[field].Type
 	}
 	return &reader{
-		Source: s, batch: column.NewBatch(types), tidied: make([]column.Vector, len(types)),
-		sieve: connector.NewSieve(types, s.tally), out: column.Batch{Columns: make([]*column.Vector, len(s.wanted))},
+		Source: s, batch: column.NewBatch(types), normalized: make([]column.Vector, len(types)),
+		filter: connector.NewRejectFilter(types, s.counter), out: column.Batch{Columns: make([]*column.Vector, len(s.wanted))},
 	}
 }
 
 type reader struct {
 	*Source
-	hand
+	lease
 	// data is the block that is being read.
 	data []byte
 	// split is for the file of.
@@ -70,18 +70,18 @@ type reader struct {
 	line    int64
 	counted int
 
-	tidied []column.Vector
-	batch  *column.Batch
-	faults []connector.Fault
-	sieve  *connector.Sieve
-	out    column.Batch
+	normalized []column.Vector
+	batch      *column.Batch
+	faults     []connector.BadRecord
+	filter     *connector.RejectFilter
+	out        column.Batch
 }
 
-func (r *reader) Claim() (piece int, ok bool, err error) { return r.claim(&r.hand) }
+func (r *reader) Claim() (piece int, ok bool, err error) { return r.claim(&r.lease) }
 
 func (r *reader) Read(batchRows int, emit func(*column.Batch) error) error {
 	r.turnTo(&r.set.Files[r.piece.File])
-	return r.eachBlock(&r.hand, func(data []byte, line int64) error {
+	return r.eachBlock(&r.lease, func(data []byte, line int64) error {
 		r.data, r.line, r.counted = data, line, 0
 		return r.readBlock(batchRows, emit)
 	})
@@ -101,7 +101,7 @@ func (r *reader) turnTo(f *connector.File) {
 
 func (r *reader) readBlock(batchRows int, emit func(*column.Batch) error) error {
 	r.split.Reset(r.data)
-	malformed := func(row int, err *sqlerr.Error) { r.faults = append(r.faults, connector.Fault{Row: row, Err: err}) }
+	malformed := func(row int, err *sqlerr.Error) { r.faults = append(r.faults, connector.BadRecord{Row: row, Err: err}) }
 	for {
 		r.faults = r.faults[:0]
 		if r.batch.Rows = r.split.Split(batchRows, malformed); r.batch.Rows == 0 {
@@ -113,7 +113,7 @@ func (r *reader) readBlock(batchRows int, emit func(*column.Batch) error) error 
 		if err := r.admit(); err != nil {
 			return err
 		}
-		if rows := r.sieve.Sift(r.batch, r.of.Path, r.faults); rows.Rows > 0 {
+		if rows := r.filter.Filter(r.batch, r.of.Path, r.faults); rows.Rows > 0 {
 			if err := emit(r.pick(rows)); err != nil {
 				return err
 			}
@@ -125,22 +125,22 @@ func (r *reader) readBlock(batchRows int, emit func(*column.Batch) error) error 
 func (r *reader) convert(i int) {
 	place, out := r.fields[i], r.batch.Columns[i]
 	field := &r.set.Fields[place]
-	if field.IsLabel {
-		r.of.FillLabel(out, field, r.batch.Rows)
+	if field.FromPath {
+		r.of.FillPathColumn(out, field, r.batch.Rows)
 		return
 	}
-	if r.of.Places != nil {
-		place = r.of.Places[place]
+	if r.of.FieldPositions != nil {
+		place = r.of.FieldPositions[place]
 	}
 	bad := func(row int, err error) {
-		r.faults = append(r.faults, connector.Fault{Row: row, Err: sqlerr.From(err), Field: field.Name})
+		r.faults = append(r.faults, connector.BadRecord{Row: row, Err: sqlerr.From(err), Field: field.Name})
 	}
 	text := markNulls(r.split.Text(place), r.set.Null)
 	if field.HasMissing {
 		markMissing(text)
 	}
-	if field.Tidy {
-		text = r.tidy(field, text, &r.tidied[i], bad)
+	if field.Normalize {
+		text = r.normalize(field, text, &r.normalized[i], bad)
 	}
 	style := r.style
 	if field.DateOrder != nil {
@@ -154,8 +154,8 @@ func (r *reader) convert(i int) {
 	}
 }
 
-// tidy writes the values of text to out as SQL writes them. A blank becomes null.
-func (r *reader) tidy(field *connector.Field, text, out *column.Vector, bad func(int, error)) *column.Vector {
+// normalize writes the values of text to out as SQL writes them. A blank becomes null.
+func (r *reader) normalize(field *connector.Field, text, out *column.Vector, bad func(int, error)) *column.Vector {
 	class := classOfType(field.Type)
 	out.Reset(text.Type, text.Len())
 	for row := range text.Words {
@@ -172,7 +172,7 @@ func (r *reader) tidy(field *connector.Field, text, out *column.Vector, bad func
 			out.Data = append(out.Data, s...)
 		}
 		if out.SetTail(row, start); !ok {
-			bad(row, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for a number with a decimal comma: "%s"`, connector.Legible([]byte(s), shownBytes)))
+			bad(row, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for a number with a decimal comma: "%s"`, connector.Printable([]byte(s), shownBytes)))
 		}
 	}
 	return out
@@ -180,7 +180,7 @@ func (r *reader) tidy(field *connector.Field, text, out *column.Vector, bad func
 
 // admit gives the batch's faults their places, and fails at one that may not be passed over.
 func (r *reader) admit() (err error) {
-	if r.faults, err = r.sieve.Check(r.batch, r.faults); err != nil {
+	if r.faults, err = r.filter.Check(r.batch, r.faults); err != nil {
 		return err
 	}
 	for i := range r.faults {
@@ -192,14 +192,14 @@ func (r *reader) admit() (err error) {
 		// A quote that is never closed takes in the records after it, which would be lost.
 		swallows := f.Err == delimited.ErrUnterminated && bytes.IndexByte(bytes.TrimSpace(f.Record), r.of.Break) >= 0
 		if r.set.Rejects.Keep || r.set.Rejects.Continue && !swallows {
-			err = r.tally.Add(f.Err)
+			err = r.counter.Add(f.Err)
 		}
 		switch {
 		case err == nil:
 		case f.Field != "":
 			return err.Within(`file "%s", line %d, column %s`, r.of.Path, f.Line, f.Field)
 		default:
-			return err.Within(`file "%s", line %d: "%s"`, r.of.Path, f.Line, connector.Legible(f.Record, shownBytes))
+			return err.Within(`file "%s", line %d: "%s"`, r.of.Path, f.Line, connector.Printable(f.Record, shownBytes))
 		}
 	}
 	return nil

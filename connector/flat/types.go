@@ -32,18 +32,18 @@ func (e *evidence) settle(f *connector.Field, p *profile) (err error) {
 	case isNumber:
 		f.DecimalComma, err = e.decimalComma(f, p)
 		found = p.numberType(f.DecimalComma)
-		f.Tidy = f.DecimalComma || p.traits&isGrouped != 0
+		f.Normalize = f.DecimalComma || p.traits&isGrouped != 0
 		if f.Type.Kind == column.Unknown && (f.DecimalComma && p.traits&needsPoint != 0 || !f.DecimalComma && p.traits&needsComma != 0) {
 			found, class = column.Text.Type(), isText
 		}
 	case isDate:
 		f.DateOrder, err = e.dateOrder(f.Name, p)
-		found, f.Tidy = p.dateType(), e.DateFormat != ""
+		found, f.Normalize = p.dateType(), e.DateFormat != ""
 	}
 	if f.Type.Kind == column.Unknown {
 		f.Type, f.HasMissing = found, p.traits&isMissing != 0 && class != isText && class != isDocument
 	}
-	f.Tidy = class != isText && class != isDocument && (f.Tidy || p.traits&isUntidy != 0)
+	f.Normalize = class != isText && class != isDocument && (f.Normalize || p.traits&isUntidy != 0)
 	return err
 }
 

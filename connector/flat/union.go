@@ -19,7 +19,7 @@ type union struct {
 	first string
 }
 
-func (u *union) add(s *survey) error {
+func (u *union) add(s *inference) error {
 	if s.empty {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (u *union) add(s *survey) error {
 		return connector.BadFormat(`the columns are not those of file "%s"`, u.first).WithDetail("They are %q, and there %q.", names, u.names.names)
 	}
 	file := s.File
-	file.Places = make([]int, len(names))
+	file.FieldPositions = make([]int, len(names))
 	for i, name := range names {
 		field := u.names.number(name)
 		if field == len(u.profiles) {
@@ -43,11 +43,11 @@ func (u *union) add(s *survey) error {
 			u.profiles[field].add(&s.profiles[places[i]])
 		}
 		if u.set.Format != connector.JSON {
-			file.Places[field] = places[i]
+			file.FieldPositions[field] = places[i]
 		}
 	}
 	if u.set.Format == connector.JSON {
-		file.Places = nil
+		file.FieldPositions = nil
 	}
 	for _, piece := range s.pieces {
 		piece.File = len(u.set.Files)
@@ -58,7 +58,7 @@ func (u *union) add(s *survey) error {
 }
 
 // fields returns the names of a file's columns, and the position of each in its records.
-func (s *survey) fields() (names []string, places []int, err error) {
+func (s *inference) fields() (names []string, places []int, err error) {
 	declared := s.request.Columns
 	if s.request.Format == connector.JSON {
 		if names = s.names; declared != nil {

@@ -24,7 +24,7 @@ func damaged(path string, err error) *sqlerr.Error {
 // Describe returns the file set that the paths make. Their columns are matched by name.
 func Describe(ctx context.Context, folder connector.Folder, paths []string, r *connector.Request) (*connector.FileSet, error) {
 	const usualFooterBytes = 1 << 20
-	described := connector.NewAhead(ctx, len(paths), connector.Depth(r.Pattern, r.Ahead, usualFooterBytes), func(ctx context.Context, i int, d *description) error {
+	described := connector.NewPrefetcher(ctx, len(paths), connector.PrefetchDepth(r.Pattern, r.PrefetchBytes, usualFooterBytes), func(ctx context.Context, i int, d *description) error {
 		return d.read(ctx, folder, paths[i], i == 0)
 	})
 	defer func() { _ = described.Close() }() // it cannot fail
@@ -76,7 +76,7 @@ func (d *description) read(ctx context.Context, folder connector.Folder, path st
 func (d *description) addTo(set *connector.FileSet) error {
 	own := make([]connector.Field, len(d.fields))
 	for i, f := range d.fields {
-		own[i] = connector.Field{Name: f.name, Type: f.sqlType(), Lacks: f.lacks}
+		own[i] = connector.Field{Name: f.name, Type: f.sqlType(), UnsupportedType: f.unsupportedType}
 	}
 	if len(set.Files) == 0 {
 		set.Fields = slices.Clone(own)
@@ -104,13 +104,13 @@ func (d *description) addTo(set *connector.FileSet) error {
 		}
 		set.Pieces = append(set.Pieces, piece)
 	}
-	set.Files = append(set.Files, connector.File{Version: d.Version, Places: places})
+	set.Files = append(set.Files, connector.File{Version: d.Version, FieldPositions: places})
 	return nil
 }
 
 // memory estimates what reading a field's chunk takes: itself as it is stored, and at most all of it decompressed and decoded.
 func (f *field) memory(group *format.RowGroup) int64 {
-	if f.lacks != "" {
+	if f.unsupportedType != "" {
 		return 0
 	}
 	meta, bounded := &group.Columns[f.leaf].MetaData, func(n int64) int64 { return min(max(n, 0), maxPageBytes) }
@@ -119,7 +119,7 @@ func (f *field) memory(group *format.RowGroup) int64 {
 
 // bounds reads a chunk's statistics, if the field is of a type whose order is sure.
 func (f *field) bounds(group *format.RowGroup) connector.Bounds {
-	if f.lacks != "" || f.list || f.misordered || f.element.Type.V == format.Int96 || !f.values.IsOrdinal() && f.values.Kind != column.Text {
+	if f.unsupportedType != "" || f.list || f.misordered || f.element.Type.V == format.Int96 || !f.values.IsOrdinal() && f.values.Kind != column.Text {
 		return connector.Bounds{}
 	}
 	stats := &group.Columns[f.leaf].MetaData.Statistics

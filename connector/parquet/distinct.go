@@ -12,7 +12,7 @@ import (
 // first row group. It returns 0 unless that is small.
 func (f *field) distinct(file io.ReaderAt, groups []format.RowGroup) int64 {
 	const repeats, headerBytes = 20, 64
-	if f.lacks != "" || f.list || len(groups) == 0 {
+	if f.unsupportedType != "" || f.list || len(groups) == 0 {
 		return 0
 	}
 	var header format.PageHeader

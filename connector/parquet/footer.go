@@ -69,7 +69,7 @@ func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
 		}
 	}
 	for i, f := range fields {
-		fields[i].misordered = f.lacks == "" && isMisordered(&f, &meta)
+		fields[i].misordered = f.unsupportedType == "" && isMisordered(&f, &meta)
 		if invalid := column.CheckUTF8(f.name); invalid != nil {
 			return nil, invalid
 		}

@@ -16,7 +16,7 @@ import (
 
 // group is the wanted chunks of a row group, as they are stored.
 type group struct {
-	// chunks has an entry for each wanted column. That of a label has no field.
+	// chunks has an entry for each wanted column. That of a path column has no field.
 	chunks []storedChunk
 	buffer []byte
 }
@@ -48,7 +48,7 @@ type sharedFooter struct {
 	pieces int
 }
 
-func loadGroups(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int) *connector.Ahead[group] {
+func loadGroups(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int) *connector.Prefetcher[group] {
 	l := &groupLoader{folder, set, wanted, make([]sharedFooter, len(set.Files))}
 	for _, piece := range set.Pieces {
 		l.footers[piece.File].pieces++
@@ -57,7 +57,7 @@ func loadGroups(ctx context.Context, folder connector.Folder, set *connector.Fil
 	for _, position := range wanted {
 		bytes += set.Fields[position].Bytes
 	}
-	return connector.NewAhead(ctx, len(set.Pieces), connector.Depth(set.Pattern, set.Ahead, bytes), l.load)
+	return connector.NewPrefetcher(ctx, len(set.Pieces), connector.PrefetchDepth(set.Pattern, set.PrefetchBytes, bytes), l.load)
 }
 
 func (s *sharedFooter) take(file connector.Content, size int64) (_ *footer, err error) {
@@ -77,7 +77,7 @@ func (l *groupLoader) load(ctx context.Context, number int, g *group) error {
 	piece := &l.set.Pieces[number]
 	of := &l.set.Files[piece.File]
 	g.chunks = append(g.chunks[:0], make([]storedChunk, len(l.wanted))...)
-	if !slices.ContainsFunc(l.wanted, func(position int) bool { return !l.set.Fields[position].IsLabel }) {
+	if !slices.ContainsFunc(l.wanted, func(position int) bool { return !l.set.Fields[position].FromPath }) {
 		return nil
 	}
 	file, err := l.folder.Open(ctx, of.Version)
@@ -91,10 +91,10 @@ func (l *groupLoader) load(ctx context.Context, number int, g *group) error {
 	}
 	var extents []*extent
 	for i, position := range l.wanted {
-		if l.set.Fields[position].IsLabel {
+		if l.set.Fields[position].FromPath {
 			continue
 		}
-		f := &foot.fields[of.Places[position]]
+		f := &foot.fields[of.FieldPositions[position]]
 		meta := &foot.groups[piece.Group].Columns[f.leaf].MetaData
 		c := storedChunk{f, meta.Codec, extent{offset: chunkStart(meta), length: meta.TotalCompressedSize}}
 		if c.offset < 0 || c.length < 0 || c.length > of.Size-c.offset {

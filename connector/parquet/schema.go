@@ -20,8 +20,8 @@ var errSchema = errors.New("the schema is not a tree")
 // field is a column at the top of a file's schema.
 type field struct {
 	name string
-	// lacks names the field's type if no SQL type stands for it.
-	lacks string
+	// unsupportedType names the field's type if no SQL type stands for it.
+	unsupportedType string
 	// leaf is the position of its chunk in a row group, and element describes its values.
 	leaf    int
 	element *format.SchemaElement
@@ -56,7 +56,7 @@ func fieldsOf(schema []format.SchemaElement) (fields []field, leaves int, err er
 				leaves++
 			}
 		}
-		if f.describe(rest[:size]); f.lacks != "" {
+		if f.describe(rest[:size]); f.unsupportedType != "" {
 			f.values, f.list = valueType{Type: column.Text.Type()}, false
 		}
 		fields, rest = append(fields, f), rest[size:]
@@ -68,7 +68,7 @@ func isLeaf(e *format.SchemaElement) bool { return e.NumChildren.V == 0 && e.Typ
 
 // describe takes in the field's subtree.
 func (f *field) describe(tree []format.SchemaElement) {
-	if f.lacks = nestedType(tree); f.lacks != "" {
+	if f.unsupportedType = nestedType(tree); f.unsupportedType != "" {
 		return
 	}
 	for _, e := range tree {
@@ -80,7 +80,7 @@ func (f *field) describe(tree []format.SchemaElement) {
 		}
 	}
 	f.element = &tree[len(tree)-1]
-	f.values, f.lacks = valueTypeOf(f.element)
+	f.values, f.unsupportedType = valueTypeOf(f.element)
 }
 
 // nestedType names the type of a subtree, unless that is a value or a list of values.
@@ -155,7 +155,7 @@ var plainKinds = map[format.Type]column.Kind{
 }
 
 // valueTypeOf returns a leaf's type, or else the name of the type that it has instead.
-func valueTypeOf(e *format.SchemaElement) (t valueType, lacks string) {
+func valueTypeOf(e *format.SchemaElement) (t valueType, unsupportedType string) {
 	stored, length := e.Type.V, e.TypeLength.V
 	isInteger, isBytes := stored == format.Int32 || stored == format.Int64, stored == format.ByteArray || stored == format.FixedLenByteArray
 	t.Kind = plainKinds[stored]

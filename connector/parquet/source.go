@@ -12,7 +12,7 @@ import (
 // Source reads some columns of a file set. Each row group is a piece.
 type Source struct {
 	set     *connector.FileSet
-	groups  *connector.Ahead[group]
+	groups  *connector.Prefetcher[group]
 	wanted  []int
 	claimed atomic.Int64
 }
@@ -20,8 +20,8 @@ type Source struct {
 // Open returns a source of the set's columns at the wanted positions. It must be closed.
 func Open(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int) (*Source, error) {
 	for _, i := range wanted {
-		if f := set.Fields[i]; f.Lacks != "" {
-			return nil, sqlerr.Unsupported(`Parquet type %s of column "%s"`, f.Lacks, f.Name).WithHint("The other columns can be read without it.")
+		if f := set.Fields[i]; f.UnsupportedType != "" {
+			return nil, sqlerr.Unsupported(`Parquet type %s of column "%s"`, f.UnsupportedType, f.Name).WithHint("The other columns can be read without it.")
 		}
 	}
 	return &Source{set: set, groups: loadGroups(ctx, folder, set, wanted), wanted: wanted}, nil
@@ -107,7 +107,7 @@ func (r *reader) fill(rows int) (err error) {
 			continue
 		}
 		r.batch.Columns[i] = &r.labels[i]
-		r.file.FillLabel(&r.labels[i], &r.set.Fields[r.wanted[i]], rows)
+		r.file.FillPathColumn(&r.labels[i], &r.set.Fields[r.wanted[i]], rows)
 	}
 	r.batch.Rows = rows
 	return nil

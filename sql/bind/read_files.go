@@ -55,7 +55,7 @@ func (b *binder) describeFiles(r *connector.Request) (*connector.FileSet, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := set.AddLabels(); err != nil {
+	if err := set.AddPathColumns(); err != nil {
 		return nil, err
 	}
 	if len(set.Fields) > maxResultColumns {

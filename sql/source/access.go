@@ -57,7 +57,7 @@ type Resources struct {
 	// Style is how the session reads dates and times.
 	Style *datetime.Style
 	// CountRejects returns where one scan counts the bad records that it passes over.
-	CountRejects func(connector.Rejects) *connector.Tally
+	CountRejects func(connector.Rejects) *connector.RejectCounter
 	// Stream is the rows of a COPY FROM.
 	Stream connector.Source
 	// Remote reaches the databases that the job was planned against.

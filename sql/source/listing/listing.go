@@ -137,7 +137,7 @@ func (r *reader) fill(files []connector.Version) {
 		for row, file := range files {
 			switch columns[position].Name {
 			case "path": // a name need not be UTF-8
-				v.SetText(row, connector.Legible([]byte(file.Path), column.MaxValueBytes))
+				v.SetText(row, connector.Printable([]byte(file.Path), column.MaxValueBytes))
 			case "size":
 				v.Words[row] = file.Size
 			case "modified":

@@ -12,7 +12,7 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-// A label is a value that a file's path gives to all its rows: the path itself, or what a folder
+// A path column has a value that a file's path gives to all its rows: the path itself, or what a folder
 // named key=value says, as Hive and Spark name partitions.
 
 // partitionsOf returns the keys of the folders in a path, and the values that are not null.
@@ -49,19 +49,19 @@ func (s *FileSet) HasPartition(key string) bool {
 	})
 }
 
-// AddLabels adds a field for each key of the folders that the files do not have as a column,
+// AddPathColumns adds a field for each key of the folders that the files do not have as a column,
 // and then the request's FileColumn.
-func (s *FileSet) AddLabels() error {
+func (s *FileSet) AddPathColumns() error {
 	own := len(s.Fields)
 	taken := func(name string) bool {
 		return slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Name == name })
 	}
 	for i := range s.Files {
 		keys, values := partitionsOf(s.Files[i].Path)
-		s.Files[i].Labels = values
+		s.Files[i].PathValues = values
 		for _, key := range keys {
 			if !taken(key) {
-				s.Fields = append(s.Fields, Field{Name: key, IsLabel: true})
+				s.Fields = append(s.Fields, Field{Name: key, FromPath: true})
 			}
 		}
 	}
@@ -72,13 +72,13 @@ func (s *FileSet) AddLabels() error {
 		if taken(name) {
 			return sqlerr.New(sqlerr.DuplicateColumn, `"%s" already has a column "%s"`, s.Pattern, name)
 		}
-		s.Fields = append(s.Fields, Field{Name: name, Type: column.Text.Type(), IsLabel: true})
+		s.Fields = append(s.Fields, Field{Name: name, Type: column.Text.Type(), FromPath: true})
 		for _, f := range s.Files {
-			f.Labels[name] = f.Path
+			f.PathValues[name] = f.Path
 		}
 	}
 	for i := own; i < len(s.Fields); i++ {
-		if err := s.boundLabel(i); err != nil {
+		if err := s.boundPathColumn(i); err != nil {
 			return err
 		}
 	}
@@ -92,7 +92,7 @@ func (s *FileSet) partitionType(key string) column.Type {
 	}
 	var texts []string
 	for _, f := range s.Files {
-		if text, ok := f.Labels[key]; ok {
+		if text, ok := f.PathValues[key]; ok {
 			texts = append(texts, text)
 		}
 	}
@@ -111,12 +111,12 @@ func (s *FileSet) partitionType(key string) column.Type {
 	return column.Text.Type()
 }
 
-// boundLabel gives the pieces bounds for a label, so that a condition on it passes over whole files.
-func (s *FileSet) boundLabel(position int) error {
+// boundPathColumn gives the pieces bounds for a path column, so that a condition on it passes over whole files.
+func (s *FileSet) boundPathColumn(position int) error {
 	field := &s.Fields[position]
 	bounds, distinct := make([]Bounds, len(s.Files)), map[column.Value]bool{}
 	for i := range s.Files {
-		value, err := s.Files[i].label(field)
+		value, err := s.Files[i].pathValue(field)
 		if err != nil {
 			return err
 		}
@@ -131,14 +131,14 @@ func (s *FileSet) boundLabel(position int) error {
 	return nil
 }
 
-// FillLabel makes out so many rows of a label.
-func (f *File) FillLabel(out *column.Vector, field *Field, rows int) {
-	value, _ := f.label(field) // AddLabels has read it
+// FillPathColumn makes out so many rows of a path column.
+func (f *File) FillPathColumn(out *column.Vector, field *Field, rows int) {
+	value, _ := f.pathValue(field) // AddPathColumns has read it
 	out.Fill(field.Type, value, rows)
 }
 
-func (f *File) label(field *Field) (column.Value, error) {
-	text, ok := f.Labels[field.Name]
+func (f *File) pathValue(field *Field) (column.Value, error) {
+	text, ok := f.PathValues[field.Name]
 	if !ok {
 		return column.Null, nil
 	}

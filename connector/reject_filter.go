@@ -7,8 +7,8 @@ import (
 	"github.com/tutti-sql/tutti/column"
 )
 
-// Sieve is one reader's end of a reject link. It parts the good rows of a batch from the bad.
-type Sieve struct {
+// RejectFilter is one reader's end of a reject link. It parts the good rows of a batch from the bad.
+type RejectFilter struct {
 	good    []int32
 	kept    *column.Batch
 	rejects *column.Batch
@@ -17,13 +17,13 @@ type Sieve struct {
 	tests   []func(*column.Batch) ([]int32, error)
 }
 
-// NewSieve returns a sieve for batches that have these types.
-func NewSieve(types []column.Type, t *Tally) *Sieve {
+// NewRejectFilter returns a filter for batches that have these types.
+func NewRejectFilter(types []column.Type, t *RejectCounter) *RejectFilter {
 	var rejectTypes []column.Type
 	for _, c := range t.Columns() {
 		rejectTypes = append(rejectTypes, c.Type)
 	}
-	s := &Sieve{kept: column.NewBatch(types), rejects: column.NewBatch(rejectTypes), checks: t.Checks}
+	s := &RejectFilter{kept: column.NewBatch(types), rejects: column.NewBatch(rejectTypes), checks: t.Checks}
 	for _, check := range t.Checks {
 		s.tests = append(s.tests, check.NewTest())
 	}
@@ -32,7 +32,7 @@ func NewSieve(types []column.Type, t *Tally) *Sieve {
 
 // Check adds the faults that the checks find, and returns the first of each row, in the rows' order.
 // No check sees a row that is known to be bad.
-func (s *Sieve) Check(rows *column.Batch, faults []Fault) ([]Fault, error) {
+func (s *RejectFilter) Check(rows *column.Batch, faults []BadRecord) ([]BadRecord, error) {
 	faults = firstFaults(faults)
 	for i, test := range s.tests {
 		good := s.without(rows, faults, false)
@@ -47,7 +47,7 @@ func (s *Sieve) Check(rows *column.Batch, faults []Fault) ([]Fault, error) {
 			if good != rows {
 				row = s.good[row]
 			}
-			faults = append(faults, Fault{Row: int(row), Err: s.checks[i].Err})
+			faults = append(faults, BadRecord{Row: int(row), Err: s.checks[i].Err})
 		}
 		faults = firstFaults(faults)
 	}
@@ -55,13 +55,13 @@ func (s *Sieve) Check(rows *column.Batch, faults []Fault) ([]Fault, error) {
 }
 
 // firstFaults orders faults by row, and keeps for each row the one that was found first.
-func firstFaults(faults []Fault) []Fault {
-	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Compare(a.Row, b.Row) })
-	return slices.CompactFunc(faults, func(a, b Fault) bool { return a.Row == b.Row })
+func firstFaults(faults []BadRecord) []BadRecord {
+	slices.SortStableFunc(faults, func(a, b BadRecord) int { return cmp.Compare(a.Row, b.Row) })
+	return slices.CompactFunc(faults, func(a, b BadRecord) bool { return a.Row == b.Row })
 }
 
 // without returns the rows that have no fault, or all with nulls in place of those that have.
-func (s *Sieve) without(rows *column.Batch, faults []Fault, asNulls bool) *column.Batch {
+func (s *RejectFilter) without(rows *column.Batch, faults []BadRecord, asNulls bool) *column.Batch {
 	if len(faults) == 0 {
 		return rows
 	}
@@ -80,9 +80,9 @@ func (s *Sieve) without(rows *column.Batch, faults []Fault, asNulls bool) *colum
 	return s.kept
 }
 
-// Sift returns the rows without those that have faults, which Check has ordered.
+// Filter returns the rows without those that have faults, which Check has ordered.
 // If rejects are kept, they stay, as nulls, and the reject columns are added.
-func (s *Sieve) Sift(rows *column.Batch, file string, faults []Fault) *column.Batch {
+func (s *RejectFilter) Filter(rows *column.Batch, file string, faults []BadRecord) *column.Batch {
 	keep := len(s.rejects.Columns) > 0
 	if rows = s.without(rows, faults, keep); !keep {
 		return rows
@@ -92,7 +92,7 @@ func (s *Sieve) Sift(rows *column.Batch, file string, faults []Fault) *column.Ba
 	return &s.whole
 }
 
-func (s *Sieve) describe(rows int, path string, faults []Fault) {
+func (s *RejectFilter) describe(rows int, path string, faults []BadRecord) {
 	for _, v := range s.rejects.Columns {
 		v.Fill(v.Type, column.Null, rows)
 		v.Const = len(faults) == 0
@@ -103,8 +103,8 @@ func (s *Sieve) describe(rows int, path string, faults []Fault) {
 		file.SetText(f.Row, path)
 		line.Words[f.Row] = f.Line
 		field.SetText(f.Row, f.Field)
-		record.SetText(f.Row, Legible(f.Record, column.MaxValueBytes-len("...")))
-		reason.SetText(f.Row, Legible([]byte(f.Err.Message), column.MaxValueBytes-len("...")))
+		record.SetText(f.Row, Printable(f.Record, column.MaxValueBytes-len("...")))
+		reason.SetText(f.Row, Printable([]byte(f.Err.Message), column.MaxValueBytes-len("...")))
 		for _, v := range c {
 			v.Nulls[f.Row] = v == field && f.Field == ""
 		}

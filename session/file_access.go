@@ -54,12 +54,12 @@ func (s *Session) describeFiles(ctx context.Context, folder connector.Folder, r 
 	if err != nil {
 		return nil, err
 	}
-	if r.Ahead = s.engine.transferBytes(r.Pattern); r.Format == connector.Parquet {
+	if r.PrefetchBytes = s.engine.transferBytes(r.Pattern); r.Format == connector.Parquet {
 		return parquet.Describe(ctx, folder, paths, r)
 	}
-	// A survey waits its turn as a job does.
-	return s.engine.surveyor.Describe(ctx, folder, paths, r, s.workers(), func(bytes int64) (func(), error) {
-		grant, err := s.engine.budget.Admit(ctx, memory.Need{Least: bytes, Short: r.Ahead == 0})
+	// Schema inference waits its turn as a job does.
+	return s.engine.inferrer.Describe(ctx, folder, paths, r, s.workers(), func(bytes int64) (func(), error) {
+		grant, err := s.engine.budget.Admit(ctx, memory.Need{Least: bytes, Short: r.PrefetchBytes == 0})
 		return grant.Release, err
 	})
 }
@@ -67,25 +67,25 @@ func (s *Session) describeFiles(ctx context.Context, folder connector.Folder, r 
 // workers returns how many goroutines may work on a file outside a job.
 func (s *Session) workers() int { return max(len(s.engine.nodeNames(s.settings.Nodes)), 1) }
 
-// tallies is the counts of the bad records that one job's scans pass over.
-type tallies struct {
+// rejectCounters is the counts of the bad records that one job's scans pass over.
+type rejectCounters struct {
 	*command
 	mu   sync.Mutex
-	list []*connector.Tally
+	list []*connector.RejectCounter
 }
 
-func (t *tallies) add(rejects connector.Rejects) *connector.Tally {
+func (t *rejectCounters) add(rejects connector.Rejects) *connector.RejectCounter {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	tally := newTally(rejects, t.recordChecks)
-	t.noteRejects(tally)
-	t.list = append(t.list, tally)
-	return tally
+	counter := newRejectCounter(rejects, t.recordChecks)
+	t.noteRejects(counter)
+	t.list = append(t.list, counter)
+	return counter
 }
 
 // notify tells the client of them.
-func (t *tallies) notify() {
-	for _, tally := range t.list {
-		t.notifyRejects(tally)
+func (t *rejectCounters) notify() {
+	for _, counter := range t.list {
+		t.notifyRejects(counter)
 	}
 }

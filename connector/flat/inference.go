@@ -20,16 +20,16 @@ const (
 	headBytes = 1 << 20
 	// blockBytes is how much is read at a time: little enough to stay in the cache.
 	blockBytes = 256 << 10
-	// surveyRows are looked at together: few enough to stay in the nearest cache.
-	surveyRows = 128
+	// profiledRows are looked at together: few enough to stay in the nearest cache.
+	profiledRows = 128
 	// One block in sampledBlocks is looked at for the number of different values in text.
 	sampledBlocks = 8
 	// A piece is blocks that make about a part of their file, up to a limit.
 	pieceParts, maxPieceBytes = 16, 6 << 20
 )
 
-// survey is what one pass over a file finds. It never changes afterwards.
-type survey struct {
+// inference is what one pass over a file finds. It never changes afterwards.
+type inference struct {
 	connector.File
 	request *connector.Request
 	// dateLayout is the request's DateFormat, as package time writes it.
@@ -61,8 +61,8 @@ func (b *block) lineAt(position int, lineBreak byte) int64 {
 	return b.line + int64(bytes.Count(b.data[:position], []byte{lineBreak}))
 }
 
-// run surveys the text of a file on so many goroutines.
-func (s *survey) run(ctx context.Context, file io.Reader, workers int) error {
+// run infers the schema from the text of a file on so many goroutines.
+func (s *inference) run(ctx context.Context, file io.Reader, workers int) error {
 	text, err := stream.Open(file, s.request.Encoding)
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (s *survey) run(ctx context.Context, file io.Reader, workers int) error {
 	if err != nil {
 		return err
 	}
-	top := sniffer{survey: s, head: head, partial: !c.ended}
+	top := sniffer{inference: s, head: head, partial: !c.ended}
 	if err := top.sniff(); err != nil {
 		return err
 	}
@@ -93,10 +93,10 @@ func (s *survey) run(ctx context.Context, file io.Reader, workers int) error {
 	return nil
 }
 
-// errMiscut says that the survey must be run again, carefully.
+// errMiscut says that the inference must be run again, carefully.
 var errMiscut = errors.New("a block was cut inside quotes")
 
-func (s *survey) work(ctx context.Context, c *cutter) (err error) {
+func (s *inference) work(ctx context.Context, c *cutter) (err error) {
 	defer sqlerr.Recover(&err)
 	var split splitter
 	whole := (&lines{lineBreak: s.Break}).Whole
@@ -104,7 +104,7 @@ func (s *survey) work(ctx context.Context, c *cutter) (err error) {
 		split = newSplitter(s.request, &s.File)
 		whole = split.Whole
 	}
-	loose, guessing := split.(*delimited.Loose)
+	loose, guessing := split.(*delimited.Lenient)
 	if guessing = guessing && !s.careful; guessing {
 		whole = loose.GuessWhole
 	}
@@ -121,13 +121,13 @@ func (s *survey) work(ctx context.Context, c *cutter) (err error) {
 		case b == nil || err != nil:
 			return err
 		case split != nil:
-			if s.surveyFields(b, split, profiles); guessing && !b.last && loose.EndedInQuotes() {
+			if s.profileFields(b, split, profiles); guessing && !b.last && loose.EndedInQuotes() {
 				return errMiscut
 			}
 		case s.request.Strict:
 			b.rows = b.lineAt(len(b.data), s.Break) - b.line
 		default:
-			surveyObjects(b, s.Break, s.dateLayout)
+			profileObjects(b, s.Break, s.dateLayout)
 		}
 		b.data = nil
 	}
@@ -135,7 +135,7 @@ func (s *survey) work(ctx context.Context, c *cutter) (err error) {
 }
 
 // addProfiles adds what one goroutine has found in CSV or fixed fields.
-func (s *survey) addProfiles(c *cutter, profiles []profile) {
+func (s *inference) addProfiles(c *cutter, profiles []profile) {
 	c.Lock()
 	defer c.Unlock()
 	for i := range profiles {
@@ -143,15 +143,15 @@ func (s *survey) addProfiles(c *cutter, profiles []profile) {
 	}
 }
 
-// surveyFields adds each field of a block to its profile. Malformed records have no say: the job will meet them.
-func (s *survey) surveyFields(b *block, split splitter, profiles []profile) {
+// profileFields adds each field of a block to its profile. Malformed records have no say: the job will meet them.
+func (s *inference) profileFields(b *block, split splitter, profiles []profile) {
 	r := s.request
 	// One word makes a column text, unless it is declared to be something else.
 	thorough := r.Columns != nil || r.Types != nil
 	split.Reset(b.data)
 	var malformed []int
 	bad := func(row int, _ *sqlerr.Error) { malformed = append(malformed, row) }
-	for rows := split.Split(surveyRows, bad); rows > 0; rows = split.Split(surveyRows, bad) {
+	for rows := split.Split(profiledRows, bad); rows > 0; rows = split.Split(profiledRows, bad) {
 		b.rows += int64(rows)
 		sampled := b.rows <= column.BatchRows && b.offset/blockBytes%sampledBlocks == 0
 		for c := range profiles {
@@ -180,7 +180,7 @@ func (s *survey) surveyFields(b *block, split splitter, profiles []profile) {
 }
 
 // isDeclaredValue reports whether the request may give the field at a position a type other than text.
-func (s *survey) isDeclaredValue(position int) bool {
+func (s *inference) isDeclaredValue(position int) bool {
 	if columns := s.request.Columns; len(columns) == s.Width {
 		return classOfType(columns[position].Type) != isText
 	}
@@ -188,7 +188,7 @@ func (s *survey) isDeclaredValue(position int) bool {
 }
 
 // gather makes pieces of the blocks, and adds up their profiles.
-func (s *survey) gather(blocks []*block) {
+func (s *inference) gather(blocks []*block) {
 	var found keys
 	for _, b := range blocks {
 		if n := len(s.pieces); n == 0 || s.isFull(&s.pieces[n-1], blocks[len(blocks)-1].offset) {
@@ -210,7 +210,7 @@ func (s *survey) gather(blocks []*block) {
 
 // isFull reports whether a piece should end. One of long records goes on if it need not be held
 // whole, since a load that has few rows of a piece writes them twice.
-func (s *survey) isFull(p *connector.Piece, textBytes int64) bool {
+func (s *inference) isFull(p *connector.Piece, textBytes int64) bool {
 	const enoughRows, longer = 20 << 10, 4
 	bytes := min(textBytes/pieceParts, maxPieceBytes)
 	if p.Rows < enoughRows && bytes > blockBytes && !s.Streamed && !connector.IsRemote(s.Path) {

@@ -7,9 +7,9 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-// Ahead loads numbered items, and starts on those that follow before they are asked for.
+// Prefetcher loads numbered items, and starts on those that follow before they are asked for.
 // Goroutines may share it.
-type Ahead[T any] struct {
+type Prefetcher[T any] struct {
 	ctx          context.Context
 	stop         context.CancelFunc
 	count, depth int
@@ -29,22 +29,22 @@ type pending[T any] struct {
 	done chan struct{}
 }
 
-// NewAhead returns a loader of count items that keeps depth of them on their way. With a depth
+// NewPrefetcher returns a loader of count items that keeps depth of them on their way. With a depth
 // of 0 each is loaded by the goroutine that takes it. It must be closed.
-func NewAhead[T any](ctx context.Context, count, depth int, load func(ctx context.Context, number int, into *T) error) *Ahead[T] {
-	a := &Ahead[T]{count: count, depth: depth, load: load, loads: map[int]*pending[T]{}}
+func NewPrefetcher[T any](ctx context.Context, count, depth int, load func(ctx context.Context, number int, into *T) error) *Prefetcher[T] {
+	a := &Prefetcher[T]{count: count, depth: depth, load: load, loads: map[int]*pending[T]{}}
 	a.ctx, a.stop = context.WithCancel(ctx)
 	return a
 }
 
 // Take returns an item, which no one has taken before. The memory of spent, if that is set, is used again.
-func (a *Ahead[T]) Take(number int, spent *T) (*T, error) {
+func (a *Prefetcher[T]) Take(number int, spent *T) (*T, error) {
 	item, _, err := a.TakeUnless(func(int) bool { return false }, number, spent)
 	return item, err
 }
 
 // TakeUnless is Take, but starts no load of an item that is unwanted. If this item was one, the result is only spare memory.
-func (a *Ahead[T]) TakeUnless(unwanted func(number int) bool, number int, spent *T) (item *T, loaded bool, err error) {
+func (a *Prefetcher[T]) TakeUnless(unwanted func(number int) bool, number int, spent *T) (item *T, loaded bool, err error) {
 	if a.depth == 0 {
 		if unwanted(number) {
 			return spent, false, nil
@@ -73,7 +73,7 @@ func (a *Ahead[T]) TakeUnless(unwanted func(number int) bool, number int, spent 
 	return l.item, true, l.err
 }
 
-func (a *Ahead[T]) start(number int) {
+func (a *Prefetcher[T]) start(number int) {
 	l := &pending[T]{item: new(T), done: make(chan struct{})}
 	if last := len(a.free) - 1; last >= 0 {
 		l.item, a.free = a.free[last], a.free[:last]
@@ -87,14 +87,14 @@ func (a *Ahead[T]) start(number int) {
 }
 
 // Close ends the loads that are on their way, and waits for them.
-func (a *Ahead[T]) Close() error {
+func (a *Prefetcher[T]) Close() error {
 	a.stop()
 	a.loading.Wait()
 	return nil
 }
 
-// Depth returns how many items of a size a reader of the path should fetch early, given so many bytes for them.
-func Depth(path string, ahead int, size int64) int {
+// PrefetchDepth returns how many items of a size a reader of the path should fetch early, given so many bytes for them.
+func PrefetchDepth(path string, ahead int, size int64) int {
 	const maxRequests = 16
 	if !IsRemote(path) {
 		return 0

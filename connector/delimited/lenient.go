@@ -9,9 +9,9 @@ import (
 	"github.com/tutti-sql/tutti/connector"
 )
 
-// Loose splits CSV as spreadsheets write it, which is not quite as COPY does: a quote
+// Lenient splits CSV as spreadsheets write it, which is not quite as COPY does: a quote
 // counts only at the start of a field, and lines may end in LF and CRLF alike.
-type Loose struct {
+type Lenient struct {
 	parser
 	dialect           Format
 	lineBreak         byte
@@ -26,16 +26,16 @@ type Loose struct {
 var errAfterQuote = connector.BadFormat("text after the closing quote of a field").
 	WithHint(`A quote inside a quoted field must be doubled. Set escape => '\' if a backslash marks it, or quote => '' if quotes are plain text.`)
 
-// NewLoose returns a splitter for a file's records. A quote of 0 means none.
+// NewLenient returns a splitter for a file's records. A quote of 0 means none.
 // Records with nothing in any field are passed over, unless keepEmpty is set.
-func NewLoose(f *connector.File, keepEmpty bool) *Loose {
-	l := &Loose{dialect: Format{CSV: true, Delimiter: f.Delimiter, Quote: f.Quote, Escape: f.Escape}, lineBreak: f.Break, spaced: f.Spaced, keepEmpty: keepEmpty}
+func NewLenient(f *connector.File, keepEmpty bool) *Lenient {
+	l := &Lenient{dialect: Format{CSV: true, Delimiter: f.Delimiter, Quote: f.Quote, Escape: f.Escape}, lineBreak: f.Break, spaced: f.Spaced, keepEmpty: keepEmpty}
 	l.format, l.width, l.texts = &l.dialect, f.Width, make([]column.Vector, f.Width)
 	return l
 }
 
 // Whole returns how much of data, which starts with a record, is records with their line breaks.
-func (l *Loose) Whole(data []byte) int {
+func (l *Lenient) Whole(data []byte) int {
 	whole := 0
 	for outside, from := 0, 0; ; {
 		open := len(data)
@@ -60,7 +60,7 @@ func (l *Loose) Whole(data []byte) int {
 
 // GuessWhole is Whole by the count of quotes, which is faster. It may be wrong if there are stray
 // ones, and then splitting what it has cut off ends in quotes.
-func (l *Loose) GuessWhole(data []byte) int {
+func (l *Lenient) GuessWhole(data []byte) int {
 	if l.dialect.Quote != 0 && l.dialect.fitsGrid() {
 		if whole := l.dialect.wholeRecords(data, lineEnding(l.lineBreak)); whole > len(data)/2 {
 			return whole
@@ -70,10 +70,10 @@ func (l *Loose) GuessWhole(data []byte) int {
 }
 
 // EndedInQuotes reports whether a quote has been left open since Reset.
-func (l *Loose) EndedInQuotes() bool { return l.open }
+func (l *Lenient) EndedInQuotes() bool { return l.open }
 
 // opens reports whether a quote outside quotes has only spaces before it in its field.
-func (l *Loose) opens(data []byte, at int) bool {
+func (l *Lenient) opens(data []byte, at int) bool {
 	for at--; at >= 0 && data[at] == ' ' && l.dialect.Delimiter != ' '; {
 		at--
 	}
@@ -81,7 +81,7 @@ func (l *Loose) opens(data []byte, at int) bool {
 }
 
 // closing returns where the quoted field that starts at open is closed, or len(data).
-func (l *Loose) closing(data []byte, open int) int {
+func (l *Lenient) closing(data []byte, open int) int {
 	for {
 		at := l.dialect.closingQuote(data, open)
 		if at+1 >= len(data) || data[at+1] != l.dialect.Quote {
@@ -92,14 +92,14 @@ func (l *Loose) closing(data []byte, open int) int {
 }
 
 // Reset starts on whole records.
-func (l *Loose) Reset(data []byte) {
+func (l *Lenient) Reset(data []byte) {
 	l.reset(block{data: data})
 	l.open = false
 }
 
 // Split splits up to limit records and returns how many, which is 0 at the end. It
 // reports each malformed one to bad, and gives it null fields.
-func (l *Loose) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows int) {
+func (l *Lenient) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows int) {
 	l.begin(limit)
 	l.starts, l.ends = l.starts[:0], l.ends[:0]
 	if l.lineBreak == '\n' && !l.spaced && l.splitGrid(limit, "") {
@@ -131,7 +131,7 @@ func (l *Loose) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows int
 }
 
 // takeGrid moves past the grid's records, up to the first that is to be passed over, and counts them.
-func (l *Loose) takeGrid() int {
+func (l *Lenient) takeGrid() int {
 	data, origin, start := l.data, l.position, l.position
 	for row := range l.grid.rows {
 		next := origin + l.grid.next(row)
@@ -148,7 +148,7 @@ func (l *Loose) takeGrid() int {
 	return len(l.starts)
 }
 
-func (l *Loose) isEmpty(record []byte, fields int) bool {
+func (l *Lenient) isEmpty(record []byte, fields int) bool {
 	// With one column, an empty line is how a null is written.
 	if fields == l.width && (l.keepEmpty || fields == 1) {
 		return false
@@ -170,7 +170,7 @@ func (l *Loose) isEmpty(record []byte, fields int) bool {
 const endOfFile = 0x1a
 
 // splitLoosely stores the next record's fields, counts them, and says where the record ends.
-func (l *Loose) splitLoosely(row int) (count, end int, err *sqlerr.Error) {
+func (l *Lenient) splitLoosely(row int) (count, end int, err *sqlerr.Error) {
 	data, start, delimiter := l.data, l.position, l.dialect.Delimiter
 	for {
 		start, count = l.splitPlainFields(row, start, count)
@@ -206,7 +206,7 @@ func (l *Loose) splitLoosely(row int) (count, end int, err *sqlerr.Error) {
 }
 
 // quotedField returns the field whose quote opens at a position, and the mark after it.
-func (l *Loose) quotedField(open int) (field int64, next int, err *sqlerr.Error) {
+func (l *Lenient) quotedField(open int) (field int64, next int, err *sqlerr.Error) {
 	data, f := l.data, &l.dialect
 	closing, doubled := l.closeQuote(open), false
 	for next = l.marks.next(); next == closing+1 && next < len(data) && data[next] == f.Quote; next = l.marks.next() {
@@ -226,7 +226,7 @@ func (l *Loose) quotedField(open int) (field int64, next int, err *sqlerr.Error)
 }
 
 // Text returns the batch's values of one field. An empty one without quotes is null.
-func (l *Loose) Text(field int) *column.Vector {
+func (l *Lenient) Text(field int) *column.Vector {
 	if spans := l.column(field, len(l.ends)); l.spaced {
 		for i, span := range spans {
 			if at, length := column.SpanOffset(span&spanBits), column.SpanLength(span); span <= spanBits {
@@ -239,11 +239,11 @@ func (l *Loose) Text(field int) *column.Vector {
 }
 
 // Record returns where a record of the batch starts and ends.
-func (l *Loose) Record(row int) (start, end int) { return l.starts[row], l.ends[row] }
+func (l *Lenient) Record(row int) (start, end int) { return l.starts[row], l.ends[row] }
 
 // Next splits one record and returns as many of its fields as there is room for.
 // A malformed record has none.
-func (l *Loose) Next() (fields []string, ok bool) {
+func (l *Lenient) Next() (fields []string, ok bool) {
 	malformed := false
 	if l.Split(1, func(_ int, err *sqlerr.Error) { malformed = err == errAfterQuote || err == ErrUnterminated }) == 0 {
 		return nil, false
