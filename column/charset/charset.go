@@ -31,6 +31,8 @@ type Charset struct {
 	// One of these is set.
 	table    *table
 	encoding encoding.Encoding
+	// departures is set if PostgreSQL's table differs from that of encoding.
+	departures *departures
 }
 
 // The two orders of UTF-16, in which a byte order mark is a character like any other.
@@ -67,13 +69,13 @@ var known = []*Charset{
 	singleByte("WIN1256", "", charmap.Windows1256, nil),
 	singleByte("WIN1257", "", charmap.Windows1257, nil),
 	singleByte("WIN1258", "", charmap.Windows1258, nil),
-	{Name: "SJIS", aliases: "shiftjis mskanji win932", encoding: japanese.ShiftJIS},
-	{Name: "EUC_JP", encoding: japanese.EUCJP},
-	{Name: "GBK", aliases: "win936", encoding: simplifiedchinese.GBK},
-	{Name: "GB18030", encoding: simplifiedchinese.GB18030},
-	{Name: "BIG5", aliases: "win950", encoding: traditionalchinese.Big5},
+	{Name: "SJIS", aliases: "shiftjis mskanji win932", encoding: japanese.ShiftJIS, departures: shiftJIS},
+	{Name: "EUC_JP", encoding: japanese.EUCJP, departures: eucJP},
+	{Name: "GBK", aliases: "win936", encoding: simplifiedchinese.GBK, departures: gbk},
+	{Name: "GB18030", encoding: simplifiedchinese.GB18030, departures: gb18030},
+	{Name: "BIG5", aliases: "win950", encoding: traditionalchinese.Big5, departures: big5},
 	{Name: "UHC", aliases: "win949", encoding: korean.EUCKR},
-	{Name: "EUC_KR", encoding: korean.EUCKR},
+	{Name: "EUC_KR", encoding: korean.EUCKR, departures: eucKR},
 	UTF16BE, UTF16LE,
 }
 
@@ -125,6 +127,13 @@ func (c *Charset) Encode(dst, text []byte) ([]byte, error) {
 	if c.table != nil {
 		return c.table.encode(dst, text)
 	}
+	if c.departures != nil {
+		dst, lacked := c.departures.encode(c.encoding, dst, text)
+		if lacked != nil {
+			return nil, untranslatable(lacked, "UTF8", c.Name)
+		}
+		return dst, nil
+	}
 	dst, done, err := transform.Append(c.encoding.NewEncoder(), dst, text)
 	if err != nil {
 		_, size := utf8.DecodeRune(text[done:])
@@ -138,7 +147,11 @@ func (c *Charset) NewDecoder() transform.Transformer {
 	if c.table != nil {
 		return c.table
 	}
-	return decoder{c.encoding.NewDecoder(), c}
+	d := decoder{c.encoding.NewDecoder(), c}
+	if c.departures != nil {
+		return correctingDecoder{d}
+	}
+	return d
 }
 
 // Decode appends text in the charset to dst as UTF-8.
