@@ -156,6 +156,7 @@ linters:
             - github.com/tutti-sql/tutti/connector
             - github.com/tutti-sql/tutti/storage
             - github.com/tutti-sql/tutti/catalog
+            - github.com/tutti-sql/tutti/types
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
@@ -189,11 +190,20 @@ linters:
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs
+        types:
+          list-mode: lax
+          files: ["${config-path}/types/**", "!$test"]
+          deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
+          allow:
+            - github.com/tutti-sql/tutti/types
+            - github.com/tutti-sql/tutti/function
+            - github.com/tutti-sql/tutti/column
         function:
           list-mode: lax
           files: ["${config-path}/function/**", "!$test"]
           deny: [{pkg: github.com/tutti-sql/tutti/, desc: imports point down}]
           allow:
+            - github.com/tutti-sql/tutti/types
             - github.com/tutti-sql/tutti/function
             - github.com/tutti-sql/tutti/column
             - github.com/tutti-sql/tutti/configs

@@ -9,18 +9,23 @@ import (
 	"github.com/tutti-sql/tutti/column/decimal"
 )
 
-// An array's span is its elements one after another, so the empty span is the
-// empty array. Each element starts with a tag. After tagValue comes
+// An array's span is a header and then its elements, with the last subscript varying fastest.
+//
+// The header is tagHeader, the number of dimensions, and each one's length and lower bound as 4
+// big-endian bytes. A plain array, which has one dimension that starts at 1, never has a header,
+// and the empty array is the empty span. So each array has one spelling.
+//
+// Each element starts with a tag. After tagValue comes
 //
 //	a word     as 8 big-endian bytes with the sign bit flipped,
 //	a string   as its bytes and a zero, or
 //	any other  span, and every numeric, as a uvarint length and its bytes.
 //
-// The layout ignores modifiers. Arrays of ordinal kinds, text and varchar compare
-// as bytes exactly as they do in SQL.
+// The layout ignores modifiers.
 const (
-	tagValue = 1
-	tagNull  = 2
+	tagValue  = 1
+	tagNull   = 2
+	tagHeader = 3
 )
 
 // IsArray reports whether t is an array type.
@@ -46,7 +51,7 @@ func ArrayOf(t Type) Type {
 	return t
 }
 
-// AppendArray appends the array that holds rows from to to of elements.
+// AppendArray appends rows from to to of elements, as a plain array or as more of the array that dst ends in.
 func AppendArray(dst []byte, elements *Vector, from, to int) []byte {
 	for i := from; i < to; i++ {
 		dst = AppendElement(dst, elements, i)
@@ -100,7 +105,7 @@ func (t Type) isTerminated() bool { return t.Kind.IsString() }
 // of the type without modifiers. It shares the array's bytes.
 func ReadArray(kind Kind, array []byte, out *Vector) { readArray(kind.Type(), array, out) }
 
-// Elements is ReadArray for row i of a flat vector of arrays. It keeps their Descriptor.
+// Elements is ReadArray for row i of a flat vector of arrays. Both drop the shape, which ArrayReader keeps.
 func (v *Vector) Elements(i int, out *Vector) { readArray(v.Type.Element().Bare(), v.Bytes(i), out) }
 
 func readArray(element Type, array []byte, out *Vector) {
@@ -124,6 +129,7 @@ func (v *Vector) PushElements(arrays *Vector, i int) {
 }
 
 func (v *Vector) pushElements(data []byte, at int) {
+	at += headerSize(data[at:])
 	if !v.Spans && v.Nulls == nil {
 		words := v.Words
 		for ; at < len(data) && data[at] == tagValue; at += 9 {

@@ -3,22 +3,20 @@ package column
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/tutti-sql/tutti/column/datetime"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-// ErrDimensions refuses an array of arrays.
-var ErrDimensions = sqlerr.Unsupported("an array of more than one dimension")
-
-var errLowerBound = sqlerr.Unsupported("an array whose lower bound is not 1")
-
 // arrays converts arrays of one type, by way of its elements' codec.
 type arrays struct {
-	element          Type
-	codec            Codec
-	fields, elements Vector
-	scratch          []byte
+	ArrayReader
+	element Type
+	codec   Codec
+	// fields has the elements of the array that is being parsed.
+	fields  Vector
+	scratch []byte
 }
 
 func arrayCodec(t Type, style *datetime.Style) Codec {
@@ -27,20 +25,17 @@ func arrayCodec(t Type, style *datetime.Style) Codec {
 }
 
 func (a *arrays) appendText(dst []byte, v *Vector, row int) []byte {
-	readArray(a.element.Bare(), v.Bytes(row), &a.elements)
-	dst = append(dst, '{')
-	for i := range a.elements.Words {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		if a.elements.IsNull(i) {
-			dst = append(dst, "NULL"...)
-			continue
-		}
-		a.scratch = a.codec.Text(a.scratch[:0], &a.elements, i)
-		dst = AppendArrayElement(dst, a.scratch)
+	a.read(a.element.Bare(), v.Bytes(row))
+	if slices.ContainsFunc(a.Shape, func(d Dimension) bool { return d.Lower != 1 }) {
+		dst = append(a.Shape.AppendBounds(dst), '=')
 	}
-	return append(dst, '}')
+	return a.Shape.appendNested(dst, '{', '}', func(dst []byte, i int) []byte {
+		if a.Elements.IsNull(i) {
+			return append(dst, "NULL"...)
+		}
+		a.scratch = a.codec.Text(a.scratch[:0], &a.Elements, i)
+		return AppendArrayElement(dst, a.scratch)
+	})
 }
 
 // AppendArrayElement appends the text form of an element, in quotes if an array's text form needs them.
@@ -59,85 +54,99 @@ func AppendArrayElement(dst, text []byte) []byte {
 }
 
 func (a *arrays) appendBinary(dst []byte, v *Vector, row int) []byte {
+	a.read(a.element.Bare(), v.Bytes(row))
+	return a.send(dst)
+}
+
+// send appends the binary form of the array that was read last.
+func (a *arrays) send(dst []byte) []byte {
 	be := binary.BigEndian
-	readArray(a.element.Bare(), v.Bytes(row), &a.elements)
-	count, hasNulls := uint32(a.elements.Len()), uint32(min(len(a.elements.Nulls), 1))
-	dst = be.AppendUint32(be.AppendUint32(be.AppendUint32(dst, min(count, 1)), hasNulls), a.element.OID())
-	if count > 0 {
-		dst = be.AppendUint32(be.AppendUint32(dst, count), 1)
+	dst = be.AppendUint32(dst, uint32(len(a.Shape)))
+	dst = be.AppendUint32(dst, uint32(min(len(a.Elements.Nulls), 1)))
+	dst = be.AppendUint32(dst, a.element.OID())
+	for _, d := range a.Shape {
+		dst = be.AppendUint32(be.AppendUint32(dst, uint32(d.Length)), uint32(d.Lower))
 	}
-	for i := range a.elements.Words {
+	for i := range a.Elements.Words {
 		dst = be.AppendUint32(dst, ^uint32(0))
-		if start := len(dst); !a.elements.IsNull(i) {
-			dst = a.codec.Binary(dst, &a.elements, i)
+		if start := len(dst); !a.Elements.IsNull(i) {
+			dst = a.codec.Binary(dst, &a.Elements, i)
 			be.PutUint32(dst[start-4:], uint32(len(dst)-start))
 		}
 	}
 	return dst
 }
 
-// addField ends a field whose bytes lie in fields.Data from start on.
-func (a *arrays) addField(start int, null bool) {
-	f := &a.fields
-	f.Nulls = append(f.EnsureNulls(), null)
-	f.Words = append(f.Words, Span(start, len(f.Data)-start))
+// pushField adds a row whose bytes lie in Data from start on.
+func (v *Vector) pushField(start int, null bool) {
+	v.Nulls = append(v.EnsureNulls(), null)
+	v.Words = append(v.Words, Span(start, len(v.Data)-start))
 }
 
-// finish parses the fields and appends the array of them.
+// finish parses the fields and appends the array of them, in the Shape.
 func (a *arrays) finish(dst []byte, parse Parser) ([]byte, error) {
-	if _, err := parse.Into(a.element, &a.fields, &a.elements); err != nil {
+	if _, err := parse.Into(a.element, &a.fields, &a.Elements); err != nil {
 		return nil, err
 	}
-	return AppendArray(dst, &a.elements, 0, a.elements.Len()), nil
+	return AppendArray(a.Shape.AppendHeader(dst), &a.Elements, 0, a.Elements.Len()), nil
 }
 
 func (a *arrays) parseBinary(dst []byte, _ Type, s string) ([]byte, error) {
-	count, s, err := a.binaryHeader(s)
-	if err != nil {
+	if err := a.receive(s); err != nil {
 		return nil, err
-	}
-	a.fields.Reset(Text.Type(), 0)
-	for range count {
-		if len(s) < 4 {
-			return nil, errShortBinary
-		}
-		length, start := int(bigEndian(s[:4])), len(a.fields.Data)
-		if s = s[4:]; length < -1 || length > len(s) {
-			return nil, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "insufficient data left in message")
-		}
-		if length > 0 {
-			a.fields.Data, s = append(a.fields.Data, s[:length]...), s[length:]
-		}
-		a.addField(start, length < 0)
-	}
-	if s != "" {
-		return nil, errLongBinary
 	}
 	return a.finish(dst, a.codec.ParseBinary)
 }
 
-func (a *arrays) binaryHeader(s string) (count int64, rest string, err error) {
-	if len(s) < 12 {
-		return 0, "", errShortBinary
+// receive sets the Shape and the fields from a binary form.
+func (a *arrays) receive(s string) error {
+	s, err := a.receiveShape(s)
+	if err != nil {
+		return err
 	}
-	switch dimensions, oid := bigEndian(s[:4]), uint32(bigEndian(s[8:12])); {
+	a.fields.Reset(Text.Type(), 0)
+	for range a.Shape.Count() {
+		if len(s) < 4 {
+			return errShortBinary
+		}
+		length, start := int(bigEndian(s[:4])), len(a.fields.Data)
+		if s = s[4:]; length < -1 || length > len(s) {
+			return sqlerr.New(sqlerr.InvalidBinaryRepresentation, "insufficient data left in message")
+		}
+		if length > 0 {
+			a.fields.Data, s = append(a.fields.Data, s[:length]...), s[length:]
+		}
+		a.fields.pushField(start, length < 0)
+	}
+	if s != "" {
+		return errLongBinary
+	}
+	return nil
+}
+
+func (a *arrays) receiveShape(s string) (rest string, err error) {
+	const fixedBytes = 12
+	if len(s) < fixedBytes {
+		return "", errShortBinary
+	}
+	dimensions, flags, oid := int(bigEndian(s[:4])), bigEndian(s[4:8]), uint32(bigEndian(s[8:fixedBytes]))
+	switch {
 	case dimensions < 0:
-		return 0, "", sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid number of dimensions: %d", dimensions)
+		return "", sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid number of dimensions: %d", dimensions)
+	case dimensions > MaxDimensions:
+		return "", CheckDimensions(dimensions)
+	case flags != 0 && flags != 1:
+		return "", sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid array flags")
 	case oid != a.element.OID():
-		return 0, "", sqlerr.New(sqlerr.DatatypeMismatch,
+		return "", sqlerr.New(sqlerr.DatatypeMismatch,
 			"binary data has array element type %d instead of expected %d (%s)", oid, a.element.OID(), a.element.Bare())
-	case dimensions == 0:
-		return 0, s[12:], nil
-	case dimensions > 1:
-		return 0, "", ErrDimensions
-	case len(s) < 20:
-		return 0, "", errShortBinary
+	case len(s) < fixedBytes+dimensionBytes*dimensions:
+		return "", errShortBinary
 	}
-	switch count = bigEndian(s[12:16]); {
-	case count < 0:
-		return 0, "", errLongBinary
-	case count > 0 && bigEndian(s[16:20]) != 1:
-		return 0, "", errLowerBound
+	a.Shape, s = a.Shape[:0], s[fixedBytes:]
+	for range dimensions {
+		a.Shape = append(a.Shape, Dimension{int32(bigEndian(s[:4])), int32(bigEndian(s[4:dimensionBytes]))})
+		s = s[dimensionBytes:]
 	}
-	return count, s[20:], nil
+	return s, a.Shape.Check()
 }

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -9,17 +10,36 @@ import (
 )
 
 // arrayLiteral is an array's text form, while it is being read.
-type arrayLiteral struct{ whole, rest string }
+type arrayLiteral struct {
+	whole, rest string
+	// fields collects the elements' texts.
+	fields *Vector
+	// shape is what the bounds declare, or else what the braces have shown so far, with -1 for an unknown length.
+	shape Shape
+	// declared says that there were bounds, and deep that the depth of the elements is known.
+	declared, deep bool
+}
 
 const endOfInput = "Unexpected end of input."
+
+var errTooDeep = sqlerr.New(sqlerr.ProgramLimitExceeded, "number of array dimensions exceeds the maximum allowed (%d)", MaxDimensions)
 
 func (l *arrayLiteral) malformed(detail string) error {
 	return sqlerr.New(sqlerr.InvalidTextRepresentation, `malformed array literal: "%s"`, l.whole).WithDetail("%s", detail)
 }
 
+func (l *arrayLiteral) misshapen() error {
+	if l.declared {
+		return l.malformed("Specified array dimensions do not match array contents.")
+	}
+	return l.malformed("Multidimensional arrays must have sub-arrays with matching dimensions.")
+}
+
 // accept skips white space, and then c if that is next.
 func (l *arrayLiteral) accept(c byte) bool {
-	l.rest = strings.TrimLeft(l.rest, whitespace)
+	for l.rest != "" && ascii.IsSpace(l.rest[0]) {
+		l.rest = l.rest[1:]
+	}
 	if l.rest == "" || l.rest[0] != c {
 		return false
 	}
@@ -31,65 +51,145 @@ func (a *arrays) parseText(dst []byte, _ Type, s string) ([]byte, error) {
 	if err := CheckUTF8(s); err != nil {
 		return nil, err
 	}
-	l := arrayLiteral{s, s}
-	declared, err := l.bounds()
-	if err != nil {
+	a.fields.Reset(Text.Type(), 0)
+	l := arrayLiteral{whole: s, rest: s, fields: &a.fields, shape: a.Shape[:0]}
+	if err := l.read(); err != nil {
 		return nil, err
 	}
-	if !l.accept('{') {
-		return nil, l.malformed(`Array value must start with "{" or dimension information.`)
-	}
-	if l.accept('{') {
-		return nil, ErrDimensions
-	}
-	a.fields.Reset(Text.Type(), 0)
-	for done := l.accept('}'); !done; {
-		start, null := len(a.fields.Data), false
-		if l.accept('"') {
-			a.fields.Data, err = l.quoted(a.fields.Data)
-		} else {
-			a.fields.Data, null, err = l.unquoted(a.fields.Data)
-		}
-		if err != nil {
-			return nil, err
-		}
-		a.addField(start, null)
-		if done = l.accept('}'); !done && !l.accept(',') {
-			return nil, l.malformed("Incorrectly quoted array element.")
-		}
-	}
-	switch {
-	case trimSpace(l.rest) != "":
-		return nil, l.malformed("Junk after closing right brace.")
-	case declared != 0 && declared != a.fields.Len():
-		return nil, l.malformed("Specified array dimensions do not match array contents.")
-	}
+	a.Shape = l.shape
 	return a.finish(dst, a.codec.ParseText)
 }
 
-// bounds reads an optional "[1:n]=" and returns n, or 0.
-func (l *arrayLiteral) bounds() (int, error) {
-	if !l.accept('[') {
-		return 0, nil
-	}
-	bounds, rest, _ := strings.Cut(l.rest, "]")
-	l.rest = rest
-	if lower, upper, ok := strings.Cut(bounds, ":"); ok {
-		if lower != "1" {
-			return 0, errLowerBound
+func (l *arrayLiteral) read() error {
+	for l.accept('[') {
+		if err := l.bounds(); err != nil {
+			return err
 		}
-		bounds = upper
 	}
-	n, err := strconv.Atoi(bounds)
 	switch {
-	case err != nil || n < 1:
-		return 0, l.malformed(`"[" must introduce explicitly-specified array dimensions.`)
-	case l.accept('['):
-		return 0, ErrDimensions
-	case !l.accept('='):
-		return 0, l.malformed(`Missing "=" after array dimensions.`)
+	case l.declared && !l.accept('='):
+		return l.malformed(`Missing "=" after array dimensions.`)
+	case l.accept('{'):
+	case l.declared:
+		return l.malformed(`Array contents must start with "{".`)
+	default:
+		return l.malformed(`Array value must start with "{" or dimension information.`)
 	}
+	if err := l.braces(0); err != nil {
+		return err
+	}
+	if trimSpace(l.rest) != "" {
+		return l.malformed("Junk after closing right brace.")
+	}
+	return nil
+}
+
+// bounds reads "lower:upper]" or "upper]".
+func (l *arrayLiteral) bounds() (err error) {
+	if len(l.shape) == MaxDimensions {
+		return errTooDeep
+	}
+	lower := int64(1)
+	upper, err := l.bound(`"[" must introduce explicitly-specified array dimensions.`)
+	if err == nil && strings.HasPrefix(l.rest, ":") {
+		l.rest, lower = l.rest[1:], upper
+		upper, err = l.bound("Missing array dimension value.")
+	}
+	switch {
+	case err != nil:
+		return err
+	case !strings.HasPrefix(l.rest, "]"):
+		return l.malformed(`Missing "]" after array dimensions.`)
+	case upper < lower:
+		return sqlerr.New(sqlerr.ArraySubscriptError, "upper bound cannot be less than lower bound")
+	case upper == math.MaxInt32:
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "array upper bound is too large: %d", upper)
+	case upper-lower >= math.MaxInt32:
+		return ErrArraySize
+	}
+	l.rest, l.shape = l.rest[1:], append(l.shape, Dimension{int32(upper - lower + 1), int32(lower)})
+	l.declared, l.deep = true, true
+	return nil
+}
+
+func (l *arrayLiteral) bound(missing string) (int64, error) {
+	digits := strings.TrimPrefix(l.rest, "-")
+	if len(digits) == len(l.rest) {
+		digits = strings.TrimPrefix(l.rest, "+")
+	}
+	after := strings.TrimLeft(digits, "0123456789")
+	if len(after) == len(digits) {
+		return 0, l.malformed(missing)
+	}
+	n, err := strconv.ParseInt(l.rest[:len(l.rest)-len(after)], 10, 32)
+	if err != nil {
+		return 0, sqlerr.New(sqlerr.ProgramLimitExceeded, "array bound is out of integer range")
+	}
+	l.rest = after
 	return n, nil
+}
+
+// braces reads the items at a depth, whose opening brace has been read.
+func (l *arrayLiteral) braces(depth int) (err error) {
+	switch {
+	case depth == MaxDimensions:
+		return errTooDeep
+	case depth < len(l.shape):
+	case l.deep:
+		return l.misshapen()
+	default:
+		l.shape = append(l.shape, Dimension{-1, 1})
+	}
+	var count int32
+	for done := l.accept('}'); !done; count++ {
+		nested := l.accept('{')
+		if nested {
+			err = l.braces(depth + 1)
+		} else {
+			err = l.element(depth)
+		}
+		if err != nil {
+			return err
+		}
+		if done = l.accept('}'); !done && !l.accept(',') {
+			return l.missingComma(nested)
+		}
+	}
+	if known := l.shape[depth].Length; known >= 0 && known != count {
+		return l.misshapen()
+	}
+	l.shape[depth].Length = count
+	return nil
+}
+
+func (l *arrayLiteral) missingComma(afterBrace bool) error {
+	switch {
+	case l.rest == "":
+		return l.malformed(endOfInput)
+	case l.rest[0] == '{':
+		return l.malformed(`Unexpected "{" character.`)
+	case afterBrace:
+		return l.malformed("Unexpected array element.")
+	}
+	return l.malformed("Incorrectly quoted array element.")
+}
+
+func (l *arrayLiteral) element(depth int) (err error) {
+	start, null := len(l.fields.Data), false
+	if l.accept('"') {
+		l.fields.Data, err = l.quoted(l.fields.Data)
+	} else {
+		l.fields.Data, null, err = l.unquoted(l.fields.Data)
+	}
+	if err != nil {
+		return err
+	}
+	if depth != len(l.shape)-1 {
+		return l.misshapen()
+	}
+	l.deep = true
+	l.fields.pushField(start, null)
+	return nil
 }
 
 // quoted appends an element whose opening quote has been read.

@@ -58,7 +58,7 @@ func builtinFamilies() [builtinKinds]Family {
 		Numeric: {
 			Name: "numeric", SQLName: "numeric", OID: 1700, ArrayOID: 1231,
 			Class: ScaledWords, Codec: numericCodec, JSON: numberJSON,
-			Keys: Keys{Type.InWords, numericKeys}, Extremes: true, Modifiers: numericModifiers,
+			Keys: Keys{IsValue: Type.InWords, Write: numericKeys}, Extremes: true, Modifiers: numericModifiers,
 			Category: 'N', Size: -1, Align: 'i', Storage: 'm', IOPrefix: "numeric_",
 		},
 		Text: {
@@ -150,7 +150,7 @@ func builtinFamilies() [builtinKinds]Family {
 		Enum: {
 			Name: "anyenum", SQLName: "anyenum", OID: 3500, ArrayOID: 2277,
 			Class: Words, Codec: enumCodec, JSON: QuotedJSON,
-			Keys: Keys{enumIsOwnKey, enumKeys}, Extremes: true, Generic: true,
+			Keys: Keys{IsValue: enumIsOwnKey, Write: enumKeys, Equality: &ValueKeys}, Extremes: true, Generic: true,
 			Category: 'E', Size: 4, Align: 'i', Storage: 'p', IOPrefix: "enum_",
 		},
 		Record: {
@@ -162,7 +162,7 @@ func builtinFamilies() [builtinKinds]Family {
 		Array: {
 			Name: "anyarray", SQLName: "anyarray", OID: 2277,
 			Class: Spans, Codec: arrayCodec, JSON: arrayJSON,
-			Keys: Keys{arrayIsOwnKey, arrayKeys}, Extremes: true, Generic: true,
+			Keys: arrayKeys, Extremes: true, Generic: true,
 			Category: 'A', Size: -1, Align: 'i', Storage: 'x', IOPrefix: "array_",
 		},
 
@@ -193,13 +193,13 @@ func builtinFamilies() [builtinKinds]Family {
 		},
 		Int2Vector: {
 			Name: "int2vector", SQLName: "int2vector", OID: 22, ArrayOID: 1006,
-			Class: Spans, Codec: vectorCodec, JSON: QuotedJSON,
+			Class: Spans, Codec: vectorCodec, JSON: arrayJSON,
 			Keys: ValueKeys, Extremes: true, VectorOf: Int2,
 			Category: 'A', Size: -1, Align: 'i', Storage: 'p', IOPrefix: "int2vector",
 		},
 		OIDVector: {
 			Name: "oidvector", SQLName: "oidvector", OID: 30, ArrayOID: 1013,
-			Class: Spans, Codec: vectorCodec, JSON: QuotedJSON,
+			Class: Spans, Codec: vectorCodec, JSON: arrayJSON,
 			Keys: ValueKeys, Extremes: true, VectorOf: OID,
 			Category: 'A', Size: -1, Align: 'i', Storage: 'p', IOPrefix: "oidvector",
 		},

@@ -72,18 +72,13 @@ func timestampJSON(t Type, style *datetime.Style) Appender {
 }
 
 func arrayJSON(t Type, style *datetime.Style) Appender {
-	var elements Vector
-	element := t.Element().JSONAppender(style)
+	var array ArrayReader
+	element := t.AsArray().Element().Bare()
+	appendElement := element.JSONAppender(style)
+	item := func(dst []byte, i int) []byte { return appendElement(dst, &array.Elements, i) }
 	return func(dst []byte, v *Vector, row int) []byte {
-		v.Elements(row, &elements)
-		dst = append(dst, '[')
-		for k := range elements.Words {
-			if k > 0 {
-				dst = append(dst, ',')
-			}
-			dst = element(dst, &elements, k)
-		}
-		return append(dst, ']')
+		array.read(element, v.Bytes(row))
+		return array.Shape.appendNested(dst, '[', ']', item)
 	}
 }
 

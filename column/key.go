@@ -15,8 +15,10 @@ import (
 // Key returns a flat vector whose rows are equal, and ordered, exactly as v's are
 // in SQL: words compared as int64 if v's type is InWords, and else spans compared
 // as bytes. Its nulls are v's. It is v itself when nothing changes, and else scratch.
-func Key(v, scratch *Vector) *Vector {
-	if IsOwnKey(v.Type) {
+func Key(v, scratch *Vector) *Vector { return v.Type.Family().Keys.of(v, scratch) }
+
+func (k *Keys) of(v, scratch *Vector) *Vector {
+	if k.IsValue(v.Type) {
 		return v.Flat(scratch)
 	}
 	from, n := v.values(), v.Len()
@@ -29,21 +31,21 @@ func Key(v, scratch *Vector) *Vector {
 		scratch.Reset(keyType, n+from.Len())
 		entries := scratch.Words[n:]
 		scratch.Words = scratch.Words[:n]
-		scratch.writeKeys(entries, from.Words, v.Type, from)
+		k.Write(scratch, entries, from.Words, v.Type, from)
 		gather(scratch.Words, entries, v.Words)
 	case v.Dict != nil:
 		scratch.Reset(keyType, n)
 		gather(scratch.Words, from.Words, v.Words)
-		scratch.writeKeys(scratch.Words, scratch.Words, v.Type, from)
+		k.Write(scratch, scratch.Words, scratch.Words, v.Type, from)
 	case v.Const && v.Nulls == nil && n > 0:
 		scratch.Reset(keyType, n)
-		scratch.writeKeys(scratch.Words[:1], v.Words[:1], v.Type, from)
+		k.Write(scratch, scratch.Words[:1], v.Words[:1], v.Type, from)
 		for i := range scratch.Words {
 			scratch.Words[i] = scratch.Words[0]
 		}
 	default:
 		scratch.Reset(keyType, n)
-		scratch.writeKeys(scratch.Words, v.Words, v.Type, from)
+		k.Write(scratch, scratch.Words, v.Words, v.Type, from)
 	}
 	scratch.Const = v.Const
 	if v.Nulls != nil {
@@ -55,17 +57,14 @@ func Key(v, scratch *Vector) *Vector {
 // EqualityKey is Key for callers that only hash rows or test them for equality. It is
 // often cheaper, and unlike Key it is the same for all versions of an enum.
 func EqualityKey(v, scratch *Vector) *Vector {
-	if IsOwnEqualityKey(v.Type) {
-		return v.Flat(scratch)
-	}
-	return Key(v, scratch)
+	return v.Type.Family().Keys.forEquality().of(v, scratch)
 }
 
 // IsOwnKey reports whether values of t are their keys, word for word or byte for byte.
 func IsOwnKey(t Type) bool { return t.Family().Keys.IsValue(t) }
 
 // IsOwnEqualityKey reports whether values of t are equal only if their words or bytes are.
-func IsOwnEqualityKey(t Type) bool { return t.Element().Kind == Enum || IsOwnKey(t) }
+func IsOwnEqualityKey(t Type) bool { return t.Family().Keys.forEquality().IsValue(t) }
 
 // Keys says how the values of a family compare.
 type Keys struct {
@@ -74,7 +73,11 @@ type Keys struct {
 	// Write makes the keys of the other types. It sets keys to those of words, which mean what the words
 	// of from do. Keys and words may be one slice. Any bytes go to dst.
 	Write func(dst *Vector, keys, words []int64, t Type, from *Vector)
+	// Equality, if set, makes cheaper keys that need not keep the order.
+	Equality *Keys
 }
+
+func (k *Keys) forEquality() *Keys { return cmp.Or(k.Equality, k) }
 
 // ValueKeys is for a family whose words compare as integers do, or whose spans compare as bytes do.
 var ValueKeys = Keys{IsValue: func(Type) bool { return true }}
@@ -86,12 +89,10 @@ func SpanKeys(appendKey func(dst, value []byte) []byte) Keys {
 	})
 }
 
-func computedKeys(write func(dst *Vector, keys, words []int64, t Type, from *Vector)) Keys {
-	return Keys{func(Type) bool { return false }, write}
-}
+func never(Type) bool { return false }
 
-func (v *Vector) writeKeys(keys, words []int64, t Type, from *Vector) {
-	t.Family().Keys.Write(v, keys[:len(words)], words, t, from)
+func computedKeys(write func(dst *Vector, keys, words []int64, t Type, from *Vector)) Keys {
+	return Keys{IsValue: never, Write: write}
 }
 
 func floatKeys(_ *Vector, keys, words []int64, _ Type, _ *Vector) {
@@ -124,16 +125,6 @@ func numericKeys(dst *Vector, keys, words []int64, _ Type, from *Vector) {
 }
 
 func appendJSONBKey(dst, span []byte) []byte { return document.AppendKey(dst, document.View(span)) }
-
-// arrayIsOwnKey holds for words and strings. Other elements start with their lengths.
-func arrayIsOwnKey(t Type) bool {
-	element := t.Element().Bare()
-	return (element.InWords() || element.isTerminated()) && IsOwnKey(element)
-}
-
-func arrayKeys(dst *Vector, keys, spans []int64, t Type, from *Vector) {
-	dst.spanKeys(keys, spans, from.Data, (&arrayKeyer{element: t.Element().Bare()}).append)
-}
 
 func (v *Vector) spanKeys(keys, spans []int64, data []byte, appendKey func(dst, value []byte) []byte) {
 	for i, span := range spans {
@@ -177,21 +168,6 @@ func appendIntervalKey(dst, span []byte) []byte {
 
 func appendWordKey(dst []byte, word int64) []byte {
 	return binary.BigEndian.AppendUint64(dst, uint64(word^math.MinInt64))
-}
-
-// arrayKeyer makes the keys of arrays whose elements are not their own keys.
-type arrayKeyer struct {
-	element           Type
-	elements, scratch Vector
-}
-
-func (a *arrayKeyer) append(dst, array []byte) []byte {
-	readArray(a.element, array, &a.elements)
-	keys := Key(&a.elements, &a.scratch)
-	for i := range keys.Words {
-		dst = appendPartKey(dst, keys, i)
-	}
-	return dst
 }
 
 // appendPartKey appends a row of keys as an element or a field of a longer key.

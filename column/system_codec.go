@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -112,7 +113,6 @@ func refuseInput(_ []byte, t Type, _ string) ([]byte, error) {
 // vectorCodec is for int2vector and oidvector, whose text is numbers with spaces
 // between, and whose binary form is that of an array that starts at 0.
 func vectorCodec(t Type, _ *datetime.Style) Codec {
-	const lowerBoundAt = 16
 	element := t.AsArray().Element()
 	a := &arrays{element: element, codec: element.Codec(nil)}
 	parse := func(dst []byte, _ Type, s string) ([]byte, error) {
@@ -120,32 +120,37 @@ func vectorCodec(t Type, _ *datetime.Style) Codec {
 		for field := range strings.FieldsSeq(s) {
 			start := len(a.fields.Data)
 			a.fields.Data = append(a.fields.Data, field...)
-			a.addField(start, false)
+			a.fields.pushField(start, false)
 		}
+		a.Shape = nil // a vector's span is that of a plain array
 		return a.finish(dst, a.codec.ParseText)
 	}
-	receive := func(dst []byte, t Type, s string) ([]byte, error) {
-		if len(s) >= lowerBoundAt+4 {
-			s = s[:lowerBoundAt] + "\x00\x00\x00\x01" + s[lowerBoundAt+4:]
+	receive := func(dst []byte, _ Type, s string) ([]byte, error) {
+		if err := a.receive(s); err != nil {
+			return nil, err
 		}
-		return a.parseBinary(dst, t, s)
+		if len(a.Shape) > 1 || slices.Contains(a.fields.Nulls, true) {
+			return nil, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid %s data", t)
+		}
+		a.Shape = nil
+		return a.finish(dst, a.codec.ParseBinary)
 	}
 	write := func(dst []byte, v *Vector, row int) []byte {
-		ReadArray(element.Kind, v.Bytes(row), &a.elements)
-		for i := range a.elements.Words {
+		a.read(element, v.Bytes(row))
+		for i := range a.Elements.Words {
 			if i > 0 {
 				dst = append(dst, ' ')
 			}
-			dst = appendInteger(dst, &a.elements, i)
+			dst = appendInteger(dst, &a.Elements, i)
 		}
 		return dst
 	}
 	send := func(dst []byte, v *Vector, row int) []byte {
-		at := len(dst) + lowerBoundAt
-		if dst = a.appendBinary(dst, v, row); len(dst) > at {
-			clear(dst[at : at+4])
+		a.read(element, v.Bytes(row))
+		if len(a.Shape) > 0 {
+			a.Shape[0].Lower = 0
 		}
-		return dst
+		return a.send(dst)
 	}
 	return Codec{EachSpan(parse), EachSpan(receive), write, send}
 }

@@ -15,22 +15,12 @@ func declareArrays(t *table) {
 		declare := func(name string, args []column.Type, result column.Type, kernel arrayKernel, doc string) *Scalar {
 			return t.scalar(name, args, result, nil, doc).stateful(kernel.new)
 		}
-		t.scalar("array", takes(element), array, joinArrays, "ARRAY[...].").variadic().seesNulls()
-		t.scalar("array_append", takes(array, element), array, joinArrays, "Adds an element at the end.").seesNulls()
-		t.scalar("array_prepend", takes(element, array), array, joinArrays, "Adds an element at the start.").seesNulls()
-		t.scalar("array_cat", takes(array, array), array, joinArrays, "Joins two arrays.").seesNulls()
-		t.scalar("||", takes(array, array), array, joinArrays, "Joins two arrays.").seesNulls()
-		// With varchar or char as an exact match, these would win over joining two strings.
-		if !element.Kind.IsString() || element == tText {
-			t.scalar("||", takes(array, element), array, joinArrays, "Adds an element at the end.").seesNulls()
-			t.scalar("||", takes(element, array), array, joinArrays, "Adds an element at the start.").seesNulls()
-		}
 		dimension := takes(array, tInt4)
 		declare("cardinality", takes(array), tInt4, countElements, "Counts the elements.").neverFails()
-		declare("array_length", dimension, tInt4, upperBound, "Counts the elements along a dimension.").neverFails()
+		declare("array_length", dimension, tInt4, dimensionLength, "Counts the elements along a dimension.").neverFails()
 		declare("array_upper", dimension, tInt4, upperBound, "Returns a dimension's last subscript.").neverFails()
 		declare("array_lower", dimension, tInt4, lowerBound, "Returns a dimension's first subscript.").neverFails()
-		declare("array_element", dimension, element, elementAt, "array[subscript].").neverFails()
+		declare("array_element", dimension, element, elementAt, "array[subscript], with one for each dimension.").variadic().neverFails()
 		for _, args := range [][]column.Type{takes(array, tText), takes(array, tText, tText)} {
 			t.scalar("array_to_string", args, tText, nil, "Joins the elements' text forms.").styled(newArrayToString).seesNulls()
 		}
@@ -81,68 +71,91 @@ func newArrayCast(newElementCast styledKernel) styledKernel {
 					}
 				}
 				placed.GatherOrNull(&converted, places)
-				return column.AppendArray(dst, &placed, 0, placed.Len()), nil
+				header, _ := column.SplitArray(args[0].Bytes(i))
+				return column.AppendArray(append(dst, header...), &placed, 0, placed.Len()), nil
 			})
 		}
 	}
 }
 
-// joinArrays strings arrays and elements together. It is null if all are null arrays.
-func joinArrays(args []*column.Vector, out *column.Vector) error {
-	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
-		start, null := len(dst), true
-		for _, arg := range args {
-			switch {
-			case !arg.Type.IsArray():
-				dst, null = column.AppendElement(dst, arg, i), false
-			case !arg.IsNull(i):
-				dst, null = append(dst, arg.Bytes(i)...), false
-			}
-			if err := checkTail(dst, start); err != nil {
-				return nil, err
-			}
-		}
-		if null {
-			out.SetNull(i)
-		}
-		return dst, nil
-	})
-}
-
-// arrayKernel sets one row of out from an array's elements and an optional integer.
-type arrayKernel func(elements *column.Vector, n int64, out *column.Vector, row int)
+// arrayKernel sets one row of out from an array and the other arguments.
+type arrayKernel func(array *column.ArrayReader, args []*column.Vector, out *column.Vector, row int)
 
 func (k arrayKernel) new() Kernel {
-	var elements column.Vector
+	var array column.ArrayReader
 	return func(args []*column.Vector, out *column.Vector) error {
 		for i := range out.Words {
 			if i == 0 || args[0].Words[i] != args[0].Words[i-1] {
-				args[0].Elements(i, &elements)
+				array.Read(args[0], i)
 			}
-			k(&elements, wordOr(args, 1, i, 0), out, i)
+			k(&array, args[1:], out, i)
 		}
 		return nil
 	}
 }
 
-func countElements(elements *column.Vector, _ int64, out *column.Vector, row int) {
-	out.Words[row] = int64(elements.Len())
+func countElements(array *column.ArrayReader, _ []*column.Vector, out *column.Vector, row int) {
+	out.Words[row] = int64(array.Elements.Len())
 }
 
-func upperBound(elements *column.Vector, dimension int64, out *column.Vector, row int) {
-	if out.Words[row] = int64(elements.Len()); dimension != 1 || elements.Len() == 0 {
+// dimensionAt returns the dimension that has a number, counted from 1.
+func dimensionAt(shape column.Shape, number int64) (_ column.Dimension, exists bool) {
+	if number < 1 || number > int64(len(shape)) {
+		return column.Dimension{}, false
+	}
+	return shape[number-1], true
+}
+
+func measureDimension(measure func(column.Dimension) int64) arrayKernel {
+	return func(array *column.ArrayReader, args []*column.Vector, out *column.Vector, row int) {
+		if d, exists := dimensionAt(array.Shape, args[0].Words[row]); exists {
+			out.Words[row] = measure(d)
+		} else {
+			out.SetNull(row)
+		}
+	}
+}
+
+var (
+	dimensionLength = measureDimension(func(d column.Dimension) int64 { return int64(d.Length) })
+	lowerBound      = measureDimension(func(d column.Dimension) int64 { return int64(d.Lower) })
+	upperBound      = measureDimension(column.Dimension.Upper)
+)
+
+func dimensionCount(array *column.ArrayReader, _ []*column.Vector, out *column.Vector, row int) {
+	out.Words[row] = int64(len(array.Shape))
+	if len(array.Shape) == 0 {
 		out.SetNull(row)
 	}
 }
 
-func lowerBound(elements *column.Vector, dimension int64, out *column.Vector, row int) {
-	upperBound(elements, dimension, out, row)
-	out.Words[row] = 1
+func dimensionText(array *column.ArrayReader, _ []*column.Vector, out *column.Vector, row int) {
+	start := len(out.Data)
+	out.Data = array.Shape.AppendBounds(out.Data)
+	out.SetTail(row, start)
+	if len(array.Shape) == 0 {
+		out.SetNull(row)
+	}
 }
 
-func elementAt(elements *column.Vector, subscript int64, out *column.Vector, row int) {
-	switch at := int(subscript - 1); {
-	case at < 0 || at >= elements.Len() || elements.IsNull(at):
+// elementPosition returns which element a row of subscripts names, or -1.
+func elementPosition(shape column.Shape, subscripts []*column.Vector, row int) (at int) {
+	if len(subscripts) != len(shape) {
+		return -1
+	}
+	for d, dimension := range shape {
+		offset := subscripts[d].Words[row] - int64(dimension.Lower)
+		if offset < 0 || offset >= int64(dimension.Length) {
+			return -1
+		}
+		at = at*int(dimension.Length) + int(offset)
+	}
+	return at
+}
+
+func elementAt(array *column.ArrayReader, subscripts []*column.Vector, out *column.Vector, row int) {
+	switch elements, at := &array.Elements, elementPosition(array.Shape, subscripts, row); {
+	case at < 0 || elements.IsNull(at):
 		out.SetNull(row)
 	case out.Type.Kind == column.Numeric:
 		out.SetNumeric(row, elements.Numeric(at))

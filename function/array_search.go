@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/simd"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 func declareArraySearches(t *table) {
@@ -20,16 +21,17 @@ func declareArraySearches(t *table) {
 		search("array_position", sought, tInt4, firstPosition, "Finds an element.")
 		search("array_position", takes(array, element, tInt4), tInt4, firstPosition, "Finds an element, from a subscript on.")
 		search("array_positions", sought, arrayOf(tInt4), allPositions, "Finds all elements that equal a value.")
-		search("array_remove", sought, array, replaceMatches, "Drops the elements that equal a value.")
+		search("array_remove", sought, array, removeMatches, "Drops the elements that equal a value.")
 		search("array_replace", takes(array, element, element), array, replaceMatches, "Replaces the elements that equal a value.")
 	}
 }
 
 // keyedArray is one row's elements and their keys, which it keeps while rows repeat a span.
 type keyedArray struct {
-	elements, scratch column.Vector
-	keys              *column.Vector
-	span              int64
+	column.ArrayReader
+	scratch column.Vector
+	keys    *column.Vector
+	span    int64
 	// sorted lists the elements that are not null in order, once they have been searched often.
 	sorted   []int
 	searches int
@@ -38,8 +40,8 @@ type keyedArray struct {
 // read must be called for each batch's row 0 first.
 func (a *keyedArray) read(v *column.Vector, row int) {
 	if row == 0 || v.Words[row] != a.span {
-		v.Elements(row, &a.elements)
-		a.span, a.keys, a.sorted, a.searches = v.Words[row], column.Key(&a.elements, &a.scratch), a.sorted[:0], 0
+		a.Read(v, row)
+		a.span, a.keys, a.sorted, a.searches = v.Words[row], column.Key(&a.Elements, &a.scratch), a.sorted[:0], 0
 	}
 }
 
@@ -130,7 +132,19 @@ func (each searchRow) new() Kernel {
 	}
 }
 
+func (s *arraySearch) firstSubscript() (int64, error) {
+	if len(s.Shape) > 1 {
+		return 0, sqlerr.New(sqlerr.FeatureNotSupported, "searching for elements in multidimensional arrays is not supported")
+	}
+	first, _ := dimensionAt(s.Shape, 1)
+	return int64(first.Lower), nil
+}
+
 func firstPosition(s *arraySearch, out *column.Vector, row int) error {
+	lower, err := s.firstSubscript()
+	if err != nil {
+		return err
+	}
 	if len(s.args) > 2 && s.args[2].IsNull(row) {
 		// PostgreSQL looks at the position only if the array could hold the value.
 		if s.keys.Len() > 0 && (!s.args[1].IsNull(row) || slices.Contains(s.keys.Nulls, true)) {
@@ -139,9 +153,9 @@ func firstPosition(s *arraySearch, out *column.Vector, row int) error {
 		out.SetNull(row)
 		return nil
 	}
-	for k := max(int(wordOr(s.args, 2, row, 1)), 1) - 1; k < s.keys.Len(); k++ {
+	for k := int(max(wordOr(s.args, 2, row, lower)-lower, 0)); k < s.keys.Len(); k++ {
 		if s.matches(k, row) {
-			out.Words[row] = int64(k + 1)
+			out.Words[row] = lower + int64(k)
 			return nil
 		}
 	}
@@ -150,24 +164,48 @@ func firstPosition(s *arraySearch, out *column.Vector, row int) error {
 }
 
 func allPositions(s *arraySearch, out *column.Vector, row int) error {
+	lower, err := s.firstSubscript()
+	if err != nil {
+		return err
+	}
 	start := len(out.Data)
 	for k := range s.keys.Words {
 		if s.matches(k, row) {
-			out.Data = column.AppendWordElement(out.Data, int64(k+1))
+			out.Data = column.AppendWordElement(out.Data, lower+int64(k))
 		}
 	}
 	out.SetTail(row, start)
 	return checkTail(out.Data, start)
 }
 
-// replaceMatches drops the matches if there is no third argument.
-func replaceMatches(s *arraySearch, out *column.Vector, row int) error {
+func removeMatches(s *arraySearch, out *column.Vector, row int) error {
+	if len(s.Shape) > 1 {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "removing elements from multidimensional arrays is not supported")
+	}
 	start := len(out.Data)
+	if len(s.Header) > 0 {
+		kept := s.Shape[0]
+		for k := range s.keys.Words {
+			kept.Length -= int32(simd.Bit(s.matches(k, row)))
+		}
+		out.Data = column.Shape{kept}.AppendHeader(out.Data)
+	}
 	for k := range s.keys.Words {
 		if !s.matches(k, row) {
-			out.Data = column.AppendElement(out.Data, &s.elements, k)
-		} else if len(s.args) > 2 {
+			out.Data = column.AppendElement(out.Data, &s.Elements, k)
+		}
+	}
+	return endSpan(out, row, start)
+}
+
+func replaceMatches(s *arraySearch, out *column.Vector, row int) error {
+	start := len(out.Data)
+	out.Data = append(out.Data, s.Header...)
+	for k := range s.keys.Words {
+		if s.matches(k, row) {
 			out.Data = column.AppendElement(out.Data, s.args[2], row)
+		} else {
+			out.Data = column.AppendElement(out.Data, &s.Elements, k)
 		}
 		if err := checkTail(out.Data, start); err != nil {
 			return err

@@ -34,7 +34,7 @@ func (t *table) comparisons(left, right column.Type) {
 		switch {
 		case left == tNumeric:
 			s.Kernel = compare.Numerics(uint8(c))
-		case column.IsOwnKey(left):
+		case column.IsOwnKey(left), (c == Equal || c == NotEqual) && column.IsOwnEqualityKey(left):
 			s.Kernel = compare.OwnKeys(uint8(c))
 		default:
 			s.stateful(func() Kernel { return compare.ByKeys(uint8(c)) })

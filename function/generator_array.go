@@ -37,17 +37,14 @@ func newUnnest() Expander {
 }
 
 func newSubscripts() Expander {
-	var elements column.Vector
+	var array column.ArrayReader
 	return &progressions{of: func(args []*column.Vector, row int) (wordSeries, error) {
-		args[0].Elements(row, &elements)
-		switch count := int64(elements.Len()); {
-		case args[1].Words[row] != 1:
-			return wordSeries{}, nil
-		case wordOr(args, 2, row, 0) != 0:
-			return wordSeries{count, -1, count}, nil
-		default:
-			return wordSeries{1, 1, count}, nil
+		array.Read(args[0], row)
+		d, _ := dimensionAt(array.Shape, args[1].Words[row])
+		if wordOr(args, 2, row, 0) != 0 {
+			return wordSeries{d.Upper(), -1, int64(d.Length)}, nil
 		}
+		return wordSeries{int64(d.Lower), 1, int64(d.Length)}, nil
 	}}
 }
 

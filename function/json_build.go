@@ -46,7 +46,7 @@ type jsonWriter struct {
 	appenders []format.Appender
 	parser    document.Parser
 	loose     []byte
-	lists     [2]column.Vector
+	lists     [2]column.ArrayReader
 }
 
 func (w *jsonWriter) prepare(args []*column.Vector) {
@@ -130,9 +130,15 @@ func buildObject(w *jsonWriter, dst []byte, args []*column.Vector, row int) (_ [
 }
 
 func buildFromTexts(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error) {
-	keys, values, stride := &w.lists[0], &w.lists[1], 3-len(args)
-	args[0].Elements(row, keys)
-	args[len(args)-1].Elements(row, values)
+	w.lists[0].Read(args[0], row)
+	w.lists[1].Read(args[len(args)-1], row)
+	keys, values, stride := &w.lists[0].Elements, &w.lists[1].Elements, 3-len(args)
+	switch shape := w.lists[0].Shape; {
+	case len(shape) > stride, len(shape) != len(w.lists[1].Shape):
+		return nil, wrongSubscripts()
+	case len(shape) == 2 && shape[1].Length != 2:
+		return nil, sqlerr.New(sqlerr.ArraySubscriptError, "array must have two columns")
+	}
 	if keys.Len()%stride != 0 {
 		return nil, sqlerr.New(sqlerr.ArraySubscriptError, "array must have even number of elements")
 	}

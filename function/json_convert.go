@@ -68,7 +68,7 @@ func newJSONField(style *datetime.Style) Kernel {
 				text.SetNull(i)
 				continue
 			}
-			text.Data, err = AppendJSONInput(text.Data, value, out.Type)
+			text.Data, err = appendJSONInput(text.Data, value, out.Type, firstDepth(value))
 			text.SetTail(i, start)
 		}
 		if err == nil {

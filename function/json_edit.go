@@ -58,11 +58,11 @@ func appendWithout(dst []byte, value string, drop func(index int, key, item stri
 }
 
 func deleteKeys(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error) {
-	names := &w.lists[0]
-	if args[1].Type.IsArray() {
-		args[1].Elements(row, names)
-	} else {
+	names := &w.lists[0].Elements
+	if !args[1].Type.IsArray() {
 		names.View(args[1], row, row+1)
+	} else if err := readList(args[1], row, &w.lists[0]); err != nil {
+		return nil, err
 	}
 	return appendWithout(dst, args[0].Text(row), func(_ int, key, item string) bool {
 		if key == "" {
@@ -108,11 +108,13 @@ type pathEdit struct {
 // editPath takes the usual action, or the other if a fourth argument differs from its default.
 func editPath(usual, other pathAction) jsonBuilder {
 	return func(w *jsonWriter, dst []byte, args []*column.Vector, row int) ([]byte, error) {
-		e := pathEdit{usual, &w.lists[0], textOr(args, 2, row, "")}
+		e := pathEdit{usual, &w.lists[0].Elements, textOr(args, 2, row, "")}
 		if byDefault := simd.Bit(usual == createAt); wordOr(args, 3, row, byDefault) != byDefault {
 			e.action = other
 		}
-		args[1].Elements(row, e.steps)
+		if err := readList(args[1], row, &w.lists[0]); err != nil {
+			return nil, err
+		}
 		switch value := args[0].Text(row); {
 		case document.KindOf(value).IsScalar() && usual == deleteAt:
 			return nil, invalidJSONUse("cannot delete path in scalar")

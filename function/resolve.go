@@ -29,9 +29,6 @@ func ResolveScalar(name string, args []column.Type) (*Scalar, error) {
 
 // ResolveAggregate is ResolveScalar for aggregate functions.
 func ResolveAggregate(name string, args []column.Type) (*Aggregate, error) {
-	if name == "array_agg" && len(args) == 1 && args[0].IsArray() {
-		return nil, column.ErrDimensions
-	}
 	a, err := resolveInstance(&builtins().aggregates, (*Aggregate).instance, name, args)
 	return a.collatedFor(args), err
 }

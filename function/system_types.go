@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/tutti-sql/tutti/column"
-	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/function/arith"
 )
@@ -34,45 +33,18 @@ func declareSystemCasts(t *table) {
 	t.cast(column.RegProc.Type(), column.RegProcedure.Type(), Assignment, toReference)
 	t.cast(column.RegProcedure.Type(), column.RegProc.Type(), Assignment, toReference)
 	for _, vector := range takes(column.Int2Vector.Type(), column.OIDVector.Type()) {
-		declareVector(t, vector)
+		t.cast(vector, vector.AsArray(), Implicit, vectorToArray).neverFails()
 	}
 }
 
-// declareVector declares what tells a vector from its array: subscripts start at 0.
-func declareVector(t *table, vector column.Type) {
-	array := vector.AsArray()
-	t.cast(vector, array, Implicit, arith.Identity).neverFails()
-	declare := func(name string, result column.Type, kernel arrayKernel) {
-		t.scalar(name, takes(vector, tInt4), result, nil, "As for an array, with subscripts from 0.").neverFails().stateful(func() Kernel {
-			onArrays := kernel.new()
-			return func(args []*column.Vector, out *column.Vector) error { return onArrays(viewAsArray(args), out) }
-		})
-	}
-	oneLess := func(bound arrayKernel) arrayKernel {
-		return func(elements *column.Vector, dimension int64, out *column.Vector, row int) {
-			bound(elements, dimension, out, row)
-			out.Words[row]--
-		}
-	}
-	declare("array_lower", tInt4, oneLess(lowerBound))
-	declare("array_upper", tInt4, oneLess(upperBound))
-	declare("array_element", array.Element(), func(elements *column.Vector, subscript int64, out *column.Vector, row int) {
-		elementAt(elements, subscript+1, out, row)
+// vectorToArray gives the array the vector's subscripts, which start at 0.
+func vectorToArray(args []*column.Vector, out *column.Vector) error {
+	var elements column.Vector
+	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
+		column.ReadArray(out.Type.Element().Kind, args[0].Bytes(i), &elements)
+		dst = column.Shape{{Length: int32(elements.Len())}}.AppendHeader(dst)
+		return append(dst, args[0].Bytes(i)...), nil
 	})
-	t.setReturning("generate_subscripts", takes(vector, tInt4), tInt4, func() Expander {
-		var elements column.Vector
-		return &progressions{of: func(args []*column.Vector, row int) (wordSeries, error) {
-			column.ReadArray(array.Element().Kind, args[0].Bytes(row), &elements)
-			return wordSeries{0, 1, int64(elements.Len()) * simd.Bit(args[1].Words[row] == 1)}, nil
-		}}
-	}, "")
-}
-
-func viewAsArray(args []*column.Vector) []*column.Vector {
-	array := new(column.Vector)
-	array.View(args[0], 0, args[0].Len())
-	array.Type = array.Type.AsArray()
-	return []*column.Vector{array, args[1]}
 }
 
 // oidAt reads an integer or a reference as an OID. Only a bigint does not wrap around.

@@ -18,7 +18,8 @@ func families() []func(*table) {
 		// Strings, dates, times and arrays.
 		declareTextCasts, declareStringParts, declareStringBuilders, declareConcatenation, declareQuoting,
 		declareLike, declareRegexps, declareTimeCasts, declareTimeArithmetic, declareTimeConstructors,
-		declareTimeFields, declareSeries, declareArrays, declareArraySearches, declareArrayReshaping, declareArrayGenerators,
+		declareTimeFields, declareSeries, declareArrays, declareArrayJoins,
+		declareArraySearches, declareArrayReshaping, declareArrayGenerators,
 		declareJSONCasts, declareJSONReading, declareJSONBuilders, declareJSONEdits, declareJSONPaths, declareRecordCast, declareEnums,
 		declareInstants, declareTimesOfDay, declareSessionFunctions, declareFormatting,
 		declareBinaryStrings, declareDigests, declareEncodings, declareUUIDs, declareUnicode,

@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // pageBytes of plain strings end a page.
@@ -35,7 +36,14 @@ func (e *chunkEncoder) encode(f *field, v *column.Vector) (_ format.ColumnMetaDa
 	if f.list {
 		e.meta.PathInSchema = append(e.meta.PathInSchema, "list", "element")
 	}
-	v = e.setLevels(f, v.Flat(&e.flat))
+	v = v.Flat(&e.flat)
+	for row := 0; f.list && row < v.Len(); row++ {
+		if !v.IsNull(row) && !column.IsPlainArray(v.Bytes(row)) {
+			return e.meta, sqlerr.Unsupported(`writing an array of column "%s" that has several dimensions or another lower bound to Parquet`, f.name).
+				WithHint("Cast it to text.")
+		}
+	}
+	v = e.setLevels(f, v)
 	e.meta.NumValues, e.meta.Statistics.NullCount = int64(len(e.defs)), int64(len(e.defs)-v.Len())
 	if f.element.Type.V == format.ByteArray && !holdsItsBytes(v.Type.Kind) {
 		v = textsOf(v)

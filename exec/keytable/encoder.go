@@ -51,7 +51,7 @@ func (e *encoder) encode(keys *column.Batch, insert bool) []fieldCodes {
 			c.counts = in.unit.count(c.counts, flat.Words)
 			code.values = c.counts
 		case v.Type.InWords():
-			code.values = column.Key(v, &c.key).Words
+			code.values = column.EqualityKey(v, &c.key).Words
 		default:
 			code.values = c.strings.encode(in, v, insert)
 		}

@@ -54,7 +54,7 @@ func (e *stringEncoder) encode(in *interner, v *column.Vector, insert bool) []in
 func (e *stringEncoder) encodeUncoded(in *interner, v *column.Vector, insert bool) {
 	if v.Const && v.Nulls == nil && v.Len() > 0 {
 		e.distinct.Gather(v, []int32{0})
-		e.encodeFlat(in, column.Key(&e.distinct, &e.key), e.codes[:1], insert)
+		e.encodeFlat(in, column.EqualityKey(&e.distinct, &e.key), e.codes[:1], insert)
 		for filled := 1; filled < len(e.codes); filled *= 2 {
 			copy(e.codes[filled:], e.codes[:filled])
 		}
@@ -62,20 +62,20 @@ func (e *stringEncoder) encodeUncoded(in *interner, v *column.Vector, insert boo
 	}
 	firsts, places := e.repeats.find(v.Words)
 	if firsts == nil {
-		e.encodeFlat(in, column.Key(v, &e.key), e.codes, insert)
+		e.encodeFlat(in, column.EqualityKey(v, &e.key), e.codes, insert)
 		return
 	}
 	e.distinct.Gather(v, firsts)
 	e.distinct.Nulls = nil // a null row's word may be another row's too
 	e.distinctCodes = column.Resize(e.distinctCodes, len(firsts))
-	e.encodeFlat(in, column.Key(&e.distinct, &e.key), e.distinctCodes, insert)
+	e.encodeFlat(in, column.EqualityKey(&e.distinct, &e.key), e.distinctCodes, insert)
 	for i, place := range places {
 		e.codes[i] = e.distinctCodes[place]
 	}
 }
 
 func (e *stringEncoder) learn(in *interner, dict *column.Vector, insert bool) {
-	e.dict, e.dictKey = dict, column.Key(dict, &e.dictScratch)
+	e.dict, e.dictKey = dict, column.EqualityKey(dict, &e.dictScratch)
 	e.translation = column.Resize(e.translation, dict.Len())
 	if dict.Len() <= smallDict {
 		e.encodeFlat(in, e.dictKey, e.translation, insert)

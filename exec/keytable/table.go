@@ -59,11 +59,11 @@ func (t *Table) Size() int {
 	return size
 }
 
-// Foresee fits an empty table to the ordinal keys among all that are to come, so
+// Foresee fits an empty table to the discrete keys among all that are to come, so
 // that it never has to be rebuilt for them.
 func (t *Table) Foresee(keys *column.Batch) {
 	for k, v := range keys.Columns {
-		if v.Type.IsOrdinal() && v.Dict == nil && v.Nulls == nil && keys.Rows > 0 {
+		if v.Type.IsDiscrete() && v.Dict == nil && v.Nulls == nil && keys.Rows > 0 {
 			words := v.Words
 			if u := &t.interners[k].unit; isTimestamp(v.Type) {
 				u.choose(v)

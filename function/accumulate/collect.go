@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // Collection appends bytes for each row to its group, and is null for a group without rows.
@@ -29,6 +30,28 @@ func NewCollection(result column.Type, add func(dst []byte, args []*column.Vecto
 func NewElements(_ []column.Type, result column.Type) *Collection {
 	return NewCollection(result, func(dst []byte, args []*column.Vector, row int) ([]byte, error) {
 		return column.AppendElement(dst, args[0], row), nil
+	}, nil)
+}
+
+// NewSubarrays returns the state of array_agg of arrays.
+func NewSubarrays(_ []column.Type, result column.Type) *Collection {
+	var item column.ArrayReader
+	return NewCollection(result, func(dst []byte, args []*column.Vector, row int) ([]byte, error) {
+		if args[0].IsNull(row) {
+			return nil, sqlerr.New(sqlerr.NullValueNotAllowed, "cannot accumulate null arrays")
+		}
+		item.Read(args[0], row)
+		if len(item.Shape) == 0 && len(dst) == 0 {
+			return nil, sqlerr.New(sqlerr.ArraySubscriptError, "cannot accumulate empty arrays")
+		}
+		if err := column.CheckDimensions(len(item.Shape) + 1); err != nil {
+			return nil, err
+		}
+		dst, matching := item.Stack(dst, 0)
+		if !matching {
+			return nil, sqlerr.New(sqlerr.ArraySubscriptError, "cannot accumulate arrays of different dimensionality")
+		}
+		return dst, nil
 	}, nil)
 }
 

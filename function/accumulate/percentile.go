@@ -33,6 +33,8 @@ type Percentiles struct {
 	groups []seen[[2]int]
 	points []point
 	kept   *column.Vector
+	// headers has the shapes of the groups whose fractions are not a plain array.
+	headers map[int32]string
 
 	// wanted lists the rows of the current group that are yet to come, in order.
 	wanted          []wantedRow
@@ -65,6 +67,7 @@ func (p *Percentiles) Resize(n int) { p.groups = grown(p.groups, n) }
 
 // Clear drops all groups.
 func (p *Percentiles) Clear() {
+	clear(p.headers)
 	p.groups, p.points = p.groups[:0], p.points[:0]
 	p.kept.Reset(p.kept.Type, 0)
 }
@@ -106,6 +109,12 @@ func (p *Percentiles) open(group int32, rows int, arg *column.Vector, row int) e
 	if p.many {
 		p.fractions = column.Vector{}
 		arg.Elements(row, &p.fractions)
+		if header, _ := column.SplitArray(arg.Bytes(row)); len(header) > 0 {
+			if p.headers == nil {
+				p.headers = map[int32]string{}
+			}
+			p.headers[group] = string(header)
+		}
 	} else {
 		p.fractions.View(arg, row, row+1)
 	}
@@ -149,6 +158,7 @@ func (p *Percentiles) Results(from, to int, out *column.Vector) error {
 	next := 0
 	for i, group := range p.groups[from:to] {
 		start, n := len(out.Data), group.state[1]-group.state[0]
+		out.Data = append(out.Data, p.headers[int32(from+i)]...)
 		out.Data, next = column.AppendArray(out.Data, &elements, next, next+n), next+n
 		if out.SetTail(i, start); !group.ok {
 			out.SetNull(i)

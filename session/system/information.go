@@ -1,8 +1,11 @@
 package system
 
 import (
+	"strings"
+
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
+	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
 // declareInformationHelpers declares the functions that information_schema's views, and clients, call.
@@ -27,11 +30,21 @@ func declareInformationHelpers(t *functionTable) {
 			return onlyIf(builtin && !form.IsArray(), measure(form.WithModifier(int32(args[1].Word)))), nil
 		})
 	}
+	t.scalar(prefix+"interval_type", takes(tOID, tInt4), tText, func(_ *Catalog, args []column.Value) (column.Value, error) {
+		form, _ := column.TypeOf(uint32(args[0].Word))
+		form = form.WithModifier(int32(args[1].Word))
+		fields := strings.ToUpper(strings.TrimPrefix(form.String(), "interval "))
+		return onlyIf(form.Kind == column.Interval && form.Units != 0, text(fields)), nil
+	})
 	for _, kind := range column.Kinds() {
 		array := either(kind.Type().AsArray().IsArray(), kind.Type(), column.ArrayOf(kind.Type()))
 		if element := array.AsArray().Element(); kind != column.Numeric {
 			t.setReturning(prefix+"expandarray", takes(array), []column.Field{field("x", element), field("n", tInt4)},
 				func(_ *Catalog, args []column.Value) (all [][]column.Value, _ error) {
+					var read column.ArrayReader
+					if read.Read(column.VectorOf(array.AsArray(), args[0]), 0); len(read.Shape) > 1 {
+						return nil, sqlerr.Unsupported("_pg_expandarray of a multidimensional array")
+					}
 					for i, x := range elementsOf(element.Kind, args[0]) {
 						all = append(all, []column.Value{x, number(i + 1)})
 					}

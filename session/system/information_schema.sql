@@ -41,6 +41,7 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname
        information_schema._pg_numeric_precision_radix(atttypid, atttypmod) AS numeric_precision_radix,
        information_schema._pg_numeric_scale(atttypid, atttypmod) AS numeric_scale,
        information_schema._pg_datetime_precision(atttypid, atttypmod) AS datetime_precision,
+       information_schema._pg_interval_type(atttypid, atttypmod) AS interval_type,
        CASE WHEN collname IS NOT NULL THEN current_database() END AS collation_catalog,
        CASE WHEN collname IS NOT NULL THEN 'pg_catalog' END AS collation_schema, collname AS collation_name,
        current_database() AS udt_catalog, tn.nspname AS udt_schema, typname AS udt_name,

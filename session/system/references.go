@@ -116,7 +116,9 @@ func forElements(kind column.Kind, f compute) compute {
 				elements[i], err = f(c, elements[i:i+1])
 			}
 		}
-		return arrayOf(kind, elements, func(v column.Value) column.Value { return v }), err
+		header, _ := column.SplitArray([]byte(args[0].Bytes))
+		plain := arrayOf(kind, elements, func(v column.Value) column.Value { return v })
+		return column.TextValue(string(header) + plain.Bytes), err
 	}
 }
 

@@ -2,6 +2,7 @@ package system
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -161,7 +162,7 @@ func typeTable(s *snapshot) table {
 }
 
 // byValue and alignment say how PostgreSQL lays a type out. Clients only show or compare them.
-func byValue(t column.Type) bool { return t.Size() > 0 && t.Size() <= 8 }
+func byValue(t column.Type) bool { return slices.Contains([]int16{1, 2, 4, 8}, t.Size()) }
 
 func alignment(t column.Type) byte {
 	return either(t.Element().Family().Align == 'd', 'd', t.Family().Align)

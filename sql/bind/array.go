@@ -52,7 +52,7 @@ func (s comparisonScope) quantified(op string, all bool, left, array term, at in
 	case f.Result != boolType:
 		return nil, s.errorAt(at, sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
 	case f.Args[1].IsArray():
-		return nil, s.unsupported(at, "a multidimensional array")
+		return nil, s.errorAt(at, sqlerr.UndefinedObject, "could not find array type for data type %s", f.Args[1])
 	}
 	collation, err := s.collationOf([]term{left, array})
 	if err == nil {
@@ -81,14 +81,15 @@ func (b *typer) asArray(t term) (term, error) {
 	return term{Expr: e, at: t.at}, err
 }
 
-// arrayElements binds the elements of ARRAY[...] as a type, or as their common one if that is untyped.
+// arrayElements binds the elements of ARRAY[...] as a type, or as their common one if that is
+// untyped. If they are arrays, so is the type that it returns.
 func (s *scope) arrayElements(n *pg.A_ArrayExpr, element column.Type) ([]term, column.Type, error) {
-	items, err := s.exprs(n.Elements)
+	items, err := s.arrayItemTerms(n, element)
 	if err != nil {
 		return nil, element, err
 	}
-	if slices.ContainsFunc(items, func(t term) bool { return t.Type.IsArray() }) {
-		return nil, element, s.unsupported(n.Location, "a multidimensional array")
+	if element != untyped && slices.ContainsFunc(items, func(t term) bool { return t.Type.IsArray() }) {
+		element = column.ArrayOf(element)
 	}
 	if element == untyped {
 		if len(items) == 0 {
@@ -112,4 +113,29 @@ func (s *scope) arrayElements(n *pg.A_ArrayExpr, element column.Type) ([]term, c
 		items[i] = term{Expr: e, at: item.at}
 	}
 	return items, element.Bare(), nil
+}
+
+// arrayItemTerms binds what is written in ARRAY[...]. The element type, if one is known, reaches into nested brackets.
+func (s *scope) arrayItemTerms(n *pg.A_ArrayExpr, element column.Type) ([]term, error) {
+	if element == untyped {
+		return s.exprs(n.Elements)
+	}
+	if err := s.enter(); err != nil {
+		return nil, err
+	}
+	defer s.leave()
+	items := make([]term, len(n.Elements))
+	for i, node := range n.Elements {
+		var err error
+		if nested := node.GetAArrayExpr(); nested != nil {
+			items[i].at = nested.Location
+			items[i].Expr, err = s.arrayValue(nested, element)
+		} else {
+			items[i], err = s.expr(node)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
 }

@@ -76,9 +76,6 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	if e, err := s.systemCall(name, n.Location, args); e != nil || err != nil {
 		return e, err
 	}
-	if e, err := s.zeroBasedCall(name, n.Location, args); e != nil || err != nil {
-		return e, err
-	}
 	// A type's name casts its one argument.
 	if kind, ok := column.KindNamed(name); ok && len(args) == 1 && CanCoerce(args[0].Type, kind.Type(), function.Explicit) {
 		return s.coerce(args[0], kind.Type(), function.Explicit)

@@ -116,6 +116,9 @@ func (s comparisonScope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, e
 	var element column.Type
 	if constructor := n.Rexpr.GetAArrayExpr(); constructor != nil {
 		items, element, err = s.arrayElements(constructor, untyped)
+		if err == nil && element.IsArray() {
+			return s.stackComparison(op, all, left.term, items, n.Location)
+		}
 	} else if array, fault := s.arrayBeside(op, left.Type, n); fault != nil {
 		return nil, fault
 	} else if isConstant(array.Expr) {
@@ -133,6 +136,15 @@ func (s comparisonScope) arrayComparison(op string, n *pg.A_Expr) (*plan.Expr, e
 	}
 	tests, err := s.compareEach(op, all, left, items, n.Location)
 	return connect(all, tests), err
+}
+
+// stackComparison is arrayComparison for ARRAY[...] of arrays.
+func (s comparisonScope) stackComparison(op string, all bool, left term, arrays []term, at int32) (*plan.Expr, error) {
+	stack, err := s.operator("array", at, arrays...)
+	if err != nil {
+		return nil, err
+	}
+	return s.quantified(op, all, left, term{Expr: stack, at: at}, at)
 }
 
 // arrayBeside binds the array on the right of ANY or ALL.

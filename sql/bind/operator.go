@@ -14,7 +14,6 @@ import (
 
 // operator resolves and applies an operator or a scalar function.
 func (b *typer) operator(name string, at int32, args ...term) (*plan.Expr, error) {
-	args = throughVectorCast(name, args)
 	f, err := function.ResolveScalar(name, typesOf(args))
 	// The planner may compare json as text, but SQL may not.
 	if err == nil && f.Comparison != 0 && f.Args[0].Element().Family().Incomparable {

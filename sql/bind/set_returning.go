@@ -22,7 +22,7 @@ func (s *scope) generate(name string, nodes []*pg.Node, at int32) (*plan.Generat
 		f, exprs, err := chooseOverload(&s.typer, name, at, overloads, func(f *function.Generator) []column.Type { return f.Args }, args)
 		return &plan.Generate{Func: f, Args: exprs}, err
 	}
-	args = throughVectorCast(name, s.withZone(name, args))
+	args = s.withZone(name, args)
 	f, err := function.ResolveGenerator(name, typesOf(args))
 	if err != nil {
 		return nil, s.locate(at, err)

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"math"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -28,39 +29,58 @@ func (s *scope) indirection(n *pg.A_Indirection) (*plan.Expr, error) {
 			t.Expr, err = s.letterOf(t, indices)
 		case !t.Type.AsArray().IsArray():
 			err = s.errorAt(t.at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t.Type.Bare())
-		case len(steps) > 1 && steps[1].GetAIndices() != nil:
-			err = s.unsupported(t.at, "a multidimensional array")
 		default:
-			t.Expr, err = s.arraySubscript(t, indices)
+			subscripts := leadingSubscripts(steps)
+			t.Expr, err = s.arraySubscripts(t, subscripts)
+			steps = steps[len(subscripts)-1:]
 		}
 	}
 	return t.Expr, err
 }
 
-func (s *scope) arraySubscript(array term, n *pg.A_Indices) (*plan.Expr, error) {
-	last, err := s.subscript(n.Uidx, math.MaxInt32)
-	if err != nil {
-		return nil, err
-	}
-	if !n.IsSlice {
-		return s.operator("array_element", array.at, array, last)
-	}
-	if !array.Type.IsArray() {
-		return nil, s.unsupported(array.at, "a slice of type %s", array.Type)
-	}
-	first, err := s.subscript(n.Lidx, 1)
-	if err != nil {
-		return nil, err
-	}
-	if _, zeroBased := vectorOf(array); zeroBased {
-		if first, err = s.nextSubscript(n.Lidx, first); err == nil {
-			last, err = s.nextSubscript(n.Uidx, last)
+func leadingSubscripts(steps []*pg.Node) (subscripts []*pg.A_Indices) {
+	for _, step := range steps {
+		if step.GetAIndices() == nil {
+			break
 		}
+		subscripts = append(subscripts, step.GetAIndices())
+	}
+	return subscripts
+}
+
+// arraySubscripts binds one subscript for each dimension. If any is a slice, all are, and [n] means [1:n].
+func (s *scope) arraySubscripts(array term, subscripts []*pg.A_Indices) (*plan.Expr, error) {
+	if err := column.CheckDimensions(len(subscripts)); err != nil {
+		return nil, err
+	}
+	array, err := s.asArray(array)
+	if err != nil {
+		return nil, err
+	}
+	isSlice := slices.ContainsFunc(subscripts, (*pg.A_Indices).GetIsSlice)
+	args := []term{array}
+	for _, n := range subscripts {
+		if isSlice {
+			unwritten := 1
+			if n.IsSlice {
+				unwritten = math.MinInt32
+			}
+			first, err := s.subscript(n.Lidx, unwritten)
+			if err != nil {
+				return nil, err
+			}
+			args = append(args, first)
+		}
+		last, err := s.subscript(n.Uidx, math.MaxInt32)
 		if err != nil {
 			return nil, err
 		}
+		args = append(args, last)
 	}
-	return s.operator("array_slice", array.at, array, first, last)
+	if isSlice {
+		return s.operator("array_slice", array.at, args...)
+	}
+	return s.operator("array_element", array.at, args...)
 }
 
 func (s *scope) subscript(node *pg.Node, absent int) (term, error) {

@@ -15,11 +15,12 @@ import (
 	"github.com/tutti-sql/tutti/sql/parse"
 	"github.com/tutti-sql/tutti/sql/plan"
 	"github.com/tutti-sql/tutti/sql/resolved"
+	_ "github.com/tutti-sql/tutti/types" // registers the families that are not in column
 )
 
 // missingTypes are PostgreSQL's other types, unless a registered family has the name.
 var missingTypes = strings.Fields(`bigserial bit box cid cidr circle datemultirange daterange inet int4multirange int4range
-	int8multirange int8range line lseg macaddr macaddr8 money nummultirange numrange path pg_lsn point
+	int8multirange int8range line lseg macaddr8 money nummultirange numrange path pg_lsn point
 	polygon record regcollation regconfig regdictionary regoper regoperator serial serial2 serial4
 	serial8 smallserial tid tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector unknown
 	varbit void xid8 xml`)

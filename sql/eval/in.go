@@ -83,7 +83,7 @@ func (s *keySet) add(t column.Type, item *term) bool {
 	if !column.SameKeys(t.Bare(), item.typ.Bare()) {
 		return false
 	}
-	key := column.Key(column.VectorOf(item.typ.Bare(), item.value), new(column.Vector))
+	key := column.EqualityKey(column.VectorOf(item.typ.Bare(), item.value), new(column.Vector))
 	if key.Spans {
 		s.spans = append(s.spans, key.Bytes(0))
 	} else {
@@ -127,7 +127,7 @@ func (s *keySet) findSpan(b []byte) int {
 
 // probe is IN's kernel.
 func (s *keySet) probe(args []*column.Vector, out *column.Vector) error {
-	keys := column.Key(args[0], &s.scratch)
+	keys := column.EqualityKey(args[0], &s.scratch)
 	found := out.Words[:len(keys.Words)]
 	switch {
 	case s.bitmap != nil:

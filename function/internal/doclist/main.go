@@ -14,6 +14,7 @@ import (
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/function"
+	_ "github.com/tutti-sql/tutti/types"
 )
 
 const preface = "# Functions and operators\n\n" +
