@@ -143,6 +143,9 @@ func (q *Sequence) addDependencies(e *edges) {
 
 func (f *Function) addDependencies(e *edges) {
 	e.addTypes(whole(f.ID), slices.Concat(f.Parameters, f.Results)...)
+	if f.RowType != 0 {
+		e.addObjects(whole(f.ID), f.RowType)
+	}
 	e.add(whole(f.ID), f.SQLBody.References()...)
 	for _, p := range f.Parameters {
 		e.add(whole(f.ID), p.Default.References()...)

@@ -19,6 +19,8 @@ type Function struct {
 	Parameters []Column
 	// Results has one column, without a name, unless the function returns named ones.
 	Results []Column
+	// RowType is set if Results were declared as the rows of a table or view, which then cannot be dropped.
+	RowType ID
 	// Set says that it returns any number of rows, and Strict that a null argument gives none.
 	Set, Strict bool
 	// Volatility is the word that the definition had, if any. The planner goes by the body.

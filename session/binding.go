@@ -35,7 +35,7 @@ func (s *Session) completeAs(role catalog.ID, scope *bind.Context) *bind.Context
 	scope.Security = s.security(role)
 	relations := s.relations(scope)
 	scope.Catalog, scope.System = relations, relations.system
-	scope.TemporarySchema, scope.NewID, scope.Changes = s.temporarySchema, s.txn.NewID, s.txn.Txn
+	scope.TemporarySchema = s.temporarySchema
 	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly, scope.Rights}
 	scope.Named = s
 	if scope.Files == nil {

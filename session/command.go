@@ -68,8 +68,6 @@ func (c *command) dispatch(ctx context.Context, statement bind.Statement) (strin
 		return ddl.Run(ctx, st, c.txn.Txn, c.editor(ctx))
 	case *bind.SetConstraints:
 		return "SET CONSTRAINTS", c.setConstraints(ctx, st)
-	case *bind.Truncate:
-		return "TRUNCATE TABLE", c.truncate(ctx, st)
 	case *bind.Analyze:
 		// Statistics are gathered as tables are written.
 		if st.Vacuum {

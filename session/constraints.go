@@ -33,11 +33,21 @@ func (d *deferrals) isDue(k *catalog.ForeignKey) bool {
 	return !k.Deferred
 }
 
-// noteObligations keeps what a query's changes will leave to check.
+// noteObligations keeps what a query's changes will leave to check, and creates the tables that take their keys.
 func (c *command) noteObligations(query *plan.Query) {
+	create := func(described *catalog.Table) *catalog.Table {
+		if described == nil {
+			return nil
+		}
+		created := c.txn.NewTransient(described.Name.Name, described.Columns)
+		*described = *created
+		return created
+	}
 	for _, change := range query.Changes() {
 		if change.Obligations != nil {
-			c.obligations = append(c.obligations, change.Obligations)
+			o := *change.Obligations
+			o.Added, o.Removed = create(o.Added), create(o.Removed)
+			c.obligations = append(c.obligations, &o)
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/ddl"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/lock"
 	"github.com/tutti-sql/tutti/storage/txn"
 )
 
@@ -40,8 +39,6 @@ func (e editor) FirstRow(query *plan.Query) (row []column.Value, err error) {
 func (e editor) Fill(id catalog.ID, query *plan.Query) (int64, error) {
 	return e.command.planAndRun(e.ctx, sideJob(), query, e.TableByID(id))
 }
-
-func (e editor) Lock(id catalog.ID) error { return e.LockUnchanged(e.ctx, id, lock.Exclusive) }
 
 func (e editor) Reconsider(id catalog.ID, violation error, check func(*catalog.Table) error) error {
 	return e.Txn.Reconsider(e.ctx, id, violation, check)

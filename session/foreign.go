@@ -10,7 +10,6 @@ import (
 	"github.com/tutti-sql/tutti/connector/postgres"
 	"github.com/tutti-sql/tutti/connector/remote"
 	"github.com/tutti-sql/tutti/exec"
-	"github.com/tutti-sql/tutti/sql/bind"
 )
 
 // reached is the other databases that a statement has been planned against. Planning
@@ -73,12 +72,13 @@ func (c *command) remoteJob(ctx context.Context) *postgres.Job {
 	})
 }
 
-// truncateForeign empties the foreign ones among the tables. Those of one server go in one
+// TruncateRemote empties the foreign ones among the tables. Those of one server go in one
 // statement, as they may refer to each other.
-func (c *command) truncateForeign(ctx context.Context, st *bind.Truncate) error {
+func (e editor) TruncateRemote(tables []*catalog.Table, restartIdentity, cascade bool) error {
+	c, ctx := e.command, e.ctx
 	var writes []*remote.Write
 	names := map[remote.Login][]string{}
-	for _, table := range st.Tables {
+	for _, table := range tables {
 		if table.Foreign == nil {
 			continue
 		}
@@ -94,10 +94,10 @@ func (c *command) truncateForeign(ctx context.Context, st *bind.Truncate) error 
 	job := c.remoteJob(ctx)
 	defer job.Close()
 	for _, w := range writes {
-		if w.Statement = "TRUNCATE " + strings.Join(names[w.Login], ", "); st.RestartIdentity {
+		if w.Statement = "TRUNCATE " + strings.Join(names[w.Login], ", "); restartIdentity {
 			w.Statement += " RESTART IDENTITY"
 		}
-		if st.Cascade {
+		if cascade {
 			w.Statement += " CASCADE"
 		}
 		if _, err := job.Write(w, nil); err != nil {

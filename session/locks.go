@@ -30,16 +30,8 @@ func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
 // lockAndDispatch first takes the locks that a statement cannot leave until its end,
 // and afterwards those that its changes to definitions call for.
 func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement) (string, error) {
-	var ids []catalog.ID
-	mode := lock.AccessExclusive
-	switch st := statement.(type) {
-	case *bind.CopyFrom:
-		ids, mode = tableIDs(st.Table), lock.RowExclusive
-	case *bind.Truncate:
-		ids = tableIDs(st.Tables...)
-	}
-	for i := 0; i < len(ids) && !c.settings.ReadOnly; i++ {
-		if err := c.txn.LockDefinition(ctx, ids[i], mode); err != nil {
+	if st, copies := statement.(*bind.CopyFrom); copies && !c.settings.ReadOnly {
+		if err := c.txn.LockDefinition(ctx, st.Table.ID, lock.RowExclusive); err != nil {
 			return "", err
 		}
 	}
@@ -53,13 +45,6 @@ func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement)
 		return tag, err
 	}
 	return tag, c.lockNamedRoles(ctx, t.Definitions().Changes(before))
-}
-
-func tableIDs(tables ...*catalog.Table) (ids []catalog.ID) {
-	for _, table := range tables {
-		ids = append(ids, table.ID)
-	}
-	return ids
 }
 
 // lockObligations takes the locks for the jobs that have been planned since it was last called.

@@ -53,6 +53,7 @@ func fieldsOf(value any) fields {
 		return fields{
 			"id": &v.ID, "name": &v.Name, "about": &v.About, "parameters": &v.Parameters, "results": &v.Results,
 			"set": &v.Set, "strict": &v.Strict, "volatility": &v.Volatility, "body": &v.Body, "sql_body": &v.SQLBody,
+			"row_type": &v.RowType,
 		}
 	case *catalog.Table:
 		return fields{

@@ -214,7 +214,8 @@ func ruleTable(s *snapshot) table {
 	return tableOf(s.relationsWhere((*relation).hasRule), fields[relation]{
 		"oid": id, "ev_class": id,
 		"ev_action": func(r *relation) column.Value {
-			return text(cmp.Or(r.query().Tree, r.query().Source))
+			query := cmp.Or(r.query(), &catalog.Expr{}) // some of the system's views have none
+			return text(cmp.Or(query.Tree, query.Source))
 		},
 	}).with(map[string]column.Value{
 		"rulename": text("_RETURN"), "ev_type": letter('1'), "ev_enabled": letter('O'), "is_instead": yes, "ev_qual": text("<>"),

@@ -151,7 +151,7 @@ func (a *Admin) namedObject(kind catalog.Kind, node *pg.Node) (o catalog.Object,
 		if err != nil {
 			return o, err
 		}
-		return bind.FunctionObject(f), a.NeedUsage(f.Schema)
+		return f.Object(), a.NeedUsage(f.Schema)
 	}
 	v := node.GetRangeVar()
 	found, err := a.CommandTarget(v)

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -25,11 +24,9 @@ func (b commandBinder) authorize(statement Statement) (err error) {
 	case *Explain:
 		return b.authorize(st.Statement)
 	case *CopyFrom:
-		return cmp.Or(b.needFiles(st.File, "from", catalog.ReadServerFiles), b.Need(catalog.Insert, TableObject(st.Table)))
+		return cmp.Or(b.needFiles(st.File, "from", catalog.ReadServerFiles), b.Need(catalog.Insert, st.Table.Object()))
 	case *CopyTo:
 		return b.needFiles(st.File, "to", catalog.WriteServerFiles)
-	case *Truncate:
-		return b.authorizeTruncate(st)
 	case *LockTables:
 		return b.authorizeLock(st)
 	}
@@ -45,27 +42,6 @@ func (b commandBinder) needFiles(file, direction string, role catalog.ID) error 
 		WithHint(`Anyone can COPY to stdout or from stdin. psql's \copy command also works for anyone.`)
 }
 
-func (b commandBinder) authorizeTruncate(st *Truncate) error {
-	tables := slices.Clone(st.Tables)
-	for i := 0; i < len(tables); i++ {
-		o := TableObject(tables[i])
-		if err := b.Need(catalog.Truncate, o); err != nil {
-			return err
-		}
-		for position := range tables[i].Columns {
-			if q := b.ctx.Sequences.Owned(o.ID, position); q != nil && st.RestartIdentity && !b.ctx.Rights.Has(q.Owner) {
-				return b.NeedToOwn(Relation{Sequence: q}.Object())
-			}
-		}
-		for _, child := range b.ctx.Changes.Children(o.ID) {
-			if st.Cascade && !slices.ContainsFunc(tables, func(t *catalog.Table) bool { return t.ID == child.ID }) {
-				tables = append(tables, child)
-			}
-		}
-	}
-	return nil
-}
-
 func (b commandBinder) authorizeLock(st *LockTables) (err error) {
 	const accessShare, rowExclusive = 1, 3
 	enough := catalog.Maintain | catalog.Update | catalog.Delete | catalog.Truncate
@@ -76,7 +52,7 @@ func (b commandBinder) authorizeLock(st *LockTables) (err error) {
 		enough |= catalog.Select
 	}
 	for _, table := range st.Tables {
-		err = cmp.Or(err, b.Need(enough, TableObject(table)))
+		err = cmp.Or(err, b.Need(enough, table.Object()))
 	}
 	return err
 }

@@ -50,7 +50,7 @@ type binder struct {
 
 func newBinder(ctx *Context, s parse.Statement) *binder {
 	b := &binder{
-		typer: typer{Resolver: Resolver{ctx: ctx, source: s}},
+		typer: typer{Resolver: Resolver{Guard: Guard{ctx: ctx}, source: s}},
 		assembler: assembler{
 			columns:  &plan.Columns{},
 			budget:   baseBudget + budgetPerByte*len(s.Text),
@@ -101,8 +101,6 @@ func (b *binder) statement(node *pg.Node) (Statement, error) {
 		if n.CreateTableAsStmt.Objtype != pg.ObjectType_OBJECT_MATVIEW {
 			return b.definitionOf(node, n.CreateTableAsStmt.Query.GetSelectStmt())
 		}
-	case *pg.Node_TruncateStmt:
-		return b.commands().truncate(n.TruncateStmt)
 	case *pg.Node_VacuumStmt:
 		return b.commands().analyze(n.VacuumStmt)
 	case *pg.Node_ExplainStmt:

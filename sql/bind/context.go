@@ -38,14 +38,6 @@ type Virtual struct {
 	Vectors function.Rows
 }
 
-// Changes is what a statement that changes rows needs in order to keep constraints.
-type Changes interface {
-	// Children lists the tables that have a foreign key to a table.
-	Children(catalog.ID) []*catalog.Table
-	// NewTransient returns an empty table that only this transaction has.
-	NewTransient(name string, columns []catalog.Column) *catalog.Table
-}
-
 // Context is all that a statement's meaning depends on, apart from its text.
 type Context struct {
 	Catalog
@@ -67,11 +59,7 @@ type Context struct {
 	User, Database string
 	// TemporarySchema is what pg_temp stands for. It need not exist yet.
 	TemporarySchema string
-	// NewID gives IDs to the objects that a statement defines.
-	NewID     func() catalog.ID
-	Sequences Sequences
-	// Changes may be nil if the statement will not run.
-	Changes Changes
+	Sequences       Sequences
 	// SkipLocked returns a table without the rows that other transactions have locked.
 	SkipLocked func(id catalog.ID, shared bool) (*catalog.Table, error)
 	// Files may be nil.

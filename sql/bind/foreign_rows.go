@@ -19,9 +19,9 @@ func (b *binder) foreign(table *catalog.Table) foreign.Source {
 	return foreign.Source{Table: table, Role: cmp.Or(b.actor.reader, b.ctx.Rights).Role}
 }
 
-// checkAllows refuses what an option of a foreign table, or else of its server, forbids.
-func (b *binder) checkAllows(table *catalog.Table, option, command string) error {
-	if f := table.Foreign; f == nil || remote.Flag(option, true, f.Options, b.ctx.Server(f.Server).Options) {
+// CheckAllows refuses what an option of a foreign table, or else of its server, forbids.
+func (rs *Resolver) CheckAllows(table *catalog.Table, option, command string) error {
+	if f := table.Foreign; f == nil || remote.Flag(option, true, f.Options, rs.ctx.Server(f.Server).Options) {
 		return nil
 	}
 	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `foreign table "%s" does not allow %ss`, table.Name.Name, strings.ToLower(command))
@@ -40,7 +40,7 @@ func (b *writer) changeForeignRows(c *rowChange) error {
 	b.changes = append(b.changes, plan.Change{
 		Input: c.node, Table: c.table, New: c.new, Order: c.order, Command: c.command, Counted: c.counted, Delegated: delegated,
 	}.Clone())
-	return b.checkAllows(c.table, "updatable", c.command)
+	return b.CheckAllows(c.table, "updatable", c.command)
 }
 
 // isForeign reports whether a statement's target is a foreign table.

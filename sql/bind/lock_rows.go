@@ -96,7 +96,7 @@ func (q *selection) lockScan(r *rangeVar, clause *pg.LockingClause) (lock plan.C
 		NoWait:     clause.WaitPolicy == pg.LockWaitPolicy_LockWaitError,
 		SkipLocked: clause.WaitPolicy == pg.LockWaitPolicy_LockWaitSkip,
 	}}
-	if err := q.NeedOnRows(catalog.Update, TableObject(r.table)); err != nil {
+	if err := q.NeedOnRows(catalog.Update, r.table.Object()); err != nil {
 		return lock, err
 	}
 	lock.Old = q.rowID(r.scan)

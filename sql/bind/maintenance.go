@@ -15,24 +15,6 @@ type commandBinder struct{ *binder }
 
 func (b *binder) commands() commandBinder { return commandBinder{b} }
 
-func (b commandBinder) truncate(n *pg.TruncateStmt) (Statement, error) {
-	truncate := &Truncate{Cascade: n.Behavior == pg.DropBehavior_DROP_CASCADE, RestartIdentity: n.RestartSeqs}
-	for _, node := range n.Relations {
-		found, err := b.CommandTarget(node.GetRangeVar())
-		if err != nil {
-			return nil, err
-		}
-		if found.Table == nil || found.Table.Materialized != nil {
-			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, node.GetRangeVar().Relname)
-		}
-		if err := b.checkAllows(found.Table, "truncatable", "TRUNCATE"); err != nil {
-			return nil, err
-		}
-		truncate.Tables = append(truncate.Tables, found.Table)
-	}
-	return truncate, nil
-}
-
 var (
 	analyzeOptions = []string{"buffer_usage_limit", "skip_locked", "verbose"}
 	vacuumOptions  = strings.Fields(`analyze disable_page_skipping freeze full index_cleanup only_database_stats

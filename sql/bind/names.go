@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,14 +16,11 @@ import (
 // SystemSchema has the built-in types and functions.
 const SystemSchema = "pg_catalog"
 
-// Resolver finds what the names in a statement stand for, and checks the role's privileges on them.
+// Resolver finds what the names in a statement stand for.
 type Resolver struct {
-	ctx *Context
+	Guard
 	// source is the text being bound: the statement's, a view's or a default's.
 	source parse.Statement
-	actor  actor
-	// examining says that the query is bound to learn of it, and will not run.
-	examining bool
 	// byID says that the tree being bound is a resolved one.
 	byID bool
 	// resolution is set while a definition's own tree is bound in order to store it.
@@ -39,7 +35,7 @@ type Resolver struct {
 
 // NewResolver returns the resolver of a statement's names.
 func NewResolver(ctx *Context, source parse.Statement) *Resolver {
-	return &Resolver{ctx: ctx, source: source}
+	return &Resolver{Guard: Guard{ctx: ctx}, source: source}
 }
 
 // Schemas returns the schemas of the search path that exist, and that the role may use.
@@ -194,7 +190,7 @@ func (rs *Resolver) searchPath() []string {
 // SearchPath returns the schemas that exist and in which names are looked for, in order.
 // With implicit, it has those that are searched without being listed.
 func SearchPath(ctx *Context, implicit bool) []string {
-	b := &Resolver{ctx: ctx}
+	b := &Resolver{Guard: Guard{ctx: ctx}}
 	if implicit {
 		return b.searchPath()
 	}
@@ -226,50 +222,4 @@ func (rs *Resolver) schemasFor(name *pg.RangeVar) []string {
 		return rs.Schemas()
 	}
 	return []string{name.Schemaname}
-}
-
-// CurrentRole has no attributes if the role has been dropped.
-func (rs *Resolver) CurrentRole() catalog.Role {
-	return *cmp.Or(rs.ctx.Access.Role(rs.ctx.Rights.Role), &catalog.Role{})
-}
-
-// Role finds a role, which PUBLIC is not.
-func (rs *Resolver) Role(spec *pg.RoleSpec) (*catalog.Role, error) {
-	name := spec.Rolename
-	switch spec.Roletype {
-	case pg.RoleSpecType_ROLESPEC_PUBLIC:
-		name = "public"
-	case pg.RoleSpecType_ROLESPEC_CURRENT_ROLE, pg.RoleSpecType_ROLESPEC_CURRENT_USER:
-		name = rs.ctx.Access.RoleName(rs.ctx.Rights.Role)
-	case pg.RoleSpecType_ROLESPEC_SESSION_USER:
-		name = rs.ctx.Access.RoleName(rs.ctx.SessionRole)
-	}
-	if role := rs.ctx.Access.Named(name); role != nil {
-		return role, nil
-	}
-	return nil, ErrNoRole(name)
-}
-
-// RoleID returns the current role if there is no spec.
-func (rs *Resolver) RoleID(spec *pg.RoleSpec) (catalog.ID, error) {
-	if spec == nil {
-		return rs.ctx.Rights.Role, nil
-	}
-	role, err := rs.Role(spec)
-	if err != nil {
-		return 0, err
-	}
-	return role.ID, nil
-}
-
-func (rs *Resolver) RoleIDs(specs []*pg.Node) (ids []catalog.ID, err error) {
-	ids = make([]catalog.ID, len(specs))
-	for i := 0; i < len(specs) && err == nil; i++ {
-		ids[i], err = rs.RoleID(specs[i].GetRoleSpec())
-	}
-	return ids, err
-}
-
-func ErrNoRole(name string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
 }

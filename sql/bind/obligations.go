@@ -18,7 +18,7 @@ func (c *rowChange) sets(columns []int) bool {
 // it needs for that: changes to transient tables, which have no Input yet. It returns nil
 // if there is nothing.
 func (b *writer) obligations(c *rowChange) (o *plan.Obligations, witnesses []plan.Change) {
-	if b.ctx.Describe || b.ctx.Changes == nil {
+	if b.ctx.Describe {
 		return nil, nil
 	}
 	o = &plan.Obligations{Table: c.table.ID}
@@ -38,14 +38,14 @@ func (b *writer) obligations(c *rowChange) (o *plan.Obligations, witnesses []pla
 	}
 	if len(newKeys) > 0 && c.table.Contents.Rows > 0 {
 		w := b.addedKeys(c, xslices.SortedSet(newKeys))
-		o.Added, witnesses = w.Table.ID, append(witnesses, w)
+		o.Added, witnesses = w.Table, append(witnesses, w)
 	}
 	for _, k := range b.referrers(c) {
 		o.Referrers, oldKeys = append(o.Referrers, k.ID), append(oldKeys, k.ParentColumns...)
 	}
 	if len(oldKeys) > 0 {
 		w := b.removedKeys(c, xslices.SortedSet(oldKeys))
-		o.Removed, witnesses = w.Table.ID, append(witnesses, w)
+		o.Removed, witnesses = w.Table, append(witnesses, w)
 	}
 	if len(o.Indexes)+len(o.ForeignKeys)+len(o.Referrers) == 0 {
 		return nil, nil
@@ -58,7 +58,7 @@ func (b *writer) referrers(c *rowChange) (keys []catalog.ForeignKey) {
 	if c.id == 0 {
 		return nil
 	}
-	for _, child := range b.ctx.Changes.Children(c.table.ID) {
+	for _, child := range b.ctx.Objects.Children(c.table.ID) {
 		for _, k := range child.ForeignKeys {
 			if k.Parent == c.table.ID && (c.new == nil || c.sets(k.ParentColumns)) {
 				keys = append(keys, k)
@@ -73,7 +73,7 @@ func (b *writer) addedKeys(c *rowChange, keys []int) plan.Change {
 	for i, position := range keys {
 		columns[i].ID = c.table.Columns[position].ID // by which an index's expressions find it
 	}
-	return plan.Change{Table: b.ctx.Changes.NewTransient(c.table.Name.Name+"_new_keys", columns), New: xslices.Pick(c.new, keys), Adds: c.adds}
+	return plan.Change{Table: transient(c.table.Name.Name+"_new_keys", columns), New: xslices.Pick(c.new, keys), Adds: c.adds}
 }
 
 // KeyColumns names the two columns of Obligations.Removed that have a key column's value before and
@@ -98,7 +98,7 @@ func (b *writer) removedKeys(c *rowChange, keys []int) plan.Change {
 		w.New = append(w.New, c.old[i], after[i])
 		goes = append(goes, not(plan.Predicate(plan.NotDistinct, b.equal(c.old[i], after[i]).Args...)))
 	}
-	w.Table = b.ctx.Changes.NewTransient(c.table.Name.Name+"_old_keys", columns)
+	w.Table = transient(c.table.Name.Name+"_old_keys", columns)
 	w.Adds = b.define(c, "key_goes", plan.AndOf(b.isSet(c.id), plan.OrOf(goes...)))
 	return w
 }
@@ -107,4 +107,9 @@ func (b *writer) removedKeys(c *rowChange, keys []int) plan.Change {
 func NeedsJob(table *catalog.Table, index *catalog.Index) bool {
 	lacks := func(position int) bool { return !slices.Contains(index.Columns(), position) }
 	return index.Unique && (table.PrimaryKey == nil || slices.ContainsFunc(table.PrimaryKey, lacks))
+}
+
+// transient describes a table that has no place in the catalog.
+func transient(name string, columns []catalog.Column) *catalog.Table {
+	return &catalog.Table{Name: catalog.Name{Name: name}, Columns: columns}
 }

@@ -30,6 +30,14 @@ type Security struct {
 	CurrentAbout func(catalog.Object) catalog.About
 }
 
+// Guard checks the current role's privileges on the objects that a statement names.
+type Guard struct {
+	ctx   *Context
+	actor actor
+	// examining says that the query is bound to learn of it, and will not run.
+	examining bool
+}
+
 // actor is on whose behalf some text names relations. The zero value is the client.
 type actor struct {
 	// reader, if set, has the privileges on relations that count in place of the current role's.
@@ -46,29 +54,21 @@ func (c *Context) RightsOf(role catalog.ID) *catalog.Rights {
 }
 
 // act binds for another actor until the result is called.
-func (rs *Resolver) act(a actor) (restore func()) {
-	before := rs.actor
-	rs.actor = a
-	return func() { rs.actor = before }
+func (g *Guard) act(a actor) (restore func()) {
+	before := g.actor
+	g.actor = a
+	return func() { g.actor = before }
 }
 
 func ErrNoPrivilege(o catalog.Object) error {
 	return sqlerr.Denied("permission denied for %s %s", o.Kind, o.Name.Name)
 }
 
-func TableObject(t *catalog.Table) catalog.Object {
-	return catalog.Object{Kind: t.Kind(), ID: t.ID, Name: t.Name, About: t.About}
-}
-
-func FunctionObject(f *catalog.Function) catalog.Object {
-	return catalog.Object{Kind: catalog.FunctionKind, ID: f.ID, Name: f.Name, About: f.About, Function: f}
-}
-
 // Object has no ID for a virtual relation. An index has its table's owner and no grants.
 func (r Relation) Object() catalog.Object {
 	switch {
 	case r.Table != nil:
-		return TableObject(r.Table)
+		return r.Table.Object()
 	case r.View != nil:
 		return catalog.Object{Kind: catalog.ViewKind, ID: r.View.ID, Name: r.View.Name, About: r.View.About}
 	case r.Sequence != nil:
@@ -80,31 +80,31 @@ func (r Relation) Object() catalog.Object {
 	return catalog.Object{Kind: catalog.ViewKind}
 }
 
-func (rs *Resolver) SchemaObject(name string) catalog.Object {
-	schema := rs.ctx.SchemaNamed(name)
+func (g *Guard) SchemaObject(name string) catalog.Object {
+	schema := g.ctx.SchemaNamed(name)
 	return catalog.Object{Kind: catalog.SchemaKind, ID: schema.ID, Name: catalog.Name{Name: name}, About: schema.About}
 }
 
-func (rs *Resolver) TypeObject(name catalog.Name) catalog.Object {
-	t, _ := rs.ctx.Enum(name)
-	return catalog.Object{Kind: catalog.TypeKind, ID: catalog.ID(t.OID()), Name: name, About: rs.ctx.TypeAbout(t)}
+func (g *Guard) TypeObject(name catalog.Name) catalog.Object {
+	t, _ := g.ctx.Enum(name)
+	return catalog.Object{Kind: catalog.TypeKind, ID: catalog.ID(t.OID()), Name: name, About: g.ctx.TypeAbout(t)}
 }
 
-func (rs *Resolver) DatabaseObject(name string) catalog.Object {
-	return catalog.Object{Kind: catalog.DatabaseKind, Name: catalog.Name{Name: name}, About: rs.ctx.Access.Database(name)}
+func (g *Guard) DatabaseObject(name string) catalog.Object {
+	return catalog.Object{Kind: catalog.DatabaseKind, Name: catalog.Name{Name: name}, About: g.ctx.Access.Database(name)}
 }
 
-func (rs *Resolver) may(rights *catalog.Rights, wanted catalog.Privileges, o catalog.Object) bool {
-	return rights.Superuser || rights.May(wanted, o.Kind, rs.ctx.CurrentAbout(o))
+func (g *Guard) may(rights *catalog.Rights, wanted catalog.Privileges, o catalog.Object) bool {
+	return rights.Superuser || rights.May(wanted, o.Kind, g.ctx.CurrentAbout(o))
 }
 
-func (rs *Resolver) owns(o catalog.Object) bool {
-	return rs.ctx.Rights.Superuser || rs.ctx.Rights.Has(rs.ctx.CurrentAbout(o).Owner)
+func (g *Guard) owns(o catalog.Object) bool {
+	return g.ctx.Rights.Superuser || g.ctx.Rights.Has(g.ctx.CurrentAbout(o).Owner)
 }
 
 // Need fails unless the current role has one of the privileges.
-func (rs *Resolver) Need(wanted catalog.Privileges, o catalog.Object) error {
-	if rs.may(rs.ctx.Rights, wanted, o) {
+func (g *Guard) Need(wanted catalog.Privileges, o catalog.Object) error {
+	if g.may(g.ctx.Rights, wanted, o) {
 		return nil
 	}
 	return ErrNoPrivilege(o)
@@ -112,9 +112,9 @@ func (rs *Resolver) Need(wanted catalog.Privileges, o catalog.Object) error {
 
 // NeedOnRows is need for reading or changing a relation. A plan that will not run needs
 // nothing, and a relation of the system's leaves out by itself what a role may not see.
-func (rs *Resolver) NeedOnRows(wanted catalog.Privileges, o catalog.Object) error {
-	if rs.examining || rs.ctx.Describe || o.Owner == 0 && wanted == catalog.Select && IsSystem(o) ||
-		rs.may(cmp.Or(rs.actor.reader, rs.ctx.Rights), wanted, o) {
+func (g *Guard) NeedOnRows(wanted catalog.Privileges, o catalog.Object) error {
+	if g.examining || g.ctx.Describe || o.Owner == 0 && wanted == catalog.Select && IsSystem(o) ||
+		g.may(cmp.Or(g.actor.reader, g.ctx.Rights), wanted, o) {
 		return nil
 	}
 	return ErrNoPrivilege(o)
@@ -124,50 +124,50 @@ func IsSystem(o catalog.Object) bool {
 	return o.ID == 0 || o.Kind == catalog.ViewKind && (o.Schema == SystemSchema || o.Schema == "information_schema")
 }
 
-func (rs *Resolver) NeedToOwn(o catalog.Object) error {
-	if rs.owns(o) {
+func (g *Guard) NeedToOwn(o catalog.Object) error {
+	if g.owns(o) {
 		return nil
 	}
 	return sqlerr.Denied("must be owner of %s %s", o.Kind, o.Name.Name)
 }
 
 // NeedToDrop lets a schema's owner drop whatever is in it.
-func (rs *Resolver) NeedToDrop(o catalog.Object) error {
-	if rs.owns(rs.SchemaObject(o.Schema)) {
+func (g *Guard) NeedToDrop(o catalog.Object) error {
+	if g.owns(g.SchemaObject(o.Schema)) {
 		return nil
 	}
-	return rs.NeedToOwn(o)
+	return g.NeedToOwn(o)
 }
 
 // NeedUsage checks a schema in which a name is to be looked up.
-func (rs *Resolver) NeedUsage(schema string) error {
-	if rs.ctx.Rights.Superuser || rs.actor.stored {
+func (g *Guard) NeedUsage(schema string) error {
+	if g.ctx.Rights.Superuser || g.actor.stored {
 		return nil
 	}
-	if o := rs.SchemaObject(schema); o.Owner != 0 {
-		return rs.Need(catalog.Usage, o)
+	if o := g.SchemaObject(schema); o.Owner != 0 {
+		return g.Need(catalog.Usage, o)
 	}
 	return nil
 }
 
 // needToCreate checks the schema of a new object.
-func (rs *Resolver) needToCreate(name catalog.Name) error {
+func (g *Guard) needToCreate(name catalog.Name) error {
 	switch {
-	case rs.ctx.Rights.Superuser:
+	case g.ctx.Rights.Superuser:
 		return nil
 	case !name.IsTemporary():
-		return rs.Need(catalog.Create, rs.SchemaObject(name.Schema))
-	case rs.Need(catalog.Temporary, rs.DatabaseObject(rs.ctx.Database)) != nil:
-		return sqlerr.Denied(`permission denied to create temporary tables in database "%s"`, rs.ctx.Database)
+		return g.Need(catalog.Create, g.SchemaObject(name.Schema))
+	case g.Need(catalog.Temporary, g.DatabaseObject(g.ctx.Database)) != nil:
+		return sqlerr.Denied(`permission denied to create temporary tables in database "%s"`, g.ctx.Database)
 	}
 	return nil
 }
 
-func (rs *Resolver) needToCall(f *catalog.Function) error {
-	if err := rs.NeedUsage(f.Schema); err != nil || rs.examining || rs.ctx.Describe {
+func (g *Guard) needToCall(f *catalog.Function) error {
+	if err := g.NeedUsage(f.Schema); err != nil || g.examining || g.ctx.Describe {
 		return err
 	}
-	return rs.Need(catalog.Execute, FunctionObject(f))
+	return g.Need(catalog.Execute, f.Object())
 }
 
 // needToChange checks INSERT, UPDATE, DELETE or MERGE. Naming any column where the
@@ -196,7 +196,7 @@ func (b *writer) needToChange(node *pg.Node, table *catalog.Table) error {
 			}
 		}
 	}
-	o := TableObject(table)
+	o := table.Object()
 	for _, p := range needs {
 		if err := b.NeedOnRows(p, o); err != nil {
 			return err
@@ -210,9 +210,55 @@ func (b *writer) needToChange(node *pg.Node, table *catalog.Table) error {
 
 func namesColumn(node *pg.Node) bool { return len(parse.PartsOf[*pg.ColumnRef](node)) > 0 }
 
-func (rs *Resolver) NeedToBecome(role catalog.ID) error {
-	if rs.ctx.Access.CanBecome(rs.ctx.Rights.Role, role) {
+func (g *Guard) NeedToBecome(role catalog.ID) error {
+	if g.ctx.Access.CanBecome(g.ctx.Rights.Role, role) {
 		return nil
 	}
-	return sqlerr.Denied(`must be able to SET ROLE "%s"`, rs.ctx.Access.RoleName(role))
+	return sqlerr.Denied(`must be able to SET ROLE "%s"`, g.ctx.Access.RoleName(role))
+}
+
+// CurrentRole has no attributes if the role has been dropped.
+func (g *Guard) CurrentRole() catalog.Role {
+	return *cmp.Or(g.ctx.Access.Role(g.ctx.Rights.Role), &catalog.Role{})
+}
+
+// Role finds a role, which PUBLIC is not.
+func (g *Guard) Role(spec *pg.RoleSpec) (*catalog.Role, error) {
+	name := spec.Rolename
+	switch spec.Roletype {
+	case pg.RoleSpecType_ROLESPEC_PUBLIC:
+		name = "public"
+	case pg.RoleSpecType_ROLESPEC_CURRENT_ROLE, pg.RoleSpecType_ROLESPEC_CURRENT_USER:
+		name = g.ctx.Access.RoleName(g.ctx.Rights.Role)
+	case pg.RoleSpecType_ROLESPEC_SESSION_USER:
+		name = g.ctx.Access.RoleName(g.ctx.SessionRole)
+	}
+	if role := g.ctx.Access.Named(name); role != nil {
+		return role, nil
+	}
+	return nil, ErrNoRole(name)
+}
+
+// RoleID returns the current role if there is no spec.
+func (g *Guard) RoleID(spec *pg.RoleSpec) (catalog.ID, error) {
+	if spec == nil {
+		return g.ctx.Rights.Role, nil
+	}
+	role, err := g.Role(spec)
+	if err != nil {
+		return 0, err
+	}
+	return role.ID, nil
+}
+
+func (g *Guard) RoleIDs(specs []*pg.Node) (ids []catalog.ID, err error) {
+	ids = make([]catalog.ID, len(specs))
+	for i := 0; i < len(specs) && err == nil; i++ {
+		ids[i], err = g.RoleID(specs[i].GetRoleSpec())
+	}
+	return ids, err
+}
+
+func ErrNoRole(name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
 }

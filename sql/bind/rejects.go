@@ -64,7 +64,7 @@ func (b *binder) rejectTable(name string) (table *catalog.Table, err error) {
 			return nil, sqlerr.From(err).WithHint(rejectTableHint)
 		}
 	}
-	return table, b.Need(catalog.Insert, TableObject(table))
+	return table, b.Need(catalog.Insert, table.Object())
 }
 
 // divertRejects is a reject link. It makes the bad records among the rows of an import

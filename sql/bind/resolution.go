@@ -141,11 +141,22 @@ func (f field) position() int {
 	return slices.IndexFunc(f.owner.fields, func(own field) bool { return own.id == f.id })
 }
 
+// read notes that the tree depends on a column.
+func (r *resolution) read(u *rangeUse, c *columnUse) {
+	if !c.read && !u.isSequence {
+		r.refs = append(r.refs, catalog.Ref{Object: u.Relation, Column: c.id})
+	}
+	c.read = true
+}
+
 // close fixes the columns of the relations that some fields come from. With read, none of them can be dropped.
 func (r *resolution) close(fields []field, read bool) {
 	for i := 0; r != nil && i < len(fields); i++ {
 		if c := useOf(fields[i]); c != nil {
-			fields[i].owner.use.Closed, c.read = true, c.read || read
+			fields[i].owner.use.Closed = true
+			if read {
+				r.read(fields[i].owner.use, c)
+			}
 		}
 	}
 }
@@ -161,7 +172,7 @@ func (r *resolution) using(n *pg.JoinExpr, names []string, left, right []field) 
 		}
 		r.bare[f.name] = true
 		if c := useOf(f); c != nil {
-			c.read = true
+			r.read(f.owner.use, c)
 		}
 	}
 	r.edit(n, func() {
@@ -180,7 +191,7 @@ func (r *resolution) reference(s *scope, via *rangeVar, f field) func() *pg.Node
 		return func() *pg.Node { return pg.MakeParamRefNode(int32(f.position()+1), 0) }
 	}
 	if c := useOf(f); c != nil {
-		c.read = true
+		r.read(f.owner.use, c)
 		if s.sees(f.owner) {
 			return func() *pg.Node { return parse.ColumnRef(f.owner.use.Label(), c.stored().Label()) }
 		}
@@ -337,12 +348,12 @@ func (r *resolution) finish(tree *pg.Node) (*catalog.Expr, error) {
 		u.Closed = u.Closed || fixed
 		for i := range u.columns {
 			c := &u.columns[i]
-			c.read, c.named = c.read || fixed, c.named || u.Closed || r.bare[c.name] && u.Number != 0
+			if fixed {
+				r.read(u, c)
+			}
+			c.named = c.named || u.Closed || r.bare[c.name] && u.Number != 0
 			if c.read || c.named {
 				u.Columns = append(u.Columns, c.stored())
-			}
-			if c.read && !u.isSequence {
-				r.refs = append(r.refs, catalog.Ref{Object: u.Relation, Column: c.id})
 			}
 		}
 	}

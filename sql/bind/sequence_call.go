@@ -142,7 +142,7 @@ func (rs *Resolver) relationNamed(text string) (found Relation, name string, err
 	v, err := parse.RangeVarOf(parts)
 	if err == nil {
 		// Players call this at the same time, so it must note nothing in rs.
-		own := Resolver{ctx: rs.ctx, actor: rs.actor}
+		own := Resolver{Guard: Guard{ctx: rs.ctx, actor: rs.actor}}
 		found, err = own.CommandTarget(v)
 	}
 	return found, v.GetRelname(), err

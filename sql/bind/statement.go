@@ -26,12 +26,6 @@ type Change struct {
 	Returns bool
 }
 
-// Truncate is TRUNCATE.
-type Truncate struct {
-	Tables                   []*catalog.Table
-	Cascade, RestartIdentity bool
-}
-
 // CopyFrom loads a table. Its query writes the Columns of a stdin.Source, or of a file set.
 type CopyFrom struct {
 	Table *catalog.Table
@@ -156,7 +150,6 @@ type SetConstraints struct {
 
 func (*Select) statement()         {}
 func (*Change) statement()         {}
-func (*Truncate) statement()       {}
 func (*CopyFrom) statement()       {}
 func (*CopyTo) statement()         {}
 func (*Analyze) statement()        {}

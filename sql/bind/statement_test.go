@@ -34,7 +34,6 @@ func TestCommands(t *testing.T) {
 		"abort":                &bind.Transaction{Action: bind.Rollback},
 		"discard all":          &bind.Discard{Target: "ALL"},
 		"deallocate all":       &bind.Deallocate{},
-		"truncate t":           &bind.Truncate{Tables: []*catalog.Table{table}},
 		"vacuum analyze t (a)": &bind.Analyze{Tables: []*catalog.Table{table}, Vacuum: true},
 	} {
 		assert.Equal(t, want, bindAs[bind.Statement](t, c, sql), sql)

@@ -136,6 +136,6 @@ func TypesOf(ctx *Context, tree *pg.Node, table *catalog.Table, f *catalog.Funct
 
 // StoredType resolves a type that a resolved tree names.
 func (rs *Resolver) StoredType(n *pg.TypeName) (column.Type, error) {
-	stored := Resolver{ctx: rs.ctx, byID: true}
+	stored := Resolver{Guard: Guard{ctx: rs.ctx}, byID: true}
 	return stored.TypeName(n)
 }

@@ -68,7 +68,7 @@ type event struct {
 
 // eventsOf lists what a change did to parents, oldest foreign key first.
 func eventsOf(runner Runner, o *plan.Obligations) (events []event) {
-	removed := runner.TableByID(o.Removed)
+	removed := written(runner, o.Removed)
 	if removed == nil || removed.Contents.Rows == 0 {
 		return nil
 	}
@@ -79,10 +79,10 @@ func eventsOf(runner Runner, o *plan.Obligations) (events []event) {
 				continue
 			}
 			if deleted.Max == 1 {
-				events = append(events, event{&k, child.ID, o.Table, o.Removed, true, k.OnDelete})
+				events = append(events, event{&k, child.ID, o.Table, removed.ID, true, k.OnDelete})
 			}
 			if deleted.Min == 0 {
-				events = append(events, event{&k, child.ID, o.Table, o.Removed, false, k.OnUpdate})
+				events = append(events, event{&k, child.ID, o.Table, removed.ID, false, k.OnUpdate})
 			}
 		}
 	}

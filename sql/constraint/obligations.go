@@ -25,7 +25,7 @@ func (c Checker) Actions(o *plan.Obligations) (actions []func() (*plan.Query, er
 // Verify fails if a change, whose actions have been taken, has left a constraint broken.
 // It checks the foreign keys that are due, and reports whether it left out any.
 func (c Checker) Verify(o *plan.Obligations, due func(*catalog.ForeignKey) bool) (postponed bool, err error) {
-	table, added := c.Runner.TableByID(o.Table), c.Runner.TableByID(o.Added)
+	table, added := c.Runner.TableByID(o.Table), written(c.Runner, o.Added)
 	if table == nil {
 		return false, nil
 	}
@@ -59,4 +59,12 @@ func (c Checker) Verify(o *plan.Obligations, due func(*catalog.ForeignKey) bool)
 		}
 	}
 	return postponed, nil
+}
+
+// written returns a transient table, if there is one, with the rows that it has now.
+func written(runner Runner, table *catalog.Table) *catalog.Table {
+	if table == nil {
+		return nil
+	}
+	return runner.TableByID(table.ID)
 }

@@ -46,6 +46,8 @@ func (d *definer) command() (name string, run func() error) {
 		case relationKinds[t] != "":
 			return "DROP " + strings.ToUpper(string(relationKinds[t])), func() error { return d.drop(n.DropStmt) }
 		}
+	case *pg.Node_TruncateStmt:
+		return "TRUNCATE TABLE", func() error { return d.truncate(n.TruncateStmt) }
 	case *pg.Node_IndexStmt:
 		return "CREATE INDEX", func() error { return d.createIndex(n.IndexStmt) }
 	case *pg.Node_CreateSeqStmt:

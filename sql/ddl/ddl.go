@@ -42,6 +42,8 @@ type Host interface {
 	Restricted(run func() error) error
 	// ListRemote lists a schema of a server, through the current role's user mapping.
 	ListRemote(server catalog.ID, schema string) ([]remote.Listed, error)
+	// TruncateRemote empties the foreign ones among some tables, on their servers.
+	TruncateRemote(tables []*catalog.Table, restartIdentity, cascade bool) error
 
 	// OutsideBlock fails inside a transaction block.
 	OutsideBlock(command string) error

@@ -43,7 +43,7 @@ func (d functionDefiner) createFunction(n *pg.CreateFunctionStmt) error {
 		if err := checkReplacedFunction(&overloads[i], f, n.Replace); err != nil {
 			return err
 		}
-		if err := d.NeedToOwn(bind.FunctionObject(&overloads[i])); err != nil {
+		if err := d.NeedToOwn(overloads[i].Object()); err != nil {
 			return err
 		}
 		f.ID, f.About = overloads[i].ID, overloads[i].About
@@ -212,6 +212,9 @@ func (d functionDefiner) defineResults(f *catalog.Function, n *pg.CreateFunction
 	if found.Table == nil && found.View == nil {
 		return err
 	}
+	if id := found.Object().ID; id >= catalog.FirstID {
+		f.RowType = id
+	}
 	f.Results = catalog.NamesAndTypes(bind.ColumnsOf(found))
 	return nil
 }
@@ -225,7 +228,7 @@ func (d functionDefiner) dropFunctions(n *pg.DropStmt) error {
 			continue
 		}
 		if err == nil {
-			err = d.NeedToDrop(bind.FunctionObject(f))
+			err = d.NeedToDrop(f.Object())
 		}
 		if err != nil {
 			return err

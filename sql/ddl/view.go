@@ -28,7 +28,8 @@ func (d *definer) createView(n *pg.ViewStmt) error {
 		return sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
 	name := proto.CloneOf(n.View)
-	if query.Temporary {
+	if query.Temporary && name.Relpersistence != "t" {
+		d.inform(`view "%s" will be a temporary view`, name.Relname)
 		name.Relpersistence = "t"
 	}
 	view := catalog.View{Query: query.Expr}

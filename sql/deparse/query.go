@@ -83,14 +83,14 @@ func (p *printer) with(n *pg.WithClause) {
 }
 
 func (p *printer) setOperation(n *pg.SelectStmt, names []string, named bool) {
-	side := func(q *pg.SelectStmt, chains bool) {
+	side := func(q *pg.SelectStmt, chains, named bool) {
 		dressed := q.WithClause != nil || len(q.SortClause) > 0 || q.LimitCount != nil || q.LimitOffset != nil
 		p.bracket(dressed || q.Op != pg.SetOperation_SETOP_NONE && !chains, func() { p.query(q, names, named) })
 	}
-	side(n.Larg, n.Larg.Op == n.Op && n.Larg.All == n.All)
+	side(n.Larg, n.Larg.Op == n.Op && n.Larg.All == n.All, named)
 	p.line(0, strings.TrimPrefix(n.Op.String(), "SETOP_")+optional(n.All, " ALL"))
 	p.line(0, "")
-	side(n.Rarg, false)
+	side(n.Rarg, false, false)
 }
 
 func (p *printer) selection(n *pg.SelectStmt, names []string, named bool) {

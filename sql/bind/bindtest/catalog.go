@@ -98,7 +98,6 @@ func (c *Catalog) Context() *bind.Context {
 			SchemaNamed:  c.txn.Schema,
 			CurrentAbout: func(o catalog.Object) catalog.About { return o.About },
 		},
-		NewID:      c.txn.NewID,
 		SearchPath: []string{defaultSchema},
 		Style:      &datetime.Style{Now: datetime.FromTime(time.Date(2024, time.February, 29, 12, 30, 0, 0, time.UTC))},
 		User:       "tutti",
