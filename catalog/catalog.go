@@ -75,7 +75,7 @@ type Schema struct {
 }
 
 // Table is a Data Set: its definition, and what is known of its rows.
-// Columns are named by position.
+// Its own keys and constraints name its columns by position. Other objects name them by ID.
 type Table struct {
 	ID ID
 	Name

@@ -81,7 +81,7 @@ type ForeignKey struct {
 	Constraint
 	Columns       []int
 	Parent        ID
-	ParentColumns []int
+	ParentColumns []ColumnID
 	// ParentIndex is the index that makes ParentColumns unique.
 	ParentIndex        ID
 	OnDelete, OnUpdate Action

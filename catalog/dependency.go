@@ -107,7 +107,10 @@ func (t *Table) addDependencies(e *edges) {
 	}
 	for _, k := range t.ForeignKeys {
 		e.addAutomatic(whole(k.ID), t.refs(k.Columns)...)
-		e.addObjects(whole(k.ID), k.Parent, k.ParentIndex)
+		for _, id := range k.ParentColumns {
+			e.add(whole(k.ID), Ref{k.Parent, id})
+		}
+		e.addObjects(whole(k.ID), k.ParentIndex)
 	}
 	if t.Materialized != nil {
 		e.addTypes(whole(t.ID), t.Columns...)
@@ -137,7 +140,7 @@ func (v *View) addDependencies(e *edges) {
 
 func (q *Sequence) addDependencies(e *edges) {
 	if q.Table != 0 {
-		e.addAutomatic(whole(q.ID), Ref{Object: q.Table})
+		e.addAutomatic(whole(q.ID), Ref{q.Table, q.Column})
 	}
 }
 

@@ -52,6 +52,27 @@ func (t *Table) Position(id ColumnID) int {
 	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.ID == id })
 }
 
+// Positions returns the positions of the columns that have the IDs.
+func (t *Table) Positions(ids []ColumnID) []int {
+	positions := make([]int, len(ids))
+	for i, id := range ids {
+		positions[i] = t.Position(id)
+	}
+	return positions
+}
+
+// ColumnIDs returns the IDs of the columns at some positions.
+func (t *Table) ColumnIDs(positions []int) []ColumnID {
+	ids := make([]ColumnID, len(positions))
+	for i, position := range positions {
+		ids[i] = t.Columns[position].ID
+	}
+	return ids
+}
+
+// Column returns the column that has the ID, which must exist.
+func (t *Table) Column(id ColumnID) *Column { return &t.Columns[t.Position(id)] }
+
 // Numbered returns the columns of a new relation: each one's ID is its position plus 1.
 func Numbered(columns []Column) []Column {
 	columns = slices.Clone(columns)

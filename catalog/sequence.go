@@ -11,8 +11,8 @@ type Sequence struct {
 	Start, Increment, Min, Max, Cache int64
 	Cycle                             bool `json:",omitzero"`
 	// Table, if set, owns the sequence through its Column, and takes it along when it goes.
-	Table  ID  `json:",omitzero"`
-	Column int `json:",omitzero"`
+	Table  ID       `json:",omitzero"`
+	Column ColumnID `json:",omitzero"`
 	// Counter names the stored position, which is Initial until the sequence is used.
 	// Restarting takes a new counter, so that a rollback finds the old one as it was.
 	Counter ID

@@ -285,10 +285,13 @@ func (c *converter) index(old oldIndex) catalog.Index {
 	return x
 }
 
+// columnID returns the ID that Table.NumberColumns gives the column at a position.
+func columnID(position int) catalog.ColumnID { return catalog.ColumnID(position + 1) }
+
 func convertForeignKey(k oldForeignKey) catalog.ForeignKey {
 	return catalog.ForeignKey{
 		Constraint: convertConstraint(k.oldConstraint), Columns: k.Columns,
-		Parent: catalog.ID(k.Parent), ParentColumns: k.ParentColumns, ParentIndex: catalog.ID(k.ParentIndex),
+		Parent: catalog.ID(k.Parent), ParentColumns: convertEach(k.ParentColumns, columnID), ParentIndex: catalog.ID(k.ParentIndex),
 		OnDelete: catalog.Action(k.OnDelete), OnUpdate: catalog.Action(k.OnUpdate), ClearedColumns: k.ClearedColumns,
 		MatchFull: k.MatchFull, Deferrable: k.Deferrable, Deferred: k.Deferred,
 	}
@@ -309,7 +312,7 @@ func (c *converter) sequence(old oldSequence) *catalog.Sequence {
 		Counter: catalog.ID(old.Counter), Initial: catalog.Position(old.Initial),
 	}
 	if c.relations[old.Table] {
-		q.Table, q.Column = catalog.ID(old.Table), old.Column
+		q.Table, q.Column = catalog.ID(old.Table), columnID(old.Column)
 	}
 	return q
 }

@@ -39,8 +39,8 @@ type sequences struct {
 }
 
 func (s sequences) Owned(table catalog.ID, position int) *catalog.Sequence {
-	for _, q := range s.Sequences() {
-		if q.Table == table && q.Column == position {
+	for _, q := range s.SequencesOf(table) {
+		if s.TableByID(table).Position(q.Column) == position {
 			return q
 		}
 	}

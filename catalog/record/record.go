@@ -205,7 +205,22 @@ func (o opened) addTo(s *catalog.Snapshot) (_ *catalog.Snapshot, err error) {
 	if definition.Object().ID != o.id {
 		return nil, errors.New("it has another object's ID")
 	}
+	if table, ok := definition.(*catalog.Table); ok {
+		if err := checkTable(table); err != nil {
+			return nil, err
+		}
+	}
 	return s.Put(definition)
+}
+
+func checkTable(t *catalog.Table) error {
+	if slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.ID == 0 || c.ID > t.LastColumn }) {
+		return errors.New("a column has a wrong ID")
+	}
+	if slices.ContainsFunc(t.PrimaryKey, func(position int) bool { return position < 0 || position >= len(t.Columns) }) {
+		return errors.New("the primary key is not among the columns")
+	}
+	return t.Declared.Check(t.Columns)
 }
 
 // Load makes a snapshot from the records of all its objects, by ID.

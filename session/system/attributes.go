@@ -2,6 +2,7 @@ package system
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
@@ -12,19 +13,30 @@ type attribute struct {
 	of *relation
 	*catalog.Column
 	number int
+	// dropped says that Column only holds the place of one that is gone.
+	dropped bool
 }
 
 func (s *snapshot) listAttributes() []attribute {
 	relations, count := s.relations().all, 0
 	for i := range relations {
-		count += relations[i].columnCount()
+		count += relations[i].attributeCount()
 	}
 	all := make([]attribute, 0, count)
 	for i := range relations {
-		columns := relations[i].attributes()
-		for position := range columns {
-			all = append(all, attribute{&relations[i], &columns[position], position + 1})
+		r, first := &relations[i], len(all)
+		fillGapTo := func(number int) {
+			for next := len(all) - first + 1; next <= number; next++ {
+				placeholder := &catalog.Column{Name: fmt.Sprintf("........pg.dropped.%d........", next), Type: column.Int4.Type()}
+				all = append(all, attribute{r, placeholder, next, true})
+			}
 		}
+		columns := r.attributes()
+		for position := range columns {
+			fillGapTo(r.attributeNumber(position) - 1)
+			all = append(all, attribute{r, &columns[position], r.attributeNumber(position), false})
+		}
+		fillGapTo(r.attributeCount())
 	}
 	return all
 }
@@ -38,7 +50,7 @@ func attributeTable(s *snapshot) table {
 	return tableOf(s.listAttributes(), fields[attribute]{
 		"attrelid":  func(a *attribute) column.Value { return oid(a.of.id) },
 		"attname":   func(a *attribute) column.Value { return text(a.Name) },
-		"atttypid":  func(a *attribute) column.Value { return typeID(a.Type) },
+		"atttypid":  func(a *attribute) column.Value { return either(a.dropped, oid(0), typeID(a.Type)) },
 		"attlen":    func(a *attribute) column.Value { return number(a.Type.Size()) },
 		"attnum":    func(a *attribute) column.Value { return number(a.number) },
 		"atttypmod": func(a *attribute) column.Value { return number(a.Type.Modifier()) },
@@ -52,6 +64,7 @@ func attributeTable(s *snapshot) table {
 		"atthasdef":     func(a *attribute) column.Value { return boolean(expressionOf(a.Column) != nil) },
 		"attidentity":   func(a *attribute) column.Value { return letter(byte(a.Identity)) },
 		"attgenerated":  func(a *attribute) column.Value { return letter(either[byte](a.Generated != nil, 's', 0)) },
+		"attisdropped":  func(a *attribute) column.Value { return boolean(a.dropped) },
 		"attfdwoptions": func(a *attribute) column.Value { return optionList(a.Options) },
 		"attcollation":  func(a *attribute) column.Value { return oid(collationID(a.Type)) },
 	}).with(map[string]column.Value{"attislocal": yes})
@@ -69,7 +82,7 @@ func (s *snapshot) listDefaults() (all []columnDefault) {
 		r := &relations[i]
 		for position := range r.columns {
 			if c := &r.columns[position]; expressionOf(c) != nil {
-				all = append(all, columnDefault{ids.next(r.id, c.Name), attribute{r, c, position + 1}})
+				all = append(all, columnDefault{ids.next(r.id, c.Name), attribute{r, c, r.attributeNumber(position), false}})
 			}
 		}
 	}

@@ -15,7 +15,7 @@ type address struct {
 
 func addressOf(class string, id catalog.ID) address { return address{classID(class), id, 0} }
 
-func (a address) column(position int) address { return address{a.class, a.id, position + 1} }
+func (a address) column(id catalog.ColumnID) address { return address{a.class, a.id, int(id)} }
 
 // comment is a row of pg_description or pg_shdescription.
 type comment struct {
@@ -44,7 +44,7 @@ func (s *snapshot) listComments() *commentList {
 		r := &relations[i]
 		list.add(address{class, r.id, 0}, r.about.Comment)
 		for position := range r.columns {
-			list.add(address{class, r.id, position + 1}, r.columns[position].Comment)
+			list.add(address{class, r.id, r.attributeNumber(position)}, r.columns[position].Comment)
 		}
 		if r.hasRows() {
 			for _, c := range r.table.Constraints() {

@@ -94,21 +94,26 @@ func constraintTable(s *snapshot) table {
 		"conrelid":     func(c *constraint) column.Value { return oid(c.table.ID) },
 		"conindid":     func(c *constraint) column.Value { return oid(c.indexID()) },
 		"connoinherit": func(c *constraint) column.Value { return boolean(c.index != nil || c.key != nil) },
-		"conkey":       func(c *constraint) column.Value { return attributeNumbers(c.columns) },
+		"conkey":       func(c *constraint) column.Value { return attributeNumbers(c.table.ColumnIDs(c.columns)) },
 		"conbin": func(c *constraint) column.Value {
 			if c.check == nil {
 				return column.Null
 			}
 			return nodeTree(column.Bool.Type(), c.check.Expression)
 		},
-		"condeferrable":  ofKey(no, func(k *catalog.ForeignKey) column.Value { return boolean(k.Deferrable) }),
-		"condeferred":    ofKey(no, func(k *catalog.ForeignKey) column.Value { return boolean(k.Deferred) }),
-		"confrelid":      ofKey(oid(0), func(k *catalog.ForeignKey) column.Value { return oid(k.Parent) }),
-		"confupdtype":    ofKey(space, func(k *catalog.ForeignKey) column.Value { return letter(byte(k.OnUpdate)) }),
-		"confdeltype":    ofKey(space, func(k *catalog.ForeignKey) column.Value { return letter(byte(k.OnDelete)) }),
-		"confmatchtype":  ofKey(space, func(k *catalog.ForeignKey) column.Value { return letter(either[byte](k.MatchFull, 'f', 's')) }),
-		"confkey":        ofKey(column.Null, func(k *catalog.ForeignKey) column.Value { return attributeNumbers(k.ParentColumns) }),
-		"confdelsetcols": ofKey(column.Null, func(k *catalog.ForeignKey) column.Value { return attributeNumbers(k.ClearedColumns) }),
+		"condeferrable": ofKey(no, func(k *catalog.ForeignKey) column.Value { return boolean(k.Deferrable) }),
+		"condeferred":   ofKey(no, func(k *catalog.ForeignKey) column.Value { return boolean(k.Deferred) }),
+		"confrelid":     ofKey(oid(0), func(k *catalog.ForeignKey) column.Value { return oid(k.Parent) }),
+		"confupdtype":   ofKey(space, func(k *catalog.ForeignKey) column.Value { return letter(byte(k.OnUpdate)) }),
+		"confdeltype":   ofKey(space, func(k *catalog.ForeignKey) column.Value { return letter(byte(k.OnDelete)) }),
+		"confmatchtype": ofKey(space, func(k *catalog.ForeignKey) column.Value { return letter(either[byte](k.MatchFull, 'f', 's')) }),
+		"confkey":       ofKey(column.Null, func(k *catalog.ForeignKey) column.Value { return attributeNumbers(k.ParentColumns) }),
+		"confdelsetcols": func(c *constraint) column.Value {
+			if c.key == nil {
+				return column.Null
+			}
+			return attributeNumbers(c.table.ColumnIDs(c.key.ClearedColumns))
+		},
 	}).with(map[string]column.Value{"conenforced": yes, "conislocal": yes})
 }
 

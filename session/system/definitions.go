@@ -159,7 +159,8 @@ var actionNames = map[catalog.Action]string{
 }
 
 func (c *Catalog) references(t *catalog.Table, k *catalog.ForeignKey) string {
-	clause := " REFERENCES " + c.relationName(k.Parent) + columnList(c.snapshot().relation(k.Parent).table, k.ParentColumns) + either(k.MatchFull, " MATCH FULL", "")
+	parent := c.snapshot().relation(k.Parent).table
+	clause := " REFERENCES " + c.relationName(k.Parent) + columnList(parent, parent.Positions(k.ParentColumns)) + either(k.MatchFull, " MATCH FULL", "")
 	if action := actionNames[k.OnUpdate]; action != "" {
 		clause += " ON UPDATE " + action
 	}

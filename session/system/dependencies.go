@@ -60,8 +60,7 @@ func (d *dependencies) onRefs(of address, e *catalog.Expr, owner catalog.ID) {
 		}
 		isPart := func(other catalog.Ref) bool { return other.Object == ref.Object && other.Column != 0 }
 		if ref.Column != 0 {
-			columns := d.relation(ref.Object).columns
-			on = on.column(slices.IndexFunc(columns, func(c catalog.Column) bool { return c.ID == ref.Column }))
+			on = on.column(ref.Column)
 		} else if slices.ContainsFunc(refs, isPart) {
 			continue
 		}
@@ -79,17 +78,17 @@ func (d *dependencies) ofRelation(r *relation) {
 		for _, key := range r.index.Keys {
 			d.onRefs(self, key.Expression, r.table.ID)
 		}
-		for _, position := range indexedColumns(r.index) {
-			d.add(self, relationAddress(r.table.ID).column(position), automaticDependency)
+		for _, id := range indexedColumns(r.table, r.index) {
+			d.add(self, relationAddress(r.table.ID).column(id), automaticDependency)
 		}
 	default:
 		d.onSchema(self, r.name)
 	}
-	for position, c := range r.columns {
-		d.onType(self.column(position), c.Type)
+	for _, c := range r.columns {
+		d.onType(self.column(c.ID), c.Type)
 	}
 	if q := r.sequence; q != nil && q.Table != 0 {
-		identity := d.relation(q.Table).columns[q.Column].Identity != 0
+		identity := d.relation(q.Table).table.Column(q.Column).Identity != 0
 		d.add(self, relationAddress(q.Table).column(q.Column), either[byte](identity, internalDependency, automaticDependency))
 	}
 	if r.hasRule() {
@@ -101,16 +100,16 @@ func (d *dependencies) ofRelation(r *relation) {
 
 func (d *dependencies) ofConstraint(c *constraint) {
 	self := addressOf("pg_constraint", c.ID)
-	for _, position := range c.columns {
-		d.add(self, relationAddress(c.table.ID).column(position), automaticDependency)
+	for _, id := range c.table.ColumnIDs(c.columns) {
+		d.add(self, relationAddress(c.table.ID).column(id), automaticDependency)
 	}
 	if c.check != nil {
 		d.onRefs(self, c.check.Expression, 0)
 	}
 	if c.key != nil {
 		d.add(self, relationAddress(c.key.ParentIndex), normalDependency)
-		for _, position := range c.key.ParentColumns {
-			d.add(self, relationAddress(c.key.Parent).column(position), normalDependency)
+		for _, id := range c.key.ParentColumns {
+			d.add(self, relationAddress(c.key.Parent).column(id), normalDependency)
 		}
 	}
 }
@@ -140,7 +139,7 @@ func (s *snapshot) listDependencies() []dependency {
 	}
 	for _, c := range s.defaults() {
 		self := addressOf("pg_attrdef", c.id)
-		d.add(self, relationAddress(c.of.id).column(c.number-1), either[byte](c.Generated != nil, internalDependency, automaticDependency))
+		d.add(self, relationAddress(c.of.id).column(c.ID), either[byte](c.Generated != nil, internalDependency, automaticDependency))
 		d.onRefs(self, expressionOf(c.Column), 0)
 	}
 	for _, r := range s.routines().all {

@@ -49,7 +49,7 @@ func indexTable(s *snapshot) table {
 		"indisunique":         func(r *relation) column.Value { return boolean(r.index.Unique) },
 		"indnullsnotdistinct": func(r *relation) column.Value { return boolean(r.index.NullsNotDistinct) },
 		"indisprimary":        func(r *relation) column.Value { return boolean(r.index.Primary) },
-		"indkey":              func(r *relation) column.Value { return attributeNumbers(indexedColumns(r.index)) },
+		"indkey":              func(r *relation) column.Value { return attributeNumbers(indexedColumns(r.table, r.index)) },
 		"indcollation": func(r *relation) column.Value {
 			return arrayOf(column.OID, r.attributes()[:len(r.index.Keys)], func(c catalog.Column) column.Value { return oid(collationID(c.Type)) })
 		},
@@ -70,10 +70,13 @@ func indexTable(s *snapshot) table {
 	}).with(map[string]column.Value{"indimmediate": yes, "indisvalid": yes, "indisready": yes, "indislive": yes})
 }
 
-// indexedColumns has -1 for an expression.
-func indexedColumns(x *catalog.Index) (positions []int) {
-	for _, key := range x.Keys {
-		positions = append(positions, either(key.Expression == nil, key.Column, -1))
+// indexedColumns has 0 for an expression.
+func indexedColumns(t *catalog.Table, x *catalog.Index) []catalog.ColumnID {
+	ids := make([]catalog.ColumnID, len(x.Keys))
+	for i, key := range x.Keys {
+		if key.Expression == nil {
+			ids[i] = t.Columns[key.Column].ID
+		}
 	}
-	return append(positions, x.Include...)
+	return append(ids, t.ColumnIDs(x.Include)...)
 }

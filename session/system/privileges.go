@@ -133,7 +133,7 @@ func findSequence(c *Catalog, object []column.Value) (catalog.Kind, catalog.Abou
 func findColumn(c *Catalog, object []column.Value) (catalog.Kind, catalog.About, error) {
 	r, err := c.relationGiven(object[0])
 	switch given := object[1]; {
-	case r == nil, !given.Spans && (given.Word < 1 || given.Word > int64(r.columnCount())):
+	case r == nil, !given.Spans && !r.hasAttribute(given.Word):
 		return "", catalog.About{}, err
 	case given.Spans && !slices.ContainsFunc(r.columns, func(c catalog.Column) bool { return c.Name == given.Bytes }):
 		return "", catalog.About{}, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, given.Bytes, r.name.Name)

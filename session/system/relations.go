@@ -151,6 +151,32 @@ func (r *relation) columnCount() int {
 	return len(r.columns)
 }
 
+// attributeCount is columnCount with the columns that have been dropped.
+func (r *relation) attributeCount() int {
+	if r.index == nil && r.table != nil {
+		return max(int(r.table.LastColumn), len(r.columns))
+	}
+	return r.columnCount()
+}
+
+// attributeNumber returns the attnum of the column at a position. A dropped column leaves a gap.
+func (r *relation) attributeNumber(position int) int {
+	if r.index == nil && r.columns[position].ID != 0 {
+		return int(r.columns[position].ID)
+	}
+	return position + 1
+}
+
+// hasAttribute reports whether a column that has not been dropped has the attnum.
+func (r *relation) hasAttribute(number int64) bool {
+	for position := range r.columnCount() {
+		if int64(r.attributeNumber(position)) == number {
+			return true
+		}
+	}
+	return false
+}
+
 // attributes returns the columns, those of an index too.
 func (r *relation) attributes() []catalog.Column {
 	if r.index != nil {
@@ -189,7 +215,7 @@ func classTable(s *snapshot) table {
 		"relhasindex":    func(r *relation) column.Value { return boolean(r.hasRows() && len(r.table.Indexes) > 0) },
 		"relpersistence": func(r *relation) column.Value { return letter(either[byte](r.name.IsTemporary(), 't', 'p')) },
 		"relkind":        func(r *relation) column.Value { return letter(r.kind) },
-		"relnatts":       func(r *relation) column.Value { return number(r.columnCount()) },
+		"relnatts":       func(r *relation) column.Value { return number(r.attributeCount()) },
 		"relchecks": func(r *relation) column.Value {
 			if !r.hasRows() {
 				return number(0)

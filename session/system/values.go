@@ -49,9 +49,9 @@ func arrayOf[T any](kind column.Kind, items []T, element func(T) column.Value) c
 	return column.ArrayValue(&elements)
 }
 
-// attributeNumbers lists columns as the catalogs count them, from 1. It is null for none.
-func attributeNumbers(positions []int) column.Value {
-	return onlyIf(len(positions) > 0, arrayOf(column.Int2, positions, func(position int) column.Value { return number(position + 1) }))
+// attributeNumbers lists columns as the catalogs number them. It is null for none.
+func attributeNumbers(ids []catalog.ColumnID) column.Value {
+	return onlyIf(len(ids) > 0, arrayOf(column.Int2, ids, func(id catalog.ColumnID) column.Value { return number(int(id)) }))
 }
 
 func instant(t time.Time) column.Value { return onlyIf(!t.IsZero(), number(datetime.FromTime(t))) }

@@ -41,7 +41,7 @@ func (b *writer) obligations(c *rowChange) (o *plan.Obligations, witnesses []pla
 		o.Added, witnesses = w.Table, append(witnesses, w)
 	}
 	for _, k := range b.referrers(c) {
-		o.Referrers, oldKeys = append(o.Referrers, k.ID), append(oldKeys, k.ParentColumns...)
+		o.Referrers, oldKeys = append(o.Referrers, k.ID), append(oldKeys, c.table.Positions(k.ParentColumns)...)
 	}
 	if len(oldKeys) > 0 {
 		w := b.removedKeys(c, xslices.SortedSet(oldKeys))
@@ -60,7 +60,7 @@ func (b *writer) referrers(c *rowChange) (keys []catalog.ForeignKey) {
 	}
 	for _, child := range b.ctx.Objects.Children(c.table.ID) {
 		for _, k := range child.ForeignKeys {
-			if k.Parent == c.table.ID && (c.new == nil || c.sets(k.ParentColumns)) {
+			if k.Parent == c.table.ID && (c.new == nil || c.sets(c.table.Positions(k.ParentColumns))) {
 				keys = append(keys, k)
 			}
 		}

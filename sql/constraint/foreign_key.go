@@ -49,7 +49,7 @@ func (c Checker) Parents(child *catalog.Table, k *catalog.ForeignKey, added *cat
 		}
 	}
 	row, err := find(nullsDiffer, func(s *search, key []*plan.Expr) []*plan.Expr {
-		return append(each(key, isSet), not(s.has(parent, k.ParentColumns, key, nullsDiffer)))
+		return append(each(key, isSet), not(s.has(parent, parent.Positions(k.ParentColumns), key, nullsDiffer)))
 	})
 	if row == nil {
 		return err
@@ -93,7 +93,7 @@ func eventsOf(runner Runner, o *plan.Obligations) (events []event) {
 // gone returns the parents that an event befell, with their keys before and after.
 func (s *search) gone(e event) (node plan.Node, before, after []*plan.Expr) {
 	rows := s.scan(s.runner.TableByID(e.removed))
-	for _, position := range e.key.ParentColumns {
+	for _, position := range s.runner.TableByID(e.key.Parent).Positions(e.key.ParentColumns) {
 		oldName, newName := bind.KeyColumns(position)
 		pair := s.named(rows, []string{oldName, newName})
 		before, after = append(before, pair[0]), append(after, pair[1])
@@ -153,7 +153,7 @@ func (c Checker) noChildren(e event) error {
 		conditions := []*plan.Expr{s.has(child, e.key.Columns, key, nullsDiffer)}
 		code, broken, state := sqlerr.RestrictViolation, "RESTRICT setting of foreign key constraint", "referenced"
 		if e.action != catalog.Restrict {
-			conditions = append(conditions, not(s.has(parent, e.key.ParentColumns, key, nullsDiffer)))
+			conditions = append(conditions, not(s.has(parent, parent.Positions(e.key.ParentColumns), key, nullsDiffer)))
 			code, broken, state = sqlerr.ForeignKeyViolation, "foreign key constraint", "still referenced"
 		}
 		row, err := s.firstRow(filter(gone, conditions...), key)
@@ -162,7 +162,7 @@ func (c Checker) noChildren(e event) error {
 		}
 		failure := sqlerr.New(code, `update or delete on table "%s" violates %s "%s" on table "%s"`,
 			parent.Name.Name, broken, e.key.Name, child.Name.Name)
-		shown := keyText(catalog.NamesAt(parent, e.key.ParentColumns), row)
+		shown := keyText(catalog.NamesAt(parent, parent.Positions(e.key.ParentColumns)), row)
 		return violation(child, e.key.Name, failure.WithDetail(`%s is %s from table "%s".`, shown, state, child.Name.Name))
 	})
 }

@@ -65,7 +65,7 @@ func (d *definer) removeRefs(refs []catalog.Ref, cascade bool) error {
 	}
 	d.noticeCascade(plan.Cascaded)
 	for _, ref := range plan.Columns {
-		if err := d.tables().finishDrop(ref, cascade); err != nil {
+		if err := d.tables().finishDrop(ref); err != nil {
 			return err
 		}
 	}
@@ -110,8 +110,8 @@ func (d *definer) checkSeparable(r bind.Relation) error {
 	if r.Index != nil && r.Index.Constraint != nil {
 		object, whole = "index "+r.Index.Name, "constraint "+r.Index.Name+" on table "+r.Indexed.Name.Name
 	} else if q := r.Sequence; q != nil && q.Table != 0 {
-		if table := d.ctx.Sequences.TableByID(q.Table); table.Columns[q.Column].Identity != 0 {
-			object, whole = "sequence "+q.Name.Name, "column "+table.Columns[q.Column].Name+" of table "+table.Name.Name
+		if table := d.ctx.Sequences.TableByID(q.Table); table.Column(q.Column).Identity != 0 {
+			object, whole = "sequence "+q.Name.Name, "column "+table.Column(q.Column).Name+" of table "+table.Name.Name
 		}
 	}
 	if object == "" {

@@ -67,7 +67,7 @@ func referenceColumns(table *catalog.Table, names []string) (columns []int, err 
 }
 
 // referencedKey returns the columns that a foreign key refers to, and their index.
-func referencedKey(parent *catalog.Table, names []string) ([]int, catalog.ID, error) {
+func referencedKey(parent *catalog.Table, names []string) ([]catalog.ColumnID, catalog.ID, error) {
 	columns, err := referenceColumns(parent, names)
 	if err != nil {
 		return nil, 0, err
@@ -77,7 +77,7 @@ func referencedKey(parent *catalog.Table, names []string) ([]int, catalog.ID, er
 			if columns == nil {
 				columns = parent.PrimaryKey
 			}
-			return columns, index.ID, nil
+			return parent.ColumnIDs(columns), index.ID, nil
 		}
 	}
 	if columns == nil {
@@ -97,7 +97,7 @@ func checkForeignKey(child *catalog.Table, k *catalog.ForeignKey, parent *catalo
 	}
 	sets := func(a catalog.Action) bool { return a == catalog.SetNull || a == catalog.SetDefault }
 	for i, position := range k.Columns {
-		from, to := child.Columns[position], parent.Columns[k.ParentColumns[i]]
+		from, to := child.Columns[position], parent.Column(k.ParentColumns[i])
 		if from.Generated != nil && (sets(k.OnDelete) || sets(k.OnUpdate) || k.OnUpdate == catalog.Cascade) {
 			return sqlerr.New(sqlerr.SyntaxError, "invalid action for foreign key constraint containing generated column")
 		}

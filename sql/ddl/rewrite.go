@@ -52,7 +52,7 @@ func (d tableAlterer) recompute(table *catalog.Table, position int, compute comp
 	}
 	for _, child := range d.txn.Children(table.ID) {
 		for _, k := range child.ForeignKeys {
-			if k.Parent != table.ID || !slices.Contains(k.ParentColumns, position) {
+			if k.Parent != table.ID || !slices.Contains(k.ParentColumns, table.Columns[position].ID) {
 				continue
 			}
 			if err := checkForeignKey(child, &k, table); err != nil {

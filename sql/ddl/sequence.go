@@ -57,7 +57,7 @@ func (d sequenceDefiner) putSequence(q catalog.Sequence, options []*pg.Node) err
 }
 
 func (d sequenceDefiner) setOwnedBy(q *catalog.Sequence, parts []string) error {
-	if table := d.txn.TableByID(q.Table); table != nil && table.Columns[q.Column].Identity != 0 {
+	if table := d.txn.TableByID(q.Table); table != nil && table.Column(q.Column).Identity != 0 {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot change ownership of identity sequence")
 	}
 	if slices.Equal(parts, []string{"none"}) {
@@ -77,8 +77,10 @@ func (d sequenceDefiner) setOwnedBy(q *catalog.Sequence, parts []string) error {
 	if found.name.Schema != q.Schema {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
 	}
-	q.Table = found.id
-	q.Column, err = catalog.FindColumn(found.Table, parts[len(parts)-1])
+	position, err := catalog.FindColumn(found.Table, parts[len(parts)-1])
+	if err == nil {
+		q.Table, q.Column = found.id, found.Table.Columns[position].ID
+	}
 	return err
 }
 

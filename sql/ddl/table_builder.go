@@ -155,7 +155,7 @@ func (t *tableBuilder) number(position int, options []*pg.Node) error {
 
 // own makes a new sequence the source of a column's values.
 func (t *tableBuilder) own(position int, q catalog.Sequence) (err error) {
-	q.Table, q.Column, q.Owner = t.table.ID, position, t.table.Owner
+	q.Table, q.Column, q.Owner = t.table.ID, t.table.Columns[position].ID, t.table.Owner
 	c := &t.table.Columns[position]
 	c.NotNull = true
 	c.Default, err = resolved.NextValue(q.ID)

@@ -35,7 +35,7 @@ func namedKey(child, parent *catalog.Table, key catalog.ForeignKey) foreignKey {
 		return each(positions, func(position int) string { return table.Columns[position].Name })
 	}
 	return foreignKey{
-		key.Name, child.Name, parent.Name, names(child, key.Columns), names(parent, key.ParentColumns),
+		key.Name, child.Name, parent.Name, names(child, key.Columns), names(parent, parent.Positions(key.ParentColumns)),
 		key.OnDelete, key.OnUpdate, key.MatchFull, key.Deferrable, key.Deferred,
 	}
 }
@@ -117,7 +117,7 @@ func (t *translation) checkActions(r relation, assigned func(position int) bool)
 func (t *translation) checkActionsOn(parent *catalog.Table, assigned func(position int) bool, seen map[catalog.ID]bool) {
 	for _, child := range t.host.Children(parent.ID) {
 		for _, key := range child.ForeignKeys {
-			if key.Parent != parent.ID || seen[key.ID] || assigned != nil && !slices.ContainsFunc(key.ParentColumns, assigned) {
+			if key.Parent != parent.ID || seen[key.ID] || assigned != nil && !slices.ContainsFunc(parent.Positions(key.ParentColumns), assigned) {
 				continue
 			}
 			seen[key.ID] = true
