@@ -18,7 +18,7 @@ import (
 )
 
 // pages are those whose sql blocks make a script that runs from an empty database.
-var pages = []string{"access.md", "etl.md", "files.md", "tuning.md"}
+var pages = []string{"access.md", "etl.md", "files.md", "tuning.md", "tutorial.md"}
 
 // example is an sql block, and perhaps a text block whose lines its output must contain.
 var example = regexp.MustCompile("(?s)```sql\n(.*?)```\n(?:```text\n(.*?)```)?")
