@@ -122,7 +122,7 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 		result.Report.Elapsed = time.Since(start)
 	}()
 	defer sqlerr.Recover(&err)
-	if a := &job.Score.Assumptions; !a.Hold(job.Execution, job.Txn.TableByID) {
+	if a := &job.Score.Assumptions; !a.Hold(job.Execution, job.Txn.Catalog.TableByID) {
 		return result, ErrOutdated
 	}
 

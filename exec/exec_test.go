@@ -109,7 +109,7 @@ func TestProcessesAreThoseThatTheScoreCounts(t *testing.T) {
 		defer store.Close()
 		txn := store.Begin()
 		defer txn.Rollback()
-		table, err := txn.CreateTable(catalog.Table{Name: catalog.Name{Schema: "public", Name: "t"}, Columns: columns})
+		table, err := txn.Catalog.CreateTable(catalog.Table{Name: catalog.Name{Schema: "public", Name: "t"}, Columns: columns})
 		require.NoError(t, err)
 
 		d := newDesign(t, 2)

@@ -36,13 +36,13 @@ func (s *Session) completeAs(role catalog.ID, scope *bind.Context) *bind.Context
 	relations := s.relations(scope)
 	scope.Catalog, scope.System = relations, relations.system
 	scope.TemporarySchema = s.temporarySchema
-	scope.Sequences = sequences{s.txn.Txn, &s.drawn, s.settings.ReadOnly, scope.Rights}
+	scope.Sequences = sequences{s.txn.Catalog, &s.drawn, s.settings.ReadOnly, scope.Rights}
 	scope.Named = s
 	if scope.Files == nil {
 		scope.Files = s.fileAccess(context.Background())
 	}
-	scope.Objects, scope.Server = s.txn.Reader, s.txn.Server
-	scope.SkipLocked = s.txn.SkipLocked
+	scope.Objects, scope.Server = s.txn.Catalog.Reader, s.txn.Catalog.Server
+	scope.SkipLocked = s.txn.Locks.SkipLocked
 	scope.SearchPath = s.settings.SearchPath
 	scope.Style, scope.Session = s.Style(), &s.functions
 	scope.User, scope.Database = scope.Access.RoleName(role), s.database
@@ -54,7 +54,7 @@ func (s *Session) security(role catalog.ID) bind.Security {
 	access := s.access()
 	return bind.Security{
 		Access: access, Rights: access.Rights(role, s.database),
-		As: s.completeAs, SessionRole: s.settings.SessionRole, SchemaNamed: s.txn.Schema, TypeAbout: s.txn.TypeAbout,
-		CurrentAbout: s.txn.CurrentAbout,
+		As: s.completeAs, SessionRole: s.settings.SessionRole, SchemaNamed: s.txn.Catalog.Schema, TypeAbout: s.txn.Catalog.TypeAbout,
+		CurrentAbout: s.txn.Catalog.CurrentAbout,
 	}
 }

@@ -39,7 +39,7 @@ func (c *command) noteObligations(query *plan.Query) {
 		if described == nil {
 			return nil
 		}
-		created := c.txn.NewTransient(described.Name.Name, described.Columns)
+		created := c.txn.Catalog.NewTransient(described.Name.Name, described.Columns)
 		*described = *created
 		return created
 	}
@@ -125,7 +125,7 @@ func (c *command) setConstraints(ctx context.Context, st *bind.SetConstraints) e
 
 func (c *command) checkDeferrable(name string, deferred bool) error {
 	err := sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" does not exist`, name)
-	for _, table := range c.txn.Tables() {
+	for _, table := range c.txn.Catalog.Tables() {
 		if !slices.ContainsFunc(table.Constraints(), func(k *catalog.Constraint) bool { return k.Name == name }) {
 			continue
 		}

@@ -25,7 +25,7 @@ type DataSet struct {
 
 func readableDataSets(txn *txn.Txn, rights *catalog.Rights) []DataSet {
 	sets := []DataSet{}
-	for _, t := range txn.Tables() {
+	for _, t := range txn.Catalog.Tables() {
 		if c := &t.Contents; t.Foreign == nil && mayRead(txn, rights, t) {
 			sets = append(sets, DataSet{
 				Schema: t.Schema, Name: t.Name.Name, PartitionBy: partitioning(t), Buckets: c.Layout.Buckets,

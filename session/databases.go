@@ -197,7 +197,7 @@ func (d *databases) create(name string) error {
 	}
 	txn := d.first.Begin()
 	defer txn.Rollback()
-	return d.save(append(slices.Clip(d.list), &database{ID: txn.NewID(), Name: name}))
+	return d.save(append(slices.Clip(d.list), &database{ID: txn.Catalog.NewID(), Name: name}))
 }
 
 // drop gives the sessions of clients that have just left a moment to end, as PostgreSQL does.
@@ -276,7 +276,7 @@ func (d *databases) size(name string) (bytes int64, err error) {
 	defer leave()
 	txn := store.Begin()
 	defer txn.Rollback()
-	for _, table := range txn.Tables() {
+	for _, table := range txn.Catalog.Tables() {
 		bytes += table.Contents.Bytes
 	}
 	return bytes, nil

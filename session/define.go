@@ -11,17 +11,16 @@ import (
 	"github.com/tutti-sql/tutti/sql/bind"
 	"github.com/tutti-sql/tutti/sql/ddl"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/txn"
 )
 
 // editor implements ddl.Host: it lets a statement run further jobs, and reach what is outside its transaction.
 type editor struct {
-	*txn.Txn
+	catalog.Reader
 	command *command
 	ctx     context.Context
 }
 
-func (c *command) editor(ctx context.Context) editor { return editor{c.txn.Txn, c, ctx} }
+func (c *command) editor(ctx context.Context) editor { return editor{c.txn.Catalog.Reader, c, ctx} }
 
 func (e editor) FirstRow(query *plan.Query) (row []column.Value, err error) {
 	job := &exec.Job{Export: func(rows *column.Batch) error {
@@ -41,7 +40,7 @@ func (e editor) Fill(id catalog.ID, query *plan.Query) (int64, error) {
 }
 
 func (e editor) Reconsider(id catalog.ID, violation error, check func(*catalog.Table) error) error {
-	return e.Txn.Reconsider(e.ctx, id, violation, check)
+	return e.command.txn.Locks.Reconsider(e.ctx, id, violation, check)
 }
 
 func (e editor) Restricted(run func() error) error { return e.command.restricted(run) }

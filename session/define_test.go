@@ -58,8 +58,8 @@ func TestDefinitionsSurviveARestart(t *testing.T) {
 	s.fails(sqlerr.DuplicateTable, `CREATE TABLE t_u_key ()`)
 	txn := s.store.Begin()
 	defer txn.Rollback()
-	require.Len(t, txn.Tables(), 1)
-	assert.Equal(t, "kept", txn.Tables()[0].Comment)
+	require.Len(t, txn.Catalog.Tables(), 1)
+	assert.Equal(t, "kept", txn.Catalog.Tables()[0].Comment)
 }
 
 func TestChangingTheLayout(t *testing.T) {

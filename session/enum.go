@@ -14,8 +14,8 @@ func (s *Session) TypeOf(oid uint32) (column.Type, bool) {
 	if s.txn != nil {
 		txn = s.txn.Txn
 	}
-	for _, schema := range txn.Schemas() {
-		for _, t := range txn.Enums(schema) {
+	for _, schema := range txn.Catalog.Schemas() {
+		for _, t := range txn.Catalog.Enums(schema) {
 			switch oid {
 			case t.OID():
 				return t, true

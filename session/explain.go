@@ -77,7 +77,7 @@ func (c *command) planExplainedCreate(ctx context.Context, job *exec.Job, st *bi
 		err = c.plan(job, st.Query, table)
 	}
 	if err == nil && !keep {
-		err = c.txn.Discard(table.ID)
+		err = c.txn.Catalog.Discard(table.ID)
 	}
 	return err
 }

@@ -25,7 +25,7 @@ func (c *command) link(login remote.Login) (*postgres.Link, error) {
 	if l := c.reached.links[login]; l != nil {
 		return l, nil
 	}
-	server, access := c.txn.CurrentServer(login.Server), c.access()
+	server, access := c.txn.Catalog.CurrentServer(login.Server), c.access()
 	if server == nil {
 		return nil, sqlerr.New(sqlerr.UndefinedObject, "foreign server with OID %d does not exist", login.Server)
 	}

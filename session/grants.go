@@ -23,7 +23,7 @@ func (c *command) withoutHiddenValues(err error) error {
 	if !strings.HasPrefix(string(e.Code), integrityViolations) || rights.Superuser {
 		return err
 	}
-	if table := c.txn.Table(catalog.Name{Schema: e.Schema, Name: e.Table}); table != nil && mayRead(c.txn.Txn, rights, table) {
+	if table := c.txn.Catalog.Table(catalog.Name{Schema: e.Schema, Name: e.Table}); table != nil && mayRead(c.txn.Txn, rights, table) {
 		return err
 	}
 	e.Detail = ""
@@ -31,7 +31,7 @@ func (c *command) withoutHiddenValues(err error) error {
 }
 
 func mayRead(txn *txn.Txn, rights *catalog.Rights, table *catalog.Table) bool {
-	about := txn.CurrentAbout(catalog.Object{Kind: table.Kind(), ID: table.ID, About: table.About})
+	about := txn.Catalog.CurrentAbout(catalog.Object{Kind: table.Kind(), ID: table.ID, About: table.About})
 	return rights.May(catalog.Select, catalog.TableKind, about)
 }
 
@@ -78,9 +78,9 @@ func (e editor) UsedElsewhere(role catalog.ID) (names []string, err error) {
 func usesRole(store *storage.Store, role catalog.ID) bool {
 	txn := store.Begin()
 	defer txn.Rollback()
-	return len(txn.Definitions().UsersOf(role)) > 0
+	return len(txn.Catalog.Definitions().UsersOf(role)) > 0
 }
 
 func (e editor) LockRole(role catalog.ID) error {
-	return e.Txn.LockRole(e.ctx, role, lock.AccessExclusive)
+	return e.command.txn.Locks.LockRole(e.ctx, role, lock.AccessExclusive)
 }

@@ -35,7 +35,7 @@ func (c *command) settle(ctx context.Context, statement bind.Statement) (string,
 	if st, ok := statement.(*bind.Select); ok && len(st.Query.Changes()) == 0 {
 		return c.dispatch(ctx, statement)
 	}
-	t.SetLockTimeout(c.settings.LockTimeout)
+	t.Locks.SetLockTimeout(c.settings.LockTimeout)
 	client := &repeatedClient{Client: c.client}
 	// A statement that this one starts, such as a cursor's query, is not the one that rebind gives.
 	rebind := c.rebind

@@ -20,7 +20,7 @@ func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
 		patience = lock.NoWait
 	}
 	for _, table := range st.Tables {
-		if err := c.txn.Lock(ctx, table.ID, lock.AccessShare<<(st.Mode-1), patience); err != nil {
+		if err := c.txn.Locks.Lock(ctx, table.ID, lock.AccessShare<<(st.Mode-1), patience); err != nil {
 			return err
 		}
 	}
@@ -31,20 +31,20 @@ func (c *command) lockTables(ctx context.Context, st *bind.LockTables) error {
 // and afterwards those that its changes to definitions call for.
 func (c *command) lockAndDispatch(ctx context.Context, statement bind.Statement) (string, error) {
 	if st, copies := statement.(*bind.CopyFrom); copies && !c.settings.ReadOnly {
-		if err := c.txn.LockDefinition(ctx, st.Table.ID, lock.RowExclusive); err != nil {
+		if err := c.txn.Locks.LockDefinition(ctx, st.Table.ID, lock.RowExclusive); err != nil {
 			return "", err
 		}
 	}
 	t := c.txn
-	before := t.Definitions()
+	before := t.Catalog.Definitions()
 	tag, err := c.dispatch(ctx, statement)
-	if err != nil || t.Definitions() == before {
+	if err != nil || t.Catalog.Definitions() == before {
 		return tag, err
 	}
-	if err := t.LockChanges(ctx); err != nil {
+	if err := t.Locks.LockChanges(ctx); err != nil {
 		return tag, err
 	}
-	return tag, c.lockNamedRoles(ctx, t.Definitions().Changes(before))
+	return tag, c.lockNamedRoles(ctx, t.Catalog.Definitions().Changes(before))
 }
 
 // lockObligations takes the locks for the jobs that have been planned since it was last called.
@@ -62,10 +62,10 @@ func (c *command) lockObligations(ctx context.Context) error {
 func (c *command) lockKeys(ctx context.Context, o *plan.Obligations) (err error) {
 	take := func(needed bool, table catalog.ID, mode lock.Mode) {
 		if needed && err == nil {
-			err = c.txn.LockUnchanged(ctx, table, mode)
+			err = c.txn.Locks.LockUnchanged(ctx, table, mode)
 		}
 	}
-	for _, k := range c.txn.TableByID(o.Table).ForeignKeys {
+	for _, k := range c.txn.Catalog.TableByID(o.Table).ForeignKeys {
 		take(slices.Contains(o.ForeignKeys, k.ID), k.Parent, lock.KeepKeys)
 	}
 	take(len(o.Indexes) > 0, o.Table, lock.AddKeys)

@@ -111,7 +111,7 @@ func (h mysqlHost) Find(name catalog.Name) (bind.Relation, catalog.Name, error) 
 		var done func()
 		h.ctx, done = h.running(h.ctx, "LOCK TABLE "+name.Name+" IN ACCESS SHARE MODE")
 		defer done()
-		h.txn.SetLockTimeout(h.settings.LockTimeout)
+		h.txn.Locks.SetLockTimeout(h.settings.LockTimeout)
 		err = cmp.Or(h.awaitTables(found.Table, found.View), h.refresh())
 	}
 	return found, name, err
@@ -120,7 +120,7 @@ func (h mysqlHost) Find(name catalog.Name) (bind.Relation, catalog.Name, error) 
 // awaitTables waits while another session has a table, or one that a view reads, locked for writing.
 func (h mysqlHost) awaitTables(table *catalog.Table, view *catalog.View) error {
 	if table != nil {
-		return h.txn.Lock(h.ctx, table.ID, lock.AccessShare, lock.Wait)
+		return h.txn.Locks.Lock(h.ctx, table.ID, lock.AccessShare, lock.Wait)
 	}
 	if view == nil {
 		return nil
@@ -129,7 +129,7 @@ func (h mysqlHost) awaitTables(table *catalog.Table, view *catalog.View) error {
 		if ref.Column != 0 {
 			continue
 		}
-		if err := h.awaitTables(h.txn.TableByID(ref.Object), h.txn.ViewByID(ref.Object)); err != nil {
+		if err := h.awaitTables(h.txn.Catalog.TableByID(ref.Object), h.txn.Catalog.ViewByID(ref.Object)); err != nil {
 			return err
 		}
 	}
@@ -161,17 +161,17 @@ func (h mysqlHost) UnlockTables() {
 
 func (h mysqlHost) Tables() []*catalog.Table {
 	h.beginStatement()
-	return h.txn.Tables()
+	return h.txn.Catalog.Tables()
 }
 
 func (h mysqlHost) Views() []*catalog.View {
 	h.beginStatement()
-	return h.txn.Views()
+	return h.txn.Catalog.Views()
 }
 
 func (h mysqlHost) Children(id catalog.ID) []*catalog.Table {
 	h.beginStatement()
-	return h.txn.Children(id)
+	return h.txn.Catalog.Children(id)
 }
 
 func (h mysqlHost) Deparser() deparse.Deparser {
@@ -185,14 +185,14 @@ func (h mysqlHost) Role() catalog.ID { return h.settings.Role }
 
 func (h mysqlHost) Sequence(id catalog.ID) catalog.Name {
 	h.beginStatement()
-	return h.txn.SequenceByID(id).Name
+	return h.txn.Catalog.SequenceByID(id).Name
 }
 
 func (h mysqlHost) Schema(name string) (catalog.Schema, bool) {
-	if h.beginStatement(); !h.txn.HasSchema(name) {
+	if h.beginStatement(); !h.txn.Catalog.HasSchema(name) {
 		return catalog.Schema{}, false
 	}
-	return h.txn.Schema(name), true
+	return h.txn.Catalog.Schema(name), true
 }
 
 func (h mysqlHost) Setting(name string) string {

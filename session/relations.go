@@ -29,7 +29,7 @@ func (r relations) hides(schema string) bool {
 }
 
 func (r relations) HasSchema(name string) bool {
-	return name == systemSchema || system.IsSchema(name) || r.txn.HasSchema(name) && !r.hides(name)
+	return name == systemSchema || system.IsSchema(name) || r.txn.Catalog.HasSchema(name) && !r.hides(name)
 }
 
 func (r relations) Relation(schema, name string) (bind.Relation, bool) {
@@ -39,11 +39,11 @@ func (r relations) Relation(schema, name string) (bind.Relation, bool) {
 	} else if schema == systemSchema {
 		found.Virtual = r.systemView(name)
 	} else if !r.hides(schema) {
-		found.Table, found.View = r.txn.Table(full), r.txn.View(full)
-		found.Sequence = r.txn.Sequence(full)
-		found.Indexed, found.Index = r.txn.Index(full)
+		found.Table, found.View = r.txn.Catalog.Table(full), r.txn.Catalog.View(full)
+		found.Sequence = r.txn.Catalog.Sequence(full)
+		found.Indexed, found.Index = r.txn.Catalog.Index(full)
 	}
 	return found, found != bind.Relation{}
 }
 
-func (r relations) Enum(name catalog.Name) (column.Type, bool) { return r.txn.Enum(name) }
+func (r relations) Enum(name catalog.Name) (column.Type, bool) { return r.txn.Catalog.Enum(name) }

@@ -140,7 +140,7 @@ func (c *command) editRoles() *roleSet {
 func (c *command) lockNamedRoles(ctx context.Context, changes []catalog.Change) error {
 	for _, change := range changes {
 		for _, role := range change.NewRoles() {
-			if err := c.txn.LockRole(ctx, role, lock.RowShare); err != nil {
+			if err := c.txn.Locks.LockRole(ctx, role, lock.RowShare); err != nil {
 				return err
 			}
 			if !c.roleExists(role) {

@@ -32,7 +32,7 @@ func (d *drawn) note(id catalog.ID, value int64) {
 
 // sequences implements bind.Sequences for one statement.
 type sequences struct {
-	*txn.Txn
+	txn.Catalog
 	drawn    *drawn
 	readOnly bool
 	rights   *catalog.Rights

@@ -20,10 +20,10 @@ func (c *command) prepareSchema(name catalog.Name) error {
 	if !name.IsTemporary() {
 		return checkUserSchema(name)
 	}
-	if c.usedTemporary = true; c.txn.HasSchema(name.Schema) {
+	if c.usedTemporary = true; c.txn.Catalog.HasSchema(name.Schema) {
 		return nil
 	}
-	return c.txn.Put(&catalog.Schema{ID: c.txn.NewID(), Name: name.Schema})
+	return c.txn.Catalog.Put(&catalog.Schema{ID: c.txn.Catalog.NewID(), Name: name.Schema})
 }
 
 // beforeCommit makes the deferred checks, and then does what ON COMMIT asks of temporary tables.
@@ -36,12 +36,12 @@ func (s *Session) beforeCommit() error {
 		return err
 	}
 	var dropped []catalog.ID
-	for _, table := range s.txn.TablesIn(s.temporarySchema) {
+	for _, table := range s.txn.Catalog.TablesIn(s.temporarySchema) {
 		switch {
 		case table.OnCommit == catalog.DropTable:
 			dropped = append(dropped, table.ID)
 		case table.OnCommit == catalog.DeleteRows && table.Contents.Rows > 0:
-			if err := s.txn.Truncate(table.ID); err != nil {
+			if err := s.txn.Catalog.Truncate(table.ID); err != nil {
 				return err
 			}
 		}
@@ -49,24 +49,24 @@ func (s *Session) beforeCommit() error {
 	if dropped == nil {
 		return nil
 	}
-	return s.txn.Discard(dropped...)
+	return s.txn.Catalog.Discard(dropped...)
 }
 
 func (c *command) discardTemporary() error {
-	if !c.txn.HasSchema(c.temporarySchema) {
+	if !c.txn.Catalog.HasSchema(c.temporarySchema) {
 		return nil
 	}
 	c.txn.writes++
-	return c.txn.Discard(c.txn.SchemaID(c.temporarySchema))
+	return c.txn.Catalog.Discard(c.txn.Catalog.SchemaID(c.temporarySchema))
 }
 
 // dropTemporary drops the temporary schemas whose names are given, or else all.
 func dropTemporary(store *storage.Store, names ...string) error {
 	txn := store.Begin()
 	defer txn.Rollback()
-	for _, name := range txn.Schemas() {
+	for _, name := range txn.Catalog.Schemas() {
 		if strings.HasPrefix(name, catalog.TemporaryPrefix) && (names == nil || slices.Contains(names, name)) {
-			if err := txn.Discard(txn.SchemaID(name)); err != nil {
+			if err := txn.Catalog.Discard(txn.Catalog.SchemaID(name)); err != nil {
 				return err
 			}
 		}

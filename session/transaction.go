@@ -70,7 +70,7 @@ func (s *Session) beginStatement() {
 	if s.txn == nil {
 		s.txn = &transaction{Txn: s.store.Begin(), began: time.Now(), onCommit: s.settings}
 		if s.lockedTables != nil {
-			s.txn.ActFor(s.lockedTables)
+			s.txn.Locks.ActFor(s.lockedTables)
 		}
 		s.settings = s.settings.WithModesOf(s.settings, "default_")
 	}

@@ -16,7 +16,7 @@ func (c *command) vacuum(ctx context.Context, st *bind.Analyze) error {
 	}
 	tables := st.Tables
 	if len(tables) == 0 {
-		tables = c.txn.Tables()
+		tables = c.txn.Catalog.Tables()
 	}
 	for _, table := range c.maintained(tables) {
 		if err := c.txn.Vacuum(ctx, table.ID, len(c.engine.working)); err != nil {

@@ -168,7 +168,7 @@ func TestAnOutdatedCopyCannotHarmTheBucket(t *testing.T) {
 	defer closeStore(t, successor)
 	requireCode(t, sqlerr.ObjectInUse, insert(s, id, noise(100_000, 150_000)...))
 	tx := s.Begin()
-	require.NoError(t, tx.Truncate(id))
+	require.NoError(t, tx.Catalog.Truncate(id))
 	require.NoError(t, tx.Commit())
 	closeStore(t, s)
 	requireStored(t, successor, id, rows)

@@ -123,9 +123,9 @@ func TestACommitListsOnlyItsNetChanges(t *testing.T) {
 	require.NoError(t, s.Vacuum(t.Context(), id, 1))
 
 	tx = s.Begin()
-	wider := *tx.TableByID(id).Clone()
+	wider := *tx.Catalog.TableByID(id).Clone()
 	wider.Columns = append(wider.Columns, catalog.Column{Name: "w", Type: column.Int8.Type()})
-	require.NoError(t, tx.Reshape(wider, []int{0, 1}, []column.Value{column.WordValue(7)}))
+	require.NoError(t, tx.Catalog.Reshape(wider, []int{0, 1}, []column.Value{column.WordValue(7)}))
 	require.NoError(t, tx.Commit())
 
 	c := next(t, subscription)

@@ -32,7 +32,7 @@ func TestCompactionRewritesOnlyWhatItMust(t *testing.T) {
 	require.NoError(t, insert(s, id, want...))
 	before, tx := s.LiveGroups(), s.Begin()
 	require.NoError(t, update(t, tx, id, 450, 7))
-	require.True(t, tx.TableByID(id).Contents.Sorted)
+	require.True(t, tx.Catalog.TableByID(id).Contents.Sorted)
 	require.NoError(t, tx.Commit())
 
 	require.Eventually(t, func() bool { return s.Catalog().TableByID(id).Contents.Segments == 1 }, time.Minute, time.Millisecond)
@@ -55,7 +55,7 @@ func TestCompactionFailsNoTransaction(t *testing.T) {
 	require.NoError(t, update(t, late, id, 4, 2))
 
 	// The lock has followed its row.
-	loser.SetLockTimeout(time.Millisecond)
+	loser.Locks.SetLockTimeout(time.Millisecond)
 	requireCode(t, sqlerr.LockNotAvailable, update(t, loser, id, 3, 9))
 	require.NoError(t, early.Commit())
 	require.NoError(t, s.Vacuum(t.Context(), id, 1))
@@ -66,7 +66,7 @@ func TestCompactionFailsNoTransaction(t *testing.T) {
 
 	// A table that is given other columns meanwhile keeps the groups that it was read from.
 	altering := s.Begin()
-	require.NoError(t, altering.Reshape(*altering.TableByID(id), []int{0, 1}, nil))
+	require.NoError(t, altering.Catalog.Reshape(*altering.Catalog.TableByID(id), []int{0, 1}, nil))
 	require.NoError(t, s.Vacuum(t.Context(), id, 1))
 	require.NoError(t, altering.Commit())
 	requireNoGarbage(t, s)
@@ -87,7 +87,7 @@ func TestBackupAndRestore(t *testing.T) {
 	copied, err := backup.Begin(s.Manager)
 	require.NoError(t, err)
 	tx = s.Begin()
-	require.NoError(t, tx.Truncate(id))
+	require.NoError(t, tx.Catalog.Truncate(id))
 	require.NoError(t, tx.Commit())
 	s.groups.AwaitDeletes()
 	var archive bytes.Buffer

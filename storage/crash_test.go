@@ -34,7 +34,7 @@ func digestOf(rows []row) (d digest) {
 
 func contentsOf(t tester, tx *txn.Txn) contents {
 	all := contents{}
-	for _, table := range tx.Tables() {
+	for _, table := range tx.Catalog.Tables() {
 		d := digestOf(read(t, dataSet(t, tx, table.ID).Runs(1)...))
 		require.Equal(t, table.Contents.Rows, d.rows)
 		all[table.Name.Name] = d
@@ -51,9 +51,9 @@ type workload struct {
 
 func (w *workload) change(tx *txn.Txn) {
 	name := fmt.Sprint("t", w.random.IntN(2))
-	table := tx.Table(named(name))
+	table := tx.Catalog.Table(named(name))
 	if table == nil {
-		require.NoError(w, errOf(tx.CreateTable(pairs(name, 0))))
+		require.NoError(w, errOf(tx.Catalog.CreateTable(pairs(name, 0))))
 		return
 	}
 	from := w.random.IntN(8000)
@@ -62,7 +62,7 @@ func (w *workload) change(tx *txn.Txn) {
 	case 0:
 		require.NoError(w, drop(tx, table.ID))
 	case 1:
-		require.NoError(w, tx.Truncate(table.ID))
+		require.NoError(w, tx.Catalog.Truncate(table.ID))
 	case 2, 3:
 		require.NoError(w, w.store.Vacuum(context.Background(), table.ID, 2))
 	default:

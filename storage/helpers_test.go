@@ -55,7 +55,7 @@ func series(from, to int) (rows []row) {
 
 func create(t tester, s *Store, definition catalog.Table) catalog.ID {
 	tx := s.Begin()
-	table, err := tx.CreateTable(definition)
+	table, err := tx.Catalog.CreateTable(definition)
 	require.NoError(t, err)
 	require.NoError(t, tx.Commit())
 	return table.ID
@@ -81,7 +81,7 @@ func write(tx *txn.Txn, id catalog.ID, arrives catalog.Layout, pieces ...[]row) 
 	}
 	defer w.Abort()
 	for number, rows := range slices.Backward(pieces) {
-		if err := writePiece(w.NewPart(), number, batchOf(tx.TableByID(id), rows)); err != nil {
+		if err := writePiece(w.NewPart(), number, batchOf(tx.Catalog.TableByID(id), rows)); err != nil {
 			return err
 		}
 	}
@@ -171,7 +171,7 @@ func dataSet(t tester, tx *txn.Txn, id catalog.ID) *segment.DataSet {
 func committed(t tester, s *Store, id catalog.ID) ([]row, catalog.Contents) {
 	tx := s.Begin()
 	defer tx.Rollback()
-	return read(t, dataSet(t, tx, id).Runs(1)...), tx.TableByID(id).Contents
+	return read(t, dataSet(t, tx, id).Runs(1)...), tx.Catalog.TableByID(id).Contents
 }
 
 func requireRows(t tester, want, got []row) {

@@ -313,7 +313,7 @@ func TestRandomWritesKeepEveryPromise(t *testing.T) {
 		closeStore(t, m.store)
 		m.store = open(t, options)
 		tx := m.store.Begin()
-		after := tx.TableByID(m.table.ID).Contents
+		after := tx.Catalog.TableByID(m.table.ID).Contents
 		after.Sorted = before.Sorted // it depends on smallTableRows
 		require.Equal(t, before, after)
 		m.check(t, tx)
@@ -341,7 +341,7 @@ func (m *model) create(t *rapid.T) catalog.Layout {
 	}
 	tx := m.store.Begin()
 	var err error
-	m.table, err = tx.CreateTable(definition)
+	m.table, err = tx.Catalog.CreateTable(definition)
 	require.NoError(t, err)
 	require.NoError(t, tx.Commit())
 	if m.table.Declared.Method == catalog.Ranges && len(m.table.Declared.Order) == 0 {

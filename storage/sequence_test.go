@@ -17,15 +17,15 @@ func TestSequenceNeverRepeatsAfterAPowerCut(t *testing.T) {
 		s, err := Open("data", Options{FS: files})
 		require.NoError(t, err)
 		if tx := s.Begin(); last == 0 {
-			require.NoError(t, tx.PutSequence(catalog.Sequence{
-				ID: tx.NewID(), Name: name, Increment: 3, Min: 1, Max: math.MaxInt64, Initial: catalog.Position{Last: 1},
+			require.NoError(t, tx.Catalog.PutSequence(catalog.Sequence{
+				ID: tx.Catalog.NewID(), Name: name, Increment: 3, Min: 1, Max: math.MaxInt64, Initial: catalog.Position{Last: 1},
 			}))
 			require.NoError(t, tx.Commit())
 		}
 		tx := s.Begin()
-		q, value := tx.Sequence(name), make([]int64, 1)
+		q, value := tx.Catalog.Sequence(name), make([]int64, 1)
 		for range count {
-			require.NoError(t, tx.Counter(q).Next(q, value))
+			require.NoError(t, tx.Catalog.Counter(q).Next(q, value))
 			require.Greater(t, value[0], last)
 			last = value[0]
 		}

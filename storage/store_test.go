@@ -33,7 +33,7 @@ func TestCatalogSurvivesRestart(t *testing.T) {
 	s, err := Open(dir, Options{})
 	require.NoError(t, err)
 	id, tx := create(t, s, pairs("t", 0)), s.Begin()
-	require.NoError(t, tx.Put(&catalog.Schema{ID: tx.NewID(), Name: "other"}))
+	require.NoError(t, tx.Catalog.Put(&catalog.Schema{ID: tx.Catalog.NewID(), Name: "other"}))
 	require.NoError(t, tx.SetMeta("role", []byte{0, 255}))
 	require.NoError(t, createView(tx, viewOf("v", id)))
 	require.NoError(t, write(tx, id, catalog.Layout{}, series(0, 10)))
@@ -48,11 +48,11 @@ func TestCatalogSurvivesRestart(t *testing.T) {
 	require.NoError(t, err)
 	defer closeStore(t, s)
 	after := s.Begin()
-	require.Equal(t, []string{"other", "public"}, after.Schemas())
+	require.Equal(t, []string{"other", "public"}, after.Catalog.Schemas())
 	require.Equal(t, []byte{0, 255}, after.Meta("role"))
-	require.Equal(t, tx.Tables(), after.Tables())
-	require.Equal(t, tx.Views(), after.Views())
-	require.Greater(t, create(t, s, pairs("u")), after.Views()[0].ID)
+	require.Equal(t, tx.Catalog.Tables(), after.Catalog.Tables())
+	require.Equal(t, tx.Catalog.Views(), after.Catalog.Views())
+	require.Greater(t, create(t, s, pairs("u")), after.Catalog.Views()[0].ID)
 }
 
 func TestNewerFormatIsRefusedUntouched(t *testing.T) {
@@ -194,7 +194,7 @@ func TestFullDisk(t *testing.T) {
 	// A disk that something else has filled takes no commit and no spill, until there is room.
 	reported.Store(true)
 	tx := s.Begin()
-	require.NoError(t, tx.Truncate(id))
+	require.NoError(t, tx.Catalog.Truncate(id))
 	requireCode(t, sqlerr.DiskFull, tx.Commit())
 	space, err := scratch.New(s.options.FS, []string{"/data/scratch"}, 0)
 	require.NoError(t, err)

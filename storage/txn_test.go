@@ -18,12 +18,12 @@ func viewOf(name string, reads ...catalog.ID) catalog.View {
 }
 
 func createView(tx *txn.Txn, view catalog.View) error {
-	view.ID = tx.NewID()
-	return tx.Put(&view)
+	view.ID = tx.Catalog.NewID()
+	return tx.Catalog.Put(&view)
 }
 
 func drop(tx *txn.Txn, id catalog.ID) error {
-	return errOf(tx.Drop([]catalog.Ref{{Object: id}}, false, catalog.DefaultSpelling))
+	return errOf(tx.Catalog.Drop([]catalog.Ref{{Object: id}}, false, catalog.DefaultSpelling))
 }
 
 func TestPreparedTransactionWins(t *testing.T) {
@@ -45,7 +45,7 @@ func TestConflicts(t *testing.T) {
 	add := func(k int) action {
 		return func(tx *txn.Txn, id catalog.ID) error { return write(tx, id, catalog.Layout{}, []row{pair(k, 0)}) }
 	}
-	table := func(tx *txn.Txn, _ catalog.ID) error { return errOf(tx.CreateTable(pairs("u"))) }
+	table := func(tx *txn.Txn, _ catalog.ID) error { return errOf(tx.Catalog.CreateTable(pairs("u"))) }
 	view := func(tx *txn.Txn, id catalog.ID) error { return createView(tx, viewOf("v", id)) }
 	meta := func(tx *txn.Txn, _ catalog.ID) error { return tx.SetMeta("key", []byte("value")) }
 	for name, c := range map[string]struct {
@@ -53,7 +53,7 @@ func TestConflicts(t *testing.T) {
 		want          sqlerr.Code
 	}{
 		"different keys":       {add(1), add(2), ""},
-		"add after truncation": {(*txn.Txn).Truncate, add(1), ""},
+		"add after truncation": {func(tx *txn.Txn, id catalog.ID) error { return tx.Catalog.Truncate(id) }, add(1), ""},
 		"drop after add":       {add(1), drop, ""},
 		"add after drop":       {drop, add(1), sqlerr.UndefinedTable},
 		"same name":            {table, table, sqlerr.DuplicateTable},
@@ -107,7 +107,7 @@ func TestOwnChangesAreSeenAndUndone(t *testing.T) {
 		tx := s.Begin()
 		require.NoError(t, write(tx, id, catalog.Layout{}, []row{pair(2, 2)}))
 		before := dataSet(t, tx, id)
-		require.NoError(t, tx.Truncate(id))
+		require.NoError(t, tx.Catalog.Truncate(id))
 		require.NoError(t, write(tx, id, catalog.Layout{}, []row{pair(1, 3)}))
 		require.Equal(t, []row{pair(1, 1), pair(2, 2)}, read(t, before.Runs(1)...))
 		want := []row{pair(1, 1)}

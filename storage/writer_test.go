@@ -161,12 +161,12 @@ func TestCancelledFinishLeavesNothing(t *testing.T) {
 	id, tx := create(t, s, pairs("t", 0)), s.Begin()
 	w, err := tx.NewWriter(id, catalog.Layout{})
 	require.NoError(t, err)
-	require.NoError(t, writePiece(w.NewPart(), 0, batchOf(tx.TableByID(id), series(0, 20_000))))
+	require.NoError(t, writePiece(w.NewPart(), 0, batchOf(tx.Catalog.TableByID(id), series(0, 20_000))))
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	_, err = w.Finish(ctx, 2)
 	requireCode(t, sqlerr.QueryCanceled, err)
-	require.Zero(t, tx.TableByID(id).Contents.Rows)
+	require.Zero(t, tx.Catalog.TableByID(id).Contents.Rows)
 	requireNoGarbage(t, s)
 }
 

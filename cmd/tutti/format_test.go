@@ -193,7 +193,7 @@ func TestAMigrationMayBeCutOffAnywhere(t *testing.T) {
 		require.NoError(t, err)
 		for _, store := range []*storage.Store{other, first} {
 			txn := store.Begin()
-			all = append(all, txn.Tables(), txn.Views(), txn.Sequences(), txn.Servers())
+			all = append(all, txn.Catalog.Tables(), txn.Catalog.Views(), txn.Catalog.Sequences(), txn.Catalog.Servers())
 			txn.Rollback()
 			require.NoError(t, store.Close())
 		}

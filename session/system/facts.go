@@ -44,7 +44,7 @@ func (c *Catalog) position(id column.Value) (at catalog.Position, readable bool)
 	if r == nil || r.sequence == nil || c.isOthers(r.name.Schema) || !c.Rights.May(catalog.Select|catalog.Usage, catalog.SequenceKind, r.about) {
 		return at, false
 	}
-	return c.Txn.Counter(r.sequence).Position(), true
+	return c.Txn.Catalog.Counter(r.sequence).Position(), true
 }
 
 func declareLists(t *functionTable) {

@@ -73,7 +73,7 @@ type mapping struct {
 // mappingTable shows options, which may have a password, only to those whom PostgreSQL shows them.
 func mappingTable(c *Catalog) table {
 	var all []mapping
-	for _, server := range c.Txn.Servers() {
+	for _, server := range c.Txn.Catalog.Servers() {
 		for _, m := range server.Mappings {
 			all = append(all, mapping{m, server})
 		}
@@ -124,7 +124,7 @@ func (l *commentList) addForeignData(s *snapshot) {
 }
 
 func findServer(c *Catalog, object []column.Value) (_ catalog.Kind, _ catalog.About, err error) {
-	given, servers := object[0], c.Txn.Servers()
+	given, servers := object[0], c.Txn.Catalog.Servers()
 	if i := slices.IndexFunc(servers, func(s *catalog.Server) bool {
 		return either(given.Spans, s.Name == given.Bytes, int64(s.ID) == given.Word)
 	}); i >= 0 {

@@ -77,7 +77,7 @@ type finder func(c *Catalog, object []column.Value) (catalog.Kind, catalog.About
 
 // grantsOn is a finder's answer: the grants that a statement would be checked against.
 func (c *Catalog) grantsOn(o catalog.Object) (catalog.Kind, catalog.About, error) {
-	return o.Kind, c.Txn.CurrentAbout(o), nil
+	return o.Kind, c.Txn.Catalog.CurrentAbout(o), nil
 }
 
 func onObject(known catalog.Privileges, find finder) question {

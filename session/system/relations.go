@@ -121,7 +121,7 @@ func (r *relation) query() *catalog.Expr {
 // contents is empty for a relation that stores no rows.
 func (c *Catalog) contents(r *relation) catalog.Contents {
 	if r.hasRows() {
-		if table := c.Txn.TableByID(r.id); table != nil {
+		if table := c.Txn.Catalog.TableByID(r.id); table != nil {
 			return table.Contents
 		}
 	}

@@ -15,10 +15,10 @@ import (
 type Cache struct{ latest atomic.Pointer[snapshot] }
 
 func (c *Cache) snapshot(txn *txn.Txn, access *catalog.Access) *snapshot {
-	if s := c.latest.Load(); s != nil && s.access == access && s.stored.Definitions() == txn.Definitions() {
+	if s := c.latest.Load(); s != nil && s.access == access && s.stored.Definitions() == txn.Catalog.Definitions() {
 		return s
 	}
-	s := newSnapshot(txn.Frozen(), access)
+	s := newSnapshot(txn.Catalog.Frozen(), access)
 	c.latest.Store(s)
 	return s
 }

@@ -36,7 +36,7 @@ func columnNames(s *shape) (names []string) {
 
 // A misspelt column would silently be blank.
 func TestComputedColumnsExist(t *testing.T) {
-	s := newSnapshot(emptyStore(t).Frozen(), catalog.NewAccess("owner"))
+	s := newSnapshot(emptyStore(t).Catalog.Frozen(), catalog.NewAccess("owner"))
 	for name, list := range storedTables {
 		assert.Subset(t, columnNames(shapes().named[builtinName(name)]), slices.Collect(maps.Keys(list(s).columns)), name)
 	}
@@ -57,7 +57,7 @@ func TestCacheFollowsTheCatalog(t *testing.T) {
 	assert.Same(t, first, cache.snapshot(txn, access))
 
 	name := catalog.Name{Schema: "public", Name: "t"}
-	_, err := txn.CreateTable(catalog.Table{Name: name, Columns: []catalog.Column{{Name: "a", Type: tInt4}}})
+	_, err := txn.Catalog.CreateTable(catalog.Table{Name: name, Columns: []catalog.Column{{Name: "a", Type: tInt4}}})
 	require.NoError(t, err)
 	second := cache.snapshot(txn, access)
 	assert.Nil(t, first.relationNamed(name))
@@ -73,9 +73,9 @@ func BenchmarkFirstDescribe(b *testing.B) {
 		for c := range 8 {
 			table.Columns = append(table.Columns, catalog.Column{Name: fmt.Sprint("c", c), Type: tInt4, NotNull: c < 2, Default: either(c == 2, &catalog.Expr{Source: "0"}, nil)})
 		}
-		key := &catalog.Constraint{ID: txn.NewID(), Name: table.Name.Name + "_pkey"}
-		table.Indexes = []catalog.Index{{ID: txn.NewID(), Name: key.Name, Keys: []catalog.IndexKey{{}}, Unique: true, Primary: true, Constraint: key}}
-		_, err := txn.CreateTable(table)
+		key := &catalog.Constraint{ID: txn.Catalog.NewID(), Name: table.Name.Name + "_pkey"}
+		table.Indexes = []catalog.Index{{ID: txn.Catalog.NewID(), Name: key.Name, Keys: []catalog.IndexKey{{}}, Unique: true, Primary: true, Constraint: key}}
+		_, err := txn.Catalog.CreateTable(table)
 		require.NoError(b, err)
 	}
 	read := map[string]string{
@@ -88,7 +88,7 @@ func BenchmarkFirstDescribe(b *testing.B) {
 		"pg_constraint": "oid conrelid conindid contype condeferrable condeferred",
 	}
 	for b.Loop() {
-		s := newSnapshot(txn.Frozen(), access)
+		s := newSnapshot(txn.Catalog.Frozen(), access)
 		for name, columns := range read {
 			of := shapes().named[builtinName(name)]
 			for c := range strings.FieldsSeq(columns) {

@@ -120,7 +120,7 @@ func (a *Admin) grant(n *pg.GrantStmt) error {
 }
 
 func (a *Admin) allInSchema(kind catalog.Kind, schema string) ([]catalog.Object, error) {
-	return slices.DeleteFunc(a.txn.Objects(), func(o catalog.Object) bool {
+	return slices.DeleteFunc(a.txn.Catalog.Objects(), func(o catalog.Object) bool {
 		return o.Schema != a.RealSchema(schema) || o.Kind.Privileges() != kind.Privileges()
 	}), cmp.Or(a.CheckSchema(schema), a.NeedUsage(schema))
 }
@@ -231,7 +231,7 @@ func (a *Admin) alterDefaults(n *pg.AlterDefaultPrivilegesStmt) error {
 	if err != nil {
 		return err
 	}
-	defaults := a.txn.DefaultACLs()
+	defaults := a.txn.Catalog.DefaultACLs()
 	for _, role := range roles {
 		if !a.ctx.Rights.Has(role) {
 			return sqlerr.Denied("permission denied to change default privileges")

@@ -50,10 +50,10 @@ func (a *Admin) SetOwner(o catalog.Object, role *pg.RoleSpec) error {
 	}
 	if q := a.ctx.Sequences.SequenceByID(o.ID); q != nil && q.Table != 0 {
 		return sqlerr.New(sqlerr.FeatureNotSupported, `cannot change owner of sequence "%s"`, o.Name.Name).
-			WithDetail(`Sequence "%s" is linked to table "%s".`, o.Name.Name, a.txn.TableByID(q.Table).Name.Name)
+			WithDetail(`Sequence "%s" is linked to table "%s".`, o.Name.Name, a.txn.Catalog.TableByID(q.Table).Name.Name)
 	}
 	err = cmp.Or(a.NeedToOwn(o), a.NeedToBecome(owner), a.checkReceiver(o, owner))
-	for _, q := range a.txn.SequencesOf(o.ID) {
+	for _, q := range a.txn.Catalog.SequencesOf(o.ID) {
 		if err == nil && (o.Kind == catalog.TableKind || o.Kind == catalog.ForeignKind) {
 			err = a.handOver(bind.Relation{Sequence: q}.Object(), owner)
 		}
@@ -88,7 +88,7 @@ func (a *Admin) handOver(o catalog.Object, owner catalog.ID) error {
 }
 
 // objects lists those of this database, and the databases.
-func (a *Admin) objects() []catalog.Object { return append(a.txn.Objects(), a.databases()...) }
+func (a *Admin) objects() []catalog.Object { return append(a.txn.Catalog.Objects(), a.databases()...) }
 
 func (a *Admin) databases() (objects []catalog.Object) {
 	for _, name := range slices.Sorted(maps.Keys(a.ctx.Access.Databases)) {
@@ -103,7 +103,7 @@ func (a *Admin) usesOf(role catalog.ID) (uses []string, err error) {
 	if err := a.host.LockRole(role); err != nil {
 		return nil, err
 	}
-	latest, err := a.txn.Latest()
+	latest, err := a.txn.Catalog.Latest()
 	if err != nil {
 		return nil, err
 	}
@@ -207,7 +207,7 @@ func (a *Admin) dropOwned(n *pg.DropOwnedStmt) error {
 }
 
 func (a *Admin) dropDefaults(roles []catalog.ID) error {
-	defaults := a.txn.DefaultACLs()
+	defaults := a.txn.Catalog.DefaultACLs()
 	var kept []catalog.DefaultACL
 	for _, entry := range defaults {
 		entry.ACL = slices.DeleteFunc(entry.ACL, func(g catalog.Grant) bool { return slices.Contains(roles, g.Grantee) })
@@ -221,7 +221,7 @@ func (a *Admin) dropDefaults(roles []catalog.ID) error {
 // storeDefaults makes the database's default privileges those of the list, in which a new entry has no ID.
 func (a *Admin) storeDefaults(defaults []catalog.DefaultACL) error {
 	gone := map[catalog.ID]catalog.DefaultACL{}
-	for _, old := range a.txn.DefaultACLs() {
+	for _, old := range a.txn.Catalog.DefaultACLs() {
 		gone[old.ID] = old
 	}
 	var changed []catalog.DefaultACL
@@ -231,12 +231,12 @@ func (a *Admin) storeDefaults(defaults []catalog.DefaultACL) error {
 		}
 		delete(gone, entry.ID)
 	}
-	err := a.txn.Discard(slices.Collect(maps.Keys(gone))...)
+	err := a.txn.Catalog.Discard(slices.Collect(maps.Keys(gone))...)
 	for _, entry := range changed {
 		if entry.ID == 0 {
-			entry.ID = a.txn.NewID()
+			entry.ID = a.txn.Catalog.NewID()
 		}
-		err = cmp.Or(err, a.txn.Put(&entry))
+		err = cmp.Or(err, a.txn.Catalog.Put(&entry))
 	}
 	return err
 }

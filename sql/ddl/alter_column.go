@@ -29,7 +29,7 @@ func (d tableAlterer) addColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
 	if err := d.fillLastColumn(t.table.Clone()); err != nil {
 		return err
 	}
-	t.table = d.txn.TableByID(t.table.ID).Clone()
+	t.table = d.txn.Catalog.TableByID(t.table.ID).Clone()
 	return d.install(t)
 }
 
@@ -48,7 +48,7 @@ func (d tableAlterer) fillLastColumn(table *catalog.Table) error {
 	if e.Value.Null && c.NotNull && table.Contents.Rows > 0 {
 		return errHasNulls(table, c.Name)
 	}
-	return d.txn.Reshape(*table, xslices.Positions(last), []column.Value{e.Value})
+	return d.txn.Catalog.Reshape(*table, xslices.Positions(last), []column.Value{e.Value})
 }
 
 func (d tableAlterer) alterColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
@@ -106,7 +106,7 @@ func (d tableAlterer) setNotNull(t *tableBuilder, position int, _ *pg.AlterTable
 		}
 	}
 	c.NotNull = true
-	return cmp.Or(d.txn.HoldRows(t.table.ID), d.install(t))
+	return cmp.Or(d.txn.Catalog.HoldRows(t.table.ID), d.install(t))
 }
 
 func (d tableAlterer) dropNotNull(t *tableBuilder, position int, _ *pg.AlterTableCmd) error {

@@ -118,13 +118,13 @@ func (d tableAlterer) install(t *tableBuilder) error {
 	if err := t.addPending(pg.ConstrType_CONSTR_FOREIGN); err != nil {
 		return err
 	}
-	old := d.txn.TableByID(t.table.ID)
+	old := d.txn.Catalog.TableByID(t.table.ID)
 	if err := d.putSequences(t); err != nil {
 		return err
 	}
 	var err error
 	if slices.Equal(old.PrimaryKey, t.table.PrimaryKey) {
-		err = d.txn.Redefine(*t.table)
+		err = d.txn.Catalog.Redefine(*t.table)
 	} else {
 		if slices.Equal(old.Declared.Order, old.KeyOrder()) {
 			t.table.Declared.Order = t.table.KeyOrder()
@@ -154,7 +154,7 @@ func (d tableAlterer) dropConstraint(table *catalog.Table, id catalog.ID, cascad
 	table.ForeignKeys = slices.DeleteFunc(table.ForeignKeys, func(k catalog.ForeignKey) bool { return k.ID == id })
 	i := slices.IndexFunc(table.Indexes, func(x catalog.Index) bool { return x.Constraint != nil && x.Constraint.ID == id })
 	if i < 0 {
-		return d.txn.Redefine(*table)
+		return d.txn.Catalog.Redefine(*table)
 	}
 	index := table.Indexes[i]
 	if err := d.remove([]catalog.ID{index.ID}, cascade); err != nil {
@@ -163,7 +163,7 @@ func (d tableAlterer) dropConstraint(table *catalog.Table, id catalog.ID, cascad
 	if !index.Primary {
 		return nil
 	}
-	t := d.newTableBuilder(d.txn.TableByID(table.ID).Clone())
+	t := d.newTableBuilder(d.txn.Catalog.TableByID(table.ID).Clone())
 	t.table.PrimaryKey, t.table.KeyName = nil, ""
 	return d.install(t)
 }

@@ -83,7 +83,7 @@ func (d commenter) describeColumn(r *definedRelation, name string, change func(*
 	if change(&columns[position]); r.View != nil {
 		view := *r.View
 		view.Columns = columns
-		return d.txn.Put(&view)
+		return d.txn.Catalog.Put(&view)
 	}
 	return d.annotate(r.id, func(t *catalog.Table) error {
 		t.Columns = columns
@@ -97,7 +97,7 @@ func (d commenter) describe(r *definedRelation, change func(*catalog.About)) err
 	case r.View != nil:
 		view := *r.View
 		change(&view.About)
-		return d.txn.Put(&view)
+		return d.txn.Catalog.Put(&view)
 	case r.Sequence != nil:
 		q := *r.Sequence
 		change(&q.About)
@@ -121,5 +121,5 @@ func (d commenter) describeSchema(name string, change func(*catalog.About)) erro
 		return err
 	}
 	change(&schema.About)
-	return d.txn.Put(&schema)
+	return d.txn.Catalog.Put(&schema)
 }

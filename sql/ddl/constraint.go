@@ -54,7 +54,7 @@ func (t *tableBuilder) addConstraint(p pendingConstraint) error {
 }
 
 func (t *tableBuilder) newConstraint(p pendingConstraint, columns []int, label string) catalog.Constraint {
-	return catalog.Constraint{ID: t.txn.NewID(), Name: cmp.Or(p.Conname, t.chooseName(catalog.NamesAt(t.table, columns), label)), NotValid: p.SkipValidation}
+	return catalog.Constraint{ID: t.txn.Catalog.NewID(), Name: cmp.Or(p.Conname, t.chooseName(catalog.NamesAt(t.table, columns), label)), NotValid: p.SkipValidation}
 }
 
 // columns returns the names that a constraint lists, or else the column that it is written on.
@@ -143,7 +143,7 @@ func (t *tableBuilder) adoptIndex(p pendingConstraint, primary bool) error {
 		return t.source.ErrorAt(p.Location, sqlerr.WrongObjectType, `"%s" is not a unique index on columns of all rows`, index.Name)
 	}
 	index.Name, index.Primary = cmp.Or(p.Conname, index.Name), primary
-	index.Constraint = &catalog.Constraint{ID: t.txn.NewID(), Name: index.Name}
+	index.Constraint = &catalog.Constraint{ID: t.txn.Catalog.NewID(), Name: index.Name}
 	return t.notePrimary(index, p.Location)
 }
 

@@ -60,7 +60,7 @@ func (d tableCreator) storeTable(table catalog.Table, sequences []catalog.Sequen
 	if err := d.host.PrepareSchema(table.Name); err != nil {
 		return nil, err
 	}
-	if ifNotExists && d.txn.RelationID(table.Name) != 0 {
+	if ifNotExists && d.txn.Catalog.RelationID(table.Name) != 0 {
 		d.skip(errRelationExists(table.Name.Name))
 		return nil, nil
 	}
@@ -70,7 +70,7 @@ func (d tableCreator) storeTable(table catalog.Table, sequences []catalog.Sequen
 		}
 	}
 	d.own(&table.About, catalog.TableKind, table.Schema)
-	return d.txn.CreateTable(table)
+	return d.txn.Catalog.CreateTable(table)
 }
 
 // holdParents tells the writers of the tables to which a new one refers that they have a
@@ -80,7 +80,7 @@ func (d tableCreator) holdParents(child *catalog.Table) error {
 		if k.Parent == child.ID {
 			continue
 		}
-		if err := d.txn.LockUnchanged(d.waits, k.Parent, lock.ShareRowExclusive); err != nil {
+		if err := d.txn.Locks.LockUnchanged(d.waits, k.Parent, lock.ShareRowExclusive); err != nil {
 			return err
 		}
 	}
@@ -94,7 +94,7 @@ var commitActions = map[pg.OnCommitAction]catalog.OnCommit{
 
 // newTable returns a table that has no columns yet.
 func (d tableCreator) newTable(v *pg.RangeVar, onCommit pg.OnCommitAction, tablespace, method string) (table catalog.Table, err error) {
-	table = catalog.Table{ID: d.txn.NewID(), About: catalog.About{Owner: d.ctx.Rights.Role}, OnCommit: commitActions[onCommit]}
+	table = catalog.Table{ID: d.txn.Catalog.NewID(), About: catalog.About{Owner: d.ctx.Rights.Role}, OnCommit: commitActions[onCommit]}
 	if table.Name, err = d.NewName(v); err != nil {
 		return table, err
 	}
@@ -184,7 +184,7 @@ func (d tableCreator) createTableAs() error {
 		return err
 	}
 	// The name is locked first, so that the job does not run in vain.
-	if err := d.txn.LockChanges(d.waits); err != nil {
+	if err := d.txn.Locks.LockChanges(d.waits); err != nil {
 		return err
 	}
 	rows, err := d.host.Load(table.ID, d.rows)

@@ -106,7 +106,7 @@ func Run(ctx context.Context, st *bind.Definition, txn *txn.Txn, host Host) (tag
 // lock keeps other transactions from changing a table. If one has done so since
 // the snapshot, the statement is stale and must begin again.
 func (d *definer) lock(id catalog.ID) error {
-	return d.txn.LockUnchanged(d.waits, id, lock.Exclusive)
+	return d.txn.Locks.LockUnchanged(d.waits, id, lock.Exclusive)
 }
 
 // inform sends a notice that tells of no fault.

@@ -30,10 +30,10 @@ func (d *definer) drop(n *pg.DropStmt) error {
 		}
 	}
 	for _, id := range ids {
-		if d.txn.TableByID(id) == nil {
+		if d.txn.Catalog.TableByID(id) == nil {
 			continue
 		}
-		if err := d.txn.LockDefinition(d.waits, id, lock.AccessExclusive); err != nil {
+		if err := d.txn.Locks.LockDefinition(d.waits, id, lock.AccessExclusive); err != nil {
 			return err
 		}
 	}
@@ -59,7 +59,7 @@ func (d *definer) removeRefs(refs []catalog.Ref, cascade bool) error {
 		return nil
 	}
 	spelling := catalog.Spelling{SearchPath: d.Schemas(), Roles: d.ctx.Access}
-	plan, err := d.txn.Drop(refs, cascade, spelling)
+	plan, err := d.txn.Catalog.Drop(refs, cascade, spelling)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (d *definer) removeRefs(refs []catalog.Ref, cascade bool) error {
 func (d *definer) findDropped(kind catalog.Kind, node *pg.Node) (catalog.Object, error) {
 	if kind == catalog.SchemaKind {
 		schema := node.GetString_().GetSval()
-		if d.ctx.HasSchema(schema) && d.txn.SchemaID(schema) == 0 {
+		if d.ctx.HasSchema(schema) && d.txn.Catalog.SchemaID(schema) == 0 {
 			return catalog.Object{}, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", schema)
 		}
 		o := d.SchemaObject(schema)

@@ -20,7 +20,7 @@ func (d tableAlterer) finishDrop(ref catalog.Ref) error {
 	if err := d.lock(ref.Object); err != nil {
 		return err
 	}
-	table := d.txn.TableByID(ref.Object)
+	table := d.txn.Catalog.TableByID(ref.Object)
 	return d.removeColumn(table.Clone(), table.Position(ref.Column))
 }
 
@@ -35,7 +35,7 @@ func (d tableAlterer) removeColumn(table *catalog.Table, position int) error {
 	renumber(table, move)
 	table.Columns, table.Declared = xslices.Pick(before, kept), layout
 	if inPlace {
-		return d.txn.Reshape(*table, kept, nil)
+		return d.txn.Catalog.Reshape(*table, kept, nil)
 	}
 	table.Declared = withoutLostKeys(layout)
 	return d.rewrite(table, -1, nil)

@@ -61,11 +61,11 @@ func (d enumDefiner) createEnum(n *pg.CreateEnumStmt) error {
 	if err := d.host.PrepareSchema(name); err != nil {
 		return err
 	}
-	if _, exists := d.txn.Enum(name); exists || d.txn.Table(name) != nil || d.txn.View(name) != nil {
+	if _, exists := d.txn.Catalog.Enum(name); exists || d.txn.Catalog.Table(name) != nil || d.txn.Catalog.View(name) != nil {
 		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, name.Name)
 	}
-	e := column.Enumeration{Name: name.Name, OID: uint32(d.txn.NewID()), ArrayOID: uint32(d.txn.NewID()), Labels: column.NewLabels(labels...)}
-	return d.txn.Put(&catalog.Type{ID: catalog.ID(e.OID), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: e.Type()})
+	e := column.Enumeration{Name: name.Name, OID: uint32(d.txn.Catalog.NewID()), ArrayOID: uint32(d.txn.Catalog.NewID()), Labels: column.NewLabels(labels...)}
+	return d.txn.Catalog.Put(&catalog.Type{ID: catalog.ID(e.OID), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: e.Type()})
 }
 
 func (d enumDefiner) alterEnum(n *pg.AlterEnumStmt) error {
@@ -106,22 +106,22 @@ func (d enumDefiner) alterEnum(n *pg.AlterEnumStmt) error {
 
 // replaceEnum rewrites the tables that use the enum.
 func (d enumDefiner) replaceEnum(st *AlterEnum) error {
-	for _, table := range d.txn.Tables() {
+	for _, table := range d.txn.Catalog.Tables() {
 		if err := d.convertEnumColumns(st, *table); err != nil {
 			return err
 		}
 	}
-	for _, old := range d.txn.Views() {
+	for _, old := range d.txn.Catalog.Views() {
 		view := *old
 		if view.Columns = st.Retype(view.Columns); view.Columns != nil {
-			if err := d.txn.Put(&view); err != nil {
+			if err := d.txn.Catalog.Put(&view); err != nil {
 				return err
 			}
 		}
 	}
-	altered := *d.txn.TypeByID(catalog.ID(st.New.OID()))
+	altered := *d.txn.Catalog.TypeByID(catalog.ID(st.New.OID()))
 	altered.Type = st.New
-	return d.txn.Put(&altered)
+	return d.txn.Catalog.Put(&altered)
 }
 
 func (a *AlterEnum) find(oid uint32) (column.Type, bool) { return a.New, oid == a.New.OID() }
@@ -190,7 +190,7 @@ func (d enumDefiner) convertEnumColumns(st *AlterEnum, table catalog.Table) erro
 	if table.Columns = st.Retype(table.Columns); table.Columns == nil {
 		return nil
 	}
-	rows, err := d.txn.Rebuild(table)
+	rows, err := d.txn.Catalog.Rebuild(table)
 	if err == nil {
 		_, err = d.host.Load(table.ID, st.Conversion(rows))
 	}

@@ -13,7 +13,7 @@ func (d foreignDefiner) createExtension(n *pg.CreateExtensionStmt) error {
 	if n.Extname != catalog.Wrapper {
 		return sqlerr.New(sqlerr.FeatureNotSupported, `extension "%s" is not available`, n.Extname)
 	}
-	if d.txn.Extension() != nil {
+	if d.txn.Catalog.Extension() != nil {
 		return d.excuse(n.IfNotExists, errObjectExists("extension", n.Extname))
 	}
 	for _, o := range parse.OptionList(n.Options) {
@@ -25,14 +25,14 @@ func (d foreignDefiner) createExtension(n *pg.CreateExtensionStmt) error {
 }
 
 func (d foreignDefiner) ensureExtension() error {
-	if d.txn.Extension() != nil {
+	if d.txn.Catalog.Extension() != nil {
 		return nil
 	}
-	return d.txn.Put(&catalog.Extension{ID: d.txn.NewID(), Wrapper: d.txn.NewID(), Comment: "foreign-data wrapper for remote PostgreSQL servers"})
+	return d.txn.Catalog.Put(&catalog.Extension{ID: d.txn.Catalog.NewID(), Wrapper: d.txn.Catalog.NewID(), Comment: "foreign-data wrapper for remote PostgreSQL servers"})
 }
 
 func (d foreignDefiner) commentOnExtension(n *pg.CommentStmt) error {
-	name, extension := n.Object.GetString_().GetSval(), d.txn.Extension()
+	name, extension := n.Object.GetString_().GetSval(), d.txn.Catalog.Extension()
 	switch {
 	case name != catalog.Wrapper || extension == nil:
 		return errNoObject("extension", name)
@@ -40,12 +40,12 @@ func (d foreignDefiner) commentOnExtension(n *pg.CommentStmt) error {
 		return sqlerr.Denied("must be owner of extension %s", name)
 	}
 	extension.Comment = n.Comment
-	return d.txn.Put(extension)
+	return d.txn.Catalog.Put(extension)
 }
 
 func (d foreignDefiner) dropExtensions(n *pg.DropStmt) (err error) {
 	for _, name := range parse.Identifiers(n.Objects) {
-		if extension := d.txn.Extension(); name == catalog.Wrapper && extension != nil {
+		if extension := d.txn.Catalog.Extension(); name == catalog.Wrapper && extension != nil {
 			err = d.remove([]catalog.ID{extension.ID}, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 		} else {
 			err = d.excuse(n.MissingOk, errNoObject("extension", name))

@@ -44,7 +44,7 @@ func (d foreignDefiner) createMapping(n *pg.CreateUserMappingStmt) error {
 	if server.MappingIndex(role) >= 0 {
 		return d.excuse(n.IfNotExists, sqlerr.New(sqlerr.DuplicateObject, `user mapping for "%s" already exists for server "%s"`, d.mappedName(role), server.Name))
 	}
-	server.Mappings = append(server.Mappings, catalog.Mapping{ID: d.txn.NewID(), Role: role})
+	server.Mappings = append(server.Mappings, catalog.Mapping{ID: d.txn.Catalog.NewID(), Role: role})
 	return d.setMappingOptions(server, len(server.Mappings)-1, n.Options)
 }
 
@@ -74,7 +74,7 @@ func (d foreignDefiner) setMappingOptions(server *catalog.Server, i int, clause 
 			WithHint("User mappings with the sslcert or sslkey options set may only be created or modified by the superuser.")
 	}
 	server.Mappings[i].Options = options
-	return d.txn.PutServer(server)
+	return d.txn.Catalog.PutServer(server)
 }
 
 func (d foreignDefiner) dropMapping(n *pg.DropUserMappingStmt) error {
@@ -92,5 +92,5 @@ func (d foreignDefiner) dropMapping(n *pg.DropUserMappingStmt) error {
 
 func (d foreignDefiner) removeMapping(server *catalog.Server, role catalog.ID) error {
 	server.Mappings = slices.DeleteFunc(server.Mappings, func(m catalog.Mapping) bool { return m.Role == role })
-	return d.txn.PutServer(server)
+	return d.txn.Catalog.PutServer(server)
 }

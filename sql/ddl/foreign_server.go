@@ -27,7 +27,7 @@ func errObjectExists(kind, name string) *sqlerr.Error {
 
 // serverNamed returns a copy that may be changed, or nil.
 func (d foreignDefiner) serverNamed(name string) *catalog.Server {
-	servers := d.txn.Servers()
+	servers := d.txn.Catalog.Servers()
 	if i := slices.IndexFunc(servers, func(s *catalog.Server) bool { return s.Name == name }); i >= 0 {
 		return servers[i]
 	}
@@ -63,8 +63,8 @@ func (d foreignDefiner) createServer(n *pg.CreateForeignServerStmt) error {
 	if err = cmp.Or(err, d.ensureExtension()); err != nil {
 		return err
 	}
-	return d.txn.PutServer(&catalog.Server{
-		ID: d.txn.NewID(), Name: n.Servername, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: n.Servertype, Version: n.Version, Options: options,
+	return d.txn.Catalog.PutServer(&catalog.Server{
+		ID: d.txn.Catalog.NewID(), Name: n.Servername, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: n.Servertype, Version: n.Version, Options: options,
 	})
 }
 
@@ -85,7 +85,7 @@ func (d foreignDefiner) alterServer(n *pg.AlterForeignServerStmt) error {
 	if server.Options, err = withOptions(server.Options, n.Options, remote.ServerRules); err != nil {
 		return err
 	}
-	return d.txn.PutServer(server)
+	return d.txn.Catalog.PutServer(server)
 }
 
 func (d foreignDefiner) renameServer(n *pg.RenameStmt) error {
@@ -97,7 +97,7 @@ func (d foreignDefiner) renameServer(n *pg.RenameStmt) error {
 		return errObjectExists("server", n.Newname)
 	}
 	server.Name = n.Newname
-	return d.txn.PutServer(server)
+	return d.txn.Catalog.PutServer(server)
 }
 
 func (d foreignDefiner) setServerOwner(n *pg.AlterOwnerStmt) error {

@@ -58,5 +58,5 @@ func (d foreignDefiner) alterForeignTable(table *catalog.Table, step *pg.AlterTa
 	if err != nil {
 		return err
 	}
-	return d.txn.Redefine(*table)
+	return d.txn.Catalog.Redefine(*table)
 }

@@ -38,7 +38,7 @@ func (d functionDefiner) createFunction(n *pg.CreateFunctionStmt) error {
 			return err
 		}
 	}
-	overloads := d.txn.Functions(f.Name)
+	overloads := d.txn.Catalog.Functions(f.Name)
 	if i := slices.IndexFunc(overloads, func(old catalog.Function) bool { return old.Takes(f.Types()) }); i >= 0 {
 		if err := checkReplacedFunction(&overloads[i], f, n.Replace); err != nil {
 			return err
@@ -49,13 +49,13 @@ func (d functionDefiner) createFunction(n *pg.CreateFunctionStmt) error {
 		f.ID, f.About = overloads[i].ID, overloads[i].About
 		f.Owner = cmp.Or(f.Owner, catalog.FirstRole)
 	} else {
-		f.ID = d.txn.NewID()
+		f.ID = d.txn.Catalog.NewID()
 		d.own(&f.About, catalog.FunctionKind, f.Schema)
 	}
 	if err := cmp.Or(d.host.PrepareSchema(f.Name), d.resolveBody(f, n)); err != nil {
 		return err
 	}
-	return d.txn.Put(f)
+	return d.txn.Catalog.Put(f)
 }
 
 func checkReplacedFunction(old, f *catalog.Function, replace bool) error {

@@ -69,7 +69,7 @@ func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) error 
 	}
 	if t.table.Columns = append(t.table.Columns, c); c.Identity != 0 {
 		q := *t.ctx.Sequences.SequenceByID(model.IdentitySequence())
-		q.ID, q.Name = t.txn.NewID(), catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")}
+		q.ID, q.Name = t.txn.Catalog.NewID(), catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")}
 		q.Counter, q.Initial, q.Comment = 0, catalog.Position{Last: q.Start}, ""
 		return t.own(len(t.table.Columns)-1, q)
 	}
@@ -95,7 +95,7 @@ func (t *tableBuilder) likeConstraints(original, model *catalog.Table, including
 		return err
 	}
 	for _, check := range model.Checks {
-		check.ID, check.NotValid = t.txn.NewID(), false
+		check.ID, check.NotValid = t.txn.Catalog.NewID(), false
 		if including&likeComments == 0 {
 			check.Comment = ""
 		}

@@ -50,7 +50,7 @@ func (d tableCreator) refresh(n *pg.RefreshMatViewStmt) error {
 // populate replaces a materialized view's rows by those of its query, or by none.
 func (d tableCreator) populate(table *catalog.Table, withData bool) (int64, error) {
 	table.Materialized.Populated = withData
-	if _, err := d.txn.Rebuild(*table); err != nil || !withData {
+	if _, err := d.txn.Catalog.Rebuild(*table); err != nil || !withData {
 		return 0, err
 	}
 	query, err := bind.StoredQuery(d.ctx, table.Materialized.Query, table.Owner)

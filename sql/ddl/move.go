@@ -40,7 +40,7 @@ func (d renamer) moveObject(t pg.ObjectType, node *pg.Node, schema, name string)
 	if o.Function != nil {
 		return d.moveFunction(*o.Function, to)
 	}
-	return d.moveType(*d.txn.TypeByID(o.ID), to)
+	return d.moveType(*d.txn.Catalog.TypeByID(o.ID), to)
 }
 
 func (d renamer) findMovable(t pg.ObjectType, node *pg.Node) (catalog.Object, error) {
@@ -59,16 +59,16 @@ func (d renamer) findMovable(t pg.ObjectType, node *pg.Node) (catalog.Object, er
 }
 
 func (d renamer) moveFunction(f catalog.Function, to catalog.Name) error {
-	if slices.ContainsFunc(d.txn.Functions(to), func(other catalog.Function) bool { return other.Takes(f.Types()) }) {
+	if slices.ContainsFunc(d.txn.Catalog.Functions(to), func(other catalog.Function) bool { return other.Takes(f.Types()) }) {
 		return sqlerr.New(sqlerr.DuplicateFunction,
 			`function %s already exists in schema "%s"`, catalog.Signature(to.Name, f.Types()), to.Schema)
 	}
 	f.Name = to
-	return d.txn.Put(&f)
+	return d.txn.Catalog.Put(&f)
 }
 
 func (d renamer) moveType(t catalog.Type, to catalog.Name) error {
-	if d.txn.Type(to) != nil || d.txn.Table(to) != nil || d.txn.View(to) != nil {
+	if d.txn.Catalog.Type(to) != nil || d.txn.Catalog.Table(to) != nil || d.txn.Catalog.View(to) != nil {
 		if to.Schema != t.Schema {
 			return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists in schema "%s"`, to.Name, to.Schema)
 		}
@@ -77,5 +77,5 @@ func (d renamer) moveType(t catalog.Type, to catalog.Name) error {
 	enum := t.Type.Enumeration()
 	enum.Name = to.Name
 	t.Name, t.Type = to, enum.Type()
-	return d.txn.Put(&t)
+	return d.txn.Catalog.Put(&t)
 }

@@ -16,7 +16,7 @@ func (d objects) Drop(all []catalog.Object, cascade bool) error {
 	var ids []catalog.ID
 	for _, o := range all {
 		if o.Kind == catalog.MappingKind {
-			server := d.txn.Server(o.ID)
+			server := d.txn.Catalog.Server(o.ID)
 			o.ID = server.Mappings[server.MappingIndex(o.Owner)].ID
 		}
 		ids = append(ids, o.ID)
@@ -34,15 +34,15 @@ func (d objects) Store(o catalog.Object) error {
 	case catalog.MappingKind:
 		return nil // it stays its role's
 	}
-	definition := d.txn.Definitions().Get(o.ID)
+	definition := d.txn.Catalog.Definitions().Get(o.ID)
 	if definition == nil {
 		return sqlerr.Denied(`permission denied: "%s" is a system catalog`, o.Name.Name)
 	}
-	return d.txn.Put(catalog.WithAbout(definition, o.About))
+	return d.txn.Catalog.Put(catalog.WithAbout(definition, o.About))
 }
 
 // own gives a new object its first grants, and the current role as its owner unless it has one.
 func (d *definer) own(about *catalog.About, kind catalog.Kind, schema string) {
 	about.Owner = cmp.Or(about.Owner, d.ctx.Rights.Role)
-	about.ACL = catalog.NewACL(d.txn.DefaultACLs(), kind, about.Owner, d.txn.SchemaID(schema))
+	about.ACL = catalog.NewACL(d.txn.Catalog.DefaultACLs(), kind, about.Owner, d.txn.Catalog.SchemaID(schema))
 }

@@ -83,11 +83,11 @@ func (d *definer) edit(id catalog.ID, change func(*catalog.Table) error) error {
 
 // annotate is edit for a change that does not concern the table's writers, and so does not wait for them.
 func (d *definer) annotate(id catalog.ID, change func(*catalog.Table) error) error {
-	table := d.txn.TableByID(id).Clone()
+	table := d.txn.Catalog.TableByID(id).Clone()
 	if err := change(table); err != nil {
 		return err
 	}
-	return d.txn.Redefine(*table)
+	return d.txn.Catalog.Redefine(*table)
 }
 
 // maintains reports whether the statement is one that MAINTAIN allows in place of ownership.

@@ -93,7 +93,7 @@ func (d renamer) renameColumn(r *definedRelation, from, to string) error {
 	if r.View != nil {
 		view := *r.View
 		view.Columns = after
-		return d.txn.Put(&view)
+		return d.txn.Catalog.Put(&view)
 	}
 	return d.edit(r.id, func(t *catalog.Table) error {
 		t.Columns = after
@@ -109,7 +109,7 @@ func (d renamer) move(from, to catalog.Name) (err error) {
 	case found.View != nil:
 		view := *found.View
 		view.Name = to
-		err = d.txn.Put(&view)
+		err = d.txn.Catalog.Put(&view)
 	case found.Sequence != nil:
 		q := *found.Sequence
 		q.Name = to

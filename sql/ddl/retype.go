@@ -35,7 +35,7 @@ func (d tableAlterer) retype(t *tableBuilder, position int, step *pg.AlterTableC
 		return err
 	}
 	if n.RawDefault == nil && (to == old || onlyWidens(old, to) && !slices.Contains(t.table.PrimaryKey, position)) {
-		return d.txn.Reshape(*t.table, xslices.Positions(len(t.table.Columns)), nil)
+		return d.txn.Catalog.Reshape(*t.table, xslices.Positions(len(t.table.Columns)), nil)
 	}
 	return d.recompute(t.table, position, func(b bind.Builder, old *catalog.Table, ids []plan.ColumnID) (e *plan.Expr, err error) {
 		if e, err = b.Convert(n.RawDefault, old, ids, position, to); e != nil || err != nil {
@@ -58,7 +58,7 @@ func onlyWidens(from, to column.Type) bool {
 
 // checkRetypable refuses to change the type of a column that anything outside its constraints and indexes reads.
 func (d tableAlterer) checkRetypable(table *catalog.Table, position int) error {
-	c, all := table.Columns[position], d.txn.Definitions()
+	c, all := table.Columns[position], d.txn.Catalog.Definitions()
 	refusal := func(user string) *sqlerr.Error {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by %s", user)
 	}
@@ -111,7 +111,7 @@ func (d tableAlterer) checkRetyped(before, table *catalog.Table, position int) (
 	})
 	for _, k := range table.ForeignKeys {
 		if k.Parent != table.ID {
-			err = cmp.Or(err, checkForeignKey(table, &k, d.txn.TableByID(k.Parent)))
+			err = cmp.Or(err, checkForeignKey(table, &k, d.txn.Catalog.TableByID(k.Parent)))
 		}
 	}
 	return err

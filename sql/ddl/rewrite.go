@@ -15,7 +15,7 @@ type computation func(b bind.Builder, old *catalog.Table, ids []plan.ColumnID) (
 // rewrite writes a table's rows again under a new definition. The column at computed,
 // unless that is -1, comes from compute, and the others from those of the same name.
 func (d tableAlterer) rewrite(table *catalog.Table, computed int, compute computation) error {
-	old, err := d.txn.Rebuild(*table)
+	old, err := d.txn.Catalog.Rebuild(*table)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (d tableAlterer) recompute(table *catalog.Table, position int, compute comp
 	if err := d.validate(table.ID, func(_ catalog.ID, columns []int) bool { return slices.Contains(columns, position) }); err != nil {
 		return err
 	}
-	for _, child := range d.txn.Children(table.ID) {
+	for _, child := range d.txn.Catalog.Children(table.ID) {
 		for _, k := range child.ForeignKeys {
 			if k.Parent != table.ID || !slices.Contains(k.ParentColumns, table.Columns[position].ID) {
 				continue

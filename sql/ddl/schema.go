@@ -29,14 +29,14 @@ func (d *definer) createSchema(n *pg.CreateSchemaStmt) error {
 	if d.ctx.HasSchema(name) {
 		return d.excuse(n.IfNotExists, sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, name))
 	}
-	schema := &catalog.Schema{ID: d.txn.NewID(), Name: name, About: catalog.About{Owner: owner}}
+	schema := &catalog.Schema{ID: d.txn.Catalog.NewID(), Name: name, About: catalog.About{Owner: owner}}
 	d.own(&schema.About, catalog.SchemaKind, "")
-	return d.txn.Put(schema)
+	return d.txn.Catalog.Put(schema)
 }
 
 // findSchema returns a schema that users may change.
 func (d *definer) findSchema(name string) (catalog.Schema, error) {
-	schema := d.txn.Schema(name)
+	schema := d.txn.Catalog.Schema(name)
 	if err := d.CheckSchema(name); err != nil {
 		return schema, err
 	}
@@ -58,5 +58,5 @@ func (d renamer) renameSchema(from, to string) error {
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, to)
 	}
 	schema.Name = to
-	return d.txn.Put(&schema)
+	return d.txn.Catalog.Put(&schema)
 }

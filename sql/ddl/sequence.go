@@ -20,7 +20,7 @@ func (d *definer) sequenceDDL() sequenceDefiner { return sequenceDefiner{d} }
 
 // newSequence returns a sequence that still needs setSequenceOptions.
 func (d sequenceDefiner) newSequence(name catalog.Name) catalog.Sequence {
-	return catalog.Sequence{ID: d.txn.NewID(), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Kind: column.Int8, Cache: 1}
+	return catalog.Sequence{ID: d.txn.Catalog.NewID(), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Kind: column.Int8, Cache: 1}
 }
 
 func (d sequenceDefiner) createSequence(n *pg.CreateSeqStmt) error {
@@ -57,7 +57,7 @@ func (d sequenceDefiner) putSequence(q catalog.Sequence, options []*pg.Node) err
 }
 
 func (d sequenceDefiner) setOwnedBy(q *catalog.Sequence, parts []string) error {
-	if table := d.txn.TableByID(q.Table); table != nil && table.Column(q.Column).Identity != 0 {
+	if table := d.txn.Catalog.TableByID(q.Table); table != nil && table.Column(q.Column).Identity != 0 {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot change ownership of identity sequence")
 	}
 	if slices.Equal(parts, []string{"none"}) {
@@ -207,7 +207,7 @@ func checkSequence(q *catalog.Sequence, last int64) error {
 
 // sequencesOf returns copies of the sequences that a table owns.
 func (d sequenceDefiner) sequencesOf(table catalog.ID) (owned []catalog.Sequence) {
-	for _, q := range d.txn.SequencesOf(table) {
+	for _, q := range d.txn.Catalog.SequencesOf(table) {
 		owned = append(owned, *q)
 	}
 	return owned
@@ -218,8 +218,8 @@ func (d sequenceDefiner) storeSequence(q catalog.Sequence) error {
 	if err := d.host.PrepareSchema(q.Name); err != nil {
 		return err
 	}
-	if d.txn.SequenceByID(q.ID) == nil {
+	if d.txn.Catalog.SequenceByID(q.ID) == nil {
 		d.own(&q.About, catalog.SequenceKind, q.Schema)
 	}
-	return d.txn.PutSequence(q)
+	return d.txn.Catalog.PutSequence(q)
 }

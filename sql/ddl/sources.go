@@ -18,28 +18,28 @@ import (
 //
 // Text that does not bind stays as it is. Its owner fails when it is used, and can be dropped or replaced.
 func ResolveSources(ctx *bind.Context, txn *txn.Txn) error {
-	for _, o := range txn.Objects() {
+	for _, o := range txn.Catalog.Objects() {
 		// Text was looked up along each user's search path, so any schema may have been meant.
 		scope := *ctx
 		scope.SearchPath = slices.Concat(
-			[]string{ctx.Access.RoleName(o.Owner), catalog.FirstSchemaName, o.Schema}, txn.Schemas())
+			[]string{ctx.Access.RoleName(o.Owner), catalog.FirstSchemaName, o.Schema}, txn.Catalog.Schemas())
 		rs := bind.NewResolver(&scope, parse.Statement{})
 		rs.KeepsDates = true
 		var err error
-		switch definition := txn.Definitions().Get(o.ID).(type) {
+		switch definition := txn.Catalog.Definitions().Get(o.ID).(type) {
 		case *catalog.Table:
-			if table := txn.TableByID(o.ID).Clone(); resolveTable(rs, table) {
-				err = txn.Redefine(*table)
+			if table := txn.Catalog.TableByID(o.ID).Clone(); resolveTable(rs, table) {
+				err = txn.Catalog.Redefine(*table)
 			}
 		case *catalog.View:
 			if view := *definition; resolveQuery(rs, &view.Query, view.Columns) {
-				err = txn.Put(&view)
+				err = txn.Catalog.Put(&view)
 			}
 		case *catalog.Function:
 			f := *definition
 			f.Parameters = slices.Clone(f.Parameters)
 			if resolveAll(defaultSlots(f.Parameters, rs.ResolveParameterDefault), false) {
-				err = txn.Put(&f)
+				err = txn.Catalog.Put(&f)
 			}
 		}
 		if err != nil {

@@ -27,7 +27,7 @@ func (d *definer) truncate(n *pg.TruncateStmt) error {
 		named = append(named, found.Table)
 	}
 	for _, table := range named {
-		if err := d.txn.LockDefinition(d.waits, table.ID, lock.AccessExclusive); err != nil {
+		if err := d.txn.Locks.LockDefinition(d.waits, table.ID, lock.AccessExclusive); err != nil {
 			return err
 		}
 	}
@@ -36,7 +36,7 @@ func (d *definer) truncate(n *pg.TruncateStmt) error {
 		return err
 	}
 	for _, table := range tables {
-		if err := d.txn.Truncate(table.ID); err != nil {
+		if err := d.txn.Catalog.Truncate(table.ID); err != nil {
 			return err
 		}
 		if n.RestartSeqs {
@@ -50,7 +50,7 @@ func (d *definer) truncate(n *pg.TruncateStmt) error {
 
 func (d *definer) needToTruncate(table *catalog.Table, n *pg.TruncateStmt) error {
 	err := d.Need(catalog.Truncate, table.Object())
-	for _, q := range d.txn.SequencesOf(table.ID) {
+	for _, q := range d.txn.Catalog.SequencesOf(table.ID) {
 		if n.RestartSeqs {
 			err = cmp.Or(err, d.NeedToOwn(q.Object()))
 		}
@@ -62,7 +62,7 @@ func (d *definer) needToTruncate(table *catalog.Table, n *pg.TruncateStmt) error
 func (d *definer) withChildren(named []*catalog.Table, n *pg.TruncateStmt) ([]*catalog.Table, error) {
 	tables := slices.Clone(named)
 	for i := 0; i < len(tables); i++ {
-		for _, child := range d.txn.Children(tables[i].ID) {
+		for _, child := range d.txn.Catalog.Children(tables[i].ID) {
 			if slices.ContainsFunc(tables, func(t *catalog.Table) bool { return t.ID == child.ID }) {
 				continue
 			}
@@ -86,10 +86,10 @@ func (d *definer) withChildren(named []*catalog.Table, n *pg.TruncateStmt) ([]*c
 
 // restartSequences restarts those that a table owns.
 func (d *definer) restartSequences(table catalog.ID) error {
-	for _, q := range d.txn.SequencesOf(table) {
+	for _, q := range d.txn.Catalog.SequencesOf(table) {
 		restarted := *q
 		restarted.Counter, restarted.Initial = 0, catalog.Position{Last: q.Start}
-		if err := d.txn.PutSequence(restarted); err != nil {
+		if err := d.txn.Catalog.PutSequence(restarted); err != nil {
 			return err
 		}
 	}

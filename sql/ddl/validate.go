@@ -12,7 +12,7 @@ import (
 // validate checks all of a table's rows against the valid constraints and unique
 // indexes that are chosen by their ID and columns.
 func (d tableAlterer) validate(id catalog.ID, chosen func(catalog.ID, []int) bool) error {
-	table := d.txn.TableByID(id)
+	table := d.txn.Catalog.TableByID(id)
 	if table.Foreign != nil {
 		return nil // its constraints only say what its server is taken to keep
 	}
@@ -35,7 +35,7 @@ func (d tableAlterer) validate(id catalog.ID, chosen func(catalog.ID, []int) boo
 			checks = append(checks, holdParent)
 		}
 		if !k.NotValid && chosen(k.ID, k.Columns) {
-			checks = append(checks, func() error { return d.txn.HoldRows(k.Parent) }, func() error { return v.Parents(table, &k, nil) })
+			checks = append(checks, func() error { return d.txn.Catalog.HoldRows(k.Parent) }, func() error { return v.Parents(table, &k, nil) })
 		}
 	}
 	for _, check := range checks {
@@ -46,7 +46,7 @@ func (d tableAlterer) validate(id catalog.ID, chosen func(catalog.ID, []int) boo
 	if len(checks) == 0 {
 		return nil
 	}
-	return d.txn.HoldRows(id)
+	return d.txn.Catalog.HoldRows(id)
 }
 
 // asIndexFailure words a duplicate key as it is when rows were there before their index.

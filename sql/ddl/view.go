@@ -51,14 +51,14 @@ func (d *definer) createView(n *pg.ViewStmt) error {
 		return err
 	}
 	view.Columns = catalog.Numbered(view.Columns)
-	if old := d.txn.View(view.Name); old != nil && n.Replace {
+	if old := d.txn.Catalog.View(view.Name); old != nil && n.Replace {
 		view.ID, view.About = old.ID, old.About
 	} else {
-		view.ID = d.txn.NewID()
+		view.ID = d.txn.Catalog.NewID()
 		d.own(&view.About, catalog.ViewKind, view.Schema)
 	}
-	if err := d.txn.Put(&view); err != nil {
+	if err := d.txn.Catalog.Put(&view); err != nil {
 		return err
 	}
-	return d.txn.Definitions().CheckRecursion(&view)
+	return d.txn.Catalog.Definitions().CheckRecursion(&view)
 }

@@ -2,6 +2,8 @@ package txn
 
 import (
 	"cmp" // Catalog is a transaction's definitions. Its Reader sees each change as soon as it is made.
+
+	"github.com/tutti-sql/tutti/storage/counter"
 	// Changes take no locks by themselves: each statement ends with Locks.LockChanges.
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -148,4 +150,9 @@ func (c Catalog) CurrentServer(id catalog.ID) *catalog.Server {
 		return catalog.Reader{Source: frozenSource{latest, c.txn.store.key}}.Server(id)
 	}
 	return c.Server(id)
+}
+
+// Counter returns a sequence's counter, which no transaction's end affects.
+func (c Catalog) Counter(q *catalog.Sequence) *counter.Counter {
+	return c.txn.store.counters.Get(q.Counter, q.Initial)
 }

@@ -120,7 +120,7 @@ func (d *Deleter) Finish(ctx context.Context) (rows int64, repeated bool, err er
 		doomed, err = d.target.WithIndexRows(ctx, named)
 	}
 	if err == nil {
-		err = t.lockRows(ctx, d.target, lock.Rows{Deleted: doomed}, lock.Wait)
+		err = t.Locks.lockRows(ctx, d.target, lock.Rows{Deleted: doomed}, lock.Wait)
 	}
 	if err != nil {
 		return 0, false, err
@@ -155,10 +155,10 @@ func (d *Deleter) Lock(ctx context.Context, how catalog.RowLock) (err error) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err := t.lock(ctx, d.target.Table().ID, lock.RowShare, lock.Wait); err != nil {
+	if err := t.Locks.lock(ctx, d.target.Table().ID, lock.RowShare, lock.Wait); err != nil {
 		return err
 	}
-	return t.lockRows(ctx, d.target, wanted, policy)
+	return t.Locks.lockRows(ctx, d.target, wanted, policy)
 }
 
 // NameAll names every row of the data set, without reading any.

@@ -115,3 +115,13 @@ func (w *workspace) replace(d *segment.DataSet) {
 	w.writes = w.writes.With(id, writeSet{replacement: d, readAll: old.readAll, edits: old.edits})
 	w.view = w.view.with(d)
 }
+
+// NewTransient returns an empty table that has an ID but no place in the catalog.
+// It can be written and read until the transaction ends.
+func (c Catalog) NewTransient(name string, columns []catalog.Column) *catalog.Table {
+	t := c.txn
+	table := &catalog.Table{ID: t.store.newID(), Name: catalog.Name{Name: name}, Columns: columns}
+	d := segment.NewDataSet(t.store.groups, table)
+	t.transients.Store(table.ID, d)
+	return d.Table()
+}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/counter"
 	"github.com/tutti-sql/tutti/storage/lock"
 	"github.com/tutti-sql/tutti/storage/rowset"
 	"github.com/tutti-sql/tutti/storage/segment"
@@ -17,8 +16,8 @@ import (
 var errTxnEnded = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the transaction has ended") // Txn is a snapshot of a database plus its own changes. Goroutines may share it.
 // It must end with Commit or Rollback, and its data sets may not be read after that.
 type Txn struct {
-	Catalog
-	Locks
+	Catalog Catalog
+	Locks   Locks
 
 	store *Manager
 	// current is workspace.view, for readers that do not take mu.
@@ -80,26 +79,12 @@ func (t *Txn) DataSet(id catalog.ID) (*segment.DataSet, error) {
 	return t.current.Load().dataSet(id)
 }
 
-// NewTransient returns an empty table that has an ID but no place in the catalog.
-// It can be written and read until the transaction ends.
-func (t *Txn) NewTransient(name string, columns []catalog.Column) *catalog.Table {
-	table := &catalog.Table{ID: t.store.newID(), Name: catalog.Name{Name: name}, Columns: columns}
-	d := segment.NewDataSet(t.store.groups, table)
-	t.transients.Store(table.ID, d)
-	return d.Table()
-}
-
 // transientCopy returns a transient table that has d's stored rows, under the same row IDs, less the deleted ones.
 func (t *Txn) transientCopy(d *segment.DataSet, deleted rowset.Set) *catalog.Table {
 	id := t.store.newID()
 	d = d.CopyAs(id, deleted)
 	t.transients.Store(id, d)
 	return d.Table()
-}
-
-// Counter returns a sequence's counter, which no transaction's end affects.
-func (t *Txn) Counter(q *catalog.Sequence) *counter.Counter {
-	return t.store.counters.Get(q.Counter, q.Initial)
 }
 
 // Meta returns a value that SetMeta has stored, or nil.

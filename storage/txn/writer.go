@@ -92,7 +92,7 @@ func (w *Writer) rivals(now *segment.DataSet) []*segment.Segment {
 
 // beginWrite locks a table for a change to its rows, and returns it as t sees it. It needs t.mu.
 func (t *Txn) beginWrite(ctx context.Context, id catalog.ID) (*segment.DataSet, error) {
-	if err := t.lockDefinition(ctx, id, lock.RowExclusive); err != nil {
+	if err := t.Locks.lockDefinition(ctx, id, lock.RowExclusive); err != nil {
 		return nil, err
 	}
 	return t.workspace.view.dataSet(id)
@@ -118,7 +118,7 @@ func (w *Writer) addSegment(ctx context.Context, s *segment.Segment, workers int
 	}
 	next, err := d.Extended([]*segment.Segment{s}, nil)
 	if err == nil {
-		err = t.lockKeys(ctx, d, s)
+		err = t.Locks.lockKeys(ctx, d, s)
 	}
 	if err != nil {
 		return err
@@ -154,7 +154,7 @@ func (t *Txn) compactAdded(ctx context.Context, d *segment.DataSet, set writeSet
 	if err != nil || f == nil {
 		return
 	}
-	if t.locksKeys(d.Table()) {
+	if t.Locks.locksKeys(d.Table()) {
 		// A segment that has lost rows stays locked, since a savepoint may bring them back.
 		intact := slices.DeleteFunc(slices.Clone(f.Old), func(s *segment.Segment) bool { return s.HasAny(set.deleted) })
 		t.owner.ReplaceKeys(d.Table().ID, intact, f.Next)

@@ -71,12 +71,12 @@ func (c *Catalog) Define(script string) error {
 // Relation implements bind.Catalog.
 func (c *Catalog) Relation(schema, name string) (bind.Relation, bool) {
 	full := catalog.Name{Schema: schema, Name: name}
-	r := bind.Relation{Table: c.txn.Table(full), View: c.txn.View(full)}
+	r := bind.Relation{Table: c.txn.Catalog.Table(full), View: c.txn.Catalog.View(full)}
 	return r, r.Table != nil || r.View != nil
 }
 
 // HasSchema implements bind.Catalog.
-func (c *Catalog) HasSchema(name string) bool { return c.txn.HasSchema(name) }
+func (c *Catalog) HasSchema(name string) bool { return c.txn.Catalog.HasSchema(name) }
 
 // Table returns a table of the schema public, or nil. A test may set its Contents.
 func (c *Catalog) Table(name string) *catalog.Table {
@@ -85,17 +85,17 @@ func (c *Catalog) Table(name string) *catalog.Table {
 }
 
 // TableByID returns a table, or nil.
-func (c *Catalog) TableByID(id catalog.ID) *catalog.Table { return c.txn.TableByID(id) }
+func (c *Catalog) TableByID(id catalog.ID) *catalog.Table { return c.txn.Catalog.TableByID(id) }
 
 // Context returns a new context for the catalog, with a fixed time.
 func (c *Catalog) Context() *bind.Context {
 	access := catalog.NewAccess("tutti")
 	return &bind.Context{
 		Catalog: c,
-		Objects: c.txn.Reader,
+		Objects: c.txn.Catalog.Reader,
 		Security: bind.Security{
 			Access: access, Rights: access.Rights(catalog.FirstRole, "tutti"), SessionRole: catalog.FirstRole,
-			SchemaNamed:  c.txn.Schema,
+			SchemaNamed:  c.txn.Catalog.Schema,
 			CurrentAbout: func(o catalog.Object) catalog.About { return o.About },
 		},
 		SearchPath: []string{defaultSchema},
