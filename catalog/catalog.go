@@ -2,7 +2,7 @@
 //
 // A Snapshot holds their definitions at one moment, with the dependency graph between them. A
 // Reader finds them by name or ID. A definition that either hands out is shared, and never changes.
-// docs/catalog.md describes the design.
+// docs/storage.md describes the design.
 package catalog
 
 import (
@@ -36,19 +36,19 @@ type Column struct {
 	Type    column.Type
 	NotNull bool
 	// NotNullName is set if that constraint was given a name.
-	NotNullName string `json:",omitzero"`
+	NotNullName string
 	// Default is nil if there is none.
 	Default *Expr
 	// Identity is set if Default takes the next value of the column's own sequence.
-	Identity Identity `json:",omitzero"`
+	Identity Identity
 	// Generated, if set, computes the column from the others of its row.
-	Generated *Expr  `json:",omitzero"`
-	Comment   string `json:",omitzero"`
+	Generated *Expr
+	Comment   string
 	// MySQL is what a column's MySQL definition says beyond Type, such as its collation.
 	// Only that dialect reads it.
-	MySQL string `json:",omitzero"`
+	MySQL string
 	// Options are for a column of a foreign table.
-	Options Options `json:",omitzero"`
+	Options Options
 }
 
 // Identity says whether a column is an identity column, by pg_attribute's letters.
@@ -62,9 +62,9 @@ const (
 
 // About is what any object may have besides its definition.
 type About struct {
-	Owner   ID     `json:"Role,omitzero"`
-	ACL     ACL    `json:",omitzero"`
-	Comment string `json:",omitzero"`
+	Owner   ID
+	ACL     ACL
+	Comment string
 }
 
 // Schema is a namespace of relations.
@@ -88,15 +88,15 @@ type Table struct {
 	PrimaryKey []int
 	KeyName    string
 	// Indexes include those of the PRIMARY KEY and UNIQUE constraints.
-	Indexes     []Index      `json:",omitzero"`
-	Checks      []Check      `json:",omitzero"`
-	ForeignKeys []ForeignKey `json:",omitzero"`
+	Indexes     []Index
+	Checks      []Check
+	ForeignKeys []ForeignKey
 	// Materialized is set if the table is a materialized view.
-	Materialized *Materialized `json:",omitzero"`
+	Materialized *Materialized
 	// Foreign is set if the rows are in another database. None is stored here then.
-	Foreign *Foreign `json:",omitzero"`
+	Foreign *Foreign
 	// OnCommit is for a temporary table.
-	OnCommit OnCommit `json:",omitzero"`
+	OnCommit OnCommit
 	// Declared is the layout that the user asked for, and that every write keeps.
 	// Its order is the primary key unless the user chose another.
 	Declared Layout

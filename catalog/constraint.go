@@ -10,9 +10,9 @@ import (
 type Constraint struct {
 	ID      ID
 	Name    string
-	Comment string `json:",omitzero"`
+	Comment string
 	// NotValid says that the rows from before the constraint have not been checked.
-	NotValid bool `json:",omitzero"`
+	NotValid bool
 }
 
 // Index is recorded but stores nothing. A unique one is enforced.
@@ -20,23 +20,23 @@ type Constraint struct {
 type Index struct {
 	ID      ID
 	Name    string
-	Comment string `json:",omitzero"`
+	Comment string
 	Method  string
 	Keys    []IndexKey
-	Include []int `json:",omitzero"`
+	Include []int
 	// Where is a partial index's condition.
-	Where            *Expr `json:",omitzero"`
-	Unique           bool  `json:",omitzero"`
-	NullsNotDistinct bool  `json:",omitzero"`
-	Primary          bool  `json:",omitzero"`
+	Where            *Expr
+	Unique           bool
+	NullsNotDistinct bool
+	Primary          bool
 	// Constraint is set for a PRIMARY KEY or UNIQUE constraint, which has the index's name.
-	Constraint *Constraint `json:",omitzero"`
+	Constraint *Constraint
 }
 
 // IndexKey is an expression or, without one, a column.
 type IndexKey struct {
 	Column     int
-	Expression *Expr `json:",omitzero"`
+	Expression *Expr
 	column.Direction
 }
 
@@ -86,9 +86,9 @@ type ForeignKey struct {
 	ParentIndex        ID
 	OnDelete, OnUpdate Action
 	// ClearedColumns, if any, are the only ones that ON DELETE SET NULL or SET DEFAULT sets.
-	ClearedColumns []int `json:",omitzero"`
+	ClearedColumns []int
 	// MatchFull forbids a key that is partly null.
-	MatchFull bool `json:",omitzero"`
+	MatchFull bool
 	// Deferrable lets SET CONSTRAINTS put the check off until commit, and Deferred makes that the default.
-	Deferrable, Deferred bool `json:",omitzero"`
+	Deferrable, Deferred bool
 }

@@ -22,7 +22,7 @@ type Option struct {
 	Name, Value string
 	// Sealed is a password in its encrypted form, in place of Value. Outside the store it is
 	// set only if the data folder lacks the key to it.
-	Sealed string `json:",omitzero"`
+	Sealed string
 }
 
 // IsSecret reports whether the option of a user mapping holds a password.
@@ -47,7 +47,7 @@ func (o Options) Get(name string) string {
 // Foreign says where the rows of a foreign table are.
 type Foreign struct {
 	Server  ID
-	Options Options `json:",omitzero"`
+	Options Options
 }
 
 // Server is another PostgreSQL database.
@@ -58,15 +58,15 @@ type Server struct {
 	// Wrapper is that of the Extension.
 	Wrapper ID
 	// Type and Version are the user's own notes.
-	Type, Version string    `json:",omitzero"`
-	Options       Options   `json:",omitzero"`
-	Mappings      []Mapping `json:",omitzero"`
+	Type, Version string
+	Options       Options
+	Mappings      []Mapping
 }
 
 // Mapping says how a role, or Public, logs in to a server. Its options may hold a password.
 type Mapping struct {
 	ID, Role ID
-	Options  Options `json:",omitzero"`
+	Options  Options
 }
 
 // CheckUnsealed fails if one of the server's mappings has a password that cannot be decrypted.
@@ -132,5 +132,5 @@ func (s *Server) mappingObjects() (objects []Object) {
 // Extension records that a database has asked for the wrapper, so that a dump asks for it too.
 type Extension struct {
 	ID, Wrapper ID
-	Comment     string `json:",omitzero"`
+	Comment     string
 }

@@ -24,7 +24,7 @@ type Function struct {
 	// Set says that it returns any number of rows, and Strict that a null argument gives none.
 	Set, Strict bool
 	// Volatility is the word that the definition had, if any. The planner goes by the body.
-	Volatility string `json:",omitzero"`
+	Volatility string
 	// Body is the text of a SELECT, whose names are looked up at each call. SQLBody stands in for it
 	// if the body was written in the standard's syntax.
 	Body    string

@@ -147,7 +147,7 @@ type DefaultACL struct {
 	ID   ID
 	Role ID
 	// With a Schema the grants are added to those that have none, which replace InitialACL.
-	Schema ID `json:",omitzero"`
+	Schema ID
 	// Kind is TableKind for views too.
 	Kind Kind
 	ACL  ACL

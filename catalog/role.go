@@ -39,10 +39,10 @@ type Role struct {
 	// ConnectionLimit is -1 for none.
 	ConnectionLimit int
 	// ValidUntil is when the password expires, unless it is zero.
-	ValidUntil time.Time `json:",omitzero"`
+	ValidUntil time.Time
 	// Settings are those that the role's sessions start with.
-	Settings map[string]string `json:",omitzero"`
-	Comment  string            `json:",omitzero"`
+	Settings map[string]string
+	Comment  string
 }
 
 // Membership makes Member one of Role.

@@ -9,10 +9,10 @@ type Sequence struct {
 	About
 	Kind                              column.Kind
 	Start, Increment, Min, Max, Cache int64
-	Cycle                             bool `json:",omitzero"`
+	Cycle                             bool
 	// Table, if set, owns the sequence through its Column, and takes it along when it goes.
-	Table  ID       `json:",omitzero"`
-	Column ColumnID `json:",omitzero"`
+	Table  ID
+	Column ColumnID
 	// Counter names the stored position, which is Initial until the sequence is used.
 	// Restarting takes a new counter, so that a rollback finds the old one as it was.
 	Counter ID

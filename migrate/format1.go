@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
-// Format 1 stored the JSON of these structs. Its records of segments, deleted rows, counters, roles
-// and databases are still current, and are not repeated here.
+// Format 1 stored the JSON of these structs. Its records of segments, deleted rows, counters and
+// databases are still current, and are not repeated here.
 
 type oldID = uint32
 
@@ -218,6 +219,32 @@ type oldDefaultACL struct {
 	ACL          []oldGrant
 }
 
+type oldRole struct {
+	ID                                                                      oldID
+	Name, Comment                                                           string
+	Superuser, Inherit, CreateRole, CreateDB, Login, Replication, BypassRLS bool
+	ConnectionLimit                                                         int
+	ValidUntil                                                              time.Time
+	Settings                                                                map[string]string
+}
+
+type oldMembership struct {
+	Role, Member, Grantor oldID
+	Admin, Inherit, Set   bool
+}
+
+type oldRoles struct {
+	Roles       []oldRole
+	Memberships []oldMembership
+	Databases   map[string]oldAbout
+	NextRole    oldID
+	Verifiers   map[oldID]struct {
+		Iterations                 int
+		Salt, StoredKey, ServerKey []byte
+	}
+	Version int64
+}
+
 // inSchema is an object whose key has the ID of its schema.
 type inSchema[T any] struct {
 	schema oldID
@@ -238,6 +265,8 @@ type format1 struct {
 	servers   []oldServer
 	extension *oldExtension
 	defaults  []oldDefaultACL
+	// roles is set only in the first database, once they have been changed.
+	roles *oldRoles
 }
 
 // takeFormat1 reads the definitions, and removes their records.
@@ -302,6 +331,8 @@ func (f *format1) takeMeta(name string, value []byte) (taken bool, err error) {
 		return true, read(value, func(s oldServer) { f.servers = append(f.servers, s) })
 	case "extension":
 		return true, json.Unmarshal(value, &f.extension)
+	case "roles":
+		return true, json.Unmarshal(value, &f.roles)
 	case "default-privileges":
 		return true, json.Unmarshal(value, &f.defaults)
 	}

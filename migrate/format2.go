@@ -30,6 +30,11 @@ func toFormat2(old *format1, records map[string][]byte, key *secret.Key) (err er
 			return err
 		}
 	}
+	if old.roles != nil {
+		if records[string(keys.Meta(record.RolesName))], err = convertRoles(old.roles); err != nil {
+			return err
+		}
+	}
 	records[string(keys.LastID)], err = json.Marshal(old.lastID)
 	return err
 }
@@ -341,4 +346,34 @@ func (c *converter) server(old oldServer) *catalog.Server {
 	}
 	c.fail(server.Seal(c.key.Seal))
 	return server
+}
+
+// convertRoles returns the roles' record as a meta value, which is stored as a JSON string of base64.
+func convertRoles(old *oldRoles) ([]byte, error) {
+	access := &catalog.Access{NextRole: catalog.ID(old.NextRole), Databases: map[string]catalog.About{}}
+	access.Roles = convertEach(old.Roles, func(r oldRole) catalog.Role {
+		return catalog.Role{
+			ID: catalog.ID(r.ID), Name: r.Name, Comment: r.Comment, Superuser: r.Superuser, Inherit: r.Inherit,
+			CreateRole: r.CreateRole, CreateDB: r.CreateDB, Login: r.Login, Replication: r.Replication,
+			BypassRLS: r.BypassRLS, ConnectionLimit: r.ConnectionLimit, ValidUntil: r.ValidUntil, Settings: r.Settings,
+		}
+	})
+	access.Memberships = convertEach(old.Memberships, func(m oldMembership) catalog.Membership {
+		return catalog.Membership{
+			Role: catalog.ID(m.Role), Member: catalog.ID(m.Member), Grantor: catalog.ID(m.Grantor),
+			Admin: m.Admin, Inherit: m.Inherit, Set: m.Set,
+		}
+	})
+	for name, about := range old.Databases {
+		access.Databases[name] = convertAbout(about)
+	}
+	roles := record.Roles{Access: access, Verifiers: map[catalog.ID]record.Verifier{}, Changes: old.Version}
+	for role, v := range old.Verifiers {
+		roles.Verifiers[catalog.ID(role)] = record.Verifier(v)
+	}
+	value, err := roles.Encode()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
 }

@@ -44,7 +44,7 @@ func (c *command) run(ctx context.Context, statement bind.Statement) (tag string
 	defer c.cancel(nil)
 	c.reached = reached{ctx: ctx}
 	if err = ctx.Err(); err == nil {
-		tag, err = c.settle(ctx, statement)
+		tag, err = c.runWithRetries(ctx, statement)
 	}
 	return tag, c.withoutHiddenValues(withCause(ctx, err))
 }

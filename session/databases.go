@@ -27,10 +27,11 @@ const (
 
 // database is a catalog of its own, in a store that shares the first one's cache.
 type database struct {
-	ID   catalog.ID
-	Name string
+	// The tags are the stored format.
+	ID   catalog.ID `json:"ID"`
+	Name string     `json:"Name"`
 	// Created says that its store has been made, so that a missing folder is a loss.
-	Created bool `json:",omitzero"`
+	Created bool `json:"Created,omitzero"`
 
 	// store is nil until a client connects.
 	store    *storage.Store

@@ -22,9 +22,9 @@ func (s *Session) refresh() error {
 	return t.Refresh()
 }
 
-// settle runs a statement. Under READ COMMITTED, one that finds its rows changed by a
+// runWithRetries runs a statement. Under READ COMMITTED, one that finds its rows changed by a
 // transaction that it could not see is undone and run again, as often as it takes.
-func (c *command) settle(ctx context.Context, statement bind.Statement) (string, error) {
+func (c *command) runWithRetries(ctx context.Context, statement bind.Statement) (string, error) {
 	t := c.txn
 	if _, controls := statement.(*bind.Transaction); controls || t == nil {
 		return c.dispatch(ctx, statement)

@@ -2,10 +2,11 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"sync"
 	"sync/atomic"
+
+	"github.com/tutti-sql/tutti/catalog/record"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
@@ -13,9 +14,6 @@ import (
 	"github.com/tutti-sql/tutti/storage/lock"
 	"github.com/tutti-sql/tutti/storage/txn"
 )
-
-// rolesKey is where the first database's store keeps the roles of all databases.
-const rolesKey = "roles"
 
 var errRolesChanged = sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to a concurrent change of roles")
 
@@ -28,6 +26,14 @@ type roleSet struct {
 }
 
 func (r *roleSet) clone() *roleSet { return &roleSet{r.Clone(), maps.Clone(r.Verifiers), r.Version} }
+
+func (r *roleSet) encode() ([]byte, error) {
+	stored := record.Roles{Access: r.Access, Verifiers: map[catalog.ID]record.Verifier{}, Changes: r.Version}
+	for role, v := range r.Verifiers {
+		stored.Verifiers[role] = record.Verifier(v)
+	}
+	return stored.Encode()
+}
 
 // roles are the server's. Every statement sees the latest, whatever its snapshot.
 type roles struct {
@@ -45,10 +51,14 @@ func (r *roles) load(store *storage.Store) error {
 	txn := store.Begin()
 	defer txn.Rollback()
 	set := &roleSet{Access: catalog.NewAccess(Superuser), Verifiers: map[catalog.ID]verifier{}}
-	if stored := txn.Meta(rolesKey); stored != nil {
-		set = new(roleSet)
-		if err := json.Unmarshal(stored, set); err != nil {
-			return sqlerr.New(sqlerr.DataCorrupted, "the stored roles are damaged: %v", err)
+	if stored := txn.Meta(record.RolesName); stored != nil {
+		decoded, err := record.DecodeRoles(stored)
+		if err != nil {
+			return err
+		}
+		set.Access, set.Version = decoded.Access, decoded.Changes
+		for role, v := range decoded.Verifiers {
+			set.Verifiers[role] = verifier(v)
 		}
 	}
 	r.store, r.sessions = store, map[catalog.ID]int{}
@@ -67,12 +77,12 @@ func (r *roles) commit(txn *txn.Txn, changed *roleSet, first func() error) error
 	}
 	next := *changed
 	next.Version++
-	stored, err := json.Marshal(next)
+	stored, err := next.encode()
 	if err == nil {
 		err = txn.Refresh()
 	}
 	if err == nil {
-		err = txn.SetMeta(rolesKey, stored)
+		err = txn.SetMeta(record.RolesName, stored)
 	}
 	if err == nil {
 		err = first()

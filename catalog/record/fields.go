@@ -125,5 +125,29 @@ func fieldsOfPart(value any) fields {
 	case *column.Direction:
 		return fields{"descending": &v.Descending, "nulls_first": &v.NullsFirst}
 	}
+	return fieldsOfRoles(value)
+}
+
+func fieldsOfRoles(value any) fields {
+	switch v := value.(type) {
+	case *Roles:
+		return fields{"access": &v.Access, "verifiers": &v.Verifiers, "changes": &v.Changes}
+	case *Verifier:
+		return fields{"iterations": &v.Iterations, "salt": &v.Salt, "stored_key": &v.StoredKey, "server_key": &v.ServerKey}
+	case *catalog.Access:
+		return fields{"roles": &v.Roles, "memberships": &v.Memberships, "databases": &v.Databases, "next_role": &v.NextRole}
+	case *catalog.Role:
+		return fields{
+			"id": &v.ID, "name": &v.Name, "superuser": &v.Superuser, "inherit": &v.Inherit,
+			"create_role": &v.CreateRole, "create_db": &v.CreateDB, "login": &v.Login,
+			"replication": &v.Replication, "bypass_rls": &v.BypassRLS, "connection_limit": &v.ConnectionLimit,
+			"valid_until": &v.ValidUntil, "settings": &v.Settings, "comment": &v.Comment,
+		}
+	case *catalog.Membership:
+		return fields{
+			"role": &v.Role, "member": &v.Member, "grantor": &v.Grantor,
+			"admin": &v.Admin, "inherit": &v.Inherit, "set": &v.Set,
+		}
+	}
 	return nil
 }

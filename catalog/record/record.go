@@ -75,6 +75,14 @@ func (e encoded) MarshalJSON() ([]byte, error) {
 			items[i] = encoded{v.Index(i).Addr().Interface()}
 		}
 		return json.Marshal(items)
+	case reflect.Map:
+		items := reflect.MakeMap(reflect.MapOf(v.Type().Key(), reflect.TypeFor[encoded]()))
+		for key, value := range v.Seq2() {
+			item := reflect.New(value.Type())
+			item.Elem().Set(value)
+			items.SetMapIndex(key, reflect.ValueOf(encoded{item.Interface()}))
+		}
+		return json.Marshal(items.Interface())
 	case reflect.Struct:
 		stored, set := fieldsOf(e.pointer), map[string]encoded{}
 		if stored == nil {
@@ -122,6 +130,8 @@ func (d decoder) decode(data []byte, pointer any) error {
 		if v.Type().Elem().Kind() != reflect.Uint8 {
 			return d.decodeList(data, v)
 		}
+	case reflect.Map:
+		return d.decodeMap(data, v)
 	case reflect.Struct:
 		return d.decodeFields(data, fieldsOf(pointer))
 	}
@@ -138,6 +148,22 @@ func (d decoder) decodeList(data []byte, list reflect.Value) error {
 		if err := d.decode(item, list.Index(i).Addr().Interface()); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (d decoder) decodeMap(data []byte, into reflect.Value) error {
+	items := reflect.New(reflect.MapOf(into.Type().Key(), reflect.TypeFor[json.RawMessage]()))
+	if err := json.Unmarshal(data, items.Interface()); err != nil {
+		return err
+	}
+	into.Set(reflect.MakeMap(into.Type()))
+	for key, item := range items.Elem().Seq2() {
+		value := reflect.New(into.Type().Elem())
+		if err := d.decode(item.Bytes(), value.Interface()); err != nil {
+			return err
+		}
+		into.SetMapIndex(key, value.Elem())
 	}
 	return nil
 }

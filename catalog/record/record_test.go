@@ -1,10 +1,12 @@
 package record
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,13 +21,16 @@ var notStored = map[string]bool{"Table.Contents": true}
 
 // A field that is added to a definition must be added to its record too.
 func TestEveryFieldIsStored(t *testing.T) {
-	seen := map[reflect.Type]bool{}
+	// These have encodings of their own.
+	seen := map[reflect.Type]bool{
+		reflect.TypeFor[column.Type](): true, reflect.TypeFor[catalog.Name](): true, reflect.TypeFor[time.Time](): true,
+	}
 	var check func(reflect.Type)
 	check = func(typ reflect.Type) {
-		for typ.Kind() == reflect.Pointer || typ.Kind() == reflect.Slice {
+		for typ.Kind() == reflect.Pointer || typ.Kind() == reflect.Slice || typ.Kind() == reflect.Map {
 			typ = typ.Elem()
 		}
-		if typ.Kind() != reflect.Struct || seen[typ] || typ == reflect.TypeFor[column.Type]() || typ == reflect.TypeFor[catalog.Name]() {
+		if typ.Kind() != reflect.Struct || seen[typ] {
 			return
 		}
 		seen[typ] = true
@@ -44,6 +49,7 @@ func TestEveryFieldIsStored(t *testing.T) {
 	for _, kind := range kinds {
 		check(reflect.TypeOf(kind.make()))
 	}
+	check(reflect.TypeFor[Roles]())
 	assert.Greater(t, len(seen), 20)
 }
 
@@ -94,4 +100,17 @@ func TestADamagedRecordIsAnError(t *testing.T) {
 		require.Error(t, err, damage)
 		assert.Equal(t, sqlerr.DataCorrupted, sqlerr.From(err).Code, damage)
 	}
+}
+
+func TestRolesRoundTrip(t *testing.T) {
+	want := &Roles{Access: catalog.NewAccess("admin"), Verifiers: map[catalog.ID]Verifier{10: {4096, []byte{1}, []byte{2}, []byte{3}}}, Changes: 7}
+	want.Access.Databases["d"] = catalog.About{Owner: 10, ACL: catalog.ACL{}}
+	want.Access.Roles[0].ValidUntil, want.Access.Roles[0].Settings = catalog.Infinity, map[string]string{"timezone": "UTC"}
+	stored, err := want.Encode()
+	require.NoError(t, err)
+	got, err := DecodeRoles(stored)
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+	_, err = DecodeRoles(bytes.Replace(stored, []byte(`"login"`), []byte(`"logon"`), 1))
+	assert.Equal(t, sqlerr.DataCorrupted, sqlerr.From(err).Code)
 }
