@@ -24,6 +24,8 @@ type referenceKind struct {
 // missing is an error that to_regclass and the like turn into null.
 type missing struct{ error }
 
+func (m missing) Unwrap() error { return m.error }
+
 func errMissing(code sqlerr.Code, kind, name string) error {
 	return missing{sqlerr.New(code, `%s "%s" does not exist`, kind, name)}
 }

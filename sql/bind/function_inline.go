@@ -256,7 +256,7 @@ func (s fromScope) functionInFrom(n *pg.RangeFunction) (source, error) {
 	for i, c := range call.Results {
 		body.names[i] = cmp.Or(c.Name, n.Alias.GetAliasname(), call.Name.Name)
 	}
-	r := &rangeVar{name: call.Name.Name, scalar: len(call.Results) == 1}
+	r := &rangeVar{name: call.Name.Name, rowsOf: call.Function, scalar: len(call.Results) == 1}
 	s.resolution.functionRange(n, r)
 	return s.addRange(r, body, n.Alias)
 }

@@ -190,6 +190,14 @@ func (r *resolution) reference(s *scope, via *rangeVar, f field) func() *pg.Node
 	if f.owner != nil && f.owner.parameters {
 		return func() *pg.Node { return pg.MakeParamRefNode(int32(f.position()+1), 0) }
 	}
+	if f.owner != nil && f.owner.rowsOf != nil && f.owner.rowsOf.RowType != 0 {
+		// A result that is a relation's row relies on that relation's column.
+		function := f.owner.rowsOf
+		relation, _, _ := s.relationByID(function.RowType)
+		if i := catalog.ColumnPosition(ColumnsOf(relation), function.Results[f.position()].Name); i >= 0 {
+			r.refs = append(r.refs, catalog.Ref{Object: function.RowType, Column: relation.columnID(i)})
+		}
+	}
 	if c := useOf(f); c != nil {
 		r.read(f.owner.use, c)
 		if s.sees(f.owner) {

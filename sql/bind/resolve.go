@@ -120,6 +120,9 @@ func (rs *Resolver) resolveOverRow(
 		switch {
 		case err != nil:
 			return err
+		case c == inGenerated && b.resolution.uses[0].wholeRow:
+			return sqlerr.New(sqlerr.InvalidObjectDefinition, "cannot use whole-row variable in column generation expression").
+				WithDetail("This would cause the generated column to depend on its own value.")
 		case c == inCheck, isImmutable(tree, value.Expr) && !b.readsSystem(value.Expr):
 			b.resolution.takesRows = false // the table's own row always has its current columns
 			_, err = convert(b, value)

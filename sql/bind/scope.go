@@ -35,6 +35,8 @@ type rangeVar struct {
 	row []field
 	// use is set while a query that reads a relation of the catalog here is being resolved.
 	use *rangeUse
+	// rowsOf is set for a call of a SQL function.
+	rowsOf *catalog.Function
 	// parameters says that the fields are those of a SQL function.
 	parameters bool
 	// scan reads table, if the range is one. nested marks a view or a subquery.

@@ -247,34 +247,49 @@ func (p *printer) as(node *pg.Node, to column.Type) {
 }
 
 func (p *printer) cast(arg *pg.Node, to column.Type) {
-	typeName := p.typeName(to)
 	switch elements := arg.GetAArrayExpr().GetElements(); {
 	case isUntyped(arg):
 		p.literal(arg.GetAConst(), to)
 	case arg.GetAArrayExpr() != nil && to.IsArray():
 		p.array(elements, to.Element())
-		p.write(optional(len(elements) == 0 || to != to.Bare(), "::"+typeName))
+		p.write(optional(len(elements) > 0 && to != to.Bare(), "::"+p.typeName(to)))
 	case p.types[arg] == to:
 		p.bracket(p.Pretty && !p.isPrimary(arg), func() { p.expr(arg) })
 	default:
-		p.bracket(!p.Pretty || !p.isPrimary(arg), func() { p.expr(arg) })
-		p.write("::", typeName)
+		p.withCast(arg, to)
 	}
 }
 
+func (p *printer) withCast(arg *pg.Node, to column.Type) {
+	p.bracket(!p.Pretty || !p.isPrimary(arg), func() { p.expr(arg) })
+	p.write("::", p.typeName(to))
+}
+
+// uncast returns an expression without the casts around it that change nothing, and so are not printed.
+func (p *printer) uncast(node *pg.Node) *pg.Node {
+	for cast := node.GetTypeCast(); cast != nil && p.types[cast.Arg] == p.writtenType(cast.TypeName); cast = node.GetTypeCast() {
+		node = cast.Arg
+	}
+	return node
+}
+
+// array prints ARRAY[...]. Its items are elements, or else all rows of a multidimensional array.
 func (p *printer) array(items []*pg.Node, element column.Type) {
+	isRow := func(item *pg.Node) bool { return item.GetAArrayExpr() != nil || p.types[item].IsArray() }
+	itemType := element
+	if element != untyped && slices.ContainsFunc(items, isRow) {
+		itemType = column.ArrayOf(element)
+	}
 	p.write("ARRAY[")
 	for i, item := range items {
 		p.separate(i)
-		if t := p.types[item]; item.GetAArrayExpr() != nil {
-			p.array(item.GetAArrayExpr().Elements, element)
-		} else if t.IsArray() { // one of the rows of a multidimensional array
-			p.expr(item)
+		if row := item.GetAArrayExpr(); row != nil {
+			p.array(row.Elements, element)
 		} else {
-			p.as(item, element)
+			p.as(item, itemType)
 		}
 	}
-	p.write("]")
+	p.write("]", optional(len(items) == 0 && element != untyped, "::"+p.typeName(element)+"[]"))
 }
 
 // isPrimary reports whether an expression needs no brackets as an operand.

@@ -77,9 +77,9 @@ func (p *printer) operation(n *pg.A_Expr) {
 			if element := p.parameters(op, n.Lexpr, n.Rexpr)[1]; element != untyped {
 				array = column.ArrayOf(element)
 			}
-			// In one pair of brackets, a subquery would be compared row by row.
-			if n.Rexpr.GetSubLink().GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK {
-				p.bracket(true, func() { p.bracket(true, func() { p.expr(n.Rexpr) }); p.write("::", p.typeName(p.types[n.Rexpr])) })
+			// Without its cast, a subquery that gives an array would be compared row by row.
+			if query := p.uncast(n.Rexpr); query.GetSubLink().GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK {
+				p.bracket(true, func() { p.withCast(query, p.types[n.Rexpr]) })
 				return
 			}
 			p.bracket(true, func() { p.literalAs(n.Rexpr, array) })

@@ -186,7 +186,10 @@ func (p *printer) key(n *pg.SelectStmt, key *pg.Node, names []string) {
 		}
 		key = n.TargetList[number-1].GetResTarget().Val
 	}
+	key = p.uncast(key)
 	switch {
+	case key.GetAConst() != nil: // by itself it would be a number, or an error
+		p.withCast(key, p.types[key])
 	case key.GetGroupingSet() != nil:
 		p.write(groupingWords[key.GetGroupingSet().Kind])
 		p.bracket(true, func() { p.keys(n, key.GetGroupingSet().Content, names) })

@@ -34,6 +34,7 @@ func main() {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&o.list, "list", false, "print only FILE:LINE for each failure, to compare two servers")
+	flags.BoolVar(&o.runner.ThroughViews, "through-views", false, "read each query through a view that was printed and defined again")
 	flags.BoolVar(&o.runner.Rewrite, "rewrite", false, "write the server's results into the files as the expected ones")
 	flags.DurationVar(&o.runner.Timeout, "timeout", time.Minute, "limit for one record")
 	flags.StringToStringVar(&o.settings, "set", nil, "a setting for every file, as `name=value`")
