@@ -133,23 +133,27 @@ func indexLabels(labels []Label) labelIndex {
 
 func enumIsOwnKey(t Type) bool { return t.Descriptor != nil && t.Descriptor.labels.inOrder }
 
-// enumKeys gives the labels' positions. The word of a null row may be anything, and stays as it is.
+// position returns where a label is in the sort order. The word of a null row may be anything, and stays as it is.
+func (x *labelIndex) position(id int64) int64 {
+	if uint64(id) < uint64(len(x.positions)) {
+		return x.positions[id]
+	}
+	return id
+}
+
 func enumKeys(_ *Vector, keys, ids []int64, t Type, _ *Vector) {
-	positions := labelsOf(t).positions
+	labels := labelsOf(t)
 	keys = keys[:len(ids)]
 	for i, id := range ids {
-		if uint64(id) < uint64(len(positions)) {
-			id = positions[id]
-		}
-		keys[i] = id
+		keys[i] = labels.position(id)
 	}
 }
 
-func labelsOf(t Type) labelIndex {
+func labelsOf(t Type) *labelIndex {
 	if t.Descriptor == nil {
-		return labelIndex{}
+		return new(labelIndex)
 	}
-	return t.Descriptor.labels
+	return &t.Descriptor.labels
 }
 
 // enumCodec reads and writes the labels' names, which are both the text and the binary form.

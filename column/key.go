@@ -221,6 +221,8 @@ func CompareValues(t Type, a, b Value) int {
 		return a.Numeric().Cmp(b.Numeric())
 	case IsOwnKey(t):
 		return cmp.Or(cmp.Compare(a.Word, b.Word), cmp.Compare(a.Bytes, b.Bytes))
+	case t.Kind == Enum:
+		return cmp.Compare(labelsOf(t).position(a.Word), labelsOf(t).position(b.Word))
 	}
 	keys := Key(VectorOf(t, a, b), new(Vector))
 	return CompareKeys(keys, 0, keys, 1)

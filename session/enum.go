@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/tutti-sql/tutti/column"
 )
 
@@ -25,4 +27,15 @@ func (s *Session) TypeOf(oid uint32) (column.Type, bool) {
 		}
 	}
 	return column.Type{}, false
+}
+
+// CurrentTypes returns a copy of some types, with each enum's labels as they are now.
+func (s *Session) CurrentTypes(types []column.Type) []column.Type {
+	current := slices.Clone(types)
+	for i, t := range current {
+		if t.Descriptor != nil {
+			current[i] = t.Current(s.TypeOf)
+		}
+	}
+	return current
 }

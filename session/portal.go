@@ -48,7 +48,7 @@ func (s *Session) Bind(ctx context.Context, prepared *Prepared, values []column.
 }
 
 func (p *Portal) bind(files bind.Files) (err error) {
-	scope := &bind.Context{ParamTypes: slices.Clone(p.prepared.ParamTypes), ParamValues: p.values, Files: files}
+	scope := &bind.Context{ParamTypes: p.session.CurrentTypes(p.prepared.ParamTypes), ParamValues: p.values, Files: files}
 	if p.bound, err = p.session.bind(*p.prepared.statement, scope); err != nil {
 		return err
 	}
@@ -56,7 +56,10 @@ func (p *Portal) bind(files bind.Files) (err error) {
 	if p.Columns, err = resultColumns(p.bound); err != nil {
 		return err
 	}
-	if !slices.EqualFunc(p.Columns, p.prepared.Columns, func(a, b Column) bool { return a.Type.Bare() == b.Type.Bare() }) {
+	sameType := func(now, prepared Column) bool {
+		return now.Type.Bare() == prepared.Type.Bare() || now.Type.Bare() == prepared.Type.Bare().Current(p.session.TypeOf)
+	}
+	if !slices.EqualFunc(p.Columns, p.prepared.Columns, sameType) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cached plan must not change result type")
 	}
 	return nil

@@ -89,7 +89,7 @@ func (s *Session) PreparedStatement(name string) (*parse.Statement, []column.Typ
 	if err != nil {
 		return nil, nil, err
 	}
-	return prepared.statement, prepared.ParamTypes, nil
+	return prepared.statement, s.CurrentTypes(prepared.ParamTypes), nil
 }
 
 // Deallocate forgets a prepared statement, if there is one of that name.

@@ -85,7 +85,7 @@ func (c *conn) bind(ctx context.Context) error {
 	}
 	c.closePortal(name)
 
-	values, err := parameterValues(&message, prepared.ParamTypes, c.session.Style())
+	values, err := parameterValues(&message, c.session.CurrentTypes(prepared.ParamTypes), c.session.Style())
 	if err != nil {
 		return err
 	}

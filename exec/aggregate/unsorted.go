@@ -32,7 +32,7 @@ type unsorted struct {
 // selecting returns o, or an unsorted in front of it if the call can do without an order.
 func selecting(env *flow.Env, o *ordered) aside {
 	state, ok := o.call.state.(function.Selecting)
-	if !ok || len(o.kept.Columns) > o.passed || !o.kept.Columns[o.passed-1].Type.InWords() {
+	if !ok || len(o.kept.Columns) > o.passed || !accumulate.CanSelect(o.kept.Columns[o.passed-1].Type) {
 		return o
 	}
 	u := &unsorted{ordered: o, env: env.Fork(), state: state, directs: &column.Batch{}}

@@ -19,6 +19,9 @@ type Unsorted struct {
 	Row    int
 }
 
+// CanSelect reports whether values of a type may come Unsorted, which takes keys that can be turned back into values.
+func CanSelect(t column.Type) bool { return t.IsOrdinal() || t.Kind.IsFloat() }
+
 // keys turns the values into integers that ascend in their order, and returns them.
 func (u *Unsorted) keys() []int64 {
 	words := u.Values.Words

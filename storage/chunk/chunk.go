@@ -27,6 +27,21 @@ type Chunk struct {
 	valid []uint64
 }
 
+// As returns the chunk with its values of type t. That is its own type, or another version of its enum.
+func (c *Chunk) As(t column.Type) *Chunk {
+	if t.Descriptor == c.typ.Descriptor {
+		return c
+	}
+	retyped := *c
+	retyped.typ = t
+	if c.dict != nil {
+		retyped.dict = new(column.Vector)
+		retyped.dict.View(c.dict, 0, c.dict.Len())
+		retyped.dict.Type = t
+	}
+	return &retyped
+}
+
 // Rows returns the number of rows.
 func (c *Chunk) Rows() int { return c.rows }
 
@@ -50,7 +65,7 @@ func (c *Chunk) Dict() *column.Vector { return c.dict }
 // IsNull reports whether a row is null.
 func (c *Chunk) IsNull(row int) bool { return c.valid != nil && c.valid[row>>6]>>(row&63)&1 == 0 }
 
-// Word returns a row of an ordinal chunk.
+// Word returns a row of a discrete chunk.
 func (c *Chunk) Word(row int) int64 { return c.words.at(row) }
 
 // Value copies one row out of the chunk.
@@ -110,7 +125,7 @@ func (c *Chunk) reset(out *column.Vector, n int) {
 }
 
 // AndBetween clears bit i of mask unless row from+i is between low and high, for
-// n rows. It tests ordinals, or the codes if there is a dictionary. Nulls fail.
+// n rows. It tests discrete words, or the codes if there is a dictionary. Nulls fail.
 func (c *Chunk) AndBetween(from, n int, low, high int64, mask []uint64) {
 	mask = mask[:simd.MaskWords(n)]
 	c.words.andBetween(mask, from, n, low, high)

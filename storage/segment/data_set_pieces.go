@@ -95,7 +95,7 @@ func (d *DataSet) Ranges(cuts []column.Value, wanted func(piece int) bool) ([]Pi
 		return nil, err
 	}
 	for _, rows := range d.runs() {
-		if err := rows.cut(pieces, func(i int) rowTest { return atLeast(col, cuts[i]) }, wanted); err != nil {
+		if err := rows.cut(pieces, func(i int) rowTest { return atLeast(col, d.rows.types[col], cuts[i]) }, wanted); err != nil {
 			return nil, err
 		}
 	}
@@ -103,9 +103,9 @@ func (d *DataSet) Ranges(cuts []column.Value, wanted func(piece int) bool) ([]Pi
 }
 
 // atLeast tests for a column that is null or no less than a value.
-func atLeast(col int, value column.Value) rowTest {
+func atLeast(col int, t column.Type, value column.Value) rowTest {
 	return func(g *RowGroup, row int) (bool, error) {
-		t, zone := g.types[col], g.Zone(col)
+		zone := g.Zone(col)
 		switch {
 		case zone.Nulls == g.Rows(), t.IsOrdinal() && zone.Min >= value.Word:
 			return true, nil

@@ -71,13 +71,13 @@ func (d *DataSet) Between(low, high int64, inOrder bool) (Piece, error) {
 			continue
 		}
 		rows := appendExtents(nil, l.segment.groups, d.deleted)
-		from, err := rows.search(atLeast(col, column.WordValue(low)))
+		from, err := rows.search(atLeast(col, d.rows.types[col], column.WordValue(low)))
 		if err != nil {
 			return nil, err
 		}
 		to := rows.end()
 		if beyond := high + 1; beyond > high {
-			if to, err = rows.search(atLeast(col, column.WordValue(beyond))); err != nil {
+			if to, err = rows.search(atLeast(col, d.rows.types[col], column.WordValue(beyond))); err != nil {
 				return nil, err
 			}
 		}

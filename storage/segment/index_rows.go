@@ -38,7 +38,7 @@ func (d *DataSet) findEntries(g *RowGroup, rows []int32, index Piece, entries ro
 		if err != nil {
 			return err
 		}
-		c.ReadRows(0, rows, keys.Columns[i])
+		c.As(d.rows.types[col]).ReadRows(0, rows, keys.Columns[i])
 	}
 	keys.Rows = len(rows)
 	stored, ids := d.index.keyReader(), make([]int64, len(rows))

@@ -42,7 +42,7 @@ func (n *neighbours) firstEqual(keys *column.Batch) int {
 	n.candidates = rows
 	// In sorted rows the last key changes most often, so it leaves the fewest.
 	for _, v := range slices.Backward(keys.Columns) {
-		if rows = keepEqual(column.Key(v, &n.scratch), rows); len(rows) == 0 {
+		if rows = keepEqual(column.EqualityKey(v, &n.scratch), rows); len(rows) == 0 {
 			return -1
 		}
 	}
@@ -76,7 +76,7 @@ func (d *DataSet) CheckKeys(ctx context.Context, s *Segment, others []*Segment, 
 		if d.index != nil {
 			keys, a, b = d.index, s.index, other.index
 		}
-		if err := keys.checkDisjoint(ctx, pieceOf(a), appendExtents(nil, b, deleted)); err != nil {
+		if err := keys.knowingLabelsOf(b).knowingLabelsOf(a).checkDisjoint(ctx, pieceOf(a), appendExtents(nil, b, deleted)); err != nil {
 			return err
 		}
 	}
@@ -87,7 +87,7 @@ func (d *DataSet) CheckKeys(ctx context.Context, s *Segment, others []*Segment, 
 func (d *DataSet) apart(a, b *Segment) bool {
 	return slices.ContainsFunc(d.table.PrimaryKey, func(col int) bool {
 		x, y := &a.totals.columns[col], &b.totals.columns[col]
-		return d.rows.types[col].IsOrdinal() && (x.Max < y.Min || y.Max < x.Min)
+		return d.rows.types[col].IsDiscrete() && (x.Max < y.Min || y.Max < x.Min)
 	})
 }
 

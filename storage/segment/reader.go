@@ -92,7 +92,7 @@ func (r *reader) open(g *RowGroup) error {
 		if err != nil {
 			return err
 		}
-		r.chunks = append(r.chunks, c)
+		r.chunks = append(r.chunks, c.As(r.shape.types[col]))
 	}
 	r.group = g
 	return nil

@@ -28,7 +28,7 @@ type RowGroup struct {
 
 // Zone is what is known of a chunk without reading it.
 type Zone struct {
-	// Min and Max are set for an ordinal column that has a value other than null.
+	// Min and Max are set for a discrete column that has a value other than null.
 	Min, Max int64
 	Nulls    int
 }
@@ -49,7 +49,8 @@ func (g *RowGroup) Zone(col int) Zone {
 	return Zone{Min: c.Min, Max: c.Max, Nulls: c.Nulls}
 }
 
-// Chunk returns a column, through the cache.
+// Chunk returns a column, through the cache. An enum in its type may be an older version than the
+// table has now, so a caller that reads vectors from it first calls As.
 func (g *RowGroup) Chunk(col int) (*chunk.Chunk, error) {
 	s := &g.slots[col]
 	if c := s.chunk.Load(); c != nil {

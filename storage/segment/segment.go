@@ -157,7 +157,7 @@ func (c columnTotals) stats(t column.Type, rows int64) catalog.Stats {
 	const wordBytes = 8
 	values := float64(rows - int64(c.Nulls))
 	s := catalog.Stats{Nulls: int64(c.Nulls), Min: c.Min, Max: c.Max, Distinct: min(c.sketch.Distinct(), values), Width: wordBytes}
-	if t.IsOrdinal() {
+	if t.IsDiscrete() {
 		s.Distinct = min(s.Distinct, float64(uint64(c.Max-c.Min))+1)
 	}
 	if c.Bytes > 0 {

@@ -100,6 +100,23 @@ func (s *shape) claiming(layout catalog.Layout) *shape {
 	return newShape(s.types, layout)
 }
 
+// knowingLabelsOf returns s with any enum replaced by the version that some row groups were written under,
+// if that has more labels. Another transaction may have added them, and s could not put them in order.
+func (s *shape) knowingLabelsOf(groups []*RowGroup) *shape {
+	if len(groups) == 0 {
+		return s
+	}
+	for col, written := range groups[0].types {
+		if len(written.Enumeration().Labels) > len(s.types[col].Enumeration().Labels) {
+			s = new(*s)
+			s.types, s.workTypes = slices.Clone(s.types), slices.Clone(s.workTypes)
+			s.types[col], s.workTypes[col] = written, written
+			s.setKeys(s.keys)
+		}
+	}
+	return s
+}
+
 // withIDs returns the shape in which to rewrite rows and note where they go.
 func (s *shape) withIDs() *shape {
 	tracked := *s

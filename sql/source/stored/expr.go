@@ -5,7 +5,6 @@ import (
 	"github.com/tutti-sql/tutti/column/simd"
 	"github.com/tutti-sql/tutti/sql/eval"
 	"github.com/tutti-sql/tutti/sql/plan"
-	"github.com/tutti-sql/tutti/storage/chunk"
 )
 
 // domainShare is how many rows a domain must serve for each of its values.
@@ -50,7 +49,11 @@ func (s *scanner) newExprTest(e *plan.Expr) *exprTest {
 
 func (t *exprTest) cost() float64 { return t.lastCost }
 
-func (*exprTest) excludes(*scanner) (bool, error) { return false, nil }
+// excludes tries each label in an enum's zone. The zone is a range of IDs, which need not be in the labels' order.
+func (t *exprTest) excludes(s *scanner) (bool, error) {
+	onLabels := t.byDomain && t.batch.Columns[0].Type.Kind == column.Enum
+	return onLabels && t.prepareDomain(s, nil, s.length()) && simd.CountMask(t.set) == 0, nil
+}
 
 func (t *exprTest) apply(s *scanner, rows int) error {
 	if t.byDomain {
@@ -58,7 +61,7 @@ func (t *exprTest) apply(s *scanner, rows int) error {
 		if err != nil {
 			return err
 		}
-		if t.prepareDomain(s, c, rows) {
+		if t.prepareDomain(s, c.Dict(), rows) {
 			t.lastCost = 0.1
 			c.AndMember(s.extent.From, s.length(), t.domain.low, t.set, s.mask)
 			return nil
@@ -84,14 +87,14 @@ func (t *exprTest) apply(s *scanner, rows int) error {
 	})
 }
 
-// prepareDomain reports whether t.set can decide the chunk's rows.
-func (t *exprTest) prepareDomain(s *scanner, c *chunk.Chunk, rows int) bool {
+// prepareDomain reports whether t.set can decide the rows of a chunk, whose dictionary may be nil.
+func (t *exprTest) prepareDomain(s *scanner, dict *column.Vector, rows int) bool {
 	zone, values := s.zone(t.columns[0]), t.batch.Columns[0]
-	d := domain{dict: c.Dict(), nulls: zone.Nulls > 0}
+	d := domain{dict: dict, nulls: zone.Nulls > 0}
 	switch {
 	case d.dict != nil:
 		d.size = d.dict.Len()
-	case values.Type.IsOrdinal() && zone.Min <= zone.Max && uint64(zone.Max-zone.Min) < uint64(rows):
+	case values.Type.IsDiscrete() && zone.Min <= zone.Max && uint64(zone.Max-zone.Min) < uint64(rows):
 		d.low, d.size = zone.Min, int(zone.Max-zone.Min)+1
 	default:
 		return false

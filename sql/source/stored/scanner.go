@@ -89,11 +89,15 @@ func (s *scanner) isID(col int) bool { return s.selection.Positions[col] == cata
 
 func (s *scanner) zone(col int) segment.Zone { return s.extent.Group.Zone(s.selection.Positions[col]) }
 
-func (s *scanner) chunk(col int) (c *chunk.Chunk, err error) {
+func (s *scanner) chunk(col int) (*chunk.Chunk, error) {
 	if s.chunks[col] == nil {
-		s.chunks[col], err = s.extent.Group.Chunk(s.selection.Positions[col])
+		c, err := s.extent.Group.Chunk(s.selection.Positions[col])
+		if err != nil {
+			return nil, err
+		}
+		s.chunks[col] = c.As(s.player.Columns.Type(s.selection.Columns[col]))
 	}
-	return s.chunks[col], err
+	return s.chunks[col], nil
 }
 
 // filter sets the mask to the extent's rows that pass, and counts them.
