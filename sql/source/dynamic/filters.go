@@ -81,8 +81,9 @@ func NewRowFilter(filters *Filters, columns []plan.ColumnID, types []column.Type
 
 // Apply returns b, or those of its rows that may be wanted. The result is valid as long as b is, and until the next call.
 func (r *RowFilter) Apply(b *column.Batch) *column.Batch {
-	// Copying the rows that stay pays only if a fair share goes. If not, the next batches are likely the same.
-	const mostKept, restBatches = 0.75, 7
+	// A test of decoded rows costs about what the join's own does, and those that stay must be copied.
+	// That pays only if most rows go. If they do not, the next batches are likely to be the same.
+	const mostKept, restBatches = 0.25, 15
 	if r.rest > 0 {
 		r.rest--
 		return b
