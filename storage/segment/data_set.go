@@ -53,13 +53,15 @@ func (d *DataSet) CopyAs(id catalog.ID, deleted rowset.Set) *DataSet {
 	return next
 }
 
-// Edited is extended for the version that is to follow a committed one, which may be nil.
-func (d *DataSet) Edited(committed *DataSet, added []*Segment, deleted rowset.Set) (*DataSet, error) {
-	next, err := d.Extended(added, deleted)
-	if err == nil && committed != nil {
-		next.edits = committed.edits + 1
+// After returns d as the version that follows a committed one, which may be nil.
+func (d *DataSet) After(committed *DataSet) *DataSet {
+	if committed == nil {
+		return d
 	}
-	return next, err
+	return &DataSet{
+		store: d.store, definition: d.definition, table: d.table, layers: d.layers, rows: d.rows, index: d.index,
+		edits: committed.edits + 1, deleted: d.deleted, epoch: d.epoch,
+	}
 }
 
 // Edits counts the commits that have changed the rows, which compaction does not.

@@ -101,12 +101,20 @@ func (t *Txn) commit() (next *snapshot, err error) {
 }
 
 // outcome returns the workspace as it would be committed on top of head.
-func (w workspace) outcome(store *Manager, head *snapshot) (workspace, error) {
-	next, err := w.rebase(store, head)
-	if err == nil {
-		next.view.commit = head.commit + 1
+func (w workspace) outcome(store *Manager, head *snapshot) (_ workspace, err error) {
+	if head != w.base {
+		if w, err = w.rebase(store, head); err != nil {
+			return w, err
+		}
 	}
-	return next, err
+	w.view = new(*w.view)
+	w.view.commit = head.commit + 1
+	for id, set := range w.writes.All() {
+		if set.changesRows() {
+			w.view.tables = w.view.tables.With(id, w.view.tables.Get(id).After(head.tables.Get(id)))
+		}
+	}
+	return w, nil
 }
 
 // derivation makes the workspace to commit from the last snapshot in the log.

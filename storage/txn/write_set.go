@@ -107,7 +107,7 @@ func (w *workspace) replay(id catalog.ID, set writeSet, old workspace) error {
 	if d.Deleted().Intersects(set.deleted) {
 		return catalog.ErrConcurrentUpdate
 	}
-	d, err := d.Edited(committed, set.added, set.deleted)
+	d, err := d.Extended(set.added, set.deleted)
 	if err == nil {
 		w.view.tables = w.view.tables.With(id, d)
 	}
