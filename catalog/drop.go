@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-sql/tutti/column"
+
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
@@ -185,7 +187,7 @@ func (s *Snapshot) describe(a Address, spelling Spelling) string {
 	case ServerKind:
 		object = "server " + o.Name.Name
 	case FunctionKind:
-		object = "function " + strings.ReplaceAll(Signature(spelling.name(o.Name), o.Function.Types()), ", ", ",")
+		object = "function " + s.signature(o.Function, spelling)
 	default:
 		object = string(o.Kind) + " " + spelling.name(o.Name)
 	}
@@ -199,6 +201,21 @@ func (s *Snapshot) describe(a Address, spelling Spelling) string {
 	default:
 		return "column " + c.Name + " of " + object
 	}
+}
+
+// signature spells a function's name and types, each with its schema if the search path needs that.
+func (s *Snapshot) signature(f *Function, spelling Spelling) string {
+	types := format.Join(f.Types(), ",", func(t column.Type) string {
+		defined := get[*Type](s, ID(t.Element().OID()))
+		switch {
+		case defined == nil:
+			return t.String()
+		case t.IsArray():
+			return spelling.name(defined.Name) + "[]"
+		}
+		return spelling.name(defined.Name)
+	})
+	return spelling.name(f.Name) + "(" + types + ")"
 }
 
 func describePart(definition Definition, id ID, object string, spelling Spelling) string {

@@ -69,6 +69,7 @@ func TestAnnotationsLeaveWritersAlone(t *testing.T) {
 			"GRANT SELECT ON t TO PUBLIC", "REVOKE ALL ON ALL TABLES IN SCHEMA public FROM PUBLIC",
 			"COMMENT ON TABLE t IS 'x'", "COMMENT ON COLUMN t.v IS 'x'", "COMMENT ON INDEX t_pkey IS 'x'",
 			"COMMENT ON CONSTRAINT t_pkey ON t IS 'x'", "CREATE VIEW x AS TABLE t",
+			"ALTER TYPE e ADD VALUE 'b'", "ALTER TYPE e ADD VALUE 'b' BEFORE 'a'",
 		} {
 			t.Run(level+"/"+change, func(t *testing.T) {
 				a, b := twoSessions(t)
@@ -95,7 +96,7 @@ func TestRenamesChangeOneDefinition(t *testing.T) {
 		CREATE VIEW x AS SELECT s.f(m) FROM s.p WHERE m = 'new' AND id > 0`)
 	for _, rename := range []string{
 		"TABLE s.p RENAME id TO key", "TABLE s.p RENAME TO parent", "SEQUENCE s.q RENAME TO counter", "INDEX s.p_pkey RENAME TO by_key",
-		"FUNCTION s.f RENAME TO g", "TYPE s.e RENAME TO state", "SERVER far RENAME TO near",
+		"FUNCTION s.f RENAME TO g", "TYPE s.e RENAME VALUE 'new' TO 'open'", "TYPE s.e RENAME TO state", "SERVER far RENAME TO near",
 		"SCHEMA s RENAME TO other",
 	} {
 		before := a.store.Catalog().Definitions()
