@@ -55,26 +55,26 @@ func (v *Vector) GatherOrNull(src *Vector, rows []int32) {
 
 // Append copies all rows of src to the end of v, which is flat and stays so.
 func (v *Vector) Append(src *Vector) {
-	at := v.extend(src, src.Len())
+	at := v.grow(src, src.Len())
 	copy(v.Words[at:], src.Words)
 	if src.Nulls != nil {
 		copy(v.EnsureNulls()[at:], src.Nulls)
 	}
-	v.adopt(src, v.Words[at:])
+	v.relocate(src, v.Words[at:])
 }
 
 // AppendRows is Append for the given rows of src.
 func (v *Vector) AppendRows(src *Vector, rows []int32) {
-	at := v.extend(src, len(rows))
+	at := v.grow(src, len(rows))
 	gather(v.Words[at:], src.Words, rows)
 	if src.Nulls != nil {
 		gather(v.EnsureNulls()[at:], src.Nulls, rows)
 	}
-	v.adopt(src, v.Words[at:])
+	v.relocate(src, v.Words[at:])
 }
 
-// values returns the vector that gives v's words their meaning.
-func (v *Vector) values() *Vector {
+// valueVector returns the vector that gives v's words their meaning.
+func (v *Vector) valueVector() *Vector {
 	if v.Dict != nil {
 		return v.Dict
 	}
@@ -84,20 +84,20 @@ func (v *Vector) values() *Vector {
 // AppendPermuted is Append with row i of src in the given place among the new rows.
 // When the places climb in a few streams, that beats reading src out of order.
 func (v *Vector) AppendPermuted(src *Vector, places []int32) {
-	at := v.extend(src, len(places))
+	at := v.grow(src, len(places))
 	scatter(v.Words[at:], src.Words, places)
 	if src.Nulls != nil {
 		scatter(v.EnsureNulls()[at:], src.Nulls, places)
 	}
-	v.adopt(src, v.Words[at:])
+	v.relocate(src, v.Words[at:])
 }
 
 func (v *Vector) allNull() bool { return len(v.Nulls) == v.Len() && !slices.Contains(v.Nulls, false) }
 
-// extend adds n unset rows to v, in a form that can hold src's values, and
+// grow adds n unset rows to v, in a form that can hold src's values, and
 // returns the number of the first.
-func (v *Vector) extend(src *Vector, n int) int {
-	at, from := v.Len(), src.values()
+func (v *Vector) grow(src *Vector, n int) int {
+	at, from := v.Len(), src.valueVector()
 	if v.Type.Kind == Numeric && !v.Type.InWords() {
 		// Nulls fit any form, so they never force one.
 		switch {
@@ -119,9 +119,9 @@ func (v *Vector) extend(src *Vector, n int) int {
 	return at
 }
 
-// adopt rewrites words that were copied from src so that they stand in v alone.
-func (v *Vector) adopt(src *Vector, words []int64) {
-	from := src.values()
+// relocate rewrites words that were copied from src so that they stand in v alone.
+func (v *Vector) relocate(src *Vector, words []int64) {
+	from := src.valueVector()
 	if src.Dict != nil {
 		gather(words, from.Words, words)
 	}
@@ -189,7 +189,7 @@ func (v *Vector) AppendOwned(src *Vector) {
 		v.Append(src)
 		return
 	}
-	at, shift := v.extend(src, src.Len()), Span(len(v.Data), 0)
+	at, shift := v.grow(src, src.Len()), Span(len(v.Data), 0)
 	for i, span := range src.Words {
 		v.Words[at+i] = span + shift
 	}

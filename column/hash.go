@@ -50,7 +50,7 @@ func (h *Hasher) Hash(columns []*Vector, hashes []uint64) {
 }
 
 func (h *Hasher) hashColumn(hashes []uint64, v *Vector, known *dictHashes) {
-	if v.Dict != nil && h.learn(known, v) {
+	if v.Dict != nil && h.cacheDictHashes(known, v) {
 		gather(hashes, known.entries, v.Words)
 	} else {
 		hashKeys(hashes, EqualityKey(v, &h.keys))
@@ -62,8 +62,8 @@ func (h *Hasher) hashColumn(hashes []uint64, v *Vector, known *dictHashes) {
 	}
 }
 
-// learn reports whether known has the hashes of v's dictionary.
-func (h *Hasher) learn(known *dictHashes, v *Vector) bool {
+// cacheDictHashes hashes v's dictionary once that pays, and reports whether known has the hashes.
+func (h *Hasher) cacheDictHashes(known *dictHashes, v *Vector) bool {
 	if known.dict != v.Dict || known.kind != v.Type.Kind {
 		*known = dictHashes{dict: v.Dict, kind: v.Type.Kind, entries: known.entries[:0]}
 	}

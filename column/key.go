@@ -21,7 +21,7 @@ func (k *Keys) of(v, scratch *Vector) *Vector {
 	if k.IsValue(v.Type) {
 		return v.Flat(scratch)
 	}
-	from, n := v.values(), v.Len()
+	from, n := v.valueVector(), v.Len()
 	keyType := Text.Type()
 	if v.Type.InWords() {
 		keyType = Int8.Type()

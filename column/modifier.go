@@ -40,13 +40,17 @@ func (t Type) WithModifier(modifier int32) Type {
 	return t
 }
 
-// Modified applies the numbers that were written after the name of a type, which is not an array.
+// Modified applies the numbers that were written after the name of a type.
 func (t Type) Modified(written []int32) (Type, error) {
-	switch family := t.Family(); {
+	switch family := t.Element().Family(); {
 	case len(written) == 0:
 		return t, nil
 	case family.Modifiers != nil:
-		return family.Modifiers.Parse(t, written)
+		element, err := family.Modifiers.Parse(t.Element(), written)
+		if t.IsArray() {
+			element = ArrayOf(element)
+		}
+		return element, err
 	case t.Descriptor != nil:
 		return t, sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, t)
 	default:

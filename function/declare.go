@@ -2,7 +2,7 @@ package function
 
 import "github.com/tutti-sql/tutti/column"
 
-// A file declares its overloads in one function, which families lists:
+// A file declares its overloads in one function, which declarations lists:
 //
 //	func declareCase(t *table) {
 //		t.scalar("upper", takes(tText), tText, upper, "Converts to upper case.").neverFails()

@@ -7,8 +7,8 @@ import (
 	"github.com/tutti-sql/tutti/column"
 )
 
-// families lists the functions that declare overloads: see declare.go.
-func families() []func(*table) {
+// declarations lists the functions that declare overloads: see declare.go.
+func declarations() []func(*table) {
 	return []func(*table){
 		// Booleans and numbers.
 		declareComparisons, declareNumberOperators, declareNumberCasts,
@@ -53,7 +53,7 @@ func Extend(list func() []*Scalar) { extensions = append(extensions, list) }
 func builtins() *table {
 	buildOnce.Do(func() {
 		built.casts = map[castPair]*[Explicit + 1]*Scalar{}
-		for _, declare := range families() {
+		for _, declare := range declarations() {
 			declare(&built)
 		}
 		for _, list := range extensions {

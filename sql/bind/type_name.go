@@ -56,6 +56,11 @@ func (rs *Resolver) namedType(n *pg.TypeName) (column.Type, error) {
 	if kind, ok := column.KindNamed(name); ok {
 		return kind.Type(), nil
 	}
+	if element, ok := strings.CutPrefix(name, "_"); ok { // as pg_type names arrays
+		if kind, ok := column.KindNamed(element); ok && len(n.ArrayBounds) == 0 {
+			return column.ArrayOf(kind.Type()), nil
+		}
+	}
 	if slices.Contains(missingTypes, name) {
 		return untyped, rs.unsupported(n.Location, "type %s", name)
 	}
