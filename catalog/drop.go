@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tutti-sql/tutti/column"
-
 	"github.com/tutti-sql/tutti/column/format"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )

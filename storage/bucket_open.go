@@ -17,7 +17,8 @@ const bucketPlace = -1
 // verifyBucket checks that the bucket is the one that has the store's objects, and that no copy of the store owns them.
 func (s *Store) verifyBucket() error {
 	bucket, ctx := s.options.Bucket, context.Background()
-	for _, key := range segment.ObjectKeys(s.neededGroups()) {
+	if objects := segment.ObjectKeys(s.neededGroups()); len(objects) > 0 {
+		key := objects[0]
 		if bucket == nil {
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the tables' data lies in a bucket").WithHint("Name it with --bucket.")
 		}
@@ -25,7 +26,6 @@ func (s *Store) verifyBucket() error {
 			return sqlerr.New(sqlerr.UndefinedFile, `the bucket has no object "%s", which holds a table's data`, key).
 				WithHint("Name the bucket that this data folder was used with.")
 		}
-		break
 	}
 	if bucket == nil {
 		return nil

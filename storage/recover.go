@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/tutti-sql/tutti/storage/keys"
-
 	"github.com/tutti-sql/tutti/storage/datadir"
 	"github.com/tutti-sql/tutti/storage/disk"
 	"github.com/tutti-sql/tutti/storage/internal/durable"
+	"github.com/tutti-sql/tutti/storage/keys"
 	"github.com/tutti-sql/tutti/storage/objectstore"
 	"github.com/tutti-sql/tutti/storage/segment"
 )

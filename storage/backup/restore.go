@@ -14,15 +14,14 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/tutti-sql/tutti/catalog/record"
-	"github.com/tutti-sql/tutti/storage/keys"
-
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/tutti-sql/tutti/catalog/record"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/datadir"
 	"github.com/tutti-sql/tutti/storage/disk"
 	"github.com/tutti-sql/tutti/storage/internal/durable"
+	"github.com/tutti-sql/tutti/storage/keys"
 	"github.com/tutti-sql/tutti/storage/secret"
 	"github.com/tutti-sql/tutti/storage/segment"
 )

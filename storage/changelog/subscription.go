@@ -115,8 +115,8 @@ func (s *Subscription) move(change func(positions map[string]Number)) error {
 		} else {
 			b.Delete(keys.Subscription(s.name))
 		}
-		// A commit that races with the last Drop may leave its entry, which nothing reads, until a later move.
-		b.DeleteRange(keys.Change(0), keys.Change(uint64(min(least, last))+1))
+		// A commit that races with the last Drop may leave its entry behind, which nothing reads.
+		b.DeleteRange(keys.Change(l.acknowledged.Load()), keys.Change(uint64(min(least, last))+1))
 	})
 	if err != nil {
 		return err

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/tutti-sql/tutti/storage/keys"
-
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/disk"
+	"github.com/tutti-sql/tutti/storage/keys"
 )
 
 // Counter is the position of a sequence. Goroutines may share it.

@@ -9,14 +9,13 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/tutti-sql/tutti/storage/internal/durable"
-	"github.com/tutti-sql/tutti/storage/keys"
-
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/datadir"
+	"github.com/tutti-sql/tutti/storage/internal/durable"
+	"github.com/tutti-sql/tutti/storage/keys"
 )
 
 // reserveBytes of a disk are left to Pebble's log and manifest, as it cannot go on

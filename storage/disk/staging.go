@@ -5,11 +5,11 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/tutti-sql/tutti/storage/keys"
-
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/tutti-sql/tutti/storage/keys"
 )
 
 func (d *Disk) stagingDir() string { return d.files.PathJoin(d.dir, "staging") }

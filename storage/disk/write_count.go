@@ -8,13 +8,12 @@ import (
 	"log/slog"
 	"sync"
 
-	"github.com/tutti-sql/tutti/column/sqlerr"
-	"github.com/tutti-sql/tutti/storage/keys"
-
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/datadir"
+	"github.com/tutti-sql/tutti/storage/keys"
 )
 
 // writeCount counts the synced writes to a catalog. Each merges {1, its number} into

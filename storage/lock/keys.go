@@ -1,14 +1,15 @@
 package lock
 
 import (
-	"context" // KeyCheck compares the primary keys of a new segment with others. Its functions are called
-	// without the manager's mutex, as they read rows.
+	"context"
 	"slices"
 
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 
+// KeyCheck compares the primary keys of a new segment with others. Its functions are called
+// without the manager's mutex, as they read rows.
 type KeyCheck struct {
 	Latest Latest
 	// Committed fails if the table, which may be nil, has gained one of the keys since the snapshot.

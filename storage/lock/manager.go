@@ -41,13 +41,13 @@ import (
 	"sync/atomic"
 
 	"github.com/tutti-sql/tutti/catalog"
-	"github.com/tutti-sql/tutti/catalog/immutable" // Manager holds the locks of all the databases of a server. The zero value is ready.
-
-	// mu guards all of the manager's state, and that of its Owners.
+	"github.com/tutti-sql/tutti/catalog/immutable"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 
+// Manager holds the locks of all the databases of a server. The zero value is ready.
 type Manager struct {
+	// mu guards all of the manager's state, and that of its Owners.
 	mu        sync.Mutex
 	objects   map[objectKey]*lockedObject
 	names     map[nameLock]*Owner

@@ -1,8 +1,7 @@
 package lock
 
 import (
-	"context" // Rows are locks on some of a table's rows. A copy never changes.
-	// Epoch is the one in which the rows have these IDs.
+	"context"
 	"time"
 
 	"github.com/tutti-sql/tutti/catalog"
@@ -10,7 +9,9 @@ import (
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 
+// Rows are locks on some of a table's rows. A copy never changes.
 type Rows struct {
+	// Epoch is the one in which the rows have these IDs.
 	Epoch *rowset.Epoch
 	// Deleted rows are locked exclusively, and will be gone if the transaction commits.
 	Deleted, Exclusive, Shared rowset.Set

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tutti-sql/tutti/storage/keys"
-
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/storage/disk"
+	"github.com/tutti-sql/tutti/storage/keys"
 	"github.com/tutti-sql/tutti/storage/parcel"
 )
 

@@ -3,14 +3,13 @@ package segment
 import (
 	"slices"
 
-	"github.com/tutti-sql/tutti/storage/keys"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/chunk"
 	"github.com/tutti-sql/tutti/storage/disk"
+	"github.com/tutti-sql/tutti/storage/keys"
 	"github.com/tutti-sql/tutti/storage/objectstore"
 	"github.com/tutti-sql/tutti/storage/rowset"
 )

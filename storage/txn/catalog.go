@@ -1,16 +1,16 @@
 package txn
 
 import (
-	"cmp" // Catalog is a transaction's definitions. Its Reader sees each change as soon as it is made.
-
-	"github.com/tutti-sql/tutti/storage/counter"
-	// Changes take no locks by themselves: each statement ends with Locks.LockChanges.
+	"cmp"
 
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/storage/counter"
 	"github.com/tutti-sql/tutti/storage/disk"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 
+// Catalog is a transaction's definitions. Its Reader sees each change as soon as it is made.
+// Changes take no locks by themselves: each statement ends with Locks.LockChanges.
 type Catalog struct {
 	catalog.Reader
 	txn *Txn

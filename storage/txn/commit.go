@@ -1,13 +1,12 @@
 package txn
 
 import (
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/catalog/immutable"
 	"github.com/tutti-sql/tutti/catalog/record"
-	"github.com/tutti-sql/tutti/storage/keys"
-
-	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/disk"
+	"github.com/tutti-sql/tutti/storage/keys"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 

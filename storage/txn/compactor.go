@@ -8,11 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tutti-sql/tutti/storage/internal/background"
-
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/disk"
+	"github.com/tutti-sql/tutti/storage/internal/background"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 

@@ -7,11 +7,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tutti-sql/tutti/storage/changelog"
-
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/catalog/record"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/changelog"
 	"github.com/tutti-sql/tutti/storage/keys"
 )
 

@@ -12,7 +12,10 @@ import (
 	"github.com/tutti-sql/tutti/storage/lock"
 	"github.com/tutti-sql/tutti/storage/rowset"
 	"github.com/tutti-sql/tutti/storage/segment"
-) // Locks takes a transaction's locks, which last until it ends. Writers and Deleters take their own.
+)
+
+// Locks takes a transaction's locks, which last until it ends. Writers and Deleters take their own.
+//
 // A transaction reads a snapshot, so a lock may come too late: what it guards may have changed
 // before it was granted. The statement then fails as stale, and can run again on a newer snapshot.
 type Locks struct{ txn *Txn }

@@ -15,9 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tutti-sql/tutti/storage/changelog"
-
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/storage/changelog"
 	"github.com/tutti-sql/tutti/storage/counter"
 	"github.com/tutti-sql/tutti/storage/disk"
 	"github.com/tutti-sql/tutti/storage/keys"

@@ -3,9 +3,8 @@ package txn
 import (
 	"slices"
 
-	"github.com/tutti-sql/tutti/storage/changelog"
-
 	"github.com/tutti-sql/tutti/catalog"
+	"github.com/tutti-sql/tutti/storage/changelog"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 

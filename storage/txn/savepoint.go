@@ -3,7 +3,9 @@ package txn
 import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/storage/lock"
-) // Savepoint is the state of a transaction at some moment. Taking one copies nothing.
+)
+
+// Savepoint is the state of a transaction at some moment. Taking one copies nothing.
 type Savepoint struct {
 	workspace workspace
 	locked    *catalog.Snapshot

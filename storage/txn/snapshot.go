@@ -3,15 +3,15 @@ package txn
 import (
 	"strconv"
 
-	"github.com/tutti-sql/tutti/storage/changelog"
-
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/catalog/immutable"
-	"github.com/tutti-sql/tutti/column/sqlerr" // snapshot is a whole database at one moment. Once shared it never changes.
+	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/changelog"
 	"github.com/tutti-sql/tutti/storage/secret"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 
+// snapshot is a whole database at one moment. Once shared it never changes.
 type snapshot struct {
 	// version counts the commits and compactions since the store was opened.
 	version uint64

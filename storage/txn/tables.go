@@ -2,9 +2,13 @@ package txn
 
 import (
 	"github.com/tutti-sql/tutti/catalog"
-	"github.com/tutti-sql/tutti/column" // These changes to a table's definition go along with a change to its rows, or rely on them.
+	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/storage/segment"
-) // CreateTable adds an empty table. It numbers the columns, gives the table an ID if it has
+)
+
+// These changes to a table's definition go along with a change to its rows, or rely on them.
+
+// CreateTable adds an empty table. It numbers the columns, gives the table an ID if it has
 // none, and completes it as Table.Complete does.
 func (c Catalog) CreateTable(table catalog.Table) (*catalog.Table, error) {
 	if table.ID == 0 {

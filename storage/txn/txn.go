@@ -4,16 +4,17 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tutti-sql/tutti/storage/changelog"
-
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column/sqlerr"
+	"github.com/tutti-sql/tutti/storage/changelog"
 	"github.com/tutti-sql/tutti/storage/lock"
 	"github.com/tutti-sql/tutti/storage/rowset"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 
-var errTxnEnded = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the transaction has ended") // Txn is a snapshot of a database plus its own changes. Goroutines may share it.
+var errTxnEnded = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the transaction has ended")
+
+// Txn is a snapshot of a database plus its own changes. Goroutines may share it.
 // It must end with Commit or Rollback, and its data sets may not be read after that.
 type Txn struct {
 	Catalog Catalog

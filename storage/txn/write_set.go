@@ -3,11 +3,12 @@ package txn
 import (
 	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/catalog/immutable"
-	"github.com/tutti-sql/tutti/column/sqlerr" // writeSet is what a transaction has done to the rows of one table. A copy never changes.
+	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/storage/rowset"
 	"github.com/tutti-sql/tutti/storage/segment"
 )
 
+// writeSet is what a transaction has done to the rows of one table. A copy never changes.
 type writeSet struct {
 	// replacement is set if the transaction has created, emptied or rewritten the table. It then
 	// stands in for the committed rows, and nobody else can name any row of the table.
