@@ -19,6 +19,7 @@ type typer struct {
 	assumptions  plan.Assumptions
 }
 
+// CanCoerce reports whether a value of one type can become one of another in a context.
 func CanCoerce(from, to column.Type, context function.CastContext) bool {
 	if from == untyped || from == to {
 		return true
@@ -70,8 +71,8 @@ func (b *typer) giveType(t term, to column.Type, context function.CastContext) (
 	return b.coerce(term{Expr: whole, at: t.at}, to, context)
 }
 
-// settle makes t text if it is untyped.
-func (b *typer) settle(t term) (term, error) {
+// resolveUnknown makes t text if it is untyped.
+func (b *typer) resolveUnknown(t term) (term, error) {
 	if t.Type != untyped {
 		return t, nil
 	}
@@ -79,7 +80,7 @@ func (b *typer) settle(t term) (term, error) {
 	return term{Expr: e, at: t.at}, err
 }
 
-// asText is settle without inferring the type of a parameter.
+// asText is resolveUnknown without inferring the type of a parameter.
 func (t term) asText() *plan.Expr {
 	if t.Type == untyped {
 		return plan.Constant(textType, t.Value)

@@ -1,5 +1,7 @@
-// Package bind turns a parsed statement into a typed logical plan, or into a plain
-// description of a command, by PostgreSQL's rules of scope and type.
+// Package bind turns a parsed statement into a typed logical plan, by PostgreSQL's rules of scope and type.
+//
+// It only reads the catalog, and changes nothing. A command such as SET becomes a plain description for the
+// session to run, and DDL becomes a Definition for package ddl.
 //
 // It checks every field of each parse node that it accepts, and refuses what the
 // engine cannot do with SQLSTATE 0A000. It never changes a parse tree.

@@ -104,7 +104,7 @@ func (s *scope) typedExpr(node *pg.Node) (term, error) {
 	if err != nil {
 		return t, err
 	}
-	return s.settle(t)
+	return s.resolveUnknown(t)
 }
 
 func (s *scope) exprs(nodes []*pg.Node) ([]term, error) {

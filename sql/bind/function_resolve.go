@@ -176,6 +176,7 @@ func (b *binder) parameterDefault(node *pg.Node, p catalog.Column) (*plan.Expr, 
 	return b.argument(t, p.Type, "DEFAULT")
 }
 
+// FindFunction finds the one function that has a name, and any argument types that are given.
 func (rs *Resolver) FindFunction(n *pg.ObjectWithArgs) (*catalog.Function, error) {
 	name, err := parse.DottedName(n.Objname)
 	if err != nil {
@@ -205,6 +206,7 @@ func (rs *Resolver) FindFunction(n *pg.ObjectWithArgs) (*catalog.Function, error
 	return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", catalog.Signature(name.Relname, wanted.Types()))
 }
 
+// BadDefinition reports a fault in a function's definition.
 func BadDefinition(format string, args ...any) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InvalidFunctionDefinition, format, args...)
 }

@@ -55,6 +55,7 @@ func (rs *Resolver) Schemas() []string {
 // temporaryAlias stands for the session's own schema of temporary relations.
 const temporaryAlias = "pg_temp"
 
+// RealSchema replaces pg_temp by the name of the session's temporary schema.
 func (rs *Resolver) RealSchema(schema string) string {
 	if schema == temporaryAlias {
 		return rs.ctx.TemporarySchema

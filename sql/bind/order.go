@@ -41,6 +41,7 @@ func (q *selection) sortsBy(position int) bool {
 	return slices.ContainsFunc(q.orderBy, func(item sortItem) bool { return item.target == position })
 }
 
+// Direction reads the direction and the place of nulls from a sort key.
 func (rs *Resolver) Direction(n *pg.SortBy) (column.Direction, error) {
 	d := column.Direction{Descending: n.SortbyDir == pg.SortByDir_SORTBY_DESC}
 	if n.SortbyDir == pg.SortByDir_SORTBY_USING {
@@ -93,7 +94,7 @@ func (q *selection) bindDistinct(n *pg.SelectStmt) error {
 	}
 	for i := range q.targets {
 		var err error
-		if q.targets[i].term, err = q.settle(q.targets[i].term); err != nil {
+		if q.targets[i].term, err = q.resolveUnknown(q.targets[i].term); err != nil {
 			return err
 		}
 		if err := q.checkEquality(q.targets[i].term); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/sql/bind"
@@ -122,5 +123,29 @@ func BenchmarkLongStatements(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func TestAPlanListsWhatItDependsOn(t *testing.T) {
+	c := bindtest.New(t, `create table read (a int); create table unread (a int);
+		create function f(x int) returns int return x + 1; create view v as select f(a) from read`)
+	objects := c.Context().Objects
+	want := catalog.RefsTo([]catalog.ID{
+		objects.RelationID(catalog.Name{Schema: "public", Name: "v"}), c.Table("read").ID, objects.FunctionsIn("public")[0].ID,
+	})
+	assert.ElementsMatch(t, want, c.Query(t, "select * from v, v as again").Dependencies)
+}
+
+func TestARenameChangesOneRecord(t *testing.T) {
+	c := bindtest.New(t, `create schema s; create function s.f(x int) returns int return x + 1;
+		create table t (a int default s.f(1)); create view v as select s.f(a) from t;
+		create function g() returns int return (select a from t)`)
+	for _, sql := range []string{
+		"alter table t rename a to b", "alter table t rename to u", "alter function s.f rename to h", "alter schema s rename to z",
+	} {
+		before := c.Context().Objects.Definitions()
+		require.NoError(t, c.Define(sql))
+		assert.Len(t, c.Context().Objects.Definitions().Changes(before), 1, sql)
+		c.Query(t, "select *, g() from v")
 	}
 }

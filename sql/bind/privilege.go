@@ -60,6 +60,7 @@ func (g *Guard) act(a actor) (restore func()) {
 	return func() { g.actor = before }
 }
 
+// ErrNoPrivilege reports that the role lacks a privilege on an object.
 func ErrNoPrivilege(o catalog.Object) error {
 	return sqlerr.Denied("permission denied for %s %s", o.Kind, o.Name.Name)
 }
@@ -80,16 +81,19 @@ func (r Relation) Object() catalog.Object {
 	return catalog.Object{Kind: catalog.ViewKind}
 }
 
+// SchemaObject describes a schema, for checking privileges on it.
 func (g *Guard) SchemaObject(name string) catalog.Object {
 	schema := g.ctx.SchemaNamed(name)
 	return catalog.Object{Kind: catalog.SchemaKind, ID: schema.ID, Name: catalog.Name{Name: name}, About: schema.About}
 }
 
+// TypeObject describes a type that exists.
 func (g *Guard) TypeObject(name catalog.Name) catalog.Object {
 	t, _ := g.ctx.Enum(name)
 	return catalog.Object{Kind: catalog.TypeKind, ID: catalog.ID(t.OID()), Name: name, About: g.ctx.TypeAbout(t)}
 }
 
+// DatabaseObject describes a database.
 func (g *Guard) DatabaseObject(name string) catalog.Object {
 	return catalog.Object{Kind: catalog.DatabaseKind, Name: catalog.Name{Name: name}, About: g.ctx.Access.Database(name)}
 }
@@ -120,10 +124,12 @@ func (g *Guard) NeedOnRows(wanted catalog.Privileges, o catalog.Object) error {
 	return ErrNoPrivilege(o)
 }
 
+// IsSystem reports whether a relation is one of the system's.
 func IsSystem(o catalog.Object) bool {
 	return o.ID == 0 || o.Kind == catalog.ViewKind && (o.Schema == SystemSchema || o.Schema == "information_schema")
 }
 
+// NeedToOwn fails unless the current role has the privileges of the owner.
 func (g *Guard) NeedToOwn(o catalog.Object) error {
 	if g.owns(o) {
 		return nil
@@ -210,6 +216,7 @@ func (b *writer) needToChange(node *pg.Node, table *catalog.Table) error {
 
 func namesColumn(node *pg.Node) bool { return len(parse.PartsOf[*pg.ColumnRef](node)) > 0 }
 
+// NeedToBecome fails unless the current role may SET ROLE to another.
 func (g *Guard) NeedToBecome(role catalog.ID) error {
 	if g.ctx.Access.CanBecome(g.ctx.Rights.Role, role) {
 		return nil
@@ -251,6 +258,7 @@ func (g *Guard) RoleID(spec *pg.RoleSpec) (catalog.ID, error) {
 	return role.ID, nil
 }
 
+// RoleIDs is RoleID for a list.
 func (g *Guard) RoleIDs(specs []*pg.Node) (ids []catalog.ID, err error) {
 	ids = make([]catalog.ID, len(specs))
 	for i := 0; i < len(specs) && err == nil; i++ {
@@ -259,6 +267,7 @@ func (g *Guard) RoleIDs(specs []*pg.Node) (ids []catalog.ID, err error) {
 	return ids, err
 }
 
+// ErrNoRole reports a role that does not exist.
 func ErrNoRole(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
 }

@@ -45,7 +45,7 @@ func (s *scope) subselect(n *pg.SelectStmt) (relation, error) {
 	}
 	for _, t := range rel.targets {
 		if t.param > 0 && s.paramType(t.param) == untyped {
-			if _, err := s.settle(t.term); err != nil {
+			if _, err := s.resolveUnknown(t.term); err != nil {
 				return rel, err
 			}
 		}

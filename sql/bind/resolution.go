@@ -327,15 +327,40 @@ func (rs *Resolver) noteConstant(at int32, written string, t column.Type, v colu
 		id := catalog.ID(t.Element().OID())
 		rs.depend(id)
 		r.replaceLiteral(node, resolved.LabelIDs(t, v), resolved.Names(id), t)
-	case kind.IsReference() && kind != column.RegRole && !t.IsArray():
-		id := catalog.ID(column.ReferenceIn(v.Bytes).OID)
-		if id >= catalog.FirstID && rs.ctx.Objects.Definitions().Get(rs.ctx.Objects.Definitions().Owner(id)) != nil {
-			rs.depend(id)
-			r.replaceLiteral(node, strconv.Itoa(int(id)), parse.NameNodes(kind.Family().Name), t)
+	case kind.IsReference() && kind != column.RegRole:
+		if ids, found := rs.referenceIDs(t, v); found {
+			r.replaceLiteral(node, ids, parse.NameNodes(kind.Family().Name), t)
 		}
 	case (kind == column.Date || kind.HasClock()) && !rs.KeepsDates:
 		r.edit(node, func() { node.GetAConst().GetSval().Sval = format.ValueText(t, v) })
 	}
+}
+
+// referenceIDs returns the text of a regclass or the like, or of an array of them, with IDs in place of the
+// names of the catalog's objects. It reports whether there is any such object.
+func (rs *Resolver) referenceIDs(t column.Type, v column.Value) (text string, found bool) {
+	values := []column.Value{v}
+	if t.IsArray() {
+		var elements column.Vector
+		column.VectorOf(t, v).Elements(0, &elements)
+		values = make([]column.Value, elements.Len())
+		for i := range values {
+			values[i] = elements.Value(i)
+		}
+		values = slices.DeleteFunc(values, func(v column.Value) bool { return v.Null })
+	}
+	all := rs.ctx.Objects.Definitions()
+	text = resolved.MapElements(t, format.ValueText(t, v), func(name string) string {
+		id := catalog.ID(column.ReferenceIn(values[0].Bytes).OID)
+		values = values[1:]
+		if all.Get(all.Owner(id)) == nil {
+			return name
+		}
+		rs.depend(id)
+		found = true
+		return strconv.Itoa(int(id))
+	})
+	return text, found
 }
 
 func (r *resolution) replaceLiteral(node *pg.Node, ids string, typeName []*pg.Node, t column.Type) {

@@ -57,7 +57,7 @@ func (q *selection) returned(item *pg.ResTarget) ([]target, error) {
 	}
 	t, err := q.target(item.Val, item.Name)
 	if err == nil {
-		t.term, err = q.settle(t.term)
+		t.term, err = q.resolveUnknown(t.term)
 	}
 	return []target{t}, err
 }

@@ -162,7 +162,7 @@ func (q *selection) findTarget(node *pg.Node) (position int, at int32, err error
 		position, at, err = q.targetByValue(node)
 	}
 	if err == nil {
-		q.targets[position].term, err = q.settle(q.targets[position].term)
+		q.targets[position].term, err = q.resolveUnknown(q.targets[position].term)
 	}
 	return position, at, err
 }

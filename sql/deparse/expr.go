@@ -339,13 +339,13 @@ func (p *printer) caseExpr(n *pg.CaseExpr, result column.Type) {
 
 func (p *printer) subLink(n *pg.SubLink) {
 	subquery := func() { p.subquery(n.Subselect, false) }
-	switch {
-	case n.SubLinkType == pg.SubLinkType_EXPR_SUBLINK:
+	switch n.SubLinkType {
+	case pg.SubLinkType_EXPR_SUBLINK:
 		subquery()
-	case n.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK:
+	case pg.SubLinkType_ARRAY_SUBLINK:
 		p.write("ARRAY")
 		subquery()
-	case n.SubLinkType == pg.SubLinkType_EXISTS_SUBLINK:
+	case pg.SubLinkType_EXISTS_SUBLINK:
 		p.write("(EXISTS ")
 		subquery()
 		p.write(")")

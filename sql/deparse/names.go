@@ -226,8 +226,15 @@ func (p *printer) literalText(n *pg.A_Const, t column.Type) string {
 	if t.Element().Kind == column.Enum {
 		return resolved.LabelNames(t, ids)
 	}
-	id, _ := strconv.Atoi(ids)
+	return resolved.MapElements(t, ids, func(id string) string { return p.referenceName(id, t.Element()) })
+}
+
+// referenceName returns the text of a regclass or the like. One that names something built in has no ID.
+func (p *printer) referenceName(text string, t column.Type) string {
+	id, _ := strconv.Atoi(text)
 	switch o := p.object(catalog.ID(id)); {
+	case o.Kind == "":
+		return text
 	case o.Kind == catalog.TypeKind:
 		return p.typeName(p.Context.Objects.TypeByID(o.ID).Type)
 	case t.Kind == column.RegProcedure && o.Function != nil:

@@ -47,6 +47,7 @@ type host struct{ ddl.Host }
 
 func (host) Notice(*sqlerr.Error)                        {}
 func (host) Load(catalog.ID, *plan.Query) (int64, error) { return 0, nil }
+func (host) CheckDeferred() error                        { return nil }
 func (host) BeginWrite(string) error                     { return nil }
 func (host) PrepareSchema(catalog.Name) error            { return nil }
 
