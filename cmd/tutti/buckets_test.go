@@ -121,6 +121,23 @@ func TestPatternsInABucket(t *testing.T) {
 	}
 }
 
+func TestListingABucket(t *testing.T) {
+	s := newFakeS3(t)
+	s.put("in/a.csv", "n\n1\n")
+	s.put("in/deep/b.csv", "")
+	s.expect("", "SELECT path, size, modified::date FROM list_files('s3://b/in/*')", "s3://b/in/a.csv,4,2024-02-13")
+}
+
+func TestJoinKeysSpareTheFetchOfRowGroups(t *testing.T) {
+	s := newFakeS3(t)
+	const read = "SELECT count(s) FROM read_parquet('s3://b/in/p')"
+	s.expect("COPY (SELECT i, md5(i::text) AS s FROM generate_series(1, 400000) i) TO 's3://b/in/p' (FORMAT parquet)", "SELECT 1", "1")
+	s.expect("", read, "400000")
+	whole := s.fetched
+	s.expect("CREATE TABLE k AS SELECT i FROM generate_series(399001, 399010) i", read+" JOIN k USING (i)", "10")
+	assert.Less(t, s.fetched, whole/4)
+}
+
 func TestStatementsStayUnderThePrefix(t *testing.T) {
 	s := newFakeS3(t)
 	var paths []string

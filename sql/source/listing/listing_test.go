@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tutti-sql/tutti/sql/source/sourcetest"
+	"github.com/tutti-sql/tutti/wire/wiretest"
 )
 
 func TestListFiles(t *testing.T) {
-	db := sourcetest.Open(t)
+	db := wiretest.OpenDatabase(t)
 	db.Write("in/a.csv", "12345")
 	db.Write("in/b.json", "")
 	db.Write("in/.partial", "1")
@@ -42,7 +42,7 @@ func TestListFiles(t *testing.T) {
 }
 
 func TestListFilesRefuses(t *testing.T) {
-	db := sourcetest.Open(t)
+	db := wiretest.OpenDatabase(t)
 	outside := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(outside, "secret.csv"), nil, 0o600))
 	require.NoError(t, os.Symlink(outside, filepath.Join(db.Folder, "out")))

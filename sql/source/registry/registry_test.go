@@ -15,10 +15,10 @@ import (
 	"github.com/tutti-sql/tutti/sql/source/files"
 	"github.com/tutti-sql/tutti/sql/source/foreign"
 	"github.com/tutti-sql/tutti/sql/source/registry"
-	"github.com/tutti-sql/tutti/sql/source/sourcetest"
 	"github.com/tutti-sql/tutti/sql/source/stdin"
 	"github.com/tutti-sql/tutti/sql/source/stored"
 	"github.com/tutti-sql/tutti/sqllogictest/pgtest"
+	"github.com/tutti-sql/tutti/wire/wiretest"
 )
 
 const sample = `CREATE TABLE sample (id int PRIMARY KEY, name text, day date);
@@ -26,8 +26,8 @@ const sample = `CREATE TABLE sample (id int PRIMARY KEY, name text, day date);
 	FROM generate_series(1, 200) g`
 
 // withSample returns a database that has the table sample, and its rows in parts/*.csv and parts/*.parquet.
-func withSample(t *testing.T) *sourcetest.Database {
-	db := sourcetest.Open(t)
+func withSample(t *testing.T) *wiretest.Database {
+	db := wiretest.OpenDatabase(t)
 	db.Rows(sample)
 	db.Write("parts/.keep", "")
 	for part := range 40 {
@@ -39,14 +39,14 @@ func withSample(t *testing.T) *sourcetest.Database {
 }
 
 // others checks the kinds of source that no table function of the registry makes.
-var others = map[reflect.Type]func(*testing.T, *sourcetest.Database){
-	reflect.TypeOf(stored.Kind.Access): func(t *testing.T, db *sourcetest.Database) { checkSource(t, db, "sample") },
-	reflect.TypeOf(files.Kind.Access): func(t *testing.T, db *sourcetest.Database) {
+var others = map[reflect.Type]func(*testing.T, *wiretest.Database){
+	reflect.TypeOf(stored.Kind.Access): func(t *testing.T, db *wiretest.Database) { checkSource(t, db, "sample") },
+	reflect.TypeOf(files.Kind.Access): func(t *testing.T, db *wiretest.Database) {
 		checkSource(t, db, "read_csv('parts/*.csv')")
 		checkSource(t, db, "read_parquet('parts/*.parquet')")
 	},
 	reflect.TypeOf(foreign.Kind.Access): checkForeign,
-	reflect.TypeOf(stdin.Kind.Access): func(t *testing.T, db *sourcetest.Database) {
+	reflect.TypeOf(stdin.Kind.Access): func(t *testing.T, db *wiretest.Database) {
 		db.Rows("CREATE TABLE loaded (day date, id int)")
 		_, err := db.Conn.CopyFrom(t.Context(), strings.NewReader("1,2024-01-02\n2,\n"), "COPY loaded (id, day) FROM STDIN (FORMAT csv)")
 		require.NoError(t, err)
@@ -54,7 +54,7 @@ var others = map[reflect.Type]func(*testing.T, *sourcetest.Database){
 	},
 }
 
-func checkForeign(t *testing.T, db *sourcetest.Database) {
+func checkForeign(t *testing.T, db *wiretest.Database) {
 	config := pgtest.Start(t).Config(t)
 	db.Rows(fmt.Sprintf(`CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '%d', dbname 'postgres');
 		CREATE USER MAPPING FOR CURRENT_USER SERVER s OPTIONS (user '%s', password '%s');
@@ -108,7 +108,7 @@ var questions = []string{
 }
 
 // checkSource requires each question to have the same answer on a source as on a stored copy of it.
-func checkSource(t *testing.T, db *sourcetest.Database, from string) {
+func checkSource(t *testing.T, db *wiretest.Database, from string) {
 	db.Rows("RESET ALL; DROP TABLE IF EXISTS copied, few; CREATE TABLE copied AS SELECT * FROM " + from)
 	db.Rows("CREATE TABLE few AS SELECT * FROM copied LIMIT 4 OFFSET 9")
 	require.Len(t, db.Rows("TABLE few"), 4, "%s has too few rows to be checked", from)

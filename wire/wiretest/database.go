@@ -1,5 +1,4 @@
-// Package sourcetest gives the tests of table sources a server with a folder of files.
-package sourcetest
+package wiretest
 
 import (
 	"bytes"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/tutti-sql/tutti/configs"
 	"github.com/tutti-sql/tutti/session"
-	"github.com/tutti-sql/tutti/wire/wiretest"
 )
 
 // Database is a superuser's connection to a new server that has three nodes.
@@ -23,11 +21,11 @@ type Database struct {
 	t      testing.TB
 }
 
-// Open starts a server, which lasts as long as the test.
-func Open(t testing.TB) *Database {
+// OpenDatabase starts a server, which lasts as long as the test.
+func OpenDatabase(t testing.TB) *Database {
 	t.Helper()
 	folder := t.TempDir()
-	server := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(3), Memory: 1 << 30, Files: folder})
+	server := Start(t, session.Options{Nodes: configs.LocalNodes(3), Memory: 1 << 30, Files: folder})
 	conn, err := pgconn.ConnectConfig(t.Context(), server.Config(t))
 	require.NoError(t, err)
 	return &Database{Conn: conn, Folder: folder, t: t}
