@@ -40,7 +40,7 @@ func (a *arrays) appendText(dst []byte, v *Vector, row int) []byte {
 
 // AppendArrayElement appends the text form of an element, in quotes if an array's text form needs them.
 func AppendArrayElement(dst, text []byte) []byte {
-	if len(text) > 0 && !bytes.ContainsAny(text, `{},"\`+whitespace) && !bytes.EqualFold(text, []byte("null")) {
+	if len(text) > 0 && !hasArraySyntax(text) && !bytes.EqualFold(text, []byte("null")) {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')
@@ -51,6 +51,18 @@ func AppendArrayElement(dst, text []byte) []byte {
 		dst = append(dst, c)
 	}
 	return append(dst, '"')
+}
+
+// arraySyntax marks the bytes that mean something in an array's text form.
+var arraySyntax = func() (marked [256]bool) {
+	for _, c := range []byte(`{},"\` + whitespace) {
+		marked[c] = true
+	}
+	return marked
+}()
+
+func hasArraySyntax(text []byte) bool {
+	return slices.ContainsFunc(text, func(c byte) bool { return arraySyntax[c] })
 }
 
 func (a *arrays) appendBinary(dst []byte, v *Vector, row int) []byte {

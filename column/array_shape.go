@@ -144,18 +144,26 @@ type ArrayReader struct {
 	// Elements is flat, with the last subscript varying fastest.
 	Elements Vector
 	Shape    Shape
-	// Header and Body are the two parts of the array's span.
-	Header, Body []byte
+	array    []byte
 }
 
 // Read takes apart row i of a flat vector of arrays.
-func (r *ArrayReader) Read(v *Vector, i int) { r.read(v.Type.Element().Bare(), v.Bytes(i)) }
+func (r *ArrayReader) Read(v *Vector, i int) {
+	r.read(v.Type.Descriptor.definition.Element, v.Bytes(i))
+}
 
 func (r *ArrayReader) read(element Type, array []byte) {
-	r.Header, r.Body = SplitArray(array)
-	readArray(element, r.Body, &r.Elements)
-	r.Shape = readShape(r.Shape, r.Header, r.Elements.Len())
+	readArray(element, array, &r.Elements)
+	r.array = array
+	header, _ := SplitArray(array)
+	r.Shape = readShape(r.Shape, header, r.Elements.Len())
 }
+
+// Header returns the first part of the array's span.
+func (r *ArrayReader) Header() []byte { return r.array[:headerSize(r.array)] }
+
+// Body returns the rest, which is the elements.
+func (r *ArrayReader) Body() []byte { return r.array[headerSize(r.array):] }
 
 // Stack adds the array that r holds as one more item along the first dimension of the array that
 // dst holds from start on. That is empty, or Stack has made it. The array in r is not empty, and
@@ -164,7 +172,7 @@ func (r *ArrayReader) Stack(dst []byte, start int) (_ []byte, ok bool) {
 	var room [MaxDimensions]Dimension
 	if len(dst) == start {
 		dst = append(append(Shape(room[:0]), Dimension{1, 1}), r.Shape...).AppendHeader(dst)
-		return append(dst, r.Body...), true
+		return append(dst, r.Body()...), true
 	}
 	header, _ := SplitArray(dst[start:])
 	shape := readShape(room[:0], header, 0)
@@ -173,5 +181,5 @@ func (r *ArrayReader) Stack(dst []byte, start int) (_ []byte, ok bool) {
 	}
 	shape[0].Length++
 	shape.AppendHeader(header[:0]) // in place, since its size is the same
-	return append(dst, r.Body...), true
+	return append(dst, r.Body()...), true
 }

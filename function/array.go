@@ -84,11 +84,12 @@ type arrayKernel func(array *column.ArrayReader, args []*column.Vector, out *col
 func (k arrayKernel) new() Kernel {
 	var array column.ArrayReader
 	return func(args []*column.Vector, out *column.Vector) error {
+		arrays, others := args[0], args[1:]
 		for i := range out.Words {
-			if i == 0 || args[0].Words[i] != args[0].Words[i-1] {
-				array.Read(args[0], i)
+			if i == 0 || arrays.Words[i] != arrays.Words[i-1] {
+				array.Read(arrays, i)
 			}
-			k(&array, args[1:], out, i)
+			k(&array, others, out, i)
 		}
 		return nil
 	}

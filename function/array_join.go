@@ -95,7 +95,7 @@ func joinShaped(dst []byte, arrays *[2]column.ArrayReader, args []*column.Vector
 		if !arg.Type.IsArray() {
 			dst = column.AppendElement(dst, arg, row)
 		} else if !arg.IsNull(row) {
-			dst = append(dst, arrays[k].Body...)
+			dst = append(dst, arrays[k].Body()...)
 		}
 	}
 	return dst, nil

@@ -183,7 +183,7 @@ func removeMatches(s *arraySearch, out *column.Vector, row int) error {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "removing elements from multidimensional arrays is not supported")
 	}
 	start := len(out.Data)
-	if len(s.Header) > 0 {
+	if len(s.Header()) > 0 {
 		kept := s.Shape[0]
 		for k := range s.keys.Words {
 			kept.Length -= int32(simd.Bit(s.matches(k, row)))
@@ -200,7 +200,7 @@ func removeMatches(s *arraySearch, out *column.Vector, row int) error {
 
 func replaceMatches(s *arraySearch, out *column.Vector, row int) error {
 	start := len(out.Data)
-	out.Data = append(out.Data, s.Header...)
+	out.Data = append(out.Data, s.Header()...)
 	for k := range s.keys.Words {
 		if s.matches(k, row) {
 			out.Data = column.AppendElement(out.Data, s.args[2], row)

@@ -130,8 +130,8 @@ func (c *Choice) AddRuns(first int, ends []int32, args []*column.Vector) error {
 		c.winner.View(v, row, row+1)
 		return c.Add(c.rows.expand(first, []int32{1}), []*column.Vector{&c.winner})
 	}
-	if v := args[0]; len(ends) == 1 && c.operation != First && c.ownKey && v.Spans && v.Len() > 0 {
-		row := bestBytes(v, c.operation == Min)
+	if v := args[0]; len(ends) == 1 && c.operation != First && v.Spans && v.Len() > 0 && column.KeyIsValue(c.result) {
+		row := bestBytes(column.Key(v, &c.keyed), c.operation == Min)
 		c.winner.View(v, row, row+1)
 		return c.Add(c.rows.expand(first, []int32{1}), []*column.Vector{&c.winner})
 	}
