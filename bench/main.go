@@ -1,5 +1,5 @@
-// Command bench runs one workload on a PostgreSQL-wire server and on DuckDB,
-// checks that the answers agree, and prints how many times faster the server is.
+// Command bench compares a PostgreSQL-wire server with DuckDB on one workload. It checks that the
+// answers agree, and prints how many times faster the server is.
 //
 // The server is found through the usual PG* environment variables.
 package main

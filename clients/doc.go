@@ -1,5 +1,4 @@
-// Package clients has the tests that run real client programs against Tutti and against
-// PostgreSQL 18, and expect the same output from both:
+// Package clients tests that real client programs give the same output with Tutti as with PostgreSQL 18:
 //
 //	clients/install FOLDER
 //	TUTTI_TEST_CLIENTS=FOLDER go test -tags clients ./clients

@@ -1,5 +1,5 @@
-// Package configs reads Tutti's start-up settings and DataStage's .apt
-// configuration file, and holds samples of both.
+// Package configs reads the settings that a server starts with, including DataStage's .apt file. Its
+// folder has samples of them.
 package configs
 
 import (

@@ -1,4 +1,4 @@
-// Package connector is the edge of a job: files, and rows that come from outside.
+// Package connector is the edge of a job, where rows meet the outside world.
 package connector
 
 import (

@@ -1,6 +1,6 @@
-// Package function is the one table of operators, casts, and scalar, aggregate
-// and set-returning functions, with their kernels. The binder, constant folding
-// and the executor all read it.
+// Package function is the one table of everything that an expression can call. It has operators,
+// casts, and scalar, aggregate and set-returning functions, with their kernels. The binder, constant
+// folding and the executor all read it.
 package function
 
 import (

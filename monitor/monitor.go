@@ -1,4 +1,5 @@
-// Package monitor serves the job monitor's page, Prometheus metrics and a health check over HTTP.
+// Package monitor shows over HTTP what the server is doing. It serves the job monitor's page,
+// Prometheus metrics and a health check.
 package monitor
 
 import (

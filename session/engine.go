@@ -1,5 +1,5 @@
-// Package session is a statement's life: it is parsed, bound, planned, run as a
-// job and committed, by one path whether it came over the wire or from a script.
+// Package session takes each statement from its text to its commit. The path is the same whether it
+// came over the wire or from a script.
 package session
 
 import (

@@ -1,4 +1,4 @@
-// Package local runs a whole cluster on one machine's loopback: Temporal's development
+// Package local runs a whole cluster on one machine's loopback. That takes Temporal's development
 // server, SeaweedFS as the bucket, some section leaders and the server.
 package local
 

@@ -1,5 +1,5 @@
-// Package charset converts text between UTF-8 and other encodings. It fails where a character
-// would otherwise be replaced.
+// Package charset converts text from one encoding to another, by way of UTF-8. It fails where a
+// character would otherwise be replaced.
 package charset
 
 import (

@@ -1,4 +1,4 @@
-// Package datetime is PostgreSQL's calendar: dates, timestamps and intervals, their
+// Package datetime is PostgreSQL's calendar. It has dates, timestamps and intervals, with their
 // arithmetic and their spellings.
 //
 // A date counts days, and a timestamp microseconds, since 2000-01-01. The calendar

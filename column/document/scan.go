@@ -1,5 +1,5 @@
-// Package document reads and writes JSON text, which is the form of both json and
-// jsonb values: json as it was written, and jsonb as PostgreSQL prints it.
+// Package document handles JSON text. That is the form of both json and jsonb values: json as it was
+// written, and jsonb as PostgreSQL prints it.
 //
 // Only Parser takes text that may be invalid. All else walks valid text in place,
 // without building a tree or allocating.

@@ -1,6 +1,5 @@
-// Package order sorts and merges rows, as the Sort stage and the Sort Merge
-// collector do. It works on the keys that column.Key gives, so it knows only
-// words and spans.
+// Package order puts rows in order, for the Sort stage or the Sort Merge collector. It works on the
+// keys that column.Key gives, so it knows only words and spans.
 package order
 
 import (

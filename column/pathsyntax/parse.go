@@ -1,4 +1,4 @@
-// Package pathsyntax parses the common part of the SQL/JSON path language, and prints it as PostgreSQL does.
+// Package pathsyntax is the syntax of the common part of the SQL/JSON path language.
 package pathsyntax
 
 import (

@@ -1,4 +1,4 @@
-// Package simd holds the innermost loops of scans and expressions.
+// Package simd holds the engine's innermost loops.
 //
 // Each kernel hands as many whole blocks as it can to AVX2 or AVX-512 code, where
 // the processor has that, and finishes in plain Go. The Go loop alone is the whole

@@ -1,6 +1,5 @@
-// Package delimited reads and writes COPY's csv and text formats, with
-// PostgreSQL's meaning. It is the Sequential File stage: several players read
-// one stream at once, each converting its own blocks (R9).
+// Package delimited implements COPY's textual formats, with PostgreSQL's meaning. It is the Sequential
+// File stage: several players read one stream at once, each converting its own blocks (R9).
 package delimited
 
 import "github.com/tutti-sql/tutti/column/datetime"

@@ -89,7 +89,7 @@ func (sv *Inferrer) Describe(ctx context.Context, folder connector.Folder, paths
 			return nil, inFile(s.Path, err)
 		}
 	}
-	return u.set, u.settle()
+	return u.set, u.inferFields()
 }
 
 func inFile(path string, err error) error {

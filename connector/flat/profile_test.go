@@ -33,7 +33,7 @@ func TestFoundTypesHoldEveryValue(t *testing.T) {
 			var p profile
 			var field connector.Field
 			p.observeAll(text, "")
-			if (&evidence{Request: &connector.Request{}, commas: true}).settle(&field, &p) != nil {
+			if (&evidence{Request: &connector.Request{}, commas: true}).inferType(&field, &p) != nil {
 				continue
 			}
 			if field.HasMissing {

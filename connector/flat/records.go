@@ -1,5 +1,5 @@
-// Package flat reads files of text records whose layout and types it finds for itself:
-// CSV, fixed width and JSON lines.
+// Package flat reads files of text records whose layout it finds for itself. They may be CSV, fixed
+// width or JSON lines.
 //
 // Schema inference reads a file once, on all nodes. It cuts the file into pieces at the ends of
 // records, and takes a profile of every value. A job then reads the pieces in any order (R9).

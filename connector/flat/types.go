@@ -14,8 +14,8 @@ type evidence struct {
 	commas bool
 }
 
-// settle gives a field its type, unless that is declared, and says how its values are written.
-func (e *evidence) settle(f *connector.Field, p *profile) (err error) {
+// inferType gives a field its type, unless that is declared, and says how its values are written.
+func (e *evidence) inferType(f *connector.Field, p *profile) (err error) {
 	f.Distinct = p.sample.distinct()
 	class := p.class()
 	if f.Type.Kind != column.Unknown {

@@ -104,8 +104,8 @@ func namesOf(columns []catalog.Column) []string {
 	return names
 }
 
-// settle gives the set its fields.
-func (u *union) settle() error {
+// inferFields gives the set its fields.
+func (u *union) inferFields() error {
 	set := u.set
 	if u.first == "" {
 		for _, c := range set.Request.Columns {
@@ -141,7 +141,7 @@ func (u *union) settle() error {
 		if f.Name = name; set.AllText && f.Type.Kind == column.Unknown {
 			f.Type = column.Text.Type()
 		}
-		if err := e.settle(f, &u.profiles[i]); err != nil {
+		if err := e.inferType(f, &u.profiles[i]); err != nil {
 			return err
 		}
 	}

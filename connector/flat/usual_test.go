@@ -18,7 +18,7 @@ func TestUsualValuesAddNothing(t *testing.T) {
 		`(2024|0000|20x4)-(0[0-2]|1[23])-(00|01|29|31)`, `2024-01-01[ T](23|24):[056]0:[056]0(\.[0-9]{0,7})?(Z|\+[01][06](:[036]0)?)?`, `true|false|t|f|T|tr|`,
 	}
 	settled := func(p *profile) (f connector.Field, failed bool) {
-		failed = (&evidence{Request: &connector.Request{}, commas: true}).settle(&f, p) != nil
+		failed = (&evidence{Request: &connector.Request{}, commas: true}).inferType(&f, p) != nil
 		return f, failed
 	}
 	rapid.Check(t, func(t *rapid.T) {

@@ -1,4 +1,4 @@
-// Package parquet reads and writes Parquet files, a row group at a time.
+// Package parquet implements the Parquet format, a row group at a time.
 //
 // It takes the format's structures and encodings from parquet-go, and moves pages to
 // and from vectors itself, so that dictionaries survive and row groups are written at once.

@@ -1,4 +1,4 @@
-// Package pgbinary reads and writes COPY's binary format.
+// Package pgbinary implements COPY's binary format.
 package pgbinary
 
 import (

@@ -1,4 +1,4 @@
-// Package postgres reads and writes the tables of other PostgreSQL databases.
+// Package postgres is the client of other PostgreSQL databases.
 //
 // A session has a Pool, with a Link for each user mapping that it has used. A link's one
 // connection carries a remote transaction that follows the local one. All writes, lookups

@@ -1,6 +1,6 @@
-// Package remote says, as plain data, what a job asks of another PostgreSQL database and
-// what is known of its tables. Nothing here holds a password or a connection: those
-// belong to package postgres, which only a session links.
+// Package remote describes, as plain data, the dealings of a job with another PostgreSQL database.
+// Nothing here holds a password or a connection: those belong to package postgres, which only a
+// session links.
 package remote
 
 import (

@@ -1,4 +1,4 @@
-// Package stream turns the bytes of a file into UTF-8 text and back: compression and encodings.
+// Package stream presents a file as UTF-8 text, whatever its compression or encoding.
 package stream
 
 import (

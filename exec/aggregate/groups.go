@@ -1,4 +1,4 @@
-// Package aggregate runs the Aggregator stage, by its hash and sort methods.
+// Package aggregate runs the Aggregator stage.
 package aggregate
 
 import (

@@ -1,5 +1,4 @@
-// Package flow is the contract between the stages inside a player: how batches
-// and pieces pass from one to the next.
+// Package flow is the contract by which rows pass from stage to stage inside a player.
 package flow
 
 import (

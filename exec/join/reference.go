@@ -1,4 +1,4 @@
-// Package join runs the Lookup, Sparse Lookup, Join and Merge stages. They differ
+// Package join runs the stages that join. They are Lookup, Sparse Lookup, Join and Merge. They differ
 // in which right rows are held at a time, and share the matching itself.
 package join
 

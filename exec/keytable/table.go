@@ -1,4 +1,4 @@
-// Package keytable numbers the distinct keys of rows from 0, for grouping and joining.
+// Package keytable numbers the distinct keys of rows from 0.
 //
 // It watches the range of each key column and packs a row's keys into as few
 // words as those ranges need; strings are first given small numbers. While the

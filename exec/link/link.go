@@ -1,5 +1,5 @@
-// Package link carries rows between operators: the virtual data sets of a score,
-// with their partitioners and collectors.
+// Package link carries rows between operators. Its links are the virtual data sets of a score, with
+// their partitioners and collectors.
 package link
 
 import (

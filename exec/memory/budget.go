@@ -1,5 +1,5 @@
-// Package memory shares one budget among jobs, and a job's share among the stages
-// and links that hold rows. A holder that is refused spills; nothing fails.
+// Package memory shares one budget among all that hold rows. Each job gets a share, which its stages
+// and links divide. A holder that is refused spills; nothing fails.
 package memory
 
 import (

@@ -1,4 +1,5 @@
-// Package window is the Window stage, and the Shortlist that thins its input.
+// Package window computes window functions. It has the Window stage, and the Shortlist that thins its
+// input.
 //
 // The stage gathers whole partitions into a block of at least a batch, and computes
 // each call for a batch of the block's rows at a time, across partitions. A partition

@@ -71,7 +71,7 @@ func (m *Moments) add(x float64) bool {
 		distance := float64(x*count) - sum
 		m.spread += distance * distance / (count * (count - 1))
 	}
-	return arith.IsFinite(sum+m.spread) || m.settle(before, x)
+	return arith.IsFinite(sum+m.spread) || m.spreadNaN(before, x)
 }
 
 // merge reports false if finite values overflowed.
@@ -84,12 +84,12 @@ func (m *Moments) merge(other Moments) bool {
 	m.count, m.sum = m.count+other.count, m.sum+other.sum
 	distance := before.sum/before.count - other.sum/other.count
 	m.spread += other.spread + before.count*other.count*distance*distance/m.count
-	return arith.IsFinite(m.sum+m.spread) || m.settle(before.sum, other.sum)
+	return arith.IsFinite(m.sum+m.spread) || m.spreadNaN(before.sum, other.sum)
 }
 
-// settle makes the spread NaN once a value is not finite. It reports false if
+// spreadNaN makes the spread NaN once a value is not finite. It reports false if
 // the two sums that were just combined were finite.
-func (m *Moments) settle(a, b float64) bool {
+func (m *Moments) spreadNaN(a, b float64) bool {
 	if arith.IsFinite(m.sum) && arith.IsFinite(m.spread) {
 		return true
 	}

@@ -75,7 +75,7 @@ func (p *Pairs) add(x, y float64) bool {
 		p.y.spread += float64(dy * dy * scale)
 		p.cross += float64(dx * dy * scale)
 	}
-	return arith.IsFinite(p.x.sum+p.y.sum+(p.x.spread+p.y.spread)) || p.settle(p.x.settle(xBefore, x), p.y.settle(yBefore, y))
+	return arith.IsFinite(p.x.sum+p.y.sum+(p.x.spread+p.y.spread)) || p.spreadNaN(p.x.spreadNaN(xBefore, x), p.y.spreadNaN(yBefore, y))
 }
 
 func (p *Pairs) merge(other Pairs) bool {
@@ -83,10 +83,10 @@ func (p *Pairs) merge(other Pairs) bool {
 		other.cross += n * m * (p.x.sum/n - other.x.sum/m) * (p.y.sum/n - other.y.sum/m) / (n + m)
 	}
 	p.cross += other.cross
-	return p.settle(p.x.merge(other.x), p.y.merge(other.y))
+	return p.spreadNaN(p.x.merge(other.x), p.y.merge(other.y))
 }
 
-func (p *Pairs) settle(xFits, yFits bool) bool {
+func (p *Pairs) spreadNaN(xFits, yFits bool) bool {
 	if math.IsNaN(p.x.spread) || math.IsNaN(p.y.spread) {
 		p.cross = math.NaN()
 	}

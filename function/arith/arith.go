@@ -1,5 +1,5 @@
-// Package arith holds the kernels that compute with integers, floats and numerics
-// and convert among them. Package function declares them and states their contract.
+// Package arith holds the kernels that compute with numbers. Package function declares them and states
+// their contract.
 package arith
 
 import (

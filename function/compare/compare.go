@@ -1,5 +1,5 @@
-// Package compare holds the kernels of the comparison operators and of greatest
-// and least, for all types. Package function declares them and states their contract.
+// Package compare holds the kernels that compare values, for all types. Package function declares them
+// and states their contract.
 //
 // Outcomes are the bits of a function.Comparison: 1 less, 2 equal and 4 greater.
 package compare

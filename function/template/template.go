@@ -1,5 +1,4 @@
-// Package template compiles the patterns of to_char, to_date, to_timestamp and
-// to_number, and prints and reads values by them, in the C locale.
+// Package template implements the patterns of the to_char family of functions, in the C locale.
 package template
 
 import (

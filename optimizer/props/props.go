@@ -1,5 +1,5 @@
-// Package props derives what is certain about the rows of a plan node: their keys,
-// functional dependencies and not-null columns.
+// Package props derives what is certain about the rows of a plan node. It finds their keys, functional
+// dependencies and not-null columns.
 //
 // Values "agree" here as they do in GROUP BY: null agrees with null, and 1.0 with 1.00.
 package props

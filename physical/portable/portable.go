@@ -1,5 +1,5 @@
-// Package portable turns a score, and other plain data, into bytes that another process
-// of the same build can read.
+// Package portable turns plain data, such as a score, into bytes that another process of the same
+// build can read.
 //
 // JSON would mend the bytes of values that are not UTF-8, and gob would take an empty
 // list for none and copy each shared expression. Both would change answers.

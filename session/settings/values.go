@@ -1,5 +1,5 @@
-// Package settings is the table of what SET, SHOW and start-up parameters can
-// name. A value that would change a result is either honoured or refused.
+// Package settings is the table of a session's settings. A value that would change a result is either
+// honoured or refused.
 package settings
 
 import (

@@ -1,5 +1,5 @@
-// Package system is pg_catalog and information_schema: tables whose columns are computed
-// from the store's catalog, views of those in SQL, and the functions that read the catalog.
+// Package system shows the catalog as PostgreSQL's system schemas do. It has tables whose columns are
+// computed from the catalog, views of those in SQL, and the functions that read the catalog.
 package system
 
 import (

@@ -1,4 +1,5 @@
-// Package bind turns a parsed statement into a typed logical plan, by PostgreSQL's rules of scope and type.
+// Package bind turns a parsed statement into a typed logical plan, by PostgreSQL's rules. A command
+// that needs no plan becomes a plain description.
 //
 // It only reads the catalog, and changes nothing. A command such as SET becomes a plain description for the
 // session to run, and DDL becomes a Definition for package ddl.

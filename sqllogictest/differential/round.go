@@ -1,5 +1,5 @@
-// Package differential runs random queries on Tutti and on PostgreSQL and compares the answers.
-// README.md says what is compared and what is left out.
+// Package differential compares Tutti's answers to random statements with PostgreSQL's. README.md says
+// what is compared and what is left out.
 package differential
 
 import (
@@ -84,7 +84,7 @@ func (r *Round) load(ctx context.Context, schema *randomsql.Schema) error {
 		tables = []string{"IMPORT FOREIGN SCHEMA differential FROM SERVER " + r.Server + " INTO differential"}
 	}
 	return errors.Join(
-		r.postgres.execute(ctx, slices.Concat(start, schema.Statements(false), postgresSettings)...),
+		r.postgres.execute(ctx, slices.Concat(start, schema.Statements(false), []string{"SET statement_timeout = '2s'"})...),
 		r.tutti.execute(ctx, slices.Concat(start, tables)...))
 }
 

@@ -22,9 +22,6 @@ var switches = []struct {
 	{"apt_disable_optimizations", append(make([]string, 50), optimizer.Optimizations()...)},
 }
 
-// postgresSettings keep PostgreSQL quick, and its rows in the order of its serial plans.
-var postgresSettings = []string{"SET statement_timeout = '2s'", "SET max_parallel_workers_per_gather = 0"}
-
 var timeZones = []string{"UTC", "UTC", "America/New_York", "Asia/Kolkata"}
 
 // drawSettings returns SET statements.

@@ -1,5 +1,4 @@
-// Package pgtest starts a real PostgreSQL 18 for tests that compare Tutti with it,
-// and finds its client programs.
+// Package pgtest gives tests a real PostgreSQL 18, with its client programs.
 //
 // The programs are looked for in the folder that TUTTI_TEST_POSTGRES names, and then
 // their absence fails the test. Without the variable they are looked for on PATH, and
@@ -35,6 +34,7 @@ const (
 // settings trade safety for speed, and match Tutti's defaults where an answer depends on them.
 var settings = []string{
 	"listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", "synchronous_commit=off",
+	"max_parallel_workers_per_gather=0", // a parallel plan gives the branches of UNION ALL in any order
 	"full_page_writes=off", "autovacuum=off", "jit=off", "max_parallel_workers=0", "shared_buffers=32MB",
 	"log_min_messages=fatal", "TimeZone=UTC", "DateStyle=ISO, MDY",
 }

@@ -1,5 +1,5 @@
-// Package chunk holds one column of one row group: small on disk, and in memory
-// laid out so that filters run on it with vector instructions.
+// Package chunk holds one column of one row group. It is small on disk, and in memory it is laid out
+// so that filters run on it with vector instructions.
 package chunk
 
 import (

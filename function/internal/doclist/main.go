@@ -1,4 +1,4 @@
-// Doclist writes the manual's list of functions and operators from the function table.
+// Doclist writes the manual's list of functions from the function table.
 package main
 
 //go:generate go run . ../../../docs/functions.md

@@ -1,5 +1,4 @@
-// Package bindtest gives tests a catalog in memory, made from SQL, and binds
-// statements against it.
+// Package bindtest binds statements for tests, against a catalog in memory that is made from SQL.
 package bindtest
 
 import (

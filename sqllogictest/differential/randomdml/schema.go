@@ -1,4 +1,4 @@
-// Package randomdml draws tables with constraints, and sequences of statements that change their rows.
+// Package randomdml draws sequences of statements that change tables with constraints.
 package randomdml
 
 import (

@@ -1,4 +1,4 @@
-// Package randomsql makes random tables, and random queries on them whose answers SQL determines.
+// Package randomsql draws queries on random tables, whose answers SQL determines.
 package randomsql
 
 import (

@@ -1,4 +1,4 @@
-// Package durable reads and writes small files so that a crash leaves each whole.
+// Package durable keeps small files so that a crash leaves each whole.
 package durable
 
 import (

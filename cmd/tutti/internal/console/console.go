@@ -1,4 +1,4 @@
-// Package console runs scripts in a session and prints their output, as psql does.
+// Package console runs scripts in a session, printing their output as psql does.
 package console
 
 import (

@@ -1,4 +1,4 @@
-// Command generate writes package simd's AVX2 and AVX-512 code.
+// Command generate writes package simd's assembly code.
 //
 // Each routine takes a number of whole blocks, at least one. Package simd deals
 // with what is left over.

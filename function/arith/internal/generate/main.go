@@ -1,5 +1,5 @@
-// Command generate writes package arith's AVX2 code: the functions of wide.go and
-// trigonometry.go, step for step, on four floats at a time.
+// Command generate writes package arith's AVX2 code. It follows wide.go and trigonometry.go step for
+// step, on four floats at a time.
 //
 // A routine gives NaN for each argument that is not of the plainest sort, and
 // package arith computes those rows again.
