@@ -56,7 +56,8 @@ func raceFiles(ctx context.Context, o options) (err error) {
 			return err
 		}
 		for _, t := range tasks {
-			if t.name = s.name + " " + t.name; o.only.MatchString(t.name) {
+			t.name = s.name + " " + t.name
+			if o.only.MatchString(t.name) {
 				failed = errors.Join(failed, t.report(ctx, ours, theirs, o.runs))
 			}
 		}

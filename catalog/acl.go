@@ -56,7 +56,8 @@ func (acl ACL) Supported(owner ID) ACL {
 	options, kept := acl.Options(owner), ACL{}
 	for _, g := range acl {
 		g.Privileges &= options[g.Grantor]
-		if g.Grantable &= g.Privileges; g.Privileges != 0 {
+		g.Grantable &= g.Privileges
+		if g.Privileges != 0 {
 			kept = append(kept, g)
 		}
 	}

@@ -149,7 +149,8 @@ func (r *reports) add(all *physical.Report, o *outcome) {
 					continue
 				}
 				counts := o.Report.Stages[id][partition]
-				if counts.Hosts = all.Stages[id][partition].Hosts; o.Host != "" && !slices.Contains(counts.Hosts, o.Host) {
+				counts.Hosts = all.Stages[id][partition].Hosts
+				if o.Host != "" && !slices.Contains(counts.Hosts, o.Host) {
 					counts.Hosts = append(counts.Hosts, o.Host)
 				}
 				all.Stages[id][partition] = counts

@@ -112,7 +112,8 @@ func (s *simulated) lead(ctx context.Context, t task) (done attempt, err error) 
 		done, err = around(host, lead)
 	}
 	s.note(t)
-	if s.note(done); err != nil {
+	s.note(done)
+	if err != nil {
 		s.note(temporal.GetDefaultFailureConverter().ErrorToFailure(err).String())
 	}
 	return done, err

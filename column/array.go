@@ -109,7 +109,8 @@ func ReadArray(kind Kind, array []byte, out *Vector) { readArray(kind.Type(), ar
 func (v *Vector) Elements(i int, out *Vector) { readArray(v.Type.Element().Bare(), v.Bytes(i), out) }
 
 func readArray(element Type, array []byte, out *Vector) {
-	if out.Reset(element, 0); out.Spans {
+	out.Reset(element, 0)
+	if out.Spans {
 		out.ShareData(array)
 	}
 	out.pushElements(array, 0)
@@ -117,7 +118,8 @@ func readArray(element Type, array []byte, out *Vector) {
 
 // ResetElements makes v an empty vector for PushElements, which shares the bytes of arrays.
 func (v *Vector) ResetElements(arrays *Vector) {
-	if v.Reset(arrays.Type.Element().Bare(), 0); v.Spans {
+	v.Reset(arrays.Type.Element().Bare(), 0)
+	if v.Spans {
 		v.ShareData(arrays.Data)
 	}
 }
@@ -171,7 +173,8 @@ func (v *Vector) pushStrings(data []byte, at int) int {
 
 // pushElement adds the element at a position of data, and returns where it ends.
 func (v *Vector) pushElement(data []byte, at int) int {
-	switch at++; {
+	at++
+	switch {
 	case data[at-1] == tagNull:
 		v.PushNull()
 		return at
@@ -190,7 +193,8 @@ func (v *Vector) pushElement(data []byte, at int) int {
 
 // Push adds a row to a flat vector.
 func (v *Vector) Push(word int64) {
-	if v.Words = append(v.Words, word); v.Nulls != nil {
+	v.Words = append(v.Words, word)
+	if v.Nulls != nil {
 		v.Nulls = append(v.Nulls, false)
 	}
 }

@@ -122,7 +122,8 @@ func (a *arrays) receive(s string) error {
 			return errShortBinary
 		}
 		length, start := int(bigEndian(s[:4])), len(a.fields.Data)
-		if s = s[4:]; length < -1 || length > len(s) {
+		s = s[4:]
+		if length < -1 || length > len(s) {
 			return sqlerr.New(sqlerr.InvalidBinaryRepresentation, "insufficient data left in message")
 		}
 		if length > 0 {

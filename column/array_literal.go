@@ -224,7 +224,8 @@ func (l *arrayLiteral) unquoted(dst []byte) (_ []byte, null bool, _ error) {
 		case c == '\\' && i+1 < len(l.rest):
 			i++
 		}
-		if dst = append(dst, l.rest[i]); !ascii.IsSpace(c) {
+		dst = append(dst, l.rest[i])
+		if !ascii.IsSpace(c) {
 			end = len(dst)
 		}
 	}

@@ -45,7 +45,8 @@ func DecodeHex(dst []byte, s string) ([]byte, error) {
 func DecodeEscapes(dst []byte, s string) ([]byte, error) {
 	for {
 		plain, rest, found := strings.Cut(s, `\`)
-		switch dst = append(dst, plain...); {
+		dst = append(dst, plain...)
+		switch {
 		case !found:
 			return dst, nil
 		case strings.HasPrefix(rest, `\`):

@@ -193,7 +193,8 @@ func (v *Vector) AppendOwned(src *Vector) {
 	for i, span := range src.Words {
 		v.Words[at+i] = span + shift
 	}
-	if v.Data = append(v.Data, src.Data...); src.Nulls != nil {
+	v.Data = append(v.Data, src.Data...)
+	if src.Nulls != nil {
 		copy(v.EnsureNulls()[at:], src.Nulls)
 	}
 }

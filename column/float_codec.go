@@ -33,7 +33,8 @@ func parseFloat(t Type, s string) (int64, error) {
 	digits, base := cutBase(unsigned)
 	number, exponentMarks := text, "eE"
 	if base == 16 {
-		if exponentMarks = "pP"; !strings.ContainsAny(text, exponentMarks) {
+		exponentMarks = "pP"
+		if !strings.ContainsAny(text, exponentMarks) {
 			number += "p0" // C does not insist on an exponent
 		}
 	}

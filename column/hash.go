@@ -67,7 +67,8 @@ func (h *Hasher) cacheDictHashes(known *dictHashes, v *Vector) bool {
 	if known.dict != v.Dict || known.kind != v.Type.Kind {
 		*known = dictHashes{dict: v.Dict, kind: v.Type.Kind, entries: known.entries[:0]}
 	}
-	if known.rows += v.Len(); len(known.entries) == 0 && known.rows >= v.Dict.Len() {
+	known.rows += v.Len()
+	if len(known.entries) == 0 && known.rows >= v.Dict.Len() {
 		entries := *v.Dict
 		entries.Type = v.Type
 		known.entries = Resize(known.entries, entries.Len())

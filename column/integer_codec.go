@@ -74,7 +74,8 @@ func parseInteger(kind Kind, s string, greatest int64) (int64, error) {
 			return 0, SyntaxError(kind, s)
 		}
 		high, low := bits.Mul64(magnitude, base)
-		if magnitude = low + digit; high != 0 || low > limit || magnitude > limit {
+		magnitude = low + digit
+		if high != 0 || low > limit || magnitude > limit {
 			return 0, sqlerr.New(sqlerr.NumericValueOutOfRange, `value "%s" is out of range for type %s`, s, kind)
 		}
 	}

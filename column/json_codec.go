@@ -18,7 +18,8 @@ func parseJSON(in, out *Vector) (int, error) {
 	ascii := IsASCII(in)
 	out.ShareData(in.Data)
 	for i, span := range in.Words {
-		if out.Words[i] = 0; in.IsNull(i) {
+		out.Words[i] = 0
+		if in.IsNull(i) {
 			continue
 		}
 		if !ascii {

@@ -101,7 +101,8 @@ func parseWordNumerics(in, out *Vector) (row int, err error) {
 		// Eight digits cannot overflow with up to ten zeros after them.
 		if zeros := uint(scale - given); short && zeros <= 10 && nonDigits(digits) == 0 {
 			factor, _ := decimal.Pow10(int(zeros))
-			if words[i] = digitsValue(digits) * factor; words[i] < limit {
+			words[i] = digitsValue(digits) * factor
+			if words[i] < limit {
 				continue
 			}
 		}
@@ -130,7 +131,8 @@ func parseOneScale(in, out *Vector) bool {
 		case declared: // with more digits than a word has
 			n, ok = decimal.ParseScaled(in.Text(i), scale)
 		default:
-			if n, own, ok = decimal.ParsePlain(in.Text(i)); !known {
+			n, own, ok = decimal.ParsePlain(in.Text(i))
+			if !known {
 				scale, known = own, true
 			}
 		}

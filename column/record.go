@@ -39,7 +39,8 @@ func NewRecordReader(t Type) *RecordReader {
 // bytes they share. An empty span, which a null row may have, gives nulls.
 func (r *RecordReader) Read(spans []int64, data []byte) {
 	for f := range r.Values {
-		if r.Values[f].Reset(r.Fields[f].Type, 0); r.Values[f].Spans {
+		r.Values[f].Reset(r.Fields[f].Type, 0)
+		if r.Values[f].Spans {
 			r.Values[f].ShareData(data)
 		}
 	}

@@ -138,7 +138,8 @@ func CharOffset(s string, n int) int {
 	}
 	at := 0
 	for ; n > 0 && at < len(s); n-- {
-		if at++; s[at-1] >= utf8.RuneSelf {
+		at++
+		if s[at-1] >= utf8.RuneSelf {
 			at += bits.LeadingZeros8(^s[at-1]) - 1
 		}
 	}

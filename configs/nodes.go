@@ -109,7 +109,8 @@ func (nodes Nodes) ScratchFolders(dataFolder string) []string {
 	sum := sha256.Sum256([]byte(dataFolder))
 	folders := nodes.ScratchDisks(dataFolder)
 	for i, disk := range folders {
-		if folders[i] = filepath.Join(disk, "scratch"); disk != dataFolder {
+		folders[i] = filepath.Join(disk, "scratch")
+		if disk != dataFolder {
 			folders[i] += fmt.Sprintf("-%x", sum[:8])
 		}
 	}

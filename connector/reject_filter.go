@@ -69,8 +69,11 @@ func (s *RejectFilter) without(rows *column.Batch, faults []BadRecord, asNulls b
 	for row := range rows.Rows {
 		if len(faults) == 0 || faults[0].Row != row {
 			s.good = append(s.good, int32(row))
-		} else if faults = faults[1:]; asNulls {
-			s.good = append(s.good, -1)
+		} else {
+			faults = faults[1:]
+			if asNulls {
+				s.good = append(s.good, -1)
+			}
 		}
 	}
 	for i, v := range s.kept.Columns {
@@ -84,7 +87,8 @@ func (s *RejectFilter) without(rows *column.Batch, faults []BadRecord, asNulls b
 // If rejects are kept, they stay, as nulls, and the reject columns are added.
 func (s *RejectFilter) Filter(rows *column.Batch, file string, faults []BadRecord) *column.Batch {
 	keep := len(s.rejects.Columns) > 0
-	if rows = s.without(rows, faults, keep); !keep {
+	rows = s.without(rows, faults, keep)
+	if !keep {
 		return rows
 	}
 	s.describe(rows.Rows, file, faults)

@@ -67,7 +67,8 @@ func (l *loop) End() error {
 			return err
 		}
 		l.last.Clear()
-		if l.last, l.next = l.next, l.last; l.last.Count == 0 {
+		l.last, l.next = l.next, l.last
+		if l.last.Count == 0 {
 			return l.Consumer.End()
 		}
 		if err := rounds.run(); err != nil {

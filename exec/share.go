@@ -155,7 +155,8 @@ func (e *effect) adopt(changes []Change) {
 		if change.Stage != e.stage {
 			continue
 		}
-		if e.adopted += change.Rows; e.deleter != nil {
+		e.adopted += change.Rows
+		if e.deleter != nil {
 			e.deleter.Adopt(change.Named)
 		}
 		if e.sparer != nil {

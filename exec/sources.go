@@ -23,7 +23,8 @@ type countedSource struct {
 
 func (s countedSource) Claim() (piece int, ok bool, err error) {
 	for {
-		if piece, ok, err = s.claims.Claim(); !ok || s.owns == nil || s.owns(piece) {
+		piece, ok, err = s.claims.Claim()
+		if !ok || s.owns == nil || s.owns(piece) {
 			return piece, ok, err
 		}
 	}

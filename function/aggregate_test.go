@@ -132,7 +132,8 @@ func randomRuns(r *rand.Rand, maxGroups int) (v *column.Vector, groups, ends []i
 	v.SetScale(2 + int16(r.IntN(10)/9))
 	shift, hasNulls := []int{0, 3, 10, 40, 40, 62}[r.IntN(6)], r.IntN(4) == 0
 	for i := range v.Words {
-		if v.Words[i] = int64(r.Uint64()) >> shift; hasNulls {
+		v.Words[i] = int64(r.Uint64()) >> shift
+		if hasNulls {
 			v.EnsureNulls()[i] = r.IntN(2) == 0
 		}
 	}

@@ -60,12 +60,14 @@ func newArrayCast(newElementCast styledKernel) styledKernel {
 				args[0].Elements(i, &elements)
 				rows, places = rows[:0], places[:0]
 				for k := range elements.Words {
-					if places = append(places, -1); !elements.IsNull(k) {
+					places = append(places, -1)
+					if !elements.IsNull(k) {
 						places[k], rows = int32(len(rows)), append(rows, int32(k))
 					}
 				}
 				present[0].Gather(&elements, rows)
-				if converted.Reset(out.Type.Element(), len(rows)); len(rows) > 0 {
+				converted.Reset(out.Type.Element(), len(rows))
+				if len(rows) > 0 {
 					if err := kernel(present, &converted); err != nil {
 						return nil, err
 					}
@@ -219,7 +221,8 @@ func stringToArray(args []*column.Vector, out *column.Vector) error {
 			for to < len(s) && s[to] != delimiter[0] {
 				to++
 			}
-			if dst, from = column.AppendTextElement(dst, s[from:to]), to; to == len(s) {
+			dst, from = column.AppendTextElement(dst, s[from:to]), to
+			if to == len(s) {
 				return dst, nil
 			}
 		}

@@ -208,7 +208,8 @@ func wrongSubscripts() *sqlerr.Error {
 
 // readList is Elements for an argument that may have only one dimension.
 func readList(v *column.Vector, row int, list *column.ArrayReader) error {
-	if list.Read(v, row); len(list.Shape) > 1 {
+	list.Read(v, row)
+	if len(list.Shape) > 1 {
 		return wrongSubscripts()
 	}
 	return nil

@@ -51,7 +51,8 @@ func (a *keyedArray) has(keys *column.Vector, row int) bool {
 	if keys.IsNull(row) {
 		return false
 	}
-	if a.searches++; a.searches < few || a.keys.Len() < few {
+	a.searches++
+	if a.searches < few || a.keys.Len() < few {
 		for k := range a.keys.Words {
 			if sameKey(a.keys, k, keys, row) {
 				return true
@@ -122,7 +123,8 @@ func (each searchRow) new() Kernel {
 		bare.Type = bare.Type.Bare()
 		s.args, s.sought = args, column.Key(&bare, &scratch)
 		for i := range out.Words {
-			if s.read(args[0], i); args[0].IsNull(i) {
+			s.read(args[0], i)
+			if args[0].IsNull(i) {
 				out.SetNull(i)
 			} else if err := each(&s, out, i); err != nil {
 				return err

@@ -56,7 +56,8 @@ func CommonType(construct string, types []column.Type) (column.Type, error) {
 	common, same := column.Unknown.Type(), true
 	for _, t := range types {
 		same = same && t == types[0]
-		switch t = t.Bare(); {
+		t = t.Bare()
+		switch {
 		case isUnknown(t), t == common:
 		case isUnknown(common):
 			common = t

@@ -47,7 +47,8 @@ type Expander interface {
 }
 
 func (g *Generator) giving(columns ...column.Field) {
-	if g.Columns = columns; len(columns) > 1 {
+	g.Columns = columns
+	if len(columns) > 1 {
 		g.Result = column.RecordOf(columns...)
 	}
 }

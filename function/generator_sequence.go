@@ -40,7 +40,8 @@ func (s *sequences) seek(row int) (err error) {
 func (s *sequences) Expand(args []*column.Vector, counts []int64) error {
 	s.args, s.row = args, -1
 	for row := range counts {
-		if counts[row] = 0; !anyNull(args, row) {
+		counts[row] = 0
+		if !anyNull(args, row) {
 			if err := s.seek(row); err != nil {
 				return err
 			}

@@ -97,7 +97,8 @@ func (z *zipper) Read(rows []int32, places []int64, out []*column.Vector) error 
 func (z *zipper) readPart(part *zipped, rows []int32, places []int64, out []*column.Vector) error {
 	z.rows, z.places, z.picks = z.rows[:0], z.places[:0], z.picks[:0]
 	for k, row := range rows {
-		if z.picks = append(z.picks, -1); places[k] < part.counts[row] {
+		z.picks = append(z.picks, -1)
+		if places[k] < part.counts[row] {
 			z.picks[k], z.rows, z.places = int32(len(z.rows)), append(z.rows, row), append(z.places, places[k])
 		}
 	}

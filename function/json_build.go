@@ -122,7 +122,8 @@ func buildObject(w *jsonWriter, dst []byte, args []*column.Vector, row int) (_ [
 	}
 	dst = append(dst, '{')
 	for k := 0; k < len(args) && err == nil; k += 2 {
-		if dst, err = w.appendMember(separate(dst, ", "), args, k, row); len(dst) > column.MaxValueBytes {
+		dst, err = w.appendMember(separate(dst, ", "), args, k, row)
+		if len(dst) > column.MaxValueBytes {
 			return nil, column.ErrTooLarge
 		}
 	}
@@ -179,7 +180,8 @@ func appendWithoutNulls(dst []byte, value string, inArrays bool) []byte {
 
 // startItem appends what comes before a value in an array, or in an object if there is a key.
 func startItem(dst []byte, key string) []byte {
-	if dst = separate(dst, ","); key != "" {
+	dst = separate(dst, ",")
+	if key != "" {
 		dst = append(append(dst, key...), ':')
 	}
 	return dst
@@ -239,7 +241,8 @@ func appendPretty(dst []byte, value string, depth, limit int) []byte {
 	}
 	dst = append(dst, value[0])
 	for key, item := range document.Items(value) {
-		if dst = newLine(separate(dst, ","), depth+1); key != "" {
+		dst = newLine(separate(dst, ","), depth+1)
+		if key != "" {
 			dst = append(append(dst, key...), ": "...)
 		}
 		if dst = appendPretty(dst, item, depth+1, limit); len(dst) > limit {

@@ -146,7 +146,8 @@ func (e *pathEdit) append(dst []byte, value string, level int) ([]byte, error) {
 		}
 	}
 	missing := level == e.steps.Len()-1 && e.action >= createAt
-	if dst = append(dst, value[0]); missing && target < 0 {
+	dst = append(dst, value[0])
+	if missing && target < 0 {
 		dst, missing = append(dst, e.value...), false
 	}
 	index := 0
@@ -162,7 +163,8 @@ func (e *pathEdit) append(dst []byte, value string, level int) ([]byte, error) {
 		index++
 	}
 	if missing {
-		if dst = separate(dst, ","); value[0] == '{' {
+		dst = separate(dst, ",")
+		if value[0] == '{' {
 			dst = append(document.AppendString(dst, step), ':')
 		}
 		dst = append(dst, e.value...)

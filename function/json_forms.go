@@ -38,7 +38,8 @@ func appendJSONInput(dst []byte, value string, t column.Type, levels int) (_ []b
 	var form []byte
 	dst = append(dst, '{')
 	for _, element := range document.Items(value) {
-		if dst = separate(dst, ","); element[0] == 'n' {
+		dst = separate(dst, ",")
+		if element[0] == 'n' {
 			dst = append(dst, "NULL"...)
 			continue
 		}

@@ -56,7 +56,8 @@ func (q *pathQuery) run(args []*column.Vector, row int, silent bool) (err error)
 	} else {
 		q.items, err = q.path.Query(args[0].Text(row), variables)
 	}
-	if q.silent, q.failed = silent || wordOr(args, 3, row, 0) != 0, err != nil; q.failed && q.silent && jsonpath.IsDataError(err) {
+	q.silent, q.failed = silent || wordOr(args, 3, row, 0) != 0, err != nil
+	if q.failed && q.silent && jsonpath.IsDataError(err) {
 		return nil
 	}
 	return err
@@ -81,7 +82,8 @@ func pathKernel(initial pathQuery, set func(q *pathQuery, out *column.Vector, ro
 }
 
 func setExists(q *pathQuery, out *column.Vector, row int) error {
-	if out.Words[row] = simd.Bit(q.found); q.failed {
+	out.Words[row] = simd.Bit(q.found)
+	if q.failed {
 		out.SetNull(row)
 	}
 	return nil
@@ -125,7 +127,8 @@ func newPathQuery() Expander {
 	return newLister(1, func(args, lists []*column.Vector, end func(int)) error {
 		lists[0].Reset(tJSONB, 0)
 		for row := range args[0].Words {
-			if q.items = nil; !anyNull(args, row) {
+			q.items = nil
+			if !anyNull(args, row) {
 				if err := q.run(args, row, false); err != nil {
 					return err
 				}

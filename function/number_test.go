@@ -33,7 +33,8 @@ func typeNamed(name string) column.Type {
 func vectorFrom(t require.TestingT, typ column.Type, texts ...string) *column.Vector {
 	values := make([]column.Value, len(texts))
 	for i, text := range texts {
-		if values[i] = column.Null; text != "NULL" {
+		values[i] = column.Null
+		if text != "NULL" {
 			var err error
 			values[i], err = format.ParseValue(typ, text)
 			require.NoError(t, err)
@@ -45,7 +46,8 @@ func vectorFrom(t require.TestingT, typ column.Type, texts ...string) *column.Ve
 func textsOf(v *column.Vector) []string {
 	texts := make([]string, v.Len())
 	for i := range texts {
-		if texts[i] = "NULL"; !v.IsNull(i) {
+		texts[i] = "NULL"
+		if !v.IsNull(i) {
 			texts[i] = format.ValueText(v.Type, v.Value(i))
 		}
 	}

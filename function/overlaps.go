@@ -47,14 +47,16 @@ func newOverlaps(start column.Type) styledKernel {
 			ends := [2]*column.Vector{args[1], args[3]}
 			for k := range ends {
 				if ends[k].Spans {
-					if ends[k], err = &sums[k], addLengths(shift, args[2*k], args[2*k+1], &sums[k]); err != nil {
+					ends[k], err = &sums[k], addLengths(shift, args[2*k], args[2*k+1], &sums[k])
+					if err != nil {
 						return err
 					}
 				}
 			}
 			for i := range out.Words {
 				overlaps, known := periodAt(args[0], ends[0], i).overlaps(periodAt(args[2], ends[1], i))
-				if out.Words[i] = simd.Bit(overlaps); !known {
+				out.Words[i] = simd.Bit(overlaps)
+				if !known {
 					out.SetNull(i)
 				}
 			}

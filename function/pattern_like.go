@@ -40,7 +40,8 @@ func newFoldedLike() Kernel {
 	window := []*column.Vector{{}}
 	return func(args []*column.Vector, out *column.Vector) error {
 		for i, arg := range args {
-			if window[0].View(arg, 0, arg.Len()); arg.Const {
+			window[0].View(arg, 0, arg.Len())
+			if arg.Const {
 				window[0].View(arg, 0, 1)
 			}
 			v := folded[i]
@@ -63,8 +64,10 @@ func newLike() Kernel {
 		subjects, patterns := args[0], args[1]
 		for i := range out.Words {
 			if source := patterns.Text(i); source != p.source {
-				if p = known[source]; p == nil {
-					if p = compileLike(strings.Clone(source)); len(known) < maxKnown && len(source) <= maxKnownBytes {
+				p = known[source]
+				if p == nil {
+					p = compileLike(strings.Clone(source))
+					if len(known) < maxKnown && len(source) <= maxKnownBytes {
 						known[p.source] = p
 					}
 				}

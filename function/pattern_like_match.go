@@ -54,7 +54,8 @@ func compileLike(source string) *likePattern {
 		}
 	}
 	endPart()
-	if p.head, p.exact = parts[0], len(parts) == 1; !p.exact {
+	p.head, p.exact = parts[0], len(parts) == 1
+	if !p.exact {
 		p.middle, p.tail = parts[1:len(parts)-1], parts[len(parts)-1]
 	}
 	for _, part := range p.middle {

@@ -96,7 +96,8 @@ func appendReplaced(dst []byte, re *regex.Regexp, s, template string, from, n in
 	start, copied, seen := len(dst), 0, 0
 	var tooLarge error
 	err := re.Each(s, from, func(match []int) bool {
-		if seen++; seen >= n {
+		seen++
+		if seen >= n {
 			dst, tooLarge = appendExpanded(append(dst, s[copied:match[0]]...), start, template, s, match)
 			copied = match[1]
 		}

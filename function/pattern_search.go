@@ -100,7 +100,8 @@ func (s *search) nth() (bounds []int, err error) {
 		if len(match) == 2 && group == 1 { // without groups, the match is the first
 			group = 0
 		}
-		if n--; n == 0 && 2*group < len(match) && match[2*group] >= 0 {
+		n--
+		if n == 0 && 2*group < len(match) && match[2*group] >= 0 {
 			bounds = match[2*group:]
 		}
 		return n > 0
@@ -111,7 +112,8 @@ func (s *search) nth() (bounds []int, err error) {
 func (s *search) position(out *column.Vector) error {
 	end := s.option("endoption", 4, 0, 0)
 	bounds, err := s.nth()
-	if out.Words[s.row] = 0; bounds != nil {
+	out.Words[s.row] = 0
+	if bounds != nil {
 		out.Words[s.row] = int64(utf8.RuneCountInString(s.subject[:bounds[end]]) + 1)
 	}
 	return err
@@ -179,7 +181,8 @@ func appendGroups(dst []byte, s string, match []int, scratch *column.Vector) ([]
 		match = match[2:]
 	}
 	for start := len(dst); len(match) > 0; match = match[2:] {
-		if scratch.Reset(tText, 0); match[0] < 0 {
+		scratch.Reset(tText, 0)
+		if match[0] < 0 {
 			scratch.PushNull()
 		} else {
 			pushText(scratch, s[match[0]:match[1]])

@@ -40,7 +40,8 @@ func countNulls(null bool) Kernel {
 func inputIsValid(style *datetime.Style, args []*column.Vector, out *column.Vector) error {
 	var rest, parsed column.Vector
 	for i := range out.Words {
-		if out.Words[i] = 1; args[0].IsNull(i) {
+		out.Words[i] = 1
+		if args[0].IsNull(i) {
 			out.SetNull(i)
 		}
 	}

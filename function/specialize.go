@@ -78,7 +78,8 @@ func (s *Scalar) instance(d column.Type) *Scalar {
 func (a *Aggregate) instance(d column.Type) *Aggregate {
 	return aggregateInstances.Get(instance[Aggregate]{a, d}, func() *Aggregate {
 		made := *a
-		if made.Args, made.Result = defined(d, a.Args...), defined(d, a.Result)[0]; a.Split != nil {
+		made.Args, made.Result = defined(d, a.Args...), defined(d, a.Result)[0]
+		if a.Split != nil {
 			made.selfCombining()
 		}
 		return made.madeFrom(a, instanceRecipe(d))

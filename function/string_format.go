@@ -81,7 +81,8 @@ func (f *templateFiller) accept(prefix string) (found bool) {
 func (f *templateFiller) fill(dst []byte) ([]byte, error) {
 	for start := len(dst); f.err == nil; {
 		text, rest, found := strings.Cut(f.rest, "%")
-		if dst, f.rest = append(dst, text...), rest; !found {
+		dst, f.rest = append(dst, text...), rest
+		if !found {
 			break
 		}
 		if f.accept("%") {
@@ -90,7 +91,8 @@ func (f *templateFiller) fill(dst []byte) ([]byte, error) {
 		}
 		value, width := f.specifier()
 		spaces := max(max(width, -width)-utf8.RuneCount(value), 0)
-		switch f.fail(column.CheckSize(len(dst)-start+len(value)+spaces, start)); {
+		f.fail(column.CheckSize(len(dst)-start+len(value)+spaces, start))
+		switch {
 		case f.err != nil:
 		case width < 0:
 			dst = appendCycle(append(dst, value...), " ", spaces)
@@ -110,21 +112,24 @@ func (f *templateFiller) specifier() (value []byte, width int) {
 	}
 	widthPosition, indirect := 0, f.accept("*")
 	if indirect {
-		if widthPosition = f.position(); f.number() != 0 {
+		widthPosition = f.position()
+		if f.number() != 0 {
 			f.fail(sqlerr.New(sqlerr.InvalidParameterValue, `width argument position must be ended by "$"`))
 		}
 	} else {
 		width = f.number()
 	}
 	kind := f.rest[:column.CharOffset(f.rest, 1)]
-	if f.rest = f.rest[len(kind):]; kind == "" {
+	f.rest = f.rest[len(kind):]
+	if kind == "" {
 		f.fail(sqlerr.New(sqlerr.InvalidParameterValue, "unterminated format() type specifier").WithHint(percentHint))
 	} else if !strings.Contains("sIL", kind) {
 		f.fail(sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized format() type specifier "%s"`, kind).WithHint(percentHint))
 	}
 	if indirect && f.load(widthPosition) {
 		parsed, err := format.ParseValue(tInt4, string(f.value))
-		if f.fail(err); parsed.Word == math.MinInt32 {
+		f.fail(err)
+		if parsed.Word == math.MinInt32 {
 			f.fail(errFormatNumber)
 		}
 		width = int(parsed.Word)
@@ -155,7 +160,8 @@ func (f *templateFiller) convert(kind string, present bool) []byte {
 func (f *templateFiller) number() int {
 	rest := strings.TrimLeft(f.rest, "0123456789")
 	digits := f.rest[:len(f.rest)-len(rest)]
-	if f.rest = rest; digits == "" {
+	f.rest = rest
+	if digits == "" {
 		return 0
 	}
 	n, err := strconv.ParseInt(digits, 10, 32)
@@ -185,7 +191,8 @@ func (f *templateFiller) load(position int) bool {
 	if position == 0 {
 		position = f.next
 	}
-	if f.next, f.value = position+1, f.value[:0]; position >= len(f.args) {
+	f.next, f.value = position+1, f.value[:0]
+	if position >= len(f.args) {
 		f.fail(sqlerr.New(sqlerr.InvalidParameterValue, "too few arguments for format()"))
 		return false
 	}

@@ -101,7 +101,8 @@ func substring(args []*column.Vector, out *column.Vector) (err error) {
 func charOffsetFromEnd(s string, n int) int {
 	at := len(s)
 	for n > 0 && at > 0 {
-		if at--; utf8.RuneStart(s[at]) {
+		at--
+		if utf8.RuneStart(s[at]) {
 			n--
 		}
 	}
@@ -168,7 +169,8 @@ func fieldBounds(s, delimiter string, n int) (from, to int) {
 		n += strings.Count(s, delimiter) + 2
 	}
 	for field := range strings.SplitSeq(s, delimiter) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return from, from + len(field)
 		}
 		from += len(field) + len(delimiter)

@@ -63,7 +63,8 @@ func unescapeUnicode(args []*column.Vector, out *column.Vector) error {
 	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {
 		for s := args[0].Text(i); ; {
 			plain, _, found := strings.Cut(s, `\`)
-			if dst = append(dst, plain...); !found {
+			dst = append(dst, plain...)
+			if !found {
 				return dst, nil
 			}
 			r, rest, err := cutUnicodeEscape(s[len(plain):])

@@ -10,7 +10,8 @@ func RowByRow(compute func(args []column.Value) (column.Value, error), seesNulls
 		values := make([]column.Value, len(args))
 		for row := range out.Words {
 			result, err := column.Null, error(nil)
-			if readRow(values, args, row); seesNulls || !anyNull(args, row) {
+			readRow(values, args, row)
+			if seesNulls || !anyNull(args, row) {
 				result, err = compute(values)
 			}
 			if err != nil {

@@ -96,7 +96,8 @@ func shiftDates(sign int64) Kernel {
 		days := args[1].Words
 		for i, date := range args[0].Words {
 			if !datetime.DateIsInfinite(date) {
-				if date += sign * days[i]; !datetime.DateInRange(date) {
+				date += sign * days[i]
+				if !datetime.DateInRange(date) {
 					return datetime.ErrDateRange
 				}
 			}
@@ -135,7 +136,8 @@ func shiftBy(moments []int64, intervals *column.Vector, subtract bool, add func(
 	var step datetime.Interval
 	for i, t := range moments {
 		if i == 0 || !intervals.Const {
-			if step = intervalAt(intervals, i); subtract {
+			step = intervalAt(intervals, i)
+			if subtract {
 				step, err = step.Negate()
 			}
 		}

@@ -65,7 +65,8 @@ func clockOf(kind column.Kind, style *datetime.Style) func(word int64) (micros, 
 
 // setTime sets a row of a time, with or without a zone.
 func setTime(out *column.Vector, row int, micros, offset int64) {
-	if out.Words[row] = datetime.RoundTimestamp(micros, int(out.Type.Length)-1); out.Type.Kind == column.TimeTZ {
+	out.Words[row] = datetime.RoundTimestamp(micros, int(out.Type.Length)-1)
+	if out.Type.Kind == column.TimeTZ {
 		out.Words[row] = datetime.PackTime(out.Words[row], offset)
 	}
 }
@@ -74,7 +75,8 @@ func toTimesOfDay(style *datetime.Style, args []*column.Vector, out *column.Vect
 	read := clockOf(args[0].Type.Kind, style)
 	for i, word := range args[0].Words {
 		micros, offset := read(word)
-		if setTime(out, i, micros, offset); datetime.TimestampIsInfinite(word) {
+		setTime(out, i, micros, offset)
+		if datetime.TimestampIsInfinite(word) {
 			out.SetNull(i)
 		}
 	}

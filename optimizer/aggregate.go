@@ -23,7 +23,8 @@ func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 		// The inputs that are only grouped by are joined late: all of them, or those with wide columns.
 		grouped := groupColumns(n).List()
 		wide := slices.DeleteFunc(slices.Clone(grouped), func(c plan.ColumnID) bool { return p.columns.Type(c).InWords() })
-		if lates = append(lates, plan.SetOf(grouped...)); len(wide) > 0 && len(wide) < len(grouped) {
+		lates = append(lates, plan.SetOf(grouped...))
+		if len(wide) > 0 && len(wide) < len(grouped) {
 			lates = append(lates, plan.SetOf(wide...))
 		}
 	}

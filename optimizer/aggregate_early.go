@@ -113,7 +113,8 @@ func (p *planner) divide(n *plan.Aggregate, late plan.ColumnSet) (e earlyGroupin
 		return e, false
 	}
 	args = readThrough(args, e.below)
-	switch e.kind = join.Kind; e.kind {
+	e.kind = join.Kind
+	switch e.kind {
 	case plan.InnerJoin:
 		ok = p.divideInner(&e, join, args, readThrough(late, e.above))
 		return e, ok

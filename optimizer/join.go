@@ -152,7 +152,8 @@ func (op *joinOp) match(p *planner, left, right *stage) (m physical.Match, _, _ 
 		m.NullsMatch = nullsMatch
 	}
 	left, m.LeftKeys = p.materialize(left, leftKeys)
-	if right, m.RightKeys = p.materialize(right, rightKeys); right != nil {
+	right, m.RightKeys = p.materialize(right, rightKeys)
+	if right != nil {
 		left, right = op.addSearch(p, &m, left, right)
 	}
 	return m, left, right

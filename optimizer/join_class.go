@@ -183,7 +183,8 @@ func withSameKeys(a, b *plan.Expr) (sides [2]*plan.Expr, ok bool) {
 		return sides, false
 	}
 	for i, side := range [2]*plan.Expr{a, b} {
-		if sides[i] = side; !column.SameKeys(side.Type, common) {
+		sides[i] = side
+		if !column.SameKeys(side.Type, common) {
 			sides[i] = plan.Cast(side, common)
 		}
 	}

@@ -167,7 +167,8 @@ func (m *matchup) keylessCosts() (index, probe float64) {
 		right = right.Union(m.inputs[rest.first()].columns)
 	}
 	held, s := m.right.rows, m.p.findSearch(expressions(m.step.conditions), right, false)
-	if index = float64(len(s.alternatives)) * held * costHashIndex.at(held); s.low != nil || s.high != nil {
+	index = float64(len(s.alternatives)) * held * costHashIndex.at(held)
+	if s.low != nil || s.high != nil {
 		index = sortCost(held, 2)
 	}
 	return index, max(held*s.share, min(held, 1)) * costPair

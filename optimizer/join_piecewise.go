@@ -12,7 +12,8 @@ import (
 func (op *joinOp) buildPiecewise(p *planner, r *relation, want request) *stage {
 	work := op.work
 	for side, input := range r.inputs {
-		if work = max(work, input.rows); op.stays[side] {
+		work = max(work, input.rows)
+		if op.stays[side] {
 			work = max(work, input.scannedRows())
 		}
 	}

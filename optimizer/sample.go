@@ -96,7 +96,8 @@ func (p *planner) heavyValues(c plan.ColumnID, share float64) []column.Value {
 	var heavy []column.Value
 	for row := 0; row < sample.Rows; row += stride {
 		value := sample.Columns[f.position].Value(row)
-		if counts[value]++; counts[value] == threshold && !value.Null {
+		counts[value]++
+		if counts[value] == threshold && !value.Null {
 			heavy = append(heavy, value)
 		}
 	}

@@ -66,7 +66,8 @@ func (p *copyProgress) now() *system.Copy {
 		}
 	}
 	if counter := p.counter.Load(); counter != nil {
-		if now.SkippedRows = counter.Count.Load(); counter.Keep { // they are then among the stage's rows
+		now.SkippedRows = counter.Count.Load()
+		if counter.Keep { // they are then among the stage's rows
 			now.Rows = max(now.Rows-now.SkippedRows, 0)
 		}
 	}

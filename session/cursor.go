@@ -85,7 +85,8 @@ func (c *cursor) Rows(batch *column.Batch) error {
 		if err := c.Client.Rows(&window); err != nil {
 			return err
 		}
-		if c.fetched += int64(window.Rows); c.fetched == c.limit {
+		c.fetched += int64(window.Rows)
+		if c.fetched == c.limit {
 			c.paused <- struct{}{}
 			<-c.resume
 		}

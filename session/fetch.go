@@ -44,7 +44,8 @@ func (f *fetcher) tag() string {
 func (*fetcher) Columns([]Column) {}
 
 func (f *fetcher) Rows(batch *column.Batch) error {
-	if f.rows += int64(batch.Rows); f.move {
+	f.rows += int64(batch.Rows)
+	if f.move {
 		return nil
 	}
 	return f.Client.Rows(batch)

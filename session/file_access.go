@@ -54,7 +54,8 @@ func (s *Session) describeFiles(ctx context.Context, folder connector.Folder, r 
 	if err != nil {
 		return nil, err
 	}
-	if r.PrefetchBytes = s.engine.transferBytes(r.Pattern); r.Format == connector.Parquet {
+	r.PrefetchBytes = s.engine.transferBytes(r.Pattern)
+	if r.Format == connector.Parquet {
 		return parquet.Describe(ctx, folder, paths, r)
 	}
 	// Schema inference waits its turn as a job does.

@@ -94,7 +94,8 @@ func (e editor) TruncateRemote(tables []*catalog.Table, restartIdentity, cascade
 	job := c.remoteJob(ctx)
 	defer job.Close()
 	for _, w := range writes {
-		if w.Statement = "TRUNCATE " + strings.Join(names[w.Login], ", "); restartIdentity {
+		w.Statement = "TRUNCATE " + strings.Join(names[w.Login], ", ")
+		if restartIdentity {
 			w.Statement += " RESTART IDENTITY"
 		}
 		if cascade {

@@ -189,7 +189,8 @@ func (h mysqlHost) Sequence(id catalog.ID) catalog.Name {
 }
 
 func (h mysqlHost) Schema(name string) (catalog.Schema, bool) {
-	if h.beginStatement(); !h.txn.Catalog.HasSchema(name) {
+	h.beginStatement()
+	if !h.txn.Catalog.HasSchema(name) {
 		return catalog.Schema{}, false
 	}
 	return h.txn.Catalog.Schema(name), true
@@ -246,7 +247,8 @@ func (*sideClient) Columns([]Column) {}
 func (c *sideClient) Rows(batch *column.Batch) error {
 	if batch.Rows > 0 && !c.valid {
 		v := batch.Columns[0].Flat(new(column.Vector))
-		if c.valid = !v.IsNull(0); c.valid {
+		c.valid = !v.IsNull(0)
+		if c.valid {
 			c.first = format.ValueText(v.Type, v.Value(0))
 		}
 	}

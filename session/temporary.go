@@ -20,7 +20,8 @@ func (c *command) prepareSchema(name catalog.Name) error {
 	if !name.IsTemporary() {
 		return checkUserSchema(name)
 	}
-	if c.usedTemporary = true; c.txn.Catalog.HasSchema(name.Schema) {
+	c.usedTemporary = true
+	if c.txn.Catalog.HasSchema(name.Schema) {
 		return nil
 	}
 	return c.txn.Catalog.Put(&catalog.Schema{ID: c.txn.Catalog.NewID(), Name: name.Schema})

@@ -63,7 +63,8 @@ func (v *Visitor) View() (*View, error) {
 	var refusal error
 	for _, db := range v.engine.databases.describe() {
 		_, err := mayConnect(roles.Access, role.Name, db.Name)
-		if refusal = cmp.Or(refusal, err); err == nil {
+		refusal = cmp.Or(refusal, err)
+		if err == nil {
 			view.Databases = append(view.Databases, db.Name)
 		}
 	}

@@ -31,7 +31,8 @@ type watch struct {
 // alsoWatch adds to those who watch a job.
 func alsoWatch(job *exec.Job, follow func(current func() physical.Report)) {
 	first := job.Watch
-	if job.Watch = follow; first != nil {
+	job.Watch = follow
+	if first != nil {
 		job.Watch = func(current func() physical.Report) {
 			first(current)
 			follow(current)

@@ -23,7 +23,8 @@ func BenchmarkSmallWrites(b *testing.B) {
 			require.NoError(b, insert(s, id, series(0, rows)...))
 			for b.Loop() {
 				tx := s.Begin()
-				if k++; name == "update" {
+				k++
+				if name == "update" {
 					k = rand.IntN(rows)
 					deleteKey(b, tx, id, int64(k))
 				}

@@ -55,7 +55,8 @@ func (b *mapBucket) Get(_ context.Context, key string, offset, length int) ([]by
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	data, ok := b.objects[key]
-	if b.gets++; !ok {
+	b.gets++
+	if !ok {
 		return nil, fs.ErrNotExist
 	}
 	if length >= 0 {

@@ -29,7 +29,8 @@ func drawColumns(t *rapid.T, least int, label string) []int {
 }
 
 func drawLayout(t *rapid.T) (l catalog.Layout) {
-	switch l.Method = rapid.SampledFrom([]catalog.Method{catalog.Ranges, catalog.Ranges, catalog.Hash, catalog.Modulus}).Draw(t, "method"); l.Method {
+	l.Method = rapid.SampledFrom([]catalog.Method{catalog.Ranges, catalog.Ranges, catalog.Hash, catalog.Modulus}).Draw(t, "method")
+	switch l.Method {
 	case catalog.Hash:
 		l.Keys, l.Buckets = drawColumns(t, 1, "hash keys"), 8
 	case catalog.Modulus:

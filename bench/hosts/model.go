@@ -40,7 +40,8 @@ func parseProfile(document []byte) (p profile, err error) {
 				p.movedRows += s.Actual.Rows
 			}
 			// A stage's time is that of its slowest player.
-			if p.moved += s.Actual.BytesMoved; onHosts {
+			p.moved += s.Actual.BytesMoved
+			if onHosts {
 				p.shared += s.Actual.TimeMS / 1000 * float64(len(op.Nodes))
 			} else {
 				p.serial += s.Actual.TimeMS / 1000

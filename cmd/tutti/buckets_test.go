@@ -172,7 +172,8 @@ func TestAnObjectThatChangesFailsTheStatement(t *testing.T) {
 		ranges := 0
 		s.intercept = func(_ http.ResponseWriter, r *http.Request) bool {
 			if r.Method == http.MethodGet {
-				if ranges++; ranges == changeAt {
+				ranges++
+				if ranges == changeAt {
 					s.put("in/a.csv", "n\n2\n")
 				}
 			}

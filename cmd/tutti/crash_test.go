@@ -91,7 +91,8 @@ func runRounds(ctx context.Context, conn *pgconn.PgConn, done int) (int, error) 
 		if err := conn.Exec(ctx, fmt.Sprintf(round, done+1)).Close(); err != nil {
 			return done, err
 		}
-		if done++; done%2 == 0 {
+		done++
+		if done%2 == 0 {
 			if err := conn.Exec(ctx, "VACUUM").Close(); err != nil {
 				return done, err
 			}

@@ -109,7 +109,8 @@ func filesWithPassword(t *testing.T, files vfs.FS, path string) (found []string)
 	f, err := files.Open(path)
 	require.NoError(t, err)
 	content, err := io.ReadAll(f)
-	if require.NoError(t, errors.Join(err, f.Close())); holdsPassword(content) {
+	require.NoError(t, errors.Join(err, f.Close()))
+	if holdsPassword(content) {
 		return []string{path}
 	}
 	return nil
@@ -169,7 +170,8 @@ func inMemory(t *testing.T, folder string) *vfs.MemFS {
 	files := vfs.NewCrashableMem()
 	require.NoError(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		to := path.Join("/data", name)
-		if require.NoError(t, err); entry.IsDir() {
+		require.NoError(t, err)
+		if entry.IsDir() {
 			err = files.MkdirAll(to, 0o700)
 		} else {
 			err = vfs.CopyAcrossFS(vfs.Default, filepath.Join(folder, name), files, to)

@@ -71,10 +71,12 @@ func cutPlainOffset(s string) (rest string, offset int64, ok bool) {
 		ok = ok && ascii.IsDigit(s[i]) && ascii.IsDigit(s[i+1]) && (s[i]-'0')*10+s[i+1]-'0' <= limit
 		return int64((s[i]-'0')*10 + s[i+1] - '0')
 	}
-	if ok = s[0] != 'Z' && (len(s) == 3 || len(s) == 6 && s[3] == ':'); !ok {
+	ok = s[0] != 'Z' && (len(s) == 3 || len(s) == 6 && s[3] == ':')
+	if !ok {
 		return rest, 0, s == "Z"
 	}
-	if offset = pair(1, 15) * MicrosPerHour; len(s) == 6 {
+	offset = pair(1, 15) * MicrosPerHour
+	if len(s) == 6 {
 		offset += pair(4, 59) * MicrosPerMinute
 	}
 	if s[0] == '-' {
@@ -115,7 +117,8 @@ func (m *moment) zoneOffsetAt(date int64) int64 {
 		return m.zone.LocalOffset(local)
 	case m.abbreviation != "":
 		var place *Zone
-		if offset, place, _ = m.style.abbreviated(m.abbreviation); place != nil {
+		offset, place, _ = m.style.abbreviated(m.abbreviation)
+		if place != nil {
 			offset = place.called(m.abbreviation).LocalOffset(local)
 		}
 	}

@@ -18,7 +18,8 @@ func ParseInterval(s string) (Interval, error) { return ParseIntervalFields(s, Y
 // the last field, and smaller fields are dropped.
 func ParseIntervalFields(s string, first, last Unit) (Interval, error) {
 	r := intervalReader{unit: last, minutesFirst: first == Minute && last == Second}
-	if r.readTokens(s); r.problem == badSyntax {
+	r.readTokens(s)
+	if r.problem == badSyntax {
 		r = intervalReader{}
 		r.readISO(s)
 	}
@@ -109,7 +110,8 @@ func (r *intervalReader) time(s string) {
 	hours, micros := clock.clock(strings.TrimLeft(s, "+-"), r.minutesFirst)
 	r.expect(clock.problem == noProblem || ascii.IsDigit(s[0]))
 	r.require(clock.problem == noProblem, clock.problem)
-	if r.micros = r.add(r.scale(hours, MicrosPerHour), micros); s[0] == '-' {
+	r.micros = r.add(r.scale(hours, MicrosPerHour), micros)
+	if s[0] == '-' {
 		r.micros = -r.micros
 	}
 	r.mark(clockUnits)
@@ -141,7 +143,8 @@ func (r *intervalReader) quantity(s string) {
 	} else {
 		r.mark(1 << r.unit)
 	}
-	if r.unitPending = false; r.unit == Hour {
+	r.unitPending = false
+	if r.unit == Hour {
 		r.unit = Day
 	}
 }

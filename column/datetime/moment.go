@@ -60,11 +60,13 @@ func (m *moment) parse(typeName, s string) error {
 		if m.timeOnly && m.expected == 0 && ascii.IsDigit(t.text[0]) && t.shape != clockShape && (i > 0 || !startsWithDate(tokens)) {
 			m.expected = timePart
 		}
-		if m.read(t); m.problem == unknownZone {
+		m.read(t)
+		if m.problem == unknownZone {
 			return sqlerr.New(sqlerr.InvalidParameterValue, `time zone "%s" not recognized`, strings.ToLower(t.text))
 		}
 	}
-	if m.finish(); m.problem != noProblem {
+	m.finish()
+	if m.problem != noProblem {
 		return m.problem.error(typeName, s)
 	}
 	return nil
@@ -158,7 +160,8 @@ func (m *moment) zoneOffset(s string) {
 	}
 	m.require(uint64(hours) <= 15 && uint64(minutes) < 60 && uint64(seconds) < 60, zoneOverflow)
 	m.require(rest == "", badSyntax)
-	if m.offset = hours*MicrosPerHour + minutes*MicrosPerMinute + seconds*MicrosPerSecond; s[0] == '-' {
+	m.offset = hours*MicrosPerHour + minutes*MicrosPerMinute + seconds*MicrosPerSecond
+	if s[0] == '-' {
 		m.offset = -m.offset
 	}
 	m.mark(zonePart)
@@ -280,7 +283,8 @@ func (m *moment) joinedDate(s string) {
 // number reads one field of a date, and tells which from those that came before.
 func (m *moment) number(s string, namedMonth bool) {
 	n, rest := m.integer(s, 32)
-	if m.require(len(rest) < len(s), badSyntax); rest != "" {
+	m.require(len(rest) < len(s), badSyntax)
+	if rest != "" {
 		m.micros += m.fractionMicros(rest) - m.micros%MicrosPerSecond
 	}
 	seen, long := m.seen&dateParts, len(s) >= 3
@@ -347,7 +351,8 @@ func (m *moment) finish() {
 	m.require(!m.has(dateParts) || IsDay(m.year, m.month, m.day), fieldOverflow)
 	if m.has(meridiemPart) {
 		m.require(m.hour <= 12, fieldOverflow)
-		if m.hour %= 12; m.pm {
+		m.hour %= 12
+		if m.pm {
 			m.hour += 12
 		}
 	}
@@ -365,7 +370,8 @@ func (m *moment) settleYear() {
 	if m.shortYear && !m.bc {
 		m.year = 1970 + (m.year+30)%100
 	}
-	if m.require(m.year > 0, fieldOverflow); m.bc {
+	m.require(m.year > 0, fieldOverflow)
+	if m.bc {
 		m.year = 1 - m.year
 	}
 }

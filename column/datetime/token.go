@@ -103,7 +103,8 @@ func (r *reader) tokenize(tokens []token, s string, limit int) []token {
 			if start := skip(s, 1, spaces); start > 1 {
 				s = s[:1] + s[start:]
 			}
-			if t.shape, end = wordShape, skip(s, 1, letters); ascii.IsDigit(at(s, 1)) {
+			t.shape, end = wordShape, skip(s, 1, letters)
+			if ascii.IsDigit(at(s, 1)) {
 				t.shape, end = signedShape, skip(s, 1, digits+":.-")
 			}
 			r.require(end > 1, badSyntax)
@@ -138,7 +139,8 @@ func scanDigits(s string) (shape, int) {
 	if !ascii.IsDigit(at(s, end+1)) {
 		return dateShape, skip(s, end, anyOrSeparator)
 	}
-	switch end = skip(s, end+1, digits); {
+	end = skip(s, end+1, digits)
+	switch {
 	case at(s, end) == separator:
 		return dateShape, skip(s, end, digitOrSeparator)
 	case separator == '.':

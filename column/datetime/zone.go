@@ -215,7 +215,8 @@ func (z *Zone) AddInterval(t int64, v Interval) (_ int64, err error) {
 		t -= z.LocalOffset(t)
 	}
 	var c checked
-	if t = c.add(t, v.Micros); c.overflow {
+	t = c.add(t, v.Micros)
+	if c.overflow {
 		return 0, ErrTimestampRange
 	}
 	return checkTimestamp(t)
@@ -244,7 +245,8 @@ func (z *Zone) TruncateAll(dst, instants []int64, unit Unit) (err error) {
 	lastDate, last := int64(math.MinInt64), int64(0)
 	if length := unitMicros[unit]; length > 0 && z.index == nil && z.periods[0].offset == 0 {
 		for i, t := range instants {
-			if dst[i] = t; !TimestampIsInfinite(t) {
+			dst[i] = t
+			if !TimestampIsInfinite(t) {
 				if uint64(t-last) >= uint64(length) {
 					last = floorDiv(t, length) * length
 				}
@@ -264,7 +266,8 @@ func (z *Zone) TruncateAll(dst, instants []int64, unit Unit) (err error) {
 			t += z.Offset(t)
 		}
 		if date := floorDiv(t, MicrosPerDay); date != lastDate {
-			if lastDate, last = date, truncateDate(date, unit)*MicrosPerDay; z != UTC {
+			lastDate, last = date, truncateDate(date, unit)*MicrosPerDay
+			if z != UTC {
 				last -= z.LocalOffset(last)
 			}
 			if !TimestampInRange(last) {

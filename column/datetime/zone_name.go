@@ -82,7 +82,8 @@ func posixZone(spec string) *Zone {
 		return nil
 	}
 	z := tabulate(spec, location, 2098)
-	if z.ruled = true; z.index == nil { // the rules made no sense
+	z.ruled = true
+	if z.index == nil { // the rules made no sense
 		return nil
 	}
 	return z

@@ -117,7 +117,8 @@ func (b *Block) Mul(other *Block) bool {
 		middle, lo := bits.Mul64(x.magnitude.lo, y.magnitude.lo)
 		over, hi := bits.Mul64(x.magnitude.hi|y.magnitude.hi, x.magnitude.lo^(x.magnitude.lo^y.magnitude.lo)&-min(x.magnitude.hi, 1))
 		hi, carry := bits.Add64(hi, middle, 0)
-		if x.scale += y.scale; over|carry|min(x.magnitude.hi, y.magnitude.hi) != 0 || x.scale > MaxScale {
+		x.scale += y.scale
+		if over|carry|min(x.magnitude.hi, y.magnitude.hi) != 0 || x.scale > MaxScale {
 			return false
 		}
 		x.magnitude, x.sign = uint128{hi, lo}, x.sign^y.sign

@@ -109,7 +109,8 @@ func (d Decimal) AppendKey(dst []byte) []byte {
 	if digits := d.digits(); d.large == nil && digits <= 2*wordPowers {
 		m, _ := d.small.mulPow10(2*wordPowers - digits)
 		first, second := m.divWord(pow10[wordPowers])
-		if dst = appendKeyWord(appendKeyHead(dst, digits-d.Scale(), d.negative), first.lo, d.negative); second != 0 {
+		dst = appendKeyWord(appendKeyHead(dst, digits-d.Scale(), d.negative), first.lo, d.negative)
+		if second != 0 {
 			dst = appendKeyWord(dst, second, d.negative)
 		}
 	} else {

@@ -41,7 +41,8 @@ func TestShortCutsAgreeWithTheGeneralCode(t *testing.T) {
 			sum = Total{recent: want}
 		}
 		want = want.Add(got)
-		if sum.AddEncoded(got.Append(nil)); string(sum.Sum().Append(nil)) != string(want.Append(nil)) {
+		sum.AddEncoded(got.Append(nil))
+		if string(sum.Sum().Append(nil)) != string(want.Append(nil)) {
 			t.Fatalf("adding %s: got %s, want %s", got, sum.Sum(), want)
 		}
 	}

@@ -28,7 +28,8 @@ func ParseScaled(text string, scale int16) (coefficient int64, ok bool) {
 // ParsePlain parses an optional minus and up to 18 digits with an optional point.
 func ParsePlain(text string) (coefficient int64, scale int16, ok bool) {
 	n := readPlain(text)
-	if coefficient = int64(n.magnitude); n.negative {
+	coefficient = int64(n.magnitude)
+	if n.negative {
 		coefficient = -coefficient
 	}
 	return coefficient, int16(n.scale), n.digits > 0 && n.digits < wordPowers
@@ -43,14 +44,16 @@ type plain struct {
 }
 
 func readPlain(text string) (n plain) {
-	if n.negative = text != "" && text[0] == '-'; n.negative {
+	n.negative = text != "" && text[0] == '-'
+	if n.negative {
 		text = text[1:]
 	}
 	i := 0
 	for ; i < len(text) && text[i]-'0' <= 9; i++ {
 		n.magnitude = n.magnitude*10 + uint64(text[i]-'0')
 	}
-	if n.digits = i; i == len(text) {
+	n.digits = i
+	if i == len(text) {
 		return n
 	}
 	if text[i] != '.' {

@@ -44,7 +44,8 @@ func appendKey(dst []byte, value string) []byte {
 	dst = append(dst, 0, 0, 0, 0)
 	c := enter(value)
 	for key, item := c.next(); item != ""; key, item = c.next() {
-		if count++; key != "" {
+		count++
+		if key != "" {
 			dst = appendKey(dst, key)
 		}
 		dst = appendKey(dst, item)
@@ -56,7 +57,8 @@ func appendKey(dst []byte, value string) []byte {
 // AppendTerminated appends a key so that what follows it cannot change its order.
 func AppendTerminated(dst, key []byte) []byte {
 	for _, b := range key {
-		if dst = append(dst, b); b == 0 {
+		dst = append(dst, b)
+		if b == 0 {
 			dst = append(dst, 1)
 		}
 	}

@@ -59,7 +59,8 @@ func (p *Parser) parse(text string) error {
 	if err := p.value(0); err != nil {
 		return err
 	}
-	if p.peek(); p.at < len(text) {
+	p.peek()
+	if p.at < len(text) {
 		return p.unexpected("end of input")
 	}
 	return nil
@@ -145,7 +146,8 @@ func (p *Parser) object(depth int) error {
 		}
 	}
 	p.order(p.members[first:])
-	if p.members = p.members[:first]; !p.accept("}") {
+	p.members = p.members[:first]
+	if !p.accept("}") {
 		return p.unexpected(`"," or "}"`)
 	}
 	return nil
@@ -186,7 +188,8 @@ func (p *Parser) string() (err error) {
 			return errSyntax.WithDetail("Character with value 0x%02x must be escaped.", s[at])
 		}
 		if s[at] == '\\' {
-			if at, plain = at+1, false; at < len(s) {
+			at, plain = at+1, false
+			if at < len(s) {
 				if err := checkEscape(s[at:]); err != nil {
 					return err
 				}
@@ -197,7 +200,8 @@ func (p *Parser) string() (err error) {
 		return invalidToken(s[p.at:])
 	}
 	quoted := s[p.at : at+1]
-	if p.at = at + 1; plain || !p.canonical {
+	p.at = at + 1
+	if plain || !p.canonical {
 		p.emit(quoted)
 		return nil
 	}
@@ -224,7 +228,8 @@ func (p *Parser) number() error {
 		return invalidToken(p.text[p.at:last])
 	}
 	text := p.text[p.at:end]
-	if p.at = end; !p.canonical || !exponent && len(text) <= decimal.MaxScale && !strings.HasPrefix(text, "-0") {
+	p.at = end
+	if !p.canonical || !exponent && len(text) <= decimal.MaxScale && !strings.HasPrefix(text, "-0") {
 		p.emit(text)
 		return nil
 	}
@@ -252,7 +257,8 @@ func scanNumber(s string, at int) (end int, exponent, ok bool) {
 		return found
 	}
 	accept('-', '-')
-	if ok = accept('0', '0') || digits(); accept('.', '.') {
+	ok = accept('0', '0') || digits()
+	if accept('.', '.') {
 		ok = digits() && ok
 	}
 	if exponent = accept('e', 'E'); exponent {

@@ -90,7 +90,8 @@ func skipContainer(s string, at int) int {
 		case c|0x20 == '{':
 			depth++
 		case c|0x20 == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1
 			}
 		}
@@ -154,7 +155,8 @@ func Field(value, name string, keysRepeat bool) (found string) {
 	}
 	for key, member := range Items(value) {
 		if StringIs(key, name) {
-			if found = member; !keysRepeat {
+			found = member
+			if !keysRepeat {
 				break
 			}
 		}
@@ -171,7 +173,8 @@ func Element(value string, index int) string {
 		index += Length(value)
 	}
 	for _, element := range Items(value) {
-		if index--; index == -1 {
+		index--
+		if index == -1 {
 			return element
 		}
 	}

@@ -43,7 +43,8 @@ var errZeroEscape = sqlerr.New(sqlerr.UntranslatableCharacter, "unsupported Unic
 func AppendUnquoted(dst []byte, quoted string) ([]byte, error) {
 	for s := quoted[1 : len(quoted)-1]; ; {
 		plain, rest, found := strings.Cut(s, `\`)
-		if dst = append(dst, plain...); !found {
+		dst = append(dst, plain...)
+		if !found {
 			return dst, nil
 		}
 		if rest[0] != 'u' {
@@ -51,7 +52,8 @@ func AppendUnquoted(dst []byte, quoted string) ([]byte, error) {
 			continue
 		}
 		r := hexRune(rest[1:5])
-		if s = rest[5:]; r == 0 {
+		s = rest[5:]
+		if r == 0 {
 			return dst, errZeroEscape
 		}
 		if utf16.IsSurrogate(r) {

@@ -44,7 +44,8 @@ func AppendLiteral[T string | []byte](dst []byte, s T) []byte {
 func appendDoubling[T string | []byte](dst []byte, s T, quote, escape byte) []byte {
 	dst = append(dst, quote)
 	for i := range len(s) {
-		if dst = append(dst, s[i]); s[i] == quote || s[i] == escape {
+		dst = append(dst, s[i])
+		if s[i] == quote || s[i] == escape {
 			dst = append(dst, s[i])
 		}
 	}

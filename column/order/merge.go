@@ -167,7 +167,8 @@ func (m *merger) output(c *cursor, end int) error {
 	for i := range end - from {
 		c.places, m.order = append(c.places, int32(at+i)), append(m.order, 0)
 	}
-	if c.next = end; len(m.order) == m.batchRows {
+	c.next = end
+	if len(m.order) == m.batchRows {
 		return m.flush()
 	}
 	return nil

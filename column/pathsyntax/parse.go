@@ -37,7 +37,8 @@ func Parse(text string) (Path, error) {
 		return Path{}, sqlerr.New(sqlerr.StatementTooComplex, "a JSON path may have at most %d tokens", maxTokens)
 	}
 	path := Path{Strict: p.accept("strict", "lax") == "strict"}
-	if path.Root = p.or(); p.peek() != "" {
+	path.Root = p.or()
+	if p.peek() != "" {
 		p.syntaxError()
 	}
 	return path, p.err
@@ -71,7 +72,8 @@ func (p *parser) expect(token string) {
 }
 
 func (p *parser) fail(err error) {
-	if p.tokens = nil; p.err == nil {
+	p.tokens = nil
+	if p.err == nil {
 		p.err = err
 	}
 }

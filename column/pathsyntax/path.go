@@ -109,7 +109,8 @@ func (n *Node) text(bracketed bool) string {
 	case Sign:
 		operation = n.Text + operand(0)
 	case LikeRegex:
-		if operation = operand(0) + " like_regex " + quoted(); n.Args[1].Text != "" {
+		operation = operand(0) + " like_regex " + quoted()
+		if n.Args[1].Text != "" {
 			operation += ` flag "` + n.Args[1].Text + `"`
 		}
 	default:

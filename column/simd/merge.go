@@ -48,7 +48,8 @@ func SumFourGroups(groups []int32, words []int64, first int32, bias int64) (sums
 	words = words[:len(groups)]
 	done, sums, biased := sumFourGroupsFast(groups, words, first, bias)
 	for i := done; i < len(groups); i++ {
-		if biased |= words[i] + bias; uint32(groups[i]-first) < 4 {
+		biased |= words[i] + bias
+		if uint32(groups[i]-first) < 4 {
 			sums[groups[i]-first] += words[i]
 		}
 	}

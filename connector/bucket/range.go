@@ -29,7 +29,8 @@ func ReadRange(ctx context.Context, objects *blob.Bucket, key string, p []byte, 
 		var n int
 		n, err = io.ReadFull(body, p)
 		_ = body.Close() // it was only read
-		if p, offset = p[n:], offset+int64(n); err == nil {
+		p, offset = p[n:], offset+int64(n)
+		if err == nil {
 			break
 		}
 	}

@@ -51,7 +51,8 @@ func (f *Format) closingQuote(data []byte, open int) int {
 		if i < 0 {
 			return len(data)
 		}
-		if at += i + 1; f.closes(data, open, at) {
+		at += i + 1
+		if f.closes(data, open, at) {
 			return at
 		}
 	}
@@ -90,7 +91,8 @@ func (f *Format) wholeRecords(data []byte, ending lineEnding) int {
 		if f.CSV {
 			quotes -= bytes.Count(data[at:], quote)
 		}
-		if data = data[:at]; f.CSV && quotes%2 == 0 || !f.CSV && !endsInEscape(data, '\\') {
+		data = data[:at]
+		if f.CSV && quotes%2 == 0 || !f.CSV && !endsInEscape(data, '\\') {
 			return at + 1
 		}
 	}

@@ -93,7 +93,8 @@ func TestImport(t *testing.T) {
 			require.NoError(t, err, "%q", c.input)
 			shown := make([]string, len(values))
 			for i, v := range values {
-				if shown[i] = format.ValueText(pair[i%2].Type, v); v.Spans {
+				shown[i] = format.ValueText(pair[i%2].Type, v)
+				if v.Spans {
 					shown[i] = "<" + shown[i] + ">"
 				}
 			}

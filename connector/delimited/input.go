@@ -112,7 +112,8 @@ func (in *input) fill(buffer *[]byte, size int) error {
 		n, err := in.source.Read(data[len(data):min(size, cap(data))])
 		data = data[:len(data)+n]
 		*buffer = data
-		if in.final = err == io.EOF; err != nil && !in.final {
+		in.final = err == io.EOF
+		if err != nil && !in.final {
 			return err
 		}
 	}

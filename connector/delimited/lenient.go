@@ -42,7 +42,8 @@ func (l *Lenient) Whole(data []byte) int {
 		if i := bytes.IndexByte(data[from:], l.dialect.Quote); i >= 0 && l.dialect.Quote != 0 {
 			open = from + i
 		}
-		if from = open + 1; open < len(data) && !l.opens(data, open) {
+		from = open + 1
+		if open < len(data) && !l.opens(data, open) {
 			continue
 		}
 		if i := bytes.LastIndexByte(data[outside:open], l.lineBreak); i >= 0 {
@@ -51,7 +52,8 @@ func (l *Lenient) Whole(data []byte) int {
 		if open == len(data) {
 			return whole
 		}
-		if outside = l.closing(data, open) + 1; outside >= len(data) {
+		outside = l.closing(data, open) + 1
+		if outside >= len(data) {
 			return whole
 		}
 		from = outside
@@ -112,7 +114,8 @@ func (l *Lenient) Split(limit int, bad func(row int, err *sqlerr.Error)) (rows i
 	for rows < limit && l.position < len(l.data) {
 		start := l.position
 		count, end, err := l.splitLoosely(rows)
-		if l.count = count; l.isEmpty(l.data[start:end], count) {
+		l.count = count
+		if l.isEmpty(l.data[start:end], count) {
 			continue
 		}
 		l.starts, l.ends = append(l.starts, start), append(l.ends, end)
@@ -186,7 +189,8 @@ func (l *Lenient) splitLoosely(row int) (count, end int, err *sqlerr.Error) {
 			end = l.marks.next()
 		}
 		last := end == len(data) || data[end] != delimiter
-		if l.position = min(end+1, len(data)); last {
+		l.position = min(end+1, len(data))
+		if last {
 			for end > start && data[end-1] == '\r' {
 				end--
 			}
@@ -198,7 +202,8 @@ func (l *Lenient) splitLoosely(row int) (count, end int, err *sqlerr.Error) {
 			l.fields[count*l.stride+row] = field
 			l.flags[count] |= field &^ spanBits
 		}
-		if count++; last {
+		count++
+		if last {
 			return count, end, err
 		}
 		start = end + 1

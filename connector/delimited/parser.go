@@ -147,7 +147,8 @@ func (p *parser) text(c, n int, forceNotNull, forceNull bool) *column.Vector {
 	if p.gridded {
 		shortest, isQuoted := p.grid.written(v.Words, c)
 		if !isQuoted {
-			if v.ShareData(p.data[p.starts[0]:p.position]); shortest <= len(p.format.Null) && !forceNotNull {
+			v.ShareData(p.data[p.starts[0]:p.position])
+			if shortest <= len(p.format.Null) && !forceNotNull {
 				markNulls(v, v.Words, v.Data, p.format.Null, 0)
 			}
 			return v

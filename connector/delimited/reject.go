@@ -15,7 +15,8 @@ import (
 // As in PostgreSQL only a value that its type refuses is passed over, unless rejects
 // are kept: then so is a record with the wrong number of fields, bad bytes or a forbidden null.
 func (im *Importer) From(file string, counter *connector.RejectCounter) {
-	if im.file = file; counter.Continue {
+	im.file = file
+	if counter.Continue {
 		im.counter = counter
 	}
 }
@@ -26,7 +27,8 @@ func (p *parser) readRejecting(batchRows int) (*column.Batch, *fault) {
 	faults := p.faults[:0]
 	var fatal *fault
 	if bad != nil {
-		if fatal, _ = p.malformedFault(rows, bad); bad.err == nil && p.counter.Keep {
+		fatal, _ = p.malformedFault(rows, bad)
+		if bad.err == nil && p.counter.Keep {
 			for c := bad.fields; c < p.width; c++ {
 				p.fields[c*p.stride+rows] = column.Span(p.starts[rows], 0)
 			}

@@ -67,9 +67,11 @@ func (f *Format) fitsGrid() bool { return !f.CSV || f.Quote == 0 || f.Escape == 
 // The caller moves past them.
 func (s *splitter) splitGrid(limit int, ending lineEnding) bool {
 	wasGridded := s.gridded
-	if s.gridded = limit > 1 && s.width > 0 && s.position >= s.gridFrom && ending != cr && s.format.fitsGrid(); s.gridded {
+	s.gridded = limit > 1 && s.width > 0 && s.position >= s.gridFrom && ending != cr && s.format.fitsGrid()
+	if s.gridded {
 		searched := s.grid.split(s.regularity(ending), s.data[s.position:], s.width, limit)
-		if s.gridded = s.grid.rows > 0; !s.gridded {
+		s.gridded = s.grid.rows > 0
+		if !s.gridded {
 			s.gridFrom = s.position + searched
 		}
 	}
@@ -133,7 +135,8 @@ func (s *splitter) splitRecord(row int) (count int, err *sqlerr.Error) {
 			s.fields[count*s.stride+row] = field
 			s.flags[count] |= field &^ spanBits
 		}
-		if count++; end == len(data) || data[end] != delimiter {
+		count++
+		if end == len(data) || data[end] != delimiter {
 			return count, s.endRecord(end)
 		}
 		start = end + 1

@@ -69,7 +69,8 @@ func (c *cutter) fill(data []byte, size int) ([]byte, error) {
 	for len(data) < size && !c.ended {
 		data = slices.Grow(data, min(size-len(data), max(firstBytes, 8*len(data))))
 		n, err := c.text.Read(data[len(data):min(size, cap(data))])
-		if data, c.ended = data[:len(data)+n], errors.Is(err, io.EOF); err != nil && !c.ended {
+		data, c.ended = data[:len(data)+n], errors.Is(err, io.EOF)
+		if err != nil && !c.ended {
 			return nil, err
 		}
 	}

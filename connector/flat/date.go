@@ -59,7 +59,8 @@ func dateTraits(s string) (found traits, rest string) {
 			return 0, ""
 		}
 		parts[i], _ = strconv.ParseInt(s[:lengths[i]], 10, 64) // they are digits
-		if s = s[lengths[i]:]; i == 2 {
+		s = s[lengths[i]:]
+		if i == 2 {
 			break
 		}
 		if s == "" || s[0] < '-' || s[0] > '/' || i == 1 && s[0] != separator {

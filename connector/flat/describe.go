@@ -138,7 +138,8 @@ func (sv *Inferrer) infer(ctx context.Context, folder connector.Folder, path str
 	sv.mu.Lock()
 	defer sv.mu.Unlock()
 	size := 1 + int(fresh.Size/blockBytes) + len(fresh.pieces) + len(fresh.profiles)*maxSampled/16
-	if sv.remembered += size; sv.known == nil || sv.remembered > maxRemembered {
+	sv.remembered += size
+	if sv.known == nil || sv.remembered > maxRemembered {
 		sv.known, sv.remembered = map[inferenceKey]*inference{}, size
 	}
 	sv.known[key] = fresh

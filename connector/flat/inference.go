@@ -105,7 +105,8 @@ func (s *inference) work(ctx context.Context, c *cutter) (err error) {
 		whole = split.Whole
 	}
 	loose, guessing := split.(*delimited.Lenient)
-	if guessing = guessing && !s.careful; guessing {
+	guessing = guessing && !s.careful
+	if guessing {
 		whole = loose.GuessWhole
 	}
 	var buffer []byte
@@ -121,7 +122,8 @@ func (s *inference) work(ctx context.Context, c *cutter) (err error) {
 		case b == nil || err != nil:
 			return err
 		case split != nil:
-			if s.profileFields(b, split, profiles); guessing && !b.last && loose.EndedInQuotes() {
+			s.profileFields(b, split, profiles)
+			if guessing && !b.last && loose.EndedInQuotes() {
 				return errMiscut
 			}
 		case s.request.Strict:

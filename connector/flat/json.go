@@ -178,7 +178,8 @@ func (m *members) splitObject(row int) *sqlerr.Error {
 			continue
 		}
 		v := m.texts[field]
-		if v.Nulls[row] = value == "null"; v.Nulls[row] {
+		v.Nulls[row] = value == "null"
+		if v.Nulls[row] {
 			continue
 		}
 		data, err := function.AppendJSONInput(v.Data, value, m.set.Fields[field].Type)

@@ -40,7 +40,8 @@ func readNumeral(s string, comma bool) (n numeral) {
 		const maxExponent = 400
 		// Without a mark or a sign, 1E5 is as likely to be a code.
 		power, err := strconv.Atoi(rest[1:])
-		if n.exponent = err == nil && max(power, -power) <= maxExponent && (n.scale > 0 || rest[1] < '0'); n.exponent {
+		n.exponent = err == nil && max(power, -power) <= maxExponent && (n.scale > 0 || rest[1] < '0')
+		if n.exponent {
 			rest = ""
 		}
 	}

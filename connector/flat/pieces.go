@@ -114,10 +114,12 @@ func (p *pieces) claim(h *lease) (index int, ok bool, err error) {
 		if before != nil {
 			<-before
 		}
-		if h.whole = &h.buffer; h.run.err == nil {
+		h.whole = &h.buffer
+		if h.run.err == nil {
 			h.run.err = inFile(f.Path, p.readStream(h, ahead))
 		}
-		if err = h.run.err; index+1 == h.run.end {
+		err = h.run.err
+		if index+1 == h.run.end {
 			h.run.close()
 		}
 	case connector.IsRemote(f.Path):

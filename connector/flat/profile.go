@@ -107,7 +107,8 @@ func (p *profile) observe(value, layout string) bool {
 	if len(s) != len(value) || s == "" {
 		found |= isUntidy
 	}
-	if p.traits |= found; found&(eitherPoint|eitherComma|eitherFirst|needsComma) == 0 || p.doubt.value != "" {
+	p.traits |= found
+	if found&(eitherPoint|eitherComma|eitherFirst|needsComma) == 0 || p.doubt.value != "" {
 		return false
 	}
 	p.doubt.value = strings.Clone(s)

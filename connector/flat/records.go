@@ -104,7 +104,8 @@ func (f *fixed) Split(limit int, bad func(int, *sqlerr.Error)) int {
 				next = at + runeBytes(batch[at:end], width)
 			}
 			value := bytes.TrimLeft(batch[at:next], " ")
-			if f.texts[c].Words[row] = column.Span(next-len(value), len(bytes.TrimRight(value, " "))); len(value) == 0 {
+			f.texts[c].Words[row] = column.Span(next-len(value), len(bytes.TrimRight(value, " ")))
+			if len(value) == 0 {
 				f.texts[c].SetNull(row)
 			}
 			at = next

@@ -194,7 +194,8 @@ func usualWidth(records []topRecord) (width int, share float64) {
 		if n := len(r.fields); n > 1 {
 			counts[n]++
 		}
-		if total += titleWeight; len(counts) > 0 || len(r.fields) == 0 {
+		total += titleWeight
+		if len(counts) > 0 || len(r.fields) == 0 {
 			total += 1 - titleWeight
 		}
 	}

@@ -171,7 +171,8 @@ func (r *reader) normalize(field *connector.Field, text, out *column.Vector, bad
 		default:
 			out.Data = append(out.Data, s...)
 		}
-		if out.SetTail(row, start); !ok {
+		out.SetTail(row, start)
+		if !ok {
 			bad(row, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for a number with a decimal comma: "%s"`, connector.Printable([]byte(s), shownBytes)))
 		}
 	}

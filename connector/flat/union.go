@@ -61,7 +61,8 @@ func (u *union) add(s *inference) error {
 func (s *inference) fields() (names []string, places []int, err error) {
 	declared := s.request.Columns
 	if s.request.Format == connector.JSON {
-		if names = s.names; declared != nil {
+		names = s.names
+		if declared != nil {
 			names = namesOf(declared)
 		}
 		for _, name := range names {
@@ -138,7 +139,8 @@ func (u *union) inferFields() error {
 	}
 	for i, name := range u.names.names {
 		f := &set.Fields[i]
-		if f.Name = name; set.AllText && f.Type.Kind == column.Unknown {
+		f.Name = name
+		if set.AllText && f.Type.Kind == column.Unknown {
 			f.Type = column.Text.Type()
 		}
 		if err := e.inferType(f, &u.profiles[i]); err != nil {

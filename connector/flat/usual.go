@@ -69,7 +69,8 @@ const (
 func (l numberLimits) skip(values *column.Vector, from int) int {
 	const longRun = 16 // where one number is not short, the next few may not be either
 	for data, spans := values.Data, values.Words; ; {
-		if from += l.skipShort(data, spans[from:]); from == len(spans) {
+		from += l.skipShort(data, spans[from:])
+		if from == len(spans) {
 			return from
 		}
 		for end := min(from+longRun, len(spans)); from < end; from++ {

@@ -69,7 +69,8 @@ func (c *chunk) start(s storedChunk) {
 // ready returns how many rows can be taken, which is at least one.
 func (c *chunk) ready() (rows int, err error) {
 	for c.used == c.rows.Len() && err == nil {
-		switch c.used = 0; {
+		c.used = 0
+		switch {
 		case c.pending.rows > 0:
 			err = c.decodePending()
 		case len(c.rest) == 0:
@@ -100,7 +101,8 @@ func (c *chunk) readPage() error {
 	if size < 0 || size > len(data) {
 		return errPageSize
 	}
-	if data, c.rest = data[:size], data[size:]; header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(data) {
+	data, c.rest = data[:size], data[size:]
+	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(data) {
 		return errChecksum
 	}
 	c.page.Reset(c.values.Type, 0)
@@ -228,7 +230,8 @@ func (c *chunk) decodePending() (err error) {
 	if err != nil {
 		return err
 	}
-	if p.rows -= rows; p.defs != nil {
+	p.rows -= rows
+	if p.defs != nil {
 		if values < rows {
 			c.spread(p.defs[:rows])
 		}
@@ -246,7 +249,8 @@ func (c *chunk) lookUp(codes []int32) error {
 	if c.dictionary.Spans {
 		c.page.Dict = c.dictionary
 		for i, index := range codes {
-			if words[i] = int64(index); uint(index) >= uint(len(known)) {
+			words[i] = int64(index)
+			if uint(index) >= uint(len(known)) {
 				return errIndex
 			}
 		}

@@ -60,7 +60,8 @@ func decompress(codec format.CompressionCodec, buffer *[]byte, data []byte, size
 	out, n := connector.Resize(buffer, int64(size)), size
 	switch codec {
 	case format.Snappy:
-		if n, err = s2.DecodedLen(data); n == size {
+		n, err = s2.DecodedLen(data)
+		if n == size {
 			_, err = s2.Decode(out, data)
 		}
 	case format.Zstd:

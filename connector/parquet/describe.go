@@ -87,7 +87,8 @@ func (d *description) addTo(set *connector.FileSet) error {
 	places := make([]int, len(set.Fields))
 	for i, f := range set.Fields {
 		f.Distinct, f.Bytes = 0, 0
-		if places[i] = i; i >= len(own) || own[i] != f {
+		places[i] = i
+		if i >= len(own) || own[i] != f {
 			places[i] = slices.Index(own, f)
 		}
 	}

@@ -91,7 +91,8 @@ func (e *chunkEncoder) addPlainStrings(f *field, v *column.Vector) error {
 
 // startPage makes page some of the levels.
 func (e *chunkEncoder) startPage(f *field, from, to int) error {
-	if e.page = e.page[:0]; f.list {
+	e.page = e.page[:0]
+	if f.list {
 		if err := e.appendLevels(e.reps[from:to], 1); err != nil {
 			return err
 		}

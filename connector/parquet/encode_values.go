@@ -23,7 +23,8 @@ const maxDistinct, maxBoundBytes = 8 << 10, 256
 // encodeValues sets values, and says how they are encoded.
 func (e *chunkEncoder) encodeValues(f *field, v *column.Vector) (_ format.Encoding, err error) {
 	le := binary.LittleEndian
-	switch e.values = e.values[:0]; f.element.Type.V {
+	e.values = e.values[:0]
+	switch f.element.Type.V {
 	case format.Int32, format.Int64:
 		return e.encodeIntegers(f, v)
 	case format.ByteArray:
@@ -130,7 +131,8 @@ func (e *chunkEncoder) encodeCodes(v *column.Vector) (_ format.Encoding, err err
 
 // findCodes sets int32s to each value's code and rows to each code's first row, unless there are too many.
 func (e *chunkEncoder) findCodes(v *column.Vector) bool {
-	if clear(e.codes); e.codes == nil {
+	clear(e.codes)
+	if e.codes == nil {
 		e.codes = map[string]int32{}
 	}
 	// Values that came through a dictionary share their spans, which spares hashing them.

@@ -67,7 +67,8 @@ func (s *sharedFooter) take(file connector.Content, size int64) (_ *footer, err 
 		s.footer, err = readFooter(file, size)
 	}
 	foot := s.footer
-	if s.pieces--; s.pieces == 0 {
+	s.pieces--
+	if s.pieces == 0 {
 		s.footer = nil
 	}
 	return foot, err

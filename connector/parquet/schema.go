@@ -52,11 +52,13 @@ func fieldsOf(schema []format.SchemaElement) (fields []field, leaves int, err er
 			if size == len(rest) || rest[size].NumChildren.V < 0 {
 				return nil, 0, errSchema
 			}
-			if open += int(rest[size].NumChildren.V) - 1; isLeaf(&rest[size]) {
+			open += int(rest[size].NumChildren.V) - 1
+			if isLeaf(&rest[size]) {
 				leaves++
 			}
 		}
-		if f.describe(rest[:size]); f.unsupportedType != "" {
+		f.describe(rest[:size])
+		if f.unsupportedType != "" {
 			f.values, f.list = valueType{Type: column.Text.Type()}, false
 		}
 		fields, rest = append(fields, f), rest[size:]
@@ -175,7 +177,8 @@ func valueTypeOf(e *format.SchemaElement) (t valueType, unsupportedType string) 
 		t.Kind, t.perSecond = column.Time, perSecond(l.Unit)
 		fits = isInteger && t.perSecond > 0
 	case *format.TimestampType:
-		if t.Kind, t.perSecond = column.Timestamp, perSecond(l.Unit); l.IsAdjustedToUTC {
+		t.Kind, t.perSecond = column.Timestamp, perSecond(l.Unit)
+		if l.IsAdjustedToUTC {
 			t.Kind = column.TimestampTZ
 		}
 		fits = stored == format.Int64 && t.perSecond > 0

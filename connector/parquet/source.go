@@ -60,7 +60,8 @@ func wantAll(int) bool { return false }
 func (r *reader) SkipWhere(unwanted func(piece int) bool) { r.unwanted = unwanted }
 
 func (r *reader) Claim() (piece int, ok bool, err error) {
-	if piece = int(r.claimed.Add(1)) - 1; piece >= len(r.set.Pieces) {
+	piece = int(r.claimed.Add(1)) - 1
+	if piece >= len(r.set.Pieces) {
 		return 0, false, nil
 	}
 	r.piece = &r.set.Pieces[piece]

@@ -39,7 +39,8 @@ type decoder struct {
 
 // decode makes out the n values in data. It may point into the decoder, but not into data.
 func (d *decoder) decode(out *column.Vector, e encoding.Encoding, data []byte, n int) (err error) {
-	if out.Reset(d.values.Type, n); n == 0 {
+	out.Reset(d.values.Type, n)
+	if n == 0 {
 		return nil
 	}
 	switch d.element.Type.V {
@@ -157,7 +158,8 @@ func (d *decoder) decodeInPlace(out *column.Vector, data []byte, n int) (rest []
 		}
 		length := int(binary.LittleEndian.Uint32(data[at:]))
 		binary.LittleEndian.PutUint32(data[at:], spaces)
-		if at += lengthBytes; length > len(data)-at {
+		at += lengthBytes
+		if length > len(data)-at {
 			return nil, errShortPage
 		} else if length > column.MaxValueBytes {
 			return nil, column.ErrTooLarge
@@ -216,7 +218,8 @@ func (d *decoder) fromIntegers(out *column.Vector) error {
 	case t.Kind == column.Int2:
 		return checkRange(words, math.MinInt16, math.MaxInt16)
 	case t.Kind == column.Numeric:
-		if out.SetScale(t.Scale); t.InWords() {
+		out.SetScale(t.Scale)
+		if t.InWords() {
 			limit, _ := decimal.Pow10(int(t.Length))
 			return checkRange(words, 1-limit, limit-1)
 		}
@@ -245,7 +248,8 @@ func checkRange(words []int64, low, high int64) error {
 // The greatest magnitudes stand for the infinities, as other writers have it.
 func shiftDates(words []int64) error {
 	for i, w := range words {
-		switch words[i] = w + datetime.UnixEpoch; {
+		words[i] = w + datetime.UnixEpoch
+		switch {
 		case datetime.DateInRange(words[i]) && w != math.MaxInt32:
 		case w == math.MaxInt32:
 			words[i] = datetime.DateInfinity
@@ -270,7 +274,8 @@ func shiftTimestamps(words []int64, perSecond int64) error {
 	}
 	for i, w := range words {
 		micros, ok := toMicros(w, perSecond)
-		switch words[i] = micros + unixEpochMicros; {
+		words[i] = micros + unixEpochMicros
+		switch {
 		case w == math.MaxInt64:
 		case w <= -math.MaxInt64:
 			w = math.MinInt64
@@ -302,7 +307,8 @@ func fromInt96(out *column.Vector, values []deprecated.Int96) error {
 		v := values[i]
 		// Spark lets the last years wrap around, and the same arithmetic undoes that.
 		t := (int64(int32(v[2]))+datetime.JulianEpoch)*datetime.MicrosPerDay + (int64(v[1])<<32|int64(v[0]))/1000
-		if out.Words[i] = t; !datetime.TimestampInRange(t) {
+		out.Words[i] = t
+		if !datetime.TimestampInRange(t) {
 			return datetime.ErrTimestampRange
 		}
 	}

@@ -64,7 +64,8 @@ func (w *Writer) Begin(first *column.Batch) (err error) {
 			t.Length, t.Scale = widePrecision, greatestScale(first.Columns[i])
 		}
 		leaf := elementOf(t.Element())
-		if leaf.Name, leaf.RepetitionType = w.names[i], optional; t.IsArray() {
+		leaf.Name, leaf.RepetitionType = w.names[i], optional
+		if t.IsArray() {
 			list := format.SchemaElement{Name: leaf.Name, RepetitionType: optional, NumChildren: one}
 			annotate(&list, &format.ListType{}, deprecated.List)
 			w.footer.Schema = append(w.footer.Schema, list, format.SchemaElement{Name: "list", RepetitionType: thrift.New(format.Repeated), NumChildren: one})
@@ -126,7 +127,8 @@ func elementOf(t column.Type) (e format.SchemaElement) {
 	case column.Float8:
 		stored = format.Double
 	case column.Numeric:
-		if stored = format.Int64; t.Length > column.MaxWordDigits {
+		stored = format.Int64
+		if t.Length > column.MaxWordDigits {
 			stored, e.TypeLength = format.FixedLenByteArray, thrift.New[int32](16)
 		}
 		annotate(&e, &format.DecimalType{Scale: int32(t.Scale), Precision: t.Length}, deprecated.Decimal)
@@ -199,7 +201,8 @@ func (g *groupEncoder) Encode(rows *column.Batch) error {
 func (g *groupEncoder) Write() error {
 	for i := range g.group.Columns {
 		meta := &g.group.Columns[i].MetaData
-		if meta.DataPageOffset += g.written; slices.Contains(meta.Encoding, format.RLEDictionary) {
+		meta.DataPageOffset += g.written
+		if slices.Contains(meta.Encoding, format.RLEDictionary) {
 			meta.DictionaryPageOffset += g.written
 		}
 	}

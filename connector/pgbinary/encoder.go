@@ -52,7 +52,8 @@ func (e *Encoder) AppendRow(dst []byte, row int) []byte {
 	dst = binary.BigEndian.AppendUint16(e.begin(dst), uint16(len(e.columns)))
 	for i := range e.columns {
 		c, length := &e.columns[i], len(dst)
-		if dst = binary.BigEndian.AppendUint32(dst, nullMark); !c.values.IsNull(row) {
+		dst = binary.BigEndian.AppendUint32(dst, nullMark)
+		if !c.values.IsNull(row) {
 			start := len(dst)
 			dst = c.encode(dst, c.values, row)
 			binary.BigEndian.PutUint32(dst[length:], uint32(len(dst)-start))

@@ -140,7 +140,8 @@ func (im *Importer) readBufferedRow(fields []column.Vector) (size int, ok bool) 
 	data = data[2:]
 	for i := range fields {
 		v, length := &fields[i], binary.BigEndian.Uint32(data)
-		if data = data[4:]; length == nullMark {
+		data = data[4:]
+		if length == nullMark {
 			v.PushNull()
 			continue
 		}
@@ -158,7 +159,8 @@ func (im *Importer) readField(v *column.Vector, used int) error {
 		return err
 	}
 	row, start, length := v.Len(), len(v.Data), binary.BigEndian.Uint32(header)
-	switch v.Push(0); {
+	v.Push(0)
+	switch {
 	case length == nullMark:
 		v.SetNull(row)
 		return nil
@@ -196,7 +198,8 @@ func (r *reader) Claim() (piece int, ok bool, err error) {
 	r.firstRow = im.rows
 	for bytes := 0; im.err == nil && bytes < pieceBytes; {
 		size, err := im.readRow(r.fields)
-		if im.err = err; err == nil {
+		im.err = err
+		if err == nil {
 			im.rows, bytes = im.rows+1, bytes+size+8*(len(r.fields)+1)
 		} else if !errors.Is(err, io.EOF) {
 			im.err = sqlerr.From(err).Within("COPY %s, line %d", im.table, im.rows+1)

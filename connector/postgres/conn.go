@@ -113,7 +113,8 @@ func (c *conn) close() {
 func (c *conn) exec(ctx context.Context, script string) (last *pgconn.Result, err error) {
 	err = c.do(ctx, script, func() error {
 		results, err := c.Exec(context.Background(), script).ReadAll()
-		if last = new(pgconn.Result); len(results) > 0 {
+		last = new(pgconn.Result)
+		if len(results) > 0 {
 			last = results[len(results)-1]
 		}
 		return err

@@ -39,7 +39,8 @@ func (r *copyReader) Read(p []byte) (n int, err error) {
 	for n < len(p) && !r.ended {
 		if len(r.rest) == 0 {
 			var message pgproto3.BackendMessage
-			if message, r.err = r.conn.receive(); message == nil {
+			message, r.err = r.conn.receive()
+			if message == nil {
 				r.ended = true
 			} else if data, ok := message.(*pgproto3.CopyData); ok {
 				r.rest = data.Data

@@ -15,7 +15,8 @@ import (
 func (j *Job) decode(q *remote.Query, rows io.Reader, batchRows int, emit emitFunc) error {
 	sent := make([]catalog.Column, len(q.Columns))
 	for i, c := range q.Columns {
-		if sent[i] = (catalog.Column{Name: c.Name, Type: c.Type}); !c.Same {
+		sent[i] = (catalog.Column{Name: c.Name, Type: c.Type})
+		if !c.Same {
 			sent[i].Type = column.Text.Type()
 		}
 	}
@@ -23,7 +24,8 @@ func (j *Job) decode(q *remote.Query, rows io.Reader, batchRows int, emit emitFu
 	convert := func(b *column.Batch) error {
 		out.Rows = b.Rows
 		for i, c := range q.Columns {
-			if out.Columns[i] = b.Columns[i]; c.Same {
+			out.Columns[i] = b.Columns[i]
+			if c.Same {
 				continue
 			}
 			if _, err := format.ParseText(c.Type, j.style, b.Columns[i], &parsed[i]); err != nil {

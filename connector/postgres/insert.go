@@ -71,7 +71,8 @@ func (in *inserter) push(b *column.Batch) error {
 			}
 			in.values = append(in.values, value)
 		}
-		if in.rows++; in.rows == in.maxRows || len(in.data) >= insertBytes {
+		in.rows++
+		if in.rows == in.maxRows || len(in.data) >= insertBytes {
 			if err := in.flush(); err != nil {
 				return err
 			}

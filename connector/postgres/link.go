@@ -48,14 +48,16 @@ func (l *Link) begin(ctx context.Context) (err error) {
 		l.active, l.depth, l.writtenAt, l.snapshot = true, 0, unwritten, ""
 		return nil
 	}
-	if l.disconnect(); !fresh && isLost(err) {
+	l.disconnect()
+	if !fresh && isLost(err) {
 		return l.begin(ctx)
 	}
 	return err
 }
 
 func (l *Link) end() {
-	if l.active = false; !l.keep || l.conn.IsClosed() {
+	l.active = false
+	if !l.keep || l.conn.IsClosed() {
 		l.disconnect()
 	}
 }

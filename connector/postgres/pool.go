@@ -79,7 +79,8 @@ func (p *Pool) leave(level int, script string, writtenAt int) {
 		}
 		_ = l.control(script) // see RollbackTo
 		l.mu.Lock()
-		if l.depth = level - 1; l.writtenAt >= level && l.writtenAt != unwritten {
+		l.depth = level - 1
+		if l.writtenAt >= level && l.writtenAt != unwritten {
 			l.writtenAt = writtenAt
 		}
 		l.mu.Unlock()
@@ -102,7 +103,8 @@ func (p *Pool) Commit() error {
 			continue
 		}
 		_, err := l.conn.exec(context.Background(), "COMMIT")
-		switch l.end(); {
+		l.end()
+		switch {
 		case err == nil, isLost(err) && !l.written():
 		case isLost(err):
 			return sqlerr.New(sqlerr.ResolutionUnknown, `connection to server "%s" was lost during commit`, l.address.server).

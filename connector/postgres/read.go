@@ -35,7 +35,8 @@ func (j *Job) Read(ctx context.Context, q *remote.Query, readers int) (_ connect
 	j.follow(ctx) // which ends with the players
 	s := &source{job: j, link: j.links[q.Login], query: q, pieces: 1}
 	if q.Pages > 0 && readers > 1 {
-		if s.snapshot, err = s.link.sharedSnapshot(j.ctx); s.snapshot != "" {
+		s.snapshot, err = s.link.sharedSnapshot(j.ctx)
+		if s.snapshot != "" {
 			s.pieces = max(q.Pages/piecePages, int64(readers))
 		}
 	}
@@ -69,7 +70,8 @@ type reader struct {
 
 func (r *reader) Claim() (piece int, ok bool, err error) {
 	r.piece = r.claimed.Add(1) - 1
-	if ok = r.piece < r.pieces; !ok && r.stream != nil {
+	ok = r.piece < r.pieces
+	if !ok && r.stream != nil {
 		r.job.closeStream(r.stream)
 	}
 	return int(r.piece), ok, nil

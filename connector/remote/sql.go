@@ -49,7 +49,8 @@ func (q Query) Where(conditions ...string) *Query {
 func (q *Query) SQL() string {
 	list := make([]string, len(q.Columns))
 	for i, c := range q.Columns {
-		if list[i] = " " + c.Quoted; !c.Same {
+		list[i] = " " + c.Quoted
+		if !c.Same {
 			// A cast to text would not give the type's own output, and IS NULL looks inside a row.
 			list[i] = " CASE num_nulls(" + c.Quoted + ") WHEN 0 THEN format('%s', " + c.Quoted + ") END"
 		}

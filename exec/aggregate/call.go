@@ -93,7 +93,8 @@ func (c *call) filteredRows(b *column.Batch) []int32 {
 		return c.rows
 	}
 	condition := b.Columns[c.filter].Flat(&c.condition)
-	if c.rows = simd.TrueRows(c.rows, condition.Words); condition.Nulls == nil {
+	c.rows = simd.TrueRows(c.rows, condition.Words)
+	if condition.Nulls == nil {
 		return c.rows
 	}
 	return slices.DeleteFunc(c.rows, func(row int32) bool { return condition.Nulls[row] })

@@ -17,7 +17,8 @@ type trial struct {
 
 // observe notes a batch of rows, of which some opened new groups, making that many in all.
 func (t *trial) observe(rows, fresh, groups int, env *flow.Env) {
-	if t.rows, t.fresh = t.rows+rows, t.fresh+fresh; t.rows < trialBatches*env.BatchRows {
+	t.rows, t.fresh = t.rows+rows, t.fresh+fresh
+	if t.rows < trialBatches*env.BatchRows {
 		return
 	}
 	// If rows come in no order, the share that finds its group is the share of all groups that is held.

@@ -54,7 +54,8 @@ func (u *unsorted) add(args *column.Batch, groups []int32) error {
 	sizes := u.sizes
 	u.fresh = u.fresh[:0]
 	for row, group := range groups {
-		if sizes[group]++; sizes[group] == 1 {
+		sizes[group]++
+		if sizes[group] == 1 {
 			u.places[group], u.fresh = int32(u.directs.Rows+len(u.fresh)), append(u.fresh, int32(row))
 		}
 	}

@@ -15,7 +15,8 @@ func NewBlock(like *column.Batch, rows int) *column.Batch {
 	block := &column.Batch{Columns: make([]*column.Vector, len(like.Columns))}
 	for i, model := range like.Columns {
 		v := column.NewVector(model.Type)
-		if v.Words = spareWords.Get(rows); len(model.Data) > 0 {
+		v.Words = spareWords.Get(rows)
+		if len(model.Data) > 0 {
 			v.Data = spareBytes.Get(len(model.Data)*17/16 + 32)
 		}
 		block.Columns[i] = v

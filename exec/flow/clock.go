@@ -37,7 +37,8 @@ func (c *Clock) Charge(account *Account) (previous *Account) {
 	}
 	now := time.Since(epoch)
 	c.mu.Lock()
-	if previous = c.account; previous != nil {
+	previous = c.account
+	if previous != nil {
 		previous.Counts.Time += now - c.since
 		previous.shown = previous.Counts.Tally
 	}

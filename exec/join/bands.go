@@ -40,7 +40,8 @@ func (x *index) addBands(bounds []*column.Vector, r *physical.RangeMatch) {
 	for i, at := range sorted {
 		sorted[i] = rows[at]
 	}
-	if x.bands, x.rows = new(bands), sorted; r.Low.Right != 0 {
+	x.bands, x.rows = new(bands), sorted
+	if r.Low.Right != 0 {
 		lows.Gather(first, x.rows)
 		x.bands.lows = lows
 	}

@@ -27,7 +27,8 @@ type creator struct {
 
 func (c *creator) Push(b *column.Batch) error {
 	c.env.Counts.RowsOut += int64(b.Rows)
-	if b = c.picker.Pick(b); c.partitions != nil {
+	b = c.picker.Pick(b)
+	if c.partitions != nil {
 		return c.spill(b)
 	}
 	if n := len(c.parts); n == 0 || c.parts[n-1].Rows+b.Rows > partRows {

@@ -46,7 +46,8 @@ func (h *holder) pushRight(b *column.Batch) error {
 		return h.spilled.right.spill(b, h.spilledRight)
 	}
 	rows := h.held.rows
-	if rows.Append(b); h.env.Hold(footprint(h.match, rows)) {
+	rows.Append(b)
+	if h.env.Hold(footprint(h.match, rows)) {
 		return nil
 	}
 	h.spilled = newSpilledMatch(h.env, h.match, h.leftColumns, h.held.columns, h.Consumer)

@@ -46,7 +46,8 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 	}
 	x.table.Reset(keys.Rows)
 	x.rows, x.ends, x.sorted, x.bands = chosen, nil, nil, nil
-	if x.hasMembers = !grouped && suitsMembers(keys) && x.members.FillExactly(keys.Columns[0].Words, 0); x.hasMembers {
+	x.hasMembers = !grouped && suitsMembers(keys) && x.members.FillExactly(keys.Columns[0].Words, 0)
+	if x.hasMembers {
 		return
 	}
 	x.table.Foresee(keys)

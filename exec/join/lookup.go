@@ -119,7 +119,8 @@ func (l *lookup) leave() (last bool) {
 	t := l.table
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.users--; l.spilled != nil {
+	t.users--
+	if l.spilled != nil {
 		t.seen.add(l.spilled.seen)
 		l.spilled.seen = t.seen
 	} else if l.seen != nil {

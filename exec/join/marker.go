@@ -48,7 +48,8 @@ func (k *marker) push(b *column.Batch, o *outcomes) error {
 		mark := k.out.own.Columns[at]
 		mark.Reset(column.Bool.Type(), b.Rows)
 		for row, matched := range o.matched {
-			if mark.Words[row] = simd.Bit(matched); o.unknown[row] && !matched {
+			mark.Words[row] = simd.Bit(matched)
+			if o.unknown[row] && !matched {
 				mark.SetNull(row)
 			}
 		}

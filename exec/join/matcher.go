@@ -204,7 +204,8 @@ func (m *matcher) pushRest(b *column.Batch, o *outcomes) error {
 	case plan.MarkJoin:
 		return m.marker.push(b, o)
 	}
-	switch m.left = flow.RowsWhere(m.left, o.matched, m.match.Kind == plan.SemiJoin); len(m.left) {
+	m.left = flow.RowsWhere(m.left, o.matched, m.match.Kind == plan.SemiJoin)
+	switch len(m.left) {
 	case 0:
 		return nil
 	case b.Rows:

@@ -32,7 +32,8 @@ func newPaired(env *flow.Env, left, right, wanted []plan.ColumnID) *paired {
 
 // setLeft sets the left columns to the given rows of b, or to all if rows is nil.
 func (p *paired) setLeft(b *column.Batch, rows []int32) {
-	if p.batch.Rows = len(rows); rows == nil {
+	p.batch.Rows = len(rows)
+	if rows == nil {
 		p.batch.Rows = b.Rows
 	}
 	for i, at := range p.left {
@@ -73,7 +74,8 @@ func (p *paired) setRight(r *reference, rows []int32, padded bool) {
 			for j, row := range rows {
 				v.Words[j] = int64(row)
 			}
-			if v.Dict = src; src.Nulls != nil {
+			v.Dict = src
+			if src.Nulls != nil {
 				nulls := v.EnsureNulls()
 				for j, row := range rows {
 					nulls[j] = src.Nulls[row]

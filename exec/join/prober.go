@@ -28,7 +28,8 @@ func newProber(env *flow.Env, left, keys []plan.ColumnID) *prober {
 
 // use points the prober at an index that has just been built.
 func (p *prober) use(x *index) {
-	if p.index = x; x.alternatives == nil {
+	p.index = x
+	if x.alternatives == nil {
 		p.finder.Use(x.table)
 	}
 	p.others = column.Resize(p.others, len(x.alternatives))
@@ -41,7 +42,8 @@ func (p *prober) use(x *index) {
 func (p *prober) groups(b *column.Batch) []int32 { return p.groupsOf(p.keys.Pick(b)) }
 
 func (p *prober) groupsOf(keys *column.Batch) []int32 {
-	switch p.ids = column.Resize(p.ids, keys.Rows); {
+	p.ids = column.Resize(p.ids, keys.Rows)
+	switch {
 	case p.index.hasMembers:
 		p.index.members.Find(keys.Columns[0].Flat(&p.scratch[0]), p.ids)
 	case p.index.sorted != nil:
@@ -115,7 +117,8 @@ func (p *prober) expand(spans []span, done []bool, each func(left, right []int32
 		if p.index.alternatives != nil {
 			n = p.dropRepeats(p.left[:n], p.right[:n])
 		}
-		if p.index.resolve(p.right[:n]); n > 0 {
+		p.index.resolve(p.right[:n])
+		if n > 0 {
 			if err := each(p.left[:n], p.right[:n]); err != nil {
 				return err
 			}
@@ -138,11 +141,13 @@ func fillPairs(left, right []int32, size int32, spans []span, done []bool) (rest
 			l, r := (*[fewPlaces]int32)(left[n+k:]), (*[fewPlaces]int32)(right[n+k:])
 			l[0], l[1], l[2], l[3] = s.row, s.row, s.row, s.row
 			r[0], r[1], r[2], r[3] = s.from+k, s.from+k+1, s.from+k+2, s.from+k+3
-			if k += fewPlaces; k >= count {
+			k += fewPlaces
+			if k >= count {
 				break
 			}
 		}
-		if n += count; n == size {
+		n += count
+		if n == size {
 			spans[i].from += count
 			return spans[i:], n
 		}

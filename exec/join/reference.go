@@ -54,7 +54,8 @@ func (r *reference) buildIndexes(sorted bool) {
 		return
 	}
 	keys := &column.Batch{Rows: all.Rows, Columns: all.Columns[:len(m.RightKeys)]}
-	if r.main.build(keys, matchableRows(all, m.NullsMatch), sorted, needsPairs(m)); m.Range != nil {
+	r.main.build(keys, matchableRows(all, m.NullsMatch), sorted, needsPairs(m))
+	if m.Range != nil {
 		r.main.addBands(all.Columns[len(m.RightKeys):], m.Range)
 	}
 	if !m.NullAware {

@@ -40,11 +40,13 @@ func (s *sortedKeys) find(v *column.Vector, ids []int32) {
 func (s *sortedKeys) findWords(key *column.Vector, ids []int32) {
 	right, at := s.keys.Words, 0
 	for i, w := range key.Words[:len(ids)] {
-		if ids[i] = -1; key.IsNull(i) {
+		ids[i] = -1
+		if key.IsNull(i) {
 			continue
 		}
 		if at < len(right) && right[at] < w {
-			if at++; at < len(right) && right[at] < w {
+			at++
+			if at < len(right) && right[at] < w {
 				at = skipAhead(at, len(right), func(j int) bool { return right[j] < w })
 			}
 		}
@@ -57,7 +59,8 @@ func (s *sortedKeys) findWords(key *column.Vector, ids []int32) {
 func (s *sortedKeys) findTexts(key *column.Vector, ids []int32) {
 	at := 0
 	for i := range ids {
-		if ids[i] = -1; key.IsNull(i) {
+		ids[i] = -1
+		if key.IsNull(i) {
 			continue
 		}
 		text := key.Text(i)

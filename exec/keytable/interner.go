@@ -83,7 +83,8 @@ func (in *interner) encode(s *sought, codes []int64, insert bool) {
 	}
 	if len(in.entries) == 0 {
 		for i := range codes {
-			if codes[i] = -1; insert {
+			codes[i] = -1
+			if insert {
 				codes[i] = in.search(s, i, true)
 			}
 		}
@@ -144,7 +145,8 @@ func (in *interner) search(s *sought, row int, insert bool) int64 {
 	}
 	if isLong {
 		value := s.strings.Bytes(row)
-		if wanted.tail = uint64(column.Span(len(in.data), len(value))); len(in.data)+len(value) > cap(in.data) {
+		wanted.tail = uint64(column.Span(len(in.data), len(value)))
+		if len(in.data)+len(value) > cap(in.data) {
 			in.data = slices.Grow(in.data, len(in.data))
 		}
 		in.data = append(in.data, value...)

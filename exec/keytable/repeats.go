@@ -15,7 +15,8 @@ type repeats struct {
 // that list. It returns nil if the words are many.
 func (r *repeats) find(words []int64) (firsts, places []int32) {
 	const slotBits, fewest, restBatches = 10, 64, 16
-	if r.rest--; r.rest >= 0 || len(words) < fewest {
+	r.rest--
+	if r.rest >= 0 || len(words) < fewest {
 		return nil, nil
 	}
 	var slots [1 << slotBits]int32 // a place, from 1
@@ -24,7 +25,8 @@ func (r *repeats) find(words []int64) (firsts, places []int32) {
 	for i, w := range words {
 		slot := &slots[mix(uint64(w))>>(64-slotBits)]
 		if *slot == 0 || words[firsts[*slot-1]] != w {
-			if firsts = append(firsts, int32(i)); len(firsts) > len(words)/2 {
+			firsts = append(firsts, int32(i))
+			if len(firsts) > len(words)/2 {
 				r.firsts, r.rest = firsts, restBatches
 				return nil, nil
 			}

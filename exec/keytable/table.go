@@ -172,7 +172,8 @@ func (t *Table) lookUp(e *encoder, hashes []uint32, words [][]int64, base int64,
 func (t *Table) search(hash uint32, words [][]int64, base int64, row int) (id int32, slot int) {
 	slots, first, key := t.hash.slots, t.packed[0], words[0][row]-base
 	for slot = t.hash.home(hash); slots[slot].id != 0; slot = (slot + 1) & (len(slots) - 1) {
-		if id = slots[slot].id - 1; slots[slot].hash != hash || first[id] != key {
+		id = slots[slot].id - 1
+		if slots[slot].hash != hash || first[id] != key {
 			continue
 		}
 		w := 1

@@ -111,7 +111,8 @@ func (l *Link) ProducerLeft() { l.change(func() { l.producers-- }) }
 // ConsumerLeft must be called when a consuming player ends, however it ends.
 func (l *Link) ConsumerLeft() {
 	l.change(func() {
-		if l.consumers--; l.consumers == 0 {
+		l.consumers--
+		if l.consumers == 0 {
 			flow.Recycle(l.blocks)
 			l.queues, l.free, l.blocks = nil, nil, nil
 			l.Memory.Hold(0)
@@ -246,7 +247,8 @@ func (l *Link) receive(from int, finished parcel) (parcel, error) {
 	}
 	p := q.parcels[0]
 	q.parcels[0], q.parcels = parcel{}, q.parcels[1:]
-	if l.queued--; l.queued == parcelsPerPlayer*l.Producers/2 {
+	l.queued--
+	if l.queued == parcelsPerPlayer*l.Producers/2 {
 		l.hasRoom.Broadcast()
 	}
 	return p, nil

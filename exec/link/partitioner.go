@@ -98,7 +98,8 @@ func (p *partitioner) Finish() (err error) {
 	}
 	block, kept := p.block, l.Send == nil && l.hold(p.staged.Size())
 	block.Clear()
-	if flow.LayOut(block, p.staged, p.pieces, p.ends); kept {
+	flow.LayOut(block, p.staged, p.pieces, p.ends)
+	if kept {
 		p.block = nil
 		defer l.own(block)
 	}

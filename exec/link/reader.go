@@ -70,11 +70,13 @@ func (r *reader) cursor(queue int, window *column.Batch) order.Source {
 	)
 	return func() (_ *column.Batch, err error) {
 		if at == current.to {
-			if current, err = r.link.receive(queue, current); current.to == 0 {
+			current, err = r.link.receive(queue, current)
+			if current.to == 0 {
 				at = 0
 				return nil, err
 			}
-			if rows, at = current.batch, current.from; rows == nil {
+			rows, at = current.batch, current.from
+			if rows == nil {
 				if loaded == nil {
 					loaded = column.NewBatch(r.link.Types)
 				}

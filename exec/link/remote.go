@@ -36,7 +36,8 @@ type framer struct {
 // send sends a batch that has rows, or with nil the end of the queue.
 func (f *framer) send(queue int, b *column.Batch) error {
 	var rows, length int
-	if f.frame = slices.Grow(f.frame[:0], frameHeader)[:frameHeader]; b != nil {
+	f.frame = slices.Grow(f.frame[:0], frameHeader)[:frameHeader]
+	if b != nil {
 		f.plain = f.encoder.Append(f.plain[:0], b)
 		f.frame = slices.Grow(f.frame, s2.MaxEncodedLen(len(f.plain)))
 		rows, length = b.Rows, len(s2.Encode(f.frame[frameHeader:cap(f.frame)], f.plain)) //nolint:staticcheck // storage uses S2 too, so this adds no dependency
@@ -74,7 +75,8 @@ func (l *Link) fill(queue int, p parcel, held bool) (err error) {
 		if err == nil {
 			p.spilled, err = l.Scratch.PutEncoded(plain)
 		}
-		if p.encoded = nil; err != nil {
+		p.encoded = nil
+		if err != nil {
 			return err
 		}
 	}

@@ -104,18 +104,21 @@ func (l *Link) routeSampled() error {
 // routeBlock is called with the lock held, and gives it up while it works. If it
 // fails the block stays counted, so that no consumer reads a piece that lacks rows.
 func (l *Link) routeBlock(p *partitioner, block parcel) (err error) {
-	if l.sampling.routing++; block.batch != nil {
+	l.sampling.routing++
+	if block.batch != nil {
 		l.held -= block.batch.Size()
 	}
 	l.mu.Unlock()
 	routed := false
 	defer func() {
-		if l.mu.Lock(); routed {
+		l.mu.Lock()
+		if routed {
 			l.sampling.routing--
 			l.hasRows.Broadcast()
 		}
 	}()
-	if p.staged = block.batch; p.staged == nil {
+	p.staged = block.batch
+	if p.staged == nil {
 		p.staged = column.NewBatch(l.Types)
 		if err := new(loader).load(l, block, p.staged); err != nil {
 			return err

@@ -74,12 +74,14 @@ func (s *streamer) flush() (err error) {
 	}
 	if l.Buffered && !l.hold(bufferedSize(b)) {
 		p, err := l.spill(b, s.counts)
-		if b.Clear(); err == nil {
+		b.Clear()
+		if err == nil {
 			_, err = l.send(s.destination(), p)
 		}
 		return err
 	}
-	if s.pending, err = l.send(s.destination(), parcel{batch: b, to: b.Rows}); s.pending == nil {
+	s.pending, err = l.send(s.destination(), parcel{batch: b, to: b.Rows})
+	if s.pending == nil {
 		s.pending = column.NewBatch(l.Types)
 	}
 	return err

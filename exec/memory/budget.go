@@ -143,7 +143,8 @@ func (g *Grant) Release() {
 			l.waiting = slices.Delete(l.waiting, at, at+1)
 			return
 		}
-		if b.charged -= g.need.Least + g.held[Working] + g.held[Resting]; g.pauses == 0 {
+		b.charged -= g.need.Least + g.held[Working] + g.held[Resting]
+		if g.pauses == 0 {
 			l.running--
 		}
 		if !g.need.Short {

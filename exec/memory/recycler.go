@@ -43,7 +43,8 @@ func (r *Recycler[T]) take(size int) *[]T {
 		return nil
 	}
 	buffer := free[len(free)-1].Value()
-	if r.bySize[size] = free[:len(free)-1]; buffer == nil { // then the older ones have gone too
+	r.bySize[size] = free[:len(free)-1]
+	if buffer == nil { // then the older ones have gone too
 		delete(r.bySize, size)
 	}
 	return buffer

@@ -41,7 +41,8 @@ type funnelInput struct {
 func (in *funnelInput) Begin(piece int) error { return in.Consumer.Begin(in.firstPiece + piece) }
 
 func (in *funnelInput) Finish() error {
-	if in.funnel.open--; in.funnel.open > 0 {
+	in.funnel.open--
+	if in.funnel.open > 0 {
 		return nil
 	}
 	return in.Consumer.Finish()

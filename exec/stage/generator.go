@@ -30,7 +30,8 @@ func OpenSeries(spec *physical.Generate, players int) (s *Series, err error) {
 		}
 		s.args, argBytes = append(s.args, column.VectorOf(e.Type, value)), argBytes+len(value.Bytes)
 	}
-	if s.total, err = spec.Func.Count(s.args); players > 1 && s.total > 0 {
+	s.total, err = spec.Func.Count(s.args)
+	if players > 1 && s.total > 0 {
 		// Each piece expands the arguments anew, so long ones allow only few pieces.
 		s.Pieces = int(min(max(s.total/int64(max(pieceRows, argBytes)), int64(players)), maxPieces))
 	}
@@ -80,7 +81,8 @@ func (x *expansion) add(row int32, from, to int64) error {
 		for k := range places {
 			rows[k], places[k] = row, from+int64(k)
 		}
-		if from += int64(n); at+n == x.limit {
+		from += int64(n)
+		if at+n == x.limit {
 			if err := x.flush(); err != nil {
 				return err
 			}

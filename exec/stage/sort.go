@@ -34,7 +34,8 @@ func NewSort(env *flow.Env, spec *physical.Sort, input []plan.ColumnID, next flo
 		held: env.NewBatch(input), spare: env.NewBatch(input), out: env.NewSelector(input, env.Stage.Output),
 		presorted: flow.NewPicker(input, presorted), unique: env.NewSelector(input, keys[:spec.Unique]),
 	}
-	if s.cutoff.Cutoff = cmp.Or(env.Cutoff, new(dynamic.Cutoff)); spec.Top > 0 {
+	s.cutoff.Cutoff = cmp.Or(env.Cutoff, new(dynamic.Cutoff))
+	if spec.Top > 0 {
 		s.cutoff.Direction = spec.Order[0].Direction
 	}
 	if spec.Whole && !env.Stage.Sequential() {
@@ -64,7 +65,8 @@ type sorter struct {
 }
 
 func (s *sorter) Begin(piece int) error {
-	if s.wanted = s.spec.Top; s.wanted == 0 {
+	s.wanted = s.spec.Top
+	if s.wanted == 0 {
 		s.wanted = math.MaxInt64
 	}
 	s.runs.Reset()
@@ -186,7 +188,8 @@ func (s *sorter) flushSpilled() error {
 			b = s.out.Pick(b)
 		}
 		n := min(int64(b.Rows), s.wanted)
-		if s.wanted -= n; n == 0 {
+		s.wanted -= n
+		if n == 0 {
 			return nil
 		}
 		window.View(b, 0, int(n))

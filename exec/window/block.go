@@ -89,7 +89,8 @@ func (b *block) pageOf(row int) (page *column.Batch, first int, err error) {
 		return b.held, 0, nil
 	}
 	n := row / b.pageRows
-	if page = b.cache[n]; page == nil {
+	page = b.cache[n]
+	if page == nil {
 		if page, err = b.pages[n].Cursor(b.env, b.env.Columns.Types(b.columns))(); err != nil {
 			return nil, 0, err
 		}
@@ -127,7 +128,8 @@ func (p *places) advance(b *block, rows *column.Batch) {
 		partition += int32(simd.Bit(b.partitions[partition+1] == p.first+int32(i)))
 		p.start[i], p.end[i] = b.partitions[partition], b.partitions[partition+1]
 	}
-	if p.partition = partition; len(b.peers) == 1 {
+	p.partition = partition
+	if len(b.peers) == 1 {
 		return
 	}
 	p.group, p.firstGroup, p.endGroup = column.Resize(p.group, n), column.Resize(p.firstGroup, n), column.Resize(p.endGroup, n)

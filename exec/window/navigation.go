@@ -73,7 +73,8 @@ func (n *navigation) findInFrames(at *places, nth *column.Vector) error {
 	}
 	last := n.spec.Func == function.LastValue
 	for i, left := range nth.Words {
-		if n.rows[i] = noRow; left <= 0 && !nth.IsNull(i) {
+		n.rows[i] = noRow
+		if left <= 0 && !nth.IsNull(i) {
 			return sqlerr.New(sqlerr.InvalidArgumentForNthValue, "argument of nth_value must be greater than zero")
 		}
 		for p := range parts {

@@ -109,7 +109,8 @@ func (r *ranking) ntile(at *places) error {
 	for i, start := range at.start {
 		position, rows := at.first+int32(i)-start, at.end[i]-start
 		if position == 0 || r.tiles == 0 {
-			if r.tiles, r.skipped = 0, position; arg.IsNull(i) {
+			r.tiles, r.skipped = 0, position
+			if arg.IsNull(i) {
 				r.out.SetNull(i)
 				continue
 			}

@@ -37,7 +37,8 @@ type shortlist struct {
 
 func (s *shortlist) Push(b *column.Batch) error {
 	count, groups, tableSize := int(s.spec.Count), 1, 0
-	if s.ids = column.Resize(s.ids, b.Rows); len(s.spec.Keys) == 0 {
+	s.ids = column.Resize(s.ids, b.Rows)
+	if len(s.spec.Keys) == 0 {
 		clear(s.ids)
 	} else {
 		if s.table == nil {

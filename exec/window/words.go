@@ -47,14 +47,16 @@ type counter struct {
 }
 
 func (c *counter) open() (bool, error) {
-	if c.counts = c.counts[:0]; c.filter < 0 && len(c.types) == 0 {
+	c.counts = c.counts[:0]
+	if c.filter < 0 && len(c.types) == 0 {
 		return true, nil
 	}
 	if c.block.spilled() {
 		return false, nil
 	}
 	held := c.block.held
-	if c.arg = new(column.Vector); len(c.types) > 0 {
+	c.arg = new(column.Vector)
+	if len(c.types) > 0 {
 		c.arg = c.args.Pick(held).Columns[0]
 	}
 	if c.filter < 0 && c.arg.Nulls == nil {
@@ -125,7 +127,8 @@ func (p *prefixSums) open() (bool, error) {
 	p.totals = column.Resize(p.totals, p.arg.Len()+1)
 	total := int64(0)
 	for i, w := range p.arg.Words {
-		if p.totals[i] = total; !p.skips(i) {
+		p.totals[i] = total
+		if !p.skips(i) {
 			total += w
 		}
 	}
@@ -203,7 +206,8 @@ func (s *twoStacks[T]) summarize(parts []spans, out *column.Vector) error {
 		for ; s.end < hi; s.end++ {
 			s.after = fold(s.fold, s.after, s.values[s.end])
 		}
-		if results[i] = s.after; lo < s.middle {
+		results[i] = s.after
+		if lo < s.middle {
 			results[i] = fold(s.fold, s.suffixes[lo-s.first], s.after)
 		}
 	}

@@ -97,7 +97,8 @@ func (c *Choice) Add(groups []int32, args []*column.Vector) error {
 				continue
 			}
 		}
-		if c.values.set(g, v, i); !c.ownKey {
+		c.values.set(g, v, i)
+		if !c.ownKey {
 			c.keys.set(g, keys, i)
 		}
 		c.abbreviations[g], c.seen[g] = c.abbreviated[i], true
@@ -160,7 +161,8 @@ func bestBytes(v *column.Vector, least bool) (best int) {
 			copy(padded[:], data[at:at+length])
 			start = binary.BigEndian.Uint64(padded[:])
 		}
-		if start ^= flip; start < bestStart {
+		start ^= flip
+		if start < bestStart {
 			continue
 		}
 		if !found || bytes.Compare(v.Bytes(i), v.Bytes(best)) == better {
@@ -214,7 +216,8 @@ func (c *cells) set(group int32, v *column.Vector, row int) {
 		return
 	}
 	c.words[group] = column.Span(len(c.data), len(value))
-	if c.data = append(c.data, value...); len(c.data) > 2*c.live+8*len(c.words) {
+	c.data = append(c.data, value...)
+	if len(c.data) > 2*c.live+8*len(c.words) {
 		c.compact()
 	}
 }

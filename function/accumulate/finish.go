@@ -29,7 +29,8 @@ func ExactMean(args []*column.Vector, out *column.Vector) error {
 // FloatMean is avg from a sum of floats and a count.
 func FloatMean(args []*column.Vector, out *column.Vector) error {
 	return eachGroup(args[1], 0, out, func(i int, count int64) error {
-		if out.Words[i] = 0; args[0].Floats()[i] != 0 { // PostgreSQL's mean of -0 is 0
+		out.Words[i] = 0
+		if args[0].Floats()[i] != 0 { // PostgreSQL's mean of -0 is 0
 			out.Floats()[i] = args[0].Floats()[i] / float64(count)
 		}
 		return nil

@@ -20,7 +20,8 @@ func NewMoments(_ []column.Type, result column.Type) *Fold[Moments] {
 	return newMomentsFold(result, func(states []seen[Moments], groups []int32, v *column.Vector) error {
 		for i, x := range v.Floats()[:len(groups)] {
 			s := &states[groups[i]]
-			if s.ok = true; !s.state.add(x) {
+			s.ok = true
+			if !s.state.add(x) {
 				return arith.ErrFloatOverflow
 			}
 		}
@@ -33,7 +34,8 @@ func NewMomentsMerger(_ []column.Type, result column.Type) *Fold[Moments] {
 	return newMomentsFold(result, func(states []seen[Moments], groups []int32, v *column.Vector) error {
 		for i, g := range groups {
 			s := &states[g]
-			if s.ok = true; !s.state.merge(readMoments(v.Bytes(i))) {
+			s.ok = true
+			if !s.state.merge(readMoments(v.Bytes(i))) {
 				return arith.ErrFloatOverflow
 			}
 		}
@@ -67,7 +69,8 @@ func readMoments(array []byte) Moments {
 // add reports false if finite values overflowed.
 func (m *Moments) add(x float64) bool {
 	before, count, sum := m.sum, m.count+1, m.sum+x
-	if m.count, m.sum = count, sum; count > 1 {
+	m.count, m.sum = count, sum
+	if count > 1 {
 		distance := float64(x*count) - sum
 		m.spread += distance * distance / (count * (count - 1))
 	}

@@ -143,7 +143,8 @@ func (p *Percentiles) open(group int32, rows int, arg *column.Vector, row int) e
 func (p *Percentiles) Results(from, to int, out *column.Vector) error {
 	var points []point
 	for _, group := range p.groups[from:to] {
-		if points = append(points, p.points[group.state[0]:group.state[1]]...); !group.ok && !p.many {
+		points = append(points, p.points[group.state[0]:group.state[1]]...)
+		if !group.ok && !p.many {
 			points = append(points, point{between: [2]int32{-1, -1}})
 		}
 	}
@@ -160,7 +161,8 @@ func (p *Percentiles) Results(from, to int, out *column.Vector) error {
 		start, n := len(out.Data), group.state[1]-group.state[0]
 		out.Data = append(out.Data, p.headers[int32(from+i)]...)
 		out.Data, next = column.AppendArray(out.Data, &elements, next, next+n), next+n
-		if out.SetTail(i, start); !group.ok {
+		out.SetTail(i, start)
+		if !group.ok {
 			out.SetNull(i)
 		}
 	}

@@ -30,7 +30,8 @@ func (f PairFold) Add(groups []int32, args []*column.Vector) error {
 			continue
 		}
 		s := &f.states[g]
-		if s.ok = true; !s.state.add(xs[i], ys[i]) {
+		s.ok = true
+		if !s.state.add(xs[i], ys[i]) {
 			return arith.ErrFloatOverflow
 		}
 	}
@@ -47,7 +48,8 @@ func NewPairsMerger(_ []column.Type, result column.Type) *Fold[Pairs] {
 	return &Fold[Pairs]{result: result, put: putPairs, add: func(states []seen[Pairs], groups []int32, v *column.Vector) error {
 		for i, g := range groups {
 			s := &states[g]
-			if s.ok = true; !s.state.merge(readPairs(v, i)) {
+			s.ok = true
+			if !s.state.merge(readPairs(v, i)) {
 				return arith.ErrFloatOverflow
 			}
 		}
@@ -113,7 +115,8 @@ func (s Statistic) Finish(args []*column.Vector, out *column.Vector) error {
 // CountPairs is regr_count from summaries.
 func CountPairs(args []*column.Vector, out *column.Vector) error {
 	for i := range out.Words {
-		if out.Words[i] = 0; !args[0].IsNull(i) {
+		out.Words[i] = 0
+		if !args[0].IsNull(i) {
 			out.Words[i] = int64(readPairs(args[0], i).x.count)
 		}
 	}

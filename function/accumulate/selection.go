@@ -41,7 +41,8 @@ func (u *Unsorted) keys() []int64 {
 
 // restore turns one of the keys back into a value.
 func (u *Unsorted) restore(key int64) int64 {
-	if key ^= -simd.Bit(u.Descending); u.Values.Type.Kind.IsFloat() {
+	key ^= -simd.Bit(u.Descending)
+	if u.Values.Type.Kind.IsFloat() {
 		return flipNegative(key)
 	}
 	return key

@@ -40,7 +40,8 @@ func (s *Strings) Add(groups []int32, args []*column.Vector) error {
 		if s.joined[g].ok && !delimiters.IsNull(i) {
 			text = append(text, delimiters.Bytes(i)...)
 		}
-		if text = append(text, values.Bytes(i)...); len(text) > column.MaxValueBytes {
+		text = append(text, values.Bytes(i)...)
+		if len(text) > column.MaxValueBytes {
 			return sqlerr.New(sqlerr.ProgramLimitExceeded, "string is longer than the maximum of %d bytes", column.MaxValueBytes)
 		}
 		s.bytes += cap(text) - cap(s.joined[g].state)
@@ -58,7 +59,8 @@ func (s *Strings) AddRuns(first int, ends []int32, args []*column.Vector) error 
 func (s *Strings) Results(from, to int, out *column.Vector) error {
 	out.Reset(column.Text.Type(), to-from)
 	for i, text := range s.joined[from:to] {
-		if out.SetBytes(i, text.state); !text.ok {
+		out.SetBytes(i, text.state)
+		if !text.ok {
 			out.SetNull(i)
 		}
 	}

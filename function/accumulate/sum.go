@@ -92,7 +92,8 @@ func (s *Sum) Add(groups []int32, args []*column.Vector) error {
 		done = s.addInLanes(groups, words)
 	}
 	for done < len(groups) {
-		if done += addToSlots(s.slots, groups[done:], words[done:]); done < len(groups) {
+		done += addToSlots(s.slots, groups[done:], words[done:])
+		if done < len(groups) {
 			s.addWord(int(groups[done]), words[done])
 			done++
 		}

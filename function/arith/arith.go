@@ -17,7 +17,8 @@ type Kernel = func(args []*column.Vector, out *column.Vector) error
 func Identity(args []*column.Vector, out *column.Vector) error {
 	in := args[0]
 	copy(out.Words, in.Words)
-	if out.Spans, out.Scale = in.Spans, in.Scale; in.Spans {
+	out.Spans, out.Scale = in.Spans, in.Scale
+	if in.Spans {
 		out.ShareData(in.Data)
 	}
 	return nil

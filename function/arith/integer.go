@@ -94,7 +94,8 @@ func LCMIntegers(args []*column.Vector, out *column.Vector) error {
 	dst, a, b := wordPair(args, out)
 	overflow := false
 	for i := range dst {
-		if dst[i] = 0; a[i] != 0 {
+		dst[i] = 0
+		if a[i] != 0 {
 			factor := a[i] / gcd(a[i], b[i])
 			high, low := bits.Mul64(uint64(max(factor, -factor)), uint64(max(b[i], -b[i])))
 			dst[i], overflow = int64(low), overflow || high != 0 || low > math.MaxInt64

@@ -173,7 +173,8 @@ func ScaleOf(trimmed bool) Kernel {
 			if trimmed {
 				d = d.Trim()
 			}
-			if out.Words[i] = int64(d.Scale()); !d.IsFinite() {
+			out.Words[i] = int64(d.Scale())
+			if !d.IsFinite() {
 				out.SetNull(i)
 			}
 		}

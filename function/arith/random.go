@@ -64,7 +64,8 @@ func (g *Generator) RandomInteger(args []*column.Vector, out *column.Vector) err
 func (g *Generator) RandomNormal(args []*column.Vector, out *column.Vector) error {
 	for i, dst := 0, out.Floats(); i < len(dst); i++ {
 		radius := math.Sqrt(-2 * math.Log(1-g.fraction()))
-		if dst[i] = radius * math.Sin(2*math.Pi*(1-g.fraction())); len(args) > 1 {
+		dst[i] = radius * math.Sin(2*math.Pi*(1-g.fraction()))
+		if len(args) > 1 {
 			dst[i] *= args[1].Floats()[i]
 		}
 		if len(args) > 0 {

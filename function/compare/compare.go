@@ -130,7 +130,8 @@ func equalToConstant(dst []int64, v *column.Vector, constant []byte) {
 	for i, span := range v.Words[:len(dst)] {
 		if offset := column.SpanOffset(span); offset+len(padded) <= len(data) {
 			differences := (binary.LittleEndian.Uint64(data[offset:])^head)&mask | uint64(column.SpanLength(span)^len(constant))
-			if dst[i] = simd.Bit(differences == 0); len(constant) <= len(padded) || differences != 0 {
+			dst[i] = simd.Bit(differences == 0)
+			if len(constant) <= len(padded) || differences != 0 {
 				continue
 			}
 		}

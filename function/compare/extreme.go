@@ -33,7 +33,8 @@ func (e *extreme) run(args []*column.Vector, out *column.Vector) error {
 	}
 	e.numeric = out.Type.Bare() == column.Numeric.Type()
 	for j, arg := range args {
-		if e.keys[j] = arg; !e.numeric {
+		e.keys[j] = arg
+		if !e.numeric {
 			e.keys[j] = column.Key(arg, &e.scratch[j])
 		}
 	}

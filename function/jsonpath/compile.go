@@ -56,7 +56,8 @@ func (c *compiler) items(n *syntax.Node) items {
 		var ranges [][2]items
 		for _, r := range n.Args[1:] {
 			bounds := [2]items{c.items(r.Args[0])}
-			if bounds[1] = bounds[0]; len(r.Args) > 1 {
+			bounds[1] = bounds[0]
+			if len(r.Args) > 1 {
 				bounds[1] = c.items(r.Args[1])
 			}
 			ranges = append(ranges, bounds)

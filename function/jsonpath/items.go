@@ -58,7 +58,8 @@ func (p *Path) finds(from items) (bool, error) {
 	start := len(p.stack)
 	err := from(p)
 	found := len(p.stack) > start
-	if p.stack = p.stack[:start]; found && p.laxAsWritten {
+	p.stack = p.stack[:start]
+	if found && p.laxAsWritten {
 		return true, nil
 	}
 	return found, err
@@ -83,7 +84,8 @@ func (p *Path) push(value string) error {
 
 func (p *Path) charge(bytes int) error {
 	const overhead = 16
-	if p.visited += bytes + overhead; p.visited > maxBytes || len(p.stack) > maxItems {
+	p.visited += bytes + overhead
+	if p.visited > maxBytes || len(p.stack) > maxItems {
 		return errTooMuchWork
 	}
 	return nil
@@ -261,7 +263,8 @@ func (p *Path) pushRange(elements []string, bounds [2]items) error {
 func (p *Path) number(from items) (d decimal.Decimal, ok bool, err error) {
 	start := len(p.stack)
 	err = from(p)
-	if ok = err == nil && len(p.stack) == start+1 && document.KindOf(p.stack[start]) == document.Number; ok {
+	ok = err == nil && len(p.stack) == start+1 && document.KindOf(p.stack[start]) == document.Number
+	if ok {
 		d = document.NumberOf(p.stack[start])
 	}
 	p.stack = p.stack[:start]

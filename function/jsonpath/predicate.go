@@ -48,7 +48,8 @@ func filter(t test) step {
 		outer, lax := p.current, p.lax
 		p.current = value
 		result, err := t(p)
-		if p.current, p.lax = outer, lax; result != yes || err != nil {
+		p.current, p.lax = outer, lax
+		if result != yes || err != nil {
 			return err
 		}
 		return p.push(value)

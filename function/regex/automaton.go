@@ -98,7 +98,8 @@ func (p *statePool) restart(a *automaton) {
 	}
 	p.members = append(p.members, a)
 	p.bytes += min(instructionBytes*len(kept.instructions), maxPoolBytes/2)
-	if a.program = kept; a.rows == nil {
+	a.program = kept
+	if a.rows == nil {
 		a.rows = map[string]cell{}
 	}
 	a.table, a.states = append(a.table, make([]cell, columns)...), append(a.states, state{})

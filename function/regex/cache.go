@@ -43,7 +43,8 @@ func (c *Cache) turnTo(s source) (*Regexp, error) {
 		c.bytes -= dropped.bytes
 		delete(c.entries, dropped.source)
 	}
-	if c.last = c.entries[s]; c.last != nil {
+	c.last = c.entries[s]
+	if c.last != nil {
 		return c.last.re, nil
 	}
 	re, err := newRegexp(s.pattern, s.flags)

@@ -128,7 +128,8 @@ func (p *parser) addCharacter(set *charSet, r rune) {
 }
 
 func (p *parser) negate(set *charSet) *charSet {
-	if set.negated = true; p.stopAtNewline {
+	set.negated = true
+	if p.stopAtNewline {
 		set.ranges = append(set.ranges, charRange{'\n', '\n'})
 	}
 	return set
@@ -204,7 +205,8 @@ func (p *parser) bracketItem() (rune, charClass) {
 
 func (p *parser) nameBefore(closing string) string {
 	name, rest, closed := strings.Cut(p.rest, closing)
-	if p.rest = rest; !closed {
+	p.rest = rest
+	if !closed {
 		p.invalid(reasonBrackets)
 	}
 	return name

@@ -59,7 +59,8 @@ func (p *parser) parse(flags string) (*part, error) {
 
 // fail ends the parse.
 func (p *parser) fail(err error) {
-	if p.rest = ""; p.err == nil {
+	p.rest = ""
+	if p.err == nil {
 		p.err = err
 	}
 }
@@ -96,7 +97,8 @@ func (p *parser) readOptions(flags string) {
 	if p.literal && (p.expanded || p.stopAtNewline || p.anchorAtNewline) {
 		p.invalid("invalid argument to regex function")
 	}
-	if p.literal = p.literal || p.accept("***="); p.literal {
+	p.literal = p.literal || p.accept("***=")
+	if p.literal {
 		return
 	}
 	p.accept("***:")
@@ -133,7 +135,8 @@ func (p *parser) setOption(flag rune) bool {
 // skipSpace passes over what expanded syntax ignores.
 func (p *parser) skipSpace() {
 	for p.expanded {
-		if p.rest = strings.TrimLeftFunc(p.rest, unicode.IsSpace); !p.accept("#") {
+		p.rest = strings.TrimLeftFunc(p.rest, unicode.IsSpace)
+		if !p.accept("#") {
 			return
 		}
 		_, p.rest, _ = strings.Cut(p.rest, "\n")

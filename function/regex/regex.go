@@ -117,7 +117,8 @@ func (re *Regexp) Each(s string, from int, visit func(match []int) bool) error {
 		if match == nil || !visit(match) {
 			return err
 		}
-		if from = match[1]; match[0] == match[1] {
+		from = match[1]
+		if match[0] == match[1] {
 			from = re.after(from)
 		}
 	}
@@ -142,7 +143,8 @@ func (re *Regexp) find(from int) ([]int, error) {
 func (re *Regexp) matchFrom(start int) bool {
 	for {
 		var firstEnd int
-		if firstEnd, start = re.end(&re.search, start, len(re.text), true); firstEnd < 0 {
+		firstEnd, start = re.end(&re.search, start, len(re.text), true)
+		if firstEnd < 0 {
 			return false
 		}
 		if re.width != unbounded {
@@ -212,7 +214,8 @@ func (re *Regexp) matchReferencesAt(start int) bool {
 // sortReached puts the ends in the order that the expression prefers, once each.
 func (re *Regexp) sortReached() {
 	slices.Sort(re.reached)
-	if re.reached = slices.Compact(re.reached); re.root.traits&lazy == 0 {
+	re.reached = slices.Compact(re.reached)
+	if re.root.traits&lazy == 0 {
 		slices.Reverse(re.reached)
 	}
 }

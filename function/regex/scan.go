@@ -33,7 +33,8 @@ func (s *subject) after(at int) int {
 // before returns the position so many characters earlier.
 func (s *subject) before(at, characters int) int {
 	for characters > 0 {
-		if at--; utf8.RuneStart(s.text[at]) {
+		at--
+		if utf8.RuneStart(s.text[at]) {
 			characters--
 		}
 	}
@@ -111,7 +112,8 @@ func (s *subject) end(a *automaton, from, limit int, first bool) (end, earliest 
 			next, step = s.advance(a, row, at)
 		}
 		if next&accepts != 0 {
-			if end = at; first {
+			end = at
+			if first {
 				break
 			}
 		}
@@ -125,11 +127,13 @@ func (s *subject) end(a *automaton, from, limit int, first bool) (end, earliest 
 		at += step
 		if next&^cellFlags == row && direct {
 			run := runLength(text[at:limit], (*[utf8.RuneSelf]cell)(a.table[row:]), next)
-			if at += run; run > 0 && next&accepts != 0 {
+			at += run
+			if run > 0 && next&accepts != 0 {
 				end = at - 1
 			}
 		}
-		if row = next &^ cellFlags; next&idles != 0 {
+		row = next &^ cellFlags
+		if next&idles != 0 {
 			earliest = at
 		}
 	}

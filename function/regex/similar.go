@@ -28,7 +28,8 @@ func AppendSimilar(dst []byte, pattern, escape string) ([]byte, error) {
 		case string(r) == escape:
 			escaped = true
 		case class.depth > 0 || r == '[':
-			if class.read(r); r == '\\' {
+			class.read(r)
+			if r == '\\' {
 				dst = append(dst, '\\')
 			}
 			dst = utf8.AppendRune(dst, r)

@@ -79,7 +79,8 @@ func (p *NumberPrinter) appendRoman(dst []byte, n int64) []byte {
 		case n < 1 || n > maxRoman:
 			dst = pad(dst, start, width, '#')
 		default:
-			if dst = appendRoman(dst, n); item.text == "rn" {
+			dst = appendRoman(dst, n)
+			if item.text == "rn" {
 				lowerASCII(dst[start:])
 			}
 			if !p.unpadded {
@@ -186,7 +187,8 @@ func (p *NumberPrinter) appendLeadingSign(dst []byte) []byte {
 	if p.signShown || !reached || p.atLoneZero() && !p.hasNoFraction() || p.anchored && !p.signLeads() {
 		return dst
 	}
-	switch p.signShown = true; {
+	p.signShown = true
+	switch {
 	case p.anchored:
 		return append(dst, p.sign("+-"))
 	case p.brackets:
@@ -201,7 +203,8 @@ func (p *NumberPrinter) appendPlace(dst []byte, forced bool) []byte {
 		p.inNumber = p.zeros && p.zerosFrom <= p.place
 		dst = p.appendIf(dst, p.inNumber, '0')
 	} else {
-		switch p.inNumber = false; {
+		p.inNumber = false
+		switch {
 		case p.lastShown >= 0 && p.next > p.lastShown && !forced:
 		case p.atLoneZero():
 			dst = p.appendIf(dst, p.hasNoFraction(), '0')
@@ -210,7 +213,8 @@ func (p *NumberPrinter) appendPlace(dst []byte, forced bool) []byte {
 		}
 		p.next = min(p.next+1, len(p.digits))
 	}
-	switch p.place++; {
+	p.place++
+	switch {
 	case p.place-1 != p.lastPlace || p.next == p.lastShown:
 	case p.brackets && p.signShown:
 		dst = p.appendIf(dst, p.negative, '>')

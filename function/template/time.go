@@ -110,7 +110,8 @@ func CompileTime(pattern string) *Time {
 			pattern, item.translated = cutWord(pattern, "TM")
 		}
 		if rest, ok := cutWord(pattern, "FX"); ok || pattern == "" {
-			if pattern = rest; ok {
+			pattern = rest
+			if ok {
 				t.exactFrom = min(t.exactFrom, len(t.items))
 			}
 			continue

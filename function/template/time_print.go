@@ -105,7 +105,8 @@ func (item *timeItem) appendNumber(dst []byte, n int64) []byte {
 	case n < 0 && (item.field == day || item.field == fraction || item.field == dayOfYear || item.field == week):
 		width-- // the sign counts
 	}
-	if dst = appendPadded(dst, n, width); item.ordinal != "" {
+	dst = appendPadded(dst, n, width)
+	if item.ordinal != "" {
 		dst = appendOrdinal(dst, dst[start:], item.ordinal == "TH")
 	}
 	return dst

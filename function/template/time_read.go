@@ -52,7 +52,8 @@ func (r *timeReader) readAll(t *Time) {
 			r.skipLiteral(item, exact)
 			continue
 		}
-		if r.read(item, i+1 < len(t.items) && t.items[i+1].startsWithDigit()); !exact {
+		r.read(item, i+1 < len(t.items) && t.items[i+1].startsWithDigit())
+		if !exact {
 			r.spare = 0
 			r.skipSpaces()
 		}
@@ -68,7 +69,8 @@ func (item *timeItem) startsWithDigit() bool {
 
 func (r *timeReader) skipLiteral(item *timeItem, exact bool) {
 	if c := first(item.text); !exact && !item.quoted && (ascii.IsSpace(c) || isSeparator(c)) {
-		if r.spare--; ascii.IsSpace(first(r.rest)) || isSeparator(first(r.rest)) {
+		r.spare--
+		if ascii.IsSpace(first(r.rest)) || isSeparator(first(r.rest)) {
 			r.rest, r.spare = r.rest[1:], r.spare+1
 		}
 		return
@@ -131,7 +133,8 @@ func (r *timeReader) readNumber(item *timeItem, packed bool) {
 	case hour12:
 		f, r.twelveHours = hour24, true
 	case fraction:
-		if n *= powersOfTen[6-min(used, width)]; item.name[0] == 'F' {
+		n *= powersOfTen[6-min(used, width)]
+		if item.name[0] == 'F' {
 			n, r.precision = n/powersOfTen[max(width, min(used, 6))-width], width
 		}
 		n, r.values[f] = n+r.values[f], 0 // MS and US add up
@@ -140,7 +143,8 @@ func (r *timeReader) readNumber(item *timeItem, packed bool) {
 		low, _ := r.integer(item, 3, true)
 		f, n, r.yearDigits = year, 1000*n+low, 4
 	case year, isoYear:
-		if f, r.yearDigits = year, width; width < 4 && used < 4 {
+		f, r.yearDigits = year, width
+		if width < 4 && used < 4 {
 			n = nearestYear(n)
 		}
 	case isoDayOfYear:
@@ -148,7 +152,8 @@ func (r *timeReader) readNumber(item *timeItem, packed bool) {
 	case isoWeek:
 		f = week
 	}
-	if r.set(item, f, n); item.ordinal != "" {
+	r.set(item, f, n)
+	if item.ordinal != "" {
 		r.rest = skipCharacters(r.rest, 2)
 	}
 }
@@ -196,7 +201,8 @@ func (r *timeReader) integer(item *timeItem, width int, packed bool) (n int64, u
 // word reads one of an item's words and returns its position.
 func (r *timeReader) word(item *timeItem) int64 {
 	for i, word := range item.words {
-		if word = word[:min(len(word), item.width)]; hasPrefixFold(r.rest, word) {
+		word = word[:min(len(word), item.width)]
+		if hasPrefixFold(r.rest, word) {
 			r.rest = r.rest[len(word):]
 			return int64(i)
 		}

@@ -32,7 +32,8 @@ func (t *Time) ReadInstant(text string, style *datetime.Style) (int64, error) {
 	if r.err != nil || !ok {
 		return 0, cmp.Or[error](r.err, datetime.ErrTimestampRange)
 	}
-	if local = datetime.RoundTimestamp(local, r.precision); r.zoneSign == 0 && minutes == 0 {
+	local = datetime.RoundTimestamp(local, r.precision)
+	if r.zoneSign == 0 && minutes == 0 {
 		return r.zone.Instant(local)
 	}
 	return datetime.UTC.Instant(local - cmp.Or(r.zoneSign, 1)*(60*hours+minutes)*datetime.MicrosPerMinute)

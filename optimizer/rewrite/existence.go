@@ -53,7 +53,8 @@ func (t *thinner) visit(node plan.Node, counts bool) {
 	case *plan.Aggregate:
 		counts = !every(n.Calls, ignoresRepeats)
 	case *plan.Join:
-		if counts = counts || n.Lateral || n.Kind == plan.SingleJoin; n.Lateral {
+		counts = counts || n.Lateral || n.Kind == plan.SingleJoin
+		if n.Lateral {
 			t.read.AddAll(plan.NodeReads(n.Right))
 		}
 		t.visit(n.Left, counts)

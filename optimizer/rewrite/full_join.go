@@ -26,7 +26,8 @@ func (u *unnester) splitFullJoin(j *plan.Join, conditions []*plan.Expr) plan.Nod
 		var nulls plan.ColumnSet
 		sources := make([]plan.ColumnID, len(union.Columns))
 		for i, id := range union.Columns {
-			if sources[i] = renaming.Of(id); !given.Has(id) {
+			sources[i] = renaming.Of(id)
+			if !given.Has(id) {
 				sources[i] = u.fresh(id)
 				nulls.Add(sources[i])
 			}

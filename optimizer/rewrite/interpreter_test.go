@@ -287,7 +287,8 @@ func (in interpreter) forAny(test *plan.Expr, rows []row, outer row) column.Valu
 }
 
 func (in interpreter) step() {
-	if *in.steps--; *in.steps < 0 {
+	*in.steps--
+	if *in.steps < 0 {
 		panic(failure{errTooSlow})
 	}
 }

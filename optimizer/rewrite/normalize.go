@@ -94,7 +94,8 @@ func Normalize(q *plan.Query, disabled ...string) error {
 		if plain && !p.plain || p.optional && slices.Contains(disabled, p.name) {
 			continue
 		}
-		if p.run(r); r.err != nil {
+		p.run(r)
+		if r.err != nil {
 			return r.err
 		}
 	}

@@ -48,7 +48,8 @@ func (r *rewriter) levelSum(n *plan.Aggregate, call plan.AggregateCall, term *pl
 		return nil, nil
 	}
 	terms = r.columns.Ref(r.define(&n.Input, "term", l.value))
-	if sum = r.total(n, call, "sum", terms); l.shown == nil {
+	sum = r.total(n, call, "sum", terms)
+	if l.shown == nil {
 		return sum, terms
 	}
 	scales := r.columns.Ref(r.define(&n.Input, "scale", onlyIf(isPresent(terms), l.shown)))
@@ -119,7 +120,8 @@ func levelCall(e *plan.Expr) (l leveled, ok bool) {
 	l.value, l.scale = withArgs(e, []*plan.Expr{a.value, b.value}), max(a.scale, b.scale)
 	switch {
 	case e.Func.Operation == function.Multiply:
-		if l.scale = a.scale + b.scale; a.shown != nil || b.shown != nil {
+		l.scale = a.scale + b.scale
+		if a.shown != nil || b.shown != nil {
 			l.shown = compute("+", a.shownScale(), b.shownScale())
 		}
 	case (a.shown != nil || a.scale < l.scale) && (b.shown != nil || b.scale < l.scale):
@@ -143,7 +145,8 @@ func levelBranches(e *plan.Expr) (l leveled, ok bool) {
 	for i, b := range branches {
 		args[i], even = padded(b, l.scale), even && (isNull(b.value) || b.shown == nil && b.scale == l.scale)
 	}
-	if l.value = withArgs(e, args); even {
+	l.value = withArgs(e, args)
+	if even {
 		return l, true
 	}
 	l.shown = &plan.Expr{Op: plan.Case, Type: column.Int4.Type()}

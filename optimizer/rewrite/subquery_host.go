@@ -99,7 +99,8 @@ func (h *host) runsPerRow(sub *plan.Subquery, j *plan.Join) bool {
 }
 
 func (h *host) attach(j *plan.Join, perRow bool) {
-	if j.Left = *h.input; perRow {
+	j.Left = *h.input
+	if perRow {
 		h.runPerRow(j, h.order)
 	}
 	*h.input = h.decorrelate(j)

@@ -111,7 +111,8 @@ func (e *encoder) encode(v reflect.Value) (err error) {
 }
 
 func (e *encoder) encodeSlice(v reflect.Value) (err error) {
-	if e.length(v); v.Type() == bytesType {
+	e.length(v)
+	if v.Type() == bytesType {
 		e.out = append(e.out, v.Bytes()...)
 		return nil
 	}

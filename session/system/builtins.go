@@ -42,7 +42,8 @@ func listBuiltins() *builtinList {
 		if r.name.Name == "" || !generic && sizes[family{r.name.Name, r.about.Comment, len(r.args)}] > len(column.Kinds()) {
 			continue
 		}
-		if r.id = ids.next(0, r.signature()); function.IsOperator(r.name.Name) {
+		r.id = ids.next(0, r.signature())
+		if function.IsOperator(r.name.Name) {
 			list.operators = append(list.operators, r)
 		} else {
 			list.functions = append(list.functions, r)

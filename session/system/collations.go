@@ -20,7 +20,8 @@ const (
 )
 
 func collationID(t column.Type) catalog.ID {
-	switch t = t.Element(); {
+	t = t.Element()
+	switch {
 	case t.Collation == column.CCollation:
 		return bytesCollationID
 	case t.Collation != "":

@@ -42,7 +42,8 @@ func declareInformationHelpers(t *functionTable) {
 			t.setReturning(prefix+"expandarray", takes(array), []column.Field{field("x", element), field("n", tInt4)},
 				func(_ *Catalog, args []column.Value) (all [][]column.Value, _ error) {
 					var read column.ArrayReader
-					if read.Read(column.VectorOf(array.AsArray(), args[0]), 0); len(read.Shape) > 1 {
+					read.Read(column.VectorOf(array.AsArray(), args[0]), 0)
+					if len(read.Shape) > 1 {
 						return nil, sqlerr.Unsupported("_pg_expandarray of a multidimensional array")
 					}
 					for i, x := range elementsOf(element.Kind, args[0]) {

@@ -246,7 +246,8 @@ func (c *Catalog) overloadID(text string) (catalog.ID, error) {
 func splitTypes(list string) []string {
 	depth, inQuotes := 0, false
 	return strings.FieldsFunc(strings.TrimSpace(list), func(r rune) bool {
-		if inQuotes = inQuotes != (r == '"'); !inQuotes {
+		inQuotes = inQuotes != (r == '"')
+		if !inQuotes {
 			depth += either(r == '(', 1, 0) - either(r == ')', 1, 0)
 		}
 		return r == ',' && depth == 0 && !inQuotes

@@ -57,7 +57,8 @@ func (r *routine) signature() string { return fmt.Sprint(r.name.Name, r.args) }
 func typeIDs(types []column.Type) []catalog.ID {
 	ids := make([]catalog.ID, len(types))
 	for i, t := range types {
-		switch ids[i] = catalog.ID(t.OID()); {
+		ids[i] = catalog.ID(t.OID())
+		switch {
 		case t == function.Any:
 			ids[i] = anyID
 		case t.Element().Kind == column.Record && t.IsGeneric():

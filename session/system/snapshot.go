@@ -66,7 +66,8 @@ func newSnapshot(stored catalog.Reader, access *catalog.Access) *snapshot {
 	s.schemas[0].Comment = "system catalog schema"
 	for _, name := range stored.Schemas() {
 		schema := stored.Schema(name)
-		if schema.ID = schemaID(schema.ID); strings.HasPrefix(name, catalog.TemporaryPrefix) {
+		schema.ID = schemaID(schema.ID)
+		if strings.HasPrefix(name, catalog.TemporaryPrefix) {
 			schema.Owner = catalog.FirstRole
 		}
 		s.schemas = append(s.schemas, schema)

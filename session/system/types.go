@@ -59,7 +59,8 @@ func rowTypeID(relation catalog.ID) catalog.ID { return 1<<30 + 2*relation }
 func (s *snapshot) listTypes() *typeList {
 	all := make([]dataType, 0, len(s.relations().all))
 	add := func(t dataType) {
-		if all = append(all, t); t.array != 0 {
+		all = append(all, t)
+		if t.array != 0 {
 			name := catalog.Name{Schema: t.name.Schema, Name: "_" + t.name.Name}
 			kind := either[byte](t.kind == pseudoType, pseudoType, baseType)
 			all = append(all, dataType{id: t.array, name: name, kind: kind, about: catalog.About{Owner: t.about.Owner}, form: column.ArrayOf(t.form), element: t.id})

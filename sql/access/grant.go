@@ -134,7 +134,8 @@ func (a *Admin) namedObject(kind catalog.Kind, node *pg.Node) (o catalog.Object,
 		}
 		return a.DatabaseObject(name), err
 	case catalog.SchemaKind:
-		if o, err = a.SchemaObject(name), a.CheckSchema(name); err == nil && o.Owner == 0 {
+		o, err = a.SchemaObject(name), a.CheckSchema(name)
+		if err == nil && o.Owner == 0 {
 			err = sqlerr.Unsupported("changing the owner or grants of a system schema")
 		}
 		return o, err
@@ -155,7 +156,8 @@ func (a *Admin) namedObject(kind catalog.Kind, node *pg.Node) (o catalog.Object,
 	}
 	v := node.GetRangeVar()
 	found, err := a.CommandTarget(v)
-	switch o = found.Object(); {
+	o = found.Object()
+	switch {
 	case err != nil:
 	case bind.IsSystem(o):
 		err = sqlerr.Unsupported("changing the grants of a system catalog")

@@ -132,7 +132,8 @@ func (a *Admin) changeMember(change memberChange, role, member catalog.ID) error
 		access.Memberships = slices.Delete(access.Memberships, i, i+1)
 	default:
 		before := access.Memberships[i]
-		if change.options.apply(&access.Memberships[i]); change.adding && before == access.Memberships[i] {
+		change.options.apply(&access.Memberships[i])
+		if change.adding && before == access.Memberships[i] {
 			a.host.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `role "%s" has already been granted membership in role "%s" by role "%s"`, names...))
 		}
 	}

@@ -144,7 +144,8 @@ func (s aggregateScope) hypothetical(call *aggregateCall, f function.Window, dir
 		call.direct, sorted = append(call.direct, given), append(sorted, value)
 	}
 	call.args = []*plan.Expr{{Op: plan.Case, Type: integerType, Args: append(branches, flag(f == function.CumeDist))}}
-	if call.distinct = f == function.DenseRank; call.distinct {
+	call.distinct = f == function.DenseRank
+	if call.distinct {
 		call.args = append(call.args, sorted...)
 	}
 	call.function, err = f.Hypothetical()

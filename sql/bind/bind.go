@@ -151,7 +151,8 @@ func (b *assembler) leave() { b.depth-- }
 
 // spend counts parts of the plan against the budget.
 func (b *assembler) spend(parts int) error {
-	if b.budget -= parts; b.budget < 0 {
+	b.budget -= parts
+	if b.budget < 0 {
 		return sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex").
 			WithDetail("It grows too large when its views and repeated operands are written out.")
 	}

@@ -124,7 +124,8 @@ func (b *writer) returnedRows(c *rowChange) (returned relation) {
 		}
 		returned.ids, returned.names = append(returned.ids, result.column(t.name, e)), append(returned.names, t.name)
 	}
-	if returned.node = result.node(); c.returning != nil {
+	returned.node = result.node()
+	if c.returning != nil {
 		returned.order = c.arrival
 	}
 	return returned

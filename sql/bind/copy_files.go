@@ -44,7 +44,8 @@ func (c *copyOptions) setFile() (err error) {
 			continue
 		}
 		upper, rejecting := strings.ToUpper(name), name == "on_error" || strings.HasPrefix(name, "reject_")
-		switch given[name] = o.Text(); {
+		given[name] = o.Text()
+		switch {
 		case rejecting && !c.loading:
 			return c.errorAt(o.At, sqlerr.InvalidParameterValue, "COPY %s cannot be used with COPY TO", upper)
 		case name == "compression" && (c.loading || c.path == ""):

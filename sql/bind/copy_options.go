@@ -112,7 +112,8 @@ func (c *copyOptions) setHeader() error {
 		return nil
 	}
 	if strings.EqualFold(o.Text(), "match") {
-		if c.format.Header = delimited.MatchHeader; !c.loading {
+		c.format.Header = delimited.MatchHeader
+		if !c.loading {
 			return sqlerr.New(sqlerr.FeatureNotSupported, `cannot use "%s" with HEADER in COPY TO`, o.Text())
 		}
 		return nil

@@ -76,7 +76,8 @@ func (s fromScope) fromItem(node *pg.Node, lateral *scope) (source, error) {
 }
 
 func (b *assembler) countRelation() error {
-	if b.relations++; b.relations > maxRelations {
+	b.relations++
+	if b.relations > maxRelations {
 		return sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex").
 			WithDetail("It has more than %d relations and joins.", maxRelations)
 	}
@@ -173,7 +174,8 @@ func (s fromScope) storedRelation(found Relation, alias string, r *rangeVar) (re
 	for _, position := range found.Table.PrimaryKey {
 		r.key = append(r.key, rel.ids[position])
 	}
-	if r.table = found.Table; r.table.Foreign != nil {
+	r.table = found.Table
+	if r.table.Foreign != nil {
 		rel.node = scanAll(s.foreign(r.table), rel.ids)
 	} else {
 		rel.node, r.scan = scan, scan

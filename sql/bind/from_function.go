@@ -35,7 +35,8 @@ func (s fromScope) rangeFunction(n *pg.RangeFunction) (source, error) {
 	}
 	name := items[0].name
 	if n.Alias != nil {
-		if name = n.Alias.Aliasname; len(items) == 1 {
+		name = n.Alias.Aliasname
+		if len(items) == 1 {
 			items[0].name = name
 		}
 	}
@@ -66,7 +67,8 @@ func (s fromScope) functionRows(items []functionItem, ordinality bool) (node pla
 				return nil, nil, err
 			}
 		}
-		if calls, targets = append(calls, item.call), append(targets, outputs...); len(targets) > maxResultColumns {
+		calls, targets = append(calls, item.call), append(targets, outputs...)
+		if len(targets) > maxResultColumns {
 			return nil, nil, sqlerr.New(sqlerr.TooManyColumns, "functions in FROM can return at most %d columns", maxResultColumns)
 		}
 	}

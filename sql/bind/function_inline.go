@@ -73,7 +73,8 @@ func (b *binder) openFunction(f *catalog.Function, args []*plan.Expr) (home *sco
 	home, columns := b.rootScope(inFrom), b.newColumns(f.Parameters)
 	r := &rangeVar{name: f.Name.Name, parameters: true, constants: map[plan.ColumnID]*plan.Expr{}}
 	for i, id := range columns.ids {
-		if r.fields = append(r.fields, field{columns.names[i], id, r}); args[i] != nil && isFixed(args[i]) {
+		r.fields = append(r.fields, field{columns.names[i], id, r})
+		if args[i] != nil && isFixed(args[i]) {
 			r.constants[id] = args[i]
 		}
 	}

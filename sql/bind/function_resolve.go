@@ -194,7 +194,8 @@ func (rs *Resolver) FindFunction(n *pg.ObjectWithArgs) (*catalog.Function, error
 		}
 		wanted.Parameters = append(wanted.Parameters, catalog.Column{Type: t.Bare()})
 	}
-	switch found = slices.DeleteFunc(found, func(f catalog.Function) bool { return !n.ArgsUnspecified && !f.Takes(wanted.Types()) }); {
+	found = slices.DeleteFunc(found, func(f catalog.Function) bool { return !n.ArgsUnspecified && !f.Takes(wanted.Types()) })
+	switch {
 	case len(found) == 1:
 		return &found[0], nil
 	case len(found) > 1:

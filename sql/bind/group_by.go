@@ -71,7 +71,8 @@ func (q *selection) setsOf(item *pg.Node) ([]groupingSet, error) {
 		if err != nil {
 			return nil, err
 		}
-		if elements = append(elements, sets...); len(elements) > maxGroupingSets {
+		elements = append(elements, sets...)
+		if len(elements) > maxGroupingSets {
 			return nil, errTooManySets
 		}
 	}
@@ -124,7 +125,8 @@ type groupingCall struct {
 func (c *groupingCall) valueFor(set plan.ColumnSet) *plan.Expr {
 	var bits int64
 	for _, key := range c.keys {
-		if bits <<= 1; !set.Has(key) {
+		bits <<= 1
+		if !set.Has(key) {
 			bits++
 		}
 	}

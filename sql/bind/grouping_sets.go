@@ -53,7 +53,8 @@ func (g *grouping) unionOfSets(sets []plan.ColumnSet) (plan.Node, error) {
 	slices.SortStableFunc(sets, func(a, b plan.ColumnSet) int { return b.Len() - a.Len() })
 	callsOf := make([][]plan.AggregateCall, len(sets))
 	for i, set := range sets {
-		if callsOf[i] = calls; !splits {
+		callsOf[i] = calls
+		if !splits {
 			input, callsOf[i] = g.callsInSet(input, set)
 		}
 	}
@@ -66,7 +67,8 @@ func (g *grouping) unionOfSets(sets []plan.ColumnSet) (plan.Node, error) {
 			if err != nil {
 				return nil, err
 			}
-			if from = groups; splits {
+			from = groups
+			if splits {
 				levels = append(levels, groups)
 			}
 		}

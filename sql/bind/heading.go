@@ -36,7 +36,8 @@ func (b *binder) suggestHeading(node *pg.Node) (name string, firm bool) {
 			return "case", false
 		}
 	case *pg.Node_SubLink:
-		if name = b.subqueryNames[n.SubLink]; n.SubLink.SubLinkType == pg.SubLinkType_EXISTS_SUBLINK {
+		name = b.subqueryNames[n.SubLink]
+		if n.SubLink.SubLinkType == pg.SubLinkType_EXISTS_SUBLINK {
 			name = "exists"
 		}
 	case *pg.Node_AIndirection:

@@ -128,7 +128,8 @@ func (s fromScope) joinUsing(n *pg.JoinExpr, join *plan.Join, leftRanges, rightR
 		whole.fields = append(whole.fields, f)
 	}
 	others := slices.DeleteFunc(append(left, right...), func(f field) bool { return slices.Contains(names, f.name) })
-	if whole.fields = append(whole.fields, others...); len(whole.fields) > maxJoinColumns {
+	whole.fields = append(whole.fields, others...)
+	if len(whole.fields) > maxJoinColumns {
 		return source{}, sqlerr.New(sqlerr.ProgramLimitExceeded, "joins can have at most %d columns", maxJoinColumns)
 	}
 	ranges := slices.Concat(leftRanges, rightRanges)

@@ -147,7 +147,8 @@ func (m *merging) chooseActions(join *plan.Join) {
 	if acts(whenOnlyTarget) {
 		present := m.columns.Add("in_source", boolType)
 		join.Left = &plan.Project{Input: join.Left, Definitions: []plan.Definition{{Column: present, Expr: plan.Boolean(true)}}}
-		if chosen = ifElse(m.isSet(present), chosen, choice(whenOnlyTarget)); join.Kind == plan.LeftJoin {
+		chosen = ifElse(m.isSet(present), chosen, choice(whenOnlyTarget))
+		if join.Kind == plan.LeftJoin {
 			join.Kind = plan.FullJoin
 		} else {
 			join.Kind = plan.RightJoin

@@ -27,7 +27,8 @@ func (s *scope) arguments(name string, n *pg.FuncCall) ([]term, error) {
 	}
 	var spelled []string
 	for i, arg := range args {
-		if spelled = append(spelled, arg.Type.Bare().String()); i >= positional {
+		spelled = append(spelled, arg.Type.Bare().String())
+		if i >= positional {
 			spelled[i] = names[i] + " => " + spelled[i]
 		}
 	}

@@ -49,7 +49,8 @@ func (rs *Resolver) Direction(n *pg.SortBy) (column.Direction, error) {
 		if err != nil {
 			return d, err
 		}
-		if d.Descending = name == ">"; name != "<" && name != ">" {
+		d.Descending = name == ">"
+		if name != "<" && name != ">" {
 			return d, rs.errorAt(n.Location, sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", name)
 		}
 	}

@@ -37,7 +37,8 @@ func TestPlans(t *testing.T) {
 		bound, err := c.Bind(test[0])
 		require.NoError(t, err, test[0])
 		got := strings.TrimSpace(queryOf(bound).String())
-		if cases = append(cases, test[0]+"\n"+got+"\n"); !*update {
+		cases = append(cases, test[0]+"\n"+got+"\n")
+		if !*update {
 			assert.Equal(t, test[1], got, test[0])
 		}
 	}

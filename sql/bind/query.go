@@ -95,7 +95,8 @@ func (b *assembler) resultTerms(rel relation) []term {
 	for i, id := range rel.ids {
 		terms[i] = b.refTerm(id)
 		if rel.targets != nil {
-			if terms[i].at = rel.targets[i].at; rel.targets[i].Type == untyped {
+			terms[i].at = rel.targets[i].at
+			if rel.targets[i].Type == untyped {
 				terms[i] = rel.targets[i].term
 			}
 		}

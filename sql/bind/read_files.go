@@ -121,13 +121,15 @@ func (r *fileRequest) set(name, value string) (err error) {
 		r.KeepEmptyRows, err = truthOf(value)
 	case "skip":
 		lines, err := strconv.Atoi(value)
-		if r.Skip = &lines; err != nil || lines < 0 {
+		r.Skip = &lines
+		if err != nil || lines < 0 {
 			return sqlerr.InvalidValue("skip must be a number of lines")
 		}
 	case "widths":
 		for item := range strings.SplitSeq(strings.Trim(value, "{}"), ",") {
 			width, err := strconv.Atoi(strings.TrimSpace(item))
-			if r.Widths = append(r.Widths, width); err != nil || width <= 0 || width > column.MaxValueBytes || len(r.Widths) > MaxTableColumns {
+			r.Widths = append(r.Widths, width)
+			if err != nil || width <= 0 || width > column.MaxValueBytes || len(r.Widths) > MaxTableColumns {
 				return sqlerr.InvalidValue("widths must be a list of at most %d positive integers", MaxTableColumns)
 			}
 		}

@@ -29,7 +29,8 @@ func (b *binder) rejectOptions(given map[string]string) (r connector.Rejects, ta
 		return r, nil, sqlerr.InvalidValue("COPY REJECT_TABLE requires ON_ERROR to be set to IGNORE")
 	}
 	if limit, ok := given["reject_limit"]; ok {
-		switch r.Limit, err = strconv.ParseInt(limit, 10, 64); {
+		r.Limit, err = strconv.ParseInt(limit, 10, 64)
+		switch {
 		case err != nil:
 			return r, nil, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type bigint: "%s"`, limit)
 		case r.Limit <= 0:

@@ -41,7 +41,8 @@ func (s changeScope) returning(c *rowChange, list []*pg.Node, table *rangeVar, r
 		if err != nil {
 			return err
 		}
-		if c.returning = append(c.returning, targets...); len(c.returning) > maxResultColumns {
+		c.returning = append(c.returning, targets...)
+		if len(c.returning) > maxResultColumns {
 			return errTooManyResults
 		}
 	}

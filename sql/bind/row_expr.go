@@ -80,7 +80,8 @@ func isImmutable(node *pg.Node, e *plan.Expr) bool {
 func IndexReads(table *catalog.Table, index *catalog.Index) []int {
 	reads := resolved.ColumnsRead(table, index.Where)
 	for _, key := range index.Keys {
-		if reads = append(reads, resolved.ColumnsRead(table, key.Expression)...); key.Expression == nil {
+		reads = append(reads, resolved.ColumnsRead(table, key.Expression)...)
+		if key.Expression == nil {
 			reads = append(reads, key.Column)
 		}
 	}

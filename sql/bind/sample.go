@@ -49,7 +49,8 @@ func (s fromScope) sampleSettings(n *pg.RangeTableSample) (percent float64, seed
 	if err == nil && n.Repeatable != nil {
 		repeat, err = s.sampleArgument(n.Repeatable, column.Float8.Type(), "REPEATABLE")
 	}
-	switch percent = math.Float64frombits(uint64(share.Word)); {
+	percent = math.Float64frombits(uint64(share.Word))
+	switch {
 	case err != nil, s.ctx.Describe:
 	case share.Null:
 		err = sqlerr.New(sqlerr.InvalidTablesampleArgument, "TABLESAMPLE parameter cannot be null")

@@ -206,7 +206,8 @@ func (q *selection) targetByValue(node *pg.Node) (position int, at int32, err er
 	if position >= 0 {
 		return position, t.at, nil
 	}
-	if q.targets = append(q.targets, t); len(q.targets) > maxResultColumns {
+	q.targets = append(q.targets, t)
+	if len(q.targets) > maxResultColumns {
 		return 0, 0, errTooManyResults
 	}
 	return len(q.targets) - 1, t.at, nil

@@ -98,7 +98,8 @@ func (rs *Resolver) sequenceLiteral(argument *pg.Node, text string) (q *catalog.
 func (b *binder) useSequences(function string, fixed *catalog.Sequence, args []*column.Vector, out *column.Vector) (err error) {
 	for from, to := 0, 0; from < out.Len() && err == nil; from = to {
 		q := fixed
-		if to = out.Len(); len(args) > 0 {
+		to = out.Len()
+		if len(args) > 0 {
 			if fixed == nil {
 				if q, err = b.sequenceNamed(args[0].Text(from)); err != nil {
 					return err

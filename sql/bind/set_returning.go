@@ -54,7 +54,8 @@ func (b *assembler) zip(calls []*plan.Generate, ordinality bool) *plan.Generate 
 	for i, call := range calls {
 		parts[i], all.Args, all.Columns = call.Func, append(all.Args, call.Args...), append(all.Columns, call.Columns...)
 	}
-	if all.Func = function.Zip(parts, ordinality); ordinality {
+	all.Func = function.Zip(parts, ordinality)
+	if ordinality {
 		all.Columns = append(all.Columns, b.columns.Add("ordinality", all.Func.Columns[len(all.Columns)].Type))
 	}
 	return all
@@ -97,7 +98,8 @@ func (s *scope) setInExpression(name string, n *pg.FuncCall) (*plan.Expr, error)
 		}
 	}
 	outputs := s.addOutputs(generate, name)
-	if call.value = outputs[0].Expr; len(outputs) > 1 {
+	call.value = outputs[0].Expr
+	if len(outputs) > 1 {
 		call.value, err = s.record(outputs)
 	}
 	s.block.sets = append(s.block.sets, call)

@@ -77,7 +77,8 @@ func (b *writer) skipConflicts(c *rowChange, indexes []catalog.Index) error {
 		if err != nil {
 			return err
 		}
-		if keys[i] = key; len(indexes) == 1 {
+		keys[i] = key
+		if len(indexes) == 1 {
 			c.node = byKey(c.node, key, plan.KeepFirst, c.arrival)
 		}
 		stored, err := b.joinConflicts(c, key, index)

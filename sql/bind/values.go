@@ -19,7 +19,8 @@ func (s *scope) values(lists []*pg.Node) (relation, error) {
 		if err != nil {
 			return relation{}, err
 		}
-		if rows[i] = row; len(row) != len(rows[0]) {
+		rows[i] = row
+		if len(row) != len(rows[0]) {
 			return relation{}, s.unevenValues(firstLocation(row))
 		}
 	}

@@ -81,7 +81,8 @@ func (s windowScope) windowFunction(n *pg.FuncCall) (*plan.Expr, error) {
 	call := &windowCall{at: n.Location}
 	w.inCall = true
 	result, err := s.windowArguments(call, name, n)
-	if w.inCall = false; err != nil {
+	w.inCall = false
+	if err != nil {
 		return nil, err
 	}
 	over, err := s.over(n.Over)

@@ -151,7 +151,8 @@ func (s windowScope) frameOffset(node *pg.Node, unit string, side int, convert f
 	around, firstUse := s.block.clause, len(s.block.uses)
 	s.block.clause = clause("window " + unit)
 	t, err := s.expr(node)
-	if s.block.clause = around; err != nil {
+	s.block.clause = around
+	if err != nil {
 		return nil, err
 	}
 	e, err := convert(t)
@@ -228,14 +229,16 @@ func (s windowScope) rangeOffset(w *window, bound *plan.FrameBound, node *pg.Nod
 		bound.Offset = offset.Value.Word
 		return nil
 	case sum == column.Time && finite:
-		if bound.Offset = datetime.DecodeInterval([]byte(offset.Value.Bytes)).Micros; bound.Offset < 0 {
+		bound.Offset = datetime.DecodeInterval([]byte(offset.Value.Bytes)).Micros
+		if bound.Offset < 0 {
 			return errFrameSize
 		}
 		return nil
 	case !finite:
 		return sqlerr.Unsupported("an infinite offset in a RANGE frame")
 	}
-	if w.key = key; key.Type.Kind != sum {
+	w.key = key
+	if key.Type.Kind != sum {
 		w.key = plan.Cast(key, sum.Type())
 	}
 	op := "+"

@@ -26,7 +26,8 @@ func (q *selection) applyWindows(input plan.Node, lent []**plan.Expr, arriving [
 	for i, place := range lent {
 		*place = q.targets[own+i].Expr
 	}
-	if q.targets = q.targets[:own]; len(q.block.windows.calls) == 0 {
+	q.targets = q.targets[:own]
+	if len(q.block.windows.calls) == 0 {
 		return input
 	}
 	// The filters come first, because the arguments are computed only for the rows that pass.

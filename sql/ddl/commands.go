@@ -139,7 +139,8 @@ func (d *definer) statementName() string {
 	var words []string
 	for _, token := range d.source.Tokens() {
 		word := strings.ToUpper(token.Text)
-		if words = append(words, word); !slices.Contains(leading, word) {
+		words = append(words, word)
+		if !slices.Contains(leading, word) {
 			break
 		}
 	}

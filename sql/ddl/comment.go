@@ -80,7 +80,8 @@ func (d commenter) describeColumn(r *definedRelation, name string, change func(*
 	if position < 0 {
 		return catalog.ErrNoColumn(r.name.Name, name)
 	}
-	if change(&columns[position]); r.View != nil {
+	change(&columns[position])
+	if r.View != nil {
 		view := *r.View
 		view.Columns = columns
 		return d.txn.Catalog.Put(&view)

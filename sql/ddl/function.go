@@ -159,7 +159,8 @@ func (d functionDefiner) defineParameters(f *catalog.Function, n *pg.CreateFunct
 		case pg.FunctionParameterMode_FUNC_PARAM_VARIADIC:
 			return sqlerr.Unsupported("a VARIADIC parameter")
 		case pg.FunctionParameterMode_FUNC_PARAM_OUT, pg.FunctionParameterMode_FUNC_PARAM_TABLE:
-			if f.Results = append(f.Results, c); p.Defexpr != nil {
+			f.Results = append(f.Results, c)
+			if p.Defexpr != nil {
 				return bind.BadDefinition("only input parameters can have default values")
 			}
 			continue
@@ -190,7 +191,8 @@ func (d functionDefiner) addParameter(f *catalog.Function, c catalog.Column, val
 
 func (d functionDefiner) defineResults(f *catalog.Function, n *pg.CreateFunctionStmt) error {
 	declared := n.ReturnType
-	if f.Set = declared.GetSetof(); len(f.Results) > 0 {
+	f.Set = declared.GetSetof()
+	if len(f.Results) > 0 {
 		return nil
 	}
 	if declared == nil {

@@ -94,7 +94,8 @@ func (t *tableBuilder) addIndex(index catalog.Index, at int32) error {
 	default:
 		index.Name = t.chooseName(bind.IndexHeadings(t.ctx.Objects, t.table, &index), "idx")
 	}
-	if index.ID = t.txn.Catalog.NewID(); index.Constraint != nil {
+	index.ID = t.txn.Catalog.NewID()
+	if index.Constraint != nil {
 		index.Constraint = &catalog.Constraint{ID: t.txn.Catalog.NewID(), Name: index.Name}
 	}
 	t.table.Indexes = append(t.table.Indexes, index)

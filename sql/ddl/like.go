@@ -67,7 +67,8 @@ func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) error 
 	if including&likeIdentity != 0 {
 		c.Identity = model.Identity
 	}
-	if t.table.Columns = append(t.table.Columns, c); c.Identity != 0 {
+	t.table.Columns = append(t.table.Columns, c)
+	if c.Identity != 0 {
 		q := *t.ctx.Sequences.SequenceByID(model.IdentitySequence())
 		q.ID, q.Name = t.txn.Catalog.NewID(), catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")}
 		q.Counter, q.Initial, q.Comment = 0, catalog.Position{Last: q.Start}, ""
@@ -102,7 +103,8 @@ func (t *tableBuilder) likeConstraints(original, model *catalog.Table, including
 		t.table.Checks = append(t.table.Checks, check)
 	}
 	for _, index := range model.Indexes {
-		if index.Name = ""; including&likeComments == 0 {
+		index.Name = ""
+		if including&likeComments == 0 {
 			index.Comment = ""
 		}
 		err = cmp.Or(err, t.addIndex(index, parse.NoLocation))

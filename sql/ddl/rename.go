@@ -68,13 +68,15 @@ func renameConstraint(table *catalog.Table, from, to string) error {
 }
 
 func renameIndex(table *catalog.Table, index *catalog.Index, to string) error {
-	if index.Name = to; index.Constraint == nil {
+	index.Name = to
+	if index.Constraint == nil {
 		return nil
 	}
 	if catalog.ConstraintNamed(table, to) != nil {
 		return errConstraintExists(table, to)
 	}
-	if index.Constraint.Name = to; index.Primary {
+	index.Constraint.Name = to
+	if index.Primary {
 		table.KeyName = to
 	}
 	return nil

@@ -150,7 +150,8 @@ func (d sequenceDefiner) setSequenceOptions(q *catalog.Sequence, nodes []*pg.Nod
 func setSequenceKind(q *catalog.Sequence, kind column.Kind) {
 	oldLeast, oldGreatest := integerRange(q.Kind)
 	least, greatest := integerRange(kind)
-	if q.Kind = kind; q.Min == oldLeast {
+	q.Kind = kind
+	if q.Min == oldLeast {
 		q.Min = least
 	}
 	if q.Max == oldGreatest {

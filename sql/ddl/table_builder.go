@@ -58,7 +58,8 @@ func (t *tableBuilder) addColumn(n *pg.ColumnDef) (err error) {
 	if err == nil && t.table.Foreign != nil {
 		c.Options, err = withOptions(nil, n.Fdwoptions, remote.ColumnRules)
 	}
-	if t.table.Columns = append(t.table.Columns, c); err == nil && serial {
+	t.table.Columns = append(t.table.Columns, c)
+	if err == nil && serial {
 		err = t.number(position, nil)
 	}
 	if err != nil {

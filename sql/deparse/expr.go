@@ -314,7 +314,8 @@ func (p *printer) list(opening string, items []*pg.Node, to column.Type, closing
 
 func (p *printer) caseExpr(n *pg.CaseExpr, result column.Type) {
 	p.line(0, "CASE")
-	if p.indent += itemIndent; n.Arg != nil {
+	p.indent += itemIndent
+	if n.Arg != nil {
 		p.write(" ")
 		p.expr(n.Arg)
 	}
@@ -328,7 +329,8 @@ func (p *printer) caseExpr(n *pg.CaseExpr, result column.Type) {
 		p.write(" THEN ")
 		p.as(when.Result, result)
 	}
-	if p.line(0, "ELSE "); n.Defresult != nil {
+	p.line(0, "ELSE ")
+	if n.Defresult != nil {
 		p.as(n.Defresult, result)
 	} else {
 		p.literal(&pg.A_Const{Isnull: true}, result)

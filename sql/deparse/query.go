@@ -96,8 +96,10 @@ func (p *printer) setOperation(n *pg.SelectStmt, names []string, named bool) {
 func (p *printer) selection(n *pg.SelectStmt, names []string, named bool) {
 	p.indent += queryIndent
 	p.qualify = p.qualify || len(n.FromClause) != 1 || n.FromClause[0].GetJoinExpr() != nil
-	if p.write(" SELECT"); len(n.DistinctClause) > 0 {
-		if p.write(" DISTINCT"); n.DistinctClause[0].Node != nil {
+	p.write(" SELECT")
+	if len(n.DistinctClause) > 0 {
+		p.write(" DISTINCT")
+		if n.DistinctClause[0].Node != nil {
 			p.write(" ON ")
 			p.bracket(true, func() { p.keys(n, n.DistinctClause, names) })
 		}
@@ -125,7 +127,8 @@ func (p *printer) selection(n *pg.SelectStmt, names []string, named bool) {
 		p.expr(n.HavingClause)
 	}
 	for i, w := range n.WindowClause {
-		if p.separate(i); i == 0 {
+		p.separate(i)
+		if i == 0 {
 			p.clause(1, " WINDOW ")
 		}
 		p.write(format.Identifier(w.GetWindowDef().Name), " AS ")
@@ -237,7 +240,8 @@ func (p *printer) keyColumn(n *pg.SelectStmt, key *pg.ColumnRef, names []string)
 func (p *printer) sortList(words string, items []*pg.Node, key func(*pg.Node)) {
 	for i, item := range items {
 		by := item.GetSortBy()
-		if p.separate(i); i == 0 {
+		p.separate(i)
+		if i == 0 {
 			p.write(words)
 		}
 		key(by.Node)

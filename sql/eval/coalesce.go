@@ -59,7 +59,8 @@ func (c *coalesce) run(values []*column.Vector, n int) (*column.Vector, error) {
 			left[count] = left[i]
 			count += int(simd.Bit(null))
 		}
-		if c.left = left[:count]; count == 0 {
+		c.left = left[:count]
+		if count == 0 {
 			break
 		}
 	}

@@ -34,7 +34,8 @@ func (m *dictionaryMemo) lookUp(c *call, arg *column.Vector) *column.Vector {
 		if m.failed || m.dict.Len() > 2*m.served {
 			return nil
 		}
-		if m.failed = m.computeEntries(c) != nil; m.failed {
+		m.failed = m.computeEntries(c) != nil
+		if m.failed {
 			return nil
 		}
 	}

@@ -71,7 +71,8 @@ func (c *connective) run(values []*column.Vector, n int) (*column.Vector, error)
 }
 
 func (c *connective) addAll(v *column.Vector) {
-	if simd.OrFlipped(c.out.Words, v.Words, v.Nulls, c.neutral); v.Nulls != nil {
+	simd.OrFlipped(c.out.Words, v.Words, v.Nulls, c.neutral)
+	if v.Nulls != nil {
 		unknown := c.out.EnsureNulls()
 		simd.OrFlags(unknown, unknown, v.Nulls)
 	}

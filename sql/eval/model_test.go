@@ -159,7 +159,8 @@ func randomVector(r *rand.Rand, dict *column.Vector, n int) *column.Vector {
 	for i := range codes {
 		codes[i] = r.Int32N(int32(dict.Len()))
 	}
-	switch v.Gather(dict, codes); {
+	v.Gather(dict, codes)
+	switch {
 	case r.IntN(8) == 0:
 		v.Fill(dict.Type, randomConstant(r, dict.Type).Value, n)
 		return v

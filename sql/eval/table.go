@@ -55,7 +55,8 @@ func (t *term) noteChain() {
 	}
 	var source *term
 	for _, arg := range t.args {
-		if t.laborious = t.laborious || arg.laborious || call && arg.typ.Kind == column.Interval; arg.op == plan.Const {
+		t.laborious = t.laborious || arg.laborious || call && arg.typ.Kind == column.Interval
+		if arg.op == plan.Const {
 			continue
 		}
 		// A number that no row has might ask for a huge value, as of repeat.
@@ -118,7 +119,8 @@ func (t *table) covers(arg *column.Vector) bool {
 			t.codes.Words[i] = t.low + int64(from+i)
 		}
 		part, err := t.compute(&t.codes)
-		if t.failed = err != nil; t.failed {
+		t.failed = err != nil
+		if t.failed {
 			return false
 		}
 		results.Append(part)

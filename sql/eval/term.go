@@ -108,7 +108,8 @@ func (ts *terms) firstArgument(call *plan.Expr, args []*term) *term {
 	}
 	var others []column.Value
 	for _, arg := range args[1:] {
-		if others = append(others, arg.value); arg.op != plan.Const {
+		others = append(others, arg.value)
+		if arg.op != plan.Const {
 			return first
 		}
 	}

@@ -87,7 +87,8 @@ func doubleResult(a value, operator string, b value) value {
 // unsignedResult makes a result unsigned if an operand is, and then an error if it is negative.
 func unsignedResult(result, a, b value, subtracts bool) value {
 	isNatural := func(v value) bool { return v.Unsigned || v.literal != nil && !strings.HasPrefix(v.literal.text, "-") }
-	if result.Unsigned = a.Unsigned || b.Unsigned; result.Unsigned && (subtracts || !isNatural(a) || !isNatural(b)) {
+	result.Unsigned = a.Unsigned || b.Unsigned
+	if result.Unsigned && (subtracts || !isNatural(a) || !isNatural(b)) {
 		result.sql = requiring(infix(result.sql, ">=", "0"), sqlerr.NumericValueOutOfRange, "BIGINT UNSIGNED value is out of range", result.sql)
 	}
 	return result

@@ -86,7 +86,8 @@ func (v value) branchCondition() string {
 }
 
 func (v value) text() value {
-	switch v = v.settled(); {
+	v = v.settled()
+	switch {
 	case v.class == textClass:
 		return v
 	case v.class == binaryClass, v.Bits != 0, v.class == timeClass && v.scale > 0, v.class == doubleClass && v.Rounded:

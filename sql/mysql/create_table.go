@@ -63,7 +63,8 @@ func (t *translation) createTable(n *sqlparser.CreateTable) (tag string) {
 func tableOptions(list sqlparser.TableOptions) map[string]string {
 	options := map[string]string{}
 	for _, option := range list {
-		if options[strings.ToLower(option.Name)] = option.String; option.Value != nil {
+		options[strings.ToLower(option.Name)] = option.String
+		if option.Value != nil {
 			options[strings.ToLower(option.Name)] = option.Value.Val
 		}
 	}
@@ -136,7 +137,8 @@ func (b *tableBuilder) addColumn(c *storedColumn, t columnType, options *sqlpars
 	part := name + " " + t.String()
 	if t.AutoIncrement {
 		refuseIf(c.class != integerClass, "AUTO_INCREMENT on other than an integer")
-		if part = name + " " + cmp.Or(serialTypes[t.Kind], "bigserial"); t.Kind == column.Numeric {
+		part = name + " " + cmp.Or(serialTypes[t.Kind], "bigserial")
+		if t.Kind == column.Numeric {
 			b.afterwards.WriteString("ALTER TABLE " + table + " ALTER " + name + " TYPE " + t.String() + ";")
 		}
 	}

@@ -40,7 +40,8 @@ func (t *translation) hasDatabase(name string) bool {
 
 func (t *translation) currentDatabase() string {
 	name, valid, err := t.host.Value("SELECT current_schema()")
-	if check(err); !valid {
+	check(err)
+	if !valid {
 		failWith(sqlerr.InvalidSchemaName, "no database selected")
 	}
 	return name

@@ -88,7 +88,8 @@ func (t *translation) rootScope() *scope { return &scope{translation: t} }
 
 // enter counts a level of nesting until the result is called.
 func (t *translation) enter() (leave func()) {
-	if t.depth++; t.depth > maxNesting {
+	t.depth++
+	if t.depth > maxNesting {
 		fail(errTooDeep)
 	}
 	return func() { t.depth-- }
@@ -97,7 +98,8 @@ func (t *translation) enter() (leave func()) {
 // spend bounds the text that is made on the way. An operand that is written twice doubles it at each level.
 func (t *translation) spend(bytes int) {
 	const budget = 256 << 20
-	if t.spent += bytes; t.spent > budget {
+	t.spent += bytes
+	if t.spent > budget {
 		failWith(sqlerr.StatementTooComplex, "statement is too complex")
 	}
 }
@@ -192,7 +194,8 @@ func (t *translation) run() (tag string, err error) {
 		}
 		t.endBlock("COMMIT")
 		tag = t.define(n)
-		if t.postponed.resumption = true; t.foreignKeyChecks {
+		t.postponed.resumption = true
+		if t.foreignKeyChecks {
 			t.resume()
 		}
 		return tag, nil

@@ -19,7 +19,8 @@ func (s *scope) expr(e sqlparser.Expr) value {
 	v, grouped := s.groupedValue(e)
 	if !grouped {
 		volatiles := s.volatiles
-		if v = s.translate(e); s.volatiles > volatiles && hasQuery(e) {
+		v = s.translate(e)
+		if s.volatiles > volatiles && hasQuery(e) {
 			v.sql = s.once(e, v.sql)
 		}
 		s.spend(len(v.sql) + len(v.ownScale))

@@ -86,7 +86,8 @@ func (s *scope) extract(document, path sqlparser.Expr) value {
 		if step == nil {
 			return refuse("the JSON path %q", written)
 		}
-		if rest = rest[len(step[0]):]; step[3] == "" {
+		rest = rest[len(step[0]):]
+		if step[3] == "" {
 			v = jsonValue(infix(v.sql, "->", quote(step[1]+step[2])))
 		} else {
 			v = jsonValue(call("jsonb_path_query_first", v.sql, quote("lax $["+step[3]+"]")))

@@ -73,7 +73,8 @@ func rounded(function, ofDouble string, args []value) value {
 
 // nearestWhole is FLOOR or CEIL.
 func nearestWhole(function string, v value) value {
-	switch v = v.widened(); v.class {
+	v = v.widened()
+	switch v.class {
 	case doubleClass:
 		return double(call(function, v.sql))
 	case decimalClass:

@@ -43,11 +43,13 @@ func (s *scope) groupBy(n *sqlparser.GroupBy, items []item) *groups {
 		key := groupKey{expr: e, sql: v.groupKey(), shown: v.carriedBy(v.groupKey())}
 		if v.class == textClass {
 			// The strings of a group are equal, but need not be spelled alike.
-			if key.shown = v.with(call("min", v.sql)); g.rollup {
+			key.shown = v.with(call("min", v.sql))
+			if g.rollup {
 				key.shown.sql = "CASE WHEN " + call("grouping", key.sql) + " = 0 THEN " + key.shown.sql + " END"
 			}
 		}
-		if key.order = key.shown; g.rollup {
+		key.order = key.shown
+		if g.rollup {
 			key.shown = key.shown.computed(key.shown.sql)
 		}
 		g.keys = append(g.keys, key)

@@ -114,7 +114,8 @@ func (in *insertion) storedIn(c *storedColumn, v value) string {
 	if !c.AutoIncrement || v.literal != nil {
 		return sql
 	}
-	if in.given, in.computed = true, true; in.zeroIsValue {
+	in.given, in.computed = true, true
+	if in.zeroIsValue {
 		return sql
 	}
 	return requiring(infix(sql, "<>", "0"), sqlerr.FeatureNotSupported, "a computed 0 for an AUTO_INCREMENT column is not supported", sql)

@@ -152,7 +152,8 @@ func unquote(text string) string {
 			i++
 		case '\\':
 			i++
-			if c = body[i]; c == '%' || c == '_' {
+			c = body[i]
+			if c == '%' || c == '_' {
 				value = append(value, '\\') // it is for LIKE
 			} else if known := strings.IndexByte(escapes, c); known >= 0 {
 				c = meanings[known]

@@ -60,7 +60,8 @@ func (c *client) Rows(batch *column.Batch) error {
 	for row := range batch.Rows {
 		texts := make([]string, len(batch.Columns))
 		for i, v := range batch.Columns {
-			if texts[i] = "NULL"; !v.IsNull(row) {
+			texts[i] = "NULL"
+			if !v.IsNull(row) {
 				texts[i] = escapes.Replace(format.ValueText(v.Type, v.Value(row)))
 			}
 		}

@@ -118,7 +118,8 @@ func selectItems(l lexer) (items []string) {
 		if ends || open == 0 && t.text == "," {
 			items, start = append(items, strings.TrimSpace(l.text[start:t.at])), l.at
 		}
-		switch afterDot = t.text == "."; {
+		afterDot = t.text == "."
+		switch {
 		case ends:
 			return items
 		case t.text == "(":

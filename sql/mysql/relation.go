@@ -83,7 +83,8 @@ func (t *translation) describe(c catalog.Column) storedColumn {
 	case typ.IsArray():
 		v.class = foreignClass
 	case v.class == textClass:
-		if v.Collation = cmp.Or(v.Collation, defaultCollation); typ.Kind == column.Enum {
+		v.Collation = cmp.Or(v.Collation, defaultCollation)
+		if typ.Kind == column.Enum {
 			v.Members = typ.Enumeration().Names()
 		}
 	case v.class == decimalClass && v.Integer:
@@ -93,7 +94,8 @@ func (t *translation) describe(c catalog.Column) storedColumn {
 	case v.class == decimalClass:
 		v.scale = max(int(typ.Scale), 0)
 	case v.class == datetimeClass || v.class == timeClass:
-		if v.scale = orDefault(v.Scale, microsecondDigits); typ.Length > 0 {
+		v.scale = orDefault(v.Scale, microsecondDigits)
+		if typ.Length > 0 {
 			v.scale = int(typ.Length) - 1
 		}
 	}

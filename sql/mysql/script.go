@@ -42,7 +42,8 @@ func Split(script string) ([]Statement, error) {
 			if start >= 0 {
 				statements = append(statements, Statement{withBlanks(script, start, end, blanks), script, start})
 			}
-			if start, blanks = -1, blanks[:0]; t.kind == endToken {
+			start, blanks = -1, blanks[:0]
+			if t.kind == endToken {
 				return statements, nil
 			}
 		case start < 0:

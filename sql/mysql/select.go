@@ -114,9 +114,13 @@ func (s *scope) selection(n *sqlparser.Select) query {
 	grouping := ""
 	if s.groups == nil {
 		where, having = append(where, having...), nil
-	} else if grouping, q.materialized = s.groups.sql(), true; s.groups.rollup {
-		if having = append(having, "count(*) > 0"); len(order) == 0 {
-			order = s.groups.rollupOrder()
+	} else {
+		grouping, q.materialized = s.groups.sql(), true
+		if s.groups.rollup {
+			having = append(having, "count(*) > 0")
+			if len(order) == 0 {
+				order = s.groups.rollupOrder()
+			}
 		}
 	}
 	q.rest = clause("FROM", from...) + clause("WHERE", strings.Join(where, " AND ")) + grouping + clause("HAVING", strings.Join(having, " AND "))
@@ -167,7 +171,8 @@ func (s *scope) ordered(q query, order []sorting, limit *sqlparser.Limit) query 
 		}
 		return v.sql
 	}
-	if q.rest, q.materialized = q.rest+" LIMIT "+count(limit.Rowcount), true; limit.Offset != nil {
+	q.rest, q.materialized = q.rest+" LIMIT "+count(limit.Rowcount), true
+	if limit.Offset != nil {
 		q.rest += " OFFSET " + count(limit.Offset)
 	}
 	return q

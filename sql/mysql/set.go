@@ -175,7 +175,8 @@ func (t *translation) evaluate(v value) value {
 		v = v.text()
 	}
 	text, valid, err := t.host.Value(resolveMarks("SELECT " + cmp.Or(v.ownScale, v.sql)))
-	switch check(err); {
+	check(err)
+	switch {
 	case !valid:
 		return null
 	case v.class == textClass:

@@ -35,18 +35,23 @@ func (c *storedColumn) stored(v value) string {
 			return exactNumber(v)
 		} else if v.class == jsonClass && c.class == integerClass && !c.IsYear {
 			return v.jsonNumeral(true).leading(integerDigits, "numeric")
-		} else if v = v.number(); c.IsYear {
-			return requiring(expand("($1 NOT BETWEEN 1 AND 99)", v.sql), sqlerr.FeatureNotSupported, "storing a computed year of two digits is not supported", v.sql)
+		} else {
+			v = v.number()
+			if c.IsYear {
+				return requiring(expand("($1 NOT BETWEEN 1 AND 99)", v.sql), sqlerr.FeatureNotSupported, "storing a computed year of two digits is not supported", v.sql)
+			}
 		}
 		return v.sql
 	case textClass:
 		return c.storedString(v)
 	case binaryClass:
-		if v = v.binary(); c.Padded > 0 {
+		v = v.binary()
+		if c.Padded > 0 {
 			return expand("($1 || decode(repeat('00', $2 - length($1)), 'hex'))", v.sql, strconv.Itoa(c.Padded))
 		}
 	case dateClass, datetimeClass:
-		if v.strict = true; c.Type.Kind == column.TimestampTZ {
+		v.strict = true
+		if c.Type.Kind == column.TimestampTZ {
 			return v.with(v.sql).asInstant(true) // MySQL copies even a TIMESTAMP by its local time
 		}
 		return v.calendar().sql
@@ -60,7 +65,8 @@ func (c *storedColumn) stored(v value) string {
 
 func (c *storedColumn) storedString(v value) string {
 	refuseIf(c.Members != nil && v.class != textClass || c.IsSet && !slices.Equal(c.Members, v.Members), "storing a computed number in an ENUM, or a computed value in a SET,")
-	switch v = v.text(); {
+	v = v.text()
+	switch {
 	case c.Type.Kind == column.UUID:
 		return cast(v.sql, "uuid")
 	case c.Trimmed:

@@ -24,7 +24,8 @@ func branches(n *sqlparser.Union) (list []sqlparser.TableStatement, distinct int
 		n = left
 	}
 	list = append(list, n.Left)
-	if slices.Reverse(list); afterDistinct < 0 {
+	slices.Reverse(list)
+	if afterDistinct < 0 {
 		return list, 0
 	}
 	return list, len(list) - afterDistinct

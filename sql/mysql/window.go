@@ -63,7 +63,8 @@ func (s *scope) over(n *sqlparser.OverClause) string {
 			failWith(sqlerr.UndefinedObject, "window %q does not exist", w.Name.String())
 		}
 		w.Name, w.PartitionClause = base.Name, slices.Concat(base.PartitionClause, w.PartitionClause)
-		if w.OrderClause = slices.Concat(base.OrderClause, w.OrderClause); w.FrameClause == nil {
+		w.OrderClause = slices.Concat(base.OrderClause, w.OrderClause)
+		if w.FrameClause == nil {
 			w.FrameClause = base.FrameClause
 		}
 	}

@@ -22,7 +22,8 @@ func OptionList(nodes []*pg.Node) []Option {
 	options := make([]Option, len(nodes))
 	for i, node := range nodes {
 		n := node.GetDefElem()
-		if options[i] = (Option{n.Defname, n.Arg, n.Location}); n.Defnamespace != "" {
+		options[i] = (Option{n.Defname, n.Arg, n.Location})
+		if n.Defnamespace != "" {
 			options[i].Name = n.Defnamespace + "." + n.Defname
 		}
 	}

@@ -149,7 +149,8 @@ func (p *planPrinter) change(c Change) string {
 	} else if c.Old != 0 {
 		text += " delete " + p.name(c.Old)
 	}
-	if text += clause("add", p.list(c.New)); c.Adds != 0 {
+	text += clause("add", p.list(c.New))
+	if c.Adds != 0 {
 		text += " if " + p.name(c.Adds)
 	}
 	return text + clause("order", p.order(c.Order))

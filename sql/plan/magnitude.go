@@ -62,7 +62,8 @@ func (e *Expr) Digits() (whole, scale int, ok bool) {
 	case e.Op == Call && e.Func.OnlyOverflows && len(e.Args) == 2:
 		aWhole, aScale, aOK := e.Args[0].Digits()
 		bWhole, bScale, bOK := e.Args[1].Digits()
-		if whole, scale = max(aWhole, bWhole)+1, max(aScale, bScale); e.Func.Operation == function.Multiply {
+		whole, scale = max(aWhole, bWhole)+1, max(aScale, bScale)
+		if e.Func.Operation == function.Multiply {
 			whole, scale = aWhole+bWhole, aScale+bScale
 		}
 		if !aOK || !bOK {

@@ -106,7 +106,8 @@ func (r *ChangeRound) run(ctx context.Context, s step) (verdict Verdict, differe
 	if err != nil || verdict == Different || verdict == OnlyTuttiFails || want.status == 'E' {
 		return verdict, difference, err
 	}
-	if difference, err = r.compareContents(ctx); difference != "" {
+	difference, err = r.compareContents(ctx)
+	if difference != "" {
 		verdict = Different
 	}
 	return verdict, difference, err

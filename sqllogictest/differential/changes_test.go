@@ -52,7 +52,8 @@ func TestRandomChanges(t *testing.T) {
 func playChanges(t *testing.T, round *differential.ChangeRound, seed uint64, statements int, counts *tally) bool {
 	for i := 0; i < statements && counts[differential.Different].Load() < *maxDifferences; i++ {
 		outcome, err := round.Next(t.Context())
-		if counts[outcome.Verdict].Add(1); outcome.Verdict == differential.Different {
+		counts[outcome.Verdict].Add(1)
+		if outcome.Verdict == differential.Different {
 			t.Errorf("-seed %d -statements %d:\n%s", seed, i+1, outcome.Reproduction)
 			return assert.NoError(t, err)
 		}

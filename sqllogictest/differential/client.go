@@ -55,7 +55,8 @@ func readResult(result *pgconn.ResultReader) answer {
 	for result.NextRow() {
 		row := make([]string, len(result.Values()))
 		for i, value := range result.Values() {
-			if row[i] = "NULL"; value != nil {
+			row[i] = "NULL"
+			if value != nil {
 				row[i] = "'" + strings.ReplaceAll(string(value), "'", "''") + "'"
 			}
 		}

@@ -78,7 +78,8 @@ func play(t *testing.T, round *differential.Round, seed uint64, queries int, cou
 			return false
 		}
 		outcome, err := round.Next(t.Context())
-		if counts[outcome.Verdict].Add(1); outcome.Verdict == differential.Different {
+		counts[outcome.Verdict].Add(1)
+		if outcome.Verdict == differential.Different {
 			t.Errorf("-seed %d -queries %d, on 2 nodes with ChunkRows %d:\n%s", seed, i+1, chunkRows[seed%uint64(len(chunkRows))], outcome.Reproduction)
 		}
 		if !assert.NoError(t, err) {

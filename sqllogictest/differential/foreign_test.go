@@ -24,7 +24,8 @@ func TestForeignTables(t *testing.T) {
 	var counts tally
 	for left, seed := *queries/20, *firstSeed; left > 0; left, seed = left-queriesPerRound, seed+1 {
 		round := differential.NewRound(seed, reference, tutti)
-		if round.Server = "far"; !play(t, round, seed, min(queriesPerRound, left), &counts) {
+		round.Server = "far"
+		if !play(t, round, seed, min(queriesPerRound, left), &counts) {
 			break
 		}
 	}

@@ -110,7 +110,8 @@ func (r *Round) run(ctx context.Context, t trial) (verdict Verdict, difference s
 			return Different, "", err
 		}
 	}
-	if verdict, difference = compare(t.query, want, got); r.Strict && verdict == OnlyTuttiFails {
+	verdict, difference = compare(t.query, want, got)
+	if r.Strict && verdict == OnlyTuttiFails {
 		verdict = Different
 	}
 	return verdict, difference, nil
@@ -125,7 +126,8 @@ func (r *Round) shrink(ctx context.Context, t trial, difference string) (trial, 
 			return false
 		}
 		verdict, found, err := r.run(ctx, candidate)
-		if broken = err; verdict == Different {
+		broken = err
+		if verdict == Different {
 			t, difference = candidate, found
 		}
 		return verdict == Different

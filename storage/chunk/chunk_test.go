@@ -32,7 +32,8 @@ func drawVector(t *rapid.T, types ...column.Type) *column.Vector {
 	v := new(column.Vector)
 	v.Reset(rapid.SampledFrom(types).Draw(t, "type"), rows)
 	for i := range v.Words {
-		if v.Words[i] = base + int64(random.Uint64()>>(64-bits)); i > 0 && random.IntN(runLength) > 0 {
+		v.Words[i] = base + int64(random.Uint64()>>(64-bits))
+		if i > 0 && random.IntN(runLength) > 0 {
 			v.Words[i] = v.Words[i-1]
 		}
 	}
@@ -40,7 +41,8 @@ func drawVector(t *rapid.T, types ...column.Type) *column.Vector {
 		slices.Sort(v.Words)
 	}
 	if v.Type.Kind == column.Numeric {
-		if v.SetScale(3); rapid.Bool().Draw(t, "spans") {
+		v.SetScale(3)
+		if rapid.Bool().Draw(t, "spans") {
 			v.SpanNumerics()
 			start := len(v.Data)
 			v.Data = decimal.Infinity(false).Append(v.Data)
@@ -63,7 +65,8 @@ func drawVector(t *rapid.T, types ...column.Type) *column.Vector {
 func valuesOf(v *column.Vector) []column.Value {
 	values := make([]column.Value, v.Len())
 	for i := range values {
-		if values[i] = v.Value(i); v.Type.Kind == column.Numeric && !v.IsNull(i) {
+		values[i] = v.Value(i)
+		if v.Type.Kind == column.Numeric && !v.IsNull(i) {
 			values[i] = column.TextValue(values[i].Numeric().String())
 		}
 	}
@@ -191,7 +194,8 @@ func generate(t column.Type, value func(i int) int64) *column.Vector {
 	v := new(column.Vector)
 	v.Reset(t, MaxRows)
 	for i := range v.Words {
-		if v.Words[i] = value(i); v.Spans {
+		v.Words[i] = value(i)
+		if v.Spans {
 			v.SetText(i, fmt.Sprint("item ", v.Words[i]))
 		}
 	}

@@ -89,7 +89,8 @@ func (c *Counter) offer(hash uint64) {
 		}
 		c.recent[hash%recentSize] = hash
 	}
-	if c.pending = append(c.pending, hash); len(c.pending) == sketchSize {
+	c.pending = append(c.pending, hash)
+	if len(c.pending) == sketchSize {
 		c.Sketch()
 		c.recent = column.Resize(c.recent, recentSize)
 	}

@@ -109,7 +109,8 @@ func (k *keeper) putOwner(ctx context.Context, running bool) error {
 		if err == nil || attempt == attempts {
 			return disk.Error(err)
 		}
-		if pause(ctx, ownerPause); ctx.Err() != nil {
+		pause(ctx, ownerPause)
+		if ctx.Err() != nil {
 			return disk.Error(err)
 		}
 	}
@@ -119,7 +120,8 @@ func (k *keeper) putOwner(ctx context.Context, running bool) error {
 func (k *keeper) report(ctx context.Context) {
 	catalog := k.Catalog
 	for err := error(nil); ; {
-		if pause(ctx, ownerPause); err == nil {
+		pause(ctx, ownerPause)
+		if err == nil {
 			select {
 			case <-ctx.Done():
 			case <-catalog.Acknowledgements():

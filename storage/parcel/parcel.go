@@ -113,7 +113,8 @@ func Decode(data []byte, into *column.Batch) {
 		if flags&hasNulls != 0 {
 			data = data[copy(as[byte](v.EnsureNulls()), data):]
 		}
-		if data = readWords(data, v.Words); v.Spans {
+		data = readWords(data, v.Words)
+		if v.Spans {
 			size := 0
 			for i, length := range v.Words {
 				v.Words[i] = column.Span(size, int(length))

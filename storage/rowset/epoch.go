@@ -79,7 +79,8 @@ func (t *Tracker) Record(to uint64, ids []int64) {
 	for i, id := range ids {
 		group, row := splitID(id)
 		if i == 0 || id>>positionBits != ids[i-1]>>positionBits {
-			if m = sources[group]; m == nil {
+			m = sources[group]
+			if m == nil {
 				m = &move{group: to}
 				sources[group] = m
 			}

@@ -94,7 +94,8 @@ func (a *Area) lockWritableFile() (*scratchFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.mu.Lock(); f.writing != nil {
+		f.mu.Lock()
+		if f.writing != nil {
 			return f, nil
 		}
 		f.mu.Unlock()
@@ -202,7 +203,8 @@ func (a *Area) discard(f *scratchFile) {
 	} else {
 		err = f.disk.Excise(f.id, f.id+1)
 	}
-	if a.scratch.used.Add(-f.bytes); err != nil {
+	a.scratch.used.Add(-f.bytes)
+	if err != nil {
 		slog.Warn("could not drop a scratch file", "error", err)
 	}
 }

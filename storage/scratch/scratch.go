@@ -74,7 +74,8 @@ func (s *Space) acquire() ([]*disk.Disk, error) {
 func (s *Space) release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.users--; s.users == 0 {
+	s.users--
+	if s.users == 0 {
 		if err := s.remove(); err != nil {
 			slog.Warn("could not clear the scratch space", "error", err)
 		}

@@ -67,7 +67,8 @@ func deleteGroups(groups []*RowGroup) (err error) {
 	var objects []string
 	var stored []*RowGroup
 	for _, g := range groups {
-		if g.store.cache.forget(g); g.record.Object != nil {
+		g.store.cache.forget(g)
+		if g.record.Object != nil {
 			objects = append(objects, g.record.Object.Key)
 		} else {
 			stored = append(stored, g)

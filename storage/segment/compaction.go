@@ -83,7 +83,8 @@ func (d *DataSet) CompactOwn(ctx context.Context, set *GroupSet, workers, frozen
 // Rows that were deleted while the compaction ran are deleted in their new places. The caller calls
 // link once the new version is certain to follow d.
 func (d *DataSet) NextEpoch(f *Compaction) (next *DataSet, link func(), err error) {
-	if next, err = d.compacted(f); next == nil {
+	next, err = d.compacted(f)
+	if next == nil {
 		return nil, nil, err
 	}
 	next.epoch = new(rowset.Epoch)

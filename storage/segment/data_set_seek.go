@@ -40,7 +40,8 @@ func (g *RowGroup) seek(layout catalog.Layout, keys []int64, deleted rowset.Set,
 	}
 	first, _ := slices.BinarySearch(keys, zone.Min)
 	keys = keys[first:]
-	if keys = keys[:sort.Search(len(keys), func(i int) bool { return keys[i] > zone.Max })]; len(keys) == 0 {
+	keys = keys[:sort.Search(len(keys), func(i int) bool { return keys[i] > zone.Max })]
+	if len(keys) == 0 {
 		return into, nil
 	}
 	c, err := g.Chunk(key.Column)

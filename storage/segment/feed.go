@@ -28,16 +28,19 @@ type feed struct {
 func (f *feed) add(rows *column.Batch, feeds int) error {
 	store := f.out.set.store
 	f.out.maxBytes = store.groupBytes(feeds)
-	if rows = f.bucketer.extend(f.out.shape, rows); f.unsorted != nil {
+	rows = f.bucketer.extend(f.out.shape, rows)
+	if f.unsorted != nil {
 		const sortBytesPerRow = 32
 		// Half is left for the room that growing buffers have to spare.
 		memory := int(store.Limits.LoadBytes) / feeds / 2
-		if f.unsorted.Append(rows); f.unsorted.Size()+sortBytesPerRow*f.unsorted.Rows >= memory {
+		f.unsorted.Append(rows)
+		if f.unsorted.Size()+sortBytesPerRow*f.unsorted.Rows >= memory {
 			return f.writeSorted(f.unsorted)
 		}
 		return nil
 	}
-	if f.out.buffer.Append(rows); f.out.full() {
+	f.out.buffer.Append(rows)
+	if f.out.full() {
 		return f.write(f.out.cut)
 	}
 	return nil
@@ -60,7 +63,8 @@ func (f *feed) write(asTheyAre func() error) error {
 		f.broken = true
 		return asTheyAre()
 	}
-	if f.out.buffer = f.emptied; f.emptied == nil {
+	f.out.buffer = f.emptied
+	if f.emptied == nil {
 		f.out.buffer = column.NewBatch(s.workTypes)
 	}
 	if head, tail, ok := seams(rows, s.keys[:1]); ok {

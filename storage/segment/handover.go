@@ -54,7 +54,8 @@ func (t task) handOver(feeds []*feed) (handed handedFeed, err error) {
 func (w *Builder) Adopt(added Added) {
 	p := w.NewPart()
 	p.adopted = added.Sketches
-	if p.rows.adopt(added.Rows); p.index != nil {
+	p.rows.adopt(added.Rows)
+	if p.index != nil {
 		p.index.adopt(added.Index)
 	}
 }

@@ -49,7 +49,8 @@ func (d *DataSet) manifest() (m tableManifest, err error) {
 	for _, l := range d.layers {
 		segment := segmentRecord{Layout: l.segment.layout, Follows: l.follows}
 		for _, g := range l.segment.groups {
-			if segment.Groups = append(segment.Groups, g.record); g.record.Object != nil {
+			segment.Groups = append(segment.Groups, g.record)
+			if g.record.Object != nil {
 				continue
 			}
 			if m.Enclosed[g.record.ID], err = g.storedValues(); err != nil {

@@ -241,7 +241,8 @@ func (t task) stretches(groups run) (stretches []run) {
 			stretches, rowsLeft, bytesLeft = append(stretches, nil), maxRows, maxBytes
 		}
 		stretches[len(stretches)-1] = append(stretches[len(stretches)-1], g)
-		if rowsLeft, bytesLeft = rowsLeft-rows, bytesLeft-bytes; !small {
+		rowsLeft, bytesLeft = rowsLeft-rows, bytesLeft-bytes
+		if !small {
 			rowsLeft = 0
 		}
 	}

@@ -29,7 +29,8 @@ func (t task) join(s *shape, runs []run, maxDeleted float64) (run, catalog.Layou
 		steps, err = s.appendSteps(nil, pieces, t.store.Limits.ChunkRows/4)
 	} else {
 		var inOrder bool
-		if inOrder, err = s.inOrder(runs); !inOrder {
+		inOrder, err = s.inOrder(runs)
+		if !inOrder {
 			s = s.claiming(catalog.Layout{})
 		}
 		steps = appendAlone(nil, slices.Concat(pieces...))
@@ -64,7 +65,8 @@ func (s *shape) appendSteps(steps []step, runs []Piece, few int) (_ []step, err 
 		if err != nil {
 			return nil, err
 		}
-		if steps, largest = appendAlone(steps, largest[:free]), largest[free:]; len(largest) == 0 {
+		steps, largest = appendAlone(steps, largest[:free]), largest[free:]
+		if len(largest) == 0 {
 			break
 		}
 		next := largest[:1]
@@ -138,7 +140,8 @@ func (t task) takeSteps(s *shape, steps []step, maxDeleted float64) (run, error)
 			stretches, room = append(stretches, nil), groupsPerJob*t.store.Limits.ChunkRows
 		}
 		stretches[len(stretches)-1] = append(stretches[len(stretches)-1], next)
-		if room -= slices.Concat(next...).Rows(); alone {
+		room -= slices.Concat(next...).Rows()
+		if alone {
 			room = 0
 		}
 	}

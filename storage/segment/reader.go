@@ -110,7 +110,8 @@ func (r *reader) source(p Piece) order.Source {
 		for at != p.end() {
 			e, from := p[at.extent], at.row
 			n := min(e.To-from, column.BatchRows)
-			if at = p.advance(at, n); !e.HasDeleted() {
+			at = p.advance(at, n)
+			if !e.HasDeleted() {
 				return r.read(e.Group, from, n)
 			}
 			if r.live = e.deleted.AppendOthers(r.live[:0], from, n); len(r.live) > 0 {

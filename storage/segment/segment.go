@@ -70,7 +70,8 @@ func (d *DataSet) newLayer(below []*layer, s *Segment, follows bool) *layer {
 	case !l.sorted && !d.rows.enforced:
 		l.layout.Order = nil
 	}
-	if l.sorted = l.sorted || len(l.layout.Order) == 0; l.sorted {
+	l.sorted = l.sorted || len(l.layout.Order) == 0
+	if l.sorted {
 		l.longest = l.totals.rows
 	}
 	l.longest = max(l.longest, last.longest)

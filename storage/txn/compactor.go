@@ -78,7 +78,8 @@ func (s *Manager) compactWritten(ctx context.Context) {
 	c, quiet := &s.compactor, map[catalog.ID]bool{}
 	c.mu.Lock()
 	for id, at := range c.written {
-		if quiet[id] = time.Since(at) > quietPauses*s.config.CompactionPause; quiet[id] {
+		quiet[id] = time.Since(at) > quietPauses*s.config.CompactionPause
+		if quiet[id] {
 			delete(c.written, id)
 		}
 	}
@@ -124,7 +125,8 @@ func (s *Manager) compactFully(ctx context.Context, id catalog.ID, workers int, 
 			}
 			return choose(d)
 		})
-		if release(); done || err != nil {
+		release()
+		if done || err != nil {
 			return err
 		}
 		time.Sleep(time.Millisecond) // a write may be compacting the last segments

@@ -140,13 +140,15 @@ func unranked() rowKernel {
 			if err != nil || length < lengthBase || end > len(rest) || !utf8.ValidString(rest[:end]) {
 				return errNotRanked
 			}
-			if list = rest[end:]; seen[key] {
+			list = rest[end:]
+			if seen[key] {
 				continue
 			}
 			if len(seen) > 0 {
 				data = append(data, args[1].Text(i)...)
 			}
-			if seen[key], data = true, append(data, rest[lengthDigits:end]...); len(data)-len(out.Data) > column.MaxValueBytes {
+			seen[key], data = true, append(data, rest[lengthDigits:end]...)
+			if len(data)-len(out.Data) > column.MaxValueBytes {
 				break // setAppended refuses it
 			}
 		}

@@ -71,7 +71,8 @@ func setAppended(out *column.Vector, i int, data []byte) error {
 func setTruth(out *column.Vector, i int, b bool) { out.Words[i] = column.BoolValue(b).Word }
 
 func require(args []*column.Vector, out *column.Vector, i int) error {
-	if out.Words[i] = args[0].Words[i]; out.Words[i] != 0 {
+	out.Words[i] = args[0].Words[i]
+	if out.Words[i] != 0 {
 		return nil
 	}
 	return raised(args[1].Text(i), args[2].Text(i))

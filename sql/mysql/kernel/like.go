@@ -36,7 +36,8 @@ func newLike() rowKernel {
 		if source, escape := args[1].Text(i), args[2].Text(i); !l.compiled || source != l.source || escape != l.escape {
 			l.source, l.escape = strings.Clone(source), strings.Clone(escape)
 			l.pattern, err = l.classify(l.pattern[:0], source, true)
-			if l.compiled = err == nil; err != nil {
+			l.compiled = err == nil
+			if err != nil {
 				return err
 			}
 		}
@@ -89,7 +90,8 @@ func (l *like) classOf(r rune) (class, error) {
 		c = class(len(l.byWeight) + 1)
 		l.byWeight[string(weights)] = c
 	}
-	if l.others[r] = c; r < utf8.RuneSelf {
+	l.others[r] = c
+	if r < utf8.RuneSelf {
 		l.ascii[r] = c
 	}
 	return c, nil

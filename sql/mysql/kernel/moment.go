@@ -78,7 +78,8 @@ func scanMoment(text, format string) (Moment, error) {
 			break
 		}
 		if c := format[at]; c == '%' && at+1 < len(format) {
-			if at++; !s.field(format[at]) {
+			at++
+			if !s.field(format[at]) {
 				return Moment{}, sqlerr.Unsupported("STR_TO_DATE with %%%c", format[at])
 			}
 		} else if c > ' ' {
@@ -146,7 +147,8 @@ type reader struct {
 }
 
 func (r *reader) expect(found bool, bytes int) {
-	if r.failed = r.failed || !found; found {
+	r.failed = r.failed || !found
+	if found {
 		r.rest = r.rest[bytes:]
 	}
 }

@@ -56,7 +56,8 @@ func (s *KeySet) Fill(keys *column.Vector, probes int) {
 func (s *KeySet) FillExactly(words []int64, probes int) bool {
 	s.low, s.high = simd.MinMax(words)
 	extent := uint64(s.high - s.low)
-	if s.exact = extent < uint64(min(max(bitsPerKey*len(words), bitsPerProbe*probes), maxExactBits)); s.exact {
+	s.exact = extent < uint64(min(max(bitsPerKey*len(words), bitsPerProbe*probes), maxExactBits))
+	if s.exact {
 		s.bits = column.Resize(s.bits, int(extent>>6)+1)
 		set, low := s.bits, s.low
 		clear(set)
@@ -89,7 +90,8 @@ func (s *KeySet) Limit(of column.Type, values *column.Vector, upper bool) {
 			best = row
 		}
 	}
-	if *s = (KeySet{low: math.MaxInt64, high: math.MinInt64}); best < 0 {
+	*s = (KeySet{low: math.MaxInt64, high: math.MinInt64})
+	if best < 0 {
 		return
 	}
 	*s = *Everything()

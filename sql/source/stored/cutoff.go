@@ -39,7 +39,8 @@ type cutoffTest struct {
 
 func (t *cutoffTest) excludes(s *scanner) (bool, error) {
 	// A range drops nulls, so it is of no use where they are wanted.
-	if t.active = t.cutoff.Set && (!t.cutoff.NullsFirst || s.zone(t.column).Nulls == 0); !t.active {
+	t.active = t.cutoff.Set && (!t.cutoff.NullsFirst || s.zone(t.column).Nulls == 0)
+	if !t.active {
 		return false, nil
 	}
 	t.low, t.high = t.cutoff.Range()

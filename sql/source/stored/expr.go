@@ -121,7 +121,8 @@ func (t *exprTest) passesNull() bool {
 
 func (t *exprTest) computeSet() error {
 	d, values := t.domain, t.batch.Columns[0]
-	if t.batch.Rows = d.size; d.dict != nil {
+	t.batch.Rows = d.size
+	if d.dict != nil {
 		values.View(d.dict, 0, d.size)
 	} else {
 		values.Reset(values.Type, d.size)

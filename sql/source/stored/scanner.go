@@ -228,7 +228,8 @@ func (s *scanner) decode(col int, w window, out *column.Vector) error {
 	case w.runEnds != nil:
 		// Decoding all rows and closing the few gaps beats picking the rows one by one.
 		c.Read(from+int(w.rows[0]), int(w.rows[w.n-1]-w.rows[0])+1, out)
-		if out.Words = closeGaps(out.Words, w); out.Nulls != nil {
+		out.Words = closeGaps(out.Words, w)
+		if out.Nulls != nil {
 			out.Nulls = closeGaps(out.Nulls, w)
 		}
 	default:

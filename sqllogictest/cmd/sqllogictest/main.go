@@ -69,7 +69,8 @@ func (o *options) run(ctx context.Context, paths []string) (err error) {
 	for _, file := range files {
 		report, err := o.runFile(ctx, file)
 		passed, failed, skipped = passed+report.Passed, failed+len(report.Failures), skipped+report.Skipped
-		if errs = append(errs, err); ctx.Err() != nil {
+		errs = append(errs, err)
+		if ctx.Err() != nil {
 			break
 		}
 	}

@@ -145,7 +145,8 @@ func (s *Schema) onConflict(t *table, single bool) (clause string, updates bool)
 		return " ON CONFLICT DO NOTHING", false
 	}
 	k := pick(s.dice, t.keys)
-	if clause = fmt.Sprintf(" ON CONFLICT (%s)%s", k.values, k.where); k.constraint != "" && s.chance(20) {
+	clause = fmt.Sprintf(" ON CONFLICT (%s)%s", k.values, k.where)
+	if k.constraint != "" && s.chance(20) {
 		clause = " ON CONFLICT ON CONSTRAINT " + k.constraint
 	}
 	if s.chance(20) {

@@ -53,7 +53,8 @@ func (s *Schema) row(t *table) []string {
 			parent = pick(s.dice, r.parent.rows)
 		}
 		for i, c := range r.columns {
-			if row[c.position] = null; parent != nil {
+			row[c.position] = null
+			if parent != nil {
 				row[c.position] = parent[r.parentColumns[i].position]
 			}
 		}

@@ -111,8 +111,10 @@ func (g *generator) aggregate(rows scope, wanted *sqlType, over string) expr {
 	case choice == 2 && overloads != nil:
 		a := pick(g.dice, overloads)
 		name := a.Name
-		if picks = name == "min" || name == "max"; !picks {
-			if name, arg = g.summable(name, arg, rows); distinct != "" {
+		picks = name == "min" || name == "max"
+		if !picks {
+			name, arg = g.summable(name, arg, rows)
+			if distinct != "" {
 				arg = arg.canonical()
 			}
 		}
@@ -125,7 +127,8 @@ func (g *generator) aggregate(rows scope, wanted *sqlType, over string) expr {
 	if condition != "" {
 		call.sql += " FILTER (WHERE " + condition + ")"
 	}
-	if call.sql, call.local = call.sql+over, true; picks {
+	call.sql, call.local = call.sql+over, true
+	if picks {
 		return call.canonical()
 	}
 	return call

@@ -81,7 +81,8 @@ func (g *generator) fill(f form, in scope, depth int) string {
 	var sql strings.Builder
 	for rest := f.text; ; {
 		before, after, found := strings.Cut(rest, "{")
-		if sql.WriteString(before); !found {
+		sql.WriteString(before)
+		if !found {
 			return sql.String()
 		}
 		var hole string

@@ -169,7 +169,8 @@ func (g *generator) joined(kind string, left source, within scope) source {
 		return s
 	case choice == 2 && kind != "RIGHT JOIN" && kind != "FULL JOIN" && g.spendSubquery():
 		within.columns = left.columns
-		if within = within.inner(); g.chance(20) {
+		within = within.inner()
+		if g.chance(20) {
 			return g.functionSource(within)
 		}
 		s := g.derived(g.query(request{within: within}))

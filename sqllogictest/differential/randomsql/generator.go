@@ -52,7 +52,8 @@ func (s *Schema) ShrinkQuery(q Query, fails func(Query) bool) Query {
 			if len(candidate.SQL) >= len(q.SQL) || tried[candidate.SQL] {
 				continue
 			}
-			if tried[candidate.SQL] = true; fails(candidate) {
+			tried[candidate.SQL] = true
+			if fails(candidate) {
 				q, shrunk = candidate, true
 				break
 			}

@@ -137,7 +137,8 @@ func (g *generator) selection(want request) selection {
 		for range g.between(1, 4) {
 			item := g.value(in)
 			s.items = append(s.items, item)
-			if item.local = true; len(item.sql) < 100 { // later items may repeat it
+			item.local = true
+			if len(item.sql) < 100 { // later items may repeat it
 				in.columns = append(slices.Clip(in.columns), item)
 			}
 		}
@@ -213,7 +214,8 @@ func (g *generator) finish(s selection, want request) relation {
 	for i := range shown {
 		keys = append(keys, fmt.Sprint(i+1, g.direction()))
 	}
-	if keys = append(keys, tieBreakers(s.items[:shown])...); keys != nil {
+	keys = append(keys, tieBreakers(s.items[:shown])...)
+	if keys != nil {
 		r.sql, r.ordered = r.sql+" ORDER BY "+strings.Join(keys, ", "), shown
 	}
 	if limited {

@@ -20,7 +20,8 @@ func (s *Schema) Shrink(q Query, fails func(*Schema) bool) *Schema {
 	for i := range best.tables {
 		try := func(edit func(*table)) bool {
 			t := *best.tables[i]
-			if edit(&t); (q.Errors == Determined || q.Errors == AnyRow) && t.size() == 0 {
+			edit(&t)
+			if (q.Errors == Determined || q.Errors == AnyRow) && t.size() == 0 {
 				return false // its errors would no longer be certain
 			}
 			candidate := &Schema{tables: replaced(best.tables, i, &t)}

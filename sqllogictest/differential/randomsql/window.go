@@ -42,7 +42,8 @@ func (g *generator) window(rows scope) window {
 	for range g.weighted(2, 6, 2) {
 		w.order = append(w.order, g.value(rows))
 	}
-	if w.total = rows.identity != nil && g.chance(55); w.total {
+	w.total = rows.identity != nil && g.chance(55)
+	if w.total {
 		w.order = append(w.order, rows.identity...)
 	}
 	if partition != nil {

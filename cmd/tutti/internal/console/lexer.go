@@ -72,7 +72,8 @@ func (l *postgresLexer) scan(line string) (string, tokenKind) {
 	case '\'', '"':
 		l.closer, l.escapes = line[:1], false
 	case '$':
-		if l.closer, l.escapes = dollarQuote.FindString(line), false; l.closer != "" {
+		l.closer, l.escapes = dollarQuote.FindString(line), false
+		if l.closer != "" {
 			return l.closer, content
 		}
 	case '(':

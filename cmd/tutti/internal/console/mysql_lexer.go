@@ -32,7 +32,8 @@ func (l *mysqlLexer) token(line string) (string, tokenKind) {
 		return l.quoted(line), content
 	case l.inComment:
 		before, _, closed := strings.Cut(line, "*/")
-		if l.inComment = !closed; closed {
+		l.inComment = !closed
+		if closed {
 			return line[:len(before)+2], blank
 		}
 		return line, blank

@@ -82,7 +82,8 @@ func (s *script) next(inMySQL bool) (statement, error) {
 }
 
 func (s *script) readLine() (err error) {
-	if s.rest, err = s.in.ReadString('\n'); s.rest == "" {
+	s.rest, err = s.in.ReadString('\n')
+	if s.rest == "" {
 		return err
 	}
 	s.lines++

@@ -62,7 +62,8 @@ func (t *table) add(batch *column.Batch) error {
 			rows[row] = append(rows[row], t.measure(i, string(text)))
 		}
 	}
-	if t.page = append(t.page, rows...); len(t.page) < pageRows {
+	t.page = append(t.page, rows...)
+	if len(t.page) < pageRows {
 		return nil
 	}
 	t.printPage()

@@ -203,7 +203,8 @@ func (s Scope) arguments(call *plan.Expr, allowed families) ([]string, bool) {
 	args, ok := s.each(call.Args)
 	for i := 0; ok && i < len(args); i++ {
 		given, wanted := call.Args[i].Type, call.Func.Parameter(i)
-		if ok = allowed.has(given); numbers.has(wanted) && given.Kind != wanted.Kind {
+		ok = allowed.has(given)
+		if numbers.has(wanted) && given.Kind != wanted.Kind {
 			args[i] += "::" + remote.TypeName(wanted)
 		}
 	}
