@@ -54,7 +54,8 @@ func crowd(ctx context.Context, data *dataset, srv *server, queries []query, o o
 		one, many = min(one, alone), min(many, together)
 	}
 	count, factor := float64(len(queries)*o.clients), one.Seconds()/many.Seconds()
-	summary := fmt.Sprintf("queries a second: %.1f for 1 client, %.1f for %d; %.2fx", count/one.Seconds(), count/many.Seconds(), o.clients, factor)
+	summary := fmt.Sprintf("queries a second: %.1f for 1 client, %.1f for %d; %.2fx", count/one.Seconds(),
+		count/many.Seconds(), o.clients, factor)
 	if factor < o.want {
 		return fmt.Errorf("falls short: %s", summary)
 	}

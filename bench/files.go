@@ -83,14 +83,17 @@ func (t fileTask) report(ctx context.Context, ours, theirs contender, runs int) 
 		}
 	}
 	factor := best[1].Seconds() / best[0].Seconds()
-	fmt.Printf("%-28s %10.0f %10.0f %8.2fx %6.1fx\n", t.name, best[0].Seconds()*1e3, best[1].Seconds()*1e3, factor, t.want)
+	fmt.Printf("%-28s %10.0f %10.0f %8.2fx %6.1fx\n", t.name, best[0].Seconds()*1e3, best[1].Seconds()*1e3,
+		factor, t.want)
 	if factor < t.want {
 		return fmt.Errorf("%s falls short", t.name)
 	}
 	return nil
 }
 
-func (t fileTask) runOn(ctx context.Context, c contender, reader engine, answer *[][]string) (took time.Duration, err error) {
+func (t fileTask) runOn(
+	ctx context.Context, c contender, reader engine, answer *[][]string,
+) (took time.Duration, err error) {
 	if t.fresh != "" {
 		if err := os.Chtimes(t.fresh, time.Time{}, time.Now()); err != nil {
 			return 0, err

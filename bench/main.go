@@ -44,11 +44,15 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 3, "timed runs of each query, after one checked run; the best counts")
 	flag.DurationVar(&o.timeout, "timeout", time.Minute, "limit for one query on the server")
 	flag.Float64Var(&o.want, "want", 0, "fail if the geometric mean speed-up is below this")
-	flag.StringVar(&o.memory, "memory", "", "DuckDB's memory limit, such as 512MiB; give the server the same with its --memory")
-	flag.StringVar(&o.files, "files", "", "the server's --files folder: time reading and writing files there, in place of a data set's queries")
+	flag.StringVar(&o.memory, "memory", "",
+		"DuckDB's memory limit, such as 512MiB; give the server the same with its --memory")
+	flag.StringVar(&o.files, "files", "",
+		"the server's --files folder: time reading and writing files there, in place of a data set's queries")
 	flag.IntVar(&o.pid, "pid", 0, "with -files, the server's process: count processor time and not elapsed time")
-	flag.StringVar(&o.restart, "restart", "", "shell command that restarts the server; each query's first run after it is timed")
-	flag.BoolVar(&o.first, "first", false, "only print the time of DuckDB's first run of the first query, as -restart needs")
+	flag.StringVar(&o.restart, "restart", "",
+		"shell command that restarts the server; each query's first run after it is timed")
+	flag.BoolVar(&o.first, "first", false,
+		"only print the time of DuckDB's first run of the first query, as -restart needs")
 	flag.IntVar(&o.clients, "clients", 0, "compare the server's throughput for that many clients with that for one")
 	flag.Parse()
 

@@ -36,7 +36,8 @@ func (q query) firstRun(ctx context.Context, data *dataset, o options) (time.Dur
 	if err := data.duck.Close(); err != nil { // which unlocks its file
 		return 0, err
 	}
-	command := exec.CommandContext(ctx, self, slices.Concat(os.Args[1:], []string{"-first", "-only", "^" + regexp.QuoteMeta(q.name) + "$"})...)
+	command := exec.CommandContext(ctx, self,
+		slices.Concat(os.Args[1:], []string{"-first", "-only", "^" + regexp.QuoteMeta(q.name) + "$"})...)
 	command.Stderr = os.Stderr
 	took, err := command.Output()
 	if err := errors.Join(err, data.openPeer(ctx, o)); err != nil {

@@ -37,7 +37,8 @@ var shapes = []shape{{
 				'beans', 'with', 'no', 'receipt', 'inside.', 'Delivery', 'took', 'five', 'days', 'to', 'our', 'café', '"fresh"', e'Thanks!\n'], i * 64 + w)
 				FOR w IN range(10 + (hash(i, 8) % 50)::int)], ' ') AS review
 		FROM range((2e6 * $sf)::bigint) r(i))`,
-	columns: "id bigint, seen timestamp, kind text, visitor text, latitude float8, score float8, amount float8, mobile boolean, review text",
+	columns: "id bigint, seen timestamp, kind text, visitor text, latitude float8, score float8, " +
+		"amount float8, mobile boolean, review text",
 	grouping: `SELECT kind, count(amount), avg(latitude), max(score), max(seen)::date, count(*) FROM %s
 		WHERE seen >= timestamp '2024-01-02' GROUP BY 1 ORDER BY 1`,
 }}
@@ -50,7 +51,8 @@ func (s shape) tasks(ctx context.Context, duck *sql.DB, scratch string, o option
 	load := fmt.Sprintf("COPY %s FROM '%s' (FORMAT csv, HEADER)", table, csv)
 	// Parquet has the rows three times, to be about as large as the CSV.
 	thrice := fmt.Sprintf("(SELECT * FROM %s UNION ALL SELECT * FROM %[1]s UNION ALL SELECT * FROM %[1]s)", table)
-	if err := generate(ctx, duck, csv, strings.ReplaceAll(s.rows, "$sf", fmt.Sprint(o.scale))+" TO '%s' (FORMAT csv, HEADER)"); err != nil {
+	if err := generate(ctx, duck, csv,
+		strings.ReplaceAll(s.rows, "$sf", fmt.Sprint(o.scale))+" TO '%s' (FORMAT csv, HEADER)"); err != nil {
 		return nil, err
 	}
 	if err := generate(ctx, duck, parquet, create+";"+load+"; COPY "+thrice+" TO '%s' (FORMAT parquet)"); err != nil {
@@ -68,9 +70,20 @@ func (s shape) tasks(ctx context.Context, duck *sql.DB, scratch string, o option
 			name: "load read_csv", reset: []string{"DROP TABLE IF EXISTS found"},
 			timed: "CREATE TABLE found AS SELECT * FROM " + readCSV, check: fmt.Sprintf(s.grouping, "found"),
 		}, want: 2, fresh: csv},
-		{query: query{name: "load COPY", reset: []string{"DROP TABLE IF EXISTS " + table, create}, timed: load, check: fmt.Sprintf(s.grouping, table)}, want: 2},
-		{query: query{name: "write CSV", timed: "COPY " + table + " TO '" + outCSV + "' (FORMAT csv, HEADER)"}, want: 1.5, output: outCSV},
-		{query: query{name: "write Parquet", timed: "COPY " + thrice + " TO '" + outParquet + "' (FORMAT parquet)"}, want: 1, output: outParquet},
+		{
+			query: query{
+				name: "load COPY", reset: []string{"DROP TABLE IF EXISTS " + table, create}, timed: load,
+				check: fmt.Sprintf(s.grouping, table),
+			}, want: 2,
+		},
+		{
+			query: query{name: "write CSV", timed: "COPY " + table + " TO '" + outCSV + "' (FORMAT csv, HEADER)"},
+			want:  1.5, output: outCSV,
+		},
+		{
+			query: query{name: "write Parquet", timed: "COPY " + thrice + " TO '" + outParquet + "' (FORMAT parquet)"},
+			want:  1, output: outParquet,
+		},
 		{query: query{name: "query Parquet", timed: fmt.Sprintf(s.grouping, readParquet)}, want: 1},
 		{query: query{name: "read all Parquet", timed: s.greatest(readParquet)}, want: 1},
 	}, nil
@@ -83,9 +96,11 @@ var definition = regexp.MustCompile(`(\w+) (\w+)`)
 func (s shape) greatest(from string) string {
 	var list []string
 	for _, c := range definition.FindAllStringSubmatch(s.columns, -1) {
-		list = append(list, fmt.Sprintf(cmp.Or(map[string]string{"boolean": "bool_or(%s)", "timestamp": "max(%s)::date"}[c[2]], "max(%s)"), c[1]))
+		list = append(list, fmt.Sprintf(
+			cmp.Or(map[string]string{"boolean": "bool_or(%s)", "timestamp": "max(%s)::date"}[c[2]], "max(%s)"), c[1]))
 	}
-	return fmt.Sprintf("SELECT %s FROM %s WHERE %s %% 1000000007 >= 0", strings.Join(list, ", "), from, strings.Fields(s.columns)[0])
+	return fmt.Sprintf("SELECT %s FROM %s WHERE %s %% 1000000007 >= 0", strings.Join(list, ", "), from,
+		strings.Fields(s.columns)[0])
 }
 
 // generate runs a script that writes to the path that replaces its last %s, unless that file exists.

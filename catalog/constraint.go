@@ -53,7 +53,8 @@ func (x *Index) Columns() (columns []int) {
 
 // IsKey reports whether the index makes exactly the columns unique, in any order.
 func (x *Index) IsKey(columns []int) bool {
-	return x.Unique && len(columns) > 0 && slices.Equal(slices.Sorted(slices.Values(x.Columns())), slices.Sorted(slices.Values(columns)))
+	return x.Unique && len(columns) > 0 &&
+		slices.Equal(slices.Sorted(slices.Values(x.Columns())), slices.Sorted(slices.Values(columns)))
 }
 
 // Check is a CHECK constraint.

@@ -99,7 +99,8 @@ func errDependents(object string, reasons ...string) error {
 		reasons = append(reasons[:maxListed], fmt.Sprintf("and %d other objects", more))
 	}
 	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s", subject).
-		WithDetail("%s", strings.Join(reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+		WithDetail("%s", strings.Join(reasons, "\n")).
+		WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 }
 
 // Drop returns the snapshot without what a plan lists, apart from its Columns.

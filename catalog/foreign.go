@@ -75,7 +75,9 @@ func (s *Server) CheckUnsealed(m Mapping) error {
 		if o.Sealed != "" {
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
 				`the %s of a user mapping for server "%s" cannot be decrypted`, o.Name, s.Name).
-				WithHint(`Copy secret.key from the data folder in which it was set, or set it again with ALTER USER MAPPING.`)
+				WithHint(
+					`Copy secret.key from the data folder in which it was set, ` +
+						`or set it again with ALTER USER MAPPING.`)
 		}
 	}
 	return nil

@@ -36,7 +36,8 @@ const (
 
 const privilegeLetters = "arwdDxtXUCTc--m"
 
-var privilegeNames = strings.Fields("INSERT SELECT UPDATE DELETE TRUNCATE REFERENCES TRIGGER EXECUTE USAGE CREATE TEMPORARY CONNECT - - MAINTAIN")
+var privilegeNames = strings.Fields(
+	"INSERT SELECT UPDATE DELETE TRUNCATE REFERENCES TRIGGER EXECUTE USAGE CREATE TEMPORARY CONNECT - - MAINTAIN")
 
 // PrivilegeNamed returns 0 if no privilege has the name, in any case.
 func PrivilegeNamed(name string) Privileges {
@@ -128,7 +129,8 @@ func (a About) Grants(kind Kind) ACL {
 
 // Equal reports whether nothing differs.
 func (a About) Equal(b About) bool {
-	return a.Owner == b.Owner && a.Comment == b.Comment && (a.ACL == nil) == (b.ACL == nil) && slices.Equal(a.ACL, b.ACL)
+	return a.Owner == b.Owner && a.Comment == b.Comment && (a.ACL == nil) == (b.ACL == nil) &&
+		slices.Equal(a.ACL, b.ACL)
 }
 
 // FirstSchemaName is the name of the schema that a new database has.

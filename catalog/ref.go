@@ -33,7 +33,8 @@ func (t *Table) NumberColumns() error {
 		}
 	}
 	if t.LastColumn > math.MaxInt16 { // attnum is a smallint
-		return sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns, dropped ones included", math.MaxInt16)
+		return sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns, dropped ones included",
+			math.MaxInt16)
 	}
 	return nil
 }

@@ -68,18 +68,22 @@ type Access struct {
 func NewAccess(superuser string) *Access {
 	a := &Access{NextRole: FirstUserRole, Databases: map[string]About{}, Roles: []Role{{
 		ID: FirstRole, Name: superuser, ConnectionLimit: -1,
-		Superuser: true, Inherit: true, CreateRole: true, CreateDB: true, Login: true, Replication: true, BypassRLS: true,
+		Superuser: true, Inherit: true, CreateRole: true, CreateDB: true, Login: true, Replication: true,
+		BypassRLS: true,
 	}}}
 	names := map[ID]string{
 		Monitor: "pg_monitor", ReadAllSettings: "pg_read_all_settings", ReadAllStats: "pg_read_all_stats",
-		SignalBackend: "pg_signal_backend", ReadServerFiles: "pg_read_server_files", WriteServerFiles: "pg_write_server_files",
-		DatabaseOwner: "pg_database_owner", ReadAllData: "pg_read_all_data", WriteAllData: "pg_write_all_data", MaintainAll: "pg_maintain",
+		SignalBackend: "pg_signal_backend", ReadServerFiles: "pg_read_server_files",
+		WriteServerFiles: "pg_write_server_files",
+		DatabaseOwner:    "pg_database_owner", ReadAllData: "pg_read_all_data", WriteAllData: "pg_write_all_data",
+		MaintainAll: "pg_maintain",
 	}
 	for _, id := range slices.Sorted(maps.Keys(names)) {
 		a.Roles = append(a.Roles, Role{ID: id, Name: names[id], Inherit: true, ConnectionLimit: -1})
 	}
 	for _, id := range []ID{ReadAllSettings, ReadAllStats} {
-		a.Memberships = append(a.Memberships, Membership{Role: id, Member: Monitor, Grantor: FirstRole, Inherit: true, Set: true})
+		a.Memberships = append(a.Memberships,
+			Membership{Role: id, Member: Monitor, Grantor: FirstRole, Inherit: true, Set: true})
 	}
 	return a
 }
@@ -91,7 +95,8 @@ func (a *Access) Clone() *Access {
 
 // Role returns the role that has the ID, or nil.
 func (a *Access) Role(id ID) *Role {
-	if i, found := slices.BinarySearchFunc(a.Roles, id, func(r Role, id ID) int { return cmp.Compare(r.ID, id) }); found {
+	i, found := slices.BinarySearchFunc(a.Roles, id, func(r Role, id ID) int { return cmp.Compare(r.ID, id) })
+	if found {
 		return &a.Roles[i]
 	}
 	return nil

@@ -293,7 +293,8 @@ func errNameTaken(n partName, o Object) error {
 	case schemaNames:
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, n.name)
 	case functionNames:
-		return sqlerr.New(sqlerr.DuplicateFunction, `function "%s" already exists with same argument types`, o.Name.Name)
+		return sqlerr.New(sqlerr.DuplicateFunction, `function "%s" already exists with same argument types`,
+			o.Name.Name)
 	case serverNames:
 		return sqlerr.New(sqlerr.DuplicateObject, `server "%s" already exists`, n.name)
 	case defaultACLNames:

@@ -14,9 +14,11 @@ func CheckReplacement(old, columns []Column) error {
 	for i, was := range old {
 		switch is := columns[i]; {
 		case is.Name != was.Name:
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, is.Name)
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`,
+				was.Name, is.Name)
 		case is.Type != was.Type:
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, is.Type)
+			return sqlerr.New(sqlerr.InvalidTableDefinition,
+				`cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, is.Type)
 		}
 	}
 	return nil
@@ -43,9 +45,12 @@ func (s *Snapshot) CheckRecursion(view *View) error {
 			}
 		}
 	}
-	readsItself := slices.ContainsFunc(s.Dependencies(view.ID), func(d Dependency) bool { return d.On.Object == view.ID })
+	readsItself := slices.ContainsFunc(s.Dependencies(view.ID), func(d Dependency) bool {
+		return d.On.Object == view.ID
+	})
 	if seen[view.ID] || readsItself {
-		return sqlerr.New(sqlerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name.Name)
+		return sqlerr.New(sqlerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`,
+			view.Name.Name)
 	}
 	return nil
 }

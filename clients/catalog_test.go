@@ -25,14 +25,17 @@ func startWithSchema(t *testing.T) pair {
 
 func TestCatalog(t *testing.T) {
 	servers := startWithSchema(t)
-	for name, psql := range map[string]string{"psql 18": pgtest.Program(t, "psql"), "the system's psql": installed(t, "psql")} {
+	for name, psql := range map[string]string{
+		"psql 18": pgtest.Program(t, "psql"), "the system's psql": installed(t, "psql"),
+	} {
 		t.Run(name, func(t *testing.T) {
 			servers.compare(t, psql, "-X", "-f", filepath.Join("testdata", "describe.psql"))
 			servers.compare(t, installed(t, "python"), filepath.Join("testdata", "completion.py"), psql)
 		})
 	}
 	t.Run("information_schema", func(t *testing.T) {
-		servers.compare(t, pgtest.Program(t, "psql"), "-X", "-v", "ON_ERROR_STOP=1", "-f", filepath.Join("testdata", "information.psql"))
+		servers.compare(t, pgtest.Program(t, "psql"), "-X", "-v", "ON_ERROR_STOP=1", "-f",
+			filepath.Join("testdata", "information.psql"))
 	})
 	t.Run("DatabaseMetaData", func(t *testing.T) { servers.compareJava(t, "Metadata.java") })
 	t.Run("SQLAlchemy", func(t *testing.T) { servers.comparePython(t, "reflection.py") })
@@ -42,7 +45,8 @@ func TestCatalog(t *testing.T) {
 func (s server) dump(t *testing.T, database string, args ...string) string {
 	t.Helper()
 	var kept strings.Builder
-	for line := range strings.Lines(s.run(t, pgtest.Program(t, "pg_dump"), append(args, "--restrict-key=key", database)...)) {
+	for line := range strings.Lines(s.run(t, pgtest.Program(t, "pg_dump"),
+		append(args, "--restrict-key=key", database)...)) {
 		if !strings.HasPrefix(line, "-- Dumped") {
 			kept.WriteString(line)
 		}
@@ -67,7 +71,8 @@ func TestDump(t *testing.T) {
 			dump := source.dump(t, "tutti")
 			servers.compareWith(t, func(s server) string {
 				s.restore(t, database, dump)
-				return s.run(t, pgtest.Program(t, "psql"), "-X", "-d", database, "-c", `\dp`, "-c", `\d sales.*`, "-c", "TABLE sales.daily ORDER BY day") +
+				return s.run(t, pgtest.Program(t, "psql"), "-X", "-d", database, "-c", `\dp`, "-c", `\d sales.*`,
+					"-c", "TABLE sales.daily ORDER BY day") +
 					s.dump(t, database, "--data-only")
 			})
 		})

@@ -40,8 +40,10 @@ func start(t testing.TB) pair {
 	t.Helper()
 	postgres := pgtest.Start(t)
 	execute(t, postgres.URL,
-		"CREATE ROLE renamer SUPERUSER; SET SESSION AUTHORIZATION renamer; ALTER ROLE postgres RENAME TO "+session.Superuser,
-		fmt.Sprintf("SET SESSION AUTHORIZATION %s; ALTER ROLE CURRENT_USER PASSWORD '%s'; DROP ROLE renamer", session.Superuser, wiretest.Password),
+		"CREATE ROLE renamer SUPERUSER; SET SESSION AUTHORIZATION renamer; ALTER ROLE postgres RENAME TO "+
+			session.Superuser,
+		fmt.Sprintf("SET SESSION AUTHORIZATION %s; ALTER ROLE CURRENT_USER PASSWORD '%s'; DROP ROLE renamer",
+			session.Superuser, wiretest.Password),
 		fmt.Sprintf("CREATE DATABASE %s OWNER %s", session.Database, session.Superuser))
 	tutti := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2)})
 	return pair{server(tutti.Address), server(postgres.Address)}
@@ -91,7 +93,8 @@ func difference(t *testing.T, postgres, tutti string) []byte {
 }
 
 func (s server) url() string {
-	return fmt.Sprintf("postgres://%s:%s@%s/%s?sslmode=disable", session.Superuser, wiretest.Password, s, session.Database)
+	return fmt.Sprintf("postgres://%s:%s@%s/%s?sslmode=disable", session.Superuser, wiretest.Password,
+		s, session.Database)
 }
 
 // command prepares a program, which finds the server in the PG* variables.
@@ -103,7 +106,8 @@ func (s server) command(t testing.TB, program string, args ...string) *exec.Cmd 
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = []string{
-		"PGHOST=" + host, "PGPORT=" + port, "PGUSER=" + session.Superuser, "PGPASSWORD=" + wiretest.Password, "PGDATABASE=" + session.Database,
+		"PGHOST=" + host, "PGPORT=" + port, "PGUSER=" + session.Superuser, "PGPASSWORD=" + wiretest.Password,
+		"PGDATABASE=" + session.Database,
 		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "LC_ALL=C.UTF-8", "TZ=UTC", "PYTHONDONTWRITEBYTECODE=1",
 		"NODE_PATH=" + filepath.Join(os.Getenv(clientsVariable), "node_modules"),
 	}

@@ -28,13 +28,16 @@ func usePgx(t *testing.T, s server) string {
 	for _, value := range []string{"'glad'::mood", "ARRAY['glad'::mood]"} {
 		sent := conn.PgConn().ExecParams(ctx, "SELECT "+value, nil, nil, nil, []int16{pgx.BinaryFormatCode}).Read()
 		require.NoError(t, sent.Err)
-		back := conn.PgConn().ExecParams(ctx, "SELECT $1", sent.Rows[0], []uint32{sent.FieldDescriptions[0].DataTypeOID}, []int16{pgx.BinaryFormatCode}, nil).Read()
+		back := conn.PgConn().ExecParams(ctx, "SELECT $1", sent.Rows[0],
+			[]uint32{sent.FieldDescriptions[0].DataTypeOID}, []int16{pgx.BinaryFormatCode}, nil).Read()
 		fmt.Fprintf(out, "%s %s\n", back.Rows, code(back.Err))
 	}
 	for _, value := range lines(t, "values.txt") {
 		describeBinary(t, out, conn.PgConn(), value)
 	}
-	_, err = conn.Exec(ctx, "CREATE TEMP TABLE p (k int PRIMARY KEY, s varchar(9), n numeric(9,2), at timestamptz, d date, j jsonb, a int[])")
+	_, err = conn.Exec(ctx,
+		"CREATE TEMP TABLE p (k int PRIMARY KEY, s varchar(9), n numeric(9,2), at timestamptz, d date, "+
+			"j jsonb, a int[])")
 	require.NoError(t, err)
 	for _, sql := range lines(t, "parameters.txt") {
 		if described, err := conn.PgConn().Prepare(ctx, "", sql, nil); err != nil {
@@ -45,9 +48,13 @@ func usePgx(t *testing.T, s server) string {
 	}
 
 	at := time.Date(2024, 2, 29, 1, 2, 3, 4000, time.UTC)
-	count, err := conn.CopyFrom(ctx, pgx.Identifier{"p"}, []string{"k", "s", "n", "at", "j", "a"}, pgx.CopyFromSlice(50_000, func(i int) ([]any, error) {
-		return []any{i, map[bool]any{true: fmt.Sprint("é", i)}[i%3 > 0], float64(i) / 4, at, map[string]int{"i": i}, []int{i, 1}}, nil
-	}))
+	count, err := conn.CopyFrom(ctx, pgx.Identifier{"p"}, []string{"k", "s", "n", "at", "j", "a"},
+		pgx.CopyFromSlice(50_000, func(i int) ([]any, error) {
+			return []any{
+				i, map[bool]any{true: fmt.Sprint("é", i)}[i%3 > 0], float64(i) / 4, at, map[string]int{"i": i},
+				[]int{i, 1},
+			}, nil
+		}))
 	fmt.Fprintln(out, count, code(err))
 
 	var batch pgx.Batch
@@ -55,9 +62,13 @@ func usePgx(t *testing.T, s server) string {
 		batch.Queue("INSERT INTO p (k) VALUES ($1)", k)
 	}
 	fmt.Fprintln(out, code(conn.SendBatch(ctx, &batch).Close()))
-	for _, mode := range []pgx.QueryExecMode{pgx.QueryExecModeCacheStatement, pgx.QueryExecModeExec, pgx.QueryExecModeSimpleProtocol} {
+	for _, mode := range []pgx.QueryExecMode{
+		pgx.QueryExecModeCacheStatement, pgx.QueryExecModeExec, pgx.QueryExecModeSimpleProtocol,
+	} {
 		var summary string
-		err := conn.QueryRow(ctx, "SELECT concat_ws(' ', count(*), count(s), max(s), sum(n), max(a), max(j->>'i')) FROM p WHERE at = $1 OR k < $2", mode, at, 0).Scan(&summary)
+		err := conn.QueryRow(ctx,
+			"SELECT concat_ws(' ', count(*), count(s), max(s), sum(n), max(a), max(j->>'i')) FROM p "+
+				"WHERE at = $1 OR k < $2", mode, at, 0).Scan(&summary)
 		fmt.Fprintln(out, summary, code(err))
 	}
 	return out.String()

@@ -29,7 +29,8 @@ func (b *Bucket) Close() error { return b.objects.Close() }
 func (b *Bucket) Put(ctx context.Context, key string, data []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	return b.objects.Upload(ctx, key, bytes.NewReader(data), &blob.WriterOptions{ContentType: "application/octet-stream"})
+	return b.objects.Upload(ctx, key, bytes.NewReader(data),
+		&blob.WriterOptions{ContentType: "application/octet-stream"})
 }
 
 // Get implements objectstore.Bucket.

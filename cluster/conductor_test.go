@@ -53,7 +53,9 @@ func (s *simulated) objects(t *testing.T, folder string) (keys []string) {
 
 func (s *simulated) awaitNo(t *testing.T, folder string) {
 	t.Helper()
-	require.Eventually(t, func() bool { return s.objects(t, folder) == nil }, time.Minute, 10*time.Millisecond, "objects are left in %s", folder)
+	require.Eventually(t, func() bool {
+		return s.objects(t, folder) == nil
+	}, time.Minute, 10*time.Millisecond, "objects are left in %s", folder)
 }
 
 func TestAPartThatRunsTwiceCountsOnce(t *testing.T) {
@@ -69,7 +71,8 @@ func TestAPartThatRunsTwiceCountsOnce(t *testing.T) {
 	assert.Equal(t, "SELECT 60000", u.do("CREATE TABLE twice AS SELECT * FROM orders"))
 	assert.Equal(t, "UPDATE 30000", u.do("UPDATE twice SET customer = -1 WHERE id % 2 = 0"))
 	assert.Equal(t, "DELETE 20000", u.do("DELETE FROM twice WHERE id % 3 = 0"))
-	assert.Equal(t, "40000 40000 20000", u.onServer("SELECT count(*), count(DISTINCT id), count(*) FILTER (WHERE customer = -1) FROM twice"))
+	assert.Equal(t, "40000 40000 20000",
+		u.onServer("SELECT count(*), count(DISTINCT id), count(*) FILTER (WHERE customer = -1) FROM twice"))
 	assert.GreaterOrEqual(t, attempts.Load(), int64(4*3))
 
 	u.do("DROP TABLE twice, orders, lines, regions")
@@ -79,7 +82,8 @@ func TestAPartThatRunsTwiceCountsOnce(t *testing.T) {
 
 func TestARowThatIsMergedTwiceIsNoDuplicateKey(t *testing.T) {
 	_, u := start(t)
-	failure := u.fail("MERGE INTO orders USING lines ON lines.id = orders.id WHEN MATCHED THEN UPDATE SET customer = amount")
+	failure := u.fail(
+		"MERGE INTO orders USING lines ON lines.id = orders.id WHEN MATCHED THEN UPDATE SET customer = amount")
 	assert.Equal(t, "21000", failure.Code, failure.Message)
 }
 
@@ -152,7 +156,9 @@ func TestCancelling(t *testing.T) {
 
 func TestTransactionsReachTheHosts(t *testing.T) {
 	_, u := start(t)
-	u.do("BEGIN; DELETE FROM orders WHERE id <= 100; INSERT INTO orders VALUES (0, 0, 'new'); ALTER TABLE orders DROP customer, ADD flag int DEFAULT 7")
+	u.do(
+		"BEGIN; DELETE FROM orders WHERE id <= 100; INSERT INTO orders VALUES (0, 0, 'new'); " +
+			"ALTER TABLE orders DROP customer, ADD flag int DEFAULT 7")
 	assert.Equal(t, "59901 0 new 419307", u.do("SELECT count(*), min(id), min(note), sum(flag) FROM orders"))
 	u.do("ROLLBACK")
 	assert.Equal(t, "60000 1 4999", u.do("SELECT count(*), min(id), max(customer) FROM orders"))
@@ -160,10 +166,14 @@ func TestTransactionsReachTheHosts(t *testing.T) {
 
 func TestPlacement(t *testing.T) {
 	_, u := start(t)
-	score := u.do("EXPLAIN ANALYZE SELECT name, sum(amount) FROM orders JOIN lines USING (id) JOIN regions ON region = customer % 5 GROUP BY 1")
+	score := u.do(
+		"EXPLAIN ANALYZE SELECT name, sum(amount) FROM orders JOIN lines USING (id) " +
+			"JOIN regions ON region = customer % 5 GROUP BY 1")
 	crossings := strings.Count(score, "through the bucket")
 	assert.Equal(t, 2, crossings, "only partial sums and the result should move:\n%s", score)
-	for _, part := range []string{"(Merge_1", "partial", "every host[", "node3@third[", "server[", "hosts=localhost,second,third moved="} {
+	for _, part := range []string{
+		"(Merge_1", "partial", "every host[", "node3@third[", "server[", "hosts=localhost,second,third moved=",
+	} {
 		assert.Contains(t, score, part)
 	}
 
@@ -180,7 +190,8 @@ func TestHostsReadFilesInBuckets(t *testing.T) {
 	want := u.do(summary + "orders")
 	for _, format := range []string{"csv", "parquet"} {
 		for i := range 4 {
-			u.do(fmt.Sprintf("COPY (SELECT * FROM orders WHERE id %% 4 = %d) TO 's3://landing/%d.%s' (FORMAT %[3]s)", i, i, format))
+			u.do(fmt.Sprintf("COPY (SELECT * FROM orders WHERE id %% 4 = %d) TO 's3://landing/%d.%s' (FORMAT %[3]s)",
+				i, i, format))
 		}
 		rows := fmt.Sprintf("read_%s('s3://landing/*.%[1]s') AS f (id, customer, note)", format)
 		assert.NotContains(t, u.do("EXPLAIN CREATE TABLE loaded AS SELECT * FROM "+rows), "server[")

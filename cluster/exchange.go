@@ -40,10 +40,14 @@ type outlet struct {
 }
 
 // runPart runs one attempt at a task, as a share of the job, and returns what it left in the bucket.
-func runPart(ctx context.Context, f folder, job *exec.Job, t task, name string, changes []exec.Change) (exec.Result, attempt, error) {
+func runPart(
+	ctx context.Context, f folder, job *exec.Job, t task, name string, changes []exec.Change,
+) (exec.Result, attempt, error) {
 	section := &job.Score.Sections[t.Section]
 	x := newExchange(ctx, f, job.Score, t, name)
-	job.Share = &exec.Share{Section: section, Part: t.Part, Exchange: x, Pieces: map[physical.VirtualDataSet]int{}, Changes: changes}
+	job.Share = &exec.Share{
+		Section: section, Part: t.Part, Exchange: x, Pieces: map[physical.VirtualDataSet]int{}, Changes: changes,
+	}
 	for _, in := range t.Inputs {
 		job.Share.Pieces[in.Set] = in.Pieces
 	}
@@ -84,7 +88,8 @@ func (x *exchange) readers() (n int) {
 
 // memory returns the bytes of the blocks that are being gathered, stored or fetched.
 func (x *exchange) memory() int64 {
-	return int64(x.blockBytes*(x.readers()+transfers*min(x.readers(), 1)) + maxBlockBytes*transfers*min(len(x.task.Inputs), 1))
+	return int64(x.blockBytes*(x.readers()+transfers*min(x.readers(), 1)) +
+		maxBlockBytes*transfers*min(len(x.task.Inputs), 1))
 }
 
 func blockName(attempt string, set physical.VirtualDataSet, part, block int) string {

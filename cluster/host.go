@@ -63,7 +63,9 @@ func openLeader(host Host) (*leader, error) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	l.budget = l.shares.NewBudget()
-	l.guest = segment.NewGuest(segment.GuestOptions{Bucket: host.Bucket, ChunkCache: chunks, CacheBytes: l.shares.Cache, LoadBytes: l.shares.Load})
+	l.guest = segment.NewGuest(segment.GuestOptions{
+		Bucket: host.Bucket, ChunkCache: chunks, CacheBytes: l.shares.Cache, LoadBytes: l.shares.Load,
+	})
 	l.close = func() error {
 		chunks.Close()
 		return lock.Close()
@@ -86,7 +88,9 @@ func Lead(ctx context.Context, service Temporal, host Host, ready func()) (err e
 	var parts sync.RWMutex
 	defer parts.Lock() // waits for the parts that the workers' end has cancelled
 	for _, queue := range []string{hostQueue(host.Name), anyHostQueue()} {
-		w := worker.New(c, queue, worker.Options{Identity: host.Name, DisableWorkflowWorker: true, MaxHeartbeatThrottleInterval: heartbeatPause / 2})
+		w := worker.New(c, queue, worker.Options{
+			Identity: host.Name, DisableWorkflowWorker: true, MaxHeartbeatThrottleInterval: heartbeatPause / 2,
+		})
 		w.RegisterActivityWithOptions(func(ctx context.Context, t task) (attempt, error) {
 			parts.RLock()
 			defer parts.RUnlock()

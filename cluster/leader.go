@@ -56,14 +56,17 @@ func (l *leader) lead(ctx context.Context, t task) (attempt, error) {
 		temporal.ApplicationErrorOptions{NonRetryable: !passing, Details: []any{name}})
 }
 
-func (l *leader) run(ctx context.Context, f folder, t task, name string, watch func(func() physical.Report)) (_ exec.Result, _ attempt, err error) {
+func (l *leader) run(
+	ctx context.Context, f folder, t task, name string, watch func(func() physical.Report),
+) (_ exec.Result, _ attempt, err error) {
 	defer sqlerr.Recover(&err)
 	o, err := load[order](ctx, f, orderObject)
 	if err != nil {
 		return exec.Result{}, attempt{}, err
 	}
 	job := &exec.Job{
-		Score: o.Score, Txn: txn.BeginGuest(l.guest, o.Tables, o.Chunks), Budget: l.budget, Scratch: l.scratch, LoadBytes: l.shares.Load,
+		Score: o.Score, Txn: txn.BeginGuest(l.guest, o.Tables, o.Chunks), Budget: l.budget, Scratch: l.scratch,
+		LoadBytes: l.shares.Load,
 		BatchRows: o.BatchRows, ForceSpill: o.ForceSpill, Timed: o.Timed,
 	}
 	job.Sources = source.Resources{

@@ -83,7 +83,8 @@ const checksumBytes = 4
 
 // put may append to data.
 func (f folder) put(ctx context.Context, name string, data []byte) error {
-	return bucketError(f.bucket.Put(ctx, f.prefix+name, binary.LittleEndian.AppendUint32(data, crc32.Checksum(data, castagnoli))))
+	return bucketError(f.bucket.Put(ctx, f.prefix+name,
+		binary.LittleEndian.AppendUint32(data, crc32.Checksum(data, castagnoli))))
 }
 
 func (f folder) get(ctx context.Context, name string) ([]byte, error) {

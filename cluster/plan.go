@@ -76,8 +76,11 @@ func newPlan(score *physical.Score, job string) *plan {
 	for _, section := range score.Sections {
 		planned := plannedSection{Hosts: section.Hosts}
 		for _, set := range section.Inputs {
-			from := slices.IndexFunc(score.Sections, func(s physical.Section) bool { return slices.Contains(s.Outputs, set) })
-			planned.Inputs = append(planned.Inputs, plannedInput{Set: set, From: from, Whole: score.Receiver(set) == nil})
+			from := slices.IndexFunc(score.Sections, func(s physical.Section) bool {
+				return slices.Contains(s.Outputs, set)
+			})
+			planned.Inputs = append(planned.Inputs,
+				plannedInput{Set: set, From: from, Whole: score.Receiver(set) == nil})
 		}
 		p.Sections = append(p.Sections, planned)
 	}
@@ -94,7 +97,8 @@ func (p *plan) task(done *progress, section, part int) task {
 		}
 		for _, a := range done.Done[planned.From] {
 			out := a.Outputs[slices.IndexFunc(a.Outputs, func(o output) bool { return o.Set == in.Set })]
-			in.Pieces, in.Attempts, in.Blocks = out.Pieces, append(in.Attempts, a.Name), append(in.Blocks, out.Blocks[in.Reader])
+			in.Pieces, in.Attempts, in.Blocks = out.Pieces, append(in.Attempts, a.Name),
+				append(in.Blocks, out.Blocks[in.Reader])
 		}
 		t.Inputs = append(t.Inputs, in)
 	}

@@ -33,7 +33,9 @@ type reports struct {
 }
 
 func newReports(score *physical.Score, f folder) *reports {
-	r := &reports{score: score, folder: f, start: time.Now(), here: map[int]func() physical.Report{}, ended: map[string]bool{}}
+	r := &reports{
+		score: score, folder: f, start: time.Now(), here: map[int]func() physical.Report{}, ended: map[string]bool{},
+	}
 	for _, section := range score.Sections {
 		r.parts = append(r.parts, make([]*outcome, len(section.Hosts)))
 	}

@@ -38,7 +38,8 @@ func (w *workflows) startWorker() error {
 	if w.worker != nil {
 		return nil
 	}
-	started := worker.New(w.client, anyHostQueue(), worker.Options{LocalActivityWorkerOnly: true, DisableEagerActivities: true})
+	started := worker.New(w.client, anyHostQueue(),
+		worker.Options{LocalActivityWorkerOnly: true, DisableEagerActivities: true})
 	started.RegisterWorkflowWithOptions(conduct, workflow.RegisterOptions{Name: workflowName})
 	if err := started.Start(); err != nil {
 		return err
@@ -52,7 +53,8 @@ func (w *workflows) run(ctx context.Context, id string, p *plan) (*progress, err
 		return nil, workflowError(err)
 	}
 	done, id := new(progress), "tutti-"+id
-	run, err := w.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: anyHostQueue(), EnableEagerStart: true}, workflowName, p)
+	run, err := w.client.ExecuteWorkflow(ctx,
+		client.StartWorkflowOptions{ID: id, TaskQueue: anyHostQueue(), EnableEagerStart: true}, workflowName, p)
 	if err == nil {
 		err = run.Get(ctx, done)
 	}

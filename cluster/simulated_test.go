@@ -58,17 +58,24 @@ func simulate(t *testing.T, nodes ...int) (*simulated, session.Options) {
 	require.NoError(t, err)
 	for i, count := range nodes {
 		name := hostNames[i]
-		l, err := openLeader(Host{Name: name, Bucket: s.bucket, FileBuckets: files, Data: t.TempDir(), ChunkCacheBytes: 1 << 20})
+		l, err := openLeader(Host{
+			Name: name, Bucket: s.bucket, FileBuckets: files, Data: t.TempDir(), ChunkCacheBytes: 1 << 20,
+		})
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, l.close()) })
 		s.leaders[name] = l
 		for range count {
-			s.nodes = append(s.nodes, configs.Node{Name: configs.NodeName(len(s.nodes) + 1), FastName: name, Pools: []string{configs.DefaultPool, name}})
+			s.nodes = append(s.nodes, configs.Node{
+				Name: configs.NodeName(len(s.nodes) + 1), FastName: name, Pools: []string{configs.DefaultPool, name},
+			})
 		}
 	}
 	conductor := newConductor(s.bucket, s)
 	t.Cleanup(func() { require.NoError(t, conductor.Close()) })
-	return s, session.Options{Nodes: configs.LocalNodes(2), Bucket: s.bucket, FileBuckets: files, Cluster: &session.Cluster{Nodes: s.nodes, Run: conductor.Run}}
+	return s, session.Options{
+		Nodes: configs.LocalNodes(2), Bucket: s.bucket, FileBuckets: files,
+		Cluster: &session.Cluster{Nodes: s.nodes, Run: conductor.Run},
+	}
 }
 
 func (s *simulated) close() {}

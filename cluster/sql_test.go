@@ -39,13 +39,14 @@ func TestSQLFiles(t *testing.T) {
 			runner.Server.RuntimeParams["apt_distribute"] = "on"
 			maps.Copy(runner.Server.RuntimeParams, c.settings)
 			for _, file := range files {
-				t.Run(strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(file.Name), folder), ".test"), func(t *testing.T) {
-					report, err := runner.Run(t.Context(), file)
-					for _, failure := range report.Failures {
-						t.Error(failure)
-					}
-					require.NoError(t, err)
-				})
+				t.Run(strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(file.Name), folder), ".test"),
+					func(t *testing.T) {
+						report, err := runner.Run(t.Context(), file)
+						for _, failure := range report.Failures {
+							t.Error(failure)
+						}
+						require.NoError(t, err)
+					})
 			}
 			assert.Positive(t, cluster.jobs.Load())
 			t.Log(cluster.jobs.Load(), "jobs used the hosts")

@@ -32,7 +32,8 @@ func (t Temporal) connect() (client.Client, error) {
 		return nil, err
 	}
 	if options.ConnectionOptions.TLS == nil && !t.AllowUnencrypted && !configs.IsLoopback(t.Address) {
-		return nil, fmt.Errorf("%s is beyond loopback, so it needs TLS: set TEMPORAL_TLS=true, or pass --allow-unencrypted", t.Address)
+		return nil, fmt.Errorf(
+			"%s is beyond loopback, so it needs TLS: set TEMPORAL_TLS=true, or pass --allow-unencrypted", t.Address)
 	}
 	options.HostPort, options.Logger = t.Address, log.NewStructuredLogger(slog.New(quieter{slog.Default().Handler()}))
 	return client.NewLazyClient(options)

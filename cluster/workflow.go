@@ -20,7 +20,9 @@ const (
 )
 
 // retries outlast a restart of the bucket's server.
-var retries = &temporal.RetryPolicy{InitialInterval: 250 * time.Millisecond, MaximumInterval: 5 * time.Second, MaximumAttempts: 10}
+var retries = &temporal.RetryPolicy{
+	InitialInterval: 250 * time.Millisecond, MaximumInterval: 5 * time.Second, MaximumAttempts: 10,
+}
 
 // conducting is the state of one workflow.
 type conducting struct {
@@ -50,7 +52,9 @@ func conduct(ctx workflow.Context, p *plan) (*progress, error) {
 			})
 		}
 	}
-	if err := workflow.Await(ctx, func() bool { return c.failure != nil || slices.Max(c.unfinished) == 0 }); err != nil {
+	if err := workflow.Await(ctx, func() bool {
+		return c.failure != nil || slices.Max(c.unfinished) == 0
+	}); err != nil {
 		return nil, err
 	}
 	return &c.progress, c.failure
@@ -68,7 +72,8 @@ func (c *conducting) perform(ctx workflow.Context, section, part int) error {
 			TaskQueue: queue, ScheduleToStartTimeout: patience, StartToCloseTimeout: longestPart,
 			HeartbeatTimeout: heartbeatTimeout, RetryPolicy: retries,
 		})
-		return workflow.ExecuteActivity(ctx, activityName, c.task(&c.progress, section, part)).Get(ctx, &c.Done[section][part])
+		return workflow.ExecuteActivity(ctx, activityName, c.task(&c.progress, section, part)).Get(ctx,
+			&c.Done[section][part])
 	}
 	host := c.Sections[section].Hosts[part]
 	elsewhere := slices.Contains(c.Lost, host) || slices.Contains(c.Unanswered, host)

@@ -22,10 +22,12 @@ type arrayLiteral struct {
 
 const endOfInput = "Unexpected end of input."
 
-var errTooDeep = sqlerr.New(sqlerr.ProgramLimitExceeded, "number of array dimensions exceeds the maximum allowed (%d)", MaxDimensions)
+var errTooDeep = sqlerr.New(sqlerr.ProgramLimitExceeded, "number of array dimensions exceeds the maximum allowed (%d)",
+	MaxDimensions)
 
 func (l *arrayLiteral) malformed(detail string) error {
-	return sqlerr.New(sqlerr.InvalidTextRepresentation, `malformed array literal: "%s"`, l.whole).WithDetail("%s", detail)
+	return sqlerr.New(sqlerr.InvalidTextRepresentation, `malformed array literal: "%s"`, l.whole).
+		WithDetail("%s", detail)
 }
 
 func (l *arrayLiteral) misshapen() error {

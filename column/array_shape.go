@@ -39,7 +39,8 @@ func (s Shape) Count() int {
 // CheckDimensions refuses a number of dimensions that no array can have.
 func CheckDimensions(n int) error {
 	if n > MaxDimensions {
-		return sqlerr.New(sqlerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", n, MaxDimensions)
+		return sqlerr.New(sqlerr.ProgramLimitExceeded,
+			"number of array dimensions (%d) exceeds the maximum allowed (%d)", n, MaxDimensions)
 	}
 	return nil
 }
@@ -134,7 +135,9 @@ func readShape(dst Shape, header []byte, count int) Shape {
 		return append(dst, Dimension{int32(count), 1})
 	}
 	for at := 2; at < len(header); at += dimensionBytes {
-		dst = append(dst, Dimension{int32(binary.BigEndian.Uint32(header[at:])), int32(binary.BigEndian.Uint32(header[at+4:]))})
+		dst = append(dst, Dimension{
+			int32(binary.BigEndian.Uint32(header[at:])), int32(binary.BigEndian.Uint32(header[at+4:])),
+		})
 	}
 	return dst
 }

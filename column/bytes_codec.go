@@ -32,7 +32,8 @@ func DecodeHex(dst []byte, s string) ([]byte, error) {
 			}
 			digit := digitValue(s[0])
 			if digit >= 16 {
-				return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid hexadecimal digit: "%s"`, s[:CharOffset(s, 1)])
+				return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid hexadecimal digit: "%s"`,
+					s[:CharOffset(s, 1)])
 			}
 			b, s = b<<4|byte(digit), s[1:]
 		}

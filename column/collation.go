@@ -14,7 +14,8 @@ const (
 
 // OrdersByBytes reports whether a collation needs no sort keys.
 func OrdersByBytes(collation string) bool {
-	return collation == "" || collation == CCollation || collation == UnicodeCollation || collation == FullUnicodeCollation
+	return collation == "" || collation == CCollation || collation == UnicodeCollation ||
+		collation == FullUnicodeCollation
 }
 
 // NeedsSortKeys reports whether t is a string that is not ordered by its bytes.

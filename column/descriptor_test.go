@@ -79,7 +79,8 @@ func TestStoredTypesNameEnumsByID(t *testing.T) {
 func TestTypesSurviveJSON(t *testing.T) {
 	types := []Type{
 		{}, Record.Type(), ArrayOf(Enum.Type()), ArrayOf(mood("a").Type()), {Kind: Numeric, Length: 5, Scale: -2},
-		ArrayOf(Type{Kind: Varchar, Length: 3, Collation: "de-DE"}), {Kind: Timestamp, Length: 1}, {Kind: Interval, Length: 4},
+		ArrayOf(Type{Kind: Varchar, Length: 3, Collation: "de-DE"}), {Kind: Timestamp, Length: 1},
+		{Kind: Interval, Length: 4},
 	}
 	for units := range IntervalFields(len(intervalRanges)) {
 		types = append(types, Type{Kind: Interval, Units: units})
@@ -107,5 +108,6 @@ func TestAddingALabelChangesNoHash(t *testing.T) {
 	before := hashes()
 	e.AddLabel(1, "b")
 	assert.Equal(t, before, hashes())
-	assert.Equal(t, []int64{0, 2, 1}, Key(VectorOf(e.Type(), WordValue(0), WordValue(1), WordValue(2)), new(Vector)).Words)
+	assert.Equal(t, []int64{0, 2, 1},
+		Key(VectorOf(e.Type(), WordValue(0), WordValue(1), WordValue(2)), new(Vector)).Words)
 }

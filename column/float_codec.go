@@ -50,7 +50,8 @@ func parseFloat(t Type, s string) (int64, error) {
 	return floatWord(f), nil
 }
 
-// plainFloat reads a number with few digits and no exponent. It is the quotient of two exact floats, which one division rounds rightly.
+// plainFloat reads a number with few digits and no exponent. It is the quotient of two exact
+// floats, which one division rounds rightly.
 func plainFloat(s string) (f float64, ok bool) {
 	const longest = len("-0.") + 15
 	if len(s) > longest {

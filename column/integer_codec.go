@@ -55,7 +55,8 @@ func parseIntegers(in, out *Vector) (row int, err error) {
 }
 
 func parseInteger(kind Kind, s string, greatest int64) (int64, error) {
-	if n, scale, ok := decimal.ParsePlain(s); ok && scale == 0 && s[len(s)-1] != '.' && n >= ^greatest && n <= greatest {
+	n, scale, ok := decimal.ParsePlain(s)
+	if ok && scale == 0 && s[len(s)-1] != '.' && n >= ^greatest && n <= greatest {
 		return n, nil
 	}
 	digits, negative := decimal.CutSign(trimSpace(s))

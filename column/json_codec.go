@@ -45,7 +45,8 @@ func parseJSONB(versioned bool) Parser {
 					return nil, errShortBinary
 				}
 				if s[0] != jsonbVersion {
-					return nil, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported jsonb version number %d", s[0])
+					return nil, sqlerr.New(sqlerr.InvalidBinaryRepresentation,
+						"unsupported jsonb version number %d", s[0])
 				}
 				s = s[1:]
 			}

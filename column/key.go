@@ -112,7 +112,9 @@ func paddedKeys(dst *Vector, keys, spans []int64, _ Type, from *Vector) {
 
 func numericKeys(dst *Vector, keys, words []int64, _ Type, from *Vector) {
 	if from.Spans {
-		dst.spanKeys(keys, words, from.Data, func(key, span []byte) []byte { return decimal.Decode(span).AppendKey(key) })
+		dst.spanKeys(keys, words, from.Data, func(key, span []byte) []byte {
+			return decimal.Decode(span).AppendKey(key)
+		})
 		return
 	}
 	data := dst.Data

@@ -28,15 +28,23 @@ func hashesOf(columns ...*column.Vector) []uint64 {
 func TestKeysAndHashes(t *testing.T) {
 	// Each type has classes of equal values, in ascending order.
 	for typ, classes := range map[column.Type][][]string{
-		column.Int8.Type():     {{"-5"}, {"0"}, {"7"}},
-		column.Float8.Type():   {{"-inf"}, {"-1"}, {"-0", "0"}, {"5e-324"}, {"inf"}, {"nan", "-nan"}},
-		column.Numeric.Type():  {{"-inf"}, {"-1e30"}, {"-1.5", "-1.50"}, {"0", "0.00"}, {"0.09"}, {"10", "10.000000000000000000000"}, {"nan"}},
-		column.Text.Type():     {{""}, {"a"}, {"a "}},
-		column.Char.Type():     {{"", "         "}, {"a", "a ", "a                  "}, {"a b"}},
-		column.Interval.Type(): {{"-infinity"}, {"-1 day", "-24 hours"}, {"1 day -1 second"}, {"1 mon", "30 days", "720 hours"}, {"infinity"}},
+		column.Int8.Type():   {{"-5"}, {"0"}, {"7"}},
+		column.Float8.Type(): {{"-inf"}, {"-1"}, {"-0", "0"}, {"5e-324"}, {"inf"}, {"nan", "-nan"}},
+		column.Numeric.Type(): {
+			{"-inf"}, {"-1e30"}, {"-1.5", "-1.50"}, {"0", "0.00"}, {"0.09"},
+			{"10", "10.000000000000000000000"}, {"nan"},
+		},
+		column.Text.Type(): {{""}, {"a"}, {"a "}},
+		column.Char.Type(): {{"", "         "}, {"a", "a ", "a                  "}, {"a b"}},
+		column.Interval.Type(): {
+			{"-infinity"}, {"-1 day", "-24 hours"}, {"1 day -1 second"}, {"1 mon", "30 days", "720 hours"},
+			{"infinity"},
+		},
 
-		column.ArrayOf(column.Numeric.Type()): {{"{}"}, {"{-1,5}"}, {"{1}", "{1.0}"}, {"{1,0}"}, {"{1,NULL}"}, {"{1.01}"}, {"{NULL}"}},
-		column.ArrayOf(column.Float8.Type()):  {{"{-1}"}, {"{0}", "{-0}"}, {"{0,1}"}},
+		column.ArrayOf(column.Numeric.Type()): {
+			{"{}"}, {"{-1,5}"}, {"{1}", "{1.0}"}, {"{1,0}"}, {"{1,NULL}"}, {"{1.01}"}, {"{NULL}"},
+		},
+		column.ArrayOf(column.Float8.Type()): {{"{-1}"}, {"{0}", "{-0}"}, {"{0,1}"}},
 	} {
 		var values []column.Value
 		var ranks []int
@@ -78,8 +86,10 @@ func TestNullsHaveKeysAndOneHash(t *testing.T) {
 }
 
 func TestStoredHashesNeverChange(t *testing.T) {
-	word, text := column.VectorOf(column.Int4.Type(), column.WordValue(42)), column.VectorOf(column.Text.Type(), column.TextValue("tutti"))
-	assert.Equal(t, []uint64{0x47d95004a072b9c3, 0x8d279812eff8a92d, 0x63249cd8a3545ad}, []uint64{hashesOf(word)[0], hashesOf(text)[0], hashesOf(word, text)[0]})
+	word := column.VectorOf(column.Int4.Type(), column.WordValue(42))
+	text := column.VectorOf(column.Text.Type(), column.TextValue("tutti"))
+	assert.Equal(t, []uint64{0x47d95004a072b9c3, 0x8d279812eff8a92d, 0x63249cd8a3545ad},
+		[]uint64{hashesOf(word)[0], hashesOf(text)[0], hashesOf(word, text)[0]})
 }
 
 func TestBucketsAreEvenAndNest(t *testing.T) {

@@ -107,7 +107,8 @@ var numericModifiers = &Modifiers{
 		case digits < 1 || digits > maxNumericDigits:
 			return t, badModifier("NUMERIC precision %d must be between 1 and %d", digits, maxNumericDigits)
 		case scale < -maxNumericDigits || scale > maxNumericDigits:
-			return t, badModifier("NUMERIC scale %d must be between %d and %d", scale, -maxNumericDigits, maxNumericDigits)
+			return t, badModifier("NUMERIC scale %d must be between %d and %d", scale, -maxNumericDigits,
+				maxNumericDigits)
 		}
 		t.Length, t.Scale = digits, int16(scale)
 		return t, nil

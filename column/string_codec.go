@@ -123,7 +123,8 @@ func unusualBytes(b []byte) uint64 {
 	}
 	unusual = unusualIn(le.Uint64(b[len(b)-8:]))
 	for ; len(b) >= 32; b = b[32:] {
-		unusual |= unusualIn(le.Uint64(b)) | unusualIn(le.Uint64(b[8:])) | unusualIn(le.Uint64(b[16:])) | unusualIn(le.Uint64(b[24:]))
+		unusual |= unusualIn(le.Uint64(b)) | unusualIn(le.Uint64(b[8:])) | unusualIn(le.Uint64(b[16:])) |
+			unusualIn(le.Uint64(b[24:]))
 	}
 	for ; len(b) >= 8; b = b[8:] {
 		unusual |= unusualIn(le.Uint64(b))

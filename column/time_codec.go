@@ -165,5 +165,6 @@ func appendTimeTZ(dst []byte, v *Vector, row int) []byte {
 
 func sendTimeTZ(dst []byte, v *Vector, row int) []byte {
 	micros, offset := datetime.UnpackTime(v.Words[row])
-	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(dst, uint64(micros)), uint32(-offset/datetime.MicrosPerSecond))
+	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(dst, uint64(micros)),
+		uint32(-offset/datetime.MicrosPerSecond))
 }

@@ -62,7 +62,8 @@ func TestDamagedAPTIsRefusedOrUsable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		from := rapid.IntRange(0, len(pooled)).Draw(t, "from")
 		to := rapid.IntRange(from, len(pooled)).Draw(t, "to")
-		nodes, err := ParseAPT("x.apt", pooled[:from]+rapid.StringMatching(`[{}"/* a\n]{0,3}`).Draw(t, "patch")+pooled[to:])
+		nodes, err := ParseAPT("x.apt",
+			pooled[:from]+rapid.StringMatching(`[{}"/* a\n]{0,3}`).Draw(t, "patch")+pooled[to:])
 		if err == nil {
 			assert.NotEmpty(t, nodes.Working())
 		} else {

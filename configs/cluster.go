@@ -54,14 +54,16 @@ func loadCluster(v *viper.Viper, s *Settings) (c Cluster, err error) {
 	}
 	for _, text := range strings.Fields(s.FileBuckets) {
 		if files, err := url.Parse(text); err == nil && overlap(files, bucket) {
-			return c, errors.New("file-buckets: a prefix overlaps that of --bucket, whose objects clients must not read or write")
+			return c, errors.New(
+				"file-buckets: a prefix overlaps that of --bucket, whose objects clients must not read or write")
 		}
 	}
 	return c, nil
 }
 
 // ErrExposed refuses a bucket that would be reached without TLS across a network.
-var ErrExposed = errors.New("its endpoint is beyond loopback, so it needs https, or --allow-unencrypted if you trust the network")
+var ErrExposed = errors.New(
+	"its endpoint is beyond loopback, so it needs https, or --allow-unencrypted if you trust the network")
 
 // isExposed reports whether a bucket with these parameters is reached without TLS across a network.
 func isExposed(query url.Values) bool {

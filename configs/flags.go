@@ -44,12 +44,14 @@ func engineFlags(flags *pflag.FlagSet, logLevel string) {
 }
 
 func processFlags(flags *pflag.FlagSet, logLevel string) {
-	flags.String("file-buckets", "", "`URLs` such as s3://bucket/prefix/, parted by spaces, whose objects COPY may read and write (default none)")
+	flags.String("file-buckets", "",
+		"`URLs` such as s3://bucket/prefix/, parted by spaces, whose objects COPY may read and write (default none)")
 	bucketFlags(flags)
 	flags.Bool("allow-unencrypted", false, "do without TLS beyond loopback")
 	flags.String("apt-config", "", ".apt `file` that lists nodes and disks (default $APT_CONFIG_FILE)")
 	flags.String("memory", "", "memory to use, as a `size` such as 4GiB (default 60% of what is allowed)")
-	flags.String("scratch-limit", "", "most that jobs may have spilled at once, as a `size` (default what the disks hold)")
+	flags.String("scratch-limit", "",
+		"most that jobs may have spilled at once, as a `size` (default what the disks hold)")
 	flags.String("log-level", logLevel, "least `level` to log: debug, info, warn or error")
 	flags.String("config", "", "YAML `file` of settings, with the flags' names as keys")
 }
@@ -64,5 +66,6 @@ func bucketFlags(flags *pflag.FlagSet) {
 }
 
 func temporalFlag(flags *pflag.FlagSet) {
-	flags.String("temporal", "", "`address` of the Temporal service through which jobs reach other hosts (default none)")
+	flags.String("temporal", "",
+		"`address` of the Temporal service through which jobs reach other hosts (default none)")
 }

@@ -69,7 +69,8 @@ func Load(flags *pflag.FlagSet) (Settings, error) {
 		s.HTTP, s.HTTPMayMove, s.HTTPNames = address, !v.IsSet("http"), strings.Fields(v.GetString("http-names"))
 	}
 	if s.AllowUnencrypted, err = strconv.ParseBool(cmp.Or(v.GetString("allow-unencrypted"), "false")); err != nil {
-		return Settings{}, fmt.Errorf("allow-unencrypted: %q is neither true nor false", v.GetString("allow-unencrypted"))
+		return Settings{}, fmt.Errorf("allow-unencrypted: %q is neither true nor false",
+			v.GetString("allow-unencrypted"))
 	}
 	if err := s.LogLevel.UnmarshalText([]byte(v.GetString("log-level"))); err != nil {
 		return Settings{}, fmt.Errorf("log-level: %q is not debug, info, warn or error", v.GetString("log-level"))

@@ -39,7 +39,8 @@ func TestSampleHasTheDefaults(t *testing.T) {
 func TestPrecedence(t *testing.T) {
 	t.Setenv("TUTTI_DATA", "variable")
 	t.Setenv("TUTTI_LOG_LEVEL", "debug")
-	got, err := load(t, "data: file\nlog-level: error\nmemory: 1.5GiB\nnodes: 3\nallow-unencrypted: true", "--data", "flag")
+	got, err := load(t, "data: file\nlog-level: error\nmemory: 1.5GiB\nnodes: 3\nallow-unencrypted: true",
+		"--data", "flag")
 	require.NoError(t, err)
 	assert.Equal(t, Settings{
 		Data: "flag", LogLevel: slog.LevelDebug, Memory: 3 << 29, Nodes: LocalNodes(3),
@@ -95,7 +96,8 @@ func TestAllowedMemory(t *testing.T) {
 	}
 	check(8 << 30)
 	check(8<<30, "proc/self/cgroup", "0::/", "sys/fs/cgroup/memory.max", "max")
-	check(1000, "proc/self/cgroup", "0::/a/b", "sys/fs/cgroup/a/b/memory.max", "2000", "sys/fs/cgroup/a/memory.max", "1000")
+	check(1000, "proc/self/cgroup", "0::/a/b", "sys/fs/cgroup/a/b/memory.max", "2000",
+		"sys/fs/cgroup/a/memory.max", "1000")
 	check(3000, "proc/self/cgroup", "5:cpu:/x\n4:memory:/y", "sys/fs/cgroup/memory/memory.limit_in_bytes", "3000")
 	check(8<<30, "proc/self/cgroup", "4:memory:/", "sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712")
 }

@@ -31,7 +31,9 @@ type pending[T any] struct {
 
 // NewPrefetcher returns a loader of count items that keeps depth of them on their way. With a depth
 // of 0 each is loaded by the goroutine that takes it. It must be closed.
-func NewPrefetcher[T any](ctx context.Context, count, depth int, load func(ctx context.Context, number int, into *T) error) *Prefetcher[T] {
+func NewPrefetcher[T any](
+	ctx context.Context, count, depth int, load func(ctx context.Context, number int, into *T) error,
+) *Prefetcher[T] {
 	a := &Prefetcher[T]{count: count, depth: depth, load: load, loads: map[int]*pending[T]{}}
 	a.ctx, a.stop = context.WithCancel(ctx)
 	return a
@@ -43,8 +45,11 @@ func (a *Prefetcher[T]) Take(number int, spent *T) (*T, error) {
 	return item, err
 }
 
-// TakeUnless is Take, but starts no load of an item that is unwanted. If this item was one, the result is only spare memory.
-func (a *Prefetcher[T]) TakeUnless(unwanted func(number int) bool, number int, spent *T) (item *T, loaded bool, err error) {
+// TakeUnless is Take, but starts no load of an item that is unwanted. If this item was one,
+// the result is only spare memory.
+func (a *Prefetcher[T]) TakeUnless(
+	unwanted func(number int) bool, number int, spent *T,
+) (item *T, loaded bool, err error) {
 	if a.depth == 0 {
 		if unwanted(number) {
 			return spent, false, nil

@@ -60,7 +60,8 @@ func (t *RejectCounter) Add(cause *sqlerr.Error) *sqlerr.Error {
 	if t.Count.Add(1) <= t.Limit || t.Limit == 0 {
 		return nil
 	}
-	return sqlerr.New(sqlerr.InvalidTextRepresentation, "skipped more than REJECT_LIMIT (%d) rows due to data type incompatibility", t.Limit).
+	return sqlerr.New(sqlerr.InvalidTextRepresentation,
+		"skipped more than REJECT_LIMIT (%d) rows due to data type incompatibility", t.Limit).
 		WithDetail("The record over the limit: %s.", cause.Message)
 }
 

@@ -18,10 +18,11 @@ func Stream(ctx context.Context, folder Folder, v Version, ahead int) (io.ReadCl
 		return localStream{io.NewSectionReader(file, 0, v.Size), file}, nil
 	}
 	count := int((v.Size + RangeBytes - 1) / RangeBytes)
-	return &remoteStream{Prefetcher: NewPrefetcher(ctx, count, PrefetchDepth(v.Path, ahead, RangeBytes), func(ctx context.Context, number int, data *[]byte) error {
-		offset := int64(number) * RangeBytes
-		return ReadRange(ctx, folder, v, Resize(data, min(RangeBytes, v.Size-offset)), offset)
-	})}, nil
+	return &remoteStream{Prefetcher: NewPrefetcher(ctx, count, PrefetchDepth(v.Path, ahead, RangeBytes),
+		func(ctx context.Context, number int, data *[]byte) error {
+			offset := int64(number) * RangeBytes
+			return ReadRange(ctx, folder, v, Resize(data, min(RangeBytes, v.Size-offset)), offset)
+		})}, nil
 }
 
 type localStream struct {

@@ -51,9 +51,14 @@ type exporter struct {
 func PartsHeld(workers int) int { return 1 + 2*workers }
 
 // Export writes the rows that produce pushes to a target, in their order, and encodes them on so many goroutines.
-func Export(ctx context.Context, target Target, types []column.Type, workers int, produce func(push func(*column.Batch) error) error) error {
+func Export(
+	ctx context.Context, target Target, types []column.Type, workers int,
+	produce func(push func(*column.Batch) error) error,
+) error {
 	group, ctx := errgroup.WithContext(ctx)
-	e := &exporter{ctx: ctx, target: target, types: types, parts: make(chan part), free: make(chan *column.Batch, workers+1)}
+	e := &exporter{
+		ctx: ctx, target: target, types: types, parts: make(chan part), free: make(chan *column.Batch, workers+1),
+	}
 	e.next = part{column.NewBatch(types), make(chan struct{}), make(chan struct{})}
 	close(e.next.before)
 	for range workers {

@@ -28,7 +28,8 @@ func TestExamples(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(page)
 			require.NoError(t, err)
-			server := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2), Memory: 1 << 30, Files: t.TempDir()})
+			server := wiretest.Start(t,
+				session.Options{Nodes: configs.LocalNodes(2), Memory: 1 << 30, Files: t.TempDir()})
 			conn, err := pgconn.ConnectConfig(t.Context(), server.Config(t))
 			require.NoError(t, err)
 			defer conn.Close(t.Context())

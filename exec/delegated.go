@@ -30,7 +30,9 @@ func (c *conductor) applyDelegated(ctx context.Context) (err error) {
 		if e := c.stages[id].delegated; e != nil && err == nil {
 			// Other jobs may have the memory while this one waits, perhaps for a remote lock.
 			c.grant.Pause(func() {
-				e.changed, err = e.spec.Sink.Write(&c.Sources, func(push pushFunc) error { return e.rows.release(ctx, push) })
+				e.changed, err = e.spec.Sink.Write(&c.Sources, func(push pushFunc) error {
+					return e.rows.release(ctx, push)
+				})
 			})
 			err = inStage(s, err)
 		}

@@ -46,7 +46,8 @@ func newDesign(t *testing.T, nodes int) *design {
 
 func (d *design) add(spec physical.Spec, partitions int, inputs ...physical.Link) physical.Link {
 	name := fmt.Sprint("stage", len(d.Stages))
-	d.Stages = append(d.Stages, &physical.Stage{Name: name, Spec: spec, Inputs: inputs, Output: d.n, Partitions: partitions})
+	d.Stages = append(d.Stages,
+		&physical.Stage{Name: name, Spec: spec, Inputs: inputs, Output: d.n, Partitions: partitions})
 	return physical.Link{From: physical.StageID(len(d.Stages) - 1)}
 }
 
@@ -60,7 +61,8 @@ func number(n int64) *plan.Expr { return plan.Constant(bigint, column.WordValue(
 func (d *design) series(first, last int64, partitions int) physical.Link {
 	f, err := function.ResolveGenerator("generate_series", []column.Type{bigint, bigint})
 	require.NoError(d.t, err)
-	return d.add(&physical.Generate{Func: f, Args: []*plan.Expr{number(first), number(last)}, Columns: d.n[:1]}, partitions)
+	return d.add(&physical.Generate{Func: f, Args: []*plan.Expr{number(first), number(last)}, Columns: d.n[:1]},
+		partitions)
 }
 
 func (d *design) export(in physical.Link) { d.add(&physical.Export{Columns: d.n}, 1, in) }
@@ -99,7 +101,9 @@ func TestProcessesAreThoseThatTheScoreCounts(t *testing.T) {
 		require.Contains(t, lines[len(lines)-1], fmt.Sprintf("It runs %d processes on %d nodes", want, len(d.Nodes)))
 	}
 	positive := func(d *design) *physical.Filter {
-		return &physical.Filter{Conditions: []*plan.Expr{plan.Compare(function.Greater, d.Columns.Ref(d.n[0]), number(0))}}
+		return &physical.Filter{
+			Conditions: []*plan.Expr{plan.Compare(function.Greater, d.Columns.Ref(d.n[0]), number(0))},
+		}
 	}
 	columns := []catalog.Column{{Name: "n", Type: bigint}}
 
@@ -109,7 +113,9 @@ func TestProcessesAreThoseThatTheScoreCounts(t *testing.T) {
 		defer store.Close()
 		txn := store.Begin()
 		defer txn.Rollback()
-		table, err := txn.Catalog.CreateTable(catalog.Table{Name: catalog.Name{Schema: "public", Name: "t"}, Columns: columns})
+		table, err := txn.Catalog.CreateTable(catalog.Table{
+			Name: catalog.Name{Schema: "public", Name: "t"}, Columns: columns,
+		})
 		require.NoError(t, err)
 
 		d := newDesign(t, 2)
@@ -121,8 +127,11 @@ func TestProcessesAreThoseThatTheScoreCounts(t *testing.T) {
 	})
 	t.Run("file, Modify, Filter, file on three nodes", func(t *testing.T) {
 		d := newDesign(t, 3)
-		file := d.add(&physical.Scan{Access: new(stdin.Access), Selection: source.Selection{Columns: d.n, Positions: []int{0}}}, 1)
-		d.export(by(physical.CollectAny, d.add(positive(d), 3, d.add(&physical.Modify{}, 3, by(physical.RoundRobin, file)))))
+		file := d.add(&physical.Scan{
+			Access: new(stdin.Access), Selection: source.Selection{Columns: d.n, Positions: []int{0}},
+		}, 1)
+		d.export(by(physical.CollectAny,
+			d.add(positive(d), 3, d.add(&physical.Modify{}, 3, by(physical.RoundRobin, file)))))
 		format := delimited.Format{CSV: true, Delimiter: ',', Quote: '"', Escape: '"'}
 		stream := delimited.NewImporter(strings.NewReader("1\n-2\n3\n"), format, "t", columns)
 		rows, result, err := d.run(t.Context(), exec.Job{Sources: source.Resources{Stream: stream}}, false)
@@ -134,7 +143,9 @@ func TestProcessesAreThoseThatTheScoreCounts(t *testing.T) {
 
 func TestPartitionersAndCollectorsKeepEveryRow(t *testing.T) {
 	for _, partitioner := range []physical.Method{physical.Same, physical.Hash, physical.Modulus, physical.RoundRobin} {
-		for _, collector := range []physical.Method{physical.CollectAny, physical.CollectOrdered, physical.CollectSortMerge} {
+		for _, collector := range []physical.Method{
+			physical.CollectAny, physical.CollectOrdered, physical.CollectSortMerge,
+		} {
 			d := newDesign(t, 3)
 			in := by(partitioner, d.series(1, 2000, 3))
 			in.Keys, in.Buckets = d.n, 8
@@ -142,7 +153,8 @@ func TestPartitionersAndCollectorsKeepEveryRow(t *testing.T) {
 			out.Order = d.ascending()
 			d.export(out)
 			rows := d.rows(false)
-			if collector != physical.CollectSortMerge && (collector != physical.CollectOrdered || partitioner != physical.Same) {
+			if collector != physical.CollectSortMerge &&
+				(collector != physical.CollectOrdered || partitioner != physical.Same) {
 				slices.Sort(rows)
 			}
 			require.Equal(t, upTo(2000), rows, "partitioner %d, collector %d", partitioner, collector)
@@ -157,7 +169,8 @@ func TestFunnelModes(t *testing.T) {
 	} {
 		for _, combine := range []bool{true, false} {
 			d := newDesign(t, 1)
-			d.export(d.add(&physical.Funnel{Mode: mode, Sources: [][]plan.ColumnID{d.n, d.n}, Order: d.ascending()}, 1, d.series(3, 5, 1), d.series(1, 3, 1)))
+			d.export(d.add(&physical.Funnel{Mode: mode, Sources: [][]plan.ColumnID{d.n, d.n}, Order: d.ascending()},
+				1, d.series(3, 5, 1), d.series(1, 3, 1)))
 			require.Equal(t, want, d.rows(combine))
 		}
 	}
@@ -168,7 +181,9 @@ func TestRemoveDuplicatesKeepsFirst(t *testing.T) {
 	require.NoError(t, err)
 	d := newDesign(t, 1)
 	tens := d.Columns.Add("tens", bigint)
-	keyed := d.add(&physical.Transformer{Definitions: []plan.Definition{{Column: tens, Expr: plan.Apply(divide, d.Columns.Ref(d.n[0]), number(10))}}}, 1, d.series(1, 25, 1))
+	keyed := d.add(&physical.Transformer{
+		Definitions: []plan.Definition{{Column: tens, Expr: plan.Apply(divide, d.Columns.Ref(d.n[0]), number(10))}},
+	}, 1, d.series(1, 25, 1))
 	d.Stages[keyed.From].Output = []plan.ColumnID{d.n[0], tens}
 	d.export(d.add(&physical.RemoveDuplicates{Keys: []plan.ColumnID{tens}, Count: 1}, 1, keyed))
 	require.Equal(t, []int64{1, 10, 20}, d.rows(true))
@@ -196,8 +211,10 @@ func TestFailureEndsEveryPlayerAndNamesItsStage(t *testing.T) {
 		sqlerr.InternalError: func([]*column.Vector, *column.Vector) error { panic(io.EOF) },
 	} {
 		d := newDesign(t, 2)
-		broken := plan.Apply(&function.Scalar{Name: "broken", Result: column.Bool.Type(), Kernel: kernel}, d.Columns.Ref(d.n[0]))
-		d.export(by(physical.CollectAny, d.add(&physical.Filter{Conditions: []*plan.Expr{broken}}, 2, d.series(1, 1<<62, 2))))
+		broken := plan.Apply(&function.Scalar{Name: "broken", Result: column.Bool.Type(), Kernel: kernel},
+			d.Columns.Ref(d.n[0]))
+		d.export(by(physical.CollectAny,
+			d.add(&physical.Filter{Conditions: []*plan.Expr{broken}}, 2, d.series(1, 1<<62, 2))))
 		_, _, err := d.run(t.Context(), exec.Job{}, false)
 		require.Equal(t, code, sqlerr.From(err).Code)
 		if code != sqlerr.InternalError {

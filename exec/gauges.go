@@ -26,7 +26,10 @@ type stageGauge struct {
 
 // newGauges is called once the stages are prepared.
 func (c *conductor) newGauges(start time.Time) *gauges {
-	g := &gauges{score: c.Score, start: start, leaders: &c.leaders, players: &c.players, stages: make([]stageGauge, len(c.stages))}
+	g := &gauges{
+		score: c.Score, start: start, leaders: &c.leaders, players: &c.players,
+		stages: make([]stageGauge, len(c.stages)),
+	}
 	for _, op := range c.Score.Operators {
 		clocks := make([]flow.Clock, len(op.Nodes))
 		accounts := make([]flow.Account, len(op.Nodes)*len(op.Stages))

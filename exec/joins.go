@@ -33,7 +33,8 @@ func openLookup(c *conductor, id physical.StageID, spec *physical.Lookup) (wirin
 func (c *conductor) prepareReferences(id physical.StageID, spec *physical.Lookup) {
 	for i, in := range c.Score.Stages[id].Inputs[1:] {
 		if c.playersOf(in.From) > 0 {
-			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], c.Score.Columns, c.playersOf(id), c.newAccount(memory.Resting, 1))
+			c.stages[in.From].table = join.NewTable(&spec.Matches[i], c.Score.Stages[in.From], c.Score.Columns,
+				c.playersOf(id), c.newAccount(memory.Resting, 1))
 		}
 	}
 }
@@ -69,7 +70,9 @@ func (p *player) chain(id physical.StageID, matches []physical.Match, next flow.
 	return newMatch(0, p.inputColumns(id, 0), next)
 }
 
-func (p *player) chainPiecewise(id physical.StageID, env *flow.Env, matches []physical.Match, sorted bool, next flow.Consumer) flow.Consumer {
+func (p *player) chainPiecewise(
+	id physical.StageID, env *flow.Env, matches []physical.Match, sorted bool, next flow.Consumer,
+) flow.Consumer {
 	all := make([]*join.Piecewise, len(matches))
 	first := p.chain(id, matches, next, func(i int, left []plan.ColumnID, next flow.Consumer) flow.Consumer {
 		all[i] = join.NewPiecewise(env.Fork(), &matches[i], left, p.inputColumns(id, i+1), sorted, next)

@@ -64,7 +64,9 @@ func opened[S physical.Spec](open func(c *conductor, id physical.StageID, spec S
 }
 
 // plain registers a kind of stage that has one input, and whose players share nothing.
-func plain[S physical.Spec](newStage func(env *flow.Env, spec S, input []plan.ColumnID, next flow.Consumer) flow.Consumer) {
+func plain[S physical.Spec](
+	newStage func(env *flow.Env, spec S, input []plan.ColumnID, next flow.Consumer) flow.Consumer,
+) {
 	opened(func(_ *conductor, id physical.StageID, spec S) (wiring, error) {
 		return step(id, func(_ *player, env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
 			return newStage(env, spec, input, next)
@@ -73,7 +75,10 @@ func plain[S physical.Spec](newStage func(env *flow.Env, spec S, input []plan.Co
 }
 
 // step is the wiring of a stage, given a player's consumer of its primary input.
-func step(id physical.StageID, consumer func(p *player, env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer) wiring {
+func step(
+	id physical.StageID,
+	consumer func(p *player, env *flow.Env, input []plan.ColumnID, next flow.Consumer) flow.Consumer,
+) wiring {
 	return func(p *player, env *flow.Env, next flow.Consumer) []flow.Feed {
 		return p.connect(id, 0, consumer(p, env, p.inputColumns(id, 0), next))
 	}
@@ -104,7 +109,8 @@ func openFunnel(c *conductor, id physical.StageID, spec *physical.Funnel) (wirin
 		c.stages[id].Pieces += c.inputPieces(id, input)
 	}
 	return func(p *player, env *flow.Env, next flow.Consumer) []flow.Feed {
-		return p.wireFunnel(id, stage.NewFunnel(env, spec, next), spec.Mode == physical.SortFunnel && env.Stage.Sequential())
+		return p.wireFunnel(id, stage.NewFunnel(env, spec, next),
+			spec.Mode == physical.SortFunnel && env.Stage.Sequential())
 	}, nil
 }
 
@@ -114,7 +120,9 @@ func (p *player) wireFunnel(id physical.StageID, funnel *stage.Funnel, merged bo
 		inputs[i] = p.inputColumns(id, i)
 	}
 	if merged {
-		return []flow.Feed{funnel.Merged(inputs, func(i int, to flow.Consumer) []flow.Feed { return p.connect(id, i, to) })}
+		return []flow.Feed{
+			funnel.Merged(inputs, func(i int, to flow.Consumer) []flow.Feed { return p.connect(id, i, to) }),
+		}
 	}
 	var feeds []flow.Feed
 	firstPiece := 0

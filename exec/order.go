@@ -11,7 +11,8 @@ import (
 func (c *conductor) markOrderKept() {
 	for id, s := range slices.Backward(c.Score.Stages) {
 		for _, in := range s.Inputs {
-			passesOrder := in.Method == physical.Same || in.Method == physical.CollectOrdered || in.Method == physical.CollectSortMerge
+			passesOrder := in.Method == physical.Same || in.Method == physical.CollectOrdered ||
+				in.Method == physical.CollectSortMerge
 			if in.Method == physical.CollectSortMerge || passesOrder && reliesOnOrder(s, c.stages[id].keepsOrder) {
 				c.stages[in.From].keepsOrder = true
 			}
@@ -31,7 +32,8 @@ func (c *conductor) takesAnyOrder(from physical.StageID) bool {
 			_, writes := s.Spec.(*physical.Write)
 			switch to := physical.StageID(id); {
 			case in.From != from, in.Method.Keyed() && !c.stages[from].keepsOrder:
-			case in.Method != physical.Same || slices.Contains(c.Score.VirtualDataSets, physical.VirtualDataSet{To: to, Input: input}):
+			case in.Method != physical.Same ||
+				slices.Contains(c.Score.VirtualDataSets, physical.VirtualDataSet{To: to, Input: input}):
 				return false
 			case writes, !reliesOnOrder(s, true):
 			case reliesOnOrder(s, false) || !c.takesAnyOrder(to):

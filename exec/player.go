@@ -80,9 +80,12 @@ func (p *player) outlet() flow.Consumer {
 	id := p.lastStage()
 	var writers []flow.Consumer
 	for i, set := range p.stages[id].outputs {
-		var writer flow.Consumer = &meter{player: p, next: p.links[set].NewWriter(p.partition, p.counts(id)), from: p.counts(id)}
+		var writer flow.Consumer = &meter{
+			player: p, next: p.links[set].NewWriter(p.partition, p.counts(id)), from: p.counts(id),
+		}
 		if spec, ok := p.Score.Stages[id].Spec.(*physical.Switch); ok {
-			writer = stage.NewFilter(p.env(id), &physical.Filter{Conditions: spec.Cases[i : i+1]}, p.inputColumns(id, 0), writer)
+			writer = stage.NewFilter(p.env(id), &physical.Filter{Conditions: spec.Cases[i : i+1]},
+				p.inputColumns(id, 0), writer)
 		}
 		writers = append(writers, writer)
 	}
@@ -98,7 +101,9 @@ func (p *player) inputColumns(id physical.StageID, input int) []plan.ColumnID {
 
 // connect returns the feeds that end in the consumer of one of a stage's inputs.
 func (p *player) connect(id physical.StageID, input int, to flow.Consumer) []flow.Feed {
-	m := &meter{player: p, next: to, to: p.counts(id), account: p.gauges.account(id, p.partition), stage: p.Score.Stages[id]}
+	m := &meter{
+		player: p, next: to, to: p.counts(id), account: p.gauges.account(id, p.partition), stage: p.Score.Stages[id],
+	}
 	if l := p.links[physical.VirtualDataSet{To: id, Input: input}]; l != nil {
 		return []flow.Feed{{Source: &meteredSource{Source: l.NewReader(), player: p}, To: m}}
 	}

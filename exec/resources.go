@@ -39,7 +39,8 @@ func (c *conductor) need() memory.Need {
 }
 
 func holdsRows(s *physical.Stage) bool {
-	return s.Traits().HoldsRows || slices.ContainsFunc(s.Inputs, func(in physical.Link) bool { return in.Method.Keyed() })
+	return s.Traits().HoldsRows ||
+		slices.ContainsFunc(s.Inputs, func(in physical.Link) bool { return in.Method.Keyed() })
 }
 
 func (c *conductor) newAccount(kind memory.Kind, holders int) *memory.Account {

@@ -35,7 +35,9 @@ type rounds struct {
 
 func newRounds(l *loop) *rounds {
 	score := l.spec.Round
-	r := &rounds{loop: l, score: score, steady: make([]bool, len(score.Stages)), tables: map[physical.StageID]*join.Table{}}
+	r := &rounds{
+		loop: l, score: score, steady: make([]bool, len(score.Stages)), tables: map[physical.StageID]*join.Table{},
+	}
 	for _, s := range score.Stages {
 		if spec, ok := s.Spec.(*physical.Lookup); ok {
 			for i, in := range s.Inputs[1:] {

@@ -86,7 +86,8 @@ func (p *player) forSource(env *flow.Env, spec *physical.Scan) *source.Player {
 		filters.Keys = append(filters.Keys, filter)
 	}
 	return &source.Player{
-		Context: env.Context, Columns: env.Columns, BatchRows: env.BatchRows, Filters: filters, RowsRead: &env.Counts.RowsIn,
+		Context: env.Context, Columns: env.Columns, BatchRows: env.BatchRows, Filters: filters,
+		RowsRead: &env.Counts.RowsIn,
 	}
 }
 

@@ -31,7 +31,8 @@ func declareTotals(t *table) {
 	sumState := stateOf(accumulate.NewSum)
 	sumCounts := step("sum_counts", tInt8, tInt8, stateOf(accumulate.NewCountSum)).selfCombining()
 	t.aggregate("count", nil, tInt8, stateOf(accumulate.NewCount), "Counts the rows.").combinedBy(sumCounts)
-	count := t.aggregate("count", takes(Any), tInt8, stateOf(accumulate.NewCount), "Counts the values that are not null.").combinedBy(sumCounts)
+	count := t.aggregate("count", takes(Any), tInt8, stateOf(accumulate.NewCount),
+		"Counts the values that are not null.").combinedBy(sumCounts)
 
 	sumBigints := step("sum_bigints", tInt8, tInt8, sumState).selfCombining()
 	sumNumerics := t.aggregate("sum", takes(tNumeric), tNumeric, sumState, sumDoc).selfCombining()
@@ -61,7 +62,8 @@ func declareTotals(t *table) {
 		}
 	}
 
-	sumIntervals := t.aggregate("sum", takes(tInterval), tInterval, stateOf(accumulate.NewIntervalSum), sumDoc).selfCombining()
+	sumIntervals := t.aggregate("sum", takes(tInterval), tInterval, stateOf(accumulate.NewIntervalSum),
+		sumDoc).selfCombining()
 	t.composed("avg", tInterval, tInterval, accumulate.IntervalMean, meanDoc, sumIntervals, count)
 }
 
@@ -98,7 +100,8 @@ func declareReductions(t *table) {
 		t.reduction("bit_or", n, accumulate.BitOr, "Returns the bitwise or of the values.")
 		t.reduction("bit_xor", n, accumulate.BitXor, "Returns the bitwise exclusive or of the values.")
 	}
-	t.aggregate("string_agg", takes(tText, tText), tText, stateOf(accumulate.NewStrings), "Joins the values with a delimiter.")
+	t.aggregate("string_agg", takes(tText, tText), tText, stateOf(accumulate.NewStrings),
+		"Joins the values with a delimiter.")
 }
 
 // reduction declares an aggregate whose state is one value of its argument's type.

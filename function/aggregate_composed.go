@@ -4,7 +4,9 @@ import "github.com/tutti-sql/tutti/column"
 
 // composed declares an aggregate that a kernel finishes from the results of others,
 // each of which splits into one part.
-func (t *table) composed(name string, arg, result column.Type, finish Kernel, doc string, parts ...*Aggregate) *Aggregate {
+func (t *table) composed(
+	name string, arg, result column.Type, finish Kernel, doc string, parts ...*Aggregate,
+) *Aggregate {
 	split := &Split{Finish: &Scalar{Name: "finish_" + name, Result: result, SeesNulls: true, Kernel: finish}}
 	for _, part := range parts {
 		split.Parts = append(split.Parts, part.Split.Parts[0])

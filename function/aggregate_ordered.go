@@ -37,7 +37,8 @@ func (a *Aggregate) OrderedBy(o Ordering) *Aggregate {
 
 // Same reports whether two aggregates of one statement compute the same from the same arguments.
 func (a *Aggregate) Same(b *Aggregate) bool {
-	return a.Name == b.Name && a.Result == b.Result && slices.Equal(a.Args, b.Args) && (a.Order == nil) == (b.Order == nil) &&
+	return a.Name == b.Name && a.Result == b.Result && slices.Equal(a.Args, b.Args) &&
+		(a.Order == nil) == (b.Order == nil) &&
 		(a.Order == nil || a.Order.Passed == b.Order.Passed && slices.Equal(a.Order.Keys, b.Order.Keys))
 }
 

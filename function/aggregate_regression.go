@@ -7,7 +7,8 @@ func declareRegression(t *table) {
 	merge := step("merge_pairs", summary, summary, stateOf(accumulate.NewPairsMerger)).selfCombining()
 	pairs := step("pairs", tFloat8, summary, stateOf(accumulate.NewPairs)).combinedBy(merge)
 	pairs.Args = takes(tFloat8, tFloat8)
-	t.composed("regr_count", tFloat8, tInt8, accumulate.CountPairs, "Counts the pairs without a null.", pairs).Args = pairs.Args
+	t.composed("regr_count", tFloat8, tInt8, accumulate.CountPairs, "Counts the pairs without a null.",
+		pairs).Args = pairs.Args
 	for _, s := range accumulate.Statistics {
 		t.composed(s.Name, tFloat8, tFloat8, s.Finish, s.Doc, pairs).Args = pairs.Args
 	}

@@ -15,7 +15,9 @@ import (
 	"github.com/tutti-sql/tutti/function"
 )
 
-func newState(t require.TestingT, name string, groups int, types ...column.Type) (*function.Aggregate, function.Accumulator) {
+func newState(
+	t require.TestingT, name string, groups int, types ...column.Type,
+) (*function.Aggregate, function.Accumulator) {
 	a, err := function.ResolveAggregate(name, types)
 	require.NoError(t, err)
 	state := a.New(types, a.Result)
@@ -106,7 +108,9 @@ func TestAggregates(t *testing.T) {
 func TestStringAgg(t *testing.T) {
 	text := column.Text.Type()
 	_, state := newState(t, "string_agg", 3, text, text)
-	args := []*column.Vector{vectorFrom(t, text, "a", "", "NULL", "b", "c", "d"), vectorFrom(t, text, "-", "-", "-", "+", "NULL", ",")}
+	args := []*column.Vector{
+		vectorFrom(t, text, "a", "", "NULL", "b", "c", "d"), vectorFrom(t, text, "-", "-", "-", "+", "NULL", ","),
+	}
 	require.NoError(t, state.Add([]int32{0, 1, 2, 0, 0, 1}, args))
 	assert.Equal(t, []string{"a+bc", ",d", "NULL"}, textsOf(resultsOf(t, state, 0, 3)))
 }
@@ -114,7 +118,8 @@ func TestStringAgg(t *testing.T) {
 func TestMaxOfStringsKeepsOnlyTheLongest(t *testing.T) {
 	_, state := newState(t, "max", 1, column.Text.Type())
 	for n := range 1000 {
-		require.NoError(t, state.Add([]int32{0}, []*column.Vector{vectorFrom(t, column.Text.Type(), strings.Repeat("x", n+1))}))
+		require.NoError(t,
+			state.Add([]int32{0}, []*column.Vector{vectorFrom(t, column.Text.Type(), strings.Repeat("x", n+1))}))
 	}
 	assert.Equal(t, []string{strings.Repeat("x", 1000)}, textsOf(resultsOf(t, state, 0, 1)))
 	assert.Less(t, state.Size(), 4000)
@@ -216,7 +221,9 @@ func BenchmarkAccumulators(b *testing.B) {
 			for i := range groups {
 				groups[i] = rand.Int32N(int32(size))
 			}
-			run(name, fmt.Sprint(size, " groups"), size, func(a function.Accumulator) error { return a.Add(groups, args) })
+			run(name, fmt.Sprint(size, " groups"), size, func(a function.Accumulator) error {
+				return a.Add(groups, args)
+			})
 		}
 		var ends []int32
 		for end := int32(0); end < column.BatchRows; ends = append(ends, end) {

@@ -17,12 +17,15 @@ func declareArrays(t *table) {
 		}
 		dimension := takes(array, tInt4)
 		declare("cardinality", takes(array), tInt4, countElements, "Counts the elements.").neverFails()
-		declare("array_length", dimension, tInt4, dimensionLength, "Counts the elements along a dimension.").neverFails()
+		declare("array_length", dimension, tInt4, dimensionLength,
+			"Counts the elements along a dimension.").neverFails()
 		declare("array_upper", dimension, tInt4, upperBound, "Returns a dimension's last subscript.").neverFails()
 		declare("array_lower", dimension, tInt4, lowerBound, "Returns a dimension's first subscript.").neverFails()
-		declare("array_element", dimension, element, elementAt, "array[subscript], with one for each dimension.").variadic().neverFails()
+		declare("array_element", dimension, element, elementAt,
+			"array[subscript], with one for each dimension.").variadic().neverFails()
 		for _, args := range [][]column.Type{takes(array, tText), takes(array, tText, tText)} {
-			t.scalar("array_to_string", args, tText, nil, "Joins the elements' text forms.").styled(newArrayToString).seesNulls()
+			t.scalar("array_to_string", args, tText, nil,
+				"Joins the elements' text forms.").styled(newArrayToString).seesNulls()
 		}
 		declare("array_ndims", takes(array), tInt4, dimensionCount, "Counts the dimensions.").neverFails()
 		declare("array_dims", takes(array), tText, dimensionText, "Spells the bounds.").neverFails()

@@ -12,7 +12,8 @@ import (
 )
 
 func declareArrayJoins(t *table) {
-	const appendDoc, prependDoc, catDoc = "Adds an element at the end.", "Adds an element at the start.", "Joins two arrays."
+	const appendDoc, prependDoc, catDoc = "Adds an element at the end.", "Adds an element at the start.",
+		"Joins two arrays."
 	for _, element := range everyType() {
 		array := arrayOf(element)
 		join := func(name string, args []column.Type, doc string) *Scalar {
@@ -30,8 +31,10 @@ func declareArrayJoins(t *table) {
 			join("||", takes(array, element), appendDoc)
 			join("||", takes(element, array), prependDoc)
 		}
-		t.aggregate("array_agg", takes(element), array, stateOf(accumulate.NewElements), "Collects the values, nulls too, in an array.")
-		t.aggregate("array_agg", takes(array), array, stateOf(accumulate.NewSubarrays), "Collects arrays in one that has one more dimension.")
+		t.aggregate("array_agg", takes(element), array, stateOf(accumulate.NewElements),
+			"Collects the values, nulls too, in an array.")
+		t.aggregate("array_agg", takes(array), array, stateOf(accumulate.NewSubarrays),
+			"Collects arrays in one that has one more dimension.")
 	}
 }
 
@@ -104,7 +107,8 @@ func joinShaped(dst []byte, arrays *[2]column.ArrayReader, args []*column.Vector
 // joinedShape lengthens the first dimension. An array with one dimension less than the other is one item of it.
 func joinedShape(a, b column.Shape) (column.Shape, error) {
 	incompatible := func(format string, args ...any) (column.Shape, error) {
-		return nil, sqlerr.New(sqlerr.ArraySubscriptError, "cannot concatenate incompatible arrays").WithDetail(format, args...)
+		return nil, sqlerr.New(sqlerr.ArraySubscriptError, "cannot concatenate incompatible arrays").
+			WithDetail(format, args...)
 	}
 	whole, part := a, b
 	if len(a) < len(b) {
@@ -146,7 +150,8 @@ func newArrayStack() Kernel {
 				}
 			}
 			if !matching || empties && len(dst) > start {
-				return nil, sqlerr.New(sqlerr.ArraySubscriptError, "multidimensional arrays must have array expressions with matching dimensions")
+				return nil, sqlerr.New(sqlerr.ArraySubscriptError,
+					"multidimensional arrays must have array expressions with matching dimensions")
 			}
 			return dst, nil
 		})

@@ -15,15 +15,18 @@ func declareArrayReshaping(t *table) {
 		reshape := func(name string, args []column.Type, pick itemPicker, doc string) *Scalar {
 			return t.scalar(name, args, array, nil, doc).stateful(pick.new)
 		}
-		t.scalar("array_slice", takes(array, tInt4, tInt4), array, nil, "array[first:last], with a pair for each dimension.").
+		t.scalar("array_slice", takes(array, tInt4, tInt4), array, nil,
+			"array[first:last], with a pair for each dimension.").
 			stateful(newArraySlice).variadic().neverFails()
 		reshape("trim_array", takes(array, tInt4), pickTrimmed, "Drops some last elements.")
 		reshape("array_reverse", takes(array), pickReversed, "Reverses the elements.").neverFails()
 		for options := range 3 {
-			reshape("array_sort", takes(array, tBool, tBool)[:1+options], pickSorted, "Sorts the elements, perhaps descending or with nulls first.")
+			reshape("array_sort", takes(array, tBool, tBool)[:1+options], pickSorted,
+				"Sorts the elements, perhaps descending or with nulls first.")
 		}
 		for _, args := range [][]column.Type{takes(element, bounds), takes(element, bounds, bounds)} {
-			t.scalar("array_fill", args, array, nil, "Repeats a value, given the lengths and perhaps the lower bounds.").
+			t.scalar("array_fill", args, array, nil,
+				"Repeats a value, given the lengths and perhaps the lower bounds.").
 				stateful(newArrayFill).seesNulls()
 		}
 	}
@@ -69,7 +72,8 @@ func itemSize(shape column.Shape) int {
 func pickTrimmed(positions []int, a *keyedArray, args []*column.Vector, row int) ([]int, error) {
 	n := int(args[1].Words[row])
 	if n < 0 || n > len(positions) {
-		return nil, sqlerr.New(sqlerr.ArraySubscriptError, "number of elements to trim must be between 0 and %d", len(positions))
+		return nil, sqlerr.New(sqlerr.ArraySubscriptError, "number of elements to trim must be between 0 and %d",
+			len(positions))
 	}
 	for d := range a.Shape {
 		a.Shape[d].Lower = 1
@@ -169,7 +173,8 @@ func newArrayFill() Kernel {
 			element = column.AppendElement(element[:0], args[0], i)
 			count := shape.Count()
 			if column.CheckSize(count*len(element), len(dst)) != nil {
-				return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", column.MaxValueBytes)
+				return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)",
+					column.MaxValueBytes)
 			}
 			dst = slices.Grow(shape.AppendHeader(dst), count*len(element))
 			for range count {

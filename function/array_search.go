@@ -19,10 +19,12 @@ func declareArraySearches(t *table) {
 			t.scalar(name, args, result, nil, doc).stateful(row.new).seesNulls()
 		}
 		search("array_position", sought, tInt4, firstPosition, "Finds an element.")
-		search("array_position", takes(array, element, tInt4), tInt4, firstPosition, "Finds an element, from a subscript on.")
+		search("array_position", takes(array, element, tInt4), tInt4, firstPosition,
+			"Finds an element, from a subscript on.")
 		search("array_positions", sought, arrayOf(tInt4), allPositions, "Finds all elements that equal a value.")
 		search("array_remove", sought, array, removeMatches, "Drops the elements that equal a value.")
-		search("array_replace", takes(array, element, element), array, replaceMatches, "Replaces the elements that equal a value.")
+		search("array_replace", takes(array, element, element), array, replaceMatches,
+			"Replaces the elements that equal a value.")
 	}
 }
 
@@ -68,7 +70,9 @@ func (a *keyedArray) has(keys *column.Vector, row int) bool {
 		}
 		slices.SortFunc(a.sorted, func(i, j int) int { return column.CompareKeys(a.keys, i, a.keys, j) })
 	}
-	_, found := slices.BinarySearchFunc(a.sorted, row, func(k, row int) int { return column.CompareKeys(a.keys, k, keys, row) })
+	_, found := slices.BinarySearchFunc(a.sorted, row, func(k, row int) int {
+		return column.CompareKeys(a.keys, k, keys, row)
+	})
 	return found
 }
 
@@ -136,7 +140,8 @@ func (each searchRow) new() Kernel {
 
 func (s *arraySearch) firstSubscript() (int64, error) {
 	if len(s.Shape) > 1 {
-		return 0, sqlerr.New(sqlerr.FeatureNotSupported, "searching for elements in multidimensional arrays is not supported")
+		return 0, sqlerr.New(sqlerr.FeatureNotSupported,
+			"searching for elements in multidimensional arrays is not supported")
 	}
 	first, _ := dimensionAt(s.Shape, 1)
 	return int64(first.Lower), nil

@@ -16,15 +16,18 @@ func declareBinaryStrings(t *table) {
 	t.scalar("||", two, tBytea, concatenate, "Joins two binary strings.")
 	t.scalar("length", one, tInt4, countBytes, "Counts the bytes.").neverFails()
 	t.scalar("octet_length", one, tInt4, countBytes, "Counts the bytes.").neverFails()
-	t.scalar("bit_length", one, tInt4, measureText(func(s string) int { return 8 * len(s) }), "Counts the bits.").neverFails()
+	t.scalar("bit_length", one, tInt4, measureText(func(s string) int { return 8 * len(s) }),
+		"Counts the bits.").neverFails()
 	t.scalar("bit_count", one, tInt8, measureText(countOnes), "Counts the bits that are set.").neverFails()
 	t.scalar("position", two, tInt4, findBytes, "Finds where a substring first starts, or 0.").neverFails()
 	t.scalar("reverse", one, tBytea, rewriteText(appendReversedBytes), "Reverses the bytes.").neverFails()
 	for length := range 2 {
 		for _, name := range []string{"substring", "substr"} {
-			t.scalar(name, takes(tBytea, tInt4, tInt4)[:2+length], tBytea, sliceBytes, "Takes the bytes from a position on.")
+			t.scalar(name, takes(tBytea, tInt4, tInt4)[:2+length], tBytea, sliceBytes,
+				"Takes the bytes from a position on.")
 		}
-		t.scalar("overlay", takes(tBytea, tBytea, tInt4, tInt4)[:3+length], tBytea, overlayBytes, "Replaces the bytes at a position.")
+		t.scalar("overlay", takes(tBytea, tBytea, tInt4, tInt4)[:3+length], tBytea, overlayBytes,
+			"Replaces the bytes at a position.")
 	}
 	t.scalar("btrim", two, tBytea, trimBytes(true, true), "Drops given bytes from both ends.").neverFails()
 	t.scalar("ltrim", two, tBytea, trimBytes(true, false), "Drops given bytes from the start.").neverFails()
@@ -47,7 +50,9 @@ func countOnes(s string) (n int) {
 }
 
 func findBytes(args []*column.Vector, out *column.Vector) error {
-	return buildWords(out, func(i int) (int64, error) { return int64(strings.Index(args[0].Text(i), args[1].Text(i)) + 1), nil })
+	return buildWords(out, func(i int) (int64, error) {
+		return int64(strings.Index(args[0].Text(i), args[1].Text(i)) + 1), nil
+	})
 }
 
 func appendReversedBytes(dst []byte, s string) []byte {

@@ -15,8 +15,10 @@ import (
 
 // declareEncodings declares the functions that convert between bytes and text.
 func declareEncodings(t *table) {
-	t.scalar("encode", takes(tBytea, tText), tText, nil, "Spells bytes in hex, base64 or escape.").stateful(byPattern(findEncoding, recode(true)))
-	t.scalar("decode", takes(tText, tText), tBytea, nil, "Undoes encode.").stateful(byPattern(findEncoding, recode(false)))
+	t.scalar("encode", takes(tBytea, tText), tText, nil,
+		"Spells bytes in hex, base64 or escape.").stateful(byPattern(findEncoding, recode(true)))
+	t.scalar("decode", takes(tText, tText), tBytea, nil,
+		"Undoes encode.").stateful(byPattern(findEncoding, recode(false)))
 	t.scalar("convert_from", takes(tBytea, tText), tText, nil, "Reads bytes in a character set.").
 		stateful(byPattern(findCharacterSet("source"), recode(true)))
 	t.scalar("convert_to", takes(tText, tText), tBytea, nil, "Writes text in a character set.").
@@ -49,7 +51,9 @@ func recode(toText bool) patternKernel[*coding] {
 func findEncoding(name string) (*coding, error) {
 	switch strings.ToLower(name) {
 	case "hex":
-		return &coding{func(dst, data []byte) ([]byte, error) { return hex.AppendEncode(dst, data), nil }, column.DecodeHex}, nil
+		return &coding{
+			func(dst, data []byte) ([]byte, error) { return hex.AppendEncode(dst, data), nil }, column.DecodeHex,
+		}, nil
 	case "base64":
 		return &coding{encodeBase64, decodeBase64}, nil
 	case "escape":
@@ -75,8 +79,10 @@ func decodeBase64(dst []byte, text string) ([]byte, error) {
 	if !failed {
 		return dst, nil
 	}
-	if r, _ := utf8.DecodeRuneInString(text[min(int(at), len(text)):] + "="); r >= utf8.RuneSelf || !strings.ContainsRune(base64Symbols, r) {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid symbol "%c" found while decoding base64 sequence`, r)
+	r, _ := utf8.DecodeRuneInString(text[min(int(at), len(text)):] + "=")
+	if r >= utf8.RuneSelf || !strings.ContainsRune(base64Symbols, r) {
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue,
+			`invalid symbol "%c" found while decoding base64 sequence`, r)
 	}
 	return nil, sqlerr.New(sqlerr.InvalidParameterValue, "invalid base64 end sequence")
 }
@@ -104,7 +110,9 @@ func findCharacterSet(role string) func(string) (*coding, error) {
 		case !ok:
 			return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid %s encoding name "%s"`, role, name)
 		case set == nil:
-			return &coding{checkedText, func(dst []byte, text string) ([]byte, error) { return append(dst, text...), nil }}, nil
+			return &coding{
+				checkedText, func(dst []byte, text string) ([]byte, error) { return append(dst, text...), nil },
+			}, nil
 		case !set.IsSingleByte():
 			return nil, sqlerr.Unsupported("converting to or from encoding %s", set.Name)
 		}
@@ -115,7 +123,9 @@ func findCharacterSet(role string) func(string) (*coding, error) {
 			}
 			return text, err
 		}
-		return &coding{toText, func(dst []byte, text string) ([]byte, error) { return set.Encode(dst, []byte(text)) }}, nil
+		return &coding{
+			toText, func(dst []byte, text string) ([]byte, error) { return set.Encode(dst, []byte(text)) },
+		}, nil
 	}
 }
 

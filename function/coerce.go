@@ -38,7 +38,8 @@ func Passes(from, to column.Type) bool {
 	case from.Kind.IsInteger() && to.Kind.IsInteger():
 		return from.Size() < to.Size()
 	}
-	return from.Kind == column.Float4 && to == tFloat8 || (from.Kind == column.Varchar || from.Kind == column.Name) && to == tText
+	return from.Kind == column.Float4 && to == tFloat8 ||
+		(from.Kind == column.Varchar || from.Kind == column.Name) && to == tText
 }
 
 // coerces reports whether from becomes to without a cast being written.
@@ -62,7 +63,8 @@ func CommonType(construct string, types []column.Type) (column.Type, error) {
 		case isUnknown(common):
 			common = t
 		case categoryOf(t) != categoryOf(common):
-			return common, sqlerr.New(sqlerr.DatatypeMismatch, "%s types %s and %s cannot be matched", construct, common, t)
+			return common, sqlerr.New(sqlerr.DatatypeMismatch, "%s types %s and %s cannot be matched",
+				construct, common, t)
 		case !isPreferred(common) && coerces(common, t) && !coerces(t, common):
 			common = t
 		}
@@ -75,7 +77,8 @@ func CommonType(construct string, types []column.Type) (column.Type, error) {
 	}
 	for _, t := range types {
 		if !coerces(t, common) {
-			return common, sqlerr.New(sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, t.Bare(), common)
+			return common, sqlerr.New(sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct,
+				t.Bare(), common)
 		}
 	}
 	return common, nil

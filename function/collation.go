@@ -16,7 +16,8 @@ import (
 )
 
 // localeName matches the names that PostgreSQL gives to the locales of ICU and of the C library.
-var localeName = regexp.MustCompile(`^(?:([a-z]{2,3}(?:-[A-Za-z0-9]{2,4}){0,2})-x-icu|([a-z]{2,3}_[A-Z]{2})(?i:\.utf-?8)?)$`)
+var localeName = regexp.MustCompile(
+	`^(?:([a-z]{2,3}(?:-[A-Za-z0-9]{2,4}){0,2})-x-icu|([a-z]{2,3}_[A-Z]{2})(?i:\.utf-?8)?)$`)
 
 // FindCollation returns the column.Type.Collation that has a name.
 func FindCollation(name string) (string, error) {
@@ -128,7 +129,8 @@ func (s *Scalar) Collated(collation string) *Scalar {
 	if (!s.OrdersText() || column.OrdersByBytes(collation)) && (!s.ReadsCase() || hasDefaultCase(collation)) {
 		return s
 	}
-	known, _ := collatedCopies.LoadOrStore([2]string{s.Signature(), collation}, s.collated(collation).madeFrom(s, Recipe{Step: collationStep, Name: collation}))
+	known, _ := collatedCopies.LoadOrStore([2]string{s.Signature(), collation},
+		s.collated(collation).madeFrom(s, Recipe{Step: collationStep, Name: collation}))
 	return known.(*Scalar)
 }
 
@@ -186,7 +188,9 @@ func (a *Aggregate) collated(collation string) *Aggregate {
 	onKeys, _ := ResolveAggregate(a.Name, takes(tBytea))    // every type has these aggregates
 	collated.Name, collated.Summary = "collated_"+a.Name, 0 // it is not the least or greatest by bytes
 	collated.New = func(_ []column.Type, result column.Type) Accumulator {
-		return &collatedChoice{Accumulator: onKeys.New(takes(tBytea), tBytea), maker: newKeyMaker(collation, true), result: result}
+		return &collatedChoice{
+			Accumulator: onKeys.New(takes(tBytea), tBytea), maker: newKeyMaker(collation, true), result: result,
+		}
 	}
 	return collated.selfCombining()
 }

@@ -19,7 +19,8 @@ import (
 
 // ReadsCase reports whether s changes the case of text, or is ILIKE.
 func (s *Scalar) ReadsCase() bool {
-	return slices.Contains([]string{"lower", "upper", "initcap", "casefold", "~~*", "!~~*"}, s.Name) && s.Args[0].Kind.IsString()
+	return slices.Contains([]string{"lower", "upper", "initcap", "casefold", "~~*", "!~~*"}, s.Name) &&
+		s.Args[0].Kind.IsString()
 }
 
 func languageOf(collation string) string {
@@ -58,7 +59,9 @@ func newCaseRules(collation string) caseRules {
 			})
 		}
 		lower, upper := ascii(unicode.ToLower), ascii(unicode.ToUpper)
-		return caseRules{lower, upper, upper, lower, func(r rune) bool { return r < utf8.RuneSelf && isAlphanumeric(r) }}
+		return caseRules{
+			lower, upper, upper, lower, func(r rune) bool { return r < utf8.RuneSelf && isAlphanumeric(r) },
+		}
 	case collation != column.FullUnicodeCollation && !isICU(collation):
 		lower, upper := each(unicode.TurkishCase.ToLower), each(unicode.TurkishCase.ToUpper)
 		return caseRules{lower, upper, upper, lower, isAlphanumeric}
@@ -82,7 +85,8 @@ func (c caseRules) capitalize(s string, joins func(before, between, after rune) 
 	runes := []rune(s)
 	for from := 0; from < len(runes); {
 		to := from + 1
-		for to < len(runes) && (c.inWord(runes[to-1]) && c.inWord(runes[to]) || joins != nil && c.joinsAt(runes, to, joins)) {
+		for to < len(runes) &&
+			(c.inWord(runes[to-1]) && c.inWord(runes[to]) || joins != nil && c.joinsAt(runes, to, joins)) {
 			to++
 		}
 		first := c.title(string(runes[from]))
@@ -167,7 +171,8 @@ func (s *Scalar) caseKernel(collation string) Kernel {
 
 // IsRegexp reports whether a function matches its first argument with the regular expression that is its second.
 func IsRegexp(name string, args []column.Type) bool {
-	matches := strings.HasPrefix(name, "regexp_") || slices.Contains([]string{"~", "!~", "~*", "!~*", "substring"}, name)
+	matches := strings.HasPrefix(name, "regexp_") ||
+		slices.Contains([]string{"~", "!~", "~*", "!~*", "substring"}, name)
 	return matches && len(args) > 1 && args[0].Kind.IsString() && args[1].Kind.IsString()
 }
 
@@ -197,15 +202,17 @@ var (
 
 // characterGuard makes a function that fails on those characters beyond ASCII that are in doubt.
 func characterGuard(name string, inDoubt func(rune) bool) *Scalar {
-	return &Scalar{Name: name, Args: takes(Any), Result: tText, Kernel: func(args []*column.Vector, out *column.Vector) error {
-		for i, plain := 0, column.IsASCII(args[0]); !plain && i < out.Len(); i++ {
-			for _, r := range args[0].Text(i) {
-				if r >= utf8.RuneSelf && inDoubt(r) {
-					return sqlerr.Unsupported("matching %q with a character class, or without regard to case, in this collation", r).
-						WithHint(`Use COLLATE "default".`)
+	return &Scalar{Name: name, Args: takes(Any), Result: tText,
+		Kernel: func(args []*column.Vector, out *column.Vector) error {
+			for i, plain := 0, column.IsASCII(args[0]); !plain && i < out.Len(); i++ {
+				for _, r := range args[0].Text(i) {
+					if r >= utf8.RuneSelf && inDoubt(r) {
+						return sqlerr.Unsupported(
+							"matching %q with a character class, or without regard to case, in this collation", r).
+							WithHint(`Use COLLATE "default".`)
+					}
 				}
 			}
-		}
-		return arith.Identity(args, out)
-	}}
+			return arith.Identity(args, out)
+		}}
 }

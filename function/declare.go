@@ -35,7 +35,9 @@ func (t *table) cast(from, to column.Type, context CastContext, kernel Kernel) *
 }
 
 // aggregate declares an aggregate function.
-func (t *table) aggregate(name string, args []column.Type, result column.Type, state newAccumulator, doc string) *Aggregate {
+func (t *table) aggregate(
+	name string, args []column.Type, result column.Type, state newAccumulator, doc string,
+) *Aggregate {
 	a := &Aggregate{Name: name, Args: args, Result: result, New: state, Doc: doc, Summary: summaries[name]}
 	return t.aggregates.add(name, a)
 }
@@ -73,6 +75,8 @@ func swapped(kernel Kernel) Kernel {
 }
 
 // setReturning declares a set-returning function.
-func (t *table) setReturning(name string, args []column.Type, result column.Type, state func() Expander, doc string) *Generator {
+func (t *table) setReturning(
+	name string, args []column.Type, result column.Type, state func() Expander, doc string,
+) *Generator {
 	return t.generators.add(name, &Generator{Name: name, Args: args, Result: result, NewExpander: state, Doc: doc})
 }

@@ -20,7 +20,8 @@ func declareFormatting(t *table) {
 		styled(newTimeReader((*template.Time).ReadDate))
 	t.scalar("to_timestamp", texts, tTimestampTZ, nil, "Reads a timestamp by a pattern.").
 		styled(newTimeReader((*template.Time).ReadInstant))
-	t.scalar("to_number", texts, tNumeric, nil, "Reads a number by a pattern.").stateful(byPattern(template.CompileNumber, readNumbers))
+	t.scalar("to_number", texts, tNumeric, nil,
+		"Reads a number by a pattern.").stateful(byPattern(template.CompileNumber, readNumbers))
 }
 
 func compileTime(pattern string) (*template.Time, error) { return template.CompileTime(pattern), nil }
@@ -34,12 +35,15 @@ func compilePrinter(pattern string) (*template.NumberPrinter, error) {
 }
 
 func newTimePrinter(style *datetime.Style) Kernel {
-	return byPattern(compileTime, func(p *template.Time, args []*column.Vector, out *column.Vector, from, to int) error {
-		return printTimes(style, p, args, out, from, to)
-	})()
+	return byPattern(compileTime,
+		func(p *template.Time, args []*column.Vector, out *column.Vector, from, to int) error {
+			return printTimes(style, p, args, out, from, to)
+		})()
 }
 
-func printTimes(style *datetime.Style, pattern *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
+func printTimes(
+	style *datetime.Style, pattern *template.Time, args []*column.Vector, out *column.Vector, from, to int,
+) (err error) {
 	in, empty := args[0], args[1].Text(from) == ""
 	var zone *datetime.Zone
 	if in.Type.Kind == column.TimestampTZ {
@@ -63,7 +67,9 @@ func printTimes(style *datetime.Style, pattern *template.Time, args []*column.Ve
 	return err
 }
 
-func printNumbers(printer *template.NumberPrinter, args []*column.Vector, out *column.Vector, from, to int) (err error) {
+func printNumbers(
+	printer *template.NumberPrinter, args []*column.Vector, out *column.Vector, from, to int,
+) (err error) {
 	const float4Digits, float8Digits = 6, 15
 	for in, i := args[0], from; i < to && err == nil; i++ {
 		start := len(out.Data)
@@ -84,12 +90,13 @@ func printNumbers(printer *template.NumberPrinter, args []*column.Vector, out *c
 
 func newTimeReader(read func(*template.Time, string, *datetime.Style) (int64, error)) styledKernel {
 	return func(style *datetime.Style) Kernel {
-		return byPattern(compileTime, func(p *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
-			for i := from; i < to && err == nil; i++ {
-				out.Words[i], err = read(p, args[0].Text(i), style)
-			}
-			return err
-		})()
+		return byPattern(compileTime,
+			func(p *template.Time, args []*column.Vector, out *column.Vector, from, to int) (err error) {
+				for i := from; i < to && err == nil; i++ {
+					out.Words[i], err = read(p, args[0].Text(i), style)
+				}
+				return err
+			})()
 	}
 }
 

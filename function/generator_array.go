@@ -13,13 +13,16 @@ func declareArrayGenerators(t *table) {
 		array := arrayOf(element)
 		t.setReturning("unnest", takes(array), element, newUnnest, "Returns the elements as rows.")
 		for _, args := range [][]column.Type{takes(array, tInt4), takes(array, tInt4, tBool)} {
-			t.setReturning("generate_subscripts", args, tInt4, newSubscripts, "Returns a dimension's subscripts, perhaps in reverse.")
+			t.setReturning("generate_subscripts", args, tInt4, newSubscripts,
+				"Returns a dimension's subscripts, perhaps in reverse.")
 		}
 	}
 	for _, args := range [][]column.Type{takes(tText, tText), takes(tText, tText, tText)} {
 		t.setReturning("string_to_table", args, tText, newStringToTable, "Cuts a string into rows at a delimiter.")
-		t.setReturning("regexp_split_to_table", args, tText, newRegexpSplitToTable, "Cuts a string into rows at each match.")
-		t.setReturning("regexp_matches", args, arrayOf(tText), newRegexpMatches, "Returns the groups of the first match, or with flag g of all.")
+		t.setReturning("regexp_split_to_table", args, tText, newRegexpSplitToTable,
+			"Cuts a string into rows at each match.")
+		t.setReturning("regexp_matches", args, arrayOf(tText), newRegexpMatches,
+			"Returns the groups of the first match, or with flag g of all.")
 	}
 }
 
@@ -71,7 +74,9 @@ func (p *prepared) Expand(args []*column.Vector, counts []int64) error {
 }
 
 // regexpLister lists the results of each row that has no nulls.
-func regexpLister(result column.Type, each func(re *regex.Regexp, s string, global bool, list *column.Vector) error) Expander {
+func regexpLister(
+	result column.Type, each func(re *regex.Regexp, s string, global bool, list *column.Vector) error,
+) Expander {
 	var cache regex.Cache
 	return newLister(1, func(args, lists []*column.Vector, end func(int)) error {
 		lists[0].Reset(result, 0)

@@ -11,7 +11,9 @@ type Sequence interface {
 
 // sequenced declares a set-returning function of one column that opens a Sequence for
 // each row of arguments without nulls. That suits one that gives many results a row.
-func (t *table) sequenced(name string, args []column.Type, result column.Type, open func([]column.Value) (Sequence, error), doc string) *Generator {
+func (t *table) sequenced(
+	name string, args []column.Type, result column.Type, open func([]column.Value) (Sequence, error), doc string,
+) *Generator {
 	return t.setReturning(name, args, result, func() Expander { return &sequences{open: open} }, doc)
 }
 

@@ -27,14 +27,18 @@ func zip(parts []*Generator, ordinality bool, atLeast int64) *Generator {
 	g := &Generator{NewExpander: func() Expander {
 		z := &zipper{parts: make([]zipped, len(parts)), ordinality: ordinality, atLeast: atLeast}
 		for i, part := range parts {
-			z.parts[i] = zipped{Expander: part.NewExpander(), arity: len(part.Args), columns: column.NewUntypedBatch(len(part.Outputs())).Columns}
+			z.parts[i] = zipped{
+				Expander: part.NewExpander(), arity: len(part.Args),
+				columns: column.NewUntypedBatch(len(part.Outputs())).Columns,
+			}
 		}
 		return z
 	}}
 	var names []string
 	var columns []column.Field
 	for _, part := range parts {
-		names, g.Args, columns = append(names, part.Name), append(g.Args, part.Args...), append(columns, part.Outputs()...)
+		names, g.Args, columns = append(names, part.Name), append(g.Args, part.Args...),
+			append(columns, part.Outputs()...)
 	}
 	if ordinality {
 		names, columns = append(names, "ordinality"), append(columns, column.Field{Name: "ordinality", Type: tInt8})

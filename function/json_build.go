@@ -19,22 +19,28 @@ func declareJSONBuilders(t *table) {
 		}
 		build("to_"+prefix, takes(Any), buildValue, "Converts a value.")
 		for _, args := range [][]column.Type{nil, takes(Any)} {
-			build(prefix+"_build_array", args, buildArray, "Makes an array of the arguments.").seesNulls().Variadic = args != nil
-			build(prefix+"_build_object", args, buildObject, "Makes an object of keys and values.").seesNulls().Variadic = args != nil
+			build(prefix+"_build_array", args, buildArray,
+				"Makes an array of the arguments.").seesNulls().Variadic = args != nil
+			build(prefix+"_build_object", args, buildObject,
+				"Makes an object of keys and values.").seesNulls().Variadic = args != nil
 		}
 		build(prefix+"_object", takes(arrayOf(tText)), buildFromTexts, "Makes an object from keys and values in turn.")
-		build(prefix+"_object", takes(arrayOf(tText), arrayOf(tText)), buildFromTexts, "Makes an object from keys and from values.")
+		build(prefix+"_object", takes(arrayOf(tText), arrayOf(tText)), buildFromTexts,
+			"Makes an object from keys and from values.")
 		build(prefix+"_strip_nulls", takes(typ), buildWithoutNulls, "Drops the fields that are null, at all depths.")
-		build(prefix+"_strip_nulls", takes(typ, tBool), buildWithoutNulls, "Drops the fields, and perhaps the elements, that are null.")
+		build(prefix+"_strip_nulls", takes(typ, tBool), buildWithoutNulls,
+			"Drops the fields, and perhaps the elements, that are null.")
 		collect := func(name string, args []column.Type, doc string) {
 			t.aggregate(name, args, typ, jsonAggregateIn(nil), doc).newStyled = jsonAggregateIn
 		}
 		collect(prefix+"_agg", takes(Any), "Collects the values in an array.")
 		collect(prefix+"_object_agg", takes(Any, Any), "Collects keys and values in an object.")
 	}
-	t.scalar("row_to_json", takes(tRecord), tJSON, nil, "Converts a row to an object.").styled(jsonBuilder(buildValue).new)
+	t.scalar("row_to_json", takes(tRecord), tJSON, nil,
+		"Converts a row to an object.").styled(jsonBuilder(buildValue).new)
 	for _, element := range everyType() {
-		t.scalar("array_to_json", takes(arrayOf(element)), tJSON, nil, "Converts an array.").styled(jsonBuilder(buildValue).new)
+		t.scalar("array_to_json", takes(arrayOf(element)), tJSON, nil,
+			"Converts an array.").styled(jsonBuilder(buildValue).new)
 	}
 	t.scalar("jsonb_pretty", takes(tJSONB), tText, prettyJSON, "Indents a value.")
 }

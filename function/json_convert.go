@@ -79,7 +79,9 @@ func newJSONField(style *datetime.Style) Kernel {
 }
 
 // IsJSON is IS JSON. It takes text, a shape (any, object, array or scalar), and whether keys must be unique.
-var IsJSON = &Scalar{Name: "is_json", Args: takes(tText, tText, tBool), Result: tBool, NeverFails: true, NewKernel: newIsJSON}
+var IsJSON = &Scalar{
+	Name: "is_json", Args: takes(tText, tText, tBool), Result: tBool, NeverFails: true, NewKernel: newIsJSON,
+}
 
 func newIsJSON() Kernel {
 	var p document.Parser

@@ -19,8 +19,10 @@ func declareJSONEdits(t *table) {
 	edit("-", deleteElement, "Drops an element.", tInt4)
 	edit("#-", editPath(deleteAt, deleteAt), "Drops the value at a path.", path)
 	for _, args := range [][]column.Type{takes(path, tJSONB), takes(path, tJSONB, tBool)} {
-		edit("jsonb_set", editPath(createAt, replaceAt), "Replaces, or unless told otherwise adds, the value at a path.", args...)
-		edit("jsonb_insert", editPath(insertBefore, insertAfter), "Inserts a value before, or after, the one at a path.", args...)
+		edit("jsonb_set", editPath(createAt, replaceAt),
+			"Replaces, or unless told otherwise adds, the value at a path.", args...)
+		edit("jsonb_insert", editPath(insertBefore, insertAfter),
+			"Inserts a value before, or after, the one at a path.", args...)
 	}
 }
 
@@ -140,7 +142,8 @@ func (e *pathEdit) append(dst []byte, value string, level int) ([]byte, error) {
 	if value[0] == '[' {
 		var ok bool
 		if target, ok = stepIndex(step); !ok {
-			return nil, sqlerr.New(sqlerr.InvalidTextRepresentation, `path element at position %d is not an integer: "%s"`, level+1, step)
+			return nil, sqlerr.New(sqlerr.InvalidTextRepresentation,
+				`path element at position %d is not an integer: "%s"`, level+1, step)
 		} else if target < 0 {
 			target += document.Length(value)
 		}

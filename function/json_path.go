@@ -19,14 +19,19 @@ func declarePathFunctions(t *table, path column.Type) {
 	all := takes(tJSONB, path, tJSONB, tBool)
 	for count := 2; count <= len(all); count++ {
 		args := all[:count]
-		t.scalar("jsonb_path_exists", args, tBool, nil, "Says whether a JSON path finds an item.").stateful(existsKernel(false))
-		t.scalar("jsonb_path_match", args, tBool, nil, "Returns the outcome of a JSON path predicate.").stateful(pathKernel(pathQuery{}, setMatch, false))
-		t.scalar("jsonb_path_query_first", args, tJSONB, nil, "Returns the first item that a JSON path finds.").stateful(pathKernel(pathQuery{}, setFirst, false))
-		t.scalar("jsonb_path_query_array", args, tJSONB, nil, "Collects the items that a JSON path finds.").stateful(pathKernel(pathQuery{}, setArray, false))
+		t.scalar("jsonb_path_exists", args, tBool, nil,
+			"Says whether a JSON path finds an item.").stateful(existsKernel(false))
+		t.scalar("jsonb_path_match", args, tBool, nil,
+			"Returns the outcome of a JSON path predicate.").stateful(pathKernel(pathQuery{}, setMatch, false))
+		t.scalar("jsonb_path_query_first", args, tJSONB, nil,
+			"Returns the first item that a JSON path finds.").stateful(pathKernel(pathQuery{}, setFirst, false))
+		t.scalar("jsonb_path_query_array", args, tJSONB, nil,
+			"Collects the items that a JSON path finds.").stateful(pathKernel(pathQuery{}, setArray, false))
 		t.setReturning("jsonb_path_query", args, tJSONB, newPathQuery, "Returns the items that a JSON path finds.")
 	}
 	t.scalar("@?", all[:2], tBool, nil, "Is a silent jsonb_path_exists.").stateful(existsKernel(true))
-	t.scalar("@@", all[:2], tBool, nil, "Is a silent jsonb_path_match.").stateful(pathKernel(pathQuery{}, setMatch, true))
+	t.scalar("@@", all[:2], tBool, nil,
+		"Is a silent jsonb_path_match.").stateful(pathKernel(pathQuery{}, setMatch, true))
 }
 
 // pathQuery runs a call's path, which it compiles again only when it changes.
@@ -67,7 +72,9 @@ func existsKernel(silent bool) func() Kernel {
 	return pathKernel(pathQuery{probing: true}, setExists, silent)
 }
 
-func pathKernel(initial pathQuery, set func(q *pathQuery, out *column.Vector, row int) error, silent bool) func() Kernel {
+func pathKernel(
+	initial pathQuery, set func(q *pathQuery, out *column.Vector, row int) error, silent bool,
+) func() Kernel {
 	return func() Kernel {
 		q := initial
 		return func(args []*column.Vector, out *column.Vector) (err error) {

@@ -31,13 +31,16 @@ func declareJSONReading(t *table) {
 			value := column.Field{Name: "value", Type: form.result}
 			items := func(name string, kind document.Kind, doc string, columns ...column.Field) {
 				name = prefix + name + form.function
-				t.setReturning(name, takes(typ), form.result, jsonItems(name, kind, columns), doc+form.doc).giving(columns...)
+				t.setReturning(name, takes(typ), form.result, jsonItems(name, kind, columns),
+					doc+form.doc).giving(columns...)
 			}
 			items("_array_elements", document.Array, "Returns an array's elements", value)
-			items("_each", document.Object, "Returns an object's keys and values", column.Field{Name: "key", Type: tText}, value)
+			items("_each", document.Object, "Returns an object's keys and values",
+				column.Field{Name: "key", Type: tText}, value)
 		}
 		keys := prefix + "_object_keys"
-		t.setReturning(keys, takes(typ), tText, jsonItems(keys, document.Object, []column.Field{{Type: tText}}), "Returns an object's keys.")
+		t.setReturning(keys, takes(typ), tText, jsonItems(keys, document.Object, []column.Field{{Type: tText}}),
+			"Returns an object's keys.")
 		t.scalar(prefix+"_typeof", takes(typ), tText, rewriteText(func(dst []byte, s string) []byte {
 			return append(dst, document.KindOf(s).String()...)
 		}), "Names the kind of the outermost value.").neverFails()
@@ -45,9 +48,11 @@ func declareJSONReading(t *table) {
 	}
 	pair, keys := takes(tJSONB, tJSONB), takes(tJSONB, arrayOf(tText))
 	t.scalar("@>", pair, tBool, testTexts(document.Contains), "Contains.").neverFails()
-	t.scalar("<@", pair, tBool, testTexts(func(a, b string) bool { return document.Contains(b, a) }), "Is contained in.").neverFails()
+	t.scalar("<@", pair, tBool, testTexts(func(a, b string) bool { return document.Contains(b, a) }),
+		"Is contained in.").neverFails()
 	for _, names := range [][3]string{{"?", "?|", "?&"}, {"jsonb_exists", "jsonb_exists_any", "jsonb_exists_all"}} {
-		t.scalar(names[0], takes(tJSONB, tText), tBool, testTexts(document.Has), "Has a key, or a string element.").neverFails()
+		t.scalar(names[0], takes(tJSONB, tText), tBool, testTexts(document.Has),
+			"Has a key, or a string element.").neverFails()
 		t.scalar(names[1], keys, tBool, nil, "Has any of the keys.").stateful(newHasKeys(false)).neverFails()
 		t.scalar(names[2], keys, tBool, nil, "Has all of the keys.").stateful(newHasKeys(true)).neverFails()
 	}

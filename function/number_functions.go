@@ -23,13 +23,17 @@ func declareRounding(t *table) {
 		t.scalar(r.name, takes(tFloat8), tFloat8, arith.OnFloat(r.float), r.doc).neverFails()
 		t.scalar(r.name, takes(tNumeric), tNumeric, arith.RoundNumeric(r.numeric), r.doc)
 	}
-	t.scalar("round", takes(tNumeric, tInt4), tNumeric, arith.RoundNumeric(decimal.HalfAway), "Rounds to a number of decimal places.")
-	t.scalar("trunc", takes(tNumeric, tInt4), tNumeric, arith.RoundNumeric(decimal.TowardZero), "Truncates to a number of decimal places.").neverFails()
+	t.scalar("round", takes(tNumeric, tInt4), tNumeric, arith.RoundNumeric(decimal.HalfAway),
+		"Rounds to a number of decimal places.")
+	t.scalar("trunc", takes(tNumeric, tInt4), tNumeric, arith.RoundNumeric(decimal.TowardZero),
+		"Truncates to a number of decimal places.").neverFails()
 	t.scalar("sign", takes(tFloat8), tFloat8, arith.OnFloat(arith.Sign), "Returns -1, 0 or 1.").neverFails()
 	t.scalar("sign", takes(tNumeric), tNumeric, arith.SignNumeric, "Returns -1, 0 or 1.").neverFails()
 	t.scalar("scale", takes(tNumeric), tInt4, arith.ScaleOf(false), "Counts the decimal places.").neverFails()
-	t.scalar("min_scale", takes(tNumeric), tInt4, arith.ScaleOf(true), "Counts the decimal places that the value needs.").neverFails()
-	t.scalar("trim_scale", takes(tNumeric), tNumeric, arith.TrimScale, "Drops the zeros that end the fraction.").neverFails()
+	t.scalar("min_scale", takes(tNumeric), tInt4, arith.ScaleOf(true),
+		"Counts the decimal places that the value needs.").neverFails()
+	t.scalar("trim_scale", takes(tNumeric), tNumeric, arith.TrimScale,
+		"Drops the zeros that end the fraction.").neverFails()
 }
 
 func declarePowers(t *table) {
@@ -50,9 +54,11 @@ func declarePowers(t *table) {
 	}
 	for _, name := range []string{"^", "power", "pow"} {
 		t.scalar(name, takes(tFloat8, tFloat8), tFloat8, arith.PowerFloats, "Raises to a power.")
-		t.scalar(name, takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(arith.PowerNumeric), "Raises to a power.")
+		t.scalar(name, takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(arith.PowerNumeric),
+			"Raises to a power.")
 	}
-	t.scalar("log", takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(arith.LogNumeric), "Returns the logarithm to the base that comes first.")
+	t.scalar("log", takes(tNumeric, tNumeric), tNumeric, arith.OnNumericPair(arith.LogNumeric),
+		"Returns the logarithm to the base that comes first.")
 	t.scalar("|/", takes(tFloat8), tFloat8, arith.SqrtFloats, "Returns the square root.")
 	t.scalar("||/", takes(tFloat8), tFloat8, arith.OnFloat(math.Cbrt), "Returns the cube root.").neverFails()
 	t.scalar("cbrt", takes(tFloat8), tFloat8, arith.OnFloat(math.Cbrt), "Returns the cube root.").neverFails()
@@ -78,7 +84,8 @@ func declareTrigonometry(t *table) {
 	float("atanh", arith.Within(-1, 1, math.Atanh), "Returns the inverse hyperbolic tangent.")
 	float("degrees", arith.OnFloatChecked(arith.Degrees), "Converts radians to degrees.")
 	float("radians", arith.OnFloatChecked(arith.Radians), "Converts degrees to radians.")
-	t.scalar("atan2", takes(tFloat8, tFloat8), tFloat8, arith.OnFloatPair(arith.Atan2), "Returns the inverse tangent of y / x.").neverFails()
+	t.scalar("atan2", takes(tFloat8, tFloat8), tFloat8, arith.OnFloatPair(arith.Atan2),
+		"Returns the inverse tangent of y / x.").neverFails()
 	t.scalar("pi", nil, tFloat8, arith.Pi, "Returns pi.").neverFails()
 }
 

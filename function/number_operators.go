@@ -7,7 +7,8 @@ import (
 
 func declareNumberOperators(t *table) {
 	for _, n := range integerTypes {
-		t.arithmetic(takes(n, n), n, arith.AddIntegers, arith.SubtractIntegers, arith.MultiplyIntegers, arith.DivideIntegers)
+		t.arithmetic(takes(n, n), n, arith.AddIntegers, arith.SubtractIntegers, arith.MultiplyIntegers,
+			arith.DivideIntegers)
 		t.signOperators(n, arith.NegateInteger, arith.AbsInteger)
 		t.remainder(n, arith.ModIntegers)
 		t.scalar("&", takes(n, n), n, arith.And, "Bitwise and.").neverFails()
@@ -23,7 +24,8 @@ func declareNumberOperators(t *table) {
 			if left == right {
 				result = left
 			}
-			t.arithmetic(takes(left, right), result, arith.AddFloats, arith.SubtractFloats, arith.MultiplyFloats, arith.DivideFloats)
+			t.arithmetic(takes(left, right), result, arith.AddFloats, arith.SubtractFloats, arith.MultiplyFloats,
+				arith.DivideFloats)
 		}
 		t.signOperators(left, arith.NegateFloat, arith.AbsFloat)
 	}

@@ -19,7 +19,8 @@ func declareSpecialFunctions(t *table) {
 	float("asind", arith.Within(-1, 1, arith.AsinDegrees), "Returns the inverse sine in degrees.")
 	float("acosd", arith.Within(-1, 1, arith.AcosDegrees), "Returns the inverse cosine in degrees.")
 	float("atand", arith.OnFloat(arith.AtanDegrees), "Returns the inverse tangent in degrees.").neverFails()
-	t.scalar("atan2d", floats, tFloat8, arith.OnFloatPair(arith.Atan2Degrees), "Returns the inverse tangent of y / x in degrees.").neverFails()
+	t.scalar("atan2d", floats, tFloat8, arith.OnFloatPair(arith.Atan2Degrees),
+		"Returns the inverse tangent of y / x in degrees.").neverFails()
 	float("erf", arith.OnFloat(math.Erf), "Returns the error function.").neverFails()
 	float("erfc", arith.OnFloat(math.Erfc), "Returns 1 - erf(x).").neverFails()
 	float("gamma", arith.OnFloatChecked(arith.Gamma), "Returns the gamma function.")

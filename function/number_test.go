@@ -119,7 +119,8 @@ func TestNumberKernels(t *testing.T) {
 				assert.Equal(t, want, fmt.Sprint(sqlerr.From(err).Code, " ", err), "%s (%s)", call, form)
 				continue
 			}
-			assert.Equal(t, want, fmt.Sprint(out.Type.Bare(), ": ", strings.Join(slices.Compact(textsOf(out)), ", ")), "%s (%s)", call, form)
+			assert.Equal(t, want, fmt.Sprint(out.Type.Bare(), ": ", strings.Join(slices.Compact(textsOf(out)), ", ")),
+				"%s (%s)", call, form)
 		}
 	}
 }
@@ -146,7 +147,8 @@ func TestNumericsStayWordsUntilOneDoesNotFit(t *testing.T) {
 
 func TestGreatestSkipsNulls(t *testing.T) {
 	out, err := callNamed(t, "greatest",
-		vectorFrom(t, typeNamed("numeric(5,2)"), "NULL", "1", "NULL", "3"), vectorFrom(t, typeNamed("numeric"), "NULL", "NULL", "2", "2.999"))
+		vectorFrom(t, typeNamed("numeric(5,2)"), "NULL", "1", "NULL", "3"),
+		vectorFrom(t, typeNamed("numeric"), "NULL", "NULL", "2", "2.999"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"NULL", "1.00", "2", "3.00"}, textsOf(out))
 }

@@ -19,7 +19,8 @@ func declareLike(t *table) {
 		t.scalar("~~*", args, tBool, nil, "ILIKE.").stateful(newFoldedLike).safeWith(1, complete)
 		t.scalar("!~~*", args, tBool, nil, "NOT ILIKE.").stateful(negatedMatch(newFoldedLike)).safeWith(1, complete)
 	}
-	t.scalar("like_escape", takes(tText, tText), tText, rewritePattern(appendLikeEscaped), "Makes a LIKE pattern use backslash as its escape.")
+	t.scalar("like_escape", takes(tText, tText), tText, rewritePattern(appendLikeEscaped),
+		"Makes a LIKE pattern use backslash as its escape.")
 }
 
 func negatedMatch(newKernel func() Kernel) func() Kernel {

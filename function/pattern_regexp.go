@@ -20,11 +20,15 @@ func declareRegexps(t *table) {
 	}
 	texts := takes(tText, tText, tText, tText)
 	for flags := range 2 {
-		t.scalar("regexp_like", texts[:2+flags], tBool, nil, "Matches a regular expression.").stateful(newRegexpTest(""))
-		t.scalar("regexp_replace", texts[:3+flags], tText, nil, "Replaces the first match, or with flag g all.").stateful(newRegexpReplace)
-		t.scalar("similar_to_escape", texts[:1+flags], tText, rewritePattern(regex.AppendSimilar), "Turns a SIMILAR TO pattern into a regular expression.")
+		t.scalar("regexp_like", texts[:2+flags], tBool, nil,
+			"Matches a regular expression.").stateful(newRegexpTest(""))
+		t.scalar("regexp_replace", texts[:3+flags], tText, nil,
+			"Replaces the first match, or with flag g all.").stateful(newRegexpReplace)
+		t.scalar("similar_to_escape", texts[:1+flags], tText, rewritePattern(regex.AppendSimilar),
+			"Turns a SIMILAR TO pattern into a regular expression.")
 	}
-	t.scalar("substring", texts[:2], tText, nil, "Takes the first match, or its first group.").stateful(newRegexpSubstring)
+	t.scalar("substring", texts[:2], tText, nil,
+		"Takes the first match, or its first group.").stateful(newRegexpSubstring)
 }
 
 func newRegexpTest(defaultFlags string) func() Kernel {
@@ -86,7 +90,8 @@ func newRegexpReplace() Kernel {
 			if err != nil {
 				return nil, err
 			}
-			return appendReplaced(dst, re, args[0].Text(i), args[2].Text(i), 0, int(simd.Bit(!strings.Contains(flags, "g"))))
+			return appendReplaced(dst, re, args[0].Text(i), args[2].Text(i), 0,
+				int(simd.Bit(!strings.Contains(flags, "g"))))
 		})
 	}
 }

@@ -12,7 +12,9 @@ import (
 
 // declareRegexpSearches declares the functions that count, place or list the matches of a regular expression.
 func declareRegexpSearches(t *table) {
-	declare := func(name string, args []column.Type, required, start, flags int, result column.Type, row rowSetter, doc string) {
+	declare := func(
+		name string, args []column.Type, required, start, flags int, result column.Type, row rowSetter, doc string,
+	) {
 		for n := required; n <= len(args); n++ {
 			t.scalar(name, args[:n], result, nil, doc).stateful(func() Kernel {
 				return (&search{name: name, startAt: start, flagsAt: flags, setRow: row}).run
@@ -28,9 +30,11 @@ func declareRegexpSearches(t *table) {
 		"Takes the nth match, or a group of it.")
 	declare("regexp_replace", takes(tText, tText, tText, tInt4, tInt4, tText), 4, 3, 5, tText, (*search).replace,
 		"Replaces the nth match from a position on, or all if n is 0.")
-	declare("regexp_match", texts, 2, none, 2, arrayOf(tText), (*search).groups, "Returns the groups of the first match.")
+	declare("regexp_match", texts, 2, none, 2, arrayOf(tText), (*search).groups,
+		"Returns the groups of the first match.")
 	declare("regexp_split_to_array", texts, 2, none, 2, arrayOf(tText), (*search).split, "Cuts a string at each match.")
-	t.scalar("substring", texts, tText, nil, "Takes the marked part of a SIMILAR TO pattern's match.").stateful(newSimilarSubstring)
+	t.scalar("substring", texts, tText, nil,
+		"Takes the marked part of a SIMILAR TO pattern's match.").stateful(newSimilarSubstring)
 }
 
 // rowSetter sets a search's row of the result.
@@ -131,7 +135,8 @@ func (s *search) substring(out *column.Vector) error {
 
 func (s *search) replace(out *column.Vector) (err error) {
 	start := len(out.Data)
-	if out.Data, err = appendReplaced(out.Data, s.re, s.subject, s.args[2].Text(s.row), s.from, s.option("n", 4, 1, 0)); err != nil {
+	out.Data, err = appendReplaced(out.Data, s.re, s.subject, s.args[2].Text(s.row), s.from, s.option("n", 4, 1, 0))
+	if err != nil {
 		return err
 	}
 	return endSpan(out, s.row, start)

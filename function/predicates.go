@@ -14,12 +14,15 @@ var InputIsValid = (&Scalar{
 }).styled(withStyle(inputIsValid))
 
 func declarePredicates(t *table) {
-	t.scalar("num_nulls", takes(Any), tInt4, countNulls(true), "Counts the arguments that are null.").variadic().seesNulls().neverFails()
-	t.scalar("num_nonnulls", takes(Any), tInt4, countNulls(false), "Counts the arguments that are not null.").variadic().seesNulls().neverFails()
+	t.scalar("num_nulls", takes(Any), tInt4, countNulls(true),
+		"Counts the arguments that are null.").variadic().seesNulls().neverFails()
+	t.scalar("num_nonnulls", takes(Any), tInt4, countNulls(false),
+		"Counts the arguments that are not null.").variadic().seesNulls().neverFails()
 	for _, start := range takes(tTimestamp, tTimestampTZ, tTime) {
 		for _, first := range takes(start, tInterval) {
 			for _, second := range takes(start, tInterval) {
-				t.scalar("overlaps", takes(start, first, start, second), tBool, nil, "Is OVERLAPS.").styled(newOverlaps(start)).seesNulls()
+				t.scalar("overlaps", takes(start, first, start, second), tBool, nil,
+					"Is OVERLAPS.").styled(newOverlaps(start)).seesNulls()
 			}
 		}
 	}

@@ -119,7 +119,8 @@ type directories struct {
 
 var builtInDirectories = sync.OnceValue(func() *directories {
 	t, n := builtins(), new(directories)
-	n.scalars.add((*Scalar).signature, Collate, SortKey, requireASCII, requireASCIIDigits, Sampled, InputIsValid, JSONField, IsJSON, Row, RecordField, CheckedLimit, CheckedOffset)
+	n.scalars.add((*Scalar).signature, Collate, SortKey, requireASCII, requireASCIIDigits, Sampled, InputIsValid,
+		JSONField, IsJSON, Row, RecordField, CheckedLimit, CheckedOffset)
 	n.scalars.add((*Scalar).signature, dateBesideTimestamp, dateBesideInstant)
 	for _, s := range t.scalars.all {
 		n.scalars.add((*Scalar).signature, s, s.withModifiers)

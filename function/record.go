@@ -22,7 +22,9 @@ func sameLayout(a, b column.Type) bool {
 var Row = &Scalar{Name: "row", Args: takes(Any), Variadic: true, Result: tRecord, SeesNulls: true, Kernel: buildRecords}
 
 // RecordField takes a record's field at a constant position, counted from 0. The call has the field's type.
-var RecordField = &Scalar{Name: "field", Args: takes(tRecord, tInt4), Result: Any, NeverFails: true, NewKernel: newRecordField}
+var RecordField = &Scalar{
+	Name: "field", Args: takes(tRecord, tInt4), Result: Any, NeverFails: true, NewKernel: newRecordField,
+}
 
 func buildRecords(args []*column.Vector, out *column.Vector) error {
 	return buildSpans(out, func(dst []byte, i int) ([]byte, error) {

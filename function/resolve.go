@@ -76,7 +76,9 @@ func (x *index[T]) resolve(name string, given []column.Type) (T, error) {
 	overloads, args := x.byName[name], genericTypes(given)
 	if !slices.ContainsFunc(args, isUnknown) {
 		for _, o := range overloads {
-			if params, _ := o.parameters(); slices.EqualFunc(args, params, func(arg, param column.Type) bool { return arg.Bare() == param }) {
+			if params, _ := o.parameters(); slices.EqualFunc(args, params, func(arg, param column.Type) bool {
+				return arg.Bare() == param
+			}) {
 				return o, nil
 			}
 		}
@@ -160,7 +162,9 @@ func narrowByUnknowns(found []candidate, args []column.Type) []candidate {
 		}
 		fits := func(c candidate) bool { return categoryOf(c.param(i)) == category }
 		preferred := slices.ContainsFunc(found, func(c candidate) bool { return fits(c) && isPreferred(c.param(i)) })
-		kept = slices.DeleteFunc(kept, func(c candidate) bool { return !fits(c) || preferred && !isPreferred(c.param(i)) })
+		kept = slices.DeleteFunc(kept, func(c candidate) bool {
+			return !fits(c) || preferred && !isPreferred(c.param(i))
+		})
 	}
 	if len(kept) == 0 {
 		return found
@@ -201,7 +205,8 @@ func resolutionError(name string, args []column.Type, ambiguous bool) error {
 	}
 	err := sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s", call)
 	if len(args) == 1 {
-		return err.WithHint("No operator matches the given name and argument type. You might need to add an explicit type cast.")
+		return err.WithHint(
+			"No operator matches the given name and argument type. You might need to add an explicit type cast.")
 	}
 	return err.WithHint("No operator matches the given name and argument types." + advice)
 }

@@ -14,7 +14,8 @@ type Rounding struct {
 }
 
 var roundingModes = map[string]decimal.Rounding{
-	"round": decimal.HalfAway, "trunc": decimal.TowardZero, "floor": decimal.Floor, "ceil": decimal.Ceiling, "ceiling": decimal.Ceiling,
+	"round": decimal.HalfAway, "trunc": decimal.TowardZero, "floor": decimal.Floor, "ceil": decimal.Ceiling,
+	"ceiling": decimal.Ceiling,
 }
 
 // Rounds reports whether a call that gives the result type depends only on its first
@@ -27,7 +28,8 @@ func (s *Scalar) Rounds(result column.Type, places ...column.Value) (r Rounding,
 	case s.Comparison != 0:
 		return Rounding{Scale: int(places[0].Scale), Mode: arith.Halfway}, !places[0].Spans && s.Args[1] == tNumeric
 	case s.IsCast():
-		return Rounding{Scale: int(result.Scale)}, result.Kind.IsInteger() || result.Kind == column.Numeric && result.Length > 0 && result.Scale >= 0
+		return Rounding{Scale: int(result.Scale)}, result.Kind.IsInteger() ||
+			result.Kind == column.Numeric && result.Length > 0 && result.Scale >= 0
 	case len(places) > 0:
 		r.Scale = int(places[0].Word)
 	}

@@ -12,13 +12,14 @@ var (
 )
 
 func notNegative(clause string, code sqlerr.Code) *Scalar {
-	return &Scalar{Name: "row_count", Args: takes(tInt8), Result: tInt8, Kernel: func(args []*column.Vector, out *column.Vector) error {
-		for i, count := range args[0].Words {
-			out.Words[i] = count
-			if count < 0 {
-				return sqlerr.New(code, "%s must not be negative", clause)
+	return &Scalar{Name: "row_count", Args: takes(tInt8), Result: tInt8,
+		Kernel: func(args []*column.Vector, out *column.Vector) error {
+			for i, count := range args[0].Words {
+				out.Words[i] = count
+				if count < 0 {
+					return sqlerr.New(code, "%s must not be negative", clause)
+				}
 			}
-		}
-		return nil
-	}}
+			return nil
+		}}
 }

@@ -4,7 +4,9 @@ import "github.com/tutti-sql/tutti/column"
 
 // Sampled is TABLESAMPLE's test of a row. It takes the row's ID, a seed, the number of
 // low bits in which the IDs of a block differ, and the share of blocks to keep.
-var Sampled = &Scalar{Name: "sampled", Args: takes(tInt8, tInt8, tInt8, tFloat8), Result: tBool, NeverFails: true, Kernel: sampled}
+var Sampled = &Scalar{
+	Name: "sampled", Args: takes(tInt8, tInt8, tInt8, tFloat8), Result: tBool, NeverFails: true, Kernel: sampled,
+}
 
 func sampled(args []*column.Vector, out *column.Vector) error {
 	const fractionBits = 53

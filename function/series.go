@@ -17,9 +17,11 @@ func declareSeries(t *table) {
 		t.setReturning(name, takes(tInt8, tInt8, tInt8)[:count], tInt8, newIntegerSeries, doc)
 		t.sequenced(name, takes(tNumeric, tNumeric, tNumeric)[:count], tNumeric, openNumericSeries, doc)
 	}
-	t.sequenced(name, takes(tTimestamp, tTimestamp, tInterval), tTimestamp, openTimestampSeries, "Steps from a start to a stop.")
+	t.sequenced(name, takes(tTimestamp, tTimestamp, tInterval), tTimestamp, openTimestampSeries,
+		"Steps from a start to a stop.")
 	for count := 3; count <= 4; count++ {
-		t.sequenced(name, takes(tTimestampTZ, tTimestampTZ, tInterval, tText)[:count], tTimestampTZ, openTimestampSeries,
+		t.sequenced(name, takes(tTimestampTZ, tTimestampTZ, tInterval, tText)[:count], tTimestampTZ,
+			openTimestampSeries,
 			"Steps from a start to a stop, on the calendar of a zone.")
 	}
 }
@@ -150,7 +152,8 @@ func openTimestampSeries(args []column.Value) (Sequence, error) {
 	rows := column.NewVector(tTimestamp)
 	for t := start; cmp.Compare(t, stop) != step.Sign(); {
 		if rows.Len() == maxListedTimestamps {
-			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "a series that steps by the calendar may have at most %d rows", maxListedTimestamps)
+			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded,
+				"a series that steps by the calendar may have at most %d rows", maxListedTimestamps)
 		}
 		rows.Words = append(rows.Words, t)
 		var err error

@@ -42,7 +42,9 @@ func (s *Session) seeded() bool {
 }
 
 func declareSessionFunctions(t *table) {
-	declare := func(name string, args []column.Type, result column.Type, run func(*Session, []*column.Vector, *column.Vector) error, doc string) *Scalar {
+	declare := func(name string, args []column.Type, result column.Type, run func(
+		*Session, []*column.Vector, *column.Vector,
+	) error, doc string) *Scalar {
 		s := t.scalar(name, args, result, nil, doc).volatile()
 		s.OnSession = run
 		s.Kernel = s.For(nil).Kernel
@@ -67,7 +69,9 @@ func declareSessionFunctions(t *table) {
 }
 
 // drawing runs a kernel on the session's generator, or if that has no seed, on one that needs no lock.
-func drawing(draw func(*arith.Generator, []*column.Vector, *column.Vector) error) func(*Session, []*column.Vector, *column.Vector) error {
+func drawing(
+	draw func(*arith.Generator, []*column.Vector, *column.Vector) error,
+) func(*Session, []*column.Vector, *column.Vector) error {
 	return func(s *Session, args []*column.Vector, out *column.Vector) error {
 		s.mu.Lock()
 		if s.state == (arith.Generator{}) {

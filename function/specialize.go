@@ -46,7 +46,8 @@ func actualType(name string, o overload, args []column.Type) (found column.Type,
 		}
 	}
 	if found.Descriptor == nil && !slices.ContainsFunc(args, column.Type.IsGeneric) {
-		return found, sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+		return found, sqlerr.New(sqlerr.DatatypeMismatch,
+			"could not determine polymorphic type because input has type unknown")
 	}
 	return found, nil
 }
@@ -95,7 +96,9 @@ func (g *Generator) instance(d column.Type) *Generator {
 }
 
 // resolveInstance is resolve for arguments that may be enums or records.
-func resolveInstance[T overload](x *index[T], instance func(T, column.Type) T, name string, args []column.Type) (T, error) {
+func resolveInstance[T overload](
+	x *index[T], instance func(T, column.Type) T, name string, args []column.Type,
+) (T, error) {
 	o, err := x.resolve(name, args)
 	if err != nil {
 		return o, err

@@ -27,7 +27,8 @@ func declareStringBuilders(t *table) {
 	for _, integer := range takes(tInt4, tInt8) {
 		t.scalar("to_bin", takes(integer), tText, bitsInBase(2, integer), "Writes the bits in binary.").neverFails()
 		t.scalar("to_oct", takes(integer), tText, bitsInBase(8, integer), "Writes the bits in octal.").neverFails()
-		t.scalar("to_hex", takes(integer), tText, bitsInBase(16, integer), "Writes the bits in hexadecimal.").neverFails()
+		t.scalar("to_hex", takes(integer), tText, bitsInBase(16, integer),
+			"Writes the bits in hexadecimal.").neverFails()
 	}
 	t.scalar("repeat", takes(tText, tInt4), tText, repeatText, "Repeats a string.")
 	t.scalar("replace", three, tText, replaceText, "Replaces each occurrence of a substring.")
@@ -87,7 +88,8 @@ func appendCapitalized(dst []byte, s string) []byte {
 }
 
 func isAlphanumeric(r rune) bool {
-	return r >= '0' && r <= '9' || unicode.IsLetter(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Nl, unicode.Other_Alphabetic)
+	return r >= '0' && r <= '9' || unicode.IsLetter(r) ||
+		r >= utf8.RuneSelf && unicode.In(r, unicode.Nl, unicode.Other_Alphabetic)
 }
 
 func appendReversed(dst []byte, s string) []byte {

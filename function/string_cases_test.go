@@ -34,8 +34,9 @@ var (
 	recordedType     = regexp.MustCompile(`^(\w+)(?:\((\d+)(?:,(-?\d+))?\))?(\[\])?$`)
 	recordedKinds    = map[string]column.Kind{
 		"unknown": column.Unknown, "bool": column.Bool, "int2": column.Int2, "int4": column.Int4, "int8": column.Int8,
-		"float4": column.Float4, "float8": column.Float8, "numeric": column.Numeric, "text": column.Text, "varchar": column.Varchar,
-		"bpchar": column.Char, "date": column.Date, "timestamp": column.Timestamp, "interval": column.Interval,
+		"float4": column.Float4, "float8": column.Float8, "numeric": column.Numeric, "text": column.Text,
+		"varchar": column.Varchar,
+		"bpchar":  column.Char, "date": column.Date, "timestamp": column.Timestamp, "interval": column.Interval,
 	}
 )
 

@@ -15,7 +15,8 @@ import (
 func declareQuoting(t *table) {
 	const literalDoc, formatDoc = "Writes a value as a string literal.", "Fills in the %s, %I and %L of a template."
 	quoteLiteral := rewriteText(func(dst []byte, s string) []byte { return format.AppendLiteral(dst, s) })
-	t.scalar("quote_ident", takes(tText), tText, rewriteText(format.AppendIdentifier), "Quotes a name if SQL needs it quoted.")
+	t.scalar("quote_ident", takes(tText), tText, rewriteText(format.AppendIdentifier),
+		"Quotes a name if SQL needs it quoted.")
 	t.scalar("quote_literal", takes(tText), tText, quoteLiteral, literalDoc)
 	t.scalar("quote_literal", takes(Any), tText, nil, literalDoc).styled(castingToText(0, quoteLiteral))
 	const nullableDoc = "Does as quote_literal, but writes NULL for a null."
@@ -124,7 +125,8 @@ func (f *templateFiller) specifier() (value []byte, width int) {
 	if kind == "" {
 		f.fail(sqlerr.New(sqlerr.InvalidParameterValue, "unterminated format() type specifier").WithHint(percentHint))
 	} else if !strings.Contains("sIL", kind) {
-		f.fail(sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized format() type specifier "%s"`, kind).WithHint(percentHint))
+		f.fail(sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized format() type specifier "%s"`, kind).
+			WithHint(percentHint))
 	}
 	if indirect && f.load(widthPosition) {
 		parsed, err := format.ParseValue(tInt4, string(f.value))
@@ -180,7 +182,8 @@ func (f *templateFiller) position() int {
 		return 0
 	}
 	if n == 0 {
-		f.fail(sqlerr.New(sqlerr.InvalidParameterValue, "format specifies argument 0, but arguments are numbered from 1"))
+		f.fail(sqlerr.New(sqlerr.InvalidParameterValue,
+			"format specifies argument 0, but arguments are numbered from 1"))
 	}
 	return n
 }

@@ -19,8 +19,10 @@ func declareStringParts(t *table) {
 	for _, text := range takes(tText, tChar) {
 		t.scalar("octet_length", takes(text), tInt4, countBytes, "Counts the bytes.").neverFails()
 	}
-	t.scalar("bit_length", one, tInt4, measureText(func(s string) int { return 8 * len(s) }), "Counts the bits.").neverFails()
-	t.scalar("ascii", one, tInt4, measureText(firstCodePoint), "Returns the code point of the first character.").neverFails()
+	t.scalar("bit_length", one, tInt4, measureText(func(s string) int { return 8 * len(s) }),
+		"Counts the bits.").neverFails()
+	t.scalar("ascii", one, tInt4, measureText(firstCodePoint),
+		"Returns the code point of the first character.").neverFails()
 	for _, name := range []string{"position", "strpos"} {
 		t.scalar(name, two, tInt4, findSubstring, "Finds where a substring first starts, or 0.").neverFails()
 	}
@@ -32,14 +34,20 @@ func declareStringParts(t *table) {
 		t.scalar(name, takes(tText, tInt4, tInt4), tText, substring, "Takes some characters from a position on.").
 			safeWith(2, func(count column.Value) bool { return count.Word >= 0 })
 	}
-	t.scalar("left", takes(tText, tInt4), tText, leftPart, "Takes the first n characters, or all but the last -n.").neverFails()
-	t.scalar("right", takes(tText, tInt4), tText, rightPart, "Takes the last n characters, or all but the first -n.").neverFails()
+	t.scalar("left", takes(tText, tInt4), tText, leftPart,
+		"Takes the first n characters, or all but the last -n.").neverFails()
+	t.scalar("right", takes(tText, tInt4), tText, rightPart,
+		"Takes the last n characters, or all but the first -n.").neverFails()
 	for _, args := range [][]column.Type{one, two} {
-		t.scalar("btrim", args, tText, trimEnds(true, true), "Drops spaces, or given characters, from both ends.").neverFails()
-		t.scalar("ltrim", args, tText, trimEnds(true, false), "Drops spaces, or given characters, from the start.").neverFails()
-		t.scalar("rtrim", args, tText, trimEnds(false, true), "Drops spaces, or given characters, from the end.").neverFails()
+		t.scalar("btrim", args, tText, trimEnds(true, true),
+			"Drops spaces, or given characters, from both ends.").neverFails()
+		t.scalar("ltrim", args, tText, trimEnds(true, false),
+			"Drops spaces, or given characters, from the start.").neverFails()
+		t.scalar("rtrim", args, tText, trimEnds(false, true),
+			"Drops spaces, or given characters, from the end.").neverFails()
 	}
-	t.scalar("split_part", takes(tText, tText, tInt4), tText, splitPart, "Takes the nth field, counting from the end if n is negative.").
+	t.scalar("split_part", takes(tText, tText, tInt4), tText, splitPart,
+		"Takes the nth field, counting from the end if n is negative.").
 		safeWith(2, func(n column.Value) bool { return n.Word != 0 })
 }
 

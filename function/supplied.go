@@ -31,7 +31,9 @@ func readRow(values []column.Value, args []*column.Vector, row int) {
 
 // Listing returns a set-returning function that lists the results of one row of arguments
 // at a time. A null argument gives none.
-func Listing(name string, args []column.Type, columns []column.Field, list func(args []column.Value) ([][]column.Value, error)) *Generator {
+func Listing(
+	name string, args []column.Type, columns []column.Field, list func(args []column.Value) ([][]column.Value, error),
+) *Generator {
 	fill := func(args, lists []*column.Vector, row int) error {
 		values := make([]column.Value, len(args))
 		readRow(values, args, row)

@@ -31,10 +31,14 @@ func declareTimeArithmetic(t *table) {
 	t.scalar("-", two, tInterval, combineIntervals(datetime.Interval.Subtract), "Subtracts intervals.")
 	t.scalar("-", one, tInterval, changeIntervals(datetime.Interval.Negate), "Negates an interval.")
 	t.commutative("*", tInterval, tFloat8, tInterval, multiplyIntervals, "Multiplies an interval.")
-	t.scalar("/", takes(tInterval, tFloat8), tInterval, scaleIntervals(datetime.Interval.Divide), "Divides an interval.")
-	t.scalar("justify_hours", one, tInterval, changeIntervals(datetime.Interval.JustifyHours), "Turns each 24 hours into a day.")
-	t.scalar("justify_days", one, tInterval, changeIntervals(datetime.Interval.JustifyDays), "Turns each 30 days into a month.")
-	t.scalar("justify_interval", one, tInterval, changeIntervals(datetime.Interval.Justify), "Justifies hours and days, with one sign.")
+	t.scalar("/", takes(tInterval, tFloat8), tInterval, scaleIntervals(datetime.Interval.Divide),
+		"Divides an interval.")
+	t.scalar("justify_hours", one, tInterval, changeIntervals(datetime.Interval.JustifyHours),
+		"Turns each 24 hours into a day.")
+	t.scalar("justify_days", one, tInterval, changeIntervals(datetime.Interval.JustifyDays),
+		"Turns each 30 days into a month.")
+	t.scalar("justify_interval", one, tInterval, changeIntervals(datetime.Interval.Justify),
+		"Justifies hours and days, with one sign.")
 	for _, arg := range takes(tDate, tTimestamp, tInterval) {
 		t.scalar("isfinite", takes(arg), tBool, timeIsFinite, "Tests that a value is not infinite.").neverFails()
 	}
@@ -132,7 +136,10 @@ func shiftMoments(subtract bool) Kernel {
 	}
 }
 
-func shiftBy(moments []int64, intervals *column.Vector, subtract bool, add func(int64, datetime.Interval) (int64, error), out *column.Vector) (err error) {
+func shiftBy(
+	moments []int64, intervals *column.Vector, subtract bool, add func(int64, datetime.Interval) (int64, error),
+	out *column.Vector,
+) (err error) {
 	var step datetime.Interval
 	for i, t := range moments {
 		if i == 0 || !intervals.Const {
@@ -158,7 +165,9 @@ func subtractTimestamps(args []*column.Vector, out *column.Vector) error {
 	data, from, to := out.Data, args[1].Words, args[0].Words
 	for i := range out.Words {
 		start, micros := len(data), to[i]-from[i]
-		data = datetime.Interval{Micros: micros % datetime.MicrosPerDay, Days: int32(micros / datetime.MicrosPerDay)}.Encode(data)
+		data = datetime.Interval{
+			Micros: micros % datetime.MicrosPerDay, Days: int32(micros / datetime.MicrosPerDay),
+		}.Encode(data)
 		out.Words[i] = column.Span(start, len(data)-start)
 	}
 	out.Data = data
@@ -167,7 +176,9 @@ func subtractTimestamps(args []*column.Vector, out *column.Vector) error {
 
 func intervalBetween(between func(a, b int64) (datetime.Interval, error)) Kernel {
 	return func(args []*column.Vector, out *column.Vector) error {
-		return buildIntervals(out, func(i int) (datetime.Interval, error) { return between(args[0].Words[i], args[1].Words[i]) })
+		return buildIntervals(out, func(i int) (datetime.Interval, error) {
+			return between(args[0].Words[i], args[1].Words[i])
+		})
 	}
 }
 
@@ -179,7 +190,9 @@ func changeIntervals(change func(datetime.Interval) (datetime.Interval, error)) 
 
 func combineIntervals(combine func(a, b datetime.Interval) (datetime.Interval, error)) Kernel {
 	return func(args []*column.Vector, out *column.Vector) error {
-		return buildIntervals(out, func(i int) (datetime.Interval, error) { return combine(intervalAt(args[0], i), intervalAt(args[1], i)) })
+		return buildIntervals(out, func(i int) (datetime.Interval, error) {
+			return combine(intervalAt(args[0], i), intervalAt(args[1], i))
+		})
 	}
 }
 
@@ -197,7 +210,9 @@ func multiplyIntervals(args []*column.Vector, out *column.Vector) error {
 		if float64(n) != factor || math.Abs(factor) > limit {
 			return general(args, out)
 		}
-		data = datetime.Interval{Micros: unit.Micros * n, Days: unit.Days * int32(n), Months: unit.Months * int32(n)}.Encode(data)
+		data = datetime.Interval{
+			Micros: unit.Micros * n, Days: unit.Days * int32(n), Months: unit.Months * int32(n),
+		}.Encode(data)
 		out.Words[i] = column.Span(start, len(data)-start)
 	}
 	out.Data = data
@@ -206,7 +221,9 @@ func multiplyIntervals(args []*column.Vector, out *column.Vector) error {
 
 func scaleIntervals(scale func(datetime.Interval, float64) (datetime.Interval, error)) Kernel {
 	return func(args []*column.Vector, out *column.Vector) error {
-		return buildIntervals(out, func(i int) (datetime.Interval, error) { return scale(intervalAt(args[0], i), args[1].Floats()[i]) })
+		return buildIntervals(out, func(i int) (datetime.Interval, error) {
+			return scale(intervalAt(args[0], i), args[1].Floats()[i])
+		})
 	}
 }
 
@@ -236,7 +253,8 @@ func dateOfFields(args []*column.Vector, row int) (int64, error) {
 		year++
 	}
 	if !valid || !datetime.IsDay(year, month, day) {
-		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "date field value out of range: %d-%02d-%02d", year, month, day)
+		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "date field value out of range: %d-%02d-%02d",
+			year, month, day)
 	}
 	if date := datetime.Date(year, month, day); datetime.DateInRange(date) {
 		return date, nil
@@ -268,6 +286,7 @@ func makeTimestamp(args []*column.Vector, out *column.Vector) error {
 func makeInterval(args []*column.Vector, out *column.Vector) error {
 	return buildIntervals(out, func(i int) (datetime.Interval, error) {
 		field := func(position int) int64 { return wordOr(args, position, i, 0) }
-		return datetime.MakeInterval(field(0), field(1), field(2), field(3), field(4), field(5), math.Float64frombits(uint64(field(6))))
+		return datetime.MakeInterval(field(0), field(1), field(2), field(3), field(4), field(5),
+			math.Float64frombits(uint64(field(6))))
 	})
 }

@@ -17,7 +17,8 @@ func declareTimeFields(t *table) {
 			unit := datetime.ParseUnit(name.Bytes)
 			return unit != 0 && fieldUnits(nil, source.Kind).allowed(unit)
 		}
-		t.scalar("extract", takes(tText, source), tNumeric, extractField, "Takes a field, exactly.").safeWith(0, hasField)
+		t.scalar("extract", takes(tText, source), tNumeric, extractField,
+			"Takes a field, exactly.").safeWith(0, hasField)
 		part := t.scalar("date_part", takes(tText, source), tFloat8, datePart, "Takes a field, as a float.")
 		if source != tDate { // which may lie beyond the last timestamp
 			part.safeWith(0, hasField)
@@ -47,7 +48,8 @@ func (r *unitReader) at(row int) (datetime.Unit, error) {
 		return 0, unknownUnit(name, r.kind)
 	}
 	if !r.allowed(r.unit) {
-		return 0, sqlerr.New(sqlerr.FeatureNotSupported, `unit "%s" not supported for type %s`, strings.ToLower(name), r.kind)
+		return 0, sqlerr.New(sqlerr.FeatureNotSupported, `unit "%s" not supported for type %s`,
+			strings.ToLower(name), r.kind)
 	}
 	return r.unit, nil
 }
@@ -130,11 +132,13 @@ func fieldWord(v *column.Vector, row int, unit datetime.Unit) int64 {
 // sets dst to integers if it applies.
 func calendarFields(args []*column.Vector, unit datetime.Unit, dst []int64) bool {
 	dates, kind := args[1].Words, args[1].Type.Kind
-	if !args[0].Const || kind == column.Interval || fieldScale(unit) != 0 || unit == datetime.Microsecond || isFractionalCount(kind, unit) {
+	if !args[0].Const || kind == column.Interval || fieldScale(unit) != 0 || unit == datetime.Microsecond ||
+		isFractionalCount(kind, unit) {
 		return false
 	}
 	if unit < datetime.Day {
-		if least, greatest := simd.MinMax(dates); kind != column.Timestamp || !datetime.TimestampInRange(least) || !datetime.TimestampInRange(greatest) {
+		if least, greatest := simd.MinMax(dates); kind != column.Timestamp || !datetime.TimestampInRange(least) ||
+			!datetime.TimestampInRange(greatest) {
 			return false
 		}
 		for i, t := range dates {
@@ -319,7 +323,9 @@ func truncateTimestamps(args []*column.Vector, out *column.Vector) error {
 }
 
 func truncateIntervals(args []*column.Vector, out *column.Vector) error {
-	units := unitReader{names: args[0], kind: column.Interval, allowed: func(u datetime.Unit) bool { return u != datetime.Week && notZone(u) }}
+	units := unitReader{names: args[0], kind: column.Interval, allowed: func(u datetime.Unit) bool {
+		return u != datetime.Week && notZone(u)
+	}}
 	return buildIntervals(out, func(i int) (datetime.Interval, error) {
 		unit, err := units.lengthAt(i)
 		if err != nil {

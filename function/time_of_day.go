@@ -16,7 +16,8 @@ func declareTimesOfDay(t *table) {
 			if from == tTime || from == to {
 				context = Implicit
 			}
-			t.cast(from, to, context, nil).styled(withStyle(toTimesOfDay)).neverFails().GivesNulls = from == tTimestampTZ
+			t.cast(from, to, context,
+				nil).styled(withStyle(toTimesOfDay)).neverFails().GivesNulls = from == tTimestampTZ
 		}
 	}
 	t.cast(tTimestamp, tTime, Assignment, nil).styled(withStyle(toTimesOfDay)).neverFails().givesNulls()
@@ -148,7 +149,8 @@ func timeOfFields(args []*column.Vector, row int) (int64, error) {
 	micros := hour*datetime.MicrosPerHour + minute*datetime.MicrosPerMinute + int64(inMinute)
 	valid := uint64(hour) <= 24 && uint64(minute) < 60 && inMinute >= 0 && inMinute <= datetime.MicrosPerMinute
 	if !valid || micros > datetime.MicrosPerDay {
-		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "time field value out of range: %d:%02d:%02g", hour, minute, seconds)
+		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "time field value out of range: %d:%02d:%02g",
+			hour, minute, seconds)
 	}
 	return micros, nil
 }

@@ -32,9 +32,11 @@ func declareInstants(t *table) {
 	t.zoned("date_add", shifted, tTimestampTZ, shiftInstants(false), addDoc)
 	t.zoned("date_subtract", shifted, tTimestampTZ, shiftInstants(true), subtractDoc)
 	t.scalar("-", two, tInterval, intervalBetween(datetime.Difference), "Returns the days and time between timestamps.")
-	t.scalar("age", two, tInterval, nil, "Subtracts in years, months, days and time.").styled(inSessionZone(ageOfInstants))
+	t.scalar("age", two, tInterval, nil,
+		"Subtracts in years, months, days and time.").styled(inSessionZone(ageOfInstants))
 	t.scalar("isfinite", two[:1], tBool, timeIsFinite, "Tests that a value is not infinite.").neverFails()
-	t.zoned("date_trunc", takes(tText, tTimestampTZ), tTimestampTZ, truncateInstants, "Drops the fields that are smaller than a unit.")
+	t.zoned("date_trunc", takes(tText, tTimestampTZ), tTimestampTZ, truncateInstants,
+		"Drops the fields that are smaller than a unit.")
 	t.scalar("date_bin", takes(tInterval, tTimestampTZ, tTimestampTZ), tTimestampTZ, binTimestamps,
 		"Returns the start of a timestamp's bin, given the bins' length and the start of one.")
 	const makeDoc = "Makes a timestamp of year, month, day, hour, minute and seconds."
@@ -42,7 +44,8 @@ func declareInstants(t *table) {
 	t.scalar("make_timestamptz", fields[:6], tTimestampTZ, nil, makeDoc).styled(inSessionZone(makeInstants))
 	t.scalar("make_timestamptz", fields, tTimestampTZ, nil, makeDoc).styled(inGivenZone(6, writtenZoneAt, makeInstants))
 	t.scalar("to_timestamp", takes(tFloat8), tTimestampTZ, fromUnixSeconds, "Converts seconds since 1970.")
-	t.scalar("clock_timestamp", nil, tTimestampTZ, readClock, "Returns the time at which it is called.").volatile().neverFails()
+	t.scalar("clock_timestamp", nil, tTimestampTZ, readClock,
+		"Returns the time at which it is called.").volatile().neverFails()
 
 	t.zoneConversion(tTimestampTZ, tTimestamp, func(*datetime.Style) zonedKernel { return toLocalTimes })
 	t.zoneConversion(tTimestamp, tTimestampTZ, func(*datetime.Style) zonedKernel { return toInstants })
@@ -62,7 +65,8 @@ func (t *table) zoneConversion(from, to column.Type, kernel func(*datetime.Style
 // zoned declares a function in the session's zone, and one that takes a zone as a last argument.
 func (t *table) zoned(name string, args []column.Type, result column.Type, kernel zonedKernel, doc string) {
 	t.scalar(name, args, result, nil, doc).styled(inSessionZone(kernel))
-	t.scalar(name, append(args[:len(args):len(args)], tText), result, nil, doc).styled(inGivenZone(len(args), zoneAt, kernel))
+	t.scalar(name, append(args[:len(args):len(args)], tText), result, nil,
+		doc).styled(inGivenZone(len(args), zoneAt, kernel))
 }
 
 func inSessionZone(kernel zonedKernel) styledKernel {
@@ -74,7 +78,9 @@ func inSessionZone(kernel zonedKernel) styledKernel {
 
 // inGivenZone runs a kernel on the other arguments, for each run of rows that name
 // one zone. The result is in words.
-func inGivenZone(position int, find func(*column.Vector, int, *datetime.Style) (*datetime.Zone, error), kernel zonedKernel) styledKernel {
+func inGivenZone(
+	position int, find func(*column.Vector, int, *datetime.Style) (*datetime.Zone, error), kernel zonedKernel,
+) styledKernel {
 	const maxRemembered = 1024
 	return func(style *datetime.Style) Kernel {
 		zones := map[string]*datetime.Zone{}
@@ -127,7 +133,8 @@ func zoneAt(v *column.Vector, row int, style *datetime.Style) (*datetime.Zone, e
 	default:
 		return zone, nil
 	}
-	return nil, sqlerr.New(sqlerr.InvalidParameterValue, `interval time zone "%s" %s`, datetime.AppendInterval(nil, offset), rule)
+	return nil, sqlerr.New(sqlerr.InvalidParameterValue, `interval time zone "%s" %s`,
+		datetime.AppendInterval(nil, offset), rule)
 }
 
 // writtenZoneAt is zoneAt with offsets as literals have them: +02 lies east, not west as in POSIX.
@@ -137,7 +144,8 @@ func writtenZoneAt(v *column.Vector, row int, style *datetime.Style) (*datetime.
 		_, offset, err := style.ParseTime("time zone", "00:00"+name)
 		return datetime.FixedZone("", "", offset), err
 	case strings.IndexAny(name, "0123456789") == 0:
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid input syntax for type numeric time zone: "%s"`, name).
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue,
+			`invalid input syntax for type numeric time zone: "%s"`, name).
 			WithHint(`Numeric time zones must have "-" or "+" as first character.`)
 	}
 	return zoneAt(v, row, style)

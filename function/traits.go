@@ -33,7 +33,8 @@ func (o Operation) IsRing() bool { return Add <= o && o <= Multiply }
 var operations = map[string]Operation{
 	"+": Add, "-": Subtract, "*": Multiply, "/": Divide, "%": Remainder, "mod": Remainder,
 	"greatest": Pick, "least": Pick, "extract": Extract, "date_trunc": Truncate,
-	"~": Match, "~*": Match, "~~": Match, "~~*": Match, "!~": Mismatch, "!~*": Mismatch, "!~~": Mismatch, "!~~*": Mismatch,
+	"~": Match, "~*": Match, "~~": Match, "~~*": Match, "!~": Mismatch, "!~*": Mismatch, "!~~": Mismatch,
+	"!~~*": Mismatch,
 }
 
 // operationOf leaves out the operators that only share a symbol, such as jsonb's minus and the bitwise not.

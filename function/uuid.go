@@ -17,7 +17,8 @@ func declareUUIDs(t *table) {
 	}
 	t.scalar("uuidv7", nil, tUUID, orderedUUIDs, "Returns a UUID that starts with the time.").volatile().neverFails()
 	t.scalar("uuid_extract_version", takes(tUUID), tInt2, fromUUIDs(uuidVersion), "Returns the version.").neverFails()
-	t.scalar("uuid_extract_timestamp", takes(tUUID), tTimestampTZ, fromUUIDs(uuidTime), "Returns the time of version 1 or 7.").neverFails()
+	t.scalar("uuid_extract_timestamp", takes(tUUID), tTimestampTZ, fromUUIDs(uuidTime),
+		"Returns the time of version 1 or 7.").neverFails()
 }
 
 func randomUUIDs(_ []*column.Vector, out *column.Vector) error {

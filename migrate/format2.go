@@ -181,7 +181,9 @@ func (c *converter) enum(schema string, e oldEnumeration) *catalog.Type {
 	about.Owner = cmp.Or(about.Owner, catalog.FirstRole)
 	return &catalog.Type{
 		ID: catalog.ID(e.OID), Name: catalog.Name{Schema: schema, Name: e.Name}, About: about,
-		Type: column.Enumeration{Name: e.Name, OID: e.OID, ArrayOID: e.ArrayOID, Labels: column.NewLabels(e.Labels...)}.Type(),
+		Type: column.Enumeration{
+			Name: e.Name, OID: e.OID, ArrayOID: e.ArrayOID, Labels: column.NewLabels(e.Labels...),
+		}.Type(),
 	}
 }
 
@@ -239,8 +241,9 @@ func (c *converter) columns(schema string, old []oldColumn) []catalog.Column {
 	return convertEach(old, func(o oldColumn) catalog.Column {
 		return catalog.Column{
 			Name: o.Name, Type: c.columnType(schema, o.Type), NotNull: o.NotNull, NotNullName: o.NotNullName,
-			Default: c.expr(o.Default, o.Reads...), Identity: catalog.Identity(o.Identity), Generated: c.expr(o.Generated),
-			Comment: o.Comment, MySQL: o.MySQL, Options: convertEach(o.Options, convertOption),
+			Default: c.expr(o.Default, o.Reads...), Identity: catalog.Identity(o.Identity),
+			Generated: c.expr(o.Generated),
+			Comment:   o.Comment, MySQL: o.MySQL, Options: convertEach(o.Options, convertOption),
 		}
 	})
 }
@@ -259,7 +262,9 @@ func (c *converter) table(old oldTable) *catalog.Table {
 	}
 	c.fail(t.NumberColumns())
 	t.Checks = convertEach(old.Checks, func(k oldCheck) catalog.Check {
-		return catalog.Check{Constraint: convertConstraint(k.oldConstraint), Expression: c.expr(k.Expression), Columns: k.Columns}
+		return catalog.Check{
+			Constraint: convertConstraint(k.oldConstraint), Expression: c.expr(k.Expression), Columns: k.Columns,
+		}
 	})
 	for _, k := range old.ForeignKeys {
 		if c.relations[k.Parent] && c.relations[k.ParentIndex] {
@@ -282,7 +287,9 @@ func (c *converter) index(old oldIndex) catalog.Index {
 		Unique: old.Unique, NullsNotDistinct: old.NullsNotDistinct, Primary: old.Primary,
 	}
 	x.Keys = convertEach(old.Keys, func(k oldIndexKey) catalog.IndexKey {
-		return catalog.IndexKey{Column: k.Column, Expression: c.expr(k.Expression), Direction: column.Direction(k.oldDirection)}
+		return catalog.IndexKey{
+			Column: k.Column, Expression: c.expr(k.Expression), Direction: column.Direction(k.oldDirection),
+		}
 	})
 	if old.Constraint != nil {
 		x.Constraint = new(convertConstraint(*old.Constraint))
@@ -296,8 +303,9 @@ func columnID(position int) catalog.ColumnID { return catalog.ColumnID(position 
 func convertForeignKey(k oldForeignKey) catalog.ForeignKey {
 	return catalog.ForeignKey{
 		Constraint: convertConstraint(k.oldConstraint), Columns: k.Columns,
-		Parent: catalog.ID(k.Parent), ParentColumns: convertEach(k.ParentColumns, columnID), ParentIndex: catalog.ID(k.ParentIndex),
-		OnDelete: catalog.Action(k.OnDelete), OnUpdate: catalog.Action(k.OnUpdate), ClearedColumns: k.ClearedColumns,
+		Parent: catalog.ID(k.Parent), ParentColumns: convertEach(k.ParentColumns, columnID),
+		ParentIndex: catalog.ID(k.ParentIndex),
+		OnDelete:    catalog.Action(k.OnDelete), OnUpdate: catalog.Action(k.OnUpdate), ClearedColumns: k.ClearedColumns,
 		MatchFull: k.MatchFull, Deferrable: k.Deferrable, Deferred: k.Deferred,
 	}
 }

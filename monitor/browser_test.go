@@ -31,14 +31,17 @@ func openBrowser(t *testing.T) tab {
 	chromium, err := exec.LookPath("chromium")
 	require.NoError(t, err, "the browser tests need Chromium on PATH")
 	launch := launcher.New().Bin(chromium).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("no-first-run").Set("disable-background-networking").Set("disable-component-update").Set("disable-sync").
+		Set("disable-gpu").Set("disable-quic").Set("no-first-run").Set("disable-background-networking").
+		Set("disable-component-update").Set("disable-sync").
 		Delete("disable-site-isolation-trials").Delete("disable-features") // as in a user's browser
 	address, err := launch.Launch()
 	require.NoError(t, err)
 	t.Cleanup(func() { launch.Kill(); launch.Cleanup() })
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
-	browser := rod.New().ControlURL(address).Context(ctx).WithPanic(func(v any) { t.Fatalf("%v\n%s", v, debug.Stack()) }).MustConnect()
+	browser := rod.New().ControlURL(address).Context(ctx).WithPanic(func(v any) {
+		t.Fatalf("%v\n%s", v, debug.Stack())
+	}).MustConnect()
 	return tab{browser.MustPage().MustSetViewport(1440, 860, 1, false), t}
 }
 
@@ -65,7 +68,8 @@ func logIn(f *fixture) tab {
 
 // awaitText waits until an element has a text. Unlike MustElementR it looks into SVG.
 func (p tab) awaitText(selector, text string) {
-	p.MustWait(`(selector, text) => [...document.querySelectorAll(selector)].some(e => e.textContent.includes(text))`, selector, text)
+	p.MustWait(`(selector, text) => [...document.querySelectorAll(selector)].some(e => e.textContent.includes(text))`,
+		selector, text)
 }
 
 // rowsAbove waits until the first link shows more rows than so many, and returns them.
@@ -105,7 +109,8 @@ func TestBrowserKeepsMarkupAsText(t *testing.T) {
 	f := start(t, Options{})
 	f.run(strings.ReplaceAll(`CREATE TABLE "@" ("@" text PRIMARY KEY); INSERT INTO "@" VALUES ('@')`, "@", markup))
 	f.run(fmt.Sprintf(`CREATE USER "%s" SUPERUSER PASSWORD 'secret'`, markup))
-	_, err := f.connect(markup).Exec(t.Context(), strings.ReplaceAll(`SET application_name = '@'; SELECT "@"::int FROM "@"`, "@", markup)).ReadAll()
+	_, err := f.connect(markup).Exec(t.Context(),
+		strings.ReplaceAll(`SET application_name = '@'; SELECT "@"::int FROM "@"`, "@", markup)).ReadAll()
 	require.Error(t, err)
 
 	p := logIn(f)
@@ -132,7 +137,8 @@ func TestBrowserLetsNoOtherSiteCancel(t *testing.T) {
 	// The other site is even told the key.
 	key := p.MustEval(`() => localStorage.getItem("tutti-key")`).Str()
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = fmt.Fprintf(w, `<!doctype html><form method="post" action="%s"><button>Win a prize</button></form>`, cancel)
+		_, _ = fmt.Fprintf(w, `<!doctype html><form method="post" action="%s"><button>Win a prize</button></form>`,
+			cancel)
 	}))
 	defer site.Close()
 
@@ -166,12 +172,14 @@ func TestBrowserShowsALongJobByKeyboard(t *testing.T) {
 	const boxes = `[...document.querySelectorAll(".stage .box")].map(e => e.getBoundingClientRect())`
 	const allInSight = `() => {
 		const frame = document.querySelector(".canvas svg").getBoundingClientRect();
-		return ` + boxes + `.every(b => b.left >= frame.left && b.right <= frame.right && b.top >= frame.top && b.bottom <= frame.bottom);
+		return ` + boxes +
+		`.every(b => b.left >= frame.left && b.right <= frame.right && b.top >= frame.top && b.bottom <= frame.bottom);
 	}`
 	first := p.MustElement(".stage .box")
 	p.MustWait(allInSight)
 	assert.False(t, p.MustEval(`() => `+boxes+`.some((a, i, all) =>
-		all.slice(0, i).some(b => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom))`).Bool(), "stages overlap")
+		all.slice(0, i).some(b => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom))`).
+		Bool(), "stages overlap")
 	fitted := first.MustShape().Box()
 	assert.Greater(t, fitted.Width, 80.0, "too small to read")
 
@@ -188,7 +196,9 @@ func TestBrowserShowsALongJobByKeyboard(t *testing.T) {
 
 func TestBrowserMarksSkew(t *testing.T) {
 	f := start(t, Options{})
-	f.run("SET apt_force_parallel = on; SELECT max(r) FROM (SELECT rank() OVER (PARTITION BY n / 1000000 ORDER BY n % 10) r FROM generate_series(1, 300000) n)")
+	f.run(
+		"SET apt_force_parallel = on; SELECT max(r) FROM (SELECT rank() OVER (PARTITION BY n / 1000000 " +
+			"ORDER BY n % 10) r FROM generate_series(1, 300000) n)")
 	p := logIn(f)
 	p.MustElement("#history a").MustClick()
 	p.awaitText(".stage.skewed", "skew 2.0×")

@@ -21,7 +21,8 @@ const (
 	// password is every role's.
 	password = wiretest.Password
 	// endless gives rows at a steady pace, for little work, until it is canceled.
-	endless = "SELECT count(pg_sleep(CASE WHEN n % 2000 = 0 THEN 0.01 ELSE 0 END) IS NULL) FROM generate_series(1, 1000000000) n"
+	endless = "SELECT count(pg_sleep(CASE WHEN n % 2000 = 0 THEN 0.01 ELSE 0 END) IS NULL) FROM generate_series(1, " +
+		"1000000000) n"
 	// patience is how long a test waits for what should be at once.
 	patience = time.Minute
 )
@@ -35,7 +36,9 @@ type fixture struct {
 
 func start(t *testing.T, options Options) *fixture {
 	var engine *session.Engine
-	database := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2)}, func(s *wire.Server) { engine = s.Engine })
+	database := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2)}, func(s *wire.Server) {
+		engine = s.Engine
+	})
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	m := New(engine, listener, options)
@@ -76,7 +79,8 @@ func (f *fixture) begin(user, sql string) (id string, ended <-chan error) {
 		done <- err
 	}()
 	require.Eventually(f, func() bool {
-		id = f.run("SELECT id FROM apt.jobs WHERE state = 'running' AND statement NOT LIKE '%apt.jobs%' AND id > " + before)
+		id = f.run(
+			"SELECT id FROM apt.jobs WHERE state = 'running' AND statement NOT LIKE '%apt.jobs%' AND id > " + before)
 		return id != ""
 	}, patience, 5*time.Millisecond)
 	return id, done

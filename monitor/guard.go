@@ -11,8 +11,10 @@ import (
 // browserRules go with every answer. The page may load and call nothing but this server,
 // may not turn text into markup or code, and may not be framed.
 var browserRules = map[string]string{
-	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'",
+	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+		"connect-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; " +
+		"trusted-types 'none'",
 	"Cross-Origin-Opener-Policy":   "same-origin",
 	"Cross-Origin-Resource-Policy": "same-origin",
 	"X-Content-Type-Options":       "nosniff",
@@ -28,7 +30,8 @@ func (m *Monitor) guard(next http.Handler) http.Handler {
 			w.Header().Set(name, value)
 		}
 		if !m.answersTo((&url.URL{Host: r.Host}).Hostname()) {
-			http.Error(w, "The monitor does not answer to this host name. The server's --http-names can add it.", http.StatusMisdirectedRequest)
+			http.Error(w, "The monitor does not answer to this host name. The server's --http-names can add it.",
+				http.StatusMisdirectedRequest)
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -89,6 +89,7 @@ func (l *logins) provedBy(r *http.Request) func(login) bool {
 
 func (l *logins) setCookie(w http.ResponseWriter, token string, maxAge int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: l.cookie, Value: token, Path: "/", MaxAge: maxAge, HttpOnly: true, Secure: l.secure, SameSite: http.SameSiteStrictMode,
+		Name: l.cookie, Value: token, Path: "/", MaxAge: maxAge, HttpOnly: true, Secure: l.secure,
+		SameSite: http.SameSiteStrictMode,
 	})
 }

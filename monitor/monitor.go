@@ -78,7 +78,8 @@ func (m *Monitor) Serve(ctx context.Context) error {
 	}
 	listener := m.listener
 	if m.options.Certificate != nil {
-		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*m.options.Certificate}, MinVersion: tls.VersionTLS12})
+		listener = tls.NewListener(listener,
+			&tls.Config{Certificates: []tls.Certificate{*m.options.Certificate}, MinVersion: tls.VersionTLS12})
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

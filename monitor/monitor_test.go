@@ -79,19 +79,25 @@ func decode[T any](t require.TestingT, a answer) (value T) {
 
 func TestLogIn(t *testing.T) {
 	f := start(t, Options{})
-	f.run(`CREATE ROLE nologin PASSWORD 'secret'; CREATE USER expired PASSWORD 'secret' VALID UNTIL '2001-01-01'; CREATE USER nopassword;
+	f.run(
+		`CREATE ROLE nologin PASSWORD 'secret'; CREATE USER expired PASSWORD 'secret' VALID UNTIL '2001-01-01'; CREATE USER nopassword;
 		CREATE USER nowhere PASSWORD 'secret'; CREATE USER barred PASSWORD 'secret' CONNECTION LIMIT 0;
-		CREATE USER costly PASSWORD 'SCRAM-SHA-256$999999999:c2FsdA==$` + strings.Repeat("A", 43) + "=:" + strings.Repeat("A", 43) + `=';
+		CREATE USER costly PASSWORD 'SCRAM-SHA-256$999999999:c2FsdA==$` + strings.Repeat("A",
+			43) + "=:" + strings.Repeat("A", 43) + `=';
 		REVOKE CONNECT ON DATABASE tutti FROM PUBLIC; GRANT CONNECT ON DATABASE tutti TO nologin, expired, nopassword, barred, costly`)
 	c := f.newClient()
-	for _, line := range []string{"GET /api/role", "GET /api/jobs", "GET /api/jobs/1", "POST /api/jobs/1/cancel", "GET /api/data-sets"} {
+	for _, line := range []string{
+		"GET /api/role", "GET /api/jobs", "GET /api/jobs/1", "POST /api/jobs/1/cancel", "GET /api/data-sets",
+	} {
 		assert.Equal(t, http.StatusUnauthorized, c.status(line), line)
 	}
 	for _, user := range []string{"nologin", "expired", "nopassword", "nowhere", "barred", "costly"} {
 		assert.Equal(t, http.StatusUnauthorized, c.tryLogIn(user, password).status, user)
 	}
-	assert.Equal(t, strings.Replace(c.tryLogIn("nobody", "wrong").body, "nobody", "tutti", 1), c.tryLogIn("tutti", "wrong").body)
-	assert.Equal(t, http.StatusBadRequest, c.send("POST /api/login", `{"user": "`+strings.Repeat("x", maxLoginBytes)+`"}`).status)
+	assert.Equal(t, strings.Replace(c.tryLogIn("nobody", "wrong").body, "nobody", "tutti", 1),
+		c.tryLogIn("tutti", "wrong").body)
+	assert.Equal(t, http.StatusBadRequest,
+		c.send("POST /api/login", `{"user": "`+strings.Repeat("x", maxLoginBytes)+`"}`).status)
 
 	cookie := c.tryLogIn("tutti", password).header.Get("Set-Cookie")
 	assert.Contains(t, cookie, "HttpOnly; SameSite=Strict")
@@ -105,7 +111,8 @@ func TestLogIn(t *testing.T) {
 func TestWhatEndsALogIn(t *testing.T) {
 	f := start(t, Options{})
 	for _, change := range []string{
-		"DROP ROLE ann", "DROP ROLE ann; CREATE USER ann PASSWORD 'secret'", "ALTER ROLE ann PASSWORD 'new'", "ALTER ROLE ann PASSWORD NULL",
+		"DROP ROLE ann", "DROP ROLE ann; CREATE USER ann PASSWORD 'secret'", "ALTER ROLE ann PASSWORD 'new'",
+		"ALTER ROLE ann PASSWORD NULL",
 		"ALTER ROLE ann NOLOGIN", "ALTER ROLE ann VALID UNTIL '2001-01-01'",
 	} {
 		f.run("DROP ROLE IF EXISTS ann; CREATE USER ann PASSWORD 'secret'")
@@ -152,7 +159,8 @@ func TestFailedLogInsAreLimited(t *testing.T) {
 
 func TestWhoSeesAndCancels(t *testing.T) {
 	f := start(t, Options{})
-	f.run(`CREATE USER ann PASSWORD 'secret'; CREATE USER bob PASSWORD 'secret'; CREATE USER member PASSWORD 'secret' IN ROLE ann;
+	f.run(
+		`CREATE USER ann PASSWORD 'secret'; CREATE USER bob PASSWORD 'secret'; CREATE USER member PASSWORD 'secret' IN ROLE ann;
 		CREATE USER reader PASSWORD 'secret' IN ROLE pg_monitor; CREATE USER keeper PASSWORD 'secret' IN ROLE pg_monitor, pg_signal_backend`)
 	for _, c := range []struct {
 		owner, visitor string
@@ -193,9 +201,12 @@ func TestGraph(t *testing.T) {
 	c := f.as("tutti")
 	graphOf := func(script string) *explain.Graph {
 		f.run(script)
-		return decode[struct{ Graph *explain.Graph }](t, c.send("GET /api/jobs/"+f.run("SELECT max(id) FROM apt.jobs"), "")).Graph
+		return decode[struct{ Graph *explain.Graph }](t,
+			c.send("GET /api/jobs/"+f.run("SELECT max(id) FROM apt.jobs"), "")).Graph
 	}
-	graph := graphOf("SET apt_force_spill = on; WITH a AS MATERIALIZED (SELECT DISTINCT n % 6000 AS n FROM t) SELECT n FROM a UNION ALL SELECT -n FROM a ORDER BY 1")
+	graph := graphOf(
+		"SET apt_force_spill = on; WITH a AS MATERIALIZED (SELECT DISTINCT n % 6000 AS n FROM t) " +
+			"SELECT n FROM a UNION ALL SELECT -n FROM a ORDER BY 1")
 	rowsFrom, spilled := map[string][]int64{}, int64(0)
 	for _, link := range graph.Links {
 		from := graph.Stages[link.From]
@@ -218,10 +229,14 @@ func TestDataSets(t *testing.T) {
 	ann := f.as("ann")
 	sets := decode[[]session.DataSet](t, ann.send("GET /api/data-sets?database=tutti", ""))
 	require.Len(t, sets, 1)
-	assert.Equal(t, f.run("SELECT concat_ws(' ', table_name, partition_by, sort_by, rows, bytes) FROM apt.data_sets WHERE table_name = 'shown'"),
+	assert.Equal(t,
+		f.run(
+			"SELECT concat_ws(' ', table_name, partition_by, sort_by, rows, bytes) FROM apt.data_sets "+
+				"WHERE table_name = 'shown'"),
 		fmt.Sprintf("shown range(k) k 5 %d", sets[0].Bytes))
 	assert.Equal(t, session.DataSet{
-		Schema: "public", Name: "shown", PartitionBy: "range(k)", SortBy: "k", Sorted: sets[0].Sorted, Segments: sets[0].Segments, Rows: 5, Bytes: sets[0].Bytes,
+		Schema: "public", Name: "shown", PartitionBy: "range(k)", SortBy: "k", Sorted: sets[0].Sorted,
+		Segments: sets[0].Segments, Rows: 5, Bytes: sets[0].Bytes,
 	}, sets[0])
 	assert.Equal(t, http.StatusNotFound, ann.status("GET /api/data-sets?database=closed"))
 }
@@ -264,7 +279,8 @@ func TestMetricsAndHealth(t *testing.T) {
 	c := f.newClient()
 	metrics := c.send("GET /metrics", "").body
 	for _, line := range []string{
-		`tutti_jobs_total{outcome="finished"} 1`, `tutti_jobs_total{outcome="failed"} 1`, `tutti_jobs_total{outcome="canceled"} 0`,
+		`tutti_jobs_total{outcome="finished"} 1`, `tutti_jobs_total{outcome="failed"} 1`,
+		`tutti_jobs_total{outcome="canceled"} 0`,
 		"tutti_job_rows_total 7", "tutti_job_duration_seconds_count 2", "tutti_jobs_running 0",
 	} {
 		assert.Contains(t, metrics, "\n"+line+"\n")

@@ -13,13 +13,15 @@ import (
 // adviseLayout tells the user how to store two large tables so that their join
 // would be a Merge.
 func (p *planner) adviseLayout(r *relation, op *joinOp) {
-	if op.method == UseMerge || op.method == UseSparseLookup || len(op.keys) == 0 || min(r.inputs[0].rows, r.inputs[1].rows) < adviceRows {
+	if op.method == UseMerge || op.method == UseSparseLookup || len(op.keys) == 0 ||
+		min(r.inputs[0].rows, r.inputs[1].rows) < adviceRows {
 		return
 	}
 	var advice []physical.Advice
 	for side, key := range [2]*plan.Expr{op.keys[0].left, op.keys[0].right} {
 		scan := r.inputs[side].streamingScan()
-		if scan == nil || scan.table == nil || !slices.Contains(scan.Columns, key.Column) || p.lopsided(scan, []plan.ColumnID{key.Column}) {
+		if scan == nil || scan.table == nil || !slices.Contains(scan.Columns, key.Column) ||
+			p.lopsided(scan, []plan.ColumnID{key.Column}) {
 			return
 		}
 		table, position := scan.table, p.statsOf(key.Column).position
@@ -28,7 +30,8 @@ func (p *planner) adviseLayout(r *relation, op *joinOp) {
 		}
 		name, by := table.Name.Name, table.Columns[position].Name
 		advice = append(advice, physical.Advice{
-			Reason: fmt.Sprintf("with %s stored in order of %s, the join of %s and %s could be a Merge (R16)", name, by, r.inputs[0].name, r.inputs[1].name),
+			Reason: fmt.Sprintf("with %s stored in order of %s, the join of %s and %s could be a Merge (R16)",
+				name, by, r.inputs[0].name, r.inputs[1].name),
 			Statement: fmt.Sprintf("ALTER TABLE %s.%s SET (partition_by = 'auto', sort_by = '%s')",
 				quoted(table.Schema), quoted(name), strings.ReplaceAll(quoted(by), "'", "''")),
 		})

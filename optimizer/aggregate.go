@@ -22,7 +22,9 @@ func (p *planner) chooseAggregate(n *plan.Aggregate) *relation {
 	if r.rows >= minEarlyGroups {
 		// The inputs that are only grouped by are joined late: all of them, or those with wide columns.
 		grouped := groupColumns(n).List()
-		wide := slices.DeleteFunc(slices.Clone(grouped), func(c plan.ColumnID) bool { return p.columns.Type(c).InWords() })
+		wide := slices.DeleteFunc(slices.Clone(grouped), func(c plan.ColumnID) bool {
+			return p.columns.Type(c).InWords()
+		})
 		lates = append(lates, plan.SetOf(grouped...))
 		if len(wide) > 0 && len(wide) < len(grouped) {
 			lates = append(lates, plan.SetOf(wide...))
@@ -126,17 +128,22 @@ func (op *aggregateOp) build(p *planner, r *relation, want request) *stage {
 	partials := partialRows(r.rows, s.Rows, s.Partitions)
 	shrinks := partials <= maxPartialShare.at(r.rows)*s.Rows || len(op.Keys) == 0
 	tentative := !shrinks && (p.mayShrink(op.Aggregate, input) || p.options.ForceParallel && s.Rows < rowsForPlayer)
-	if !shrinks && !tentative || !plan.Splittable(op.Calls) || p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
+	if !shrinks && !tentative || !plan.Splittable(op.Calls) ||
+		p.options.ForceAggregator == SortAggregator && len(op.Keys) > 0 {
 		whole := p.group(in, op.Aggregate, r.rows, want.order)
 		whole.decide("Repartition", 6, "%s go to their groups as they are, without partial results", countRows(s.Rows))
 		return whole
 	}
 	parts := p.split(op.Calls, props.Of(op.Input).NotNull)
-	partial := p.add(&physical.Aggregator{Keys: op.Keys, Carried: op.Carried, Calls: parts.Partial, Partial: true, Tentative: tentative}, partials, same(s))
+	partial := p.add(&physical.Aggregator{
+		Keys: op.Keys, Carried: op.Carried, Calls: parts.Partial, Partial: true, Tentative: tentative,
+	}, partials, same(s))
 	if tentative {
-		partial.decide("Aggregator", 18, "each node sums up its share of %s first, for as long as that leaves fewer to move", countRows(s.Rows))
+		partial.decide("Aggregator", 18,
+			"each node sums up its share of %s first, for as long as that leaves fewer to move", countRows(s.Rows))
 	} else {
-		partial.decide("Aggregator", 18, "each node sums up its share of %s first, so only %s move", countRows(s.Rows), countRows(partials))
+		partial.decide("Aggregator", 18, "each node sums up its share of %s first, so only %s move",
+			countRows(s.Rows), countRows(partials))
 	}
 	combine := &plan.Aggregate{Keys: op.Keys, Carried: op.Carried, Calls: parts.Combine}
 	return p.define(p.group(p.together(partial, op.Keys, op.Carried, want), combine, r.rows, want.order), parts.Finish)
@@ -156,9 +163,12 @@ func (p *planner) mayShrink(n *plan.Aggregate, input *relation) bool {
 			return false
 		}
 	}
-	return input.rows >= minTrialRows && plan.Splittable(n.Calls) && !slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
-		return slices.ContainsFunc(call.Func.Split.Parts, func(part function.Part) bool { return part.Partial.Result.IsArray() })
-	})
+	return input.rows >= minTrialRows && plan.Splittable(n.Calls) &&
+		!slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
+			return slices.ContainsFunc(call.Func.Split.Parts, func(part function.Part) bool {
+				return part.Partial.Result.IsArray()
+			})
+		})
 }
 
 // group adds the stage that finds whole groups within each piece.
@@ -173,17 +183,20 @@ func (p *planner) group(in feed, n *plan.Aggregate, rows float64, preferred []pl
 	}
 	if !adjacent || p.options.ForceAggregator == HashAggregator {
 		s := p.add(spec, rows, in)
-		s.decide("Aggregator", 18, "%s by %s are held in a table, which needs no sort", count(rows, "group"), p.list(n.Keys))
+		s.decide("Aggregator", 18, "%s by %s are held in a table, which needs no sort", count(rows, "group"),
+			p.list(n.Keys))
 		return s
 	}
 	if len(n.Calls) == 0 && in.properties().Adjacent(n.Keys, nil) && in.properties().Together(n.Keys) {
 		s := p.add(&physical.RemoveDuplicates{Keys: n.Keys, Count: 1}, rows, in)
-		s.decide("Remove Duplicates", 19, "rows with equal %s are adjacent, so the first of each run is kept", p.list(n.Keys))
+		s.decide("Remove Duplicates", 19, "rows with equal %s are adjacent, so the first of each run is kept",
+			p.list(n.Keys))
 		return s
 	}
 	spec.Sorted = true
 	s := p.add(spec, rows, in)
-	s.decide("Aggregator", 19, "rows with equal %s are adjacent, so %s stream through one at a time", p.list(n.Keys), count(rows, "group"))
+	s.decide("Aggregator", 19, "rows with equal %s are adjacent, so %s stream through one at a time",
+		p.list(n.Keys), count(rows, "group"))
 	return s
 }
 

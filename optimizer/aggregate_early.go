@@ -35,7 +35,9 @@ func (p *planner) groupedEarly(n *plan.Aggregate, late plan.ColumnSet) *relation
 	}
 	later := plan.Reads(e.conditions...).Union(readThrough(groupColumns(n), e.above))
 	keys := later.Intersect(plan.Output(e.facts)).List()
-	if len(keys) == 0 || slices.ContainsFunc(keys, func(c plan.ColumnID) bool { return !column.KeyIsValue(p.columns.Type(c)) }) {
+	if len(keys) == 0 || slices.ContainsFunc(keys, func(c plan.ColumnID) bool {
+		return !column.KeyIsValue(p.columns.Type(c))
+	}) {
 		return nil
 	}
 	notNull := props.Of(e.facts).NotNull
@@ -83,7 +85,10 @@ func (p *planner) countNothing(parts plan.SplitCalls) []plan.Definition {
 		}
 		t := p.columns.Type(call.Column)
 		c := p.columns.Add(p.columns.Name(call.Column), t)
-		orZero := &plan.Expr{Op: plan.Coalesce, Type: t, Args: []*plan.Expr{p.columns.Ref(call.Column), plan.Constant(t, column.WordValue(0))}}
+		orZero := &plan.Expr{
+			Op: plan.Coalesce, Type: t,
+			Args: []*plan.Expr{p.columns.Ref(call.Column), plan.Constant(t, column.WordValue(0))},
+		}
 		definitions = append(definitions, plan.Definition{Column: c, Expr: orZero})
 		parts.Combine[i].Args = []plan.ColumnID{c}
 	}
@@ -140,14 +145,17 @@ func (p *planner) divideInner(e *earlyGrouping, join *plan.Join, args, grouped p
 	seed := slices.IndexFunc(rest, func(n plan.Node) bool { return plan.Output(n).Intersects(args) })
 	if seed < 0 {
 		rows := func(n plan.Node) float64 { return p.choose(n, goal{}).rows }
-		seed = slices.Index(rest, slices.MaxFunc(rest, func(a, b plan.Node) int { return cmp.Compare(rows(a), rows(b)) }))
+		seed = slices.Index(rest,
+			slices.MaxFunc(rest, func(a, b plan.Node) int { return cmp.Compare(rows(a), rows(b)) }))
 	}
 	for next := seed; next >= 0; {
 		take(next)
 		next = slices.IndexFunc(rest, func(n plan.Node) bool {
 			own := plan.Output(n)
 			return (own.Intersects(args) || !own.Intersects(grouped)) &&
-				slices.ContainsFunc(conditions, func(c *plan.Expr) bool { return c.ReadsAny(own) && c.ReadsAny(columns) })
+				slices.ContainsFunc(conditions, func(c *plan.Expr) bool {
+					return c.ReadsAny(own) && c.ReadsAny(columns)
+				})
 		})
 	}
 	if len(rest) == 0 || !args.SubsetOf(columns) {

@@ -39,7 +39,10 @@ func (op *byKeyOp) build(p *planner, r *relation, want request) *stage {
 	in := same(s)
 	switch ranged := s.properties.RangesLead(physical.Ascending(op.Keys)); {
 	case cut.ranges.Pieces > 0 && (!ranged || s.properties.Partitioning.Ranges != cut.ranges):
-		in = feed{s, physical.Link{Method: physical.Range, Order: physical.Ascending(op.Keys[:1]), Ranges: cut.ranges}, cut.players}
+		in = feed{
+			s, physical.Link{Method: physical.Range, Order: physical.Ascending(op.Keys[:1]), Ranges: cut.ranges},
+			cut.players,
+		}
 	case !s.properties.Together(op.Keys):
 		in = p.together(s, op.Keys, nil, want)
 	}
@@ -50,7 +53,8 @@ func (op *byKeyOp) build(p *planner, r *relation, want request) *stage {
 	switch {
 	case op.Repeats != plan.KeepRepeats:
 		return p.add(&physical.RemoveDuplicates{
-			Keys: op.Keys, Count: 1, NullsDiffer: !op.NullsMatch, Rejects: op.Repeats == plan.RejectRepeats, Acts: op.Acts,
+			Keys: op.Keys, Count: 1, NullsDiffer: !op.NullsMatch, Rejects: op.Repeats == plan.RejectRepeats,
+			Acts: op.Acts,
 		}, r.rows, in)
 	case in.link.Method != physical.Same:
 		return p.add(&physical.Head{Count: plan.NoLimit}, r.rows, in)

@@ -51,14 +51,16 @@ func (p *planner) change(c *plan.Change, r *relation) *stage {
 		w.decide("Data Set", 11, "%s records that its rows arrive %s", w.Name, describeLayout(target, arrives))
 	}
 	if c.Old != 0 && c.New != nil && !p.memo.Of(c.Input).NotNull.Has(c.Old) {
-		w.decide("Upsert", 25, "the rows that %s has already are found first, so inserts and updates are applied separately", w.Name)
+		w.decide("Upsert", 25,
+			"the rows that %s has already are found first, so inserts and updates are applied separately", w.Name)
 	}
 	return w
 }
 
 func deletesAll(c *plan.Change) bool {
 	scan, ok := c.Input.(*plan.Scan)
-	return ok && c.Lock == nil && c.New == nil && slices.Equal(scan.Positions, []int{catalog.RowID}) && scan.Table().ID == c.Table.ID
+	return ok && c.Lock == nil && c.New == nil && slices.Equal(scan.Positions, []int{catalog.RowID}) &&
+		scan.Table().ID == c.Table.ID
 }
 
 // deleteAll builds a Write that needs no rows.

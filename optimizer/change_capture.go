@@ -8,14 +8,16 @@ import (
 // comparesSnapshots reports whether a join pairs two sets of rows on a key of both
 // and keeps all of them, so that each row is new, gone or a second version.
 func (p *planner) comparesSnapshots(n *plan.Join) bool {
-	return n.Kind == plan.FullJoin && p.memo.Of(n.Left).MatchesAtMostOnce(n.Conditions) && p.memo.Of(n.Right).MatchesAtMostOnce(n.Conditions)
+	return n.Kind == plan.FullJoin && p.memo.Of(n.Left).MatchesAtMostOnce(n.Conditions) &&
+		p.memo.Of(n.Right).MatchesAtMostOnce(n.Conditions)
 }
 
 // capturesChanges reports whether the step compares snapshots that are both stored in
 // the order of their key. It then streams, where a Lookup would hold one of them.
 func (m *matchup) capturesChanges() bool {
 	left, right := m.left.layout, m.right.layout
-	return m.kind == plan.FullJoin && m.p.options.ForceJoin == AnyJoin && m.p.comparesSnapshots(m.step.sides[1].attached.attached) &&
+	return m.kind == plan.FullJoin && m.p.options.ForceJoin == AnyJoin &&
+		m.p.comparesSnapshots(m.step.sides[1].attached.attached) &&
 		left.sorted && right.sorted && m.suits(left, m.l) && m.suits(right, m.r) && m.alike()
 }
 

@@ -42,19 +42,23 @@ func BenchmarkJoinChoice(b *testing.B) {
 			for _, spacing := range []int{1, 1000} {
 				// 7919 is prime, so multiplying by it shuffles the keys.
 				fill := func(table string, rows int) {
-					db.run(b, fmt.Sprintf("DROP TABLE IF EXISTS %s; CREATE TABLE %[1]s %s AS SELECT g::bigint * 7919 %% %d * %d AS k, g AS v FROM generate_series(1, %d) g",
-						table, with, reference, spacing, rows), false)
+					db.run(b,
+						fmt.Sprintf(
+							"DROP TABLE IF EXISTS %s; CREATE TABLE %[1]s %s AS "+
+								"SELECT g::bigint * 7919 %% %d * %d AS k, g AS v FROM generate_series(1, %d) g",
+							table, with, reference, spacing, rows), false)
 				}
 				fill("r", reference)
 				for _, primary := range []int{1e3, 1e5, 4e6} {
 					fill("p", primary)
-					b.Run(fmt.Sprintf("%s/reference=%d/spacing=%d/primary=%d", stored, reference, spacing, primary), func(b *testing.B) {
-						times := bestTimes(b, db, scripts)
-						for i, method := range optimizer.JoinMethods {
-							b.ReportMetric(times[i]*1e3, "ms-"+method)
-						}
-						b.ReportMetric(times[0]/slices.Min(times[1:]), "chosen/best")
-					})
+					b.Run(fmt.Sprintf("%s/reference=%d/spacing=%d/primary=%d", stored, reference, spacing, primary),
+						func(b *testing.B) {
+							times := bestTimes(b, db, scripts)
+							for i, method := range optimizer.JoinMethods {
+								b.ReportMetric(times[i]*1e3, "ms-"+method)
+							}
+							b.ReportMetric(times[0]/slices.Min(times[1:]), "chosen/best")
+						})
 				}
 			}
 		}
@@ -65,7 +69,8 @@ func BenchmarkJoinChoice(b *testing.B) {
 // over that of an even one.
 func BenchmarkSkew(b *testing.B) {
 	db := openDatabase(b, 0)
-	db.run(b, `CREATE TABLE r AS SELECT g::bigint * 7919 % 2000000 * 1000 AS k, g AS v FROM generate_series(1, 2000000) g;
+	db.run(b,
+		`CREATE TABLE r AS SELECT g::bigint * 7919 % 2000000 * 1000 AS k, g AS v FROM generate_series(1, 2000000) g;
 		CREATE TABLE even AS SELECT g::bigint * 104729 % 2000000 * 1000 AS k, g AS v FROM generate_series(1, 8000000) g;
 		CREATE TABLE skewed AS SELECT CASE WHEN v % 10 = 0 THEN k ELSE 5000 END AS k, v FROM even;
 		SET apt_force_join = 'join'`, false)

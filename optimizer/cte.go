@@ -34,7 +34,10 @@ func (p *planner) chooseReader(n *plan.CTERef, conditions []*plan.Expr) *relatio
 			op.conditions = append(op.conditions, e)
 		}
 	}
-	r := &relation{op: op, columns: plan.SetOf(n.Columns...), name: n.CTE.Name, rows: max(shared.rows*p.selectivity(op.conditions), 1)}
+	r := &relation{
+		op: op, columns: plan.SetOf(n.Columns...), name: n.CTE.Name,
+		rows: max(shared.rows*p.selectivity(op.conditions), 1),
+	}
 	return p.filtered(r, later)
 }
 
@@ -79,7 +82,9 @@ func routeForks(stages []*stage) {
 		}
 		if selective {
 			fork.Spec = &physical.Switch{Cases: cases}
-			fork.decide("Switch", 20, "%s is computed once, and each of its %d readers gets only the rows that it wants", fork.Name, len(cases))
+			fork.decide("Switch", 20,
+				"%s is computed once, and each of its %d readers gets only the rows that it wants", fork.Name,
+				len(cases))
 		} else {
 			fork.decide("Copy", 20, "%s is computed once for its %d readers", fork.Name, len(cases))
 		}

@@ -56,7 +56,9 @@ func shop(t testing.TB) *bindtest.Catalog {
 	c := bindtest.New(t, shopSchema)
 	for name, sizes := range shopSizes {
 		table := c.Table(name)
-		table.Contents = catalog.Contents{Rows: int64(sizes[0]), Segments: 1, Layout: table.Declared, Sorted: len(table.Declared.Order) > 0}
+		table.Contents = catalog.Contents{
+			Rows: int64(sizes[0]), Segments: 1, Layout: table.Declared, Sorted: len(table.Declared.Order) > 0,
+		}
 		for i, distinct := range sizes[1:] {
 			stats := catalog.Stats{Min: 1, Max: int64(distinct), Distinct: distinct, Width: 16}
 			if !table.Columns[i].NotNull {
@@ -76,7 +78,8 @@ func clickSample() *column.Batch {
 		sales, pages = append(sales, column.WordValue(int64(i))), append(pages, column.WordValue(int64(i%50)))
 	}
 	return &column.Batch{Rows: 1000, Columns: []*column.Vector{
-		column.VectorOf(column.Text.Type(), tokens...), column.VectorOf(column.Int8.Type(), sales...), column.VectorOf(column.Int4.Type(), pages...),
+		column.VectorOf(column.Text.Type(), tokens...), column.VectorOf(column.Int8.Type(), sales...),
+		column.VectorOf(column.Int4.Type(), pages...),
 	}}
 }
 
@@ -147,7 +150,8 @@ func outline(score *physical.Score) string {
 	var write func(link physical.Link, depth int)
 	write = func(link physical.Link, depth int) {
 		s := score.Stages[link.From]
-		fmt.Fprintf(&text, "%*s%s%s x%d%s\n", 2*depth, "", methodNames[link.Method], s.Name, s.Partitions, details(s.Spec))
+		fmt.Fprintf(&text, "%*s%s%s x%d%s\n", 2*depth, "", methodNames[link.Method], s.Name, s.Partitions,
+			details(s.Spec))
 		for _, input := range s.Inputs {
 			write(input, depth+1)
 		}
@@ -190,7 +194,9 @@ func details(spec physical.Spec) (text string) {
 func manyJoins(n int, shape string) string {
 	sql := "SELECT count(*) FROM sale t0"
 	for i := 1; i < n; i++ {
-		other := map[string]string{"chain": fmt.Sprintf("t%d.buyer", i-1), "star": fmt.Sprintf("t0.buyer + %d", i), "clique": "t0.id"}[shape]
+		other := map[string]string{
+			"chain": fmt.Sprintf("t%d.buyer", i-1), "star": fmt.Sprintf("t0.buyer + %d", i), "clique": "t0.id",
+		}[shape]
 		sql += fmt.Sprintf(" JOIN sale t%d ON t%[1]d.id = %s", i, other)
 	}
 	return sql

@@ -52,7 +52,8 @@ func (p *planner) distribute(score *physical.Score) bool {
 		for _, s := range score.Stages {
 			s.Site = physical.Server
 		}
-		score.Decisions = append(score.Decisions, physical.Decision{Subject: "Server", Rule: 5, Reason: fmt.Sprintf(format, args...)})
+		score.Decisions = append(score.Decisions,
+			physical.Decision{Subject: "Server", Rule: 5, Reason: fmt.Sprintf(format, args...)})
 		return false
 	}
 	if p.hosts == 0 {
@@ -99,7 +100,8 @@ func (p *planner) duration(score *physical.Score) (total float64) {
 		total += s.Work / players(s)
 		for _, in := range s.Inputs {
 			from := score.Stages[in.From]
-			endsSection := from.Site == physical.Hosts && (in.Method != physical.Same || from.Forks() || s.Site != from.Site)
+			endsSection := from.Site == physical.Hosts &&
+				(in.Method != physical.Same || from.Forks() || s.Site != from.Site)
 			if in.Method != physical.Entire && (endsSection || from.Site != s.Site) {
 				moved := from.Rows * p.rowBytes(plan.SetOf(from.Output...)) * costMovedByte
 				total += moved/players(from) + moved/players(s)

@@ -55,7 +55,8 @@ func (s *joinSearch) relation(c *candidate) *relation {
 	}
 	op := &joinOp{
 		kind: m.kind, method: c.method, keys: m.joinKeys(c), conditions: expressions(st.conditions),
-		cut: c.cut, stays: c.stays, fits: m.fits(), work: max(st.pairs, left.rows), groupRows: right.rows / m.rightKeyValues(),
+		cut: c.cut, stays: c.stays, fits: m.fits(), work: max(st.pairs, left.rows),
+		groupRows: right.rows / m.rightKeyValues(),
 	}
 	if input := st.sides[1].attached; input != nil {
 		op.setMark(input.attached, right.columns)
@@ -63,7 +64,8 @@ func (s *joinSearch) relation(c *candidate) *relation {
 	}
 	r := &relation{
 		op: op, inputs: []*relation{left, right}, columns: op.kind.Output(left.columns, right.columns, op.mark),
-		name: joinedName(left.name, right.name), rows: st.matched, cost: c.cost, layout: c.layout, equal: op.equal(left, right),
+		name: joinedName(left.name, right.name), rows: st.matched, cost: c.cost, layout: c.layout,
+		equal: op.equal(left, right),
 	}
 	return s.p.filtered(r, expressions(st.after))
 }
@@ -146,7 +148,9 @@ func (op *joinOp) match(p *planner, left, right *stage) (m physical.Match, _, _ 
 	var leftKeys, rightKeys []*plan.Expr
 	var nullsMatch []bool
 	for _, key := range op.keys {
-		leftKeys, rightKeys, nullsMatch = append(leftKeys, key.left), append(rightKeys, key.right), append(nullsMatch, key.nullsMatch)
+		leftKeys = append(leftKeys, key.left)
+		rightKeys = append(rightKeys, key.right)
+		nullsMatch = append(nullsMatch, key.nullsMatch)
 	}
 	if slices.Contains(nullsMatch, true) {
 		m.NullsMatch = nullsMatch
@@ -174,7 +178,8 @@ func (p *planner) addMatch(r *relation, method JoinMethod, m physical.Match, lef
 	s := left.from
 	earlier := physical.MatchesOf(s.Spec)
 	alone := matchSpec(method, []physical.Match{m})
-	if earlier != nil && s.Spec.Kind() == alone.Kind() && left.link.Method == physical.Same && !physical.GivesRightAlone(earlier[len(earlier)-1].Kind) {
+	if earlier != nil && s.Spec.Kind() == alone.Kind() && left.link.Method == physical.Same &&
+		!physical.GivesRightAlone(earlier[len(earlier)-1].Kind) {
 		s.attach(right)
 		p.replace(s, matchSpec(method, append(earlier, m)), r.rows)
 	} else {

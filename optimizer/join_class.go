@@ -195,7 +195,10 @@ func withSameKeys(a, b *plan.Expr) (sides [2]*plan.Expr, ok bool) {
 func commonKeyType(a, b column.Type) (column.Type, bool) {
 	if a.Kind == column.Numeric && b.Kind == column.Numeric && a.InWords() && b.InWords() {
 		scale := max(a.Scale, b.Scale)
-		t := column.Type{Kind: column.Numeric, Scale: scale, Length: max(a.Length-int32(a.Scale), b.Length-int32(b.Scale)) + int32(scale)}
+		t := column.Type{
+			Kind: column.Numeric, Scale: scale,
+			Length: max(a.Length-int32(a.Scale), b.Length-int32(b.Scale)) + int32(scale),
+		}
 		if t.InWords() {
 			return t, true
 		}

@@ -29,14 +29,18 @@ func (op *joinOp) buildLookup(p *planner, r *relation, want request) *stage {
 	m, left, right := op.match(p, op.buildPrimary(p, r, want), p.build(reference, request{}))
 	searched, _ := m.Searched()
 	table := p.add(&physical.LookupCreate{}, right.Rows, same(right))
-	s := p.addMatch(r, UseLookup, m, p.spread(left, op.work), feed{from: table, link: physical.Link{Method: physical.Entire}})
+	s := p.addMatch(r, UseLookup, m, p.spread(left, op.work),
+		feed{from: table, link: physical.Link{Method: physical.Entire}})
 	switch {
 	case m.Range != nil:
-		s.decide("Range lookup", 12, "%s, %s, is searched by the bounds on %s", reference.name, countRows(reference.rows), p.list(slices.Compact(searched)))
+		s.decide("Range lookup", 12, "%s, %s, is searched by the bounds on %s", reference.name,
+			countRows(reference.rows), p.list(slices.Compact(searched)))
 	case m.Alternatives != nil:
-		s.decide("Lookup", 12, "%s, %s, is indexed once for each side of an OR", reference.name, countRows(reference.rows))
+		s.decide("Lookup", 12, "%s, %s, is indexed once for each side of an OR", reference.name,
+			countRows(reference.rows))
 	case !op.fits:
-		s.decide("Lookup", 12, "%s, %s, must be held whole, as no equality divides it", reference.name, countRows(reference.rows))
+		s.decide("Lookup", 12, "%s, %s, must be held whole, as no equality divides it", reference.name,
+			countRows(reference.rows))
 	default:
 		s.decide("Lookup", 12, "%s, %s, fits in memory", reference.name, countRows(reference.rows))
 	}
@@ -48,7 +52,9 @@ func (op *joinOp) buildSparse(p *planner, r *relation, want request) *stage {
 	scan := reference.op.(*scanOp)
 	m, left, _ := op.match(p, op.buildPrimary(p, r, want), nil)
 	m.Conditions = slices.Concat(scan.residual, m.Conditions)
-	spec := &physical.SparseLookup{Reference: physical.Scan{Access: scan.planned.Access, Selection: scan.selection()}, Match: m}
+	spec := &physical.SparseLookup{
+		Reference: physical.Scan{Access: scan.planned.Access, Selection: scan.selection()}, Match: m,
+	}
 	seek := p.seek(scan, m.RightKeys[0], p.columns.Type(m.LeftKeys[0]))
 	if seek == nil { // planning has failed since the seek was chosen
 		return p.add(spec, r.rows, same(left))
@@ -56,7 +62,8 @@ func (op *joinOp) buildSparse(p *planner, r *relation, want request) *stage {
 	spec.Reference.Access = seek.Access
 	s := p.add(spec, r.rows, same(left))
 	s.decide("Sparse lookup", 13, "%s", seek.Reason(source.SeekWords{
-		Key: p.list(m.RightKeys[:1]), Size: countRows(reference.rows), Primary: r.inputs[0].name + ", " + countRows(left.Rows),
+		Key: p.list(m.RightKeys[:1]), Size: countRows(reference.rows),
+		Primary: r.inputs[0].name + ", " + countRows(left.Rows),
 	}))
 	return s
 }

@@ -15,7 +15,8 @@ func (m *matchup) suits(l layout, side int) bool {
 // alike reports whether both sides' layouts cut the same keys in the same way.
 func (m *matchup) alike() bool {
 	a, b := m.left.layout, m.right.layout
-	if (a.table == nil) != (b.table == nil) || a.table != nil && a.table.Contents.Layout.Method != b.table.Contents.Layout.Method {
+	if (a.table == nil) != (b.table == nil) ||
+		a.table != nil && a.table.Contents.Layout.Method != b.table.Contents.Layout.Method {
 		return false
 	}
 	return slices.EqualFunc(a.keys, b.keys, func(x, y plan.ColumnID) bool { return m.keyOn(x, m.l) == m.keyOn(y, m.r) })
@@ -32,7 +33,8 @@ func (m *matchup) weighPiecewise() {
 	sameBuckets := left.buckets == right.buckets
 	sorted := [2]bool{stays[0] && left.sorted, stays[1] && right.sorted}
 	method := UseJoin
-	if forced := m.p.options.ForceJoin; forced == UseMerge || forced != UseJoin && sorted[0] && sorted[1] && sameBuckets {
+	forced := m.p.options.ForceJoin
+	if forced == UseMerge || forced != UseJoin && sorted[0] && sorted[1] && sameBuckets {
 		method = UseMerge
 	}
 	if m.step.keys[lead].nullsMatch {

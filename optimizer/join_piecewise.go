@@ -65,7 +65,8 @@ func (op *joinOp) coPartition(p *planner, m *physical.Match, l, r *stage, player
 	var heavy []column.Value
 	copyLeft := false
 	for side, keys := range [][]plan.ColumnID{leftKeys, rightKeys} {
-		if heavy == nil && len(keys) == 1 && physical.MayCopyHeavy(m.Kind, side == 1) && column.KeyIsValue(p.columns.Type(keys[0])) {
+		if heavy == nil && len(keys) == 1 && physical.MayCopyHeavy(m.Kind, side == 1) &&
+			column.KeyIsValue(p.columns.Type(keys[0])) {
 			heavy, copyLeft = p.heavyValues(keys[0], heavyShare), side == 1
 		}
 	}
@@ -80,12 +81,15 @@ func (op *joinOp) coPartition(p *planner, m *physical.Match, l, r *stage, player
 	return left, right
 }
 
-func (op *joinOp) explain(p *planner, s *stage, r *relation, method JoinMethod, m *physical.Match, left, right physical.Link) {
+func (op *joinOp) explain(
+	p *planner, s *stage, r *relation, method JoinMethod, m *physical.Match, left, right physical.Link,
+) {
 	a, b := r.inputs[0], r.inputs[1]
 	sides := fmt.Sprintf("%s, %s, and %s, %s,", a.name, countRows(a.rows), b.name, countRows(b.rows))
 	key := p.list(m.LeftKeys[:1])
 	if method == UseMerge {
-		s.decide("Merge", 16, "%s are both in order of %s, so each range of keys is matched by itself, %s", sides, key, mergeIndex(p, m))
+		s.decide("Merge", 16, "%s are both in order of %s, so each range of keys is matched by itself, %s",
+			sides, key, mergeIndex(p, m))
 		return
 	}
 	reason := "costs less than a Lookup"
@@ -100,7 +104,8 @@ func (op *joinOp) explain(p *planner, s *stage, r *relation, method JoinMethod, 
 	s.decide("Join", 15, "%s are joined piece by piece on %s, which %s", sides, key, reason)
 	for side, link := range []physical.Link{left, right} {
 		if link.Method == physical.Same && !s.Sequential() {
-			s.decide("No repartition", 18, "the rows of %s are partitioned by the join's key already", r.inputs[side].name)
+			s.decide("No repartition", 18, "the rows of %s are partitioned by the join's key already",
+				r.inputs[side].name)
 		}
 	}
 	if left.Heavy != nil {

@@ -33,7 +33,9 @@ type operands struct {
 
 func (p *planner) findSearch(conditions []*plan.Expr, right plan.ColumnSet, keyed bool) search {
 	// A condition on one side may be there to keep another from failing.
-	unguarded := !slices.ContainsFunc(conditions, func(e *plan.Expr) bool { return !e.ReadsAny(right) || e.ReadsOnly(right) })
+	unguarded := !slices.ContainsFunc(conditions, func(e *plan.Expr) bool {
+		return !e.ReadsAny(right) || e.ReadsOnly(right)
+	})
 	operandsOf := func(e *plan.Expr) *operands { return splitComparison(e, right, unguarded) }
 	best := findRange(conditions, operandsOf)
 	if keyed {
@@ -62,7 +64,8 @@ func findRange(conditions []*plan.Expr, operandsOf func(*plan.Expr) *operands) s
 	s := search{share: 1, limits: slices.Concat(lows, highs)}
 	for _, low := range lows {
 		for _, high := range highs {
-			if plan.Reads(low.left).Intersects(plan.Reads(high.left)) || plan.Reads(low.right).Intersects(plan.Reads(high.right)) {
+			if plan.Reads(low.left).Intersects(plan.Reads(high.left)) ||
+				plan.Reads(low.right).Intersects(plan.Reads(high.right)) {
 				s.low, s.high, s.share = low, high, guessBand
 				return s
 			}
@@ -128,7 +131,8 @@ func inSameWords(a, b *plan.Expr) (sides [2]*plan.Expr, ok bool) {
 	aWhole, aScale, aKnown := a.Digits()
 	bWhole, bScale, bKnown := b.Digits()
 	scale := max(aScale, bScale)
-	if a.Type.Kind != column.Numeric || !aKnown || !bKnown || max(aWhole, bWhole)+scale > column.MaxWordDigits || column.SameKeys(a.Type, b.Type) && a.Type.InWords() {
+	if a.Type.Kind != column.Numeric || !aKnown || !bKnown || max(aWhole, bWhole)+scale > column.MaxWordDigits ||
+		column.SameKeys(a.Type, b.Type) && a.Type.InWords() {
 		return sides, false
 	}
 	t := column.Type{Kind: column.Numeric, Length: column.MaxWordDigits, Scale: int16(scale)}
@@ -141,7 +145,9 @@ func isSafe(e *plan.Expr, mayOverflow bool) bool {
 	if !e.CanFail() {
 		return true
 	}
-	if e.Op != plan.Call || slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !isSafe(arg, mayOverflow) }) {
+	if e.Op != plan.Call || slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool {
+		return !isSafe(arg, mayOverflow)
+	}) {
 		return false
 	}
 	if e.Func.IsCast() {
@@ -173,9 +179,11 @@ func (op *joinOp) addSearch(p *planner, m *physical.Match, left, right *stage) (
 		m.Alternatives = append(m.Alternatives, pairOf(o))
 	}
 	for _, o := range s.limits {
-		if value := o.written[0].Unwidened(); !keyed && physical.NeedsLeftMatch(m.Kind) && value.Op == plan.Ref && value.Type.IsOrdinal() {
+		value := o.written[0].Unwidened()
+		if !keyed && physical.NeedsLeftMatch(m.Kind) && value.Op == plan.Ref && value.Type.IsOrdinal() {
 			right, rights = p.materialize(right, o.written[1:])
-			m.Limits = append(m.Limits, physical.Limit{Left: value.Column, Right: rights[0], Upper: o.op&function.Less != 0})
+			m.Limits = append(m.Limits,
+				physical.Limit{Left: value.Column, Right: rights[0], Upper: o.op&function.Less != 0})
 		}
 	}
 	return left, right

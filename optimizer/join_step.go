@@ -41,7 +41,8 @@ func (s *joinSearch) connect(a, b *subset, cross bool) bool {
 	if a.attached != nil {
 		a, b = b, a
 	}
-	if a.attached != nil || b.attached != nil && !a.inputs.has(b.attached.needs) || !cross && a.neighbours&b.inputs == 0 {
+	if a.attached != nil || b.attached != nil && !a.inputs.has(b.attached.needs) ||
+		!cross && a.neighbours&b.inputs == 0 {
 		return false
 	}
 	st := &s.step
@@ -107,7 +108,9 @@ func (key stepKey) computed() bool {
 // row only a few others to try. They are then computed for those pairs alone.
 func (st *step) dropComputedKeys() {
 	fewer := min(st.sides[0].rows, st.sides[1].rows)
-	if !slices.ContainsFunc(st.keys, func(key stepKey) bool { return !key.computed() && fewer <= fewPairs*key.values }) {
+	if !slices.ContainsFunc(st.keys, func(key stepKey) bool {
+		return !key.computed() && fewer <= fewPairs*key.values
+	}) {
 		return
 	}
 	st.keys = slices.DeleteFunc(st.keys, func(key stepKey) bool {

@@ -88,7 +88,8 @@ func (p *planner) keyRoutes(stages []*stage) []keyRoute {
 					continue
 				}
 				for _, source := range earlier {
-					if !physical.GivesRightAlone(m.Kind) && s.joins[i].leftProperties.Equal(source.spec().LeftKeys[source.key], m.LeftKeys[k]) {
+					if !physical.GivesRightAlone(m.Kind) &&
+						s.joins[i].leftProperties.Equal(source.spec().LeftKeys[source.key], m.LeftKeys[k]) {
 						routes = append(routes, keyRoute{source, here, true})
 					}
 				}
@@ -235,7 +236,8 @@ func (f keyFilterer) canFail(spec physical.Spec) bool {
 }
 
 func (f keyFilterer) matchCanFail(m *physical.Match) bool {
-	return m.Kind == plan.SingleJoin || m.Test != nil && f.p.risky(m.Test) || slices.ContainsFunc(m.Conditions, f.p.risky)
+	return m.Kind == plan.SingleJoin || m.Test != nil && f.p.risky(m.Test) ||
+		slices.ContainsFunc(m.Conditions, f.p.risky)
 }
 
 func (f keyFilterer) place(s *stage, scan *physical.Scan, columns plan.ColumnSet) bool {
@@ -247,19 +249,25 @@ func (f keyFilterer) place(s *stage, scan *physical.Scan, columns plan.ColumnSet
 	}
 	stored, skipsGroups := s.scan.planned.Rows, s.scan.statistics(c).Prunes
 	isLimit := f.spec().Limits != nil
-	pays := (skipsGroups || isLimit || s.Rows*(1-f.kept())*filterWorth > stored*costKeyFilter) && stored > column.BatchRows
+	pays := (skipsGroups || isLimit || s.Rows*(1-f.kept())*filterWorth > stored*costKeyFilter) &&
+		stored > column.BatchRows
 	if !pays && !f.p.options.ForceParallel ||
 		!column.SameKeys(f.p.columns.Type(c), f.p.columns.Type(f.spec().Filtered(f.key))) ||
-		slices.ContainsFunc(scan.KeyFilters, func(other physical.KeyFilter) bool { return other.Column == c && !isLimit }) ||
+		slices.ContainsFunc(scan.KeyFilters, func(other physical.KeyFilter) bool {
+			return other.Column == c && !isLimit
+		}) ||
 		physical.Awaits(f.physicalStage, f.stage.inputs[f.match+1].id, s.id) {
 		return false
 	}
-	scan.KeyFilters = append(scan.KeyFilters, physical.KeyFilter{Column: c, Stage: f.stage.id, Match: f.match, Key: f.key})
+	scan.KeyFilters = append(scan.KeyFilters,
+		physical.KeyFilter{Column: c, Stage: f.stage.id, Match: f.match, Key: f.key})
 	if isLimit {
 		bound := map[bool]string{false: "lower", true: "upper"}[f.spec().Limits[f.key].Upper]
-		s.decide("Key filter", 14, "%s takes its %s bound on %s from %s", s.Name, bound, f.p.columns.Name(c), f.join().rightName)
+		s.decide("Key filter", 14, "%s takes its %s bound on %s from %s", s.Name, bound, f.p.columns.Name(c),
+			f.join().rightName)
 	} else {
-		s.decide("Key filter", 14, "%s keeps only rows whose %s is in %s, %s of them", s.Name, f.p.columns.Name(c), f.join().rightName, percent(f.kept()))
+		s.decide("Key filter", 14, "%s keeps only rows whose %s is in %s, %s of them", s.Name, f.p.columns.Name(c),
+			f.join().rightName, percent(f.kept()))
 	}
 	return true
 }

@@ -45,7 +45,9 @@ func (op *limitOp) buildPerKey(p *planner, r *relation, want request) *stage {
 		s.Rows = r.rows
 		return s
 	}
-	s := p.add(&physical.RemoveDuplicates{Keys: op.Per, Offset: op.Offset, Count: op.Count}, r.rows, p.sortedPieces(in, order))
-	s.decide("Remove Duplicates", 19, "rows with equal %s are adjacent, so each is kept or dropped as it passes", p.list(op.Per))
+	s := p.add(&physical.RemoveDuplicates{Keys: op.Per, Offset: op.Offset, Count: op.Count}, r.rows,
+		p.sortedPieces(in, order))
+	s.decide("Remove Duplicates", 19, "rows with equal %s are adjacent, so each is kept or dropped as it passes",
+		p.list(op.Per))
 	return s
 }

@@ -40,7 +40,8 @@ func (p *planner) inOrder(s *stage, order []plan.SortKey, top int64) feed {
 		}
 		return collectedNaturally(p.firstOfEachPlayer(s, top))
 	case top == 0 && sorted == len(order):
-		s.decide("No sort", 18, "each piece is in order of %s already, so they are merged", p.list(physical.OrderColumns(order)))
+		s.decide("No sort", 18, "each piece is in order of %s already, so they are merged",
+			p.list(physical.OrderColumns(order)))
 		return collected(s, merge)
 	case s.Sequential():
 		return same(p.sort(same(s), physical.Sort{Order: order, Top: top}))
@@ -52,7 +53,8 @@ func (p *planner) inOrder(s *stage, order []plan.SortKey, top int64) feed {
 		in := hashed(s, nil, s.Rows, p.playersFor(s.Rows))
 		in.link.Method, in.link.Order = physical.Sampled, order[:1]
 		ranges := p.sort(in, physical.Sort{Order: order})
-		ranges.decide("Range", 6, "a sample cuts the rows into ranges of %s, so the sorted pieces need no merge", p.list([]plan.ColumnID{order[0].Column}))
+		ranges.decide("Range", 6, "a sample cuts the rows into ranges of %s, so the sorted pieces need no merge",
+			p.list([]plan.ColumnID{order[0].Column}))
 		return collectedNaturally(ranges)
 	}
 	return collected(p.sort(same(s), physical.Sort{Order: order, Top: top, Whole: true}), merge)
@@ -87,7 +89,8 @@ func (p *planner) sort(in feed, spec physical.Sort) *stage {
 	keys := physical.OrderColumns(spec.Order)
 	switch {
 	case spec.Presorted > 0:
-		s.decide("Sort", 19, "the rows are in order of %s already, so only each run of those is sorted", p.list(keys[:spec.Presorted]))
+		s.decide("Sort", 19, "the rows are in order of %s already, so only each run of those is sorted",
+			p.list(keys[:spec.Presorted]))
 	case spec.Top > 0:
 		s.decide("Sort", 17, "of %s, only the first %d by %s are kept", countRows(rows), spec.Top, p.list(keys))
 	default:

@@ -33,7 +33,9 @@ func (p *planner) cutBy(l layout, players int) request {
 	case l.buckets > 0:
 		want.buckets = l.buckets
 	default:
-		want.ranges = physical.RangeMap{Table: l.table.ID, Pieces: max(int(l.rows()/rowsInRange), rangesForPlayer*players)}
+		want.ranges = physical.RangeMap{
+			Table: l.table.ID, Pieces: max(int(l.rows()/rowsInRange), rangesForPlayer*players),
+		}
 	}
 	return want
 }

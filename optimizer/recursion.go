@@ -47,7 +47,9 @@ func (p *planner) largestSource(root plan.Node) (rows float64) {
 
 func (op *recursionOp) build(p *planner, r *relation, want request) *stage {
 	seed := collectedNaturally(p.build(r.inputs[0], request{natural: want.natural}))
-	spec := &physical.Loop{ID: op.Loop, Seed: op.Sources[0], Columns: op.Columns, Distinct: op.Distinct, Round: p.round(op)}
+	spec := &physical.Loop{
+		ID: op.Loop, Seed: op.Sources[0], Columns: op.Columns, Distinct: op.Distinct, Round: p.round(op),
+	}
 	s := p.add(spec, r.rows, seed)
 	s.Name = op.Name
 	return s
@@ -68,7 +70,10 @@ func (p *planner) round(op *recursionOp) *physical.Score {
 type feedbackOp struct{ *plan.Feedback }
 
 func (p *planner) chooseFeedback(n *plan.Feedback) *relation {
-	return &relation{op: feedbackOp{n}, columns: plan.SetOf(n.Columns...), name: "the last round", rows: max(p.feedbackRows[n.Loop], 1)}
+	return &relation{
+		op: feedbackOp{n}, columns: plan.SetOf(n.Columns...), name: "the last round",
+		rows: max(p.feedbackRows[n.Loop], 1),
+	}
 }
 
 // build asks for every node. The executor leaves all but one idle in a small round.

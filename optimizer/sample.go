@@ -27,7 +27,8 @@ func (p *planner) sample(table *catalog.Table, positions ...int) *column.Batch {
 func (p *planner) scanShare(scan *scanOp) float64 {
 	conditions := scan.conditions
 	guess := p.selectivity(conditions)
-	if scan.table == nil || !p.hasChoice || len(conditions) == 0 || slices.ContainsFunc(conditions, (*plan.Expr).Volatile) {
+	if scan.table == nil || !p.hasChoice || len(conditions) == 0 ||
+		slices.ContainsFunc(conditions, (*plan.Expr).Volatile) {
 		return guess
 	}
 	sample := p.sample(scan.table, scan.Positions...)

@@ -127,7 +127,8 @@ func (p *planner) storedLayout(op *scanOp) layout {
 	if stored.Method != catalog.Ranges {
 		l.buckets = stored.Buckets
 	}
-	l.sorted = op.table.Contents.Sorted && len(stored.Order) > 0 && stored.Order[0] == column.SortKey{Column: positions[0]}
+	l.sorted = op.table.Contents.Sorted && len(stored.Order) > 0 &&
+		stored.Order[0] == column.SortKey{Column: positions[0]}
 	return l
 }
 
@@ -142,7 +143,8 @@ func (p *planner) lopsided(op *scanOp, keys []plan.ColumnID) bool {
 		values *= p.statsOf(key).distinct
 	}
 	return values < 2*players ||
-		p.hasChoice && len(keys) == 1 && values < (1-heavyShare)*op.scanned && p.heavyValues(keys[0], max(1/players, heavyShare)) != nil
+		p.hasChoice && len(keys) == 1 && values < (1-heavyShare)*op.scanned &&
+			p.heavyValues(keys[0], max(1/players, heavyShare)) != nil
 }
 
 func (op *scanOp) distinct(p *planner, r *relation, c plan.ColumnID) float64 {
@@ -169,7 +171,8 @@ func (op *scanOp) build(p *planner, r *relation, want request) *stage {
 	s := p.source(spec, op.given, players)
 	s.Name, s.scan = planned.StageName, op
 	if p.nodes > 1 && planned.MinReaders == 0 {
-		s.decide(parallelism, 5, "%s, %s to read, runs on %d of %d nodes", r.name, countRows(op.scanned), players, p.nodes)
+		s.decide(parallelism, 5, "%s, %s to read, runs on %d of %d nodes", r.name, countRows(op.scanned),
+			players, p.nodes)
 	}
 	if planned.Notes != nil {
 		for _, note := range planned.Notes(players) {

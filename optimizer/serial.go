@@ -12,7 +12,8 @@ import (
 type serialOp struct{ *plan.Serial }
 
 func (p *planner) chooseSerial(n *plan.Serial, g goal) *relation {
-	r := p.choose(n.Input, goal{needed: g.reading(n).needed}).above(serialOp{n}, costExpression*float64(len(n.Definitions)))
+	r := p.choose(n.Input, goal{needed: g.reading(n).needed}).above(serialOp{n},
+		costExpression*float64(len(n.Definitions)))
 	r.columns, r.layout = plan.Output(n), layout{}
 	return r
 }

@@ -9,7 +9,9 @@ import (
 type valuesOp struct{ *plan.Values }
 
 func chooseValues(n *plan.Values) *relation {
-	return &relation{op: valuesOp{n}, columns: plan.SetOf(n.Columns...), name: "values", rows: max(float64(len(n.Rows)), 1)}
+	return &relation{
+		op: valuesOp{n}, columns: plan.SetOf(n.Columns...), name: "values", rows: max(float64(len(n.Rows)), 1),
+	}
 }
 
 func (op valuesOp) build(p *planner, r *relation, _ request) *stage {

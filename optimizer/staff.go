@@ -56,10 +56,13 @@ func (p *planner) staff(score *physical.Score) {
 	for _, s := range score.Stages {
 		s.Partitions, s.InPieces = min(s.Partitions, nodes), nodes == 1 && !s.Sequential()
 	}
-	score.Decisions = slices.DeleteFunc(score.Decisions, func(d physical.Decision) bool { return d.Subject == parallelism })
+	score.Decisions = slices.DeleteFunc(score.Decisions, func(d physical.Decision) bool {
+		return d.Subject == parallelism
+	})
 	if nodes == 1 {
 		score.Decisions = append(score.Decisions, physical.Decision{
-			Subject: parallelism, Rule: 5, Reason: "the one node takes its rows a piece at a time, which keeps its tables small",
+			Subject: parallelism, Rule: 5,
+			Reason: "the one node takes its rows a piece at a time, which keeps its tables small",
 		})
 	}
 }

@@ -114,7 +114,8 @@ func (p *planner) derive(s *stage) {
 
 // decide records a choice that concerns the stage.
 func (s *stage) decide(subject string, rule int, format string, args ...any) {
-	s.decisions = append(s.decisions, physical.Decision{Subject: subject, Rule: rule, Reason: fmt.Sprintf(format, args...)})
+	s.decisions = append(s.decisions,
+		physical.Decision{Subject: subject, Rule: rule, Reason: fmt.Sprintf(format, args...)})
 }
 
 // noteOp records a decision and leaves the rows as they are.

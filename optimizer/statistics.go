@@ -47,7 +47,8 @@ func (p *planner) statsOf(c plan.ColumnID) *columnStats {
 func (p *planner) noteStats(c plan.ColumnID, s source.Statistics, table *catalog.Table, position int) {
 	f := p.statsOf(c)
 	*f = columnStats{
-		distinct: s.Distinct, nulls: s.Nulls, bytes: cmp.Or(s.Bytes, f.bytes), low: s.Low, high: s.High, bounded: s.Bounded,
+		distinct: s.Distinct, nulls: s.Nulls, bytes: cmp.Or(s.Bytes, f.bytes), low: s.Low, high: s.High,
+		bounded: s.Bounded,
 	}
 	if table != nil && position != catalog.RowID {
 		f.table, f.position = table, position
@@ -154,11 +155,13 @@ func (p *planner) distinctValues(r *relation, e *plan.Expr) float64 {
 	}
 	if periods, ok := p.periods(e); ok {
 		values = min(values, periods)
-	} else if e.Op == plan.Call && len(e.Args) == 2 && e.Args[0].Type.Kind.IsString() && e.Args[1].Type.Kind >= column.Date {
+	} else if e.Op == plan.Call && len(e.Args) == 2 && e.Args[0].Type.Kind.IsString() &&
+		e.Args[1].Type.Kind >= column.Date {
 		// A function that turns a date into a number takes one of its few fields.
 		values = math.Cbrt(values)
 	}
-	if e.Op == plan.Call && e.Func.Operation == function.Remainder && e.Type.Kind.IsInteger() && e.Args[1].Op == plan.Const {
+	if e.Op == plan.Call && e.Func.Operation == function.Remainder && e.Type.Kind.IsInteger() &&
+		e.Args[1].Op == plan.Const {
 		values = min(values, max(math.Abs(float64(e.Args[1].Value.Word)), 1))
 	}
 	return min(values, r.rows)

@@ -107,7 +107,8 @@ func explainStandIns(stages []*stage) {
 // onlyConverts reports whether a Modify can compute e.
 func onlyConverts(e *plan.Expr) bool {
 	return !e.Contains(func(part *plan.Expr) bool {
-		return part.Op != plan.Ref && part.Op != plan.Const && part.Op != plan.Coalesce && (part.Op != plan.Call || !part.Func.IsCast())
+		return part.Op != plan.Ref && part.Op != plan.Const && part.Op != plan.Coalesce &&
+			(part.Op != plan.Call || !part.Func.IsCast())
 	})
 }
 

@@ -65,7 +65,8 @@ func (op *windowOp) partitioned(p *planner, s *stage, want request) feed {
 
 // shortlisted drops most of the rows that rank too low, before they are moved or sorted.
 func (op *windowOp) shortlisted(p *planner, input *relation, s *stage) *stage {
-	if !p.enabled(shortlists) || op.Top == 0 || op.Top > maxShortlist || len(op.Order) == 0 || s.properties.SortedWithin(op.Partition, op.Order) {
+	if !p.enabled(shortlists) || op.Top == 0 || op.Top > maxShortlist || len(op.Order) == 0 ||
+		s.properties.SortedWithin(op.Partition, op.Order) {
 		return s
 	}
 	wanted := float64(op.Top) * p.groups(input, op.Partition)
@@ -74,6 +75,7 @@ func (op *windowOp) shortlisted(p *planner, input *relation, s *stage) *stage {
 	}
 	spec := &physical.Shortlist{Keys: op.Partition, By: op.Order[0], Count: op.Top}
 	listed := p.add(spec, min(s.Rows, shortlistShare*wanted), same(s))
-	listed.decide("Shortlist", 17, "rows that cannot rank among the first %d are dropped before they are sorted", op.Top)
+	listed.decide("Shortlist", 17,
+		"rows that cannot rank among the first %d are dropped before they are sorted", op.Top)
 	return listed
 }

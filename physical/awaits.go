@@ -13,7 +13,9 @@ func Awaits(stage func(StageID) *Stage, waiter, awaited StageID) bool {
 		}
 		seen[id] = true
 		if scan, ok := stage(id).Spec.(*Scan); ok {
-			return slices.ContainsFunc(scan.KeyFilters, func(f KeyFilter) bool { return visit(stage(f.Stage).Inputs[f.Match+1].From) })
+			return slices.ContainsFunc(scan.KeyFilters, func(f KeyFilter) bool {
+				return visit(stage(f.Stage).Inputs[f.Match+1].From)
+			})
 		}
 		return slices.ContainsFunc(stage(id).Inputs, func(l Link) bool { return visit(l.From) })
 	}

@@ -85,7 +85,8 @@ func (c *checking) checkStage() error {
 	if output.Len() != len(s.Output) {
 		return errors.New("it gives a column twice")
 	}
-	if err := errors.Join(c.available(output, c.Offers()), c.available(s.Spec.reads(), c.primaryColumns())); err != nil {
+	if err := errors.Join(c.available(output, c.Offers()),
+		c.available(s.Spec.reads(), c.primaryColumns())); err != nil {
 		return err
 	}
 	return s.Spec.check(c)

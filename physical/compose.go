@@ -71,7 +71,8 @@ func insertBuffers(score *Score) {
 			}
 			stages = append(stages, &Stage{
 				Name: fmt.Sprintf("buffer(%d)", buffers), Spec: &Buffer{}, Inputs: []Link{*in},
-				Output: from.Output, Partitions: stage.Partitions, InPieces: stage.InPieces, Site: stage.Site, Rows: from.Rows,
+				Output: from.Output, Partitions: stage.Partitions, InPieces: stage.InPieces, Site: stage.Site,
+				Rows: from.Rows,
 			})
 			*in = Link{From: StageID(len(stages) - 1)}
 			buffers++

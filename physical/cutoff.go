@@ -10,7 +10,8 @@ func passCutoffs(score *Score) {
 			continue
 		}
 		key := sort.Order[0].Column
-		if scan := combinedScan(score, stage); scan != nil && slices.Contains(scan.Columns, key) && score.Columns.Type(key).IsOrdinal() {
+		scan := combinedScan(score, stage)
+		if scan != nil && slices.Contains(scan.Columns, key) && score.Columns.Type(key).IsOrdinal() {
 			scan.Cutoff = sort.Order[0]
 		}
 	}

@@ -154,10 +154,12 @@ func CoPartitioned(left, right Properties, m *Match) bool {
 		return left.Single && right.Single
 	}
 	l, r := left.Partitioning, right.Partitioning
-	if len(l.Keys) == 0 || len(l.Keys) != len(r.Keys) || l.Method != r.Method || l.Buckets != r.Buckets || l.Ranges != r.Ranges {
+	if len(l.Keys) == 0 || len(l.Keys) != len(r.Keys) || l.Method != r.Method || l.Buckets != r.Buckets ||
+		l.Ranges != r.Ranges {
 		return false
 	}
-	if !slices.Equal(l.Heavy, r.Heavy) || l.Heavy != nil && (l.CopyHeavy == r.CopyHeavy || !MayCopyHeavy(m.Kind, l.CopyHeavy)) {
+	if !slices.Equal(l.Heavy, r.Heavy) ||
+		l.Heavy != nil && (l.CopyHeavy == r.CopyHeavy || !MayCopyHeavy(m.Kind, l.CopyHeavy)) {
 		return false
 	}
 	for i := range l.Keys {
@@ -223,7 +225,8 @@ func (p Properties) defining(definitions []plan.Definition) Properties {
 
 // Mergeable reports whether both sides are in the order that a Merge needs.
 func Mergeable(left, right Properties, m *Match) bool {
-	return m.PlainKeys() > 0 && left.Sorted(Ascending(m.LeftKeys[:1])) == 1 && right.Sorted(Ascending(m.RightKeys[:1])) == 1
+	return m.PlainKeys() > 0 && left.Sorted(Ascending(m.LeftKeys[:1])) == 1 &&
+		right.Sorted(Ascending(m.RightKeys[:1])) == 1
 }
 
 // SortedWithin reports whether, in each piece, rows that agree on keys follow each

@@ -15,7 +15,9 @@ func (p Properties) Across(link Link) Properties {
 	case Same, Entire:
 		return p
 	case Hash, Modulus:
-		after.Partitioning = Partitioning{Method: link.Method, Keys: link.Keys, Buckets: link.Buckets, Heavy: link.Heavy, CopyHeavy: link.CopyHeavy}
+		after.Partitioning = Partitioning{
+			Method: link.Method, Keys: link.Keys, Buckets: link.Buckets, Heavy: link.Heavy, CopyHeavy: link.CopyHeavy,
+		}
 	case Range:
 		after.Partitioning = Partitioning{Method: Range, Keys: OrderColumns(link.Order), Ranges: link.Ranges}
 	case Sampled:

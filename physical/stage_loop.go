@@ -104,7 +104,9 @@ func readsFeedback(s *Stage, own []int) bool {
 	case *Feedback:
 		return !slices.Contains(own, spec.Loop)
 	case *Loop:
-		return slices.ContainsFunc(spec.Round.Stages, func(s *Stage) bool { return readsFeedback(s, append(own, spec.ID)) })
+		return slices.ContainsFunc(spec.Round.Stages, func(s *Stage) bool {
+			return readsFeedback(s, append(own, spec.ID))
+		})
 	}
 	return false
 }

@@ -49,7 +49,8 @@ func (l *SparseLookup) check(in *checking) error {
 	return errors.Join(
 		l.Reference.checkColumns(in),
 		in.checkMatches([]Match{l.Match}, []plan.ColumnSet{in.Columns[0], plan.SetOf(l.Reference.Columns...)}),
-		need(l.Match.PlainKeys() > 0 && !GivesRightAlone(l.Match.Kind), "a key, and a match that gives no right rows alone"),
+		need(l.Match.PlainKeys() > 0 && !GivesRightAlone(l.Match.Kind),
+			"a key, and a match that gives no right rows alone"),
 		need(seeks, "a source that can seek"),
 		l.checkStoredOrder(in))
 }

@@ -51,7 +51,8 @@ func (w *Write) check(in *checking) error {
 	if claimed.Method == catalog.Ranges && len(claimed.Order) == 0 {
 		return nil
 	}
-	partitioned := claimed.Method == known.Method && claimed.Buckets == known.Buckets && slices.Equal(claimed.Keys, known.Keys)
+	partitioned := claimed.Method == known.Method && claimed.Buckets == known.Buckets &&
+		slices.Equal(claimed.Keys, known.Keys)
 	sorted := len(claimed.Order) <= len(known.Order) && slices.Equal(claimed.Order, known.Order[:len(claimed.Order)])
 	return need(partitioned && sorted, "rows in the layout that it claims")
 }

@@ -35,7 +35,8 @@ func withSecret(t *testing.T) (admin, user tester) {
 
 func TestNoRouteToATableWithoutPrivilege(t *testing.T) {
 	admin, ann := withSecret(t)
-	ann.run(`CREATE TABLE mine (k int, v text); INSERT INTO mine VALUES (1); CREATE VIEW through AS SELECT * FROM secret;
+	ann.run(
+		`CREATE TABLE mine (k int, v text); INSERT INTO mine VALUES (1); CREATE VIEW through AS SELECT * FROM secret;
 		CREATE FUNCTION own() RETURNS SETOF text LANGUAGE sql AS 'SELECT v FROM secret';
 		CREATE MATERIALIZED VIEW later AS SELECT * FROM secret WITH NO DATA; PREPARE p AS SELECT * FROM secret`)
 	for script := range strings.Lines(`TABLE secret
@@ -213,7 +214,8 @@ func TestServerFilesHaveTheirOwnRoles(t *testing.T) {
 func TestLogInRules(t *testing.T) {
 	engine := open(t, Options{})
 	admin := connect(t, engine)
-	admin.run(`CREATE ROLE team; CREATE USER one CONNECTION LIMIT 1 IN ROLE team; CREATE USER old PASSWORD 'x' VALID UNTIL '2001-01-01';
+	admin.run(
+		`CREATE ROLE team; CREATE USER one CONNECTION LIMIT 1 IN ROLE team; CREATE USER old PASSWORD 'x' VALID UNTIL '2001-01-01';
 		ALTER ROLE one SET role = team; ALTER ROLE one SET default_transaction_read_only = on`)
 	admin.run("CREATE DATABASE other OWNER old")
 	admin.run("REVOKE CONNECT ON DATABASE other FROM PUBLIC")
@@ -223,7 +225,8 @@ func TestLogInRules(t *testing.T) {
 	}
 	refused("team", Database, "not permitted to log in")
 	refused("one", "other", "permission denied for database")
-	connectAs(t, engine, "one", Database).expect("SELECT current_user, current_setting('transaction_read_only')", "team, on")
+	connectAs(t, engine, "one", Database).expect("SELECT current_user, current_setting('transaction_read_only')",
+		"team, on")
 	refused("one", Database, "too many connections")
 	assert.False(t, engine.HasPassword("old"))
 
@@ -240,7 +243,10 @@ func TestPasswordsAreKeptNowhere(t *testing.T) {
 	require.NoError(t, err)
 	s := connect(t, engine)
 	s.run("SELECT 1; CREATE USER ann PASSWORD '" + password + "'; CREATE TABLE t AS SELECT 1; GRANT SELECT ON t TO ann")
-	for _, script := range []string{"ALTER USER ann PASSWORD " + password, "ALTER USER ann PASSWORD '" + password, "CREATE USER ann PASSWORD '" + password + "'"} {
+	for _, script := range []string{
+		"ALTER USER ann PASSWORD " + password, "ALTER USER ann PASSWORD '" + password,
+		"CREATE USER ann PASSWORD '" + password + "'",
+	} {
 		err := s.Run(t.Context(), script, &recorder{})
 		require.Error(t, err)
 		assert.NotContains(t, err.Error(), password)
@@ -282,15 +288,26 @@ func TestATypeNeedsUsageOfItsSchema(t *testing.T) {
 
 func TestRevokeReachesAnOldSnapshot(t *testing.T) {
 	admin, ann := withSecret(t)
-	admin.run("CREATE TABLE closed.t (k int); GRANT SELECT ON closed.t TO ann; CREATE FUNCTION f() RETURNS int LANGUAGE sql RETURN 1")
+	admin.run(
+		"CREATE TABLE closed.t (k int); GRANT SELECT ON closed.t TO ann; " +
+			"CREATE FUNCTION f() RETURNS int LANGUAGE sql RETURN 1")
 	for _, c := range []struct{ give, take, use string }{
 		{"GRANT SELECT ON secret TO ann", "REVOKE SELECT ON secret FROM ann", "TABLE secret"},
 		{"GRANT SELECT ON shown TO ann", "REVOKE SELECT ON shown FROM ann", "TABLE shown"},
-		{"GRANT INSERT ON rejects TO ann", "REVOKE INSERT ON rejects FROM ann", "EXPLAIN INSERT INTO rejects VALUES ('a')"},
+		{
+			"GRANT INSERT ON rejects TO ann", "REVOKE INSERT ON rejects FROM ann",
+			"EXPLAIN INSERT INTO rejects VALUES ('a')",
+		},
 		{"GRANT USAGE ON SCHEMA closed TO ann", "REVOKE USAGE ON SCHEMA closed FROM ann", "TABLE closed.t"},
-		{"GRANT USAGE ON secret_k_seq TO ann", "REVOKE USAGE ON secret_k_seq FROM ann", "SELECT nextval('secret_k_seq')"},
+		{
+			"GRANT USAGE ON secret_k_seq TO ann", "REVOKE USAGE ON secret_k_seq FROM ann",
+			"SELECT nextval('secret_k_seq')",
+		},
 		{"GRANT EXECUTE ON FUNCTION f TO PUBLIC", "REVOKE EXECUTE ON FUNCTION f FROM PUBLIC", "SELECT f()"},
-		{"GRANT CREATE ON SCHEMA public TO ann", "REVOKE CREATE ON SCHEMA public FROM ann", "CREATE TABLE IF NOT EXISTS mine ()"},
+		{
+			"GRANT CREATE ON SCHEMA public TO ann", "REVOKE CREATE ON SCHEMA public FROM ann",
+			"CREATE TABLE IF NOT EXISTS mine ()",
+		},
 		{"ALTER TABLE rejects OWNER TO ann", "ALTER TABLE rejects OWNER TO tutti", "TABLE rejects"},
 	} {
 		const begin = "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1"
@@ -340,16 +357,21 @@ func TestCatalogsGiveBackWhatWasSet(t *testing.T) {
 	s := connect(t, open(t, Options{}))
 	s.run("SET TimeZone = 'UTC'; CREATE ROLE r")
 	for _, until := range []string{"infinity", "-infinity", "0001-06-01 00:00:00+00", "9999-12-31 23:59:59.999999+00"} {
-		s.expect("ALTER ROLE r VALID UNTIL '"+until+"'; SELECT rolvaliduntil::text FROM pg_roles WHERE rolname = 'r'", until)
+		s.expect("ALTER ROLE r VALID UNTIL '"+until+"'; SELECT rolvaliduntil::text FROM pg_roles WHERE rolname = 'r'",
+			until)
 	}
 	s.fails(sqlerr.FeatureNotSupported, "ALTER ROLE r VALID UNTIL '10000-01-01'")
-	s.expect("CREATE TABLE t (a int CONSTRAINT given NOT NULL, b int NOT NULL); SELECT conname FROM pg_constraint ORDER BY 1", "given", "t_b_not_null")
-	s.expect("SET lock_timeout = '2min'; SELECT setting, unit, boot_val FROM pg_settings WHERE name = 'lock_timeout'", "120000, ms, 0")
+	s.expect(
+		"CREATE TABLE t (a int CONSTRAINT given NOT NULL, b int NOT NULL); SELECT conname "+
+			"FROM pg_constraint ORDER BY 1", "given", "t_b_not_null")
+	s.expect("SET lock_timeout = '2min'; SELECT setting, unit, boot_val FROM pg_settings WHERE name = 'lock_timeout'",
+		"120000, ms, 0")
 }
 
 func TestRefusalsBeforeConnecting(t *testing.T) {
 	s := connect(t, open(t, Options{}))
-	s.run(`CREATE EXTENSION postgres_fdw; CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '` + t.TempDir() + `', sslmode 'verify-ca');
+	s.run(`CREATE EXTENSION postgres_fdw; CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '` +
+		t.TempDir() + `', sslmode 'verify-ca');
 		CREATE USER MAPPING FOR tutti SERVER far; CREATE FOREIGN TABLE f (k int) SERVER far`)
 	refusal := sqlerr.From(s.Run(t.Context(), "TABLE f", &recorder{}))
 	assert.Equal(t, sqlerr.UnableToConnect, refusal.Code)

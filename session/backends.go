@@ -75,7 +75,8 @@ func (b *backend) signal(pid int32, terminate bool) bool {
 // register lists a new session.
 func (s *Session) register(number int64) {
 	s.backend.Backend = system.Backend{
-		PID: int32(firstUnattachedPID + number%firstUnattachedPID), User: s.user, Database: s.database, Start: time.Now(),
+		PID: int32(firstUnattachedPID + number%firstUnattachedPID), User: s.user, Database: s.database,
+		Start: time.Now(),
 	}
 	s.publish()
 	s.engine.backends.open.Store(&s.backend, nil)
@@ -107,7 +108,9 @@ func (s *Session) running(ctx context.Context, text string) (_ context.Context, 
 	}
 }
 
-var idleStates = map[Status]string{Idle: "idle", InBlock: "idle in transaction", Failed: "idle in transaction (aborted)"}
+var idleStates = map[Status]string{
+	Idle: "idle", InBlock: "idle in transaction", Failed: "idle in transaction (aborted)",
+}
 
 // publish shows the session as it is between statements.
 func (s *Session) publish() {

@@ -54,7 +54,8 @@ func (s *Session) security(role catalog.ID) bind.Security {
 	access := s.access()
 	return bind.Security{
 		Access: access, Rights: access.Rights(role, s.database),
-		As: s.completeAs, SessionRole: s.settings.SessionRole, SchemaNamed: s.txn.Catalog.Schema, TypeAbout: s.txn.Catalog.TypeAbout,
+		As: s.completeAs, SessionRole: s.settings.SessionRole, SchemaNamed: s.txn.Catalog.Schema,
+		TypeAbout:    s.txn.Catalog.TypeAbout,
 		CurrentAbout: s.txn.Catalog.CurrentAbout,
 	}
 }

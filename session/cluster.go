@@ -31,13 +31,14 @@ func (c *command) cluster(job *exec.Job) (*optimizer.Cluster, error) {
 	if c.settings.Nodes > 0 {
 		nodes = nodes[:min(c.settings.Nodes, len(nodes))]
 	}
-	cluster := &optimizer.Cluster{Force: c.settings.Distribute == settings.Always, BytesOutsideBucket: func(id catalog.ID) int64 {
-		rows, err := job.Txn.DataSet(id)
-		if err != nil {
-			return 0 // the job will report it
-		}
-		return rows.BytesOutsideBucket()
-	}}
+	cluster := &optimizer.Cluster{Force: c.settings.Distribute == settings.Always,
+		BytesOutsideBucket: func(id catalog.ID) int64 {
+			rows, err := job.Txn.DataSet(id)
+			if err != nil {
+				return 0 // the job will report it
+			}
+			return rows.BytesOutsideBucket()
+		}}
 	for _, node := range nodes {
 		cluster.Nodes, cluster.Hosts = append(cluster.Nodes, node.Name), append(cluster.Hosts, node.FastName)
 	}

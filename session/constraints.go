@@ -78,7 +78,9 @@ func (c *command) meetObligations(ctx context.Context) error {
 }
 
 // verify checks what is due, and leaves the rest for later.
-func (c *command) verify(ctx context.Context, obligations []*plan.Obligations, due func(*catalog.ForeignKey) bool) error {
+func (c *command) verify(
+	ctx context.Context, obligations []*plan.Obligations, due func(*catalog.ForeignKey) bool,
+) error {
 	for _, o := range obligations {
 		postponed, err := c.checker(ctx).Verify(o, due)
 		if err != nil {
@@ -129,7 +131,9 @@ func (c *command) checkDeferrable(name string, deferred bool) error {
 		if !slices.ContainsFunc(table.Constraints(), func(k *catalog.Constraint) bool { return k.Name == name }) {
 			continue
 		}
-		if !deferred || slices.ContainsFunc(table.ForeignKeys, func(k catalog.ForeignKey) bool { return k.Name == name && k.Deferrable }) {
+		if !deferred || slices.ContainsFunc(table.ForeignKeys, func(k catalog.ForeignKey) bool {
+			return k.Name == name && k.Deferrable
+		}) {
 			return nil
 		}
 		err = sqlerr.New(sqlerr.WrongObjectType, `constraint "%s" is not deferrable`, name)

@@ -64,7 +64,9 @@ func (c *command) copyFrom(ctx context.Context, st *bind.CopyFrom) (rows int64, 
 }
 
 // importer returns the rows of a stream in one of PostgreSQL's formats. A file may be compressed.
-func (c *command) importer(st *bind.CopyFrom, source io.Reader, counter *connector.RejectCounter) (_ connector.Source, err error) {
+func (c *command) importer(
+	st *bind.CopyFrom, source io.Reader, counter *connector.RejectCounter,
+) (_ connector.Source, err error) {
 	if st.Format.Binary {
 		return pgbinary.NewImporter(source, st.Table.Name.Name, st.Columns), nil
 	}

@@ -31,7 +31,8 @@ func newRowEncoder(st *bind.CopyTo) flat.Records {
 
 func (c *command) newTarget(st *bind.CopyTo, out io.Writer) (connector.Target, error) {
 	if st.Kind == connector.Parquet {
-		w, err := parquet.NewWriter(out, st.Query.Names, st.Query.Types(), parquet.Codecs[cmp.Or(st.Compression, "snappy")])
+		w, err := parquet.NewWriter(out, st.Query.Names, st.Query.Types(),
+			parquet.Codecs[cmp.Or(st.Compression, "snappy")])
 		if err == nil {
 			w.GroupBytes = c.engine.fileShare(4*connector.PartsHeld(c.workers()), 1<<20, w.GroupBytes)
 		}
@@ -45,7 +46,9 @@ func (c *command) newTarget(st *bind.CopyTo, out io.Writer) (connector.Target, e
 }
 
 // exportInParts runs a planned job, and has as many goroutines as there are nodes encode its rows.
-func (c *command) exportInParts(ctx context.Context, job *exec.Job, st *bind.CopyTo, out io.Writer) (rows int64, err error) {
+func (c *command) exportInParts(
+	ctx context.Context, job *exec.Job, st *bind.CopyTo, out io.Writer,
+) (rows int64, err error) {
 	target, err := c.newTarget(st, out)
 	if err != nil {
 		return 0, err
@@ -103,7 +106,9 @@ func (c *command) copyTo(ctx context.Context, st *bind.CopyTo) (rows int64, err 
 }
 
 // export runs a planned job and gives out each of its records in one Write.
-func (c *command) export(ctx context.Context, job *exec.Job, encoder flat.Records, out io.Writer, progress *copyProgress) (int64, error) {
+func (c *command) export(
+	ctx context.Context, job *exec.Job, encoder flat.Records, out io.Writer, progress *copyProgress,
+) (int64, error) {
 	record := encoder.Header(nil)
 	written := len(record)
 	if len(record) > 0 {

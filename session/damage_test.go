@@ -39,7 +39,8 @@ func (files image) putIn(t *testing.T, root string) {
 	require.NoError(t, os.RemoveAll(root))
 	require.NoError(t, os.Mkdir(root, 0o700))
 	for path, content := range files {
-		require.NoError(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
+		require.NoError(t,
+			errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
 	}
 }
 
@@ -107,7 +108,8 @@ const (
 	// largeLoad makes a row group that is a file of its own.
 	largeLoad   = "INSERT INTO t (v) SELECT md5(random()::text) FROM generate_series(1, 2200)"
 	smallInsert = "INSERT INTO t (v) VALUES ('small')"
-	tableDigest = "SELECT count(*), md5(string_agg(k || v, '' ORDER BY k)), (SELECT umoptions FROM pg_user_mappings) FROM t"
+	tableDigest = "SELECT count(*), md5(string_agg(k || v, '' ORDER BY k)), (SELECT umoptions " +
+		"FROM pg_user_mappings) FROM t"
 	makeMapping = `CREATE EXTENSION postgres_fdw; CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw;
 		CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS (password 'p')`
 )
@@ -129,7 +131,8 @@ func TestDamageGivesTheRightDataOrARefusal(t *testing.T) {
 		}
 		want = nil
 		for _, database := range databases {
-			mustRunIn(t, engine, database, largeLoad, largeLoad, smallInsert, smallInsert, smallInsert, fmt.Sprint("DELETE FROM t WHERE k = ", 1+start))
+			mustRunIn(t, engine, database, largeLoad, largeLoad, smallInsert, smallInsert, smallInsert,
+				fmt.Sprint("DELETE FROM t WHERE k = ", 1+start))
 			want = append(want, mustRunIn(t, engine, database, tableDigest)...)
 		}
 		crashed = imageOf(t, root)
@@ -146,13 +149,16 @@ func TestDamageGivesTheRightDataOrARefusal(t *testing.T) {
 			if err != nil {
 				refused++
 				assert.NotContains(t, how, "do nothing")
-				assert.Contains(t, []sqlerr.Code{sqlerr.DataCorrupted, sqlerr.UndefinedFile, sqlerr.ObjectNotInPrerequisiteState}, sqlerr.From(err).Code, "%s: %v", how, err)
+				assert.Contains(t, []sqlerr.Code{
+					sqlerr.DataCorrupted, sqlerr.UndefinedFile, sqlerr.ObjectNotInPrerequisiteState,
+				}, sqlerr.From(err).Code, "%s: %v", how, err)
 				assert.NotEmpty(t, sqlerr.From(err).Hint, "%s: %v", how, err)
 				assert.True(t, maps.Equal(damaged, imageOf(t, root)), "%s: a refusal changes no file", how)
 				continue
 			}
 			for i, database := range databases {
-				if rows, err := runIn(t, engine, database, tableDigest); err == nil || strings.HasSuffix(how, "do nothing") {
+				if rows, err := runIn(t, engine, database, tableDigest); err == nil ||
+					strings.HasSuffix(how, "do nothing") {
 					assert.Equal(t, want[i:i+1], rows, how)
 				} else {
 					assert.Equal(t, sqlerr.DataCorrupted, sqlerr.From(err).Code, "%s: %v", how, err)
@@ -218,7 +224,8 @@ func TestACopyCannotUseTheOriginalsDisk(t *testing.T) {
 
 func TestACopyWithItsOwnDisksIsIndependent(t *testing.T) {
 	root, elsewhere := t.TempDir(), t.TempDir()
-	original, other := onDisks(root, filepath.Join(root, "data", "disk")), onDisks(elsewhere, filepath.Join(elsewhere, "data", "disk"))
+	original := onDisks(root, filepath.Join(root, "data", "disk"))
+	other := onDisks(elsewhere, filepath.Join(elsewhere, "data", "disk"))
 	use(t, original, Database, "CREATE DATABASE other")
 	want := use(t, original, "other", makeTable, largeLoad, tableDigest)
 	require.NoError(t, os.CopyFS(other.Data, os.DirFS(original.Data)))

@@ -29,7 +29,8 @@ func readableDataSets(txn *txn.Txn, rights *catalog.Rights) []DataSet {
 		if c := &t.Contents; t.Foreign == nil && mayRead(txn, rights, t) {
 			sets = append(sets, DataSet{
 				Schema: t.Schema, Name: t.Name.Name, PartitionBy: partitioning(t), Buckets: c.Layout.Buckets,
-				SortBy: sortOrder(t), Sorted: c.Sorted && len(c.Layout.Order) > 0, Segments: c.Segments, Rows: c.Rows, Bytes: c.Bytes,
+				SortBy: sortOrder(t), Sorted: c.Sorted && len(c.Layout.Order) > 0, Segments: c.Segments,
+				Rows: c.Rows, Bytes: c.Bytes,
 			})
 		}
 	}

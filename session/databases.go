@@ -78,8 +78,11 @@ func (d *databases) load() error {
 	unlisted, err := d.unlisted()
 	for _, db := range unlisted {
 		if db.ID > d.first.LastID() {
-			return sqlerr.New(sqlerr.DataCorrupted, `"%s" holds a database that is newer than the list of databases`, d.folderOf(db)).
-				WithHint("Put back the rest of the data folder, or restore a backup. To go on without that database, move its folder away.")
+			return sqlerr.New(sqlerr.DataCorrupted, `"%s" holds a database that is newer than the list of databases`,
+				d.folderOf(db)).
+				WithHint(
+					"Put back the rest of the data folder, or restore a backup. To go on without that database, " +
+						"move its folder away.")
 		}
 	}
 	return err
@@ -205,7 +208,8 @@ func (d *databases) create(name string) error {
 func (d *databases) drop(name string) error {
 	const patience, pause = time.Second, 20 * time.Millisecond
 	for start := time.Now(); ; time.Sleep(pause) {
-		if err := d.dropUnused(name); err == nil || sqlerr.From(err).Code != sqlerr.ObjectInUse || time.Since(start) > patience {
+		err := d.dropUnused(name)
+		if err == nil || sqlerr.From(err).Code != sqlerr.ObjectInUse || time.Since(start) > patience {
 			return err
 		}
 	}
@@ -217,7 +221,8 @@ func (d *databases) dropUnused(name string) error {
 	db := d.find(name)
 	switch {
 	case name == Database:
-		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop database %s because it is required by the database system", name)
+		return sqlerr.New(sqlerr.DependentObjectsStillExist,
+			"cannot drop database %s because it is required by the database system", name)
 	case db == nil:
 		return errNoDatabase(name)
 	case db.sessions > 0:
@@ -227,7 +232,9 @@ func (d *databases) dropUnused(name string) error {
 	if err := d.ensureOpen(db); err != nil {
 		return err
 	}
-	if err := d.save(slices.DeleteFunc(slices.Clone(d.list), func(other *database) bool { return other == db })); err != nil {
+	if err := d.save(slices.DeleteFunc(slices.Clone(d.list), func(other *database) bool {
+		return other == db
+	})); err != nil {
 		return err
 	}
 	return db.store.Destroy()

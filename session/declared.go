@@ -29,7 +29,10 @@ func (c *command) declare(ctx context.Context, st *bind.DeclareCursor) error {
 	if c.cursors[st.Name] != nil {
 		return sqlerr.New(sqlerr.DuplicateCursor, `cursor "%s" already exists`, st.Name)
 	}
-	d := &declared{pages: newPages(*c, st.Select, st.Scroll || st.Hold), names: st.Select.Query.Names, scroll: st.Scroll, hold: st.Hold}
+	d := &declared{
+		pages: newPages(*c, st.Select, st.Scroll || st.Hold), names: st.Select.Query.Names, scroll: st.Scroll,
+		hold: st.Hold,
+	}
 	if c.cursors == nil {
 		c.cursors = map[string]*declared{}
 	}

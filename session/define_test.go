@@ -23,13 +23,17 @@ func TestViolationsNameTheConstraintAndKey(t *testing.T) {
 		`INSERT INTO p VALUES (2, 'a', 1)`: {Code: sqlerr.UniqueViolation, Table: "p", Constraint: "p_u_key",
 			Message: `duplicate key value violates unique constraint "p_u_key"`, Detail: "Key (u)=(a) already exists."},
 		`INSERT INTO q VALUES (1, 2, 3)`: {Code: sqlerr.UniqueViolation, Table: "q", Constraint: "q_pkey",
-			Message: `duplicate key value violates unique constraint "q_pkey"`, Detail: `Key ("order", "A b", name)=(1, 2, 3) already exists.`},
+			Message: `duplicate key value violates unique constraint "q_pkey"`,
+			Detail:  `Key ("order", "A b", name)=(1, 2, 3) already exists.`},
 		`INSERT INTO p VALUES (2, NULL, 0)`: {Code: sqlerr.CheckViolation, Table: "p", Constraint: "p_n_check",
-			Message: `new row for relation "p" violates check constraint "p_n_check"`, Detail: "Failing row contains (2, null, 0)."},
+			Message: `new row for relation "p" violates check constraint "p_n_check"`,
+			Detail:  "Failing row contains (2, null, 0)."},
 		`INSERT INTO c VALUES (2)`: {Code: sqlerr.ForeignKeyViolation, Table: "c", Constraint: "c_k_fkey",
-			Message: `insert or update on table "c" violates foreign key constraint "c_k_fkey"`, Detail: `Key (k)=(2) is not present in table "p".`},
+			Message: `insert or update on table "c" violates foreign key constraint "c_k_fkey"`,
+			Detail:  `Key (k)=(2) is not present in table "p".`},
 		`DELETE FROM p`: {Code: sqlerr.ForeignKeyViolation, Table: "c", Constraint: "c_k_fkey",
-			Message: `update or delete on table "p" violates foreign key constraint "c_k_fkey" on table "c"`, Detail: `Key (k)=(1) is still referenced from table "c".`},
+			Message: `update or delete on table "p" violates foreign key constraint "c_k_fkey" on table "c"`,
+			Detail:  `Key (k)=(1) is still referenced from table "c".`},
 	} {
 		got := *sqlerr.From(s.Run(t.Context(), sql, &recorder{}))
 		want.Schema, want.Where = "public", got.Where
@@ -45,7 +49,9 @@ func TestDefinitionsSurviveARestart(t *testing.T) {
 	s.run(`CREATE TABLE t (junk text, id serial PRIMARY KEY, u int UNIQUE);
 		INSERT INTO t (junk, u) SELECT 'x' || i, i FROM generate_series(1, 10000) i;
 		CREATE VIEW v AS SELECT sum(u) FROM t; CREATE TEMP TABLE left_behind AS SELECT 1`)
-	s.run(`ALTER TABLE t DROP junk, ADD flag text DEFAULT 'on'; ALTER TABLE t RENAME TO renamed; COMMENT ON TABLE renamed IS 'kept'`)
+	s.run(
+		`ALTER TABLE t DROP junk, ADD flag text DEFAULT 'on'; ALTER TABLE t RENAME TO renamed; ` +
+			`COMMENT ON TABLE renamed IS 'kept'`)
 	s.usedTemporary = false // as if the process had died
 	s.Close()
 	require.NoError(t, first.Close())
@@ -64,7 +70,9 @@ func TestDefinitionsSurviveARestart(t *testing.T) {
 
 func TestChangingTheLayout(t *testing.T) {
 	s := connect(t, open(t, Options{}))
-	s.run(`CREATE TABLE t (k int, v int); INSERT INTO t VALUES (2, 10), (3, 30), (1, 20); ALTER TABLE t ADD PRIMARY KEY (k)`)
+	s.run(
+		`CREATE TABLE t (k int, v int); INSERT INTO t VALUES (2, 10), (3, 30), (1, 20); ` +
+			`ALTER TABLE t ADD PRIMARY KEY (k)`)
 	s.expect(`SELECT k FROM t`, "1", "2", "3")
 	s.run(`ALTER TABLE t SET (sort_by = 'v desc')`)
 	s.expect(`SELECT k FROM t`, "3", "1", "2")
@@ -123,7 +131,8 @@ func TestDatabasesAreSeparate(t *testing.T) {
 func TestConstraintsHoldAmongConcurrentWriters(t *testing.T) {
 	engine := open(t, Options{})
 	s := connect(t, engine)
-	s.run(`CREATE TABLE p (k int PRIMARY KEY); CREATE TABLE c (id serial PRIMARY KEY, k int REFERENCES p); CREATE TABLE u (k int UNIQUE);
+	s.run(
+		`CREATE TABLE p (k int PRIMARY KEY); CREATE TABLE c (id serial PRIMARY KEY, k int REFERENCES p); CREATE TABLE u (k int UNIQUE);
 		INSERT INTO p SELECT generate_series(1, 30)`)
 	const addKey = `INSERT INTO u VALUES (%d)`
 	var writers sync.WaitGroup
@@ -132,12 +141,14 @@ func TestConstraintsHoldAmongConcurrentWriters(t *testing.T) {
 		writers.Go(func() {
 			for k := 1; k <= 30; k++ {
 				if err := writer.Run(t.Context(), fmt.Sprintf(pattern, k), &recorder{}); err != nil {
-					assert.Contains(t, []sqlerr.Code{sqlerr.ForeignKeyViolation, sqlerr.UniqueViolation}, sqlerr.From(err).Code, err)
+					assert.Contains(t, []sqlerr.Code{sqlerr.ForeignKeyViolation, sqlerr.UniqueViolation},
+						sqlerr.From(err).Code, err)
 				}
 			}
 		})
 	}
 	writers.Wait()
 	s.expect(`SELECT count(*) FROM c FULL JOIN p USING (k) WHERE c.k IS NULL OR p.k IS NULL`, "0")
-	s.expect(`SELECT count(*), count(DISTINCT k) FROM u`, commaList([]int{30, 30}, func(n int) string { return fmt.Sprint(n) }))
+	s.expect(`SELECT count(*), count(DISTINCT k) FROM u`,
+		commaList([]int{30, 30}, func(n int) string { return fmt.Sprint(n) }))
 }

@@ -21,11 +21,17 @@ func TestADependentHoldsWhatItNeeds(t *testing.T) {
 			"CREATE TABLE s AS SELECT 999 AS v", view,
 			"ALTER TABLE t RENAME TO old; ALTER TABLE s RENAME TO t; SELECT max(v) FROM x", "COMMIT", gives("0"),
 		},
-		"cascade":           {"", view, "DROP TABLE t CASCADE; SELECT to_regclass('x') IS NULL", "COMMIT", gives("t")},
-		"cascade to column": {enum, "ALTER TABLE t ADD m e", "DROP TYPE e CASCADE; SELECT * FROM t WHERE k = 1", "COMMIT", gives("1, 0")},
-		"retyped column":    {"", view, "ALTER TABLE t ALTER v TYPE text", "COMMIT", failsWith(sqlerr.FeatureNotSupported)},
-		"savepoint":         {"", "SAVEPOINT p; " + view, "DROP TABLE t", "ROLLBACK TO p", gives()},
-		"older snapshot":    {olderSnapshot, view, "ALTER TABLE t DROP v", "COMMIT", failsWith(sqlerr.SerializationFailure)},
+		"cascade": {"", view, "DROP TABLE t CASCADE; SELECT to_regclass('x') IS NULL", "COMMIT", gives("t")},
+		"cascade to column": {
+			enum, "ALTER TABLE t ADD m e", "DROP TYPE e CASCADE; SELECT * FROM t WHERE k = 1", "COMMIT", gives("1, 0"),
+		},
+		"retyped column": {
+			"", view, "ALTER TABLE t ALTER v TYPE text", "COMMIT", failsWith(sqlerr.FeatureNotSupported),
+		},
+		"savepoint": {"", "SAVEPOINT p; " + view, "DROP TABLE t", "ROLLBACK TO p", gives()},
+		"older snapshot": {
+			olderSnapshot, view, "ALTER TABLE t DROP v", "COMMIT", failsWith(sqlerr.SerializationFailure),
+		},
 	}
 	for name, c := range map[string]struct {
 		setup, depend, drop string
@@ -36,11 +42,14 @@ func TestADependentHoldsWhatItNeeds(t *testing.T) {
 		"view":     {view, "CREATE VIEW y AS TABLE x", "DROP VIEW x", sqlerr.UndefinedTable},
 		"type":     {enum, "CREATE TABLE u (x e); INSERT INTO u VALUES ('a')", "DROP TYPE e", sqlerr.UndefinedObject},
 		"function": {function, "CREATE VIEW x AS SELECT f()", "DROP FUNCTION f", sqlerr.UndefinedFunction},
-		"sequence": {"CREATE SEQUENCE q", "ALTER TABLE t ALTER v SET DEFAULT nextval('q')", "DROP SEQUENCE q", sqlerr.UndefinedTable},
-		"schema":   {"CREATE SCHEMA s", "CREATE TABLE s.u ()", "DROP SCHEMA s", sqlerr.InvalidSchemaName},
-		"server":   {server, "CREATE FOREIGN TABLE f () SERVER s", "DROP SERVER s", sqlerr.UndefinedObject},
-		"owner":    {"CREATE ROLE r", "ALTER TABLE t OWNER TO r", "DROP ROLE r", sqlerr.UndefinedObject},
-		"grantee":  {"CREATE ROLE r", "GRANT SELECT ON t TO r", "DROP ROLE r", sqlerr.UndefinedObject},
+		"sequence": {
+			"CREATE SEQUENCE q", "ALTER TABLE t ALTER v SET DEFAULT nextval('q')", "DROP SEQUENCE q",
+			sqlerr.UndefinedTable,
+		},
+		"schema":  {"CREATE SCHEMA s", "CREATE TABLE s.u ()", "DROP SCHEMA s", sqlerr.InvalidSchemaName},
+		"server":  {server, "CREATE FOREIGN TABLE f () SERVER s", "DROP SERVER s", sqlerr.UndefinedObject},
+		"owner":   {"CREATE ROLE r", "ALTER TABLE t OWNER TO r", "DROP ROLE r", sqlerr.UndefinedObject},
+		"grantee": {"CREATE ROLE r", "GRANT SELECT ON t TO r", "DROP ROLE r", sqlerr.UndefinedObject},
 	} {
 		races[name+" kept"] = race{c.setup, c.depend, c.drop, "COMMIT", failsWith(sqlerr.DependentObjectsStillExist)}
 		races[name+" freed"] = race{c.setup, c.depend, c.drop, "ROLLBACK", gives()}
@@ -95,8 +104,10 @@ func TestRenamesChangeOneDefinition(t *testing.T) {
 		CREATE TABLE c (id bigint REFERENCES s.p); INSERT INTO s.p DEFAULT VALUES;
 		CREATE VIEW x AS SELECT s.f(m) FROM s.p WHERE m = 'new' AND id > 0`)
 	for _, rename := range []string{
-		"TABLE s.p RENAME id TO key", "TABLE s.p RENAME TO parent", "SEQUENCE s.q RENAME TO counter", "INDEX s.p_pkey RENAME TO by_key",
-		"FUNCTION s.f RENAME TO g", "TYPE s.e RENAME VALUE 'new' TO 'open'", "TYPE s.e RENAME TO state", "SERVER far RENAME TO near",
+		"TABLE s.p RENAME id TO key", "TABLE s.p RENAME TO parent", "SEQUENCE s.q RENAME TO counter",
+		"INDEX s.p_pkey RENAME TO by_key",
+		"FUNCTION s.f RENAME TO g", "TYPE s.e RENAME VALUE 'new' TO 'open'", "TYPE s.e RENAME TO state",
+		"SERVER far RENAME TO near",
 		"SCHEMA s RENAME TO other",
 	} {
 		before := a.store.Catalog().Definitions()

@@ -65,7 +65,8 @@ func openDesigns(folder string) (*designs, error) {
 // isMomentary reports whether one player should be through a job with one batch of rows.
 // Saving the design of such a job would cost more than running it.
 func isMomentary(score *physical.Score) bool {
-	return score.Players() == 1 && !slices.ContainsFunc(score.Stages, func(s *physical.Stage) bool { return s.Rows > column.BatchRows })
+	return score.Players() == 1 &&
+		!slices.ContainsFunc(score.Stages, func(s *physical.Stage) bool { return s.Rows > column.BatchRows })
 }
 
 // save does not fail the job: a full disk should not stop queries that only read.

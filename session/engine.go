@@ -86,7 +86,10 @@ type Engine struct {
 
 // Open opens the database in a folder, making it if there is none.
 func Open(options Options) (*Engine, error) {
-	e := &Engine{nodes: options.Nodes, buckets: options.FileBuckets, cluster: options.Cluster, shares: memory.Divide(options.Memory)}
+	e := &Engine{
+		nodes: options.Nodes, buckets: options.FileBuckets, cluster: options.Cluster,
+		shares: memory.Divide(options.Memory),
+	}
 	e.budget = e.shares.NewBudget()
 	if len(e.nodes) == 0 {
 		e.nodes = configs.LocalNodes(1)

@@ -27,7 +27,9 @@ func TestKeysAreCheckedAmongLabelsThatAWriterLacks(t *testing.T) {
 		a, b := twoSessions(t)
 		b.run(setup + "; COMMIT" + olderSnapshot)
 		a.run(`ALTER TYPE e ADD VALUE 'a' BEFORE 'y'`)
-		a.run(`BEGIN; INSERT INTO x SELECT 'a', generate_series(1, 500); INSERT INTO x VALUES ('a', 0), ('a', -1), ('y', 1); ` + end)
+		a.run(
+			`BEGIN; INSERT INTO x SELECT 'a', generate_series(1, 500); INSERT INTO x VALUES ('a', ` +
+				`0), ('a', -1), ('y', 1); ` + end)
 		second := b.start(`INSERT INTO x VALUES ('y', 1)`)
 		if end != "COMMIT" {
 			a.run("COMMIT")

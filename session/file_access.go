@@ -49,7 +49,9 @@ func (a *fileAccess) Describe(r *connector.Request) (set *connector.FileSet, err
 	return set, err
 }
 
-func (s *Session) describeFiles(ctx context.Context, folder connector.Folder, r *connector.Request) (*connector.FileSet, error) {
+func (s *Session) describeFiles(
+	ctx context.Context, folder connector.Folder, r *connector.Request,
+) (*connector.FileSet, error) {
 	paths, err := connector.Match(ctx, folder, r.Pattern)
 	if err != nil {
 		return nil, err

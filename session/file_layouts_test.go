@@ -94,7 +94,9 @@ func TestAmbiguousFilesNameTheOption(t *testing.T) {
 
 func TestFoldersGiveColumns(t *testing.T) {
 	s := newWithFiles(t)
-	for i, folder := range []string{"t/year=2023/town=St%20Ives/m=01", "t/year=2024/town=__HIVE_DEFAULT_PARTITION__/m=12"} {
+	for i, folder := range []string{
+		"t/year=2023/town=St%20Ives/m=01", "t/year=2024/town=__HIVE_DEFAULT_PARTITION__/m=12",
+	} {
 		s.write(folder+"/_SUCCESS", "")
 		for _, format := range []string{"csv, HEADER", "json", "parquet"} {
 			s.run(fmt.Sprintf("COPY (SELECT %d AS v) TO '%s/p.%.3s' (FORMAT %s)", i, folder, format, format))
@@ -110,11 +112,14 @@ func TestFoldersGiveColumns(t *testing.T) {
 		s.expect("SELECT v FROM "+call+" WHERE town IS NULL", "1")
 		s.expect("SELECT sum(year) FROM "+call, "4047")
 		if format != "csv" {
-			s.expect(fmt.Sprintf("TRUNCATE u; COPY u FROM 't/*/*/*/*.%.3s' (FORMAT %s); TABLE u", format, format), "0, 2023", "1, 2024")
+			s.expect(fmt.Sprintf("TRUNCATE u; COPY u FROM 't/*/*/*/*.%.3s' (FORMAT %s); TABLE u", format, format),
+				"0, 2023", "1, 2024")
 		}
 	}
-	assert.Contains(t, strings.Join(s.run("EXPLAIN SELECT v FROM read_parquet('t/*/*/*/*.par') WHERE year = 2024").rows, "\n"), "1 of 2")
-	s.expect("SELECT sum(m), min(f) FROM read_csv('t/*/*/*/*.csv', types => 'm int', file_column => 'f')", "13, t/year=2023/town=St%20Ives/m=01/p.csv")
+	assert.Contains(t, strings.Join(s.run("EXPLAIN SELECT v FROM read_parquet('t/*/*/*/*.par') WHERE year = 2024").rows,
+		"\n"), "1 of 2")
+	s.expect("SELECT sum(m), min(f) FROM read_csv('t/*/*/*/*.csv', types => 'm int', file_column => 'f')",
+		"13, t/year=2023/town=St%20Ives/m=01/p.csv")
 	s.fails(sqlerr.InvalidTextRepresentation, "SELECT 1 FROM read_csv('t/*/*/*/*.csv', types => 'town int')")
 	s.write("v=5/_own.csv", "v\n6\n")
 	s.expectRows("read_csv('v=5/*')", "{'v':6}")
@@ -139,9 +144,12 @@ func TestCharactersAreNeverReplaced(t *testing.T) {
 	s := newWithFiles(t)
 	s.write("f", "caf\xe9\na\x81\n")
 	s.run("CREATE TABLE t (s text)")
-	for _, load := range []string{"COPY t FROM 'f' (ENCODING 'WIN1252')", "SELECT * FROM read_csv('f', encoding => 'windows-1252')"} {
+	for _, load := range []string{
+		"COPY t FROM 'f' (ENCODING 'WIN1252')", "SELECT * FROM read_csv('f', encoding => 'windows-1252')",
+	} {
 		said := s.refusal(load)
-		assert.Contains(t, said, `character with byte sequence 0x81 in encoding "WIN1252" has no equivalent in encoding "UTF8"`)
+		assert.Contains(t, said,
+			`character with byte sequence 0x81 in encoding "WIN1252" has no equivalent in encoding "UTF8"`)
 		assert.Contains(t, said, "line 2")
 	}
 	s.fails(sqlerr.UntranslatableCharacter, `SELECT convert_from('\x81', 'WIN1252')`)

@@ -29,13 +29,16 @@ func (c *command) link(login remote.Login) (*postgres.Link, error) {
 	if server == nil {
 		return nil, sqlerr.New(sqlerr.UndefinedObject, "foreign server with OID %d does not exist", login.Server)
 	}
-	target := postgres.Target{Server: server, Role: access.RoleName(login.Role), Superuser: access.IsSuperuser(login.Role)}
+	target := postgres.Target{
+		Server: server, Role: access.RoleName(login.Role), Superuser: access.IsSuperuser(login.Role),
+	}
 	i := server.MappingIndex(login.Role)
 	if i < 0 {
 		i = server.MappingIndex(catalog.Public)
 	}
 	if i < 0 {
-		return nil, sqlerr.New(sqlerr.UndefinedObject, `user mapping not found for user "%s", server "%s"`, target.Role, server.Name)
+		return nil, sqlerr.New(sqlerr.UndefinedObject, `user mapping not found for user "%s", server "%s"`,
+			target.Role, server.Name)
 	}
 	target.Mapping = server.Mappings[i]
 	l, err := c.remotes.Link(c.reached.ctx, target, len(c.txn.savepoints))

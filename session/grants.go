@@ -23,7 +23,8 @@ func (c *command) withoutHiddenValues(err error) error {
 	if !strings.HasPrefix(string(e.Code), integrityViolations) || rights.Superuser {
 		return err
 	}
-	if table := c.txn.Catalog.Table(catalog.Name{Schema: e.Schema, Name: e.Table}); table != nil && mayRead(c.txn.Txn, rights, table) {
+	table := c.txn.Catalog.Table(catalog.Name{Schema: e.Schema, Name: e.Table})
+	if table != nil && mayRead(c.txn.Txn, rights, table) {
 		return err
 	}
 	e.Detail = ""

@@ -191,7 +191,8 @@ type Job struct {
 func (j *jobRecord) describe() Job {
 	return Job{
 		ID: j.id, PID: j.pid, User: j.user, Database: j.database, Application: j.application, Statement: j.statement,
-		Started: j.started, State: string(j.state), Elapsed: j.elapsed, Rows: j.rows, Spilled: j.spilled, Code: j.code, Error: j.message,
+		Started: j.started, State: string(j.state), Elapsed: j.elapsed, Rows: j.rows, Spilled: j.spilled,
+		Code: j.code, Error: j.message,
 	}
 }
 

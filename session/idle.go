@@ -7,8 +7,9 @@ import (
 )
 
 var (
-	errIdleInTransaction = sqlerr.New(sqlerr.IdleInTransactionTimeout, "terminating connection due to idle-in-transaction timeout")
-	errIdleSession       = sqlerr.New(sqlerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+	errIdleInTransaction = sqlerr.New(sqlerr.IdleInTransactionTimeout,
+		"terminating connection due to idle-in-transaction timeout")
+	errIdleSession = sqlerr.New(sqlerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
 )
 
 // IdleLimit returns how long the client may take to send its next statement, or 0 for

@@ -66,7 +66,8 @@ func (c *command) runWithRetries(ctx context.Context, statement bind.Statement) 
 // asSerializationFailure keeps an upsert from reporting the duplicate that it was meant to handle.
 func asSerializationFailure(statement bind.Statement, err error) error {
 	st, ok := statement.(*bind.Change)
-	if ok && st.Command == "INSERT" && slices.ContainsFunc(st.Query.Changes(), func(c plan.Change) bool { return c.FreeKeys }) {
+	if ok && st.Command == "INSERT" &&
+		slices.ContainsFunc(st.Query.Changes(), func(c plan.Change) bool { return c.FreeKeys }) {
 		return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update")
 	}
 	return err

@@ -55,12 +55,16 @@ func TestWritersWaitForEachOther(t *testing.T) {
 		"rolled back":       {repeatable, increment, increment, "ROLLBACK", outcome{rows: []string{"1"}}},
 		"repeatable update": {repeatable, increment, increment, "COMMIT", outcome{code: sqlerr.SerializationFailure}},
 		"delete":            {"", "DELETE FROM t", increment, "COMMIT", outcome{}},
-		"same key":          {"", upsert, "INSERT INTO t VALUES (3, 0)", "COMMIT", outcome{code: sqlerr.UniqueViolation}},
+		"same key": {
+			"", upsert, "INSERT INTO t VALUES (3, 0)", "COMMIT", outcome{code: sqlerr.UniqueViolation},
+		},
 		"upsert":            {"", upsert, upsert, "COMMIT", outcome{rows: []string{"2"}}},
 		"repeatable upsert": {repeatable, upsert, upsert, "COMMIT", outcome{code: sqlerr.SerializationFailure}},
-		"for update":        {"", increment, "SELECT v FROM t ORDER BY k LIMIT 1 FOR UPDATE", "COMMIT", outcome{rows: []string{"1"}}},
-		"truncate":          {"", "TRUNCATE t", increment, "COMMIT", outcome{}},
-		"drop":              {"", "DROP TABLE t", increment, "COMMIT", outcome{code: sqlerr.UndefinedTable}},
+		"for update": {
+			"", increment, "SELECT v FROM t ORDER BY k LIMIT 1 FOR UPDATE", "COMMIT", outcome{rows: []string{"1"}},
+		},
+		"truncate": {"", "TRUNCATE t", increment, "COMMIT", outcome{}},
+		"drop":     {"", "DROP TABLE t", increment, "COMMIT", outcome{code: sqlerr.UndefinedTable}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, b := twoSessions(t)
@@ -103,7 +107,9 @@ func TestLocks(t *testing.T) {
 func TestSavepoints(t *testing.T) {
 	a, b := twoSessions(t)
 	a.fails(sqlerr.NoActiveTransaction, "SAVEPOINT s")
-	a.run("BEGIN; UPDATE t SET v = 1; SAVEPOINT s; SET application_name = 'inner'; DELETE FROM t; CREATE TABLE u (); SAVEPOINT r")
+	a.run(
+		"BEGIN; UPDATE t SET v = 1; SAVEPOINT s; SET application_name = 'inner'; DELETE FROM t; " +
+			"CREATE TABLE u (); SAVEPOINT r")
 	b.run("INSERT INTO t VALUES (3, 5)")
 	a.expect("SELECT sum(v) FROM t", "5")
 	a.fails(sqlerr.DivisionByZero, "SELECT 1 / 0")
@@ -121,7 +127,8 @@ func TestTransfersKeepTheirTotal(t *testing.T) {
 	const accounts, clients = 6, 4
 	engine := open(t, Options{})
 	reader := connect(t, engine)
-	reader.run(fmt.Sprintf(`CREATE TABLE accounts (id int PRIMARY KEY, balance int); CREATE TABLE moves (source int, target int);
+	reader.run(fmt.Sprintf(
+		`CREATE TABLE accounts (id int PRIMARY KEY, balance int); CREATE TABLE moves (source int, target int);
 		INSERT INTO accounts SELECT i, 0 FROM generate_series(0, %d) i`, accounts-1))
 	var writers sync.WaitGroup
 	for client := range clients {
@@ -130,12 +137,14 @@ func TestTransfersKeepTheirTotal(t *testing.T) {
 			for done := 0; done < *transfers; done++ {
 				err := s.Run(t.Context(), fmt.Sprintf(`BEGIN ISOLATION LEVEL %s;
 					UPDATE accounts SET balance = balance - 1 WHERE id = %[2]d; UPDATE accounts SET balance = balance + 1 WHERE id = %[3]d;
-					INSERT INTO moves VALUES (%[2]d, %[3]d); COMMIT`, level, rand.IntN(accounts), rand.IntN(accounts)), &recorder{})
+					INSERT INTO moves VALUES (%[2]d, %[3]d); COMMIT`, level, rand.IntN(accounts), rand.IntN(accounts)),
+					&recorder{})
 				if err == nil {
 					continue
 				}
 				code := sqlerr.From(err).Code
-				if !assert.True(t, code == sqlerr.DeadlockDetected || code == sqlerr.SerializationFailure && client%2 == 1, "%v", err) {
+				if !assert.True(t, code == sqlerr.DeadlockDetected ||
+					code == sqlerr.SerializationFailure && client%2 == 1, "%v", err) {
 					return
 				}
 				assert.NoError(t, s.Run(t.Context(), "ROLLBACK", &recorder{}))

@@ -19,7 +19,8 @@ import (
 func (c *command) plan(job *exec.Job, query *plan.Query, target *catalog.Table) (err error) {
 	c.noteObligations(query)
 	job.Txn, job.BatchRows = c.txn.Txn, c.settings.BatchRows
-	job.Budget, job.LoadBytes, job.Scratch, job.ForceSpill = c.engine.budget, c.engine.shares.Load, c.engine.scratch, c.settings.ForceSpill
+	job.Budget, job.LoadBytes, job.Scratch, job.ForceSpill = c.engine.budget, c.engine.shares.Load, c.engine.scratch,
+		c.settings.ForceSpill
 	job.Execution = query.Execution
 	cluster, err := c.cluster(job)
 	if err != nil {
@@ -97,7 +98,9 @@ func (c *command) runRecorded(ctx context.Context, job *exec.Job) (result exec.R
 	return result, err
 }
 
-func (c *command) planAndRun(ctx context.Context, job *exec.Job, query *plan.Query, target *catalog.Table) (int64, error) {
+func (c *command) planAndRun(
+	ctx context.Context, job *exec.Job, query *plan.Query, target *catalog.Table,
+) (int64, error) {
 	if err := c.plan(job, query, target); err != nil {
 		return 0, err
 	}

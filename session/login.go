@@ -59,7 +59,9 @@ func checkConnectionLimit(role *catalog.Role, sessions int) error {
 }
 
 // startingValues applies the role's own settings, and then those that the client asks for.
-func startingValues(access *catalog.Access, login *catalog.Role, parameters map[string]string) (*settings.Values, error) {
+func startingValues(
+	access *catalog.Access, login *catalog.Role, parameters map[string]string,
+) (*settings.Values, error) {
 	values := settings.Defaults(login.Name).WithRoles(login, nil)
 	for _, name := range slices.Sorted(maps.Keys(login.Settings)) {
 		// One that has stopped being valid must not lock the role out.
@@ -77,7 +79,9 @@ func startingValues(access *catalog.Access, login *catalog.Role, parameters map[
 }
 
 // withSetting is Values.With that can also change who the session acts as, if the role that logged in may.
-func withSetting(v *settings.Values, access *catalog.Access, login catalog.ID, name, value string) (*settings.Values, error) {
+func withSetting(
+	v *settings.Values, access *catalog.Access, login catalog.ID, name, value string,
+) (*settings.Values, error) {
 	name = strings.ToLower(name)
 	if name != roleSetting && name != authorizationSetting {
 		return v.With(name, value)
@@ -93,7 +97,8 @@ func withSetting(v *settings.Values, access *catalog.Access, login catalog.ID, n
 	case name == authorizationSetting && (role.ID == login || access.IsSuperuser(login)):
 		return v.WithRoles(role, nil), nil
 	}
-	return nil, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied to set %s "%s"`, strings.ReplaceAll(name, "_", " "), value)
+	return nil, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied to set %s "%s"`,
+		strings.ReplaceAll(name, "_", " "), value)
 }
 
 // with returns values with one setting changed.

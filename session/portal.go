@@ -48,7 +48,9 @@ func (s *Session) Bind(ctx context.Context, prepared *Prepared, values []column.
 }
 
 func (p *Portal) bind(files bind.Files) (err error) {
-	scope := &bind.Context{ParamTypes: p.session.CurrentTypes(p.prepared.ParamTypes), ParamValues: p.values, Files: files}
+	scope := &bind.Context{
+		ParamTypes: p.session.CurrentTypes(p.prepared.ParamTypes), ParamValues: p.values, Files: files,
+	}
 	if p.bound, err = p.session.bind(*p.prepared.statement, scope); err != nil {
 		return err
 	}
@@ -57,7 +59,8 @@ func (p *Portal) bind(files bind.Files) (err error) {
 		return err
 	}
 	sameType := func(now, prepared Column) bool {
-		return now.Type.Bare() == prepared.Type.Bare() || now.Type.Bare() == prepared.Type.Bare().Current(p.session.TypeOf)
+		return now.Type.Bare() == prepared.Type.Bare() ||
+			now.Type.Bare() == prepared.Type.Bare().Current(p.session.TypeOf)
 	}
 	if !slices.EqualFunc(p.Columns, p.prepared.Columns, sameType) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cached plan must not change result type")

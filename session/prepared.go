@@ -42,7 +42,9 @@ func (s *Session) Prepare(ctx context.Context, name, text string, paramTypes []c
 	}
 	prepared := &Prepared{ParamTypes: paramTypes}
 	if len(statements) == 1 {
-		scope := &bind.Context{ParamTypes: slices.Clone(paramTypes), Describe: true, Files: s.earlyFileAccess(ctx, text)}
+		scope := &bind.Context{
+			ParamTypes: slices.Clone(paramTypes), Describe: true, Files: s.earlyFileAccess(ctx, text),
+		}
 		bound, err := s.bind(statements[0], scope)
 		if err != nil {
 			return err
@@ -60,7 +62,8 @@ func (c *command) prepare(st *bind.Prepare) error {
 	if err != nil {
 		return err
 	}
-	return c.keepPrepared(st.Name, &Prepared{ParamTypes: st.ParamTypes, Columns: columns, statement: &st.Source, fromSQL: true})
+	return c.keepPrepared(st.Name,
+		&Prepared{ParamTypes: st.ParamTypes, Columns: columns, statement: &st.Source, fromSQL: true})
 }
 
 func (s *Session) keepPrepared(name string, prepared *Prepared) error {
@@ -113,7 +116,10 @@ func (c *command) deallocate(st *bind.Deallocate) (string, error) {
 func describePrepared(prepared map[string]*Prepared) (all []system.Prepared) {
 	for _, name := range slices.Sorted(maps.Keys(prepared)) {
 		if p := prepared[name]; name != "" && p.statement != nil {
-			described := system.Prepared{Name: name, Text: parse.WithoutPasswords(p.statement.Text), FromSQL: p.fromSQL, Parameters: p.ParamTypes}
+			described := system.Prepared{
+				Name: name, Text: parse.WithoutPasswords(p.statement.Text), FromSQL: p.fromSQL,
+				Parameters: p.ParamTypes,
+			}
 			for _, c := range p.Columns {
 				described.Results = append(described.Results, c.Type)
 			}

@@ -30,7 +30,8 @@ func (s *Session) Progress() (Progress, bool) {
 	progress := Progress{Job: job.id, Elapsed: job.elapsed}
 	progress.Rows, progress.Share = job.watch.input()
 	if copying := s.backend.copying.Load().now(); copying != nil && copying.From {
-		progress.Share, progress.FromClient = float64(copying.Bytes)/float64(max(copying.TotalBytes, copying.Bytes, 1)), !copying.File
+		progress.Share, progress.FromClient = float64(copying.Bytes)/float64(max(copying.TotalBytes, copying.Bytes, 1)),
+			!copying.File
 	}
 	return progress, true
 }

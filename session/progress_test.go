@@ -41,7 +41,8 @@ func (s tester) begin(ctx context.Context, script string, client Client) (wait f
 func (s tester) await(query, want string) {
 	s.t.Helper()
 	var got string
-	for deadline := time.Now().Add(time.Minute); got != want && time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); got != want &&
+		time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
 		got = strings.Join(s.run(query).rows, "\n")
 	}
 	require.Equal(s.t, want, got, query)
@@ -58,9 +59,13 @@ func TestCopyProgressWithAClient(t *testing.T) {
 	data := "bad\n" + strings.Repeat("1234567\n", 1<<20)
 	_, err := io.WriteString(feed, data)
 	require.NoError(t, err)
-	watcher.await(columns+"bytes_processed, tuples_processed BETWEEN 1 AND 1 << 20, tuples_skipped FROM pg_stat_progress_copy JOIN pg_stat_activity USING (pid, datid, datname)",
+	watcher.await(
+		columns+
+			"bytes_processed, tuples_processed BETWEEN 1 AND 1 << 20, tuples_skipped FROM pg_stat_progress_copy "+
+			"JOIN pg_stat_activity USING (pid, datid, datname)",
 		fmt.Sprintf("tutti, t, COPY FROM, PIPE, 0, 0, %d, t, 1", len(data)))
-	watcher.expect("SET ROLE stranger; "+columns+"bytes_processed FROM pg_stat_progress_copy; RESET ROLE", "tutti, NULL, NULL, NULL, NULL, NULL, NULL")
+	watcher.expect("SET ROLE stranger; "+columns+"bytes_processed FROM pg_stat_progress_copy; RESET ROLE",
+		"tutti, NULL, NULL, NULL, NULL, NULL, NULL")
 	require.NoError(t, feed.Close())
 	require.NoError(t, wait())
 	watcher.expect("TABLE pg_stat_progress_copy")
@@ -70,7 +75,8 @@ func TestCopyProgressWithAClient(t *testing.T) {
 		wait = copier.begin(t.Context(), "COPY "+source+" TO STDOUT", &piper{out: out})
 		_, err = io.CopyN(io.Discard, drain, 8*10_000)
 		require.NoError(t, err)
-		watcher.await(columns+"bytes_processed / tuples_processed, tuples_processed BETWEEN 7000 AND 10000 FROM pg_stat_progress_copy",
+		watcher.await(columns+
+			"bytes_processed / tuples_processed, tuples_processed BETWEEN 7000 AND 10000 FROM pg_stat_progress_copy",
 			"tutti, "+table+", COPY TO, PIPE, 0, 0, 8, t")
 		require.NoError(t, drain.Close())
 		require.Error(t, wait())
@@ -90,15 +96,19 @@ func TestCopyProgressWithFiles(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		wait := copier.begin(ctx, script, &recorder{})
 		defer func() { cancel(); require.Error(t, wait()) }()
-		watcher.await("SELECT command, type, bytes_total, bytes_processed > 0, tuples_processed BETWEEN 290000 AND 310000 FROM pg_stat_progress_copy", want)
+		watcher.await(
+			"SELECT command, type, bytes_total, bytes_processed > 0, tuples_processed BETWEEN 290000 "+
+				"AND 310000 FROM pg_stat_progress_copy", want)
 	}
 	for _, format := range []string{"csv", "binary", "parquet", "json"} {
 		copier.run(fmt.Sprintf("COPY (SELECT n FROM generate_series(1, 400000) n) TO 'rows' (FORMAT %s)", format))
 		file, err := os.Stat(filepath.Join(files, "rows"))
 		require.NoError(t, err)
-		check(fmt.Sprintf("COPY t FROM 'rows' (FORMAT %s)", format), fmt.Sprintf("COPY FROM, FILE, %d, t, t", file.Size()))
+		check(fmt.Sprintf("COPY t FROM 'rows' (FORMAT %s)", format),
+			fmt.Sprintf("COPY FROM, FILE, %d, t, t", file.Size()))
 	}
-	check("COPY (SELECT repeat('x', 100), "+stall+" FROM generate_series(1, 400000) n) TO 'out'", "COPY TO, FILE, 0, t, t")
+	check("COPY (SELECT repeat('x', 100), "+stall+" FROM generate_series(1, 400000) n) TO 'out'",
+		"COPY TO, FILE, 0, t, t")
 }
 
 func TestProgressFollowsTheMonitorSettings(t *testing.T) {
@@ -142,8 +152,10 @@ func TestReportsWhileJobsRun(t *testing.T) {
 		SELECT max(x) FROM (SELECT rank() OVER (PARTITION BY n % 7 ORDER BY n DESC) x FROM t); UPDATE t SET n = n WHERE n % 2 = 0;`
 	done := make(chan error)
 	go func() {
-		done <- s.Run(t.Context(), "SET apt_monitor_time = 0; SET apt_force_parallel = on; CREATE TABLE t AS SELECT n FROM generate_series(1, 5000) n;"+
-			queries+"SET apt_force_spill = on; SET apt_disable_combination = on;"+queries, &recorder{})
+		done <- s.Run(t.Context(),
+			"SET apt_monitor_time = 0; SET apt_force_parallel = on; CREATE TABLE t AS SELECT n "+
+				"FROM generate_series(1, 5000) n;"+
+				queries+"SET apt_force_spill = on; SET apt_disable_combination = on;"+queries, &recorder{})
 	}()
 	type link struct {
 		job   int64
@@ -175,7 +187,8 @@ func TestHistoryKeepsARunningJob(t *testing.T) {
 	slow, quick := connect(t, engine), connect(t, engine)
 	slow.run("BEGIN; DECLARE c CURSOR FOR SELECT * FROM generate_series(1, 100000); FETCH c")
 	quick.run(strings.Repeat("SELECT 1;", keptJobs+1))
-	quick.expect("SELECT min(id), count(*) FILTER (WHERE state = 'finished') FROM apt.jobs", fmt.Sprint("1, ", keptJobs))
+	quick.expect("SELECT min(id), count(*) FILTER (WHERE state = 'finished') FROM apt.jobs",
+		fmt.Sprint("1, ", keptJobs))
 	holdingScores := engine.history.where(func(j *jobRecord) bool { return j.state != running && j.watch.score != nil })
 	assert.LessOrEqual(t, len(holdingScores), keptScores)
 }
@@ -185,7 +198,9 @@ func BenchmarkWatching(b *testing.B) {
 	engine := open(b, Options{})
 	engine.WatchJobs(nil)
 	s := connect(b, engine)
-	s.run("CREATE TABLE t (k int PRIMARY KEY, g int, v int); INSERT INTO t SELECT n, n % 100, n % 977 FROM generate_series(1, 2000000) n")
+	s.run(
+		"CREATE TABLE t (k int PRIMARY KEY, g int, v int); INSERT INTO t SELECT n, n % 100, n % 977 " +
+			"FROM generate_series(1, 2000000) n")
 	for _, query := range [][2]string{
 		{"point", "SELECT v FROM t WHERE k = 5"},
 		{"sum", "SELECT sum(v) FROM t"},

@@ -38,16 +38,22 @@ func TestInsertWaitsForTheDeleterOfItsKey(t *testing.T) {
 	const insert, insertUnique = "INSERT INTO t VALUES (1, 9) RETURNING v", "INSERT INTO u VALUES (1) RETURNING k"
 	const children = "CREATE TABLE c (k int REFERENCES t); INSERT INTO c VALUES (1)"
 	runRaces(t, map[string]race{
-		"deleted":            {"", "DELETE FROM t", insert, "COMMIT", gives("9")},
-		"kept":               {"", "DELETE FROM t", insert, "ROLLBACK", failsWith(sqlerr.UniqueViolation)},
-		"moved":              {"", "UPDATE t SET k = 5 WHERE k = 1", insert, "COMMIT", gives("9")},
-		"updated":            {"", "UPDATE t SET v = 5", insert, "COMMIT", failsWith(sqlerr.UniqueViolation)},
-		"truncated":          {"", "TRUNCATE t", insert, "COMMIT", gives("9")},
-		"older snapshot":     {olderSnapshot, "DELETE FROM t", insert, "COMMIT", failsWith(sqlerr.SerializationFailure)},
+		"deleted":   {"", "DELETE FROM t", insert, "COMMIT", gives("9")},
+		"kept":      {"", "DELETE FROM t", insert, "ROLLBACK", failsWith(sqlerr.UniqueViolation)},
+		"moved":     {"", "UPDATE t SET k = 5 WHERE k = 1", insert, "COMMIT", gives("9")},
+		"updated":   {"", "UPDATE t SET v = 5", insert, "COMMIT", failsWith(sqlerr.UniqueViolation)},
+		"truncated": {"", "TRUNCATE t", insert, "COMMIT", gives("9")},
+		"older snapshot": {
+			olderSnapshot, "DELETE FROM t", insert, "COMMIT", failsWith(sqlerr.SerializationFailure),
+		},
 		"unique key deleted": {unique, "DELETE FROM u", insertUnique, "COMMIT", gives("1")},
 		"unique key kept":    {unique, "DELETE FROM u", insertUnique, "ROLLBACK", failsWith(sqlerr.UniqueViolation)},
-		"child deleted":      {children, "DELETE FROM c", "DELETE FROM t WHERE k = 1 RETURNING k", "COMMIT", gives("1")},
-		"child kept":         {children, "DELETE FROM c", "DELETE FROM t", "ROLLBACK", failsWith(sqlerr.ForeignKeyViolation)},
+		"child deleted": {
+			children, "DELETE FROM c", "DELETE FROM t WHERE k = 1 RETURNING k", "COMMIT", gives("1"),
+		},
+		"child kept": {
+			children, "DELETE FROM c", "DELETE FROM t", "ROLLBACK", failsWith(sqlerr.ForeignKeyViolation),
+		},
 	})
 }
 
@@ -64,10 +70,16 @@ func TestUpsertWaitsForTheWriterOfItsConflict(t *testing.T) {
 		"nothing, moved":     {"", "UPDATE t SET k = 5 WHERE k = 1", nothing, "COMMIT", gives("1", "3")},
 		"nothing, updated":   {"", "UPDATE t SET v = 5", nothing, "COMMIT", gives("3")},
 		"nothing, truncated": {"", "TRUNCATE t", nothing, "COMMIT", gives("1", "3")},
-		"nothing, unseen":    {olderSnapshot, "DELETE FROM t", nothing, "COMMIT", failsWith(sqlerr.SerializationFailure)},
-		"second key":         {twoKeys, "DELETE FROM u", "INSERT INTO u VALUES (2, 1) ON CONFLICT DO NOTHING RETURNING k", "COMMIT", gives("2")},
+		"nothing, unseen": {
+			olderSnapshot, "DELETE FROM t", nothing, "COMMIT", failsWith(sqlerr.SerializationFailure),
+		},
+		"second key": {
+			twoKeys, "DELETE FROM u", "INSERT INTO u VALUES (2, 1) ON CONFLICT DO NOTHING RETURNING k",
+			"COMMIT", gives("2"),
+		},
 		"several rows": {
-			twoKeys, "DELETE FROM u", "INSERT INTO u VALUES (2, 1), (3, 1) ON CONFLICT DO NOTHING RETURNING k", "COMMIT", gives("2"),
+			twoKeys, "DELETE FROM u", "INSERT INTO u VALUES (2, 1), (3, 1) ON CONFLICT DO NOTHING RETURNING k",
+			"COMMIT", gives("2"),
 		},
 		"update, deleted": {"", "DELETE FROM t", update, "COMMIT", gives("9")},
 		"update, updated": {"", "UPDATE t SET v = 5", update, "COMMIT", gives("6")},
@@ -101,14 +113,27 @@ func TestNewConstraintsBindOtherWriters(t *testing.T) {
 		"new child":      {"", child, "DELETE FROM t", sqlerr.ForeignKeyViolation},
 		"new key update": {"", child, "UPDATE t SET k = k + 5", sqlerr.ForeignKeyViolation},
 		"truncate":       {"", child, "TRUNCATE t", sqlerr.FeatureNotSupported},
-		"added key":      {orphans, "ALTER TABLE c ADD FOREIGN KEY (k) REFERENCES t", "DELETE FROM t", sqlerr.ForeignKeyViolation},
-		"added column":   {orphans, "ALTER TABLE c ADD p int DEFAULT 1 REFERENCES t", "DELETE FROM t", sqlerr.ForeignKeyViolation},
-		"orphan":         {orphans, "ALTER TABLE c ADD FOREIGN KEY (k) REFERENCES t", "INSERT INTO c VALUES (7)", sqlerr.ForeignKeyViolation},
-		"check":          {"", "ALTER TABLE t ADD CHECK (v = 0)", "UPDATE t SET v = 1", sqlerr.CheckViolation},
-		"not valid":      {"", "ALTER TABLE t ADD CHECK (v = 0) NOT VALID", "UPDATE t SET v = 1", sqlerr.CheckViolation},
-		"not null":       {"", "ALTER TABLE t ALTER v SET NOT NULL", "INSERT INTO t VALUES (3)", sqlerr.NotNullViolation},
-		"unique":         {orphans, "CREATE UNIQUE INDEX ON c (k)", "INSERT INTO c VALUES (1)", sqlerr.UniqueViolation},
-		"primary key":    {orphans, "ALTER TABLE c ADD PRIMARY KEY (k)", "INSERT INTO c VALUES (1)", sqlerr.UniqueViolation},
+		"added key": {
+			orphans, "ALTER TABLE c ADD FOREIGN KEY (k) REFERENCES t", "DELETE FROM t", sqlerr.ForeignKeyViolation,
+		},
+		"added column": {
+			orphans, "ALTER TABLE c ADD p int DEFAULT 1 REFERENCES t", "DELETE FROM t", sqlerr.ForeignKeyViolation,
+		},
+		"orphan": {
+			orphans, "ALTER TABLE c ADD FOREIGN KEY (k) REFERENCES t", "INSERT INTO c VALUES (7)",
+			sqlerr.ForeignKeyViolation,
+		},
+		"check": {"", "ALTER TABLE t ADD CHECK (v = 0)", "UPDATE t SET v = 1", sqlerr.CheckViolation},
+		"not valid": {
+			"", "ALTER TABLE t ADD CHECK (v = 0) NOT VALID", "UPDATE t SET v = 1", sqlerr.CheckViolation,
+		},
+		"not null": {
+			"", "ALTER TABLE t ALTER v SET NOT NULL", "INSERT INTO t VALUES (3)", sqlerr.NotNullViolation,
+		},
+		"unique": {orphans, "CREATE UNIQUE INDEX ON c (k)", "INSERT INTO c VALUES (1)", sqlerr.UniqueViolation},
+		"primary key": {
+			orphans, "ALTER TABLE c ADD PRIMARY KEY (k)", "INSERT INTO c VALUES (1)", sqlerr.UniqueViolation,
+		},
 	} {
 		races[name] = race{c.setup, c.constrain, c.write, "COMMIT", failsWith(c.violation)}
 		races[name+", older snapshot"] = race{
@@ -116,9 +141,12 @@ func TestNewConstraintsBindOtherWriters(t *testing.T) {
 		}
 	}
 	races["parent deleted first"] = race{"", "DELETE FROM t", child, "COMMIT", failsWith(sqlerr.ForeignKeyViolation)}
-	races["parent deleted unseen"] = race{olderSnapshot, "DELETE FROM t", child, "COMMIT", failsWith(sqlerr.SerializationFailure)}
+	races["parent deleted unseen"] = race{
+		olderSnapshot, "DELETE FROM t", child, "COMMIT", failsWith(sqlerr.SerializationFailure),
+	}
 	races["null added first"] = race{
-		"", "INSERT INTO t VALUES (3)", "ALTER TABLE t ALTER v SET NOT NULL", "COMMIT", failsWith(sqlerr.NotNullViolation),
+		"", "INSERT INTO t VALUES (3)", "ALTER TABLE t ALTER v SET NOT NULL", "COMMIT",
+		failsWith(sqlerr.NotNullViolation),
 	}
 	runRaces(t, races)
 }
@@ -126,14 +154,18 @@ func TestNewConstraintsBindOtherWriters(t *testing.T) {
 func TestSecondCreatorOfANameWaits(t *testing.T) {
 	const table = "CREATE TABLE n AS SELECT 1 AS x"
 	runRaces(t, map[string]race{
-		"table":         {"", table, "CREATE TABLE n ()", "COMMIT", failsWith(sqlerr.DuplicateTable)},
-		"rolled back":   {"", table, "CREATE TABLE n AS SELECT 2; TABLE n", "ROLLBACK", gives("2")},
-		"savepoint":     {"", "SAVEPOINT s; " + table, "CREATE TABLE n AS SELECT 2; TABLE n", "ROLLBACK TO s", gives("2")},
+		"table":       {"", table, "CREATE TABLE n ()", "COMMIT", failsWith(sqlerr.DuplicateTable)},
+		"rolled back": {"", table, "CREATE TABLE n AS SELECT 2; TABLE n", "ROLLBACK", gives("2")},
+		"savepoint": {
+			"", "SAVEPOINT s; " + table, "CREATE TABLE n AS SELECT 2; TABLE n", "ROLLBACK TO s", gives("2"),
+		},
 		"if not exists": {"", table, "CREATE TABLE IF NOT EXISTS n (); TABLE n", "COMMIT", gives("1")},
 		"view":          {"", table, "CREATE VIEW n AS SELECT 2", "COMMIT", failsWith(sqlerr.DuplicateTable)},
 		"rename":        {"", table, "ALTER TABLE t RENAME TO n", "COMMIT", failsWith(sqlerr.DuplicateTable)},
 		"schema":        {"", "CREATE SCHEMA n", "CREATE SCHEMA n", "COMMIT", failsWith(sqlerr.DuplicateSchema)},
-		"type":          {"", "CREATE TYPE n AS ENUM ()", "CREATE TYPE n AS ENUM ('a')", "COMMIT", failsWith(sqlerr.DuplicateObject)},
+		"type": {
+			"", "CREATE TYPE n AS ENUM ()", "CREATE TYPE n AS ENUM ('a')", "COMMIT", failsWith(sqlerr.DuplicateObject),
+		},
 	})
 }
 

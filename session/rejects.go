@@ -15,9 +15,10 @@ func newRejectCounter(rejects connector.Rejects, checks *bind.RecordChecks) *con
 		return counter
 	}
 	for _, check := range checks.Checks {
-		counter.Checks = append(counter.Checks, connector.Check{Err: check.Err, NewTest: func() func(*column.Batch) ([]int32, error) {
-			return eval.CompileFilter(checks.Fields, []*plan.Expr{check.Broken}).Select
-		}})
+		counter.Checks = append(counter.Checks, connector.Check{Err: check.Err,
+			NewTest: func() func(*column.Batch) ([]int32, error) {
+				return eval.CompileFilter(checks.Fields, []*plan.Expr{check.Broken}).Select
+			}})
 	}
 	return counter
 }

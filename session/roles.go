@@ -15,7 +15,8 @@ import (
 	"github.com/tutti-sql/tutti/storage/txn"
 )
 
-var errRolesChanged = sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to a concurrent change of roles")
+var errRolesChanged = sqlerr.New(sqlerr.SerializationFailure,
+	"could not serialize access due to a concurrent change of roles")
 
 // roleSet is one version of the roles and their passwords. Once others can see it, it never changes.
 type roleSet struct {

@@ -32,7 +32,8 @@ func (c *command) controlSavepoint(st *bind.Transaction) (string, error) {
 	if st.Action == bind.Savepoint {
 		t.savepoints = append(t.savepoints, savepoint{
 			name: st.Savepoint, stored: t.Savepoint(), settings: c.settings, onCommit: t.onCommit, roles: t.roles,
-			portals: maps.Clone(t.portals), cursors: slices.Collect(maps.Values(c.cursors)), deferrals: t.deferrals.clone(),
+			portals: maps.Clone(t.portals), cursors: slices.Collect(maps.Values(c.cursors)),
+			deferrals: t.deferrals.clone(),
 		})
 		return tag, nil
 	}

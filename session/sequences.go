@@ -102,7 +102,8 @@ func (s sequences) Current(q *catalog.Sequence) (int64, error) {
 	}
 	value, ok := s.drawn.values[q.ID]
 	if !ok {
-		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `currval of sequence "%s" is not yet defined in this session`, q.Name.Name)
+		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+			`currval of sequence "%s" is not yet defined in this session`, q.Name.Name)
 	}
 	return value, nil
 }

@@ -136,7 +136,8 @@ func TestPanicFailsOneStatement(t *testing.T) {
 
 func TestStatementTimeout(t *testing.T) {
 	s := connect(t, open(t, Options{}))
-	err := s.Run(t.Context(), "SET statement_timeout = 20; SELECT count(*) FROM generate_series(1, 1000000000000)", &recorder{})
+	err := s.Run(t.Context(), "SET statement_timeout = 20; SELECT count(*) FROM generate_series(1, 1000000000000)",
+		&recorder{})
 	assert.ErrorIs(t, err, errTimeout)
 }
 
@@ -231,7 +232,9 @@ func TestHistoryAndDesignsAreBounded(t *testing.T) {
 
 func TestNodeNames(t *testing.T) {
 	inDefault := []string{configs.DefaultPool}
-	engine := open(t, Options{Nodes: configs.Nodes{{Name: "a", Pools: inDefault}, {Name: "node3"}, {Name: "b", Pools: inDefault}}})
+	engine := open(t, Options{
+		Nodes: configs.Nodes{{Name: "a", Pools: inDefault}, {Name: "node3"}, {Name: "b", Pools: inDefault}},
+	})
 	assert.Equal(t, []string{"a", "b"}, engine.nodeNames(0))
 	assert.Equal(t, []string{"a"}, engine.nodeNames(1))
 	assert.Equal(t, []string{"a", "b", "node4"}, engine.nodeNames(3))
@@ -263,7 +266,8 @@ func BenchmarkSaveDesign(b *testing.B) {
 	engine := open(b, Options{})
 	score := &physical.Score{Nodes: []string{"node1", "node2"}}
 	for range 30 {
-		score.Stages = append(score.Stages, &physical.Stage{Name: "Lookup_12", Spec: &physical.Lookup{}, Inputs: make([]physical.Link, 2)})
+		score.Stages = append(score.Stages,
+			&physical.Stage{Name: "Lookup_12", Spec: &physical.Lookup{}, Inputs: make([]physical.Link, 2)})
 	}
 	record := &jobRecord{statement: strings.Repeat("x", 1000)}
 	for ; b.Loop(); record.id++ {

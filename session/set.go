@@ -48,7 +48,8 @@ func (s *Session) assign(name, value string, local bool) error {
 
 // resetAll leaves the role as it is.
 func (s *Session) resetAll() {
-	s.settings, s.txn.onCommit = s.initial.WithModesOf(s.settings, "").WithRolesOf(s.settings), s.initial.WithRolesOf(s.txn.onCommit)
+	s.settings, s.txn.onCommit = s.initial.WithModesOf(s.settings, "").
+		WithRolesOf(s.settings), s.initial.WithRolesOf(s.txn.onCommit)
 }
 
 func showColumns(st *bind.Show) ([]Column, error) {

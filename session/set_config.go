@@ -35,7 +35,8 @@ func (c *configured) take() (calls []settingChange) {
 func (c *command) applyConfigured(changes []settingChange) error {
 	for _, change := range changes {
 		if name := strings.ToLower(change.name); c.isRestricted && (name == "role" || name == "session_authorization") {
-			return sqlerr.New(sqlerr.InsufficientPrivilege, `cannot set parameter "%s" within security-restricted operation`, name)
+			return sqlerr.New(sqlerr.InsufficientPrivilege,
+				`cannot set parameter "%s" within security-restricted operation`, name)
 		}
 		if err := c.assign(change.name, change.value, change.local); err != nil {
 			return err

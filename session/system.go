@@ -29,7 +29,8 @@ func (l *statementSystem) catalog() *system.Catalog {
 			return withSetting(v, access, s.login, name, value)
 		}
 		l.made = system.New(system.Session{
-			Txn: s.txn.Txn, Cache: &s.engine.databases.stateOf(s.database).cache, Access: access, Rights: l.scope.Rights, Scope: l.scope,
+			Txn: s.txn.Txn, Cache: &s.engine.databases.stateOf(s.database).cache, Access: access,
+			Rights: l.scope.Rights, Scope: l.scope,
 			Prepared: describePrepared(s.prepared),
 			Settings: s.settings, Initial: s.initial, With: with, Set: s.configured.add,
 			Databases: s.engine.databases.describe, PID: s.backend.PID, Backends: &s.engine.backends,

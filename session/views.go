@@ -84,7 +84,9 @@ var jobFields = []field[jobRecord]{
 	{"user_name", column.Text, func(j jobRecord) column.Value { return text(j.user) }},
 	{"application_name", column.Text, func(j jobRecord) column.Value { return text(j.application) }},
 	{"state", column.Text, func(j jobRecord) column.Value { return text(string(j.state)) }},
-	{"started", column.Timestamp, func(j jobRecord) column.Value { return column.WordValue(datetime.FromTime(j.started)) }},
+	{"started", column.Timestamp, func(j jobRecord) column.Value {
+		return column.WordValue(datetime.FromTime(j.started))
+	}},
 	{"elapsed_ms", column.Float8, func(j jobRecord) column.Value {
 		return column.WordValue(int64(math.Float64bits(float64(j.elapsed.Microseconds()) / 1000)))
 	}},

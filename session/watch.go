@@ -81,7 +81,8 @@ func (w *watch) input() (rows int64, share float64) {
 
 // due reports whether enough time has passed, or some stage has given enough rows, since the last report.
 func (w *watch) due(now *physical.Report) bool {
-	if len(w.report.Stages) != len(now.Stages) || w.every == 0 && w.rows == 0 || w.every > 0 && now.Elapsed-w.report.Elapsed >= w.every {
+	if len(w.report.Stages) != len(now.Stages) || w.every == 0 && w.rows == 0 ||
+		w.every > 0 && now.Elapsed-w.report.Elapsed >= w.every {
 		return true
 	}
 	for id := 0; id < len(now.Stages) && w.rows > 0; id++ {

@@ -35,13 +35,22 @@ var configurations = append([]configuration{
 	{throughViews, 2, 0, nil},
 	{"5-nodes-parallel", 5, 0, settings{"apt_force_parallel": "on"}},
 	{"tiny-batches", 2, 7, settings{"apt_force_parallel": "on", "apt_batch_rows": "3"}},
-	{"uncombined", 2, 64, settings{"apt_force_parallel": "on", "apt_disable_combination": "on", "apt_batch_rows": "16"}},
-	{"lookup-hash", 2, 64, settings{"apt_force_parallel": "on", "apt_force_join": "lookup", "apt_force_aggregator": "hash"}},
+	{
+		"uncombined", 2, 64,
+		settings{"apt_force_parallel": "on", "apt_disable_combination": "on", "apt_batch_rows": "16"},
+	},
+	{
+		"lookup-hash", 2, 64,
+		settings{"apt_force_parallel": "on", "apt_force_join": "lookup", "apt_force_aggregator": "hash"},
+	},
 	{"spill", 2, 64, settings{"apt_force_spill": "on", "apt_batch_rows": "64"}},
 	{"spill-parallel", 3, 64, settings{"apt_force_spill": "on", "apt_force_parallel": "on", "apt_batch_rows": "16"}},
 	{"sparse", 2, 64, settings{"apt_force_join": "sparse"}},
 	{"join", 5, 64, settings{"apt_force_parallel": "on", "apt_force_join": "join"}},
-	{"merge-sort", 2, 64, settings{"apt_force_parallel": "on", "apt_force_join": "merge", "apt_force_aggregator": "sort"}},
+	{
+		"merge-sort", 2, 64,
+		settings{"apt_force_parallel": "on", "apt_force_join": "merge", "apt_force_aggregator": "sort"},
+	},
 }, withoutOptimizations()...)
 
 // withoutOptimizations has a configuration that lacks each optional rewrite, and one that lacks them all.
@@ -49,7 +58,9 @@ func withoutOptimizations() []configuration {
 	all := optimizer.Optimizations()
 	list := []configuration{{"without-any", 2, 64, settings{"apt_disable_optimizations": strings.Join(all, ",")}}}
 	for _, name := range all {
-		list = append(list, configuration{"without-" + name, 2, 64, settings{"apt_disable_optimizations": name, "apt_force_parallel": "on"}})
+		list = append(list, configuration{
+			"without-" + name, 2, 64, settings{"apt_disable_optimizations": name, "apt_force_parallel": "on"},
+		})
 	}
 	return list
 }
@@ -63,7 +74,9 @@ func TestFiles(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			server := wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(c.nodes), ChunkRows: c.chunkRows})
-			runner := sqllogictest.Runner{Server: server.Config(t), Timeout: time.Minute, ThroughViews: c.name == throughViews}
+			runner := sqllogictest.Runner{
+				Server: server.Config(t), Timeout: time.Minute, ThroughViews: c.name == throughViews,
+			}
 			maps.Copy(runner.Server.RuntimeParams, c.settings)
 			for _, file := range files {
 				name := strings.TrimPrefix(filepath.ToSlash(file.Name), "testdata/")

@@ -50,15 +50,20 @@ func TestRunner(t *testing.T) {
 		}
 	}
 
-	report := run(true, "# kept\nquery\nSELECT 1, 2\n\nstatement error\nx\n\nstatement count 0\nSELECT 1\n\nquery\nSELECT 3\n----\n4\n5\n")
+	report := run(true,
+		"# kept\nquery\nSELECT 1, 2\n\nstatement error\nx\n\nstatement count 0\nSELECT 1\n\nquery\n"+
+			"SELECT 3\n----\n4\n5\n")
 	assert.Empty(t, report.Failures)
 	assert.Equal(t,
-		"# kept\nquery\nSELECT 1, 2\n----\n1 2\n\nstatement error 42601\nx\n\nstatement count 1\nSELECT 1\n\nquery\nSELECT 3\n----\n3\n",
+		"# kept\nquery\nSELECT 1, 2\n----\n1 2\n\nstatement error 42601\nx\n\nstatement count 1\n"+
+			"SELECT 1\n\nquery\nSELECT 3\n----\n3\n",
 		report.Text)
 }
 
 func TestParseErrorsNameTheLine(t *testing.T) {
-	for _, record := range []string{"statement maybe\nx", "query X\nx", "query error oops\nx", "statement ok\n", "hash-threshold x", "SELECT 1"} {
+	for _, record := range []string{
+		"statement maybe\nx", "query X\nx", "query error oops\nx", "statement ok\n", "hash-threshold x", "SELECT 1",
+	} {
 		_, err := sqllogictest.Parse("x", "# comment\n\n"+record)
 		assert.ErrorContains(t, err, "x:3: ", record)
 	}

@@ -38,7 +38,8 @@ func (f *fileRun) askThroughView(ctx context.Context, r *record) (answer, error)
 			return ask(ctx, f.conn, "SELECT pg_get_viewdef('slt_view', "+pretty+")", nil)
 		}
 		definition := string(printed.Rows[0][0])
-		if a, err := ask(ctx, f.conn, "CREATE OR REPLACE VIEW slt_view AS "+definition, nil); err != nil || a.failure != nil {
+		if a, err := ask(ctx, f.conn, "CREATE OR REPLACE VIEW slt_view AS "+definition, nil); err != nil ||
+			a.failure != nil {
 			if a.failure != nil {
 				a.failure.Message += ", in " + definition
 			}

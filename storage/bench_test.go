@@ -42,7 +42,8 @@ func deleteKey(t tester, tx *txn.Txn, id catalog.ID, k int64) {
 	require.NoError(t, err)
 	found, err := rows.Between(k, k, false)
 	require.NoError(t, err)
-	d.NewPart().Delete(column.VectorOf(column.Int8.Type(), column.WordValue(found[0].Group.FirstID()+int64(found[0].From))))
+	d.NewPart().Delete(column.VectorOf(column.Int8.Type(),
+		column.WordValue(found[0].Group.FirstID()+int64(found[0].From))))
 	_, _, err = d.Finish(context.Background())
 	require.NoError(t, err)
 }

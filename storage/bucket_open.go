@@ -20,7 +20,8 @@ func (s *Store) verifyBucket() error {
 	if objects := segment.ObjectKeys(s.neededGroups()); len(objects) > 0 {
 		key := objects[0]
 		if bucket == nil {
-			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the tables' data lies in a bucket").WithHint("Name it with --bucket.")
+			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the tables' data lies in a bucket").
+				WithHint("Name it with --bucket.")
 		}
 		if _, err := bucket.Get(ctx, key, 0, 1); errors.Is(err, fs.ErrNotExist) && !s.options.Salvage {
 			return sqlerr.New(sqlerr.UndefinedFile, `the bucket has no object "%s", which holds a table's data`, key).
@@ -45,7 +46,9 @@ func (s *Store) verifyBucket() error {
 	refusal := s.checkShared("the bucket", owner, s.root.Tokens)
 	// The bucket's count lags while the store runs, so then only the folder itself is known to be up to date.
 	if refusal == nil && owner.Running && owner.Inode != datadir.InodeOf(s.options.FS, s.catalogDir()) {
-		refusal = errCopy(`the bucket is in use by another copy of data folder "%s", or that copy was not stopped cleanly`, s.dataFolder)
+		refusal = errCopy(
+			`the bucket is in use by another copy of data folder "%s", or that copy was not stopped cleanly`,
+			s.dataFolder)
 	}
 	return s.unlessWaived(refusal)
 }
@@ -57,7 +60,8 @@ func (s *Store) openBucket() error {
 		return nil
 	}
 	config := objectstore.KeeperConfig{
-		Bucket: bucket, Cache: s.options.ChunkCache, Folder: s.root.Name + "/", Catalog: s.catalogDisk(), Tokens: s.root.Tokens,
+		Bucket: bucket, Cache: s.options.ChunkCache, Folder: s.root.Name + "/", Catalog: s.catalogDisk(),
+		Tokens: s.root.Tokens,
 		Control: func() datadir.Control {
 			c := s.control()
 			c.Inode = datadir.InodeOf(s.options.FS, s.catalogDir())

@@ -86,7 +86,9 @@ func (b *mapBucket) List(_ context.Context, prefix string, each func(string) err
 func (b *mapBucket) keys(folder string) []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(b.objects)), func(key string) bool { return !strings.Contains(key, folder) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(b.objects)), func(key string) bool {
+		return !strings.Contains(key, folder)
+	})
 }
 
 // noise returns rows that make large row groups.
@@ -297,7 +299,8 @@ func TestABackupChecksWhatTheBucketReturns(t *testing.T) {
 	require.Len(t, ends, 1+3, "two columns and a sample")
 	for _, at := range []int{0, ends[1] + 9, ends[2], ends[3] - 1} {
 		flip(at)
-		requireCode(t, sqlerr.DataCorrupted, backup.WriteArchive(t.Context(), io.Discard, map[string]*backup.Backup{".": copied}))
+		requireCode(t, sqlerr.DataCorrupted,
+			backup.WriteArchive(t.Context(), io.Discard, map[string]*backup.Backup{".": copied}))
 		flip(at)
 	}
 }

@@ -35,7 +35,9 @@ func TestCompactionRewritesOnlyWhatItMust(t *testing.T) {
 	require.True(t, tx.Catalog.TableByID(id).Contents.Sorted)
 	require.NoError(t, tx.Commit())
 
-	require.Eventually(t, func() bool { return s.Catalog().TableByID(id).Contents.Segments == 1 }, time.Minute, time.Millisecond)
+	require.Eventually(t, func() bool {
+		return s.Catalog().TableByID(id).Contents.Segments == 1
+	}, time.Minute, time.Millisecond)
 	after := s.LiveGroups()
 	require.Len(t, slices.DeleteFunc(after, func(g *segment.RowGroup) bool { return slices.Contains(before, g) }), 1)
 	want[450] = pair(450, 7)

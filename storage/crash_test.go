@@ -66,7 +66,9 @@ func (w *workload) change(tx *txn.Txn) {
 	case 2, 3:
 		require.NoError(w, w.store.Vacuum(context.Background(), table.ID, 2))
 	default:
-		require.NoError(w, remove(w, tx, table.ID, func(r row) bool { return int64(from) <= r[0].Word && r[0].Word < int64(to) }))
+		require.NoError(w, remove(w, tx, table.ID, func(r row) bool {
+			return int64(from) <= r[0].Word && r[0].Word < int64(to)
+		}))
 		if kind > 4 {
 			var rows []row
 			for k := from; k < to; k++ {

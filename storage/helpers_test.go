@@ -38,7 +38,10 @@ func named(name string) catalog.Name { return catalog.Name{Schema: "public", Nam
 // pairs defines a table of two integers, k and v.
 func pairs(name string, key ...int) catalog.Table {
 	bigint := column.Int8.Type()
-	return catalog.Table{Name: named(name), PrimaryKey: key, Columns: []catalog.Column{{Name: "k", Type: bigint}, {Name: "v", Type: bigint}}}
+	return catalog.Table{
+		Name: named(name), PrimaryKey: key,
+		Columns: []catalog.Column{{Name: "k", Type: bigint}, {Name: "v", Type: bigint}},
+	}
 }
 
 func pair(k, v int) row { return row{column.WordValue(int64(k)), column.WordValue(int64(v))} }

@@ -29,7 +29,8 @@ func drawColumns(t *rapid.T, least int, label string) []int {
 }
 
 func drawLayout(t *rapid.T) (l catalog.Layout) {
-	l.Method = rapid.SampledFrom([]catalog.Method{catalog.Ranges, catalog.Ranges, catalog.Hash, catalog.Modulus}).Draw(t, "method")
+	l.Method = rapid.SampledFrom([]catalog.Method{catalog.Ranges, catalog.Ranges, catalog.Hash, catalog.Modulus}).
+		Draw(t, "method")
 	switch l.Method {
 	case catalog.Hash:
 		l.Keys, l.Buckets = drawColumns(t, 1, "hash keys"), 8
@@ -38,7 +39,9 @@ func drawLayout(t *rapid.T) (l catalog.Layout) {
 	}
 	for _, col := range drawColumns(t, 0, "order") {
 		flags := rapid.SampledFrom([]int{0, 0, 0, 1, 2, 3}).Draw(t, "direction")
-		l.Order = append(l.Order, column.SortKey{Column: col, Direction: column.Direction{Descending: flags&1 != 0, NullsFirst: flags&2 != 0}})
+		l.Order = append(l.Order, column.SortKey{
+			Column: col, Direction: column.Direction{Descending: flags&1 != 0, NullsFirst: flags&2 != 0},
+		})
 	}
 	return l
 }
@@ -144,16 +147,19 @@ func (m *model) load(t *rapid.T, tx *txn.Txn, arrives catalog.Layout) {
 	if rapid.Bool().Draw(t, "in order") {
 		keys := arrives.Order[:min(len(arrives.Order), rapid.SampledFrom([]int{3, 1}).Draw(t, "keys in order"))]
 		slices.SortStableFunc(rows, func(a, b row) int {
-			return cmp.Or(bucketOf(arrives, arrives.Buckets, a)-bucketOf(arrives, arrives.Buckets, b), compareBy(keys)(a, b))
+			return cmp.Or(bucketOf(arrives, arrives.Buckets, a)-bucketOf(arrives, arrives.Buckets, b),
+				compareBy(keys)(a, b))
 		})
 	}
-	if all := slices.Concat(m.rows, rows); len(all) > 0 && len(m.table.PrimaryKey) > 0 && rapid.Bool().Draw(t, "duplicate") {
+	all := slices.Concat(m.rows, rows)
+	if len(all) > 0 && len(m.table.PrimaryKey) > 0 && rapid.Bool().Draw(t, "duplicate") {
 		duplicate := row{column.WordValue(7), column.TextValue("other"), column.WordValue(9), column.WordValue(0)}
 		original := all[m.random.IntN(len(all))]
 		for _, col := range m.table.PrimaryKey {
 			duplicate[col] = original[col]
 		}
-		requireCode(t, sqlerr.UniqueViolation, m.write(tx, arrives, slices.Insert(slices.Clone(rows), m.random.IntN(len(rows)+1), duplicate)))
+		requireCode(t, sqlerr.UniqueViolation,
+			m.write(tx, arrives, slices.Insert(slices.Clone(rows), m.random.IntN(len(rows)+1), duplicate)))
 	}
 	require.NoError(t, m.write(tx, arrives, rows))
 	m.rows = append(m.rows, rows...)
@@ -258,8 +264,11 @@ func (m *model) checkBuckets(t *rapid.T, d *segment.DataSet) {
 		m.requireAll(t, read(t, pieces...))
 		for bucket, p := range pieces {
 			rows := read(t, p)
-			require.False(t, slices.ContainsFunc(rows, func(r row) bool { return bucketOf(contents.Layout, n, r) != bucket }))
-			require.True(t, !contents.Sorted || n < contents.Layout.Buckets || slices.IsSortedFunc(rows, compareBy(contents.Layout.Order)))
+			require.False(t, slices.ContainsFunc(rows, func(r row) bool {
+				return bucketOf(contents.Layout, n, r) != bucket
+			}))
+			require.True(t, !contents.Sorted || n < contents.Layout.Buckets ||
+				slices.IsSortedFunc(rows, compareBy(contents.Layout.Order)))
 		}
 	}
 }
@@ -279,7 +288,8 @@ func (m *model) checkRanges(t *rapid.T, d *segment.DataSet) {
 	for i, p := range pieces {
 		require.True(t, i == 0 || i == len(cuts) || less(cuts[i-1], cuts[i]))
 		for _, r := range read(t, p) {
-			require.True(t, (i == 0 || !less(r[key.Column], cuts[i-1])) && (i == len(cuts) || less(r[key.Column], cuts[i])))
+			require.True(t, (i == 0 || !less(r[key.Column], cuts[i-1])) &&
+				(i == len(cuts) || less(r[key.Column], cuts[i])))
 		}
 	}
 }
@@ -293,9 +303,13 @@ func TestRandomWritesKeepEveryPromise(t *testing.T) {
 			CacheBytes: rapid.SampledFrom([]int64{3000, 0}).Draw(t, "cache bytes"),
 			Disks:      rapid.SampledFrom([][]string{nil, nil, {"/a", "/b"}}).Draw(t, "disks"),
 		}
-		m := &model{store: open(t, options), random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), keys: map[string]bool{}}
+		m := &model{
+			store: open(t, options), random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
+			keys: map[string]bool{},
+		}
 		defer func() { closeStore(t, m.store) }()
-		m.store.groups.Limits.SmallTableRows = rapid.SampledFrom([]int{0, m.store.groups.Limits.SmallTableRows}).Draw(t, "small table")
+		m.store.groups.Limits.SmallTableRows = rapid.SampledFrom([]int{0, m.store.groups.Limits.SmallTableRows}).Draw(t,
+			"small table")
 		arrives := m.create(t)
 		for range rapid.IntRange(1, 4).Draw(t, "transactions") {
 			tx := m.store.Begin()

@@ -35,7 +35,8 @@ func (s *Store) openCatalog() error {
 	if format < datadir.FormatVersion {
 		// The control file comes first, as from format 2 on a folder without one is refused.
 		err := durable.MakeFolder(files, s.dir)
-		if c := (datadir.Control{Store: s.root.Name, Start: s.recovery.tokens[0], Creating: format == 0}); err == nil && c.Start == "" {
+		c := (datadir.Control{Store: s.root.Name, Start: s.recovery.tokens[0], Creating: format == 0})
+		if err == nil && c.Start == "" {
 			err = durable.WriteFile(files, s.controlPath(), c.Encode())
 		}
 		if err == nil && format == 0 {
@@ -94,7 +95,9 @@ func (s *Store) saveRoot() error {
 
 // control returns the store's control record as of now.
 func (s *Store) control() datadir.Control {
-	return datadir.Control{Acknowledged: s.catalogDisk().Acknowledged(), Store: s.root.Name, Start: s.start, Home: s.home}
+	return datadir.Control{
+		Acknowledged: s.catalogDisk().Acknowledged(), Store: s.root.Name, Start: s.start, Home: s.home,
+	}
 }
 
 // claimDisks writes this start's control file on each disk.

@@ -66,7 +66,8 @@ func (s *Store) verifyResourceDisk(number int, path string, groups []*segment.Ro
 		if len(groups) == 0 {
 			return nil
 		}
-		return sqlerr.New(sqlerr.UndefinedFile, `resource disk "%s" holds tables' data but is missing`, files.PathDir(dir)).
+		return sqlerr.New(sqlerr.UndefinedFile, `resource disk "%s" holds tables' data but is missing`,
+			files.PathDir(dir)).
 			WithHint(`Put the folder "%s" back at that path.`, dir)
 	}
 	controlPath := files.PathJoin(dir, datadir.ControlFile)

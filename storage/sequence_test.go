@@ -18,7 +18,8 @@ func TestSequenceNeverRepeatsAfterAPowerCut(t *testing.T) {
 		require.NoError(t, err)
 		if tx := s.Begin(); last == 0 {
 			require.NoError(t, tx.Catalog.PutSequence(catalog.Sequence{
-				ID: tx.Catalog.NewID(), Name: name, Increment: 3, Min: 1, Max: math.MaxInt64, Initial: catalog.Position{Last: 1},
+				ID: tx.Catalog.NewID(), Name: name, Increment: 3, Min: 1, Max: math.MaxInt64,
+				Initial: catalog.Position{Last: 1},
 			}))
 			require.NoError(t, tx.Commit())
 		}

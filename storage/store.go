@@ -122,11 +122,13 @@ func Verify(dir string, options Options) (*Store, error) {
 	if parent := options.Parent; parent != nil {
 		s.dataFolder, s.cache, s.key, s.locks = parent.dataFolder, parent.cache, parent.key, parent.locks
 	} else {
-		s.dataFolder, s.cache, s.key, s.locks = dir, segment.NewCache(options.CacheBytes), secret.KeyOf(options.FS, dir), new(lock.Manager)
+		s.dataFolder, s.cache, s.key, s.locks = dir, segment.NewCache(options.CacheBytes),
+			secret.KeyOf(options.FS, dir), new(lock.Manager)
 	}
 	s.groups = segment.NewStore(segment.NewLimits(options.ChunkRows, options.LoadBytes), s.cache)
 	s.Manager = txn.NewManager(txn.Config{
-		Groups: s.groups, Key: s.key, Locks: s.locks, CompactionPause: options.CompactionPause, ReserveLoad: options.ReserveLoad,
+		Groups: s.groups, Key: s.key, Locks: s.locks, CompactionPause: options.CompactionPause,
+		ReserveLoad: options.ReserveLoad,
 	})
 	if err := s.verify(); err != nil {
 		return nil, errors.Join(disk.Error(err), s.Close())

@@ -113,7 +113,8 @@ func TestCompactionLeavesIngestedFilesAlone(t *testing.T) {
 		require.NoError(t, insert(s, id, rows[0]))
 		require.NoError(t, db.Flush())
 	}
-	require.NoError(t, db.Compact(context.Background(), []byte{keys.LoggedPrefix}, []byte{keys.DeletedPrefix + 1}, false))
+	require.NoError(t,
+		db.Compact(context.Background(), []byte{keys.LoggedPrefix}, []byte{keys.DeletedPrefix + 1}, false))
 	bottom := db.Metrics().Levels[6]
 	require.EqualValues(t, 2, bottom.TablesIngested)
 	require.Less(t, bottom.TableBytesRead, bottom.TableBytesIngested/4)
@@ -135,8 +136,12 @@ func TestCrashAtAnyMoment(t *testing.T) {
 	options.FS = errorfs.Wrap(files, errorfs.InjectorFunc(func(op errorfs.Op) error {
 		mu.Lock()
 		defer mu.Unlock()
-		if done := commits.Load(); done >= 0 && slices.Contains([]errorfs.OpKind{errorfs.OpFileSync, errorfs.OpFileSyncData, errorfs.OpRemove}, op.Kind) {
-			crashes = append(crashes, crash{files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: len(crashes) % 3 * 50, RNG: random}), done})
+		done := commits.Load()
+		if done >= 0 &&
+			slices.Contains([]errorfs.OpKind{errorfs.OpFileSync, errorfs.OpFileSyncData, errorfs.OpRemove}, op.Kind) {
+			crashes = append(crashes, crash{
+				files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: len(crashes) % 3 * 50, RNG: random}), done,
+			})
 		}
 		return nil
 	}))
@@ -175,7 +180,8 @@ func (f fullFS) GetDiskUsage(string) (vfs.DiskUsage, error) {
 func TestFullDisk(t *testing.T) {
 	var reported, filesFail, logFails atomic.Bool
 	files := errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
-		if op.Kind == errorfs.OpFileWrite && (filesFail.Load() && strings.HasSuffix(op.Path, ".sst") || logFails.Load() && strings.HasSuffix(op.Path, ".log")) {
+		if op.Kind == errorfs.OpFileWrite && (filesFail.Load() && strings.HasSuffix(op.Path, ".sst") ||
+			logFails.Load() && strings.HasSuffix(op.Path, ".log")) {
 			return syscall.ENOSPC
 		}
 		return nil
@@ -232,14 +238,16 @@ func TestDamagedFileFailsTheRead(t *testing.T) {
 
 func TestAnUnreadableRecordIsRefused(t *testing.T) {
 	for _, key := range [][]byte{
-		keys.Definition(catalog.FirstID), keys.Meta("roles"), keys.Counter(1), keys.Segment(catalog.FirstID+1, 0), keys.LastID, []byte("z"),
+		keys.Definition(catalog.FirstID), keys.Meta("roles"), keys.Counter(1), keys.Segment(catalog.FirstID+1, 0),
+		keys.LastID, []byte("z"),
 	} {
 		files := vfs.NewMem()
 		s := open(t, Options{FS: files})
 		create(t, s, pairs("t"))
 		require.NoError(t, pebbleOf(t, s).Set(key, []byte("{damaged"), pebble.Sync))
 		closeStore(t, s)
-		require.Contains(t, requireCode(t, sqlerr.DataCorrupted, errOf(Open("/data", Options{FS: files}))).Detail, "cannot be read")
+		require.Contains(t, requireCode(t, sqlerr.DataCorrupted, errOf(Open("/data", Options{FS: files}))).Detail,
+			"cannot be read")
 	}
 }
 

@@ -14,7 +14,10 @@ import (
 func errOf[T any](_ T, err error) error { return err }
 
 func viewOf(name string, reads ...catalog.ID) catalog.View {
-	return catalog.View{Name: named(name), Query: &catalog.Expr{Source: "SELECT", Refs: catalog.RefsTo(reads)}, Columns: pairs("").Columns}
+	return catalog.View{
+		Name: named(name), Query: &catalog.Expr{Source: "SELECT", Refs: catalog.RefsTo(reads)},
+		Columns: pairs("").Columns,
+	}
 }
 
 func createView(tx *txn.Txn, view catalog.View) error {
@@ -133,7 +136,8 @@ func TestConcurrentWritersAndReaders(t *testing.T) {
 		group.Go(func() error {
 			for i := range keys {
 				k := i * 7 % keys
-				if err := insert(s, id, series(k, k+1)...); err != nil && sqlerr.From(err).Code != sqlerr.UniqueViolation {
+				err := insert(s, id, series(k, k+1)...)
+				if err != nil && sqlerr.From(err).Code != sqlerr.UniqueViolation {
 					return err
 				}
 			}

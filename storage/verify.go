@@ -108,7 +108,8 @@ func (s *Store) inspect(number int, dir string, f func(*disk.Disk) error) error 
 		return err
 	}
 	// Pebble starts a log before it deletes the last one.
-	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".log") }) && !s.options.Salvage {
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".log") }) &&
+		!s.options.Salvage {
 		return datadir.ErrLoss(`the log in "%s" is missing`, dir)
 	}
 	d, err := disk.Inspect(s.options.FS, number, dir)
@@ -146,7 +147,8 @@ func (s *Store) verifyCatalog(d *disk.Disk, c datadir.Control) error {
 func (s *Store) verifyKey() error {
 	keyless := slices.ContainsFunc(s.Catalog().Servers(), (*catalog.Server).HasSealed)
 	if keyless && !s.root.Keyless && !s.options.Salvage {
-		return datadir.ErrLoss(`the key to user mappings' passwords, "%s", is missing or damaged`, s.options.FS.PathJoin(s.dataFolder, secret.KeyFile))
+		return datadir.ErrLoss(`the key to user mappings' passwords, "%s", is missing or damaged`,
+			s.options.FS.PathJoin(s.dataFolder, secret.KeyFile))
 	}
 	s.root.Keyless = keyless
 	return nil
@@ -174,7 +176,8 @@ func (s *Store) verifyGroups(d *disk.Disk, groups []*segment.RowGroup) error {
 func (s *Store) checkShared(place string, c datadir.Control, tokens []string) error {
 	if other, err := datadir.ReadControl(s.options.FS, c.Home); c.Home != "" && c.Home != s.home && err == nil &&
 		other.Store == c.Store && !sameFile(c.Home, s.home) {
-		return errCopy(`data folder "%s" is a copy of "%s", which %s belongs to`, s.dataFolder, s.options.FS.PathDir(c.Home), place)
+		return errCopy(`data folder "%s" is a copy of "%s", which %s belongs to`, s.dataFolder,
+			s.options.FS.PathDir(c.Home), place)
 	}
 	if !knows(tokens, c.Start) || c.Acknowledged > s.writes {
 		return errCopy(`%s was last used by another copy of data folder "%s"`, place, s.dataFolder)
@@ -196,8 +199,9 @@ func knows(tokens []string, token string) bool {
 // errCopy refuses a store whose resource disk or bucket belongs to another copy of it.
 func errCopy(format string, args ...any) *sqlerr.Error {
 	return sqlerr.New(sqlerr.ObjectInUse, format, args...).
-		WithHint(`Nothing has been changed. Use the other copy, or restore a backup of it to get one that shares nothing. ` +
-			`If this copy is to replace the other, and lose what only that one has, run "tutti salvage".`)
+		WithHint(
+			`Nothing has been changed. Use the other copy, or restore a backup of it to get one that shares nothing. ` +
+				`If this copy is to replace the other, and lose what only that one has, run "tutti salvage".`)
 }
 
 // neededGroups returns the row groups that the stored records name.

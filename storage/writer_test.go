@@ -60,7 +60,9 @@ func TestSmallPiecesAreJoinedInOrder(t *testing.T) {
 func TestWideRowsMakeShortGroups(t *testing.T) {
 	s := open(t, Options{LoadBytes: 1 << 20})
 	defer closeStore(t, s)
-	id := create(t, s, catalog.Table{Name: named("t"), Columns: []catalog.Column{{Name: "s", Type: column.Text.Type()}}})
+	id := create(t, s, catalog.Table{
+		Name: named("t"), Columns: []catalog.Column{{Name: "s", Type: column.Text.Type()}},
+	})
 	rows := slices.Repeat([]row{{column.TextValue(strings.Repeat("x", 50_000))}}, 40)
 	require.NoError(t, insert(s, id, rows...))
 	require.LessOrEqual(t, slices.Max(groupSizes(t, s.Begin(), id)), 5)
@@ -107,11 +109,15 @@ func TestUndeclaredLayoutIsRecordedUntilBroken(t *testing.T) {
 		arrives, want catalog.Layout
 		rows, keeps   []row
 	}{
-		"found":          {want: catalog.Layout{Order: byK}, rows: []row{pair(1, 1), pair(2, 2)}, keeps: []row{pair(2, 0)}},
-		"not a constant": {want: catalog.Layout{Order: byV}, rows: []row{pair(1, 1), pair(1, 2)}, keeps: []row{pair(1, 3)}},
-		"claimed":        {descending, descending, []row{pair(2, 1), pair(1, 2)}, []row{pair(0, 0)}},
-		"false claim":    {descending, catalog.Layout{Order: byK}, []row{pair(1, 1), pair(2, 2)}, []row{pair(3, 0)}},
-		"partitioned":    {modulus, modulus, []row{pair(4, 1), pair(1, 2)}, []row{pair(2, 0), pair(3, 0)}},
+		"found": {
+			want: catalog.Layout{Order: byK}, rows: []row{pair(1, 1), pair(2, 2)}, keeps: []row{pair(2, 0)},
+		},
+		"not a constant": {
+			want: catalog.Layout{Order: byV}, rows: []row{pair(1, 1), pair(1, 2)}, keeps: []row{pair(1, 3)},
+		},
+		"claimed":     {descending, descending, []row{pair(2, 1), pair(1, 2)}, []row{pair(0, 0)}},
+		"false claim": {descending, catalog.Layout{Order: byK}, []row{pair(1, 1), pair(2, 2)}, []row{pair(3, 0)}},
+		"partitioned": {modulus, modulus, []row{pair(4, 1), pair(1, 2)}, []row{pair(2, 0), pair(3, 0)}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := open(t, Options{})
@@ -186,7 +192,8 @@ func TestSampleOfLargeTable(t *testing.T) {
 			keys.Words[i] = int64(piece*pieceRows + i)
 		}
 		labels.Fill(column.Text.Type(), column.TextValue(fmt.Sprint(piece)), pieceRows)
-		require.NoError(t, writePiece(part, piece, &column.Batch{Rows: pieceRows, Columns: []*column.Vector{keys, labels}}))
+		require.NoError(t,
+			writePiece(part, piece, &column.Batch{Rows: pieceRows, Columns: []*column.Vector{keys, labels}}))
 	}
 	_, err = w.Finish(context.Background(), 2)
 	require.NoError(t, err)

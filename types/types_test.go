@@ -17,7 +17,9 @@ import (
 func TestRegisterRefusesAFamilyThatLacksBehaviour(t *testing.T) {
 	whole := *column.UUID.Family()
 	whole.Name, whole.OID, whole.ArrayOID = "partial", 9998, 9999
-	for _, field := range []string{"SQLName", "Class", "Codec", "JSON", "Keys", "Category", "Size", "Align", "Storage", "IOPrefix"} {
+	for _, field := range []string{
+		"SQLName", "Class", "Codec", "JSON", "Keys", "Category", "Size", "Align", "Storage", "IOPrefix",
+	} {
 		partial := whole
 		reflect.ValueOf(&partial).Elem().FieldByName(field).SetZero()
 		assert.PanicsWithError(t, `type family "partial" lacks `+field, func() { column.Register(partial) })
@@ -57,7 +59,8 @@ func TestEveryFamilyIsDescribedAsInPostgreSQL(t *testing.T) {
 		require.NoError(t, want.Err)
 		require.Len(t, want.Rows, 1, f.Name)
 		assert.Equal(t, string(want.Rows[0][0]), fmt.Sprintf("%s %s %d %c %t %d %c %c %sin %t",
-			f.Name, f.SQLName, f.ArrayOID, f.Category, f.Preferred, f.Size, f.Align, f.Storage, f.IOPrefix, f.Modifiers != nil))
+			f.Name, f.SQLName, f.ArrayOID, f.Category, f.Preferred, f.Size, f.Align, f.Storage, f.IOPrefix,
+			f.Modifiers != nil))
 	}
 }
 
@@ -71,7 +74,8 @@ func TestEveryFamilyHasTheFormsOfPostgreSQL(t *testing.T) {
 	conn := connect(t)
 	require.NoError(t, conn.Exec(t.Context(), "SET TimeZone = UTC").Close())
 	for _, kind := range column.Kinds() {
-		if kind.IsReference() || kind == column.ACLItem || kind == column.NodeTree { // whose input needs a catalog, or is refused
+		// whose input needs a catalog, or is refused
+		if kind.IsReference() || kind == column.ACLItem || kind == column.NodeTree {
 			continue
 		}
 		read := 0
@@ -94,7 +98,8 @@ func TestEveryFamilyHasTheFormsOfPostgreSQL(t *testing.T) {
 
 func compareForms(t *testing.T, conn *pgconn.PgConn, typ column.Type, value column.Value, text string) {
 	t.Helper()
-	want := conn.ExecParams(t.Context(), "SELECT $1, $1, to_json($1)", [][]byte{[]byte(text)}, []uint32{typ.OID()}, nil, []int16{0, 1, 0}).Read()
+	want := conn.ExecParams(t.Context(), "SELECT $1, $1, to_json($1)", [][]byte{[]byte(text)}, []uint32{typ.OID()},
+		nil, []int16{0, 1, 0}).Read()
 	if !assert.NoError(t, want.Err, "%s %s", typ, text) {
 		return
 	}
@@ -103,7 +108,8 @@ func compareForms(t *testing.T, conn *pgconn.PgConn, typ column.Type, value colu
 		assert.Equal(t, string(want.Rows[0][i]), string(form(nil, one, 0)), "%s %s", typ, text)
 	}
 	var received column.Vector
-	_, err := format.ParseBinary(typ, column.VectorOf(column.Bytea.Type(), column.TextValue(string(want.Rows[0][1]))), &received)
+	_, err := format.ParseBinary(typ,
+		column.VectorOf(column.Bytea.Type(), column.TextValue(string(want.Rows[0][1]))), &received)
 	require.NoError(t, err)
 	assert.Zero(t, column.CompareValues(typ, value, received.Value(0)), "%s %s", typ, text)
 }

@@ -18,7 +18,8 @@ import (
 func TestSessionsAreListedAndSignalled(t *testing.T) {
 	server, ctx := wiretest.Start(t, session.Options{}), t.Context()
 	open := func() *pgx.Conn {
-		conn, err := pgx.Connect(ctx, fmt.Sprintf("postgres://%s:%s@%s/%s", session.Superuser, wiretest.Password, server.Address, session.Database))
+		conn, err := pgx.Connect(ctx, fmt.Sprintf("postgres://%s:%s@%s/%s", session.Superuser, wiretest.Password,
+			server.Address, session.Database))
 		require.NoError(t, err)
 		t.Cleanup(func() { _ = conn.Close(context.Background()) })
 		return conn
@@ -50,7 +51,9 @@ func TestSessionsAreListedAndSignalled(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, seen, "secret")
 
-	for _, signal := range []struct{ function, code string }{{"pg_cancel_backend", "57014"}, {"pg_terminate_backend", "57P01"}} {
+	for _, signal := range []struct{ function, code string }{
+		{"pg_cancel_backend", "57014"}, {"pg_terminate_backend", "57P01"},
+	} {
 		ended := make(chan error)
 		go func() {
 			_, err := sleeper.Exec(ctx, "SELECT pg_sleep(60)")

@@ -18,7 +18,9 @@ func copyResponse(columns int, binary bool) *pgproto3.CopyOutResponse {
 	if binary {
 		code = pgproto3.BinaryFormat
 	}
-	return &pgproto3.CopyOutResponse{OverallFormat: code, ColumnFormatCodes: slices.Repeat([]uint16{uint16(code)}, columns)}
+	return &pgproto3.CopyOutResponse{
+		OverallFormat: code, ColumnFormatCodes: slices.Repeat([]uint16{uint16(code)}, columns),
+	}
 }
 
 func (r *results) CopyIn(ctx context.Context, columns int, binary bool) (io.ReadCloser, error) {

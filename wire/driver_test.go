@@ -24,7 +24,9 @@ func TestValuesRoundTrip(t *testing.T) {
 	day := time.Date(1999, 12, 31, 0, 0, 0, 0, time.UTC)
 	var price pgtype.Numeric
 	require.NoError(t, price.Scan("-1234567890123456789012.50"))
-	for _, mode := range []pgx.QueryExecMode{pgx.QueryExecModeCacheStatement, pgx.QueryExecModeExec, pgx.QueryExecModeSimpleProtocol} {
+	for _, mode := range []pgx.QueryExecMode{
+		pgx.QueryExecModeCacheStatement, pgx.QueryExecModeExec, pgx.QueryExecModeSimpleProtocol,
+	} {
 		for _, tc := range []struct {
 			typ   string
 			value any

@@ -94,7 +94,8 @@ func (c *conn) bind(ctx context.Context) error {
 		return err
 	}
 	if prepared.Columns != nil && !resultFormats.fits(len(prepared.Columns)) {
-		return violation("bind message has %d result formats but query has %d columns", len(resultFormats), len(prepared.Columns))
+		return violation("bind message has %d result formats but query has %d columns", len(resultFormats),
+			len(prepared.Columns))
 	}
 	ctx, done := c.cancelable(ctx)
 	defer done()
@@ -111,7 +112,8 @@ func (c *conn) bind(ctx context.Context) error {
 func parameterValues(message *pgproto3.Bind, types []column.Type, style *datetime.Style) ([]column.Value, error) {
 	codes := formats(message.ParameterFormatCodes)
 	if !codes.fits(len(message.Parameters)) {
-		return nil, violation("bind message has %d parameter formats but %d parameters", len(codes), len(message.Parameters))
+		return nil, violation("bind message has %d parameter formats but %d parameters", len(codes),
+			len(message.Parameters))
 	}
 	if len(message.Parameters) != len(types) {
 		return nil, violation("bind message supplies %d parameters, but prepared statement %q requires %d",

@@ -28,13 +28,19 @@ func FuzzProtocol(f *testing.F) {
 		}
 		f.Add(loggedIn, data)
 	}
-	add(false, &p.SSLRequest{}, &p.StartupMessage{ProtocolVersion: p.ProtocolVersion30, Parameters: map[string]string{"user": "tutti"}},
-		&p.SASLInitialResponse{AuthMechanism: "SCRAM-SHA-256", Data: []byte("n,,n=,r=abc")}, &p.SASLResponse{Data: []byte("c=biws,r=abc,p=AA==")})
+	add(false, &p.SSLRequest{},
+		&p.StartupMessage{ProtocolVersion: p.ProtocolVersion30, Parameters: map[string]string{"user": "tutti"}},
+		&p.SASLInitialResponse{AuthMechanism: "SCRAM-SHA-256", Data: []byte("n,,n=,r=abc")},
+		&p.SASLResponse{Data: []byte("c=biws,r=abc,p=AA==")})
 	add(false, &p.CancelRequest{ProcessID: 1, SecretKey: []byte("abcd")})
 	add(true, &p.Parse{Name: "s", Query: "SELECT $1::int, $2::numeric"}, &p.Describe{ObjectType: 'S', Name: "s"},
-		&p.Bind{PreparedStatement: "s", ParameterFormatCodes: []int16{1, 0}, Parameters: [][]byte{{0, 0, 0, 1}, []byte("1.5")}, ResultFormatCodes: []int16{1}},
+		&p.Bind{
+			PreparedStatement: "s", ParameterFormatCodes: []int16{1, 0},
+			Parameters: [][]byte{{0, 0, 0, 1}, []byte("1.5")}, ResultFormatCodes: []int16{1},
+		},
 		&p.Execute{MaxRows: 1}, &p.Close{ObjectType: 'P'}, &p.Sync{})
-	add(true, &p.Query{String: "BEGIN; CREATE TABLE t (a int); COPY t FROM STDIN"}, &p.CopyData{Data: []byte("1\n")}, &p.CopyDone{})
+	add(true, &p.Query{String: "BEGIN; CREATE TABLE t (a int); COPY t FROM STDIN"}, &p.CopyData{Data: []byte("1\n")},
+		&p.CopyDone{})
 
 	server := wiretest.Start(f, session.Options{})
 	f.Fuzz(func(t *testing.T, loggedIn bool, data []byte) {

@@ -161,7 +161,8 @@ func TestExtendedQuery(t *testing.T) {
 		c.check("ERROR "+tc.code+", Ready I", tc.message, parse("SELECT 1"), bind, execute, query("SELECT 2"), sync)
 	}
 	c.check(`CloseComplete, CloseComplete, ERROR 26000, Ready I`,
-		&p.Close{ObjectType: 'S', Name: "s"}, &p.Close{ObjectType: 'P', Name: "missing"}, &p.Describe{ObjectType: 'S', Name: "s"}, sync)
+		&p.Close{ObjectType: 'S', Name: "s"}, &p.Close{ObjectType: 'P', Name: "missing"},
+		&p.Describe{ObjectType: 'S', Name: "s"}, sync)
 }
 
 func TestBatchIsOneTransaction(t *testing.T) {
@@ -194,13 +195,16 @@ func TestSuspendedPortals(t *testing.T) {
 		fetch("a", 2), fetch("b", 1), sync)
 	// A job that has begun keeps the rows that it began with.
 	c.check(`TRUNCATE TABLE, Ready T`, query("TRUNCATE t"))
-	c.check(`["3"], ["4"], PortalSuspended, ["5"], SELECT 1, SELECT 0, Ready T`, fetch("a", 2), fetch("a", 2), fetch("a", 2), sync)
+	c.check(`["3"], ["4"], PortalSuspended, ["5"], SELECT 1, SELECT 0, Ready T`, fetch("a", 2), fetch("a", 2),
+		fetch("a", 2), sync)
 	c.check(`COMMIT, Ready I`, query("COMMIT"))
 	c.check(`ERROR 34000, Ready I`, fetch("b", 1), sync)
 
 	// Neither Close nor Sync waits for the rest of the rows.
 	endless := parse("SELECT 7 FROM generate_series(1, 1000000000000)")
-	c.check(`ParseComplete, BindComplete, ["7"], PortalSuspended, CloseComplete, BindComplete, ["7"], PortalSuspended, Ready I`,
+	c.check(
+		`ParseComplete, BindComplete, ["7"], PortalSuspended, CloseComplete, BindComplete, ["7"], `+
+			`PortalSuspended, Ready I`,
 		endless, bind, fetch("", 1), &p.Close{ObjectType: 'P'}, bind, fetch("", 1), sync)
 }
 
@@ -252,7 +256,8 @@ func TestCancel(t *testing.T) {
 	dial(t, server).check("closed", &p.CancelRequest{ProcessID: key.ProcessID, SecretKey: []byte("wrong")})
 	c.check(`COPY 0, Ready I`, &p.CopyDone{})
 
-	c.check(`SET, NOTICE 00000, CopyInResponse, ERROR 57014, Ready I`, query("SET statement_timeout = 200; COPY t FROM STDIN"))
+	c.check(`SET, NOTICE 00000, CopyInResponse, ERROR 57014, Ready I`,
+		query("SET statement_timeout = 200; COPY t FROM STDIN"))
 }
 
 func TestBadMessages(t *testing.T) {

@@ -36,7 +36,8 @@ func (c *conn) authenticate(user string) error {
 	if err := c.challenge(&pgproto3.AuthenticationSASL{AuthMechanisms: mechanisms}, &first); err != nil {
 		return err
 	}
-	if binds := strings.HasPrefix(string(first.Data), "p="); !slices.Contains(mechanisms, first.AuthMechanism) || binds != (first.AuthMechanism == boundMechanism) {
+	binds := strings.HasPrefix(string(first.Data), "p=")
+	if !slices.Contains(mechanisms, first.AuthMechanism) || binds != (first.AuthMechanism == boundMechanism) {
 		return violation("client selected an invalid SASL authentication mechanism")
 	}
 	reply, err := conversation.Step(string(first.Data))
@@ -79,6 +80,7 @@ func (c *conn) channelBinding() scram.ChannelBinding {
 	if err != nil || leaf.SignatureAlgorithm == x509.PureEd25519 {
 		return scram.ChannelBinding{}
 	}
-	binding, _ := scram.NewTLSServerEndpointBinding(&tls.ConnectionState{PeerCertificates: []*x509.Certificate{leaf}}) // empty on failure
+	// empty on failure
+	binding, _ := scram.NewTLSServerEndpointBinding(&tls.ConnectionState{PeerCertificates: []*x509.Certificate{leaf}})
 	return binding
 }

@@ -34,8 +34,12 @@ func TestLogInFailures(t *testing.T) {
 	check("28P01", `password authentication failed for user "nobody"`, func(c *pgconn.Config) { c.User = "nobody" })
 	check("3D000", `database "other" does not exist`, func(c *pgconn.Config) { c.Database = "other" })
 	check("42704", `unrecognized configuration parameter "x"`, func(c *pgconn.Config) { c.RuntimeParams["x"] = "1" })
-	check("0A000", `client_encoding "BIG5" is not supported`, func(c *pgconn.Config) { c.RuntimeParams["client_encoding"] = "BIG5" })
-	check("42601", `invalid command-line argument for server process: -x`, func(c *pgconn.Config) { c.RuntimeParams["options"] = "-x" })
+	check("0A000", `client_encoding "BIG5" is not supported`, func(c *pgconn.Config) {
+		c.RuntimeParams["client_encoding"] = "BIG5"
+	})
+	check("42601", `invalid command-line argument for server process: -x`, func(c *pgconn.Config) {
+		c.RuntimeParams["options"] = "-x"
+	})
 }
 
 func TestStartupParameters(t *testing.T) {

@@ -90,7 +90,8 @@ func TestManyClients(t *testing.T) {
 	}
 	require.Positive(t, answered)
 	slices.Sort(cancels)
-	t.Logf("%d answers; %d cancels, median %v, 99th percentile %v", answered, len(cancels)-1, cancels[len(cancels)/2], cancels[len(cancels)*99/100])
+	t.Logf("%d answers; %d cancels, median %v, 99th percentile %v", answered, len(cancels)-1, cancels[len(cancels)/2],
+		cancels[len(cancels)*99/100])
 }
 
 type stressClient struct {

@@ -61,7 +61,9 @@ func TestTLS(t *testing.T) {
 		conn.Exec(t.Context(), "SELECT pg_sleep(60)")
 		require.Eventually(t, func() bool { return running() == "1" }, 30*time.Second, time.Millisecond)
 		require.NoError(t, conn.Conn().Close())
-		require.Eventually(t, func() bool { return running() == "0" }, 30*time.Second, 10*time.Millisecond, "the hang-up is seen")
+		require.Eventually(t, func() bool {
+			return running() == "0"
+		}, 30*time.Second, 10*time.Millisecond, "the hang-up is seen")
 	}
 }
 

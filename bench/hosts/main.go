@@ -25,10 +25,26 @@ CREATE TABLE baskets (id bigint PRIMARY KEY, amount numeric(12,2));
 INSERT INTO baskets SELECT i, i * 7907 %% 999983 / 100.0 FROM generate_series(1::bigint, %[1]d) i`
 
 var jobs = []struct{ name, sql string }{
-	{"parse and group", `SELECT split_part(url, '/', 4), count(*), max(md5(url)), sum(length(regexp_replace(url, '[0-9]+', '#', 'g'))) FROM visits GROUP BY 1`},
-	{"merge", `SELECT visitor % 100, sum(amount / seconds), max(md5(url || amount)) FROM visits JOIN baskets USING (id) GROUP BY 1`},
-	{"repartition", `SELECT sum(n), max(longest) FROM (SELECT url, count(*) AS n, max(md5(visitor::text)) AS longest FROM visits GROUP BY 1) urls`},
-	{"create table", `CREATE TABLE cleaned AS SELECT id, upper(split_part(url, '?', 1)) AS page, left(md5(url), 8) AS tag, round(100 / seconds, 3) AS pace FROM visits`},
+	{
+		"parse and group",
+		`SELECT split_part(url, '/', 4), count(*), max(md5(url)), sum(length(regexp_replace(url, ` +
+			`'[0-9]+', '#', 'g'))) FROM visits GROUP BY 1`,
+	},
+	{
+		"merge",
+		`SELECT visitor % 100, sum(amount / seconds), max(md5(url || amount)) FROM visits ` +
+			`JOIN baskets USING (id) GROUP BY 1`,
+	},
+	{
+		"repartition",
+		`SELECT sum(n), max(longest) FROM (SELECT url, count(*) AS n, max(md5(visitor::text)) AS longest ` +
+			`FROM visits GROUP BY 1) urls`,
+	},
+	{
+		"create table",
+		`CREATE TABLE cleaned AS SELECT id, upper(split_part(url, '?', 1)) AS page, left(md5(url), ` +
+			`8) AS tag, round(100 / seconds, 3) AS pace FROM visits`,
+	},
 }
 
 // These calibrate the model: the first does next to nothing, and the others move short and long rows.
@@ -53,7 +69,8 @@ func main() {
 	b := bench{conn, *runs}
 	if *load {
 		for schema, n := range map[string]int{"hosts_small": *rows / scale, "hosts_large": *rows} {
-			b.do(fmt.Sprintf("DROP SCHEMA IF EXISTS %[1]s CASCADE; CREATE SCHEMA %[1]s; SET search_path = %[1]s;", schema) + fmt.Sprintf(tables, n))
+			b.do(fmt.Sprintf("DROP SCHEMA IF EXISTS %[1]s CASCADE; CREATE SCHEMA %[1]s; SET search_path = %[1]s;",
+				schema) + fmt.Sprintf(tables, n))
 		}
 	}
 	b.report([2]model{b.calibrate(1), b.calibrate(2)})
@@ -95,7 +112,9 @@ func (b bench) measure(schema string, hosts int, sql string) profile {
 
 // calibrate measures on so many hosts, since the bucket's server gets the cores that they leave.
 func (b bench) calibrate(hosts int) (m model) {
-	idle, short, long := b.measure("hosts_small", hosts, idleJob), b.measure("hosts_small", hosts, shortJob), b.measure("hosts_small", hosts, longJob)
+	idle := b.measure("hosts_small", hosts, idleJob)
+	short := b.measure("hosts_small", hosts, shortJob)
+	long := b.measure("hosts_small", hosts, longJob)
 	m.perSection = idle.elapsed / float64(idle.sections)
 	on := machines{hosts: float64(hosts), cores: 1}
 	unexplainedPerRow := func(p profile) float64 { return on.hosts * (p.elapsed - m.predict(p, 1, on)) / p.movedRows }
@@ -103,14 +122,16 @@ func (b bench) calibrate(hosts int) (m model) {
 	shortBytes, longBytes := short.moved/short.movedRows, long.moved/long.movedRows
 	m.perByte = max(longCost-shortCost, 0) / (longBytes - shortBytes)
 	m.perRow = max(shortCost-m.perByte*shortBytes, 0)
-	fmt.Printf("Hosts: %d. An idle job takes %.0f ms, a moved row %.0f ns and each of its bytes %.1f ns.\n", hosts, idle.elapsed*1e3, m.perRow*1e9, m.perByte*1e9)
+	fmt.Printf("Hosts: %d. An idle job takes %.0f ms, a moved row %.0f ns and each of its bytes %.1f ns.\n",
+		hosts, idle.elapsed*1e3, m.perRow*1e9, m.perByte*1e9)
 	return m
 }
 
 func (b bench) report(models [2]model) {
 	const tenGigabits = 1.25e9
 	var textBytes float64
-	if _, err := fmt.Sscan(string(b.do(`SELECT (SELECT sum(length(concat_ws(',', id, visitor, url, seconds)) + 1) FROM hosts_small.visits)
+	if _, err := fmt.Sscan(
+		string(b.do(`SELECT (SELECT sum(length(concat_ws(',', id, visitor, url, seconds)) + 1) FROM hosts_small.visits)
 		+ (SELECT sum(length(id || ',' || amount) + 1) FROM hosts_small.baskets)`)), &textBytes); err != nil {
 		log.Fatal(err)
 	}
@@ -126,7 +147,8 @@ func (b bench) report(models [2]model) {
 		}
 		fmt.Fprintf(out, "%.2f\t%.0f\t", large[0].elapsed/large[1].elapsed, large[1].moved/1e6)
 		for _, hosts := range []float64{16, 64} {
-			fmt.Fprintf(out, "%.0f\t", models[1].predict(large[1], 1e12/(scale*textBytes), machines{hosts, 4, tenGigabits}))
+			fmt.Fprintf(out, "%.0f\t",
+				models[1].predict(large[1], 1e12/(scale*textBytes), machines{hosts, 4, tenGigabits}))
 		}
 		fmt.Fprintln(out)
 	}

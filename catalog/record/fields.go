@@ -78,7 +78,9 @@ func fieldsOfPart(value any) fields {
 	case *catalog.About:
 		return fields{"owner": &v.Owner, "acl": &v.ACL, "comment": &v.Comment}
 	case *catalog.Grant:
-		return fields{"grantee": &v.Grantee, "grantor": &v.Grantor, "privileges": &v.Privileges, "grantable": &v.Grantable}
+		return fields{
+			"grantee": &v.Grantee, "grantor": &v.Grantor, "privileges": &v.Privileges, "grantable": &v.Grantable,
+		}
 	case *catalog.Ref:
 		return fields{"object": &v.Object, "column": &v.Column}
 	case *catalog.Expr:
@@ -133,9 +135,13 @@ func fieldsOfRoles(value any) fields {
 	case *Roles:
 		return fields{"access": &v.Access, "verifiers": &v.Verifiers, "changes": &v.Changes}
 	case *Verifier:
-		return fields{"iterations": &v.Iterations, "salt": &v.Salt, "stored_key": &v.StoredKey, "server_key": &v.ServerKey}
+		return fields{
+			"iterations": &v.Iterations, "salt": &v.Salt, "stored_key": &v.StoredKey, "server_key": &v.ServerKey,
+		}
 	case *catalog.Access:
-		return fields{"roles": &v.Roles, "memberships": &v.Memberships, "databases": &v.Databases, "next_role": &v.NextRole}
+		return fields{
+			"roles": &v.Roles, "memberships": &v.Memberships, "databases": &v.Databases, "next_role": &v.NextRole,
+		}
 	case *catalog.Role:
 		return fields{
 			"id": &v.ID, "name": &v.Name, "superuser": &v.Superuser, "inherit": &v.Inherit,

@@ -243,7 +243,9 @@ func checkTable(t *catalog.Table) error {
 	if slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return c.ID == 0 || c.ID > t.LastColumn }) {
 		return errors.New("a column has a wrong ID")
 	}
-	if slices.ContainsFunc(t.PrimaryKey, func(position int) bool { return position < 0 || position >= len(t.Columns) }) {
+	if slices.ContainsFunc(t.PrimaryKey, func(position int) bool {
+		return position < 0 || position >= len(t.Columns)
+	}) {
 		return errors.New("the primary key is not among the columns")
 	}
 	return t.Declared.Check(t.Columns)

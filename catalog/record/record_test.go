@@ -90,9 +90,12 @@ func TestRecordsRoundTrip(t *testing.T) {
 
 func TestADamagedRecordIsAnError(t *testing.T) {
 	for _, damage := range [][2]string{
-		{`"version":1`, `"version":2`}, {`"kind":"table"`, `"kind":"chair"`}, {`"not_null"`, `"not_nul"`}, {`"name":"t"}}`, `"name":"t"}`},
-		{`"schema":16384`, `"schema":16999`}, {`"oid":16387,"array"`, `"oid":16999,"array"`}, {`"table":16385`, `"table":16999`},
-		{`"column":3`, `"column":1`}, {`"column":1`, `"column":7`}, {`"id":16389`, `"id":16390`}, {`"name":"q"`, `"name":"x"`},
+		{`"version":1`, `"version":2`}, {`"kind":"table"`, `"kind":"chair"`}, {`"not_null"`, `"not_nul"`},
+		{`"name":"t"}}`, `"name":"t"}`},
+		{`"schema":16384`, `"schema":16999`}, {`"oid":16387,"array"`, `"oid":16999,"array"`},
+		{`"table":16385`, `"table":16999`},
+		{`"column":3`, `"column":1`}, {`"column":1`, `"column":7`}, {`"id":16389`, `"id":16390`},
+		{`"name":"q"`, `"name":"x"`},
 		{`"id":0`, `"id":5`}, {`"last_column":3`, `"last_column":"3"`}, {`"last_column":3`, `"last_column":2`},
 		{`"last_column":3`, `"last_column":3,"primary_key":[2]`},
 	} {
@@ -103,9 +106,13 @@ func TestADamagedRecordIsAnError(t *testing.T) {
 }
 
 func TestRolesRoundTrip(t *testing.T) {
-	want := &Roles{Access: catalog.NewAccess("admin"), Verifiers: map[catalog.ID]Verifier{10: {4096, []byte{1}, []byte{2}, []byte{3}}}, Changes: 7}
+	want := &Roles{
+		Access:    catalog.NewAccess("admin"),
+		Verifiers: map[catalog.ID]Verifier{10: {4096, []byte{1}, []byte{2}, []byte{3}}}, Changes: 7,
+	}
 	want.Access.Databases["d"] = catalog.About{Owner: 10, ACL: catalog.ACL{}}
-	want.Access.Roles[0].ValidUntil, want.Access.Roles[0].Settings = catalog.Infinity, map[string]string{"timezone": "UTC"}
+	want.Access.Roles[0].ValidUntil, want.Access.Roles[0].Settings = catalog.Infinity,
+		map[string]string{"timezone": "UTC"}
 	stored, err := want.Encode()
 	require.NoError(t, err)
 	got, err := DecodeRoles(stored)

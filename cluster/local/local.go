@@ -103,33 +103,48 @@ func (c *Cluster) describe(o Options) error {
 		return err
 	}
 	c.Env = []string{
-		"AWS_ACCESS_KEY_ID=tutti", "AWS_SECRET_ACCESS_KEY=" + rand.Text(), "AWS_SESSION_TOKEN=", "AWS_EC2_METADATA_DISABLED=true",
+		"AWS_ACCESS_KEY_ID=tutti", "AWS_SECRET_ACCESS_KEY=" + rand.Text(), "AWS_SESSION_TOKEN=",
+		"AWS_EC2_METADATA_DISABLED=true",
 		"TEMPORAL_NAMESPACE=default", "TEMPORAL_TLS=false", "TEMPORAL_VERSION_CHECK_DISABLED=1",
 	}
 	process := func(name string, ready func([]byte) bool, args ...string) *Process {
-		return &Process{Name: name, Log: filepath.Join(o.Dir, name+".log"), args: args, env: slices.Clip(c.Env), ready: ready}
+		return &Process{
+			Name: name, Log: filepath.Join(o.Dir, name+".log"), args: args, env: slices.Clip(c.Env), ready: ready,
+		}
 	}
 	c.TemporalAddress = net.JoinHostPort(loopback, ports[0])
-	c.Temporal = process("temporal", prints("Server:"), "temporal", "server", "start-dev", "--headless", "--ip", loopback, "--port", ports[0],
-		"--db-filename", filepath.Join(o.Dir, "temporal.db"), "--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=NORMAL")
+	c.Temporal = process("temporal", prints("Server:"), "temporal", "server", "start-dev", "--headless",
+		"--ip", loopback, "--port", ports[0],
+		"--db-filename", filepath.Join(o.Dir, "temporal.db"), "--sqlite-pragma", "journal_mode=WAL",
+		"--sqlite-pragma", "synchronous=NORMAL")
 
 	ports = ports[1:]
 	filer, s3 := net.JoinHostPort(loopback, ports[4]), net.JoinHostPort(loopback, ports[6])
 	c.BucketURL = "s3://tutti/?region=local&use_path_style=true&endpoint=http://" + s3
-	c.Bucket = process("bucket", func([]byte) bool { return accepts(s3) && stores("http://"+filer+"/buckets/tutti/ready") },
+	c.Bucket = process("bucket", func([]byte) bool {
+		return accepts(s3) && stores("http://"+filer+"/buckets/tutti/ready")
+	},
 		"weed", "server", "-dir", bucketDir, "-ip", loopback, "-master.telemetry=false",
-		"-master.port", ports[0], "-master.port.grpc", ports[1], "-volume.port", ports[2], "-volume.port.grpc", ports[3],
-		"-filer", "-filer.port", ports[4], "-filer.port.grpc", ports[5], "-s3", "-s3.port", ports[6], "-s3.port.grpc", ports[7],
-		"-s3.port.iceberg", "0", "-master.volumeSizeLimitMB", "1024", "-volume.max", "1000", "-volume.preStopSeconds", "0")
+		"-master.port", ports[0], "-master.port.grpc", ports[1], "-volume.port", ports[2],
+		"-volume.port.grpc", ports[3],
+		"-filer", "-filer.port", ports[4], "-filer.port.grpc", ports[5], "-s3", "-s3.port", ports[6],
+		"-s3.port.grpc", ports[7],
+		"-s3.port.iceberg", "0", "-master.volumeSizeLimitMB", "1024", "-volume.max", "1000",
+		"-volume.preStopSeconds", "0")
 
-	shared := []string{"--bucket", c.BucketURL, "--temporal", c.TemporalAddress, "--apt-config", config, "--memory", strconv.FormatInt(o.Memory, 10)}
+	shared := []string{
+		"--bucket", c.BucketURL, "--temporal", c.TemporalAddress, "--apt-config", config, "--memory",
+		strconv.FormatInt(o.Memory, 10),
+	}
 	for i := range o.Hosts {
 		name := hostName(i)
-		host := process(name, prints("is ready"), append([]string{o.Tutti, "node", "--fastname", name, "--data", filepath.Join(o.Dir, name)}, shared...)...)
+		host := process(name, prints("is ready"),
+			append([]string{o.Tutti, "node", "--fastname", name, "--data", filepath.Join(o.Dir, name)}, shared...)...)
 		host.env = append(host.env, "GOMAXPROCS="+strconv.Itoa(o.Cores))
 		c.Hosts = append(c.Hosts, host)
 	}
-	c.Server = process("server", prints("is ready"), slices.Concat([]string{o.Tutti, "serve", "--data", filepath.Join(o.Dir, "server")}, shared, o.ServerArgs)...)
+	c.Server = process("server", prints("is ready"),
+		slices.Concat([]string{o.Tutti, "serve", "--data", filepath.Join(o.Dir, "server")}, shared, o.ServerArgs)...)
 	return nil
 }
 

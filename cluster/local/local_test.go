@@ -33,8 +33,9 @@ const (
 	password = "password of the test"
 	rows     = 2_000_000
 	// Each of these keeps the hosts busy for some seconds, and repartitions.
-	query = `SELECT count(*) || ' ' || sum(n) || ' ' || max(h) FROM (SELECT k, count(*) n, max(md5(md5(md5(md5(md5(note)))))) h FROM t GROUP BY k) g`
-	load  = `INSERT INTO copied SELECT id, md5(md5(md5(md5(note)))) FROM t WHERE note <> 'secret constant'`
+	query = `SELECT count(*) || ' ' || sum(n) || ' ' || max(h) FROM (SELECT k, count(*) n, ` +
+		`max(md5(md5(md5(md5(md5(note)))))) h FROM t GROUP BY k) g`
+	load = `INSERT INTO copied SELECT id, md5(md5(md5(md5(note)))) FROM t WHERE note <> 'secret constant'`
 )
 
 // rig is a cluster of real processes, and connections to its services.
@@ -51,7 +52,8 @@ func start(t *testing.T) *rig {
 	require.NoError(t, err, "%s", output)
 	t.Setenv("TUTTI_PASSWORD", password)
 	r.Cluster, err = local.Start(t.Context(), local.Options{
-		Dir: t.TempDir(), Tutti: r.tutti, Hosts: 3, Cores: 1, Memory: 512 << 20, ServerArgs: []string{"--listen", "127.0.0.1:0", "--http", "off"},
+		Dir: t.TempDir(), Tutti: r.tutti, Hosts: 3, Cores: 1, Memory: 512 << 20,
+		ServerArgs: []string{"--listen", "127.0.0.1:0", "--http", "off"},
 	})
 	require.NoError(t, err)
 	t.Cleanup(r.Stop)
@@ -71,7 +73,8 @@ func start(t *testing.T) *rig {
 // ask runs statements on the hosts, on a connection of their own, and returns the last one's first value or its tag.
 func (r *rig) ask(ctx context.Context, sql string) (string, error) {
 	port := regexp.MustCompile(`-p (\d+)`).FindSubmatch(r.Server.Output())[1]
-	config, err := pgx.ParseConfig(fmt.Sprintf("host=127.0.0.1 port=%s user=tutti dbname=tutti password='%s' apt_distribute=on", port, password))
+	config, err := pgx.ParseConfig(
+		fmt.Sprintf("host=127.0.0.1 port=%s user=tutti dbname=tutti password='%s' apt_distribute=on", port, password))
 	if err != nil {
 		return "", err
 	}
@@ -102,7 +105,9 @@ func (r *rig) running(ctx context.Context) (hosts []string) {
 	open, _ := r.temporal.ListOpenWorkflow(ctx, &workflowservice.ListOpenWorkflowExecutionsRequest{})
 	for _, w := range open.GetExecutions() {
 		state, _ := r.temporal.WorkflowService().DescribeWorkflowExecution(ctx,
-			&workflowservice.DescribeWorkflowExecutionRequest{Namespace: client.DefaultNamespace, Execution: w.Execution})
+			&workflowservice.DescribeWorkflowExecutionRequest{
+				Namespace: client.DefaultNamespace, Execution: w.Execution,
+			})
 		for _, a := range state.GetPendingActivities() {
 			if a.State == enums.PENDING_ACTIVITY_STATE_STARTED {
 				hosts = append(hosts, a.LastWorkerIdentity)
@@ -146,7 +151,8 @@ func (r *rig) count(t *testing.T, folder string) (n int) {
 func TestCluster(t *testing.T) {
 	r := start(t)
 	r.do(t, fmt.Sprintf(`CREATE TABLE copied (id int PRIMARY KEY, hash text);
-		CREATE TABLE t AS SELECT i AS id, i %% 100000 AS k, 'secret ' || i AS note FROM generate_series(1, %d) i`, rows))
+		CREATE TABLE t AS SELECT i AS id, i %% 100000 AS k, 'secret ' || i AS note FROM generate_series(1, %d) i`,
+		rows))
 	want := r.do(t, "SET apt_distribute = off;"+query)
 	require.Equal(t, want, r.do(t, query))
 	const copiedRows = "SET apt_distribute = off; SELECT count(*) || ' ' || count(DISTINCT id) FROM copied"
@@ -174,7 +180,9 @@ func TestCluster(t *testing.T) {
 		recovered(t)
 		tag, err := r.during(t, load, func() {
 			before := r.count(t, "/chunks/")
-			require.Eventually(t, func() bool { return r.count(t, "/chunks/") > before+len(r.Hosts) }, time.Minute, 10*time.Millisecond)
+			require.Eventually(t, func() bool {
+				return r.count(t, "/chunks/") > before+len(r.Hosts)
+			}, time.Minute, 10*time.Millisecond)
 			r.Hosts[0].Kill()
 		})
 		require.NoError(t, err)
@@ -200,7 +208,9 @@ func TestCluster(t *testing.T) {
 	}
 	t.Run("a cancelled job stops on the hosts", func(t *testing.T) {
 		_, err := r.during(t, "SELECT max(md5(i::text)) FROM generate_series(1, 100000000000) i", func() {
-			r.do(t, "SET apt_distribute = off; SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE pid <> pg_backend_pid()")
+			r.do(t,
+				"SET apt_distribute = off; SELECT pg_cancel_backend(pid) FROM pg_stat_activity "+
+					"WHERE pid <> pg_backend_pid()")
 		})
 		require.ErrorContains(t, err, "57014")
 		require.Eventually(t, func() bool { return r.running(t.Context()) == nil }, time.Minute, 50*time.Millisecond)
@@ -227,7 +237,9 @@ func TestCluster(t *testing.T) {
 	t.Run("nothing is left behind", func(t *testing.T) {
 		r.do(t, "DROP TABLE t, copied")
 		restart(t, r.Server)()
-		require.Eventually(t, func() bool { return r.count(t, "/chunks/")+r.count(t, "/jobs/") == 0 }, time.Minute, 200*time.Millisecond)
+		require.Eventually(t, func() bool {
+			return r.count(t, "/chunks/")+r.count(t, "/jobs/") == 0
+		}, time.Minute, 200*time.Millisecond)
 	})
 }
 
@@ -244,10 +256,12 @@ func isClean(t *testing.T, err error) bool {
 func (r *rig) histories(t *testing.T) string {
 	var all []byte
 	for lists, token := 0, []byte(nil); lists == 0 || token != nil; lists++ {
-		list, err := r.temporal.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{NextPageToken: token})
+		list, err := r.temporal.ListWorkflow(t.Context(),
+			&workflowservice.ListWorkflowExecutionsRequest{NextPageToken: token})
 		require.NoError(t, err)
 		for _, w := range list.Executions {
-			for events := r.temporal.GetWorkflowHistory(t.Context(), w.Execution.WorkflowId, "", false, 0); events.HasNext(); {
+			for events := r.temporal.GetWorkflowHistory(t.Context(), w.Execution.WorkflowId, "", false,
+				0); events.HasNext(); {
 				event, err := events.Next()
 				require.NoError(t, err)
 				all, err = proto.MarshalOptions{}.MarshalAppend(all, event)

@@ -32,14 +32,18 @@ func (r *rig) testEncryption(t *testing.T) {
 	base, plainBucket, _ := strings.Cut(r.BucketURL, "http://")
 	bucket := terminate(t, plainBucket, &tls.Config{Certificates: []tls.Certificate{certificate}})
 	temporal := terminate(t, r.TemporalAddress, &tls.Config{
-		Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2"}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: trusted,
+		Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2"},
+		ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: trusted,
 	})
 	config := filepath.Join(dir, "hosts.apt")
-	require.NoError(t, os.WriteFile(config, []byte(`{ node "a" { fastname "host1" } node "b" { fastname "host2" } }`), 0o600))
+	require.NoError(t,
+		os.WriteFile(config, []byte(`{ node "a" { fastname "host1" } node "b" { fastname "host2" } }`), 0o600))
 	run := func(changes ...string) (string, error) {
-		cmd := exec.Command(r.tutti, "run", "--data", t.TempDir(), "--bucket", base+"https://"+bucket, "--temporal", temporal, "--apt-config", config,
+		cmd := exec.Command(r.tutti, "run", "--data", t.TempDir(), "--bucket", base+"https://"+bucket,
+			"--temporal", temporal, "--apt-config", config,
 			"-c", "SET apt_distribute = on; EXPLAIN ANALYZE SELECT sum(i) FROM generate_series(1, 100000) i")
-		cmd.Env = append(append(os.Environ(), "AWS_CA_BUNDLE="+pemFile, "TEMPORAL_TLS=true", "TEMPORAL_TLS_SERVER_CA_CERT_PATH="+pemFile,
+		cmd.Env = append(append(os.Environ(), "AWS_CA_BUNDLE="+pemFile, "TEMPORAL_TLS=true",
+			"TEMPORAL_TLS_SERVER_CA_CERT_PATH="+pemFile,
 			"TEMPORAL_TLS_CLIENT_CERT_PATH="+pemFile, "TEMPORAL_TLS_CLIENT_KEY_PATH="+pemFile), changes...)
 		output, err := cmd.CombinedOutput()
 		return string(output), err
@@ -71,7 +75,8 @@ func newCertificate(t *testing.T, dir string) (string, tls.Certificate) {
 	require.NoError(t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
 	require.NoError(t, err)
-	text := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...)
+	text := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...)
 	path := filepath.Join(dir, "certificate.pem")
 	require.NoError(t, os.WriteFile(path, text, 0o600))
 	certificate, err := tls.X509KeyPair(text, text)

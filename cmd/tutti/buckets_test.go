@@ -33,7 +33,8 @@ type fakeS3 struct {
 
 func newFakeS3(t *testing.T) *fakeS3 {
 	for name, value := range map[string]string{
-		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true", "AWS_PROFILE": "",
+		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true",
+		"AWS_PROFILE":     "",
 		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 	} {
 		t.Setenv(name, value)
@@ -63,7 +64,8 @@ func (s *fakeS3) note(w http.ResponseWriter, r *http.Request) (answered bool) {
 }
 
 func (s *fakeS3) put(key, content string) {
-	_, err := s.objects.PutObject("b", key, map[string]string{"Last-Modified": "Tue, 13 Feb 2024 10:00:00 GMT"}, strings.NewReader(content), int64(len(content)), nil)
+	_, err := s.objects.PutObject("b", key, map[string]string{"Last-Modified": "Tue, 13 Feb 2024 10:00:00 GMT"},
+		strings.NewReader(content), int64(len(content)), nil)
 	assert.NoError(s.t, err)
 }
 
@@ -92,12 +94,16 @@ func (s *fakeS3) expect(script, query, want string) {
 func TestEveryFormatGoesThroughABucket(t *testing.T) {
 	s := newFakeS3(t)
 	// The text is longer than a range and than a part of an upload.
-	const table = `CREATE TABLE t AS SELECT i, repeat(md5(i::text), 28) || E'\n"' AS s FROM generate_series(1, 20000) i; CREATE TABLE u (LIKE t);`
+	const table = `CREATE TABLE t AS SELECT i, repeat(md5(i::text), 28) || E'\n"' AS s FROM generate_series(1, ` +
+		`20000) i; CREATE TABLE u (LIKE t);`
 	var script strings.Builder
 	for _, f := range []struct{ name, options, reader string }{
-		{"t.csv", "csv, HEADER", "read_csv"}, {"t.csv.zst", "csv, HEADER", "read_csv"}, {"t.json", "json", "read_json"}, {"t.parquet", "parquet", "read_parquet"},
+		{"t.csv", "csv, HEADER", "read_csv"}, {"t.csv.zst", "csv, HEADER", "read_csv"}, {"t.json", "json", "read_json"},
+		{"t.parquet", "parquet", "read_parquet"},
 	} {
-		fmt.Fprintf(&script, "COPY t TO '%s' (FORMAT %s); COPY u FROM '%[1]s' (FORMAT %[2]s); INSERT INTO u SELECT * FROM %s('%[1]s');", "s3://b/in/"+f.name, f.options, f.reader)
+		fmt.Fprintf(&script,
+			"COPY t TO '%s' (FORMAT %s); COPY u FROM '%[1]s' (FORMAT %[2]s); INSERT INTO u SELECT * FROM %s('%[1]s');",
+			"s3://b/in/"+f.name, f.options, f.reader)
 	}
 	s.expect(table+script.String(), "SELECT count(*), count(t.i) FROM u LEFT JOIN t USING (i, s)", "160000,160000")
 
@@ -109,13 +115,22 @@ func TestEveryFormatGoesThroughABucket(t *testing.T) {
 
 func TestPatternsInABucket(t *testing.T) {
 	s := newFakeS3(t)
-	for _, key := range []string{"in/a.csv", "in/b c%2f.csv", "in/.hidden.csv", "in/[x].csv", "in/2024/a.csv", "in/2025/a.csv", "in/2025/deep/a.csv", "inner/a.csv"} {
+	for _, key := range []string{
+		"in/a.csv", "in/b c%2f.csv", "in/.hidden.csv", "in/[x].csv", "in/2024/a.csv", "in/2025/a.csv",
+		"in/2025/deep/a.csv", "inner/a.csv",
+	} {
 		s.put(key, "n\n1\n")
 	}
-	for pattern, want := range map[string]string{"*.csv": "[x].csv a.csv b c%2f.csv", "*/a.csv": "2024/a.csv 2025/a.csv", "202[5]/*": "2025/a.csv", "[x].csv": "[x].csv"} {
-		s.expect("", "SELECT string_agg(substr(f, 11), ' ' ORDER BY f) FROM read_csv('s3://b/in/"+pattern+"', file_column => 'f')", want)
+	for pattern, want := range map[string]string{
+		"*.csv": "[x].csv a.csv b c%2f.csv", "*/a.csv": "2024/a.csv 2025/a.csv", "202[5]/*": "2025/a.csv",
+		"[x].csv": "[x].csv",
+	} {
+		s.expect("", "SELECT string_agg(substr(f, 11), ' ' ORDER BY f) FROM read_csv('s3://b/in/"+pattern+
+			"', file_column => 'f')", want)
 	}
-	for path, want := range map[string]string{"*.json": "58P01: no file matches", "none.csv": "58P01", "[": "22023", "a.csv?endpoint=elsewhere": "58P01"} {
+	for path, want := range map[string]string{
+		"*.json": "58P01: no file matches", "none.csv": "58P01", "[": "22023", "a.csv?endpoint=elsewhere": "58P01",
+	} {
 		_, err := s.run("SELECT * FROM read_csv('s3://b/in/" + path + "')")
 		assert.ErrorContains(t, err, want)
 	}
@@ -131,7 +146,8 @@ func TestListingABucket(t *testing.T) {
 func TestJoinKeysSpareTheFetchOfRowGroups(t *testing.T) {
 	s := newFakeS3(t)
 	const read = "SELECT count(s) FROM read_parquet('s3://b/in/p')"
-	s.expect("COPY (SELECT i, md5(i::text) AS s FROM generate_series(1, 400000) i) TO 's3://b/in/p' (FORMAT parquet)", "SELECT 1", "1")
+	s.expect("COPY (SELECT i, md5(i::text) AS s FROM generate_series(1, 400000) i) TO 's3://b/in/p' (FORMAT parquet)",
+		"SELECT 1", "1")
 	s.expect("", read, "400000")
 	whole := s.fetched
 	s.expect("CREATE TABLE k AS SELECT i FROM generate_series(399001, 399010) i", read+" JOIN k USING (i)", "10")
@@ -141,7 +157,10 @@ func TestJoinKeysSpareTheFetchOfRowGroups(t *testing.T) {
 func TestStatementsStayUnderThePrefix(t *testing.T) {
 	s := newFakeS3(t)
 	var paths []string
-	for _, rest := range []string{"b/secret", "b/inner/a", "b/in", "b/in*/a", "b/*", "b/in/../secret", "b/in/*/../../secret", "b/in//a", "b/in/./a", `b/in/..\secret`, "b/in/", "c/in/a", "b.c/in/a", "b@c/in/a"} {
+	for _, rest := range []string{
+		"b/secret", "b/inner/a", "b/in", "b/in*/a", "b/*", "b/in/../secret", "b/in/*/../../secret", "b/in//a",
+		"b/in/./a", `b/in/..\secret`, "b/in/", "c/in/a", "b.c/in/a", "b@c/in/a",
+	} {
 		paths = append(paths, "s3://"+rest)
 	}
 	data := t.TempDir()
@@ -153,7 +172,9 @@ func TestStatementsStayUnderThePrefix(t *testing.T) {
 	}
 	_, err := run(t, "SELECT * FROM read_csv('s3://b/in/a')")
 	assert.ErrorContains(t, err, "--file-buckets")
-	for _, statement := range []string{"SELECT * FROM read_parquet('s3://b/in/a')", "COPY (SELECT 1) TO 's3://b/in/a'"} {
+	for _, statement := range []string{
+		"SELECT * FROM read_parquet('s3://b/in/a')", "COPY (SELECT 1) TO 's3://b/in/a'",
+	} {
 		_, err = run(t, "CREATE ROLE ann; SET ROLE ann;"+statement, "--file-buckets", s.url)
 		assert.ErrorContains(t, err, "42501")
 	}
@@ -203,7 +224,8 @@ func TestAFailedWriteLeavesTheOldObject(t *testing.T) {
 	s := newFakeS3(t)
 	s.put("in/out", "old")
 	for _, rows := range []int{10, 30000} {
-		_, err := run(t, fmt.Sprintf("COPY (SELECT repeat('x', 1000), 1 / (%d - i) FROM generate_series(1, %[1]d) i) TO 's3://b/in/out'", rows),
+		_, err := run(t, fmt.Sprintf(
+			"COPY (SELECT repeat('x', 1000), 1 / (%d - i) FROM generate_series(1, %[1]d) i) TO 's3://b/in/out'", rows),
 			"--file-buckets", s.url, "--nodes", "1", "--memory", "256MiB")
 		assert.ErrorContains(t, err, "division by zero")
 		assert.Equal(t, "old", s.get("in/out"))
@@ -217,7 +239,8 @@ func TestAFailedWriteLeavesTheOldObject(t *testing.T) {
 		return true
 	}
 	for _, rows := range []int{10, 60000} {
-		_, err := s.run(fmt.Sprintf("COPY (SELECT repeat('x', 1000) FROM generate_series(1, %d)) TO 's3://b/in/out'", rows))
+		_, err := s.run(fmt.Sprintf("COPY (SELECT repeat('x', 1000) FROM generate_series(1, %d)) TO 's3://b/in/out'",
+			rows))
 		assert.ErrorContains(t, err, "42501: could not write")
 	}
 }

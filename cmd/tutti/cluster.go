@@ -83,7 +83,8 @@ machine, so it is for trials and tests.`,
 			}
 			defer c.Stop()
 			_, greeting, _ := strings.Cut(string(c.Server.Output()), "Tutti is ready.")
-			fmt.Fprintf(cmd.OutOrStdout(), "A cluster of %d hosts is ready, with its logs in %s.%s", options.Hosts, options.Dir, greeting)
+			fmt.Fprintf(cmd.OutOrStdout(), "A cluster of %d hosts is ready, with its logs in %s.%s",
+				options.Hosts, options.Dir, greeting)
 			<-cmd.Context().Done()
 			return nil
 		},

@@ -133,7 +133,8 @@ func TestBackupOfABusyServer(t *testing.T) {
 	writing.Go(func() { _, _ = runRounds(t.Context(), conn, 1) }) // it ends with the server
 	file, restored := filepath.Join(t.TempDir(), "backup"), t.TempDir()
 	require.NoError(t, execute(t.Context(), "", io.Discard, "backup", "--server", address, file))
-	require.ErrorContains(t, execute(t.Context(), "", io.Discard, "backup", "--server", address, file), "already exists")
+	require.ErrorContains(t, execute(t.Context(), "", io.Discard, "backup", "--server", address, file),
+		"already exists")
 	kill()
 	writing.Wait()
 

@@ -40,7 +40,8 @@ func openEngine(settings configs.Settings, changes ...func(*session.Options)) (_
 
 func (e *engine) connect(settings configs.Settings) (options session.Options, err error) {
 	options = session.Options{
-		Data: settings.Data, Files: settings.Files, Nodes: settings.Nodes, Memory: settings.Memory, ScratchLimit: settings.ScratchLimit,
+		Data: settings.Data, Files: settings.Files, Nodes: settings.Nodes, Memory: settings.Memory,
+		ScratchLimit:    settings.ScratchLimit,
 		ChunkCacheBytes: settings.ChunkCache,
 	}
 	if settings.Bucket != "" {
@@ -56,7 +57,8 @@ func (e *engine) connect(settings configs.Settings) (options session.Options, er
 			return options, fmt.Errorf("temporal: %w", err)
 		}
 		e.closers = append(e.closers, conductor.Close)
-		options.Nodes, options.Cluster = settings.Nodes.OfConductor(), &session.Cluster{Nodes: settings.Nodes, Run: conductor.Run}
+		options.Nodes, options.Cluster = settings.Nodes.OfConductor(),
+			&session.Cluster{Nodes: settings.Nodes, Run: conductor.Run}
 	}
 	options.FileBuckets, err = openFileBuckets(settings)
 	return options, err

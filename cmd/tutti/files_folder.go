@@ -26,7 +26,8 @@ func checkFilesFolder(settings configs.Settings) error {
 	files := realPath(settings.Files)
 	for _, path := range own {
 		if path != "" && contains(files, realPath(path)) {
-			return fmt.Errorf("files: %s contains %s, which clients must not read or write; choose a folder apart", settings.Files, path)
+			return fmt.Errorf("files: %s contains %s, which clients must not read or write; choose a folder apart",
+				settings.Files, path)
 		}
 	}
 	if contains(realPath(settings.Data), files) {

@@ -18,7 +18,8 @@ func TestFilesFolderKeepsApartFromTheServersOwn(t *testing.T) {
 	disk, err := filepath.Abs("files/disk")
 	require.NoError(t, err)
 
-	assert.NoError(t, checkFilesFolder(configs.Settings{Files: "files", Data: "files-data", Nodes: configs.LocalNodes(2)}))
+	assert.NoError(t,
+		checkFilesFolder(configs.Settings{Files: "files", Data: "files-data", Nodes: configs.LocalNodes(2)}))
 	for _, settings := range []configs.Settings{
 		{Files: ".", Data: "data"},
 		{Files: "files", Data: "files"},

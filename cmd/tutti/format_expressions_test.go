@@ -44,7 +44,8 @@ func TestOldExpressionsAreResolved(t *testing.T) {
 
 func TestOldExpressionsThatNoLongerBindStayAsText(t *testing.T) {
 	data := unzip(t, expressionsArchive)
-	got, err := run(t, "COPY (SELECT *, pg_get_indexdef('broken_gone_idx'::regclass, 1, true) FROM broken) TO STDOUT", "--data", data)
+	got, err := run(t, "COPY (SELECT *, pg_get_indexdef('broken_gone_idx'::regclass, 1, true) FROM broken) TO STDOUT",
+		"--data", data)
 	require.NoError(t, err)
 	assert.Equal(t, "7\t8\t(gone(b))\n", got)
 	for sql, code := range map[string]string{
@@ -53,7 +54,8 @@ func TestOldExpressionsThatNoLongerBindStayAsText(t *testing.T) {
 		_, err = run(t, sql, "--data", data)
 		assert.ErrorContains(t, err, code, sql)
 	}
-	_, err = run(t, "ALTER TABLE broken DROP b; CREATE FUNCTION gone(x int) RETURNS int IMMUTABLE RETURN x + 1", "--data", data)
+	_, err = run(t, "ALTER TABLE broken DROP b; CREATE FUNCTION gone(x int) RETURNS int IMMUTABLE RETURN x + 1",
+		"--data", data)
 	require.NoError(t, err)
 
 	// The next start resolves them.

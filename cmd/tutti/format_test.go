@@ -141,10 +141,12 @@ func TestEveryKindOfObjectSurvivesAnUpgrade(t *testing.T) {
 
 func TestABackupHasPasswordsOnlyWithTheKey(t *testing.T) {
 	folder := unzip(t, "testdata/formats/objects/1.zip")
-	require.NotEmpty(t, filesWithPassword(t, vfs.Default, filepath.Join(folder, "backup")), "format 1 did not encrypt them")
+	require.NotEmpty(t, filesWithPassword(t, vfs.Default, filepath.Join(folder, "backup")),
+		"format 1 did not encrypt them")
 	original, backup := filepath.Join(folder, "data"), filepath.Join(folder, "new.backup")
 	address, stop := served(t, original)
-	answers(t, address, "tutti:secret", "\\c tutti\nCREATE USER MAPPING FOR tutti SERVER far OPTIONS (password 'mapping-secret-4')")
+	answers(t, address, "tutti:secret",
+		"\\c tutti\nCREATE USER MAPPING FOR tutti SERVER far OPTIONS (password 'mapping-secret-4')")
 	require.NoError(t, execute(t.Context(), "", io.Discard, "backup", "--server", address, backup))
 	stop()
 	assert.Empty(t, append(filesWithPassword(t, vfs.Default, backup), filesWithPassword(t, vfs.Default, original)...))
@@ -191,7 +193,8 @@ func TestAMigrationMayBeCutOffAnywhere(t *testing.T) {
 		require.NoError(t, err)
 		names, err := files.List("/data/databases")
 		require.NoError(t, err)
-		other, err := storage.Open("/data/databases/"+names[0], storage.Options{Migrate: migrate.Run, FS: files, Parent: first})
+		other, err := storage.Open("/data/databases/"+names[0],
+			storage.Options{Migrate: migrate.Run, FS: files, Parent: first})
 		require.NoError(t, err)
 		for _, store := range []*storage.Store{other, first} {
 			txn := store.Begin()
@@ -201,7 +204,8 @@ func TestAMigrationMayBeCutOffAnywhere(t *testing.T) {
 		}
 		return all
 	}
-	files, random := inMemory(t, filepath.Join(unzip(t, "testdata/formats/objects/1.zip"), "data")), rand.New(rand.NewPCG(1, 2))
+	files := inMemory(t, filepath.Join(unzip(t, "testdata/formats/objects/1.zip"), "data"))
+	random := rand.New(rand.NewPCG(1, 2))
 	var mu sync.Mutex
 	var cuts []*vfs.MemFS
 	want := contents(errorfs.Wrap(files, errorfs.InjectorFunc(func(op errorfs.Op) error {

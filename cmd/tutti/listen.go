@@ -34,7 +34,8 @@ func listen(settings configs.Settings, server *wire.Server) (net.Listener, error
 func listenSafely(address string, settings configs.Settings, certificate *tls.Certificate) (net.Listener, error) {
 	listener, err := wire.Listen(address, settings.AllowUnencrypted || certificate != nil)
 	if errors.Is(err, wire.ErrNotLoopback) {
-		return nil, fmt.Errorf("%w, so it needs --tls-cert and --tls-key, or --allow-unencrypted if you trust the network", err)
+		return nil, fmt.Errorf(
+			"%w, so it needs --tls-cert and --tls-key, or --allow-unencrypted if you trust the network", err)
 	}
 	return listener, err
 }

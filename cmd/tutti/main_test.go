@@ -65,7 +65,8 @@ func TestRunStopsAtTheFirstError(t *testing.T) {
 	for script, want := range map[string]string{
 		"\n\nSELECT\n  'é', oops;\nSELECT 'not reached'": "<stdin>:4: ERROR:  42703: column \"oops\" does not exist\n" +
 			"LINE 4:   'é', oops;\n               ^",
-		"CREATE TABLE t (a int);\nCOPY t FROM STDIN;\n1\n\\.\nSELECT 1 / 0": "<stdin>:5: ERROR:  22012: division by zero",
+		"CREATE TABLE t (a int);\nCOPY t FROM STDIN;\n1\n\\.\n" +
+			"SELECT 1 / 0": "<stdin>:5: ERROR:  22012: division by zero",
 		"SELECT 1;\n\\d t": `<stdin>:2: ERROR:  0A000: the psql command \d is not supported`,
 		"/* open":          "<stdin>:1: ERROR:  42601: unterminated /* comment",
 		"SELECT 'open;":    "<stdin>:1: ERROR:  42601: unterminated quoted string",
@@ -109,7 +110,8 @@ func TestServePrintsACommandThatConnects(t *testing.T) {
 		match := pattern.FindStringSubmatch(command)
 		require.NotNil(t, match, command)
 		assert.Equal(t, wantPrefix, match[1])
-		conn, err := pgconn.Connect(t.Context(), "host=127.0.0.1 user=tutti dbname=tutti port="+match[2]+" "+credentials)
+		conn, err := pgconn.Connect(t.Context(),
+			"host=127.0.0.1 user=tutti dbname=tutti port="+match[2]+" "+credentials)
 		require.NoError(t, err)
 		assert.NoError(t, conn.Close(t.Context()))
 

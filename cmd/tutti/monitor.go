@@ -17,7 +17,9 @@ import (
 )
 
 // startMonitor serves the job monitor until stop is called. The URL is empty if the monitor is off.
-func startMonitor(settings configs.Settings, engine *session.Engine, certificate *tls.Certificate) (url string, stop func(), err error) {
+func startMonitor(
+	settings configs.Settings, engine *session.Engine, certificate *tls.Certificate,
+) (url string, stop func(), err error) {
 	if settings.HTTP == "" {
 		return "", func() {}, nil
 	}

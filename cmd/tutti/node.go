@@ -44,7 +44,9 @@ func lead(ctx context.Context, settings configs.Settings, out io.Writer) (err er
 	}
 	host.Nodes = slices.DeleteFunc(settings.Nodes, func(n configs.Node) bool { return n.FastName != host.Name })
 	if len(host.Nodes) == 0 {
-		slog.Warn("no configured node has this fastname; unless the server's .apt file has it, this host gets only the parts of lost ones", "fastname", host.Name)
+		slog.Warn(
+			"no configured node has this fastname; unless the server's .apt file has it, "+
+				"this host gets only the parts of lost ones", "fastname", host.Name)
 	}
 	objects, err := openBucket(settings)
 	if err != nil {
@@ -57,5 +59,7 @@ func lead(ctx context.Context, settings configs.Settings, out io.Writer) (err er
 	}
 	defer func() { err = errors.Join(err, files.Close()) }()
 	host.Bucket, host.FileBuckets = objects, files
-	return cluster.Lead(ctx, temporalOf(settings), host, func() { fmt.Fprintf(out, "Section leader %s is ready.\n", host.Name) })
+	return cluster.Lead(ctx, temporalOf(settings), host, func() {
+		fmt.Fprintf(out, "Section leader %s is ready.\n", host.Name)
+	})
 }

@@ -90,8 +90,10 @@ func (b *progressBar) newBar(endless bool) *progressbar.ProgressBar {
 		steps = -1
 	}
 	return progressbar.NewOptions(steps,
-		progressbar.OptionSetWriter(b.terminal), progressbar.OptionSetWidth(barWidth), progressbar.OptionShowDescriptionAtLineEnd(),
-		progressbar.OptionSetElapsedTime(false), progressbar.OptionSetPredictTime(false), progressbar.OptionSetSpinnerChangeInterval(0))
+		progressbar.OptionSetWriter(b.terminal), progressbar.OptionSetWidth(barWidth),
+		progressbar.OptionShowDescriptionAtLineEnd(),
+		progressbar.OptionSetElapsedTime(false), progressbar.OptionSetPredictTime(false),
+		progressbar.OptionSetSpinnerChangeInterval(0))
 }
 
 // clear is called with the lock held.

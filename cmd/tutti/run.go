@@ -54,7 +54,8 @@ The exit status is 0 for success, 1 if the run could not start or write its outp
 		},
 	}
 	cmd.Flags().StringArrayVarP(&commands, "command", "c", nil, "`SQL` to run; may be given more than once")
-	cmd.Flags().VarP(variablesFlag(options.Variables), "set", "v", `variable for :NAME, :'NAME' and :"NAME"; may be given more than once`)
+	cmd.Flags().VarP(variablesFlag(options.Variables), "set", "v",
+		`variable for :NAME, :'NAME' and :"NAME"; may be given more than once`)
 	cmd.Flags().BoolVarP(&options.Quiet, "quiet", "q", false, "print no command tags")
 	addChoice(cmd, &options.Format, "format", "`format` of results", console.Table, console.CSV, console.JSON)
 	addChoice(cmd, &options.Dialect, "dialect", "`language` of the statements", console.PostgreSQL, console.MySQL)

@@ -25,7 +25,8 @@ func addChoice[T ~string](cmd *cobra.Command, chosen *T, name, usage string, cho
 	}
 	*chosen = choices[0]
 	cmd.Flags().Var(flag, name, usage+": "+strings.Join(flag.choices, ", "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(flag.choices, cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name,
+		cobra.FixedCompletions(flag.choices, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 func (f choiceFlag[T]) String() string { return string(*f.chosen) }

@@ -13,7 +13,8 @@ import (
 )
 
 func TestRunFormats(t *testing.T) {
-	const script = `CREATE TABLE t AS SELECT 1.50 AS n, 'a,"b"' AS s, NULL::date AS d, '' AS e; SELECT * FROM t; SELECT n FROM t WHERE false`
+	const script = `CREATE TABLE t AS SELECT 1.50 AS n, 'a,"b"' AS s, NULL::date AS d, '' AS e; SELECT * ` +
+		`FROM t; SELECT n FROM t WHERE false`
 	for format, want := range map[string]string{
 		"csv":  "n,s,d,e\n1.50,\"a,\"\"b\"\"\",,\"\"\nn\n",
 		"json": `{"n":1.50,"s":"a,\"b\"","d":null,"e":""}` + "\n",
@@ -31,7 +32,8 @@ func TestRunVariables(t *testing.T) {
 		"postgresql": `SELECT :'v' AS :"v", :n + 1 AS ":n", ':n' || '7'::text AS s /* :'none' */`,
 		"mysql":      "SELECT :'v' AS :\"v\", :n + 1 AS `:n`, CONCAT(':n', 7) AS s /* :'none' */",
 	} {
-		got, err := run(t, script, "--dialect", dialect, "--format", "csv", "-v", "v="+hostile, "-v", "n=007", "-v", "text=oops")
+		got, err := run(t, script, "--dialect", dialect, "--format", "csv", "-v", "v="+hostile, "-v",
+			"n=007", "-v", "text=oops")
 		require.NoError(t, err)
 		assert.Equal(t, quoted+",:n,s\n"+quoted+",8,:n7\n", got)
 	}
@@ -70,17 +72,21 @@ func TestRunSparesAFolderThatIsNotItsOwn(t *testing.T) {
 
 func TestRunReadsMySQLScripts(t *testing.T) {
 	got, err := run(t, "/*M!999999\\- enable the sandbox mode */\n# it's a comment\nSELECT 'a\\';' AS `;`;\n"+
-		"DELIMITER $$\nSELECT 1--1 AS x$$ SET sql_dialect = postgresql$$\nSELECT 'b\\'::text AS y;", "--dialect", "mysql", "--format", "csv")
+		"DELIMITER $$\nSELECT 1--1 AS x$$ SET sql_dialect = postgresql$$\nSELECT 'b\\'::text AS y;",
+		"--dialect", "mysql", "--format", "csv")
 	require.NoError(t, err)
 	assert.Equal(t, ";\na';\nx\n2\ny\nb\\\n", got)
 
-	_, err = run(t, "DELIMITER ;;\n\nCREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW BEGIN\n  SET NEW.a = 1;\nEND ;;", "--dialect", "mysql")
+	_, err = run(t, "DELIMITER ;;\n\nCREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW BEGIN\n  SET NEW.a = 1;\nEND ;;",
+		"--dialect", "mysql")
 	assert.ErrorContains(t, err, "<stdin>:3: ERROR:  0A000: a MySQL trigger")
 
-	_, err = run(t, "SET unique_checks = 0; CREATE TABLE t (a int UNIQUE); INSERT INTO t VALUES (1), (1)", "--dialect", "mysql")
+	_, err = run(t, "SET unique_checks = 0; CREATE TABLE t (a int UNIQUE); INSERT INTO t VALUES (1), (1)",
+		"--dialect", "mysql")
 	assert.ErrorContains(t, err, "<end of scripts>: ERROR:  23505")
 
-	got, err = run(t, "", "--dialect", "mysql", "-q", "../../sql/mysql/testdata/mysqldump.sql", "../../sql/mysql/testdata/mariadb-dump.sql")
+	got, err = run(t, "", "--dialect", "mysql", "-q", "../../sql/mysql/testdata/mysqldump.sql",
+		"../../sql/mysql/testdata/mariadb-dump.sql")
 	require.NoError(t, err)
 	assert.Empty(t, got)
 }
@@ -97,7 +103,10 @@ func TestExitStatus(t *testing.T) {
 	for want, lines := range map[int][][]string{
 		0: {{"version"}, {"completion", "bash"}, {"run", "-c", "SELECT 1"}},
 		1: {{"run", "missing.sql"}, {"run", "testdata"}, {"run", "--memory", "1"}},
-		2: {{"walk"}, {"cluster", "down"}, {"run", "--oops"}, {"run", "--format", "xml"}, {"run", "-v", "a b=1"}, {"run", "-c", "SELECT 1", "file.sql"}},
+		2: {
+			{"walk"}, {"cluster", "down"}, {"run", "--oops"}, {"run", "--format", "xml"}, {"run", "-v", "a b=1"},
+			{"run", "-c", "SELECT 1", "file.sql"},
+		},
 		3: {{"run", "-c", "SELECT 1 / 0"}, {"run", "-c", "BEGIN"}},
 	} {
 		for _, args := range lines {

@@ -72,7 +72,8 @@ func serve(ctx context.Context, settings configs.Settings, out io.Writer) (err e
 
 	slog.Info("listening", "address", listener.Addr().String(), "data", settings.Data,
 		"nodes", len(settings.Nodes.Working()), "memory_mib", settings.Memory>>20)
-	ready := fmt.Sprintf("Tutti is ready. Connect with:\n\n  %s%s\n\n", environment, psqlCommand(listener.Addr().(*net.TCPAddr)))
+	ready := fmt.Sprintf("Tutti is ready. Connect with:\n\n  %s%s\n\n", environment,
+		psqlCommand(listener.Addr().(*net.TCPAddr)))
 	if page != "" {
 		ready += fmt.Sprintf("Watch its jobs at %s\n\n", page)
 	}

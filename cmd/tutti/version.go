@@ -17,7 +17,8 @@ func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		recorded = info.Main.Version
 	}
-	return fmt.Sprintf("%s (%s, %s/%s)", cmp.Or(releaseVersion, recorded, "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (%s, %s/%s)", cmp.Or(releaseVersion, recorded, "unknown"), runtime.Version(),
+		runtime.GOOS, runtime.GOARCH)
 }
 
 func newVersionCommand() *cobra.Command {

@@ -163,12 +163,14 @@ func (c *Charset) Decode(dst, text []byte) ([]byte, error) {
 
 func untranslatable(character []byte, from, to string) error {
 	return sqlerr.New(sqlerr.UntranslatableCharacter,
-		`character with byte sequence %s in encoding "%s" has no equivalent in encoding "%s"`, spell(character), from, to)
+		`character with byte sequence %s in encoding "%s" has no equivalent in encoding "%s"`,
+		spell(character), from, to)
 }
 
 // Invalid is the error for bytes that are no character of the charset.
 func (c *Charset) Invalid(bytes []byte) error {
-	return sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s": %s`, c.Name, spell(bytes))
+	return sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s": %s`,
+		c.Name, spell(bytes))
 }
 
 func spell(bytes []byte) string { return fmt.Sprintf("% #x", bytes) }

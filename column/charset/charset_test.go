@@ -45,7 +45,10 @@ func TestLongerCharacters(t *testing.T) {
 	for _, c := range []struct{ name, data, want string }{
 		{"shift_jis", "\x93\xfa\x96\x7b", "日本"},
 		{"sjis", "a\x93", `22021 invalid byte sequence for encoding "SJIS": 0x93`},
-		{"sjis", "\x93\xfa\x85\x40", `22P05 character with byte sequence 0x85 0x40 in encoding "SJIS" has no equivalent`},
+		{
+			"sjis", "\x93\xfa\x85\x40",
+			`22P05 character with byte sequence 0x85 0x40 in encoding "SJIS" has no equivalent`,
+		},
 		{"utf-16le", "\xfd\xffa\x00\xfd\xff", "\ufffda\ufffd"},
 		{"utf-16le", "\xfd\xff\x00\xd8a\x00", `22021 invalid byte sequence for encoding "UTF-16LE": 0x00 0xd8`},
 		{"gb18030", "\x84\x31\xa4\x37", "\ufffd"},

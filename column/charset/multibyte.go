@@ -38,7 +38,8 @@ func (ranges codeRanges) has(c code) bool {
 type departures struct {
 	// size returns the length of the character that starts with two bytes, of which the first is not ASCII.
 	size func(first, second byte) int
-	// refuses is true of the codes that PostgreSQL lacks, and of those that it reads otherwise and that are not corrected.
+	// refuses is true of the codes that PostgreSQL lacks, and of those that it reads
+	// otherwise and that are not corrected.
 	refuses func(code) bool
 	// corrected has PostgreSQL's characters for some codes.
 	corrected map[code]rune
@@ -62,9 +63,11 @@ var (
 			}
 			return 2
 		},
-		refuses:    codeRanges{{0x80, 0x80}}.has,
-		duplicates: codeRanges{{0x8754, 0x875d}, {0x8782, 0x8782}, {0x8784, 0x8784}, {0x878a, 0x878a}, {0xed40, 0xeefc}},
-		preferred:  codeRanges{{0xfa40, 0xfc4b}},
+		refuses: codeRanges{{0x80, 0x80}}.has,
+		duplicates: codeRanges{
+			{0x8754, 0x875d}, {0x8782, 0x8782}, {0x8784, 0x8784}, {0x878a, 0x878a}, {0xed40, 0xeefc},
+		},
+		preferred: codeRanges{{0xfa40, 0xfc4b}},
 	}
 	eucJP = &departures{
 		size: func(first, _ byte) int {
@@ -79,8 +82,10 @@ var (
 		preferred:  codeRanges{{0x8fb0a1, 0x8fedfe}},
 	}
 	gbk = &departures{
-		size:    twoBytes,
-		refuses: codeRanges{{0x8000, 0x80ff}, {0xa2e3, 0xa2e3}, {0xa3a0, 0xa3a0}, {0xa8bf, 0xa8bf}, {0xa989, 0xa995}, {0xfe50, 0xfefe}}.has,
+		size: twoBytes,
+		refuses: codeRanges{
+			{0x8000, 0x80ff}, {0xa2e3, 0xa2e3}, {0xa3a0, 0xa3a0}, {0xa8bf, 0xa8bf}, {0xa989, 0xa995}, {0xfe50, 0xfefe},
+		}.has,
 	}
 	gb18030 = &departures{
 		size: func(_, second byte) int {
@@ -96,7 +101,8 @@ var (
 	big5 = &departures{
 		size: twoBytes,
 		refuses: codeRanges{
-			{0x8100, 0xa0fe}, {0xa15a, 0xa15a}, {0xa1c3, 0xa1c3}, {0xa1c5, 0xa1c5}, {0xa1fe, 0xa240}, {0xa2cc, 0xa2cc}, {0xa2ce, 0xa2ce},
+			{0x8100, 0xa0fe}, {0xa15a, 0xa15a}, {0xa1c3, 0xa1c3}, {0xa1c5, 0xa1c5}, {0xa1fe, 0xa240},
+			{0xa2cc, 0xa2cc}, {0xa2ce, 0xa2ce},
 			{0xa3c0, 0xa3e1}, {0xc6a1, 0xc8fe}, {0xf9dd, 0xfefe},
 		}.has,
 		corrected: map[code]rune{

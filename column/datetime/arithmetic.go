@@ -87,7 +87,8 @@ func Bin(stride Interval, t, origin int64) (int64, error) {
 	case stride.Infinity() != 0:
 		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "timestamps cannot be binned into infinite intervals")
 	case stride.Months != 0:
-		return 0, sqlerr.New(sqlerr.FeatureNotSupported, "timestamps cannot be binned into intervals containing months or years")
+		return 0, sqlerr.New(sqlerr.FeatureNotSupported,
+			"timestamps cannot be binned into intervals containing months or years")
 	case c.overflow || !fits:
 		return 0, ErrIntervalRange
 	case width <= 0:

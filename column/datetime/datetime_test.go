@@ -16,7 +16,8 @@ func TestCalendarAgreesWithPackageTime(t *testing.T) {
 		isoYear, week := ISOWeek(date)
 		wantISOYear, wantWeek := want.ISOWeek()
 		got := [...]int{int(year), int(month), int(day), int(isoYear), int(week), int(Weekday(date + 1))}
-		if got != [...]int{want.Year(), int(want.Month()), want.Day(), wantISOYear, wantWeek, int(want.Weekday())} || Date(year, month, day) != date {
+		if got != [...]int{want.Year(), int(want.Month()), want.Day(), wantISOYear, wantWeek, int(want.Weekday())} ||
+			Date(year, month, day) != date {
 			t.Fatalf("date %d is %v, but got %v", date, want, got)
 		}
 	}
@@ -40,7 +41,10 @@ func TestOutputReadsBack(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, stamp, gotStamp)
 
-		v := Interval{int64(random.Uint64()) >> random.IntN(64), int32(random.Uint32()) >> random.IntN(32), int32(random.Uint32()) >> random.IntN(32)}
+		v := Interval{
+			int64(random.Uint64()) >> random.IntN(64), int32(random.Uint32()) >> random.IntN(32),
+			int32(random.Uint32()) >> random.IntN(32),
+		}
 		gotInterval, err := ParseInterval(string(AppendInterval(nil, v)))
 		require.NoError(t, err)
 		require.Equal(t, v, gotInterval)
@@ -48,7 +52,10 @@ func TestOutputReadsBack(t *testing.T) {
 }
 
 func TestPlainDateRefusesNearMisses(t *testing.T) {
-	for _, s := range []string{"2001-02-29", "2001-13-01", "2001-00-01", "2001-01-00", "2001-04-31", "0000-01-01", "2001-01-0:", "2001/01-01", "20\xb01-01-01", "2001-17-01"} {
+	for _, s := range []string{
+		"2001-02-29", "2001-13-01", "2001-00-01", "2001-01-00", "2001-04-31", "0000-01-01", "2001-01-0:",
+		"2001/01-01", "20\xb01-01-01", "2001-17-01",
+	} {
 		_, ok := PlainDate((*[PlainDateBytes]byte)([]byte(s)))
 		assert.False(t, ok, s)
 	}

@@ -108,7 +108,8 @@ func (v Interval) Multiply(factor float64) (Interval, error) {
 	case v.Infinity() != 0 || math.IsInf(factor, 0):
 		return sumOfInfinities(v.Sign()*cmp.Compare(factor, 0), 0)
 	}
-	return cascade(float64(float64(v.Months)*factor), float64(float64(v.Days)*factor), float64(float64(v.Micros)*factor))
+	return cascade(float64(float64(v.Months)*factor), float64(float64(v.Days)*factor),
+		float64(float64(v.Micros)*factor))
 }
 
 // Divide returns v / divisor.

@@ -57,7 +57,8 @@ func (m *moment) parse(typeName, s string) error {
 		if m.problem != noProblem {
 			break
 		}
-		if m.timeOnly && m.expected == 0 && ascii.IsDigit(t.text[0]) && t.shape != clockShape && (i > 0 || !startsWithDate(tokens)) {
+		if m.timeOnly && m.expected == 0 && ascii.IsDigit(t.text[0]) && t.shape != clockShape &&
+			(i > 0 || !startsWithDate(tokens)) {
 			m.expected = timePart
 		}
 		m.read(t)
@@ -74,7 +75,8 @@ func (m *moment) parse(typeName, s string) error {
 
 // startsWithDate reports whether the first token of a time of day is a date.
 func startsWithDate(tokens []token) bool {
-	return len(tokens) > 1 && (tokens[1].shape == clockShape || tokens[len(tokens)-1].shape == dateShape && tokens[0].shape == dateShape)
+	return len(tokens) > 1 &&
+		(tokens[1].shape == clockShape || tokens[len(tokens)-1].shape == dateShape && tokens[0].shape == dateShape)
 }
 
 func (m *moment) mark(p parts) {

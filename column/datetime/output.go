@@ -71,7 +71,8 @@ func appendInfinity(dst []byte, negative bool) []byte {
 func appendCivil(dst []byte, year, month, day int64) []byte {
 	y, m, d := magnitude(skipZero(year)), byte(month), byte(day)
 	inCentury := byte(y % 100)
-	return append(appendPadded(dst, y/100), '0'+inCentury/10, '0'+inCentury%10, '-', '0'+m/10, '0'+m%10, '-', '0'+d/10, '0'+d%10)
+	return append(appendPadded(dst, y/100), '0'+inCentury/10, '0'+inCentury%10, '-', '0'+m/10, '0'+m%10,
+		'-', '0'+d/10, '0'+d%10)
 }
 
 func appendEra(dst []byte, year int64) []byte {

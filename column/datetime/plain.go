@@ -57,7 +57,8 @@ func plainTimestamp(s string) (int64, bool) {
 		const each = 0x0101010101010101
 		digits := (binary.LittleEndian.Uint64(text[len(s)-8:]) ^ '0'*each) >> (8 * uint(longest+2-len(s)) & 63)
 		pairs = digits*10 + digits>>8
-		t, ok = t+int64(byte(pairs))*1e4+int64(byte(pairs>>16))*100+int64(byte(pairs>>32)), ok && (digits+(0x7f-9)*each|digits)&(0x80*each) == 0
+		t = t + int64(byte(pairs))*1e4 + int64(byte(pairs>>16))*100 + int64(byte(pairs>>32))
+		ok = ok && (digits+(0x7f-9)*each|digits)&(0x80*each) == 0
 	}
 	return t, ok && hour < 24 && minute < 60 && second < 60
 }
@@ -66,7 +67,8 @@ func plainTimestamp(s string) (int64, bool) {
 func IsPlainDate(text *[PlainDateBytes]byte) bool {
 	pairs, ok := threePairs(binary.LittleEndian.Uint64(text[2:]), '-')
 	thousands, hundreds := text[0]-'0', text[1]-'0'
-	return ok && max(thousands, hundreds) <= 9 && thousands|hundreds|byte(pairs) != 0 && uint32(byte(pairs>>48))-1 < uint32(plainMonths[byte(pairs>>24)].days)
+	return ok && max(thousands, hundreds) <= 9 && thousands|hundreds|byte(pairs) != 0 &&
+		uint32(byte(pairs>>48))-1 < uint32(plainMonths[byte(pairs>>24)].days)
 }
 
 // IsPlainMoment reports whether s is a plain date and time of day, and whether Z, +HH or +HH:MM follows them.

@@ -58,7 +58,9 @@ func ParseUnit(name string) Unit { return unitNames[strings.ToLower(name[:min(le
 
 // The lengths of the units, in the part of an interval that holds them.
 var (
-	unitMicros = [ZoneOffset + 1]int64{Microsecond: 1, Millisecond: 1000, Second: MicrosPerSecond, Minute: MicrosPerMinute, Hour: MicrosPerHour}
+	unitMicros = [ZoneOffset + 1]int64{
+		Microsecond: 1, Millisecond: 1000, Second: MicrosPerSecond, Minute: MicrosPerMinute, Hour: MicrosPerHour,
+	}
 	unitDays   = [ZoneOffset + 1]int64{Day: 1, Week: 7}
 	unitMonths = [ZoneOffset + 1]int64{Month: 1, Quarter: 3, Year: 12, Decade: 120, Century: 1200, Millennium: 12000}
 )

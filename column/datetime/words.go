@@ -8,7 +8,8 @@ var (
 		1: "jan january", 2: "feb february", 3: "mar march", 4: "apr april", 5: "may", 6: "jun june", 7: "jul july",
 		8: "aug august", 9: "sep sept september", 10: "oct october", 11: "nov november", 12: "dec december",
 	})
-	weekdayNames = wordSet("mon monday tue tues tuesday wed weds wednesday thu thur thurs thursday fri friday sat saturday sun sunday")
+	weekdayNames = wordSet(
+		"mon monday tue tues tuesday wed weds wednesday thu thur thurs thursday fri friday sat saturday sun sunday")
 	// otherKeywords may, like the names above, have digits straight after them.
 	otherKeywords = wordSet(`ad allballs am at bc d dow doy dst epoch h infinity isodow isoyear j jd julian m mm
 		now on pm s t today tomorrow y yesterday`)

@@ -51,7 +51,8 @@ func tabulate(name string, location *time.Location, firstYear int) *Zone {
 	for t := time.Date(firstYear, 1, 1, 0, 0, 0, 0, location); FromTime(t) < cycleStart+cycle+366*MicrosPerDay; {
 		abbreviation, seconds := t.Zone()
 		p := period{FromTime(t), int64(seconds) * MicrosPerSecond, abbreviation}
-		if n := len(z.periods); n == 0 || z.periods[n-1].offset != p.offset || z.periods[n-1].abbreviation != abbreviation {
+		n := len(z.periods)
+		if n == 0 || z.periods[n-1].offset != p.offset || z.periods[n-1].abbreviation != abbreviation {
 			z.periods = append(z.periods, p)
 		}
 		_, end := t.ZoneBounds()

@@ -51,7 +51,8 @@ const (
 	posixDay    = `,(?:M\d\d?\.[1-5]\.[0-6]|J?\d{1,3})(?:/[-+]?[\d:]+)?`
 )
 
-var posixForm = regexp.MustCompile(`^` + posixName + posixOffset + `(?:(<[^>]*>|[A-Z]+)` + posixOffset + `?(` + posixDay + posixDay + `)?)?$`)
+var posixForm = regexp.MustCompile(
+	`^` + posixName + posixOffset + `(?:(<[^>]*>|[A-Z]+)` + posixOffset + `?(` + posixDay + posixDay + `)?)?$`)
 
 // posixZone reads a specification, whose offsets count westwards.
 func posixZone(spec string) *Zone {

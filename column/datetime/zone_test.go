@@ -12,7 +12,10 @@ import (
 )
 
 func TestZoneAgreesWithTheStandardLibrary(t *testing.T) {
-	names := []string{"Europe/Dublin", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia", "Asia/Kathmandu", "Africa/Casablanca"}
+	names := []string{
+		"Europe/Dublin", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia", "Asia/Kathmandu",
+		"Africa/Casablanca",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom(names).Draw(t, "zone")
 		zone, ok := LoadZone(name)
@@ -35,7 +38,8 @@ func TestZoneAgreesWithTheStandardLibrary(t *testing.T) {
 func TestZoneNames(t *testing.T) {
 	for given, want := range map[string]string{
 		"us/pacific": "US/Pacific", "ETC/gmt+5": "Etc/GMT+5", "america/port-au-prince": "America/Port-au-Prince",
-		"europe/isle_of_man": "Europe/Isle_of_Man", "utc+3": "UTC+3", "abc5def,m3.2.0,m11.1.0": "ABC5DEF,M3.2.0,M11.1.0",
+		"europe/isle_of_man": "Europe/Isle_of_Man", "utc+3": "UTC+3",
+		"abc5def,m3.2.0,m11.1.0": "ABC5DEF,M3.2.0,M11.1.0",
 	} {
 		zone, ok := LoadZone(given)
 		require.True(t, ok, given)

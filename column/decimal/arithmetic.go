@@ -256,5 +256,6 @@ func (d Decimal) Fit(precision, scale int) (Decimal, error) {
 	case precision == scale:
 		return d, err.WithDetail(field+"must round to an absolute value less than 1.", precision, scale)
 	}
-	return d, err.WithDetail(field+"must round to an absolute value less than 10^%d.", precision, scale, precision-scale)
+	return d, err.WithDetail(field+"must round to an absolute value less than 10^%d.", precision, scale,
+		precision-scale)
 }

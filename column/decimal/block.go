@@ -115,7 +115,8 @@ func (b *Block) Mul(other *Block) bool {
 		x, y := &b.rows[i], &other.rows[i]
 		// One of the two cross products is zero, unless the whole is too large.
 		middle, lo := bits.Mul64(x.magnitude.lo, y.magnitude.lo)
-		over, hi := bits.Mul64(x.magnitude.hi|y.magnitude.hi, x.magnitude.lo^(x.magnitude.lo^y.magnitude.lo)&-min(x.magnitude.hi, 1))
+		over, hi := bits.Mul64(x.magnitude.hi|y.magnitude.hi,
+			x.magnitude.lo^(x.magnitude.lo^y.magnitude.lo)&-min(x.magnitude.hi, 1))
 		hi, carry := bits.Add64(hi, middle, 0)
 		x.scale += y.scale
 		if over|carry|min(x.magnitude.hi, y.magnitude.hi) != 0 || x.scale > MaxScale {
@@ -136,7 +137,8 @@ func (b *Block) Divide(dividends []int64, dividendScale int16, divisors []int64,
 		if i == 0 || divisor != divisors[i-1] {
 			weight, first = wordGroup(magnitudeOf(divisor), int(divisorScale))
 		}
-		b.rows[i].scale = scaleOfQuotient(magnitudeOf(dividends[i]), int(dividendScale), weight, first, int(divisorScale))
+		b.rows[i].scale = scaleOfQuotient(magnitudeOf(dividends[i]), int(dividendScale), weight, first,
+			int(divisorScale))
 	}
 	for i, divisor := range divisors {
 		if e := &b.rows[i]; !e.divide(dividends[i], divisor, e.scale+int(divisorScale)-int(dividendScale)) {

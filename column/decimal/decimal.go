@@ -64,7 +64,9 @@ func FromInt64(n int64) Decimal { return FromScaled(n, 0) }
 
 // FromScaled returns coefficient / 10^scale. The scale is not negative.
 func FromScaled(coefficient int64, scale int16) Decimal {
-	return Decimal{small: uint128{lo: magnitudeOf(coefficient)}, form: form{scale: int32(scale), negative: coefficient < 0}}
+	return Decimal{
+		small: uint128{lo: magnitudeOf(coefficient)}, form: form{scale: int32(scale), negative: coefficient < 0},
+	}
 }
 
 // FromScaled128 is FromScaled for a 128-bit coefficient in two's complement.

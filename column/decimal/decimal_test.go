@@ -27,7 +27,8 @@ func show(d Decimal, err error) string {
 
 // draw returns values on both sides of 64 and 128 bits.
 func draw(t *rapid.T, label string) Decimal {
-	return parse(t, rapid.StringMatching(`-?[0-9]{1,3}([0-9]{15,22}){0,2}\.([0-9]{0,4}|0{0,20}[0-9]{0,22})`).Draw(t, label))
+	return parse(t,
+		rapid.StringMatching(`-?[0-9]{1,3}([0-9]{15,22}){0,2}\.([0-9]{0,4}|0{0,20}[0-9]{0,22})`).Draw(t, label))
 }
 
 func rational(d Decimal) *big.Rat {
@@ -38,12 +39,15 @@ func rational(d Decimal) *big.Rat {
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
 		" +1.50 ": "1.50", "-0.00": "0.00", ".5": "0.5", "5.": "5", "1.50e1": "15.0", "1E+3": "1000", "12e-4": "0.0012",
-		"1_000.0_1": "1000.01", "0x_1F": "31", "-0o17": "-15", "0b101": "5", "0e200000": "0", "nan": "NaN", "-Inf": "-Infinity",
+		"1_000.0_1": "1000.01", "0x_1F": "31", "-0o17": "-15", "0b101": "5", "0e200000": "0", "nan": "NaN",
+		"-Inf":     "-Infinity",
 		"1e131072": ErrOverflow.Message, "1e-16384": ErrOverflow.Message, "1e99999999999": ErrOverflow.Message,
 	} {
 		assert.Equal(t, want, show(Parse(text)), text)
 	}
-	for _, text := range []string{"", ".", "-", "1e", "e5", "1__0", "_1", "1_", "1._1", "0x", "+nan", "1 1", "--1", "1.2.3"} {
+	for _, text := range []string{
+		"", ".", "-", "1e", "e5", "1__0", "_1", "1_", "1._1", "0x", "+nan", "1 1", "--1", "1.2.3",
+	} {
 		assert.Contains(t, show(Parse(text)), "invalid input syntax for type numeric", text)
 	}
 }
@@ -121,7 +125,9 @@ func TestFormsRoundTrip(t *testing.T) {
 }
 
 func TestParseBinaryRefusesBadFields(t *testing.T) {
-	for _, form := range []string{"00", "0001000000000000", "00010000000000002710", "0000000012340000", "0000000000004000"} {
+	for _, form := range []string{
+		"00", "0001000000000000", "00010000000000002710", "0000000012340000", "0000000000004000",
+	} {
 		data, err := hex.DecodeString(form)
 		require.NoError(t, err)
 		_, err = ParseBinary(data)
@@ -132,7 +138,10 @@ func TestParseBinaryRefusesBadFields(t *testing.T) {
 func TestKeysOrderAsValues(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a := draw(t, "a")
-		for _, b := range []Decimal{draw(t, "b"), a.Round(60, HalfAway), a.Add(FromScaled(1, 70)), a.Neg(), nan, Infinity(true), Infinity(false)} {
+		for _, b := range []Decimal{
+			draw(t, "b"), a.Round(60, HalfAway), a.Add(FromScaled(1, 70)), a.Neg(), nan, Infinity(true),
+			Infinity(false),
+		} {
 			require.Equal(t, a.Cmp(b), bytes.Compare(a.AppendKey(nil), b.AppendKey(nil)), "%s and %s", a, b)
 		}
 	})

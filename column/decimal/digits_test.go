@@ -20,6 +20,7 @@ func TestAppendIntegerAgreesWithStrconv(t *testing.T) {
 func TestScaledTextPlacesItsPoint(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n, scale := rapid.Int64Min(0).Draw(t, "n"), rapid.Int16Range(0, 12).Draw(t, "scale")
-		require.Equal(t, string(appendWithPoint(nil, strconv.AppendInt(nil, n, 10), int(scale))), string(AppendScaledText(nil, n, scale)))
+		require.Equal(t, string(appendWithPoint(nil, strconv.AppendInt(nil, n, 10), int(scale))),
+			string(AppendScaledText(nil, n, scale)))
 	})
 }

@@ -52,7 +52,9 @@ func isSmall(span []byte) bool { return (len(span)-headerBytes-8)&^8 == 0 }
 
 func splitSmall(span []byte) (header uint16, m uint128) {
 	hasHigh := -uint64(len(span) >> 4)
-	return binary.LittleEndian.Uint16(span), uint128{binary.LittleEndian.Uint64(span[len(span)-8:]) & hasHigh, binary.LittleEndian.Uint64(span[headerBytes:])}
+	return binary.LittleEndian.Uint16(span), uint128{
+		binary.LittleEndian.Uint64(span[len(span)-8:]) & hasHigh, binary.LittleEndian.Uint64(span[headerBytes:]),
+	}
 }
 
 // Decode undoes Append. An empty span is zero.

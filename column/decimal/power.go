@@ -13,7 +13,8 @@ var (
 	ErrLogOfZero       = sqlerr.New(sqlerr.InvalidArgumentForLog, "cannot take logarithm of zero")
 	ErrLogOfNegative   = sqlerr.New(sqlerr.InvalidArgumentForLog, "cannot take logarithm of a negative number")
 	ErrZeroToNegative  = sqlerr.New(sqlerr.InvalidArgumentForPower, "zero raised to a negative power is undefined")
-	ErrComplexExponent = sqlerr.New(sqlerr.InvalidArgumentForPower, "a negative number raised to a non-integer power yields a complex result")
+	ErrComplexExponent = sqlerr.New(sqlerr.InvalidArgumentForPower,
+		"a negative number raised to a non-integer power yields a complex result")
 )
 
 const (
@@ -122,7 +123,8 @@ func (d Decimal) Pow(e Decimal) (Decimal, error) {
 func (d Decimal) lowPower(e Decimal) (Decimal, bool) {
 	const highest, margin = 8, 1e-9
 	n, ok := e.Scaled()
-	if !ok || e.scale != 0 || n < 1 || n > highest || d.class != finite || d.large != nil || d.scale > maxResultScale/(2*highest) {
+	if !ok || e.scale != 0 || n < 1 || n > highest || d.class != finite || d.large != nil ||
+		d.scale > maxResultScale/(2*highest) {
 		return d, false
 	}
 	m, ok := d.small.pow(int(n))

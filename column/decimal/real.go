@@ -57,7 +57,10 @@ func (d Decimal) lnReal(precision uint) *big.Float {
 		x.Sqrt(x)
 	}
 	z.Quo(z, x.Add(x, unit))
-	square, sum, term, divisor := newReal(precision).Mul(z, z), new(big.Float).Copy(z), new(big.Float).Copy(z), new(big.Float)
+	square := newReal(precision).Mul(z, z)
+	sum := new(big.Float).Copy(z)
+	term := new(big.Float).Copy(z)
+	divisor := new(big.Float)
 	for n := int64(3); !negligible(term, sum); n += 2 {
 		sum.Add(sum, term.Quo(z.Mul(z, square), divisor.SetInt64(n)))
 	}

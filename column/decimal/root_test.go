@@ -10,7 +10,10 @@ import (
 
 func TestRoundedRoot(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		a := uint128{rapid.Uint64Max(1<<62-1).Draw(t, "high") * uint64(rapid.IntRange(0, 1).Draw(t, "wide")), rapid.Uint64().Draw(t, "low")}
+		a := uint128{
+			rapid.Uint64Max(1<<62-1).Draw(t, "high") * uint64(rapid.IntRange(0, 1).Draw(t, "wide")),
+			rapid.Uint64().Draw(t, "low"),
+		}
 		want := new(big.Int)
 		a.toBig(want)
 		want.Sqrt(want.Lsh(want, 2)).Add(want, big.NewInt(1)).Rsh(want, 1)

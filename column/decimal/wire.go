@@ -57,7 +57,8 @@ func BinaryScaled(data string, scale int16) (n int64, ok bool) {
 	field := func(i int) int { return int(data[2*i])<<8 | int(data[2*i+1]) }
 	groups, weight, sign := field(0), int(int16(field(1))), field(2)
 	zeros := groupDigits*(weight+1-groups) + int(scale)
-	if groups > maxGroups || len(data) != wireHeaderBytes+2*groups || sign&^wireNegative != 0 || field(3) != int(scale) ||
+	if groups > maxGroups || len(data) != wireHeaderBytes+2*groups || sign&^wireNegative != 0 ||
+		field(3) != int(scale) ||
 		zeros <= -groupDigits || groupDigits*groups+zeros > wordDigits {
 		return 0, false
 	}

@@ -3,7 +3,8 @@ package document
 import "testing"
 
 func BenchmarkDocument(b *testing.B) {
-	const written = `{"id" : 123456, "name" : "user123456", "tags" : ["a","b6"], "geo" : {"lat" : 66.5, "city" : "c456"}, "score" : 56}`
+	const written = `{"id" : 123456, "name" : "user123456", "tags" : ["a","b6"], "geo" : {"lat" : ` +
+		`66.5, "city" : "c456"}, "score" : 56}`
 	var p Parser
 	buffer, _ := p.AppendCanonical(nil, written)
 	value := string(buffer)

@@ -40,7 +40,10 @@ func TestDepthIsBounded(t *testing.T) {
 
 func TestKeysOrderValuesAsPostgreSQLDoes(t *testing.T) {
 	var previous []byte
-	for i, value := range []string{`[]`, `null`, `"a"`, `"ab"`, `-1`, `9.5`, `10`, `false`, `true`, `[null]`, `[1]`, `[[]]`, `[0, 0]`, `{}`, `{"aa": 1}`, `{"b": 1}`} {
+	for i, value := range []string{
+		`[]`, `null`, `"a"`, `"ab"`, `-1`, `9.5`, `10`, `false`, `true`, `[null]`, `[1]`, `[[]]`, `[0, 0]`,
+		`{}`, `{"aa": 1}`, `{"b": 1}`,
+	} {
 		key := AppendKey(nil, value)
 		assert.True(t, i == 0 || bytes.Compare(previous, key) < 0, value)
 		previous = key
@@ -74,7 +77,8 @@ func agreesWithStandardLibrary(t require.TestingT, text string) {
 }
 
 func TestRandomTokens(t *testing.T) {
-	tokens := strings.Fields(`{ } [ ] , : "a": "b\n": "é": "\u00e9" "]" 1 -0.50 2e2 null true {"z":1,"a":[],"z":2} [1,{}]`)
+	tokens := strings.Fields(
+		`{ } [ ] , : "a": "b\n": "é": "\u00e9" "]" 1 -0.50 2e2 null true {"z":1,"a":[],"z":2} [1,{}]`)
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(tokens), 1, 4).Draw(t, "tokens"), " ")
 		for _, frame := range []string{"%", "[%]", "{%}", `{"k":%,"a":0}`} {

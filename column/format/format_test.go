@@ -45,7 +45,10 @@ func TestBinaryForms(t *testing.T) {
 		{column.Date.Type(), `1999-12-31`, "ffffffff"},
 		{column.Timestamp.Type(), `2001-02-03 04:05:06.7`, "00001f5def450ee0"},
 		{column.Interval.Type(), `1 mon -2 days +00:00:03`, "00000000002dc6c0fffffffe00000001"},
-		{column.ArrayOf(column.Int4.Type()), `{1,NULL}`, "00000001000000010000001700000002000000010000000400000001ffffffff"},
+		{
+			column.ArrayOf(column.Int4.Type()), `{1,NULL}`,
+			"00000001000000010000001700000002000000010000000400000001ffffffff",
+		},
 		{column.ArrayOf(column.Text.Type()), `{}`, "000000000000000000000019"},
 		{column.ArrayOf(column.Text.Type()), `{"",a}`, "0000000100000000000000190000000200000001000000000000000161"},
 	} {
@@ -74,7 +77,8 @@ func TestFastPathsAgreeWithGeneralOnes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	types := []column.Type{
 		column.Int2.Type(), column.Int4.Type(), column.Int8.Type(), column.Numeric.Type(), money,
-		{Kind: column.Numeric, Length: 4}, {Kind: column.Numeric, Length: 18, Scale: 14}, {Kind: column.Numeric, Length: 19, Scale: 3},
+		{Kind: column.Numeric, Length: 4}, {Kind: column.Numeric, Length: 18, Scale: 14},
+		{Kind: column.Numeric, Length: 19, Scale: 3},
 	}
 	parse := func(typ column.Type, text string) string {
 		var out column.Vector
@@ -144,7 +148,8 @@ func TestCharIsPaddedInCharacters(t *testing.T) {
 	for _, length := range []int{3, 32, 100} {
 		for _, texts := range [][]string{{"a", "", "abc", "ab"}, {"é", "", "ééé"}} {
 			var out column.Vector
-			_, err := ParseText(column.Type{Kind: column.Char, Length: int32(length)}, nil, fields("0123456789abcdef", texts...), &out)
+			_, err := ParseText(column.Type{Kind: column.Char, Length: int32(length)}, nil,
+				fields("0123456789abcdef", texts...), &out)
 			require.NoError(t, err)
 			for i, text := range texts {
 				assert.Equal(t, fmt.Sprintf("%-*s", length, text), out.Text(i))

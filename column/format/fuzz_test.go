@@ -15,7 +15,9 @@ func FuzzInput(f *testing.F) {
 	const firstOID, lastOID = 16, 4096
 	for oid := uint32(firstOID); oid < lastOID; oid++ {
 		if _, known := column.TypeOf(oid); known {
-			for _, text := range []string{"1", "-1.5e3", "2020-02-29 12:30:00.5", "1 year -2 days 03:04", `{1,NULL,"t"}`} {
+			for _, text := range []string{
+				"1", "-1.5e3", "2020-02-29 12:30:00.5", "1 year -2 days 03:04", `{1,NULL,"t"}`,
+			} {
 				f.Add(oid, text)
 			}
 		}
@@ -25,7 +27,8 @@ func FuzzInput(f *testing.F) {
 		if !known {
 			return
 		}
-		if _, err := ParseBinary(of, column.VectorOf(column.Text.Type(), column.TextValue(text)), new(column.Vector)); err != nil {
+		if _, err := ParseBinary(of, column.VectorOf(column.Text.Type(), column.TextValue(text)),
+			new(column.Vector)); err != nil {
 			require.NotEqual(t, sqlerr.InternalError, sqlerr.From(err).Code, err)
 		}
 		value, err := ParseValue(of, text)

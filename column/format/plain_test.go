@@ -21,7 +21,8 @@ func TestPlainNumbersKeepTheirValues(t *testing.T) {
 		require.Equal(t, want, math.Float64frombits(uint64(float.Word)))
 
 		var out column.Vector
-		_, err = ParseText(column.Numeric.Type(), nil, column.VectorOf(column.Text.Type(), column.TextValue("0.5"), column.Null, column.TextValue(s)), &out)
+		_, err = ParseText(column.Numeric.Type(), nil,
+			column.VectorOf(column.Text.Type(), column.TextValue("0.5"), column.Null, column.TextValue(s)), &out)
 		require.NoError(t, err)
 		require.Equal(t, s, out.Numeric(2).String())
 	})
@@ -29,7 +30,10 @@ func TestPlainNumbersKeepTheirValues(t *testing.T) {
 
 func TestSpansThatCutACharacterAreRefused(t *testing.T) {
 	const text = "sixteen bytes or more, é, and sixteen bytes or more"
-	in := column.Vector{Type: column.Text.Type(), Spans: true, Data: []byte(text), Words: []int64{column.Span(0, 24), column.Span(24, len(text)-24)}}
+	in := column.Vector{
+		Type: column.Text.Type(), Spans: true, Data: []byte(text),
+		Words: []int64{column.Span(0, 24), column.Span(24, len(text)-24)},
+	}
 	_, err := ParseText(in.Type, nil, &in, new(column.Vector))
 	require.ErrorContains(t, err, "0xc3")
 }

@@ -123,7 +123,8 @@ func IsSorted(rows *column.Batch, keys []column.SortKey) bool {
 	}
 	words, flip, rest := first.Words, int64(first.flip()), k.keys[1:]
 	for i := 1; i < len(words); i++ {
-		if a, b := words[i-1]^flip, words[i]^flip; a > b || len(rest) > 0 && a == b && compareKeys(rest, i-1, rest, i) > 0 {
+		a, b := words[i-1]^flip, words[i]^flip
+		if a > b || len(rest) > 0 && a == b && compareKeys(rest, i-1, rest, i) > 0 {
 			return false
 		}
 	}

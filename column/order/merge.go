@@ -12,7 +12,9 @@ type Source func() (*column.Batch, error)
 
 // Merge lends emit the rows of all sources in the order of the keys, at most
 // batchRows at a time. Rows that tie come in the order of their sources.
-func Merge(sources []Source, types []column.Type, keys []column.SortKey, batchRows int, emit func(*column.Batch) error) error {
+func Merge(
+	sources []Source, types []column.Type, keys []column.SortKey, batchRows int, emit func(*column.Batch) error,
+) error {
 	m := &merger{
 		keys: keys, batchRows: batchRows, emit: emit,
 		pool: column.NewBatch(types), window: column.NewBatch(types), out: column.NewBatch(types),

@@ -14,7 +14,8 @@ import (
 )
 
 var testTypes = []column.Type{
-	column.Int4.Type(), column.Int8.Type(), column.Int8.Type(), column.Float8.Type(), column.Text.Type(), column.Text.Type(),
+	column.Int4.Type(), column.Int8.Type(), column.Int8.Type(), column.Float8.Type(), column.Text.Type(),
+	column.Text.Type(),
 }
 
 // randomRows returns columns of testTypes, with many ties, and then the row's number.

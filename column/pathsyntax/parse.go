@@ -15,7 +15,8 @@ import (
 const maxTokens = 2000
 
 var tokenPattern = regexp.MustCompile(
-	`(?s)\$?"(?:[^"\\]|\\.)*"|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?[\pL_]?|\$?[\pL_][\pL\d_]*|\$\d+|\*\*|[=!<>]=|<>|&&|\|\||\S`)
+	`(?s)\$?"(?:[^"\\]|\\.)*"|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?[\pL_]?|\$?[\pL_][\pL\d_]*|\$\d+|` +
+		`\*\*|[=!<>]=|<>|&&|\|\||\S`)
 
 // numberPattern leaves out a number that a letter follows, which is part of its token.
 var numberPattern = regexp.MustCompile(`^(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$`)
@@ -32,7 +33,8 @@ func Parse(text string) (Path, error) {
 	p := parser{tokens: tokenPattern.FindAllString(text, maxTokens+1)}
 	switch {
 	case len(p.tokens) == 0:
-		return Path{}, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type jsonpath: "%s"`, text)
+		return Path{}, sqlerr.New(sqlerr.InvalidTextRepresentation,
+			`invalid input syntax for type jsonpath: "%s"`, text)
 	case len(p.tokens) > maxTokens:
 		return Path{}, sqlerr.New(sqlerr.StatementTooComplex, "a JSON path may have at most %d tokens", maxTokens)
 	}

@@ -101,7 +101,8 @@ func andMemberFast[T Packed](mask []uint64, values []T, offset int64, set []uint
 	low, high := max(0, -offset), min(math.MaxUint32, 64*int64(len(set))-1-offset)
 	var window [16]uint64
 	switch {
-	case useAVX512 && size == 2 && low <= high && high-low < 64*int64(len(window)) && low+64*int64(len(window)) <= math.MaxUint16:
+	case useAVX512 && size == 2 && low <= high && high-low < 64*int64(len(window)) &&
+		low+64*int64(len(window)) <= math.MaxUint16:
 		fillWindow(window[:], set, offset+low)
 		member16AVX512(&mask[0], firstByte(values), n, &window, uint64(low))
 	case low > high || gatherGain*CountMask(mask) < len(values):
@@ -291,7 +292,8 @@ func (r *Records) markEndsFast(mask []uint64, data []byte) int {
 	} else {
 		irregular = recordEndsAVX2(&r.delimiter, &mask[0], &data[0], n)
 	}
-	if irregular != 0 || r.NoQuotes && r.quotes != 0 || r.NoReturns && r.returns != 0 || r.NeedsReturns && r.returns != r.Breaks {
+	if irregular != 0 || r.NoQuotes && r.quotes != 0 || r.NoReturns && r.returns != 0 ||
+		r.NeedsReturns && r.returns != r.Breaks {
 		*r = before
 		return 0
 	}

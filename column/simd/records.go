@@ -65,10 +65,12 @@ func (r *Records) word(data []byte) (found uint64, regular bool) {
 	all := func(set bool) uint64 { return -uint64(Bit(set)) }
 	afterReturn := returns<<1 | r.carriageReturn
 	irregular := opening&^((found|closing)<<1|r.opener) | (closing<<1|r.closing)&^(found|returns|opening) |
-		afterReturn&^breaks | breaks&^afterReturn&all(r.NeedsReturns) | afterReturn&all(r.NoReturns) | quotes&all(r.NoQuotes)
+		afterReturn&^breaks | breaks&^afterReturn&all(r.NeedsReturns) | afterReturn&all(r.NoReturns) |
+		quotes&all(r.NoQuotes)
 	before := irregular&-irregular - 1
 	r.inside, r.opener, r.closing, r.carriageReturn = -(inside >> 63), (found|closing)>>63, closing>>63, returns>>63
-	r.quotes, r.returns, r.Breaks = r.quotes|quotes, r.returns+bits.OnesCount64(afterReturn), r.Breaks+bits.OnesCount64(breaks&before)
+	r.quotes, r.returns, r.Breaks = r.quotes|quotes, r.returns+bits.OnesCount64(afterReturn),
+		r.Breaks+bits.OnesCount64(breaks&before)
 	return found & before, irregular == 0
 }
 

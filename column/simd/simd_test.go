@@ -46,7 +46,9 @@ func has(mask []uint64, i int) bool { return mask[i/64]>>(i%64)&1 != 0 }
 
 // randomWords returns words of one magnitude, with a rare value from an edge.
 func randomWords(r *rand.Rand, n int) []int64 {
-	edges := []int64{math.MinInt64, math.MaxInt64, math.MinInt32, math.MaxInt32, math.MinInt32 - 1, math.MaxInt32 + 1, -1}
+	edges := []int64{
+		math.MinInt64, math.MaxInt64, math.MinInt32, math.MaxInt32, math.MinInt32 - 1, math.MaxInt32 + 1, -1,
+	}
 	shift := []int{0, 2, 31, 32, 62}[r.IntN(5)]
 	return generate(n, func() int64 {
 		if r.IntN(200) == 0 {
@@ -85,7 +87,9 @@ func checkPacked[T Packed](t *testing.T, r *rand.Rand, n int) {
 
 	mask := slices.Clone(before)
 	AndBetween(mask, values, low, high)
-	require.Equal(t, maskOf(n, func(i int) bool { return has(before, i) && low <= values[i] && values[i] <= high }), mask)
+	require.Equal(t, maskOf(n, func(i int) bool {
+		return has(before, i) && low <= values[i] && values[i] <= high
+	}), mask)
 
 	values = generate(n, func() T { return origin + T(r.IntN(1400)) })
 	offsets := []int64{r.Int64N(600) - 300 - int64(origin), 0, math.MinInt64, math.MaxInt64, -math.MaxUint32}
@@ -154,7 +158,10 @@ func TestMerges(t *testing.T) {
 		start, words, operand, shift := randomWords(r, n), randomWords(r, n), randomWords(r, 1)[0], r.UintN(64)
 		coin := func() bool { return r.IntN(3) == 0 }
 		nulls, others, groups := generate(n, coin), generate(n, coin), generate(n, func() int32 { return r.Int32N(9) })
-		fields, flipped, present, either := slices.Clone(start), slices.Clone(start), slices.Clone(start), make([]bool, n)
+		fields := slices.Clone(start)
+		flipped := slices.Clone(start)
+		present := slices.Clone(start)
+		either := make([]bool, n)
 		OrField(fields, words, operand, shift)
 		OrFlipped(flipped, words, nil, operand)
 		OrFlipped(present, words, nulls, operand)
@@ -162,7 +169,8 @@ func TestMerges(t *testing.T) {
 		var sums [9]int64
 		var biased int64
 		for i, w := range words {
-			require.True(t, fields[i] == start[i]|(w-operand)<<shift && flipped[i] == start[i]|(w^operand) && either[i] == (nulls[i] || others[i]))
+			require.True(t, fields[i] == start[i]|(w-operand)<<shift && flipped[i] == start[i]|(w^operand) &&
+				either[i] == (nulls[i] || others[i]))
 			require.True(t, nulls[i] && present[i] == start[i] || !nulls[i] && present[i] == flipped[i])
 			sums[groups[i]], biased = sums[groups[i]]+w, biased|(w+operand)
 		}
@@ -207,7 +215,9 @@ func TestBytes(t *testing.T) {
 		require.Equal(t, bytes.Index(data, needle), Index(data, needle))
 		mask := make([]uint64, MaskWords(n))
 		ByteMask(mask, data[:n], 0xff, 'c', 0, 'f')
-		require.Equal(t, maskOf(n, func(i int) bool { return bytes.IndexByte([]byte("\xffc\x00f"), data[i]) >= 0 }), mask)
+		require.Equal(t, maskOf(n, func(i int) bool {
+			return bytes.IndexByte([]byte("\xffc\x00f"), data[i]) >= 0
+		}), mask)
 	})
 }
 
@@ -216,7 +226,9 @@ func BenchmarkKernels(b *testing.B) {
 	r := rand.New(rand.NewPCG(3, 4))
 	narrow := generate(n, func() uint8 { return uint8(r.Uint32()) })
 	wide := generate(n, func() uint32 { return r.Uint32N(200_000) })
-	words, dst, set := generate(n, func() int64 { return r.Int64N(1 << 20) }), make([]int64, n), generate(200_000/64, r.Uint64)
+	words := generate(n, func() int64 { return r.Int64N(1 << 20) })
+	dst := make([]int64, n)
+	set := generate(200_000/64, r.Uint64)
 	mask, half, rows := make([]uint64, n/64), generate(n/64, r.Uint64), make([]int32, n+8)
 	for name, kernel := range map[string]func(){
 		"AndBetween8":  func() { FillMask(mask, n); AndBetween(mask, narrow, 3, 99) },

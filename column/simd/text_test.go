@@ -10,7 +10,10 @@ import (
 )
 
 func TestIsText(t *testing.T) {
-	edges := []byte{0, 1, 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1, 0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5, 0xff}
+	edges := []byte{
+		0, 1, 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1, 0xed, 0xef,
+		0xf0, 0xf1, 0xf4, 0xf5, 0xff,
+	}
 	n := len(edges)
 	for _, at := range []int{0, 1, 2, 20, 33, 63, 64, 65, 66} {
 		data := bytes.Repeat([]byte("a"), 70)
@@ -31,11 +34,15 @@ func TestIsText(t *testing.T) {
 }
 
 func TestRecordEnds(t *testing.T) {
-	parts := rapid.SampledFrom([]string{"a,", ",", ",,,,,,,,,,", "abcdefghijklmnopqrstuvw\n", "\r\n", `"a,""b",`, "\"\n\"\r\n", `"",`})
+	parts := rapid.SampledFrom([]string{
+		"a,", ",", ",,,,,,,,,,", "abcdefghijklmnopqrstuvw\n", "\r\n", `"a,""b",`, "\"\n\"\r\n", `"",`,
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		data := []byte(strings.Join(rapid.SliceOfN(parts, 70, 90).Draw(t, "parts"), ""))
 		data[rapid.IntRange(0, len(data)-1).Draw(t, "at")] = rapid.SampledFrom([]byte("a,\"\r\n")).Draw(t, "byte")
-		strictness := rapid.SampledFrom([]Strictness{{}, {}, {NoQuotes: true}, {NoReturns: true}, {NeedsReturns: true}}).Draw(t, "strictness")
+		strictness := rapid.SampledFrom([]Strictness{
+			{}, {}, {NoQuotes: true}, {NoReturns: true}, {NeedsReturns: true},
+		}).Draw(t, "strictness")
 		fast := NewRecords(',', '"', strictness)
 		plain, want, wantRegular := fast, []uint64{}, true
 		for at := 0; at < len(data) && wantRegular; at += 64 {

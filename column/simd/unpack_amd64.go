@@ -25,7 +25,8 @@ func unpackFast[T Packed](dst []T, src []byte, width int) int {
 	for i := range plan.order {
 		bit := i*width - i/4*(width/2*8)
 		first := byte(bit / 8)
-		plan.order[i], plan.shifts[i], plan.mask[i] = [4]byte{first, first + 1, first + 2, first + 3}, uint32(bit%8), 1<<width-1
+		plan.order[i], plan.shifts[i], plan.mask[i] = [4]byte{first, first + 1, first + 2, first + 3},
+			uint32(bit%8), 1<<width-1
 	}
 	switch size {
 	case 1:

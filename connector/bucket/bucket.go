@@ -106,8 +106,11 @@ func parseRoot(text string) (r root, opener string, err error) {
 
 // isPlain reports whether a key means the same to every server, some of which treat keys as paths.
 func isPlain(key string) bool {
-	return utf8.ValidString(key) && !strings.ContainsFunc(key, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) &&
-		!slices.ContainsFunc(strings.Split(key, "/"), func(part string) bool { return part == "" || part == "." || part == ".." })
+	return utf8.ValidString(key) &&
+		!strings.ContainsFunc(key, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) &&
+		!slices.ContainsFunc(strings.Split(key, "/"), func(part string) bool {
+			return part == "" || part == "." || part == ".."
+		})
 }
 
 // Close lets go of the buckets.

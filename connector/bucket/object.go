@@ -104,6 +104,7 @@ func filled(fill func(io.Writer) error, out io.Writer) (err error) {
 func (r *root) upload(ctx context.Context, key string, in io.Reader, buffer int) (err error) {
 	defer sqlerr.Recover(&err)
 	return r.Upload(ctx, key, in, &blob.WriterOptions{
-		ContentType: "application/octet-stream", BufferSize: max(buffer/heldParts, minPartBytes), MaxConcurrency: partsAtOnce,
+		ContentType: "application/octet-stream", BufferSize: max(buffer/heldParts, minPartBytes),
+		MaxConcurrency: partsAtOnce,
 	})
 }

@@ -107,7 +107,8 @@ func (*Encoder) Trailer(dst []byte) []byte { return dst }
 // protect rewrites the value at dst[start:] if it would not be read back as it is.
 func (e *Encoder) protect(dst []byte, start int, forceQuote bool) []byte {
 	value := dst[start:]
-	needed := e.format.CSV && (forceQuote || string(value) == e.format.Null || len(e.columns) == 1 && string(value) == endMarker)
+	needed := e.format.CSV &&
+		(forceQuote || string(value) == e.format.Null || len(e.columns) == 1 && string(value) == endMarker)
 	for i := 0; i < len(value) && !needed; i++ {
 		needed = e.special[value[i]]
 	}

@@ -38,9 +38,11 @@ func (f *Format) strayBreak(c byte) *sqlerr.Error {
 		name = "carriage return"
 	}
 	if f.CSV {
-		return connector.BadFormat("unquoted %s found in data", name).WithHint("Use quoted CSV field to represent %s.", name)
+		return connector.BadFormat("unquoted %s found in data", name).
+			WithHint("Use quoted CSV field to represent %s.", name)
 	}
-	return connector.BadFormat("literal %s found in data", name).WithHint(`Use "\%c" to represent %s.`, translate(c, controls, controlLetters), name)
+	return connector.BadFormat("literal %s found in data", name).
+		WithHint(`Use "\%c" to represent %s.`, translate(c, controls, controlLetters), name)
 }
 
 // malformedFault also returns how many of the record's fields are converted before it is refused.
@@ -49,13 +51,19 @@ func (p *parser) malformedFault(row int, bad *malformed) (f *fault, converted in
 	case bad.err != nil:
 		return &fault{row: row, err: bad.err}, 0
 	case bad.fields > p.width:
-		return &fault{row: row, fields: bad.fields, err: connector.BadFormat("extra data after last expected column")}, 0
+		return &fault{
+			row: row, fields: bad.fields, err: connector.BadFormat("extra data after last expected column"),
+		}, 0
 	}
-	return &fault{row: row, fields: bad.fields, err: connector.BadFormat(`missing data for column "%s"`, p.columns[bad.fields].Name)}, bad.fields
+	return &fault{
+		row: row, fields: bad.fields,
+		err: connector.BadFormat(`missing data for column "%s"`, p.columns[bad.fields].Name),
+	}, bad.fields
 }
 
 func (p *parser) nullFault(row int, c *catalog.Column) *fault {
-	err := sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, c.Name, p.table)
+	err := sqlerr.New(sqlerr.NotNullViolation,
+		`null value in column "%s" of relation "%s" violates not-null constraint`, c.Name, p.table)
 	err.Table, err.Column = p.table, c.Name
 	return &fault{row: row, column: c, value: column.Null, err: err}
 }

@@ -90,7 +90,8 @@ func spansBetween(spans []int64, ends []int32, stride int, data []byte, quote by
 	return shortest, isQuoted
 }
 
-// toFields turns written spans into the fields of a block in which the batch starts at origin, and returns the union of their flags.
+// toFields turns written spans into the fields of a block in which the batch starts at
+// origin, and returns the union of their flags.
 func (g *grid) toFields(fields, spans []int64, origin int) (flags int64) {
 	for row, span := range spans {
 		if at, length := column.SpanOffset(span), column.SpanLength(span); g.quotes && g.data[at] == g.quote {

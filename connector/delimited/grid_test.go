@@ -16,7 +16,10 @@ import (
 
 // drawRecords returns records that are mostly regular, and that cross words and windows.
 func drawRecords(t *rapid.T, width int) []byte {
-	fields := rapid.SampledFrom([]string{"", "", "a", "NA", " ", "abcdefghijklmnopqrstuvwxyz", `""`, `"a"`, `"NA"`, `""""`, "\"a,\n\"\"b\r\n\"", `"` + strings.Repeat("x,", 700) + `"`})
+	fields := rapid.SampledFrom([]string{
+		"", "", "a", "NA", " ", "abcdefghijklmnopqrstuvwxyz", `""`, `"a"`, `"NA"`, `""""`, "\"a,\n\"\"b\r\n\"",
+		`"` + strings.Repeat("x,", 700) + `"`,
+	})
 	ending := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "ending")
 	var text []byte
 	for range rapid.IntRange(1, 40).Draw(t, "records") {
@@ -34,8 +37,11 @@ func TestGridSplitsAsTheFieldByFieldPathDoes(t *testing.T) {
 		width := rapid.IntRange(1, 3).Draw(t, "width")
 		data, limit := drawRecords(t, width), rapid.IntRange(2, 50).Draw(t, "limit")
 
-		file := &connector.File{Delimiter: ',', Quote: rapid.SampledFrom([]byte("\"\"\x00")).Draw(t, "quote"), Break: '\n', Width: width}
-		file.Escape, file.Spaced = rapid.SampledFrom([]byte{file.Quote, '\\'}).Draw(t, "escape"), rapid.Bool().Draw(t, "spaced")
+		file := &connector.File{
+			Delimiter: ',', Quote: rapid.SampledFrom([]byte("\"\"\x00")).Draw(t, "quote"), Break: '\n', Width: width,
+		}
+		file.Escape, file.Spaced = rapid.SampledFrom([]byte{file.Quote, '\\'}).Draw(t, "escape"),
+			rapid.Bool().Draw(t, "spaced")
 		loose := NewLenient(file, rapid.Bool().Draw(t, "keep"))
 		require.Equal(t, splitLoosely(loose, data, 1), splitLoosely(loose, data, limit))
 		guess := loose.GuessWhole(data)

@@ -32,7 +32,8 @@ func (p *parser) hint(f *fault, record []byte, start int) string {
 			return title
 		}
 		if p.format.Header == WithHeader && p.ending.count(p.data[:start]) == 1 && !p.headerMatches() {
-			return "The first line does not name the table's columns in their order. List the file's columns after the table, or use read_csv."
+			return "The first line does not name the table's columns in their order. " +
+				"List the file's columns after the table, or use read_csv."
 		}
 	case f.fields > 0 && f.fields < p.width:
 		if p.wholeRecordFollows(f) && (f.fields == 1 || header) {
@@ -66,7 +67,8 @@ func (p *parser) separatorHint(f *fault, record []byte) string {
 		if separator.delimiter == ',' && !other.CSV {
 			return "The fields seem to be separated by commas. Use FORMAT csv."
 		}
-		return fmt.Sprintf("The fields seem to be separated by %s. Use DELIMITER %s.", separator.name, separator.literal)
+		return fmt.Sprintf("The fields seem to be separated by %s. Use DELIMITER %s.", separator.name,
+			separator.literal)
 	}
 	return ""
 }

@@ -110,7 +110,8 @@ func (r *reader) earliest(err error) error {
 	im.checking.Lock()
 	defer im.checking.Unlock()
 	for i := 0; im.badData == nil; i++ {
-		if b := im.unfinished[i]; b.piece == r.block.piece || im.counter != nil { // a second look would count records twice
+		// a second look would count records twice
+		if b := im.unfinished[i]; b.piece == r.block.piece || im.counter != nil {
 			im.badData = err
 		} else {
 			im.badData = r.parser.parse(b, column.BatchRows, func(*column.Batch) bool { return true })

@@ -112,19 +112,28 @@ func TestImportErrors(t *testing.T) {
 		{csv, "1,a\n2\nx,y\n", `22P04 missing data for column "b"`, `2: "2"`},
 		{csv, "1,a\nx\n", `22P02 invalid input syntax for type integer: "x"`, `2, column a: "x"`},
 		{csv, "x,a,b,c\r\n", "22P04 extra data after last expected column", `1: "x,a,b,c"`},
-		{csv, "1,a\n,b\nx,c\n", `23502 null value in column "a" of relation "t" violates not-null constraint`, "2, column a: null input"},
+		{
+			csv, "1,a\n,b\nx,c\n", `23502 null value in column "a" of relation "t" violates not-null constraint`,
+			"2, column a: null input",
+		},
 		{csv, "1,\xe9s\nx,b\n", `22021 invalid byte sequence for encoding "UTF8": 0xe9 0x73`, "1, column b"},
 		{csv, "1,a\n2,\"b\nc", "22P04 unterminated CSV quoted field", "3: \"2,\"b\nc\""},
 		{csv, "1,a\n2,b\r\n", "22P04 unquoted carriage return found in data", `2: "2,b"`},
 		{csv, "1,a\r\n2,b\n", "22P04 unquoted newline found in data", `2: "2,b"`},
 		{csv, "1,a\n\\.\n2,b\n", `22P02 invalid input syntax for type integer: "\."`, `2, column a: "\."`},
-		{csv, "1,a,," + strings.Repeat("é", 60), "22P04 extra data after last expected column", `1: "1,a,,` + strings.Repeat("é", 47) + `..."`},
+		{
+			csv, "1,a,," + strings.Repeat("é", 60), "22P04 extra data after last expected column",
+			`1: "1,a,,` + strings.Repeat("é", 47) + `..."`,
+		},
 		{text, "1\ta\n2\tb\r\n", "22P04 literal carriage return found in data", "2: \"2\tb\""},
 		{text, "1\ta\\.\n", "22P04 end-of-copy marker is not alone on its line", "1: \"1\ta\\.\""},
 		{text, "1\ta\n\\.\r2\tb\n", "22P04 end-of-copy marker does not match previous newline style", `2: "\."`},
 		{text, "1\t\\377\n", `22021 invalid byte sequence for encoding "UTF8": 0xff`, `1, column b: "?"`},
 		{matched, "a,c\n", `22P04 column name mismatch in header line field 2: got "c", expected "b"`, `1: "a,c"`},
-		{matched, "a,\n", `22P04 column name mismatch in header line field 2: got null value (""), expected "b"`, `1: "a,"`},
+		{
+			matched, "a,\n", `22P04 column name mismatch in header line field 2: got null value (""), expected "b"`,
+			`1: "a,"`,
+		},
 		{matched, "", "22P04 wrong number of fields in header line: got 1, expected 2", `1: ""`},
 	} {
 		everyCut(c.input, c.format, func(_ []column.Value, err error) {
@@ -183,7 +192,8 @@ func TestLongRecordIsRefused(t *testing.T) {
 
 func TestReadErrorIsPassedOn(t *testing.T) {
 	broken := errors.New("broken")
-	_, err := readAll(NewImporter(io.MultiReader(strings.NewReader("1,a\n"), iotest.ErrReader(broken)), csv, "t", pair), 8)
+	_, err := readAll(NewImporter(io.MultiReader(strings.NewReader("1,a\n"), iotest.ErrReader(broken)), csv, "t", pair),
+		8)
 	require.ErrorIs(t, err, broken)
 }
 
@@ -204,7 +214,9 @@ func TestArbitraryInputGivesOneOutcome(t *testing.T) {
 
 func BenchmarkImport(b *testing.B) {
 	money := column.Type{Kind: column.Numeric, Length: 15, Scale: 2}
-	columns := []catalog.Column{{Type: column.Int8.Type()}, {Type: money}, {Type: column.Date.Type()}, {Type: column.Text.Type()}}
+	columns := []catalog.Column{
+		{Type: column.Int8.Type()}, {Type: money}, {Type: column.Date.Type()}, {Type: column.Text.Type()},
+	}
 	input := strings.Repeat("155190,24386.67,1996-03-13,plain words\n7,0.04,2001-12-31,\"a, b and c\"\n", 200_000)
 	b.SetBytes(int64(len(input)))
 	for b.Loop() {

@@ -45,7 +45,9 @@ type input struct {
 }
 
 func newInput(source io.Reader, format *Format, table string) input {
-	return input{source: source, format: format, table: table, blockBytes: blockBytes, maxRecord: column.MaxValueBytes, line: 1}
+	return input{
+		source: source, format: format, table: table, blockBytes: blockBytes, maxRecord: column.MaxValueBytes, line: 1,
+	}
 }
 
 // next reads the next block into buffer, which it may replace. There is always a
@@ -99,7 +101,8 @@ func (in *input) readRecords(buffer *[]byte) ([]byte, error) {
 			}
 		}
 		if size >= in.maxRecord {
-			return nil, connector.RecordTooLong(in.maxRecord, in.format.CSV).Within("COPY %s, line %d", in.table, in.line)
+			return nil, connector.RecordTooLong(in.maxRecord, in.format.CSV).
+				Within("COPY %s, line %d", in.table, in.line)
 		}
 	}
 }

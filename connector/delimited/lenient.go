@@ -24,12 +24,17 @@ type Lenient struct {
 }
 
 var errAfterQuote = connector.BadFormat("text after the closing quote of a field").
-	WithHint(`A quote inside a quoted field must be doubled. Set escape => '\' if a backslash marks it, or quote => '' if quotes are plain text.`)
+	WithHint(
+		`A quote inside a quoted field must be doubled. Set escape => '\' if a backslash marks it, ` +
+			`or quote => '' if quotes are plain text.`)
 
 // NewLenient returns a splitter for a file's records. A quote of 0 means none.
 // Records with nothing in any field are passed over, unless keepEmpty is set.
 func NewLenient(f *connector.File, keepEmpty bool) *Lenient {
-	l := &Lenient{dialect: Format{CSV: true, Delimiter: f.Delimiter, Quote: f.Quote, Escape: f.Escape}, lineBreak: f.Break, spaced: f.Spaced, keepEmpty: keepEmpty}
+	l := &Lenient{
+		dialect: Format{CSV: true, Delimiter: f.Delimiter, Quote: f.Quote, Escape: f.Escape}, lineBreak: f.Break,
+		spaced: f.Spaced, keepEmpty: keepEmpty,
+	}
 	l.format, l.width, l.texts = &l.dialect, f.Width, make([]column.Vector, f.Width)
 	return l
 }
@@ -142,7 +147,8 @@ func (l *Lenient) takeGrid() int {
 		if l.grid.returns && end > start && data[end-1] == '\r' {
 			end--
 		}
-		if c := data[start]; (c <= ' ' || c == l.dialect.Delimiter || c == l.dialect.Quote) && l.isEmpty(data[start:end], l.width) {
+		c := data[start]
+		if (c <= ' ' || c == l.dialect.Delimiter || c == l.dialect.Quote) && l.isEmpty(data[start:end], l.width) {
 			break
 		}
 		l.starts, l.ends, start = append(l.starts, start), append(l.ends, end), next

@@ -87,7 +87,10 @@ func (p *parser) readHeader() *fault {
 	case p.format.Header != MatchHeader:
 		return nil
 	case bad != nil && bad.fields != p.width:
-		return &fault{fields: bad.fields, err: connector.BadFormat("wrong number of fields in header line: got %d, expected %d", bad.fields, p.width)}
+		return &fault{
+			fields: bad.fields, err: connector.BadFormat("wrong number of fields in header line: got %d, expected %d",
+				bad.fields, p.width),
+		}
 	}
 	return p.matchHeader()
 }
@@ -97,9 +100,14 @@ func (p *parser) matchHeader() *fault {
 	for c, want := range p.columns {
 		switch got := p.text(c, 1, false, false); {
 		case got.IsNull(0):
-			return &fault{err: connector.BadFormat(mismatch+`got null value ("%s"), expected "%s"`, c+1, p.format.Null, want.Name)}
+			return &fault{
+				err: connector.BadFormat(mismatch+`got null value ("%s"), expected "%s"`, c+1, p.format.Null,
+					want.Name),
+			}
 		case got.Text(0) != want.Name:
-			return &fault{err: connector.BadFormat(mismatch+`got "%s", expected "%s"`, c+1, shown(got.Bytes(0)), want.Name)}
+			return &fault{
+				err: connector.BadFormat(mismatch+`got "%s", expected "%s"`, c+1, shown(got.Bytes(0)), want.Name),
+			}
 		}
 	}
 	return nil

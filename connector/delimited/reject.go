@@ -45,7 +45,9 @@ func (p *parser) readRejecting(batchRows int) (*column.Batch, *fault) {
 		if target := &p.columns[c]; target.NotNull {
 			for row, null := range p.texts[c].Nulls {
 				if null {
-					faults = append(faults, connector.BadRecord{Row: row, Err: p.nullFault(row, target).err, Field: target.Name})
+					faults = append(faults, connector.BadRecord{
+						Row: row, Err: p.nullFault(row, target).err, Field: target.Name,
+					})
 				}
 			}
 		}

@@ -44,13 +44,15 @@ func (e *Encoder) shortcutFor(i int) shortcut {
 	case kind == column.Date:
 		return asBefore
 	case kind.IsInteger() && v.Scale == 0 || kind == column.Numeric && !v.Spans && uint(v.Scale) < 8:
-		if (f.Null == "" || strings.Trim(f.Null, numberBytes) != "") && !slices.ContainsFunc([]byte(numberBytes), func(c byte) bool { return e.special[c] }) {
+		if (f.Null == "" || strings.Trim(f.Null, numberBytes) != "") &&
+			!slices.ContainsFunc([]byte(numberBytes), func(c byte) bool { return e.special[c] }) {
 			return asDigits
 		}
 	case kind.IsFloat(), kind == column.Numeric, kind == column.Bool, kind == column.Timestamp, kind == column.UUID:
 		// No such form is empty, or has one of these.
 		const usual = ",;|\t\""
-		if (f.Null == "" || f.Null == `\N`) && strings.IndexByte(usual, f.Delimiter) >= 0 && (!f.CSV || f.Quote == '"') {
+		if (f.Null == "" || f.Null == `\N`) && strings.IndexByte(usual, f.Delimiter) >= 0 &&
+			(!f.CSV || f.Quote == '"') {
 			return asIs
 		}
 	case kind.IsString() && f.CSV && f.Null == "" && len(e.columns) > 1 && isDense(v):

@@ -12,7 +12,10 @@ import (
 func TestShortcutsChangeNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		scale := rapid.Int16Range(0, 9).Draw(t, "scale")
-		types := []column.Type{column.Int8.Type(), {Kind: column.Numeric, Length: 18, Scale: scale}, column.Date.Type(), column.Text.Type()}
+		types := []column.Type{
+			column.Int8.Type(), {Kind: column.Numeric, Length: 18, Scale: scale}, column.Date.Type(),
+			column.Text.Type(),
+		}
 		rows := column.NewBatch(types)
 		rows.Rows = 40
 		for _, v := range rows.Columns {
@@ -26,7 +29,8 @@ func TestShortcutsChangeNothing(t *testing.T) {
 			}
 		}
 		f := CSVFormat()
-		f.Delimiter, f.Null = rapid.SampledFrom([]byte(",-.")).Draw(t, "delimiter"), rapid.SampledFrom([]string{"", "0"}).Draw(t, "null")
+		f.Delimiter, f.Null = rapid.SampledFrom([]byte(",-.")).Draw(t, "delimiter"),
+			rapid.SampledFrom([]string{"", "0"}).Draw(t, "null")
 		e := NewEncoder(f, nil, types)
 		got := e.appendBatch(nil, rows)
 		for i := range e.columns {

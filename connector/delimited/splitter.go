@@ -57,7 +57,8 @@ func (s *splitter) reset(b block) {
 func (s *splitter) regularity(ending lineEnding) simd.Records {
 	f := s.format
 	s.grid.quote = f.protector()
-	return simd.NewRecords(f.Delimiter, s.grid.quote, simd.Strictness{NoQuotes: !f.CSV || f.Quote == 0, NoReturns: ending == lf, NeedsReturns: ending == crlf})
+	return simd.NewRecords(f.Delimiter, s.grid.quote,
+		simd.Strictness{NoQuotes: !f.CSV || f.Quote == 0, NoReturns: ending == lf, NeedsReturns: ending == crlf})
 }
 
 // fitsGrid reports whether the only way in which a quote is escaped is by another.

@@ -111,7 +111,8 @@ func cutClock(s string) (rest string, ok bool) {
 
 var (
 	// Fields that touch each other must have all their digits.
-	formatFields = regexp.MustCompile(`(?i)YYYYMMDD|DDMMYYYY|MMDDYYYY|YYMMDD|YYYY|YY|MONTH|MON|MM|DD|HH24|HH12|HH|MI|SS|AM|PM|[^-/.,: T]`)
+	formatFields = regexp.MustCompile(
+		`(?i)YYYYMMDD|DDMMYYYY|MMDDYYYY|YYMMDD|YYYY|YY|MONTH|MON|MM|DD|HH24|HH12|HH|MI|SS|AM|PM|[^-/.,: T]`)
 	layoutFields = map[string]string{
 		"YYYYMMDD": "20060102", "DDMMYYYY": "02012006", "MMDDYYYY": "01022006", "YYMMDD": "060102",
 		"YYYY": "2006", "YY": "06", "MONTH": "January", "MON": "Jan", "MM": "1", "DD": "2",

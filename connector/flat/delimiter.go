@@ -36,7 +36,9 @@ func (s *sniffer) refuseUnusualDelimiter(records []topRecord, fitsAll bool) erro
 			WithHint("Say which it is, with delimiter => '%s' or delimiter => '%c'.", found, s.Delimiter)
 	case s.Width == 1 && s.areSpacedNumbers(lines):
 		return connector.BadFormat("the delimiter is ambiguous: spaces seem to part the fields").
-			WithHint("Say which it is, with delimiter => ' ' or delimiter => ','. Use read_fixed if the columns are aligned.")
+			WithHint(
+				"Say which it is, with delimiter => ' ' or delimiter => ','. " +
+					"Use read_fixed if the columns are aligned.")
 	}
 	return nil
 }
@@ -46,7 +48,8 @@ func (s *sniffer) areSpacedNumbers(lines []string) bool {
 	width := len(strings.Fields(lines[0]))
 	return !slices.ContainsFunc(lines[1:], func(line string) bool {
 		words := strings.Fields(line)
-		return len(words) != width || len(slices.DeleteFunc(words, func(w string) bool { return s.kindOf(w) != isNumber })) < 2
+		return len(words) != width ||
+			len(slices.DeleteFunc(words, func(w string) bool { return s.kindOf(w) != isNumber })) < 2
 	})
 }
 

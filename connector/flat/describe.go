@@ -49,7 +49,9 @@ func (a allowance) bytes(path string) int {
 
 // Describe returns the file set that the paths make, working on so many goroutines.
 // It reserves memory only if a file has to be read.
-func (sv *Inferrer) Describe(ctx context.Context, folder connector.Folder, paths []string, r *connector.Request, workers int, reserve Reserver) (*connector.FileSet, error) {
+func (sv *Inferrer) Describe(
+	ctx context.Context, folder connector.Folder, paths []string, r *connector.Request, workers int, reserve Reserver,
+) (*connector.FileSet, error) {
 	layout, err := layoutOf(r.DateFormat)
 	if err != nil {
 		return nil, err
@@ -106,7 +108,9 @@ func inFile(path string, err error) error {
 }
 
 // infer runs a fresh inference and returns it, unless an equal one is remembered.
-func (sv *Inferrer) infer(ctx context.Context, folder connector.Folder, path string, fresh *inference, allowed allowance) (_ *inference, err error) {
+func (sv *Inferrer) infer(
+	ctx context.Context, folder connector.Folder, path string, fresh *inference, allowed allowance,
+) (_ *inference, err error) {
 	if fresh.Version, err = folder.Stat(ctx, path); err != nil {
 		return nil, err
 	}
@@ -128,7 +132,8 @@ func (sv *Inferrer) infer(ctx context.Context, folder connector.Folder, path str
 	}
 	careful := *fresh
 	// What follows a wrong cut may seem to be one endless record.
-	if err = fresh.read(ctx, folder, allowed); errors.Is(err, errMiscut) || err != nil && sqlerr.From(err).Code == sqlerr.ProgramLimitExceeded {
+	err = fresh.read(ctx, folder, allowed)
+	if errors.Is(err, errMiscut) || err != nil && sqlerr.From(err).Code == sqlerr.ProgramLimitExceeded {
 		fresh, careful.careful = &careful, true
 		err = fresh.read(ctx, folder, allowed)
 	}

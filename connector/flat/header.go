@@ -210,7 +210,8 @@ func isLabelAbove(number string, below []string) bool {
 			fractions++
 		}
 	}
-	return isPeriod(number) && 2*periods < len(below) || leadingDigits(number) == len(number) && 2*fractions > len(below)
+	return isPeriod(number) && 2*periods < len(below) ||
+		leadingDigits(number) == len(number) && 2*fractions > len(below)
 }
 
 // isProgression reports whether a record's fields at the places are integers that count up by one,
@@ -244,7 +245,8 @@ func (s *inference) cutFooter(b *block) ([]byte, error) {
 		return b.data[:start], nil
 	case footer == nil && s.request.Format == connector.CSV && totalLine.Match(b.data[start:]):
 		return nil, connector.BadFormat("the last line is ambiguous: it may be a record or a row of totals").
-			WithHint("Leave it out with footer => true, or keep it with footer => false.").Within(`file "%s", line %d`, s.Path, b.lineAt(start, s.Break))
+			WithHint("Leave it out with footer => true, or keep it with footer => false.").
+			Within(`file "%s", line %d`, s.Path, b.lineAt(start, s.Break))
 	}
 	return b.data, nil
 }

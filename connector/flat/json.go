@@ -10,7 +10,8 @@ import (
 	"github.com/tutti-sql/tutti/function"
 )
 
-const oneObjectHint = "Each line must hold one whole object. jq -c . turns other JSON into that, and jq -c '.[]' an array of objects."
+const oneObjectHint = "Each line must hold one whole object. jq -c . turns other JSON into that, " +
+	"and jq -c '.[]' an array of objects."
 
 // objects is the part of a splitter whose records are JSON objects, one on each line.
 type objects struct {
@@ -130,7 +131,10 @@ type members struct {
 }
 
 func newMembers(set *connector.FileSet, f *connector.File, wanted []int) *members {
-	m := &members{objects: objects{lines: lines{lineBreak: f.Break}}, set: set, labels: f.PathValues, texts: make([]*column.Vector, len(set.Fields))}
+	m := &members{
+		objects: objects{lines: lines{lineBreak: f.Break}}, set: set, labels: f.PathValues,
+		texts: make([]*column.Vector, len(set.Fields)),
+	}
 	for _, field := range set.Fields {
 		m.number(field.Name)
 	}

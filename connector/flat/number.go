@@ -63,7 +63,8 @@ func leadingDigits(s string) (n int) {
 	return n
 }
 
-// spacedGroups are thousands parted by a no-break space or an apostrophe. A plain space is as likely to part a telephone number.
+// spacedGroups are thousands parted by a no-break space or an apostrophe. A plain space is
+// as likely to part a telephone number.
 var (
 	spacedGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([\x{a0}\x{202f}\x{2009}'’]\d{3})+([.,]\d+)?$`)
 	groupSpaces  = strings.NewReplacer("\u00a0", "", "\u202f", "", "\u2009", "", "'", "", "’", "")
@@ -121,7 +122,8 @@ func (p *profile) number(s string) traits {
 	}
 	unsigned := strings.TrimLeft(s, "+-")
 	digits := leadingDigits(unsigned)
-	if digits > 1 && unsigned[0] == '0' || s[0] == '+' && digits >= phoneDigits && digits == len(unsigned) || len(s) > maxDigits {
+	if digits > 1 && unsigned[0] == '0' || s[0] == '+' && digits >= phoneDigits && digits == len(unsigned) ||
+		len(s) > maxDigits {
 		return isText
 	}
 	found := isNumber

@@ -57,7 +57,8 @@ func newPieces(ctx context.Context, folder connector.Folder, set *connector.File
 		}
 		p.runs[len(p.runs)-1].end, longest = i+1, max(longest, piece.Length)
 	}
-	p.fetched = connector.NewPrefetcher(ctx, len(set.Pieces), connector.PrefetchDepth(set.Pattern, set.PrefetchBytes, longest), p.fetch)
+	p.fetched = connector.NewPrefetcher(ctx, len(set.Pieces),
+		connector.PrefetchDepth(set.Pattern, set.PrefetchBytes, longest), p.fetch)
 	return p
 }
 

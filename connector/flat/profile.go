@@ -76,7 +76,8 @@ func (p *profile) add(other *profile) {
 	for i := range p.whole {
 		p.whole[i], p.scale[i] = max(p.whole[i], other.whole[i]), max(p.scale[i], other.scale[i])
 	}
-	if p.doubt.value == "" || other.doubt.path == p.doubt.path && other.doubt.value != "" && other.doubt.line < p.doubt.line {
+	if p.doubt.value == "" ||
+		other.doubt.path == p.doubt.path && other.doubt.value != "" && other.doubt.line < p.doubt.line {
 		p.doubt = other.doubt
 	}
 }

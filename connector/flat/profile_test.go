@@ -17,8 +17,10 @@ import (
 // Whatever type a column is given, each of its values converts to it, and no number changes.
 func TestFoundTypesHoldEveryValue(t *testing.T) {
 	shapes := []string{
-		`[0-9]{1,4}(\.[0-9]{1,4})?`, `-?[1-9][0-9]{0,20}(\.[0-9]{1,3})?`, `[-+(]?[0-9]{0,3}([.,][0-9]{1,3}){0,2}(e-?[0-9])?[-) ]?`,
-		`(0?[1-9]|1[0-3])[/.-](0?[1-9]|3[01])[/.-](2024|0001)( [012][0-9]:[0-6]0(:00(\.[0-9]{1,7})?)?( PM|Z|\+[01][0-9])?)?`,
+		`[0-9]{1,4}(\.[0-9]{1,4})?`, `-?[1-9][0-9]{0,20}(\.[0-9]{1,3})?`,
+		`[-+(]?[0-9]{0,3}([.,][0-9]{1,3}){0,2}(e-?[0-9])?[-) ]?`,
+		`(0?[1-9]|1[0-3])[/.-](0?[1-9]|3[01])[/.-](2024|0001)( [012][0-9]:[0-6]0(:00(\.[0-9]{1,7})?)?( ` +
+			`PM|Z|\+[01][0-9])?)?`,
 		`(2024|0099)[/.-](0?[1-9]|1[0-3])[/.-](0?[1-9]|3[01])([ T][012]?[0-9]:00(:00)?( AM| UTC|-0[0-9]30)?)?`,
 		`[0-3]?[0-9][ -](Jan|Feb|March|Foo)[ -](2024|0012)( 10:00)?`, `[012]?[0-9]:[0-6]0:[0-6]0( PM)?`,
 	}
@@ -40,10 +42,13 @@ func TestFoundTypesHoldEveryValue(t *testing.T) {
 				markMissing(text)
 			}
 			if field.Normalize {
-				text = (&reader{Source: &Source{}}).normalize(&field, text, new(column.Vector), func(_ int, err error) { require.NoError(t, err) })
+				text = (&reader{Source: &Source{}}).normalize(&field, text, new(column.Vector), func(_ int, err error) {
+					require.NoError(t, err)
+				})
 			}
 			var out column.Vector
-			_, err := format.ParseText(field.Type, &datetime.Style{Order: *cmp.Or(field.DateOrder, new(datetime.YMD))}, text, &out)
+			_, err := format.ParseText(field.Type, &datetime.Style{Order: *cmp.Or(field.DateOrder, new(datetime.YMD))},
+				text, &out)
 			require.NoError(t, err, "%v", values)
 			for i := 0; i < out.Len() && classOfType(field.Type) == isNumber; i++ {
 				if !out.IsNull(i) {

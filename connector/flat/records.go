@@ -27,7 +27,10 @@ type splitter interface {
 // newSplitter returns a splitter for a file of CSV or of fixed width.
 func newSplitter(r *connector.Request, f *connector.File) splitter {
 	if r.Format == connector.Fixed {
-		return &fixed{lines: lines{lineBreak: f.Break, keepEmpty: r.KeepEmptyRows}, widths: r.Widths, texts: make([]column.Vector, len(r.Widths))}
+		return &fixed{
+			lines: lines{lineBreak: f.Break, keepEmpty: r.KeepEmptyRows}, widths: r.Widths,
+			texts: make([]column.Vector, len(r.Widths)),
+		}
 	}
 	if f.LongDelimiter != "" {
 		return &separated{lines{lineBreak: f.Break}, []byte(f.LongDelimiter), f.Quote, make([]column.Vector, f.Width)}
@@ -66,7 +69,8 @@ func (l *lines) cut(limit int) int {
 	for len(l.starts) < limit && l.position < len(l.data) {
 		line, _, _ := bytes.Cut(l.data[l.position:], []byte{l.lineBreak})
 		if l.keepEmpty || len(bytes.TrimSpace(line)) > 0 {
-			l.starts, l.ends = append(l.starts, l.position), append(l.ends, l.position+len(bytes.TrimSuffix(line, []byte("\r"))))
+			l.starts, l.ends = append(l.starts, l.position),
+				append(l.ends, l.position+len(bytes.TrimSuffix(line, []byte("\r"))))
 		}
 		l.position += len(line) + 1
 	}

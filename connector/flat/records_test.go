@@ -14,7 +14,10 @@ import (
 func TestCutsChangeNoRecord(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data := rapid.SliceOfN(rapid.SampledFrom([]byte("aa,,\"\"\n\n\r \\")), 1, 40).Draw(t, "data")
-		file := &connector.File{Delimiter: ',', Quote: '"', Escape: rapid.SampledFrom([]byte(`"\`)).Draw(t, "escape"), Break: '\n', Width: 2}
+		file := &connector.File{
+			Delimiter: ',', Quote: '"', Escape: rapid.SampledFrom([]byte(`"\`)).Draw(t, "escape"),
+			Break: '\n', Width: 2,
+		}
 		split := newSplitter(&connector.Request{}, file)
 		records := func(blocks ...[]byte) (found []string) {
 			for _, b := range blocks {

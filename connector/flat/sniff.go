@@ -94,9 +94,11 @@ func (s *sniffer) refuseOtherFormats() error {
 	case strings.HasPrefix(start, "PAR1\x15"):
 		return connector.BadFormat("the file is in Parquet format").WithHint("Use read_parquet.")
 	case strings.HasPrefix(start, "PK\x03\x04"), strings.HasPrefix(start, "\xd0\xcf\x11\xe0"):
-		return connector.BadFormat("the file is a zip archive or a workbook, not text").WithHint("Unpack it, or save the sheet as CSV.")
+		return connector.BadFormat("the file is a zip archive or a workbook, not text").
+			WithHint("Unpack it, or save the sheet as CSV.")
 	case strings.Count(start, "\x00") > len(start)/4:
-		return connector.BadFormat("the file is full of zero bytes, as UTF-16 is").WithHint("Name its encoding, as in encoding => 'utf-16le'.")
+		return connector.BadFormat("the file is full of zero bytes, as UTF-16 is").
+			WithHint("Name its encoding, as in encoding => 'utf-16le'.")
 	}
 	return nil
 }
@@ -154,7 +156,9 @@ func (s *sniffer) findDialect() (best []topRecord, bestShare float64) {
 }
 
 func (s *sniffer) sample(delimiter byte) (records []topRecord) {
-	split := delimited.NewLenient(&connector.File{Delimiter: delimiter, Quote: s.Quote, Escape: s.Escape, Break: s.Break, Width: maxFields + 1}, false)
+	split := delimited.NewLenient(&connector.File{
+		Delimiter: delimiter, Quote: s.Quote, Escape: s.Escape, Break: s.Break, Width: maxFields + 1,
+	}, false)
 	split.Reset(s.head[s.start:])
 	for len(records) < sampleRecords {
 		fields, ok := split.Next()

@@ -27,7 +27,10 @@ type Source struct {
 }
 
 // Open returns a source of the set's columns at the wanted positions. It must be closed.
-func Open(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int, style *datetime.Style, counter *connector.RejectCounter) (*Source, error) {
+func Open(
+	ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int, style *datetime.Style,
+	counter *connector.RejectCounter,
+) (*Source, error) {
 	s := &Source{set: set, wanted: wanted, counter: counter, pieces: newPieces(ctx, folder, set)}
 	if style != nil {
 		s.style = *style
@@ -54,7 +57,8 @@ func (s *Source) NewReader() connector.Reader {
 	}
 	return &reader{
 		Source: s, batch: column.NewBatch(types), normalized: make([]column.Vector, len(types)),
-		filter: connector.NewRejectFilter(types, s.counter), out: column.Batch{Columns: make([]*column.Vector, len(s.wanted))},
+		filter: connector.NewRejectFilter(types, s.counter),
+		out:    column.Batch{Columns: make([]*column.Vector, len(s.wanted))},
 	}
 }
 
@@ -101,7 +105,9 @@ func (r *reader) turnTo(f *connector.File) {
 
 func (r *reader) readBlock(batchRows int, emit func(*column.Batch) error) error {
 	r.split.Reset(r.data)
-	malformed := func(row int, err *sqlerr.Error) { r.faults = append(r.faults, connector.BadRecord{Row: row, Err: err}) }
+	malformed := func(row int, err *sqlerr.Error) {
+		r.faults = append(r.faults, connector.BadRecord{Row: row, Err: err})
+	}
 	for {
 		r.faults = r.faults[:0]
 		if r.batch.Rows = r.split.Split(batchRows, malformed); r.batch.Rows == 0 {
@@ -149,7 +155,8 @@ func (r *reader) convert(i int) {
 	connector.Convert(field.Type, &style, text, out, bad)
 	for row := 0; field.NotNull && row < len(text.Nulls); row++ {
 		if text.Nulls[row] {
-			bad(row, sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" violates not-null constraint`, field.Name))
+			bad(row, sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" violates not-null constraint`,
+				field.Name))
 		}
 	}
 }
@@ -173,7 +180,9 @@ func (r *reader) normalize(field *connector.Field, text, out *column.Vector, bad
 		}
 		out.SetTail(row, start)
 		if !ok {
-			bad(row, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for a number with a decimal comma: "%s"`, connector.Printable([]byte(s), shownBytes)))
+			bad(row, sqlerr.New(sqlerr.InvalidTextRepresentation,
+				`invalid input syntax for a number with a decimal comma: "%s"`,
+				connector.Printable([]byte(s), shownBytes)))
 		}
 	}
 	return out

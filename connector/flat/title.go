@@ -83,6 +83,7 @@ func (s *sniffer) ambiguousTitle(title, header topRecord) *sqlerr.Error {
 	line := s.lineAt(header.start)
 	return connector.BadFormat("the header is ambiguous: it may be this line, below a title, or an earlier one").
 		WithHint("Say where the header is, with skip => %d or skip => %d. "+
-			"If this line holds units, pass over both with skip => %d and header => false.", line-1, s.lineAt(title.start)-1, line).
+			"If this line holds units, pass over both with skip => %d and header => false.", line-1,
+			s.lineAt(title.start)-1, line).
 		Within(`file "%s", line %d`, s.Path, line)
 }

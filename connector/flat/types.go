@@ -33,7 +33,8 @@ func (e *evidence) inferType(f *connector.Field, p *profile) (err error) {
 		f.DecimalComma, err = e.decimalComma(f, p)
 		found = p.numberType(f.DecimalComma)
 		f.Normalize = f.DecimalComma || p.traits&isGrouped != 0
-		if f.Type.Kind == column.Unknown && (f.DecimalComma && p.traits&needsPoint != 0 || !f.DecimalComma && p.traits&needsComma != 0) {
+		if f.Type.Kind == column.Unknown &&
+			(f.DecimalComma && p.traits&needsPoint != 0 || !f.DecimalComma && p.traits&needsComma != 0) {
 			found, class = column.Text.Type(), isText
 		}
 	case isDate:
@@ -55,7 +56,8 @@ func (p *profile) class() traits {
 		return isDocument
 	case p.traits&(isOdd|isOrdinary) == isOdd:
 		return isText
-	case class&(class-1) != 0, class == 0, p.traits.has(needsPoint | needsComma), p.traits.has(dayFirst | monthFirst), p.traits.has(hasZone | lacksZone):
+	case class&(class-1) != 0, class == 0, p.traits.has(needsPoint | needsComma), p.traits.has(dayFirst | monthFirst),
+		p.traits.has(hasZone | lacksZone):
 		return isText
 	}
 	return class
@@ -93,7 +95,8 @@ func (e *evidence) decimalComma(f *connector.Field, p *profile) (bool, error) {
 	switch own, all := p.traits&needs, e.traits&needs; {
 	case e.Decimal != 0:
 		return e.Decimal == ',', nil
-	case own == needsComma && f.Type.Kind == column.Unknown && (e.commas || all == needs) && (p.traits|e.traits)&provesComma == 0:
+	case own == needsComma && f.Type.Kind == column.Unknown && (e.commas || all == needs) &&
+		(p.traits|e.traits)&provesComma == 0:
 		return false, p.doubt.ambiguous(f.Name, "it may be a number with a decimal comma, or text such as a list",
 			"Read it as a number with decimal_mark => ',', or as text with decimal_mark => '.'.")
 	case own != 0 || p.traits&(eitherPoint|eitherComma) == 0:

@@ -29,8 +29,10 @@ func (u *union) add(s *inference) error {
 	}
 	if u.first == "" {
 		u.first = s.Path
-	} else if u.set.Format != connector.JSON && !slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(u.names.names))) {
-		return connector.BadFormat(`the columns are not those of file "%s"`, u.first).WithDetail("They are %q, and there %q.", names, u.names.names)
+	} else if u.set.Format != connector.JSON &&
+		!slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(u.names.names))) {
+		return connector.BadFormat(`the columns are not those of file "%s"`, u.first).
+			WithDetail("They are %q, and there %q.", names, u.names.names)
 	}
 	file := s.File
 	file.FieldPositions = make([]int, len(names))
@@ -118,9 +120,13 @@ func (u *union) inferFields() error {
 	case n > maxFields:
 		return sqlerr.New(sqlerr.TooManyColumns, `"%s" has more than %d columns`, set.Pattern, maxFields)
 	case n == 0 && set.Rows() == 0:
-		return connector.BadFormat(`"%s" is empty, so its columns are not known`, set.Pattern).WithHint("Declare them, as in AS t (id bigint, name text).")
+		return connector.BadFormat(`"%s" is empty, so its columns are not known`, set.Pattern).
+			WithHint("Declare them, as in AS t (id bigint, name text).")
 	}
-	e := evidence{Request: &set.Request, commas: !slices.ContainsFunc(set.Files, func(f connector.File) bool { return f.Delimiter != ',' })}
+	e := evidence{
+		Request: &set.Request,
+		commas:  !slices.ContainsFunc(set.Files, func(f connector.File) bool { return f.Delimiter != ',' }),
+	}
 	for i := range u.profiles {
 		if p := &u.profiles[i]; p.class() != isText {
 			e.traits |= p.traits
@@ -133,7 +139,8 @@ func (u *union) inferFields() error {
 			continue
 		}
 		if !ok {
-			return sqlerr.New(sqlerr.UndefinedColumn, `"%s" has no column "%s"`, set.Pattern, c.Name).WithDetail("Its columns are %q.", u.names.names)
+			return sqlerr.New(sqlerr.UndefinedColumn, `"%s" has no column "%s"`, set.Pattern, c.Name).
+				WithDetail("Its columns are %q.", u.names.names)
 		}
 		set.Fields[i].Type, set.Fields[i].NotNull = c.Type, c.NotNull
 	}

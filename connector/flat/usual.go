@@ -37,7 +37,8 @@ func (p *profile) skipMoments(values *column.Vector, from int) int {
 			if datetime.IsPlainDate((*[datetime.PlainDateBytes]byte)(data[column.SpanOffset(span):])) {
 				continue
 			}
-		} else if hasZone, ok := datetime.IsPlainMoment(values.Text(from + i)); ok && (hasZone && zoned || !hasZone && local) {
+		} else if hasZone, ok := datetime.IsPlainMoment(values.Text(from + i)); ok &&
+			(hasZone && zoned || !hasZone && local) {
 			continue
 		}
 		return from + i
@@ -74,7 +75,8 @@ func (l numberLimits) skip(values *column.Vector, from int) int {
 			return from
 		}
 		for end := min(from+longRun, len(spans)); from < end; from++ {
-			if !values.IsNull(from) && !l.isUsual(data[column.SpanOffset(spans[from]):], column.SpanLength(spans[from])) {
+			if !values.IsNull(from) &&
+				!l.isUsual(data[column.SpanOffset(spans[from]):], column.SpanLength(spans[from])) {
 				return from
 			}
 		}

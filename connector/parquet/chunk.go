@@ -153,7 +153,8 @@ func (c *chunk) readSecondVersion(header *format.PageHeader, data []byte) (err e
 	}
 	values := data[reps+defs:]
 	if h.IsCompressed.V || !h.IsCompressed.Valid {
-		if values, err = decompress(c.codec, &c.buffer, values, int(header.UncompressedPageSize)-reps-defs); err != nil {
+		values, err = decompress(c.codec, &c.buffer, values, int(header.UncompressedPageSize)-reps-defs)
+		if err != nil {
 			return err
 		}
 	}
@@ -184,14 +185,18 @@ func (c *chunk) readValues(n int, reps, defs []byte, e format.Encoding, data []b
 			return err
 		}
 	}
-	c.pending = pending{rows: n, encoding: e, data: data, coded: e == format.RLEDictionary || e == format.PlainDictionary} //nolint:staticcheck // older files use it
+	//nolint:staticcheck // older files use it
+	c.pending = pending{
+		rows: n, encoding: e, data: data, coded: e == format.RLEDictionary || e == format.PlainDictionary,
+	}
 	if c.defined > 0 && values < n {
 		c.pending.defs = c.defs
 	}
 	switch {
 	case values == 0:
 	case c.pending.coded:
-		if c.int32s, err = indexEncoding.DecodeInt32(c.int32s[:0], data); err != nil || len(c.int32s) < values || c.dictionary == nil {
+		c.int32s, err = indexEncoding.DecodeInt32(c.int32s[:0], data)
+		if err != nil || len(c.int32s) < values || c.dictionary == nil {
 			return orShort(err)
 		}
 		c.pending.codes = c.int32s
@@ -201,7 +206,8 @@ func (c *chunk) readValues(n int, reps, defs []byte, e format.Encoding, data []b
 	return nil
 }
 
-// decodePending makes page the next pending rows: a batch of them, which stays in the cache, if their encoding can be cut.
+// decodePending makes page the next pending rows: a batch of them, which stays in the cache,
+// if their encoding can be cut.
 func (c *chunk) decodePending() (err error) {
 	p, size := &c.pending, c.plainSize()
 	isPlain := p.encoding == format.Plain && (size > 0 || c.element.Type.V == format.ByteArray)
@@ -303,7 +309,8 @@ func (c *chunk) readLists() error {
 				lists.Push(0)
 			}
 			if c.defs[i] >= c.present {
-				if lists.Data = column.AppendElement(lists.Data, &c.page, i); len(lists.Data)-start > column.MaxValueBytes {
+				lists.Data = column.AppendElement(lists.Data, &c.page, i)
+				if len(lists.Data)-start > column.MaxValueBytes {
 					return errPageSize
 				}
 				lists.SetTail(lists.Len()-1, start)

@@ -22,9 +22,12 @@ func damaged(path string, err error) *sqlerr.Error {
 }
 
 // Describe returns the file set that the paths make. Their columns are matched by name.
-func Describe(ctx context.Context, folder connector.Folder, paths []string, r *connector.Request) (*connector.FileSet, error) {
+func Describe(
+	ctx context.Context, folder connector.Folder, paths []string, r *connector.Request,
+) (*connector.FileSet, error) {
 	const usualFooterBytes = 1 << 20
-	described := connector.NewPrefetcher(ctx, len(paths), connector.PrefetchDepth(r.Pattern, r.PrefetchBytes, usualFooterBytes), func(ctx context.Context, i int, d *description) error {
+	described := connector.NewPrefetcher(ctx, len(paths), connector.PrefetchDepth(r.Pattern, r.PrefetchBytes,
+		usualFooterBytes), func(ctx context.Context, i int, d *description) error {
 		return d.read(ctx, folder, paths[i], i == 0)
 	})
 	defer func() { _ = described.Close() }() // it cannot fail
@@ -93,7 +96,8 @@ func (d *description) addTo(set *connector.FileSet) error {
 		}
 	}
 	if len(own) != len(places) || slices.Contains(places, -1) {
-		return connector.BadFormat(`the columns of file "%s" differ in name or type from those of "%s"`, d.Path, set.Files[0].Path)
+		return connector.BadFormat(`the columns of file "%s" differ in name or type from those of "%s"`,
+			d.Path, set.Files[0].Path)
 	}
 	for number, group := range d.groups {
 		piece := connector.Piece{File: len(set.Files), Group: number, Rows: group.NumRows}
@@ -109,7 +113,8 @@ func (d *description) addTo(set *connector.FileSet) error {
 	return nil
 }
 
-// memory estimates what reading a field's chunk takes: itself as it is stored, and at most all of it decompressed and decoded.
+// memory estimates what reading a field's chunk takes: itself as it is stored, and at most
+// all of it decompressed and decoded.
 func (f *field) memory(group *format.RowGroup) int64 {
 	if f.unsupportedType != "" {
 		return 0
@@ -120,7 +125,8 @@ func (f *field) memory(group *format.RowGroup) int64 {
 
 // bounds reads a chunk's statistics, if the field is of a type whose order is sure.
 func (f *field) bounds(group *format.RowGroup) connector.Bounds {
-	if f.unsupportedType != "" || f.list || f.misordered || f.element.Type.V == format.Int96 || !f.values.IsOrdinal() && f.values.Kind != column.Text {
+	if f.unsupportedType != "" || f.list || f.misordered || f.element.Type.V == format.Int96 ||
+		!f.values.IsOrdinal() && f.values.Kind != column.Text {
 		return connector.Bounds{}
 	}
 	stats := &group.Columns[f.leaf].MetaData.Statistics

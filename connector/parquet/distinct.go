@@ -17,7 +17,8 @@ func (f *field) distinct(file io.ReaderAt, groups []format.RowGroup) int64 {
 	}
 	var header format.PageHeader
 	page := io.NewSectionReader(file, chunkStart(&groups[0].Columns[f.leaf].MetaData), headerBytes)
-	if thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(bufio.NewReaderSize(page, headerBytes))).Decode(&header) != nil {
+	if thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(bufio.NewReaderSize(page, headerBytes))).
+		Decode(&header) != nil {
 		return 0
 	}
 	values := int64(header.DictionaryPageHeader.V.NumValues)

@@ -39,7 +39,9 @@ func (e *chunkEncoder) encode(f *field, v *column.Vector) (_ format.ColumnMetaDa
 	v = v.Flat(&e.flat)
 	for row := 0; f.list && row < v.Len(); row++ {
 		if !v.IsNull(row) && !column.IsPlainArray(v.Bytes(row)) {
-			return e.meta, sqlerr.Unsupported(`writing an array of column "%s" that has several dimensions or another lower bound to Parquet`, f.name).
+			return e.meta, sqlerr.Unsupported(
+				`writing an array of column "%s" that has several dimensions or another lower bound to Parquet`,
+				f.name).
 				WithHint("Cast it to text.")
 		}
 	}
@@ -102,7 +104,8 @@ func (e *chunkEncoder) startPage(f *field, from, to int) error {
 
 func (e *chunkEncoder) addDataPage(levels int, used format.Encoding) error {
 	return e.addPage(format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(format.DataPageHeader{
-		NumValues: int32(levels), Encoding: used, DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
+		NumValues: int32(levels), Encoding: used, DefinitionLevelEncoding: format.RLE,
+		RepetitionLevelEncoding: format.RLE,
 	})})
 }
 
@@ -122,7 +125,8 @@ func (e *chunkEncoder) setLevels(f *field, v *column.Vector) *column.Vector {
 				e.defs, e.reps = append(e.defs, level(arrays.IsNull(row), f.present-1)), append(e.reps, 0)
 			}
 			for i := start; i < e.elements.Len(); i++ {
-				e.defs, e.reps = append(e.defs, level(e.elements.IsNull(i), f.defined)), append(e.reps, byte(min(i-start, 1)))
+				e.defs, e.reps = append(e.defs, level(e.elements.IsNull(i), f.defined)),
+					append(e.reps, byte(min(i-start, 1)))
 			}
 		})
 	case v.Nulls == nil:
@@ -161,7 +165,8 @@ func (e *chunkEncoder) addPage(header format.PageHeader) (err error) {
 	}
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(e.page)), int32(len(e.compressed))
 	written, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
-	if more := len(written) + len(e.compressed); len(e.data)+more > cap(e.data) { // append grows large slices by a quarter, which copies too often
+	// append grows large slices by a quarter, which copies too often
+	if more := len(written) + len(e.compressed); len(e.data)+more > cap(e.data) {
 		e.data = slices.Grow(e.data, max(more, len(e.data)))
 	}
 	e.data = append(append(e.data, written...), e.compressed...)

@@ -68,7 +68,8 @@ func (e *chunkEncoder) encodeIntegers(f *field, v *column.Vector) (_ format.Enco
 		low, high = min(low, w), max(high, w)
 	}
 	stats, delta := &e.meta.Statistics, encodings[format.DeltaBinaryPacked]
-	stats.MinValue, stats.MaxValue = binary.LittleEndian.AppendUint64(nil, uint64(low)), binary.LittleEndian.AppendUint64(nil, uint64(high))
+	stats.MinValue, stats.MaxValue = binary.LittleEndian.AppendUint64(nil, uint64(low)),
+		binary.LittleEndian.AppendUint64(nil, uint64(high))
 	if f.element.Type.V == format.Int64 {
 		e.values, err = delta.EncodeInt64(e.values, words)
 		return format.DeltaBinaryPacked, err
@@ -122,7 +123,9 @@ func (e *chunkEncoder) encodeCodes(v *column.Vector) (_ format.Encoding, err err
 	e.boundStrings(v, e.rows)
 	e.meta.Encoding, e.meta.DictionaryPageOffset = append(e.meta.Encoding, format.Plain), int64(len(e.data))
 	header := format.DictionaryPageHeader{NumValues: int32(len(e.rows)), Encoding: format.Plain}
-	if err := e.addPage(format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}); err != nil {
+	if err := e.addPage(format.PageHeader{
+		Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header),
+	}); err != nil {
 		return 0, err
 	}
 	e.values, err = indexEncoding.EncodeInt32(e.values, e.int32s)
@@ -202,7 +205,8 @@ func appendString(dst, s []byte) []byte {
 	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(s))), s...)
 }
 
-var errNotFinite = sqlerr.New(sqlerr.NumericValueOutOfRange, "Parquet has no decimal for NaN or infinity").WithHint("Cast the column to double precision or text.")
+var errNotFinite = sqlerr.New(sqlerr.NumericValueOutOfRange, "Parquet has no decimal for NaN or infinity").
+	WithHint("Cast the column to double precision or text.")
 
 // appendWide appends a coefficient of 16 bytes, and never rounds.
 func appendWide(dst []byte, d decimal.Decimal, scale int16) ([]byte, error) {
@@ -211,7 +215,8 @@ func appendWide(dst []byte, d decimal.Decimal, scale int16) ([]byte, error) {
 	}
 	fitted, err := d.Fit(widePrecision, int(scale))
 	if err != nil || fitted.Cmp(d) != 0 {
-		return dst, sqlerr.New(sqlerr.NumericValueOutOfRange, "value %s does not fit DECIMAL(%d,%d), which the first rows gave its column", d, widePrecision, scale).
+		return dst, sqlerr.New(sqlerr.NumericValueOutOfRange,
+			"value %s does not fit DECIMAL(%d,%d), which the first rows gave its column", d, widePrecision, scale).
 			WithHint("Cast the column to numeric with a precision and a scale, or to text.")
 	}
 	if word, ok := fitted.Scaled(); ok {
@@ -226,9 +231,11 @@ func appendWide(dst []byte, d decimal.Decimal, scale int16) ([]byte, error) {
 
 func appendInterval(dst []byte, v datetime.Interval) ([]byte, error) {
 	if v.Months < 0 || v.Days < 0 || v.Micros < 0 || v.Micros%1000 != 0 || v.Micros/1000 > math.MaxUint32 {
-		return dst, sqlerr.New(sqlerr.DatetimeFieldOverflow, `interval "%s" does not fit Parquet's, which counts months, days and milliseconds from zero up`,
+		return dst, sqlerr.New(sqlerr.DatetimeFieldOverflow,
+			`interval "%s" does not fit Parquet's, which counts months, days and milliseconds from zero up`,
 			datetime.AppendInterval(nil, v)).WithHint("Cast the column to text.")
 	}
 	le := binary.LittleEndian
-	return le.AppendUint32(le.AppendUint32(le.AppendUint32(dst, uint32(v.Months)), uint32(v.Days)), uint32(v.Micros/1000)), nil
+	return le.AppendUint32(le.AppendUint32(le.AppendUint32(dst, uint32(v.Months)), uint32(v.Days)),
+		uint32(v.Micros/1000)), nil
 }

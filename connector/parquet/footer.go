@@ -65,7 +65,8 @@ func readFooter(file io.ReaderAt, size int64) (_ *footer, err error) {
 			return nil, errors.New("a row group does not fit the schema")
 		}
 		if slices.ContainsFunc(group.Columns, func(c format.ColumnChunk) bool { return c.FilePath != "" }) {
-			return nil, sqlerr.Unsupported("a Parquet file whose columns lie in other files").WithHint("Read those files.")
+			return nil, sqlerr.Unsupported("a Parquet file whose columns lie in other files").
+				WithHint("Read those files.")
 		}
 	}
 	for i, f := range fields {

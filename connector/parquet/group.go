@@ -48,7 +48,9 @@ type sharedFooter struct {
 	pieces int
 }
 
-func loadGroups(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int) *connector.Prefetcher[group] {
+func loadGroups(
+	ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int,
+) *connector.Prefetcher[group] {
 	l := &groupLoader{folder, set, wanted, make([]sharedFooter, len(set.Files))}
 	for _, piece := range set.Pieces {
 		l.footers[piece.File].pieces++
@@ -57,7 +59,8 @@ func loadGroups(ctx context.Context, folder connector.Folder, set *connector.Fil
 	for _, position := range wanted {
 		bytes += set.Fields[position].Bytes
 	}
-	return connector.NewPrefetcher(ctx, len(set.Pieces), connector.PrefetchDepth(set.Pattern, set.PrefetchBytes, bytes), l.load)
+	return connector.NewPrefetcher(ctx, len(set.Pieces),
+		connector.PrefetchDepth(set.Pattern, set.PrefetchBytes, bytes), l.load)
 }
 
 func (s *sharedFooter) take(file connector.Content, size int64) (_ *footer, err error) {

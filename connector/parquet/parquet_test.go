@@ -21,13 +21,16 @@ func TestDamagedFiles(t *testing.T) {
 	rows := &column.Batch{Rows: 3, Columns: []*column.Vector{
 		numbers,
 		column.VectorOf(column.Text.Type(), column.TextValue("a"), column.TextValue("a"), column.Null),
-		column.VectorOf(column.ArrayOf(numbers.Type), column.ArrayValue(numbers), column.Null, column.ArrayValue(numbers)),
+		column.VectorOf(column.ArrayOf(numbers.Type), column.ArrayValue(numbers), column.Null,
+			column.ArrayValue(numbers)),
 	}}
 	types := []column.Type{rows.Columns[0].Type, rows.Columns[1].Type, rows.Columns[2].Type}
 	var file bytes.Buffer
 	w, err := NewWriter(&file, []string{"n", "s", "a"}, types, format.Uncompressed)
 	require.NoError(t, err)
-	require.NoError(t, connector.Export(t.Context(), w, types, 1, func(push func(*column.Batch) error) error { return push(rows) }))
+	require.NoError(t, connector.Export(t.Context(), w, types, 1, func(push func(*column.Batch) error) error {
+		return push(rows)
+	}))
 
 	path := filepath.Join(t.TempDir(), "f")
 	folder, err := local.Open(filepath.Dir(path))

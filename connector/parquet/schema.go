@@ -102,7 +102,8 @@ func nestedType(tree []format.SchemaElement) string {
 		switch {
 		case repeats > 1:
 			return "LIST of LIST or MAP"
-		case len(tree) < 2 || len(tree) > 3 || tree[1].RepetitionType.V != format.Repeated || !isLeaf(&tree[len(tree)-1]),
+		case len(tree) < 2 || len(tree) > 3 || tree[1].RepetitionType.V != format.Repeated ||
+			!isLeaf(&tree[len(tree)-1]),
 			len(tree) == 3 && (tree[1].Name == "array" || strings.HasSuffix(tree[1].Name, "_tuple")):
 			return "LIST of STRUCT"
 		}
@@ -122,12 +123,14 @@ var (
 	logicalTypes = map[deprecated.ConvertedType]format.LogicalTypeValue{
 		deprecated.UTF8: &format.StringType{}, deprecated.Enum: &format.EnumType{},
 		deprecated.Json: &format.JsonType{}, deprecated.Date: &format.DateType{},
-		deprecated.Map: &format.MapType{}, deprecated.MapKeyValue: &format.MapType{}, deprecated.List: &format.ListType{},
+		deprecated.Map: &format.MapType{}, deprecated.MapKeyValue: &format.MapType{},
+		deprecated.List:       &format.ListType{},
 		deprecated.TimeMillis: &format.TimeType{Unit: millis}, deprecated.TimeMicros: &format.TimeType{Unit: micros},
 		deprecated.TimestampMillis: &format.TimestampType{Unit: millis, IsAdjustedToUTC: true},
 		deprecated.TimestampMicros: &format.TimestampType{Unit: micros, IsAdjustedToUTC: true},
-		deprecated.Int8:            &format.IntType{BitWidth: 8, IsSigned: true}, deprecated.Int16: &format.IntType{BitWidth: 16, IsSigned: true},
-		deprecated.Uint8: &format.IntType{BitWidth: 8}, deprecated.Uint16: &format.IntType{BitWidth: 16},
+		deprecated.Int8:            &format.IntType{BitWidth: 8, IsSigned: true},
+		deprecated.Int16:           &format.IntType{BitWidth: 16, IsSigned: true},
+		deprecated.Uint8:           &format.IntType{BitWidth: 8}, deprecated.Uint16: &format.IntType{BitWidth: 16},
 		deprecated.Uint32: &format.IntType{BitWidth: 32}, deprecated.Uint64: &format.IntType{BitWidth: 64},
 	}
 )
@@ -153,13 +156,15 @@ type valueType struct {
 
 var plainKinds = map[format.Type]column.Kind{
 	format.Boolean: column.Bool, format.Int32: column.Int4, format.Int64: column.Int8, format.Int96: column.Timestamp,
-	format.Float: column.Float4, format.Double: column.Float8, format.ByteArray: column.Bytea, format.FixedLenByteArray: column.Bytea,
+	format.Float: column.Float4, format.Double: column.Float8, format.ByteArray: column.Bytea,
+	format.FixedLenByteArray: column.Bytea,
 }
 
 // valueTypeOf returns a leaf's type, or else the name of the type that it has instead.
 func valueTypeOf(e *format.SchemaElement) (t valueType, unsupportedType string) {
 	stored, length := e.Type.V, e.TypeLength.V
-	isInteger, isBytes := stored == format.Int32 || stored == format.Int64, stored == format.ByteArray || stored == format.FixedLenByteArray
+	isInteger := stored == format.Int32 || stored == format.Int64
+	isBytes := stored == format.ByteArray || stored == format.FixedLenByteArray
 	t.Kind = plainKinds[stored]
 	logical, fits := logicalOf(e), true
 	switch l := logical.(type) {
@@ -185,7 +190,8 @@ func valueTypeOf(e *format.SchemaElement) (t valueType, unsupportedType string) 
 	case *format.DecimalType:
 		const maxPrecision = 1000
 		t.Type = column.Type{Kind: column.Numeric, Length: l.Precision, Scale: int16(l.Scale)}
-		fits = (isInteger || isBytes) && l.Precision > 0 && l.Precision <= maxPrecision && l.Scale >= 0 && l.Scale <= l.Precision
+		fits = (isInteger || isBytes) && l.Precision > 0 && l.Precision <= maxPrecision && l.Scale >= 0 &&
+			l.Scale <= l.Precision
 	case *format.IntType:
 		t.Type, t.unsigned, fits = integerType(l, stored), !l.IsSigned, isInteger
 	case *format.GeometryType, *format.GeographyType, *format.BsonType:

@@ -21,7 +21,8 @@ type Source struct {
 func Open(ctx context.Context, folder connector.Folder, set *connector.FileSet, wanted []int) (*Source, error) {
 	for _, i := range wanted {
 		if f := set.Fields[i]; f.UnsupportedType != "" {
-			return nil, sqlerr.Unsupported(`Parquet type %s of column "%s"`, f.UnsupportedType, f.Name).WithHint("The other columns can be read without it.")
+			return nil, sqlerr.Unsupported(`Parquet type %s of column "%s"`, f.UnsupportedType, f.Name).
+				WithHint("The other columns can be read without it.")
 		}
 	}
 	return &Source{set: set, groups: loadGroups(ctx, folder, set, wanted), wanted: wanted}, nil
@@ -37,7 +38,9 @@ func (s *Source) Pieces() int { return len(s.set.Pieces) }
 func (s *Source) NewReader() connector.Reader {
 	n := len(s.wanted)
 	batch := column.Batch{Columns: make([]*column.Vector, n)}
-	return &reader{Source: s, chunks: make([]chunk, n), labels: make([]column.Vector, n), batch: batch, unwanted: wantAll}
+	return &reader{
+		Source: s, chunks: make([]chunk, n), labels: make([]column.Vector, n), batch: batch, unwanted: wantAll,
+	}
 }
 
 type reader struct {

@@ -189,7 +189,8 @@ func (d *decoder) decodeBytes(e encoding.Encoding, data []byte, n int) (err erro
 			d.raw.Words[i] = column.Span(i*size, size)
 		}
 	} else {
-		if d.bytes, d.offsets, err = e.DecodeByteArray(d.bytes[:0], data, d.offsets[:0]); err != nil || len(d.offsets) <= n {
+		d.bytes, d.offsets, err = e.DecodeByteArray(d.bytes[:0], data, d.offsets[:0])
+		if err != nil || len(d.offsets) <= n {
 			return orShort(err)
 		}
 		for i, end := range d.offsets[1 : n+1] {
@@ -331,7 +332,9 @@ func (d *decoder) fromBytes(out *column.Vector) (err error) {
 	case column.Interval:
 		for i := range out.Words {
 			b, start := d.raw.Bytes(i), len(out.Data)
-			v := datetime.Interval{Months: int32(le.Uint32(b)), Days: int32(le.Uint32(b[4:])), Micros: 1000 * int64(le.Uint32(b[8:]))}
+			v := datetime.Interval{
+				Months: int32(le.Uint32(b)), Days: int32(le.Uint32(b[4:])), Micros: 1000 * int64(le.Uint32(b[8:])),
+			}
 			out.Data = v.Encode(out.Data)
 			out.SetTail(i, start)
 		}

@@ -18,7 +18,9 @@ import (
 const widePrecision = 38
 
 // Codecs has the compressions that can be written, by name.
-var Codecs = map[string]format.CompressionCodec{"none": format.Uncompressed, "snappy": format.Snappy, "gzip": format.Gzip, "zstd": format.Zstd}
+var Codecs = map[string]format.CompressionCodec{
+	"none": format.Uncompressed, "snappy": format.Snappy, "gzip": format.Gzip, "zstd": format.Zstd,
+}
 
 // Writer writes a file. Each part of the rows becomes a row group.
 type Writer struct {
@@ -41,8 +43,10 @@ func NewWriter(out io.Writer, names []string, types []column.Type, codec format.
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, names[i])
 		}
 		kind := t.Element().Kind
-		if kind == column.Record || kind == column.TimeTZ || kind == column.Numeric && (t.Length > widePrecision || t.Scale < 0 || int32(t.Scale) > t.Length) {
-			return nil, sqlerr.Unsupported(`writing type %s of column "%s" to Parquet`, t, names[i]).WithHint("Cast it to text.")
+		if kind == column.Record || kind == column.TimeTZ ||
+			kind == column.Numeric && (t.Length > widePrecision || t.Scale < 0 || int32(t.Scale) > t.Length) {
+			return nil, sqlerr.Unsupported(`writing type %s of column "%s" to Parquet`, t, names[i]).
+				WithHint("Cast it to text.")
 		}
 	}
 	if len(types) == 0 {
@@ -57,7 +61,8 @@ func (w *Writer) PartSize() (rows, bytes int) { return 120 << 10, w.GroupBytes }
 // Begin implements connector.Target. The first rows give a numeric without a scale its scale.
 func (w *Writer) Begin(first *column.Batch) (err error) {
 	w.footer = format.FileMetaData{Version: 2, CreatedBy: "Tutti"}
-	w.footer.Schema = append(w.footer.Schema, format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(w.types)))})
+	w.footer.Schema = append(w.footer.Schema,
+		format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(w.types)))})
 	optional, one := thrift.New(format.Optional), thrift.New[int32](1)
 	for i, t := range w.types {
 		if t.Element().Kind == column.Numeric && t.Length == 0 {
@@ -68,7 +73,8 @@ func (w *Writer) Begin(first *column.Batch) (err error) {
 		if t.IsArray() {
 			list := format.SchemaElement{Name: leaf.Name, RepetitionType: optional, NumChildren: one}
 			annotate(&list, &format.ListType{}, deprecated.List)
-			w.footer.Schema = append(w.footer.Schema, list, format.SchemaElement{Name: "list", RepetitionType: thrift.New(format.Repeated), NumChildren: one})
+			w.footer.Schema = append(w.footer.Schema, list,
+				format.SchemaElement{Name: "list", RepetitionType: thrift.New(format.Repeated), NumChildren: one})
 			leaf.Name = "element"
 		}
 		w.footer.Schema = append(w.footer.Schema, leaf)
@@ -141,9 +147,11 @@ func elementOf(t column.Type) (e format.SchemaElement) {
 		annotate(&e, &format.TimeType{Unit: micros}, deprecated.TimeMicros)
 	case column.Timestamp, column.TimestampTZ:
 		stored = format.Int64
-		annotate(&e, &format.TimestampType{Unit: micros, IsAdjustedToUTC: t.Kind == column.TimestampTZ}, deprecated.TimestampMicros)
+		annotate(&e, &format.TimestampType{Unit: micros, IsAdjustedToUTC: t.Kind == column.TimestampTZ},
+			deprecated.TimestampMicros)
 	case column.Interval:
-		stored, e.TypeLength, e.ConvertedType = format.FixedLenByteArray, thrift.New[int32](12), thrift.New(deprecated.Interval)
+		stored, e.TypeLength, e.ConvertedType = format.FixedLenByteArray, thrift.New[int32](12),
+			thrift.New(deprecated.Interval)
 	case column.UUID:
 		stored, e.TypeLength, e.LogicalType.Value = format.FixedLenByteArray, thrift.New[int32](16), &format.UUIDType{}
 	case column.JSON, column.JSONB:
@@ -206,7 +214,8 @@ func (g *groupEncoder) Write() error {
 			meta.DictionaryPageOffset += g.written
 		}
 	}
-	g.group.FileOffset, g.group.TotalCompressedSize, g.group.Ordinal = g.written, int64(len(g.data)), int16(len(g.footer.RowGroups))
+	g.group.FileOffset, g.group.TotalCompressedSize, g.group.Ordinal = g.written, int64(len(g.data)),
+		int16(len(g.footer.RowGroups))
 	g.footer.RowGroups, g.footer.NumRows = append(g.footer.RowGroups, g.group), g.footer.NumRows+g.group.NumRows
 	return g.write(g.data)
 }

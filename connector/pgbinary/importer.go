@@ -77,7 +77,8 @@ func (im *Importer) readHeader() error {
 	if err != nil {
 		return err
 	}
-	flags, extension := binary.BigEndian.Uint32(header[len(signature):]), binary.BigEndian.Uint32(header[len(signature)+4:])
+	flags := binary.BigEndian.Uint32(header[len(signature):])
+	extension := binary.BigEndian.Uint32(header[len(signature)+4:])
 	if flags >= withOIDs {
 		return connector.BadFormat("unrecognized critical flags in COPY file header")
 	}

@@ -21,7 +21,8 @@ const (
 // again reads data and writes what it read.
 func again(data string) (string, error) {
 	types := []column.Type{column.Int2.Type(), column.Text.Type()}
-	r := NewImporter(strings.NewReader(data), "t", []catalog.Column{{Name: "k", Type: types[0]}, {Name: "s", Type: types[1]}}).NewReader()
+	r := NewImporter(strings.NewReader(data), "t",
+		[]catalog.Column{{Name: "k", Type: types[0]}, {Name: "s", Type: types[1]}}).NewReader()
 	encoder, out := NewEncoder(types), []byte(nil)
 	for {
 		_, ok, err := r.Claim()
@@ -42,8 +43,12 @@ func again(data string) (string, error) {
 
 func TestRoundTrip(t *testing.T) {
 	long := "\x00\x02" + "\xff\xff\xff\xff" + "\x00\x10\x00\x01" + strings.Repeat("x", 1<<20+1)
-	for _, rows := range []string{"", seven + nulls + seven, strings.Repeat(nulls+seven, 50_000), seven + long + seven} {
-		for _, data := range []string{header + rows + trailer, signature + "\x00\x00\x00\x01" + "\x00\x00\x00\x02??" + rows} {
+	for _, rows := range []string{
+		"", seven + nulls + seven, strings.Repeat(nulls+seven, 50_000), seven + long + seven,
+	} {
+		for _, data := range []string{
+			header + rows + trailer, signature + "\x00\x00\x00\x01" + "\x00\x00\x00\x02??" + rows,
+		} {
 			out, err := again(data)
 			require.NoError(t, err)
 			assert.True(t, out == header+rows+trailer)

@@ -135,7 +135,8 @@ const mixedRows = `
 
 func testConditions(w *world) {
 	var queries strings.Builder
-	for condition := range strings.SplitSeq(`k = 5;k <> 5 AND k < 9;k = 5000000000;k < 2.5;k IN (1, 2, NULL);k NOT IN (1, NULL);-3 < k AND k < 3
+	for condition := range strings.SplitSeq(
+		`k = 5;k <> 5 AND k < 9;k = 5000000000;k < 2.5;k IN (1, 2, NULL);k NOT IN (1, NULL);-3 < k AND k < 3
 		;n = 1.67;n > 100 OR s = 3;n * 2 > 260;f = 0.1;f = 0.1::real;f < 'NaN';w = 'it''s';w = E'back\\slash';w > 'B';w LIKE '%\%';w NOT LIKE '_'
 		;w ILIKE 'b';w IS NULL;w IS NOT DISTINCT FROM NULL;w IS DISTINCT FROM 'a';w IN ('a', 'é');upper(w) = 'A';w = c;c = '1';c = '1  ';c < '1'
 		;c::text = '1 ';day = '2024-01-01';extract(year FROM day) = 2023;day < timestamp '2023-12-05 10:00';at < '2024-03-10 02:30-05';b;NOT b
@@ -175,7 +176,8 @@ func testJoins(w *world) {
 		CREATE MATERIALIZED VIEW m AS SELECT g, count(*) FROM v WHERE g < 3 GROUP BY g
 		REFRESH MATERIALIZED VIEW m
 		SELECT * FROM m`,
-		"SET apt_force_join = sparse", "SET apt_force_join = sparse;"+smallBatches+";"+inParallel, "SET apt_force_join = merge;"+inParallel)
+		"SET apt_force_join = sparse", "SET apt_force_join = sparse;"+smallBatches+";"+inParallel,
+		"SET apt_force_join = merge;"+inParallel)
 }
 
 const stock = `
@@ -261,10 +263,13 @@ func testImport(w *world) {
 		SELECT attname, format_type(atttypid, atttypmod), attnotnull, atthasdef, attfdwoptions FROM pg_attribute WHERE attrelid = 'a'::regclass AND attnum > 0
 		INSERT INTO a DEFAULT VALUES; INSERT INTO whole VALUES (1); SELECT * FROM a, "B", part`)
 
-	w.far.run(`CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE DOMAIN short AS varchar(2); CREATE TYPE pair AS (a int, b int);
+	w.far.run(
+		`CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE DOMAIN short AS varchar(2); CREATE TYPE pair AS (a int, b int);
 		CREATE TABLE odd (address inet, m mood, s short, p pair); INSERT INTO odd VALUES ('10.0.0.1', 'glad', 'ab', (NULL, NULL))`)
 	w.near.run("CREATE TYPE mood AS ENUM ('glad', 'sad'); IMPORT FOREIGN SCHEMA public FROM SERVER far INTO public")
-	w.near.expect("INSERT INTO odd SELECT * FROM odd; SELECT DISTINCT *, pg_typeof(address), pg_typeof(m), pg_typeof(s) FROM odd WHERE m < 'sad'",
+	w.near.expect(
+		"INSERT INTO odd SELECT * FROM odd; SELECT DISTINCT *, pg_typeof(address), pg_typeof(m), "+
+			"pg_typeof(s) FROM odd WHERE m < 'sad'",
 		"10.0.0.1|glad|ab|(,)|text|mood|character varying")
 	w.near.run("ALTER TYPE mood ADD VALUE 'calm' BEFORE 'glad'")
 	w.near.expect("SELECT count(*) FROM odd WHERE m > 'calm'", "2")

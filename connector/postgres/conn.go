@@ -92,7 +92,8 @@ func (c *conn) translate(err error, sql string) error {
 		return c.errLost().WithDetail("%v", err)
 	}
 	return sqlerr.Error{
-		Code: sqlerr.Code(e.Code), Message: e.Message, Detail: e.Detail, Hint: e.Hint, Where: e.Where, Constraint: e.ConstraintName,
+		Code: sqlerr.Code(e.Code), Message: e.Message, Detail: e.Detail, Hint: e.Hint, Where: e.Where,
+		Constraint: e.ConstraintName,
 	}.Within(`remote SQL command on server "%s": %s`, c.server, format.Excerpt(sql, maxQuotedSQL))
 }
 

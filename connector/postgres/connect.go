@@ -42,7 +42,8 @@ type address struct {
 // home folder. What the process itself may use is not for SQL to borrow.
 var defaults = map[string]string{
 	"host": "localhost", "port": "5432", "connect_timeout": "30", "target_session_attrs": "any", "passfile": "",
-	"sslmode": "prefer", "sslrootcert": "", "sslcert": "", "sslkey": "", "sslpassword": "", "sslcertmode": "allow", "sslsni": "1",
+	"sslmode": "prefer", "sslrootcert": "", "sslcert": "", "sslkey": "", "sslpassword": "", "sslcertmode": "allow",
+	"sslsni":         "1",
 	"sslnegotiation": "postgres", "channel_binding": "prefer", "require_auth": "", "krbsrvname": "", "krbspn": "",
 	"min_protocol_version": "3.0", "max_protocol_version": "3.0", "application_name": "tutti", "options": "",
 }
@@ -109,7 +110,9 @@ func (a address) connect(ctx context.Context) (*conn, error) {
 		c.PgConn, err = pgconn.ConnectConfig(ctx, config)
 	}
 	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), error(sqlerr.New(sqlerr.UnableToConnect, `could not connect to server "%s"`, a.server).WithDetail("%v", err)))
+		return nil, cmp.Or(context.Cause(ctx),
+			error(sqlerr.New(sqlerr.UnableToConnect, `could not connect to server "%s"`, a.server).
+				WithDetail("%v", err)))
 	}
 	c.login.over = true
 	if _, err := c.exec(ctx, sessionSetup); err != nil {

@@ -48,7 +48,8 @@ func (l *Link) Describe(ctx context.Context, table *catalog.Table, login remote.
 	}
 	t := &remote.Table{
 		Relation: remote.Relation{
-			Login: login, ServerName: l.address.server, Local: table.Name.Name, Quoted: format.Identifier(schema) + "." + format.Identifier(name),
+			Login: login, ServerName: l.address.server, Local: table.Name.Name,
+			Quoted: format.Identifier(schema) + "." + format.Identifier(name),
 		},
 		UTF8: l.conn.inUTF8(), TakesCopy: !slices.ContainsFunc(rows, func(r row) bool { return !r.flag("takes_copy") }),
 	}
@@ -105,8 +106,10 @@ func (l *Link) Estimate(ctx context.Context, q *remote.Query) (estimate remote.E
 			Cost float64 `json:"Total Cost"`
 		}
 	}
-	if len(result.Rows) != 1 || len(result.Rows[0]) != 1 || json.Unmarshal(result.Rows[0][0], &plans) != nil || len(plans) == 0 {
-		return estimate, sqlerr.New(sqlerr.ProtocolViolation, `could not interpret EXPLAIN output of server "%s"`, l.address.server)
+	if len(result.Rows) != 1 || len(result.Rows[0]) != 1 || json.Unmarshal(result.Rows[0][0], &plans) != nil ||
+		len(plans) == 0 {
+		return estimate, sqlerr.New(sqlerr.ProtocolViolation, `could not interpret EXPLAIN output of server "%s"`,
+			l.address.server)
 	}
 	readsAll := strings.Contains(string(result.Rows[0][0]), `"Node Type": "Seq Scan"`)
 	return remote.Estimate{Rows: plans[0].Plan.Rows, Cost: plans[0].Plan.Cost, ReadsAll: readsAll}, nil

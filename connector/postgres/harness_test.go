@@ -22,11 +22,15 @@ import (
 func TestForeign(t *testing.T) {
 	server := pgtest.Start(t)
 	for name, test := range map[string]func(*world){
-		"definitions": testDefinitions, "types": testTypes, "conditions": testConditions, "joins": testJoins, "writes": testWrites,
-		"transactions": testTransactions, "import": testImport, "roles": testRoles, "pushdown": testPushdown, "refusals": testRefusals,
-		"lookup": testLookup, "snapshot": testSnapshot, "cursors": testCursors, "cancel": testCancel, "loss": testLoss,
-		"secrets": testSecrets, "environment": testEnvironment, "clients": testClients, "races": testRaces, "parameters": testParameters,
-		"grants": testColumnGrants, "commit": testCommitChecksFirst,
+		"definitions": testDefinitions, "types": testTypes, "conditions": testConditions, "joins": testJoins,
+		"writes":       testWrites,
+		"transactions": testTransactions, "import": testImport, "roles": testRoles, "pushdown": testPushdown,
+		"refusals": testRefusals,
+		"lookup":   testLookup, "snapshot": testSnapshot, "cursors": testCursors, "cancel": testCancel,
+		"loss":    testLoss,
+		"secrets": testSecrets, "environment": testEnvironment, "clients": testClients, "races": testRaces,
+		"parameters": testParameters,
+		"grants":     testColumnGrants, "commit": testCommitChecksFirst,
 	} {
 		t.Run(name, func(t *testing.T) { test(newWorld(t, server, "far_"+name)) })
 	}
@@ -43,7 +47,10 @@ type world struct {
 }
 
 func newWorld(t testing.TB, server *pgtest.Server, name string) *world {
-	w := &world{t: t, server: server, name: name, tutti: wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2), Memory: 1 << 30})}
+	w := &world{
+		t: t, server: server, name: name,
+		tutti: wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2), Memory: 1 << 30}),
+	}
 	w.far, w.near = w.newDatabase(name), connect(t, w.tutti.Config(t))
 	return w
 }
@@ -65,7 +72,8 @@ func (w *world) farConfig() *pgconn.Config {
 func (w *world) expand(script string) string {
 	config := w.server.Config(w.t)
 	return strings.NewReplacer(
-		"$ADDRESS", fmt.Sprintf("host '%s', port '%d', dbname '%s', application_name 'linked'", config.Host, config.Port, w.name),
+		"$ADDRESS", fmt.Sprintf("host '%s', port '%d', dbname '%s', application_name 'linked'", config.Host,
+			config.Port, w.name),
 		"$LOGIN", fmt.Sprintf("user '%s', password '%s'", config.User, config.Password),
 	).Replace(script)
 }
@@ -83,10 +91,13 @@ func (w *world) link(tables string) {
 // some settings. The rows, command tags and SQLSTATEs must agree. Each run finds the tables anew.
 func (w *world) compare(tables, statements string, settings ...string) {
 	w.t.Helper()
-	lines := slices.DeleteFunc(strings.Split(w.expand(statements), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	lines := slices.DeleteFunc(strings.Split(w.expand(statements), "\n"), func(line string) bool {
+		return strings.TrimSpace(line) == ""
+	})
 	answers := func(c client) (all []string) {
 		w.far.run("DROP SCHEMA public CASCADE; CREATE SCHEMA public; " + tables)
-		c.run("DROP EXTENSION IF EXISTS postgres_fdw CASCADE; DROP SCHEMA public CASCADE; CREATE SCHEMA public; " + w.expand(linkScript))
+		c.run("DROP EXTENSION IF EXISTS postgres_fdw CASCADE; DROP SCHEMA public CASCADE; CREATE SCHEMA public; " +
+			w.expand(linkScript))
 		for _, line := range lines {
 			all = append(all, c.answer(line))
 		}

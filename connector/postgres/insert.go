@@ -94,7 +94,8 @@ func (in *inserter) flush() error {
 			}
 			in.preparedRows = in.rows
 		}
-		tag, err := in.conn.ExecPrepared(context.Background(), name, in.values, in.formats[:len(in.values)], nil).Close()
+		tag, err := in.conn.ExecPrepared(context.Background(), name, in.values, in.formats[:len(in.values)],
+			nil).Close()
 		in.changed += tag.RowsAffected()
 		return err
 	})

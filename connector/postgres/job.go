@@ -32,7 +32,9 @@ type Job struct {
 
 // NewJob returns a Job for the statement that has the context. Values that travel as text are
 // read in the style. harmless tells the causes for which a context ends without an error.
-func NewJob(ctx context.Context, links map[remote.Login]*Link, style *datetime.Style, harmless func(cause error) bool) *Job {
+func NewJob(
+	ctx context.Context, links map[remote.Login]*Link, style *datetime.Style, harmless func(cause error) bool,
+) *Job {
 	j := &Job{links: links, style: style, harmless: harmless, room: semaphore.NewWeighted(maxStreams)}
 	j.ctx, j.cancel = context.WithCancelCause(context.Background())
 	j.unfollow = j.follow(ctx)
@@ -69,7 +71,8 @@ func (j *Job) openStream(l *Link, snapshot, table string) *conn {
 	}
 	j.streams.Store(c, true)
 	// Whoever is ahead in the queue for the table's lock may be waiting for the link.
-	if _, err = c.exec(j.ctx, "START TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT "+format.Literal(snapshot)+
+	if _, err = c.exec(j.ctx, "START TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT "+
+		format.Literal(snapshot)+
 		"; SET LOCAL lock_timeout = '1s'; SELECT FROM "+table+" LIMIT 0"); err != nil {
 		j.closeStream(c)
 		return nil

@@ -22,7 +22,8 @@ ORDER BY c.relname, a.attnum`
 func (l *Link) List(ctx context.Context, schema string) (all []remote.Listed, err error) {
 	rows, err := l.conn.ask(ctx, "SELECT true AS present FROM pg_namespace WHERE nspname = $1", schema)
 	if err == nil && len(rows) == 0 {
-		err = sqlerr.New(sqlerr.RemoteSchemaNotFound, `schema "%s" is not present on foreign server "%s"`, schema, l.address.server)
+		err = sqlerr.New(sqlerr.RemoteSchemaNotFound, `schema "%s" is not present on foreign server "%s"`,
+			schema, l.address.server)
 	}
 	if err == nil {
 		rows, err = l.conn.ask(ctx, listQuery, schema)

@@ -33,8 +33,11 @@ func (p *Pool) Link(ctx context.Context, t Target, savepoints int) (*Link, error
 		}
 	}
 	if needsPassword && !l.conn.login.sentPassword {
-		return nil, errPasswordRequired.WithDetail("Non-superuser cannot connect if the server does not request a password.").
-			WithHint("Target server's authentication method must be changed or password_required=false set in the user mapping attributes.")
+		return nil, errPasswordRequired.WithDetail(
+			"Non-superuser cannot connect if the server does not request a password.").
+			WithHint(
+				"Target server's authentication method must be changed or password_required=false " +
+					"set in the user mapping attributes.")
 	}
 	return l, l.deepen(ctx, savepoints)
 }
@@ -47,7 +50,8 @@ func (p *Pool) find(t Target) *Link {
 	if t.Mapping.Options.Get("user") != "" {
 		user = ""
 	}
-	if i := slices.IndexFunc(p.links, func(l *Link) bool { return l.mapping == t.Mapping.ID && l.user == user }); i >= 0 {
+	i := slices.IndexFunc(p.links, func(l *Link) bool { return l.mapping == t.Mapping.ID && l.user == user })
+	if i >= 0 {
 		return p.links[i]
 	}
 	l := &Link{mapping: t.Mapping.ID, user: user}
@@ -107,7 +111,8 @@ func (p *Pool) Commit() error {
 		switch {
 		case err == nil, isLost(err) && !l.written():
 		case isLost(err):
-			return sqlerr.New(sqlerr.ResolutionUnknown, `connection to server "%s" was lost during commit`, l.address.server).
+			return sqlerr.New(sqlerr.ResolutionUnknown, `connection to server "%s" was lost during commit`,
+				l.address.server).
 				WithDetail("The local transaction has been rolled back. The remote one may have been committed.")
 		default:
 			return err

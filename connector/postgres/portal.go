@@ -33,7 +33,10 @@ type portal struct {
 }
 
 func (c *conn) newPortal(ctx context.Context, sql string, binaryParameters ...[]byte) *portal {
-	return &portal{conn: c, ctx: ctx, sql: sql, parameters: binaryParameters, fetchRows: firstFetchRows, rest: pgbinary.AppendHeader(nil)}
+	return &portal{
+		conn: c, ctx: ctx, sql: sql, parameters: binaryParameters, fetchRows: firstFetchRows,
+		rest: pgbinary.AppendHeader(nil),
+	}
 }
 
 func (p *portal) Read(into []byte) (int, error) {
@@ -56,7 +59,10 @@ func (p *portal) fetch() error {
 		p.conn.portals++
 		p.name = "tutti_" + strconv.Itoa(p.conn.portals)
 		out.SendParse(&pgproto3.Parse{Query: p.sql})
-		out.SendBind(&pgproto3.Bind{DestinationPortal: p.name, ParameterFormatCodes: allBinary, Parameters: p.parameters, ResultFormatCodes: allBinary})
+		out.SendBind(&pgproto3.Bind{
+			DestinationPortal: p.name, ParameterFormatCodes: allBinary, Parameters: p.parameters,
+			ResultFormatCodes: allBinary,
+		})
 	}
 	out.SendExecute(&pgproto3.Execute{Portal: p.name, MaxRows: uint32(p.fetchRows)})
 	out.SendSync(&pgproto3.Sync{})

@@ -83,10 +83,13 @@ func (r *reader) Read(batchRows int, emit emitFunc) error {
 		r.stream, r.asked = j.openStream(r.link, r.snapshot, q.Quoted), true
 	}
 	if r.stream != nil {
-		return r.stream.copyOut(j.ctx, q.SQL(), func(rows io.Reader) error { return j.decode(q, rows, batchRows, emit) })
+		return r.stream.copyOut(j.ctx, q.SQL(), func(rows io.Reader) error {
+			return j.decode(q, rows, batchRows, emit)
+		})
 	}
 	if r.snapshot != "" && r.link.written() {
-		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `server "%s" has been written to while a cursor was reading from it`, q.ServerName)
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+			`server "%s" has been written to while a cursor was reading from it`, q.ServerName)
 	}
 	rows := r.link.conn.newPortal(j.ctx, q.SQL())
 	defer rows.close()

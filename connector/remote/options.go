@@ -19,26 +19,33 @@ type Rules map[string]func(catalog.Option) error
 // checked and kept, so that its scripts and dumps load, but nothing reads them.
 var (
 	ServerRules = Rules{
-		"host": anyText, "port": anyText, "dbname": anyText, "connect_timeout": count(0), "application_name": anyText, "options": anyText,
+		"host": anyText, "port": anyText, "dbname": anyText, "connect_timeout": count(0), "application_name": anyText,
+		"options":     anyText,
 		"sslmode":     oneOf("disable", "allow", "prefer", "require", "verify-ca", "verify-full"),
-		"sslrootcert": anyText, "sslcert": anyText, "sslkey": anyText, "channel_binding": oneOf("disable", "prefer", "require"),
+		"sslrootcert": anyText, "sslcert": anyText, "sslkey": anyText,
+		"channel_binding":      oneOf("disable", "prefer", "require"),
 		"target_session_attrs": oneOf("any", "read-write", "read-only", "primary", "standby", "prefer-standby"),
 		"updatable":            boolean, "truncatable": boolean, "keep_connections": boolean,
 
 		"fetch_size": count(1), "batch_size": count(1), "use_remote_estimate": boolean, "async_capable": boolean,
-		"fdw_startup_cost": cost, "fdw_tuple_cost": cost, "extensions": anyText, "parallel_commit": boolean, "parallel_abort": boolean,
+		"fdw_startup_cost": cost, "fdw_tuple_cost": cost, "extensions": anyText, "parallel_commit": boolean,
+		"parallel_abort":   boolean,
 		"analyze_sampling": sampling,
 	}
 	MappingRules = Rules{
-		"user": anyText, "password": anyText, "password_required": boolean, "sslcert": anyText, "sslkey": anyText, "sslpassword": anyText,
+		"user": anyText, "password": anyText, "password_required": boolean, "sslcert": anyText, "sslkey": anyText,
+		"sslpassword": anyText,
 	}
 	TableRules = Rules{
 		"schema_name": anyText, "table_name": anyText, "updatable": boolean, "truncatable": boolean,
 
-		"fetch_size": count(1), "batch_size": count(1), "use_remote_estimate": boolean, "async_capable": boolean, "analyze_sampling": sampling,
+		"fetch_size": count(1), "batch_size": count(1), "use_remote_estimate": boolean, "async_capable": boolean,
+		"analyze_sampling": sampling,
 	}
 	ColumnRules = Rules{"column_name": anyText}
-	ImportRules = Rules{"import_collate": boolean, "import_default": boolean, "import_generated": boolean, "import_not_null": boolean}
+	ImportRules = Rules{
+		"import_collate": boolean, "import_default": boolean, "import_generated": boolean, "import_not_null": boolean,
+	}
 )
 
 var sampling = oneOf("off", "auto", "random", "system", "bernoulli")

@@ -95,7 +95,8 @@ func (w *Write) SQL(rows int) string {
 	case w.Copy:
 		return "COPY " + w.Quoted + list + " FROM STDIN (FORMAT binary)"
 	case len(w.Columns) == 0:
-		return "INSERT INTO " + w.Quoted + " AS " + Alias + " SELECT FROM generate_series(1, " + strconv.Itoa(rows) + ")" + w.OnConflict
+		return "INSERT INTO " + w.Quoted + " AS " + Alias + " SELECT FROM generate_series(1, " + strconv.Itoa(rows) +
+			")" + w.OnConflict
 	}
 	values, parameters := make([]string, rows), make([]string, len(w.Columns))
 	for row := range values {

@@ -52,7 +52,8 @@ func (c Compression) NewCompressor() (func(dst, text []byte) ([]byte, error), er
 			return out.Bytes(), err
 		}, nil
 	case Zstd:
-		w, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<20))
+		w, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true),
+			zstd.WithWindowSize(1<<20))
 		return func(dst, text []byte) ([]byte, error) { return w.EncodeAll(text, dst), nil }, err
 	}
 	return nil, nil

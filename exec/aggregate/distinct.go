@@ -24,7 +24,9 @@ type distinct struct {
 func newDistinct(env *flow.Env, c *call, args []plan.ColumnID) *distinct {
 	env = env.Fork()
 	columns := append(slices.Clip(args), env.Columns.Add("group", column.Int8.Type()))
-	return &distinct{env: env, call: c, seen: spill.NewTable(env, columns, columns), fresh: env.NewSelector(columns, args)}
+	return &distinct{
+		env: env, call: c, seen: spill.NewTable(env, columns, columns), fresh: env.NewSelector(columns, args),
+	}
 }
 
 func (d *distinct) add(args *column.Batch, groups []int32) error {

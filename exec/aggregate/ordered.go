@@ -103,5 +103,6 @@ func (o *ordered) Push(b *column.Batch) error {
 	for i, group := range b.Columns[o.passed].Words {
 		o.groups[i] = int32(group)
 	}
-	return o.call.state.Add(o.groups, o.call.flatten(&column.Batch{Rows: b.Rows, Columns: b.Columns[:o.passed]})[:o.passed])
+	return o.call.state.Add(o.groups,
+		o.call.flatten(&column.Batch{Rows: b.Rows, Columns: b.Columns[:o.passed]})[:o.passed])
 }

@@ -64,7 +64,8 @@ func (u *unsorted) add(args *column.Batch, groups []int32) error {
 	u.groups, u.count = append(u.groups, slices.Clone(groups)), u.count+len(groups)
 	// A row is held, arranged by group, and may be sorted there.
 	const bytesPerRow, bytesPerBatch, maxRows = 64, 128, 1 << 30
-	if u.count < maxRows && u.env.Hold(bytesPerRow*u.count+bytesPerBatch*len(u.words)+growthRoom*(u.directs.Size()+8*len(sizes))) {
+	if u.count < maxRows &&
+		u.env.Hold(bytesPerRow*u.count+bytesPerBatch*len(u.words)+growthRoom*(u.directs.Size()+8*len(sizes))) {
 		return nil
 	}
 	return u.sortInstead()
@@ -102,7 +103,9 @@ func (u *unsorted) finish() error {
 	}
 	defer u.forget()
 	all, start := u.arranged(), int32(0)
-	values := accumulate.Unsorted{Values: new(column.Vector), Descending: u.order.Keys[0].Descending, Direct: u.directs.Columns[0]}
+	values := accumulate.Unsorted{
+		Values: new(column.Vector), Descending: u.order.Keys[0].Descending, Direct: u.directs.Columns[0],
+	}
 	for group, end := range u.sizes {
 		if end == start {
 			continue

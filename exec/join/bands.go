@@ -36,7 +36,8 @@ func (x *index) addBands(bounds []*column.Vector, r *physical.RangeMatch) {
 	}
 	lows := new(column.Vector)
 	lows.Gather(first, rows)
-	sorted := new(order.Sorter).Sort(&column.Batch{Rows: len(rows), Columns: []*column.Vector{groups, lows}}, []column.SortKey{{Column: 0}, {Column: 1}})
+	sorted := new(order.Sorter).Sort(&column.Batch{Rows: len(rows), Columns: []*column.Vector{groups, lows}},
+		[]column.SortKey{{Column: 0}, {Column: 1}})
 	for i, at := range sorted {
 		sorted[i] = rows[at]
 	}
@@ -48,7 +49,8 @@ func (x *index) addBands(bounds []*column.Vector, r *physical.RangeMatch) {
 	if r.High.Right != 0 {
 		highest := slices.Clone(x.rows)
 		for i := 1; i < len(highest); i++ {
-			if groups.Words[i] == groups.Words[i-1] && column.CompareKeys(last, int(highest[i]), last, int(highest[i-1])) < 0 {
+			if groups.Words[i] == groups.Words[i-1] &&
+				column.CompareKeys(last, int(highest[i]), last, int(highest[i-1])) < 0 {
 				highest[i] = highest[i-1]
 			}
 		}

@@ -20,7 +20,9 @@ type holder struct {
 	spilledRight *spill.Partitions
 }
 
-func newHolder(env *flow.Env, match *physical.Match, left, right []plan.ColumnID, sorted bool, next flow.Consumer) *holder {
+func newHolder(
+	env *flow.Env, match *physical.Match, left, right []plan.ColumnID, sorted bool, next flow.Consumer,
+) *holder {
 	return &holder{
 		matcher: newMatcher(env, match, left, right, next), leftColumns: left, sorted: sorted,
 		held: reference{match: match, columns: right, rows: env.NewBatch(right)},

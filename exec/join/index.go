@@ -51,7 +51,8 @@ func (x *index) build(keys *column.Batch, chosen []int32, sorted, grouped bool) 
 		return
 	}
 	x.table.Foresee(keys)
-	if sorted && len(keys.Columns) == 1 && !slices.Contains(keys.Columns[0].Nulls, true) && (!keys.Columns[0].Type.IsOrdinal() || !x.table.Dense()) {
+	if sorted && len(keys.Columns) == 1 && !slices.Contains(keys.Columns[0].Nulls, true) &&
+		(!keys.Columns[0].Type.IsOrdinal() || !x.table.Dense()) {
 		x.sorted, x.ends = newSortedKeys(keys)
 		return
 	}

@@ -27,7 +27,8 @@ func newMarker(m *matcher, left, right []plan.ColumnID) *marker {
 	}
 	if match.NullAware {
 		last := len(match.LeftKeys) - 1
-		k.nullLast, k.anyLast = newProber(m.env, left, match.LeftKeys[:last]), newProber(m.env, left, match.LeftKeys[:last])
+		k.nullLast, k.anyLast = newProber(m.env, left, match.LeftKeys[:last]),
+			newProber(m.env, left, match.LeftKeys[:last])
 		k.lastKey = flow.Position(left, match.LeftKeys[last])
 	} else if match.Test != nil {
 		k.whenTrue, k.whenNull = with(match.Test), with(plan.Predicate(plan.IsNull, match.Test))

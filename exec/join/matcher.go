@@ -11,7 +11,8 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-var errSecondMatch = sqlerr.New(sqlerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+var errSecondMatch = sqlerr.New(sqlerr.CardinalityViolation,
+	"more than one row returned by a subquery used as an expression")
 
 // matcher streams one player's left rows past a reference. They keep their order.
 type matcher struct {
@@ -61,7 +62,9 @@ func (m *matcher) use(ref *reference) {
 func (m *matcher) Push(b *column.Batch) error {
 	switch m.match.Kind {
 	case plan.InnerJoin, plan.RightJoin:
-		return m.pairs(m.prober, m.filter, b, nil, func(left, right []int32) error { return m.emit(b, left, right, false) })
+		return m.pairs(m.prober, m.filter, b, nil, func(left, right []int32) error {
+			return m.emit(b, left, right, false)
+		})
 	case plan.SemiJoin, plan.AntiJoin, plan.MarkJoin:
 		o := &m.outcomes
 		o.matched, o.unknown = column.Resize(o.matched, b.Rows), column.Resize(o.unknown, b.Rows)
@@ -79,7 +82,9 @@ func (m *matcher) Push(b *column.Batch) error {
 }
 
 // pairs is prober.pairs for the pairs that pass a filter. It notes their right rows as seen.
-func (m *matcher) pairs(p *prober, f *pairFilter, b *column.Batch, done []bool, each func(left, right []int32) error) error {
+func (m *matcher) pairs(
+	p *prober, f *pairFilter, b *column.Batch, done []bool, each func(left, right []int32) error,
+) error {
 	return p.pairs(b, done, func(left, right []int32) error {
 		n, err := f.narrow(b, m.ref, left, right)
 		if err != nil || n == 0 {

@@ -29,7 +29,9 @@ type pieceKeys struct {
 }
 
 // NewPiecewise returns a match of a Merge if sorted is set, and else of a Join.
-func NewPiecewise(env *flow.Env, match *physical.Match, left, right []plan.ColumnID, sorted bool, next flow.Consumer) *Piecewise {
+func NewPiecewise(
+	env *flow.Env, match *physical.Match, left, right []plan.ColumnID, sorted bool, next flow.Consumer,
+) *Piecewise {
 	p := &Piecewise{holder: newHolder(env, match, left, right, sorted, next)}
 	for range match.RightKeys {
 		p.keySets = append(p.keySets, new(pieceKeys))

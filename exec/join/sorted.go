@@ -64,7 +64,8 @@ func (s *sortedKeys) findTexts(key *column.Vector, ids []int32) {
 			continue
 		}
 		text := key.Text(i)
-		if at = skipAhead(at, s.keys.Len(), func(j int) bool { return s.keys.Text(j) < text }); at < s.keys.Len() && s.keys.Text(at) == text {
+		at = skipAhead(at, s.keys.Len(), func(j int) bool { return s.keys.Text(j) < text })
+		if at < s.keys.Len() && s.keys.Text(at) == text {
 			ids[i] = int32(at)
 		}
 	}

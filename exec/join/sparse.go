@@ -19,7 +19,9 @@ type sparse struct {
 }
 
 // NewSparse returns one player's part of a Sparse Lookup. The seeker gives the spec's fetched columns.
-func NewSparse(env *flow.Env, spec *physical.SparseLookup, seek source.Seeker, left []plan.ColumnID, next flow.Consumer) flow.Consumer {
+func NewSparse(
+	env *flow.Env, spec *physical.SparseLookup, seek source.Seeker, left []plan.ColumnID, next flow.Consumer,
+) flow.Consumer {
 	s := &sparse{
 		holder: newHolder(env, &spec.Match, left, spec.Fetched(), false, next),
 		seek:   seek, key: flow.Position(left, spec.Match.LeftKeys[0]),

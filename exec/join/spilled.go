@@ -69,7 +69,9 @@ func (n *numbered) newPartitions(env *flow.Env, depth int) *spill.Partitions {
 	return spill.NewPartitions(env, n.columns, n.keys, depth)
 }
 
-func newSpilledMatch(env *flow.Env, match *physical.Match, left, right []plan.ColumnID, next flow.Consumer) *spilledMatch {
+func newSpilledMatch(
+	env *flow.Env, match *physical.Match, left, right []plan.ColumnID, next flow.Consumer,
+) *spilledMatch {
 	env = env.Fork()
 	s := &spilledMatch{
 		env: env, next: next, match: new(*match), ownMatch: match,
@@ -109,7 +111,10 @@ func (s *spilledMatch) matchAll(right *[spill.FanOut]spill.Run, pieces []leftPie
 
 // ordered runs produce, and passes on what it gives in the order of a row number.
 func (s *spilledMatch) ordered(by plan.ColumnID, pieces []leftPiece, produce func(flow.Consumer) error) error {
-	out := &repiecer{next: s.next, pieces: pieces, own: flow.NewPicker(s.match.Output, s.ownMatch.Output), window: s.env.NewBatch(s.ownMatch.Output), number: -1}
+	out := &repiecer{
+		next: s.next, pieces: pieces, own: flow.NewPicker(s.match.Output, s.ownMatch.Output),
+		window: s.env.NewBatch(s.ownMatch.Output), number: -1,
+	}
 	var results flow.Consumer = out
 	if s.env.KeepsOrder {
 		env := s.env.Fork()

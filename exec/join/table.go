@@ -48,7 +48,9 @@ type Table struct {
 
 // NewTable returns the table for a match, to be filled by the players of the
 // create stage and read by that many users.
-func NewTable(match *physical.Match, create *physical.Stage, columns *plan.Columns, users int, account *memory.Account) *Table {
+func NewTable(
+	match *physical.Match, create *physical.Stage, columns *plan.Columns, users int, account *memory.Account,
+) *Table {
 	t := &Table{
 		reference: reference{match: match, columns: create.Output, lasting: true},
 		built:     make(chan struct{}), users: users, account: account,
@@ -58,7 +60,9 @@ func NewTable(match *physical.Match, create *physical.Stage, columns *plan.Colum
 		t.offerKeySet(func(set *dynamic.KeySet) { set.Fill(t.column(key), keySetProbes) })
 	}
 	for _, limit := range match.Limits {
-		t.offerKeySet(func(set *dynamic.KeySet) { set.Limit(columns.Type(limit.Left), t.column(limit.Right), limit.Upper) })
+		t.offerKeySet(func(set *dynamic.KeySet) {
+			set.Limit(columns.Type(limit.Left), t.column(limit.Right), limit.Upper)
+		})
 	}
 	return t
 }
@@ -184,13 +188,14 @@ func recoded(v *column.Vector) *column.Vector {
 	coded, dict := &column.Vector{Type: v.Type, Spans: true, Nulls: v.Nulls}, column.NewVector(v.Type)
 	coded.Words = make([]int64, 0, v.Len())
 	table, ids := keytable.New(1), make([]int32, indexBatchRows)
-	_ = flow.EachWindow(&column.Batch{Rows: v.Len(), Columns: []*column.Vector{v}}, indexBatchRows, func(b *column.Batch) error {
-		dict.AppendRows(b.Columns[0], table.Insert(b, ids))
-		for _, id := range ids[:b.Rows] {
-			coded.Words = append(coded.Words, int64(id))
-		}
-		return nil
-	})
+	_ = flow.EachWindow(&column.Batch{Rows: v.Len(), Columns: []*column.Vector{v}}, indexBatchRows,
+		func(b *column.Batch) error {
+			dict.AppendRows(b.Columns[0], table.Insert(b, ids))
+			for _, id := range ids[:b.Rows] {
+				coded.Words = append(coded.Words, int64(id))
+			}
+			return nil
+		})
 	coded.Dict = dict
 	return coded
 }

@@ -95,13 +95,15 @@ func (in *interner) encode(s *sought, codes []int64, insert bool) {
 	entries, wanted, hashes, differences := in.entries, s.entries[:len(codes)], s.hashes[:len(codes)], codes
 	for i, id := range s.ids[:len(codes)] {
 		e := entries[id&^(id>>31)]
-		differences[i] = int64(e.head ^ wanted[i].head | (e.tail^wanted[i].tail)&-uint64(simd.Bit(hashes[i]&lengthMask != long)))
+		differences[i] = int64(e.head ^ wanted[i].head |
+			(e.tail^wanted[i].tail)&-uint64(simd.Bit(hashes[i]&lengthMask != long)))
 	}
 	if len(in.data) > 8*cachedSlots {
 		in.touchLong(s)
 	}
 	for i, id := range s.ids[:len(codes)] {
-		if id >= 0 && differences[i] == 0 && (hashes[i]&lengthMask != long || in.holdsLong(entries[id], s, i)) || id < 0 && !insert {
+		if id >= 0 && differences[i] == 0 && (hashes[i]&lengthMask != long || in.holdsLong(entries[id], s, i)) ||
+			id < 0 && !insert {
 			codes[i] = int64(id)
 		} else {
 			codes[i] = in.search(s, i, insert)
@@ -135,7 +137,8 @@ func (in *interner) search(s *sought, row int, insert bool) int64 {
 	at, isLong := in.index.home(hash), hash&lengthMask == long
 	for ; slots[at].id != 0; at = (at + 1) & (len(slots) - 1) {
 		if id := slots[at].id - 1; slots[at].hash == hash {
-			if e := in.entries[id]; !isLong && e == wanted || isLong && e.head == wanted.head && in.holdsLong(e, s, row) {
+			e := in.entries[id]
+			if !isLong && e == wanted || isLong && e.head == wanted.head && in.holdsLong(e, s, row) {
 				return int64(id)
 			}
 		}

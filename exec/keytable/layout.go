@@ -39,7 +39,8 @@ func (f *field) cover(low, high int64, dense bool) {
 	}
 	downward := low < f.low
 	low, high = min(low, f.low), max(high, f.high())
-	wanted := uint64(math.MaxUint64) >> (64 - min(64, max(bits.Len64(uint64(high-low)), bits.Len64(f.extent)+2-int(simd.Bit(dense)))))
+	wanted := uint64(math.MaxUint64) >> (64 - min(64,
+		max(bits.Len64(uint64(high-low)), bits.Len64(f.extent)+2-int(simd.Bit(dense)))))
 	slack := wanted - uint64(high-low)
 	if downward {
 		low -= int64(min(slack, uint64(low-math.MinInt64)))

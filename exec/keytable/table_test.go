@@ -13,7 +13,8 @@ import (
 )
 
 func drawColumn(t *rapid.T, kind column.Kind, rows int) *column.Vector {
-	word := rapid.OneOf(rapid.Int64Range(-3, 3), rapid.Int64Range(0, 1<<20), rapid.SampledFrom([]int64{math.MinInt64, math.MaxInt64, 1 << 40}))
+	word := rapid.OneOf(rapid.Int64Range(-3, 3), rapid.Int64Range(0, 1<<20),
+		rapid.SampledFrom([]int64{math.MinInt64, math.MaxInt64, 1 << 40}))
 	if rapid.Bool().Draw(t, "narrow") {
 		word = rapid.Int64Range(-3, 3)
 	}

@@ -27,7 +27,9 @@ func (u *unit) choose(v *column.Vector) {
 	if u.chosen {
 		return
 	}
-	sizes := []int64{datetime.MicrosPerDay, datetime.MicrosPerHour, datetime.MicrosPerMinute, datetime.MicrosPerSecond, 1}
+	sizes := []int64{
+		datetime.MicrosPerDay, datetime.MicrosPerHour, datetime.MicrosPerMinute, datetime.MicrosPerSecond, 1,
+	}
 	for row := 0; row < v.Len() && len(sizes) > 1; row++ {
 		for !v.IsNull(row) && v.Words[row]%sizes[0] != 0 {
 			sizes = sizes[1:]

@@ -33,7 +33,10 @@ type partitioner struct {
 }
 
 func newPartitioner(l *Link, counts *physical.Counts) *partitioner {
-	p := &partitioner{framer: framer{link: l, counts: counts}, staged: column.NewBatch(l.Types), window: column.NewBatch(l.Types), ends: make([]int32, l.Pieces())}
+	p := &partitioner{
+		framer: framer{link: l, counts: counts}, staged: column.NewBatch(l.Types), window: column.NewBatch(l.Types),
+		ends: make([]int32, l.Pieces()),
+	}
 	keys := l.Keys
 	switch l.Method {
 	case physical.Hash:

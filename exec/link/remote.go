@@ -40,7 +40,8 @@ func (f *framer) send(queue int, b *column.Batch) error {
 	if b != nil {
 		f.plain = f.encoder.Append(f.plain[:0], b)
 		f.frame = slices.Grow(f.frame, s2.MaxEncodedLen(len(f.plain)))
-		rows, length = b.Rows, len(s2.Encode(f.frame[frameHeader:cap(f.frame)], f.plain)) //nolint:staticcheck // storage uses S2 too, so this adds no dependency
+		//nolint:staticcheck // storage uses S2 too, so this adds no dependency
+		rows, length = b.Rows, len(s2.Encode(f.frame[frameHeader:cap(f.frame)], f.plain))
 	}
 	f.frame = f.frame[:frameHeader+length]
 	for i, number := range [...]int{queue, rows, length} {
@@ -86,7 +87,8 @@ func (l *Link) fill(queue int, p parcel, held bool) (err error) {
 
 // isReadElsewhere reports whether there is such a piece, and another process reads it.
 func (l *Link) isReadElsewhere(piece int) bool {
-	return l.Inlet != nil && l.Inlet.Owns != nil && (piece < l.Pieces() || l.Pieces() == UnknownPieces) && !l.Inlet.Owns(piece)
+	return l.Inlet != nil && l.Inlet.Owns != nil && (piece < l.Pieces() || l.Pieces() == UnknownPieces) &&
+		!l.Inlet.Owns(piece)
 }
 
 // loader makes batches of the parcels that are encoded or spilled.

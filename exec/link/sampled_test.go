@@ -23,8 +23,12 @@ func TestSampledPiecesFollowEachOther(t *testing.T) {
 		descending := rapid.Bool().Draw(t, "descending")
 		types := []column.Type{column.Int8.Type()}
 		l := New(ctx, Config{
-			Link:    physical.Link{Method: physical.Sampled, Buckets: 8, Order: []plan.SortKey{{Column: 1, Direction: column.Direction{Descending: descending}}}},
-			Columns: []plan.ColumnID{1}, Types: types, Producers: 1, Consumers: 2, BatchRows: 2, Memory: new(memory.Account),
+			Link: physical.Link{
+				Method: physical.Sampled, Buckets: 8,
+				Order: []plan.SortKey{{Column: 1, Direction: column.Direction{Descending: descending}}},
+			},
+			Columns: []plan.ColumnID{1}, Types: types, Producers: 1, Consumers: 2, BatchRows: 2,
+			Memory: new(memory.Account),
 		})
 		pieces := make([][]int64, l.Pieces())
 		var consumers sync.WaitGroup
@@ -44,7 +48,9 @@ func TestSampledPiecesFollowEachOther(t *testing.T) {
 		}
 		w := l.NewWriter(0, new(physical.Counts))
 		for _, word := range words {
-			require.NoError(t, w.Push(&column.Batch{Rows: 1, Columns: []*column.Vector{column.VectorOf(types[0], column.WordValue(word))}}))
+			require.NoError(t, w.Push(&column.Batch{
+				Rows: 1, Columns: []*column.Vector{column.VectorOf(types[0], column.WordValue(word))},
+			}))
 		}
 		require.NoError(t, w.Finish())
 		l.ProducerLeft()

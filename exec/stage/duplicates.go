@@ -8,8 +8,12 @@ import (
 )
 
 // NewRemoveDuplicates returns a Remove Duplicates.
-func NewRemoveDuplicates(env *flow.Env, spec *physical.RemoveDuplicates, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
-	base := deduplicator{Consumer: next, keys: flow.NewPicker(input, spec.Keys), out: env.NewSelector(input, env.Stage.Output)}
+func NewRemoveDuplicates(
+	env *flow.Env, spec *physical.RemoveDuplicates, input []plan.ColumnID, next flow.Consumer,
+) flow.Consumer {
+	base := deduplicator{
+		Consumer: next, keys: flow.NewPicker(input, spec.Keys), out: env.NewSelector(input, env.Stage.Output),
+	}
 	if spec.NullsDiffer || spec.Rejects {
 		return newUniqueKeys(base, spec, input)
 	}

@@ -50,7 +50,9 @@ func (in *funnelInput) Finish() error {
 
 func (f *Funnel) convert(i int, columns []plan.ColumnID, next flow.Consumer) flow.Consumer {
 	output := f.env.Stage.Output
-	return &retyper{next, flow.NewPicker(columns, f.spec.Sources[i]), f.env.Columns.Types(output), f.env.NewBatch(output)}
+	return &retyper{
+		next, flow.NewPicker(columns, f.spec.Sources[i]), f.env.Columns.Types(output), f.env.NewBatch(output),
+	}
 }
 
 // retyper gives an input's columns the Funnel's types, which may lack their modifiers.
@@ -99,7 +101,8 @@ func (m *merger) Read(_ int, push func(*column.Batch) error) error {
 		})
 	}
 	output := env.Stage.Output
-	return order.Merge(sources, env.Columns.Types(output), flow.SortKeys(output, m.funnel.spec.Order), env.BatchRows, push)
+	return order.Merge(sources, env.Columns.Types(output), flow.SortKeys(output, m.funnel.spec.Order),
+		env.BatchRows, push)
 }
 
 // pulledInput runs an input as a coroutine, since a merge must choose which to advance.

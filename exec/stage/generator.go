@@ -67,7 +67,8 @@ type expansion struct {
 
 func newExpansion(env *flow.Env, spec *physical.Generate) *expansion {
 	return &expansion{
-		Expander: spec.Func.NewExpander(), types: env.Columns.Types(spec.Columns), results: env.NewBatch(spec.Columns), limit: env.BatchRows,
+		Expander: spec.Func.NewExpander(), types: env.Columns.Types(spec.Columns), results: env.NewBatch(spec.Columns),
+		limit: env.BatchRows,
 	}
 }
 

@@ -11,7 +11,9 @@ import (
 )
 
 // NewLateralGenerator returns a Generate stage that has an input.
-func NewLateralGenerator(env *flow.Env, spec *physical.Generate, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+func NewLateralGenerator(
+	env *flow.Env, spec *physical.Generate, input []plan.ColumnID, next flow.Consumer,
+) flow.Consumer {
 	definitions := make([]plan.Definition, len(spec.Args))
 	for i, e := range spec.Args {
 		definitions[i].Expr = e
@@ -19,7 +21,8 @@ func NewLateralGenerator(env *flow.Env, spec *physical.Generate, input []plan.Co
 	l := &lateral{
 		Consumer: next, args: eval.Compile(input, definitions), expansion: newExpansion(env, spec),
 		flat: make([]column.Vector, len(spec.Args)), window: column.NewUntypedBatch(len(spec.Args)),
-		repeated: env.NewSelector(input, input), out: flow.NewPicker(slices.Concat(input, spec.Columns), env.Stage.Output),
+		repeated: env.NewSelector(input, input),
+		out:      flow.NewPicker(slices.Concat(input, spec.Columns), env.Stage.Output),
 	}
 	l.expansion.push = l.pair
 	return l

@@ -44,7 +44,9 @@ func (f *filter) Push(b *column.Batch) error {
 }
 
 // NewTransformer returns a Transformer.
-func NewTransformer(env *flow.Env, spec *physical.Transformer, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+func NewTransformer(
+	env *flow.Env, spec *physical.Transformer, input []plan.ColumnID, next flow.Consumer,
+) flow.Consumer {
 	t := newTransformer(env, spec.Definitions, input, next)
 	if spec.RowByRow {
 		return &rowByRow{t, env.NewBatch(input)}
@@ -57,12 +59,16 @@ func NewModify(env *flow.Env, spec *physical.Modify, input []plan.ColumnID, next
 	return newTransformer(env, spec.Definitions, input, next)
 }
 
-func newTransformer(env *flow.Env, definitions []plan.Definition, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+func newTransformer(
+	env *flow.Env, definitions []plan.Definition, input []plan.ColumnID, next flow.Consumer,
+) flow.Consumer {
 	all := slices.Clone(input)
 	for _, d := range definitions {
 		all = append(all, d.Column)
 	}
-	return &transformer{Consumer: next, program: eval.Compile(input, definitions), out: flow.NewPicker(all, env.Stage.Output)}
+	return &transformer{
+		Consumer: next, program: eval.Compile(input, definitions), out: flow.NewPicker(all, env.Stage.Output),
+	}
 }
 
 type transformer struct {

@@ -10,7 +10,9 @@ import (
 )
 
 // NewSurrogateKey returns a Surrogate Key.
-func NewSurrogateKey(env *flow.Env, spec *physical.SurrogateKey, input []plan.ColumnID, next flow.Consumer) flow.Consumer {
+func NewSurrogateKey(
+	env *flow.Env, spec *physical.SurrogateKey, input []plan.ColumnID, next flow.Consumer,
+) flow.Consumer {
 	return &surrogateKey{Consumer: next, out: flow.NewPicker(append(slices.Clip(input), spec.Column), env.Stage.Output)}
 }
 

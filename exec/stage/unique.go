@@ -9,7 +9,8 @@ import (
 )
 
 // ErrUpsertedTwice reports two proposed rows that have one key.
-var ErrUpsertedTwice = sqlerr.New(sqlerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
+var ErrUpsertedTwice = sqlerr.New(sqlerr.CardinalityViolation,
+	"ON CONFLICT DO UPDATE command cannot affect row a second time").
 	WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
 
 // uniqueKeys keeps the rows that a unique constraint would take.

@@ -28,7 +28,10 @@ type Unseen struct {
 
 // NewUnseen returns a filter that gives new rows of the columns to give.
 func NewUnseen(env *flow.Env, columns []plan.ColumnID, give func(*column.Batch) error) *Unseen {
-	return &Unseen{env: env, columns: columns, give: give, table: keytable.New(len(columns)), rows: env.NewSelector(columns, columns)}
+	return &Unseen{
+		env: env, columns: columns, give: give, table: keytable.New(len(columns)),
+		rows: env.NewSelector(columns, columns),
+	}
 }
 
 // Push takes some of a round's rows.
@@ -71,7 +74,10 @@ func (u *Unseen) EndRound() error {
 	defer s.env.Hold(0)
 	// A key's rows meet in the order that they came, so a seen row shuts out a waiting one.
 	for flag, run := range []spill.Run{u.seen, u.waiting} {
-		if err := run.Each(u.env, u.env.Columns.Types(u.columns), func(b *column.Batch) error { return s.add(s.flagged(b, flag)) }); err != nil {
+		err := run.Each(u.env, u.env.Columns.Types(u.columns), func(b *column.Batch) error {
+			return s.add(s.flagged(b, flag))
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -90,7 +96,9 @@ type sifter struct {
 func newSifter(u *Unseen) *sifter {
 	env := u.env.Fork()
 	columns := append(slices.Clip(u.columns), env.Columns.Add("waiting", column.Bool.Type()))
-	return &sifter{Unseen: u, env: env, table: spill.NewTable(env, columns, u.columns), plain: env.NewSelector(columns, u.columns)}
+	return &sifter{
+		Unseen: u, env: env, table: spill.NewTable(env, columns, u.columns), plain: env.NewSelector(columns, u.columns),
+	}
 }
 
 func (s *sifter) flagged(b *column.Batch, flag int) *column.Batch {
@@ -110,7 +118,8 @@ func (s *sifter) add(b *column.Batch) error {
 		s.table.Close()
 	}
 	flags := b.Columns[len(s.columns)].Flat(new(column.Vector)).Words
-	if fresh = slices.DeleteFunc(slices.Clone(fresh), func(row int32) bool { return flags[row] == 0 }); len(fresh) == 0 {
+	fresh = slices.DeleteFunc(slices.Clone(fresh), func(row int32) bool { return flags[row] == 0 })
+	if len(fresh) == 0 {
 		return nil
 	}
 	b = s.plain.Gather(b, fresh)

@@ -12,7 +12,8 @@ import (
 // maxCollected bounds the bytes that the results of one batch of frames may take.
 const maxCollected = 1 << 30
 
-var errFramesTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "the values of an aggregate over a window are too large")
+var errFramesTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded,
+	"the values of an aggregate over a window are too large")
 
 // summarizer computes an aggregate, or a part of one, over frames.
 type summarizer interface {
@@ -78,7 +79,8 @@ func (a *aggregate) compute(at *places) (*column.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(parts) == 1 && a.framer.frame.Unit != plan.RowsFrame || a.framer.frame == (plan.Frame{Unit: plan.RowsFrame}) {
+	if len(parts) == 1 && a.framer.frame.Unit != plan.RowsFrame ||
+		a.framer.frame == (plan.Frame{Unit: plan.RowsFrame}) {
 		a.dropRepeats(&parts[0])
 	}
 	for i, s := range a.chosen {

@@ -132,7 +132,8 @@ func (p *places) advance(b *block, rows *column.Batch) {
 	if len(b.peers) == 1 {
 		return
 	}
-	p.group, p.firstGroup, p.endGroup = column.Resize(p.group, n), column.Resize(p.firstGroup, n), column.Resize(p.endGroup, n)
+	p.group, p.firstGroup, p.endGroup = column.Resize(p.group, n), column.Resize(p.firstGroup, n),
+		column.Resize(p.endGroup, n)
 	run, firstRun, endRun := p.run, p.firstRun, p.endRun
 	for i := range p.group {
 		run += int32(simd.Bit(b.peers[run+1] == p.first+int32(i)))

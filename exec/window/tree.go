@@ -208,7 +208,8 @@ func (f *forest) climb(t *tree, firstFrame int32) error {
 		}
 	}
 	for level--; level >= 0; level-- {
-		if err := f.combine(f.state, t.levels[level], f.rightEdges[level].nodes, f.rightEdges[level].groups); err != nil {
+		if err := f.combine(f.state, t.levels[level], f.rightEdges[level].nodes,
+			f.rightEdges[level].groups); err != nil {
 			return err
 		}
 	}

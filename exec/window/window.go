@@ -68,7 +68,8 @@ func needsPeers(c plan.WindowCall) bool {
 		return c.Func >= function.Rank && c.Func <= function.CumeDist
 	}
 	f := c.Frame
-	return f.Exclude > plan.ExcludeCurrentRow || f.Unit != plan.RowsFrame && (f.Start.Kind != plan.Unbounded || f.End.Kind != plan.Unbounded)
+	return f.Exclude > plan.ExcludeCurrentRow ||
+		f.Unit != plan.RowsFrame && (f.Start.Kind != plan.Unbounded || f.End.Kind != plan.Unbounded)
 }
 
 // changes finds where runs of equal keys start.

@@ -26,7 +26,11 @@ func quickWays(args *operands, summary function.Summary, result column.Type, fra
 		return []summarizer{&prefixSums{counter: base}}
 	case frame.Exclude != plan.ExcludeNone:
 	case summary == function.Sum && result.Kind == column.Float8:
-		return []summarizer{&twoStacks[float64]{counter: base, fold: adding, empty: math.Copysign(0, -1), view: (*column.Vector).Floats}}
+		return []summarizer{
+			&twoStacks[float64]{
+				counter: base, fold: adding, empty: math.Copysign(0, -1), view: (*column.Vector).Floats,
+			},
+		}
 	case summary == function.Least && ordinal:
 		return []summarizer{&twoStacks[int64]{counter: base, fold: least, empty: math.MaxInt64, view: wordsOf}}
 	case summary == function.Greatest && ordinal:
@@ -121,7 +125,8 @@ func (p *prefixSums) open() (bool, error) {
 		return false, err
 	}
 	const wordLimit = 1e18 - 1 // what a numeric in a word may reach
-	if lowest, highest := simd.MinMax(p.arg.Words); highest > wordLimit/int64(p.arg.Len()) || lowest < -wordLimit/int64(p.arg.Len()) {
+	lowest, highest := simd.MinMax(p.arg.Words)
+	if highest > wordLimit/int64(p.arg.Len()) || lowest < -wordLimit/int64(p.arg.Len()) {
 		return false, nil
 	}
 	p.totals = column.Resize(p.totals, p.arg.Len()+1)

@@ -31,7 +31,9 @@ type Choice struct {
 // NewChoice returns the state of Min, Max or First.
 func NewChoice(operation Operation, result column.Type) *Choice {
 	ownKey := column.IsOwnKey(result)
-	return &Choice{operation: operation, result: result, ownKey: ownKey, lastWins: !ownKey && result.Bare() != column.Char.Type()}
+	return &Choice{
+		operation: operation, result: result, ownKey: ownKey, lastWins: !ownKey && result.Bare() != column.Char.Type(),
+	}
 }
 
 // Resize adds empty groups.

@@ -93,7 +93,8 @@ func (p *Percentiles) Add(groups []int32, args []*column.Vector) error {
 				return err
 			}
 		}
-		for p.position += int64(to - from); len(p.wanted) > 0 && p.wanted[0].position < p.position; p.wanted = p.wanted[1:] {
+		for p.position += int64(to - from); len(p.wanted) > 0 &&
+			p.wanted[0].position < p.position; p.wanted = p.wanted[1:] {
 			w := p.wanted[0]
 			row := to - int(p.position-w.position)
 			p.points[w.point].between[w.side] = int32(p.kept.Len())
@@ -128,7 +129,8 @@ func (p *Percentiles) open(group int32, rows int, arg *column.Vector, row int) e
 		case p.continuous:
 			exact := float64(fraction * (size - 1))
 			at.weight = exact - math.Floor(exact)
-			p.wanted = append(p.wanted, wantedRow{int64(exact), first + i, 0}, wantedRow{int64(math.Ceil(exact)), first + i, 1})
+			p.wanted = append(p.wanted, wantedRow{int64(exact), first + i, 0},
+				wantedRow{int64(math.Ceil(exact)), first + i, 1})
 		default:
 			p.wanted = append(p.wanted, wantedRow{max(int64(math.Ceil(fraction*size))-1, 0), first + i, 0})
 		}
@@ -183,7 +185,8 @@ func (p *Percentiles) values(points []point, out *column.Vector) error {
 			floats := p.kept.Floats()
 			out.Floats()[i] = floats[low] + float64(at.weight*(floats[high]-floats[low]))
 		default:
-			v, err := intervalBetween(datetime.DecodeInterval(p.kept.Bytes(low)), datetime.DecodeInterval(p.kept.Bytes(high)), at.weight)
+			v, err := intervalBetween(datetime.DecodeInterval(p.kept.Bytes(low)),
+				datetime.DecodeInterval(p.kept.Bytes(high)), at.weight)
 			if err != nil {
 				return err
 			}

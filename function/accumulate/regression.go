@@ -45,16 +45,17 @@ func (f PairFold) AddRuns(first int, ends []int32, args []*column.Vector) error 
 
 // NewPairsMerger returns the state that summarizes summaries.
 func NewPairsMerger(_ []column.Type, result column.Type) *Fold[Pairs] {
-	return &Fold[Pairs]{result: result, put: putPairs, add: func(states []seen[Pairs], groups []int32, v *column.Vector) error {
-		for i, g := range groups {
-			s := &states[g]
-			s.ok = true
-			if !s.state.merge(readPairs(v, i)) {
-				return arith.ErrFloatOverflow
+	return &Fold[Pairs]{result: result, put: putPairs,
+		add: func(states []seen[Pairs], groups []int32, v *column.Vector) error {
+			for i, g := range groups {
+				s := &states[g]
+				s.ok = true
+				if !s.state.merge(readPairs(v, i)) {
+					return arith.ErrFloatOverflow
+				}
 			}
-		}
-		return nil
-	}}
+			return nil
+		}}
 }
 
 func putPairs(p Pairs, out *column.Vector, row int) {
@@ -77,7 +78,8 @@ func (p *Pairs) add(x, y float64) bool {
 		p.y.spread += float64(dy * dy * scale)
 		p.cross += float64(dx * dy * scale)
 	}
-	return arith.IsFinite(p.x.sum+p.y.sum+(p.x.spread+p.y.spread)) || p.spreadNaN(p.x.spreadNaN(xBefore, x), p.y.spreadNaN(yBefore, y))
+	return arith.IsFinite(p.x.sum+p.y.sum+(p.x.spread+p.y.spread)) ||
+		p.spreadNaN(p.x.spreadNaN(xBefore, x), p.y.spreadNaN(yBefore, y))
 }
 
 func (p *Pairs) merge(other Pairs) bool {
@@ -131,14 +133,20 @@ var Statistics = []struct {
 	{"corr", "Returns the correlation coefficient.", func(p Pairs) (float64, bool) {
 		return p.cross / math.Sqrt(p.x.spread*p.y.spread), p.x.spread != 0 && p.y.spread != 0
 	}},
-	{"covar_pop", "Returns the covariance of a population.", func(p Pairs) (float64, bool) { return p.cross / p.x.count, true }},
-	{"covar_samp", "Returns the covariance of a sample.", func(p Pairs) (float64, bool) { return p.cross / (p.x.count - 1), p.x.count > 1 }},
+	{"covar_pop", "Returns the covariance of a population.", func(p Pairs) (float64, bool) {
+		return p.cross / p.x.count, true
+	}},
+	{"covar_samp", "Returns the covariance of a sample.", func(p Pairs) (float64, bool) {
+		return p.cross / (p.x.count - 1), p.x.count > 1
+	}},
 	{"regr_avgx", "Returns the mean of X.", func(p Pairs) (float64, bool) { return p.x.sum / p.x.count, true }},
 	{"regr_avgy", "Returns the mean of Y.", func(p Pairs) (float64, bool) { return p.y.sum / p.x.count, true }},
 	{"regr_sxx", "Returns the sum of squares of X.", func(p Pairs) (float64, bool) { return p.x.spread, true }},
 	{"regr_syy", "Returns the sum of squares of Y.", func(p Pairs) (float64, bool) { return p.y.spread, true }},
 	{"regr_sxy", "Returns the sum of products of X and Y.", func(p Pairs) (float64, bool) { return p.cross, true }},
-	{"regr_slope", "Returns the slope of the least-squares line.", func(p Pairs) (float64, bool) { return p.cross / p.x.spread, p.x.spread != 0 }},
+	{"regr_slope", "Returns the slope of the least-squares line.", func(p Pairs) (float64, bool) {
+		return p.cross / p.x.spread, p.x.spread != 0
+	}},
 	{"regr_intercept", "Returns the intercept of the least-squares line.", func(p Pairs) (float64, bool) {
 		return (p.y.sum - p.x.sum*p.cross/p.x.spread) / p.x.count, p.x.spread != 0
 	}},

@@ -42,7 +42,8 @@ func (s *Strings) Add(groups []int32, args []*column.Vector) error {
 		}
 		text = append(text, values.Bytes(i)...)
 		if len(text) > column.MaxValueBytes {
-			return sqlerr.New(sqlerr.ProgramLimitExceeded, "string is longer than the maximum of %d bytes", column.MaxValueBytes)
+			return sqlerr.New(sqlerr.ProgramLimitExceeded, "string is longer than the maximum of %d bytes",
+				column.MaxValueBytes)
 		}
 		s.bytes += cap(text) - cap(s.joined[g].state)
 		s.joined[g] = seen[[]byte]{text, true}

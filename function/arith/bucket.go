@@ -38,7 +38,8 @@ func NumericBucket(args []*column.Vector, out *column.Vector) error {
 	for i, count := range args[3].Words {
 		x, from, to := args[0].Numeric(i), args[1].Numeric(i), args[2].Numeric(i)
 		direction := to.Cmp(from)
-		if err := checkBuckets(count, x.IsNaN() || from.IsNaN() || to.IsNaN(), from.IsFinite() && to.IsFinite(), direction); err != nil {
+		if err := checkBuckets(count, x.IsNaN() || from.IsNaN() || to.IsNaN(), from.IsFinite() && to.IsFinite(),
+			direction); err != nil {
 			return err
 		}
 		switch {

@@ -114,7 +114,8 @@ func NumericToInteger(args []*column.Vector, out *column.Vector) error {
 func NumericToFloat(args []*column.Vector, out *column.Vector) error {
 	const exactDigits = 15 // a double holds these, so that dividing rounds only once
 	in, dst := args[0], out.Floats()
-	if power, ok := decimal.Pow10(int(in.Scale)); ok && !in.Spans && out.Type.Kind == column.Float8 && haveDigits(in.Words, exactDigits) {
+	if power, ok := decimal.Pow10(int(in.Scale)); ok && !in.Spans && out.Type.Kind == column.Float8 &&
+		haveDigits(in.Words, exactDigits) {
 		for i, w := range in.Words {
 			dst[i] = float64(w) / float64(power)
 		}
@@ -123,7 +124,8 @@ func NumericToFloat(args []*column.Vector, out *column.Vector) error {
 	for i := range dst {
 		var ok bool
 		if dst[i], ok = in.Numeric(i).Float(8 * int(out.Type.Size())); !ok {
-			return sqlerr.New(sqlerr.NumericValueOutOfRange, "\"%s\" is out of range for type %s", in.Numeric(i), out.Type.Kind)
+			return sqlerr.New(sqlerr.NumericValueOutOfRange, "\"%s\" is out of range for type %s", in.Numeric(i),
+				out.Type.Kind)
 		}
 	}
 	return nil

@@ -25,7 +25,8 @@ func DivideWhere(a, b *column.Vector, nulls []bool, out *column.Vector) error {
 		to := min(from+decimal.BlockRows, out.Len())
 		dividends, divisors := a.Words[from:to], b.Words[from:to]
 		if nulls != nil {
-			dividends, divisors = fillGaps(spare[0][:], dividends, nulls[from:to]), fillGaps(spare[1][:], divisors, nulls[from:to])
+			dividends = fillGaps(spare[0][:], dividends, nulls[from:to])
+			divisors = fillGaps(spare[1][:], divisors, nulls[from:to])
 		}
 		if !blocks[0].Divide(dividends, a.Scale, divisors, b.Scale) {
 			return nil

@@ -125,7 +125,9 @@ func RoundNumeric(mode decimal.Rounding) Kernel {
 			out.SetScale(int16(max(scaleOf(0), 0)))
 			return nil
 		}
-		return eachNumeric(out, func(i int) (decimal.Decimal, error) { return args[0].Numeric(i).Round(scaleOf(i), mode), nil })
+		return eachNumeric(out, func(i int) (decimal.Decimal, error) {
+			return args[0].Numeric(i).Round(scaleOf(i), mode), nil
+		})
 	}
 }
 

@@ -73,7 +73,8 @@ func wideOf(d decimal.Decimal) (x wide, ok bool) {
 		return x, false
 	}
 	const lowBits = 1<<32 - 1
-	return exactSum(float64(coefficient&^lowBits), float64(coefficient&lowBits)).div(wide{hi: math.Pow10(d.Scale())}), true
+	return exactSum(float64(coefficient&^lowBits),
+		float64(coefficient&lowBits)).div(wide{hi: math.Pow10(d.Scale())}), true
 }
 
 func logOf(d decimal.Decimal) (log wide, ok bool) {

@@ -13,7 +13,9 @@ func eachNumeric(out *column.Vector, row func(i int) (decimal.Decimal, error)) e
 }
 
 // eachBlock is eachNumeric, but for the rows from a given one on that block returns.
-func eachBlock(out *column.Vector, block func(from int) *decimal.Block, row func(i int) (decimal.Decimal, error)) error {
+func eachBlock(
+	out *column.Vector, block func(from int) *decimal.Block, row func(i int) (decimal.Decimal, error),
+) error {
 	out.Reset(out.Type, out.Len())
 	for from := 0; from < out.Len(); from += decimal.BlockRows {
 		if b := block(from); b != nil {
@@ -51,7 +53,10 @@ func inBlocks(in, out *column.Vector, twin func(*decimal.Block), f func(decimal.
 }
 
 // pairsInBlocks is eachPair with a twin for blocks.
-func pairsInBlocks(args []*column.Vector, out *column.Vector, twin func(a, b *decimal.Block) bool, f func(a, b decimal.Decimal) decimal.Decimal) error {
+func pairsInBlocks(
+	args []*column.Vector, out *column.Vector, twin func(a, b *decimal.Block) bool,
+	f func(a, b decimal.Decimal) decimal.Decimal,
+) error {
 	blocks := blockPairs.Get().(*[2]decimal.Block)
 	defer blockPairs.Put(blocks)
 	return eachBlock(out, func(from int) *decimal.Block {
@@ -72,7 +77,9 @@ func OnNumeric(f func(decimal.Decimal) (decimal.Decimal, error)) Kernel {
 // OnNumericPair returns the kernel of a function of two numerics.
 func OnNumericPair(f func(a, b decimal.Decimal) (decimal.Decimal, error)) Kernel {
 	return func(args []*column.Vector, out *column.Vector) error {
-		return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i), args[1].Numeric(i)) })
+		return eachNumeric(out, func(i int) (decimal.Decimal, error) {
+			return f(args[0].Numeric(i), args[1].Numeric(i))
+		})
 	}
 }
 
@@ -81,5 +88,7 @@ func eachValue(in, out *column.Vector, f func(decimal.Decimal) decimal.Decimal) 
 }
 
 func eachPair(args []*column.Vector, out *column.Vector, f func(a, b decimal.Decimal) decimal.Decimal) error {
-	return eachNumeric(out, func(i int) (decimal.Decimal, error) { return f(args[0].Numeric(i), args[1].Numeric(i)), nil })
+	return eachNumeric(out, func(i int) (decimal.Decimal, error) {
+		return f(args[0].Numeric(i), args[1].Numeric(i)), nil
+	})
 }

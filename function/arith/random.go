@@ -12,7 +12,8 @@ import (
 	"github.com/tutti-sql/tutti/column/sqlerr"
 )
 
-var errBoundsReversed = sqlerr.New(sqlerr.InvalidParameterValue, "lower bound must be less than or equal to upper bound")
+var errBoundsReversed = sqlerr.New(sqlerr.InvalidParameterValue,
+	"lower bound must be less than or equal to upper bound")
 
 // Generator is the state of xoroshiro128**. Its methods are kernels, which draw from it as
 // PostgreSQL's functions do, so that a seed gives the same numbers.

@@ -23,16 +23,18 @@ func TestVectorCodeAgreesWithGo(t *testing.T) {
 	one := func(f func(float64) (float64, error)) func(x, _ float64) (float64, error) {
 		return func(x, _ float64) (float64, error) { return f(x) }
 	}
-	edges := []float64{0, math.Copysign(0, -1), 1, -1, 2, 10, 1000, 0.5, 700, 709.7, 710, -744, -746, 5e-324, 1e-305, 0x1p43, 1e22,
+	edges := []float64{0, math.Copysign(0, -1), 1, -1, 2, 10, 1000, 0.5, 700, 709.7, 710, -744, -746,
+		5e-324, 1e-305, 0x1p43, 1e22,
 		math.Pi, math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN()}
 	for name, c := range map[string]struct {
 		kernel Kernel
 		twin   func(x, y float64) (float64, error)
 	}{
-		"exp": {ExpFloats, one(Exp)}, "ln": {LnFloats, one(Ln)}, "log10": {Log10Floats, one(Log10)}, "power": {PowerFloats, Power},
-		"sin":  {SinFloats, one(within(-math.MaxFloat64, math.MaxFloat64, Sin))},
-		"cos":  {CosFloats, one(within(-math.MaxFloat64, math.MaxFloat64, Cos))},
-		"atan": {AtanFloats, func(x, _ float64) (float64, error) { return Atan(x), nil }},
+		"exp": {ExpFloats, one(Exp)}, "ln": {LnFloats, one(Ln)}, "log10": {Log10Floats, one(Log10)},
+		"power": {PowerFloats, Power},
+		"sin":   {SinFloats, one(within(-math.MaxFloat64, math.MaxFloat64, Sin))},
+		"cos":   {CosFloats, one(within(-math.MaxFloat64, math.MaxFloat64, Cos))},
+		"atan":  {AtanFloats, func(x, _ float64) (float64, error) { return Atan(x), nil }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := rand.New(rand.NewPCG(1, 2))
@@ -45,7 +47,9 @@ func TestVectorCodeAgreesWithGo(t *testing.T) {
 				x, y := draw(), draw()
 				if result, err := c.twin(x, y); err == nil {
 					xs, ys, want = append(xs, x), append(ys, y), append(want, result)
-				} else if got := c.kernel([]*column.Vector{floatVector(x), floatVector(y)}, floatVector(0)); got != err { //nolint:errorlint // the very same error
+					//nolint:errorlint // the very same error
+				} else if got := c.kernel([]*column.Vector{floatVector(x), floatVector(y)},
+					floatVector(0)); got != err {
 					t.Fatalf("of %v and %v: got %v, want %v", x, y, got, err)
 				}
 			}

@@ -93,7 +93,8 @@ func (a wide) expParts() (mantissa wide, exponent int) {
 	step := &expSteps[whole&(steps-1)]
 	product := float64(step.hi * r)
 	sum := orderedSum(step.hi, product)
-	return orderedSum(sum.hi, sum.lo+math.FMA(step.hi, r, -product)+step.lo*(1+x)+step.hi*(rest+tail)), whole >> expStepBits
+	return orderedSum(sum.hi,
+		sum.lo+math.FMA(step.hi, r, -product)+step.lo*(1+x)+step.hi*(rest+tail)), whole >> expStepBits
 }
 
 const logSteps = 128

@@ -59,7 +59,9 @@ func withConstant(dst []int64, v, constant *column.Vector, outcomes uint8) bool 
 	if v.Spans || !constant.Const {
 		return false
 	}
-	floor, exact, ok := column.OrdinalBounds(column.Type{Kind: column.Numeric, Length: column.MaxWordDigits, Scale: v.Scale}, constant.Type, constant.Value(0))
+	floor, exact, ok := column.OrdinalBounds(column.Type{
+		Kind: column.Numeric, Length: column.MaxWordDigits, Scale: v.Scale,
+	}, constant.Type, constant.Value(0))
 	if !ok {
 		return false
 	}
@@ -129,7 +131,8 @@ func equalToConstant(dst []int64, v *column.Vector, constant []byte) {
 	data := v.Data
 	for i, span := range v.Words[:len(dst)] {
 		if offset := column.SpanOffset(span); offset+len(padded) <= len(data) {
-			differences := (binary.LittleEndian.Uint64(data[offset:])^head)&mask | uint64(column.SpanLength(span)^len(constant))
+			differences := (binary.LittleEndian.Uint64(data[offset:])^head)&mask |
+				uint64(column.SpanLength(span)^len(constant))
 			dst[i] = simd.Bit(differences == 0)
 			if len(constant) <= len(padded) || differences != 0 {
 				continue

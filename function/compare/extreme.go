@@ -55,7 +55,8 @@ func (e *extreme) run(args []*column.Vector, out *column.Vector) error {
 
 // runOnWords applies if all arguments are words that compare as integers do.
 func (e *extreme) runOnWords(args []*column.Vector, out *column.Vector) bool {
-	if out.Type.InWords() && !out.Type.IsOrdinal() || slices.ContainsFunc(args, func(v *column.Vector) bool { return v.Spans || v.Scale != args[0].Scale }) {
+	if out.Type.InWords() && !out.Type.IsOrdinal() ||
+		slices.ContainsFunc(args, func(v *column.Vector) bool { return v.Spans || v.Scale != args[0].Scale }) {
 		return false
 	}
 	best, flip := out.Words, int64(e.direction>>1) // inverting the bits reverses the order

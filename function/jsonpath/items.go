@@ -188,7 +188,8 @@ func member(name string) step {
 
 func everyMember(p *Path, value string) error {
 	if value[0] != '{' {
-		return p.mismatch(sqlerr.JSONObjectNotFound, "jsonpath wildcard member accessor can only be applied to an object")
+		return p.mismatch(sqlerr.JSONObjectNotFound,
+			"jsonpath wildcard member accessor can only be applied to an object")
 	}
 	return p.pushAll(value)
 }
@@ -244,7 +245,8 @@ func (p *Path) pushRange(elements []string, bounds [2]items) error {
 		}
 		index, fits := d.Round(0, decimal.TowardZero).Int64()
 		if !ok || !fits || index != int64(int32(index)) {
-			return sqlerr.New(sqlerr.InvalidJSONSubscript, "jsonpath array subscript is not a single numeric value in integer range")
+			return sqlerr.New(sqlerr.InvalidJSONSubscript,
+				"jsonpath array subscript is not a single numeric value in integer range")
 		}
 		at[i] = int(index)
 	}
@@ -280,7 +282,8 @@ func arithmetic(op string, left, right items) items {
 			if d[i], ok, err = p.number(operands[i]); err != nil {
 				return err
 			} else if !ok {
-				return sqlerr.New(sqlerr.SingletonJSONItemRequired, "%s operand of jsonpath operator %s is not a single numeric value", side, op)
+				return sqlerr.New(sqlerr.SingletonJSONItemRequired,
+					"%s operand of jsonpath operator %s is not a single numeric value", side, op)
 			}
 		}
 		result, err := calculate(op, d[0], d[1])
@@ -310,13 +313,17 @@ func calculate(op string, a, b decimal.Decimal) (decimal.Decimal, error) {
 
 // methods has the item methods and the signs.
 var methods = map[string]step{
-	"+":       numeric(sqlerr.JSONNumberNotFound, func(d decimal.Decimal) decimal.Decimal { return d }),
-	"-":       numeric(sqlerr.JSONNumberNotFound, decimal.Decimal.Neg),
-	"abs":     numeric(sqlerr.NonNumericJSONItem, decimal.Decimal.Abs),
-	"floor":   numeric(sqlerr.NonNumericJSONItem, func(d decimal.Decimal) decimal.Decimal { return d.Round(0, decimal.Floor) }),
-	"ceiling": numeric(sqlerr.NonNumericJSONItem, func(d decimal.Decimal) decimal.Decimal { return d.Round(0, decimal.Ceiling) }),
-	"double":  unwrapping(double),
-	"type":    func(p *Path, value string) error { return p.push(`"` + document.KindOf(value).String() + `"`) },
+	"+":   numeric(sqlerr.JSONNumberNotFound, func(d decimal.Decimal) decimal.Decimal { return d }),
+	"-":   numeric(sqlerr.JSONNumberNotFound, decimal.Decimal.Neg),
+	"abs": numeric(sqlerr.NonNumericJSONItem, decimal.Decimal.Abs),
+	"floor": numeric(sqlerr.NonNumericJSONItem, func(d decimal.Decimal) decimal.Decimal {
+		return d.Round(0, decimal.Floor)
+	}),
+	"ceiling": numeric(sqlerr.NonNumericJSONItem, func(d decimal.Decimal) decimal.Decimal {
+		return d.Round(0, decimal.Ceiling)
+	}),
+	"double": unwrapping(double),
+	"type":   func(p *Path, value string) error { return p.push(`"` + document.KindOf(value).String() + `"`) },
 	"size": func(p *Path, value string) error {
 		switch {
 		case value[0] == '[':
@@ -345,7 +352,8 @@ func double(p *Path, value string) error {
 	}
 	switch f, err := strconv.ParseFloat(text, 64); {
 	case err != nil || math.IsNaN(f) || math.IsInf(f, 0):
-		return sqlerr.New(sqlerr.NonNumericJSONItem, "argument of jsonpath item method .double() is invalid for type double precision")
+		return sqlerr.New(sqlerr.NonNumericJSONItem,
+			"argument of jsonpath item method .double() is invalid for type double precision")
 	case value[0] == '"':
 		return p.push(decimal.FromFloat(f, digits).String())
 	}

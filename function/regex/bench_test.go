@@ -9,10 +9,12 @@ func BenchmarkSearch(b *testing.B) {
 	var subjects []string
 	for i := range 1000 {
 		host := []string{"www.example", "news.site", "a"}[i%3]
-		subjects = append(subjects, fmt.Sprintf("https://%s%d.org/some/page-%d?from=user%d@mail.com&q=special requests", host, i*7919, i*i, i))
+		subjects = append(subjects,
+			fmt.Sprintf("https://%s%d.org/some/page-%d?from=user%d@mail.com&q=special requests", host, i*7919, i*i, i))
 	}
 	for name, pattern := range map[string]string{
-		"host": `^https?://(?:www\.)?([^/]+)/.*$`, "digits": `[0-9]+`, "mail": `(\w+)@(\w+)\.com`, "words": `special.*requests`,
+		"host": `^https?://(?:www\.)?([^/]+)/.*$`, "digits": `[0-9]+`, "mail": `(\w+)@(\w+)\.com`,
+		"words":  `special.*requests`,
 		"absent": `(foo|bar)\d`, "vowel": `[aeiou]`,
 	} {
 		re, _ := new(Cache).Compile(pattern, "")

@@ -22,7 +22,9 @@ func (c charRange) has(r rune) bool { return c.low <= r && r <= c.high }
 
 // hasCase reports whether r is the lower or upper case of a character in the range.
 func (c charRange) hasCase(r rune) bool {
-	leadsHere := func(from rune) bool { return c.has(from) && (unicode.ToLower(from) == r || unicode.ToUpper(from) == r) }
+	leadsHere := func(from rune) bool {
+		return c.has(from) && (unicode.ToLower(from) == r || unicode.ToUpper(from) == r)
+	}
 	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
 		if leadsHere(other) {
 			return true
@@ -42,7 +44,8 @@ func (s *charSet) hasAll() bool { return s.negated && s.ranges == nil && s.class
 
 // The classes are those of PostgreSQL's built-in C.UTF-8 locale.
 var classes = map[string]charClass{
-	"alpha": isAlpha, "digit": isDigit, "word": isWord, "space": unicode.IsSpace, "cntrl": unicode.IsControl, "graph": isGraph,
+	"alpha": isAlpha, "digit": isDigit, "word": isWord, "space": unicode.IsSpace, "cntrl": unicode.IsControl,
+	"graph":  isGraph,
 	"alnum":  func(r rune) bool { return isAlpha(r) || isDigit(r) },
 	"upper":  func(r rune) bool { return unicode.In(r, unicode.Lu, unicode.Other_Uppercase) },
 	"lower":  func(r rune) bool { return unicode.In(r, unicode.Ll, unicode.Other_Lowercase) },
@@ -58,7 +61,8 @@ func isWord(r rune) bool  { return isAlpha(r) || isDigit(r) || r == '_' }
 
 func isAlpha(r rune) bool {
 	return unicode.IsLetter(r) ||
-		r >= utf8.RuneSelf && unicode.In(r, unicode.Nl, unicode.Other_Alphabetic, unicode.Other_Uppercase, unicode.Other_Lowercase)
+		r >= utf8.RuneSelf && unicode.In(r, unicode.Nl, unicode.Other_Alphabetic, unicode.Other_Uppercase,
+			unicode.Other_Lowercase)
 }
 
 func isGraph(r rune) bool {
@@ -67,7 +71,9 @@ func isGraph(r rune) bool {
 
 var (
 	classEscapes     = map[rune]string{'d': "digit", 's': "space", 'w': "word"}
-	characterEscapes = map[rune]rune{'a': '\a', 'b': '\b', 'B': '\\', 'e': 0x1b, 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t', 'v': '\v'}
+	characterEscapes = map[rune]rune{
+		'a': '\a', 'b': '\b', 'B': '\\', 'e': 0x1b, 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t', 'v': '\v',
+	}
 )
 
 // escape reads what follows a backslash, which stands for a character or a class.

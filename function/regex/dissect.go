@@ -64,7 +64,9 @@ func (d *dissector) dissect(p *part, from, to int) bool {
 		d.bounds[2*p.group], d.bounds[2*p.group+1] = from, to
 		return true
 	case choice:
-		return slices.ContainsFunc(p.parts, func(b *part) bool { return d.spans(b, from, to) && d.dissect(b, from, to) })
+		return slices.ContainsFunc(p.parts, func(b *part) bool {
+			return d.spans(b, from, to) && d.dissect(b, from, to)
+		})
 	case reference:
 		return d.repeats(p, from, to)
 	case iteration:
@@ -86,7 +88,9 @@ func (d *dissector) guess(p *part, from, to int) bool {
 func (d *dissector) dissectPair(p *part, from, to int) bool {
 	left, right := p.parts[0], p.parts[1]
 	d.mark(&d.possible, d.behind(right), to, from)
-	return d.tryEnds(left, from, to, func(middle int) bool { return d.possible.has(middle - from) }, func(middle int) bool {
+	return d.tryEnds(left, from, to, func(middle int) bool {
+		return d.possible.has(middle - from)
+	}, func(middle int) bool {
 		if !d.dissect(left, from, middle) {
 			return false
 		}

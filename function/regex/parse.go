@@ -178,7 +178,8 @@ var assertions = []struct {
 	text, byLine assertion
 }{
 	{"^", textStart, lineStart}, {"$", textEnd, lineEnd}, {`\A`, textStart, textStart}, {`\Z`, textEnd, textEnd},
-	{`\m`, wordStart, wordStart}, {"[[:<:]]", wordStart, wordStart}, {`\M`, wordEnd, wordEnd}, {"[[:>:]]", wordEnd, wordEnd},
+	{`\m`, wordStart, wordStart}, {"[[:<:]]", wordStart, wordStart}, {`\M`, wordEnd, wordEnd},
+	{"[[:>:]]", wordEnd, wordEnd},
 	{`\y`, wordBoundary, wordBoundary}, {`\Y`, noWordBoundary, noWordBoundary},
 }
 

@@ -133,5 +133,7 @@ func (p piece) quantified() *part {
 		return last
 	}
 	anyRounds := &part{expr: repeat(atom.expr, 0, unbounded)}
-	return &part{kind: iteration, traits: t, expr: all, parts: []*part{atom}, min: p.min, max: p.max, anyRounds: anyRounds}
+	return &part{
+		kind: iteration, traits: t, expr: all, parts: []*part{atom}, min: p.min, max: p.max, anyRounds: anyRounds,
+	}
 }

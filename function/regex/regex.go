@@ -15,7 +15,8 @@ import (
 // A search with back references may take so many steps, and so many more for each byte of its subject.
 const baseWork, workPerByte = 2_000_000_000, 1000
 
-var errExhausted = sqlerr.New(sqlerr.ProgramLimitExceeded, "regular expression with back references takes too many steps").
+var errExhausted = sqlerr.New(sqlerr.ProgramLimitExceeded,
+	"regular expression with back references takes too many steps").
 	WithHint("Narrow what its groups can match, or anchor it.")
 
 // Regexp is a compiled expression, for one goroutine.
@@ -66,7 +67,8 @@ func newRegexp(pattern, flags string) (*Regexp, error) {
 // heldBytes estimates the expression's memory.
 func (re *Regexp) heldBytes() int {
 	const exprBytes = 64
-	return re.pool.bytes + exprBytes*re.root.expr.size + 4*cap(re.candidates) + 8*cap(re.reached) + len(re.text)/8*(len(re.holds)+1)
+	return re.pool.bytes + exprBytes*re.root.expr.size + 4*cap(re.candidates) + 8*cap(re.reached) +
+		len(re.text)/8*(len(re.holds)+1)
 }
 
 func (re *Regexp) hasReferences() bool { return re.root.traits&hasReference != 0 }

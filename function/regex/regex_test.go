@@ -20,7 +20,8 @@ func mustCompile(t testing.TB, pattern string) *Regexp {
 func TestWorkGrowsWithTheSubject(t *testing.T) {
 	s := strings.Repeat("a", 20000) + "c"
 	for _, pattern := range []string{
-		`(a*)*b`, `(a|aa)+$`, `a*b|c`, `(a*?)(a*)(a?)ac`, `(a|aa|aaa)*c`, `(?=a*b)a|(?<=a*)c`, `a(?!a*b)`, `^(.*?)c(.*)$`, `(a{1,3}){0,9}c`,
+		`(a*)*b`, `(a|aa)+$`, `a*b|c`, `(a*?)(a*)(a?)ac`, `(a|aa|aaa)*c`, `(?=a*b)a|(?<=a*)c`, `a(?!a*b)`,
+		`^(.*?)c(.*)$`, `(a{1,3}){0,9}c`,
 	} {
 		re := mustCompile(t, pattern)
 		require.NoError(t, re.Each(s, 0, func([]int) bool { return true }))

@@ -72,7 +72,8 @@ func (b *bracketState) read(r rune) {
 // CheckEscape refuses the escape of a LIKE or SIMILAR TO pattern unless it is one character or none.
 func CheckEscape(escape string) error {
 	if utf8.RuneCountInString(escape) > 1 {
-		return sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid escape string").WithHint("Escape string must be empty or one character.")
+		return sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid escape string").
+			WithHint("Escape string must be empty or one character.")
 	}
 	return nil
 }

@@ -53,21 +53,25 @@ type keyword struct {
 // keywords has each word before those that it starts with.
 var keywords = []keyword{
 	{"A.D.", era, 4}, {"A.M.", meridiem, 4}, {"AD", era, 2}, {"AM", meridiem, 2}, {"B.C.", era, 4}, {"BC", era, 2},
-	{"CC", century, 2}, {"DAY", weekdayName, 9}, {"DDD", dayOfYear, 3}, {"DD", day, 2}, {"DY", weekdayName, 3}, {"D", weekday, 1},
-	{"FF1", fraction, 1}, {"FF2", fraction, 2}, {"FF3", fraction, 3}, {"FF4", fraction, 4}, {"FF5", fraction, 5}, {"FF6", fraction, 6},
+	{"CC", century, 2}, {"DAY", weekdayName, 9}, {"DDD", dayOfYear, 3}, {"DD", day, 2}, {"DY", weekdayName, 3},
+	{"D", weekday, 1},
+	{"FF1", fraction, 1}, {"FF2", fraction, 2}, {"FF3", fraction, 3}, {"FF4", fraction, 4}, {"FF5", fraction, 5},
+	{"FF6", fraction, 6},
 	{"HH24", hour24, 2}, {"HH12", hour12, 2}, {"HH", hour12, 2},
 	{"IDDD", isoDayOfYear, 3}, {"ID", isoWeekday, 1}, {"IW", isoWeek, 2},
 	{"IYYY", isoYear, 4}, {"IYY", isoYear, 3}, {"IY", isoYear, 2}, {"I", isoYear, 1}, {"J", julianDay, 1},
 	{"MI", minute, 2}, {"MM", month, 2}, {"MONTH", monthName, 9}, {"MON", monthName, 3}, {"MS", fraction, 3},
 	{"OF", zoneOffset, 2}, {"P.M.", meridiem, 4}, {"PM", meridiem, 2}, {"Q", quarter, 1}, {"RM", romanMonth, 4},
 	{"SSSSS", secondOfDay, 1}, {"SSSS", secondOfDay, 1}, {"SS", second, 2},
-	{"TZH", zoneHours, 2}, {"TZM", zoneMinutes, 2}, {"TZ", zoneName, 0}, {"US", fraction, 6}, {"WW", week, 2}, {"W", weekOfMonth, 1},
+	{"TZH", zoneHours, 2}, {"TZM", zoneMinutes, 2}, {"TZ", zoneName, 0}, {"US", fraction, 6}, {"WW", week, 2},
+	{"W", weekOfMonth, 1},
 	{"Y,YYY", yearWithComma, 5}, {"YYYY", year, 4}, {"YYY", year, 3}, {"YY", year, 2}, {"Y", year, 1},
 }
 
 var (
 	monthNames = []string{
-		"JANUARY", "FEBRUARY", "MARCH", "APRIL", "MAY", "JUNE", "JULY", "AUGUST", "SEPTEMBER", "OCTOBER", "NOVEMBER", "DECEMBER",
+		"JANUARY", "FEBRUARY", "MARCH", "APRIL", "MAY", "JUNE", "JULY", "AUGUST", "SEPTEMBER", "OCTOBER",
+		"NOVEMBER", "DECEMBER",
 	}
 	weekdayNames = []string{"SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY"}
 	// pairs has the two words of an era or a meridiem by their width.

@@ -35,7 +35,9 @@ func (t *Time) AppendTimestamp(dst []byte, micros int64, zone *datetime.Zone) ([
 
 // AppendInterval prints a finite interval.
 func (t *Time) AppendInterval(dst []byte, v datetime.Interval) ([]byte, error) {
-	m := moment{year: int64(v.Months / 12), month: int64(v.Months % 12), day: int64(v.Days), micros: v.Micros, interval: true}
+	m := moment{
+		year: int64(v.Months / 12), month: int64(v.Months % 12), day: int64(v.Days), micros: v.Micros, interval: true,
+	}
 	m.date = datetime.Date(m.year, 1, m.day)
 	return t.print(dst, &m)
 }

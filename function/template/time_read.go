@@ -188,7 +188,8 @@ func (r *timeReader) integer(item *timeItem, width int, packed bool) (n int64, u
 	}
 	switch {
 	case end == start, packed && end < width:
-		r.fail(sqlerr.InvalidDatetimeFormat, `invalid value "%s" for "%s"`, strings.ToValidUTF8(s[:min(width, len(s))], ""), item.text)
+		r.fail(sqlerr.InvalidDatetimeFormat, `invalid value "%s" for "%s"`,
+			strings.ToValidUTF8(s[:min(width, len(s))], ""), item.text)
 	case n > math.MaxInt32:
 		r.fail(sqlerr.DatetimeFieldOverflow, `value for "%s" in source string is out of range`, item.text)
 	case s[0] == '-':

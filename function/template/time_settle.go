@@ -55,7 +55,8 @@ func (r *timeReader) clock() int64 {
 		}
 		hours = hours%12 + 12*v[meridiem]
 	}
-	r.require(uint64(hours) < 24 && uint64(minutes) < 60 && uint64(seconds) < 60 && uint64(v[fraction]) < datetime.MicrosPerSecond)
+	r.require(uint64(hours) < 24 && uint64(minutes) < 60 && uint64(seconds) < 60 &&
+		uint64(v[fraction]) < datetime.MicrosPerSecond)
 	return ((hours*60+minutes)*60+seconds)*datetime.MicrosPerSecond + v[fraction]
 }
 

@@ -59,7 +59,8 @@ func (m *Memo) derive(node plan.Node) *Props {
 		return p
 	case *plan.ByKey:
 		p := m.Of(n.Input)
-		if keys := plan.SetOf(n.Keys...); n.Repeats != plan.KeepRepeats && n.Acts == 0 && (n.NullsMatch || keys.SubsetOf(p.NotNull)) {
+		keys := plan.SetOf(n.Keys...)
+		if n.Repeats != plan.KeepRepeats && n.Acts == 0 && (n.NullsMatch || keys.SubsetOf(p.NotNull)) {
 			p = p.extended()
 			p.addKey(keys)
 		}

@@ -23,9 +23,14 @@ type scan struct {
 
 func (b *builder) scan() scan {
 	integer := column.Int4.Type()
-	s := scan{key: b.Add("key", integer), value: b.Add("value", integer), amount: b.Add("amount", column.Numeric.Type())}
+	s := scan{
+		key: b.Add("key", integer), value: b.Add("value", integer), amount: b.Add("amount", column.Numeric.Type()),
+	}
 	table := &catalog.Table{Columns: make([]catalog.Column, 3), PrimaryKey: []int{0}}
-	s.node = &plan.Scan{Source: stored.Source{Table: table}, Columns: []plan.ColumnID{s.key, s.value, s.amount}, Positions: []int{0, 1, 2}}
+	s.node = &plan.Scan{
+		Source: stored.Source{Table: table}, Columns: []plan.ColumnID{s.key, s.value, s.amount},
+		Positions: []int{0, 1, 2},
+	}
 	return s
 }
 
@@ -80,7 +85,9 @@ func TestJoinToAKey(t *testing.T) {
 func TestOuterJoinLosesConstants(t *testing.T) {
 	var b builder
 	l, r := b.scan(), b.scan()
-	join := &plan.Join{Kind: plan.LeftJoin, Left: l.node, Right: b.isOne(r.node, r.value), Conditions: b.equal(l.key, r.key)}
+	join := &plan.Join{
+		Kind: plan.LeftJoin, Left: l.node, Right: b.isOne(r.node, r.value), Conditions: b.equal(l.key, r.key),
+	}
 	assert.False(t, props.Of(join).Determines(set(), set(r.value)))
 }
 

@@ -42,7 +42,9 @@ func (r *rewriter) separateDistinct(n *plan.Aggregate) plan.Node {
 	var sets [][]plan.AggregateCall
 	var plain []plan.AggregateCall
 	for _, call := range n.Calls {
-		switch at := slices.IndexFunc(sets, func(set []plan.AggregateCall) bool { return slices.Equal(set[0].Args, call.Args) }); {
+		switch at := slices.IndexFunc(sets, func(set []plan.AggregateCall) bool {
+			return slices.Equal(set[0].Args, call.Args)
+		}); {
 		case !call.Distinct:
 			plain = append(plain, call)
 		case call.Filter != 0 || call.Func.Order != nil || len(sets) == maxCopies:
@@ -90,7 +92,8 @@ func simplifyCall(call *plan.AggregateCall, n *plan.Aggregate, input *props.Prop
 	if call.Distinct && input.IsKey(plan.SetOf(slices.Concat(n.Keys, call.Args)...)) {
 		call.Distinct = false
 	}
-	if call.Func.Summary == function.Count && !call.Distinct && len(call.Args) == 1 && input.NotNull.Has(call.Args[0]) &&
+	if call.Func.Summary == function.Count && !call.Distinct && len(call.Args) == 1 &&
+		input.NotNull.Has(call.Args[0]) &&
 		!definitionCanFail(n.Input, call.Args[0]) {
 		call.Func, call.Args = function.CountRows(), nil
 	}
@@ -156,7 +159,8 @@ func (r *rewriter) fieldsOf(input *plan.Node, args []plan.ColumnID) (fields []pl
 		row = valuesOf(below)[args[0]]
 	}
 	isPlain := func(e *plan.Expr) bool {
-		return !e.Volatile() && !e.Type.IsArray() && (e.Type.InWords() || e.Type.Kind.IsString() || e.Type.Kind == column.Numeric)
+		return !e.Volatile() && !e.Type.IsArray() &&
+			(e.Type.InWords() || e.Type.Kind.IsString() || e.Type.Kind == column.Numeric)
 	}
 	if row == nil || row.Func != function.Row || len(row.Args) == 0 || !every(row.Args, isPlain) {
 		return args, nil
@@ -180,8 +184,11 @@ func (r *rewriter) splitCall(call plan.AggregateCall, lower, upper *plan.Aggrega
 		}
 		partial := r.columns.Add(part.Partial.Name, t)
 		combined := r.fresh(partial)
-		lower.Calls = append(lower.Calls, plan.AggregateCall{Column: partial, Func: part.Partial, Args: slices.Clone(call.Args), Filter: call.Filter})
-		upper.Calls = append(upper.Calls, plan.AggregateCall{Column: combined, Func: part.Combine, Args: []plan.ColumnID{partial}})
+		lower.Calls = append(lower.Calls, plan.AggregateCall{
+			Column: partial, Func: part.Partial, Args: slices.Clone(call.Args), Filter: call.Filter,
+		})
+		upper.Calls = append(upper.Calls,
+			plan.AggregateCall{Column: combined, Func: part.Combine, Args: []plan.ColumnID{partial}})
 		parts = append(parts, r.columns.Ref(combined))
 	}
 	if split.Finish == nil {

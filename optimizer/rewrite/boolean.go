@@ -22,7 +22,8 @@ func conjuncts(conditions ...*plan.Expr) []*plan.Expr {
 			c.Op == plan.NotDistinct && c.Args[1].Type == c.Type && isTrue(c.Args[1]):
 			add(c.Args[0])
 		case isNullSafeEquality(c):
-			list = appendNew(list, plan.Predicate(plan.NotDistinct, c.Args[slices.IndexFunc(c.Args, isEquality)].Args...))
+			list = appendNew(list,
+				plan.Predicate(plan.NotDistinct, c.Args[slices.IndexFunc(c.Args, isEquality)].Args...))
 		case !isTrue(c):
 			list = appendNew(list, c)
 		}
@@ -97,14 +98,18 @@ func disjunction(arms []*plan.Expr) *plan.Expr {
 func factor(arms []*plan.Expr) (common, rest []*plan.Expr) {
 	first := terms(plan.And, arms[0])
 	common, _ = partition(first[:min(len(first), maxCompared)], func(c *plan.Expr) bool {
-		return every(arms[1:], func(arm *plan.Expr) bool { return slices.ContainsFunc(terms(plan.And, arm), c.Equal) }) &&
+		return every(arms[1:], func(arm *plan.Expr) bool {
+			return slices.ContainsFunc(terms(plan.And, arm), c.Equal)
+		}) &&
 			!c.Volatile()
 	})
 	if len(common) == 0 {
 		return nil, arms
 	}
 	for _, arm := range arms {
-		_, own := partition(terms(plan.And, arm), func(c *plan.Expr) bool { return slices.ContainsFunc(common, c.Equal) })
+		_, own := partition(terms(plan.And, arm), func(c *plan.Expr) bool {
+			return slices.ContainsFunc(common, c.Equal)
+		})
 		rest = append(rest, plan.AndOf(own...))
 	}
 	return common, rest
@@ -118,7 +123,8 @@ func gatherLists(arms []*plan.Expr) []*plan.Expr {
 		at := -1
 		if isListTest(arm) && !arm.Volatile() {
 			at = slices.IndexFunc(gathered[:min(len(gathered), maxCompared)], func(other *plan.Expr) bool {
-				return isListTest(other) && other.Args[0].Equal(arm.Args[0]) && other.Args[1].Type.Bare() == arm.Args[1].Type.Bare()
+				return isListTest(other) && other.Args[0].Equal(arm.Args[0]) &&
+					other.Args[1].Type.Bare() == arm.Args[1].Type.Bare()
 			})
 		}
 		switch {

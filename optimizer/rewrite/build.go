@@ -71,7 +71,8 @@ func coalesce(args ...*plan.Expr) *plan.Expr {
 	return &plan.Expr{Op: plan.Coalesce, Type: args[0].Type, Args: args}
 }
 
-// agree returns the condition that two columns of one type are not distinct: as an equality, if a is notNull and that is as good.
+// agree returns the condition that two columns of one type are not distinct: as an equality,
+// if a is notNull and that is as good.
 func (r *rewriter) agree(a, b plan.ColumnID, notNull bool) *plan.Expr {
 	x, y := r.columns.Ref(a), r.columns.Ref(b)
 	if notNull && x.Type.IsOrdinal() {

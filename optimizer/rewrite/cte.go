@@ -45,7 +45,8 @@ func (r *rewriter) inlineBoundCTEs(test func(*plan.Expr) bool) {
 	})
 	inliner := &transformer{f: func(node plan.Node) plan.Node {
 		ref, ok := node.(*plan.CTERef)
-		if !ok || readers[ref.CTE] > 1 || ref.CTE.Fenced || !plan.HasExpr(ref.CTE.Root, test) || isVolatile(ref.CTE.Root) {
+		if !ok || readers[ref.CTE] > 1 || ref.CTE.Fenced || !plan.HasExpr(ref.CTE.Root, test) ||
+			isVolatile(ref.CTE.Root) {
 			return node
 		}
 		return r.inPlaceOf(ref, false)
@@ -81,7 +82,9 @@ func isCheap(node plan.Node) bool {
 	case *plan.Filter:
 		return !slices.ContainsFunc(n.Conditions, (*plan.Expr).Volatile) && isCheap(n.Input)
 	case *plan.Project:
-		return every(n.Definitions, func(d plan.Definition) bool { return d.Expr.Op == plan.Ref || isConstant(d.Expr) }) && isCheap(n.Input)
+		return every(n.Definitions, func(d plan.Definition) bool {
+			return d.Expr.Op == plan.Ref || isConstant(d.Expr)
+		}) && isCheap(n.Input)
 	}
 	return isEmpty(node)
 }

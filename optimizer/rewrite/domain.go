@@ -231,7 +231,9 @@ func (d *domain) pushBothSides(n *plan.Join) (plan.Node, plan.Renaming) {
 	names := d.freshNames()
 	var either []plan.Definition
 	for id := range d.outer.All() {
-		either = append(either, plan.Definition{Column: names[id], Expr: coalesce(d.columns.Ref(left[id]), d.columns.Ref(right[id]))})
+		either = append(either, plan.Definition{
+			Column: names[id], Expr: coalesce(d.columns.Ref(left[id]), d.columns.Ref(right[id])),
+		})
 	}
 	return project(n, either), names
 }

@@ -79,7 +79,8 @@ func (t *thinner) thin(j *plan.Join) {
 		return
 	}
 	for _, sides := range [][2]plan.Node{{j.Left, j.Right}, {j.Right, j.Left}} {
-		if unread := sides[1]; !t.read.Intersects(plan.Output(unread)) && !t.memo.Of(unread).MatchesAtMostOnce(j.Conditions) {
+		unread := sides[1]
+		if !t.read.Intersects(plan.Output(unread)) && !t.memo.Of(unread).MatchesAtMostOnce(j.Conditions) {
 			j.Kind, j.Left, j.Right = plan.SemiJoin, sides[0], unread
 			return
 		}

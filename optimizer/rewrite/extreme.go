@@ -54,7 +54,8 @@ func crossingAt(place **plan.Expr, right plan.ColumnSet) *crossing {
 	return nil
 }
 
-// soleInequality returns a join's equalities and its one other comparison, or no test if it reads the right side otherwise.
+// soleInequality returns a join's equalities and its one other comparison, or no test if it
+// reads the right side otherwise.
 func soleInequality(j *plan.Join) (keys []*crossing, test *crossing) {
 	right, plain := plan.Output(j.Right), true
 	plan.VisitExprs(j, func(place **plan.Expr) {

@@ -18,7 +18,9 @@ func (u *unnester) splitFullJoin(j *plan.Join, conditions []*plan.Expr) plan.Nod
 	// The subqueries name the sides' columns, so each half is unnested under those
 	// ids and gets its own only afterwards.
 	half := func(kind plan.JoinKind, kept, other plan.Node) plan.Node {
-		return u.decorrelate(&plan.Join{Kind: kind, Left: copyTree(kept), Right: u.where(copyTree(other), conditions), Lateral: true})
+		return u.decorrelate(&plan.Join{
+			Kind: kind, Left: copyTree(kept), Right: u.where(copyTree(other), conditions), Lateral: true,
+		})
 	}
 	union := &plan.Union{Columns: plan.Output(j).List()}
 	add := func(branch plan.Node, given plan.ColumnSet) {
@@ -32,7 +34,8 @@ func (u *unnester) splitFullJoin(j *plan.Join, conditions []*plan.Expr) plan.Nod
 				nulls.Add(sources[i])
 			}
 		}
-		union.Branches, union.Sources = append(union.Branches, u.withNulls(branch, nulls)), append(union.Sources, sources)
+		union.Branches, union.Sources = append(union.Branches, u.withNulls(branch, nulls)),
+			append(union.Sources, sources)
 	}
 	add(half(plan.LeftJoin, j.Left, j.Right), plan.Output(j))
 	add(half(plan.AntiJoin, j.Right, j.Left), plan.Output(j.Right))

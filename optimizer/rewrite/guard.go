@@ -122,7 +122,8 @@ func guardKeys(conditions []*plan.Expr, left plan.ColumnSet) []*plan.Expr {
 		} else if len(before) > 0 && props.IsEquality(c) {
 			args, all := slices.Clone(c.Args), plan.AndOf(slices.Clone(before)...)
 			for side, key := range args {
-				if guarded := key.Op == plan.Case && key.Args[0].Equal(all); !guarded && key.ReadsOnly(left) && key.CanFail() {
+				guarded := key.Op == plan.Case && key.Args[0].Equal(all)
+				if !guarded && key.ReadsOnly(left) && key.CanFail() {
 					args[side] = onlyIf(all, key)
 				}
 			}

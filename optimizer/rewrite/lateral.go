@@ -32,7 +32,9 @@ func (r *rewriter) decorrelate(j *plan.Join) plan.Node {
 		j.Kind = plan.InnerJoin
 	}
 	if g, ok := j.Right.(*plan.Generate); ok && j.Kind == plan.LeftJoin && len(j.Conditions) == 0 {
-		j.Kind, j.Right = plan.InnerJoin, &plan.Generate{Func: function.Padded(g.Func), Args: g.Args, Columns: g.Columns}
+		j.Kind, j.Right = plan.InnerJoin, &plan.Generate{
+			Func: function.Padded(g.Func), Args: g.Args, Columns: g.Columns,
+		}
 	}
 	// Above the join, a volatile call would be made for each left row.
 	if j.Kind == plan.InnerJoin && (!volatile || j.Row != 0) {
@@ -123,7 +125,8 @@ func (r *rewriter) joinGroups(left plan.Node, groups *plan.Aggregate, conditions
 		if value := r.valueForNoRows(call); !isNull(value) {
 			found := r.fresh(call.Column)
 			groups.Calls[i].Column = found
-			defaults = append(defaults, plan.Definition{Column: call.Column, Expr: coalesce(r.columns.Ref(found), value)})
+			defaults = append(defaults,
+				plan.Definition{Column: call.Column, Expr: coalesce(r.columns.Ref(found), value)})
 		}
 	}
 	return project(&plan.Join{Kind: plan.LeftJoin, Left: left, Right: groups, Conditions: conditions}, defaults)
@@ -187,7 +190,8 @@ func (r *rewriter) hoistProjects(j *plan.Join) plan.Node {
 // projectMatches is project for definitions that have moved above a lateral join. If they can
 // fail, a condition that reads them must not take them back to right rows that have no match.
 func projectMatches(joined plan.Node, definitions []plan.Definition) plan.Node {
-	if slices.ContainsFunc(definitions, func(d plan.Definition) bool { return mayFail(d.Expr) }) && !hasEffects(joined) {
+	if slices.ContainsFunc(definitions, func(d plan.Definition) bool { return mayFail(d.Expr) }) &&
+		!hasEffects(joined) {
 		joined = &plan.Fence{Input: joined}
 	}
 	return project(joined, definitions)

@@ -77,7 +77,9 @@ func (r *rewriter) liftJoin(n *plan.Join, outer plan.ColumnSet) (plan.Node, []*p
 
 // liftAsKeys is lift for the input of a node that works on groups of rows. It
 // succeeds if an outer row picks all the rows that have one value of some keys.
-func (r *rewriter) liftAsKeys(node plan.Node, outer plan.ColumnSet) (lifted plan.Node, keys []plan.ColumnID, conditions []*plan.Expr, ok bool) {
+func (r *rewriter) liftAsKeys(
+	node plan.Node, outer plan.ColumnSet,
+) (lifted plan.Node, keys []plan.ColumnID, conditions []*plan.Expr, ok bool) {
 	lifted, conditions, ok = r.lift(node, outer)
 	if !ok {
 		return nil, nil, nil, false

@@ -33,7 +33,8 @@ var tables = map[string][][]column.Value{
 	"t": rowsOf("1 1", "2 0", "3 null", "4 2", "0 1"),
 	"u": rowsOf("1 2", "2 null", "3 1", "5 1"),
 	"v": rowsOf("1 0", "2 2", "2 2", "null 1", "3 null"),
-	"e": rowsOf("1 2019-01-01 1.0", "2 2019-01-02 1.00", "3 2020-01-31 2", "4 2020-12-31 null", "5 2024-01-01 1.0", "6 null 1"),
+	"e": rowsOf("1 2019-01-01 1.0", "2 2019-01-02 1.00", "3 2020-01-31 2", "4 2020-12-31 null", "5 2024-01-01 1.0",
+		"6 null 1"),
 }
 
 // rowsOf parses rows whose columns are an integer and another, or an integer, a date and a numeric.

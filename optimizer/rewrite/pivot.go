@@ -57,11 +57,13 @@ func (r *rewriter) filterPivot(n *plan.Aggregate, i int, below, above *plan.Proj
 	define := func(name string, e *plan.Expr) plan.ColumnID {
 		at := slices.IndexFunc(below.Definitions, func(d plan.Definition) bool { return d.Expr.Equal(e) })
 		if at < 0 {
-			at, below.Definitions = len(below.Definitions), append(below.Definitions, plan.Definition{Column: r.columns.Add(name, e.Type), Expr: e})
+			at, below.Definitions = len(below.Definitions),
+				append(below.Definitions, plan.Definition{Column: r.columns.Add(name, e.Type), Expr: e})
 		}
 		return below.Definitions[at].Column
 	}
-	call.Filter, call.Args = define("condition", e.Args[0]), []plan.ColumnID{define(r.columns.Name(call.Args[0]), e.Args[1])}
+	call.Filter, call.Args = define("condition", e.Args[0]),
+		[]plan.ColumnID{define(r.columns.Name(call.Args[0]), e.Args[1])}
 	if addsZero {
 		// The zeros matter only where nothing else was added.
 		t, total := r.columns.Type(call.Column), call.Column
@@ -78,7 +80,8 @@ func (r *rewriter) countRows(n *plan.Aggregate, filter plan.ColumnID) *plan.Expr
 	count := function.CountRows()
 	at := slices.IndexFunc(n.Calls, func(c plan.AggregateCall) bool { return c.Func == count && c.Filter == filter })
 	if at < 0 {
-		at, n.Calls = len(n.Calls), append(n.Calls, plan.AggregateCall{Column: r.columns.Add("count", count.Result), Func: count, Filter: filter})
+		at, n.Calls = len(n.Calls), append(n.Calls,
+			plan.AggregateCall{Column: r.columns.Add("count", count.Result), Func: count, Filter: filter})
 	}
 	return r.columns.Ref(n.Calls[at].Column)
 }

@@ -256,6 +256,7 @@ func allReads(e *plan.Expr) plan.ColumnSet { return plan.Reads(e).Union(subquery
 // isCostly reports whether e does more than arithmetic on words.
 func isCostly(e *plan.Expr) bool {
 	return e.Contains(func(part *plan.Expr) bool {
-		return !part.Type.InWords() || part.Op == plan.Call && !part.Func.IsCast() && !function.IsOperator(part.Func.Name)
+		return !part.Type.InWords() ||
+			part.Op == plan.Call && !part.Func.IsCast() && !function.IsOperator(part.Func.Name)
 	})
 }

@@ -107,7 +107,8 @@ func (r *rewriter) liftOverJoin(j *plan.Join) plan.Node {
 func hidesInnerJoin(node plan.Node) bool {
 	switch n := node.(type) {
 	case *plan.Project:
-		return every(n.Definitions, func(d plan.Definition) bool { return !d.Expr.Volatile() }) && hidesInnerJoin(n.Input)
+		return every(n.Definitions, func(d plan.Definition) bool { return !d.Expr.Volatile() }) &&
+			hidesInnerJoin(n.Input)
 	case *plan.Filter:
 		return hidesInnerJoin(n.Input)
 	}

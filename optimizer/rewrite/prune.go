@@ -79,7 +79,9 @@ func (p *pruner) narrow(node plan.Node) plan.Node {
 	case *plan.Union:
 		n.Columns = pickInRows(n.Sources, n.Columns, p.needed)
 	case *plan.Project:
-		n.Definitions = slices.DeleteFunc(n.Definitions, func(d plan.Definition) bool { return !p.needed.Has(d.Column) })
+		n.Definitions = slices.DeleteFunc(n.Definitions, func(d plan.Definition) bool {
+			return !p.needed.Has(d.Column)
+		})
 		if len(n.Definitions) == 0 {
 			return n.Input
 		}

@@ -96,7 +96,9 @@ func sift(conditions []*plan.Expr, below func(*plan.Expr) (*plan.Expr, bool)) (p
 }
 
 // pushIntoGroups passes the conditions that keep or drop whole groups.
-func (p *pusher) pushIntoGroups(node plan.Node, keys []plan.ColumnID, conditions []*plan.Expr, givesEveryGroup bool) plan.Node {
+func (p *pusher) pushIntoGroups(
+	node plan.Node, keys []plan.ColumnID, conditions []*plan.Expr, givesEveryGroup bool,
+) plan.Node {
 	keySet := plan.SetOf(keys...)
 	onKeys := func(c *plan.Expr) (*plan.Expr, bool) {
 		return c, len(keys) > 0 && c.ReadsOnly(keySet) && props.RespectsEquality(c) && (givesEveryGroup || !c.CanFail())
@@ -122,7 +124,8 @@ func (p *pusher) pushIntoBranches(n *plan.Union, conditions []*plan.Expr) {
 		for i, c := range conditions {
 			own[i] = c.Substitute(sources)
 		}
-		if _, fenced := branch.(*plan.Fence); !fenced && len(own) > 0 && hasJoin(branch) && slices.ContainsFunc(own, failsIn(branch)) {
+		_, fenced := branch.(*plan.Fence)
+		if !fenced && len(own) > 0 && hasJoin(branch) && slices.ContainsFunc(own, failsIn(branch)) {
 			branch = &plan.Fence{Input: branch}
 		}
 		n.Branches[b] = p.push(branch, own)
@@ -164,7 +167,8 @@ func greatestRank(n *plan.Window, c *plan.Expr) int64 {
 	ranks := ref.Op == plan.Ref && slices.ContainsFunc(n.Calls, func(call plan.WindowCall) bool {
 		return call.Column == ref.Column && call.Func != function.DenseRank
 	})
-	if !ranks || comparison&function.Greater != 0 || bound.Op != plan.Const || !bound.Type.Kind.IsInteger() || bound.Value.Word <= 0 {
+	if !ranks || comparison&function.Greater != 0 || bound.Op != plan.Const || !bound.Type.Kind.IsInteger() ||
+		bound.Value.Word <= 0 {
 		return 0
 	}
 	if comparison == function.Less {

@@ -26,7 +26,9 @@ func (p *pusher) pushIntoJoin(j *plan.Join, above []*plan.Expr) plan.Node {
 	}
 	if j.Kind == plan.SemiJoin {
 		var own []*plan.Expr
-		own, j.Conditions = partition(j.Conditions, func(c *plan.Expr) bool { return c.ReadsOnly(left) && isHarmless(c) })
+		own, j.Conditions = partition(j.Conditions, func(c *plan.Expr) bool {
+			return c.ReadsOnly(left) && isHarmless(c)
+		})
 		toLeft = append(toLeft, own...)
 		toLeft = append(toLeft, carryConstants(restrictions(j.Right), j.Conditions, left)...)
 	}

@@ -41,7 +41,8 @@ func (g *generator) alias() string {
 func (g *generator) query(outer []string, depth int) string {
 	switch choice := g.IntN(14); {
 	case choice == 0 && depth > 0:
-		return fmt.Sprintf("(%s) %s (%s)", g.query(outer, depth-1), g.oneOf("union all", "union all", "union", "except", "intersect"), g.query(outer, depth-1))
+		return fmt.Sprintf("(%s) %s (%s)", g.query(outer, depth-1),
+			g.oneOf("union all", "union all", "union", "except", "intersect"), g.query(outer, depth-1))
 	case choice == 1 && depth > 0:
 		name, body := g.alias(), g.query(nil, depth-1)
 		g.ctes = append(g.ctes, name)
@@ -58,17 +59,20 @@ func (g *generator) query(outer []string, depth int) string {
 		return fmt.Sprintf("select %s as x, %s as y from %s", g.aggregate(own), g.aggregate(own), from)
 	case 1:
 		key := g.oneOf(own...)
-		return fmt.Sprintf("select %s as x, %s as y from %s group by %s, %s", key, g.aggregate(own), from, key, g.oneOf(own...))
+		return fmt.Sprintf("select %s as x, %s as y from %s group by %s, %s", key, g.aggregate(own),
+			from, key, g.oneOf(own...))
 	case 2:
 		return fmt.Sprintf("select distinct %s as x, %s as y from %s", g.oneOf(scope...), g.oneOf(own...), from)
 	case 3:
-		return fmt.Sprintf("select %s as x, %s as y from %s order by 1, 2 desc limit %d offset %d", g.value(scope, 0), g.oneOf(own...), from, g.IntN(4), g.IntN(2))
+		return fmt.Sprintf("select %s as x, %s as y from %s order by 1, 2 desc limit %d offset %d", g.value(scope, 0),
+			g.oneOf(own...), from, g.IntN(4), g.IntN(2))
 	}
 	return fmt.Sprintf("select %s as x, %s as y from %s", g.value(scope, depth), g.value(scope, 0), from)
 }
 
 func (g *generator) aggregate(own []string) string {
-	return fmt.Sprintf(g.oneOf("count(%s)", "count(distinct %s)", "sum(%s)", "max(%s)", "min(%s + 1)", "count(*) filter (where %s > 1)"), g.oneOf(own...))
+	return fmt.Sprintf(g.oneOf("count(%s)", "count(distinct %s)", "sum(%s)", "max(%s)", "min(%s + 1)",
+		"count(*) filter (where %s > 1)"), g.oneOf(own...))
 }
 
 func (g *generator) from(outer []string, depth int) (sql string, columns []string) {
@@ -104,7 +108,8 @@ func (g *generator) relation(outer []string, depth int) (sql string, columns []s
 	case choice < 3 && depth > 0:
 		return fmt.Sprintf("(%s) %s", g.query(outer, depth-1), name), columns
 	case choice == 3:
-		return fmt.Sprintf("(values (%s, 1), (2, %s)) %s (x, y)", g.value(outer, 0), g.value(outer, depth-1), name), columns
+		return fmt.Sprintf("(values (%s, 1), (2, %s)) %s (x, y)", g.value(outer, 0), g.value(outer, depth-1),
+			name), columns
 	case choice < 8 && len(g.ctes) > 0:
 		return g.oneOf(g.ctes...) + " " + name, columns
 	}
@@ -125,7 +130,8 @@ func (g *generator) value(scope []string, depth int) string {
 	case choice == 4:
 		return fmt.Sprintf("coalesce(%s, %s)", g.oneOf(scope...), g.value(scope, depth))
 	case choice == 5:
-		return fmt.Sprintf("case when %s then %s else %s + 1 end", g.condition(scope, depth-1), g.value(scope, depth), g.oneOf(scope...))
+		return fmt.Sprintf("case when %s then %s else %s + 1 end", g.condition(scope, depth-1), g.value(scope, depth),
+			g.oneOf(scope...))
 	}
 	return g.oneOf(scope...)
 }
@@ -145,9 +151,11 @@ func (g *generator) condition(scope []string, depth int) string {
 		from, own := g.from(scope, depth-1)
 		return fmt.Sprintf("%sexists (select from %s where %s)", not, from, g.correlation(scope, own, depth-1))
 	case choice < 4 && depth > 0:
-		return fmt.Sprintf("%s %s (select x from (%s) %s)", g.oneOf(scope...), g.oneOf("in", "not in", "> all", "< any"), g.query(scope, depth-1), g.alias())
+		return fmt.Sprintf("%s %s (select x from (%s) %s)", g.oneOf(scope...),
+			g.oneOf("in", "not in", "> all", "< any"), g.query(scope, depth-1), g.alias())
 	case choice == 4 || choice == 5:
-		return fmt.Sprintf("%s(%s %s %s)", not, g.condition(scope, depth), g.oneOf("and", "or"), g.condition(scope, depth-1))
+		return fmt.Sprintf("%s(%s %s %s)", not, g.condition(scope, depth), g.oneOf("and", "or"),
+			g.condition(scope, depth-1))
 	case choice == 6:
 		return fmt.Sprintf("%s is %snull", g.oneOf(scope...), not)
 	case choice == 7:
@@ -155,5 +163,7 @@ func (g *generator) condition(scope []string, depth int) string {
 	case choice == 8:
 		return g.oneOf(scope...) + g.oneOf(" = ", " < ", " >= ") + g.oneOf("1", "2", "1.5")
 	}
-	return strings.Join([]string{g.value(scope, depth), g.oneOf("=", "=", "<=", "<>", "is not distinct from"), g.oneOf(scope...)}, " ")
+	return strings.Join([]string{
+		g.value(scope, depth), g.oneOf("=", "=", "<=", "<>", "is not distinct from"), g.oneOf(scope...),
+	}, " ")
 }

@@ -40,5 +40,6 @@ func equatesColumns(e *plan.Expr, set plan.ColumnSet) bool {
 		return false
 	}
 	a, b := e.Args[0], e.Args[1]
-	return a.Op == plan.Ref && b.Op == plan.Ref && set.Has(a.Column) != set.Has(b.Column) && column.SameKeys(a.Type, b.Type)
+	return a.Op == plan.Ref && b.Op == plan.Ref && set.Has(a.Column) != set.Has(b.Column) &&
+		column.SameKeys(a.Type, b.Type)
 }

@@ -105,7 +105,8 @@ func level(e *plan.Expr) (l leveled, ok bool) {
 }
 
 func levelCall(e *plan.Expr) (l leveled, ok bool) {
-	keepsScale := len(e.Args) == 1 && (e.Func.IsCast() || e.Func == onNumerics("-", 1) || e.Func == onNumerics("abs", 1))
+	keepsScale := len(e.Args) == 1 &&
+		(e.Func.IsCast() || e.Func == onNumerics("-", 1) || e.Func == onNumerics("abs", 1))
 	if !keepsScale && (!e.Func.OnlyOverflows || len(e.Args) != 2) {
 		return l, false
 	}
@@ -177,7 +178,8 @@ func padded(l leveled, scale int) *plan.Expr {
 		}
 	}
 	one, _ := decimal.Pow10(scale - l.scale)
-	return plan.Apply(onNumerics("*", 2), l.value, plan.Constant(numericType, column.Value{Word: one, Scale: int16(scale - l.scale)}))
+	return plan.Apply(onNumerics("*", 2), l.value,
+		plan.Constant(numericType, column.Value{Word: one, Scale: int16(scale - l.scale)}))
 }
 
 func isPresent(e *plan.Expr) *plan.Expr {

@@ -62,7 +62,8 @@ func (r *rewriter) serializeFilter(n *plan.Filter) plan.Node {
 	node := filter(n.Input, pure)
 	for _, c := range serial {
 		id := r.columns.Add("condition", c.Type)
-		node = filter(definedInOrder(node, []plan.Definition{{Column: id, Expr: c}}, order), []*plan.Expr{r.columns.Ref(id)})
+		node = filter(definedInOrder(node, []plan.Definition{{Column: id, Expr: c}}, order),
+			[]*plan.Expr{r.columns.Ref(id)})
 	}
 	return node
 }

@@ -161,7 +161,8 @@ func (r *rewriter) spreadRows(n *plan.Values, special func(*plan.Expr) bool) pla
 			count = len(rows)
 		}
 		count = max(count, 1)
-		union.Branches = append(union.Branches, r.spreadRows(&plan.Values{Columns: ids, Rows: rows[:count:count]}, special))
+		union.Branches = append(union.Branches,
+			r.spreadRows(&plan.Values{Columns: ids, Rows: rows[:count:count]}, special))
 		union.Sources = append(union.Sources, ids)
 		rows = rows[count:]
 	}

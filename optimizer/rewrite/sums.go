@@ -21,7 +21,8 @@ func (r *rewriter) replaceSums(n *plan.Aggregate, better summer) plan.Node {
 	n.Calls = nil
 	for _, call := range calls {
 		var result, terms *plan.Expr
-		if adds := call.Func.Summary == function.Sum || call.Func.Summary == function.Mean; adds && !call.Distinct && call.Func.Order == nil {
+		adds := call.Func.Summary == function.Sum || call.Func.Summary == function.Mean
+		if adds && !call.Distinct && call.Func.Order == nil {
 			if term := values[call.Args[0]]; term != nil && term.Type.Kind == column.Numeric && !term.Volatile() {
 				result, terms = better(n, call, term)
 			}
@@ -42,6 +43,7 @@ func (r *rewriter) replaceSums(n *plan.Aggregate, better summer) plan.Node {
 func (r *rewriter) total(n *plan.Aggregate, like plan.AggregateCall, name string, arg *plan.Expr) *plan.Expr {
 	f, _ := function.ResolveAggregate(name, []column.Type{arg.Type.Bare()})
 	id := r.columns.Add(name, f.Result)
-	n.Calls = append(n.Calls, plan.AggregateCall{Column: id, Func: f, Args: []plan.ColumnID{arg.Column}, Filter: like.Filter})
+	n.Calls = append(n.Calls,
+		plan.AggregateCall{Column: id, Func: f, Args: []plan.ColumnID{arg.Column}, Filter: like.Filter})
 	return r.columns.Ref(id)
 }

@@ -73,7 +73,8 @@ func (v *validator) node(node plan.Node, given plan.ColumnSet) {
 		v.readers[n.CTE]++
 	case *plan.Project:
 		for _, d := range n.Definitions {
-			v.check(d.Expr.Type == v.columns.Type(d.Column), "%s is defined with another type", v.columns.Name(d.Column))
+			v.check(d.Expr.Type == v.columns.Type(d.Column), "%s is defined with another type",
+				v.columns.Name(d.Column))
 		}
 	case *plan.Union:
 		for b, branch := range n.Branches {

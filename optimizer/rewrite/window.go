@@ -23,7 +23,8 @@ func (r *rewriter) groupWholePartitions() {
 		input, names := r.clone(n.Input)
 		groups := &plan.Aggregate{Input: input, Keys: slices.Clone(n.Partition)}
 		for _, c := range n.Calls {
-			groups.Calls = append(groups.Calls, plan.AggregateCall{Column: c.Column, Func: c.Aggregate, Args: c.Args, Filter: c.Filter})
+			groups.Calls = append(groups.Calls,
+				plan.AggregateCall{Column: c.Column, Func: c.Aggregate, Args: c.Args, Filter: c.Filter})
 		}
 		plan.MapReads(groups, names.Of)
 		join, notNull := &plan.Join{Left: n.Input, Right: groups}, props.Of(n.Input).NotNull

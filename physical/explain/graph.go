@@ -50,7 +50,8 @@ type GraphLink struct {
 }
 
 var methodNames = map[physical.Method]string{
-	physical.Same: "same", physical.Hash: "hash", physical.Modulus: "modulus", physical.Range: "range", physical.Sampled: "range",
+	physical.Same: "same", physical.Hash: "hash", physical.Modulus: "modulus", physical.Range: "range",
+	physical.Sampled:    "range",
 	physical.RoundRobin: "round robin", physical.Entire: "entire", physical.CollectAny: "collect",
 	physical.CollectOrdered: "collect in order", physical.CollectSortMerge: "sort merge",
 }

@@ -102,7 +102,9 @@ func newOutline(score *physical.Score, report *physical.Report) *outline {
 	for _, set := range score.VirtualDataSets {
 		to := score.Stages[set.To]
 		in := to.Inputs[set.Input]
-		o.DataSets = append(o.DataSets, dataSet{endpoint{operatorOf[in.From], in.From}, endpoint{operatorOf[set.To], set.To}, routing(score, in, to)})
+		o.DataSets = append(o.DataSets, dataSet{
+			endpoint{operatorOf[in.From], in.From}, endpoint{operatorOf[set.To], set.To}, routing(score, in, to),
+		})
 		if score.Crosses(set) {
 			o.DataSets[len(o.DataSets)-1].Routing += " through the bucket"
 		}

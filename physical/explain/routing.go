@@ -11,9 +11,12 @@ import (
 // routing spells a link as the dump score does: partitioner, symbol, collector.
 func routing(score *physical.Score, in physical.Link, to *physical.Stage) string {
 	keyed := func(name string, keys []plan.ColumnID) string {
-		text := format.Join(keys, ", ", func(id plan.ColumnID) string { return "key={ value=" + score.Columns.Name(id) + " }" })
+		text := format.Join(keys, ", ", func(id plan.ColumnID) string {
+			return "key={ value=" + score.Columns.Name(id) + " }"
+		})
 		if len(in.Heavy) > 0 {
-			text += fmt.Sprintf(", %s={ heavy keys=%d }", map[bool]string{true: "copy", false: "spread"}[in.CopyHeavy], len(in.Heavy))
+			text += fmt.Sprintf(", %s={ heavy keys=%d }", map[bool]string{true: "copy", false: "spread"}[in.CopyHeavy],
+				len(in.Heavy))
 		}
 		return fmt.Sprintf("eOther(%s { %s })", name, text)
 	}
@@ -35,7 +38,8 @@ func routing(score *physical.Score, in physical.Link, to *physical.Stage) string
 	case physical.CollectOrdered:
 		collector = "eCollectOrdered"
 	case physical.CollectSortMerge:
-		collector = fmt.Sprintf("eCollectOther(APT_SortedMergeCollector { key={ value=%s } })", score.DescribeOrder(in.Order))
+		collector = fmt.Sprintf("eCollectOther(APT_SortedMergeCollector { key={ value=%s } })",
+			score.DescribeOrder(in.Order))
 	}
 	return partitioner + symbol(in.Method, score.Stages[in.From], to) + collector
 }

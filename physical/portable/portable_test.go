@@ -29,7 +29,10 @@ func TestValuesArriveAsTheyAre(t *testing.T) {
 		Quote       *string
 		Numbers     map[uint64]float64
 	}
-	sent := sample{Empty: []int{}, Bytes: []byte{0}, Text: "\xff\x00", Quote: new(""), Numbers: map[uint64]float64{math.MaxUint64: math.Inf(-1)}}
+	sent := sample{
+		Empty: []int{}, Bytes: []byte{0}, Text: "\xff\x00", Quote: new(""),
+		Numbers: map[uint64]float64{math.MaxUint64: math.Inf(-1)},
+	}
 	assert.Equal(t, sent, carried(t, sent))
 }
 
@@ -58,6 +61,7 @@ func TestWhatCannotTravel(t *testing.T) {
 	upper, err := function.ResolveScalar("upper", []column.Type{column.Text.Type()})
 	require.NoError(t, err)
 	changed := *upper.In(nil)
-	assert.False(t, CanTravel(&physical.Stage{Spec: &physical.Filter{Conditions: []*plan.Expr{plan.Apply(&changed)}}}), "a copy may have another kernel")
+	assert.False(t, CanTravel(&physical.Stage{Spec: &physical.Filter{Conditions: []*plan.Expr{plan.Apply(&changed)}}}),
+		"a copy may have another kernel")
 	assert.False(t, CanTravel(&physical.Stage{Spec: &physical.Export{}}))
 }

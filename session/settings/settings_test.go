@@ -24,7 +24,8 @@ func TestTableIsSortedAndDocumented(t *testing.T) {
 
 func TestShownForms(t *testing.T) {
 	for _, tc := range [][3]string{
-		{"statement_timeout", "3600000", "1h"}, {"statement_timeout", " 1.5 s", "1500ms"}, {"statement_timeout", "10us", "0"},
+		{"statement_timeout", "3600000", "1h"}, {"statement_timeout", " 1.5 s", "1500ms"},
+		{"statement_timeout", "10us", "0"},
 		{"apt_dump_score", "Ye", "on"}, {"apt_dump_score", "0", "off"}, {"apt_nodes", "+07", "7"},
 		{"datestyle", "iso", "ISO, MDY"}, {"timezone", "utc", "UTC"}, {"application_name", "é", `\xc3\xa9`},
 	} {

@@ -30,8 +30,10 @@ var table = []Setting{
 		Description: "Gives every stage players of its own.",
 	},
 	{
-		Name:        "apt_disable_optimizations",
-		assign:      choices(optimizer.Optimizations(), func(v *Values, names []string) { v.DisabledOptimizations = names }),
+		Name: "apt_disable_optimizations",
+		assign: choices(optimizer.Optimizations(), func(v *Values, names []string) {
+			v.DisabledOptimizations = names
+		}),
 		Description: "Lists the optional rewrites and planning steps that are not to be used.",
 	},
 	{
@@ -46,7 +48,9 @@ var table = []Setting{
 	},
 	{
 		Name: "apt_force_aggregator", initial: "any",
-		assign:      choice(optimizer.AggregatorMethods, func(v *Values, i int) { v.ForceAggregator = optimizer.AggregatorMethod(i) }),
+		assign: choice(optimizer.AggregatorMethods, func(v *Values, i int) {
+			v.ForceAggregator = optimizer.AggregatorMethod(i)
+		}),
 		Description: "Groups by this method wherever it is legal.",
 	},
 	{
@@ -157,7 +161,8 @@ var table = []Setting{
 	{Name: "is_superuser", initial: "on", Reported: true, Description: "Whether the user is a superuser."},
 	{Name: "jit", initial: "off", assign: boolean(nil), Description: "Has no effect, as nothing is compiled."},
 	{
-		Name: "lock_timeout", Unit: "ms", initial: "0", assign: duration(func(v *Values, d time.Duration) { v.LockTimeout = d }),
+		Name: "lock_timeout", Unit: "ms", initial: "0",
+		assign:      duration(func(v *Values, d time.Duration) { v.LockTimeout = d }),
 		Description: "How long a statement may wait for a lock; 0 means for ever.",
 	},
 	{Name: "max_identifier_length", initial: "63", Description: "The most bytes in a name."},
@@ -196,7 +201,10 @@ var table = []Setting{
 		assign:      duration(func(v *Values, d time.Duration) { v.StatementTimeout = d }),
 		Description: "How long a statement may run; 0 means for ever.",
 	},
-	{Name: "synchronize_seqscans", initial: "on", assign: boolean(nil), Description: "Has no effect, as scans never join each other."},
+	{
+		Name: "synchronize_seqscans", initial: "on", assign: boolean(nil),
+		Description: "Has no effect, as scans never join each other.",
+	},
 	{
 		Name: "synchronous_commit", initial: "on",
 		assign:      choice([]string{"local", "remote_write", "remote_apply", "on", "off"}, nil),

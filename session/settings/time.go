@@ -9,8 +9,9 @@ import (
 )
 
 var dateOrders = map[string]datetime.Order{
-	"mdy": datetime.MDY, "us": datetime.MDY, "noneuro": datetime.MDY, "noneuropean": datetime.MDY, "default": datetime.MDY,
-	"dmy": datetime.DMY, "euro": datetime.DMY, "european": datetime.DMY, "ymd": datetime.YMD,
+	"mdy": datetime.MDY, "us": datetime.MDY, "noneuro": datetime.MDY, "noneuropean": datetime.MDY,
+	"default": datetime.MDY,
+	"dmy":     datetime.DMY, "euro": datetime.DMY, "european": datetime.DMY, "ymd": datetime.YMD,
 }
 
 func dateStyle(v *Values, name, value string) (string, error) {

@@ -40,7 +40,8 @@ func (c *Catalog) granteeID(name string) (catalog.ID, error) {
 // aclKinds has the letters that acldefault takes. Objects of the other kinds start with no grants, or do not exist.
 var aclKinds = map[byte]catalog.Kind{
 	'r': catalog.TableKind, 's': catalog.SequenceKind, 'd': catalog.DatabaseKind, 'f': catalog.FunctionKind,
-	'n': catalog.SchemaKind, 'T': catalog.TypeKind, 'l': catalog.TypeKind, 'S': catalog.ServerKind, 'F': catalog.ServerKind,
+	'n': catalog.SchemaKind, 'T': catalog.TypeKind, 'l': catalog.TypeKind, 'S': catalog.ServerKind,
+	'F': catalog.ServerKind,
 }
 
 func declareACLs(t *functionTable) {
@@ -49,19 +50,25 @@ func declareACLs(t *functionTable) {
 		kind, found := aclKinds[byte(args[0].Word)]
 		return c.snapshot().acl(either(found, catalog.InitialACL(kind, idOf(args[1])), catalog.ACL{})), nil
 	})
-	columns := []column.Field{field("grantor", tOID), field("grantee", tOID), field("privilege_type", tText), field("is_grantable", tBool)}
-	t.setReturning("aclexplode", takes(acl), columns, func(c *Catalog, args []column.Value) (all [][]column.Value, _ error) {
-		for _, item := range elementsOf(column.ACLItem, args[0]) {
-			g, err := c.readGrant(item)
-			if err != nil {
-				return nil, err
+	columns := []column.Field{
+		field("grantor", tOID), field("grantee", tOID), field("privilege_type", tText), field("is_grantable", tBool),
+	}
+	t.setReturning("aclexplode", takes(acl), columns,
+		func(c *Catalog, args []column.Value) (all [][]column.Value, _ error) {
+			for _, item := range elementsOf(column.ACLItem, args[0]) {
+				g, err := c.readGrant(item)
+				if err != nil {
+					return nil, err
+				}
+				for _, name := range g.Privileges.Names() {
+					all = append(all, []column.Value{
+						oid(g.Grantor), oid(g.Grantee), text(name),
+						boolean(g.Grantable&catalog.PrivilegeNamed(name) != 0),
+					})
+				}
 			}
-			for _, name := range g.Privileges.Names() {
-				all = append(all, []column.Value{oid(g.Grantor), oid(g.Grantee), text(name), boolean(g.Grantable&catalog.PrivilegeNamed(name) != 0)})
-			}
-		}
-		return all, nil
-	})
+			return all, nil
+		})
 }
 
 func (c *Catalog) readGrant(item column.Value) (g catalog.Grant, err error) {
@@ -81,7 +88,8 @@ func (c *Catalog) readGrant(item column.Value) (g catalog.Grant, err error) {
 }
 
 var defaultACLLetters = map[catalog.Kind]byte{
-	catalog.TableKind: 'r', catalog.SequenceKind: 'S', catalog.FunctionKind: 'f', catalog.TypeKind: 'T', catalog.SchemaKind: 'n',
+	catalog.TableKind: 'r', catalog.SequenceKind: 'S', catalog.FunctionKind: 'f', catalog.TypeKind: 'T',
+	catalog.SchemaKind: 'n',
 }
 
 func defaultACLTable(s *snapshot) table {
@@ -96,7 +104,9 @@ func defaultACLTable(s *snapshot) table {
 
 // initialACLTable has the grants of a new database, which a dump leaves out.
 func initialACLTable(s *snapshot) table {
-	schemas := []catalog.Schema{{ID: catalogSchemaID, About: systemSchemaAbout}, {ID: publicSchemaID, About: catalog.FirstSchema()}}
+	schemas := []catalog.Schema{
+		{ID: catalogSchemaID, About: systemSchemaAbout}, {ID: publicSchemaID, About: catalog.FirstSchema()},
+	}
 	return tableOf(schemas, fields[catalog.Schema]{
 		"objoid":    func(n *catalog.Schema) column.Value { return oid(n.ID) },
 		"initprivs": func(n *catalog.Schema) column.Value { return s.acl(n.ACL) },

@@ -72,22 +72,29 @@ func activityTable(c *Catalog) table {
 		},
 		"usename":          func(b *Backend) column.Value { return text(b.User) },
 		"application_name": func(b *Backend) column.Value { return text(b.Application) },
-		"client_addr":      private(func(b *Backend) column.Value { return onlyIf(b.Client.IsValid(), text(b.Client.Addr().String())) }),
-		"client_port":      private(func(b *Backend) column.Value { return onlyIf(b.Client.IsValid(), number(int(b.Client.Port()))) }),
-		"backend_start":    private(func(b *Backend) column.Value { return instant(b.Start) }),
-		"xact_start":       private(func(b *Backend) column.Value { return instant(b.TransactionStart) }),
-		"query_start":      private(func(b *Backend) column.Value { return instant(b.QueryStart) }),
-		"state_change":     private(func(b *Backend) column.Value { return instant(b.StateChange) }),
-		"state":            private(func(b *Backend) column.Value { return text(b.State) }),
-		"backend_type":     private(func(*Backend) column.Value { return text("client backend") }),
+		"client_addr": private(func(b *Backend) column.Value {
+			return onlyIf(b.Client.IsValid(), text(b.Client.Addr().String()))
+		}),
+		"client_port": private(func(b *Backend) column.Value {
+			return onlyIf(b.Client.IsValid(), number(int(b.Client.Port())))
+		}),
+		"backend_start": private(func(b *Backend) column.Value { return instant(b.Start) }),
+		"xact_start":    private(func(b *Backend) column.Value { return instant(b.TransactionStart) }),
+		"query_start":   private(func(b *Backend) column.Value { return instant(b.QueryStart) }),
+		"state_change":  private(func(b *Backend) column.Value { return instant(b.StateChange) }),
+		"state":         private(func(b *Backend) column.Value { return text(b.State) }),
+		"backend_type":  private(func(*Backend) column.Value { return text("client backend") }),
 		"query": func(b *Backend) column.Value {
-			return text(either(c.mayReach(b, catalog.ReadAllStats), strings.ToValidUTF8(b.Query, ""), "<insufficient privilege>"))
+			return text(either(c.mayReach(b, catalog.ReadAllStats), strings.ToValidUTF8(b.Query, ""),
+				"<insufficient privilege>"))
 		},
 	})
 }
 
 func declareBackends(t *functionTable) {
-	t.scalar("pg_backend_pid", nil, tInt4, func(c *Catalog, _ []column.Value) (column.Value, error) { return number(c.PID), nil })
+	t.scalar("pg_backend_pid", nil, tInt4, func(c *Catalog, _ []column.Value) (column.Value, error) {
+		return number(c.PID), nil
+	})
 	t.scalar("pg_cancel_backend", takes(tInt4), tBool, signal(false)).volatile = true
 	t.scalar("pg_terminate_backend", takes(tInt4), tBool, signal(true)).volatile = true
 }
@@ -97,7 +104,8 @@ func signal(terminate bool) compute {
 		all := c.Backends.List()
 		i := slices.IndexFunc(all, func(b Backend) bool { return int64(b.PID) == args[0].Word })
 		if i >= 0 && !c.mayReach(&all[i], catalog.SignalBackend) {
-			return column.Null, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to %s", either(terminate, "terminate process", "cancel query"))
+			return column.Null, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to %s",
+				either(terminate, "terminate process", "cancel query"))
 		}
 		return boolean(i >= 0 && c.Backends.Signal(all[i].PID, terminate)), nil
 	}

@@ -27,7 +27,9 @@ func (s *snapshot) listAttributes() []attribute {
 		r, first := &relations[i], len(all)
 		fillGapTo := func(number int) {
 			for next := len(all) - first + 1; next <= number; next++ {
-				placeholder := &catalog.Column{Name: fmt.Sprintf("........pg.dropped.%d........", next), Type: column.Int4.Type()}
+				placeholder := &catalog.Column{
+					Name: fmt.Sprintf("........pg.dropped.%d........", next), Type: column.Int4.Type(),
+				}
 				all = append(all, attribute{r, placeholder, next, true})
 			}
 		}
@@ -82,7 +84,9 @@ func (s *snapshot) listDefaults() (all []columnDefault) {
 		r := &relations[i]
 		for position := range r.columns {
 			if c := &r.columns[position]; expressionOf(c) != nil {
-				all = append(all, columnDefault{ids.next(r.id, c.Name), attribute{r, c, r.attributeNumber(position), false}})
+				all = append(all, columnDefault{
+					ids.next(r.id, c.Name), attribute{r, c, r.attributeNumber(position), false},
+				})
 			}
 		}
 	}

@@ -39,7 +39,8 @@ func listBuiltins() *builtinList {
 	}
 	for _, r := range all {
 		generic := slices.Contains(r.args, anyElementID) || slices.Contains(r.args, anyArrayID)
-		if r.name.Name == "" || !generic && sizes[family{r.name.Name, r.about.Comment, len(r.args)}] > len(column.Kinds()) {
+		if r.name.Name == "" || !generic &&
+			sizes[family{r.name.Name, r.about.Comment, len(r.args)}] > len(column.Kinds()) {
 			continue
 		}
 		r.id = ids.next(0, r.signature())
@@ -59,7 +60,9 @@ func declaredRoutines() (all []routine) {
 			full = catalog.Name{Schema: schema, Name: rest}
 		}
 		about := catalog.About{Owner: catalog.FirstRole, Comment: doc}
-		all = append(all, routine{name: full, about: about, args: typeIDs(args), result: typeIDs([]column.Type{result})[0], volatility: 'i'})
+		all = append(all, routine{
+			name: full, about: about, args: typeIDs(args), result: typeIDs([]column.Type{result})[0], volatility: 'i',
+		})
 		return &all[len(all)-1]
 	}
 	for _, f := range function.Scalars() {
@@ -125,8 +128,11 @@ func castTable(*snapshot) table {
 	for _, from := range column.Kinds() {
 		for _, to := range column.Kinds() {
 			for context := function.Implicit; context <= function.Explicit; context++ {
-				if _, ok := function.FindCast(from.Type(), to.Type(), context); ok && from != to && (context == function.Implicit || from.IsString() == to.IsString()) {
-					all = append(all, cast{ids.next(catalog.ID(from), to.String()), from.Type(), to.Type(), "iae"[context]})
+				_, ok := function.FindCast(from.Type(), to.Type(), context)
+				if ok && from != to && (context == function.Implicit || from.IsString() == to.IsString()) {
+					all = append(all, cast{
+						ids.next(catalog.ID(from), to.String()), from.Type(), to.Type(), "iae"[context],
+					})
 					break
 				}
 			}

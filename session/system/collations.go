@@ -36,11 +36,15 @@ func collationID(t column.Type) catalog.ID {
 
 // collationTable has the collations that order by bytes, and those of the languages that columns use.
 func collationTable(s *snapshot) table {
-	all := []collation{{id: defaultCollationID, name: "default"}, {id: bytesCollationID, name: "C"}, {id: 951, name: "POSIX"}}
+	all := []collation{
+		{id: defaultCollationID, name: "default"}, {id: bytesCollationID, name: "C"}, {id: 951, name: "POSIX"},
+	}
 	for _, r := range s.relations().all {
 		for _, c := range r.columns {
 			tag := c.Type.Collation
-			if name := function.CollationName(tag); !slices.ContainsFunc(all, func(known collation) bool { return known.name == name }) {
+			if name := function.CollationName(tag); !slices.ContainsFunc(all, func(known collation) bool {
+				return known.name == name
+			}) {
 				all = append(all, collation{collationID(c.Type), name, tag})
 			}
 		}
@@ -57,6 +61,7 @@ func collationTable(s *snapshot) table {
 		"collcollate": libcLocale, "collctype": libcLocale,
 		"colllocale": func(c *collation) column.Value { return textOrNull(c.locale) },
 	}).with(map[string]column.Value{
-		"collnamespace": oid(catalogSchemaID), "collowner": oid(catalog.FirstRole), "collisdeterministic": yes, "collencoding": number(-1),
+		"collnamespace": oid(catalogSchemaID), "collowner": oid(catalog.FirstRole), "collisdeterministic": yes,
+		"collencoding": number(-1),
 	})
 }

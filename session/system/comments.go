@@ -96,15 +96,20 @@ func declareComments(t *functionTable) {
 			return textOrNull(list(c).byAddress[addressOf(args[1].Bytes, idOf(args[0]))]), nil
 		}
 	}
-	t.scalar("obj_description", takes(tOID, tName), tText, in(func(c *Catalog) *commentList { return c.snapshot().comments() }))
+	t.scalar("obj_description", takes(tOID, tName), tText,
+		in(func(c *Catalog) *commentList { return c.snapshot().comments() }))
 	t.scalar("shobj_description", takes(tOID, tName), tText, in((*Catalog).sharedComments))
 	t.scalar("obj_description", takes(tOID), tText, func(c *Catalog, args []column.Value) (column.Value, error) {
 		classes := []string{"pg_class", "pg_namespace", "pg_constraint", "pg_type", "pg_proc"}
-		commentIn := func(class string) string { return c.snapshot().comments().byAddress[addressOf(class, idOf(args[0]))] }
+		commentIn := func(class string) string {
+			return c.snapshot().comments().byAddress[addressOf(class, idOf(args[0]))]
+		}
 		i := slices.IndexFunc(classes, func(class string) bool { return commentIn(class) != "" })
 		return textOrNull(commentIn(classes[max(i, 0)])), nil
 	})
 	t.scalar("col_description", takes(tOID, tInt4), tText, func(c *Catalog, args []column.Value) (column.Value, error) {
-		return textOrNull(c.snapshot().comments().byAddress[address{classID("pg_class"), idOf(args[0]), int(args[1].Word)}]), nil
+		return textOrNull(c.snapshot().comments().byAddress[address{
+			classID("pg_class"), idOf(args[0]), int(args[1].Word),
+		}]), nil
 	})
 }

@@ -48,16 +48,22 @@ func appendConstraints(all []constraint, t *catalog.Table, ids idSource) []const
 	for i := range t.Indexes {
 		if x := &t.Indexes[i]; x.Constraint != nil {
 			kind := either[byte](x.Primary, primaryConstraint, uniqueConstraint)
-			all = append(all, constraint{Constraint: *x.Constraint, kind: kind, table: t, columns: x.Columns(), index: x})
+			all = append(all, constraint{
+				Constraint: *x.Constraint, kind: kind, table: t, columns: x.Columns(), index: x,
+			})
 		}
 	}
 	for i := range t.Checks {
 		c := &t.Checks[i]
-		all = append(all, constraint{Constraint: c.Constraint, kind: checkConstraint, table: t, columns: c.Columns, check: c})
+		all = append(all, constraint{
+			Constraint: c.Constraint, kind: checkConstraint, table: t, columns: c.Columns, check: c,
+		})
 	}
 	for i := range t.ForeignKeys {
 		k := &t.ForeignKeys[i]
-		all = append(all, constraint{Constraint: k.Constraint, kind: foreignConstraint, table: t, columns: k.Columns, key: k})
+		all = append(all, constraint{
+			Constraint: k.Constraint, kind: foreignConstraint, table: t, columns: k.Columns, key: k,
+		})
 	}
 	taken := func(name string) bool {
 		return slices.ContainsFunc(all[first:], func(c constraint) bool { return c.Name == name })
@@ -68,7 +74,9 @@ func appendConstraints(all []constraint, t *catalog.Table, ids idSource) []const
 			if named.Name == "" {
 				named.Name = catalog.PartName(t.Name.Name, c.Name, "not_null", taken)
 			}
-			all = append(all, constraint{Constraint: named, kind: notNullConstraint, table: t, columns: []int{position}})
+			all = append(all, constraint{
+				Constraint: named, kind: notNullConstraint, table: t, columns: []int{position},
+			})
 		}
 	}
 	return all
@@ -106,8 +114,12 @@ func constraintTable(s *snapshot) table {
 		"confrelid":     ofKey(oid(0), func(k *catalog.ForeignKey) column.Value { return oid(k.Parent) }),
 		"confupdtype":   ofKey(space, func(k *catalog.ForeignKey) column.Value { return letter(byte(k.OnUpdate)) }),
 		"confdeltype":   ofKey(space, func(k *catalog.ForeignKey) column.Value { return letter(byte(k.OnDelete)) }),
-		"confmatchtype": ofKey(space, func(k *catalog.ForeignKey) column.Value { return letter(either[byte](k.MatchFull, 'f', 's')) }),
-		"confkey":       ofKey(column.Null, func(k *catalog.ForeignKey) column.Value { return attributeNumbers(k.ParentColumns) }),
+		"confmatchtype": ofKey(space, func(k *catalog.ForeignKey) column.Value {
+			return letter(either[byte](k.MatchFull, 'f', 's'))
+		}),
+		"confkey": ofKey(column.Null, func(k *catalog.ForeignKey) column.Value {
+			return attributeNumbers(k.ParentColumns)
+		}),
 		"confdelsetcols": func(c *constraint) column.Value {
 			if c.key == nil {
 				return column.Null

@@ -16,7 +16,8 @@ func databaseTable(c *Catalog) table {
 		"datdba":  func(d *Database) column.Value { return oid(c.Access.Database(d.Name).Owner) },
 		"datacl":  func(d *Database) column.Value { return c.snapshot().acl(c.Access.Database(d.Name).ACL) },
 	}).with(map[string]column.Value{
-		"encoding": number(utf8Encoding), "datlocprovider": letter('c'), "datallowconn": yes, "datconnlimit": number(-1),
+		"encoding": number(utf8Encoding), "datlocprovider": letter('c'), "datallowconn": yes,
+		"datconnlimit":  number(-1),
 		"dattablespace": oid(defaultTablespaceID), "datcollate": text("C"), "datctype": text("C.UTF-8"),
 	})
 }
@@ -28,7 +29,8 @@ func (c *Catalog) databaseSize(args []column.Value) (column.Value, error) {
 		return column.Null, err
 	case d == nil:
 		return column.Null, sqlerr.New(sqlerr.UndefinedObject, "database with OID %d does not exist", args[0].Word)
-	case !c.Rights.May(catalog.Connect, catalog.DatabaseKind, c.Access.Database(d.Name)) && !c.Rights.Has(catalog.ReadAllStats):
+	case !c.Rights.May(catalog.Connect, catalog.DatabaseKind, c.Access.Database(d.Name)) &&
+		!c.Rights.Has(catalog.ReadAllStats):
 		return column.Null, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for database %s", d.Name)
 	}
 	size, err := d.Size()

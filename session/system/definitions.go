@@ -20,17 +20,21 @@ func declareDefinitions(t *functionTable) {
 		t.scalar("pg_get_expr", with(column.NodeTree.Type(), tOID), tText, (*Catalog).getExpression)
 		t.scalar("pg_get_viewdef", with(tOID), tText, about((*snapshot).relation, (*Catalog).viewDefinition))
 		t.scalar("pg_get_viewdef", with(tText), tText, (*Catalog).namedViewDefinition)
-		t.scalar("pg_get_constraintdef", with(tOID), tText, about((*snapshot).constraint, (*Catalog).constraintDefinition))
+		t.scalar("pg_get_constraintdef", with(tOID), tText,
+			about((*snapshot).constraint, (*Catalog).constraintDefinition))
 		t.scalar("pg_get_ruledef", with(tOID), tText, about((*snapshot).relation, (*Catalog).ruleDefinition))
 		t.constant("pg_get_triggerdef", with(tOID), tText, column.Null)
 	}
-	t.scalar("pg_get_viewdef", takes(tOID, tInt4), tText, about((*snapshot).relation, func(c *Catalog, r *relation, args []column.Value) column.Value {
-		return c.viewDefinition(r, []column.Value{args[0], yes})
-	}))
+	t.scalar("pg_get_viewdef", takes(tOID, tInt4), tText,
+		about((*snapshot).relation, func(c *Catalog, r *relation, args []column.Value) column.Value {
+			return c.viewDefinition(r, []column.Value{args[0], yes})
+		}))
 	t.scalar("pg_get_indexdef", takes(tOID), tText, about((*snapshot).relation, (*Catalog).indexDefinition))
-	t.scalar("pg_get_indexdef", takes(tOID, tInt4, tBool), tText, about((*snapshot).relation, (*Catalog).indexDefinition))
+	t.scalar("pg_get_indexdef", takes(tOID, tInt4, tBool), tText,
+		about((*snapshot).relation, (*Catalog).indexDefinition))
 	t.scalar("pg_get_serial_sequence", takes(tText, tText), tText, (*Catalog).serialSequence)
-	for name := range strings.FieldsSeq("partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns") {
+	for name := range strings.FieldsSeq(
+		"partkeydef partition_constraintdef statisticsobjdef statisticsobjdef_columns") {
 		t.constant("pg_get_"+name, takes(tOID), tText, column.Null)
 	}
 	t.constant("pg_get_statisticsobjdef_expressions", takes(tOID), column.ArrayOf(tText), column.Null)
@@ -94,7 +98,8 @@ func (c *Catalog) serialSequence(args []column.Value) (column.Value, error) {
 	r, name := c.snapshot().relation(id), args[1].Bytes
 	position := slices.IndexFunc(r.attributes(), func(a catalog.Column) bool { return a.Name == name })
 	if position < 0 {
-		return column.Null, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, r.name.Name)
+		return column.Null, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`,
+			name, r.name.Name)
 	}
 	if q := c.Scope.Sequences.Owned(id, position); q != nil {
 		return text(spell(q.Name, false)), nil
@@ -103,7 +108,9 @@ func (c *Catalog) serialSequence(args []column.Value) (column.Value, error) {
 }
 
 func columnList(t *catalog.Table, positions []int) string {
-	return "(" + format.Join(positions, ", ", func(position int) string { return format.Identifier(t.Columns[position].Name) }) + ")"
+	return "(" + format.Join(positions, ", ", func(position int) string {
+		return format.Identifier(t.Columns[position].Name)
+	}) + ")"
 }
 
 // indexDefinition gives the whole statement, or with a number only that column.
@@ -125,7 +132,8 @@ func (c *Catalog) indexDefinition(r *relation, args []column.Value) column.Value
 	}
 	keys := format.Join(x.Keys, ", ", func(k catalog.IndexKey) string { return key(k) + format.Direction(k.Direction) })
 	table := spell(r.table.Name, pretty && c.isRelationVisible(c.snapshot().relation(r.table.ID)))
-	definition := "CREATE " + either(x.Unique, "UNIQUE ", "") + "INDEX " + format.Identifier(x.Name) + " ON " + table + " USING " + methodOf(x) + " (" + keys + ")" +
+	definition := "CREATE " + either(x.Unique, "UNIQUE ",
+		"") + "INDEX " + format.Identifier(x.Name) + " ON " + table + " USING " + methodOf(x) + " (" + keys + ")" +
 		included(r.table, x) + either(x.NullsNotDistinct, " NULLS NOT DISTINCT", "")
 	if x.Where != nil {
 		definition += " WHERE " + c.deparser(pretty).Expression(x.Where, r.table, tBool)
@@ -143,7 +151,8 @@ func (c *Catalog) constraintDefinition(k *constraint, args []column.Value) colum
 	case primaryConstraint:
 		definition = "PRIMARY KEY " + columns + included(k.table, k.index)
 	case uniqueConstraint:
-		definition = "UNIQUE " + either(k.index.NullsNotDistinct, "NULLS NOT DISTINCT ", "") + columns + included(k.table, k.index)
+		definition = "UNIQUE " + either(k.index.NullsNotDistinct, "NULLS NOT DISTINCT ",
+			"") + columns + included(k.table, k.index)
 	case checkConstraint:
 		definition = "CHECK (" + c.deparser(flagAt(args, 1)).Expression(k.check.Expression, k.table, tBool) + ")"
 	case foreignConstraint:
@@ -155,12 +164,14 @@ func (c *Catalog) constraintDefinition(k *constraint, args []column.Value) colum
 }
 
 var actionNames = map[catalog.Action]string{
-	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL", catalog.SetDefault: "SET DEFAULT",
+	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL",
+	catalog.SetDefault: "SET DEFAULT",
 }
 
 func (c *Catalog) references(t *catalog.Table, k *catalog.ForeignKey) string {
 	parent := c.snapshot().relation(k.Parent).table
-	clause := " REFERENCES " + c.relationName(k.Parent) + columnList(parent, parent.Positions(k.ParentColumns)) + either(k.MatchFull, " MATCH FULL", "")
+	clause := " REFERENCES " + c.relationName(k.Parent) + columnList(parent,
+		parent.Positions(k.ParentColumns)) + either(k.MatchFull, " MATCH FULL", "")
 	if action := actionNames[k.OnUpdate]; action != "" {
 		clause += " ON UPDATE " + action
 	}

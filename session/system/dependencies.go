@@ -89,7 +89,8 @@ func (d *dependencies) ofRelation(r *relation) {
 	}
 	if q := r.sequence; q != nil && q.Table != 0 {
 		identity := d.relation(q.Table).table.Column(q.Column).Identity != 0
-		d.add(self, relationAddress(q.Table).column(q.Column), either[byte](identity, internalDependency, automaticDependency))
+		d.add(self, relationAddress(q.Table).column(q.Column),
+			either[byte](identity, internalDependency, automaticDependency))
 	}
 	if r.hasRule() {
 		rule := addressOf("pg_rewrite", r.id)
@@ -139,7 +140,8 @@ func (s *snapshot) listDependencies() []dependency {
 	}
 	for _, c := range s.defaults() {
 		self := addressOf("pg_attrdef", c.id)
-		d.add(self, relationAddress(c.of.id).column(c.ID), either[byte](c.Generated != nil, internalDependency, automaticDependency))
+		d.add(self, relationAddress(c.of.id).column(c.ID),
+			either[byte](c.Generated != nil, internalDependency, automaticDependency))
 		d.onRefs(self, expressionOf(c.Column), 0)
 	}
 	for _, r := range s.routines().all {

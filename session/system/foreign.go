@@ -14,7 +14,8 @@ const foreignKind = 'f'
 const extensionVersion = "1.2"
 
 func optionList(options catalog.Options) column.Value {
-	return onlyIf(len(options) > 0, arrayOf(column.Text, options, func(o catalog.Option) column.Value { return text(o.Name + "=" + o.Value) }))
+	return onlyIf(len(options) > 0,
+		arrayOf(column.Text, options, func(o catalog.Option) column.Value { return text(o.Name + "=" + o.Value) }))
 }
 
 // extensions lists the wrapper's only if the database has asked for it, or else every dump would.
@@ -26,19 +27,24 @@ func (s *snapshot) extensions() []catalog.Extension {
 }
 
 func extensionTable(s *snapshot) table {
-	return tableOf(s.extensions(), fields[catalog.Extension]{"oid": func(e *catalog.Extension) column.Value { return oid(e.ID) }}).with(map[string]column.Value{
-		"extname": text(catalog.Wrapper), "extowner": oid(catalog.FirstRole), "extnamespace": oid(catalogSchemaID), "extversion": text(extensionVersion),
+	return tableOf(s.extensions(), fields[catalog.Extension]{
+		"oid": func(e *catalog.Extension) column.Value { return oid(e.ID) },
+	}).with(map[string]column.Value{
+		"extname": text(catalog.Wrapper), "extowner": oid(catalog.FirstRole), "extnamespace": oid(catalogSchemaID),
+		"extversion": text(extensionVersion),
 	})
 }
 
 func availableExtensionTable(s *snapshot) table {
 	return tableOf(make([]struct{}, 1), nil).with(map[string]column.Value{
-		"name": text(catalog.Wrapper), "default_version": text(extensionVersion), "installed_version": onlyIf(s.extensions() != nil, text(extensionVersion)),
+		"name": text(catalog.Wrapper), "default_version": text(extensionVersion),
+		"installed_version": onlyIf(s.extensions() != nil, text(extensionVersion)),
 	})
 }
 
 func wrapperTable(s *snapshot) table {
-	return tableOf(s.extensions(), fields[catalog.Extension]{"oid": func(e *catalog.Extension) column.Value { return oid(e.Wrapper) }}).
+	return tableOf(s.extensions(),
+		fields[catalog.Extension]{"oid": func(e *catalog.Extension) column.Value { return oid(e.Wrapper) }}).
 		with(map[string]column.Value{"fdwname": text(catalog.Wrapper), "fdwowner": oid(catalog.FirstRole)})
 }
 
@@ -89,8 +95,11 @@ func mappingTable(c *Catalog) table {
 		},
 		"umoptions": func(m *mapping) column.Value {
 			owns, own := c.Rights.Has(m.server.Owner), m.Role == c.Rights.Role
-			shown := c.Rights.Superuser || owns && (own || m.Role == catalog.Public) || own && c.Rights.May(catalog.Usage, catalog.ServerKind, m.server.About)
-			readable := slices.DeleteFunc(slices.Clone(m.Options), func(o catalog.Option) bool { return o.Sealed != "" })
+			shown := c.Rights.Superuser || owns && (own || m.Role == catalog.Public) ||
+				own && c.Rights.May(catalog.Usage, catalog.ServerKind, m.server.About)
+			readable := slices.DeleteFunc(slices.Clone(m.Options), func(o catalog.Option) bool {
+				return o.Sealed != ""
+			})
 			return onlyIf(shown, optionList(readable))
 		},
 	})

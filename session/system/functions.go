@@ -15,7 +15,8 @@ import (
 //	}
 func families() []func(*functionTable) {
 	return []func(*functionTable){
-		declareReferences, declareVisibility, declareComments, declareDefinitions, declareRoutineDefinitions, declareSizes,
+		declareReferences, declareVisibility, declareComments, declareDefinitions, declareRoutineDefinitions,
+		declareSizes,
 		declareSettings, declareBackends, declareServerFacts, declareACLs, declareLists, declareInformationHelpers,
 		declarePrivileges,
 	}
@@ -68,8 +69,14 @@ func (t *functionTable) constant(name string, args []column.Type, result column.
 	t.scalar(name, args, result, func(*Catalog, []column.Value) (column.Value, error) { return value, nil })
 }
 
-func (t *functionTable) setReturning(name string, args []column.Type, columns []column.Field, list func(*Catalog, []column.Value) ([][]column.Value, error)) {
-	t.add(&overload{name: name, args: args, result: either(len(columns) == 1, columns[0].Type, column.RecordOf(columns...)), columns: columns, list: list})
+func (t *functionTable) setReturning(
+	name string, args []column.Type, columns []column.Field,
+	list func(*Catalog, []column.Value) ([][]column.Value, error),
+) {
+	t.add(&overload{
+		name: name, args: args, result: either(len(columns) == 1, columns[0].Type, column.RecordOf(columns...)),
+		columns: columns, list: list,
+	})
 }
 
 // HasFunction reports whether a function of the name reads the catalog or the session.
@@ -92,7 +99,9 @@ func (c *Catalog) Scalars(name string) []*function.Scalar {
 func (c *Catalog) tie(o *overload) *function.Scalar {
 	return &function.Scalar{
 		Name: o.name, Args: o.args, Result: o.result, SeesNulls: o.seesNulls, Volatile: o.volatile, InOrder: o.volatile,
-		Kernel: function.RowByRow(func(args []column.Value) (column.Value, error) { return o.compute(c, args) }, o.seesNulls),
+		Kernel: function.RowByRow(func(args []column.Value) (column.Value, error) {
+			return o.compute(c, args)
+		}, o.seesNulls),
 	}
 }
 
@@ -151,7 +160,9 @@ func elementsOf(kind column.Kind, array column.Value) []column.Value {
 }
 
 // about makes a function of an object's OID, which is null if there is no such object.
-func about[T any](find func(*snapshot, catalog.ID) *T, value func(c *Catalog, object *T, args []column.Value) column.Value) compute {
+func about[T any](
+	find func(*snapshot, catalog.ID) *T, value func(c *Catalog, object *T, args []column.Value) column.Value,
+) compute {
 	return func(c *Catalog, args []column.Value) (column.Value, error) {
 		object := find(c.snapshot(), idOf(args[0]))
 		if object == nil {

@@ -16,13 +16,17 @@ type accessMethod struct {
 
 const heapID = 2
 
-var accessMethods = []accessMethod{{heapID, "heap"}, {403, "btree"}, {405, "hash"}, {783, "gist"}, {2742, "gin"}, {3580, "brin"}, {4000, "spgist"}}
+var accessMethods = []accessMethod{
+	{heapID, "heap"}, {403, "btree"}, {405, "hash"}, {783, "gist"}, {2742, "gin"}, {3580, "brin"}, {4000, "spgist"},
+}
 
 func (r *relation) method() catalog.ID {
 	if r.index == nil {
 		return either[catalog.ID](r.kind == tableKind || r.kind == materializedKind, heapID, 0)
 	}
-	return accessMethods[max(slices.IndexFunc(accessMethods, func(m accessMethod) bool { return m.name == methodOf(r.index) }), 0)].id
+	return accessMethods[max(slices.IndexFunc(accessMethods, func(m accessMethod) bool {
+		return m.name == methodOf(r.index)
+	}), 0)].id
 }
 
 func methodOf(x *catalog.Index) string { return cmp.Or(x.Method, "btree") }
@@ -36,7 +40,9 @@ func methodTable(*snapshot) table {
 }
 
 func indexTable(s *snapshot) table {
-	keyVector := func(kind column.Kind, element func(*relation, catalog.IndexKey) column.Value) func(*relation) column.Value {
+	keyVector := func(
+		kind column.Kind, element func(*relation, catalog.IndexKey) column.Value,
+	) func(*relation) column.Value {
 		return func(r *relation) column.Value {
 			return arrayOf(kind, r.index.Keys, func(key catalog.IndexKey) column.Value { return element(r, key) })
 		}
@@ -49,9 +55,13 @@ func indexTable(s *snapshot) table {
 		"indisunique":         func(r *relation) column.Value { return boolean(r.index.Unique) },
 		"indnullsnotdistinct": func(r *relation) column.Value { return boolean(r.index.NullsNotDistinct) },
 		"indisprimary":        func(r *relation) column.Value { return boolean(r.index.Primary) },
-		"indkey":              func(r *relation) column.Value { return attributeNumbers(indexedColumns(r.table, r.index)) },
+		"indkey": func(r *relation) column.Value {
+			return attributeNumbers(indexedColumns(r.table, r.index))
+		},
 		"indcollation": func(r *relation) column.Value {
-			return arrayOf(column.OID, r.attributes()[:len(r.index.Keys)], func(c catalog.Column) column.Value { return oid(collationID(c.Type)) })
+			return arrayOf(column.OID, r.attributes()[:len(r.index.Keys)], func(c catalog.Column) column.Value {
+				return oid(collationID(c.Type))
+			})
 		},
 		"indclass": keyVector(column.OID, func(*relation, catalog.IndexKey) column.Value { return oid(0) }),
 		"indoption": keyVector(column.Int2, func(_ *relation, key catalog.IndexKey) column.Value {

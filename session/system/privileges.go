@@ -18,13 +18,14 @@ func declarePrivileges(t *functionTable) {
 	declare := func(name string, ask question, objects ...[]column.Type) {
 		for _, object := range objects {
 			for _, role := range [][]column.Type{nil, {tName}, {tOID}} {
-				t.scalar(name, slices.Concat(role, object, takes(tText)), tBool, func(c *Catalog, args []column.Value) (column.Value, error) {
-					rights, err := c.rightsOf(args[:len(role)])
-					if err != nil {
-						return column.Null, err
-					}
-					return ask(c, rights, args[len(role):len(args)-1], args[len(args)-1].Bytes)
-				})
+				t.scalar(name, slices.Concat(role, object, takes(tText)), tBool,
+					func(c *Catalog, args []column.Value) (column.Value, error) {
+						rights, err := c.rightsOf(args[:len(role)])
+						if err != nil {
+							return column.Null, err
+						}
+						return ask(c, rights, args[len(role):len(args)-1], args[len(args)-1].Bytes)
+					})
 			}
 		}
 	}
@@ -42,7 +43,8 @@ func declarePrivileges(t *functionTable) {
 		declare("has_"+name+"_privilege", ask, takes(tText), takes(tOID))
 	}
 	tInt2 := column.Int2.Type()
-	declare("has_column_privilege", onObject(onColumns, findColumn), takes(tText, tText), takes(tText, tInt2), takes(tOID, tText), takes(tOID, tInt2))
+	declare("has_column_privilege", onObject(onColumns, findColumn), takes(tText, tText), takes(tText, tInt2),
+		takes(tOID, tText), takes(tOID, tInt2))
 	declare("pg_has_role", hasRole, takes(tName), takes(tOID))
 }
 
@@ -136,13 +138,16 @@ func findColumn(c *Catalog, object []column.Value) (catalog.Kind, catalog.About,
 	case r == nil, !given.Spans && !r.hasAttribute(given.Word):
 		return "", catalog.About{}, err
 	case given.Spans && !slices.ContainsFunc(r.columns, func(c catalog.Column) bool { return c.Name == given.Bytes }):
-		return "", catalog.About{}, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, given.Bytes, r.name.Name)
+		return "", catalog.About{}, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`,
+			given.Bytes, r.name.Name)
 	}
 	return c.grantsOn(catalog.Object{Kind: r.privilegeKind(), ID: r.id, About: r.about})
 }
 
 func findSchema(c *Catalog, object []column.Value) (catalog.Kind, catalog.About, error) {
-	id, err := c.identify(object[0], func(c *Catalog, name string) (catalog.ID, error) { return c.schemaID(format.Identifier(name)) })
+	id, err := c.identify(object[0], func(c *Catalog, name string) (catalog.ID, error) {
+		return c.schemaID(format.Identifier(name))
+	})
 	if schema := c.snapshot().schema(id); schema != nil {
 		return c.grantsOn(catalog.Object{Kind: catalog.SchemaKind, ID: id, About: schema.About})
 	}

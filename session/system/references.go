@@ -92,7 +92,9 @@ func declareReferences(t *functionTable) {
 			return v, err
 		}
 		t.named[resolverName(one)] = []*overload{{name: one.String(), args: takes(one), result: one, compute: resolve}}
-		t.named[resolverName(array)] = []*overload{{name: one.String(), args: takes(array), result: array, compute: forElements(kind, resolve)}}
+		t.named[resolverName(array)] = []*overload{
+			{name: one.String(), args: takes(array), result: array, compute: forElements(kind, resolve)},
+		}
 		t.scalar("to_"+kind.String(), takes(tText), one, func(c *Catalog, args []column.Value) (column.Value, error) {
 			v, err := format.ParseValue(one, args[0].Bytes)
 			if err == nil {
@@ -223,7 +225,8 @@ func (c *Catalog) overloadID(text string) (catalog.ID, error) {
 	name, list, opened := strings.Cut(text, "(")
 	list, closed := strings.CutSuffix(strings.TrimSpace(list), ")")
 	if !opened || !closed {
-		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "expected a %s parenthesis", either(opened, "right", "left"))
+		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "expected a %s parenthesis",
+			either(opened, "right", "left"))
 	}
 	var args []catalog.ID
 	for _, written := range splitTypes(list) {

@@ -52,29 +52,38 @@ var sequenceColumns = []catalog.Column{
 // systemRelationAbout lets everyone read a relation of the system.
 var systemRelationAbout = catalog.About{
 	Owner: catalog.FirstRole,
-	ACL:   append(catalog.InitialACL(catalog.TableKind, catalog.FirstRole), catalog.Grant{Grantor: catalog.FirstRole, Privileges: catalog.Select}),
+	ACL: append(catalog.InitialACL(catalog.TableKind, catalog.FirstRole),
+		catalog.Grant{Grantor: catalog.FirstRole, Privileges: catalog.Select}),
 }
 
 func (s *snapshot) listRelations() *relationList {
 	tables := s.stored.Tables()
 	all := make([]relation, 0, len(shapes().all)+2*len(tables))
 	for _, of := range shapes().all {
-		all = append(all, relation{id: of.id, name: of.name, kind: of.kind, about: systemRelationAbout, columns: of.columns, shape: of})
+		all = append(all, relation{
+			id: of.id, name: of.name, kind: of.kind, about: systemRelationAbout, columns: of.columns, shape: of,
+		})
 	}
 	for _, t := range tables {
-		kind := either[byte](t.Materialized != nil, materializedKind, either[byte](t.Foreign != nil, foreignKind, tableKind))
+		kind := either[byte](t.Materialized != nil, materializedKind,
+			either[byte](t.Foreign != nil, foreignKind, tableKind))
 		all = append(all, relation{id: t.ID, name: t.Name, kind: kind, about: t.About, columns: t.Columns, table: t})
 		for i := range t.Indexes {
 			x := &t.Indexes[i]
-			name, about := catalog.Name{Schema: t.Schema, Name: x.Name}, catalog.About{Owner: t.Owner, Comment: x.Comment}
-			all = append(all, relation{id: x.ID, name: name, kind: indexKind, about: about, table: t, index: x, objects: s.stored})
+			name := catalog.Name{Schema: t.Schema, Name: x.Name}
+			about := catalog.About{Owner: t.Owner, Comment: x.Comment}
+			all = append(all, relation{
+				id: x.ID, name: name, kind: indexKind, about: about, table: t, index: x, objects: s.stored,
+			})
 		}
 	}
 	for _, v := range s.stored.Views() {
 		all = append(all, relation{id: v.ID, name: v.Name, kind: viewKind, about: v.About, columns: v.Columns, view: v})
 	}
 	for _, q := range s.stored.Sequences() {
-		all = append(all, relation{id: q.ID, name: q.Name, kind: sequenceKind, about: q.About, columns: sequenceColumns, sequence: q})
+		all = append(all, relation{
+			id: q.ID, name: q.Name, kind: sequenceKind, about: q.About, columns: sequenceColumns, sequence: q,
+		})
 	}
 	list := &relationList{all, make(map[catalog.ID]*relation, len(all))}
 	for i := range all {
@@ -205,17 +214,19 @@ func classTable(s *snapshot) table {
 		}
 	}
 	return tableOf(s.relations().all, fields[relation]{
-		"oid":            func(r *relation) column.Value { return oid(r.id) },
-		"relname":        func(r *relation) column.Value { return text(r.name.Name) },
-		"relnamespace":   func(r *relation) column.Value { return oid(s.schemaIDs[r.name.Schema]) },
-		"reltype":        func(r *relation) column.Value { return oid(either(r.hasRowType(), rowTypeID(r.id), 0)) },
-		"relowner":       func(r *relation) column.Value { return oid(r.about.Owner) },
-		"relam":          func(r *relation) column.Value { return oid(r.method()) },
-		"relfilenode":    func(r *relation) column.Value { return oid(either(r.kind == viewKind, 0, r.id)) },
-		"relhasindex":    func(r *relation) column.Value { return boolean(r.hasRows() && len(r.table.Indexes) > 0) },
-		"relpersistence": func(r *relation) column.Value { return letter(either[byte](r.name.IsTemporary(), 't', 'p')) },
-		"relkind":        func(r *relation) column.Value { return letter(r.kind) },
-		"relnatts":       func(r *relation) column.Value { return number(r.attributeCount()) },
+		"oid":          func(r *relation) column.Value { return oid(r.id) },
+		"relname":      func(r *relation) column.Value { return text(r.name.Name) },
+		"relnamespace": func(r *relation) column.Value { return oid(s.schemaIDs[r.name.Schema]) },
+		"reltype":      func(r *relation) column.Value { return oid(either(r.hasRowType(), rowTypeID(r.id), 0)) },
+		"relowner":     func(r *relation) column.Value { return oid(r.about.Owner) },
+		"relam":        func(r *relation) column.Value { return oid(r.method()) },
+		"relfilenode":  func(r *relation) column.Value { return oid(either(r.kind == viewKind, 0, r.id)) },
+		"relhasindex":  func(r *relation) column.Value { return boolean(r.hasRows() && len(r.table.Indexes) > 0) },
+		"relpersistence": func(r *relation) column.Value {
+			return letter(either[byte](r.name.IsTemporary(), 't', 'p'))
+		},
+		"relkind":  func(r *relation) column.Value { return letter(r.kind) },
+		"relnatts": func(r *relation) column.Value { return number(r.attributeCount()) },
 		"relchecks": func(r *relation) column.Value {
 			if !r.hasRows() {
 				return number(0)
@@ -244,7 +255,8 @@ func ruleTable(s *snapshot) table {
 			return text(cmp.Or(query.Tree, query.Source))
 		},
 	}).with(map[string]column.Value{
-		"rulename": text("_RETURN"), "ev_type": letter('1'), "ev_enabled": letter('O'), "is_instead": yes, "ev_qual": text("<>"),
+		"rulename": text("_RETURN"), "ev_type": letter('1'), "ev_enabled": letter('O'), "is_instead": yes,
+		"ev_qual": text("<>"),
 	})
 }
 

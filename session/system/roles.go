@@ -47,7 +47,9 @@ func roleSettingTable(s *snapshot) table {
 	return tableOf(roles, fields[catalog.Role]{
 		"setrole": func(r *catalog.Role) column.Value { return oid(r.ID) },
 		"setconfig": func(r *catalog.Role) column.Value {
-			return arrayOf(column.Text, slices.Sorted(maps.Keys(r.Settings)), func(name string) column.Value { return text(name + "=" + r.Settings[name]) })
+			return arrayOf(column.Text, slices.Sorted(maps.Keys(r.Settings)), func(name string) column.Value {
+				return text(name + "=" + r.Settings[name])
+			})
 		},
 	})
 }

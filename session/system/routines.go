@@ -35,7 +35,10 @@ func (s *snapshot) listRoutines() *routineList {
 	all := slices.Clone(builtins().functions)
 	for _, schema := range s.schemas {
 		for _, f := range s.stored.FunctionsIn(schema.Name) {
-			r := routine{name: f.Name, about: f.About, args: typeIDs(f.Types()), result: recordID, strict: f.Strict, set: f.Set, volatility: cmp.Or(f.Volatility, "volatile")[0], defined: &f}
+			r := routine{
+				name: f.Name, about: f.About, args: typeIDs(f.Types()), result: recordID, strict: f.Strict,
+				set: f.Set, volatility: cmp.Or(f.Volatility, "volatile")[0], defined: &f,
+			}
 			if len(f.Results) == 1 {
 				r.result = catalog.ID(f.Results[0].Type.OID())
 			}
@@ -127,9 +130,11 @@ func routineTable(s *snapshot) table {
 		"proname":      func(r *routine) column.Value { return text(r.name.Name) },
 		"pronamespace": func(r *routine) column.Value { return oid(s.schemaIDs[r.name.Schema]) },
 		"proowner":     func(r *routine) column.Value { return oid(r.about.Owner) },
-		"prolang":      func(r *routine) column.Value { return oid(either(r.defined != nil, sqlLanguage, internalLanguage).id) },
-		"procost":      func(r *routine) column.Value { return real4(either[float32](r.defined != nil, 100, 1)) },
-		"prorows":      func(r *routine) column.Value { return real4(either[float32](r.set, 1000, 0)) },
+		"prolang": func(r *routine) column.Value {
+			return oid(either(r.defined != nil, sqlLanguage, internalLanguage).id)
+		},
+		"procost": func(r *routine) column.Value { return real4(either[float32](r.defined != nil, 100, 1)) },
+		"prorows": func(r *routine) column.Value { return real4(either[float32](r.set, 1000, 0)) },
 		"provariadic": func(r *routine) column.Value {
 			if !r.variadic {
 				return oid(0)
@@ -149,7 +154,9 @@ func routineTable(s *snapshot) table {
 		"proargmodes":     withResults(column.Letter, func(p parameter) column.Value { return letter(p.mode) }),
 		"proargnames": func(r *routine) column.Value {
 			named := slices.ContainsFunc(r.parameters(), func(p parameter) bool { return p.Name != "" })
-			return onlyIf(named, arrayOf(column.Text, r.parameters(), func(p parameter) column.Value { return text(p.Name) }))
+			return onlyIf(named, arrayOf(column.Text, r.parameters(), func(p parameter) column.Value {
+				return text(p.Name)
+			}))
 		},
 		"proargdefaults": func(r *routine) column.Value { return nodeTree(column.Type{}, r.defaults()...) },
 		"prosrc": func(r *routine) column.Value {

@@ -16,12 +16,14 @@ func declareSizes(t *functionTable) {
 		t.scalar(name, takes(tRegClass), tInt8, stored)
 	}
 	t.scalar("pg_relation_size", takes(tRegClass, tText), tInt8, stored)
-	t.scalar("pg_indexes_size", takes(tRegClass), tInt8, about((*snapshot).relation, func(*Catalog, *relation, []column.Value) column.Value {
-		return number(0) // an index stores nothing
-	}))
-	t.scalar("pg_stat_get_live_tuples", takes(tOID), tInt8, about((*snapshot).relation, func(c *Catalog, r *relation, _ []column.Value) column.Value {
-		return number(c.contents(r).Rows)
-	}))
+	t.scalar("pg_indexes_size", takes(tRegClass), tInt8,
+		about((*snapshot).relation, func(*Catalog, *relation, []column.Value) column.Value {
+			return number(0) // an index stores nothing
+		}))
+	t.scalar("pg_stat_get_live_tuples", takes(tOID), tInt8,
+		about((*snapshot).relation, func(c *Catalog, r *relation, _ []column.Value) column.Value {
+			return number(c.contents(r).Rows)
+		}))
 	t.scalar("pg_database_size", takes(tName), tInt8, (*Catalog).databaseSize)
 	t.scalar("pg_database_size", takes(tOID), tInt8, (*Catalog).databaseSize)
 	for _, size := range takes(tInt8, column.Numeric.Type()) {

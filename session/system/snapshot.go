@@ -54,7 +54,8 @@ const (
 // systemSchemaAbout lets everyone use a schema of the system.
 var systemSchemaAbout = catalog.About{
 	Owner: catalog.FirstRole,
-	ACL:   append(catalog.InitialACL(catalog.SchemaKind, catalog.FirstRole), catalog.Grant{Grantor: catalog.FirstRole, Privileges: catalog.Usage}),
+	ACL: append(catalog.InitialACL(catalog.SchemaKind, catalog.FirstRole),
+		catalog.Grant{Grantor: catalog.FirstRole, Privileges: catalog.Usage}),
 }
 
 func newSnapshot(stored catalog.Reader, access *catalog.Access) *snapshot {

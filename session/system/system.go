@@ -75,7 +75,8 @@ func New(s Session) *Catalog {
 		Session: s, configured: s.Settings,
 		snapshot: sync.OnceValue(func() *snapshot { return s.Cache.snapshot(s.Txn, s.Access) }),
 		path:     sync.OnceValue(func() []string { return bind.SearchPath(s.Scope, true) }),
-		scalars:  map[string][]*function.Scalar{}, generators: map[string][]*function.Generator{}, live: map[*shape]*rows{},
+		scalars:  map[string][]*function.Scalar{}, generators: map[string][]*function.Generator{},
+		live: map[*shape]*rows{},
 	}
 }
 

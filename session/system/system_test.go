@@ -38,7 +38,8 @@ func columnNames(s *shape) (names []string) {
 func TestComputedColumnsExist(t *testing.T) {
 	s := newSnapshot(emptyStore(t).Catalog.Frozen(), catalog.NewAccess("owner"))
 	for name, list := range storedTables {
-		assert.Subset(t, columnNames(shapes().named[builtinName(name)]), slices.Collect(maps.Keys(list(s).columns)), name)
+		assert.Subset(t, columnNames(shapes().named[builtinName(name)]),
+			slices.Collect(maps.Keys(list(s).columns)), name)
 	}
 	for name, query := range viewQueries() {
 		assert.Subset(t, columnNames(shapes().named[name]), headings(query), name)
@@ -71,16 +72,26 @@ func BenchmarkFirstDescribe(b *testing.B) {
 	for i := range 5000 {
 		table := catalog.Table{Name: catalog.Name{Schema: "public", Name: fmt.Sprint("t", i)}, PrimaryKey: []int{0}}
 		for c := range 8 {
-			table.Columns = append(table.Columns, catalog.Column{Name: fmt.Sprint("c", c), Type: tInt4, NotNull: c < 2, Default: either(c == 2, &catalog.Expr{Source: "0"}, nil)})
+			table.Columns = append(table.Columns, catalog.Column{
+				Name: fmt.Sprint("c", c), Type: tInt4, NotNull: c < 2,
+				Default: either(c == 2, &catalog.Expr{Source: "0"}, nil),
+			})
 		}
 		key := &catalog.Constraint{ID: txn.Catalog.NewID(), Name: table.Name.Name + "_pkey"}
-		table.Indexes = []catalog.Index{{ID: txn.Catalog.NewID(), Name: key.Name, Keys: []catalog.IndexKey{{}}, Unique: true, Primary: true, Constraint: key}}
+		table.Indexes = []catalog.Index{
+			{
+				ID: txn.Catalog.NewID(), Name: key.Name, Keys: []catalog.IndexKey{{}}, Unique: true,
+				Primary: true, Constraint: key,
+			},
+		}
 		_, err := txn.Catalog.CreateTable(table)
 		require.NoError(b, err)
 	}
 	read := map[string]string{
-		"pg_class":      "oid relname relnamespace relchecks relkind relhasindex relhasrules relhastriggers relpersistence relreplident relam",
-		"pg_attribute":  "attrelid attname atttypid atttypmod attnum atthasdef attnotnull attcollation attidentity attgenerated attisdropped",
+		"pg_class": "oid relname relnamespace relchecks relkind relhasindex relhasrules relhastriggers " +
+			"relpersistence relreplident relam",
+		"pg_attribute": "attrelid attname atttypid atttypmod attnum atthasdef attnotnull attcollation " +
+			"attidentity attgenerated attisdropped",
 		"pg_attrdef":    "adrelid adnum adbin",
 		"pg_type":       "oid typcollation",
 		"pg_collation":  "oid collname",

@@ -13,11 +13,13 @@ var storedTables = map[string]func(*snapshot) table{
 	"pg_index": indexTable, "pg_sequence": sequenceTable, "pg_rewrite": ruleTable, "pg_constraint": constraintTable,
 	"pg_type": typeTable, "pg_enum": enumTable, "pg_collation": collationTable,
 	"pg_proc": routineTable, "pg_operator": operatorTable, "pg_cast": castTable, "pg_language": languageTable,
-	"pg_depend": dependencyTable, "pg_description": descriptionTable, "pg_am": methodTable, "pg_tablespace": tablespaceTable,
-	"pg_authid": roleTable, "pg_auth_members": membershipTable, "pg_db_role_setting": roleSettingTable,
+	"pg_depend": dependencyTable, "pg_description": descriptionTable, "pg_am": methodTable,
+	"pg_tablespace": tablespaceTable,
+	"pg_authid":     roleTable, "pg_auth_members": membershipTable, "pg_db_role_setting": roleSettingTable,
 	"pg_default_acl": defaultACLTable, "pg_init_privs": initialACLTable,
-	"pg_extension": extensionTable, "pg_available_extensions": availableExtensionTable, "pg_foreign_data_wrapper": wrapperTable,
-	"pg_foreign_server": serverTable, "pg_foreign_table": foreignTable,
+	"pg_extension": extensionTable, "pg_available_extensions": availableExtensionTable,
+	"pg_foreign_data_wrapper": wrapperTable,
+	"pg_foreign_server":       serverTable, "pg_foreign_table": foreignTable,
 }
 
 // liveTables are computed for each statement. One that is also stored has only some columns here.
@@ -76,7 +78,8 @@ func (r *rows) Len() int { return r.table().count }
 
 // Column implements function.Rows.
 func (r *rows) Column(position int) *column.Vector {
-	if r.stored != nil && (position == len(r.shape.columns) || r.table().columns[r.shape.columns[position].Name] == nil) {
+	if r.stored != nil &&
+		(position == len(r.shape.columns) || r.table().columns[r.shape.columns[position].Name] == nil) {
 		return r.stored.Column(position)
 	}
 	v := &r.vectors[position]

@@ -63,7 +63,10 @@ func (s *snapshot) listTypes() *typeList {
 		if t.array != 0 {
 			name := catalog.Name{Schema: t.name.Schema, Name: "_" + t.name.Name}
 			kind := either[byte](t.kind == pseudoType, pseudoType, baseType)
-			all = append(all, dataType{id: t.array, name: name, kind: kind, about: catalog.About{Owner: t.about.Owner}, form: column.ArrayOf(t.form), element: t.id})
+			all = append(all, dataType{
+				id: t.array, name: name, kind: kind, about: catalog.About{Owner: t.about.Owner},
+				form: column.ArrayOf(t.form), element: t.id,
+			})
 		}
 	}
 	for _, kind := range append(column.Kinds(), column.Record) {
@@ -76,15 +79,24 @@ func (s *snapshot) listTypes() *typeList {
 		for _, t := range s.stored.Enums(schema.Name) {
 			e := t.Enumeration()
 			name := catalog.Name{Schema: schema.Name, Name: e.Name}
-			add(dataType{id: catalog.ID(e.OID), name: name, kind: enumType, about: s.enumAbout(t), form: t, array: catalog.ID(e.ArrayOID)})
+			add(dataType{
+				id: catalog.ID(e.OID), name: name, kind: enumType, about: s.enumAbout(t), form: t,
+				array: catalog.ID(e.ArrayOID),
+			})
 		}
 	}
 	for _, r := range s.relations().all {
 		if id := rowTypeID(r.id); r.hasRowType() {
-			add(dataType{id: id, name: r.name, kind: compositeType, about: catalog.About{Owner: r.about.Owner}, form: column.Record.Type(), array: id + 1, relation: r.id})
+			add(dataType{
+				id: id, name: r.name, kind: compositeType, about: catalog.About{Owner: r.about.Owner},
+				form: column.Record.Type(), array: id + 1, relation: r.id,
+			})
 		}
 	}
-	return &typeList{all, indexBy(all, func(t *dataType) catalog.ID { return t.id }), indexBy(all, func(t *dataType) catalog.Name { return t.name })}
+	return &typeList{
+		all, indexBy(all, func(t *dataType) catalog.ID { return t.id }),
+		indexBy(all, func(t *dataType) catalog.Name { return t.name }),
+	}
 }
 
 func (s *snapshot) enumAbout(t column.Type) catalog.About {
@@ -154,7 +166,8 @@ func typeTable(s *snapshot) table {
 		},
 		"typelem":  func(t *dataType) column.Value { return oid(t.element) },
 		"typarray": func(t *dataType) column.Value { return oid(t.array) },
-		"typinput": converter("in"), "typoutput": converter("out"), "typreceive": converter("recv"), "typsend": converter("send"),
+		"typinput": converter("in"), "typoutput": converter("out"), "typreceive": converter("recv"),
+		"typsend":      converter("send"),
 		"typalign":     func(t *dataType) column.Value { return letter(alignment(t.form)) },
 		"typstorage":   func(t *dataType) column.Value { return letter(t.form.Family().Storage) },
 		"typcollation": func(t *dataType) column.Value { return oid(collationID(t.form)) },
@@ -225,7 +238,9 @@ func (c *Catalog) findType(written string) (catalog.ID, error) {
 	for i, part := range parts {
 		parts[i] = format.Identifier(part)
 	}
-	t, _, err := find(c, strings.Join(parts, "."), func(name catalog.Name) *dataType { return c.snapshot().types().named(name) })
+	t, _, err := find(c, strings.Join(parts, "."), func(name catalog.Name) *dataType {
+		return c.snapshot().types().named(name)
+	})
 	if t == nil {
 		return 0, err
 	}

@@ -51,7 +51,8 @@ func arrayOf[T any](kind column.Kind, items []T, element func(T) column.Value) c
 
 // attributeNumbers lists columns as the catalogs number them. It is null for none.
 func attributeNumbers(ids []catalog.ColumnID) column.Value {
-	return onlyIf(len(ids) > 0, arrayOf(column.Int2, ids, func(id catalog.ColumnID) column.Value { return number(int(id)) }))
+	return onlyIf(len(ids) > 0,
+		arrayOf(column.Int2, ids, func(id catalog.ColumnID) column.Value { return number(int(id)) }))
 }
 
 func instant(t time.Time) column.Value { return onlyIf(!t.IsZero(), number(datetime.FromTime(t))) }

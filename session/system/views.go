@@ -40,7 +40,10 @@ func (s *shape) define(query string) *catalog.View {
 		value := either(given == nil || slices.Contains(given, c.Name), format.Identifier(c.Name), "NULL")
 		return value + "::" + c.Type.String() + " AS " + format.Identifier(c.Name)
 	})
-	return &catalog.View{ID: s.id, Name: s.name, About: systemRelationAbout, Columns: s.columns, Query: &catalog.Expr{Source: "SELECT " + list + "\nFROM (" + query + ") AS v"}}
+	return &catalog.View{
+		ID: s.id, Name: s.name, About: systemRelationAbout, Columns: s.columns,
+		Query: &catalog.Expr{Source: "SELECT " + list + "\nFROM (" + query + ") AS v"},
+	}
 }
 
 // headings returns the names of a query's columns, or nil for SELECT *.

@@ -10,29 +10,35 @@ import (
 )
 
 func declareVisibility(t *functionTable) {
-	t.scalar("pg_table_is_visible", takes(tOID), tBool, about((*snapshot).relation, func(c *Catalog, r *relation, _ []column.Value) column.Value {
-		return boolean(c.isRelationVisible(r))
-	}))
-	t.scalar("pg_type_is_visible", takes(tOID), tBool, about((*snapshot).dataType, func(c *Catalog, t *dataType, _ []column.Value) column.Value {
-		return boolean(c.isTypeVisible(t))
-	}))
-	t.scalar("pg_function_is_visible", takes(tOID), tBool, about((*snapshot).routine, func(c *Catalog, r *routine, _ []column.Value) column.Value {
-		return boolean(c.isRoutineVisible(r))
-	}))
+	t.scalar("pg_table_is_visible", takes(tOID), tBool,
+		about((*snapshot).relation, func(c *Catalog, r *relation, _ []column.Value) column.Value {
+			return boolean(c.isRelationVisible(r))
+		}))
+	t.scalar("pg_type_is_visible", takes(tOID), tBool,
+		about((*snapshot).dataType, func(c *Catalog, t *dataType, _ []column.Value) column.Value {
+			return boolean(c.isTypeVisible(t))
+		}))
+	t.scalar("pg_function_is_visible", takes(tOID), tBool,
+		about((*snapshot).routine, func(c *Catalog, r *routine, _ []column.Value) column.Value {
+			return boolean(c.isRoutineVisible(r))
+		}))
 	// Objects of these kinds are all in pg_catalog, if there are any.
-	for kind := range strings.FieldsSeq("collation operator opclass opfamily conversion statistics_obj ts_config ts_dict ts_parser ts_template") {
+	for kind := range strings.FieldsSeq(
+		"collation operator opclass opfamily conversion statistics_obj ts_config ts_dict ts_parser ts_template") {
 		t.constant("pg_"+kind+"_is_visible", takes(tOID), tBool, yes)
 	}
-	t.scalar("current_schemas", takes(tBool), column.ArrayOf(tName), func(c *Catalog, args []column.Value) (column.Value, error) {
-		return arrayOf(column.Name, bind.SearchPath(c.Scope, flagAt(args, 0)), text), nil
-	})
+	t.scalar("current_schemas", takes(tBool), column.ArrayOf(tName),
+		func(c *Catalog, args []column.Value) (column.Value, error) {
+			return arrayOf(column.Name, bind.SearchPath(c.Scope, flagAt(args, 0)), text), nil
+		})
 	t.scalar("pg_my_temp_schema", nil, tOID, func(c *Catalog, _ []column.Value) (column.Value, error) {
 		return oid(c.snapshot().schemaIDs[c.Scope.TemporarySchema]), nil
 	})
-	t.scalar("pg_is_other_temp_schema", takes(tOID), tBool, func(c *Catalog, args []column.Value) (column.Value, error) {
-		schema := c.snapshot().schema(idOf(args[0]))
-		return boolean(schema != nil && c.isOthers(schema.Name)), nil
-	})
+	t.scalar("pg_is_other_temp_schema", takes(tOID), tBool,
+		func(c *Catalog, args []column.Value) (column.Value, error) {
+			schema := c.snapshot().schema(idOf(args[0]))
+			return boolean(schema != nil && c.isOthers(schema.Name)), nil
+		})
 }
 
 func (c *Catalog) isRelationVisible(r *relation) bool {

@@ -79,7 +79,9 @@ func (a *Admin) Command() (name string, run func() error) {
 		return "DROP OWNED", func() error { return a.dropOwned(n.DropOwnedStmt) }
 	case *pg.Node_AlterOwnerStmt:
 		if kind := grantedKinds[n.AlterOwnerStmt.ObjectType]; kind != "" {
-			return "ALTER " + strings.ToUpper(string(kind)), func() error { return a.alterOwner(kind, n.AlterOwnerStmt) }
+			return "ALTER " + strings.ToUpper(string(kind)), func() error {
+				return a.alterOwner(kind, n.AlterOwnerStmt)
+			}
 		}
 	case *pg.Node_RenameStmt:
 		if n.RenameStmt.RenameType == pg.ObjectType_OBJECT_ROLE {

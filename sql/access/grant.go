@@ -37,7 +37,8 @@ type granting struct {
 func (a *Admin) granting(n *pg.GrantStmt) (*granting, error) {
 	g := &granting{GrantStmt: n, kind: grantedKinds[n.Objtype]}
 	if g.kind == "" || g.kind == catalog.TypeKind {
-		return nil, sqlerr.Unsupported("privileges on a %s", strings.ToLower(parse.SQLWords(n.Objtype.String(), "OBJECT_")))
+		return nil, sqlerr.Unsupported("privileges on a %s",
+			strings.ToLower(parse.SQLWords(n.Objtype.String(), "OBJECT_")))
 	}
 	if grantor, err := a.RoleID(n.Grantor); err != nil || grantor != a.ctx.Rights.Role {
 		return nil, cmp.Or(err, error(sqlerr.New(sqlerr.FeatureNotSupported, "grantor must be current user")))
@@ -221,7 +222,8 @@ func (a *Admin) alterDefaults(n *pg.AlterDefaultPrivilegesStmt) error {
 		if items := o.Value.GetList().GetItems(); o.Name == "roles" {
 			roles, err = a.RoleIDs(items)
 		} else if g.kind == catalog.SchemaKind {
-			err = sqlerr.New(sqlerr.InvalidGrantOperation, "cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS")
+			err = sqlerr.New(sqlerr.InvalidGrantOperation,
+				"cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS")
 		} else {
 			schemas, err = a.schemaIDs(items)
 		}
@@ -257,7 +259,9 @@ func (a *Admin) schemaIDs(names []*pg.Node) (ids []catalog.ID, err error) {
 }
 
 // applyToDefaults changes one entry, and leaves it out if it no longer makes a difference.
-func (g *granting) applyToDefaults(defaults []catalog.DefaultACL, entry catalog.DefaultACL, p catalog.Privileges) []catalog.DefaultACL {
+func (g *granting) applyToDefaults(
+	defaults []catalog.DefaultACL, entry catalog.DefaultACL, p catalog.Privileges,
+) []catalog.DefaultACL {
 	var unset catalog.ACL
 	if entry.Schema == 0 {
 		unset = catalog.InitialACL(entry.Kind, entry.Role)

@@ -88,7 +88,8 @@ func (a *Admin) memberGrantor(change memberChange, role *catalog.Role) (catalog.
 	verb := map[bool]string{true: "grant", false: "revoke"}[change.adding]
 	failure := sqlerr.Denied(`permission denied to %s role "%s"`, verb, role.Name)
 	if role.Superuser && !a.ctx.Rights.Superuser {
-		return 0, failure.WithDetail("Only roles with the SUPERUSER attribute may %s roles with the SUPERUSER attribute.", verb)
+		return 0, failure.WithDetail(
+			"Only roles with the SUPERUSER attribute may %s roles with the SUPERUSER attribute.", verb)
 	}
 	for _, id := range candidates {
 		if a.ctx.Rights.Has(id) && administrators(a.ctx.Access.Memberships, role.ID)[id] {
@@ -119,12 +120,17 @@ func (a *Admin) changeMember(change memberChange, role, member catalog.ID) error
 		return err
 	}
 	names := []any{access.RoleName(member), access.RoleName(role), access.RoleName(grantor)}
-	i := slices.IndexFunc(access.Memberships, func(m catalog.Membership) bool { return m.Role == role && m.Member == member && m.Grantor == grantor })
+	i := slices.IndexFunc(access.Memberships, func(m catalog.Membership) bool {
+		return m.Role == role && m.Member == member && m.Grantor == grantor
+	})
 	switch {
 	case i < 0 && !change.adding:
-		a.host.Warn(sqlerr.New(sqlerr.Warning, `role "%s" has not been granted membership in role "%s" by role "%s"`, names...))
+		a.host.Warn(sqlerr.New(sqlerr.Warning,
+			`role "%s" has not been granted membership in role "%s" by role "%s"`, names...))
 	case i < 0:
-		m := catalog.Membership{Role: role, Member: member, Grantor: grantor, Inherit: access.Role(member).Inherit, Set: true}
+		m := catalog.Membership{
+			Role: role, Member: member, Grantor: grantor, Inherit: access.Role(member).Inherit, Set: true,
+		}
 		change.options.apply(&m)
 		err = checkNewMember(access, m)
 		access.Memberships = append(access.Memberships, m)
@@ -134,7 +140,8 @@ func (a *Admin) changeMember(change memberChange, role, member catalog.ID) error
 		before := access.Memberships[i]
 		change.options.apply(&access.Memberships[i])
 		if change.adding && before == access.Memberships[i] {
-			a.host.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `role "%s" has already been granted membership in role "%s" by role "%s"`, names...))
+			a.host.Notice(sqlerr.New(sqlerr.SuccessfulCompletion,
+				`role "%s" has already been granted membership in role "%s" by role "%s"`, names...))
 		}
 	}
 	return cmp.Or(err, dropUnsupportedMembers(access, role, change.cascade))
@@ -147,17 +154,21 @@ func checkNewMember(access *catalog.Access, m catalog.Membership) error {
 	case m.Member == catalog.DatabaseOwner:
 		return sqlerr.New(sqlerr.FeatureNotSupported, `role "%s" cannot be a member of any role`, owners)
 	case access.IsMember(m.Role, m.Member):
-		return sqlerr.New(sqlerr.InvalidGrantOperation, `role "%s" is a member of role "%s"`, access.RoleName(m.Role), access.RoleName(m.Member))
+		return sqlerr.New(sqlerr.InvalidGrantOperation, `role "%s" is a member of role "%s"`, access.RoleName(m.Role),
+			access.RoleName(m.Member))
 	}
 	return nil
 }
 
-var errDependentGrants = sqlerr.New(sqlerr.DependentObjectsStillExist, "dependent privileges exist").WithHint("Use CASCADE to revoke them too.")
+var errDependentGrants = sqlerr.New(sqlerr.DependentObjectsStillExist, "dependent privileges exist").
+	WithHint("Use CASCADE to revoke them too.")
 
 // dropUnsupportedMembers removes the memberships whose grantors have lost the ADMIN option.
 func dropUnsupportedMembers(access *catalog.Access, role catalog.ID, cascade bool) error {
 	entitled, before := administrators(access.Memberships, role), len(access.Memberships)
-	access.Memberships = slices.DeleteFunc(access.Memberships, func(m catalog.Membership) bool { return m.Role == role && !entitled[m.Grantor] })
+	access.Memberships = slices.DeleteFunc(access.Memberships, func(m catalog.Membership) bool {
+		return m.Role == role && !entitled[m.Grantor]
+	})
 	if len(access.Memberships) < before && !cascade {
 		return errDependentGrants
 	}

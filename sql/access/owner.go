@@ -50,7 +50,8 @@ func (a *Admin) SetOwner(o catalog.Object, role *pg.RoleSpec) error {
 	}
 	if q := a.ctx.Sequences.SequenceByID(o.ID); q != nil && q.Table != 0 {
 		return sqlerr.New(sqlerr.FeatureNotSupported, `cannot change owner of sequence "%s"`, o.Name.Name).
-			WithDetail(`Sequence "%s" is linked to table "%s".`, o.Name.Name, a.txn.Catalog.TableByID(q.Table).Name.Name)
+			WithDetail(`Sequence "%s" is linked to table "%s".`, o.Name.Name,
+				a.txn.Catalog.TableByID(q.Table).Name.Name)
 	}
 	err = cmp.Or(a.NeedToOwn(o), a.NeedToBecome(owner), a.checkReceiver(o, owner))
 	for _, q := range a.txn.Catalog.SequencesOf(o.ID) {
@@ -117,7 +118,8 @@ func (a *Admin) usesOf(role catalog.ID) (uses []string, err error) {
 	name := a.ctx.Access.RoleName
 	for _, user := range latest.UsersOf(role) {
 		if entry, ok := user.(*catalog.DefaultACL); ok {
-			uses = append(uses, fmt.Sprintf("default privileges on new %s belonging to role %s", catalog.Plural(entry.Kind), name(entry.Role)))
+			uses = append(uses, fmt.Sprintf("default privileges on new %s belonging to role %s",
+				catalog.Plural(entry.Kind), name(entry.Role)))
 			continue
 		}
 		if server, ok := user.(*catalog.Server); ok && server.MappingIndex(role) >= 0 {
@@ -131,7 +133,8 @@ func (a *Admin) usesOf(role catalog.ID) (uses []string, err error) {
 	databases, err := a.host.UsedElsewhere(role)
 	for _, m := range a.ctx.Access.Memberships {
 		if m.Grantor == role {
-			uses = append(uses, fmt.Sprintf("privileges for membership of role %s in role %s", name(m.Member), name(m.Role)))
+			uses = append(uses,
+				fmt.Sprintf("privileges for membership of role %s in role %s", name(m.Member), name(m.Role)))
 		}
 	}
 	for _, database := range databases {
@@ -210,7 +213,9 @@ func (a *Admin) dropDefaults(roles []catalog.ID) error {
 	defaults := a.txn.Catalog.DefaultACLs()
 	var kept []catalog.DefaultACL
 	for _, entry := range defaults {
-		entry.ACL = slices.DeleteFunc(entry.ACL, func(g catalog.Grant) bool { return slices.Contains(roles, g.Grantee) })
+		entry.ACL = slices.DeleteFunc(entry.ACL, func(g catalog.Grant) bool {
+			return slices.Contains(roles, g.Grantee)
+		})
 		if !slices.Contains(roles, entry.Role) && (entry.Schema == 0 || len(entry.ACL) > 0) {
 			kept = append(kept, entry)
 		}

@@ -50,7 +50,8 @@ var roleFlags = map[string]struct {
 func (a *Admin) createRole(n *pg.CreateRoleStmt) error {
 	creator := a.CurrentRole()
 	if !creator.Superuser && !creator.CreateRole {
-		return sqlerr.Denied("permission denied to create role").WithDetail("Only roles with the CREATEROLE attribute may create roles.")
+		return sqlerr.Denied("permission denied to create role").
+			WithDetail("Only roles with the CREATEROLE attribute may create roles.")
 	}
 	if err := a.checkNewRoleName(n.Role); err != nil {
 		return err
@@ -62,7 +63,8 @@ func (a *Admin) createRole(n *pg.CreateRoleStmt) error {
 		ID: id, Name: n.Role, Inherit: true, Login: n.StmtType == pg.RoleStmtType_ROLESTMT_USER, ConnectionLimit: -1,
 	})
 	if !creator.Superuser {
-		access.Memberships = append(access.Memberships, catalog.Membership{Role: id, Member: creator.ID, Grantor: catalog.FirstRole, Admin: true})
+		access.Memberships = append(access.Memberships,
+			catalog.Membership{Role: id, Member: creator.ID, Grantor: catalog.FirstRole, Admin: true})
 	}
 	return a.setRoleOptions(access.Role(id), parse.OptionList(n.Options), "create", true)
 }
@@ -72,9 +74,12 @@ func (a *Admin) needToManage(role *catalog.Role, verb string) error {
 	switch failure := sqlerr.Denied("permission denied to %s role", verb); {
 	case a.ctx.Rights.Superuser:
 	case role.Superuser:
-		return failure.WithDetail("Only roles with the SUPERUSER attribute may %s roles with the SUPERUSER attribute.", verb)
+		return failure.WithDetail("Only roles with the SUPERUSER attribute may %s roles with the SUPERUSER attribute.",
+			verb)
 	case !a.CurrentRole().CreateRole || !a.ctx.Access.Administers(a.ctx.Rights.Role, role.ID):
-		return failure.WithDetail(`Only roles with the CREATEROLE attribute and the ADMIN option on role "%s" may %s this role.`, role.Name, verb)
+		return failure.WithDetail(
+			`Only roles with the CREATEROLE attribute and the ADMIN option on role "%s" may %s this role.`,
+			role.Name, verb)
 	}
 	return nil
 }
@@ -94,7 +99,8 @@ func (a *Admin) alteredRole(spec *pg.RoleSpec, verb string, personal bool) (*cat
 
 func (a *Admin) alterRole(n *pg.AlterRoleStmt) error {
 	options := parse.OptionList(n.Options)
-	role, err := a.alteredRole(n.Role, "alter", !slices.ContainsFunc(options, func(o parse.Option) bool { return o.Name != "password" }))
+	role, err := a.alteredRole(n.Role, "alter",
+		!slices.ContainsFunc(options, func(o parse.Option) bool { return o.Name != "password" }))
 	if err != nil {
 		return err
 	}
@@ -115,7 +121,8 @@ func (a *Admin) setRoleOptions(role *catalog.Role, options []parse.Option, verb 
 		on := o.Value.GetBoolean().GetBoolval()
 		if flag.keyword != "" && (on || verb == "alter") && !actor.Superuser && !*flag.field(&actor) {
 			return sqlerr.Denied("permission denied to %s role", verb).
-				WithDetail("Only roles with the %s attribute may %s roles with the %[1]s attribute.", flag.keyword, verb)
+				WithDetail("Only roles with the %s attribute may %s roles with the %[1]s attribute.",
+					flag.keyword, verb)
 		}
 		*flag.field(role) = on
 	}
@@ -135,7 +142,8 @@ func (a *Admin) setRoleOption(role *catalog.Role, o parse.Option, adding bool) e
 	switch o.Name {
 	case "password":
 		if o.Value != nil && o.Text() == "" {
-			a.host.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, "empty string is not a valid password, clearing password"))
+			a.host.Notice(sqlerr.New(sqlerr.SuccessfulCompletion,
+				"empty string is not a valid password, clearing password"))
 		}
 		return a.host.SetPassword(role.ID, o.Text())
 	case "connectionlimit":
@@ -188,7 +196,8 @@ func (a *Admin) renameRole(from, to string) error {
 }
 
 func (a *Admin) setRoleSetting(n *pg.AlterRoleSetStmt) error {
-	if err := cmp.Or(sqlerr.UnsupportedIf(n.Role == nil, "ALTER ROLE ALL"), sqlerr.UnsupportedIf(n.Database != "", "ALTER ROLE ... IN DATABASE")); err != nil {
+	if err := cmp.Or(sqlerr.UnsupportedIf(n.Role == nil, "ALTER ROLE ALL"),
+		sqlerr.UnsupportedIf(n.Database != "", "ALTER ROLE ... IN DATABASE")); err != nil {
 		return err
 	}
 	role, err := a.alteredRole(n.Role, "alter", true)
@@ -215,7 +224,8 @@ func (a *Admin) setRoleSetting(n *pg.AlterRoleSetStmt) error {
 func (a *Admin) dropRoles(n *pg.DropRoleStmt) error {
 	if actor := a.CurrentRole(); !actor.Superuser && !actor.CreateRole {
 		return sqlerr.Denied("permission denied to drop role").
-			WithDetail("Only roles with the CREATEROLE attribute and the ADMIN option on the target roles may drop roles.")
+			WithDetail(
+				"Only roles with the CREATEROLE attribute and the ADMIN option on the target roles may drop roles.")
 	}
 	for _, node := range n.Roles {
 		spec := node.GetRoleSpec()
@@ -244,19 +254,23 @@ func (a *Admin) dropRole(role catalog.Role) error {
 	case role.ID == a.ctx.SessionRole:
 		return sqlerr.New(sqlerr.ObjectInUse, "session user cannot be dropped")
 	case role.ID < catalog.FirstUserRole:
-		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop role %s because it is required by the database system", role.Name)
+		return sqlerr.New(sqlerr.DependentObjectsStillExist,
+			"cannot drop role %s because it is required by the database system", role.Name)
 	}
 	if err := a.needToManage(&role, "drop"); err != nil {
 		return err
 	}
 	access := a.editAccess()
-	access.Memberships = slices.DeleteFunc(access.Memberships, func(m catalog.Membership) bool { return m.Role == role.ID || m.Member == role.ID })
+	access.Memberships = slices.DeleteFunc(access.Memberships, func(m catalog.Membership) bool {
+		return m.Role == role.ID || m.Member == role.ID
+	})
 	uses, err := a.usesOf(role.ID)
 	if err != nil {
 		return err
 	}
 	if len(uses) > 0 {
-		return sqlerr.New(sqlerr.DependentObjectsStillExist, `role "%s" cannot be dropped because some objects depend on it`, role.Name).
+		return sqlerr.New(sqlerr.DependentObjectsStillExist,
+			`role "%s" cannot be dropped because some objects depend on it`, role.Name).
 			WithDetail("%s", strings.Join(uses, "\n"))
 	}
 	access.Roles = slices.DeleteFunc(access.Roles, func(r catalog.Role) bool { return r.ID == role.ID })

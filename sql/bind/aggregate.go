@@ -53,14 +53,17 @@ func (s aggregateScope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, erro
 	owner, level := s.block.aggregateOwner(marks)
 	for k, i := s.block, 0; i <= level; k, i = k.outer, i+1 {
 		if len(k.aggregatesAt) > earlier[i] {
-			return nil, s.errorAt(k.aggregatesAt[earlier[i]], sqlerr.GroupingError, "aggregate function calls cannot be nested")
+			return nil, s.errorAt(k.aggregatesAt[earlier[i]], sqlerr.GroupingError,
+				"aggregate function calls cannot be nested")
 		}
 	}
 	switch {
 	case s.block.setUses != setUses:
-		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls")
+		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"aggregate function calls cannot contain set-returning function calls")
 	case !owner.clause.allowsAggregates():
-		return nil, s.errorAt(n.Location, sqlerr.GroupingError, "aggregate functions are not allowed in %s", owner.clause)
+		return nil, s.errorAt(n.Location, sqlerr.GroupingError, "aggregate functions are not allowed in %s",
+			owner.clause)
 	case len(owner.aggregates) == maxAggregates:
 		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a query can have at most %d aggregates", maxAggregates)
 	}
@@ -69,7 +72,9 @@ func (s aggregateScope) aggregate(name string, n *pg.FuncCall) (*plan.Expr, erro
 	if err := s.spend(len(owner.aggregates) / 128); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(owner.aggregates, func(o *aggregateCall) bool { return s.sameAggregate(call, o) }); i >= 0 {
+	if i := slices.IndexFunc(owner.aggregates, func(o *aggregateCall) bool {
+		return s.sameAggregate(call, o)
+	}); i >= 0 {
 		return s.columns.Ref(owner.aggregates[i].column), nil
 	}
 	call.column = s.columns.Add(name, call.function.Result)
@@ -82,9 +87,11 @@ func (s aggregateScope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCa
 	case orderedSet && n.AggWithinGroup:
 		return s.orderedSetCall(name, n)
 	case orderedSet:
-		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", name)
+		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType,
+			"WITHIN GROUP is required for ordered-set aggregate %s", name)
 	case n.AggWithinGroup:
-		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name)
+		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType,
+			"%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name)
 	}
 	args, err := s.exprs(n.Args)
 	if err != nil {
@@ -106,7 +113,8 @@ func (s aggregateScope) aggregateCall(name string, n *pg.FuncCall) (*aggregateCa
 	}
 	call.function = call.function.In(s.ctx.Style, typesOf(args))
 	if len(args) == 0 && !n.AggStar {
-		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name)
+		return nil, s.errorAt(n.Location, sqlerr.WrongObjectType,
+			"%s(*) must be used to call a parameterless aggregate function", name)
 	}
 	if call.args, err = s.passAll(args, call.function.Args); err != nil {
 		return nil, err

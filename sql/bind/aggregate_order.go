@@ -58,7 +58,8 @@ func (s aggregateScope) orderedSetCall(name string, n *pg.FuncCall) (*aggregateC
 		if err != nil {
 			return nil, err
 		}
-		all, keys[i] = append(all, term{Expr: value, at: noLocation}), column.SortKey{Column: len(all), Direction: direction}
+		all, keys[i] = append(all, term{Expr: value, at: noLocation}),
+			column.SortKey{Column: len(all), Direction: direction}
 	}
 	if f := function.WindowNamed(name); f != 0 {
 		if len(direct) != len(keys) {
@@ -115,7 +116,8 @@ func (q *selection) checkDirectArguments(*pg.SelectStmt) error {
 	for _, call := range q.block.aggregates {
 		for _, u := range call.directUses {
 			if slices.ContainsFunc(call.direct, func(e *plan.Expr) bool { return ungrouped(e, u.ref) }) {
-				return q.errorAt(u.at, sqlerr.GroupingError, `column "%s" must appear in the GROUP BY clause or be used in an aggregate function`, u.fullName()).
+				return q.errorAt(u.at, sqlerr.GroupingError,
+					`column "%s" must appear in the GROUP BY clause or be used in an aggregate function`, u.fullName()).
 					WithDetail("Direct arguments of an ordered-set aggregate must use only grouped columns.")
 			}
 		}
@@ -124,7 +126,9 @@ func (q *selection) checkDirectArguments(*pg.SelectStmt) error {
 }
 
 // hypothetical makes call count the rows whose values sort before the direct arguments.
-func (s aggregateScope) hypothetical(call *aggregateCall, f function.Window, direct, values []term, keys []column.SortKey) (err error) {
+func (s aggregateScope) hypothetical(
+	call *aggregateCall, f function.Window, direct, values []term, keys []column.SortKey,
+) (err error) {
 	flag := func(set bool) *plan.Expr { return plan.Constant(integerType, column.BoolValue(set)) }
 	var branches, sorted []*plan.Expr
 	for i, key := range keys {

@@ -35,12 +35,15 @@ func (s *scope) arraySubquery(sub *plan.Subquery, rel relation, at int32) (*plan
 		return nil, s.locate(at, err)
 	}
 	call := &aggregateCall{
-		column: s.columns.Add("array", f.Result), function: f, args: []*plan.Expr{s.columns.Ref(rel.ids[0])}, filter: plan.Boolean(true),
+		column: s.columns.Add("array", f.Result), function: f, args: []*plan.Expr{s.columns.Ref(rel.ids[0])},
+		filter: plan.Boolean(true),
 	}
 	s.takeInOrder(call, rel.order)
 	input, calls := s.aggregateCalls(rel.node, []*aggregateCall{call})
 	sub.Kind, sub.Column, sub.Root = plan.ScalarSubquery, call.column, &plan.Aggregate{Input: input, Calls: calls}
-	return &plan.Expr{Op: plan.Coalesce, Type: f.Result, Args: []*plan.Expr{subqueryExpr(sub, f.Result), emptyArray(element)}}, nil
+	return &plan.Expr{
+		Op: plan.Coalesce, Type: f.Result, Args: []*plan.Expr{subqueryExpr(sub, f.Result), emptyArray(element)},
+	}, nil
 }
 
 // quantified binds op ANY or op ALL of an array that differs from row to row.
@@ -93,7 +96,8 @@ func (s *scope) arrayElements(n *pg.A_ArrayExpr, element column.Type) ([]term, c
 	}
 	if element == untyped {
 		if len(items) == 0 {
-			return nil, element, s.errorAt(n.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array")
+			return nil, element, s.errorAt(n.Location, sqlerr.IndeterminateDatatype,
+				"cannot determine type of empty array")
 		}
 		if element, err = s.commonType("ARRAY", items); err != nil {
 			return nil, element, err

@@ -38,7 +38,8 @@ func (b commandBinder) needFiles(file, direction string, role catalog.ID) error 
 		return nil
 	}
 	return sqlerr.Denied("permission denied to COPY %s a file", direction).
-		WithDetail(`Only roles with privileges of the "%s" role may COPY %s a file.`, b.ctx.Access.RoleName(role), direction).
+		WithDetail(`Only roles with privileges of the "%s" role may COPY %s a file.`, b.ctx.Access.RoleName(role),
+			direction).
 		WithHint(`Anyone can COPY to stdout or from stdin. psql's \copy command also works for anyone.`)
 }
 

@@ -108,7 +108,8 @@ func (k *block) outerUses() (uses int) {
 	return uses
 }
 
-// aggregateOwner is innermostRead for the arguments of an aggregate or of GROUPING. A call that reads no column is k's own.
+// aggregateOwner is innermostRead for the arguments of an aggregate or of GROUPING. A call
+// that reads no column is k's own.
 func (k *block) aggregateOwner(since useMarks) (*block, int) {
 	owner, level := k.innermostRead(since)
 	return cmp.Or(owner, k), level

@@ -52,7 +52,9 @@ func (p Builder) Default(c catalog.Column) (*plan.Expr, error) {
 }
 
 // RowValue binds a stored expression over a row of a table, as a value for a column.
-func (p Builder) RowValue(e *catalog.Expr, table *catalog.Table, row []plan.ColumnID, to catalog.Column) (*plan.Expr, error) {
+func (p Builder) RowValue(
+	e *catalog.Expr, table *catalog.Table, row []plan.ColumnID, to catalog.Column,
+) (*plan.Expr, error) {
 	return p.b.storedRowExpr(e, table, row, to)
 }
 

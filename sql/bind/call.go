@@ -23,7 +23,8 @@ func (s *scope) functionName(n *pg.FuncCall) (string, error) {
 		return name, err
 	}
 	for _, f := range []feature{
-		{n.AggStar, name + "(*)"}, {n.AggDistinct, "DISTINCT"}, {len(n.AggOrder) > 0, "ORDER BY"}, {n.AggFilter != nil, "FILTER"},
+		{n.AggStar, name + "(*)"}, {n.AggDistinct, "DISTINCT"}, {len(n.AggOrder) > 0, "ORDER BY"},
+		{n.AggFilter != nil, "FILTER"},
 		{n.AggWithinGroup, "WITHIN GROUP"}, {n.Over != nil, "OVER"},
 	} {
 		if f.used {
@@ -40,7 +41,8 @@ func (s *scope) misusedFunction(name, clause string, n *pg.FuncCall) error {
 			return err
 		}
 	}
-	return s.errorAt(n.Location, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", clause, name)
+	return s.errorAt(n.Location, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function",
+		clause, name)
 }
 
 func (s *scope) funcCall(n *pg.FuncCall) (*plan.Expr, error) {
@@ -77,7 +79,8 @@ func (s *scope) scalarCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 		return e, err
 	}
 	// A type's name casts its one argument.
-	if kind, ok := column.KindNamed(name); ok && len(args) == 1 && CanCoerce(args[0].Type, kind.Type(), function.Explicit) {
+	kind, ok := column.KindNamed(name)
+	if ok && len(args) == 1 && CanCoerce(args[0].Type, kind.Type(), function.Explicit) {
 		return s.coerce(args[0], kind.Type(), function.Explicit)
 	}
 	return s.operator(name, n.Location, args...)

@@ -171,9 +171,11 @@ func (b *writer) changeStatement(node *pg.Node) (*Change, error) {
 func (s changeScope) changeInWith(n *pg.CommonTableExpr) (relation, error) {
 	switch {
 	case s.depth > 1:
-		return relation{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level")
+		return relation{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"WITH clause containing a data-modifying statement must be at the top level")
 	case s.resolution != nil:
-		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
+		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported,
+			"views must not contain data-modifying statements in WITH")
 	}
 	s.writer.hasParts = true
 	c, err := s.rowChange(n.Ctequery)
@@ -192,13 +194,21 @@ func (s changeScope) rowChange(node *pg.Node) (*rowChange, error) {
 	var bind func(*scope) (*rowChange, error)
 	switch n := node.GetNode().(type) {
 	case *pg.Node_InsertStmt:
-		with, bind = n.InsertStmt.WithClause, func(s *scope) (*rowChange, error) { return s.changing().insert(n.InsertStmt) }
+		with, bind = n.InsertStmt.WithClause, func(s *scope) (*rowChange, error) {
+			return s.changing().insert(n.InsertStmt)
+		}
 	case *pg.Node_UpdateStmt:
-		with, bind = n.UpdateStmt.WithClause, func(s *scope) (*rowChange, error) { return s.changing().update(n.UpdateStmt) }
+		with, bind = n.UpdateStmt.WithClause, func(s *scope) (*rowChange, error) {
+			return s.changing().update(n.UpdateStmt)
+		}
 	case *pg.Node_DeleteStmt:
-		with, bind = n.DeleteStmt.WithClause, func(s *scope) (*rowChange, error) { return s.changing().delete(n.DeleteStmt) }
+		with, bind = n.DeleteStmt.WithClause, func(s *scope) (*rowChange, error) {
+			return s.changing().delete(n.DeleteStmt)
+		}
 	case *pg.Node_MergeStmt:
-		with, bind = n.MergeStmt.WithClause, func(s *scope) (*rowChange, error) { return s.changing().merge(n.MergeStmt) }
+		with, bind = n.MergeStmt.WithClause, func(s *scope) (*rowChange, error) {
+			return s.changing().merge(n.MergeStmt)
+		}
 	default:
 		return nil, sqlerr.Unsupported("%s", constructName(node))
 	}
@@ -220,7 +230,9 @@ func (b *binder) changedTable(command string, v *pg.RangeVar) (*catalog.Table, e
 	case err != nil:
 		return nil, err
 	case found.View != nil:
-		preposition := map[string]string{insertCommand: "into", updateCommand: "of", deleteCommand: "from", mergeCommand: "into"}
+		preposition := map[string]string{
+			insertCommand: "into", updateCommand: "of", deleteCommand: "from", mergeCommand: "into",
+		}
 		return nil, b.unsupported(v.Location, "%s %s a view", command, preposition[command])
 	case found.Sequence != nil, found.Index != nil:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot change %s "%s"`, found.Object().Kind, name.Name)

@@ -54,15 +54,20 @@ func (b *writer) applyChecks(c *rowChange, notNull []int) error {
 }
 
 func notNullColumns(table *catalog.Table) []int {
-	return slices.DeleteFunc(xslices.Positions(len(table.Columns)), func(i int) bool { return !table.Columns[i].NotNull })
+	return slices.DeleteFunc(xslices.Positions(len(table.Columns)), func(i int) bool {
+		return !table.Columns[i].NotNull
+	})
 }
 
 func checksByName(table *catalog.Table) []catalog.Check {
-	return slices.SortedFunc(slices.Values(table.Checks), func(x, y catalog.Check) int { return strings.Compare(x.Name, y.Name) })
+	return slices.SortedFunc(slices.Values(table.Checks), func(x, y catalog.Check) int {
+		return strings.Compare(x.Name, y.Name)
+	})
 }
 
 func checkViolation(table *catalog.Table, constraint string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, table.Name.Name, constraint)
+	return sqlerr.New(sqlerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`,
+		table.Name.Name, constraint)
 }
 
 // rejection returns a call that fails, showing the new row. which counts through notNull and then

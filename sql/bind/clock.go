@@ -14,7 +14,8 @@ var clockKeywords = map[string]column.Kind{
 
 // transactionTime returns when the transaction began, as a date or time type.
 func (b *typer) transactionTime(t column.Type) (*plan.Expr, error) {
-	return b.coerce(term{Expr: plan.Parameter(instantType, plan.TransactionStart), at: noLocation}, t, function.Explicit)
+	return b.coerce(term{Expr: plan.Parameter(instantType, plan.TransactionStart), at: noLocation}, t,
+		function.Explicit)
 }
 
 // clockFunction binds the functions that read the session's clock or zone and that

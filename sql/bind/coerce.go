@@ -49,7 +49,8 @@ func (b *typer) coerce(t term, to column.Type, context function.CastContext) (*p
 func (b *typer) giveType(t term, to column.Type, context function.CastContext) (*plan.Expr, error) {
 	if t.param > 0 {
 		if known := b.paramType(t.param); known != untyped && known != to.Bare() {
-			return nil, b.errorAt(t.at, sqlerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", t.param).
+			return nil, b.errorAt(t.at, sqlerr.AmbiguousParameter,
+				"inconsistent types deduced for parameter $%d", t.param).
 				WithDetail("%s versus %s", known, to.Bare())
 		}
 		b.ctx.ParamTypes[t.param-1] = to.Bare()
@@ -114,7 +115,8 @@ func (b *typer) passAll(args []term, parameters []column.Type) ([]*plan.Expr, er
 // argument converts the argument of a construct that takes one type, such as WHERE or LIMIT.
 func (b *typer) argument(t term, to column.Type, construct string) (*plan.Expr, error) {
 	if !CanCoerce(t.Type, to, function.Assignment) {
-		return nil, b.errorAt(t.at, sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, to, t.Type.Bare())
+		return nil, b.errorAt(t.at, sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s",
+			construct, to, t.Type.Bare())
 	}
 	return b.coerce(t, to, function.Assignment)
 }
@@ -122,7 +124,8 @@ func (b *typer) argument(t term, to column.Type, construct string) (*plan.Expr, 
 // assign converts a value for storing in a column. What says what the value is.
 func (b *typer) assign(t term, to catalog.Column, what string) (*plan.Expr, error) {
 	if !CanCoerce(t.Type, to.Type, function.Assignment) {
-		return nil, b.errorAt(t.at, sqlerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, to.Name, to.Type.Bare(), what, t.Type.Bare()).
+		return nil, b.errorAt(t.at, sqlerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`,
+			to.Name, to.Type.Bare(), what, t.Type.Bare()).
 			WithHint("You will need to rewrite or cast the expression.")
 	}
 	return b.coerce(t, to.Type, function.Assignment)

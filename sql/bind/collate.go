@@ -132,7 +132,8 @@ func (b *typer) guardRegexp(name string, args []*plan.Expr, collation string) er
 		options = options[1:]
 	}
 	ignoresCase := strings.HasSuffix(name, "*") || slices.ContainsFunc(options, func(flags *plan.Expr) bool {
-		return isCollatable(flags.Type) && (b.knownValue(flags).Null || strings.Contains(b.knownValue(flags).Bytes, "i"))
+		return isCollatable(flags.Type) &&
+			(b.knownValue(flags).Null || strings.Contains(b.knownValue(flags).Bytes, "i"))
 	})
 	guard, err := function.RegexpGuard(collation, pattern, ignoresCase)
 	if guard != nil {

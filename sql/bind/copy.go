@@ -15,7 +15,8 @@ import (
 )
 
 func (b commandBinder) copy(n *pg.CopyStmt) (Statement, error) {
-	if err := cmp.Or(sqlerr.UnsupportedIf(n.IsProgram, "COPY with PROGRAM"), sqlerr.UnsupportedIf(n.WhereClause != nil, "COPY FROM ... WHERE")); err != nil {
+	if err := cmp.Or(sqlerr.UnsupportedIf(n.IsProgram, "COPY with PROGRAM"),
+		sqlerr.UnsupportedIf(n.WhereClause != nil, "COPY FROM ... WHERE")); err != nil {
 		return nil, err
 	}
 	if n.Query != nil {
@@ -44,7 +45,10 @@ func (b commandBinder) copy(n *pg.CopyStmt) (Statement, error) {
 		return nil, err
 	}
 	if !n.IsFrom {
-		rel.node = &plan.Scan{Source: stored.Source{Table: table}, Alias: table.Name.Name, Columns: slices.Clone(rel.ids), Positions: copied}
+		rel.node = &plan.Scan{
+			Source: stored.Source{Table: table}, Alias: table.Name.Name, Columns: slices.Clone(rel.ids),
+			Positions: copied,
+		}
 		return &CopyTo{Table: table, Query: b.queryOf(rel), File: n.Filename, Format: format, CopyFile: file}, nil
 	}
 	if file.Rejects.Keep {
@@ -58,7 +62,9 @@ func (b commandBinder) copy(n *pg.CopyStmt) (Statement, error) {
 	}
 	c.counted = true
 	returned, err := b.writer.changeRows(c)
-	return &CopyFrom{Table: table, Columns: columns, Query: b.queryOf(returned), File: n.Filename, Format: format, CopyFile: file}, err
+	return &CopyFrom{
+		Table: table, Columns: columns, Query: b.queryOf(returned), File: n.Filename, Format: format, CopyFile: file,
+	}, err
 }
 
 func (b commandBinder) copyTable(n *pg.CopyStmt) (*catalog.Table, error) {

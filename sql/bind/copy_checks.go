@@ -39,7 +39,8 @@ func (b *writer) recordChecks(table *catalog.Table, copied []int) (*RecordChecks
 	for i, c := range table.Columns {
 		if c.NotNull && c.Generated != nil {
 			add(isNull(b.columns.Ref(row[i])),
-				sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, c.Name, table.Name.Name))
+				sqlerr.New(sqlerr.NotNullViolation,
+					`null value in column "%s" of relation "%s" violates not-null constraint`, c.Name, table.Name.Name))
 		}
 	}
 	for _, check := range checksByName(table) {
@@ -53,7 +54,9 @@ func (b *writer) recordChecks(table *catalog.Table, copied []int) (*RecordChecks
 }
 
 // uncopiedValues returns the defaults and generated values of a row's other columns, in terms of those that are copied.
-func (b *writer) uncopiedValues(table *catalog.Table, copied []int, row []plan.ColumnID) (values map[plan.ColumnID]*plan.Expr, err error) {
+func (b *writer) uncopiedValues(
+	table *catalog.Table, copied []int, row []plan.ColumnID,
+) (values map[plan.ColumnID]*plan.Expr, err error) {
 	values = map[plan.ColumnID]*plan.Expr{}
 	for i, c := range table.Columns {
 		if c.Generated == nil && !slices.Contains(copied, i) {

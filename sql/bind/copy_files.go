@@ -31,11 +31,13 @@ func (c *copyOptions) setFile() (err error) {
 	f := &c.file
 	f.Encoding, f.Compression = c.text("encoding", ""), strings.ToLower(c.text("compression", ""))
 	if _, err := stream.Encoding(f.Encoding); err != nil {
-		return c.errorAt(c.given["encoding"].At, sqlerr.InvalidParameterValue, `argument to option "encoding" must be a valid encoding name`)
+		return c.errorAt(c.given["encoding"].At, sqlerr.InvalidParameterValue,
+			`argument to option "encoding" must be a valid encoding name`)
 	}
 	verbosity := strings.ToLower(c.text("log_verbosity", "default"))
 	if verbosity != "silent" && verbosity != "default" && verbosity != "verbose" {
-		return c.errorAt(c.given["log_verbosity"].At, sqlerr.InvalidParameterValue, `COPY LOG_VERBOSITY "%s" not recognized`, verbosity)
+		return c.errorAt(c.given["log_verbosity"].At, sqlerr.InvalidParameterValue,
+			`COPY LOG_VERBOSITY "%s" not recognized`, verbosity)
 	}
 	given := map[string]string{}
 	for _, name := range copyOptionNames {
@@ -50,18 +52,22 @@ func (c *copyOptions) setFile() (err error) {
 			return c.errorAt(o.At, sqlerr.InvalidParameterValue, "COPY %s cannot be used with COPY TO", upper)
 		case name == "compression" && (c.loading || c.path == ""):
 			return sqlerr.InvalidValue("COPY COMPRESSION can only be used with COPY TO a file")
-		case c.format.Binary && (name == "encoding" || name == "compression" || rejecting && !strings.EqualFold(o.Text(), "stop")):
+		case c.format.Binary &&
+			(name == "encoding" || name == "compression" || rejecting && !strings.EqualFold(o.Text(), "stop")):
 			return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in BINARY mode", upper)
 		case f.Kind == "", name == "format", name == "compression", name == "freeze", name == "log_verbosity":
 		case f.Kind == connector.Parquet || !rejecting && name != "encoding":
-			return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in %s mode", upper, strings.ToUpper(string(f.Kind)))
+			return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in %s mode", upper,
+				strings.ToUpper(string(f.Kind)))
 		}
 	}
 	switch {
 	case c.path == "" && (f.Kind == connector.Parquet || f.Kind == connector.JSON && c.loading):
 		return sqlerr.Unsupported("COPY in %s format without a file", f.Kind)
-	case !slices.Contains([]string{"", "none", "gzip", "zstd"}, f.Compression) && (f.Compression != "snappy" || f.Kind != connector.Parquet):
-		return c.errorAt(c.given["compression"].At, sqlerr.InvalidParameterValue, `COPY compression "%s" not recognized`, f.Compression)
+	case !slices.Contains([]string{"", "none", "gzip", "zstd"}, f.Compression) &&
+		(f.Compression != "snappy" || f.Kind != connector.Parquet):
+		return c.errorAt(c.given["compression"].At, sqlerr.InvalidParameterValue,
+			`COPY compression "%s" not recognized`, f.Compression)
 	}
 	f.Rejects, f.rejectTable, err = c.rejectOptions(given)
 	f.Rejects.Silent = verbosity == "silent"
@@ -96,7 +102,8 @@ func (b *writer) copiedRows(table *catalog.Table, copied []int, path string, fil
 	for _, c := range columns {
 		i := slices.Index(all.names, c.Name)
 		if i < 0 {
-			return nil, sqlerr.New(sqlerr.UndefinedColumn, `"%s" has no column "%s"`, path, c.Name).WithDetail("Its columns are %q.", all.names)
+			return nil, sqlerr.New(sqlerr.UndefinedColumn, `"%s" has no column "%s"`, path, c.Name).
+				WithDetail("Its columns are %q.", all.names)
 		}
 		rel.ids, rel.names = append(rel.ids, all.ids[i]), append(rel.names, c.Name)
 	}

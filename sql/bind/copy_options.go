@@ -30,8 +30,13 @@ type copyOptions struct {
 	file CopyFile
 }
 
-func (b commandBinder) copyFormat(n *pg.CopyStmt, table *catalog.Table, names []string) (delimited.Format, CopyFile, error) {
-	c := &copyOptions{binder: b.binder, given: map[string]parse.Option{}, loading: n.IsFrom, path: n.Filename, table: table, names: names}
+func (b commandBinder) copyFormat(
+	n *pg.CopyStmt, table *catalog.Table, names []string,
+) (delimited.Format, CopyFile, error) {
+	c := &copyOptions{
+		binder: b.binder, given: map[string]parse.Option{}, loading: n.IsFrom, path: n.Filename, table: table,
+		names: names,
+	}
 	for _, o := range parse.OptionList(n.Options) {
 		if _, repeated := c.given[o.Name]; repeated {
 			return c.format, c.file, b.errorAt(o.At, sqlerr.SyntaxError, "conflicting or redundant options")
@@ -46,7 +51,9 @@ func (b commandBinder) copyFormat(n *pg.CopyStmt, table *catalog.Table, names []
 		}
 		c.given[o.Name] = o
 	}
-	for _, step := range []func() error{c.chooseFormat, c.checkOthers, c.setFile, c.setHeader, c.setCharacters, c.checkCharacters, c.setForced} {
+	for _, step := range []func() error{
+		c.chooseFormat, c.checkOthers, c.setFile, c.setHeader, c.setCharacters, c.checkCharacters, c.setForced,
+	} {
 		if err := step(); err != nil {
 			return c.format, c.file, err
 		}
@@ -191,7 +198,8 @@ func (c *copyOptions) forced(name string, forLoading bool) ([]bool, error) {
 	case o.Value.GetAStar() != nil:
 		return slices.Repeat([]bool{true}, len(c.names)), nil
 	case o.Value.GetList() == nil:
-		return nil, c.errorAt(o.At, sqlerr.InvalidParameterValue, `argument to option "%s" must be a list of column names`, name)
+		return nil, c.errorAt(o.At, sqlerr.InvalidParameterValue,
+			`argument to option "%s" must be a list of column names`, name)
 	}
 	flags := make([]bool, len(c.names))
 	for _, listed := range parse.Identifiers(o.Value.GetList().Items) {
@@ -205,7 +213,8 @@ func (c *copyOptions) forced(name string, forLoading bool) ([]bool, error) {
 			if _, err := catalog.FindColumn(c.table, listed); err != nil {
 				return nil, err
 			}
-			return nil, sqlerr.New(sqlerr.InvalidColumnReference, `%s column "%s" not referenced by COPY`, upper, listed)
+			return nil, sqlerr.New(sqlerr.InvalidColumnReference, `%s column "%s" not referenced by COPY`,
+				upper, listed)
 		}
 	}
 	return flags, nil

@@ -31,7 +31,8 @@ func (s *scope) with(n *pg.WithClause) (*scope, error) {
 	for _, node := range n.GetCtes() {
 		definition := node.GetCommonTableExpr()
 		if defined[definition.Ctename] {
-			return nil, s.errorAt(definition.Location, sqlerr.DuplicateAlias, `WITH query name "%s" specified more than once`, definition.Ctename)
+			return nil, s.errorAt(definition.Location, sqlerr.DuplicateAlias,
+				`WITH query name "%s" specified more than once`, definition.Ctename)
 		}
 		defined[definition.Ctename] = true
 	}
@@ -68,12 +69,15 @@ func (s *scope) defineCTE(n *pg.CommonTableExpr, mayRecurse bool) (*cte, error) 
 	}
 	if len(n.Aliascolnames) > len(rel.ids) {
 		return nil, s.errorAt(n.Location, sqlerr.InvalidColumnReference,
-			`WITH query "%s" has %d columns available but %d columns specified`, n.Ctename, len(rel.ids), len(n.Aliascolnames))
+			`WITH query "%s" has %d columns available but %d columns specified`, n.Ctename, len(rel.ids),
+			len(n.Aliascolnames))
 	}
 	copy(rel.names, parse.Identifiers(n.Aliascolnames))
 	c.bound = rel
 	if outer, _ := s.block.innermostRead(marks); outer == nil && (s.loops == 0 || !readsWorkingTable(rel.node)) {
-		c.shared = &plan.CTE{Name: n.Ctename, Root: rel.node, Columns: distinctIDs(slices.Concat(rel.ids, sortColumns(rel.order)))}
+		c.shared = &plan.CTE{
+			Name: n.Ctename, Root: rel.node, Columns: distinctIDs(slices.Concat(rel.ids, sortColumns(rel.order))),
+		}
 	}
 	return c, nil
 }
@@ -83,7 +87,8 @@ func (c *cte) changesRows() bool { return c.definition.Ctequery.GetSelectStmt() 
 func (c *cte) bind() (relation, error) {
 	switch {
 	case c.changesRows() && c.recursive:
-		return relation{}, c.home.errorAt(c.definition.Location, sqlerr.InvalidRecursion, `recursive query "%s" must not contain data-modifying statements`, c.name)
+		return relation{}, c.home.errorAt(c.definition.Location, sqlerr.InvalidRecursion,
+			`recursive query "%s" must not contain data-modifying statements`, c.name)
 	case c.changesRows():
 		return c.home.changing().changeInWith(c.definition)
 	case c.recursive:
@@ -117,7 +122,8 @@ func (c *cte) read(reader *block) (relation, error) {
 	}
 	c.shared.Fenced = c.shared.Fenced || c.isFence()
 	if c.bound.ids == nil && c.changesRows() {
-		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.name)
+		return relation{}, sqlerr.New(sqlerr.FeatureNotSupported,
+			`WITH query "%s" does not have a RETURNING clause`, c.name)
 	}
 	return c.home.readSharedAs(c.bound, c.shared), nil
 }
@@ -126,6 +132,7 @@ func (c *cte) read(reader *block) (relation, error) {
 // put it in its readers' places, but must give the errors and side effects of one that is.
 func (c *cte) isFence() bool {
 	hint := c.definition.Ctematerialized
-	return hint == pg.CTEMaterialize_CTEMaterializeAlways || c.reads > 1 && hint != pg.CTEMaterialize_CTEMaterializeNever ||
+	return hint == pg.CTEMaterialize_CTEMaterializeAlways ||
+		c.reads > 1 && hint != pg.CTEMaterialize_CTEMaterializeNever ||
 		c.reads == 1 && !c.changesRows() && plan.HasExpr(c.bound.node, (*plan.Expr).HasEffects)
 }

@@ -61,13 +61,16 @@ func (b commandBinder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error)
 	}
 	query, err := b.query(n.Query.GetSelectStmt())
 	if err == nil && slices.ContainsFunc(query.Changes(), func(c plan.Change) bool { return c.Lock == nil }) {
-		err = sqlerr.New(sqlerr.FeatureNotSupported, "DECLARE CURSOR must not contain data-modifying statements in WITH")
+		err = sqlerr.New(sqlerr.FeatureNotSupported,
+			"DECLARE CURSOR must not contain data-modifying statements in WITH")
 	}
 	if err == nil && usesSequences(query.Root) {
 		err = sqlerr.Unsupported("a sequence function in a cursor").
 			WithDetail("A cursor runs ahead of FETCH, so it would be called for other rows.")
 	}
-	return &DeclareCursor{Name: n.Portalname, Select: &Select{Query: query}, Scroll: has(cursorScroll), Hold: has(cursorHold)}, err
+	return &DeclareCursor{
+		Name: n.Portalname, Select: &Select{Query: query}, Scroll: has(cursorScroll), Hold: has(cursorHold),
+	}, err
 }
 
 func usesSequences(root plan.Node) (uses bool) {

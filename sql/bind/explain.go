@@ -48,10 +48,12 @@ func (b commandBinder) explain(n *pg.ExplainStmt) (Statement, error) {
 func (b commandBinder) explainFormat(o parse.Option) (ExplainFormat, error) {
 	text, err := o.RequiredText()
 	switch format := ExplainFormat(text); {
-	case err != nil || slices.Contains([]ExplainFormat{ExplainText, ExplainTree, ExplainJSON, ExplainDOT, ExplainMermaid}, format):
+	case err != nil ||
+		slices.Contains([]ExplainFormat{ExplainText, ExplainTree, ExplainJSON, ExplainDOT, ExplainMermaid}, format):
 		return format, err
 	case format == "xml" || format == "yaml":
 		return "", b.unsupported(o.At, "EXPLAIN in format %s", text)
 	}
-	return "", b.errorAt(o.At, sqlerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, text)
+	return "", b.errorAt(o.At, sqlerr.InvalidParameterValue,
+		`unrecognized value for EXPLAIN option "format": "%s"`, text)
 }

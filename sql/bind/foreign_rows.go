@@ -24,7 +24,8 @@ func (rs *Resolver) CheckAllows(table *catalog.Table, option, command string) er
 	if f := table.Foreign; f == nil || remote.Flag(option, true, f.Options, rs.ctx.Server(f.Server).Options) {
 		return nil
 	}
-	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `foreign table "%s" does not allow %ss`, table.Name.Name, strings.ToLower(command))
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `foreign table "%s" does not allow %ss`, table.Name.Name,
+		strings.ToLower(command))
 }
 
 // changeForeignRows is changeRows for a foreign table, whose constraints are for its server to keep.
@@ -38,7 +39,8 @@ func (b *writer) changeForeignRows(c *rowChange) error {
 	delegated := cmp.Or(c.foreign, &plan.DelegatedChange{})
 	delegated.Target = b.foreign(c.table)
 	b.changes = append(b.changes, plan.Change{
-		Input: c.node, Table: c.table, New: c.new, Order: c.order, Command: c.command, Counted: c.counted, Delegated: delegated,
+		Input: c.node, Table: c.table, New: c.new, Order: c.order, Command: c.command, Counted: c.counted,
+		Delegated: delegated,
 	}.Clone())
 	return b.CheckAllows(c.table, "updatable", c.command)
 }
@@ -50,7 +52,9 @@ func (b *binder) isForeign(v *pg.RangeVar) bool {
 }
 
 // shippedChange binds an UPDATE or DELETE that is to be sent whole to a foreign table's server.
-func (s changeScope) shippedChange(command string, v *pg.RangeVar, set, from, returning []*pg.Node, where *pg.Node) (*rowChange, error) {
+func (s changeScope) shippedChange(
+	command string, v *pg.RangeVar, set, from, returning []*pg.Node, where *pg.Node,
+) (*rowChange, error) {
 	table, err := s.changedTable(command, v)
 	if err = cmp.Or(err, cmp.Or(
 		sqlerr.UnsupportedIf(len(from) > 0, command+" of a foreign table with other tables"),
@@ -58,7 +62,10 @@ func (s changeScope) shippedChange(command string, v *pg.RangeVar, set, from, re
 	)); err != nil {
 		return nil, err
 	}
-	c := &rowChange{command: command, table: table, node: oneRow(), foreign: &plan.DelegatedChange{Stored: s.newColumns(table.Columns).ids}}
+	c := &rowChange{
+		command: command, table: table, node: oneRow(),
+		foreign: &plan.DelegatedChange{Stored: s.newColumns(table.Columns).ids},
+	}
 	own, err := s.tableRange(table, v, c.foreign.Stored)
 	if err != nil {
 		return nil, err
@@ -68,7 +75,9 @@ func (s changeScope) shippedChange(command string, v *pg.RangeVar, set, from, re
 
 // foreignConflict binds ON CONFLICT. Only the table's server knows which keys there are.
 func (s changeScope) foreignConflict(c *rowChange, n *pg.OnConflictClause, own *rangeVar) error {
-	f := &plan.DelegatedChange{OnConflict: true, Stored: s.newColumns(c.table.Columns).ids, Proposed: s.newColumns(c.table.Columns).ids}
+	f := &plan.DelegatedChange{
+		OnConflict: true, Stored: s.newColumns(c.table.Columns).ids, Proposed: s.newColumns(c.table.Columns).ids,
+	}
 	c.foreign = f
 	for i, id := range f.Stored {
 		own.fields[i].id = id
@@ -82,7 +91,8 @@ func (s changeScope) foreignConflict(c *rowChange, n *pg.OnConflictClause, own *
 			f.Key = append(f.Key, slices.Index(f.Stored, e.Column))
 		}
 		if infer.Conname != "" || conditions != nil || slices.Contains(f.Key, -1) {
-			return s.unsupported(infer.Location, "ON CONFLICT on a foreign table with a target other than a list of columns")
+			return s.unsupported(infer.Location,
+				"ON CONFLICT on a foreign table with a target other than a list of columns")
 		}
 	}
 	if n.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {

@@ -111,7 +111,8 @@ func (s *scope) declare(r *rangeVar, kind string, alias *pg.Alias) error {
 	if alias != nil {
 		r.name, r.aliased = alias.Aliasname, true
 		if len(alias.Colnames) > len(r.fields) {
-			return sqlerr.New(sqlerr.InvalidColumnReference, `%s "%s" has %d columns available but %d columns specified`,
+			return sqlerr.New(sqlerr.InvalidColumnReference,
+				`%s "%s" has %d columns available but %d columns specified`,
 				kind, r.name, len(r.fields), len(alias.Colnames))
 		}
 		for i, name := range parse.Identifiers(alias.Colnames) {
@@ -196,7 +197,8 @@ func scanAll(from plan.Source, ids []plan.ColumnID) *plan.Scan {
 // rowID returns the column of a scan that has each row's id, and adds it if there is none.
 func (b *assembler) rowID(scan *plan.Scan) plan.ColumnID {
 	if !slices.Contains(scan.Positions, catalog.RowID) {
-		scan.Columns, scan.Positions = append(scan.Columns, b.columns.Add("row_id", bigintType)), append(scan.Positions, catalog.RowID)
+		scan.Columns, scan.Positions = append(scan.Columns, b.columns.Add("row_id", bigintType)),
+			append(scan.Positions, catalog.RowID)
 	}
 	return scan.Columns[len(scan.Columns)-1]
 }
@@ -230,12 +232,15 @@ func (b *binder) virtual(v *Virtual) relation {
 func (b *binder) checkReadable(r Relation, at int32) error {
 	switch denial := b.NeedOnRows(catalog.Select, r.Object()); {
 	case r.Index != nil:
-		return b.errorAt(at, sqlerr.WrongObjectType, `cannot open relation "%s"`, r.Index.Name).WithDetail("This operation is not supported for indexes.")
+		return b.errorAt(at, sqlerr.WrongObjectType, `cannot open relation "%s"`, r.Index.Name).
+			WithDetail("This operation is not supported for indexes.")
 	case denial != nil:
 		return denial
-	case r.Table == nil || r.Table.Materialized == nil || r.Table.Materialized.Populated || b.examining || b.ctx.Describe:
+	case r.Table == nil || r.Table.Materialized == nil || r.Table.Materialized.Populated || b.examining ||
+		b.ctx.Describe:
 		return nil
 	}
-	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, r.Table.Name.Name).
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`,
+		r.Table.Name.Name).
 		WithHint("Use the REFRESH MATERIALIZED VIEW command.")
 }

@@ -69,7 +69,8 @@ func (s fromScope) functionRows(items []functionItem, ordinality bool) (node pla
 		}
 		calls, targets = append(calls, item.call), append(targets, outputs...)
 		if len(targets) > maxResultColumns {
-			return nil, nil, sqlerr.New(sqlerr.TooManyColumns, "functions in FROM can return at most %d columns", maxResultColumns)
+			return nil, nil, sqlerr.New(sqlerr.TooManyColumns, "functions in FROM can return at most %d columns",
+				maxResultColumns)
 		}
 	}
 	all := s.zip(calls, ordinality)
@@ -83,7 +84,8 @@ func (s fromScope) functionRows(items []functionItem, ordinality bool) (node pla
 
 func (s fromScope) functionItems(n *pg.RangeFunction) ([]functionItem, error) {
 	if len(n.Coldeflist) > 0 && (len(n.Functions) > 1 || n.Ordinality) {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "WITH ORDINALITY or several functions cannot be used with a column definition list").
+		return nil, sqlerr.New(sqlerr.SyntaxError,
+			"WITH ORDINALITY or several functions cannot be used with a column definition list").
 			WithHint("Put the column definition list inside ROWS FROM().")
 	}
 	var items []functionItem
@@ -111,7 +113,8 @@ func (s fromScope) functionItem(node *pg.Node, definitions []*pg.Node) (items []
 		item, err := s.jsonRecords(name, call, definitions)
 		return []functionItem{item}, err
 	case len(definitions) > 0:
-		return nil, s.errorAt(parse.StartOf(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
+		return nil, s.errorAt(parse.StartOf(definitions[0]), sqlerr.SyntaxError,
+			`a column definition list is only allowed for functions returning "record"`)
 	case !s.isGenerator(name):
 		t, err := s.typedExpr(node)
 		return []functionItem{{value: t.Expr, name: s.heading(node)}}, err

@@ -35,7 +35,9 @@ func (f *openFunction) parameter(n *pg.ParamRef) (term, error) {
 
 // functionBody binds a body, and returns the columns that stand for its parameters.
 // Constant arguments take their places at once.
-func (b *binder) functionBody(f *catalog.Function, args []*plan.Expr) (body relation, parameters []plan.ColumnID, err error) {
+func (b *binder) functionBody(
+	f *catalog.Function, args []*plan.Expr,
+) (body relation, parameters []plan.ColumnID, err error) {
 	for open := b.function; open != nil; open = open.caller {
 		if open.ID == f.ID {
 			return body, nil, sqlerr.Unsupported("a recursive SQL function")
@@ -164,7 +166,9 @@ func nullIfAny(conditions []*plan.Expr, value *plan.Expr) *plan.Expr {
 	if len(conditions) == 0 {
 		return value
 	}
-	return &plan.Expr{Op: plan.Case, Type: value.Type, Args: []*plan.Expr{plan.OrOf(conditions...), nullOf(value.Type), value}}
+	return &plan.Expr{
+		Op: plan.Case, Type: value.Type, Args: []*plan.Expr{plan.OrOf(conditions...), nullOf(value.Type), value},
+	}
 }
 
 // soleValue returns the expression of a body that has no FROM, no subquery and no other clause, or else nil.
@@ -173,7 +177,8 @@ func soleValue(body relation) *plan.Expr {
 	for node := body.node; ; {
 		p, ok := node.(*plan.Project)
 		if !ok {
-			if rows, ok := node.(*plan.Values); ok && len(rows.Rows) == 1 && len(rows.Columns) == 0 && !value.HasSubquery() {
+			if rows, ok := node.(*plan.Values); ok && len(rows.Rows) == 1 && len(rows.Columns) == 0 &&
+				!value.HasSubquery() {
 				return value
 			}
 			return nil
@@ -210,7 +215,9 @@ func (s inliner) inlineSubquery(call *userCall, body relation, parameters []plan
 		}
 	}
 	rows, err := s.callRows(call, body, parameters)
-	sub := &plan.Subquery{Kind: plan.ScalarSubquery, Root: rows, Column: body.ids[0], PerRow: plan.HasExpr(rows, (*plan.Expr).Volatile)}
+	sub := &plan.Subquery{
+		Kind: plan.ScalarSubquery, Root: rows, Column: body.ids[0], PerRow: plan.HasExpr(rows, (*plan.Expr).Volatile),
+	}
 	if s.block.conditional > 0 {
 		s.block.noteSubquery(sub, call.uses)
 	}

@@ -52,7 +52,8 @@ func (s inliner) resolveUserCall(n *pg.FuncCall) (*userCall, error) {
 		return nil, s.locate(n.Location, err)
 	}
 	overloads, err := s.VisibleFunctions(name)
-	plain := n.Over == nil && n.AggFilter == nil && len(n.AggOrder) == 0 && !n.AggStar && !n.AggDistinct && !n.FuncVariadic
+	plain := n.Over == nil && n.AggFilter == nil && len(n.AggOrder) == 0 && !n.AggStar && !n.AggDistinct &&
+		!n.FuncVariadic
 	if err != nil || len(overloads) == 0 || !plain || s.CheckDatabase(name) != nil {
 		return nil, err
 	}
@@ -194,7 +195,9 @@ func (rs *Resolver) FindFunction(n *pg.ObjectWithArgs) (*catalog.Function, error
 		}
 		wanted.Parameters = append(wanted.Parameters, catalog.Column{Type: t.Bare()})
 	}
-	found = slices.DeleteFunc(found, func(f catalog.Function) bool { return !n.ArgsUnspecified && !f.Takes(wanted.Types()) })
+	found = slices.DeleteFunc(found, func(f catalog.Function) bool {
+		return !n.ArgsUnspecified && !f.Takes(wanted.Types())
+	})
 	switch {
 	case len(found) == 1:
 		return &found[0], nil
@@ -204,7 +207,8 @@ func (rs *Resolver) FindFunction(n *pg.ObjectWithArgs) (*catalog.Function, error
 	case n.ArgsUnspecified:
 		return nil, sqlerr.New(sqlerr.UndefinedFunction, `could not find a function named "%s"`, name.Relname)
 	}
-	return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist", catalog.Signature(name.Relname, wanted.Types()))
+	return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s does not exist",
+		catalog.Signature(name.Relname, wanted.Types()))
 }
 
 // BadDefinition reports a fault in a function's definition.

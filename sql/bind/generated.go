@@ -28,9 +28,11 @@ func (b *writer) computeGenerated(c *rowChange) error {
 func errNotAssignable(c catalog.Column, message string) *sqlerr.Error {
 	switch {
 	case c.Generated != nil:
-		return sqlerr.New(sqlerr.GeneratedAlways, message, c.Name).WithDetail(`Column "%s" is a generated column.`, c.Name)
+		return sqlerr.New(sqlerr.GeneratedAlways, message, c.Name).
+			WithDetail(`Column "%s" is a generated column.`, c.Name)
 	case c.Identity == catalog.Always:
-		return sqlerr.New(sqlerr.GeneratedAlways, message, c.Name).WithDetail(`Column "%s" is an identity column defined as GENERATED ALWAYS.`, c.Name)
+		return sqlerr.New(sqlerr.GeneratedAlways, message, c.Name).
+			WithDetail(`Column "%s" is an identity column defined as GENERATED ALWAYS.`, c.Name)
 	}
 	return nil
 }
@@ -40,7 +42,8 @@ func checkUpdatable(c catalog.Column, value *pg.Node) error {
 	if part := value.GetMultiAssignRef(); part != nil && len(part.Source.GetRowExpr().GetArgs()) >= int(part.Colno) {
 		value = part.Source.GetRowExpr().Args[part.Colno-1]
 	}
-	if err := errNotAssignable(c, `column "%s" can only be updated to DEFAULT`); err != nil && value.GetSetToDefault() == nil {
+	err := errNotAssignable(c, `column "%s" can only be updated to DEFAULT`)
+	if err != nil && value.GetSetToDefault() == nil {
 		return err
 	}
 	return nil
@@ -75,7 +78,8 @@ func (in *insertion) override(kind pg.OverridingKind, width int, rows ...[]*pg.N
 func withoutGenerated(table *catalog.Table, copied []int, listed bool) ([]int, error) {
 	isGenerated := func(position int) bool { return table.Columns[position].Generated != nil }
 	if i := slices.IndexFunc(copied, isGenerated); i >= 0 && listed {
-		return nil, sqlerr.New(sqlerr.InvalidColumnReference, `column "%s" is a generated column`, table.Columns[copied[i]].Name).
+		return nil, sqlerr.New(sqlerr.InvalidColumnReference, `column "%s" is a generated column`,
+			table.Columns[copied[i]].Name).
 			WithDetail("Generated columns cannot be used in COPY.")
 	}
 	return slices.DeleteFunc(copied, isGenerated), nil

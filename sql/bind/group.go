@@ -138,7 +138,8 @@ func (g *grouping) checkRef(ref *plan.Expr) (err error) {
 		return err
 	}
 	if g.block.groupedSets.Has(ref.Column) {
-		return sqlerr.New(sqlerr.GroupingError, "a set-returning function that is part of a grouping key must be used as that key")
+		return sqlerr.New(sqlerr.GroupingError,
+			"a set-returning function that is part of a grouping key must be used as that key")
 	}
 	if u, own := g.useOf[ref]; own && !g.admit(u) {
 		return g.errorAt(u.at, sqlerr.GroupingError,
@@ -151,7 +152,8 @@ func (g *grouping) rewriteSubquery(sub *plan.Subquery) (_ *plan.Subquery, err er
 	logged := g.block.subqueryUses[sub]
 	for _, u := range g.block.uses[logged.from:logged.to] {
 		if !u.aggregated && !g.admit(u) {
-			return nil, g.errorAt(u.at, sqlerr.GroupingError, `subquery uses ungrouped column "%s" from outer query`, u.fullName())
+			return nil, g.errorAt(u.at, sqlerr.GroupingError, `subquery uses ungrouped column "%s" from outer query`,
+				u.fullName())
 		}
 	}
 	if sub.Test == nil {

@@ -14,7 +14,8 @@ import (
 // PostgreSQL's limits on grouping.
 const maxGroupingSets, maxCubeElements, maxGroupingArgs = 4096, 12, 31
 
-var errTooManySets = sqlerr.New(sqlerr.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets)
+var errTooManySets = sqlerr.New(sqlerr.StatementTooComplex, "too many grouping sets present (maximum %d)",
+	maxGroupingSets)
 
 // groupingSet lists targets, in ascending order.
 type groupingSet []int
@@ -136,7 +137,8 @@ func (c *groupingCall) valueFor(set plan.ColumnSet) *plan.Expr {
 // groupingFunc binds GROUPING. Like an aggregate, it belongs to the innermost block that it reads.
 func (s *scope) groupingFunc(n *pg.GroupingFunc) (*plan.Expr, error) {
 	if len(n.Args) > maxGroupingArgs {
-		return nil, s.errorAt(n.Location, sqlerr.TooManyArguments, "GROUPING must have fewer than %d arguments", maxGroupingArgs+1)
+		return nil, s.errorAt(n.Location, sqlerr.TooManyArguments, "GROUPING must have fewer than %d arguments",
+			maxGroupingArgs+1)
 	}
 	marks := s.block.mark()
 	args, err := s.exprs(n.Args)
@@ -145,7 +147,8 @@ func (s *scope) groupingFunc(n *pg.GroupingFunc) (*plan.Expr, error) {
 	}
 	owner, level := s.block.aggregateOwner(marks)
 	if !owner.clause.allowsAggregates() {
-		return nil, s.errorAt(n.Location, sqlerr.GroupingError, "grouping operations are not allowed in %s", owner.clause)
+		return nil, s.errorAt(n.Location, sqlerr.GroupingError, "grouping operations are not allowed in %s",
+			owner.clause)
 	}
 	owner.noteAggregate(n.Location, marks[level])
 	for _, c := range owner.groupings {

@@ -13,7 +13,8 @@ func (g *grouping) overSets(sets []plan.ColumnSet) (plan.Node, error) {
 		for _, arg := range call.args {
 			key := g.keyFor(arg.Expr)
 			if key == 0 {
-				return nil, g.errorAt(arg.at, sqlerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level")
+				return nil, g.errorAt(arg.at, sqlerr.GroupingError,
+					"arguments to GROUPING must be grouping expressions of the associated query level")
 			}
 			call.keys = append(call.keys, key)
 		}
@@ -23,7 +24,8 @@ func (g *grouping) overSets(sets []plan.ColumnSet) (plan.Node, error) {
 	}
 	whole := g.projectOver(g.node)
 	for _, call := range g.block.groupings {
-		whole.definitions = append(whole.definitions, plan.Definition{Column: call.column, Expr: call.valueFor(g.keySet)})
+		whole.definitions = append(whole.definitions,
+			plan.Definition{Column: call.column, Expr: call.valueFor(g.keySet)})
 	}
 	return whole.node(), nil
 }
@@ -58,7 +60,9 @@ func (g *grouping) unionOfSets(sets []plan.ColumnSet) (plan.Node, error) {
 			input, callsOf[i] = g.callsInSet(input, set)
 		}
 	}
-	union := &plan.Union{Columns: plan.Output(&plan.Aggregate{Keys: g.node.Keys, Calls: calls, Carried: g.node.Carried}).List()}
+	union := &plan.Union{
+		Columns: plan.Output(&plan.Aggregate{Keys: g.node.Keys, Calls: calls, Carried: g.node.Carried}).List(),
+	}
 	levels := []level{g.newLevel(g.keySet, input)}
 	for i, set := range sets {
 		from := smallestContaining(levels, set)

@@ -68,7 +68,9 @@ func keyHeading(objects catalog.Reader, table *catalog.Table, key *catalog.Expr)
 
 // keyType is text for an expression that only a session could bind.
 func keyType(objects catalog.Reader, table *catalog.Table, key *catalog.Expr) column.Type {
-	ctx := &Context{Catalog: noCatalog{}, Objects: objects, Security: Security{Rights: &catalog.Rights{Superuser: true}}}
+	ctx := &Context{
+		Catalog: noCatalog{}, Objects: objects, Security: Security{Rights: &catalog.Rights{Superuser: true}},
+	}
 	b := newBinder(ctx, parse.Statement{})
 	index := catalog.Index{Keys: []catalog.IndexKey{{Expression: key}}}
 	if keys, _, err := b.indexValues(table, index, b.newColumns(table.Columns).ids); err == nil {

@@ -75,7 +75,9 @@ func (b *writer) numberRows(c *rowChange) {
 }
 
 // insertedRow binds the INSERT of a MERGE, and returns a value for each of the table's columns.
-func (s changeScope) insertedRow(table *catalog.Table, columns, values []*pg.Node, overriding pg.OverridingKind) ([]*plan.Expr, error) {
+func (s changeScope) insertedRow(
+	table *catalog.Table, columns, values []*pg.Node, overriding pg.OverridingKind,
+) ([]*plan.Expr, error) {
 	in := &insertion{scope: s.scope, table: table, written: columns}
 	if err := in.resolveColumns(); err != nil {
 		return nil, err
@@ -142,9 +144,11 @@ func (in *insertion) rows(n *pg.SelectStmt) (relation, error) {
 func (in *insertion) checkWidth(width int, locationOf func(int) int32) error {
 	switch {
 	case width > len(in.positions):
-		return in.errorAt(locationOf(len(in.positions)), sqlerr.SyntaxError, "INSERT has more expressions than target columns")
+		return in.errorAt(locationOf(len(in.positions)), sqlerr.SyntaxError,
+			"INSERT has more expressions than target columns")
 	case width < len(in.written):
-		return in.errorAt(in.written[width].GetResTarget().Location, sqlerr.SyntaxError, "INSERT has more target columns than expressions")
+		return in.errorAt(in.written[width].GetResTarget().Location, sqlerr.SyntaxError,
+			"INSERT has more target columns than expressions")
 	}
 	return nil
 }
@@ -180,7 +184,9 @@ func (in *insertion) valueRows(lists []*pg.Node) (relation, error) {
 // positions from rel, and defaults for the rest.
 func (b *writer) fillTable(table *catalog.Table, rel relation, given []int) (*rowChange, error) {
 	defaults := b.projectOver(inItsOrder(table, rel, given))
-	full := &rowChange{command: insertCommand, table: table, new: make([]plan.ColumnID, len(table.Columns)), order: rel.order}
+	full := &rowChange{
+		command: insertCommand, table: table, new: make([]plan.ColumnID, len(table.Columns)), order: rel.order,
+	}
 	for i, position := range given {
 		if position != ignored {
 			full.new[position] = rel.ids[i]
@@ -222,7 +228,8 @@ func (b *writer) insertAssigned(table *catalog.Table, rel relation, targets []in
 	rel, err := b.convertResult(rel, func(i int, t term) (*plan.Expr, error) {
 		to := table.Columns[targets[i]]
 		// A file has only strings for the types that its format lacks, such as enums.
-		if t.Type.Element().Kind == column.Text && t.Type.IsArray() == to.Type.IsArray() && !CanCoerce(t.Type, to.Type, function.Assignment) {
+		if t.Type.Element().Kind == column.Text && t.Type.IsArray() == to.Type.IsArray() &&
+			!CanCoerce(t.Type, to.Type, function.Assignment) {
 			return b.coerce(t, to.Type, function.Explicit)
 		}
 		return b.assign(t, to, "the file's column")

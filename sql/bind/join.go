@@ -68,7 +68,8 @@ func (s fromScope) joinTo(left source, kind plan.JoinKind, item *pg.Node, latera
 			continue
 		}
 		if kind == plan.RightJoin || kind == plan.FullJoin {
-			return source{}, nil, s.errorAt(u.at, sqlerr.InvalidColumnReference, `invalid reference to FROM-clause entry for table "%s"`, u.via.name).
+			return source{}, nil, s.errorAt(u.at, sqlerr.InvalidColumnReference,
+				`invalid reference to FROM-clause entry for table "%s"`, u.via.name).
 				WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference.")
 		}
 		break
@@ -116,7 +117,8 @@ func (s fromScope) joinUsing(n *pg.JoinExpr, join *plan.Join, leftRanges, rightR
 	whole, merged := &rangeVar{}, s.projectOver(join)
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
-			return source{}, sqlerr.New(sqlerr.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name)
+			return source{}, sqlerr.New(sqlerr.DuplicateColumn,
+				`column name "%s" appears more than once in USING clause`, name)
 		}
 		f, err := s.mergeColumn(name, join, left, right, merged)
 		if err != nil {
@@ -178,7 +180,8 @@ func (s fromScope) mergeColumn(name string, join *plan.Join, left, right []field
 		return field{}, err
 	}
 	chosen := l
-	if join.Kind == plan.RightJoin || join.Kind == plan.InnerJoin && sides[0].Type != common && sides[1].Type == common {
+	if join.Kind == plan.RightJoin ||
+		join.Kind == plan.InnerJoin && sides[0].Type != common && sides[1].Type == common {
 		chosen = r
 	}
 	value, err := s.coerce(s.refTerm(chosen.id), common, function.Implicit)
@@ -198,11 +201,13 @@ func usingField(fields []field, name, side string) (field, error) {
 	f, count := findField(fields, name)
 	switch count {
 	case 0:
-		return f, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" specified in USING clause does not exist in %s table`, name, side)
+		return f, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" specified in USING clause does not exist in %s table`,
+			name, side)
 	case 1:
 		return f, nil
 	}
-	return f, sqlerr.New(sqlerr.AmbiguousColumn, `common column name "%s" appears more than once in %s table`, name, side)
+	return f, sqlerr.New(sqlerr.AmbiguousColumn, `common column name "%s" appears more than once in %s table`,
+		name, side)
 }
 
 // markOptional notes that the ranges of one side of an outer join may have no row.

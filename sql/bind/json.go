@@ -28,7 +28,8 @@ func (s fromScope) jsonRecords(name string, n *pg.FuncCall, definitions []*pg.No
 	case len(args) != 1 || !CanCoerce(args[0].Type, t, function.Implicit):
 		_, err = s.operator(name, n.Location, args...)
 	case len(definitions) == 0:
-		err = s.errorAt(n.Location, sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`)
+		err = s.errorAt(n.Location, sqlerr.SyntaxError,
+			`a column definition list is required for functions returning "record"`)
 	default:
 		item.value, err = s.pass(args[0], t)
 	}

@@ -40,7 +40,8 @@ func (q *selection) rowCount(node *pg.Node, c clause, none int64, negative sqler
 	case err != nil:
 		return 0, err
 	case len(q.block.uses) > firstUse:
-		return 0, q.errorAt(q.block.uses[firstUse].at, sqlerr.InvalidColumnReference, "argument of %s must not contain variables", c)
+		return 0, q.errorAt(q.block.uses[firstUse].at, sqlerr.InvalidColumnReference,
+			"argument of %s must not contain variables", c)
 	case readsRows(e):
 		if q.lateCounts == nil {
 			q.lateCounts = map[clause]*plan.Expr{}
@@ -80,8 +81,12 @@ func (q *selection) limit(input plan.Node, order []plan.SortKey, keys int) (plan
 func (q *selection) limitWithTies(input plan.Node, order []plan.SortKey) plan.Node {
 	rank := q.columns.Add("rank", bigintType)
 	last := bigintConstant(q.offset + min(q.count, math.MaxInt64-q.offset))
-	ranked := &plan.Window{Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{{Column: rank, Func: function.Rank}}}
-	kept := &plan.Filter{Input: ranked, Conditions: []*plan.Expr{plan.Compare(function.LessOrEqual, q.columns.Ref(rank), last)}}
+	ranked := &plan.Window{
+		Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{{Column: rank, Func: function.Rank}},
+	}
+	kept := &plan.Filter{
+		Input: ranked, Conditions: []*plan.Expr{plan.Compare(function.LessOrEqual, q.columns.Ref(rank), last)},
+	}
 	return &plan.Limit{Input: kept, Order: slices.Clone(order), Offset: q.offset, Count: plan.NoLimit}
 }
 
@@ -118,7 +123,9 @@ func (q *selection) limitAtRunTime(input plan.Node, order []plan.SortKey) (plan.
 	offset, count := bound(inOffset, function.CheckedOffset, q.offset), bound(inLimit, function.CheckedLimit, most)
 
 	number := q.columns.Add("row_number", bigintType)
-	numbered := &plan.Window{Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{{Column: number, Func: function.RowNumber}}}
+	numbered := &plan.Window{
+		Input: input, Order: slices.Clone(order), Calls: []plan.WindowCall{{Column: number, Func: function.RowNumber}},
+	}
 	place := number
 	if q.withTies {
 		place = q.columns.Add("rank", bigintType)

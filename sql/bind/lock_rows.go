@@ -76,7 +76,8 @@ func (q *selection) lockedRanges(clause *pg.LockingClause) ([]*rangeVar, error) 
 		v := node.GetRangeVar()
 		i := slices.IndexFunc(q.block.everyRange, func(r *rangeVar) bool { return r.name == v.Relname })
 		if i < 0 {
-			return nil, q.errorAt(v.Location, sqlerr.UndefinedTable, `relation "%s" in %s clause not found in FROM clause`, v.Relname, words)
+			return nil, q.errorAt(v.Location, sqlerr.UndefinedTable,
+				`relation "%s" in %s clause not found in FROM clause`, v.Relname, words)
 		}
 		ranges = append(ranges, q.block.everyRange[i])
 	}

@@ -65,8 +65,11 @@ func (s changeScope) merge(n *pg.MergeStmt) (*rowChange, error) {
 		return nil, err
 	}
 	m := &merging{
-		scope: s.scope, change: &rowChange{command: mergeCommand, table: table, node: join, id: stored.id, old: stored.ids},
-		sees:   map[pg.MergeMatchKind][]*rangeVar{whenMatched: both, whenOnlySource: source.ranges, whenOnlyTarget: {own}},
+		scope:  s.scope,
+		change: &rowChange{command: mergeCommand, table: table, node: join, id: stored.id, old: stored.ids},
+		sees: map[pg.MergeMatchKind][]*rangeVar{
+			whenMatched: both, whenOnlySource: source.ranges, whenOnlyTarget: {own},
+		},
 		chosen: s.columns.Add("action", integerType), choices: map[pg.MergeMatchKind][]*plan.Expr{},
 	}
 	s.block.conditional++
@@ -146,7 +149,9 @@ func (m *merging) chooseActions(join *plan.Join) {
 	}
 	if acts(whenOnlyTarget) {
 		present := m.columns.Add("in_source", boolType)
-		join.Left = &plan.Project{Input: join.Left, Definitions: []plan.Definition{{Column: present, Expr: plan.Boolean(true)}}}
+		join.Left = &plan.Project{
+			Input: join.Left, Definitions: []plan.Definition{{Column: present, Expr: plan.Boolean(true)}},
+		}
 		chosen = ifElse(m.isSet(present), chosen, choice(whenOnlyTarget))
 		if join.Kind == plan.LeftJoin {
 			join.Kind = plan.FullJoin
@@ -154,7 +159,9 @@ func (m *merging) chooseActions(join *plan.Join) {
 			join.Kind = plan.RightJoin
 		}
 	}
-	choosing := &plan.Project{Input: m.placeHoisted(join, chosen), Definitions: []plan.Definition{{Column: m.chosen, Expr: chosen}}}
+	choosing := &plan.Project{
+		Input: m.placeHoisted(join, chosen), Definitions: []plan.Definition{{Column: m.chosen, Expr: chosen}},
+	}
 	m.change.node = m.filter(choosing, []*plan.Expr{m.isSet(m.chosen)})
 }
 
@@ -172,10 +179,12 @@ func (m *merging) applyActions() error {
 	if err := m.writer.defineRow(c, row); err != nil {
 		return err
 	}
-	if adds := m.byAction(func(a mergeAction) *plan.Expr { return plan.Boolean(a.command != deleteCommand) }); !adds.Equal(plan.Boolean(true)) {
+	adds := m.byAction(func(a mergeAction) *plan.Expr { return plan.Boolean(a.command != deleteCommand) })
+	if !adds.Equal(plan.Boolean(true)) {
 		c.adds = m.writer.define(c, "adds", adds)
 	}
-	m.block.mergeAction = m.writer.define(c, "merge_action", m.byAction(func(a mergeAction) *plan.Expr { return textConstant(a.command) }))
+	m.block.mergeAction = m.writer.define(c, "merge_action",
+		m.byAction(func(a mergeAction) *plan.Expr { return textConstant(a.command) }))
 	return nil
 }
 

@@ -32,7 +32,8 @@ func (s *scope) arguments(name string, n *pg.FuncCall) ([]term, error) {
 			spelled[i] = names[i] + " => " + spelled[i]
 		}
 	}
-	return nil, s.errorAt(n.Location, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(spelled, ", "))
+	return nil, s.errorAt(n.Location, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name,
+		strings.Join(spelled, ", "))
 }
 
 // placeArguments gives each parameter, up to the last that is named, its argument or its default.
@@ -58,10 +59,12 @@ func (s *scope) namedArguments(nodes []*pg.Node) ([]term, []string, error) {
 	for i, node := range nodes {
 		switch named := node.GetNamedArgExpr(); {
 		case named == nil && i > 0 && names[i-1] != "":
-			return nil, nil, s.errorAt(parse.StartOf(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
+			return nil, nil, s.errorAt(parse.StartOf(node), sqlerr.SyntaxError,
+				"positional argument cannot follow named argument")
 		case named == nil:
 		case slices.Contains(names, named.Name):
-			return nil, nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
+			return nil, nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`,
+				named.Name)
 		default:
 			nodes[i], names[i] = named.Arg, named.Name
 		}

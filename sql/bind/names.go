@@ -133,11 +133,13 @@ func (rs *Resolver) NewName(v *pg.RangeVar) (catalog.Name, error) {
 		return name, err
 	}
 	switch {
-	case name.Schema == temporaryAlias, name.Schema == "" && v.Relpersistence == "t", name.Schema != "" && name.Schema == rs.ctx.TemporarySchema:
+	case name.Schema == temporaryAlias, name.Schema == "" && v.Relpersistence == "t",
+		name.Schema != "" && name.Schema == rs.ctx.TemporarySchema:
 		name.Schema = rs.ctx.TemporarySchema
 		return name, rs.needToCreate(name)
 	case v.Relpersistence == "t":
-		return name, rs.errorAt(v.Location, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
+		return name, rs.errorAt(v.Location, sqlerr.InvalidTableDefinition,
+			"cannot create temporary relation in non-temporary schema")
 	}
 	if err := rs.CheckSchema(name.Schema); err != nil {
 		return name, rs.locate(v.Location, err)
@@ -201,10 +203,13 @@ func SearchPath(ctx *Context, implicit bool) []string {
 // Find returns the relation that a name would stand for in a query, and its full name.
 // A name without a schema is looked for along the search path.
 func Find(ctx *Context, name catalog.Name) (Relation, catalog.Name, error) {
-	return NewResolver(ctx, parse.Statement{}).LookUp(&pg.RangeVar{Schemaname: name.Schema, Relname: name.Name, Location: noLocation})
+	return NewResolver(ctx, parse.Statement{}).LookUp(&pg.RangeVar{
+		Schemaname: name.Schema, Relname: name.Name, Location: noLocation,
+	})
 }
 
-// withoutDatabase drops this database's name from the front of three parts, and refuses any other name of more than two.
+// withoutDatabase drops this database's name from the front of three parts, and refuses any
+// other name of more than two.
 func (rs *Resolver) withoutDatabase(parts []string, at int32) ([]string, error) {
 	switch written := strings.Join(parts, "."); {
 	case len(parts) > 3:
@@ -212,7 +217,8 @@ func (rs *Resolver) withoutDatabase(parts []string, at int32) ([]string, error) 
 	case len(parts) < 3:
 		return parts, nil
 	case parts[0] != rs.ctx.Database:
-		return nil, rs.errorAt(at, sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", written)
+		return nil, rs.errorAt(at, sqlerr.FeatureNotSupported,
+			"cross-database references are not implemented: %s", written)
 	}
 	return parts[1:], nil
 }

@@ -11,7 +11,8 @@ import (
 
 // sets reports whether a change may give a row new values in any of the columns.
 func (c *rowChange) sets(columns []int) bool {
-	return c.new != nil && (c.command != updateCommand || slices.ContainsFunc(columns, func(i int) bool { return c.new[i] != c.old[i] }))
+	return c.new != nil &&
+		(c.command != updateCommand || slices.ContainsFunc(columns, func(i int) bool { return c.new[i] != c.old[i] }))
 }
 
 // obligations returns what a change leaves to be checked after it, and the outputs that
@@ -73,7 +74,9 @@ func (b *writer) addedKeys(c *rowChange, keys []int) plan.Change {
 	for i, position := range keys {
 		columns[i].ID = c.table.Columns[position].ID // by which an index's expressions find it
 	}
-	return plan.Change{Table: transient(c.table.Name.Name+"_new_keys", columns), New: xslices.Pick(c.new, keys), Adds: c.adds}
+	return plan.Change{
+		Table: transient(c.table.Name.Name+"_new_keys", columns), New: xslices.Pick(c.new, keys), Adds: c.adds,
+	}
 }
 
 // KeyColumns names the two columns of Obligations.Removed that have a key column's value before and

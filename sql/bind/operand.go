@@ -61,7 +61,8 @@ func (s *scope) hoist(o *operand) error {
 
 func (s *scope) canHoist() bool {
 	c := s.block.clause
-	return c.allowsAggregates() || c == inWhere || c == inGroupBy || c == inFilter || c == inUpdate || c == inReturning || c == inMergeWhen
+	return c.allowsAggregates() || c == inWhere || c == inGroupBy || c == inFilter || c == inUpdate ||
+		c == inReturning || c == inMergeWhen
 }
 
 // placeHoisted returns input with the hoisted operands that e reads defined above it.
@@ -71,7 +72,9 @@ func (b *assembler) placeHoisted(input plan.Node, e *plan.Expr) plan.Node {
 	}
 	if value := b.hoisted[e.Column]; value != nil {
 		delete(b.hoisted, e.Column)
-		return &plan.Project{Input: b.placeHoisted(input, value), Definitions: []plan.Definition{{Column: e.Column, Expr: value}}}
+		return &plan.Project{
+			Input: b.placeHoisted(input, value), Definitions: []plan.Definition{{Column: e.Column, Expr: value}},
+		}
 	}
 	if e.Op == plan.SubqueryOp && e.Subquery.Test != nil {
 		return b.placeHoisted(input, e.Subquery.Test)
@@ -94,7 +97,8 @@ func (s *scope) compare(op string, left, right *operand, at int32) (*plan.Expr, 
 	}
 	e, err := s.operator(op, at, l, r)
 	if err == nil && e.Type != boolType {
-		return nil, s.errorAt(at, sqlerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", e.Type.Bare())
+		return nil, s.errorAt(at, sqlerr.DatatypeMismatch,
+			"row comparison operator must yield type boolean, not type %s", e.Type.Bare())
 	}
 	return e, err
 }

@@ -17,7 +17,8 @@ func (b *typer) operator(name string, at int32, args ...term) (*plan.Expr, error
 	f, err := function.ResolveScalar(name, typesOf(args))
 	// The planner may compare json as text, but SQL may not.
 	if err == nil && f.Comparison != 0 && f.Args[0].Element().Family().Incomparable {
-		err = sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s %s %s", args[0].Type, name, args[1].Type)
+		err = sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s %s %s", args[0].Type,
+			name, args[1].Type)
 	}
 	if err != nil {
 		return nil, b.locate(at, err)

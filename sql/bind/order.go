@@ -51,10 +51,12 @@ func (rs *Resolver) Direction(n *pg.SortBy) (column.Direction, error) {
 		}
 		d.Descending = name == ">"
 		if name != "<" && name != ">" {
-			return d, rs.errorAt(n.Location, sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", name)
+			return d, rs.errorAt(n.Location, sqlerr.WrongObjectType,
+				"operator %s is not a valid ordering operator", name)
 		}
 	}
-	d.NullsFirst = n.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST || d.Descending && n.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST
+	d.NullsFirst = n.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST ||
+		d.Descending && n.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST
 	return d, nil
 }
 
@@ -119,10 +121,15 @@ func (q *selection) bindDistinctOn(items []*pg.Node) error {
 		}
 		q.distinctOn, locations[i] = append(q.distinctOn, position), at
 	}
-	other := slices.IndexFunc(q.orderBy, func(item sortItem) bool { return !slices.Contains(q.distinctOn, item.target) })
+	other := slices.IndexFunc(q.orderBy, func(item sortItem) bool {
+		return !slices.Contains(q.distinctOn, item.target)
+	})
 	for i, position := range q.distinctOn {
-		if other >= 0 && !slices.ContainsFunc(q.orderBy[:other], func(item sortItem) bool { return item.target == position }) {
-			return q.errorAt(locations[i], sqlerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions")
+		if other >= 0 && !slices.ContainsFunc(q.orderBy[:other], func(item sortItem) bool {
+			return item.target == position
+		}) {
+			return q.errorAt(locations[i], sqlerr.InvalidColumnReference,
+				"SELECT DISTINCT ON expressions must match initial ORDER BY expressions")
 		}
 	}
 	return nil

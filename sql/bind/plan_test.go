@@ -85,7 +85,8 @@ func TestExponentialGrowthIsRefused(t *testing.T) {
 		{"nullif(", "a", ", 1)"},
 		{"case ", "a", " when 1 then 2 when 2 then 1 end"},
 	} {
-		_, err := c.Bind("select " + strings.Repeat(parts[0], levels) + parts[1] + strings.Repeat(parts[2], levels) + " from t")
+		_, err := c.Bind("select " + strings.Repeat(parts[0], levels) + parts[1] + strings.Repeat(parts[2],
+			levels) + " from t")
 		errs = append(errs, err)
 	}
 	for i, err := range errs {
@@ -132,7 +133,8 @@ func TestAPlanListsWhatItDependsOn(t *testing.T) {
 		create function f(x int) returns int return x + 1; create view v as select f(a) from read`)
 	objects := c.Context().Objects
 	want := catalog.RefsTo([]catalog.ID{
-		objects.RelationID(catalog.Name{Schema: "public", Name: "v"}), c.Table("read").ID, objects.FunctionsIn("public")[0].ID,
+		objects.RelationID(catalog.Name{Schema: "public", Name: "v"}), c.Table("read").ID,
+		objects.FunctionsIn("public")[0].ID,
 	})
 	assert.ElementsMatch(t, want, c.Query(t, "select * from v, v as again").Dependencies)
 }
@@ -142,7 +144,8 @@ func TestARenameChangesOneRecord(t *testing.T) {
 		create table t (a int default s.f(1)); create view v as select s.f(a) from t;
 		create function g() returns int return (select a from t)`)
 	for _, sql := range []string{
-		"alter table t rename a to b", "alter table t rename to u", "alter function s.f rename to h", "alter schema s rename to z",
+		"alter table t rename a to b", "alter table t rename to u", "alter function s.f rename to h",
+		"alter schema s rename to z",
 	} {
 		before := c.Context().Objects.Definitions()
 		require.NoError(t, c.Define(sql))

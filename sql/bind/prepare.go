@@ -79,7 +79,8 @@ func (b commandBinder) parameterValue(number int, node *pg.Node, to column.Type)
 	case readsRows(t.Expr):
 		return column.Null, b.errorAt(t.at, sqlerr.FeatureNotSupported, "cannot use subquery in EXECUTE parameter")
 	case !CanCoerce(t.Type, to, function.Assignment):
-		return column.Null, b.errorAt(t.at, sqlerr.DatatypeMismatch, "parameter $%d of type %s cannot be coerced to the expected type %s",
+		return column.Null, b.errorAt(t.at, sqlerr.DatatypeMismatch,
+			"parameter $%d of type %s cannot be coerced to the expected type %s",
 			number, t.Type.Bare(), to).WithHint("You will need to rewrite or cast the expression.")
 	}
 	e, err := b.coerce(t, to, function.Assignment)

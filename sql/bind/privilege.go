@@ -73,10 +73,14 @@ func (r Relation) Object() catalog.Object {
 	case r.View != nil:
 		return catalog.Object{Kind: catalog.ViewKind, ID: r.View.ID, Name: r.View.Name, About: r.View.About}
 	case r.Sequence != nil:
-		return catalog.Object{Kind: catalog.SequenceKind, ID: r.Sequence.ID, Name: r.Sequence.Name, About: r.Sequence.About}
+		return catalog.Object{
+			Kind: catalog.SequenceKind, ID: r.Sequence.ID, Name: r.Sequence.Name, About: r.Sequence.About,
+		}
 	case r.Index != nil:
 		name := catalog.Name{Schema: r.Indexed.Schema, Name: r.Index.Name}
-		return catalog.Object{Kind: catalog.IndexKind, ID: r.Index.ID, Name: name, About: catalog.About{Owner: r.Indexed.Owner}}
+		return catalog.Object{
+			Kind: catalog.IndexKind, ID: r.Index.ID, Name: name, About: catalog.About{Owner: r.Indexed.Owner},
+		}
 	}
 	return catalog.Object{Kind: catalog.ViewKind}
 }
@@ -95,7 +99,9 @@ func (g *Guard) TypeObject(name catalog.Name) catalog.Object {
 
 // DatabaseObject describes a database.
 func (g *Guard) DatabaseObject(name string) catalog.Object {
-	return catalog.Object{Kind: catalog.DatabaseKind, Name: catalog.Name{Name: name}, About: g.ctx.Access.Database(name)}
+	return catalog.Object{
+		Kind: catalog.DatabaseKind, Name: catalog.Name{Name: name}, About: g.ctx.Access.Database(name),
+	}
 }
 
 func (g *Guard) may(rights *catalog.Rights, wanted catalog.Privileges, o catalog.Object) bool {
@@ -197,7 +203,8 @@ func (b *writer) needToChange(node *pg.Node, table *catalog.Table) error {
 	case *pg.Node_MergeStmt:
 		needs = append(needs, catalog.Select)
 		for _, when := range n.MergeStmt.MergeWhenClauses {
-			if p := catalog.PrivilegeNamed(parse.SQLWords(when.GetMergeWhenClause().CommandType.String(), "CMD_")); p != 0 {
+			if p := catalog.PrivilegeNamed(parse.SQLWords(when.GetMergeWhenClause().CommandType.String(),
+				"CMD_")); p != 0 {
 				needs = append(needs, p)
 			}
 		}

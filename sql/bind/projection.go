@@ -67,7 +67,9 @@ func (b *assembler) filter(input plan.Node, conditions []*plan.Expr) plan.Node {
 // convertResult replaces each of the result's columns by what convert makes of it.
 func (b *assembler) convertResult(rel relation, convert func(i int, t term) (*plan.Expr, error)) (relation, error) {
 	p := b.projectOver(rel.node)
-	converted := relation{ids: make([]plan.ColumnID, len(rel.ids)), names: rel.names, order: rel.order, branches: rel.branches}
+	converted := relation{
+		ids: make([]plan.ColumnID, len(rel.ids)), names: rel.names, order: rel.order, branches: rel.branches,
+	}
 	for i, t := range b.resultTerms(rel) {
 		e, err := convert(i, t)
 		if err != nil {

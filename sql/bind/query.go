@@ -57,7 +57,8 @@ func (s *scope) subselect(n *pg.SelectStmt) (relation, error) {
 // openSubselect is subselect for a caller that chooses the types of untyped results.
 func (s *scope) openSubselect(n *pg.SelectStmt) (relation, error) {
 	if n.IntoClause != nil {
-		return relation{}, s.errorAt(n.IntoClause.Rel.Location, sqlerr.SyntaxError, "SELECT ... INTO is not allowed here")
+		return relation{}, s.errorAt(n.IntoClause.Rel.Location, sqlerr.SyntaxError,
+			"SELECT ... INTO is not allowed here")
 	}
 	if len(n.LockingClause) > 0 && (n.Op != pg.SetOperation_SETOP_NONE || len(n.ValuesLists) > 0) {
 		return relation{}, sqlerr.Unsupported("FOR UPDATE or FOR SHARE of VALUES or a set operation")

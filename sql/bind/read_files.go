@@ -24,7 +24,9 @@ type fileReader struct {
 const textOptions = "file_column encoding skip types all_text date_format on_error reject_limit reject_table"
 
 var fileReaders = map[string]fileReader{
-	"read_csv":     {connector.CSV, "delimiter quote escape header footer null_string decimal_mark keep_empty_rows " + textOptions},
+	"read_csv": {
+		connector.CSV, "delimiter quote escape header footer null_string decimal_mark keep_empty_rows " + textOptions,
+	},
 	"read_fixed":   {connector.Fixed, "widths header footer null_string decimal_mark keep_empty_rows " + textOptions},
 	"read_json":    {connector.JSON, textOptions},
 	"read_parquet": {connector.Parquet, "file_column"},
@@ -59,7 +61,8 @@ func (b *binder) describeFiles(r *connector.Request) (*connector.FileSet, error)
 		return nil, err
 	}
 	if len(set.Fields) > maxResultColumns {
-		return nil, sqlerr.New(sqlerr.TooManyColumns, "functions in FROM can return at most %d columns", maxResultColumns)
+		return nil, sqlerr.New(sqlerr.TooManyColumns, "functions in FROM can return at most %d columns",
+			maxResultColumns)
 	}
 	return set, nil
 }
@@ -81,7 +84,8 @@ type fileRequest struct {
 
 func (r *fileRequest) bindArguments(call *pg.FuncCall, definitions []*pg.Node) (err error) {
 	var given map[string]string
-	if r.Pattern, given, err = r.tableArguments(call, r.name, strings.Fields(fileReaders[r.name].options), r.set); err != nil {
+	r.Pattern, given, err = r.tableArguments(call, r.name, strings.Fields(fileReaders[r.name].options), r.set)
+	if err != nil {
 		return err
 	}
 	if r.Request.Columns, err = r.definedColumns(definitions); err != nil {
@@ -189,7 +193,8 @@ func (b *binder) definedColumns(definitions []*pg.Node) (columns []catalog.Colum
 		}
 		t, err := b.TypeName(n.TypeName)
 		if err == nil {
-			err = cmp.Or(sqlerr.UnsupportedIf(n.CollClause != nil, "COLLATE for a column of a file"), sqlerr.UnsupportedIf(t.IsGeneric(), "type "+t.String()+" for a column of a file"))
+			err = cmp.Or(sqlerr.UnsupportedIf(n.CollClause != nil, "COLLATE for a column of a file"),
+				sqlerr.UnsupportedIf(t.IsGeneric(), "type "+t.String()+" for a column of a file"))
 		}
 		if err != nil {
 			return nil, err

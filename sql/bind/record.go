@@ -36,7 +36,8 @@ func (s *scope) rowValue(n *pg.RowExpr) (*plan.Expr, error) {
 		return nil, err
 	}
 	if len(terms) > maxResultColumns {
-		return nil, s.errorAt(n.Location, sqlerr.TooManyColumns, "ROW expressions can have at most %d entries", maxResultColumns)
+		return nil, s.errorAt(n.Location, sqlerr.TooManyColumns, "ROW expressions can have at most %d entries",
+			maxResultColumns)
 	}
 	targets := make([]target, len(terms))
 	for i, t := range terms {
@@ -76,7 +77,9 @@ func fieldOf(record *plan.Expr, position int, t column.Type) *plan.Expr {
 	if record.Func == function.Row {
 		return record.Args[position]
 	}
-	return &plan.Expr{Op: plan.Call, Type: t, Func: function.RecordField, Args: []*plan.Expr{record, integerConstant(position)}}
+	return &plan.Expr{
+		Op: plan.Call, Type: t, Func: function.RecordField, Args: []*plan.Expr{record, integerConstant(position)},
+	}
 }
 
 // fieldsOf returns all fields of a record.
@@ -112,12 +115,14 @@ func (s *scope) selectField(record term, step *pg.Node) (*plan.Expr, error) {
 	case step.GetAStar() != nil:
 		return nil, s.errorAt(record.at, sqlerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
 	case !isRecord(record.Type):
-		return nil, s.errorAt(record.at, sqlerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, record.Type.Bare())
+		return nil, s.errorAt(record.at, sqlerr.WrongObjectType,
+			"column notation .%s applied to type %s, which is not a composite type", name, record.Type.Bare())
 	}
 	fields := record.Type.Fields()
 	i := slices.IndexFunc(fields, func(f column.Field) bool { return f.Name == name })
 	if i < 0 {
-		return nil, s.errorAt(record.at, sqlerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
+		return nil, s.errorAt(record.at, sqlerr.UndefinedColumn,
+			`could not identify column "%s" in record data type`, name)
 	}
 	return fieldOf(record.Expr, i, fields[i].Type), nil
 }

@@ -49,7 +49,9 @@ func (s setScope) recursion(n *pg.CommonTableExpr) (relation, error) {
 	for i, id := range seed.ids {
 		w.Columns = append(w.Columns, s.columns.Add(w.names[i], s.columns.Type(id)))
 	}
-	inner = &scope{binder: s.binder, parent: inner, block: inner.block, cte: &cte{name: n.Ctename, home: s.scope, working: w}}
+	inner = &scope{
+		binder: s.binder, parent: inner, block: inner.block, cte: &cte{name: n.Ctename, home: s.scope, working: w},
+	}
 	step, err := inner.sets().recursiveTerm(w, seed, query)
 	w.Step, w.Sources = step.node, [][]plan.ColumnID{slices.Clone(seed.ids), step.ids}
 	return relation{node: w.Recursion, ids: slices.Clone(w.Columns), names: w.names}, err
@@ -62,7 +64,8 @@ func (s setScope) recursiveTerm(w *workingTable, seed relation, query *pg.Select
 	}
 	for _, reader := range w.readers {
 		if len(reader.aggregates) > 0 {
-			return step, s.errorAt(reader.aggregatesAt[0], sqlerr.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
+			return step, s.errorAt(reader.aggregatesAt[0], sqlerr.InvalidRecursion,
+				"aggregate functions are not allowed in a recursive query's recursive term")
 		}
 	}
 	types, err := s.setTypes("UNION", s.resultTerms(seed), s.resultTerms(step))
@@ -71,7 +74,8 @@ func (s setScope) recursiveTerm(w *workingTable, seed relation, query *pg.Select
 	}
 	return s.convertResult(step, func(i int, t term) (*plan.Expr, error) {
 		if own := s.columns.Type(w.Columns[i]); own != types[i] {
-			return nil, sqlerr.New(sqlerr.DatatypeMismatch, `recursive query "%s" column %d has type %s in non-recursive term but type %s overall`,
+			return nil, sqlerr.New(sqlerr.DatatypeMismatch,
+				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`,
 				w.Name, i+1, own, types[i]).WithHint("Cast the output of the non-recursive term to the correct type.")
 		}
 		return s.coerce(t, types[i], function.Implicit)

@@ -80,7 +80,8 @@ func (f *mentionFinder) visitWith(n *pg.WithClause, within string) {
 
 func barredInJoin(kind pg.JoinType, side protoreflect.Name) string {
 	full := kind == pg.JoinType_JOIN_FULL
-	if side == "larg" && (full || kind == pg.JoinType_JOIN_RIGHT) || side == "rarg" && (full || kind == pg.JoinType_JOIN_LEFT) {
+	if side == "larg" && (full || kind == pg.JoinType_JOIN_RIGHT) ||
+		side == "rarg" && (full || kind == pg.JoinType_JOIN_LEFT) {
 		return "an outer join"
 	}
 	return ""
@@ -88,7 +89,8 @@ func barredInJoin(kind pg.JoinType, side protoreflect.Name) string {
 
 func barredInSetOperation(n *pg.SelectStmt, side protoreflect.Name) string {
 	either := n.All && (side == "larg" || side == "rarg")
-	if n.Op == pg.SetOperation_SETOP_INTERSECT && either || n.Op == pg.SetOperation_SETOP_EXCEPT && (either || side == "rarg") {
+	if n.Op == pg.SetOperation_SETOP_INTERSECT && either ||
+		n.Op == pg.SetOperation_SETOP_EXCEPT && (either || side == "rarg") {
 		return parse.SQLWords(n.Op.String(), "SETOP_")
 	}
 	return ""
@@ -111,7 +113,8 @@ func (b *binder) inOrderOfUse(nodes []*pg.Node) ([]*pg.Node, error) {
 		if placed, begun := done[node]; placed {
 			return nil
 		} else if begun {
-			return b.errorAt(parse.StartOf(node), sqlerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented")
+			return b.errorAt(parse.StartOf(node), sqlerr.FeatureNotSupported,
+				"mutual recursion between WITH items is not implemented")
 		}
 		if err := b.enter(); err != nil {
 			return err
@@ -144,18 +147,22 @@ func (b *binder) checkRecursion(n *pg.CommonTableExpr) error {
 		return b.errorAt(n.Location, sqlerr.InvalidRecursion,
 			`recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, n.Ctename)
 	case len(query.SortClause) > 0:
-		return b.errorAt(parse.StartOf(query.SortClause[0].GetSortBy().Node), sqlerr.FeatureNotSupported, "ORDER BY in a recursive query is not implemented")
+		return b.errorAt(parse.StartOf(query.SortClause[0].GetSortBy().Node), sqlerr.FeatureNotSupported,
+			"ORDER BY in a recursive query is not implemented")
 	case query.LimitOffset != nil:
-		return b.errorAt(parse.StartOf(query.LimitOffset), sqlerr.FeatureNotSupported, "OFFSET in a recursive query is not implemented")
+		return b.errorAt(parse.StartOf(query.LimitOffset), sqlerr.FeatureNotSupported,
+			"OFFSET in a recursive query is not implemented")
 	case query.LimitCount != nil:
-		return b.errorAt(parse.StartOf(query.LimitCount), sqlerr.FeatureNotSupported, "LIMIT in a recursive query is not implemented")
+		return b.errorAt(parse.StartOf(query.LimitCount), sqlerr.FeatureNotSupported,
+			"LIMIT in a recursive query is not implemented")
 	case len(query.LockingClause) > 0:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "FOR UPDATE/SHARE in a recursive query is not implemented")
 	case n.SearchClause != nil || n.CycleClause != nil:
 		return b.unsupported(n.Location, "SEARCH or CYCLE")
 	}
 	misplaced := func(m mention, where string) error {
-		return b.errorAt(m.Location, sqlerr.InvalidRecursion, `recursive reference to query "%s" must not appear %s`, n.Ctename, where)
+		return b.errorAt(m.Location, sqlerr.InvalidRecursion, `recursive reference to query "%s" must not appear %s`,
+			n.Ctename, where)
 	}
 	if found := mentionsOf(n.Ctename, &pg.SelectStmt{WithClause: query.WithClause}); len(found) > 0 {
 		return misplaced(found[0], "within a subquery")

@@ -13,7 +13,8 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-const rejectTableHint = "A reject table has the columns (file text, line bigint, field text, record text, reason text). The last two are required."
+const rejectTableHint = "A reject table has the columns (file text, line bigint, field text, record text, " +
+	"reason text). The last two are required."
 
 // rejectOptions reads ON_ERROR, REJECT_LIMIT and REJECT_TABLE. The last implies ON_ERROR ignore.
 func (b *binder) rejectOptions(given map[string]string) (r connector.Rejects, table *catalog.Table, err error) {
@@ -32,7 +33,8 @@ func (b *binder) rejectOptions(given map[string]string) (r connector.Rejects, ta
 		r.Limit, err = strconv.ParseInt(limit, 10, 64)
 		switch {
 		case err != nil:
-			return r, nil, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type bigint: "%s"`, limit)
+			return r, nil, sqlerr.New(sqlerr.InvalidTextRepresentation,
+				`invalid input syntax for type bigint: "%s"`, limit)
 		case r.Limit <= 0:
 			return r, nil, sqlerr.InvalidValue("REJECT_LIMIT (%d) must be greater than zero", r.Limit)
 		case !r.Continue:
@@ -89,7 +91,9 @@ func (b *writer) divertRejects(imported relation, table *catalog.Table, call *pg
 	}
 	rows, _ := b.readShared(shared)
 	good := isNull(b.columns.Ref(rows.Columns[len(rows.Columns)-1]))
-	return relation{node: b.filter(rows, []*plan.Expr{good}), ids: slices.Clone(rows.Columns[:own]), names: imported.names[:own]}, nil
+	return relation{
+		node: b.filter(rows, []*plan.Expr{good}), ids: slices.Clone(rows.Columns[:own]), names: imported.names[:own],
+	}, nil
 }
 
 func (b *writer) keepRejects(shared *plan.CTE, table *catalog.Table) error {

@@ -110,7 +110,8 @@ func (r *resolution) relation(v *pg.RangeVar, item *rangeVar, found Relation) {
 	}
 	r.temporary = r.temporary || name.IsTemporary()
 	if r.ranges[v] == nil {
-		u := r.newRange(resolved.Range{Relation: id, Number: len(r.uses) + 1, Alias: v.Alias.GetAliasname()}, item, found)
+		u := r.newRange(resolved.Range{Relation: id, Number: len(r.uses) + 1, Alias: v.Alias.GetAliasname()},
+			item, found)
 		for i := range v.Alias.GetColnames() {
 			u.columns[i].named = true
 		}

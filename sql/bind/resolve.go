@@ -121,7 +121,8 @@ func (rs *Resolver) resolveOverRow(
 		case err != nil:
 			return err
 		case c == inGenerated && b.resolution.uses[0].wholeRow:
-			return sqlerr.New(sqlerr.InvalidObjectDefinition, "cannot use whole-row variable in column generation expression").
+			return sqlerr.New(sqlerr.InvalidObjectDefinition,
+				"cannot use whole-row variable in column generation expression").
 				WithDetail("This would cause the generated column to depend on its own value.")
 		case c == inCheck, isImmutable(tree, value.Expr) && !b.readsSystem(value.Expr):
 			b.resolution.takesRows = false // the table's own row always has its current columns

@@ -47,7 +47,8 @@ func (s changeScope) returning(c *rowChange, list []*pg.Node, table *rangeVar, r
 		}
 	}
 	if len(c.returning) == 0 {
-		return s.errorAt(parse.StartOf(list[0].GetResTarget().Val), sqlerr.SyntaxError, "RETURNING must have at least one column")
+		return s.errorAt(parse.StartOf(list[0].GetResTarget().Val), sqlerr.SyntaxError,
+			"RETURNING must have at least one column")
 	}
 	return nil
 }
@@ -89,5 +90,6 @@ func (s *scope) mergeAction(n *pg.MergeSupportFunc) (*plan.Expr, error) {
 			return home.read(row, field{name: "merge_action", id: action, owner: row}, n.Location).Expr, nil
 		}
 	}
-	return nil, s.errorAt(n.Location, sqlerr.SyntaxError, "MERGE_ACTION() can only be used in the RETURNING list of a MERGE command")
+	return nil, s.errorAt(n.Location, sqlerr.SyntaxError,
+		"MERGE_ACTION() can only be used in the RETURNING list of a MERGE command")
 }

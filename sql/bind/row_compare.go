@@ -33,7 +33,8 @@ func (s comparisonScope) row(node *pg.Node) (row, error) {
 			r = append(r, &operand{term: t, node: item})
 		}
 		if len(r) > maxResultColumns {
-			return nil, s.errorAt(constructor.Location, sqlerr.TooManyColumns, "ROW expressions can have at most %d entries", maxResultColumns)
+			return nil, s.errorAt(constructor.Location, sqlerr.TooManyColumns,
+				"ROW expressions can have at most %d entries", maxResultColumns)
 		}
 	}
 	return r, nil
@@ -89,7 +90,8 @@ func (s comparisonScope) compareRows(op string, left, right row, at int32) (*pla
 	case op == "<" || op == "<=" || op == ">" || op == ">=":
 		return s.orderRows(op, left, right, at)
 	case op != "=" && op != "<>":
-		return nil, s.errorAt(at, sqlerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", op)
+		return nil, s.errorAt(at, sqlerr.FeatureNotSupported,
+			"could not determine interpretation of row comparison operator %s", op)
 	}
 	fields := make([]*plan.Expr, len(left))
 	for i := range fields {

@@ -29,7 +29,8 @@ func (b *binder) rowExpr(node *pg.Node, table *catalog.Table, ids []plan.ColumnI
 		links = parse.PartsOf[*pg.SubLink](node)
 	}
 	if len(links) > 0 {
-		return term{}, b.errorAt(links[0].Location, sqlerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(string(c), "s"))
+		return term{}, b.errorAt(links[0].Location, sqlerr.FeatureNotSupported, "cannot use subquery in %s",
+			strings.TrimSuffix(string(c), "s"))
 	}
 	r := &rangeVar{name: table.Name.Name, relation: table.Name}
 	for i, id := range ids {
@@ -49,7 +50,9 @@ func (b *binder) rowExpr(node *pg.Node, table *catalog.Table, ids []plan.ColumnI
 }
 
 // storedRowExpr is rowExpr for a stored expression. It converts the value to a column's type.
-func (b *binder) storedRowExpr(stored *catalog.Expr, table *catalog.Table, ids []plan.ColumnID, to catalog.Column) (e *plan.Expr, err error) {
+func (b *binder) storedRowExpr(
+	stored *catalog.Expr, table *catalog.Table, ids []plan.ColumnID, to catalog.Column,
+) (e *plan.Expr, err error) {
 	err = b.withinExpr(stored, func(node *pg.Node) error {
 		t, err := b.rowExpr(node, table, ids, inCheck)
 		if err == nil {
@@ -61,7 +64,8 @@ func (b *binder) storedRowExpr(stored *catalog.Expr, table *catalog.Table, ids [
 }
 
 // sessionValues are the functions that have another value in another session, or at another time.
-var sessionValues = strings.Fields(`now transaction_timestamp statement_timestamp current_setting current_database current_schema version`)
+var sessionValues = strings.Fields(
+	`now transaction_timestamp statement_timestamp current_setting current_database current_schema version`)
 
 // isImmutable reports whether an expression has the same value for a row in any session at any time.
 func isImmutable(node *pg.Node, e *plan.Expr) bool {
@@ -70,7 +74,8 @@ func isImmutable(node *pg.Node, e *plan.Expr) bool {
 	}
 	isZoned := func(e *plan.Expr) bool { return e.Type.Element().Kind == column.TimestampTZ }
 	readsZone := func(e *plan.Expr) bool {
-		return e.Op == plan.Call && e.Func.Style != nil && e.Func.Name != "timezone" && (isZoned(e) || slices.ContainsFunc(e.Args, isZoned))
+		return e.Op == plan.Call && e.Func.Style != nil && e.Func.Name != "timezone" &&
+			(isZoned(e) || slices.ContainsFunc(e.Args, isZoned))
 	}
 	return !e.Volatile() && !e.Contains(readsZone) && len(parse.PartsOf[*pg.SQLValueFunction](node)) == 0 &&
 		!slices.ContainsFunc(parse.PartsOf[*pg.FuncCall](node), readsSession)

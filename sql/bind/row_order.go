@@ -57,7 +57,8 @@ func orderOfGroups(arriving []plan.SortKey, keys []plan.ColumnID) []plan.SortKey
 // they arrive. If the call has an ORDER BY of its own, that only settles ties.
 func (b *assembler) takeInOrder(call *aggregateCall, arriving []plan.SortKey) {
 	own := call.function.Order
-	if len(arriving) == 0 || call.distinct || len(call.direct) > 0 || !call.function.SeesOrder() || own != nil && own.SkipsNulls {
+	if len(arriving) == 0 || call.distinct || len(call.direct) > 0 || !call.function.SeesOrder() ||
+		own != nil && own.SkipsNulls {
 		return
 	}
 	order, args := function.Ordering{Passed: len(call.args)}, slices.Clone(call.args)
@@ -156,5 +157,8 @@ func (b *assembler) appendSorted(left, right relation, types []column.Type) rela
 	for i := range keys {
 		keys[i].Column = both.ids[width+i]
 	}
-	return relation{node: both.node, ids: both.ids[:width:width], names: both.names[:width:width], order: keys, branches: branches + 1}
+	return relation{
+		node: both.node, ids: both.ids[:width:width], names: both.names[:width:width], order: keys,
+		branches: branches + 1,
+	}
 }

@@ -24,7 +24,8 @@ func (s fromScope) tableSample(n *pg.RangeTableSample) (source, error) {
 	}
 	scan, ok := from.node.(*plan.Scan)
 	if found, _, _ := s.Search(table); !ok || scan.Table() == nil || found.Table == nil || s.findCTE(table) != nil {
-		return from, s.errorAt(table.Location, sqlerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views")
+		return from, s.errorAt(table.Location, sqlerr.FeatureNotSupported,
+			"TABLESAMPLE clause can only be applied to tables and materialized views")
 	}
 	method, err := s.builtinName(n.Method, n.Location)
 	bits, known := sampleBlockBits[method]
@@ -34,12 +35,14 @@ func (s fromScope) tableSample(n *pg.RangeTableSample) (source, error) {
 	case !known:
 		return from, s.errorAt(n.Location, sqlerr.UndefinedObject, "tablesample method %s does not exist", method)
 	case len(n.Args) != 1:
-		return from, s.errorAt(n.Location, sqlerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args))
+		return from, s.errorAt(n.Location, sqlerr.InvalidTablesampleArgument,
+			"tablesample method %s requires 1 argument, not %d", method, len(n.Args))
 	}
 	percent, seed, err := s.sampleSettings(n)
-	from.node = &plan.Filter{Input: scan, Conditions: []*plan.Expr{plan.Apply(function.Sampled, s.columns.Ref(s.rowID(scan)),
-		bigintConstant(seed), bigintConstant(bits),
-		plan.Constant(column.Float8.Type(), column.WordValue(int64(math.Float64bits(percent/100)))))}}
+	from.node = &plan.Filter{Input: scan,
+		Conditions: []*plan.Expr{plan.Apply(function.Sampled, s.columns.Ref(s.rowID(scan)),
+			bigintConstant(seed), bigintConstant(bits),
+			plan.Constant(column.Float8.Type(), column.WordValue(int64(math.Float64bits(percent/100)))))}}
 	return from, err
 }
 

@@ -94,7 +94,8 @@ func (s *scope) columnRef(n *pg.ColumnRef) (term, error) {
 	qualifier, name := names[:len(names)-1], names[len(names)-1]
 	switch {
 	case s.block.clause == inDefault:
-		return term{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")
+		return term{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"cannot use column reference in DEFAULT expression")
 	case name == "":
 		return s.wholeRow(qualifier, n.Location)
 	case len(qualifier) == 0:
@@ -197,7 +198,8 @@ func (s *scope) missingRange(name string, at int32) error {
 			if r.name != name {
 				return err.WithHint(`Perhaps you meant to reference the table alias "%s".`, r.name)
 			}
-			return err.WithDetail(`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, name)
+			return err.WithDetail(
+				`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, name)
 		}
 	}
 	return s.errorAt(at, sqlerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name)

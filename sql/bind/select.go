@@ -56,7 +56,8 @@ func (s *scope) selectBlock(n *pg.SelectStmt) (relation, error) {
 	q := &selection{scope: s.seeing(from.ranges), from: from}
 	q.block.windows.clause = n.WindowClause
 	for _, bind := range []func(*pg.SelectStmt) error{
-		q.bindTargets, q.bindConditions, q.bindOrderBy, q.bindGroupBy, q.bindDistinct, q.bindLimit, q.bindWindows, q.checkDirectArguments,
+		q.bindTargets, q.bindConditions, q.bindOrderBy, q.bindGroupBy, q.bindDistinct, q.bindLimit, q.bindWindows,
+		q.checkDirectArguments,
 	} {
 		if err := bind(n); err != nil {
 			return relation{}, err
@@ -80,7 +81,8 @@ func (s *scope) sortAndLimit(n *pg.SelectStmt, rel relation) (relation, error) {
 		return relation{}, err
 	}
 	if n.Op != pg.SetOperation_SETOP_NONE && len(q.targets) > q.shown {
-		return relation{}, s.errorAt(q.targets[q.shown].at, sqlerr.FeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause").
+		return relation{}, s.errorAt(q.targets[q.shown].at, sqlerr.FeatureNotSupported,
+			"invalid UNION/INTERSECT/EXCEPT ORDER BY clause").
 			WithDetail("Only result column names can be used, not expressions or functions.").
 			WithHint("Add the expression/function to every SELECT, or move the UNION into a FROM clause.")
 	}
@@ -173,7 +175,8 @@ func (q *selection) targetByNumber(n *pg.A_Const) (int, error) {
 	}
 	number := int(n.GetIval().Ival)
 	if number < 1 || number > q.shown {
-		return 0, q.errorAt(n.Location, sqlerr.InvalidColumnReference, "%s position %d is not in select list", q.block.clause, number)
+		return 0, q.errorAt(n.Location, sqlerr.InvalidColumnReference, "%s position %d is not in select list",
+			q.block.clause, number)
 	}
 	return number - 1, nil
 }
@@ -202,7 +205,9 @@ func (q *selection) targetByValue(node *pg.Node) (position int, at int32, err er
 	if err != nil {
 		return 0, 0, err
 	}
-	position = slices.IndexFunc(q.targets, func(other target) bool { return q.same(other.Expr, t.Expr) && other.param == t.param })
+	position = slices.IndexFunc(q.targets, func(other target) bool {
+		return q.same(other.Expr, t.Expr) && other.param == t.param
+	})
 	if position >= 0 {
 		return position, t.at, nil
 	}

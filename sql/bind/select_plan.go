@@ -50,7 +50,8 @@ func (q *selection) result(node plan.Node, arriving []plan.SortKey) (_ relation,
 	}
 
 	// PostgreSQL computes the late targets for all rows that LIMIT looks at, not only for those that it keeps.
-	limitsFirst := len(late) > 0 && !lateSets && (q.offset == 0 && q.count != plan.NoLimit && !q.withTies || q.lateCounts != nil)
+	limitsFirst := len(late) > 0 && !lateSets &&
+		(q.offset == 0 && q.count != plan.NoLimit && !q.withTies || q.lateCounts != nil)
 	switch {
 	case limitsFirst:
 		if node, err = q.limit(node, order, len(own)); err != nil {
@@ -84,7 +85,9 @@ func (q *selection) result(node plan.Node, arriving []plan.SortKey) (_ relation,
 	for i := range names {
 		names[i] = q.targets[i].name
 	}
-	return relation{node: node, ids: ids[:q.shown:q.shown], names: names, order: order, targets: q.targets[:q.shown]}, err
+	return relation{
+		node: node, ids: ids[:q.shown:q.shown], names: names, order: order, targets: q.targets[:q.shown],
+	}, err
 }
 
 // projectTargets computes the chosen targets, and notes their columns in ids.
@@ -99,13 +102,17 @@ func (q *selection) projectTargets(input plan.Node, ids []plan.ColumnID, chosen 
 }
 
 // applyDistinct returns the rows that DISTINCT [ON] keeps, if there is one, and the order of the block's result.
-func (q *selection) applyDistinct(node plan.Node, ids []plan.ColumnID, own, arriving []plan.SortKey) (plan.Node, []plan.SortKey) {
+func (q *selection) applyDistinct(
+	node plan.Node, ids []plan.ColumnID, own, arriving []plan.SortKey,
+) (plan.Node, []plan.SortKey) {
 	switch {
 	case q.distinct:
 		return distinctRows(node, ids[:q.shown]), resorted(orderOfGroups(arriving, ids[:q.shown]), own)
 	case len(q.distinctOn) > 0:
 		per := distinctIDs(xslices.Pick(ids, q.distinctOn))
-		return &plan.Limit{Input: node, Per: per, Order: thenBy(own, arriving), Count: 1}, resorted(orderOfGroups(arriving, per), own)
+		return &plan.Limit{
+			Input: node, Per: per, Order: thenBy(own, arriving), Count: 1,
+		}, resorted(orderOfGroups(arriving, per), own)
 	}
 	return node, resorted(arriving, own)
 }
@@ -123,7 +130,8 @@ func (q *selection) lateTargets() (late []int, sets bool) {
 		keys = append(keys, item.target)
 	}
 	// Only DISTINCT ON can tell whether the calls come before the sort.
-	sets = len(q.distinctOn) > 0 && len(q.block.sets) > 0 && !slices.ContainsFunc(xslices.Pick(q.targets, keys), q.expands)
+	sets = len(q.distinctOn) > 0 && len(q.block.sets) > 0 &&
+		!slices.ContainsFunc(xslices.Pick(q.targets, keys), q.expands)
 	for position, t := range q.targets {
 		if !slices.Contains(keys, position) && (q.hasPart(t.Expr, q.waitsForSort) || sets && q.expands(t)) {
 			late = append(late, position)
@@ -135,7 +143,9 @@ func (q *selection) lateTargets() (late []int, sets bool) {
 // expands reports whether a target reads the result of a set-returning call.
 func (q *selection) expands(t target) bool {
 	return slices.ContainsFunc(q.block.sets, func(call *setCall) bool {
-		return q.hasPart(t.Expr, func(e *plan.Expr) bool { return e.Op == plan.Ref && slices.Contains(call.Columns, e.Column) })
+		return q.hasPart(t.Expr, func(e *plan.Expr) bool {
+			return e.Op == plan.Ref && slices.Contains(call.Columns, e.Column)
+		})
 	})
 }
 
@@ -154,7 +164,8 @@ func (q *selection) waitsForSort(e *plan.Expr) bool {
 		scan, ok := node.(*plan.Scan)
 		return ok && scan.Table() != nil
 	}
-	return e.HasEffects() && (e.Subquery.PerRow || len(q.orderBy) == 0 || q.limited && plan.HasNode(e.Subquery.Root, isScan))
+	return e.HasEffects() &&
+		(e.Subquery.PerRow || len(q.orderBy) == 0 || q.limited && plan.HasNode(e.Subquery.Root, isScan))
 }
 
 func (q *selection) targetHasEffects(t target) bool { return q.exprHasEffects(t.Expr) }

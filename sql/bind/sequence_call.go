@@ -44,7 +44,8 @@ func (s *scope) sequenceCall(name string, n *pg.FuncCall) (*plan.Expr, error) {
 	}
 	nodes := slices.Clone(n.Args)
 	if len(nodes) > 0 {
-		if cast := nodes[0].GetTypeCast(); cast != nil && slices.Contains(parse.Identifiers(cast.TypeName.Names), "regclass") {
+		cast := nodes[0].GetTypeCast()
+		if cast != nil && slices.Contains(parse.Identifiers(cast.TypeName.Names), "regclass") {
 			nodes[0] = cast.Arg
 		}
 	}
@@ -95,7 +96,9 @@ func (rs *Resolver) sequenceLiteral(argument *pg.Node, text string) (q *catalog.
 }
 
 // useSequences computes a sequence function, a block of values at a time while its name stays the same.
-func (b *binder) useSequences(function string, fixed *catalog.Sequence, args []*column.Vector, out *column.Vector) (err error) {
+func (b *binder) useSequences(
+	function string, fixed *catalog.Sequence, args []*column.Vector, out *column.Vector,
+) (err error) {
 	for from, to := 0, 0; from < out.Len() && err == nil; from = to {
 		q := fixed
 		to = out.Len()
@@ -116,7 +119,9 @@ func (b *binder) useSequences(function string, fixed *catalog.Sequence, args []*
 			err = b.ctx.Sequences.NextIdentity(q, values)
 		case "setval":
 			values[0] = args[1].Words[from]
-			err = b.setSequence(q, catalog.Position{Last: values[0], Called: len(args) == 2 || args[2].Words[from] != 0})
+			err = b.setSequence(q, catalog.Position{
+				Last: values[0], Called: len(args) == 2 || args[2].Words[from] != 0,
+			})
 		default:
 			values[0], err = b.ctx.Sequences.Current(q)
 			for i := range values {
@@ -129,7 +134,8 @@ func (b *binder) useSequences(function string, fixed *catalog.Sequence, args []*
 
 func (b *binder) setSequence(q *catalog.Sequence, at catalog.Position) error {
 	if at.Last < q.Min || at.Last > q.Max {
-		return sqlerr.New(sqlerr.NumericValueOutOfRange, `setval: value %d is out of bounds for sequence "%s" (%d..%d)`, at.Last, q.Name.Name, q.Min, q.Max)
+		return sqlerr.New(sqlerr.NumericValueOutOfRange, `setval: value %d is out of bounds for sequence "%s" (%d..%d)`,
+			at.Last, q.Name.Name, q.Min, q.Max)
 	}
 	return b.ctx.Sequences.Set(q, at)
 }
@@ -152,7 +158,8 @@ func (rs *Resolver) relationNamed(text string) (found Relation, name string, err
 func (rs *Resolver) sequenceNamed(text string) (*catalog.Sequence, error) {
 	found, name, err := rs.relationNamed(text)
 	if err == nil && found.Sequence == nil {
-		err = sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, name).WithDetail("This operation is not supported for %s.", catalog.Plural(found.Object().Kind))
+		err = sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, name).
+			WithDetail("This operation is not supported for %s.", catalog.Plural(found.Object().Kind))
 	}
 	return found.Sequence, err
 }

@@ -56,7 +56,8 @@ func (s *scope) sessionFunction(name string, args []term, at int32) (*plan.Expr,
 	case "current_schema":
 		return plan.Parameter(column.Name.Type(), plan.CurrentSchema), nil
 	case "version":
-		return textConstant("PostgreSQL " + s.setting("server_version") + " on " + runtime.GOARCH + "-" + runtime.GOOS + ", served by Tutti"), nil
+		return textConstant("PostgreSQL " + s.setting("server_version") + " on " + runtime.GOARCH + "-" + runtime.GOOS +
+			", served by Tutti"), nil
 	}
 	return nil, nil
 }
@@ -70,7 +71,8 @@ func (rs *Resolver) setting(name string) (value string) {
 }
 
 func (b *typer) typeOf(t term) (*plan.Expr, error) {
-	typeOf := plan.Constant(column.RegType.Type(), column.Reference{OID: t.Type.OID(), Name: t.Type.Bare().String()}.Value())
+	typeOf := plan.Constant(column.RegType.Type(),
+		column.Reference{OID: t.Type.OID(), Name: t.Type.Bare().String()}.Value())
 	if t.Type.Element().Kind != column.Enum {
 		return typeOf, nil
 	}

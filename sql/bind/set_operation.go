@@ -71,7 +71,8 @@ func (s setScope) setOperation(n *pg.SelectStmt) (relation, error) {
 
 func (s setScope) setTypes(operation string, left, right []term) ([]column.Type, error) {
 	if len(left) != len(right) {
-		return nil, s.errorAt(firstLocation(right), sqlerr.SyntaxError, "each %s query must have the same number of columns", operation)
+		return nil, s.errorAt(firstLocation(right), sqlerr.SyntaxError,
+			"each %s query must have the same number of columns", operation)
 	}
 	types := make([]column.Type, len(left))
 	for i := range types {
@@ -98,7 +99,8 @@ func (b *assembler) union(left, right relation, types []column.Type, all bool) r
 		case union.Branches == nil:
 			union.Branches, union.Sources = inner.Branches, inner.Sources
 		default:
-			union.Branches, union.Sources = append(union.Branches, inner.Branches...), append(union.Sources, inner.Sources...)
+			union.Branches, union.Sources = append(union.Branches, inner.Branches...),
+				append(union.Sources, inner.Sources...)
 		}
 	}
 	for i, t := range types {
@@ -129,7 +131,8 @@ func (s setScope) matchRows(kind plan.JoinKind, left, right relation) (relation,
 func (s setScope) matchCounts(op pg.SetOperation, left, right relation, types []column.Type) (relation, error) {
 	for i, side := range []*relation{&left, &right} {
 		p := s.projectOver(side.node)
-		side.ids = append(slices.Clip(side.ids), p.column("in_left", plan.Boolean(i == 0)), p.column("in_right", plan.Boolean(i == 1)))
+		side.ids = append(slices.Clip(side.ids), p.column("in_left", plan.Boolean(i == 0)),
+			p.column("in_right", plan.Boolean(i == 1)))
 		side.node, side.names = p.node(), append(slices.Clip(side.names), "in_left", "in_right")
 	}
 	width := len(types)
@@ -139,7 +142,8 @@ func (s setScope) matchCounts(op pg.SetOperation, left, right relation, types []
 	var counts []term
 	for _, side := range both.ids[width:] {
 		id := s.columns.Add("count", count.Result)
-		groups.Calls, counts = append(groups.Calls, plan.AggregateCall{Column: id, Func: count, Filter: side}), append(counts, s.refTerm(id))
+		groups.Calls, counts = append(groups.Calls, plan.AggregateCall{Column: id, Func: count, Filter: side}),
+			append(counts, s.refTerm(id))
 	}
 	a, b := counts[0].Expr, counts[1].Expr
 	times := &plan.Expr{Op: plan.Case, Type: a.Type, Args: []*plan.Expr{plan.Compare(function.Less, a, b), a, b}}
@@ -155,5 +159,7 @@ func (s setScope) matchCounts(op pg.SetOperation, left, right relation, types []
 		Columns: []plan.ColumnID{s.columns.Add("copy", a.Type)},
 	}
 	repeated := &plan.Join{Left: groups, Right: copies, Lateral: true}
-	return relation{node: &plan.Fence{Input: repeated}, ids: both.ids[:width:width], names: left.names[:width:width]}, err
+	return relation{
+		node: &plan.Fence{Input: repeated}, ids: both.ids[:width:width], names: left.names[:width:width],
+	}, err
 }

@@ -19,7 +19,9 @@ func (s *scope) generate(name string, nodes []*pg.Node, at int32) (*plan.Generat
 		return nil, err
 	}
 	if overloads := s.systemGenerators(name); len(overloads) > 0 {
-		f, exprs, err := chooseOverload(&s.typer, name, at, overloads, func(f *function.Generator) []column.Type { return f.Args }, args)
+		f, exprs, err := chooseOverload(&s.typer, name, at, overloads, func(f *function.Generator) []column.Type {
+			return f.Args
+		}, args)
 		return &plan.Generate{Func: f, Args: exprs}, err
 	}
 	args = s.withZone(name, args)
@@ -43,7 +45,8 @@ func (b *assembler) addOutputs(call *plan.Generate, name string) []target {
 			f.Type.Collation = call.Args[0].Type.Collation
 		}
 		id := b.columns.Add(cmp.Or(f.Name, name), f.Type)
-		call.Columns, targets = append(call.Columns, id), append(targets, target{term: b.refTerm(id), name: cmp.Or(f.Name, name)})
+		call.Columns, targets = append(call.Columns, id),
+			append(targets, target{term: b.refTerm(id), name: cmp.Or(f.Name, name)})
 	}
 	return targets
 }
@@ -52,7 +55,8 @@ func (b *assembler) addOutputs(call *plan.Generate, name string) []target {
 func (b *assembler) zip(calls []*plan.Generate, ordinality bool) *plan.Generate {
 	all, parts := &plan.Generate{}, make([]*function.Generator, len(calls))
 	for i, call := range calls {
-		parts[i], all.Args, all.Columns = call.Func, append(all.Args, call.Args...), append(all.Columns, call.Columns...)
+		parts[i], all.Args, all.Columns = call.Func, append(all.Args, call.Args...),
+			append(all.Columns, call.Columns...)
 	}
 	all.Func = function.Zip(parts, ordinality)
 	if ordinality {
@@ -79,18 +83,22 @@ func (s *scope) setInExpression(name string, n *pg.FuncCall) (*plan.Expr, error)
 	case err != nil:
 		return nil, err
 	case c == inFunction:
-		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
+		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"set-returning functions must appear at top level of FROM")
 	case c != inSelectList && c != inGroupBy && c != inOrderBy && c != inDistinctOn:
-		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", c)
+		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"set-returning functions are not allowed in %s", c)
 	case s.block.conditional > 0:
-		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in CASE or COALESCE")
+		return nil, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"set-returning functions are not allowed in CASE or COALESCE")
 	case len(s.block.sets) == maxSetCalls:
 		return nil, errTooManyResults
 	}
 	s.block.setUses++
 	call, reads := &setCall{Generate: generate}, plan.Reads(generate.Args...)
 	for _, other := range s.block.sets {
-		if other.Func == call.Func && slices.EqualFunc(other.Args, call.Args, (*plan.Expr).Equal) && !slices.ContainsFunc(call.Args, (*plan.Expr).Volatile) {
+		if other.Func == call.Func && slices.EqualFunc(other.Args, call.Args, (*plan.Expr).Equal) &&
+			!slices.ContainsFunc(call.Args, (*plan.Expr).Volatile) {
 			return other.value, nil
 		}
 		if reads.Intersects(plan.SetOf(other.Columns...)) {
@@ -163,7 +171,8 @@ func (q *selection) expandGroupedSets(node plan.Node, keys []target) plan.Node {
 
 // withZone gives a series of instants the session's zone, unless it has one.
 func (b *typer) withZone(name string, args []term) []term {
-	if f, err := function.ResolveGenerator(name, typesOf(args)); err != nil || name != "generate_series" || f.Result != instantType || len(args) != 3 {
+	f, err := function.ResolveGenerator(name, typesOf(args))
+	if err != nil || name != "generate_series" || f.Result != instantType || len(args) != 3 {
 		return args
 	}
 	return append(args, term{Expr: textConstant(b.ctx.Style.TimeZone().String())})

@@ -107,7 +107,9 @@ const (
 
 // String returns the action's command tag.
 func (a TransactionAction) String() string {
-	return [...]string{"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "SET", "SET", "SAVEPOINT", "RELEASE", "ROLLBACK"}[a]
+	return [...]string{
+		"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "SET", "SET", "SAVEPOINT", "RELEASE", "ROLLBACK",
+	}[a]
 }
 
 // Transaction begins or ends a transaction block, or sets its modes.

@@ -26,10 +26,12 @@ func TestCommands(t *testing.T) {
 	c := newCatalog(t)
 	table := c.Table("t")
 	for sql, want := range map[string]bind.Statement{
-		`set local search_path = a, "B", 1`:            &bind.Set{Name: "search_path", Values: []string{"a", "B", "1"}, Local: true},
-		"set time zone 'UTC'":                          &bind.Set{Name: "timezone", Values: []string{"UTC"}},
-		"reset all":                                    &bind.Set{Reset: true},
-		`show "DateStyle"`:                             &bind.Show{Name: "datestyle"},
+		`set local search_path = a, "B", 1`: &bind.Set{
+			Name: "search_path", Values: []string{"a", "B", "1"}, Local: true,
+		},
+		"set time zone 'UTC'": &bind.Set{Name: "timezone", Values: []string{"UTC"}},
+		"reset all":           &bind.Set{Reset: true},
+		`show "DateStyle"`:    &bind.Show{Name: "datestyle"},
 		"begin isolation level serializable read only": &bind.Transaction{Isolation: "serializable", ReadOnly: true},
 		"abort":                &bind.Transaction{Action: bind.Rollback},
 		"discard all":          &bind.Discard{Target: "ALL"},
@@ -46,11 +48,15 @@ func TestLayouts(t *testing.T) {
 	k, d := column.SortKey{Column: 0}, column.SortKey{Column: 1}
 	latest := column.SortKey{Column: 1, Direction: column.Direction{Descending: true}}
 	for options, want := range map[string]catalog.Layout{
-		"partition_by = roundrobin":                {Order: []column.SortKey{k}},
-		"sort_by = 'D desc nulls last, k'":         {Order: []column.SortKey{latest, k}},
-		"partition_by = 'range(d)'":                {Order: []column.SortKey{d, k}},
-		"partition_by = 'hash(s, k)'":              {Method: catalog.Hash, Keys: []int{2, 0}, Buckets: 32, Order: []column.SortKey{k}},
-		"partition_by = 'modulus(k)', sort_by = d": {Method: catalog.Modulus, Keys: []int{0}, Buckets: 32, Order: []column.SortKey{d}},
+		"partition_by = roundrobin":        {Order: []column.SortKey{k}},
+		"sort_by = 'D desc nulls last, k'": {Order: []column.SortKey{latest, k}},
+		"partition_by = 'range(d)'":        {Order: []column.SortKey{d, k}},
+		"partition_by = 'hash(s, k)'": {
+			Method: catalog.Hash, Keys: []int{2, 0}, Buckets: 32, Order: []column.SortKey{k},
+		},
+		"partition_by = 'modulus(k)', sort_by = d": {
+			Method: catalog.Modulus, Keys: []int{0}, Buckets: 32, Order: []column.SortKey{d},
+		},
 	} {
 		assert.Equal(t, want, bindtest.New(t, create+options+")").Table("n").Declared, options)
 	}
@@ -87,7 +93,8 @@ func TestViewsKeepTheirMeaning(t *testing.T) {
 func TestCopyFormats(t *testing.T) {
 	c := newCatalog(t)
 	want := delimited.Format{
-		CSV: true, Delimiter: '|', Quote: '\'', Escape: '\'', Null: "-", Header: delimited.WithHeader, ForceNotNull: []bool{false, true},
+		CSV: true, Delimiter: '|', Quote: '\'', Escape: '\'', Null: "-", Header: delimited.WithHeader,
+		ForceNotNull: []bool{false, true},
 	}
 	for _, options := range []string{
 		"delimiter '|' null '-' csv header quote '''' force not null a",

@@ -47,7 +47,8 @@ func (s *scope) subLink(n *pg.SubLink) (*plan.Expr, error) {
 // subquery binds the query of an expression as sub's root, and logs what it reads of the block.
 func (s *scope) subquery(sub *plan.Subquery, n *pg.SubLink) (relation, error) {
 	if s.block.clause == inDefault {
-		return relation{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "cannot use subquery in DEFAULT expression")
+		return relation{}, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"cannot use subquery in DEFAULT expression")
 	}
 	if err := s.countRelation(); err != nil {
 		return relation{}, err

@@ -28,7 +28,8 @@ func (s *scope) indirection(n *pg.A_Indirection) (*plan.Expr, error) {
 		case t.Type == column.Name.Type() && !indices.IsSlice:
 			t.Expr, err = s.letterOf(t, indices)
 		case !t.Type.AsArray().IsArray():
-			err = s.errorAt(t.at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", t.Type.Bare())
+			err = s.errorAt(t.at, sqlerr.DatatypeMismatch,
+				"cannot subscript type %s because it does not support subscripting", t.Type.Bare())
 		default:
 			subscripts := leadingSubscripts(steps)
 			t.Expr, err = s.arraySubscripts(t, subscripts)

@@ -24,7 +24,9 @@ func (b *typer) systemCall(name string, at int32, args []term) (*plan.Expr, erro
 	if len(overloads) == 0 {
 		return nil, nil
 	}
-	f, exprs, err := chooseOverload(b, name, at, overloads, func(f *function.Scalar) []column.Type { return f.Args }, args)
+	f, exprs, err := chooseOverload(b, name, at, overloads, func(f *function.Scalar) []column.Type {
+		return f.Args
+	}, args)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +59,9 @@ func (b *typer) isGenerator(name string) bool {
 }
 
 // chooseOverload resolves a call and converts its arguments. Text may stand for a regclass.
-func chooseOverload[F any](b *typer, name string, at int32, overloads []F, parameters func(F) []column.Type, args []term) (chosen F, exprs []*plan.Expr, err error) {
+func chooseOverload[F any](
+	b *typer, name string, at int32, overloads []F, parameters func(F) []column.Type, args []term,
+) (chosen F, exprs []*plan.Expr, err error) {
 	overloads = slices.DeleteFunc(slices.Clone(overloads), func(f F) bool { return len(parameters(f)) != len(args) })
 	signatures := make([][]column.Type, len(overloads))
 	for i, f := range overloads {
@@ -116,6 +120,9 @@ func (b *binder) systemTable(table *Virtual, r *rangeVar) relation {
 	}
 	fields = append(fields, column.Field{Name: tableOID, Type: column.OID.Type()})
 	r.hidden = []field{{tableOID, b.columns.Add(tableOID, column.OID.Type()), r}}
-	rel.node = &plan.Generate{Func: function.Reading(r.relation.Name, fields, table.Vectors), Columns: append(slices.Clone(rel.ids), r.hidden[0].id)}
+	rel.node = &plan.Generate{
+		Func:    function.Reading(r.relation.Name, fields, table.Vectors),
+		Columns: append(slices.Clone(rel.ids), r.hidden[0].id),
+	}
 	return rel
 }

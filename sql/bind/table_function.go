@@ -78,7 +78,8 @@ func (s fromScope) addFunctionRange(name string, rel relation, alias *pg.Alias) 
 func (s *scope) tableArguments(call *pg.FuncCall, name string, known []string, set func(option, value string) error,
 ) (first string, given map[string]string, err error) {
 	if len(call.Args) == 0 || call.Args[0].GetNamedArgExpr() != nil {
-		return "", nil, s.errorAt(call.Location, sqlerr.UndefinedFunction, "%s needs a path as its first argument", name)
+		return "", nil, s.errorAt(call.Location, sqlerr.UndefinedFunction,
+			"%s needs a path as its first argument", name)
 	}
 	if first, err = s.argumentText(name, call.Args[0]); err != nil {
 		return "", nil, err
@@ -91,7 +92,8 @@ func (s *scope) tableArguments(call *pg.FuncCall, name string, known []string, s
 				WithHint("Options are written name => value. They are %s.", strings.Join(known, ", "))
 		}
 		if _, repeated := given[named.Name]; repeated {
-			return "", nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
+			return "", nil, s.errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`,
+				named.Name)
 		}
 		if given[named.Name], err = s.argumentText(name, named.Arg); err != nil {
 			return "", nil, err
@@ -140,7 +142,8 @@ func (b *binder) checkMayReadFiles() error {
 	// Even the names of files and of their columns are only for those who may read them.
 	if rights := b.ctx.Rights; !rights.Superuser && !rights.Has(catalog.ReadServerFiles) {
 		return sqlerr.Denied("permission denied to read a file").
-			WithDetail(`Only roles with privileges of the "%s" role may read a file.`, b.ctx.Access.RoleName(catalog.ReadServerFiles))
+			WithDetail(`Only roles with privileges of the "%s" role may read a file.`,
+				b.ctx.Access.RoleName(catalog.ReadServerFiles))
 	}
 	return nil
 }

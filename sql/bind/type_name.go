@@ -19,7 +19,8 @@ import (
 )
 
 // missingTypes are PostgreSQL's other types, unless a registered family has the name.
-var missingTypes = strings.Fields(`bigserial bit box cid cidr circle datemultirange daterange inet int4multirange int4range
+var missingTypes = strings.Fields(
+	`bigserial bit box cid cidr circle datemultirange daterange inet int4multirange int4range
 	int8multirange int8range line lseg macaddr8 money nummultirange numrange path pg_lsn point
 	polygon record regcollation regconfig regdictionary regoper regoperator serial serial2 serial4
 	serial8 smallserial tid tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector unknown
@@ -134,5 +135,6 @@ func (rs *Resolver) FindEnum(names []*pg.Node) (column.Type, catalog.Name, error
 			return t, name, nil
 		}
 	}
-	return untyped, catalog.Name{}, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(parse.Identifiers(names), "."))
+	return untyped, catalog.Name{}, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`,
+		strings.Join(parse.Identifiers(names), "."))
 }

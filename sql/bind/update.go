@@ -46,7 +46,9 @@ func (s changeScope) delete(n *pg.DeleteStmt) (*rowChange, error) {
 }
 
 // pickRows binds the rows that UPDATE or DELETE changes. The table is the first of the ranges.
-func (s changeScope) pickRows(command string, v *pg.RangeVar, from []*pg.Node, where *pg.Node) (*rowChange, []*rangeVar, error) {
+func (s changeScope) pickRows(
+	command string, v *pg.RangeVar, from []*pg.Node, where *pg.Node,
+) (*rowChange, []*rangeVar, error) {
 	table, err := s.changedTable(command, v)
 	if err != nil {
 		return nil, nil, err
@@ -141,7 +143,8 @@ func (b *binder) assignedColumn(table *catalog.Table, item *pg.ResTarget) (int, 
 // assignedRow binds the right side of SET (a, b) = ..., unless it is a list of values.
 func (s changeScope) assignedRow(n *pg.MultiAssignRef, applies *plan.Expr) ([]*plan.Expr, error) {
 	uneven := func() error {
-		return s.errorAt(parse.StartOf(n.Source), sqlerr.SyntaxError, "number of columns does not match number of values")
+		return s.errorAt(parse.StartOf(n.Source), sqlerr.SyntaxError,
+			"number of columns does not match number of values")
 	}
 	if list := n.Source.GetRowExpr(); list != nil && !slices.ContainsFunc(list.Args, parse.IsStar) {
 		if len(list.Args) != int(n.Ncolumns) {
@@ -167,7 +170,8 @@ func (s changeScope) assignedFields(source *pg.Node, applies *plan.Expr) ([]*pla
 	}
 	link := source.GetSubLink()
 	if link.GetSubLinkType() != pg.SubLinkType_EXPR_SUBLINK {
-		return nil, s.errorAt(parse.StartOf(source), sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
+		return nil, s.errorAt(parse.StartOf(source), sqlerr.FeatureNotSupported,
+			"source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
 	}
 	// The subquery runs once for all its columns, which travel as a record.
 	sub := &plan.Subquery{Kind: plan.ScalarSubquery}

@@ -17,7 +17,8 @@ import (
 func (s changeScope) onConflict(c *rowChange, n *pg.OnConflictClause, table *rangeVar) error {
 	updates := n.Action == pg.OnConflictAction_ONCONFLICT_UPDATE
 	if updates && n.Infer == nil {
-		return s.errorAt(n.Location, sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
+		return s.errorAt(n.Location, sqlerr.SyntaxError,
+			"ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name).")
 	}
 	if c.table.Foreign != nil {
@@ -133,7 +134,9 @@ func (b *writer) keepFirstComers(c *rowChange, keys []*plan.ByKey) {
 			Column: b.columns.Add("key_number", bigintType), Func: function.FirstValue, Args: []plan.ColumnID{number},
 			Frame: plan.Frame{Unit: plan.RowsFrame, End: plan.FrameBound{Kind: plan.CurrentRow}},
 		}
-		c.node = &plan.Window{Input: c.node, Partition: xslices.SortedSet(slices.Clone(key.Keys)), Calls: []plan.WindowCall{call}}
+		c.node = &plan.Window{
+			Input: c.node, Partition: xslices.SortedSet(slices.Clone(key.Keys)), Calls: []plan.WindowCall{call},
+		}
 		claims := []*plan.Expr{plan.Boolean(true)}
 		for _, id := range key.Keys {
 			if !key.NullsMatch {
@@ -240,7 +243,8 @@ func (b *writer) proposedKey(c *rowChange, index catalog.Index) (*plan.ByKey, er
 		}
 		key.Keys, key.Positions = append(key.Keys, b.define(c, "key", e)), append(key.Positions, position)
 	}
-	return key, sqlerr.UnsupportedIf(where != nil && index.NullsNotDistinct, "ON CONFLICT with a partial index that has NULLS NOT DISTINCT")
+	return key, sqlerr.UnsupportedIf(where != nil && index.NullsNotDistinct,
+		"ON CONFLICT with a partial index that has NULLS NOT DISTINCT")
 }
 
 // conflict returns the conditions under which a stored row has a proposed row's key.
@@ -264,7 +268,9 @@ func (b *writer) conflict(key *plan.ByKey, index catalog.Index, stored storedRow
 }
 
 // indexValues returns an index's keys for a row, and its condition if it is partial.
-func (b *binder) indexValues(table *catalog.Table, index catalog.Index, row []plan.ColumnID) (keys []*plan.Expr, where *plan.Expr, err error) {
+func (b *binder) indexValues(
+	table *catalog.Table, index catalog.Index, row []plan.ColumnID,
+) (keys []*plan.Expr, where *plan.Expr, err error) {
 	stored := func(expr *catalog.Expr) (e *plan.Expr, err error) {
 		err = b.withinExpr(expr, func(node *pg.Node) error {
 			t, err := b.rowExpr(node, table, row, inIndex)
@@ -294,7 +300,9 @@ func (b *binder) indexValues(table *catalog.Table, index catalog.Index, row []pl
 func uniqueIndexes(table *catalog.Table) []catalog.Index {
 	var indexes []catalog.Index
 	if len(table.PrimaryKey) > 0 {
-		primary := catalog.Index{Name: table.KeyName, Unique: true, Primary: true, Constraint: &catalog.Constraint{Name: table.KeyName}}
+		primary := catalog.Index{
+			Name: table.KeyName, Unique: true, Primary: true, Constraint: &catalog.Constraint{Name: table.KeyName},
+		}
 		for _, position := range table.PrimaryKey {
 			primary.Keys = append(primary.Keys, catalog.IndexKey{Column: position})
 		}
@@ -343,13 +351,15 @@ func (s changeScope) arbiters(table *catalog.Table, n *pg.InferClause, named *ra
 		return whole, nil
 	}
 	if inferred == nil {
-		return nil, sqlerr.New(sqlerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+		return nil, sqlerr.New(sqlerr.InvalidColumnReference,
+			"there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
 	return inferred, nil
 }
 
 func constraintIndex(table *catalog.Table, indexes []catalog.Index, name string) ([]catalog.Index, error) {
-	if i := slices.IndexFunc(indexes, func(x catalog.Index) bool { return x.Constraint != nil && x.Name == name }); i >= 0 {
+	i := slices.IndexFunc(indexes, func(x catalog.Index) bool { return x.Constraint != nil && x.Name == name })
+	if i >= 0 {
 		return indexes[i : i+1], nil
 	}
 	if catalog.ConstraintNamed(table, name) != nil {
@@ -368,7 +378,8 @@ func (s changeScope) conflictTarget(n *pg.InferClause) (keys, conditions []*plan
 		case item.Ordering != pg.SortByDir_SORTBY_DEFAULT:
 			err = s.errorAt(n.Location, sqlerr.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause")
 		case item.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_DEFAULT:
-			err = s.errorAt(n.Location, sqlerr.InvalidColumnReference, "NULLS FIRST/LAST is not allowed in ON CONFLICT clause")
+			err = s.errorAt(n.Location, sqlerr.InvalidColumnReference,
+				"NULLS FIRST/LAST is not allowed in ON CONFLICT clause")
 		case len(item.Collation)+len(item.Opclass) > 0:
 			err = s.unsupported(n.Location, "a collation or operator class in ON CONFLICT")
 		case item.Expr != nil:

@@ -12,7 +12,8 @@ import (
 // expandView binds a view's query in place of its name.
 func (b *binder) expandView(view *catalog.View) (relation, error) {
 	if slices.Contains(b.openViews, view.ID) {
-		return relation{}, sqlerr.New(sqlerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name.Name)
+		return relation{}, sqlerr.New(sqlerr.InvalidObjectDefinition,
+			`infinite recursion detected in rules for relation "%s"`, view.Name.Name)
 	}
 	if !slices.Contains(b.seenViews, view.ID) {
 		b.seenViews = append(b.seenViews, view.ID)
@@ -32,7 +33,8 @@ func (b *binder) expandView(view *catalog.View) (relation, error) {
 		return rel, err
 	}
 	if len(rel.ids) != len(view.Columns) {
-		return rel, sqlerr.New(sqlerr.InvalidObjectDefinition, `view "%s" no longer matches the views that it reads`, view.Name.Name).
+		return rel, sqlerr.New(sqlerr.InvalidObjectDefinition, `view "%s" no longer matches the views that it reads`,
+			view.Name.Name).
 			WithHint("Drop the view and create it again.")
 	}
 	for i, c := range view.Columns {

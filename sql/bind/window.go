@@ -56,9 +56,12 @@ func (c *windowCall) operands() []**plan.Expr {
 }
 
 func (b *binder) sameWindowCall(c, o *windowCall) bool {
-	return c.Func == o.Func && (c.Func != 0 || c.Aggregate.Same(o.Aggregate)) && c.frame == o.frame && len(c.partition) == len(o.partition) &&
+	return c.Func == o.Func && (c.Func != 0 || c.Aggregate.Same(o.Aggregate)) && c.frame == o.frame &&
+		len(c.partition) == len(o.partition) &&
 		len(c.args) == len(o.args) && slices.Equal(c.directions, o.directions) &&
-		slices.EqualFunc(c.operands(), o.operands(), func(x, y **plan.Expr) bool { return b.same(*x, *y) && !(*x).Volatile() })
+		slices.EqualFunc(c.operands(), o.operands(), func(x, y **plan.Expr) bool {
+			return b.same(*x, *y) && !(*x).Volatile()
+		})
 }
 
 // windowFunction binds a call with OVER and returns a reference to its result.
@@ -70,13 +73,15 @@ func (s windowScope) windowFunction(n *pg.FuncCall) (*plan.Expr, error) {
 	w := &s.block.windows
 	switch c := s.block.clause; {
 	case w.inDefinition:
-		return nil, s.errorAt(n.Location, sqlerr.WindowingError, "window functions are not allowed in window definitions")
+		return nil, s.errorAt(n.Location, sqlerr.WindowingError,
+			"window functions are not allowed in window definitions")
 	case c != inSelectList && c != inOrderBy && c != inDistinctOn:
 		return nil, s.errorAt(n.Location, sqlerr.WindowingError, "window functions are not allowed in %s", c)
 	case w.inCall:
 		return nil, s.errorAt(n.Location, sqlerr.WindowingError, "window function calls cannot be nested")
 	case len(w.calls) == maxWindowCalls:
-		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a query can have at most %d window function calls", maxWindowCalls)
+		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a query can have at most %d window function calls",
+			maxWindowCalls)
 	}
 	call := &windowCall{at: n.Location}
 	w.inCall = true
@@ -89,7 +94,9 @@ func (s windowScope) windowFunction(n *pg.FuncCall) (*plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	call.window = window{partition: slices.Clone(over.partition), order: slices.Clone(over.order), directions: over.directions}
+	call.window = window{
+		partition: slices.Clone(over.partition), order: slices.Clone(over.order), directions: over.directions,
+	}
 	if call.Func.UsesFrame() {
 		call.frame, call.key, call.limits = over.frame, over.key, over.limits
 	}
@@ -106,20 +113,25 @@ func (s windowScope) windowArguments(call *windowCall, name string, n *pg.FuncCa
 	call.Func = function.WindowNamed(name)
 	switch {
 	case n.AggWithinGroup:
-		return result, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", name)
+		return result, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"OVER is not supported for ordered-set aggregate %s", name)
 	case call.Func == 0 && !function.IsAggregate(name):
 		if _, err := s.scalarCall(name, n); err != nil && !function.IsGenerator(name) {
 			return result, err
 		}
-		return result, s.errorAt(n.Location, sqlerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", name)
+		return result, s.errorAt(n.Location, sqlerr.WrongObjectType,
+			"OVER specified, but %s is not a window function nor an aggregate function", name)
 	case n.FuncVariadic:
 		return result, s.unsupported(n.Location, "VARIADIC")
 	case n.AggDistinct:
-		return result, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "DISTINCT is not implemented for window functions")
+		return result, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"DISTINCT is not implemented for window functions")
 	case len(n.AggOrder) > 0:
-		return result, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "aggregate ORDER BY is not implemented for window functions")
+		return result, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"aggregate ORDER BY is not implemented for window functions")
 	case call.Func != 0 && n.AggFilter != nil:
-		return result, s.errorAt(n.Location, sqlerr.FeatureNotSupported, "FILTER is not implemented for non-aggregate window functions")
+		return result, s.errorAt(n.Location, sqlerr.FeatureNotSupported,
+			"FILTER is not implemented for non-aggregate window functions")
 	case call.Func != 0:
 		return s.builtinWindowArguments(call, n)
 	}
@@ -176,7 +188,8 @@ func (s windowScope) builtinWindowArguments(call *windowCall, n *pg.FuncCall) (c
 			return result, s.undefinedCall(call.Func.String(), args, n.Location)
 		}
 	case form.value && args[0].Type == untyped:
-		return result, sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+		return result, sqlerr.New(sqlerr.DatatypeMismatch,
+			"could not determine polymorphic type because input has type unknown")
 	case form.value:
 		result = args[0].Type
 	}
@@ -219,7 +232,8 @@ func (q *selection) bindWindows(n *pg.SelectStmt) error {
 	}
 	for _, call := range q.block.windows.calls {
 		if aggregated.Has(call.Column) {
-			return q.errorAt(call.at, sqlerr.GroupingError, "aggregate function calls cannot contain window function calls")
+			return q.errorAt(call.at, sqlerr.GroupingError,
+				"aggregate function calls cannot contain window function calls")
 		}
 		if grouped.Has(call.Column) {
 			return q.errorAt(call.at, sqlerr.WindowingError, "window functions are not allowed in GROUP BY")

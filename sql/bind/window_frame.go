@@ -14,7 +14,8 @@ import (
 	"github.com/tutti-sql/tutti/sql/plan"
 )
 
-var errFrameSize = sqlerr.New(sqlerr.InvalidPrecedingOrFollowingSize, "invalid preceding or following size in window function")
+var errFrameSize = sqlerr.New(sqlerr.InvalidPrecedingOrFollowingSize,
+	"invalid preceding or following size in window function")
 
 // window is a bound window definition.
 type window struct {
@@ -90,11 +91,14 @@ func (s windowScope) inheritedWindow(def *pg.WindowDef, visible int) (*window, e
 	case err != nil:
 		return nil, err
 	case len(def.PartitionClause) > 0:
-		return nil, s.errorAt(def.Location, sqlerr.WindowingError, `cannot override PARTITION BY clause of window "%s"`, def.Refname)
+		return nil, s.errorAt(def.Location, sqlerr.WindowingError, `cannot override PARTITION BY clause of window "%s"`,
+			def.Refname)
 	case len(def.OrderClause) > 0 && len(base.order) > 0:
-		return nil, s.errorAt(def.Location, sqlerr.WindowingError, `cannot override ORDER BY clause of window "%s"`, def.Refname)
+		return nil, s.errorAt(def.Location, sqlerr.WindowingError, `cannot override ORDER BY clause of window "%s"`,
+			def.Refname)
 	case base.framed:
-		return nil, s.errorAt(def.Location, sqlerr.WindowingError, `cannot copy window "%s" because it has a frame clause`, def.Refname)
+		return nil, s.errorAt(def.Location, sqlerr.WindowingError,
+			`cannot copy window "%s" because it has a frame clause`, def.Refname)
 	}
 	return &window{partition: base.partition, order: base.order, directions: base.directions}, nil
 }
@@ -133,7 +137,8 @@ func (s windowScope) bindFrame(w *window, def *pg.WindowDef) error {
 		case f.Unit != plan.RangeFrame:
 			bound.Offset, err = s.countOffset(offset, f.Unit, side)
 		case len(w.order) != 1:
-			err = s.errorAt(def.Location, sqlerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column")
+			err = s.errorAt(def.Location, sqlerr.WindowingError,
+				"RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column")
 		default:
 			err = s.rangeOffset(w, bound, offset, side)
 		}
@@ -147,7 +152,9 @@ func (s windowScope) bindFrame(w *window, def *pg.WindowDef) error {
 var frameSides = [...]string{"starting", "ending"}
 
 // frameOffset computes an offset, which convert gives its type.
-func (s windowScope) frameOffset(node *pg.Node, unit string, side int, convert func(term) (*plan.Expr, error)) (*plan.Expr, error) {
+func (s windowScope) frameOffset(
+	node *pg.Node, unit string, side int, convert func(term) (*plan.Expr, error),
+) (*plan.Expr, error) {
 	around, firstUse := s.block.clause, len(s.block.uses)
 	s.block.clause = clause("window " + unit)
 	t, err := s.expr(node)
@@ -160,7 +167,8 @@ func (s windowScope) frameOffset(node *pg.Node, unit string, side int, convert f
 	case err != nil:
 		return nil, err
 	case len(s.block.uses) > firstUse:
-		return nil, s.errorAt(s.block.uses[firstUse].at, sqlerr.InvalidColumnReference, "argument of %s must not contain variables", unit)
+		return nil, s.errorAt(s.block.uses[firstUse].at, sqlerr.InvalidColumnReference,
+			"argument of %s must not contain variables", unit)
 	case readsRows(e):
 		return nil, s.unsupported(t.at, "a subquery or an outer column in a frame's offset")
 	}
@@ -176,12 +184,15 @@ func (s windowScope) countOffset(node *pg.Node, unit plan.FrameUnit, side int) (
 	if unit == plan.GroupsFrame {
 		name = "GROUPS"
 	}
-	offset, err := s.frameOffset(node, name, side, func(t term) (*plan.Expr, error) { return s.argument(t, bigintType, name) })
+	offset, err := s.frameOffset(node, name, side, func(t term) (*plan.Expr, error) {
+		return s.argument(t, bigintType, name)
+	})
 	if err != nil {
 		return 0, err
 	}
 	if offset.Value.Word < 0 {
-		return 0, sqlerr.New(sqlerr.InvalidPrecedingOrFollowingSize, "frame %s offset must not be negative", frameSides[side])
+		return 0, sqlerr.New(sqlerr.InvalidPrecedingOrFollowingSize, "frame %s offset must not be negative",
+			frameSides[side])
 	}
 	return offset.Value.Word, nil
 }
@@ -214,7 +225,8 @@ func (s windowScope) rangeOffset(w *window, bound *plan.FrameBound, node *pg.Nod
 		case !ok:
 			return nil, s.errorAt(t.at, sqlerr.FeatureNotSupported, refusal, key.Type.Bare())
 		case !CanCoerce(t.Type, offsetKind.Type(), function.Implicit):
-			return nil, s.errorAt(t.at, sqlerr.FeatureNotSupported, refusal+" and offset type %s", key.Type.Bare(), t.Type.Bare())
+			return nil, s.errorAt(t.at, sqlerr.FeatureNotSupported, refusal+" and offset type %s", key.Type.Bare(),
+				t.Type.Bare())
 		}
 		return s.coerce(t, offsetKind.Type(), function.Implicit)
 	})
@@ -245,7 +257,8 @@ func (s windowScope) rangeOffset(w *window, bound *plan.FrameBound, node *pg.Nod
 	if bound.Kind == plan.Preceding != w.directions[0].Descending {
 		op = "-"
 	}
-	w.limits[side], err = s.operator(op, noLocation, term{Expr: w.key, at: noLocation}, term{Expr: offset, at: noLocation})
+	w.limits[side], err = s.operator(op, noLocation, term{Expr: w.key, at: noLocation},
+		term{Expr: offset, at: noLocation})
 	return err
 }
 

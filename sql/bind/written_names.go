@@ -30,7 +30,8 @@ func NameParts(text string) (parts []string, err error) {
 // parseTypeName lets PostgreSQL's grammar judge how a type is spelled.
 func parseTypeName(text string) (*pg.TypeName, error) {
 	if s, err := parse.One("SELECT CAST(NULL AS " + text + ")"); err == nil {
-		if targets := s.Tree.GetSelectStmt().GetTargetList(); len(targets) == 1 && targets[0].GetResTarget().GetVal().GetTypeCast() != nil {
+		targets := s.Tree.GetSelectStmt().GetTargetList()
+		if len(targets) == 1 && targets[0].GetResTarget().GetVal().GetTypeCast() != nil {
 			return targets[0].GetResTarget().GetVal().GetTypeCast().TypeName, nil
 		}
 	}

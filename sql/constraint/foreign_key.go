@@ -163,6 +163,7 @@ func (c Checker) noChildren(e event) error {
 		failure := sqlerr.New(code, `update or delete on table "%s" violates %s "%s" on table "%s"`,
 			parent.Name.Name, broken, e.key.Name, child.Name.Name)
 		shown := keyText(catalog.NamesAt(parent, parent.Positions(e.key.ParentColumns)), row)
-		return violation(child, e.key.Name, failure.WithDetail(`%s is %s from table "%s".`, shown, state, child.Name.Name))
+		return violation(child, e.key.Name,
+			failure.WithDetail(`%s is %s from table "%s".`, shown, state, child.Name.Name))
 	})
 }

@@ -41,7 +41,8 @@ func (c Checker) Unique(table *catalog.Table, index *catalog.Index, added *catal
 		return err
 	}
 	failure := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, index.Name)
-	return violation(table, index.Name, failure.WithDetail("%s already exists.", keyText(c.keyNames(table, index), row)))
+	return violation(table, index.Name,
+		failure.WithDetail("%s already exists.", keyText(c.keyNames(table, index), row)))
 }
 
 // indexKeys returns the rows that an index covers, with their keys.

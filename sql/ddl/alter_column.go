@@ -23,7 +23,8 @@ func (d tableAlterer) addColumn(t *tableBuilder, step *pg.AlterTableCmd) error {
 	if err := t.addColumn(n); err != nil {
 		return err
 	}
-	if err := cmp.Or(checkColumns(t.table.Columns), t.addPending(pg.ConstrType_CONSTR_GENERATED), d.putSequences(t)); err != nil {
+	if err := cmp.Or(checkColumns(t.table.Columns), t.addPending(pg.ConstrType_CONSTR_GENERATED),
+		d.putSequences(t)); err != nil {
 		return err
 	}
 	if err := d.fillLastColumn(t.table.Clone()); err != nil {
@@ -43,7 +44,9 @@ func (d tableAlterer) fillLastColumn(table *catalog.Table) error {
 	case c.Generated != nil:
 		return d.rewrite(table, last, generation(c))
 	case e.Op != plan.Const:
-		return d.rewrite(table, last, func(b bind.Builder, _ *catalog.Table, _ []plan.ColumnID) (*plan.Expr, error) { return b.Default(c) })
+		return d.rewrite(table, last, func(b bind.Builder, _ *catalog.Table, _ []plan.ColumnID) (*plan.Expr, error) {
+			return b.Default(c)
+		})
 	}
 	if e.Value.Null && c.NotNull && table.Contents.Rows > 0 {
 		return errHasNulls(table, c.Name)
@@ -69,7 +72,8 @@ func (d tableAlterer) alterColumn(t *tableBuilder, step *pg.AlterTableCmd) error
 	}
 	position := catalog.ColumnPosition(t.table.Columns, step.Name)
 	if position < 0 {
-		return d.excuse(step.MissingOk && step.Subtype == pg.AlterTableType_AT_DropColumn, catalog.ErrNoColumn(t.table.Name.Name, step.Name))
+		return d.excuse(step.MissingOk && step.Subtype == pg.AlterTableType_AT_DropColumn,
+			catalog.ErrNoColumn(t.table.Name.Name, step.Name))
 	}
 	return change(t, position, step)
 }
@@ -124,7 +128,8 @@ func (d tableAlterer) dropNotNull(t *tableBuilder, position int, _ *pg.AlterTabl
 func (d tableAlterer) addIdentity(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	switch c := t.table.Columns[position]; {
 	case !c.NotNull:
-		return t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "must be declared NOT NULL before identity can be added")
+		return t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState,
+			"must be declared NOT NULL before identity can be added")
 	case c.Identity != 0:
 		return t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is already an identity column")
 	case c.Default != nil || c.Generated != nil:
@@ -139,7 +144,8 @@ func (d tableAlterer) addIdentity(t *tableBuilder, position int, step *pg.AlterT
 func (d tableAlterer) changeIdentity(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	c := &t.table.Columns[position]
 	if c.Identity == 0 {
-		return d.excuse(step.MissingOk, t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is not an identity column"))
+		return d.excuse(step.MissingOk,
+			t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is not an identity column"))
 	}
 	q := *d.ctx.Sequences.SequenceByID(c.IdentitySequence())
 	if step.Subtype == pg.AlterTableType_AT_DropIdentity {
@@ -158,7 +164,8 @@ func (d tableAlterer) changeIdentity(t *tableBuilder, position int, step *pg.Alt
 func (d tableAlterer) changeGeneration(t *tableBuilder, position int, step *pg.AlterTableCmd) error {
 	c := &t.table.Columns[position]
 	if c.Generated == nil {
-		return d.excuse(step.MissingOk, t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is not a generated column"))
+		return d.excuse(step.MissingOk,
+			t.errColumnIs(position, sqlerr.ObjectNotInPrerequisiteState, "is not a generated column"))
 	}
 	if step.Def == nil {
 		c.Generated = nil

@@ -20,7 +20,8 @@ func (d *definer) tables() tableAlterer { return tableAlterer{d} }
 func (d tableAlterer) alterRelation(n *pg.AlterTableStmt) error {
 	var drops, others []*pg.AlterTableCmd
 	for _, node := range n.Cmds {
-		if step := node.GetAlterTableCmd(); step.Subtype == pg.AlterTableType_AT_DropColumn || step.Subtype == pg.AlterTableType_AT_DropConstraint {
+		if step := node.GetAlterTableCmd(); step.Subtype == pg.AlterTableType_AT_DropColumn ||
+			step.Subtype == pg.AlterTableType_AT_DropConstraint {
 			drops = append(drops, step)
 		} else {
 			others = append(others, step)
@@ -39,12 +40,14 @@ func (d tableAlterer) alterRelation(n *pg.AlterTableStmt) error {
 			err = d.admin.SetOwner(found.Object(), step.Newowner)
 		case found.kind == catalog.ForeignKind:
 			err = d.foreign().alterForeignTable(found.Table.Clone(), step)
-		case found.Table != nil && (step.Subtype == pg.AlterTableType_AT_SetRelOptions || step.Subtype == pg.AlterTableType_AT_ResetRelOptions):
+		case found.Table != nil && (step.Subtype == pg.AlterTableType_AT_SetRelOptions ||
+			step.Subtype == pg.AlterTableType_AT_ResetRelOptions):
 			err = d.setLayout(found.Table.Clone(), step)
 		case found.kind == catalog.TableKind:
 			err = d.alterTable(d.newTableBuilder(found.Table.Clone()), step)
 		default:
-			err = sqlerr.New(sqlerr.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, stepName(step), found.name.Name).
+			err = sqlerr.New(sqlerr.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`,
+				stepName(step), found.name.Name).
 				WithDetail("This operation is not supported for %s.", catalog.Plural(found.kind))
 		}
 		if err != nil {
@@ -67,8 +70,10 @@ func checkRetypesApart(steps []*pg.AlterTableCmd) error {
 		}
 		for _, ref := range parse.PartsOf[*pg.ColumnRef](step.Def) {
 			if name := parse.LastName(ref.Fields); slices.Contains(retyped, name) {
-				return sqlerr.Unsupported(`a USING that reads column "%s" after a change of its type in the same statement`, name).
-					WithHint("Put this step first to read the old values, or in a later statement to read the new ones.")
+				return sqlerr.Unsupported(
+					`a USING that reads column "%s" after a change of its type in the same statement`, name).
+					WithHint(
+						"Put this step first to read the old values, or in a later statement to read the new ones.")
 			}
 		}
 		retyped = append(retyped, step.Name)
@@ -99,14 +104,16 @@ func (d tableAlterer) alterTable(t *tableBuilder, step *pg.AlterTableCmd) error 
 		constraint := catalog.ConstraintNamed(t.table, step.Name)
 		switch {
 		case constraint == nil:
-			return d.excuse(step.MissingOk, sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" of relation "%s" does not exist`, step.Name, t.table.Name.Name))
+			return d.excuse(step.MissingOk, sqlerr.New(sqlerr.UndefinedObject,
+				`constraint "%s" of relation "%s" does not exist`, step.Name, t.table.Name.Name))
 		case step.Subtype == pg.AlterTableType_AT_DropConstraint:
 			return d.dropConstraint(t.table, constraint.ID, step.Behavior == pg.DropBehavior_DROP_CASCADE)
 		}
 		constraint.NotValid = false
 		return d.install(t)
 	case pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged, pg.AlterTableType_AT_SetStatistics,
-		pg.AlterTableType_AT_SetStorage, pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_DropCluster, pg.AlterTableType_AT_DropOids:
+		pg.AlterTableType_AT_SetStorage, pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_DropCluster,
+		pg.AlterTableType_AT_DropOids:
 		return nil // hints on how PostgreSQL stores a table, which bear on no result
 	}
 	return d.alterColumn(t, step)
@@ -135,7 +142,9 @@ func (d tableAlterer) install(t *tableBuilder) error {
 		return err
 	}
 	wasValid := func(id catalog.ID) bool {
-		return old.Index(id) != nil || slices.ContainsFunc(old.Constraints(), func(c *catalog.Constraint) bool { return c.ID == id && !c.NotValid })
+		return old.Index(id) != nil || slices.ContainsFunc(old.Constraints(), func(c *catalog.Constraint) bool {
+			return c.ID == id && !c.NotValid
+		})
 	}
 	return d.validate(t.table.ID, func(id catalog.ID, _ []int) bool { return !wasValid(id) })
 }
@@ -152,7 +161,9 @@ func (d tableAlterer) putSequences(t *tableBuilder) error {
 func (d tableAlterer) dropConstraint(table *catalog.Table, id catalog.ID, cascade bool) error {
 	table.Checks = slices.DeleteFunc(table.Checks, func(c catalog.Check) bool { return c.ID == id })
 	table.ForeignKeys = slices.DeleteFunc(table.ForeignKeys, func(k catalog.ForeignKey) bool { return k.ID == id })
-	i := slices.IndexFunc(table.Indexes, func(x catalog.Index) bool { return x.Constraint != nil && x.Constraint.ID == id })
+	i := slices.IndexFunc(table.Indexes, func(x catalog.Index) bool {
+		return x.Constraint != nil && x.Constraint.ID == id
+	})
 	if i < 0 {
 		return d.txn.Catalog.Redefine(*table)
 	}

@@ -62,7 +62,9 @@ func (d *definer) command() (name string, run func() error) {
 		return "SECURITY LABEL", func() error { return d.comments().label(n.SecLabelStmt) }
 	case *pg.Node_CreateTableAsStmt:
 		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
-			return "CREATE MATERIALIZED VIEW", func() error { return d.creation().createMaterialized(n.CreateTableAsStmt) }
+			return "CREATE MATERIALIZED VIEW", func() error {
+				return d.creation().createMaterialized(n.CreateTableAsStmt)
+			}
 		}
 		return "CREATE TABLE AS", d.creation().createTableAs
 	case *pg.Node_SelectStmt:
@@ -76,14 +78,18 @@ func (d *definer) command() (name string, run func() error) {
 			return alter(t), func() error { return d.renames().rename(n.RenameStmt) }
 		}
 		if n := n.RenameStmt; isMovable(n.RenameType) {
-			return alter(n.RenameType), func() error { return d.renames().moveObject(n.RenameType, n.Object, "", n.Newname) }
+			return alter(n.RenameType), func() error {
+				return d.renames().moveObject(n.RenameType, n.Object, "", n.Newname)
+			}
 		}
 	case *pg.Node_AlterObjectSchemaStmt:
 		if t := n.AlterObjectSchemaStmt.ObjectType; relationKinds[t] != "" {
 			return alter(t), func() error { return d.renames().setSchema(n.AlterObjectSchemaStmt) }
 		}
 		if n := n.AlterObjectSchemaStmt; isMovable(n.ObjectType) {
-			return alter(n.ObjectType), func() error { return d.renames().moveObject(n.ObjectType, n.Object, n.Newschema, "") }
+			return alter(n.ObjectType), func() error {
+				return d.renames().moveObject(n.ObjectType, n.Object, n.Newschema, "")
+			}
 		}
 	}
 	return "", nil

@@ -35,7 +35,8 @@ func (t *tableBuilder) addConstraint(p pendingConstraint) error {
 		return t.source.Unsupported(p.Location, "DEFERRABLE on a constraint other than a foreign key")
 	}
 	if kind := keyConstraints[p.Contype]; kind != "" && t.table.Foreign != nil {
-		return t.source.ErrorAt(p.Location, sqlerr.FeatureNotSupported, "%s constraints are not supported on foreign tables", kind)
+		return t.source.ErrorAt(p.Location, sqlerr.FeatureNotSupported,
+			"%s constraints are not supported on foreign tables", kind)
 	}
 	if catalog.ConstraintNamed(t.table, p.Conname) != nil {
 		return errConstraintExists(t.table, p.Conname)
@@ -54,7 +55,10 @@ func (t *tableBuilder) addConstraint(p pendingConstraint) error {
 }
 
 func (t *tableBuilder) newConstraint(p pendingConstraint, columns []int, label string) catalog.Constraint {
-	return catalog.Constraint{ID: t.txn.Catalog.NewID(), Name: cmp.Or(p.Conname, t.chooseName(catalog.NamesAt(t.table, columns), label)), NotValid: p.SkipValidation}
+	return catalog.Constraint{
+		ID: t.txn.Catalog.NewID(), Name: cmp.Or(p.Conname, t.chooseName(catalog.NamesAt(t.table, columns), label)),
+		NotValid: p.SkipValidation,
+	}
 }
 
 // columns returns the names that a constraint lists, or else the column that it is written on.
@@ -120,9 +124,11 @@ func (t *tableBuilder) keyColumns(p pendingConstraint, names []string) (keys []i
 		position := catalog.ColumnPosition(t.table.Columns, name)
 		switch {
 		case position < 0:
-			return nil, t.source.ErrorAt(p.Location, sqlerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
+			return nil, t.source.ErrorAt(p.Location, sqlerr.UndefinedColumn,
+				`column "%s" named in key does not exist`, name)
 		case slices.Contains(keys, position):
-			return nil, t.source.ErrorAt(p.Location, sqlerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, kind)
+			return nil, t.source.ErrorAt(p.Location, sqlerr.DuplicateColumn,
+				`column "%s" appears twice in %s constraint`, name, kind)
 		}
 		keys = append(keys, position)
 	}
@@ -138,9 +144,11 @@ func (t *tableBuilder) adoptIndex(p pendingConstraint, primary bool) error {
 	index := &t.table.Indexes[i]
 	switch {
 	case index.Constraint != nil:
-		return t.source.ErrorAt(p.Location, sqlerr.ObjectNotInPrerequisiteState, `index "%s" is already associated with a constraint`, index.Name)
+		return t.source.ErrorAt(p.Location, sqlerr.ObjectNotInPrerequisiteState,
+			`index "%s" is already associated with a constraint`, index.Name)
 	case !index.Unique || index.Columns() == nil:
-		return t.source.ErrorAt(p.Location, sqlerr.WrongObjectType, `"%s" is not a unique index on columns of all rows`, index.Name)
+		return t.source.ErrorAt(p.Location, sqlerr.WrongObjectType, `"%s" is not a unique index on columns of all rows`,
+			index.Name)
 	}
 	index.Name, index.Primary = cmp.Or(p.Conname, index.Name), primary
 	index.Constraint = &catalog.Constraint{ID: t.txn.Catalog.NewID(), Name: index.Name}
@@ -153,7 +161,8 @@ func (t *tableBuilder) notePrimary(index *catalog.Index, at int32) error {
 		return nil
 	}
 	if t.table.PrimaryKey != nil {
-		return t.source.ErrorAt(at, sqlerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, t.table.Name.Name)
+		return t.source.ErrorAt(at, sqlerr.InvalidTableDefinition,
+			`multiple primary keys for table "%s" are not allowed`, t.table.Name.Name)
 	}
 	t.table.PrimaryKey, t.table.KeyName = index.Columns(), index.Name
 	for _, position := range t.table.PrimaryKey {

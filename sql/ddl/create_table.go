@@ -56,7 +56,9 @@ func (d tableCreator) createTable(n *pg.CreateStmt) error {
 }
 
 // storeTable adds a table and the sequences that it owns. It returns nil if IF NOT EXISTS skipped it.
-func (d tableCreator) storeTable(table catalog.Table, sequences []catalog.Sequence, ifNotExists bool) (*catalog.Table, error) {
+func (d tableCreator) storeTable(
+	table catalog.Table, sequences []catalog.Sequence, ifNotExists bool,
+) (*catalog.Table, error) {
 	if err := d.host.PrepareSchema(table.Name); err != nil {
 		return nil, err
 	}
@@ -93,15 +95,20 @@ var commitActions = map[pg.OnCommitAction]catalog.OnCommit{
 }
 
 // newTable returns a table that has no columns yet.
-func (d tableCreator) newTable(v *pg.RangeVar, onCommit pg.OnCommitAction, tablespace, method string) (table catalog.Table, err error) {
-	table = catalog.Table{ID: d.txn.Catalog.NewID(), About: catalog.About{Owner: d.ctx.Rights.Role}, OnCommit: commitActions[onCommit]}
+func (d tableCreator) newTable(
+	v *pg.RangeVar, onCommit pg.OnCommitAction, tablespace, method string,
+) (table catalog.Table, err error) {
+	table = catalog.Table{
+		ID: d.txn.Catalog.NewID(), About: catalog.About{Owner: d.ctx.Rights.Role}, OnCommit: commitActions[onCommit],
+	}
 	if table.Name, err = d.NewName(v); err != nil {
 		return table, err
 	}
 	if onCommit != pg.OnCommitAction_ONCOMMIT_NOOP && !table.IsTemporary() {
 		return table, sqlerr.New(sqlerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
 	}
-	return table, cmp.Or(sqlerr.UnsupportedIf(tablespace != "", "TABLESPACE"), sqlerr.UnsupportedIf(method != "", "a table access method"))
+	return table, cmp.Or(sqlerr.UnsupportedIf(tablespace != "", "TABLESPACE"),
+		sqlerr.UnsupportedIf(method != "", "a table access method"))
 }
 
 func (t *tableBuilder) addElements(elements []*pg.Node) (err error) {
@@ -171,7 +178,8 @@ func resultColumns(query *plan.Query, aliases []*pg.Node) ([]catalog.Column, err
 	columns := make([]catalog.Column, len(query.Output))
 	for i, t := range query.Types() {
 		if t.Collation == column.ConflictingCollation {
-			return nil, function.ErrConflictingCollation.WithDetail(`No collation was derived for column "%s".`, query.Names[i])
+			return nil, function.ErrConflictingCollation.WithDetail(`No collation was derived for column "%s".`,
+				query.Names[i])
 		}
 		columns[i] = catalog.Column{Name: query.Names[i], Type: t}
 	}
@@ -233,10 +241,15 @@ func (d tableCreator) tableFor(query *plan.Query, into *pg.IntoClause) (catalog.
 	if table.Columns, err = resultColumns(query, into.ColNames); err != nil {
 		return table, err
 	}
-	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Element().Kind == column.Record }); i >= 0 {
-		return table, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type record`, table.Columns[i].Name)
+	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool {
+		return c.Type.Element().Kind == column.Record
+	}); i >= 0 {
+		return table, sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type record`,
+			table.Columns[i].Name)
 	}
-	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Type.Element().Kind.IsReference() }); i >= 0 {
+	if i := slices.IndexFunc(table.Columns, func(c catalog.Column) bool {
+		return c.Type.Element().Kind.IsReference()
+	}); i >= 0 {
 		return table, sqlerr.Unsupported("%s", unstorable(table.Columns[i].Type))
 	}
 	table.Declared, err = d.layout(&table, into.Options)

@@ -17,7 +17,8 @@ var byteOrderLocales = []string{"c", "posix", "c.utf8", "c.utf-8"}
 // databaseOptions has the values of each option that ask for what every database is.
 var databaseOptions = map[string][]string{
 	"template": {"template0", "template1"}, "encoding": {"utf8", "utf-8", "unicode"},
-	"locale": byteOrderLocales, "lc_collate": byteOrderLocales, "lc_ctype": byteOrderLocales, "builtin_locale": byteOrderLocales,
+	"locale": byteOrderLocales, "lc_collate": byteOrderLocales, "lc_ctype": byteOrderLocales,
+	"builtin_locale":  byteOrderLocales,
 	"locale_provider": {"libc", "builtin"}, "strategy": {"wal_log", "file_copy"}, "tablespace": {"pg_default"},
 	"connection_limit": {"-1"}, "allow_connections": {"true"}, "is_template": {"false"},
 }

@@ -77,7 +77,8 @@ func (d *definer) findDropped(kind catalog.Kind, node *pg.Node) (catalog.Object,
 	if kind == catalog.SchemaKind {
 		schema := node.GetString_().GetSval()
 		if d.ctx.HasSchema(schema) && d.txn.Catalog.SchemaID(schema) == 0 {
-			return catalog.Object{}, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", schema)
+			return catalog.Object{}, sqlerr.New(sqlerr.DependentObjectsStillExist,
+				"cannot drop schema %s because it is required by the database system", schema)
 		}
 		o := d.SchemaObject(schema)
 		return o, cmp.Or(d.CheckSchema(schema), d.NeedToOwn(o))
@@ -98,7 +99,8 @@ func (d *definer) findDropped(kind catalog.Kind, node *pg.Node) (catalog.Object,
 	case o.ID < catalog.FirstID:
 		return catalog.Object{}, sqlerr.Denied(`permission denied: "%s" is a system catalog`, v.Relname)
 	case o.Kind != kind:
-		return catalog.Object{}, catalog.ErrWrongKind(v.Relname, kind).WithHint("Use DROP %s to remove %s.", strings.ToUpper(string(o.Kind)), catalog.WithArticle(o.Kind))
+		return catalog.Object{}, catalog.ErrWrongKind(v.Relname, kind).
+			WithHint("Use DROP %s to remove %s.", strings.ToUpper(string(o.Kind)), catalog.WithArticle(o.Kind))
 	default:
 		return o, cmp.Or(d.NeedToDrop(o), d.checkSeparable(found))
 	}
@@ -117,7 +119,8 @@ func (d *definer) checkSeparable(r bind.Relation) error {
 	if object == "" {
 		return nil
 	}
-	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", object, whole).WithHint("You can drop %s instead.", whole)
+	return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", object, whole).
+		WithHint("You can drop %s instead.", whole)
 }
 
 func (d *definer) noticeCascade(objects []string) {

@@ -26,7 +26,8 @@ func (d tableAlterer) finishDrop(ref catalog.Ref) error {
 
 // removeColumn takes out a column that nothing names. It rewrites the rows only if their layout or key has it.
 func (d tableAlterer) removeColumn(table *catalog.Table, position int) error {
-	before, kept := slices.Clone(table.Columns), slices.Delete(xslices.Positions(len(table.Columns)), position, position+1)
+	before := slices.Clone(table.Columns)
+	kept := slices.Delete(xslices.Positions(len(table.Columns)), position, position+1)
 	move := func(old int) int { return slices.Index(kept, old) }
 	layout, inPlace := table.Declared.Renumbered(kept)
 	if table.PrimaryKey != nil && !slices.ContainsFunc(table.Indexes, func(x catalog.Index) bool { return x.Primary }) {

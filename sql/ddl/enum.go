@@ -23,7 +23,8 @@ const maxLabelBytes = 63
 
 func checkLabel(label string) error {
 	if len(label) > maxLabelBytes {
-		return sqlerr.New(sqlerr.InvalidName, `invalid enum label "%s"`, label).WithDetail("Labels must be %d bytes or less.", maxLabelBytes)
+		return sqlerr.New(sqlerr.InvalidName, `invalid enum label "%s"`, label).
+			WithDetail("Labels must be %d bytes or less.", maxLabelBytes)
 	}
 	return nil
 }
@@ -50,11 +51,17 @@ func (d enumDefiner) createEnum(n *pg.CreateEnumStmt) error {
 	if err := d.host.PrepareSchema(name); err != nil {
 		return err
 	}
-	if _, exists := d.txn.Catalog.Enum(name); exists || d.txn.Catalog.Table(name) != nil || d.txn.Catalog.View(name) != nil {
+	_, exists := d.txn.Catalog.Enum(name)
+	if exists || d.txn.Catalog.Table(name) != nil || d.txn.Catalog.View(name) != nil {
 		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, name.Name)
 	}
-	e := column.Enumeration{Name: name.Name, OID: uint32(d.txn.Catalog.NewID()), ArrayOID: uint32(d.txn.Catalog.NewID()), Labels: column.NewLabels(labels...)}
-	return d.txn.Catalog.Put(&catalog.Type{ID: catalog.ID(e.OID), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: e.Type()})
+	e := column.Enumeration{
+		Name: name.Name, OID: uint32(d.txn.Catalog.NewID()), ArrayOID: uint32(d.txn.Catalog.NewID()),
+		Labels: column.NewLabels(labels...),
+	}
+	return d.txn.Catalog.Put(&catalog.Type{
+		ID: catalog.ID(e.OID), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: e.Type(),
+	})
 }
 
 func (d enumDefiner) alterEnum(n *pg.AlterEnumStmt) error {
@@ -67,11 +74,14 @@ func (d enumDefiner) alterEnum(n *pg.AlterEnumStmt) error {
 	}
 	e := t.Enumeration()
 	if e.Position(n.NewVal) >= 0 {
-		return d.excuse(n.SkipIfNewValExists, sqlerr.New(sqlerr.DuplicateObject, `enum label "%s" already exists`, n.NewVal))
+		return d.excuse(n.SkipIfNewValExists,
+			sqlerr.New(sqlerr.DuplicateObject, `enum label "%s" already exists`, n.NewVal))
 	}
 	// The parse tree does not tell an empty label from none, but the text does.
 	words := func(choices ...string) bool {
-		return slices.ContainsFunc(d.source.Tokens(), func(t parse.Token) bool { return slices.Contains(choices, strings.ToLower(t.Text)) })
+		return slices.ContainsFunc(d.source.Tokens(), func(t parse.Token) bool {
+			return slices.Contains(choices, strings.ToLower(t.Text))
+		})
 	}
 	other := n.OldVal + n.NewValNeighbor
 	at := e.Position(other)
@@ -103,7 +113,8 @@ func (d enumDefiner) dropEnums(n *pg.DropStmt) error {
 		case err != nil:
 			return err
 		case len(node.GetTypeName().ArrayBounds) > 0:
-			return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop type %s[] because type %[1]s requires it", name.Name)
+			return sqlerr.New(sqlerr.DependentObjectsStillExist,
+				"cannot drop type %s[] because type %[1]s requires it", name.Name)
 		case !slices.Contains(names, name):
 			names = append(names, name)
 		}

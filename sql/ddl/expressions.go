@@ -43,7 +43,9 @@ type slot struct {
 func rowSlots(rs *bind.Resolver, table *catalog.Table) (slots []slot) {
 	add := func(place **catalog.Expr, as column.Type, resolve func(*pg.Node, *catalog.Table) (*catalog.Expr, error)) {
 		if *place != nil {
-			slots = append(slots, slot{place, as, func(tree *pg.Node) (*catalog.Expr, error) { return resolve(tree, table) }})
+			slots = append(slots, slot{
+				place, as, func(tree *pg.Node) (*catalog.Expr, error) { return resolve(tree, table) },
+			})
 		}
 	}
 	for i, c := range table.Columns {

@@ -28,7 +28,10 @@ func (d foreignDefiner) ensureExtension() error {
 	if d.txn.Catalog.Extension() != nil {
 		return nil
 	}
-	return d.txn.Catalog.Put(&catalog.Extension{ID: d.txn.Catalog.NewID(), Wrapper: d.txn.Catalog.NewID(), Comment: "foreign-data wrapper for remote PostgreSQL servers"})
+	return d.txn.Catalog.Put(&catalog.Extension{
+		ID: d.txn.Catalog.NewID(), Wrapper: d.txn.Catalog.NewID(),
+		Comment: "foreign-data wrapper for remote PostgreSQL servers",
+	})
 }
 
 func (d foreignDefiner) commentOnExtension(n *pg.CommentStmt) error {

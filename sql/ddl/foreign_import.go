@@ -68,7 +68,8 @@ func (im schemaImport) create(table remote.Listed) error {
 		columns[i] = im.column(table, c)
 	}
 	s, err := parse.One(fmt.Sprintf("CREATE FOREIGN TABLE %s.%s (%s) SERVER %s OPTIONS (schema_name %s, table_name %s)",
-		quote(im.LocalSchema), quote(table.Name), strings.Join(columns, ", "), quote(im.ServerName), quoteLiteral(im.RemoteSchema), quoteLiteral(table.Name)))
+		quote(im.LocalSchema), quote(table.Name), strings.Join(columns, ", "), quote(im.ServerName),
+		quoteLiteral(im.RemoteSchema), quoteLiteral(table.Name)))
 	if err != nil {
 		return err
 	}
@@ -79,7 +80,8 @@ func (im schemaImport) create(table remote.Listed) error {
 func (im schemaImport) column(table remote.Listed, c remote.ListedColumn) string {
 	typeName, known := im.localType(c)
 	if !known {
-		im.host.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `column "%s" of foreign table "%s" is imported as text`, c.Name, table.Name).
+		im.host.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `column "%s" of foreign table "%s" is imported as text`,
+			c.Name, table.Name).
 			WithDetail(`There is no type "%s" here.`, c.Type.Name))
 	}
 	sql := quote(c.Name) + " " + typeName + " OPTIONS (column_name " + quoteLiteral(c.Name) + ")"

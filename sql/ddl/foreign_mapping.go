@@ -17,7 +17,9 @@ func (d foreignDefiner) mappedName(role catalog.ID) string {
 
 // findMapped returns the server and the role of a user mapping that the current role may define:
 // any on a server that it owns, and its own on one that it may use.
-func (d foreignDefiner) findMapped(spec *pg.RoleSpec, name string) (server *catalog.Server, role catalog.ID, err error) {
+func (d foreignDefiner) findMapped(
+	spec *pg.RoleSpec, name string,
+) (server *catalog.Server, role catalog.ID, err error) {
 	if spec.Roletype != pg.RoleSpecType_ROLESPEC_PUBLIC {
 		if role, err = d.RoleID(spec); err != nil {
 			return nil, 0, err
@@ -33,7 +35,8 @@ func (d foreignDefiner) findMapped(spec *pg.RoleSpec, name string) (server *cata
 }
 
 func (d foreignDefiner) errNoMapping(server *catalog.Server, role catalog.ID) *sqlerr.Error {
-	return sqlerr.New(sqlerr.UndefinedObject, `user mapping for "%s" does not exist for server "%s"`, d.mappedName(role), server.Name)
+	return sqlerr.New(sqlerr.UndefinedObject, `user mapping for "%s" does not exist for server "%s"`,
+		d.mappedName(role), server.Name)
 }
 
 func (d foreignDefiner) createMapping(n *pg.CreateUserMappingStmt) error {
@@ -42,7 +45,8 @@ func (d foreignDefiner) createMapping(n *pg.CreateUserMappingStmt) error {
 		return err
 	}
 	if server.MappingIndex(role) >= 0 {
-		return d.excuse(n.IfNotExists, sqlerr.New(sqlerr.DuplicateObject, `user mapping for "%s" already exists for server "%s"`, d.mappedName(role), server.Name))
+		return d.excuse(n.IfNotExists, sqlerr.New(sqlerr.DuplicateObject,
+			`user mapping for "%s" already exists for server "%s"`, d.mappedName(role), server.Name))
 	}
 	server.Mappings = append(server.Mappings, catalog.Mapping{ID: d.txn.Catalog.NewID(), Role: role})
 	return d.setMappingOptions(server, len(server.Mappings)-1, n.Options)
@@ -68,10 +72,14 @@ func (d foreignDefiner) setMappingOptions(server *catalog.Server, i int, clause 
 	case d.ctx.Rights.Superuser:
 	case !remote.Flag("password_required", true, options):
 		return sqlerr.Denied("password_required=false is superuser-only").
-			WithHint("User mappings with the password_required option set to false may only be created or modified by the superuser.")
+			WithHint(
+				"User mappings with the password_required option set to false may only be created " +
+					"or modified by the superuser.")
 	case options.Index("sslcert") >= 0 || options.Index("sslkey") >= 0:
 		return sqlerr.Denied("sslcert and sslkey are superuser-only").
-			WithHint("User mappings with the sslcert or sslkey options set may only be created or modified by the superuser.")
+			WithHint(
+				"User mappings with the sslcert or sslkey options set may only be created or modified " +
+					"by the superuser.")
 	}
 	server.Mappings[i].Options = options
 	return d.txn.Catalog.PutServer(server)

@@ -64,7 +64,8 @@ func (d foreignDefiner) createServer(n *pg.CreateForeignServerStmt) error {
 		return err
 	}
 	return d.txn.Catalog.PutServer(&catalog.Server{
-		ID: d.txn.Catalog.NewID(), Name: n.Servername, About: catalog.About{Owner: d.ctx.Rights.Role}, Type: n.Servertype, Version: n.Version, Options: options,
+		ID: d.txn.Catalog.NewID(), Name: n.Servername, About: catalog.About{Owner: d.ctx.Rights.Role},
+		Type: n.Servertype, Version: n.Version, Options: options,
 	})
 }
 

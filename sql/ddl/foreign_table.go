@@ -12,7 +12,8 @@ import (
 
 func (d foreignDefiner) createForeignTable(n *pg.CreateForeignTableStmt) error {
 	base := n.BaseStmt
-	if err := cmp.Or(sqlerr.UnsupportedIf(base.Partbound != nil, "PARTITION OF"), sqlerr.UnsupportedIf(len(base.InhRelations) > 0, "INHERITS")); err != nil {
+	if err := cmp.Or(sqlerr.UnsupportedIf(base.Partbound != nil, "PARTITION OF"),
+		sqlerr.UnsupportedIf(len(base.InhRelations) > 0, "INHERITS")); err != nil {
 		return err
 	}
 	table, err := d.creation().newTable(base.Relation, base.Oncommit, "", "")
@@ -37,7 +38,8 @@ func (d foreignDefiner) createForeignTable(n *pg.CreateForeignTableStmt) error {
 
 // keyConstraints are those that only a table's own server could keep.
 var keyConstraints = map[pg.ConstrType]string{
-	pg.ConstrType_CONSTR_PRIMARY: "primary key", pg.ConstrType_CONSTR_UNIQUE: "unique", pg.ConstrType_CONSTR_FOREIGN: "foreign key",
+	pg.ConstrType_CONSTR_PRIMARY: "primary key", pg.ConstrType_CONSTR_UNIQUE: "unique",
+	pg.ConstrType_CONSTR_FOREIGN: "foreign key",
 }
 
 func (d foreignDefiner) alterForeignTable(table *catalog.Table, step *pg.AlterTableCmd) (err error) {

@@ -24,7 +24,8 @@ func (d functionDefiner) createFunction(n *pg.CreateFunctionStmt) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(sqlerr.UnsupportedIf(n.IsProcedure, "CREATE PROCEDURE"), sqlerr.UnsupportedIf(name.Schemaname == "pg_temp", "a temporary function")); err != nil {
+	if err := cmp.Or(sqlerr.UnsupportedIf(n.IsProcedure, "CREATE PROCEDURE"),
+		sqlerr.UnsupportedIf(name.Schemaname == "pg_temp", "a temporary function")); err != nil {
 		return err
 	}
 	f := &catalog.Function{}
@@ -60,7 +61,8 @@ func (d functionDefiner) createFunction(n *pg.CreateFunctionStmt) error {
 
 func checkReplacedFunction(old, f *catalog.Function, replace bool) error {
 	if !replace {
-		return sqlerr.New(sqlerr.DuplicateFunction, `function "%s" already exists with same argument types`, f.Name.Name)
+		return sqlerr.New(sqlerr.DuplicateFunction, `function "%s" already exists with same argument types`,
+			f.Name.Name)
 	}
 	alike := func(a, b catalog.Column) bool { return a.Type == b.Type && (a.Name == b.Name || len(f.Results) == 1) }
 	if old.Set != f.Set || !slices.EqualFunc(old.Results, f.Results, alike) {
@@ -199,7 +201,8 @@ func (d functionDefiner) defineResults(f *catalog.Function, n *pg.CreateFunction
 		return bind.BadDefinition("function result type must be specified")
 	}
 	t, err := d.TypeName(&pg.TypeName{
-		Names: declared.Names, Typmods: declared.Typmods, ArrayBounds: declared.ArrayBounds, PctType: declared.PctType, Location: declared.Location,
+		Names: declared.Names, Typmods: declared.Typmods, ArrayBounds: declared.ArrayBounds, PctType: declared.PctType,
+		Location: declared.Location,
 	})
 	if err == nil {
 		f.Results = []catalog.Column{{Type: t.Bare()}}

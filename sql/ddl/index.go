@@ -27,7 +27,8 @@ func (d *definer) createIndex(n *pg.IndexStmt) error {
 	case !slices.Contains(indexMethods, n.AccessMethod):
 		return sqlerr.New(sqlerr.UndefinedObject, `access method "%s" does not exist`, n.AccessMethod)
 	case n.Unique && n.AccessMethod != "btree":
-		return sqlerr.New(sqlerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, n.AccessMethod)
+		return sqlerr.New(sqlerr.FeatureNotSupported, `access method "%s" does not support unique indexes`,
+			n.AccessMethod)
 	}
 	t := d.newTableBuilder(found.Table.Clone())
 	index, err := t.index(n)
@@ -44,7 +45,9 @@ func (d *definer) createIndex(n *pg.IndexStmt) error {
 }
 
 func (t *tableBuilder) index(n *pg.IndexStmt) (index catalog.Index, err error) {
-	index = catalog.Index{Name: n.Idxname, Method: n.AccessMethod, Unique: n.Unique, NullsNotDistinct: n.NullsNotDistinct}
+	index = catalog.Index{
+		Name: n.Idxname, Method: n.AccessMethod, Unique: n.Unique, NullsNotDistinct: n.NullsNotDistinct,
+	}
 	for _, node := range n.IndexParams {
 		key, err := t.indexKey(node.GetIndexElem())
 		if err != nil {

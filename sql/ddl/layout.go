@@ -115,7 +115,8 @@ func partitionBy(table *catalog.Table, text string, layout catalog.Layout) (cata
 		return layout, nil
 	}
 	call := item.Node.GetFuncCall()
-	if len(call.GetFuncname()) != 1 || call.AggDistinct || call.FuncVariadic || call.Over != nil || call.AggFilter != nil || len(call.AggOrder) > 0 {
+	if len(call.GetFuncname()) != 1 || call.AggDistinct || call.FuncVariadic || call.Over != nil ||
+		call.AggFilter != nil || len(call.AggOrder) > 0 {
 		return layout, malformed
 	}
 	keys, err := optionColumns(table, "partition_by", call.Args, malformed)

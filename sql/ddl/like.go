@@ -38,7 +38,8 @@ func (t *tableBuilder) like(n *pg.TableLikeClause) (finish func() error, err err
 	case found.Virtual != nil:
 		model = &catalog.Table{Columns: found.Virtual.Columns}
 	case model == nil:
-		return nil, t.source.ErrorAt(n.Relation.Location, sqlerr.WrongObjectType, `relation "%s" is invalid in LIKE clause`, n.Relation.Relname)
+		return nil, t.source.ErrorAt(n.Relation.Location, sqlerr.WrongObjectType,
+			`relation "%s" is invalid in LIKE clause`, n.Relation.Relname)
 	}
 	offset := len(t.table.Columns)
 	for _, c := range model.Columns {
@@ -54,7 +55,10 @@ func (t *tableBuilder) like(n *pg.TableLikeClause) (finish func() error, err err
 }
 
 func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) error {
-	c := catalog.Column{ID: t.table.NewColumnID(), Name: model.Name, Type: model.Type, NotNull: model.NotNull, NotNullName: model.NotNullName, MySQL: model.MySQL}
+	c := catalog.Column{
+		ID: t.table.NewColumnID(), Name: model.Name, Type: model.Type, NotNull: model.NotNull,
+		NotNullName: model.NotNullName, MySQL: model.MySQL,
+	}
 	if including&likeDefaults != 0 && model.Identity == 0 {
 		c.Default = model.Default
 	}
@@ -70,7 +74,9 @@ func (t *tableBuilder) likeColumn(model catalog.Column, including uint32) error 
 	t.table.Columns = append(t.table.Columns, c)
 	if c.Identity != 0 {
 		q := *t.ctx.Sequences.SequenceByID(model.IdentitySequence())
-		q.ID, q.Name = t.txn.Catalog.NewID(), catalog.Name{Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq")}
+		q.ID, q.Name = t.txn.Catalog.NewID(), catalog.Name{
+			Schema: t.table.Schema, Name: t.chooseName([]string{c.Name}, "seq"),
+		}
 		q.Counter, q.Initial, q.Comment = 0, catalog.Position{Last: q.Start}, ""
 		return t.own(len(t.table.Columns)-1, q)
 	}

@@ -59,7 +59,9 @@ func (d renamer) findMovable(t pg.ObjectType, node *pg.Node) (catalog.Object, er
 }
 
 func (d renamer) moveFunction(f catalog.Function, to catalog.Name) error {
-	if slices.ContainsFunc(d.txn.Catalog.Functions(to), func(other catalog.Function) bool { return other.Takes(f.Types()) }) {
+	if slices.ContainsFunc(d.txn.Catalog.Functions(to), func(other catalog.Function) bool {
+		return other.Takes(f.Types())
+	}) {
 		return sqlerr.New(sqlerr.DuplicateFunction,
 			`function %s already exists in schema "%s"`, catalog.Signature(to.Name, f.Types()), to.Schema)
 	}

@@ -38,7 +38,8 @@ func (t *tableBuilder) addForeignKey(p pendingConstraint) error {
 
 func (t *tableBuilder) parentTable(v *pg.RangeVar) (*catalog.Table, error) {
 	_, isStored := t.ctx.Relation(t.table.Schema, t.table.Name.Name)
-	if schema := t.RealSchema(v.Schemaname); v.Relname == t.table.Name.Name && (schema == t.table.Schema || schema == "" && !isStored) {
+	schema := t.RealSchema(v.Schemaname)
+	if v.Relname == t.table.Name.Name && (schema == t.table.Schema || schema == "" && !isStored) {
 		return t.table, nil
 	}
 	found, err := t.CommandTarget(v)
@@ -48,9 +49,11 @@ func (t *tableBuilder) parentTable(v *pg.RangeVar) (*catalog.Table, error) {
 	case parent == nil || parent.Kind() != catalog.TableKind:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `referenced relation "%s" is not a table`, v.Relname)
 	case parent.IsTemporary() && !t.table.IsTemporary():
-		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition,
+			"constraints on permanent tables may reference only permanent tables")
 	case !parent.IsTemporary() && t.table.IsTemporary():
-		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on temporary tables may reference only temporary tables")
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition,
+			"constraints on temporary tables may reference only temporary tables")
 	}
 	return found.Table, t.Need(catalog.References, found.Object())
 }
@@ -59,7 +62,8 @@ func referenceColumns(table *catalog.Table, names []string) (columns []int, err 
 	for _, name := range names {
 		position := catalog.ColumnPosition(table.Columns, name)
 		if position < 0 {
-			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" referenced in foreign key constraint does not exist`, name)
+			return nil, sqlerr.New(sqlerr.UndefinedColumn,
+				`column "%s" referenced in foreign key constraint does not exist`, name)
 		}
 		columns = append(columns, position)
 	}
@@ -81,29 +85,37 @@ func referencedKey(parent *catalog.Table, names []string) ([]catalog.ColumnID, c
 		}
 	}
 	if columns == nil {
-		return nil, 0, sqlerr.New(sqlerr.UndefinedObject, `there is no primary key for referenced table "%s"`, parent.Name.Name)
+		return nil, 0, sqlerr.New(sqlerr.UndefinedObject, `there is no primary key for referenced table "%s"`,
+			parent.Name.Name)
 	}
-	return nil, 0, sqlerr.New(sqlerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, parent.Name.Name)
+	return nil, 0, sqlerr.New(sqlerr.InvalidForeignKey,
+		`there is no unique constraint matching given keys for referenced table "%s"`, parent.Name.Name)
 }
 
 func checkForeignKey(child *catalog.Table, k *catalog.ForeignKey, parent *catalog.Table) error {
 	if len(k.Columns) != len(k.ParentColumns) {
-		return sqlerr.New(sqlerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree")
+		return sqlerr.New(sqlerr.InvalidForeignKey,
+			"number of referencing and referenced columns for foreign key disagree")
 	}
 	for _, position := range k.ClearedColumns {
 		if !slices.Contains(k.Columns, position) {
-			return sqlerr.New(sqlerr.InvalidColumnReference, `column "%s" referenced in ON DELETE SET action must be part of foreign key`, child.Columns[position].Name)
+			return sqlerr.New(sqlerr.InvalidColumnReference,
+				`column "%s" referenced in ON DELETE SET action must be part of foreign key`,
+				child.Columns[position].Name)
 		}
 	}
 	sets := func(a catalog.Action) bool { return a == catalog.SetNull || a == catalog.SetDefault }
 	for i, position := range k.Columns {
 		from, to := child.Columns[position], parent.Column(k.ParentColumns[i])
 		if from.Generated != nil && (sets(k.OnDelete) || sets(k.OnUpdate) || k.OnUpdate == catalog.Cascade) {
-			return sqlerr.New(sqlerr.SyntaxError, "invalid action for foreign key constraint containing generated column")
+			return sqlerr.New(sqlerr.SyntaxError,
+				"invalid action for foreign key constraint containing generated column")
 		}
 		if !canRefer(from.Type, to.Type) {
 			return sqlerr.New(sqlerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, k.Name).
-				WithDetail(`Key columns "%s" of the referencing table and "%s" of the referenced table are of incompatible types: %s and %s.`,
+				WithDetail(
+					`Key columns "%s" of the referencing table and "%s" of the referenced table are `+
+						`of incompatible types: %s and %s.`,
 					from.Name, to.Name, from.Type.Bare(), to.Type.Bare())
 		}
 	}
@@ -111,5 +123,6 @@ func checkForeignKey(child *catalog.Table, k *catalog.ForeignKey, parent *catalo
 }
 
 func canRefer(from, to column.Type) bool {
-	return from.Element().Kind.IsInteger() && to.Element().Kind.IsInteger() && from.IsArray() == to.IsArray() || bind.CanCoerce(from, to.Bare(), function.Implicit)
+	return from.Element().Kind.IsInteger() && to.Element().Kind.IsInteger() && from.IsArray() == to.IsArray() ||
+		bind.CanCoerce(from, to.Bare(), function.Implicit)
 }

@@ -47,7 +47,9 @@ func (d renamer) rename(n *pg.RenameStmt) error {
 		return errRelationExists(n.Newname)
 	}
 	if found.Index != nil {
-		return d.edit(found.Indexed.ID, func(t *catalog.Table) error { return renameIndex(t, t.Index(found.id), n.Newname) })
+		return d.edit(found.Indexed.ID, func(t *catalog.Table) error {
+			return renameIndex(t, t.Index(found.id), n.Newname)
+		})
 	}
 	return d.move(found.name, catalog.Name{Schema: found.name.Schema, Name: n.Newname})
 }
@@ -143,7 +145,8 @@ func (d renamer) setSchema(n *pg.AlterObjectSchemaStmt) error {
 	case to.IsTemporary() || found.name.IsTemporary():
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
 	case found.Index != nil:
-		return sqlerr.New(sqlerr.WrongObjectType, `cannot change schema of index "%s"`, to.Name).WithHint("Change the schema of the table instead.")
+		return sqlerr.New(sqlerr.WrongObjectType, `cannot change schema of index "%s"`, to.Name).
+			WithHint("Change the schema of the table instead.")
 	case found.Sequence != nil && found.Sequence.Table != 0:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move an owned sequence into another schema")
 	case taken:

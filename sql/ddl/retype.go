@@ -37,22 +37,27 @@ func (d tableAlterer) retype(t *tableBuilder, position int, step *pg.AlterTableC
 	if n.RawDefault == nil && (to == old || onlyWidens(old, to) && !slices.Contains(t.table.PrimaryKey, position)) {
 		return d.txn.Catalog.Reshape(*t.table, xslices.Positions(len(t.table.Columns)), nil)
 	}
-	return d.recompute(t.table, position, func(b bind.Builder, old *catalog.Table, ids []plan.ColumnID) (e *plan.Expr, err error) {
-		if e, err = b.Convert(n.RawDefault, old, ids, position, to); e != nil || err != nil {
-			return e, err
-		}
-		refusal := sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, c.Name, to.Bare()).
-			WithHint(`You might need to specify "USING %s::%s".`, format.Identifier(c.Name), to)
-		if n.RawDefault != nil {
-			refusal.Message, refusal.Hint = "result of USING clause for "+refusal.Message, "You might need to add an explicit cast."
-		}
-		return nil, refusal
-	})
+	return d.recompute(t.table, position,
+		func(b bind.Builder, old *catalog.Table, ids []plan.ColumnID) (e *plan.Expr, err error) {
+			if e, err = b.Convert(n.RawDefault, old, ids, position, to); e != nil || err != nil {
+				return e, err
+			}
+			refusal := sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`,
+				c.Name, to.Bare()).
+				WithHint(`You might need to specify "USING %s::%s".`, format.Identifier(c.Name), to)
+			if n.RawDefault != nil {
+				refusal.Message, refusal.Hint = "result of USING clause for "+refusal.Message,
+					"You might need to add an explicit cast."
+			}
+			return nil, refusal
+		})
 }
 
 // onlyWidens reports whether every value of one type is stored just as it would be in another.
 func onlyWidens(from, to column.Type) bool {
-	isPlainText := func(t column.Type) bool { return t.Bare() == column.Text.Type() || t.Bare() == column.Varchar.Type() }
+	isPlainText := func(t column.Type) bool {
+		return t.Bare() == column.Text.Type() || t.Bare() == column.Varchar.Type()
+	}
 	return isPlainText(from) && isPlainText(to) && (to.Length == 0 || from.Length > 0 && to.Length >= from.Length)
 }
 
@@ -74,7 +79,8 @@ func (d tableAlterer) checkRetypable(table *catalog.Table, position int) error {
 			return refusal("a function or procedure").WithDetail(`%s depends on column "%s"`, o, c.Name)
 		case table.Kind():
 			generated := table.Columns[table.Position(edge.Of.Column)].Name
-			return refusal("a generated column").WithDetail(`Column "%s" is used by generated column "%s".`, c.Name, generated)
+			return refusal("a generated column").
+				WithDetail(`Column "%s" is used by generated column "%s".`, c.Name, generated)
 		}
 	}
 	return nil
@@ -99,7 +105,8 @@ func (d tableAlterer) retypeDefault(table *catalog.Table, position int, old colu
 		c.Default, err = d.ResolveDefault(value, *c)
 	}
 	if err != nil || !bind.CanCoerce(old, c.Type, function.Assignment) {
-		return sqlerr.New(sqlerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, c.Name, c.Type.Bare())
+		return sqlerr.New(sqlerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`,
+			c.Name, c.Type.Bare())
 	}
 	return nil
 }

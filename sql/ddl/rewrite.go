@@ -30,7 +30,8 @@ func (d tableAlterer) rewrite(table *catalog.Table, computed int, compute comput
 		}
 	}
 	rows, after := b.Project(scan, names, values)
-	if _, err = d.host.Fill(table.ID, b.Query(rows, after, names)); err != nil && sqlerr.From(err).Code == sqlerr.NotNullViolation {
+	_, err = d.host.Fill(table.ID, b.Query(rows, after, names))
+	if err != nil && sqlerr.From(err).Code == sqlerr.NotNullViolation {
 		return errHasNulls(table, sqlerr.From(err).Column)
 	}
 	return asIndexFailure(err)
@@ -47,7 +48,9 @@ func (d tableAlterer) recompute(table *catalog.Table, position int, compute comp
 	if err := d.rewrite(table, position, compute); err != nil {
 		return err
 	}
-	if err := d.validate(table.ID, func(_ catalog.ID, columns []int) bool { return slices.Contains(columns, position) }); err != nil {
+	if err := d.validate(table.ID, func(_ catalog.ID, columns []int) bool {
+		return slices.Contains(columns, position)
+	}); err != nil {
 		return err
 	}
 	for _, child := range d.txn.Catalog.Children(table.ID) {
@@ -67,7 +70,8 @@ func (d tableAlterer) recompute(table *catalog.Table, position int, compute comp
 }
 
 func errHasNulls(table *catalog.Table, column string) error {
-	err := sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column, table.Name.Name)
+	err := sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column,
+		table.Name.Name)
 	err.Schema, err.Table, err.Column = table.Schema, table.Name.Name, column
 	return err
 }

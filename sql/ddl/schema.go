@@ -14,7 +14,8 @@ func checkSchemaName(name string) error {
 	if !strings.HasPrefix(name, "pg_") {
 		return nil
 	}
-	return sqlerr.New(sqlerr.ReservedName, `unacceptable schema name "%s"`, name).WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+	return sqlerr.New(sqlerr.ReservedName, `unacceptable schema name "%s"`, name).
+		WithDetail(`The prefix "pg_" is reserved for system schemas.`)
 }
 
 func (d *definer) createSchema(n *pg.CreateSchemaStmt) error {

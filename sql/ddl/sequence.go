@@ -20,7 +20,10 @@ func (d *definer) sequenceDDL() sequenceDefiner { return sequenceDefiner{d} }
 
 // newSequence returns a sequence that still needs setSequenceOptions.
 func (d sequenceDefiner) newSequence(name catalog.Name) catalog.Sequence {
-	return catalog.Sequence{ID: d.txn.Catalog.NewID(), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role}, Kind: column.Int8, Cache: 1}
+	return catalog.Sequence{
+		ID: d.txn.Catalog.NewID(), Name: name, About: catalog.About{Owner: d.ctx.Rights.Role},
+		Kind: column.Int8, Cache: 1,
+	}
 }
 
 func (d sequenceDefiner) createSequence(n *pg.CreateSeqStmt) error {
@@ -64,7 +67,8 @@ func (d sequenceDefiner) setOwnedBy(q *catalog.Sequence, parts []string) error {
 		q.Table, q.Column = 0, 0
 		return nil
 	} else if len(parts) == 1 {
-		return sqlerr.New(sqlerr.SyntaxError, "invalid OWNED BY option").WithHint("Specify OWNED BY table.column or OWNED BY NONE.")
+		return sqlerr.New(sqlerr.SyntaxError, "invalid OWNED BY option").
+			WithHint("Specify OWNED BY table.column or OWNED BY NONE.")
 	}
 	v, err := parse.RangeVarOf(parts[:len(parts)-1])
 	if err != nil {
@@ -75,7 +79,8 @@ func (d sequenceDefiner) setOwnedBy(q *catalog.Sequence, parts []string) error {
 		return err
 	}
 	if found.name.Schema != q.Schema {
-		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+			"sequence must be in same schema as table it is linked to")
 	}
 	position, err := catalog.FindColumn(found.Table, parts[len(parts)-1])
 	if err == nil {

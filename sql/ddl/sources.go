@@ -64,7 +64,9 @@ func resolveQuery(rs *bind.Resolver, place **catalog.Expr, columns []catalog.Col
 	}}}, true)
 }
 
-func defaultSlots(columns []catalog.Column, resolve func(*pg.Node, catalog.Column) (*catalog.Expr, error)) (slots []slot) {
+func defaultSlots(
+	columns []catalog.Column, resolve func(*pg.Node, catalog.Column) (*catalog.Expr, error),
+) (slots []slot) {
 	for i, c := range columns {
 		if c.Default != nil {
 			slots = append(slots, slot{&columns[i].Default, c.Type, func(tree *pg.Node) (*catalog.Expr, error) {

@@ -46,7 +46,8 @@ var serialKinds = map[string]column.Kind{
 // addColumn leaves the column's constraints pending.
 func (t *tableBuilder) addColumn(n *pg.ColumnDef) (err error) {
 	c, position := catalog.Column{ID: t.table.NewColumnID(), Name: n.Colname}, len(t.table.Columns)
-	kind, serial := serialKinds[strings.TrimPrefix(strings.Join(parse.Identifiers(n.TypeName.Names), "."), bind.SystemSchema+".")]
+	kind, serial := serialKinds[strings.TrimPrefix(strings.Join(parse.Identifiers(n.TypeName.Names), "."),
+		bind.SystemSchema+".")]
 	switch {
 	case !serial:
 		c.Type, err = t.columnType(n)
@@ -80,7 +81,8 @@ func (t *tableBuilder) addColumn(n *pg.ColumnDef) (err error) {
 }
 
 func (t *tableBuilder) columnError(n *pg.Constraint, name, problem string) error {
-	return t.source.ErrorAt(n.Location, sqlerr.SyntaxError, `%s for column "%s" of table "%s"`, problem, name, t.table.Name.Name)
+	return t.source.ErrorAt(n.Location, sqlerr.SyntaxError, `%s for column "%s" of table "%s"`, problem,
+		name, t.table.Name.Name)
 }
 
 // addToColumn takes a clause of a column's definition.
@@ -184,7 +186,8 @@ func (t *tableBuilder) setGeneration(c *catalog.Column, expr *pg.Node) (err erro
 	for _, generated := range t.table.Columns {
 		for _, read := range xslices.Pick(t.table.Columns, resolved.ColumnsRead(t.table, generated.Generated)) {
 			if read.Generated != nil {
-				return sqlerr.New(sqlerr.InvalidObjectDefinition, `cannot use generated column "%s" in column generation expression`, read.Name).
+				return sqlerr.New(sqlerr.InvalidObjectDefinition,
+					`cannot use generated column "%s" in column generation expression`, read.Name).
 					WithDetail("A generated column cannot reference another generated column.")
 			}
 		}

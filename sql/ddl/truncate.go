@@ -21,7 +21,8 @@ func (d *definer) truncate(n *pg.TruncateStmt) error {
 		if found.Table == nil || found.Table.Materialized != nil {
 			return catalog.ErrWrongKind(node.GetRangeVar().Relname, catalog.TableKind)
 		}
-		if err := cmp.Or(d.CheckAllows(found.Table, "truncatable", "TRUNCATE"), d.needToTruncate(found.Table, n)); err != nil {
+		if err := cmp.Or(d.CheckAllows(found.Table, "truncatable", "TRUNCATE"),
+			d.needToTruncate(found.Table, n)); err != nil {
 			return err
 		}
 		named = append(named, found.Table)
@@ -67,7 +68,8 @@ func (d *definer) withChildren(named []*catalog.Table, n *pg.TruncateStmt) ([]*c
 				continue
 			}
 			if n.Behavior != pg.DropBehavior_DROP_CASCADE {
-				return nil, sqlerr.New(sqlerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
+				return nil, sqlerr.New(sqlerr.FeatureNotSupported,
+					"cannot truncate a table referenced in a foreign key constraint").
 					WithDetail(`Table "%s" references "%s".`, child.Name.Name, tables[i].Name.Name).
 					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, child.Name.Name)
 			}

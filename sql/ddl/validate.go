@@ -35,7 +35,9 @@ func (d tableAlterer) validate(id catalog.ID, chosen func(catalog.ID, []int) boo
 			checks = append(checks, holdParent)
 		}
 		if !k.NotValid && chosen(k.ID, k.Columns) {
-			checks = append(checks, func() error { return d.txn.Catalog.HoldRows(k.Parent) }, func() error { return v.Parents(table, &k, nil) })
+			checks = append(checks, func() error {
+				return d.txn.Catalog.HoldRows(k.Parent)
+			}, func() error { return v.Parents(table, &k, nil) })
 		}
 	}
 	for _, check := range checks {

@@ -43,7 +43,8 @@ func (d *definer) createView(n *pg.ViewStmt) error {
 		if old.View == nil {
 			return catalog.ErrWrongKind(view.Name.Name, catalog.ViewKind)
 		}
-		if err := cmp.Or(d.NeedToOwn(old.Object()), catalog.CheckReplacement(old.View.Columns, view.Columns)); err != nil {
+		if err := cmp.Or(d.NeedToOwn(old.Object()),
+			catalog.CheckReplacement(old.View.Columns, view.Columns)); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,8 @@ import (
 
 func (p *printer) call(n *pg.FuncCall) {
 	name, parameters := p.callee(n)
-	if n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX && p.specialCall(parse.LastName(n.Funcname), n.Args, parameters) {
+	if n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX &&
+		p.specialCall(parse.LastName(n.Funcname), n.Args, parameters) {
 		return
 	}
 	p.write(name, "(", optional(n.AggDistinct, "DISTINCT "), optional(n.AggStar, "*"))
@@ -161,7 +162,8 @@ func (p *printer) frame(w *pg.WindowDef) {
 		if offset != nil {
 			p.operand(offset, untyped, nil)
 		}
-		p.write(cmp.Or(words(parse.FrameStartCurrent<<side, "CURRENT ROW"), words(parse.FrameStartPreceding<<side, " PRECEDING"),
+		p.write(cmp.Or(words(parse.FrameStartCurrent<<side, "CURRENT ROW"),
+			words(parse.FrameStartPreceding<<side, " PRECEDING"),
 			words(parse.FrameStartFollowing<<side, " FOLLOWING"), unbounded))
 	}
 	p.write(words(parse.FrameBetween, "BETWEEN "))

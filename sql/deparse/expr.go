@@ -75,12 +75,14 @@ func errNoSyntax(node *pg.Node) error {
 	return sqlerr.New(sqlerr.InternalError, "cannot print a %s", parse.InnerNode(node).Name())
 }
 
-// plain returns the comparisons that BETWEEN, IS NOT DISTINCT FROM or IN with one item stands for. It leaves anything else.
+// plain returns the comparisons that BETWEEN, IS NOT DISTINCT FROM or IN with one item
+// stands for. It leaves anything else.
 func (p *printer) plain(node *pg.Node) *pg.Node {
 	n := node.GetAExpr()
 	items := n.GetRexpr().GetList().GetItems()
 	compare := func(op string, with *pg.Node) *pg.Node {
-		return pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_OP, []*pg.Node{pg.MakeStrNode(op)}, n.Lexpr, with, parse.NoLocation)
+		return pg.MakeAExprNode(pg.A_Expr_Kind_AEXPR_OP, []*pg.Node{pg.MakeStrNode(op)}, n.Lexpr, with,
+			parse.NoLocation)
 	}
 	connect := func(op pg.BoolExprType, args ...*pg.Node) *pg.Node {
 		return pg.MakeBoolExprNode(op, args, parse.NoLocation)
@@ -212,7 +214,8 @@ func (p *printer) literal(n *pg.A_Const, t column.Type) {
 		return
 	case t == untyped && !isString:
 		p.bracket(text[0] == '-', func() { p.write(text) })
-	case t == column.Int4.Type() && isDigits, t == column.Numeric.Type() && !isDigits && '0' <= text[0] && text[0] <= '9':
+	case t == column.Int4.Type() && isDigits,
+		t == column.Numeric.Type() && !isDigits && '0' <= text[0] && text[0] <= '9':
 		p.write(text)
 		return
 	default:
@@ -234,7 +237,8 @@ func (p *printer) literalAs(node *pg.Node, to column.Type) {
 
 func (p *printer) converts(node *pg.Node, to column.Type) bool {
 	from, known := p.types[node]
-	return known && to != untyped && !to.IsGeneric() && to.Element().Kind != column.Record && from.Bare() != to.Bare() && !isUntyped(node)
+	return known && to != untyped && !to.IsGeneric() && to.Element().Kind != column.Record &&
+		from.Bare() != to.Bare() && !isUntyped(node)
 }
 
 // as prints an expression and its conversion to a type.
@@ -267,7 +271,8 @@ func (p *printer) withCast(arg *pg.Node, to column.Type) {
 
 // uncast returns an expression without the casts around it that change nothing, and so are not printed.
 func (p *printer) uncast(node *pg.Node) *pg.Node {
-	for cast := node.GetTypeCast(); cast != nil && p.types[cast.Arg] == p.writtenType(cast.TypeName); cast = node.GetTypeCast() {
+	for cast := node.GetTypeCast(); cast != nil &&
+		p.types[cast.Arg] == p.writtenType(cast.TypeName); cast = node.GetTypeCast() {
 		node = cast.Arg
 	}
 	return node

@@ -17,7 +17,8 @@ func (p *printer) fromItem(node *pg.Node) {
 		p.relation(n.RangeVar)
 	case *pg.Node_RangeTableSample:
 		p.fromItem(n.RangeTableSample.Relation)
-		p.list(" TABLESAMPLE "+format.Identifier(parse.LastName(n.RangeTableSample.Method))+" (", n.RangeTableSample.Args, untyped, ")")
+		p.list(" TABLESAMPLE "+format.Identifier(parse.LastName(n.RangeTableSample.Method))+" (",
+			n.RangeTableSample.Args, untyped, ")")
 		if seed := n.RangeTableSample.Repeatable; seed != nil {
 			p.list(" REPEATABLE (", []*pg.Node{seed}, untyped, ")")
 		}
@@ -103,7 +104,9 @@ func (p *printer) join(n *pg.JoinExpr) {
 	}
 	p.fromItem(n.Larg)
 	p.clause(itemIndent, words)
-	p.bracket(p.Pretty && n.Rarg.GetJoinExpr() != nil && n.Rarg.GetJoinExpr().Alias == nil, func() { p.fromItem(n.Rarg) })
+	p.bracket(p.Pretty && n.Rarg.GetJoinExpr() != nil && n.Rarg.GetJoinExpr().Alias == nil, func() {
+		p.fromItem(n.Rarg)
+	})
 	if len(n.UsingClause) > 0 {
 		p.write(" USING ", nameList(parse.Identifiers(n.UsingClause)))
 		p.write(optional(n.JoinUsingAlias != nil, " AS "+format.Identifier(n.JoinUsingAlias.GetAliasname())))

@@ -190,7 +190,8 @@ func (p *printer) functionName(f *catalog.Function) string {
 	seen, _ := p.names.VisibleFunctions(&pg.RangeVar{Relname: f.Name.Name})
 	builtin, isBuiltin := bind.BuiltinSignature(f.Name.Name, f.Types())
 	hidden := isBuiltin && f.Takes(builtin)
-	return qualified(f.Name, !hidden && slices.ContainsFunc(seen, func(o catalog.Function) bool { return o.ID == f.ID }))
+	return qualified(f.Name, !hidden &&
+		slices.ContainsFunc(seen, func(o catalog.Function) bool { return o.ID == f.ID }))
 }
 
 func (p *printer) typeName(t column.Type) string {

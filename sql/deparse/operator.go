@@ -43,7 +43,8 @@ func (p *printer) logic(n *pg.BoolExpr) {
 		}
 		inner, kind := p.plain(arg).GetBoolExpr(), p.plain(arg).GetAExpr().GetKind()
 		looser := inner != nil && (word == "NOT" || inner.Boolop == pg.BoolExprType_OR_EXPR && word == "AND")
-		quantified := kind == pg.A_Expr_Kind_AEXPR_IN || kind == pg.A_Expr_Kind_AEXPR_OP_ANY || kind == pg.A_Expr_Kind_AEXPR_OP_ALL
+		quantified := kind == pg.A_Expr_Kind_AEXPR_IN || kind == pg.A_Expr_Kind_AEXPR_OP_ANY ||
+			kind == pg.A_Expr_Kind_AEXPR_OP_ALL
 		p.bracket(p.Pretty && (looser || quantified), func() { p.literalAs(arg, boolType) })
 	}
 }
@@ -51,7 +52,8 @@ func (p *printer) logic(n *pg.BoolExpr) {
 // mixes reports whether PostgreSQL has operators between two types, which need no conversion.
 func mixes(a, b column.Type) bool {
 	family := func(t column.Type) int {
-		return slices.Index([]bool{t.IsArray(), t.Kind.IsInteger(), t.Kind.IsFloat(), t.Kind == column.Name || t.Kind == column.Text,
+		return slices.Index([]bool{t.IsArray(), t.Kind.IsInteger(), t.Kind.IsFloat(),
+			t.Kind == column.Name || t.Kind == column.Text,
 			t.Kind == column.Date || t.Kind == column.Timestamp || t.Kind == column.TimestampTZ}, true)
 	}
 	return family(a) > 0 && family(a) == family(b)

@@ -71,9 +71,11 @@ func (p *printer) with(n *pg.WithClause) {
 	for i, node := range n.Ctes {
 		cte := node.GetCommonTableExpr()
 		p.separate(i)
-		p.write(format.Identifier(cte.Ctename), nameList(parse.Identifiers(cte.Aliascolnames)), " AS ", map[pg.CTEMaterialize]string{
-			pg.CTEMaterialize_CTEMaterializeAlways: "MATERIALIZED ", pg.CTEMaterialize_CTEMaterializeNever: "NOT MATERIALIZED ",
-		}[cte.Ctematerialized], "(")
+		p.write(format.Identifier(cte.Ctename), nameList(parse.Identifiers(cte.Aliascolnames)), " AS ",
+			map[pg.CTEMaterialize]string{
+				pg.CTEMaterialize_CTEMaterializeAlways: "MATERIALIZED ",
+				pg.CTEMaterialize_CTEMaterializeNever:  "NOT MATERIALIZED ",
+			}[cte.Ctematerialized], "(")
 		p.line(0, "")
 		p.query(cte.Ctequery.GetSelectStmt(), nil, true)
 		p.line(0, ")")
@@ -169,7 +171,8 @@ func (p *printer) targets(list []*pg.Node, names []string, named bool) {
 }
 
 var groupingWords = map[pg.GroupingSetKind]string{
-	pg.GroupingSetKind_GROUPING_SET_ROLLUP: "ROLLUP", pg.GroupingSetKind_GROUPING_SET_CUBE: "CUBE", pg.GroupingSetKind_GROUPING_SET_SETS: "GROUPING SETS ",
+	pg.GroupingSetKind_GROUPING_SET_ROLLUP: "ROLLUP", pg.GroupingSetKind_GROUPING_SET_CUBE: "CUBE",
+	pg.GroupingSetKind_GROUPING_SET_SETS: "GROUPING SETS ",
 }
 
 func (p *printer) keys(n *pg.SelectStmt, keys []*pg.Node, names []string) {

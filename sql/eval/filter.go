@@ -34,7 +34,9 @@ func (f *Filter) Select(in *column.Batch) ([]int32, error) {
 		return f.rows, nil
 	}
 	selected := in.Rows
-	err := Conjunction(len(f.conditions), func(i int) bool { return f.conditions[i].volatile }, func(i int) (bool, error) {
+	err := Conjunction(len(f.conditions), func(i int) bool {
+		return f.conditions[i].volatile
+	}, func(i int) (bool, error) {
 		if err := f.narrow(f.conditions[i], in, selected); err != nil {
 			return false, err
 		}

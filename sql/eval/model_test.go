@@ -66,30 +66,35 @@ func declare(f function.Scalar, body rowFunction) *function.Scalar {
 }
 
 var (
-	divide = declare(function.Scalar{Args: []column.Type{integer, integer}, Result: integer}, func(a []column.Value) (column.Value, error) {
-		if a[1].Word == 0 {
-			return column.Null, errDomain
-		}
-		return column.WordValue(a[0].Word / a[1].Word), nil
-	})
-	less = declare(function.Scalar{Args: []column.Type{integer, integer}, Result: boolean, NeverFails: true}, func(a []column.Value) (column.Value, error) {
-		return column.BoolValue(a[0].Word < a[1].Word), nil
-	})
-	initial = declare(function.Scalar{Args: []column.Type{text}, Result: text}, func(a []column.Value) (column.Value, error) {
-		if a[0].Bytes == "" {
-			return column.Null, errDomain
-		}
-		return column.TextValue(a[0].Bytes[:1]), nil
-	})
-	_ = declare(function.Scalar{Args: []column.Type{text, text}, Result: integer, NeverFails: true}, func(a []column.Value) (column.Value, error) {
-		if i := strings.Index(a[0].Bytes, a[1].Bytes); i >= 0 {
-			return column.WordValue(int64(i)), nil
-		}
-		return column.Null, nil
-	})
-	_ = declare(function.Scalar{Args: []column.Type{text, text}, Result: text, SeesNulls: true, NeverFails: true}, func(a []column.Value) (column.Value, error) {
-		return column.TextValue(a[0].Bytes + a[1].Bytes), nil
-	})
+	divide = declare(function.Scalar{Args: []column.Type{integer, integer}, Result: integer},
+		func(a []column.Value) (column.Value, error) {
+			if a[1].Word == 0 {
+				return column.Null, errDomain
+			}
+			return column.WordValue(a[0].Word / a[1].Word), nil
+		})
+	less = declare(function.Scalar{Args: []column.Type{integer, integer}, Result: boolean, NeverFails: true},
+		func(a []column.Value) (column.Value, error) {
+			return column.BoolValue(a[0].Word < a[1].Word), nil
+		})
+	initial = declare(function.Scalar{Args: []column.Type{text}, Result: text},
+		func(a []column.Value) (column.Value, error) {
+			if a[0].Bytes == "" {
+				return column.Null, errDomain
+			}
+			return column.TextValue(a[0].Bytes[:1]), nil
+		})
+	_ = declare(function.Scalar{Args: []column.Type{text, text}, Result: integer, NeverFails: true},
+		func(a []column.Value) (column.Value, error) {
+			if i := strings.Index(a[0].Bytes, a[1].Bytes); i >= 0 {
+				return column.WordValue(int64(i)), nil
+			}
+			return column.Null, nil
+		})
+	_ = declare(function.Scalar{Args: []column.Type{text, text}, Result: text, SeesNulls: true, NeverFails: true},
+		func(a []column.Value) (column.Value, error) {
+			return column.TextValue(a[0].Bytes + a[1].Bytes), nil
+		})
 )
 
 func randomValue(r *rand.Rand, t column.Type) column.Value {
@@ -238,7 +243,9 @@ func TestProgramMatchesModel(t *testing.T) {
 	for trial := range 5000 {
 		definitions := make([]plan.Definition, 3)
 		for i := range definitions {
-			definitions[i] = plan.Definition{Column: plan.ColumnID(10 + i), Expr: randomExpr(r, inputTypes[r.IntN(len(inputTypes))], 4)}
+			definitions[i] = plan.Definition{
+				Column: plan.ColumnID(10 + i), Expr: randomExpr(r, inputTypes[r.IntN(len(inputTypes))], 4),
+			}
 		}
 		program := Compile(inputIDs, definitions)
 		eachBatch(r, func(in *column.Batch) {

@@ -118,7 +118,8 @@ func TestDictionaryIsComputedOnce(t *testing.T) {
 func TestCaseKeepsEachNumericScale(t *testing.T) {
 	below := func(n string) *plan.Expr { return plan.Apply(less, ref(2), literal(integer, n)) }
 	null, huge := plan.Constant(numeric, column.Null), "1234567890123456789012.5"
-	mixed := construct(plan.Case, numeric, below("1"), literal(numeric, "1.50"), below("2"), literal(numeric, "0"), below("3"), null, literal(numeric, huge))
+	mixed := construct(plan.Case, numeric, below("1"), literal(numeric, "1.50"), below("2"), literal(numeric, "0"),
+		below("3"), null, literal(numeric, huge))
 	uniform := construct(plan.Case, numeric, below("1"), null, literal(numeric, "1.50"))
 	results := run(t, compile(mixed, uniform), sample(4))
 	require.Equal(t, []string{"1.50", "0", "NULL", huge}, texts(results[0]))
@@ -127,7 +128,9 @@ func TestCaseKeepsEachNumericScale(t *testing.T) {
 }
 
 func TestInComparesAsEqualsDoes(t *testing.T) {
-	money, float, char := column.Type{Kind: column.Numeric, Length: 9, Scale: 2}, column.Float8.Type(), column.Char.Type()
+	money := column.Type{Kind: column.Numeric, Length: 9, Scale: 2}
+	float := column.Float8.Type()
+	char := column.Char.Type()
 	for _, c := range []struct {
 		operand, item *plan.Expr
 		want          bool

@@ -38,7 +38,8 @@ type table struct {
 
 // noteChain sets what a table needs to know of a term, from its arguments.
 func (t *term) noteChain() {
-	if t.op == plan.Ref && !t.typ.IsArray() && (t.typ.Kind == column.Date || t.typ.Kind.IsInteger()) && t.position >= 0 {
+	if t.op == plan.Ref && !t.typ.IsArray() && (t.typ.Kind == column.Date || t.typ.Kind.IsInteger()) &&
+		t.position >= 0 {
 		t.source = t
 	}
 	const manyArgs = 5
@@ -47,7 +48,8 @@ func (t *term) noteChain() {
 	case call && !t.function.SeesNulls && !t.volatile:
 		f := t.function
 		divides := f.Operation == function.Divide || f.Operation == function.Remainder
-		t.laborious = divides || !f.IsCast() && !function.IsOperator(f.Name) && f != &negation || t.typ.Kind.IsString() || t.typ.Kind == column.TimestampTZ
+		t.laborious = divides || !f.IsCast() && !function.IsOperator(f.Name) && f != &negation ||
+			t.typ.Kind.IsString() || t.typ.Kind == column.TimestampTZ
 	case !call && len(t.args) > 0 && t.typ.InWords(): // CASE, AND and their like
 		t.seesNulls, t.laborious = true, t.op == plan.Case && len(t.args) >= manyArgs
 	default:
@@ -74,7 +76,8 @@ func (s *scope) newTable(t *term) *table {
 	inner := newScope(s.terms, nil)
 	inner.tabled = t
 	return &table{
-		typ: t.typ, seesNulls: t.seesNulls, slot: s.compile(t.source), calls: branch{scope: inner, slot: inner.compile(t)},
+		typ: t.typ, seesNulls: t.seesNulls, slot: s.compile(t.source),
+		calls:   branch{scope: inner, slot: inner.compile(t)},
 		outside: make([]*column.Vector, t.source.position+1), low: math.MaxInt64, high: math.MinInt64,
 	}
 }

@@ -108,6 +108,8 @@ func (s *scope) groupConcat(n *sqlparser.GroupConcatExpr) value {
 		v.sql = call("string_agg", v.sql, separator+clause("ORDER BY", order...))
 	}
 	// MySQL would cut the result short, with no more than a warning.
-	return v.with(requiring(infix(call("octet_length", v.sql), "<=", strconv.FormatUint(s.groupConcatBytes, 10)), sqlerr.FeatureNotSupported,
-		"a result of GROUP_CONCAT that is longer than group_concat_max_len is not supported: raise that setting", v.sql))
+	return v.with(requiring(infix(call("octet_length", v.sql), "<=", strconv.FormatUint(s.groupConcatBytes, 10)),
+		sqlerr.FeatureNotSupported,
+		"a result of GROUP_CONCAT that is longer than group_concat_max_len is not supported: raise that setting",
+		v.sql))
 }

@@ -21,7 +21,9 @@ func (s *scope) binary(n *sqlparser.BinaryExpr) value {
 		if a.class == integerClass && b.class == integerClass && !a.wide && !b.wide {
 			return unsignedResult(integer(infix(a.whole().sql, "/", b.sql)), a, b, false)
 		}
-		return unsignedResult(value{sql: call("div", cast(a.sql, "numeric"), cast(b.sql, "numeric")), class: integerClass, wide: true}, a, b, false)
+		return unsignedResult(value{
+			sql: call("div", cast(a.sql, "numeric"), cast(b.sql, "numeric")), class: integerClass, wide: true,
+		}, a, b, false)
 	case sqlparser.ModOp:
 		return remainder(a.number(), s.divisor(b))
 	case sqlparser.BitAndOp:
@@ -37,12 +39,14 @@ func (s *scope) binary(n *sqlparser.BinaryExpr) value {
 // bits returns the operand of a bit operator or a cast to UNSIGNED. MySQL would take a negative one modulo 2^64.
 func (v value) bits() string {
 	whole := v.whole().sql
-	return requiring(infix(whole, ">=", "0"), sqlerr.FeatureNotSupported, "taking a negative number as unsigned, in a cast or a bit operator, is not supported", whole)
+	return requiring(infix(whole, ">=", "0"), sqlerr.FeatureNotSupported,
+		"taking a negative number as unsigned, in a cast or a bit operator, is not supported", whole)
 }
 
 // divisor makes division by zero NULL, unless the result is to be stored.
 func (s *scope) divisor(v value) value {
-	if v = v.number(); s.storing || v.literal != nil && strings.ContainsAny(v.literal.text, "123456789") && v.class != doubleClass {
+	v = v.number()
+	if s.storing || v.literal != nil && strings.ContainsAny(v.literal.text, "123456789") && v.class != doubleClass {
 		return v
 	}
 	return v.with(call("nullif", v.sql, "0"))
@@ -89,7 +93,8 @@ func unsignedResult(result, a, b value, subtracts bool) value {
 	isNatural := func(v value) bool { return v.Unsigned || v.literal != nil && !strings.HasPrefix(v.literal.text, "-") }
 	result.Unsigned = a.Unsigned || b.Unsigned
 	if result.Unsigned && (subtracts || !isNatural(a) || !isNatural(b)) {
-		result.sql = requiring(infix(result.sql, ">=", "0"), sqlerr.NumericValueOutOfRange, "BIGINT UNSIGNED value is out of range", result.sql)
+		result.sql = requiring(infix(result.sql, ">=", "0"), sqlerr.NumericValueOutOfRange,
+			"BIGINT UNSIGNED value is out of range", result.sql)
 	}
 	return result
 }
@@ -117,7 +122,10 @@ func remainder(a, b value) value {
 	case decimalClass:
 		return decimal(infix(a.sql, "%", b.sql), widerScale(a.scale, b.scale), max(a.digits(), b.digits()))
 	}
-	return value{sql: infix(a.sql, "%", b.sql), class: integerClass, wide: a.wide || b.wide, traits: traits{Unsigned: a.Unsigned}}
+	return value{
+		sql: infix(a.sql, "%", b.sql), class: integerClass, wide: a.wide || b.wide,
+		traits: traits{Unsigned: a.Unsigned},
+	}
 }
 
 func (s *scope) unary(n *sqlparser.UnaryExpr) value {

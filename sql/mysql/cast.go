@@ -10,7 +10,8 @@ import (
 func (s *scope) cast(v value, to *sqlparser.ConvertType) value {
 	length := orDefault(to.Length, 0)
 	switch name := strings.ToLower(to.Type); {
-	case name == "binary" && to.Length == nil, name == "char" && to.Length == nil && strings.EqualFold(to.Charset.Name, "binary"):
+	case name == "binary" && to.Length == nil,
+		name == "char" && to.Length == nil && strings.EqualFold(to.Charset.Name, "binary"):
 		return value{sql: v.binary().sql, class: binaryClass}
 	case name == "char", name == "nchar":
 		return s.castToText(v, to)
@@ -23,13 +24,16 @@ func (s *scope) cast(v value, to *sqlparser.ConvertType) value {
 		return value{sql: v.bits(), class: integerClass, traits: traits{Unsigned: true}}
 	case name == "decimal":
 		scale := orDefault(to.Scale, 0)
-		return decimal(cast(exactNumber(v), call("numeric", strconv.Itoa(orDefault(to.Length, 10)), strconv.Itoa(scale))), scale, scale)
+		return decimal(cast(exactNumber(v),
+			call("numeric", strconv.Itoa(orDefault(to.Length, 10)), strconv.Itoa(scale))), scale, scale)
 	case name == "double", name == "real":
 		return v.double()
 	case name == "date":
 		return v.date()
 	case name == "datetime":
-		return value{sql: cast(v.datetime().sql, call("timestamp", strconv.Itoa(length))), class: datetimeClass, scale: length}
+		return value{
+			sql: cast(v.datetime().sql, call("timestamp", strconv.Itoa(length))), class: datetimeClass, scale: length,
+		}
 	case name == "time":
 		return value{sql: cast(v.time().sql, call("interval", strconv.Itoa(length))), class: timeClass, scale: length}
 	case name == "json":
@@ -62,7 +66,8 @@ func exactNumber(v value) string {
 
 func (s *scope) castToText(v value, to *sqlparser.ConvertType) value {
 	collation := collationFor(to.Charset.Name, "", s.collation)
-	refuseIf(to.Charset.Binary || !strings.HasPrefix(collation, "utf8"), "converting to a character set other than UTF-8")
+	refuseIf(to.Charset.Binary || !strings.HasPrefix(collation, "utf8"),
+		"converting to a character set other than UTF-8")
 	if v.class == binaryClass {
 		v = textOf(call("convert_from", v.sql, "'UTF8'"))
 	}

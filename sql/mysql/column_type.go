@@ -21,7 +21,9 @@ type columnType struct {
 	limit string
 }
 
-var integerBits = map[string]uint{"bool": 8, "boolean": 8, "tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "integer": 32, "bigint": 64}
+var integerBits = map[string]uint{
+	"bool": 8, "boolean": 8, "tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "integer": 32, "bigint": 64,
+}
 
 func translateType(n *sqlparser.ColumnType, tableCollation string) columnType {
 	name, length := strings.ToLower(n.Type), orDefault(n.Length, 0)
@@ -36,7 +38,9 @@ func translateType(n *sqlparser.ColumnType, tableCollation string) columnType {
 		t.Bits = max(1, length)
 		return t
 	case "year":
-		return columnType{column.Int2.Type(), traits{IsYear: true, Unsigned: true}, "$1 = 0 OR $1 BETWEEN 1901 AND 2155"}
+		return columnType{
+			column.Int2.Type(), traits{IsYear: true, Unsigned: true}, "$1 = 0 OR $1 BETWEEN 1901 AND 2155",
+		}
 	case "date":
 		return columnType{Type: column.Date.Type()}
 	case "datetime":
@@ -48,7 +52,9 @@ func translateType(n *sqlparser.ColumnType, tableCollation string) columnType {
 	case "json":
 		return columnType{Type: column.JSONB.Type()}
 	case "binary":
-		return columnType{column.Bytea.Type(), traits{Padded: max(1, length)}, "length($1) = " + strconv.Itoa(max(1, length))}
+		return columnType{
+			column.Bytea.Type(), traits{Padded: max(1, length)}, "length($1) = " + strconv.Itoa(max(1, length)),
+		}
 	case "varbinary":
 		return columnType{Type: column.Bytea.Type(), limit: "length($1) <= " + strconv.Itoa(length)}
 	case "tinyblob", "blob", "mediumblob", "longblob":
@@ -93,7 +99,10 @@ func fractionalType(name string, n *sqlparser.ColumnType) (t columnType) {
 	refuseIf(n.Zerofill, "ZEROFILL on other than an integer")
 	switch {
 	case name == "decimal" || name == "numeric":
-		t.Type = column.Type{Kind: column.Numeric, Length: int32(min(orDefault(n.Length, 10), maxPrecision)), Scale: int16(min(orDefault(n.Scale, 0), maxScale))}
+		t.Type = column.Type{
+			Kind: column.Numeric, Length: int32(min(orDefault(n.Length, 10), maxPrecision)),
+			Scale: int16(min(orDefault(n.Scale, 0), maxScale)),
+		}
 	case name == "float4" || name == "float" && (n.Scale != nil || orDefault(n.Length, 0) <= singleBits):
 		t.Kind = column.Float4
 	default:

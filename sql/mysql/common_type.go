@@ -7,7 +7,8 @@ import (
 
 // commonType returns the type of a result that may be any of the values, as of CASE or UNION.
 func commonType(values ...value) value {
-	values = each(slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.class == nullClass }), value.plain)
+	values = each(slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.class == nullClass }),
+		value.plain)
 	if len(values) == 0 {
 		return value{}
 	}
@@ -15,7 +16,8 @@ func commonType(values ...value) value {
 	common.padding = 0
 	for _, v := range values[1:] {
 		switch {
-		case v.class == common.class, v.class.isNumber() && common.class.isNumber(), v.class.isCalendar() && common.class.isCalendar():
+		case v.class == common.class, v.class.isNumber() && common.class.isNumber(),
+			v.class.isCalendar() && common.class.isCalendar():
 			common.class = max(common.class, v.class)
 		case v.class == binaryClass || common.class == binaryClass:
 			common.class = binaryClass
@@ -23,7 +25,8 @@ func commonType(values ...value) value {
 			common.class = textClass
 		}
 		common.scale, common.held = widerScale(common.scale, v.scale), max(common.held, v.held)
-		common.wide, common.single, common.Unsigned = common.wide || v.wide, common.single && v.single, common.Unsigned && v.Unsigned
+		common.wide, common.single, common.Unsigned = common.wide ||
+			v.wide, common.single && v.single, common.Unsigned && v.Unsigned
 	}
 	switch common.class {
 	case textClass:

@@ -17,7 +17,8 @@ func comparedAs(a, b value) class {
 	has := func(c class) bool { return a.class == c || b.class == c }
 	isExact := func(v value) bool {
 		return v.class.isNumber() && v.class != doubleClass || v.Members != nil ||
-			v.literal != nil && (v.literal.kind == bitsLiteral || v.class == textClass && plainNumber.MatchString(v.literal.text))
+			v.literal != nil &&
+				(v.literal.kind == bitsLiteral || v.class == textClass && plainNumber.MatchString(v.literal.text))
 	}
 	switch {
 	case has(nullClass):
@@ -85,7 +86,8 @@ func compare(a value, operator string, b value) string {
 
 func refuseOrderOfJSON(operator string, operands ...value) {
 	if strings.ContainsAny(operator, "<>") && !strings.HasPrefix(operator, "<>") {
-		refuseIf(slices.ContainsFunc(operands, func(v value) bool { return v.class == jsonClass }), "comparing JSON by order")
+		refuseIf(slices.ContainsFunc(operands, func(v value) bool { return v.class == jsonClass }),
+			"comparing JSON by order")
 	}
 }
 
@@ -106,7 +108,8 @@ func matches(a, b value) string {
 
 var comparisons = map[sqlparser.ComparisonExprOperator]string{
 	sqlparser.EqualOp: "=", sqlparser.NotEqualOp: "<>", sqlparser.NullSafeEqualOp: "IS NOT DISTINCT FROM",
-	sqlparser.LessThanOp: "<", sqlparser.LessEqualOp: "<=", sqlparser.GreaterThanOp: ">", sqlparser.GreaterEqualOp: ">=",
+	sqlparser.LessThanOp: "<", sqlparser.LessEqualOp: "<=", sqlparser.GreaterThanOp: ">",
+	sqlparser.GreaterEqualOp: ">=",
 }
 
 func (s *scope) comparison(n *sqlparser.ComparisonExpr) value {
@@ -163,7 +166,8 @@ func rowComparands(a, b []value) (left, right []string) {
 
 func (s *scope) quantified(left []value, operator string, sub *sqlparser.Subquery) string {
 	q := s.query(sub.Select).asTable(nil)
-	refuseIf(slices.ContainsFunc(q.values(), func(v value) bool { return v.class == jsonClass }), "comparing with a subquery of JSON")
+	refuseIf(slices.ContainsFunc(q.values(), func(v value) bool { return v.class == jsonClass }),
+		"comparing with a subquery of JSON")
 	refuseOrderOfJSON(operator, left...)
 	a, b := rowComparands(left, q.values())
 	return infix(rowOf(a), operator, "("+q.selecting(b)+")")
@@ -199,7 +203,8 @@ func (s *scope) in(n *sqlparser.ComparisonExpr) string {
 
 func (s *scope) between(n *sqlparser.BetweenExpr) value {
 	v, from, to := s.expr(n.Left), s.expr(n.From), s.expr(n.To)
-	if v.class == textClass && from.class.isNumber() != to.class.isNumber() && from.class != nullClass && to.class != nullClass {
+	if v.class == textClass && from.class.isNumber() != to.class.isNumber() && from.class != nullClass &&
+		to.class != nullClass {
 		v = v.double() // all three are compared in one way
 	}
 	return negatedIf(!n.IsBetween, infix(compare(v, ">=", from), "AND", compare(v, "<=", to)))
@@ -209,7 +214,8 @@ func (s *scope) like(n *sqlparser.ComparisonExpr) string {
 	v, pattern, escape := s.expr(n.Left), s.expr(n.Right), `\`
 	if n.Escape != nil {
 		escape = s.expr(n.Escape).constantText("ESCAPE")
-		refuseIf(len(escape) != 1 || escape == "%" || escape == "_", "an ESCAPE that is a wildcard, or not one ASCII character,")
+		refuseIf(len(escape) != 1 || escape == "%" || escape == "_",
+			"an ESCAPE that is a wildcard, or not one ASCII character,")
 	}
 	if v.class == binaryClass || pattern.class == binaryClass {
 		return call("mysql_like", v.binary().sql, pattern.binary().sql, quote(escape), "'binary'")

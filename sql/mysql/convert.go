@@ -38,11 +38,13 @@ func (v value) number() value {
 // memberNumber returns an ENUM's position, or the bits of a SET.
 func (v value) memberNumber() value {
 	if !v.IsSet {
-		return integer(call("array_position", cast("ARRAY["+commaList(v.Members, quote)+"]", "text[]"), cast(v.sql, "text")))
+		return integer(call("array_position", cast("ARRAY["+commaList(v.Members, quote)+"]", "text[]"),
+			cast(v.sql, "text")))
 	}
 	terms := make([]string, len(v.Members))
 	for i, member := range v.Members {
-		terms[i] = expand("CAST(mysql_find_in_set($1, $2, 'binary') > 0 AS integer) * CAST($3 AS numeric)", quote(member), v.sql, strconv.FormatUint(1<<i, 10))
+		terms[i] = expand("CAST(mysql_find_in_set($1, $2, 'binary') > 0 AS integer) * CAST($3 AS numeric)",
+			quote(member), v.sql, strconv.FormatUint(1<<i, 10))
 	}
 	return value{sql: "(" + strings.Join(terms, " + ") + ")", class: integerClass, wide: true}
 }
@@ -62,7 +64,8 @@ func (v value) whole() value {
 
 // leading reads the number that a string starts with, or 0, given a pattern of its digits.
 func (v value) leading(digits, typeName string) string {
-	return cast(expand("coalesce(regexp_substr($1, $2), '0' || left($1, 0))", v.numeral(digits), quote(`^\s*[-+]?`+digits)), typeName)
+	return cast(expand("coalesce(regexp_substr($1, $2), '0' || left($1, 0))", v.numeral(digits),
+		quote(`^\s*[-+]?`+digits)), typeName)
 }
 
 func (v value) condition() string {
@@ -95,7 +98,8 @@ func (v value) text() value {
 	case v.Zerofill != 0:
 		return textOf(expand("lpad($1, greatest($2, length($1)), '0')", cast(v.sql, "text"), strconv.Itoa(v.Zerofill)))
 	case v.single:
-		return textOf(call("mysql_double_text", cast(call("to_char", v.double().sql, "'9.99999EEEE'"), "double precision")))
+		return textOf(call("mysql_double_text",
+			cast(call("to_char", v.double().sql, "'9.99999EEEE'"), "double precision")))
 	case v.class == doubleClass:
 		return textOf(call("mysql_double_text", v.sql))
 	case v.class == dateClass:
@@ -136,7 +140,9 @@ func (v value) calendar() value {
 		moment := momentValue(v.literal.text)
 		return moment.with(v.parsed(moment.sql))
 	case v.class == textClass, v.class == integerClass:
-		return value{sql: v.parsed(call("mysql_datetime", v.text().sql)), class: datetimeClass, scale: microsecondDigits}
+		return value{
+			sql: v.parsed(call("mysql_datetime", v.text().sql)), class: datetimeClass, scale: microsecondDigits,
+		}
 	}
 	return v.cannotBe(dateClass)
 }
@@ -161,7 +167,8 @@ func (v value) time() value {
 		return v
 	case v.class == textClass && v.literal != nil && timeForm.MatchString(v.literal.text):
 		return timeValue(v.literal.text)
-	case v.class.isCalendar(), v.class == nullClass, v.class == textClass && v.literal != nil && len(v.literal.text) > len("2000-01-01"):
+	case v.class.isCalendar(), v.class == nullClass,
+		v.class == textClass && v.literal != nil && len(v.literal.text) > len("2000-01-01"):
 		v = v.datetime()
 		return value{sql: cast(cast(v.sql, "time"), "interval"), class: timeClass, scale: v.scale}
 	}

@@ -38,7 +38,8 @@ func (t *translation) createTable(n *sqlparser.CreateTable) (tag string) {
 		return "CREATE TABLE"
 	}
 	if n.Select != nil {
-		refuseIf(n.TableSpec != nil && len(n.TableSpec.Columns)+len(n.TableSpec.Indexes)+len(n.TableSpec.Constraints) > 0, "CREATE TABLE with both definitions and a query")
+		refuseIf(n.TableSpec != nil && len(n.TableSpec.Columns)+len(n.TableSpec.Indexes)+
+			len(n.TableSpec.Constraints) > 0, "CREATE TABLE with both definitions and a query")
 		s := t.rootScope()
 		s.storing = true
 		return t.storeQuery("CREATE TABLE", name, s.query(n.Select))
@@ -106,7 +107,9 @@ func (b *tableBuilder) addColumns(list []*sqlparser.ColumnDefinition) {
 	first := len(b.relation.columns)
 	types := each(list, func(n *sqlparser.ColumnDefinition) columnType {
 		n.Type.Options = cmp.Or(n.Type.Options, &sqlparser.ColumnTypeOptions{})
-		if slices.ContainsFunc(b.relation.columns, func(c storedColumn) bool { return strings.EqualFold(c.Name, n.Name.String()) }) {
+		if slices.ContainsFunc(b.relation.columns, func(c storedColumn) bool {
+			return strings.EqualFold(c.Name, n.Name.String())
+		}) {
 			failWith(sqlerr.DuplicateColumn, "column %q specified more than once", n.Name.String())
 		}
 		t := translateType(n.Type, b.collation)
@@ -115,17 +118,25 @@ func (b *tableBuilder) addColumns(list []*sqlparser.ColumnDefinition) {
 			t.TableCollation = b.collation
 		}
 		b.relation.columns = append(b.relation.columns,
-			b.describe(catalog.Column{Name: n.Name.String(), Type: t.Type, MySQL: string(must(json.Marshal(t.traits)))}))
+			b.describe(catalog.Column{
+				Name: n.Name.String(), Type: t.Type, MySQL: string(must(json.Marshal(t.traits))),
+			}))
 		return t
 	})
 	for i, n := range list {
-		within(func() { b.addColumn(&b.relation.columns[first+i], types[i], n.Type.Options) }, "column %q of table %q", n.Name.String(), b.relation.name.Name)
+		within(func() {
+			b.addColumn(&b.relation.columns[first+i], types[i], n.Type.Options)
+		}, "column %q of table %q", n.Name.String(), b.relation.name.Name)
 		key := []*sqlparser.IndexColumn{{Column: n.Name}}
 		switch n.Type.Options.KeyOpt {
 		case sqlparser.ColKeyPrimary, sqlparser.ColKey:
-			b.addIndex(&sqlparser.IndexDefinition{Info: &sqlparser.IndexInfo{Type: sqlparser.IndexTypePrimary}, Columns: key})
+			b.addIndex(&sqlparser.IndexDefinition{
+				Info: &sqlparser.IndexInfo{Type: sqlparser.IndexTypePrimary}, Columns: key,
+			})
 		case sqlparser.ColKeyUnique, sqlparser.ColKeyUniqueKey:
-			b.addIndex(&sqlparser.IndexDefinition{Info: &sqlparser.IndexInfo{Type: sqlparser.IndexTypeUnique}, Columns: key})
+			b.addIndex(&sqlparser.IndexDefinition{
+				Info: &sqlparser.IndexInfo{Type: sqlparser.IndexTypeUnique}, Columns: key,
+			})
 		}
 	}
 }
@@ -187,9 +198,11 @@ func (t *translation) storeQuery(command string, name catalog.Name, q query) (ta
 		}
 		q.fields[i].value = v.with(v.carried())
 		kept := v.traits
-		kept.AutoIncrement, kept.OnUpdate, kept.Respelled, kept.Integer, kept.TableCollation = false, false, false, v.wide, ""
+		kept.AutoIncrement, kept.OnUpdate, kept.Respelled, kept.Integer, kept.TableCollation = false,
+			false, false, v.wide, ""
 		if command == "CREATE TABLE" {
-			refuseIf(v.Rounded && v.Scale == nil, "a new column that is computed from PI() or a DOUBLE(M,D), without a cast,")
+			refuseIf(v.Rounded && v.Scale == nil,
+				"a new column that is computed from PI() or a DOUBLE(M,D), without a cast,")
 			if v.instant != "" {
 				q.fields[i].sql = v.with(v.sql).asInstant(true)
 			}

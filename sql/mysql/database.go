@@ -21,7 +21,8 @@ func (t *translation) createDatabase(n *sqlparser.CreateDatabase) {
 	}
 	name := quoteName(n.DBName.String())
 	t.exec("CREATE SCHEMA " + name)
-	if collation := collationFor(options[sqlparser.CharacterSetType], options[sqlparser.CollateType], defaultCollation); collation != defaultCollation {
+	collation := collationFor(options[sqlparser.CharacterSetType], options[sqlparser.CollateType], defaultCollation)
+	if collation != defaultCollation {
 		t.exec("COMMENT ON SCHEMA " + name + " IS " + quote(collationComment+collation))
 	}
 }

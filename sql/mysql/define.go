@@ -119,7 +119,8 @@ func (t *translation) rename(r relation, to sqlparser.TableName) {
 }
 
 func (t *translation) checkNothingWaits() {
-	refuseIf(len(t.postponed.uniqueKeys)+len(t.postponed.foreignKeys) > 0, "renaming while keys wait for their checks to be turned on")
+	refuseIf(len(t.postponed.uniqueKeys)+len(t.postponed.foreignKeys) > 0,
+		"renaming while keys wait for their checks to be turned on")
 }
 
 func (t *translation) alter(r relation, option sqlparser.AlterOption) {
@@ -139,7 +140,8 @@ func (t *translation) alter(r relation, option sqlparser.AlterOption) {
 		t.rename(r, n.Table)
 	case *sqlparser.RenameColumn:
 		t.checkNothingWaits()
-		t.exec(table + " RENAME " + quoteName(r.column(n.OldName.Name).Name) + " TO " + quoteName(n.NewName.Name.String()))
+		t.exec(table + " RENAME " + quoteName(r.column(n.OldName.Name).Name) + " TO " +
+			quoteName(n.NewName.Name.String()))
 	case sqlparser.TableOptions:
 		options := tableOptions(n)
 		refuseIf(options["charset"]+options["collate"] != "", "changing a table's character set")

@@ -71,7 +71,8 @@ type translation struct {
 	database string
 	// starred has the columns that a * was written out into.
 	starred map[*sqlparser.ColName]field
-	// marks numbers the expressions that may be volatile, and volatiles counts the functions and views that may be: see once.go.
+	// marks numbers the expressions that may be volatile, and volatiles counts the functions
+	// and views that may be: see once.go.
 	marks     map[any]int
 	volatiles int
 	// lasting says that what the statement defines outlasts a rollback.
@@ -152,7 +153,8 @@ func (m *Session) Translate(host Host, s Statement) (sql string, err error) {
 	case *sqlparser.Delete:
 		return resolveMarks(t.delete(n)), nil
 	case *sqlparser.Set:
-		if len(n.Exprs) == 1 && n.Exprs[0].Var.Scope != sqlparser.VariableScope && n.Exprs[0].Var.Name.Lowered() == "sql_dialect" {
+		if len(n.Exprs) == 1 && n.Exprs[0].Var.Scope != sqlparser.VariableScope &&
+			n.Exprs[0].Var.Name.Lowered() == "sql_dialect" {
 			return "SET sql_dialect = " + quote(t.settingText(n.Exprs[0].Expr)), nil
 		}
 	}
@@ -218,7 +220,8 @@ func (t *translation) show(n *sqlparser.Show) (string, error) {
 	if !ok || basic.Command != sqlparser.Table || basic.Full || basic.Filter != nil || basic.DbName.NotEmpty() {
 		refuseNode(n)
 	}
-	return t.host.Send("SELECT table_name FROM information_schema.tables WHERE table_schema = current_schema() ORDER BY 1",
+	return t.host.Send(
+		"SELECT table_name FROM information_schema.tables WHERE table_schema = current_schema() ORDER BY 1",
 		[]string{"Tables_in_" + t.currentDatabase()})
 }
 

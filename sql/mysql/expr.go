@@ -80,7 +80,8 @@ func (s *scope) translate(e sqlparser.Expr) value {
 	case *sqlparser.ConvertExpr:
 		return s.cast(s.expr(n.Expr), n.Type)
 	case *sqlparser.ConvertUsingExpr:
-		return s.cast(s.expr(n.Expr), &sqlparser.ConvertType{Type: "char", Charset: sqlparser.ColumnCharset{Name: n.Type}})
+		return s.cast(s.expr(n.Expr),
+			&sqlparser.ConvertType{Type: "char", Charset: sqlparser.ColumnCharset{Name: n.Type}})
 	case *sqlparser.CollateExpr:
 		v := s.expr(n.Expr).text()
 		v = v.computed(v.sql)

@@ -26,7 +26,8 @@ var actions = map[sqlparser.ReferenceAction]catalog.Action{
 }
 
 var actionNames = map[catalog.Action]string{
-	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL", catalog.SetDefault: "SET DEFAULT",
+	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL",
+	catalog.SetDefault: "SET DEFAULT",
 }
 
 // namedKey describes one of a child's stored keys.
@@ -35,7 +36,8 @@ func namedKey(child, parent *catalog.Table, key catalog.ForeignKey) foreignKey {
 		return each(positions, func(position int) string { return table.Columns[position].Name })
 	}
 	return foreignKey{
-		key.Name, child.Name, parent.Name, names(child, key.Columns), names(parent, parent.Positions(key.ParentColumns)),
+		key.Name, child.Name, parent.Name, names(child, key.Columns),
+		names(parent, parent.Positions(key.ParentColumns)),
 		key.OnDelete, key.OnUpdate, key.MatchFull, key.Deferrable, key.Deferred,
 	}
 }
@@ -65,7 +67,9 @@ func (t *translation) parentOf(key foreignKey) (parent relation, ok bool) {
 	positions := each(key.ParentColumns, func(name string) int {
 		return slices.IndexFunc(parent.columns, func(c storedColumn) bool { return strings.EqualFold(c.Name, name) })
 	})
-	return parent, slices.ContainsFunc(parent.table.Indexes, func(index catalog.Index) bool { return index.IsKey(positions) })
+	return parent, slices.ContainsFunc(parent.table.Indexes, func(index catalog.Index) bool {
+		return index.IsKey(positions)
+	})
 }
 
 // addUncheckedKey does not check the rows that are there, and nor does MySQL.
@@ -81,7 +85,9 @@ func (t *translation) addUncheckedKey(key foreignKey) {
 	t.exec(first.label(child.name, first.Name))
 	t.host.Warn(sqlerr.New(sqlerr.Warning, "%s row(s) of table %q spell a key of table %q otherwise than it does",
 		count, child.name.Name, key.Parent.Name).
-		WithDetail("Foreign keys compare bytes, so rows of %q cannot be deleted or given other keys until those are spelled alike.", key.Parent.Name))
+		WithDetail(
+			"Foreign keys compare bytes, "+
+				"so rows of %q cannot be deleted or given other keys until those are spelled alike.", key.Parent.Name))
 }
 
 // countRespelled counts the rows that refer to their parent only by the collation, as 'us' does to 'US'.
@@ -101,7 +107,8 @@ func (t *translation) countRespelled(key foreignKey) string {
 		return "0"
 	}
 	count, _, err := t.host.Value(expand("SELECT count(*) FROM $1 AS c JOIN $2 AS p ON $3 WHERE $4",
-		quoteRelation(child.name), quoteRelation(parent.name), strings.Join(equal, " AND "), strings.Join(different, " OR ")))
+		quoteRelation(child.name), quoteRelation(parent.name), strings.Join(equal, " AND "),
+		strings.Join(different, " OR ")))
 	check(err)
 	return count
 }
@@ -114,14 +121,18 @@ func (t *translation) checkActions(r relation, assigned func(position int) bool)
 	}
 }
 
-func (t *translation) checkActionsOn(parent *catalog.Table, assigned func(position int) bool, seen map[catalog.ID]bool) {
+func (t *translation) checkActionsOn(
+	parent *catalog.Table, assigned func(position int) bool, seen map[catalog.ID]bool,
+) {
 	for _, child := range t.host.Children(parent.ID) {
 		for _, key := range child.ForeignKeys {
-			if key.Parent != parent.ID || seen[key.ID] || assigned != nil && !slices.ContainsFunc(parent.Positions(key.ParentColumns), assigned) {
+			if key.Parent != parent.ID || seen[key.ID] ||
+				assigned != nil && !slices.ContainsFunc(parent.Positions(key.ParentColumns), assigned) {
 				continue
 			}
 			seen[key.ID] = true
-			if t.describe(child.Columns[key.Columns[0]]).Respelled && t.countRespelled(namedKey(child, parent, key)) != "0" {
+			if t.describe(child.Columns[key.Columns[0]]).Respelled &&
+				t.countRespelled(namedKey(child, parent, key)) != "0" {
 				fail(sqlerr.Unsupported("removing keys of table %q while table %q spells some of them otherwise",
 					parent.Name.Name, child.Name.Name).
 					WithHint("Update %q so that it has the keys byte for byte.", child.Name.Name))
@@ -133,7 +144,8 @@ func (t *translation) checkActionsOn(parent *catalog.Table, assigned func(positi
 			if cmp.Or(action, catalog.NoAction) == catalog.NoAction || action == catalog.Restrict {
 				continue
 			}
-			refuseIf(!t.foreignKeyChecks, "removing keys that a foreign key with an action refers to, while FOREIGN_KEY_CHECKS is 0,")
+			refuseIf(!t.foreignKeyChecks,
+				"removing keys that a foreign key with an action refers to, while FOREIGN_KEY_CHECKS is 0,")
 			if assigned == nil && action == catalog.Cascade {
 				t.checkActionsOn(child, nil, seen)
 			} else {

@@ -98,7 +98,8 @@ func sharedNames(n *sqlparser.JoinTableExpr, left, right names) (shared []string
 	if n.Condition != nil && len(n.Condition.Using) > 0 {
 		return each(n.Condition.Using, sqlparser.IdentifierCI.String)
 	}
-	if n.Join == sqlparser.NaturalJoinType || n.Join == sqlparser.NaturalLeftJoinType || n.Join == sqlparser.NaturalRightJoinType {
+	if n.Join == sqlparser.NaturalJoinType || n.Join == sqlparser.NaturalLeftJoinType ||
+		n.Join == sqlparser.NaturalRightJoinType {
 		for _, f := range left.fields {
 			if _, ok := findField(right.fields, f.name); ok {
 				shared = append(shared, f.name)
@@ -108,7 +109,8 @@ func sharedNames(n *sqlparser.JoinTableExpr, left, right names) (shared []string
 	return shared
 }
 
-// using returns the condition of a join on shared columns, and its fields, which start with those of the preserved side.
+// using returns the condition of a join on shared columns, and its fields, which start with
+// those of the preserved side.
 func using(shared []string, preserved, other []field) (condition string, fields []field) {
 	conditions := each(shared, func(name string) string {
 		a, inFirst := findField(preserved, name)
@@ -122,5 +124,6 @@ func using(shared []string, preserved, other []field) (condition string, fields 
 		return slices.ContainsFunc(shared, func(name string) bool { return strings.EqualFold(name, f.name) })
 	}
 	fields = slices.DeleteFunc(slices.Clone(preserved), func(f field) bool { return !isShared(f) })
-	return strings.Join(conditions, " AND "), append(fields, slices.DeleteFunc(slices.Concat(preserved, other), isShared)...)
+	return strings.Join(conditions, " AND "), append(fields,
+		slices.DeleteFunc(slices.Concat(preserved, other), isShared)...)
 }

@@ -31,7 +31,8 @@ func template(parameters, sql string, result class, defaults ...string) builtin 
 		for i, arg := range args {
 			converted[i] = conversions[rune(parameters[i])](arg)
 		}
-		sql := "(" + expand(sql, append(each(converted, sqlOf), defaults[len(defaults)-(len(parameters)-len(args)):]...)...) + ")"
+		sql := "(" + expand(sql,
+			append(each(converted, sqlOf), defaults[len(defaults)-(len(parameters)-len(args)):]...)...) + ")"
 		if result == textClass {
 			return textOf(sql, converted[:min(1, len(args))]...)
 		}

@@ -40,7 +40,9 @@ var dateFunctions = map[string]builtin{
 	"datediff":    template("dd", "$1 - $2", integerClass),
 	"to_days":     template("d", "$1 - DATE '0001-01-01' + 366", integerClass),
 	"last_day":    template("m", "CAST(date_trunc('month', $1) + INTERVAL '1 month -1 day' AS date)", dateClass),
-	"makedate":    template("nn", "CASE WHEN $2 > 0 THEN make_date(CASE WHEN $1 < 100 THEN 1970 + ($1 + 30) % 100 ELSE $1 END, 1, 1) + ($2 - 1) END", dateClass),
+	"makedate": template("nn",
+		"CASE WHEN $2 > 0 THEN make_date(CASE WHEN $1 < 100 THEN 1970 + ($1 + 30) % 100 ELSE $1 END, "+
+			"1, 1) + ($2 - 1) END", dateClass),
 
 	"str_to_date":    {2, 2, strToDate},
 	"unix_timestamp": {0, 1, unixTimestamp},
@@ -79,7 +81,9 @@ func now(clock string, args []value) value {
 	if len(args) > 0 {
 		digits = max(0, min(args[0].constant("a precision"), microsecondDigits))
 	}
-	return value{sql: call("date_bin", lastDigit(digits), clock, "TIMESTAMP '2000-01-01'"), class: datetimeClass, scale: digits}
+	return value{
+		sql: call("date_bin", lastDigit(digits), clock, "TIMESTAMP '2000-01-01'"), class: datetimeClass, scale: digits,
+	}
 }
 
 // currentInstant is like now, but tells the two passes of a repeated hour apart.
@@ -92,7 +96,8 @@ func lastDigit(digits int) string {
 	return "INTERVAL '1" + strings.Repeat("0", microsecondDigits-min(digits, microsecondDigits)) + " microseconds'"
 }
 
-// asInstant returns the timestamptz that v is in the session's zone. If strict, a time that the clocks skip is an error.
+// asInstant returns the timestamptz that v is in the session's zone. If strict, a time that
+// the clocks skip is an error.
 func (v value) asInstant(strict bool) string {
 	if v.instant != "" {
 		return v.instant
@@ -169,7 +174,8 @@ func timeFormat(args []value) value {
 	t, format := args[0].time().sql, args[1].constantText("a format of TIME_FORMAT")
 	refuseIf(!clockFormat.MatchString(format), "TIME_FORMAT with the parts of a date")
 	return textOf(requiring(expand("($1 >= INTERVAL '0' AND $1 < INTERVAL '24 hours')", t), sqlerr.FeatureNotSupported,
-		"TIME_FORMAT of other than a time of day is not supported", call("mysql_date_format", "TIMESTAMP '2000-01-01' + "+t, quote(format))))
+		"TIME_FORMAT of other than a time of day is not supported",
+		call("mysql_date_format", "TIMESTAMP '2000-01-01' + "+t, quote(format))))
 }
 
 func timeDifference(args []value) value {

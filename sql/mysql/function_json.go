@@ -57,14 +57,16 @@ func (s *scope) jsonFunction(e sqlparser.Expr) value {
 	case *sqlparser.JSONUnquoteExpr:
 		v := s.expr(n.JSONValue)
 		refuseIf(v.class != jsonClass, "JSON_UNQUOTE of a string")
-		return jsonText(expand("CASE jsonb_typeof($1) WHEN 'string' THEN $1 #>> '{}' ELSE mysql_json_text($1) END", v.sql))
+		return jsonText(expand("CASE jsonb_typeof($1) WHEN 'string' THEN $1 #>> '{}' ELSE mysql_json_text($1) END",
+			v.sql))
 	case *sqlparser.JSONAttributesExpr:
 		if n.Type == sqlparser.ValidAttributeType {
 			return boolean(call("mysql_json_valid", s.expr(n.JSONDoc).text().sql))
 		}
 		if n.Type == sqlparser.LengthAttributeType {
 			const sql = "CASE jsonb_typeof($1) WHEN 'array' THEN jsonb_array_length($1)" +
-				" WHEN 'object' THEN jsonb_array_length(jsonb_path_query_array($1, 'strict $.*')) ELSE CAST(nullif($1 IS NOT NULL, false) AS integer) END"
+				" WHEN 'object' THEN jsonb_array_length(jsonb_path_query_array($1, " +
+				"'strict $.*')) ELSE CAST(nullif($1 IS NOT NULL, false) AS integer) END"
 			return integer(expand(sql, s.extract(n.JSONDoc, n.Path).sql))
 		}
 	}
@@ -80,7 +82,8 @@ func (s *scope) extract(document, path sqlparser.Expr) value {
 		return v
 	}
 	written := s.expr(path).constantText("a JSON path")
-	refuseIf(written == "" || written[0] != '$' || len(written) > maxNesting, "a JSON path that is very long, or does not start with $,")
+	refuseIf(written == "" || written[0] != '$' || len(written) > maxNesting,
+		"a JSON path that is very long, or does not start with $,")
 	for rest := written[1:]; rest != ""; {
 		step := pathStep.FindStringSubmatch(rest)
 		if step == nil {

@@ -41,7 +41,9 @@ var numberFunctions = map[string]builtin{
 	"atan2":   template("ff", "atan2($1, $2)", doubleClass),
 	"degrees": template("f", "degrees($1)", doubleClass),
 	"radians": template("f", "radians($1)", doubleClass),
-	"pi":      {0, 0, func([]value) value { return value{sql: "pi()", class: doubleClass, traits: traits{Rounded: true}} }},
+	"pi": {
+		0, 0, func([]value) value { return value{sql: "pi()", class: doubleClass, traits: traits{Rounded: true}} },
+	},
 }
 
 func logarithm(function string, v value) value {

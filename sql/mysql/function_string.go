@@ -22,7 +22,9 @@ var stringFunctions = map[string]builtin{
 		texts := each(args, value.text)
 		return textOf(call("concat_ws", each(texts, sqlOf)...), texts...)
 	}},
-	"locate":      {2, 3, func(args []value) value { return locate(args[0], args[1], append(args[2:], integer("1"))[0]) }},
+	"locate": {
+		2, 3, func(args []value) value { return locate(args[0], args[1], append(args[2:], integer("1"))[0]) },
+	},
 	"instr":       {2, 2, func(args []value) value { return locate(args[1], args[0], integer("1")) }},
 	"find_in_set": {2, 2, func(args []value) value { return findInSet(args[0].text(), args[1].text()) }},
 	"strcmp": {2, 2, func(args []value) value {
@@ -55,12 +57,14 @@ var stringFunctions = map[string]builtin{
 	"reverse":         template("s", "reverse($1)", textClass),
 	"repeat":          template("sn", "repeat($1, $2)", textClass),
 	"space":           template("n", "repeat(' ', $1)", textClass),
-	"lpad":            template("sns", "CASE WHEN $3 = '' AND $2 > length($1) THEN '' WHEN $2 >= 0 THEN lpad($1, $2, $3) END", textClass),
-	"rpad":            template("sns", "CASE WHEN $3 = '' AND $2 > length($1) THEN '' WHEN $2 >= 0 THEN rpad($1, $2, $3) END", textClass),
-	"ascii":           template("b", `get_byte($1 || CAST('\x00' AS bytea), 0)`, integerClass),
-	"md5":             template("b", "md5($1)", textClass),
-	"crc32":           template("b", "crc32($1)", integerClass),
-	"database":        template("", "CAST(current_schema() AS text)", textClass),
+	"lpad": template("sns",
+		"CASE WHEN $3 = '' AND $2 > length($1) THEN '' WHEN $2 >= 0 THEN lpad($1, $2, $3) END", textClass),
+	"rpad": template("sns",
+		"CASE WHEN $3 = '' AND $2 > length($1) THEN '' WHEN $2 >= 0 THEN rpad($1, $2, $3) END", textClass),
+	"ascii":    template("b", `get_byte($1 || CAST('\x00' AS bytea), 0)`, integerClass),
+	"md5":      template("b", "md5($1)", textClass),
+	"crc32":    template("b", "crc32($1)", integerClass),
+	"database": template("", "CAST(current_schema() AS text)", textClass),
 }
 
 func concatenated(args []value) value {

@@ -22,7 +22,8 @@ func FuzzStatement(f *testing.F) {
 	c := connect(f)
 	c.run("CREATE TABLE t (a int, s text, d datetime)")
 	f.Fuzz(func(t *testing.T, script string) {
-		if lower := strings.ToLower(script); strings.Contains(lower, "recursive") || strings.Contains(lower, "sql_dialect") {
+		lower := strings.ToLower(script)
+		if strings.Contains(lower, "recursive") || strings.Contains(lower, "sql_dialect") {
 			t.Skip()
 		}
 		if err := c.Run(t.Context(), script, &client{}); err != nil {

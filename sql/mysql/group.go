@@ -73,7 +73,8 @@ func (g *groups) sql() string {
 // rollupOrder puts each total after the groups that it covers.
 func (g *groups) rollupOrder() (order []sorting) {
 	for _, key := range g.keys {
-		order = append(order, sorting{integer(call("grouping", key.sql)), sqlparser.AscOrder}, sorting{key.order, sqlparser.AscOrder})
+		order = append(order, sorting{integer(call("grouping", key.sql)), sqlparser.AscOrder},
+			sorting{key.order, sqlparser.AscOrder})
 	}
 	return order
 }
@@ -130,8 +131,11 @@ func soleValue(f field) value {
 	const agree = "(min($1) IS NOT DISTINCT FROM max($1) AND count($1) IN (0, count(*)))"
 	condition := expand(agree, compared)
 	if v.class == textClass && v.Collation != "" {
-		condition = infix(condition, "OR", expand("(count($1) = count(*) AND $2 = $3)", v.sql, call("min", v.key()), call("max", v.key())))
+		condition = infix(condition, "OR",
+			expand("(count($1) = count(*) AND $2 = $3)", v.sql, call("min", v.key()), call("max", v.key())))
 	}
-	message := fmt.Sprintf("column %q has several values in a group, so it must appear in the GROUP BY clause or be used in an aggregate function", f.name)
+	message := fmt.Sprintf(
+		"column %q has several values in a group, so it must appear in the "+
+			"GROUP BY clause or be used in an aggregate function", f.name)
 	return v.with(requiring(condition, sqlerr.GroupingError, message, call("any_value", v.sql)))
 }

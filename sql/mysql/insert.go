@@ -80,7 +80,8 @@ func (in *insertion) row(values sqlparser.ValTuple) string {
 	row := make([]string, len(values))
 	for i, e := range values {
 		c := &in.columns[i]
-		if l, ok := e.(*sqlparser.Literal); ok && l.Type == sqlparser.StrVal && (c.class == binaryClass || c.Bits != 0) {
+		if l, ok := e.(*sqlparser.Literal); ok && l.Type == sqlparser.StrVal &&
+			(c.class == binaryClass || c.Bits != 0) {
 			e = &sqlparser.IntroducerExpr{CharacterSet: "_binary", Expr: l} // MariaDB dumps bytes as a plain string
 		}
 		// MariaDB's dumps have the values of generated columns, which are computed again.
@@ -118,10 +119,12 @@ func (in *insertion) storedIn(c *storedColumn, v value) string {
 	if in.zeroIsValue {
 		return sql
 	}
-	return requiring(infix(sql, "<>", "0"), sqlerr.FeatureNotSupported, "a computed 0 for an AUTO_INCREMENT column is not supported", sql)
+	return requiring(infix(sql, "<>", "0"), sqlerr.FeatureNotSupported,
+		"a computed 0 for an AUTO_INCREMENT column is not supported", sql)
 }
 
-// drawsNumber reports whether a literal for the AUTO_INCREMENT column asks for its next number, and else notes the value.
+// drawsNumber reports whether a literal for the AUTO_INCREMENT column asks for its next
+// number, and else notes the value.
 func (in *insertion) drawsNumber(c *storedColumn, l literal) bool {
 	if l.kind == nullLiteral {
 		return true

@@ -13,8 +13,10 @@ import (
 type unit struct{ micros, months int64 }
 
 var units = map[sqlparser.IntervalType]unit{
-	sqlparser.IntervalMicrosecond: {micros: 1}, sqlparser.IntervalSecond: {micros: 1e6}, sqlparser.IntervalMinute: {micros: 60e6},
-	sqlparser.IntervalHour: {micros: 3600e6}, sqlparser.IntervalDay: {micros: datetime.MicrosPerDay}, sqlparser.IntervalWeek: {micros: 7 * datetime.MicrosPerDay},
+	sqlparser.IntervalMicrosecond: {micros: 1}, sqlparser.IntervalSecond: {micros: 1e6},
+	sqlparser.IntervalMinute: {micros: 60e6},
+	sqlparser.IntervalHour:   {micros: 3600e6}, sqlparser.IntervalDay: {micros: datetime.MicrosPerDay},
+	sqlparser.IntervalWeek:  {micros: 7 * datetime.MicrosPerDay},
 	sqlparser.IntervalMonth: {months: 1}, sqlparser.IntervalQuarter: {months: 3}, sqlparser.IntervalYear: {months: 12},
 }
 
@@ -59,7 +61,9 @@ func (s *scope) addInterval(n *sqlparser.IntervalDateExpr) value {
 	switch {
 	case given.class == textClass && given.literal == nil:
 		// Each string decides whether its result has a time.
-		format := expand("CASE WHEN $1 AND length(btrim($2)) <= 10 THEN '%Y-%m-%d' WHEN $3 = date_trunc('second', $3) THEN '%Y-%m-%d %T' ELSE '%Y-%m-%d %T.%f' END",
+		format := expand(
+			"CASE WHEN $1 AND length(btrim($2)) <= 10 THEN '%Y-%m-%d' WHEN $3 = date_trunc('second', "+
+				"$3) THEN '%Y-%m-%d %T' ELSE '%Y-%m-%d %T.%f' END",
 			strconv.FormatBool(inDays), given.sql, sum.sql)
 		return textOf(call("mysql_date_format", sum.sql, format), given)
 	case v.class == dateClass && inDays:
@@ -75,5 +79,6 @@ func difference(name sqlparser.IntervalType, from, to value) value {
 	if u.months != 0 {
 		return integer(infix(call("mysql_months", from.sql, to.sql), "/", strconv.FormatInt(u.months, 10)))
 	}
-	return integer(expand("(CAST(extract(epoch FROM $2 - $1) * 1000000 AS bigint) / $3)", from.sql, to.sql, strconv.FormatInt(u.micros, 10)))
+	return integer(expand("(CAST(extract(epoch FROM $2 - $1) * 1000000 AS bigint) / $3)", from.sql, to.sql,
+		strconv.FormatInt(u.micros, 10)))
 }

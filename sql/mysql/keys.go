@@ -41,7 +41,8 @@ func (b *tableBuilder) addIndex(n *sqlparser.IndexDefinition) {
 	key := uniqueKey{table: b.relation.name, columns: columns}
 	if n.Info.Type == sqlparser.IndexTypePrimary {
 		b.parts = append(b.parts, "PRIMARY KEY "+rowOf(columns))
-	} else if len(columns) == len(compared) && !slices.ContainsFunc(n.Columns, func(part *sqlparser.IndexColumn) bool { return part.Length != nil }) {
+	} else if len(columns) == len(compared) &&
+		!slices.ContainsFunc(n.Columns, func(part *sqlparser.IndexColumn) bool { return part.Length != nil }) {
 		key.statements = append(key.statements, "ALTER TABLE "+table+" ADD UNIQUE "+rowOf(columns))
 	}
 	if !slices.Equal(columns, compared) {
@@ -79,7 +80,8 @@ func (b *tableBuilder) addConstraint(n *sqlparser.ConstraintDefinition) {
 	switch details := n.Details.(type) {
 	case *sqlparser.CheckConstraintDefinition:
 		if details.Enforced {
-			b.parts = append(b.parts, constraintName(n.Name.String())+"CHECK ("+b.row().expr(details.Expr).condition()+")")
+			b.parts = append(b.parts,
+				constraintName(n.Name.String())+"CHECK ("+b.row().expr(details.Expr).condition()+")")
 		}
 	case *sqlparser.ForeignKeyDefinition:
 		parent := b.nameOf(details.ReferenceDefinition.ReferencedTable)
@@ -90,7 +92,8 @@ func (b *tableBuilder) addConstraint(n *sqlparser.ConstraintDefinition) {
 			Name: n.Name.String(), Child: b.relation.name, Parent: parent,
 			Columns:       each(details.Source, sqlparser.IdentifierCI.String),
 			ParentColumns: each(details.ReferenceDefinition.ReferencedColumns, sqlparser.IdentifierCI.String),
-			OnDelete:      actions[details.ReferenceDefinition.OnDelete], OnUpdate: actions[details.ReferenceDefinition.OnUpdate],
+			OnDelete:      actions[details.ReferenceDefinition.OnDelete],
+			OnUpdate:      actions[details.ReferenceDefinition.OnUpdate],
 		})
 	}
 }
@@ -117,7 +120,8 @@ func (r relation) checkKeysCompare(written func(position int) bool) {
 		for _, position := range positions {
 			if c := r.columns[position]; c.class == textClass && c.Members == nil && !c.hasCollatedKey() &&
 				slices.ContainsFunc(positions, written) {
-				fail(sqlerr.Unsupported("checking the key on column %q of table %q in the collation %s", c.Name, r.name.Name,
+				fail(sqlerr.Unsupported("checking the key on column %q of table %q in the collation %s",
+					c.Name, r.name.Name,
 					c.Collation).
 					WithHint("Define the column with a collation of MySQL 8, such as %s.", defaultCollation))
 			}

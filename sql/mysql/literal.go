@@ -55,7 +55,10 @@ func (l literal) value(collation string) value {
 	v := null
 	switch l.kind {
 	case stringLiteral:
-		v = value{sql: cast(quote(l.text), "text"), class: textClass, traits: traits{Collation: collation}, firmness: ofLiteral}
+		v = value{
+			sql: cast(quote(l.text), "text"), class: textClass, traits: traits{Collation: collation},
+			firmness: ofLiteral,
+		}
 	case binaryLiteral, bitsLiteral:
 		v = value{sql: cast(quote(byteaText(l.text)), "bytea"), class: binaryClass}
 	case numberLiteral:

@@ -122,7 +122,9 @@ func TestAnswersAreThoseOfTheServer(t *testing.T) {
 		t.Run(tc.load, func(t *testing.T) {
 			c := connect(t)
 			c.run(read(t, tc.load))
-			assert.Equal(t, []string{`1 row(s) of table "customers" spell a key of table "regions" otherwise than it does`}, c.warnings)
+			assert.Equal(t, []string{
+				`1 row(s) of table "customers" spell a key of table "regions" otherwise than it does`,
+			}, c.warnings)
 			c.run(read(t, tc.load)) // a dump replaces what is there
 			for _, script := range tc.scripts {
 				var got strings.Builder
@@ -146,10 +148,13 @@ func TestRefusals(t *testing.T) {
 			"CREATE TABLE z (d datetime NOT NULL DEFAULT '0000-00-00 00:00:00')",
 			"SELECT 1 FROM kinds WHERE d <> '0000-00-00'",
 			`INSERT INTO kinds (id, body) VALUES (9, 'a\0b')`,
-			"/*!50003 CREATE*/ /*!50017 DEFINER=`root`@`localhost`*/ /*!50003 TRIGGER x BEFORE INSERT ON orders FOR EACH ROW BEGIN SET NEW.items = 1; END */",
+			"/*!50003 CREATE*/ /*!50017 DEFINER=`root`@`localhost`*/ /*!50003 TRIGGER x BEFORE INSERT " +
+				"ON orders FOR EACH ROW BEGIN SET NEW.items = 1; END */",
 			"CREATE DEFINER=`root`@`%` PROCEDURE p() BEGIN SELECT 1; END",
-			"CREATE TABLE z (p point)", "SET sql_mode = 'ANSI_QUOTES'", "SELECT @n := 1", "SELECT 'a' 'b'", "SELECT SOUNDEX('a')",
-			"SELECT 'a' COLLATE utf8mb4_uca1400_ai_ci = 'A'", "SELECT 1 FROM kinds ORDER BY doc", "SELECT 'é' REGEXP '\\\\w'",
+			"CREATE TABLE z (p point)", "SET sql_mode = 'ANSI_QUOTES'", "SELECT @n := 1", "SELECT 'a' 'b'",
+			"SELECT SOUNDEX('a')",
+			"SELECT 'a' COLLATE utf8mb4_uca1400_ai_ci = 'A'", "SELECT 1 FROM kinds ORDER BY doc",
+			"SELECT 'é' REGEXP '\\\\w'",
 			"SELECT 1 FROM kinds WHERE dt IN ('2024-02-29', 20230101)",
 			"SELECT -1 & 1", "SELECT 1 FROM kinds WHERE y = 99", "SELECT DATE('2024-01-02 and more')",
 			"SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 200))) FROM orders",
@@ -161,20 +166,32 @@ func TestRefusals(t *testing.T) {
 			"SELECT 1 FROM orders JOIN regions ON RAND() BETWEEN 0 AND 1",
 			"DELETE FROM regions WHERE code = 'OCE'", // a customer spells another key otherwise
 		},
-		sqlerr.GroupingError:             {"SELECT name FROM customers GROUP BY tier"},
-		sqlerr.CollationMismatch:         {"SELECT usual = general FROM words"},
-		sqlerr.NumericValueOutOfRange:    {"SELECT CustomerID - 5 FROM customers", "SELECT big + 1 FROM kinds"},
-		sqlerr.DivisionByZero:            {"UPDATE orders SET items = 1 / 0"},
-		sqlerr.InvalidDatetimeFormat:     {"INSERT INTO kinds (id, d) VALUES (9, '2024-02-30')"},
-		sqlerr.InvalidParameterValue:     {"SELECT CONVERT_TZ(NOW(), 'UTC', 'UTC+3')", "SELECT CONVERT_TZ(NOW(), 'PST', '+00:00')"},
-		sqlerr.InvalidTextRepresentation: {"INSERT INTO kinds (id, doc) VALUES (9, TRUE)", "INSERT INTO kinds (id, doc) VALUES (9, '[01.5]')"},
-		"22018":                          {"UPDATE kinds SET big = doc"},
-		sqlerr.UniqueViolation:           {"INSERT INTO regions VALUES ('eur', 'x')", "INSERT INTO customers (name, email) VALUES ('x', 'ÄNN@example.org')"},
-		sqlerr.ForeignKeyViolation:       {"INSERT INTO orders (customer, placed) VALUES (99, NOW())"},
-		sqlerr.CheckViolation:            {"INSERT INTO kinds (id, utiny) VALUES (9, 256)", "UPDATE orders SET total = -1"},
-		sqlerr.UndefinedTable:            {"SELECT * FROM Orders"},
-		sqlerr.AmbiguousColumn:           {"SELECT name FROM customers, regions"},
-		sqlerr.SyntaxError:               {"SELECT 'open", "SELECT 1 /* open", "INSERT INTO regions VALUES ('a', 'b'), ('c')", "CREATE TABLE z (a int) nonsense here"},
+		sqlerr.GroupingError:          {"SELECT name FROM customers GROUP BY tier"},
+		sqlerr.CollationMismatch:      {"SELECT usual = general FROM words"},
+		sqlerr.NumericValueOutOfRange: {"SELECT CustomerID - 5 FROM customers", "SELECT big + 1 FROM kinds"},
+		sqlerr.DivisionByZero:         {"UPDATE orders SET items = 1 / 0"},
+		sqlerr.InvalidDatetimeFormat:  {"INSERT INTO kinds (id, d) VALUES (9, '2024-02-30')"},
+		sqlerr.InvalidParameterValue: {
+			"SELECT CONVERT_TZ(NOW(), 'UTC', 'UTC+3')", "SELECT CONVERT_TZ(NOW(), 'PST', '+00:00')",
+		},
+		sqlerr.InvalidTextRepresentation: {
+			"INSERT INTO kinds (id, doc) VALUES (9, TRUE)", "INSERT INTO kinds (id, doc) VALUES (9, '[01.5]')",
+		},
+		"22018": {"UPDATE kinds SET big = doc"},
+		sqlerr.UniqueViolation: {
+			"INSERT INTO regions VALUES ('eur', 'x')",
+			"INSERT INTO customers (name, email) VALUES ('x', 'ÄNN@example.org')",
+		},
+		sqlerr.ForeignKeyViolation: {"INSERT INTO orders (customer, placed) VALUES (99, NOW())"},
+		sqlerr.CheckViolation: {
+			"INSERT INTO kinds (id, utiny) VALUES (9, 256)", "UPDATE orders SET total = -1",
+		},
+		sqlerr.UndefinedTable:  {"SELECT * FROM Orders"},
+		sqlerr.AmbiguousColumn: {"SELECT name FROM customers, regions"},
+		sqlerr.SyntaxError: {
+			"SELECT 'open", "SELECT 1 /* open", "INSERT INTO regions VALUES ('a', 'b'), ('c')",
+			"CREATE TABLE z (a int) nonsense here",
+		},
 		sqlerr.StatementTooComplex: {
 			"SELECT " + strings.Repeat("(", 10_000) + "1" + strings.Repeat(")", 10_000),
 			"SELECT 1" + strings.Repeat("+1", 50_000),
@@ -190,9 +207,12 @@ func TestRefusals(t *testing.T) {
 
 func TestChangesDoNotReadStringsLoosely(t *testing.T) {
 	c := connect(t)
-	c.run("CREATE TABLE t (s varchar(20), n int, d date); INSERT INTO t (s, n) VALUES ('ann', 0), (' 12 ', 1), ('', 2), (NULL, 3)")
+	c.run(
+		"CREATE TABLE t (s varchar(20), n int, d date); INSERT INTO t (s, n) VALUES ('ann', 0), (' 12 ', " +
+			"1), ('', 2), (NULL, 3)")
 	for _, statement := range []string{
-		"DELETE FROM t WHERE s = 0", "DELETE FROM t WHERE NOT s", "DELETE FROM t WHERE s IN (0, 1)", "DELETE FROM t WHERE n = '1x'",
+		"DELETE FROM t WHERE s = 0", "DELETE FROM t WHERE NOT s", "DELETE FROM t WHERE s IN (0, 1)",
+		"DELETE FROM t WHERE n = '1x'",
 		"DELETE FROM t WHERE n IN (SELECT s FROM (SELECT s FROM t LIMIT 9) x)", "DELETE FROM t WHERE DATE(s) IS NULL",
 		"UPDATE t SET n = s + 1", "UPDATE t SET n = CAST(s AS SIGNED)", "UPDATE t SET n = CAST(s AS DECIMAL)",
 		"UPDATE t SET d = STR_TO_DATE(s, '%d/%m/%Y')", "UPDATE t SET d = DATE('2024-02-30')", "UPDATE t SET d = s",
@@ -233,7 +253,9 @@ func TestUnknownCollationLoadsAndRefusesToCompare(t *testing.T) {
 
 func TestOneViewThatFailsLeavesTheOthers(t *testing.T) {
 	c := connect(t)
-	c.run("SET foreign_key_checks = 0; CREATE VIEW a AS SELECT SOUNDEX('a'); CREATE VIEW b AS SELECT x FROM c; CREATE VIEW c AS SELECT 7 AS x")
+	c.run(
+		"SET foreign_key_checks = 0; CREATE VIEW a AS SELECT SOUNDEX('a'); CREATE VIEW b AS SELECT x " +
+			"FROM c; CREATE VIEW c AS SELECT 7 AS x")
 	where, _ := c.fails(sqlerr.FeatureNotSupported, "SET foreign_key_checks = 1")
 	assert.Contains(t, where, `view "a"`)
 	assert.Equal(t, "x\n7\n", c.run("SELECT * FROM b"))
@@ -241,7 +263,9 @@ func TestOneViewThatFailsLeavesTheOthers(t *testing.T) {
 
 func TestStringsHoldAnyBytesForBinaryColumns(t *testing.T) {
 	c := connect(t)
-	c.run("CREATE TABLE t (b blob, f bit(8)); INSERT INTO t VALUES ('\\0\xff', '\xfe'); INSERT IGNORE INTO t VALUES ('\\0\xff', '\xfe')")
+	c.run(
+		"CREATE TABLE t (b blob, f bit(8)); INSERT INTO t VALUES ('\\0\xff', '\xfe'); INSERT IGNORE INTO t " +
+			"VALUES ('\\0\xff', '\xfe')")
 	assert.Equal(t, "h\tf\n00FF\t254\n00FF\t254\n", c.run("SELECT HEX(b) h, f FROM t"))
 }
 
@@ -252,8 +276,11 @@ func TestEachDialectReadsTheOthersTables(t *testing.T) {
 		CREATE TABLE t (s char(4), b boolean, n numeric, m mood, a int[]);
 		INSERT INTO t VALUES ('ab', true, 1.5, 'fine', '{1}'), ('AB', false, 3, 'sad', NULL);
 		SET sql_dialect = mysql`)
-	assert.Equal(t, "b\tn\tm\ta\n0\t3\tsad\tNULL\n1\t1.5\tfine\t{1}\n", c.run("SELECT b, n, m, a FROM t WHERE s = 'Ab' ORDER BY m"))
-	c.run("CREATE VIEW v AS SELECT COUNT(DISTINCT s) AS n FROM t; SET sql_dialect = DEFAULT; SET sql_dialect = postgresql")
+	assert.Equal(t, "b\tn\tm\ta\n0\t3\tsad\tNULL\n1\t1.5\tfine\t{1}\n",
+		c.run("SELECT b, n, m, a FROM t WHERE s = 'Ab' ORDER BY m"))
+	c.run(
+		"CREATE VIEW v AS SELECT COUNT(DISTINCT s) AS n FROM t; SET sql_dialect = DEFAULT; " +
+			"SET sql_dialect = postgresql")
 	assert.Equal(t, "n\n1\n", c.run("SELECT n::int FROM v"))
 }
 

@@ -83,7 +83,10 @@ func checkLimits(text string) {
 			fail(errTooDeep)
 		}
 		if tokens > maxTokens || operations > maxOperations {
-			fail(errTooLong.WithDetail("In the MySQL dialect the limit is %d tokens, of which %d may be words and operators.", maxTokens, maxOperations))
+			fail(
+				errTooLong.WithDetail(
+					"In the MySQL dialect the limit is %d tokens, of which %d may be words and operators.",
+					maxTokens, maxOperations))
 		}
 		previous = t
 	}
@@ -114,7 +117,8 @@ func selectItems(l lexer) (items []string) {
 	for start, open, afterDot := l.at, 0, false; ; {
 		t := l.next()
 		ends := t.kind == endToken ||
-			open == 0 && !afterDot && t.is(")", "from", "where", "group", "having", "window", "order", "limit", "union", "into", "for", "on", "select")
+			open == 0 && !afterDot && t.is(")", "from", "where", "group", "having", "window", "order",
+				"limit", "union", "into", "for", "on", "select")
 		if ends || open == 0 && t.text == "," {
 			items, start = append(items, strings.TrimSpace(l.text[start:t.at])), l.at
 		}

@@ -37,10 +37,12 @@ func (p *postponed) mention(err *error) {
 	if *err == nil {
 		return
 	}
-	if keys := slices.Concat(each(p.uniqueKeys, uniqueKey.String), each(p.foreignKeys, foreignKey.String)); len(keys) > 0 {
+	keys := slices.Concat(each(p.uniqueKeys, uniqueKey.String), each(p.foreignKeys, foreignKey.String))
+	if len(keys) > 0 {
 		cause := sqlerr.From(*err)
 		*err = cause.WithDetail("%s", strings.TrimSpace(cause.Detail+
-			"\nThese are not enforced until the checks are turned on or the session ends, and then only if the rows allow it: "+strings.Join(keys, ", ")+"."))
+			"\nThese are not enforced until the checks are turned on or the session ends, "+
+			"and then only if the rows allow it: "+strings.Join(keys, ", ")+"."))
 	}
 }
 

@@ -65,7 +65,8 @@ func (q query) outputs() []field {
 // asTable prepares the query to be read, under other names for its columns if there are any.
 func (q query) asTable(columns sqlparser.Columns) query {
 	if len(columns) > 0 && len(columns) != len(q.fields) {
-		failWith(sqlerr.InvalidColumnReference, "%d column names were given for %d columns", len(columns), len(q.fields))
+		failWith(sqlerr.InvalidColumnReference, "%d column names were given for %d columns", len(columns),
+			len(q.fields))
 	}
 	q.fields = slices.Clone(q.fields)
 	for i := range q.fields {

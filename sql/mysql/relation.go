@@ -53,7 +53,8 @@ func (tr traits) label(relation catalog.Name, column string) string {
 	if text == "{}" {
 		return ""
 	}
-	return "SECURITY LABEL FOR mysql ON COLUMN " + quoteRelation(relation) + "." + quoteName(column) + " IS " + quote(text) + ";"
+	return "SECURITY LABEL FOR mysql ON COLUMN " + quoteRelation(relation) + "." + quoteName(column) + " IS " +
+		quote(text) + ";"
 }
 
 // storedColumn is a column of a table or view. Its value has no SQL.
@@ -67,15 +68,19 @@ type storedColumn struct {
 var classOfKind = map[column.Kind]class{
 	column.Bool: booleanClass, column.Int2: integerClass, column.Int4: integerClass, column.Int8: integerClass,
 	column.Numeric: decimalClass, column.Float4: doubleClass, column.Float8: doubleClass,
-	column.Text: textClass, column.Varchar: textClass, column.Char: textClass, column.Name: textClass, column.UUID: textClass, column.Enum: textClass,
-	column.Bytea: binaryClass, column.Date: dateClass, column.Timestamp: datetimeClass, column.TimestampTZ: datetimeClass,
-	column.Time: timeClass, column.Interval: timeClass, column.JSON: jsonClass, column.JSONB: jsonClass,
+	column.Text: textClass, column.Varchar: textClass, column.Char: textClass, column.Name: textClass,
+	column.UUID: textClass, column.Enum: textClass,
+	column.Bytea: binaryClass, column.Date: dateClass, column.Timestamp: datetimeClass,
+	column.TimestampTZ: datetimeClass,
+	column.Time:        timeClass, column.Interval: timeClass, column.JSON: jsonClass, column.JSONB: jsonClass,
 }
 
 // describe also serves columns that were defined in PostgreSQL's SQL, whose strings take MySQL's default collation.
 func (t *translation) describe(c catalog.Column) storedColumn {
 	typ := c.Type
-	v := value{class: cmp.Or(classOfKind[typ.Kind], foreignClass), single: typ.Kind == column.Float4, firmness: ofColumn}
+	v := value{
+		class: cmp.Or(classOfKind[typ.Kind], foreignClass), single: typ.Kind == column.Float4, firmness: ofColumn,
+	}
 	if c.MySQL != "" && json.Unmarshal([]byte(c.MySQL), &v.traits) != nil {
 		failWith(sqlerr.InvalidObjectDefinition, "the MySQL label of column %q is not valid", c.Name)
 	}

@@ -103,7 +103,8 @@ func (s *scope) selection(n *sqlparser.Select) query {
 	if n.Where != nil {
 		where = append(where, s.expr(n.Where.Expr).condition())
 	}
-	if n.GroupBy != nil && len(n.GroupBy.Exprs) > 0 || hasAggregate(n.SelectExprs) || hasAggregate(n.Having) || hasAggregate(n.OrderBy) {
+	if n.GroupBy != nil && len(n.GroupBy.Exprs) > 0 || hasAggregate(n.SelectExprs) || hasAggregate(n.Having) ||
+		hasAggregate(n.OrderBy) {
 		s.groups = s.groupBy(n.GroupBy, items)
 	}
 	if n.Having != nil {
@@ -123,7 +124,8 @@ func (s *scope) selection(n *sqlparser.Select) query {
 			}
 		}
 	}
-	q.rest = clause("FROM", from...) + clause("WHERE", strings.Join(where, " AND ")) + grouping + clause("HAVING", strings.Join(having, " AND "))
+	q.rest = clause("FROM", from...) + clause("WHERE", strings.Join(where, " AND ")) + grouping + clause("HAVING",
+		strings.Join(having, " AND "))
 	if n.Distinct {
 		q, order = s.distinct(q, order)
 	}
@@ -149,7 +151,9 @@ func (s *scope) orderBy(list sqlparser.OrderBy, items []item, fields []field) []
 		position, ok := positionIn(o.Expr, len(items), "ORDER BY")
 		if name, isName := o.Expr.(*sqlparser.ColName); isName {
 			_, ok = findItem(items, name)
-			position = slices.IndexFunc(items, func(it item) bool { return strings.EqualFold(it.name, name.Name.String()) })
+			position = slices.IndexFunc(items, func(it item) bool {
+				return strings.EqualFold(it.name, name.Name.String())
+			})
 		}
 		if ok {
 			return sorting{fields[position].value, o.Direction}

@@ -52,7 +52,8 @@ func TestFailedLoadNamesItsKeysAndThenMakesThem(t *testing.T) {
 		CREATE TABLE child (p int, u int UNIQUE, FOREIGN KEY (p) REFERENCES parent (id));
 		INSERT INTO child VALUES (1, 1); BEGIN; INSERT INTO child VALUES (1, 'x')`)
 	require.Error(t, err)
-	assert.Contains(t, sqlerr.From(err).Detail, `the unique key ("u") of table "child", the foreign key ("p") of table "child"`)
+	assert.Contains(t, sqlerr.From(err).Detail,
+		`the unique key ("u") of table "child", the foreign key ("p") of table "child"`)
 	loader.disconnect()
 
 	c := connectTo(t, loader.engine)
@@ -81,7 +82,9 @@ func TestLockTablesHoldsAcrossTransactions(t *testing.T) {
 	other.run(family + "SET lock_timeout = 1")
 	holder.run("LOCK TABLES parent WRITE, child READ; INSERT INTO parent VALUES (2, 'b')")
 	holder.fails(sqlerr.UniqueViolation, "INSERT INTO parent VALUES (2, 'b')")
-	for _, statement := range []string{"INSERT INTO parent VALUES (3, 'c')", "SELECT * FROM names", "DELETE FROM child"} {
+	for _, statement := range []string{
+		"INSERT INTO parent VALUES (3, 'c')", "SELECT * FROM names", "DELETE FROM child",
+	} {
 		other.fails(sqlerr.LockNotAvailable, statement)
 	}
 	assert.Equal(t, "p\n1\n", other.run("SELECT * FROM child"))
@@ -94,8 +97,13 @@ func TestLockTablesHoldsAcrossTransactions(t *testing.T) {
 
 func TestSkippedTimeIsNotStored(t *testing.T) {
 	c := connect(t)
-	c.run("SET time_zone = 'Europe/Berlin'; CREATE TABLE t (at timestamp DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP, n int)")
+	c.run(
+		"SET time_zone = 'Europe/Berlin'; " +
+			"CREATE TABLE t (at timestamp DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP, n int)")
 	c.fails(sqlerr.InvalidDatetimeFormat, "INSERT INTO t VALUES ('2024-03-31 02:30:00', 1)")
 	c.fails(sqlerr.InvalidDatetimeFormat, "INSERT INTO t SELECT CONCAT('2024-03-31', ' 02:30:00'), 1")
-	assert.Equal(t, "n\n2\n", c.run("INSERT INTO t (n) VALUES (1); UPDATE t SET n = 2; SELECT n FROM t WHERE UNIX_TIMESTAMP(at) <= UNIX_TIMESTAMP()"))
+	assert.Equal(t, "n\n2\n",
+		c.run(
+			"INSERT INTO t (n) VALUES (1); UPDATE t SET n = 2; SELECT n FROM t "+
+				"WHERE UNIX_TIMESTAMP(at) <= UNIX_TIMESTAMP()"))
 }

@@ -48,7 +48,8 @@ func cast(sql, to string) string { return "CAST(" + sql + " AS " + to + ")" }
 
 // requiring is sql if a condition holds, and an error if it is false.
 func requiring(condition string, code sqlerr.Code, message, sql string) string {
-	return "CASE WHEN " + call("mysql_require", condition, quote(string(code)), quote(message)) + " THEN " + sql + " END"
+	return "CASE WHEN " + call("mysql_require", condition, quote(string(code)),
+		quote(message)) + " THEN " + sql + " END"
 }
 
 // expand fills in a template's $1 to $9.

@@ -28,7 +28,8 @@ func (c *storedColumn) stored(v value) string {
 	case booleanClass:
 		return v.condition()
 	case integerClass, decimalClass, doubleClass:
-		refuseIf(c.Rounded || c.Bits != 0 && !v.class.isNumber(), "storing a computed value in a FLOAT(M,D), or a string in a BIT,")
+		refuseIf(c.Rounded || c.Bits != 0 && !v.class.isNumber(),
+			"storing a computed value in a FLOAT(M,D), or a string in a BIT,")
 		if v.class == textClass && v.Members == nil {
 			return cast(v.sql, "numeric")
 		} else if c.class == decimalClass {
@@ -38,7 +39,8 @@ func (c *storedColumn) stored(v value) string {
 		} else {
 			v = v.number()
 			if c.IsYear {
-				return requiring(expand("($1 NOT BETWEEN 1 AND 99)", v.sql), sqlerr.FeatureNotSupported, "storing a computed year of two digits is not supported", v.sql)
+				return requiring(expand("($1 NOT BETWEEN 1 AND 99)", v.sql), sqlerr.FeatureNotSupported,
+					"storing a computed year of two digits is not supported", v.sql)
 			}
 		}
 		return v.sql
@@ -64,7 +66,8 @@ func (c *storedColumn) stored(v value) string {
 }
 
 func (c *storedColumn) storedString(v value) string {
-	refuseIf(c.Members != nil && v.class != textClass || c.IsSet && !slices.Equal(c.Members, v.Members), "storing a computed number in an ENUM, or a computed value in a SET,")
+	refuseIf(c.Members != nil && v.class != textClass || c.IsSet && !slices.Equal(c.Members, v.Members),
+		"storing a computed number in an ENUM, or a computed value in a SET,")
 	v = v.text()
 	switch {
 	case c.Type.Kind == column.UUID:
@@ -103,7 +106,8 @@ func (c *storedColumn) storedText(l literal) string {
 	case c.Members != nil:
 		return c.storedMembers(l)
 	case l.kind == numberLiteral && c.class == textClass:
-		refuseIf(strings.ContainsAny(l.text, "eE") || len(l.text) > 1 && strings.IndexByte("0.", strings.TrimPrefix(l.text, "-")[0]) >= 0 && !strings.Contains(l.text, "0."),
+		refuseIf(strings.ContainsAny(l.text, "eE") || len(l.text) > 1 &&
+			strings.IndexByte("0.", strings.TrimPrefix(l.text, "-")[0]) >= 0 && !strings.Contains(l.text, "0."),
 			"storing a number with an exponent or leading zeros as a string")
 	case c.Trimmed:
 		return strings.TrimRight(l.text, " ")
@@ -112,7 +116,8 @@ func (c *storedColumn) storedText(l literal) string {
 }
 
 func (c *storedColumn) refuseNumberAsJSON() {
-	failWith(sqlerr.InvalidTextRepresentation, "invalid JSON text for column %q: a number or a truth value needs a cast", c.Name)
+	failWith(sqlerr.InvalidTextRepresentation,
+		"invalid JSON text for column %q: a number or a truth value needs a cast", c.Name)
 }
 
 const maxPadded = 255
@@ -122,7 +127,8 @@ func (c *storedColumn) storedNumber(l literal) string {
 		l = l.asNumber()
 	}
 	if c.IsYear {
-		if year, err := strconv.ParseInt(l.text, 10, 64); err == nil && year < 100 && (year > 0 || year == 0 && l.kind != numberLiteral && l.text != "0000") {
+		year, err := strconv.ParseInt(l.text, 10, 64)
+		if err == nil && year < 100 && (year > 0 || year == 0 && l.kind != numberLiteral && l.text != "0000") {
 			return strconv.FormatInt(kernel.FullYear(year), 10)
 		}
 	}
@@ -168,7 +174,9 @@ func (c *storedColumn) findMember(text string) int {
 	}
 	collation := must(kernel.FindCollation(c.Collation))
 	wanted := must(collation.AppendKey(nil, []byte(text)))
-	i := slices.IndexFunc(c.Members, func(member string) bool { return bytes.Equal(wanted, must(collation.AppendKey(nil, []byte(member)))) })
+	i := slices.IndexFunc(c.Members, func(member string) bool {
+		return bytes.Equal(wanted, must(collation.AppendKey(nil, []byte(member))))
+	})
 	if i < 0 {
 		failWith(sqlerr.InvalidTextRepresentation, "invalid value %q for column %q", text, c.Name)
 	}

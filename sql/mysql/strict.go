@@ -33,5 +33,6 @@ func (v value) parsed(date string) string {
 // MySQL has one SQLSTATE for incorrect dates and numbers.
 func (v value) unlessIncorrect(condition, kind, sql string) string {
 	message := expand(`('incorrect $1 value: "' || $2 || '"')`, kind, cast(v.sql, "text"))
-	return expand("CASE WHEN mysql_require($1, $2, $3) THEN $4 END", condition, quote(string(sqlerr.InvalidDatetimeFormat)), message, sql)
+	return expand("CASE WHEN mysql_require($1, $2, $3) THEN $4 END", condition,
+		quote(string(sqlerr.InvalidDatetimeFormat)), message, sql)
 }

@@ -98,7 +98,8 @@ func (t *translation) suspendDependents(dropped []relation) {
 					continue
 				}
 				if t.foreignKeyChecks || len(key.ClearedColumns) > 0 {
-					failWith(sqlerr.DependentObjectsStillExist, "cannot drop table %q because foreign key %q of table %q refers to it",
+					failWith(sqlerr.DependentObjectsStillExist,
+						"cannot drop table %q because foreign key %q of table %q refers to it",
 						parent.name.Name, key.Name, child.Name.Name)
 				}
 				t.exec("ALTER TABLE " + quoteRelation(child.Name) + " DROP CONSTRAINT " + quoteName(key.Name))
@@ -122,7 +123,9 @@ func (t *translation) suspendReaders(read []relation) {
 	going := idsOf(read)
 	var names map[catalog.ID]catalog.Name
 	for _, view := range t.host.Views() {
-		if going[view.ID] || !slices.ContainsFunc(view.Query.Refs, func(ref catalog.Ref) bool { return going[ref.Object] }) {
+		if going[view.ID] || !slices.ContainsFunc(view.Query.Refs, func(ref catalog.Ref) bool {
+			return going[ref.Object]
+		}) {
 			continue
 		}
 		if names == nil {
@@ -196,7 +199,9 @@ func (t *translation) resumeViews() {
 			}
 			if meanings, _ := t.compareReads(suspended.Reads); meanings {
 				tried[view.ID] = true
-				ready = append(ready, func() { within(func() { t.resumeView(view, suspended) }, "view %q", view.Name.Name) })
+				ready = append(ready, func() {
+					within(func() { t.resumeView(view, suspended) }, "view %q", view.Name.Name)
+				})
 			}
 		}
 		if len(ready) == 0 {
@@ -216,7 +221,9 @@ func (t *translation) compareReads(reads []readRelation) (meanings, types bool) 
 		}
 		columns := each(r.columns, storedColumn.asReadColumn)
 		for _, was := range read.Columns {
-			if !slices.ContainsFunc(columns, func(is readColumn) bool { return is.Name == was.Name && is.Meaning == was.Meaning }) {
+			if !slices.ContainsFunc(columns, func(is readColumn) bool {
+				return is.Name == was.Name && is.Meaning == was.Meaning
+			}) {
 				return false, false
 			}
 			types = types && slices.Contains(columns, was)
@@ -227,7 +234,8 @@ func (t *translation) compareReads(reads []readRelation) (meanings, types bool) 
 
 func (t *translation) resumeView(view *catalog.View, suspended suspendedView) {
 	// Anyone could write a suspension, and this role runs it.
-	if statements := must(parse.Script(suspended.Query)); len(statements) != 1 || statements[0].Tree.GetSelectStmt() == nil {
+	statements := must(parse.Script(suspended.Query))
+	if len(statements) != 1 || statements[0].Tree.GetSelectStmt() == nil {
 		failWith(sqlerr.InvalidObjectDefinition, "the suspended definition is not a query")
 	}
 	// Only a new view can have columns of other types, and it would lose another's ownership and grants.

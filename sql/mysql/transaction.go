@@ -27,7 +27,8 @@ func (t *translation) endBlock(command string) (tag string) {
 	if err != nil {
 		t.host.Fail()
 	} else if tag != command { // MySQL would have kept the statements that did not fail
-		err = sqlerr.New(sqlerr.InFailedTransaction, "the transaction was rolled back, because a statement in it had failed")
+		err = sqlerr.New(sqlerr.InFailedTransaction,
+			"the transaction was rolled back, because a statement in it had failed")
 	}
 	lasting := t.journal.statements
 	t.journal = journal{}

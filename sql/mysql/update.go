@@ -12,9 +12,12 @@ import (
 )
 
 // changed returns the one table of an UPDATE or DELETE, with its alias, and the scope of its rows.
-func (t *translation) changed(tables []sqlparser.TableExpr, with *sqlparser.With) (r relation, withClause, sql string, s *scope) {
+func (t *translation) changed(
+	tables []sqlparser.TableExpr, with *sqlparser.With,
+) (r relation, withClause, sql string, s *scope) {
 	table, ok := tables[0].(*sqlparser.AliasedTableExpr)
-	refuseIf(!ok || len(tables) > 1 || len(table.Partitions) > 0, "UPDATE or DELETE with several tables, or of a PARTITION,")
+	refuseIf(!ok || len(tables) > 1 || len(table.Partitions) > 0,
+		"UPDATE or DELETE with several tables, or of a PARTITION,")
 	name, ok := table.Expr.(sqlparser.TableName)
 	refuseIf(!ok, "changing the rows of a query")
 	r = t.relation(name)
@@ -40,7 +43,8 @@ func (t *translation) update(n *sqlparser.Update) string {
 }
 
 func (t *translation) delete(n *sqlparser.Delete) string {
-	refuseIf(bool(n.Ignore) || n.Limit != nil || len(n.OrderBy) > 0 || len(n.Partitions) > 0, "DELETE with IGNORE, PARTITION, ORDER BY or LIMIT")
+	refuseIf(bool(n.Ignore) || n.Limit != nil || len(n.OrderBy) > 0 || len(n.Partitions) > 0,
+		"DELETE with IGNORE, PARTITION, ORDER BY or LIMIT")
 	r, with, table, s := t.changed(n.TableExprs, n.With)
 	t.checkActions(r, nil)
 	return with + "DELETE FROM " + table + s.where(n.Where)
@@ -76,7 +80,8 @@ func (s *scope) assignments(r relation, list sqlparser.UpdateExprs) string {
 			if c.Type.Kind == column.TimestampTZ {
 				moment = currentInstant(c.scale)
 			}
-			assigned[i] = expand("CASE WHEN $1 THEN $2 ELSE $3 END", strings.Join(changes, " OR "), moment, old[i].carried())
+			assigned[i] = expand("CASE WHEN $1 THEN $2 ELSE $3 END", strings.Join(changes, " OR "), moment,
+				old[i].carried())
 		}
 		if assigned[i] != "" {
 			sets = append(sets, quoteName(c.Name)+" = "+assigned[i])

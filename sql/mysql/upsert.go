@@ -28,7 +28,9 @@ func (in *insertion) onConflict(n *sqlparser.Insert) string {
 	if replaces {
 		in.checkActions(in.relation, nil)
 		return " ON CONFLICT " + key + " DO UPDATE SET " +
-			commaList(in.relation.writable(), func(c storedColumn) string { return expand("$1 = excluded.$1", quoteName(c.Name)) })
+			commaList(in.relation.writable(), func(c storedColumn) string {
+				return expand("$1 = excluded.$1", quoteName(c.Name))
+			})
 	}
 	name := in.relation.name.Name
 	s := in.rowScope(in.relation, name, quoteName(name)+".")
@@ -46,7 +48,9 @@ func (in *insertion) replaceReferenced(rows string, source sqlparser.InsertRows)
 	const staged = "pg_temp.mysql_replacement"
 	r, table := in.relation, quoteRelation(in.relation.name)
 	if values, ok := source.(sqlparser.Values); !ok || len(values) > 1 {
-		refuseIf(slices.ContainsFunc(r.table.ForeignKeys, func(key catalog.ForeignKey) bool { return key.Parent == r.table.ID }),
+		refuseIf(slices.ContainsFunc(r.table.ForeignKeys, func(key catalog.ForeignKey) bool {
+			return key.Parent == r.table.ID
+		}),
 			"REPLACE of several rows in a table that refers to itself")
 	}
 	in.checkActions(r, nil)
@@ -90,22 +94,26 @@ func (in *insertion) conflictKeys() (keys [][]string) {
 // hasCollatedTwin reports whether a key on columns is implied by the one that compares them in their collations.
 func (in *insertion) hasCollatedTwin(positions []int) bool {
 	columns := each(positions, func(position int) storedColumn { return in.relation.columns[position] })
-	return slices.ContainsFunc(columns, storedColumn.hasCollatedKey) && slices.ContainsFunc(in.relation.table.Indexes, func(twin catalog.Index) bool {
-		return twin.Unique && slices.EqualFunc(twin.Keys, columns, func(part catalog.IndexKey, c storedColumn) bool {
-			if part.Expression == nil {
-				return !c.hasCollatedKey() && in.relation.columns[part.Column].Name == c.Name
-			}
-			read := resolved.ColumnsRead(in.relation.table, part.Expression)
-			return mentions(part.Expression, "mysql_key") && len(read) == 1 && in.relation.columns[read[0]].Name == c.Name
+	return slices.ContainsFunc(columns, storedColumn.hasCollatedKey) &&
+		slices.ContainsFunc(in.relation.table.Indexes, func(twin catalog.Index) bool {
+			return twin.Unique && slices.EqualFunc(twin.Keys, columns,
+				func(part catalog.IndexKey, c storedColumn) bool {
+					if part.Expression == nil {
+						return !c.hasCollatedKey() && in.relation.columns[part.Column].Name == c.Name
+					}
+					read := resolved.ColumnsRead(in.relation.table, part.Expression)
+					return mentions(part.Expression, "mysql_key") && len(read) == 1 &&
+						in.relation.columns[read[0]].Name == c.Name
+				})
 		})
-	})
 }
 
 // insertedValue is VALUES(column).
 func (s *scope) insertedValue(n *sqlparser.ColName) value {
 	f, ok := findField(s.inserted, n.Name.String())
 	if !ok {
-		failWith(sqlerr.UndefinedColumn, "VALUES(%s) names no column of an INSERT with ON DUPLICATE KEY UPDATE", n.Name.String())
+		failWith(sqlerr.UndefinedColumn, "VALUES(%s) names no column of an INSERT with ON DUPLICATE KEY UPDATE",
+			n.Name.String())
 	}
 	return f.value
 }

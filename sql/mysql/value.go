@@ -55,7 +55,8 @@ type value struct {
 	held int
 	// padding counts the last digits of a decimal's scale that its SQL lacks, which are zeros.
 	padding int
-	// ownScale, if set, is SQL for a decimal with the digits that it was given, which MySQL shows in place of its type's.
+	// ownScale, if set, is SQL for a decimal with the digits that it was given, which MySQL
+	// shows in place of its type's.
 	ownScale string
 	// instant, if set, is the timestamptz of a TIMESTAMP column, of which sql is the time in the session's zone.
 	instant string
@@ -118,7 +119,10 @@ func (v value) typeName() string {
 	if v.wide {
 		return "numeric"
 	}
-	return [...]string{"text", "boolean", "bigint", "numeric", "double precision", "text", "bytea", "date", "timestamp", "interval", "jsonb", ""}[v.class]
+	return [...]string{
+		"text", "boolean", "bigint", "numeric", "double precision", "text", "bytea", "date", "timestamp",
+		"interval", "jsonb", "",
+	}[v.class]
 }
 
 // plain turns a condition into the integer that MySQL has for it.

@@ -47,7 +47,9 @@ func (v view) reads() (names []catalog.Name) {
 	_ = sqlparser.Walk(func(n sqlparser.SQLNode) (bool, error) { // the visitor never fails
 		if table, ok := n.(*sqlparser.AliasedTableExpr); ok {
 			if name, ok := table.Expr.(sqlparser.TableName); ok {
-				names = append(names, catalog.Name{Schema: cmp.Or(name.Qualifier.String(), v.database), Name: name.Name.String()})
+				names = append(names, catalog.Name{
+					Schema: cmp.Or(name.Qualifier.String(), v.database), Name: name.Name.String(),
+				})
 			}
 		}
 		return true, nil

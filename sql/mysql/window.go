@@ -33,7 +33,8 @@ func (s *scope) windowFunction(e sqlparser.WindowFunc) value {
 		v := s.windowArgument(n.Expr, n.NullTreatmentClause)
 		return v.computed(over(v.sql, count(n.N)))
 	case *sqlparser.LagLeadExpr:
-		args, common := unify(append([]value{s.windowArgument(n.Expr, n.NullTreatmentClause)}, s.present(n.Default)...)...)
+		args, common := unify(append([]value{s.windowArgument(n.Expr, n.NullTreatmentClause)},
+			s.present(n.Default)...)...)
 		if n.N != nil {
 			args = slices.Insert(args, 1, count(n.N))
 		}

@@ -49,7 +49,9 @@ func (s *scope) with(n *sqlparser.With) string {
 }
 
 // recursion translates a UNION whose last query reads it, and takes its types from those before.
-func (s *scope) recursion(written *sqlparser.CommonTableExpr, n *sqlparser.Union, defined *cte) (sql string, recursive bool) {
+func (s *scope) recursion(
+	written *sqlparser.CommonTableExpr, n *sqlparser.Union, defined *cte,
+) (sql string, recursive bool) {
 	if n.With != nil {
 		return "", false
 	}
@@ -65,7 +67,8 @@ func (s *scope) recursion(written *sqlparser.CommonTableExpr, n *sqlparser.Union
 	refuseIf(n.Limit != nil || len(n.OrderBy) > 0, "ORDER BY or LIMIT in a recursive query")
 	operator := " UNION ALL "
 	if n.Distinct {
-		refuseIf(slices.ContainsFunc(defined.fields, func(f field) bool { return f.class == textClass }), "a recursive UNION of strings without ALL")
+		refuseIf(slices.ContainsFunc(defined.fields, func(f field) bool { return f.class == textClass }),
+			"a recursive UNION of strings without ALL")
 		operator = " UNION "
 	}
 	return start.convertedTo(defined.fields) + operator + step.convertedTo(defined.fields), true

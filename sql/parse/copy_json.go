@@ -15,7 +15,8 @@ func respellCopyJSON(text string) string {
 		if last == ";" {
 			first = token
 		}
-		if (beforeLast == "(" || beforeLast == ",") && strings.EqualFold(first, "copy") && strings.EqualFold(last, "format") && strings.EqualFold(token, "json") {
+		if (beforeLast == "(" || beforeLast == ",") && strings.EqualFold(first, "copy") &&
+			strings.EqualFold(last, "format") && strings.EqualFold(token, "json") {
 			if respelled == nil {
 				respelled = []byte(text)
 			}

@@ -22,7 +22,8 @@ type Keyword struct {
 var Keywords = sync.OnceValue(func() (all []Keyword) {
 	for _, token := range slices.Sorted(maps.Keys(pg.Token_value)) {
 		word := strings.ToLower(strings.TrimSuffix(token, "_P"))
-		if scanned, err := pg.Scan(word); err == nil && int32(scanned.Tokens[0].Token) == pg.Token_value[token] && scanned.Tokens[0].KeywordKind != 0 {
+		scanned, err := pg.Scan(word)
+		if err == nil && int32(scanned.Tokens[0].Token) == pg.Token_value[token] && scanned.Tokens[0].KeywordKind != 0 {
 			all = append(all, Keyword{word, " UCTR"[scanned.Tokens[0].KeywordKind], isBareLabel(word)})
 		}
 	}

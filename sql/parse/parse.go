@@ -43,7 +43,8 @@ func parseScript(text string) ([]Statement, error) {
 	// One level of SQL is several levels of messages.
 	const messagesPerLevel = 12
 	var result pg.ParseResult
-	if err := (proto.UnmarshalOptions{RecursionLimit: messagesPerLevel * MaxDepth}).Unmarshal(encoded, &result); err != nil {
+	if err := (proto.UnmarshalOptions{RecursionLimit: messagesPerLevel * MaxDepth}).Unmarshal(encoded,
+		&result); err != nil {
 		return nil, errTooDeep.WithDetail("%v", err)
 	}
 	statements := make([]Statement, len(result.Stmts))
@@ -71,7 +72,8 @@ func checkEncoding(text string) error {
 	for i := 0; ; {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if r == 0 || r == utf8.RuneError && size == 1 {
-			return sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": 0x%02x`, text[i])
+			return sqlerr.New(sqlerr.CharacterNotInRepertoire,
+				`invalid byte sequence for encoding "UTF8": 0x%02x`, text[i])
 		}
 		i += size
 	}
@@ -94,7 +96,8 @@ func syntaxError(err error) error {
 		e.Code = sqlerr.InvalidEscapeSequence
 	case strings.HasPrefix(m, "precision for type float"):
 		e.Code = sqlerr.InvalidParameterValue
-	case strings.Contains(m, "not yet implemented"), strings.Contains(m, "no longer supported"), strings.Contains(m, "not supported"):
+	case strings.Contains(m, "not yet implemented"), strings.Contains(m, "no longer supported"),
+		strings.Contains(m, "not supported"):
 		e.Code = sqlerr.FeatureNotSupported
 	}
 	return e

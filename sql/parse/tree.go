@@ -217,7 +217,8 @@ func DottedName(nodes []*pg.Node) (*pg.RangeVar, error) {
 
 func splitName(kind string, parts []string) (*pg.RangeVar, error) {
 	if len(parts) > 3 {
-		return nil, sqlerr.New(sqlerr.SyntaxError, "improper %s name (too many dotted names): %s", kind, strings.Join(parts, "."))
+		return nil, sqlerr.New(sqlerr.SyntaxError, "improper %s name (too many dotted names): %s", kind,
+			strings.Join(parts, "."))
 	}
 	parts = append(make([]string, 3-len(parts)), parts...)
 	return &pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: NoLocation}, nil

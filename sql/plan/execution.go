@@ -93,7 +93,9 @@ func (a *Assumptions) Hold(x Execution, tables func(catalog.ID) *catalog.Table) 
 			return false
 		}
 	}
-	return !slices.ContainsFunc(a.Tables, func(assumed AssumedContents) bool { return !assumed.holds(tables(assumed.Table)) })
+	return !slices.ContainsFunc(a.Tables, func(assumed AssumedContents) bool {
+		return !assumed.holds(tables(assumed.Table))
+	})
 }
 
 func (a *AssumedContents) holds(table *catalog.Table) bool {
@@ -101,6 +103,7 @@ func (a *AssumedContents) holds(table *catalog.Table) bool {
 		return false
 	}
 	was, is := a.Layout, table.Contents.Layout
-	return was.Method == is.Method && was.Buckets == is.Buckets && slices.Equal(was.Keys, is.Keys) && slices.Equal(was.Order, is.Order) &&
+	return was.Method == is.Method && was.Buckets == is.Buckets && slices.Equal(was.Keys, is.Keys) &&
+		slices.Equal(was.Order, is.Order) &&
 		!slices.ContainsFunc(a.NoNulls, func(position int) bool { return !hasNoNulls(table, position) })
 }

@@ -91,7 +91,8 @@ func (e *Expr) HasSubquery() bool {
 
 // Equal reports whether two expressions are written the same.
 func (e *Expr) Equal(o *Expr) bool {
-	return e == o || e.Op == o.Op && e.Type == o.Type && e.Column == o.Column && e.Input == o.Input && e.Value == o.Value &&
+	return e == o || e.Op == o.Op && e.Type == o.Type && e.Column == o.Column && e.Input == o.Input &&
+		e.Value == o.Value &&
 		e.Func == o.Func && e.Subquery == o.Subquery && slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
 }
 

@@ -84,7 +84,8 @@ func (p exprPrinter) condition(e *Expr) string {
 
 // operand writes an argument of an operator.
 func (p exprPrinter) operand(e *Expr) string {
-	if len(e.Args) == 0 || e.Op == Case || e.Op == Coalesce || e.Op == Try || e.Op == Call && !function.IsOperator(e.Func.Name) {
+	if len(e.Args) == 0 || e.Op == Case || e.Op == Coalesce || e.Op == Try ||
+		e.Op == Call && !function.IsOperator(e.Func.Name) {
 		return p.expr(e)
 	}
 	return "(" + p.expr(e) + ")"

@@ -86,7 +86,8 @@ func (p *planPrinter) heading(node Node) string {
 	case *Window:
 		return p.window(n)
 	case *Limit:
-		return fmt.Sprintf("limit %d offset %d", n.Count, n.Offset) + clause("per", p.list(n.Per)) + clause("order", p.order(n.Order))
+		return fmt.Sprintf("limit %d offset %d", n.Count, n.Offset) + clause("per", p.list(n.Per)) + clause("order",
+			p.order(n.Order))
 	case *Recursion:
 		return "recursion " + n.Name + p.tuple(n.Columns) + " of" + format.Join(n.Sources, ",", p.tuple)
 	case *Feedback:
@@ -128,7 +129,9 @@ func (p *planPrinter) definition(d Definition) string {
 }
 
 func (p *planPrinter) order(keys []SortKey) string {
-	return format.Join(keys, ", ", func(key SortKey) string { return p.name(key.Column) + format.Direction(key.Direction) })
+	return format.Join(keys, ", ", func(key SortKey) string {
+		return p.name(key.Column) + format.Direction(key.Direction)
+	})
 }
 
 func (p *planPrinter) list(ids []ColumnID) string  { return format.Join(ids, ", ", p.name) }
@@ -157,7 +160,8 @@ func (p *planPrinter) change(c Change) string {
 }
 
 func (p *planPrinter) byKey(n *ByKey) string {
-	return "by key " + p.list(n.Keys) + [...]string{"", " keep first", " reject repeats"}[n.Repeats] + clause("order", p.order(n.Order))
+	return "by key " + p.list(n.Keys) + [...]string{"", " keep first", " reject repeats"}[n.Repeats] + clause("order",
+		p.order(n.Order))
 }
 
 func (p *planPrinter) window(n *Window) string {

@@ -107,7 +107,9 @@ const (
 )
 
 func (k JoinKind) String() string {
-	return [...]string{"inner", "left", "right", "full", "semi", "anti", "right semi", "right anti", "single", "mark"}[k]
+	return [...]string{
+		"inner", "left", "right", "full", "semi", "anti", "right semi", "right anti", "single", "mark",
+	}[k]
 }
 
 // Join pairs the rows for which every condition is true.

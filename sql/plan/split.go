@@ -56,7 +56,8 @@ func (s *SplitCalls) part(columns *Columns, call AggregateCall, part function.Pa
 		t = columns.Type(into)
 	}
 	for i, other := range s.Partial {
-		if other.Func == part.Partial && other.Filter == call.Filter && slices.Equal(other.Args, call.Args) && columns.Type(other.Column) == t {
+		if other.Func == part.Partial && other.Filter == call.Filter && slices.Equal(other.Args, call.Args) &&
+			columns.Type(other.Column) == t {
 			return s.Combine[i].Column
 		}
 	}
@@ -64,7 +65,8 @@ func (s *SplitCalls) part(columns *Columns, call AggregateCall, part function.Pa
 		into = columns.Add(part.Partial.Name, t)
 	}
 	partial := columns.Add("partial_"+part.Partial.Name, t)
-	s.Partial = append(s.Partial, AggregateCall{Column: partial, Func: part.Partial, Args: call.Args, Filter: call.Filter})
+	s.Partial = append(s.Partial,
+		AggregateCall{Column: partial, Func: part.Partial, Args: call.Args, Filter: call.Filter})
 	s.Combine = append(s.Combine, AggregateCall{Column: into, Func: part.Combine, Args: []ColumnID{partial}})
 	return into
 }

@@ -37,7 +37,9 @@ func TestStoredTreesMeanWhatTheyDid(t *testing.T) {
 func TestRangesKeepTheirEncoding(t *testing.T) {
 	const stored = `1:{"range_var":{"relname":"\u000016384","alias":{"aliasname":"\u0000r2 my t","colnames":[
 		{"string":{"sval":"\u00001 "}},{"string":{"sval":"\u00003 a b"}},{"a_star":{}}]}}}`
-	want := resolved.Range{Relation: 16384, Number: 2, Alias: "my t", Columns: []resolved.Column{{ID: 1}, {ID: 3, Name: "a b"}}}
+	want := resolved.Range{
+		Relation: 16384, Number: 2, Alias: "my t", Columns: []resolved.Column{{ID: 1}, {ID: 3, Name: "a b"}},
+	}
 	tree, err := resolved.Tree(&catalog.Expr{Tree: stored}, false)
 	require.NoError(t, err)
 	got, ok := resolved.RangeOf(tree.GetRangeVar())

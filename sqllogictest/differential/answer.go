@@ -67,7 +67,8 @@ func (a answer) dependsOnRows() bool {
 func compare(q randomsql.Query, want, got answer) (Verdict, string) {
 	switch {
 	case want.failure != nil || got.failure != nil:
-		return compareFailures(q.Errors, want, got), fmt.Sprintf("PostgreSQL: %s\nTutti: %s", want.summary(), got.summary())
+		return compareFailures(q.Errors, want, got), fmt.Sprintf("PostgreSQL: %s\nTutti: %s", want.summary(),
+			got.summary())
 	case want.heading != got.heading:
 		return Different, fmt.Sprintf("columns on PostgreSQL: %s\ncolumns on Tutti: %s", want.heading, got.heading)
 	case want.calls != got.calls:
@@ -84,7 +85,8 @@ func compare(q randomsql.Query, want, got answer) (Verdict, string) {
 		wanted, given = want.lines(q.Ordered), got.lines(q.Ordered)
 		for i := range wanted {
 			if wanted[i] != given[i] {
-				return Different, fmt.Sprintf("order from row %d on PostgreSQL:%s\non Tutti:%s", i+1, excerpt(wanted[i:]), excerpt(given[i:]))
+				return Different, fmt.Sprintf("order from row %d on PostgreSQL:%s\non Tutti:%s", i+1,
+					excerpt(wanted[i:]), excerpt(given[i:]))
 			}
 		}
 	}

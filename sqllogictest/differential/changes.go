@@ -45,7 +45,9 @@ type reply struct {
 // NewChangeRound prepares a round on two connections. It owns their schema "public".
 func NewChangeRound(seed uint64, postgres, tutti *pgconn.PgConn) *ChangeRound {
 	random := rand.New(rand.NewPCG(seed, 1))
-	return &ChangeRound{postgres: client{postgres}, tutti: client{tutti}, random: random, schema: randomdml.NewSchema(random)}
+	return &ChangeRound{
+		postgres: client{postgres}, tutti: client{tutti}, random: random, schema: randomdml.NewSchema(random),
+	}
 }
 
 // Next runs one more statement. After a difference the round is over. An error means
@@ -72,7 +74,9 @@ func (r *ChangeRound) Next(ctx context.Context) (Outcome, error) {
 	if err == nil {
 		difference, err = r.shrink(ctx, difference)
 	}
-	return Outcome{Verdict: Different, Reproduction: r.script() + "-- " + strings.ReplaceAll(difference, "\n", "\n-- ")}, err
+	return Outcome{
+		Verdict: Different, Reproduction: r.script() + "-- " + strings.ReplaceAll(difference, "\n", "\n-- "),
+	}, err
 }
 
 func (r *ChangeRound) load(ctx context.Context) error {
@@ -139,7 +143,8 @@ func mayBeTransient(s randomdml.Statement, failure *pgconn.PgError) bool {
 	return s.InParts && (failure.Code == null || failure.Code == failedCheck)
 }
 
-// isContested reports whether an error may come of one foreign key's action, on a row that another's would have removed.
+// isContested reports whether an error may come of one foreign key's action, on a row that
+// another's would have removed.
 func isContested(s randomdml.Statement, failure *pgconn.PgError) bool {
 	return strings.HasPrefix(failure.Code, "23") && slices.Contains(s.Contested, failure.TableName)
 }
@@ -227,7 +232,8 @@ func compareResults(want, got reply, ordered bool) (difference string) {
 			continue
 		}
 		if missing, extra := surplus(wanted, given), surplus(given, wanted); len(missing)+len(extra) > 0 {
-			return fmt.Sprintf("rows of result %d differ\nonly on PostgreSQL:%s\nonly on Tutti:%s", i, excerpt(missing), excerpt(extra))
+			return fmt.Sprintf("rows of result %d differ\nonly on PostgreSQL:%s\nonly on Tutti:%s", i,
+				excerpt(missing), excerpt(extra))
 		}
 		return fmt.Sprintf("rows differ in order\nPostgreSQL:%s\nTutti:%s", excerpt(wanted), excerpt(given))
 	}

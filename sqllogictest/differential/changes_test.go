@@ -44,7 +44,8 @@ func TestRandomChanges(t *testing.T) {
 	running.Wait()
 	t.Log(&counts)
 	if *statements >= 10*statementsPerRound && !t.Failed() {
-		assert.Greater(t, counts[differential.SameRows].Load(), counts[differential.BothFail].Load(), "most statements should succeed")
+		assert.Greater(t, counts[differential.SameRows].Load(), counts[differential.BothFail].Load(),
+			"most statements should succeed")
 	}
 }
 

@@ -57,7 +57,8 @@ func TestRandomQueries(t *testing.T) {
 				if seed%uint64(len(chunkRows)) != uint64(server) {
 					continue
 				}
-				if !play(t, differential.NewRound(seed, reference, tutti), seed, min(queriesPerRound, *queries-done), &counts) {
+				if !play(t, differential.NewRound(seed, reference, tutti), seed,
+					min(queriesPerRound, *queries-done), &counts) {
 					return
 				}
 			}
@@ -66,7 +67,8 @@ func TestRandomQueries(t *testing.T) {
 	running.Wait()
 	t.Log(&counts)
 	if *queries >= queriesPerRound*len(chunkRows) {
-		assert.Greater(t, counts[differential.SameRows].Load(), counts[differential.NoRows].Load(), "most queries should give rows")
+		assert.Greater(t, counts[differential.SameRows].Load(), counts[differential.NoRows].Load(),
+			"most queries should give rows")
 	}
 }
 
@@ -80,7 +82,8 @@ func play(t *testing.T, round *differential.Round, seed uint64, queries int, cou
 		outcome, err := round.Next(t.Context())
 		counts[outcome.Verdict].Add(1)
 		if outcome.Verdict == differential.Different {
-			t.Errorf("-seed %d -queries %d, on 2 nodes with ChunkRows %d:\n%s", seed, i+1, chunkRows[seed%uint64(len(chunkRows))], outcome.Reproduction)
+			t.Errorf("-seed %d -queries %d, on 2 nodes with ChunkRows %d:\n%s", seed, i+1,
+				chunkRows[seed%uint64(len(chunkRows))], outcome.Reproduction)
 		}
 		if !assert.NoError(t, err) {
 			_ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1) // shows where a deadlock lies

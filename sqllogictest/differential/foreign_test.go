@@ -19,8 +19,10 @@ func TestForeignTables(t *testing.T) {
 	config := pgtest.Start(t).Config(t)
 	reference := connect(t, config)
 	tutti := connect(t, wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2)}).Config(t))
-	require.NoError(t, tutti.Exec(t.Context(), fmt.Sprintf(`CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '%d');
-		CREATE USER MAPPING FOR PUBLIC SERVER far OPTIONS (user '%s', password '%s')`, config.Host, config.Port, config.User, config.Password)).Close())
+	require.NoError(t, tutti.Exec(t.Context(),
+		fmt.Sprintf(`CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '%d');
+		CREATE USER MAPPING FOR PUBLIC SERVER far OPTIONS (user '%s', password '%s')`, config.Host, config.Port,
+			config.User, config.Password)).Close())
 	var counts tally
 	for left, seed := *queries/20, *firstSeed; left > 0; left, seed = left-queriesPerRound, seed+1 {
 		round := differential.NewRound(seed, reference, tutti)

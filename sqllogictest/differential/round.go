@@ -76,7 +76,8 @@ func (r *Round) load(ctx context.Context, schema *randomsql.Schema) error {
 	}
 	r.loaded = schema
 	start := []string{
-		"RESET ALL; DROP SCHEMA IF EXISTS differential CASCADE; CREATE SCHEMA differential; SET search_path = differential", r.timeZone,
+		"RESET ALL; DROP SCHEMA IF EXISTS differential CASCADE; CREATE SCHEMA differential; " +
+			"SET search_path = differential", r.timeZone,
 		createCounter,
 	}
 	tables := schema.Statements(true)
@@ -84,7 +85,8 @@ func (r *Round) load(ctx context.Context, schema *randomsql.Schema) error {
 		tables = []string{"IMPORT FOREIGN SCHEMA differential FROM SERVER " + r.Server + " INTO differential"}
 	}
 	return errors.Join(
-		r.postgres.execute(ctx, slices.Concat(start, schema.Statements(false), []string{"SET statement_timeout = '2s'"})...),
+		r.postgres.execute(ctx,
+			slices.Concat(start, schema.Statements(false), []string{"SET statement_timeout = '2s'"})...),
 		r.tutti.execute(ctx, slices.Concat(start, tables)...))
 }
 
@@ -142,11 +144,14 @@ func (r *Round) shrink(ctx context.Context, t trial, difference string) (trial, 
 	t.schema.ShrinkQuery(t.query, func(q randomsql.Query) bool { return differs(trial{t.schema, t.settings, q}) })
 	deadline = time.Now().Add(shrinkTime)
 	dropSettings()
-	t.schema = t.schema.Shrink(t.query, func(s *randomsql.Schema) bool { return differs(trial{s, t.settings, t.query}) })
+	t.schema = t.schema.Shrink(t.query, func(s *randomsql.Schema) bool {
+		return differs(trial{s, t.settings, t.query})
+	})
 	return t, difference, broken
 }
 
 func (r *Round) script(t trial) string {
 	tables := t.schema.For(t.query).Statements(true)
-	return strings.Join(slices.Concat([]string{r.timeZone, createCounter}, tables, t.settings, []string{t.query.SQL}), ";\n") + ";\n"
+	return strings.Join(slices.Concat([]string{r.timeZone, createCounter}, tables, t.settings, []string{t.query.SQL}),
+		";\n") + ";\n"
 }

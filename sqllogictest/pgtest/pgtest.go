@@ -45,7 +45,8 @@ func Program(t testing.TB, name string) string {
 	folder := os.Getenv(Variable)
 	path, err := find(folder, name)
 	if err != nil && folder == "" {
-		t.Skipf("PostgreSQL %s is needed: put its programs on PATH, or their folder in %s (%v)", majorVersion, Variable, err)
+		t.Skipf("PostgreSQL %s is needed: put its programs on PATH, or their folder in %s (%v)", majorVersion,
+			Variable, err)
 	}
 	require.NoError(t, err, "%s=%s", Variable, folder)
 	return path

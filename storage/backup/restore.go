@@ -77,7 +77,8 @@ func (r *archiveReader) checkHeader() error {
 	}
 	if version, err := strconv.Atoi(string(header.value)); err != nil || version > datadir.FormatVersion {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
-			"the backup has format version %s, but this Tutti reads only up to version %d", header.value, datadir.FormatVersion)
+			"the backup has format version %s, but this Tutti reads only up to version %d", header.value,
+			datadir.FormatVersion)
 	}
 	return nil
 }
@@ -105,7 +106,9 @@ func Restore(ctx context.Context, files vfs.FS, archive io.Reader, dir string) (
 			err = errors.Join(err, files.RemoveAll(files.PathJoin(dir, name)))
 		}
 	} else if r.sealed {
-		slog.Warn("user mappings have encrypted passwords: copy the original data folder's key to the new one, or set them again",
+		slog.Warn(
+			"user mappings have encrypted passwords: copy the original data folder's key to the new one, "+
+				"or set them again",
 			"key", files.PathJoin(dir, secret.KeyFile))
 	}
 	return disk.Error(err)
@@ -122,7 +125,8 @@ func (r *archiveReader) restore(ctx context.Context, files vfs.FS, dir string) (
 		e, err = r.restoreStore(ctx, files, files.PathJoin(folder, datadir.StoreFolder), name)
 		if err == nil {
 			// It counts the one synced write of restoreStore.
-			err = durable.WriteFile(files, datadir.ControlPath(files, dir, folder), datadir.Control{Acknowledged: 1, Store: name}.Encode())
+			err = durable.WriteFile(files, datadir.ControlPath(files, dir, folder),
+				datadir.Control{Acknowledged: 1, Store: name}.Encode())
 		}
 		if err == nil && folder != files.PathJoin(dir) {
 			err = datadir.WriteFormat(files, folder)

@@ -108,7 +108,8 @@ func TestReadGivesWhatWasEncoded(t *testing.T) {
 
 func TestNumericsOfOneScaleBecomeWords(t *testing.T) {
 	for scale, wantSpans := range map[int16]bool{2: false, 3: true} {
-		v := column.VectorOf(column.Numeric.Type(), column.Null, column.Value{Word: 150, Scale: 2}, column.Value{Word: -7, Scale: scale})
+		v := column.VectorOf(column.Numeric.Type(), column.Null, column.Value{Word: 150, Scale: 2},
+			column.Value{Word: -7, Scale: scale})
 		v.SpanNumerics()
 		c, _ := roundTrip(t, v)
 		var out column.Vector
@@ -131,7 +132,8 @@ func TestSummary(t *testing.T) {
 			}
 		}
 		if len(words) > 0 {
-			want.Min, want.Max, want.Ascending = slices.Min(words), slices.Max(words), want.Nulls == 0 && slices.IsSorted(words)
+			want.Min, want.Max, want.Ascending = slices.Min(words), slices.Max(words), want.Nulls == 0 &&
+				slices.IsSorted(words)
 		}
 		_, got := roundTrip(t, v)
 		require.Equal(t, want, got)
@@ -158,7 +160,9 @@ func TestFilters(t *testing.T) {
 		}
 		bound := rapid.OneOf(rapid.SampledFrom(v.Words), rapid.Int64())
 		low, high := bound.Draw(t, "low"), bound.Draw(t, "high")
-		check(func(mask []uint64) { c.AndBetween(from, n, low, high, mask) }, func(w int64) bool { return low <= w && w <= high })
+		check(func(mask []uint64) {
+			c.AndBetween(from, n, low, high, mask)
+		}, func(w int64) bool { return low <= w && w <= high })
 
 		base, set := min(low, math.MaxInt64-128), rapid.SliceOfN(rapid.Uint64(), 2, 2).Draw(t, "set")
 		check(func(mask []uint64) { c.AndMember(from, n, base, set, mask) }, func(w int64) bool {

@@ -62,7 +62,8 @@ func (d *dictionary) add(codes, spans []int64, data []byte, limit int) bool {
 				}
 				prints, d.values = append(prints, f), append(d.values, s)
 				d.prints, slots[at] = prints, uint16(code+1)
-			} else if prints[code] != f || length > shortBytes && !bytes.Equal(column.SpanBytes(data, s), column.SpanBytes(data, d.values[code])) {
+			} else if prints[code] != f || length > shortBytes &&
+				!bytes.Equal(column.SpanBytes(data, s), column.SpanBytes(data, d.values[code])) {
 				continue
 			}
 			codes[i] = int64(code)

@@ -225,7 +225,9 @@ func appendHead(dst []byte, coding int, p profile) []byte {
 }
 
 // appendSpanBody stores v, whose spans with the nulls filled in are filled.
-func (e *Encoder) appendSpanBody(dst []byte, v *column.Vector, filled []int64, summary *Summary, distinct *Counter) []byte {
+func (e *Encoder) appendSpanBody(
+	dst []byte, v *column.Vector, filled []int64, summary *Summary, distinct *Counter,
+) []byte {
 	summary.Bytes = totalLength(v)
 	if d := &e.dictionary; summary.Nulls < v.Len() && d.build(filled, v.Data) {
 		distinct.addSpans(d.values, v.Data)
@@ -277,7 +279,8 @@ func (e *Encoder) appendSpans(dst []byte, spans []int64, data []byte) []byte {
 func (e *Encoder) appendText(dst, text []byte) []byte {
 	compression := compressionNone
 	if len(text) >= minCompressedBytes {
-		e.compressed = s2.Encode(e.compressed[:cap(e.compressed)], text) //nolint:staticcheck // S2 is part of the stored format
+		//nolint:staticcheck // S2 is part of the stored format
+		e.compressed = s2.Encode(e.compressed[:cap(e.compressed)], text)
 		if len(e.compressed) < len(text)-len(text)/8 {
 			compression, text = compressionS2, e.compressed
 		}

@@ -143,7 +143,8 @@ func errExhausted(q *catalog.Sequence) error {
 	if q.Increment < 0 {
 		end, limit = "minimum", q.Min
 	}
-	return sqlerr.New(sqlerr.SequenceLimitExceeded, `nextval: reached %s value of sequence "%s" (%d)`, end, q.Name.Name, limit)
+	return sqlerr.New(sqlerr.SequenceLimitExceeded, `nextval: reached %s value of sequence "%s" (%d)`,
+		end, q.Name.Name, limit)
 }
 
 // A counter is stored ahead of its use, so that few calls wait for the disk. A crash

@@ -41,13 +41,15 @@ func ReadFormat(files vfs.FS, dir string) (version int, err error) {
 	version, err = strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(string(text), formatPrefix)))
 	switch {
 	case string(text) == restoringFormat:
-		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `data folder "%s" is from a restore that did not finish`, dir).
+		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
+			`data folder "%s" is from a restore that did not finish`, dir).
 			WithHint("Empty it and restore again.")
 	case err != nil || version < 1:
 		return 0, ErrLoss(`the file "%s" is damaged`, path)
 	case version > FormatVersion:
 		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState,
-			`data folder "%s" has format version %d, but this Tutti reads only up to version %d`, dir, version, FormatVersion).
+			`data folder "%s" has format version %d, but this Tutti reads only up to version %d`, dir,
+			version, FormatVersion).
 			WithHint("Use the newer Tutti that wrote it.")
 	}
 	return version, nil
@@ -60,7 +62,8 @@ func MarkRestoring(files vfs.FS, dir string) error {
 
 // WriteFormat gives a folder the current format.
 func WriteFormat(files vfs.FS, dir string) error {
-	return durable.WriteFile(files, files.PathJoin(dir, FormatFile), []byte(formatPrefix+strconv.Itoa(FormatVersion)+"\n"))
+	return durable.WriteFile(files, files.PathJoin(dir, FormatFile),
+		[]byte(formatPrefix+strconv.Itoa(FormatVersion)+"\n"))
 }
 
 const lockFile = "LOCK"
@@ -92,7 +95,8 @@ func checkOwnNames(files vfs.FS, dir string) error {
 	}
 	for _, name := range ownNames {
 		if slices.Contains(names, name) && !isEmptyFolder(files, files.PathJoin(dir, name)) {
-			return sqlerr.New(sqlerr.ObjectInUse, `"%s" is not a data folder, and Tutti would overwrite "%s" in it`, dir, name).
+			return sqlerr.New(sqlerr.ObjectInUse, `"%s" is not a data folder, and Tutti would overwrite "%s" in it`,
+				dir, name).
 				WithHint("Choose a new or empty folder with --data.")
 		}
 	}

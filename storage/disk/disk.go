@@ -103,7 +103,8 @@ func Inspect(files vfs.FS, number int, dir string) (*Disk, error) {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok && errno != syscall.ENOENT {
 		return nil, fmt.Errorf(`"%s": %w`, dir, err)
 	} else if err != nil {
-		return nil, sqlerr.New(sqlerr.DataCorrupted, `the store in "%s" is damaged: %v`, dir, err).WithHint(datadir.DamageHint)
+		return nil, sqlerr.New(sqlerr.DataCorrupted, `the store in "%s" is damaged: %v`, dir, err).
+			WithHint(datadir.DamageHint)
 	}
 	return &Disk{number: number, files: files, dir: dir, db: db}, nil
 }
@@ -200,7 +201,9 @@ func (d *Disk) Scan(start, end []byte, f func(key, value []byte) (more bool, err
 // Excise removes the files of the ingested row groups from first up to end.
 func (d *Disk) Excise(first, end uint64) error {
 	return d.modify(func(db *pebble.DB) error {
-		span := pebble.KeyRange{Start: keys.Group(keys.IngestedPrefix, first, 0), End: keys.Group(keys.IngestedPrefix, end, 0)}
+		span := pebble.KeyRange{
+			Start: keys.Group(keys.IngestedPrefix, first, 0), End: keys.Group(keys.IngestedPrefix, end, 0),
+		}
 		return db.Excise(context.Background(), span)
 	})
 }

@@ -20,7 +20,8 @@ func Error(err error) error {
 	case err == nil:
 		return nil
 	case damage != nil:
-		return sqlerr.New(sqlerr.DataCorrupted, `stored data is damaged in "%s"`, damage.Path).WithDetail("%v", damage.Details)
+		return sqlerr.New(sqlerr.DataCorrupted, `stored data is damaged in "%s"`, damage.Path).
+			WithDetail("%v", damage.Details)
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return sqlerr.New(sqlerr.DiskFull, "could not write data: %v", err).WithHint("Check free disk space.")
 	case pebble.IsCorruptionError(err), errors.Is(err, pebble.ErrNotFound):

@@ -12,10 +12,11 @@ import (
 
 // HasIngested reports whether the disk has any of the large row groups from first up to end.
 func (d *Disk) HasIngested(first, end uint64) (found bool, err error) {
-	err = d.Scan(keys.Group(keys.IngestedPrefix, first, 0), keys.Group(keys.IngestedPrefix, end, 0), func(_, _ []byte) (bool, error) {
-		found = true
-		return false, nil
-	})
+	err = d.Scan(keys.Group(keys.IngestedPrefix, first, 0), keys.Group(keys.IngestedPrefix, end, 0),
+		func(_, _ []byte) (bool, error) {
+			found = true
+			return false, nil
+		})
 	return found, err
 }
 

@@ -33,7 +33,9 @@ type chunkKey struct {
 // it has a chunk to keep, by when the folder must be locked.
 func NewChunkCache(files vfs.FS, dataFolder string, capacity int64) *ChunkCache {
 	space, empty := scratch.NewUntouched(files, files.PathJoin(dataFolder, "cache"))
-	return &ChunkCache{area: space.NewArea(), emptied: empty, capacity: capacity, places: map[chunkKey]scratch.Spilled{}}
+	return &ChunkCache{
+		area: space.NewArea(), emptied: empty, capacity: capacity, places: map[chunkKey]scratch.Spilled{},
+	}
 }
 
 // get lends f a chunk, if the cache has it and can read it.

@@ -109,7 +109,9 @@ func (k *keeper) NewLease() *Lease {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.leases[name] = true
-	return &Lease{Name: name, Job: k.Folder + jobsFolder + name + "-", Chunks: k.Folder + chunksFolder + name + "-", keeper: k}
+	return &Lease{
+		Name: name, Job: k.Folder + jobsFolder + name + "-", Chunks: k.Folder + chunksFolder + name + "-", keeper: k,
+	}
 }
 
 // End deletes all that was written under the lease, but for the row groups that a Writer adopted.

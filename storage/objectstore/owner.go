@@ -23,7 +23,8 @@ const (
 	ownerPause = time.Second
 )
 
-var errBucketTaken = sqlerr.New(sqlerr.ObjectInUse, "another copy of this data folder has taken over its part of the bucket").
+var errBucketTaken = sqlerr.New(sqlerr.ObjectInUse,
+	"another copy of this data folder has taken over its part of the bucket").
 	WithHint("Use that copy.")
 
 // ReadOwner returns the control record in a store's folder of a bucket, or the zero record if there is none.

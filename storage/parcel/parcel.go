@@ -97,7 +97,8 @@ func as[To, From simd.Packed | bool](s []From) []To {
 		from From
 		to   To
 	)
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))),
+		uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
 }
 
 // Rows returns the number of a parcel's rows.

@@ -20,7 +20,9 @@ type Compaction struct {
 
 // Compact makes one segment of several, or of as many of the last ones as memory allows.
 // It rewrites the groups that overlap, are small, or have lost more than a share of their rows.
-func (d *DataSet) Compact(ctx context.Context, set *GroupSet, workers int, segments []*Segment, maxDeleted float64) (*Compaction, error) {
+func (d *DataSet) Compact(
+	ctx context.Context, set *GroupSet, workers int, segments []*Segment, maxDeleted float64,
+) (*Compaction, error) {
 	t := newTask(ctx, set, workers)
 	var rows, indexes []run
 	for _, s := range segments {

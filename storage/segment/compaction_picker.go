@@ -30,7 +30,8 @@ const TolerableDeleted = 1.0 / 8
 // it. Sizes thus fall by halves, so there are few segments, and a row is rewritten only a few times.
 func (d *DataSet) PickMinor(frozen int) int {
 	n, contents := len(d.layers), &d.table.Contents
-	if frozen == 0 && !contents.Sorted && contents.Rows <= int64(d.store.Limits.SmallTableRows) && contents.Bytes <= smallTableBytes {
+	if frozen == 0 && !contents.Sorted && contents.Rows <= int64(d.store.Limits.SmallTableRows) &&
+		contents.Bytes <= smallTableBytes {
 		return 0
 	}
 	if n-frozen < minorSegments {
@@ -40,7 +41,8 @@ func (d *DataSet) PickMinor(frozen int) int {
 	for ; from > frozen; from-- {
 		s := d.layers[from-1].segment
 		live := s.totals.rows - countIn(d.deleted, s.groups)
-		if from < n && live >= max(2*rows, trivialRows) || rows+live > maxMinorRows || bytes+s.totals.bytes > maxMinorBytes {
+		if from < n && live >= max(2*rows, trivialRows) || rows+live > maxMinorRows ||
+			bytes+s.totals.bytes > maxMinorBytes {
 			break
 		}
 		rows, bytes = rows+live, bytes+s.totals.bytes

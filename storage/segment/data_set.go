@@ -90,7 +90,9 @@ func (d *DataSet) with(layers []*layer, deleted rowset.Set) *DataSet {
 		edits: d.edits, deleted: deleted, epoch: d.epoch,
 	}
 	if len(layers) == 0 {
-		table.Contents = catalog.Contents{Layout: table.Declared, Sorted: true, Stats: make([]catalog.Stats, len(table.Columns))}
+		table.Contents = catalog.Contents{
+			Layout: table.Declared, Sorted: true, Stats: make([]catalog.Stats, len(table.Columns)),
+		}
 		return next
 	}
 	top := layers[len(layers)-1]
@@ -146,7 +148,8 @@ func (d *DataSet) follows(last *layer, s *Segment) (bool, error) {
 	}
 	key := s.layout.Order[0]
 	before, after := last.totals.columns[key.Column], s.totals.columns[key.Column]
-	if d.rows.types[key.Column].IsOrdinal() && key.Direction == (column.Direction{}) && before.Nulls == 0 && before.Max < after.Min {
+	if d.rows.types[key.Column].IsOrdinal() && key.Direction == (column.Direction{}) && before.Nulls == 0 &&
+		before.Max < after.Min {
 		return true, nil
 	}
 	if s.layout.Method != catalog.Ranges {

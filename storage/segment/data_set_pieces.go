@@ -95,7 +95,9 @@ func (d *DataSet) Ranges(cuts []column.Value, wanted func(piece int) bool) ([]Pi
 		return nil, err
 	}
 	for _, rows := range d.runs() {
-		if err := rows.cut(pieces, func(i int) rowTest { return atLeast(col, d.rows.types[col], cuts[i]) }, wanted); err != nil {
+		if err := rows.cut(pieces, func(i int) rowTest {
+			return atLeast(col, d.rows.types[col], cuts[i])
+		}, wanted); err != nil {
 			return nil, err
 		}
 	}

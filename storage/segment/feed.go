@@ -83,7 +83,9 @@ func seams(rows *column.Batch, leading []column.SortKey) (head, tail int, ok boo
 		return 0, 0, false
 	}
 	head = sort.Search(rows.Rows, func(i int) bool { return order.CompareRows(rows, i, rows, 0, leading) > 0 })
-	tail = sort.Search(rows.Rows, func(i int) bool { return order.CompareRows(rows, i, rows, rows.Rows-1, leading) == 0 })
+	tail = sort.Search(rows.Rows, func(i int) bool {
+		return order.CompareRows(rows, i, rows, rows.Rows-1, leading) == 0
+	})
 	return head, tail, 2*(tail-head) >= rows.Rows
 }
 

@@ -18,7 +18,8 @@ func (s *shape) duplicateError(keys *column.Batch, row int) error {
 	var names, values []string
 	for i, col := range t.PrimaryKey {
 		name := string(format.AppendIdentifier(nil, t.Columns[col].Name))
-		names, values = append(names, name), append(values, format.DetailText(t.Columns[col].Type, keys.Columns[s.primaryKey[i]].Value(row)))
+		names = append(names, name)
+		values = append(values, format.DetailText(t.Columns[col].Type, keys.Columns[s.primaryKey[i]].Value(row)))
 	}
 	err := sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, t.KeyName).
 		WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), strings.Join(values, ", "))
@@ -52,7 +53,9 @@ func (n *neighbours) firstEqual(keys *column.Batch) int {
 func keepEqual(key *column.Vector, rows []int32) []int32 {
 	kept, words := 0, key.Words
 	if key.Spans {
-		return slices.DeleteFunc(rows, func(r int32) bool { return !bytes.Equal(key.Bytes(int(r)), key.Bytes(int(r-1))) })
+		return slices.DeleteFunc(rows, func(r int32) bool {
+			return !bytes.Equal(key.Bytes(int(r)), key.Bytes(int(r-1)))
+		})
 	}
 	for _, r := range rows {
 		rows[kept] = r
@@ -76,7 +79,8 @@ func (d *DataSet) CheckKeys(ctx context.Context, s *Segment, others []*Segment, 
 		if d.index != nil {
 			keys, a, b = d.index, s.index, other.index
 		}
-		if err := keys.knowingLabelsOf(b).knowingLabelsOf(a).checkDisjoint(ctx, pieceOf(a), appendExtents(nil, b, deleted)); err != nil {
+		err := keys.knowingLabelsOf(b).knowingLabelsOf(a).checkDisjoint(ctx, pieceOf(a), appendExtents(nil, b, deleted))
+		if err != nil {
 			return err
 		}
 	}

@@ -43,8 +43,11 @@ func (s *Store) NewManifest(tables []*DataSet) (*Manifest, error) {
 func (d *DataSet) manifest() (m tableManifest, err error) {
 	t := d.table
 	m = tableManifest{
-		Definition: catalog.Table{ID: t.ID, Name: t.Name, Columns: t.Columns, PrimaryKey: t.PrimaryKey, KeyName: t.KeyName, Declared: t.Declared},
-		Deleted:    d.deleted.Words(), Enclosed: map[uint64][][]byte{},
+		Definition: catalog.Table{
+			ID: t.ID, Name: t.Name, Columns: t.Columns, PrimaryKey: t.PrimaryKey, KeyName: t.KeyName,
+			Declared: t.Declared,
+		},
+		Deleted: d.deleted.Words(), Enclosed: map[uint64][][]byte{},
 	}
 	for _, l := range d.layers {
 		segment := segmentRecord{Layout: l.segment.layout, Follows: l.follows}

@@ -67,7 +67,9 @@ type reshaping struct {
 // Reshaped returns the same stored rows under a definition with other columns: the kept ones,
 // followed by one for each of the values, which all rows then have.
 func (d *DataSet) Reshaped(definition *catalog.Table, kept []int, values []column.Value) *DataSet {
-	r := reshaping{next: NewDataSet(d.store, definition), kept: kept, values: values, summaries: map[int][]chunk.Summary{}}
+	r := reshaping{
+		next: NewDataSet(d.store, definition), kept: kept, values: values, summaries: map[int][]chunk.Summary{},
+	}
 	for i, value := range values {
 		var distinct chunk.Counter
 		stored, _ := encodeConstant(r.next.rows.types[len(kept)+i], value, 1, &distinct)
@@ -101,7 +103,8 @@ func (r *reshaping) group(old *RowGroup) *RowGroup {
 	stored := &storedColumns{Width: old.storedWidth(), Fills: make([][]byte, len(r.kept))}
 	record.Columns, record.Stored = nil, stored
 	for i, col := range r.kept {
-		record.Columns, stored.Sources = append(record.Columns, old.record.Columns[col]), append(stored.Sources, old.source(col))
+		record.Columns, stored.Sources = append(record.Columns, old.record.Columns[col]),
+			append(stored.Sources, old.source(col))
 		if old.source(col) == filled {
 			stored.Fills[i] = old.record.Stored.Fills[col]
 		}
@@ -113,6 +116,7 @@ func (r *reshaping) group(old *RowGroup) *RowGroup {
 		}
 	}
 	record.Columns = append(record.Columns, r.summaries[old.Rows()]...)
-	stored.Sources, stored.Fills = append(stored.Sources, slices.Repeat([]int{filled}, len(r.values))...), append(stored.Fills, r.fills...)
+	stored.Sources, stored.Fills = append(stored.Sources, slices.Repeat([]int{filled}, len(r.values))...),
+		append(stored.Fills, r.fills...)
 	return newRowGroup(old.store, r.next.rows.types, record)
 }

@@ -79,7 +79,8 @@ func (d *DataSet) newLayer(below []*layer, s *Segment, follows bool) *layer {
 }
 
 func sameLayout(a, b catalog.Layout) bool {
-	return a.Method == b.Method && a.Buckets == b.Buckets && slices.Equal(a.Keys, b.Keys) && slices.Equal(a.Order, b.Order)
+	return a.Method == b.Method && a.Buckets == b.Buckets && slices.Equal(a.Keys, b.Keys) &&
+		slices.Equal(a.Order, b.Order)
 }
 
 func segmentsOf(layers []*layer) []*Segment {
@@ -157,7 +158,9 @@ func (l *layer) contents(table *catalog.Table, rows int64, segments int) catalog
 func (c columnTotals) stats(t column.Type, rows int64) catalog.Stats {
 	const wordBytes = 8
 	values := float64(rows - int64(c.Nulls))
-	s := catalog.Stats{Nulls: int64(c.Nulls), Min: c.Min, Max: c.Max, Distinct: min(c.sketch.Distinct(), values), Width: wordBytes}
+	s := catalog.Stats{
+		Nulls: int64(c.Nulls), Min: c.Min, Max: c.Max, Distinct: min(c.sketch.Distinct(), values), Width: wordBytes,
+	}
 	if t.IsDiscrete() {
 		s.Distinct = min(s.Distinct, float64(uint64(c.Max-c.Min))+1)
 	}

@@ -67,7 +67,8 @@ func shapesOf(t *catalog.Table) (rows, index *shape) {
 	var layout catalog.Layout
 	var key []int
 	for i, col := range t.PrimaryKey {
-		keyTypes, layout.Order, key = append(keyTypes, types[col]), append(layout.Order, column.SortKey{Column: i}), append(key, i)
+		keyTypes, layout.Order, key = append(keyTypes, types[col]), append(layout.Order, column.SortKey{Column: i}),
+			append(key, i)
 	}
 	index = newShape(keyTypes, layout)
 	index.enforced = index.enforceKey(t, key)
@@ -77,12 +78,14 @@ func shapesOf(t *catalog.Table) (rows, index *shape) {
 // enforceKey makes s refuse equal keys, if its order brings them together.
 func (s *shape) enforceKey(t *catalog.Table, key []int) bool {
 	needed := len(s.keys) - len(s.layout.Order) + len(key)
-	if needed > len(s.keys) || slices.ContainsFunc(s.layout.Keys, func(col int) bool { return !slices.Contains(key, col) }) {
+	if needed > len(s.keys) ||
+		slices.ContainsFunc(s.layout.Keys, func(col int) bool { return !slices.Contains(key, col) }) {
 		return false
 	}
 	var positions []int
 	for _, col := range key {
-		positions = append(positions, slices.IndexFunc(s.keys[:needed], func(k column.SortKey) bool { return k.Column == col }))
+		positions = append(positions,
+			slices.IndexFunc(s.keys[:needed], func(k column.SortKey) bool { return k.Column == col }))
 	}
 	if slices.Contains(positions, -1) {
 		return false

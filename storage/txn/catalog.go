@@ -78,7 +78,9 @@ func (c Catalog) Put(definition catalog.Definition) error { return c.edit(put(de
 
 // Drop removes objects or parts of them, along with what depends on them. Without cascade it
 // refuses what does not go automatically. The caller must remove the plan's Columns.
-func (c Catalog) Drop(targets []catalog.Ref, cascade bool, spelling catalog.Spelling) (plan *catalog.DropPlan, err error) {
+func (c Catalog) Drop(
+	targets []catalog.Ref, cascade bool, spelling catalog.Spelling,
+) (plan *catalog.DropPlan, err error) {
 	err = c.edit(func(s *catalog.Snapshot) (*catalog.Snapshot, error) {
 		if plan, err = s.PlanDrop(targets, cascade, spelling); err != nil {
 			return nil, err

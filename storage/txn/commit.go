@@ -190,7 +190,9 @@ func (t *Txn) enter(derive derivation, entered func()) (next *snapshot, synced f
 
 // compareTables returns how the tables differ, with the row groups of the segments that have gone
 // and of those that are new. The latter are by ID, as a group with other columns is another value.
-func compareTables(old, next *snapshot) (deltas []segment.Delta, removed []*segment.RowGroup, kept map[uint64]*segment.RowGroup) {
+func compareTables(
+	old, next *snapshot,
+) (deltas []segment.Delta, removed []*segment.RowGroup, kept map[uint64]*segment.RowGroup) {
 	kept = map[uint64]*segment.RowGroup{}
 	for _, d := range immutable.Diff(old.tables, next.tables) {
 		delta := segment.NewDelta(d.Key, d.Old, d.New)

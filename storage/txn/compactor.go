@@ -85,7 +85,9 @@ func (s *Manager) compactWritten(ctx context.Context) {
 	}
 	c.mu.Unlock()
 	for id, quiet := range quiet {
-		err := s.compactFully(ctx, id, 1, segment.TolerableDeleted, func(d *segment.DataSet) int { return d.PickMajor(quiet, segment.TolerableDeleted) })
+		err := s.compactFully(ctx, id, 1, segment.TolerableDeleted, func(d *segment.DataSet) int {
+			return d.PickMajor(quiet, segment.TolerableDeleted)
+		})
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("could not compact a table", "table", id, "error", err)
 		}
@@ -104,7 +106,9 @@ func (t *Txn) Vacuum(ctx context.Context, id catalog.ID, workers int) error {
 
 // compactFully compacts a table's segments from the one that choose returns, in as many passes as
 // memory demands.
-func (s *Manager) compactFully(ctx context.Context, id catalog.ID, workers int, maxDeleted float64, choose func(*segment.DataSet) int) error {
+func (s *Manager) compactFully(
+	ctx context.Context, id catalog.ID, workers int, maxDeleted float64, choose func(*segment.DataSet) int,
+) error {
 	select {
 	case s.compactor.turn <- struct{}{}:
 		defer func() { <-s.compactor.turn }()
@@ -142,7 +146,8 @@ func (s *Manager) afterWrite(d *segment.DataSet) {
 	if d.PickMinor(0) == d.SegmentCount() {
 		return
 	}
-	if _, err := s.compactTable(context.Background(), id, 1, segment.TolerableDeleted, (*segment.DataSet).PickMinor); err != nil && !errors.Is(err, disk.ErrClosed) {
+	_, err := s.compactTable(context.Background(), id, 1, segment.TolerableDeleted, (*segment.DataSet).PickMinor)
+	if err != nil && !errors.Is(err, disk.ErrClosed) {
 		slog.Warn("could not compact a table's segments", "table", id, "error", err)
 	}
 }
@@ -150,7 +155,10 @@ func (s *Manager) afterWrite(d *segment.DataSet) {
 // compactTable compacts the segments from the one that choose returns, which is told how many
 // are frozen by other compactions and may return -1 for "not now". It reports whether it
 // left nothing to do.
-func (s *Manager) compactTable(ctx context.Context, id catalog.ID, workers int, maxDeleted float64, choose func(d *segment.DataSet, frozen int) int) (done bool, err error) {
+func (s *Manager) compactTable(
+	ctx context.Context, id catalog.ID, workers int, maxDeleted float64,
+	choose func(d *segment.DataSet, frozen int) int,
+) (done bool, err error) {
 	defer sqlerr.Recover(&err)
 	c := &s.compactor
 	// The snapshot is taken under the lock, so that it lacks no compaction that has ended.
@@ -174,7 +182,9 @@ func (s *Manager) compactTable(ctx context.Context, id catalog.ID, workers int, 
 	return err == nil && len(f.Old) == len(segments), err
 }
 
-func (c *compactor) reserve(d *segment.DataSet, choose func(d *segment.DataSet, frozen int) int) (_ []*segment.Segment, ok bool) {
+func (c *compactor) reserve(
+	d *segment.DataSet, choose func(d *segment.DataSet, frozen int) int,
+) (_ []*segment.Segment, ok bool) {
 	if d == nil {
 		return nil, true
 	}

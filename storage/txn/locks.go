@@ -41,7 +41,8 @@ func (l Locks) lock(ctx context.Context, id catalog.ID, mode lock.Mode, policy l
 	}
 	err := t.owner.Lock(ctx, id, mode, policy)
 	if errors.Is(err, lock.ErrNotAvailable) {
-		return sqlerr.New(sqlerr.LockNotAvailable, `could not obtain lock on relation "%s"`, t.workspace.view.nameOf(id))
+		return sqlerr.New(sqlerr.LockNotAvailable, `could not obtain lock on relation "%s"`,
+			t.workspace.view.nameOf(id))
 	}
 	return err
 }
@@ -127,7 +128,9 @@ func (l Locks) LockChanges(ctx context.Context) error {
 }
 
 // locksFor returns the names to lock for some changes, and the strongest mode that each object needs.
-func locksFor(changes []catalog.Change, after *catalog.Snapshot) (names []catalog.NameKey, modes map[catalog.ID]lock.Mode) {
+func locksFor(
+	changes []catalog.Change, after *catalog.Snapshot,
+) (names []catalog.NameKey, modes map[catalog.ID]lock.Mode) {
 	modes = map[catalog.ID]lock.Mode{}
 	// Each of these modes conflicts with all that a lesser one does.
 	need := func(id catalog.ID, mode lock.Mode) { modes[id] = max(modes[id], mode) }
@@ -236,11 +239,15 @@ func (l Locks) Reconsider(ctx context.Context, id catalog.ID, violation error, c
 	if err != nil {
 		return err
 	}
-	return w.reconsider(ctx, t, id, violation, func(deleted rowset.Set) error { return check(t.transientCopy(d, deleted)) })
+	return w.reconsider(ctx, t, id, violation, func(deleted rowset.Set) error {
+		return check(t.transientCopy(d, deleted))
+	})
 }
 
 // reconsider passes check the rows of a table that are deleted, or will be if others commit.
-func (w workspace) reconsider(ctx context.Context, t *Txn, id catalog.ID, violation error, check func(rowset.Set) error) error {
+func (w workspace) reconsider(
+	ctx context.Context, t *Txn, id catalog.ID, violation error, check func(rowset.Set) error,
+) error {
 	base := w.base.tables.Get(id)
 	if base == nil || w.writes.Get(id).replacement != nil {
 		return violation

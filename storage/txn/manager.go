@@ -73,10 +73,12 @@ type Manager struct {
 // then on transactions may read definitions. They may do more after Open.
 func NewManager(config Config) *Manager {
 	s := &Manager{
-		config: config, groups: config.Groups, key: config.Key, locks: config.Locks, database: config.Locks.NewDatabase(),
-		current: newSnapshot(), readers: map[uint64]int{},
+		config: config, groups: config.Groups, key: config.Key, locks: config.Locks,
+		database: config.Locks.NewDatabase(),
+		current:  newSnapshot(), readers: map[uint64]int{},
 		compactor: compactor{
-			turn: make(chan struct{}, 1), stop: func() {}, busy: map[*segment.Segment]bool{}, written: map[catalog.ID]time.Time{},
+			turn: make(chan struct{}, 1), stop: func() {}, busy: map[*segment.Segment]bool{},
+			written: map[catalog.ID]time.Time{},
 		},
 	}
 	s.head = s.current

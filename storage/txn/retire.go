@@ -60,7 +60,8 @@ func (s *Manager) release(version uint64) {
 	if s.readers[version] == 0 {
 		delete(s.readers, version)
 	}
-	if len(s.retired) == 0 || !s.log.Acknowledged(s.retired[0].commit) || s.readers[version] > 0 && version < s.retired[0].version {
+	if len(s.retired) == 0 || !s.log.Acknowledged(s.retired[0].commit) ||
+		s.readers[version] > 0 && version < s.retired[0].version {
 		return
 	}
 	oldest := s.current.version

@@ -18,7 +18,9 @@ func (c Catalog) CreateTable(table catalog.Table) (*catalog.Table, error) {
 	table.LastColumn = catalog.ColumnID(len(table.Columns))
 	definition, err := completed(table)
 	if err == nil {
-		err = c.edit(put(definition), func(w *workspace) { w.replace(segment.NewDataSet(c.txn.store.groups, definition)) })
+		err = c.edit(put(definition), func(w *workspace) {
+			w.replace(segment.NewDataSet(c.txn.store.groups, definition))
+		})
 	}
 	if err != nil {
 		return nil, err

@@ -111,7 +111,10 @@ func functions() []*function.Scalar {
 	address := kind.Type()
 	one, two := []column.Type{address}, []column.Type{address, address}
 	return []*function.Scalar{
-		{Name: "trunc", Args: one, Result: address, NeverFails: true, Kernel: trunc, Doc: "Sets the last three bytes to zero."},
+		{
+			Name: "trunc", Args: one, Result: address, NeverFails: true, Kernel: trunc,
+			Doc: "Sets the last three bytes to zero.",
+		},
 		{Name: "~", Args: one, Result: address, NeverFails: true, Kernel: not, Doc: "Inverts the bits of an address."},
 		{Name: "&", Args: two, Result: address, NeverFails: true, Kernel: and, Doc: "Is the bitwise and of addresses."},
 		{Name: "|", Args: two, Result: address, NeverFails: true, Kernel: or, Doc: "Is the bitwise or of addresses."},

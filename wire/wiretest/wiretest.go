@@ -47,8 +47,9 @@ func Start(t testing.TB, options session.Options, adjustments ...func(*wire.Serv
 	serving.Go(func() { assert.NoError(t, server.Serve(ctx, listener)) })
 	s := &Server{
 		Address: listener.Addr().String(),
-		URL:     fmt.Sprintf("postgres://%s:%s@%s/%s?sslmode=disable", session.Superuser, Password, listener.Addr(), session.Database),
-		Stop:    func() { cancel(); serving.Wait() },
+		URL: fmt.Sprintf("postgres://%s:%s@%s/%s?sslmode=disable", session.Superuser, Password, listener.Addr(),
+			session.Database),
+		Stop: func() { cancel(); serving.Wait() },
 	}
 	t.Cleanup(s.Stop)
 	return s

@@ -19,7 +19,8 @@ import (
 
 const preface = "# Functions and operators\n\n" +
 	"This page is written from the function table by `go generate ./function/...`. Meanings are PostgreSQL's, " +
-	"apart from the differences in [sql.md](sql.md) and [times.md](times.md). `T` stands for any type, and `...` lets an argument repeat. " +
+	"apart from the differences in [sql.md](sql.md) and [times.md](times.md). `T` stands for any type, " +
+	"and `...` lets an argument repeat. " +
 	"Forms that the binder handles itself, such as `coalesce`, `now()` and `current_user`, are not listed.\n"
 
 func main() {
@@ -74,7 +75,8 @@ func (s section) table(title string) string {
 	for _, e := range slices.SortedFunc(maps.Keys(s), func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.doc, b.doc))
 	}) {
-		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", escape.Replace(e.name), strings.Join(forms(s[e]), "<br>"), escape.Replace(e.doc))
+		fmt.Fprintf(&b, "| `%s` | %s | %s |\n", escape.Replace(e.name), strings.Join(forms(s[e]), "<br>"),
+			escape.Replace(e.doc))
 	}
 	return b.String()
 }
@@ -108,7 +110,8 @@ func forms(overloads []overload) []string {
 	return lines
 }
 
-var shortNames = strings.NewReplacer(" without time zone", "", " with time zone", "tz", "character varying", "varchar", "unknown", "any")
+var shortNames = strings.NewReplacer(" without time zone", "", " with time zone", "tz", "character varying",
+	"varchar", "unknown", "any")
 
 // spell writes the overload with T in place of a kind.
 func (o overload) spell(general column.Kind) string {

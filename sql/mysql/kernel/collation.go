@@ -68,7 +68,8 @@ func (c *Collation) encode(text []byte) ([]byte, error) {
 	}
 	encoded, err := charset.ConvertFromUTF8(c.encoded[:0], c.rules.Charset(), text)
 	if err != nil {
-		return nil, sqlerr.New(sqlerr.UntranslatableCharacter, "a string has a character that the collation %s lacks", c.name)
+		return nil, sqlerr.New(sqlerr.UntranslatableCharacter,
+			"a string has a character that the collation %s lacks", c.name)
 	}
 	c.encoded = append(c.encoded[:0], encoded...) // the library may return its input
 	return c.encoded, nil

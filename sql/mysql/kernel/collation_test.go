@@ -12,7 +12,9 @@ import (
 func TestKeysCompareAsPaddedStringsDo(t *testing.T) {
 	text := rapid.StringMatching("[aAä \tb]{0,5}")
 	rapid.Check(t, func(t *rapid.T) {
-		c, err := FindCollation(rapid.SampledFrom([]string{"utf8mb4_general_ci", "utf8mb4_unicode_ci", "utf8mb4_bin", "latin1_swedish_ci"}).Draw(t, "collation"))
+		c, err := FindCollation(rapid.SampledFrom([]string{
+			"utf8mb4_general_ci", "utf8mb4_unicode_ci", "utf8mb4_bin", "latin1_swedish_ci",
+		}).Draw(t, "collation"))
 		if err != nil {
 			t.Fatal(err)
 		}

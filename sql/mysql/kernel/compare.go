@@ -14,7 +14,8 @@ import (
 
 // collationFunctions are those whose last argument names a collation, and their companions.
 func collationFunctions() []*function.Scalar {
-	key := declare("key", takes(tText, tText), tBytes, collated(sortKey), "Gives bytes that compare as a string does in a collation.")
+	key := declare("key", takes(tText, tText), tBytes, collated(sortKey),
+		"Gives bytes that compare as a string does in a collation.")
 	key.SafeWith = &function.SafeArgument{Position: 1, Accepts: func(name column.Value) bool {
 		c, err := FindCollation(name.Bytes)
 		return err == nil && c.utf8
@@ -22,13 +23,18 @@ func collationFunctions() []*function.Scalar {
 	const likeDoc = "Matches a pattern, given its escape character and a collation."
 	return []*function.Scalar{
 		key,
-		declare("bytes", takes(tText, tText), tBytes, collated(encoded), "Encodes a string in a collation's character set."),
+		declare("bytes", takes(tText, tText), tBytes, collated(encoded),
+			"Encodes a string in a collation's character set."),
 		declare("like", takes(tText, tText, tText, tText), tBool, newLike, likeDoc),
 		declare("like", takes(tBytes, tBytes, tText, tText), tBool, newLike, likeDoc),
-		declare("locate", takes(tText, tText, tInteger, tText), tInteger, collated(locate), "Finds one string in another, from a position."),
-		declare("find_in_set", takes(tText, tText, tText), tInteger, collated(findInSet), "Finds a string in a list with commas."),
-		declare("ranked", takes(tText, tText), tText, collated(ranked), "Puts a string's key before it, so that the order of bytes is the collation's."),
-		declare("unranked", takes(tText, tText), tText, unranked, "Joins concatenated ranked strings with a separator, leaving out repeats."),
+		declare("locate", takes(tText, tText, tInteger, tText), tInteger, collated(locate),
+			"Finds one string in another, from a position."),
+		declare("find_in_set", takes(tText, tText, tText), tInteger, collated(findInSet),
+			"Finds a string in a list with commas."),
+		declare("ranked", takes(tText, tText), tText, collated(ranked),
+			"Puts a string's key before it, so that the order of bytes is the collation's."),
+		declare("unranked", takes(tText, tText), tText, unranked,
+			"Joins concatenated ranked strings with a separator, leaving out repeats."),
 	}
 }
 

@@ -18,12 +18,17 @@ func dateFunctions() []*function.Scalar {
 		return scanMoment(args[0].Text(i), args[1].Text(i))
 	}
 	return []*function.Scalar{
-		declare("datetime", takes(tText), tTimestamp, stateless(reading(read)), "Reads a date and time, or gives null."),
-		declare("str_to_date", takes(tText, tText), tTimestamp, stateless(reading(scan)), "Reads a date and time by a format, or gives null."),
+		declare("datetime", takes(tText), tTimestamp, stateless(reading(read)),
+			"Reads a date and time, or gives null."),
+		declare("str_to_date", takes(tText, tText), tTimestamp, stateless(reading(scan)),
+			"Reads a date and time by a format, or gives null."),
 		declare("date_format", takes(tTimestamp, tText), tText, newDateFormat, "Writes a date and time by a format."),
-		declare("week", takes(tTimestamp, tInteger), tInteger, stateless(week(mysqltime.Date.Week)), "Gives the week of the year in a mode."),
-		declare("yearweek", takes(tTimestamp, tInteger), tInteger, stateless(week(mysqltime.Date.YearWeek)), "Gives the year and week in a mode."),
-		declare("months", takes(tTimestamp, tTimestamp), tInteger, stateless(months), "Counts the whole months from one time to another."),
+		declare("week", takes(tTimestamp, tInteger), tInteger, stateless(week(mysqltime.Date.Week)),
+			"Gives the week of the year in a mode."),
+		declare("yearweek", takes(tTimestamp, tInteger), tInteger, stateless(week(mysqltime.Date.YearWeek)),
+			"Gives the year and week in a mode."),
+		declare("months", takes(tTimestamp, tTimestamp), tInteger, stateless(months),
+			"Counts the whole months from one time to another."),
 	}
 }
 

@@ -24,7 +24,8 @@ func jsonFunctions() []*function.Scalar {
 			"Rounds the numbers of JSON text as MySQL does when it reads them."),
 		declare("json_text", takes(tJSONB), tText, stateless(jsonText), "Writes JSON as MySQL does."),
 		declare("json_numeral", takes(tJSONB, tBool, tBool), tText, stateless(jsonNumeral),
-			"Gives the text of the number that JSON stands for, given whether it must be whole, and whether there must be one."),
+			"Gives the text of the number that JSON stands for, given whether it must be whole, "+
+				"and whether there must be one."),
 	}
 }
 

@@ -16,10 +16,12 @@ func init() {
 		suspended := declare("suspended", takes(tText, tText, tText), tBool, stateless(suspended),
 			"Raises an error with a SQLSTATE and a message, in place of a definition that waits for a table.")
 		suspended.Volatile = true
-		return slices.Concat(collationFunctions(), stringFunctions(), numberFunctions(), dateFunctions(), zoneFunctions(),
+		return slices.Concat(collationFunctions(), stringFunctions(), numberFunctions(), dateFunctions(),
+			zoneFunctions(),
 			jsonFunctions(), []*function.Scalar{
 				suspended,
-				declare("require", takes(tBool, tText, tText), tBool, stateless(require), "Raises an error with a SQLSTATE and a message unless a condition holds."),
+				declare("require", takes(tBool, tText, tText), tBool, stateless(require),
+					"Raises an error with a SQLSTATE and a message unless a condition holds."),
 			})
 	})
 }
@@ -44,17 +46,18 @@ func stateless(k rowKernel) func() rowKernel { return func() rowKernel { return 
 
 // declare makes a function whose kernels, one for each goroutine, come from start.
 func declare(name string, args []column.Type, result column.Type, start func() rowKernel, doc string) *function.Scalar {
-	return &function.Scalar{Name: "mysql_" + name, Args: args, Result: result, Doc: doc, NewKernel: func() function.Kernel {
-		compute := start()
-		return func(args []*column.Vector, out *column.Vector) error {
-			for i := range out.Words {
-				if err := compute(args, out, i); err != nil {
-					return err
+	return &function.Scalar{Name: "mysql_" + name, Args: args, Result: result, Doc: doc,
+		NewKernel: func() function.Kernel {
+			compute := start()
+			return func(args []*column.Vector, out *column.Vector) error {
+				for i := range out.Words {
+					if err := compute(args, out, i); err != nil {
+						return err
+					}
 				}
+				return nil
 			}
-			return nil
-		}
-	}}
+		}}
 }
 
 // setAppended makes row i the bytes that data has beyond out.Data, which it extends.

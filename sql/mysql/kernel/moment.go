@@ -31,7 +31,8 @@ func (m Moment) Valid() bool {
 
 // Timestamp returns a valid moment as a column.Timestamp.
 func (m Moment) Timestamp() int64 {
-	return datetime.Date(m.year, m.month, m.day)*datetime.MicrosPerDay + ((m.hour*60+m.minute)*60+m.second)*1e6 + m.micros
+	return datetime.Date(m.year, m.month,
+		m.day)*datetime.MicrosPerDay + ((m.hour*60+m.minute)*60+m.second)*1e6 + m.micros
 }
 
 // ParseMoment reads a date, with or without a time. It refuses the rarer forms that MySQL
@@ -61,7 +62,8 @@ func ParseMoment(text string) (m Moment, err error) {
 		m.micros, m.FractionDigits = r.fraction()
 	}
 	if r.failed || r.rest != "" {
-		return m, sqlerr.Unsupported("reading %q as a date", text).WithHint("Write it as 2024-12-31 23:59:59, or use STR_TO_DATE.")
+		return m, sqlerr.Unsupported("reading %q as a date", text).
+			WithHint("Write it as 2024-12-31 23:59:59, or use STR_TO_DATE.")
 	}
 	m.Zero = m.year == 0 || m.month == 0 || m.day == 0
 	return m, nil
@@ -154,7 +156,8 @@ func (r *reader) expect(found bool, bytes int) {
 }
 
 func (r *reader) number(maxDigits int) (n int64) {
-	for r.digits = 0; r.digits < min(maxDigits, len(r.rest)) && '0' <= r.rest[r.digits] && r.rest[r.digits] <= '9'; r.digits++ {
+	for r.digits = 0; r.digits < min(maxDigits, len(r.rest)) && '0' <= r.rest[r.digits] &&
+		r.rest[r.digits] <= '9'; r.digits++ {
 		n = n*10 + int64(r.rest[r.digits]-'0')
 	}
 	r.expect(r.digits > 0, r.digits)
@@ -177,9 +180,11 @@ func (r *reader) fraction() (micros int64, digits int) {
 	return micros, r.digits
 }
 
-// name returns which of count names the next word starts, if there is only one. If short, a name is its first three letters.
+// name returns which of count names the next word starts, if there is only one. If short, a
+// name is its first three letters.
 func (r *reader) name(count int, short bool, nameOf func(int) string) (position int64) {
-	word := r.rest[:len(r.rest)-len(strings.TrimLeftFunc(r.rest, func(c rune) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }))]
+	word := r.rest[:len(r.rest)-
+		len(strings.TrimLeftFunc(r.rest, func(c rune) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }))]
 	found := 0
 	for i := range count {
 		name := nameOf(i)

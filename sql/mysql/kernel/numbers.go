@@ -14,10 +14,13 @@ import (
 
 func numberFunctions() []*function.Scalar {
 	return []*function.Scalar{
-		declare("double", takes(tText), tDouble, stateless(leadingDouble), "Reads the number that a string starts with, or 0."),
+		declare("double", takes(tText), tDouble, stateless(leadingDouble),
+			"Reads the number that a string starts with, or 0."),
 		declare("double_text", takes(tDouble), tText, stateless(doubleText), "Writes a double as MySQL does."),
-		declare("round", takes(tDouble, tInteger), tDouble, stateless(rounding(math.RoundToEven)), "Rounds a double to decimal places."),
-		declare("truncate", takes(tDouble, tInteger), tDouble, stateless(rounding(math.Trunc)), "Cuts a double to decimal places."),
+		declare("round", takes(tDouble, tInteger), tDouble, stateless(rounding(math.RoundToEven)),
+			"Rounds a double to decimal places."),
+		declare("truncate", takes(tDouble, tInteger), tDouble, stateless(rounding(math.Trunc)),
+			"Cuts a double to decimal places."),
 		declare("log2", takes(tDouble), tDouble, stateless(log2), "Gives the logarithm to base 2."),
 		declare("thousands", takes(tText), tText, stateless(thousands), "Puts commas between a number's thousands."),
 	}

@@ -13,9 +13,12 @@ import (
 
 func stringFunctions() []*function.Scalar {
 	return []*function.Scalar{
-		declare("substring", takes(tText, tInteger, tInteger), tText, stateless(substring), "Takes characters from a position, which counts from the end if negative."),
-		declare("substring_index", takes(tText, tText, tInteger), tText, stateless(substringIndex), "Takes what comes before or after so many delimiters."),
-		declare("trim", takes(tText, tText, tText), tText, stateless(trim), "Removes a prefix and a suffix as often as they repeat."),
+		declare("substring", takes(tText, tInteger, tInteger), tText, stateless(substring),
+			"Takes characters from a position, which counts from the end if negative."),
+		declare("substring_index", takes(tText, tText, tInteger), tText, stateless(substringIndex),
+			"Takes what comes before or after so many delimiters."),
+		declare("trim", takes(tText, tText, tText), tText, stateless(trim),
+			"Removes a prefix and a suffix as often as they repeat."),
 		declare("json_valid", takes(tText), tBool, stateless(jsonValid), "Tells whether a string is JSON."),
 		declare("regexp", takes(tText, tText), tBool, newRegexp, "Matches a regular expression."),
 	}
@@ -34,7 +37,8 @@ func substring(args []*column.Vector, out *column.Vector, i int) error {
 }
 
 func substringIndex(args []*column.Vector, out *column.Vector, i int) error {
-	return setAppended(out, i, append(out.Data, beyondDelimiters(args[0].Text(i), args[1].Text(i), args[2].Words[i])...))
+	return setAppended(out, i,
+		append(out.Data, beyondDelimiters(args[0].Text(i), args[1].Text(i), args[2].Words[i])...))
 }
 
 func beyondDelimiters(text, delimiter string, count int64) string {
@@ -78,7 +82,8 @@ func jsonValid(args []*column.Vector, out *column.Vector, i int) error {
 // newRegexp runs Go's expressions in place of ICU's, and refuses where the two differ: in nested
 // sets, in what the named classes hold beyond ASCII, in folding ß, and in what ends a line.
 func newRegexp() rowKernel {
-	nestedSets, namedClasses := regexp.MustCompile(`&&|--|\[[^\]]*\[[^:]|\[:[<>]:\]`), regexp.MustCompile(`\\[dDwWsSbB]|\[:`)
+	nestedSets := regexp.MustCompile(`&&|--|\[[^\]]*\[[^:]|\[:[<>]:\]`)
+	namedClasses := regexp.MustCompile(`\\[dDwWsSbB]|\[:`)
 	var compiled *regexp.Regexp
 	var hasClasses, seesLines bool
 	return func(args []*column.Vector, out *column.Vector, i int) (err error) {
@@ -104,5 +109,6 @@ func newRegexp() rowKernel {
 }
 
 func foldsSharpS(text, pattern string) bool {
-	return strings.Contains(pattern, "ß") || strings.Contains(text, "ß") && strings.Contains(strings.ToLower(pattern), "ss")
+	return strings.Contains(pattern, "ß") ||
+		strings.Contains(text, "ß") && strings.Contains(strings.ToLower(pattern), "ss")
 }

@@ -16,7 +16,8 @@ const LatestUnixTime = 32536771199
 func zoneFunctions() []*function.Scalar {
 	return []*function.Scalar{
 		declare("instant", takes(tTimestamp, tText, tBool), tInstant, newInstant,
-			"Gives the first instant at which a zone's clocks show a time, given whether one that they skip is an error."),
+			"Gives the first instant at which a zone's clocks show a time, "+
+				"given whether one that they skip is an error."),
 		declare("convert_tz", takes(tTimestamp, tText, tText), tTimestamp, newConvertZone,
 			"Converts a time from one zone to another."),
 	}
@@ -81,7 +82,8 @@ func newConvertZone() rowKernel {
 		}
 		out.Words[i] = args[0].Words[i]
 		t, err := Instant(from.Zone, args[0].Words[i], false)
-		if unix := (t - datetime.UnixEpoch*datetime.MicrosPerDay) / datetime.MicrosPerSecond; unix >= 1 && unix <= LatestUnixTime {
+		unix := (t - datetime.UnixEpoch*datetime.MicrosPerDay) / datetime.MicrosPerSecond
+		if unix >= 1 && unix <= LatestUnixTime {
 			out.Words[i] = to.Local(t)
 		}
 		return err

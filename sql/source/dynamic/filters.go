@@ -79,7 +79,8 @@ func NewRowFilter(filters *Filters, columns []plan.ColumnID, types []column.Type
 	return &RowFilter{filters: filters, columns: columns, kept: column.NewBatch(types)}
 }
 
-// Apply returns b, or those of its rows that may be wanted. The result is valid as long as b is, and until the next call.
+// Apply returns b, or those of its rows that may be wanted. The result is valid as long as b
+// is, and until the next call.
 func (r *RowFilter) Apply(b *column.Batch) *column.Batch {
 	// A test of decoded rows costs about what the join's own does, and those that stay must be copied.
 	// That pays only if most rows go. If they do not, the next batches are likely to be the same.

@@ -48,7 +48,9 @@ func TestRowFilterKeepsEveryKey(t *testing.T) {
 }
 
 func TestCutoffSparesNullsThatSortFirst(t *testing.T) {
-	cutoff := &Cutoff{Set: true, Key: column.WordValue(50), Direction: column.Direction{Descending: true, NullsFirst: true}}
+	cutoff := &Cutoff{
+		Set: true, Key: column.WordValue(50), Direction: column.Direction{Descending: true, NullsFirst: true},
+	}
 	filters := &Filters{Cutoff: cutoff, CutoffColumn: 1}
 	for r, want := range map[Range]bool{{1, 49, true}: true, {1, 50, true}: false, {1, 49, false}: false} {
 		assert.Equal(t, want, filters.Excludes(func(plan.ColumnID) (Range, bool) { return r, true }), r)

@@ -82,7 +82,8 @@ func (s *KeySet) Find(keys *column.Vector, ids []int32) {
 // Everything returns the set of all keys.
 func Everything() *KeySet { return &KeySet{low: math.MinInt64, high: math.MaxInt64} }
 
-// Limit makes s the words of an ordinal type that are no greater than some of the values if upper is set, and else no less.
+// Limit makes s the words of an ordinal type that are no greater than some of the values if
+// upper is set, and else no less.
 func (s *KeySet) Limit(of column.Type, values *column.Vector, upper bool) {
 	keys, best := column.Key(values, new(column.Vector)), -1
 	for row := range keys.Len() {

@@ -37,8 +37,9 @@ func (s *Source) PlanScan(r *source.Request) (*source.Plan, error) {
 		return piece.Bounds != nil && slices.ContainsFunc(r.Conditions, pruner{&r.Selection, piece.Bounds}.rulesOut)
 	})
 	p := &source.Plan{
-		Access: &Access{Files: &set}, Rows: float64(set.Rows()), Statistics: make([]source.Statistics, len(r.Positions)),
-		Cost: source.ParsingCost, MinReaders: max(len(set.Pieces), 1), StageName: path.Base(set.Pattern),
+		Access: &Access{Files: &set}, Rows: float64(set.Rows()),
+		Statistics: make([]source.Statistics, len(r.Positions)),
+		Cost:       source.ParsingCost, MinReaders: max(len(set.Pieces), 1), StageName: path.Base(set.Pattern),
 	}
 	for i, position := range r.Positions {
 		if position < len(set.Fields) {
@@ -48,7 +49,8 @@ func (s *Source) PlanScan(r *source.Request) (*source.Plan, error) {
 	p.Notes = func(int) []source.Note {
 		reason := fmt.Sprintf("%s is cut between records, into pieces: %d", r.Name, len(set.Pieces))
 		if set.Format == connector.Parquet {
-			reason = fmt.Sprintf("%s, %d of %d row groups can hold wanted rows", r.Name, len(set.Pieces), len(s.set.Pieces))
+			reason = fmt.Sprintf("%s, %d of %d row groups can hold wanted rows", r.Name, len(set.Pieces),
+				len(s.set.Pieces))
 		}
 		return []source.Note{{Subject: "Readers", Rule: 9, Reason: reason}}
 	}

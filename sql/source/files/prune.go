@@ -25,7 +25,9 @@ func (p pruner) rulesOut(e *plan.Expr) bool {
 	case plan.And:
 		return slices.ContainsFunc(e.Args, func(part *plan.Expr) bool { return !mayBeTrue(part) })
 	case plan.In:
-		return !slices.ContainsFunc(e.Args[1:], func(item *plan.Expr) bool { return p.orders(e.Args[0], item)&function.Equal != 0 })
+		return !slices.ContainsFunc(e.Args[1:], func(item *plan.Expr) bool {
+			return p.orders(e.Args[0], item)&function.Equal != 0
+		})
 	}
 	ref, constant, comparison := e.AgainstConstant()
 	return comparison != 0 && p.orders(ref, constant)&comparison == 0

@@ -106,7 +106,8 @@ func (p *planner) notes(sent, readers int) (notes []source.Note) {
 	server := p.table.ServerName
 	if readers > 1 {
 		notes = append(notes, source.Note{Subject: "Readers", Rule: 9, Reason: fmt.Sprintf(
-			"%s is read from server %s in ranges of pages, by %d connections that share a snapshot", p.Name, server, readers)})
+			"%s is read from server %s in ranges of pages, by %d connections that share a snapshot",
+			p.Name, server, readers)})
 	}
 	if len(p.Conditions) > 0 {
 		notes = append(notes, source.Note{Subject: "Pushdown", Rule: 14, Reason: fmt.Sprintf(

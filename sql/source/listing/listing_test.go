@@ -26,8 +26,10 @@ func TestListFiles(t *testing.T) {
 	require.NoError(t, os.Chtimes(filepath.Join(db.Folder, "in/a.csv"), modified, modified))
 
 	for query, want := range map[string][]string{
-		"SELECT path, size FROM list_files('in/*')":                      {"in/a.csv|5", "in/b.json|0"},
-		"SELECT path FROM list_files('in/*', hidden => true)":            {"in/.partial", "in/_SUCCESS", "in/a.csv", "in/b.json"},
+		"SELECT path, size FROM list_files('in/*')": {"in/a.csv|5", "in/b.json|0"},
+		"SELECT path FROM list_files('in/*', hidden => true)": {
+			"in/.partial", "in/_SUCCESS", "in/a.csv", "in/b.json",
+		},
 		"SELECT f.p FROM list_files('*/*/*.csv') f (p)":                  {"in/deeper/c.csv"},
 		"SELECT modified AT TIME ZONE 'UTC' FROM list_files('in/a.csv')": {"2024-02-13 10:30:00.123456"},
 		"SELECT count(*) FROM list_files('in/*.parquet')":                {"0"},

@@ -32,7 +32,8 @@ func withSample(t *testing.T) *wiretest.Database {
 	db.Write("parts/.keep", "")
 	for part := range 40 {
 		for suffix, options := range map[string]string{"csv": "FORMAT csv, HEADER", "parquet": "FORMAT parquet"} {
-			db.Rows(fmt.Sprintf("COPY (SELECT * FROM sample WHERE (id - 1) / 5 = %d) TO 'parts/%02[1]d.%s' (%s)", part, suffix, options))
+			db.Rows(fmt.Sprintf("COPY (SELECT * FROM sample WHERE (id - 1) / 5 = %d) TO 'parts/%02[1]d.%s' (%s)",
+				part, suffix, options))
 		}
 	}
 	return db
@@ -48,7 +49,8 @@ var others = map[reflect.Type]func(*testing.T, *wiretest.Database){
 	reflect.TypeOf(foreign.Kind.Access): checkForeign,
 	reflect.TypeOf(stdin.Kind.Access): func(t *testing.T, db *wiretest.Database) {
 		db.Rows("CREATE TABLE loaded (day date, id int)")
-		_, err := db.Conn.CopyFrom(t.Context(), strings.NewReader("1,2024-01-02\n2,\n"), "COPY loaded (id, day) FROM STDIN (FORMAT csv)")
+		_, err := db.Conn.CopyFrom(t.Context(), strings.NewReader("1,2024-01-02\n2,\n"),
+			"COPY loaded (id, day) FROM STDIN (FORMAT csv)")
 		require.NoError(t, err)
 		assert.Equal(t, []string{"2024-01-02|1", "|2"}, db.Rows("TABLE loaded"))
 	},
@@ -56,7 +58,8 @@ var others = map[reflect.Type]func(*testing.T, *wiretest.Database){
 
 func checkForeign(t *testing.T, db *wiretest.Database) {
 	config := pgtest.Start(t).Config(t)
-	db.Rows(fmt.Sprintf(`CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '%d', dbname 'postgres');
+	db.Rows(fmt.Sprintf(
+		`CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '%d', dbname 'postgres');
 		CREATE USER MAPPING FOR CURRENT_USER SERVER s OPTIONS (user '%s', password '%s');
 		CREATE FOREIGN TABLE far (id int, name text, day date) SERVER s OPTIONS (table_name 'sample')`,
 		config.Host, config.Port, config.User, config.Password))

@@ -120,7 +120,9 @@ func (s *scanner) filter() (passed int, err error) {
 			return 0, nil
 		}
 	}
-	slices.SortStableFunc(s.tests[:len(s.tests)-s.fixed], func(a, b *rankedTest) int { return cmp.Compare(a.rank(), b.rank()) })
+	slices.SortStableFunc(s.tests[:len(s.tests)-s.fixed], func(a, b *rankedTest) int {
+		return cmp.Compare(a.rank(), b.rank())
+	})
 	err = eval.Conjunction(len(s.tests), s.triesOnce, func(i int) (bool, error) {
 		t := s.tests[i]
 		if t.resting() {
@@ -202,7 +204,9 @@ func (s *scanner) eachWindow(passed int, each func(window) error) error {
 		}
 		s.rows = simd.MaskToRows(s.rows, s.mask[word:end])
 		if err := column.Windows(count, size, func(from, to int) error {
-			return each(window{start: 64 * word, n: to - from, rows: s.rows[from:to], runEnds: s.findRuns(s.rows[from:to])})
+			return each(window{
+				start: 64 * word, n: to - from, rows: s.rows[from:to], runEnds: s.findRuns(s.rows[from:to]),
+			})
 		}); err != nil {
 			return err
 		}

@@ -46,7 +46,8 @@ func (s Source) PlanScan(r *source.Request) (*source.Plan, error) {
 	}
 	if position, ok := table.RangeKey(); ok && table.Columns[position].Type.IsOrdinal() {
 		seek := &source.Seek{Access: access, KeyCost: costSeek, Reason: func(w source.SeekWords) string {
-			return fmt.Sprintf("%s is stored in order of %s, so it is read only for the keys of %s", r.Name, w.Key, w.Primary)
+			return fmt.Sprintf("%s is stored in order of %s, so it is read only for the keys of %s",
+				r.Name, w.Key, w.Primary)
 		}}
 		if !table.Contents.Sorted { // any segment may have any key
 			seek.KeyCost *= float64(max(table.Contents.Segments, 1))

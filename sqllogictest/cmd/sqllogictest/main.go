@@ -34,7 +34,8 @@ func main() {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&o.list, "list", false, "print only FILE:LINE for each failure, to compare two servers")
-	flags.BoolVar(&o.runner.ThroughViews, "through-views", false, "read each query through a view that was printed and defined again")
+	flags.BoolVar(&o.runner.ThroughViews, "through-views", false,
+		"read each query through a view that was printed and defined again")
 	flags.BoolVar(&o.runner.Rewrite, "rewrite", false, "write the server's results into the files as the expected ones")
 	flags.DurationVar(&o.runner.Timeout, "timeout", time.Minute, "limit for one record")
 	flags.StringToStringVar(&o.settings, "set", nil, "a setting for every file, as `name=value`")
@@ -90,7 +91,8 @@ func (o *options) runFile(ctx context.Context, file *sqllogictest.File) (sqllogi
 			fmt.Println(failure)
 		}
 	}
-	fmt.Fprintf(os.Stderr, "%s: %d passed, %d failed, %d skipped\n", file.Name, report.Passed, len(report.Failures), report.Skipped)
+	fmt.Fprintf(os.Stderr, "%s: %d passed, %d failed, %d skipped\n", file.Name, report.Passed, len(report.Failures),
+		report.Skipped)
 	if err == nil && o.runner.Rewrite {
 		err = os.WriteFile(file.Name, []byte(report.Text), 0o644)
 	}

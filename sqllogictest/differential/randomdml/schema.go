@@ -80,7 +80,8 @@ func NewSchema(random *rand.Rand) *Schema {
 			t.constraints = append(t.constraints, "CHECK ("+s.check()+")")
 		}
 		if s.chance(30) {
-			t.layout = s.word("sort_by = 'b'", "sort_by = 'c, a'", "partition_by = 'hash(a)'", "partition_by = 'hash(id)'")
+			t.layout = s.word("sort_by = 'b'", "sort_by = 'c, a'", "partition_by = 'hash(a)'",
+				"partition_by = 'hash(id)'")
 		}
 	}
 	return s
@@ -130,7 +131,8 @@ func (s *Schema) addKeys(t *table) {
 		}
 		constrain("PRIMARY KEY", primary...)
 	}
-	for _, columns := range some(s.dice, [][]*column{{a}, {b}, {c}, {a, b}, {b, c}}, s.count([]int{0, 1, 1, 2, 3}, []int{0, 0, 0, 1})) {
+	for _, columns := range some(s.dice, [][]*column{{a}, {b}, {c}, {a, b}, {b, c}},
+		s.count([]int{0, 1, 1, 2, 3}, []int{0, 0, 0, 1})) {
 		k := key{columns: columns, values: names(columns)}
 		switch s.IntN(8) {
 		case 0:
@@ -168,17 +170,21 @@ func (s *Schema) addReference(t *table) {
 		r.columns = append(r.columns, c)
 	}
 	action := func() string {
-		return s.word("NO ACTION", "NO ACTION", "RESTRICT", "CASCADE", "CASCADE", "CASCADE", "SET NULL", "SET NULL", "SET DEFAULT")
+		return s.word("NO ACTION", "NO ACTION", "RESTRICT", "CASCADE", "CASCADE", "CASCADE", "SET NULL",
+			"SET NULL", "SET DEFAULT")
 	}
 	r.deferral = s.word("", "", "", " DEFERRABLE", " DEFERRABLE INITIALLY DEFERRED")
 	t.references, parent.referred = append(t.references, r), append(parent.referred, r.parentColumns...)
-	t.constraints = append(t.constraints, fmt.Sprintf("FOREIGN KEY (%s) REFERENCES %s (%s)%s ON DELETE %s ON UPDATE %s%s",
-		names(r.columns), parent.name, names(r.parentColumns), s.maybe(15, " MATCH FULL"), action(), action(), r.deferral))
+	t.constraints = append(t.constraints,
+		fmt.Sprintf("FOREIGN KEY (%s) REFERENCES %s (%s)%s ON DELETE %s ON UPDATE %s%s",
+			names(r.columns), parent.name, names(r.parentColumns), s.maybe(15, " MATCH FULL"), action(),
+			action(), r.deferral))
 }
 
 func (s *Schema) check() string {
 	n := s.between(1, s.domain)
-	return s.word(fmt.Sprint("v <> ", n), fmt.Sprint("a + b <> ", n), fmt.Sprint("v < ", s.domain+3), "a <> v OR b IS NULL", "c <> 'K2'")
+	return s.word(fmt.Sprint("v <> ", n), fmt.Sprint("a + b <> ", n), fmt.Sprint("v < ", s.domain+3),
+		"a <> v OR b IS NULL", "c <> 'K2'")
 }
 
 // Definitions returns the statements that make the tables. Layouts are for Tutti alone.
@@ -193,7 +199,8 @@ func (s *Schema) Definitions(withLayouts bool) (statements []string) {
 		if t.generated {
 			parts += ", g bigint GENERATED ALWAYS AS (a + v) STORED"
 		}
-		statement := fmt.Sprintf("CREATE TABLE %s (%s)", t.name, strings.Join(append([]string{parts}, t.constraints...), ", "))
+		statement := fmt.Sprintf("CREATE TABLE %s (%s)", t.name,
+			strings.Join(append([]string{parts}, t.constraints...), ", "))
 		if withLayouts && t.layout != "" {
 			statement += " WITH (" + t.layout + ")"
 		}
@@ -219,7 +226,8 @@ func (s *Schema) Violations(allDue bool) string {
 	queries := []string{"SELECT '' WHERE false"}
 	for _, t := range s.tables {
 		for _, k := range t.keys {
-			query := fmt.Sprintf("SELECT '%[1]s repeats a key' FROM %[1]s%s GROUP BY %s HAVING count(*) > 1", t.name, k.where, k.values)
+			query := fmt.Sprintf("SELECT '%[1]s repeats a key' FROM %[1]s%s GROUP BY %s HAVING count(*) > 1",
+				t.name, k.where, k.values)
 			if !k.nullsMatch {
 				query += " AND num_nulls(" + k.values + ") = 0"
 			}
@@ -231,7 +239,8 @@ func (s *Schema) Violations(allDue bool) string {
 			}
 			own := list(r.columns, func(c *column) string { return "child." + c.name })
 			queries = append(queries, fmt.Sprintf(
-				"SELECT '%[1]s has an orphan' FROM %[1]s child WHERE num_nulls(%[2]s) = 0 AND NOT EXISTS (SELECT FROM %[3]s WHERE (%[4]s) = (%[2]s))",
+				"SELECT '%[1]s has an orphan' FROM %[1]s child WHERE num_nulls(%[2]s) = 0 AND NOT EXISTS (SELECT "+
+					"FROM %[3]s WHERE (%[4]s) = (%[2]s))",
 				t.name, own, r.parent.name, names(r.parentColumns)))
 		}
 	}

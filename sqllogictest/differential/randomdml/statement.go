@@ -16,7 +16,8 @@ type Statement struct {
 	// MovesKeys says that it may free a key, and give it to another row or lose the rows that referred to it.
 	// Whether PostgreSQL then fails halfway depends on the order in which it meets rows and constraints.
 	MovesKeys bool
-	// InParts says that two parts may aim at one row. PostgreSQL tests the row of the part that loses, and Tutti never makes it.
+	// InParts says that two parts may aim at one row. PostgreSQL tests the row of the part
+	// that loses, and Tutti never makes it.
 	InParts bool
 	// Contested are the tables that the actions of several foreign keys may reach. Whether one
 	// action fails on a row there depends on whether another has removed it first.
@@ -102,7 +103,9 @@ func (s *Schema) insert(t *table, upserts bool) Statement {
 		n, source = 0, s.series(t, columns)
 	case roll == 1 && upserts:
 		// The order is total, but for rows that are alike.
-		order := list(some(s.dice, t.columns, len(t.columns)), func(c *column) string { return c.name + s.maybe(30, " DESC") })
+		order := list(some(s.dice, t.columns, len(t.columns)), func(c *column) string {
+			return c.name + s.maybe(30, " DESC")
+		})
 		n, source = 0, fmt.Sprintf("SELECT %s FROM %s ORDER BY %s", names(columns), pick(s.dice, s.tables).name, order)
 	default:
 		source = "VALUES " + list(s.rowsNear(t, n, repeatPercent), func(row []string) string {
@@ -114,7 +117,10 @@ func (s *Schema) insert(t *table, upserts bool) Statement {
 			}) + ")"
 		})
 	}
-	st := Statement{SQL: fmt.Sprintf("INSERT INTO %s AS t (%s) %s", t.name, names(columns), source), Ordered: true, OneError: n == 1}
+	st := Statement{
+		SQL: fmt.Sprintf("INSERT INTO %s AS t (%s) %s", t.name, names(columns), source), Ordered: true,
+		OneError: n == 1,
+	}
 	if upserts {
 		clause, updates := s.onConflict(t, n == 1)
 		st.SQL += clause
@@ -153,10 +159,13 @@ func (s *Schema) onConflict(t *table, single bool) (clause string, updates bool)
 		return clause + " DO NOTHING", false
 	}
 	// Tutti refuses a key that comes again even if the update has moved the first row away.
-	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return !single && slices.Contains(k.columns, c) })
+	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool {
+		return !single && slices.Contains(k.columns, c)
+	})
 	clause += " DO UPDATE SET " + s.assignments(t, columns, "excluded")
 	if s.chance(50) {
-		clause += " WHERE " + s.word("t.v < excluded.v", "t.c IS DISTINCT FROM excluded.c", s.condition(t, s.word("t", "excluded")))
+		clause += " WHERE " + s.word("t.v < excluded.v", "t.c IS DISTINCT FROM excluded.c",
+			s.condition(t, s.word("t", "excluded")))
 	}
 	return clause, true
 }
@@ -164,10 +173,13 @@ func (s *Schema) onConflict(t *table, single bool) (clause string, updates bool)
 func (s *Schema) update(t *table) string {
 	if s.chance(25) {
 		// No row is joined twice, as either match could then win.
-		source := fmt.Sprintf("(SELECT DISTINCT ON (id) * FROM %s ORDER BY id, a, b, v, c) s", typedValues(t, "s", s.rowsNear(t, 3, 90)))
-		return fmt.Sprintf("UPDATE %s t SET %s FROM %s WHERE t.id = s.id", t.name, s.assignments(t, t.columns, "s"), source)
+		source := fmt.Sprintf("(SELECT DISTINCT ON (id) * FROM %s ORDER BY id, a, b, v, c) s",
+			typedValues(t, "s", s.rowsNear(t, 3, 90)))
+		return fmt.Sprintf("UPDATE %s t SET %s FROM %s WHERE t.id = s.id", t.name,
+			s.assignments(t, t.columns, "s"), source)
 	}
-	return fmt.Sprintf("UPDATE %s t SET %s%s", t.name, s.assignments(t, t.columns, ""), s.maybe(90, " WHERE "+s.condition(t, "t")))
+	return fmt.Sprintf("UPDATE %s t SET %s%s", t.name, s.assignments(t, t.columns, ""),
+		s.maybe(90, " WHERE "+s.condition(t, "t")))
 }
 
 func (s *Schema) delete(t *table) string {
@@ -192,7 +204,8 @@ func (s *Schema) merge(t *table) Statement {
 	var conditional, rest []string
 	when := func(percent int, kind, row string, action func() string) {
 		if s.chance(percent / 2) {
-			conditional = append(conditional, fmt.Sprintf(" WHEN %s AND %s THEN %s", kind, s.condition(t, row), action()))
+			conditional = append(conditional,
+				fmt.Sprintf(" WHEN %s AND %s THEN %s", kind, s.condition(t, row), action()))
 		}
 		if s.chance(percent) || kind == "MATCHED" && conditional == nil {
 			rest = append(rest, fmt.Sprintf(" WHEN %s THEN %s", kind, action()))
@@ -213,7 +226,8 @@ func (s *Schema) merge(t *table) Statement {
 		returning += ", merge_action()"
 	}
 	return Statement{MovesKeys: true, SQL: fmt.Sprintf("MERGE INTO %s t USING %s ON %s%s%s",
-		t.name, source, strings.ReplaceAll(equal, ", ", " AND "), strings.Join(append(conditional, rest...), ""), returning)}
+		t.name, source, strings.ReplaceAll(equal, ", ", " AND "), strings.Join(append(conditional, rest...), ""),
+		returning)}
 }
 
 // inParts returns a statement that changes a table twice.
@@ -228,8 +242,9 @@ func (s *Schema) inParts(t *table) Statement {
 	case 2:
 		sql = fmt.Sprintf("%s, second AS (%s) TABLE first", first, part())
 	default:
-		sql = fmt.Sprintf("WITH first AS (%s RETURNING t.*) INSERT INTO %s AS t (%[3]s) SELECT %[3]s FROM first ORDER BY %[3]s"+
-			" ON CONFLICT DO NOTHING%s", s.delete(t), pick(s.dice, s.tables).name, names(t.columns), s.returning())
+		sql = fmt.Sprintf(
+			"WITH first AS (%s RETURNING t.*) INSERT INTO %s AS t (%[3]s) SELECT %[3]s FROM first ORDER BY %[3]s"+
+				" ON CONFLICT DO NOTHING%s", s.delete(t), pick(s.dice, s.tables).name, names(t.columns), s.returning())
 	}
 	return Statement{SQL: sql, MovesKeys: true, InParts: true}
 }

@@ -104,10 +104,13 @@ func (s *Schema) condition(t *table, name string) string {
 	return operand + " = " + s.value(t, c, 85)
 }
 
-// assignments returns a SET list for some of the columns. The stored row is "t", and other, if set, is a second row like it.
+// assignments returns a SET list for some of the columns. The stored row is "t", and other,
+// if set, is a second row like it.
 func (s *Schema) assignments(t *table, columns []*column, other string) string {
 	fitting := s.row(t)
-	referred := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return !slices.Contains(t.referred, c) })
+	referred := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool {
+		return !slices.Contains(t.referred, c)
+	})
 	if len(referred) > 0 && s.chance(50) {
 		columns = referred
 	}

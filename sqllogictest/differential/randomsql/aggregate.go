@@ -44,7 +44,8 @@ func (g *generator) group(s *selection, want request) {
 	case sets:
 		s.clauses += " GROUP BY " + g.groupingSets(keys)
 		s.rows, s.in.identity = 2*s.rows+1, nil
-		s.in.columns = append(s.in.columns, expr{sql: "GROUPING(" + list(keys[g.roll(len(keys)):]) + ")", typ: integer, local: true})
+		s.in.columns = append(s.in.columns,
+			expr{sql: "GROUPING(" + list(keys[g.roll(len(keys)):]) + ")", typ: integer, local: true})
 	default:
 		s.clauses += " GROUP BY " + list(keys)
 	}
@@ -95,7 +96,9 @@ func (g *generator) aggregate(rows scope, wanted *sqlType, over string) expr {
 	}
 	if condition == "" && g.chance(15) {
 		isAggregate := func(e expr) bool { return e.local }
-		condition = g.predicate(scope{columns: slices.DeleteFunc(slices.Clone(rows.columns), isAggregate), outer: rows.outer, rows: rows.rows}, 1)
+		condition = g.predicate(scope{
+			columns: slices.DeleteFunc(slices.Clone(rows.columns), isAggregate), outer: rows.outer, rows: rows.rows,
+		}, 1)
 	}
 	arg := g.value(rows)
 	if wanted != nil {

@@ -19,13 +19,15 @@ func (g *generator) countingCalls() Query {
 	case 2:
 		rows := "(" + g.sortedQuery(false, ", "+next+" AS key") + ")"
 		q.SQL = fmt.Sprintf(g.word(
-			"SELECT count(*) FROM %s s", "SELECT x FROM %s s LIMIT 2", "SELECT x, key FROM %s s WHERE key %% 3 = 0 LIMIT 2",
+			"SELECT count(*) FROM %s s", "SELECT x FROM %s s LIMIT 2",
+			"SELECT x, key FROM %s s WHERE key %% 3 = 0 LIMIT 2",
 			"SELECT x, key FROM %s s WHERE g = 1", "WITH s AS %s SELECT x, key FROM s WHERE g = 1",
 			"WITH s AS %s SELECT count(*), sum(a.key) FROM s a, s b WHERE a.x = b.x AND b.g < 3",
 			"SELECT key - currval('"+Counter+"') FROM %s s", "SELECT g, max(key) FROM %s s GROUP BY g"), rows)
 	case 3:
 		s := g.sorted()
-		q.SQL = fmt.Sprintf("%sSELECT array_agg(concat(x, ':', %s))%s FROM %s s", s.with, next, g.maybe(40, " FILTER (WHERE n % 2 = 0)"), s.sql)
+		q.SQL = fmt.Sprintf("%sSELECT array_agg(concat(x, ':', %s))%s FROM %s s", s.with, next,
+			g.maybe(40, " FILTER (WHERE n % 2 = 0)"), s.sql)
 	}
 	return q
 }

@@ -133,7 +133,8 @@ func (g *generator) predicate(in scope, depth int) string {
 	case choice == 2 && depth > 0:
 		return fmt.Sprintf("(NOT %s)", g.predicate(in, depth-1))
 	case choice == 3 && depth > 0:
-		return fmt.Sprintf("(%s IS %s%s)", g.predicate(in, depth-1), g.maybe(50, "NOT "), g.word("TRUE", "FALSE", "UNKNOWN"))
+		return fmt.Sprintf("(%s IS %s%s)", g.predicate(in, depth-1), g.maybe(50, "NOT "),
+			g.word("TRUE", "FALSE", "UNKNOWN"))
 	case choice == 4:
 		return "(" + g.fill(pick(g.dice, pick(g.dice, repertoire().safe[boolean])), in, depth-1) + ")"
 	case choice == 5 && depth > 0 && g.spendSubquery():
@@ -168,7 +169,8 @@ func (g *generator) comparison(in scope, depth int) string {
 		return fmt.Sprintf("%s IS %sDISTINCT FROM %s", left.sql, not, operand())
 	case 5:
 		second := g.value(in)
-		return fmt.Sprintf("(%s, %s) %s (%s, %s)", left.sql, second.sql, g.comparator(), operand(), g.leaf(second.typ, in).sql)
+		return fmt.Sprintf("(%s, %s) %s (%s, %s)", left.sql, second.sql, g.comparator(), operand(),
+			g.leaf(second.typ, in).sql)
 	}
 	return fmt.Sprintf("%s %s %s", left.sql, g.comparator(), operand())
 }
@@ -209,7 +211,8 @@ func (g *generator) link(left, right []expr, onlyEquality bool) string {
 	case choice == 2:
 		return fmt.Sprintf("%s IS NOT DISTINCT FROM %s", a.sql, b.sql)
 	case a.typ.comparesWith(b.typ):
-		return fmt.Sprintf("%s BETWEEN %s AND %s", a.sql, b.sql, g.expr(b.typ, scope{columns: right, rows: maxWork}, 1).sql)
+		return fmt.Sprintf("%s BETWEEN %s AND %s", a.sql, b.sql,
+			g.expr(b.typ, scope{columns: right, rows: maxWork}, 1).sql)
 	}
 	return a.sql + " = " + b.sql
 }
@@ -230,7 +233,9 @@ func (g *generator) spendSubquery() bool {
 func (g *generator) scalarSubquery(t *sqlType, in scope) expr {
 	if t == integerArray && g.chance(50) {
 		elements := g.derived(g.query(request{within: in.inner(), types: []*sqlType{integer}}))
-		return expr{sql: fmt.Sprintf("ARRAY(SELECT * FROM %s ORDER BY 1%s LIMIT 9)", elements.sql, g.direction()), typ: t}
+		return expr{
+			sql: fmt.Sprintf("ARRAY(SELECT * FROM %s ORDER BY 1%s LIMIT 9)", elements.sql, g.direction()), typ: t,
+		}
 	}
 	want := request{within: in.inner(), types: []*sqlType{t}, oneRow: true}
 	if g.risky && g.chance(20) {

@@ -88,7 +88,9 @@ func (g *generator) derived(r relation) source {
 }
 
 func (g *generator) valuesList(within scope) source {
-	r := relation{rows: g.between(1, 4), columns: []expr{{sql: "column1", typ: integer}, {sql: "column2", typ: g.anyType()}}}
+	r := relation{
+		rows: g.between(1, 4), columns: []expr{{sql: "column1", typ: integer}, {sql: "column2", typ: g.anyType()}},
+	}
 	rows := make([]string, r.rows)
 	for i := range rows {
 		rows[i] = "(" + list(mapped(r.columns, func(c expr) expr { return g.leaf(c.typ, within) })) + ")"
@@ -98,7 +100,8 @@ func (g *generator) valuesList(within scope) source {
 }
 
 func (g *generator) functionSource(within scope) source {
-	call := g.word("generate_series({small}, {int4} % 9)", "generate_series({small}, {small}, {divisor})", "unnest({int4[]})")
+	call := g.word("generate_series({small}, {int4} % 9)", "generate_series({small}, {small}, {divisor})",
+		"unnest({int4[]})")
 	r := relation{sql: g.fill(form{text: call}, within, 0), columns: []expr{{sql: "k", typ: integer}}, rows: 6}
 	if g.chance(30) {
 		r.sql, r.columns = r.sql+" WITH ORDINALITY", append(r.columns, expr{sql: "id", typ: bigint})
@@ -142,7 +145,9 @@ func (g *generator) join(left source, within scope) source {
 
 // pair is a join as far as its condition.
 func pair(kind string, left, right source, rows int) source {
-	both := source{sql: left.sql + " " + kind + " " + right.sql, columns: slices.Concat(left.columns, right.columns), rows: rows}
+	both := source{
+		sql: left.sql + " " + kind + " " + right.sql, columns: slices.Concat(left.columns, right.columns), rows: rows,
+	}
 	if left.identity != nil && right.identity != nil {
 		both.identity = slices.Concat(left.identity, right.identity)
 	}

@@ -38,8 +38,10 @@ func (g *generator) sortedQuery(byGroup bool, last string) string {
 	for _, id := range in.identity {
 		keys = append(keys, id.sql+g.direction())
 	}
-	return fmt.Sprintf("SELECT (%s %% 4)::int4 AS g, (%s %% 100)::int4 AS n, concat_ws('.', %s) AS x%s FROM %s%s ORDER BY %s%s",
-		from.columns[1].sql, in.identity[0].sql, list(in.identity), last, from.sql, g.where(in), strings.Join(keys, ", "), g.someLimit())
+	return fmt.Sprintf(
+		"SELECT (%s %% 4)::int4 AS g, (%s %% 100)::int4 AS n, concat_ws('.', %s) AS x%s FROM %s%s ORDER BY %s%s",
+		from.columns[1].sql, in.identity[0].sql, list(in.identity), last, from.sql, g.where(in),
+		strings.Join(keys, ", "), g.someLimit())
 }
 
 func (g *generator) someLimit() string {
@@ -81,13 +83,16 @@ func (g *generator) observingOrder() Query {
 	s := g.sorted()
 	from := " FROM " + s.sql + " s"
 	collect := func() string {
-		call := g.word("array_agg(x)", "string_agg(x, ',')", "jsonb_agg(s)", "jsonb_object_agg(coalesce(g, 9), x)", "any_value(x)", "array_agg(n)")
+		call := g.word("array_agg(x)", "string_agg(x, ',')", "jsonb_agg(s)", "jsonb_object_agg(coalesce(g, 9), x)",
+			"any_value(x)", "array_agg(n)")
 		return call + g.maybe(20, " FILTER (WHERE n % 2 = 0)")
 	}
 	window := func(partition string) string {
 		return fmt.Sprintf(g.word(
-			"row_number() OVER (%s)", "lag(x) OVER (%s)", "lead(n, 2) OVER (%s)", "ntile(3) OVER (%s)", "first_value(x) OVER (%s)",
-			"last_value(x) OVER (%s)", "sum(n) OVER (%s ROWS UNBOUNDED PRECEDING)", "array_agg(x) OVER (%s ROWS 2 PRECEDING)"), partition)
+			"row_number() OVER (%s)", "lag(x) OVER (%s)", "lead(n, 2) OVER (%s)", "ntile(3) OVER (%s)",
+			"first_value(x) OVER (%s)",
+			"last_value(x) OVER (%s)", "sum(n) OVER (%s ROWS UNBOUNDED PRECEDING)",
+			"array_agg(x) OVER (%s ROWS 2 PRECEDING)"), partition)
 	}
 	q := Query{}
 	choice := g.weighted(3, 2, 3, 2, 2, 3, 3)
@@ -102,7 +107,9 @@ func (g *generator) observingOrder() Query {
 	case 2:
 		q.SQL = "SELECT x, " + window("") + ", " + window("") + from
 	case 3:
-		q.SQL = fmt.Sprintf("SELECT i, ARRAY(SELECT x%s WHERE g <> i), (SELECT %s%s WHERE n > i) FROM generate_series(0, 2) i", from, collect(), from)
+		q.SQL = fmt.Sprintf(
+			"SELECT i, ARRAY(SELECT x%s WHERE g <> i), (SELECT %s%s WHERE n > i) FROM generate_series(0, 2) i",
+			from, collect(), from)
 	case 4:
 		q.SQL = "SELECT DISTINCT ON (g) g, x" + from + g.maybe(50, " ORDER BY g")
 	case 5:

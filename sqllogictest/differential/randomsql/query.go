@@ -73,7 +73,8 @@ func (g *generator) with(within scope) string {
 func (g *generator) recursion(name string, within scope) relation {
 	defer g.enter("recursion")()
 	r := relation{sql: name, columns: []expr{
-		{sql: "step", typ: integer}, {sql: "k", typ: bigint}, {sql: "v", typ: pick(g.dice, []*sqlType{integer, text, date, boolean, integerArray})},
+		{sql: "step", typ: integer}, {sql: "k", typ: bigint},
+		{sql: "v", typ: pick(g.dice, []*sqlType{integer, text, date, boolean, integerArray})},
 	}}
 	term := func(from source, step string) string {
 		in := scope{columns: from.columns, rows: maxWork}
@@ -86,7 +87,8 @@ func (g *generator) recursion(name string, within scope) relation {
 	if g.chance(60) {
 		again = g.keyJoin(g.word("JOIN", "LEFT JOIN"), again, within)
 	}
-	r.sql = fmt.Sprintf("%s UNION %s%s WHERE %s < %d", term(first, "0"), g.maybe(50, "ALL "), term(again, counter+" + 1"), counter, steps)
+	r.sql = fmt.Sprintf("%s UNION %s%s WHERE %s < %d", term(first, "0"), g.maybe(50, "ALL "),
+		term(again, counter+" + 1"), counter, steps)
 	r.rows = first.rows * (steps + 1)
 	return r
 }
@@ -109,7 +111,10 @@ func (g *generator) setOperation(want request) relation {
 
 func (g *generator) selectAll(r relation) selection {
 	from := g.derived(r)
-	return selection{items: from.columns, clauses: " FROM " + from.sql, in: scope{columns: from.columns, rows: maxWork}, rows: r.rows}
+	return selection{
+		items: from.columns, clauses: " FROM " + from.sql, in: scope{columns: from.columns, rows: maxWork},
+		rows: r.rows,
+	}
 }
 
 // selectCanonical reads a query that keeps one of several equal rows.
@@ -123,7 +128,9 @@ func (g *generator) selectCanonical(r relation) selection {
 func (g *generator) selection(want request) selection {
 	from := g.from(want.within, 1+g.weighted(10, 7, 3, 1))
 	s := selection{clauses: " FROM " + from.sql, rows: from.rows}
-	s.in = scope{columns: from.columns, outer: want.within.outer, identity: from.identity, rows: want.within.rows * from.rows}
+	s.in = scope{
+		columns: from.columns, outer: want.within.outer, identity: from.identity, rows: want.within.rows * from.rows,
+	}
 	s.clauses += g.where(s.in)
 	if g.chance(30) || want.oneRow && g.chance(50) {
 		g.group(&s, want)
@@ -165,7 +172,8 @@ func (g *generator) where(in scope) string {
 	case 1:
 		conditions = append(conditions, g.link(in.columns, in.columns, false))
 	case 2:
-		conditions = append(conditions, fmt.Sprintf("(%[1]s AND %[2]s OR %[3]s AND %[1]s)", g.predicate(in, 1), g.predicate(in, 1), g.predicate(in, 1)))
+		conditions = append(conditions, fmt.Sprintf("(%[1]s AND %[2]s OR %[3]s AND %[1]s)", g.predicate(in, 1),
+			g.predicate(in, 1), g.predicate(in, 1)))
 	}
 	if conditions == nil {
 		return ""

@@ -35,13 +35,15 @@ func (t trap) ids() string {
 	if t.chance(30) {
 		where += " AND " + t.predicate(scope{columns: from.columns, rows: from.rows}, 1)
 	}
-	return fmt.Sprintf("(SELECT %s AS id FROM %s WHERE %s%s)", id, from.sql, where, t.word("", "", " OFFSET 0", " GROUP BY 1"))
+	return fmt.Sprintf("(SELECT %s AS id FROM %s WHERE %s%s)", id, from.sql, where,
+		t.word("", "", " OFFSET 0", " GROUP BY 1"))
 }
 
 // kept returns a FROM clause, with its conditions, that keeps only safe rows of rows r.
 func (t trap) kept(rows string) string {
 	return fmt.Sprintf(t.word(
-		"%s r JOIN %s keep ON keep.id = r.id", "%[2]s keep JOIN %[1]s r ON keep.id = r.id", "%[2]s keep LEFT JOIN %[1]s r ON keep.id = r.id",
+		"%s r JOIN %s keep ON keep.id = r.id", "%[2]s keep JOIN %[1]s r ON keep.id = r.id",
+		"%[2]s keep LEFT JOIN %[1]s r ON keep.id = r.id",
 		"%s r WHERE r.id IN %s", "%s r WHERE EXISTS (SELECT FROM %s keep WHERE keep.id = r.id)",
 		"%s r, %s keep, generate_series(1, 2) twice WHERE keep.id = r.id",
 	), rows, t.ids())
@@ -72,7 +74,8 @@ func (t trap) inView() string {
 		case with == "" && t.chance(40):
 			with, rows = "WITH typed AS "+rows+" ", "typed"
 		default:
-			rows = fmt.Sprintf("(SELECT id, k, %s AS v FROM %s q%s)", t.word("v", "v + 1", "abs(v)"), rows, t.maybe(30, " WHERE k IS NOT NULL"))
+			rows = fmt.Sprintf("(SELECT id, k, %s AS v FROM %s q%s)", t.word("v", "v + 1", "abs(v)"),
+				rows, t.maybe(30, " WHERE k IS NOT NULL"))
 		}
 	}
 	return with + "SELECT " + t.word("r.id, r.v", "sum(r.v), count(r.k)", "DISTINCT r.v") + " FROM " + t.kept(rows)
@@ -100,7 +103,8 @@ func (t trap) overFence() string {
 func (t trap) guarded() string {
 	value := t.failing("t.id")
 	if t.chance(60) {
-		value = fmt.Sprintf(t.word("(SELECT %s)", "(SELECT sum(%s + o.id) FROM "+t.schema.tables[1].name+" o)", "(SELECT max(i) FROM generate_series(0, %s %% 3) i)"), value)
+		value = fmt.Sprintf(t.word("(SELECT %s)", "(SELECT sum(%s + o.id) FROM "+t.schema.tables[1].name+" o)",
+			"(SELECT max(i) FROM generate_series(0, %s %% 3) i)"), value)
 	}
 	return fmt.Sprintf(t.word(
 		"SELECT id, CASE WHEN %s THEN %s END FROM %s t",
@@ -116,7 +120,8 @@ func (t trap) guarded() string {
 // inCorrelatedQuery fails on the rows of a subquery that no outer row asks for.
 func (t trap) inCorrelatedQuery() string {
 	test := fmt.Sprintf(t.word(
-		"2 IN (SELECT %s FROM %s)", "keep.id NOT IN (SELECT %s FROM %s)", "1 < ANY (SELECT %s FROM %s)", "keep.id >= ALL (SELECT %s FROM %s)",
+		"2 IN (SELECT %s FROM %s)", "keep.id NOT IN (SELECT %s FROM %s)", "1 < ANY (SELECT %s FROM %s)",
+		"keep.id >= ALL (SELECT %s FROM %s)",
 		"(SELECT %s FROM %s) > 1", "(SELECT sum(%s) FROM %s) > 1", "EXISTS (SELECT FROM %[2]s AND %[1]s > keep.id)",
 	), t.failing("t.id"), t.table.name+" t WHERE t.id = keep.id")
 	return fmt.Sprintf(t.word("SELECT id FROM %[2]s keep WHERE %[1]s", "SELECT id, %s FROM %s keep"), test, t.ids())

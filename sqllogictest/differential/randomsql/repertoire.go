@@ -128,7 +128,8 @@ func formOf(s *function.Scalar, hints []string) (form, bool) {
 func poolFor(hints []string, position int, t *sqlType) string {
 	for _, hint := range hints {
 		at, pool, _ := strings.Cut(hint, "=")
-		if at == string(rune('1'+position)) && (t == text) == strings.HasSuffix(pools[pool][0], "::text") && (t == text || t == integer) {
+		if at == string(rune('1'+position)) && (t == text) == strings.HasSuffix(pools[pool][0], "::text") &&
+			(t == text || t == integer) {
 			return pool
 		}
 	}

@@ -58,7 +58,8 @@ func NewSchema(random *rand.Rand) *Schema {
 
 func (d *dice) table(name, prefix string, size int) *table {
 	t := &table{name: name}
-	identifier, key := pick(d, []*sqlType{integer, integer, bigint}), pick(d, []*sqlType{integer, integer, bigint, smallint})
+	identifier := pick(d, []*sqlType{integer, integer, bigint})
+	key := pick(d, []*sqlType{integer, integer, bigint, smallint})
 	t.columns = []tableColumn{{"id", identifier.name, identifier, d.chance(50)}, {"k", key.name, key, d.chance(40)}}
 	for i := range d.between(fewestColumns, 11) {
 		typ := d.anyType()
@@ -117,7 +118,8 @@ func (d *dice) change(t *table) string {
 		return "DELETE FROM " + t.name + where
 	}
 	c := pick(d, t.columns[2:2+fewestColumns])
-	return "UPDATE " + t.name + " SET " + d.word("k = k % 7 + 1", c.name+" = "+quote(c.typ.ordinary(d.roll(20)))) + where
+	return "UPDATE " + t.name + " SET " + d.word("k = k % 7 + 1",
+		c.name+" = "+quote(c.typ.ordinary(d.roll(20)))) + where
 }
 
 // copyRows makes the table several times larger by a job that reads it.
@@ -128,8 +130,9 @@ func (d *dice) copyRows(t *table, idStep int) {
 	if i := slices.Index(items, "u"); i >= 0 {
 		items[i] = "NULL"
 	}
-	t.changes = append(t.changes, fmt.Sprintf("INSERT INTO %[1]s SELECT %[2]s FROM %[1]s, generate_series(1, %[3]d) n%[4]s",
-		t.name, strings.Join(items, ", "), t.copies, d.word("", " ORDER BY 1", " ORDER BY 2 DESC")))
+	t.changes = append(t.changes,
+		fmt.Sprintf("INSERT INTO %[1]s SELECT %[2]s FROM %[1]s, generate_series(1, %[3]d) n%[4]s",
+			t.name, strings.Join(items, ", "), t.copies, d.word("", " ORDER BY 1", " ORDER BY 2 DESC")))
 }
 
 func (d *dice) keyAndLayout(t *table) {
@@ -142,13 +145,16 @@ func (d *dice) keyAndLayout(t *table) {
 	}
 	names := func(suffixes ...string) string {
 		positions := slices.Compact([]int{someColumn(), someColumn()}[:d.between(1, 2)])
-		return strings.Join(mapped(positions, func(i int) string { return t.columns[i].name + d.word(suffixes...) }), ", ")
+		return strings.Join(mapped(positions, func(i int) string {
+			return t.columns[i].name + d.word(suffixes...)
+		}), ", ")
 	}
 	if d.chance(45) {
 		t.layout = append(t.layout, "sort_by = "+quote(names("", "", "", " desc", " nulls first", " desc nulls last")))
 	}
 	if d.chance(45) {
-		method := d.word("hash(k)", "hash(id)", "hash("+names("")+")", "modulus(k)", "modulus(id)", "range("+names("")+")", "roundrobin")
+		method := d.word("hash(k)", "hash(id)", "hash("+names("")+")", "modulus(k)", "modulus(id)",
+			"range("+names("")+")", "roundrobin")
 		t.layout = append(t.layout, "partition_by = "+quote(method))
 	}
 }

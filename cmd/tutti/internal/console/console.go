@@ -76,7 +76,8 @@ func (c *Console) Run(ctx context.Context, name string, text, copyData io.Reader
 			return nil
 		}
 		if err == nil {
-			err = c.session.Run(ctx, statement.text, &output{Console: c, script: script, copyData: copyData, untagged: untagged})
+			err = c.session.Run(ctx, statement.text,
+				&output{Console: c, script: script, copyData: copyData, untagged: untagged})
 		}
 		if err := c.out.Flush(); err != nil {
 			return err

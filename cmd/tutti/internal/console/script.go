@@ -57,7 +57,8 @@ func (s *script) next(inMySQL bool) (statement, error) {
 		}
 		token, kind := tokens.scan(s.rest)
 		if kind == backslash {
-			return statement{line: s.restLine}, sqlerr.Unsupported("the %s command %s", client, strings.Fields(s.rest)[0])
+			return statement{line: s.restLine}, sqlerr.Unsupported("the %s command %s", client,
+				strings.Fields(s.rest)[0])
 		}
 		s.rest = s.rest[len(token):]
 		if text.Len() == 0 {

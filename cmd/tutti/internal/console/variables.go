@@ -32,7 +32,8 @@ func (v Variables) substitute(reference string, inMySQL bool) (string, error) {
 	case quote != '\'' && quote != '"':
 		return reference, nil
 	case !defined:
-		return "", sqlerr.New(sqlerr.UndefinedParameter, "variable %q is not defined", name).WithHint("Give it a value with -v %s=VALUE.", name)
+		return "", sqlerr.New(sqlerr.UndefinedParameter, "variable %q is not defined", name).
+			WithHint("Give it a value with -v %s=VALUE.", name)
 	case quote == '\'' && inMySQL:
 		return "'" + strings.NewReplacer(`'`, `''`, `\`, `\\`).Replace(value) + "'", nil
 	case quote == '\'':

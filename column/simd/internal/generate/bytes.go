@@ -7,7 +7,8 @@ import (
 )
 
 func findCandidate() {
-	routine("findCandidate", "(haystack *byte, blocks int, needle *byte, middle, last int) (left int, candidates uint64)",
+	routine("findCandidate",
+		"(haystack *byte, blocks int, needle *byte, middle, last int) (left int, candidates uint64)",
 		"finds the first block of 32 starts where some match the needle's first, middle and last byte.")
 	haystack, needle := walk("haystack", vectorBytes), param("needle")
 	offsets := []reg.Register{nil, param("middle"), param("last")}
@@ -41,7 +42,8 @@ func findCandidate() {
 }
 
 func byteMask() {
-	routine("byteMask", "(mask *uint64, data *byte, blocks int, a, b, c, d uint64)", "marks four bytes among 64 a block.")
+	routine("byteMask", "(mask *uint64, data *byte, blocks int, a, b, c, d uint64)",
+		"marks four bytes among 64 a block.")
 	mask, data := walk("mask", 8), walk("data", 64)
 	var wanted []reg.VecVirtual
 	for _, name := range []string{"a", "b", "c", "d"} {

@@ -75,10 +75,18 @@ type lane struct {
 }
 
 var (
-	bytes  = lane{1, two(build.VPBROADCASTB), three(build.VPADDB), three(build.VPCMPGTB), two(build.VPMOVZXBD), two(build.VPMOVZXBQ)}
-	shorts = lane{2, two(build.VPBROADCASTW), three(build.VPADDW), three(build.VPCMPGTW), two(build.VPMOVZXWD), two(build.VPMOVZXWQ)}
-	ints   = lane{4, two(build.VPBROADCASTD), three(build.VPADDD), three(build.VPCMPGTD), build.VMOVDQU, two(build.VPMOVZXDQ)}
-	words  = lane{8, two(build.VPBROADCASTQ), three(build.VPADDQ), three(build.VPCMPGTQ), nil, build.VMOVDQU}
+	bytes = lane{
+		1, two(build.VPBROADCASTB), three(build.VPADDB), three(build.VPCMPGTB), two(build.VPMOVZXBD),
+		two(build.VPMOVZXBQ),
+	}
+	shorts = lane{
+		2, two(build.VPBROADCASTW), three(build.VPADDW), three(build.VPCMPGTW), two(build.VPMOVZXWD),
+		two(build.VPMOVZXWQ),
+	}
+	ints = lane{
+		4, two(build.VPBROADCASTD), three(build.VPADDD), three(build.VPCMPGTD), build.VMOVDQU, two(build.VPMOVZXDQ),
+	}
+	words = lane{8, two(build.VPBROADCASTQ), three(build.VPADDQ), three(build.VPCMPGTQ), nil, build.VMOVDQU}
 )
 
 func two(f func(...operand.Op)) unary    { return func(src, dst operand.Op) { f(src, dst) } }

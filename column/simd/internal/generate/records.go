@@ -20,13 +20,22 @@ const (
 )
 
 // recordEnds is Records.word in a loop, without the Strictness. It also needs BMI1 and PCLMULQDQ.
-func recordEnds(instructions string, splat func(operand.Op) reg.VecVirtual, equalBytes func(pointer, reg.VecVirtual) reg.GPVirtual) {
-	routineFor(instructions, "recordEnds", "(state *uint64, mask *uint64, data *byte, blocks int) (irregular uint64)", "marks the ends of fields among 64 bytes a block.")
+func recordEnds(
+	instructions string, splat func(operand.Op) reg.VecVirtual, equalBytes func(pointer, reg.VecVirtual) reg.GPVirtual,
+) {
+	routineFor(instructions, "recordEnds", "(state *uint64, mask *uint64, data *byte, blocks int) (irregular uint64)",
+		"marks the ends of fields among 64 bytes a block.")
 	state, mask, data := operand.Mem{Base: param("state")}, walk("mask", 8), walk("data", 64)
 	word := func(i int) operand.Mem { return state.Offset(8 * i) }
-	delimiter, quote, lineFeed, carriageReturn := splat(word(delimiterWord)), splat(word(quoteWord)), splat(copyOf(operand.U32('\n'))), splat(copyOf(operand.U32('\r')))
+	delimiter := splat(word(delimiterWord))
+	quote := splat(word(quoteWord))
+	lineFeed := splat(copyOf(operand.U32('\n')))
+	carriageReturn := splat(copyOf(operand.U32('\r')))
 	ones, anyQuotes := bytes.constant(0xff), zeros()
-	inside, lastOpener, lastClosing, lastReturn := copyOf(word(insideWord)), copyOf(word(openerWord)), copyOf(word(closingWord)), copyOf(word(returnWord))
+	inside := copyOf(word(insideWord))
+	lastOpener := copyOf(word(openerWord))
+	lastClosing := copyOf(word(closingWord))
+	lastReturn := copyOf(word(returnWord))
 	irregular := copyOf(operand.U32(0))
 	outside := func(wanted reg.VecVirtual) reg.GPVirtual {
 		found := equalBytes(data, wanted)

@@ -13,7 +13,9 @@ type rowWriter struct {
 }
 
 func newRowWriter() rowWriter {
-	w := rowWriter{dst: param("dst"), table: param("table"), count: build.GP64(), first: zeros(), eight: ints.constant(8)}
+	w := rowWriter{
+		dst: param("dst"), table: param("table"), count: build.GP64(), first: zeros(), eight: ints.constant(8),
+	}
 	build.XORQ(w.count, w.count)
 	return w
 }

@@ -38,7 +38,8 @@ func unpack(l lane) {
 }
 
 func greatest(l lane, greater binary) {
-	routine(l.name("greatest"), "(values *byte, blocks int, lanes *byte)", "finds the greatest value at each place of a block of 32 bytes.")
+	routine(l.name("greatest"), "(values *byte, blocks int, lanes *byte)",
+		"finds the greatest value at each place of a block of 32 bytes.")
 	values, best := walk("values", vectorBytes), zeros()
 	eachBlock(func() { greater(values.Mem, best, best) }, values)
 	store("lanes", best)

@@ -84,7 +84,10 @@ func memberByPermute() {
 		"keeps each of 64 rows a block that has bit value-low of the window on.")
 	mask, values, window := walk("mask", 8), walk("values", 128), operand.Mem{Base: param("window")}
 	lower, upper := wideLoad(window), wideLoad(window.Offset(wideBytes))
-	low, size, lastBit, one := shorts.wideSplat(param("low")), shorts.wideConstant(windowBits), shorts.wideConstant(15), shorts.wideConstant(1)
+	low := shorts.wideSplat(param("low"))
+	size := shorts.wideConstant(windowBits)
+	lastBit := shorts.wideConstant(15)
+	one := shorts.wideConstant(1)
 	eachBlock(func() {
 		build.ANDQ(maskWord(32, func(i int) reg.GPVirtual {
 			v, found, inside := wideLoad(values.Offset(i*wideBytes)), build.ZMM(), build.K()
@@ -101,7 +104,8 @@ func memberByPermute() {
 }
 
 func wideSumFourGroups() {
-	routineFor("AVX512", "sumFourGroups", "(groups *int32, words *int64, blocks int, first, bias int64, sums *[5][8]int64)",
+	routineFor("AVX512", "sumFourGroups",
+		"(groups *int32, words *int64, blocks int, first, bias int64, sums *[5][8]int64)",
 		"adds up 8 rows a block for four groups, and then gives the OR of each word plus the bias.")
 	groups, values := walk("groups", vectorBytes), walk("words", wideBytes)
 	first, bias, biased := param("first"), words.wideSplat(param("bias")), words.wideConstant(0)

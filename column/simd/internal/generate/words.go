@@ -22,8 +22,11 @@ func pairwise(combine func(a, b reg.VecVirtual) reg.VecVirtual) {
 }
 
 func compare() {
-	routine("compare", "(dst, a, b *int64, blocks int, ifEqual, flipIfLess, flipIfGreater uint64)", "compares 8 words a block.")
-	equal, less, greater := words.splat(param("ifEqual")), words.splat(param("flipIfLess")), words.splat(param("flipIfGreater"))
+	routine("compare", "(dst, a, b *int64, blocks int, ifEqual, flipIfLess, flipIfGreater uint64)",
+		"compares 8 words a block.")
+	equal := words.splat(param("ifEqual"))
+	less := words.splat(param("flipIfLess"))
+	greater := words.splat(param("flipIfGreater"))
 	pairwise(func(a, b reg.VecVirtual) reg.VecVirtual {
 		result := build.YMM()
 		build.VPCMPGTQ(b, a, result)
@@ -40,7 +43,8 @@ func compare() {
 // checked builds addition or subtraction. Operate leaves two vectors in a and b
 // whose signs are both set where the result overflowed.
 func checked(name string, operate func(a, b, result reg.VecVirtual)) {
-	routine(name, "(dst, a, b *int64, blocks int) int64", "does 8 words a block, and returns a negative number on overflow.")
+	routine(name, "(dst, a, b *int64, blocks int) int64",
+		"does 8 words a block, and returns a negative number on overflow.")
 	overflow := zeros()
 	pairwise(func(a, b reg.VecVirtual) reg.VecVirtual {
 		result := build.YMM()
@@ -111,7 +115,8 @@ func multiplyBy() {
 }
 
 func minMax() {
-	routine("minMax", "(words *int64, blocks int, least, greatest *[8]int64)", "finds the extremes of each of a block's 8 places.")
+	routine("minMax", "(words *int64, blocks int, least, greatest *[8]int64)",
+		"finds the extremes of each of a block's 8 places.")
 	values := walk("words", wordBlockBytes)
 	var least, greatest [2]reg.VecVirtual
 	for i := range 2 {

@@ -24,7 +24,9 @@ const (
 func main() {
 	build.ConstraintExpr("amd64")
 	routine("exp", "raises e to x", func(x, _ func() floats) floats { return exp(wide{x(), number(0)}) })
-	routine("ln", "takes the natural logarithm of x", func(x, _ func() floats) floats { return loggable(log(x()).hi, x()) })
+	routine("ln", "takes the natural logarithm of x", func(x, _ func() floats) floats {
+		return loggable(log(x()).hi, x())
+	})
 	routine("log10", "takes the decimal logarithm of x", func(x, _ func() floats) floats {
 		const high = 0x1.bcb7b1526e50ep-2
 		l := log(x())
@@ -85,7 +87,8 @@ func exp(a wide) floats {
 func log(x floats) wide {
 	const bitsOfRootHalf, steps, bitsOfOne = 0x3fe6a09e667f3bcd, 128, exponentBias << fractionBits
 	biased := shift(build.VPSRLQ, binary(build.VPADDQ, x, word(bitsOfOne-bitsOfRootHalf)), fractionBits)
-	fraction := binary(build.VPSUBQ, binary(build.VPADDQ, x, word(bitsOfOne)), shift(build.VPSLLQ, biased, fractionBits))
+	fraction := binary(build.VPSUBQ, binary(build.VPADDQ, x, word(bitsOfOne)),
+		shift(build.VPSLLQ, biased, fractionBits))
 	power := sub(binary(build.VORPD, biased, number(0x1p52)), number(0x1p52+exponentBias))
 	at := and(mulAdd(fraction, number(steps), number(rounder)), 2*steps-1)
 	at = binary(build.VPADDQ, at, shift(build.VPSLLQ, at, 1)) // a step is three floats
@@ -105,7 +108,8 @@ func log(x floats) wide {
 
 // loggable refuses the rows whose x is not positive, finite and far from underflow.
 func loggable(result, x floats) floats {
-	return refuse(refuse(result, compare(notAtMost, number(0x1p-1000), x)), compare(notAtMost, x, number(math.MaxFloat64)))
+	return refuse(refuse(result, compare(notAtMost, number(0x1p-1000), x)),
+		compare(notAtMost, x, number(math.MaxFloat64)))
 }
 
 func sine(x floats, quarters uint64) wide {
@@ -120,7 +124,8 @@ func sine(x floats, quarters uint64) wide {
 	sinTail := mulAdd(mul(r.hi, square), polynomial(square, -1.0/6, 1.0/120, -1.0/5040), r.lo)
 	cosTail := mulSub(square, polynomial(square, -0.5, 1.0/24, -1.0/720, 1.0/40320), mul(r.hi, r.lo))
 	step := func(quarters uint64) wide {
-		return lookUpWide("sineSteps", and(binary(build.VPADDQ, shifted, word(quarters*quarterSteps)), 4*quarterSteps-1))
+		return lookUpWide("sineSteps",
+			and(binary(build.VPADDQ, shifted, word(quarters*quarterSteps)), 4*quarterSteps-1))
 	}
 	sin, cos := step(quarters), step(quarters+1)
 	product := mul(cos.hi, r.hi)

@@ -48,12 +48,14 @@ func (s Scope) Sought(id plan.ColumnID, t column.Type) (among, probe string, ok 
 	if !ok {
 		return "", "", false
 	}
-	return sides[0] + " = ANY ($1::" + remote.TypeName(t.Bare()) + "[])", sides[0] + " = (SELECT " + sides[1] + ")", true
+	return sides[0] + " = ANY ($1::" + remote.TypeName(t.Bare()) + "[])", sides[0] + " = (SELECT " +
+		sides[1] + ")", true
 }
 
 // expr gives SQL that binds as tightly as a name does.
 func (s Scope) expr(e *plan.Expr) (string, bool) {
-	if t := e.Type; !column.OrdersByBytes(t.Collation) || t.Element().Kind > column.JSONB || !s.table.UTF8 && holdsText(t) {
+	t := e.Type
+	if !column.OrdersByBytes(t.Collation) || t.Element().Kind > column.JSONB || !s.table.UTF8 && holdsText(t) {
 		return "", false
 	}
 	switch e.Op {
@@ -121,11 +123,13 @@ func cases(args []string) string {
 func (s Scope) compared(operands []*plan.Expr, ordered bool) ([]string, bool) {
 	first := operands[0]
 	args, ok := s.each(operands)
-	if !ok || familyOf(first.Type) == 0 || slices.ContainsFunc(operands, func(e *plan.Expr) bool { return familyOf(e.Type) != familyOf(first.Type) }) {
+	if !ok || familyOf(first.Type) == 0 ||
+		slices.ContainsFunc(operands, func(e *plan.Expr) bool { return familyOf(e.Type) != familyOf(first.Type) }) {
 		return nil, false
 	}
 	varies := func(e *plan.Expr) bool { return e.Op != plan.Const }
-	if first.Type.Kind.IsString() && (ordered || first.Op != plan.Ref || s.columns[first.Column].Loose || slices.ContainsFunc(operands[1:], varies)) {
+	if first.Type.Kind.IsString() && (ordered || first.Op != plan.Ref || s.columns[first.Column].Loose ||
+		slices.ContainsFunc(operands[1:], varies)) {
 		args[0] = "(" + args[0] + ` COLLATE "C")`
 	}
 	return args, true
@@ -168,7 +172,9 @@ var (
 // operators and functions say of what types each is the same.
 var (
 	operators = map[string]families{"+": zoneless, "-": zoneless, "*": numbers, "/": numbers, "%": exact, "||": texts}
-	functions = map[string]families{"abs": numbers, "length": texts, "char_length": texts, "greatest": moments, "least": moments}
+	functions = map[string]families{
+		"abs": numbers, "length": texts, "char_length": texts, "greatest": moments, "least": moments,
+	}
 )
 
 func (s Scope) call(e *plan.Expr) (string, bool) {
@@ -216,7 +222,8 @@ func castsAlike(from, to column.Type) bool {
 	if texts.has(to) {
 		return to.Length == 0 && families{column.Text, column.Char, column.Int8}.has(from)
 	}
-	return numbers.has(from) && numbers.has(to) || days.has(from) && days.has(to) || from.Bare() == to.Bare() && moments.has(to)
+	return numbers.has(from) && numbers.has(to) || days.has(from) && days.has(to) ||
+		from.Bare() == to.Bare() && moments.has(to)
 }
 
 func constant(e *plan.Expr) string {

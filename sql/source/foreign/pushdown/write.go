@@ -15,7 +15,10 @@ import (
 
 // Write returns what carries out a change to a foreign table, and the columns that it is to be sent.
 func Write(c *plan.Change, table *remote.Table, names *plan.Columns) (w remote.Write, sent []plan.ColumnID, err error) {
-	s := statement{DelegatedChange: c.Delegated, Scope: NewScope(table, nil, nil), local: c.Table, command: c.Command, names: names}
+	s := statement{
+		DelegatedChange: c.Delegated, Scope: NewScope(table, nil, nil), local: c.Table, command: c.Command,
+		names: names,
+	}
 	s.qualify(remote.Alias, s.Stored)
 	s.qualify("excluded", s.Proposed)
 	w.Relation = table.Relation
@@ -28,7 +31,8 @@ func Write(c *plan.Change, table *remote.Table, names *plan.Columns) (w remote.W
 			w.Columns, sent = append(w.Columns, table.Columns[position]), append(sent, id)
 		}
 	}
-	w.Copy = table.TakesCopy && !s.OnConflict && len(sent) > 0 && !slices.ContainsFunc(w.Columns, func(c remote.Column) bool { return !c.Same })
+	w.Copy = table.TakesCopy && !s.OnConflict && len(sent) > 0 &&
+		!slices.ContainsFunc(w.Columns, func(c remote.Column) bool { return !c.Same })
 	if s.OnConflict {
 		w.OnConflict, err = s.onConflict()
 	}
@@ -64,7 +68,9 @@ func (s statement) whole() (string, error) {
 func (s statement) onConflict() (string, error) {
 	sql := " ON CONFLICT"
 	if len(s.Key) > 0 {
-		sql += " (" + format.Join(s.Key, ", ", func(position int) string { return s.table.Columns[position].Quoted }) + ")"
+		sql += " (" + format.Join(s.Key, ", ", func(position int) string {
+			return s.table.Columns[position].Quoted
+		}) + ")"
 	}
 	if s.Set == nil {
 		return sql + " DO NOTHING", nil
@@ -107,7 +113,8 @@ func (s statement) assigned(position int, e *plan.Expr) (string, bool) {
 	case e.Op == plan.Const && e.Value.Null:
 		return "NULL", true
 	case e.Op == plan.Const: // it is converted by way of its text, which for an instant depends on the zone
-		return format.Literal(format.ValueText(e.Type, e.Value)), s.table.Columns[position].Same || e.Type.Element().Kind != column.TimestampTZ
+		return format.Literal(format.ValueText(e.Type, e.Value)), s.table.Columns[position].Same ||
+			e.Type.Element().Kind != column.TimestampTZ
 	case e.Op == plan.Ref && (e.Column == s.Stored[position] || s.OnConflict && e.Column == s.Proposed[position]):
 		return s.columns[e.Column].Quoted, true
 	case isLengthCheck(e): // which the database makes too
@@ -127,9 +134,12 @@ func isLengthCheck(e *plan.Expr) bool {
 }
 
 func (s statement) refuse(e *plan.Expr) error {
-	return sqlerr.Unsupported(`%s of foreign table "%s" with an expression that cannot be sent to its server`, s.action(), s.table.Local).
+	return sqlerr.Unsupported(`%s of foreign table "%s" with an expression that cannot be sent to its server`,
+		s.action(), s.table.Local).
 		WithDetail("The expression is %s.", e.Format(s.names)).
-		WithHint("Compute the new rows in a query, and write them with INSERT ... ON CONFLICT DO UPDATE SET column = excluded.column.")
+		WithHint(
+			"Compute the new rows in a query, and write them with INSERT ... " +
+				"ON CONFLICT DO UPDATE SET column = excluded.column.")
 }
 
 func (s statement) action() string {
