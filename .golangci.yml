@@ -13,11 +13,15 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - lll
     - misspell
     - nolintlint
     - revive
     - unconvert
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     staticcheck:
       # A stage names the consumer that it embeds, to show where its rows go (QF1008).
       checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
@@ -223,6 +227,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Each line of these scripts is one step, so it cannot be wrapped.
+      - {path: connector/postgres/compare_test.go, linters: [lll]}
 
 formatters:
   enable:

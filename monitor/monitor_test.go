@@ -80,11 +80,13 @@ func decode[T any](t require.TestingT, a answer) (value T) {
 func TestLogIn(t *testing.T) {
 	f := start(t, Options{})
 	f.run(
-		`CREATE ROLE nologin PASSWORD 'secret'; CREATE USER expired PASSWORD 'secret' VALID UNTIL '2001-01-01'; CREATE USER nopassword;
+		`CREATE ROLE nologin PASSWORD 'secret'; CREATE USER expired PASSWORD 'secret' VALID UNTIL '2001-01-01';
+			CREATE USER nopassword;
 		CREATE USER nowhere PASSWORD 'secret'; CREATE USER barred PASSWORD 'secret' CONNECTION LIMIT 0;
 		CREATE USER costly PASSWORD 'SCRAM-SHA-256$999999999:c2FsdA==$` + strings.Repeat("A",
 			43) + "=:" + strings.Repeat("A", 43) + `=';
-		REVOKE CONNECT ON DATABASE tutti FROM PUBLIC; GRANT CONNECT ON DATABASE tutti TO nologin, expired, nopassword, barred, costly`)
+		REVOKE CONNECT ON DATABASE tutti FROM PUBLIC;
+		GRANT CONNECT ON DATABASE tutti TO nologin, expired, nopassword, barred, costly`)
 	c := f.newClient()
 	for _, line := range []string{
 		"GET /api/role", "GET /api/jobs", "GET /api/jobs/1", "POST /api/jobs/1/cancel", "GET /api/data-sets",
@@ -160,8 +162,10 @@ func TestFailedLogInsAreLimited(t *testing.T) {
 func TestWhoSeesAndCancels(t *testing.T) {
 	f := start(t, Options{})
 	f.run(
-		`CREATE USER ann PASSWORD 'secret'; CREATE USER bob PASSWORD 'secret'; CREATE USER member PASSWORD 'secret' IN ROLE ann;
-		CREATE USER reader PASSWORD 'secret' IN ROLE pg_monitor; CREATE USER keeper PASSWORD 'secret' IN ROLE pg_monitor, pg_signal_backend`)
+		`CREATE USER ann PASSWORD 'secret'; CREATE USER bob PASSWORD 'secret';
+			CREATE USER member PASSWORD 'secret' IN ROLE ann;
+		CREATE USER reader PASSWORD 'secret' IN ROLE pg_monitor;
+		CREATE USER keeper PASSWORD 'secret' IN ROLE pg_monitor, pg_signal_backend`)
 	for _, c := range []struct {
 		owner, visitor string
 		readsSettings  bool

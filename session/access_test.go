@@ -25,10 +25,13 @@ func withSecret(t *testing.T) (admin, user tester) {
 	engine := open(t, Options{Files: t.TempDir()})
 	admin = connect(t, engine)
 	admin.run(`CREATE USER ann; GRANT CREATE ON SCHEMA public TO ann;
-		CREATE TABLE secret (k serial PRIMARY KEY, v text CHECK (v <> 'bad'), n int NOT NULL); INSERT INTO secret (v, n) VALUES ('hidden', 1);
+		CREATE TABLE secret (k serial PRIMARY KEY, v text CHECK (v <> 'bad'), n int NOT NULL);
+		INSERT INTO secret (v, n) VALUES ('hidden', 1);
 		CREATE VIEW shown AS SELECT k FROM secret; CREATE MATERIALIZED VIEW kept AS SELECT * FROM secret;
-		CREATE FUNCTION peek() RETURNS text LANGUAGE sql AS 'SELECT v FROM secret'; CREATE VIEW peeking AS SELECT peek();
-		CREATE TABLE rejects (record text, reason text); CREATE SCHEMA closed; CREATE TABLE closed.rejects (LIKE rejects);
+		CREATE FUNCTION peek() RETURNS text LANGUAGE sql AS 'SELECT v FROM secret';
+		CREATE VIEW peeking AS SELECT peek();
+		CREATE TABLE rejects (record text, reason text); CREATE SCHEMA closed;
+		CREATE TABLE closed.rejects (LIKE rejects);
 		GRANT ALL ON closed.rejects TO ann; GRANT SELECT ON peeking TO ann; COPY secret TO 'secret.txt'`)
 	return admin, connectAs(t, engine, "ann", Database)
 }
@@ -215,7 +218,8 @@ func TestLogInRules(t *testing.T) {
 	engine := open(t, Options{})
 	admin := connect(t, engine)
 	admin.run(
-		`CREATE ROLE team; CREATE USER one CONNECTION LIMIT 1 IN ROLE team; CREATE USER old PASSWORD 'x' VALID UNTIL '2001-01-01';
+		`CREATE ROLE team; CREATE USER one CONNECTION LIMIT 1 IN ROLE team;
+			CREATE USER old PASSWORD 'x' VALID UNTIL '2001-01-01';
 		ALTER ROLE one SET role = team; ALTER ROLE one SET default_transaction_read_only = on`)
 	admin.run("CREATE DATABASE other OWNER old")
 	admin.run("REVOKE CONNECT ON DATABASE other FROM PUBLIC")

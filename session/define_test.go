@@ -132,7 +132,8 @@ func TestConstraintsHoldAmongConcurrentWriters(t *testing.T) {
 	engine := open(t, Options{})
 	s := connect(t, engine)
 	s.run(
-		`CREATE TABLE p (k int PRIMARY KEY); CREATE TABLE c (id serial PRIMARY KEY, k int REFERENCES p); CREATE TABLE u (k int UNIQUE);
+		`CREATE TABLE p (k int PRIMARY KEY); CREATE TABLE c (id serial PRIMARY KEY, k int REFERENCES p);
+			CREATE TABLE u (k int UNIQUE);
 		INSERT INTO p SELECT generate_series(1, 30)`)
 	const addKey = `INSERT INTO u VALUES (%d)`
 	var writers sync.WaitGroup

@@ -148,11 +148,15 @@ func TestOtherTextFormats(t *testing.T) {
 func TestEveryTypeComesBack(t *testing.T) {
 	s := newWithFiles(t)
 	s.run(
-		`CREATE TABLE t (b bool, s int2, i int4, l int8, r real, f float8, n numeric(9,2), w numeric(30,4), u numeric, x text, c char(3),
+		`CREATE TABLE t (b bool, s int2, i int4, l int8, r real, f float8, n numeric(9,2), w numeric(30,4), u numeric,
+			x text, c char(3),
 			d date, ts timestamp, tz timestamptz, tm time, iv interval, by bytea, id uuid, j jsonb, a int[], xs text[]);
-		INSERT INTO t VALUES (true, -32768, -2147483648, 9223372036854775807, 1.5, 'NaN', -1.25, -12345678901234567890123456.7891, 1.5, E'a\n"', 'c',
-			'infinity', '-infinity', '2024-01-02 03:04:05.678901+02', '23:59:59.5', '1 mon 2 days 3 s', '\x00ff', gen_random_uuid(), '{"a": [1]}', '{1,NULL}', '{}'),
-			(false, 1, 2147483647, -9223372036854775808, 0, 1e300, 0, 1, 20.125, '', '', '0001-01-01', '1969-12-31 23:59:59.999999', 'infinity', '0:0', '0', '', NULL, '"s"', '{}', '{a,NULL,""}');
+		INSERT INTO t VALUES (true, -32768, -2147483648, 9223372036854775807, 1.5, 'NaN', -1.25,
+			-12345678901234567890123456.7891, 1.5, E'a\n"', 'c',
+			'infinity', '-infinity', '2024-01-02 03:04:05.678901+02', '23:59:59.5', '1 mon 2 days 3 s', '\x00ff',
+				gen_random_uuid(), '{"a": [1]}', '{1,NULL}', '{}'),
+			(false, 1, 2147483647, -9223372036854775808, 0, 1e300, 0, 1, 20.125, '', '', '0001-01-01',
+				'1969-12-31 23:59:59.999999', 'infinity', '0:0', '0', '', NULL, '"s"', '{}', '{a,NULL,""}');
 		INSERT INTO t DEFAULT VALUES; CREATE TABLE u (LIKE t)`)
 	for _, options := range []string{
 		"json", "parquet", "parquet, COMPRESSION zstd", "parquet, COMPRESSION gzip", "parquet, COMPRESSION none",
@@ -250,7 +254,8 @@ func TestRejectLinks(t *testing.T) {
 func TestRowsReadAreLoadedOrRejected(t *testing.T) {
 	s := newWithFiles(t)
 	s.run(`CREATE TABLE t (k int PRIMARY KEY, v text); CREATE TABLE bad (line bigint, record text, reason text);
-		COPY (SELECT CASE WHEN i % 7 = 0 THEN 'x' ELSE '' END || i, repeat('v', 200) FROM generate_series(1, 35000) i) TO 'f' (FORMAT csv)`)
+		COPY (SELECT CASE WHEN i % 7 = 0 THEN 'x' ELSE '' END || i, repeat('v', 200)
+			FROM generate_series(1, 35000) i) TO 'f' (FORMAT csv)`)
 	for _, load := range []string{
 		"COPY t FROM 'f' (FORMAT csv, REJECT_TABLE bad)",
 		"INSERT INTO t SELECT * FROM read_csv('f', header => false, reject_table => 'bad') AS (k int, v text)",
@@ -309,7 +314,8 @@ func TestConstraintsRejectRecords(t *testing.T) {
 		`{"k":50,"n":60}`, `{"k":7,"n":7}`,
 	}, "\n"))
 	s.run(
-		`CREATE TABLE t (id serial CHECK (id > 0), k int CONSTRAINT a CHECK (k <> 0), n int NOT NULL, top int DEFAULT 100, total int GENERATED ALWAYS AS (k + n) STORED,
+		`CREATE TABLE t (id serial CHECK (id > 0), k int CONSTRAINT a CHECK (k <> 0), n int NOT NULL,
+			top int DEFAULT 100, total int GENERATED ALWAYS AS (k + n) STORED,
 			CONSTRAINT b CHECK (n * 10 / k > 0), CONSTRAINT c CHECK (total < top));
 		CREATE TABLE bad (line int, record text, reason text)`)
 	for _, format := range []string{"csv", "json"} {

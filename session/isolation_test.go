@@ -136,7 +136,8 @@ func TestTransfersKeepTheirTotal(t *testing.T) {
 		writers.Go(func() {
 			for done := 0; done < *transfers; done++ {
 				err := s.Run(t.Context(), fmt.Sprintf(`BEGIN ISOLATION LEVEL %s;
-					UPDATE accounts SET balance = balance - 1 WHERE id = %[2]d; UPDATE accounts SET balance = balance + 1 WHERE id = %[3]d;
+					UPDATE accounts SET balance = balance - 1 WHERE id = %[2]d;
+					UPDATE accounts SET balance = balance + 1 WHERE id = %[3]d;
 					INSERT INTO moves VALUES (%[2]d, %[3]d); COMMIT`, level, rand.IntN(accounts), rand.IntN(accounts)),
 					&recorder{})
 				if err == nil {

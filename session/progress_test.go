@@ -147,9 +147,12 @@ func TestReportsWhileJobsRun(t *testing.T) {
 	view, err := visitor.View()
 	require.NoError(t, err)
 	s := connect(t, engine)
-	const queries = `WITH a AS MATERIALIZED (SELECT n, n % 100 AS k FROM t) SELECT k, count(*) FROM a JOIN (SELECT n FROM a) b USING (n) GROUP BY k ORDER BY k;
-		WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r JOIN t USING (n) WHERE n < 50) SELECT max(n) FROM r;
-		SELECT max(x) FROM (SELECT rank() OVER (PARTITION BY n % 7 ORDER BY n DESC) x FROM t); UPDATE t SET n = n WHERE n % 2 = 0;`
+	const queries = `WITH a AS MATERIALIZED (SELECT n, n % 100 AS k FROM t) SELECT k, count(*) FROM a
+		JOIN (SELECT n FROM a) b USING (n) GROUP BY k ORDER BY k;
+		WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r JOIN t USING (n) WHERE n < 50) SELECT max(n)
+			FROM r;
+		SELECT max(x) FROM (SELECT rank() OVER (PARTITION BY n % 7 ORDER BY n DESC) x FROM t);
+		UPDATE t SET n = n WHERE n % 2 = 0;`
 	done := make(chan error)
 	go func() {
 		done <- s.Run(t.Context(),

@@ -26,7 +26,8 @@ var (
 	stressTime    = flag.Duration("stress.time", 2*time.Second, "how long TestManyClients runs")
 )
 
-const stressSchema = `CREATE TABLE big AS SELECT n AS id, n * 7919::bigint % 150001 AS k, 'row ' || n * 31 % 200003 AS label FROM generate_series(1, 300000) n;
+const stressSchema = `CREATE TABLE big AS SELECT n AS id, n * 7919::bigint % 150001 AS k,
+	'row ' || n * 31 % 200003 AS label FROM generate_series(1, 300000) n;
 	CREATE TABLE small AS SELECT n AS k, n % 7 AS kind FROM generate_series(1, 1000) n`
 
 // stressQueries are short and long, and the long ones spill in the memory given.

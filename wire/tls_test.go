@@ -106,7 +106,8 @@ func TestUsersLogInWithTheirPasswords(t *testing.T) {
 		return err
 	}
 	// This is the verifier of RFC 7677's example.
-	const hashed = "SCRAM-SHA-256$4096:W22ZaJ0SNY7soEsUEjb6gQ==$WG5d8oPm3OtcPnkdi4Uo7BkeZkBFzpcXkuLmtbsT4qY=:wfPLwcE6nTWhTAmQ7tl2KeoiWGPlZqQxSrmfPwDl2dU="
+	const hashed = "SCRAM-SHA-256$4096:W22ZaJ0SNY7soEsUEjb6gQ==$" +
+		"WG5d8oPm3OtcPnkdi4Uo7BkeZkBFzpcXkuLmtbsT4qY=:wfPLwcE6nTWhTAmQ7tl2KeoiWGPlZqQxSrmfPwDl2dU="
 	assert.NoError(t, logIn("PASSWORD 'é'", "é"))
 	assert.NoError(t, logIn("PASSWORD '"+hashed+"'", "pencil"))
 	assert.Equal(t, "28P01", failure(t, logIn("", "pencil")).Code)

@@ -19,7 +19,8 @@ import (
 
 const tables = `
 CREATE TABLE visits (id bigint PRIMARY KEY, visitor bigint, url text, seconds numeric(9,2));
-INSERT INTO visits SELECT i, i * 2654435761 %% (%[1]d / 4), 'https://shop.example/' || i * 7919 %% 1000 || '/item?id=' || i * 104729 %% 10000019,
+INSERT INTO visits SELECT i, i * 2654435761 %% (%[1]d / 4),
+	'https://shop.example/' || i * 7919 %% 1000 || '/item?id=' || i * 104729 %% 10000019,
 	i * 31 %% 99991 / 100.0 + 1 FROM generate_series(1::bigint, %[1]d) i;
 CREATE TABLE baskets (id bigint PRIMARY KEY, amount numeric(12,2));
 INSERT INTO baskets SELECT i, i * 7907 %% 999983 / 100.0 FROM generate_series(1::bigint, %[1]d) i`

@@ -59,9 +59,11 @@ var stored = map[catalog.ID]string{
 	16385: `{"version":1,"kind":"table","schema":16384,"fields":{"columns":[` +
 		`{"id":2,"name":"m","type":{"v":1,"oid":16387,"array":true}},` +
 		`{"id":3,"name":"n","not_null":true,"type":{"v":1,"oid":1700,"modifier":327686}}],"id":16385,` +
-		`"indexes":[{"id":16386,"keys":[{"column":1,"direction":{"descending":true}}],"name":"x"}],"last_column":3,"name":"t"}}`,
+		`"indexes":[{"id":16386,"keys":[{"column":1,"direction":{"descending":true}}],"name":"x"}],` +
+		`"last_column":3,"name":"t"}}`,
 	16387: `{"version":1,"kind":"type","schema":16384,"fields":{"enum":` +
-		`{"name":"e","oid":16387,"arrayOID":16388,"labels":[{"id":0,"name":"a","sortOrder":1}]},"id":16387,"name":"e"}}`,
+		`{"name":"e","oid":16387,"arrayOID":16388,` +
+		`"labels":[{"id":0,"name":"a","sortOrder":1}]},"id":16387,"name":"e"}}`,
 	16389: `{"version":1,"kind":"sequence","schema":16384,"fields":{"column":3,"id":16389,` +
 		`"max":9223372036854775807,"name":"q","table":16385,"type":{"v":1,"oid":20}}}`,
 }

@@ -67,7 +67,8 @@ func connectTo(t *testing.T, address string) *pgconn.PgConn {
 // round is one transaction: DDL, a load, and an upsert that changes each row of counts once.
 const round = `BEGIN;
 	DROP TABLE IF EXISTS load;
-	CREATE TABLE load AS SELECT i, i * 2654435761 %% 1000003 AS noise, %[1]d AS round FROM generate_series(1::bigint, 30000) i;
+	CREATE TABLE load AS SELECT i, i * 2654435761 %% 1000003 AS noise, %[1]d AS round
+		FROM generate_series(1::bigint, 30000) i;
 	INSERT INTO counts SELECT i, 1 FROM load WHERE i <= 2000 ON CONFLICT (k) DO UPDATE SET n = counts.n + 1;
 	INSERT INTO rounds VALUES (%[1]d);
 	COMMIT`

@@ -30,7 +30,8 @@ func TestOldExpressionsAreResolved(t *testing.T) {
 			INSERT INTO u (x) VALUES (5); REFRESH MATERIALIZED VIEW kept`, "--data", data)
 		require.NoError(t, err)
 		got, err := run(t, `COPY (SELECT * FROM w, kept ORDER BY 1) TO STDOUT;
-			COPY (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = 'u'::regclass ORDER BY adnum) TO STDOUT`,
+			COPY (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+				WHERE adrelid = 'u'::regclass ORDER BY adnum) TO STDOUT`,
 			"--data", data)
 		require.NoError(t, err)
 		assert.Equal(t, "1\t8\t11\n2\t10\t11\n"+

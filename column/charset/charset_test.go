@@ -91,7 +91,8 @@ func TestLongerCharactersConvertAsInPostgreSQLOrNotAtAll(t *testing.T) {
 		c, _ := Find(name)
 		compare(c, `SELECT b, attempt(b, $1, 'UTF8') FROM (
 			SELECT substr(int4send(n), 3) FROM generate_series(0x8040, 0xffff) n WHERE n % 256 > 0 UNION ALL
-			SELECT substr(int4send(n), 2) FROM generate_series(0x8fa1a1, 0x8ffefe) n WHERE n % 256 > 0 AND $1::name = 'EUC_JP') t (b)`, c.Decode)
+			SELECT substr(int4send(n), 2) FROM generate_series(0x8fa1a1, 0x8ffefe) n WHERE n % 256 > 0
+				AND $1::name = 'EUC_JP') t (b)`, c.Decode)
 		compare(c, `SELECT b, attempt(b, 'UTF8', $1) FROM generate_series(0x80, 0xffff) n, convert_to(chr(n), 'UTF8') b
 			WHERE n NOT BETWEEN 0xd800 AND 0xdfff`, c.Encode)
 	}

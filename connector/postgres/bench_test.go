@@ -11,16 +11,19 @@ import (
 func BenchmarkForeign(b *testing.B) {
 	w := newWorld(b, pgtest.Start(b), "far")
 	w.link(
-		`CREATE TABLE t AS SELECT k, 'customer ' || k AS name, (k % 10000 / 100.0)::numeric(12,2) AS amount, date '2020-01-01' + k % 2000 AS day
+		`CREATE TABLE t AS SELECT k, 'customer ' || k AS name, (k % 10000 / 100.0)::numeric(12,2) AS amount,
+			date '2020-01-01' + k % 2000 AS day
 			FROM generate_series(1, 5000000) k;
-		ALTER TABLE t ADD PRIMARY KEY (k); CREATE VIEW v AS TABLE t; CREATE TABLE sink (LIKE t); CREATE TABLE keyed (LIKE t INCLUDING ALL)`)
+		ALTER TABLE t ADD PRIMARY KEY (k); CREATE VIEW v AS TABLE t; CREATE TABLE sink (LIKE t);
+		CREATE TABLE keyed (LIKE t INCLUDING ALL)`)
 	w.far.run("VACUUM ANALYZE t")
 	fdw := w.newDatabase("fdw")
 	fdw.run(w.expand(linkScript) +
 		"; ALTER SERVER far OPTIONS (fetch_size '10000', batch_size '1000', use_remote_estimate 'true')")
 	for _, c := range []client{w.near, fdw} {
 		c.run(`CREATE TABLE p AS SELECT g * 49999 AS k FROM generate_series(1, 100) g;
-			CREATE TABLE fresh AS SELECT (g::bigint * 7919 % 500000)::int AS k, 'customer ' || g AS name, 1.25::numeric(12,2) AS amount, date '2020-01-01' AS day
+			CREATE TABLE fresh AS SELECT (g::bigint * 7919 % 500000)::int AS k, 'customer ' || g AS name,
+				1.25::numeric(12,2) AS amount, date '2020-01-01' AS day
 			FROM generate_series(1, 500000) g; ANALYZE p, fresh`)
 	}
 

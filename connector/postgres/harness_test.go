@@ -78,8 +78,10 @@ func (w *world) expand(script string) string {
 	).Replace(script)
 }
 
-const linkScript = `CREATE EXTENSION postgres_fdw; CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS ($ADDRESS);
-	CREATE USER MAPPING FOR CURRENT_USER SERVER far OPTIONS ($LOGIN); IMPORT FOREIGN SCHEMA public FROM SERVER far INTO public`
+const linkScript = `CREATE EXTENSION postgres_fdw;
+	CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS ($ADDRESS);
+	CREATE USER MAPPING FOR CURRENT_USER SERVER far OPTIONS ($LOGIN);
+	IMPORT FOREIGN SCHEMA public FROM SERVER far INTO public`
 
 // link makes the remote tables, and imports them.
 func (w *world) link(tables string) {

@@ -216,7 +216,8 @@ func (w *world) interrupt(statement, code string, f func()) {
 func testLoss(w *world) {
 	w.link(slowView +
 		`; CREATE TABLE guarded AS SELECT generate_series(1, 1000) k; ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
-		CREATE POLICY slow ON guarded USING (k < 999 OR pg_sleep(600) IS NULL); CREATE ROLE reader LOGIN PASSWORD 'pw'; GRANT SELECT ON guarded TO reader`)
+		CREATE POLICY slow ON guarded USING (k < 999 OR pg_sleep(600) IS NULL); CREATE ROLE reader LOGIN PASSWORD 'pw';
+		GRANT SELECT ON guarded TO reader`)
 	drop := func() {
 		w.far.run("SELECT pg_terminate_backend(pid)" + linked)
 		w.await("SELECT count(*)"+linked, "0")
@@ -395,7 +396,8 @@ func TestDurable(t *testing.T) {
 	}
 	require.NoError(t,
 		run(
-			`CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw OPTIONS (dbname 'd'); CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS (user 'u');
+			`CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw OPTIONS (dbname 'd');
+				CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS (user 'u');
 		CREATE FOREIGN TABLE f (k int OPTIONS (column_name 'c')) SERVER s OPTIONS (table_name 't')`))
 	require.NoError(t,
 		run(`ALTER SERVER s OPTIONS (DROP dbname); ALTER USER MAPPING FOR PUBLIC SERVER s OPTIONS (DROP user);

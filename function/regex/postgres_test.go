@@ -83,7 +83,8 @@ func (g *generator) scrap() string {
 }
 
 // allMatches asks for every match with its place, and then for its groups.
-const allMatches = `SELECT regexp_replace(s, $1, '<\&>', $2) || coalesce((SELECT string_agg(array_to_string(m, ',', '-'), ';')
+const allMatches = `SELECT regexp_replace(s, $1, '<\&>',
+	$2) || coalesce((SELECT string_agg(array_to_string(m, ',', '-'), ';')
 	FROM regexp_matches(s, $1, $2) m), '') || regexp_like(s, $1, rtrim($2, 'g')) FROM string_to_table($3, '/') s`
 
 func describeMatches(t *testing.T, re *Regexp, s string) string {

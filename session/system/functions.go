@@ -11,7 +11,7 @@ import (
 // A file declares its functions in one function, which families lists:
 //
 //	func declareServerFacts(t *functionTable) {
-//		t.scalar("pg_get_userbyid", takes(tOID), tName, func(c *Catalog, args []column.Value) (column.Value, error) {...})
+//		t.scalar("pg_get_userbyid", takes(tOID), tName, userByID)
 //	}
 func families() []func(*functionTable) {
 	return []func(*functionTable){

@@ -31,7 +31,8 @@ type options struct {
 var systemDefaults = map[string]string{
 	"autocommit": "1", "foreign_key_checks": "1", "unique_checks": "1", "group_concat_max_len": "1024",
 	"character_set_client": "utf8mb4", "collation_connection": defaultCollation,
-	"sql_mode": "ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION",
+	"sql_mode": "ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE," +
+		"ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION",
 	// These have no effect.
 	"character_set_results": "utf8mb4", "sql_notes": "1", "sql_log_bin": "1", "sql_quote_show_create": "1",
 	"note_verbosity": "",

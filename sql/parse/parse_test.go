@@ -107,7 +107,8 @@ func TestCacheKeepsWhatIsUsed(t *testing.T) {
 
 func BenchmarkParse(b *testing.B) {
 	const text = `select a, sum(b * (1 - c)) as total from t join u using (k)
-		where d >= date '2020-01-01' and e in (select e from v where f like 'x%') group by a order by total desc limit 10`
+		where d >= date '2020-01-01' and e in (select e from v where f like 'x%')
+			group by a order by total desc limit 10`
 	for name, parse := range map[string]func(string) ([]Statement, error){"fresh": parseScript, "cached": Script} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
