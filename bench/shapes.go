@@ -29,19 +29,17 @@ var shapes = []shape{{
 	// Long text with commas, quotes, line breaks and accents, floats with all their digits, timestamps and nulls.
 	name: "events",
 	rows: `CREATE MACRO pick(list, seed) AS list[1 + (hash(seed) % len(list))::int];
-		COPY (SELECT i AS id, timestamp '2024-01-01' + to_microseconds(i * 7000000 + (hash(i) % 7000000)::bigint) AS
-			seen,
+		COPY (SELECT i AS id,
+			timestamp '2024-01-01' + to_microseconds(i * 7000000 + (hash(i) % 7000000)::bigint) AS seen,
 			pick(['view', 'click', 'order', 'refund', 'sign-up'], i + 1) AS kind,
 				'user-' || hash(i, 2) % 100000 AS visitor,
 			(hash(i, 3) % 180000000)::double / 1e6 - 90 AS latitude, hash(i, 4)::double / 1.8e16 AS score,
 			CASE WHEN hash(i, 5) % 5 > 0 THEN (hash(i, 6) % 100000)::double / 100 END AS amount,
 				hash(i, 7) % 2 = 0 AS mobile,
 			array_to_string([pick(['the', 'parcel', 'arrived', 'late,', 'but', 'support', 'was', 'quick', 'and',
-				'friendly.', 'I', 'would',
-				'order', 'again', 'from', 'this', 'shop,', 'though', 'price', 'seems', 'high', 'for', 'a', 'small',
-					'box', 'of', 'coffee',
-				'beans', 'with', 'no', 'receipt', 'inside.', 'Delivery', 'took', 'five', 'days', 'to', 'our', 'café',
-					'"fresh"', e'Thanks!\n'], i * 64 + w)
+				'friendly.', 'I', 'would', 'order', 'again', 'from', 'this', 'shop,', 'though', 'price', 'seems',
+				'high', 'for', 'a', 'small', 'box', 'of', 'coffee', 'beans', 'with', 'no', 'receipt', 'inside.',
+				'Delivery', 'took', 'five', 'days', 'to', 'our', 'café', '"fresh"', e'Thanks!\n'], i * 64 + w)
 				FOR w IN range(10 + (hash(i, 8) % 50)::int)], ' ') AS review
 		FROM range((2e6 * $sf)::bigint) r(i))`,
 	columns: "id bigint, seen timestamp, kind text, visitor text, latitude float8, score float8, " +

@@ -146,8 +146,8 @@ func TestBrowserLetsNoOtherSiteCancel(t *testing.T) {
 	// On another port it is the same site to cookies, and under another name it is not.
 	for _, address := range []string{site.URL, strings.Replace(site.URL, "127.0.0.1", "localhost", 1)} {
 		outcomes := other.MustNavigate(address).MustWaitLoad().MustEval(`async (url, key) => {
-			const send = (options) => fetch(url, { method: "POST", credentials: "include",
-				...options }).then(r => r.type, () => "blocked");
+			const send = (options) => fetch(url, { method: "POST", credentials: "include", ...options })
+				.then(r => r.type, () => "blocked");
 			return [await send({ mode: "no-cors" }), await send({ headers: { "Tutti-Key": key } })].join();
 		}`, cancel, key).Str()
 		assert.Equal(t, "blocked,blocked", outcomes)

@@ -21,8 +21,8 @@ LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisd
 LEFT JOIN pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_collation l ON l.oid = a.attcollation
 CROSS JOIN LATERAL (
-  SELECT coalesce(nullif(t.typbasetype, 0), t.oid) AS type, CASE t.typbasetype WHEN 0
-    THEN a.atttypmod ELSE t.typtypmod END AS modifier
+  SELECT coalesce(nullif(t.typbasetype, 0), t.oid) AS type,
+    CASE t.typbasetype WHEN 0 THEN a.atttypmod ELSE t.typtypmod END AS modifier
 ) base`
 
 // Before version 14, a range of pages could be found only by reading them all. A role with
@@ -32,10 +32,10 @@ SELECT c.reltuples, a.attname, base.*, NOT l.collisdeterministic AS loose, s.n_d
   c.relkind IN ('r', 'p') AND NOT c.relhasrules AND NOT c.relrowsecurity AND a.attidentity <> 'a' AS takes_copy,
   CASE WHEN c.relkind IN ('r', 'm') AND c.relam = 2 AND NOT c.relhassubclass
     AND current_setting('server_version_num')::int >= 140000
-    AND has_table_privilege(c.oid, 'SELECT') THEN pg_relation_size(c.oid) / current_setting('block_size')::int END AS
-      pages` + attributes + `
+    AND has_table_privilege(c.oid, 'SELECT')
+    THEN pg_relation_size(c.oid) / current_setting('block_size')::int END AS pages` + attributes + `
 LEFT JOIN pg_stats s ON s.schemaname = $1 AND s.tablename = $2 AND s.attname = a.attname
-	AND s.inherited = c.relhassubclass
+  AND s.inherited = c.relhassubclass
 WHERE n.nspname = $1 AND c.relname = $2`
 
 // Describe finds out what a foreign table stands for.

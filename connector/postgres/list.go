@@ -10,9 +10,8 @@ import (
 
 const listQuery = `
 SELECT c.relname, c.relispartition, a.attname, base.*, e.typname, en.nspname, b.typcategory = 'A' AS is_array,
-	a.attnotnull,
-  nullif(l.collname, 'default') AS collation, a.attgenerated <> '' AS generated,
-    pg_get_expr(d.adbin, d.adrelid) AS expression` + attributes + `
+  a.attnotnull, nullif(l.collname, 'default') AS collation, a.attgenerated <> '' AS generated,
+  pg_get_expr(d.adbin, d.adrelid) AS expression` + attributes + `
 LEFT JOIN pg_attrdef d ON d.adrelid = c.oid AND d.adnum = a.attnum
 LEFT JOIN pg_type b ON b.oid = base.type
 LEFT JOIN pg_type e ON e.oid = CASE b.typcategory WHEN 'A' THEN b.typelem ELSE b.oid END
