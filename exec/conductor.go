@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tutti-sql/tutti/catalog"
 	"github.com/tutti-sql/tutti/column"
 	"github.com/tutti-sql/tutti/column/sqlerr"
 	"github.com/tutti-sql/tutti/exec/link"
@@ -122,7 +123,9 @@ func Run(ctx context.Context, job *Job) (result Result, err error) {
 		result.Report.Elapsed = time.Since(start)
 	}()
 	defer sqlerr.Recover(&err)
-	if a := &job.Score.Assumptions; !a.Hold(job.Execution, job.Txn.Catalog.TableByID) {
+	// A job that reads no table may have no transaction.
+	tableByID := func(id catalog.ID) *catalog.Table { return job.Txn.Catalog.TableByID(id) }
+	if !job.Score.Assumptions.Hold(job.Execution, tableByID) {
 		return result, ErrOutdated
 	}
 
