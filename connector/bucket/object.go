@@ -87,7 +87,7 @@ func (f *Folder) Write(ctx context.Context, name string, buffer int, fill func(i
 	}()
 	if err := filled(fill, out); err != nil {
 		abort()
-		<-sent // the upload fails because fill has
+		<-sent //nolint:errcheck // the upload fails because fill has
 		return err
 	}
 	_ = out.Close() // it cannot fail

@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -47,9 +48,8 @@ func TestVectorCodeAgreesWithGo(t *testing.T) {
 				x, y := draw(), draw()
 				if result, err := c.twin(x, y); err == nil {
 					xs, ys, want = append(xs, x), append(ys, y), append(want, result)
-					//nolint:errorlint // the very same error
 				} else if got := c.kernel([]*column.Vector{floatVector(x), floatVector(y)},
-					floatVector(0)); got != err {
+					floatVector(0)); !errors.Is(got, err) {
 					t.Fatalf("of %v and %v: got %v, want %v", x, y, got, err)
 				}
 			}

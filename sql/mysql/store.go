@@ -30,18 +30,18 @@ func (c *storedColumn) stored(v value) string {
 	case integerClass, decimalClass, doubleClass:
 		refuseIf(c.Rounded || c.Bits != 0 && !v.class.isNumber(),
 			"storing a computed value in a FLOAT(M,D), or a string in a BIT,")
-		if v.class == textClass && v.Members == nil {
+		switch {
+		case v.class == textClass && v.Members == nil:
 			return cast(v.sql, "numeric")
-		} else if c.class == decimalClass {
+		case c.class == decimalClass:
 			return exactNumber(v)
-		} else if v.class == jsonClass && c.class == integerClass && !c.IsYear {
+		case v.class == jsonClass && c.class == integerClass && !c.IsYear:
 			return v.jsonNumeral(true).leading(integerDigits, "numeric")
-		} else {
-			v = v.number()
-			if c.IsYear {
-				return requiring(expand("($1 NOT BETWEEN 1 AND 99)", v.sql), sqlerr.FeatureNotSupported,
-					"storing a computed year of two digits is not supported", v.sql)
-			}
+		}
+		v = v.number()
+		if c.IsYear {
+			return requiring(expand("($1 NOT BETWEEN 1 AND 99)", v.sql), sqlerr.FeatureNotSupported,
+				"storing a computed year of two digits is not supported", v.sql)
 		}
 		return v.sql
 	case textClass:
