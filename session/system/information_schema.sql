@@ -22,7 +22,7 @@ FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE relkind = 'v' AND information_schema._pg_may_see(c.oid);
 
 CREATE VIEW view_table_usage AS
-SELECT current_database() AS view_catalog, vn.nspname AS view_schema, v.relname AS view_name,
+SELECT DISTINCT current_database() AS view_catalog, vn.nspname AS view_schema, v.relname AS view_name,
        current_database() AS table_catalog, n.nspname AS table_schema, c.relname AS table_name
 FROM pg_depend JOIN pg_class v ON v.oid = objid JOIN pg_namespace vn ON vn.oid = v.relnamespace
 JOIN pg_class c ON c.oid = refobjid JOIN pg_namespace n ON n.oid = c.relnamespace
