@@ -72,7 +72,27 @@ func (d *dissector) dissect(p *part, from, to int) bool {
 	case iteration:
 		return d.dissectIteration(p, from, to)
 	}
-	return p.traits&hasReference == 0 && d.guess(p, from, to) || d.dissectPair(p, from, to)
+	if p.traits&hasReference != 0 {
+		return d.dissectPair(p, from, to)
+	}
+	if middle, ok := d.fixedCut(p, from, to); ok {
+		return d.dissect(p.parts[0], from, middle) && d.dissect(p.parts[1], middle, to)
+	}
+	return d.guess(p, from, to) || d.dissectPair(p, from, to)
+}
+
+// fixedCut returns where a pair that spans a range divides, if one of its halves has a fixed width.
+func (d *dissector) fixedCut(p *part, from, to int) (middle int, ok bool) {
+	switch left, right := p.widths[0], p.widths[1]; {
+	case left != unbounded:
+		for range left {
+			from = d.after(from)
+		}
+		return from, true
+	case right != unbounded:
+		return d.before(to, right), true
+	}
+	return 0, false
 }
 
 // guess dissects a part without references in one pass, if each of its pieces can end where it would like best.

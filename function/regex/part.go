@@ -36,6 +36,8 @@ type part struct {
 	traits
 	expr  *expr
 	parts []*part
+	// widths has the number of characters in each half of a pair, or unbounded where that can vary.
+	widths [2]int
 	// group is the number of the group that is captured or referred to.
 	group int
 	// min and max count the rounds of an iteration or a reference.
@@ -65,7 +67,10 @@ type piece struct {
 }
 
 func newPair(t traits, left, right *part) *part {
-	return &part{kind: pair, traits: t, expr: combine(opConcat, left.expr, right.expr), parts: []*part{left, right}}
+	return &part{
+		kind: pair, traits: t, expr: combine(opConcat, left.expr, right.expr), parts: []*part{left, right},
+		widths: [2]int{left.expr.width(), right.expr.width()},
+	}
 }
 
 func newChoice(branches []*part) *part {

@@ -69,8 +69,18 @@ func (s *subject) advance(a *automaton, row cell, at int) (next cell, step int) 
 // No other automaton may run meanwhile.
 func (s *subject) ends(a *automaton, from, limit int) iter.Seq[int] {
 	return func(yield func(int) bool) {
+		offset, stride := 0, 1
+		if a.dir == backward {
+			offset, stride = -1, -1
+		}
 		for row, at := s.begin(a, from), from; row != dead; a.pool.work++ {
-			next, step := s.advance(a, row, at)
+			next, step := unknown, stride
+			if i := at + offset; uint(i) < uint(len(s.text)) && s.text[i] < utf8.RuneSelf && len(a.looks) == 0 {
+				next = a.table[row+cell(s.text[i])]
+			}
+			if next == unknown {
+				next, step = s.advance(a, row, at)
+			}
 			if next&accepts != 0 && !yield(at) || at == limit {
 				return
 			}
