@@ -106,19 +106,20 @@ func (d *DataSet) Ranges(cuts []column.Value, wanted func(piece int) bool) ([]Pi
 
 // atLeast tests for a column that is null or no less than a value.
 func atLeast(col int, t column.Type, value column.Value) rowTest {
+	ordinal := t.IsOrdinal()
 	return func(g *RowGroup, row int) (bool, error) {
 		zone := g.Zone(col)
 		switch {
-		case zone.Nulls == g.Rows(), t.IsOrdinal() && zone.Min >= value.Word:
+		case zone.Nulls == g.Rows(), ordinal && zone.Min >= value.Word:
 			return true, nil
-		case zone.Nulls == 0 && t.IsOrdinal() && zone.Max < value.Word:
+		case zone.Nulls == 0 && ordinal && zone.Max < value.Word:
 			return false, nil
 		}
 		c, err := g.Chunk(col)
 		switch {
 		case err != nil || c.IsNull(row):
 			return true, err
-		case t.IsOrdinal():
+		case ordinal:
 			return c.Word(row) >= value.Word, nil
 		}
 		return column.CompareValues(t, c.Value(row), value) >= 0, nil
