@@ -126,6 +126,20 @@ func givesOneRow(node plan.Node) bool {
 	return false
 }
 
+// isSorted reports whether a branch of UNION ALL was written with an order. One that keeps only
+// its first row has no keys left, but its place among the branches still counts.
+func isSorted(branch relation) bool { return len(branch.order) > 0 || isFirstOfSort(branch.node) }
+
+func isFirstOfSort(node plan.Node) bool {
+	switch n := node.(type) {
+	case *plan.Limit:
+		return n.Count == 1 && len(n.Order) > 0 && len(n.Per) == 0
+	case *plan.Project, *plan.Filter, *plan.Fence:
+		return isFirstOfSort(*n.Inputs()[0])
+	}
+	return false
+}
+
 // appendSorted is UNION ALL of two sides of which at least one has an order. The result is
 // sorted by the number of the branch, and then by the keys of each branch, which are null in the
 // others. A chain of unions keeps one number, and shares the columns of keys that are alike.

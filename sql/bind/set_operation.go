@@ -62,7 +62,7 @@ func (s setScope) setOperation(n *pg.SelectStmt) (relation, error) {
 	case pg.SetOperation_SETOP_EXCEPT:
 		return s.matchRows(plan.AntiJoin, left, right)
 	}
-	if n.All && len(left.order)+len(right.order) > 0 {
+	if n.All && (isSorted(left) || isSorted(right)) {
 		both := s.appendSorted(left, right, types)
 		return both, s.spend(len(types) + len(both.order))
 	}
