@@ -45,20 +45,33 @@ func (t *tally) String() string {
 }
 
 func TestRandomQueries(t *testing.T) {
+	counts := playRounds(t, "chunks_", *queries, queriesPerRound, differential.NewRound, play)
+	if *queries >= queriesPerRound*len(chunkRows) {
+		assert.Greater(t, counts[differential.SameRows].Load(), counts[differential.NoRows].Load(),
+			"most queries should give rows")
+	}
+}
+
+// playRounds deals rounds to one pair of servers for each chunk size, until total statements have
+// run. A pair stops early once play returns false.
+func playRounds[R any](
+	t *testing.T, databasePrefix string, total, perRound int,
+	newRound func(seed uint64, reference, tutti *pgconn.PgConn) R,
+	play func(t *testing.T, round R, seed uint64, statements int, counts *tally) bool,
+) *tally {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is small, and short-lived
 	postgres := pgtest.Start(t)
 	var counts tally
 	var running sync.WaitGroup
 	for server, rows := range chunkRows {
-		reference := connect(t, newDatabase(t, postgres, fmt.Sprint("chunks_", rows)))
+		reference := connect(t, newDatabase(t, postgres, fmt.Sprint(databasePrefix, rows)))
 		tutti := connect(t, wiretest.Start(t, session.Options{Nodes: configs.LocalNodes(2), ChunkRows: rows}).Config(t))
 		running.Go(func() {
-			for done, seed := 0, *firstSeed; done < *queries; done, seed = done+queriesPerRound, seed+1 {
+			for done, seed := 0, *firstSeed; done < total; done, seed = done+perRound, seed+1 {
 				if seed%uint64(len(chunkRows)) != uint64(server) {
 					continue
 				}
-				if !play(t, differential.NewRound(seed, reference, tutti), seed,
-					min(queriesPerRound, *queries-done), &counts) {
+				if !play(t, newRound(seed, reference, tutti), seed, min(perRound, total-done), &counts) {
 					return
 				}
 			}
@@ -66,10 +79,7 @@ func TestRandomQueries(t *testing.T) {
 	}
 	running.Wait()
 	t.Log(&counts)
-	if *queries >= queriesPerRound*len(chunkRows) {
-		assert.Greater(t, counts[differential.SameRows].Load(), counts[differential.NoRows].Load(),
-			"most queries should give rows")
-	}
+	return &counts
 }
 
 // play runs a round, and reports whether its server should go on to another.
