@@ -65,7 +65,7 @@ func (s *inference) fields() (names []string, places []int, err error) {
 	if s.request.Format == connector.JSON {
 		names = s.names
 		if declared != nil {
-			names = namesOf(declared)
+			names = catalog.ColumnNames(declared)
 		}
 		for _, name := range names {
 			places = append(places, slices.Index(s.names, name))
@@ -96,15 +96,7 @@ func (s *inference) fields() (names []string, places []int, err error) {
 	if len(declared) != len(places) {
 		return nil, nil, connector.BadFormat("the file has %d columns, and %d are declared", len(places), len(declared))
 	}
-	return namesOf(declared), places, nil
-}
-
-func namesOf(columns []catalog.Column) []string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.Name
-	}
-	return names
+	return catalog.ColumnNames(declared), places, nil
 }
 
 // inferFields gives the set its fields.
